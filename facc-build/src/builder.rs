@@ -1,0 +1,101 @@
+//! The public builder.
+
+use crate::{config::Config, error::Error, pipeline, report::Report};
+use std::path::Path;
+
+/// A C library to compile, and how to accelerate it.
+///
+/// ```no_run
+/// facc_build::Build::new()
+///     .file("vendor/fft.c")
+///     .include("vendor")
+///     .define("FLOAT", None)
+///     .everywhere()
+///     .sizes([400, 960])
+///     .hint("fft", "scratch(work)")
+///     .require("fft")
+///     .compile("fft");
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Build {
+    config: Config,
+}
+
+impl Build {
+    /// A library with no files.
+    pub fn new() -> Build {
+        Build::default()
+    }
+
+    /// Adds a C file. A header is compiled as C too, which suits header-only libraries.
+    pub fn file(&mut self, path: impl AsRef<Path>) -> &mut Build {
+        self.config.files.push(path.as_ref().to_owned());
+        self
+    }
+
+    /// Adds several C files.
+    pub fn files(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> &mut Build {
+        self.config.files.extend(paths.into_iter().map(|path| path.as_ref().to_owned()));
+        self
+    }
+
+    /// Adds a folder to search for headers.
+    pub fn include(&mut self, folder: impl AsRef<Path>) -> &mut Build {
+        self.config.includes.push(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Defines a macro, with a value or with `None`.
+    pub fn define<'a>(&mut self, name: &str, value: impl Into<Option<&'a str>>) -> &mut Build {
+        self.config.defines.push((name.to_owned(), value.into().map(str::to_owned)));
+        self
+    }
+
+    /// Passes a flag to the C compiler.
+    pub fn flag(&mut self, flag: &str) -> &mut Build {
+        self.config.flags.push(flag.to_owned());
+        self
+    }
+
+    /// Gives the gain to every caller: C code, function pointers and bindings without the attribute.
+    ///
+    /// A guard is put at the top of each FFT, in a copy of its source under `OUT_DIR`. If the crate
+    /// does not use the attribute it must say `use facc as _;`, so that the runtime is linked.
+    pub fn everywhere(&mut self) -> &mut Build {
+        self.config.everywhere = true;
+        self
+    }
+
+    /// Verifies these numbers of complex points at build time, beside those that are tried anyway.
+    pub fn sizes(&mut self, sizes: impl IntoIterator<Item = usize>) -> &mut Build {
+        self.config.sizes.extend(sizes);
+        self
+    }
+
+    /// States a fact about `function` that no experiment can show. The report prints the line to add.
+    ///
+    /// - `scratch(NAME)`: nothing reads what the function leaves in this parameter or global.
+    /// - `opaque(NAME)`: only its constructor writes the plan in this parameter.
+    pub fn hint(&mut self, function: &str, hint: &str) -> &mut Build {
+        self.config.hints.push((function.to_owned(), hint.to_owned()));
+        self
+    }
+
+    /// Makes it an error if `function` is not accelerated, unless acceleration is switched off.
+    pub fn require(&mut self, function: &str) -> &mut Build {
+        self.config.required.push(function.to_owned());
+        self
+    }
+
+    /// Builds the static library `library` and tells Cargo to link it.
+    ///
+    /// On an error this prints it and ends the build script.
+    pub fn compile(&self, library: &str) -> Report {
+        self.try_compile(library).unwrap_or_else(|error| error.exit())
+    }
+
+    /// As [`Build::compile`], but returns the error.
+    pub fn try_compile(&self, library: &str) -> Result<Report, Error> {
+        pipeline::run(&self.config, library)
+    }
+}

@@ -1,0 +1,67 @@
+//! The only reader of the environment.
+
+use crate::error::{Error, Fault};
+use std::{env, ffi::OsString, path::PathBuf};
+
+/// What the `facc` crate told this build script about the runtime that the program will link.
+#[derive(Clone, Debug)]
+pub(crate) struct Runtime {
+    pub include: PathBuf,
+    pub archive: PathBuf,
+    /// The feature that was selected, and the kernels that it comes to in this profile.
+    pub backend: String,
+    pub kernels: String,
+    pub stats: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Environment {
+    pub out_dir: PathBuf,
+    /// Name and version.
+    pub package: (String, String),
+    pub cross: bool,
+    pub target: String,
+    /// The setting that switches acceleration off, if one does.
+    pub off: Option<&'static str>,
+    pub clang: OsString,
+    pub jobs: usize,
+    pub runtime: Runtime,
+}
+
+/// Reads a variable that the user may set, and has Cargo watch it.
+fn watched(name: &str) -> Option<OsString> {
+    println!("cargo:rerun-if-env-changed={name}");
+    env::var_os(name)
+}
+
+impl Environment {
+    pub fn read() -> Result<Environment, Error> {
+        let cargo = |name: &'static str| env::var(name).map_err(|_| Fault::NotABuildScript(name));
+        let dependency = |key: &str| env::var(format!("DEP_FACC1_{key}")).map_err(|_| Fault::NoRuntime);
+        let (out_dir, target) = (cargo("OUT_DIR")?.into(), cargo("TARGET")?);
+        let switch = watched("FACC").map(|value| value.to_string_lossy().to_lowercase());
+        let docs = watched("DOCS_RS").map(|_| "DOCS_RS");
+        let off = match switch.as_deref() {
+            None | Some("" | "on") => docs,
+            Some("off") => Some("FACC=off"),
+            Some(other) => return Err(Fault::Switch(other.into()).into()),
+        };
+        watched("LIBCLANG_PATH");
+        Ok(Environment {
+            out_dir,
+            package: (cargo("CARGO_PKG_NAME")?, cargo("CARGO_PKG_VERSION")?),
+            cross: cargo("HOST")? != target,
+            target,
+            off,
+            clang: watched("CLANG_PATH").unwrap_or_else(|| "clang".into()),
+            jobs: cargo("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1),
+            runtime: Runtime {
+                include: dependency("INCLUDE")?.into(),
+                archive: dependency("ARCHIVE")?.into(),
+                backend: dependency("BACKEND")?,
+                kernels: dependency("KERNELS")?,
+                stats: dependency("STATS")? == "true",
+            },
+        })
+    }
+}

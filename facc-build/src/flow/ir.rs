@@ -1,0 +1,154 @@
+//! The program as the analyses see it: a few kinds of operation, in blocks, with names resolved.
+
+use crate::reason::Location;
+use std::collections::HashMap;
+
+pub(crate) type FunctionId = usize;
+pub(crate) type GlobalId = usize;
+/// Parameters come first. Every other register is set by one instruction.
+pub(crate) type Register = usize;
+pub(crate) type BlockId = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Operand {
+    Register(Register),
+    /// An integer; also a null pointer, and the zero of any type.
+    Int(i64),
+    /// Any other constant, or an undefined value.
+    Constant,
+    Global(GlobalId),
+    Function(FunctionId),
+}
+
+/// One move of an address computation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Step {
+    /// To a member, this many bytes further.
+    Member(u64),
+    /// To some element of an array of this many bytes.
+    Element(u64),
+    /// Pointer arithmetic.
+    Anywhere,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Alloca { bytes: Option<u64> },
+    /// `[address]`. `pointer` tells whether the type contains one, `wide` whether it could hold one.
+    Load { bytes: u64, pointer: bool, wide: bool, volatile: bool },
+    /// `[value, address]`
+    Store { bytes: u64, volatile: bool },
+    /// `[base, indices…]`. `record` names the struct that is being indexed.
+    Address { steps: Vec<Step>, record: Option<String> },
+    /// Any one of the operands, or parts of them, unchanged: phi, bitcast, aggregate moves.
+    Merge,
+    /// A change of an integer's width that keeps 0 and 1.
+    Resize,
+    /// `[condition, a, b]`
+    Select,
+    Sum,
+    Product,
+    Quotient,
+    /// Integer arithmetic, and conversions between integers and floats.
+    Integer,
+    /// `equal` is set for `==` and `!=` of integers or pointers.
+    Compare { equal: Option<bool> },
+    NanTest,
+    /// `[callee, arguments…]`
+    Call,
+    /// `[]`, or `[condition]` with the true target first.
+    Branch,
+    /// `[value, cases…]`, with the default target first.
+    Switch,
+    Return,
+    Unreachable,
+    /// Something that the analyses cannot follow, in words.
+    Opaque(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Instruction {
+    pub result: Option<Register>,
+    pub kind: Kind,
+    pub operands: Vec<Operand>,
+    /// The number of its debug location in the unit.
+    pub place: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Block {
+    pub instructions: Vec<Instruction>,
+    pub successors: Vec<BlockId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Body {
+    pub parameters: usize,
+    pub registers: usize,
+    pub blocks: Vec<Block>,
+}
+
+impl Body {
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.blocks.iter().flat_map(|block| &block.instructions)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub name: String,
+    pub unit: usize,
+    /// Whether code outside the sources can name it.
+    pub public: bool,
+    /// Whether the linker may choose another definition: it is weak, or defined twice.
+    pub replaceable: bool,
+    pub body: Option<Body>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Global {
+    /// A static variable of a function is named `function.variable`.
+    pub name: String,
+    pub unit: usize,
+    pub public: bool,
+    pub defined: bool,
+    pub constant: bool,
+    pub bytes: u64,
+    pub has_pointers: bool,
+    /// The first value, if it is one integer.
+    pub value: Option<i64>,
+    /// The globals and functions whose addresses are in its first value.
+    pub refers_to: Vec<Operand>,
+}
+
+impl Global {
+    /// Its name in the C source.
+    pub fn c_name(&self) -> &str {
+        self.name.split('.').nth(1).unwrap_or(&self.name)
+    }
+
+    pub fn at_file_scope(&self) -> bool {
+        !self.name.contains('.')
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Program {
+    pub functions: Vec<Function>,
+    pub globals: Vec<Global>,
+    /// For each unit, its debug locations by number.
+    pub places: Vec<HashMap<u32, Location>>,
+    /// Functions that run when the library is loaded.
+    pub initialisers: Vec<FunctionId>,
+}
+
+impl Program {
+    /// The definition of `name` in this unit.
+    pub fn definition(&self, unit: usize, name: &str) -> Option<FunctionId> {
+        self.functions.iter().position(|f| f.unit == unit && f.name == name && f.body.is_some())
+    }
+
+    pub fn location(&self, function: FunctionId, instruction: &Instruction) -> Option<Location> {
+        self.places[self.functions[function].unit].get(&instruction.place?).cloned()
+    }
+}

@@ -1,0 +1,155 @@
+//! Abstract values, and the abstract memory that holds them.
+
+use super::ir::{FunctionId, GlobalId, Step};
+use std::collections::BTreeMap;
+
+/// A piece of memory, or many that are not told apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Object {
+    /// What a parameter of the entry point points to, and all that can be reached from there.
+    Parameter(usize),
+    Global(GlobalId),
+    /// Whatever an earlier call left reachable from this global.
+    Held(GlobalId),
+    /// By frame and register.
+    Stack(usize, usize),
+    Heap { frame: usize, register: usize, aligned: bool },
+    Function(FunctionId),
+    Errno,
+}
+
+/// Points at byte `start` if `end` is `None`, and otherwise somewhere from `start` up to `end`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Pointer {
+    pub object: Object,
+    start: u64,
+    end: Option<u64>,
+}
+
+impl Pointer {
+    pub fn to(object: Object) -> Pointer {
+        Pointer { object, start: 0, end: None }
+    }
+
+    pub fn anywhere(object: Object) -> Pointer {
+        Pointer { object, start: 0, end: Some(u64::MAX) }
+    }
+
+    pub fn step(self, step: Step) -> Pointer {
+        // A loop that casts a member back to its struct would otherwise count up for ever.
+        const FARTHEST: u64 = 1 << 32;
+        match (self.end, step) {
+            (Some(_), _) => self,
+            (None, Step::Member(offset)) if offset < FARTHEST => Pointer { start: self.start + offset, ..self },
+            (None, Step::Element(bytes)) => Pointer { end: Some(self.start.saturating_add(bytes)), ..self },
+            (None, _) => Pointer::anywhere(self.object),
+        }
+    }
+
+    /// The bytes that an access of this size may touch.
+    fn span(self, bytes: u64) -> (u64, u64) {
+        (self.start, self.end.unwrap_or(0).max(self.start.saturating_add(bytes)))
+    }
+}
+
+/// What is known of an integer or pointer for certain.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Known {
+    /// No execution has produced it yet.
+    #[default]
+    Unset,
+    Exactly(i64),
+    NotNull,
+    Anything,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Value {
+    /// Whether it may depend on the samples.
+    pub sample: bool,
+    pub known: Known,
+    /// At most one for each object.
+    pub pointers: Vec<Pointer>,
+}
+
+impl Value {
+    pub fn of(known: Known) -> Value {
+        Value { sample: false, known, pointers: Vec::new() }
+    }
+
+    pub fn pointer(pointer: Pointer) -> Value {
+        Value { sample: false, known: Known::NotNull, pointers: vec![pointer] }
+    }
+
+    /// Widens this to cover `other`, and tells whether that changed it.
+    pub fn join(&mut self, other: &Value) -> bool {
+        let known = match (self.known, other.known) {
+            (Known::Unset, known) | (known, Known::Unset) => known,
+            (a, b) if a == b => a,
+            _ => Known::Anything,
+        };
+        let mut changed = known != self.known || (other.sample && !self.sample);
+        self.known = known;
+        self.sample |= other.sample;
+        for pointer in &other.pointers {
+            changed |= self.add(*pointer);
+        }
+        changed
+    }
+
+    pub fn add(&mut self, pointer: Pointer) -> bool {
+        let Some(present) = self.pointers.iter_mut().find(|present| present.object == pointer.object) else {
+            self.pointers.push(pointer);
+            return true;
+        };
+        let widened = if *present == pointer { pointer } else { Pointer::anywhere(pointer.object) };
+        std::mem::replace(present, widened) != widened
+    }
+}
+
+/// For each object, what may have been stored in each span of bytes. Order in time is ignored.
+#[derive(Default)]
+pub(super) struct Memory {
+    cells: BTreeMap<Object, Vec<((u64, u64), Value)>>,
+}
+
+impl Memory {
+    pub fn load(&self, pointer: Pointer, bytes: u64, into: &mut Value) {
+        let (start, end) = pointer.span(bytes);
+        for (span, value) in self.cells.get(&pointer.object).into_iter().flatten() {
+            if span.0 < end && start < span.1 {
+                into.join(value);
+            }
+        }
+    }
+
+    /// Tells whether anything changed.
+    pub fn store(&mut self, pointer: Pointer, bytes: u64, value: &Value) -> bool {
+        if !value.sample && value.pointers.is_empty() {
+            return false;
+        }
+        let (span, cells) = (pointer.span(bytes), self.cells.entry(pointer.object).or_default());
+        match cells.iter_mut().find(|cell| cell.0 == span) {
+            Some(cell) => cell.1.join(value),
+            None => {
+                cells.push((span, value.clone()));
+                true
+            }
+        }
+    }
+
+    /// The objects that can be reached from these through stored pointers, and these themselves.
+    pub fn reachable(&self, from: impl Fn(&Object) -> bool) -> Vec<Object> {
+        let mut found: Vec<Object> = self.cells.keys().copied().filter(from).collect();
+        let mut next = 0;
+        while let Some(object) = found.get(next) {
+            for pointer in self.cells.get(object).into_iter().flatten().flat_map(|cell| &cell.1.pointers) {
+                if !found.contains(&pointer.object) {
+                    found.push(pointer.object);
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+}

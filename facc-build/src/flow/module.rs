@@ -1,0 +1,160 @@
+//! Reads the units' IR and links their names into one program.
+
+use super::ir::{Function, Global, Operand, Program};
+use super::lex::{Cursor, tokens, unquote};
+use super::types::{self, Types};
+use super::{lower, ssa};
+use crate::reason::Location;
+use std::collections::HashMap;
+
+/// A function or global, as one unit defines it.
+struct Definition<'s> {
+    symbol: Operand,
+    header: Vec<&'s str>,
+    lines: Vec<&'s str>,
+}
+
+struct Unit<'s> {
+    types: Types,
+    /// By their spelling in the IR, with the `@`.
+    symbols: HashMap<&'s str, Operand>,
+    definitions: Vec<Definition<'s>>,
+    declarations: Vec<(&'s str, bool)>,
+}
+
+/// Builds the program from each unit's IR. A unit that could not be read is an empty text.
+pub(crate) fn link(texts: &[String]) -> Program {
+    let mut program = Program::default();
+    let mut units: Vec<Unit> = texts.iter().map(|text| read(text, &mut program)).collect();
+    let mut public = public_symbols(&mut program);
+    for (index, unit) in units.iter_mut().enumerate() {
+        for &(spelling, is_function) in &unit.declarations {
+            let symbol = public.entry(unquote(spelling)).or_insert_with_key(|name| {
+                let name = name.clone();
+                if is_function {
+                    program.functions.push(Function { name, unit: index, public: true, replaceable: true, body: None });
+                    return Operand::Function(program.functions.len() - 1);
+                }
+                program.globals.push(Global { name, unit: index, public: true, ..Global::default() });
+                Operand::Global(program.globals.len() - 1)
+            });
+            unit.symbols.insert(spelling, *symbol);
+        }
+        for Definition { symbol, header, lines } in &unit.definitions {
+            match *symbol {
+                Operand::Function(id) => {
+                    let body = lower::body(header, lines, &unit.types, &unit.symbols);
+                    program.functions[id].body = Some(ssa::promote(body));
+                }
+                Operand::Global(id) => describe(&mut program.globals[id], header, unit),
+                _ => {}
+            }
+        }
+    }
+    let lists = program.globals.iter().filter(|global| global.name == "llvm.global_ctors");
+    let functions = lists.flat_map(|list| &list.refers_to);
+    program.initialisers = functions.filter_map(|f| if let Operand::Function(id) = f { Some(*id) } else { None }).collect();
+    program
+}
+
+/// A name that two units define is trusted in neither.
+fn public_symbols(program: &mut Program) -> HashMap<String, Operand> {
+    let functions = program.functions.iter().enumerate().filter(|(_, f)| f.public);
+    let globals = program.globals.iter().enumerate().filter(|(_, g)| g.public);
+    let symbols: Vec<(String, Operand)> = functions
+        .map(|(id, f)| (f.name.clone(), Operand::Function(id)))
+        .chain(globals.map(|(id, g)| (g.name.clone(), Operand::Global(id))))
+        .collect();
+    let mut public = HashMap::new();
+    for (name, symbol) in symbols {
+        for twin in public.insert(name, symbol).into_iter().flat_map(|earlier| [earlier, symbol]) {
+            match twin {
+                Operand::Function(id) => program.functions[id].replaceable = true,
+                Operand::Global(id) => program.globals[id].defined = false,
+                _ => {}
+            }
+        }
+    }
+    public
+}
+
+fn read<'s>(text: &'s str, program: &mut Program) -> Unit<'s> {
+    let index = program.places.len();
+    let types = Types { pointer_bytes: if text.contains("-p:32:") { 4 } else { 8 }, ..Types::default() };
+    let mut unit = Unit { types, symbols: HashMap::new(), definitions: Vec::new(), declarations: Vec::new() };
+    let mut metadata = Vec::new();
+    let mut lines = text.lines();
+    while let Some(line) = lines.next() {
+        if line.starts_with('!') {
+            metadata.push(line);
+            continue;
+        }
+        let header = tokens(line);
+        let Some(&first) = header.first() else { continue };
+        if first.starts_with('%') {
+            let parsed = header.get(3..).and_then(|rest| types::parse(&mut Cursor::new(rest)));
+            unit.types.named.extend(parsed.map(|parsed| (first.to_owned(), parsed)));
+        }
+        let is_function = matches!(first, "define" | "declare");
+        let Some(position) = header.iter().position(|token| token.starts_with('@')) else { continue };
+        if !is_function && position != 0 {
+            continue;
+        }
+        let keywords = &header[..header.len().min(if is_function { position } else { 8 })];
+        let has = |words: &[&str]| keywords.iter().any(|token| words.contains(token));
+        let (spelling, name) = (header[position], unquote(header[position]));
+        let public = !has(&["internal", "private"]);
+        let replaceable = has(&["weak", "linkonce", "common"]);
+        if has(&["declare", "external", "extern_weak", "alias", "ifunc"]) {
+            unit.declarations.push((spelling, is_function || has(&["alias", "ifunc"])));
+            continue;
+        }
+        let mut body = Vec::new();
+        let symbol = if is_function {
+            body.extend(lines.by_ref().take_while(|line| *line != "}"));
+            program.functions.push(Function { name, unit: index, public, replaceable, body: None });
+            Operand::Function(program.functions.len() - 1)
+        } else {
+            let (defined, constant) = (!replaceable, has(&["constant"]));
+            program.globals.push(Global { name, unit: index, public, defined, constant, ..Global::default() });
+            Operand::Global(program.globals.len() - 1)
+        };
+        unit.symbols.insert(spelling, symbol);
+        unit.definitions.push(Definition { symbol, header, lines: body });
+    }
+    program.places.push(places(&metadata));
+    unit
+}
+
+fn describe(global: &mut Global, header: &[&str], unit: &Unit) {
+    let mut cursor = Cursor::new(&header[2..]);
+    let Some(parsed) = types::parse(&mut cursor) else {
+        global.defined = false;
+        return;
+    };
+    global.bytes = unit.types.bytes(&parsed);
+    global.has_pointers = unit.types.has_pointers(&parsed, false);
+    if matches!(parsed, types::Type::Number { integer: true, .. }) {
+        global.value = cursor.peek().parse().ok();
+    }
+    let names = header[2..].iter().filter(|token| token.starts_with('@'));
+    global.refers_to = names.filter_map(|name| unit.symbols.get(name).copied()).collect();
+}
+
+fn places(metadata: &[&str]) -> HashMap<u32, Location> {
+    fn field<'s>(line: &'s str, name: &str) -> Option<&'s str> {
+        let rest = line.split_once(name)?.1;
+        if let Some(text) = rest.strip_prefix('"') { text.split('"').next() } else { rest.split([',', ')']).next() }
+    }
+    let nodes: HashMap<&str, &str> = metadata.iter().filter_map(|line| line.split_once(" = ")).collect();
+    let mut files: HashMap<&str, Option<String>> = HashMap::new();
+    let locations = nodes.iter().filter(|(_, node)| node.starts_with("!DILocation("));
+    locations
+        .filter_map(|(id, node)| {
+            let file = files.entry(field(node, "scope: ")?).or_insert_with_key(|scope| {
+                Some(unquote(field(nodes.get(field(nodes.get(scope)?, "file: ")?)?, "filename: ")?))
+            });
+            Some((id[1..].parse().ok()?, Location { file: file.clone()?, line: field(node, "line: ")?.parse().ok()? }))
+        })
+        .collect()
+}

@@ -1,0 +1,152 @@
+//! Calls: into the sources' own functions, and into the library as `library` models it.
+
+use super::{Site, Solver};
+use crate::flow::ir::{FunctionId, Kind};
+use crate::flow::library::{Model, model};
+use crate::flow::memory::{Known, Object, Pointer, Value};
+use crate::reason::{Reason, SampleUse};
+
+const WHOLE: u64 = u64::MAX;
+
+impl Solver<'_> {
+    pub(super) fn call(&mut self, site: Site, callee: &Value) -> Value {
+        let arguments: Vec<Value> = (1..site.instruction.operands.len()).map(|i| self.operand(site, i)).collect();
+        self.call_with(site, callee, &arguments)
+    }
+
+    fn call_with(&mut self, site: Site, callee: &Value, arguments: &[Value]) -> Value {
+        let mut result = Value::default();
+        let is_function = |pointer: &Pointer| matches!(pointer.object, Object::Function(_));
+        if self.settled && (callee.pointers.is_empty() || !callee.pointers.iter().all(is_function)) {
+            self.unfollowed(site, "a call through a pointer that others can set");
+        }
+        for pointer in &callee.pointers {
+            let Object::Function(id) = pointer.object else { continue };
+            let function = &self.program.functions[id];
+            let value = match (&function.body, function.replaceable) {
+                (Some(_), false) => self.enter(site, id, arguments),
+                (body, _) => match model(&function.name).filter(|_| body.is_none()) {
+                    Some(model) => self.library(site, &function.name, model, arguments),
+                    None => {
+                        let reason = Reason::External { name: function.name.clone(), at: self.location(site) };
+                        self.effects.hazard.get_or_insert(reason);
+                        Value::of(Known::Anything)
+                    }
+                },
+            };
+            result.join(&value);
+        }
+        result
+    }
+
+    fn enter(&mut self, site: Site, function: FunctionId, arguments: &[Value]) -> Value {
+        let key = (std::ptr::from_ref(site.instruction), function);
+        let frame = self.callees.get(&key).copied().unwrap_or_else(|| self.add_frame(function));
+        self.callees.insert(key, frame);
+        self.effects.calls.insert(function);
+        let missing = Value::of(Known::Anything);
+        for index in 0..self.body(frame).parameters {
+            self.changed |= self.frames[frame].registers[index].join(arguments.get(index).unwrap_or(&missing));
+        }
+        self.frames[frame].result.clone()
+    }
+
+    fn library(&mut self, site: Site, name: &str, model: Model, arguments: &[Value]) -> Value {
+        let argument = |index: usize| arguments.get(index).cloned().unwrap_or_default();
+        let any_sample = |from: usize, to: usize| arguments.iter().take(to).skip(from).any(|value| value.sample);
+        let number = |sample: bool| Value { sample, ..Value::of(Known::Anything) };
+        let register = site.instruction.result.unwrap_or(0);
+        let block = |aligned: bool| Value::pointer(Pointer::to(Object::Heap { frame: site.frame, register, aligned }));
+        let mut forbidden = match model {
+            Model::Nothing | Model::Sum | Model::Product(_) => false,
+            Model::Linear => any_sample(2, usize::MAX),
+            Model::Quotient => any_sample(2, 4),
+            _ => any_sample(0, usize::MAX),
+        };
+        let result = match model {
+            Model::Nothing | Model::Exit => number(false),
+            Model::Linear => Value { known: Known::Anything, ..self.joined(site, 1) },
+            Model::Sum | Model::Quotient => number(any_sample(0, 2)),
+            Model::Product(half) => {
+                let product = number(self.product(any_sample(0, half), any_sample(half, 2 * half)));
+                number(arguments.get(2 * half).map_or(product.sample, |addend| self.sum(&product, addend)))
+            }
+            Model::Pure | Model::Print(_) => {
+                for pointer in arguments.iter().filter(|value| !value.pointers.is_empty()) {
+                    forbidden |= self.load(site, pointer, WHOLE, false).sample;
+                }
+                if let Model::Print(stream) = model {
+                    self.print(site, name, stream.map(argument));
+                }
+                number(false)
+            }
+            Model::Outputs | Model::Lock | Model::Once => {
+                for pointer in arguments.iter().flat_map(|value| &value.pointers) {
+                    self.written(site, pointer.object);
+                }
+                if model == Model::Once {
+                    self.call_with(site, &argument(1), &[]);
+                }
+                number(false)
+            }
+            Model::Allocate => block(false),
+            Model::AllocateAligned => block(true),
+            Model::AllocateInto => {
+                self.store(site, &argument(0), 8, &block(true));
+                Value::of(Known::Exactly(0))
+            }
+            Model::Reallocate => {
+                self.free(site, &argument(0));
+                let mut moved = block(false);
+                for pointer in argument(0).pointers {
+                    moved.add(pointer);
+                }
+                moved
+            }
+            Model::Free => self.free(site, &argument(0)),
+            Model::Copy | Model::Fill => {
+                let bytes = match argument(if name == "bzero" { 1 } else { 2 }).known {
+                    Known::Unset => return Value::default(),
+                    Known::Exactly(bytes) => bytes as u64,
+                    _ => WHOLE,
+                };
+                let value = if model == Model::Copy { self.load(site, &argument(1), bytes, true) } else { number(false) };
+                self.store(site, &argument(0), bytes, &value);
+                argument(0)
+            }
+            Model::Errno => Value::pointer(Pointer::to(Object::Errno)),
+        };
+        if forbidden {
+            let shown = name.strip_prefix("llvm.").and_then(|rest| rest.split('.').next()).unwrap_or(name);
+            self.forbid(site, true, SampleUse::Call(shown.into()));
+        }
+        result
+    }
+
+    fn free(&mut self, site: Site, block: &Value) -> Value {
+        for pointer in &block.pointers {
+            self.written(site, pointer.object);
+            if let Object::Parameter(index) = pointer.object {
+                self.effects.parameters[index].freed = true;
+            }
+        }
+        Value::default()
+    }
+
+    fn print(&mut self, site: Site, name: &str, stream: Option<Value>) {
+        let is_standard = |pointer: &Pointer| matches!(pointer.object, Object::Held(id) if self.is_stream(id));
+        if stream.is_some_and(|stream| !stream.pointers.iter().all(is_standard)) {
+            let reason = Reason::External { name: name.into(), at: self.location(site) };
+            self.effects.hazard.get_or_insert(reason);
+        }
+        let mut seen = vec![site.block];
+        let blocks = &self.body(site.frame).blocks;
+        let mut next = 0;
+        while let Some(block) = seen.get(next).map(|id| &blocks[*id]) {
+            self.effects.prints |= block.instructions.last().is_some_and(|last| last.kind == Kind::Return);
+            let unseen: Vec<usize> = block.successors.iter().copied().filter(|id| !seen.contains(id)).collect();
+            seen.extend(unseen);
+            next += 1;
+        }
+    }
+}

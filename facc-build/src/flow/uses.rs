@@ -1,0 +1,182 @@
+//! Questions about the whole program: who can write a global, and who can reach a function.
+
+use super::ir::{FunctionId, GlobalId, Instruction, Kind, Operand, Program};
+use super::library::{Model, model};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+pub(crate) struct Uses<'p> {
+    pub program: &'p Program,
+    /// Where each global, function or register is an operand. A register is keyed with its function.
+    users: HashMap<(FunctionId, Operand), Vec<(FunctionId, &'p Instruction)>>,
+    /// Globals and functions whose address is in the first value of a global.
+    listed: HashSet<Operand>,
+    constant: Vec<bool>,
+}
+
+fn key(function: FunctionId, operand: Operand) -> (FunctionId, Operand) {
+    (if matches!(operand, Operand::Register(_)) { function } else { 0 }, operand)
+}
+
+impl<'p> Uses<'p> {
+    pub fn new(program: &'p Program) -> Uses<'p> {
+        let mut users: HashMap<_, Vec<_>> = HashMap::new();
+        for (id, function) in program.functions.iter().enumerate() {
+            for instruction in function.body.iter().flat_map(|body| body.instructions()) {
+                // Arithmetic on floats cannot lead to an address, and it is most of an FFT.
+                if matches!(instruction.kind, Kind::Sum | Kind::Product | Kind::Quotient) {
+                    continue;
+                }
+                for operand in instruction.operands.iter().filter(|o| !matches!(o, Operand::Int(_) | Operand::Constant)) {
+                    users.entry(key(id, *operand)).or_default().push((id, instruction));
+                }
+            }
+        }
+        let listed = program.globals.iter().flat_map(|global| global.refers_to.iter().copied()).collect();
+        let mut uses = Uses { program, users, listed, constant: Vec::new() };
+        let constant = program.globals.iter().enumerate().map(|(id, global)| {
+            let address = Operand::Global(id);
+            let hidden = !global.public && !uses.listed.contains(&address);
+            global.defined && (global.constant || hidden && uses.writers(vec![(0, address)], false).is_empty())
+        });
+        uses.constant = constant.collect();
+        uses
+    }
+
+    /// Whether the global keeps its first value, whatever is called.
+    pub fn is_constant(&self, global: GlobalId) -> bool {
+        self.constant[global]
+    }
+
+    fn users(&self, function: FunctionId, operand: Operand) -> &[(FunctionId, &'p Instruction)] {
+        self.users.get(&key(function, operand)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The functions that write through these addresses, or let them out of sight. With `deep`,
+    /// pointers that are loaded from there are followed too.
+    fn writers(&self, mut pending: Vec<(FunctionId, Operand)>, deep: bool) -> BTreeSet<FunctionId> {
+        let mut seen: HashSet<_> = pending.iter().copied().collect();
+        let mut found = BTreeSet::new();
+        while let Some((owner, address)) = pending.pop() {
+            for &(user, instruction) in self.users(owner, address) {
+                let result = instruction.result.map(|register| (user, Operand::Register(register)));
+                let onward: Option<Vec<_>> = match &instruction.kind {
+                    Kind::Load { volatile: true, .. } => None,
+                    Kind::Load { pointer: true, .. } if deep => Some(result.into_iter().collect()),
+                    Kind::Load { .. } | Kind::Compare { .. } | Kind::Switch => Some(Vec::new()),
+                    Kind::Address { .. } if instruction.operands[0] != address => Some(Vec::new()),
+                    Kind::Address { .. } | Kind::Merge | Kind::Select => Some(result.into_iter().collect()),
+                    Kind::Call => self.passed_on(instruction, address),
+                    _ => None,
+                };
+                match onward {
+                    Some(onward) => pending.extend(onward.into_iter().filter(|next| seen.insert(*next))),
+                    None => drop(found.insert(user)),
+                }
+            }
+        }
+        found
+    }
+
+    /// The parameters that receive this argument, or `None` if the callee may write through it.
+    fn passed_on(&self, call: &Instruction, argument: Operand) -> Option<Vec<(FunctionId, Operand)>> {
+        let Operand::Function(callee) = call.operands[0] else { return None };
+        let function = &self.program.functions[callee];
+        let positions = call.operands[1..].iter().enumerate().filter(|(_, o)| **o == argument).map(|(index, _)| index);
+        match &function.body {
+            Some(body) if !function.replaceable => {
+                positions.map(|index| (index < body.parameters).then_some((callee, Operand::Register(index)))).collect()
+            }
+            _ => match model(&function.name)? {
+                Model::Copy | Model::Fill if call.operands[1] != argument => Some(Vec::new()),
+                Model::Pure | Model::Print(_) | Model::Exit | Model::Free | Model::Allocate => Some(Vec::new()),
+                _ => None,
+            },
+        }
+    }
+
+    /// The functions that write to a struct of this name, or to what it points to.
+    pub fn record_writers(&self, name: &str) -> BTreeSet<FunctionId> {
+        let mut members = Vec::new();
+        for (id, function) in self.program.functions.iter().enumerate() {
+            for instruction in function.body.iter().flat_map(|body| body.instructions()) {
+                if matches!(&instruction.kind, Kind::Address { record: Some(record), .. } if record == name) {
+                    members.extend(instruction.result.map(|register| (id, Operand::Register(register))));
+                }
+            }
+        }
+        self.writers(members, true)
+    }
+
+    /// The functions that mention this global, directly or through another global's first value.
+    /// `None` if code outside the sources can name it in one of those ways.
+    pub fn accessors(&self, global: GlobalId) -> Option<BTreeSet<FunctionId>> {
+        let mut holders = vec![global];
+        let mut next = 0;
+        while let Some(&held) = holders.get(next) {
+            for (id, holder) in self.program.globals.iter().enumerate() {
+                if holder.refers_to.contains(&Operand::Global(held)) && !holders.contains(&id) {
+                    holders.push(id);
+                }
+            }
+            next += 1;
+        }
+        let users = holders.iter().flat_map(|id| self.users(0, Operand::Global(*id))).map(|(user, _)| *user);
+        holders.iter().all(|id| !self.program.globals[*id].public).then(|| users.collect())
+    }
+
+    /// The functions that call this one or take its address.
+    pub fn callers(&self, function: FunctionId) -> BTreeSet<FunctionId> {
+        self.users(0, Operand::Function(function)).iter().map(|(user, _)| *user).collect()
+    }
+
+    /// Whether it can be called other than by a plain call in the sources.
+    fn is_entry(&self, function: FunctionId) -> bool {
+        let address = Operand::Function(function);
+        let escapes = |user: &Instruction| match (&user.kind, user.operands.first()) {
+            (Kind::Call, Some(Operand::Function(callee))) if user.operands[1..].contains(&address) => {
+                model(&self.program.functions[*callee].name) != Some(Model::Once)
+            }
+            (Kind::Call, _) => user.operands[1..].contains(&address),
+            _ => true,
+        };
+        self.program.functions[function].public
+            || self.listed.contains(&address)
+            || self.users(0, address).iter().any(|(_, user)| escapes(user))
+    }
+
+    /// The entry points from which any of `functions` is reached, not looking past those in `stop`.
+    /// Those in `stop` that are met are in the answer.
+    pub fn entries(&self, functions: BTreeSet<FunctionId>, stop: &[FunctionId]) -> BTreeSet<FunctionId> {
+        let mut pending: Vec<FunctionId> = functions.iter().copied().collect();
+        let mut seen = functions;
+        while let Some(function) = pending.pop() {
+            if !stop.contains(&function) {
+                pending.extend(self.callers(function).into_iter().filter(|caller| seen.insert(*caller)));
+            }
+        }
+        seen.into_iter().filter(|function| stop.contains(function) || self.is_entry(*function)).collect()
+    }
+
+    /// The constants that a parameter is compared with, here or in the functions it is passed to.
+    pub fn compared_with(&self, function: FunctionId, parameter: usize) -> BTreeSet<i64> {
+        let mut pending = vec![(function, Operand::Register(parameter))];
+        let mut seen = HashSet::new();
+        let mut found = BTreeSet::new();
+        while let Some((owner, value)) = pending.pop() {
+            for &(user, instruction) in self.users(owner, value).iter().filter(|_| !seen.contains(&(owner, value))) {
+                match instruction.kind {
+                    Kind::Compare { equal: Some(_) } | Kind::Switch => {
+                        found.extend(instruction.operands.iter().filter_map(|o| if let Operand::Int(i) = o { Some(*i) } else { None }));
+                    }
+                    Kind::Resize | Kind::Integer if instruction.operands.len() == 1 => {
+                        pending.extend(instruction.result.map(|register| (user, Operand::Register(register))));
+                    }
+                    Kind::Call => pending.extend(self.passed_on(instruction, value).unwrap_or_default()),
+                    _ => {}
+                }
+            }
+            seen.insert((owner, value));
+        }
+        found
+    }
+}

@@ -1,0 +1,66 @@
+//! Finds the FFT in vendored C, verifies a fast replacement and compiles both, from `build.rs`.
+//!
+//! ```no_run
+//! facc_build::accelerate("vendor/fft.c");
+//! ```
+//!
+//! The crate must also depend on `facc`, whose `#[facc::accelerate]` routes Rust's declarations to
+//! the replacement. [`Build`] gives more control.
+
+#![cfg_attr(not(feature = "synthesis"), allow(dead_code))]
+
+mod builder;
+mod config;
+mod env;
+mod error;
+mod hint;
+mod link;
+mod parallel;
+mod pipeline;
+mod reason;
+mod report;
+mod routes;
+mod text;
+mod toolchain;
+
+#[cfg(feature = "synthesis")]
+mod emit;
+#[cfg(feature = "synthesis")]
+mod flow;
+#[cfg(feature = "synthesis")]
+mod infer;
+#[cfg(feature = "synthesis")]
+mod plan;
+#[cfg(feature = "synthesis")]
+mod probe;
+#[cfg(feature = "synthesis")]
+mod scan;
+#[cfg(feature = "synthesis")]
+mod screen;
+#[cfg(feature = "synthesis")]
+mod spec;
+#[cfg(feature = "synthesis")]
+mod synthesis;
+#[cfg(feature = "synthesis")]
+mod target;
+#[cfg(feature = "synthesis")]
+mod verify;
+
+pub use builder::Build;
+pub use error::Error;
+pub use report::{FunctionReport, Report, Status};
+
+use std::path::Path;
+
+/// Compiles and links one C file, with a verified fast path for each FFT in it.
+///
+/// The library is named after the file. On an error this prints it and ends the build script.
+pub fn accelerate(file: impl AsRef<Path>) -> Report {
+    try_accelerate(file).unwrap_or_else(|error| error.exit())
+}
+
+/// As [`accelerate`], but returns the error.
+pub fn try_accelerate(file: impl AsRef<Path>) -> Result<Report, Error> {
+    let file = file.as_ref();
+    Build::new().file(file).try_compile(&pipeline::unused_name(file))
+}

@@ -1,0 +1,166 @@
+//! Why a function is kept, and what would unlock it.
+
+use crate::hint::Hint;
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Location {
+    pub file: String,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum SampleUse {
+    Branch,
+    Index,
+    Divisor,
+    Bits,
+    Call(String),
+}
+
+/// How a call can go wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Failure {
+    Hangs,
+    /// A signal, or an access outside its buffers.
+    Crashes,
+    Exits,
+    EatsMemory,
+    Prints,
+    SetsErrno,
+    /// It returns something else than at the other sizes.
+    Returns,
+    /// It changes memory that is not its output.
+    Strays,
+    Wrong,
+    Inexact,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Failure::Hangs => "does not finish within its step budget",
+            Failure::Crashes => "crashes or overruns a buffer",
+            Failure::Exits => "ends the program",
+            Failure::EatsMemory => "asks for too much memory",
+            Failure::Prints => "prints",
+            Failure::SetsErrno => "sets errno",
+            Failure::Returns => "returns another status",
+            Failure::Strays => "writes outside its output",
+            Failure::Wrong => "does not compute this transform",
+            Failure::Inexact => "is too far from the true DFT",
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Reason {
+    Signature(String),
+    Unused,
+    Replaceable,
+    External { name: String, at: Option<Location> },
+    Unfollowed { what: String, at: Option<Location> },
+    RunsAtLoad(String),
+    CompilerSpecific(Location),
+    LargeGlobals,
+    NoMixing,
+    Probe(String),
+    /// With the failure, if no call ever came back clean.
+    NotDft(Option<Failure>),
+    DependsOnSamples { how: SampleUse, at: Option<Location> },
+    Volatile { at: Option<Location> },
+    ReadsErrno { at: Option<Location> },
+    Frees(String),
+    ReturnsShared,
+    Misbehaves(Failure),
+    NotLinear(&'static str),
+    Inexact { points: usize, error: f64 },
+    /// It leaves its working where the caller can read it.
+    Scratch(Vec<Hint>),
+    SharedState { global: String, with: String, hint: Hint },
+    Unguardable(String),
+    History(&'static str),
+    OpenPlan(Hint),
+    Plan(String),
+    NoSizes,
+    Static,
+    Verification(String),
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let place = |at: &Option<Location>| at.as_ref().map_or(String::new(), |at| format!(" at {}:{}", at.file, at.line));
+        match self {
+            Reason::Signature(what) => write!(f, "it does not have the shape of a complex FFT: {what}"),
+            Reason::Unused => write!(f, "it is static or inline, and nothing uses it"),
+            Reason::Replaceable => write!(f, "it is weak or defined twice, so the linker may pick another definition"),
+            Reason::External { name, at } => {
+                write!(f, "it uses `{name}`{}, whose effects are unknown, so it was not run", place(at))
+            }
+            Reason::Unfollowed { what, at } => write!(f, "it was not run, since FACC cannot follow {what}{}", place(at)),
+            Reason::RunsAtLoad(name) => write!(f, "`{name}` runs when the library is loaded, and is not safe to run"),
+            Reason::CompilerSpecific(at) => {
+                write!(f, "the C compiler sees other code than clang, which FACC reads, at {}:{}", at.file, at.line)
+            }
+            Reason::LargeGlobals => write!(f, "its static data is too large to run it"),
+            Reason::NoMixing => write!(f, "it never adds samples together, so it is not a transform"),
+            Reason::Probe(message) => write!(f, "it could not be run: {message}"),
+            Reason::NotDft(None) => write!(f, "it did not compute a complex DFT in any experiment"),
+            Reason::NotDft(Some(failure)) => write!(f, "it {failure} in the experiments"),
+            Reason::DependsOnSamples { how, at } => {
+                let what = match how {
+                    SampleUse::Branch => "a comparison depends on the samples' values".into(),
+                    SampleUse::Index => "an index depends on the samples' values".into(),
+                    SampleUse::Divisor => "it divides by a sample".into(),
+                    SampleUse::Bits => "a sample is used as an integer".into(),
+                    SampleUse::Call(name) => format!("a sample is passed to `{name}`"),
+                };
+                write!(f, "{what}{}, so some input may be treated differently", place(at))
+            }
+            Reason::Volatile { at } => write!(f, "it accesses volatile memory{}", place(at)),
+            Reason::ReadsErrno { at } => write!(f, "it reads errno{}", place(at)),
+            Reason::Frees(name) => write!(f, "it may free `{name}`"),
+            Reason::ReturnsShared => write!(f, "it returns memory that is not simply a new block from malloc"),
+            Reason::Misbehaves(failure) => write!(f, "it computes a DFT, but it also {failure}"),
+            Reason::NotLinear(test) => write!(f, "it is not linear: {test}"),
+            Reason::Inexact { points, error } => {
+                write!(f, "it is only near a DFT: the error at {points} points is {error:.1e}, which is more than rounding")
+            }
+            Reason::Scratch(hints) => {
+                let names: Vec<_> = hints.iter().map(|hint| format!("`{}`", hint.subject)).collect();
+                write!(f, "it writes to {}, which the caller could read afterwards", names.join(" and "))
+            }
+            Reason::SharedState { global, with, .. } => write!(f, "it writes to `{global}`, which `{with}` also uses"),
+            Reason::Unguardable(name) => write!(f, "it reads `{name}`, which can change, and which no guard can check"),
+            Reason::History(how) => write!(f, "it depends on earlier calls: {how}"),
+            Reason::OpenPlan(hint) => write!(f, "callers can see, and so could edit, the plan behind `{}`", hint.subject),
+            Reason::Plan(problem) => write!(f, "its plan cannot be trusted: {problem}"),
+            Reason::NoSizes => write!(f, "it is right at no size that is large enough to gain"),
+            Reason::Static => write!(f, "it is static, so only C can call it"),
+            Reason::Verification(what) => write!(f, "its adapter failed verification: {what}"),
+        }
+    }
+}
+
+impl Reason {
+    /// The calls to add to the builder in build.rs.
+    pub fn unlock(&self) -> Option<String> {
+        match self {
+            Reason::Scratch(hints) => Some(hints.iter().map(Hint::call).collect()),
+            Reason::SharedState { hint, .. } | Reason::OpenPlan(hint) => Some(hint.call()),
+            Reason::Static => Some(".everywhere()".into()),
+            _ => None,
+        }
+    }
+
+    /// What else the user might do.
+    pub fn advice(&self) -> Option<&'static str> {
+        match self {
+            Reason::Scratch(_) | Reason::SharedState { .. } => Some("add the hint only if nothing reads what is left there"),
+            Reason::OpenPlan(_) => Some("add the hint only if nothing but its constructor writes to a plan"),
+            Reason::External { .. } => Some("if another C file defines it, add that file with `.file(…)`"),
+            Reason::NotDft(_) => Some("if it works at unusual sizes only, name one with `.sizes([…])`"),
+            _ => None,
+        }
+    }
+}

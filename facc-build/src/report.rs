@@ -1,0 +1,147 @@
+//! What a build did with each function, as data, as text and as JSON.
+
+use crate::reason::Reason;
+use crate::text;
+use serde_json::{Value, json};
+use std::{fmt, path::PathBuf};
+
+/// What was done with one library. It is also written to `OUT_DIR/facc/<library>/`, as
+/// `report.json` and, in the form that `Display` gives, as `report.txt`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The name of the library.
+    pub library: String,
+    /// Every function that the sources define, in source order. Empty if they were not examined.
+    pub functions: Vec<FunctionReport>,
+    /// What concerns the whole library, such as a missing tool.
+    pub notes: Vec<String>,
+}
+
+/// Whether a function has a fast path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// Calls in the verified range run on the back end.
+    Accelerated,
+    /// Every call runs the original.
+    Kept,
+}
+
+/// What was found out about one C function.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FunctionReport {
+    /// Its name.
+    pub name: String,
+    /// The file that defines it.
+    pub file: String,
+    /// The line of its name in that file.
+    pub line: u32,
+    /// Whether it has a fast path.
+    pub status: Status,
+    /// Why it was kept.
+    pub reason: Option<String>,
+    /// The calls to add to the builder that would remove that reason.
+    pub unlock: Option<String>,
+    /// What it computes, in words, if it is a DFT.
+    pub convention: Option<String>,
+    /// The numbers of points that were verified at build time.
+    pub sizes: Vec<usize>,
+    /// The same in words, with the sizes that are checked at their first call.
+    pub range: Option<String>,
+    /// The back end that runs it.
+    pub backend: Option<String>,
+    /// The largest difference between adapter and original that was measured: the worst bin's,
+    /// over the RMS of all bins.
+    pub error: Option<f64>,
+    /// The generated C.
+    pub adapter: Option<PathBuf>,
+    /// How Rust declares it, as bindgen would.
+    pub declaration: Option<String>,
+    /// Anything else worth knowing, such as sizes at which the original is wrong.
+    pub notes: Vec<String>,
+}
+
+impl FunctionReport {
+    /// A function that is kept, so far for no reason.
+    pub(crate) fn new(name: &str, file: &str, line: u32) -> FunctionReport {
+        FunctionReport {
+            name: name.into(),
+            file: file.into(),
+            line,
+            status: Status::Kept,
+            reason: None,
+            unlock: None,
+            convention: None,
+            sizes: Vec::new(),
+            range: None,
+            backend: None,
+            error: None,
+            adapter: None,
+            declaration: None,
+            notes: Vec::new(),
+        }
+    }
+
+    pub(crate) fn keep(&mut self, reason: &Reason) {
+        self.reason = Some(reason.to_string());
+        self.unlock = reason.unlock();
+        self.notes.extend(reason.advice().map(str::to_owned));
+    }
+
+    fn status_word(&self) -> &'static str {
+        if self.status == Status::Accelerated { "accelerated" } else { "kept" }
+    }
+
+    fn json(&self) -> Value {
+        json!({
+            "name": self.name, "file": self.file, "line": self.line, "status": self.status_word(),
+            "reason": self.reason, "unlock": self.unlock, "convention": self.convention, "sizes": self.sizes,
+            "range": self.range, "backend": self.backend, "error": self.error, "declaration": self.declaration,
+            "adapter": self.adapter.as_ref().map(|path| path.to_string_lossy()), "notes": self.notes,
+        })
+    }
+}
+
+impl Report {
+    /// The function of this name. If several files define one, an accelerated one comes first.
+    pub fn function(&self, name: &str) -> Option<&FunctionReport> {
+        self.functions.iter().filter(|function| function.name == name).min_by_key(|f| f.status != Status::Accelerated)
+    }
+
+    pub(crate) fn json(&self) -> String {
+        let functions: Vec<Value> = self.functions.iter().map(FunctionReport::json).collect();
+        format!("{:#}\n", json!({"version": 1, "library": self.library, "functions": functions, "notes": self.notes}))
+    }
+}
+
+impl fmt::Display for FunctionReport {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "{} ({}:{}): {}", self.name, text::one_line(&self.file), self.line, self.status_word())?;
+        let error = self.error.map(|error| format!("at most {error:.1e} of the RMS, against the original"));
+        let rows = [
+            ("computes", &self.convention),
+            ("because", &self.reason),
+            ("sizes", &self.range),
+            ("back end", &self.backend),
+            ("error", &error),
+        ];
+        let rows = rows.into_iter().filter_map(|(label, value)| Some((label, value.as_ref()?)));
+        for (label, value) in rows.chain(self.notes.iter().map(|note| ("note", note))) {
+            writeln!(f, "  {label:<10}{}", text::wrap(text::one_line(value).split(' '), 100, &" ".repeat(12)))?;
+        }
+        self.unlock.iter().try_for_each(|line| writeln!(f, "  {:<10}{line}", "add"))
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let accelerated = self.functions.iter().filter(|function| function.status == Status::Accelerated).count();
+        writeln!(f, "library {}: {accelerated} of {} functions accelerated", self.library, self.functions.len())?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", text::one_line(note)))?;
+        let mut functions: Vec<_> = self.functions.iter().collect();
+        functions.sort_by_key(|function| (function.status != Status::Accelerated, function.convention.is_none()));
+        functions.iter().try_for_each(|function| write!(f, "\n{function}"))
+    }
+}

@@ -1,0 +1,39 @@
+//! Tells `#[facc::accelerate]` what became of each public function.
+//!
+//! The file is private to one version of the crates, which pin each other. `facc-macros` reads it.
+
+use crate::error::{self, Error};
+use crate::text;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Route {
+    pub name: String,
+    /// The adapter, if declarations must be pointed at it.
+    pub symbol: Option<String>,
+    /// How a declaration should read.
+    pub expected: String,
+    pub variadic: bool,
+    /// For each parameter and then the result: its C type, and its shape as `facc::__private` knows it.
+    pub types: Vec<(String, String)>,
+}
+
+/// `complete` is false if some source was not examined, so that no name can be called unknown.
+pub(crate) fn publish(folder: &Path, library: &str, routes: &[Route], complete: bool) -> Result<(), Error> {
+    let field = |text: &str| text::one_line(text);
+    let mut lines = if complete { String::new() } else { "*\n".to_owned() };
+    for route in routes {
+        let types = route.types.iter().map(|(spelling, shape)| format!("\t{}\t{shape}", field(spelling)));
+        let (name, symbol, expected) = (field(&route.name), route.symbol.as_deref().unwrap_or(""), field(&route.expected));
+        lines += &format!("{name}\t{symbol}\t{expected}\t{}{}\n", route.variadic, types.collect::<String>());
+    }
+    // Compiler caches see the variable but not the file, so the name must change with the contents.
+    let mut hasher = DefaultHasher::new();
+    lines.hash(&mut hasher);
+    let path = folder.join(format!("routes-{:016x}.tsv", hasher.finish()));
+    error::write(&path, lines)?;
+    let key: String = library.bytes().map(|byte| format!("{byte:02X}")).collect();
+    println!("cargo:rustc-env=FACC_ROUTES_{key}={}", text::one_line(&path.to_string_lossy()));
+    Ok(())
+}

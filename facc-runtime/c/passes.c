@@ -1,0 +1,65 @@
+/* The loops that check and convert samples. Compiled once for each instruction set. */
+#include <string.h>
+
+#include "internal.h"
+
+#ifndef FACC_PASSES
+#define FACC_PASSES facc_passes_plain
+#endif
+
+#ifdef __AVX2__
+#include <immintrin.h>
+
+/* Scans whole groups of 128 bytes, copying them if `to` is set. Returns how many bytes it took. */
+FACC_INLINE size_t wide_peak(char *to, const char *from, size_t bytes, uint64_t mask, uint32_t *peak)
+{
+    const __m256i keep = _mm256_set1_epi64x((long long)mask);
+    __m256i top[4] = {{0}, {0}, {0}, {0}};
+    size_t done = 0;
+    for (; done + 128 <= bytes; done += 128)
+        for (int j = 0; j < 4; j++) {
+            __m256i v = _mm256_loadu_si256((const __m256i *)(from + done) + j);
+            if (to)
+                _mm256_storeu_si256((__m256i *)(to + done) + j, v);
+            top[j] = _mm256_max_epu32(top[j], _mm256_and_si256(v, keep));
+        }
+    __m256i all = _mm256_max_epu32(_mm256_max_epu32(top[0], top[1]), _mm256_max_epu32(top[2], top[3]));
+    __m128i half = _mm_max_epu32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
+    half = _mm_max_epu32(half, _mm_shuffle_epi32(half, 0x4E));
+    *peak = (uint32_t)_mm_cvtsi128_si32(_mm_max_epu32(half, _mm_shuffle_epi32(half, 0xB1)));
+    return done;
+}
+
+/* Reversing an index swaps its top two bits with its bottom two: a transpose of 4 by 4 numbers. */
+static void wide_reverse_f32(float *to, const float *from, size_t n, const unsigned *reversed, float scale)
+{
+    const __m256 gain = _mm256_set1_ps(scale);
+    const size_t row[4] = {0, n, n / 2, n + n / 2};
+    for (size_t k = 0; k < n / 4; k += 4) {
+        __m256d v[4];
+        for (int j = 0; j < 4; j++)
+            v[j] = _mm256_castps_pd(_mm256_mul_ps(gain, _mm256_loadu_ps(from + 2 * reversed[k] + row[j])));
+        __m256d a = _mm256_unpacklo_pd(v[0], v[1]), b = _mm256_unpackhi_pd(v[0], v[1]);
+        __m256d c = _mm256_unpacklo_pd(v[2], v[3]), d = _mm256_unpackhi_pd(v[2], v[3]);
+        _mm256_storeu_pd((double *)(to + 2 * k + row[0]), _mm256_permute2f128_pd(a, c, 0x20));
+        _mm256_storeu_pd((double *)(to + 2 * k + row[1]), _mm256_permute2f128_pd(b, d, 0x20));
+        _mm256_storeu_pd((double *)(to + 2 * k + row[2]), _mm256_permute2f128_pd(a, c, 0x31));
+        _mm256_storeu_pd((double *)(to + 2 * k + row[3]), _mm256_permute2f128_pd(b, d, 0x31));
+    }
+}
+#endif
+
+#define REAL float
+#define BITS uint32_t
+#define NAME(name) name##_f32
+#include "passes.inc"
+
+#define REAL double
+#define BITS uint64_t
+#define NAME(name) name##_f64
+#include "passes.inc"
+
+const facc_passes FACC_PASSES[2] = {
+    {peak_f32, gather_f32, scatter_f32, rescale_f32, reverse_f32},
+    {peak_f64, gather_f64, scatter_f64, rescale_f64, reverse_f64},
+};

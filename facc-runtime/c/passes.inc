@@ -1,0 +1,105 @@
+/* The body of passes.c, for one precision: REAL, the unsigned BITS of its width, and NAME. */
+
+FACC_INLINE uint32_t NAME(higher)(uint32_t peak, REAL value)
+{
+    BITS bits;
+    memcpy(&bits, &value, sizeof bits);
+    uint32_t top = (uint32_t)(bits >> (8 * sizeof bits - 32)) & 0x7FFFFFFF;
+    return top > peak ? top : peak;
+}
+
+FACC_INLINE uint32_t NAME(scan)(REAL *restrict to, const REAL *restrict from, size_t n)
+{
+    uint32_t peak = 0;
+    size_t i = 0;
+#ifdef __AVX2__
+    uint64_t mask = sizeof(REAL) == 4 ? 0x7FFFFFFF7FFFFFFF : 0x7FFFFFFF00000000;
+    i = wide_peak((char *)to, (const char *)from, 2 * n * sizeof(REAL), mask, &peak) / sizeof(REAL);
+#endif
+    for (; i < 2 * n; i++) {
+        peak = NAME(higher)(peak, from[i]);
+        if (to)
+            to[i] = from[i];
+    }
+    return peak;
+}
+
+static uint32_t NAME(peak)(const void *data, size_t n) { return NAME(scan)(NULL, data, n); }
+
+static uint32_t NAME(gather)(void *work, const facc_array *from, size_t n)
+{
+    REAL *restrict to = work;
+    const REAL *re = from->re, *im = from->im;
+    const size_t step = from->step;
+    if (to && facc_interleaved(from, sizeof(REAL)))
+        return NAME(scan)(to, re, n);
+    if (from->scalar != sizeof(REAL))
+        for (size_t k = 0; k < n; k++) {
+            to[2 * k] = (REAL)facc_load(re, k * step, from->scalar);
+            to[2 * k + 1] = (REAL)facc_load(im, k * step, from->scalar);
+        }
+    else if (step == 1)
+        for (size_t k = 0; k < n; k++)
+            to[2 * k] = re[k], to[2 * k + 1] = im[k];
+    else if (step == 2 && re == im + 1)
+        for (size_t k = 0; k < n; k++)
+            to[2 * k] = im[2 * k + 1], to[2 * k + 1] = im[2 * k];
+    else
+        for (size_t k = 0; k < n; k++)
+            to[2 * k] = re[k * step], to[2 * k + 1] = im[k * step];
+    return NAME(peak)(to, n);
+}
+
+static void NAME(scatter)(const facc_array *to, const void *work, size_t n, double scale)
+{
+    const REAL *restrict from = work;
+    const REAL gain = (REAL)scale;
+    REAL *re = (REAL *)to->re, *im = (REAL *)to->im;
+    const size_t step = to->step;
+    if (facc_interleaved(to, sizeof(REAL)))
+        for (size_t i = 0; i < 2 * n; i++)
+            re[i] = gain * from[i];
+    else if (to->scalar != sizeof(REAL))
+        for (size_t k = 0; k < n; k++) {
+            facc_store(re, k * step, to->scalar, gain * from[2 * k]);
+            facc_store(im, k * step, to->scalar, gain * from[2 * k + 1]);
+        }
+    else if (step == 1)
+        for (size_t k = 0; k < n; k++)
+            re[k] = gain * from[2 * k], im[k] = gain * from[2 * k + 1];
+    else if (step == 2 && re == im + 1)
+        for (size_t k = 0; k < n; k++)
+            im[2 * k] = gain * from[2 * k + 1], im[2 * k + 1] = gain * from[2 * k];
+    else
+        for (size_t k = 0; k < n; k++)
+            re[k * step] = gain * from[2 * k], im[k * step] = gain * from[2 * k + 1];
+}
+
+static void NAME(rescale)(void *data, size_t n, double scale)
+{
+    const REAL gain = (REAL)scale;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 2 * n; i++)
+        ((REAL *)data)[i] *= gain;
+}
+
+static void NAME(reverse)(void *output, const void *input, size_t n, const unsigned *reversed, double scale)
+{
+    REAL *restrict to = output;
+    const REAL *restrict from = input;
+    const REAL gain = (REAL)scale;
+#ifdef __AVX2__
+    if (sizeof(REAL) == 4 && n >= 16) {
+        wide_reverse_f32(output, input, n, reversed, (float)scale);
+        return;
+    }
+#endif
+    for (size_t k = 0; k < n; k++) {
+        const REAL *number = from + 2 * (size_t)reversed[k];
+        to[2 * k] = gain * number[0], to[2 * k + 1] = gain * number[1];
+    }
+}
+
+#undef REAL
+#undef BITS
+#undef NAME

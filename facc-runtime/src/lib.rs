@@ -1,0 +1,27 @@
+//! The code that FACC's adapters call at run time. Use it through the `facc` crate.
+//!
+//! Loops over samples are C, in `c/`, so that they are optimised in every profile and so that the
+//! verifier can link them. Rust owns the plan cache, each thread's scratch and the back ends.
+
+mod abi;
+mod backend;
+mod cache;
+mod scratch;
+#[cfg(feature = "stats")]
+mod stats;
+
+#[cfg(feature = "stats")]
+pub use stats::{FunctionStats, stats};
+
+/// Does now what the calling thread's first transform of `points` complex points would do: it plans
+/// the size and allocates the thread's scratch. Later calls neither allocate nor lock.
+///
+/// Returns `false` if that could not be done; calls at this size then run the original.
+///
+/// A size that the build did not verify is still compared with the original at its first call. For
+/// real-time code, name such sizes in `Build::sizes`.
+pub fn warm_up(points: usize) -> bool {
+    [abi::F32, abi::F64]
+        .into_iter()
+        .all(|scalar| cache::plan(points, scalar).is_some_and(|plan| !scratch::reserve(plan.scratch_bytes).is_null()))
+}
