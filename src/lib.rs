@@ -1,1 +1,21 @@
-//! x
+//! Routes calls of a vendored C FFT to a verified, fast replacement.
+//!
+//! `facc_build::accelerate("vendor/fft.c")` in `build.rs` finds the FFT and builds the replacement.
+//! The [`accelerate`] attribute points Rust's declaration at it, and this crate holds what it runs on.
+//!
+//! | Feature | |
+//! |---|---|
+//! | `rustfft` (default) | Transforms run on rustfft. |
+//! | `fftw` | Transforms run on the system's FFTW, which is under the GPL. It takes priority. |
+//! | `stats` | `stats()` counts accelerated and fallback calls. |
+
+#![no_std]
+
+#[doc(hidden)]
+#[path = "shape.rs"]
+pub mod __private;
+
+pub use facc_macros::accelerate;
+pub use facc_runtime::warm_up;
+#[cfg(feature = "stats")]
+pub use facc_runtime::{FunctionStats, stats};

@@ -26,6 +26,8 @@ mod toolchain;
 #[cfg(feature = "synthesis")]
 mod emit;
 #[cfg(feature = "synthesis")]
+mod experiment;
+#[cfg(feature = "synthesis")]
 mod flow;
 #[cfg(feature = "synthesis")]
 mod infer;
@@ -38,6 +40,8 @@ mod scan;
 #[cfg(feature = "synthesis")]
 mod screen;
 #[cfg(feature = "synthesis")]
+mod sources;
+#[cfg(feature = "synthesis")]
 mod spec;
 #[cfg(feature = "synthesis")]
 mod synthesis;
@@ -45,6 +49,8 @@ mod synthesis;
 mod target;
 #[cfg(feature = "synthesis")]
 mod verify;
+#[cfg(feature = "synthesis")]
+mod words;
 
 pub use builder::Build;
 pub use error::Error;

@@ -84,6 +84,10 @@ pub(crate) enum Reason {
     Plan(String),
     NoSizes,
     Static,
+    Inner(String),
+    Unpatchable(String),
+    /// Not a reason to keep the function, but to stop the build.
+    Contradicts(Hint, String),
     Verification(String),
 }
 
@@ -137,6 +141,9 @@ impl fmt::Display for Reason {
             Reason::Plan(problem) => write!(f, "its plan cannot be trusted: {problem}"),
             Reason::NoSizes => write!(f, "it is right at no size that is large enough to gain"),
             Reason::Static => write!(f, "it is static, so only C can call it"),
+            Reason::Inner(outer) => write!(f, "it is only reached through `{outer}`, which is replaced whole"),
+            Reason::Unpatchable(why) => write!(f, "no guard can be put into its source: {why}"),
+            Reason::Contradicts(hint, problem) => write!(f, "`{}` {problem}", hint.call()),
             Reason::Verification(what) => write!(f, "its adapter failed verification: {what}"),
         }
     }

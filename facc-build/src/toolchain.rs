@@ -25,6 +25,12 @@ impl Source {
     pub fn plain(path: &Path) -> Source {
         Source { path: path.to_owned(), quoted: Vec::new() }
     }
+
+    /// A copy, which finds the headers that lie beside the files it was made from.
+    pub fn copy<'a>(path: PathBuf, originals: impl IntoIterator<Item = &'a Path>) -> Source {
+        let folder = |file: &Path| Path::new(".").join(file.parent().unwrap_or(file));
+        Source { path, quoted: originals.into_iter().map(folder).collect() }
+    }
 }
 
 pub(crate) fn quiet_build() -> cc::Build {

@@ -1,8 +1,11 @@
 /* Runs one transform: checks the samples, and converts only what the kernel cannot take as it is. */
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 #include "internal.h"
+
+FACC_THREAD_LOCAL int facc_held;
 
 static const facc_passes *passes_for(facc_scalar scalar)
 {
@@ -85,6 +88,8 @@ int facc_run(const facc_dft *job)
     *busy = 0;
     return done;
 }
+
+double facc_root(size_t n) { return sqrt((double)n); }
 
 void *facc_allocate(size_t bytes)
 {

@@ -16,6 +16,8 @@
 #define facc_allocate facc1_allocate
 #define facc_release facc1_release
 #define facc_same_bytes facc1_same_bytes
+#define facc_root facc1_root
+#define facc_held facc1_held
 
 #ifdef _MSC_VER
 #define FACC_THREAD_LOCAL __declspec(thread)
@@ -57,13 +59,14 @@ int facc_run(const facc_dft *job);
 
 FACC_INLINE int facc_power_of_two(size_t n) { return (n & (n - 1)) == 0; }
 
-FACC_INLINE int facc_log2(size_t n)
-{
-    int bits = 0;
-    while (n >>= 1)
-        bits++;
-    return bits;
-}
+/* The number of points for a logarithm, or for a count of real numbers. Zero if there is none. */
+FACC_INLINE size_t facc_from_log2(long long bits) { return bits >= 0 && bits < 31 ? (size_t)1 << bits : 0; }
+FACC_INLINE size_t facc_from_reals(long long count) { return count > 0 && count % 2 == 0 ? (size_t)count / 2 : 0; }
+
+double facc_root(size_t n);
+
+/* Set while an original runs in place of its adapter, so that the guards inside it stand aside. */
+extern FACC_THREAD_LOCAL int facc_held;
 
 FACC_INLINE int facc_aligned(const void *p, size_t bytes) { return p && (size_t)p % bytes == 0; }
 
@@ -99,6 +102,12 @@ int facc_trial_arm(facc_trial *trial, const facc_dft *job);
 int facc_trial_owns(void *block, size_t bytes);
 /* Whether the original computed the job to within `tolerance`, and changed nothing else. */
 int facc_trial_judge(facc_trial *trial, const facc_dft *job, double tolerance);
+/* A tolerance that grows with the size, from `least` to 5e-4. */
+FACC_INLINE double facc_tolerance(double least, double per_point, size_t n)
+{
+    double grown = per_point * (double)n;
+    return grown < least ? least : grown > 5e-4 ? 5e-4 : grown;
+}
 /* Records the verdict, frees the trial and returns `passed`. */
 int facc_trial_end(facc_trial *trial, facc_verdicts *verdicts, size_t n, unsigned variant, int passed);
 

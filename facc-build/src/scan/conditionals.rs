@@ -1,30 +1,79 @@
-//! Finds code that the user's compiler sees and clang does not, such as behind `#ifndef __clang__`
-//! or `#ifdef __OPTIMIZE__`. The static layer has not read such code.
+//! Finds code that the user's compiler sees and clang does not, or the reverse, such as behind
+//! `#ifndef __clang__` or `#ifdef __OPTIMIZE__`. The static layer has then read another program.
 
 use super::{Signature, clang_flags};
 use crate::pipeline::Job;
 use crate::reason::Location;
 use crate::toolchain::{self, Source};
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// For each function, the first line of its body where the two compilers' conditionals part ways.
-///
-/// A body is compared by the identifiers in it after preprocessing, leaving out those that are
-/// reserved: the system's own macros differ between compilers, and those are trusted.
-pub(crate) fn first_difference(job: &Job, file: &Path, functions: &[Signature]) -> Vec<Option<Location>> {
-    let mut clang = Command::new(&job.environment.clang);
-    clang.args(clang_flags(job)).arg(toolchain::argument(file));
-    let [ours, theirs] = [clang, job.tools.user(&Source::plain(file))].map(|mut command| {
-        String::from_utf8_lossy(&toolchain::run(command.arg("-E")).unwrap_or_default()).into_owned()
-    });
-    let (ours, theirs) = (lines_by_file(&ours), lines_by_file(&theirs));
-    let differs = |function: &Signature| {
-        let key = Path::new(&function.file).file_name()?.to_str()?;
-        let known: Vec<&str> = words(ours.get(key)?, function).map(|(_, word)| word).collect();
-        let (line, _) = words(theirs.get(key)?, function).find(|(_, word)| !known.contains(word))?;
-        Some(Location { file: function.file.clone(), line })
-    };
-    functions.iter().map(differs).collect()
+/// The lines of each file that each of the two preprocessors gave output for.
+pub(crate) struct Views([HashMap<PathBuf, BTreeSet<u32>>; 2]);
+
+impl Views {
+    pub fn of(job: &Job, unit: &Path) -> Views {
+        let mut clang = Command::new(&job.environment.clang);
+        clang.args(clang_flags(job)).arg(toolchain::argument(unit));
+        Views([clang, job.tools.user(&Source::plain(unit))].map(|mut command| {
+            live_lines(&String::from_utf8_lossy(&toolchain::run(command.arg("-E")).unwrap_or_default()))
+        }))
+    }
+
+    /// The first stretch of the body, between two directives, that only one compiler sees.
+    pub fn first_difference(&self, function: &Signature) -> Option<Location> {
+        let path = std::fs::canonicalize(&function.file).ok()?;
+        let text = std::fs::read(&path).ok()?;
+        let directives = (1..).zip(text.split(|byte| *byte == b'\n')).filter(|(_, line)| line.trim_ascii().starts_with(b"#"));
+        let inner = directives.map(|(number, _)| number).filter(|number| function.lines.contains(number));
+        let cuts: Vec<u32> = [function.line.min(function.lines.start)].into_iter().chain(inner).chain([function.lines.end]).collect();
+        let [ours, theirs] = self.0.each_ref().map(|view| view.get(&path));
+        // A file that clang's own output never names has been renamed by `#line`, for both.
+        let ours = ours?;
+        let is_live = |lines: &BTreeSet<u32>, cut: &[u32]| lines.range(cut[0]..cut[1]).next().is_some();
+        let cut = cuts.windows(2).find(|cut| is_live(ours, cut) != theirs.is_some_and(|theirs| is_live(theirs, cut)))?;
+        Some(Location { file: function.file.clone(), line: cut[0] })
+    }
+}
+
+fn live_lines(preprocessed: &str) -> HashMap<PathBuf, BTreeSet<u32>> {
+    let mut by_name: HashMap<&str, BTreeSet<u32>> = HashMap::new();
+    let (mut name, mut number, mut is_system) = ("", 0, false);
+    for line in preprocessed.lines() {
+        let marker = line.strip_prefix("# ").and_then(|rest| rest.split_once(" \""));
+        if let Some((start, (file, flags))) = marker.and_then(|(start, rest)| Some((start.parse().ok()?, rest.rsplit_once('"')?))) {
+            // gcc also marks the expansion of a system macro in the user's own file.
+            is_system = flags.contains('3') && (is_system || file != name);
+            (name, number) = (file, start);
+            continue;
+        }
+        if !is_system && !line.trim_start().starts_with('#') && !line.trim().is_empty() {
+            by_name.entry(name).or_default().insert(number);
+        }
+        number += 1;
+    }
+    let mut by_path: HashMap<PathBuf, BTreeSet<u32>> = HashMap::new();
+    for (name, lines) in by_name {
+        by_path.entry(std::fs::canonicalize(unescape(name)).unwrap_or_default()).or_default().extend(lines);
+    }
+    by_path
+}
+
+/// A file name in a line marker is a C string.
+fn unescape(name: &str) -> String {
+    let (mut bytes, mut rest) = (Vec::new(), name.as_bytes());
+    while let Some((&first, tail)) = rest.split_first() {
+        let octal = tail.get(..3).and_then(|digits| u8::from_str_radix(std::str::from_utf8(digits).ok()?, 8).ok());
+        let (byte, used) = match (first, octal, tail.first()) {
+            (b'\\', Some(byte), _) => (byte, 3),
+            (b'\\', _, Some(b'n')) => (b'\n', 1),
+            (b'\\', _, Some(b't')) => (b'\t', 1),
+            (b'\\', _, Some(&next)) => (next, 1),
+            _ => (first, 0),
+        };
+        bytes.push(byte);
+        rest = &tail[used..];
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -6,6 +6,9 @@ use std::path::Path;
 /// bindgen's declaration of each of `names` that `file` defines. It is only advice, so any failure
 /// leaves a name out.
 pub(crate) fn rust_declarations(file: &Path, flags: &[String], names: &[&str]) -> HashMap<String, String> {
+    if names.is_empty() {
+        return HashMap::new();
+    }
     let generate = || {
         let builder = bindgen::builder().header(crate::toolchain::argument(file).to_string_lossy()).clang_args(flags);
         let builder = builder.allowlist_function(names.join("|")).allowlist_recursively(false).generate_comments(false);

@@ -5,7 +5,7 @@ mod conditionals;
 mod declarations;
 mod signature;
 
-pub(crate) use conditionals::first_difference;
+pub(crate) use conditionals::Views;
 pub(crate) use declarations::rust_declarations;
 pub(crate) use signature::*;
 
@@ -42,7 +42,7 @@ pub(crate) fn scan(job: &Job) -> Result<Scan, String> {
     for ((path, unit), ir) in files.iter().zip(parsed).zip(lowered) {
         let (unit, ir) = ir.and_then(|ir| Ok((unit?, ir))).unwrap_or_else(|error| {
             let (path, error) = (path.display(), toolchain::gist(&error));
-            scan.gaps.push(format!("{path} was built as it is, because clang cannot read it: {error}"));
+            scan.gaps.push(format!("clang cannot read {path}: {error}"));
             Default::default()
         });
         scan.units.push(unit);

@@ -52,7 +52,7 @@ pub(crate) struct Element {
     pub members: Vec<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Pointee {
     /// Zero for `void` and for incomplete types.
     pub bytes: usize,

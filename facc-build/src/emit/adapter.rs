@@ -1,0 +1,205 @@
+//! One adapter: a C file that includes nothing of the user's, so that no macro of theirs can change it.
+
+use super::code::{self, Code, WIDTH};
+use crate::plan::{Plan, Scope};
+use crate::spec::{Amount, Lane, Layout, Order, Scale, Transform};
+use crate::{text, words};
+
+/// `convention` is what the original computes, in words.
+pub(crate) fn adapter(plan: &Plan, convention: &str) -> String {
+    let code = Code::new(plan);
+    let parts = [
+        Some(code.head(convention)),
+        Some(code.declarations()),
+        (!plan.tables.is_empty()).then(|| code.tables_function()),
+        code.has_flags().then(|| code.mode_function()),
+        Some(code.verified_function()),
+        Some(code.job_function()),
+        plan.spec.domain.family.map(|_| code.trial_function()),
+        Some(code.fast_function()),
+        Some(code.entry_function()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("\n")
+}
+
+impl Code<'_> {
+    fn head(&self, convention: &str) -> String {
+        let (signature, domain) = (self.plan.signature, &self.plan.spec.domain);
+        let file = std::path::Path::new(&signature.file).file_name().unwrap_or_default().to_string_lossy();
+        let paragraphs = [
+            format!("FACC's adapter for `{}`, at line {} of {file}.", signature.name, signature.line),
+            format!("Found: {convention}"),
+            format!("Sizes: {}.", words::range(domain)),
+            format!(
+                "Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file agrees \
+                 with it at each listed size, in one sequence of calls{}. Any other size, flag, overlap or null \
+                 pointer, and samples that are not finite or are beyond 2^{} either way, go to the original.",
+                if self.plan.spec.stateful { "; its private state changes no result" } else { "" },
+                domain.range
+            ),
+        ];
+        let wrapped = paragraphs.map(|paragraph| text::wrap(text::c_comment(&paragraph).split(' '), WIDTH, " * "));
+        format!("/* {}\n */\n#include \"facc.h\"\n", wrapped.join("\n *\n * "))
+    }
+
+    fn declarations(&self) -> String {
+        let mut text = code::call(0, &self.result().declare(&self.plan.original), &self.parameters(), ";");
+        if self.hides_original() {
+            text += &code::call(0, &format!("FACC_INLINE {}", self.result().declare("facc_original")), &self.parameters(), "");
+            let keyword = if self.has_result() { "return " } else { "" };
+            text += &format!("{{\n    {keyword}{}({});\n}}\n", self.plan.original, self.names.join(", "));
+        }
+        let (library, name) = (text::c_string(self.plan.library), text::c_string(&self.plan.signature.name));
+        format!("{text}FACC_COUNTER(facc_calls, {library}, {name});\n")
+    }
+
+    /// The arrays that hold the input or the output, and the name of each in `facc_job`.
+    fn operands(&self) -> Vec<(usize, String)> {
+        let frame = &self.plan.spec.frame;
+        let used = (0..frame.arrays.len()).filter(|index| frame.input.uses(*index) || frame.output.uses(*index));
+        used.map(|index| (index, frame.arrays[index].parameter.map_or("result".into(), |at| self.names[at].clone()))).collect()
+    }
+
+    /// `block` stands for the memory that the call returns.
+    pub fn job_call(&self, block: &str) -> String {
+        let is_passed = |index: usize| self.plan.spec.frame.arrays[index].parameter.is_some();
+        let arrays = self.operands().into_iter().map(|(index, name)| if is_passed(index) { name } else { block.into() });
+        let mode = (self.groups.len() > 1).then(|| "mode".to_owned());
+        format!("facc_job(points, {})", mode.into_iter().chain(arrays).collect::<Vec<_>>().join(", "))
+    }
+
+    fn job_function(&self) -> String {
+        let (frame, operands) = (&self.plan.spec.frame, self.operands());
+        let lane = |lane: Lane| {
+            let name = operands.iter().find(|(index, _)| *index == lane.array).map_or("", |(_, name)| name);
+            if lane.offset == Amount::default() { name.to_owned() } else { format!("{name} + {}", code::amount(lane.offset)) }
+        };
+        let order = |order: Order| if order == Order::Natural { "FACC_NATURAL" } else { "FACC_BIT_REVERSED" };
+        let array = |layout: &Layout, at: Order| {
+            format!("{{{}, {}, {}, {}, {}}}", lane(layout.re), lane(layout.im), layout.step, code::scalar(frame.scalar(layout)), order(at))
+        };
+        let arrays = operands.iter().map(|(index, name)| format!("const {} *{name}", frame.arrays[*index].scalar.c_name()));
+        let mode = (self.groups.len() > 1).then(|| "int mode".to_owned());
+        let parameters: Vec<String> = ["size_t points".to_owned()].into_iter().chain(mode).chain(arrays).collect();
+        let usual = self.groups[0][0].transform;
+        let mut text = code::call(0, "FACC_INLINE facc_dft facc_job", &parameters, "\n{");
+        text += &format!("    facc_dft job = {{\n        .n = points,\n        .sign = {},\n        .scale = {},\n", usual.sign, scale(usual.scale));
+        text += &format!("        .input = {},\n        .output = {},\n", array(&frame.input, usual.input), array(&frame.output, usual.output));
+        text += &format!("        .range = {},\n    }};\n", self.plan.spec.domain.range);
+        let mut done = vec![usual];
+        for Transform { sign, scale: factor, input, output } in self.groups.iter().map(|group| group[0].transform) {
+            let transform = Transform { sign, scale: factor, input, output };
+            if done.contains(&transform) {
+                continue;
+            }
+            done.push(transform);
+            let modes = self.groups.iter().enumerate().filter(|(_, group)| group[0].transform == transform);
+            text += &code::chain("    if (", &modes.map(|(index, _)| format!("mode == {index}")).collect::<Vec<_>>(), "||", ") {");
+            let changes = [
+                (sign != usual.sign, "sign", sign.to_string()),
+                (factor != usual.scale, "scale", scale(factor)),
+                (input != usual.input, "input.order", order(input).into()),
+                (output != usual.output, "output.order", order(output).into()),
+            ];
+            text.extend(changes.iter().filter(|(differs, ..)| *differs).map(|(_, field, value)| format!("        job.{field} = {value};\n")));
+            text += "    }\n";
+        }
+        text + "    return job;\n}\n"
+    }
+
+    /// The parameters of `facc_fast`, as declarations or as arguments. `result` is the argument for the result.
+    fn fast_parameters(&self, result: Option<&str>) -> Vec<String> {
+        let own = [
+            self.has_result().then(|| result.map_or(self.result().declare("*result"), str::to_owned)),
+            self.has_flags().then(|| if result.is_some() { "mode" } else { "int mode" }.to_owned()),
+        ];
+        own.into_iter().flatten().chain(if result.is_some() { self.names.clone() } else { self.parameters() }).collect()
+    }
+
+    fn fast_function(&self) -> String {
+        let (spec, lengths) = (&self.plan.spec, self.lengths());
+        let refuse = |faults: &[String]| code::chain("    if (", faults, "||", ")\n        return 0;");
+        let mut text = "/* Runs the call on the back end, or returns 0 with nothing written. */\n".to_owned();
+        text += &code::call(0, "FACC_INLINE int facc_fast", &self.fast_parameters(None), "\n{");
+        text += &format!("    size_t points = {};\n", lengths[0]);
+        let size = match spec.domain.family {
+            None => "!facc_verified(points)".to_owned(),
+            Some(family) => {
+                let shape = if family.powers_of_two { " && facc_power_of_two(points)" } else { "" };
+                format!("!(facc_verified(points) || (points >= {} && points <= {}{shape}))", family.least, family.most)
+            }
+        };
+        let agreement = lengths[1..].iter().map(|length| format!("{length} != points"));
+        let tables = (!self.plan.tables.is_empty()).then(|| "!facc_tables_unchanged()".to_owned());
+        text += &refuse(&[size].into_iter().chain(agreement).chain(tables).collect::<Vec<_>>());
+        let name = |index: &usize| self.array(&spec.frame.arrays[*index]);
+        let same: Vec<String> = self.twins().iter().map(|(output, input)| format!("{} == {}", name(output), name(input))).collect();
+        if !same.is_empty() {
+            text += &code::chain("    int aliased = ", &same, "&&", ";");
+        }
+        text += &refuse(&self.pointer_faults());
+        if spec.domain.family.is_some() {
+            text += &self.trial_call();
+        }
+        if spec.frame.allocates() {
+            let bytes = code::bytes(&spec.frame.arrays[spec.frame.output.re.array]);
+            text += &format!("    void *done = facc_allocate({bytes});\n    if (!done)\n        return 0;\n");
+            text += &format!("    facc_dft job = {};\n    if (!facc_run(&job)) {{\n", self.job_call("done"));
+            return text + "        facc_release(done);\n        return 0;\n    }\n    *result = done;\n    return 1;\n}\n";
+        }
+        text += &format!("    facc_dft job = {};\n", self.job_call(""));
+        if self.has_result() {
+            text += &format!("    *result = {};\n", self.returned(""));
+        }
+        text + "    return facc_run(&job);\n}\n"
+    }
+
+    fn entry_function(&self) -> String {
+        let flags: Vec<&str> = self.flags().into_iter().map(|index| self.names[index].as_str()).collect();
+        let (mode, known) = match self.has_flags() {
+            true => (format!("    int mode = facc_mode({});\n", flags.join(", ")), "mode >= 0 && "),
+            false => (String::new(), ""),
+        };
+        let attempt = |result: &str| {
+            let fast = code::call(4, &format!("int done = {known}facc_fast"), &self.fast_parameters(Some(result)), ";");
+            format!("{mode}{fast}    FACC_COUNT(facc_calls, done);\n")
+        };
+        let original = self.original(&self.names);
+        if self.plan.scope == Scope::Routed {
+            let head = code::call(0, &self.result().declare(&self.plan.symbol), &self.parameters(), "\n{");
+            return match self.has_result() {
+                true => format!("{head}    {};\n{}    return done ? result : {original};\n}}\n", self.result().declare("result"), attempt("&result")),
+                false => format!("{head}{}    if (!done)\n        {original};\n}}\n", attempt("")),
+            };
+        }
+        let result = self.has_result().then(|| self.result().declare("*result"));
+        let head = code::call(0, &format!("int {}", self.plan.symbol), &result.into_iter().chain(self.parameters()).collect::<Vec<_>>(), "\n{");
+        let store = if self.has_result() { "*result = " } else { "" };
+        let (state, inside, hold, release) = match self.has_flags() {
+            true => (
+                "static FACC_THREAD_LOCAL int facc_inside;\n\n",
+                " || facc_inside",
+                "/* With other flags it may be a loop around other transforms, which can still gain. */\n        \
+                 facc_inside = 1, facc_held = mode >= 0;",
+                "facc_inside = facc_held = 0;",
+            ),
+            false => ("", "", "facc_held = 1;", "facc_held = 0;"),
+        };
+        format!(
+            "{state}/* The original calls this first, and runs its own body if it returns 0. After a fallback it does so\n   \
+             all the way down, so that the result is the original's to the last bit. */\n\
+             {head}    if (facc_held{inside})\n        return 0;\n{}    if (!done) {{\n        {hold}\n        \
+             {store}{original};\n        {release}\n    }}\n    return 1;\n}}\n",
+            attempt("result")
+        )
+    }
+}
+
+fn scale(Scale { factor, half_powers }: Scale) -> String {
+    let power = if half_powers % 2 == 0 { "(double)points" } else { "facc_root(points)" };
+    match half_powers {
+        0 => format!("{factor:?}"),
+        ..0 => format!("{factor:?} / {power}"),
+        _ => format!("{factor:?} * {power}"),
+    }
+}

@@ -1,0 +1,10 @@
+//! Writes C: an adapter for each plan, and the patches that let calls reach it.
+
+mod adapter;
+mod code;
+mod guard;
+mod patch;
+mod trial;
+
+pub(crate) use adapter::adapter;
+pub(crate) use patch::{accessor, patched, thunk, without_bom};

@@ -1,0 +1,120 @@
+//! Functions that write to globals. An adapter does not, so the state must be private, and nothing
+//! that is left in it may matter to a later call.
+
+use crate::experiment::{self, Shot, Step, noise};
+use crate::flow::FunctionId;
+use crate::hint::{Claim, Hint};
+use crate::probe::{Entry, Probe};
+use crate::reason::{Failure, Reason};
+use crate::screen::{self, Candidate};
+use crate::sources::Sources;
+use crate::spec::Spec;
+
+const BUDGET: u64 = 40_000_000;
+
+/// The other entry points that touch a function's state.
+#[derive(Default)]
+pub(crate) struct Sharers {
+    pub transforms: Vec<FunctionId>,
+    pub resetters: Vec<FunctionId>,
+    /// A hint that vouches for some of the state.
+    pub hint: Option<Hint>,
+}
+
+/// Fails if anything but `transforms` and resetters can see the state, and no hint vouches for it.
+pub(crate) fn sharers(sources: &Sources, candidate: &Candidate, transforms: &[FunctionId], hints: &[&Hint]) -> Result<Sharers, Reason> {
+    let (id, mut found, mut missing) = (candidate.callee.id, Sharers::default(), Vec::new());
+    for &global in &candidate.effects.writes {
+        let name = sources.program.globals[global].c_name();
+        let hint = Hint::new(sources.name(id), Claim::Scratch, name);
+        let is_vouched = hints.contains(&&hint);
+        let accessors = sources.uses.accessors(global);
+        if is_vouched {
+            found.hint = Some(hint.clone());
+        } else if accessors.is_none() {
+            missing.push(hint.clone());
+        }
+        for other in sources.uses.entries(accessors.unwrap_or_default(), transforms).into_iter().filter(|other| *other != id) {
+            let list = match () {
+                () if transforms.contains(&other) => &mut found.transforms,
+                () if screen::is_resetter(sources, other) => &mut found.resetters,
+                () if is_vouched => continue,
+                () => return Err(Reason::SharedState { global: name.into(), with: sources.name(other).into(), hint }),
+            };
+            if !list.contains(&other) {
+                list.push(other);
+            }
+        }
+    }
+    if missing.is_empty() { Ok(found) } else { Err(Reason::Scratch(missing)) }
+}
+
+/// A few calls that differ in size and mode, and one at each kind of size that is left to the original.
+fn calls<'a>(id: FunctionId, spec: &'a Spec) -> (Vec<Shot<'a>>, Vec<Shot<'a>>) {
+    let shot = |mode: usize, points: usize| {
+        let input = noise(points, 200, spec.frame.scalar(&spec.frame.input));
+        Shot { digest: true, ..Shot::new(Entry::Function(id), &spec.frame, &spec.modes[mode], input, BUDGET) }
+    };
+    let sizes = &spec.domain.sizes;
+    let middle = sizes.iter().position(|points| *points >= 64).unwrap_or(sizes.len() - 1);
+    let mut chosen = vec![sizes[middle], sizes[0], sizes[(middle + 4).min(sizes.len() - 1)]];
+    chosen.dedup();
+    let right = (0..spec.modes.len().min(4)).flat_map(|mode| chosen.iter().map(move |points| shot(mode, *points)));
+    let returns = |failure: &Failure| !matches!(failure, Failure::Hangs | Failure::Crashes | Failure::Exits | Failure::EatsMemory);
+    let refused = spec.domain.failures.iter().filter(|(_, (_, failure))| returns(failure)).map(|(points, (mode, _))| (*mode, *points));
+    let small = [1, 2, 4].into_iter().filter(|points| !spec.modes[0].recipe.is_fixed() && spec.modes[0].recipe.can_say(*points));
+    let others = refused.take(6).chain(small.map(|points| (0, points)));
+    (right.collect(), others.map(|(mode, points)| shot(mode, points)).collect())
+}
+
+/// All that the caller of the last step sees.
+fn last_effect(probe: &mut Probe, steps: &[Step]) -> Result<impl PartialEq + use<>, Reason> {
+    let last = experiment::perform(probe, steps)?.pop().unwrap_or(Err(Failure::Crashes));
+    Ok(last.map(|reading| (reading.fault, reading.observation.buffers, reading.observation.block)))
+}
+
+pub(crate) fn check_history(
+    probe: &mut Probe,
+    (id, spec): (FunctionId, &Spec),
+    transforms: &[(FunctionId, &Spec)],
+    resetters: &[FunctionId],
+) -> Result<(), Reason> {
+    let (own, mut later) = calls(id, spec);
+    let mut right = own.clone();
+    for (other, spec) in transforms {
+        let (more, refused) = calls(*other, spec);
+        right.extend(more);
+        later.extend(refused);
+    }
+    // An earlier call on NaN leaves NaN wherever it leaves samples.
+    let spoilt = own.iter().map(|shot| Step::Shot(Shot { input: vec![[f64::NAN; 2]; shot.input.len()], ..shot.clone() }));
+    let spoilt: Vec<Step> = spoilt.collect();
+    let resets: Vec<Step> = resetters.iter().map(|id| Step::Plain(Entry::Function(*id))).collect();
+    let everything: Vec<Step> = right.iter().cloned().map(Step::Shot).chain(resets.iter().cloned()).collect();
+    let mut pasts = vec![(spoilt[..1].to_vec(), "the call before changes its result")];
+    pasts.push((spoilt.clone(), "earlier calls at other sizes or with other flags change its result"));
+    for reset in &resets {
+        let how = "another function changes what it computes";
+        pasts.extend([(vec![reset.clone()], how), (vec![spoilt[0].clone(), reset.clone()], how)]);
+    }
+    if !transforms.is_empty() {
+        pasts.push((everything[..right.len()].to_vec(), "a transform that shares its state changes its result"));
+    }
+    for shot in right.iter().chain(&later) {
+        let last = [Step::Shot(shot.clone())];
+        let fresh = last_effect(probe, &last)?;
+        for (past, how) in &pasts {
+            if last_effect(probe, &[past, &last[..]].concat())? != fresh {
+                return Err(Reason::History(how));
+            }
+        }
+    }
+
+    // A counter may change a result only after any number of calls, but it never lets the state come to rest.
+    let rounds = experiment::perform(probe, &[&everything[..]; 3].concat())?;
+    let digests: Result<Vec<u64>, Failure> = rounds.into_iter().map(|reading| Ok(reading?.observation.digest)).collect();
+    match digests {
+        Ok(digests) if digests[right.len()..2 * right.len()] == digests[2 * right.len()..] => Ok(()),
+        _ => Err(Reason::History("its state keeps changing, as a counter does")),
+    }
+}

@@ -1,0 +1,146 @@
+//! Builds the server, and the libraries that it loads.
+
+use super::protocol::Entry;
+use crate::error;
+use crate::pipeline::Job;
+use crate::scan::{Signature, Type};
+use crate::toolchain::{self, Source};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+const SOURCES: [(&str, &str); 4] = [
+    ("probe.h", include_str!("c/probe.h")),
+    ("server.c", include_str!("c/server.c")),
+    ("heap.c", include_str!("c/heap.c")),
+    ("host.c", include_str!("c/host.c")),
+];
+const WRAPPED: &str =
+    "malloc calloc realloc free memalign aligned_alloc posix_memalign facc1_allocate facc1_release facc1_run";
+const SANITIZER: &str = "-fsanitize=address";
+const SANITIZER_OPTIONS: &str = "symbolize=0:detect_leaks=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:\
+    quarantine_size_mb=4:malloc_context_size=0:detect_odr_violation=0:detect_stack_use_after_return=0";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Server {
+    program: PathBuf,
+    /// Without the sanitizer, only overruns of the caller's buffers are seen.
+    sanitized: bool,
+}
+
+/// A shared library with a `facc_probe_dispatch`.
+pub(crate) struct Library {
+    server: Server,
+    path: PathBuf,
+}
+
+/// A symbol that the server may call. Nothing else in a library is ever called.
+pub(crate) struct Export {
+    pub entry: Entry,
+    pub symbol: String,
+    pub parameters: Vec<Type>,
+    pub result: Type,
+}
+
+impl Export {
+    pub fn of(entry: Entry, symbol: String, signature: &Signature) -> Export {
+        let parameters = signature.parameters.iter().map(|slot| slot.kind.clone()).collect();
+        Export { entry, symbol, parameters, result: signature.result.kind.clone() }
+    }
+}
+
+fn write(path: &Path, contents: &str) -> Result<(), String> {
+    error::write(path, contents).map_err(|error| error.to_string())
+}
+
+impl Server {
+    /// The build script's one server: it depends on nothing that differs between its libraries.
+    pub fn shared(job: &Job) -> Result<Server, String> {
+        static SERVER: OnceLock<Result<Server, String>> = OnceLock::new();
+        SERVER.get_or_init(|| Server::build(job, &job.environment.out_dir.join("facc/.probe"))).clone()
+    }
+
+    fn build(job: &Job, folder: &Path) -> Result<Server, String> {
+        let runtime = &job.environment.runtime;
+        SOURCES.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
+        std::fs::create_dir_all(folder.join("empty")).map_err(|error| error.to_string())?;
+        let mut compile = job.tools.own();
+        compile.args(["-O1", "-c", &format!("-DFACC_KERNELS_{}", runtime.kernels), "-I"]).arg(&runtime.include);
+        // One unit compiles sooner than three.
+        write(&folder.join("all.c"), &SOURCES[1..].iter().map(|(name, _)| format!("#include \"{name}\"\n")).collect::<String>())?;
+        toolchain::run(compile.arg(folder.join("all.c")).arg("-o").arg(folder.join("all.o")))?;
+        let link = |sanitized: bool| {
+            let server = Server { program: folder.join("server"), sanitized };
+            let mut link = job.tools.own();
+            link.args(sanitized.then_some(SANITIZER)).arg("-rdynamic").arg(folder.join("all.o"));
+            link.arg("-Wl,--whole-archive").arg(&runtime.archive).args(["-Wl,--no-whole-archive", "-ldl", "-lm"]);
+            link.args(if runtime.kernels == "fftw" { &["-lfftw3", "-lfftw3f"][..] } else { &[] });
+            toolchain::run(link.arg("-o").arg(&server.program))?;
+            // A sanitizer that links may still not run, on this kernel or under this emulator.
+            toolchain::run(&mut server.command()).map(|_| server)
+        };
+        link(true).or_else(|_| link(false))
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.current_dir(self.program.with_file_name("empty")).env("ASAN_OPTIONS", SANITIZER_OPTIONS);
+        command.env_remove("LD_PRELOAD").env_remove("LD_BIND_NOW");
+        command
+    }
+
+    /// Compiles a source so that its steps are counted and its accesses checked.
+    pub fn instrument(&self, job: &Job, source: &Source, object: &Path) -> Result<(), String> {
+        let mut command = job.tools.user(source);
+        command.args(["-c", "-w", "-O1", "-g0", "-fPIC", "-fno-lto", "-ffunction-sections", "-fdata-sections"]);
+        command.arg("-fsanitize-coverage=trace-pc").args(self.sanitized.then_some(SANITIZER));
+        toolchain::run(command.arg("-o").arg(object)).map(drop)
+    }
+
+    pub fn link(&self, job: &Job, name: &str, objects: &[PathBuf], exports: &[Export]) -> Result<Library, String> {
+        let file = |extension: &str| job.work().join(name).with_extension(extension);
+        write(&file("c"), &dispatch(exports))?;
+        write(&file("map"), "{ global: facc_probe_dispatch; local: *; };\n")?;
+        let mut link = job.tools.own();
+        link.args(["-shared", "-fPIC", "-w", "-O0", "-fno-builtin"]).arg(file("c")).args(objects);
+        link.args(["-Wl,--gc-sections,-z,lazy,--allow-multiple-definition", "-Xlinker", "--version-script", "-Xlinker"]);
+        link.arg(file("map")).args(WRAPPED.split(' ').map(|symbol| format!("-Wl,--wrap={symbol}")));
+        toolchain::run(link.args(["-lm", "-o"]).arg(file("so")))?;
+        Ok(Library { server: self.clone(), path: file("so") })
+    }
+}
+
+impl Library {
+    pub(super) fn command(&self) -> Command {
+        let mut command = self.server.command();
+        command.arg(&self.path);
+        command
+    }
+}
+
+fn dispatch(exports: &[Export]) -> String {
+    let member = |of: &Type| match of {
+        Type::Pointer(_) => "pointer",
+        Type::Float(_) => "real",
+        _ => "integer",
+    };
+    let (mut declarations, mut cases) = (String::new(), String::new());
+    for Export { entry, symbol, parameters, result } in exports {
+        let code = entry.code();
+        let types: Vec<_> = parameters.iter().map(|parameter| parameter.declare("")).collect();
+        let types = if types.is_empty() { "void".to_owned() } else { types.join(", ") };
+        declarations += &format!("{}({types}) __asm__(\"{symbol}\");\n", result.declare(&format!("facc_{code}")));
+        let arguments: Vec<_> = parameters.iter().enumerate().map(|(i, of)| format!("in[{i}].{}", member(of))).collect();
+        let store = match result {
+            Type::Void => String::new(),
+            Type::Pointer(_) => "out->pointer = (void *)".into(),
+            _ => format!("out->{} = ", member(result)),
+        };
+        cases += &format!("    case {code}: {store}facc_{code}({}); break;\n", arguments.join(", "));
+    }
+    format!(
+        "typedef union {{ long long integer; double real; void *pointer; }} word;\n{declarations}\
+         __attribute__((visibility(\"default\"))) void facc_probe_dispatch(long long entry, word *in, word *out)\n\
+         {{\n    switch (entry) {{\n{cases}    }}\n}}\n"
+    )
+}

@@ -1,0 +1,14 @@
+//! Runs the user's C in another process, where it can hang, crash or exit without harm.
+//!
+//! `compile` builds a server and the libraries that it loads, `process` talks to one running
+//! server, and `protocol` is what they say. Nothing here knows what an FFT is, except that the
+//! server can compute a reference DFT and ask for rustfft.
+
+mod compile;
+mod kernel;
+mod process;
+mod protocol;
+
+pub(crate) use compile::{Export, Library, Server};
+pub(crate) use process::Probe;
+pub(crate) use protocol::{Buffer, Call, Entry, Observation, Value};

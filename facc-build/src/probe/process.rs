@@ -1,0 +1,110 @@
+//! One running server. It starts at the first request, and ends with its owner.
+
+use super::compile::Library;
+use super::kernel::Kernels;
+use super::protocol::{self, Call, Outcome};
+use crate::reason::Reason;
+use crate::toolchain;
+use std::io::{self, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+
+pub(crate) struct Probe<'l> {
+    library: &'l Library,
+    running: Option<Running>,
+    kernels: Kernels,
+}
+
+struct Running {
+    child: Child,
+    to: ChildStdin,
+    from: BufReader<ChildStdout>,
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // The kernel then kills the sequence that the server may have forked.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Running {
+    fn start(library: &Library) -> io::Result<Running> {
+        let mut command = library.command();
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
+        let ((to, from), mut complaints) = pipes.ok_or_else(protocol::garbled)?;
+        let mut running = Running { child, to, from: BufReader::new(from) };
+        // The server closes this pipe once the library is loaded.
+        let mut complaint = Vec::new();
+        complaints.read_to_end(&mut complaint)?;
+        match protocol::words(&mut running.from) {
+            Ok([protocol::TELL_READY]) => Ok(running),
+            _ => Err(io::Error::other(toolchain::gist(&String::from_utf8_lossy(&complaint)))),
+        }
+    }
+
+    fn ask(&mut self, what: u64, head: &[u64], body: &[u8]) -> io::Result<()> {
+        let words = [&[what, (8 * head.len() + body.len()) as u64], head].concat();
+        self.to.write_all(bytemuck::cast_slice(&words))?;
+        self.to.write_all(body)
+    }
+}
+
+impl<'l> Probe<'l> {
+    pub fn new(library: &'l Library) -> Probe<'l> {
+        Probe { library, running: None, kernels: Kernels::default() }
+    }
+
+    /// After an error the server is dropped, and the next request starts another.
+    fn talk<T>(&mut self, exchange: impl FnOnce(&mut Running, &mut Kernels) -> io::Result<T>) -> Result<T, Reason> {
+        let attempt = || {
+            let mut running = self.running.take().map_or_else(|| Running::start(self.library), Ok)?;
+            let answer = exchange(&mut running, &mut self.kernels)?;
+            self.running = Some(running);
+            Ok(answer)
+        };
+        attempt().map_err(|error: io::Error| Reason::Probe(error.to_string()))
+    }
+
+    /// Makes the calls in order, in one process that starts with the library as it was loaded.
+    pub fn run(&mut self, calls: &[Call]) -> Result<Outcome, Reason> {
+        self.talk(|server, kernels| {
+            server.ask(protocol::ASK_RUN, &[], &protocol::encode(calls))?;
+            let mut observations = Vec::new();
+            loop {
+                match (protocol::words(&mut server.from)?, calls.get(observations.len())) {
+                    ([protocol::TELL_CALL], Some(call)) => {
+                        observations.push(protocol::observation(&mut server.from, call)?);
+                    }
+                    ([protocol::TELL_KERNEL], _) => {
+                        let [points, scalar @ (4 | 8), forward] = protocol::words(&mut server.from)? else { break };
+                        let mut data = protocol::bytes(&mut server.from, points.saturating_mul(2 * scalar))?;
+                        kernels.run(&mut data, scalar, forward != 0);
+                        server.to.write_all(&data)?;
+                    }
+                    ([protocol::TELL_END], next) => {
+                        let failure = protocol::ending(protocol::words::<1>(&mut server.from)?[0]);
+                        if failure.is_none() && next.is_some() {
+                            break;
+                        }
+                        return Ok(Outcome { observations, failure });
+                    }
+                    _ => break,
+                }
+            }
+            Err(protocol::garbled())
+        })
+    }
+
+    /// The unscaled DFT in double precision; all NaN if a sample is not finite. The server computes
+    /// it because its C is optimised, and a build script is not.
+    pub fn dft(&mut self, samples: &[[f64; 2]], sign: i32) -> Result<Vec<[f64; 2]>, Reason> {
+        self.talk(|server, _| {
+            server.ask(protocol::ASK_DFT, &[samples.len() as u64, sign as u64], bytemuck::cast_slice(samples))?;
+            let mut bins = vec![[0.0; 2]; samples.len()];
+            server.from.read_exact(bytemuck::cast_slice_mut(&mut bins))?;
+            Ok(bins)
+        })
+    }
+}

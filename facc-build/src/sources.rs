@@ -1,0 +1,29 @@
+//! The scanned units and the linked program, side by side.
+
+use crate::flow::{FunctionId, Program, Uses};
+use crate::scan::{Signature, Unit};
+use std::collections::BTreeMap;
+
+pub(crate) struct Sources<'s> {
+    pub units: &'s [Unit],
+    pub program: &'s Program,
+    pub uses: Uses<'s>,
+    /// Every function that has both a definition in the user's files and code.
+    pub signatures: BTreeMap<FunctionId, &'s Signature>,
+}
+
+impl<'s> Sources<'s> {
+    pub fn new(units: &'s [Unit], program: &'s Program) -> Sources<'s> {
+        let all = units.iter().enumerate().flat_map(|(index, unit)| unit.functions.iter().map(move |f| (index, f)));
+        let signatures = all.filter_map(|(unit, f)| Some((program.definition(unit, &f.name)?, f))).collect();
+        Sources { units, program, uses: Uses::new(program), signatures }
+    }
+
+    pub fn name(&self, function: FunctionId) -> &'s str {
+        &self.program.functions[function].name
+    }
+
+    pub fn unit_of(&self, function: FunctionId) -> usize {
+        self.program.functions[function].unit
+    }
+}
