@@ -30,6 +30,7 @@ fn main() {
     build.files(["bluestein", "dft", "passes", "plan", "portable", "trial"].map(|name| format!("c/{name}.c")));
     if variable("CARGO_CFG_TARGET_ARCH") == "x86_64" && variable("CARGO_CFG_TARGET_ENV") != "msvc" {
         let mut wide = compiler();
+        wide.out_dir(Path::new(&variable("OUT_DIR")).join("avx2"));
         wide.file("c/passes.c").flag("-mavx2").define("FACC_PASSES", "facc_passes_avx2");
         build.objects(wide.compile_intermediates()).define("FACC_HAVE_AVX2", None);
     }

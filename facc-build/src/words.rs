@@ -6,7 +6,8 @@ use crate::sources::Sources;
 use crate::spec::{Argument, Domain, Encoding, Frame, Layout, Mode, Order, Returns, Scale, Transform};
 use std::collections::BTreeMap;
 
-pub(crate) fn convention(sources: &Sources, signature: &Signature, frame: &Frame, modes: &[Mode]) -> String {
+/// `points` is any size at which it works.
+pub(crate) fn convention(sources: &Sources, signature: &Signature, frame: &Frame, modes: &[Mode], points: usize) -> String {
     let (input, output) = (layout(signature, frame, &frame.input), layout(signature, frame, &frame.output));
     let data = if frame.input == frame.output { format!("in place on {input}") } else { format!("from {input} to {output}") };
     let recipe = &modes[0].recipe;
@@ -17,7 +18,7 @@ pub(crate) fn convention(sources: &Sources, signature: &Signature, frame: &Frame
         Argument::Length(Encoding::Reals, _) => Some(format!("`{}`/2", slot.name)),
         _ => None,
     });
-    let length = Some(lengths.collect::<Vec<_>>().join(" = ")).filter(|text| !text.is_empty()).unwrap_or("a fixed number of".into());
+    let length = Some(lengths.collect::<Vec<_>>().join(" = ")).filter(|text| !text.is_empty()).unwrap_or(points.to_string());
     let plan = recipe.constructor.as_ref().map_or(String::new(), |_| format!(", with a plan from `{}`", teller.name));
     let mut groups: Vec<(String, Vec<String>)> = Vec::new();
     for mode in modes {

@@ -177,15 +177,16 @@ pub(crate) fn expected(probe: &mut Probe, transform: &Transform, input: &Samples
     Ok(scaled(&in_order(&bins, transform.output), transform.scale.at(input.len())))
 }
 
-/// How far `got` is from `wanted`: the worst bin's error over the RMS of all bins. A fault in one
-/// column of the matrix is spread thinly over all bins, so the same is measured transformed back.
-pub(crate) fn error(probe: &mut Probe, transform: &Transform, wanted: &Samples, got: &Samples) -> Result<f64, Reason> {
-    let (forward, residual) = distance(wanted, got);
+/// How far `got` is from the transform of `input`: the worst bin's error over the RMS of all bins.
+/// A fault in one column of the matrix is spread thinly over all bins, so the error is also
+/// transformed back, and its worst sample measured against the input's largest.
+pub(crate) fn error(probe: &mut Probe, transform: &Transform, input: &Samples, got: &Samples) -> Result<f64, Reason> {
+    let (forward, residual) = distance(&expected(probe, transform, input)?, got);
     if !forward.is_finite() {
         return Ok(f64::INFINITY);
     }
     let back = probe.dft(&in_order(&residual, transform.output), -transform.sign)?;
-    Ok(forward.max(signal::peak(&back) / wanted.len() as f64))
+    Ok(forward.max(signal::peak(&back) / (input.len() as f64).sqrt() / signal::crest(input)))
 }
 
 fn in_order(samples: &Samples, order: Order) -> Samples {

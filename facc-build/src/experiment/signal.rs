@@ -52,18 +52,29 @@ pub(super) fn peak(samples: &Samples) -> f64 {
     f64::sqrt(most)
 }
 
+/// The RMS and the largest magnitude, of samples whose squares may overflow.
+fn levels(samples: &Samples) -> (f64, f64) {
+    let first = samples.iter().find(|sample| **sample != [0.0; 2]).unwrap_or(&[1.0; 2]);
+    let (unit, mut energy, mut most) = (first[0].abs().max(first[1].abs()), 0.0, 0.0);
+    for &[re, im] in samples {
+        let square = (re / unit) * (re / unit) + (im / unit) * (im / unit);
+        (energy, most) = (energy + square, if square > most { square } else { most });
+    }
+    (unit * (energy / samples.len() as f64).sqrt(), unit * most.sqrt())
+}
+
+/// The largest magnitude over the RMS.
+pub(super) fn crest(samples: &Samples) -> f64 {
+    let (rms, most) = levels(samples);
+    most / rms
+}
+
 /// The worst difference over the RMS of `wanted`, and all the differences in that unit.
 pub(crate) fn distance(wanted: &Samples, got: &Samples) -> (f64, Samples) {
     if wanted.len() != got.len() {
         return (f64::INFINITY, Vec::new());
     }
-    // Squares of the samples themselves could overflow.
-    let unit = wanted.iter().take(16).flatten().fold(f64::MIN_POSITIVE, |most: f64, value| most.max(value.abs()));
-    let mut energy = 0.0;
-    for &[re, im] in wanted {
-        energy += (re / unit) * (re / unit) + (im / unit) * (im / unit);
-    }
-    let rms = unit * (energy / wanted.len() as f64).sqrt();
+    let rms = levels(wanted).0;
     let mut residual = got.clone();
     for (got, wanted) in residual.iter_mut().zip(wanted) {
         *got = [(got[0] - wanted[0]) / rms, (got[1] - wanted[1]) / rms];

@@ -190,7 +190,15 @@ impl<'s> Lowering<'_, 's> {
         }
         let indexed = types::parse(cursor)?;
         let operands = self.more(cursor, Vec::new())?;
-        let mut steps = if *operands.get(1)? == Operand::Int(0) { vec![] } else { vec![Step::Anywhere] };
+        // The slots of an array of pointers are told apart, since code swaps its buffers through them.
+        let slot = |of: &Type, index: Operand| match (of, index) {
+            (Type::Pointer, Operand::Int(index @ 0..64)) => Some(Step::Member(index as u64 * self.types.bytes(of))),
+            _ => None,
+        };
+        let mut steps = match *operands.get(1)? {
+            Operand::Int(0) => vec![],
+            index => vec![slot(&indexed, index).unwrap_or(Step::Anywhere)],
+        };
         let mut current = &indexed;
         // The last member of a struct may be longer than its type says.
         let mut is_last = false;
@@ -203,7 +211,8 @@ impl<'s> Lowering<'_, 's> {
                     current = members.get(index)?;
                 }
                 (Type::Array(count, element), _) => {
-                    steps.push(Step::Element(if *count <= 1 || is_last { u64::MAX } else { self.types.bytes(current) }));
+                    let bytes = if *count <= 1 || is_last { u64::MAX } else { self.types.bytes(current) };
+                    steps.push(slot(element, *index).unwrap_or(Step::Element(bytes)));
                     current = element;
                 }
                 _ => return None,

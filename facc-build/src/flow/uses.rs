@@ -94,17 +94,15 @@ impl<'p> Uses<'p> {
         }
     }
 
-    /// The functions that write to a struct of this name, or to what it points to.
+    /// The functions that take a member of a struct of this name, and write to it or to what it points
+    /// to, themselves or through a callee.
     pub fn record_writers(&self, name: &str) -> BTreeSet<FunctionId> {
-        let mut members = Vec::new();
-        for (id, function) in self.program.functions.iter().enumerate() {
-            for instruction in function.body.iter().flat_map(|body| body.instructions()) {
-                if matches!(&instruction.kind, Kind::Address { record: Some(record), .. } if record == name) {
-                    members.extend(instruction.result.map(|register| (id, Operand::Register(register))));
-                }
-            }
-        }
-        self.writers(members, true)
+        let writes = |id: &FunctionId| {
+            let instructions = self.program.functions[*id].body.iter().flat_map(|body| body.instructions());
+            let members = instructions.filter(|i| matches!(&i.kind, Kind::Address { record: Some(record), .. } if record == name));
+            !self.writers(members.filter_map(|i| Some((*id, Operand::Register(i.result?)))).collect(), true).is_empty()
+        };
+        (0..self.program.functions.len()).filter(writes).collect()
     }
 
     /// The functions that mention this global, directly or through another global's first value.

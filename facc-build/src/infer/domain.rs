@@ -29,7 +29,7 @@ struct Sweep<'s, 'a, 'l> {
 
 pub(super) fn explore(lab: &mut Lab, draft: &Draft, error: f64, range: i32, plans: &mut plans::Samples) -> Result<Domain, Reason> {
     // Recurrences lose digits in step with the size. Powers of ten keep the adapter the same on every machine.
-    let per_point = 10f64.powi((2.0 * error / draft.points.max(16) as f64).log10().ceil().max(-15.0) as i32);
+    let per_point = 10f64.powi((4.0 * error / draft.points.max(16) as f64).log10().ceil().max(-15.0) as i32);
     let least = draft.frame.coarser().pick(1e-4, (64.0 * per_point).clamp(1e-10, 1e-4));
     let domain = Domain {
         sizes: Vec::new(),
@@ -54,7 +54,7 @@ pub(super) fn explore(lab: &mut Lab, draft: &Draft, error: f64, range: i32, plan
     }
     // Straight-line code for a few points is as fast as any back end, and a guard compares its tables on each call.
     let guarded: usize = sweep.lab.candidate.guarded.iter().map(|(_, bytes)| bytes).sum();
-    let gains = |points: usize, steps: u64| points >= SMALLEST && (points >= 64 || steps >= 32) && guarded <= 64 * points;
+    let gains = |points: usize, steps: u64| points >= SMALLEST && (points >= 64 || steps >= 32) && guarded as u64 <= 8 * steps;
     let mut domain = sweep.domain;
     domain.sizes = sweep.steps.iter().filter(|(points, steps)| gains(**points, **steps)).map(|(points, _)| *points).collect();
     let least = *domain.sizes.first().ok_or(Reason::NoSizes)?;
@@ -156,7 +156,7 @@ impl Sweep<'_, '_, '_> {
     fn family(&self) -> Option<Family> {
         let (sizes, failures) = (&self.steps, &self.domain.failures);
         let largest = *sizes.keys().rfind(|points| points.is_power_of_two()).or(sizes.keys().last())?;
-        let limit = failures.keys().find(|points| points.is_power_of_two() && **points > largest);
+        let limit = failures.keys().find(|points| points.is_power_of_two() && largest.is_power_of_two() && **points > largest);
         let overran = |(points, (_, failure)): (&usize, &(usize, Failure))| {
             (!points.is_power_of_two() || limit.is_some_and(|limit| points >= limit)) && matches!(failure, Failure::Crashes | Failure::Strays)
         };

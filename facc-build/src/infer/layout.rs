@@ -141,6 +141,7 @@ fn search(lab: &mut Lab, seen: &[Seen], points: usize, allocates: bool) -> Resul
     let outputs: Vec<_> = outputs.flat_map(|&(l, extent)| [(l, extent), (Layout { re: l.im, im: l.re, ..l }, extent)]).collect();
     let before: Vec<&[u8]> = seen.iter().map(|array| array.before.as_slice()).collect();
     let after: Vec<&[u8]> = seen.iter().map(|array| array.after.as_slice()).collect();
+    let mut fits = Vec::new();
     for output in outputs {
         let bins = experiment::read(&after, &output.0, scalar(&output.0), points);
         // The runtime takes arrays that are the same or apart.
@@ -148,11 +149,12 @@ fn search(lab: &mut Lab, seen: &[Seen], points: usize, allocates: bool) -> Resul
         for input in all.iter().filter(|(layout, _)| suits(layout)) {
             let samples = experiment::read(&before, &input.0, scalar(&input.0), points);
             if let Some((transform, error)) = identify(lab, &samples, &bins)? {
-                return Ok(Some((frame(seen, points, *input, output), transform, error)));
+                fits.push((frame(seen, points, *input, output), transform, error));
             }
         }
     }
-    Ok(None)
+    // Working that is left behind may be a DFT too, in a scrambled order or in the input's place.
+    Ok(fits.into_iter().min_by_key(|(frame, transform, _)| (transform.output != Order::Natural, frame.input == frame.output)))
 }
 
 fn identify(lab: &mut Lab, samples: &Samples, bins: &Samples) -> Result<Option<(Transform, f64)>, Reason> {

@@ -36,7 +36,7 @@ pub(crate) struct Draft {
     pub modes: Vec<Mode>,
     /// Settings of the flags that gave no DFT.
     others: Vec<Recipe>,
-    points: usize,
+    pub points: usize,
     second: Option<usize>,
     /// The most steps that a call or a constructor took at `points`.
     steps: u64,
@@ -70,8 +70,7 @@ impl Lab<'_, '_> {
                 Err(failure) | Ok(Reading { fault: Some(failure), .. }) => return Ok(Err(failure)),
                 Ok(reading) => reading,
             };
-            let wanted = experiment::expected(self.probe, &shot.mode.transform, &shot.input)?;
-            let error = experiment::error(self.probe, &shot.mode.transform, &wanted, &reading.output)?;
+            let error = experiment::error(self.probe, &shot.mode.transform, &shot.input, &reading.output)?;
             measured.push((reading, error));
         }
         Ok(Ok(measured))

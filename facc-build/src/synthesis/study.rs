@@ -67,14 +67,14 @@ fn examine(context: &Context, probe: &mut Probe, candidate: &Candidate) -> (Opti
         Ok(draft) => draft,
         Err(reason) => return (None, Err(reason)),
     };
-    let first_words = words::convention(context.sources, signature, &draft.frame, &draft.modes);
+    let first_words = words::convention(context.sources, signature, &draft.frame, &draft.modes, draft.points);
     let is_written = |name: &str| candidate.effects.writes.iter().any(|id| context.sources.program.globals[*id].c_name() == name);
     let is_array = |name: &str| draft.frame.arrays.iter().filter_map(|array| array.parameter).any(|i| signature.parameters[i].name == name);
     let idle = hints.iter().find(|hint| hint.claim == Claim::Scratch && !is_array(&hint.subject) && !is_written(&hint.subject));
     let idle = idle.map(|hint| Reason::Contradicts((*hint).clone(), "is contradicted: the function never writes to it".into()));
     let out_of_reach = (!signature.public && !context.job.config.everywhere).then_some(Reason::Static);
     match idle.or(candidate.doubt.clone()).or(out_of_reach).map_or_else(|| lab.establish(draft, &hints), Err) {
-        Ok(spec) => (Some(words::convention(context.sources, signature, &spec.frame, &spec.modes)), Ok(spec)),
+        Ok(spec) => (Some(words::convention(context.sources, signature, &spec.frame, &spec.modes, spec.domain.sizes[0])), Ok(spec)),
         Err(reason) => (Some(first_words), Err(reason)),
     }
 }
