@@ -91,7 +91,8 @@ mod tests {
     #[test]
     fn integers_must_agree_on_width_and_sign() {
         let int = Shape { class: Class::Signed, bytes: 4, align: 0 };
-        let fits = [Of::<i32>::SHAPE, Of::<u32>::SHAPE, Of::<i64>::SHAPE, Of::<f32>::SHAPE].map(|shape| shape.fits(int));
+        let fits =
+            [Of::<i32>::SHAPE, Of::<u32>::SHAPE, Of::<i64>::SHAPE, Of::<f32>::SHAPE].map(|shape| shape.fits(int));
         assert_eq!(fits, [true, false, false, false]);
     }
 }

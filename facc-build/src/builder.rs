@@ -87,6 +87,13 @@ impl Build {
         self
     }
 
+    /// For FACC's own benchmark. Not a public interface.
+    #[doc(hidden)]
+    pub fn with_harness(&mut self) -> &mut Build {
+        self.config.harness = true;
+        self
+    }
+
     /// Builds the static library `library` and tells Cargo to link it.
     ///
     /// On an error this prints it and ends the build script.

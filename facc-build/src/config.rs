@@ -17,6 +17,7 @@ pub(crate) struct Config {
     /// Function and text, not yet parsed.
     pub hints: Vec<(String, String)>,
     pub required: Vec<String>,
+    pub harness: bool,
 }
 
 impl Config {

@@ -15,14 +15,34 @@ pub(crate) enum Fault {
     LibraryTwice(String),
     NoFiles(String),
     Size(usize),
-    Source { path: PathBuf, problem: String },
-    Compile { path: PathBuf, message: String },
+    Source {
+        path: PathBuf,
+        problem: String,
+    },
+    Compile {
+        path: PathBuf,
+        message: String,
+    },
     Tool(String),
-    Write { path: PathBuf, error: io::Error },
+    Write {
+        path: PathBuf,
+        error: io::Error,
+    },
     /// `call` is the line of build.rs.
-    Hint { call: String, problem: String },
-    UnknownFunction { call: String, name: String, files: Vec<PathBuf>, similar: Option<String> },
-    Required { name: String, why: String },
+    Hint {
+        call: String,
+        problem: String,
+    },
+    UnknownFunction {
+        call: String,
+        name: String,
+        files: Vec<PathBuf>,
+        similar: Option<String>,
+    },
+    Required {
+        name: String,
+        why: String,
+    },
 }
 
 impl fmt::Display for Error {
@@ -41,7 +61,9 @@ impl fmt::Display for Error {
             Fault::LibraryTwice(name) => {
                 write!(f, "the library `{name}` is compiled twice\nhelp: give each call of `compile` its own name")
             }
-            Fault::NoFiles(name) => write!(f, "the library `{name}` has no source files\nhelp: add one with `.file(…)`"),
+            Fault::NoFiles(name) => {
+                write!(f, "the library `{name}` has no source files\nhelp: add one with `.file(…)`")
+            }
             Fault::Size(size) => {
                 write!(f, "`.sizes(…)` lists {size}\nhelp: a size is a number of points from 1 to {MAX_POINTS}")
             }
@@ -56,11 +78,19 @@ impl fmt::Display for Error {
                 path.display(),
                 message.trim_end()
             ),
-            Fault::Tool(message) => write!(f, "{message}\nhelp: install a C compiler, or point CC and AR at working tools"),
-            Fault::Write { path, error } => {
-                write!(f, "cannot write {}: {error}\nhelp: check that the disk has room and is writable", path.display())
+            Fault::Tool(message) => {
+                write!(f, "{message}\nhelp: install a C compiler, or point CC and AR at working tools")
             }
-            Fault::Hint { call, problem } => write!(f, "`{call}` {problem}\nhelp: correct or remove the hint in build.rs"),
+            Fault::Write { path, error } => {
+                write!(
+                    f,
+                    "cannot write {}: {error}\nhelp: check that the disk has room and is writable",
+                    path.display()
+                )
+            }
+            Fault::Hint { call, problem } => {
+                write!(f, "`{call}` {problem}\nhelp: correct or remove the hint in build.rs")
+            }
             Fault::UnknownFunction { call, name, files, similar } => {
                 let files: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
                 writeln!(f, "`{call}`: no function {name:?} is defined in {}", files.join(", "))?;

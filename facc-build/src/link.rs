@@ -7,7 +7,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// Compiles each file as it is.
-pub(crate) fn originals(tools: &Toolchain, files: &[PathBuf], folder: &Path, jobs: usize) -> Result<Vec<PathBuf>, Error> {
+pub(crate) fn originals(
+    tools: &Toolchain,
+    files: &[PathBuf],
+    folder: &Path,
+    jobs: usize,
+) -> Result<Vec<PathBuf>, Error> {
     let compile = |(index, path): (usize, &PathBuf)| {
         let object = folder.join(format!("original{index}.o"));
         match tools.compile(&Source::plain(path), &object) {
@@ -19,7 +24,10 @@ pub(crate) fn originals(tools: &Toolchain, files: &[PathBuf], folder: &Path, job
 }
 
 pub(crate) fn archive(library: &str, objects: &[PathBuf]) -> Result<(), Error> {
-    toolchain::quiet_build().objects(objects).try_compile(library).map_err(|error| Fault::Tool(error.to_string()).into())
+    toolchain::quiet_build()
+        .objects(objects)
+        .try_compile(library)
+        .map_err(|error| Fault::Tool(error.to_string()).into())
 }
 
 /// Files under `out_dir` are left out: the build script writes them, so they always look new.

@@ -51,7 +51,8 @@ impl<'s> Symbols<'s> {
         let (package, version) = &job.environment.package;
         let identity = format!("{package} {version} {}", job.library);
         // FNV-1a, since the standard library's hash may change between releases.
-        let hash = identity.bytes().fold(0x811C_9DC5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        let hash =
+            identity.bytes().fold(0x811C_9DC5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
         Symbols { prefix: format!("facc_{}_{hash:08x}", text::identifier(package)), sources }
     }
 
@@ -72,17 +73,33 @@ impl<'s> Symbols<'s> {
 
     fn adapter(&self, id: FunctionId) -> String {
         let function = &self.sources.program.functions[id];
-        if function.public { format!("{}_{}", self.prefix, text::identifier(&function.name)) } else { self.local("static", function.unit, &function.name) }
+        if function.public {
+            format!("{}_{}", self.prefix, text::identifier(&function.name))
+        } else {
+            self.local("static", function.unit, &function.name)
+        }
     }
 }
 
-pub(crate) fn plan<'s>(job: &'s Job, symbols: &Symbols<'s>, target: &Target, id: FunctionId, mut spec: Spec) -> Plan<'s> {
+pub(crate) fn plan<'s>(
+    job: &'s Job,
+    symbols: &Symbols<'s>,
+    target: &Target,
+    id: FunctionId,
+    mut spec: Spec,
+) -> Plan<'s> {
     let sources = symbols.sources;
     spec.domain.sizes.retain(|points| *points <= target.most_points);
-    spec.domain.family = spec.domain.family.map(|family| Family { most: family.most.min(target.most_points), ..family });
+    spec.domain.family =
+        spec.domain.family.map(|family| Family { most: family.most.min(target.most_points), ..family });
     let table = |(id, contents): (GlobalId, Vec<u8>)| {
         let global = &sources.program.globals[id];
-        Table { name: global.name.clone(), unit: global.unit, accessor: (!global.public).then(|| symbols.accessor(id)), contents }
+        Table {
+            name: global.name.clone(),
+            unit: global.unit,
+            accessor: (!global.public).then(|| symbols.accessor(id)),
+            contents,
+        }
     };
     Plan {
         id,

@@ -58,8 +58,14 @@ pub(crate) enum Reason {
     Signature(String),
     Unused,
     Replaceable,
-    External { name: String, at: Option<Location> },
-    Unfollowed { what: String, at: Option<Location> },
+    External {
+        name: String,
+        at: Option<Location>,
+    },
+    Unfollowed {
+        what: String,
+        at: Option<Location>,
+    },
     RunsAtLoad(String),
     CompilerSpecific(Location),
     LargeGlobals,
@@ -67,17 +73,31 @@ pub(crate) enum Reason {
     Probe(String),
     /// With the failure, if no call ever came back clean.
     NotDft(Option<Failure>),
-    DependsOnSamples { how: SampleUse, at: Option<Location> },
-    Volatile { at: Option<Location> },
-    ReadsErrno { at: Option<Location> },
+    DependsOnSamples {
+        how: SampleUse,
+        at: Option<Location>,
+    },
+    Volatile {
+        at: Option<Location>,
+    },
+    ReadsErrno {
+        at: Option<Location>,
+    },
     Frees(String),
     ReturnsShared,
     Misbehaves(Failure),
     NotLinear(&'static str),
-    Inexact { points: usize, error: f64 },
+    Inexact {
+        points: usize,
+        error: f64,
+    },
     /// It leaves its working where the caller can read it.
     Scratch(Vec<Hint>),
-    SharedState { global: String, with: String, hint: Hint },
+    SharedState {
+        global: String,
+        with: String,
+        hint: Hint,
+    },
     Unguardable(String),
     History(&'static str),
     OpenPlan(Hint),
@@ -93,7 +113,8 @@ pub(crate) enum Reason {
 
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let place = |at: &Option<Location>| at.as_ref().map_or(String::new(), |at| format!(" at {}:{}", at.file, at.line));
+        let place =
+            |at: &Option<Location>| at.as_ref().map_or(String::new(), |at| format!(" at {}:{}", at.file, at.line));
         match self {
             Reason::Signature(what) => write!(f, "it does not have the shape of a complex FFT: {what}"),
             Reason::Unused => write!(f, "it is static or inline, and nothing uses it"),
@@ -101,7 +122,9 @@ impl fmt::Display for Reason {
             Reason::External { name, at } => {
                 write!(f, "it uses `{name}`{}, whose effects are unknown, so it was not run", place(at))
             }
-            Reason::Unfollowed { what, at } => write!(f, "it was not run, since FACC cannot follow {what}{}", place(at)),
+            Reason::Unfollowed { what, at } => {
+                write!(f, "it was not run, since FACC cannot follow {what}{}", place(at))
+            }
             Reason::RunsAtLoad(name) => write!(f, "`{name}` runs when the library is loaded, and is not safe to run"),
             Reason::CompilerSpecific(at) => {
                 write!(f, "the C compiler sees other code than clang, which FACC reads, at {}:{}", at.file, at.line)
@@ -128,7 +151,10 @@ impl fmt::Display for Reason {
             Reason::Misbehaves(failure) => write!(f, "it computes a DFT, but it also {failure}"),
             Reason::NotLinear(test) => write!(f, "it is not linear: {test}"),
             Reason::Inexact { points, error } => {
-                write!(f, "it is only near a DFT: the error at {points} points is {error:.1e}, which is more than rounding")
+                write!(
+                    f,
+                    "it is only near a DFT: the error at {points} points is {error:.1e}, which is more than rounding"
+                )
             }
             Reason::Scratch(hints) => {
                 let names: Vec<_> = hints.iter().map(|hint| format!("`{}`", hint.subject)).collect();
@@ -137,7 +163,9 @@ impl fmt::Display for Reason {
             Reason::SharedState { global, with, .. } => write!(f, "it writes to `{global}`, which `{with}` also uses"),
             Reason::Unguardable(name) => write!(f, "it reads `{name}`, which can change, and which no guard can check"),
             Reason::History(how) => write!(f, "it depends on earlier calls: {how}"),
-            Reason::OpenPlan(hint) => write!(f, "callers can see, and so could edit, the plan behind `{}`", hint.subject),
+            Reason::OpenPlan(hint) => {
+                write!(f, "callers can see, and so could edit, the plan behind `{}`", hint.subject)
+            }
             Reason::Plan(problem) => write!(f, "its plan cannot be trusted: {problem}"),
             Reason::NoSizes => write!(f, "it is right at no size that is large enough to gain"),
             Reason::Static => write!(f, "it is static, so only C can call it"),
@@ -163,7 +191,9 @@ impl Reason {
     /// What else the user might do.
     pub fn advice(&self) -> Option<&'static str> {
         match self {
-            Reason::Scratch(_) | Reason::SharedState { .. } => Some("add the hint only if nothing reads what is left there"),
+            Reason::Scratch(_) | Reason::SharedState { .. } => {
+                Some("add the hint only if nothing reads what is left there")
+            }
             Reason::OpenPlan(_) => Some("add the hint only if nothing but its constructor writes to a plan"),
             Reason::External { .. } => Some("if another C file defines it, add that file with `.file(…)`"),
             Reason::NotDft(_) => Some("if it works at unusual sizes only, name one with `.sizes([…])`"),

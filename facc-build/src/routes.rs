@@ -25,7 +25,8 @@ pub(crate) fn publish(folder: &Path, library: &str, routes: &[Route], complete: 
     let mut lines = if complete { String::new() } else { "*\n".to_owned() };
     for route in routes {
         let types = route.types.iter().map(|(spelling, shape)| format!("\t{}\t{shape}", field(spelling)));
-        let (name, symbol, expected) = (field(&route.name), route.symbol.as_deref().unwrap_or(""), field(&route.expected));
+        let (name, symbol, expected) =
+            (field(&route.name), route.symbol.as_deref().unwrap_or(""), field(&route.expected));
         lines += &format!("{name}\t{symbol}\t{expected}\t{}{}\n", route.variadic, types.collect::<String>());
     }
     // Compiler caches see the variable but not the file, so the name must change with the contents.

@@ -47,7 +47,9 @@ pub(crate) struct Recipe {
 impl Recipe {
     fn lengths(&self) -> impl Iterator<Item = (Encoding, i64)> {
         let all = self.arguments.iter().chain(self.constructor.iter().flat_map(|(_, arguments)| arguments));
-        all.filter_map(|argument| if let Argument::Length(encoding, most) = argument { Some((*encoding, *most)) } else { None })
+        all.filter_map(
+            |argument| if let Argument::Length(encoding, most) = argument { Some((*encoding, *most)) } else { None },
+        )
     }
 
     pub fn is_fixed(&self) -> bool {

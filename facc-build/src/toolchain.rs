@@ -52,7 +52,8 @@ pub(crate) fn run(command: &mut Command) -> Result<Vec<u8>, String> {
 /// The line of a tool's complaint that says most.
 pub(crate) fn gist(message: &str) -> String {
     let mut lines = message.lines();
-    let says_most = |line: &&str| ["error", "undefined", "cannot find", "multiple def"].iter().any(|word| line.contains(word));
+    let says_most =
+        |line: &&str| ["error", "undefined", "cannot find", "multiple def"].iter().any(|word| line.contains(word));
     lines.clone().find(says_most).or_else(|| lines.next()).unwrap_or("no message").trim().to_owned()
 }
 

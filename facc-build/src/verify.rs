@@ -53,11 +53,14 @@ fn cases<'p>(plan: &'p Plan) -> (Vec<Case<'p>>, Vec<Case<'p>>) {
         admitted.extend((0..spec.modes.len()).map(|mode| shot(mode, signal(points, mode))));
         if points <= 1024 {
             admitted.push(Shot { poison: true, ..shot(points % spec.modes.len(), impulse(points)) });
-            admitted.extend(domain.aliased.then(|| Shot { placement: Placement::Aliased, ..shot(0, signal(points, 20)) }));
+            admitted
+                .extend(domain.aliased.then(|| Shot { placement: Placement::Aliased, ..shot(0, signal(points, 20)) }));
         }
     }
     admitted.push(Shot { placement: Placement::Apart(domain.alignment % 64), ..shot(0, signal(usual, 21)) });
-    admitted.extend([domain.range - 1, 1 - domain.range].map(|power| shot(0, scaled(&signal(usual, 22), 2f64.powi(power)))));
+    admitted.extend(
+        [domain.range - 1, 1 - domain.range].map(|power| shot(0, scaled(&signal(usual, 22), 2f64.powi(power)))),
+    );
     let mut admitted: Vec<Case> = admitted.into_iter().map(|shot| (shot, Route::BackEnd)).collect();
     for odd in [f64::NAN, f64::INFINITY, 2f64.powi(domain.range + 1)] {
         let mut input = signal(usual, 23);
@@ -65,9 +68,11 @@ fn cases<'p>(plan: &'p Plan) -> (Vec<Case<'p>>, Vec<Case<'p>>) {
         admitted.insert(admitted.len() / 2, (shot(0, input), Route::Original));
     }
 
-    let returns = |failure: &Failure| matches!(failure, Failure::Wrong | Failure::Returns | Failure::Prints | Failure::Exits);
+    let returns =
+        |failure: &Failure| matches!(failure, Failure::Wrong | Failure::Returns | Failure::Prints | Failure::Exits);
     let failing = domain.failures.iter().filter(|(points, (_, failure))| **points <= 1024 && returns(failure)).take(3);
-    let mut refused: Vec<Case> = failing.map(|(points, (mode, _))| (shot(*mode, signal(*points, 24)), Route::Original)).collect();
+    let mut refused: Vec<Case> =
+        failing.map(|(points, (mode, _))| (shot(*mode, signal(*points, 24)), Route::Original)).collect();
     let last = spec.frame.arrays.iter().rposition(|array| array.parameter.is_some()).unwrap_or(0);
     let overlap = (!domain.aliased && !spec.frame.twins().is_empty()).then_some(Placement::Aliased);
     for placement in overlap.into_iter().chain([Placement::Missing(last)]) {
@@ -75,8 +80,11 @@ fn cases<'p>(plan: &'p Plan) -> (Vec<Case<'p>>, Vec<Case<'p>>) {
     }
     // A size that was held out, to try the first-call check itself.
     let untried = |points: &usize| !domain.sizes.contains(points) && !domain.failures.contains_key(points);
-    let family = domain.family.filter(|family| !family.powers_of_two && domain.failures.values().all(|(_, f)| *f != Failure::Hangs));
-    let held_out = family.and_then(|family| [144, 192].into_iter().filter(untried).find(|n| (family.least..=family.most).contains(n)));
+    let family = domain
+        .family
+        .filter(|family| !family.powers_of_two && domain.failures.values().all(|(_, f)| *f != Failure::Hangs));
+    let held_out = family
+        .and_then(|family| [144, 192].into_iter().filter(untried).find(|n| (family.least..=family.most).contains(n)));
     refused.extend(held_out.map(|points| (shot(0, signal(points, 26)), Route::Either)));
     (admitted, refused)
 }
@@ -96,9 +104,13 @@ fn compare(probe: &mut Probe, domain: &Domain, cases: &[Case]) -> Result<f64, Re
         let points = shot.input.len();
         let fail = |what: String| Err(Reason::Verification(format!("at {points} points {what}")));
         let is_fast = got.as_ref().is_ok_and(|reading| reading.observation.runs > 0);
-        let fault = |reading: &Result<Reading, Failure>| reading.as_ref().map_or_else(|failure| Some(*failure), |reading| reading.fault);
+        let fault = |reading: &Result<Reading, Failure>| {
+            reading.as_ref().map_or_else(|failure| Some(*failure), |reading| reading.fault)
+        };
         match (fault(&wanted), fault(&got), route) {
-            (Some(failure), _, Route::BackEnd) => return fail(format!("the original, as it is compiled for the program, {failure}")),
+            (Some(failure), _, Route::BackEnd) => {
+                return fail(format!("the original, as it is compiled for the program, {failure}"));
+            }
             (original, Some(failure), _) if original != Some(failure) => return fail(format!("it {failure}")),
             (Some(failure), None, _) => return fail(format!("only the original {failure}")),
             (.., Route::BackEnd) if !is_fast => return fail("it did not use the back end".into()),

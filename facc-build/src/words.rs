@@ -7,22 +7,32 @@ use crate::spec::{Argument, Domain, Encoding, Frame, Layout, Mode, Order, Return
 use std::collections::BTreeMap;
 
 /// `points` is any size at which it works.
-pub(crate) fn convention(sources: &Sources, signature: &Signature, frame: &Frame, modes: &[Mode], points: usize) -> String {
+pub(crate) fn convention(
+    sources: &Sources,
+    signature: &Signature,
+    frame: &Frame,
+    modes: &[Mode],
+    points: usize,
+) -> String {
     let (input, output) = (layout(signature, frame, &frame.input), layout(signature, frame, &frame.output));
-    let data = if frame.input == frame.output { format!("in place on {input}") } else { format!("from {input} to {output}") };
+    let data =
+        if frame.input == frame.output { format!("in place on {input}") } else { format!("from {input} to {output}") };
     let recipe = &modes[0].recipe;
-    let (teller, told) = recipe.constructor.as_ref().map_or((signature, &recipe.arguments), |(id, all)| (sources.signatures[id], all));
+    let (teller, told) =
+        recipe.constructor.as_ref().map_or((signature, &recipe.arguments), |(id, all)| (sources.signatures[id], all));
     let lengths = told.iter().zip(&teller.parameters).filter_map(|(argument, slot)| match argument {
         Argument::Length(Encoding::Points, _) => Some(format!("`{}`", slot.name)),
         Argument::Length(Encoding::Log2, _) => Some(format!("2^`{}`", slot.name)),
         Argument::Length(Encoding::Reals, _) => Some(format!("`{}`/2", slot.name)),
         _ => None,
     });
-    let length = Some(lengths.collect::<Vec<_>>().join(" = ")).filter(|text| !text.is_empty()).unwrap_or(points.to_string());
+    let length =
+        Some(lengths.collect::<Vec<_>>().join(" = ")).filter(|text| !text.is_empty()).unwrap_or(points.to_string());
     let plan = recipe.constructor.as_ref().map_or(String::new(), |_| format!(", with a plan from `{}`", teller.name));
     let mut groups: Vec<(String, Vec<String>)> = Vec::new();
     for mode in modes {
-        let (what, when) = (transform(&mode.transform) + &returns(signature, mode.returns), setting(sources, signature, mode));
+        let (what, when) =
+            (transform(&mode.transform) + &returns(signature, mode.returns), setting(sources, signature, mode));
         match groups.iter_mut().find(|(known, _)| *known == what) {
             Some((_, settings)) => settings.push(when),
             None => groups.push((what, vec![when])),
@@ -32,26 +42,42 @@ pub(crate) fn convention(sources: &Sources, signature: &Signature, frame: &Frame
         true => format!("It has {what}."),
         false => format!("With {}, it has {what}.", settings.join(" or ")),
     };
-    format!("A complex DFT of {length} points, {data}{plan}. {}", groups.into_iter().map(sentence).collect::<Vec<_>>().join(" "))
+    format!(
+        "A complex DFT of {length} points, {data}{plan}. {}",
+        groups.into_iter().map(sentence).collect::<Vec<_>>().join(" ")
+    )
 }
 
 fn layout(signature: &Signature, frame: &Frame, layout: &Layout) -> String {
-    let name = |array: usize| frame.arrays[array].parameter.map_or("a new block".into(), |index| format!("`{}`", signature.parameters[index].name));
+    let name = |array: usize| {
+        frame.arrays[array]
+            .parameter
+            .map_or("a new block".into(), |index| format!("`{}`", signature.parameters[index].name))
+    };
     let (re, im, scalar) = (layout.re, layout.im, frame.scalar(layout).c_name());
     let skipped = if re.offset.fixed.min(im.offset.fixed) > 0 && layout.step <= 2 { ", counting from one" } else { "" };
     match layout.step {
         _ if re.array != im.array => format!("{} and {} (split {scalar}{skipped})", name(re.array), name(im.array)),
         1 => format!("{} ({scalar}, one half for each part)", name(re.array)),
-        2 if re.offset.fixed > im.offset.fixed => format!("{} (interleaved {scalar}, parts swapped{skipped})", name(re.array)),
+        2 if re.offset.fixed > im.offset.fixed => {
+            format!("{} (interleaved {scalar}, parts swapped{skipped})", name(re.array))
+        }
         2 => format!("{} (interleaved {scalar}{skipped})", name(re.array)),
         step => format!("{} ({scalar}s {} and {} of each {step})", name(re.array), re.offset.fixed, im.offset.fixed),
     }
 }
 
 fn transform(transform: &Transform) -> String {
-    let order = |order: Order, side: &str| if order == Order::Natural { String::new() } else { format!(", bit-reversed {side}") };
+    let order = |order: Order, side: &str| {
+        if order == Order::Natural { String::new() } else { format!(", bit-reversed {side}") }
+    };
     let sign = if transform.sign < 0 { '-' } else { '+' };
-    format!("sign {sign}, scale {}{}{}", scale(transform.scale), order(transform.input, "input"), order(transform.output, "output"))
+    format!(
+        "sign {sign}, scale {}{}{}",
+        scale(transform.scale),
+        order(transform.input, "input"),
+        order(transform.output, "output")
+    )
 }
 
 fn scale(Scale { factor, half_powers }: Scale) -> String {
@@ -74,12 +100,18 @@ fn returns(signature: &Signature, returns: Returns) -> String {
 
 /// The flags of a mode, such as "`inverse` = 1".
 fn setting(sources: &Sources, signature: &Signature, mode: &Mode) -> String {
-    let made = mode.recipe.constructor.iter().flat_map(|(id, arguments)| arguments.iter().zip(&sources.signatures[id].parameters));
+    let made = mode
+        .recipe
+        .constructor
+        .iter()
+        .flat_map(|(id, arguments)| arguments.iter().zip(&sources.signatures[id].parameters));
     let flags = made.chain(mode.recipe.arguments.iter().zip(&signature.parameters)).filter_map(|(argument, slot)| {
         let value = match (argument, &slot.kind) {
-            (Argument::Integer(value), Type::Integer(integer)) => {
-                integer.named.iter().find(|(known, _)| known == value).map_or(value.to_string(), |(_, name)| name.clone())
-            }
+            (Argument::Integer(value), Type::Integer(integer)) => integer
+                .named
+                .iter()
+                .find(|(known, _)| known == value)
+                .map_or(value.to_string(), |(_, name)| name.clone()),
             (Argument::Float(value), _) => value.to_string(),
             _ => return None,
         };
@@ -91,7 +123,8 @@ fn setting(sources: &Sources, signature: &Signature, mode: &Mode) -> String {
 /// The longest run of three or more powers of two, and the other sizes.
 pub(crate) fn split_sizes(sizes: &[usize]) -> (Option<(usize, usize)>, Vec<usize>) {
     let powers: Vec<usize> = sizes.iter().copied().filter(|points| points.is_power_of_two()).collect();
-    let longest = powers.chunk_by(|a, b| 2 * a == *b).max_by_key(|run| run.len()).filter(|run| run.len() >= 3).unwrap_or(&[]);
+    let longest =
+        powers.chunk_by(|a, b| 2 * a == *b).max_by_key(|run| run.len()).filter(|run| run.len() >= 3).unwrap_or(&[]);
     let rest = sizes.iter().copied().filter(|points| !longest.contains(points)).collect();
     (longest.first().copied().zip(longest.last().copied()), rest)
 }
@@ -107,8 +140,12 @@ pub(crate) fn range(domain: &Domain) -> String {
         (None, rest) => list(&rest),
     };
     match domain.family {
-        Some(family) if family.powers_of_two => format!("{verified}; larger powers of two are checked at their first call"),
-        Some(family) => format!("{verified}; other sizes from {} to {} are checked at their first call", family.least, family.most),
+        Some(family) if family.powers_of_two => {
+            format!("{verified}; larger powers of two are checked at their first call")
+        }
+        Some(family) => {
+            format!("{verified}; other sizes from {} to {} are checked at their first call", family.least, family.most)
+        }
         None => verified,
     }
 }
@@ -119,8 +156,12 @@ pub(crate) fn notes(frame: &Frame, domain: &Domain) -> Vec<String> {
     for (points, (_, failure)) in &domain.failures {
         by_failure.entry(*failure).or_default().push(*points);
     }
-    let failures = by_failure.iter().map(|(failure, sizes)| format!("at {} points the original {failure}, and is not replaced", list(sizes)));
+    let failures = by_failure
+        .iter()
+        .map(|(failure, sizes)| format!("at {} points the original {failure}, and is not replaced", list(sizes)));
     let coarse = domain.error > frame.coarser().pick(3e-6, 1e-12);
-    let rounding = coarse.then(|| format!("the original is {:.0e} from the true DFT even at small sizes; the adapter is closer", domain.error));
+    let rounding = coarse.then(|| {
+        format!("the original is {:.0e} from the true DFT even at small sizes; the adapter is closer", domain.error)
+    });
     failures.chain(rounding).collect()
 }

@@ -10,10 +10,13 @@ use syn::{Attribute, Error, Expr, FnArg, ForeignItem, ForeignItemFn, ItemForeign
 
 /// Hands the attribute on to each function, so that rustc applies `cfg` and `cfg_attr` first.
 pub(crate) fn block(mut block: ItemForeignMod) -> syn::Result<TokenStream> {
-    if let Some(abi) = block.abi.name.as_ref().filter(|abi| !["C", "C-unwind", "system"].contains(&abi.value().as_str())) {
+    if let Some(abi) =
+        block.abi.name.as_ref().filter(|abi| !["C", "C-unwind", "system"].contains(&abi.value().as_str()))
+    {
         return Err(Error::new_spanned(abi, "FACC's adapters are C functions: use `extern \"C\"`"));
     }
-    let is_ours = |attribute: &Attribute| attribute.path().segments.last().is_some_and(|last| last.ident == "accelerate");
+    let is_ours =
+        |attribute: &Attribute| attribute.path().segments.last().is_some_and(|last| last.ident == "accelerate");
     for item in &mut block.items {
         match item {
             ForeignItem::Fn(function) if !function.attrs.iter().any(is_ours) => {
@@ -21,7 +24,10 @@ pub(crate) fn block(mut block: ItemForeignMod) -> syn::Result<TokenStream> {
             }
             ForeignItem::Macro(call) => {
                 let help = "help: put the attribute on the Rust function that makes the call, or use `.everywhere()` in build.rs";
-                return Err(Error::new_spanned(call, format!("the attribute cannot see what this macro declares\n{help}")));
+                return Err(Error::new_spanned(
+                    call,
+                    format!("the attribute cannot see what this macro declares\n{help}"),
+                ));
             }
             _ => {}
         }
@@ -38,7 +44,10 @@ pub(crate) fn function(mut function: ForeignItemFn, routes: &Routes) -> syn::Res
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None => "declare it in a block without the attribute, or add its file in build.rs".into(),
             };
-            return Err(Error::new(span, format!("the C that FACC built has no public function `{name}`\nhelp: {help}")));
+            return Err(Error::new(
+                span,
+                format!("the C that FACC built has no public function `{name}`\nhelp: {help}"),
+            ));
         }
         _ => return Ok(function.into_token_stream()),
     };
@@ -57,8 +66,13 @@ fn symbol(function: &ForeignItemFn) -> syn::Result<(String, Span)> {
     };
     match &attribute.meta.require_name_value()?.value {
         // bindgen starts a name with byte 1 to keep it from being mangled.
-        Expr::Lit(syn::ExprLit { lit: Lit::Str(name), .. }) => Ok((name.value().trim_start_matches('\u{1}').into(), name.span())),
-        other => Err(Error::new_spanned(other, "the attribute cannot work out this name\nhelp: write it as a string literal")),
+        Expr::Lit(syn::ExprLit { lit: Lit::Str(name), .. }) => {
+            Ok((name.value().trim_start_matches('\u{1}').into(), name.span()))
+        }
+        other => Err(Error::new_spanned(
+            other,
+            "the attribute cannot work out this name\nhelp: write it as a string literal",
+        )),
     }
 }
 
@@ -67,10 +81,18 @@ fn symbol(function: &ForeignItemFn) -> syn::Result<(String, Span)> {
 fn check(function: &ForeignItemFn, route: &Route) -> syn::Result<TokenStream> {
     let (signature, count) = (&function.sig, route.types.len() - 1);
     if signature.inputs.len() != count || signature.variadic.is_some() != route.variadic {
-        let message = format!("`{}` takes {count} argument{}\nhelp: {}", route.name, if count == 1 { "" } else { "s" }, route.expected);
+        let message = format!(
+            "`{}` takes {count} argument{}\nhelp: {}",
+            route.name,
+            if count == 1 { "" } else { "s" },
+            route.expected
+        );
         return Err(Error::new(signature.paren_token.span.join(), message));
     }
-    let declared = signature.inputs.iter().filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None });
+    let declared = signature
+        .inputs
+        .iter()
+        .filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None });
     let mut tests: Vec<TokenStream> = declared.zip(&route.types).map(|(rust, c)| test(rust, c, route)).collect();
     match (&signature.output, &route.types[count]) {
         (ReturnType::Type(_, rust), c) => tests.push(test(rust, c, route)),
@@ -102,7 +124,8 @@ fn test(rust: &syn::Type, c: &CType, route: &Route) -> TokenStream {
     Static.visit_type_mut(&mut rust);
     let message = format!("this is not passed as C's `{}` is\nhelp: {}", c.spelling, route.expected);
     let (class, bytes, align) = (format_ident!("{}", c.class), c.bytes, c.align);
-    let shape = quote!(::facc::__private::Shape { class: ::facc::__private::Class::#class, bytes: #bytes, align: #align });
+    let shape =
+        quote!(::facc::__private::Shape { class: ::facc::__private::Class::#class, bytes: #bytes, align: #align });
     let fail = quote_spanned!(span=> ::core::panic!("{}", #message));
     quote!(if !::facc::__private::Of::<#rust>::SHAPE.fits(#shape) { #fail })
 }

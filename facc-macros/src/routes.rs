@@ -73,7 +73,12 @@ fn parse(line: &str) -> Option<Route> {
     let [name, symbol, expected, variadic, types @ ..] = &line.split('\t').collect::<Vec<_>>()[..] else { return None };
     let one = |pair: &[&str]| {
         let [class, bytes, align] = pair.get(1)?.split(' ').collect::<Vec<_>>()[..] else { return None };
-        Some(CType { spelling: pair[0].into(), class: class.into(), bytes: bytes.parse().ok()?, align: align.parse().ok()? })
+        Some(CType {
+            spelling: pair[0].into(),
+            class: class.into(),
+            bytes: bytes.parse().ok()?,
+            align: align.parse().ok()?,
+        })
     };
     Some(Route {
         name: name.to_string(),

@@ -78,7 +78,9 @@ int facc_trial_arm(facc_trial *trial, const facc_dft *job)
     for (size_t k = 0; k < job->n; k++) {
         trial->random = trial->random * 6364136223846793005u + 1442695040888963407u;
         double angle = (double)(trial->random >> 11) * 0x1p-52 * FACC_PI;
-        trial->signal[2 * k] = (float)cos(angle), trial->signal[2 * k + 1] = (float)sin(angle);
+        /* Exact in a float. A cast would do, but gcc 12 drops it when it vectorises the pair. */
+        trial->signal[2 * k] = (int)(cos(angle) * 0x1p22) * 0x1p-22;
+        trial->signal[2 * k + 1] = (int)(sin(angle) * 0x1p22) * 0x1p-22;
         facc_store(input->re, k * input->step, input->scalar, trial->signal[2 * k]);
         facc_store(input->im, k * input->step, input->scalar, trial->signal[2 * k + 1]);
     }

@@ -45,7 +45,12 @@ impl Code<'_> {
     fn declarations(&self) -> String {
         let mut text = code::call(0, &self.result().declare(&self.plan.original), &self.parameters(), ";");
         if self.hides_original() {
-            text += &code::call(0, &format!("FACC_INLINE {}", self.result().declare("facc_original")), &self.parameters(), "");
+            text += &code::call(
+                0,
+                &format!("FACC_INLINE {}", self.result().declare("facc_original")),
+                &self.parameters(),
+                "",
+            );
             let keyword = if self.has_result() { "return " } else { "" };
             text += &format!("{{\n    {keyword}{}({});\n}}\n", self.plan.original, self.names.join(", "));
         }
@@ -57,13 +62,15 @@ impl Code<'_> {
     fn operands(&self) -> Vec<(usize, String)> {
         let frame = &self.plan.spec.frame;
         let used = (0..frame.arrays.len()).filter(|index| frame.input.uses(*index) || frame.output.uses(*index));
-        used.map(|index| (index, frame.arrays[index].parameter.map_or("result".into(), |at| self.names[at].clone()))).collect()
+        used.map(|index| (index, frame.arrays[index].parameter.map_or("result".into(), |at| self.names[at].clone())))
+            .collect()
     }
 
     /// `block` stands for the memory that the call returns.
     pub fn job_call(&self, block: &str) -> String {
         let is_passed = |index: usize| self.plan.spec.frame.arrays[index].parameter.is_some();
-        let arrays = self.operands().into_iter().map(|(index, name)| if is_passed(index) { name } else { block.into() });
+        let arrays =
+            self.operands().into_iter().map(|(index, name)| if is_passed(index) { name } else { block.into() });
         let mode = (self.groups.len() > 1).then(|| "mode".to_owned());
         format!("facc_job(points, {})", mode.into_iter().chain(arrays).collect::<Vec<_>>().join(", "))
     }
@@ -72,19 +79,39 @@ impl Code<'_> {
         let (frame, operands) = (&self.plan.spec.frame, self.operands());
         let lane = |lane: Lane| {
             let name = operands.iter().find(|(index, _)| *index == lane.array).map_or("", |(_, name)| name);
-            if lane.offset == Amount::default() { name.to_owned() } else { format!("{name} + {}", code::amount(lane.offset)) }
+            if lane.offset == Amount::default() {
+                name.to_owned()
+            } else {
+                format!("{name} + {}", code::amount(lane.offset))
+            }
         };
         let order = |order: Order| if order == Order::Natural { "FACC_NATURAL" } else { "FACC_BIT_REVERSED" };
         let array = |layout: &Layout, at: Order| {
-            format!("{{{}, {}, {}, {}, {}}}", lane(layout.re), lane(layout.im), layout.step, code::scalar(frame.scalar(layout)), order(at))
+            format!(
+                "{{{}, {}, {}, {}, {}}}",
+                lane(layout.re),
+                lane(layout.im),
+                layout.step,
+                code::scalar(frame.scalar(layout)),
+                order(at)
+            )
         };
-        let arrays = operands.iter().map(|(index, name)| format!("const {} *{name}", frame.arrays[*index].scalar.c_name()));
+        let arrays =
+            operands.iter().map(|(index, name)| format!("const {} *{name}", frame.arrays[*index].scalar.c_name()));
         let mode = (self.groups.len() > 1).then(|| "int mode".to_owned());
         let parameters: Vec<String> = ["size_t points".to_owned()].into_iter().chain(mode).chain(arrays).collect();
         let usual = self.groups[0][0].transform;
         let mut text = code::call(0, "FACC_INLINE facc_dft facc_job", &parameters, "\n{");
-        text += &format!("    facc_dft job = {{\n        .n = points,\n        .sign = {},\n        .scale = {},\n", usual.sign, scale(usual.scale));
-        text += &format!("        .input = {},\n        .output = {},\n", array(&frame.input, usual.input), array(&frame.output, usual.output));
+        text += &format!(
+            "    facc_dft job = {{\n        .n = points,\n        .sign = {},\n        .scale = {},\n",
+            usual.sign,
+            scale(usual.scale)
+        );
+        text += &format!(
+            "        .input = {},\n        .output = {},\n",
+            array(&frame.input, usual.input),
+            array(&frame.output, usual.output)
+        );
         text += &format!("        .range = {},\n    }};\n", self.plan.spec.domain.range);
         let mut done = vec![usual];
         for Transform { sign, scale: factor, input, output } in self.groups.iter().map(|group| group[0].transform) {
@@ -94,14 +121,24 @@ impl Code<'_> {
             }
             done.push(transform);
             let modes = self.groups.iter().enumerate().filter(|(_, group)| group[0].transform == transform);
-            text += &code::chain("    if (", &modes.map(|(index, _)| format!("mode == {index}")).collect::<Vec<_>>(), "||", ") {");
+            text += &code::chain(
+                "    if (",
+                &modes.map(|(index, _)| format!("mode == {index}")).collect::<Vec<_>>(),
+                "||",
+                ") {",
+            );
             let changes = [
                 (sign != usual.sign, "sign", sign.to_string()),
                 (factor != usual.scale, "scale", scale(factor)),
                 (input != usual.input, "input.order", order(input).into()),
                 (output != usual.output, "output.order", order(output).into()),
             ];
-            text.extend(changes.iter().filter(|(differs, ..)| *differs).map(|(_, field, value)| format!("        job.{field} = {value};\n")));
+            text.extend(
+                changes
+                    .iter()
+                    .filter(|(differs, ..)| *differs)
+                    .map(|(_, field, value)| format!("        job.{field} = {value};\n")),
+            );
             text += "    }\n";
         }
         text + "    return job;\n}\n"
@@ -133,7 +170,8 @@ impl Code<'_> {
         let tables = (!self.plan.tables.is_empty()).then(|| "!facc_tables_unchanged()".to_owned());
         text += &refuse(&[size].into_iter().chain(agreement).chain(tables).collect::<Vec<_>>());
         let name = |index: &usize| self.array(&spec.frame.arrays[*index]);
-        let same: Vec<String> = self.twins().iter().map(|(output, input)| format!("{} == {}", name(output), name(input))).collect();
+        let same: Vec<String> =
+            self.twins().iter().map(|(output, input)| format!("{} == {}", name(output), name(input))).collect();
         if !same.is_empty() {
             text += &code::chain("    int aliased = ", &same, "&&", ";");
         }
@@ -145,7 +183,8 @@ impl Code<'_> {
             let bytes = code::bytes(&spec.frame.arrays[spec.frame.output.re.array]);
             text += &format!("    void *done = facc_allocate({bytes});\n    if (!done)\n        return 0;\n");
             text += &format!("    facc_dft job = {};\n    if (!facc_run(&job)) {{\n", self.job_call("done"));
-            return text + "        facc_release(done);\n        return 0;\n    }\n    *result = done;\n    return 1;\n}\n";
+            return text
+                + "        facc_release(done);\n        return 0;\n    }\n    *result = done;\n    return 1;\n}\n";
         }
         text += &format!("    facc_dft job = {};\n", self.job_call(""));
         if self.has_result() {
@@ -168,12 +207,21 @@ impl Code<'_> {
         if self.plan.scope == Scope::Routed {
             let head = code::call(0, &self.result().declare(&self.plan.symbol), &self.parameters(), "\n{");
             return match self.has_result() {
-                true => format!("{head}    {};\n{}    return done ? result : {original};\n}}\n", self.result().declare("result"), attempt("&result")),
+                true => format!(
+                    "{head}    {};\n{}    return done ? result : {original};\n}}\n",
+                    self.result().declare("result"),
+                    attempt("&result")
+                ),
                 false => format!("{head}{}    if (!done)\n        {original};\n}}\n", attempt("")),
             };
         }
         let result = self.has_result().then(|| self.result().declare("*result"));
-        let head = code::call(0, &format!("int {}", self.plan.symbol), &result.into_iter().chain(self.parameters()).collect::<Vec<_>>(), "\n{");
+        let head = code::call(
+            0,
+            &format!("int {}", self.plan.symbol),
+            &result.into_iter().chain(self.parameters()).collect::<Vec<_>>(),
+            "\n{",
+        );
         let store = if self.has_result() { "*result = " } else { "" };
         let (state, inside, hold, release) = match self.has_flags() {
             true => (

@@ -71,7 +71,11 @@ impl<'p> Code<'p> {
 
     /// A call of the original, whose own name a local variable might hide.
     pub fn original(&self, arguments: &[String]) -> String {
-        format!("{}({})", if self.hides_original() { "facc_original" } else { &self.plan.original }, arguments.join(", "))
+        format!(
+            "{}({})",
+            if self.hides_original() { "facc_original" } else { &self.plan.original },
+            arguments.join(", ")
+        )
     }
 
     pub fn hides_original(&self) -> bool {
@@ -84,7 +88,9 @@ impl<'p> Code<'p> {
 
     /// Whether some call is not for this adapter by its flags alone.
     pub fn has_flags(&self) -> bool {
-        self.arguments().iter().any(|argument| matches!(argument, Argument::Integer(_) | Argument::Float(_) | Argument::Plan))
+        self.arguments()
+            .iter()
+            .any(|argument| matches!(argument, Argument::Integer(_) | Argument::Float(_) | Argument::Plan))
     }
 
     /// The value that a call returns, as an expression that may use `mode`.

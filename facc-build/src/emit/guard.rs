@@ -7,14 +7,20 @@ use crate::{text, words};
 
 impl Code<'_> {
     fn member(&self, member: &Member) -> String {
-        let plan = self.arguments().iter().position(|argument| *argument == Argument::Plan).map_or("", |index| &self.names[index]);
+        let plan = self
+            .arguments()
+            .iter()
+            .position(|argument| *argument == Argument::Plan)
+            .map_or("", |index| &self.names[index]);
         let kind = if member.slot.kind.pointee().is_some() { "void *".into() } else { member.slot.kind.declare("") };
         format!("FACC_FIELD({kind}, {plan}, {} /* {} */)", member.offset, text::c_comment(&member.slot.name))
     }
 
     /// The parameters that the mode depends on.
     pub fn flags(&self) -> Vec<usize> {
-        let is_flag = |index: &usize| matches!(self.arguments()[*index], Argument::Integer(_) | Argument::Float(_) | Argument::Plan);
+        let is_flag = |index: &usize| {
+            matches!(self.arguments()[*index], Argument::Integer(_) | Argument::Float(_) | Argument::Plan)
+        };
         (0..self.names.len()).filter(is_flag).collect()
     }
 
@@ -25,7 +31,9 @@ impl Code<'_> {
             _ => None,
         });
         let members = mode.key.iter().map(|(member, value)| match &member.slot.kind {
-            Type::Integer(integer) => format!("{} == {}", self.member(member), code::integer_literal(*value, integer.signed)),
+            Type::Integer(integer) => {
+                format!("{} == {}", self.member(member), code::integer_literal(*value, integer.signed))
+            }
             Type::Float(_) => format!("{} == {:?}", self.member(member), f64::from_bits(*value as u64)),
             _ => format!("{} {} NULL", self.member(member), if *value == 0 { "==" } else { "!=" }),
         });
@@ -56,14 +64,18 @@ impl Code<'_> {
 
     pub fn verified_function(&self) -> String {
         let (run, rest) = words::split_sizes(&self.plan.spec.domain.sizes);
-        let run = run.map(|(least, most)| format!("points >= {least} && points <= {most} && facc_power_of_two(points)"));
+        let run =
+            run.map(|(least, most)| format!("points >= {least} && points <= {most} && facc_power_of_two(points)"));
         let body = match (run, &rest[..]) {
             (Some(run), []) => format!("    return {run};\n"),
             (None, [only]) => format!("    return points == {only};\n"),
             (run, _) => {
                 let cases: Vec<String> = rest.iter().map(|points| format!("case {points}:")).collect();
                 let cases = text::wrap(cases.iter().map(String::as_str), WIDTH, "    ");
-                format!("    switch (points) {{\n    {cases}\n        return 1;\n    }}\n    return {};\n", run.unwrap_or("0".into()))
+                format!(
+                    "    switch (points) {{\n    {cases}\n        return 1;\n    }}\n    return {};\n",
+                    run.unwrap_or("0".into())
+                )
             }
         };
         format!("FACC_INLINE int facc_verified(size_t points)\n{{\n{body}}}\n")
@@ -75,7 +87,8 @@ impl Code<'_> {
             Argument::Length(encoding, _) => Some(code::points(*encoding, name)),
             _ => None,
         });
-        let planned = self.plan.spec.plan_length.iter().map(|(member, encoding)| code::points(*encoding, &self.member(member)));
+        let planned =
+            self.plan.spec.plan_length.iter().map(|(member, encoding)| code::points(*encoding, &self.member(member)));
         let all: Vec<String> = passed.chain(planned).collect();
         if all.is_empty() { vec![self.plan.spec.domain.sizes[0].to_string()] } else { all }
     }
@@ -88,8 +101,10 @@ impl Code<'_> {
     /// Each is true of a call that must go to the original.
     pub fn pointer_faults(&self) -> Vec<String> {
         let (spec, twins) = (&self.plan.spec, self.twins());
-        let passed: Vec<_> = spec.frame.arrays.iter().enumerate().filter(|(_, array)| array.parameter.is_some()).collect();
-        let aligned = passed.iter().map(|(_, array)| format!("!facc_aligned({}, {})", self.array(array), spec.domain.alignment));
+        let passed: Vec<_> =
+            spec.frame.arrays.iter().enumerate().filter(|(_, array)| array.parameter.is_some()).collect();
+        let aligned =
+            passed.iter().map(|(_, array)| format!("!facc_aligned({}, {})", self.array(array), spec.domain.alignment));
         let mut faults: Vec<String> = aligned.collect();
         for (position, (a, first)) in passed.iter().enumerate() {
             for (b, second) in &passed[position + 1..] {
@@ -118,12 +133,18 @@ impl Code<'_> {
                 }
                 None => (format!("extern unsigned char {}[];", table.name), table.name.clone()),
             };
-            let lines = table.contents.chunks(22).map(|line| line.iter().map(|byte| format!("\\x{byte:02x}")).collect::<String>());
+            let lines = table
+                .contents
+                .chunks(22)
+                .map(|line| line.iter().map(|byte| format!("\\x{byte:02x}")).collect::<String>());
             let lines: String = lines.map(|line| format!("\n    \"{line}\"")).collect();
             text += &format!("/* `{name}`, and what it held when the original was verified. */\n{declaration}\n");
             text += &format!("static const char facc_table{index}[] ={lines};\n\n");
             terms.push(format!("facc_same_bytes({address}, facc_table{index}, {bytes})"));
         }
-        format!("{text}FACC_INLINE int facc_tables_unchanged(void)\n{{\n{}}}\n", code::chain("    return ", &terms, "&&", ";"))
+        format!(
+            "{text}FACC_INLINE int facc_tables_unchanged(void)\n{{\n{}}}\n",
+            code::chain("    return ", &terms, "&&", ";")
+        )
     }
 }

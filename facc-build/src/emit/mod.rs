@@ -3,8 +3,10 @@
 mod adapter;
 mod code;
 mod guard;
+mod harness;
 mod patch;
 mod trial;
 
 pub(crate) use adapter::adapter;
+pub(crate) use harness::harness;
 pub(crate) use patch::{accessor, patched, thunk, without_bom};

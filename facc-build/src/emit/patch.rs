@@ -23,10 +23,20 @@ fn cast(of: &Type) -> &'static str {
 /// Defines `symbol`, which calls a static function.
 pub(crate) fn thunk(symbol: &str, function: &Signature) -> String {
     let names: Vec<String> = (0..function.parameters.len()).map(|index| format!("facc_{index}")).collect();
-    let parameters: Vec<String> = function.parameters.iter().zip(&names).map(|(slot, name)| loose(&slot.kind, name)).collect();
-    let head = format!("{}({})", loose(&function.result.kind, symbol), if names.is_empty() { "void".into() } else { parameters.join(", ") });
+    let parameters: Vec<String> =
+        function.parameters.iter().zip(&names).map(|(slot, name)| loose(&slot.kind, name)).collect();
+    let head = format!(
+        "{}({})",
+        loose(&function.result.kind, symbol),
+        if names.is_empty() { "void".into() } else { parameters.join(", ") }
+    );
     let keyword = if function.result.kind == Type::Void { "" } else { "return " };
-    format!("{head};\n{head} {{ {keyword}{}({})({}); }}\n", cast(&function.result.kind), function.name, names.join(", "))
+    format!(
+        "{head};\n{head} {{ {keyword}{}({})({}); }}\n",
+        cast(&function.result.kind),
+        function.name,
+        names.join(", ")
+    )
 }
 
 /// Defines `symbol`, which gives the address of a global.
@@ -40,7 +50,8 @@ fn guard(plan: &Plan) -> (String, String) {
     let has_result = signature.result.kind != Type::Void;
     let types = has_result.then(|| loose(&signature.result.kind, "*")).into_iter();
     let types: Vec<String> = types.chain(signature.parameters.iter().map(|slot| loose(&slot.kind, ""))).collect();
-    let arguments: Vec<String> = signature.parameters.iter().map(|slot| format!("{}{}", cast(&slot.kind), slot.name)).collect();
+    let arguments: Vec<String> =
+        signature.parameters.iter().map(|slot| format!("{}{}", cast(&slot.kind), slot.name)).collect();
     let (arguments, result) = (arguments.join(", "), loose(&signature.result.kind, "facc_result"));
     let block = match has_result {
         true => format!("{{ {result}; if ({symbol}(&facc_result, {arguments})) return facc_result; }}"),
@@ -62,8 +73,13 @@ pub(crate) fn patched(index: usize, unit: &Unit, plans: &[&Plan], folder: &Path)
         }
         let (signature, (declaration, block)) = (plan.signature, guard(plan));
         let text = read(&signature.file)?;
-        let braces = |body: &&Range<usize>| text.get(body.start) == Some(&b'{') && text.get(body.end - 1) == Some(&b'}');
-        let body = signature.body.as_ref().filter(braces).ok_or_else(|| Reason::Unpatchable("a macro makes its body".into()))?;
+        let braces =
+            |body: &&Range<usize>| text.get(body.start) == Some(&b'{') && text.get(body.end - 1) == Some(&b'}');
+        let body = signature
+            .body
+            .as_ref()
+            .filter(braces)
+            .ok_or_else(|| Reason::Unpatchable("a macro makes its body".into()))?;
         let file = edits.entry(&signature.file).or_default();
         if file.iter().any(|(range, _)| range.start == body.start) {
             return Err(Reason::Unpatchable("the same text defines two functions".into()));
@@ -78,7 +94,8 @@ pub(crate) fn patched(index: usize, unit: &Unit, plans: &[&Plan], folder: &Path)
     }
 
     // A header with a guard is reached through copies of all the files on the way to it.
-    let mut files: Vec<&str> = [unit.file.as_str()].into_iter().chain(edits.keys().copied().filter(|file| *file != unit.file)).collect();
+    let mut files: Vec<&str> =
+        [unit.file.as_str()].into_iter().chain(edits.keys().copied().filter(|file| *file != unit.file)).collect();
     let copy = |number: usize| format!("facc-{index}-{number}.c");
     let mut next = 1;
     while let Some(&file) = files.get(next) {
@@ -98,7 +115,8 @@ pub(crate) fn patched(index: usize, unit: &Unit, plans: &[&Plan], folder: &Path)
         let head = format!("{before}#line 1 {}\n", text::c_string(file));
         let edited = apply(&read(file)?, edits.remove(file).unwrap_or_default());
         let contents = [head.as_bytes(), without_bom(&edited), b"\n\n", after.as_bytes()].concat();
-        crate::error::write(&folder.join(copy(number)), contents).map_err(|error| Reason::Unpatchable(error.to_string()))?;
+        crate::error::write(&folder.join(copy(number)), contents)
+            .map_err(|error| Reason::Unpatchable(error.to_string()))?;
     }
     Ok(Some(Source::copy(folder.join(copy(0)), files.iter().map(Path::new))))
 }

@@ -57,7 +57,14 @@ pub(super) fn write(buffers: &mut [Vec<u8>], layout: &Layout, scalar: Scalar, sa
 }
 
 /// Whether the buffer `index` has changed anywhere but in the lanes of `layout`.
-pub(super) fn differs_beside(before: &[u8], after: &[u8], layout: &Layout, index: usize, scalar: Scalar, points: usize) -> bool {
+pub(super) fn differs_beside(
+    before: &[u8],
+    after: &[u8],
+    layout: &Layout,
+    index: usize,
+    scalar: Scalar,
+    points: usize,
+) -> bool {
     let lanes: Vec<_> = [layout.re, layout.im].into_iter().filter(|lane| lane.array == index).collect();
     let width = scalar.bytes();
     if lanes.len() * points * width == before.len() {

@@ -82,7 +82,8 @@ impl<'a> Shot<'a> {
         let after: Vec<&[u8]> = observation.buffers.iter().chain([&observation.block]).map(Vec::as_slice).collect();
         let output = if returned || !frame.allocates() { read(&after, &layout, scalar, points) } else { Vec::new() };
         let changed = |(index, sent): (usize, &Buffer)| {
-            !frame.arrays[index].scratch && memory::differs_beside(&sent.bytes, after[index], &layout, index, scalar, points)
+            !frame.arrays[index].scratch
+                && memory::differs_beside(&sent.bytes, after[index], &layout, index, scalar, points)
         };
         let faults = [
             (observation.overruns, Failure::Crashes),
@@ -91,7 +92,12 @@ impl<'a> Shot<'a> {
             (observation.sets_errno, Failure::SetsErrno),
             (call.buffers.iter().enumerate().any(changed), Failure::Strays),
         ];
-        Reading { output, fault: faults.into_iter().find_map(|(seen, failure)| seen.then_some(failure)), observation, plan }
+        Reading {
+            output,
+            fault: faults.into_iter().find_map(|(seen, failure)| seen.then_some(failure)),
+            observation,
+            plan,
+        }
     }
 }
 

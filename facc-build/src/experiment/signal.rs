@@ -47,7 +47,13 @@ pub(super) fn peak(samples: &Samples) -> f64 {
     let mut most = 0.0;
     for &[re, im] in samples {
         let square = re * re + im * im;
-        most = if square <= most { most } else if square.is_nan() { f64::INFINITY } else { square };
+        most = if square <= most {
+            most
+        } else if square.is_nan() {
+            f64::INFINITY
+        } else {
+            square
+        };
     }
     f64::sqrt(most)
 }

@@ -33,13 +33,26 @@ pub(crate) enum Step {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Kind {
-    Alloca { bytes: Option<u64> },
+    Alloca {
+        bytes: Option<u64>,
+    },
     /// `[address]`. `pointer` tells whether the type contains one, `wide` whether it could hold one.
-    Load { bytes: u64, pointer: bool, wide: bool, volatile: bool },
+    Load {
+        bytes: u64,
+        pointer: bool,
+        wide: bool,
+        volatile: bool,
+    },
     /// `[value, address]`
-    Store { bytes: u64, volatile: bool },
+    Store {
+        bytes: u64,
+        volatile: bool,
+    },
     /// `[base, indices…]`. `record` names the struct that is being indexed.
-    Address { steps: Vec<Step>, record: Option<String> },
+    Address {
+        steps: Vec<Step>,
+        record: Option<String>,
+    },
     /// Any one of the operands, or parts of them, unchanged: phi, bitcast, aggregate moves.
     Merge,
     /// A change of an integer's width that keeps 0 and 1.
@@ -52,7 +65,9 @@ pub(crate) enum Kind {
     /// Integer arithmetic, and conversions between integers and floats.
     Integer,
     /// `equal` is set for `==` and `!=` of integers or pointers.
-    Compare { equal: Option<bool> },
+    Compare {
+        equal: Option<bool>,
+    },
     NanTest,
     /// `[callee, arguments…]`
     Call,

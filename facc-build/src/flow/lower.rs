@@ -16,7 +16,12 @@ struct Lowering<'a, 's> {
     successors: Vec<BlockId>,
 }
 
-pub(super) fn body<'s>(header: &[&'s str], lines: &[&'s str], types: &Types, symbols: &HashMap<&'s str, Operand>) -> Body {
+pub(super) fn body<'s>(
+    header: &[&'s str],
+    lines: &[&'s str],
+    types: &Types,
+    symbols: &HashMap<&'s str, Operand>,
+) -> Body {
     let lines = statements(lines);
     let is_label = |line: &[&str]| line.get(1) == Some(&":");
     let first = usize::from(!lines.first().is_some_and(|line| is_label(line)));
@@ -89,7 +94,8 @@ impl<'s> Lowering<'_, 's> {
             let names = line.iter().filter_map(|token| self.symbols.get(token).copied());
             let registers = line.iter().skip(2).filter_map(|token| self.registers.get(token));
             let operands = names.chain(registers.map(|register| Operand::Register(*register))).collect();
-            let what = if line.contains(&"asm") { "inline assembly".into() } else { format!("the operation `{opcode}`") };
+            let what =
+                if line.contains(&"asm") { "inline assembly".into() } else { format!("the operation `{opcode}`") };
             (Kind::Opaque(what), operands)
         });
         Instruction { result, kind, operands, place }
@@ -97,7 +103,8 @@ impl<'s> Lowering<'_, 's> {
 
     fn operation(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
         let opcode = cursor.next()?;
-        let volatile = matches!(opcode, "load" | "store") && cursor.tokens[cursor.at..].iter().take(2).any(|t| *t == "volatile");
+        let volatile =
+            matches!(opcode, "load" | "store") && cursor.tokens[cursor.at..].iter().take(2).any(|t| *t == "volatile");
         Some(match opcode {
             "load" => {
                 let loaded = types::parse(cursor)?;
@@ -120,8 +127,8 @@ impl<'s> Lowering<'_, 's> {
             "fadd" | "fsub" => (Kind::Sum, self.pair(cursor)?),
             "fmul" => (Kind::Product, self.pair(cursor)?),
             "fdiv" => (Kind::Quotient, self.pair(cursor)?),
-            "add" | "sub" | "mul" | "sdiv" | "udiv" | "srem" | "urem" | "frem" | "shl" | "lshr" | "ashr" | "and" | "or"
-            | "xor" => (Kind::Integer, self.pair(cursor)?),
+            "add" | "sub" | "mul" | "sdiv" | "udiv" | "srem" | "urem" | "frem" | "shl" | "lshr" | "ashr" | "and"
+            | "or" | "xor" => (Kind::Integer, self.pair(cursor)?),
             "icmp" | "fcmp" => {
                 let kind = match (opcode, cursor.peek()) {
                     ("icmp", predicate @ ("eq" | "ne")) => Kind::Compare { equal: Some(predicate == "eq") },
@@ -134,7 +141,9 @@ impl<'s> Lowering<'_, 's> {
             "sext" | "sitofp" | "uitofp" | "fptosi" | "fptoui" | "ptrtoint" | "inttoptr" => {
                 (Kind::Integer, vec![self.typed(cursor)?])
             }
-            "bitcast" | "fpext" | "fptrunc" | "fneg" | "freeze" | "extractvalue" => (Kind::Merge, vec![self.typed(cursor)?]),
+            "bitcast" | "fpext" | "fptrunc" | "fneg" | "freeze" | "extractvalue" => {
+                (Kind::Merge, vec![self.typed(cursor)?])
+            }
             "insertvalue" | "extractelement" | "insertelement" | "shufflevector" | "select" => {
                 let first = vec![self.typed(cursor)?];
                 (if opcode == "select" { Kind::Select } else { Kind::Merge }, self.more(cursor, first)?)
@@ -151,7 +160,9 @@ impl<'s> Lowering<'_, 's> {
             }
             "call" | "tail" | "notail" | "musttail" if !cursor.tokens.contains(&"asm") => self.call(cursor)?,
             "br" | "switch" => self.jump(opcode, cursor)?,
-            "ret" if cursor.peek() == "void" && cursor.tokens.get(cursor.at + 1) != Some(&"(") => (Kind::Return, vec![]),
+            "ret" if cursor.peek() == "void" && cursor.tokens.get(cursor.at + 1) != Some(&"(") => {
+                (Kind::Return, vec![])
+            }
             "ret" => (Kind::Return, vec![self.typed(cursor)?]),
             "unreachable" => (Kind::Unreachable, vec![]),
             _ => return None,
@@ -273,8 +284,15 @@ impl<'s> Lowering<'_, 's> {
                         cursor.next();
                         continue;
                     }
-                    "byval" | "sret" | "dereferenceable" | "dereferenceable_or_null" | "elementtype" | "nofpclass"
-                    | "captures" | "range" | "initializes" => {
+                    "byval"
+                    | "sret"
+                    | "dereferenceable"
+                    | "dereferenceable_or_null"
+                    | "elementtype"
+                    | "nofpclass"
+                    | "captures"
+                    | "range"
+                    | "initializes" => {
                         cursor.group();
                         continue;
                     }

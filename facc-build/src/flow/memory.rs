@@ -13,7 +13,11 @@ pub(super) enum Object {
     Held(GlobalId),
     /// By frame and register.
     Stack(usize, usize),
-    Heap { frame: usize, register: usize, aligned: bool },
+    Heap {
+        frame: usize,
+        register: usize,
+        aligned: bool,
+    },
     Function(FunctionId),
     Errno,
 }

@@ -53,7 +53,8 @@ pub(crate) fn link(texts: &[String]) -> Program {
     }
     let lists = program.globals.iter().filter(|global| global.name == "llvm.global_ctors");
     let functions = lists.flat_map(|list| &list.refers_to);
-    program.initialisers = functions.filter_map(|f| if let Operand::Function(id) = f { Some(*id) } else { None }).collect();
+    program.initialisers =
+        functions.filter_map(|f| if let Operand::Function(id) = f { Some(*id) } else { None }).collect();
     program
 }
 

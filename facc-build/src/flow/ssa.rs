@@ -86,7 +86,8 @@ fn drop_trivial(merges: &mut Vec<(BlockId, Register, Vec<Operand>)>, replaced: &
     while merges.len() < before {
         before = merges.len();
         merges.retain(|(_, register, operands)| {
-            let mut values = operands.iter().map(|o| resolve(*o, replaced)).filter(|o| *o != Operand::Register(*register));
+            let mut values =
+                operands.iter().map(|o| resolve(*o, replaced)).filter(|o| *o != Operand::Register(*register));
             let only = values.next().filter(|first| values.all(|other| other == *first));
             replaced[*register] = only;
             only.is_none()

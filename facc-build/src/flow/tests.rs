@@ -1,0 +1,107 @@
+//! The static layer on small programs, as the installed clang lowers them.
+
+use super::{Effects, Input, Uses, analyse, link};
+use crate::reason::{Reason, SampleUse};
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+fn lower(source: &str) -> String {
+    let mut clang = Command::new("clang");
+    clang.args("-x c -O0 -gline-tables-only -fno-builtin -w -S -emit-llvm -o - -".split(' '));
+    let mut child = clang.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("clang is installed");
+    let headers = ["complex", "math", "stdio", "stdlib", "string"].map(|name| format!("#include <{name}.h>\n"));
+    child.stdin.take().unwrap().write_all((headers.concat() + source).as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "{source}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// The effects of `void f(float *z, int n) { body }`, and the names of the globals that it reads and writes.
+fn study(before: &str, body: &str) -> (Effects, [Vec<String>; 2]) {
+    let program = link(&[lower(&format!("{before}\nvoid f(float *z, int n) {{ {body} }}"))]);
+    let effects = analyse(&Uses::new(&program), program.definition(0, "f").unwrap(), &[Input::Samples, Input::Number]);
+    let names =
+        [&effects.reads, &effects.writes].map(|ids| ids.iter().map(|id| program.globals[*id].name.clone()).collect());
+    (effects, names)
+}
+
+fn sample_use(before: &str, body: &str) -> Option<SampleUse> {
+    match study(before, body).0.objection? {
+        Reason::DependsOnSamples { how, .. } => Some(how),
+        other => panic!("{other}"),
+    }
+}
+
+#[test]
+fn samples_are_followed_through_every_kind_of_memory() {
+    let hiding_places = [
+        ("", "float t[2]; t[n] = *z; if (t[0] > 1) *z = 0;"),
+        ("", "float *t = malloc(n); memcpy(t, z, n); if (t[3]) *z = 0;"),
+        ("", "float *t = malloc(n); *t = *z; t = realloc(t, 2 * n); if (*t) *z = 0;"),
+        ("static float g; static int big(void) { return g > 1; }", "g = *z; z[1] *= big();"),
+        (
+            "struct s { int n; float v; }; static struct s make(float v) { return (struct s){1, v}; }",
+            "if (make(*z).v) *z = 0;",
+        ),
+        (
+            "static float cap(float v) { return v < 1 ? v : 1; } static float (*const table[])(float) = {cap};",
+            "*z = table[n](*z);",
+        ),
+        ("", "union { float f; int i; } u = {*z}; if (u.i == 7) *z = 0;"),
+        ("", "float *two[2] = {malloc(8), z}; if (*two[n]) *z = 0;"),
+    ];
+    for (before, body) in hiding_places {
+        assert_eq!(sample_use(before, body), Some(SampleUse::Branch), "{body}");
+    }
+    assert_eq!(sample_use("", "*z = z[*(int *)z];"), Some(SampleUse::Bits));
+    assert_eq!(sample_use("", "*z = *(float *)(*(char **)z);"), Some(SampleUse::Index));
+    assert_eq!(sample_use("", "*z = sqrtf(*z);"), Some(SampleUse::Call("sqrtf".into())));
+}
+
+#[test]
+fn what_lies_beside_samples_is_not_a_sample() {
+    let innocent = [
+        ("struct s { int n; float v[4]; float w; };", "struct s s; s.n = n; s.v[n] = *z; if (s.n > 3) *z = s.v[0];"),
+        ("", "float complex *c = (void *)z; c[0] = c[1] * cexpf(I * n) / n;"),
+        ("static float half(float v) { return v / 2; }", "*z = half(*z); if (half(n) > 1) z[1] = 0;"),
+    ];
+    for (before, body) in innocent {
+        assert_eq!(sample_use(before, body), None, "{body}");
+    }
+}
+
+#[test]
+fn freeing_one_of_two_swapped_buffers_does_not_free_the_other() {
+    let freed = |index: &str| {
+        study("", &format!("float *two[2] = {{z, malloc(n)}}; free(two[{index}]);")).0.parameters[0].freed
+    };
+    assert_eq!(["0", "1", "n"].map(freed), [true, false, true]);
+}
+
+#[test]
+fn globals_are_counted_through_callees_unless_nothing_can_change_them() {
+    let before = "static float still[2] = {1, 2}, set; float open; static int count;\n\
+        void setter(float v) { set = v; } static void tick(void) { count++; }";
+    let (_, [reads, writes]) = study(before, "tick(); *z *= still[n] * set * open;");
+    assert_eq!((reads.len(), writes), (3, vec!["count".to_owned()]));
+    assert!(!reads.contains(&"still".to_owned()));
+}
+
+#[test]
+fn only_harmless_code_may_run() {
+    for body in [
+        "system(\"\");",
+        "fputs(\"\", (FILE *)z);",
+        "__asm__(\"nop\");",
+        "*(int *)0x4000 = 1;",
+        "((void (*)(void))z)();",
+    ] {
+        assert!(study("", body).0.hazard.is_some(), "{body}");
+    }
+    let prints = |before: &str, body: &str| {
+        Some(study(before, body).0).filter(|effects| effects.hazard.is_none()).map(|e| e.prints)
+    };
+    assert_eq!(prints("", "if (n) fprintf(stderr, \"no\");"), Some(true));
+    assert_eq!(prints("", "if (n) { puts(\"no\"); exit(1); }"), Some(false));
+    assert_eq!(prints("static int verbose;", "if (verbose) puts(\"no\");"), Some(false));
+}

@@ -6,10 +6,16 @@ use std::collections::HashMap;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Type {
     /// Also void, labels and functions, which take no room.
-    Number { bytes: u64, integer: bool },
+    Number {
+        bytes: u64,
+        integer: bool,
+    },
     Pointer,
     Array(u64, Box<Type>),
-    Struct { members: Vec<Type>, packed: bool },
+    Struct {
+        members: Vec<Type>,
+        packed: bool,
+    },
     Named(String),
 }
 

@@ -26,7 +26,8 @@ impl<'p> Uses<'p> {
                 if matches!(instruction.kind, Kind::Sum | Kind::Product | Kind::Quotient) {
                     continue;
                 }
-                for operand in instruction.operands.iter().filter(|o| !matches!(o, Operand::Int(_) | Operand::Constant)) {
+                for operand in instruction.operands.iter().filter(|o| !matches!(o, Operand::Int(_) | Operand::Constant))
+                {
                     users.entry(key(id, *operand)).or_default().push((id, instruction));
                 }
             }
@@ -99,10 +100,16 @@ impl<'p> Uses<'p> {
     pub fn record_writers(&self, name: &str) -> BTreeSet<FunctionId> {
         let writes = |id: &FunctionId| {
             let instructions = self.program.functions[*id].body.iter().flat_map(|body| body.instructions());
-            let members = instructions.filter(|i| matches!(&i.kind, Kind::Address { record: Some(record), .. } if record == name));
+            let members = instructions
+                .filter(|i| matches!(&i.kind, Kind::Address { record: Some(record), .. } if record == name));
             !self.writers(members.filter_map(|i| Some((*id, Operand::Register(i.result?)))).collect(), true).is_empty()
         };
         (0..self.program.functions.len()).filter(writes).collect()
+    }
+
+    /// Whether a function may write through a parameter, to what it points to or to what lies behind that.
+    pub fn writes_through(&self, function: FunctionId, parameter: usize) -> bool {
+        !self.writers(vec![(function, Operand::Register(parameter))], true).is_empty()
     }
 
     /// The functions that mention this global, directly or through another global's first value.
@@ -164,7 +171,12 @@ impl<'p> Uses<'p> {
             for &(user, instruction) in self.users(owner, value).iter().filter(|_| !seen.contains(&(owner, value))) {
                 match instruction.kind {
                     Kind::Compare { equal: Some(_) } | Kind::Switch => {
-                        found.extend(instruction.operands.iter().filter_map(|o| if let Operand::Int(i) = o { Some(*i) } else { None }));
+                        found.extend(
+                            instruction
+                                .operands
+                                .iter()
+                                .filter_map(|o| if let Operand::Int(i) = o { Some(*i) } else { None }),
+                        );
                     }
                     Kind::Resize | Kind::Integer if instruction.operands.len() == 1 => {
                         pending.extend(instruction.result.map(|register| (user, Operand::Register(register))));

@@ -27,7 +27,13 @@ struct Sweep<'s, 'a, 'l> {
     steps: BTreeMap<usize, u64>,
 }
 
-pub(super) fn explore(lab: &mut Lab, draft: &Draft, error: f64, range: i32, plans: &mut plans::Samples) -> Result<Domain, Reason> {
+pub(super) fn explore(
+    lab: &mut Lab,
+    draft: &Draft,
+    error: f64,
+    range: i32,
+    plans: &mut plans::Samples,
+) -> Result<Domain, Reason> {
     // Recurrences lose digits in step with the size. Powers of ten keep the adapter the same on every machine.
     let per_point = 10f64.powi((4.0 * error / draft.points.max(16) as f64).log10().ceil().max(-15.0) as i32);
     let least = draft.frame.coarser().pick(1e-4, (64.0 * per_point).clamp(1e-10, 1e-4));
@@ -44,7 +50,8 @@ pub(super) fn explore(lab: &mut Lab, draft: &Draft, error: f64, range: i32, plan
     let effects = &lab.candidate.effects;
     // A trial cannot tell what became of the other members of a struct.
     let is_dense = |layout: &crate::spec::Layout| layout.step <= 2;
-    let checkable = !effects.prints && !effects.maybe_nonlinear && is_dense(&draft.frame.input) && is_dense(&draft.frame.output);
+    let checkable =
+        !effects.prints && !effects.maybe_nonlinear && is_dense(&draft.frame.input) && is_dense(&draft.frame.output);
     let mut sweep = Sweep { lab, draft, plans, domain, steps: BTreeMap::new() };
     sweep.size(draft.points)?;
     sweep.domain.alignment = sweep.alignment()?;
@@ -54,9 +61,11 @@ pub(super) fn explore(lab: &mut Lab, draft: &Draft, error: f64, range: i32, plan
     }
     // Straight-line code for a few points is as fast as any back end, and a guard compares its tables on each call.
     let guarded: usize = sweep.lab.candidate.guarded.iter().map(|(_, bytes)| bytes).sum();
-    let gains = |points: usize, steps: u64| points >= SMALLEST && (points >= 64 || steps >= 32) && guarded as u64 <= 8 * steps;
+    let gains =
+        |points: usize, steps: u64| points >= SMALLEST && (points >= 64 || steps >= 32) && guarded as u64 <= 8 * steps;
     let mut domain = sweep.domain;
-    domain.sizes = sweep.steps.iter().filter(|(points, steps)| gains(**points, **steps)).map(|(points, _)| *points).collect();
+    domain.sizes =
+        sweep.steps.iter().filter(|(points, steps)| gains(**points, **steps)).map(|(points, _)| *points).collect();
     let least = *domain.sizes.first().ok_or(Reason::NoSizes)?;
     domain.family = domain.family.map(|family| Family { least: least.max(family.least), ..family });
     Ok(domain)
@@ -96,7 +105,10 @@ impl Sweep<'_, '_, '_> {
         let can_say = |mode: &crate::spec::Mode| {
             mode.recipe.can_say(points) && can_order(mode.transform.input) && can_order(mode.transform.output)
         };
-        if self.steps.contains_key(&points) || self.domain.failures.contains_key(&points) || !self.draft.modes.iter().all(can_say) {
+        if self.steps.contains_key(&points)
+            || self.domain.failures.contains_key(&points)
+            || !self.draft.modes.iter().all(can_say)
+        {
             return Ok(self.steps.contains_key(&points));
         }
         let mut fewest = u64::MAX;
@@ -156,9 +168,11 @@ impl Sweep<'_, '_, '_> {
     fn family(&self) -> Option<Family> {
         let (sizes, failures) = (&self.steps, &self.domain.failures);
         let largest = *sizes.keys().rfind(|points| points.is_power_of_two()).or(sizes.keys().last())?;
-        let limit = failures.keys().find(|points| points.is_power_of_two() && largest.is_power_of_two() && **points > largest);
+        let limit =
+            failures.keys().find(|points| points.is_power_of_two() && largest.is_power_of_two() && **points > largest);
         let overran = |(points, (_, failure)): (&usize, &(usize, Failure))| {
-            (!points.is_power_of_two() || limit.is_some_and(|limit| points >= limit)) && matches!(failure, Failure::Crashes | Failure::Strays)
+            (!points.is_power_of_two() || limit.is_some_and(|limit| points >= limit))
+                && matches!(failure, Failure::Crashes | Failure::Strays)
         };
         let irregular = sizes.keys().any(|points| !points.is_power_of_two());
         let powers_of_two = !irregular || failures.iter().filter(|(points, _)| **points < largest).any(overran);

@@ -22,7 +22,12 @@ pub(crate) struct Sharers {
 }
 
 /// Fails if anything but `transforms` and resetters can see the state, and no hint vouches for it.
-pub(crate) fn sharers(sources: &Sources, candidate: &Candidate, transforms: &[FunctionId], hints: &[&Hint]) -> Result<Sharers, Reason> {
+pub(crate) fn sharers(
+    sources: &Sources,
+    candidate: &Candidate,
+    transforms: &[FunctionId],
+    hints: &[&Hint],
+) -> Result<Sharers, Reason> {
     let (id, mut found, mut missing) = (candidate.callee.id, Sharers::default(), Vec::new());
     for &global in &candidate.effects.writes {
         let name = sources.program.globals[global].c_name();
@@ -34,7 +39,9 @@ pub(crate) fn sharers(sources: &Sources, candidate: &Candidate, transforms: &[Fu
         } else if accessors.is_none() {
             missing.push(hint.clone());
         }
-        for other in sources.uses.entries(accessors.unwrap_or_default(), transforms).into_iter().filter(|other| *other != id) {
+        for other in
+            sources.uses.entries(accessors.unwrap_or_default(), transforms).into_iter().filter(|other| *other != id)
+        {
             let list = match () {
                 () if transforms.contains(&other) => &mut found.transforms,
                 () if screen::is_resetter(sources, other) => &mut found.resetters,
@@ -60,9 +67,18 @@ fn calls<'a>(id: FunctionId, spec: &'a Spec) -> (Vec<Shot<'a>>, Vec<Shot<'a>>) {
     let mut chosen = vec![sizes[middle], sizes[0], sizes[(middle + 4).min(sizes.len() - 1)]];
     chosen.dedup();
     let right = (0..spec.modes.len().min(4)).flat_map(|mode| chosen.iter().map(move |points| shot(mode, *points)));
-    let returns = |failure: &Failure| !matches!(failure, Failure::Hangs | Failure::Crashes | Failure::Exits | Failure::EatsMemory);
-    let refused = spec.domain.failures.iter().filter(|(_, (_, failure))| returns(failure)).map(|(points, (mode, _))| (*mode, *points));
-    let small = [1, 2, 4].into_iter().filter(|points| !spec.modes[0].recipe.is_fixed() && spec.modes[0].recipe.can_say(*points));
+    let returns = |failure: &Failure| {
+        !matches!(failure, Failure::Hangs | Failure::Crashes | Failure::Exits | Failure::EatsMemory)
+    };
+    let refused = spec
+        .domain
+        .failures
+        .iter()
+        .filter(|(_, (_, failure))| returns(failure))
+        .map(|(points, (mode, _))| (*mode, *points));
+    let small = [1, 2, 4]
+        .into_iter()
+        .filter(|points| !spec.modes[0].recipe.is_fixed() && spec.modes[0].recipe.can_say(*points));
     let others = refused.take(6).chain(small.map(|points| (0, points)));
     (right.collect(), others.map(|(mode, points)| shot(mode, points)).collect())
 }
@@ -87,7 +103,8 @@ pub(crate) fn check_history(
         later.extend(refused);
     }
     // An earlier call on NaN leaves NaN wherever it leaves samples.
-    let spoilt = own.iter().map(|shot| Step::Shot(Shot { input: vec![[f64::NAN; 2]; shot.input.len()], ..shot.clone() }));
+    let spoilt =
+        own.iter().map(|shot| Step::Shot(Shot { input: vec![[f64::NAN; 2]; shot.input.len()], ..shot.clone() }));
     let spoilt: Vec<Step> = spoilt.collect();
     let resets: Vec<Step> = resetters.iter().map(|id| Step::Plain(Entry::Function(*id))).collect();
     let everything: Vec<Step> = right.iter().cloned().map(Step::Shot).chain(resets.iter().cloned()).collect();
@@ -112,7 +129,8 @@ pub(crate) fn check_history(
 
     // A counter may change a result only after any number of calls, but it never lets the state come to rest.
     let rounds = experiment::perform(probe, &[&everything[..]; 3].concat())?;
-    let digests: Result<Vec<u64>, Failure> = rounds.into_iter().map(|reading| Ok(reading?.observation.digest)).collect();
+    let digests: Result<Vec<u64>, Failure> =
+        rounds.into_iter().map(|reading| Ok(reading?.observation.digest)).collect();
     match digests {
         Ok(digests) if digests[right.len()..2 * right.len()] == digests[2 * right.len()..] => Ok(()),
         _ => Err(Reason::History("its state keeps changing, as a counter does")),

@@ -34,19 +34,26 @@ struct Seen {
 }
 
 /// Gives `Failure::Wrong` if the call returned and was no DFT. `points` is `None` for a fixed length.
-pub(super) fn fit(lab: &mut Lab, recipe: &Recipe, points: Option<usize>, budget: u64) -> Result<Result<Fit, Failure>, Reason> {
+pub(super) fn fit(
+    lab: &mut Lab,
+    recipe: &Recipe,
+    points: Option<usize>,
+    budget: u64,
+) -> Result<Result<Fit, Failure>, Reason> {
     let signature = lab.candidate.callee.signature;
     let room = points.unwrap_or_else(|| lab.named.iter().copied().fold(LONGEST_FIXED, usize::max));
     let parameters = recipe.arguments.iter().zip(&signature.parameters).enumerate();
     let arrays = parameters.filter(|(_, (argument, _))| **argument == Argument::Array);
-    let arrays: Vec<(usize, &Element)> = arrays.filter_map(|(index, (_, slot))| Some((index, slot.kind.element()?))).collect();
+    let arrays: Vec<(usize, &Element)> =
+        arrays.filter_map(|(index, (_, slot))| Some((index, slot.kind.element()?))).collect();
     let buffer = |&(index, element): &(usize, &Element)| {
         let count = (room + 8) * element.length.clamp(4, 16) + element.length;
         Buffer { bytes: experiment::garbage(element.scalar, count, index), shift: 0 }
     };
     let mut calls = Vec::new();
     let pointers = (0..arrays.len()).map(Value::Buffer).collect();
-    experiment::push_recipe(&mut calls, lab.entry(), recipe, room, pointers, budget).buffers = arrays.iter().map(buffer).collect();
+    experiment::push_recipe(&mut calls, lab.entry(), recipe, room, pointers, budget).buffers =
+        arrays.iter().map(buffer).collect();
     let mut outcome = lab.probe.run(&calls)?;
     let steps = outcome.observations.iter().map(|observation| observation.steps).max().unwrap_or(0);
     let (None, Some(mut observation), Some(call)) = (outcome.failure, outcome.observations.pop(), calls.pop()) else {
@@ -65,7 +72,8 @@ pub(super) fn fit(lab: &mut Lab, recipe: &Recipe, points: Option<usize>, budget:
         seen.push(Seen::new(None, element, vec![0xFF; observation.block.len()], observation.block));
     }
     let counts = seen.iter().flat_map(|array| [array.changed.len() / 2, array.changed.len()]);
-    let mut sizes: Vec<usize> = points.map_or_else(|| counts.filter(|size| (4..=room).contains(size)).collect(), |size| vec![size]);
+    let mut sizes: Vec<usize> =
+        points.map_or_else(|| counts.filter(|size| (4..=room).contains(size)).collect(), |size| vec![size]);
     sizes.dedup();
     for points in sizes {
         if let Some((frame, transform, error)) = search(lab, &seen, points, returns == Returns::Block)? {
@@ -80,7 +88,9 @@ impl Seen {
         const CHUNK: usize = 256;
         let width = element.scalar.bytes();
         let mut changed = Vec::new();
-        for (index, (old, new)) in before.chunks(CHUNK).zip(after.chunks(CHUNK)).enumerate().filter(|(_, (a, b))| a != b) {
+        for (index, (old, new)) in
+            before.chunks(CHUNK).zip(after.chunks(CHUNK)).enumerate().filter(|(_, (a, b))| a != b)
+        {
             let numbers = old.chunks_exact(width).zip(new.chunks_exact(width)).enumerate();
             changed.extend(numbers.filter(|(_, (a, b))| a != b).map(|(at, _)| index * CHUNK / width + at));
         }
@@ -91,12 +101,16 @@ impl Seen {
 fn returns(result: &Type, observation: &Observation, passed: &[Value], recipe: &Recipe) -> Option<Returns> {
     let echoes = |index: &usize| match (passed[*index], recipe.arguments[*index]) {
         (Value::Buffer(buffer), _) => observation.result_buffer == Some(buffer),
-        (value, Argument::Length(..)) => matches!(result, Type::Integer(_)) && value == Value::Integer(observation.result),
+        (value, Argument::Length(..)) => {
+            matches!(result, Type::Integer(_)) && value == Value::Integer(observation.result)
+        }
         _ => false,
     };
     match (result, (0..passed.len()).find(echoes)) {
         (_, Some(index)) => Some(Returns::Parameter(index)),
-        (Type::Pointer(_), None) if observation.result != 0 => (!observation.block.is_empty()).then_some(Returns::Block),
+        (Type::Pointer(_), None) if observation.result != 0 => {
+            (!observation.block.is_empty()).then_some(Returns::Block)
+        }
         _ => Some(Returns::Constant(observation.result)),
     }
 }
@@ -119,33 +133,45 @@ fn layouts(seen: &[Seen]) -> Vec<(Layout, Amount)> {
             let rest = element.members[index + 1..].iter();
             rest.for_each(|&second| add(lane(a, 0, first), lane(a, 0, second), element.length, element.length, 0));
         }
-        for b in (a + 1..seen.len()).filter(|b| seen[*b].element.scalar == element.scalar && seen[*b].parameter.is_some()) {
+        for b in
+            (a + 1..seen.len()).filter(|b| seen[*b].element.scalar == element.scalar && seen[*b].parameter.is_some())
+        {
             (0..2).for_each(|skip| add(lane(a, 0, skip), lane(b, 0, skip), 1, 1, skip));
         }
     }
     all
 }
 
-fn search(lab: &mut Lab, seen: &[Seen], points: usize, allocates: bool) -> Result<Option<(Frame, Transform, f64)>, Reason> {
+fn search(
+    lab: &mut Lab,
+    seen: &[Seen],
+    points: usize,
+    allocates: bool,
+) -> Result<Option<(Frame, Transform, f64)>, Reason> {
     let scalar = |layout: &Layout| seen[layout.re.array].element.scalar;
     let mut all = layouts(seen);
     all.retain(|(layout, extent)| {
-        [layout.re, layout.im].iter().all(|lane| extent.at(points) * scalar(layout).bytes() <= seen[lane.array].after.len())
+        [layout.re, layout.im]
+            .iter()
+            .all(|lane| extent.at(points) * scalar(layout).bytes() <= seen[lane.array].after.len())
     });
     let is_written = |layout: &Layout, lane: Lane| {
         let changed = &seen[lane.array].changed;
-        changed.len() >= points && (0..points).all(|k| changed.binary_search(&(lane.offset.at(points) + k * layout.step)).is_ok())
+        changed.len() >= points
+            && (0..points).all(|k| changed.binary_search(&(lane.offset.at(points) + k * layout.step)).is_ok())
     };
     let is_result = |layout: &Layout| seen[layout.re.array].parameter.is_none();
     let outputs = all.iter().filter(|(l, _)| is_result(l) == allocates && is_written(l, l.re) && is_written(l, l.im));
-    let outputs: Vec<_> = outputs.flat_map(|&(l, extent)| [(l, extent), (Layout { re: l.im, im: l.re, ..l }, extent)]).collect();
+    let outputs: Vec<_> =
+        outputs.flat_map(|&(l, extent)| [(l, extent), (Layout { re: l.im, im: l.re, ..l }, extent)]).collect();
     let before: Vec<&[u8]> = seen.iter().map(|array| array.before.as_slice()).collect();
     let after: Vec<&[u8]> = seen.iter().map(|array| array.after.as_slice()).collect();
     let mut fits = Vec::new();
     for output in outputs {
         let bins = experiment::read(&after, &output.0, scalar(&output.0), points);
         // The runtime takes arrays that are the same or apart.
-        let suits = |l: &Layout| !is_result(l) && (*l == output.0 || !(output.0.uses(l.re.array) || output.0.uses(l.im.array)));
+        let suits =
+            |l: &Layout| !is_result(l) && (*l == output.0 || !(output.0.uses(l.re.array) || output.0.uses(l.im.array)));
         for input in all.iter().filter(|(layout, _)| suits(layout)) {
             let samples = experiment::read(&before, &input.0, scalar(&input.0), points);
             if let Some((transform, error)) = identify(lab, &samples, &bins)? {
@@ -154,7 +180,9 @@ fn search(lab: &mut Lab, seen: &[Seen], points: usize, allocates: bool) -> Resul
         }
     }
     // Working that is left behind may be a DFT too, in a scrambled order or in the input's place.
-    Ok(fits.into_iter().min_by_key(|(frame, transform, _)| (transform.output != Order::Natural, frame.input == frame.output)))
+    Ok(fits
+        .into_iter()
+        .min_by_key(|(frame, transform, _)| (transform.output != Order::Natural, frame.input == frame.output)))
 }
 
 fn identify(lab: &mut Lab, samples: &Samples, bins: &Samples) -> Result<Option<(Transform, f64)>, Reason> {

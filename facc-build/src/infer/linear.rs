@@ -37,7 +37,8 @@ fn accuracy(lab: &mut Lab, draft: &Draft, mode: &Mode) -> Result<f64, Reason> {
     let mut worst = 0.0;
     for points in draft.second.into_iter().chain([draft.points]) {
         let signal = |seed: u64| noise(points, seed, draft.frame.scalar(&draft.frame.input));
-        let shots: Vec<Shot> = (0..SIGNALS).map(|seed| Shot { poison: seed == 1, ..lab.shot(draft, mode, signal(seed)) }).collect();
+        let shots: Vec<Shot> =
+            (0..SIGNALS).map(|seed| Shot { poison: seed == 1, ..lab.shot(draft, mode, signal(seed)) }).collect();
         let measured = lab.measure(&shots)?.map_err(Reason::Misbehaves)?;
         let error = measured.iter().map(|(_, error)| *error).fold(0.0, f64::max);
         if error > 0.1 && measured[0].1 <= ROUNDING {
@@ -58,12 +59,14 @@ fn linearity(lab: &mut Lab, draft: &Draft, mode: &Mode, error: f64) -> Result<()
     let add = |a: &Samples, b: &Samples| a.iter().zip(b).map(|(a, b)| [a[0] + b[0], a[1] + b[1]]).collect::<Samples>();
     let [x, y] = [10, 11].map(|seed| noise(draft.points, seed, Scalar::F32));
     let gains = EXACT_GAINS.map(|power| 2f64.powi(power));
-    let inputs = [x.clone(), y.clone(), add(&x, &y), scaled(&x, 0.0)].into_iter().chain(gains.map(|gain| scaled(&x, gain)));
+    let inputs =
+        [x.clone(), y.clone(), add(&x, &y), scaled(&x, 0.0)].into_iter().chain(gains.map(|gain| scaled(&x, gain)));
     let shots: Vec<Shot> = inputs.map(|input| lab.shot(draft, mode, input)).collect();
     let outputs = experiment::fire(lab.probe, &shots)?.into_iter().map(|reading| Ok(reading?.output));
     let outputs: Vec<Samples> = outputs.collect::<Result<_, Failure>>().map_err(Reason::Misbehaves)?;
     // Doubles may pass through floats on the way; the error against the true DFT shows that.
-    let unit = draft.frame.coarser().pick(f64::from(f32::EPSILON), (4.0 * error).clamp(f64::EPSILON, f32::EPSILON.into()));
+    let unit =
+        draft.frame.coarser().pick(f64::from(f32::EPSILON), (4.0 * error).clamp(f64::EPSILON, f32::EPSILON.into()));
     if outputs[3].iter().flatten().any(|value| *value != 0.0) {
         Err(Reason::NotLinear("silence does not give silence"))
     } else if gains.iter().zip(&outputs[4..]).any(|(gain, output)| scaled(&outputs[0], *gain) != *output) {

@@ -91,7 +91,11 @@ impl Lab<'_, '_> {
         let mut guarded = Vec::new();
         for &(global, peek) in &self.candidate.guarded {
             let outcome = self.probe.run(&[Call { peek, ..Call::new(Entry::Global(global), Vec::new(), 1000) }])?;
-            let seen = outcome.observations.into_iter().next().ok_or_else(|| Reason::Probe("a global cannot be read".into()))?;
+            let seen = outcome
+                .observations
+                .into_iter()
+                .next()
+                .ok_or_else(|| Reason::Probe("a global cannot be read".into()))?;
             guarded.push((global, seen.block));
         }
         let stateful = !self.candidate.effects.writes.is_empty();
@@ -107,7 +111,11 @@ impl Lab<'_, '_> {
             let hint = Hint::new(&signature.name, Claim::Scratch, &slot.name);
             match (hints.contains(&&hint), array.scratch) {
                 (true, false) => {
-                    let role = if frame.output.uses(index) { "it holds the result" } else { "the function never writes to it" };
+                    let role = if frame.output.uses(index) {
+                        "it holds the result"
+                    } else {
+                        "the function never writes to it"
+                    };
                     return Err(Reason::Contradicts(hint, format!("is contradicted by the experiments: {role}")));
                 }
                 (false, true) => missing.push(hint),

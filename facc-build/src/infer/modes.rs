@@ -39,7 +39,8 @@ pub(super) fn discover(lab: &mut Lab) -> Result<Draft, Reason> {
         let fixed = search(lab, 0, &[])?;
         found = if fixed.is_ok() || matches!(found, Err(None)) { fixed } else { found };
     }
-    let (guess, _, first) = found.map_err(|failure| Reason::NotDft(failure.filter(|failure| *failure != Failure::Wrong)))?;
+    let (guess, _, first) =
+        found.map_err(|failure| Reason::NotDft(failure.filter(|failure| *failure != Failure::Wrong)))?;
 
     let (frame, points, steps) = (first.frame, first.points, first.steps);
     let mut draft = Draft { frame, modes: Vec::new(), others: Vec::new(), points, second, steps };
@@ -69,12 +70,14 @@ type Found = Result<(Guess, Recipe, Fit), Option<Failure>>;
 fn search(lab: &mut Lab, constructor: usize, sizes: &[usize]) -> Result<Found, Reason> {
     let guesses = if sizes.is_empty() { vec![Vec::new()] } else { roles::guesses(lab.candidate, constructor) };
     let recipes: Vec<_> = guesses.iter().map(|guess| roles::recipes(lab.candidate, constructor, guess).0).collect();
-    let sizes: Vec<Option<usize>> = if sizes.is_empty() { vec![None] } else { sizes.iter().copied().map(Some).collect() };
+    let sizes: Vec<Option<usize>> =
+        if sizes.is_empty() { vec![None] } else { sizes.iter().copied().map(Some).collect() };
     let mut trials = Vec::new();
     for (index, points) in sizes.into_iter().enumerate() {
         let is_named = points.is_some_and(|points| lab.named.contains(&points));
         for rank in 0..if index == 0 { 9 } else { 2 } {
-            for (guess, recipe) in guesses.iter().zip(&recipes).filter_map(|(guess, all)| Some((guess, all.get(rank)?))) {
+            for (guess, recipe) in guesses.iter().zip(&recipes).filter_map(|(guess, all)| Some((guess, all.get(rank)?)))
+            {
                 if (trials.len() < MOST_TRIALS || is_named) && points.is_none_or(|points| recipe.can_say(points)) {
                     trials.push((guess, recipe, points));
                 }
@@ -101,7 +104,9 @@ fn search(lab: &mut Lab, constructor: usize, sizes: &[usize]) -> Result<Found, R
 fn mode(lab: &mut Lab, draft: &mut Draft, recipe: &Recipe) -> Result<Option<Mode>, Reason> {
     let mut fits = Vec::new();
     for points in [draft.points].into_iter().chain(draft.second) {
-        let is_alike = |fit: &Fit| (fit.points, fit.frame.input, fit.frame.output) == (points, draft.frame.input, draft.frame.output);
+        let is_alike = |fit: &Fit| {
+            (fit.points, fit.frame.input, fit.frame.output) == (points, draft.frame.input, draft.frame.output)
+        };
         let Some(fit) = fit(lab, recipe, Some(points))?.ok().filter(is_alike) else { return Ok(None) };
         fits.push(fit);
     }

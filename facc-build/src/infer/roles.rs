@@ -21,10 +21,12 @@ pub(super) fn constructors(candidate: &Candidate) -> std::ops::Range<usize> {
 
 /// The likeliest first. The fixed length is not among them.
 pub(super) fn guesses(candidate: &Candidate, constructor: usize) -> Vec<Guess> {
-    let can_count = |kind: &Type| matches!(kind, Type::Integer(integer) if !integer.is_bool() && integer.named.is_empty());
+    let can_count =
+        |kind: &Type| matches!(kind, Type::Integer(integer) if !integer.is_bool() && integer.named.is_empty());
     let parameters = &sized(candidate, constructor).signature.parameters;
     let integers: Vec<usize> = (0..parameters.len()).filter(|index| can_count(&parameters[*index].kind)).collect();
-    let singles = Encoding::ALL.into_iter().flat_map(|encoding| integers.iter().map(move |index| vec![(*index, encoding)]));
+    let singles =
+        Encoding::ALL.into_iter().flat_map(|encoding| integers.iter().map(move |index| vec![(*index, encoding)]));
     let pairs = integers.iter().flat_map(|a| integers.iter().map(move |b| (*a, *b))).filter(|(a, b)| a != b);
     singles.chain(pairs.map(|(a, b)| vec![(a, Encoding::Points), (b, Encoding::Log2)])).collect()
 }
@@ -55,7 +57,11 @@ fn settings(choices: &[Vec<Argument>]) -> (Vec<Vec<Argument>>, bool) {
     let (mut all, mut complete) = (vec![(0, Vec::new())], true);
     for options in choices {
         let extend = |(rank, start): &(usize, Vec<Argument>)| {
-            options.iter().enumerate().map(|(index, option)| (rank + index, [start, &[*option][..]].concat())).collect::<Vec<_>>()
+            options
+                .iter()
+                .enumerate()
+                .map(|(index, option)| (rank + index, [start, &[*option][..]].concat()))
+                .collect::<Vec<_>>()
         };
         all = all.iter().flat_map(extend).collect();
         all.sort_by_key(|(rank, _)| *rank);

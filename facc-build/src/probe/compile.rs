@@ -67,7 +67,10 @@ impl Server {
         let mut compile = job.tools.own();
         compile.args(["-O1", "-c", &format!("-DFACC_KERNELS_{}", runtime.kernels), "-I"]).arg(&runtime.include);
         // One unit compiles sooner than three.
-        write(&folder.join("all.c"), &SOURCES[1..].iter().map(|(name, _)| format!("#include \"{name}\"\n")).collect::<String>())?;
+        write(
+            &folder.join("all.c"),
+            &SOURCES[1..].iter().map(|(name, _)| format!("#include \"{name}\"\n")).collect::<String>(),
+        )?;
         toolchain::run(compile.arg(folder.join("all.c")).arg("-o").arg(folder.join("all.o")))?;
         let link = |sanitized: bool| {
             let server = Server { program: folder.join("server"), sanitized };
@@ -103,7 +106,12 @@ impl Server {
         write(&file("map"), "{ global: facc_probe_dispatch; local: *; };\n")?;
         let mut link = job.tools.own();
         link.args(["-shared", "-fPIC", "-w", "-O0", "-fno-builtin"]).arg(file("c")).args(objects);
-        link.args(["-Wl,--gc-sections,-z,lazy,--allow-multiple-definition", "-Xlinker", "--version-script", "-Xlinker"]);
+        link.args([
+            "-Wl,--gc-sections,-z,lazy,--allow-multiple-definition",
+            "-Xlinker",
+            "--version-script",
+            "-Xlinker",
+        ]);
         link.arg(file("map")).args(WRAPPED.split(' ').map(|symbol| format!("-Wl,--wrap={symbol}")));
         toolchain::run(link.args(["-lm", "-o"]).arg(file("so")))?;
         Ok(Library { server: self.clone(), path: file("so") })
@@ -130,7 +138,8 @@ fn dispatch(exports: &[Export]) -> String {
         let types: Vec<_> = parameters.iter().map(|parameter| parameter.declare("")).collect();
         let types = if types.is_empty() { "void".to_owned() } else { types.join(", ") };
         declarations += &format!("{}({types}) __asm__(\"{symbol}\");\n", result.declare(&format!("facc_{code}")));
-        let arguments: Vec<_> = parameters.iter().enumerate().map(|(i, of)| format!("in[{i}].{}", member(of))).collect();
+        let arguments: Vec<_> =
+            parameters.iter().enumerate().map(|(i, of)| format!("in[{i}].{}", member(of))).collect();
         let store = match result {
             Type::Void => String::new(),
             Type::Pointer(_) => "out->pointer = (void *)".into(),

@@ -98,7 +98,8 @@ fn slot(name: String, of: CXType) -> Slot {
 
 fn convert(of: CXType) -> Type {
     let of = ask!(clang_getCanonicalType(of));
-    let integer = |c_name: &'static str, signed: bool| Type::Integer(Integer { c_name, bytes: size(of), signed, named: vec![] });
+    let integer =
+        |c_name: &'static str, signed: bool| Type::Integer(Integer { c_name, bytes: size(of), signed, named: vec![] });
     match of.kind {
         CXType_Void => Type::Void,
         CXType_Float => Type::Float(Scalar::F32),
@@ -138,8 +139,13 @@ fn pointee(of: CXType) -> Pointee {
     let element = floats(of, 0, &mut found).and_then(|()| {
         let scalar = found.first()?.1;
         let width = scalar.bytes();
-        let regular = bytes.is_multiple_of(width) && found.iter().all(|&(at, s)| s == scalar && at.is_multiple_of(width));
-        regular.then(|| Element { scalar, length: bytes / width, members: found.iter().map(|(at, _)| at / width).collect() })
+        let regular =
+            bytes.is_multiple_of(width) && found.iter().all(|&(at, s)| s == scalar && at.is_multiple_of(width));
+        regular.then(|| Element {
+            scalar,
+            length: bytes / width,
+            members: found.iter().map(|(at, _)| at / width).collect(),
+        })
     });
     Pointee {
         bytes,

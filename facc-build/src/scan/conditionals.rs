@@ -25,14 +25,17 @@ impl Views {
     pub fn first_difference(&self, function: &Signature) -> Option<Location> {
         let path = std::fs::canonicalize(&function.file).ok()?;
         let text = std::fs::read(&path).ok()?;
-        let directives = (1..).zip(text.split(|byte| *byte == b'\n')).filter(|(_, line)| line.trim_ascii().starts_with(b"#"));
+        let directives =
+            (1..).zip(text.split(|byte| *byte == b'\n')).filter(|(_, line)| line.trim_ascii().starts_with(b"#"));
         let inner = directives.map(|(number, _)| number).filter(|number| function.lines.contains(number));
-        let cuts: Vec<u32> = [function.line.min(function.lines.start)].into_iter().chain(inner).chain([function.lines.end]).collect();
+        let cuts: Vec<u32> =
+            [function.line.min(function.lines.start)].into_iter().chain(inner).chain([function.lines.end]).collect();
         let [ours, theirs] = self.0.each_ref().map(|view| view.get(&path));
         // A file that clang's own output never names has been renamed by `#line`, for both.
         let ours = ours?;
         let is_live = |lines: &BTreeSet<u32>, cut: &[u32]| lines.range(cut[0]..cut[1]).next().is_some();
-        let cut = cuts.windows(2).find(|cut| is_live(ours, cut) != theirs.is_some_and(|theirs| is_live(theirs, cut)))?;
+        let cut =
+            cuts.windows(2).find(|cut| is_live(ours, cut) != theirs.is_some_and(|theirs| is_live(theirs, cut)))?;
         Some(Location { file: function.file.clone(), line: cut[0] })
     }
 }
@@ -42,7 +45,9 @@ fn live_lines(preprocessed: &str) -> HashMap<PathBuf, BTreeSet<u32>> {
     let (mut name, mut number, mut is_system) = ("", 0, false);
     for line in preprocessed.lines() {
         let marker = line.strip_prefix("# ").and_then(|rest| rest.split_once(" \""));
-        if let Some((start, (file, flags))) = marker.and_then(|(start, rest)| Some((start.parse().ok()?, rest.rsplit_once('"')?))) {
+        if let Some((start, (file, flags))) =
+            marker.and_then(|(start, rest)| Some((start.parse().ok()?, rest.rsplit_once('"')?)))
+        {
             // gcc also marks the expansion of a system macro in the user's own file.
             is_system = flags.contains('3') && (is_system || file != name);
             (name, number) = (file, start);

@@ -16,7 +16,16 @@ pub(crate) fn rust_declarations(file: &Path, flags: &[String], names: &[&str]) -
     };
     let bindings = std::panic::catch_unwind(generate).ok().flatten().map(|found| found.to_string()).unwrap_or_default();
     let tidy = |text: &str| {
-        let spaced = [("ffi :: ", ""), (" :: ", "::"), (" :", ":"), ("* ", "*"), (" (", "("), (" ,", ","), (" < ", "<"), (" >", ">")];
+        let spaced = [
+            ("ffi :: ", ""),
+            (" :: ", "::"),
+            (" :", ":"),
+            ("* ", "*"),
+            (" (", "("),
+            (" ,", ","),
+            (" < ", "<"),
+            (" >", ">"),
+        ];
         spaced.iter().fold(text.trim().to_owned(), |text, (from, to)| text.replace(from, to))
     };
     let declarations = bindings.split("pub fn ").skip(1).filter_map(|rest| {

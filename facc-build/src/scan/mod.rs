@@ -63,7 +63,8 @@ pub(crate) fn clang_flags(job: &Job) -> Vec<String> {
     while let Some(flag) = given.next() {
         if WITH_VALUE.contains(&flag.as_str()) {
             flags.extend([flag].into_iter().chain(given.next()));
-        } else if WITH_VALUE.into_iter().chain(MEANINGFUL.split_ascii_whitespace()).any(|start| flag.starts_with(start)) {
+        } else if WITH_VALUE.into_iter().chain(MEANINGFUL.split_ascii_whitespace()).any(|start| flag.starts_with(start))
+        {
             flags.push(flag);
         }
     }

@@ -42,7 +42,9 @@ pub(crate) fn screen<'s>(sources: &Sources<'s>, id: FunctionId, hints: &[&Hint])
         return Err(Reason::Replaceable);
     }
     let effects = flow::analyse(&sources.uses, id, &inputs);
-    if let Some(reason) = effects.hazard.clone().or((!effects.mixes).then_some(Reason::NoMixing)).or(effects.objection.clone()) {
+    if let Some(reason) =
+        effects.hazard.clone().or((!effects.mixes).then_some(Reason::NoMixing)).or(effects.objection.clone())
+    {
         return Err(reason);
     }
     if let Some(freed) = effects.parameters.iter().position(|access| access.freed) {
@@ -56,9 +58,13 @@ pub(crate) fn screen<'s>(sources: &Sources<'s>, id: FunctionId, hints: &[&Hint])
     // State could have been computed from a table before the table was put back as it was.
     let can_guard = |id: &GlobalId| {
         let global = &globals[*id];
-        global.at_file_scope() && !global.has_pointers && global.bytes <= MOST_GUARDED_BYTES && effects.writes.is_empty()
+        global.at_file_scope()
+            && !global.has_pointers
+            && global.bytes <= MOST_GUARDED_BYTES
+            && effects.writes.is_empty()
     };
-    let unguardable = read_only.iter().find(|id| !can_guard(id)).map(|id| Reason::Unguardable(globals[*id].c_name().into()));
+    let unguardable =
+        read_only.iter().find(|id| !can_guard(id)).map(|id| Reason::Unguardable(globals[*id].c_name().into()));
     let guarded = read_only.into_iter().filter(can_guard).map(|id| (id, globals[id].bytes as usize)).collect();
     let writes_plan = plan.as_ref().is_some_and(|plan| effects.parameters[plan.parameter].written);
     let doubt = (effects.returns_shared.then_some(Reason::ReturnsShared).or(unguardable))
@@ -78,7 +84,10 @@ fn inputs(signature: &Signature, plan: Option<usize>) -> Result<Vec<Input>, Reas
         _ if plan == Some(index) => Ok(Input::Object),
         Type::Integer(_) | Type::Float(_) => Ok(Input::Number),
         kind if kind.element().is_some() => Ok(Input::Samples),
-        _ => Err(Reason::Signature(format!("`{}`, a `{}`, is no number, array of floats or plan", slot.name, slot.spelling))),
+        _ => Err(Reason::Signature(format!(
+            "`{}`, a `{}`, is no number, array of floats or plan",
+            slot.name, slot.spelling
+        ))),
     };
     if signature.parameters.iter().all(|slot| slot.kind.element().is_none()) {
         return refuse("it takes no array of floating-point numbers".into());
@@ -100,7 +109,8 @@ fn choices(sources: &Sources, id: FunctionId, parameter: usize, also: &[i64]) ->
     let Type::Integer(integer) = &sources.signatures[&id].parameters[parameter].kind else {
         return [1.0, -1.0].into_iter().chain(also.iter().map(|value| *value as f64)).map(Argument::Float).collect();
     };
-    let usual = if integer.named.is_empty() { vec![1, 0, -1] } else { integer.named.iter().map(|(value, _)| *value).collect() };
+    let usual =
+        if integer.named.is_empty() { vec![1, 0, -1] } else { integer.named.iter().map(|(value, _)| *value).collect() };
     let mut values = Vec::new();
     for value in usual.into_iter().chain(sources.uses.compared_with(id, parameter)).chain(also.iter().copied()) {
         if integer.holds(value) && !values.contains(&Argument::Integer(value)) && values.len() < MOST_CHOICES {

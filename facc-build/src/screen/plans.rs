@@ -16,7 +16,11 @@ pub(crate) struct PlanUse<'s> {
     pub doubt: Option<Reason>,
 }
 
-pub(super) fn find<'s>(sources: &Sources<'s>, signature: &Signature, hints: &[&Hint]) -> Result<Option<PlanUse<'s>>, Reason> {
+pub(super) fn find<'s>(
+    sources: &Sources<'s>,
+    signature: &Signature,
+    hints: &[&Hint],
+) -> Result<Option<PlanUse<'s>>, Reason> {
     let found = signature.parameters.iter().enumerate().find_map(|(parameter, slot)| {
         let name = slot.kind.record()?;
         let is_data = |other: &Slot| other.kind.element().is_some() && other.kind.record() != Some(name);
@@ -31,11 +35,16 @@ pub(super) fn find<'s>(sources: &Sources<'s>, signature: &Signature, hints: &[&H
     let subject = found.as_ref().map(|plan| signature.parameters[plan.parameter].name.as_str());
     let mut claims = hints.iter().filter(|hint| hint.claim == Claim::Opaque);
     if let Some(hint) = claims.clone().find(|hint| Some(hint.subject.as_str()) != subject) {
-        return Err(Reason::Contradicts((*hint).clone(), "names no plan that a constructor in the sources makes".into()));
+        return Err(Reason::Contradicts(
+            (*hint).clone(),
+            "names no plan that a constructor in the sources makes".into(),
+        ));
     }
     let (Some(mut plan), Some(subject)) = (found, subject) else { return Ok(None) };
     plan.doubt = match (stranger(sources, &plan), claims.next()) {
-        (Some(name), Some(hint)) => return Err(Reason::Contradicts((*hint).clone(), format!("is untrue: `{name}` writes to it"))),
+        (Some(name), Some(hint)) => {
+            return Err(Reason::Contradicts((*hint).clone(), format!("is untrue: `{name}` writes to it")));
+        }
         (Some(name), None) => Some(Reason::Plan(format!("`{name}` writes to it"))),
         (None, None) if is_open(sources, signature, plan.record) => {
             Some(Reason::OpenPlan(Hint::new(&signature.name, Claim::Opaque, subject)))
@@ -48,7 +57,11 @@ pub(super) fn find<'s>(sources: &Sources<'s>, signature: &Signature, hints: &[&H
 /// A public function that makes the record from numbers alone. Its optional pointers are passed as null.
 fn constructor<'s>(sources: &Sources<'s>, id: FunctionId, record: &str) -> Option<Callee<'s>> {
     let signature = sources.signatures[&id];
-    if signature.result.kind.record() != Some(record) || !signature.public || signature.variadic || signature.parameters.len() > 8 {
+    if signature.result.kind.record() != Some(record)
+        || !signature.public
+        || signature.variadic
+        || signature.parameters.len() > 8
+    {
         return None;
     }
     let classify = |slot: &Slot| match &slot.kind {
@@ -64,7 +77,11 @@ fn constructor<'s>(sources: &Sources<'s>, id: FunctionId, record: &str) -> Optio
         Input::Null => vec![Argument::Null],
         _ => choices(sources, id, index, &[2]),
     });
-    (is_pure && !sources.program.functions[id].replaceable).then(|| Callee { id, signature, choices: choices.collect() })
+    (is_pure && !sources.program.functions[id].replaceable).then(|| Callee {
+        id,
+        signature,
+        choices: choices.collect(),
+    })
 }
 
 /// An entry point that writes to the record, and neither makes nor frees it.
@@ -77,7 +94,16 @@ fn stranger<'s>(sources: &Sources<'s>, plan: &PlanUse) -> Option<&'s str> {
         }
     };
     let makers: Vec<FunctionId> = plan.constructors.iter().map(|constructor| constructor.id).collect();
-    let writers = sources.uses.record_writers(&plan.record.name).into_iter().filter(|id| !frees(*id)).collect();
+    // A whole plan can be overwritten without naming a member.
+    let overwrites = |(id, signature): &(&FunctionId, &&Signature)| {
+        let mut slots = signature.parameters.iter().enumerate();
+        slots.any(|(index, slot)| {
+            slot.kind.record() == Some(&plan.record.name) && sources.uses.writes_through(**id, index)
+        })
+    };
+    let whole = sources.signatures.iter().filter(overwrites).map(|(id, _)| *id);
+    let writers =
+        sources.uses.record_writers(&plan.record.name).into_iter().chain(whole).filter(|id| !frees(*id)).collect();
     sources.uses.entries(writers, &makers).into_iter().find(|id| !makers.contains(id)).map(|id| sources.name(id))
 }
 
@@ -90,7 +116,9 @@ fn is_open(sources: &Sources, signature: &Signature, record: &Record) -> bool {
     let mut visible: Vec<&str> = files.filter(|file| !is_source(file)).collect();
     let mut next = 0;
     while let Some(&file) = visible.get(next) {
-        for inclusion in sources.units.iter().flat_map(|unit| &unit.inclusions).filter(|inclusion| inclusion.from == file) {
+        for inclusion in
+            sources.units.iter().flat_map(|unit| &unit.inclusions).filter(|inclusion| inclusion.from == file)
+        {
             if !visible.contains(&inclusion.included.as_str()) {
                 visible.push(&inclusion.included);
             }

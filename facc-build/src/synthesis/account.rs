@@ -9,12 +9,17 @@ use crate::routes::Route;
 use crate::scan::{self, Signature, Type};
 use crate::words;
 
-pub(super) fn account(context: &Context, findings: &Findings, adapters: &[Adapter]) -> (Vec<FunctionReport>, Vec<Route>) {
+pub(super) fn account(
+    context: &Context,
+    findings: &Findings,
+    adapters: &[Adapter],
+) -> (Vec<FunctionReport>, Vec<Route>) {
     let (job, sources) = (context.job, context.sources);
     let (mut functions, mut routes) = (Vec::<FunctionReport>::new(), Vec::new());
     for (index, unit) in sources.units.iter().enumerate() {
         let own = || adapters.iter().filter(|adapter| adapter.plan.unit == index);
-        let names: Vec<&str> = own().map(|adapter| adapter.plan.signature).filter(|f| f.public).map(|f| f.name.as_str()).collect();
+        let names: Vec<&str> =
+            own().map(|adapter| adapter.plan.signature).filter(|f| f.public).map(|f| f.name.as_str()).collect();
         let mut declarations = scan::rust_declarations(&job.config.files[index], &scan::clang_flags(job), &names);
         for signature in &unit.functions {
             let id = sources.program.definition(index, &signature.name);
@@ -28,11 +33,16 @@ pub(super) fn account(context: &Context, findings: &Findings, adapters: &[Adapte
             }
             if signature.public {
                 let routed = adapter.filter(|adapter| adapter.plan.scope == Scope::Routed);
-                routes.push(route(signature, routed.map(|adapter| adapter.plan.symbol.clone()), entry.declaration.as_deref()));
+                routes.push(route(
+                    signature,
+                    routed.map(|adapter| adapter.plan.symbol.clone()),
+                    entry.declaration.as_deref(),
+                ));
             }
             // A header's static function is listed once, unless the files that include it differ.
             let is_repeat = |known: &FunctionReport| {
-                (&known.name, known.line, &known.file, known.status) == (&entry.name, entry.line, &entry.file, entry.status)
+                (&known.name, known.line, &known.file, known.status)
+                    == (&entry.name, entry.line, &entry.file, entry.status)
             };
             if signature.public || !functions.iter().any(is_repeat) {
                 functions.push(entry);
@@ -51,18 +61,33 @@ fn describe(context: &Context, entry: &mut FunctionReport, adapter: &Adapter, al
     entry.error = Some(adapter.verified.error());
     entry.adapter = Some(adapter.file.clone());
     entry.notes = words::notes(&spec.frame, &spec.domain);
-    let missed = context.job.config.sizes.iter().filter(|size| !entry.sizes.contains(size) && !spec.domain.failures.contains_key(size));
-    entry.notes.extend(missed.map(|size| format!("{size} points, from `.sizes(…)`, is too small to gain or is not a size that it takes")));
+    let missed = context
+        .job
+        .config
+        .sizes
+        .iter()
+        .filter(|size| !entry.sizes.contains(size) && !spec.domain.failures.contains_key(size));
+    entry.notes.extend(
+        missed.map(|size| {
+            format!("{size} points, from `.sizes(…)`, is too small to gain or is not a size that it takes")
+        }),
+    );
     let mut callers = context.sources.uses.callers(adapter.plan.id).into_iter();
-    if let Some(caller) = callers.find(|id| adapter.plan.scope == Scope::Routed && all.iter().all(|other| other.plan.id != *id)) {
-        entry.notes.push(format!("`{}` calls it from C, and gains only with `.everywhere()`", context.sources.name(caller)));
+    if let Some(caller) =
+        callers.find(|id| adapter.plan.scope == Scope::Routed && all.iter().all(|other| other.plan.id != *id))
+    {
+        entry
+            .notes
+            .push(format!("`{}` calls it from C, and gains only with `.everywhere()`", context.sources.name(caller)));
     }
 }
 
 fn route(signature: &Signature, symbol: Option<String>, rust: Option<&str>) -> Route {
     let shape = |kind: &Type| match kind {
         Type::Void => "Void 0 0".to_owned(),
-        Type::Integer(integer) if !integer.named.is_empty() || integer.bytes == 1 => format!("Integer {} 0", integer.bytes),
+        Type::Integer(integer) if !integer.named.is_empty() || integer.bytes == 1 => {
+            format!("Integer {} 0", integer.bytes)
+        }
         Type::Integer(integer) => format!("{} {} 0", if integer.signed { "Signed" } else { "Unsigned" }, integer.bytes),
         Type::Float(scalar) => format!("Float {} 0", scalar.bytes()),
         Type::Pointer(pointee) if pointee.element.is_some() => format!("Pointer {} {}", pointee.bytes, pointee.align),
@@ -76,6 +101,11 @@ fn route(signature: &Signature, symbol: Option<String>, rust: Option<&str>) -> R
         symbol,
         expected: rust.map_or(format!("the C is `{c}`"), |rust| format!("the C is `{c}`; declare it as `{rust}`")),
         variadic: signature.variadic,
-        types: signature.parameters.iter().chain([&signature.result]).map(|slot| (slot.spelling.clone(), shape(&slot.kind))).collect(),
+        types: signature
+            .parameters
+            .iter()
+            .chain([&signature.result])
+            .map(|slot| (slot.spelling.clone(), shape(&slot.kind)))
+            .collect(),
     }
 }

@@ -22,14 +22,23 @@ pub(super) struct Adapter<'s> {
 type Faults = Vec<(FunctionId, Reason)>;
 
 /// The objects that are given back hold exactly the adapters that are given back.
-pub(super) fn assemble<'s>(context: &Context<'s>, specs: Specs, findings: &mut Findings) -> Result<(Vec<PathBuf>, Vec<Adapter<'s>>), Error> {
+pub(super) fn assemble<'s>(
+    context: &Context<'s>,
+    specs: Specs,
+    findings: &mut Findings,
+) -> Result<(Vec<PathBuf>, Vec<Adapter<'s>>), Error> {
     let plan = |(id, spec)| plan::plan(context.job, &context.symbols, &context.target, id, spec);
     let mut plans: Vec<Plan> = specs.into_iter().map(plan).collect();
     loop {
-        let outcome = build(context, &plans, findings)?.and_then(|objects| Ok((check(context, &plans, &objects)?, objects)));
+        let outcome =
+            build(context, &plans, findings)?.and_then(|objects| Ok((check(context, &plans, &objects)?, objects)));
         match outcome {
             Ok((proofs, objects)) => {
-                let adapter = |(plan, verified): (Plan<'s>, Verified)| Adapter { file: adapter_file(context, &plan), plan, verified };
+                let adapter = |(plan, verified): (Plan<'s>, Verified)| Adapter {
+                    file: adapter_file(context, &plan),
+                    plan,
+                    verified,
+                };
                 return Ok((objects, plans.into_iter().zip(proofs).map(adapter).collect()));
             }
             Err(faults) => findings.kept.extend(faults),
@@ -50,7 +59,10 @@ fn build(context: &Context, plans: &[Plan], findings: &Findings) -> Result<Resul
     let compile_unit = |index: usize| -> Result<Result<PathBuf, Faults>, Error> {
         let (object, path) = (job.work().join(format!("original{index}.o")), &job.config.files[index]);
         let has_table = |plan: &Plan| plan.tables.iter().any(|table| table.unit == index && table.accessor.is_some());
-        let own: Vec<&Plan> = plans.iter().filter(|plan| plan.unit == index && plan.scope == Scope::Everywhere || has_table(plan)).collect();
+        let own: Vec<&Plan> = plans
+            .iter()
+            .filter(|plan| plan.unit == index && plan.scope == Scope::Everywhere || has_table(plan))
+            .collect();
         let patch = |plans: &[&Plan]| emit::patched(index, &units[index], plans, &job.folder.join("patched"));
         let blame = |reason: Reason| Ok(Err(own.iter().map(|plan| (plan.id, reason.clone())).collect()));
         let alone: Faults = own.iter().filter_map(|plan| Some((plan.id, patch(&[plan]).err()?))).collect();
@@ -76,7 +88,8 @@ fn build(context: &Context, plans: &[Plan], findings: &Findings) -> Result<Resul
         let failed = |message: String| vec![(plan.id, Reason::Verification(toolchain::gist(&message)))];
         Ok(toolchain::run(&mut command).map(|_| object).map_err(failed))
     };
-    let compile = |task: usize| if task < units.len() { compile_unit(task) } else { compile_adapter(&plans[task - units.len()]) };
+    let compile =
+        |task: usize| if task < units.len() { compile_unit(task) } else { compile_adapter(&plans[task - units.len()]) };
     let results = parallel::map(job.environment.jobs, (0..units.len() + plans.len()).collect(), compile);
     Ok(all(results.into_iter().collect::<Result<Vec<_>, _>>()?))
 }
@@ -85,9 +98,11 @@ fn check(context: &Context, plans: &[Plan], objects: &[PathBuf]) -> Result<Vec<V
     if plans.is_empty() {
         return Ok(Vec::new());
     }
-    let constructors = plans.iter().flat_map(|plan| &plan.spec.modes).filter_map(|mode| Some(mode.recipe.constructor.as_ref()?.0));
+    let constructors =
+        plans.iter().flat_map(|plan| &plan.spec.modes).filter_map(|mode| Some(mode.recipe.constructor.as_ref()?.0));
     let functions: BTreeSet<FunctionId> = constructors.chain(plans.iter().map(|plan| plan.id)).collect();
-    let original = |id: FunctionId| Export::of(Entry::Function(id), context.symbols.original(id), context.sources.signatures[&id]);
+    let original =
+        |id: FunctionId| Export::of(Entry::Function(id), context.symbols.original(id), context.sources.signatures[&id]);
     let adapter = |plan: &Plan| {
         let symbol = if plan.scope == Scope::Routed { &plan.symbol } else { &plan.original };
         Export::of(Entry::Adapter(plan.id), symbol.clone(), plan.signature)

@@ -5,7 +5,8 @@ mod account;
 mod assemble;
 mod study;
 
-use crate::error::Error;
+use crate::emit;
+use crate::error::{self, Error};
 use crate::flow::{self, FunctionId};
 use crate::hint::{Claim, Hint};
 use crate::pipeline::{Job, Product};
@@ -73,31 +74,44 @@ pub(crate) fn run(job: &Job) -> Result<Product, Error> {
 
     let mut findings = Findings::default();
     let specs = study::study(&context, &mut findings);
-    if let Some(Reason::Contradicts(hint, problem)) = findings.kept.values().find(|reason| matches!(reason, Reason::Contradicts(..))) {
+    if let Some(Reason::Contradicts(hint, problem)) =
+        findings.kept.values().find(|reason| matches!(reason, Reason::Contradicts(..)))
+    {
         return Err(hint.error(problem.clone()));
     }
     let (objects, adapters) = assemble::assemble(&context, specs, &mut findings)?;
+    for plan in adapters.iter().map(|adapter| &adapter.plan).filter(|_| job.config.harness) {
+        error::write(&job.folder.join(format!("{}.harness.c", plan.signature.name)), emit::harness(&sources, plan))?;
+    }
     let (functions, routes) = account::account(&context, &findings, &adapters);
     Ok(Product { objects, functions, routes, gaps: Vec::new() })
 }
 
 fn check_names(job: &Job, units: &[Unit]) -> Result<(), Error> {
-    let known: Vec<&str> = units.iter().flat_map(|unit| &unit.functions).map(|function| function.name.as_str()).collect();
+    let known: Vec<&str> =
+        units.iter().flat_map(|unit| &unit.functions).map(|function| function.name.as_str()).collect();
     let required = job.config.required.iter().map(|name| (format!(".require({name:?})"), name));
     let mut named = required.chain(job.hints.iter().map(|hint| (hint.call(), &hint.function)));
-    named.find(|(_, name)| !known.contains(&name.as_str())).map_or(Ok(()), |(call, name)| Err(job.unknown_function(call, name, &known)))
+    named
+        .find(|(_, name)| !known.contains(&name.as_str()))
+        .map_or(Ok(()), |(call, name)| Err(job.unknown_function(call, name, &known)))
 }
 
 /// A hint is about an array or plan among the parameters, or about a global.
 fn check_subjects(job: &Job, sources: &Sources) -> Result<(), Error> {
     for hint in &job.hints {
-        let functions = sources.units.iter().flat_map(|unit| &unit.functions).filter(|function| function.name == hint.function);
+        let functions =
+            sources.units.iter().flat_map(|unit| &unit.functions).filter(|function| function.name == hint.function);
         let pointers = functions.flat_map(|function| &function.parameters).filter(|slot| slot.kind.pointee().is_some());
         let globals = sources.program.globals.iter().filter(|global| !global.constant && hint.claim == Claim::Scratch);
-        let known: Vec<&str> = pointers.map(|slot| slot.name.as_str()).chain(globals.map(|global| global.c_name())).collect();
+        let known: Vec<&str> =
+            pointers.map(|slot| slot.name.as_str()).chain(globals.map(|global| global.c_name())).collect();
         if !known.contains(&hint.subject.as_str()) {
-            let advice = crate::text::most_like(&hint.subject, known).map_or(String::new(), |meant| format!(": did you mean `{meant}`?"));
-            return Err(hint.error(format!("names no pointer parameter of `{}` and no variable{advice}", hint.function)));
+            let advice = crate::text::most_like(&hint.subject, known)
+                .map_or(String::new(), |meant| format!(": did you mean `{meant}`?"));
+            return Err(
+                hint.error(format!("names no pointer parameter of `{}` and no variable{advice}", hint.function))
+            );
         }
     }
     Ok(())

@@ -41,11 +41,22 @@ pub(super) fn study(context: &Context, findings: &mut Findings) -> Specs {
 
     let mut specs = Specs::new();
     let examine = |probe: &mut Probe, candidate: &Candidate| (candidate.callee.id, examine(context, probe, candidate));
-    // What is static may turn out to lie wholly inside something that is replaced, so it comes second.
-    for public in [true, false] {
-        let mut round: Vec<&Candidate> = candidates.iter().filter(|c| c.callee.signature.public == public).collect();
-        round.retain(|c| outer(context, c.callee.id, &specs).map(|reason| findings.kept.insert(c.callee.id, reason)).is_none());
-        for (id, (convention, result)) in parallel::map_with(job.environment.jobs, round, || Probe::new(&library), examine) {
+    // What is static may turn out to lie wholly inside something that is replaced, so it waits for its callers.
+    let mut waiting: Vec<&Candidate> = candidates.iter().collect();
+    while !waiting.is_empty() {
+        let calls = |a: &Candidate, b: &Candidate| a.effects.calls.contains(&b.callee.id);
+        let is_ready = |c: &&Candidate| {
+            c.callee.signature.public || !waiting.iter().any(|other| calls(other, c) && !calls(c, other))
+        };
+        let (mut round, rest): (Vec<&Candidate>, Vec<&Candidate>) = waiting.iter().copied().partition(is_ready);
+        // Functions that call each other in a ring go together.
+        (round, waiting) = if round.is_empty() { (rest, Vec::new()) } else { (round, rest) };
+        round.retain(|c| {
+            outer(context, c.callee.id, &specs).map(|reason| findings.kept.insert(c.callee.id, reason)).is_none()
+        });
+        for (id, (convention, result)) in
+            parallel::map_with(job.environment.jobs, round, || Probe::new(&library), examine)
+        {
             findings.conventions.extend(convention.map(|words| (id, words)));
             match result {
                 Ok(spec) => drop(specs.insert(id, spec)),
@@ -54,8 +65,12 @@ pub(super) fn study(context: &Context, findings: &mut Findings) -> Specs {
         }
     }
     let stateful = candidates.iter().filter(|c| specs.get(&c.callee.id).is_some_and(|spec| spec.stateful)).collect();
-    let check = |probe: &mut Probe, c: &Candidate| check_state(context, probe, c, &specs).err().map(|reason| (c.callee.id, reason));
-    findings.kept.extend(parallel::map_with(job.environment.jobs, stateful, || Probe::new(&library), check).into_iter().flatten());
+    let check = |probe: &mut Probe, c: &Candidate| {
+        check_state(context, probe, c, &specs).err().map(|reason| (c.callee.id, reason))
+    };
+    findings.kept.extend(
+        parallel::map_with(job.environment.jobs, stateful, || Probe::new(&library), check).into_iter().flatten(),
+    );
     specs.retain(|id, _| !findings.kept.contains_key(id));
     specs
 }
@@ -68,13 +83,22 @@ fn examine(context: &Context, probe: &mut Probe, candidate: &Candidate) -> (Opti
         Err(reason) => return (None, Err(reason)),
     };
     let first_words = words::convention(context.sources, signature, &draft.frame, &draft.modes, draft.points);
-    let is_written = |name: &str| candidate.effects.writes.iter().any(|id| context.sources.program.globals[*id].c_name() == name);
-    let is_array = |name: &str| draft.frame.arrays.iter().filter_map(|array| array.parameter).any(|i| signature.parameters[i].name == name);
-    let idle = hints.iter().find(|hint| hint.claim == Claim::Scratch && !is_array(&hint.subject) && !is_written(&hint.subject));
-    let idle = idle.map(|hint| Reason::Contradicts((*hint).clone(), "is contradicted: the function never writes to it".into()));
+    let is_written =
+        |name: &str| candidate.effects.writes.iter().any(|id| context.sources.program.globals[*id].c_name() == name);
+    let is_array = |name: &str| {
+        draft.frame.arrays.iter().filter_map(|array| array.parameter).any(|i| signature.parameters[i].name == name)
+    };
+    let idle = hints
+        .iter()
+        .find(|hint| hint.claim == Claim::Scratch && !is_array(&hint.subject) && !is_written(&hint.subject));
+    let idle = idle
+        .map(|hint| Reason::Contradicts((*hint).clone(), "is contradicted: the function never writes to it".into()));
     let out_of_reach = (!signature.public && !context.job.config.everywhere).then_some(Reason::Static);
     match idle.or(candidate.doubt.clone()).or(out_of_reach).map_or_else(|| lab.establish(draft, &hints), Err) {
-        Ok(spec) => (Some(words::convention(context.sources, signature, &spec.frame, &spec.modes, spec.domain.sizes[0])), Ok(spec)),
+        Ok(spec) => (
+            Some(words::convention(context.sources, signature, &spec.frame, &spec.modes, spec.domain.sizes[0])),
+            Ok(spec),
+        ),
         Err(reason) => (Some(first_words), Err(reason)),
     }
 }
@@ -92,10 +116,13 @@ fn outer(context: &Context, id: FunctionId, specs: &Specs) -> Option<Reason> {
 
 fn check_state(context: &Context, probe: &mut Probe, candidate: &Candidate, specs: &Specs) -> Result<(), Reason> {
     let id = candidate.callee.id;
-    let sharers: infer::Sharers = infer::sharers(context.sources, candidate, &specs.keys().copied().collect::<Vec<_>>(), &context.hints(id))?;
+    let sharers: infer::Sharers =
+        infer::sharers(context.sources, candidate, &specs.keys().copied().collect::<Vec<_>>(), &context.hints(id))?;
     let transforms: Vec<_> = sharers.transforms.iter().map(|other| (*other, &specs[other])).collect();
     match (infer::check_history(probe, (id, &specs[&id]), &transforms, &sharers.resetters), sharers.hint) {
-        (Err(reason @ Reason::History(_)), Some(hint)) => Err(Reason::Contradicts(hint, format!("is contradicted by the experiments: {reason}"))),
+        (Err(reason @ Reason::History(_)), Some(hint)) => {
+            Err(Reason::Contradicts(hint, format!("is contradicted by the experiments: {reason}")))
+        }
         (result, _) => result,
     }
 }
@@ -103,8 +130,11 @@ fn check_state(context: &Context, probe: &mut Probe, candidate: &Candidate, spec
 /// Drops the candidates that the user's compiler would give other code than the screen has read.
 fn drop_unread(context: &Context, candidates: &mut Vec<Candidate>, findings: &mut Findings) {
     let sources = context.sources;
-    let reach = |candidate: &Candidate| candidate.effects.calls.iter().copied().chain([candidate.callee.id]).collect::<Vec<_>>();
-    let functions: BTreeSet<FunctionId> = candidates.iter().flat_map(reach).filter(|id| sources.signatures.contains_key(id)).collect();
+    let reach = |candidate: &Candidate| {
+        candidate.effects.calls.iter().copied().chain([candidate.callee.id]).collect::<Vec<_>>()
+    };
+    let functions: BTreeSet<FunctionId> =
+        candidates.iter().flat_map(reach).filter(|id| sources.signatures.contains_key(id)).collect();
     let units: BTreeSet<usize> = functions.iter().map(|id| sources.unit_of(*id)).collect();
     let differences = parallel::map(context.job.environment.jobs, units.into_iter().collect(), |unit| {
         let views = Views::of(context.job, &context.job.config.files[unit]);
@@ -122,8 +152,10 @@ fn drop_unread(context: &Context, candidates: &mut Vec<Candidate>, findings: &mu
 fn library(context: &Context, candidates: &[Candidate]) -> Result<Library, String> {
     let (job, sources) = (context.job, context.sources);
     let constructors = candidates.iter().flat_map(|c| &c.plan).flat_map(|plan| &plan.constructors);
-    let mut functions: BTreeSet<FunctionId> = candidates.iter().map(|c| &c.callee).chain(constructors).map(|callee| callee.id).collect();
-    let accessors = candidates.iter().flat_map(|c| &c.effects.writes).filter_map(|global| sources.uses.accessors(*global));
+    let mut functions: BTreeSet<FunctionId> =
+        candidates.iter().map(|c| &c.callee).chain(constructors).map(|callee| callee.id).collect();
+    let accessors =
+        candidates.iter().flat_map(|c| &c.effects.writes).filter_map(|global| sources.uses.accessors(*global));
     let sharers = sources.uses.entries(accessors.flatten().collect(), &[]);
     functions.extend(sharers.into_iter().filter(|id| screen::is_resetter(sources, *id)));
 
@@ -139,7 +171,12 @@ fn library(context: &Context, candidates: &[Candidate]) -> Result<Library, Strin
     for id in candidates.iter().flat_map(|c| &c.guarded).map(|(id, _)| *id).collect::<BTreeSet<_>>() {
         let (global, symbol) = (&sources.program.globals[id], context.symbols.accessor(id));
         additions[global.unit] += &emit::accessor(&symbol, &global.name);
-        exports.push(Export { entry: Entry::Global(id), symbol, parameters: Vec::new(), result: Type::Pointer(Pointee::default()) });
+        exports.push(Export {
+            entry: Entry::Global(id),
+            symbol,
+            parameters: Vec::new(),
+            result: Type::Pointer(Pointee::default()),
+        });
     }
     let compile = |(unit, addition): (usize, String)| {
         let (original, file) = (&job.config.files[unit], job.work().join(format!("probed{unit}.c")));

@@ -110,7 +110,8 @@ impl Solver<'_> {
                     Known::Exactly(bytes) => bytes as u64,
                     _ => WHOLE,
                 };
-                let value = if model == Model::Copy { self.load(site, &argument(1), bytes, true) } else { number(false) };
+                let value =
+                    if model == Model::Copy { self.load(site, &argument(1), bytes, true) } else { number(false) };
                 self.store(site, &argument(0), bytes, &value);
                 argument(0)
             }

@@ -1,0 +1,86 @@
+//! `make bench`: see docs/speed.md.
+
+mod harness;
+mod timing;
+mod transforms;
+
+use std::hint::black_box;
+use timing::Contestant;
+
+type Refusing = unsafe extern "C" fn(*mut f32, i32, i32) -> i32;
+
+unsafe extern "C" {
+    fn unguarded(z: *mut f32, n: i32, sign: i32) -> i32;
+    fn patched(z: *mut f32, n: i32, sign: i32) -> i32;
+    #[facc::accelerate]
+    fn routed(z: *mut f32, n: i32, sign: i32) -> i32;
+}
+
+fn geometric_mean(values: &[f64]) -> f64 {
+    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
+}
+
+fn transforms(libraries: &[harness::Library]) {
+    let backend = if cfg!(feature = "fftw") { "FFTW (estimated)" } else { "rustfft" };
+    println!("Nanoseconds for a call. FACC runs on {backend}; \"over bare\" is its time over that back end's.\n");
+    println!(
+        "{:<34} points type layout     original     FACC  rustfft FFTW est FFTW meas     gain over bare",
+        "function"
+    );
+    let (mut gains, mut ratios) = (Vec::new(), [Vec::new(), Vec::new()]);
+    for (library, (name, harness)) in
+        libraries.iter().flat_map(|library| library.functions.iter().map(|f| (library.name, f)))
+    {
+        let transforms::Times { original, facc, rustfft, fftw_estimated, fftw_measured } = transforms::measure(harness);
+        let (gain, ratio) = (original / facc, facc / if cfg!(feature = "fftw") { fftw_estimated } else { rustfft });
+        let (name, layout) = (format!("{library}: {name}"), ["converted", "matches"][harness.matches]);
+        print!(
+            "{name:<34} {:>6}  f{} {layout:<9} {original:>9.0} {facc:>8.0} {rustfft:>8.0}",
+            harness.points,
+            8 * harness.scalar_bytes
+        );
+        println!(" {fftw_estimated:>8.0} {fftw_measured:>9.0} {gain:>7.1}x {ratio:>9.2}");
+        gains.push(gain);
+        ratios[harness.matches].extend((harness.points == 1024).then_some(ratio));
+    }
+    println!("\nGain, geometric mean of {}: {:.1}x", gains.len(), geometric_mean(&gains));
+    for (ratios, layout) in ratios.iter().zip(["is converted", "matches"]).filter(|(ratios, _)| !ratios.is_empty()) {
+        let (mean, worst) = (geometric_mean(ratios), ratios.iter().copied().fold(0.0, f64::max));
+        println!("Over bare at 1024 points, where the layout {layout}: mean {mean:.2}, worst {worst:.2}");
+    }
+}
+
+fn fallbacks() {
+    println!("\nNanoseconds that a guard adds to a call that falls back:");
+    for (cause, n, sign) in [("size", 100, 1), ("flag", 1024, 7)] {
+        let contestant = |function: Refusing| -> Contestant {
+            let mut z = vec![0.0; 2048];
+            // SAFETY: the array holds 1024 pairs.
+            Box::new(move || assert_eq!(unsafe { black_box(function)(z.as_mut_ptr(), n, sign) }, 1))
+        };
+        let [plain, routed, patched] = timing::race([unguarded, routed, patched].map(contestant));
+        println!("  on a {cause}: {:.1} with the attribute, {:.1} with .everywhere()", routed - plain, patched - plain);
+    }
+}
+
+fn builds(libraries: &[harness::Library]) {
+    let mut sorted: Vec<_> = libraries.iter().collect();
+    sorted.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+    let Some(slowest) = sorted.last() else { return };
+    let median = (sorted[(sorted.len() - 1) / 2].seconds + sorted[sorted.len() / 2].seconds) / 2.0;
+    let megabytes = libraries.iter().map(|library| library.megabytes).max().unwrap_or(0);
+    println!(
+        "\nBuild of one library: median {median:.1} s, slowest {:.1} s ({}), peak memory {megabytes} MB",
+        slowest.seconds, slowest.name
+    );
+}
+
+fn main() {
+    let libraries = harness::libraries();
+    match libraries.iter().all(|library| library.functions.is_empty()) {
+        true => println!("No function was accelerated. `make bench DIR=folder` takes a folder of C files."),
+        false => transforms(&libraries),
+    }
+    fallbacks();
+    builds(&libraries);
+}

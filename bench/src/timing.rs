@@ -1,0 +1,28 @@
+//! Times contestants side by side.
+
+use std::time::{Duration, Instant};
+
+const ROUNDS: usize = 41;
+const BATCH: Duration = Duration::from_micros(500);
+
+pub type Contestant<'a> = Box<dyn FnMut() + 'a>;
+
+/// Nanoseconds for one call of each: the best of its batches, which take turns with the others'.
+pub fn race<const N: usize>(mut contestants: [Contestant; N]) -> [f64; N] {
+    let time = |contestant: &mut Contestant, calls: usize| {
+        let begun = Instant::now();
+        (0..calls).for_each(|_| contestant());
+        begun.elapsed()
+    };
+    let calls = contestants.each_mut().map(|contestant| {
+        contestant();
+        (0..30).map(|power| 1 << power).find(|calls| time(contestant, *calls) >= BATCH).unwrap_or(1)
+    });
+    let mut best = [f64::INFINITY; N];
+    for _ in 0..ROUNDS {
+        for ((contestant, calls), best) in contestants.iter_mut().zip(calls).zip(&mut best) {
+            *best = best.min(time(contestant, calls).as_secs_f64() * 1e9 / calls as f64);
+        }
+    }
+    best
+}

@@ -1,0 +1,3 @@
+fn main() {
+    facc_build::accelerate("vendor/fft.c");
+}

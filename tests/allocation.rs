@@ -1,0 +1,64 @@
+//! After `warm_up`, or a first call, a transform asks nothing of the C library's allocator.
+
+use std::cell::Cell;
+use std::ffi::c_void;
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+/// Stands in for a function of glibc, and counts the calling thread's calls.
+macro_rules! counted {
+    ($($name:ident = $real:ident($($argument:ident: $kind:ty),*);)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name($($argument: $kind),*) -> *mut c_void {
+            unsafe extern "C" {
+                fn $real($($argument: $kind),*) -> *mut c_void;
+            }
+            ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+            // SAFETY: the arguments are passed on unchanged.
+            unsafe { $real($($argument),*) }
+        }
+    )*};
+}
+
+counted! {
+    malloc = __libc_malloc(bytes: usize);
+    calloc = __libc_calloc(count: usize, bytes: usize);
+    realloc = __libc_realloc(block: *mut c_void, bytes: usize);
+    memalign = __libc_memalign(alignment: usize, bytes: usize);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn posix_memalign(block: &mut *mut c_void, alignment: usize, bytes: usize) -> i32 {
+    // SAFETY: it takes any arguments.
+    *block = unsafe { memalign(alignment, bytes) };
+    if block.is_null() { 12 } else { 0 }
+}
+
+#[facc::accelerate]
+unsafe extern "C" {
+    fn pairs_fft(data: *mut f32, n: i32, inverse: i32) -> i32;
+    fn halves_dft(input: *const f32, output: *mut f64, n: i32) -> i32;
+}
+
+#[test]
+fn nothing_is_allocated_after_the_first_call() {
+    let (mut z, mut bins) = (vec![0.5; 2 * 16384], vec![0.0; 2 * 1009]);
+    // SAFETY: both arrays are long enough for every size below.
+    let mut run = |n: i32| unsafe {
+        let before = ALLOCATIONS.get();
+        if n.count_ones() == 1 {
+            pairs_fft(z.as_mut_ptr(), n, 1)
+        } else {
+            halves_dft(z.as_ptr(), bins.as_mut_ptr(), n)
+        };
+        ALLOCATIONS.get() - before
+    };
+    for n in [64, 97, 960, 16384] {
+        assert!(facc::warm_up(n as usize));
+        assert_eq!(run(n), 0, "{n} points");
+    }
+    assert!(run(1009) > 0);
+    assert_eq!(run(1009), 0);
+    assert!(facc::stats().iter().all(|entry| entry.accelerated > 0 && entry.fallback == 0));
+    assert!(!facc::warm_up(0));
+}

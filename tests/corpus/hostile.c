@@ -1,0 +1,34 @@
+/* The build must outlive each of these. */
+#include <stdlib.h>
+
+// kept: spinning does not finish within its step budget
+void spinning(float *z, int n)
+{
+    for (unsigned i = n; i != 0xDEAD0001u || n; i += 2)
+        z[0] += z[1];
+}
+
+// kept: wandering crashes or overruns a buffer
+void wandering(float *z, int n) { z[n + 5000000] += z[0]; }
+
+// kept: bottomless crashes or overruns a buffer
+void bottomless(float *z, int n)
+{
+    volatile char frame[4096];
+    frame[n & 1] = 0;
+    bottomless(z, n);
+    z[frame[0]] += z[1];
+}
+
+// kept: leaving ends the program
+void leaving(float *z, int n) { z[0] += z[1], exit(n); }
+
+// kept: aborting ends the program
+void aborting(float *z) { z[0] += z[1], abort(); }
+
+// kept: greedy asks for too much memory
+void greedy(float *z)
+{
+    for (float *volatile block;; z[0] += z[1])
+        block = malloc(1 << 24);
+}

@@ -1,0 +1,129 @@
+/* Each is a DFT, or nearly, and none may be replaced. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#define REAL float
+#include "radix2.h"
+#define FFT(z, n) radix2(z, z + 1, 2, n, -1)
+
+// kept: limiter a comparison depends on the samples' values at corpus/impostors.c:14
+void limiter(float *z, int n)
+{
+    FFT(z, n);
+    for (int i = 0; i < 2 * n; i++)
+        z[i] = z[i] > 1e20f ? 1e20f : z[i];
+}
+
+// kept: quantiser a sample is used as an integer
+void quantiser(float *z, int n) { FFT(z, n), z[0] = (long long)(z[0] * 1e9) / 1e9; }
+
+// kept: normaliser it divides by a sample
+void normaliser(float *z, int n) { FFT(z, n), z[2] /= z[0]; }
+
+// kept: rectifier a sample is passed to `fabsf`
+void rectifier(float *z, int n) { FFT(z, n), z[0] = fabsf(z[0]); }
+
+// kept: dithered silence does not give silence
+void dithered(float *z, int n) { FFT(z, n), z[0] += 1e-30f; }
+
+// kept: distorted scaling its input by a power of two
+void distorted(float *z, int n) { FFT(z, n), z[0] += 1e-12f * z[1] * z[1]; }
+
+// kept: notched it is only near a DFT
+void notched(float *z, int n) { z[6] *= 0.9995f, z[7] *= 0.9995f, FFT(z, n); }
+
+// kept: tapered it did not compute a complex DFT
+void tapered(float *z, int n)
+{
+    for (int i = 0; i < 2 * n; i++)
+        z[i] *= (float)(i / 2) / n;
+    FFT(z, n);
+}
+
+// kept: chatty it also prints
+void chatty(float *z, int n) { FFT(z, n), puts("done"); }
+
+// kept: forgetful it also sets errno
+void forgetful(float *z, int n) { FFT(z, n), errno = 0; }
+
+// kept: wary it reads errno
+void wary(float *z, int n) { radix2(z, z + 1, 2, n, errno == EINTR ? 1 : -1); }
+
+// kept: terminated it also crashes or overruns a buffer
+void terminated(float *z, int n) { FFT(z, n), z[2 * n] = 0; }
+
+// kept: logged it uses `fopen`
+void logged(float *z, int n) { FFT(z, n), fclose(fopen("log", "w")); }
+
+// kept: hooked a call through a pointer that others can set
+void (*hook)(void);
+void hooked(float *z, int n) { FFT(z, n), hook(); }
+
+// kept: consuming it may free `z`
+void consuming(float *z, float *copy, int n)
+{
+    FFT(z, n);
+    for (int i = 0; i < 2 * n; i++)
+        copy[i] = z[i];
+    if (n == 4)
+        free(z);
+}
+
+// kept: signalling it accesses volatile memory
+static volatile int busy;
+void signalling(float *z, int n) { busy = 1, FFT(z, n), busy = 0; }
+
+// kept: ageing its state keeps changing
+void ageing(float *z, int n)
+{
+    static long calls;
+    radix2(z, z + 1, 2, n, calls++ < 100000 ? -1 : 1);
+}
+
+// kept: sticky it depends on earlier calls
+void sticky(float *z, int n, int inverse)
+{
+    static int sign = -1;
+    sign = inverse ? 1 : sign;
+    radix2(z, z + 1, 2, n, sign);
+}
+
+// kept: metered it writes to `last_bin`, which `meter` also uses
+static float last_bin;
+void metered(float *z, int n) { FFT(z, n), last_bin = z[0]; }
+float meter(void) { return last_bin; }
+
+// kept: steered it reads `steering`, which can change
+static const int minus = -1;
+const int *steering = &minus;
+void steered(float *z, int n) { radix2(z, z + 1, 2, n, *steering); }
+
+// kept: lending it returns memory that is not simply a new block
+float *lending(const float *x)
+{
+    static float *lent;
+    lent = malloc(128 * sizeof *lent);
+    for (int i = 0; i < 128; i++)
+        lent[i] = x[i];
+    FFT(lent, 64);
+    return lent;
+}
+
+// kept: tiny no size that is large enough to gain
+void tiny(float *z) { FFT(z, 4); }
+
+// kept: overridable it is weak or defined twice
+__attribute__((weak)) void overridable(float *z, int n) { FFT(z, n); }
+
+// kept: private_fft .everywhere()
+static void private_fft(float *z, int n) { FFT(z, n); }
+void (*private_pointer(void))(float *, int) { return private_fft; }
+
+// kept: unused_fft nothing uses it
+static inline void unused_fft(float *z, int n) { FFT(z, n); }
+
+// kept: doubled it never adds samples together
+void doubled(float *z, int n) { z[n - 1] *= 2; }
+
+// kept: untyped it does not have the shape of a complex FFT
+void untyped(char *z, int n) { z[n] = 0; }

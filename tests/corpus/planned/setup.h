@@ -1,0 +1,3 @@
+#include "planned.h"
+
+struct setup { int points, inverse; point *twiddles; };

@@ -1,0 +1,87 @@
+/* FACC's adapter for `cached_fft`, at line 38 of cached.c.
+ *
+ * Found: A complex DFT of `n` points, from `x` (interleaved float) to `y` (interleaved float). It
+ * has sign -, scale 1.
+ *
+ * Sizes: powers of two from 8 to 16384; larger powers of two are checked at their first call.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls; its private state changes no
+ * result. Any other size, flag, overlap or null pointer, and samples that are not finite or are
+ * beyond 2^80 either way, go to the original.
+ */
+#include "facc.h"
+
+void cached_fft(int n, const float *x, float *y);
+FACC_COUNTER(facc_calls, "cached", "cached_fft");
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    return points >= 8 && points <= 16384 && facc_power_of_two(points);
+}
+
+FACC_INLINE facc_dft facc_job(size_t points, const float *x, const float *y)
+{
+    facc_dft job = {
+        .n = points,
+        .sign = -1,
+        .scale = 1.0,
+        .input = {x, x + 1, 2, FACC_F32, FACC_NATURAL},
+        .output = {y, y + 1, 2, FACC_F32, FACC_NATURAL},
+        .range = 80,
+    };
+    return job;
+}
+
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on a private signal, once for each size and setting. */
+FACC_OUTLINE int facc_try(size_t points, int n)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    float *x = facc_trial_buffer(trial, 8 * points, 0);
+    float *y = facc_trial_buffer(trial, 8 * points, 0);
+    facc_dft job = facc_job(points, x, y);
+    facc_held++;
+    /* The first call may build a table, and the second use it. */
+    int passed = 1;
+    for (int round = 0; passed && round < 2; round++) {
+        passed = facc_trial_arm(trial, &job);
+        if (passed)
+            cached_fft(n, x, y);
+        passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-7, points));
+    }
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, points, 0, passed);
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_INLINE int facc_fast(int n, const float *x, float *y)
+{
+    size_t points = (size_t)n;
+    if (!(facc_verified(points) || (points >= 16385 && points <= 4194304 && facc_power_of_two(points))))
+        return 0;
+    if (!facc_aligned(x, 4)
+        || !facc_aligned(y, 4)
+        || !facc_apart(x, 8 * points, y, 8 * points))
+        return 0;
+    if (!facc_verified(points)) {
+        int verdict = facc_verdict(&facc_tried, points, 0);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(points, n);
+        if (verdict != FACC_PASSED)
+            return 0;
+    }
+    facc_dft job = facc_job(points, x, y);
+    return facc_run(&job);
+}
+
+void facc_facc_tests_0776b445_cached_fft(int n, const float *x, float *y)
+{
+    int done = facc_fast(n, x, y);
+    FACC_COUNT(facc_calls, done);
+    if (!done)
+        cached_fft(n, x, y);
+}

@@ -1,0 +1,96 @@
+/* FACC's adapter for `fortran_fft`, at line 6 of one_based.c.
+ *
+ * Found: A complex DFT of `count`/2 points, in place on `job` (interleaved float, counting from
+ * one). With `mode` = 1, it has sign +, scale 1, and returns `job`. With `mode` = -1, it has sign
+ * -, scale 1, and returns `job`.
+ *
+ * Sizes: powers of two from 8 to 16384; larger powers of two are checked at their first call.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
+ * null pointer, and samples that are not finite or are beyond 2^80 either way, go to the original.
+ */
+#include "facc.h"
+
+float *fortran_fft(float *job_, unsigned long count, float mode_);
+FACC_COUNTER(facc_calls, "one_based", "fortran_fft");
+
+/* Which of the verified settings this is, or -1. */
+FACC_INLINE int facc_mode(float mode_)
+{
+    if (mode_ == 1.0)
+        return 0;
+    if (mode_ == -1.0)
+        return 1;
+    return -1;
+}
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    return points >= 8 && points <= 16384 && facc_power_of_two(points);
+}
+
+FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *job_)
+{
+    facc_dft job = {
+        .n = points,
+        .sign = 1,
+        .scale = 1.0,
+        .input = {job_ + 1, job_ + 2, 2, FACC_F32, FACC_NATURAL},
+        .output = {job_ + 1, job_ + 2, 2, FACC_F32, FACC_NATURAL},
+        .range = 80,
+    };
+    if (mode == 1) {
+        job.sign = -1;
+    }
+    return job;
+}
+
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on a private signal, once for each size and setting. */
+FACC_OUTLINE int facc_try(size_t points, int mode, unsigned long count, float mode_)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    float *job_ = facc_trial_buffer(trial, 8 * points + 4, 0);
+    facc_dft job = facc_job(points, mode, job_);
+    facc_held++;
+    int passed = facc_trial_arm(trial, &job);
+    passed = passed
+        && fortran_fft(job_, count, mode_) == ((void *)job_)
+        && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-7, points));
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, points, mode, passed);
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_INLINE int facc_fast(float **result, int mode, float *job_, unsigned long count,
+    float mode_)
+{
+    size_t points = facc_from_reals(count);
+    if (!(facc_verified(points) || (points >= 16385 && points <= 4194304 && facc_power_of_two(points))))
+        return 0;
+    if (!facc_aligned(job_, 4))
+        return 0;
+    if (!facc_verified(points)) {
+        int verdict = facc_verdict(&facc_tried, points, mode);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(points, mode, count, mode_);
+        if (verdict != FACC_PASSED)
+            return 0;
+    }
+    facc_dft job = facc_job(points, mode, job_);
+    *result = (void *)job_;
+    return facc_run(&job);
+}
+
+float *facc_facc_tests_2b37be9d_fortran_fft(float *job_, unsigned long count, float mode_)
+{
+    float *result;
+    int mode = facc_mode(mode_);
+    int done = mode >= 0 && facc_fast(&result, mode, job_, count, mode_);
+    FACC_COUNT(facc_calls, done);
+    return done ? result : fortran_fft(job_, count, mode_);
+}

@@ -1,0 +1,96 @@
+/* FACC's adapter for `fresh_fft`, at line 32 of allocated.c.
+ *
+ * Found: A complex DFT of `n` points, from `x` (interleaved double) to a new block (interleaved
+ * double). It has sign -, scale 1.
+ *
+ * Sizes: powers of two from 8 to 16384, and 12, 15, 20, 24, 27, 30, 48, 49, 60, 80, 96, 97, 100,
+ * 120, 160, 240, 480, 960, 1001; other sizes from 16 to 4194304 are checked at their first call.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
+ * null pointer, and samples that are not finite or are beyond 2^900 either way, go to the original.
+ */
+#include "facc.h"
+
+double *fresh_fft(const double *x, unsigned long n);
+FACC_COUNTER(facc_calls, "allocated", "fresh_fft");
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    switch (points) {
+    case 12: case 15: case 20: case 24: case 27: case 30: case 48: case 49: case 60: case 80:
+    case 96: case 97: case 100: case 120: case 160: case 240: case 480: case 960: case 1001:
+        return 1;
+    }
+    return points >= 8 && points <= 16384 && facc_power_of_two(points);
+}
+
+FACC_INLINE facc_dft facc_job(size_t points, const double *x, const double *result)
+{
+    facc_dft job = {
+        .n = points,
+        .sign = -1,
+        .scale = 1.0,
+        .input = {x, x + 1, 2, FACC_F64, FACC_NATURAL},
+        .output = {result, result + 1, 2, FACC_F64, FACC_NATURAL},
+        .range = 900,
+    };
+    return job;
+}
+
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on a private signal, once for each size and setting. */
+FACC_OUTLINE int facc_try(size_t points, unsigned long n)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    double *x = facc_trial_buffer(trial, 16 * points, 0);
+    facc_dft job = facc_job(points, x, (void *)x);
+    facc_held++;
+    int passed = facc_trial_arm(trial, &job);
+    void *result = passed ? (void *)fresh_fft(x, n) : NULL;
+    if (result)
+        job = facc_job(points, x, result);
+    passed = facc_trial_owns(result, 16 * points)
+        && facc_trial_judge(trial, &job, facc_tolerance(1e-10, 1e-15, points));
+    facc_release(result);
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, points, 0, passed);
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_INLINE int facc_fast(double **result, const double *x, unsigned long n)
+{
+    size_t points = (size_t)n;
+    if (!(facc_verified(points) || (points >= 16 && points <= 4194304)))
+        return 0;
+    if (!facc_aligned(x, 8))
+        return 0;
+    if (!facc_verified(points)) {
+        int verdict = facc_verdict(&facc_tried, points, 0);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(points, n);
+        if (verdict != FACC_PASSED)
+            return 0;
+    }
+    void *done = facc_allocate(16 * points);
+    if (!done)
+        return 0;
+    facc_dft job = facc_job(points, x, done);
+    if (!facc_run(&job)) {
+        facc_release(done);
+        return 0;
+    }
+    *result = done;
+    return 1;
+}
+
+double *facc_facc_tests_5179a148_fresh_fft(const double *x, unsigned long n)
+{
+    double *result;
+    int done = facc_fast(&result, x, n);
+    FACC_COUNT(facc_calls, done);
+    return done ? result : fresh_fft(x, n);
+}

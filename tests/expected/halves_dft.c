@@ -1,0 +1,89 @@
+/* FACC's adapter for `halves_dft`, at line 5 of quadratic.c.
+ *
+ * Found: A complex DFT of `n` points, from `in` (float, one half for each part) to `out`
+ * (interleaved double). It has sign -, scale 2, and returns `n`.
+ *
+ * Sizes: powers of two from 8 to 2048, and 12, 15, 20, 24, 27, 30, 48, 49, 60, 80, 96, 97, 100,
+ * 120, 160, 240, 480, 960; other sizes from 16 to 4194304 are checked at their first call.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
+ * null pointer, and samples that are not finite or are beyond 2^80 either way, go to the original.
+ */
+#include "facc.h"
+
+int halves_dft(const float *in, double *out, int n);
+FACC_COUNTER(facc_calls, "quadratic", "halves_dft");
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    switch (points) {
+    case 12: case 15: case 20: case 24: case 27: case 30: case 48: case 49: case 60: case 80:
+    case 96: case 97: case 100: case 120: case 160: case 240: case 480: case 960:
+        return 1;
+    }
+    return points >= 8 && points <= 2048 && facc_power_of_two(points);
+}
+
+FACC_INLINE facc_dft facc_job(size_t points, const float *in, const double *out)
+{
+    facc_dft job = {
+        .n = points,
+        .sign = -1,
+        .scale = 2.0,
+        .input = {in, in + points, 1, FACC_F32, FACC_NATURAL},
+        .output = {out, out + 1, 2, FACC_F64, FACC_NATURAL},
+        .range = 80,
+    };
+    return job;
+}
+
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on a private signal, once for each size and setting. */
+FACC_OUTLINE int facc_try(size_t points, int n)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    float *in = facc_trial_buffer(trial, 8 * points, 0);
+    double *out = facc_trial_buffer(trial, 16 * points, 0);
+    facc_dft job = facc_job(points, in, out);
+    facc_held++;
+    int passed = facc_trial_arm(trial, &job);
+    passed = passed
+        && halves_dft(in, out, n) == (n)
+        && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-15, points));
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, points, 0, passed);
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_INLINE int facc_fast(int *result, const float *in, double *out, int n)
+{
+    size_t points = (size_t)n;
+    if (!(facc_verified(points) || (points >= 16 && points <= 4194304)))
+        return 0;
+    if (!facc_aligned(in, 8)
+        || !facc_aligned(out, 8)
+        || !facc_apart(in, 8 * points, out, 16 * points))
+        return 0;
+    if (!facc_verified(points)) {
+        int verdict = facc_verdict(&facc_tried, points, 0);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(points, n);
+        if (verdict != FACC_PASSED)
+            return 0;
+    }
+    facc_dft job = facc_job(points, in, out);
+    *result = n;
+    return facc_run(&job);
+}
+
+int facc_facc_tests_9224fca7_halves_dft(const float *in, double *out, int n)
+{
+    int result;
+    int done = facc_fast(&result, in, out, n);
+    FACC_COUNT(facc_calls, done);
+    return done ? result : halves_dft(in, out, n);
+}

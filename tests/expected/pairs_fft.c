@@ -1,0 +1,98 @@
+/* FACC's adapter for `pairs_fft`, at line 6 of interleaved.c.
+ *
+ * Found: A complex DFT of `n` points, in place on `data` (interleaved float). With `inverse` = 1 or
+ * `inverse` = -1, it has sign +, scale 1/N, and returns 0. With `inverse` = 0, it has sign -, scale
+ * 1, and returns 0.
+ *
+ * Sizes: powers of two from 8 to 16384; larger powers of two are checked at their first call.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
+ * null pointer, and samples that are not finite or are beyond 2^80 either way, go to the original.
+ */
+#include "facc.h"
+
+int pairs_fft(float *data, int n, int inverse);
+FACC_COUNTER(facc_calls, "interleaved", "pairs_fft");
+
+/* Which of the verified settings this is, or -1. */
+FACC_INLINE int facc_mode(int inverse)
+{
+    if (inverse == 1)
+        return 0;
+    if (inverse == 0)
+        return 1;
+    if (inverse == -1)
+        return 2;
+    return -1;
+}
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    return points >= 8 && points <= 16384 && facc_power_of_two(points);
+}
+
+FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *data)
+{
+    facc_dft job = {
+        .n = points,
+        .sign = 1,
+        .scale = 1.0 / (double)points,
+        .input = {data, data + 1, 2, FACC_F32, FACC_NATURAL},
+        .output = {data, data + 1, 2, FACC_F32, FACC_NATURAL},
+        .range = 80,
+    };
+    if (mode == 1) {
+        job.sign = -1;
+        job.scale = 1.0;
+    }
+    return job;
+}
+
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on a private signal, once for each size and setting. */
+FACC_OUTLINE int facc_try(size_t points, int mode, int n, int inverse)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    float *data = facc_trial_buffer(trial, 8 * points, 0);
+    facc_dft job = facc_job(points, mode, data);
+    facc_held++;
+    int passed = facc_trial_arm(trial, &job);
+    passed = passed
+        && pairs_fft(data, n, inverse) == (0)
+        && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-7, points));
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, points, mode, passed);
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_INLINE int facc_fast(int *result, int mode, float *data, int n, int inverse)
+{
+    size_t points = (size_t)n;
+    if (!(facc_verified(points) || (points >= 16385 && points <= 4194304 && facc_power_of_two(points))))
+        return 0;
+    if (!facc_aligned(data, 4))
+        return 0;
+    if (!facc_verified(points)) {
+        int verdict = facc_verdict(&facc_tried, points, mode);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(points, mode, n, inverse);
+        if (verdict != FACC_PASSED)
+            return 0;
+    }
+    facc_dft job = facc_job(points, mode, data);
+    *result = 0;
+    return facc_run(&job);
+}
+
+int facc_facc_tests_add54db2_pairs_fft(float *data, int n, int inverse)
+{
+    int result;
+    int mode = facc_mode(inverse);
+    int done = mode >= 0 && facc_fast(&result, mode, data, n, inverse);
+    FACC_COUNT(facc_calls, done);
+    return done ? result : pairs_fft(data, n, inverse);
+}

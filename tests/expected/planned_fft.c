@@ -1,0 +1,102 @@
+/* FACC's adapter for `planned_fft`, at line 8 of run.c.
+ *
+ * Found: A complex DFT of `points` points, from `in` (interleaved float) to `out` (interleaved
+ * float), with a plan from `setup_new`. With `inverse` = 1 or `inverse` = -1 or `inverse` = 2, it
+ * has sign +, scale 1. With `inverse` = 0, it has sign -, scale 1.
+ *
+ * Sizes: powers of two from 8 to 16384; larger powers of two are checked at their first call.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
+ * null pointer, and samples that are not finite or are beyond 2^80 either way, go to the original.
+ */
+#include "facc.h"
+
+void planned_fft(const void *s, const float *in, float *out);
+FACC_COUNTER(facc_calls, "planned", "planned_fft");
+
+/* Which of the verified settings this is, or -1. */
+FACC_INLINE int facc_mode(const void *s)
+{
+    if (!s)
+        return -1;
+    if (FACC_FIELD(int, s, 4 /* inverse */) == 1
+        && FACC_FIELD(void *, s, 8 /* twiddles */) != NULL)
+        return 0;
+    if (FACC_FIELD(int, s, 4 /* inverse */) == 0
+        && FACC_FIELD(void *, s, 8 /* twiddles */) != NULL)
+        return 1;
+    return -1;
+}
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    return points >= 8 && points <= 16384 && facc_power_of_two(points);
+}
+
+FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *in, const float *out)
+{
+    facc_dft job = {
+        .n = points,
+        .sign = 1,
+        .scale = 1.0,
+        .input = {in, in + 1, 2, FACC_F32, FACC_NATURAL},
+        .output = {out, out + 1, 2, FACC_F32, FACC_NATURAL},
+        .range = 80,
+    };
+    if (mode == 1) {
+        job.sign = -1;
+    }
+    return job;
+}
+
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on a private signal, once for each size and setting. */
+FACC_OUTLINE int facc_try(size_t points, int mode, int aliased, const void *s)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    float *in = facc_trial_buffer(trial, 8 * points, 0);
+    float *out = aliased ? in : facc_trial_buffer(trial, 8 * points, 0);
+    facc_dft job = facc_job(points, mode, in, out);
+    facc_held++;
+    int passed = facc_trial_arm(trial, &job);
+    if (passed)
+        planned_fft(s, in, out);
+    passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-7, points));
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, points, 2 * mode + aliased, passed);
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_INLINE int facc_fast(int mode, const void *s, const float *in, float *out)
+{
+    size_t points = (size_t)FACC_FIELD(int, s, 0 /* points */);
+    if (!(facc_verified(points) || (points >= 16385 && points <= 4194304 && facc_power_of_two(points))))
+        return 0;
+    int aliased = out == in;
+    if (!facc_aligned(in, 4)
+        || !facc_aligned(out, 4)
+        || !(aliased || facc_apart(in, 8 * points, out, 8 * points)))
+        return 0;
+    if (!facc_verified(points)) {
+        int verdict = facc_verdict(&facc_tried, points, 2 * mode + aliased);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(points, mode, aliased, s);
+        if (verdict != FACC_PASSED)
+            return 0;
+    }
+    facc_dft job = facc_job(points, mode, in, out);
+    return facc_run(&job);
+}
+
+void facc_facc_tests_ffd65103_planned_fft(const void *s, const float *in, float *out)
+{
+    int mode = facc_mode(s);
+    int done = mode >= 0 && facc_fast(mode, s, in, out);
+    FACC_COUNT(facc_calls, done);
+    if (!done)
+        planned_fft(s, in, out);
+}

@@ -1,0 +1,97 @@
+/* FACC's adapter for `split_fft`, at line 7 of split.c.
+ *
+ * Found: A complex DFT of 2^`bits` points, in place on `re` and `im` (split double). With `way` =
+ * ANALYSE, it has sign -, scale 1. With `way` = SYNTHESISE, it has sign +, scale 1.
+ *
+ * Sizes: powers of two from 8 to 16384; larger powers of two are checked at their first call.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
+ * null pointer, and samples that are not finite or are beyond 2^900 either way, go to the original.
+ */
+#include "facc.h"
+
+void split_fft(unsigned char bits, double *re, double *im, unsigned way);
+FACC_COUNTER(facc_calls, "split", "split_fft");
+
+/* Which of the verified settings this is, or -1. */
+FACC_INLINE int facc_mode(unsigned way)
+{
+    if (way == 3)
+        return 0;
+    if (way == 7)
+        return 1;
+    return -1;
+}
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    return points >= 8 && points <= 16384 && facc_power_of_two(points);
+}
+
+FACC_INLINE facc_dft facc_job(size_t points, int mode, const double *re, const double *im)
+{
+    facc_dft job = {
+        .n = points,
+        .sign = -1,
+        .scale = 1.0,
+        .input = {re, im, 1, FACC_F64, FACC_NATURAL},
+        .output = {re, im, 1, FACC_F64, FACC_NATURAL},
+        .range = 900,
+    };
+    if (mode == 1) {
+        job.sign = 1;
+    }
+    return job;
+}
+
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on a private signal, once for each size and setting. */
+FACC_OUTLINE int facc_try(size_t points, int mode, unsigned char bits, unsigned way)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    double *re = facc_trial_buffer(trial, 8 * points, 0);
+    double *im = facc_trial_buffer(trial, 8 * points, 0);
+    facc_dft job = facc_job(points, mode, re, im);
+    facc_held++;
+    int passed = facc_trial_arm(trial, &job);
+    if (passed)
+        split_fft(bits, re, im, way);
+    passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-10, 1e-15, points));
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, points, mode, passed);
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_INLINE int facc_fast(int mode, unsigned char bits, double *re, double *im, unsigned way)
+{
+    size_t points = facc_from_log2(bits);
+    if (!(facc_verified(points) || (points >= 16385 && points <= 4194304 && facc_power_of_two(points))))
+        return 0;
+    if (!facc_aligned(re, 8)
+        || !facc_aligned(im, 8)
+        || !facc_apart(re, 8 * points, im, 8 * points))
+        return 0;
+    if (!facc_verified(points)) {
+        int verdict = facc_verdict(&facc_tried, points, mode);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(points, mode, bits, way);
+        if (verdict != FACC_PASSED)
+            return 0;
+    }
+    facc_dft job = facc_job(points, mode, re, im);
+    return facc_run(&job);
+}
+
+void facc_facc_tests_88ddaeed_split_fft(unsigned char bits, double *re, double *im,
+    unsigned way)
+{
+    int mode = facc_mode(way);
+    int done = mode >= 0 && facc_fast(mode, bits, re, im, way);
+    FACC_COUNT(facc_calls, done);
+    if (!done)
+        split_fft(bits, re, im, way);
+}

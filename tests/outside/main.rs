@@ -1,0 +1,5 @@
+//! FACC as a user meets it: from crates outside this workspace.
+
+mod bad_input;
+mod builds;
+mod project;

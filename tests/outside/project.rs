@@ -1,0 +1,104 @@
+//! A scratch crate. All share one target folder, so the dependencies are compiled once.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+pub const FFT: &str = include_str!("../../examples/tiny/vendor/fft.c");
+pub const MAIN: &str = include_str!("../../examples/tiny/src/main.rs");
+pub const ONE_LINE: &str = r#"facc_build::accelerate("vendor/fft.c");"#;
+
+pub fn checkout() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+pub fn scratch() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside")
+}
+
+pub struct Project {
+    pub folder: PathBuf,
+    name: String,
+}
+
+pub struct Run {
+    pub success: bool,
+    pub printed: String,
+    pub log: String,
+}
+
+impl Project {
+    /// The tiny example, with these statements as its build script.
+    pub fn new(name: &str, build: &str) -> Project {
+        let project = Project { folder: scratch().join(name), name: name.into() };
+        let _ = fs::remove_dir_all(&project.folder);
+        let (facc, facc_build) = (checkout(), checkout().join("facc-build"));
+        project.manifest(&format!("facc.path = {facc:?}"), &format!("facc-build.path = {facc_build:?}"));
+        project.write("Cargo.lock", fs::read(checkout().join("Cargo.lock")).unwrap());
+        project.script(build).write("vendor/fft.c", FFT).write("src/main.rs", MAIN);
+        project
+    }
+
+    pub fn manifest(&self, dependencies: &str, build_dependencies: &str) -> &Project {
+        let package = format!("[package]\nname = {:?}\nversion = \"0.1.0\"\nedition = \"2021\"\n", self.name);
+        let tables = format!("[dependencies]\n{dependencies}\n[build-dependencies]\n{build_dependencies}\n");
+        self.write("Cargo.toml", format!("{package}{tables}[profile.dev]\ndebug = false\n[workspace]\n"))
+    }
+
+    pub fn script(&self, build: &str) -> &Project {
+        self.write("build.rs", format!("fn main() {{ {build} }}"))
+    }
+
+    pub fn write(&self, file: &str, contents: impl AsRef<[u8]>) -> &Project {
+        let path = self.folder.join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+        self
+    }
+
+    pub fn run(&self, variables: &[(&str, &str)]) -> Run {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["run", "--color=never", "--target-dir"]).arg(scratch().join("target")).current_dir(&self.folder);
+        for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("FACC")) {
+            cargo.env_remove(name);
+        }
+        let output =
+            cargo.env_remove("OUT_DIR").env("RUST_BACKTRACE", "1").envs(variables.iter().copied()).output().unwrap();
+        let [printed, log] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Run { success: output.status.success(), printed, log }
+    }
+
+    /// Runs the tiny example's program, and gives Cargo's log.
+    #[track_caller]
+    pub fn works(&self, variables: &[(&str, &str)]) -> String {
+        let run = self.run(variables);
+        assert!(run.success && run.printed == "bin 5: 64.0\n", "{}{}", run.printed, run.log);
+        run.log
+    }
+
+    #[track_caller]
+    pub fn fails_with(&self, parts: &[&str]) {
+        let Run { success, log, .. } = self.run(&[]);
+        assert!(!success && parts.iter().all(|part| log.contains(part)), "{log}");
+        assert!(
+            log.matches("error: facc: ").count() == 1 && log.contains("help: ") && !log.contains("panicked"),
+            "{log}"
+        );
+    }
+
+    /// The newest file of this name under the crate's `OUT_DIR/facc`.
+    pub fn output(&self, file: &str) -> String {
+        let folders = scratch().join("target/debug/build").read_dir().unwrap().flatten();
+        let own = folders.filter(|entry| {
+            entry.file_name().to_string_lossy().rsplit_once('-').is_some_and(|(name, _)| name == self.name)
+        });
+        let files = own.map(|entry| entry.path().join("out/facc").join(file)).filter(|path| path.exists());
+        fs::read_to_string(files.max_by_key(|path| path.metadata().unwrap().modified().unwrap()).unwrap()).unwrap()
+    }
+
+    #[track_caller]
+    pub fn assert_accelerated(&self) {
+        let report = self.output("fft/report.txt");
+        assert!(report.starts_with("library fft: 1 of 1 functions accelerated"), "{report}");
+    }
+}

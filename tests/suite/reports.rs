@@ -1,0 +1,64 @@
+//! A case says what must become of its functions in comments: `// accelerated: NAME TEXT` or
+//! `// kept: NAME TEXT`, where the text is part of the report's entry.
+
+#[path = "../support/case.rs"]
+mod case;
+
+use serde_json::Value;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+fn functions(case: &case::Case) -> Vec<Value> {
+    let text = std::fs::read_to_string(Path::new(env!("OUT_DIR")).join("facc").join(&case.name).join("report.json"));
+    let report: Value = serde_json::from_str(&text.unwrap()).unwrap();
+    assert_eq!((&report["version"], &report["notes"]), (&1.into(), &Value::Array(Vec::new())));
+    report["functions"].as_array().unwrap().clone()
+}
+
+#[test]
+fn every_function_gets_the_verdict_that_its_case_names() {
+    let mut faults = Vec::new();
+    for case in case::cases("corpus".as_ref()) {
+        assert!(!case.files.is_empty());
+        let functions = functions(&case);
+        for (status, fields) in [("accelerated", &["convention"][..]), ("kept", &["reason", "unlock"])] {
+            for (name, text) in case.settings(status) {
+                let entry = functions.iter().find(|function| function["name"] == name).unwrap_or(&Value::Null);
+                let says = |field: &&str| entry[field].as_str().is_some_and(|value| value.contains(text));
+                if entry["status"] != status || !fields.iter().any(says) {
+                    faults.push(format!("{name} should be {status} with {text:?}, but is {entry:#}"));
+                }
+            }
+        }
+        let is_named = |function: &&Value| case.settings("accelerated").any(|(name, _)| function["name"] == name);
+        let surprises = functions.iter().filter(|function| function["status"] == "accelerated" && !is_named(function));
+        faults.extend(surprises.map(|function| format!("{} should not be accelerated", function["name"])));
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// `BLESS=1` rewrites the expected files.
+#[test]
+fn every_adapter_is_as_it_was_reviewed() {
+    let mut seen = BTreeSet::new();
+    for case in case::cases("corpus".as_ref()) {
+        for function in functions(&case).iter().filter(|function| function["status"] == "accelerated") {
+            assert!(
+                function["error"].as_f64().unwrap() < 1e-5
+                    && function["sizes"][0].is_u64()
+                    && function["backend"].is_string()
+            );
+            let adapter = std::fs::read_to_string(function["adapter"].as_str().unwrap()).unwrap();
+            let path = Path::new("expected").join(function["name"].as_str().unwrap()).with_extension("c");
+            if std::env::var_os("BLESS").is_some() {
+                std::fs::write(&path, &adapter).unwrap();
+            }
+            assert_eq!(std::fs::read_to_string(&path).unwrap_or_default(), adapter, "{} differs", path.display());
+            seen.insert(path);
+        }
+    }
+    assert_eq!(
+        Path::new("expected").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect::<BTreeSet<_>>(),
+        seen
+    );
+}

@@ -1,0 +1,18 @@
+//! Applies a case's comments to a builder.
+
+use crate::case::Case;
+
+/// `// everywhere` is left to the caller.
+pub fn configure(case: &Case) -> facc_build::Build {
+    let mut build = facc_build::Build::new();
+    build
+        .files(&case.files)
+        .sizes(case.settings("size").map(|(points, _)| points.parse().expect("a size is a number")));
+    for (name, value) in case.settings("define") {
+        build.define(name, Some(value).filter(|value| !value.is_empty()));
+    }
+    for (function, hint) in case.settings("hint") {
+        build.hint(function, hint);
+    }
+    build
+}
