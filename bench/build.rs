@@ -44,9 +44,8 @@ fn main() {
     let folder = env::var_os("FACC_BENCH").map(PathBuf::from);
     let cases = folder.iter().flat_map(|folder| case::cases(folder)).collect::<Vec<_>>();
     if let Some(index) = env::args().nth(1) {
-        let report = configure::configure(&cases[index.parse::<usize>().unwrap()])
-            .with_harness()
-            .compile(&cases[index.parse::<usize>().unwrap()].name);
+        let case = &cases[index.parse::<usize>().unwrap()];
+        let report = configure::configure(case).with_harness().compile(&case.name);
         let fast = report.functions.iter().filter(|function| function.status == facc_build::Status::Accelerated);
         return println!(
             "\n{} {}",
@@ -83,6 +82,8 @@ fn main() {
     fs::write(out.join("libraries.rs"), list).unwrap();
 
     cc::Build::new().file("c/refusing.c").define("NAME", "unguarded").objects(objects).compile("harnesses");
-    facc_build::Build::new().file("c/refusing.c").define("NAME", "routed").compile("facc-routed");
-    facc_build::Build::new().file("c/refusing.c").define("NAME", "patched").everywhere().compile("facc-patched");
+    let refusing = |name: &str| facc_build::Build::new().file("c/refusing.c").define("NAME", name).clone();
+    refusing("routed").compile("facc-routed");
+    refusing("patched").everywhere().compile("facc-patched");
+    refusing("recursive").define("RECURSIVE", None).everywhere().compile("facc-recursive");
 }

@@ -12,6 +12,7 @@ type Refusing = unsafe extern "C" fn(*mut f32, i32, i32) -> i32;
 unsafe extern "C" {
     fn unguarded(z: *mut f32, n: i32, sign: i32) -> i32;
     fn patched(z: *mut f32, n: i32, sign: i32) -> i32;
+    fn recursive(z: *mut f32, n: i32, sign: i32) -> i32;
     #[facc::accelerate]
     fn routed(z: *mut f32, n: i32, sign: i32) -> i32;
 }
@@ -52,14 +53,17 @@ fn transforms(libraries: &[harness::Library]) {
 
 fn fallbacks() {
     println!("\nNanoseconds that a guard adds to a call that falls back:");
-    for (cause, n, sign) in [("size", 100, 1), ("flag", 1024, 7)] {
+    for (cause, n, sign) in [("size", 100, 1), ("flag", 64, 7)] {
         let contestant = |function: Refusing| -> Contestant {
-            let mut z = vec![0.0; 2048];
-            // SAFETY: the array holds 1024 pairs.
+            let mut z = vec![0.0; 200];
+            // SAFETY: the array holds 100 pairs.
             Box::new(move || assert_eq!(unsafe { black_box(function)(z.as_mut_ptr(), n, sign) }, 1))
         };
-        let [plain, routed, patched] = timing::race([unguarded, routed, patched].map(contestant));
-        println!("  on a {cause}: {:.1} with the attribute, {:.1} with .everywhere()", routed - plain, patched - plain);
+        let times = timing::race([unguarded, routed, patched, recursive].map(contestant));
+        let [_, routed, patched, recursive] = times.map(|time| time - times[0]);
+        println!(
+            "  on a {cause}: {routed:.1} with the attribute; {patched:.1} everywhere, or {recursive:.1} if it is recursive"
+        );
     }
 }
 

@@ -7,6 +7,7 @@ use crate::sources::Sources;
 use crate::spec::{Family, Spec};
 use crate::target::Target;
 use crate::text;
+use std::collections::BTreeSet;
 
 /// How calls get to the adapter.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +39,8 @@ pub(crate) struct Plan<'s> {
     /// What the adapter calls to reach the original: its name, or a thunk if it is static.
     pub original: String,
     pub tables: Vec<Table>,
+    /// Whether the original may call a function that has a guard, itself included.
+    pub nests: bool,
 }
 
 /// Symbols are unique to the crate, its version and the library, so that two copies of the same C link together.
@@ -81,12 +84,14 @@ impl<'s> Symbols<'s> {
     }
 }
 
+/// `replaced` is every function that may get an adapter.
 pub(crate) fn plan<'s>(
     job: &'s Job,
     symbols: &Symbols<'s>,
     target: &Target,
     id: FunctionId,
     mut spec: Spec,
+    replaced: &BTreeSet<FunctionId>,
 ) -> Plan<'s> {
     let sources = symbols.sources;
     spec.domain.sizes.retain(|points| *points <= target.most_points);
@@ -107,6 +112,7 @@ pub(crate) fn plan<'s>(
         library: job.library,
         signature: sources.signatures[&id],
         tables: std::mem::take(&mut spec.guarded).into_iter().map(table).collect(),
+        nests: !spec.callees.is_disjoint(replaced),
         spec,
         scope: if job.config.everywhere { Scope::Everywhere } else { Scope::Routed },
         symbol: symbols.adapter(id),

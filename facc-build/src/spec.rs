@@ -3,7 +3,7 @@
 use crate::flow::{FunctionId, GlobalId};
 use crate::reason::Failure;
 use crate::scan::{Scalar, Slot, Type};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// How an integer gives the number of complex points.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -277,4 +277,6 @@ pub(crate) struct Spec {
     pub guarded: Vec<(GlobalId, Vec<u8>)>,
     /// Whether it keeps private state, such as a table.
     pub stateful: bool,
+    /// The functions that it calls, directly or not.
+    pub callees: BTreeSet<FunctionId>,
 }

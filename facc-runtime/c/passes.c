@@ -10,6 +10,13 @@
 #ifdef __AVX2__
 #include <immintrin.h>
 
+FACC_INLINE uint32_t highest(__m256i all)
+{
+    __m128i half = _mm_max_epu32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
+    half = _mm_max_epu32(half, _mm_shuffle_epi32(half, 0x4E));
+    return (uint32_t)_mm_cvtsi128_si32(_mm_max_epu32(half, _mm_shuffle_epi32(half, 0xB1)));
+}
+
 /* Scans whole groups of 128 bytes, copying them if `to` is set. Returns how many bytes it took. */
 FACC_INLINE size_t wide_peak(char *to, const char *from, size_t bytes, uint64_t mask, uint32_t *peak)
 {
@@ -23,10 +30,43 @@ FACC_INLINE size_t wide_peak(char *to, const char *from, size_t bytes, uint64_t 
                 _mm256_storeu_si256((__m256i *)(to + done) + j, v);
             top[j] = _mm256_max_epu32(top[j], _mm256_and_si256(v, keep));
         }
-    __m256i all = _mm256_max_epu32(_mm256_max_epu32(top[0], top[1]), _mm256_max_epu32(top[2], top[3]));
-    __m128i half = _mm_max_epu32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
-    half = _mm_max_epu32(half, _mm_shuffle_epi32(half, 0x4E));
-    *peak = (uint32_t)_mm_cvtsi128_si32(_mm_max_epu32(half, _mm_shuffle_epi32(half, 0xB1)));
+    *peak = highest(_mm256_max_epu32(_mm256_max_epu32(top[0], top[1]), _mm256_max_epu32(top[2], top[3])));
+    return done;
+}
+
+/* Interleaves whole groups of 32 bytes from each lane, and scans them. Returns how many bytes of a lane it took. */
+FACC_INLINE size_t wide_zip(char *to, const char *re, const char *im, size_t bytes, size_t width, uint64_t mask, uint32_t *peak)
+{
+    const __m256i keep = _mm256_set1_epi64x((long long)mask);
+    __m256i top = {0};
+    size_t done = 0;
+    for (; done + 32 <= bytes; done += 32) {
+        __m256i a = _mm256_loadu_si256((const __m256i *)(re + done)), b = _mm256_loadu_si256((const __m256i *)(im + done));
+        __m256i low = width == 4 ? _mm256_unpacklo_epi32(a, b) : _mm256_unpacklo_epi64(a, b);
+        __m256i high = width == 4 ? _mm256_unpackhi_epi32(a, b) : _mm256_unpackhi_epi64(a, b);
+        _mm256_storeu_si256((__m256i *)(to + 2 * done), _mm256_inserti128_si256(low, _mm256_castsi256_si128(high), 1));
+        _mm256_storeu_si256((__m256i *)(to + 2 * done) + 1, _mm256_permute2x128_si256(low, high, 0x31));
+        top = _mm256_max_epu32(top, _mm256_max_epu32(_mm256_and_si256(a, keep), _mm256_and_si256(b, keep)));
+    }
+    *peak = highest(top);
+    return done;
+}
+
+/* The reverse, with a gain. Loading by halves leaves no shuffle that crosses the middle of a register. */
+FACC_INLINE size_t wide_unzip(char *re, char *im, const char *from, size_t bytes, size_t width, double gain)
+{
+    size_t done = 0;
+    for (; done + 32 <= bytes; done += 32) {
+        const float *pairs = (const float *)(from + 2 * done);
+        __m256 a = _mm256_loadu2_m128(pairs + 8, pairs), b = _mm256_loadu2_m128(pairs + 12, pairs + 4);
+        if (width == 4) {
+            _mm256_storeu_ps((float *)(re + done), (float)gain * _mm256_shuffle_ps(a, b, 0x88));
+            _mm256_storeu_ps((float *)(im + done), (float)gain * _mm256_shuffle_ps(a, b, 0xDD));
+        } else {
+            _mm256_storeu_pd((double *)(re + done), gain * _mm256_unpacklo_pd((__m256d)a, (__m256d)b));
+            _mm256_storeu_pd((double *)(im + done), gain * _mm256_unpackhi_pd((__m256d)a, (__m256d)b));
+        }
+    }
     return done;
 }
 

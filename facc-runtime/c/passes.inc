@@ -1,5 +1,7 @@
 /* The body of passes.c, for one precision: REAL, the unsigned BITS of its width, and NAME. */
 
+#define PEAK_BITS (sizeof(REAL) == 4 ? 0x7FFFFFFF7FFFFFFF : 0x7FFFFFFF00000000)
+
 FACC_INLINE uint32_t NAME(higher)(uint32_t peak, REAL value)
 {
     BITS bits;
@@ -13,8 +15,7 @@ FACC_INLINE uint32_t NAME(scan)(REAL *restrict to, const REAL *restrict from, si
     uint32_t peak = 0;
     size_t i = 0;
 #ifdef __AVX2__
-    uint64_t mask = sizeof(REAL) == 4 ? 0x7FFFFFFF7FFFFFFF : 0x7FFFFFFF00000000;
-    i = wide_peak((char *)to, (const char *)from, 2 * n * sizeof(REAL), mask, &peak) / sizeof(REAL);
+    i = wide_peak((char *)to, (const char *)from, 2 * n * sizeof(REAL), PEAK_BITS, &peak) / sizeof(REAL);
 #endif
     for (; i < 2 * n; i++) {
         peak = NAME(higher)(peak, from[i]);
@@ -26,6 +27,30 @@ FACC_INLINE uint32_t NAME(scan)(REAL *restrict to, const REAL *restrict from, si
 
 static uint32_t NAME(peak)(const void *data, size_t n) { return NAME(scan)(NULL, data, n); }
 
+FACC_INLINE uint32_t NAME(zip)(REAL *restrict to, const REAL *re, const REAL *im, size_t n)
+{
+    uint32_t peak = 0;
+    size_t k = 0;
+#ifdef __AVX2__
+    k = wide_zip((char *)to, (const char *)re, (const char *)im, n * sizeof(REAL), sizeof(REAL), PEAK_BITS, &peak);
+#endif
+    for (k /= sizeof(REAL); k < n; k++) {
+        to[2 * k] = re[k], to[2 * k + 1] = im[k];
+        peak = NAME(higher)(NAME(higher)(peak, re[k]), im[k]);
+    }
+    return peak;
+}
+
+FACC_INLINE void NAME(unzip)(REAL *re, REAL *im, const REAL *restrict from, size_t n, REAL gain)
+{
+    size_t k = 0;
+#ifdef __AVX2__
+    k = wide_unzip((char *)re, (char *)im, (const char *)from, n * sizeof(REAL), sizeof(REAL), gain);
+#endif
+    for (k /= sizeof(REAL); k < n; k++)
+        re[k] = gain * from[2 * k], im[k] = gain * from[2 * k + 1];
+}
+
 static uint32_t NAME(gather)(void *work, const facc_array *from, size_t n)
 {
     REAL *restrict to = work;
@@ -33,14 +58,13 @@ static uint32_t NAME(gather)(void *work, const facc_array *from, size_t n)
     const size_t step = from->step;
     if (to && facc_interleaved(from, sizeof(REAL)))
         return NAME(scan)(to, re, n);
+    if (from->scalar == sizeof(REAL) && step == 1)
+        return NAME(zip)(to, re, im, n);
     if (from->scalar != sizeof(REAL))
         for (size_t k = 0; k < n; k++) {
             to[2 * k] = (REAL)facc_load(re, k * step, from->scalar);
             to[2 * k + 1] = (REAL)facc_load(im, k * step, from->scalar);
         }
-    else if (step == 1)
-        for (size_t k = 0; k < n; k++)
-            to[2 * k] = re[k], to[2 * k + 1] = im[k];
     else if (step == 2 && re == im + 1)
         for (size_t k = 0; k < n; k++)
             to[2 * k] = im[2 * k + 1], to[2 * k + 1] = im[2 * k];
@@ -65,8 +89,7 @@ static void NAME(scatter)(const facc_array *to, const void *work, size_t n, doub
             facc_store(im, k * step, to->scalar, gain * from[2 * k + 1]);
         }
     else if (step == 1)
-        for (size_t k = 0; k < n; k++)
-            re[k] = gain * from[2 * k], im[k] = gain * from[2 * k + 1];
+        NAME(unzip)(re, im, from, n, gain);
     else if (step == 2 && re == im + 1)
         for (size_t k = 0; k < n; k++)
             im[2 * k] = gain * from[2 * k + 1], im[2 * k + 1] = gain * from[2 * k];
@@ -100,6 +123,7 @@ static void NAME(reverse)(void *output, const void *input, size_t n, const unsig
     }
 }
 
+#undef PEAK_BITS
 #undef REAL
 #undef BITS
 #undef NAME

@@ -148,34 +148,26 @@ impl Code<'_> {
     fn fast_parameters(&self, result: Option<&str>) -> Vec<String> {
         let own = [
             self.has_result().then(|| result.map_or(self.result().declare("*result"), str::to_owned)),
-            self.has_flags().then(|| if result.is_some() { "mode" } else { "int mode" }.to_owned()),
+            (self.groups.len() > 1).then(|| if result.is_some() { "mode" } else { "int mode" }.to_owned()),
+            Some(if result.is_some() { "points" } else { "size_t points" }.to_owned()),
         ];
         own.into_iter().flatten().chain(if result.is_some() { self.names.clone() } else { self.parameters() }).collect()
     }
 
     fn fast_function(&self) -> String {
-        let (spec, lengths) = (&self.plan.spec, self.lengths());
+        let spec = &self.plan.spec;
         let refuse = |faults: &[String]| code::chain("    if (", faults, "||", ")\n        return 0;");
         let mut text = "/* Runs the call on the back end, or returns 0 with nothing written. */\n".to_owned();
-        text += &code::call(0, "FACC_INLINE int facc_fast", &self.fast_parameters(None), "\n{");
-        text += &format!("    size_t points = {};\n", lengths[0]);
-        let size = match spec.domain.family {
-            None => "!facc_verified(points)".to_owned(),
-            Some(family) => {
-                let shape = if family.powers_of_two { " && facc_power_of_two(points)" } else { "" };
-                format!("!(facc_verified(points) || (points >= {} && points <= {}{shape}))", family.least, family.most)
-            }
-        };
-        let agreement = lengths[1..].iter().map(|length| format!("{length} != points"));
+        text += &code::call(0, "FACC_OUTLINE int facc_fast", &self.fast_parameters(None), "\n{");
+        let agreement = self.lengths().into_iter().skip(1).map(|length| format!("{length} != points"));
         let tables = (!self.plan.tables.is_empty()).then(|| "!facc_tables_unchanged()".to_owned());
-        text += &refuse(&[size].into_iter().chain(agreement).chain(tables).collect::<Vec<_>>());
         let name = |index: &usize| self.array(&spec.frame.arrays[*index]);
         let same: Vec<String> =
             self.twins().iter().map(|(output, input)| format!("{} == {}", name(output), name(input))).collect();
         if !same.is_empty() {
             text += &code::chain("    int aliased = ", &same, "&&", ";");
         }
-        text += &refuse(&self.pointer_faults());
+        text += &refuse(&agreement.chain(self.pointer_faults()).chain(tables).collect::<Vec<_>>());
         if spec.domain.family.is_some() {
             text += &self.trial_call();
         }
@@ -195,13 +187,19 @@ impl Code<'_> {
 
     fn entry_function(&self) -> String {
         let flags: Vec<&str> = self.flags().into_iter().map(|index| self.names[index].as_str()).collect();
-        let (mode, known) = match self.has_flags() {
-            true => (format!("    int mode = facc_mode({});\n", flags.join(", ")), "mode >= 0 && "),
-            false => (String::new(), ""),
+        let length = &self.lengths()[0];
+        let size = match self.has_flags() {
+            true => format!(
+                "    int mode = facc_mode({});\n    size_t points = mode < 0 ? 0 : {length};\n",
+                flags.join(", ")
+            ),
+            false => format!("    size_t points = {length};\n"),
         };
+        let admitted = if self.plan.spec.domain.family.is_some() { "facc_possible" } else { "facc_verified" };
         let attempt = |result: &str| {
-            let fast = code::call(4, &format!("int done = {known}facc_fast"), &self.fast_parameters(Some(result)), ";");
-            format!("{mode}{fast}    FACC_COUNT(facc_calls, done);\n")
+            let start = format!("int done = {admitted}(points) && facc_fast");
+            let fast = code::call(4, &start, &self.fast_parameters(Some(result)), ";");
+            format!("{size}{fast}    FACC_COUNT(facc_calls, done);\n")
         };
         let original = self.original(&self.names);
         if self.plan.scope == Scope::Routed {
@@ -222,11 +220,16 @@ impl Code<'_> {
             &result.into_iter().chain(self.parameters()).collect::<Vec<_>>(),
             "\n{",
         );
+        if !self.plan.nests {
+            let comment =
+                "/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */";
+            return format!("{comment}\n{head}{}    return done;\n}}\n", attempt("result"));
+        }
         let store = if self.has_result() { "*result = " } else { "" };
         let (state, inside, hold, release) = match self.has_flags() {
             true => (
                 "static FACC_THREAD_LOCAL int facc_inside;\n\n",
-                " || facc_inside",
+                "    if (facc_inside)\n        return 0;\n",
                 "/* With other flags it may be a loop around other transforms, which can still gain. */\n        \
                  facc_inside = 1, facc_held = mode >= 0;",
                 "facc_inside = facc_held = 0;",
@@ -234,9 +237,9 @@ impl Code<'_> {
             false => ("", "", "facc_held = 1;", "facc_held = 0;"),
         };
         format!(
-            "{state}/* The original calls this first, and runs its own body if it returns 0. After a fallback it does so\n   \
-             all the way down, so that the result is the original's to the last bit. */\n\
-             {head}    if (facc_held{inside})\n        return 0;\n{}    if (!done) {{\n        {hold}\n        \
+            "{state}/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. A fallback\n   \
+             holds the guards inside it, so that the result is the original's to the last bit. */\n\
+             {head}{inside}{}    if (!done) {{\n        {hold}\n        \
              {store}{original};\n        {release}\n    }}\n    return 1;\n}}\n",
             attempt("result")
         )

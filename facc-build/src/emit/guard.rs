@@ -78,7 +78,13 @@ impl Code<'_> {
                 )
             }
         };
-        format!("FACC_INLINE int facc_verified(size_t points)\n{{\n{body}}}\n")
+        let possible = self.plan.spec.domain.family.map_or(String::new(), |family| {
+            let shape = if family.powers_of_two { " && facc_power_of_two(points)" } else { "" };
+            let terms = ["facc_verified(points)".into(), format!("(points >= {} && points <= {}{shape})", family.least, family.most)];
+            let body = code::chain("    return ", &terms, "||", ";");
+            format!("\n/* Verified, or of a kind that is checked at its first call. */\nFACC_INLINE int facc_possible(size_t points)\n{{\n{body}}}\n")
+        });
+        format!("FACC_INLINE int facc_verified(size_t points)\n{{\n{body}}}\n{possible}")
     }
 
     /// Every way in which the call says its size. They must agree.

@@ -54,10 +54,10 @@ fn guard(plan: &Plan) -> (String, String) {
         signature.parameters.iter().map(|slot| format!("{}{}", cast(&slot.kind), slot.name)).collect();
     let (arguments, result) = (arguments.join(", "), loose(&signature.result.kind, "facc_result"));
     let block = match has_result {
-        true => format!("{{ {result}; if ({symbol}(&facc_result, {arguments})) return facc_result; }}"),
-        false => format!("if ({symbol}({arguments})) return;"),
+        true => format!("{{ {result}; if (!facc1_held && {symbol}(&facc_result, {arguments})) return facc_result; }}"),
+        false => format!("if (!facc1_held && {symbol}({arguments})) return;"),
     };
-    (format!("int {symbol}({});\n", types.join(", ")), block)
+    (format!("extern __thread int facc1_held;\nint {symbol}({});\n", types.join(", ")), block)
 }
 
 /// The file to compile in place of the unit's own, or `None` if these plans need no change to it.

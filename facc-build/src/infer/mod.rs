@@ -99,7 +99,8 @@ impl Lab<'_, '_> {
             guarded.push((global, seen.block));
         }
         let stateful = !self.candidate.effects.writes.is_empty();
-        Ok(Spec { frame: draft.frame, modes: draft.modes, domain, plan_length, guarded, stateful })
+        let callees = self.candidate.effects.calls.clone();
+        Ok(Spec { frame: draft.frame, modes: draft.modes, domain, plan_length, guarded, stateful, callees })
     }
 
     /// Scratch in a parameter needs a hint, and a hint needs scratch.

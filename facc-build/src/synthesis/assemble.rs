@@ -27,7 +27,8 @@ pub(super) fn assemble<'s>(
     specs: Specs,
     findings: &mut Findings,
 ) -> Result<(Vec<PathBuf>, Vec<Adapter<'s>>), Error> {
-    let plan = |(id, spec)| plan::plan(context.job, &context.symbols, &context.target, id, spec);
+    let replaced = specs.keys().copied().collect();
+    let plan = |(id, spec)| plan::plan(context.job, &context.symbols, &context.target, id, spec, &replaced);
     let mut plans: Vec<Plan> = specs.into_iter().map(plan).collect();
     loop {
         let outcome =
