@@ -67,6 +67,14 @@ void *facc_trial_buffer(facc_trial *trial, size_t bytes, int scratch)
     return trial->buffers[i].data;
 }
 
+/* Exact in a float, and at least one half either way, so that no column of the matrix is weakly tested. */
+static double next_part(facc_trial *trial)
+{
+    trial->random = trial->random * 6364136223846793005u + 1442695040888963407u;
+    double magnitude = 0.5 + (double)(trial->random >> 41 & 0x3FFFFF) * 0x1p-23;
+    return trial->random >> 63 ? -magnitude : magnitude;
+}
+
 int facc_trial_arm(facc_trial *trial, const facc_dft *job)
 {
     const facc_array *input = &job->input;
@@ -74,13 +82,9 @@ int facc_trial_arm(facc_trial *trial, const facc_dft *job)
         return 0;
     for (int i = 0; i < trial->count; i++)
         memset(trial->buffers[i].block, FILL, trial->buffers[i].total);
-    /* Every sample has magnitude one, so no column of the matrix is weakly tested. */
     for (size_t k = 0; k < job->n; k++) {
-        trial->random = trial->random * 6364136223846793005u + 1442695040888963407u;
-        double angle = (double)(trial->random >> 11) * 0x1p-52 * FACC_PI;
-        /* Exact in a float. A cast would do, but gcc 12 drops it when it vectorises the pair. */
-        trial->signal[2 * k] = (int)(cos(angle) * 0x1p22) * 0x1p-22;
-        trial->signal[2 * k + 1] = (int)(sin(angle) * 0x1p22) * 0x1p-22;
+        trial->signal[2 * k] = next_part(trial);
+        trial->signal[2 * k + 1] = next_part(trial);
         facc_store(input->re, k * input->step, input->scalar, trial->signal[2 * k]);
         facc_store(input->im, k * input->step, input->scalar, trial->signal[2 * k + 1]);
     }

@@ -83,6 +83,13 @@ mod tests {
     }
 
     #[test]
+    fn ten_thousand_sizes_make_a_bounded_number_of_plans() {
+        let cache = Cache::new();
+        let planned: Vec<usize> = (1..=10_000).filter(|points| cache.plan(*points, F32).is_some()).collect();
+        assert!((SLOTS / 2..=SLOTS).contains(&planned.len()) && planned.iter().sum::<usize>() <= MOST_POINTS);
+    }
+
+    #[test]
     fn a_full_cache_refuses_new_sizes_and_keeps_old_ones() {
         let cache = Cache::new();
         assert!(cache.plan(64, F32).is_some());

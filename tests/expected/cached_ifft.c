@@ -20,6 +20,13 @@ FACC_INLINE int facc_verified(size_t points)
     return points >= 8 && points <= 16384 && facc_power_of_two(points);
 }
 
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return facc_verified(points)
+        || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
+}
+
 FACC_INLINE facc_dft facc_job(size_t points, const float *x, const float *y)
 {
     facc_dft job = {
@@ -58,11 +65,8 @@ FACC_OUTLINE int facc_try(size_t points, int n)
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_INLINE int facc_fast(int n, const float *x, float *y)
+FACC_OUTLINE int facc_fast(size_t points, int n, const float *x, float *y)
 {
-    size_t points = (size_t)n;
-    if (!(facc_verified(points) || (points >= 16385 && points <= 4194304 && facc_power_of_two(points))))
-        return 0;
     if (!facc_aligned(x, 4)
         || !facc_aligned(y, 4)
         || !facc_apart(x, 8 * points, y, 8 * points))
@@ -80,7 +84,8 @@ FACC_INLINE int facc_fast(int n, const float *x, float *y)
 
 void facc_facc_tests_0776b445_cached_ifft(int n, const float *x, float *y)
 {
-    int done = facc_fast(n, x, y);
+    size_t points = (size_t)n;
+    int done = facc_possible(points) && facc_fast(points, n, x, y);
     FACC_COUNT(facc_calls, done);
     if (!done)
         cached_ifft(n, x, y);

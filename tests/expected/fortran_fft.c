@@ -30,6 +30,13 @@ FACC_INLINE int facc_verified(size_t points)
     return points >= 8 && points <= 16384 && facc_power_of_two(points);
 }
 
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return facc_verified(points)
+        || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
+}
+
 FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *job_)
 {
     facc_dft job = {
@@ -66,12 +73,9 @@ FACC_OUTLINE int facc_try(size_t points, int mode, unsigned long count, float mo
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_INLINE int facc_fast(float **result, int mode, float *job_, unsigned long count,
-    float mode_)
+FACC_OUTLINE int facc_fast(float **result, int mode, size_t points, float *job_,
+    unsigned long count, float mode_)
 {
-    size_t points = facc_from_reals(count);
-    if (!(facc_verified(points) || (points >= 16385 && points <= 4194304 && facc_power_of_two(points))))
-        return 0;
     if (!facc_aligned(job_, 4))
         return 0;
     if (!facc_verified(points)) {
@@ -90,7 +94,8 @@ float *facc_facc_tests_2b37be9d_fortran_fft(float *job_, unsigned long count, fl
 {
     float *result;
     int mode = facc_mode(mode_);
-    int done = mode >= 0 && facc_fast(&result, mode, job_, count, mode_);
+    size_t points = mode < 0 ? 0 : facc_from_reals(count);
+    int done = facc_possible(points) && facc_fast(&result, mode, points, job_, count, mode_);
     FACC_COUNT(facc_calls, done);
     return done ? result : fortran_fft(job_, count, mode_);
 }

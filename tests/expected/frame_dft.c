@@ -48,11 +48,8 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const double *frame)
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_INLINE int facc_fast(int mode, double *frame, int inverse)
+FACC_OUTLINE int facc_fast(int mode, size_t points, double *frame, int inverse)
 {
-    size_t points = 60;
-    if (!facc_verified(points))
-        return 0;
     if (!facc_aligned(frame, 8))
         return 0;
     facc_dft job = facc_job(points, mode, frame);
@@ -62,7 +59,8 @@ FACC_INLINE int facc_fast(int mode, double *frame, int inverse)
 void facc_facc_tests_9861140b_frame_dft(double *frame, int inverse)
 {
     int mode = facc_mode(inverse);
-    int done = mode >= 0 && facc_fast(mode, frame, inverse);
+    size_t points = mode < 0 ? 0 : 60;
+    int done = facc_verified(points) && facc_fast(mode, points, frame, inverse);
     FACC_COUNT(facc_calls, done);
     if (!done)
         frame_dft(frame, inverse);

@@ -25,6 +25,12 @@ FACC_INLINE int facc_verified(size_t points)
     return points >= 8 && points <= 16384 && facc_power_of_two(points);
 }
 
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return facc_verified(points) || (points >= 16 && points <= 4194304);
+}
+
 FACC_INLINE facc_dft facc_job(size_t points, const double *x, const double *result)
 {
     facc_dft job = {
@@ -61,11 +67,8 @@ FACC_OUTLINE int facc_try(size_t points, unsigned long n)
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_INLINE int facc_fast(double **result, const double *x, unsigned long n)
+FACC_OUTLINE int facc_fast(double **result, size_t points, const double *x, unsigned long n)
 {
-    size_t points = (size_t)n;
-    if (!(facc_verified(points) || (points >= 16 && points <= 4194304)))
-        return 0;
     if (!facc_aligned(x, 8))
         return 0;
     if (!facc_verified(points)) {
@@ -90,7 +93,8 @@ FACC_INLINE int facc_fast(double **result, const double *x, unsigned long n)
 double *facc_facc_tests_5179a148_fresh_fft(const double *x, unsigned long n)
 {
     double *result;
-    int done = facc_fast(&result, x, n);
+    size_t points = (size_t)n;
+    int done = facc_possible(points) && facc_fast(&result, points, x, n);
     FACC_COUNT(facc_calls, done);
     return done ? result : fresh_fft(x, n);
 }

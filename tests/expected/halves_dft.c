@@ -1,4 +1,4 @@
-/* FACC's adapter for `halves_dft`, at line 5 of quadratic.c.
+/* FACC's adapter for `halves_dft`, at line 6 of quadratic.c.
  *
  * Found: A complex DFT of `n` points, from `in` (float, one half for each part) to `out`
  * (interleaved double). It has sign -, scale 2, and returns `n`.
@@ -23,6 +23,12 @@ FACC_INLINE int facc_verified(size_t points)
         return 1;
     }
     return points >= 8 && points <= 2048 && facc_power_of_two(points);
+}
+
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return facc_verified(points) || (points >= 16 && points <= 4194304);
 }
 
 FACC_INLINE facc_dft facc_job(size_t points, const float *in, const double *out)
@@ -59,11 +65,8 @@ FACC_OUTLINE int facc_try(size_t points, int n)
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_INLINE int facc_fast(int *result, const float *in, double *out, int n)
+FACC_OUTLINE int facc_fast(int *result, size_t points, const float *in, double *out, int n)
 {
-    size_t points = (size_t)n;
-    if (!(facc_verified(points) || (points >= 16 && points <= 4194304)))
-        return 0;
     if (!facc_aligned(in, 8)
         || !facc_aligned(out, 8)
         || !facc_apart(in, 8 * points, out, 16 * points))
@@ -83,7 +86,8 @@ FACC_INLINE int facc_fast(int *result, const float *in, double *out, int n)
 int facc_facc_tests_9224fca7_halves_dft(const float *in, double *out, int n)
 {
     int result;
-    int done = facc_fast(&result, in, out, n);
+    size_t points = (size_t)n;
+    int done = facc_possible(points) && facc_fast(&result, points, in, out, n);
     FACC_COUNT(facc_calls, done);
     return done ? result : halves_dft(in, out, n);
 }

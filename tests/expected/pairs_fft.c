@@ -32,6 +32,13 @@ FACC_INLINE int facc_verified(size_t points)
     return points >= 8 && points <= 16384 && facc_power_of_two(points);
 }
 
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return facc_verified(points)
+        || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
+}
+
 FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *data)
 {
     facc_dft job = {
@@ -69,11 +76,9 @@ FACC_OUTLINE int facc_try(size_t points, int mode, int n, int inverse)
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_INLINE int facc_fast(int *result, int mode, float *data, int n, int inverse)
+FACC_OUTLINE int facc_fast(int *result, int mode, size_t points, float *data, int n,
+    int inverse)
 {
-    size_t points = (size_t)n;
-    if (!(facc_verified(points) || (points >= 16385 && points <= 4194304 && facc_power_of_two(points))))
-        return 0;
     if (!facc_aligned(data, 4))
         return 0;
     if (!facc_verified(points)) {
@@ -92,7 +97,8 @@ int facc_facc_tests_add54db2_pairs_fft(float *data, int n, int inverse)
 {
     int result;
     int mode = facc_mode(inverse);
-    int done = mode >= 0 && facc_fast(&result, mode, data, n, inverse);
+    size_t points = mode < 0 ? 0 : (size_t)n;
+    int done = facc_possible(points) && facc_fast(&result, mode, points, data, n, inverse);
     FACC_COUNT(facc_calls, done);
     return done ? result : pairs_fft(data, n, inverse);
 }

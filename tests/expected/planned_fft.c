@@ -34,6 +34,13 @@ FACC_INLINE int facc_verified(size_t points)
     return points >= 8 && points <= 16384 && facc_power_of_two(points);
 }
 
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return facc_verified(points)
+        || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
+}
+
 FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *in, const float *out)
 {
     facc_dft job = {
@@ -71,11 +78,9 @@ FACC_OUTLINE int facc_try(size_t points, int mode, int aliased, const void *s)
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_INLINE int facc_fast(int mode, const void *s, const float *in, float *out)
+FACC_OUTLINE int facc_fast(int mode, size_t points, const void *s, const float *in,
+    float *out)
 {
-    size_t points = (size_t)FACC_FIELD(int, s, 0 /* points */);
-    if (!(facc_verified(points) || (points >= 16385 && points <= 4194304 && facc_power_of_two(points))))
-        return 0;
     int aliased = out == in;
     if (!facc_aligned(in, 4)
         || !facc_aligned(out, 4)
@@ -95,7 +100,8 @@ FACC_INLINE int facc_fast(int mode, const void *s, const float *in, float *out)
 void facc_facc_tests_ffd65103_planned_fft(const void *s, const float *in, float *out)
 {
     int mode = facc_mode(s);
-    int done = mode >= 0 && facc_fast(mode, s, in, out);
+    size_t points = mode < 0 ? 0 : (size_t)FACC_FIELD(int, s, 0 /* points */);
+    int done = facc_possible(points) && facc_fast(mode, points, s, in, out);
     FACC_COUNT(facc_calls, done);
     if (!done)
         planned_fft(s, in, out);

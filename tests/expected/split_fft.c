@@ -29,6 +29,13 @@ FACC_INLINE int facc_verified(size_t points)
     return points >= 8 && points <= 16384 && facc_power_of_two(points);
 }
 
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return facc_verified(points)
+        || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
+}
+
 FACC_INLINE facc_dft facc_job(size_t points, int mode, const double *re, const double *im)
 {
     facc_dft job = {
@@ -66,11 +73,9 @@ FACC_OUTLINE int facc_try(size_t points, int mode, unsigned char bits, unsigned 
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_INLINE int facc_fast(int mode, unsigned char bits, double *re, double *im, unsigned way)
+FACC_OUTLINE int facc_fast(int mode, size_t points, unsigned char bits, double *re, double *im,
+    unsigned way)
 {
-    size_t points = facc_from_log2(bits);
-    if (!(facc_verified(points) || (points >= 16385 && points <= 4194304 && facc_power_of_two(points))))
-        return 0;
     if (!facc_aligned(re, 8)
         || !facc_aligned(im, 8)
         || !facc_apart(re, 8 * points, im, 8 * points))
@@ -90,7 +95,8 @@ void facc_facc_tests_88ddaeed_split_fft(unsigned char bits, double *re, double *
     unsigned way)
 {
     int mode = facc_mode(way);
-    int done = mode >= 0 && facc_fast(mode, bits, re, im, way);
+    size_t points = mode < 0 ? 0 : facc_from_log2(bits);
+    int done = facc_possible(points) && facc_fast(mode, points, bits, re, im, way);
     FACC_COUNT(facc_calls, done);
     if (!done)
         split_fft(bits, re, im, way);

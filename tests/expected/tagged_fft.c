@@ -33,11 +33,8 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *to, const float *from)
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_INLINE int facc_fast(float *to, const float *from, long n)
+FACC_OUTLINE int facc_fast(size_t points, float *to, const float *from, long n)
 {
-    size_t points = (size_t)n;
-    if (!facc_verified(points))
-        return 0;
     if (!facc_aligned(to, 4)
         || !facc_aligned(from, 4)
         || !facc_apart(to, 12 * points, from, 12 * points))
@@ -48,7 +45,8 @@ FACC_INLINE int facc_fast(float *to, const float *from, long n)
 
 void facc_facc_tests_5ed87747_tagged_fft(float *to, const float *from, long n)
 {
-    int done = facc_fast(to, from, n);
+    size_t points = (size_t)n;
+    int done = facc_verified(points) && facc_fast(points, to, from, n);
     FACC_COUNT(facc_calls, done);
     if (!done)
         tagged_fft(to, from, n);

@@ -35,6 +35,13 @@ FACC_INLINE int facc_verified(size_t points)
     return points >= 8 && points <= 16384 && facc_power_of_two(points);
 }
 
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return facc_verified(points)
+        || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
+}
+
 FACC_INLINE facc_dft facc_job(size_t points, const float *z)
 {
     facc_dft job = {
@@ -68,13 +75,9 @@ FACC_OUTLINE int facc_try(size_t points, int n)
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_INLINE int facc_fast(float *z, int n)
+FACC_OUTLINE int facc_fast(size_t points, float *z, int n)
 {
-    size_t points = (size_t)n;
-    if (!(facc_verified(points) || (points >= 16385 && points <= 4194304 && facc_power_of_two(points)))
-        || !facc_tables_unchanged())
-        return 0;
-    if (!facc_aligned(z, 4))
+    if (!facc_aligned(z, 4) || !facc_tables_unchanged())
         return 0;
     if (!facc_verified(points)) {
         int verdict = facc_verdict(&facc_tried, points, 0);
@@ -89,7 +92,8 @@ FACC_INLINE int facc_fast(float *z, int n)
 
 void facc_facc_tests_c165d00d_tuned_fft(float *z, int n)
 {
-    int done = facc_fast(z, n);
+    size_t points = (size_t)n;
+    int done = facc_possible(points) && facc_fast(points, z, n);
     FACC_COUNT(facc_calls, done);
     if (!done)
         tuned_fft(z, n);

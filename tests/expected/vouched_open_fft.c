@@ -27,6 +27,13 @@ FACC_INLINE int facc_verified(size_t points)
     return points >= 8 && points <= 16384 && facc_power_of_two(points);
 }
 
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return facc_verified(points)
+        || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
+}
+
 FACC_INLINE facc_dft facc_job(size_t points, const float *z)
 {
     facc_dft job = {
@@ -60,11 +67,8 @@ FACC_OUTLINE int facc_try(size_t points, const void *plan)
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_INLINE int facc_fast(int mode, const void *plan, float *z)
+FACC_OUTLINE int facc_fast(size_t points, const void *plan, float *z)
 {
-    size_t points = (size_t)FACC_FIELD(int, plan, 0 /* n */);
-    if (!(facc_verified(points) || (points >= 16385 && points <= 4194304 && facc_power_of_two(points))))
-        return 0;
     if (!facc_aligned(z, 4))
         return 0;
     if (!facc_verified(points)) {
@@ -81,7 +85,8 @@ FACC_INLINE int facc_fast(int mode, const void *plan, float *z)
 void facc_facc_tests_9db86b01_vouched_open_fft(const void *plan, float *z)
 {
     int mode = facc_mode(plan);
-    int done = mode >= 0 && facc_fast(mode, plan, z);
+    size_t points = mode < 0 ? 0 : (size_t)FACC_FIELD(int, plan, 0 /* n */);
+    int done = facc_possible(points) && facc_fast(points, plan, z);
     FACC_COUNT(facc_calls, done);
     if (!done)
         vouched_open_fft(plan, z);

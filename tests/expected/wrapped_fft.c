@@ -19,6 +19,13 @@ FACC_INLINE int facc_verified(size_t points)
     return points >= 8 && points <= 16384 && facc_power_of_two(points);
 }
 
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return facc_verified(points)
+        || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
+}
+
 FACC_INLINE facc_dft facc_job(size_t points, const float *z)
 {
     facc_dft job = {
@@ -52,11 +59,8 @@ FACC_OUTLINE int facc_try(size_t points, int n)
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_INLINE int facc_fast(int *result, float *z, int n)
+FACC_OUTLINE int facc_fast(int *result, size_t points, float *z, int n)
 {
-    size_t points = (size_t)n;
-    if (!(facc_verified(points) || (points >= 16385 && points <= 4194304 && facc_power_of_two(points))))
-        return 0;
     if (!facc_aligned(z, 4))
         return 0;
     if (!facc_verified(points)) {
@@ -74,7 +78,8 @@ FACC_INLINE int facc_fast(int *result, float *z, int n)
 int facc_facc_tests_28a590b0_wrapped_fft(float *z, int n)
 {
     int result;
-    int done = facc_fast(&result, z, n);
+    size_t points = (size_t)n;
+    int done = facc_possible(points) && facc_fast(&result, points, z, n);
     FACC_COUNT(facc_calls, done);
     return done ? result : wrapped_fft(z, n);
 }

@@ -24,6 +24,7 @@ unsafe extern "C" {
     #[facc::accelerate]
     #[link_name = "declared_fft"]
     safe fn renamed<'a>(z: &'a mut [f32; 128], n: i32);
+    #[allow(clashing_extern_declarations)]
     fn declared_fft(z: *mut f32, n: i32);
 }
 

@@ -6,23 +6,19 @@ use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 /// Real and imaginary parts.
 pub(crate) type Samples = Vec<[f64; 2]>;
 
-/// Samples of magnitude one and random phase, so that no column of the matrix is weakly tested.
-/// They are exact in `scalar`.
+/// Random samples, exact in `scalar`. No real or imaginary part is below one half, so that no
+/// column of the matrix is weakly tested.
 pub(crate) fn noise(points: usize, seed: u64, scalar: Scalar) -> Samples {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed << 32 | points as u64);
-    let exact = |value: f64| scalar.pick(f64::from(value as f32), value);
-    let mut samples = vec![[0.0; 2]; points];
-    for sample in &mut samples {
-        let angle = f64::from(random.random::<u32>()) * (std::f64::consts::TAU / 4294967296.0);
-        *sample = [exact(angle.cos()), exact(angle.sin())];
-    }
-    samples
+    let kept: u64 = scalar.pick(0x800F_FFFF_E000_0000, 0x800F_FFFF_FFFF_FFFF);
+    let mut part = || f64::from_bits(random.random::<u64>() & kept | 0.5f64.to_bits());
+    (0..points).map(|_| [part(), part()]).collect()
 }
 
 /// One sample that is not zero, at an odd place, where the most twiddle factors act.
 pub(crate) fn impulse(points: usize) -> Samples {
     let mut samples = vec![[0.0; 2]; points];
-    samples[(points * 5 / 8 | 1).min(points - 1)] = [0.75, -0.5];
+    samples[((points * 5 / 8) | 1).min(points - 1)] = [0.75, -0.5];
     samples
 }
 
@@ -98,10 +94,19 @@ mod tests {
         let mut got = wanted.clone();
         got[9][1] += 1e-3;
         for gain in [1.0, 1e280, 1e-280] {
-            assert!((distance(&scaled(&wanted, gain), &scaled(&got, gain)).0 / 1e-3 - 1.0).abs() < 1e-6);
+            assert!(
+                (distance(&scaled(&wanted, gain), &scaled(&got, gain)).0 / 1e-3 * levels(&wanted).0 - 1.0).abs() < 1e-6
+            );
         }
         got[3][0] = f64::NAN;
         assert_eq!(distance(&wanted, &got).0, f64::INFINITY);
+    }
+
+    #[test]
+    fn no_part_of_the_noise_is_faint() {
+        let parts = noise(4096, 1, Scalar::F32).concat();
+        assert!(parts.iter().all(|part| (0.5..1.0).contains(&part.abs()) && f64::from(*part as f32) == *part));
+        assert!(parts.iter().sum::<f64>().abs() < 200.0);
     }
 
     #[test]

@@ -22,6 +22,9 @@ pub(super) enum Object {
     Errno,
 }
 
+/// The first byte, and the one after the last.
+type Span = (u64, u64);
+
 /// Points at byte `start` if `end` is `None`, and otherwise somewhere from `start` up to `end`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Pointer {
@@ -51,7 +54,7 @@ impl Pointer {
     }
 
     /// The bytes that an access of this size may touch.
-    fn span(self, bytes: u64) -> (u64, u64) {
+    fn span(self, bytes: u64) -> Span {
         (self.start, self.end.unwrap_or(0).max(self.start.saturating_add(bytes)))
     }
 }
@@ -114,7 +117,7 @@ impl Value {
 /// For each object, what may have been stored in each span of bytes. Order in time is ignored.
 #[derive(Default)]
 pub(super) struct Memory {
-    cells: BTreeMap<Object, Vec<((u64, u64), Value)>>,
+    cells: BTreeMap<Object, Vec<(Span, Value)>>,
 }
 
 impl Memory {

@@ -1,0 +1,10 @@
+//! The program plays the part of a build script, and loads adapters that call the runtime inside it.
+
+fn main() {
+    println!("cargo:rerun-if-changed=build.rs");
+    for key in ["INCLUDE", "ARCHIVE", "BACKEND", "KERNELS", "STATS"].map(|key| format!("DEP_FACC1_{key}")) {
+        println!("cargo:rustc-env={key}={}", std::env::var(&key).unwrap());
+    }
+    println!("cargo:rustc-env=TARGET={}", std::env::var("TARGET").unwrap());
+    println!("cargo:rustc-link-arg=-Wl,--export-dynamic,-u,facc1_run,-u,facc1_verdict,-u,facc1_count");
+}

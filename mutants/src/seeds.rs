@@ -1,0 +1,100 @@
+//! The corpus's functions that are mutated, and how to call each without asking FACC.
+
+pub struct Seed {
+    pub function: &'static str,
+    /// Pasted together, without their own includes.
+    files: &'static [&'static str],
+    /// A `long` from `F`, two arrays `a` and `b`, a size `n` and a `flag`.
+    pub call: &'static str,
+    /// Whether each array holds doubles.
+    pub doubles: [bool; 2],
+    /// In the function's own terms: its first array as numbers, and its size.
+    pub samples: &'static str,
+    pub size: &'static str,
+    /// The largest size that is quick enough to try, and one at which the function is a DFT.
+    pub most: usize,
+    pub usual: usize,
+}
+
+const PLAIN: Seed = Seed {
+    function: "",
+    files: &[],
+    call: "",
+    doubles: [false; 2],
+    samples: "((float *)z)",
+    size: "n",
+    most: 32768,
+    usual: 64,
+};
+
+pub const SEEDS: [Seed; 10] = [
+    Seed { function: "pairs_fft", files: &["interleaved.c"], call: "F(a, n, flag)", samples: "data", ..PLAIN },
+    Seed {
+        function: "split_fft",
+        files: &["split.c"],
+        call: "n & (n - 1) ? 0 : (F(__builtin_ctz(n), a, b, flag ? 7 : 3), 0)",
+        doubles: [true; 2],
+        samples: "re",
+        size: "(1 << bits)",
+        ..PLAIN
+    },
+    Seed { function: "tagged_fft", files: &["structs.c"], call: "F(b, a, n), 0", samples: "((float *)from)", ..PLAIN },
+    Seed {
+        function: "fresh_fft",
+        files: &["allocated.c"],
+        call: "({ void *y = F(a, n); if (y) __builtin_memcpy(b, y, 16 * n); __builtin_free(y); !y; })",
+        doubles: [true; 2],
+        samples: "((double *)x)",
+        most: 4096,
+        ..PLAIN
+    },
+    Seed {
+        function: "halves_dft",
+        files: &["quadratic.c"],
+        call: "F(a, b, n)",
+        doubles: [false, true],
+        samples: "((float *)in)",
+        most: 512,
+        ..PLAIN
+    },
+    Seed {
+        function: "fortran_fft",
+        files: &["one_based.c"],
+        call: "F(a, 2 * n, flag ? 1 : -1) == a",
+        samples: "job",
+        size: "count / 2",
+        ..PLAIN
+    },
+    Seed { function: "to_scrambled", files: &["scrambled.c"], call: "F(a, n), 0", ..PLAIN },
+    Seed {
+        function: "frame_dft",
+        files: &["fixed.c"],
+        call: "F(a, flag), 0",
+        doubles: [true; 2],
+        samples: "frame[0]",
+        size: "N",
+        most: 60,
+        usual: 60,
+    },
+    Seed { function: "cached_fft", files: &["cached.c"], call: "F(n, a, b), 0", samples: "((float *)x)", ..PLAIN },
+    Seed {
+        function: "planned_fft",
+        files: &["planned/planned.h", "planned/setup.h", "planned/setup.c", "planned/run.c"],
+        call: "({ setup *s = setup_new(n, flag); if (s) F(s, a, b); !s; })",
+        samples: "((float *)in)",
+        size: "s->points",
+        ..PLAIN
+    },
+];
+
+impl Seed {
+    pub fn source(&self) -> String {
+        let read = |file: &str| {
+            std::fs::read_to_string(format!("{}/../tests/corpus/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+        };
+        let text: String =
+            self.files.iter().map(|file| read(file).replace("#include \"radix2.h\"", &read("radix2.h"))).collect();
+        let is_code = |line: &&str| !["//", "/*", "#include \""].iter().any(|start| line.starts_with(start));
+        text.lines().filter(is_code).map(|line| line.replace("SAMPLE", "float") + "\n").collect()
+    }
+}

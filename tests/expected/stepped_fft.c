@@ -1,0 +1,83 @@
+/* FACC's adapter for `stepped_fft`, at line 7 of stepped.c.
+ *
+ * Found: A complex DFT of `n` points, in place on `z` (interleaved float). It has sign -, scale 1.
+ *
+ * Sizes: powers of two from 16 to 16384; larger powers of two are checked at their first call.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
+ * null pointer, and samples that are not finite or are beyond 2^80 either way, go to the original.
+ */
+#include "facc.h"
+
+void stepped_fft(float *z, int n);
+FACC_COUNTER(facc_calls, "stepped", "stepped_fft");
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    return points >= 16 && points <= 16384 && facc_power_of_two(points);
+}
+
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return facc_verified(points)
+        || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
+}
+
+FACC_INLINE facc_dft facc_job(size_t points, const float *z)
+{
+    facc_dft job = {
+        .n = points,
+        .sign = -1,
+        .scale = 1.0,
+        .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .range = 80,
+    };
+    return job;
+}
+
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on a private signal, once for each size and setting. */
+FACC_OUTLINE int facc_try(size_t points, int n)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    float *z = facc_trial_buffer(trial, 8 * points, 0);
+    facc_dft job = facc_job(points, z);
+    facc_held++;
+    int passed = facc_trial_arm(trial, &job);
+    if (passed)
+        stepped_fft(z, n);
+    passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-7, points));
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, points, 0, passed);
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_OUTLINE int facc_fast(size_t points, float *z, int n)
+{
+    if (!facc_aligned(z, 4))
+        return 0;
+    if (!facc_verified(points)) {
+        int verdict = facc_verdict(&facc_tried, points, 0);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(points, n);
+        if (verdict != FACC_PASSED)
+            return 0;
+    }
+    facc_dft job = facc_job(points, z);
+    return facc_run(&job);
+}
+
+void facc_facc_tests_c37f5836_stepped_fft(float *z, int n)
+{
+    size_t points = (size_t)n;
+    int done = facc_possible(points) && facc_fast(points, z, n);
+    FACC_COUNT(facc_calls, done);
+    if (!done)
+        stepped_fft(z, n);
+}
