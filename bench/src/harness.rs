@@ -11,6 +11,7 @@ pub struct Harness {
     pub original: Call,
     pub adapter: Call,
     pub points: usize,
+    pub real: usize,
     pub scalar_bytes: usize,
     /// Whether the data is interleaved, in order and unscaled, as the back ends have it.
     pub matches: usize,

@@ -28,13 +28,14 @@ fn transforms(libraries: &[harness::Library]) {
         "{:<34} points type layout     original     FACC  rustfft FFTW est FFTW meas     gain over bare",
         "function"
     );
-    let (mut gains, mut ratios) = (Vec::new(), [Vec::new(), Vec::new()]);
+    let (mut gains, mut ratios) = (Vec::new(), [const { Vec::new() }; 3]);
     for (library, (name, harness)) in
         libraries.iter().flat_map(|library| library.functions.iter().map(|f| (library.name, f)))
     {
         let transforms::Times { original, facc, rustfft, fftw_estimated, fftw_measured } = transforms::measure(harness);
         let (gain, ratio) = (original / facc, facc / if cfg!(feature = "fftw") { fftw_estimated } else { rustfft });
-        let (name, layout) = (format!("{library}: {name}"), ["converted", "matches"][harness.matches]);
+        let kind = if harness.real != 0 { 2 } else { harness.matches };
+        let (name, layout) = (format!("{library}: {name}"), ["converted", "matches", "real"][kind]);
         print!(
             "{name:<34} {:>6}  f{} {layout:<9} {original:>9.0} {facc:>8.0} {rustfft:>8.0}",
             harness.points,
@@ -42,12 +43,16 @@ fn transforms(libraries: &[harness::Library]) {
         );
         println!(" {fftw_estimated:>8.0} {fftw_measured:>9.0} {gain:>7.1}x {ratio:>9.2}");
         gains.push(gain);
-        ratios[harness.matches].extend((harness.points == 1024).then_some(ratio));
+        ratios[kind].extend((harness.points == [1024, 4096][harness.real]).then_some(ratio));
     }
     println!("\nGain, geometric mean of {}: {:.1}x", gains.len(), geometric_mean(&gains));
-    for (ratios, layout) in ratios.iter().zip(["is converted", "matches"]).filter(|(ratios, _)| !ratios.is_empty()) {
+    for (ratios, layout) in ratios
+        .iter()
+        .zip(["1024 points, converted", "1024 points, matching", "4096 real points"])
+        .filter(|(ratios, _)| !ratios.is_empty())
+    {
         let (mean, worst) = (geometric_mean(ratios), ratios.iter().copied().fold(0.0, f64::max));
-        println!("Over bare at 1024 points, where the layout {layout}: mean {mean:.2}, worst {worst:.2}");
+        println!("Over bare at {layout}: mean {mean:.2}, worst {worst:.2}");
     }
 }
 

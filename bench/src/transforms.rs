@@ -53,16 +53,34 @@ fn rustfft<T: FftNum>(points: usize, input: *mut u8, output: *mut u8) -> Contest
     })
 }
 
+/// It spoils its input, so the input is refilled as for a transform in place.
+fn realfft<T: FftNum>(points: usize, input: *mut u8, output: *mut u8) -> Contestant<'static> {
+    let fft = realfft::RealFftPlanner::<T>::new().plan_fft_forward(points);
+    let mut scratch = fft.make_scratch_vec();
+    // SAFETY: the arrays are apart, and hold `points` numbers and `points / 2 + 1` bins.
+    Box::new(move || unsafe {
+        let (samples, bins) =
+            (slice::from_raw_parts_mut(input.cast(), points), slice::from_raw_parts_mut(output.cast(), points / 2 + 1));
+        fft.process_with_scratch(samples, bins, &mut scratch).unwrap();
+    })
+}
+
 fn fftw(harness: &Harness, input: *mut u8, output: *mut u8, effort: u32) -> Contestant<'static> {
     let _planner = ::fftw::FFTW_MUTEX.lock();
     // SAFETY: the arrays hold `points` numbers and live for ever. Wisdom is dropped, or estimates would profit from it.
     unsafe {
         if harness.scalar_bytes == 4 {
-            let plan = sys::fftwf_plan_dft_1d(harness.points as i32, input.cast(), output.cast(), -1, effort);
+            let plan = match harness.real {
+                0 => sys::fftwf_plan_dft_1d(harness.points as i32, input.cast(), output.cast(), -1, effort),
+                _ => sys::fftwf_plan_dft_r2c_1d(harness.points as i32, input.cast(), output.cast(), effort),
+            };
             sys::fftwf_forget_wisdom();
             Box::new(move || sys::fftwf_execute(plan))
         } else {
-            let plan = sys::fftw_plan_dft_1d(harness.points as i32, input.cast(), output.cast(), -1, effort);
+            let plan = match harness.real {
+                0 => sys::fftw_plan_dft_1d(harness.points as i32, input.cast(), output.cast(), -1, effort),
+                _ => sys::fftw_plan_dft_r2c_1d(harness.points as i32, input.cast(), output.cast(), effort),
+            };
             sys::fftw_forget_wisdom();
             Box::new(move || sys::fftw_execute(plan))
         }
@@ -70,7 +88,8 @@ fn fftw(harness: &Harness, input: *mut u8, output: *mut u8, effort: u32) -> Cont
 }
 
 pub fn measure(harness: &'static Harness) -> Times {
-    let (scalar, bytes) = (harness.scalar_bytes, 2 * harness.points * harness.scalar_bytes);
+    let (scalar, bytes) =
+        (harness.scalar_bytes, (2 - harness.real) * (harness.points + 2 * harness.real) * harness.scalar_bytes);
     let source = noise(harness.bytes.into_iter().fold(bytes, usize::max), scalar, 3);
     // SAFETY: the source is at least as long as every array, and apart from all.
     let refill =
@@ -89,14 +108,15 @@ pub fn measure(harness: &'static Harness) -> Times {
     };
 
     let input = noise(bytes, scalar, 0);
-    let output = if harness.in_place != 0 { input } else { noise(bytes, scalar, 1) };
+    let output = if harness.in_place != 0 && harness.real == 0 { input } else { noise(bytes, scalar, 1) };
     let bare = |mut run: Contestant<'static>| -> Contestant {
         Box::new(move || {
-            refill(input, if input == output { bytes } else { 0 });
+            refill(input, if input == output || harness.real != 0 { bytes } else { 0 });
             run();
         })
     };
-    let rustfft = if scalar == 4 { rustfft::<f32> } else { rustfft::<f64> }(harness.points, input, output);
+    let planners = [[rustfft::<f32>, rustfft::<f64>], [realfft::<f32>, realfft::<f64>]];
+    let rustfft = planners[harness.real][scalar / 8](harness.points, input, output);
     let [estimated, measured] = [ESTIMATE, MEASURE].map(|effort| bare(fftw(harness, input, output, effort)));
     refill(input, bytes);
     let [idle, original, facc] = [None, Some(harness.original), Some(harness.adapter)].map(function);

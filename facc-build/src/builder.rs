@@ -66,7 +66,7 @@ impl Build {
         self
     }
 
-    /// Verifies these numbers of complex points at build time, beside those that are tried anyway.
+    /// Verifies these numbers of points, complex or real, at build time, beside those that are tried anyway.
     pub fn sizes(&mut self, sizes: impl IntoIterator<Item = usize>) -> &mut Build {
         self.config.sizes.extend(sizes);
         self

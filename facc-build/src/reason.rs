@@ -116,7 +116,7 @@ impl fmt::Display for Reason {
         let place =
             |at: &Option<Location>| at.as_ref().map_or(String::new(), |at| format!(" at {}:{}", at.file, at.line));
         match self {
-            Reason::Signature(what) => write!(f, "it does not have the shape of a complex FFT: {what}"),
+            Reason::Signature(what) => write!(f, "it does not have the shape of an FFT: {what}"),
             Reason::Unused => write!(f, "it is static or inline, and nothing uses it"),
             Reason::Replaceable => write!(f, "it is weak or defined twice, so the linker may pick another definition"),
             Reason::External { name, at } => {
@@ -132,7 +132,7 @@ impl fmt::Display for Reason {
             Reason::LargeGlobals => write!(f, "its static data is too large to run it"),
             Reason::NoMixing => write!(f, "it never adds samples together, so it is not a transform"),
             Reason::Probe(message) => write!(f, "it could not be run: {message}"),
-            Reason::NotDft(None) => write!(f, "it did not compute a complex DFT in any experiment"),
+            Reason::NotDft(None) => write!(f, "it did not compute a DFT in any experiment"),
             Reason::NotDft(Some(failure)) => write!(f, "it {failure} in the experiments"),
             Reason::DependsOnSamples { how, at } => {
                 let what = match how {

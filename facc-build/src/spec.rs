@@ -1,6 +1,7 @@
 //! What a C function was found to compute, where its data lies, and for which calls that holds.
 
 use crate::flow::{FunctionId, GlobalId};
+use crate::packing::Packing;
 use crate::reason::Failure;
 use crate::scan::{Scalar, Slot, Type};
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,16 +13,18 @@ pub(crate) enum Encoding {
     Log2,
     /// The number of real numbers: twice the points.
     Reals,
+    Log2Reals,
 }
 
 impl Encoding {
-    pub const ALL: [Encoding; 3] = [Encoding::Points, Encoding::Log2, Encoding::Reals];
+    pub const ALL: [Encoding; 4] = [Encoding::Points, Encoding::Log2, Encoding::Reals, Encoding::Log2Reals];
 
     pub fn encode(self, points: usize) -> Option<i64> {
         match self {
             Encoding::Points => Some(points as i64),
             Encoding::Log2 => points.is_power_of_two().then(|| points.ilog2().into()),
             Encoding::Reals => Some(2 * points as i64),
+            Encoding::Log2Reals => Encoding::Log2.encode(2 * points),
         }
     }
 }
@@ -70,6 +73,8 @@ pub(crate) struct Amount {
 }
 
 impl Amount {
+    pub const POINTS: Amount = Amount { per_point: 1, fixed: 0 };
+
     pub fn at(self, points: usize) -> usize {
         self.per_point * points + self.fixed
     }
@@ -104,6 +109,8 @@ pub(crate) struct Layout {
     pub re: Lane,
     pub im: Lane,
     pub step: usize,
+    /// How many pairs there are. Only the spectrum of a real transform has other than one for each point.
+    pub count: Amount,
 }
 
 impl Layout {
@@ -119,9 +126,20 @@ pub(crate) struct Frame {
     pub arrays: Vec<Array>,
     pub input: Layout,
     pub output: Layout,
+    pub real: bool,
 }
 
 impl Frame {
+    /// The size as the user counts it.
+    pub fn length(&self, points: usize) -> usize {
+        if self.real { 2 * points } else { points }
+    }
+
+    /// The points of a size that the user named.
+    pub fn points(&self, length: usize) -> Option<usize> {
+        length.is_multiple_of(self.length(1)).then(|| length / self.length(1))
+    }
+
     pub fn scalar(&self, layout: &Layout) -> Scalar {
         self.arrays[layout.re.array].scalar
     }
@@ -164,6 +182,8 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
+    pub const ONE: Scale = Scale { factor: 1.0, half_powers: 0 };
+
     pub fn at(self, points: usize) -> f64 {
         self.factor * (points as f64).sqrt().powi(self.half_powers % 2) * (points as f64).powi(self.half_powers / 2)
     }
@@ -176,6 +196,8 @@ pub(crate) struct Transform {
     pub scale: Scale,
     pub input: Order,
     pub output: Order,
+    /// Set for a real transform, which goes to its spectrum if the sign is negative, and otherwise back.
+    pub packing: Option<Packing>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! The fourth layer: the objects that will be linked, on the real back end, against the originals in them.
 
-use crate::experiment::{self, Placement, Reading, Shot, impulse, noise, scaled};
+use crate::experiment::{self, Placement, Reading, Shot, impulse, scaled};
 use crate::plan::Plan;
 use crate::probe::{Entry, Probe};
 use crate::reason::{Failure, Reason};
@@ -45,14 +45,17 @@ type Case<'p> = (Shot<'p>, Route);
 
 fn cases<'p>(plan: &'p Plan) -> (Vec<Case<'p>>, Vec<Case<'p>>) {
     let (spec, domain) = (&plan.spec, &plan.spec.domain);
-    let signal = |points: usize, seed: usize| noise(points, 300 + seed as u64, spec.frame.scalar(&spec.frame.input));
+    let signal = |points: usize, seed: usize| experiment::signal(&spec.frame, points, 300 + seed as u64);
     let shot = |mode: usize, input| Shot::new(Entry::Function(plan.id), &spec.frame, &spec.modes[mode], input, BUDGET);
     let usual = domain.sizes.iter().copied().find(|points| *points >= 64).unwrap_or(domain.sizes[0]);
     let mut admitted = Vec::new();
     for &points in &domain.sizes {
         admitted.extend((0..spec.modes.len()).map(|mode| shot(mode, signal(points, mode))));
         if points <= 1024 {
-            admitted.push(Shot { poison: true, ..shot(points % spec.modes.len(), impulse(points)) });
+            admitted.push(Shot {
+                poison: true,
+                ..shot(points % spec.modes.len(), impulse(spec.frame.input.count.at(points)))
+            });
             admitted
                 .extend(domain.aliased.then(|| Shot { placement: Placement::Aliased, ..shot(0, signal(points, 20)) }));
         }
@@ -101,8 +104,8 @@ fn compare(probe: &mut Probe, domain: &Domain, cases: &[Case]) -> Result<f64, Re
     let got = experiment::fire(probe, &shots)?;
     let mut worst = 0.0;
     for (((shot, route), wanted), got) in cases.iter().zip(wanted).zip(got) {
-        let points = shot.input.len();
-        let fail = |what: String| Err(Reason::Verification(format!("at {points} points {what}")));
+        let (points, length) = (shot.points(), shot.frame.length(shot.points()));
+        let fail = |what: String| Err(Reason::Verification(format!("at {length} points {what}")));
         let is_fast = got.as_ref().is_ok_and(|reading| reading.observation.runs > 0);
         let fault = |reading: &Result<Reading, Failure>| {
             reading.as_ref().map_or_else(|failure| Some(*failure), |reading| reading.fault)

@@ -1,5 +1,6 @@
 //! Says what was found in plain words, for the report and for the head of each adapter.
 
+use crate::packing::{Bins, Run};
 use crate::reason::Failure;
 use crate::scan::{Signature, Type};
 use crate::sources::Sources;
@@ -17,17 +18,26 @@ pub(crate) fn convention(
     let (input, output) = (layout(signature, frame, &frame.input), layout(signature, frame, &frame.output));
     let data =
         if frame.input == frame.output { format!("in place on {input}") } else { format!("from {input} to {output}") };
-    let recipe = &modes[0].recipe;
+    let (recipe, kind) = (&modes[0].recipe, if frame.real { "real" } else { "complex" });
     let (teller, told) =
         recipe.constructor.as_ref().map_or((signature, &recipe.arguments), |(id, all)| (sources.signatures[id], all));
     let lengths = told.iter().zip(&teller.parameters).filter_map(|(argument, slot)| match argument {
-        Argument::Length(Encoding::Points, _) => Some(format!("`{}`", slot.name)),
-        Argument::Length(Encoding::Log2, _) => Some(format!("2^`{}`", slot.name)),
-        Argument::Length(Encoding::Reals, _) => Some(format!("`{}`/2", slot.name)),
+        Argument::Length(encoding, _) => Some(
+            match (encoding, frame.real) {
+                (Encoding::Points, false) | (Encoding::Reals, true) => "N",
+                (Encoding::Log2, false) | (Encoding::Log2Reals, true) => "2^N",
+                (Encoding::Points, true) => "2 N",
+                (Encoding::Log2, true) => "2 * 2^N",
+                (Encoding::Reals, false) => "N/2",
+                (Encoding::Log2Reals, false) => "2^N/2",
+            }
+            .replace('N', &format!("`{}`", slot.name)),
+        ),
         _ => None,
     });
-    let length =
-        Some(lengths.collect::<Vec<_>>().join(" = ")).filter(|text| !text.is_empty()).unwrap_or(points.to_string());
+    let length = Some(lengths.collect::<Vec<_>>().join(" = "))
+        .filter(|text| !text.is_empty())
+        .unwrap_or(frame.length(points).to_string());
     let plan = recipe.constructor.as_ref().map_or(String::new(), |_| format!(", with a plan from `{}`", teller.name));
     let mut groups: Vec<(String, Vec<String>)> = Vec::new();
     for mode in modes {
@@ -43,7 +53,7 @@ pub(crate) fn convention(
         false => format!("With {}, it has {what}.", settings.join(" or ")),
     };
     format!(
-        "A complex DFT of {length} points, {data}{plan}. {}",
+        "A {kind} DFT of {length} points, {data}{plan}. {}",
         groups.into_iter().map(sentence).collect::<Vec<_>>().join(" ")
     )
 }
@@ -57,6 +67,7 @@ fn layout(signature: &Signature, frame: &Frame, layout: &Layout) -> String {
     let (re, im, scalar) = (layout.re, layout.im, frame.scalar(layout).c_name());
     let skipped = if re.offset.fixed.min(im.offset.fixed) > 0 && layout.step <= 2 { ", counting from one" } else { "" };
     match layout.step {
+        2 if frame.real => format!("{} ({scalar})", name(re.array)),
         _ if re.array != im.array => format!("{} and {} (split {scalar}{skipped})", name(re.array), name(im.array)),
         1 => format!("{} ({scalar}, one half for each part)", name(re.array)),
         2 if re.offset.fixed > im.offset.fixed => {
@@ -67,7 +78,37 @@ fn layout(signature: &Signature, frame: &Frame, layout: &Layout) -> String {
     }
 }
 
+/// Such as "Re of the inner bins at 2, step 2".
+fn run(run: &Run, split: bool) -> String {
+    let bins = match (run.bins, run.gain == 0.0) {
+        (_, true) => "nothing".into(),
+        (Bins::First, _) => "bin 0".into(),
+        (Bins::Last, _) => "bin N/2".into(),
+        (Bins::Inner, _) => format!("{} of bin 1", ["Re", "Im"][run.part]),
+    };
+    let gain = if run.gain == 0.0 || run.gain == 1.0 { String::new() } else { format!(" times {}", run.gain as f32) };
+    let at = match (["", "N/2", "N", "3N/2", "2N"].get(run.per_point as usize).unwrap_or(&""), run.fixed) {
+        (&"", fixed) => fixed.to_string(),
+        (start, 0) => start.to_string(),
+        (start, fixed) => format!("{start}{fixed:+}"),
+    };
+    let array = if split { [" of the first", " of the second"][run.array] } else { "" };
+    let step = if run.bins == Bins::Inner { format!(" and on by {}", run.step) } else { String::new() };
+    format!("{bins}{gain} at {at}{array}{step}")
+}
+
 fn transform(transform: &Transform) -> String {
+    if let Some(packing) = &transform.packing {
+        let Scale { factor, half_powers } = transform.scale;
+        let factor = Scale { factor, half_powers: -half_powers }.at(2);
+        let runs: Vec<String> = packing.runs().map(|one| run(one, packing.split)).collect();
+        let side = if transform.sign < 0 { "output" } else { "input" };
+        return format!(
+            "scale {} and the spectrum as its {side} ({})",
+            scale(Scale { factor, half_powers }),
+            runs.join("; ")
+        );
+    }
     let order = |order: Order, side: &str| {
         if order == Order::Natural { String::new() } else { format!(", bit-reversed {side}") }
     };
@@ -133,8 +174,12 @@ fn list(sizes: &[usize]) -> String {
     sizes.iter().map(usize::to_string).collect::<Vec<_>>().join(", ")
 }
 
-pub(crate) fn range(domain: &Domain) -> String {
-    let verified = match split_sizes(&domain.sizes) {
+pub(crate) fn lengths(frame: &Frame, domain: &Domain) -> Vec<usize> {
+    domain.sizes.iter().map(|points| frame.length(*points)).collect()
+}
+
+pub(crate) fn range(frame: &Frame, domain: &Domain) -> String {
+    let verified = match split_sizes(&lengths(frame, domain)) {
         (Some((least, most)), rest) if rest.is_empty() => format!("powers of two from {least} to {most}"),
         (Some((least, most)), rest) => format!("powers of two from {least} to {most}, and {}", list(&rest)),
         (None, rest) => list(&rest),
@@ -154,7 +199,7 @@ pub(crate) fn range(domain: &Domain) -> String {
 pub(crate) fn notes(frame: &Frame, domain: &Domain) -> Vec<String> {
     let mut by_failure: BTreeMap<Failure, Vec<usize>> = BTreeMap::new();
     for (points, (_, failure)) in &domain.failures {
-        by_failure.entry(*failure).or_default().push(*points);
+        by_failure.entry(*failure).or_default().push(frame.length(*points));
     }
     let failures = by_failure
         .iter()

@@ -7,21 +7,6 @@
 
 FACC_THREAD_LOCAL int facc_held;
 
-static const facc_passes *passes_for(facc_scalar scalar)
-{
-#ifdef FACC_HAVE_AVX2
-    if (__builtin_cpu_supports("avx2"))
-        return &facc_passes_avx2[scalar == FACC_F64];
-#endif
-    return &facc_passes_plain[scalar == FACC_F64];
-}
-
-static int in_range(uint32_t peak, facc_scalar scalar, int range)
-{
-    int exponent = scalar == FACC_F32 ? (int)(peak >> 23) - 127 : (int)(peak >> 20) - 1023;
-    return peak == 0 || (exponent >= -range && exponent < range);
-}
-
 static int direct(const facc_array *array, facc_scalar scalar, const facc_kernel *kernel)
 {
     return facc_interleaved(array, scalar) && array->order == FACC_NATURAL
@@ -31,7 +16,7 @@ static int direct(const facc_array *array, facc_scalar scalar, const facc_kernel
 /* `work` has room for two arrays and the kernel's scratch. */
 static int transform(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, char *work)
 {
-    const facc_passes *passes = passes_for(scalar);
+    const facc_passes *passes = facc_passes_for(scalar);
     const facc_kernel *kernel = &plan->kernel;
     const facc_array *input = &job->input, *output = &job->output;
     const size_t n = job->n, room = facc_room(n, scalar);
@@ -42,7 +27,7 @@ static int transform(const facc_dft *job, facc_scalar scalar, const facc_plan *p
     int as_it_is = input->order == FACC_BIT_REVERSED
         ? facc_interleaved(input, scalar)
         : direct(input, scalar, kernel) && (kernel->in_place || !straight_out || input->re != output->re);
-    if (!in_range(as_it_is ? passes->peak(from, n) : passes->gather(first, input, n), scalar, job->range))
+    if (!facc_in_range(as_it_is ? passes->peak(from, n) : passes->gather(first, input, n), scalar, job->range))
         return 0;
     if (!as_it_is)
         from = first;
@@ -73,20 +58,12 @@ static int transform(const facc_dft *job, facc_scalar scalar, const facc_plan *p
 int facc_run(const facc_dft *job)
 {
     facc_scalar scalar = job->input.scalar > job->output.scalar ? job->input.scalar : job->output.scalar;
-    int *error = &errno, saved = *error;
-    const facc_plan *plan = facc_plan_for(job->n, scalar);
-    char *scratch = plan ? facc_thread_scratch(plan->scratch_bytes) : NULL;
-    *error = saved;
-    /* A signal handler may arrive here while its thread is using the scratch. */
-    volatile char *busy = scratch;
-    if (!scratch || *busy)
+    const facc_plan *plan;
+    char *work = facc_claim(job->n, scalar, &plan);
+    if (!work)
         return 0;
-    if ((job->input.order == FACC_BIT_REVERSED || job->output.order == FACC_BIT_REVERSED) && !plan->reversed)
-        return 0;
-    *busy = 1;
-    int done = transform(job, scalar, plan, scratch + 64);
-    *busy = 0;
-    return done;
+    int can_order = plan->reversed || (job->input.order == FACC_NATURAL && job->output.order == FACC_NATURAL);
+    return facc_unclaim(work, can_order && transform(job, scalar, plan, work));
 }
 
 double facc_root(size_t n) { return sqrt((double)n); }

@@ -70,6 +70,16 @@ FACC_INLINE size_t wide_unzip(char *re, char *im, const char *from, size_t bytes
     return done;
 }
 
+/* Of a register of complex numbers: the order reversed, one part in both places, and the parts swapped. */
+#define backwards_f32(v) _mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(v), 0x1B))
+#define backwards_f64(v) _mm256_permute4x64_pd(v, 0x4E)
+#define reals_f32(v) _mm256_permute_ps(v, 0xA0)
+#define reals_f64(v) _mm256_permute_pd(v, 0x0)
+#define imaginaries_f32(v) _mm256_permute_ps(v, 0xF5)
+#define imaginaries_f64(v) _mm256_permute_pd(v, 0xF)
+#define swapped_f32(v) _mm256_permute_ps(v, 0xB1)
+#define swapped_f64(v) _mm256_permute_pd(v, 0x5)
+
 /* Reversing an index swaps its top two bits with its bottom two: a transpose of 4 by 4 numbers. */
 static void wide_reverse_f32(float *to, const float *from, size_t n, const unsigned *reversed, float scale)
 {
@@ -100,6 +110,6 @@ static void wide_reverse_f32(float *to, const float *from, size_t n, const unsig
 #include "passes.inc"
 
 const facc_passes FACC_PASSES[2] = {
-    {peak_f32, gather_f32, scatter_f32, rescale_f32, reverse_f32},
-    {peak_f64, gather_f64, scatter_f64, rescale_f64, reverse_f64},
+    {peak_f32, gather_f32, scatter_f32, rescale_f32, reverse_f32, untangle_f32, stride_f32},
+    {peak_f64, gather_f64, scatter_f64, rescale_f64, reverse_f64, untangle_f64, stride_f64},
 };

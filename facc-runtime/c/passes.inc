@@ -123,6 +123,50 @@ static void NAME(reverse)(void *output, const void *input, size_t n, const unsig
     }
 }
 
+static void NAME(untangle)(void *output, const void *input, const void *factors, size_t n, int turn, double re_gain,
+                           double im_gain)
+{
+    REAL *restrict to = output;
+    const REAL *restrict from = input, *restrict table = factors;
+    const REAL sign = (REAL)turn, gain[2] = {(REAL)re_gain, (REAL)im_gain};
+    size_t k = 1;
+#ifdef __AVX2__
+    enum { NUMBERS = 32 / sizeof(REAL), PAIRS = NUMBERS / 2 };
+    typedef REAL wide __attribute__((vector_size(32), aligned(sizeof(REAL)), may_alias));
+    wide conjugate, across, gains;
+    for (int i = 0; i < NUMBERS; i++)
+        conjugate[i] = i % 2 ? -1 : 1, across[i] = i % 2 ? sign : -sign, gains[i] = gain[i % 2];
+    for (; k + PAIRS <= n; k += PAIRS) {
+        wide c = conjugate * NAME(backwards)(*(const wide *)(from + 2 * (n - k - PAIRS + 1)));
+        wide d = *(const wide *)(from + 2 * k) - c, w = *(const wide *)(table + 2 * k);
+        *(wide *)(to + 2 * k - 2) = gains * (c + NAME(reals)(w) * d + across * NAME(imaginaries)(w) * NAME(swapped)(d));
+    }
+#endif
+    for (; k < n; k++) {
+        REAL re = from[2 * (n - k)], im = -from[2 * (n - k) + 1], a = table[2 * k], b = sign * table[2 * k + 1];
+        REAL x = from[2 * k] - re, y = from[2 * k + 1] - im;
+        to[2 * k - 2] = gain[0] * (re + a * x - b * y), to[2 * k - 1] = gain[1] * (im + a * y + b * x);
+    }
+}
+
+FACC_INLINE void NAME(copy)(REAL *restrict to, ptrdiff_t to_step, const REAL *restrict from, ptrdiff_t from_step,
+                            size_t count, REAL gain)
+{
+    for (ptrdiff_t k = 0; k < (ptrdiff_t)count; k++)
+        to[k * to_step] = gain * from[k * from_step];
+}
+
+/* The compiler vectorises the steps that it can see. */
+static void NAME(stride)(void *to, ptrdiff_t to_step, const void *from, ptrdiff_t from_step, size_t count, double gain)
+{
+    if (to_step == 1 && from_step == 2)
+        NAME(copy)(to, 1, from, 2, count, (REAL)gain);
+    else if (to_step == -1 && from_step == 2)
+        NAME(copy)(to, -1, from, 2, count, (REAL)gain);
+    else
+        NAME(copy)(to, to_step, from, from_step, count, (REAL)gain);
+}
+
 #undef PEAK_BITS
 #undef REAL
 #undef BITS

@@ -1,12 +1,17 @@
 /* Chooses how a size is computed. */
 #include "internal.h"
 
-int facc_plan_init(facc_plan *plan, size_t n, facc_scalar scalar)
+int facc_plan_init(facc_plan *plan, size_t n, unsigned kind)
 {
+    const facc_scalar scalar = kind & ~(unsigned)FACC_REAL;
     if (n == 0 || n > FACC_MAX_POINTS)
         return 0;
     unsigned *reversed = NULL;
-    if (facc_power_of_two(n)) {
+    void *untangling = NULL;
+    if (kind & FACC_REAL) {
+        if (!(untangling = facc_untangling_table(n, scalar)))
+            return 0;
+    } else if (facc_power_of_two(n)) {
         if (!(reversed = malloc(n * sizeof *reversed)))
             return 0;
         reversed[0] = 0;
@@ -15,9 +20,11 @@ int facc_plan_init(facc_plan *plan, size_t n, facc_scalar scalar)
     }
     if (!facc_backend_kernel(n, scalar, &plan->kernel) && !facc_bluestein_kernel(n, scalar, &plan->kernel)) {
         free(reversed);
+        free(untangling);
         return 0;
     }
     plan->reversed = reversed;
-    plan->scratch_bytes = 64 + 2 * facc_room(n, scalar) + plan->kernel.scratch_bytes;
+    plan->untangling = untangling;
+    plan->scratch_bytes = 64 + 2 * facc_room(n + 1, scalar) + plan->kernel.scratch_bytes;
     return 1;
 }

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #define facc_run facc1_run
+#define facc_run_real facc1_run_real
 #define facc_count facc1_count
 #define facc_verdict facc1_verdict
 #define facc_trial_begin facc1_trial_begin
@@ -56,6 +57,34 @@ typedef struct {
 /* Computes the transform. Returns 0, with nothing written, if a sample is out of range or
    not finite, or if no plan or scratch can be had. Never changes errno. */
 int facc_run(const facc_dft *job);
+
+typedef enum { FACC_FIRST, FACC_INNER, FACC_LAST } facc_bins; /* bin 0, bins 1 to n - 1, or bin n */
+typedef enum { FACC_RE, FACC_IM } facc_part;
+
+/* Evenly spaced numbers that hold one part of some bins. Going forward each is `gain` times its bin,
+   and going back the bin is `gain` times it. */
+typedef struct {
+    const void *at;
+    ptrdiff_t step;
+    facc_bins bins;
+    facc_part part;
+    double gain; /* zero for one number that is written as zero, or is not used */
+} facc_slots;
+
+/* The DFT of 2n real samples if `sign` is negative, and otherwise the way back. Samples and slots may overlap. */
+typedef struct {
+    size_t n;
+    int sign;
+    double scale;
+    facc_scalar scalar;
+    const void *samples;
+    int count;
+    facc_slots slots[8];
+    int range;
+} facc_real_dft;
+
+/* As facc_run. */
+int facc_run_real(const facc_real_dft *job);
 
 FACC_INLINE int facc_power_of_two(size_t n) { return (n & (n - 1)) == 0; }
 

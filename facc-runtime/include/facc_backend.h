@@ -28,16 +28,20 @@ int facc_portable_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel);
 typedef struct {
     facc_kernel kernel;
     const unsigned *reversed; /* the bit reversal, if the size is a power of two */
+    const void *untangling;   /* n factors, in a plan for real data */
     size_t scratch_bytes;     /* all that a call needs */
 } facc_plan;
 
+/* Added to a scalar, asks for a plan for 2n real samples. */
+enum { FACC_REAL = 1 };
+
 /* Plans a size on the back end, directly or as a convolution. Returns 0 on failure. */
-int facc_plan_init(facc_plan *plan, size_t n, facc_scalar scalar);
+int facc_plan_init(facc_plan *plan, size_t n, unsigned kind);
 
 /* What the host provides: the shared plan, and the calling thread's scratch, whose first 64
    bytes start as zeros and which does not move while the first of them is set. Both answer
    NULL on failure. */
-const facc_plan *facc_plan_for(size_t n, facc_scalar scalar);
+const facc_plan *facc_plan_for(size_t n, unsigned kind);
 void *facc_thread_scratch(size_t bytes);
 
 #endif

@@ -8,6 +8,8 @@ use std::{mem::MaybeUninit, panic, ptr};
 pub(crate) type Scalar = c_uint;
 pub(crate) const F32: Scalar = 4;
 pub(crate) const F64: Scalar = 8;
+/// `FACC_REAL`: added to a scalar, asks for a plan for twice as many real samples.
+pub(crate) const REAL: Scalar = 1;
 
 #[repr(C)]
 pub(crate) struct Kernel {
@@ -22,10 +24,11 @@ pub(crate) struct Kernel {
 pub(crate) struct Plan {
     kernel: Kernel,
     reversed: *const c_uint,
+    untangling: *const c_void,
     pub scratch_bytes: usize,
 }
 
-// SAFETY: the seam requires that a kernel never changes and runs on any thread; the table is read-only.
+// SAFETY: the seam requires that a kernel never changes and runs on any thread; the tables are read-only.
 unsafe impl Send for Plan {}
 // SAFETY: as above.
 unsafe impl Sync for Plan {}

@@ -13,15 +13,17 @@ mod stats;
 #[cfg(feature = "stats")]
 pub use stats::{FunctionStats, stats};
 
-/// Does now what the calling thread's first transform of `points` complex points would do: it plans
-/// the size and allocates the thread's scratch. Later calls neither allocate nor lock.
+/// Does now what the calling thread's first transform of `points` points, complex or real,
+/// would do: it plans the size and allocates the thread's scratch. Later calls neither allocate nor lock.
 ///
 /// Returns `false` if that could not be done; calls at this size then run the original.
 ///
 /// A size that the build did not verify is still compared with the original at its first call. For
 /// real-time code, name such sizes in `Build::sizes`.
 pub fn warm_up(points: usize) -> bool {
+    let warm =
+        |points, kind| cache::plan(points, kind).is_some_and(|plan| !scratch::reserve(plan.scratch_bytes).is_null());
     [abi::F32, abi::F64]
         .into_iter()
-        .all(|scalar| cache::plan(points, scalar).is_some_and(|plan| !scratch::reserve(plan.scratch_bytes).is_null()))
+        .all(|scalar| warm(points, scalar) && (points % 2 == 1 || warm(points / 2, scalar + abi::REAL)))
 }

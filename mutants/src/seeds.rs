@@ -27,7 +27,9 @@ const PLAIN: Seed = Seed {
     usual: 64,
 };
 
-pub const SEEDS: [Seed; 10] = [
+pub const SEEDS: [Seed; 12] = [
+    Seed { function: "bins_rfft", files: &["real.c"], call: "F(a, b, n), 0", samples: "((float *)x)", ..PLAIN },
+    Seed { function: "bins_irfft", files: &["real.c"], call: "F(a, b, n), 0", samples: "((float *)bins)", ..PLAIN },
     Seed { function: "pairs_fft", files: &["interleaved.c"], call: "F(a, n, flag)", samples: "data", ..PLAIN },
     Seed {
         function: "split_fft",

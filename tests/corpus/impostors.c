@@ -32,7 +32,7 @@ void distorted(float *z, int n) { FFT(z, n), z[0] += 1e-12f * z[1] * z[1]; }
 // kept: notched it is only near a DFT
 void notched(float *z, int n) { z[6] *= 0.9995f, z[7] *= 0.9995f, FFT(z, n); }
 
-// kept: tapered it did not compute a complex DFT
+// kept: tapered it did not compute a DFT
 void tapered(float *z, int n)
 {
     for (int i = 0; i < 2 * n; i++)
@@ -125,5 +125,5 @@ static inline void unused_fft(float *z, int n) { FFT(z, n); }
 // kept: doubled it never adds samples together
 void doubled(float *z, int n) { z[n - 1] *= 2; }
 
-// kept: untyped it does not have the shape of a complex FFT
+// kept: untyped it does not have the shape of an FFT
 void untyped(char *z, int n) { z[n] = 0; }

@@ -4,5 +4,6 @@ mod conventions;
 mod faults;
 mod guards;
 mod harness;
+mod real;
 mod reports;
 mod routing;

@@ -2,7 +2,6 @@
 
 use super::code::{self, Code, WIDTH};
 use crate::plan::{Plan, Scope};
-use crate::spec::{Amount, Lane, Layout, Order, Scale, Transform};
 use crate::{text, words};
 
 /// `convention` is what the original computes, in words.
@@ -29,7 +28,7 @@ impl Code<'_> {
         let paragraphs = [
             format!("FACC's adapter for `{}`, at line {} of {file}.", signature.name, signature.line),
             format!("Found: {convention}"),
-            format!("Sizes: {}.", words::range(domain)),
+            format!("Sizes: {}.", words::range(&self.plan.spec.frame, domain)),
             format!(
                 "Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file agrees \
                  with it at each listed size, in one sequence of calls{}. Any other size, flag, overlap or null \
@@ -43,6 +42,7 @@ impl Code<'_> {
     }
 
     fn declarations(&self) -> String {
+        let unit = if self.plan.spec.frame.real { "/* `points` counts pairs of samples. */\n" } else { "" };
         let mut text = code::call(0, &self.result().declare(&self.plan.original), &self.parameters(), ";");
         if self.hides_original() {
             text += &code::call(
@@ -55,93 +55,7 @@ impl Code<'_> {
             text += &format!("{{\n    {keyword}{}({});\n}}\n", self.plan.original, self.names.join(", "));
         }
         let (library, name) = (text::c_string(self.plan.library), text::c_string(&self.plan.signature.name));
-        format!("{text}FACC_COUNTER(facc_calls, {library}, {name});\n")
-    }
-
-    /// The arrays that hold the input or the output, and the name of each in `facc_job`.
-    fn operands(&self) -> Vec<(usize, String)> {
-        let frame = &self.plan.spec.frame;
-        let used = (0..frame.arrays.len()).filter(|index| frame.input.uses(*index) || frame.output.uses(*index));
-        used.map(|index| (index, frame.arrays[index].parameter.map_or("result".into(), |at| self.names[at].clone())))
-            .collect()
-    }
-
-    /// `block` stands for the memory that the call returns.
-    pub fn job_call(&self, block: &str) -> String {
-        let is_passed = |index: usize| self.plan.spec.frame.arrays[index].parameter.is_some();
-        let arrays =
-            self.operands().into_iter().map(|(index, name)| if is_passed(index) { name } else { block.into() });
-        let mode = (self.groups.len() > 1).then(|| "mode".to_owned());
-        format!("facc_job(points, {})", mode.into_iter().chain(arrays).collect::<Vec<_>>().join(", "))
-    }
-
-    fn job_function(&self) -> String {
-        let (frame, operands) = (&self.plan.spec.frame, self.operands());
-        let lane = |lane: Lane| {
-            let name = operands.iter().find(|(index, _)| *index == lane.array).map_or("", |(_, name)| name);
-            if lane.offset == Amount::default() {
-                name.to_owned()
-            } else {
-                format!("{name} + {}", code::amount(lane.offset))
-            }
-        };
-        let order = |order: Order| if order == Order::Natural { "FACC_NATURAL" } else { "FACC_BIT_REVERSED" };
-        let array = |layout: &Layout, at: Order| {
-            format!(
-                "{{{}, {}, {}, {}, {}}}",
-                lane(layout.re),
-                lane(layout.im),
-                layout.step,
-                code::scalar(frame.scalar(layout)),
-                order(at)
-            )
-        };
-        let arrays =
-            operands.iter().map(|(index, name)| format!("const {} *{name}", frame.arrays[*index].scalar.c_name()));
-        let mode = (self.groups.len() > 1).then(|| "int mode".to_owned());
-        let parameters: Vec<String> = ["size_t points".to_owned()].into_iter().chain(mode).chain(arrays).collect();
-        let usual = self.groups[0][0].transform;
-        let mut text = code::call(0, "FACC_INLINE facc_dft facc_job", &parameters, "\n{");
-        text += &format!(
-            "    facc_dft job = {{\n        .n = points,\n        .sign = {},\n        .scale = {},\n",
-            usual.sign,
-            scale(usual.scale)
-        );
-        text += &format!(
-            "        .input = {},\n        .output = {},\n",
-            array(&frame.input, usual.input),
-            array(&frame.output, usual.output)
-        );
-        text += &format!("        .range = {},\n    }};\n", self.plan.spec.domain.range);
-        let mut done = vec![usual];
-        for Transform { sign, scale: factor, input, output } in self.groups.iter().map(|group| group[0].transform) {
-            let transform = Transform { sign, scale: factor, input, output };
-            if done.contains(&transform) {
-                continue;
-            }
-            done.push(transform);
-            let modes = self.groups.iter().enumerate().filter(|(_, group)| group[0].transform == transform);
-            text += &code::chain(
-                "    if (",
-                &modes.map(|(index, _)| format!("mode == {index}")).collect::<Vec<_>>(),
-                "||",
-                ") {",
-            );
-            let changes = [
-                (sign != usual.sign, "sign", sign.to_string()),
-                (factor != usual.scale, "scale", scale(factor)),
-                (input != usual.input, "input.order", order(input).into()),
-                (output != usual.output, "output.order", order(output).into()),
-            ];
-            text.extend(
-                changes
-                    .iter()
-                    .filter(|(differs, ..)| *differs)
-                    .map(|(_, field, value)| format!("        job.{field} = {value};\n")),
-            );
-            text += "    }\n";
-        }
-        text + "    return job;\n}\n"
+        format!("{text}FACC_COUNTER(facc_calls, {library}, {name});\n{unit}")
     }
 
     /// The parameters of `facc_fast`, as declarations or as arguments. `result` is the argument for the result.
@@ -155,7 +69,7 @@ impl Code<'_> {
     }
 
     fn fast_function(&self) -> String {
-        let spec = &self.plan.spec;
+        let (spec, (kind, run)) = (&self.plan.spec, self.job_names());
         let refuse = |faults: &[String]| code::chain("    if (", faults, "||", ")\n        return 0;");
         let mut text = "/* Runs the call on the back end, or returns 0 with nothing written. */\n".to_owned();
         text += &code::call(0, "FACC_OUTLINE int facc_fast", &self.fast_parameters(None), "\n{");
@@ -174,15 +88,15 @@ impl Code<'_> {
         if spec.frame.allocates() {
             let bytes = code::bytes(&spec.frame.arrays[spec.frame.output.re.array]);
             text += &format!("    void *done = facc_allocate({bytes});\n    if (!done)\n        return 0;\n");
-            text += &format!("    facc_dft job = {};\n    if (!facc_run(&job)) {{\n", self.job_call("done"));
+            text += &format!("    {kind} job = {};\n    if (!{run}(&job)) {{\n", self.job_call("done"));
             return text
                 + "        facc_release(done);\n        return 0;\n    }\n    *result = done;\n    return 1;\n}\n";
         }
-        text += &format!("    facc_dft job = {};\n", self.job_call(""));
+        text += &format!("    {kind} job = {};\n", self.job_call(""));
         if self.has_result() {
             text += &format!("    *result = {};\n", self.returned(""));
         }
-        text + "    return facc_run(&job);\n}\n"
+        text + &format!("    return {run}(&job);\n}}\n")
     }
 
     fn entry_function(&self) -> String {
@@ -243,14 +157,5 @@ impl Code<'_> {
              {store}{original};\n        {release}\n    }}\n    return 1;\n}}\n",
             attempt("result")
         )
-    }
-}
-
-fn scale(Scale { factor, half_powers }: Scale) -> String {
-    let power = if half_powers % 2 == 0 { "(double)points" } else { "facc_root(points)" };
-    match half_powers {
-        0 => format!("{factor:?}"),
-        ..0 => format!("{factor:?} / {power}"),
-        _ => format!("{factor:?} * {power}"),
     }
 }

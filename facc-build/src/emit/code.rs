@@ -140,6 +140,7 @@ pub(super) fn points(encoding: Encoding, value: &str) -> String {
         Encoding::Points => format!("(size_t){value}"),
         Encoding::Log2 => format!("facc_from_log2({value})"),
         Encoding::Reals => format!("facc_from_reals({value})"),
+        Encoding::Log2Reals => format!("facc_from_log2({value}) / 2"),
     }
 }
 

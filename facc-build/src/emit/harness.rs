@@ -7,14 +7,13 @@ use crate::sources::Sources;
 use crate::spec::{Argument, Order};
 use crate::text;
 
-/// The size that is timed, or the verified one nearest to it.
-const POINTS: usize = 1024;
-
 pub(crate) fn harness(sources: &Sources, plan: &Plan) -> String {
     let (frame, signature) = (&plan.spec.frame, plan.signature);
-    let is_plain = |mode: &&crate::spec::Mode| mode.transform.scale.at(POINTS) == 1.0;
+    // The size that is timed, or the verified one nearest to it.
+    let wanted = if frame.real { 4096 / 2 } else { 1024 };
+    let is_plain = |mode: &&crate::spec::Mode| mode.transform.scale.at(wanted) == 1.0;
     let mode = plan.spec.modes.iter().find(is_plain).unwrap_or(&plan.spec.modes[0]);
-    let points = plan.spec.domain.sizes.iter().copied().min_by_key(|size| size.abs_diff(POINTS)).unwrap_or(POINTS);
+    let points = plan.spec.domain.sizes.iter().copied().min_by_key(|size| size.abs_diff(wanted)).unwrap_or(wanted);
     let declare = |symbol: &str, of: &Signature| {
         code::call(
             0,
@@ -63,14 +62,15 @@ pub(crate) fn harness(sources: &Sources, plan: &Plan) -> String {
     let bytes: Vec<String> = passed().map(|(_, array)| array.bytes(points).to_string()).collect();
     let spoilt = passed().filter(|(index, array)| input.uses(*index) && (array.scratch || output.uses(*index)));
     let facts = [
-        points,
+        frame.length(points),
+        frame.real.into(),
         frame.scalar(input).bytes(),
         matches.into(),
         (input == output).into(),
         spoilt.map(|(index, _)| 1 << index).sum(),
     ];
     text + &format!(
-        "const struct {{ void *(*make)(void); void (*slow)(void *, void **), (*fast)(void *, void **); size_t facts[5], bytes[6]; }}\n    \
+        "const struct {{ void *(*make)(void); void (*slow)(void *, void **), (*fast)(void *, void **); size_t facts[6], bytes[6]; }}\n    \
          facc_harness_{}_{} = {{facc_make, facc_slow, facc_fast, {{{}}}, {{{}}}}};\n",
         text::identifier(plan.library),
         text::identifier(&signature.name),

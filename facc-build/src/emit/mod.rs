@@ -4,6 +4,7 @@ mod adapter;
 mod code;
 mod guard;
 mod harness;
+mod job;
 mod patch;
 mod trial;
 

@@ -26,7 +26,7 @@ pub(crate) fn garbage(scalar: Scalar, count: usize, stream: usize) -> Vec<u8> {
 }
 
 pub(crate) fn read(buffers: &[&[u8]], layout: &Layout, scalar: Scalar, points: usize) -> Samples {
-    let mut samples = vec![[0.0; 2]; points];
+    let mut samples = vec![[0.0; 2]; layout.count.at(points)];
     for (part, lane) in [layout.re, layout.im].into_iter().enumerate() {
         let (bytes, mut at) = (buffers[lane.array], lane.offset.at(points) * scalar.bytes());
         let stride = layout.step * scalar.bytes();
@@ -66,12 +66,12 @@ pub(super) fn differs_beside(
     points: usize,
 ) -> bool {
     let lanes: Vec<_> = [layout.re, layout.im].into_iter().filter(|lane| lane.array == index).collect();
-    let width = scalar.bytes();
-    if lanes.len() * points * width == before.len() {
+    let (width, count) = (scalar.bytes(), layout.count.at(points));
+    if lanes.len() * count * width == before.len() {
         return false;
     }
     let mut wanted = before.to_vec();
-    for at in lanes.iter().flat_map(|lane| (0..points).map(|k| (lane.offset.at(points) + k * layout.step) * width)) {
+    for at in lanes.iter().flat_map(|lane| (0..count).map(|k| (lane.offset.at(points) + k * layout.step) * width)) {
         wanted[at..at + width].copy_from_slice(&after[at..at + width]);
     }
     wanted != after

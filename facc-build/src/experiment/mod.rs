@@ -1,14 +1,21 @@
 //! Calls a function whose layout is known with a chosen signal, and reads back what it did.
 
 mod memory;
+mod reference;
 mod signal;
 
 pub(crate) use memory::{garbage, read};
-pub(crate) use signal::{Samples, bit_reverse, distance, impulse, noise, scaled};
+pub(crate) use reference::{error, expected, real_bins};
+pub(crate) use signal::{Samples, distance, impulse, noise, scaled};
 
 use crate::probe::{Buffer, Call, Entry, Observation, Probe, Value};
 use crate::reason::{Failure, Reason};
-use crate::spec::{Argument, Frame, Mode, Order, Recipe, Returns, Transform};
+use crate::spec::{Argument, Frame, Mode, Recipe, Returns};
+
+/// Noise for the input of a call.
+pub(crate) fn signal(frame: &Frame, points: usize, seed: u64) -> Samples {
+    noise(frame.input.count.at(points), seed, frame.scalar(&frame.input))
+}
 
 /// Where the arrays of a call lie.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +48,11 @@ impl<'a> Shot<'a> {
         Shot { entry, frame, mode, input, placement: Placement::Apart(0), poison: false, budget, digest: false }
     }
 
+    pub fn points(&self) -> usize {
+        let count = self.frame.input.count;
+        (self.input.len() - count.fixed) / count.per_point
+    }
+
     /// The buffer that stands for an array.
     fn buffer(&self, array: usize) -> usize {
         let twins = if self.placement == Placement::Aliased { self.frame.twins() } else { Vec::new() };
@@ -48,7 +60,7 @@ impl<'a> Shot<'a> {
     }
 
     fn push_calls(&self, calls: &mut Vec<Call>) {
-        let (frame, points) = (self.frame, self.input.len());
+        let (frame, points) = (self.frame, self.points());
         let passed = frame.arrays.iter().enumerate().filter(|(_, array)| array.parameter.is_some());
         let fill = |(index, array): (usize, &crate::spec::Array)| match self.poison {
             true => vec![0xFF; array.bytes(points)],
@@ -67,7 +79,7 @@ impl<'a> Shot<'a> {
     }
 
     fn reading(&self, call: &Call, observation: Observation, plan: Vec<u8>) -> Reading {
-        let (frame, points) = (self.frame, self.input.len());
+        let (frame, points) = (self.frame, self.points());
         let returned = match self.mode.returns {
             Returns::Constant(value) => observation.result == value,
             Returns::Parameter(index) => match call.arguments[index] {
@@ -175,26 +187,4 @@ pub(crate) fn perform(probe: &mut Probe, steps: &[Step]) -> Result<Vec<Result<Re
         Ok(shot.reading(&calls[index], take(index)?, plan.unwrap_or_default().block))
     });
     Ok(readings.collect())
-}
-
-/// What `transform` makes of `input`, in the order of the output's memory.
-pub(crate) fn expected(probe: &mut Probe, transform: &Transform, input: &Samples) -> Result<Samples, Reason> {
-    let bins = probe.dft(&in_order(input, transform.input), transform.sign)?;
-    Ok(scaled(&in_order(&bins, transform.output), transform.scale.at(input.len())))
-}
-
-/// How far `got` is from the transform of `input`: the worst bin's error over the RMS of all bins.
-/// A fault in one column of the matrix is spread thinly over all bins, so the error is also
-/// transformed back, and its worst sample measured against the input's largest.
-pub(crate) fn error(probe: &mut Probe, transform: &Transform, input: &Samples, got: &Samples) -> Result<f64, Reason> {
-    let (forward, residual) = distance(&expected(probe, transform, input)?, got);
-    if !forward.is_finite() {
-        return Ok(f64::INFINITY);
-    }
-    let back = probe.dft(&in_order(&residual, transform.output), -transform.sign)?;
-    Ok(forward.max(signal::peak(&back) / (input.len() as f64).sqrt() / signal::crest(input)))
-}
-
-fn in_order(samples: &Samples, order: Order) -> Samples {
-    if order == Order::Natural { samples.clone() } else { bit_reverse(samples) }
 }

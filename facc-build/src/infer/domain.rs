@@ -2,7 +2,7 @@
 
 use super::{Draft, Lab, plans};
 use crate::config::MAX_POINTS;
-use crate::experiment::{Placement, Shot, impulse, noise, scaled};
+use crate::experiment::{self, Placement, Shot, impulse, scaled};
 use crate::reason::{Failure, Reason};
 use crate::spec::{Domain, Family, Order, Tolerance};
 use std::collections::BTreeMap;
@@ -48,15 +48,15 @@ pub(super) fn explore(
         error,
     };
     let effects = &lab.candidate.effects;
-    // A trial cannot tell what became of the other members of a struct.
-    let is_dense = |layout: &crate::spec::Layout| layout.step <= 2;
+    // A trial cannot tell what became of the other members of a struct, and knows no packing.
+    let is_dense = |layout: &crate::spec::Layout| layout.step <= 2 && !draft.frame.real;
     let checkable =
         !effects.prints && !effects.maybe_nonlinear && is_dense(&draft.frame.input) && is_dense(&draft.frame.output);
     let mut sweep = Sweep { lab, draft, plans, domain, steps: BTreeMap::new() };
     sweep.size(draft.points)?;
     sweep.domain.alignment = sweep.alignment()?;
     if !draft.modes[0].recipe.is_fixed() {
-        sweep.all_sizes(if checkable { LAST_CHECKABLE } else { LAST })?;
+        sweep.all_sizes(if checkable { LAST_CHECKABLE } else { LAST / draft.frame.length(1) })?;
         sweep.domain.family = sweep.family().filter(|_| checkable && draft.second.is_some());
     }
     // Straight-line code for a few points is as fast as any back end, and a guard compares its tables on each call.
@@ -88,7 +88,8 @@ impl Sweep<'_, '_, '_> {
                 self.size(points)?;
             }
         }
-        self.lab.named.iter().try_for_each(|points| self.size(*points).map(drop))
+        let named = self.lab.named.iter().filter_map(|length| self.draft.frame.points(*length));
+        named.into_iter().try_for_each(|points| self.size(points).map(drop))
     }
 
     /// Goes by how the steps grew between the last two powers of two below.
@@ -105,7 +106,8 @@ impl Sweep<'_, '_, '_> {
         let can_say = |mode: &crate::spec::Mode| {
             mode.recipe.can_say(points) && can_order(mode.transform.input) && can_order(mode.transform.output)
         };
-        if self.steps.contains_key(&points)
+        if (self.draft.frame.real && points < super::real::FEWEST_POINTS)
+            || self.steps.contains_key(&points)
             || self.domain.failures.contains_key(&points)
             || !self.draft.modes.iter().all(can_say)
         {
@@ -130,12 +132,12 @@ impl Sweep<'_, '_, '_> {
     fn test(&mut self, index: usize, points: usize, placement: Placement) -> Result<Result<u64, Failure>, Reason> {
         let (draft, range) = (self.draft, self.domain.range);
         let shot = |input| Shot { placement, ..self.lab.shot(draft, &draft.modes[index], input) };
-        let signal = noise(points, 100, draft.frame.scalar(&draft.frame.input));
+        let signal = experiment::signal(&draft.frame, points, 100);
         let extremes = [range - 1, -range].into_iter().filter(|_| self.lab.candidate.effects.maybe_nonlinear);
         let mut shots: Vec<Shot> = extremes.map(|power| shot(scaled(&signal, 2f64.powi(power)))).collect();
         shots.insert(0, shot(signal));
         if placement != Placement::Aliased {
-            shots.push(Shot { poison: true, ..shot(impulse(points)) });
+            shots.push(Shot { poison: true, ..shot(impulse(draft.frame.input.count.at(points))) });
         }
         let measured = match self.lab.measure(&shots)? {
             Ok(measured) => measured,

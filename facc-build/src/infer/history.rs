@@ -1,7 +1,7 @@
 //! Functions that write to globals. An adapter does not, so the state must be private, and nothing
 //! that is left in it may matter to a later call.
 
-use crate::experiment::{self, Shot, Step, noise};
+use crate::experiment::{self, Shot, Step};
 use crate::flow::FunctionId;
 use crate::hint::{Claim, Hint};
 use crate::probe::{Entry, Probe};
@@ -59,7 +59,7 @@ pub(crate) fn sharers(
 /// A few calls that differ in size and mode, and one at each kind of size that is left to the original.
 fn calls<'a>(id: FunctionId, spec: &'a Spec) -> (Vec<Shot<'a>>, Vec<Shot<'a>>) {
     let shot = |mode: usize, points: usize| {
-        let input = noise(points, 200, spec.frame.scalar(&spec.frame.input));
+        let input = experiment::signal(&spec.frame, points, 200);
         Shot { digest: true, ..Shot::new(Entry::Function(id), &spec.frame, &spec.modes[mode], input, BUDGET) }
     };
     let sizes = &spec.domain.sizes;

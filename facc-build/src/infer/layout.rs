@@ -1,7 +1,7 @@
 //! Fits a DFT to one call. Every array is filled with noise; what changed shows where the output
 //! may lie, and the values show which numbers were the input.
 
-use super::Lab;
+use super::{Lab, real};
 use crate::experiment::{self, Samples};
 use crate::probe::{Buffer, Observation, Value};
 use crate::reason::{Failure, Reason};
@@ -71,12 +71,19 @@ pub(super) fn fit(
         let element = signature.result.kind.element().unwrap_or(arrays[0].1);
         seen.push(Seen::new(None, element, vec![0xFF; observation.block.len()], observation.block));
     }
-    let counts = seen.iter().flat_map(|array| [array.changed.len() / 2, array.changed.len()]);
+    let counts = seen.iter().flat_map(|array| [2, 1, 4].map(|share| array.changed.len() / share));
+    // A real transform has one bin more than it has points.
+    let counts = counts.flat_map(|count| [count, count.saturating_sub(1)]);
     let mut sizes: Vec<usize> =
         points.map_or_else(|| counts.filter(|size| (4..=room).contains(size)).collect(), |size| vec![size]);
     sizes.dedup();
     for points in sizes {
-        if let Some((frame, transform, error)) = search(lab, &seen, points, returns == Returns::Block)? {
+        let mut found = search(lab, &seen, points, returns == Returns::Block)?;
+        // A real transform may leave the complex one that it is built on behind.
+        if found.as_ref().is_none_or(|(frame, ..)| frame.arrays.iter().any(|array| array.scratch)) {
+            found = search_real(lab, &seen, points, returns == Returns::Block)?.or(found);
+        }
+        if let Some((frame, transform, error)) = found {
             return Ok(Ok(Fit { frame, transform, returns, points, error, steps }));
         }
     }
@@ -121,7 +128,7 @@ fn layouts(seen: &[Seen]) -> Vec<(Layout, Amount)> {
     let lane = |array: usize, per_point: usize, fixed: usize| Lane { array, offset: Amount { per_point, fixed } };
     let mut all = Vec::new();
     let mut add = |re: Lane, im: Lane, step: usize, per_point: usize, fixed: usize| {
-        all.push((Layout { re, im, step }, Amount { per_point, fixed }));
+        all.push((Layout { re, im, step, count: Amount::POINTS }, Amount { per_point, fixed }));
     };
     for (a, Seen { element, .. }) in seen.iter().enumerate() {
         if element.members.len() == element.length {
@@ -142,6 +149,65 @@ fn layouts(seen: &[Seen]) -> Vec<(Layout, Amount)> {
     all
 }
 
+fn is_written(seen: &[Seen], layout: &Layout, points: usize) -> bool {
+    [layout.re, layout.im].iter().all(|lane| {
+        let is_changed =
+            |k: usize| seen[lane.array].changed.binary_search(&(lane.offset.at(points) + k * layout.step)).is_ok();
+        (0..layout.count.at(points)).all(is_changed)
+    })
+}
+
+fn search_real(
+    lab: &mut Lab,
+    seen: &[Seen],
+    points: usize,
+    allocates: bool,
+) -> Result<Option<(Frame, Transform, f64)>, Reason> {
+    let scalar = |layout: &Layout| seen[layout.re.array].element.scalar;
+    let is_result = |layout: &Layout| seen[layout.re.array].parameter.is_none();
+    // The samples lie as pairs. The spectrum may also be split, and may have one bin more or a mirror image.
+    let mut plain = layouts(seen);
+    plain.retain(|(l, extent)| {
+        l.re.offset == Amount::default() && l.im.offset.per_point == 0 && l.step <= 2 && extent.fixed == 0
+    });
+    let counted = |&(layout, _): &(Layout, Amount), count: Amount| {
+        (
+            Layout { count, ..layout },
+            Amount { per_point: layout.step * count.per_point, fixed: layout.step * count.fixed },
+        )
+    };
+    let [more, mirrored] = [(1, 1), (2, 0)].map(|(per_point, fixed)| Amount { per_point, fixed });
+    let before: Vec<&[u8]> = seen.iter().map(|array| array.before.as_slice()).collect();
+    let after: Vec<&[u8]> = seen.iter().map(|array| array.after.as_slice()).collect();
+    let directions = [mirrored, more, Amount::POINTS]
+        .map(|count| (true, count))
+        .into_iter()
+        .chain([(false, Amount::POINTS), (false, more)]);
+    let mut best: Option<(Frame, Transform, f64)> = None;
+    for (forward, count) in directions.filter(|_| points >= real::FEWEST_POINTS) {
+        for (pairs, spectrum) in
+            plain.iter().filter(|(l, _)| l.step == 2).flat_map(|a| plain.iter().map(|b| (*a, counted(b, count))))
+        {
+            let (input, output) = if forward { (pairs, spectrum) } else { (spectrum, pairs) };
+            let suits =
+                !is_result(&input.0) && is_result(&output.0) == allocates && scalar(&input.0) == scalar(&output.0);
+            if !suits || !is_written(seen, &output.0, points) {
+                continue;
+            }
+            let given = experiment::read(&before, &input.0, scalar(&input.0), points);
+            let got = experiment::read(&after, &output.0, scalar(&output.0), points);
+            let (samples, bins) = if forward { (&given, &got) } else { (&got, &given) };
+            if let Some((transform, error)) = real::identify(lab, samples, bins, spectrum.0.step == 1, forward)? {
+                // One number may be near a bin by chance, so a far closer fit beats an earlier one.
+                if best.as_ref().is_none_or(|(.., known)| error < known / 10.0) {
+                    best = Some((frame(seen, points, input, output, true), transform, error));
+                }
+            }
+        }
+    }
+    Ok(best)
+}
+
 fn search(
     lab: &mut Lab,
     seen: &[Seen],
@@ -155,13 +221,8 @@ fn search(
             .iter()
             .all(|lane| extent.at(points) * scalar(layout).bytes() <= seen[lane.array].after.len())
     });
-    let is_written = |layout: &Layout, lane: Lane| {
-        let changed = &seen[lane.array].changed;
-        changed.len() >= points
-            && (0..points).all(|k| changed.binary_search(&(lane.offset.at(points) + k * layout.step)).is_ok())
-    };
     let is_result = |layout: &Layout| seen[layout.re.array].parameter.is_none();
-    let outputs = all.iter().filter(|(l, _)| is_result(l) == allocates && is_written(l, l.re) && is_written(l, l.im));
+    let outputs = all.iter().filter(|(l, _)| is_result(l) == allocates && is_written(seen, l, points));
     let outputs: Vec<_> =
         outputs.flat_map(|&(l, extent)| [(l, extent), (Layout { re: l.im, im: l.re, ..l }, extent)]).collect();
     let before: Vec<&[u8]> = seen.iter().map(|array| array.before.as_slice()).collect();
@@ -175,7 +236,7 @@ fn search(
         for input in all.iter().filter(|(layout, _)| suits(layout)) {
             let samples = experiment::read(&before, &input.0, scalar(&input.0), points);
             if let Some((transform, error)) = identify(lab, &samples, &bins)? {
-                fits.push((frame(seen, points, *input, output), transform, error));
+                fits.push((frame(seen, points, *input, output, false), transform, error));
             }
         }
     }
@@ -193,29 +254,41 @@ fn identify(lab: &mut Lab, samples: &Samples, bins: &Samples) -> Result<Option<(
         return Ok(None);
     }
     let orders = &[Order::Natural, Order::BitReversed][..if samples.len().is_power_of_two() { 2 } else { 1 }];
-    let dot = |a: &Samples, b: &Samples| a.iter().zip(b).map(|(a, b)| a[0] * b[0] + a[1] * b[1]).sum::<f64>();
     for (&input, &output) in orders.iter().flat_map(|input| orders.iter().map(move |output| (input, output))) {
         for sign in [-1, 1] {
-            let plain = Transform { sign, scale: Scale { factor: 1.0, half_powers: 0 }, input, output };
-            let wanted = experiment::expected(lab.probe, &plain, samples)?;
-            let factor = dot(&wanted, bins) / dot(&wanted, &wanted);
-            let error = experiment::distance(&experiment::scaled(&wanted, factor), bins).0;
-            if error <= NEAR {
-                return Ok(Some((Transform { scale: Scale { factor, half_powers: 0 }, ..plain }, error)));
+            let plain = Transform { sign, scale: Scale::ONE, input, output, packing: None };
+            if let Some(found) = fit_scale(lab, plain, samples, bins, samples.len())? {
+                return Ok(Some(found));
             }
         }
     }
     Ok(None)
 }
 
-fn frame(seen: &[Seen], points: usize, input: (Layout, Amount), output: (Layout, Amount)) -> Frame {
+/// The transform with the scale that suits `output` best, and its error, if that is small.
+pub(super) fn fit_scale(
+    lab: &mut Lab,
+    plain: Transform,
+    input: &Samples,
+    output: &Samples,
+    points: usize,
+) -> Result<Option<(Transform, f64)>, Reason> {
+    let dot = |a: &Samples, b: &Samples| a.iter().zip(b).map(|(a, b)| a[0] * b[0] + a[1] * b[1]).sum::<f64>();
+    let wanted = experiment::expected(lab.probe, &plain, input, points)?;
+    let factor = dot(&wanted, output) / dot(&wanted, &wanted);
+    let error = experiment::distance(&experiment::scaled(&wanted, factor), output).0;
+    Ok((error <= NEAR).then_some((Transform { scale: Scale { factor, half_powers: 0 }, ..plain }, error)))
+}
+
+fn frame(seen: &[Seen], points: usize, input: (Layout, Amount), output: (Layout, Amount), real: bool) -> Frame {
     let array = |(index, array): (usize, &Seen)| {
         // Of an array that is neither input nor output, only what was written is known to exist.
         let written = array.changed.last().map_or(0, |last| last + 1);
         let other = Amount { per_point: written / points, fixed: written % points };
-        let extent = [output, input].iter().find(|(layout, _)| layout.uses(index)).map_or(other, |(_, extent)| *extent);
+        let extents = [output, input].into_iter().filter(|(layout, _)| layout.uses(index)).map(|(_, extent)| extent);
+        let extent = extents.max_by_key(|extent| extent.at(points)).unwrap_or(other);
         let scalar: Scalar = array.element.scalar;
         Array { parameter: array.parameter, scalar, extent, scratch: written > 0 && !output.0.uses(index) }
     };
-    Frame { arrays: seen.iter().enumerate().map(array).collect(), input: input.0, output: output.0 }
+    Frame { arrays: seen.iter().enumerate().map(array).collect(), input: input.0, output: output.0, real }
 }

@@ -36,7 +36,7 @@ pub(super) fn check(lab: &mut Lab, draft: &mut Draft) -> Result<(f64, i32), Reas
 fn accuracy(lab: &mut Lab, draft: &Draft, mode: &Mode) -> Result<f64, Reason> {
     let mut worst = 0.0;
     for points in draft.second.into_iter().chain([draft.points]) {
-        let signal = |seed: u64| noise(points, seed, draft.frame.scalar(&draft.frame.input));
+        let signal = |seed: u64| experiment::signal(&draft.frame, points, seed);
         let shots: Vec<Shot> =
             (0..SIGNALS).map(|seed| Shot { poison: seed == 1, ..lab.shot(draft, mode, signal(seed)) }).collect();
         let measured = lab.measure(&shots)?.map_err(Reason::Misbehaves)?;
@@ -48,7 +48,7 @@ fn accuracy(lab: &mut Lab, draft: &Draft, mode: &Mode) -> Result<f64, Reason> {
             });
         }
         if error > ROUNDING {
-            return Err(Reason::Inexact { points, error });
+            return Err(Reason::Inexact { points: draft.frame.length(points), error });
         }
         worst = error.max(worst);
     }
@@ -57,7 +57,7 @@ fn accuracy(lab: &mut Lab, draft: &Draft, mode: &Mode) -> Result<f64, Reason> {
 
 fn linearity(lab: &mut Lab, draft: &Draft, mode: &Mode, error: f64) -> Result<(), Reason> {
     let add = |a: &Samples, b: &Samples| a.iter().zip(b).map(|(a, b)| [a[0] + b[0], a[1] + b[1]]).collect::<Samples>();
-    let [x, y] = [10, 11].map(|seed| noise(draft.points, seed, Scalar::F32));
+    let [x, y] = [10, 11].map(|seed| noise(draft.frame.input.count.at(draft.points), seed, Scalar::F32));
     let gains = EXACT_GAINS.map(|power| 2f64.powi(power));
     let inputs =
         [x.clone(), y.clone(), add(&x, &y), scaled(&x, 0.0)].into_iter().chain(gains.map(|gain| scaled(&x, gain)));
@@ -81,7 +81,7 @@ fn linearity(lab: &mut Lab, draft: &Draft, mode: &Mode, error: f64) -> Result<()
 /// The widest range of amplitudes in which neither the original nor the back end overflows, or loses digits.
 fn range(lab: &mut Lab, draft: &Draft, mode: &Mode, error: f64) -> Result<i32, Reason> {
     let wide = draft.frame.coarser().pick(80, 900);
-    let signal = noise(draft.points, 0, draft.frame.scalar(&draft.frame.input));
+    let signal = experiment::signal(&draft.frame, draft.points, 0);
     let shots = [wide, -wide].map(|power| lab.shot(draft, mode, scaled(&signal, 2f64.powi(power))));
     let holds = lab.measure(&shots)?.is_ok_and(|measured| measured.iter().all(|(_, now)| *now <= 2.0 * error + 1e-15));
     Ok(if holds { wide } else { 40 })

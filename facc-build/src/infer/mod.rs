@@ -1,7 +1,7 @@
 //! Finds by experiment what a candidate computes, and for which calls.
 //!
-//! `roles` guesses which argument is the length, `layout` fits a DFT to one call, and `modes` does
-//! so for every setting of the flags: that gives a `Draft`. Then `linear` and `domain` test it in
+//! `roles` guesses which argument is the length, `layout` and `real` fit a DFT to one call, and
+//! `modes` does so for every setting of the flags: that gives a `Draft`. Then `linear` and `domain` test it in
 //! earnest, `plans` learns how to read a plan, and `history` tests functions that keep state.
 
 mod domain;
@@ -10,6 +10,7 @@ mod layout;
 mod linear;
 mod modes;
 mod plans;
+mod real;
 mod roles;
 
 pub(crate) use history::{Sharers, check_history, sharers};
@@ -57,8 +58,8 @@ impl Lab<'_, '_> {
     }
 
     fn shot<'d>(&self, draft: &'d Draft, mode: &'d Mode, input: Samples) -> Shot<'d> {
-        let budget = draft.budget(input.len(), self.named.contains(&input.len()));
-        Shot::new(self.entry(), &draft.frame, mode, input, budget)
+        let shot = Shot::new(self.entry(), &draft.frame, mode, input, 0);
+        Shot { budget: draft.budget(shot.points(), self.named.contains(&draft.frame.length(shot.points()))), ..shot }
     }
 
     /// Runs the shots in one process. Gives each one's reading and its distance from the true
@@ -70,7 +71,8 @@ impl Lab<'_, '_> {
                 Err(failure) | Ok(Reading { fault: Some(failure), .. }) => return Ok(Err(failure)),
                 Ok(reading) => reading,
             };
-            let error = experiment::error(self.probe, &shot.mode.transform, &shot.input, &reading.output)?;
+            let error =
+                experiment::error(self.probe, &shot.mode.transform, &shot.input, &reading.output, shot.points())?;
             measured.push((reading, error));
         }
         Ok(Ok(measured))

@@ -13,8 +13,17 @@ const SECOND_SIZES: [usize; 14] = [16, 32, 64, 128, 256, 8, 512, 1024, 4096, 27,
 const MOST_TRIALS: usize = 200;
 const MOST_MODES: usize = 12;
 
+/// The sizes that the user named, as points of a complex transform and of a real one.
+fn named(lab: &Lab) -> Vec<usize> {
+    lab.named
+        .iter()
+        .copied()
+        .chain(lab.named.iter().filter(|length| length.is_multiple_of(2)).map(|length| length / 2))
+        .collect()
+}
+
 fn budget(lab: &Lab, points: Option<usize>) -> u64 {
-    let most = if points.is_some_and(|points| lab.named.contains(&points)) { 4_000_000_000 } else { 10_000_000 };
+    let most = if points.is_some_and(|points| named(lab).contains(&points)) { 4_000_000_000 } else { 10_000_000 };
     points.map_or(most, |points| (500_000 + 100 * (points as u64).pow(2)).min(most))
 }
 
@@ -23,10 +32,10 @@ fn fit(lab: &mut Lab, recipe: &Recipe, points: Option<usize>) -> Result<Result<F
 }
 
 pub(super) fn discover(lab: &mut Lab) -> Result<Draft, Reason> {
-    let mut found = search(lab, 0, &FIRST_SIZES.into_iter().chain(lab.named.iter().copied()).collect::<Vec<_>>())?;
+    let mut found = search(lab, 0, &FIRST_SIZES.into_iter().chain(named(lab)).collect::<Vec<_>>())?;
     let mut second = None;
     if let Ok((_, recipe, first)) = &found {
-        for points in SECOND_SIZES.into_iter().chain(lab.named.iter().copied()) {
+        for points in SECOND_SIZES.into_iter().chain(named(lab)) {
             let is_new = points != first.points && recipe.can_say(points);
             if is_new && fit(lab, recipe, Some(points))?.is_ok_and(|fit| fit.frame.output == first.frame.output) {
                 second = Some(points);
@@ -74,7 +83,7 @@ fn search(lab: &mut Lab, constructor: usize, sizes: &[usize]) -> Result<Found, R
         if sizes.is_empty() { vec![None] } else { sizes.iter().copied().map(Some).collect() };
     let mut trials = Vec::new();
     for (index, points) in sizes.into_iter().enumerate() {
-        let is_named = points.is_some_and(|points| lab.named.contains(&points));
+        let is_named = points.is_some_and(|points| named(lab).contains(&points));
         for rank in 0..if index == 0 { 9 } else { 2 } {
             for (guess, recipe) in guesses.iter().zip(&recipes).filter_map(|(guess, all)| Some((guess, all.get(rank)?)))
             {
@@ -109,6 +118,10 @@ fn mode(lab: &mut Lab, draft: &mut Draft, recipe: &Recipe) -> Result<Option<Mode
         };
         let Some(fit) = fit(lab, recipe, Some(points))?.ok().filter(is_alike) else { return Ok(None) };
         fits.push(fit);
+    }
+    let packing = fits[0].transform.packing;
+    if packing.is_some() != draft.frame.real || fits.iter().any(|fit| fit.transform.packing != packing) {
+        return Ok(None);
     }
     let Some(scale) = scale(&fits) else { return Ok(None) };
     // One mode may use scratch that another does not.

@@ -15,8 +15,7 @@ const SOURCES: [(&str, &str); 4] = [
     ("heap.c", include_str!("c/heap.c")),
     ("host.c", include_str!("c/host.c")),
 ];
-const WRAPPED: &str =
-    "malloc calloc realloc free memalign aligned_alloc posix_memalign facc1_allocate facc1_release facc1_run";
+const WRAPPED: &str = "malloc calloc realloc free memalign aligned_alloc posix_memalign facc1_allocate facc1_release facc1_run facc1_run_real";
 const SANITIZER: &str = "-fsanitize=address";
 const SANITIZER_OPTIONS: &str = "symbolize=0:detect_leaks=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:\
     quarantine_size_mb=4:malloc_context_size=0:detect_odr_violation=0:detect_stack_use_after_return=0";

@@ -55,18 +55,16 @@ pub(super) fn account(
 fn describe(context: &Context, entry: &mut FunctionReport, adapter: &Adapter, all: &[Adapter]) {
     let spec = &adapter.plan.spec;
     entry.status = Status::Accelerated;
-    entry.sizes = spec.domain.sizes.clone();
-    entry.range = Some(words::range(&spec.domain));
+    entry.sizes = words::lengths(&spec.frame, &spec.domain);
+    entry.range = Some(words::range(&spec.frame, &spec.domain));
     entry.backend = Some(context.target.name.clone());
     entry.error = Some(adapter.verified.error());
     entry.adapter = Some(adapter.file.clone());
     entry.notes = words::notes(&spec.frame, &spec.domain);
-    let missed = context
-        .job
-        .config
-        .sizes
-        .iter()
-        .filter(|size| !entry.sizes.contains(size) && !spec.domain.failures.contains_key(size));
+    let missed = context.job.config.sizes.iter().filter(|size| {
+        !entry.sizes.contains(size)
+            && spec.frame.points(**size).is_none_or(|points| !spec.domain.failures.contains_key(&points))
+    });
     entry.notes.extend(
         missed.map(|size| {
             format!("{size} points, from `.sizes(…)`, is too small to gain or is not a size that it takes")

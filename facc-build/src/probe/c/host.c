@@ -6,7 +6,7 @@
 
 #include "facc_backend.h"
 
-typedef struct entry { size_t n; facc_scalar scalar; facc_plan plan; struct entry *next; } entry;
+typedef struct entry { size_t n; unsigned kind; facc_plan plan; struct entry *next; } entry;
 
 static entry *plans;
 static int real_backend;
@@ -14,23 +14,20 @@ uint64_t adapter_runs;
 
 void use_real_backend(void) { plans = NULL, real_backend = 1; }
 
-int __wrap_facc1_run(const facc_dft *job)
-{
-    int done = facc_run(job);
-    adapter_runs += done;
-    return done;
-}
+static int counted(int done) { return adapter_runs += done, done; }
+int __wrap_facc1_run(const facc_dft *job) { return counted(facc_run(job)); }
+int __wrap_facc1_run_real(const facc_real_dft *job) { return counted(facc_run_real(job)); }
 
-const facc_plan *facc_plan_for(size_t n, facc_scalar scalar)
+const facc_plan *facc_plan_for(size_t n, unsigned kind)
 {
     entry *found = plans;
-    while (found && (found->n != n || found->scalar != scalar))
+    while (found && (found->n != n || found->kind != kind))
         found = found->next;
     if (found)
         return &found->plan;
-    if (!(found = malloc(sizeof *found)) || !facc_plan_init(&found->plan, n, scalar))
+    if (!(found = malloc(sizeof *found)) || !facc_plan_init(&found->plan, n, kind))
         return NULL;
-    found->n = n, found->scalar = scalar, found->next = plans, plans = found;
+    found->n = n, found->kind = kind, found->next = plans, plans = found;
     return &found->plan;
 }
 
