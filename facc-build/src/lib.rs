@@ -32,6 +32,8 @@ mod flow;
 #[cfg(feature = "synthesis")]
 mod infer;
 #[cfg(feature = "synthesis")]
+mod member;
+#[cfg(feature = "synthesis")]
 mod packing;
 #[cfg(feature = "synthesis")]
 mod plan;

@@ -1,9 +1,10 @@
 //! What a C function was found to compute, where its data lies, and for which calls that holds.
 
 use crate::flow::{FunctionId, GlobalId};
+use crate::member::Member;
 use crate::packing::Packing;
 use crate::reason::Failure;
-use crate::scan::{Scalar, Slot, Type};
+use crate::scan::Scalar;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How an integer gives the number of complex points.
@@ -207,35 +208,6 @@ pub(crate) enum Returns {
     /// This parameter, be it a length or a pointer.
     Parameter(usize),
     Block,
-}
-
-/// A member of a plan, by its byte offset.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Member {
-    pub offset: usize,
-    pub slot: Slot,
-}
-
-impl Member {
-    /// Its value in these bytes. A pointer counts as 0 or 1, and a float as the bits of a double.
-    pub fn read(&self, plan: &[u8]) -> Option<i64> {
-        let unsigned = |bytes: usize| {
-            let mut word = [0; 8];
-            let place = if cfg!(target_endian = "little") { 0..bytes } else { 8 - bytes..8 };
-            word[place].copy_from_slice(plan.get(self.offset..self.offset + bytes)?);
-            Some(i64::from_ne_bytes(word))
-        };
-        match &self.slot.kind {
-            Type::Integer(integer) => {
-                let spare = if integer.signed { 64 - 8 * integer.bytes } else { 0 };
-                Some(unsigned(integer.bytes)? << spare >> spare)
-            }
-            Type::Float(Scalar::F32) => Some(f64::from(f32::from_bits(unsigned(4)? as u32)).to_bits() as i64),
-            Type::Float(Scalar::F64) => unsigned(8),
-            Type::Pointer(_) => Some((unsigned(size_of::<usize>())? != 0).into()),
-            _ => None,
-        }
-    }
 }
 
 /// One setting of the flags.

@@ -8,7 +8,7 @@
 // kept: open_fft .hint("open_fft", "opaque(plan)")
 // hint: vouched_open_fft opaque(plan)
 // accelerated: vouched_open_fft with a plan from `open_new`
-struct open_plan *open_new(int n) { NEW(struct open_plan, n, -1); }
+struct open_plan *open_new(int n, int inverse) { NEW(struct open_plan, n, inverse ? 1 : -1); }
 void open_fft(const struct open_plan *plan, float *z) { radix2(z, z + 1, 2, plan->n, plan->sign); }
 void vouched_open_fft(const struct open_plan *plan, float *z) { radix2(z, z + 1, 2, plan->n, plan->sign); }
 

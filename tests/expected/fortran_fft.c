@@ -15,16 +15,6 @@
 float *fortran_fft(float *job_, unsigned long count, float mode_);
 FACC_COUNTER(facc_calls, "one_based", "fortran_fft");
 
-/* Which of the verified settings this is, or -1. */
-FACC_INLINE int facc_mode(float mode_)
-{
-    if (mode_ == 1.0)
-        return 0;
-    if (mode_ == -1.0)
-        return 1;
-    return -1;
-}
-
 FACC_INLINE int facc_verified(size_t points)
 {
     return points >= 8 && points <= 16384 && facc_power_of_two(points);
@@ -35,6 +25,16 @@ FACC_INLINE int facc_possible(size_t points)
 {
     return facc_verified(points)
         || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
+}
+
+/* Which of the verified settings this is, or -1. */
+FACC_INLINE int facc_mode(float mode_)
+{
+    if (mode_ == 1.0)
+        return 0;
+    if (mode_ == -1.0)
+        return 1;
+    return -1;
 }
 
 FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *job_)

@@ -15,6 +15,11 @@
 void frame_dft(double *frame, int inverse);
 FACC_COUNTER(facc_calls, "fixed", "frame_dft");
 
+FACC_INLINE int facc_verified(size_t points)
+{
+    return points == 60;
+}
+
 /* Which of the verified settings this is, or -1. */
 FACC_INLINE int facc_mode(int inverse)
 {
@@ -23,11 +28,6 @@ FACC_INLINE int facc_mode(int inverse)
     if (inverse == 0)
         return 1;
     return -1;
-}
-
-FACC_INLINE int facc_verified(size_t points)
-{
-    return points == 60;
 }
 
 FACC_INLINE facc_dft facc_job(size_t points, int mode, const double *frame)

@@ -15,18 +15,6 @@
 int pairs_fft(float *data, int n, int inverse);
 FACC_COUNTER(facc_calls, "interleaved", "pairs_fft");
 
-/* Which of the verified settings this is, or -1. */
-FACC_INLINE int facc_mode(int inverse)
-{
-    if (inverse == 1)
-        return 0;
-    if (inverse == 0)
-        return 1;
-    if (inverse == -1)
-        return 2;
-    return -1;
-}
-
 FACC_INLINE int facc_verified(size_t points)
 {
     return points >= 8 && points <= 16384 && facc_power_of_two(points);
@@ -37,6 +25,18 @@ FACC_INLINE int facc_possible(size_t points)
 {
     return facc_verified(points)
         || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
+}
+
+/* Which of the verified settings this is, or -1. */
+FACC_INLINE int facc_mode(int inverse)
+{
+    if (inverse == 1)
+        return 0;
+    if (inverse == 0)
+        return 1;
+    if (inverse == -1)
+        return 2;
+    return -1;
 }
 
 FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *data)

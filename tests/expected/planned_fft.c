@@ -15,20 +15,6 @@
 void planned_fft(const void *s, const float *in, float *out);
 FACC_COUNTER(facc_calls, "planned", "planned_fft");
 
-/* Which of the verified settings this is, or -1. */
-FACC_INLINE int facc_mode(const void *s)
-{
-    if (!s)
-        return -1;
-    if (FACC_FIELD(int, s, 4 /* inverse */) == 1
-        && FACC_FIELD(void *, s, 8 /* twiddles */) != NULL)
-        return 0;
-    if (FACC_FIELD(int, s, 4 /* inverse */) == 0
-        && FACC_FIELD(void *, s, 8 /* twiddles */) != NULL)
-        return 1;
-    return -1;
-}
-
 FACC_INLINE int facc_verified(size_t points)
 {
     return points >= 8 && points <= 16384 && facc_power_of_two(points);
@@ -39,6 +25,23 @@ FACC_INLINE int facc_possible(size_t points)
 {
     return facc_verified(points)
         || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
+}
+
+/* Which of the verified settings this is, or -1. */
+FACC_INLINE int facc_mode(const void *s)
+{
+    if (!s)
+        return -1;
+    /* At other sizes its table may be too short to read. */
+    if (!facc_possible((size_t)FACC_FIELD(int, s, 0 /* points */)))
+        return -1;
+    if (FACC_FIELD(void *, s, 8 /* twiddles */) != NULL
+        && FACC_FIELD(float, FACC_FIELD(void *, s, 8 /* twiddles */), 12) > 0)
+        return 0;
+    if (FACC_FIELD(void *, s, 8 /* twiddles */) != NULL
+        && FACC_FIELD(float, FACC_FIELD(void *, s, 8 /* twiddles */), 12) < 0)
+        return 1;
+    return -1;
 }
 
 FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *in, const float *out)

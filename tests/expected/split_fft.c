@@ -14,16 +14,6 @@
 void split_fft(unsigned char bits, double *re, double *im, unsigned way);
 FACC_COUNTER(facc_calls, "split", "split_fft");
 
-/* Which of the verified settings this is, or -1. */
-FACC_INLINE int facc_mode(unsigned way)
-{
-    if (way == 3)
-        return 0;
-    if (way == 7)
-        return 1;
-    return -1;
-}
-
 FACC_INLINE int facc_verified(size_t points)
 {
     return points >= 8 && points <= 16384 && facc_power_of_two(points);
@@ -34,6 +24,16 @@ FACC_INLINE int facc_possible(size_t points)
 {
     return facc_verified(points)
         || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
+}
+
+/* Which of the verified settings this is, or -1. */
+FACC_INLINE int facc_mode(unsigned way)
+{
+    if (way == 3)
+        return 0;
+    if (way == 7)
+        return 1;
+    return -1;
 }
 
 FACC_INLINE facc_dft facc_job(size_t points, int mode, const double *re, const double *im)

@@ -1,7 +1,8 @@
 /* FACC's adapter for `vouched_open_fft`, at line 13 of plans.c.
  *
  * Found: A complex DFT of `n` points, in place on `z` (interleaved float), with a plan from
- * `open_new`. It has sign -, scale 1.
+ * `open_new`. With `inverse` = 1 or `inverse` = -1 or `inverse` = 2, it has sign +, scale 1. With
+ * `inverse` = 0, it has sign -, scale 1.
  *
  * Sizes: powers of two from 8 to 16384; larger powers of two are checked at their first call.
  *
@@ -13,14 +14,6 @@
 
 void vouched_open_fft(const void *plan, float *z);
 FACC_COUNTER(facc_calls, "plans", "vouched_open_fft");
-
-/* Which of the verified settings this is, or -1. */
-FACC_INLINE int facc_mode(const void *plan)
-{
-    if (!plan)
-        return -1;
-    return 0;
-}
 
 FACC_INLINE int facc_verified(size_t points)
 {
@@ -34,51 +27,66 @@ FACC_INLINE int facc_possible(size_t points)
         || (points >= 16385 && points <= 4194304 && facc_power_of_two(points));
 }
 
-FACC_INLINE facc_dft facc_job(size_t points, const float *z)
+/* Which of the verified settings this is, or -1. */
+FACC_INLINE int facc_mode(const void *plan)
+{
+    if (!plan)
+        return -1;
+    if (FACC_FIELD(int, plan, 4 /* sign */) == 1)
+        return 0;
+    if (FACC_FIELD(int, plan, 4 /* sign */) == -1)
+        return 1;
+    return -1;
+}
+
+FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *z)
 {
     facc_dft job = {
         .n = points,
-        .sign = -1,
+        .sign = 1,
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .range = 80,
     };
+    if (mode == 1) {
+        job.sign = -1;
+    }
     return job;
 }
 
 static facc_verdicts facc_tried;
 
 /* Compares the original with the back end on a private signal, once for each size and setting. */
-FACC_OUTLINE int facc_try(size_t points, const void *plan)
+FACC_OUTLINE int facc_try(size_t points, int mode, const void *plan)
 {
     facc_trial *trial = facc_trial_begin();
     if (!trial)
         return FACC_REFUSED;
     float *z = facc_trial_buffer(trial, 8 * points, 0);
-    facc_dft job = facc_job(points, z);
+    facc_dft job = facc_job(points, mode, z);
     facc_held++;
     int passed = facc_trial_arm(trial, &job);
     if (passed)
         vouched_open_fft(plan, z);
     passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-7, points));
     facc_held--;
-    return facc_trial_end(trial, &facc_tried, points, 0, passed);
+    return facc_trial_end(trial, &facc_tried, points, mode, passed);
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_OUTLINE int facc_fast(size_t points, const void *plan, float *z)
+FACC_OUTLINE int facc_fast(int mode, size_t points, const void *plan, float *z)
 {
     if (!facc_aligned(z, 4))
         return 0;
     if (!facc_verified(points)) {
-        int verdict = facc_verdict(&facc_tried, points, 0);
+        int verdict = facc_verdict(&facc_tried, points, mode);
         if (verdict == FACC_UNTRIED)
-            verdict = facc_try(points, plan);
+            verdict = facc_try(points, mode, plan);
         if (verdict != FACC_PASSED)
             return 0;
     }
-    facc_dft job = facc_job(points, z);
+    facc_dft job = facc_job(points, mode, z);
     return facc_run(&job);
 }
 
@@ -86,7 +94,7 @@ void facc_facc_tests_9db86b01_vouched_open_fft(const void *plan, float *z)
 {
     int mode = facc_mode(plan);
     size_t points = mode < 0 ? 0 : (size_t)FACC_FIELD(int, plan, 0 /* n */);
-    int done = facc_possible(points) && facc_fast(points, plan, z);
+    int done = facc_possible(points) && facc_fast(mode, points, plan, z);
     FACC_COUNT(facc_calls, done);
     if (!done)
         vouched_open_fft(plan, z);

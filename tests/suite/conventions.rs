@@ -23,7 +23,7 @@ unsafe extern "C" {
     fn cached_forget();
     fn setup_new(points: i32, inverse: i32) -> *mut u8;
     fn setup_free(plan: *mut u8);
-    fn open_new(n: i32) -> *mut u8;
+    fn open_new(n: i32, inverse: i32) -> *mut u8;
 }
 
 #[test]
@@ -148,7 +148,7 @@ fn hints_unlock_scratch_and_open_plans() {
         z
     });
     compare!(SINGLE, vouched_open_fft, {
-        let (mut z, plan) = (floats(256), open_new(128));
+        let (mut z, plan) = (floats(256), open_new(128, 1));
         vouched_open_fft(plan, z.as_mut_ptr());
         free(plan.cast());
         z

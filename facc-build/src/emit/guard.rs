@@ -1,8 +1,9 @@
 //! The parts of an adapter that decide whether a call was verified.
 
 use super::code::{self, Code, WIDTH};
+use crate::member::Member;
 use crate::scan::Type;
-use crate::spec::{Argument, Member, Mode};
+use crate::spec::{Argument, Mode};
 use crate::{text, words};
 
 impl Code<'_> {
@@ -13,7 +14,13 @@ impl Code<'_> {
             .position(|argument| *argument == Argument::Plan)
             .map_or("", |index| &self.names[index]);
         let kind = if member.slot.kind.pointee().is_some() { "void *".into() } else { member.slot.kind.declare("") };
-        format!("FACC_FIELD({kind}, {plan}, {} /* {} */)", member.offset, text::c_comment(&member.slot.name))
+        let name = text::c_comment(&member.slot.name);
+        match member.via {
+            Some(pointer) => {
+                format!("FACC_FIELD({kind}, FACC_FIELD(void *, {plan}, {pointer} /* {name} */), {})", member.offset)
+            }
+            None => format!("FACC_FIELD({kind}, {plan}, {} /* {name} */)", member.offset),
+        }
     }
 
     /// The parameters that the mode depends on.
@@ -34,6 +41,7 @@ impl Code<'_> {
             Type::Integer(integer) => {
                 format!("{} == {}", self.member(member), code::integer_literal(*value, integer.signed))
             }
+            _ if member.sign_only => format!("{} {} 0", self.member(member), if *value < 0 { '<' } else { '>' }),
             Type::Float(_) => format!("{} == {:?}", self.member(member), f64::from_bits(*value as u64)),
             _ => format!("{} {} NULL", self.member(member), if *value == 0 { "==" } else { "!=" }),
         });
@@ -46,6 +54,15 @@ impl Code<'_> {
         text += &code::call(0, "FACC_INLINE int facc_mode", &parameters, "\n{");
         for index in self.flags().into_iter().filter(|index| self.arguments()[*index] == Argument::Plan) {
             text += &format!("    if (!{})\n        return -1;\n", self.names[index]);
+        }
+        let reads_table = self.plan.spec.modes[0].key.iter().any(|(member, _)| member.sign_only);
+        if let Some((member, encoding)) = self.plan.spec.plan_length.as_ref().filter(|_| reads_table) {
+            let admitted = if self.plan.spec.domain.family.is_some() { "facc_possible" } else { "facc_verified" };
+            text += "    /* At other sizes its table may be too short to read. */\n";
+            text += &format!(
+                "    if (!{admitted}({}))\n        return -1;\n",
+                code::points(*encoding, &self.member(member))
+            );
         }
         for (number, group) in self.groups.iter().enumerate() {
             let mut settings: Vec<Vec<String>> = group.iter().map(|mode| self.conditions(mode)).collect();

@@ -8,6 +8,7 @@ pub(crate) use memory::{garbage, read};
 pub(crate) use reference::{error, expected, real_bins};
 pub(crate) use signal::{Samples, distance, impulse, noise, scaled};
 
+use crate::member::Snapshot;
 use crate::probe::{Buffer, Call, Entry, Observation, Probe, Value};
 use crate::reason::{Failure, Reason};
 use crate::spec::{Argument, Frame, Mode, Recipe, Returns};
@@ -78,7 +79,7 @@ impl<'a> Shot<'a> {
         call.digest = self.digest;
     }
 
-    fn reading(&self, call: &Call, observation: Observation, plan: Vec<u8>) -> Reading {
+    fn reading(&self, call: &Call, observation: Observation, plan: Snapshot) -> Reading {
         let (frame, points) = (self.frame, self.points());
         let returned = match self.mode.returns {
             Returns::Constant(value) => observation.result == value,
@@ -120,7 +121,7 @@ pub(crate) struct Reading {
     pub fault: Option<Failure>,
     pub observation: Observation,
     /// The plan as its constructor left it.
-    pub plan: Vec<u8>,
+    pub plan: Snapshot,
 }
 
 /// Adds the constructor's call, if any, and the function's, which it gives back.
@@ -184,7 +185,7 @@ pub(crate) fn perform(probe: &mut Probe, steps: &[Step]) -> Result<Vec<Result<Re
         if plan.as_ref().is_some_and(|plan| plan.result == 0) {
             return Err(Failure::Returns);
         }
-        Ok(shot.reading(&calls[index], take(index)?, plan.unwrap_or_default().block))
+        Ok(shot.reading(&calls[index], take(index)?, plan.unwrap_or_default().snapshot()))
     });
     Ok(readings.collect())
 }

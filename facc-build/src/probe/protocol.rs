@@ -1,6 +1,7 @@
 //! What the build script and the server say to each other, in native 64-bit words. `c/server.c` is the other end.
 
 use crate::flow::{FunctionId, GlobalId};
+use crate::member::Snapshot;
 use crate::reason::Failure;
 use std::io::{self, Read};
 
@@ -80,6 +81,8 @@ pub(crate) struct Observation {
     pub result_buffer: Option<usize>,
     /// The memory at the result: see `Call::peek`.
     pub block: Vec<u8>,
+    /// For a call without buffers that returns a block: see `Snapshot::behind`.
+    pub behind: Vec<u8>,
     pub sets_errno: bool,
     pub prints: bool,
     pub overruns: bool,
@@ -88,6 +91,12 @@ pub(crate) struct Observation {
     pub runs: u64,
     pub digest: u64,
     pub buffers: Vec<Vec<u8>>,
+}
+
+impl Observation {
+    pub fn snapshot(self) -> Snapshot {
+        Snapshot { block: self.block, behind: self.behind }
+    }
 }
 
 /// The calls of a sequence that returned, and what stopped the next one.
@@ -146,6 +155,7 @@ pub(super) fn observation(from: &mut impl Read, call: &Call) -> io::Result<Obser
         result: result as i64,
         result_buffer: (buffer as usize).checked_sub(1),
         block: bytes(from, block)?,
+        behind: bytes(from, (Snapshot::WORDS * Snapshot::BEHIND) as u64)?,
         sets_errno: errno != 0,
         prints: prints != 0,
         overruns: overruns != 0,

@@ -9,7 +9,7 @@ setup *setup_new(int points, int inverse)
     if (points < 1 || (points & (points - 1)))
         return NULL;
     setup *s = malloc(sizeof *s);
-    s->points = points, s->inverse = inverse != 0;
+    s->points = points;
     s->twiddles = malloc(points * sizeof *s->twiddles);
     for (int k = 0; k < points; k++) {
         s->twiddles[k].re = cos(2 * M_PI * k / points);

@@ -1,3 +1,4 @@
 #include "planned.h"
 
-struct setup { int points, inverse; point *twiddles; };
+/* Only the table knows the direction. */
+struct setup { int points; point *twiddles; };

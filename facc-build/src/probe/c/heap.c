@@ -25,6 +25,17 @@ size_t block_bytes(const void *start)
     return found ? found->bytes : 0;
 }
 
+void follow_pointers(const void *start, size_t bytes, unsigned char behind[WORDS][BEHIND])
+{
+    memset(behind, 0xFF, WORDS * BEHIND);
+    for (size_t word = 0; word < WORDS && (word + 1) * sizeof(void *) <= bytes; word++)
+        for (size_t i = 0; i < count; i++) {
+            size_t offset = ((const uintptr_t *)start)[word] - (uintptr_t)blocks[i].start, left = blocks[i].bytes - offset;
+            if (offset < blocks[i].bytes)
+                memcpy(behind[word], blocks[i].start + offset, left < BEHIND ? left : BEHIND);
+        }
+}
+
 void *__wrap_memalign(size_t alignment, size_t bytes)
 {
     void *start;

@@ -21,6 +21,9 @@ extern volatile int under_test;
 
 /* The size of the live block that starts here, or zero. */
 size_t block_bytes(const void *start);
+/* Copies BEHIND bytes from where each of the first WORDS words of a block points, if that is in a live block. */
+enum { WORDS = 32, BEHIND = 32 };
+void follow_pointers(const void *start, size_t bytes, unsigned char behind[WORDS][BEHIND]);
 /* A hash of the library's variables and of the heap that they reach, blind to where blocks lie. */
 uint64_t state_digest(const char *library);
 

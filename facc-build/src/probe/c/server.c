@@ -125,6 +125,9 @@ static const word *call(const word *next, word *results, size_t index)
                          overrun, budget - steps_left, adapter_runs, digest ? state_digest(library) : 0, bytes};
     tell(report, sizeof report);
     tell(result->pointer, bytes);
+    unsigned char behind[WORDS][BEHIND];
+    follow_pointers(result->pointer, peek || count ? 0 : bytes, behind);
+    tell(behind, sizeof behind);
     for (int i = 0; i < count; i++) {
         tell(buffers[i].data, buffers[i].bytes);
         /* The addresses stay taken, so a pointer that was kept can only crash. */
