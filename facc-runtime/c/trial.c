@@ -11,8 +11,8 @@
 
 enum { MOST_BUFFERS = 8, SLOTS = sizeof(facc_verdicts) / sizeof(unsigned), PROBES = 16, UNTOUCHED_ERRNO = 7777 };
 
-/* All ones is NaN, so an original that reads what it should not gives itself away. */
-enum { FILL = 0xFF };
+/* 12 as a float and two million as a double: reading it spoils a result, and any arithmetic changes it. */
+enum { FILL = 0x41 };
 
 struct facc_trial {
     struct { unsigned char *block, *data; size_t bytes, total; int scratch; } buffers[MOST_BUFFERS];
@@ -131,12 +131,12 @@ static int lane_survived(const facc_trial *trial, const facc_dft *job, const voi
 static int only_fill_is_left(const facc_trial *trial)
 {
     for (int i = 0; i < trial->count; i++) {
-        unsigned char all = FILL;
+        int changed = 0;
         if (trial->buffers[i].scratch)
             memset(trial->buffers[i].data, FILL, trial->buffers[i].bytes);
         for (size_t j = 0; j < trial->buffers[i].total; j++)
-            all &= trial->buffers[i].block[j];
-        if (all != FILL)
+            changed |= trial->buffers[i].block[j] ^ FILL;
+        if (changed)
             return 0;
     }
     return 1;

@@ -96,7 +96,7 @@ impl Seed {
         };
         let text: String =
             self.files.iter().map(|file| read(file).replace("#include \"radix2.h\"", &read("radix2.h"))).collect();
-        let is_code = |line: &&str| !["//", "/*", "#include \""].iter().any(|start| line.starts_with(start));
+        let is_code = |line: &&str| !["//", "#include \""].iter().any(|start| line.starts_with(start));
         text.lines().filter(is_code).map(|line| line.replace("SAMPLE", "float") + "\n").collect()
     }
 }

@@ -8,6 +8,13 @@ void spinning(float *z, int n)
         z[0] += z[1];
 }
 
+// kept: idling does not finish within its step budget
+void idling(float *z, int n)
+{
+    for (z[0] += z[n & 1];;)
+        continue;
+}
+
 // kept: wandering crashes or overruns a buffer
 void wandering(float *z, int n) { z[n + 5000000] += z[0]; }
 

@@ -52,6 +52,12 @@ void wary(float *z, int n) { radix2(z, z + 1, 2, n, errno == EINTR ? 1 : -1); }
 // kept: terminated it also crashes or overruns a buffer
 void terminated(float *z, int n) { FFT(z, n), z[2 * n] = 0; }
 
+// kept: overreaching it also crashes or overruns a buffer
+void overreaching(float *z, int n) { FFT(z, n), z[2 * n] /= n; }
+
+// kept: underreaching it also crashes or overruns a buffer
+void underreaching(float *z, int n) { FFT(z, n), z[-50] /= n; }
+
 // kept: logged it uses `fopen`
 void logged(float *z, int n) { FFT(z, n), fclose(fopen("log", "w")); }
 

@@ -63,9 +63,9 @@ fn a_new_block_of_any_length_can_be_freed() {
 
 #[test]
 fn a_size_that_the_build_did_not_try_is_judged_at_its_first_call() {
-    for (n, route) in [(76, DOUBLE), (77, Slow), (78, Slow), (76, DOUBLE), (100, DOUBLE)] {
+    for (n, route) in [(76, DOUBLE), (77, Slow), (78, Slow), (79, Slow), (76, DOUBLE), (100, DOUBLE)] {
         compare!(route, halves_dft, {
-            let mut output = doubles(2 * n);
+            let mut output = doubles(2 * n + 1);
             assert_eq!(halves_dft(floats(2 * n).as_ptr(), output.as_mut_ptr(), n as i32), n as i32);
             output
         });

@@ -75,7 +75,7 @@ impl<'a> Shot<'a> {
             _ => Value::Buffer(self.buffer(index)),
         });
         let call = push_recipe(calls, self.entry, &self.mode.recipe, points, arrays.collect(), self.budget);
-        call.buffers = contents.into_iter().map(|bytes| Buffer { bytes, shift }).collect();
+        call.buffers = contents.into_iter().map(|bytes| Buffer { bytes, shift, poison: self.poison }).collect();
         call.digest = self.digest;
     }
 

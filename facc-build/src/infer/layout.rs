@@ -48,7 +48,7 @@ pub(super) fn fit(
         arrays.filter_map(|(index, (_, slot))| Some((index, slot.kind.element()?))).collect();
     let buffer = |&(index, element): &(usize, &Element)| {
         let count = (room + 8) * element.length.clamp(4, 16) + element.length;
-        Buffer { bytes: experiment::garbage(element.scalar, count, index), shift: 0 }
+        Buffer { bytes: experiment::garbage(element.scalar, count, index), shift: 0, poison: false }
     };
     let mut calls = Vec::new();
     let pointers = (0..arrays.len()).map(Value::Buffer).collect();

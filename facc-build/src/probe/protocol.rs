@@ -51,6 +51,9 @@ pub(crate) struct Buffer {
     pub bytes: Vec<u8>,
     /// How far it starts after a multiple of 64.
     pub shift: usize,
+    /// Whether its margins are NaN, which gives away a read. Otherwise they are ordinary numbers,
+    /// since NaN stays NaN whatever is done to it.
+    pub poison: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -114,7 +117,7 @@ pub(super) fn encode(calls: &[Call]) -> Vec<u8> {
         let (peek, count) = (call.peek as u64, call.buffers.len() as u64);
         put(&mut bytes, &[call.entry.code(), call.budget, peek, call.digest.into(), call.held.into(), count]);
         for buffer in &call.buffers {
-            put(&mut bytes, &[buffer.bytes.len() as u64, buffer.shift as u64]);
+            put(&mut bytes, &[buffer.bytes.len() as u64, buffer.shift as u64, if buffer.poison { 0xFF } else { 0x41 }]);
             bytes.extend_from_slice(&buffer.bytes);
             bytes.resize(bytes.len().next_multiple_of(8), 0);
         }

@@ -12,18 +12,19 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "facc.h"
 
-enum { PAGE = 65536, GAP = 1 << 26, MARGIN = 256, FILL = 0xFF, MOST = 16, UNTOUCHED_ERRNO = 7777 };
+enum { GAP = 1 << 26, MARGIN = 256, MOST = 16, UNTOUCHED_ERRNO = 7777 };
 enum { VALUE_PLAIN, VALUE_BUFFER, VALUE_RESULT };
 
 static int from_host, to_host;
 static const char *library;
 static void (*dispatch)(int64_t entry, word *arguments, word *result);
 static volatile int *ending;
-static uint64_t steps_left = UINT64_MAX;
+static uint64_t steps_left = UINT64_MAX, steps_given = UINT64_MAX;
 volatile int under_test;
 
 void receive(void *data, size_t bytes)
@@ -63,30 +64,50 @@ static void on_timer(int number)
         give_up(END_HANGS);
 }
 
-/* A buffer with margins of NaN, alone in a wide stretch of unmapped memory. */
-typedef struct { unsigned char *region, *data; size_t mapped, bytes; } buffer;
-
-static buffer make_buffer(size_t bytes, size_t shift, const void *contents)
+/* gcc counts no steps in an empty loop. Code that is counted, and that stays at one step with the
+   same registers from tick to tick, is in one. */
+static void on_tick(int number, siginfo_t *info, void *context)
 {
-    size_t mapped = (bytes + shift + 2 * MARGIN + PAGE - 1) / PAGE * PAGE;
+    static mcontext_t registers;
+    static uint64_t steps, repeats;
+    const mcontext_t *now = &((ucontext_t *)context)->uc_mcontext;
+    (void)number, (void)info;
+    int same = under_test && steps_left != steps_given && steps_left == steps;
+    /* By hand, since the sanitizer would look at a call of memcmp. */
+    for (size_t i = 0; i < sizeof *now; i++) {
+        unsigned char byte = ((const volatile unsigned char *)now)[i];
+        same &= ((unsigned char *)&registers)[i] == byte;
+        ((unsigned char *)&registers)[i] = byte;
+    }
+    steps = steps_left, repeats = same ? repeats + 1 : 0;
+    if (repeats == 4)
+        give_up(END_HANGS);
+}
+
+/* A buffer with filled margins, alone in a wide stretch of unmapped memory. */
+typedef struct { unsigned char *region, *data; size_t mapped, bytes; int fill; } buffer;
+
+static buffer make_buffer(size_t bytes, size_t shift, int fill, const void *contents)
+{
+    size_t page = getpagesize(), mapped = (bytes + shift + 2 * MARGIN + page - 1) / page * page;
     unsigned char *region = mmap(NULL, mapped + 2 * GAP, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (region == MAP_FAILED || mprotect(region + GAP, mapped, PROT_READ | PROT_WRITE))
         give_up(END_EATS_MEMORY);
     unsigned char *end = region + GAP + mapped;
     unsigned char *data = (unsigned char *)((uintptr_t)(end - MARGIN - bytes - shift) & ~(uintptr_t)63) + shift;
-    memset(data - MARGIN / 2, FILL, end - data + MARGIN / 2);
+    memset(region + GAP, fill, mapped);
     memcpy(data, contents, bytes);
-    return (buffer){region, data, mapped, bytes};
+    return (buffer){region, data, mapped, bytes, fill};
 }
 
 static int overran(const buffer *b)
 {
-    unsigned char all = FILL;
-    for (const unsigned char *p = b->data - MARGIN / 2; p < b->data; p++)
-        all &= *p;
+    int changed = 0;
+    for (const unsigned char *p = b->region + GAP; p < b->data; p++)
+        changed |= *p ^ b->fill;
     for (const unsigned char *p = b->data + b->bytes; p < b->region + GAP + b->mapped; p++)
-        all &= *p;
-    return all != FILL;
+        changed |= *p ^ b->fill;
+    return changed != 0;
 }
 
 /* Makes one call, reports it, and returns where the next one starts. */
@@ -97,8 +118,8 @@ static const word *call(const word *next, word *results, size_t index)
     buffer buffers[MOST];
     word arguments[MOST], *result = results + index;
     for (int i = 0; i < count; i++) {
-        buffers[i] = make_buffer(next[0].integer, next[1].integer, next + 2);
-        next += 2 + (buffers[i].bytes + 7) / 8;
+        buffers[i] = make_buffer(next[0].integer, next[1].integer, next[2].integer, next + 3);
+        next += 3 + (buffers[i].bytes + 7) / 8;
     }
     for (int64_t i = 0, total = next++->integer; i < total; i++, next += 2) {
         arguments[i] = next[0].integer == VALUE_RESULT ? results[next[1].integer] : next[1];
@@ -109,7 +130,7 @@ static const word *call(const word *next, word *results, size_t index)
     /* Steps decide. CPU time only stops code that is not counted. */
     setitimer(ITIMER_PROF, &(struct itimerval){{1, 0}, {20 + budget / 10000000, 0}}, NULL);
     off_t printed = lseek(1, 0, SEEK_CUR);
-    steps_left = budget, adapter_runs = 0, facc_held = held, under_test = 1;
+    steps_left = steps_given = budget, adapter_runs = 0, facc_held = held, under_test = 1;
     errno = UNTOUCHED_ERRNO;
     dispatch(entry, arguments, result);
     int error = errno;
@@ -145,6 +166,8 @@ static void run_sequence(const word *request)
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != server)
             _exit(1);
         sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_timer, .sa_flags = SA_RESTART}, NULL);
+        sigaction(SIGVTALRM, &(struct sigaction){.sa_sigaction = on_tick, .sa_flags = SA_RESTART | SA_SIGINFO}, NULL);
+        setitimer(ITIMER_VIRTUAL, &(struct itimerval){{0, 4000}, {0, 4000}}, NULL);
         use_real_backend();
         size_t count = request++->integer;
         word *results = calloc(count + 1, sizeof *results);
@@ -164,7 +187,7 @@ static void reference_dft(word *request)
     size_t n = request[0].integer;
     facc_array array = {request + 2, request + 3, 2, FACC_F64, FACC_NATURAL};
     if (!facc_run(&(facc_dft){n, (int)request[1].integer, 1, array, array, 1000}))
-        memset(request + 2, FILL, 16 * n);
+        memset(request + 2, 0xFF /* NaN */, 16 * n);
     tell(request + 2, 16 * n);
 }
 
