@@ -150,6 +150,11 @@ impl Frame {
         self.scalar(&self.input).min(self.scalar(&self.output))
     }
 
+    /// The arrays that the caller passes, each with its index.
+    pub fn passed(&self) -> impl Iterator<Item = (usize, &Array)> + Clone {
+        self.arrays.iter().enumerate().filter(|(_, array)| array.parameter.is_some())
+    }
+
     pub fn allocates(&self) -> bool {
         self.arrays[self.output.re.array].parameter.is_none()
     }

@@ -78,7 +78,7 @@ fn layout(signature: &Signature, frame: &Frame, layout: &Layout) -> String {
     }
 }
 
-/// Such as "Re of the inner bins at 2, step 2".
+/// Such as "Re of bin 1 at 2 and on by 2".
 fn run(run: &Run, split: bool) -> String {
     let bins = match (run.bins, run.gain == 0.0) {
         (_, true) => "nothing".into(),

@@ -109,7 +109,7 @@ impl Code<'_> {
             ),
             false => format!("    size_t points = {length};\n"),
         };
-        let admitted = if self.plan.spec.domain.family.is_some() { "facc_possible" } else { "facc_verified" };
+        let admitted = self.size_test();
         let attempt = |result: &str| {
             let start = format!("int done = {admitted}(points) && facc_fast");
             let fast = code::call(4, &start, &self.fast_parameters(Some(result)), ";");

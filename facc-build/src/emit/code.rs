@@ -83,14 +83,12 @@ impl<'p> Code<'p> {
     }
 
     pub fn array(&self, array: &Array) -> String {
-        array.parameter.map_or(format!("({} *)*result", array.scalar.c_name()), |index| self.names[index].clone())
+        array.parameter.map_or("result".into(), |index| self.names[index].clone())
     }
 
     /// Whether some call is not for this adapter by its flags alone.
     pub fn has_flags(&self) -> bool {
-        self.arguments()
-            .iter()
-            .any(|argument| matches!(argument, Argument::Integer(_) | Argument::Float(_) | Argument::Plan))
+        !self.flags().is_empty()
     }
 
     /// The value that a call returns, as an expression that may use `mode`.

@@ -57,7 +57,7 @@ impl Code<'_> {
         }
         let reads_table = self.plan.spec.modes[0].key.iter().any(|(member, _)| member.sign_only);
         if let Some((member, encoding)) = self.plan.spec.plan_length.as_ref().filter(|_| reads_table) {
-            let admitted = if self.plan.spec.domain.family.is_some() { "facc_possible" } else { "facc_verified" };
+            let admitted = self.size_test();
             text += "    /* At other sizes its table may be too short to read. */\n";
             text += &format!(
                 "    if (!{admitted}({}))\n        return -1;\n",
@@ -77,6 +77,11 @@ impl Code<'_> {
             };
         }
         text + "    return -1;\n}\n"
+    }
+
+    /// The function that tells whether a size may be run.
+    pub fn size_test(&self) -> &'static str {
+        if self.plan.spec.domain.family.is_some() { "facc_possible" } else { "facc_verified" }
     }
 
     pub fn verified_function(&self) -> String {
@@ -124,8 +129,7 @@ impl Code<'_> {
     /// Each is true of a call that must go to the original.
     pub fn pointer_faults(&self) -> Vec<String> {
         let (spec, twins) = (&self.plan.spec, self.twins());
-        let passed: Vec<_> =
-            spec.frame.arrays.iter().enumerate().filter(|(_, array)| array.parameter.is_some()).collect();
+        let passed: Vec<_> = spec.frame.passed().collect();
         let aligned =
             passed.iter().map(|(_, array)| format!("!facc_aligned({}, {})", self.array(array), spec.domain.alignment));
         let mut faults: Vec<String> = aligned.collect();

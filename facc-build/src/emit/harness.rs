@@ -58,9 +58,8 @@ pub(crate) fn harness(sources: &Sources, plan: &Plan) -> String {
         && frame.scalar(input) == frame.scalar(output)
         && in_order
         && is_plain(&mode);
-    let passed = || frame.arrays.iter().enumerate().filter(|(_, array)| array.parameter.is_some());
-    let bytes: Vec<String> = passed().map(|(_, array)| array.bytes(points).to_string()).collect();
-    let spoilt = passed().filter(|(index, array)| input.uses(*index) && (array.scratch || output.uses(*index)));
+    let bytes: Vec<String> = frame.passed().map(|(_, array)| array.bytes(points).to_string()).collect();
+    let spoilt = frame.passed().filter(|(index, array)| input.uses(*index) && (array.scratch || output.uses(*index)));
     let facts = [
         frame.length(points),
         frame.real.into(),

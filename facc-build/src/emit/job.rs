@@ -18,7 +18,7 @@ impl Code<'_> {
     }
 
     fn operand(&self, array: usize) -> String {
-        self.plan.spec.frame.arrays[array].parameter.map_or("result".into(), |at| self.names[at].clone())
+        self.array(&self.plan.spec.frame.arrays[array])
     }
 
     /// `block` stands for the memory that the call returns.

@@ -10,4 +10,4 @@ mod trial;
 
 pub(crate) use adapter::adapter;
 pub(crate) use harness::harness;
-pub(crate) use patch::{accessor, patched, thunk, without_bom};
+pub(crate) use patch::{accessor, patched, stand_in, thunk};

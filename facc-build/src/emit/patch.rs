@@ -112,18 +112,19 @@ pub(crate) fn patched(index: usize, unit: &Unit, plans: &[&Plan], folder: &Path)
     epilogue.dedup();
     for (number, file) in files.iter().enumerate() {
         let (before, after) = if number == 0 { (prologue.as_str(), epilogue.concat()) } else { ("", String::new()) };
-        let head = format!("{before}#line 1 {}\n", text::c_string(file));
         let edited = apply(&read(file)?, edits.remove(file).unwrap_or_default());
-        let contents = [head.as_bytes(), without_bom(&edited), b"\n\n", after.as_bytes()].concat();
+        let contents = stand_in(file, before, &edited, &after);
         crate::error::write(&folder.join(copy(number)), contents)
             .map_err(|error| Reason::Unpatchable(error.to_string()))?;
     }
     Ok(Some(Source::copy(folder.join(copy(0)), files.iter().map(Path::new))))
 }
 
-/// A byte order mark is only allowed at the very start of a file.
-pub(crate) fn without_bom(text: &[u8]) -> &[u8] {
-    text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text)
+/// The text of `file` between two additions, under its own name and line numbers.
+pub(crate) fn stand_in(file: &str, before: &str, text: &[u8], after: &str) -> Vec<u8> {
+    let head = format!("{before}#line 1 {}\n", text::c_string(file));
+    // A byte order mark is only allowed at the very start of a file.
+    [head.as_bytes(), text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text), b"\n\n", after.as_bytes()].concat()
 }
 
 fn apply(text: &[u8], mut edits: Vec<(Range<usize>, String)>) -> Vec<u8> {

@@ -51,8 +51,7 @@ impl Code<'_> {
         text += "/* Compares the original with the back end on a private signal, once for each size and setting. */\n";
         text += &code::call(0, "FACC_OUTLINE int facc_try", &parameters, "\n{");
         text += "    facc_trial *trial = facc_trial_begin();\n    if (!trial)\n        return FACC_REFUSED;\n";
-        let mut arrays: Vec<_> =
-            spec.frame.arrays.iter().enumerate().filter(|(_, array)| array.parameter.is_some()).collect();
+        let mut arrays: Vec<_> = spec.frame.passed().collect();
         arrays.sort_by_key(|(index, _)| spec.frame.output.uses(*index));
         for (index, array) in arrays {
             let twin = twins.iter().find(|(output, _)| *output == index);

@@ -62,7 +62,7 @@ impl<'a> Shot<'a> {
 
     fn push_calls(&self, calls: &mut Vec<Call>) {
         let (frame, points) = (self.frame, self.points());
-        let passed = frame.arrays.iter().enumerate().filter(|(_, array)| array.parameter.is_some());
+        let passed = frame.passed();
         let fill = |(index, array): (usize, &crate::spec::Array)| match self.poison {
             true => vec![0xFF; array.bytes(points)],
             false => garbage(array.scalar, array.extent.at(points), index),

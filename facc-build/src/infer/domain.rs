@@ -173,8 +173,7 @@ impl Sweep<'_, '_, '_> {
         let limit =
             failures.keys().find(|points| points.is_power_of_two() && largest.is_power_of_two() && **points > largest);
         let overran = |(points, (_, failure)): (&usize, &(usize, Failure))| {
-            (!points.is_power_of_two() || limit.is_some_and(|limit| points >= limit))
-                && matches!(failure, Failure::Crashes | Failure::Strays)
+            !points.is_power_of_two() && matches!(failure, Failure::Crashes | Failure::Strays)
         };
         let irregular = sizes.keys().any(|points| !points.is_power_of_two());
         let powers_of_two = !irregular || failures.iter().filter(|(points, _)| **points < largest).any(overran);

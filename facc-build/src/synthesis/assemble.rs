@@ -66,10 +66,11 @@ fn build(context: &Context, plans: &[Plan], findings: &Findings) -> Result<Resul
             .collect();
         let patch = |plans: &[&Plan]| emit::patched(index, &units[index], plans, &job.folder.join("patched"));
         let blame = |reason: Reason| Ok(Err(own.iter().map(|plan| (plan.id, reason.clone())).collect()));
-        let alone: Faults = own.iter().filter_map(|plan| Some((plan.id, patch(&[plan]).err()?))).collect();
         match patch(&own) {
-            _ if !alone.is_empty() => Ok(Err(alone)),
-            Err(reason) => blame(reason),
+            Err(reason) => {
+                let alone: Faults = own.iter().filter_map(|plan| Some((plan.id, patch(&[plan]).err()?))).collect();
+                if alone.is_empty() { blame(reason) } else { Ok(Err(alone)) }
+            }
             Ok(Some(source)) => match job.tools.compile(&source, &object) {
                 Ok(()) => Ok(Ok(object)),
                 Err(message) => blame(Reason::Unpatchable(toolchain::gist(&message))),

@@ -10,7 +10,7 @@ use crate::scan::{Pointee, Type, Views};
 use crate::screen::{self, Candidate};
 use crate::spec::{Argument, Spec};
 use crate::toolchain::{self, Source};
-use crate::{emit, error, parallel, text, words};
+use crate::{emit, error, parallel, words};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) type Specs = BTreeMap<FunctionId, Spec>;
@@ -183,8 +183,7 @@ fn library(context: &Context, candidates: &[Candidate]) -> Result<Library, Strin
         let mut source = Source::plain(original);
         if !addition.is_empty() {
             let text = std::fs::read(original).map_err(|error| error.to_string())?;
-            let head = format!("#line 1 {}\n", text::c_string(&original.to_string_lossy()));
-            let contents = [head.as_bytes(), emit::without_bom(&text), b"\n\n", addition.as_bytes()].concat();
+            let contents = emit::stand_in(&original.to_string_lossy(), "", &text, &addition);
             error::write(&file, contents).map_err(|error| error.to_string())?;
             source = Source::copy(file.clone(), [original.as_path()]);
         }
