@@ -31,7 +31,7 @@ fn peak_megabytes() -> i64 {
 /// Makes one object that shows only its harnesses, since libraries tend to use the same names.
 fn isolate(case: &case::Case, out: &Path, functions: &[&str]) -> PathBuf {
     let object = out.join(&case.name).with_extension("o");
-    let mut link = cc::Build::new().include(env::var("DEP_FACC1_INCLUDE").unwrap()).get_compiler().to_command();
+    let mut link = cc::Build::new().include(env::var("DEP_FACC2_INCLUDE").unwrap()).get_compiler().to_command();
     link.args(functions.iter().map(|name| out.join("facc").join(&case.name).join(format!("{name}.harness.c"))));
     run(link.args(["-w", "-r", "-nostdlib"]).arg(out.join(format!("lib{}.a", case.name))).arg("-o").arg(&object));
     run(Command::new("objcopy").args(["-w", "-G", "facc_harness_*"]).arg(&object));
@@ -40,7 +40,7 @@ fn isolate(case: &case::Case, out: &Path, functions: &[&str]) -> PathBuf {
 
 fn main() {
     println!("cargo:rerun-if-env-changed=FACC_BENCH");
-    println!("cargo:rustc-env=FACC_BACKEND={}", env::var("DEP_FACC1_BACKEND").unwrap());
+    println!("cargo:rustc-env=FACC_BACKEND={}", env::var("DEP_FACC2_BACKEND").unwrap());
     let out = PathBuf::from(env::var("OUT_DIR").unwrap());
     let folder = env::var_os("FACC_BENCH").map(PathBuf::from);
     let cases = folder.iter().flat_map(|folder| case::cases(folder));

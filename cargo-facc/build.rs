@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn runtime(key: &str) -> String {
-    env::var(format!("DEP_FACC_RUNTIME1_{key}")).expect("facc-runtime sets every key")
+    env::var(format!("DEP_FACC_RUNTIME2_{key}")).expect("facc-runtime sets every key")
 }
 
 fn main() -> io::Result<()> {

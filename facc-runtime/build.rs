@@ -133,10 +133,10 @@ fn main() {
         wide.file("c/passes.c").flag("-mavx2").define("FACC_PASSES", "facc_passes_avx2");
         build.objects(wide.compile_intermediates()).define("FACC_HAVE_AVX2", None);
     }
-    build.compile("facc_runtime1");
+    build.compile("facc_runtime2");
 
     println!("cargo:INCLUDE={}", Path::new(&variable("CARGO_MANIFEST_DIR")).join("include").display());
-    println!("cargo:ARCHIVE={}", Path::new(&out).join("libfacc_runtime1.a").display());
+    println!("cargo:ARCHIVE={}", Path::new(&out).join("libfacc_runtime2.a").display());
     println!("cargo:BACKEND={backend}");
     println!("cargo:KERNELS={kernels}");
     println!("cargo:STATS={}", enabled("stats"));

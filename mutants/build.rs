@@ -2,12 +2,12 @@
 
 fn main() {
     println!("cargo:rerun-if-changed=build.rs");
-    for key in ["INCLUDE", "ARCHIVE", "BACKEND", "KERNELS", "STATS"].map(|key| format!("DEP_FACC1_{key}")) {
+    for key in ["INCLUDE", "ARCHIVE", "BACKEND", "KERNELS", "STATS"].map(|key| format!("DEP_FACC2_{key}")) {
         println!("cargo:rustc-env={key}={}", std::env::var(&key).unwrap());
     }
     println!("cargo:rustc-env=TARGET={}", std::env::var("TARGET").unwrap());
     println!(
-        "cargo:rustc-link-arg=-Wl,--export-dynamic,-u,facc1_run,-u,facc1_verdict,-u,facc1_match,-u,facc1_quick_plans,-u,facc1_count"
+        "cargo:rustc-link-arg=-Wl,--export-dynamic,-u,facc2_run,-u,facc2_verdict,-u,facc2_match,-u,facc2_quick_plans,-u,facc2_count"
     );
     println!("cargo:rustc-link-arg=-Wl,-u,__wrap_malloc,-u,__wrap_calloc,-u,__wrap_free");
 }

@@ -24,7 +24,7 @@ fn accelerate(library: &str, functions: &[&str], sizes: BTreeSet<usize>) {
 
 fn main() {
     println!("cargo:rerun-if-changed=c");
-    let facc = |key: &str| env::var(format!("DEP_FACC1_{key}")).expect("facc sets every key");
+    let facc = |key: &str| env::var(format!("DEP_FACC2_{key}")).expect("facc sets every key");
     println!("cargo:rustc-env=FACC_BACKEND={}", facc("BACKEND"));
     println!("cargo:rerun-if-env-changed=FACC_NAMED");
     let given = env::var("FACC_NAMED").ok().filter(|most| !most.is_empty());

@@ -10,8 +10,8 @@ fn main() {
     }
     let reports = ["tables", "shapes"].map(|name| facc_build::accelerate(format!("../tests/corpus/{name}.c")));
     if is_sanitized {
-        let include = env::var("DEP_FACC1_INCLUDE").unwrap();
-        let list = Path::new(&env::var("DEP_FACC1_ARCHIVE").unwrap()).with_file_name("sources.txt");
+        let include = env::var("DEP_FACC2_INCLUDE").unwrap();
+        let list = Path::new(&env::var("DEP_FACC2_ARCHIVE").unwrap()).with_file_name("sources.txt");
         let list = std::fs::read_to_string(list).unwrap();
         let (flags, files): (Vec<&str>, Vec<&str>) = list.lines().partition(|line| line.starts_with('-'));
         let mut build = cc::Build::new();

@@ -25,13 +25,13 @@ struct Allocator {
 }
 
 unsafe extern "C" {
-    safe fn facc1_native_has(isa: c_uint) -> c_int;
-    safe fn facc1_native_estimate(points: usize, scalar: c_uint, recipe: &mut Recipe) -> f32;
-    fn facc1_native_plan(points: usize, scalar: c_uint, recipe: &Recipe, memory: &Allocator) -> *const c_void;
-    fn facc1_native_scratch(plan: *const c_void) -> usize;
-    fn facc1_native_run(plan: *const c_void, sign: c_int, input: *const u8, output: *mut u8, scratch: *mut u8);
-    fn facc1_native_pass(plan: *const c_void, index: c_uint, input: *const u8, output: *mut u8, scratch: *mut u8);
-    fn facc1_backend_kernel(points: usize, scalar: c_uint, kernel: *mut Raw) -> c_int;
+    safe fn facc2_native_has(isa: c_uint) -> c_int;
+    safe fn facc2_native_estimate(points: usize, scalar: c_uint, recipe: &mut Recipe) -> f32;
+    fn facc2_native_plan(points: usize, scalar: c_uint, recipe: &Recipe, memory: &Allocator) -> *const c_void;
+    fn facc2_native_scratch(plan: *const c_void) -> usize;
+    fn facc2_native_run(plan: *const c_void, sign: c_int, input: *const u8, output: *mut u8, scratch: *mut u8);
+    fn facc2_native_pass(plan: *const c_void, index: c_uint, input: *const u8, output: *mut u8, scratch: *mut u8);
+    fn facc2_backend_kernel(points: usize, scalar: c_uint, kernel: *mut Raw) -> c_int;
 }
 
 #[repr(align(64))]
@@ -58,7 +58,7 @@ unsafe extern "C" fn resize(context: *mut c_void, block: *mut c_void, bytes: usi
 
 /// The instruction sets of this machine, narrowest first.
 pub fn isas() -> Vec<Isa> {
-    Isa::ALL.into_iter().filter(|isa| facc1_native_has(*isa as c_uint) != 0).collect()
+    Isa::ALL.into_iter().filter(|isa| facc2_native_has(*isa as c_uint) != 0).collect()
 }
 
 /// The back end that this program has beside FACC's own kernels. An unoptimised build has none.
@@ -69,7 +69,7 @@ pub fn back_end() -> Option<&'static str> {
 /// What a size runs on without tuning.
 pub fn default_plan(size: Size) -> Option<Plan> {
     let mut recipe = Recipe::default();
-    (facc1_native_estimate(size.points, scalar(size), &mut recipe) > 0.0).then(|| Plan::from(&recipe))
+    (facc2_native_estimate(size.points, scalar(size), &mut recipe) > 0.0).then(|| Plan::from(&recipe))
 }
 
 fn scalar(size: Size) -> c_uint {
@@ -93,10 +93,10 @@ impl Kernel {
         let mut blocks = Blocks::new();
         let memory = Allocator { resize, context: (&raw mut blocks).cast() };
         // SAFETY: the runtime takes any size and recipe, and uses the allocator only during the call.
-        let state = unsafe { facc1_native_plan(size.points, scalar(size), &Recipe::from(plan), &memory) };
+        let state = unsafe { facc2_native_plan(size.points, scalar(size), &Recipe::from(plan), &memory) };
         // SAFETY: the plan is not null, and its blocks are alive.
-        let scratch_bytes = (!state.is_null()).then(|| unsafe { facc1_native_scratch(state) })?;
-        let raw = Raw { run: facc1_native_run, state, scratch_bytes, alignment: size.precision.bytes(), in_place: 1 };
+        let scratch_bytes = (!state.is_null()).then(|| unsafe { facc2_native_scratch(state) })?;
+        let raw = Raw { run: facc2_native_run, state, scratch_bytes, alignment: size.precision.bytes(), in_place: 1 };
         Some(Kernel { raw, size, blocks: Some(blocks) })
     }
 
@@ -105,7 +105,7 @@ impl Kernel {
         let mut raw = MaybeUninit::uninit();
         // SAFETY: the kernel is filled if the result is not zero.
         let raw = unsafe {
-            (facc1_backend_kernel(size.points, scalar(size), raw.as_mut_ptr()) != 0).then(|| raw.assume_init())
+            (facc2_backend_kernel(size.points, scalar(size), raw.as_mut_ptr()) != 0).then(|| raw.assume_init())
         };
         Some(Kernel { raw: raw?, size, blocks: None })
     }
@@ -122,7 +122,7 @@ impl Kernel {
         assert!(self.blocks.is_some(), "only a native plan has passes");
         let [input, output, scratch] = self.pointers(arrays);
         // SAFETY: as in `run`. The state is a native plan, which ignores the index of a pass that it lacks.
-        (0..calls).for_each(|_| unsafe { facc1_native_pass(self.raw.state, index as c_uint, input, output, scratch) });
+        (0..calls).for_each(|_| unsafe { facc2_native_pass(self.raw.state, index as c_uint, input, output, scratch) });
     }
 
     fn pointers(&self, arrays: &mut Arrays) -> [*mut u8; 3] {

@@ -2,7 +2,7 @@
 //!
 //! Without an argument it prints `kernel <points> <bytes of a real number>` for each transform that the adapter
 //! runs on, and `case <size> <1 if it has gaps or rows>` for each case. Given the number of a case, and perhaps a value for
-//! `facc1_share`, it prints the nanoseconds of the original and of the adapter. It needs nothing but `std` and `timing.rs`.
+//! `facc2_share`, it prints the nanoseconds of the original and of the adapter. It needs nothing but `std` and `timing.rs`.
 
 use crate::timing;
 use std::{alloc, env, hint::black_box, ptr, slice};
@@ -37,7 +37,7 @@ struct Harness {
 unsafe extern "C" {
     static facc_harness: Harness;
     #[cfg(native)]
-    static mut facc1_share: i32;
+    static mut facc2_share: i32;
 }
 
 pub fn main() {
@@ -51,7 +51,7 @@ pub fn main() {
             #[cfg(native)]
             if let Some(share) = env::args().nth(2) {
                 // SAFETY: there is one thread, and nothing is planned yet.
-                unsafe { facc1_share = share.parse().expect("a share") };
+                unsafe { facc2_share = share.parse().expect("a share") };
             }
             let [original, adapter] = race(&cases[number.parse::<usize>().expect("the number of a case")]);
             // The C may have printed too.

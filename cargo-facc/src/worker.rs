@@ -41,7 +41,7 @@ impl Worker {
     }
 
     pub fn archive(&self) -> PathBuf {
-        self.folder.path().join("libfacc_runtime1.a")
+        self.folder.path().join("libfacc_runtime2.a")
     }
 
     /// Where the adapters and the report of this library are.
@@ -56,9 +56,9 @@ impl Worker {
         let jobs = std::thread::available_parallelism().map_or(1, usize::from).to_string();
         command.envs([("HOST", env!("FACC_TARGET")), ("TARGET", env!("FACC_TARGET")), ("NUM_JOBS", &jobs)]);
         command.envs([("OPT_LEVEL", "1"), ("DEBUG", "false"), ("CARGO_PKG_NAME", library), ("CARGO_PKG_VERSION", "0")]);
-        command.envs([("DEP_FACC1_BACKEND", self.backend[0]), ("DEP_FACC1_KERNELS", self.backend[1])]);
-        command.envs([("OUT_DIR", folder), ("CARGO_MANIFEST_DIR", folder), ("DEP_FACC1_INCLUDE", folder)]);
-        command.env("DEP_FACC1_ARCHIVE", self.archive()).env("DEP_FACC1_STATS", "false");
+        command.envs([("DEP_FACC2_BACKEND", self.backend[0]), ("DEP_FACC2_KERNELS", self.backend[1])]);
+        command.envs([("OUT_DIR", folder), ("CARGO_MANIFEST_DIR", folder), ("DEP_FACC2_INCLUDE", folder)]);
+        command.env("DEP_FACC2_ARCHIVE", self.archive()).env("DEP_FACC2_STATS", "false");
         for switch in ["FACC", "DOCS_RS", "FACC_TUNER", "FACC_FREEZE", "FACC_PROFILE"] {
             command.env_remove(switch);
         }

@@ -57,7 +57,7 @@ fn watched(name: &str) -> Option<OsString> {
 impl Environment {
     pub fn read() -> Result<Environment, Error> {
         let cargo = |name: &'static str| env::var(name).map_err(|_| Fault::NotABuildScript(name));
-        let dependency = |key: &str| env::var(format!("DEP_FACC1_{key}")).map_err(|_| Fault::NoRuntime);
+        let dependency = |key: &str| env::var(format!("DEP_FACC2_{key}")).map_err(|_| Fault::NoRuntime);
         let (out_dir, target) = (cargo("OUT_DIR")?.into(), cargo("TARGET")?);
         let switch = watched("FACC").map(|value| value.to_string_lossy().to_lowercase());
         let docs = watched("DOCS_RS").map(|_| "DOCS_RS");

@@ -7,8 +7,8 @@
 #include "facc.h"
 #include "facc_recipe.h"
 
-#define facc_units facc1_units
-#define facc_prefer facc1_prefer
+#define facc_units facc2_units
+#define facc_prefer facc2_prefer
 
 /* These versions of clang have a switch of its own for 512 bits, which `-march=native` turns off on a machine without them. */
 #if defined __clang__ && __clang_major__ >= 18 && __clang_major__ <= 21

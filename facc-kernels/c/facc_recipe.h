@@ -5,8 +5,8 @@
 #include <stddef.h>
 
 #ifndef facc_estimate
-#define facc_estimate facc1_estimate
-#define facc_lay_out facc1_lay_out
+#define facc_estimate facc2_estimate
+#define facc_lay_out facc2_lay_out
 #endif
 
 typedef enum { FACC_PLAIN, FACC_SSE2, FACC_AVX2, FACC_AVX512, FACC_NEON, FACC_ISAS } facc_isa;

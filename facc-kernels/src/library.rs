@@ -59,7 +59,7 @@ pub(crate) fn preamble(unit: Unit) -> String {
     defined.concat() + "#include \"facc_unit.h\"\n\n"
 }
 
-/// The file of one unit. It defines `facc1_unit_` and the unit's name.
+/// The file of one unit. It defines `facc2_unit_` and the unit's name.
 pub fn codelets(unit: Unit) -> String {
     let (lanes, all) = (Lanes::of(unit), costs(unit));
     let mut text = format!("#include \"facc_codelet.h\"\n\n#define CODELET FUNCTION\n{}", preamble(unit));
@@ -100,7 +100,7 @@ pub fn codelets(unit: Unit) -> String {
         + &format!("static const facc_codelet codelets[][FACC_LAYOUTS] = {{\n{rows}}};\n")
         + &format!("static const facc_fused kernels[] = {{{}}};\n", list(&kernels))
         + &format!(
-            "const facc_unit NAME(facc1_unit) = {{\n    LANES, order, {}, {}, costs, codelets, kernels,\n",
+            "const facc_unit NAME(facc2_unit) = {{\n    LANES, order, {}, {}, costs, codelets, kernels,\n",
             all.len(),
             kernels.len()
         )
@@ -109,7 +109,7 @@ pub fn codelets(unit: Unit) -> String {
 
 /// The file that defines `facc_units`, for a build with both precisions of these instruction sets.
 pub fn index(isas: &[Isa]) -> String {
-    let symbols = |isa: Isa| Precision::ALL.map(|precision| format!("facc1_unit_{}", Unit { isa, precision }.name()));
+    let symbols = |isa: Isa| Precision::ALL.map(|precision| format!("facc2_unit_{}", Unit { isa, precision }.name()));
     let row = |isa: &Isa| format!("    [{}] = {{&{}}},\n", *isa as u8, symbols(*isa).join(", &"));
     format!(
         "#include \"facc_codelet.h\"\n\nextern const facc_unit {};\nconst facc_unit *const facc_units[FACC_ISAS][2] = {{\n{}}};\n",

@@ -121,8 +121,8 @@ pub(crate) struct Pass {
 }
 
 unsafe extern "C" {
-    fn facc1_host_lay_out(recipe: &Recipe, width: usize, lanes: usize, passes: &mut [Pass; MOST_PASSES]) -> u32;
-    fn facc1_host_estimate(
+    fn facc2_host_lay_out(recipe: &Recipe, width: usize, lanes: usize, passes: &mut [Pass; MOST_PASSES]) -> u32;
+    fn facc2_host_estimate(
         points: usize,
         width: usize,
         lanes: usize,
@@ -145,7 +145,7 @@ pub(crate) fn estimate_for(points: usize, unit: Unit, reverses: bool, costs: &[C
     let usable: Vec<Cost> = costs.iter().copied().filter(|cost| cost.radix >= least(cost)).collect();
     // SAFETY: the function reads `usable`, divides only by its radices, and writes the recipe.
     let time = unsafe {
-        facc1_host_estimate(points, width, unit.lanes(), reverses.into(), usable.as_ptr(), usable.len(), &mut recipe)
+        facc2_host_estimate(points, width, unit.lanes(), reverses.into(), usable.as_ptr(), usable.len(), &mut recipe)
     };
     recipe.isa = unit.isa as u8;
     (time > 0.0).then(|| (Plan::from(&recipe), time))
@@ -156,6 +156,6 @@ pub(crate) fn lay_out(plan: &Passes, unit: Unit) -> (Vec<Pass>, usize) {
     let (recipe, mut passes) = (Recipe::from(&Plan::Passes(plan.clone())), [Pass::default(); MOST_PASSES]);
     assert!(recipe.count >= 2 && recipe.block < 31 && !plan.radices.contains(&0), "{plan:?} is not feasible");
     // SAFETY: the function writes one pass for each radix, and divides only by them and by the unit's sizes.
-    let inner = unsafe { facc1_host_lay_out(&recipe, unit.precision.bytes(), unit.lanes(), &mut passes) };
+    let inner = unsafe { facc2_host_lay_out(&recipe, unit.precision.bytes(), unit.lanes(), &mut passes) };
     (passes[..plan.radices.len()].to_vec(), inner as usize)
 }

@@ -5,7 +5,7 @@
 
 static atomic_flag is_taken = ATOMIC_FLAG_INIT;
 
-char *facc1_engine_begin(char *fixed, size_t bytes)
+char *facc2_engine_begin(char *fixed, size_t bytes)
 {
     if (atomic_load_explicit(&facc_is_off, memory_order_relaxed) || atomic_flag_test_and_set_explicit(&is_taken, memory_order_acquire))
         return NULL;
@@ -16,7 +16,7 @@ char *facc1_engine_begin(char *fixed, size_t bytes)
     return (void)bytes, fixed;
 }
 
-int facc1_engine_end(char *work, int done)
+int facc2_engine_end(char *work, int done)
 {
 #ifndef FACC_BARE
     facc_unclaim(work, done);

@@ -50,7 +50,7 @@ static void run(const void *state, int sign, const void *input, void *output, vo
 }
 
 /* FACC_NATIVE, unless `cargo facc bench` has set it: to 2 for these kernels alone, or to -1 for the other back end. */
-int facc1_share = FACC_NATIVE;
+int facc2_share = FACC_NATIVE;
 
 /* FACC_NATIVE is 2 if no other back end is as good, 1 beside rustfft, and 0 beside one that has priority.
    rustfft has vectors for every size, which makes up for the longer way to it unless the size is tiny.
@@ -59,18 +59,18 @@ static int wins(size_t n, const facc_recipe *recipe)
 {
     const int is_scalar = recipe->method == FACC_PASSES && recipe->isa == FACC_PLAIN;
     const int has_small_factor = !(n % 2 && n % 3 && n % 5 && n % 7 && n % 11 && n % 13);
-    return facc1_share == 2 || (facc1_share == 1 && !(is_scalar && n > 16 && has_small_factor));
+    return facc2_share == 2 || (facc2_share == 1 && !(is_scalar && n > 16 && has_small_factor));
 }
 
 static const facc_native *choose(size_t n, facc_scalar scalar, int reverses, const facc_allocator *memory)
 {
     const facc_native *native;
-    if (facc1_share < 0)
+    if (facc2_share < 0)
         return NULL;
     for (const facc_preference *wish = preferences; wish; wish = wish->next) {
         if (wish->n != n || wish->scalar != scalar)
             continue;
-        if (wish->wish == FACC_OTHER_BACK_END && facc1_share < 2)
+        if (wish->wish == FACC_OTHER_BACK_END && facc2_share < 2)
             return NULL;
         if (wish->wish == FACC_TUNED && !reverses && (native = facc_native_plan(n, scalar, &wish->recipe, memory)))
             return native;

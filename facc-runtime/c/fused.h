@@ -5,8 +5,8 @@
 #include "internal.h"
 #include "native/native.h"
 
-#define facc_fuse facc1_fuse
-#define facc_real_kernel facc1_real_kernel
+#define facc_fuse facc2_fuse
+#define facc_real_kernel facc2_real_kernel
 
 typedef struct {
     facc_quick quick; /* first, so that a plan's `quick` leads here */

@@ -8,20 +8,20 @@
 
 #include "facc_backend.h"
 
-#define facc_passes_plain facc1_passes_plain
-#define facc_passes_avx2 facc1_passes_avx2
-#define facc_bluestein_kernel facc1_bluestein_kernel
-#define facc_untangling_table facc1_untangling_table
-#define facc_turns_table facc1_turns_table
-#define facc_run_relative facc1_run_relative
-#define facc_complex_line facc1_complex_line
-#define facc_real_line facc1_real_line
-#define facc_line facc1_line
-#define facc_is_off facc1_is_off
-#define facc_enabled facc1_enabled
-#define facc_set_enabled facc1_set_enabled
-#define facc_run_rows facc1_run_rows
-#define facc_run_fixed facc1_run_fixed
+#define facc_passes_plain facc2_passes_plain
+#define facc_passes_avx2 facc2_passes_avx2
+#define facc_bluestein_kernel facc2_bluestein_kernel
+#define facc_untangling_table facc2_untangling_table
+#define facc_turns_table facc2_turns_table
+#define facc_run_relative facc2_run_relative
+#define facc_complex_line facc2_complex_line
+#define facc_real_line facc2_real_line
+#define facc_line facc2_line
+#define facc_is_off facc2_is_off
+#define facc_enabled facc2_enabled
+#define facc_set_enabled facc2_set_enabled
+#define facc_run_rows facc2_run_rows
+#define facc_run_fixed facc2_run_fixed
 
 /* The memory of a plan's tables. Without a heap it is the arena's, which takes back all of a plan that fails. */
 #ifdef FACC_BARE

@@ -4,27 +4,27 @@
 
 #include <stddef.h>
 
-#define facc_run_any facc1_run
-#define facc_quick_plans facc1_quick_plans
-#define facc_count facc1_count
-#define facc_verdict facc1_verdict
-#define facc_trial_begin facc1_trial_begin
-#define facc_trial_buffer facc1_trial_buffer
-#define facc_trial_rows facc1_trial_rows
-#define facc_trial_copy facc1_trial_copy
-#define facc_trial_arm facc1_trial_arm
-#define facc_trial_adopt facc1_trial_adopt
-#define facc_trial_judge facc1_trial_judge
-#define facc_trial_end facc1_trial_end
-#define facc_trial_abandon facc1_trial_abandon
-#define facc_match facc1_match
-#define facc_clear facc1_clear
-#define facc_fingerprint facc1_fingerprint
-#define facc_allocate facc1_allocate
-#define facc_release facc1_release
-#define facc_same_bytes facc1_same_bytes
-#define facc_root facc1_root
-#define facc_held facc1_held
+#define facc_run_any facc2_run
+#define facc_quick_plans facc2_quick_plans
+#define facc_count facc2_count
+#define facc_verdict facc2_verdict
+#define facc_trial_begin facc2_trial_begin
+#define facc_trial_buffer facc2_trial_buffer
+#define facc_trial_rows facc2_trial_rows
+#define facc_trial_copy facc2_trial_copy
+#define facc_trial_arm facc2_trial_arm
+#define facc_trial_adopt facc2_trial_adopt
+#define facc_trial_judge facc2_trial_judge
+#define facc_trial_end facc2_trial_end
+#define facc_trial_abandon facc2_trial_abandon
+#define facc_match facc2_match
+#define facc_clear facc2_clear
+#define facc_fingerprint facc2_fingerprint
+#define facc_allocate facc2_allocate
+#define facc_release facc2_release
+#define facc_same_bytes facc2_same_bytes
+#define facc_root facc2_root
+#define facc_held facc2_held
 
 #ifdef _MSC_VER
 #define FACC_THREAD_LOCAL __declspec(thread)

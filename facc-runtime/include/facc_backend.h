@@ -4,12 +4,12 @@
 
 #include "facc.h"
 
-#define facc_backend_kernel facc1_backend_kernel
-#define facc_portable_kernel facc1_portable_kernel
-#define facc_plan_init facc1_plan_init
-#define facc_plan_for facc1_plan_for
-#define facc_plan_memory facc1_plan_memory
-#define facc_thread_scratch facc1_thread_scratch
+#define facc_backend_kernel facc2_backend_kernel
+#define facc_portable_kernel facc2_portable_kernel
+#define facc_plan_init facc2_plan_init
+#define facc_plan_for facc2_plan_for
+#define facc_plan_memory facc2_plan_memory
+#define facc_thread_scratch facc2_thread_scratch
 
 /* An unscaled complex DFT of one size and precision, on interleaved data in natural order.
    It lives for ever and may run on many threads at once. `run` neither allocates nor locks. */

@@ -5,9 +5,9 @@
 
 #include "facc.h"
 
-#define facc_engine_begin facc1_engine_begin
-#define facc_engine_end facc1_engine_end
-#define facc_engine_work facc1_engine_work
+#define facc_engine_begin facc2_engine_begin
+#define facc_engine_end facc2_engine_end
+#define facc_engine_work facc2_engine_work
 
 /* One call of a target description. Returns 0 if the engine is busy or reports an error. */
 typedef int facc_engine_call(void *input, void *input_im, void *output, void *output_im, size_t n, const void *scale, int shift);

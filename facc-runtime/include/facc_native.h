@@ -6,13 +6,13 @@
 #include "facc.h"
 #include "facc_recipe.h"
 
-#define facc_native_has facc1_native_has
-#define facc_native_estimate facc1_native_estimate
-#define facc_native_plan facc1_native_plan
-#define facc_native_scratch facc1_native_scratch
-#define facc_native_run facc1_native_run
-#define facc_native_pass facc1_native_pass
-#define facc_arena_resize facc1_arena_resize
+#define facc_native_has facc2_native_has
+#define facc_native_estimate facc2_native_estimate
+#define facc_native_plan facc2_native_plan
+#define facc_native_scratch facc2_native_scratch
+#define facc_native_run facc2_native_run
+#define facc_native_pass facc2_native_pass
+#define facc_arena_resize facc2_arena_resize
 
 /* With a null block, gives `bytes` bytes aligned to 64, or NULL. Otherwise takes back that block of
    `bytes` bytes, which is always the newest. A plan is never given back. */

@@ -35,7 +35,7 @@ unsafe impl Send for Plan {}
 unsafe impl Sync for Plan {}
 
 unsafe extern "C" {
-    pub safe fn facc1_plan_for(points: usize, scalar: Scalar) -> Option<&'static Plan>;
-    pub safe fn facc1_thread_scratch(bytes: usize) -> *mut u8;
-    pub safe fn facc1_set_enabled(enabled: c_int);
+    pub safe fn facc2_plan_for(points: usize, scalar: Scalar) -> Option<&'static Plan>;
+    pub safe fn facc2_thread_scratch(bytes: usize) -> *mut u8;
+    pub safe fn facc2_set_enabled(enabled: c_int);
 }

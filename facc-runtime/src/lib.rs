@@ -24,7 +24,7 @@ pub use stats::{FunctionStats, stats};
 /// Switches every adapter of the program off or on. While they are off each call runs the original, so that a
 /// crate's tests can compare the two. They start on. A call that is under way ends as it began.
 pub fn set_enabled(enabled: bool) {
-    abi::facc1_set_enabled(enabled.into());
+    abi::facc2_set_enabled(enabled.into());
 }
 
 /// Does now what the calling thread's first transform of `points` points, complex or real,
@@ -37,7 +37,7 @@ pub fn set_enabled(enabled: bool) {
 /// this plans every kind of transform, which may fill the arena.
 pub fn warm_up(points: usize) -> bool {
     let warm = |points, kind| {
-        abi::facc1_plan_for(points, kind).is_some_and(|plan| !abi::facc1_thread_scratch(plan.scratch_bytes).is_null())
+        abi::facc2_plan_for(points, kind).is_some_and(|plan| !abi::facc2_thread_scratch(plan.scratch_bytes).is_null())
     };
     [abi::F32, abi::F64].into_iter().all(|scalar| {
         warm(points, scalar)

@@ -22,7 +22,7 @@ struct Counter {
 static COUNTERS: AtomicPtr<Counter> = AtomicPtr::new(ptr::null_mut());
 
 #[unsafe(no_mangle)]
-extern "C" fn facc1_count(counter: &'static Counter, accelerated: c_int) {
+extern "C" fn facc2_count(counter: &'static Counter, accelerated: c_int) {
     if accelerated != 0 { &counter.accelerated } else { &counter.fallback }.fetch_add(1, Relaxed);
     if counter.listed.load(Relaxed) == 0 && counter.listed.swap(1, Relaxed) == 0 {
         let _always_ok = COUNTERS.fetch_update(Release, Relaxed, |head| {

@@ -35,7 +35,7 @@ fn load(seed: &Seed, source: &Path, adapters: &[&Path]) -> Option<Shim> {
     );
     std::fs::write(&shim, format!("#include {source:?}\n__typeof__({function}) {symbol};\n{body}\n")).unwrap();
     let mut compile = Command::new("cc");
-    compile.args(["-w", "-O2", "-shared", "-fPIC", "-Wl,-Bsymbolic", "-DFACC_STATS", "-I", env!("DEP_FACC1_INCLUDE")]);
+    compile.args(["-w", "-O2", "-shared", "-fPIC", "-Wl,-Bsymbolic", "-DFACC_STATS", "-I", env!("DEP_FACC2_INCLUDE")]);
     compile
         .args(seed.is_host.then_some(fence::LINKER_FLAG))
         .arg(&shim)

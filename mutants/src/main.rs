@@ -68,11 +68,11 @@ fn main() -> ExitCode {
         worker.envs([("HOST", env!("TARGET")), ("TARGET", env!("TARGET")), ("OPT_LEVEL", "2"), ("DEBUG", "false")]);
         worker.envs([("CARGO_PKG_NAME", "mutants"), ("CARGO_PKG_VERSION", "0"), ("NUM_JOBS", "1")]);
         worker
-            .envs([("DEP_FACC1_INCLUDE", env!("DEP_FACC1_INCLUDE")), ("DEP_FACC1_ARCHIVE", env!("DEP_FACC1_ARCHIVE"))]);
+            .envs([("DEP_FACC2_INCLUDE", env!("DEP_FACC2_INCLUDE")), ("DEP_FACC2_ARCHIVE", env!("DEP_FACC2_ARCHIVE"))]);
         worker
-            .envs([("DEP_FACC1_BACKEND", env!("DEP_FACC1_BACKEND")), ("DEP_FACC1_KERNELS", env!("DEP_FACC1_KERNELS"))]);
+            .envs([("DEP_FACC2_BACKEND", env!("DEP_FACC2_BACKEND")), ("DEP_FACC2_KERNELS", env!("DEP_FACC2_KERNELS"))]);
         worker
-            .env("DEP_FACC1_STATS", "true")
+            .env("DEP_FACC2_STATS", "true")
             .stdout(Stdio::null())
             .stderr(fs::File::create(folder.join("log")).unwrap());
         (worker.spawn().unwrap(), folder)

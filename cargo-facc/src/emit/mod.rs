@@ -80,8 +80,8 @@ fn header(library: &str, routes: &Value) -> String {
     format!(
         "/* Routes calls to FACC's adapters. Include it where the transforms are called, before they are declared,\n   \
          and not where they are defined. */\n#ifndef FACC_ROUTES_{library}\n#define FACC_ROUTES_{library}\n{defines}\n\
-         #ifdef __cplusplus\nextern \"C\"\n#endif\nvoid facc1_set_enabled(int);\n/* With 0, every call runs the original. */\n\
-         #define facc_set_enabled facc1_set_enabled\n#endif\n"
+         #ifdef __cplusplus\nextern \"C\"\n#endif\nvoid facc2_set_enabled(int);\n/* With 0, every call runs the original. */\n\
+         #define facc_set_enabled facc2_set_enabled\n#endif\n"
     )
 }
 

@@ -6,7 +6,7 @@ use crate::reason::Reason;
 use crate::scan::{Cpp, Form, POISON, Region, Signature, Slot, Type, Unit};
 
 const HELD: &str =
-    "#ifdef _MSC_VER\nextern __declspec(thread) int facc1_held;\n#else\nextern __thread int facc1_held;\n#endif\n";
+    "#ifdef _MSC_VER\nextern __declspec(thread) int facc2_held;\n#else\nextern __thread int facc2_held;\n#endif\n";
 const SAME: &str = "template <class, class> struct facc_same { enum { value = 0 }; };\n\
     template <class T> struct facc_same<T, T> { enum { value = 1 }; };\n";
 /// Placement `new`, without a header that the user's macros could change.
@@ -123,7 +123,7 @@ fn guard(plan: &Plan, conditions: &[String]) -> (String, String) {
     };
     // Parentheses keep commas out of a macro's arguments.
     let test: String =
-        conditions.iter().map(|condition| format!("({condition}) && ")).chain(["!facc1_held".into()]).collect();
+        conditions.iter().map(|condition| format!("({condition}) && ")).chain(["!facc2_held".into()]).collect();
     let mut result = loose(&signature.result, "facc_result");
     if signature.cpp.is_some() {
         result = result.replace("_Bool", "bool");
@@ -147,7 +147,7 @@ fn site(plan: &Plan, region: &Region) -> [Insertion; 2] {
     };
     let (symbol, sequel) = (&plan.symbol, &region.sequel);
     let start = format!(
-        "{{ int facc_left;{results} if (!facc1_held && {symbol}(&facc_left{arguments})) {{{sequel} }} else {{ "
+        "{{ int facc_left;{results} if (!facc2_held && {symbol}(&facc_left{arguments})) {{{sequel} }} else {{ "
     );
     [(region.bytes.start, start), (region.bytes.end, " } }".into())].map(|(at, text)| Insertion {
         file: region.file.clone(),
@@ -188,7 +188,7 @@ pub(crate) fn patch<'p>(index: usize, unit: &Unit, plans: &[&'p Plan<'p>]) -> Re
     }
     after.sort();
     after.dedup();
-    let held = if plans.iter().any(|plan| plan.target.is_bare) { "extern int facc1_held;\n" } else { HELD };
+    let held = if plans.iter().any(|plan| plan.target.is_bare) { "extern int facc2_held;\n" } else { HELD };
     let before = match declarations.is_empty() {
         true => String::new(),
         false => prelude(format!("{held}{declarations}"), unit.is_cpp),

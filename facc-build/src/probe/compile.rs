@@ -19,8 +19,8 @@ const SOURCES: [(&str, &str); 6] = [
     ("heap.c", include_str!("c/heap.c")),
     ("host.c", include_str!("c/host.c")),
 ];
-const WRAPPED: &str = "malloc calloc realloc free memalign aligned_alloc posix_memalign facc1_allocate facc1_release facc1_run facc1_trial_adopt \
-    _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _Znwj _Znaj _ZdlPvj _ZdaPvj facc1_engine_end pthread_mutex_lock";
+const WRAPPED: &str = "malloc calloc realloc free memalign aligned_alloc posix_memalign facc2_allocate facc2_release facc2_run facc2_trial_adopt \
+    _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _Znwj _Znaj _ZdlPvj _ZdaPvj facc2_engine_end pthread_mutex_lock";
 const SANITIZER: &str = "-fsanitize=address";
 const SANITIZER_OPTIONS: &str = "symbolize=0:detect_leaks=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:\
     quarantine_size_mb=4:malloc_context_size=0:detect_odr_violation=0:alloc_dealloc_mismatch=0:detect_stack_use_after_return=0";

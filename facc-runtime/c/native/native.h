@@ -7,14 +7,14 @@
 #include "facc_codelet.h"
 #include "facc_native.h"
 
-#define facc_unit_for facc1_unit_for
-#define facc_root_of_unity facc1_root_of_unity
-#define facc_plan_passes facc1_plan_passes
-#define facc_plan_rader facc1_plan_rader
-#define facc_plan_bluestein facc1_plan_bluestein
-#define facc_plan_tangling facc1_plan_tangling
-#define facc_estimate_reversing facc1_estimate_reversing
-#define facc_is_prime facc1_is_prime
+#define facc_unit_for facc2_unit_for
+#define facc_root_of_unity facc2_root_of_unity
+#define facc_plan_passes facc2_plan_passes
+#define facc_plan_rader facc2_plan_rader
+#define facc_plan_bluestein facc2_plan_bluestein
+#define facc_plan_tangling facc2_plan_tangling
+#define facc_estimate_reversing facc2_estimate_reversing
+#define facc_is_prime facc2_is_prime
 
 /* Tables are computed in the widest type that the hardware has. */
 #if LDBL_MANT_DIG == 64

@@ -12,8 +12,8 @@ struct Bench {
 }
 
 unsafe extern "C" {
-    fn facc1_engine_begin(fixed: *mut u8, bytes: usize) -> *mut u8;
-    fn facc1_engine_end(work: *mut u8, done: i32) -> i32;
+    fn facc2_engine_begin(fixed: *mut u8, bytes: usize) -> *mut u8;
+    fn facc2_engine_end(work: *mut u8, done: i32) -> i32;
 }
 
 impl Bench {
@@ -60,9 +60,9 @@ impl Bench {
         }
         // SAFETY: this takes the engine as an interrupted call would have, and gives it back.
         unsafe {
-            let work = facc1_engine_begin(core::ptr::dangling_mut(), 64);
+            let work = facc2_engine_begin(core::ptr::dangling_mut(), 64);
             self.expect_software("a call while it was busy", subject, n, None, false);
-            facc1_engine_end(work, 0);
+            facc2_engine_end(work, 0);
         }
         facc::set_enabled(false);
         self.expect_software("a call while FACC was off", subject, n, None, true);

@@ -61,8 +61,8 @@ void __wrap_free(void *start)
 
 void *__wrap_malloc(size_t bytes) { return __wrap_memalign(16, bytes); }
 void *__wrap_aligned_alloc(size_t alignment, size_t bytes) { return __wrap_memalign(alignment, bytes); }
-void *__wrap_facc1_allocate(size_t bytes) { return __wrap_malloc(bytes); }
-void __wrap_facc1_release(void *start) { __wrap_free(start); }
+void *__wrap_facc2_allocate(size_t bytes) { return __wrap_malloc(bytes); }
+void __wrap_facc2_release(void *start) { __wrap_free(start); }
 
 /* `new` and `delete`, of one object and of arrays. */
 void *__wrap__Znwm(size_t) __attribute__((alias("__wrap_malloc"))), *__wrap__Znam(size_t) __attribute__((alias("__wrap_malloc")));
@@ -71,7 +71,7 @@ void __wrap__ZdaPv(void *) __attribute__((alias("__wrap_free"))), __wrap__ZdaPvm
 void *__wrap__Znwj(size_t) __attribute__((alias("__wrap_malloc"))), *__wrap__Znaj(size_t) __attribute__((alias("__wrap_malloc")));
 void __wrap__ZdlPvj(void *) __attribute__((alias("__wrap_free"))), __wrap__ZdaPvj(void *) __attribute__((alias("__wrap_free")));
 
-int __wrap_facc1_trial_adopt(void *to, void *start, size_t bytes)
+int __wrap_facc2_trial_adopt(void *to, void *start, size_t bytes)
 {
     int fits = find(start) && find(start)->bytes >= bytes;
     if (fits)

@@ -14,7 +14,7 @@ uint64_t adapter_runs;
 
 void use_real_backend(void) { plans = NULL, real_backend = 1; }
 
-int __wrap_facc1_run(const facc_dft *job)
+int __wrap_facc2_run(const facc_dft *job)
 {
     /* Each call is to come by here, so the short way is taken once the plan is known, and then closed. */
     const int is_real = job->packing != NULL, is_short = !job->relative && job->output.scalar == job->input.scalar && job->input.scalar <= FACC_F64;
@@ -26,9 +26,9 @@ int __wrap_facc1_run(const facc_dft *job)
     return adapter_runs += done, done;
 }
 
-int facc1_engine_end(char *work, int done);
+int facc2_engine_end(char *work, int done);
 
-int __wrap_facc1_engine_end(char *work, int done) { return adapter_runs += done * (1 + ((uint64_t)1 << 32)), facc1_engine_end(work, done); }
+int __wrap_facc2_engine_end(char *work, int done) { return adapter_runs += done * (1 + ((uint64_t)1 << 32)), facc2_engine_end(work, done); }
 
 const facc_plan *facc_plan_for(size_t n, unsigned kind)
 {
