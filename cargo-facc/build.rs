@@ -16,6 +16,7 @@ fn main() -> io::Result<()> {
     let (generated, include) = (Path::new(&runtime("ARCHIVE")).with_file_name(""), PathBuf::from(runtime("INCLUDE")));
     let listed = fs::read_to_string(generated.join("sources.txt")).unwrap_or_default();
     let mut files = Vec::from_iter(listed.lines().filter(|line| !line.starts_with('-')).map(PathBuf::from));
+    files.push(include.with_file_name("c/no_backend.c"));
     for folder in [include.with_file_name("c"), include.with_file_name("c/native"), include, generated] {
         let paths = folder.read_dir()?.flatten().map(|entry| entry.path());
         files.extend(paths.filter(|path| path.extension().is_some_and(|ending| ending == "h" || ending == "inc")));

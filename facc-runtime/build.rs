@@ -109,8 +109,11 @@ fn main() {
     println!("cargo:rustc-cfg=kernels=\"{kernels}\"");
 
     let mut build = compiler();
-    let names = "bluestein dft engine fixed passes plan portable real relatives rows tables trial".split(' ');
+    let names = "bluestein count dft engine fixed passes plan portable real relatives rows switch tables".split(' ');
     build.files(names.map(|name| format!("c/{name}.c")));
+    if !is_bare() {
+        build.files("cache memory pages scratch trial verdicts".split(' ').map(|name| format!("c/{name}.c")));
+    }
     let (mut flags, mut listed) = (vec![format!("-I{out}")], Vec::<PathBuf>::new());
     #[cfg(feature = "native")]
     {
@@ -126,6 +129,8 @@ fn main() {
         .unwrap_or_else(|error| fail(&format!("cannot write in {out}: {error}")));
     if is_bare() {
         build.file("c/bare.c").define("FACC_ARENA", arena().to_string().as_str());
+    } else if kernels == "portable" || kernels == "none" {
+        build.file("c/no_backend.c").define("FACC_PORTABLE", if kernels == "portable" { "1" } else { "0" });
     }
     if variable("CARGO_CFG_TARGET_ARCH") == "x86_64" && variable("CARGO_CFG_TARGET_ENV") != "msvc" {
         let mut wide = compiler();

@@ -31,7 +31,7 @@ unsafe extern "C" {
     fn facc2_native_scratch(plan: *const c_void) -> usize;
     fn facc2_native_run(plan: *const c_void, sign: c_int, input: *const u8, output: *mut u8, scratch: *mut u8);
     fn facc2_native_pass(plan: *const c_void, index: c_uint, input: *const u8, output: *mut u8, scratch: *mut u8);
-    fn facc2_backend_kernel(points: usize, scalar: c_uint, kernel: *mut Raw) -> c_int;
+    fn facc2_backend_kernel(points: usize, scalar: c_uint, kernel: *mut Raw, memory: *const Allocator) -> c_int;
 }
 
 #[repr(align(64))]
@@ -103,9 +103,10 @@ impl Kernel {
     /// That of [`back_end`], if it serves the size.
     pub fn of_back_end(size: Size) -> Option<Kernel> {
         let mut raw = MaybeUninit::uninit();
-        // SAFETY: the kernel is filled if the result is not zero.
+        // SAFETY: the kernel is filled if the result is positive. rustfft and FFTW need no allocator.
         let raw = unsafe {
-            (facc2_backend_kernel(size.points, scalar(size), raw.as_mut_ptr()) != 0).then(|| raw.assume_init())
+            (facc2_backend_kernel(size.points, scalar(size), raw.as_mut_ptr(), ptr::null()) > 0)
+                .then(|| raw.assume_init())
         };
         Some(Kernel { raw: raw?, size, blocks: None })
     }

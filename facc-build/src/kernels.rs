@@ -8,7 +8,7 @@ use facc_kernels::{Isa, library};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-/// An object that registers itself before `main`. The adapters refer to its symbol, so that it is linked.
+/// An object that defines the library's `facc_library`. Only the adapters that name its symbol run its kernels.
 pub(crate) struct Kernels {
     pub object: PathBuf,
     pub symbol: String,

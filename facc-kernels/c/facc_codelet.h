@@ -8,7 +8,7 @@
 #include "facc_recipe.h"
 
 #define facc_units facc2_units
-#define facc_prefer facc2_prefer
+#define facc_introduce facc2_introduce
 
 /* These versions of clang have a switch of its own for 512 bits, which `-march=native` turns off on a machine without them. */
 #if defined __clang__ && __clang_major__ >= 18 && __clang_major__ <= 21
@@ -47,11 +47,10 @@ typedef struct facc_preference {
     unsigned n, scalar, form;
     facc_recipe recipe;
     facc_fused kernel;
-    const struct facc_preference *next;
 } facc_preference;
 
-/* Called before `main`, and holds for the whole program. */
-void facc_prefer(facc_preference *preferences, size_t count);
+/* Called before `main`, so that `facc_warm_up` knows the library. Its preferences hold for its own adapters alone. */
+void facc_introduce(facc_library *library);
 
 FACC_INLINE int facc_is_within(uint32_t peak, facc_window window) { return (int)peak >= window.least && (int)peak <= window.most; }
 

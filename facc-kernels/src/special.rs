@@ -103,7 +103,7 @@ fn passes(name: &str, call: Call, plan: &Passes) -> Option<String> {
     ))
 }
 
-/// Defines `symbol`, which something must refer to if the file is in an archive. `None` if there is nothing to ask for.
+/// Defines `symbol`, the `facc_library` that the library's adapters name. `None` if there is nothing to ask for.
 pub fn file(symbol: &str, isas: &[Isa], calls: &BTreeSet<Call>, tuned: &Tuned) -> Option<String> {
     let wish = |kind: &str, points: usize, precision: Precision, form: u8, plan: Option<&Plan>, kernel: &str| {
         let recipe = plan.map(Recipe::from).unwrap_or_default().initialiser();
@@ -147,8 +147,9 @@ pub fn file(symbol: &str, isas: &[Isa], calls: &BTreeSet<Call>, tuned: &Tuned) -
     (!wishes.is_empty()).then(|| {
         format!(
             "#include \"facc_codelet.h\"\n\n#define CODELET FUNCTION inline __attribute__((always_inline))\n{}\
-             facc_preference {symbol}[] = {{\n{wishes}}};\n\n\
-             __attribute__((constructor)) static void prefer(void) {{ facc_prefer({symbol}, sizeof {symbol} / sizeof *{symbol}); }}\n",
+             static const facc_preference wishes[] = {{\n{wishes}}};\n\n\
+             facc_library {symbol} = {{.preferences = wishes, .count = sizeof wishes / sizeof *wishes}};\n\n\
+             __attribute__((constructor)) static void introduce(void) {{ facc_introduce(&{symbol}); }}\n",
             kernels.into_values().collect::<String>()
         )
     })

@@ -13,7 +13,7 @@ static size_t scratch_bytes = 64, plan_bytes;
 static _Atomic(entry *) plans;
 static atomic_flag is_changing = ATOMIC_FLAG_INIT;
 
-WEAK void *facc_plan_memory(void *context, void *block, size_t bytes)
+static void *resize(void *context, void *block, size_t bytes)
 {
     (void)context;
     if (block)
@@ -21,6 +21,17 @@ WEAK void *facc_plan_memory(void *context, void *block, size_t bytes)
     if (bytes > sizeof arena - scratch_bytes - plan_bytes)
         return NULL;
     return arena + sizeof arena - (plan_bytes += facc_round_up(bytes));
+}
+
+static const facc_allocator memory = {resize, NULL};
+
+WEAK void *facc_keep(size_t bytes)
+{
+    if (atomic_flag_test_and_set(&is_changing))
+        return NULL;
+    void *block = facc_take(&memory, bytes);
+    atomic_flag_clear(&is_changing);
+    return block ? memset(block, 0, bytes) : NULL;
 }
 
 static int grow_scratch(size_t bytes)
@@ -40,17 +51,17 @@ WEAK void *facc_thread_scratch(size_t bytes)
     return fits ? arena : NULL;
 }
 
-/* A size that does not fit is remembered too, so that it is not paid for on every call. */
-WEAK const facc_plan *facc_plan_for(size_t n, unsigned kind)
+/* A size that does not fit is remembered too, so that it is not paid for on every call. No library has kernels of its own here. */
+WEAK const facc_plan *facc_plan_for(const facc_library *library, size_t n, unsigned kind)
 {
     entry *found = plans;
     while (found && (found->n != n || found->kind != kind))
         found = found->next;
     if (!found && !atomic_flag_test_and_set(&is_changing)) {
-        if ((found = facc_plan_memory(NULL, NULL, sizeof *found))) {
+        if ((found = resize(NULL, NULL, sizeof *found))) {
             const size_t before = plan_bytes;
             *found = (entry){.n = n, .kind = kind, .next = plans};
-            if (!(found->is_planned = facc_plan_init(&found->plan, n, kind) && grow_scratch(found->plan.scratch_bytes)))
+            if (!(found->is_planned = facc_plan_init(&found->plan, library, n, kind, &memory) == FACC_PLANNED && grow_scratch(found->plan.scratch_bytes)))
                 plan_bytes = before;
             plans = found;
         }
@@ -60,4 +71,8 @@ WEAK const facc_plan *facc_plan_for(size_t n, unsigned kind)
 }
 
 /* The kernels of `native` are chosen in plan.c, and there are no others. */
-WEAK int facc_backend_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel) { return (void)n, (void)scalar, (void)kernel, 0; }
+WEAK facc_outcome facc_backend_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel, const facc_allocator *allocator)
+{
+    (void)n, (void)scalar, (void)kernel, (void)allocator;
+    return FACC_DECLINED;
+}

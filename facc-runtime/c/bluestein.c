@@ -65,25 +65,26 @@ static void fill_tables(bluestein *b, char *time)
     memcpy(b->filter, time + room, 2 * b->m * b->scalar);
 }
 
-int facc_bluestein_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel)
+facc_outcome facc_bluestein_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel, const facc_allocator *memory)
 {
     bluestein plan = {.n = n, .m = 1, .scalar = scalar};
     while (plan.m < 2 * n - 1)
         plan.m *= 2;
-    if (!facc_backend_kernel(plan.m, scalar, &plan.inner))
-        return 0;
-    size_t scratch_bytes = 2 * facc_room(plan.m, scalar) + plan.inner.scratch_bytes;
-    bluestein *b = facc_table(facc_round_up(sizeof *b) + 2 * (n + plan.m) * scalar);
-    void *block = facc_table(scratch_bytes + 64);
-    if (!b || !block) {
-        facc_drop_table(b), facc_drop_table(block);
-        return 0;
-    }
+    const facc_outcome inner = facc_backend_kernel(plan.m, scalar, &plan.inner, memory);
+    if (inner != FACC_PLANNED)
+        return inner;
+
+    const size_t scratch_bytes = 2 * facc_room(plan.m, scalar) + plan.inner.scratch_bytes;
+    bluestein *b = facc_take(memory, facc_round_up(sizeof *b) + 2 * (n + plan.m) * scalar);
+    char *block = b ? facc_take(memory, scratch_bytes) : NULL;
+    if (!block)
+        return FACC_DECLINED;
+
     *b = plan;
     b->filter = (char *)b + facc_round_up(sizeof *b);
     b->chirp = (char *)b->filter + 2 * b->m * scalar;
-    fill_tables(b, (char *)facc_round_up((size_t)memset(block, 0, scratch_bytes + 64)));
-    facc_drop_table(block);
+    fill_tables(b, memset(block, 0, scratch_bytes));
+    memory->resize(memory->context, block, scratch_bytes);
     *kernel = (facc_kernel){run, b, scratch_bytes, scalar, 1};
-    return 1;
+    return FACC_PLANNED;
 }

@@ -1,8 +1,7 @@
 /* Runs one transform: checks the samples, and converts only what the kernel cannot take as it is. */
 #include <errno.h>
 #include <math.h>
-#include <stdatomic.h>
-#include <string.h>
+#include <stdlib.h>
 
 #ifdef FACC_NATIVE
 #include "fused.h"
@@ -10,8 +9,7 @@
 #include "internal.h"
 
 FACC_THREAD_LOCAL int facc_held;
-const facc_quick *facc_quick_plans[FACC_QUICK_SLOTS];
-_Atomic int facc_is_off;
+facc_library facc_common_library;
 
 static int direct(const facc_array *array, facc_scalar scalar, const facc_kernel *kernel)
 {
@@ -87,31 +85,29 @@ int facc_line(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, ch
     return job->packing ? facc_real_line(job, scalar, plan, work, dry) : facc_complex_line(job, scalar, plan, work, dry);
 }
 
-int facc_enabled(void) { return !atomic_load(&facc_is_off); }
-
-/* The short way does not look at the switch, so it is closed. */
-void facc_set_enabled(int enabled)
+#ifndef FACC_BARE
+/* Lets the library's next call of this size take the short way. */
+FACC_INLINE void publish(facc_library *library, const facc_quick *quick)
 {
-    atomic_store(&facc_is_off, !enabled);
-    for (size_t slot = 0; slot < FACC_QUICK_SLOTS && !enabled; slot++)
-        atomic_store((_Atomic(const facc_quick *) *)&facc_quick_plans[slot], NULL);
-}
-
-/* Lets the next call of this size take the short way. */
-FACC_INLINE void publish(const facc_quick *quick)
-{
-    _Atomic(const facc_quick *) *slot = (_Atomic(const facc_quick *) *)&facc_quick_plans[facc_quick_slot(quick->key)];
-    if (atomic_load_explicit(slot, memory_order_relaxed) == quick)
+    _Atomic(const facc_quick *) *slot = (_Atomic(const facc_quick *) *)&library->quick[facc_quick_slot(quick->key)];
+    if (atomic_load_explicit(slot, memory_order_relaxed) == quick || !facc_enlist(library))
         return;
     atomic_store(slot, quick);
     if (!facc_enabled())
         atomic_store(slot, NULL);
 }
 
+FACC_OUTLINE int line_on_stack(const facc_dft *job, facc_scalar scalar, const facc_plan *plan)
+{
+    char room[FACC_STACK_BYTES + 63];
+    return facc_line(job, scalar, plan, (char *)facc_round_up((uintptr_t)room), 0);
+}
+#endif
+
 int facc_run_any(const facc_dft *job)
 {
     /* Only a first-call check takes any range, and one that has begun must not fail for the switch. */
-    if (!facc_enabled() && job->range != FACC_ANY_RANGE)
+    if (atomic_load(&facc_is_off) && job->range != FACC_ANY_RANGE)
         return 0;
     if (job->relative)
         return facc_run_relative(job);
@@ -123,7 +119,9 @@ int facc_run_any(const facc_dft *job)
         return (job->rows ? facc_run_rows : facc_run_fixed)(job, scalar, plan);
 #ifndef FACC_BARE
     if (plan->quick)
-        publish(plan->quick);
+        publish(job->library, plan->quick);
+    if (plan->scratch_bytes <= FACC_STACK_BYTES)
+        return line_on_stack(job, scalar, plan);
 #endif
     char *work = facc_claim(plan->scratch_bytes);
     return work && facc_unclaim(work, facc_line(job, scalar, plan, work, 0));

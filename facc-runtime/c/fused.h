@@ -5,6 +5,8 @@
 #include "internal.h"
 #include "native/native.h"
 
+#define facc_is_native facc2_is_native
+#define facc_has_wishes facc2_has_wishes
 #define facc_fuse facc2_fuse
 #define facc_real_kernel facc2_real_kernel
 
@@ -16,8 +18,14 @@ typedef struct {
     size_t scratch_bytes;
 } facc_fusion;
 
-/* Sets the plan's `kernel` and `quick`. Returns 0 if the size is left to the other back end. */
-int facc_fuse(facc_plan *plan, size_t n, unsigned kind);
+/* Whether the library asks for anything at this size. If not, its plan is the common one. */
+int facc_has_wishes(const facc_library *library, size_t n, unsigned kind);
+
+/* Whether a plan is for FACC's own kernels, and not for the other back end. */
+int facc_is_native(const facc_library *library, size_t n, unsigned kind);
+
+/* Sets the plan's `kernel` and `quick`, or returns 0. */
+int facc_fuse(facc_plan *plan, const facc_library *library, size_t n, unsigned kind, const facc_allocator *memory);
 
 /* For `facc_call_real`. Its state is a fusion, and its scratch comes from the call. */
 int facc_real_kernel(const void *state, const void *input, void *output, facc_call *call);

@@ -2,9 +2,9 @@
 #ifndef FACC_INTERNAL_H
 #define FACC_INTERNAL_H
 
-#include <errno.h>
+#include <stdatomic.h>
 #include <stdint.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "facc_backend.h"
 
@@ -22,17 +22,10 @@
 #define facc_set_enabled facc2_set_enabled
 #define facc_run_rows facc2_run_rows
 #define facc_run_fixed facc2_run_fixed
-
-/* The memory of a plan's tables. Without a heap it is the arena's, which takes back all of a plan that fails. */
-#ifdef FACC_BARE
-#define facc_table(bytes) facc_plan_memory(NULL, NULL, bytes)
-#define facc_drop_table(table) (void)(table)
-#define FACC_ERRNO (int){0}
-#else
-#define facc_table malloc
-#define facc_drop_table free
-#define FACC_ERRNO errno
-#endif
+#define facc_claim facc2_claim
+#define facc_libraries facc2_libraries
+#define facc_enlist facc2_enlist
+#define facc_record_verdict facc2_record_verdict
 
 #define FACC_PI 3.14159265358979323846
 
@@ -57,15 +50,18 @@ typedef struct {
     void (*collect)(void *pairs, const void *up, const void *down, size_t n, double b);
     void (*mix)(void *to, const void *up, const void *down, size_t count, double a, double b);
     void (*weigh)(void *to, const void *from, const void *weights, size_t n, size_t parts); /* may be in place */
+    /* As `stride`, between the two precisions. */
+    void (*widen)(double *to, ptrdiff_t to_step, const float *from, ptrdiff_t from_step, size_t count, double gain);
+    void (*narrow)(float *to, ptrdiff_t to_step, const double *from, ptrdiff_t from_step, size_t count, double gain);
 } facc_passes;
 
 /* Indexed by `scalar == FACC_F64`. */
 extern const facc_passes facc_passes_plain[2], facc_passes_avx2[2];
 
-int facc_bluestein_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel);
+facc_outcome facc_bluestein_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel, const facc_allocator *memory);
 
-void *facc_untangling_table(size_t n, facc_scalar scalar);
-void *facc_turns_table(size_t n, facc_scalar scalar);
+void *facc_untangling_table(size_t n, facc_scalar scalar, const facc_allocator *memory);
+void *facc_turns_table(size_t n, facc_scalar scalar, const facc_allocator *memory);
 
 FACC_INLINE const facc_passes *facc_passes_for(facc_scalar scalar)
 {
@@ -93,6 +89,8 @@ FACC_INLINE int facc_is_float(facc_scalar scalar) { return scalar < 16; }
 FACC_INLINE facc_scalar facc_working(const facc_dft *job)
 {
     facc_scalar in = job->input.scalar, out = job->output.scalar;
+    if (job->precise)
+        return FACC_F64;
     if (!facc_is_float(out))
         return in == FACC_I16 && out == FACC_I16 ? FACC_F32 : FACC_F64;
     if (job->packing)
@@ -100,45 +98,44 @@ FACC_INLINE facc_scalar facc_working(const facc_dft *job)
     return in == FACC_F64 ? in : out;
 }
 
-FACC_INLINE const facc_plan *facc_find_plan(size_t n, unsigned kind)
-{
-    int *error = &FACC_ERRNO, saved = *error;
-    const facc_plan *plan = facc_plan_for(n, kind);
-    *error = saved;
-    return plan;
-}
-
 /* An even number of real samples runs as half as many pairs. */
 FACC_INLINE const facc_plan *facc_line_plan(const facc_dft *job, facc_scalar scalar)
 {
     if (job->packing && job->n % 2)
-        return facc_find_plan(job->n, scalar);
-    return facc_find_plan(job->packing ? job->n / 2 : job->n, facc_kind(job, scalar));
+        return facc_plan_for(job->library, job->n, scalar);
+    return facc_plan_for(job->library, job->packing ? job->n / 2 : job->n, facc_kind(job, scalar));
 }
 
-/* Takes the thread's scratch, or answers NULL. A signal handler may arrive here while its thread is
-   using the scratch, so its first byte marks it as taken. */
+/* `facc_claim` takes scratch for one call, or answers NULL. The first 64 of its `bytes` are the runtime's own, and
+   it gives what follows them. `facc_unclaim` hands that back, and returns `done`. */
+#ifdef FACC_BARE
+enum { FACC_STACK_BYTES = 0 };
+
+/* An interrupt may arrive here while the scratch is in use, so its first byte marks it as taken. */
 FACC_INLINE char *facc_claim(size_t bytes)
 {
-    int *error = &FACC_ERRNO, saved = *error;
-    volatile char *scratch = facc_thread_scratch(bytes);
-    *error = saved;
-#ifdef FACC_BARE
-    if (!scratch || __atomic_test_and_set(scratch, __ATOMIC_ACQUIRE))
-        return NULL;
-#else
-    if (!scratch || *scratch)
-        return NULL;
-    *scratch = 1;
-#endif
-    return (char *)scratch + 64;
+    char *scratch = facc_thread_scratch(bytes);
+    return scratch && !__atomic_test_and_set(scratch, __ATOMIC_ACQUIRE) ? scratch + 64 : NULL;
 }
 
 FACC_INLINE int facc_unclaim(char *work, int done)
 {
-    *(volatile char *)(work - 64) = 0;
+    __atomic_clear(work - 64, __ATOMIC_RELEASE);
     return done;
 }
+#else
+/* Scratch up to this size is on the stack, of which a microcontroller has too little. */
+enum { FACC_STACK_BYTES = 4096 + 512 };
+
+char *facc_claim(size_t bytes);
+
+/* A block starts with a pointer to the flag that marks it as taken. */
+FACC_INLINE int facc_unclaim(char *work, int done)
+{
+    atomic_store_explicit(*(atomic_int **)(work - 64), 0, memory_order_release);
+    return done;
+}
+#endif
 
 FACC_INLINE size_t facc_round_up(size_t bytes) { return (bytes + 63) & ~(size_t)63; }
 
@@ -169,6 +166,23 @@ FACC_INLINE void facc_store(const void *lane, size_t index, facc_scalar scalar, 
     case FACC_I16: ((int16_t *)lane)[index] = (int16_t)(value + (value < 0 ? -0.5 : 0.5)); break;
     default: ((int32_t *)lane)[index] = (int32_t)(value + (value < 0 ? -0.5 : 0.5));
     }
+}
+
+/* Copies `count` evenly spaced numbers, times a gain. One side has the precision of `passes`. */
+FACC_INLINE void facc_convert(const facc_passes *passes, const void *to, ptrdiff_t to_step, facc_scalar to_scalar, const void *from,
+                              ptrdiff_t from_step, facc_scalar from_scalar, size_t count, double gain)
+{
+    if (to_scalar == from_scalar)
+        passes->stride((void *)to, to_step, from, from_step, count, gain);
+    else if (to_scalar == FACC_F64 && from_scalar == FACC_F32)
+        passes->widen((double *)to, to_step, from, from_step, count, gain);
+    else if (to_scalar == FACC_F32 && from_scalar == FACC_F64)
+        passes->narrow((float *)to, to_step, from, from_step, count, gain);
+    else
+        for (ptrdiff_t k = 0; k < (ptrdiff_t)count; k++) {
+            const double number = facc_load((const char *)from + k * from_step * (ptrdiff_t)facc_width(from_scalar), 0, from_scalar);
+            facc_store((const char *)to + k * to_step * (ptrdiff_t)facc_width(to_scalar), 0, to_scalar, gain * number);
+        }
 }
 
 /* How many numbers each lane of one row has, on the input's side or the output's. */
@@ -206,6 +220,15 @@ int facc_line(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, ch
 extern _Atomic int facc_is_off;
 int facc_enabled(void);
 void facc_set_enabled(int enabled);
+
+#ifndef FACC_BARE
+/* The libraries whose short way may be open. `facc_enlist` adds one, and says whether it is in the list by now. */
+extern _Atomic(facc_library *) facc_libraries;
+int facc_enlist(facc_library *library);
+#endif
+
+void facc_record_verdict(facc_verdicts *verdicts, const facc_shape *shape, int verdict);
+
 int facc_run_relative(const facc_dft *job);
 int facc_run_rows(const facc_dft *job, facc_scalar scalar, const facc_plan *plan);
 int facc_run_fixed(const facc_dft *job, facc_scalar scalar, const facc_plan *plan);

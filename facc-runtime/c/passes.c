@@ -105,6 +105,23 @@ static void wide_reverse_f32(float *to, const float *from, size_t n, const unsig
 }
 #endif
 
+/* The compiler vectorises the steps that it can see. */
+#define CONVERSION(name, TO, FROM) \
+    FACC_INLINE void name##_by(TO *restrict to, ptrdiff_t to_step, const FROM *restrict from, ptrdiff_t from_step, size_t count, double gain) \
+    { \
+        for (ptrdiff_t k = 0; k < (ptrdiff_t)count; k++) \
+            to[k * to_step] = (TO)(gain * from[k * from_step]); \
+    } \
+    static void name(TO *to, ptrdiff_t to_step, const FROM *from, ptrdiff_t from_step, size_t count, double gain) \
+    { \
+        if (to_step == 1 && from_step == 1) \
+            name##_by(to, 1, from, 1, count, gain); \
+        else \
+            name##_by(to, to_step, from, from_step, count, gain); \
+    }
+CONVERSION(widen, double, float)
+CONVERSION(narrow, float, double)
+
 #define REAL float
 #define BITS uint32_t
 #define NAME(name) name##_f32
@@ -119,7 +136,7 @@ static void wide_reverse_f32(float *to, const float *from, size_t n, const unsig
 
 const facc_passes FACC_PASSES[2] = {
     {peak_f32, gather_f32, scatter_f32, rescale_f32, reverse_f32, permute_f32, untangle_f32, stride_f32,
-     turn_f32, weave_f32, deal_f32, collect_f32, mix_f32, weigh_f32},
+     turn_f32, weave_f32, deal_f32, collect_f32, mix_f32, weigh_f32, widen, narrow},
     {peak_f64, gather_f64, scatter_f64, rescale_f64, reverse_f64, permute_f64, untangle_f64, stride_f64,
-     turn_f64, weave_f64, deal_f64, collect_f64, mix_f64, weigh_f64},
+     turn_f64, weave_f64, deal_f64, collect_f64, mix_f64, weigh_f64, widen, narrow},
 };

@@ -60,7 +60,9 @@ static uint32_t NAME(gather)(void *work, const facc_array *from, size_t n)
         return NAME(scan)(to, re, n);
     if (from->scalar == sizeof(REAL) && step == 1)
         return NAME(zip)(to, re, im, n);
-    if (from->scalar != sizeof(REAL))
+    if (sizeof(REAL) == FACC_F64 && facc_interleaved(from, FACC_F32))
+        widen(work, 1, from->re, 1, 2 * n, 1);
+    else if (from->scalar != sizeof(REAL))
         for (size_t k = 0; k < n; k++) {
             to[2 * k] = (REAL)facc_load(re, k * step, from->scalar);
             to[2 * k + 1] = (REAL)facc_load(im, k * step, from->scalar);
@@ -83,6 +85,8 @@ static void NAME(scatter)(const facc_array *to, const void *work, size_t n, doub
     if (facc_interleaved(to, sizeof(REAL)))
         for (size_t i = 0; i < 2 * n; i++)
             re[i] = gain * from[i];
+    else if (sizeof(REAL) == FACC_F64 && facc_interleaved(to, FACC_F32))
+        narrow((float *)to->re, 1, work, 1, 2 * n, scale);
     else if (to->scalar != sizeof(REAL))
         for (size_t k = 0; k < n; k++) {
             facc_store(re, k * step, to->scalar, gain * from[2 * k]);

@@ -20,7 +20,7 @@ typedef struct {
 #define NAME(name) name##_f64
 #include "portable.inc"
 
-int facc_portable_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel)
+facc_outcome facc_portable_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel, const facc_allocator *memory)
 {
     stockham plan = {.n = n};
     size_t rest = n;
@@ -29,9 +29,9 @@ int facc_portable_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel)
     for (int radix = 2; radix <= LARGEST_RADIX; radix++)
         for (; rest % radix == 0; rest /= radix)
             plan.radix[plan.count++] = radix;
-    stockham *s = rest == 1 ? facc_table(sizeof *s + 2 * n * scalar) : NULL;
+    stockham *s = rest == 1 && memory ? facc_take(memory, sizeof *s + 2 * n * scalar) : NULL;
     if (!s)
-        return 0;
+        return FACC_DECLINED;
     *s = plan;
     s->roots = s + 1;
     for (size_t k = 0; k < n; k++) {
@@ -39,5 +39,5 @@ int facc_portable_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel)
         facc_store(s->roots, 2 * k + 1, scalar, -sin(2 * FACC_PI * (double)k / (double)n));
     }
     *kernel = (facc_kernel){scalar == FACC_F32 ? run_f32 : run_f64, s, facc_room(n, scalar), scalar, 0};
-    return 1;
+    return FACC_PLANNED;
 }

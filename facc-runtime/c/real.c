@@ -5,9 +5,9 @@
 
 #include "internal.h"
 
-void *facc_untangling_table(size_t n, facc_scalar scalar)
+void *facc_untangling_table(size_t n, facc_scalar scalar, const facc_allocator *memory)
 {
-    void *table = facc_table(2 * n * scalar);
+    void *table = facc_take(memory, 2 * n * scalar);
     for (size_t k = 0; table && k < n; k++) {
         double angle = FACC_PI * (double)k / (double)n;
         facc_store(table, 2 * k, scalar, (1 - sin(angle)) / 2);
@@ -28,14 +28,14 @@ typedef struct {
 
 FACC_INLINE char *start_of(const line *l, const facc_slots *run)
 {
-    return (char *)(run->array ? l->spectrum->im : l->spectrum->re) + facc_at(run->start, l->job->n) * l->scalar;
+    return (char *)(run->array ? l->spectrum->im : l->spectrum->re) + facc_at(run->start, l->job->n) * l->spectrum->scalar;
 }
 
-/* Whether the first two runs are the inner bins as ordinary complex numbers. */
+/* Whether the first two runs are the inner bins as ordinary complex numbers, in the working precision. */
 FACC_INLINE int starts_with_pairs(const line *l)
 {
     const facc_slots *re = l->job->packing->slots, *im = re + 1;
-    return re->bins == FACC_INNER && im->bins == FACC_INNER && re->part == FACC_RE && im->part == FACC_IM
+    return l->spectrum->scalar == l->scalar && re->bins == FACC_INNER && im->bins == FACC_INNER && re->part == FACC_RE && im->part == FACC_IM
         && re->step == 2 && im->step == 2 && start_of(l, im) == start_of(l, re) + l->scalar;
 }
 
@@ -51,11 +51,8 @@ FACC_INLINE void convert(const line *l, const void *to, size_t to_step, facc_sca
 {
     if (to_scalar == from_scalar && to_step == 1 && from_step == 1)
         memcpy((void *)to, from, l->job->n * to_scalar);
-    else if (to_scalar == from_scalar)
-        l->passes->stride((void *)to, (ptrdiff_t)to_step, from, (ptrdiff_t)from_step, l->job->n, 1);
     else
-        for (size_t t = 0; t < l->job->n; t++)
-            facc_store(to, t * to_step, to_scalar, facc_load(from, t * from_step, from_scalar));
+        facc_convert(l->passes, to, (ptrdiff_t)to_step, to_scalar, from, (ptrdiff_t)from_step, from_scalar, l->job->n, 1);
 }
 
 static int forward(const line *l, int dry)
@@ -86,12 +83,12 @@ static int forward(const line *l, int dry)
     for (const char *bins = odd ? l->first + 2 * scalar : NULL; run < end; run++) {
         double gain = job->scale * run->gain;
         if (run->bins != FACC_INNER) {
-            facc_store(start_of(l, run), 0, scalar, gain == 0 ? 0 : gain * (run->bins == FACC_FIRST ? a + b : a - b));
+            facc_store(start_of(l, run), 0, l->spectrum->scalar, gain == 0 ? 0 : gain * (run->bins == FACC_FIRST ? a + b : a - b));
             continue;
         }
         if (!bins)
             l->passes->untangle(l->second, l->first, l->plan->untangling, points, 1, 1, 1), bins = l->second;
-        l->passes->stride(start_of(l, run), run->step, bins + run->part * scalar, 2, l->inner, gain);
+        facc_convert(l->passes, start_of(l, run), run->step, l->spectrum->scalar, bins + run->part * scalar, 2, scalar, l->inner, gain);
     }
     return 1;
 }
@@ -99,7 +96,7 @@ static int forward(const line *l, int dry)
 /* Brings the spectrum into `first`, whose first pair holds the two real bins, and checks it. */
 static int unpack(const line *l)
 {
-    const facc_scalar scalar = l->scalar;
+    const facc_scalar scalar = l->scalar, given = l->spectrum->scalar;
     const facc_slots *run = l->job->packing->slots, *end = run + l->job->packing->count;
     double ignored = 0;
     facc_store(l->first, 1, scalar, 0);
@@ -109,11 +106,11 @@ static int unpack(const line *l)
     }
     for (; run < end; run++)
         if (run->bins == FACC_INNER)
-            l->passes->stride(l->first + (2 + run->part) * scalar, 2, start_of(l, run), run->step, l->inner, run->gain);
+            facc_convert(l->passes, l->first + (2 + run->part) * scalar, 2, scalar, start_of(l, run), run->step, given, l->inner, run->gain);
         else if (run->gain != 0)
-            facc_store(l->first, run->bins == FACC_LAST, scalar, run->gain * facc_load(start_of(l, run), 0, scalar));
+            facc_store(l->first, run->bins == FACC_LAST, scalar, run->gain * facc_load(start_of(l, run), 0, given));
         else if (l->job->range != FACC_ANY_RANGE)
-            ignored += fabs(facc_load(start_of(l, run), 0, scalar));
+            ignored += fabs(facc_load(start_of(l, run), 0, given));
     /* The original may add an unused number and take it away again, which only a small one survives. */
     uint32_t peak = l->passes->peak(l->first, l->inner + 1);
     return facc_in_range(peak, scalar, l->job->range)

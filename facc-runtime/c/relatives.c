@@ -9,9 +9,9 @@ enum { WHOLES, HALVES, EIGHTHS };
 
 static size_t series_start(size_t n, int series) { return series == WHOLES ? 0 : series == HALVES ? n : n + n / 2 + 1; }
 
-void *facc_turns_table(size_t n, facc_scalar scalar)
+void *facc_turns_table(size_t n, facc_scalar scalar, const facc_allocator *memory)
 {
-    void *table = facc_table(2 * (2 * n + 1) * scalar);
+    void *table = facc_take(memory, 2 * (2 * n + 1) * scalar);
     for (size_t at = 0; table && at <= 2 * n; at++) {
         const int series = (at >= series_start(n, HALVES)) + (at >= series_start(n, EIGHTHS));
         const double k = (double)(at - series_start(n, series)), x = series == HALVES ? k / 2 : series == WHOLES ? k : k + 0.125;
@@ -34,7 +34,9 @@ typedef struct {
     facc_scalar scalar;
     size_t n;
     const char *turns;
+    const void *window; /* in the working precision */
     char *a, *b, *c, *work;
+    char *wide_input, *wide_output; /* for a precise job on floats */
 } line;
 
 #define AT(array, index) ((char *)(array) + (index) * l->scalar)
@@ -158,22 +160,32 @@ static int real_line(line *l)
 {
     const facc_dft *job = l->job;
     const size_t given = facc_lane_length(job, 0), taken = facc_lane_length(job, 1);
+    const int gives_spectrum = job->packing && job->sign < 0, narrows = l->wide_output && !gives_spectrum;
     const void *x = job->input.re;
-    void *y = (void *)job->output.re;
+    void *y = narrows ? l->wide_output : (void *)job->output.re;
     if (job->packing && job->sign > 0) {
         /* Only the DFT knows which numbers of a spectrum count. */
-        if (!facc_line(job, l->scalar, l->plan, l->work, 0))
+        facc_dft inverse = *job;
+        if (narrows)
+            inverse.output = dense(l, y);
+        if (!facc_line(&inverse, l->scalar, l->plan, l->work, 0))
             return 0;
     } else {
+        if (l->wide_input) {
+            facc_convert(l->passes, l->wide_input, 1, FACC_F64, x, 1, job->input.scalar, given, 1);
+            x = l->wide_input;
+        }
         const uint32_t most = l->passes->peak(x, given / 2), last = l->passes->peak(AT(x, given - 2), 1);
         if (!facc_in_range(most > last ? most : last, l->scalar, job->range))
             return 0;
         if (job->window && job->relative->window_side == 0)
-            l->passes->weigh(l->b, x, job->window, given, 1), x = l->b;
+            l->passes->weigh(l->b, x, l->window, given, 1), x = l->b;
         real(l, y, x);
     }
     if (job->window && job->relative->window_side == 1)
-        l->passes->weigh(y, y, job->window, taken, 1);
+        l->passes->weigh(y, y, l->window, taken, 1);
+    if (narrows)
+        facc_convert(l->passes, job->output.re, 1, job->output.scalar, y, 1, FACC_F64, taken, 1);
     return 1;
 }
 
@@ -184,7 +196,7 @@ static int complex_line(line *l)
     if (!facc_in_range(l->passes->gather(l->a, &job->input, l->n), l->scalar, job->range))
         return 0;
     if (side == 0)
-        l->passes->weigh(l->a, l->a, job->window, l->n, 2);
+        l->passes->weigh(l->a, l->a, l->window, l->n, 2);
     if (shifts[1])
         l->passes->turn(l->a, l->a, factors(l, WHOLES), l->n, job->sign * shifts[1], 1, 1);
     if (side != 1 && !shifts[0])
@@ -193,7 +205,7 @@ static int complex_line(line *l)
     if (shifts[0])
         l->passes->turn(l->b, l->b, factors(l, WHOLES), l->n, job->sign * shifts[0], 1, 1);
     if (side == 1)
-        l->passes->weigh(l->b, l->b, job->window, l->n, 2);
+        l->passes->weigh(l->b, l->b, l->window, l->n, 2);
     l->passes->scatter(&job->output, l->b, l->n, job->scale);
     return 1;
 }
@@ -204,20 +216,29 @@ int facc_run_relative(const facc_dft *job)
     const int is_halved = kin == FACC_MDCT || kin == FACC_IMDCT || kin == FACC_DCT4 || kin == FACC_DST4;
     const int is_doubled = kin == FACC_DCT1 || kin == FACC_DST1;
     const size_t n = job->n;
-    line l = {.job = job, .passes = facc_passes_for(job->input.scalar), .scalar = job->input.scalar, .n = n};
-    l.inner = (facc_dft){.n = is_halved ? n / 2 : n << is_doubled, .range = FACC_ANY_RANGE};
+    const facc_scalar scalar = job->precise ? FACC_F64 : job->input.scalar;
+    line l = {.job = job, .passes = facc_passes_for(scalar), .scalar = scalar, .n = n, .window = job->window};
+    l.inner = (facc_dft){.n = is_halved ? n / 2 : n << is_doubled, .range = FACC_ANY_RANGE, .library = job->library};
     l.inner.packing = kin == FACC_DFT ? job->packing : is_halved ? NULL : &as_pairs[l.inner.n % 2];
     if (n < 4 || (is_halved && n % 2) || !(l.plan = facc_line_plan(&l.inner, l.scalar)))
         return 0;
     if (kin == FACC_DFT ? job->relative->shifts[0] || job->relative->shifts[1] : kin != FACC_HARTLEY && !is_doubled) {
-        const facc_plan *turns = facc_find_plan(n, l.scalar + FACC_TURNS);
+        const facc_plan *turns = facc_plan_for(job->library, n, l.scalar + FACC_TURNS);
         if (!turns)
             return 0;
         l.turns = turns->untangling;
     }
     const size_t own = facc_round_up(l.plan->scratch_bytes), room = facc_room(n + 1, l.scalar);
-    if (!(l.work = facc_claim(own + 3 * room + 64)))
+    const int widens = job->precise && (job->input.scalar != FACC_F64 || job->output.scalar != FACC_F64);
+    if (!(l.work = facc_claim(own + (widens ? 6 : 3) * room + 64)))
         return 0;
     l.a = l.work + own, l.b = l.a + room, l.c = l.b + room;
+    if (widens)
+        l.wide_input = l.c + room, l.wide_output = l.c + 2 * room;
+    if (widens && job->window && !job->relative->wide_window) {
+        double *weights = (double *)(l.c + 3 * room);
+        l.passes->widen(weights, 1, job->window, 1, facc_lane_length(job, job->relative->window_side), 1);
+        l.window = weights;
+    }
     return facc_unclaim(l.work, kin == FACC_DFT && !job->packing ? complex_line(&l) : real_line(&l));
 }

@@ -129,31 +129,60 @@ FACC_INLINE void columns(const facc_dft *job, facc_scalar scalar, const facc_pla
     }
 }
 
+static void transform_all(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, const facc_plan *down, char *work, char *lines)
+{
+    for (size_t row = 0; row < job->rows->count; row++) {
+        facc_dft line = one_row(job, row);
+        line.range = FACC_ANY_RANGE;
+        facc_line(&line, scalar, plan, work, 0);
+    }
+    if (job->rows->across && job->rows->count > 1) {
+        if (scalar == FACC_F32)
+            columns(job, FACC_F32, down, work, lines);
+        else
+            columns(job, FACC_F64, down, work, lines);
+    }
+}
+
+/* For an output that is narrower than the working precision. It would round the rows before the columns are
+   transformed, so until then they stay in `grid`. */
+static void transform_in_grid(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, const facc_plan *down, char *work, char *lines,
+                              char *grid)
+{
+    facc_rows spacing = *job->rows;
+    facc_dft staged = *job;
+    spacing.output = (facc_pitch){2 * job->n, 0, 0};
+    staged.rows = &spacing;
+    staged.output = (facc_array){grid, grid + scalar, 2, scalar, job->output.order};
+    transform_all(&staged, scalar, plan, down, work, lines);
+
+    for (size_t row = 0; row < spacing.count; row++) {
+        const facc_array output = facc_row(job, 1, row);
+        facc_passes_for(scalar)->scatter(&output, facc_row(&staged, 1, row).re, job->n, 1);
+    }
+}
+
 int facc_run_rows(const facc_dft *job, facc_scalar scalar, const facc_plan *plan)
 {
     const facc_rows *rows = job->rows;
     const int across = rows->across && rows->count > 1, pointed = !rows->input.pitch || !rows->output.pitch;
-    const facc_plan *down = across ? facc_find_plan(rows->count, scalar) : plan;
+    const facc_plan *down = across ? facc_plan_for(job->library, rows->count, scalar) : plan;
     if (!down || (rows->input.pitch && !pitched_rows_are_apart(job, 0)) || (rows->output.pitch && !pitched_rows_are_apart(job, 1)))
         return 0;
     if (!(plan->reversed && down->reversed) && (job->input.order == FACC_BIT_REVERSED || job->output.order == FACC_BIT_REVERSED))
         return 0;
     const size_t planned = facc_round_up(plan->scratch_bytes > down->scratch_bytes ? plan->scratch_bytes : down->scratch_bytes);
     const size_t lines = across ? BLOCK * column_room(job, scalar) : 0;
-    char *work = facc_claim(64 + planned + lines + (pointed ? 4 * rows->count * sizeof(stretch) : 0));
+    const size_t grid = across && job->output.scalar != scalar ? facc_room(rows->count * job->n, scalar) : 0;
+    char *work = facc_claim(64 + planned + lines + grid + (pointed ? 4 * rows->count * sizeof(stretch) : 0));
     if (!work)
         return 0;
-    if ((pointed && !pointed_rows_are_apart(job, (stretch *)(work + planned + lines))) || !all_in_range(job, scalar, plan, work))
+    if ((pointed && !pointed_rows_are_apart(job, (stretch *)(work + planned + lines + grid))) || !all_in_range(job, scalar, plan, work))
         return facc_unclaim(work, 0);
 
-    for (size_t row = 0; row < rows->count; row++) {
-        facc_dft line = one_row(job, row);
-        line.range = FACC_ANY_RANGE;
-        facc_line(&line, scalar, plan, work, 0);
-    }
-    if (across && scalar == FACC_F32)
-        columns(job, FACC_F32, down, work, work + planned);
-    else if (across)
-        columns(job, FACC_F64, down, work, work + planned);
+    if (grid)
+        transform_in_grid(job, scalar, plan, down, work, work + planned, work + planned + lines);
+    else
+        transform_all(job, scalar, plan, down, work, work + planned);
     return facc_unclaim(work, 1);
 }

@@ -41,14 +41,18 @@ unsigned long long facc_fingerprint(const void *data, size_t bytes)
     return hash;
 }
 
+/* While the copy is being made, `slot` points to itself. */
 FACC_OUTLINE int recognise(const facc_span *span, const void *data, _Atomic(void *) *slot)
 {
     if (facc_fingerprint(data, span->bytes) != span->value)
         return 0;
 #ifndef FACC_BARE /* which may have no heap, and goes by the fingerprint each time */
-    void *copy = facc_allocate(span->bytes), *none = NULL;
-    if (copy && !atomic_compare_exchange_strong(slot, &none, memcpy(copy, data, span->bytes)))
-        free(copy);
+    /* Of threads that meet the table together, one copies it. The others go by the fingerprint meanwhile. */
+    void *none = NULL;
+    if (atomic_compare_exchange_strong(slot, &none, slot)) {
+        void *copy = facc_keep(span->bytes);
+        atomic_store_explicit(slot, copy ? memcpy(copy, data, span->bytes) : NULL, memory_order_release);
+    }
 #endif
     return (void)slot, 1;
 }
@@ -66,7 +70,7 @@ static int matches(const facc_states *known, const facc_state *state, const void
         } else if (span->test == FACC_BYTES) {
             _Atomic(void *) *slot = (_Atomic(void *) *)&known->copies[index];
             const void *copy = atomic_load_explicit(slot, memory_order_acquire);
-            agrees = copy ? memcmp(at, copy, span->bytes) == 0 : recognise(span, at, slot);
+            agrees = copy && copy != slot ? memcmp(at, copy, span->bytes) == 0 : recognise(span, at, slot);
         } else if (span->test == FACC_AT_LEAST) {
             const uint64_t count = few_bytes(at, span->bytes);
             agrees = count >= (size_t)pointers[span->to] + span->value && count >> (8 * span->bytes - 1) == 0;

@@ -1,63 +1,60 @@
 /* The first-call check: the original runs on a private signal, and is compared with the back end. */
 #include <errno.h>
 #include <math.h>
-#include <stdatomic.h>
-#include <string.h>
+#include <stdlib.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
-#include "internal.h"
+#include "memory.h"
 
-enum { MOST_BUFFERS = 8, SLOTS = 512, PROBES = 16, UNTOUCHED_ERRNO = 7777, BEING_WRITTEN = FACC_PASSED + 1 };
+enum { MOST_BUFFERS = 16, UNTOUCHED_ERRNO = 7777 };
 enum { LARGEST_BUFFER = 256 << 20, WIDEST_MARGIN = 16 << 20, ROW_GAP = 64 };
 
-/* 12 as a float and two million as a double: reading it spoils a result, and any arithmetic changes it. */
-enum { FILL = 0x41 };
-
+/* An array, or the copy of a struct: `bytes` at `data`, between margins that make up the `total` of the block. */
 typedef struct {
-    unsigned char *block, *data, **table;
-    size_t bytes, total, rows;
+    unsigned char *block, *data;
+    size_t bytes, total;
     int scratch;
+    unsigned char **table; /* of an array of rows */
+    size_t rows;
+    unsigned char *watched; /* of a copy: what it held before the call */
 } buffer;
 
 struct facc_trial {
+    facc_draft memory;
     buffer buffers[MOST_BUFFERS];
-    void *copies[MOST_BUFFERS];
-    int count, copy_count, failed, saved_errno;
+    int count, saved_errno;
+    int lacks_means;   /* there was no memory or no plan, so nothing is known of the original */
+    unsigned setbacks; /* `facc_setbacks` at the start */
     uint64_t random;
-    double *signal; /* the input's numbers, then room for the output's */
+
+    /* Of the current round. */
+    int is_impulse;
+    double level;
+    double *signal, *wanted; /* the numbers of the input, and those of the output */
 };
 
-static unsigned slot_of(const facc_shape *shape, unsigned probe)
+facc_trial *facc_trial_begin(void)
 {
-    unsigned hash = 0;
-    for (size_t i = 0; i < sizeof shape->words / sizeof *shape->words; i++)
-        hash += shape->words[i] * (2654435761u + 2246822518u * (unsigned)i);
-    return ((hash >> 20) + probe) % SLOTS;
+    facc_draft memory = {0};
+    facc_trial *trial = facc_enabled() ? facc_draft_resize(&memory, NULL, sizeof *trial) : NULL;
+    if (trial)
+        *trial = (facc_trial){.memory = memory, .saved_errno = errno, .setbacks = atomic_load(&facc_setbacks), .random = 1};
+    return trial;
 }
 
-int facc_verdict(facc_verdicts *verdicts, const facc_shape *shape)
+int facc_trial_end(facc_trial *trial, facc_verdicts *verdicts, const facc_shape *shape, int passed)
 {
-    for (unsigned probe = 0; probe < PROBES; probe++) {
-        unsigned slot = slot_of(shape, probe);
-        unsigned verdict = atomic_load_explicit((atomic_uint *)&verdicts->slots[slot].verdict, memory_order_acquire);
-        if (verdict == FACC_UNTRIED || (verdict != BEING_WRITTEN && !memcmp(&verdicts->slots[slot].shape, shape, sizeof *shape)))
-            return (int)verdict;
-    }
-    return FACC_REFUSED;
-}
+    const int verdict = passed ? FACC_PASSED : FACC_REFUSED;
+    const int may_go_better = trial->lacks_means && trial->setbacks != atomic_load(&facc_setbacks);
+    if (verdicts && !may_go_better)
+        facc_record_verdict(verdicts, shape, verdict);
 
-static void record(facc_verdicts *verdicts, const facc_shape *shape, unsigned verdict)
-{
-    for (unsigned probe = 0; probe < PROBES && facc_verdict(verdicts, shape) == FACC_UNTRIED; probe++) {
-        unsigned slot = slot_of(shape, probe), empty = FACC_UNTRIED;
-        atomic_uint *state = (atomic_uint *)&verdicts->slots[slot].verdict;
-        if (atomic_compare_exchange_strong(state, &empty, BEING_WRITTEN)) {
-            verdicts->slots[slot].shape = *shape;
-            atomic_store_explicit(state, verdict, memory_order_release);
-        }
-    }
+    errno = trial->saved_errno;
+    facc_draft memory = trial->memory;
+    facc_draft_discard(&memory);
+    return verdict;
 }
 
 void facc_trial_abandon(facc_trial **trial)
@@ -66,35 +63,34 @@ void facc_trial_abandon(facc_trial **trial)
         facc_held--, facc_trial_end(*trial, NULL, NULL, 0);
 }
 
-facc_trial *facc_trial_begin(void)
+/* The private memory. */
+
+static void *take(facc_trial *trial, size_t bytes)
 {
-    if (!facc_enabled())
+    void *block = facc_draft_resize(&trial->memory, NULL, bytes);
+    trial->lacks_means |= !block;
+    return block;
+}
+
+static buffer *add_buffer(facc_trial *trial, size_t bytes, int scratch)
+{
+    /* An original that rounds the size up, or steps back from the start, stays inside the block. */
+    const size_t margin = facc_round_up(bytes < WIDEST_MARGIN ? bytes : WIDEST_MARGIN) + 256, total = facc_round_up(bytes) + 4 * margin;
+    unsigned char *block = trial->count < MOST_BUFFERS && bytes <= LARGEST_BUFFER ? take(trial, total) : NULL;
+    if (!block) {
+        trial->lacks_means = 1;
         return NULL;
-    facc_trial *trial = facc_allocate(sizeof *trial);
-    if (trial)
-        *trial = (facc_trial){.saved_errno = errno, .random = 1};
-    return trial;
+    }
+
+    buffer *added = &trial->buffers[trial->count++];
+    *added = (buffer){.block = block, .data = block + margin, .bytes = bytes, .total = total, .scratch = scratch};
+    return added;
 }
 
 void *facc_trial_buffer(facc_trial *trial, size_t bytes, int scratch)
 {
-    /* An original that rounds the size up, or steps back from the start, stays inside the block. */
-    size_t margin = (bytes < WIDEST_MARGIN ? bytes : WIDEST_MARGIN) + 256, total = bytes + 4 * margin;
-    unsigned char *block = trial->count < MOST_BUFFERS && bytes <= LARGEST_BUFFER ? malloc(total) : NULL;
-    if (!block) {
-        trial->failed = 1;
-        return trial;
-    }
-    unsigned char *data = (unsigned char *)facc_round_up((size_t)block + margin);
-    trial->buffers[trial->count++] = (buffer){block, data, NULL, bytes, total, 0, scratch};
-    return data;
-}
-
-void *facc_trial_copy(facc_trial *trial, const void *record, size_t bytes)
-{
-    void *copy = trial->copy_count < MOST_BUFFERS ? malloc(bytes) : NULL;
-    trial->failed |= !copy;
-    return copy ? trial->copies[trial->copy_count++] = memcpy(copy, record, bytes) : NULL;
+    const buffer *added = add_buffer(trial, bytes, scratch);
+    return added ? (void *)added->data : trial;
 }
 
 /* Backwards, with gaps, so that an original which takes the rows to follow each other is found out. */
@@ -102,62 +98,50 @@ static unsigned char *row_of(const buffer *b, size_t row) { return b->data + (b-
 
 void *facc_trial_rows(facc_trial *trial, size_t rows, size_t bytes, int scratch)
 {
-    facc_trial_buffer(trial, rows * (facc_round_up(bytes) + ROW_GAP), scratch);
-    if (trial->failed)
+    buffer *b = add_buffer(trial, rows * (facc_round_up(bytes) + ROW_GAP), scratch);
+    if (!b || !(b->table = take(trial, 4 * rows * sizeof *b->table)))
         return trial;
-    buffer *b = &trial->buffers[trial->count - 1];
-    if (!(b->table = calloc(4 * rows, sizeof *b->table)))
-        return trial->failed = 1, trial;
+
     b->rows = rows;
-    for (size_t row = 0; row < rows; row++)
-        b->table[row] = row_of(b, row);
+    for (size_t row = 0; row < 4 * rows; row++)
+        b->table[row] = row < rows ? row_of(b, row) : NULL;
     return b->table;
 }
 
-/* The numbers of one side, row by row. Complex ones go by pairs, and packed ones array by array. */
-typedef struct { size_t rows, lanes, length; } side;
-
-static side side_of(const facc_dft *job, int is_output)
+void *facc_trial_copy(facc_trial *trial, const void *record, size_t bytes)
 {
-    const facc_array *array = is_output ? &job->output : &job->input;
-    return (side){job->rows ? job->rows->count : 1, array->im ? 2 : 1, facc_lane_length(job, is_output)};
+    buffer *b = add_buffer(trial, bytes, 0);
+    if (!b || !(b->watched = take(trial, bytes)))
+        return NULL;
+    return memcpy(b->data, record, bytes);
 }
 
-static size_t numbers(side s) { return s.rows * s.lanes * s.length; }
-
-static unsigned char *number(const facc_dft *job, int is_output, side s, size_t index)
+static buffer *buffer_at(facc_trial *trial, const void *at)
 {
-    const size_t within = index % (s.lanes * s.length);
-    const size_t lane = job->packing ? within / s.length : within % s.lanes, k = job->packing ? within % s.length : within / s.lanes;
-    const facc_array row = facc_row(job, is_output, index / (s.lanes * s.length));
-    return (unsigned char *)(lane ? row.im : row.re) + k * row.step * facc_width(row.scalar);
+    for (buffer *b = trial->buffers; b < trial->buffers + trial->count; b++)
+        if ((size_t)at - (size_t)b->data < b->bytes)
+            return b;
+    return NULL;
 }
 
-/* Exact in a float, and at least one half either way, so that no column of the matrix is weakly tested. */
-static double next_part(facc_trial *trial)
+void facc_trial_spoil(void *member, size_t bytes)
 {
-    trial->random = trial->random * 6364136223846793005u + 1442695040888963407u;
-    double magnitude = 0.5 + (double)(trial->random >> 41 & 0x3FFFFF) * 0x1p-23;
-    return trial->random >> 63 ? -magnitude : magnitude;
+    for (size_t i = 0; i < bytes; i++)
+        ((unsigned char *)member)[i] ^= 0xFF;
 }
 
-int facc_trial_arm(facc_trial *trial, const facc_dft *job, int power)
+void facc_trial_watch(facc_trial *trial)
 {
-    const side given = side_of(job, 0);
-    const facc_scalar scalar = job->input.scalar;
-    const double level = facc_is_float(scalar) ? ldexp(1, power) : 16384;
-    const size_t count = numbers(given) + numbers(side_of(job, 1));
-    if (trial->failed || (!trial->signal && !(trial->signal = malloc(count * sizeof(double)))))
-        return 0;
-    for (int i = 0; i < trial->count; i++)
-        memset(trial->buffers[i].block, FILL, trial->buffers[i].total);
-    for (size_t i = 0; i < numbers(given); i++) {
-        void *at = number(job, 0, given, i);
-        facc_store(at, 0, scalar, level * next_part(trial));
-        trial->signal[i] = facc_load(at, 0, scalar);
-    }
-    errno = UNTOUCHED_ERRNO;
-    return 1;
+    for (buffer *b = trial->buffers; b < trial->buffers + trial->count; b++)
+        if (b->watched)
+            memcpy(b->watched, b->data, b->bytes);
+}
+
+void facc_trial_excuse(facc_trial *trial, const void *member, size_t bytes)
+{
+    const buffer *b = buffer_at(trial, member);
+    if (b && b->watched)
+        memcpy(b->watched + ((const unsigned char *)member - b->data), member, bytes);
 }
 
 int facc_trial_adopt(void *to, void *block, size_t bytes)
@@ -172,43 +156,84 @@ int facc_trial_adopt(void *to, void *block, size_t bytes)
     return fits;
 }
 
-static int is_scratch(const facc_trial *trial, const void *at)
+/* What lies wherever there is no input. */
+
+/* Beside an impulse it is NaN, which gives away any read. Beside noise it is about 12 as a float and two million as a
+   double, and differs from place to place, which gives away any write, even of a neighbour's value. */
+FACC_INLINE uint32_t fill_word(int is_impulse, uintptr_t address)
 {
-    for (int i = 0; i < trial->count; i++)
-        if ((size_t)at - (size_t)trial->buffers[i].data < trial->buffers[i].bytes)
-            return trial->buffers[i].scratch;
-    return 0;
+    return is_impulse ? 0xFFFFFFFF : 0x41410000 | ((uint32_t)(address / 4) & 0xFFFF);
 }
 
-/* Whether all that is not output is as it was, unless the original was free to overwrite it. The output is fill again. */
-static int rest_survived(const facc_trial *trial, const facc_dft *job)
+static void fill(const facc_trial *trial, unsigned char *start, size_t bytes)
 {
-    const side given = side_of(job, 0);
-    const size_t width = facc_width(job->input.scalar);
-    unsigned char fill[8];
-    memset(fill, FILL, sizeof fill);
-    for (size_t i = 0; i < numbers(given); i++) {
-        unsigned char *at = number(job, 0, given, i);
-        if (facc_load(at, 0, job->input.scalar) != trial->signal[i] && memcmp(at, fill, width) && !is_scratch(trial, at))
-            return 0;
-        memset(at, FILL, width);
+    const int is_impulse = trial->is_impulse;
+    unsigned char *at = start, *const end = start + bytes;
+    while (at < end) {
+        for (; (uintptr_t)at % 4 == 0 && end - at >= 4; at += 4) {
+            const uint32_t word = fill_word(is_impulse, (uintptr_t)at);
+            memcpy(at, &word, 4);
+        }
+        if (at < end) {
+            const uint32_t word = fill_word(is_impulse, (uintptr_t)at);
+            *at = ((const unsigned char *)&word)[(uintptr_t)at % 4];
+            at++;
+        }
     }
-    int changed = 0;
-    for (const buffer *b = trial->buffers; b < trial->buffers + trial->count; b++) {
-        if (b->scratch)
-            memset(b->data, FILL, b->bytes);
-        for (size_t j = 0; j < b->total; j++)
-            changed |= b->block[j] ^ FILL;
+}
+
+static int is_filled(const facc_trial *trial, const unsigned char *start, size_t bytes)
+{
+    const int is_impulse = trial->is_impulse;
+    const unsigned char *at = start, *const end = start + bytes;
+    uint32_t changed = 0;
+    while (at < end) {
+        for (uint32_t word; (uintptr_t)at % 4 == 0 && end - at >= 4; at += 4) {
+            memcpy(&word, at, 4);
+            changed |= word ^ fill_word(is_impulse, (uintptr_t)at);
+        }
+        if (at < end) {
+            const uint32_t word = fill_word(is_impulse, (uintptr_t)at);
+            changed |= *at ^ ((const unsigned char *)&word)[(uintptr_t)at % 4];
+            at++;
+        }
     }
     return !changed;
 }
 
-static int tables_survived(const facc_trial *trial)
+static unsigned char *end_of(const buffer *b) { return b->data + b->bytes; }
+static size_t bytes_before(const buffer *b) { return (size_t)(b->data - b->block); }
+static size_t bytes_after(const buffer *b) { return b->total - bytes_before(b) - b->bytes; }
+
+/* The numbers of one side. They go row by row: complex ones by pairs, and packed ones array by array. */
+
+typedef struct { size_t rows, lanes, length; } side;
+
+static side side_of(const facc_dft *job, int is_output)
 {
-    for (const buffer *b = trial->buffers; b < trial->buffers + trial->count; b++)
-        for (size_t row = 0; row < b->rows; row++)
-            if (b->table[row] != row_of(b, row))
-                return 0;
+    const facc_array *array = is_output ? &job->output : &job->input;
+    return (side){job->rows ? job->rows->count : 1, array->im ? 2 : 1, facc_lane_length(job, is_output)};
+}
+
+static size_t numbers(side s) { return s.rows * s.lanes * s.length; }
+
+/* Called with a number's address, and its index in that order. Returns 0 to object. */
+typedef int visitor(facc_trial *trial, unsigned char *at, facc_scalar scalar, size_t index);
+
+FACC_INLINE int visit(facc_trial *trial, const facc_dft *job, int is_output, visitor *each)
+{
+    const side s = side_of(job, is_output);
+    const size_t lane_step = job->packing ? s.length : 1, number_step = job->packing ? 1 : s.lanes;
+    for (size_t row = 0; row < s.rows; row++) {
+        const facc_array array = facc_row(job, is_output, row);
+        for (size_t lane = 0; lane < s.lanes; lane++) {
+            unsigned char *at = (unsigned char *)(lane ? array.im : array.re);
+            const size_t first = row * s.lanes * s.length + lane * lane_step;
+            for (size_t k = 0; k < s.length; k++)
+                if (!each(trial, at + k * array.step * facc_width(array.scalar), array.scalar, first + k * number_step))
+                    return 0;
+        }
+    }
     return 1;
 }
 
@@ -216,15 +241,15 @@ static facc_relative transposed(const facc_relative *of)
 {
     const int step = of->kin == FACC_MDCT || of->kin == FACC_DCT2 || of->kin == FACC_DST2 ? 1
         : of->kin == FACC_IMDCT || of->kin == FACC_DCT3 || of->kin == FACC_DST3 ? -1 : 0;
-    return (facc_relative){(facc_kin)((int)of->kin + step), {of->edges[1], of->edges[0]}, {of->shifts[1], of->shifts[0]}, 0};
+    return (facc_relative){.kin = (facc_kin)((int)of->kin + step), .edges = {of->edges[1], of->edges[0]}, .shifts = {of->shifts[1], of->shifts[0]}};
 }
 
-/* The job on dense doubles, or the way back. */
-static int reference(const facc_dft *job, double *input, double *output, int back)
+/* The job on dense doubles, from `signal` to `wanted`, or the way back. */
+static int reference(facc_trial *trial, const facc_dft *job, int back)
 {
     const side sides[2] = {side_of(job, 0), side_of(job, 1)};
     const facc_order orders[2] = {job->input.order, job->output.order};
-    double *const data[2] = {input, output};
+    double *const data[2] = {trial->signal, trial->wanted};
     facc_array arrays[2];
     facc_pitch pitches[2];
     for (int i = 0; i < 2; i++) {
@@ -232,57 +257,166 @@ static int reference(const facc_dft *job, double *input, double *output, int bac
         arrays[i] = (facc_array){data[i], im, job->packing ? 1 : sides[i].lanes, FACC_F64, orders[i]};
         pitches[i] = (facc_pitch){sides[i].lanes * sides[i].length, 0, 0};
     }
+
     const facc_rows rows = {sides[0].rows, job->rows && job->rows->across, pitches[back], pitches[!back]};
-    facc_dft dense = {job->n, back ? -job->sign : job->sign, FACC_ANY_RANGE, back ? 1 : job->scale, arrays[back], arrays[!back],
-                      job->packing, NULL, NULL, &rows, job->relative, NULL};
+    facc_dft dense = {.n = job->n, .sign = back ? -job->sign : job->sign, .range = FACC_ANY_RANGE, .scale = back ? 1 : job->scale,
+                      .input = arrays[back], .output = arrays[!back], .packing = job->packing, .rows = &rows, .relative = job->relative};
     facc_relative other;
     if (back && job->relative) {
         other = transposed(job->relative), dense.relative = &other;
         dense.sign = other.kin == FACC_DFT ? dense.sign : job->sign;
     }
-    return facc_run(&dense);
+    trial->lacks_means |= !facc_run(&dense);
+    return !trial->lacks_means;
+}
+
+/* Before a call. */
+
+/* Exact in a float, and at least one half either way, so that no column of the matrix is weakly tested. */
+static double next_part(facc_trial *trial)
+{
+    trial->random = trial->random * 6364136223846793005u + 1442695040888963407u;
+    double magnitude = 0.5 + (double)(trial->random >> 41 & 0x3FFFFF) * 0x1p-23;
+    return trial->random >> 63 ? -magnitude : magnitude;
+}
+
+static void make_signal(facc_trial *trial, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        trial->signal[i] = trial->is_impulse ? 0 : trial->level * next_part(trial);
+
+    /* One pair at an odd place, where the most twiddle factors act. */
+    if (trial->is_impulse && count >= 2) {
+        const size_t odd = (count / 16 * 5 + count % 16 * 5 / 16) | 1, pair = odd < count / 2 ? odd : count / 2 - 1;
+        trial->signal[2 * pair] = 0.75 * trial->level;
+        trial->signal[2 * pair + 1] = -0.5 * trial->level;
+    }
+}
+
+static int put_sample(facc_trial *trial, unsigned char *at, facc_scalar scalar, size_t index)
+{
+    facc_store(at, 0, scalar, trial->signal[index]);
+    trial->signal[index] = facc_load(at, 0, scalar);
+    return 1;
+}
+
+int facc_trial_arm(facc_trial *trial, const facc_dft *job, int power)
+{
+    const size_t given = numbers(side_of(job, 0)), wanted = numbers(side_of(job, 1));
+    if (!trial->lacks_means && !trial->signal)
+        trial->signal = take(trial, (given + wanted) * sizeof(double));
+    if (trial->lacks_means)
+        return 0;
+
+    const facc_scalar scalar = job->input.scalar;
+    trial->wanted = trial->signal + given;
+    trial->is_impulse = power == FACC_IMPULSE;
+    trial->level = ldexp(1, !facc_is_float(scalar) ? 8 * (int)facc_width(scalar) - 3 : trial->is_impulse ? 0 : power);
+
+    for (buffer *b = trial->buffers; b < trial->buffers + trial->count; b++) {
+        fill(trial, b->block, b->watched ? bytes_before(b) : bytes_before(b) + b->bytes);
+        fill(trial, end_of(b), bytes_after(b));
+    }
+    make_signal(trial, given);
+    visit(trial, job, 0, put_sample);
+    if (!reference(trial, job, 0))
+        return 0;
+
+    errno = UNTOUCHED_ERRNO;
+    return 1;
+}
+
+/* After a call. */
+
+/* By its bits, which no flag of the compiler can assume anything about, and which raise no exception. */
+static int is_finite(const void *at, facc_scalar scalar)
+{
+    uint32_t single;
+    uint64_t twice;
+    if (scalar == FACC_F32)
+        return memcpy(&single, at, sizeof single), (single >> 23 & 0xFF) != 0xFF;
+    return scalar != FACC_F64 || (memcpy(&twice, at, sizeof twice), (twice >> 52 & 0x7FF) != 0x7FF);
+}
+
+/* Turns a wanted number into its error, as a share of the signal's level, and makes its place fill again. */
+static int take_result(facc_trial *trial, unsigned char *at, facc_scalar scalar, size_t index)
+{
+    if (!is_finite(at, scalar))
+        return 0;
+    trial->wanted[index] = (trial->wanted[index] - facc_load(at, 0, scalar)) / trial->level;
+    fill(trial, at, facc_width(scalar));
+    return 1;
+}
+
+/* A sample is as it was, unless it was output too or the original was free to overwrite it. Its place is then fill again. */
+static int take_sample(facc_trial *trial, unsigned char *at, facc_scalar scalar, size_t index)
+{
+    union { float f32; double f64; int16_t i16; int32_t i32; } sent;
+    facc_store(&sent, 0, scalar, trial->signal[index]);
+    if (memcmp(at, &sent, facc_width(scalar)) && !is_filled(trial, at, facc_width(scalar)) && !buffer_at(trial, at)->scratch)
+        return 0;
+    fill(trial, at, facc_width(scalar));
+    return 1;
+}
+
+static int tables_survived(const facc_trial *trial)
+{
+    for (const buffer *b = trial->buffers; b < trial->buffers + trial->count; b++)
+        for (size_t row = 0; row < 4 * b->rows; row++)
+            if (b->table[row] != (row < b->rows ? row_of(b, row) : NULL))
+                return 0;
+    return 1;
+}
+
+static int buffers_survived(const facc_trial *trial)
+{
+    for (const buffer *b = trial->buffers; b < trial->buffers + trial->count; b++) {
+        if (!is_filled(trial, b->block, bytes_before(b)) || !is_filled(trial, end_of(b), bytes_after(b)))
+            return 0;
+        if (b->watched ? memcmp(b->data, b->watched, b->bytes) != 0 : !b->scratch && !is_filled(trial, b->data, b->bytes))
+            return 0;
+    }
+    return 1;
+}
+
+/* The RMS of the magnitudes of pairs, as a share of `level`. */
+static double rms(const double *values, size_t count, double level)
+{
+    double energy = 0;
+    for (size_t i = 0; i < count; i++)
+        energy += (values[i] / level) * (values[i] / level);
+    return sqrt(2 * energy / (double)count);
 }
 
 /* Whether no two neighbours together are beyond the limit. */
 static int within(const double *values, size_t count, double limit)
 {
-    for (size_t i = 0; i < count; i += 2)
-        if (!(values[i] * values[i] + (i + 1 < count ? values[i + 1] * values[i + 1] : 0) <= limit * limit))
+    for (size_t i = 0; i < count; i += 2) {
+        const double re = values[i], im = i + 1 < count ? values[i + 1] : 0;
+        if (!is_finite(&re, FACC_F64) || !is_finite(&im, FACC_F64) || fabs(re) > limit || fabs(im) > limit)
             return 0;
+        if (re * re + im * im > limit * limit)
+            return 0;
+    }
     return 1;
 }
 
 int facc_trial_judge(facc_trial *trial, const facc_dft *job, double tolerance)
 {
     const side given = side_of(job, 0), wanted = side_of(job, 1);
-    double *signal = trial->signal, *error = signal + numbers(given);
-    if (errno != UNTOUCHED_ERRNO || !tables_survived(trial) || !reference(job, signal, error, 0))
+    if (errno != UNTOUCHED_ERRNO || !tables_survived(trial))
         return 0;
-    /* The errors are in units of a bin's RMS, were the input's one. */
-    const double total = (double)job->n * (job->rows && job->rows->across ? (double)wanted.rows : 1);
-    const double unit = ldexp(fabs(job->scale) * sqrt(total), ilogb(signal[0]) + 1);
-    for (size_t i = 0; i < numbers(wanted); i++) {
-        unsigned char *at = number(job, 1, wanted, i);
-        error[i] = (error[i] - facc_load(at, 0, job->output.scalar)) / unit;
-        memset(at, FILL, facc_width(job->output.scalar));
-    }
-    if (!rest_survived(trial, job) || !within(error, numbers(wanted), tolerance))
-        return 0;
-    /* A fault in one column is spread thinly over all bins; transformed back, it stands out. */
-    return reference(job, signal, error, 1) && within(signal, numbers(given), tolerance * sqrt(total) * (job->packing ? 2 : 1));
-}
 
-int facc_trial_end(facc_trial *trial, facc_verdicts *verdicts, const facc_shape *shape, int passed)
-{
-    const int saved = trial->saved_errno, verdict = passed ? FACC_PASSED : FACC_REFUSED;
-    if (verdicts)
-        record(verdicts, shape, (unsigned)verdict);
-    for (int i = 0; i < trial->count; i++)
-        free(trial->buffers[i].block), free(trial->buffers[i].table);
-    for (int i = 0; i < trial->copy_count; i++)
-        free(trial->copies[i]);
-    free(trial->signal);
-    free(trial);
-    errno = saved;
-    return verdict;
+    const double unit = rms(trial->wanted, numbers(wanted), trial->level);
+    if (!visit(trial, job, 1, take_result) || !visit(trial, job, 0, take_sample) || !buffers_survived(trial))
+        return 0;
+    if (!within(trial->wanted, numbers(wanted), tolerance * unit))
+        return 0;
+    if (trial->is_impulse)
+        return 1;
+
+    /* A fault in one column is spread thinly over all bins; transformed back, it stands out. */
+    const double total = (double)job->n * (job->rows && job->rows->across ? (double)wanted.rows : 1);
+    const double gain = fabs(job->scale) * total * (job->packing ? 2 : 1);
+    return reference(trial, job, 1) && within(trial->signal, numbers(given), tolerance * gain);
 }

@@ -5,7 +5,8 @@
 #include <stddef.h>
 
 #define facc_run_any facc2_run
-#define facc_quick_plans facc2_quick_plans
+#define facc_common_library facc2_common_library
+#define facc_keep facc2_keep
 #define facc_count facc2_count
 #define facc_verdict facc2_verdict
 #define facc_trial_begin facc2_trial_begin
@@ -13,6 +14,9 @@
 #define facc_trial_rows facc2_trial_rows
 #define facc_trial_copy facc2_trial_copy
 #define facc_trial_arm facc2_trial_arm
+#define facc_trial_spoil facc2_trial_spoil
+#define facc_trial_watch facc2_trial_watch
+#define facc_trial_excuse facc2_trial_excuse
 #define facc_trial_adopt facc2_trial_adopt
 #define facc_trial_judge facc2_trial_judge
 #define facc_trial_end facc2_trial_end
@@ -107,7 +111,10 @@ typedef struct {
     double edges[2]; /* the weight of a number that lies on an axis of symmetry */
     int shifts[2];   /* in a complex DFT, added to t and to k, in halves */
     int window_side; /* which of the two a job's window multiplies */
+    int wide_window; /* set if a precise job's window is of doubles though its samples are floats */
 } facc_relative;
+
+typedef struct facc_library facc_library;
 
 /* output[k] = scale * sum over t of input[t] * exp(sign * 2 pi i k t / n).
    Complex arrays are the same or do not overlap. Real samples and their spectrum may overlap. */
@@ -125,6 +132,8 @@ typedef struct {
     const facc_rows *rows;         /* set for a batch, or for two dimensions */
     const facc_relative *relative; /* set for any other transform, which is of one row of floats or doubles */
     const void *window;            /* its weight for each sample, if it has a window */
+    facc_library *library;         /* whose kernels and tuned plans to use: `facc_run` sets it */
+    int precise;                   /* set if floats or integers are to be computed in double */
 } facc_dft;
 
 /* Computes the transform. Returns 0, with nothing written, if a sample is out of range or not
@@ -132,12 +141,6 @@ typedef struct {
 int facc_run_any(const facc_dft *job);
 
 #include "facc_quick.h"
-
-/* The build names the kernels that it made for this library, so that the linker takes them with the adapter. */
-#ifdef FACC_KERNELS
-extern char FACC_KERNELS[];
-__attribute__((used)) static const void *const facc_kernels = FACC_KERNELS;
-#endif
 
 /* Negates the imaginary parts of one row of float or double that a job has written. */
 FACC_INLINE void facc_conjugate(const facc_dft *job)
@@ -190,6 +193,10 @@ void *facc_allocate(size_t bytes);
 void facc_release(void *block);
 int facc_same_bytes(const void *a, const void *b, size_t bytes);
 
+/* Zeroed memory, aligned to 64, that lasts as long as the runtime is loaded, or NULL. It takes no lock, calls no
+   allocator and leaves errno alone, so it is safe in a signal handler and after a fork. */
+void *facc_keep(size_t bytes);
+
 /* Tables and plans that callers can write: all that the original reads of them is compared on each call. */
 
 /* One step of the comparison. It looks at the memory `offset` bytes from pointer number `from`. */
@@ -231,11 +238,11 @@ unsigned long long facc_fingerprint(const void *data, size_t bytes);
 
 /* A mode, a size, and whatever counts and strides the call has. */
 typedef struct { unsigned words[7]; } facc_shape;
-typedef struct { struct { unsigned verdict; facc_shape shape; } slots[512]; } facc_verdicts;
+typedef struct { void *buckets[128]; unsigned count; } facc_verdicts;
 typedef struct facc_trial facc_trial;
 enum { FACC_UNTRIED, FACC_REFUSED, FACC_PASSED };
 
-/* What is known of this shape. A full table answers FACC_REFUSED. */
+/* What is known of this shape. Once 512 shapes are known, any other is FACC_REFUSED. */
 int facc_verdict(facc_verdicts *verdicts, const facc_shape *shape);
 /* Starts a trial, or returns NULL if there is no memory for one or FACC is switched off. */
 facc_trial *facc_trial_begin(void);
@@ -245,8 +252,16 @@ void *facc_trial_buffer(facc_trial *trial, size_t bytes, int scratch);
 void *facc_trial_rows(facc_trial *trial, size_t rows, size_t bytes, int scratch);
 /* A private copy of a struct. */
 void *facc_trial_copy(facc_trial *trial, const void *record, size_t bytes);
-/* Writes a new signal of about 2^power to the job's input. Returns 0 if the original must not be called. */
+/* Writes noise of about 2^power to the job's input, and ordinary numbers to the rest of the buffers. With FACC_IMPULSE
+   it writes an impulse, and NaN to the rest. Returns 0 if the original must not be called. */
+enum { FACC_IMPULSE = 2048 };
 int facc_trial_arm(facc_trial *trial, const facc_dft *job, int power);
+/* Changes every bit of a copy's member that the original does not read, so that a store to it shows. */
+void facc_trial_spoil(void *member, size_t bytes);
+/* Notes what the copies hold, just before the original is called. */
+void facc_trial_watch(facc_trial *trial);
+/* After the call: the original was free to change this member of a copy. */
+void facc_trial_excuse(facc_trial *trial, const void *member, size_t bytes);
 /* Moves a block that the original allocated into a private buffer, and frees it. Fails if it is too short. */
 int facc_trial_adopt(void *buffer, void *block, size_t bytes);
 /* Whether the original computed the job to within `tolerance`, and changed nothing else. */
@@ -257,7 +272,7 @@ FACC_INLINE double facc_tolerance(double least, double per_point, size_t n)
     double grown = per_point * (double)n;
     return grown < least ? least : grown > 5e-4 ? 5e-4 : grown;
 }
-/* Records the verdict, frees the trial and returns the verdict. */
+/* Frees the trial and returns the verdict, which is recorded unless the trial only lacked memory or a planner. */
 int facc_trial_end(facc_trial *trial, facc_verdicts *verdicts, const facc_shape *shape, int passed);
 
 /* An original in C++ may throw through its adapter, which then tidies up by these. */

@@ -8,8 +8,18 @@
 #define facc_portable_kernel facc2_portable_kernel
 #define facc_plan_init facc2_plan_init
 #define facc_plan_for facc2_plan_for
-#define facc_plan_memory facc2_plan_memory
+#define facc_warm_up facc2_warm_up
+#define facc_at_unload facc2_at_unload
 #define facc_thread_scratch facc2_thread_scratch
+
+/* With a null block, gives `bytes` bytes aligned to 64, or NULL. Otherwise takes back that block of
+   `bytes` bytes, which is always the newest. What a plan keeps is never given back. */
+typedef struct {
+    void *(*resize)(void *context, void *block, size_t bytes);
+    void *context;
+} facc_allocator;
+
+FACC_INLINE void *facc_take(const facc_allocator *memory, size_t bytes) { return memory->resize(memory->context, NULL, bytes); }
 
 /* An unscaled complex DFT of one size and precision, on interleaved data in natural order.
    It lives for ever and may run on many threads at once. `run` neither allocates nor locks. */
@@ -21,10 +31,20 @@ typedef struct {
     int in_place;         /* whether input may equal output; otherwise the input is left alone */
 } facc_kernel;
 
-/* What a back end provides. Returns 0 for a size that it does not serve. */
-int facc_backend_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel);
+/* How planning ends. It is busy if it would have to wait, and a later call may then succeed. */
+typedef enum { FACC_BUSY = -1, FACC_DECLINED, FACC_PLANNED } facc_outcome;
+
+/* What a back end provides. `memory` is null if the size is only being prepared, before `main`.
+   The symbol is hidden, so that a shared library never gets the back end of another. */
+#ifdef __ELF__
+__attribute__((visibility("hidden")))
+#endif
+facc_outcome facc_backend_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel, const facc_allocator *memory);
 /* The same, in plain C, for sizes whose prime factors are small. */
-int facc_portable_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel);
+facc_outcome facc_portable_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel, const facc_allocator *memory);
+
+/* Has a back end's memory freed if the shared library that holds the runtime is unloaded. */
+void facc_at_unload(void (*release)(void));
 
 typedef struct {
     facc_kernel kernel;
@@ -40,15 +60,18 @@ enum { FACC_NOT_NATIVE = 16 };
 /* The same for a plan that has only the factors of the DFT's relatives. */
 enum { FACC_TURNS = FACC_REAL | FACC_REVERSING };
 
-/* Plans a size on the back end, directly or as a convolution. Returns 0 on failure. */
-int facc_plan_init(facc_plan *plan, size_t n, unsigned kind);
+/* Plans a size for a library: on FACC's own kernels, on the back end, or as a convolution on that. */
+facc_outcome facc_plan_init(facc_plan *plan, const facc_library *library, size_t n, unsigned kind, const facc_allocator *memory);
 
-/* What the host provides: the shared plan, and the calling thread's scratch, whose first 64
-   bytes start as zeros and which does not move while the first of them is set. Both answer
-   NULL on failure. */
-const facc_plan *facc_plan_for(size_t n, unsigned kind);
+/* The library's plan, which is made at its first use, or NULL. Never waits, and leaves errno alone. */
+const facc_plan *facc_plan_for(const facc_library *library, size_t n, unsigned kind);
+
+/* Makes every library's plans for n points, and the calling thread's scratch. Returns 0 if it could not. */
+int facc_warm_up(size_t n);
+
+#ifdef FACC_BARE
+/* The one scratch, or NULL. Its first 64 bytes start as zeros, and it does not move while the first of them is set. */
 void *facc_thread_scratch(size_t bytes);
-/* And the memory of FACC's own kernels, as the function of a `facc_allocator`. */
-void *facc_plan_memory(void *context, void *block, size_t bytes);
+#endif
 
 #endif

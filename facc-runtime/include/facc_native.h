@@ -3,7 +3,7 @@
 #ifndef FACC_NATIVE_H
 #define FACC_NATIVE_H
 
-#include "facc.h"
+#include "facc_backend.h"
 #include "facc_recipe.h"
 
 #define facc_native_has facc2_native_has
@@ -13,13 +13,6 @@
 #define facc_native_run facc2_native_run
 #define facc_native_pass facc2_native_pass
 #define facc_arena_resize facc2_arena_resize
-
-/* With a null block, gives `bytes` bytes aligned to 64, or NULL. Otherwise takes back that block of
-   `bytes` bytes, which is always the newest. A plan is never given back. */
-typedef struct {
-    void *(*resize)(void *context, void *block, size_t bytes);
-    void *context;
-} facc_allocator;
 
 /* The context of an allocator that serves the memory from `next` to `end`. */
 typedef struct { char *next, *end; } facc_arena;

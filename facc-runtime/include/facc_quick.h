@@ -51,8 +51,22 @@ typedef struct {
     facc_fused kernels[FACC_FORMS];
 } facc_quick;
 
-/* The plans that were last used, by a hash of their key. */
-extern const facc_quick *facc_quick_plans[FACC_QUICK_SLOTS];
+/* The kernels and tuned plans that one library was verified with. No other library runs them. */
+struct facc_library {
+    const struct facc_preference *preferences;
+    size_t count;
+#ifndef FACC_BARE
+    facc_library *next; /* in the list of all libraries */
+    int listing;
+    const facc_quick *quick[FACC_QUICK_SLOTS]; /* the plans that it last used, by a hash of their key */
+#endif
+};
+
+/* The build names a library's own in FACC_KERNELS. All that bring none share the common one. */
+#ifndef FACC_KERNELS
+#define FACC_KERNELS facc_common_library
+#endif
+extern facc_library facc_common_library, FACC_KERNELS;
 
 /* Added to a scalar, they ask for a plan for real samples, or for one that writes bit-reversed order. */
 enum { FACC_REAL = 1, FACC_REVERSING = 2 };
@@ -136,7 +150,7 @@ FACC_INLINE int facc_call_real(facc_fused kernel, const void *state, const facc_
 {
     const int back = job->sign > 0, layout = facc_spectrum_layout(job->packing);
     const facc_slots *runs = job->packing->slots;
-    if (layout == FACC_LAYOUTS || job->input.scalar != job->output.scalar || (back ? job->output.step : job->input.step) != 1)
+    if (layout == FACC_LAYOUTS || job->input.scalar != scalar || job->output.scalar != scalar || (back ? job->output.step : job->input.step) != 1)
         return 0;
     call->ends[0] = call->ends[1] = 0;
     FACC_UNROLLED
@@ -169,28 +183,29 @@ FACC_INLINE int facc_call_real(facc_fused kernel, const void *state, const facc_
     return 1;
 }
 
-FACC_INLINE int facc_run_quickly(const facc_dft *job)
+FACC_INLINE int facc_run_quickly(const facc_dft *job, facc_library *library)
 {
 #if defined __GNUC__ && !defined FACC_BARE
     const facc_scalar scalar = job->output.scalar;
-    if (job->rows || job->relative || (scalar != FACC_F32 && scalar != FACC_F64))
+    if (job->rows || job->relative || (scalar != FACC_F64 && (scalar != FACC_F32 || job->precise)))
         return 0;
     const size_t key = facc_quick_key(job->n, facc_kind(job, scalar));
-    const facc_quick *quick = __atomic_load_n(&facc_quick_plans[facc_quick_slot(key)], __ATOMIC_ACQUIRE);
+    const facc_quick *quick = __atomic_load_n(&library->quick[facc_quick_slot(key)], __ATOMIC_ACQUIRE);
     facc_call call;
     if (!FACC_LIKELY(quick && quick->key == key))
         return 0;
     return job->packing ? facc_call_real(quick->kernels[0], quick, job, scalar, &call) : facc_call_kernel(quick->kernels, quick, job, scalar, &call);
 #else
-    return (void)job, 0;
+    return (void)job, (void)library, 0;
 #endif
 }
 
 /* As `facc_run_any`. The copy lets the compiler leave the job unbuilt on the short way. */
 FACC_INLINE int facc_run(const facc_dft *job)
 {
-    if (FACC_LIKELY(facc_run_quickly(job)))
+    if (FACC_LIKELY(facc_run_quickly(job, &FACC_KERNELS)))
         return 1;
-    const facc_dft copy = *job;
+    facc_dft copy = *job;
+    copy.library = &FACC_KERNELS;
     return facc_run_any(&copy);
 }

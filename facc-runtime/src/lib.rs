@@ -1,20 +1,13 @@
 //! The code that FACC's adapters call at run time. Use it through the `facc` crate.
 //!
-//! Loops over samples are C, in `c/`, so that they are optimised in every profile and so that the
-//! verifier can link them. Rust owns the plan cache, each thread's scratch and the back ends. Without an
-//! operating system `c/bare.c` stands in for those.
+//! It is C, in `c/`, so that it is optimised in every profile, and so that the verifier and emitted folders
+//! have the same code. Rust adds the back ends `rustfft` and `fftw`.
 
 #![cfg_attr(target_os = "none", no_std)]
 
 mod abi;
-#[cfg(not(target_os = "none"))]
+#[cfg(any(kernels = "fftw", kernels = "rustfft"))]
 mod backend;
-#[cfg(not(target_os = "none"))]
-mod cache;
-#[cfg(not(target_os = "none"))]
-mod exports;
-#[cfg(not(target_os = "none"))]
-mod scratch;
 #[cfg(feature = "stats")]
 mod stats;
 
@@ -28,7 +21,8 @@ pub fn set_enabled(enabled: bool) {
 }
 
 /// Does now what the calling thread's first transform of `points` points, complex or real,
-/// would do: it plans the size and allocates the thread's scratch. Later calls neither allocate nor lock.
+/// would do: it plans the size and maps the thread's scratch, so that later calls ask nothing of the system.
+/// With the feature `fftw` it waits for FFTW's planner, which no transform does.
 ///
 /// Returns `false` if that could not be done; calls at this size then run the original.
 ///
@@ -36,12 +30,9 @@ pub fn set_enabled(enabled: bool) {
 /// real-time code, name such sizes in `Build::sizes`. Without an operating system, call the function itself early instead:
 /// this plans every kind of transform, which may fill the arena.
 pub fn warm_up(points: usize) -> bool {
-    let warm = |points, kind| {
-        abi::facc2_plan_for(points, kind).is_some_and(|plan| !abi::facc2_thread_scratch(plan.scratch_bytes).is_null())
-    };
-    [abi::F32, abi::F64].into_iter().all(|scalar| {
-        warm(points, scalar)
-            && (points % 2 == 1 || warm(points / 2, scalar + abi::REAL))
-            && (!points.is_power_of_two() || warm(points, scalar + abi::REVERSING))
-    })
+    let attempt = || abi::facc2_warm_up(points) != 0;
+    #[cfg(kernels = "fftw")]
+    return backend::fftw::when_free(attempt);
+    #[cfg(not(kernels = "fftw"))]
+    attempt()
 }

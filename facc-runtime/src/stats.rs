@@ -3,9 +3,8 @@
 extern crate alloc;
 
 use alloc::vec::Vec;
-use core::ffi::{CStr, c_char, c_int};
-use core::ptr;
-use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use core::ffi::{CStr, c_char};
+use core::sync::atomic::Ordering::{Acquire, Relaxed};
 use core::sync::atomic::{AtomicPtr, AtomicUsize};
 
 /// A `facc_counter`. Each adapter has one, in static memory.
@@ -19,17 +18,10 @@ struct Counter {
     next: AtomicPtr<Counter>,
 }
 
-static COUNTERS: AtomicPtr<Counter> = AtomicPtr::new(ptr::null_mut());
-
-#[unsafe(no_mangle)]
-extern "C" fn facc2_count(counter: &'static Counter, accelerated: c_int) {
-    if accelerated != 0 { &counter.accelerated } else { &counter.fallback }.fetch_add(1, Relaxed);
-    if counter.listed.load(Relaxed) == 0 && counter.listed.swap(1, Relaxed) == 0 {
-        let _always_ok = COUNTERS.fetch_update(Release, Relaxed, |head| {
-            counter.next.store(head, Relaxed);
-            Some(ptr::from_ref(counter).cast_mut())
-        });
-    }
+unsafe extern "C" {
+    /// The list that `c/count.c` makes.
+    #[link_name = "facc2_counters"]
+    safe static COUNTERS: AtomicPtr<Counter>;
 }
 
 /// How the calls of one C function went, over all threads.

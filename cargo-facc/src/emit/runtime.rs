@@ -16,7 +16,6 @@ const WIDE: [&str; 2] = [
      #else\n#pragma GCC target(\"avx2\")\n#endif\n",
     "#ifdef __clang__\n#pragma clang attribute pop\n#endif\n#endif\n",
 ];
-pub const HOST: &str = "facc-host.c";
 
 fn name(file: &str) -> String {
     if file.starts_with("facc") { file.into() } else { format!("facc-{file}") }
@@ -42,7 +41,7 @@ pub fn files() -> Files {
         })
     };
     let settings = "#define FACC_NATIVE 2\n#ifdef __x86_64__\n#define FACC_HAVE_AVX2\n#endif\n";
-    let mut files = Files::from([(HOST.into(), include_str!("host.c").into())]);
+    let mut files = Files::new();
     for (file, text) in RUNTIME.iter() {
         let text = match *file {
             _ if !file.ends_with(".c") => flat(text),
@@ -57,7 +56,7 @@ pub fn files() -> Files {
     files
 }
 
-/// Compiles it as the user will, so that the adapters are verified on this very code. The probe brings its own host.
+/// Compiles it as the user will, so that the adapters are verified on this very code.
 pub fn compile(files: &Files, archive: &Path) -> Result<()> {
     let folder = archive.with_file_name("runtime");
     fs::create_dir(&folder)?;
@@ -76,7 +75,7 @@ pub fn compile(files: &Files, archive: &Path) -> Result<()> {
         );
         Ok(())
     };
-    let sources = Vec::from_iter(files.keys().filter(|name| name.ends_with(".c") && *name != HOST));
+    let sources = Vec::from_iter(files.keys().filter(|name| name.ends_with(".c")));
     let pending = Mutex::new(sources.iter());
     let next = || pending.lock().ok()?.next();
     let work = || std::iter::from_fn(next).try_for_each(|source| run("CC", "cc", &["-c", "-O2", "-fPIC", source]));

@@ -76,6 +76,14 @@ impl Code<'_> {
         text
     }
 
+    /// The address and the size of a member, as arguments.
+    fn extent(&self, port: usize) -> String {
+        let member = &self.spec.frame.ports[port];
+        let (parent, offset) = member.within.unwrap_or_default();
+        let kind = if member.slot.kind.is_number() { member.slot.kind.declare("") } else { "void *".into() };
+        format!("(char *){} + {offset}, sizeof({kind})", self.names[parent])
+    }
+
     /// One call of the original, and what it must have given back.
     fn round(&self) -> String {
         let (frame, mut text, mut checks) = (&self.spec.frame, String::new(), Vec::new());
@@ -98,6 +106,17 @@ impl Code<'_> {
             };
             text += &format!("{} = {value};\n", self.field(index));
         }
+        let members =
+            Vec::from_iter(self.ports().filter(|(_, it)| it.within.is_some_and(|(parent, _)| is_copied(parent))));
+        for &(index, port) in &members {
+            if matches!(port.role, Role::Stored | Role::Unused) && port.slot.kind.is_number() {
+                text += &format!("facc_trial_spoil({});\n", self.extent(index));
+            }
+        }
+        if (0..frame.ports.len()).any(is_copied) {
+            text += "facc_trial_watch(trial);\n";
+        }
+
         let returns_block = self.ports().any(|(_, port)| port.is_new() && port.within == Some((RESULT, 0)));
         text += &match (returns_block, self.has_result()) {
             (true, _) => format!("void *made = (void *){};\n", self.original()),
@@ -114,6 +133,12 @@ impl Code<'_> {
             checks.push(self.names[record].clone());
         }
         let stores = self.stores();
+        for &(index, port) in &members {
+            if port.is_new() || stores.iter().any(|(stored, _)| *stored == index) {
+                text += &format!("facc_trial_excuse(trial, {});\n", self.extent(index));
+            }
+        }
+
         checks.extend(stores.iter().map(|(port, value)| format!("{} == ({value})", self.field(*port))));
         let kept = self.ports().filter(|(index, port)| {
             port.role == Role::Number && port.within.is_some() && stores.iter().all(|(set, _)| set != index)
@@ -154,9 +179,9 @@ impl Code<'_> {
         };
         format!(
             "static facc_verdicts facc_tried{suffix};\n\n\
-             /* Compares the original with the back end on a private signal, once for each shape and setting. */\n{}    \
+             /* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */\n{}    \
              facc_trial *trial = facc_trial_begin();\n    if (!trial)\n        return FACC_REFUSED;\n{}{}{comment}    \
-             int passed = 1, powers[] = {{{}}};\n    facc_held++;\n{open}    \
+             int passed = 1, powers[] = {{{}, FACC_IMPULSE}};\n    facc_held++;\n{open}    \
              for (int round = 0; passed && round < {}; round++) {{\n        \
              if (!(passed = facc_trial_arm(trial, &job, powers[round])))\n            break;\n{}    }}\n{close}    \
              facc_held--;\n    return facc_trial_end(trial, &facc_tried{suffix}, shape, passed);\n}}\n",
@@ -164,7 +189,7 @@ impl Code<'_> {
             self.stand_ins(),
             self.job_statement(),
             powers.iter().map(i32::to_string).collect::<Vec<_>>().join(", "),
-            powers.len(),
+            powers.len() + 1,
             self.round().lines().map(|line| format!("        {line}\n")).collect::<String>()
         )
     }

@@ -65,8 +65,6 @@ int facc_plan_bluestein(facc_native *plan, const facc_allocator *memory);
 
 int facc_plan_tangling(facc_tangling *tangling, size_t n, facc_scalar scalar, const facc_allocator *memory);
 
-FACC_INLINE void *facc_take(const facc_allocator *memory, size_t bytes) { return memory->resize(memory->context, NULL, bytes); }
-
 /* An unscaled call on pairs. Only what a kernel reads is set: clearing the struct would take as long as a small transform. */
 FACC_INLINE void facc_start_call(facc_call *call, facc_scalar scalar, void *work, facc_window window, int sign)
 {

@@ -4,15 +4,64 @@
 //! FFTW calls `malloc` while it executes a buffered plan or one with a large prime factor. So plans
 //! are out of place and unbuffered, and sizes with such a factor are left to the runtime's convolution.
 
-use crate::abi::{F32, Kernel, Scalar};
+use super::{F32, Kernel, Planned, Refusal, Scalar};
 use fftw_sys as sys;
 use std::ffi::{c_int, c_uint, c_void};
-use std::sync::PoisonError;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{MutexGuard, TryLockError};
 
 const ESTIMATE: c_uint = 1 << 6;
 const NO_BUFFERING: c_uint = 1 << 11;
 
-pub(crate) fn kernel(points: usize, scalar: Scalar) -> Option<Kernel> {
+static IS_PLANNING: AtomicBool = AtomicBool::new(false);
+/// How often the planner was found in use.
+static BUSY_COUNT: AtomicUsize = AtomicUsize::new(0);
+
+fn busy() -> Refusal {
+    BUSY_COUNT.fetch_add(1, Relaxed);
+    Refusal::Busy
+}
+
+/// The right to plan, among FACC's own calls. It comes before the lock, whose first use would make others wait.
+pub(super) struct Turn;
+
+impl Turn {
+    pub fn take() -> Result<Turn, Refusal> {
+        if IS_PLANNING.swap(true, Acquire) { Err(busy()) } else { Ok(Turn) }
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        IS_PLANNING.store(false, Release);
+    }
+}
+
+/// The `fftw` crate's own lock, which also keeps out the rest of the program if it uses that crate.
+fn try_lock() -> Result<MutexGuard<'static, ()>, Refusal> {
+    match fftw::FFTW_MUTEX.try_lock() {
+        Ok(guard) => Ok(guard),
+        Err(TryLockError::Poisoned(poisoned)) => Ok(poisoned.into_inner()),
+        Err(TryLockError::WouldBlock) => Err(busy()),
+    }
+}
+
+/// Repeats an attempt for as long as it fails for want of the planner.
+pub(crate) fn when_free(attempt: impl Fn() -> bool) -> bool {
+    loop {
+        let before = BUSY_COUNT.load(Relaxed);
+        if attempt() {
+            return true;
+        }
+        if BUSY_COUNT.load(Relaxed) == before {
+            return false;
+        }
+        std::thread::sleep(std::time::Duration::from_micros(100));
+    }
+}
+
+pub(super) fn plan(points: usize, scalar: Scalar) -> Result<Planned, Refusal> {
     let without = |mut rest: usize, prime: usize| {
         while rest.is_multiple_of(prime) {
             rest /= prime;
@@ -20,20 +69,21 @@ pub(crate) fn kernel(points: usize, scalar: Scalar) -> Option<Kernel> {
         rest
     };
     if [2, 3, 5, 7, 11, 13].into_iter().fold(points, without) != 1 {
-        return None;
+        return Err(Refusal::Declined);
     }
-    // The `fftw` crate's own lock, which also keeps out the rest of the program if it uses that crate.
-    let _planner = fftw::FFTW_MUTEX.lock().unwrap_or_else(PoisonError::into_inner);
-    let points = c_int::try_from(points).ok()?;
-    if scalar == F32 { single::plan(points) } else { double::plan(points) }
+
+    let points = c_int::try_from(points).map_err(|_| Refusal::Declined)?;
+    let _planner = try_lock()?;
+    let planned = if scalar == F32 { single::plan(points) } else { double::plan(points) };
+    planned.ok_or(Refusal::Declined)
 }
 
 macro_rules! precision {
-    ($name:ident, $plan:ident, $alloc:ident, $free:ident, $make:ident, $execute:ident) => {
+    ($name:ident, $plan:ident, $alloc:ident, $free:ident, $make:ident, $execute:ident, $destroy:ident) => {
         mod $name {
             use super::*;
 
-            pub fn plan(points: c_int) -> Option<Kernel> {
+            pub fn plan(points: c_int) -> Option<Planned> {
                 // SAFETY: the caller holds the planner's lock. Both arrays have `points` numbers, and
                 // the plans are only ever executed on other arrays, so these can be freed.
                 let plans = unsafe {
@@ -45,7 +95,19 @@ macro_rules! precision {
                 };
                 let plans = plans.filter(|plans| plans.iter().all(|plan| !plan.is_null()))?;
                 let state = Box::into_raw(Box::new(plans)).cast();
-                Some(Kernel { run, state, scratch_bytes: 0, alignment: 16, in_place: 0 })
+                let kernel = Kernel { run, state, scratch_bytes: 0, alignment: 16, in_place: 0 };
+                Some(Planned { kernel, release })
+            }
+
+            /// If the planner is in use, the plans are left.
+            unsafe fn release(state: *const c_void) {
+                let Ok(_planner) = try_lock() else { return };
+                // SAFETY: `state` is the leaked pair of plans, which the caller vouches are not in use.
+                unsafe {
+                    for plan in *Box::from_raw(state.cast::<[sys::$plan; 2]>().cast_mut()) {
+                        sys::$destroy(plan);
+                    }
+                }
             }
 
             unsafe extern "C" fn run(
@@ -66,5 +128,13 @@ macro_rules! precision {
     };
 }
 
-precision!(single, fftwf_plan, fftwf_alloc_complex, fftwf_free, fftwf_plan_dft_1d, fftwf_execute_dft);
-precision!(double, fftw_plan, fftw_alloc_complex, fftw_free, fftw_plan_dft_1d, fftw_execute_dft);
+precision!(
+    single,
+    fftwf_plan,
+    fftwf_alloc_complex,
+    fftwf_free,
+    fftwf_plan_dft_1d,
+    fftwf_execute_dft,
+    fftwf_destroy_plan
+);
+precision!(double, fftw_plan, fftw_alloc_complex, fftw_free, fftw_plan_dft_1d, fftw_execute_dft, fftw_destroy_plan);

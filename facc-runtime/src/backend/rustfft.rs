@@ -1,7 +1,8 @@
 //! rustfft, which serves every size.
 
-use crate::abi::{F32, Kernel, Scalar};
+use super::{F32, Kernel, Planned, Refusal, Scalar};
 use rustfft::{Fft, FftNum, FftPlanner, num_complex::Complex};
+use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::{ptr, slice, sync::Arc};
 
@@ -12,22 +13,46 @@ struct State<T> {
     scratch: usize,
 }
 
-pub(crate) fn kernel(points: usize, scalar: Scalar) -> Option<Kernel> {
-    Some(if scalar == F32 { plan::<f32>(points) } else { plan::<f64>(points) })
+thread_local!(static IS_PLANNING: Cell<bool> = const { Cell::new(false) });
+
+/// The right to plan. Threads do not keep each other out, but a signal handler that interrupted the planner, and so
+/// perhaps `malloc`, does not get it.
+pub(super) struct Turn;
+
+impl Turn {
+    pub fn take() -> Result<Turn, Refusal> {
+        if IS_PLANNING.replace(true) { Err(Refusal::Busy) } else { Ok(Turn) }
+    }
 }
 
-fn plan<T: FftNum>(points: usize) -> Kernel {
+impl Drop for Turn {
+    fn drop(&mut self) {
+        IS_PLANNING.set(false);
+    }
+}
+
+pub(super) fn plan(points: usize, scalar: Scalar) -> Result<Planned, Refusal> {
+    Ok(if scalar == F32 { plan_in::<f32>(points) } else { plan_in::<f64>(points) })
+}
+
+fn plan_in<T: FftNum>(points: usize) -> Planned {
     let mut planner = FftPlanner::<T>::new();
     let (forward, inverse) = (planner.plan_fft_forward(points), planner.plan_fft_inverse(points));
     let needs = |fft: &dyn Fft<T>| fft.get_inplace_scratch_len().max(fft.get_immutable_scratch_len());
     let scratch = needs(&*forward).max(needs(&*inverse));
-    Kernel {
+    let kernel = Kernel {
         run: run::<T>,
         state: Box::into_raw(Box::new(State { forward, inverse, points, scratch })).cast(),
         scratch_bytes: scratch * size_of::<Complex<T>>(),
         alignment: align_of::<T>(),
         in_place: 1,
-    }
+    };
+    Planned { kernel, release: release::<T> }
+}
+
+unsafe fn release<T>(state: *const c_void) {
+    // SAFETY: `state` is the leaked box from `plan_in`, and the caller vouches that it is not in use.
+    drop(unsafe { Box::from_raw(state.cast::<State<T>>().cast_mut()) });
 }
 
 /// rustfft panics only on a slice of the wrong length, and these are cut to the plan's own lengths.
@@ -38,7 +63,7 @@ unsafe extern "C" fn run<T: FftNum>(
     output: *mut c_void,
     scratch: *mut c_void,
 ) {
-    // SAFETY: `state` is the leaked box from `plan`. The seam promises aligned arrays of `points`
+    // SAFETY: `state` is the leaked box from `plan_in`. The seam promises aligned arrays of `points`
     // numbers that are equal or apart, and scratch of the size asked for that is this call's alone.
     unsafe {
         let state = &*state.cast::<State<T>>();

@@ -205,7 +205,7 @@ static void check_default(size_t n, facc_isa isa)
 static const facc_preference *wishes;
 static size_t wish_count;
 
-void facc_prefer(facc_preference *preferences, size_t count) { wishes = preferences, wish_count = count; }
+void facc_introduce(facc_library *library) { wishes = library->preferences, wish_count = library->count; }
 
 /* Returns how many of the specialised kernels were for this machine. */
 static int check_wishes(void)

@@ -1,4 +1,4 @@
-/* What `facc-runtime`'s Rust gives its C, for one thread. Each kernel mirrors the one in its `backend/`. */
+/* The runtime's back end and its cache of plans, for one thread. Each kernel mirrors the one in its `backend/`. */
 #include "probe.h"
 
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 
 #include "facc_backend.h"
 
-typedef struct entry { size_t n; unsigned kind; facc_plan plan; struct entry *next; } entry;
+typedef struct entry { const facc_library *library; size_t n; unsigned kind; facc_plan plan; struct entry *next; } entry;
 
 static entry *plans;
 static int real_backend;
@@ -14,15 +14,22 @@ uint64_t adapter_runs;
 
 void use_real_backend(void) { plans = NULL, real_backend = 1; }
 
+/* Each call is to come by here, so the short way is opened once the plan is known, and then closed. */
 int __wrap_facc2_run(const facc_dft *job)
 {
-    /* Each call is to come by here, so the short way is taken once the plan is known, and then closed. */
-    const int is_real = job->packing != NULL, is_short = !job->relative && job->output.scalar == job->input.scalar && job->input.scalar <= FACC_F64;
-    const facc_plan *plan = is_short && job->n % (1u + is_real) == 0 ? facc_plan_for(job->n >> is_real, facc_kind(job, job->input.scalar)) : NULL;
+    int done = 0;
+#ifndef FACC_BARE
+    facc_library *owner = job->library;
+    const int is_real = job->packing != NULL, is_narrow = job->precise && job->input.scalar == FACC_F32;
+    const int is_short = !job->relative && !is_narrow && job->output.scalar == job->input.scalar && job->input.scalar <= FACC_F64;
+    const facc_plan *plan = is_short && job->n % (1u + is_real) == 0 ? facc_plan_for(owner, job->n >> is_real, facc_kind(job, job->input.scalar)) : NULL;
     if (plan && plan->quick)
-        facc_quick_plans[facc_quick_slot(plan->quick->key)] = plan->quick;
-    int done = facc_run(job);
-    memset(facc_quick_plans, 0, sizeof facc_quick_plans);
+        owner->quick[facc_quick_slot(plan->quick->key)] = plan->quick;
+    done = facc_run_quickly(job, owner) || facc_run_any(job);
+    memset(owner->quick, 0, sizeof owner->quick);
+#else
+    done = facc_run_any(job);
+#endif
     return adapter_runs += done, done;
 }
 
@@ -30,19 +37,30 @@ int facc2_engine_end(char *work, int done);
 
 int __wrap_facc2_engine_end(char *work, int done) { return adapter_runs += done * (1 + ((uint64_t)1 << 32)), facc2_engine_end(work, done); }
 
-const facc_plan *facc_plan_for(size_t n, unsigned kind)
+static void *resize(void *context, void *block, size_t bytes)
 {
+    (void)context;
+    if (block)
+        return free(block), NULL;
+    return posix_memalign(&block, 64, bytes) ? NULL : block;
+}
+
+const facc_plan *facc_plan_for(const facc_library *owner, size_t n, unsigned kind)
+{
+    static const facc_allocator memory = {resize, NULL};
     entry *found = plans;
-    while (found && (found->n != n || found->kind != kind))
+    while (found && (found->library != owner || found->n != n || found->kind != kind))
         found = found->next;
     if (found)
         return &found->plan;
-    if (!(found = malloc(sizeof *found)) || !facc_plan_init(&found->plan, n, real_backend ? kind : kind | FACC_NOT_NATIVE))
+    if (!(found = malloc(sizeof *found)) || facc_plan_init(&found->plan, owner, n, real_backend ? kind : kind | FACC_NOT_NATIVE, &memory) != FACC_PLANNED)
         return NULL;
-    found->n = n, found->kind = kind, found->next = plans, plans = found;
+    found->library = owner, found->n = n, found->kind = kind, found->next = plans, plans = found;
     return &found->plan;
 }
 
+/* A board's arena would not hold the reference transforms. */
+#ifdef FACC_BARE
 void *facc_thread_scratch(size_t bytes)
 {
     static void *scratch;
@@ -58,15 +76,12 @@ void *facc_thread_scratch(size_t bytes)
     return scratch;
 }
 
-void *facc_plan_memory(void *context, void *block, size_t bytes)
+void *facc_keep(size_t bytes)
 {
-    (void)context;
-    if (block)
-        return free(block), NULL;
-    return posix_memalign(&block, 64, bytes) ? NULL : block;
+    void *block = resize(NULL, NULL, bytes);
+    return block ? memset(block, 0, bytes) : NULL;
 }
-
-void facc_count(facc_counter *counter, int accelerated) { (void)counter, (void)accelerated; }
+#endif
 
 #if defined FACC_KERNELS_rustfft
 
@@ -122,11 +137,13 @@ static int real_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel)
     return state->plans[0] && state->plans[1];
 }
 
-#else
-#define real_kernel facc_portable_kernel
 #endif
 
-int facc_backend_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel)
+facc_outcome facc_backend_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel, const facc_allocator *memory)
 {
-    return (real_backend ? real_kernel : facc_portable_kernel)(n, scalar, kernel);
+#if defined FACC_KERNELS_rustfft || defined FACC_KERNELS_fftw
+    if (real_backend)
+        return real_kernel(n, scalar, kernel) ? FACC_PLANNED : FACC_DECLINED;
+#endif
+    return facc_portable_kernel(n, scalar, kernel, memory);
 }

@@ -1,0 +1,65 @@
+//! Links the C programs here with the runtime's archive, and runs them. Each prints what failed, and exits with 1.
+#![cfg(all(target_os = "linux", target_env = "gnu"))]
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const RUNTIME: &str = env!("CARGO_MANIFEST_DIR");
+
+fn run(command: &mut Command) {
+    let done = command.output().unwrap();
+    let [printed, complaint] = [&done.stdout, &done.stderr].map(|text| String::from_utf8_lossy(text));
+    assert!(done.status.success(), "{command:?}: {}\n{printed}{complaint}", done.status);
+}
+
+fn build(name: &str, flags: &[&str]) -> PathBuf {
+    let output = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("host-{name}"));
+    let mut compiler = Command::new("cc");
+    compiler.args(["-O1", "-Wall", "-Wextra", "-Werror", "-pthread"]).args(flags);
+    compiler.args([format!("-I{RUNTIME}/include"), format!("-I{}", env!("OUT_DIR"))]);
+    compiler.args(cfg!(feature = "native").then_some("-DHAS_NATIVE"));
+    compiler.arg(format!("{RUNTIME}/tests/host/{name}.c")).arg(concat!(env!("OUT_DIR"), "/libfacc_runtime2.a"));
+    run(compiler.args(["-lm", "-ldl", "-o"]).arg(&output));
+    output
+}
+
+/// Runs a program on the plain C back end, and on FACC's own kernels if they are built.
+fn on_each_back_end(name: &str) {
+    let program = build(name, &[]);
+    run(Command::new(&program).arg("portable"));
+    if cfg!(feature = "native") {
+        run(Command::new(&program).arg("native"));
+    }
+}
+
+#[test]
+fn precise_jobs_keep_weak_lines_beside_a_large_offset() {
+    on_each_back_end("precise");
+}
+
+#[test]
+fn first_calls_need_no_malloc_and_survive_signals_and_forks() {
+    on_each_back_end("first_calls");
+}
+
+#[test]
+fn plans_and_scratch_stay_within_their_limits() {
+    on_each_back_end("limits");
+}
+
+#[test]
+fn the_first_call_check_refuses_each_kind_of_fault() {
+    on_each_back_end("trial");
+}
+
+#[test]
+#[cfg(feature = "native")]
+fn a_library_runs_only_its_own_kernels() {
+    run(Command::new(build("libraries", &[])).arg("native"));
+}
+
+#[test]
+fn an_unloaded_plugin_leaves_nothing_behind() {
+    let plugin = build("plugin", &["-shared", "-fPIC"]);
+    run(Command::new(build("loader", &[])).arg(plugin));
+}
