@@ -106,18 +106,32 @@ impl Compilation {
         toolchain::run(&mut self.compiling(source, object)).map(drop)
     }
 
+    /// The flags, with those that are passed on to the preprocessor taken out of their wrapping.
+    fn plain_flags(&self) -> Vec<String> {
+        let mut flags = Vec::new();
+        for flag in self.compiler.flags.iter().map(|flag| flag.to_string_lossy()) {
+            match flag.strip_prefix("-Wp,") {
+                Some(passed) => flags.extend(passed.split(',').map(String::from)),
+                None if flag == "-Xpreprocessor" => {}
+                None => flags.push(flag.into()),
+            }
+        }
+        flags
+    }
+
     /// Those of the flags that change what the source means, each with its value.
     pub fn meaningful_flags(&self) -> Vec<(String, Option<String>)> {
         const WHOLE: &str = "-std= -stdlib= -ansi -march= -mavx -msse -mssse -mfma -mf16c -mbmi -mno-avx -mno-sse -m32 -m64 \
             -mcpu= -mfpu= -mfloat-abi= -mthumb -marm -fno-short-enums \
             -fsigned-char -funsigned-char -fshort-enums -fpack-struct -fms-extensions -fgnu89-inline -fopenmp -fcommon \
-            -ffast-math -pthread -fno-exceptions -fno-rtti";
-        let (mut given, mut found) = (self.compiler.flags.iter().map(|flag| flag.to_string_lossy()), Vec::new());
+            -ffast-math -pthread -fno-exceptions -fno-rtti -fno-signed-char -fno-unsigned-char -fshort-wchar -fwrapv \
+            -mms-bitfields -mlong-double- -trigraphs";
+        let (mut given, mut found) = (self.plain_flags().into_iter(), Vec::new());
         while let Some(flag) = given.next() {
             let flag = flag.strip_prefix("/D").map_or(flag.to_string(), |rest| format!("-D{rest}"));
             let is_foreign = flag.starts_with("-std=") && flag.contains("++") != (self.language == Language::Cpp);
             match PATH_FLAGS.into_iter().chain(["-D", "-U"]).find_map(|name| Some((name, flag.strip_prefix(name)?))) {
-                Some((name, "")) => found.push((name.to_owned(), given.next().map(String::from))),
+                Some((name, "")) => found.push((name.to_owned(), given.next())),
                 Some((name, value)) => found.push((name.to_owned(), Some(value.trim_start_matches('=').to_owned()))),
                 None if !is_foreign && WHOLE.split_ascii_whitespace().any(|start| flag.starts_with(start)) => {
                     found.push((flag, None))

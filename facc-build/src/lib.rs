@@ -28,6 +28,7 @@ mod origin;
 mod parallel;
 mod patch;
 mod pipeline;
+mod preprocess;
 mod reason;
 mod report;
 mod routes;
@@ -75,6 +76,9 @@ mod verify;
 mod ways;
 #[cfg(feature = "synthesis")]
 mod words;
+
+#[cfg(test)]
+mod scratch;
 
 pub use builder::Build;
 pub use error::Error;

@@ -117,7 +117,7 @@ fn code_that_cannot_be_read_or_safely_loaded_is_kept() {
     let at_load =
         format!("{FFT}int getpid(void);\n__attribute__((constructor)) static void greet(void) {{ getpid(); }}");
     let two_faced =
-        FFT.replace("int n)\n{\n", "int n)\n{\n#ifdef __OPTIMIZE__\n    if (data->re > 1e9) return;\n#endif\n");
+        FFT.replace("int n)\n{\n", "int n)\n{\n#if __has_attribute(noipa)\n    if (data->re > 1e9) return;\n#endif\n");
     for (source, reason) in [(at_load, "`greet` runs when"), (two_faced, "other code than clang")] {
         project.write("vendor/fft.c", source).works(&[]);
         assert!(project.output("fft/report.json").contains(reason), "{}", project.output("fft/report.txt"));

@@ -129,10 +129,11 @@ impl Server {
     }
 
     /// Compiles a source so that its steps are counted and its accesses checked.
-    pub fn instrument(&self, unit: &Compilation, source: &Source, object: &Path) -> Result<(), String> {
+    pub fn instrument(&self, job: &Job, unit: &Compilation, source: &Source, object: &Path) -> Result<(), String> {
         let mut command = self.stage.unit(unit).command(source);
         command.args(["-c", "-w", "-O1", "-g0", "-fPIC", "-fno-lto", "-ffunction-sections", "-fdata-sections"]);
         command.arg("-fsanitize-coverage=trace-pc").args(self.sanitized.then_some(SANITIZER));
+        command.args(scan::option_macros(job, unit));
         toolchain::run(command.arg("-o").arg(object)).map(drop)
     }
 

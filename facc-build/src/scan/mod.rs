@@ -1,15 +1,15 @@
 //! Reads the C and C++: signatures and source ranges from libclang, IR from the `clang` executable.
 
 mod clang;
-mod conditionals;
 mod declarations;
 mod demangle;
+mod differences;
 mod portable;
 mod region;
 mod signature;
 
-pub(crate) use conditionals::Views;
 pub(crate) use declarations::rust_declaration;
+pub(crate) use differences::{Differences, Unseen, differences, unseen};
 pub(crate) use portable::means_the_same;
 pub(crate) use region::{POISON, Region};
 pub(crate) use signature::*;
@@ -63,16 +63,24 @@ pub(crate) fn lower(job: &Job, unit: &Compilation, source: &Source, flags: &[&st
         command.arg("-iquote").arg(folder);
     }
     command.args(clang_flags(job, unit)).args(flags);
-    // At -O0 clang leaves out the bodies of C99 inline functions.
-    command.args(
-        "-O1 -U__OPTIMIZE__ -fno-strict-aliasing -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers"
-            .split(' '),
-    );
+    command.args("-fno-strict-aliasing -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers".split(' '));
     toolchain::ask(command.args(["-S", "-emit-llvm", "-o", "-"]).arg(toolchain::argument(&source.path)))
 }
 
+/// With these, clang sees as much as it can of what the user's compiler sees.
 pub(crate) fn clang_flags(job: &Job, unit: &Compilation) -> Vec<String> {
+    [differences::view(job, unit).flags.clone(), plain_clang_flags(job, unit)].concat()
+}
+
+/// For the end of a command that compiles the unit with other options: the code is not to notice those.
+pub(crate) fn option_macros(job: &Job, unit: &Compilation) -> Vec<String> {
+    differences::view(job, unit).option_macros.clone()
+}
+
+fn plain_clang_flags(job: &Job, unit: &Compilation) -> Vec<String> {
     let mut flags = Vec::from(["-x", unit.language.name(), "-Wno-everything", "-fno-builtin"].map(String::from));
+    // At -O0 clang leaves out the bodies of C99 inline functions.
+    flags.extend(["-O1", "-U__OPTIMIZE__"].map(String::from));
     flags.push(format!("--target={}", job.environment.target.replace("riscv64gc", "riscv64")));
     flags.extend(board_flags(job).iter().cloned());
     // gcc's default, which older clangs lack. A flag of the user's comes later, and wins.

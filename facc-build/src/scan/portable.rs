@@ -1,7 +1,6 @@
 //! Whether a unit means the same on the host as on the target, so that its experiments need no emulator.
 //! In any doubt it does not.
 
-use super::conditionals::code_lines;
 use super::{Type, Unit};
 use crate::compilation::Compilation;
 use crate::toolchain;
@@ -10,6 +9,24 @@ use std::collections::HashSet;
 /// Their sizes, signs or effects differ between targets.
 const DIFFERING: &str = "char enum asm __asm __asm__ __int128 _Alignof __alignof__ __builtin_offsetof __attribute__";
 const EXACT: &str = "float double int short int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t";
+
+/// Each line of code in a preprocessor's output, with its file and number, and whether it is the system's.
+fn code_lines(preprocessed: &str) -> impl Iterator<Item = (&str, &str, u32, bool)> {
+    let (mut name, mut number, mut is_system) = ("", 0, false);
+    preprocessed.lines().filter_map(move |line| {
+        let marker = line.strip_prefix("# ").and_then(|rest| rest.split_once(" \""));
+        if let Some((start, (file, flags))) =
+            marker.and_then(|(start, rest)| Some((start.parse().ok()?, rest.rsplit_once('"')?)))
+        {
+            // gcc also marks the expansion of a system macro in the user's own file.
+            is_system = flags.contains('3') && (is_system || file != name);
+            (name, number) = (file, start);
+            return None;
+        }
+        number += 1;
+        (!line.trim_start().starts_with('#') && !line.trim().is_empty()).then_some((line, name, number - 1, is_system))
+    })
+}
 
 /// The user's own code as words and signs, and the words in the system's headers.
 fn tokens(preprocessed: &str) -> (Vec<&str>, HashSet<&str>) {

@@ -11,12 +11,15 @@ pub(crate) use choice::{Part, choose};
 use crate::cache::Cache;
 use crate::compilation::{Compilation, Language};
 use crate::pipeline::Job;
+use crate::scan::Unseen;
 use crate::{parallel, scan, toolchain};
 use outline::Trait;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub(crate) struct Survey {
     pub outlines: Vec<String>,
+    /// For each unit, the code that clang sees otherwise than the user's compiler.
+    pub unseen: Vec<Unseen>,
     /// The IR of each unit whose outline was not in the cache.
     pub ir: Vec<Option<String>>,
     /// Why each unit of a tree that has an empty outline was not read.
@@ -50,7 +53,25 @@ pub(crate) fn survey(job: &Job, cache: &Cache) -> Result<Survey, String> {
         return Err(first.clone());
     }
     let (outlines, ir) = all.into_iter().map(Result::unwrap_or_default).collect();
-    Ok(Survey { outlines, ir, unread })
+
+    let units = job.units().iter().zip(&cache.units).collect();
+    let unseen = parallel::map(job.environment.jobs, units, |(unit, key)| unseen(job, cache, unit, key));
+    Ok(Survey { outlines, unseen, ir, unread })
+}
+
+fn unseen(job: &Job, cache: &Cache, unit: &Compilation, key: &str) -> Unseen {
+    let name = format!("unseen {}", unit.object.display());
+    let stored = cache.get(&name, key).and_then(|parts| serde_json::from_slice(parts.first()?).ok());
+    if let Some(unseen) = stored.as_ref().and_then(Unseen::from_json) {
+        return unseen;
+    }
+
+    // A preprocessor that failed may work the next time.
+    let unseen = scan::unseen(job, unit);
+    if unseen.everything.is_none() {
+        cache.put(&name, key, &[unseen.json().to_string()]);
+    }
+    unseen
 }
 
 pub(crate) fn public_functions(outline: &str) -> impl Iterator<Item = String> {

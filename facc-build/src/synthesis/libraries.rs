@@ -136,8 +136,12 @@ impl Exposed {
         let (job, server, name) = (context.job, &context.server, if traced { "traced" } else { "probed" });
         let compile = |(unit, source): (&usize, &Source)| {
             let (object, unit) = (job.work().join(format!("{name}{unit}.o")), context.compilation(*unit));
-            if traced { server.trace(job, unit, source, &object) } else { server.instrument(unit, source, &object) }
-                .map(|()| object)
+            if traced {
+                server.trace(job, unit, source, &object)
+            } else {
+                server.instrument(job, unit, source, &object)
+            }
+            .map(|()| object)
         };
         let objects = parallel::map(job.environment.jobs, self.sources.iter().collect(), compile);
         let failures =

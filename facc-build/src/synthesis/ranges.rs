@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::flow::{self, FunctionId};
-use crate::scan::{Type, Views};
+use crate::scan::{self, Type};
 use crate::spec::{Guard, Spec};
 
 /// The sizes of all its calls, in points.
@@ -29,7 +29,7 @@ pub(super) fn narrow(context: &Context, id: FunctionId, specs: &mut [Spec]) {
     if is_open || !matches!(spec.guard, Guard::Nothing) || !spec.extras().is_empty() || job.target.is_board() {
         return;
     }
-    let agree = |_: &Vec<usize>| Views::of(job, context.compilation(context.sources.unit_of(id))).agree();
+    let agree = |_: &Vec<usize>| scan::unseen(job, context.compilation(context.sources.unit_of(id))).is_empty();
     if let Some(sizes) = only_sizes(context, id, spec).filter(agree) {
         spec.domain.sizes.retain(|points| sizes.contains(points));
         (spec.domain.family, spec.domain.is_certain) = (None, true);

@@ -8,7 +8,7 @@ use crate::infer;
 use crate::parallel;
 use crate::probe::{Library, Probe};
 use crate::reason::Reason;
-use crate::scan::Views;
+use crate::scan::{self, Differences};
 use crate::screen::{self, Candidate, Makers};
 use crate::spec::{Argument, Guard, Spec};
 use std::collections::{BTreeMap, BTreeSet};
@@ -256,9 +256,10 @@ fn drop_unread(context: &Context, candidates: &mut Candidates, findings: &mut Fi
         candidates.values().flat_map(reach).filter(|id| sources.signatures.contains_key(id)).collect();
     let units: BTreeSet<usize> = functions.iter().map(|id| sources.unit_of(*id)).collect();
     let differences = parallel::map(context.job.environment.jobs, units.into_iter().collect(), |unit| {
-        let views = Views::of(context.job, context.compilation(unit));
+        let Differences { functions: differing, .. } =
+            scan::differences(context.job, context.compilation(unit), &sources.units[unit]);
         let own = functions.iter().filter(|id| sources.unit_of(**id) == unit);
-        own.filter_map(|id| Some((*id, views.first_difference(sources.signatures[id])?))).collect::<Vec<_>>()
+        own.filter_map(|id| Some((*id, differing.get(&sources.signatures[id].symbol)?.clone()))).collect::<Vec<_>>()
     });
     let differences: BTreeMap<FunctionId, _> = differences.into_iter().flatten().collect();
     candidates.retain(|id, all| {

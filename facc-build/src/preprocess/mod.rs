@@ -1,0 +1,55 @@
+//! What a compiler's preprocessor makes of a unit.
+//!
+//! The headers of the C library and of the compiler are the *standard* ones, and every other file is the *project's*.
+//! `standard` tells them apart, `output` reads what the preprocessor prints, `macros` follows the definitions in it,
+//! and `file` reads the project's files themselves. `lex` splits C into tokens, and `normal` gives equivalent tokens
+//! one spelling.
+
+mod file;
+pub(crate) mod lex;
+mod macros;
+pub(crate) mod normal;
+mod output;
+mod standard;
+
+pub(crate) use file::SourceFile;
+pub(crate) use macros::{Macros, Origin};
+pub(crate) use output::Output;
+pub(crate) use standard::StandardFolders;
+
+use crate::compilation::Compilation;
+use crate::toolchain::{self, Source};
+
+/// Two runs must not differ by the clock.
+const FIXED_TIME: [&str; 3] =
+    ["-D__DATE__=\"Jan  1 1970\"", "-D__TIME__=\"00:00:00\"", "-D__TIMESTAMP__=\"Thu Jan  1 00:00:00 1970\""];
+
+/// Gives the preprocessed text of a unit, or of a copy of it, with line markers and with each `#define` in its place.
+pub(crate) fn run(unit: &Compilation, source: &Source) -> Result<String, String> {
+    let mut command = without_outputs(unit).command(source);
+    command.args(["-E", "-w"]).args(FIXED_TIME);
+    command.arg(if unit.compiler.is_msvc { "-d1PP" } else { "-dD" });
+
+    toolchain::ask(&mut command)
+        .map_err(|message| format!("{} cannot be preprocessed: {}", unit.file.display(), toolchain::gist(&message)))
+}
+
+/// The unit without the flags that make a preprocessor write files, or print in another form.
+fn without_outputs(unit: &Compilation) -> Compilation {
+    let mut quiet = unit.clone();
+    if unit.compiler.is_msvc {
+        return quiet;
+    }
+
+    quiet.compiler.flags.clear();
+    let mut flags = unit.compiler.flags.iter();
+    while let Some(flag) = flags.next() {
+        match &*flag.to_string_lossy() {
+            "-MF" | "-MT" | "-MQ" => drop(flags.next()),
+            "-P" | "-C" | "-CC" => {}
+            other if ["-M", "-Wp,-M", "-save-temps"].iter().any(|start| other.starts_with(start)) => {}
+            _ => quiet.compiler.flags.push(flag.clone()),
+        }
+    }
+    quiet
+}
