@@ -1,4 +1,4 @@
-//! After `warm_up`, or a first call, a transform asks nothing of the C library's allocator.
+//! On FACC's own kernels a transform asks nothing of the C library's allocator. On rustfft and FFTW, only planning does.
 
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -57,7 +57,9 @@ fn nothing_is_allocated_after_the_first_call() {
         assert!(facc::warm_up(n as usize));
         assert_eq!(run(n), 0, "{n} points");
     }
-    assert!(run(1009) > 0);
+    // A size that the build did not try: this call is checked, and planned.
+    let first = run(1009);
+    assert!(first == 0 || cfg!(any(feature = "rustfft", feature = "fftw")));
     assert_eq!(run(1009), 0);
     assert!(facc::stats().iter().all(|entry| entry.accelerated > 0 && entry.fallback == 0));
     assert!(!facc::warm_up(0));

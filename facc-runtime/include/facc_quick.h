@@ -53,13 +53,13 @@ typedef struct {
 
 /* The kernels and tuned plans that one library was verified with. No other library runs them. */
 struct facc_library {
+#ifndef FACC_BARE
+    const facc_quick *quick[FACC_QUICK_SLOTS]; /* the plans that it last used, by a hash of their key */
+    facc_library *next;                        /* in the list of all libraries */
+    int listing;
+#endif
     const struct facc_preference *preferences;
     size_t count;
-#ifndef FACC_BARE
-    facc_library *next; /* in the list of all libraries */
-    int listing;
-    const facc_quick *quick[FACC_QUICK_SLOTS]; /* the plans that it last used, by a hash of their key */
-#endif
 };
 
 /* The build names a library's own in FACC_KERNELS. All that bring none share the common one. */
@@ -200,12 +200,14 @@ FACC_INLINE int facc_run_quickly(const facc_dft *job, facc_library *library)
 #endif
 }
 
-/* As `facc_run_any`. The copy lets the compiler leave the job unbuilt on the short way. */
+FACC_INLINE facc_array facc_copy_of(const facc_array *array) { return (facc_array){array->re, array->im, array->step, array->scalar, array->order}; }
+
+/* As `facc_run_any`. The copy lets the compiler leave the job unbuilt on the short way. gcc does so only if it goes member by member. */
 FACC_INLINE int facc_run(const facc_dft *job)
 {
     if (FACC_LIKELY(facc_run_quickly(job, &FACC_KERNELS)))
         return 1;
-    facc_dft copy = *job;
-    copy.library = &FACC_KERNELS;
+    const facc_dft copy = {job->n, job->sign, job->range, job->scale, facc_copy_of(&job->input), facc_copy_of(&job->output), job->packing,
+                           job->list, job->headroom, job->rows, job->relative, job->window, &FACC_KERNELS, job->precise};
     return facc_run_any(&copy);
 }
