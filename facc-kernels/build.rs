@@ -1,8 +1,24 @@
 //! Compiles the C that the runtime shares, so that a size gets the same plan at build time as at run time.
 
+#[path = "src/compiler.rs"]
+mod compiler;
+#[expect(dead_code, reason = "this C includes none of the user's headers")]
+#[path = "src/flags.rs"]
+mod flags;
+
+use std::path::{Path, PathBuf};
+
 fn main() {
     println!("cargo:rerun-if-changed=c");
-    let mut build = cc::Build::new();
-    build.define("facc_estimate", "facc2_host_estimate").define("facc_lay_out", "facc2_host_lay_out");
-    build.files(["c/estimate.c", "c/layout.c"]).compile("facc_kernels2");
+    let out = PathBuf::from(std::env::var_os("OUT_DIR").expect("Cargo sets it"));
+    let compiler = compiler::Compiler::find();
+    let names = ["-Dfacc_estimate=facc2_host_estimate", "-Dfacc_lay_out=facc2_host_lay_out"];
+
+    let mut archive = cc::Build::new();
+    for name in ["estimate", "layout"] {
+        let object = out.join(format!("{name}.o"));
+        compiler.compile(Path::new(&format!("c/{name}.c")), &names, &object);
+        archive.object(object);
+    }
+    archive.compile("facc_kernels2");
 }

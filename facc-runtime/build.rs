@@ -1,7 +1,10 @@
 //! Generates and compiles the runtime's C, always optimised, and describes the runtime to `facc-build`.
 
-use std::env;
+use facc_kernels::compiler::Compiler;
+use facc_kernels::{Isa, Precision, Unit, library};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::{env, fs, thread};
 
 fn variable(name: &str) -> String {
     env::var(name).unwrap_or_default()
@@ -18,15 +21,6 @@ fn is_bare() -> bool {
 fn fail(message: &str) -> ! {
     eprintln!("\nerror: facc: {message}\n");
     std::process::exit(1)
-}
-
-fn compiler() -> cc::Build {
-    let mut build = cc::Build::new();
-    build.include("include").opt_level(if is_bare() { 2 } else { 3 }).flag_if_supported("-std=gnu11");
-    if is_bare() {
-        build.define("FACC_BARE", None);
-    }
-    build
 }
 
 /// The description of the board that a feature selects.
@@ -52,44 +46,90 @@ fn arena() -> usize {
     )
 }
 
-/// The objects of FACC's own kernels. Their headers are left in OUT_DIR, and their sources are added to `listed`.
-#[cfg(feature = "native")]
-fn native(out: &Path, listed: &mut Vec<PathBuf>) -> Vec<PathBuf> {
-    use facc_kernels::{Isa, Precision, Unit, library};
-    let write = |name: &str, text: &str| {
-        std::fs::write(out.join(name), text).unwrap_or_else(|error| panic!("cannot write {name} in OUT_DIR: {error}"));
-        out.join(name)
-    };
-    let isas = Isa::of_target(&variable("TARGET"));
-    let mut planner = compiler();
-    planner.include(out).opt_level(2).file(write("index.c", &library::index(isas)));
-    let sources = library::SOURCES.map(|(name, text)| write(name, text));
-    planner.files(sources.iter().filter(|path| path.extension().is_some_and(|extension| extension == "c")));
-    planner.files("choose convolution passes plan roots".split(' ').map(|name| format!("c/native/{name}.c")));
+/// A C file, and the flags that only it has.
+struct Source {
+    path: PathBuf,
+    flags: Vec<String>,
+}
 
-    let mut generated = compiler();
-    let tool = generated.get_compiler();
-    generated.include(out).warnings(false);
-    if !tool.is_like_msvc() {
-        generated.flags(library::flags(tool.is_like_clang()));
+impl Source {
+    fn new(path: PathBuf, flags: &[&str]) -> Source {
+        Source { path, flags: flags.iter().map(|flag| flag.to_string()).collect() }
     }
-    let units = isas.iter().rev().flat_map(|&isa| Precision::ALL.map(|precision| Unit { isa, precision }));
-    listed.extend(planner.get_files().map(Path::to_owned));
-    listed.extend(units.clone().map(|unit| out.join(format!("{}.c", unit.name()))));
-    let units = std::sync::Mutex::new(units);
-    let next = || units.lock().expect("no worker panics with the lock").next();
-    let compile = |unit: Unit| {
-        generated.clone().file(write(&format!("{}.c", unit.name()), &library::codelets(unit))).compile_intermediates()
-    };
-    std::thread::scope(|scope| {
-        let work = || std::iter::from_fn(next).flat_map(compile).collect::<Vec<_>>();
-        let workers: Vec<_> =
-            (0..variable("NUM_JOBS").parse().unwrap_or(1).min(8)).map(|_| scope.spawn(work)).collect();
-        let mut objects = planner.compile_intermediates();
-        objects.extend(workers.into_iter().flat_map(|worker| worker.join().expect("the kernels compile")));
-        objects.sort();
-        objects
-    })
+}
+
+/// The files of `c/` with these names, which are parted by spaces.
+fn written(names: &str, flags: &[&str]) -> Vec<Source> {
+    let folder = Path::new(&variable("CARGO_MANIFEST_DIR")).join("c");
+    names.split(' ').map(|name| Source::new(folder.join(format!("{name}.c")), flags)).collect()
+}
+
+fn write(file: PathBuf, text: &str) -> PathBuf {
+    fs::write(&file, text).unwrap_or_else(|error| fail(&format!("cannot write {}: {error}", file.display())));
+    file
+}
+
+/// The sources of FACC's own kernels and their planner, the slowest to compile first. Their headers are left in `out`.
+fn native(out: &Path, compiler: &Compiler) -> Vec<Source> {
+    let isas = Isa::of_target(&variable("TARGET"));
+    let flags = if compiler.tool.is_like_msvc() { &[] } else { library::flags(compiler.tool.is_like_clang()) };
+    let mut sources = Vec::new();
+    for &isa in isas.iter().rev() {
+        for precision in Precision::ALL {
+            let unit = Unit { isa, precision };
+            sources.push(Source::new(write(out.join(format!("{}.c", unit.name())), &library::codelets(unit)), flags));
+        }
+    }
+
+    sources.push(Source::new(write(out.join("index.c"), &library::index(isas)), &[]));
+    for (name, text) in library::SOURCES {
+        let file = write(out.join(name), text);
+        if name.ends_with(".c") {
+            sources.push(Source::new(file, &[]));
+        }
+    }
+    sources.extend(written("native/choose native/convolution native/passes native/plan native/roots", &[]));
+    sources
+}
+
+/// Gives the objects, in the order of the sources. Each is compiled with the `common` flags and then its own.
+fn compile_all(compiler: &Compiler, sources: &[Source], common: &[String], out: &Path) -> Vec<PathBuf> {
+    let mut objects = Vec::new();
+    for (index, source) in sources.iter().enumerate() {
+        objects.push(out.join(format!("{index}-{}.o", source.path.file_stem().unwrap_or_default().display())));
+    }
+
+    let pending = Mutex::new(sources.iter().zip(&objects));
+    let next = || pending.lock().expect("no worker panics with the lock").next();
+    thread::scope(|scope| {
+        for _ in 0..variable("NUM_JOBS").parse().unwrap_or(1).clamp(1, 8) {
+            scope.spawn(|| {
+                while let Some((source, object)) = next() {
+                    compiler.compile(&source.path, &[common, &source.flags].concat(), object);
+                }
+            });
+        }
+    });
+    objects
+}
+
+/// The flags with which the runtime gives no false alarm under the sanitizer that `CFLAGS` ask for.
+fn for_sanitizer(compiler: &Compiler) -> &'static [&'static str] {
+    let mut sanitizers = Vec::new();
+    for flag in compiler.tool.args() {
+        let list = flag.to_str().and_then(|flag| flag.strip_prefix("-fsanitize="));
+        sanitizers.extend(list.unwrap_or_default().split(','));
+    }
+
+    if sanitizers.contains(&"thread") {
+        // It sees the runtime's calls of memcpy, so it must see the atomics that order them. An adapter's it does not see.
+        &["-fsanitize=thread", "-DFACC_NO_SHORT_WAY"]
+    } else if sanitizers.contains(&"memory") {
+        // It would take every result of a kernel for uninitialised.
+        &["-DFACC_STANDS_ASIDE=1"]
+    } else {
+        &[]
+    }
 }
 
 fn main() {
@@ -108,37 +148,51 @@ fn main() {
     println!("cargo:rustc-check-cfg=cfg(kernels, values(\"fftw\", \"rustfft\", \"portable\", \"none\"))");
     println!("cargo:rustc-cfg=kernels=\"{kernels}\"");
 
-    let mut build = compiler();
-    let names = "bluestein count dft engine fixed passes plan portable real relatives rows switch tables".split(' ');
-    build.files(names.map(|name| format!("c/{name}.c")));
-    if !is_bare() {
-        build.files("cache memory pages scratch trial verdicts".split(' ').map(|name| format!("c/{name}.c")));
-    }
-    let (mut flags, mut listed) = (vec![format!("-I{out}")], Vec::<PathBuf>::new());
-    #[cfg(feature = "native")]
-    {
+    let compiler = Compiler::find();
+    let level = if is_bare() || compiler.tool.is_like_msvc() { "-O2" } else { "-O3" };
+    let mut flags = vec![format!("-I{out}")];
+    let mut sources = Vec::new();
+    if has_native {
         let share = ["fftw", "rustfft", "none"].iter().position(|other| *other == kernels).unwrap_or(2);
-        build.include(&out).define("FACC_NATIVE", share.to_string().as_str());
-        build.files(["c/fused.c", "c/real_fused.c"]).objects(native(Path::new(&out), &mut listed));
         flags.push(format!("-DFACC_NATIVE={share}"));
+        sources = native(Path::new(&out), &compiler);
+        sources.extend(written("fused real_fused", &[level]));
     }
+    let everywhere = "bluestein count dft engine fixed passes plan portable real relatives rows switch tables";
+    sources.extend(written(everywhere, &[level]));
+    if !is_bare() {
+        sources.extend(written("cache memory pages scratch trial verdicts", &[level]));
+    }
+
     // How to compile the same for the host, where a cross build may run its experiments: a flag or a file in each line.
-    listed.extend(build.get_files().map(Path::to_owned));
-    flags.extend(listed.iter().map(|file| Path::new(&variable("CARGO_MANIFEST_DIR")).join(file).display().to_string()));
-    std::fs::write(Path::new(&out).join("sources.txt"), flags.join("\n"))
-        .unwrap_or_else(|error| fail(&format!("cannot write in {out}: {error}")));
+    let mut listed = flags.clone();
+    listed.extend(sources.iter().map(|source| source.path.display().to_string()));
+    write(Path::new(&out).join("sources.txt"), &listed.join("\n"));
+
+    flags.push("-Iinclude".into());
     if is_bare() {
-        build.file("c/bare.c").define("FACC_ARENA", arena().to_string().as_str());
+        flags.push("-DFACC_BARE".into());
+        sources.extend(written("bare", &[&format!("-DFACC_ARENA={}", arena())]));
     } else if kernels == "portable" || kernels == "none" {
-        build.file("c/no_backend.c").define("FACC_PORTABLE", if kernels == "portable" { "1" } else { "0" });
+        sources.extend(written("no_backend", &[&format!("-DFACC_PORTABLE={}", u8::from(kernels == "portable"))]));
     }
     if variable("CARGO_CFG_TARGET_ARCH") == "x86_64" && variable("CARGO_CFG_TARGET_ENV") != "msvc" {
-        let mut wide = compiler();
-        wide.out_dir(Path::new(&out).join("avx2"));
-        wide.file("c/passes.c").flag("-mavx2").define("FACC_PASSES", "facc_passes_avx2");
-        build.objects(wide.compile_intermediates()).define("FACC_HAVE_AVX2", None);
+        flags.push("-DFACC_HAVE_AVX2".into());
+        sources.extend(written("passes", &[level, "-mavx2", "-DFACC_PASSES=facc_passes_avx2"]));
     }
-    build.compile("facc_runtime2");
+    let objects = compile_all(&compiler, &sources, &flags, Path::new(&out));
+    let sanitized = for_sanitizer(&compiler);
+    cc::Build::new().objects(&objects).cargo_metadata(sanitized.is_empty()).compile("facc_runtime2");
+
+    // The verifier keeps the plain archive. The generated codelets call nothing that a sanitizer sees, and stay as they are.
+    if !sanitized.is_empty() {
+        let folder = Path::new(&out).join("sanitized");
+        fs::create_dir_all(&folder).unwrap_or_else(|error| fail(&format!("cannot write in {out}: {error}")));
+        flags.extend(sanitized.iter().map(|flag| flag.to_string()));
+        let codelets = if has_native { Isa::of_target(&variable("TARGET")).len() * Precision::ALL.len() } else { 0 };
+        let again = compile_all(&compiler, &sources[codelets..], &flags, &folder);
+        cc::Build::new().objects(&objects[..codelets]).objects(again).out_dir(folder).compile("facc_runtime2");
+    }
 
     println!("cargo:INCLUDE={}", Path::new(&variable("CARGO_MANIFEST_DIR")).join("include").display());
     println!("cargo:ARCHIVE={}", Path::new(&out).join("libfacc_runtime2.a").display());

@@ -5,6 +5,7 @@ use crate::pipeline::Job;
 use crate::target::{Call, Description};
 use crate::toolchain::{self, Toolchain};
 use crate::{link, origin, parallel, text};
+use facc_kernels::flags;
 use std::path::{Path, PathBuf};
 
 /// The `facc_engine_call` of call number `index`.
@@ -44,8 +45,14 @@ pub(crate) fn compile(
     // A call of an undeclared function must not wait for the linker to be found.
     let mut compiler = tools.compiler.clone();
     compiler.flags.retain(|flag| flag != "-w");
+    let mut own_compiler = compiler.clone();
+    own_compiler.flags = flags::for_own_c(&compiler.flags, compiler.is_msvc);
+    own_compiler.flags.extend(flags::macros(&compiler.flags, compiler.is_msvc));
     let compile = |(index, source): (usize, &PathBuf)| {
-        let (object, mut command) = (folder.join(format!("engine{index}.o")), compiler.command());
+        // The boards that come with FACC are its own C, but may include the user's SDK.
+        let is_own = source.starts_with(job.environment.runtime.include.with_file_name("boards"));
+        let mut command = if is_own { own_compiler.command() } else { compiler.command() };
+        let object = folder.join(format!("engine{index}.o"));
         command
             .args(["-c", "-MD", "-Werror=implicit-function-declaration", "-o"])
             .arg(&object)

@@ -29,7 +29,7 @@ pub(crate) fn compile(job: &Job, calls: &BTreeSet<Call>, tuned: &Tuned) -> Resul
     let (file, object) = (job.folder.join("kernels.c"), job.work().join("kernels.o"));
     error::write(&file, text)?;
     let mut command = job.tools.own();
-    command.args(["-c", "-std=gnu11"]).args(library::flags(job.tools.is_clang));
+    command.arg("-c").args(library::flags(job.tools.is_clang));
     // The generated headers lie beside the runtime's archive.
     command.arg("-I").arg(&runtime.include).arg("-I").arg(runtime.archive.with_file_name(""));
     match toolchain::run(command.arg(&file).arg("-o").arg(&object)) {

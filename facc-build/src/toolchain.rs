@@ -100,8 +100,10 @@ impl Toolchain {
         Path::new(ask(self.own().arg(format!("-print-file-name={name}"))).ok()?.trim()).canonicalize().ok()
     }
 
+    /// The compiler with only those of the build's flags that apply to FACC's own C.
     pub fn own(&self) -> Command {
-        self.compiler.command()
+        let flags = facc_kernels::flags::for_own_c(&self.compiler.flags, self.compiler.is_msvc);
+        Compiler { flags, ..self.compiler.clone() }.command()
     }
 
     /// A program of the binutils that belongs to this compiler.
@@ -125,8 +127,8 @@ impl Toolchain {
         // Tables for unwinding would bring the unwinder into a board's flash.
         let surroundings = if environment.is_bare { "-DFACC_BARE" } else { "-fexceptions" };
         match self.compiler.is_msvc {
-            true => command.arg("-std:c11").arg(format!("-Fo{}", object.display())),
-            false => command.args(["-std=gnu11", "-fno-builtin", surroundings, "-o"]).arg(object),
+            true => command.arg(format!("-Fo{}", object.display())),
+            false => command.args(["-fno-builtin", surroundings, "-o"]).arg(object),
         };
         run(&mut command).map(drop)
     }

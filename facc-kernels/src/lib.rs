@@ -2,7 +2,9 @@
 
 mod catalogue;
 mod codelets;
+pub mod compiler;
 mod expression;
+pub mod flags;
 pub mod library;
 mod plan;
 pub mod special;

@@ -107,7 +107,7 @@ FACC_OUTLINE int line_on_stack(const facc_dft *job, facc_scalar scalar, const fa
 int facc_run_any(const facc_dft *job)
 {
     /* Only a first-call check takes any range, and one that has begun must not fail for the switch. */
-    if (atomic_load(&facc_is_off) && job->range != FACC_ANY_RANGE)
+    if (FACC_STANDS_ASIDE || (atomic_load(&facc_is_off) && job->range != FACC_ANY_RANGE))
         return 0;
     if (job->relative)
         return facc_run_relative(job);
@@ -118,8 +118,10 @@ int facc_run_any(const facc_dft *job)
     if (job->rows || job->headroom)
         return (job->rows ? facc_run_rows : facc_run_fixed)(job, scalar, plan);
 #ifndef FACC_BARE
+#ifndef FACC_NO_SHORT_WAY
     if (plan->quick)
         publish(job->library, plan->quick);
+#endif
     if (plan->scratch_bytes <= FACC_STACK_BYTES)
         return line_on_stack(job, scalar, plan);
 #endif

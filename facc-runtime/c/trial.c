@@ -38,7 +38,7 @@ struct facc_trial {
 facc_trial *facc_trial_begin(void)
 {
     facc_draft memory = {0};
-    facc_trial *trial = facc_enabled() ? facc_draft_resize(&memory, NULL, sizeof *trial) : NULL;
+    facc_trial *trial = !FACC_STANDS_ASIDE && facc_enabled() ? facc_draft_resize(&memory, NULL, sizeof *trial) : NULL;
     if (trial)
         *trial = (facc_trial){.memory = memory, .saved_errno = errno, .setbacks = atomic_load(&facc_setbacks), .random = 1};
     return trial;

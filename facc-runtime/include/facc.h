@@ -44,6 +44,19 @@
 #define FACC_OUTLINE static __attribute__((noinline))
 #endif
 
+/* FACC's C must notice NaN and infinity, which -ffast-math lets a compiler forget. A build by Cargo never has that flag, but
+   an emitted folder may. gcc can be told to take it back. With any other compiler, every call then runs its original. */
+#if defined __FAST_MATH__ || (defined __FINITE_MATH_ONLY__ && __FINITE_MATH_ONLY__)
+#if defined __GNUC__ && !defined __clang__
+#pragma GCC optimize("no-fast-math", "no-finite-math-only", "no-unsafe-math-optimizations")
+#else
+#define FACC_STANDS_ASIDE 1
+#endif
+#endif
+#ifndef FACC_STANDS_ASIDE
+#define FACC_STANDS_ASIDE 0
+#endif
+
 /* The longest transform that the runtime takes on. */
 #define FACC_MAX_POINTS 4194304
 

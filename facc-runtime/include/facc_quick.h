@@ -205,6 +205,8 @@ FACC_INLINE facc_array facc_copy_of(const facc_array *array) { return (facc_arra
 /* As `facc_run_any`. The copy lets the compiler leave the job unbuilt on the short way. gcc does so only if it goes member by member. */
 FACC_INLINE int facc_run(const facc_dft *job)
 {
+    if (FACC_STANDS_ASIDE)
+        return 0;
     if (FACC_LIKELY(facc_run_quickly(job, &FACC_KERNELS)))
         return 1;
     const facc_dft copy = {job->n, job->sign, job->range, job->scale, facc_copy_of(&job->input), facc_copy_of(&job->output), job->packing,
