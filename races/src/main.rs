@@ -1,10 +1,10 @@
-//! `make races`: sixteen threads make their first calls together, under ThreadSanitizer. They share the plan
-//! cache, the verdicts of first-call checks, the copies of tables and the counters.
+//! `make races`: first calls under ThreadSanitizer. They come from many threads at once, from signal handlers, and from
+//! the children of forks. They share the plan cache, the scratch, the verdicts of first-call checks, the copies of
+//! tables and the counters.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
-
-const THREADS: usize = 16;
+mod forks;
+mod signals;
+mod threads;
 
 #[facc::accelerate]
 unsafe extern "C" {
@@ -14,42 +14,51 @@ unsafe extern "C" {
     fn batch_fft(z: *mut f32, n: i32, count: i32, distance: i32);
 }
 
-/// The transform of an impulse at index 0 is flat.
-fn check(n: usize, spacing: usize, transform: impl Fn(*mut f32)) {
-    let mut z = vec![0.0; 8 * n];
+/// The transform of an impulse at index 0 is flat. Allocates nothing, so that a signal handler can call it.
+fn check(z: &mut [f32], n: usize, spacing: usize, transform: impl Fn(*mut f32)) {
+    z.fill(0.0);
     z[0] = 3.0;
     transform(z.as_mut_ptr());
     assert!((0..n).all(|k| (z[2 * k * spacing] - 3.0).abs() < 1e-4 && z[2 * k * spacing + 1].abs() < 1e-4));
 }
 
-/// Lets the threads start a round together, without ordering their memory as a barrier would.
-fn meet(round: usize) {
-    static ARRIVED: AtomicUsize = AtomicUsize::new(0);
-    ARRIVED.fetch_add(1, Relaxed);
-    while ARRIVED.load(Relaxed) < (round + 1) * THREADS {
-        thread::yield_now();
+/// Transforms `count` rows of `n` points. A count that is new needs a first-call check.
+fn check_batch(z: &mut [f32], n: usize, count: usize) {
+    // SAFETY: the slice has `count` rows of n pairs.
+    check(&mut z[..2 * n * count], n, 1, |z| unsafe { batch_fft(z, n as i32, count as i32, n as i32) });
+}
+
+/// Accelerated and fallback calls so far.
+fn counts() -> (u64, u64) {
+    facc::stats().iter().fold((0, 0), |(fast, slow), it| (fast + it.accelerated, slow + it.fallback))
+}
+
+/// Runs `work` in a child process, which must neither fail nor hang.
+fn in_child(work: impl FnOnce()) {
+    // SAFETY: the child runs only `work`, which is written for a forked process, and then ends.
+    unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            libc::alarm(600);
+            work();
+            libc::_exit(0);
+        }
+
+        let mut status = 0;
+        assert_eq!(libc::waitpid(child, &mut status, 0), child);
+        assert_eq!(status, 0, "a child failed or hung");
     }
 }
 
-fn work(thread: usize) {
-    for round in 0..40 {
-        let (n, spacing) = (64 << ((round + thread % 2) % 8), 1 + (round + thread / 8) % 4);
-        let (size, mut table) = (n as i32, vec![0.0; n]);
-        meet(round);
-        // SAFETY: the table holds n numbers, and each array four times n pairs.
-        unsafe {
-            table_fill(size, table.as_mut_ptr(), thread.is_multiple_of(3).into());
-            check(n, 1, |z| table_fft(table.as_ptr(), z, size));
-            check(n, spacing, |z| treacherous_fft(z, size, spacing as i32));
-            check(n, 1, |z| batch_fft(z, size, spacing as i32, size));
-        }
-    }
+/// A child ends with `_exit`, which would not tell of a report that ThreadSanitizer only counted.
+#[unsafe(no_mangle)]
+extern "C" fn __tsan_default_options() -> *const std::ffi::c_char {
+    c"halt_on_error=1".as_ptr()
 }
 
 fn main() {
-    let threads: Vec<_> = (0..THREADS).map(|thread| thread::spawn(move || work(thread))).collect();
-    threads.into_iter().for_each(|thread| thread.join().expect("every result was right"));
-    let (fast, slow) = facc::stats().iter().fold((0, 0), |(fast, slow), f| (fast + f.accelerated, slow + f.fallback));
-    assert_eq!((fast, slow), (3 * 40 * THREADS as u64, 0));
-    println!("{fast} calls on {THREADS} threads, all on the back end.");
+    // Each scenario starts with empty caches.
+    in_child(threads::run);
+    in_child(signals::run);
+    in_child(forks::run);
 }
