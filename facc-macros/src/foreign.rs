@@ -10,8 +10,11 @@ use syn::{Attribute, Error, Expr, FnArg, ForeignItem, ForeignItemFn, ItemForeign
 
 /// Hands the attribute on to each function, so that rustc applies `cfg` and `cfg_attr` first.
 pub(crate) fn block(mut block: ItemForeignMod) -> syn::Result<TokenStream> {
-    if let Some(abi) =
-        block.abi.name.as_ref().filter(|abi| !["C", "C-unwind", "system"].contains(&abi.value().as_str()))
+    if let Some(abi) = block
+        .abi
+        .name
+        .as_ref()
+        .filter(|abi| !["C", "C-unwind", "system", "system-unwind"].contains(&abi.value().as_str()))
     {
         return Err(Error::new_spanned(abi, "FACC's adapters are C functions: use `extern \"C\"`"));
     }

@@ -2,7 +2,7 @@
 
 use crate::routes::Routes;
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
@@ -77,11 +77,12 @@ impl VisitMut for Router<'_> {
     }
 }
 
-/// The adapter, with the type of `callee`. A name proves nothing, so the two addresses are compared
-/// first; the call that is never made keeps rustc's demand for `unsafe` where there was one.
+/// A closure that takes the place of `callee`, and calls the adapter. A name proves nothing, so the two addresses are
+/// compared first. The call of `callee` itself gives the closure its types, whatever the ABI, and keeps rustc's demand
+/// for `unsafe` where there was one.
 fn rerouted(callee: &syn::ExprPath, count: usize, original: &str, adapter: &str) -> Expr {
     let types: Vec<_> = (0..count).map(|index| format_ident!("A{index}")).collect();
-    let nothing = types.iter().map(|_| quote!(__facc_never()));
+    let arguments: Vec<_> = (0..count).map(|index| format_ident!("__facc_{index}")).collect();
     parse_quote!(({
         #[allow(clashing_extern_declarations)]
         unsafe extern "C" {
@@ -90,19 +91,24 @@ fn rerouted(callee: &syn::ExprPath, count: usize, original: &str, adapter: &str)
             #[link_name = #adapter]
             fn __facc_adapter();
         }
-        fn __facc_never<T>() -> T {
-            ::core::unreachable!()
-        }
+        // A Rust `dylib` exports its statics but not these two symbols, and the caller may be inlined into another crate.
+        static __FACC_ORIGINAL: unsafe extern "C" fn() = __facc_original;
+        static __FACC_ADAPTER: unsafe extern "C" fn() = __facc_adapter;
+
         #[inline(always)]
-        fn __facc_route<#(#types,)* R>(callee: unsafe extern "C" fn(#(#types),*) -> R) -> extern "C" fn(#(#types),*) -> R {
-            let callee = callee as *const ();
-            let chosen = if callee == __facc_original as *const () { __facc_adapter as *const () } else { callee };
+        #[allow(clippy::too_many_arguments)]
+        fn __facc_call<#(#types,)* R>(#(#arguments: #types),*) -> R {
+            type Adapter<#(#types,)* R> = extern "C-unwind" fn(#(#types),*) -> R;
             // SAFETY: the adapter has the signature of the original, and the caller was held to that one's safety.
-            unsafe { ::core::mem::transmute::<*const (), extern "C" fn(#(#types),*) -> R>(chosen) }
+            let adapter = unsafe { ::core::mem::transmute::<unsafe extern "C" fn(), Adapter<#(#types,)* R>>(__FACC_ADAPTER) };
+            adapter(#(#arguments),*)
         }
-        if false {
-            let _ = #callee(#(#nothing),*);
+
+        |#(#arguments),*| {
+            if #callee as *const () != __FACC_ORIGINAL as *const () {
+                return #callee(#(#arguments),*);
+            }
+            __facc_call(#(#arguments),*)
         }
-        __facc_route(#callee)
     }))
 }
