@@ -1,7 +1,7 @@
 //! The public builder.
 
 use crate::config::{Config, Origin};
-use crate::{error::Error, pipeline, report::Report};
+use crate::{Error, pipeline, report::Report};
 use std::{borrow::Borrow, path::Path};
 
 /// A C library to compile, and how to accelerate it.
@@ -40,13 +40,13 @@ impl Build {
 
     /// The static libraries that CMake, autotools or make has just built in `folder`, which must be in `OUT_DIR`.
     ///
-    /// The commands come from a `compile_commands.json` there, or from the [`launcher`](crate::launcher).
+    /// The commands come from a `compile_commands.json` there, or from [`c_compiler`](crate::c_compiler).
     /// [`Build::compile`] puts the adapters into those libraries, and the build script links them as before.
     pub fn from_project(folder: impl AsRef<Path>) -> Build {
         Build { config: Config { origin: Origin::Project(folder.as_ref().into()), ..Config::default() } }
     }
 
-    /// Adds a C or C++ file. A header is compiled too, which suits header-only libraries.
+    /// Adds a C or C++ file. A header is compiled too, which suits header-only libraries. So is assembly, which FACC does not read.
     ///
     /// A folder stands for all the sources under it, and a `compile_commands.json` for its commands. Those of
     /// them that do not compile are left out, and the report says so.
@@ -173,6 +173,13 @@ impl Build {
     pub fn only_to_scan(&mut self) -> &mut Build {
         self.config.scans = true;
         self
+    }
+
+    /// For `cargo facc emit`. Not a public interface.
+    #[doc(hidden)]
+    pub fn only_to_emit(&mut self) -> &mut Build {
+        self.config.emits = true;
+        self.only_to_scan()
     }
 
     /// Builds the static library `library` and tells Cargo to link it.

@@ -1,6 +1,6 @@
 //! What the user asked for.
 
-use crate::error::{Error, Fault};
+use crate::error::{BuildError, Fault};
 use crate::text;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -39,6 +39,8 @@ pub(crate) struct Config {
     pub harness: bool,
     /// Whether only the report is wanted, for `cargo facc scan`.
     pub scans: bool,
+    /// Whether that scan is for `cargo facc emit`, which keeps the adapters.
+    pub emits: bool,
 }
 
 pub(crate) fn is_database(path: &Path) -> bool {
@@ -68,7 +70,7 @@ impl Config {
         switches.into_iter().flatten().chain(hints).collect()
     }
 
-    pub fn validate(&self, library: &str) -> Result<(), Error> {
+    pub fn validate(&self, library: &str) -> Result<(), BuildError> {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-+.".contains(c);
         if library.is_empty() || library.starts_with(['.', '-']) || !library.chars().all(is_plain) {
             return Err(Fault::LibraryName(library.into()).into());

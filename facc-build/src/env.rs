@@ -1,6 +1,6 @@
 //! The only reader of the environment.
 
-use crate::error::{Error, Fault};
+use crate::error::{BuildError, Fault};
 use crate::text;
 use std::{env, ffi::OsString, path::PathBuf};
 
@@ -55,7 +55,7 @@ fn watched(name: &str) -> Option<OsString> {
 }
 
 impl Environment {
-    pub fn read() -> Result<Environment, Error> {
+    pub fn read() -> Result<Environment, BuildError> {
         let cargo = |name: &'static str| env::var(name).map_err(|_| Fault::NotABuildScript(name));
         let dependency = |key: &str| env::var(format!("DEP_FACC2_{key}")).map_err(|_| Fault::NoRuntime);
         let (out_dir, target) = (cargo("OUT_DIR")?.into(), cargo("TARGET")?);

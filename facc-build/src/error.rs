@@ -1,10 +1,21 @@
-//! What ends a build.
+//! What ends a build, and what only keeps FACC from accelerating it.
 
 use crate::config::MAX_POINTS;
+use crate::failure;
 use std::{fmt, io, path::Path, path::PathBuf};
 
-/// Why a library could not be built. The message names the cause and the way out.
-pub struct Error(Box<Fault>);
+/// Why a library could not be built: a mistake in how FACC is called, a function that is required and was kept, or
+/// C that cannot be built without FACC either. The message names the cause and the way out.
+pub struct BuildError(Box<Fault>);
+
+/// Why a stage did not finish.
+#[derive(Debug)]
+pub(crate) enum Error {
+    /// The user must act, and the build ends.
+    Fatal(BuildError),
+    /// A tool, the machine or FACC itself has failed. The plain library stays, with this text in a note.
+    Failure(String),
+}
 
 #[derive(Debug)]
 pub(crate) enum Fault {
@@ -37,13 +48,13 @@ pub(crate) enum Fault {
     },
     ProjectSettings(PathBuf),
     PrefixName(String),
-    Prefix(String),
     CannotFreeze(String),
-    Tool(String),
-    Write {
-        path: PathBuf,
-        error: io::Error,
-    },
+    /// A tool or the machine has failed before even the plain library was whole.
+    Plain(String),
+    /// The same during a command of `cargo facc`, to which the plain library is of no use.
+    Command(String),
+    /// The message of a fault that the child process has found.
+    FromChild(String),
     /// `problem` ends with its own help.
     /// A tuning file or a profile.
     Stored {
@@ -71,7 +82,7 @@ pub(crate) enum Fault {
     },
 }
 
-impl fmt::Display for Error {
+impl fmt::Display for BuildError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &*self.0 {
             Fault::NotABuildScript(name) => write!(f, "{name} is not set\nhelp: call facc_build from build.rs"),
@@ -114,8 +125,7 @@ impl fmt::Display for Error {
             }
             Fault::Project { path, problem } => write!(
                 f,
-                "cannot use {}: {problem}\nhelp: name the folder in OUT_DIR where the project was built, with \
-                 CMAKE_EXPORT_COMPILE_COMMANDS=ON or through `facc_build::launcher()`",
+                "cannot use {}: {problem}\nhelp: name the folder in OUT_DIR where the project was built",
                 path.display()
             ),
             Fault::ProjectSettings(folder) => write!(
@@ -129,22 +139,15 @@ impl fmt::Display for Error {
                     "{prefix:?} cannot start a symbol\nhelp: give `prefix` a letter, and then letters, digits and `_`"
                 )
             }
-            Fault::Prefix(message) => {
-                write!(f, "cannot rename the symbols: {message}\nhelp: install nm, and objcopy or llvm-objcopy")
-            }
             Fault::CannotFreeze(why) => {
                 write!(f, "nothing can be frozen: {why}\nhelp: remove the cause, and run `cargo facc freeze` again")
             }
-            Fault::Tool(message) => {
-                write!(f, "{message}\nhelp: install a C compiler, or point CC and AR at working tools")
-            }
-            Fault::Write { path, error } => {
-                write!(
-                    f,
-                    "cannot write {}: {error}\nhelp: check that the disk has room and is writable",
-                    path.display()
-                )
-            }
+            Fault::Plain(message) => write!(
+                f,
+                "{message}\nhelp: check that the disk has room, and install a C compiler or point CC and AR at working tools"
+            ),
+            Fault::Command(message) => write!(f, "{message}\nhelp: remove the cause, and run the command again"),
+            Fault::FromChild(message) => write!(f, "{message}"),
             Fault::Stored { path, problem } => write!(f, "cannot use {}: {problem}", path.display()),
             Fault::Description { path, problem } => write!(
                 f,
@@ -171,33 +174,66 @@ impl fmt::Display for Error {
 }
 
 /// The message again, so that `unwrap` and `?` in `main` read well.
-impl fmt::Debug for Error {
+impl fmt::Debug for BuildError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for BuildError {}
 
-impl From<Fault> for Error {
-    fn from(fault: Fault) -> Error {
-        Error(Box::new(fault))
-    }
-}
-
-impl Error {
-    pub(crate) fn fault(&self) -> &Fault {
-        &self.0
-    }
-
+impl BuildError {
     pub(crate) fn exit(self) -> ! {
         eprintln!("\nerror: facc: {self}\n");
         std::process::exit(1)
     }
 }
 
+impl From<Fault> for BuildError {
+    fn from(fault: Fault) -> BuildError {
+        BuildError(Box::new(fault))
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Error {
+        Error::Fatal(fault.into())
+    }
+}
+
+impl From<BuildError> for Error {
+    fn from(error: BuildError) -> Error {
+        Error::Fatal(error)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Error::Fatal(error) => fmt::Display::fmt(error, f),
+            Error::Failure(why) => f.write_str(why),
+        }
+    }
+}
+
+impl Error {
+    /// For the steps that make the plain library, where there is nothing to fall back on.
+    pub fn without_fallback(self) -> BuildError {
+        match self {
+            Error::Fatal(error) => error,
+            Error::Failure(why) => Fault::Plain(why).into(),
+        }
+    }
+}
+
+pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    let message = format!("cannot write {}: {error}", path.display());
+    failure::record(&message);
+    Error::Failure(message)
+}
+
 /// Writes a file, and makes its folder.
 pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
     let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, contents));
-    written.map_err(|error| Fault::Write { path: path.to_owned(), error }.into())
+    written.map_err(|error| cannot_write(path, &error))
 }

@@ -18,6 +18,7 @@ mod driver;
 mod env;
 mod error;
 mod evidence;
+mod failure;
 mod fftw;
 mod frozen;
 mod hint;
@@ -35,6 +36,7 @@ mod routes;
 mod target;
 mod text;
 mod toolchain;
+mod watch;
 
 #[cfg(feature = "synthesis")]
 mod bugs;
@@ -81,9 +83,10 @@ mod words;
 mod scratch;
 
 pub use builder::Build;
-pub use error::Error;
+pub use error::BuildError as Error;
 pub use report::{FunctionReport, Report, Status};
 
+use compilation::Language;
 use std::path::{Path, PathBuf};
 
 /// Compiles and links a C or C++ file, or [all in a folder](Build::file), with a verified fast path for each FFT.
@@ -99,8 +102,32 @@ pub fn try_accelerate(file: impl AsRef<Path>) -> Result<Report, Error> {
     Build::new().file(file).try_compile(&pipeline::unused_name(file))
 }
 
-/// A program to put before the compiler of a build that writes no `compile_commands.json`, such as one by autotools or
-/// make: `CC="<launcher> cc"`. It records the commands for [`Build::from_project`].
+/// The target's C compiler, as the `cc` crate finds it, wrapped in a script that records its commands for
+/// [`Build::from_project`]. Give it as `CC` to a build that writes no `compile_commands.json`, such as one by autotools or make.
+///
+/// On an error this prints it and ends the build script.
+pub fn c_compiler() -> PathBuf {
+    try_c_compiler().unwrap_or_else(|error| error.exit())
+}
+
+/// As [`c_compiler`], but returns the error.
+pub fn try_c_compiler() -> Result<PathBuf, Error> {
+    origin::recording_compiler(&env::Environment::read()?.out_dir, Language::C).map_err(error::Error::without_fallback)
+}
+
+/// As [`c_compiler`], for `CXX`.
+pub fn cpp_compiler() -> PathBuf {
+    try_cpp_compiler().unwrap_or_else(|error| error.exit())
+}
+
+/// As [`cpp_compiler`], but returns the error.
+pub fn try_cpp_compiler() -> Result<PathBuf, Error> {
+    origin::recording_compiler(&env::Environment::read()?.out_dir, Language::Cpp)
+        .map_err(error::Error::without_fallback)
+}
+
+/// A program to put before a compiler of your own choice, as in `CC="<launcher> clang"`. It records the commands as
+/// [`c_compiler`] does. That compiler must be one for the target.
 ///
 /// On an error this prints it and ends the build script.
 pub fn launcher() -> PathBuf {
@@ -109,5 +136,5 @@ pub fn launcher() -> PathBuf {
 
 /// As [`launcher`], but returns the error.
 pub fn try_launcher() -> Result<PathBuf, Error> {
-    origin::launcher(&env::Environment::read()?.out_dir)
+    origin::launcher(&env::Environment::read()?.out_dir).map_err(error::Error::without_fallback)
 }

@@ -19,6 +19,9 @@ pub struct Report {
     pub notes: Vec<String>,
     /// How many functions of a folder were not tried because they are unlike any transform. See [`Build::exhaustive`](crate::Build::exhaustive).
     pub skipped: usize,
+    /// For `cargo facc emit`: the sources, and all that they include. Not a public interface.
+    #[doc(hidden)]
+    pub inputs: Vec<PathBuf>,
     pub(crate) links: BTreeMap<String, String>,
 }
 

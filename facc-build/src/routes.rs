@@ -7,7 +7,7 @@ use crate::{json, text};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Route {
@@ -40,13 +40,12 @@ impl Route {
 
 /// `complete` is false if some source was not examined, so that no name can be called unknown.
 /// `renamed` has the symbol to link for names that got a prefix, or whose types are not known.
-pub(crate) fn publish(
+pub(crate) fn write(
     folder: &Path,
-    library: &str,
     routes: &[Route],
     complete: bool,
     renamed: &BTreeMap<String, String>,
-) -> Result<(), Error> {
+) -> Result<PathBuf, Error> {
     let field = |text: &str| text::one_line(text);
     let mut lines = if complete { String::new() } else { "*\n".to_owned() };
     lines.extend(renamed.iter().map(|(old, new)| format!("=\t{old}\t{new}\n")));
@@ -61,7 +60,12 @@ pub(crate) fn publish(
     lines.hash(&mut hasher);
     let path = folder.join(format!("routes-{:016x}.tsv", hasher.finish()));
     error::write(&path, lines)?;
+    Ok(path)
+}
+
+/// Names the file to the attribute. An empty name says that nothing is known of the library.
+pub(crate) fn publish(library: &str, file: Option<&Path>) {
     let key: String = library.bytes().map(|byte| format!("{byte:02X}")).collect();
-    println!("cargo:rustc-env=FACC_ROUTES_{key}={}", text::one_line(&path.to_string_lossy()));
-    Ok(())
+    let name = file.map(Path::to_string_lossy).unwrap_or_default();
+    println!("cargo:rustc-env=FACC_ROUTES_{key}={}", text::one_line(&name));
 }

@@ -12,7 +12,8 @@ pub(crate) struct Sources<'s> {
     profile: &'s Profile,
     /// Every function that has both a definition in the user's files and code.
     pub signatures: BTreeMap<FunctionId, &'s Signature>,
-    /// Whether every unit of the library was surveyed. One that was not could use any of its structs.
+    /// Whether every source of the library was surveyed. One that does not compile, that clang cannot read, or that is
+    /// in another language could use any of its structs and public globals.
     pub is_whole: bool,
 }
 

@@ -2,7 +2,8 @@
 
 use crate::compilation::Compiler;
 use crate::env::Environment;
-use crate::error::{Error, Fault};
+use crate::error::Error;
+use crate::failure::{self, Cause};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -41,17 +42,55 @@ pub(crate) fn quiet_build() -> cc::Build {
 }
 
 pub(crate) fn tool(build: &cc::Build) -> Result<cc::Tool, Error> {
-    build.try_get_compiler().map_err(|error| Fault::Tool(error.to_string()).into())
+    build.try_get_compiler().map_err(|error| Error::Failure(error.to_string()))
 }
 
-/// Runs a tool. Gives its standard output, or on failure what it complained of.
-pub(crate) fn run(command: &mut Command) -> Result<Vec<u8>, String> {
-    match command.stdin(Stdio::null()).output() {
-        Ok(output) if output.status.success() => Ok(output.stdout),
-        Ok(output) if output.stderr.is_empty() => Err(String::from_utf8_lossy(&output.stdout).into_owned()),
-        Ok(output) => Err(String::from_utf8_lossy(&output.stderr).into_owned()),
-        Err(error) => Err(format!("cannot run {}: {error}", command.get_program().display())),
+/// What a tool that failed has printed, and why it failed.
+pub(crate) struct Complaint {
+    pub message: String,
+    pub cause: Cause,
+}
+
+fn record(command: &Command, complaint: &Complaint) {
+    failure::record(format!("{}: {}", command.get_program().display(), gist(&complaint.message)));
+}
+
+/// Runs a tool that may well refuse, for instance a flag. Only a clear failure of the machine goes into the log.
+pub(crate) fn attempt(command: &mut Command) -> Result<Vec<u8>, Complaint> {
+    // The cause is read from the message, which must therefore be in English.
+    let complaint = match command.env("LANGUAGE", "C").stdin(Stdio::null()).output() {
+        Ok(output) if output.status.success() => return Ok(output.stdout),
+        Ok(output) => {
+            let printed = if output.stderr.is_empty() { &output.stdout } else { &output.stderr };
+            let mut message = String::from_utf8_lossy(printed).into_owned();
+            let cause = failure::cause(output.status, &message);
+            if message.is_empty() || output.status.code().is_none() {
+                message = format!("error: it ended with {}\n{message}", output.status);
+            }
+            Complaint { message, cause }
+        }
+        Err(error) => {
+            let cause = if error.kind() == std::io::ErrorKind::NotFound { Cause::Missing } else { Cause::Machine };
+            Complaint { message: format!("cannot run {}: {error}", command.get_program().display()), cause }
+        }
+    };
+    if complaint.cause == Cause::Machine {
+        record(command, &complaint);
     }
+    Err(complaint)
+}
+
+/// Runs a tool. Gives its standard output, or on failure what it complained of. Unless that names a fault in its
+/// input, the failure goes into the log, and the result of this build is then neither cached nor frozen.
+pub(crate) fn run(command: &mut Command) -> Result<Vec<u8>, String> {
+    let complaint = match attempt(command) {
+        Ok(output) => return Ok(output),
+        Err(complaint) => complaint,
+    };
+    if complaint.cause == Cause::Unknown {
+        record(command, &complaint);
+    }
+    Err(complaint.message)
 }
 
 /// The same, as text.
@@ -62,6 +101,9 @@ pub(crate) fn ask(command: &mut Command) -> Result<String, String> {
 
 /// The line of a tool's complaint that says most.
 pub(crate) fn gist(message: &str) -> String {
+    if let Some(line) = failure::machine_line(message) {
+        return line.trim().to_owned();
+    }
     let mut lines = message.lines();
     let says_most =
         |line: &&str| ["error", "undefined", "cannot find", "multiple def"].iter().any(|word| line.contains(word));

@@ -37,8 +37,12 @@ impl Routes {
         let fail = |message: String| syn::Error::new(Span::call_site(), message);
         let named = env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("FACC_ROUTES_"));
         let mut files: Vec<PathBuf> = named.map(|(_, path)| path.into()).collect();
+        // A build script that could write no file gives an empty name.
+        let is_unwritten = |file: &PathBuf| file.as_os_str().is_empty();
         // A build that is started by `cargo run` or `cargo test` inherits that package's variables.
-        let is_own = |file: &PathBuf| env::var_os("OUT_DIR").is_some_and(|folder| file.starts_with(folder));
+        let is_own = |file: &PathBuf| {
+            is_unwritten(file) || env::var_os("OUT_DIR").is_some_and(|folder| file.starts_with(folder))
+        };
         if files.iter().any(is_own) {
             files.retain(is_own);
         }
@@ -49,6 +53,10 @@ impl Routes {
         files.sort();
         let mut routes = Routes { routes: Vec::new(), renamed: HashMap::new(), complete: true };
         for file in files {
+            if is_unwritten(&file) {
+                routes.complete = false;
+                continue;
+            }
             let damaged = || fail(format!("cannot read {}\nhelp: run `cargo clean` and build again", file.display()));
             for line in std::fs::read_to_string(&file).map_err(|_| damaged())?.lines() {
                 match line.strip_prefix("=\t").and_then(|names| names.split_once('\t')) {

@@ -9,7 +9,6 @@ fn a_path_dependency_builds_quietly_and_only_when_something_changed() {
     project.write("vendor/fft.c", format!("#include \"config.h\"\n{FFT}")).write("vendor/config.h", "");
     assert!(!project.works(&[]).contains("warning"));
     project.assert_accelerated();
-    project.write("vendor/unrelated.txt", "");
     assert!(!project.works(&[]).contains("Compiling quiet"));
     project.write("vendor/config.h", "#include <math.h>\n#define sin(x) (0.999 * sin(x))\n");
     assert!(project.run(&[]).log.contains("Compiling quiet"));

@@ -3,7 +3,11 @@
 mod bad_input;
 mod boards;
 mod builds;
+mod failures;
+mod flags;
 mod maintainers;
 mod manual;
 mod project;
+mod projects;
 mod targets;
+mod wrappers;

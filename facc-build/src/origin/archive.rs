@@ -3,18 +3,19 @@
 //! That build may keep the archive for its next run, so each member that is changed is named after
 //! the object that it stands for, and can be put back.
 
-use crate::compilation::Compilation;
-use crate::error::{self, Error, Fault};
+use super::Library;
+use crate::digest;
+use crate::error::{self, Error};
 use crate::pipeline::Product;
-use crate::{digest, toolchain};
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 const ADDED: &str = "facc-added-";
+/// In OUT_DIR. For each changed member, a file of its name holds the path of its object.
+const CHANGED: &str = "facc/.members";
 
-#[derive(PartialEq)]
 pub(super) struct Member {
     pub name: String,
     data: Vec<u8>,
@@ -47,49 +48,99 @@ pub(super) fn members(path: &Path) -> Result<Vec<Member>, Error> {
         }
         Ok(all)
     };
-    read().map_err(|error| Fault::Tool(format!("cannot read the archive {}: {error}", path.display())).into())
+    read().map_err(|error| Error::Failure(format!("the archive {} cannot be read: {error}", path.display())))
 }
 
-fn stand_in(unit: &Compilation) -> String {
-    format!("facc-{}.o", &digest::of(unit.object.as_os_str().as_encoded_bytes())[16..])
+/// A thin archive holds only the paths of its members.
+pub(super) fn is_thin(path: &Path) -> bool {
+    let mut magic = [0; 8];
+    fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"!<thin>\n"
 }
 
-/// The unit that each member is the object of, or stands for.
-pub(super) fn owners(members: &[Member], units: &[Compilation]) -> Vec<Option<usize>> {
-    let names: HashMap<String, usize> = units.iter().map(stand_in).zip(0..).collect();
+fn stand_in(object: &Path) -> String {
+    format!("facc-{}.o", &digest::of(object.as_os_str().as_encoded_bytes())[16..])
+}
+
+impl Member {
+    pub fn is_added(&self) -> bool {
+        self.name.starts_with(ADDED)
+    }
+
+    fn is_stand_in(&self) -> bool {
+        let digest = self.name.strip_prefix("facc-").and_then(|rest| rest.strip_suffix(".o"));
+        digest.is_some_and(|digest| digest.len() == 16 && digest.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    }
+}
+
+/// Whether an earlier run has left members of its own in the archive.
+pub(super) fn was_changed(path: &Path) -> bool {
+    members(path).is_ok_and(|members| members.iter().any(|member| member.is_added() || member.is_stand_in()))
+}
+
+/// For each member, the index of the object that it is or stands for.
+pub(super) fn owners(members: &[Member], objects: &[PathBuf]) -> Vec<Option<usize>> {
+    let names: HashMap<String, usize> = objects.iter().map(|object| stand_in(object)).zip(0..).collect();
     let owner = |member: &Member| {
-        let is_same = |unit: &Compilation| {
-            unit.object.file_name() == Path::new(&member.name).file_name()
-                && fs::read(&unit.object).is_ok_and(|data| data == member.data)
+        let is_same = |object: &PathBuf| {
+            object.file_name() == Path::new(&member.name).file_name()
+                && fs::read(object).is_ok_and(|data| data == member.data)
         };
-        names.get(&member.name).copied().or_else(|| units.iter().position(is_same))
+        names.get(&member.name).copied().or_else(|| objects.iter().position(is_same))
     };
     members.iter().map(owner).collect()
 }
 
-/// With `marks_all`, every unit's member is about to be changed.
-pub(super) fn rewrite(
+/// The objects of the units, and then those of members that an earlier run changed and that are no units now.
+fn known_objects(library: &Library, members: &[Member]) -> Vec<PathBuf> {
+    let mut objects: Vec<PathBuf> = library.originals.units.iter().map(|unit| unit.object.clone()).collect();
+    for member in members.iter().filter(|member| member.is_stand_in()) {
+        let record = library.environment.out_dir.join(CHANGED).join(&member.name);
+        if let Ok(object) = fs::read_to_string(record).map(PathBuf::from)
+            && !objects.contains(&object)
+        {
+            objects.push(object);
+        }
+    }
+    objects
+}
+
+fn load(name: String, file: &Path) -> Result<Member, Error> {
+    let data = fs::read(file).map_err(|error| Error::Failure(format!("{} cannot be read: {error}", file.display())))?;
+    Ok(Member { name, data })
+}
+
+/// The members that the archive is to have with this product in it, as files in `work`.
+pub(super) fn new_members(
+    library: &Library,
     path: &Path,
-    units: &[Compilation],
     product: &Product,
-    marks_all: bool,
     work: &Path,
-) -> Result<(), Error> {
-    let load = |name: String, file: &Path| {
-        let data = fs::read(file).map_err(|error| Fault::Source { path: file.into(), problem: error.to_string() })?;
-        Ok::<_, Error>(Member { name, data })
-    };
-    let (old, mut new, mut seen) = (members(path)?, Vec::new(), BTreeSet::new());
-    for (member, owner) in old.iter().zip(owners(&old, units)) {
-        match owner.map(|index| (index, &units[index], product.replaced.get(&index))) {
-            None if member.name.starts_with(ADDED) => {}
-            None => new.push(Member { name: member.name.clone(), data: member.data.clone() }),
-            Some((index, ..)) if !seen.insert(index) => {}
-            Some((_, unit, Some(object))) => new.push(load(stand_in(unit), object)?),
-            Some((_, unit, None)) if marks_all || member.name == stand_in(unit) => {
-                new.push(load(stand_in(unit), &unit.object)?)
+) -> Result<Vec<PathBuf>, Error> {
+    let old = members(path)?;
+    let objects = known_objects(library, &old);
+    let owners = owners(&old, &objects);
+
+    let (mut new, mut seen) = (Vec::new(), BTreeSet::new());
+    for (member, owner) in old.into_iter().zip(owners) {
+        let Some(index) = owner else {
+            if !member.is_added() {
+                new.push(member);
             }
-            Some(_) => new.push(Member { name: member.name.clone(), data: member.data.clone() }),
+            continue;
+        };
+        // `ar r` adds an object that was compiled again beside its stand-in. One that is gone has left the project.
+        let object = &objects[index];
+        if !seen.insert(index) || !object.exists() {
+            continue;
+        }
+        // A prefix is about to change every member.
+        let replacement = product.replaced.get(&index);
+        if replacement.is_some() || member.is_stand_in() || library.config.prefix.is_some() {
+            let record = library.environment.out_dir.join(CHANGED).join(stand_in(object));
+            error::write(&record, object.as_os_str().as_encoded_bytes())?;
+            new.push(load(stand_in(object), replacement.unwrap_or(object))?);
+        } else {
+            new.push(member);
         }
     }
     if product.replaced.is_empty() || product.replaced.keys().any(|unit| seen.contains(unit)) {
@@ -97,16 +148,14 @@ pub(super) fn rewrite(
             new.push(load(format!("{ADDED}{index}.o"), object)?);
         }
     }
-    if new == old {
-        return Ok(());
-    }
-    let mut build = toolchain::quiet_build();
+
+    // Members may have the same name, so each gets a folder.
+    let mut files = Vec::new();
     for (index, member) in new.iter().enumerate() {
-        let file =
-            work.join(index.to_string()).join(Path::new(&member.name).file_name().unwrap_or("member.o".as_ref()));
+        let name = Path::new(&member.name).file_name().unwrap_or("member.o".as_ref());
+        let file = work.join(index.to_string()).join(name);
         error::write(&file, &member.data)?;
-        build.object(file);
+        files.push(file);
     }
-    build.out_dir(work).cargo_metadata(false).try_compile("whole").map_err(|error| Fault::Tool(error.to_string()))?;
-    fs::rename(work.join("libwhole.a"), path).map_err(|error| Fault::Write { path: path.into(), error }.into())
+    Ok(files)
 }

@@ -1,46 +1,60 @@
 //! Lists every file that a unit reads.
 
-use crate::compilation::Compilation;
-use crate::error::{Error, Fault};
-use crate::toolchain;
+use crate::compilation::{Compilation, Compiler};
+use crate::toolchain::{self, Complaint};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// Compiles the unit as well.
-pub(super) fn compile(unit: Compilation) -> Result<Compilation, Error> {
-    let mut command = unit.compiling(&unit.source(), &unit.object);
-    let listing = unit.object.with_extension("d");
-    command.args((!unit.compiler.is_msvc).then_some("-MD"));
-    list(unit, command, &listing)
+/// The flags without those that ask for a list of dependencies. Such a list may lack headers, and would take the place of FACC's.
+pub(super) fn without_listing(compiler: Compiler) -> Compiler {
+    // To Microsoft's compiler these letters choose the C library.
+    if compiler.is_msvc {
+        return compiler;
+    }
+    let mut flags: Vec<OsString> = Vec::new();
+    let mut given = compiler.flags.into_iter();
+    while let Some(flag) = given.next() {
+        let text = flag.to_string_lossy();
+        if ["-MF", "-MT", "-MQ", "-MJ"].contains(&&*text) {
+            given.next();
+        } else if !text.starts_with("-M") && !text.starts_with("-Wp,-M") {
+            flags.push(flag);
+        }
+    }
+    Compiler { flags, ..compiler }
 }
 
-/// Takes the list that was left beside the object, if that is whole. Otherwise it is made in `listing`.
-pub(super) fn find(unit: Compilation, listing: &Path) -> Result<Compilation, Error> {
-    let left = [unit.object.with_extension("o.d"), unit.object.with_extension("d")].map(|rule| prerequisites(&rule));
-    if let Some(reads) =
-        left.into_iter().find(|reads| reads.first() == Some(&unit.file) && reads.iter().all(|it| it.is_file()))
-    {
-        return Ok(Compilation { reads, ..unit });
-    }
+/// Compiles the unit, and gives what it has read.
+pub(super) fn compile(unit: &Compilation) -> Result<Vec<PathBuf>, Complaint> {
+    let mut command = unit.compiling(&unit.source(), &unit.object);
+    command.args((!unit.compiler.is_msvc).then_some("-MD"));
+    list(unit, command, &unit.object.with_extension("d"))
+}
+
+/// Asks the preprocessor. A list that another build has left beside the object may be older than the object, or lack headers.
+pub(super) fn find(unit: &Compilation, listing: &Path) -> Result<Vec<PathBuf>, Complaint> {
     let mut command = unit.command(&unit.source());
-    command.arg(if unit.compiler.is_msvc { "-Zs" } else { "-M" });
+    // Flags for later stages are unused here, and `-Werror` must not make that an error.
+    command.args(["-w", if unit.compiler.is_msvc { "-Zs" } else { "-M" }]);
     list(unit, command, listing)
 }
 
-fn list(unit: Compilation, mut command: Command, listing: &Path) -> Result<Compilation, Error> {
+fn list(unit: &Compilation, mut command: Command, listing: &Path) -> Result<Vec<PathBuf>, Complaint> {
     match unit.compiler.is_msvc {
         true => command.arg("-showIncludes"),
         false => command.args(["-MT", "unit", "-MF"]).arg(listing),
     };
-    let printed = toolchain::ask(&mut command).map_err(|message| match message.starts_with("cannot run") {
-        true => Fault::Tool(message),
-        false => Fault::Compile { path: unit.file.clone(), message },
-    })?;
-    let shown = printed.lines().filter_map(|line| Some(line.split_once("including file:")?.1.trim().into()));
-    Ok(Compilation {
-        reads: [unit.file.clone()].into_iter().chain(shown).chain(prerequisites(listing)).collect(),
-        ..unit
-    })
+    let printed = toolchain::attempt(&mut command)?;
+
+    let mut reads = vec![unit.file.clone()];
+    for line in String::from_utf8_lossy(&printed).lines() {
+        if let Some((_, file)) = line.split_once("including file:") {
+            reads.push(file.trim().into());
+        }
+    }
+    reads.extend(prerequisites(listing));
+    Ok(reads)
 }
 
 /// Of the rule that `-MD` wrote to this file.

@@ -1,26 +1,51 @@
 //! A script that stands before the compiler of a build without `compile_commands.json`, and records its commands.
 
 use super::commands::Invocation;
+use crate::compilation::Language;
 use crate::error::{self, Error};
+use crate::toolchain;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A record is the working folder and the words, each ended by NUL. Runs in parallel have files of their own.
 const SCRIPT: &str = r#"#!/bin/sh
 "$@" || exit
-case " $* " in *" -c "*) printf '%s\0' "$PWD" "$@" >"$(mktemp "${0%/*}/command-XXXXXXXX")" ;; esac
+case " $* " in *" -c "* | *" @"*) printf '%s\0' "$PWD" "$@" >"$(mktemp "${0%/*}/command-XXXXXXXX")" ;; esac
 "#;
 
 fn folder(out_dir: &Path) -> PathBuf {
     out_dir.join("facc/.launcher")
 }
 
+fn write_script(path: &Path, text: &str) -> Result<(), Error> {
+    error::write(path, text)?;
+    #[cfg(unix)]
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .map_err(|error| error::cannot_write(path, &error))?;
+    Ok(())
+}
+
 pub(crate) fn launcher(out_dir: &Path) -> Result<PathBuf, Error> {
     let path = folder(out_dir).join("launch");
-    error::write(&path, SCRIPT)?;
-    #[cfg(unix)]
-    fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
-        .map_err(|error| error::Fault::Write { path: path.clone(), error })?;
+    write_script(&path, SCRIPT)?;
+    Ok(path)
+}
+
+/// A script that runs the target's compiler through the launcher, with the flags that select the target.
+pub(crate) fn recording_compiler(out_dir: &Path, language: Language) -> Result<PathBuf, Error> {
+    let tool = toolchain::tool(toolchain::quiet_build().cpp(language == Language::Cpp).debug(false))?;
+    let command = tool.to_command();
+
+    let mut words = vec![launcher(out_dir)?.into_os_string(), command.get_program().to_owned()];
+    // The project chooses its own warnings, and its checks may rely on them. Its flags come later, and so win.
+    words.extend(command.get_args().filter(|flag| *flag != "-w").map(Into::into));
+    let quoted: Vec<String> =
+        words.iter().map(|word| format!("'{}'", word.to_string_lossy().replace('\'', r"'\''"))).collect();
+
+    // Makefiles tell compilers apart by their names.
+    let name = tool.path().file_stem().unwrap_or("cc".as_ref());
+    let path = out_dir.join("facc/.compilers").join(language.name().replace('+', "x")).join(name);
+    write_script(&path, &format!("#!/bin/sh\nexec {} \"$@\"\n", quoted.join(" ")))?;
     Ok(path)
 }
 

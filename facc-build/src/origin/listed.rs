@@ -1,77 +1,147 @@
 //! The units of a library that the builder lists: files, folders, and files of commands.
 
-use super::tree::Tree;
+use super::tree::{self, Tree};
 use super::{Originals, commands, configured, dependencies};
 use crate::compilation::{Compilation, Compiler, Language};
 use crate::config::{self, Config};
 use crate::env::Environment;
-use crate::error::{Error, Fault};
+use crate::error::{self, Error, Fault};
+use crate::failure::Cause;
 use crate::{link, parallel, toolchain};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+/// A unit that has yet to be compiled.
+struct Wanted {
+    unit: Compilation,
+    /// Whether the builder names its file itself.
+    is_named: bool,
+}
+
 /// Compiles them, unless they are only to be scanned. One that was not named itself is skipped if it does not compile.
 pub(super) fn build(config: &Config, environment: &Environment, work: &Path) -> Result<Originals, Error> {
-    let compiler =
-        |is_cpp: bool| toolchain::tool(configured(toolchain::quiet_build(), config).cpp(is_cpp)).map(Compiler::from);
-    let is_cpp = |file: &Path| Language::of(file) == Some(Language::Cpp);
-    let (mut units, mut skipped) = (Vec::<(Compilation, bool)>::new(), Vec::new());
+    std::fs::create_dir_all(work).map_err(|error| error::cannot_write(work, &error))?;
+    let mut originals = Originals::default();
+    let (mut wanted, mut foreign) = (Vec::new(), BTreeSet::new());
     for path in &config.files {
         if config::is_database(path) {
             link::watch([path.clone()], &environment.out_dir);
-            units.extend(commands::listed(path)?.into_iter().map(|unit| (unit, false)));
-            continue;
+            let listed = commands::listed(path, &environment.out_dir)?;
+            wanted.extend(listed.units.into_iter().map(|unit| Wanted { unit, is_named: false }));
+            originals.skipped.extend(listed.skipped);
+            foreign.extend(listed.foreign);
+        } else if path.is_dir() {
+            // A folder is watched for new files, unless the build's own output lies in it.
+            if path.canonicalize().is_ok_and(|folder| !environment.out_dir.starts_with(folder)) {
+                link::watch([path.clone()], &environment.out_dir);
+            }
+            let tree = Tree::of(path)?;
+            wanted.extend(units_of(&tree, config)?.into_iter().map(|unit| Wanted { unit, is_named: false }));
+            originals.skipped.extend(tree.skipped);
+            foreign.extend(tree.foreign.iter().map(|file| file.display().to_string()));
+        } else if tree::is_foreign(path) {
+            link::watch([path.clone()], &environment.out_dir);
+            originals.other_objects.extend(compile_foreign(path, config, work)?);
+            foreign.insert(path.display().to_string());
+        } else {
+            let alone = Tree { sources: vec![path.clone()], ..Tree::default() };
+            wanted.extend(units_of(&alone, config)?.into_iter().map(|unit| Wanted { unit, is_named: true }));
         }
-        let tree =
-            if path.is_dir() { Tree::of(path)? } else { Tree { sources: vec![path.clone()], ..Tree::default() } };
-        // A folder is watched for new files, unless the build's own output lies in it.
-        let is_apart = |folder: PathBuf| path.is_dir() && !environment.out_dir.starts_with(folder);
-        link::watch(path.canonicalize().is_ok_and(is_apart).then(|| path.clone()), &environment.out_dir);
-        // After the system's folders, so that a header of the tree hides none of those.
-        let includes = tree.includes.iter().flat_map(|folder| ["-idirafter".into(), folder.clone().into_os_string()]);
-        for language in [Language::C, Language::Cpp] {
-            let files = Vec::from_iter(tree.sources.iter().filter(|file| is_cpp(file) == (language == Language::Cpp)));
-            let Some(mut compiler) = (!files.is_empty()).then(|| compiler(language == Language::Cpp)).transpose()?
-            else {
-                continue;
-            };
-            let is_msvc = compiler.is_msvc;
-            compiler
-                .flags
-                .extend(includes.clone().map(|word| if is_msvc && word == "-idirafter" { "-I".into() } else { word }));
-            units.extend(files.into_iter().map(|file| {
-                let (compiler, object, reads) = (compiler.clone(), PathBuf::new(), Vec::new());
-                (Compilation { file: file.clone(), language, compiler, object, reads }, file == path)
-            }));
-        }
-        skipped.extend(tree.skipped);
     }
+    originals.add_foreign(&foreign);
+
     // A file in a folder may be named as well.
     let named: BTreeSet<PathBuf> =
-        units.iter().filter(|unit| unit.1).flat_map(|unit| unit.0.file.canonicalize()).collect();
-    units.retain(|(unit, is_named)| *is_named || !unit.file.canonicalize().is_ok_and(|file| named.contains(&file)));
+        wanted.iter().filter(|it| it.is_named).flat_map(|it| it.unit.file.canonicalize()).collect();
+    wanted.retain(|it| it.is_named || !it.unit.file.canonicalize().is_ok_and(|file| named.contains(&file)));
 
-    let compile = |(index, (unit, is_named)): (usize, (Compilation, bool))| {
-        let unit = Compilation { object: work.join(format!("original{index}.o")), ..unit };
-        (if config.scans { Ok(unit) } else { dependencies::compile(unit) }, is_named)
-    };
-    let mut compiled = Vec::new();
-    for (result, is_named) in parallel::map(environment.jobs, units.into_iter().enumerate().collect(), compile) {
-        match result {
-            Ok(unit) => compiled.push(unit),
-            Err(error) => match error.fault() {
-                Fault::Compile { path, message } if !is_named => {
-                    link::watch([path.clone()], &environment.out_dir);
-                    skipped.push(format!("{} was skipped: {}", path.display(), toolchain::gist(message)));
-                }
-                _ => return Err(error),
-            },
-        }
-    }
-    if compiled.is_empty() {
-        let problem =
-            skipped.first().map_or("it has no C or C++".into(), |first| format!("nothing in it compiles; {first}"));
+    compile_all(wanted, config, environment, work, &mut originals)?;
+    if originals.units.is_empty() && originals.other_objects.is_empty() {
+        let problem = match originals.skipped.first() {
+            Some(first) => format!("nothing in it compiles; {first}"),
+            None => "it has no C or C++".into(),
+        };
         return Err(Fault::Tree { path: config.files[0].clone(), problem }.into());
     }
-    Ok(Originals { units: compiled, archives: Vec::new(), skipped })
+    Ok(originals)
+}
+
+/// Its C first, and then its C++.
+fn units_of(tree: &Tree, config: &Config) -> Result<Vec<Compilation>, Error> {
+    let mut units = Vec::new();
+    for language in [Language::C, Language::Cpp] {
+        let files =
+            Vec::from_iter(tree.sources.iter().filter(|it| Language::of(it).unwrap_or(Language::C) == language));
+        if files.is_empty() {
+            continue;
+        }
+        let tool = toolchain::tool(configured(toolchain::quiet_build(), config).cpp(language == Language::Cpp))?;
+        let mut compiler = dependencies::without_listing(Compiler::from(tool));
+
+        // After the system's folders, so that a header of the tree hides none of those.
+        let flag = if compiler.is_msvc { "-I" } else { "-idirafter" };
+        for folder in &tree.includes {
+            compiler.flags.extend([flag.into(), folder.into()]);
+        }
+        for file in files {
+            let (compiler, object, reads) = (compiler.clone(), PathBuf::new(), Vec::new());
+            units.push(Compilation { file: file.clone(), language, compiler, object, reads });
+        }
+    }
+    Ok(units)
+}
+
+/// `cc` knows which tool each kind of source needs.
+fn compile_foreign(file: &Path, config: &Config, work: &Path) -> Result<Vec<PathBuf>, Error> {
+    if config.scans {
+        return Ok(Vec::new());
+    }
+    let mut build = configured(toolchain::quiet_build(), config);
+    let objects = build.file(file).out_dir(work).cargo_warnings(true).try_compile_intermediates();
+    objects.map_err(|error| Fault::Compile { path: file.into(), message: error.to_string() }.into())
+}
+
+fn compile_all(
+    wanted: Vec<Wanted>,
+    config: &Config,
+    environment: &Environment,
+    work: &Path,
+    originals: &mut Originals,
+) -> Result<(), Error> {
+    let compile = |(index, mut wanted): (usize, Wanted)| {
+        wanted.unit.object = work.join(format!("original{index}.o"));
+        let reads = if config.emits {
+            dependencies::find(&wanted.unit, &wanted.unit.object.with_extension("d"))
+        } else if config.scans {
+            Ok(Vec::new())
+        } else {
+            dependencies::compile(&wanted.unit)
+        };
+        (wanted, reads)
+    };
+
+    for (Wanted { unit, is_named }, reads) in
+        parallel::map(environment.jobs, wanted.into_iter().enumerate().collect(), compile)
+    {
+        let complaint = match reads {
+            Ok(reads) => {
+                originals.units.push(Compilation { reads, ..unit });
+                continue;
+            }
+            Err(complaint) => complaint,
+        };
+        let gist = toolchain::gist(&complaint.message);
+        match complaint.cause {
+            // To skip the file would leave it out of the library for no fault of its own.
+            Cause::Missing | Cause::Machine => {
+                return Err(Error::Failure(format!("cannot compile {}: {gist}", unit.file.display())));
+            }
+            _ if is_named => return Err(Fault::Compile { path: unit.file, message: complaint.message }.into()),
+            _ => {
+                originals.skipped.push(format!("{} was skipped: {gist}", unit.file.display()));
+                link::watch([unit.file], &environment.out_dir);
+            }
+        }
+    }
+    Ok(())
 }

@@ -1,23 +1,28 @@
 //! Renames the public symbols of finished archives.
 
-use crate::error::{self, Error, Fault};
-use crate::pipeline::Job;
-use crate::toolchain;
+use super::Library;
+use crate::error::{self, Error};
+use crate::toolchain::{self, Toolchain};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
 
 /// Gives the new name of each, as C spells them. Weak symbols are meant to be shared, and keep theirs.
-pub(super) fn apply(job: &Job, prefix: &str, archives: &[PathBuf]) -> Result<BTreeMap<String, String>, Error> {
-    let fault = |message: String| Fault::Prefix(toolchain::gist(&message));
-    let lead = if job.environment.target.contains("-apple-") { "_" } else { "" };
+pub(super) fn apply(library: &Library, prefix: &str, archives: &[PathBuf]) -> Result<BTreeMap<String, String>, Error> {
+    let tools = Toolchain::find()?;
+    let fault = |message: String| {
+        let gist = toolchain::gist(&message);
+        Error::Failure(format!("cannot rename the symbols, which takes nm, and objcopy or llvm-objcopy: {gist}"))
+    };
+    let lead = if library.environment.target.contains("-apple-") { "_" } else { "" };
     // A project may keep members from the last run that FACC cannot put back, such as those of assembly.
-    let (list, mut names) = (job.environment.out_dir.join(format!("facc/.symbols-{}", job.library)), BTreeMap::new());
+    let (list, mut names) =
+        (library.environment.out_dir.join(format!("facc/.symbols-{}", library.name)), BTreeMap::new());
     let earlier = std::fs::read_to_string(&list).unwrap_or_default();
     let earlier: BTreeMap<&str, &str> =
         earlier.lines().filter_map(|line| line.split_once(' ')).map(|(old, new)| (new, old)).collect();
     for archive in archives {
-        let listing = toolchain::ask(job.tools.beside("nm").arg("-gP").arg(archive)).map_err(fault)?;
+        let listing = toolchain::ask(tools.beside("nm").arg("-gP").arg(archive)).map_err(fault)?;
         for line in listing.lines() {
             let [name, "T" | "D" | "B" | "R" | "C" | "S" | "G", ..] = line.split(' ').collect::<Vec<_>>()[..] else {
                 continue;
@@ -28,9 +33,9 @@ pub(super) fn apply(job: &Job, prefix: &str, archives: &[PathBuf]) -> Result<BTr
     }
     error::write(&list, names.iter().map(|(old, new)| format!("{lead}{old} {lead}{new}\n")).collect::<String>())?;
     for archive in archives {
-        let rename = |mut tool: Command| toolchain::run(tool.arg("--redefine-syms").arg(&list).arg(archive));
-        rename(job.tools.beside("objcopy"))
-            .or_else(|first| rename(Command::new("llvm-objcopy")).or(Err(first)))
+        let rename = |mut tool: Command| toolchain::attempt(tool.arg("--redefine-syms").arg(&list).arg(archive));
+        rename(tools.beside("objcopy"))
+            .or_else(|first| rename(Command::new("llvm-objcopy")).or(Err(first.message)))
             .map_err(fault)?;
     }
     Ok(names)

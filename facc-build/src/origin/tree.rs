@@ -9,6 +9,12 @@ const MOST_BYTES: u64 = 64 << 20;
 const MOST_FILES: usize = 200_000;
 const MOST_DEPTH: usize = 64;
 
+/// Whether the file is in assembly, Objective-C, CUDA or Fortran.
+pub(super) fn is_foreign(file: &Path) -> bool {
+    const ENDINGS: [&str; 11] = ["s", "sx", "asm", "nasm", "m", "mm", "cu", "f", "f77", "f90", "f95"];
+    file.extension().is_some_and(|ending| ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
 #[derive(Default)]
 pub(super) struct Tree {
     /// If it has none, its headers.
@@ -18,6 +24,8 @@ pub(super) struct Tree {
     pub includes: Vec<PathBuf>,
     /// What was left out, and why.
     pub skipped: Vec<String>,
+    /// Sources in other languages that link with C.
+    pub foreign: Vec<PathBuf>,
 }
 
 impl Tree {
@@ -53,6 +61,9 @@ impl Tree {
                 has_headers |= !path.join("CACHEDIR.TAG").exists() && self.walk(&path, depth + 1)?;
             } else if Language::of(&path).is_some() && path.is_file() {
                 has_headers |= self.add(path)?;
+            } else if is_foreign(&path) && path.extension().is_some_and(|ending| ending != "m") {
+                // Beside signal processing in C, a `.m` file is MATLAB's.
+                self.foreign.push(path);
             }
         }
         self.includes.extend(has_headers.then(|| folder.to_owned()));

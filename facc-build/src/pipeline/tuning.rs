@@ -38,7 +38,7 @@ pub(super) fn compile_harnesses(job: &Job, functions: &[FunctionReport]) -> Resu
         let mut command = job.tools.own();
         command.args(["-c", "-w", &format!("-Dfacc_harness_{library}_{name}=facc_harness"), "-I"]);
         command.arg(&job.environment.runtime.include).arg(file("c")).arg("-o").arg(file("o"));
-        toolchain::run(&mut command).map_err(|message| Fault::Tool(toolchain::gist(&message)))?;
+        toolchain::run(&mut command).map_err(|message| Error::Failure(toolchain::gist(&message)))?;
     }
     Ok(())
 }

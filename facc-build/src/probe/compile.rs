@@ -111,12 +111,23 @@ impl Server {
             link.args((stage.kind == Kind::Sibling).then_some("-no-pie"));
             link.arg("-Wl,--whole-archive").args(&objects).args(["-Wl,--no-whole-archive", "-ldl", "-lm"]);
             link.args(if runtime.kernels == "fftw" { &["-lfftw3", "-lfftw3f"][..] } else { &[] });
-            toolchain::run(link.arg("-o").arg(&server.program))?;
-            // A sanitizer that links may still not run, on this kernel or under this emulator.
-            toolchain::run(&mut server.command()).map(|_| server)
+            link.arg("-o").arg(&server.program);
+            (server, link)
         };
+
         // Under an emulator each fork with the sanitizer's shadow memory would take seconds.
-        link(stage.runner.is_empty()).or_else(|_| link(false))
+        if stage.runner.is_empty() {
+            // The compiler may lack the sanitizer, and one that links may still not run on this kernel.
+            let (server, mut command) = link(true);
+            if toolchain::attempt(&mut command).is_ok() && server.command().output().is_ok_and(|it| it.status.success())
+            {
+                return Ok(server);
+            }
+        }
+        let (server, mut command) = link(false);
+        toolchain::run(&mut command)?;
+        toolchain::run(&mut server.command())?;
+        Ok(server)
     }
 
     fn command(&self) -> Command {

@@ -5,6 +5,7 @@
 //! server can compute a reference DFT and ask for rustfft.
 
 mod compile;
+mod flags;
 mod kernel;
 mod process;
 mod protocol;

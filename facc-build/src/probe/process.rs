@@ -4,7 +4,7 @@ use super::compile::Library;
 use super::kernel::Kernels;
 use super::protocol::{self, Call, Outcome};
 use crate::reason::Reason;
-use crate::toolchain;
+use crate::{failure, toolchain};
 use std::io::{self, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
@@ -69,7 +69,13 @@ impl<'l> Probe<'l> {
             self.running[which] = Some(running);
             Ok(answer)
         };
-        attempt().map_err(|error: io::Error| Reason::Probe(error.to_string()))
+        attempt().map_err(|error: io::Error| {
+            // The code under test can garble a reply or lack a symbol, but it cannot end the server.
+            if error.kind() != io::ErrorKind::InvalidData && !failure::blames_input(&error.to_string()) {
+                failure::record(format!("the probe ended early: {error}"));
+            }
+            Reason::Probe(error.to_string())
+        })
     }
 
     /// Makes the calls in order, in one process that starts with the library as it was loaded.

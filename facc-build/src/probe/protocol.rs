@@ -275,7 +275,7 @@ pub(super) fn bytes(from: &mut impl Read, count: u64) -> io::Result<Vec<u8>> {
 }
 
 pub(super) fn garbled() -> io::Error {
-    io::Error::other("its reply was garbled")
+    io::Error::new(io::ErrorKind::InvalidData, "its reply was garbled")
 }
 
 /// What follows `TELL_CALL`.

@@ -1,5 +1,6 @@
 //! Where experiments run, and how code is compiled to run there.
 
+use super::flags;
 use crate::compilation::Compilation;
 use crate::pipeline::Job;
 use crate::toolchain::Toolchain;
@@ -24,6 +25,8 @@ pub(crate) struct Stage {
     pub tools: Toolchain,
     /// The emulator, and its arguments.
     pub runner: Vec<String>,
+    /// Whether the program is built for coverage, a sanitizer or the like, and the probe's code without.
+    is_instrumented: bool,
 }
 
 /// QEMU, with the libraries of the cross compiler.
@@ -42,6 +45,8 @@ impl Stage {
         let is_known = ["x86_64-", "aarch64-", "riscv64", "arm-", "armv7-", "thumbv7neon-"]
             .iter()
             .any(|start| target.starts_with(start));
+        let is_instrumented = flags::is_instrumenting(&job.tools.compiler)
+            || job.units().iter().any(|unit| flags::is_instrumenting(&unit.compiler));
         let stage = if !cfg!(all(target_os = "linux", target_pointer_width = "64")) {
             return Err("its experiments need 64-bit Linux as the host".into());
         } else if environment.is_bare && target.starts_with("thumb") && target.ends_with("eabihf") {
@@ -49,14 +54,15 @@ impl Stage {
             let tools = tools
                 .ok_or("its experiments need arm-linux-gnueabihf-gcc; install the package `gcc-arm-linux-gnueabihf`")?;
             let tools = tools.with("-fshort-enums").with("-Wl,--no-warn-mismatch,--no-enum-size-warning");
-            Stage { kind: Kind::Sibling, runner: qemu(target, &tools), tools }
+            Stage { kind: Kind::Sibling, runner: qemu(target, &tools), tools, is_instrumented }
         } else if target.contains("-linux-") && (is_known || !environment.cross) {
             let runner = match &environment.runner {
                 _ if !environment.cross || target.starts_with(std::env::consts::ARCH) => Vec::new(),
                 Some(runner) => runner.split_whitespace().map(String::from).collect(),
                 None => qemu(target, &job.tools),
             };
-            Stage { kind: Kind::Target, tools: job.tools.clone(), runner }
+            let tools = Toolchain { compiler: flags::for_probe(&job.tools.compiler), ..job.tools.clone() };
+            Stage { kind: Kind::Target, tools, runner, is_instrumented }
         } else {
             return Err(format!("its experiments cannot run code for {target}"));
         };
@@ -76,17 +82,17 @@ impl Stage {
             && Isa::of_target(target) == [Isa::Plain];
         let can = job.environment.cross && is_alike && cfg!(all(target_os = "linux", target_pointer_width = "64"));
         let tools = can.then(|| Toolchain::named(&job.environment.host_cc))??;
-        Some(Stage { kind: Kind::Host, tools, runner: Vec::new() })
+        Some(Stage { kind: Kind::Host, tools, runner: Vec::new(), is_instrumented: false })
     }
 
     /// Whether what it runs is compiled apart from the product.
     pub fn has_twins(&self) -> bool {
-        self.kind != Kind::Target
+        self.kind != Kind::Target || self.is_instrumented
     }
 
     /// How a unit is compiled to run here. A twin has yet to be given an object.
     pub fn unit(&self, unit: &Compilation) -> Compilation {
-        let mut compiler = unit.compiler.clone();
+        let mut compiler = flags::for_probe(&unit.compiler);
         if self.kind == Kind::Host {
             let kept =
                 unit.meaningful_flags().into_iter().filter(|(flag, _)| !flag.starts_with("-m") && flag != "--sysroot");

@@ -56,7 +56,8 @@ pub(super) fn assemble<'s>(
             .and_then(|objects| Ok((check(context, &plans, &objects)?, objects)));
         if let Some((proofs, _)) = outcome.as_mut().ok().filter(|_| context.server.stage.has_twins()) {
             let proofs = std::mem::take(proofs);
-            outcome = build(context, &mut plans, None, findings, Purpose::Program)?.map(|objects| (proofs, objects));
+            outcome = build(context, &mut plans, kernels.as_ref(), findings, Purpose::Program)?
+                .map(|objects| (proofs, objects));
         }
         match outcome {
             Ok((proofs, objects)) => {

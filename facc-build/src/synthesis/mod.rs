@@ -19,6 +19,7 @@ mod study;
 use crate::cache::Cache;
 use crate::compilation::{Compilation, Language};
 use crate::error::{self, Error};
+use crate::failure::Mark;
 use crate::flow::{self, FunctionId};
 use crate::hint::Hint;
 use crate::pipeline::{Job, Product};
@@ -74,6 +75,7 @@ impl<'s> Context<'s> {
 }
 
 pub(crate) fn run(job: &Job) -> Result<Product, Error> {
+    let start = Mark::now();
     let stages = (Stage::host(job), Stage::exact(job));
     let tools = if let (None, Err(why)) = &stages { Err(why.clone()) } else { scan::version(job) };
     let compiler = toolchain::ask(job.tools.own().arg("--version"));
@@ -98,8 +100,8 @@ pub(crate) fn run(job: &Job) -> Result<Product, Error> {
         );
         return Ok(Product::unexamined(why));
     }
-    // A scan takes what does not parse for no part of the library, as a build does.
-    let is_whole = survey.unread.is_empty() || job.config.scans;
+    let has_all_c = survey.unread.is_empty() && job.originals.skipped.is_empty();
+    let is_whole = has_all_c && job.originals.foreign.is_empty();
     let units: Vec<usize> = parts.iter().map(|part| part.unit).collect();
 
     let inputs = Vec::from_iter(parts.iter().map(|part| (&cache.units[part.unit], Part { unit: 0, ..part.clone() })));
@@ -116,7 +118,7 @@ pub(crate) fn run(job: &Job) -> Result<Product, Error> {
             if !product.gaps.is_empty() {
                 return Ok(product);
             }
-            if !product.is_provisional {
+            if !product.is_provisional && start.failure().is_none() {
                 stored::put(job, &cache, &key, &units, &product);
             }
             product
@@ -128,7 +130,11 @@ pub(crate) fn run(job: &Job) -> Result<Product, Error> {
         let outlines = job.units().iter().zip(&survey.outlines).filter(|(unit, _)| unit.language == Language::Cpp);
         product.others = outlines.flat_map(|(_, outline)| survey::public_functions(outline)).collect();
     }
-    names::check_functions(job, &Vec::from_iter(product.functions.iter().map(|function| function.name.as_str())))?;
+    // A name that is not among the functions may be in a source that was left out.
+    if has_all_c {
+        let known = Vec::from_iter(product.functions.iter().map(|function| function.name.as_str()));
+        names::check_functions(job, &known)?;
+    }
     Ok(product)
 }
 

@@ -1,7 +1,7 @@
 //! The product for `cargo facc profile`: no adapter, but each candidate reports its calls to the recorder.
 
 use super::{Context, Findings, account};
-use crate::error::{self, Error, Fault};
+use crate::error::{self, Error};
 use crate::flow::FunctionId;
 use crate::patch::{Insertion, Patch};
 use crate::pipeline::Product;
@@ -77,7 +77,8 @@ pub(super) fn record(context: &Context, findings: &mut Findings) -> Result<Produ
         let copy = patch.write(&unit.file, &unit.inclusions, &job.work().join(format!("recording/facc-{index}")))?;
         context.compilation(index).compile(&copy, &object).map(|()| (context.parts[index].unit, object))
     };
-    let failed = |message: String| Fault::Tool(format!("cannot build for the profiler: {}", toolchain::gist(&message)));
+    let failed =
+        |message: String| Error::Failure(format!("cannot build for the profiler: {}", toolchain::gist(&message)));
     let replaced = parallel::map(job.environment.jobs, patches.into_iter().collect(), compile);
     let replaced: BTreeMap<_, _> = replaced.into_iter().collect::<Result<_, _>>().map_err(failed)?;
     let (source, object) = (job.work().join("recorder.c"), job.work().join("recorder.o"));

@@ -21,7 +21,12 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 /// `units` are the library's units that were examined. Those around them may come and go.
 pub(super) fn put(job: &Job, cache: &Cache, key: &str, units: &[usize], product: &Product) -> Option<()> {
     let objects = product.replaced.values().chain(&product.added).cloned();
-    let paths: Vec<PathBuf> = objects.chain(files(&job.folder)).collect();
+    let mut paths: Vec<PathBuf> = objects.collect();
+    // Tools for coverage, and debuggers, look for these beside an object.
+    for object in paths.clone() {
+        paths.extend(["gcno", "dwo"].map(|ending| object.with_extension(ending)).into_iter().filter(|it| it.exists()));
+    }
+    paths.extend(files(&job.folder));
     let description = json!({
         "files": paths.iter().map(|path| path.strip_prefix(&job.folder).ok()?.to_str()).collect::<Option<Vec<_>>>()?,
         "replaced": Vec::from_iter(product.replaced.keys().map(|unit| units.iter().position(|known| known == unit))),

@@ -132,6 +132,9 @@ static void run_sequence(const word *request)
     int status = 0;
     if (child < 0 || waitpid(child, &status, 0) < 0 || ftruncate(1, 0) || lseek(1, 0, SEEK_SET))
         _exit(1);
+    /* A sequence that was killed from outside, for instance for want of memory, says nothing about the code. */
+    if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM))
+        _exit(1);
     tell_word(TELL_END);
     tell_word(WIFSIGNALED(status) && WTERMSIG(status) != SIGABRT ? END_CRASHES : *ending);
 }
