@@ -5,7 +5,7 @@ mod wav;
 
 use kiss::{Complex, Fft};
 use std::time::{Duration, Instant};
-use std::{fs::File, io::BufReader, path::PathBuf, process::ExitCode};
+use std::{error::Error, fs, path::PathBuf, process::ExitCode};
 
 const POINTS: usize = 2048;
 const ROUNDS: usize = 5;
@@ -58,8 +58,8 @@ fn main() -> ExitCode {
     let path = std::env::args_os().nth(1).map(PathBuf::from);
     let name = path.as_ref().map_or("a generated chord".into(), |path| path.display().to_string());
     let sound = match &path {
-        Some(path) => File::open(path).map_err(hound::Error::from).and_then(|file| wav::read(BufReader::new(file))),
-        None => wav::chord().and_then(|file| wav::read(&file[..])),
+        Some(path) => fs::read(path).map_err(Box::<dyn Error>::from).and_then(|file| wav::read(&file)),
+        None => Ok(wav::chord()),
     };
     let sound = match sound.map_err(|error| error.to_string()) {
         Ok(sound) if !sound.samples.is_empty() => sound,
@@ -86,7 +86,7 @@ fn main() -> ExitCode {
 
 #[test]
 fn the_chord_is_found_on_the_back_end() {
-    let analysis = analyse(&wav::read(&wav::chord().unwrap()[..]).unwrap());
+    let analysis = analyse(&wav::chord());
     assert!(analysis.tones.iter().zip([440.0, 554.4, 659.3]).all(|(found, note)| (found - note).abs() < 1.0));
     assert!(analysis.difference < 1e-4 && analysis.tones.len() == 3);
     assert_eq!((facc::stats()[0].accelerated, facc::stats()[0].fallback), ((analysis.frames * ROUNDS) as u64, 0));
