@@ -1,17 +1,20 @@
 # `make demo [WAV=file.wav]`, `make test`, `make bench [DIR=folder] [FEATURES=fftw] [PROFILE=dev]`, `make races`, `make mutants [COUNT=1000]`,
 # `make peers [ONLY="small f32 64-1024"] [ONLY=accuracy] [FEATURES=rustfft] [NAMED=0] [PLOTS=docs]`, `make ablation [SIZES=960,4096]`,
-# `make crates [ONLY="soxr aubio"]`, `make boards [ONLY="--native powerquad"]`, `make hosts`, `make ranker`, `make package`
+# `make crates [ONLY="soxr aubio"]`, `make boards [ONLY="--native powerquad"]`, `make hosts`, `make ranker`, `make package`,
+# `make programs [COUNT=2000] [FIRST=0] [TRAP=setters] [SANITIZE=1]`
 export WAV DIR ONLY PLOTS NAMED
 
-COUNT ?= 1000
+mutants: COUNT ?= 1000
+programs: COUNT ?= 2000
+FIRST ?= 0
 SIZES ?= 480,1024,4096,16384,65536
 PROFILE ?= release
 # FEATURES names all the back ends that a benchmark is built with.
 BACKENDS = $(if $(FEATURES),--no-default-features --features "$(FEATURES)")
-WORKSPACE = cargo test --locked --workspace --exclude facc-bench --exclude facc-mutants --exclude 'facc-peers*' --exclude facc-races
+WORKSPACE = cargo test --locked --workspace --exclude facc-bench --exclude facc-mutants --exclude 'facc-peers*' --exclude facc-programs --exclude facc-races
 OTHER_BACK_END = cargo test --locked --package facc-tests --test corpus --test allocation --no-default-features --features
 
-.PHONY: demo test test-rest bench boards crates hosts peers ablation mutants races ranker package tools
+.PHONY: demo test test-rest bench boards crates hosts peers ablation mutants programs races ranker package tools
 
 demo: tools
 	@cargo run --release --locked --package spectrum -- $${WAV:+"$$WAV"}
@@ -28,6 +31,8 @@ test-rest:
 	$(OTHER_BACK_END) rustfft --config profile.dev.package.facc-runtime.opt-level=1
 	$(OTHER_BACK_END) fftw
 	cargo run --locked --package facc-mutants -- 24
+	cargo test --locked --package facc-programs
+	cargo run --locked --package facc-programs -- --count 40
 	crates/run --quick world soxr
 	boards/run
 
@@ -45,6 +50,10 @@ hosts:
 
 mutants: tools
 	cargo run --release --locked --package facc-mutants -- $(COUNT)
+
+programs: tools
+	cargo run --release --locked --package facc-programs -- --count $(COUNT) --first $(FIRST) \
+		$(if $(TRAP),--trap $(TRAP)) $(if $(SANITIZE),--sanitize)
 
 # Follows the README from the packages alone, with the oldest Rust that they name, and installs the program from Git.
 package: tools

@@ -1,0 +1,15 @@
+//! Tests FACC on generated libraries with their callers. See docs/promise.md.
+//!
+//! A seed gives a [`recipe::Recipe`], from which [`generate`] writes the sources. [`judge`] links the caller with the
+//! plain library and with FACC's, runs both, and compares what they recorded.
+
+pub mod cargo;
+mod compare;
+mod compile;
+mod dice;
+pub mod generate;
+pub mod judge;
+pub mod recipe;
+mod record;
+pub mod summary;
+pub mod trap;
