@@ -32,7 +32,7 @@ test-rest:
 	$(OTHER_BACK_END) fftw
 	cargo run --locked --package facc-mutants -- 24
 	cargo test --locked --package facc-programs
-	cargo run --locked --package facc-programs -- --count 40
+	cargo run --locked --package facc-programs -- --first 100 --count 40
 	crates/run --quick world soxr
 	boards/run
 
