@@ -134,7 +134,7 @@ void facc_at_unload(void (*release)(void)) { atomic_store(&release_back_end, rel
    macOS never unload a library such as this. */
 #ifdef __GLIBC__
 
-int dlclose(void *handle) __attribute__((weak));
+int dlclose(void *handle) __attribute__((weak, visibility("default")));
 
 static _Unwind_Reason_Code look_for_dlclose(struct _Unwind_Context *frame, void *is_found)
 {

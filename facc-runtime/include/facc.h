@@ -54,7 +54,7 @@
 #endif
 #endif
 #ifndef FACC_STANDS_ASIDE
-#define FACC_STANDS_ASIDE 0
+#define FACC_STANDS_ASIDE (sizeof 1.0 != sizeof(double)) /* under -fsingle-precision-constant */
 #endif
 
 /* The longest transform that the runtime takes on. */

@@ -2,6 +2,7 @@
 
 mod folder;
 mod runtime;
+mod symbols;
 
 use crate::answer::Answer;
 use crate::cargo::items;
@@ -32,11 +33,12 @@ fn adapters(outputs: &Path, library: &str) -> Result<Files> {
     let (made, mut files) = (read(outputs)?, Files::new());
     let kernels = made.get("kernels.c").map(|bytes| String::from_utf8_lossy(bytes));
     let words = kernels.iter().flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
-    let setting: String = words
+    let own_kernels: String = words
         .filter(|word| word.ends_with("__kernels"))
         .take(1)
         .map(|it| format!("#define FACC_KERNELS {it}\n"))
         .collect();
+    let setting = runtime::prologue() + &own_kernels;
     files.extend(kernels.map(|text| (format!("{library}.kernels.c"), runtime::kernels(&text).into())));
     for (name, bytes) in made.iter().filter(|(name, _)| name.contains(".adapter.")) {
         files.insert(name.clone(), [if name.ends_with(".c") { setting.as_bytes() } else { b"" }, bytes].concat());
@@ -124,6 +126,8 @@ pub fn run(options: &Emit) -> Result<Answer> {
     let (patched, replaced) = copies(&worker.outputs(library))?;
     files.extend(adapters(&worker.outputs(library), library)?.into_iter().chain(patched));
     files.insert(format!("{library}.facc.h"), header(library, &answer["routes"]).into());
+    let routes = answer["routes"].as_object().into_iter().flatten().filter_map(|(_, symbol)| symbol.as_str());
+    symbols::make_own(&mut files, &runtime::files(), library, &Vec::from_iter(routes));
     files.insert(format!("{library}.cmake"), cmake(library, &files, &replaced).into());
     folder::write(&options.out, &files, &earlier)?;
 

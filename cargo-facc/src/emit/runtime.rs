@@ -1,6 +1,6 @@
 //! The runtime as files that lie in one folder and need no flags.
 
-use super::Files;
+use super::{Files, symbols};
 use crate::worker::RUNTIME;
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
@@ -16,6 +16,13 @@ const WIDE: [&str; 2] = [
      #else\n#pragma GCC target(\"avx2\")\n#endif\n",
     "#ifdef __clang__\n#pragma clang attribute pop\n#endif\n#endif\n",
 ];
+const PROLOGUE: &str = "facc-prologue.h";
+/// The first two let each compiler pass over the names that only the other has.
+const WARNINGS: &str = "pragmas unknown-warning-option pedantic c11-extensions unknown-pragmas attributes unused-parameter \
+    unused-variable unused-but-set-variable unused-function unused-value unused-macros missing-field-initializers \
+    missing-prototypes missing-declarations missing-braces sign-compare conversion sign-conversion float-conversion \
+    double-promotion float-equal cast-qual cast-align shadow vla declaration-after-statement undef switch-enum \
+    switch-default redundant-decls maybe-uninitialized psabi overflow bad-function-cast c++-compat";
 
 fn name(file: &str) -> String {
     if file.starts_with("facc") { file.into() } else { format!("facc-{file}") }
@@ -28,10 +35,38 @@ fn optimised(level: &str) -> String {
     )
 }
 
-pub fn kernels(text: &str) -> String {
-    optimised(KERNELS) + text
+/// What each file of FACC's own C starts with. The project's warnings and its strictness are not meant for it.
+pub fn prologue() -> String {
+    format!("#include \"{PROLOGUE}\"\n")
 }
 
+fn prologue_header() -> String {
+    let mut text = String::from("/* Included first by each of FACC's files. */\n");
+    for warning in WARNINGS.split(' ') {
+        text += &format!("#pragma GCC diagnostic ignored \"-W{warning}\"\n");
+    }
+    text + &format!("\n#include \"{}\"\n", symbols::NAMES)
+}
+
+/// Hides all that a file declares, apart from what it gets from the system's headers.
+fn hidden(text: &str) -> String {
+    let when_emitted = |pragma: &str| format!("#ifdef FACC_EMITTED\n#pragma GCC visibility {pragma}\n#endif\n");
+    let mut new = when_emitted("push(hidden)");
+    for line in text.lines() {
+        if line.starts_with("#include <") {
+            new += &format!("#pragma GCC visibility push(default)\n{line}\n#pragma GCC visibility pop\n");
+        } else {
+            new += &format!("{line}\n");
+        }
+    }
+    new + &when_emitted("pop")
+}
+
+pub fn kernels(text: &str) -> String {
+    prologue() + &optimised(KERNELS) + &hidden(text)
+}
+
+/// Its symbols are not yet hidden or renamed, so that the verifier can call them. See `symbols`.
 pub fn files() -> Files {
     let headers = Vec::from_iter(RUNTIME.iter().map(|(file, _)| *file).filter(|file| !file.ends_with(".c")));
     let flat = |text: &str| {
@@ -41,16 +76,18 @@ pub fn files() -> Files {
         })
     };
     let settings = "#define FACC_NATIVE 2\n#ifdef __x86_64__\n#define FACC_HAVE_AVX2\n#endif\n";
-    let mut files = Files::new();
+    let mut files = Files::from([(PROLOGUE.into(), prologue_header().into()), (symbols::NAMES.into(), Vec::new())]);
     for (file, text) in RUNTIME.iter() {
-        let text = match *file {
-            _ if !file.ends_with(".c") => flat(text),
-            _ if file.ends_with("_f32.c") || file.ends_with("_f64.c") => kernels(&flat(text)),
-            _ => optimised("\"O3\"") + settings + &flat(text),
-        };
+        let text = flat(text);
         if *file == "passes.c" {
-            files.insert(name("passes_avx2.c"), [WIDE[0], &text.replace(settings, ""), WIDE[1]].concat().into());
+            let wide = [&prologue(), WIDE[0], &optimised("\"O3\""), &hidden(&text), WIDE[1]].concat();
+            files.insert(name("passes_avx2.c"), wide.into());
         }
+        let text = match *file {
+            _ if !file.ends_with(".c") => hidden(&text),
+            _ if file.ends_with("_f32.c") || file.ends_with("_f64.c") => kernels(&text),
+            _ => prologue() + &optimised("\"O3\"") + settings + &hidden(&text),
+        };
         files.insert(name(file), text.into());
     }
     files

@@ -4,6 +4,7 @@ mod doctor;
 mod emit;
 mod folder;
 mod freeze;
+mod plugins;
 mod profile;
 mod report;
 mod scan;
