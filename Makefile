@@ -26,10 +26,10 @@ test:
 	$(MAKE) test-rest & rest=$$!; $(WORKSPACE); own=$$?; wait $$rest && exit $$own
 
 # A dev build runs FACC's own kernels, so a part of the corpus is run again on each other back end.
-# rustfft is used only by a runtime that is optimised.
+# rustfft is used only by a runtime that is optimised. FFTW plans for one thread at a time.
 test-rest:
 	$(OTHER_BACK_END) rustfft --config profile.dev.package.facc-runtime.opt-level=1
-	$(OTHER_BACK_END) fftw
+	$(OTHER_BACK_END) fftw -- --test-threads=1
 	cargo run --locked --package facc-mutants -- 24
 	cargo test --locked --package facc-programs
 	cargo run --locked --package facc-programs -- --first 100 --count 40

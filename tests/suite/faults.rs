@@ -39,6 +39,11 @@ fn sizes_alignment_margins_and_phase() {
 
 #[test]
 fn sixteen_threads_with_small_stacks_make_their_first_calls_together() {
+    // A call that finds FFTW's planner in use runs the original.
+    if cfg!(feature = "fftw") {
+        assert!((0..8).all(|power| facc::warm_up(512 << power)));
+    }
+
     let barrier = Barrier::new(16);
     thread::scope(|scope| {
         for index in 0..16 {
