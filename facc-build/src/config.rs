@@ -36,6 +36,10 @@ pub(crate) struct Config {
     pub target_file: Option<PathBuf>,
     pub engine_memory: Option<usize>,
     pub fftw_api: bool,
+    /// What the symbols of the FFTW layer that this library calls start with.
+    pub layer_prefix: Option<String>,
+    /// Whether this is such a layer, and so FACC's own C.
+    pub is_layer: bool,
     pub harness: bool,
     /// Whether only the report is wanted, for `cargo facc scan`.
     pub scans: bool,
@@ -51,6 +55,11 @@ impl Config {
     /// Whether it has sources that nobody has named one by one.
     pub fn is_tree(&self) -> bool {
         self.scans || self.files.iter().any(|path| path.is_dir() || is_database(path))
+    }
+
+    /// Whether the finished archives are changed even if nothing is accelerated.
+    pub fn renames_symbols(&self) -> bool {
+        self.prefix.is_some() || self.layer_prefix.is_some()
     }
 
     /// The calls of the builder that shape the adapters, in one order.

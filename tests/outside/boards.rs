@@ -47,7 +47,7 @@ fn c_that_calls_fftw_runs_on_the_engine() {
     let run = project.run(&[]);
     assert!(run.printed.parse().is_ok_and(|engine_calls: u32| engine_calls >= 12), "{}{}", run.printed, run.log);
     project.assert_on_engine(
-        "user_fftw/facc_fftw_complex user_fftw/facc_fftw_to_bins user_fftw/facc_fftw_to_samples",
+        "user_fftw/facc_fftw_api_user_complex user_fftw/facc_fftw_api_user_to_bins user_fftw/facc_fftw_api_user_to_samples",
         512,
     );
 

@@ -9,5 +9,6 @@ mod maintainers;
 mod manual;
 mod project;
 mod projects;
+mod runtime;
 mod targets;
 mod wrappers;

@@ -117,7 +117,7 @@ pub(super) fn by_project(
                 }
             }
             originals.archives.push(path);
-        } else if archive::was_changed(&path) || units.is_empty() && config.prefix.is_some() {
+        } else if archive::was_changed(&path) || units.is_empty() && config.renames_symbols() {
             originals.archives.push(path);
         }
     }

@@ -135,7 +135,7 @@ pub(super) fn new_members(
         }
         // A prefix is about to change every member.
         let replacement = product.replaced.get(&index);
-        if replacement.is_some() || member.is_stand_in() || library.config.prefix.is_some() {
+        if replacement.is_some() || member.is_stand_in() || library.config.renames_symbols() {
             let record = library.environment.out_dir.join(CHANGED).join(stand_in(object));
             error::write(&record, object.as_os_str().as_encoded_bytes())?;
             new.push(load(stand_in(object), replacement.unwrap_or(object))?);

@@ -2,7 +2,7 @@
 //!
 //! What another build has made is changed in its archive, so that all its settings and directives still hold.
 
-use super::{Library, archive, prefix};
+use super::{Library, archive, fftw_calls, prefix};
 use crate::compilation::Language;
 use crate::config::Origin;
 use crate::error::{self, Error, Fault};
@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 /// After this the library links, with nothing of FACC's in it. Gives the new name of each symbol that got the prefix.
 pub(crate) fn finish_plain(library: &Library) -> Result<BTreeMap<String, String>, Error> {
     let plain = Product::default();
-    let mut needs_work = library.config.prefix.is_some();
+    let mut needs_work = library.config.renames_symbols();
     if matches!(library.config.origin, Origin::Files) {
         let mut build = toolchain::quiet_build();
         build.cpp(library.originals.units.iter().any(|unit| unit.language == Language::Cpp));
@@ -70,6 +70,9 @@ fn write_drafts(
             _ => archive::new_members(library, path, product, &work)?,
         };
         make_archive(objects, &work, draft)?;
+    }
+    if let Some(layer_prefix) = &library.config.layer_prefix {
+        fftw_calls::redirect(library, layer_prefix, drafts)?;
     }
     match &library.config.prefix {
         Some(prefix) => prefix::apply(library, prefix, drafts),

@@ -77,6 +77,9 @@ fn units_of(tree: &Tree, config: &Config) -> Result<Vec<Compilation>, Error> {
         }
         let tool = toolchain::tool(configured(toolchain::quiet_build(), config).cpp(language == Language::Cpp))?;
         let mut compiler = dependencies::without_listing(Compiler::from(tool));
+        if config.is_layer {
+            compiler.flags = facc_kernels::flags::for_own_c(&compiler.flags, compiler.is_msvc);
+        }
 
         // After the system's folders, so that a header of the tree hides none of those.
         let flag = if compiler.is_msvc { "-I" } else { "-idirafter" };

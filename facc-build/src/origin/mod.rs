@@ -4,6 +4,7 @@ mod adopted;
 mod archive;
 mod commands;
 mod dependencies;
+mod fftw_calls;
 mod install;
 mod launcher;
 mod listed;

@@ -4,16 +4,12 @@ use super::Library;
 use crate::error::{self, Error};
 use crate::toolchain::{self, Toolchain};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Gives the new name of each, as C spells them. Weak symbols are meant to be shared, and keep theirs.
 pub(super) fn apply(library: &Library, prefix: &str, archives: &[PathBuf]) -> Result<BTreeMap<String, String>, Error> {
     let tools = Toolchain::find()?;
-    let fault = |message: String| {
-        let gist = toolchain::gist(&message);
-        Error::Failure(format!("cannot rename the symbols, which takes nm, and objcopy or llvm-objcopy: {gist}"))
-    };
     let lead = if library.environment.target.contains("-apple-") { "_" } else { "" };
     // A project may keep members from the last run that FACC cannot put back, such as those of assembly.
     let (list, mut names) =
@@ -32,11 +28,22 @@ pub(super) fn apply(library: &Library, prefix: &str, archives: &[PathBuf]) -> Re
         }
     }
     error::write(&list, names.iter().map(|(old, new)| format!("{lead}{old} {lead}{new}\n")).collect::<String>())?;
+    redefine(&tools, &list, archives)?;
+    Ok(names)
+}
+
+/// Each line of the file `list` has an old name and its new one.
+pub(super) fn redefine(tools: &Toolchain, list: &Path, archives: &[PathBuf]) -> Result<(), Error> {
     for archive in archives {
-        let rename = |mut tool: Command| toolchain::attempt(tool.arg("--redefine-syms").arg(&list).arg(archive));
+        let rename = |mut tool: Command| toolchain::attempt(tool.arg("--redefine-syms").arg(list).arg(archive));
         rename(tools.beside("objcopy"))
             .or_else(|first| rename(Command::new("llvm-objcopy")).or(Err(first.message)))
             .map_err(fault)?;
     }
-    Ok(names)
+    Ok(())
+}
+
+fn fault(message: String) -> Error {
+    let gist = toolchain::gist(&message);
+    Error::Failure(format!("cannot rename the symbols, which takes nm, and objcopy or llvm-objcopy: {gist}"))
 }

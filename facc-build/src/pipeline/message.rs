@@ -100,6 +100,9 @@ fn read_config(value: &Value) -> Option<Config> {
         target_file: read_path(&value["target_file"]),
         engine_memory: json::number(&value["engine_memory"]),
         fftw_api: value["fftw_api"].as_bool()?,
+        // These only matter to compiling and installing, which the parent does.
+        layer_prefix: None,
+        is_layer: false,
         harness: value["harness"].as_bool()?,
         scans: value["scans"].as_bool()?,
         emits: value["emits"].as_bool()?,

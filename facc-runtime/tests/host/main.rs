@@ -59,6 +59,15 @@ fn a_library_runs_only_its_own_kernels() {
 }
 
 #[test]
+fn the_users_flags_neither_break_nor_weaken_the_runtime() {
+    let flags = "-std=c89 -pedantic-errors -Wall -Werror -O0 -ffast-math --coverage -fsanitize=address -DREAL=int";
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["test", "--locked", "--package", "facc-runtime", "--test", "host", "each_kind_of_fault"]);
+    cargo.arg("--target-dir").arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("other-flags"));
+    run(cargo.current_dir(RUNTIME).env("CFLAGS", flags));
+}
+
+#[test]
 fn an_unloaded_plugin_leaves_nothing_behind() {
     let plugin = build("plugin", &["-shared", "-fPIC"]);
     run(Command::new(build("loader", &[])).arg(plugin));
