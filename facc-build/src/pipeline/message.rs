@@ -242,6 +242,8 @@ mod tests {
             target_file: Some("board.toml".into()),
             engine_memory: Some(4096),
             fftw_api: true,
+            layer_prefix: None,
+            is_layer: false,
             harness: true,
             scans: true,
             emits: true,
