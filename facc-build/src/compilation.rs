@@ -78,17 +78,20 @@ impl Compilation {
 
     /// The user's compiler with the user's flags, set to read `source`.
     pub fn command(&self, source: &Source) -> Command {
-        let (mut command, is_msvc) = (self.compiler.command(), &self.compiler.is_msvc);
-        for folder in &source.quoted {
-            command.arg(if *is_msvc { "-I" } else { "-iquote" }).arg(folder);
+        let Compiler { program, flags, variables, is_msvc } = &self.compiler;
+        let mut command = Command::new(program);
+        command.args(with_forced_copies(flags, source)).envs(variables.iter().cloned());
+
+        // The original has had its warnings.
+        if source.path != self.file {
+            command.arg("-w");
         }
-        let (is_copy, is_cpp) = (source.path != self.file, self.language == Language::Cpp);
-        // The original has had its warnings, and what was added to a copy may call private members.
-        command.args(is_copy.then_some("-w")).args((is_copy && is_cpp && !is_msvc).then_some("-fno-access-control"));
-        match is_msvc {
-            true => command.arg(if is_cpp { "-Tp" } else { "-Tc" }),
-            false => command.args(["-x", self.language.name()]),
-        };
+        if *is_msvc {
+            command.arg(if self.language == Language::Cpp { "-Tp" } else { "-Tc" });
+        } else {
+            command.args(source.added_prefix.iter().map(|prefix| format!("-fmacro-prefix-map={prefix}=")));
+            command.args(["-x", self.language.name()]);
+        }
         command.arg(toolchain::argument(&source.path));
         command
     }
@@ -141,4 +144,29 @@ impl Compilation {
         }
         found
     }
+}
+
+/// The flags, with each `-include` of a header that has been copied turned to the copy.
+fn with_forced_copies(flags: &[OsString], source: &Source) -> Vec<OsString> {
+    let Some(prelude) = &source.prelude else { return flags.to_vec() };
+
+    let (mut turned, mut prelude, mut flags) = (Vec::new(), Some(prelude), flags.iter());
+    while let Some(flag) = flags.next() {
+        let header = match flag.to_str().and_then(|flag| flag.strip_prefix("-include")) {
+            Some("") => flags.next().map(PathBuf::from).unwrap_or_default(),
+            Some(joined) => joined.into(),
+            None => {
+                turned.push(flag.clone());
+                continue;
+            }
+        };
+        if let Some(prelude) = prelude.take() {
+            turned.extend(["-include".into(), prelude.into()]);
+        }
+
+        let name = header.strip_prefix(".").unwrap_or(&header);
+        let copy = source.forced_copies.iter().find(|(original, _)| original.ends_with(name));
+        turned.extend(["-include".into(), copy.map_or(&header, |(_, copy)| copy).into()]);
+    }
+    turned
 }

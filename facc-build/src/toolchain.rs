@@ -19,19 +19,17 @@ pub(crate) struct Toolchain {
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
     pub path: PathBuf,
-    /// Where its quoted includes would have been found, if it is a copy.
-    pub quoted: Vec<PathBuf>,
+    /// The start of the whole paths by which a copy names headers that had relative ones. `__FILE__` is to leave it out.
+    pub added_prefix: Option<String>,
+    /// Each header that `-include` names and that has been copied, with its copy.
+    pub forced_copies: Vec<(PathBuf, PathBuf)>,
+    /// What is to be included before those.
+    pub prelude: Option<PathBuf>,
 }
 
 impl Source {
     pub fn plain(path: &Path) -> Source {
-        Source { path: path.to_owned(), quoted: Vec::new() }
-    }
-
-    /// A copy, which finds the headers that lie beside the files it was made from.
-    pub fn copy<'a>(path: PathBuf, originals: impl IntoIterator<Item = &'a Path>) -> Source {
-        let folder = |file: &Path| Path::new(".").join(file.parent().unwrap_or(file));
-        Source { path, quoted: originals.into_iter().map(folder).collect() }
+        Source { path: path.to_owned(), added_prefix: None, forced_copies: Vec::new(), prelude: None }
     }
 }
 

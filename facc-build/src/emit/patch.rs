@@ -31,12 +31,15 @@ fn as_c(text: String, is_cpp: bool) -> String {
     if is_cpp { format!("extern \"C\" {{\n{}}}\n", text.replace("_Bool", "bool")) } else { text }
 }
 
+/// The argument `name` as the type `of`, which is written as `spelling`.
+fn typed(of: &str, spelling: &str, name: &str) -> String {
+    let is_reference = of.contains('&') && !of.ends_with(['*', '>']);
+    format!("({spelling}){}{name}", if is_reference { "*(char *)" } else { "" })
+}
+
 /// Each argument has the very type of its parameter, which settles overloads.
 fn cpp_call(function: &Signature, cpp: &Cpp, names: &[String]) -> String {
-    let typed = |(of, name): (&String, &String)| {
-        format!("({of}){}{name}", if of.contains('&') && !of.ends_with(['*', '>']) { "*(char *)" } else { "" })
-    };
-    let mut arguments: Vec<String> = cpp.types.iter().zip(names).map(typed).collect();
+    let mut arguments: Vec<String> = cpp.types.iter().zip(names).map(|(of, name)| typed(of, of, name)).collect();
     let callee = match cpp.form {
         Form::Function => format!("::{}", function.name),
         Form::Method => format!("({})->{}", arguments.remove(0), function.name),
@@ -47,34 +50,87 @@ fn cpp_call(function: &Signature, cpp: &Cpp, names: &[String]) -> String {
     format!("{callee}({})", arguments.join(", "))
 }
 
+/// Defines the function `head` as a friend of a template, and instantiates that. C++ does not check access to the names
+/// in an explicit instantiation, so its `arguments` may be private, and `body` has them as the template's `parameters`.
+fn with_access(symbol: &str, head: &str, body: &str, parameters: &[String], arguments: &[String]) -> String {
+    format!(
+        "{head};\ntemplate <{}> struct {symbol}_access {{ friend {head} {{ {body} }} }};\n\
+         template struct {symbol}_access<{} >;\n",
+        parameters.join(", "),
+        arguments.join(", ")
+    )
+}
+
+/// The parameters and arguments for `with_access`, and the call that uses them.
+fn private_call(
+    function: &Signature,
+    cpp: &Cpp,
+    own_type: &str,
+    names: &[String],
+) -> (Vec<String>, Vec<String>, String) {
+    let (mut parameters, mut arguments) = (vec!["class facc_type".to_owned()], vec![own_type.to_owned()]);
+    if cpp.form == Form::Method {
+        parameters.extend(["class facc_class".into(), "facc_type facc_class::*facc_function".into()]);
+        arguments.push(cpp.types[0].trim_start_matches("const ").trim_end_matches('*').into());
+    } else {
+        parameters.push("facc_type *facc_function".into());
+    }
+    arguments.push(format!("&::{}", function.name));
+
+    let mut passed = Vec::new();
+    for (of, name) in cpp.types.iter().zip(names) {
+        parameters.push(format!("class {name}_type"));
+        arguments.push(of.clone());
+        passed.push(typed(of, &format!("{name}_type"), name));
+    }
+    let callee = match cpp.form {
+        Form::Method => format!("(({})->*facc_function)", passed.remove(0)),
+        _ => "facc_function".into(),
+    };
+    (parameters, arguments, format!("{callee}({})", passed.join(", ")))
+}
+
 /// Defines `symbol`, which calls a function that has no symbol for other files.
 pub(crate) fn thunk(symbol: &str, function: &Signature) -> String {
     let names: Vec<String> = (0..function.parameters.len()).map(|index| format!("facc_{index}")).collect();
     let parameters: Vec<String> =
         function.parameters.iter().zip(&names).map(|(slot, name)| loose(slot, name)).collect();
-    let head = format!(
-        "{}({})",
-        loose(&function.result, symbol),
-        if names.is_empty() { "void".into() } else { parameters.join(", ") }
-    );
+    let parameters = if names.is_empty() { "void".into() } else { parameters.join(", ") };
+    let head = |symbol: &str| format!("{}({parameters})", loose(&function.result, symbol));
     let (keyword, cast) = match &function.result.kind {
         Type::Void => ("", String::new()),
         kind @ Type::Integer(_) => ("return ", format!("({})", kind.declare(""))),
         kind => ("return ", cast(kind).into()),
     };
+
     let (before, call) = match &function.cpp {
-        Some(cpp) => (if cpp.form == Form::Constructor { PLACE } else { "" }, cpp_call(function, cpp, &names)),
-        None => ("", format!("({})({})", function.name, names.join(", "))),
+        Some(cpp @ Cpp { private_type: Some(own_type), .. }) => {
+            let (parameters, arguments, call) = private_call(function, cpp, own_type, &names);
+            let (inner, body) = (head(&format!("{symbol}_private")), format!("{keyword}{cast}{call};"));
+            let definition = with_access(symbol, &inner, &body, &parameters, &arguments).replace("_Bool", "bool");
+            (definition, format!("{symbol}_private({})", names.join(", ")))
+        }
+        Some(cpp) if cpp.form == Form::Constructor => (PLACE.into(), cpp_call(function, cpp, &names)),
+        Some(cpp) => (String::new(), cpp_call(function, cpp, &names)),
+        None => (String::new(), format!("({})({})", function.name, names.join(", "))),
     };
-    before.to_owned() + &as_c(format!("{head};\n{head} {{ {keyword}{cast}{call}; }}\n"), function.cpp.is_some())
+    let head = head(symbol);
+    before + &as_c(format!("{head};\n{head} {{ {keyword}{cast}{call}; }}\n"), function.cpp.is_some())
 }
 
-/// Defines `symbol`, which gives the address of a global or a function.
-pub(crate) fn accessor(symbol: &str, global: &str, is_cpp: bool) -> String {
-    as_c(
-        format!("const void *{symbol}(void);\nconst void *{symbol}(void) {{ return (const void *)&{global}; }}\n"),
-        is_cpp,
-    )
+/// Defines `symbol`, which gives the address of a global or a function of the unit.
+pub(crate) fn accessor(symbol: &str, global: &str, unit: &Unit) -> String {
+    let (mut before, mut address) = (String::new(), format!("(const void *)&{global}"));
+    if global.rsplit_once("::").is_some_and(|(_, member)| unit.private_members.contains(member)) {
+        let parameters = ["class facc_type", "facc_type facc_address"].map(String::from);
+        let arguments = [format!("decltype(&{global})"), format!("&{global}")];
+        address = format!("{symbol}_private()");
+        let (head, body) = (format!("const void *{address}"), "return (const void *)facc_address;");
+        before = with_access(symbol, &head, body, &parameters, &arguments);
+    }
+
+    let head = format!("const void *{symbol}(void)");
+    before + &as_c(format!("{head};\n{head} {{ return {address}; }}\n"), unit.is_cpp)
 }
 
 /// What goes before a unit that has insertions.
@@ -161,9 +217,7 @@ pub(crate) fn patch<'p>(index: usize, unit: &Unit, plans: &[&'p Plan<'p>]) -> Re
     let (mut declarations, mut insertions, mut after) = (String::new(), Vec::new(), Vec::new());
     for &plan in plans {
         let addresses = plan.addresses.values().filter(|address| address.unit == index);
-        after.extend(
-            addresses.filter_map(|address| Some(accessor(address.accessor.as_ref()?, &address.name, unit.is_cpp))),
-        );
+        after.extend(addresses.filter_map(|address| Some(accessor(address.accessor.as_ref()?, &address.name, unit))));
         let makers = plan.makers.values().filter(|maker| maker.unit == index && !maker.signature.public);
         after.extend(makers.map(|maker| thunk(&maker.symbol, maker.signature)));
         if plan.unit != index || plan.scope != Scope::Everywhere {

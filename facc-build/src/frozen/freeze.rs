@@ -1,20 +1,21 @@
 //! Writes an entry to `frozen/` in the library's folder, from where `cargo facc freeze` takes it.
 
 use super::format::{self, Entry};
+use super::grounds::{Digests, Grounds};
 use super::key::{self, Roots};
 use crate::compilation::{Compilation, Language};
 use crate::error::{self, Error, Fault};
-use crate::patch::Patch;
+use crate::patch::{Inclusion, Patch};
 use crate::pipeline::{Job, Product};
 use crate::report::FunctionReport;
-use crate::{digest, scan};
+use crate::{digest, parallel, scan};
 use facc_kernels::special::Call;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 const DEFAULT_FOLDER: &str = "facc-frozen";
 
-/// A unit that the adapters depend on.
+/// A unit with code that the adapters stand for or use.
 pub(crate) struct Matter<'a> {
     pub compilation: &'a Compilation,
     pub scanned: &'a scan::Unit,
@@ -33,58 +34,87 @@ fn read(file: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
         .map_err(|error| Fault::Source { path: file.as_ref().into(), problem: error.to_string() }.into())
 }
 
-/// Also adds the words of the sources that the target's layout gives a meaning.
-fn unit(job: &Job, roots: &Roots, matter: &Matter, types: &mut BTreeSet<&str>) -> Result<format::Unit, Error> {
-    let Matter { compilation, scanned, patch } = matter;
-    let names = scanned.inclusions.iter().map(|inclusion| &inclusion.included).chain([&scanned.file]);
-    let mut files = names
-        .map(|file| Ok((roots.shorten(file), (file.clone(), read(file)?))))
-        .collect::<Result<BTreeMap<_, _>, Error>>()?;
-    let place = |file: &str, offset: usize| files.get(&roots.shorten(file)).map(|(_, text)| key::place(text, offset));
-    let inclusions = scanned.inclusions.iter().filter_map(|it| {
-        Some((
-            roots.shorten(&it.from),
-            roots.shorten(&it.included),
-            place(&it.from, it.directive.start)?,
-            place(&it.from, it.directive.end)?,
-        ))
-    });
-    let insertions = patch
-        .insertions
-        .iter()
-        .filter_map(|it| Some((roots.shorten(&it.file), place(&it.file, it.at)?, it.text.clone())));
-    let (inclusions, insertions) = (inclusions.collect(), insertions.collect());
-    let sources = files.iter().map(|(name, (_, text))| (name.clone(), digest::of_text(text))).collect();
-    let files: Vec<(String, Vec<u8>)> = std::mem::take(&mut files).into_values().collect();
+/// The patch, in terms of the files that the user's compiler reads.
+fn portable_patch(matter: &Matter, grounds: &Grounds) -> Option<format::Patch> {
+    let real: Vec<_> = grounds.files.iter().map(|file| Path::new(&file.path).canonicalize().ok()).collect();
+    let index = |file: &str| real.iter().position(|known| *known == Path::new(file).canonicalize().ok());
+    let place = |file: usize, offset: usize| key::place(&grounds.files[file].source.bytes, offset);
+
+    // Those that only clang follows are of no use.
+    let mut inclusions = Vec::new();
+    for Inclusion { from, included, directive } in &matter.scanned.inclusions {
+        match (index(from), index(included)) {
+            (Some(from), Some(to)) => {
+                inclusions.push((Some(from), to, place(from, directive.start), place(from, directive.end)))
+            }
+            (None, Some(to)) if from.is_empty() => inclusions.push((None, to, [0, 0], [0, 0])),
+            _ => {}
+        }
+    }
+
+    let mut insertions = Vec::new();
+    for insertion in &matter.patch.insertions {
+        let file = index(&insertion.file)?;
+        insertions.push((file, place(file, insertion.at), insertion.text.clone()));
+    }
+
+    let files = grounds.files.iter().map(|file| file.name.clone()).collect();
+    let (before, after) = (matter.patch.before.clone(), matter.patch.after.clone());
+    Some(format::Patch { files, inclusions, before, insertions, after })
+}
+
+/// The words of `key::layout` that bear on this unit's adapters.
+fn layout_words(matter: &Matter, grounds: &Grounds) -> Vec<&'static str> {
     // A region spells out the types of what it leaves.
-    let has_results =
-        scanned.functions.iter().filter_map(|it| it.region.as_ref()).any(|it| !it.declarations.is_empty());
-    types.extend(["long", "char"].into_iter().filter(|word| {
-        has_results && patch.before.contains(word)
-            || files.iter().any(|(_, text)| String::from_utf8_lossy(text).contains(word))
-    }));
-    types.extend((compilation.language == Language::Cpp).then_some("C++"));
-    Ok(format::Unit {
-        file: roots.shorten(&scanned.file),
-        flags: key::flags(compilation, roots),
-        branches: key::branches(compilation, &files, &scanned.inclusions, &job.work().join("branches"))
-            .map_err(Fault::CannotFreeze)?,
-        before: patch.before.clone(),
-        after: patch.after.clone(),
-        sources,
-        inclusions,
-        insertions,
-    })
+    let mut regions = matter.scanned.functions.iter().filter_map(|function| function.region.as_ref());
+    let has_results = regions.any(|region| !region.declarations.is_empty());
+
+    let mut words = Vec::new();
+    for word in ["long", "char"] {
+        let is_named = grounds.files.iter().any(|file| file.source.vocabulary.contains(word));
+        if is_named || has_results && matter.patch.before.contains(word) {
+            words.push(word);
+        }
+    }
+    if matter.compilation.language == Language::Cpp {
+        words.push("C++");
+    }
+    words
+}
+
+/// An entry with every unit of the library and the target's layout, and nothing yet of the adapters.
+fn library(job: &Job, roots: &Roots, frozen: &Frozen) -> Result<Entry, String> {
+    let digests = Digests::default();
+    let all =
+        parallel::map(job.environment.jobs, job.units().iter().collect(), |unit| Grounds::of(unit, roots, &digests));
+
+    let (mut entry, mut words) = (Entry { is_whole: key::is_whole(job), ..Entry::default() }, vec!["pointers"]);
+    for (unit, grounds) in job.units().iter().zip(all) {
+        let (grounds, mut patch) = (grounds?, None);
+        if let Some(matter) = frozen.units.iter().find(|matter| std::ptr::eq(matter.compilation, unit)) {
+            words.extend(layout_words(matter, &grounds));
+            if matter.patch != Patch::default() {
+                let unread = || format!("a guard lies in a file that {} does not read", unit.file.display());
+                patch = Some(portable_patch(matter, &grounds).ok_or_else(unread)?);
+            }
+        }
+
+        entry.sources.extend(grounds.files.iter().map(|file| (file.name.clone(), file.digest.clone())));
+        let (file, flags, reads) = (grounds.files[0].name.clone(), key::flags(unit, roots), grounds.reads());
+        entry.units.push(format::Unit { file, flags, reads, meaning: grounds.meaning, macros: grounds.macros, patch });
+    }
+
+    // The order of a project's objects may be the machine's.
+    entry.units.sort_by(|a, b| (&a.file, &a.flags).cmp(&(&b.file, &b.flags)));
+    entry.layout = key::layout(&job.environment);
+    entry.layout.retain(|name, _| words.contains(&name.as_str()));
+    Ok(entry)
 }
 
 pub(crate) fn freeze(job: &Job, frozen: &Frozen, product: &Product) -> Result<(), Error> {
-    let (roots, mut types, folder) =
-        (Roots::of(&job.environment), BTreeSet::from(["pointers"]), job.folder.join("frozen"));
-    let units: Vec<_> =
-        frozen.units.iter().map(|matter| unit(job, &roots, matter, &mut types)).collect::<Result<_, _>>()?;
-    let mut layout = key::layout(&job.environment);
-    layout.retain(|name, _| types.contains(name.as_str()));
-    let flags: BTreeSet<&String> = units.iter().flat_map(|unit| &unit.flags).collect();
+    let (roots, folder) = (Roots::of(&job.environment), job.folder.join("frozen"));
+    let library = library(job, &roots, frozen).map_err(Error::Failure)?;
+    let flags: BTreeSet<&String> = library.units.iter().flat_map(|unit| &unit.flags).collect();
     let variant = format!("{}-{}", job.environment.target, &digest::of(format!("{flags:?}"))[24..]);
 
     // A new version of the package changes nothing here.
@@ -112,9 +142,8 @@ pub(crate) fn freeze(job: &Job, frozen: &Frozen, product: &Product) -> Result<()
         functions: product.functions.iter().filter(|function| function.convention.is_some()).map(portable).collect(),
         routes: product.routes.iter().filter(|route| route.symbol.is_some()).cloned().collect(),
         symbols,
-        layout,
-        units,
         files,
+        ..library
     };
     entry.rename(&own, &entry.symbols.clone());
     error::write(&folder.join(&variant).join(format::FILE), entry.text())?;

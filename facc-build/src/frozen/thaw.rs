@@ -1,12 +1,14 @@
 //! Builds from the entry that fits, if one does.
 
-use super::format::{self, Entry, Unit};
+use super::format::{self, Entry, Unusable};
+use super::grounds::{self, Digests, Grounds};
 use super::key::{self, Roots};
 use crate::error::{self, Error};
 use crate::patch::{Inclusion, Insertion, Patch};
 use crate::pipeline::{Job, Product};
 use crate::report::Status;
 use crate::{digest, kernels, link, parallel, toolchain};
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,30 +20,66 @@ struct Fit {
     patch: Patch,
 }
 
+/// The library as it is now. Its units are preprocessed when the first entry gets so far.
+struct Library<'j> {
+    job: &'j Job<'j>,
+    roots: Roots,
+    grounds: OnceCell<Result<Vec<Grounds>, String>>,
+}
+
+impl Library<'_> {
+    fn grounds(&self) -> Result<&[Grounds], String> {
+        let (job, roots, digests) = (self.job, &self.roots, Digests::default());
+        let find = || {
+            let units = job.units().iter().collect();
+            parallel::map(job.environment.jobs, units, |unit| Grounds::of(unit, roots, &digests)).into_iter().collect()
+        };
+        self.grounds.get_or_init(find).as_deref().map_err(String::clone)
+    }
+}
+
 pub(crate) fn thaw(job: &Job, folder: &Path) -> Result<Product, Error> {
     println!("cargo:rerun-if-changed={}", link::printable(folder));
+    let library = Library { job, roots: Roots::of(&job.environment), grounds: OnceCell::new() };
     let own = folder.join(job.library);
-    let variants: BTreeSet<PathBuf> =
-        own.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
-    let mut variants = Vec::from_iter(variants);
-    variants.sort_by_key(|path| {
-        !path.file_name().unwrap_or_default().to_string_lossy().starts_with(&job.environment.target)
-    });
+
     let mut faults = Vec::new();
-    for variant in &variants {
-        match open(job, variant) {
+    for variant in variants(&own, &job.environment.target) {
+        match open(&library, &variant) {
             Ok(product) => return Ok(product),
             Err(fault) => faults.push(format!("{} {fault}", variant.display())),
         }
     }
-    faults.extend(variants.is_empty().then(|| format!("{} has no frozen adapters", own.display())));
+    if faults.is_empty() {
+        faults.push(format!("{} has no frozen adapters", own.display()));
+    }
     Ok(Product::unexamined(format!("{}; the crate's maintainer can run `cargo facc freeze`", faults.join("; "))))
 }
 
+/// Those of the target come first. A hidden folder is the draft of a `freeze` that did not finish.
+fn variants(folder: &Path, target: &str) -> Vec<PathBuf> {
+    let mut found = BTreeSet::new();
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if entry.path().is_dir() && !name.starts_with('.') {
+            found.insert((!name.starts_with(target), entry.path()));
+        }
+    }
+    found.into_iter().map(|(_, path)| path).collect()
+}
+
 /// The error goes on from the variant's name.
-fn open(job: &Job, variant: &Path) -> Result<Product, String> {
+fn open(library: &Library, variant: &Path) -> Result<Product, String> {
+    let (job, roots) = (library.job, &library.roots);
     let read = |name: &str| fs::read(variant.join(name)).map_err(|error| format!("is damaged: {name}: {error}"));
-    let (mut entry, roots) = (Entry::parse(&read(format::FILE)?)?, Roots::of(&job.environment));
+    let mut entry = Entry::parse(&read(format::FILE)?).map_err(|unusable| match unusable {
+        Unusable::Damaged(how) => format!("is damaged: {how}"),
+        Unusable::Withdrawn => {
+            "is withdrawn: an earlier FACC verified it, by rules that let wrong adapters pass".into()
+        }
+        Unusable::Newer => "needs a newer FACC".into(),
+    })?;
+
     if entry.settings != job.settings() {
         return Err(format!("is stale: it is for `Build{}`", entry.settings));
     }
@@ -58,10 +96,8 @@ fn open(job: &Job, variant: &Path) -> Result<Product, String> {
         }
         texts.push((job.folder.join(name), String::from_utf8_lossy(&text).replace(&theirs, &ours)));
     }
-    let fits = parallel::map(job.environment.jobs, entry.units.iter().enumerate().collect(), |(index, unit)| {
-        fit(job, &roots, unit, index)
-    });
-    let fits: Vec<Fit> = fits.into_iter().collect::<Result<_, _>>().map_err(|why| format!("is stale: {why}"))?;
+
+    let fits = fits(library, &entry).map_err(|why| format!("is stale: {why}"))?;
     let mut product = compile(job, &entry, &fits, &texts)
         .map_err(|message| format!("does not compile: {}", toolchain::gist(&message)))?;
     for function in &mut entry.functions {
@@ -73,65 +109,102 @@ fn open(job: &Job, variant: &Path) -> Result<Product, String> {
     Ok(product)
 }
 
-fn fit(job: &Job, roots: &Roots, frozen: &Unit, number: usize) -> Result<Fit, String> {
-    let mut named = job
-        .units()
-        .iter()
-        .enumerate()
-        .filter(|(_, unit)| roots.shorten(&toolchain::argument(&unit.file).to_string_lossy()) == frozen.file);
-    let Some((index, unit)) = named.find(|(_, unit)| key::allow(&frozen.flags, &key::flags(unit, roots))) else {
-        return Err(format!("it is for {} with the flags {:?}", frozen.file, frozen.flags));
-    };
-    let (reads, mut files): (BTreeSet<PathBuf>, _) =
-        (unit.reads.iter().flat_map(|file| file.canonicalize()).collect(), Vec::new());
-    for (name, sum) in &frozen.sources {
-        let path = if *name == frozen.file { unit.file.to_string_lossy().into() } else { roots.expand(name) };
-        let text = fs::read(&path)
-            .ok()
-            .filter(|text| digest::of_text(text) == *sum)
-            .ok_or_else(|| format!("{name} has changed"))?;
-        if !fs::canonicalize(&path).is_ok_and(|real| reads.contains(&real)) {
-            return Err(format!("{} no longer includes {name}", frozen.file));
+/// Fails unless the library is the one that was frozen. Gives the units that are to be patched.
+fn fits(library: &Library, entry: &Entry) -> Result<Vec<Fit>, String> {
+    if entry.is_whole && !key::is_whole(library.job) {
+        return Err("the library now has a part that FACC cannot read".into());
+    }
+    let partners = partners(library, entry)?;
+    let all = library.grounds()?;
+
+    let known: BTreeSet<&String> = entry.sources.iter().map(|(_, digest)| digest).collect();
+    if let Some(file) = all.iter().flat_map(|grounds| &grounds.files).find(|file| !known.contains(&file.digest)) {
+        let is_listed = entry.sources.iter().any(|(name, _)| *name == file.name);
+        return Err(format!("{} {}", file.name, if is_listed { "has changed" } else { "is new" }));
+    }
+
+    let mut fits = Vec::new();
+    for (frozen, unit) in entry.units.iter().zip(partners) {
+        let (grounds, file) = (&all[unit], &frozen.file);
+        if grounds.reads() != frozen.reads {
+            return Err(format!("{file} includes other files than it did"));
         }
-        files.push((path, text));
+        if grounds.meaning != frozen.meaning {
+            return Err(format!(
+                "this compiler and target take other branches of `#if` in {file}, or have other macros"
+            ));
+        }
+        if let Some(name) = grounds::differing_macro(&frozen.macros, &grounds.macros) {
+            return Err(format!("this compiler and target give `{name}` another value in {file}"));
+        }
+        if let Some(patch) = &frozen.patch {
+            fits.push(fit(unit, patch, grounds).ok_or_else(|| format!("its patch does not fit {file}"))?);
+        }
     }
-    let find = |name: &String| {
-        frozen
-            .sources
-            .keys()
-            .position(|known| known == name)
-            .map(|at| &files[at])
-            .ok_or_else(|| format!("{name} is not listed"))
-    };
+    Ok(fits)
+}
+
+/// For each unit of the entry, the index of the library's unit with that file and those flags. No unit may be left over.
+fn partners(library: &Library, entry: &Entry) -> Result<Vec<usize>, String> {
+    let mut left = Vec::new();
+    for (index, unit) in library.job.units().iter().enumerate() {
+        let name = library.roots.name(&unit.file.canonicalize().unwrap_or_default());
+        left.push((index, name, key::flags(unit, &library.roots)));
+    }
+
+    let mut partners = Vec::new();
+    for frozen in &entry.units {
+        let mut alike = Vec::from_iter((0..left.len()).filter(|at| left[*at].1 == frozen.file));
+        if alike.is_empty() {
+            return Err(format!("{} is no longer a part of the library", frozen.file));
+        }
+        alike.retain(|at| key::allow(&frozen.flags, &left[*at].2));
+
+        // Files outside the package may have one name.
+        if alike.len() > 1 {
+            let all = library.grounds()?;
+            alike.sort_by_key(|at| (all[left[*at].0].reads() != frozen.reads, left[*at].2 != frozen.flags));
+        }
+        let Some(&at) = alike.first() else {
+            return Err(format!("it is for {} with the flags {:?}", frozen.file, frozen.flags));
+        };
+        partners.push(left.remove(at).0);
+    }
+
+    match left.first() {
+        Some((_, name, _)) => Err(format!("{name} has been added to the library")),
+        None => Ok(partners),
+    }
+}
+
+fn fit(unit: usize, frozen: &format::Patch, grounds: &Grounds) -> Option<Fit> {
+    let path = |file: usize| Some(grounds.files.get(file)?.path.clone());
+    let offset = |file: usize, place: format::Place| Some(key::offset(&grounds.files.get(file)?.source.bytes, place));
+
     let mut inclusions = Vec::new();
-    for (from, included, start, end) in &frozen.inclusions {
-        let (from, text) = find(from)?;
-        let directive = key::offset(text, *start)..key::offset(text, *end);
-        inclusions.push(Inclusion { from: from.clone(), included: find(included)?.0.clone(), directive });
+    for &(from, included, start, end) in &frozen.inclusions {
+        let (from, directive) = match from {
+            Some(from) => (path(from)?, offset(from, start)?..offset(from, end)?),
+            None => (String::new(), 0..0),
+        };
+        inclusions.push(Inclusion { from, included: path(included)?, directive });
     }
-    if key::branches(unit, &files, &inclusions, &job.work().join(format!("branches{number}")))? != frozen.branches {
-        return Err(format!("this compiler and target take other branches of `#if` in {}", frozen.file));
+
+    let mut insertions = Vec::new();
+    for (file, place, text) in &frozen.insertions {
+        insertions.push(Insertion { file: path(*file)?, at: offset(*file, *place)?, text: text.clone() });
     }
-    let insertion = |(file, place, text): &(String, format::Place, String)| {
-        find(file).map(|(file, source)| Insertion {
-            file: file.clone(),
-            at: key::offset(source, *place),
-            text: text.clone(),
-        })
-    };
-    let insertions = frozen.insertions.iter().map(insertion).collect::<Result<_, _>>()?;
-    Ok(Fit {
-        unit: index,
+    Some(Fit {
+        unit,
         inclusions,
         patch: Patch { before: frozen.before.clone(), insertions, after: frozen.after.clone() },
     })
 }
 
-fn compile(job: &Job, entry: &Entry, fits: &[Fit], texts: &[(PathBuf, String)]) -> Result<Product, String> {
+fn compile(job: &Job, entry: &Entry, patched: &[Fit], texts: &[(PathBuf, String)]) -> Result<Product, String> {
     texts.iter().try_for_each(|(path, text)| error::write(path, text)).map_err(|error| error.to_string())?;
     let kernels = kernels::compile(job, &entry.kernels.iter().copied().collect(), &Default::default())
         .map_err(|error| error.to_string())?;
-    let patched: Vec<&Fit> = fits.iter().filter(|fit| fit.patch != Patch::default()).collect();
     let adapters: Vec<&PathBuf> =
         texts.iter().map(|(path, _)| path).filter(|path| path.extension().is_some_and(|it| it == "c")).collect();
     let make = |task: usize| {
@@ -139,7 +212,7 @@ fn compile(job: &Job, entry: &Entry, fits: &[Fit], texts: &[(PathBuf, String)]) 
         match patched.get(task) {
             Some(Fit { unit, inclusions, patch }) => {
                 let (stem, unit) = (job.folder.join(format!("patched/facc-{task}")), &job.units()[*unit]);
-                unit.compile(&patch.write(&unit.file.to_string_lossy(), inclusions, &stem)?, &object)
+                unit.compile(&patch.write(unit, inclusions, &stem)?, &object)
             }
             None => {
                 let symbol = kernels.as_ref().map(|kernels| kernels.symbol.as_str());

@@ -21,7 +21,7 @@ pub(crate) struct SourceFile {
     pub vocabulary: BTreeSet<String>,
     /// For each stretch, the words outside directives.
     pub stretches: Vec<BTreeSet<String>>,
-    /// Whether it has `#line` or `pop_macro`, which make a preprocessor's output a poor guide to it.
+    /// Whether it has `#line`, `#embed` or `pop_macro`, which make a preprocessor's output a poor guide to it.
     pub is_irregular: bool,
     /// The words before the parentheses that have a conditional directive inside.
     pub around_conditionals: BTreeSet<String>,
@@ -194,7 +194,10 @@ impl<'t> Reader<'t> {
                 self.conditional(line[0].0);
                 self.open_at_if.pop();
             }
-            name => self.file.is_irregular |= name == "line" || name.starts_with(|c: char| c.is_ascii_digit()),
+            name => {
+                self.file.is_irregular |=
+                    name == "line" || name == "embed" || name.starts_with(|c: char| c.is_ascii_digit())
+            }
         }
     }
 

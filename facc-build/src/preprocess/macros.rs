@@ -117,10 +117,10 @@ impl<'t> Macros<'t> {
         Some(())
     }
 
-    /// These words, and every word that expanding them can bring in.
+    /// These words, and every word that expanding them can bring in by the definitions that it `follows`.
     ///
     /// If a macro of the user's joins tokens with `##`, that includes `"##"`, and the result of `pasted` may follow.
-    pub fn reach<'w>(&self, words: impl IntoIterator<Item = &'w str>) -> HashSet<&'w str>
+    pub fn reach<'w>(&self, words: impl IntoIterator<Item = &'w str>, follows: fn(Origin) -> bool) -> HashSet<&'w str>
     where
         't: 'w,
     {
@@ -129,7 +129,7 @@ impl<'t> Macros<'t> {
             if !reached.insert(word) {
                 continue;
             }
-            for definition in self.definitions(word) {
+            for definition in self.definitions(word).iter().filter(|definition| follows(definition.origin)) {
                 let tokens = lex::tokens(definition.parts().1).into_iter();
                 waiting
                     .extend(tokens.filter(|token| lex::is_word(token) || *token == "##" && definition.origin.is_own()));
@@ -161,9 +161,9 @@ fn is_joined_from(name: &str, pieces: &HashSet<&str>) -> bool {
         if !can_end[start] {
             continue;
         }
-        for end in start + 1..=name.len() {
+        for (end, can_end_here) in can_end.iter_mut().enumerate().skip(start + 1) {
             let Some(piece) = name.get(start..end).filter(|piece| *piece != name) else { continue };
-            can_end[end] |= pieces.contains(piece) || piece.as_bytes()[0].is_ascii_digit();
+            *can_end_here |= pieces.contains(piece) || piece.as_bytes()[0].is_ascii_digit();
         }
     }
     can_end[name.len()]

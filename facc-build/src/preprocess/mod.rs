@@ -12,9 +12,9 @@ pub(crate) mod normal;
 mod output;
 mod standard;
 
-pub(crate) use file::SourceFile;
+pub(crate) use file::{BYTE_ORDER_MARK, SourceFile};
 pub(crate) use macros::{Macros, Origin};
-pub(crate) use output::Output;
+pub(crate) use output::{Marker, Output};
 pub(crate) use standard::StandardFolders;
 
 use crate::compilation::Compilation;
@@ -35,7 +35,7 @@ pub(crate) fn run(unit: &Compilation, source: &Source) -> Result<String, String>
 }
 
 /// The unit without the flags that make a preprocessor write files, or print in another form.
-fn without_outputs(unit: &Compilation) -> Compilation {
+pub(crate) fn without_outputs(unit: &Compilation) -> Compilation {
     let mut quiet = unit.clone();
     if unit.compiler.is_msvc {
         return quiet;

@@ -14,12 +14,15 @@ pub(crate) struct File {
     pub path: PathBuf,
     /// Whether the compiler read it.
     pub is_read: bool,
+    visits: u32,
 }
 
 pub(crate) struct Line<'t> {
     /// An index into the files.
     pub file: usize,
     pub number: u32,
+    /// How often the compiler has started on that file so far.
+    pub visit: u32,
     pub text: &'t str,
     /// If the line is a `#define` or an `#undef`: the macro's name, and the definition.
     pub defines: Option<(&'t str, Definition<'t>)>,
@@ -36,8 +39,8 @@ pub(crate) struct Output<'t> {
 
 /// `# 12 "name" 1`, or in MSVC's form `#line 12 "name"`.
 pub(crate) struct Marker<'t> {
-    number: u32,
-    name: &'t str,
+    pub number: u32,
+    pub name: &'t str,
     /// False if the file is returned to or renamed.
     may_enter: bool,
 }
@@ -62,6 +65,7 @@ impl<'t> Output<'t> {
                 if let Origin::Project(file, number) = &mut origin {
                     *number = marker.number;
                     output.files[*file].is_read |= marker.may_enter || *file == 0;
+                    output.files[*file].visits += u32::from(marker.may_enter && marker.number == 1);
                 }
                 continue;
             }
@@ -98,7 +102,7 @@ impl<'t> Output<'t> {
         let index = self.files.iter().position(|file| file.path.as_os_str() == path.as_os_str());
         let index = index.unwrap_or(self.files.len());
         if index == self.files.len() {
-            self.files.push(File { name, path, is_read: false });
+            self.files.push(File { name, path, is_read: false, visits: 0 });
         }
         Origin::Project(index, 0)
     }
@@ -112,7 +116,7 @@ impl<'t> Output<'t> {
 
         let Origin::Project(file, number) = origin else { return };
         if !is_directive || defines.is_some() || !normal::is_advice(text) {
-            self.lines.push(Line { file, number, text, defines });
+            self.lines.push(Line { file, number, visit: self.files[file].visits, text, defines });
         }
     }
 

@@ -154,7 +154,10 @@ impl Server {
         if self.stage.kind == Kind::Host {
             return Err("its plans and tables can be traced only in the target's own code".into());
         }
-        write(&text, &flow::instrument(&scan::lower(job, unit, source, &["-fPIC", "-fno-access-control"])?))?;
+        let macros = scan::option_macros(job, unit);
+        let of_linking = macros.iter().map(String::as_str).filter(|flag| flag.to_uppercase().contains("__PI"));
+        let flags = Vec::from_iter(["-fPIC"].into_iter().chain(of_linking));
+        write(&text, &flow::instrument(&scan::lower(job, unit, source, &flags)?))?;
         let mut command = Command::new(&job.environment.clang);
         command.args(["-c", "-w", "-O0", "-fPIC", "-ffunction-sections", "-fdata-sections"]).arg(text);
         command.arg(format!("--target={}", job.environment.target));

@@ -26,15 +26,12 @@ const MOST_LINES: usize = 1000;
 
 fn clang(job: &Job, unit: &Compilation, source: &Source, flags: &[&str]) -> Option<String> {
     let mut command = Command::new(&job.environment.clang);
-    for folder in &source.quoted {
-        command.arg("-iquote").arg(folder);
-    }
     toolchain::ask(command.args(scan::clang_flags(job, unit)).args(flags).arg(toolchain::argument(&source.path))).ok()
 }
 
 /// A copy of the unit that ends with `text`.
 pub(crate) fn extended(unit: &Unit, text: String, stem: &Path) -> Result<Source, String> {
-    Patch { after: text, ..Patch::default() }.write(&unit.file, &[], stem)
+    Patch { after: text, ..Patch::default() }.write_unchecked(&unit.file, &unit.inclusions, stem)
 }
 
 /// The regions of one function, the largest first. Their symbols start with `stem`.

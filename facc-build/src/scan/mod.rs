@@ -16,9 +16,9 @@ pub(crate) use signature::*;
 
 use crate::compilation::{Compilation, Language};
 use crate::pipeline::Job;
-use crate::survey::Part;
 use crate::toolchain::{self, Source};
 use demangle::Symbols;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 use std::sync::OnceLock;
@@ -32,36 +32,37 @@ pub(crate) fn version(job: &Job) -> Result<String, String> {
     Ok(version)
 }
 
-/// `ir` has that of each part. This must be the thread that called `version`.
-pub(crate) fn parse(job: &Job, parts: &[Part], ir: &[String]) -> Result<Vec<Unit>, String> {
-    let parse = |(part, ir): (&Part, &String)| {
-        let (unit, mut flags) = (&job.units()[part.unit], clang_flags(job, &job.units()[part.unit]));
-        let wanted = (unit.language == Language::Cpp).then(|| demangle::symbols(ir, &part.read)).transpose();
-        flags.extend((unit.language == Language::Cpp).then(|| "-fno-access-control".into()));
-        let file = toolchain::argument(&unit.file);
-        wanted
-            .and_then(|wanted| clang::read(&file.to_string_lossy(), &flags, wanted.as_ref(), ""))
-            .map_err(|error| format!("clang cannot read {}: {error}", file.display()))
-    };
-    parts.iter().zip(ir).map(parse).collect()
+/// Fails if libclang finds an error in the unit. For C++, `ir` is the unit's, and only the functions in `read` are described.
+///
+/// This must be the thread that called `version`.
+pub(crate) fn parse(job: &Job, unit: &Compilation, ir: &str, read: &BTreeSet<String>) -> Result<Unit, String> {
+    let wanted = (unit.language == Language::Cpp).then(|| demangle::symbols(ir, read)).transpose();
+    wanted
+        .and_then(|wanted| by_libclang(job, unit, wanted.as_ref(), ""))
+        .map_err(|error| format!("libclang cannot read {}: {error}", unit.file.display()))
 }
 
-/// A unit of C with `more` at its end.
+/// A unit of C with `more` at its end. A function of that which has an error is left out.
 pub(crate) fn parse_with(job: &Job, unit: &Compilation, more: &str) -> Result<Unit, String> {
-    clang::read(
-        &toolchain::argument(&unit.file).to_string_lossy(),
-        &clang_flags(job, unit),
-        None,
-        &format!("\n\n{more}"),
-    )
+    by_libclang(job, unit, None, &format!("\n\n{more}"))
+}
+
+fn by_libclang(job: &Job, unit: &Compilation, wanted: Option<&Symbols>, more: &str) -> Result<Unit, String> {
+    let file = toolchain::argument(&unit.file);
+    let request = clang::Request {
+        file: &file.to_string_lossy(),
+        flags: &clang_flags(job, unit),
+        resources: clang::resource_folder(&job.environment.clang),
+        project_files: &differences::view(job, unit).project_files,
+        wanted,
+        more,
+    };
+    clang::read(&request)
 }
 
 /// The unoptimised IR of a unit, or of a copy of it.
 pub(crate) fn lower(job: &Job, unit: &Compilation, source: &Source, flags: &[&str]) -> Result<String, String> {
     let mut command = Command::new(&job.environment.clang);
-    for folder in &source.quoted {
-        command.arg("-iquote").arg(folder);
-    }
     command.args(clang_flags(job, unit)).args(flags);
     command.args("-fno-strict-aliasing -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers".split(' '));
     toolchain::ask(command.args(["-S", "-emit-llvm", "-o", "-"]).arg(toolchain::argument(&source.path)))

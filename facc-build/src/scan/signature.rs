@@ -238,6 +238,8 @@ pub(crate) struct Cpp {
     pub passed: Vec<String>,
     /// In the body, these are true only of this instance of a template.
     pub conditions: Vec<String>,
+    /// The function's own type, if it or a type of its parameters is private or protected.
+    pub private_type: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -278,4 +280,6 @@ pub(crate) struct Unit {
     pub prototypes: Vec<(String, String)>,
     pub records: Vec<Record>,
     pub inclusions: Vec<Inclusion>,
+    /// The names, without scopes, of the functions and static variables that are private or protected members.
+    pub private_members: BTreeSet<String>,
 }

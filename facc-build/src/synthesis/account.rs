@@ -11,7 +11,6 @@ use crate::reason::Reason;
 use crate::report::{FunctionReport, Status};
 use crate::routes::Route;
 use crate::scan::{self, Signature, Type};
-use crate::survey::Part;
 use crate::{bugs, words};
 use facc_kernels::Tuning;
 use serde_json::{Value, json};
@@ -114,8 +113,7 @@ pub(super) fn add_others(job: &Job, cache: &Cache, examined: &[usize], product: 
         let (name, key) = (format!("functions {index}"), &cache.units[index]);
         let stored = cache.get(&name, key).and_then(|parts| serde_json::from_slice(parts.first()?).ok());
         let listing: Option<Value> = stored.or_else(|| {
-            let signatures =
-                scan::parse(job, &[Part { unit: index, ..Part::default() }], &[String::new()]).ok()?.pop()?.functions;
+            let signatures = scan::parse(job, &job.units()[index], "", &BTreeSet::new()).ok()?.functions;
             let entry = |signature: &Signature| {
                 let mut entry = entry_of(signature);
                 entry.keep(&Reason::Unlikely);

@@ -147,10 +147,16 @@ fn compile_unit(context: &Context, plans: &[Plan], index: usize, purpose: Purpos
     let blame = |plan: &Plan, reason: Reason| (plan.id, reason);
     let patch = emit::patch(index, unit, &own).map_err(|(plan, reason)| vec![blame(plan, reason)])?;
     let object = job.work().join(format!("patched{index}.o"));
-    let copy = patch.write(&unit.file, &unit.inclusions, &job.folder.join(format!("patched/facc-{index}")));
     let own_way = context.compilation(index);
     let compilation = if purpose == Purpose::Probe { &context.server.stage.unit(own_way) } else { own_way };
-    match copy.and_then(|copy| compilation.compile(&copy, &object)) {
+    let copy = patch.write(compilation, &unit.inclusions, &job.folder.join(format!("patched/facc-{index}")));
+    let compile = |copy: toolchain::Source| {
+        if job.config.emits && !copy.forced_copies.is_empty() {
+            return Err("it is reached through `-include`, and an emitted folder cannot change that flag".into());
+        }
+        compilation.compile(&copy, &object)
+    };
+    match copy.and_then(compile) {
         Ok(()) => Ok(object),
         Err(message) => {
             Err(own.iter().map(|plan| blame(plan, Reason::Unpatchable(toolchain::gist(&message)))).collect())

@@ -52,7 +52,7 @@ pub(super) fn absent(context: &Context, units: &BTreeSet<usize>) -> Vec<String> 
         .collect()
 }
 
-pub(super) fn expose(context: &Context, candidates: &[&Candidate]) -> Result<Exposed, String> {
+pub(super) fn expose(context: &Context, candidates: &[&Candidate]) -> Result<Exposed, Unbuilt> {
     let (job, sources) = (context.job, context.sources);
     let makers = candidates.iter().flat_map(|c| &c.setups).flat_map(|setup| &setup.makers);
     let mut functions: BTreeSet<FunctionId> =
@@ -92,19 +92,23 @@ pub(super) fn expose(context: &Context, candidates: &[&Candidate]) -> Result<Exp
     });
     for (root, address) in roots.collect::<BTreeSet<_>>().into_iter().filter_map(|root| context.symbols.address(root)) {
         let Some((entry, symbol)) = Entry::address(root).zip(address.accessor) else { continue };
-        additions[address.unit] += &emit::accessor(&symbol, &address.name, sources.units[address.unit].is_cpp);
+        additions[address.unit] += &emit::accessor(&symbol, &address.name, &sources.units[address.unit]);
         units.insert(address.unit);
         exports.push(Export::accessor(entry, symbol));
     }
     let copy = |unit: usize| {
-        let (patch, file) = (Patch { after: additions[unit].clone(), ..Patch::default() }, &sources.units[unit].file);
-        let stem = job.work().join(format!("probed{unit}"));
-        Ok((
-            unit,
-            if patch.after.is_empty() { context.compilation(unit).source() } else { patch.write(file, &[], &stem)? },
-        ))
+        let (compilation, stem) = (context.compilation(unit), job.work().join(format!("probed{unit}")));
+        if additions[unit].is_empty() {
+            return Ok((unit, compilation.source()));
+        }
+        let patch = Patch { after: additions[unit].clone(), ..Patch::default() };
+        match patch.write(compilation, &sources.units[unit].inclusions, &stem) {
+            Ok(source) => Ok((unit, source)),
+            Err(why) => Err(vec![(Some(unit), Reason::Unpatchable(why))]),
+        }
     };
-    Ok(Exposed { sources: units.into_iter().map(copy).collect::<Result<_, String>>()?, exports })
+    let copies = parallel::map(job.environment.jobs, units.into_iter().collect(), copy);
+    Ok(Exposed { sources: copies.into_iter().collect::<Result<_, _>>()?, exports })
 }
 
 /// The units that the experiments on these readings need.

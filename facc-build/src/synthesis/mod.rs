@@ -74,7 +74,22 @@ impl<'s> Context<'s> {
     }
 }
 
+/// The units in which libclang has found an error, each with that.
+type Faulty = BTreeMap<usize, String>;
+
 pub(crate) fn run(job: &Job) -> Result<Product, Error> {
+    // A tree is read again without such units. The second survey comes from the cache.
+    let mut faulty = Faulty::new();
+    loop {
+        let known = faulty.len();
+        let product = run_without(job, &mut faulty)?;
+        if faulty.len() == known || !job.config.is_tree() {
+            return Ok(product);
+        }
+    }
+}
+
+fn run_without(job: &Job, faulty: &mut Faulty) -> Result<Product, Error> {
     let start = Mark::now();
     let stages = (Stage::host(job), Stage::exact(job));
     let tools = if let (None, Err(why)) = &stages { Err(why.clone()) } else { scan::version(job) };
@@ -87,6 +102,10 @@ pub(crate) fn run(job: &Job) -> Result<Product, Error> {
         Ok(prepared) => prepared,
         Err(why) => return Ok(Product::unexamined(why)),
     };
+    for (unit, why) in faulty.iter() {
+        survey.outlines[*unit].clear();
+        survey.unread.push(why.clone());
+    }
     // A short list of files gets the line that would unlock fixed point.
     let integers = job.config.fixed_point || job.lists_files();
     let is_alone = job.lists_files() && matches!(job.units(), [only] if only.language == Language::C);
@@ -110,11 +129,13 @@ pub(crate) fn run(job: &Job) -> Result<Product, Error> {
     let key = format!("{}{}{modes:?}{:?}{inputs:?}", job.symbol_prefix(), job.settings(), job.tuning);
     let key = format!("{key}{}{}{is_whole}{prunes}{}", job.target.name, model_digest(job), config.exhaustive);
     let key = format!("{key}{:?}{}", job.profile, environment.profiler);
+    // A frozen entry names every unit.
+    let key = if environment.freezer { format!("{key}{:?}", cache.units) } else { key };
     let mut product = match stored::get(job, &cache, &key, &units) {
         Some(product) => product,
         None => {
-            let product =
-                synthesise(job, stages, &parts, is_whole, units.iter().map(|unit| survey.ir[*unit].take()).collect())?;
+            let ir = units.iter().map(|unit| survey.ir[*unit].take()).collect();
+            let product = synthesise(job, stages, &parts, is_whole, ir, faulty)?;
             if !product.gaps.is_empty() {
                 return Ok(product);
             }
@@ -160,6 +181,7 @@ fn synthesise(
     parts: &[Part],
     is_whole: bool,
     ir: Vec<Option<String>>,
+    faulty: &mut Faulty,
 ) -> Result<Product, Error> {
     let read = || {
         let lower =
@@ -168,8 +190,12 @@ fn synthesise(
             .into_iter()
             .collect::<Result<_, _>>()?;
         let program = || flow::link(&ir, &slices(job, parts));
-        let (units, program) = parallel::both(|| scan::parse(job, parts, &ir), program);
-        Ok::<_, String>((units?, program, ir))
+        let parse = |(part, ir): (&Part, &String)| {
+            let unit = scan::parse(job, &job.units()[part.unit], ir, &part.read);
+            unit.inspect_err(|why| drop(faulty.insert(part.unit, why.clone())))
+        };
+        let (units, program) = parallel::both(|| parts.iter().zip(&ir).map(parse).collect::<Vec<_>>(), program);
+        Ok::<_, String>((units.into_iter().collect::<Result<Vec<_>, _>>()?, program, ir))
     };
     // Where there is no choice of stage, its server is built meanwhile.
     let early = || exact.iter().filter(|_| host.is_none()).for_each(|stage| drop(Server::shared(job, stage)));

@@ -74,7 +74,8 @@ pub(super) fn record(context: &Context, findings: &mut Findings) -> Result<Produ
     }
     let compile = |(index, patch): (usize, Patch)| {
         let (unit, object) = (&sources.units[index], job.work().join(format!("recording{index}.o")));
-        let copy = patch.write(&unit.file, &unit.inclusions, &job.work().join(format!("recording/facc-{index}")))?;
+        let stem = job.work().join(format!("recording/facc-{index}"));
+        let copy = patch.write(context.compilation(index), &unit.inclusions, &stem)?;
         context.compilation(index).compile(&copy, &object).map(|()| (context.parts[index].unit, object))
     };
     let failed =

@@ -50,7 +50,7 @@ pub(super) fn outline(context: &Context, findings: &mut Findings, ir: &[String])
         let unit = &mut units[index];
         for region in regions {
             let host = unit.functions.iter().find(|it| it.symbol == region.host)?.clone();
-            let own = parsed.functions.iter().find(|it| it.symbol == region.symbol)?.clone();
+            let Some(own) = parsed.functions.iter().find(|it| it.symbol == region.symbol).cloned() else { continue };
             let (name, file, line, lines) = (host.name, host.file, region.lines[0], host.lines);
             unit.functions.push(Signature { name, file, line, lines, body: None, region: Some(region), ..own });
         }

@@ -87,7 +87,7 @@ pub(super) fn study(context: &Context, findings: &mut Findings, functions: Vec<F
 fn build(context: &Context, candidates: &mut Candidates, findings: &mut Findings) -> Option<(Library, Exposed)> {
     while !candidates.is_empty() {
         let exposed = libraries::expose(context, &Vec::from_iter(candidates.values().flatten()));
-        let built = exposed.map_err(|message| libraries::unbuilt(None, &message)).and_then(|exposed| {
+        let built = exposed.and_then(|exposed| {
             let hazards = exposed.load_hazards(context);
             if hazards.is_empty() { Ok((exposed.library(context, false)?, exposed)) } else { Err(hazards) }
         });

@@ -1,5 +1,6 @@
 //! Describes functions of C++ as the C functions that they are to the linker: `this` comes first, and a reference is a pointer.
 
+use super::access;
 use super::cursor::{children, is_system, spelling, text, written_at};
 use super::types::{fields, pointee, record};
 use crate::scan::Symbols;
@@ -180,6 +181,11 @@ fn signature(cursor: CXCursor, name: &str, symbol: &Symbol, records: &mut Vec<Re
     {
         return None;
     }
-    signature.cpp = Some(Cpp { form, types, passed, conditions: conditions(cursor, class, symbol)? });
+    let private_type = match access::of(cursor, symbol.public) {
+        access::Access::Public => None,
+        access::Access::ByPointer => Some(spelled(ask!(clang_getCursorType(cursor)))),
+        access::Access::None => return None,
+    };
+    signature.cpp = Some(Cpp { form, types, passed, conditions: conditions(cursor, class, symbol)?, private_type });
     Some(signature)
 }

@@ -1,6 +1,9 @@
 //! Walks libclang's tree, and copies out its strings and places.
 
 use clang_sys::*;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::{ffi::CStr, ptr};
 
 pub(super) fn children(parent: CXCursor) -> Vec<CXCursor> {
@@ -50,6 +53,31 @@ pub(super) fn written_at(cursor: CXCursor) -> Option<(String, usize)> {
     found.map(|(file, _, offset)| (file, offset))
 }
 
+thread_local! {
+    /// Of the unit that is being read: the real paths of the project's files, and for each file that was met, whether it is one.
+    static PROJECT_FILES: RefCell<(BTreeSet<PathBuf>, BTreeMap<CXFile, bool>)> = RefCell::default();
+}
+
+pub(super) fn set_project_files(files: &BTreeSet<PathBuf>) {
+    PROJECT_FILES.set((files.clone(), BTreeMap::new()));
+}
+
+/// Whether it lies in a header of the C library or of the compiler.
 pub(super) fn is_system(cursor: CXCursor) -> bool {
-    ask!(clang_Location_isInSystemHeader(clang_getCursorLocation(cursor))) != 0
+    is_in_system_header(ask!(clang_getCursorLocation(cursor)))
+}
+
+pub(super) fn is_in_system_header(location: CXSourceLocation) -> bool {
+    if ask!(clang_Location_isInSystemHeader(location)) == 0 {
+        return false;
+    }
+
+    // clang says the same of the project's headers that it finds through `-isystem` or `-idirafter`.
+    let mut file = ptr::null_mut();
+    ask!(clang_getExpansionLocation(location, &mut file, ptr::null_mut(), ptr::null_mut(), ptr::null_mut()));
+    PROJECT_FILES.with_borrow_mut(|(paths, known)| {
+        let is_own =
+            || Path::new(&text(ask!(clang_getFileName(file)))).canonicalize().is_ok_and(|it| paths.contains(&it));
+        !*known.entry(file).or_insert_with(is_own)
+    })
 }

@@ -10,16 +10,23 @@ macro_rules! ask {
     };
 }
 
+mod access;
 mod cpp;
 mod cursor;
+mod diagnostics;
+mod resources;
 mod types;
+
+pub(super) use resources::resource_folder;
 
 use super::Symbols;
 use super::signature::*;
 use crate::patch::Inclusion;
 use clang_sys::*;
 use cursor::{children, ends, is_system, place, spelling, text, written_at};
+use std::collections::BTreeSet;
 use std::ffi::CString;
+use std::path::{Path, PathBuf};
 use types::{convert, record, slot};
 
 /// Fails if libclang is missing.
@@ -27,29 +34,58 @@ pub(super) fn load() -> Result<(), String> {
     if is_loaded() { Ok(()) } else { clang_sys::load() }
 }
 
-/// `wanted` is given for C++, of which only those functions are described. `more` is read after the file.
-pub(super) fn read(file: &str, flags: &[String], wanted: Option<&Symbols>, more: &str) -> Result<Unit, String> {
+/// What is to be read, and how.
+pub(super) struct Request<'r> {
+    pub file: &'r str,
+    pub flags: &'r [String],
+    /// The folder whose `include` has `stddef.h` and the like.
+    pub resources: Option<&'r Path>,
+    /// By their real paths. None of these is a system header, whichever flag leads to it.
+    pub project_files: &'r BTreeSet<PathBuf>,
+    /// Given for C++, of which only those functions are described.
+    pub wanted: Option<&'r Symbols>,
+    /// Is read after the file.
+    pub more: &'r str,
+}
+
+/// Fails with the first error in the unit: libclang goes on after one, and takes a type that it does not know for `int`.
+pub(super) fn read(request: &Request) -> Result<Unit, String> {
+    let Request { file, wanted, .. } = *request;
     let name = CString::new(file).map_err(|error| error.to_string())?;
-    let flags: Vec<CString> = flags.iter().filter_map(|flag| CString::new(flag.as_str()).ok()).collect();
+    let mut flags = request.flags.to_vec();
+    flags.push("-ferror-limit=0".into());
+    flags.extend(request.resources.map(|folder| format!("-resource-dir={}", folder.display())));
+    let flags: Vec<CString> = flags.into_iter().filter_map(|flag| CString::new(flag).ok()).collect();
     let flags: Vec<_> = flags.iter().map(|flag| flag.as_ptr()).collect();
+
     let mut contents = std::fs::read(file).map_err(|error| error.to_string())?;
-    contents.extend(wanted.map(cpp::mentions).unwrap_or_default().bytes().chain(more.bytes()));
+    let own_length = contents.len();
+    contents.extend(wanted.map(cpp::mentions).unwrap_or_default().bytes().chain(request.more.bytes()));
     let mut unsaved =
         CXUnsavedFile { Filename: name.as_ptr(), Contents: contents.as_ptr().cast(), Length: contents.len() as _ };
+    cursor::set_project_files(request.project_files);
+
+    let describe = |parsed: CXTranslationUnit| {
+        let target = ask!(clang_getTranslationUnitTargetInfo(parsed));
+        types::POINTER_BYTES.set(ask!(clang_TargetInfo_getPointerWidth(target)) as usize / 8);
+        ask!(clang_TargetInfo_dispose(target));
+
+        let faulty_lines = diagnostics::check(parsed, file, own_length, request.resources)?;
+        let mut unit = collect(file, ask!(clang_getTranslationUnitCursor(parsed)), wanted);
+        let is_faulty = |it: &Signature| faulty_lines.iter().any(|line| (it.line..it.lines.end).contains(line));
+        unit.functions.retain(|function| function.file != file || !is_faulty(function));
+        Ok(unit)
+    };
+
     // SAFETY: the strings outlive the call, and the unit and index are disposed of last, in that order.
     unsafe {
         let index = clang_createIndex(0, 0);
         let (count, options) = (flags.len() as _, CXTranslationUnit_DetailedPreprocessingRecord);
-        let unit = clang_parseTranslationUnit(index, name.as_ptr(), flags.as_ptr(), count, &mut unsaved, 1, options);
-        if !unit.is_null() {
-            let target = clang_getTranslationUnitTargetInfo(unit);
-            types::POINTER_BYTES.set(clang_TargetInfo_getPointerWidth(target) as usize / 8);
-            clang_TargetInfo_dispose(target);
-        }
-        let found = (!unit.is_null()).then(|| collect(file, clang_getTranslationUnitCursor(unit), wanted));
-        clang_disposeTranslationUnit(unit);
+        let parsed = clang_parseTranslationUnit(index, name.as_ptr(), flags.as_ptr(), count, &mut unsaved, 1, options);
+        let found = if parsed.is_null() { Err("it does not take the unit's flags".into()) } else { describe(parsed) };
+        clang_disposeTranslationUnit(parsed);
         clang_disposeIndex(index);
-        found.ok_or_else(|| "libclang could not parse it".to_owned())
+        found
     }
 }
 
@@ -74,6 +110,9 @@ fn declarations(scope: CXCursor, unit: &mut Unit, definitions: &mut Vec<CXCursor
         if !(is_function || is_scope || cursor.kind == CXCursor_InclusionDirective) || is_system(cursor) {
             continue;
         }
+        if is_function && unit.is_cpp && access::is_private(cursor) {
+            unit.private_members.insert(spelling(cursor));
+        }
         let file = place(ask!(clang_getCursorLocation(cursor))).0;
         match (cursor.kind, ask!(clang_isCursorDefinition(cursor)) != 0) {
             // Its first value may be the only mention of a template's instance.
@@ -97,7 +136,7 @@ fn inclusion(cursor: CXCursor, from: String) -> Option<Inclusion> {
     let file = Some(ask!(clang_getIncludedFile(cursor))).filter(|file| !file.is_null())?;
     let start = ask!(clang_getLocationForOffset(clang_Cursor_getTranslationUnit(cursor), file, 0));
     let [first, last] = ends(cursor);
-    let is_own = ask!(clang_Location_isInSystemHeader(start)) == 0;
+    let is_own = !cursor::is_in_system_header(start);
     is_own.then(|| Inclusion { from, included: text(ask!(clang_getFileName(file))), directive: first.2..last.2 })
 }
 

@@ -3,7 +3,7 @@
 //! A declaration *differs* if the other view has none like it, or if it uses a name that a differing one declares.
 
 use super::Unseen;
-use super::declarations::{Code, Declaration};
+use super::declarations::{Code, Declaration, Place};
 use super::standard_macros::StandardMacros;
 use crate::preprocess::{Output, lex, normal};
 use crate::reason::Location;
@@ -49,7 +49,7 @@ pub(super) fn compare(views: [&Output; 2], is_cpp: bool) -> Unseen {
     let unmatched = unmatched(&items, |declaration| normal::normalise(declaration.tokens));
     let differing = without_standard_macros(views, &items, unmatched);
     for &index in &differing {
-        let (file, line) = items[index].declaration.places[0];
+        let Place { file, line, .. } = items[index].declaration.places[0];
         items[index].differs = Some(Location { file: views[items[index].view].files[file].name.clone(), line });
     }
     if differing.is_empty() { Unseen::default() } else { spread(&mut items, differing, is_cpp) }

@@ -20,17 +20,25 @@ fn is_name(token: &str) -> bool {
     lex::is_word(token) && !is_among(KEYWORDS, token) && !is_among(ANNOTATIONS, token)
 }
 
+/// As in a line of the preprocessor's output.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Place {
+    pub file: usize,
+    pub line: u32,
+    pub visit: u32,
+}
+
 /// The project's code in one view of a unit. A pragma is one token.
 #[derive(Default)]
 pub(super) struct Code<'t> {
     pub tokens: Vec<&'t str>,
-    /// For each token, the index of its file, and its line.
-    places: Vec<(usize, u32)>,
+    /// One for each token.
+    places: Vec<Place>,
 }
 
 pub(super) struct Declaration<'c> {
     pub tokens: &'c [&'c str],
-    pub places: &'c [(usize, u32)],
+    pub places: &'c [Place],
     /// Where the body starts, if it defines a function.
     body: Option<usize>,
     /// Whether it is a pragma, or the start or end of a namespace, and so bears on all that follows.
@@ -46,7 +54,7 @@ impl<'t> Code<'t> {
             } else {
                 code.tokens.append(&mut lex::tokens(line.text));
             }
-            code.places.resize(code.tokens.len(), (line.file, line.number));
+            code.places.resize(code.tokens.len(), Place { file: line.file, line: line.number, visit: line.visit });
         }
         code
     }
@@ -65,7 +73,7 @@ impl<'t> Code<'t> {
     }
 }
 
-fn first_declaration<'c>(tokens: &'c [&'c str], places: &'c [(usize, u32)]) -> Declaration<'c> {
+fn first_declaration<'c>(tokens: &'c [&'c str], places: &'c [Place]) -> Declaration<'c> {
     let ending_at = |last: usize, body: Option<usize>, is_context: bool| Declaration {
         tokens: &tokens[..=last],
         places: &places[..=last],
@@ -226,7 +234,7 @@ mod tests {
     /// The names of each declaration, with a bar between declarations.
     fn names(text: &str, is_cpp: bool) -> String {
         let tokens = lex::tokens(text);
-        let code = Code { places: vec![(0, 1); tokens.len()], tokens };
+        let code = Code { places: vec![Place::default(); tokens.len()], tokens };
         let names = |it: &Declaration| it.declared(is_cpp).map_or("?".into(), |names| Vec::from_iter(names).join(" "));
         Vec::from_iter(code.declarations().iter().map(names)).join("|")
     }

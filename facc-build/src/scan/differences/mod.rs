@@ -17,7 +17,7 @@ use crate::{digest, json, toolchain};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// The differing code of a unit that has been scanned.
@@ -48,6 +48,8 @@ pub(super) struct View {
     /// These go before the user's flags.
     pub flags: Vec<String>,
     pub unseen: Unseen,
+    /// The real paths of the project's files, some of which clang may take for the system's.
+    pub project_files: BTreeSet<PathBuf>,
     /// Flags that give the macros of `OPTION_MACROS` the values that they have in the user's build.
     pub option_macros: Vec<String>,
 }
@@ -118,7 +120,8 @@ impl View {
             option_macros.push(format!("-U{name}"));
             option_macros.extend(theirs.macros.at_start(name).map(|it| format!("-D{name}={}", it.parts().1.trim())));
         }
-        View { flags, unseen, option_macros }
+        let project_files = theirs.files.iter().map(|file| file.path.clone()).collect();
+        View { flags, unseen, project_files, option_macros }
     }
 }
 
@@ -142,7 +145,7 @@ fn closest_view(by_clang: &Compilation, theirs: &Output, folder: &Path) -> Optio
         let flags = imitation::flags(&ours, theirs, &standard, folder).ok()?;
         let mut imitating = by_clang.clone();
         imitating.compiler.flags.splice(..0, flags.iter().map(OsString::from));
-        toolchain::run(imitating.command(&imitating.source()).arg("-fsyntax-only")).ok()?;
+        toolchain::attempt(imitating.command(&imitating.source()).arg("-fsyntax-only")).ok()?;
 
         standard.0.push(folder.canonicalize().ok()?);
         let text = preprocess::run(&imitating, &imitating.source()).ok()?;

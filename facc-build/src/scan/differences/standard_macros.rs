@@ -34,17 +34,17 @@ impl<'v> StandardMacros<'v> {
         let mut lines = declaration.places.to_vec();
         lines.dedup();
 
-        let mut stretches: Vec<Stretch> = lines.iter().map(|(file, line)| self.stretch(view, *file, *line)).collect();
-        stretches.dedup();
-        (lines[0].1, stretches)
+        // A file that is included twice in a row counts twice.
+        let mut visits = Vec::from_iter(lines.iter().map(|it| (self.stretch(view, it.file, it.line), it.visit)));
+        visits.dedup();
+        (lines[0].line, visits.into_iter().map(|(stretch, _)| stretch).collect())
     }
 
     /// Whether every word on the declaration's lines means the same in both views.
     pub fn explain(&mut self, view: usize, declaration: &Declaration) -> bool {
-        for run in declaration.places.chunk_by(|first, second| first.0 == second.0 && first.1 <= second.1) {
-            let ((file, first), (_, last)) = (run[0], run[run.len() - 1]);
-            let source = self.sources[view][file].clone();
-            if !source.words_on(first..=last).all(|word| self.means_the_same(word)) {
+        for run in declaration.places.chunk_by(|first, second| first.file == second.file && first.line <= second.line) {
+            let source = self.sources[view][run[0].file].clone();
+            if !source.words_on(run[0].line..=run[run.len() - 1].line).all(|word| self.means_the_same(word)) {
                 return false;
             }
         }
@@ -59,9 +59,9 @@ impl<'v> StandardMacros<'v> {
         let mut reached = BTreeSet::new();
         for (view, sources) in self.views.iter().zip(&self.sources) {
             reached.extend(if word == "##" {
-                view.macros.reach(view.macros.pasted(sources))
+                view.macros.reach(view.macros.pasted(sources), |_| true)
             } else {
-                view.macros.reach([word])
+                view.macros.reach([word], |_| true)
             });
         }
         let pastes = reached.remove("##") && word != "##";
