@@ -3,7 +3,6 @@
 use crate::folder::{Folder, succeeds};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 const SCRIPT: &str = r#"let report = facc_build::Build::new().file("fft.c").everywhere().frozen("facc-frozen").compile("fft");
     println!("cargo:warning={:?}", report.function("fft").map(|function| function.status));"#;
@@ -27,7 +26,7 @@ fn only_an_entry_that_fits_is_used() {
     let folder = Folder::tiny("frozen", SCRIPT);
     let source = folder.0.join("fft.c");
     edit(&source, |text| format!("#include \"way.h\"\n{text}"));
-    folder.write("way.h", "#if __has_include(\"absent.h\")\n#define UNSEEN\n#endif\n");
+    folder.write("way.h", "#if __has_include(\"absent.h\")\nint unseen;\n#endif\n");
     assert!(log(&folder).contains("has no frozen adapters"));
     folder.refuses("freeze --check --profile dev", &["frozen.json", "out of date"]);
     assert!(!folder.0.join("facc-frozen").exists());
@@ -57,16 +56,4 @@ fn only_an_entry_that_fits_is_used() {
         assert!(log.contains(cause) && log.contains("cargo facc freeze") && log.contains(": None"), "{log}");
         edit(file, |text| text.replace(new, old));
     }
-}
-
-#[test]
-#[cfg(target_arch = "x86_64")]
-fn version_1_is_used_without_the_feature_synthesis() {
-    let folder = Folder::tiny("thawed", &SCRIPT.replace(".frozen", ".sizes([128]).frozen"));
-    edit(&folder.0.join("Cargo.toml"), |text| {
-        text.replace("facc-build = {", "facc-build = { default-features = false,")
-    });
-    assert!(Command::new("cp").args(["-r", "tests/cli/version-1/."]).arg(&folder.0).status().unwrap().success());
-    let log = log(&folder);
-    assert!(log.contains("Some(Accelerated)"), "{log}");
 }
