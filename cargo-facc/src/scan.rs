@@ -9,7 +9,7 @@ const LIBRARY: &str = "scan";
 
 pub fn run(options: &Scan) -> Result<String> {
     if worker::is_this_process() {
-        return worker::work(&options.sources, LIBRARY, true, summary);
+        return worker::work(&worker::builder(&options.sources, true), LIBRARY, summary);
     }
     let (report, summary) = Worker::new()?.run(LIBRARY)?;
     Ok(if options.json { format!("{report:#}\n") } else { summary })

@@ -104,8 +104,8 @@ pub fn is_this_process() -> bool {
     env::var_os(ROLE).is_some()
 }
 
-/// The worker's side: builds the library, and hands back what `answer` makes of the report.
-pub fn work(sources: &Sources, library: &str, everywhere: bool, answer: impl Fn(&Report) -> String) -> Result<String> {
+/// What a build script would say for these sources.
+pub fn builder(sources: &Sources, everywhere: bool) -> Build {
     let mut build = Build::new();
     build.files(&sources.paths).sizes(sources.sizes.iter().copied()).only_to_scan();
     for flag in &sources.flags {
@@ -123,6 +123,11 @@ pub fn work(sources: &Sources, library: &str, everywhere: bool, answer: impl Fn(
     if sources.exhaustive {
         build.exhaustive();
     }
+    build
+}
+
+/// The worker's side: builds the library, and hands back what `answer` makes of the report.
+pub fn work(build: &Build, library: &str, answer: impl Fn(&Report) -> String) -> Result<String> {
     let report = build.try_compile(library).map_err(|error| anyhow!("{error}"))?;
     fs::write(Path::new(&env::var("OUT_DIR")?).join("answer"), answer(&report))?;
     Ok(String::new())

@@ -54,6 +54,7 @@ pub(crate) enum Fault {
     /// The same during a command of `cargo facc`, to which the plain library is of no use.
     Command(String),
     /// The message of a fault that the child process has found.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     FromChild(String),
     /// `problem` ends with its own help.
     /// A tuning file or a profile.

@@ -1,6 +1,6 @@
 //! The folder that is emitted to. `facc.json` lists what FACC wrote there, and nothing else is ever replaced or removed.
 
-use super::Files;
+use super::{Files, check};
 use crate::files;
 use anyhow::{Result, anyhow, ensure};
 use serde_json::{Value, json};
@@ -44,7 +44,20 @@ pub fn write(folder: &Path, new: &Files, earlier: &[String]) -> Result<()> {
     // A run that is interrupted still knows all its files.
     list(new.keys().chain(earlier).collect())?;
     new.iter().try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes))?;
-    earlier.iter().filter(|name| !new.contains_key(*name)).for_each(|name| drop(fs::remove_file(folder.join(name))));
+    for stone in new.keys().filter_map(|name| check::stepping_stone(name)) {
+        files::write(
+            &folder.join(stone),
+            "The C file of this folder's name finds the sources by a path through it.\n",
+        )?;
+    }
+
+    for name in earlier.iter().filter(|name| !new.contains_key(*name)) {
+        let _ = fs::remove_file(folder.join(name));
+        if let Some(stone) = check::stepping_stone(name) {
+            let _ = fs::remove_file(folder.join(&stone));
+            let _ = fs::remove_dir(folder.join(stone).with_file_name(""));
+        }
+    }
     list(new.keys().collect())
 }
 

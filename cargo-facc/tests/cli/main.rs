@@ -2,9 +2,12 @@
 
 mod doctor;
 mod emit;
+mod failed_freeze;
 mod folder;
 mod freeze;
 mod frozen_library;
+mod moved;
+mod partial;
 mod plugins;
 mod profile;
 mod report;

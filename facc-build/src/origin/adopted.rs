@@ -33,9 +33,9 @@ pub(super) fn by_cc(
     build.try_compile(library).map_err(fault)?;
 
     let names = [format!("lib{library}.a"), format!("{library}.lib")];
-    let mut originals = Originals::default();
-    originals.archives = archive::under(&environment.out_dir, &environment.out_dir);
-    originals.archives.retain(|path| names.iter().any(|name| path.ends_with(name)));
+    let mut archives = archive::under(&environment.out_dir, &environment.out_dir);
+    archives.retain(|path| names.iter().any(|name| path.ends_with(name)));
+    let mut originals = Originals { archives, ..Originals::default() };
     link::watch(build.get_files().map(Path::to_owned), &environment.out_dir);
     let Some(first) = originals.archives.first().cloned() else { return Ok(originals) };
     let members = match archive::members(&first) {

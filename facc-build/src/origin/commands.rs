@@ -109,9 +109,13 @@ fn database(text: &[u8]) -> Result<Vec<Invocation>, String> {
     entries.iter().enumerate().map(|(index, entry)| invocation(entry).ok_or_else(|| lack(index))).collect()
 }
 
+fn is_source(word: &str) -> bool {
+    !word.starts_with('-') && (Language::of(word.as_ref()).is_some() || tree::is_foreign(word.as_ref()))
+}
+
 /// The words before the first flag or source: the compiler, after any wrapper such as ccache.
 fn programs(words: &[String]) -> &[String] {
-    let is_program = |word: &&String| !word.starts_with(['-', '@']) && Language::of(word.as_ref()).is_none();
+    let is_program = |word: &&String| !word.starts_with(['-', '@']) && !is_source(word);
     let count = words.iter().take_while(is_program).count();
     // Microsoft's flags start with a slash, and would pass for paths.
     match words[..count].iter().position(|word| is_microsofts(word)) {
@@ -164,7 +168,7 @@ fn parse(arguments: &[String], is_msvc: bool) -> Option<Arguments> {
         } else if ["-D", "-U", "-MF", "-MQ"].contains(&word) || word == "-MT" && !is_msvc {
             parsed.flags.push((word.into(), None));
             parsed.flags.push((rest.next()?.into(), None));
-        } else if !word.starts_with('-') && Language::of(word.as_ref()).is_some() {
+        } else if is_source(word) {
             parsed.files.push(word.into());
         } else if word != "--" {
             parsed.flags.push((word.into(), None));
@@ -223,7 +227,8 @@ fn compilation((folder, words): Invocation) -> Option<Compilation> {
 
     let is_cpp =
         programs.iter().any(|it| Path::new(it).file_name().is_some_and(|it| it.to_string_lossy().contains("++")));
-    let language = arguments.language.or(is_cpp.then_some(Language::Cpp)).or(Language::of(file))?;
+    let by_ending = Language::of(file)?;
+    let language = arguments.language.unwrap_or(if is_cpp { Language::Cpp } else { by_ending });
     let object = arguments.object.unwrap_or(Path::new(file.file_name()?).with_extension("o"));
     let compiler = Compiler { program: command.remove(0), flags: command, variables: Vec::new(), is_msvc };
     Some(Compilation {
@@ -254,11 +259,15 @@ mod tests {
     }
 
     #[test]
-    fn a_wrapper_does_not_hide_the_compiler() {
+    fn a_wrapper_does_not_hide_the_compiler_and_other_languages_are_no_units() {
         let unit = |command: &str| compilation(("/b".into(), shlex::split(command).unwrap())).unwrap();
         let cached = unit("ccache tools/g++ -c -- /s/x.c");
         assert_eq!((cached.compiler.program.to_str(), cached.language), (Some("ccache"), Language::Cpp));
         assert_eq!(cached.compiler.flags, ["/b/tools/g++"]);
+
+        for other in ["cc -c x.c y.s", "g++ -c y.S", "cc -x objective-c -c x.c"] {
+            assert!(compilation(("/b".into(), shlex::split(other).unwrap())).is_none(), "{other}");
+        }
 
         let microsoft = unit("sccache /vc/cl.exe /nologo -MT /Fox.obj /c /s/x.c");
         assert!(microsoft.compiler.is_msvc && microsoft.object == Path::new("/b/x.obj"));

@@ -29,7 +29,8 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    /// Hidden entries, links to folders, and folders that tools have marked as caches, such as Cargo's, are left out.
+    /// Hidden entries, links to folders, folders that tools have marked as caches, such as Cargo's, and those of
+    /// `cargo facc emit` are left out.
     pub fn of(root: &Path) -> Result<Tree, Error> {
         let mut tree = Tree::default();
         tree.walk(root, 0).map_err(|problem| Fault::Tree { path: root.into(), problem })?;
@@ -58,7 +59,8 @@ impl Tree {
         for entry in entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
             let path = entry.path();
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                has_headers |= !path.join("CACHEDIR.TAG").exists() && self.walk(&path, depth + 1)?;
+                let is_output = path.join("CACHEDIR.TAG").exists() || path.join("facc.json").exists();
+                has_headers |= !is_output && self.walk(&path, depth + 1)?;
             } else if Language::of(&path).is_some() && path.is_file() {
                 has_headers |= self.add(path)?;
             } else if is_foreign(&path) && path.extension().is_some_and(|ending| ending != "m") {
