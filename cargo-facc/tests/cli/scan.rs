@@ -72,7 +72,7 @@ fn a_file_that_cannot_be_built_or_loaded_stops_no_other() {
     folder.write("loaded.c", &(FFT.replace("void fft(", "void loaded(") + start));
     folder.write(
         "fussy.c",
-        &(FFT.replace("void fft(", "void fussy(") + "#ifdef __SANITIZE_ADDRESS__\n#error no\n#endif\n"),
+        &(FFT.replace("void fft(", "void fussy(") + "#if __has_builtin(__builtin___asan_init)\n#error no\n#endif\n"),
     );
     let report: Value = serde_json::from_str(&succeeds(folder.facc("scan . --json"))[0]).unwrap();
     let says =

@@ -66,7 +66,8 @@ fn a_transform_is_judged_by_the_code_that_the_compiler_sees() {
         folder
             .write(&format!("{name}.c"), &format!("{macros}\n#define SIGN 1\n#else\n#define SIGN -1\n#endif\n{code}"));
     };
-    variant("imitated", "#if __GNUC__ > 4 && !defined __clang__");
+    // Experiments are compiled with a sanitizer, which the code must not notice.
+    variant("imitated", "#if __GNUC__ > 4 && !defined __clang__ && !defined __SANITIZE_ADDRESS__");
     variant("unseen", "#if __has_attribute(noipa)");
 
     let mut scan = folder.facc("scan imitated.c unseen.c --json");
