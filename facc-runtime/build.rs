@@ -161,7 +161,7 @@ fn main() {
     let everywhere = "bluestein count dft engine fixed passes plan portable real relatives rows switch tables";
     sources.extend(written(everywhere, &[level]));
     if !is_bare() {
-        sources.extend(written("cache memory pages scratch trial verdicts", &[level]));
+        sources.extend(written("cache memory pages patterns scratch trial verdicts", &[level]));
     }
 
     // How to compile the same for the host, where a cross build may run its experiments: a flag or a file in each line.

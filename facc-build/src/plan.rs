@@ -180,13 +180,8 @@ pub(crate) fn plan<'s>(
         // A public table needs no change to its file.
         let guarded = spec.guarded.iter().filter_map(|(id, _)| {
             let ((root, address), global) = (symbols.address(Root::Global(*id))?, &sources.program.globals[*id]);
-            Some((
-                root,
-                Address {
-                    accessor: address.accessor.clone().filter(|_| !global.public || global.name != address.name),
-                    ..address
-                },
-            ))
+            let is_plain = global.public && global.name == address.name && !global.per_thread;
+            Some((root, Address { accessor: address.accessor.clone().filter(|_| !is_plain), ..address }))
         });
         addresses.extend(guarded.chain(spec.roots().into_iter().filter_map(|root| symbols.address(root))));
     }

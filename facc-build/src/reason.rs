@@ -15,6 +15,10 @@ pub(crate) enum SampleUse {
     Index,
     Divisor,
     Bits,
+    /// It becomes a part of what is returned, or of a number in a struct.
+    Result,
+    /// Two fixed-point samples are multiplied, or mask each other.
+    Gate,
     Call(String),
 }
 
@@ -83,7 +87,17 @@ pub(crate) enum Reason {
         how: SampleUse,
         at: Option<Location>,
     },
-    Volatile {
+    /// It calls a function that the linker may replace.
+    Overridable {
+        name: String,
+        at: Option<Location>,
+    },
+    /// It does something that an adapter would leave out.
+    Effect {
+        what: &'static str,
+        at: Option<Location>,
+    },
+    DependsOnAddresses {
         at: Option<Location>,
     },
     ReadsErrno {
@@ -100,9 +114,17 @@ pub(crate) enum Reason {
     /// It leaves its working where the caller can read it.
     Scratch(Vec<Hint>),
     SharedState {
-        global: String,
+        state: String,
         with: String,
-        hint: Hint,
+    },
+    /// It writes to this array, plan or global, and nothing shows that to be only its working.
+    SecondResult(String),
+    /// It sums in more bits than any back end has here.
+    TooPrecise,
+    /// It is so far from the true transform, and no inverse of it is replaced.
+    Coarse {
+        name: String,
+        error: f64,
     },
     Unguardable(String),
     History(&'static str),
@@ -161,11 +183,23 @@ impl fmt::Display for Reason {
                     SampleUse::Index => "an index depends on the samples' values".into(),
                     SampleUse::Divisor => "it divides by a sample".into(),
                     SampleUse::Bits => "a sample is used as an integer".into(),
+                    SampleUse::Result => "a status or a number that it gives back depends on the samples".into(),
+                    SampleUse::Gate => "one sample multiplies or masks another".into(),
                     SampleUse::Call(name) => format!("a sample is passed to `{name}`"),
                 };
                 write!(f, "{what}{}, so some input may be treated differently", place(at))
             }
-            Reason::Volatile { at } => write!(f, "it accesses volatile memory{}", place(at)),
+            Reason::Overridable { name, at } => {
+                write!(
+                    f,
+                    "it uses `{name}`{}, which is weak or defined twice, so the linker may pick another",
+                    place(at)
+                )
+            }
+            Reason::Effect { what, at } => write!(f, "it {what}{}, which an adapter would not", place(at)),
+            Reason::DependsOnAddresses { at } => {
+                write!(f, "it looks at where its arrays lie{}, in a way that no guard repeats", place(at))
+            }
             Reason::ReadsErrno { at } => write!(f, "it reads errno{}", place(at)),
             Reason::Frees(name) => write!(f, "it may free `{name}`"),
             Reason::ReturnsShared => write!(f, "it returns memory that is not simply a new block from malloc"),
@@ -181,7 +215,13 @@ impl fmt::Display for Reason {
                 let names: Vec<_> = hints.iter().map(|hint| format!("`{}`", hint.subject)).collect();
                 write!(f, "it writes to {}, which the caller could read afterwards", names.join(" and "))
             }
-            Reason::SharedState { global, with, .. } => write!(f, "it writes to `{global}`, which `{with}` also uses"),
+            Reason::SharedState { state, with } => write!(f, "it writes to `{state}`, which `{with}` also uses"),
+            Reason::SecondResult(name) => write!(f, "it also writes to `{name}`, which may be a second result"),
+            Reason::TooPrecise => write!(f, "it computes more accurately than its arrays' type, and than the back end"),
+            Reason::Coarse { error, .. } => write!(
+                f,
+                "it is {error:.0e} from the true transform, and those errors may cancel in an inverse that is not replaced"
+            ),
             Reason::Unguardable(name) => write!(f, "it reads `{name}`, which can change, and which no guard can check"),
             Reason::History(how) => write!(f, "it depends on earlier calls: {how}"),
             Reason::Plan(problem) => write!(f, "no guard can check its plan or tables: {problem}"),
@@ -209,7 +249,7 @@ impl Reason {
     pub fn unlock(&self) -> Option<String> {
         match self {
             Reason::Scratch(hints) => Some(hints.iter().map(Hint::call).collect()),
-            Reason::SharedState { hint, .. } => Some(hint.call()),
+            Reason::Coarse { name, .. } => Some(format!(".require({name:?})")),
             Reason::Integers => Some(".fixed_point()".into()),
             Reason::Static | Reason::Region => Some(".everywhere()".into()),
             _ => None,
@@ -222,7 +262,9 @@ impl Reason {
             Reason::External { at, .. }
             | Reason::Unfollowed { at, .. }
             | Reason::DependsOnSamples { at, .. }
-            | Reason::Volatile { at }
+            | Reason::Overridable { at, .. }
+            | Reason::Effect { at, .. }
+            | Reason::DependsOnAddresses { at }
             | Reason::ReadsErrno { at } => at.as_ref(),
             Reason::CompilerSpecific(at) => Some(at),
             _ => None,
@@ -232,9 +274,7 @@ impl Reason {
     /// What else the user might do.
     pub fn advice(&self) -> Option<&'static str> {
         match self {
-            Reason::Scratch(_) | Reason::SharedState { .. } => {
-                Some("add the hint only if nothing reads what is left there")
-            }
+            Reason::Scratch(_) => Some("add the hint only if nothing reads what is left there"),
             Reason::Integers => Some("it was not run, so it may be no transform at all"),
             Reason::NoGain { has_software: false, .. } => {
                 Some("with the feature `native` of facc it may run on generated kernels")

@@ -12,20 +12,28 @@ pub(crate) struct Sources<'s> {
     profile: &'s Profile,
     /// Every function that has both a definition in the user's files and code.
     pub signatures: BTreeMap<FunctionId, &'s Signature>,
-    /// Whether every source of the library was surveyed. One that does not compile, that clang cannot read, or that is
-    /// in another language could use any of its structs and public globals.
-    pub is_whole: bool,
+    pub unread: &'s Unread,
+}
+
+/// What there is to the library beside the code that clang has read.
+#[derive(Debug, Default)]
+pub(crate) struct Unread {
+    /// Whether a source does not compile, cannot be read by clang, or is in another language. It could use any of the
+    /// library's structs and public globals.
+    pub has_sources: bool,
+    /// The words of the code that the user's compiler sees otherwise.
+    pub names: BTreeSet<String>,
 }
 
 impl<'s> Sources<'s> {
-    pub fn new(units: &'s [Unit], program: &'s Program, profile: &'s Profile, is_whole: bool) -> Sources<'s> {
+    pub fn new(units: &'s [Unit], program: &'s Program, profile: &'s Profile, unread: &'s Unread) -> Sources<'s> {
         let bodies = program.functions.iter().enumerate().filter(|(_, f)| f.body.is_some() && f.is_read);
         let defined: HashMap<(usize, &str), FunctionId> =
             bodies.map(|(id, f)| ((f.unit, f.name.as_str()), id)).collect();
         let all = units.iter().enumerate().flat_map(|(index, unit)| unit.functions.iter().map(move |f| (index, f)));
         let signatures = all.filter_map(|(unit, f)| Some((*defined.get(&(unit, f.symbol.as_str()))?, f)));
         let signatures = signatures.filter(|(id, _)| !program.functions[*id].inline).collect();
-        Sources { units, program, uses: Uses::new(program), profile, signatures, is_whole }
+        Sources { units, program, uses: Uses::new(program), profile, signatures, unread }
     }
 
     pub fn name(&self, function: FunctionId) -> &'s str {
@@ -73,6 +81,17 @@ impl<'s> Sources<'s> {
         let kind = &self.signatures.get(&function)?.parameters[parameter].kind;
         let cast = || kind.pointee().filter(|pointee| pointee.void).and(self.uses.cast_of(function, parameter));
         self.record(function, kind.record().or_else(cast)?)
+    }
+
+    /// Whether code that only the user's compiler sees may use a struct: it names it, a member, or a type that leads to it.
+    pub fn is_named_by_unread_code(&self, record: &Record) -> bool {
+        let parameters = self.signatures.values().flat_map(|signature| &signature.parameters);
+        let takers = parameters.filter(|slot| slot.kind.record() == Some(&record.name)).map(|slot| &slot.spelling);
+        let members = record.members.iter().map(|(_, slot)| &slot.name);
+
+        let spellings = takers.chain(members).chain([&record.name]);
+        let mut words = spellings.flat_map(|spelling| spelling.split(|it: char| !it.is_alphanumeric() && it != '_'));
+        words.any(|word| !matches!(word, "struct" | "class" | "const") && self.unread.names.contains(word))
     }
 
     pub fn unit_of(&self, function: FunctionId) -> usize {

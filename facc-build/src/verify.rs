@@ -77,12 +77,29 @@ pub(crate) fn verify(probe: &mut Probe, plan: &Plan) -> Result<Verified, Reason>
     for (spec, share) in plan.specs.iter().zip(&plan.shares) {
         let admitted = admitted(probe, plan, spec)?.into_iter().flat_map(|case| engaged(spec, share, case));
         compare(probe, &spec.domain, &Vec::from_iter(admitted), &mut errors)?;
+        check_precision(probe, plan, spec)?;
         // These may crash or end the program, so each has a process of its own.
         for case in refused(plan, spec).into_iter().filter(|case| !breaks_promise(spec, &share.ways, &case.0)) {
             compare(probe, &spec.domain, &[case], &mut errors)?;
         }
     }
     Ok(Verified { errors })
+}
+
+/// Where the original resolves weak lines beside a large offset, so must the adapter.
+fn check_precision(probe: &mut Probe, plan: &Plan, spec: &Spec) -> Result<(), Reason> {
+    let is_precise = |points: &&usize| **points >= 32 && spec.domain.precise.at(**points);
+    let Some(&points) = spec.domain.sizes.iter().find(is_precise) else { return Ok(()) };
+    let noise = Shot::new(Entry::Adapter(plan.id), &spec.frame, &spec.modes[0], spec.frame.plain(points), 30, BUDGET);
+
+    // The first call may only fill a table.
+    let shots = [noise.clone(), infer::with_offset(noise)];
+    let output = experiment::fire(probe, &shots)?.remove(1).map(|reading| reading.output);
+    let output = output.map_err(|failure| Reason::Verification(format!("beside a large offset it {failure}")))?;
+    if infer::offset_error(probe, &shots[1], &output)? >= 2.0 * infer::LEAST_ORDINARY_ERROR {
+        return Err(Reason::Verification("beside a large offset it is less accurate than the original".into()));
+    }
+    Ok(())
 }
 
 type Case<'p> = (Shot<'p>, Route);
@@ -186,18 +203,19 @@ fn refused<'p>(plan: &Plan, spec: &'p Spec) -> Vec<Case<'p>> {
     };
     let returns =
         |failure: &Failure| matches!(failure, Failure::Wrong | Failure::Returns | Failure::Prints | Failure::Exits);
-    let failing = domain
-        .failures
-        .iter()
-        .filter(|(points, (_, failure))| !domain.is_certain && **points <= 1024 && returns(failure))
-        .take(3);
+    let failing = || {
+        let all = domain.failures.iter();
+        all.filter(|(points, (_, failure))| !domain.is_certain && **points <= 4096 && returns(failure))
+    };
+    let largest = domain.sizes.last().copied().unwrap_or(0);
+    let beyond = failing().find(|(points, _)| **points > largest && points.is_power_of_two());
+    let sizes = failing().take(3).chain(beyond);
     let mut refused: Vec<Case> =
-        failing.map(|(points, (mode, _))| (shot(*mode, frame.plain(*points), 24), Route::Original)).collect();
-    let last = frame.passed().filter(|(index, _)| !matches!(frame.port(*index).role, Role::Inline(_))).last();
+        sizes.map(|(points, (mode, _))| (shot(*mode, frame.plain(*points), 24), Route::Original)).collect();
+    let pointers = frame.passed().filter(|(index, _)| !matches!(frame.port(*index).role, Role::Inline(_)));
+    let missing = pointers.map(|(index, _)| Placement::Missing(index)).filter(|_| plan.specs.len() == 1);
     let overlap = (!domain.aliased && !frame.twins().is_empty()).then_some(Placement::Aliased);
-    for placement in
-        overlap.into_iter().chain(last.map(|(index, _)| Placement::Missing(index)).filter(|_| plan.specs.len() == 1))
-    {
+    for placement in overlap.into_iter().chain(missing) {
         refused.push((Shot { placement, ..shot(0, usual, 25) }, Route::Original));
     }
     if frame.is_fixed_point() {
@@ -208,11 +226,8 @@ fn refused<'p>(plan: &Plan, spec: &'p Spec) -> Vec<Case<'p>> {
     }
     // A size that was held out, to try the first-call check itself.
     let untried = |points: &usize| !domain.sizes.contains(points) && !domain.failures.contains_key(points);
-    let family = domain
-        .family
-        .filter(|family| !family.powers_of_two && domain.failures.values().all(|(_, f)| *f != Failure::Hangs));
-    let held_out = family
-        .and_then(|family| [144, 192].into_iter().filter(untried).find(|n| (family.least..=family.most).contains(n)));
+    let family = domain.family.as_ref().filter(|_| domain.failures.values().all(|(_, f)| *f != Failure::Hangs));
+    let held_out = family.and_then(|family| [144, 192].into_iter().filter(untried).find(|points| family.has(*points)));
     refused.extend(held_out.map(|points| (shot(0, frame.plain(points), 26), Route::Either)));
     refused
 }

@@ -4,8 +4,8 @@ use crate::reason::Failure;
 use crate::scan::{Signature, Slot, Type};
 use crate::sources::Sources;
 use crate::spec::{
-    Argument, Bins, Dimension, Domain, Encoding, Frame, Kin, Layout, Mode, Order, Pitch, Recipe, Returns, Role, Rows,
-    Run, Scale, Spec, Transform,
+    Argument, Bins, Dimension, Domain, Encoding, Frame, Kin, Layout, Mode, Order, Pitch, Precise, Recipe, Returns,
+    Role, Rows, Run, Scale, Spec, Transform,
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -279,7 +279,7 @@ pub(crate) fn sizes(lengths: &[usize]) -> String {
 pub(crate) fn range(specs: &[Spec]) -> String {
     let verified = sizes(&lengths(specs));
     let Spec { frame, domain, .. } = &specs[0];
-    let family = domain.family.map(|family| match family.powers_of_two {
+    let family = domain.family.as_ref().map(|family| match family.powers_of_two {
         true => "; larger powers of two are checked at their first call".to_owned(),
         false => format!(
             "; other sizes from {} to {} are checked at their first call",
@@ -287,6 +287,11 @@ pub(crate) fn range(specs: &[Spec]) -> String {
             frame.length(family.most)
         ),
     });
+    let gaps = domain.family.iter().flat_map(|family| &family.gaps).map(|gap| match (gap.start(), gap.end()) {
+        (start, end) if start == end => format!(", but not {}", frame.length(*start)),
+        (start, end) => format!(", but not {} to {}", frame.length(*start), frame.length(*end)),
+    });
+    let family = family.map(|family| family + &String::from_iter(gaps));
     let shapes = (!specs[0].extras().is_empty()).then(|| match domain.trials {
         true => "; each stride and count of rows is checked at its first call".to_owned(),
         false => format!("; only {} shapes with strides or more rows, which the adapter lists", domain.shapes.len()),
@@ -308,5 +313,7 @@ pub(crate) fn notes(frame: &Frame, domain: &Domain) -> Vec<String> {
     let rounding = coarse.then(|| {
         format!("the original is {:.0e} from the true DFT even at small sizes; the adapter is closer", domain.error)
     });
-    failures.chain(rounding).collect()
+    let precise = (domain.precise != Precise::Never)
+        .then(|| "the original is more accurate than `float`, so the adapter computes in `double`".to_owned());
+    failures.chain(rounding).chain(precise).collect()
 }

@@ -235,7 +235,7 @@ int facc_run_relative(const facc_dft *job)
     l.a = l.work + own, l.b = l.a + room, l.c = l.b + room;
     if (widens)
         l.wide_input = l.c + room, l.wide_output = l.c + 2 * room;
-    if (widens && job->window && !job->relative->wide_window) {
+    if (widens && job->window) {
         double *weights = (double *)(l.c + 3 * room);
         l.passes->widen(weights, 1, job->window, 1, facc_lane_length(job, job->relative->window_side), 1);
         l.window = weights;

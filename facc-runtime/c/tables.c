@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "internal.h"
+#include "tables.h"
 
 static uint64_t mix(uint64_t value)
 {
@@ -58,7 +58,7 @@ FACC_OUTLINE int recognise(const facc_span *span, const void *data, _Atomic(void
 }
 
 /* The spans are in the order in which the original reads them, so nothing is looked at that it would not reach. */
-static int matches(const facc_states *known, const facc_state *state, const void **pointers)
+int facc_matches(const facc_states *known, const facc_state *state, const void **pointers)
 {
     for (unsigned index = state->first; index < state->first + state->count; index++) {
         const facc_span *span = known->spans + index;
@@ -90,12 +90,12 @@ const facc_state *facc_match(facc_states *known, size_t key, unsigned modes, con
 {
     atomic_uint *last = (atomic_uint *)&known->last;
     const facc_state *likely = known->states + atomic_load_explicit(last, memory_order_relaxed);
-    if (likely->key == key && modes >> likely->mode & 1 && matches(known, likely, pointers))
+    if (likely->key == key && modes >> likely->mode & 1 && facc_matches(known, likely, pointers))
         return likely;
     /* The states are sorted by key. */
     const facc_state *state = known->states, *end = state + known->count;
     for (; state < end && state->key <= key; state++)
-        if (state->key == key && state != likely && modes >> state->mode & 1 && matches(known, state, pointers)) {
+        if (state->key == key && state != likely && modes >> state->mode & 1 && facc_matches(known, state, pointers)) {
             atomic_store_explicit(last, (unsigned)(state - known->states), memory_order_relaxed);
             return state;
         }
@@ -104,8 +104,14 @@ const facc_state *facc_match(facc_states *known, size_t key, unsigned modes, con
 
 int facc_clear(const facc_states *known, const facc_state *state, const void **pointers, const void *array, size_t bytes)
 {
-    for (const facc_span *span = known->spans + state->first, *end = span + state->count; span < end; span++)
+    if (state->serial)
+        known = &((const facc_learnt *)state)->own;
+    for (const facc_span *span = known->spans + state->first, *end = span + state->count; span < end; span++) {
         if (!facc_apart((const char *)pointers[span->from] + span->offset, span->bytes, array, bytes))
             return 0;
+        /* The original may compare a pointer that it does not follow with the array. */
+        if (span->test == FACC_FOLLOW && !facc_apart(pointers[span->to], 1, array, bytes))
+            return 0;
+    }
     return 1;
 }

@@ -22,6 +22,7 @@
 #define facc_trial_end facc2_trial_end
 #define facc_trial_abandon facc2_trial_abandon
 #define facc_match facc2_match
+#define facc_learn facc2_learn
 #define facc_clear facc2_clear
 #define facc_fingerprint facc2_fingerprint
 #define facc_allocate facc2_allocate
@@ -124,7 +125,6 @@ typedef struct {
     double edges[2]; /* the weight of a number that lies on an axis of symmetry */
     int shifts[2];   /* in a complex DFT, added to t and to k, in halves */
     int window_side; /* which of the two a job's window multiplies */
-    int wide_window; /* set if a precise job's window is of doubles though its samples are floats */
 } facc_relative;
 
 typedef struct facc_library facc_library;
@@ -218,7 +218,8 @@ typedef enum {
     FACC_FOLLOW,   /* a pointer that is not null; it becomes pointer number `to` */
     FACC_NEAR,     /* a pointer that is `value` bytes from pointer number `to` */
     FACC_AT_LEAST, /* a count that is at least `value` above the integer in pointer number `to` */
-    FACC_SCRATCH   /* the original overwrites these bytes */
+    FACC_SCRATCH,  /* the original overwrites these bytes */
+    FACC_COPY      /* in a rule: whatever is there at first becomes the verified bytes */
 } facc_test;
 
 typedef struct {
@@ -228,8 +229,9 @@ typedef struct {
     unsigned long long value;
 } facc_span;
 
-/* One verified state of the tables. `key` is a size that the adapter can read cheaply, or zero. */
-typedef struct { unsigned key, points, rows, mode, first, count; } facc_state;
+/* One verified state of the tables. `key` is a size that the adapter can read cheaply, or zero.
+   One that was met at run time has a serial number, and is yet to pass a first-call check. */
+typedef struct { unsigned key, points, rows, mode, first, count, serial; } facc_state;
 
 typedef struct {
     const facc_state *states;
@@ -242,6 +244,32 @@ typedef struct {
 /* The state that the tables are in, among those with this key and one of these modes, or NULL.
    `pointers` starts with the roots, and has room for all that are followed. */
 const facc_state *facc_match(facc_states *known, size_t key, unsigned modes, const void **pointers);
+
+/* `per_pair * (points / 2) + per_odd * (points % 2) + fixed` */
+typedef struct { int per_pair, per_odd, fixed; } facc_law;
+
+/* A span at any size. Its value is `constant` plus the law. */
+typedef struct {
+    unsigned char test, from, to;
+    facc_law offset, bytes, value;
+    unsigned long long constant;
+} facc_rule;
+
+/* The rules of one mode, for the multiples of `step` from `least` on. */
+typedef struct { unsigned mode, least, step, first, count; } facc_pattern;
+enum { FACC_MOST_RULES = 48 };
+
+typedef struct {
+    const facc_pattern *patterns;
+    unsigned count;
+    const facc_rule *rules;
+    void *buckets[32]; /* the states that have been met, by size */
+    unsigned learnt;
+    size_t bytes;
+} facc_patterns;
+
+/* As `facc_match`, for tables that the build did not see: the state that they were in before, or else a new one. */
+const facc_state *facc_learn(facc_patterns *all, size_t points, unsigned modes, const void **pointers);
 /* Whether an array lies apart from the tables that were just matched. */
 int facc_clear(const facc_states *known, const facc_state *state, const void **pointers, const void *array, size_t bytes);
 /* Up to eight bytes as they are, and a hash of more. */

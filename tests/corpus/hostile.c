@@ -16,7 +16,7 @@ void idling(float *z, int n)
         continue;
 }
 
-// kept: blocking does not finish within its step budget
+// kept: blocking it takes a lock
 void blocking(float *z, int n)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -80,7 +80,7 @@ void consuming(float *z, float *copy, int n)
 static volatile int busy;
 void signalling(float *z, int n) { busy = 1, FFT(z, n), busy = 0; }
 
-// kept: ageing its state keeps changing
+// kept: ageing it goes by a count
 void ageing(float *z, int n)
 {
     static long calls;

@@ -40,7 +40,7 @@ void nested_rfft(void *plan, const void *samples, void *bins)
     memcpy(bins, p->work, (p->whole->n + 2) * sizeof(float));
 }
 
-// kept: peeked_fft .hint("peeked_fft", "scratch(p)")
+// kept: peeked_fft which `peeked_level` also uses
 struct peeked { int n; float *w, *last; };
 struct peeked *peeked_new(int n)
 {

@@ -79,7 +79,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const double *in, const d
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode, int n, int back)
 {
     facc_trial *trial = facc_trial_begin();
@@ -88,9 +88,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode, int 
     void *in = facc_trial_buffer(trial, 16 * points, 0);
     void *out = facc_trial_buffer(trial, 16 * points, 0);
     facc_dft job = facc_job(points, mode, in, out);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         any_rdft(in, out, n, back);
@@ -183,7 +183,7 @@ FACC_INLINE facc_dft facc_job2(size_t points, int mode, const double *in, const 
 
 static facc_verdicts facc_tried2;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try2(const facc_shape *shape, size_t points, int mode, int n, int back)
 {
     facc_trial *trial = facc_trial_begin();
@@ -192,9 +192,9 @@ FACC_OUTLINE int facc_try2(const facc_shape *shape, size_t points, int mode, int
     void *in = facc_trial_buffer(trial, 16 * points + 8, 0);
     void *out = facc_trial_buffer(trial, 16 * points + 8, 0);
     facc_dft job = facc_job2(points, mode, in, out);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         any_rdft(in, out, n, back);

@@ -45,7 +45,7 @@ FACC_INLINE facc_dft facc_job(size_t points, size_t rows, size_t pitch, const fl
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, size_t rows, size_t pitch,
     int n, int count, int distance)
 {
@@ -55,9 +55,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, size_t rows, s
     void *z = facc_trial_buffer(trial, 8 * points + (rows - 1) * 8 * pitch, 0);
     facc_rows spacing;
     facc_dft job = facc_job(points, rows, pitch, z, &spacing);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         batch_fft(z, n, count, distance);

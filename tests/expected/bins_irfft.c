@@ -47,13 +47,14 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *bins, const float *x)
         .input = {bins, NULL, 1, FACC_F32, FACC_NATURAL},
         .output = {x, NULL, 1, FACC_F32, FACC_NATURAL},
         .packing = &facc_packing_0,
+        .precise = 1,
     };
     return job;
 }
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
 {
     facc_trial *trial = facc_trial_begin();
@@ -62,9 +63,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
     void *bins = facc_trial_buffer(trial, 8 * points + 8, 0);
     void *x = facc_trial_buffer(trial, 8 * points, 0);
     facc_dft job = facc_job(points, bins, x);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         bins_irfft(bins, x, n);

@@ -58,7 +58,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const double *c_data_re,
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode, void *c,
     void *c_data, int c_inverse, unsigned long long c_data_length)
 {
@@ -70,9 +70,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode, void
     c = facc_trial_copy(trial, c, 24);
     c_data = facc_trial_copy(trial, c_data, 32);
     facc_dft job = facc_job(points, mode, c_data_re, c_data_im);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         FACC_FIELD(void *, c, 8) = (void *)c_data;
@@ -80,7 +80,11 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode, void
         FACC_FIELD(void *, c_data, 0) = (void *)c_data_re;
         FACC_FIELD(void *, c_data, 8) = (void *)c_data_im;
         FACC_FIELD(unsigned long long, c_data, 16) = c_data_length;
+        facc_trial_spoil((char *)c + 20, sizeof(int));
+        facc_trial_spoil((char *)c_data + 24, sizeof(unsigned long long));
+        facc_trial_watch(trial);
         channel_fft(c);
+        facc_trial_excuse(trial, (char *)c + 20, sizeof(int));
         passed = passed
             && FACC_FIELD(int, c, 20) == (mode == 1 ? 1 : 0)
             && FACC_FIELD(int, c, 16) == c_inverse
@@ -97,7 +101,8 @@ FACC_OUTLINE int facc_fast(int mode, size_t points, void *c, void *c_data, int c
 {
     if (!facc_aligned(c_data_re, 8)
         || !facc_aligned(c_data_im, 8)
-        || !facc_apart(c_data_re, 8 * points, c_data_im, 8 * points))
+        || !facc_apart(c_data_re, 8 * points, c_data_im, 8 * points)
+        || !facc_apart(c, 24, c_data, 32))
         return 0;
     if (!facc_verified(points)) {
         facc_shape shape = {{mode, points}};

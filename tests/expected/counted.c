@@ -44,7 +44,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *z)
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n, void *arg2)
 {
     facc_trial *trial = facc_trial_begin();
@@ -53,12 +53,17 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n, void *a
     void *z = facc_trial_buffer(trial, 8 * points, 0);
     arg2 = facc_trial_copy(trial, arg2, 16);
     facc_dft job = facc_job(points, z);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
+        facc_trial_spoil((char *)arg2 + 0, sizeof(int));
+        facc_trial_spoil((char *)arg2 + 4, sizeof(int));
+        facc_trial_watch(trial);
         passed = facc_original(z, n, arg2) == (0);
+        facc_trial_excuse(trial, (char *)arg2 + 0, sizeof(int));
+        facc_trial_excuse(trial, (char *)arg2 + 4, sizeof(int));
         passed = passed
             && FACC_FIELD(int, arg2, 0) == ((int)(points))
             && FACC_FIELD(int, arg2, 4) == (1)

@@ -3,7 +3,7 @@
  * Found: A complex DFT of `points` points, in place on `a` (interleaved float), with a plan from
  * `dsp::Engine::Engine`. It has sign -, scale 1.
  *
- * Sizes: powers of two from 32 to 16384.
+ * Sizes: powers of two from 32 to 16384; larger powers of two are checked at their first call.
  *
  * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
  * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
@@ -16,6 +16,18 @@
 void facc_facc_tests_c428e9dd_original0__ZNK3dsp6Engine3runEPSt7complexIfE(const void *this,
     float *a);
 FACC_COUNTER(facc_calls, "classes", "dsp::Engine::run");
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    return points >= 32 && points <= 16384 && facc_power_of_two(points);
+}
+
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return (points >= 16385 && points <= 4194304 && facc_power_of_two(points))
+        || facc_verified(points);
+}
 
 FACC_INLINE facc_dft facc_job(size_t points, const float *a)
 {
@@ -30,6 +42,31 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *a)
     return job;
 }
 
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
+FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, const void *this)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    void *a = facc_trial_buffer(trial, 8 * points, 0);
+    facc_dft job = facc_job(points, a);
+    /* A faint product of samples shows at the ends of the range. */
+    int passed = 1, powers[] = {0, 79, -80, FACC_IMPULSE};
+    facc_held++;
+    facc_trial *unfinished FACC_FINALLY(facc_trial_abandon) = trial;
+    for (int round = 0; passed && round < 4; round++) {
+        if (!(passed = facc_trial_arm(trial, &job, powers[round])))
+            break;
+        facc_facc_tests_c428e9dd_original0__ZNK3dsp6Engine3runEPSt7complexIfE(this, a);
+        passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-7, points));
+    }
+    unfinished = NULL;
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, shape, passed);
+}
+
 /* Runs the call on the back end, or returns 0 with nothing written. */
 FACC_OUTLINE int facc_fast(const void *this, float *a)
 {
@@ -37,8 +74,12 @@ FACC_OUTLINE int facc_fast(const void *this, float *a)
         return 0;
     const void *pointers[2];
     pointers[0] = this;
-    const facc_state *state = facc_match(&facc_known, (size_t)FACC_FIELD(int, pointers[0], 0),
-        ~0u, pointers);
+    size_t key = (size_t)FACC_FIELD(int, pointers[0], 0);
+    unsigned modes = ~0u;
+again:;
+    const facc_state *state = facc_match(&facc_known, key, modes, pointers);
+    if (!state && facc_possible(key) && !facc_verified(key))
+        state = facc_learn(&facc_others, key, modes, pointers);
     if (!state)
         return 0;
     size_t points = state->points;
@@ -46,6 +87,16 @@ FACC_OUTLINE int facc_fast(const void *this, float *a)
         return 0;
     if (!facc_clear(&facc_known, state, pointers, a, 8 * points))
         return 0;
+    if (state->serial) {
+        facc_shape shape = {{64 * state->serial, points}};
+        int verdict = facc_verdict(&facc_tried, &shape);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(&shape, points, this);
+        if (verdict != FACC_PASSED) {
+            modes &= ~(1u << state->mode);
+            goto again;
+        }
+    }
     facc_dft job = facc_job(points, a);
     return facc_run(&job);
 }

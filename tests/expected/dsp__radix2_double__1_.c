@@ -40,7 +40,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *a)
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
 {
     facc_trial *trial = facc_trial_begin();
@@ -49,10 +49,10 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
     void *a = facc_trial_buffer(trial, 16 * points, 0);
     facc_dft job = facc_job(points, a);
     /* A faint product of samples shows at the ends of the range. */
-    int passed = 1, powers[] = {0, 899, -900};
+    int passed = 1, powers[] = {0, 899, -900, FACC_IMPULSE};
     facc_held++;
     facc_trial *unfinished FACC_FINALLY(facc_trial_abandon) = trial;
-    for (int round = 0; passed && round < 3; round++) {
+    for (int round = 0; passed && round < 4; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         _ZN3dsp6radix2IdLi1EEEvPSt7complexIT_Ei(a, n);

@@ -41,7 +41,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *a)
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
 {
     facc_trial *trial = facc_trial_begin();
@@ -50,10 +50,10 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
     void *a = facc_trial_buffer(trial, 8 * points, 0);
     facc_dft job = facc_job(points, a);
     /* A faint product of samples shows at the ends of the range. */
-    int passed = 1, powers[] = {0, 79, -80};
+    int passed = 1, powers[] = {0, 79, -80, FACC_IMPULSE};
     facc_held++;
     facc_trial *unfinished FACC_FINALLY(facc_trial_abandon) = trial;
-    for (int round = 0; passed && round < 3; round++) {
+    for (int round = 0; passed && round < 4; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         facc_facc_tests_c428e9dd_original0__ZN3dsp6radix2IfLin1EEEvPSt7complexIT_Ei(a, n);

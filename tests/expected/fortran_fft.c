@@ -55,7 +55,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *job_)
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode,
     unsigned long long count, float mode_)
 {
@@ -64,9 +64,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode,
         return FACC_REFUSED;
     void *job_ = facc_trial_buffer(trial, 8 * points + 4, 0);
     facc_dft job = facc_job(points, mode, job_);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         passed = fortran_fft(job_, count, mode_) == ((void *)job_);

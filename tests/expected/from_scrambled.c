@@ -41,7 +41,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *z)
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
 {
     facc_trial *trial = facc_trial_begin();
@@ -49,9 +49,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
         return FACC_REFUSED;
     void *z = facc_trial_buffer(trial, 8 * points, 0);
     facc_dft job = facc_job(points, z);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         from_scrambled(z, n);

@@ -45,7 +45,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *block_re, const float 
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *block, int block_n)
 {
     facc_trial *trial = facc_trial_begin();
@@ -55,14 +55,16 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *block, i
     void *block_im = facc_trial_buffer(trial, 4 * points, 0);
     block = facc_trial_copy(trial, block, 24);
     facc_dft job = facc_job(points, block_re, block_im);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         FACC_FIELD(void *, block, 0) = (void *)block_re;
         FACC_FIELD(void *, block, 8) = (void *)block_im;
         FACC_FIELD(int, block, 16) = block_n;
+        facc_trial_spoil((char *)block + 20, sizeof(float));
+        facc_trial_watch(trial);
         passed = facc_original(block) == (0);
         passed = passed
             && FACC_FIELD(int, block, 16) == block_n

@@ -4,7 +4,8 @@
  * (interleaved double). It has sign -, scale 2, and returns `n`.
  *
  * Sizes: powers of two from 8 to 2048, and 12, 15, 20, 24, 27, 30, 48, 49, 60, 80, 96, 97, 100,
- * 120, 160, 240, 480, 960; other sizes from 16 to 4194304 are checked at their first call.
+ * 120, 160, 240, 480, 960; other sizes from 16 to 4194304 are checked at their first call, but not
+ * 77, but not 78, but not 79.
  *
  * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
  * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
@@ -30,7 +31,11 @@ FACC_INLINE int facc_verified(size_t points)
 /* Verified, or of a kind that is checked at its first call. */
 FACC_INLINE int facc_possible(size_t points)
 {
-    return (points >= 16 && points <= 4194304) || facc_verified(points);
+    return (points >= 16 && points <= 4194304
+            && (points < 77 || points > 77)
+            && (points < 78 || points > 78)
+            && (points < 79 || points > 79))
+        || facc_verified(points);
 }
 
 FACC_INLINE facc_dft facc_job(size_t points, const float *in, const double *out)
@@ -48,7 +53,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *in, const double *out)
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
 {
     facc_trial *trial = facc_trial_begin();
@@ -57,9 +62,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
     void *in = facc_trial_buffer(trial, 8 * points, 0);
     void *out = facc_trial_buffer(trial, 16 * points, 0);
     facc_dft job = facc_job(points, in, out);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         passed = halves_dft(in, out, n) == (n);

@@ -41,7 +41,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *in, const double *new
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *out, int n)
 {
     facc_trial *trial = facc_trial_begin();
@@ -51,13 +51,15 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *out, int
     void *new_out = facc_trial_buffer(trial, 16 * points, 0);
     out = facc_trial_copy(trial, out, sizeof(void *));
     facc_dft job = facc_job(points, in, new_out);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         FACC_FIELD(void *, out, 0) = NULL;
+        facc_trial_watch(trial);
         passed = handed_fft(in, out, n) == (n);
+        facc_trial_excuse(trial, (char *)out + 0, sizeof(void *));
         passed = passed
             && facc_trial_adopt(new_out, FACC_FIELD(void *, out, 0), 16 * points)
             && facc_trial_judge(trial, &job, facc_tolerance(1e-10, 1e-15, points));

@@ -45,7 +45,7 @@ FACC_INLINE facc_dft facc_job(size_t points, size_t rows, const void *lines,
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, size_t rows, int height,
     int width)
 {
@@ -55,9 +55,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, size_t rows, i
     void *lines = facc_trial_rows(trial, rows, 8 * points, 0);
     facc_rows spacing;
     facc_dft job = facc_job(points, rows, lines, &spacing);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         image_fft(lines, height, width);

@@ -58,7 +58,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *x, const double *re,
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
 {
     facc_trial *trial = facc_trial_begin();
@@ -68,9 +68,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
     void *re = facc_trial_buffer(trial, 16 * points, 0);
     void *im = facc_trial_buffer(trial, 16 * points, 0);
     facc_dft job = facc_job(points, x, re, im);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         mirrored_rfft(x, re, im, n);

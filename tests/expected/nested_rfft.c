@@ -5,7 +5,7 @@
  * and on by 2; Im of bin 1 at 3 and on by 2; bin 0 at 0; bin N/2 at N; nothing at 1; nothing at
  * N+1).
  *
- * Sizes: powers of two from 32 to 65536; larger powers of two are checked at their first call.
+ * Sizes: powers of two from 32 to 16384; larger powers of two are checked at their first call.
  *
  * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
  * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
@@ -19,13 +19,13 @@ FACC_COUNTER(facc_calls, "objects", "nested_rfft");
 
 FACC_INLINE int facc_verified(size_t points)
 {
-    return points >= 16 && points <= 32768 && facc_power_of_two(points);
+    return points >= 16 && points <= 8192 && facc_power_of_two(points);
 }
 
 /* Verified, or of a kind that is checked at its first call. */
 FACC_INLINE int facc_possible(size_t points)
 {
-    return (points >= 32769 && points <= 4194304 && facc_power_of_two(points))
+    return (points >= 8193 && points <= 4194304 && facc_power_of_two(points))
         || facc_verified(points);
 }
 
@@ -66,7 +66,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *samples, const float *
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *plan)
 {
     facc_trial *trial = facc_trial_begin();
@@ -76,9 +76,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *plan)
     void *bins = facc_trial_buffer(trial, 8 * points + 8, 0);
     facc_dft job = facc_job(points, samples, bins);
     /* A faint product of samples shows at the ends of the range. */
-    int passed = 1, powers[] = {0, 79, -80};
+    int passed = 1, powers[] = {0, 79, -80, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 3; round++) {
+    for (int round = 0; passed && round < 4; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         nested_rfft(plan, samples, bins);

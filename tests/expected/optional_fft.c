@@ -46,7 +46,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *re, const double *im,
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
 {
     facc_trial *trial = facc_trial_begin();
@@ -56,9 +56,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
     void *im = facc_trial_buffer(trial, 8 * points, 0);
     void *out = facc_trial_buffer(trial, 16 * points, 0);
     facc_dft job = facc_job(points, re, im, out);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         optional_fft(re, im, out, n);
@@ -136,7 +136,7 @@ FACC_INLINE facc_dft facc_job2(size_t points, const double *re, const double *ou
 
 static facc_verdicts facc_tried2;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try2(const facc_shape *shape, size_t points, const double *im, int n)
 {
     facc_trial *trial = facc_trial_begin();
@@ -145,9 +145,9 @@ FACC_OUTLINE int facc_try2(const facc_shape *shape, size_t points, const double 
     void *re = facc_trial_buffer(trial, 16 * points, 0);
     void *out = facc_trial_buffer(trial, 32 * points, 0);
     facc_dft job = facc_job2(points, re, out);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         optional_fft(re, im, out, n);

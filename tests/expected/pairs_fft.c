@@ -58,7 +58,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *data)
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode, int n,
     int inverse)
 {
@@ -67,9 +67,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode, int 
         return FACC_REFUSED;
     void *data = facc_trial_buffer(trial, 8 * points, 0);
     facc_dft job = facc_job(points, mode, data);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         passed = pairs_fft(data, n, inverse) == (0);

@@ -55,7 +55,7 @@ FACC_INLINE facc_dft facc_job(size_t points, size_t stride, const short *pcm,
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, size_t stride, int channels,
     int n)
 {
@@ -65,9 +65,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, size_t stride,
     void *pcm = facc_trial_buffer(trial, 4 * points + (2 * points - 1) * (stride - 1) * 2, 0);
     void *bins = facc_trial_buffer(trial, 8 * points + 8, 0);
     facc_dft job = facc_job(points, stride, pcm, bins);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         pcm_rfft(pcm, channels, bins, n);

@@ -9,8 +9,10 @@
  * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
  * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
  * null pointer, and samples that are not finite or are beyond 2^80 either way, go to the original.
+ * So does a call whose plan or tables differ in any byte that the original reads.
  */
 #include "facc.h"
+#include "planned_fft.adapter.h"
 
 void planned_fft(const void *s, const float *in, float *out);
 FACC_COUNTER(facc_calls, "planned", "planned_fft");
@@ -25,22 +27,6 @@ FACC_INLINE int facc_possible(size_t points)
 {
     return (points >= 16385 && points <= 4194304 && facc_power_of_two(points))
         || facc_verified(points);
-}
-
-/* Which of the verified settings this is, or -1. */
-FACC_INLINE int facc_mode(const void *s)
-{
-    if (!s)
-        return -1;
-    if (FACC_FIELD(void *, s, 8 /* twiddles */) != NULL
-        && facc_possible((size_t)FACC_FIELD(int, s, 0 /* points */))
-        && FACC_FIELD(float, FACC_FIELD(void *, s, 8), 12 /* twiddles */) > 0)
-        return 0;
-    if (FACC_FIELD(void *, s, 8 /* twiddles */) != NULL
-        && facc_possible((size_t)FACC_FIELD(int, s, 0 /* points */))
-        && FACC_FIELD(float, FACC_FIELD(void *, s, 8), 12 /* twiddles */) < 0)
-        return 1;
-    return -1;
 }
 
 FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *in, const float *out)
@@ -61,7 +47,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *in, const fl
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode, int aliased,
     const void *s)
 {
@@ -71,9 +57,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode, int 
     void *in = facc_trial_buffer(trial, 8 * points, 0);
     void *out = aliased ? in : facc_trial_buffer(trial, 8 * points, 0);
     facc_dft job = facc_job(points, mode, in, out);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         planned_fft(s, in, out);
@@ -84,21 +70,39 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode, int 
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_OUTLINE int facc_fast(int mode, size_t points, const void *s, const float *in,
-    float *out)
+FACC_OUTLINE int facc_fast(const void *s, const float *in, float *out)
 {
+    if (!s)
+        return 0;
+    const void *pointers[2];
+    pointers[0] = s;
+    size_t key = (size_t)FACC_FIELD(int, pointers[0], 0);
+    unsigned modes = ~0u;
+again:;
+    const facc_state *state = facc_match(&facc_known, key, modes, pointers);
+    if (!state && facc_possible(key) && !facc_verified(key))
+        state = facc_learn(&facc_others, key, modes, pointers);
+    if (!state)
+        return 0;
+    size_t points = state->points;
+    int mode = (const signed char[]){0, 1, 0, 0}[state->mode];
     int aliased = out == in;
     if (!facc_aligned(in, 4)
         || !facc_aligned(out, 4)
         || !(aliased || facc_apart(in, 8 * points, out, 8 * points)))
         return 0;
-    if (!facc_verified(points)) {
-        facc_shape shape = {{2 * mode + aliased, points}};
+    if (!facc_clear(&facc_known, state, pointers, in, 8 * points)
+        || !facc_clear(&facc_known, state, pointers, out, 8 * points))
+        return 0;
+    if (state->serial) {
+        facc_shape shape = {{64 * state->serial + 2 * mode + aliased, points}};
         int verdict = facc_verdict(&facc_tried, &shape);
         if (verdict == FACC_UNTRIED)
             verdict = facc_try(&shape, points, mode, aliased, s);
-        if (verdict != FACC_PASSED)
-            return 0;
+        if (verdict != FACC_PASSED) {
+            modes &= ~(1u << state->mode);
+            goto again;
+        }
     }
     facc_dft job = facc_job(points, mode, in, out);
     return facc_run(&job);
@@ -107,11 +111,7 @@ FACC_OUTLINE int facc_fast(int mode, size_t points, const void *s, const float *
 /* Gives 1 if the call was run, -1 if its flags are not for this function, and otherwise 0. */
 FACC_INLINE int facc_take(const void *s, const float *in, float *out)
 {
-    int mode = facc_mode(s);
-    if (mode < 0)
-        return -1;
-    size_t points = (size_t)FACC_FIELD(int, s, 0 /* points */);
-    return facc_possible(points) && facc_fast(mode, points, s, in, out);
+    return facc_fast(s, in, out);
 }
 
 void facc_facc_tests_ffd65103_planned_fft(const void *s, const float *in, float *out)

@@ -43,7 +43,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *in_re, const double *
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *in,
     unsigned long long in_length)
 {
@@ -56,14 +56,16 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *in,
     void *result_im = facc_trial_buffer(trial, 8 * points, 0);
     in = facc_trial_copy(trial, in, 32);
     facc_dft job = facc_job(points, in_re, in_im, result_re, result_im);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         FACC_FIELD(void *, in, 0) = (void *)in_re;
         FACC_FIELD(void *, in, 8) = (void *)in_im;
         FACC_FIELD(unsigned long long, in, 16) = in_length;
+        facc_trial_spoil((char *)in + 24, sizeof(unsigned long long));
+        facc_trial_watch(trial);
         void *made = (void *)series_fft(*(struct facc_series_32 *)in);
         void *result_ = made;
         passed = passed

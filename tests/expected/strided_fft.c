@@ -42,7 +42,7 @@ FACC_INLINE facc_dft facc_job(size_t points, size_t stride, const float *re, con
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, size_t stride, int n,
     int stride_)
 {
@@ -52,9 +52,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, size_t stride,
     void *re = facc_trial_buffer(trial, 4 * points + (points - 1) * (stride - 1) * 4, 0);
     void *im = facc_trial_buffer(trial, 4 * points + (points - 1) * (stride - 1) * 4, 0);
     facc_dft job = facc_job(points, stride, re, im);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         strided_fft(re, im, n, stride_);

@@ -45,13 +45,14 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *x, const float *y)
         .input = {x, NULL, 1, FACC_F32, FACC_NATURAL},
         .output = {y, NULL, 1, FACC_F32, FACC_NATURAL},
         .packing = &facc_packing_0,
+        .precise = 1,
     };
     return job;
 }
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int aliased, int n)
 {
     facc_trial *trial = facc_trial_begin();
@@ -60,9 +61,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int aliased, i
     void *x = facc_trial_buffer(trial, 8 * points, 0);
     void *y = aliased ? x : facc_trial_buffer(trial, 8 * points, 0);
     facc_dft job = facc_job(points, x, y);
-    int passed = 1, powers[] = {0};
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 1; round++) {
+    for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         unlisted_rfft(x, y, n);

@@ -21,4 +21,6 @@ mod reports;
 mod routing;
 mod shapes;
 #[cfg(feature = "default")]
+mod soundness;
+#[cfg(feature = "default")]
 mod tables;

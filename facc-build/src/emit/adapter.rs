@@ -15,6 +15,7 @@ pub(crate) fn adapter(plan: &Plan, convention: &str, data_file: &str) -> (String
             code.lists_data(),
             code.windows_data(),
             code.spec.states().map_or(String::new(), |states| code.states_data(states)),
+            code.patterns_data(),
         ]
     });
     let data: Vec<String> = data.filter(|part| !part.is_empty()).collect();

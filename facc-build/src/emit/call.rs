@@ -10,7 +10,9 @@ impl Code<'_> {
         let spec = self.spec;
         let parts = [
             (!spec.guarded.is_empty()).then(|| self.globals_function()),
-            (spec.states().is_none() && !spec.domain.is_certain || spec.frame.is_grid() && spec.domain.trials)
+            (spec.states().is_none() && !spec.domain.is_certain
+                || self.has_patterns()
+                || spec.frame.is_grid() && spec.domain.trials)
                 .then(|| self.verified_function()),
             (!spec.domain.trials && !spec.extras().is_empty()).then(|| self.listed_function()),
             (!self.flags().is_empty()).then(|| self.mode_function()),

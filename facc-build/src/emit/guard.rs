@@ -37,11 +37,6 @@ impl Code<'_> {
             );
         let Guard::Sealed(seal) = &self.spec.guard else { return flags.collect() };
         let members = seal.keys[mode].iter().flat_map(|(member, value)| match &member.slot.kind {
-            // At other sizes its table may be too short to read.
-            _ if member.sign_only => vec![
-                format!("{}({})", self.size_test(), self.sizes(Dimension::Points)[0]),
-                format!("{} {} 0", self.member(member), if *value < 0 { '<' } else { '>' }),
-            ],
             Type::Pointer(_) => vec![format!("{} {} NULL", self.member(member), if *value == 0 { "==" } else { "!=" })],
             kind => vec![format!("{} == {}", self.member(member), code::number(Number::constant(*value), kind))],
         });
@@ -50,12 +45,8 @@ impl Code<'_> {
 
     /// Where tables are compared, the flags may leave more than one mode open.
     pub fn mode_function(&self) -> String {
-        let (is_set, mut parameters) = (self.spec.states().is_some(), self.flags());
-        let sizes = self
-            .ports()
-            .filter(|(index, _)| self.spec.modes[0].recipe.arguments[*index].dimension() == Some(Dimension::Points));
-        parameters.extend(sizes.map(|(index, _)| index).filter(|_| self.reads_table()));
-        let parameters: Vec<String> = parameters.into_iter().map(|index| self.declare(index)).collect();
+        let is_set = self.spec.states().is_some();
+        let parameters: Vec<String> = self.flags().into_iter().map(|index| self.declare(index)).collect();
         let (comment, head) = match is_set {
             true => ("A bit for each state's mode that these flags were verified with.", "unsigned"),
             false => ("Which of the verified settings this is, or -1.", "int"),
@@ -87,20 +78,9 @@ impl Code<'_> {
         text + "    return -1;\n}\n"
     }
 
-    fn reads_table(&self) -> bool {
-        matches!(&self.spec.guard, Guard::Sealed(seal) if seal.keys.iter().flatten().any(|(member, _)| member.sign_only))
-    }
-
     pub fn mode_call(&self) -> String {
-        let is_size = |index: &usize| {
-            self.reads_table() && self.spec.modes[0].recipe.arguments[*index].dimension() == Some(Dimension::Points)
-        };
-        let arguments = self.flags().into_iter().chain((0..self.names.len()).filter(is_size));
-        format!(
-            "facc_mode{}({})",
-            self.suffix,
-            arguments.map(|index| self.names[index].as_str()).collect::<Vec<_>>().join(", ")
-        )
+        let arguments: Vec<&str> = self.flags().into_iter().map(|index| self.names[index].as_str()).collect();
+        format!("facc_mode{}({})", self.suffix, arguments.join(", "))
     }
 
     /// The function that tells whether a size may be run.
@@ -123,11 +103,13 @@ impl Code<'_> {
                 format!("{usual}    switch (points) {{\n    {cases}\n        return 1;\n    }}\n    return 0;\n")
             }
         };
-        let possible = self.spec.domain.family.map_or(String::new(), |family| {
+        let possible = self.spec.domain.family.as_ref().map_or(String::new(), |family| {
             let shape = if family.powers_of_two { " && facc_power_of_two(points)" } else { "" };
             let kept = self.plan.kept_sizes().into_iter().filter_map(|length| self.spec.frame.points(length));
             let kept: String = kept.filter(|points| *points >= family.least).map(|points| format!("\n            && points != {points}")).collect();
-            let terms = [format!("(points >= {} && points <= {}{shape}{kept})", family.least, family.most), format!("facc_verified{suffix}(points)")];
+            let gap = |gap: &std::ops::RangeInclusive<usize>| format!("\n            && (points < {} || points > {})", gap.start(), gap.end());
+            let gaps: String = family.gaps.iter().map(gap).collect();
+            let terms = [format!("(points >= {} && points <= {}{shape}{kept}{gaps})", family.least, family.most), format!("facc_verified{suffix}(points)")];
             let body = code::chain("    return ", &terms, "||", ";");
             format!("\n/* Verified, or of a kind that is checked at its first call. */\nFACC_INLINE int facc_possible{suffix}(size_t points)\n{{\n{body}}}\n")
         });
@@ -203,6 +185,33 @@ impl Code<'_> {
         if self.spec.domain.aliased { self.spec.frame.twins() } else { Vec::new() }
     }
 
+    /// Each is true of a call that passes one struct for two, of which it changes one, or could tell that it has.
+    fn struct_faults(&self) -> Vec<String> {
+        let mut structs = Vec::new();
+        for (index, port) in self.ports().filter(|(_, port)| port.slot.kind.pointee().is_some()) {
+            match port.role {
+                Role::Record(bytes) => structs.push((index, bytes.to_string())),
+                Role::Outlet { .. } => structs.push((index, "sizeof(void *)".into())),
+                _ => {}
+            }
+        }
+        let stores = self.stores();
+        let is_changed = |holder: usize| {
+            let mut members = self.ports().filter(|(_, port)| port.within.is_some_and(|(parent, _)| parent == holder));
+            members.any(|(index, port)| port.is_new() || stores.iter().any(|(stored, _)| *stored == index))
+        };
+
+        let mut faults = Vec::new();
+        for (position, (a, a_bytes)) in structs.iter().enumerate() {
+            for (b, b_bytes) in &structs[position + 1..] {
+                if is_changed(*a) || is_changed(*b) || self.spec.compares_arrays {
+                    faults.push(format!("!facc_apart({}, {a_bytes}, {}, {b_bytes})", self.names[*a], self.names[*b]));
+                }
+            }
+        }
+        faults
+    }
+
     /// Each is true of a call that must go to the original. The runtime looks at rows behind pointers.
     pub fn pointer_faults(&self) -> Vec<String> {
         let (frame, twins) = (&self.spec.frame, self.twins());
@@ -234,9 +243,14 @@ impl Code<'_> {
                 }
                 ways.reverse();
                 let apart = if ways.len() == 1 { ways.concat() } else { format!("({})", ways.join(" || ")) };
-                faults.extend((is_written(a) || is_written(b)).then(|| format!("!{apart}")));
+                faults
+                    .extend((is_written(a) || is_written(b) || self.spec.compares_arrays).then(|| format!("!{apart}")));
             }
         }
+        faults.extend(
+            self.spec.alignments.iter().map(|(port, bytes)| format!("!facc_aligned({}, {bytes})", self.names[*port])),
+        );
+        faults.extend(self.struct_faults());
         for (index, port) in self.ports() {
             faults.extend(match port.role {
                 Role::Null => Some(self.names[index].clone()),

@@ -1,7 +1,7 @@
 //! The function of an adapter that describes its transform to the runtime.
 
 use super::code::{self, Code, WIDTH};
-use crate::spec::{Amount, Bins, Lane, Layout, Order, Packing, Pitch, Rows, Run, Scale, Transform};
+use crate::spec::{Amount, Bins, Lane, Layout, Order, Packing, Pitch, Precise, Rows, Run, Scale, Transform};
 use crate::text;
 
 impl Code<'_> {
@@ -145,6 +145,11 @@ impl Code<'_> {
         }
         let list = || format!("{}(points)", self.constant("list", transform, |transform| transform.lists.clone()));
         members.extend(transform.has_order(Order::Listed).then(|| ("list", list())));
+        members.extend(match self.spec.domain.precise {
+            Precise::Never => None,
+            Precise::BetweenPowers => Some(("precise", "!facc_power_of_two(points)".into())),
+            Precise::Always => Some(("precise", "1".into())),
+        });
         members.extend(self.has_rows().then(|| ("rows", "spacing".into())));
         // A mode's members replace those of the first, so each names all that any has.
         if self.modes().any(|mode| mode.transform.relative.is_some()) {

@@ -8,6 +8,7 @@ mod guard;
 mod harness;
 mod job;
 mod patch;
+mod patterns;
 mod relative;
 mod tables;
 mod trial;

@@ -1,6 +1,7 @@
 //! The parts of an adapter that compare globals, plans and tables with those that were verified.
 
 use super::code::{self, Code};
+use super::patterns;
 use crate::plan::Plan;
 use crate::spec::{Dimension, Place, Role, Root, State, States, Test};
 use crate::text;
@@ -85,6 +86,7 @@ impl Code<'_> {
                 state.mode,
                 first,
                 state.spans.len(),
+                0,
             ]);
         }
         entries.sort_by_key(|entry| entry[0]);
@@ -146,7 +148,8 @@ impl Code<'_> {
             });
         }
         let follows =
-            states.all.iter().map(|state| state.spans.iter().filter(|span| span.test == Test::Follow).count()).max();
+            states.all.iter().map(|state| state.spans.iter().filter(|span| span.test == Test::Follow).count());
+        let follows = follows.chain(states.patterns.iter().map(patterns::follows)).max();
         let values: Vec<String> = roots.iter().map(|root| self.root(*root)).collect();
         let selected = states.selector.as_ref().map(|(place, encoding)| {
             let root = roots.iter().position(|root| *root == place.root).unwrap_or(0);
@@ -160,12 +163,17 @@ impl Code<'_> {
         let mut text = code::refuse(&faults);
         text += &format!("    const void *pointers[{}];\n", (roots.len() + follows.unwrap_or(0)).max(1));
         text.extend(values.iter().enumerate().map(|(index, value)| format!("    pointers[{index}] = {value};\n")));
-        text += &code::call(
-            4,
-            "const facc_state *state = facc_match",
-            &[format!("&facc_known{suffix}"), key, modes, "pointers".into()],
-            ";",
-        );
+        let (known, pointers) = (format!("&facc_known{suffix}"), "pointers".to_owned());
+        if self.has_patterns() {
+            text += &format!(
+                "    size_t key = {key};\n    unsigned modes = {modes};\nagain:;\n    \
+                 const facc_state *state = facc_match({known}, key, modes, pointers);\n    \
+                 if (!state && {}(key) && !facc_verified{suffix}(key))\n        state = facc_learn(&facc_others{suffix}, key, modes, pointers);\n",
+                self.size_test()
+            );
+        } else {
+            text += &code::call(4, "const facc_state *state = facc_match", &[known, key, modes, pointers], ";");
+        }
         text += "    if (!state)\n        return 0;\n    size_t points = state->points;\n";
         if self.groups.len() > 1 {
             let group =

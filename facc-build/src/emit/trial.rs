@@ -24,7 +24,14 @@ impl Code<'_> {
             (false, false) => "0",
         };
         let (suffix, extras) = (&self.suffix, self.spec.extras().into_iter().map(code::name));
-        let unverified = self.spec.domain.family.map(|_| format!("!facc_verified{suffix}(points)"));
+        let mut unverified = self.spec.domain.family.as_ref().map(|_| format!("!facc_verified{suffix}(points)"));
+        let (mut variant, mut refusal) = (variant.to_owned(), "\n            return 0;");
+        if self.has_patterns() {
+            // Tables that are new may be those of another mode.
+            unverified = Some("state->serial".into());
+            variant = format!("64 * state->serial + {variant}").replace(" + 0", "");
+            refusal = " {\n            modes &= ~(1u << state->mode);\n            goto again;\n        }";
+        }
         let condition = match self.irregularities() {
             Some(terms) => {
                 code::chain("    if (", &unverified.into_iter().chain(terms).collect::<Vec<_>>(), "||", ") {")
@@ -33,9 +40,9 @@ impl Code<'_> {
         };
         format!(
             "{}        facc_shape shape = {{{{{}}}}};\n        int verdict = facc_verdict(&facc_tried{suffix}, &shape);\n        \
-             if (verdict == FACC_UNTRIED)\n{}        if (verdict != FACC_PASSED)\n            return 0;\n    }}\n",
+             if (verdict == FACC_UNTRIED)\n{}        if (verdict != FACC_PASSED){refusal}\n    }}\n",
             condition,
-            [variant, "points"].into_iter().chain(extras).collect::<Vec<_>>().join(", "),
+            [variant, "points".into()].into_iter().chain(extras.map(String::from)).collect::<Vec<_>>().join(", "),
             code::call(12, &format!("verdict = facc_try{suffix}"), &self.trial_parameters(false), ";")
         )
     }

@@ -1,8 +1,10 @@
 //! What one entry point can do, through all its callees.
 
 use super::ir::{FunctionId, GlobalId};
+use super::known::{Known, Points};
+use super::log::Log;
 use crate::reason::Reason;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 /// What the analysis may assume of an argument, or of a member of one.
@@ -11,6 +13,8 @@ pub(crate) enum Holds {
     Number,
     /// An integer of this value, or a null pointer.
     Exactly(i64),
+    /// An integer that tells the call's number of points.
+    Size(Known),
     /// A pointer to samples.
     Samples,
     /// A pointer to the end of what the input before it points to.
@@ -66,6 +70,14 @@ pub(crate) struct Assumptions {
     pub code: BTreeSet<FunctionId>,
     /// Globals that are traced like objects.
     pub traced: BTreeSet<GlobalId>,
+    /// What a `Holds::Size` may stand for.
+    pub points: Option<Points>,
+    /// Integer globals whose values are known, though they can change.
+    pub values: BTreeMap<GlobalId, i64>,
+    /// An input whose contents are followed to `Access::takes_marked`. Not for a logged analysis.
+    pub marked: Option<usize>,
+    /// Whether `Effects::log` is wanted.
+    pub logs: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -77,14 +89,16 @@ pub(crate) struct Access {
     pub read: bool,
     pub written: bool,
     pub freed: bool,
-    /// Whether floats, or bytes of no known type, are read there.
-    pub floats_read: bool,
     /// Whether something that is neither zero nor a sample is written there.
     pub filled: bool,
     /// Whether a pointer into it is returned.
     pub returned: bool,
     /// The width of the floats that are read or written there, in bytes, if one was seen.
     pub float_bytes: u64,
+    /// The code takes its address for a multiple of this, or looks whether it is one.
+    pub alignment: u64,
+    /// Whether something that was computed from the marked input is written there.
+    pub takes_marked: bool,
 }
 
 /// All of this assumes that allocations succeed.
@@ -104,6 +118,16 @@ pub(crate) struct Effects {
     pub mixes_deeply: bool,
     /// Whether it may multiply two samples, or add something else to one.
     pub maybe_nonlinear: bool,
+    /// The bits of the widest float in which it may add samples.
+    pub widest_sum: u64,
+    /// Whether it asks if a sample is NaN, other than in a product of complex numbers.
+    pub tests_nan: bool,
+    /// Whether it asks if two of the caller's arrays are the same.
+    pub compares_arrays: bool,
+    /// The numbers of points at which a comparison of the size with a constant comes out otherwise than at one less.
+    pub cuts: BTreeSet<usize>,
+    /// The length in bytes of each block that it may hand to its caller.
+    pub handed_bytes: Vec<Known>,
     /// Whether it may print and then go on.
     pub prints: bool,
     /// Whether it may return memory that `malloc` could not have given, or that it keeps a pointer to.
@@ -120,10 +144,9 @@ pub(crate) struct Effects {
     pub code: BTreeSet<FunctionId>,
     /// Whether it stores the address of a global that can change.
     pub lends: bool,
-    /// The globals of `reads` from which it reads floats.
-    pub floats_read: BTreeSet<GlobalId>,
     /// The globals, other than constant ones, whose memory it reads or writes.
     pub reads: BTreeSet<GlobalId>,
     pub writes: BTreeSet<GlobalId>,
     pub calls: BTreeSet<FunctionId>,
+    pub log: Log,
 }

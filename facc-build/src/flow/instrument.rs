@@ -102,13 +102,19 @@ impl Instrumenter<'_> {
     }
 
     fn instruction(&mut self, line: &str, found: &[&str]) -> Option<()> {
-        if found[0] == "call" {
+        if matches!(found[0], "tail" | "notail" | "musttail") {
+            return self.call(line, &found[1..]);
+        }
+        if matches!(found[0], "call" | "invoke") {
             return self.call(line, found);
         }
         let is_load = Some(found[0] == "load").filter(|is_load| *is_load || found[0] == "store")?;
-        let parsed = types::parse(&mut Cursor::new(&found[1..]))?;
+        let mut cursor = Cursor::new(&found[1..]);
+        let is_atomic = cursor.eat("atomic");
+        cursor.eat("volatile");
+        let parsed = types::parse(&mut cursor)?;
         let mut address = *operands(found).get(1)?;
-        if found[1] == "atomic" {
+        if is_atomic {
             address = address.split_last()?.1;
         }
         let access = match (&parsed, self.types.float_bytes(&parsed).is_some(), is_load) {

@@ -1,7 +1,7 @@
 //! The program as the analyses see it: a few kinds of operation, in blocks, with names resolved.
 
 use crate::reason::Location;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 pub(crate) type FunctionId = usize;
 pub(crate) type GlobalId = usize;
@@ -9,12 +9,17 @@ pub(crate) type GlobalId = usize;
 pub(crate) type Register = usize;
 pub(crate) type BlockId = usize;
 
+/// An index into `Program::members`.
+pub(crate) type MemberId = usize;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operand {
     Register(Register),
-    /// An integer; also a null pointer, and the zero of any type.
+    /// An integer, extended by its sign, though true is 1. Also a null pointer, and an aggregate of zeros.
     Int(i64),
-    /// Any other constant, or an undefined value.
+    /// A `float` or `double`, as the bits of a `double`.
+    Float(u64),
+    /// An aggregate, a wider number, or an undefined value.
     Constant,
     Global(GlobalId),
     Function(FunctionId),
@@ -32,12 +37,101 @@ pub(crate) enum Step {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Arithmetic {
-    Sum,
-    Mask,
-    /// A division or a shift.
-    By,
-    Other,
+pub(crate) enum FloatOperation {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Negate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum IntegerOperation {
+    Add,
+    Subtract,
+    Multiply,
+    Divide { signed: bool },
+    Remainder { signed: bool },
+    ShiftLeft,
+    ShiftRight { signed: bool },
+    And,
+    Or,
+    Xor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Conversion {
+    Extend {
+        signed: bool,
+    },
+    Truncate,
+    ToFloat {
+        signed: bool,
+    },
+    FromFloat {
+        signed: bool,
+    },
+    /// From one width of float to another.
+    Round,
+    PointerToInteger,
+    IntegerToPointer,
+    /// The same bits, as another kind of number.
+    Reinterpret,
+}
+
+/// The outcomes of comparing two values for which a comparison is true.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Predicate {
+    pub less: bool,
+    pub equal: bool,
+    pub greater: bool,
+    /// One of two floats is NaN.
+    pub unordered: bool,
+}
+
+impl Predicate {
+    /// Whether it is `==` or `!=`, or asks only for NaN.
+    pub fn is_symmetric(self) -> bool {
+        self.less == self.greater
+    }
+
+    pub fn is_nan_test(self) -> bool {
+        self.is_symmetric() && self.less == self.equal
+    }
+
+    pub fn holds(self, order: std::cmp::Ordering) -> bool {
+        match order {
+            std::cmp::Ordering::Less => self.less,
+            std::cmp::Ordering::Equal => self.equal,
+            std::cmp::Ordering::Greater => self.greater,
+        }
+    }
+}
+
+/// What a comparison compares.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Compared {
+    Integers { signed: bool },
+    Pointers,
+    Floats,
+}
+
+/// How a load or a store touches memory.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Transfer {
+    pub bytes: u64,
+    /// What the address is promised to be a multiple of.
+    pub align: u64,
+    /// Whether the type contains a pointer, and whether it could hold one.
+    pub pointer: bool,
+    pub wide: bool,
+    /// The width of the floats in it.
+    pub float: Option<u64>,
+    pub volatile: bool,
+    pub atomic: bool,
+    /// Set if the address is plainly that of a member of a struct.
+    pub member: Option<MemberId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,44 +139,43 @@ pub(crate) enum Kind {
     Alloca {
         bytes: Option<u64>,
     },
-    /// `[address]`. `pointer` tells whether the type contains one, `wide` whether it could hold one,
-    /// and `float` the width of the floats in it.
-    Load {
-        bytes: u64,
-        pointer: bool,
-        wide: bool,
-        float: Option<u64>,
-        volatile: bool,
-    },
+    /// `[address]`
+    Load(Transfer),
     /// `[value, address]`
-    Store {
-        bytes: u64,
-        volatile: bool,
-    },
+    Store(Transfer),
     /// `[base, indices…]`. `record` names the struct that is being indexed.
     Address {
         steps: Vec<Step>,
         record: Option<String>,
     },
-    /// Any one of the operands, or parts of them, unchanged: phi, bitcast, aggregate moves.
-    Merge,
-    /// A change of an integer's width that keeps 0 and 1.
-    Resize,
-    /// A signed integer as a wider one, or as a float.
-    Widen,
+    /// Each operand is the value on coming from the block at the same index.
+    Phi(Vec<BlockId>),
+    /// The operand itself, such as a pointer under another type.
+    Copy,
+    /// Parts of the operands, unchanged: moves into and out of structs and vectors.
+    Rearrange,
+    /// Some constant that is computed from the addresses among the operands.
+    FromAddresses,
     /// `[condition, a, b]`
     Select,
-    /// With the number of lanes.
-    Sum(u64),
-    Product,
-    Quotient,
-    /// Other arithmetic on integers, and other conversions between integers and floats.
-    Integer(Arithmetic),
-    /// `equal` is set for `==` and `!=` of integers or pointers.
-    Compare {
-        equal: Option<bool>,
+    /// `bits` are those of one lane.
+    Float {
+        operation: FloatOperation,
+        bits: u64,
+        lanes: u64,
     },
-    NanTest,
+    Integer {
+        operation: IntegerOperation,
+        bits: u64,
+        lanes: u64,
+    },
+    /// With the bits of a lane before and after.
+    Convert {
+        conversion: Conversion,
+        from: u64,
+        to: u64,
+    },
+    Compare(Predicate, Compared),
     /// `[callee, arguments…]`
     Call,
     /// `[]`, or `[condition]` with the true target first.
@@ -113,13 +206,42 @@ pub(crate) struct Block {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Body {
     pub parameters: usize,
+    /// Those of them that are pointers.
+    pub pointer_parameters: Vec<Register>,
     pub registers: usize,
     pub blocks: Vec<Block>,
+    /// For each register that an instruction sets: its block, and its index there.
+    pub definitions: Vec<Option<(BlockId, usize)>>,
 }
 
 impl Body {
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.blocks.iter().flat_map(|block| &block.instructions)
+    }
+
+    /// The instruction that gives this value. `None` for a parameter or a constant.
+    pub fn definition(&self, value: Operand) -> Option<&Instruction> {
+        let Operand::Register(register) = value else { return None };
+        let (block, index) = (*self.definitions.get(register)?)?;
+        Some(&self.blocks[block].instructions[index])
+    }
+
+    /// The blocks that run or not by the branch that ends `start`, and the block where all ways meet again.
+    /// `None` if one of the ways loops or leaves. clang lays blocks out in the order of the source.
+    pub fn arms(&self, start: BlockId) -> Option<(Vec<BlockId>, BlockId)> {
+        let (mut arms, mut open) = (Vec::new(), BTreeSet::from([start]));
+        while let Some(block) = open.pop_first() {
+            if open.is_empty() && block != start {
+                return Some((arms, block));
+            }
+            let successors = &self.blocks[block].successors;
+            if successors.is_empty() || successors.iter().any(|next| *next <= block) {
+                return None;
+            }
+            arms.extend((block != start).then_some(block));
+            open.extend(successors);
+        }
+        None
     }
 }
 
@@ -129,8 +251,12 @@ pub(crate) struct Function {
     pub unit: usize,
     /// Whether code outside the sources can name it.
     pub public: bool,
-    /// Whether the linker may choose another definition: it is weak, or defined twice.
+    /// Whether the linker may choose another definition: it is weak, or defined twice, or it `differs`.
     pub replaceable: bool,
+    /// Where the user's compiler sees other code in it than clang.
+    pub differs: Option<Location>,
+    /// Whether it is only declared, and weak, so that its address depends on what else is linked.
+    pub may_be_absent: bool,
     /// Whether it is a C99 inline definition, which gives no symbol.
     pub inline: bool,
     /// Whether it is inline in C++, or an instance of a template: each unit that uses it has a copy.
@@ -147,6 +273,7 @@ pub(crate) struct Global {
     pub unit: usize,
     pub public: bool,
     pub defined: bool,
+    pub may_be_absent: bool,
     pub constant: bool,
     pub per_thread: bool,
     pub bytes: u64,
@@ -158,6 +285,11 @@ pub(crate) struct Global {
 }
 
 impl Global {
+    /// Stands for code that is not read: what it refers to can be reached in unknown ways.
+    pub(super) fn of_unread_code(unit: usize, refers_to: Vec<Operand>) -> Global {
+        Global { name: "llvm.unread".into(), unit, public: true, refers_to, ..Global::default() }
+    }
+
     /// The scopes and the name in a symbol of C++, unless it lies in a function or a template.
     fn path(&self) -> Option<Vec<&str>> {
         let Some(mangled) = self.name.strip_prefix("_Z") else { return Some(vec![&self.name]) };
@@ -196,6 +328,10 @@ pub(crate) struct Program {
     /// Functions that run when the library is loaded.
     pub initialisers: Vec<FunctionId>,
     pub pointer_bytes: u64,
+    /// The members that are loaded or stored, each as the name of its struct and its offset there.
+    pub members: Vec<(String, u64)>,
+    /// Each struct that starts with another, with that one.
+    pub bases: BTreeSet<(String, String)>,
     /// The numbers that are kept for functions and globals, by unit and name.
     reserved: HashMap<(usize, String), Operand>,
 }
@@ -231,6 +367,17 @@ impl Program {
         }
         self.globals.push(global);
         Operand::Global(self.globals.len() - 1)
+    }
+
+    /// A struct, and those that it starts with: a pointer to it is one to each of them.
+    pub fn with_bases<'p>(&'p self, record: &'p str) -> Vec<&'p str> {
+        let mut found = vec![record];
+        while let Some((_, base)) =
+            self.bases.iter().find(|(outer, base)| found.contains(&&**outer) && !found.contains(&&**base))
+        {
+            found.push(base);
+        }
+        found
     }
 
     /// The definition of `name` in this unit.

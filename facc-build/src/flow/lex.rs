@@ -76,6 +76,39 @@ impl<'t, 's> Cursor<'t, 's> {
         self.eat(token).then_some(())
     }
 
+    /// Passes over flags, attributes and calling conventions that only promise something, or say how a value travels.
+    /// It stops at any other word, which the caller then refuses.
+    pub fn skip_annotations(&mut self) {
+        loop {
+            match self.peek() {
+                "noundef" | "nonnull" | "signext" | "zeroext" | "noext" | "noalias" | "nocapture" | "readonly"
+                | "writeonly" | "readnone" | "returned" | "immarg" | "inreg" | "nofree" | "writable" | "allocalign"
+                | "allocptr" | "dead_on_unwind" | "dead_on_return" | "inbounds" | "nuw" | "nsw" | "nusw" | "exact"
+                | "disjoint" | "nneg" | "samesign" | "fast" | "nnan" | "ninf" | "nsz" | "arcp" | "contract" | "afn"
+                | "reassoc" | "ccc" | "fastcc" | "coldcc" | "arm_aapcscc" | "arm_aapcs_vfpcc" | "win64cc"
+                | "x86_vectorcallcc" | "aarch64_vector_pcs" => self.at += 1,
+                "align" => self.at += 2,
+                "byval"
+                | "sret"
+                | "dereferenceable"
+                | "dereferenceable_or_null"
+                | "elementtype"
+                | "nofpclass"
+                | "captures"
+                | "range"
+                | "initializes"
+                | "alignstack"
+                | "inrange" => {
+                    self.at += 1;
+                    if self.peek() == "(" {
+                        self.group();
+                    }
+                }
+                _ => return,
+            }
+        }
+    }
+
     /// Takes one token, or a whole bracketed group, and returns what was taken.
     pub fn group(&mut self) -> Option<&'t [&'s str]> {
         let start = self.at;

@@ -31,7 +31,11 @@ pub(super) enum Model {
     Errno,
     /// Takes or gives up the lock at its first argument.
     Lock,
+    /// Sees to it that a static variable of C++ is initialised once.
+    Guard,
     Once,
+    /// Has its first argument called with its second when the program ends.
+    AtExit,
     /// Gives the exception that was thrown.
     Catch,
     /// Makes, changes or ends the string or the exception at its first argument, from the others.
@@ -50,6 +54,9 @@ pub(super) fn model(name: &str) -> Option<Model> {
         let is_arithmetic = ["sse", "avx"].iter().any(|set| vector.starts_with(set));
         let is_sum = [".addsub.", ".hadd.", ".hsub."].iter().any(|part| vector.contains(part));
         return (is_arithmetic && is_sum).then_some(Model::Sum);
+    }
+    if name.starts_with("llvm.eh.typeid.for") {
+        return Some(Model::Nothing);
     }
     if is_message(name) {
         return Some(Model::Message);
@@ -74,8 +81,9 @@ fn exact(name: &str) -> Option<Model> {
         "_ZdlPv" | "_ZdaPv" | "_ZdlPvm" | "_ZdaPvm" | "_ZdlPvj" | "_ZdaPvj" | "__cxa_free_exception" => Model::Free,
         "__cxa_throw" | "__cxa_rethrow" | "__cxa_throw_bad_array_new_length" | "_ZSt9terminatev" => Model::Exit,
         "__cxa_begin_catch" => Model::Catch,
-        "__cxa_end_catch" | "__cxa_atexit" | "eh" | "invariant" => Model::Nothing,
-        "__cxa_guard_acquire" | "__cxa_guard_release" | "__cxa_guard_abort" => Model::Lock,
+        "__cxa_end_catch" | "invariant" => Model::Nothing,
+        "__cxa_atexit" => Model::AtExit,
+        "__cxa_guard_acquire" | "__cxa_guard_release" | "__cxa_guard_abort" => Model::Guard,
         "realloc" => Model::Reallocate,
         "free" => Model::Free,
         "memcpy" | "memmove" | "__memcpy_chk" | "__memmove_chk" => Model::Copy,
@@ -99,6 +107,15 @@ fn maths(name: &str) -> Option<Model> {
         "sincos" | "frexp" | "modf" => Model::Outputs,
         _ => return MATHS.split_ascii_whitespace().any(|known| known == name).then_some(Model::Pure),
     })
+}
+
+/// The bits in which a function that multiplies and adds does so.
+pub(super) fn product_bits(name: &str) -> u64 {
+    match name {
+        "fma" => 64,
+        "fmal" => 80,
+        _ => name.rsplit_once('f').and_then(|(_, bits)| bits.parse().ok()).unwrap_or(32),
+    }
 }
 
 /// Whether a symbol is a member of `std::string`, its allocator or a standard exception.

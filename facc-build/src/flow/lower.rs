@@ -1,7 +1,8 @@
 //! Lowers the text of one function to blocks of instructions. What it cannot read becomes `Opaque`.
 
-use super::ir::{Arithmetic, Block, BlockId, Body, Instruction, Kind, Operand, Register, Step};
+use super::ir::{Block, BlockId, Body, Compared, Conversion, Instruction, Kind, Operand, Register, Step, Transfer};
 use super::lex::{Cursor, tokens};
+use super::opcodes;
 use super::types::{self, Type, Types};
 use std::collections::HashMap;
 
@@ -28,8 +29,10 @@ pub(super) fn body<'s>(
     let labels = lines.iter().filter(|line| is_label(line)).zip(first..).map(|(line, id)| (line[0], id)).collect();
     let mut lowering =
         Lowering { types, symbols, registers: HashMap::new(), count: 0, labels, constants: vec![], successors: vec![] };
-    for name in parameter_names(header) {
-        lowering.register(name);
+    let mut pointer_parameters = Vec::new();
+    for (name, is_pointer) in parameters(header) {
+        let register = lowering.register(name);
+        pointer_parameters.extend(is_pointer.then_some(register));
     }
     let parameters = lowering.count;
     let mut blocks = vec![Block::default(); first];
@@ -44,7 +47,7 @@ pub(super) fn body<'s>(
     if let Some(entry) = blocks.first_mut() {
         entry.instructions.splice(..0, lowering.constants);
     }
-    Body { parameters, registers: lowering.count, blocks }
+    Body { parameters, pointer_parameters, registers: lowering.count, blocks, definitions: Vec::new() }
 }
 
 /// The tokens of each instruction or label. Cases, clauses and the targets of an `invoke` are on lines of their own.
@@ -64,17 +67,30 @@ fn statements<'s>(lines: &[&'s str]) -> Vec<Vec<&'s str>> {
     all
 }
 
-fn parameter_names<'s>(header: &[&'s str]) -> Vec<&'s str> {
+/// The name of each, and whether it is a pointer.
+fn parameters<'s>(header: &[&'s str]) -> Vec<(&'s str, bool)> {
     let mut cursor = Cursor::new(header);
     while cursor.next().is_some_and(|token| !token.starts_with('@')) {}
     cursor.eat("(");
-    let mut names = Vec::new();
+    let (mut names, mut is_pointer) = (Vec::new(), false);
     while let Some(group) = cursor.group().filter(|group| group[0] != ")") {
         if group[0].starts_with('%') && matches!(cursor.peek(), "," | ")") {
-            names.push(group[0]);
+            names.push((group[0], std::mem::take(&mut is_pointer)));
         }
+        is_pointer |= matches!(group[0], "*" | "ptr");
     }
     names
+}
+
+/// A `float` or `double` that decimals cannot spell exactly is written as the bits of a `double`.
+fn number(token: &str) -> Operand {
+    if let Some(digits) = token.strip_prefix("0x") {
+        return u64::from_str_radix(digits, 16).map_or(Operand::Constant, Operand::Float);
+    }
+    if token.contains('.') {
+        return token.parse().map_or(Operand::Constant, |value: f64| Operand::Float(value.to_bits()));
+    }
+    token.parse().map_or(Operand::Constant, Operand::Int)
 }
 
 impl<'s> Lowering<'_, 's> {
@@ -97,8 +113,12 @@ impl<'s> Lowering<'_, 's> {
             let names = line.iter().filter_map(|token| self.symbols.get(token).copied());
             let registers = line.iter().skip(2).filter_map(|token| self.registers.get(token));
             let operands = names.chain(registers.map(|register| Operand::Register(*register))).collect();
-            let what =
-                if line.contains(&"asm") { "inline assembly".into() } else { format!("the operation `{opcode}`") };
+            let what = match opcode {
+                _ if line.contains(&"asm") => "inline assembly".into(),
+                "atomicrmw" | "cmpxchg" | "fence" => "an atomic operation".into(),
+                _ if line.contains(&"metadata") => "strict floating point".into(),
+                _ => format!("the operation `{opcode}`"),
+            };
             (Kind::Opaque(what), operands)
         });
         Instruction { result, kind, operands, place }
@@ -106,71 +126,24 @@ impl<'s> Lowering<'_, 's> {
 
     fn operation(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
         let opcode = cursor.next()?;
-        let volatile =
-            matches!(opcode, "load" | "store") && cursor.tokens[cursor.at..].iter().take(2).any(|t| *t == "volatile");
         Some(match opcode {
-            "load" => {
-                let loaded = types::parse(cursor)?;
-                let (pointer, wide) = (self.types.has_pointers(&loaded, false), self.types.has_pointers(&loaded, true));
-                cursor.expect(",")?;
-                let (bytes, float) = (self.types.bytes(&loaded), self.types.float_bytes(&loaded));
-                (Kind::Load { bytes, pointer, wide, float, volatile }, vec![self.typed(cursor)?])
-            }
-            "store" => {
-                let bytes = self.types.bytes(&types::parse(cursor)?);
-                let value = self.value(cursor)?;
-                cursor.expect(",")?;
-                (Kind::Store { bytes, volatile }, vec![value, self.typed(cursor)?])
-            }
+            "load" | "store" => self.transfer(opcode, cursor)?,
             "getelementptr" => self.address(cursor)?,
             "alloca" => {
                 let bytes = self.types.bytes(&types::parse(cursor)?);
                 let count = self.more(cursor, Vec::new())?;
                 (Kind::Alloca { bytes: count.is_empty().then_some(bytes) }, count)
             }
-            "fadd" | "fsub" => {
-                let vector = types::parse(&mut Cursor::new(&cursor.tokens[cursor.at..]))?;
-                (Kind::Sum(if let Type::Array(lanes, _) = vector { lanes } else { 1 }), self.pair(cursor)?)
-            }
-            "fmul" => (Kind::Product, self.pair(cursor)?),
-            "fdiv" => (Kind::Quotient, self.pair(cursor)?),
-            "add" | "sub" => (Kind::Integer(Arithmetic::Sum), self.pair(cursor)?),
-            "and" => (Kind::Integer(Arithmetic::Mask), self.pair(cursor)?),
-            "mul" | "or" | "xor" => (Kind::Integer(Arithmetic::Other), self.pair(cursor)?),
-            "sdiv" | "udiv" | "srem" | "urem" | "frem" | "shl" | "lshr" | "ashr" => {
-                (Kind::Integer(Arithmetic::By), self.pair(cursor)?)
-            }
-            "icmp" | "fcmp" => {
-                let kind = match (opcode, cursor.peek()) {
-                    ("icmp", predicate @ ("eq" | "ne")) => Kind::Compare { equal: Some(predicate == "eq") },
-                    ("fcmp", "uno" | "ord") => Kind::NanTest,
-                    _ => Kind::Compare { equal: None },
-                };
-                (kind, self.pair(cursor)?)
-            }
-            "zext" | "trunc" => (Kind::Resize, vec![self.typed(cursor)?]),
-            "sext" | "sitofp" => (Kind::Widen, vec![self.typed(cursor)?]),
-            "uitofp" | "fptosi" | "fptoui" | "ptrtoint" | "inttoptr" => {
-                (Kind::Integer(Arithmetic::Other), vec![self.typed(cursor)?])
-            }
-            "bitcast" | "fpext" | "fptrunc" | "fneg" | "freeze" | "extractvalue" => {
-                (Kind::Merge, vec![self.typed(cursor)?])
-            }
+            "icmp" | "fcmp" => self.compare(opcode, cursor)?,
+            "freeze" => (Kind::Copy, vec![self.typed(cursor)?]),
+            "extractvalue" => (Kind::Rearrange, vec![self.typed(cursor)?]),
             "insertvalue" | "extractelement" | "insertelement" | "shufflevector" | "select" => {
                 let first = vec![self.typed(cursor)?];
-                (if opcode == "select" { Kind::Select } else { Kind::Merge }, self.more(cursor, first)?)
+                (if opcode == "select" { Kind::Select } else { Kind::Rearrange }, self.more(cursor, first)?)
             }
-            "phi" => {
-                types::parse(cursor)?;
-                let mut operands = Vec::new();
-                while cursor.eat("[") {
-                    operands.push(self.value(cursor)?);
-                    cursor.at += 3;
-                    cursor.eat(",");
-                }
-                (Kind::Merge, operands)
-            }
-            "call" | "tail" | "notail" | "musttail" if !cursor.tokens.contains(&"asm") => self.call(cursor)?,
+            "phi" => self.phi(cursor)?,
+            "tail" | "notail" | "musttail" => self.operation(cursor)?,
+            "call" if !cursor.tokens.contains(&"asm") => self.call(cursor)?,
             "invoke" if !cursor.tokens.contains(&"asm") => {
                 let call = self.call(cursor)?;
                 for target in cursor.tokens[cursor.at..].windows(2).filter(|pair| pair[0] == "label") {
@@ -178,15 +151,88 @@ impl<'s> Lowering<'_, 's> {
                 }
                 call
             }
-            "landingpad" => (Kind::Merge, vec![Operand::Constant]),
+            "landingpad" => (Kind::Rearrange, vec![Operand::Constant]),
             "br" | "switch" => self.jump(opcode, cursor)?,
             "ret" if cursor.peek() == "void" && cursor.tokens.get(cursor.at + 1) != Some(&"(") => {
                 (Kind::Return, vec![])
             }
             "ret" => (Kind::Return, vec![self.typed(cursor)?]),
             "unreachable" | "resume" => (Kind::Unreachable, vec![]),
-            _ => return None,
+            _ => match opcodes::conversion(opcode) {
+                Some(conversion) => self.convert(conversion, cursor)?,
+                None => self.arithmetic(opcode, cursor)?,
+            },
         })
+    }
+
+    fn transfer(&mut self, opcode: &str, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
+        let atomic = cursor.eat("atomic");
+        let volatile = cursor.eat("volatile");
+        let moved = types::parse(cursor)?;
+        let mut operands = if opcode == "store" { vec![self.value(cursor)?] } else { Vec::new() };
+        cursor.expect(",")?;
+        operands.push(self.typed(cursor)?);
+
+        let align = cursor.tokens[cursor.at..].iter().skip_while(|token| **token != "align").nth(1);
+        let transfer = Transfer {
+            bytes: self.types.bytes(&moved),
+            align: align?.parse().ok()?,
+            pointer: self.types.has_pointers(&moved, false),
+            wide: self.types.has_pointers(&moved, true),
+            float: self.types.float_bytes(&moved),
+            volatile,
+            atomic,
+            member: None,
+        };
+        Some((if opcode == "store" { Kind::Store(transfer) } else { Kind::Load(transfer) }, operands))
+    }
+
+    fn arithmetic(&mut self, opcode: &str, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
+        let of = types::parse(cursor)?;
+        let (bits, lanes) = (of.bits(), of.lanes());
+        let kind = match opcodes::float_operation(opcode) {
+            Some(operation) => Kind::Float { operation, bits, lanes },
+            None => Kind::Integer { operation: opcodes::integer_operation(opcode)?, bits, lanes },
+        };
+        let operands = if opcode == "fneg" { vec![self.value(cursor)?] } else { self.pair(cursor)? };
+        Some((kind, operands))
+    }
+
+    fn compare(&mut self, opcode: &str, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
+        cursor.skip_annotations();
+        let name = cursor.next()?;
+        let compared = match types::parse(cursor)? {
+            _ if opcode == "fcmp" => Compared::Floats,
+            Type::Pointer => Compared::Pointers,
+            _ => Compared::Integers { signed: !name.starts_with('u') },
+        };
+        Some((Kind::Compare(opcodes::predicate(name, compared)?, compared), self.pair(cursor)?))
+    }
+
+    fn convert(&mut self, conversion: Conversion, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
+        let from = types::parse(cursor)?;
+        let operand = self.value(cursor)?;
+        cursor.expect("to")?;
+        let to = types::parse(cursor)?;
+        let kind = match (&from, &to) {
+            (Type::Pointer, Type::Pointer) => Kind::Copy,
+            _ => Kind::Convert { conversion, from: from.bits(), to: to.bits() },
+        };
+        Some((kind, vec![operand]))
+    }
+
+    fn phi(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
+        types::parse(cursor)?;
+        let (mut blocks, mut operands) = (Vec::new(), Vec::new());
+        while cursor.eat("[") {
+            operands.push(self.value(cursor)?);
+            cursor.expect(",")?;
+            // Only the first block may have no label.
+            blocks.push(self.labels.get(&cursor.next()?[1..]).copied().unwrap_or(0));
+            cursor.expect("]")?;
+            cursor.eat(",");
+        }
+        Some((Kind::Phi(blocks), operands))
     }
 
     fn jump(&mut self, opcode: &str, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
@@ -203,12 +249,12 @@ impl<'s> Lowering<'_, 's> {
 
     fn call(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
         types::parse(cursor)?;
+        if cursor.peek().starts_with("@llvm.dbg.") {
+            return Some((Kind::Rearrange, Vec::new()));
+        }
         let mut operands = vec![self.value(cursor)?];
         cursor.expect("(")?;
         while !cursor.eat(")") {
-            if cursor.peek() == "metadata" {
-                return Some((Kind::Merge, Vec::new()));
-            }
             operands.push(self.typed(cursor)?);
             cursor.eat(",");
         }
@@ -216,9 +262,8 @@ impl<'s> Lowering<'_, 's> {
     }
 
     fn address(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
-        while matches!(cursor.peek(), "inbounds" | "nuw" | "nusw" | "(") {
-            cursor.next();
-        }
+        cursor.skip_annotations();
+        cursor.eat("(");
         let indexed = types::parse(cursor)?;
         let operands = self.more(cursor, Vec::new())?;
         // The slots of an array of pointers are told apart, since code swaps its buffers through them.
@@ -241,7 +286,7 @@ impl<'s> Lowering<'_, 's> {
                     is_last = (depth == 0 || is_last) && index + 1 == members.len();
                     current = members.get(index)?;
                 }
-                (Type::Array(count, element), _) => {
+                (Type::Array(count, element) | Type::Vector(count, element), _) => {
                     let bytes = if *count <= 1 || is_last { u64::MAX } else { self.types.bytes(current) };
                     steps.push(slot(element, *index).unwrap_or(Step::Element(bytes)));
                     current = element;
@@ -250,7 +295,7 @@ impl<'s> Lowering<'_, 's> {
             }
         }
         let record = match &indexed {
-            Type::Named(name) if operands.len() > 2 => name.trim_end_matches('"').split('.').nth(1).map(str::to_owned),
+            Type::Named(name) if operands.len() > 2 => types::record_name(name).map(str::to_owned),
             _ => None,
         };
         Some((Kind::Address { steps, record }, operands))
@@ -265,7 +310,7 @@ impl<'s> Lowering<'_, 's> {
     }
 
     fn pair(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<Vec<Operand>> {
-        let first = self.typed(cursor)?;
+        let first = self.value(cursor)?;
         cursor.expect(",")?;
         Some(vec![first, self.value(cursor)?])
     }
@@ -275,58 +320,47 @@ impl<'s> Lowering<'_, 's> {
         self.value(cursor)
     }
 
-    /// Reads the next value, passing over the attributes before it.
+    /// Reads the next value, after any annotations. `None` at anything that is neither.
     fn value(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<Operand> {
-        loop {
-            let group = cursor.group()?;
-            let token = group[0];
-            return Some(match token.as_bytes()[0] {
-                b'%' => Operand::Register(self.register(token)),
-                b'@' => *self.symbols.get(token)?,
-                b'0'..=b'9' | b'-' if token == "0.000000e+00" => Operand::Int(0),
-                b'0'..=b'9' | b'-' => token.parse().map_or(Operand::Constant, Operand::Int),
-                b'[' | b'{' | b'<' => self.mentioned(group),
-                b',' | b')' => return None,
-                _ => match token {
-                    "null" | "false" | "zeroinitializer" => Operand::Int(0),
-                    "true" => Operand::Int(1),
-                    "undef" | "poison" => Operand::Constant,
-                    "getelementptr" => {
-                        let (kind, operands) = self.address(cursor)?;
-                        cursor.expect(")")?;
-                        self.constant(kind, operands)
-                    }
-                    "bitcast" => {
-                        let inner = cursor.group()?;
-                        self.typed(&mut Cursor::new(&inner[1..]))?
-                    }
-                    "align" => {
-                        cursor.next();
-                        continue;
-                    }
-                    "byval"
-                    | "sret"
-                    | "dereferenceable"
-                    | "dereferenceable_or_null"
-                    | "elementtype"
-                    | "nofpclass"
-                    | "captures"
-                    | "range"
-                    | "initializes" => {
-                        cursor.group();
-                        continue;
-                    }
-                    _ if cursor.peek() == "(" => self.mentioned(cursor.group()?),
-                    _ => continue,
-                },
-            });
-        }
+        cursor.skip_annotations();
+        let group = cursor.group()?;
+        let token = group[0];
+        Some(match token.as_bytes()[0] {
+            b'%' => Operand::Register(self.register(token)),
+            b'@' => *self.symbols.get(token)?,
+            b'0'..=b'9' | b'-' => number(token),
+            b'[' | b'{' | b'<' => self.mentioned(group),
+            _ => match token {
+                "null" | "false" | "zeroinitializer" => Operand::Int(0),
+                "true" => Operand::Int(1),
+                "undef" | "poison" => Operand::Constant,
+                _ if token.starts_with("c\"") => Operand::Constant,
+                "getelementptr" => {
+                    let (kind, operands) = self.address(cursor)?;
+                    cursor.expect(")")?;
+                    self.constant(kind, operands)
+                }
+                "bitcast" => {
+                    let inner = cursor.group()?;
+                    self.typed(&mut Cursor::new(&inner[1..]))?
+                }
+                "icmp" => {
+                    cursor.next()?;
+                    self.mentioned(cursor.group()?)
+                }
+                _ if opcodes::is_constant_expression(token) => {
+                    cursor.skip_annotations();
+                    self.mentioned(cursor.group()?)
+                }
+                _ => return None,
+            },
+        })
     }
 
     /// Any other constant: all that matters is which addresses it is made from.
     fn mentioned(&mut self, group: &[&str]) -> Operand {
         let operands: Vec<Operand> = group.iter().filter_map(|token| self.symbols.get(token).copied()).collect();
-        if operands.is_empty() { Operand::Constant } else { self.constant(Kind::Integer(Arithmetic::Other), operands) }
+        if operands.is_empty() { Operand::Constant } else { self.constant(Kind::FromAddresses, operands) }
     }
 
     fn constant(&mut self, kind: Kind, operands: Vec<Operand>) -> Operand {

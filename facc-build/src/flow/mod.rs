@@ -1,31 +1,47 @@
 //! The static layer: what a function can do, read from clang's LLVM IR without running it.
 //!
-//! `lex`, `types` and `lower` turn the text into the small graph of `ir`, and `ssa` puts local
-//! variables in registers. `solve` follows values from one entry point through all its callees, and
-//! `effects` is what it learns. `uses` answers questions about the whole program, `ranges` about its integers, and
-//! `instrument` prepares a unit for tracing.
+//! `lex`, `types` and `lower` turn the text into the graph of `ir`, and `ssa` puts local variables in
+//! registers. `solve` follows values from one entry point through all its callees; `effects` is what it
+//! learns, and `log` what it saw done to lasting memory, in which `exposure` finds the loads of old values.
+//! `uses` answers questions about the whole program, `ranges` about its integers, `arguments` about those of
+//! a constructor. `unseen` allows for code that clang does not see, and `instrument` prepares a unit for tracing.
 
+mod arguments;
 mod effects;
+mod exposure;
 mod instrument;
 mod ir;
+mod known;
+mod layout;
 mod lex;
 mod library;
+mod log;
 mod lower;
+mod members;
 mod memory;
 mod module;
+mod opcodes;
 mod ranges;
 mod solve;
 mod ssa;
 mod types;
+mod unseen;
 mod uses;
 
+pub(crate) use arguments::fate;
 pub(crate) use effects::{Assumptions, Effects, Holds, Input, Integers};
+pub(crate) use exposure::{Exposure, MOST_CELLS, exposure};
 pub(crate) use instrument::instrument;
-pub(crate) use ir::{Arithmetic, FunctionId, GlobalId, Instruction, Kind, Operand, Program};
+pub(crate) use ir::{
+    Conversion, FloatOperation, FunctionId, GlobalId, Instruction, IntegerOperation, Kind, MemberId, Operand, Program,
+};
+pub(crate) use known::Known;
 pub(crate) use library::{is_harmless, is_mathematical, is_printing, is_standard, is_trigonometric};
-pub(crate) use module::{Slice, link, link_like};
+pub(crate) use log::{Area, Cell, Loaded, Log, SiteId, Stored, Via, origin};
+pub(crate) use module::link;
 pub(crate) use ranges::only_values;
 pub(crate) use solve::analyse;
+pub(crate) use unseen::allow_for;
 pub(crate) use uses::Uses;
 
 #[cfg(test)]

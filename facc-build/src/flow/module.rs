@@ -3,7 +3,7 @@
 use super::ir::{Block, Body, Function, Global, Instruction, Kind, Operand, Program};
 use super::lex::{Cursor, tokens, unquote};
 use super::types::{self, Types};
-use super::{lower, ssa};
+use super::{lower, members, ssa};
 use crate::reason::Location;
 use std::collections::{BTreeSet, HashMap};
 
@@ -14,12 +14,19 @@ struct Definition<'s> {
     lines: Vec<&'s str>,
 }
 
+/// A function or global that a unit uses and does not define.
+struct Declaration<'s> {
+    spelling: &'s str,
+    is_function: bool,
+    is_weak: bool,
+}
+
 struct Unit<'s> {
     types: Types,
     /// By their spelling in the IR, with the `@`.
     symbols: HashMap<&'s str, Operand>,
     definitions: Vec<Definition<'s>>,
-    declarations: Vec<(&'s str, bool)>,
+    declarations: Vec<Declaration<'s>>,
     aliases: Vec<(&'s str, &'s str)>,
     /// What any other alias stands for, which can then be reached in unknown ways.
     aliased: Vec<&'s str>,
@@ -28,13 +35,8 @@ struct Unit<'s> {
 /// Of a unit that is read in part: the symbols to read, and those among them that the rest mentions.
 pub(crate) type Slice<'s> = (&'s BTreeSet<String>, &'s BTreeSet<String>);
 
-/// Builds the program from each unit's IR.
-pub(crate) fn link(texts: &[String], slices: &[Option<Slice>]) -> Program {
-    link_like(texts, slices, &Program::default())
-}
-
-/// The same, where each function and global that `earlier` has keeps its number.
-pub(crate) fn link_like(texts: &[String], slices: &[Option<Slice>], earlier: &Program) -> Program {
+/// Builds the program from each unit's IR. Each function and global that `earlier` has keeps its number.
+pub(crate) fn link(texts: &[String], slices: &[Option<Slice>], earlier: &Program) -> Program {
     let mut program = Program::vacant(earlier);
     let mut units: Vec<Unit> = texts.iter().zip(slices).map(|(text, slice)| read(text, *slice, &mut program)).collect();
     let mut public = public_symbols(&mut program);
@@ -46,7 +48,7 @@ pub(crate) fn link_like(texts: &[String], slices: &[Option<Slice>], earlier: &Pr
         }
     }
     for (index, unit) in units.iter_mut().enumerate() {
-        for &(spelling, is_function) in &unit.declarations {
+        for &Declaration { spelling, is_function, is_weak } in &unit.declarations {
             let symbol = public.entry(unquote(spelling)).or_insert_with_key(|name| {
                 let name = name.clone();
                 if is_function {
@@ -57,6 +59,12 @@ pub(crate) fn link_like(texts: &[String], slices: &[Option<Slice>], earlier: &Pr
                 program.add_global(Global { name, unit: index, public: true, ..Global::default() })
             });
             unit.symbols.insert(spelling, *symbol);
+            // A weak mention does not make the linker take the definition out of an archive.
+            match *symbol {
+                Operand::Function(id) => program.functions[id].may_be_absent |= is_weak,
+                Operand::Global(id) => program.globals[id].may_be_absent |= is_weak,
+                _ => {}
+            }
         }
         // An inline definition gives way to a real one.
         unit.definitions.retain(|definition| {
@@ -76,13 +84,7 @@ pub(crate) fn link_like(texts: &[String], slices: &[Option<Slice>], earlier: &Pr
         let exposed = slices[index].iter().flat_map(|(_, exposed)| *exposed);
         let exposed = exposed.map(|name| format!("@{name}")).chain(unit.aliased.iter().map(|name| name.to_string()));
         let refers_to: Vec<Operand> = exposed.filter_map(|name| unit.symbols.get(name.as_str()).copied()).collect();
-        program.globals.extend((!refers_to.is_empty()).then(|| Global {
-            name: "llvm.unread".into(),
-            unit: index,
-            public: true,
-            refers_to,
-            ..Global::default()
-        }));
+        program.globals.extend((!refers_to.is_empty()).then(|| Global::of_unread_code(index, refers_to)));
         for Definition { symbol, header, lines } in &unit.definitions {
             match *symbol {
                 Operand::Function(id) if !program.functions[id].is_read => program.functions[id].body = Some(unread()),
@@ -95,6 +97,8 @@ pub(crate) fn link_like(texts: &[String], slices: &[Option<Slice>], earlier: &Pr
             }
         }
     }
+    program.bases = units.iter().flat_map(|unit| unit.types.bases()).collect();
+    members::label(&mut program);
     let lists = program.globals.iter().filter(|global| global.name == "llvm.global_ctors");
     let functions = lists.flat_map(|list| &list.refers_to);
     program.initialisers =
@@ -163,7 +167,7 @@ fn read<'s>(text: &'s str, slice: Option<Slice>, program: &mut Program) -> Unit<
         if !is_function && position != 0 {
             continue;
         }
-        let keywords = &header[..header.len().min(if is_function { position } else { 8 })];
+        let keywords = &header[..header.len().min(if is_function { position } else { 12 })];
         let has = |words: &[&str]| keywords.iter().any(|token| words.contains(token));
         let (spelling, name) = (header[position], unquote(header[position]));
         let is_shared =
@@ -173,9 +177,12 @@ fn read<'s>(text: &'s str, slice: Option<Slice>, program: &mut Program) -> Unit<
             Some(target) if name.starts_with("_Z") => unit.aliases.push((spelling, *target)),
             target => unit.aliased.extend(target),
         }
-        let replaceable = has(&["weak", "linkonce", "common"]);
+        // clang calls a weak constant `weak_odr` too, though only for instances of templates do all definitions agree.
+        let is_weak_constant = !is_function && has(&["weak_odr"]) && !header.contains(&"comdat");
+        let replaceable = has(&["weak", "linkonce", "common"]) || is_weak_constant;
         if has(&["declare", "external", "extern_weak", "alias", "ifunc"]) {
-            unit.declarations.push((spelling, is_function || has(&["alias", "ifunc"])));
+            let is_function = is_function || has(&["alias", "ifunc"]);
+            unit.declarations.push(Declaration { spelling, is_function, is_weak: has(&["extern_weak"]) });
             continue;
         }
         let mut body = Vec::new();
@@ -188,6 +195,8 @@ fn read<'s>(text: &'s str, slice: Option<Slice>, program: &mut Program) -> Unit<
                 unit: index,
                 public: public && !inline,
                 replaceable,
+                differs: None,
+                may_be_absent: false,
                 inline,
                 is_shared,
                 is_read,
@@ -213,14 +222,15 @@ fn read<'s>(text: &'s str, slice: Option<Slice>, program: &mut Program) -> Unit<
 }
 
 fn describe(global: &mut Global, header: &[&str], unit: &Unit) {
-    let mut cursor = Cursor::new(&header[2..]);
+    let keyword = header.iter().position(|token| matches!(*token, "global" | "constant")).unwrap_or(0);
+    let mut cursor = Cursor::new(&header[keyword + 1..]);
     let Some(parsed) = types::parse(&mut cursor) else {
         global.defined = false;
         return;
     };
     global.bytes = unit.types.bytes(&parsed);
     global.has_pointers = unit.types.has_pointers(&parsed, false);
-    if matches!(parsed, types::Type::Number { integer: true, .. }) {
+    if matches!(parsed, types::Type::Integer { .. }) {
         global.value = cursor.peek().parse().ok();
     }
     let names = header[2..].iter().filter(|token| token.starts_with('@'));

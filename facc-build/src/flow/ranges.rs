@@ -1,6 +1,6 @@
 //! All the values that an integer parameter can have, where the sources leave no doubt of them.
 
-use super::ir::{FunctionId, Kind, Operand};
+use super::ir::{Conversion, FunctionId, Kind, Operand};
 use super::uses::Uses;
 use std::collections::{BTreeSet, HashSet};
 
@@ -21,14 +21,18 @@ pub(crate) fn only_values(uses: &Uses, function: FunctionId, parameter: usize) -
                 }
             }
             Operand::Register(index) => {
-                let source = body.instructions().find(|it| it.result == Some(index))?;
+                let source = body.definition(Operand::Register(index))?;
                 match (&source.kind, &source.operands[..]) {
-                    (Kind::Merge | Kind::Widen, operands) | (Kind::Select, [_, operands @ ..]) => {
+                    (
+                        Kind::Phi(_) | Kind::Convert { conversion: Conversion::Extend { signed: true }, .. },
+                        operands,
+                    )
+                    | (Kind::Select, [_, operands @ ..]) => {
                         pending.extend(operands.iter().map(|operand| (owner, *operand)))
                     }
-                    (Kind::Load { bytes, volatile: false, .. }, [Operand::Global(id)]) if uses.is_constant(*id) => {
+                    (Kind::Load(load), [Operand::Global(id)]) if !load.volatile && uses.is_constant(*id) => {
                         let global = &uses.program.globals[*id];
-                        found.insert(global.value.filter(|_| global.bytes == *bytes)?);
+                        found.insert(global.value.filter(|_| global.bytes == load.bytes)?);
                     }
                     _ => return None,
                 }

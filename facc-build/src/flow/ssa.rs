@@ -21,8 +21,8 @@ pub(super) fn promote(mut body: Body) -> Body {
             let Instruction { result, kind, operands, .. } = instruction;
             match (kind, operands.last().and_then(variable), result) {
                 (Kind::Alloca { .. }, _, Some(result)) => return !promoted[*result],
-                (Kind::Store { .. }, Some(slot), _) => drop(current.insert(slot, operands[0])),
-                (Kind::Load { .. }, Some(slot), Some(result)) => {
+                (Kind::Store(_), Some(slot), _) => drop(current.insert(slot, operands[0])),
+                (Kind::Load(_), Some(slot), Some(result)) => {
                     replaced[*result] = Some(current.get(&slot).copied().unwrap_or_else(|| phis.get(id, slot)));
                 }
                 _ => return true,
@@ -41,17 +41,27 @@ pub(super) fn promote(mut body: Body) -> Body {
     }
     replaced.resize(phis.registers, None);
     drop_trivial(&mut merges, &mut replaced);
-    for (block, register, mut operands) in merges {
-        if operands.is_empty() {
-            operands.push(Operand::Constant);
-        }
-        let merge = Instruction { result: Some(register), kind: Kind::Merge, operands, place: None };
+    for (block, register, operands) in merges {
+        // A variable that is read before it is set has no merge of its own, and may hold anything.
+        let (kind, operands) = match operands.is_empty() {
+            true => (Kind::Copy, vec![Operand::Constant]),
+            false => (Kind::Phi(predecessors[block].clone()), operands),
+        };
+        let merge = Instruction { result: Some(register), kind, operands, place: None };
         body.blocks[block].instructions.insert(0, merge);
     }
     for instruction in body.blocks.iter_mut().flat_map(|block| &mut block.instructions) {
         instruction.operands.iter_mut().for_each(|operand| *operand = resolve(*operand, &replaced));
     }
     body.registers = phis.registers;
+    body.definitions = vec![None; body.registers];
+    for (id, block) in body.blocks.iter().enumerate() {
+        for (index, instruction) in block.instructions.iter().enumerate() {
+            if let Some(register) = instruction.result {
+                body.definitions[register] = Some((id, index));
+            }
+        }
+    }
     body
 }
 
@@ -107,7 +117,7 @@ fn promotable(body: &Body) -> Vec<bool> {
         for (position, operand) in instruction.operands.iter().enumerate() {
             let Operand::Register(register) = *operand else { continue };
             let accessed = match (&instruction.kind, position) {
-                (Kind::Load { bytes, .. }, 0) | (Kind::Store { bytes, .. }, 1) => Some(*bytes),
+                (Kind::Load(transfer), 0) | (Kind::Store(transfer), 1) => Some(transfer.bytes),
                 _ => None,
             };
             if accessed != sizes[register] {

@@ -1,6 +1,6 @@
 //! The static layer on small programs, as the installed clang lowers them.
 
-use super::{Assumptions, Effects, Holds, Uses, analyse, link};
+use super::{Assumptions, Effects, Holds, Program, Uses, analyse, link};
 use crate::reason::{Reason, SampleUse};
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -18,7 +18,8 @@ fn lower(source: &str) -> String {
 
 /// The effects of `void f(float *z, int n) { body }`, and the names of the globals that it reads and writes.
 fn study(before: &str, body: &str) -> (Effects, [Vec<String>; 2]) {
-    let program = link(&[lower(&format!("{before}\nvoid f(float *z, int n) {{ {body} }}"))], &[None]);
+    let source = format!("{before}\nvoid f(float *z, int n) {{ {body} }}");
+    let program = link(&[lower(&source)], &[None], &Program::default());
     let effects = analyse(
         &Uses::new(&program),
         program.definition(0, "f").unwrap(),
@@ -107,4 +108,56 @@ fn only_harmless_code_may_run() {
     assert_eq!(prints("", "if (n) fprintf(stderr, \"no\");"), Some(true));
     assert_eq!(prints("", "if (n) { puts(\"no\"); exit(1); }"), Some(false));
     assert_eq!(prints("static int verbose;", "if (verbose) puts(\"no\");"), Some(false));
+}
+
+#[test]
+fn locks_atomics_and_volatile_accesses_are_effects() {
+    for (before, body) in [
+        (
+            "#include <pthread.h>\nstatic pthread_mutex_t m;",
+            "pthread_mutex_lock(&m); *z += z[n]; pthread_mutex_unlock(&m);",
+        ),
+        ("static _Atomic int ready;", "ready = 1;"),
+        ("extern volatile int level;", "*z *= level;"),
+    ] {
+        assert!(matches!(study(before, body).0.objection, Some(Reason::Effect { .. })), "{body}");
+    }
+}
+
+#[test]
+fn strict_floating_point_is_not_followed() {
+    let strict = "#pragma STDC FENV_ACCESS ON";
+    assert!(study(strict, "if (*z > 100) *z = 100;").0.hazard.is_some());
+}
+
+#[test]
+fn a_weak_definition_is_unknown() {
+    let (effects, [reads, _]) =
+        study("__attribute__((weak)) const float gain = 1; extern const float gain;", "*z *= *(&gain + n);");
+    assert!(effects.hazard.is_some() || reads == ["gain"]);
+    let hazard = study("__attribute__((weak)) float gain(void) { return 1; }", "*z *= gain();").0.hazard;
+    assert!(matches!(hazard, Some(Reason::Overridable { .. })));
+}
+
+#[test]
+fn an_address_may_show_only_in_its_alignment() {
+    let effects = |body: &str| study("static float other[4]; float open[4];", body).0;
+    assert_eq!(effects("if ((size_t)z % 32) *z = 0;").inputs[0].alignment, 32);
+    for body in ["for (float *p = z; p < z + n; p++) *p = 0;", "if (!z || z == other) return;"] {
+        assert_eq!(effects(body).objection, None, "{body}");
+    }
+    for body in
+        ["if (z < other) *z = 0;", "if (z == open) *z = 0;", "*z = (size_t)z >> 12;", "if ((size_t)z % 4096) *z = 0;"]
+    {
+        assert!(matches!(effects(body).objection, Some(Reason::DependsOnAddresses { .. })), "{body}");
+    }
+}
+
+#[test]
+fn a_member_after_a_vector_lies_where_the_compiler_puts_it() {
+    let before = "typedef float three __attribute__((ext_vector_type(3))); struct s { char c; three v; float x, y; };";
+    let before = format!("{before} union u {{ struct s s; struct {{ char gap[32]; float x, y; }} seen; }};");
+    let reading = |member: &str| format!("union u u; u.s.x = *z; if (u.seen.{member} > 0) *z = 0;");
+    assert_eq!(sample_use(&before, &reading("x")), Some(SampleUse::Branch));
+    assert_eq!(sample_use(&before, &reading("y")), None);
 }

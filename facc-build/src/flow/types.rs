@@ -1,17 +1,22 @@
 //! IR types, as far as sizes and member offsets go. Typed and opaque pointers read the same.
 
+use super::layout::DataLayout;
 use super::lex::Cursor;
 use std::collections::HashMap;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Type {
-    /// Also void, labels and functions, which take no room.
-    Number {
-        bytes: u64,
-        integer: bool,
+    /// Void, labels, functions and incomplete structs, which take no room.
+    Nothing,
+    Integer {
+        bits: u64,
+    },
+    Float {
+        bits: u64,
     },
     Pointer,
     Array(u64, Box<Type>),
+    Vector(u64, Box<Type>),
     Struct {
         members: Vec<Type>,
         packed: bool,
@@ -19,46 +24,54 @@ pub(super) enum Type {
     Named(String),
 }
 
-const NOTHING: Type = Type::Number { bytes: 0, integer: false };
+impl Type {
+    /// The bits of a number or of a vector's lane, and zero for anything else.
+    pub fn bits(&self) -> u64 {
+        match self {
+            Type::Integer { bits } | Type::Float { bits } => *bits,
+            Type::Vector(_, lane) => lane.bits(),
+            _ => 0,
+        }
+    }
 
-fn simple(token: &str) -> Option<Type> {
-    let float = |bytes: u64| Some(Type::Number { bytes, integer: false });
-    match token {
-        "float" => float(4),
-        "double" => float(8),
-        "ptr" => Some(Type::Pointer),
-        "half" | "bfloat" => float(2),
-        "x86_fp80" | "fp128" | "ppc_fp128" => float(16),
-        "void" | "label" | "metadata" | "opaque" => Some(NOTHING),
-        _ if token.starts_with('%') => Some(Type::Named(token.to_owned())),
-        _ => Some(Type::Number { bytes: token.strip_prefix('i')?.parse::<u64>().ok()?.div_ceil(8), integer: true }),
+    pub fn lanes(&self) -> u64 {
+        if let Type::Vector(lanes, _) = self { *lanes } else { 1 }
     }
 }
 
-/// Reads the next type, passing over the keywords and attributes before it.
+fn simple(token: &str) -> Option<Type> {
+    Some(match token {
+        "float" => Type::Float { bits: 32 },
+        "double" => Type::Float { bits: 64 },
+        "ptr" => Type::Pointer,
+        "half" | "bfloat" => Type::Float { bits: 16 },
+        "x86_fp80" => Type::Float { bits: 80 },
+        "fp128" | "ppc_fp128" => Type::Float { bits: 128 },
+        "void" | "label" | "opaque" => Type::Nothing,
+        _ if token.starts_with('%') => Type::Named(token.to_owned()),
+        _ => Type::Integer { bits: token.strip_prefix('i')?.parse().ok()? },
+    })
+}
+
+/// Reads the next type, after any annotations. `None` at anything that is neither.
 pub(super) fn parse(cursor: &mut Cursor) -> Option<Type> {
-    let mut parsed = loop {
-        match cursor.next()? {
-            "{" => break members(cursor, false)?,
-            "<" if cursor.eat("{") => break members(cursor, true).filter(|_| cursor.eat(">"))?,
-            "[" | "<" => {
-                let count = cursor.next()?.parse().ok()?;
-                cursor.expect("x")?;
-                let element = parse(cursor)?;
-                cursor.next()?;
-                break Type::Array(count, Box::new(element));
-            }
-            token => match simple(token) {
-                Some(found) => break found,
-                None if cursor.peek() == "(" => drop(cursor.group()?),
-                None => {}
-            },
+    cursor.skip_annotations();
+    let mut parsed = match cursor.next()? {
+        "{" => members(cursor, false)?,
+        "<" if cursor.eat("{") => members(cursor, true).filter(|_| cursor.eat(">"))?,
+        bracket @ ("[" | "<") => {
+            let count = cursor.next()?.parse().ok()?;
+            cursor.expect("x")?;
+            let element = Box::new(parse(cursor)?);
+            cursor.next()?;
+            if bracket == "[" { Type::Array(count, element) } else { Type::Vector(count, element) }
         }
+        token => simple(token)?,
     };
     loop {
         match cursor.peek() {
             "*" => parsed = Type::Pointer,
-            "(" => parsed = NOTHING,
+            "(" => parsed = Type::Nothing,
             _ => return Some(parsed),
         }
         cursor.group()?;
@@ -74,34 +87,49 @@ fn members(cursor: &mut Cursor, packed: bool) -> Option<Type> {
     Some(Type::Struct { members, packed })
 }
 
+/// The name that the source gives the struct `%struct.plan.3`.
+pub(super) fn record_name(spelling: &str) -> Option<&str> {
+    spelling.trim_end_matches('"').split('.').nth(1)
+}
+
 /// The named types of one unit.
 #[derive(Default)]
 pub(super) struct Types {
     pub named: HashMap<String, Type>,
     pub pointer_bytes: u64,
+    data_layout: DataLayout,
 }
 
 impl Types {
     /// With no names yet.
     pub fn of(ir: &str) -> Types {
-        Types { pointer_bytes: if ir.contains("-p:32:") { 4 } else { 8 }, ..Types::default() }
+        let data_layout = DataLayout::of(ir);
+        Types { pointer_bytes: data_layout.pointer_bytes, data_layout, named: HashMap::new() }
     }
 
     pub fn resolve<'a>(&'a self, of: &'a Type) -> &'a Type {
         match of {
-            Type::Named(name) => self.named.get(name).unwrap_or(&NOTHING),
+            Type::Named(name) => self.named.get(name).unwrap_or(&Type::Nothing),
             other => other,
         }
     }
 
+    /// The distance between two of them in an array.
     pub fn bytes(&self, of: &Type) -> u64 {
         self.layout(of).0
     }
 
     /// Size and alignment.
     fn layout(&self, of: &Type) -> (u64, u64) {
+        let padded = |bits: u64, align: u64| (bits.div_ceil(8).next_multiple_of(align), align);
         match self.resolve(of) {
-            Type::Number { bytes, .. } => (*bytes, (*bytes).max(1)),
+            Type::Nothing => (0, 1),
+            Type::Integer { bits } => padded(*bits, self.data_layout.integer_align(*bits)),
+            Type::Float { bits } => padded(*bits, self.data_layout.float_align(*bits)),
+            Type::Vector(lanes, lane) => {
+                let bits = lanes * if **lane == Type::Pointer { 8 * self.pointer_bytes } else { lane.bits() };
+                padded(bits, self.data_layout.vector_align(bits))
+            }
             Type::Array(count, element) => {
                 let (bytes, align) = self.layout(element);
                 (bytes.saturating_mul(*count), align)
@@ -131,20 +159,67 @@ impl Types {
     /// The width of the first float in the type.
     pub fn float_bytes(&self, of: &Type) -> Option<u64> {
         match self.resolve(of) {
-            Type::Number { bytes, integer } => (*bytes > 0 && !integer).then_some(*bytes),
-            Type::Array(_, element) => self.float_bytes(element),
+            float @ Type::Float { .. } => Some(self.bytes(float)),
+            Type::Array(_, element) | Type::Vector(_, element) => self.float_bytes(element),
             Type::Struct { members, .. } => members.iter().find_map(|member| self.float_bytes(member)),
-            Type::Pointer | Type::Named(_) => None,
+            _ => None,
         }
     }
 
     /// Whether the type contains a pointer, or with `integers`, an integer that is as wide as one.
     pub fn has_pointers(&self, of: &Type, integers: bool) -> bool {
         match self.resolve(of) {
-            Type::Number { bytes, integer } => integers && *integer && *bytes >= self.pointer_bytes,
-            Type::Array(_, element) => self.has_pointers(element, integers),
+            Type::Integer { bits } => integers && *bits >= 8 * self.pointer_bytes,
+            Type::Nothing | Type::Float { .. } => false,
+            Type::Array(_, element) | Type::Vector(_, element) => self.has_pointers(element, integers),
             Type::Struct { members, .. } => members.iter().any(|member| self.has_pointers(member, integers)),
             Type::Pointer | Type::Named(_) => true,
+        }
+    }
+
+    /// Each named struct that starts with another, with that one.
+    pub fn bases(&self) -> Vec<(String, String)> {
+        let mut found = Vec::new();
+        for (outer, of) in &self.named {
+            let Type::Struct { members, .. } = of else { continue };
+            let Some(Type::Named(first)) = members.first() else { continue };
+            found.extend(record_name(outer).zip(record_name(first)).map(|(outer, first)| (outer.into(), first.into())));
+        }
+        found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::lex::tokens;
+    use super::*;
+
+    const X86_64: &str = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128";
+    const I686: &str = "e-m:e-p:32:32-p270:32:32-f64:32:64-f80:32-n8:16:32-S128";
+    const ARM: &str = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64";
+
+    #[test]
+    fn sizes_are_those_of_the_target() {
+        let cases = [
+            (X86_64, "{ i32, <4 x float>, i32 }", 48),
+            (X86_64, "{ i8, <3 x float> }", 32),
+            (X86_64, "{ i32, [4 x float], i32 }", 24),
+            (X86_64, "{ i8, x86_fp80 }", 32),
+            (X86_64, "{ i8, i24, ptr }", 16),
+            (X86_64, "<{ i8, double }>", 9),
+            (I686, "{ i32, double, i64, x86_fp80, i8* }", 36),
+            (ARM, "{ i32, <4 x float>, i32, i64 }", 40),
+        ];
+        for (layout, text, bytes) in cases {
+            let types = Types::of(&format!("target datalayout = \"{layout}\"\n"));
+            assert_eq!(types.bytes(&parse(&mut Cursor::new(&tokens(text))).unwrap()), bytes, "{text}");
+        }
+    }
+
+    #[test]
+    fn an_unknown_word_is_not_passed_over() {
+        for text in ["unheard_of i32", "<vscale x 4 x float>", "metadata !3"] {
+            assert_eq!(parse(&mut Cursor::new(&tokens(text))), None, "{text}");
         }
     }
 }

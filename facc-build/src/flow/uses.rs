@@ -1,6 +1,8 @@
 //! Questions about the whole program: who can write a global, and who can reach a function.
 
-use super::ir::{Arithmetic, FunctionId, GlobalId, Instruction, Kind, Operand, Program};
+use super::ir::{
+    Compared, Conversion, FunctionId, GlobalId, Instruction, IntegerOperation, Kind, MemberId, Operand, Program,
+};
 use super::library::{Model, model};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -21,12 +23,18 @@ impl<'p> Uses<'p> {
     pub fn new(program: &'p Program) -> Uses<'p> {
         let mut users: HashMap<_, Vec<_>> = HashMap::new();
         for (id, function) in program.functions.iter().enumerate() {
+            let parameters = function.body.as_ref().map_or(0, |body| body.parameters);
             for instruction in function.body.iter().flat_map(|body| body.instructions()) {
                 // Arithmetic on floats cannot lead to an address, and it is most of an FFT.
-                if matches!(instruction.kind, Kind::Sum(_) | Kind::Product | Kind::Quotient) {
+                if matches!(instruction.kind, Kind::Float { .. })
+                    && !instruction.operands.iter().any(|it| matches!(it, Operand::Register(at) if *at < parameters))
+                {
                     continue;
                 }
-                for operand in instruction.operands.iter().filter(|o| !matches!(o, Operand::Int(_) | Operand::Constant))
+                for operand in instruction
+                    .operands
+                    .iter()
+                    .filter(|o| !matches!(o, Operand::Int(_) | Operand::Float(_) | Operand::Constant))
                 {
                     users.entry(key(id, *operand)).or_default().push((id, instruction));
                 }
@@ -61,11 +69,13 @@ impl<'p> Uses<'p> {
             for &(user, instruction) in self.users(owner, address) {
                 let result = instruction.result.map(|register| (user, Operand::Register(register)));
                 let onward: Option<Vec<_>> = match &instruction.kind {
-                    Kind::Load { volatile: true, .. } => None,
-                    Kind::Load { pointer: true, .. } if deep => Some(result.into_iter().collect()),
-                    Kind::Load { .. } | Kind::Compare { .. } | Kind::Switch => Some(Vec::new()),
+                    Kind::Load(transfer) if transfer.volatile => None,
+                    Kind::Load(transfer) if transfer.pointer && deep => Some(result.into_iter().collect()),
+                    Kind::Load(_) | Kind::Compare(..) | Kind::Switch => Some(Vec::new()),
                     Kind::Address { .. } if instruction.operands[0] != address => Some(Vec::new()),
-                    Kind::Address { .. } | Kind::Merge | Kind::Select => Some(result.into_iter().collect()),
+                    Kind::Address { .. } | Kind::Copy | Kind::Phi(_) | Kind::Rearrange | Kind::Select => {
+                        Some(result.into_iter().collect())
+                    }
                     Kind::Call => self.passed_on(instruction, address),
                     _ => None,
                 };
@@ -78,15 +88,28 @@ impl<'p> Uses<'p> {
         found
     }
 
+    /// The parameters that receive this argument, or `None` if the callee's code is not known.
+    pub(super) fn receivers(&self, call: &Instruction, argument: Operand) -> Option<Vec<(FunctionId, Operand)>> {
+        let Operand::Function(callee) = call.operands[0] else { return None };
+        let function = &self.program.functions[callee];
+        let body = function.body.as_ref().filter(|_| !function.replaceable)?;
+        let positions = call.operands[1..].iter().enumerate().filter(|(_, o)| **o == argument).map(|(index, _)| index);
+        positions.map(|index| (index < body.parameters).then_some((callee, Operand::Register(index)))).collect()
+    }
+
+    /// How many instructions of the program store to this member.
+    pub(super) fn stores_to(&self, member: MemberId) -> usize {
+        let bodies = self.program.functions.iter().flat_map(|function| &function.body);
+        let is_store = |it: &&Instruction| matches!(it.kind, Kind::Store(store) if store.member == Some(member));
+        bodies.flat_map(|body| body.instructions()).filter(is_store).count()
+    }
+
     /// The parameters that receive this argument, or `None` if the callee may write through it.
     fn passed_on(&self, call: &Instruction, argument: Operand) -> Option<Vec<(FunctionId, Operand)>> {
         let Operand::Function(callee) = call.operands[0] else { return None };
         let function = &self.program.functions[callee];
-        let positions = call.operands[1..].iter().enumerate().filter(|(_, o)| **o == argument).map(|(index, _)| index);
         match &function.body {
-            Some(body) if !function.replaceable => {
-                positions.map(|index| (index < body.parameters).then_some((callee, Operand::Register(index)))).collect()
-            }
+            Some(_) => self.receivers(call, argument),
             _ => match model(&function.name)? {
                 Model::Copy | Model::Fill if call.operands[1] != argument => Some(Vec::new()),
                 Model::Pure | Model::Print(_) | Model::Exit | Model::Free | Model::Allocate => Some(Vec::new()),
@@ -137,7 +160,7 @@ impl<'p> Uses<'p> {
                     Kind::Address { record: Some(record), .. } if instruction.operands[0] == pointer => {
                         return Some(record);
                     }
-                    Kind::Merge => {
+                    Kind::Copy | Kind::Phi(_) => {
                         instruction.result.map(|register| (user, Operand::Register(register))).into_iter().collect()
                     }
                     Kind::Call => self.passed_on(instruction, pointer).unwrap_or_default(),
@@ -246,25 +269,30 @@ impl<'p> Uses<'p> {
                         .filter(|(_, it)| it.kind == Kind::Call && it.operands[0] == Operand::Function(owner));
                     pending.extend(calls.filter_map(|(caller, call)| Some((*caller, *call.operands.get(index + 1)?))));
                 }
-                Operand::Register(index) => match body
-                    .instructions()
-                    .find(|it| it.result == Some(index))
-                    .map(|it| (&it.kind, &it.operands[..]))
-                {
-                    Some((Kind::Merge | Kind::Resize | Kind::Widen, operands) | (Kind::Select, [_, operands @ ..])) => {
-                        pending.extend(operands.iter().map(|operand| (owner, *operand)));
+                Operand::Register(index) => {
+                    match body.definition(Operand::Register(index)).map(|it| (&it.kind, &it.operands[..])) {
+                        Some(
+                            (
+                                Kind::Phi(_)
+                                | Kind::Convert { conversion: Conversion::Extend { .. } | Conversion::Truncate, .. },
+                                operands,
+                            )
+                            | (Kind::Select, [_, operands @ ..]),
+                        ) => {
+                            pending.extend(operands.iter().map(|operand| (owner, *operand)));
+                        }
+                        // A variable whose address is taken stays in memory.
+                        Some((Kind::Load(_), [place @ Operand::Register(_)])) => {
+                            let stores = self
+                                .users(owner, *place)
+                                .iter()
+                                .filter(|(_, it)| matches!(it.kind, Kind::Store(_)) && it.operands[1] == *place);
+                            pending.extend(stores.map(|(_, store)| (owner, store.operands[0])));
+                        }
+                        Some((Kind::Load(_), [Operand::Global(id)])) => found.extend(self.program.globals[*id].value),
+                        _ => {}
                     }
-                    // A variable whose address is taken stays in memory.
-                    Some((Kind::Load { .. }, [place @ Operand::Register(_)])) => {
-                        let stores = self
-                            .users(owner, *place)
-                            .iter()
-                            .filter(|(_, it)| matches!(it.kind, Kind::Store { .. }) && it.operands[1] == *place);
-                        pending.extend(stores.map(|(_, store)| (owner, store.operands[0])));
-                    }
-                    Some((Kind::Load { .. }, [Operand::Global(id)])) => found.extend(self.program.globals[*id].value),
-                    _ => {}
-                },
+                }
                 _ => {}
             }
         }
@@ -289,9 +317,9 @@ impl<'p> Uses<'p> {
             let mut uses = block
                 .instructions
                 .iter()
-                .filter(|i| i.operands.contains(&pointer) && !matches!(i.kind, Kind::Compare { .. }));
+                .filter(|i| i.operands.contains(&pointer) && !matches!(i.kind, Kind::Compare(..)));
             match uses.next() {
-                Some(Instruction { kind: Kind::Store { .. }, operands, .. }) if operands[0] != pointer => {}
+                Some(Instruction { kind: Kind::Store(_), operands, .. }) if operands[0] != pointer => {}
                 Some(_) => return false,
                 None => seen.extend(block.successors.iter().filter(|id| !seen.contains(id)).collect::<Vec<_>>()),
             }
@@ -317,7 +345,9 @@ impl<'p> Uses<'p> {
         while let Some((owner, value)) = pending.pop() {
             for &(user, instruction) in self.users(owner, value).iter().filter(|_| !seen.contains(&(owner, value))) {
                 match instruction.kind {
-                    Kind::Compare { equal: Some(_) } | Kind::Switch | Kind::Integer(Arithmetic::Mask) => {
+                    Kind::Compare(predicate, compared) if !predicate.is_symmetric() || compared == Compared::Floats => {
+                    }
+                    Kind::Compare(..) | Kind::Switch | Kind::Integer { operation: IntegerOperation::And, .. } => {
                         found.extend(
                             instruction
                                 .operands
@@ -325,7 +355,7 @@ impl<'p> Uses<'p> {
                                 .filter_map(|o| if let Operand::Int(i) = o { Some(*i) } else { None }),
                         );
                     }
-                    Kind::Merge | Kind::Resize | Kind::Widen | Kind::Integer(_) if instruction.operands.len() == 1 => {
+                    Kind::Copy | Kind::Convert { .. } => {
                         pending.extend(instruction.result.map(|register| (user, Operand::Register(register))));
                     }
                     Kind::Call => pending.extend(self.passed_on(instruction, value).unwrap_or_default()),

@@ -4,8 +4,9 @@ use super::{Draft, Lab, headroom, order, shapes, window};
 use crate::config::MAX_POINTS;
 use crate::experiment::{Placement, ROUNDING, Shot};
 use crate::reason::{Failure, Reason};
-use crate::spec::{Domain, Family, Mode, Order, Role, Rows, Shape, Signal, Tolerance};
-use std::collections::BTreeMap;
+use crate::spec::{Domain, Family, Mode, Order, Precise, Role, Rows, Shape, Signal, Tolerance};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 /// Below this the call of a back end costs as much as the original.
 const SMALLEST: usize = 8;
@@ -19,6 +20,9 @@ const MOST_STEPS: f64 = 8e6;
 /// Where the sweep ends, if larger sizes can be checked at their first call, and if they cannot.
 const LAST_CHECKABLE: usize = 16384;
 const LAST: usize = 65536;
+
+/// No member is tried of any further class of sizes.
+const MOST_CLASSES: usize = 32;
 
 /// The most points of a shape with several rows that is tried at build time.
 const MOST_CELLS: usize = 65536;
@@ -35,12 +39,14 @@ struct Sweep<'s, 'a, 'l> {
 }
 
 /// `checkable` tells whether sizes can be left to the first-call check. The domain has that check's family either way.
+/// Each of the `cuts` starts a class of sizes, of which the family has only those with a verified member.
 pub(super) fn explore(
     lab: &mut Lab,
     draft: &mut Draft,
     error: f64,
     range: i32,
     checkable: bool,
+    cuts: &BTreeSet<usize>,
 ) -> Result<Domain, Reason> {
     // Recurrences lose digits in step with the size. Powers of ten keep the adapter the same on every machine.
     let per_point = 10f64.powi((4.0 * error / draft.points.max(16) as f64).log10().ceil().max(-15.0) as i32);
@@ -61,6 +67,7 @@ pub(super) fn explore(
         } else {
             Tolerance { least, per_point }
         },
+        precise: Precise::Never,
         error,
     };
     let last = match draft.frame.rows {
@@ -79,7 +86,9 @@ pub(super) fn explore(
     sweep.domain.alignment = sweep.alignment()?;
     if !sweep.draft.modes[0].recipe.is_fixed() {
         sweep.all_sizes(last)?;
-        sweep.domain.family = sweep.family().filter(|_| sweep.draft.second.is_some());
+        let gaps = sweep.unverified_classes(cuts)?;
+        let family = sweep.family(&gaps).filter(|_| sweep.draft.second.is_some());
+        sweep.domain.family = family.and_then(|family| without(family, gaps));
     }
     let (gaining, losing): (Vec<usize>, Vec<usize>) = sweep
         .steps
@@ -87,13 +96,30 @@ pub(super) fn explore(
         .partition(|points| super::worth::gains(sweep.lab, sweep.draft, **points, sweep.steps[points]));
     let least = *gaining.first().ok_or(Reason::NoSizes)?;
     let least = losing.last().map_or(least, |losing| least.max(losing + 1));
-    let family = sweep.domain.family.map(|family| Family { least: least.max(family.least), ..family });
+    let family = sweep.domain.family.take().map(|family| Family { least: least.max(family.least), ..family });
     let effort = sweep.steps.iter().map(|(points, steps)| (*points, super::worth::effort(sweep.lab, *steps))).collect();
     Ok(Domain { sizes: gaining, effort, family, ..sweep.domain })
 }
 
+/// What is left of a family, if anything is.
+fn without(mut family: Family, gaps: Vec<RangeInclusive<usize>>) -> Option<Family> {
+    for gap in gaps.into_iter().rev() {
+        let has_member = !family.powers_of_two || gap.start().next_power_of_two() <= *gap.end();
+        if *gap.end() >= family.most {
+            family.most = family.most.min(gap.start() - 1);
+        } else if has_member && *gap.end() >= family.least {
+            family.gaps.insert(0, gap);
+        }
+    }
+    (family.least <= family.most).then_some(family)
+}
+
 /// Adds the shapes with strides and rows that are right. Where the first-call check takes the rest, a few are enough.
 pub(super) fn add_shapes(lab: &mut Lab, draft: &mut Draft, domain: Domain) -> Result<Domain, Reason> {
+    // The guard does not look for NaN between the samples.
+    if lab.candidate.effects.tests_nan {
+        return Ok(domain);
+    }
     let (frame, mode) = (&draft.frame, &draft.modes[0]);
     let (counts, sizes): (&[usize], Vec<usize>) = match (domain.trials, frame.is_grid()) {
         (true, _) => (&[2, 8], domain.sizes.iter().copied().filter(|points| *points >= 32).take(1).collect()),
@@ -146,6 +172,25 @@ impl Sweep<'_, '_, '_> {
         }
         let named: Vec<usize> = self.lab.named.iter().filter_map(|length| self.draft.frame.points(*length)).collect();
         named.into_iter().try_for_each(|points| self.size(points).map(drop))
+    }
+
+    /// Tries a member of each class of sizes that has no right one yet, and gives those that still have none.
+    fn unverified_classes(&mut self, cuts: &BTreeSet<usize>) -> Result<Vec<RangeInclusive<usize>>, Reason> {
+        let starts: Vec<usize> = [SMALLEST].into_iter().chain(cuts.range(SMALLEST + 1..).copied()).collect();
+        let ends = starts.iter().skip(1).map(|next| next - 1).chain([MAX_POINTS]);
+
+        let mut gaps = Vec::new();
+        for (index, (&start, end)) in starts.iter().zip(ends).enumerate() {
+            let was_tried = self.steps.range(start..=end).count() + self.domain.failures.range(start..=end).count() > 0;
+            let member = Some(start.next_power_of_two()).filter(|power| *power <= end).unwrap_or(start);
+            if !was_tried && index < MOST_CLASSES && member <= 2 * LAST && self.is_affordable(member) {
+                self.size(member)?;
+            }
+            if self.steps.range(start..=end).next().is_none() {
+                gaps.push(start..=end);
+            }
+        }
+        Ok(gaps)
     }
 
     /// Goes by how the steps grew between the last two powers of two below.
@@ -238,12 +283,13 @@ impl Sweep<'_, '_, '_> {
         })
     }
 
-    /// Code with vector loads may crash on arrays that are aligned only as their type asks.
+    /// Code with vector loads may crash on arrays that are aligned only as their type asks, or take another way.
     fn alignment(&mut self) -> Result<usize, Reason> {
         let frame = &self.draft.frame;
         let of = |(index, array): (usize, &crate::spec::Array)| {
             let pointee = frame.port(index).slot.kind.pointee().filter(|_| !frame.is_pointed(index));
-            pointee.map_or(0, |pointee| pointee.align).max(array.scalar.bytes())
+            let asked = self.lab.candidate.effects.inputs[array.port].alignment as usize;
+            pointee.map_or(0, |pointee| pointee.align.max(asked)).max(array.scalar.bytes())
         };
         let (mut alignment, shape) = (frame.passed().map(of).max().unwrap_or(1), frame.plain(self.draft.points));
         for mode in 0..self.draft.modes.len() {
@@ -255,8 +301,10 @@ impl Sweep<'_, '_, '_> {
     }
 
     /// A trial runs the original on buffers of its own, so it is kept from sizes like those that overran.
-    fn family(&self) -> Option<Family> {
-        let (sizes, failures) = (&self.steps, &self.domain.failures);
+    /// What happens in one of the `gaps` says nothing of the other classes.
+    fn family(&self, gaps: &[RangeInclusive<usize>]) -> Option<Family> {
+        let (sizes, mut failures) = (&self.steps, self.domain.failures.clone());
+        failures.retain(|points, _| !gaps.iter().any(|gap| gap.contains(points)));
         let largest = *sizes.keys().rfind(|points| points.is_power_of_two()).or(sizes.keys().last())?;
         let limit =
             failures.keys().find(|points| points.is_power_of_two() && largest.is_power_of_two() && **points > largest);
@@ -268,12 +316,13 @@ impl Sweep<'_, '_, '_> {
                 powers_of_two: false,
                 least: 8,
                 most: MAX_POINTS / 2 - 1,
+                gaps: Vec::new(),
             });
         }
         let irregular = sizes.keys().any(|points| !points.is_power_of_two());
         let powers_of_two = !irregular || failures.iter().filter(|(points, _)| **points < largest).any(overran);
         let most = if limit.is_some() { largest } else { MAX_POINTS };
         let least = if powers_of_two { largest + 1 } else { 16 };
-        (least <= most).then_some(Family { powers_of_two, least, most })
+        (least <= most).then_some(Family { powers_of_two, least, most, gaps: Vec::new() })
     }
 }

@@ -51,7 +51,14 @@ fn joined(trace: &[Run]) -> Vec<Run> {
     all
 }
 
-pub(super) fn spans(trace: &[Run], rules: &Rules) -> Result<Vec<Span>, Reason> {
+/// What one call has touched, and `State::block_ends`.
+#[derive(Clone)]
+pub(super) struct Footprint {
+    pub spans: Vec<Span>,
+    pub block_ends: Vec<(Place, i64)>,
+}
+
+pub(super) fn of(trace: &[Run], rules: &Rules) -> Result<Footprint, Reason> {
     // Each block that is reached, with the place and the value of the first pointer into it.
     let mut reached: Vec<(u64, Place, u64)> = Vec::new();
     for (root, seen) in rules.roots.iter().filter(|(root, _)| !matches!(root, Root::Code(_))) {
@@ -93,7 +100,10 @@ pub(super) fn spans(trace: &[Run], rules: &Rules) -> Result<Vec<Span>, Reason> {
                 reached.push((block, at.follow(), run.value));
                 Test::Follow
             }),
-            None if run.changed || (!run.read && (rules.is_scratch)(at.root)) => Test::Scratch,
+            // An integer that a sample decides, such as a status, may be the same in both calls by chance.
+            None if run.changed || !run.read && (rules.has_integer_samples || (rules.is_scratch)(at.root)) => {
+                Test::Scratch
+            }
             // The value of a short one is already its fingerprint.
             None => Test::Bytes(if bytes <= 8 { run.value } else { 0 }),
         };
@@ -117,5 +127,12 @@ pub(super) fn spans(trace: &[Run], rules: &Rules) -> Result<Vec<Span>, Reason> {
     if waiting.iter().any(|run| !run.in_variable && !rules.has_others) {
         return refuse("it uses memory that none of its arguments leads to");
     }
-    if spans.len() > MOST_SPANS { refuse("it is in too many pieces") } else { Ok(spans) }
+    if spans.len() > MOST_SPANS {
+        return refuse("it is in too many pieces");
+    }
+    let end = |(block, place, address): (u64, Place, u64)| {
+        let run = trace.iter().find(|run| run.block == block)?;
+        Some((place, (block + run.block_bytes - address) as i64))
+    };
+    Ok(Footprint { spans, block_ends: reached.into_iter().filter_map(end).collect() })
 }

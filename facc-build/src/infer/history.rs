@@ -1,16 +1,17 @@
 //! Functions that write to globals. An adapter does not, so the state must be private, and nothing
 //! that is left in it may matter to a later call.
 
-use crate::experiment::{self, Shot, Step};
+use crate::experiment::{self, Placement, Shot, Step};
 use crate::flow::FunctionId;
 use crate::hint::{Claim, Hint};
 use crate::probe::{Entry, Probe};
 use crate::reason::{Failure, Reason};
 use crate::screen::{self, Candidate};
 use crate::sources::Sources;
-use crate::spec::Spec;
+use crate::spec::{Argument, Dimension, Mode, Returns, Spec};
 
 const BUDGET: u64 = 40_000_000;
+const MOST_OTHERS: usize = 6;
 
 /// The other entry points that touch a function's state.
 #[derive(Default)]
@@ -46,7 +47,7 @@ pub(crate) fn sharers(
                 () if transforms.contains(&other) => &mut found.transforms,
                 () if screen::is_resetter(sources, other) => &mut found.resetters,
                 () if is_vouched => continue,
-                () => return Err(Reason::SharedState { global: name.into(), with: sources.name(other).into(), hint }),
+                () => return Err(Reason::SharedState { state: name.into(), with: sources.name(other).into() }),
             };
             if !list.contains(&other) {
                 list.push(other);
@@ -84,13 +85,52 @@ fn calls<'a>(id: FunctionId, spec: &'a Spec) -> (Vec<Shot<'a>>, Vec<Shot<'a>>) {
     (right.collect(), others.map(|(mode, points)| shot(mode, points)).collect())
 }
 
+/// Calls that no guard admits, and that a library may give a meaning: other flags, and a size of zero or less.
+fn odd_modes(spec: &Spec) -> Vec<Mode> {
+    let first = &spec.modes[0];
+    let others = spec.others.iter().filter(|recipe| recipe.setup == first.recipe.setup).take(MOST_OTHERS);
+    let mut recipes: Vec<_> = others.cloned().collect();
+    for size in [0, -1] {
+        let mut recipe = first.recipe.clone();
+        for argument in recipe.arguments.iter_mut().filter(|it| it.dimension() == Some(Dimension::Points)) {
+            *argument = Argument::Integer(size);
+        }
+        recipes.extend((recipe != first.recipe).then_some(recipe));
+    }
+    recipes.into_iter().map(|recipe| Mode { recipe, ..first.clone() }).collect()
+}
+
+/// Those calls, and one with null for each array. Any that does not return is left out.
+fn odd_calls<'a>(probe: &mut Probe, usual: &Shot<'a>, modes: &'a [Mode]) -> Result<Vec<Shot<'a>>, Reason> {
+    // A size of -1 may stand for billions.
+    let usual = Shot { budget: BUDGET / 10, ..usual.clone() };
+    let flagged = modes.iter().map(|mode| Shot { mode, ..usual.clone() });
+    let pointers = usual.frame.passed().filter(|(index, _)| usual.frame.port(*index).slot.kind.pointee().is_some());
+    let nulls = pointers.map(|(index, _)| Shot { placement: Placement::Missing(index), ..usual.clone() });
+
+    let mut returning = Vec::new();
+    for shot in flagged.chain(nulls) {
+        let outcomes = experiment::perform(probe, &[Step::Shot(usual.clone()), Step::Shot(shot.clone())])?;
+        if outcomes.iter().all(Result::is_ok) {
+            returning.push(shot);
+        }
+    }
+    Ok(returning)
+}
+
 /// All that the caller of the last step sees.
 fn last_effect(probe: &mut Probe, steps: &[Step]) -> Result<impl PartialEq + use<>, Reason> {
-    let passed = if let Some(Step::Shot(shot)) = steps.last() { shot.frame.passed().count() } else { 0 };
+    let (passed, returns_number) = match steps.last() {
+        Some(Step::Shot(shot)) => (shot.frame.passed().count(), matches!(shot.mode.returns, Returns::Number(_))),
+        _ => (0, false),
+    };
     let last = experiment::perform(probe, steps)?.pop().unwrap_or(Err(Failure::Crashes));
     Ok(last.map(|mut reading| {
         reading.observation.buffers.truncate(passed);
-        (reading.fault, reading.observation.buffers, bytemuck::cast_slice::<f64, u64>(&reading.output).to_vec())
+        let output = bytemuck::cast_slice::<f64, u64>(&reading.output).to_vec();
+        // A pointer may differ from one process to the next.
+        let status = Some(reading.observation.result).filter(|it| returns_number && it.unsigned_abs() < 1 << 32);
+        (reading.fault, status, reading.observation.buffers, output)
     }))
 }
 
@@ -101,7 +141,9 @@ pub(crate) fn check_history(
     resetters: &[FunctionId],
 ) -> Result<(), Reason> {
     let (own, mut later) = calls(id, spec);
-    let mut right = own.clone();
+    let (mut right, modes) = (own.clone(), odd_modes(spec));
+    let odd = odd_calls(probe, &own[0], &modes)?;
+    later.extend(odd.iter().cloned());
     for (other, spec) in transforms {
         let (more, refused) = calls(*other, spec);
         right.extend(more);
@@ -120,6 +162,15 @@ pub(crate) fn check_history(
     }
     if !transforms.is_empty() {
         pasts.push((everything[..right.len()].to_vec(), "a transform that shares its state changes its result"));
+    }
+    if !odd.is_empty() {
+        let past: Vec<Step> = [&own[0]].into_iter().chain(&odd).chain([&own[0]]).cloned().map(Step::Shot).collect();
+        let (between, after) = (&past[..past.len() - 1], &past[past.len() - 1..]);
+        if experiment::perform(probe, between)?.iter().all(Result::is_ok)
+            && last_effect(probe, &past)? != last_effect(probe, after)?
+        {
+            return Err(Reason::History("a call with other flags changes its later results"));
+        }
     }
     for shot in right.iter().chain(&later) {
         let last = [Step::Shot(shot.clone())];
@@ -158,16 +209,15 @@ pub(crate) fn check_sharing(
             pairs.filter(|(a, b)| a.recipe.setup == b.recipe.setup && !a.recipe.setup.is_empty()).take(8)
         {
             let spoilt = Shot::new(Entry::Function(id), &spec.frame, first, spec.frame.plain(points), 200, BUDGET);
-            let last = Step::Shot(Shot::new(
-                Entry::Function(*other),
-                &theirs.frame,
-                second,
-                theirs.frame.plain(points),
-                201,
-                BUDGET,
-            ));
-            if last_effect(probe, &[Step::Shot(spoilt), last.clone()])? != last_effect(probe, &[last])? {
-                return Err(Reason::History("what it leaves in its plan changes the result of a later call"));
+            let last =
+                Shot::new(Entry::Function(*other), &theirs.frame, second, theirs.frame.plain(points), 201, BUDGET);
+            let modes = odd_modes(theirs);
+            let tries_odd_calls = std::ptr::eq(second, &theirs.modes[0]) && !spec.scratch_roots.is_empty();
+            let odd = if tries_odd_calls { odd_calls(probe, &last, &modes)? } else { Vec::new() };
+            for last in odd.into_iter().chain([last]).map(Step::Shot) {
+                if last_effect(probe, &[Step::Shot(spoilt.clone()), last.clone()])? != last_effect(probe, &[last])? {
+                    return Err(Reason::History("what it leaves in its plan changes the result of a later call"));
+                }
             }
         }
     }

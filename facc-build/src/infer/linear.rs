@@ -4,7 +4,7 @@ use super::{Draft, Lab, headroom};
 use crate::experiment::{self, ROUNDING, Samples, Shot, distance, noise, scaled};
 use crate::reason::{Failure, Reason};
 use crate::scan::Scalar;
-use crate::spec::Mode;
+use crate::spec::{Mode, Scale};
 
 const SIGNALS: u64 = 8;
 const EXACT_GAINS: [i32; 4] = [20, -20, 40, -40];
@@ -43,6 +43,7 @@ fn check_mode(lab: &mut Lab, draft: &mut Draft, index: usize) -> Result<(f64, i3
     let mode = &draft.modes[index];
     let error = accuracy(lab, draft, mode)?;
     if draft.frame.is_fixed_point() {
+        quiet_input(lab, draft, mode)?;
         return Ok((error, NARROW));
     }
     linearity(lab, draft, mode, error)?;
@@ -70,6 +71,20 @@ fn accuracy(lab: &mut Lab, draft: &Draft, mode: &Mode) -> Result<f64, Reason> {
         worst = error.max(worst);
     }
     Ok(worst)
+}
+
+/// The guard admits any level below the headroom, down to silence.
+fn quiet_input(lab: &mut Lab, draft: &Draft, mode: &Mode) -> Result<(), Reason> {
+    let noise = lab.shot(draft, mode, draft.frame.plain(draft.points), 12);
+    let loudest = experiment::levels(&noise.input).1;
+    let levels = std::iter::successors(Some(2.0), |level| Some(4.0 * level)).take_while(|level| *level < loudest);
+    let shots: Vec<Shot> = levels.chain([0.0]).map(|level| noise.clone().louder(level / loudest)).collect();
+
+    let measured = lab.measure(&shots)?.map_err(Reason::Misbehaves)?;
+    if measured.iter().any(|(_, error)| *error > ROUNDING) {
+        return Err(Reason::NotLinear("on quiet input, more than its last bits are off"));
+    }
+    Ok(())
 }
 
 fn linearity(lab: &mut Lab, draft: &Draft, mode: &Mode, error: f64) -> Result<(), Reason> {
@@ -107,5 +122,8 @@ fn range(lab: &mut Lab, draft: &Draft, mode: &Mode, error: f64) -> Result<i32, R
     let shots =
         [wide, -wide].map(|power| lab.shot(draft, mode, draft.frame.plain(draft.points), 0).louder(2f64.powi(power)));
     let holds = lab.measure(&shots)?.is_ok_and(|measured| measured.iter().all(|(_, now)| *now <= 2.0 * error + 1e-15));
-    Ok(if holds { wide } else { NARROW })
+    // Those calls are short. A long one with a large scale could still overflow.
+    let Scale { factor, half_powers } = mode.transform.scale;
+    let is_modest = (1.0 / 16.0..=16.0).contains(&factor.abs()) && half_powers <= 1;
+    Ok(if holds && (is_modest || draft.frame.coarser() == Scalar::F64) { wide } else { NARROW })
 }

@@ -2,14 +2,15 @@
 //!
 //! `roles` guesses which argument is the length; `fit`, `layout`, `real` and `order` fit a DFT to one
 //! call, and `kin` and `window` one of its relatives; `shapes` looks for strides and rows; and `modes` does so for every setting of the flags. That
-//! gives a `Draft`. Then `linear`, `headroom` and `domain` test it in earnest, `worth` drops what would
-//! not gain, `plans` or `states` learn how to check its plans and tables, and `history` tests functions
-//! that keep private state.
+//! gives a `Draft`. Then `scratch`, `linear`, `headroom`, `domain` and `precision` test it in earnest, and `worth` drops
+//! what would not gain. `guard` learns how to check its plans and tables: by `plans` and `seal`, or by `states` and
+//! `patterns`. `history` tests functions that keep private state.
 
 mod domain;
 mod example;
 mod fit;
 mod footprint;
+mod guard;
 mod headroom;
 mod history;
 mod kin;
@@ -17,27 +18,30 @@ mod layout;
 mod linear;
 mod modes;
 mod order;
+mod patterns;
 mod plans;
+mod precision;
 mod real;
 mod roles;
+mod scratch;
+mod seal;
 mod shapes;
 mod states;
 mod window;
 mod worth;
 
 pub(crate) use headroom::loudest;
-pub(crate) use history::{Sharers, check_history, check_sharing, sharers};
+pub(crate) use history::{check_history, check_sharing, sharers};
+pub(crate) use precision::{LEAST_ORDINARY_ERROR, offset_error, with_offset};
 
 use crate::experiment::{self, Look, ROUNDING, Reading, Shot};
-use crate::hint::{Claim, Hint};
+use crate::hint::Hint;
 use crate::probe::{Entry, Library, Probe};
 use crate::reason::{Failure, Reason};
 use crate::scan::Region;
-use crate::screen::{self, Candidate};
+use crate::screen::Candidate;
 use crate::sources::Sources;
-use crate::spec::{
-    Dimension, Domain, Frame, Guard, Mode, Order, Place, Recipe, Role, Root, Shape, Spec, State, is_in_plan,
-};
+use crate::spec::{Frame, Mode, Place, Recipe, Role, Root, Shape, Spec};
 
 /// What the rest of the library lets a guard take for granted.
 #[derive(Clone, Debug, PartialEq)]
@@ -177,7 +181,7 @@ impl Lab<'_, '_> {
         if worth::is_as_fast(self, &draft)? {
             return Err(Reason::AsFast);
         }
-        self.check_scratch(&draft.frame, hints)?;
+        scratch::check(self, &draft, hints)?;
         if draft.modes[0].recipe.is_fixed() && !worth::gains(self, &draft, draft.points, draft.steps) {
             return Err(Reason::NoSizes);
         }
@@ -186,14 +190,16 @@ impl Lab<'_, '_> {
             states::drop_twins(self, &mut draft, hints)?;
         }
         let (error, range) = linear::check(self, &mut draft)?;
-        let checkable = is_plain && self.can_try(&draft, &Guard::Nothing);
-        let domain = domain::explore(self, &mut draft, error, range, checkable)?;
+        let checkable = is_plain && guard::can_try(self, &draft);
+        let cuts = guard::cuts(self, &draft)?;
+        let mut domain = domain::explore(self, &mut draft, error, range, checkable, &cuts)?;
+        domain.precise = precision::find(self, &draft, &domain)?;
         let mut wrong =
             domain.failures.iter().filter(|(_, (_, failure))| matches!(failure, Failure::Wrong | Failure::Inexact));
         if let Some((points, (mode, _))) = wrong.next().filter(|(points, _)| **points <= 4096) {
             self.find_example(&draft, *mode, *points);
         }
-        let (domain, guard) = self.guard(&mut draft, domain, hints)?;
+        let guard::Learnt { domain, guard, facts, scratch_roots } = guard::learn(self, &mut draft, domain, hints)?;
 
         let recipe = Recipe { arguments: Vec::new(), setup: Vec::new(), global: false };
         let looks: Vec<Look> = self
@@ -217,6 +223,11 @@ impl Lab<'_, '_> {
             writes_tables: self.candidate.writes_context(),
             maybe_nonlinear: effects.maybe_nonlinear && draft.frame.scalar(&draft.frame.input).is_float(),
             callees: effects.calls.clone(),
+            compares_arrays: effects.compares_arrays,
+            alignments: self.alignments(&draft.frame),
+            others: draft.others,
+            facts,
+            scratch_roots,
             frame: draft.frame,
             modes: draft.modes,
             domain,
@@ -230,88 +241,17 @@ impl Lab<'_, '_> {
         }
     }
 
-    /// Whether an adapter may call the original on buffers of its own.
-    fn can_try(&self, draft: &Draft, guard: &Guard) -> bool {
-        let (frame, ports) = (&draft.frame, &draft.frame.ports);
-        let is_fixed_place = |array: &crate::spec::Array| {
-            matches!(ports[array.port].role, Role::Inline(_)) || is_in_plan(ports, array.port) || array.spills
-        };
-        let prints = |(index, mode): (usize, &Mode)| {
-            let key = if let Guard::Sealed(seal) = guard { &seal.keys[index][..] } else { &[] };
-            screen::prints_with(self.sources, self.candidate, &mode.recipe.arguments, key)
-        };
-        let is_irregular = |mode: &Mode| {
-            mode.transform.has_order(Order::Listed)
-                || mode.transform.conjugated
-                || mode.transform.window().is_some()
-                || mode.transform.packing.iter().any(|packing| !packing.skipped.is_empty())
-        };
-        !(self.longest_on_board.is_some()
-            || self.region().is_some_and(|region| region.size.is_some())
-            || frame.is_fixed_point()
-            || frame.arrays.iter().any(is_fixed_place)
-            || draft.modes.iter().any(is_irregular)
-            || self.candidate.effects.prints && draft.modes.iter().enumerate().any(prints))
-    }
-
-    /// Learns how to check the plans and tables, and narrows the domain to what that can vouch for.
-    fn guard(&mut self, draft: &mut Draft, mut domain: Domain, hints: &[&Hint]) -> Result<(Domain, Guard), Reason> {
-        let has_rows =
-            draft.modes[0].recipe.setup_arguments().any(|argument| argument.dimension() == Some(Dimension::Rows));
-        let sealed = self.candidate.sealed.as_ref().filter(|_| self.trust.sealed && draft.complete && !has_rows);
-        let seal = sealed.map(|sealed| plans::seal(self, draft, sealed, &domain.sizes)).transpose()?.flatten();
-        let is_compared = seal.is_none() && !self.candidate.roots.is_empty();
-        let guard = seal.map_or(Guard::Nothing, Guard::Sealed);
-        // What is read of a table depends on both sizes of a grid.
-        domain.trials = self.can_try(draft, &guard) && !(is_compared && (draft.frame.is_grid() || has_rows));
-        domain.family = domain.family.filter(|_| domain.trials && !is_compared);
-        let mut domain = domain::add_shapes(self, draft, domain)?;
-        if !is_compared && !self.candidate.writes_context() {
-            return Ok((domain, guard));
+    /// The plans, tables and structs that the code wants better aligned than their type is.
+    fn alignments(&self, frame: &Frame) -> Vec<(usize, u64)> {
+        let mut found = Vec::new();
+        for (index, port) in
+            frame.ports.iter().enumerate().filter(|(_, it)| matches!(it.role, Role::Made | Role::Record(_)))
+        {
+            let Some(pointee) = port.slot.kind.pointee() else { continue };
+            let natural = if pointee.align == 0 { pointee.width } else { pointee.align };
+            let wanted = self.candidate.effects.inputs[index].alignment;
+            found.extend((wanted > natural as u64).then_some((index, wanted)));
         }
-        let mut states = states::trace(self, draft, &mut domain, hints, is_compared)?;
-        if !is_compared {
-            domain.family =
-                domain.family.filter(|_| domain.failures.values().all(|(_, failure)| *failure != Failure::Strays));
-            return Ok((domain, guard));
-        }
-        // Strides and batches must use the tables as the plain call does.
-        let is_plain =
-            |state: &State| Shape { prepared: None, decoys: 0, ..state.shape } == draft.frame.plain(state.shape.points);
-        if !draft.frame.is_grid() && !has_rows {
-            let is_like = |a: &State, b: &State| {
-                is_plain(b) && (a.mode, &a.spans, a.shape.points) == (b.mode, &b.spans, b.shape.points)
-            };
-            if !states.all.iter().all(|a| states.all.iter().any(|b| is_like(a, b))) {
-                (domain.trials, domain.shapes) = (false, Vec::new());
-            }
-            states.all.retain(is_plain);
-        }
-        Ok((domain, Guard::Compared(states)))
-    }
-
-    /// Scratch in a parameter needs a hint, and a hint needs scratch.
-    fn check_scratch(&self, frame: &Frame, hints: &[&Hint]) -> Result<(), Reason> {
-        let mut missing = Vec::new();
-        for (index, array) in frame.passed() {
-            let hint = Hint::new(&self.candidate.signature.name, Claim::Scratch, frame.port(index).subject());
-            let has_twin =
-                frame.passed().any(|(other, array)| array.scratch && frame.port(other).subject() == hint.subject);
-            match (hints.contains(&&hint), array.scratch) {
-                (true, false) if !has_twin => {
-                    let role = if frame.output.uses(index) {
-                        "it holds the result"
-                    } else {
-                        "the function never writes to it"
-                    };
-                    return Err(Reason::Contradicts(hint, format!("is contradicted by the experiments: {role}")));
-                }
-                (false, true) if !self.region().is_some_and(|region| region.spare.contains(&hint.subject)) => {
-                    missing.push(hint)
-                }
-                _ => {}
-            }
-        }
-        if missing.is_empty() { Ok(()) } else { Err(Reason::Scratch(missing)) }
+        found
     }
 }

@@ -1,7 +1,7 @@
 //! For plans and tables that others can write: traces a call of each mode and shape, so that the guard
 //! can compare all that the call depends on.
 
-use super::footprint::{self, Rules};
+use super::footprint::{self, Footprint, Rules};
 use super::{Draft, Lab};
 use crate::experiment::{self, Look, Reading, Shot};
 use crate::hint::{Claim, Hint};
@@ -25,8 +25,8 @@ struct Tracer<'t, 'a, 'l> {
     hints: &'t [&'t Hint],
 }
 
-/// The spans of one call, and its roots as it found them.
-type Traced = Result<(Vec<Span>, Vec<Peeked>), Reason>;
+/// The footprint of one call, and its roots as it found them.
+type Traced = Result<(Footprint, Vec<Peeked>), Reason>;
 
 pub(super) fn scratch_hint(lab: &Lab, root: Root) -> Hint {
     let subject = match root {
@@ -57,7 +57,7 @@ pub(super) fn trace(
     let handle = tracer.handle;
 
     let (mut states, mut heads, mut complaint) =
-        (States { all: Vec::new(), selector: None, handles: Vec::new() }, Vec::new(), None);
+        (States { all: Vec::new(), selector: None, handles: Vec::new(), patterns: Vec::new() }, Vec::new(), None);
     for (index, mode) in draft.modes.iter().enumerate() {
         let traced = if handle.is_some() {
             tracer.with_handle(mode, &shapes, &mut states.handles)?
@@ -65,12 +65,13 @@ pub(super) fn trace(
             tracer.run(mode, &shapes)?
         };
         for (shape, traced) in shapes.iter().zip(traced) {
-            match traced.and_then(|(spans, seen)| Ok((tracer.check_privacy(spans)?, seen))) {
-                Ok((spans, seen)) => {
+            match traced.and_then(|traced| tracer.check_privacy(&traced.0.spans).map(|()| traced)) {
+                Ok((Footprint { spans, block_ends }, seen)) => {
                     states.all.push(State {
                         mode: index,
                         shape: Shape { decoys: handle.map_or(0, |_| 1), ..*shape },
                         spans,
+                        block_ends,
                     });
                     heads.push(seen);
                 }
@@ -134,7 +135,7 @@ pub(super) fn drop_twins(lab: &Lab, draft: &mut Draft, hints: &[&Hint]) -> Resul
     for mode in &draft.modes {
         let is_alone = draft.modes.iter().filter(|other| is_like(other, mode)).count() == 1;
         let traced = if is_alone { None } else { tracer.run(mode, &[draft.frame.plain(draft.points)])?.remove(0).ok() };
-        let spans = traced.map(|(spans, _)| spans);
+        let spans = traced.map(|(footprint, _)| footprint.spans);
         if spans.is_none() || !kept.iter().any(|(known, theirs)| is_like(known, mode) && *theirs == spans) {
             kept.push((mode.clone(), spans));
         }
@@ -197,7 +198,7 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
             let has_integer_samples = self.draft.frame.is_fixed_point();
             let rules =
                 Rules { roots: &roots, members: &members, is_scratch: &is_scratch, has_others, has_integer_samples };
-            Ok((footprint::spans(&reading.observation.trace, &rules)?, reading.looks))
+            Ok((footprint::of(&reading.observation.trace, &rules)?, reading.looks))
         });
         Ok(traced.collect())
     }
@@ -236,26 +237,32 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
             (a.bytes == b.bytes && counts).then(|| Span { place: moved(&a.place, &b.place), bytes: a.bytes, test })
         };
         let pair = |(a, b): (Traced, Traced)| {
-            let ((a, seen), (b, _)) = (a?, b?);
+            let ((Footprint { spans: a, .. }, seen), (Footprint { spans: b, .. }, _)) = (a?, b?);
             let spans: Option<Vec<Span>> = a.iter().zip(&b).map(merge).collect();
             let has_entry = |spans: &Vec<Span>| spans.iter().any(|span| matches!(span.place.root, Root::Entry { .. }));
-            Ok((spans.filter(|spans| a.len() == b.len() && has_entry(spans)).ok_or_else(unlike)?, seen))
+            let spans = spans.filter(|spans| a.len() == b.len() && has_entry(spans)).ok_or_else(unlike)?;
+            Ok((Footprint { spans, block_ends: Vec::new() }, seen))
         };
         Ok(second.into_iter().zip(third).map(pair).collect())
     }
 
     /// An adapter leaves no samples in a plan, so nothing may be able to look for them there.
-    fn check_privacy(&self, spans: Vec<Span>) -> Result<Vec<Span>, Reason> {
-        for span in spans.iter().filter(|span| span.test == Test::Scratch) {
-            let root =
-                if let Root::Entry { global, .. } = span.place.root { Root::Global(global) } else { span.place.root };
+    fn check_privacy(&self, spans: &[Span]) -> Result<(), Reason> {
+        for root in scratch_roots(spans) {
             let hint = scratch_hint(self.lab, root);
             if !self.hints.contains(&&hint) && !self.lab.trust.private.contains(&root) {
                 return Err(Reason::Scratch(vec![hint]));
             }
         }
-        Ok(spans)
+        Ok(())
     }
+}
+
+pub(super) fn scratch_roots(spans: &[Span]) -> impl Iterator<Item = Root> {
+    spans.iter().filter(|span| span.test == Test::Scratch).map(|span| match span.place.root {
+        Root::Entry { global, .. } => Root::Global(global),
+        root => root,
+    })
 }
 
 /// An integer near the start of a root that gives the size of every state, and that lies before something that is read.

@@ -7,6 +7,7 @@ pub(crate) struct Run {
     pub block: u64,
     /// Whether that block is a global variable.
     pub in_variable: bool,
+    pub block_bytes: u64,
     pub start: u64,
     pub bytes: u64,
     /// Whether it was read before it was written, if at all.
@@ -32,13 +33,14 @@ pub(crate) struct Run {
 
 impl Run {
     /// `None` after the last run.
-    pub(super) fn decode([block, start, bytes, flags, time, value, target, variable]: [u64; 8]) -> Option<Run> {
+    pub(super) fn decode([block, start, bytes, flags, time, value, target, holder]: [u64; 8]) -> Option<Run> {
         let [read, steers, pointer, written, punned, changed, joins, to_samples] =
             std::array::from_fn(|bit| flags >> (3 + bit) & 1 == 1);
-        let (in_variable, target) = (variable != 0, pointer.then_some(target));
+        let (in_variable, target) = (holder & 1 == 1, pointer.then_some(target));
         let run = Run {
             block,
             in_variable,
+            block_bytes: holder >> 1,
             start,
             bytes,
             read,

@@ -1,6 +1,8 @@
 //! A function and what it calls, as basic blocks with counts of their operations.
 
-use crate::flow::{self, Arithmetic, FunctionId, Instruction, Kind, Operand, Program};
+use crate::flow::{
+    self, Conversion, FloatOperation, FunctionId, Instruction, IntegerOperation, Kind, Operand, Program,
+};
 use serde_json::{Value, json};
 use std::collections::{BTreeSet, HashMap};
 
@@ -23,22 +25,36 @@ fn callee(instruction: &Instruction) -> Option<FunctionId> {
     }
 }
 
+fn is_unusual(conversion: Conversion) -> bool {
+    use Conversion::*;
+    matches!(conversion, ToFloat { signed: false } | FromFloat { .. } | PointerToInteger | IntegerToPointer)
+}
+
 /// A function of the C library counts as the operation that it is.
 fn feature(program: &Program, instruction: &Instruction) -> usize {
     let external = callee(instruction).map(|id| &program.functions[id]).filter(|it| it.body.is_none());
     match (&instruction.kind, external.map(|it| &*it.name)) {
-        (Kind::Load { float: Some(_), .. }, _) => 0,
-        (Kind::Load { .. }, _) => 1,
-        (Kind::Store { .. }, _) => 2,
+        (Kind::Load(load), _) => usize::from(load.float.is_none()),
+        (Kind::Store(_), _) => 2,
         (Kind::Address { .. }, _) => 3,
-        (Kind::Sum(_), _) => 4,
-        (Kind::Product, _) => 5,
-        (Kind::Quotient, _) => 6,
-        (Kind::Integer(Arithmetic::Sum), _) => 7,
-        (Kind::Integer(Arithmetic::Mask), _) => 8,
-        (Kind::Integer(Arithmetic::By), _) => 9,
-        (Kind::Integer(Arithmetic::Other), _) => 10,
-        (Kind::Compare { .. } | Kind::Select | Kind::Switch, _) => 11,
+        (Kind::Float { operation, .. }, _) => match operation {
+            FloatOperation::Add | FloatOperation::Subtract => 4,
+            FloatOperation::Multiply => 5,
+            FloatOperation::Divide => 6,
+            FloatOperation::Remainder => 9,
+            FloatOperation::Negate => 17,
+        },
+        (Kind::Integer { operation, .. }, _) => match operation {
+            IntegerOperation::Add | IntegerOperation::Subtract => 7,
+            IntegerOperation::And => 8,
+            IntegerOperation::Multiply | IntegerOperation::Or | IntegerOperation::Xor => 10,
+            _ => 9,
+        },
+        (Kind::FromAddresses, _) => 10,
+        (Kind::Convert { conversion, .. }, _) if is_unusual(*conversion) => 10,
+        (Kind::Convert { .. }, _) => 17,
+        (Kind::Compare(predicate, _), _) if predicate.is_nan_test() => 17,
+        (Kind::Compare(..) | Kind::Select | Kind::Switch, _) => 11,
         (_, Some(name)) if flow::is_trigonometric(name) => 12,
         (_, Some(name)) if name.starts_with("llvm.fmuladd") => 13,
         (_, Some(name)) if flow::is_mathematical(name) => 14,

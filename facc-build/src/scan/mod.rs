@@ -9,7 +9,7 @@ mod region;
 mod signature;
 
 pub(crate) use declarations::rust_declaration;
-pub(crate) use differences::{Differences, Unseen, differences, unseen};
+pub(crate) use differences::{Unseen, unseen};
 pub(crate) use portable::means_the_same;
 pub(crate) use region::{POISON, Region};
 pub(crate) use signature::*;

@@ -71,12 +71,15 @@ impl<'a, 's> Makers<'a, 's> {
     /// `None` if it must not be run.
     fn effects(&self, id: FunctionId) -> Option<&Effects> {
         let analyse = || {
-            let input = |slot: &Slot| match slot.kind {
-                _ if is_table(slot) => Some(Holds::Samples.into()),
+            let input = |(index, slot): (usize, &Slot)| match slot.kind {
+                _ if is_table(slot) => {
+                    Some(Input { optional: self.sources.uses.is_optional(id, index), ..Holds::Samples.into() })
+                }
                 Type::Pointer(_) => Some(Input { optional: true, ..Holds::Object.into() }),
                 _ => slot.kind.is_number().then(|| Holds::Number.into()),
             };
-            let inputs = self.sources.signatures[&id].parameters.iter().map(input).collect::<Option<_>>()?;
+            let inputs =
+                self.sources.signatures[&id].parameters.iter().enumerate().map(input).collect::<Option<_>>()?;
             let given = Assumptions { inputs, is_safe_or_nothing: true, ..Assumptions::default() };
             let effects = flow::analyse(&self.sources.uses, id, &given);
             effects.hazard.is_none().then_some(effects)
@@ -247,6 +250,9 @@ impl<'a, 's> Makers<'a, 's> {
             let is_met = met.iter().any(|(_, offer)| *offer == Offer::Out(index) || *offer == Offer::Fill(index));
             Some(match &slot.kind {
                 _ if is_met => vec![Argument::Space(index)],
+                Type::Pointer(_) if access.read && !access.filled && self.sources.uses.is_optional(maker, index) => {
+                    vec![Argument::Null]
+                }
                 Type::Pointer(pointee) if pointee.element.is_some() && !pointee.integer || is_table(slot) => {
                     (!access.read || lenient && access.filled).then(|| vec![Argument::Space(index)])?
                 }

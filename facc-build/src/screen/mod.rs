@@ -1,20 +1,27 @@
 //! Decides, without running anything, which functions are worth an experiment and safe to run.
 //!
 //! `ports` lists the ways to read a signature, `makers` finds what prepares for a call, `readings`
-//! turns the two into candidates, and `trust` asks who else can touch a plan.
+//! turns the two into candidates, and `analyses` looks at other calls of those. `opacity`, `sealing` and `privacy`
+//! ask who else can touch a plan, and `state` what the calls that are not replaced do with it.
 
+mod analyses;
 mod makers;
+mod opacity;
 mod ports;
+mod privacy;
 mod readings;
-mod trust;
+mod sealing;
+pub(crate) mod state;
 
+pub(crate) use analyses::{Pinned, pinned, unpinned};
 pub(crate) use makers::{Makers, Setup};
+pub(crate) use privacy::{is_private, reader};
 pub(crate) use readings::screen;
-pub(crate) use trust::{Sealed, is_private, prints_with, strangers};
+pub(crate) use sealing::{Sealed, is_setter, writers};
 
-use crate::flow::{self, Assumptions, Effects, FunctionId, GlobalId};
+use crate::flow::{self, Assumptions, Effects, FunctionId, GlobalId, Stored};
 use crate::reason::Reason;
-use crate::scan::{Signature, Type};
+use crate::scan::{Record, Signature, Type};
 use crate::sources::Sources;
 use crate::spec::{Argument, Port, Root};
 
@@ -53,6 +60,11 @@ impl Candidate<'_> {
     /// The globals that it writes and that are no part of a setup.
     pub fn private_writes(&self) -> impl Iterator<Item = GlobalId> {
         self.effects.writes.iter().copied().filter(|id| !self.roots.contains(&Root::Global(*id)))
+    }
+
+    /// The struct that a port is or points to.
+    pub fn record<'s>(&self, sources: &Sources<'s>, port: usize) -> Option<&'s Record> {
+        ports::record_of(sources, self.callee.id, &self.ports, port)
     }
 
     /// Whether it may write to what a port, or a member of it, points to.
@@ -105,13 +117,17 @@ pub(crate) fn load_hazard(sources: &Sources, is_loaded: impl Fn(usize) -> bool) 
     sources.program.initialisers.iter().find(is_harmful).map(|id| Reason::RunsAtLoad(sources.name(*id).into()))
 }
 
-/// Whether a function takes and returns nothing, and does nothing but write to private globals: it
-/// may clear a cache. Experiments still have to show that it changes no result.
+/// Whether a function takes and returns nothing, and does nothing but free and store constants in private globals:
+/// it may clear a cache. Experiments still have to show that it changes no result.
 pub(crate) fn is_resetter(sources: &Sources, id: FunctionId) -> bool {
     let is_plain = |signature: &&Signature| signature.parameters.is_empty() && signature.result.kind == Type::Void;
-    sources.signatures.get(&id).is_some_and(is_plain) && {
-        let effects = flow::analyse(&sources.uses, id, &Assumptions::default());
-        let private = effects.writes.iter().all(|global| sources.uses.accessors(*global).is_some());
-        effects.hazard.is_none() && effects.objection.is_none() && !effects.prints && private
+    if !sources.signatures.get(&id).is_some_and(is_plain) {
+        return false;
     }
+    let effects = flow::analyse(&sources.uses, id, &Assumptions { logs: true, ..Assumptions::default() });
+    let is_private = effects.writes.iter().all(|global| sources.uses.accessors(*global).is_some());
+    // It may walk a list to free it, but pass nothing on from one global to another.
+    let only_clears = effects.log.stores().all(|(.., stored)| matches!(stored, Stored::Constant | Stored::Pointer))
+        && effects.log.escapes.is_empty();
+    effects.hazard.is_none() && effects.objection.is_none() && !effects.prints && is_private && only_clears
 }

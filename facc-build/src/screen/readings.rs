@@ -1,7 +1,7 @@
 //! From a function to its candidates: each reading of it that the static analysis lets pass.
 
 use super::makers::{Client, Makers, Need, Setup};
-use super::{Callee, Candidate, choices, ports, trust};
+use super::{Callee, Candidate, choices, ports, sealing};
 use crate::flow::{self, Assumptions, Effects, FunctionId, GlobalId, Integers};
 use crate::hint::{Claim, Hint};
 use crate::reason::Reason;
@@ -53,7 +53,10 @@ pub(crate) fn screen<'s>(
         Type::Float(_) | Type::Struct(_) | Type::Other(_) => {
             return refuse(format!("it returns a `{}`", signature.result.spelling));
         }
-        _ if sources.program.functions[id].replaceable => return Err(Reason::Replaceable),
+        _ if sources.program.functions[id].replaceable => {
+            let difference = sources.program.functions[id].differs.clone();
+            return Err(difference.map_or(Reason::Replaceable, Reason::CompilerSpecific));
+        }
         _ => {}
     }
     let mut screen = Screen {
@@ -305,7 +308,7 @@ impl<'s> Screen<'_, 's> {
                 return Err(Reason::History("it writes to a table or a global"));
             }
         }
-        candidate.sealed = trust::sealed(sources, &candidate, self.hints).filter(|_| complete);
+        candidate.sealed = sealing::sealed(sources, &candidate, self.hints).filter(|_| complete);
         Ok(candidate)
     }
 

@@ -1,5 +1,6 @@
 //! How a guard knows that the plans and tables of a call are ones that were verified.
 
+use super::pattern::Pattern;
 use super::recipe::{Encoding, Shape};
 use crate::flow::{FunctionId, GlobalId};
 use crate::scan::{Slot, Type};
@@ -42,26 +43,30 @@ impl Place {
     }
 }
 
-/// A part of a sealed plan that a guard reads.
+/// A number or a pointer in a plan.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Member {
     pub place: Place,
+    /// The name of the struct that it lies in.
+    pub record: String,
     pub slot: Slot,
-    /// Set for an entry of a table, whose value changes with the size.
-    pub sign_only: bool,
 }
 
 impl Member {
-    /// A pointer counts as 0 or 1, and a float as the bits of a double, or as its sign.
+    /// A pointer counts as 0 or 1, and a float as the bits of a double.
     pub fn read(&self, memory: &[u8]) -> Option<i64> {
         let value = self.slot.kind.decode(memory)?;
-        let float = f64::from_bits(value as u64);
-        match self.slot.kind {
-            Type::Pointer(_) => Some((value != 0).into()),
-            _ if self.sign_only => (1e-9..=2.0).contains(&float.abs()).then(|| float.signum() as i64),
-            _ => Some(value),
-        }
+        Some(if let Type::Pointer(_) = self.slot.kind { (value != 0).into() } else { value })
     }
+}
+
+/// What is known of a plan's members when the guard lets a call pass.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Facts {
+    /// For each mode, those that are the same at every size.
+    pub constants: Vec<Vec<(Member, i64)>>,
+    /// Those that hold the size.
+    pub lengths: Vec<(Member, Encoding)>,
 }
 
 /// For a plan that only its constructors write: the few members that say what it is for.
@@ -98,6 +103,8 @@ pub(crate) struct State {
     pub mode: usize,
     pub shape: Shape,
     pub spans: Vec<Span>,
+    /// The first pointer into each block, and how far from there the block ends.
+    pub block_ends: Vec<(Place, i64)>,
 }
 
 /// For plans and tables that others can write: each state that was verified.
@@ -108,6 +115,8 @@ pub(crate) struct States {
     pub selector: Option<(Place, Encoding)>,
     /// The value that the handle had, with each number of decoys.
     pub handles: Vec<i64>,
+    /// What to compare at other sizes, and in tables that are not these.
+    pub patterns: Vec<Pattern>,
 }
 
 #[derive(Clone, Debug)]

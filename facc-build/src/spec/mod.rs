@@ -4,19 +4,22 @@ mod context;
 mod frame;
 mod interface;
 mod packing;
+mod pattern;
 mod recipe;
 mod relative;
 
-pub(crate) use context::{Guard, Member, Place, Root, Seal, Span, State, States, Test};
+pub(crate) use context::{Facts, Guard, Member, Place, Root, Seal, Span, State, States, Test};
 pub(crate) use frame::{Amount, Array, Frame, Lane, Layout, Pitch, Rows, Signal};
 pub(crate) use interface::{Port, RESULT, Role, is_in_plan};
 pub(crate) use packing::{Bins, MOST_RUNS, Packing, Run};
+pub(crate) use pattern::{Law, Pattern, Rule, RuleTest};
 pub(crate) use recipe::{Argument, Dimension, Encoding, Making, Recipe, Shape};
 pub(crate) use relative::{Kin, Relative, Window};
 
 use crate::flow::{FunctionId, GlobalId};
 use crate::reason::Failure;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Order {
@@ -154,11 +157,36 @@ impl Tolerance {
 }
 
 /// Sizes that were not tried, and that are compared with the original at their first call.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Family {
     pub powers_of_two: bool,
     pub least: usize,
     pub most: usize,
+    /// Sizes between those that the code singles out by a comparison, and of which none was verified.
+    pub gaps: Vec<RangeInclusive<usize>>,
+}
+
+impl Family {
+    pub fn has(&self, points: usize) -> bool {
+        (self.least..=self.most).contains(&points)
+            && (points.is_power_of_two() || !self.powers_of_two)
+            && !self.gaps.iter().any(|gap| gap.contains(&points))
+    }
+}
+
+/// At which sizes `float`s must be transformed in `double`, since the original is that accurate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Precise {
+    Never,
+    /// At all but the powers of two.
+    BetweenPowers,
+    Always,
+}
+
+impl Precise {
+    pub fn at(self, points: usize) -> bool {
+        self == Precise::Always || self == Precise::BetweenPowers && !points.is_power_of_two()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -182,6 +210,7 @@ pub(crate) struct Domain {
     /// The largest sample must be within a factor of `2^range` of one.
     pub range: i32,
     pub tolerance: Tolerance,
+    pub precise: Precise,
     /// The original's distance from the true DFT at small sizes.
     pub error: f64,
 }
@@ -193,6 +222,15 @@ pub(crate) struct Spec {
     pub modes: Vec<Mode>,
     pub domain: Domain,
     pub guard: Guard,
+    pub facts: Facts,
+    /// Settings of the flags that were tried, and that go to the original.
+    pub others: Vec<Recipe>,
+    /// Whether it asks if two arrays are the same, so that even those that it only reads must lie apart.
+    pub compares_arrays: bool,
+    /// The ports other than arrays whose addresses it looks at, with the alignment that was verified.
+    pub alignments: Vec<(usize, u64)>,
+    /// The plans and tables in which it leaves samples.
+    pub scratch_roots: BTreeSet<Root>,
     /// Globals that it reads and that others can write, with the contents that were verified.
     pub guarded: Vec<(GlobalId, Vec<u8>)>,
     /// Whether it keeps private state, such as a table.

@@ -52,8 +52,12 @@ pub(super) fn assemble<'s>(
     let kernels = if plans.is_empty() { None } else { kernels::compile(context.job, &calls, &tuned)? };
     loop {
         let _ = std::fs::remove_dir_all(context.job.folder.join("patched"));
-        let mut outcome = build(context, &mut plans, kernels.as_ref(), findings, Purpose::Probe)?
-            .and_then(|objects| Ok((check(context, &plans, &objects)?, objects)));
+        let lone_halves = super::round_trips::lone_halves(&plans, &context.job.config.required);
+        let built = match lone_halves.is_empty() {
+            true => build(context, &mut plans, kernels.as_ref(), findings, Purpose::Probe)?,
+            false => Err(lone_halves),
+        };
+        let mut outcome = built.and_then(|objects| Ok((check(context, &plans, &objects)?, objects)));
         if let Some((proofs, _)) = outcome.as_mut().ok().filter(|_| context.server.stage.has_twins()) {
             let proofs = std::mem::take(proofs);
             outcome = build(context, &mut plans, kernels.as_ref(), findings, Purpose::Program)?

@@ -19,14 +19,23 @@ const MOST_CONSTANTS: usize = 8;
 const LONGEST_ON_BOARD: [usize; 2] = [16384, 4096];
 
 /// What holds under one reading.
+#[derive(Clone)]
 pub(super) struct Found<'c> {
     pub candidate: &'c Candidate<'c>,
     pub trust: Trust,
     pub specs: Vec<Spec>,
 }
 
+impl Found<'_> {
+    pub fn keeps_state(&self) -> bool {
+        self.specs[0].stateful || self.specs[0].writes_tables
+    }
+}
+
 /// What limits the search for a transform in a function. See `Lab`.
-pub(super) struct Standing {
+pub(super) struct Standing<'h> {
+    /// Hints to try beside the user's.
+    pub more_hints: &'h [Hint],
     pub is_part: bool,
     pub is_one_of_many: bool,
 }
@@ -35,14 +44,15 @@ pub(super) struct Standing {
 pub(super) type Verdict<'c> = (Option<String>, Result<Vec<Found<'c>>, Reason>);
 
 /// What may be taken for granted if `transforms` turn out to be transforms.
-pub(super) fn trust(context: &Context, candidate: &Candidate, transforms: &[FunctionId]) -> Trust {
-    let is_private =
-        |root: &Root| candidate.writes_context() && screen::is_private(context.sources, candidate, *root, transforms);
+pub(super) fn trust(context: &Context, candidate: &Candidate, transforms: &[FunctionId], hints: &[&Hint]) -> Trust {
+    let is_private = |root: &Root| {
+        candidate.writes_context() && screen::is_private(context.sources, candidate, *root, transforms, hints)
+    };
     Trust {
         sealed: candidate
             .sealed
             .as_ref()
-            .is_some_and(|sealed| screen::strangers(context.sources, candidate, sealed, transforms).is_empty()),
+            .is_some_and(|sealed| screen::writers(context.sources, candidate, sealed, transforms).is_empty()),
         private: candidate.roots.iter().copied().filter(is_private).collect(),
     }
 }
@@ -53,22 +63,23 @@ pub(super) fn examine<'c, 'l>(
     traced: &dyn Fn() -> Result<&'l Library, Reason>,
     candidates: &'c [Candidate],
     transforms: &[FunctionId],
-    Standing { is_part, is_one_of_many }: Standing,
+    Standing { more_hints, is_part, is_one_of_many }: Standing,
     example: &mut Option<String>,
 ) -> Verdict<'c> {
-    let (signature, hints) = (candidates[0].signature, context.hints(candidates[0].callee.id));
+    let (signature, mut hints) = (candidates[0].signature, context.hints(candidates[0].callee.id));
+    hints.extend(more_hints);
     let (mut found, mut trials) = (Vec::<Found>::new(), 0);
     // Why the first reading that was a DFT is kept, and why the first reading was none.
     let (mut objection, mut failure) = (None, None);
     for candidate in candidates {
         // Another reading can explain a global, a scratch array or a plan, but no other fault of a DFT.
         let is_settled = objection.as_ref().is_some_and(|(_, reason)| {
-            !matches!(reason, Reason::Unguardable(_) | Reason::Scratch(_) | Reason::Plan(_))
+            !matches!(reason, Reason::Unguardable(_) | Reason::Scratch(_) | Reason::SecondResult(_) | Reason::Plan(_))
         });
         if if found.is_empty() { is_settled } else { !candidate.additional } {
             continue;
         }
-        let trust = trust(context, candidate, transforms);
+        let trust = trust(context, candidate, transforms, &hints);
         let (sources, named) = (context.sources, &named_sizes(context, candidate));
         let mut lab = Lab {
             probe,
@@ -205,6 +216,9 @@ fn contradiction(
         ));
     }
     let sealed = candidate.sealed.as_ref()?;
-    let (hint, stranger) = sealed.hint.clone().zip(screen::strangers(sources, candidate, sealed, transforms).pop())?;
-    Some(Reason::Contradicts(hint, format!("is untrue: `{}` writes to it", sources.name(stranger))))
+    let hint = sealed.hint.clone()?;
+    let mut writers =
+        screen::writers(sources, candidate, sealed, transforms).into_iter().filter(|id| !transforms.contains(id));
+    let setter = writers.find(|id| screen::is_setter(sources, candidate, sealed, *id))?;
+    Some(Reason::Contradicts(hint, format!("is untrue: `{}` writes to it", sources.name(setter))))
 }

@@ -63,7 +63,8 @@ fn known(context: &Context, plan: &Plan, spec: &Spec) -> Vec<usize> {
 pub(super) fn calls<'p>(context: &Context, plans: impl IntoIterator<Item = &'p Plan<'p>>) -> BTreeSet<Call> {
     let mut calls = BTreeSet::new();
     for (plan, spec) in plans.into_iter().flat_map(|plan| plan.specs.iter().map(move |spec| (plan, spec))) {
-        for points in known(context, plan, spec) {
+        // A precise call is converted, and runs on the general kernels.
+        for points in known(context, plan, spec).into_iter().filter(|points| !spec.domain.precise.at(*points)) {
             calls.extend(spec.modes.iter().filter_map(|mode| call(&spec.frame, &mode.transform, points)));
         }
     }

@@ -9,10 +9,13 @@ mod frost;
 mod kernels;
 mod libraries;
 mod names;
+mod offers;
 mod ranges;
 mod ranking;
 mod record;
 mod regions;
+mod round_trips;
+mod state;
 mod stored;
 mod study;
 
@@ -26,7 +29,7 @@ use crate::pipeline::{Job, Product};
 use crate::plan::Symbols;
 use crate::probe::{Server, Stage};
 use crate::reason::Reason;
-use crate::sources::Sources;
+use crate::sources::{Sources, Unread};
 use crate::survey::{self, Part};
 use crate::{digest, driver, emit, frozen, parallel, scan, toolchain};
 use std::collections::{BTreeMap, BTreeSet};
@@ -120,14 +123,18 @@ fn run_without(job: &Job, faulty: &mut Faulty) -> Result<Product, Error> {
         return Ok(Product::unexamined(why));
     }
     let has_all_c = survey.unread.is_empty() && job.originals.skipped.is_empty();
-    let is_whole = has_all_c && job.originals.foreign.is_empty();
+    let is_blank = |unseen: &scan::Unseen| unseen.everything.is_some() && unseen.names.is_empty();
+    let unread = Unread {
+        has_sources: !has_all_c || !job.originals.foreign.is_empty() || survey.unseen.iter().any(is_blank),
+        names: survey.unseen.iter().flat_map(|unseen| unseen.names.iter().cloned()).collect(),
+    };
     let units: Vec<usize> = parts.iter().map(|part| part.unit).collect();
 
     let inputs = Vec::from_iter(parts.iter().map(|part| (&cache.units[part.unit], Part { unit: 0, ..part.clone() })));
     let (config, environment) = (job.config, &job.environment);
     let modes = (config.harness, environment.freezer, &config.frozen, job.lists_files(), &config.required);
     let key = format!("{}{}{modes:?}{:?}{inputs:?}", job.symbol_prefix(), job.settings(), job.tuning);
-    let key = format!("{key}{}{}{is_whole}{prunes}{}", job.target.name, model_digest(job), config.exhaustive);
+    let key = format!("{key}{}{}{unread:?}{prunes}{}", job.target.name, model_digest(job), config.exhaustive);
     let key = format!("{key}{:?}{}", job.profile, environment.profiler);
     // A frozen entry names every unit.
     let key = if environment.freezer { format!("{key}{:?}", cache.units) } else { key };
@@ -135,7 +142,7 @@ fn run_without(job: &Job, faulty: &mut Faulty) -> Result<Product, Error> {
         Some(product) => product,
         None => {
             let ir = units.iter().map(|unit| survey.ir[*unit].take()).collect();
-            let product = synthesise(job, stages, &parts, is_whole, ir, faulty)?;
+            let product = synthesise(job, stages, &parts, &unread, ir, faulty)?;
             if !product.gaps.is_empty() {
                 return Ok(product);
             }
@@ -168,10 +175,17 @@ fn model_digest(job: &Job) -> String {
     sources.map(|file| digest::of(std::fs::read(file).unwrap_or_default())).collect()
 }
 
-/// Most of a unit of C++ is the standard library's.
-fn slices<'p>(job: &Job, parts: &'p [Part]) -> Vec<Option<flow::Slice<'p>>> {
+/// `ir` has that of each part. Each function and global that `earlier` has keeps its number.
+fn link(job: &Job, parts: &[Part], ir: &[String], earlier: &flow::Program) -> flow::Program {
+    // Most of a unit of C++ is the standard library's.
     let is_cpp = |part: &Part| job.units()[part.unit].language == Language::Cpp;
-    parts.iter().map(|part| is_cpp(part).then_some((&part.read, &part.exposed))).collect()
+    let slices = Vec::from_iter(parts.iter().map(|part| is_cpp(part).then_some((&part.read, &part.exposed))));
+
+    let mut program = flow::link(ir, &slices, earlier);
+    for (index, part) in parts.iter().enumerate() {
+        flow::allow_for(&mut program, index, &scan::unseen(job, &job.units()[part.unit]));
+    }
+    program
 }
 
 /// `stages` are the host and the exact one, where they can be had. `ir` has that of each part, if it is at hand.
@@ -179,7 +193,7 @@ fn synthesise(
     job: &Job,
     (host, exact): (Option<Stage>, Result<Stage, String>),
     parts: &[Part],
-    is_whole: bool,
+    unread: &Unread,
     ir: Vec<Option<String>>,
     faulty: &mut Faulty,
 ) -> Result<Product, Error> {
@@ -189,7 +203,7 @@ fn synthesise(
         let ir: Vec<String> = parallel::map(job.environment.jobs, parts.iter().zip(ir).collect(), lower)
             .into_iter()
             .collect::<Result<_, _>>()?;
-        let program = || flow::link(&ir, &slices(job, parts));
+        let program = || link(job, parts, &ir, &flow::Program::default());
         let parse = |(part, ir): (&Part, &String)| {
             let unit = scan::parse(job, &job.units()[part.unit], ir, &part.read);
             unit.inspect_err(|why| drop(faulty.insert(part.unit, why.clone())))
@@ -203,7 +217,7 @@ fn synthesise(
         Ok(read) => read,
         Err(why) => return Ok(Product::unexamined(why)),
     };
-    let sources = Sources::new(&units, &program, &job.profile, is_whole);
+    let sources = Sources::new(&units, &program, &job.profile, unread);
     names::check_subjects(job, &sources)?;
     let is_same = |stage: &Stage| {
         let originals = parts.iter().map(|part| &job.units()[part.unit]);
@@ -241,8 +255,7 @@ fn on_stage(job: &Job, stage: &Stage, parts: &[Part], sources: &Sources, ir: &[S
     }
     ranking::export(&context, &findings)?;
     let outlined = regions::outline(&context, &mut findings, ir);
-    let outlined =
-        outlined.as_ref().map(|(units, program)| Sources::new(units, program, &job.profile, sources.is_whole));
+    let outlined = outlined.as_ref().map(|(units, program)| Sources::new(units, program, &job.profile, sources.unread));
     let sources = outlined.as_ref().unwrap_or(sources);
     let context = Context { sources, symbols: Symbols::new(job, sources), ..context };
     let regions = sources.signatures.keys().copied().filter(|id| sources.region(*id).is_some());

@@ -1,7 +1,7 @@
 //! Adds to the sources the regions of the functions that have no transform to their name.
 
 use super::{Context, Findings};
-use crate::flow::{self, FunctionId, Program};
+use crate::flow::{FunctionId, Program};
 use crate::reason::Reason;
 use crate::scan::{self, Region, Signature, Unit};
 use crate::{parallel, region};
@@ -56,5 +56,5 @@ pub(super) fn outline(context: &Context, findings: &mut Findings, ir: &[String])
         }
         (unit.records, ir[index]) = (parsed.records, lowered);
     }
-    Some((units, flow::link_like(&ir, &super::slices(job, context.parts), sources.program)))
+    Some((units, super::link(job, context.parts, &ir, sources.program)))
 }

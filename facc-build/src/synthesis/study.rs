@@ -2,13 +2,13 @@
 
 use super::examine::{self, Found, Standing};
 use super::libraries::Exposed;
-use super::{Context, Findings, libraries, ranking};
+use super::state::Results;
+use super::{Context, Findings, libraries, offers, ranking, state};
 use crate::flow::FunctionId;
-use crate::infer;
+use crate::hint::Hint;
 use crate::parallel;
 use crate::probe::{Library, Probe};
 use crate::reason::Reason;
-use crate::scan::{self, Differences};
 use crate::screen::{self, Candidate, Makers};
 use crate::spec::{Argument, Guard, Spec};
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,7 +16,6 @@ use std::{sync::OnceLock, time::Instant};
 
 pub(super) type Specs = BTreeMap<FunctionId, Vec<Spec>>;
 type Candidates<'s> = BTreeMap<FunctionId, Vec<Candidate<'s>>>;
-type Results<'c> = BTreeMap<FunctionId, Vec<Found<'c>>>;
 
 /// Gives the specs that an adapter may be built on. Every other one of `functions` ends up in `findings.kept`.
 pub(super) fn study(context: &Context, findings: &mut Findings, functions: Vec<FunctionId>) -> Specs {
@@ -47,7 +46,6 @@ pub(super) fn study(context: &Context, findings: &mut Findings, functions: Vec<F
     findings.skipped += candidates.len() - order.len();
     findings.kept.extend(candidates.keys().filter(|id| !order.contains(id)).map(|id| (*id, Reason::Skipped)));
     candidates.retain(|id, _| order.contains(id));
-    drop_unread(context, &mut candidates, findings);
     let makers = candidates.values().flatten().flat_map(|it| &it.setups).flat_map(|it| &it.makers).map(|it| it.id);
     findings.run.extend(makers.chain(candidates.keys().copied()));
     let Some((library, exposed)) = build(context, &mut candidates, findings) else { return Specs::new() };
@@ -63,17 +61,20 @@ pub(super) fn study(context: &Context, findings: &mut Findings, functions: Vec<F
     let bench = Bench { favourites: &favourites, ..bench };
     bench.round(twins, &Vec::from_iter(candidates.keys().copied()), &mut results, findings);
     loop {
-        bench.check_states(&mut results, findings);
+        while bench.check_states(&mut results, findings) {}
         // Each function took the others for transforms. One that was wrong to is examined again.
         let transforms: Vec<FunctionId> = results.keys().copied().collect();
         let relies = |found: &Found| {
             found.candidate.writes_context() || found.specs.iter().any(|spec| matches!(spec.guard, Guard::Sealed(_)))
         };
-        let is_misled =
-            |found: &Found| relies(found) && examine::trust(context, found.candidate, &transforms) != found.trust;
+        let is_misled = |found: &Found| {
+            let hints = context.hints(found.candidate.callee.id);
+            relies(found) && examine::trust(context, found.candidate, &transforms, &hints) != found.trust
+        };
         let misled: Vec<FunctionId> =
             results.iter().filter(|(_, all)| all.iter().any(is_misled)).map(|(id, _)| *id).collect();
         if misled.is_empty() {
+            bench.try_offers(&results, findings);
             return results
                 .into_iter()
                 .map(|(id, all)| (id, all.into_iter().flat_map(|found| found.specs).collect()))
@@ -132,7 +133,7 @@ impl<'c> Bench<'c> {
             let mut outers =
                 self.candidates.keys().filter(|outer| **outer != id && (is_inner || known.contains(outer)));
             let is_part = self.context.sources.region(id).is_some() || outers.any(|outer| self.calls(outer, &id));
-            let standing = Standing { is_part, is_one_of_many: !self.favourites.contains(&id) };
+            let standing = Standing { more_hints: &[], is_part, is_one_of_many: !self.favourites.contains(&id) };
             let (begun, mut example) = (Instant::now(), None);
             let verdict = examine::examine(
                 self.context,
@@ -192,21 +193,69 @@ impl<'c> Bench<'c> {
         }
     }
 
-    fn check_states(&self, results: &mut Results, findings: &mut Findings) {
-        let stateful = results
-            .values()
-            .flatten()
-            .filter(|found| found.specs[0].stateful || found.specs[0].writes_tables)
-            .collect();
+    /// Takes out the transforms whose state matters. Tells whether there were any, since the rest may have relied on them.
+    fn check_states(&self, results: &mut Results, findings: &mut Findings) -> bool {
         let check = |probe: &mut Probe, found: &Found| {
-            Some((found.candidate.callee.id, check_state(self.context, probe, found, results).err()?))
+            let id = found.candidate.callee.id;
+            Some((id, state::check(self.context, probe, found, results, &self.context.hints(id)).err()?))
         };
-        findings.kept.extend(
-            parallel::map_with(self.context.job.environment.jobs, stateful, || Probe::new(self.library), check)
-                .into_iter()
-                .flatten(),
-        );
+        let stateful = results.values().flatten().filter(|found| found.keeps_state()).collect();
+        let faults =
+            parallel::map_with(self.context.job.environment.jobs, stateful, || Probe::new(self.library), check);
+
+        let before = results.len();
+        findings.kept.extend(faults.into_iter().flatten());
         results.retain(|id, _| !findings.kept.contains_key(id));
+        results.len() < before
+    }
+
+    /// Replaces each reason that offers hints by what is found with those hints.
+    fn try_offers(&self, results: &Results<'c>, findings: &mut Findings) {
+        let mut wanting = Vec::new();
+        for (id, reason) in findings.kept.iter().filter(|(id, _)| self.candidates.contains_key(id)) {
+            if let Reason::Scratch(hints) = reason {
+                wanting.push((*id, hints.clone()));
+            }
+        }
+        // A function that wants a hint may well be the inverse of another.
+        let transforms: Vec<FunctionId> = results.keys().copied().chain(wanting.iter().map(|(id, _)| *id)).collect();
+        let attempt = |probe: &mut Probe<'c>, (id, hints)| (id, self.try_hints(probe, id, hints, &transforms, results));
+        let jobs = self.context.job.environment.jobs;
+        findings.kept.extend(parallel::map_with(jobs, wanting, || Probe::new(self.library), attempt));
+    }
+
+    /// `Reason::Scratch` with all the hints that it takes, or what else keeps the function.
+    fn try_hints(
+        &self,
+        probe: &mut Probe<'c>,
+        id: FunctionId,
+        mut hints: Vec<Hint>,
+        transforms: &[FunctionId],
+        results: &Results<'c>,
+    ) -> Reason {
+        let (context, readings) = (self.context, &self.candidates[&id]);
+        loop {
+            if let Some(reason) = hints.iter().find_map(|hint| offers::objection(context, readings, hint, transforms)) {
+                return reason;
+            }
+            let standing = Standing { more_hints: &hints, is_part: false, is_one_of_many: false };
+            let (_, verdict) = examine::examine(context, probe, self.traced, readings, transforms, standing, &mut None);
+            let outcome = verdict.and_then(|all| {
+                let (mut results, given) =
+                    (results.clone(), Vec::from_iter(context.hints(id).into_iter().chain(&hints)));
+                results.insert(id, all.clone());
+                let mut stateful = all.iter().filter(|found| found.keeps_state());
+                stateful.try_for_each(|found| state::check(context, probe, found, &results, &given))
+            });
+            match outcome {
+                Ok(()) => return Reason::Scratch(hints),
+                Err(Reason::Scratch(more)) if more.iter().all(|hint| !hints.contains(hint)) => hints.extend(more),
+                Err(Reason::Scratch(_) | Reason::Contradicts(..)) => {
+                    return Reason::SecondResult(hints.remove(0).subject);
+                }
+                Err(reason) => return reason,
+            }
+        }
     }
 }
 
@@ -223,47 +272,4 @@ fn outer(context: &Context, id: FunctionId, results: &Results, findings: &Findin
     let entries = context.sources.uses.entries(BTreeSet::from([id]), &whole);
     let first = entries.first().filter(|_| entries.iter().all(|entry| whole.contains(entry)))?;
     Some(Reason::Inner(context.sources.name(*first).into()))
-}
-
-fn check_state(context: &Context, probe: &mut Probe, found: &Found, results: &Results) -> Result<(), Reason> {
-    let (id, all) = (found.candidate.callee.id, results.keys().copied().collect::<Vec<_>>());
-    let sharers: infer::Sharers = infer::sharers(context.sources, found.candidate, &all, &context.hints(id))?;
-    let specs = |id: FunctionId| results[&id].iter().flat_map(|found| &found.specs).map(move |spec| (id, spec));
-    let everyone: Vec<_> = all.iter().copied().flat_map(specs).collect();
-    for spec in found.specs.iter().filter(|spec| spec.writes_tables) {
-        infer::check_sharing(probe, (id, spec), &everyone)?;
-    }
-    let result = found.specs.iter().filter(|spec| spec.stateful).try_for_each(|spec| {
-        let siblings = specs(id).filter(|(_, other)| !std::ptr::eq(*other, spec));
-        let others: Vec<_> = sharers.transforms.iter().copied().flat_map(specs).chain(siblings).collect();
-        infer::check_history(probe, (id, spec), &others, &sharers.resetters)
-    });
-    match (result, sharers.hint) {
-        (Err(reason @ Reason::History(_)), Some(hint)) => {
-            Err(Reason::Contradicts(hint, format!("is contradicted by the experiments: {reason}")))
-        }
-        (result, _) => result,
-    }
-}
-
-/// Drops the functions that the user's compiler would give other code than the screen has read.
-fn drop_unread(context: &Context, candidates: &mut Candidates, findings: &mut Findings) {
-    let sources = context.sources;
-    let reach = |all: &Vec<Candidate>| {
-        all.iter().flat_map(|c| c.effects.calls.iter().copied().chain([c.callee.id])).collect::<Vec<_>>()
-    };
-    let functions: BTreeSet<FunctionId> =
-        candidates.values().flat_map(reach).filter(|id| sources.signatures.contains_key(id)).collect();
-    let units: BTreeSet<usize> = functions.iter().map(|id| sources.unit_of(*id)).collect();
-    let differences = parallel::map(context.job.environment.jobs, units.into_iter().collect(), |unit| {
-        let Differences { functions: differing, .. } =
-            scan::differences(context.job, context.compilation(unit), &sources.units[unit]);
-        let own = functions.iter().filter(|id| sources.unit_of(**id) == unit);
-        own.filter_map(|id| Some((*id, differing.get(&sources.signatures[id].symbol)?.clone()))).collect::<Vec<_>>()
-    });
-    let differences: BTreeMap<FunctionId, _> = differences.into_iter().flatten().collect();
-    candidates.retain(|id, all| {
-        let place = reach(all).iter().find_map(|id| differences.get(id));
-        place.map(|place| findings.kept.insert(*id, Reason::CompilerSpecific(place.clone()))).is_none()
-    });
 }

@@ -10,7 +10,7 @@ static const layout PAIRS = {1, 2, FACC_NATURAL}, SPLIT = {HALF, 1, FACC_NATURAL
 static const layout REVERSED = {1, 2, FACC_BIT_REVERSED}, REALS = {-1, 1, FACC_NATURAL}, SPACED_REALS = {-1, 3, FACC_NATURAL};
 
 static float narrow_in[ROOM], narrow_out[ROOM], narrow_window[ROOM];
-static double wide_in[ROOM], wide_out[ROOM], wide_window[ROOM], rounded_window[ROOM];
+static double wide_in[ROOM], wide_out[ROOM], rounded_window[ROOM];
 static short whole_in[ROOM];
 
 static facc_array array_of(const void *buffer, facc_scalar scalar, layout l)
@@ -46,7 +46,7 @@ static int check_from(facc_scalar scalar, facc_dft job, layout from, layout to)
 
     /* A plain job comes first, so that the short way is open for this size. */
     job.input = array_of(scalar == FACC_F32 ? (void *)narrow_in : whole_in, scalar, from), job.output = array_of(narrow_out, FACC_F32, to);
-    const int float_loses = job.window == wide_window || (facc_run(&job) && !is_rounded_once());
+    const int float_loses = facc_run(&job) && !is_rounded_once();
     job.precise = 1;
     REQUIRE(facc_run(&job));
     if (!is_rounded_once())
@@ -95,17 +95,15 @@ static void check_relatives(void)
         check((facc_dft){.n = 240, .sign = -1, .relative = &(facc_relative){.kin = kin, .edges = {0.5, 1}}}, REALS, REALS);
     check((facc_dft){.n = 240, .sign = -1, .relative = &(facc_relative){.shifts = {1, 1}}}, PAIRS, SPLIT);
 
-    for (int is_wide = 0; is_wide < 2; is_wide++) {
-        const void *window = is_wide ? (void *)wide_window : narrow_window;
-        const facc_relative before = {.wide_window = is_wide}, after = {.window_side = 1, .wide_window = is_wide};
-        const facc_relative mdct = {.kin = FACC_MDCT, .wide_window = is_wide}, imdct = {.kin = FACC_IMDCT, .window_side = 1, .wide_window = is_wide};
-        check((facc_dft){.n = 240, .sign = -1, .relative = &before, .window = window}, PAIRS, PAIRS);
-        check((facc_dft){.n = 240, .sign = 1, .relative = &after, .window = window}, PAIRS, PAIRS);
-        check((facc_dft){.n = 240, .sign = -1, .relative = &before, .window = window, .packing = &EVEN_BINS}, REALS, REALS);
-        check((facc_dft){.n = 240, .sign = 1, .relative = &after, .window = window, .packing = &EVEN_BINS}, REALS, REALS);
-        check((facc_dft){.n = 240, .sign = -1, .relative = &mdct, .window = window}, REALS, REALS);
-        check((facc_dft){.n = 240, .sign = -1, .relative = &imdct, .window = window}, REALS, REALS);
-    }
+    const void *window = narrow_window;
+    const facc_relative before = {.window_side = 0}, after = {.window_side = 1};
+    const facc_relative mdct = {.kin = FACC_MDCT}, imdct = {.kin = FACC_IMDCT, .window_side = 1};
+    check((facc_dft){.n = 240, .sign = -1, .relative = &before, .window = window}, PAIRS, PAIRS);
+    check((facc_dft){.n = 240, .sign = 1, .relative = &after, .window = window}, PAIRS, PAIRS);
+    check((facc_dft){.n = 240, .sign = -1, .relative = &before, .window = window, .packing = &EVEN_BINS}, REALS, REALS);
+    check((facc_dft){.n = 240, .sign = 1, .relative = &after, .window = window, .packing = &EVEN_BINS}, REALS, REALS);
+    check((facc_dft){.n = 240, .sign = -1, .relative = &mdct, .window = window}, REALS, REALS);
+    check((facc_dft){.n = 240, .sign = -1, .relative = &imdct, .window = window}, REALS, REALS);
 }
 
 int main(int count, char **arguments)
@@ -113,8 +111,7 @@ int main(int count, char **arguments)
     REQUIRE(count == 2);
     choose_back_end(arguments);
     for (size_t i = 0; i < ROOM; i++) {
-        wide_window[i] = 0.54 - 0.46 * cos(2 * M_PI * (double)i / 240);
-        rounded_window[i] = narrow_window[i] = (float)wide_window[i];
+        rounded_window[i] = narrow_window[i] = (float)(0.54 - 0.46 * cos(2 * M_PI * (double)i / 240));
     }
 
     for (int sign = -1; sign <= 1; sign += 2) {

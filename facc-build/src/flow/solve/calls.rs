@@ -1,22 +1,24 @@
 //! Calls: into the sources' own functions, and into the library as `library` models it.
 
 use super::{NESTED, Site, Solver};
-use crate::flow::ir::{FunctionId, Kind};
-use crate::flow::library::{Model, is_message, is_standard, is_trigonometric, model};
-use crate::flow::memory::{Known, Object, Pointer, Value};
+use crate::flow::ir::{FunctionId, IntegerOperation, Kind};
+use crate::flow::known::{self, Known};
+use crate::flow::library::{Model, is_message, is_standard, is_trigonometric, model, product_bits};
+use crate::flow::log::Via;
+use crate::flow::memory::{Object, Pointer, Value};
 use crate::reason::{Reason, SampleUse};
 use std::collections::BTreeSet;
 
 const WHOLE: u64 = u64::MAX;
 const MOST_FRAMES: usize = 3000;
 
-impl Solver<'_> {
-    pub(super) fn call(&mut self, site: Site, callee: &Value) -> Value {
+impl<'p> Solver<'p> {
+    pub(super) fn call(&mut self, site: Site<'p>, callee: &Value) -> Value {
         let arguments: Vec<Value> = (1..site.instruction.operands.len()).map(|i| self.operand(site, i)).collect();
         self.call_with(site, callee, &arguments)
     }
 
-    fn call_with(&mut self, site: Site, callee: &Value, arguments: &[Value]) -> Value {
+    fn call_with(&mut self, site: Site<'p>, callee: &Value, arguments: &[Value]) -> Value {
         let mut result = Value::default();
         let mut targets = BTreeSet::new();
         let mut is_known = !callee.pointers.is_empty();
@@ -24,7 +26,7 @@ impl Solver<'_> {
             match pointer.object {
                 Object::Function(id) => drop(targets.insert(id)),
                 // The guard checks that a plan holds the functions that its constructor puts there.
-                Object::Parameter(_) | Object::Behind(_) | Object::Held(_)
+                Object::Parameter(_) | Object::Behind(..) | Object::Held(..)
                     if self.is_traced(pointer.object) && !self.given.code.is_empty() =>
                 {
                     let takes = |id: &&FunctionId| {
@@ -40,14 +42,25 @@ impl Solver<'_> {
         if self.settled && !is_known {
             self.unfollowed(site, "a call through a pointer that others can set");
         }
+        let mut entered = Vec::new();
         for id in targets {
             let function = &self.program.functions[id];
             let value = match (&function.body, function.replaceable) {
                 (Some(_), false) if is_message(&function.name) => {
                     self.library(site, &function.name, Model::Message, arguments)
                 }
-                (Some(_), false) => self.enter(site, id, arguments),
-                (body, _) => match model(&function.name).filter(|_| body.is_none()) {
+                (Some(_), false) => {
+                    let frame = self.enter(site, id, arguments);
+                    entered.push(frame);
+                    self.frames[frame].result.clone()
+                }
+                (Some(_), true) => {
+                    let overridable = Reason::Overridable { name: function.name.clone(), at: self.location(site) };
+                    let reason = function.differs.clone().map_or(overridable, Reason::CompilerSpecific);
+                    self.effects.hazard.get_or_insert(reason);
+                    Value::of(Known::Anything)
+                }
+                (None, _) => match model(&function.name) {
                     Some(model) => self.library(site, &function.name, model, arguments),
                     None => {
                         let reason = Reason::External { name: function.name.clone(), at: self.location(site) };
@@ -58,10 +71,12 @@ impl Solver<'_> {
             };
             result.join(&value);
         }
+        self.log_call(site, entered);
         result
     }
 
-    fn enter(&mut self, site: Site, function: FunctionId, arguments: &[Value]) -> Value {
+    /// Passes the arguments, and gives the callee's frame.
+    fn enter(&mut self, site: Site<'p>, function: FunctionId, arguments: &[Value]) -> usize {
         // Operators of the standard library serve samples and twiddles alike, so each way to them gets a frame.
         let mut callers =
             std::iter::successors(Some(site.frame), |frame| (*frame != 0).then(|| self.frames[*frame].caller));
@@ -73,6 +88,7 @@ impl Solver<'_> {
         let frame = known.unwrap_or_else(|| {
             let frame = self.add_frame(function);
             self.frames[frame].caller = site.frame;
+            self.frames[frame].call = Some(site.instruction);
             self.frames[frame].place =
                 is_standard(&self.program.functions[function].name).then(|| self.location(site)).flatten();
             self.callees.insert(key(if is_apart { site.frame + 1 } else { 0 }), frame);
@@ -88,15 +104,22 @@ impl Solver<'_> {
         for index in 0..self.body(frame).parameters {
             self.changed |= self.frames[frame].registers[index].join(arguments.get(index).unwrap_or(&missing));
         }
-        self.frames[frame].result.clone()
+        frame
     }
 
-    fn library(&mut self, site: Site, name: &str, model: Model, arguments: &[Value]) -> Value {
+    fn library(&mut self, site: Site<'p>, name: &str, model: Model, arguments: &[Value]) -> Value {
         let argument = |index: usize| arguments.get(index).cloned().unwrap_or_default();
         let any_sample = |from: usize, to: usize| arguments.iter().take(to).skip(from).any(|value| value.sample);
-        let number = |sample: bool| Value { sample, ..Value::of(Known::Anything) };
+        let mut all = Value::default();
+        for value in arguments {
+            all.join(value);
+        }
+        let number = |sample: bool| Value { sample, ..all.number() };
         let register = site.instruction.result.unwrap_or(0);
         let block = |aligned: bool| Value::pointer(Pointer::to(Object::Heap { frame: site.frame, register, aligned }));
+        if model != Model::Nothing {
+            self.forbid_address(site, &all);
+        }
         self.effects.trigonometry |= is_trigonometric(name);
         let mut forbidden = match model {
             Model::Nothing | Model::Sum | Model::Product(_) => false,
@@ -106,16 +129,22 @@ impl Solver<'_> {
         };
         let result = match model {
             Model::Nothing | Model::Exit => number(false),
+            Model::AtExit => {
+                self.at_exit = self.at_exit.take().or(Some(self.location(site)));
+                self.call_with(site, &argument(0), &[argument(1)]);
+                number(false)
+            }
             Model::Catch => block(true),
             Model::Linear => Value { known: Known::Anything, ..self.joined(site, 1) },
             Model::Sum | Model::Quotient => number(any_sample(0, 2)),
             Model::Product(half) => {
+                self.note_sum(product_bits(name), argument(2 * half).sample);
                 let product = number(self.product(any_sample(0, half), any_sample(half, 2 * half)));
                 number(arguments.get(2 * half).map_or(product.sample, |addend| self.sum(site, &product, addend)))
             }
             Model::Pure | Model::Print(_) => {
                 for pointer in arguments.iter().filter(|value| !value.pointers.is_empty()) {
-                    forbidden |= self.load(site, pointer, WHOLE, false, true).sample;
+                    forbidden |= self.load(site, pointer, WHOLE, None, true).sample;
                     self.note_untraceable(pointer);
                 }
                 if let Model::Print(stream) = model {
@@ -123,9 +152,14 @@ impl Solver<'_> {
                 }
                 number(false)
             }
-            Model::Outputs | Model::Lock | Model::Once => {
+            Model::Lock => {
+                self.object(Reason::Effect { what: "takes a lock", at: self.location(site) });
+                number(false)
+            }
+            Model::Outputs | Model::Guard | Model::Once => {
                 for pointer in arguments.iter().flat_map(|value| &value.pointers) {
                     self.written(site, pointer.object);
+                    self.log_store(site, *pointer, 8, &number(false));
                     if let Object::Parameter(index) = pointer.object {
                         self.effects.inputs[index].filled = true;
                     }
@@ -137,13 +171,21 @@ impl Solver<'_> {
             }
             Model::Message => {
                 for pointer in arguments.iter().filter(|value| !value.pointers.is_empty()) {
-                    forbidden |= self.load(site, pointer, WHOLE, false, false).sample;
+                    forbidden |= self.load(site, pointer, WHOLE, None, false).sample;
                     self.note_untraceable(pointer);
                 }
-                argument(0).pointers.iter().for_each(|pointer| self.written(site, pointer.object));
+                for pointer in argument(0).pointers {
+                    self.written(site, pointer.object);
+                    self.log_store(site, pointer, WHOLE, &number(false));
+                }
                 argument(0)
             }
-            Model::Allocate => block(false),
+            Model::Allocate => {
+                let each = arguments.get(1).map_or(Known::Exactly(1), |value| value.known);
+                let bytes = known::operate(IntegerOperation::Multiply, 64, argument(0).known, each, &self.points);
+                self.lengths.insert((site.frame, register), bytes);
+                block(false)
+            }
             Model::AllocateAligned => block(true),
             Model::AllocateInto => {
                 self.store(site, &argument(0), self.program.pointer_bytes, &block(true));
@@ -161,11 +203,14 @@ impl Solver<'_> {
             Model::Copy | Model::Fill => {
                 let bytes = match argument(if name == "bzero" { 1 } else { 2 }).known {
                     Known::Unset => return Value::default(),
-                    Known::Exactly(bytes) => bytes as u64,
+                    Known::Exactly(bytes) => (bytes as u64).max(1),
                     _ => WHOLE,
                 };
-                let value =
-                    if model == Model::Copy { self.load(site, &argument(1), bytes, true, true) } else { argument(1) };
+                let value = if model == Model::Copy {
+                    self.load(site, &argument(1), bytes, Some(Via::Unknown), true)
+                } else {
+                    argument(1)
+                };
                 self.store(site, &argument(0), bytes, &value);
                 argument(0)
             }
@@ -181,7 +226,7 @@ impl Solver<'_> {
     fn free(&mut self, site: Site, block: &Value) -> Value {
         for pointer in &block.pointers {
             self.written(site, pointer.object);
-            if let Object::Parameter(index) | Object::Behind(index) = pointer.object {
+            if let Object::Parameter(index) | Object::Behind(index, _) = pointer.object {
                 self.effects.inputs[index].freed = true;
             }
         }
@@ -189,7 +234,8 @@ impl Solver<'_> {
     }
 
     fn print(&mut self, site: Site, name: &str, stream: Option<Value>) {
-        let is_standard = |pointer: &Pointer| matches!(pointer.object, Object::Held(id) if self.is_stream(id));
+        self.calls_print = true;
+        let is_standard = |pointer: &Pointer| matches!(pointer.object, Object::Held(id, _) if self.is_stream(id));
         if stream.is_some_and(|stream| !stream.pointers.iter().all(is_standard)) {
             let reason = Reason::External { name: name.into(), at: self.location(site) };
             self.effects.hazard.get_or_insert(reason);

@@ -4,13 +4,18 @@
 //! folded, so a `printf` behind a flag that nothing sets is not held against the function.
 
 mod access;
+mod addresses;
 mod calls;
-mod integers;
+mod logging;
+mod numbers;
 
 use super::effects::{Access, Assumptions, Effects, Holds, Integers};
-use super::ir::{Body, FunctionId, Instruction, Kind, Operand, Program};
-use super::memory::{Known, Memory, Object, Pointer, Value};
+use super::ir::{BlockId, Body, FunctionId, Instruction, Kind, Operand, Program};
+use super::known::{Known, Points};
+use super::log::Via;
+use super::memory::{Memory, Object, Pointer, Value};
 use super::uses::Uses;
+use crate::config::MAX_POINTS;
 use crate::reason::{Location, Reason, SampleUse};
 use std::collections::HashMap;
 
@@ -19,16 +24,26 @@ const NESTED: usize = 2;
 /// The work after which an analysis is given up: one that has found a fault already, and any other.
 const PATIENCE: [u64; 2] = [400_000, 4_000_000];
 
-struct Frame {
+/// How a block is reached.
+#[derive(Clone, Default)]
+struct Arrival {
+    from: Vec<BlockId>,
+    /// Whether a sample decides if it runs, and whether one decides where it is reached from.
+    is_optional: bool,
+    is_chosen: bool,
+}
+
+struct Frame<'p> {
     /// How many loops its callers are in, up to `NESTED`.
     loops: usize,
     /// The frame that first called it.
     caller: usize,
+    call: Option<&'p Instruction>,
     /// For a function of the standard library, the place in the sources that led to it.
     place: Option<Location>,
     function: FunctionId,
     registers: Vec<Value>,
-    reached: Vec<bool>,
+    arrivals: Vec<Arrival>,
     result: Value,
 }
 
@@ -36,10 +51,16 @@ struct Solver<'p> {
     program: &'p Program,
     uses: &'p Uses<'p>,
     given: &'p Assumptions,
-    frames: Vec<Frame>,
+    points: Points,
+    frames: Vec<Frame<'p>>,
     /// The frame for each call instruction and callee, and for a template, the calling frame.
     callees: HashMap<(*const Instruction, FunctionId, usize), usize>,
     memory: Memory,
+    /// The length of each block that is allocated, by frame and register.
+    lengths: HashMap<(usize, usize), Known>,
+    /// Whether it may print at all, and the first place at which it leaves work for the end of the program.
+    calls_print: bool,
+    at_exit: Option<Option<Location>>,
     effects: Effects,
     changed: bool,
     /// Set for the last pass, when the absence of a fact means something.
@@ -61,7 +82,11 @@ pub(crate) fn analyse(uses: &Uses, function: FunctionId, given: &Assumptions) ->
         program: uses.program,
         uses,
         given,
+        points: given.points.clone().unwrap_or(1..=MAX_POINTS as i64),
         frames: Vec::new(),
+        lengths: HashMap::new(),
+        calls_print: false,
+        at_exit: None,
         callees: HashMap::new(),
         memory: Memory::default(),
         effects: Effects { inputs: vec![Access::default(); given.inputs.len()], ..Effects::default() },
@@ -87,8 +112,13 @@ pub(crate) fn analyse(uses: &Uses, function: FunctionId, given: &Assumptions) ->
         }
     }
     solver.settled = true;
+    solver.start_log();
     solver.pass();
     solver.judge_results();
+    solver.log_escapes();
+    if let Some(at) = solver.at_exit.take().filter(|_| solver.calls_print) {
+        solver.object(Reason::Effect { what: "leaves something to be printed at the end of the program", at });
+    }
     solver.effects.work = solver.work;
     let stored =
         solver.memory.pointers().filter_map(|to| if let Object::Function(id) = to.object { Some(id) } else { None });
@@ -104,8 +134,9 @@ impl<'p> Solver<'p> {
         match self.given.inputs[index].holds {
             Holds::Number => Value::of(Known::Anything),
             Holds::Exactly(value) => Value::of(Known::Exactly(value)),
+            Holds::Size(size) => Value::of(size),
             Holds::End => Value::pointer(Pointer::anywhere(Object::Parameter(index - 1))),
-            Holds::Inline => Value { sample: true, ..Value::of(Known::Anything) },
+            Holds::Inline => Value { sample: true, direct: true, ..Value::of(Known::Anything) },
             _ if self.given.inputs[index].optional => Value { known: Known::Anything, ..pointer },
             _ => pointer,
         }
@@ -125,7 +156,7 @@ impl<'p> Solver<'p> {
         for (index, words) in (0..parameters).map(|index| (index, words(index))).collect::<Vec<_>>() {
             for word in 0..words {
                 values.push(match self.given.inputs[index].holds {
-                    Holds::Struct(..=16) => self.load_input(index, (8 * word, 8 * word + 8), true, true),
+                    Holds::Struct(..=16) => self.load_input(index, (8 * word, 8 * word + 8), Some(Via::Unknown)),
                     _ => self.input(index),
                 });
             }
@@ -139,8 +170,7 @@ impl<'p> Solver<'p> {
     fn judge_results(&mut self) {
         let is_outlet =
             |object: &Object| matches!(object, Object::Parameter(i) if self.given.inputs[*i].holds == Holds::Outlet);
-        let lasts =
-            |o: &Object| matches!(o, Object::Global(_) | Object::Held(_) | Object::Parameter(_) | Object::Behind(_));
+        let lasts = |object: &Object| object.area().is_some();
         let kept = self.memory.reachable(|object| lasts(object) && !is_outlet(object));
         let returned: Vec<Object> = self.frames[0].result.pointers.iter().map(|pointer| pointer.object).collect();
         let is_fresh =
@@ -148,11 +178,16 @@ impl<'p> Solver<'p> {
         let handed = self.memory.reachable(|object| is_outlet(object) || returned.contains(object) && !lasts(object));
         self.effects.returns_shared = !handed.iter().all(|object| is_fresh(object) || is_outlet(object))
             || !returned.iter().all(|object| is_fresh(object) || matches!(object, Object::Parameter(_)));
+        for object in handed.iter().chain(&returned) {
+            if let Object::Heap { frame, register, .. } = *object {
+                self.effects
+                    .handed_bytes
+                    .push(self.lengths.get(&(frame, register)).copied().unwrap_or(Known::Anything));
+            }
+        }
         for object in returned {
-            match object {
-                Object::Parameter(index) | Object::Behind(index) => self.effects.inputs[index].returned = true,
-                Object::Global(id) | Object::Held(id) => drop(self.effects.floats_read.insert(id)),
-                _ => {}
+            if let Object::Parameter(index) | Object::Behind(index, _) = object {
+                self.effects.inputs[index].returned = true;
             }
         }
     }
@@ -161,16 +196,17 @@ impl<'p> Solver<'p> {
         self.frames.push(Frame {
             loops: 0,
             caller: 0,
+            call: None,
             place: None,
             function,
             registers: Vec::new(),
-            reached: Vec::new(),
+            arrivals: Vec::new(),
             result: Value::default(),
         });
         let id = self.frames.len() - 1;
         let body = self.body(id);
         self.frames[id].registers = vec![Value::default(); body.registers];
-        self.frames[id].reached = (0..body.blocks.len()).map(|block| block == 0).collect();
+        self.frames[id].arrivals = vec![Arrival::default(); body.blocks.len()];
         self.changed = true;
         id
     }
@@ -189,11 +225,13 @@ impl<'p> Solver<'p> {
         let mut frame = 0;
         while frame < self.frames.len() && !self.is_spent() {
             for (block, contents) in self.body(frame).blocks.iter().enumerate() {
-                if !self.frames[frame].reached[block] {
+                if block != 0 && self.frames[frame].arrivals[block].from.is_empty() {
                     continue;
                 }
                 for instruction in &contents.instructions {
-                    let value = self.evaluate(Site { frame, block, instruction });
+                    let site = Site { frame, block, instruction };
+                    let value = self.evaluate(site);
+                    self.log_use(site);
                     self.work += 1 + value.pointers.len() as u64;
                     if let Some(result) = instruction.result {
                         self.changed |= self.frames[frame].registers[result].join(&value);
@@ -210,7 +248,8 @@ impl<'p> Solver<'p> {
             Some(Operand::Int(value)) => Value::of(Known::Exactly(*value)),
             Some(Operand::Global(id)) => Value::pointer(Pointer::to(Object::Global(*id))),
             Some(Operand::Function(id)) => Value::pointer(Pointer::to(Object::Function(*id))),
-            Some(Operand::Constant) | None => Value::of(Known::Anything),
+            Some(Operand::Float(0)) => Value::of(Known::Exactly(0)),
+            Some(Operand::Float(_) | Operand::Constant) | None => Value::of(Known::Anything),
         }
     }
 
@@ -224,81 +263,99 @@ impl<'p> Solver<'p> {
     }
 
     fn evaluate(&mut self, site: Site<'p>) -> Value {
-        let number = |sample: bool| Value { sample, ..Value::of(Known::Anything) };
         let (first, second) = (self.operand(site, 0), self.operand(site, 1));
         match &site.instruction.kind {
-            Kind::Sum(lanes) => {
-                self.effects.vectorised |= *lanes >= 4 && first.sample && second.sample;
-                number(self.sum(site, &first, &second))
-            }
-            Kind::Product => number(self.product(first.sample, second.sample)),
-            Kind::Quotient => {
-                self.forbid(site, second.sample, SampleUse::Divisor);
-                number(first.sample)
-            }
-            Kind::Merge if site.instruction.operands.len() == 1 => first,
-            Kind::Merge => self.joined(site, 0),
+            Kind::Float { operation, bits, lanes } => self.float(site, *operation, *bits, *lanes, first, second),
+            Kind::Integer { operation, bits, lanes } => self.integer(site, *operation, *bits, *lanes, first, second),
+            Kind::Convert { conversion, from, to } => self.convert(site, *conversion, *from, *to, first),
+            Kind::Compare(predicate, compared) => self.compare(site, *predicate, *compared, first, second),
+            Kind::Copy => first,
+            Kind::Phi(blocks) => self.phi(site, blocks),
+            Kind::Rearrange => Value { known: Known::Anything, ..self.joined(site, 0) },
+            Kind::FromAddresses => self.constant_of_addresses(site),
+            Kind::Select => self.select(site, first),
             Kind::Address { steps, .. } => {
-                self.forbid(site, self.joined(site, 0).sample, SampleUse::Index);
+                let indices = self.joined(site, 1);
+                self.forbid(site, first.sample || indices.sample, SampleUse::Index);
+                self.forbid_address(site, &indices);
                 let moved = first.pointers.iter().map(|pointer| steps.iter().fold(*pointer, |at, step| at.step(*step)));
                 let known = if matches!(first.known, Known::Exactly(_)) { Known::Anything } else { first.known };
-                Value { sample: false, known, pointers: moved.collect() }
+                Value { pointers: moved.collect(), ..Value::of(known) }
             }
-            Kind::Load { bytes, wide, float, volatile, .. } => {
-                self.check_address(site, &first, *volatile);
-                float.iter().for_each(|width| self.note_floats(&first, *width));
-                let is_number = float.is_some()
-                    || (self.given.integers == Integers::FixedPoint && *bytes == self.given.sample_bytes);
-                self.load(site, &first, *bytes, *wide, is_number)
+            Kind::Load(transfer) => {
+                self.check_address(site, &first, transfer);
+                transfer.float.iter().for_each(|width| self.note_floats(&first, *width));
+                let is_whole_sample =
+                    self.given.integers == Integers::FixedPoint && transfer.bytes == self.given.sample_bytes;
+                let via = match transfer.member {
+                    _ if !transfer.pointer => transfer.wide.then_some(Via::Integer),
+                    member => Some(member.map_or(Via::Unknown, Via::Member)),
+                };
+                self.load(site, &first, transfer.bytes, via, transfer.float.is_some() || is_whole_sample)
             }
-            Kind::Store { bytes, volatile } => {
-                self.check_address(site, &second, *volatile);
-                self.store(site, &second, *bytes, &first);
+            Kind::Store(transfer) => {
+                self.check_address(site, &second, transfer);
+                self.store(site, &second, transfer.bytes, &first);
                 Value::default()
             }
             Kind::Alloca { .. } => {
                 self.forbid(site, first.sample, SampleUse::Index);
                 Value::pointer(Pointer::to(Object::Stack(site.frame, site.instruction.result.unwrap_or(0))))
             }
-            Kind::Resize if matches!(first.known, Known::Unset | Known::Exactly(0 | 1)) => first,
-            Kind::Resize | Kind::Widen | Kind::Integer(_) => self.arithmetic(site),
-            Kind::Select => {
-                self.forbid(site, first.sample, SampleUse::Branch);
-                self.joined(site, 1)
-            }
-            Kind::Compare { equal } => {
-                let is_clamp = equal.is_none() && self.is_clamp(&first, &second);
-                self.forbid(site, (first.sample || second.sample) && !is_clamp, SampleUse::Branch);
-                Value::of(compare(*equal, first.known, second.known))
-            }
-            // The guard turns away samples that are not finite or could overflow.
-            Kind::NanTest => number(false),
             Kind::Call => {
                 // One that may throw ends its block.
-                if self.body(site.frame).blocks[site.block]
-                    .instructions
-                    .last()
-                    .is_some_and(|last| std::ptr::eq(last, site.instruction))
-                {
+                let last = self.body(site.frame).blocks[site.block].instructions.last();
+                if last.is_some_and(|last| std::ptr::eq(last, site.instruction)) {
                     self.branch(site, Known::Anything);
                 }
                 self.call(site, &first)
             }
             Kind::Branch | Kind::Switch => {
-                self.forbid(site, first.sample, SampleUse::Branch);
+                self.check_condition(site, &first);
                 self.branch(site, first.known);
                 Value::default()
             }
             Kind::Return => {
+                if site.frame == 0 {
+                    self.forbid(site, first.sample, SampleUse::Result);
+                    self.forbid_address(site, &first);
+                }
                 self.changed |= self.frames[site.frame].result.join(&first);
                 Value::default()
             }
             Kind::Unreachable => Value::default(),
             Kind::Opaque(what) => {
                 self.unfollowed(site, what);
-                number(false)
+                Value::of(Known::Anything)
             }
         }
+    }
+
+    /// Only the ways in that can be taken count.
+    fn phi(&self, site: Site, blocks: &[BlockId]) -> Value {
+        let (arrival, mut value) = (&self.frames[site.frame].arrivals[site.block], Value::default());
+        for (position, block) in blocks.iter().enumerate() {
+            if arrival.from.contains(block) {
+                value.join(&self.operand(site, position));
+            }
+        }
+        // A loop's counter would take one more pass to come to the same.
+        if blocks.iter().any(|block| *block >= site.block) && !matches!(value.known, Known::Unset | Known::NotNull) {
+            value.known = Known::Anything;
+        }
+        if arrival.is_chosen { Value { sample: true, direct: true, known: Known::Anything, ..value } } else { value }
+    }
+
+    fn select(&mut self, site: Site, condition: Value) -> Value {
+        self.forbid(site, condition.sample && self.given.integers != Integers::FixedPoint, SampleUse::Branch);
+        let mut value = match condition.known {
+            Known::Unset => return Value::default(),
+            Known::Exactly(0) => self.operand(site, 2),
+            Known::Exactly(_) => self.operand(site, 1),
+            _ => self.joined(site, 1),
+        };
+        value.join(&Value { known: Known::Unset, ..condition.number() });
+        value
     }
 
     /// How many loops an instruction is in. clang lays a loop out between its head and the jump back there.
@@ -308,35 +365,24 @@ impl<'p> Solver<'p> {
             + later.filter(|block| block.successors.iter().any(|head| *head <= site.block)).count()
     }
 
-    fn mix(&mut self, site: Site) {
-        self.effects.mixes = true;
-        self.effects.mixes_deeply |= self.settled && !self.effects.mixes_deeply && self.loops(site) >= NESTED;
-    }
-
-    fn sum(&mut self, site: Site, a: &Value, b: &Value) -> bool {
-        let is_offset = |value: &Value| !value.sample && value.known != Known::Exactly(0);
-        if a.sample && b.sample {
-            self.mix(site);
-        }
-        self.effects.maybe_nonlinear |= self.settled && (a.sample || b.sample) && (is_offset(a) || is_offset(b));
-        a.sample || b.sample
-    }
-
-    fn product(&mut self, a: bool, b: bool) -> bool {
-        self.effects.maybe_nonlinear |= a && b;
-        a || b
-    }
-
     fn branch(&mut self, site: Site, condition: Known) {
         let successors = &self.body(site.frame).blocks[site.block].successors;
         let taken = match (&site.instruction.kind, condition) {
             (_, Known::Unset) => &[],
             (Kind::Branch, Known::Exactly(0)) => &successors[1..],
             (Kind::Branch, Known::Exactly(_)) => &successors[..1],
+            (Kind::Switch, Known::Exactly(value)) => {
+                let case = site.instruction.operands[1..].iter().position(|case| *case == Operand::Int(value));
+                std::slice::from_ref(&successors[case.map_or(0, |case| case + 1)])
+            }
             _ => &successors[..],
         };
         for block in taken {
-            self.changed |= !std::mem::replace(&mut self.frames[site.frame].reached[*block], true);
+            let from = &mut self.frames[site.frame].arrivals[*block].from;
+            if !from.contains(&site.block) {
+                from.push(site.block);
+                self.changed = true;
+            }
         }
     }
 
@@ -359,14 +405,4 @@ impl<'p> Solver<'p> {
         let reason = Reason::Unfollowed { what: what.into(), at: self.location(site) };
         self.effects.hazard.get_or_insert(reason);
     }
-}
-
-fn compare(equal: Option<bool>, a: Known, b: Known) -> Known {
-    let same = match (a, b) {
-        (Known::Unset, _) | (_, Known::Unset) => return Known::Unset,
-        (Known::Exactly(a), Known::Exactly(b)) => Some(a == b),
-        (Known::NotNull, Known::Exactly(0)) | (Known::Exactly(0), Known::NotNull) => Some(false),
-        _ => None,
-    };
-    same.zip(equal).map_or(Known::Anything, |(same, equal)| Known::Exactly(i64::from(same == equal)))
 }

@@ -79,8 +79,8 @@ static void note(page *p, size_t at, size_t bytes, int kind, const volatile unsi
             *flags = (*flags & ~LASTING) | stored;
         } else if (*flags & WRITTEN) {
             *flags |= kind == LOAD_INTEGER && *flags & SET_AS_ANY ? PUNNED : 0;
-        } else if (kind != LOAD_ANY || *flags & SET) {
-            /* A copy takes padding along, which nobody has set. */
+        } else if (kind != LOAD_ANY || *flags & SET || memory[i] != 0xFF) {
+            /* A copy takes padding along, which is still as `malloc` has filled it. */
             *flags |= loaded;
         }
     }
@@ -121,7 +121,8 @@ static uintptr_t pointer_at(uintptr_t address, uintptr_t end)
     return is_typed || ((uint64_t)value >> 32 && (uint64_t)value >> 48 == 0 && (block_at(value) || image_bytes(library, value))) ? value : 0;
 }
 
-/* Each run is its block, address, length, flags, time and first word, and for a pointer, the block that it points into. */
+/* Each run is its block, address, length, flags, time and first word, for a pointer the block that it points into,
+   and the length and kind of its own block. */
 static void tell_runs(const block *b)
 {
     const uintptr_t end = (uintptr_t)b->start + b->bytes;
@@ -149,7 +150,7 @@ static void tell_runs(const block *b)
         const block *target = pointer ? block_at(pointer) : NULL;
         said |= pointer ? AS_POINTER | (is_ignored(pointer) ? TO_SAMPLES : 0) : 0;
         uint64_t run[] = {(uintptr_t)b->start, start, at - start, said, when, first, target ? (uintptr_t)target->start : 0,
-                          (uint64_t)b->is_variable};
+                          (uint64_t)b->bytes << 1 | (uint64_t)b->is_variable};
         tell(run, sizeof run);
         joins = 1;
     }

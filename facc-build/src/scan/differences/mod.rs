@@ -8,7 +8,7 @@ mod declarations;
 mod imitation;
 mod standard_macros;
 
-use super::{Unit, plain_clang_flags};
+use super::plain_clang_flags;
 use crate::compilation::{Compilation, Compiler, Language};
 use crate::pipeline::Job;
 use crate::preprocess::{self, Output, StandardFolders};
@@ -20,17 +20,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-/// The differing code of a unit that has been scanned.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Differences {
-    /// By symbol, the functions whose code differs or uses a declaration that does, with the place of the difference.
-    pub functions: BTreeMap<String, Location>,
-    /// As in [`Unseen`].
-    pub names: BTreeSet<String>,
-    pub everything: Option<Location>,
-}
-
-/// The differing code of a unit, for which it need not be scanned.
+/// The differing code of a unit.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Unseen {
     /// Every word of it, in either view. These are names as the source has them: not mangled, and without their scopes.
@@ -68,21 +58,6 @@ const OPTION_MACROS: [&str; 8] = [
 
 pub(crate) fn unseen(job: &Job, compilation: &Compilation) -> Unseen {
     view(job, compilation).unseen.clone()
-}
-
-/// `unit` is what the scan found in `compilation`.
-pub(crate) fn differences(job: &Job, compilation: &Compilation, unit: &Unit) -> Differences {
-    let Unseen { names, declared, everything } = unseen(job, compilation);
-
-    // A region has the name of its host, and a member has that of its class in its own.
-    let mut functions = BTreeMap::new();
-    for function in &unit.functions {
-        let cause = preprocess::lex::tokens(&function.name).into_iter().find_map(|word| declared.get(word));
-        if let Some(place) = cause.or(everything.as_ref()) {
-            functions.insert(function.symbol.clone(), place.clone());
-        }
-    }
-    Differences { functions, names, everything }
 }
 
 /// Each unit is looked at once, when it is first asked for.

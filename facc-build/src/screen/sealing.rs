@@ -1,0 +1,119 @@
+//! Whether a plan's tables may go uncompared. They may if it is opaque, if only its constructors store to it, and if
+//! the guard can read back all that those were told.
+
+use super::ports::record_of;
+use super::{Candidate, analyses, opacity};
+use crate::flow::{self, FunctionId, Stored};
+use crate::hint::Hint;
+use crate::scan::Record;
+use crate::sources::Sources;
+use crate::spec::{Argument, Root};
+use std::collections::BTreeSet;
+
+/// An opaque plan, which its constructors make from their arguments alone.
+#[derive(Clone)]
+pub(crate) struct Sealed<'s> {
+    pub record: &'s Record,
+    /// The hint that says that it is opaque, if there is one.
+    pub hint: Option<Hint>,
+}
+
+pub(super) fn sealed<'s>(sources: &Sources<'s>, candidate: &Candidate, hints: &[&Hint]) -> Option<Sealed<'s>> {
+    let [Root::Port(port)] = candidate.roots[..] else { return None };
+    let record = record_of(sources, candidate.callee.id, &candidate.ports, port)?;
+    let holds_buffers = candidate.ports.iter().any(|other| other.within.is_some_and(|(parent, _)| parent == port));
+    let is_pure = candidate.setups.iter().all(|setup| setup.pure);
+    if holds_buffers || !is_pure || !opacity::is_opaque(sources, candidate, port, record, hints) {
+        return None;
+    }
+    let hint = Some(opacity::hint(candidate, port)).filter(|hint| hints.contains(&hint));
+    Some(Sealed { record, hint })
+}
+
+/// The makers that give the plan, and not those that fill one that they are given.
+pub(super) fn constructors(candidate: &Candidate) -> Vec<FunctionId> {
+    let fills = |(_, argument): &(usize, Argument)| matches!(argument, Argument::Space(_));
+    let setups = candidate.setups.iter().filter(|setup| !setup.handed.iter().any(fills));
+    setups.flat_map(|setup| &setup.makers).map(|maker| maker.id).collect()
+}
+
+/// The parameters through which a function is given the record: as such, or also as the struct that it starts with.
+pub(super) fn takers(sources: &Sources, id: FunctionId, names: &[&str]) -> Vec<usize> {
+    let takes = |index: &usize| sources.record_of(id, *index).is_some_and(|record| names.contains(&&*record.name));
+    (0..sources.signatures[&id].parameters.len()).filter(takes).collect()
+}
+
+/// Whether a transform stores nothing but samples in the plan.
+fn leaves_only_samples(sources: &Sources, candidate: &Candidate, id: FunctionId, names: &[&str]) -> bool {
+    let plans = takers(sources, id, names);
+    let parameters = &sources.signatures[&id].parameters;
+    let mut given = flow::Assumptions { logs: true, integers: candidate.assumptions.integers, ..Default::default() };
+    given.sample_bytes = candidate.assumptions.sample_bytes;
+    for (index, slot) in parameters.iter().enumerate() {
+        let holds = match slot.kind.pointee() {
+            Some(_) if plans.contains(&index) => flow::Holds::Object,
+            Some(_) => flow::Holds::Samples,
+            None => flow::Holds::Number,
+        };
+        given.inputs.push(flow::Input { optional: true, ..holds.into() });
+    }
+    let effects = flow::analyse(&sources.uses, id, &given);
+    let is_in_plan = |area: flow::Area| area.input().is_some_and(|input| plans.contains(&input));
+    !plans.is_empty()
+        && effects.hazard.is_none()
+        && effects.log.escapes.is_empty()
+        && effects.log.stores_only_scratch(is_in_plan)
+}
+
+/// The entry points that may store to a plan or let a pointer into it go, but for its constructors, and for the
+/// scratch of `transforms`. It makes no difference whether one also frees the plan, or returns it.
+pub(crate) fn writers(
+    sources: &Sources,
+    candidate: &Candidate,
+    sealed: &Sealed,
+    transforms: &[FunctionId],
+) -> Vec<FunctionId> {
+    let (uses, names) = (&sources.uses, sources.program.with_bases(&sealed.record.name));
+    let mut found: BTreeSet<FunctionId> = names.iter().flat_map(|name| uses.record_writers(name)).collect();
+    let constructors = constructors(candidate);
+
+    // A plan can also be written without naming a member, and through a cast.
+    let mut blind_writers = BTreeSet::new();
+    for (&id, signature) in &sources.signatures {
+        for (index, slot) in signature.parameters.iter().enumerate() {
+            let is_typed = sources.record_of(id, index).is_some_and(|record| names.contains(&&*record.name));
+            let is_untyped = signature.public && slot.kind.pointee().is_some_and(|pointee| pointee.void);
+            if !(is_typed || is_untyped) || !uses.writes_through(id, index) {
+                continue;
+            }
+            if is_typed {
+                found.insert(id);
+            } else if !transforms.contains(&id) && !flow::fate(uses, id, index).only_places {
+                blind_writers.insert(id);
+            }
+        }
+    }
+
+    let mut entries = uses.entries(found, &[&constructors[..], transforms].concat());
+    entries.extend(blind_writers);
+    let is_known = |id: &FunctionId| {
+        if constructors.contains(id) {
+            // One that is given a plan may change that.
+            takers(sources, *id, &names).into_iter().all(|index| flow::fate(uses, *id, index).only_places)
+        } else {
+            transforms.contains(id) && leaves_only_samples(sources, candidate, *id, &names)
+        }
+    };
+    entries.into_iter().filter(|id| !is_known(id)).collect()
+}
+
+/// Whether one of those surely is a setter, which proves the hint `opaque` untrue.
+pub(crate) fn is_setter(sources: &Sources, candidate: &Candidate, sealed: &Sealed, id: FunctionId) -> bool {
+    let Some(effects) = analyses::blind(sources, id, &candidate.assumptions.code) else { return false };
+    let is_set = |input: usize| {
+        let is_filled =
+            |(_, cell, stored): (_, flow::Cell, Stored)| cell.area.input() == Some(input) && stored != Stored::Samples;
+        !effects.inputs[input].freed && effects.log.stores().any(is_filled)
+    };
+    takers(sources, id, &[&sealed.record.name]).into_iter().any(is_set)
+}

@@ -1,0 +1,105 @@
+//! Whether the calls that go to the original could miss what an adapter has not written, or write what it ignores.
+//!
+//! Experiments show that the verified calls do not depend on the state. Here each function is analysed once as it is
+//! verified, and once with any arguments at all. Whatever only the second does with the state was never tried.
+
+use crate::flow::{self, Area, Cell, Exposure, Log, SiteId, Stored};
+use std::collections::BTreeSet;
+
+/// One of the transforms that share the state.
+pub(crate) struct Sharer {
+    /// With any arguments, and in each verified mode.
+    pub any: Log,
+    pub verified: Vec<Log>,
+    /// The state, with this function's own numbers for its inputs. The cells are in the same order for all.
+    pub cells: Vec<Cell>,
+}
+
+/// What the verified modes of one function do between them.
+#[derive(Default)]
+struct Tried {
+    exposure: Exposure,
+    stores: BTreeSet<(SiteId, Cell)>,
+    uses: BTreeSet<(SiteId, usize)>,
+}
+
+/// Each use of a number from one of the cells, with the index of that cell, and whether it steers the code.
+fn uses(log: &Log, cells: &[Cell]) -> Vec<((SiteId, usize), bool)> {
+    let mut found = Vec::new();
+    for (index, cell) in cells.iter().enumerate() {
+        let Area::Global(global) = cell.area else { continue };
+        let own = log.uses.iter().filter(|it| it.origins & flow::origin(global) != 0);
+        found.extend(own.map(|it| ((it.site, index), it.steers)));
+    }
+    found
+}
+
+fn tried(sharer: &Sharer) -> Tried {
+    let mut all = Tried::default();
+    for log in &sharer.verified {
+        let exposure = flow::exposure(log, &sharer.cells);
+        all.exposure.loads.extend(exposure.loads);
+        all.exposure.first.extend(exposure.first);
+        all.stores.extend(log.stores().map(|(site, cell, _)| (site, cell)));
+        all.uses.extend(uses(log, &sharer.cells).into_iter().map(|(used, _)| used));
+    }
+    all
+}
+
+/// `is_unguarded` tells the cells whose contents the guard does not compare. The error goes on from "it depends on
+/// earlier calls".
+pub(crate) fn check(sharers: &[Sharer], is_unguarded: &[bool]) -> Result<(), &'static str> {
+    if is_unguarded.len() > flow::MOST_CELLS {
+        return Err("it keeps more state than FACC follows");
+    }
+    let tried: Vec<Tried> = sharers.iter().map(tried).collect();
+    let holds = |index: usize, wanted: Stored| {
+        let stores = |sharer: &Sharer| {
+            sharer.any.stores().any(|(_, cell, it)| it == wanted && cell.overlaps(sharer.cells[index]))
+        };
+        sharers.iter().any(stores)
+    };
+    // A cache is read before it is written, and the experiments have shown that this changes no result.
+    let caches: BTreeSet<usize> = tried.iter().flat_map(|it| &it.exposure.loads).map(|(_, index)| *index).collect();
+
+    for (sharer, tried) in sharers.iter().zip(&tried) {
+        let exposure = flow::exposure(&sharer.any, &sharer.cells);
+        for &(site, index) in &exposure.loads {
+            if holds(index, Stored::InputAddress) {
+                return Err("it remembers where its arrays lay");
+            }
+            let is_new = !tried.exposure.loads.contains(&(site, index));
+            let skips_key = exposure.first.contains(&site) && !tried.exposure.first.contains(&site);
+            let is_table = caches.contains(&index) && !holds(index, Stored::Samples);
+            if is_new && !is_table || skips_key && is_table {
+                return Err("with other arguments it may read what the call before has left");
+            }
+        }
+
+        for (used, steers) in
+            uses(&sharer.any, &sharer.cells).into_iter().filter(|((_, index), _)| caches.contains(index))
+        {
+            if !tried.uses.contains(&used) {
+                return Err("with other arguments it may go by a number that the call before has left");
+            }
+            if steers && holds(used.1, Stored::Count) {
+                return Err("it goes by a count of them");
+            }
+        }
+
+        for (site, cell, _) in sharer.any.stores().filter(|(site, cell, _)| !tried.stores.contains(&(*site, *cell))) {
+            let is_ignored = |index: &usize| is_unguarded[*index] && sharer.cells[*index].overlaps(cell);
+            let is_same_store = tried.stores.iter().any(|(known, other)| *known == site && other.overlaps(cell));
+            if !is_same_store && caches.iter().any(is_ignored) {
+                return Err("with other arguments it may change what later calls read");
+            }
+        }
+
+        let is_state = |area: Area| sharer.cells.iter().any(|cell| cell.area.overlaps(area));
+        let leaves = |(area, place): &(Area, Option<Area>)| is_state(*area) && !place.is_some_and(is_state);
+        if sharer.any.escapes.iter().any(leaves) {
+            return Err("it may hand out a pointer to what it keeps");
+        }
+    }
+    Ok(())
+}

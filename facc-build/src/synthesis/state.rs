@@ -1,0 +1,146 @@
+//! Holds each transform that keeps state against the others that share it: first by analysis, and then by experiment.
+
+use super::Context;
+use super::examine::Found;
+use crate::flow::{Area, Cell, FunctionId, GlobalId};
+use crate::hint::{Claim, Hint};
+use crate::infer;
+use crate::probe::Probe;
+use crate::reason::Reason;
+use crate::screen::state::Sharer;
+use crate::screen::{self, Pinned};
+use crate::spec::{Guard, Root, Spec};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(super) type Results<'c> = BTreeMap<FunctionId, Vec<Found<'c>>>;
+
+pub(super) fn check(
+    context: &Context,
+    probe: &mut Probe,
+    found: &Found,
+    results: &Results,
+    hints: &[&Hint],
+) -> Result<(), Reason> {
+    let (id, all) = (found.candidate.callee.id, Vec::from_iter(results.keys().copied()));
+    let sharers = infer::sharers(context.sources, found.candidate, &all, hints)?;
+    analyse(context, found, results, hints)?;
+
+    let specs = |id: FunctionId| results[&id].iter().flat_map(|found| &found.specs).map(move |spec| (id, spec));
+    let everyone: Vec<_> = all.iter().copied().flat_map(specs).collect();
+    for spec in found.specs.iter().filter(|spec| spec.writes_tables) {
+        infer::check_sharing(probe, (id, spec), &everyone)?;
+    }
+    for spec in found.specs.iter().filter(|spec| spec.stateful) {
+        let siblings = specs(id).filter(|(_, other)| !std::ptr::eq(*other, spec));
+        let others: Vec<_> = sharers.transforms.iter().copied().flat_map(specs).chain(siblings).collect();
+        match (infer::check_history(probe, (id, spec), &others, &sharers.resetters), &sharers.hint) {
+            (Err(reason @ Reason::History(_)), Some(hint)) => {
+                return Err(Reason::Contradicts(hint.clone(), format!("is contradicted by the experiments: {reason}")));
+            }
+            (result, _) => result?,
+        }
+    }
+    Ok(())
+}
+
+/// The integers among the globals that the guard compares.
+fn guarded_values(spec: &Spec) -> BTreeMap<GlobalId, i64> {
+    let mut values = BTreeMap::new();
+    for (id, contents) in spec.guarded.iter().filter(|(_, contents)| (1..=8).contains(&contents.len())) {
+        let (mut word, spare) = ([0; 8], 64 - 8 * contents.len());
+        word[..contents.len()].copy_from_slice(contents);
+        values.insert(*id, i64::from_le_bytes(word) << spare >> spare);
+    }
+    values
+}
+
+/// The function with any arguments, and in each mode that was verified under this reading or one with the same ports.
+fn sharer(context: &Context, found: &Found, readings: &[Found]) -> Result<Sharer, Reason> {
+    let any = screen::unpinned(context.sources, found.candidate);
+    let any = any.ok_or(Reason::History("what it does with other arguments cannot be followed"))?.log;
+
+    let mut verified = Vec::new();
+    for reading in readings.iter().filter(|reading| reading.candidate.roots == found.candidate.roots) {
+        for spec in &reading.specs {
+            let (least, largest) = (spec.domain.sizes[0], spec.domain.sizes[spec.domain.sizes.len() - 1]);
+            for (mode, members) in spec.modes.iter().zip(&spec.facts.constants) {
+                let pinned = Pinned {
+                    arguments: &mode.recipe.arguments,
+                    flags_vary: false,
+                    members,
+                    length: spec.facts.lengths.first(),
+                    globals: guarded_values(spec),
+                    points: Some(least..=largest),
+                };
+                verified.push(screen::pinned(context.sources, reading.candidate, &pinned).log);
+            }
+        }
+    }
+    Ok(Sharer { any, verified, cells: Vec::new() })
+}
+
+/// What an adapter leaves unwritten and no hint vouches for, each with whether the guard ignores its contents.
+fn unwritten(
+    context: &Context,
+    found: &Found,
+    own: &Sharer,
+    results: &Results,
+    hints: &[&Hint],
+) -> BTreeMap<Cell, bool> {
+    let candidate = found.candidate;
+    let is_vouched = |subject: &str| hints.iter().any(|hint| hint.claim == Claim::Scratch && hint.subject == subject);
+    let is_any_sealed =
+        results.values().flatten().flat_map(|it| &it.specs).any(|it| matches!(it.guard, Guard::Sealed(_)));
+    let private: BTreeSet<GlobalId> = candidate.private_writes().collect();
+
+    let mut cells = BTreeMap::new();
+    for (_, cell, _) in own.any.stores() {
+        let (root, subject) = match cell.area {
+            Area::Input(port) | Area::Behind(port, _) => (Root::Port(port), candidate.ports[port].subject()),
+            Area::Global(id) | Area::Held(id, _) => (Root::Global(id), context.sources.program.globals[id].c_name()),
+        };
+        let is_private = cell.area.global().is_some_and(|id| private.contains(&id));
+        let is_sealed = is_any_sealed && matches!(root, Root::Port(_)) && candidate.roots.contains(&root);
+        let has_scratch = found.specs.iter().any(|spec| spec.scratch_roots.contains(&root));
+        if (is_private || is_sealed || has_scratch) && !is_vouched(subject) {
+            cells.insert(cell, is_private || is_sealed);
+        }
+    }
+    cells
+}
+
+/// The same cell as another function numbers its inputs. `None` if that is given no such plan.
+fn translated(context: &Context, cell: Cell, from: &Found, to: &Found) -> Option<Cell> {
+    let Some(port) = cell.area.input() else {
+        let effects = &to.candidate.effects;
+        return cell.area.global().filter(|id| effects.reads.contains(id) || effects.writes.contains(id)).map(|_| cell);
+    };
+    let name = |found: &Found, port: usize| found.candidate.record(context.sources, port).map(|record| &record.name);
+    let is_alike = |root: &&Root| matches!(root, Root::Port(other) if name(to, *other) == name(from, port));
+    let Root::Port(other) = *to.candidate.roots.iter().find(is_alike)? else { return None };
+    let area = if let Area::Behind(_, via) = cell.area { Area::Behind(other, via) } else { Area::Input(other) };
+    Some(Cell { area, ..cell })
+}
+
+fn analyse(context: &Context, found: &Found, results: &Results, hints: &[&Hint]) -> Result<(), Reason> {
+    let id = found.candidate.callee.id;
+    let mut own = sharer(context, found, &results[&id])?;
+    let (cells, is_unguarded): (Vec<Cell>, Vec<bool>) =
+        unwritten(context, found, &own, results, hints).into_iter().unzip();
+    if cells.is_empty() {
+        return Ok(());
+    }
+    own.cells = cells.clone();
+
+    let mut sharers = vec![own];
+    for readings in results.iter().filter(|(other, _)| **other != id).map(|(_, readings)| readings) {
+        let theirs: Vec<Option<Cell>> =
+            cells.iter().map(|cell| translated(context, *cell, found, &readings[0])).collect();
+        if theirs.iter().any(Option::is_some) {
+            let nowhere = Cell { area: Area::Input(usize::MAX), start: 0, end: 0 };
+            let cells = theirs.into_iter().map(|cell| cell.unwrap_or(nowhere)).collect();
+            sharers.push(Sharer { cells, ..sharer(context, &readings[0], readings)? });
+        }
+    }
+    screen::state::check(&sharers, &is_unguarded).map_err(Reason::History)
+}

@@ -1,0 +1,70 @@
+/* What a transform leaves behind, and who can read it. */
+#include <stdlib.h>
+#include <string.h>
+#define REAL float
+#include "radix2.h"
+
+#define THROUGH(work) \
+    memcpy(work, in, 2 * n * sizeof *in); \
+    radix2(work, work + 1, 2, n, -1); \
+    memcpy(out, work, 2 * n * sizeof *in)
+
+// accelerated: forgetful_fft complex DFT
+void forgetful_fft(const float *in, float *out, int n)
+{
+    static float work[2048];
+    if (n <= 1024) {
+        THROUGH(work);
+    }
+}
+
+// kept: repeating_fft it depends on earlier calls
+void repeating_fft(const float *in, float *out, int n)
+{
+    static float work[2048];
+    if (!in) {
+        memcpy(out, work, 2 * n * sizeof *out);
+    } else if (n <= 1024) {
+        THROUGH(work);
+    }
+}
+
+// kept: defaulting_fft it depends on earlier calls
+void defaulting_fft(float *z, int n)
+{
+    static int last = 8;
+    last = n ? n : last;
+    radix2(z, z + 1, 2, last, -1);
+}
+
+// kept: polled_fft which `polled_size` also uses
+static int polled;
+void polled_size(int *size) { *size = polled; }
+void polled_fft(float *z, int n)
+{
+    polled = n;
+    radix2(z, z + 1, 2, n, -1);
+}
+
+// kept: metered_fft which `metered_peak` also uses
+struct metered { int n; float *work; };
+struct metered *metered_new(int n)
+{
+    struct metered *p = malloc(sizeof *p);
+    *p = (struct metered){n, calloc(2 * n, sizeof(float))};
+    return p;
+}
+void metered_peak(const struct metered *p, float *peak) { *peak = p->work[0]; }
+void metered_fft(struct metered *p, const float *in, float *out)
+{
+    int n = p->n;
+    THROUGH(p->work);
+}
+
+// kept: paired_fft which may be a second result
+void paired_fft(float *z, float *doubled, int n)
+{
+    radix2(z, z + 1, 2, n, -1);
+    for (int i = 0; i < 2 * n; i++)
+        doubled[i] = 2 * z[i];
+}
