@@ -1,7 +1,7 @@
 //! The patched copies of the user's files, made fit to lie in the emitted folder.
 
 use super::{Files, paths, read};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -23,8 +23,24 @@ fn original_of(copy: &[u8]) -> Option<String> {
     String::from_utf8(name).ok()
 }
 
+/// A compiler looks for a quoted `header` beside the copy first. Fails if `out` has one, and the sources read another.
+fn check_not_hidden(header: &Path, out: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let Ok(beside) = out.join(header).canonicalize() else { return Ok(()) };
+    for input in inputs.iter().filter(|input| input.file_name() == header.file_name()) {
+        if input.canonicalize().is_ok_and(|real| real != beside) {
+            bail!(
+                "a copy in {} would include {} in place of {}\nhelp: name another folder with --out",
+                out.display(),
+                beside.display(),
+                input.display()
+            );
+        }
+    }
+    Ok(())
+}
+
 /// A copy names the headers beside its original by their whole paths. This names them as from `out`.
-fn with_relative_headers(copy: &[u8], out: &Path) -> Result<Vec<u8>> {
+fn with_relative_headers(copy: &[u8], out: &Path, inputs: &[PathBuf]) -> Result<Vec<u8>> {
     let mut moved = Vec::new();
     for line in copy.split_inclusive(|byte| *byte == b'\n') {
         if position(line, b"include").is_none() {
@@ -37,6 +53,8 @@ fn with_relative_headers(copy: &[u8], out: &Path) -> Result<Vec<u8>> {
             let header = Path::new(str::from_utf8(piece).unwrap_or_default());
             if is_directive && header.is_absolute() && header.is_file() {
                 *piece = paths::from_folder(out, header)?.into();
+            } else if is_directive {
+                check_not_hidden(header, out, inputs)?;
             }
         }
         moved.extend(pieces.join(&b'"'));
@@ -45,11 +63,12 @@ fn with_relative_headers(copy: &[u8], out: &Path) -> Result<Vec<u8>> {
 }
 
 /// The copies, and for each that is compiled, the source that it stands for. Those of headers end in `.inc`.
-pub fn copies(outputs: &Path, out: &Path) -> Result<(Files, BTreeMap<String, String>)> {
+/// `inputs` are the files that the sources read.
+pub fn copies(outputs: &Path, out: &Path, inputs: &[PathBuf]) -> Result<(Files, BTreeMap<String, String>)> {
     let (made, mut files, mut replaced) = (read(&outputs.join("patched"))?, Files::new(), BTreeMap::new());
     let headers = Vec::from_iter(made.keys().filter(|name| !name.ends_with("-0.c")));
     for (name, bytes) in &made {
-        let mut bytes = with_relative_headers(bytes, out)?;
+        let mut bytes = with_relative_headers(bytes, out, inputs)?;
         for header in headers.iter().map(|name| format!("\"{name}\"")) {
             while let Some(at) = position(&bytes, header.as_bytes()) {
                 bytes.splice(at..at + header.len(), header.replace(".c\"", ".inc\"").bytes());
@@ -73,4 +92,23 @@ pub fn copies(outputs: &Path, out: &Path) -> Result<(Files, BTreeMap<String, Str
         files.insert(own, bytes);
     }
     Ok((files, replaced))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_in_the_folder_must_not_hide_the_one_that_the_source_finds() {
+        let (out, generated) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let [beside, wanted] = [&out, &generated].map(|folder| folder.path().join("config.h"));
+        let emit = |input: &Path| with_relative_headers(b"#include \"config.h\"\n", out.path(), &[input.into()]);
+
+        std::fs::write(&wanted, "").unwrap();
+        assert!(emit(&wanted).is_ok());
+
+        std::fs::write(&beside, "").unwrap();
+        assert!(emit(&beside).is_ok());
+        assert!(emit(&wanted).unwrap_err().to_string().contains("in place of"));
+    }
 }

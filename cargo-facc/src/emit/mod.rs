@@ -78,7 +78,8 @@ pub fn run(options: &Emit) -> Result<Answer> {
     let out = &options.out;
     fs::create_dir_all(out)
         .with_context(|| format!("cannot make {}\nhelp: name another folder with --out", out.display()))?;
-    let (patched, replaced) = copies::copies(&worker.outputs(library), out)?;
+    let sources = Vec::from_iter(items(&answer["inputs"]).filter_map(Value::as_str).map(PathBuf::from));
+    let (patched, replaced) = copies::copies(&worker.outputs(library), out, &sources)?;
     files.extend(adapters(&worker.outputs(library), library)?.into_iter().chain(patched));
     for adapter in items(&answer["unused"]).filter_map(Value::as_str) {
         files.remove(&format!("{adapter}.c"));
@@ -88,7 +89,6 @@ pub fn run(options: &Emit) -> Result<Answer> {
     let routes = answer["routes"].as_object().into_iter().flatten().filter_map(|(_, symbol)| symbol.as_str());
     symbols::make_own(&mut files, &runtime::files(), library, &Vec::from_iter(routes));
 
-    let sources = Vec::from_iter(items(&answer["inputs"]).filter_map(Value::as_str).map(PathBuf::from));
     let inputs = check::inputs(&sources, out, &files.keys().chain(&earlier).collect())?;
     files.insert(format!("{library}.cmake"), cmake::file(library, out, &files, &replaced, &inputs)?.into());
     files.extend(check::files(library, &inputs));
