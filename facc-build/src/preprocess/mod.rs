@@ -13,7 +13,9 @@ mod output;
 mod standard;
 
 pub(crate) use file::{BYTE_ORDER_MARK, SourceFile};
-pub(crate) use macros::{Macros, Origin};
+#[cfg(feature = "synthesis")]
+pub(crate) use macros::Macros;
+pub(crate) use macros::Origin;
 pub(crate) use output::{Marker, Output};
 pub(crate) use standard::StandardFolders;
 
