@@ -40,6 +40,36 @@ void nested_rfft(void *plan, const void *samples, void *bins)
     memcpy(bins, p->work, (p->whole->n + 2) * sizeof(float));
 }
 
+/* Its inner transform goes by the plan's direction, and has a way of its own for equal arrays. */
+// accelerated: layered_rfft with a plan from `layered_new`
+struct layered { struct inner *whole; float *work; };
+struct layered *layered_new(int n, int inverse)
+{
+    struct layered *p = malloc(sizeof *p);
+    p->whole = inner_new(n, inverse), p->work = malloc(2 * n * sizeof(float));
+    return p;
+}
+static void spread(const struct inner *plan, const float *samples, float *work)
+{
+    if (samples == work)
+        puts("the arrays are the same");
+    for (int t = 0; t < plan->n; t++) {
+        if (plan->inverse)
+            work[2 * t] = -samples[t];
+        else
+            work[2 * t] = samples[t];
+        work[2 * t + 1] = 0;
+    }
+}
+void layered_rfft(struct layered *p, const float *samples, float *bins)
+{
+    if (p->whole->inverse)
+        return;
+    spread(p->whole, samples, p->work);
+    with_roots(p->work, p->whole->n, p->whole->w, 1);
+    memcpy(bins, p->work, (p->whole->n + 2) * sizeof(float));
+}
+
 // kept: peeked_fft which `peeked_level` also uses
 struct peeked { int n; float *w, *last; };
 struct peeked *peeked_new(int n)

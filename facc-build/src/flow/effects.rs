@@ -76,6 +76,8 @@ pub(crate) struct Assumptions {
     pub values: BTreeMap<GlobalId, i64>,
     /// An input whose contents are followed to `Access::takes_marked`. Not for a logged analysis.
     pub marked: Option<usize>,
+    /// Whether callers have no pointer into a plan, so that no array of theirs is one that it points to.
+    pub plans_are_sealed: bool,
     /// Whether `Effects::log` is wanted.
     pub logs: bool,
 }

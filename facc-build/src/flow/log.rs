@@ -133,6 +133,18 @@ impl Log {
         })
     }
 
+    /// Gives each area that is loaded or stored another name.
+    pub fn rename(&mut self, name: impl Fn(Area) -> Area) {
+        for event in self.frames.iter_mut().flatten().flat_map(|block| &mut block.events) {
+            if let Event::Load(_, cell, _) | Event::Store(_, cell, _) = event {
+                cell.area = name(cell.area);
+            }
+        }
+        for (area, place) in &mut self.escapes {
+            (*area, *place) = (name(*area), place.map(&name));
+        }
+    }
+
     fn events(&self) -> impl Iterator<Item = &Event> {
         self.frames.iter().flatten().flat_map(|block| &block.events)
     }

@@ -50,6 +50,7 @@ fn analyse(lab: &Lab, mode: &Mode, members: &[(Member, i64)], facts: &Facts, dom
         arguments: &mode.recipe.arguments,
         members,
         length: facts.lengths.first(),
+        is_sealed: lab.trust.sealed,
         points,
         ..Pinned::default()
     };

@@ -1,7 +1,7 @@
 //! Analyses beyond a candidate's own: of the calls that were verified, and of any call at all.
 
 use super::Candidate;
-use crate::flow::{self, Assumptions, Effects, FunctionId, GlobalId, Holds, Input, Known};
+use crate::flow::{self, Area, Assumptions, Effects, FunctionId, GlobalId, Holds, Input, Known};
 use crate::scan::Type;
 use crate::sources::Sources;
 use crate::spec::{Argument, Dimension, Encoding, Member, Role, Root};
@@ -17,6 +17,7 @@ pub(crate) struct Pinned<'a> {
     /// Members of the plan with their values, and the one that tells the size.
     pub members: &'a [(Member, i64)],
     pub length: Option<&'a (Member, Encoding)>,
+    pub is_sealed: bool,
     pub globals: BTreeMap<GlobalId, i64>,
     pub points: Option<RangeInclusive<usize>>,
 }
@@ -55,10 +56,34 @@ fn add_member(sources: &Sources, given: &mut Assumptions, member: &Member, holds
     }
 }
 
+fn add_values(sources: &Sources, given: &mut Assumptions, members: &[(Member, i64)]) {
+    for (member, value) in members {
+        match &member.slot.kind {
+            Type::Pointer(_) if *value == 0 => add_member(sources, given, member, Holds::Exactly(0)),
+            kind @ Type::Integer(_) => add_member(sources, given, member, exactly(*value, kind)),
+            _ => {}
+        }
+    }
+}
+
+/// In the log, what lies behind an inner plan that was made an input is behind the outer one, as it is without that.
+fn analyse(sources: &Sources, candidate: &Candidate, given: &Assumptions) -> Effects {
+    let outer = |mut input: usize| {
+        while let Some((parent, _)) = given.inputs[input].within.as_ref().filter(|_| input >= candidate.ports.len()) {
+            input = *parent;
+        }
+        input
+    };
+    let mut effects = flow::analyse(&sources.uses, candidate.callee.id, given);
+    effects.log.rename(|area| if let Area::Behind(input, via) = area { Area::Behind(outer(input), via) } else { area });
+    effects
+}
+
 /// What those calls can do.
 pub(crate) fn pinned(sources: &Sources, candidate: &Candidate, pinned: &Pinned) -> Effects {
     let points = pinned.points.as_ref().map(|points| *points.start() as i64..=*points.end() as i64);
     let mut given = Assumptions { points, values: pinned.globals.clone(), logs: true, ..candidate.assumptions.clone() };
+    given.plans_are_sealed = pinned.is_sealed;
 
     for ((input, argument), port) in given.inputs.iter_mut().zip(pinned.arguments).zip(&candidate.ports) {
         match argument {
@@ -68,21 +93,16 @@ pub(crate) fn pinned(sources: &Sources, candidate: &Candidate, pinned: &Pinned) 
             _ => {}
         }
     }
-    for (member, value) in pinned.members {
-        match &member.slot.kind {
-            Type::Pointer(_) if *value == 0 => add_member(sources, &mut given, member, Holds::Exactly(0)),
-            kind @ Type::Integer(_) => add_member(sources, &mut given, member, exactly(*value, kind)),
-            _ => {}
-        }
-    }
+    add_values(sources, &mut given, pinned.members);
     if let Some((member, encoding)) = pinned.length {
         add_member(sources, &mut given, member, size(*encoding));
     }
-    flow::analyse(&sources.uses, candidate.callee.id, &given)
+    analyse(sources, candidate, &given)
 }
 
-/// What any call of a candidate can do, also with null for any pointer. `None` if that cannot be followed.
-pub(crate) fn unpinned(sources: &Sources, candidate: &Candidate) -> Option<Effects> {
+/// What any call of a candidate can do, also with null for any pointer, if its plan has these members. `None` if that
+/// cannot be followed.
+pub(crate) fn unpinned(sources: &Sources, candidate: &Candidate, members: &[(Member, i64)]) -> Option<Effects> {
     let mut given = Assumptions { logs: true, ..candidate.assumptions.clone() };
     for (input, port) in given.inputs.iter_mut().zip(&candidate.ports) {
         input.optional = true;
@@ -90,7 +110,9 @@ pub(crate) fn unpinned(sources: &Sources, candidate: &Candidate) -> Option<Effec
             input.holds = Holds::Object;
         }
     }
-    let effects = flow::analyse(&sources.uses, candidate.callee.id, &given);
+    add_values(sources, &mut given, members);
+
+    let effects = analyse(sources, candidate, &given);
     effects.hazard.is_none().then_some(effects)
 }
 

@@ -34,7 +34,7 @@ pub(crate) fn reader(
     root: Root,
     transforms: &[FunctionId],
 ) -> Option<FunctionId> {
-    let Some(own) = analyses::unpinned(sources, candidate) else { return Some(candidate.callee.id) };
+    let Some(own) = analyses::unpinned(sources, candidate, &[]) else { return Some(candidate.callee.id) };
     let is_behind_root = |area: Area| match root {
         Root::Port(port) => area.input() == Some(port),
         Root::Global(global) | Root::Entry { global, .. } => area.global() == Some(global),

@@ -7,12 +7,12 @@ use crate::flow::{self, Area, Cell, Exposure, Log, SiteId, Stored};
 use std::collections::BTreeSet;
 
 /// One of the transforms that share the state.
-pub(crate) struct Sharer {
+pub(crate) struct Sharer<'a> {
     /// With any arguments, and in each verified mode.
     pub any: Log,
-    pub verified: Vec<Log>,
+    pub verified: &'a [Log],
     /// The state, with this function's own numbers for its inputs. The cells are in the same order for all.
-    pub cells: Vec<Cell>,
+    pub cells: &'a [Cell],
 }
 
 /// What the verified modes of one function do between them.
@@ -36,12 +36,12 @@ fn uses(log: &Log, cells: &[Cell]) -> Vec<((SiteId, usize), bool)> {
 
 fn tried(sharer: &Sharer) -> Tried {
     let mut all = Tried::default();
-    for log in &sharer.verified {
-        let exposure = flow::exposure(log, &sharer.cells);
+    for log in sharer.verified {
+        let exposure = flow::exposure(log, sharer.cells);
         all.exposure.loads.extend(exposure.loads);
         all.exposure.first.extend(exposure.first);
         all.stores.extend(log.stores().map(|(site, cell, _)| (site, cell)));
-        all.uses.extend(uses(log, &sharer.cells).into_iter().map(|(used, _)| used));
+        all.uses.extend(uses(log, sharer.cells).into_iter().map(|(used, _)| used));
     }
     all
 }
@@ -63,7 +63,7 @@ pub(crate) fn check(sharers: &[Sharer], is_unguarded: &[bool]) -> Result<(), &'s
     let caches: BTreeSet<usize> = tried.iter().flat_map(|it| &it.exposure.loads).map(|(_, index)| *index).collect();
 
     for (sharer, tried) in sharers.iter().zip(&tried) {
-        let exposure = flow::exposure(&sharer.any, &sharer.cells);
+        let exposure = flow::exposure(&sharer.any, sharer.cells);
         for &(site, index) in &exposure.loads {
             if holds(index, Stored::InputAddress) {
                 return Err("it remembers where its arrays lay");
@@ -77,7 +77,7 @@ pub(crate) fn check(sharers: &[Sharer], is_unguarded: &[bool]) -> Result<(), &'s
         }
 
         for (used, steers) in
-            uses(&sharer.any, &sharer.cells).into_iter().filter(|((_, index), _)| caches.contains(index))
+            uses(&sharer.any, sharer.cells).into_iter().filter(|((_, index), _)| caches.contains(index))
         {
             if !tried.uses.contains(&used) {
                 return Err("with other arguments it may go by a number that the call before has left");

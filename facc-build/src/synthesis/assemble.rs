@@ -52,7 +52,7 @@ pub(super) fn assemble<'s>(
     let kernels = if plans.is_empty() { None } else { kernels::compile(context.job, &calls, &tuned)? };
     loop {
         let _ = std::fs::remove_dir_all(context.job.folder.join("patched"));
-        let lone_halves = super::round_trips::lone_halves(&plans, &context.job.config.required);
+        let lone_halves = super::round_trips::lone_halves(context, findings, &plans);
         let built = match lone_halves.is_empty() {
             true => build(context, &mut plans, kernels.as_ref(), findings, Purpose::Probe)?,
             false => Err(lone_halves),

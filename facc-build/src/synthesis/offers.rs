@@ -36,7 +36,7 @@ pub(super) fn objection(
         return Some(Reason::SharedState { state: hint.subject.clone(), with: sources.name(reader).into() });
     }
 
-    let log = screen::unpinned(sources, candidate)?.log;
+    let log = screen::unpinned(sources, candidate, &[])?.log;
     let is_own = |area: Area| area.input().map(Root::Port).or(area.global().map(Root::Global)) == Some(root);
     let mut left = log.stores().map(|(_, cell, _)| cell).filter(|cell| is_own(cell.area));
     let is_only_written = left.any(|cell| !log.loads().any(|(_, loaded, _)| loaded.overlaps(cell)));

@@ -2,17 +2,19 @@
 
 use super::Context;
 use super::examine::Found;
-use crate::flow::{Area, Cell, FunctionId, GlobalId};
+use crate::flow::{Area, Cell, FunctionId, GlobalId, Log};
 use crate::hint::{Claim, Hint};
 use crate::infer;
 use crate::probe::Probe;
 use crate::reason::Reason;
 use crate::screen::state::Sharer;
 use crate::screen::{self, Pinned};
-use crate::spec::{Guard, Root, Spec};
+use crate::spec::{Guard, Member, Place, Root, Spec};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) type Results<'c> = BTreeMap<FunctionId, Vec<Found<'c>>>;
+/// Members of a plan, with their values.
+type Key = Vec<(Member, i64)>;
 
 pub(super) fn check(
     context: &Context,
@@ -54,11 +56,14 @@ fn guarded_values(spec: &Spec) -> BTreeMap<GlobalId, i64> {
     values
 }
 
-/// The function with any arguments, and in each mode that was verified under this reading or one with the same ports.
-fn sharer(context: &Context, found: &Found, readings: &[Found]) -> Result<Sharer, Reason> {
-    let any = screen::unpinned(context.sources, found.candidate);
-    let any = any.ok_or(Reason::History("what it does with other arguments cannot be followed"))?.log;
+/// What the function does with any arguments, if its plan has these members.
+fn any_call(context: &Context, found: &Found, members: &[(Member, i64)]) -> Result<Log, Reason> {
+    let effects = screen::unpinned(context.sources, found.candidate, members);
+    Ok(effects.ok_or(Reason::History("what it does with other arguments cannot be followed"))?.log)
+}
 
+/// What it does in each mode that was verified under this reading or one with the same ports.
+fn verified_calls(context: &Context, found: &Found, readings: &[Found]) -> Vec<Log> {
     let mut verified = Vec::new();
     for reading in readings.iter().filter(|reading| reading.candidate.roots == found.candidate.roots) {
         for spec in &reading.specs {
@@ -66,27 +71,21 @@ fn sharer(context: &Context, found: &Found, readings: &[Found]) -> Result<Sharer
             for (mode, members) in spec.modes.iter().zip(&spec.facts.constants) {
                 let pinned = Pinned {
                     arguments: &mode.recipe.arguments,
-                    flags_vary: false,
                     members,
                     length: spec.facts.lengths.first(),
                     globals: guarded_values(spec),
                     points: Some(least..=largest),
+                    ..Pinned::default()
                 };
                 verified.push(screen::pinned(context.sources, reading.candidate, &pinned).log);
             }
         }
     }
-    Ok(Sharer { any, verified, cells: Vec::new() })
+    verified
 }
 
 /// What an adapter leaves unwritten and no hint vouches for, each with whether the guard ignores its contents.
-fn unwritten(
-    context: &Context,
-    found: &Found,
-    own: &Sharer,
-    results: &Results,
-    hints: &[&Hint],
-) -> BTreeMap<Cell, bool> {
+fn unwritten(context: &Context, found: &Found, any: &Log, results: &Results, hints: &[&Hint]) -> BTreeMap<Cell, bool> {
     let candidate = found.candidate;
     let is_vouched = |subject: &str| hints.iter().any(|hint| hint.claim == Claim::Scratch && hint.subject == subject);
     let is_any_sealed =
@@ -94,7 +93,7 @@ fn unwritten(
     let private: BTreeSet<GlobalId> = candidate.private_writes().collect();
 
     let mut cells = BTreeMap::new();
-    for (_, cell, _) in own.any.stores() {
+    for (_, cell, _) in any.stores() {
         let (root, subject) = match cell.area {
             Area::Input(port) | Area::Behind(port, _) => (Root::Port(port), candidate.ports[port].subject()),
             Area::Global(id) | Area::Held(id, _) => (Root::Global(id), context.sources.program.globals[id].c_name()),
@@ -109,38 +108,85 @@ fn unwritten(
     cells
 }
 
+/// The port in which another function is given the same kind of plan.
+fn same_port(context: &Context, port: usize, from: &Found, to: &Found) -> Option<usize> {
+    let name = |found: &Found, port: usize| found.candidate.record(context.sources, port).map(|record| &record.name);
+    to.candidate.roots.iter().find_map(|root| match *root {
+        Root::Port(other) if name(to, other) == name(from, port) => Some(other),
+        _ => None,
+    })
+}
+
 /// The same cell as another function numbers its inputs. `None` if that is given no such plan.
-fn translated(context: &Context, cell: Cell, from: &Found, to: &Found) -> Option<Cell> {
+fn same_cell(context: &Context, cell: Cell, from: &Found, to: &Found) -> Option<Cell> {
     let Some(port) = cell.area.input() else {
         let effects = &to.candidate.effects;
         return cell.area.global().filter(|id| effects.reads.contains(id) || effects.writes.contains(id)).map(|_| cell);
     };
-    let name = |found: &Found, port: usize| found.candidate.record(context.sources, port).map(|record| &record.name);
-    let is_alike = |root: &&Root| matches!(root, Root::Port(other) if name(to, *other) == name(from, port));
-    let Root::Port(other) = *to.candidate.roots.iter().find(is_alike)? else { return None };
+    let other = same_port(context, port, from, to)?;
     let area = if let Area::Behind(_, via) = cell.area { Area::Behind(other, via) } else { Area::Input(other) };
     Some(Cell { area, ..cell })
 }
 
+fn same_key(context: &Context, key: &[(Member, i64)], from: &Found, to: &Found) -> Key {
+    let moved = |(member, value): &(Member, i64)| {
+        let Root::Port(port) = member.place.root else { return None };
+        let place = Place { root: Root::Port(same_port(context, port, from, to)?), ..member.place.clone() };
+        Some((Member { place, ..member.clone() }, *value))
+    };
+    key.iter().filter_map(moved).collect()
+}
+
+/// The kinds of plan on which an adapter may leave something unwritten. The members that the guard reads of a sealed
+/// plan never change, so what calls do with other values there does not matter.
+fn keys(context: &Context, found: &Found, cells: &[Cell]) -> Result<Vec<Key>, Reason> {
+    let mut keys: Vec<Key> = Vec::new();
+    for spec in &found.specs {
+        match &spec.guard {
+            Guard::Sealed(seal) if cells.iter().all(|cell| cell.area.input().is_some()) => {
+                keys.extend(seal.keys.clone())
+            }
+            _ => return Ok(vec![Key::new()]),
+        }
+    }
+    keys.dedup();
+
+    // An inner plan with such a member has another name in these logs than in the cells.
+    let is_inner = |cell: Cell| cell.area.input().is_some_and(|input| input >= found.candidate.ports.len());
+    for key in &keys {
+        if any_call(context, found, key)?.stores().any(|(_, cell, _)| is_inner(cell)) {
+            return Ok(vec![Key::new()]);
+        }
+    }
+    Ok(keys)
+}
+
 fn analyse(context: &Context, found: &Found, results: &Results, hints: &[&Hint]) -> Result<(), Reason> {
     let id = found.candidate.callee.id;
-    let mut own = sharer(context, found, &results[&id])?;
     let (cells, is_unguarded): (Vec<Cell>, Vec<bool>) =
-        unwritten(context, found, &own, results, hints).into_iter().unzip();
+        unwritten(context, found, &any_call(context, found, &[])?, results, hints).into_iter().unzip();
     if cells.is_empty() {
         return Ok(());
     }
-    own.cells = cells.clone();
 
-    let mut sharers = vec![own];
+    let mut parties = vec![(found, cells.clone(), verified_calls(context, found, &results[&id]))];
     for readings in results.iter().filter(|(other, _)| **other != id).map(|(_, readings)| readings) {
-        let theirs: Vec<Option<Cell>> =
-            cells.iter().map(|cell| translated(context, *cell, found, &readings[0])).collect();
+        let other = &readings[0];
+        let theirs: Vec<Option<Cell>> = cells.iter().map(|cell| same_cell(context, *cell, found, other)).collect();
         if theirs.iter().any(Option::is_some) {
             let nowhere = Cell { area: Area::Input(usize::MAX), start: 0, end: 0 };
-            let cells = theirs.into_iter().map(|cell| cell.unwrap_or(nowhere)).collect();
-            sharers.push(Sharer { cells, ..sharer(context, &readings[0], readings)? });
+            let theirs = theirs.into_iter().map(|cell| cell.unwrap_or(nowhere)).collect();
+            parties.push((other, theirs, verified_calls(context, other, readings)));
         }
     }
-    screen::state::check(&sharers, &is_unguarded).map_err(Reason::History)
+
+    for key in keys(context, found, &cells)? {
+        let mut sharers = Vec::new();
+        for (party, cells, verified) in &parties {
+            let any = any_call(context, party, &same_key(context, &key, found, party))?;
+            sharers.push(Sharer { any, verified, cells });
+        }
+        screen::state::check(&sharers, &is_unguarded).map_err(Reason::History)?;
+    }
+    Ok(())
 }

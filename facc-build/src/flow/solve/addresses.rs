@@ -115,6 +115,19 @@ impl Solver<'_> {
         is_one_array && ours == theirs || self.have_one_base(site.frame, operands[0], operands[1])
     }
 
+    /// Whether the first is surely a caller's array, and the second is null or lies in a sealed plan.
+    pub(super) fn are_apart(&self, array: &Value, other: &Value) -> bool {
+        let holds = |index: usize| self.given.inputs[index].holds;
+        let is_array = |it: &Pointer| matches!(it.object, Object::Parameter(index) if holds(index) == Holds::Samples);
+        let is_in_plan = |it: &Pointer| matches!(it.object, Object::Behind(index, _) if holds(index) == Holds::Object);
+
+        self.given.plans_are_sealed
+            && array.known == Known::NotNull
+            && !(array.pointers.is_empty() || other.pointers.is_empty())
+            && array.pointers.iter().all(is_array)
+            && other.pointers.iter().all(is_in_plan)
+    }
+
     fn check_presence(&mut self, site: Site, value: &Value) {
         for pointer in &value.pointers {
             let name = match pointer.object {

@@ -144,6 +144,9 @@ impl Solver<'_> {
 
         let known = match compared {
             Compared::Floats => Known::Anything,
+            Compared::Pointers if predicate.is_symmetric() && (self.are_apart(&a, &b) || self.are_apart(&b, &a)) => {
+                known::compare(predicate, false, Known::Exactly(0), Known::Exactly(1), &self.points)
+            }
             _ => {
                 self.note_cuts(predicate, a.known, b.known);
                 let signed = compared == Compared::Integers { signed: true };
