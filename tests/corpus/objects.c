@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #define REAL float
+#include "opaque.h"
 #include "tabled.h"
 
 struct inner { int n, inverse; float w[]; };

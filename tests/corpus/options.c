@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #define REAL float
+#include "opaque.h"
 #include "tabled.h"
 
 #define PLAN(name) \
@@ -69,14 +70,3 @@ void retuned_reverse(struct retuned *p)
 PLAN(lending)
 struct lending *lending_new(int n) { return lending_make(n, 0); }
 void lending_roots(struct lending *p, float **roots) { *roots = p->w; }
-
-/* Only gcc sees the setter. */
-// accelerated: partial_fft with a plan from `partial_new`
-PLAN(partial)
-struct partial *partial_new(int n) { return partial_make(n, 0); }
-void partial_damp(struct partial *p)
-{
-#if !__has_builtin(__builtin_assume)
-    scale(p->w, p->n, 0.5f);
-#endif
-}

@@ -1,4 +1,4 @@
-/* FACC's adapter for `bound_run`, at line 86 of objects.c.
+/* FACC's adapter for `bound_run`, at line 116 of objects.c.
  *
  * Found: A complex DFT of `n` points, from `p.in` (interleaved float) to `p.out` (interleaved
  * float), with a plan from `bound_plan`. With `flags` = 1, it has sign -, scale 1.

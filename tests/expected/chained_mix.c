@@ -1,4 +1,4 @@
-/* FACC's adapter for `chained_mix`, at line 72 of objects.c.
+/* FACC's adapter for `chained_mix`, at line 102 of objects.c.
  *
  * Found: A complex DFT of `n` points, in place on `z` (interleaved float), with a plan from
  * `chained_new`. It has sign -, scale 1.

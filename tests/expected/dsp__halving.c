@@ -41,7 +41,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *a_data)
 
 static facc_verdicts facc_tried;
 
-/* Compares the original with the back end on a private signal, once for each shape and setting. */
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
 FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *a,
     unsigned long long a_size)
 {
@@ -52,14 +52,15 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *a,
     a = facc_trial_copy(trial, a, 24);
     facc_dft job = facc_job(points, a_data);
     /* A faint product of samples shows at the ends of the range. */
-    int passed = 1, powers[] = {0, 899, -900};
+    int passed = 1, powers[] = {0, 899, -900, FACC_IMPULSE};
     facc_held++;
     facc_trial *unfinished FACC_FINALLY(facc_trial_abandon) = trial;
-    for (int round = 0; passed && round < 3; round++) {
+    for (int round = 0; passed && round < 4; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         FACC_FIELD(void *, a, 0) = (void *)a_data;
         FACC_FIELD(size_t, a, 8) = (size_t)a_data + 16 * a_size;
+        facc_trial_watch(trial);
         facc_facc_tests_c428e9dd_original0__ZN3dsp12_GLOBAL__N_17halvingERSt6vectorISt7complexIdESaIS3_EE(a);
         passed = passed
             && FACC_LENGTH(a, 8, 16) == a_size

@@ -1,6 +1,6 @@
 //! Calls that no experiment made: with other options, after a setter, at other addresses, in another class of sizes.
 
-use crate::harness::{Route::Slow, SINGLE, both, compare, floats};
+use crate::harness::{Route::Slow, SINGLE, assert_close, both, compare, floats};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
@@ -31,6 +31,7 @@ unsafe extern "C" {
     fn lending_roots(plan: Plan, roots: *mut *mut f32);
     fn partial_new(n: i32) -> Plan;
     fn partial_damp(plan: Plan);
+    fn partial_amplify();
 }
 
 /// Transforms `$n` points with a plan.
@@ -94,18 +95,25 @@ fn a_caller_may_write_to_a_table_that_it_was_lent() {
 #[test]
 fn a_setter_counts_though_clang_does_not_see_it() {
     compare_plan!(SINGLE, partial_fft, 128, partial_new(128));
-    // clang may be the user's compiler too.
-    let outputs = [slow::partial_fft, fast::partial_fft].map(|transform| {
-        let mut z = floats(256);
-        // SAFETY: the array has the plan's 128 points.
-        unsafe {
-            let plan = partial_new(128);
-            partial_damp(plan);
-            transform(plan, z.as_mut_ptr());
-        }
-        z.into_iter().map(f64::from).collect::<Vec<_>>()
-    });
-    crate::harness::assert_close(&outputs[0], &outputs[1], 1e-5);
+
+    // Which way these calls take depends on whether the user's compiler is clang too.
+    let agree = |plan: Plan| {
+        let [wanted, got] = [slow::partial_fft, fast::partial_fft].map(|transform| {
+            let mut z = floats(256);
+            // SAFETY: the array has the plan's 128 points.
+            unsafe { transform(plan, z.as_mut_ptr()) };
+            z.into_iter().map(f64::from).collect::<Vec<_>>()
+        });
+        assert_close(&wanted, &got, 1e-5);
+    };
+    // SAFETY: the plans are new, and no other test uses this library's gain.
+    unsafe {
+        let damped = partial_new(128);
+        partial_damp(damped);
+        agree(damped);
+        partial_amplify();
+        agree(partial_new(128));
+    }
 }
 
 #[test]
