@@ -28,7 +28,9 @@ pub fn file(
 
     let mut sources = String::new();
     for name in files.keys().filter(|name| name.ends_with(".c") || replaced.contains_key(*name)) {
-        sources += &format!("    facc_source_{library}(\"${{target}}\" {})\n", quoted(name));
+        // A copy is the user's code. The rest is FACC's, which the project's standard, arithmetic and warnings are not for.
+        let options = if replaced.contains_key(name) { "" } else { " -std=gnu11 -fno-fast-math -w" };
+        sources += &format!("    facc_source_{library}(\"${{target}}\" {}{options})\n", quoted(name));
     }
     for source in replaced.values() {
         sources += &format!("    facc_leave_out_{library}({})\n", quoted(&paths::from_folder(out, source.as_ref())?));
@@ -69,7 +71,8 @@ function(facc_source_{library} target name)
     # CMake would look for variables in a source's name once more.
     string(REPLACE "$" "$<1:$>" listed "${{listed}}")
     target_sources("${{target}}" PRIVATE "${{listed}}")
-    set_source_files_properties("${{path}}" PROPERTIES COMPILE_OPTIONS -O2)
+    set(options -O2 ${{ARGN}})
+    set_source_files_properties("${{path}}" PROPERTIES COMPILE_OPTIONS "${{options}}")
 endfunction()
 
 # A copy takes the place of this source.
@@ -81,6 +84,11 @@ endfunction()
 function(facc_add_{library} target)
 {checks}
 {sources}
+    # The users of a shared library may include the folder's header too.
+    get_target_property(type "${{target}}" TYPE)
+    if(type STREQUAL "SHARED_LIBRARY")
+        target_compile_definitions("${{target}}" PRIVATE FACC_EXPORT_ROUTES)
+    endif()
     facc_locate_{library}(.)
     target_include_directories("${{target}}" PUBLIC "${{listed}}")
     set_property(TARGET "${{target}}" APPEND PROPERTY LINK_LIBRARIES m -pthread)

@@ -11,6 +11,24 @@ const RUNTIME_PREFIX: &str = "facc2_";
 /// `facc_set_enabled` reaches all the folders of a program, so these are weak, and keep their names.
 const SHARED: [&str; 3] = ["facc2_is_off", "facc2_libraries", "facc2_set_enabled"];
 const HIDDEN: &str = "__attribute__((visibility(\"hidden\"))) ";
+const NAMES_START: &str = r#"/* Gives the runtime's symbols names that only this folder has, and hides them. */
+#define FACC_EMITTED
+
+/* A shared library defines FACC_EXPORT_ROUTES if code outside it includes the folder's header. */
+#ifdef FACC_EXPORT_ROUTES
+#define FACC_ROUTE __attribute__((visibility("default")))
+#else
+#define FACC_ROUTE __attribute__((visibility("hidden")))
+#endif
+
+/* Every folder's switch has this name, so a library's own calls must not bind to another library's. */
+#if defined FACC_EXPORT_ROUTES && defined __ELF__
+__attribute__((visibility("protected"))) void facc2_set_enabled(int enabled);
+#else
+FACC_ROUTE void facc2_set_enabled(int enabled);
+#endif
+
+"#;
 
 fn is_in_name(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_'
@@ -78,14 +96,7 @@ impl Renamer {
 
     /// The runtime's own files stay as they were verified, and get their names from this header.
     fn names_header(&self, runtime: &Files) -> String {
-        let mut text = String::from(
-            "/* Gives the runtime's symbols names that only this folder has, and hides them. */\n\
-             #define FACC_EMITTED\n\n\
-             /* A shared library defines FACC_EXPORT_ROUTES if code outside it includes the folder's header. */\n\
-             #ifdef FACC_EXPORT_ROUTES\n#define FACC_ROUTE __attribute__((visibility(\"default\")))\n\
-             #else\n#define FACC_ROUTE __attribute__((visibility(\"hidden\")))\n#endif\n\
-             FACC_ROUTE void facc2_set_enabled(int enabled);\n\n",
-        );
+        let mut text = String::from(NAMES_START);
         let names = runtime.values().flat_map(|file| pieces(file)).filter(|piece| self.is_of_runtime(piece));
         for name in BTreeSet::from_iter(names.map(String::from_utf8_lossy)) {
             text += &format!("#define {name} {name}_{}\n", self.tag);
