@@ -113,7 +113,7 @@ impl Build {
     /// States a fact about `function` that no experiment can show. The report prints the line to add.
     ///
     /// - `scratch(NAME)`: nothing reads what the function leaves in this array, plan or global.
-    /// - `opaque(NAME)`: only its constructor writes the plan in this parameter.
+    /// - `opaque(NAME)`: no caller reads or writes the members of the plan in this parameter.
     /// - `headroom(NAME, BITS)`: every integer in this input would fit with so many bits less, so an engine need not look.
     pub fn hint(&mut self, function: &str, hint: &str) -> &mut Build {
         self.config.hints.push((function.to_owned(), hint.to_owned()));
