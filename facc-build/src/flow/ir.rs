@@ -19,7 +19,9 @@ pub(crate) enum Operand {
     Int(i64),
     /// A `float` or `double`, as the bits of a `double`.
     Float(u64),
-    /// An aggregate, a wider number, or an undefined value.
+    /// An aggregate or a wider number, as a fingerprint of its text.
+    Literal(u64),
+    /// An undefined value.
     Constant,
     Global(GlobalId),
     Function(FunctionId),
@@ -143,10 +145,13 @@ pub(crate) enum Kind {
     Load(Transfer),
     /// `[value, address]`
     Store(Transfer),
-    /// `[base, indices…]`. `record` names the struct that is being indexed.
+    /// `[base, indices…]`. `record` names the struct that is being indexed. The address lies `offset` bytes from the
+    /// base, plus each index times its scale.
     Address {
         steps: Vec<Step>,
         record: Option<String>,
+        offset: u64,
+        scales: Vec<u64>,
     },
     /// Each operand is the value on coming from the block at the same index.
     Phi(Vec<BlockId>),
@@ -257,6 +262,8 @@ pub(crate) struct Function {
     pub differs: Option<Location>,
     /// Whether it is only declared, and weak, so that its address depends on what else is linked.
     pub may_be_absent: bool,
+    /// Whether one call of it may return more than once, as `setjmp` does.
+    pub returns_twice: bool,
     /// Whether it is a C99 inline definition, which gives no symbol.
     pub inline: bool,
     /// Whether it is inline in C++, or an instance of a template: each unit that uses it has a copy.
@@ -280,6 +287,8 @@ pub(crate) struct Global {
     pub has_pointers: bool,
     /// The first value, if it is one integer.
     pub value: Option<i64>,
+    /// A fingerprint of the text of the first value.
+    pub contents: u64,
     /// The globals and functions whose addresses are in its first value.
     pub refers_to: Vec<Operand>,
 }

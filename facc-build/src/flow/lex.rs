@@ -1,5 +1,7 @@
 //! Splits a line of textual IR into tokens.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 /// Tokens keep their sigil (`%`, `@`, `!`) and their quotes. Each punctuation mark is one token.
 pub(super) fn tokens(line: &str) -> Vec<&str> {
     let bytes = line.as_bytes();
@@ -44,6 +46,13 @@ pub(super) fn unquote(token: &str) -> String {
         }
     }
     String::from_utf8_lossy(&bytes).trim_start_matches('\u{1}').to_owned()
+}
+
+/// Tells different tokens apart within one run of the program.
+pub(super) fn fingerprint(tokens: &[&str]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    tokens.join(" ").hash(&mut hasher);
+    hasher.finish()
 }
 
 pub(super) struct Cursor<'t, 's> {

@@ -148,6 +148,12 @@ pub(crate) fn is_harmless(name: &str) -> bool {
     is_memory || model(name).is_some() || matches!(name, "stdout" | "stderr" | "_impure_ptr")
 }
 
+/// The C library's headers do not say so of these: compilers know it.
+pub(super) fn returns_twice(name: &str) -> bool {
+    let names = ["setjmp", "setjmp3", "setjmpex", "sigsetjmp", "savectx", "getcontext", "swapcontext", "vfork"];
+    names.contains(&name.trim_start_matches('_')) || name == "llvm.eh.sjlj.setjmp"
+}
+
 pub(crate) fn is_trigonometric(name: &str) -> bool {
     ["sin", "cos", "cexp"].iter().any(|start| name.trim_start_matches("llvm.").starts_with(start))
 }

@@ -1,7 +1,7 @@
 //! Lowers the text of one function to blocks of instructions. What it cannot read becomes `Opaque`.
 
 use super::ir::{Block, BlockId, Body, Compared, Conversion, Instruction, Kind, Operand, Register, Step, Transfer};
-use super::lex::{Cursor, tokens};
+use super::lex::{Cursor, fingerprint, tokens};
 use super::opcodes;
 use super::types::{self, Type, Types};
 use std::collections::HashMap;
@@ -84,13 +84,14 @@ fn parameters<'s>(header: &[&'s str]) -> Vec<(&'s str, bool)> {
 
 /// A `float` or `double` that decimals cannot spell exactly is written as the bits of a `double`.
 fn number(token: &str) -> Operand {
-    if let Some(digits) = token.strip_prefix("0x") {
-        return u64::from_str_radix(digits, 16).map_or(Operand::Constant, Operand::Float);
-    }
-    if token.contains('.') {
-        return token.parse().map_or(Operand::Constant, |value: f64| Operand::Float(value.to_bits()));
-    }
-    token.parse().map_or(Operand::Constant, Operand::Int)
+    let narrow = if let Some(digits) = token.strip_prefix("0x") {
+        u64::from_str_radix(digits, 16).ok().map(Operand::Float)
+    } else if token.contains('.') {
+        token.parse().ok().map(|value: f64| Operand::Float(value.to_bits()))
+    } else {
+        token.parse().ok().map(Operand::Int)
+    };
+    narrow.unwrap_or_else(|| Operand::Literal(fingerprint(&[token])))
 }
 
 impl<'s> Lowering<'_, 's> {
@@ -136,10 +137,16 @@ impl<'s> Lowering<'_, 's> {
             }
             "icmp" | "fcmp" => self.compare(opcode, cursor)?,
             "freeze" => (Kind::Copy, vec![self.typed(cursor)?]),
-            "extractvalue" => (Kind::Rearrange, vec![self.typed(cursor)?]),
-            "insertvalue" | "extractelement" | "insertelement" | "shufflevector" | "select" => {
+            "extractvalue" | "insertvalue" | "extractelement" | "insertelement" | "shufflevector" | "select" => {
                 let first = vec![self.typed(cursor)?];
-                (if opcode == "select" { Kind::Select } else { Kind::Rearrange }, self.more(cursor, first)?)
+                let mut operands = self.more(cursor, first)?;
+                // The numbers of a struct's members have no type.
+                while let Ok(member) = cursor.peek().parse() {
+                    operands.push(Operand::Int(member));
+                    cursor.next();
+                    cursor.eat(",");
+                }
+                (if opcode == "select" { Kind::Select } else { Kind::Rearrange }, operands)
             }
             "phi" => self.phi(cursor)?,
             "tail" | "notail" | "musttail" => self.operation(cursor)?,
@@ -275,20 +282,24 @@ impl<'s> Lowering<'_, 's> {
             Operand::Int(0) => vec![],
             index => vec![slot(&indexed, index).unwrap_or(Step::Anywhere)],
         };
-        let mut current = &indexed;
+        let (mut current, mut offset, mut scales) = (&indexed, 0, vec![self.types.bytes(&indexed)]);
         // The last member of a struct may be longer than its type says.
         let mut is_last = false;
         for (depth, index) in operands[2..].iter().enumerate() {
             match (self.types.resolve(current), index) {
                 (Type::Struct { members, packed }, &Operand::Int(index)) => {
                     let index = usize::try_from(index).ok()?;
-                    steps.push(Step::Member(self.types.offset(members, *packed, index)));
+                    let distance = self.types.offset(members, *packed, index);
+                    steps.push(Step::Member(distance));
+                    offset += distance;
+                    scales.push(0);
                     is_last = (depth == 0 || is_last) && index + 1 == members.len();
                     current = members.get(index)?;
                 }
                 (Type::Array(count, element) | Type::Vector(count, element), _) => {
                     let bytes = if *count <= 1 || is_last { u64::MAX } else { self.types.bytes(current) };
                     steps.push(slot(element, *index).unwrap_or(Step::Element(bytes)));
+                    scales.push(self.types.bytes(element));
                     current = element;
                 }
                 _ => return None,
@@ -298,7 +309,7 @@ impl<'s> Lowering<'_, 's> {
             Type::Named(name) if operands.len() > 2 => types::record_name(name).map(str::to_owned),
             _ => None,
         };
-        Some((Kind::Address { steps, record }, operands))
+        Some((Kind::Address { steps, record, offset, scales }, operands))
     }
 
     /// Adds the `, type value` pairs that follow.
@@ -334,7 +345,7 @@ impl<'s> Lowering<'_, 's> {
                 "null" | "false" | "zeroinitializer" => Operand::Int(0),
                 "true" => Operand::Int(1),
                 "undef" | "poison" => Operand::Constant,
-                _ if token.starts_with("c\"") => Operand::Constant,
+                _ if token.starts_with("c\"") => Operand::Literal(fingerprint(group)),
                 "getelementptr" => {
                     let (kind, operands) = self.address(cursor)?;
                     cursor.expect(")")?;
@@ -357,10 +368,13 @@ impl<'s> Lowering<'_, 's> {
         })
     }
 
-    /// Any other constant: all that matters is which addresses it is made from.
+    /// Any other constant. Of one that is made from addresses, all that matters is which those are.
     fn mentioned(&mut self, group: &[&str]) -> Operand {
         let operands: Vec<Operand> = group.iter().filter_map(|token| self.symbols.get(token).copied()).collect();
-        if operands.is_empty() { Operand::Constant } else { self.constant(Kind::FromAddresses, operands) }
+        if operands.is_empty() {
+            return Operand::Literal(fingerprint(group));
+        }
+        self.constant(Kind::FromAddresses, operands)
     }
 
     fn constant(&mut self, kind: Kind, operands: Vec<Operand>) -> Operand {

@@ -9,7 +9,7 @@ fn member_at(body: &Body, mut address: Operand) -> Option<(String, u64)> {
         let instruction = body.definition(address)?;
         match &instruction.kind {
             Kind::Copy => address = instruction.operands[0],
-            Kind::Address { steps, record: Some(record) } => {
+            Kind::Address { steps, record: Some(record), .. } => {
                 let mut offset = 0;
                 for step in steps {
                     let Step::Member(bytes) = step else { return None };

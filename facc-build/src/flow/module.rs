@@ -1,9 +1,9 @@
 //! Reads the units' IR and links their names into one program.
 
 use super::ir::{Block, Body, Function, Global, Instruction, Kind, Operand, Program};
-use super::lex::{Cursor, tokens, unquote};
+use super::lex::{Cursor, fingerprint, tokens, unquote};
 use super::types::{self, Types};
-use super::{lower, members, ssa};
+use super::{library, lower, members, ssa};
 use crate::reason::Location;
 use std::collections::{BTreeSet, HashMap};
 
@@ -19,6 +19,7 @@ struct Declaration<'s> {
     spelling: &'s str,
     is_function: bool,
     is_weak: bool,
+    returns_twice: bool,
 }
 
 struct Unit<'s> {
@@ -48,7 +49,7 @@ pub(crate) fn link(texts: &[String], slices: &[Option<Slice>], earlier: &Program
         }
     }
     for (index, unit) in units.iter_mut().enumerate() {
-        for &Declaration { spelling, is_function, is_weak } in &unit.declarations {
+        for &Declaration { spelling, is_function, is_weak, returns_twice } in &unit.declarations {
             let symbol = public.entry(unquote(spelling)).or_insert_with_key(|name| {
                 let name = name.clone();
                 if is_function {
@@ -61,7 +62,10 @@ pub(crate) fn link(texts: &[String], slices: &[Option<Slice>], earlier: &Program
             unit.symbols.insert(spelling, *symbol);
             // A weak mention does not make the linker take the definition out of an archive.
             match *symbol {
-                Operand::Function(id) => program.functions[id].may_be_absent |= is_weak,
+                Operand::Function(id) => {
+                    program.functions[id].may_be_absent |= is_weak;
+                    program.functions[id].returns_twice |= returns_twice;
+                }
                 Operand::Global(id) => program.globals[id].may_be_absent |= is_weak,
                 _ => {}
             }
@@ -149,6 +153,7 @@ fn read<'s>(text: &'s str, slice: Option<Slice>, program: &mut Program) -> Unit<
         aliases: Vec::new(),
         aliased: Vec::new(),
     };
+    let twice = attribute_groups(text, "returns_twice");
     let mut metadata = Vec::new();
     let mut lines = text.lines();
     while let Some(line) = lines.next() {
@@ -180,9 +185,11 @@ fn read<'s>(text: &'s str, slice: Option<Slice>, program: &mut Program) -> Unit<
         // clang calls a weak constant `weak_odr` too, though only for instances of templates do all definitions agree.
         let is_weak_constant = !is_function && has(&["weak_odr"]) && !header.contains(&"comdat");
         let replaceable = has(&["weak", "linkonce", "common"]) || is_weak_constant;
+        let returns_twice = library::returns_twice(&name) || twice.iter().any(|group| header.contains(group));
         if has(&["declare", "external", "extern_weak", "alias", "ifunc"]) {
             let is_function = is_function || has(&["alias", "ifunc"]);
-            unit.declarations.push(Declaration { spelling, is_function, is_weak: has(&["extern_weak"]) });
+            let is_weak = has(&["extern_weak"]);
+            unit.declarations.push(Declaration { spelling, is_function, is_weak, returns_twice });
             continue;
         }
         let mut body = Vec::new();
@@ -197,6 +204,7 @@ fn read<'s>(text: &'s str, slice: Option<Slice>, program: &mut Program) -> Unit<
                 replaceable,
                 differs: None,
                 may_be_absent: false,
+                returns_twice,
                 inline,
                 is_shared,
                 is_read,
@@ -221,6 +229,12 @@ fn read<'s>(text: &'s str, slice: Option<Slice>, program: &mut Program) -> Unit<
     unit
 }
 
+/// The names, such as `#3`, of the groups that have this attribute.
+fn attribute_groups<'s>(text: &'s str, attribute: &str) -> Vec<&'s str> {
+    let groups = text.lines().filter_map(|line| line.strip_prefix("attributes ")).map(tokens);
+    groups.filter(|group| group.contains(&attribute)).map(|group| group[0]).collect()
+}
+
 fn describe(global: &mut Global, header: &[&str], unit: &Unit) {
     let keyword = header.iter().position(|token| matches!(*token, "global" | "constant")).unwrap_or(0);
     let mut cursor = Cursor::new(&header[keyword + 1..]);
@@ -233,6 +247,9 @@ fn describe(global: &mut Global, header: &[&str], unit: &Unit) {
     if matches!(parsed, types::Type::Integer { .. }) {
         global.value = cursor.peek().parse().ok();
     }
+    let value = &cursor.tokens[cursor.at..];
+    let end = value.iter().position(|token| *token == "align" || token.starts_with('!')).unwrap_or(value.len());
+    global.contents = fingerprint(&value[..end]);
     let names = header[2..].iter().filter(|token| token.starts_with('@'));
     global.refers_to = names.filter_map(|name| unit.symbols.get(name).copied()).collect();
 }

@@ -34,7 +34,7 @@ impl<'p> Uses<'p> {
                 for operand in instruction
                     .operands
                     .iter()
-                    .filter(|o| !matches!(o, Operand::Int(_) | Operand::Float(_) | Operand::Constant))
+                    .filter(|o| matches!(o, Operand::Register(_) | Operand::Global(_) | Operand::Function(_)))
                 {
                     users.entry(key(id, *operand)).or_default().push((id, instruction));
                 }

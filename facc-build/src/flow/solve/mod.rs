@@ -249,7 +249,7 @@ impl<'p> Solver<'p> {
             Some(Operand::Global(id)) => Value::pointer(Pointer::to(Object::Global(*id))),
             Some(Operand::Function(id)) => Value::pointer(Pointer::to(Object::Function(*id))),
             Some(Operand::Float(0)) => Value::of(Known::Exactly(0)),
-            Some(Operand::Float(_) | Operand::Constant) | None => Value::of(Known::Anything),
+            Some(Operand::Float(_) | Operand::Literal(_) | Operand::Constant) | None => Value::of(Known::Anything),
         }
     }
 
