@@ -15,6 +15,7 @@ pub(crate) mod state;
 
 pub(crate) use analyses::{Pinned, pinned, unpinned};
 pub(crate) use makers::{Makers, Setup};
+pub(crate) use opacity::is_hidden;
 pub(crate) use privacy::{is_private, reader};
 pub(crate) use readings::screen;
 pub(crate) use sealing::{Sealed, is_setter, writers};

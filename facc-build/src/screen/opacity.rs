@@ -31,21 +31,27 @@ pub(super) fn is_opaque(
     record: &Record,
     hints: &[&Hint],
 ) -> bool {
+    let is_vouched = hints.contains(&&hint(candidate, port));
+    is_constructed(candidate, port) && is_hidden(sources, candidate.callee.id, record, is_vouched)
+}
+
+/// Whether the callers of a function, and the code that was not read, lack the members of a struct.
+pub(crate) fn is_hidden(sources: &Sources, id: FunctionId, record: &Record, is_vouched: bool) -> bool {
     // The IR does not tell the instances of a template apart, nor a base from its own class, so their users cannot be found.
     let is_blurred =
         record.name.contains('<') || matches!(record.members.first(), Some((0, slot)) if slot.spelling == BASE);
-    if !is_constructed(candidate, port) || sources.is_named_by_unread_code(record) {
+    if sources.is_named_by_unread_code(record) {
         return false;
     }
-    if hints.contains(&&hint(candidate, port)) {
+    if is_vouched {
         return true;
     }
     if is_blurred || sources.unread.has_sources {
         return false;
     }
 
-    let id = candidate.callee.id;
-    let doors = if candidate.signature.public { [id].into() } else { sources.uses.entries(BTreeSet::from([id]), &[]) };
+    let doors =
+        if sources.signatures[&id].public { [id].into() } else { sources.uses.entries(BTreeSet::from([id]), &[]) };
     let hides_it = |id: &FunctionId| sources.signatures.get(id).is_some_and(|door| hides(sources, door, record));
     !doors.is_empty() && doors.iter().all(hides_it)
 }
