@@ -143,6 +143,17 @@ pub(crate) enum Reason {
     Static,
     /// It is some statements of a function.
     Region,
+    /// It is such statements, and cannot be taken out of their function.
+    Host {
+        what: &'static str,
+        at: Option<Location>,
+    },
+    /// It is such statements, and an adapter would not write to this array.
+    Leftover {
+        name: String,
+        why: String,
+        at: Option<Location>,
+    },
     Inner(String),
     Unpatchable(String),
     /// Not a reason to keep the function, but to stop the build.
@@ -236,6 +247,8 @@ impl fmt::Display for Reason {
             Reason::Region => {
                 write!(f, "it is a part of a function, so only a guard in a copy of the source can replace it")
             }
+            Reason::Host { what, at } => write!(f, "{what}{}", place(at)),
+            Reason::Leftover { name, why, at } => write!(f, "it writes to `{name}`, and {why}{}", place(at)),
             Reason::Inner(outer) => write!(f, "it is only reached through `{outer}`, which is a whole transform"),
             Reason::Unpatchable(why) => write!(f, "no guard can be put into its source: {why}"),
             Reason::Contradicts(hint, problem) => write!(f, "`{}` {problem}", hint.call()),
@@ -264,6 +277,8 @@ impl Reason {
             | Reason::DependsOnSamples { at, .. }
             | Reason::Overridable { at, .. }
             | Reason::Effect { at, .. }
+            | Reason::Host { at, .. }
+            | Reason::Leftover { at, .. }
             | Reason::DependsOnAddresses { at }
             | Reason::ReadsErrno { at } => at.as_ref(),
             Reason::CompilerSpecific(at) => Some(at),

@@ -16,7 +16,7 @@ float last_product(float *z, int n)
     return last;
 }
 
-// kept: carried it writes to `cosines`
+// kept: carried may go another way
 /* The first frame fills a table for the others. */
 float carried(float *z, int frames)
 {
@@ -35,7 +35,7 @@ float carried(float *z, int frames)
     return z[0];
 }
 
-// kept: overtaken returns a `float`
+// kept: overtaken its printing
 /* What it prints of a bin is not yet the bin. */
 float overtaken(const float *x, float *re, float *im, int n)
 {
@@ -52,7 +52,7 @@ float overtaken(const float *x, float *re, float *im, int n)
 
 #define TURN 2
 
-// kept: redefined returns a `float`
+// kept: redefined could not be shown to compute the same
 /* It would be a transform with the macro as it is at the end of the file. */
 float redefined(float *z, int n)
 {

@@ -18,6 +18,15 @@ unsafe extern "C" {
     fn gauged(block: *mut Block);
     fn listed(x: *const f64, stream: *mut c_void);
     fn spared(z: *mut f32, n: i32) -> f32;
+    fn folded(x: *mut f32) -> f32;
+    fn chosen(z: *mut f32, is_backward: bool, is_wanted: i32) -> f32;
+    fn reused(x: *const f64, frames: i32) -> f64;
+    fn growing(z: *mut f32) -> f32;
+    fn enclosed(z: *mut f32) -> f32;
+    fn silenced(x: *const f32, re: *mut f32, im: *mut f32, stream: *mut c_void) -> f32;
+    fn closed_new(n: i32) -> *mut c_void;
+    fn closed_run(plan: *mut c_void, z: *mut f32) -> f32;
+    fn closed_free(plan: *mut c_void);
     fn constant_sizes(z: *mut f32, is_wide: i32) -> f32;
     fn fmemopen(buffer: *mut u8, bytes: usize, mode: *const c_char) -> *mut c_void;
     fn fclose(stream: *mut c_void) -> i32;
@@ -124,6 +133,54 @@ fn globals_members_and_spare_blocks() {
 }
 
 #[test]
+fn values_that_the_copy_comes_by_in_another_way() {
+    compare!(SINGLE, "folded", {
+        let mut x = floats(64);
+        folded(x.as_mut_ptr());
+        x
+    });
+    for is_backward in [false, true] {
+        compare!(SINGLE, "chosen", {
+            let mut z = floats(64);
+            assert_eq!(chosen(z.as_mut_ptr(), is_backward, 1), 5.0);
+            z
+        });
+    }
+}
+
+#[test]
+fn scratch_that_each_turn_of_a_loop_overwrites() {
+    compare!(DOUBLE, "reused", { [reused(doubles(96).as_ptr(), 3)] });
+    compare!(SINGLE, "growing", {
+        let mut z = floats(128);
+        growing(z.as_mut_ptr());
+        z
+    });
+}
+
+#[test]
+fn a_declaration_stays_in_sight() {
+    compare!(SINGLE, "enclosed", {
+        let mut z = floats(64);
+        assert_eq!(enclosed(z.as_mut_ptr()), 8.0);
+        z
+    });
+}
+
+#[test]
+fn scratch_in_a_plan_that_nothing_else_reads() {
+    for (n, route) in [(60, SINGLE), (2, Slow)] {
+        compare!(route, "closed_run", {
+            let (plan, mut z) = (closed_new(n as i32), floats(2 * n));
+            closed_run(plan, z.as_mut_ptr());
+            closed_run(plan, z.as_mut_ptr());
+            closed_free(plan);
+            z
+        });
+    }
+}
+
+#[test]
 fn what_a_loop_prints_stays_the_same() {
     compare!(Route::Fast(1e-9), "listed", {
         let mut buffer = [0; 400];
@@ -134,6 +191,18 @@ fn what_a_loop_prints_stays_the_same() {
         let numbers = Vec::from_iter(text.split([' ', ':', '\n']).filter_map(|word| word.parse::<f64>().ok()));
         assert_eq!(numbers.len(), 1 + 5 * 4 + 2, "{text}");
         numbers
+    });
+}
+
+#[test]
+fn printing_that_is_never_reached_is_not_repeated() {
+    compare!(SINGLE, "silenced", {
+        let (mut buffer, mut bins) = ([0; 400], vec![0.0; 64]);
+        let stream = fmemopen(buffer.as_mut_ptr(), 399, c"w".as_ptr());
+        silenced(floats(64).as_ptr(), bins.as_mut_ptr(), bins.as_mut_ptr().add(32), stream);
+        fclose(stream);
+        assert_eq!(buffer, [0; 400]);
+        bins
     });
 }
 

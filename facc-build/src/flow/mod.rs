@@ -4,11 +4,13 @@
 //! registers. `solve` follows values from one entry point through all its callees; `effects` is what it
 //! learns, and `log` what it saw done to lasting memory, in which `exposure` finds the loads of old values.
 //! `uses` answers questions about the whole program, `ranges` about its integers, `arguments` about those of
-//! a constructor. `unseen` allows for code that clang does not see, and `instrument` prepares a unit for tracing.
+//! a constructor. `host` relates a region to the function around it.
+//! `unseen` allows for code that clang does not see, and `instrument` prepares a unit for tracing.
 
 mod arguments;
 mod effects;
 mod exposure;
+mod host;
 mod instrument;
 mod ir;
 mod known;
@@ -31,6 +33,7 @@ mod uses;
 pub(crate) use arguments::fate;
 pub(crate) use effects::{Assumptions, Effects, Holds, Input, Integers};
 pub(crate) use exposure::{Exposure, MOST_CELLS, exposure};
+pub(crate) use host::{Confirmed, Leftover, Objection, Owner, PlanScratch, confirm, intruder, marks};
 pub(crate) use instrument::instrument;
 pub(crate) use ir::{
     Conversion, FloatOperation, FunctionId, GlobalId, Instruction, IntegerOperation, Kind, MemberId, Operand, Program,

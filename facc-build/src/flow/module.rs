@@ -110,7 +110,7 @@ pub(crate) fn link(texts: &[String], slices: &[Option<Slice>], earlier: &Program
     program
 }
 
-fn unread() -> Body {
+pub(super) fn unread() -> Body {
     let instruction = Instruction {
         result: None,
         kind: Kind::Opaque("code that is far from any transform".into()),

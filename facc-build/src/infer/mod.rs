@@ -61,6 +61,8 @@ pub(crate) struct Lab<'a, 'l> {
     pub candidate: &'a Candidate<'a>,
     pub trust: &'a Trust,
     pub hints: &'a [&'a Hint],
+    /// The ports of a region's arrays that nothing reads afterwards.
+    pub spare: &'a [usize],
     /// The sizes that the user named or the sources pass, and the first kind alone, which are worth any wait.
     pub named: &'a [usize],
     pub asked: &'a [usize],

@@ -20,8 +20,7 @@ pub(super) fn check(lab: &mut Lab, draft: &Draft, hints: &[&Hint]) -> Result<(),
             return Err(Reason::Contradicts(hint, format!("is contradicted by the experiments: {role}")));
         }
 
-        let is_spare = lab.region().is_some_and(|region| region.spare.contains(&hint.subject));
-        if array.scratch && !is_given && !is_spare {
+        if array.scratch && !is_given && !lab.spare.contains(&array.port) {
             if !is_working(lab, draft, index)? {
                 return Err(Reason::SecondResult(hint.subject));
             }

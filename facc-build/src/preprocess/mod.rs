@@ -23,7 +23,7 @@ use crate::compilation::Compilation;
 use crate::toolchain::{self, Source};
 
 /// Two runs must not differ by the clock.
-const FIXED_TIME: [&str; 3] =
+pub(crate) const FIXED_TIME: [&str; 3] =
     ["-D__DATE__=\"Jan  1 1970\"", "-D__TIME__=\"00:00:00\"", "-D__TIMESTAMP__=\"Thu Jan  1 00:00:00 1970\""];
 
 /// Gives the preprocessed text of a unit, or of a copy of it, with line markers and with each `#define` in its place.

@@ -1,4 +1,4 @@
-//! What a run takes from the function around it, and what it leaves there.
+//! Proposes what a run takes from the function around it, and what it leaves there.
 
 use super::liveness::{self, Live, Liveness};
 use super::runs::Run;
@@ -26,8 +26,6 @@ pub(super) struct Interface<'f> {
     pub captures: BTreeMap<VariableId, Capture<'f>>,
     /// The numbers that it sets and that are read afterwards.
     pub results: Vec<VariableId>,
-    /// The arrays among the arguments that nothing reads afterwards.
-    pub spare: Vec<VariableId>,
 }
 
 struct Site<'a, 'f> {
@@ -120,67 +118,6 @@ impl<'f> Site<'_, 'f> {
         self.only_value(id).is_some_and(|value| value.bytes.end <= user.bytes.start)
     }
 
-    /// Whether one pass through the run may find in this variable what an earlier pass has left. That is harmless only
-    /// if every pass goes the same way: the experiments show that such a pass does not look.
-    fn may_carry(&self, id: VariableId, inputs: &Live) -> bool {
-        let mut loops = self.run.ancestors.iter().filter(|it| it.is_loop() && it.bytes.start > self.variable(id).at);
-        loops.next().is_some_and(|outermost| {
-            let varies = |input: &VariableId| {
-                !self.is_register(*input) || outermost.mentions().any(|it| it.0 == *input && changes(it.1))
-            };
-            inputs.iter().filter(|input| self.variable(**input).is_number()).any(varies)
-                || self
-                    .inside
-                    .iter()
-                    .any(|it| self.variable(it.0).storage == Storage::Global && !self.variable(it.0).is_array())
-                || self.run.nodes().any(|it| {
-                    it.kind == "MemberExpr" && !tree::is_float(&it.of)
-                        || it.callee().is_some_and(|name| !flow::is_harmless(name))
-                })
-        })
-    }
-
-    /// Whether nothing can read an array, or the block that a pointer was given, after the run.
-    fn is_spare(&self, id: VariableId, inputs: &Live) -> bool {
-        let is_new = |value: &Node| {
-            let uncast = if value.bare().kind == "CStyleCastExpr" { &value.bare().inner[0] } else { value };
-            matches!(uncast.bare().callee(), Some("malloc" | "calloc"))
-        };
-        let variable = self.variable(id);
-        let is_own = variable.is_array() || self.only_value(id).is_some_and(is_new);
-        let repeats = self.run.ancestors.iter().any(|it| it.is_loop() && it.bytes.start > variable.at);
-        let blocks = || self.function.body.all().filter(|it| it.kind == "CompoundStmt");
-        let is_statement = |node: &Node| blocks().flat_map(|it| &it.inner).any(|it| std::ptr::eq(it, node));
-        // Each mention that neither looks at it later nor lets its address out.
-        let count = |node: &Node| {
-            let is_it = |index: usize| node.inner.get(index).is_some_and(|it| it.variable() == Some(id));
-            let is_earlier =
-                self.run.bytes.contains(&node.bytes.start) || node.bytes.end <= self.run.bytes.start && !repeats;
-            usize::from(match (&*node.kind, &*node.detail) {
-                ("ArraySubscriptExpr", _) => is_it(0) && is_earlier && !node.of.contains('['),
-                ("UnaryOperator", "!") | ("BinaryOperator", "=" | "==" | "!=") | ("IfStmt", _) => is_it(0),
-                ("CallExpr", _) if node.callee() == Some("free") => is_it(1),
-                ("CallExpr", _) if matches!(node.callee(), Some("memcpy" | "memset")) => {
-                    is_earlier && (is_it(1) && is_statement(node) || is_it(2))
-                }
-                ("UnaryExprOrTypeTraitExpr", _) => {
-                    node.mentions().any(|it| it.0 == id) && node.all().all(|it| it.kind != "ArraySubscriptExpr")
-                }
-                _ => false,
-            })
-        };
-        let is_addressed = |node: &Node| {
-            let takes_address = node.is("UnaryOperator", "&") || node.kind == "MemberExpr" && node.of.contains('[');
-            takes_address && node.mentions().any(|it| it.0 == id)
-        };
-        variable.storage == Storage::Automatic
-            && is_own
-            && self.function.body.all().map(count).sum::<usize>() == self.uses(id).count()
-            && !self.function.body.all().any(is_addressed)
-            && self.run.observer.iter().flat_map(|it| it.statements).flat_map(Node::mentions).all(|it| it.0 != id)
-            && !self.may_carry(id, inputs)
-    }
-
     /// Whether the run assigns to an element of this array, as far as its text shows.
     fn is_filled(&self, id: VariableId) -> bool {
         let assignments =
@@ -202,7 +139,7 @@ impl<'f> Site<'_, 'f> {
             None if variable.storage == Storage::Global && is_table => return Some(None),
             None if self.is_register(id) && inputs.contains(&id) => Capture::Passed,
             None if self.is_register(id) => Capture::Fresh,
-            None if is_alone && is_fixed && !self.may_carry(id, inputs) && !self.escapes(id) => Capture::Private,
+            None if is_alone && is_fixed => Capture::Private,
             None if variable.is_array() || variable.is_number() || variable.is_pointer() => {
                 (!accesses.any(changes)).then_some(Capture::Passed)?
             }
@@ -214,24 +151,10 @@ impl<'f> Site<'_, 'f> {
         }))
     }
 
-    /// Whether the run may put its address where it outlives the run. Pointers that are read afterwards are refused anyway.
-    fn escapes(&self, id: VariableId) -> bool {
-        self.run.nodes().any(|it| {
-            it.is("BinaryOperator", "=")
-                && it.of.contains('*')
-                && !it.inner[0].variable().is_some_and(|place| self.is_register(place))
-                && it.inner[1].mentions().any(|named| named.0 == id)
-        })
-    }
-
     fn interface(&self, after: &Live, takes_tables: bool) -> Option<Interface<'f>> {
         let is_inner = |id: &VariableId| self.run.bytes.contains(&self.variable(*id).at);
         let (inner, outer): (Live, Live) = self.inside.iter().map(|it| it.0).partition(is_inner);
-        let is_loose = |id: &VariableId| {
-            let is_static =
-                self.variable(*id).storage == Storage::Static && !self.variable(*id).of.starts_with("const ");
-            is_static || self.uses_outside(*id).any(|it| !self.run.bytes.contains(&it.bytes.start))
-        };
+        let is_loose = |id: &VariableId| self.uses(*id).any(|(it, _)| !self.run.bytes.contains(&it.bytes.start));
         let is_set = |id: &&VariableId| self.inside.iter().any(|it| it.0 == **id && changes(it.1));
         let results: Live =
             outer.intersection(after).filter(is_set).filter(|id| self.is_register(**id)).copied().collect();
@@ -258,17 +181,14 @@ impl<'f> Site<'_, 'f> {
             }
             interface.captures.insert(id, capture);
         }
-        // What a derived value needs may be a variable that the run only writes, or that another one hides.
+        // What a derived value needs may be a variable that the run only writes.
         let needs = |capture: &Capture<'f>| {
             if let Capture::Derived(value) = capture { Vec::from_iter(value.mentions()) } else { Vec::new() }
         };
         for (id, _) in interface.captures.values().flat_map(needs).collect::<Vec<_>>() {
             let capture = interface.captures.get_mut(&id)?;
             *capture = if let Capture::Fresh = capture { Capture::Passed } else { *capture };
-            let is_namesake = |other: &&Variable| other.name == self.variable(id).name;
-            (self.function.variables.iter().filter(is_namesake).count() == 1).then_some(())?;
         }
-        interface.spare = outer.iter().copied().filter(|id| self.is_spare(*id, &inputs)).collect();
         interface.results = results.into_iter().collect();
         Some(interface)
     }

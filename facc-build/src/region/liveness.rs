@@ -1,4 +1,4 @@
-//! Which variables may be read before they are next written. Only jumps forward are allowed for.
+//! Which variables may be read before they are next written. It is a good guess, and no more is needed of it.
 
 use super::tree::{Access, Function, Node, VariableId};
 use std::collections::{BTreeSet, HashMap};
@@ -20,7 +20,10 @@ pub(super) struct Liveness {
 
 pub(super) fn after_each(function: &Function) -> Liveness {
     let mut liveness = Liveness { reads_results: true, ..Liveness::default() };
-    liveness.before(&function.body, &Live::new());
+    // The second time, a `goto` finds what is live at a label that the first time came to later.
+    for _ in 0..2 {
+        liveness.before(&function.body, &Live::new());
+    }
     liveness
 }
 

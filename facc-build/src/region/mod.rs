@@ -1,17 +1,20 @@
 //! Statements of a C function that may be a transform, each as a function of its own.
 //!
 //! `tree` reads clang's syntax tree of the host, `runs` picks the statements, `liveness` and `capture` work out what
-//! goes in and out, `observer` splits printing off a loop, and `outline` writes the C. The original statements stay
-//! where they are: the outlined copy only stands for them in experiments and in first-call checks.
+//! goes in and out, `observer` splits printing off a loop, and `outline` writes the C. All of that is a proposal, and
+//! may be wrong: a region is replaced only if `confirm` finds in the IR that it is right. The original statements stay
+//! where they are. The outlined copy only stands for them in experiments and in first-call checks.
 
 mod capture;
+mod confirm;
 mod liveness;
-mod macros;
 mod observer;
 mod outline;
 mod runs;
 mod source;
 mod tree;
+
+pub(crate) use confirm::confirm;
 
 use crate::compilation::Compilation;
 use crate::pipeline::Job;
@@ -48,12 +51,11 @@ fn of_host(job: &Job, compilation: &Compilation, unit: &Unit, host: &Signature, 
     }
     let scratch = job.work().join(stem);
     let run = |text: String, flags: &[&str]| clang(job, compilation, &extended(unit, text, &scratch).ok()?, flags);
-    let sizes = macros::check(&function, file, &text, |copy| run(copy, &["-E", "-P"]))?;
 
     let live = liveness::after_each(&function);
     let interfaces =
         runs.iter().flat_map(|run| capture::interfaces(&function, &live, run).into_iter().map(move |it| (run, it)));
-    let place = outline::Place { host, file, text: &text, function: &function, sizes: &sizes };
+    let place = outline::Place { host, file, text: &text, function: &function };
     let mut regions = Vec::new();
     for (run, interface) in interfaces {
         regions.extend(place.outline(run, &interface, format!("{stem}_{}", regions.len())));

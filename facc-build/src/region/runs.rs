@@ -120,11 +120,8 @@ fn with_preamble(siblings: &[Node], start: usize, end: usize) -> usize {
 }
 
 fn around<'f>(text: &[u8], ancestors: &[&'f Node], siblings: &'f [Node], nest: usize) -> Vec<Run<'f>> {
-    if let Some(observer) = observer::find(&siblings[nest]) {
-        return Vec::from_iter(
-            run(text, ancestors, &siblings[nest..=nest]).map(|it| Run { observer: Some(observer), ..it }),
-        );
-    }
+    let observed = observer::find(&siblings[nest])
+        .and_then(|observer| Some(Run { observer: Some(observer), ..run(text, ancestors, &siblings[nest..=nest])? }));
     let heavy = |order: &mut dyn Iterator<Item = usize>, most: usize| {
         let open = order.take_while(|at| !is_barrier(&siblings[*at]) && !has_offset(&siblings[*at], &siblings[nest]));
         let works = |at: &usize| is_heavy(&siblings[*at]) && siblings[*at].kind != "DeclStmt";
@@ -132,10 +129,8 @@ fn around<'f>(text: &[u8], ancestors: &[&'f Node], siblings: &'f [Node], nest: u
     };
     let (firsts, lasts) = (heavy(&mut (0..nest).rev(), REACH[0]), heavy(&mut (nest + 1..siblings.len()), REACH[1]));
     let ranges = firsts.iter().flat_map(|first| lasts.iter().map(move |last| (*first, last + 1)));
-    ranges
-        .flat_map(|(first, end)| [with_preamble(siblings, first, end)..end, first..end])
-        .filter_map(|range| run(text, ancestors, &siblings[range]))
-        .collect()
+    let ranges = ranges.flat_map(|(first, end)| [with_preamble(siblings, first, end)..end, first..end]);
+    observed.into_iter().chain(ranges.filter_map(|range| run(text, ancestors, &siblings[range]))).collect()
 }
 
 fn search<'f>(text: &[u8], ancestors: &mut Vec<&'f Node>, node: &'f Node, found: &mut Vec<Run<'f>>) {
@@ -161,8 +156,8 @@ fn search<'f>(text: &[u8], ancestors: &mut Vec<&'f Node>, node: &'f Node, found:
 pub(super) fn runs<'f>(function: &'f Function, text: &[u8]) -> Vec<Run<'f>> {
     let mut found = Vec::new();
     search(text, &mut Vec::new(), &function.body, &mut found);
-    found.sort_by_key(|run| (usize::MAX - run.bytes.len(), run.bytes.start));
-    found.dedup_by_key(|run| run.bytes.clone());
+    found.sort_by_key(|run| (usize::MAX - run.bytes.len(), run.bytes.start, run.observer.is_none()));
+    found.dedup_by_key(|run| (run.bytes.clone(), run.observer.is_some()));
     // The short ones are the surer.
     found.split_off(found.len().saturating_sub(MOST_RUNS))
 }

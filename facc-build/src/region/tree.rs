@@ -10,9 +10,6 @@ pub(super) type VariableId = usize;
 
 /// Liveness takes twice as long for each level.
 const DEEPEST_LOOP: usize = 10;
-/// What no copy at the end of the file could stand for, or what makes the flow of control unknown.
-const UNFOLLOWED: &str = "TypedefDecl RecordDecl EnumDecl FunctionDecl GCCAsmStmt MSAsmStmt IndirectGotoStmt \
-    AddrLabelExpr CleanupAttr BlockExpr CapturedStmt";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Access {
@@ -133,13 +130,6 @@ impl Node {
         let is_once = self.kind == "DoStmt" && self.inner[1].bare().is("IntegerLiteral", "0");
         usize::from(self.is_loop() && !is_once) + self.inner.iter().map(Node::depth).max().unwrap_or(0)
     }
-
-    /// Whether the two are written alike.
-    pub fn is_like(&self, other: &Node) -> bool {
-        let (a, b) = (self.bare(), other.bare());
-        (&a.kind, &a.detail, a.names, a.inner.len()) == (&b.kind, &b.detail, b.names, b.inner.len())
-            && a.inner.iter().zip(&b.inner).all(|(a, b)| a.is_like(b))
-    }
 }
 
 struct Reader<'t> {
@@ -178,16 +168,16 @@ impl Reader<'_> {
     }
 
     /// The tree does not show the lengths of variable arrays, so their names are taken from the type.
-    fn lengths(&self, of: &str, bytes: &Range<usize>) -> Option<Vec<Node>> {
+    fn lengths(&self, of: &str, bytes: &Range<usize>) -> Vec<Node> {
         let lengths = of.split_once('[').map_or("", |(_, rest)| rest);
         let words = lengths.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         let found = words.filter_map(|word| self.scope.iter().rfind(|id| self.variables[**id].name == word));
         let read = |id: &VariableId| Node { names: Some((*id, Access::Read)), bytes: bytes.clone(), ..Node::default() };
-        (!["++", "--", "="].iter().any(|effect| lengths.contains(effect))).then(|| found.map(read).collect())
+        found.map(read).collect()
     }
 
     /// `access` is what is done with it, if it is a variable.
-    fn node(&mut self, value: &Value, access: Access) -> Option<Node> {
+    fn node(&mut self, value: &Value, access: Access) -> Node {
         let (kind, range) = (string(&value["kind"]), &value["range"]);
         let referenced = &value["referencedDecl"];
         let details = ["opcode", "castKind", "value", "targetLabelDeclId", "declId", "name"].map(|key| &value[key]);
@@ -200,15 +190,9 @@ impl Reader<'_> {
             kind,
             ..Node::default()
         };
-        if UNFOLLOWED.split_ascii_whitespace().any(|kind| kind == node.kind)
-            || value["storageClass"] == "extern"
-            || node.detail.contains("setjmp")
-        {
-            return None;
-        }
         let (scope, is_declaration) = (self.scope.len(), node.kind.ends_with("VarDecl"));
         let written = if is_declaration || node.kind == "CStyleCastExpr" { &value["type"] } else { &value["argType"] };
-        let lengths = self.lengths(&plain_type(written), &node.bytes)?;
+        let lengths = self.lengths(&plain_type(written), &node.bytes);
         if is_declaration {
             let automatic = if value["storageClass"] == "static" { Storage::Static } else { Storage::Automatic };
             let storage = if node.kind == "VarDecl" { automatic } else { Storage::Parameter };
@@ -230,17 +214,17 @@ impl Reader<'_> {
                 ("CompoundAssignOperator", _, 0) | ("UnaryOperator", "++" | "--", _) => Access::Update,
                 _ => Access::Other,
             };
-            node.inner.push(self.node(child, access)?);
+            node.inner.push(self.node(child, access));
         }
         node.inner.extend(lengths);
         if matches!(&*node.kind, "CompoundStmt" | "ForStmt") {
             self.scope.truncate(scope);
         }
-        Some(node)
+        node
     }
 }
 
-/// `dump` has each declaration whose name contains `name`, and `text` is the file. `None` if the function cannot be followed.
+/// `dump` has each declaration whose name contains `name`, and `text` is the file. `None` if the function is not to be searched.
 pub(super) fn read(dump: &str, name: &str, text: &[u8]) -> Option<Function> {
     let is_body = |part: &Value| part["kind"] == "CompoundStmt";
     let mut declarations = serde_json::Deserializer::from_str(dump).into_iter::<Value>().map_while(Result::ok);
@@ -248,16 +232,12 @@ pub(super) fn read(dump: &str, name: &str, text: &[u8]) -> Option<Function> {
         .find(|it| it["name"] == name && it["inner"].as_array().is_some_and(|parts| parts.iter().any(is_body)))?;
     let mut reader = Reader { text, variables: Vec::new(), known: HashMap::new(), scope: Vec::new() };
     let parts = definition["inner"].as_array()?.iter().filter(|part| is_body(part) || part["kind"] == "ParmVarDecl");
-    let body = parts.map(|part| reader.node(part, Access::Other)).collect::<Option<Vec<_>>>()?.pop()?;
+    let body = Vec::from_iter(parts.map(|part| reader.node(part, Access::Other))).pop()?;
 
-    let jumps_back = |label: &Node| {
-        body.all().any(|jump| jump.is("GotoStmt", &label.detail) && jump.bytes.start >= label.bytes.start)
-    };
     let is_conditional = |directive: &[u8]| [&b"if"[..], b"el", b"endif"].iter().any(|it| directive.starts_with(it));
     let bytes = reader.token(&definition["loc"])?.start..body.bytes.end;
     let is_plain = !bytes.is_empty()
         && source::directives(text, bytes.clone()).all(is_conditional)
-        && !body.all().filter(|node| node.kind == "LabelStmt").any(jumps_back)
         && body.depth() <= DEEPEST_LOOP;
     is_plain.then_some(Function { bytes, body, variables: reader.variables })
 }

@@ -31,8 +31,11 @@ pub(crate) struct Region {
     pub constants: BTreeSet<i64>,
     /// The variables that it is given and that other functions could name.
     pub captured: Vec<String>,
-    /// The arrays that nothing reads afterwards.
-    pub spare: Vec<String>,
+    /// For `region::confirm`: what is put into the file at each offset, the copy with the same marks, and the text of
+    /// the whole host.
+    pub marks: Vec<(usize, String)>,
+    pub marked_copy: String,
+    pub host_text: String,
 }
 
 impl Region {

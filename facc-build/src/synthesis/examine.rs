@@ -1,6 +1,7 @@
 //! The experiments on one function: each reading of it in turn, and each kind of transform that it has.
 
 use super::Context;
+use super::hosts::Host;
 use crate::config::MAX_POINTS;
 use crate::flow::FunctionId;
 use crate::hint::{Claim, Hint};
@@ -69,12 +70,20 @@ pub(super) fn examine<'c, 'l>(
     let (signature, mut hints) = (candidates[0].signature, context.hints(candidates[0].callee.id));
     hints.extend(more_hints);
     let (mut found, mut trials) = (Vec::<Found>::new(), 0);
+    let host = Host::new(context, candidates[0].callee.id);
     // Why the first reading that was a DFT is kept, and why the first reading was none.
     let (mut objection, mut failure) = (None, None);
     for candidate in candidates {
         // Another reading can explain a global, a scratch array or a plan, but no other fault of a DFT.
         let is_settled = objection.as_ref().is_some_and(|(_, reason)| {
-            !matches!(reason, Reason::Unguardable(_) | Reason::Scratch(_) | Reason::SecondResult(_) | Reason::Plan(_))
+            !matches!(
+                reason,
+                Reason::Unguardable(_)
+                    | Reason::Scratch(_)
+                    | Reason::SecondResult(_)
+                    | Reason::Leftover { .. }
+                    | Reason::Plan(_)
+            )
         });
         if if found.is_empty() { is_settled } else { !candidate.additional } {
             continue;
@@ -88,6 +97,7 @@ pub(super) fn examine<'c, 'l>(
             candidate,
             trust: &trust,
             hints: &hints,
+            spare: &[],
             named,
             asked: &context.job.config.sizes,
             longest_on_board: context
@@ -112,14 +122,16 @@ pub(super) fn examine<'c, 'l>(
         let size = signature.region.as_ref().and_then(|region| region.size);
         let asked = [lab.asked, &observed_lengths(context, candidate, &draft), size.as_slice()].concat();
         let named = [named, &asked[..]].concat();
-        let mut lab = Lab { asked: &asked, named: &named, ..lab };
+        let spare = host.spare_ports(candidate, &draft.frame);
+        let mut lab = Lab { asked: &asked, named: &named, spare: spare.as_deref().unwrap_or_default(), ..lab };
         let words = words::convention(sources, signature, &draft.frame, &draft.modes, draft.points);
         let hidden =
             signature.region.as_ref().map(|_| Reason::Region).or((!signature.public).then_some(Reason::Static));
         let out_of_reach = hidden.filter(|_| !context.job.config.everywhere);
-        let doubt =
-            contradiction(context, candidate, &draft, &hints, transforms).or(candidate.doubt.clone()).or(out_of_reach);
-        match doubt.map_or_else(|| kinds(&mut lab, draft, &hints), Err) {
+        let doubt = contradiction(context, candidate, &draft, &hints, transforms).or(candidate.doubt.clone());
+        let doubt = doubt.or(spare.clone().err()).or(out_of_reach);
+        let specs = doubt.map_or_else(|| kinds(&mut lab, draft, &hints), Err);
+        match specs.and_then(|specs| host.check(candidate, &specs, &hints).map(|()| specs)) {
             Ok(specs) => found.push(Found { candidate, trust, specs }),
             Err(reason) => drop(objection.get_or_insert((words, reason))),
         }

@@ -6,6 +6,7 @@ mod assemble;
 mod audit;
 mod examine;
 mod frost;
+mod hosts;
 mod kernels;
 mod libraries;
 mod names;
