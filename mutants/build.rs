@@ -7,7 +7,7 @@ fn main() {
     }
     println!("cargo:rustc-env=TARGET={}", std::env::var("TARGET").unwrap());
     println!(
-        "cargo:rustc-link-arg=-Wl,--export-dynamic,-u,facc2_run,-u,facc2_verdict,-u,facc2_match,-u,facc2_keep,-u,facc2_count"
+        "cargo:rustc-link-arg=-Wl,--export-dynamic,-u,facc2_run,-u,facc2_verdict,-u,facc2_match,-u,facc2_keep,-u,facc2_count,-u,facc2_trial_copy"
     );
     println!("cargo:rustc-link-arg=-Wl,-u,__wrap_malloc,-u,__wrap_calloc,-u,__wrap_free");
 }
