@@ -1,5 +1,10 @@
 /* Originals that are more accurate than their arrays' type, or much less. */
 #include <stdlib.h>
+#define REAL float
+#define radix2 narrow_radix2
+#include "radix2.h"
+#undef radix2
+#undef REAL
 #define REAL double
 #include "radix2.h"
 
@@ -13,6 +18,17 @@ void wide_inside_fft(float *z, int n)
     for (int i = 0; i < 2 * n; i++)
         z[i] = work[i];
     free(work);
+}
+
+/* Only some large sizes get doubles, and no comparison with a constant shows which. */
+// accelerated: wide_when_large_fft complex DFT
+void wide_when_large_fft(float *z, int n)
+{
+    if (n % 32768 == 0) {
+        wide_inside_fft(z, n);
+        return;
+    }
+    narrow_radix2(z, z + 1, 2, n, -1);
 }
 
 /* Its roots have the digits of a float. */

@@ -9,6 +9,8 @@ OPAQUE(graded)
 OPAQUE(fluent)
 OPAQUE(retuned)
 OPAQUE(lending)
+OPAQUE(stored)
+OPAQUE(preset)
 OPAQUE(partial)
 
 struct layered;

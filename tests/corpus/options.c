@@ -1,7 +1,7 @@
 /* Opaque plans. One goes uncompared only if the guard can read back all that its constructor was told, and nothing
    else stores to it. */
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #define REAL float
 #include "opaque.h"
 #include "tabled.h"
@@ -70,3 +70,19 @@ void retuned_reverse(struct retuned *p)
 PLAN(lending)
 struct lending *lending_new(int n) { return lending_make(n, 0); }
 void lending_roots(struct lending *p, float **roots) { *roots = p->w; }
+
+/* Its plans can also be read from a file. */
+// accelerated: stored_fft with a plan from `stored_new`
+PLAN(stored)
+struct stored *stored_new(int n) { return stored_make(n, 0); }
+struct stored *stored_read(FILE *file)
+{
+    struct stored *p = malloc(sizeof *p);
+    return fread(p, sizeof *p, 1, file) ? p : NULL;
+}
+
+// accelerated: preset_fft with a plan from `preset_new`
+PLAN(preset)
+struct preset *preset_new(int n) { return preset_make(n, 0); }
+static float preset_roots[64] = {1, 0, 1, 0, 0.5f, -0.5f};
+const struct preset preset_rough = {64, 0, preset_roots};

@@ -68,3 +68,13 @@ void paired_fft(float *z, float *doubled, int n)
     for (int i = 0; i < 2 * n; i++)
         doubled[i] = 2 * z[i];
 }
+
+// kept: warning_fft whether a number that the call before has left is large
+int warning_fft(float *z, int n)
+{
+    static int last;
+    int was_large = last > 70000;
+    last = n;
+    radix2(z, z + 1, 2, n, -1);
+    return was_large;
+}

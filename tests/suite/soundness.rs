@@ -14,9 +14,12 @@ both! {
     pub fn retuned_fft(plan: super::Plan, z: *mut f32);
     pub fn lending_fft(plan: super::Plan, z: *mut f32);
     pub fn partial_fft(plan: super::Plan, z: *mut f32);
+    pub fn stored_fft(plan: super::Plan, z: *mut f32);
+    pub fn preset_fft(plan: super::Plan, z: *mut f32);
     pub fn banded_fft(z: *mut f32, n: i32);
     pub fn lopsided_fft(z: *mut f32, n: i32);
     pub fn wide_inside_fft(z: *mut f32, n: i32);
+    pub fn wide_when_large_fft(z: *mut f32, n: i32);
 }
 
 unsafe extern "C" {
@@ -29,6 +32,9 @@ unsafe extern "C" {
     fn retuned_reverse(plan: Plan);
     fn lending_new(n: i32) -> Plan;
     fn lending_roots(plan: Plan, roots: *mut *mut f32);
+    fn stored_new(n: i32) -> Plan;
+    fn preset_new(n: i32) -> Plan;
+    static preset_rough: u8;
     fn partial_new(n: i32) -> Plan;
     fn partial_damp(plan: Plan);
     fn partial_amplify();
@@ -93,6 +99,16 @@ fn a_caller_may_write_to_a_table_that_it_was_lent() {
 }
 
 #[test]
+fn a_plan_may_come_from_elsewhere_than_its_constructor() {
+    compare_plan!(SINGLE, preset_fft, 64, preset_new(64));
+    compare_plan!(Slow, preset_fft, 64, (&raw const preset_rough).cast_mut().cast());
+
+    // What `stored_read` would give for a file with those bytes.
+    compare_plan!(SINGLE, stored_fft, 64, stored_new(64));
+    compare_plan!(Slow, stored_fft, 64, (&raw const preset_rough).cast_mut().cast());
+}
+
+#[test]
 fn a_setter_counts_though_clang_does_not_see_it() {
     compare_plan!(SINGLE, partial_fft, 128, partial_new(128));
 
@@ -143,9 +159,15 @@ fn address_bits_that_the_original_tests_at_one_size_are_guarded() {
 
 #[test]
 fn weak_lines_beside_an_offset_are_as_accurate_as_the_originals() {
+    let raised = |n: usize| -> Vec<f32> { floats(2 * n).into_iter().map(|noise| noise + 30000.0).collect() };
     compare!(SINGLE, wide_inside_fft, {
-        let mut z: Vec<f32> = floats(2048).into_iter().map(|noise| noise + 30000.0).collect();
+        let mut z = raised(1024);
         wide_inside_fft(z.as_mut_ptr(), 1024);
+        z.split_off(2)
+    });
+    compare!(SINGLE, wide_when_large_fft, {
+        let mut z = raised(32768);
+        wide_when_large_fft(z.as_mut_ptr(), 32768);
         z.split_off(2)
     });
 }

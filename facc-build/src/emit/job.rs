@@ -5,6 +5,19 @@ use crate::spec::{Amount, Bins, Lane, Layout, Order, Packing, Pitch, Precise, Ro
 use crate::text;
 
 impl Code<'_> {
+    /// When `float`s are to be transformed in `double`, if ever.
+    fn precise(&self) -> Option<String> {
+        let domain = &self.spec.domain;
+        let elsewhere = domain.is_precise_elsewhere && domain.family.is_some();
+        let untried = elsewhere.then(|| format!("!facc_verified{}(points)", self.suffix));
+        match (domain.precise, untried) {
+            (Precise::Always, _) => Some("1".into()),
+            (Precise::BetweenPowers, None) => Some("!facc_power_of_two(points)".into()),
+            (Precise::BetweenPowers, Some(untried)) => Some(format!("!facc_power_of_two(points) || {untried}")),
+            (Precise::Never, untried) => untried,
+        }
+    }
+
     /// The arrays that hold the input or the output.
     fn operands(&self) -> Vec<usize> {
         (0..self.spec.frame.arrays.len()).filter(|index| self.spec.frame.layout_of(*index).is_some()).collect()
@@ -145,11 +158,7 @@ impl Code<'_> {
         }
         let list = || format!("{}(points)", self.constant("list", transform, |transform| transform.lists.clone()));
         members.extend(transform.has_order(Order::Listed).then(|| ("list", list())));
-        members.extend(match self.spec.domain.precise {
-            Precise::Never => None,
-            Precise::BetweenPowers => Some(("precise", "!facc_power_of_two(points)".into())),
-            Precise::Always => Some(("precise", "1".into())),
-        });
+        members.extend(self.precise().map(|condition| ("precise", condition)));
         members.extend(self.has_rows().then(|| ("rows", "spacing".into())));
         // A mode's members replace those of the first, so each names all that any has.
         if self.modes().any(|mode| mode.transform.relative.is_some()) {

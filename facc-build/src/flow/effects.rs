@@ -122,6 +122,8 @@ pub(crate) struct Effects {
     pub maybe_nonlinear: bool,
     /// The bits of the widest float in which it may add samples.
     pub widest_sum: u64,
+    /// The same for those in which it may keep a sample, in memory or from one turn of a loop to the next.
+    pub widest_kept: u64,
     /// Whether it asks if a sample is NaN, other than in a product of complex numbers.
     pub tests_nan: bool,
     /// Whether it asks if two of the caller's arrays are the same.

@@ -285,6 +285,8 @@ pub(crate) struct Global {
     pub per_thread: bool,
     pub bytes: u64,
     pub has_pointers: bool,
+    /// The structs in it, unless it starts as zeros. One whose name clang has dropped has an empty one.
+    pub records: Vec<String>,
     /// The first value, if it is one integer.
     pub value: Option<i64>,
     /// A fingerprint of the text of the first value.

@@ -105,6 +105,8 @@ pub(crate) struct Use {
     pub origins: u64,
     /// Whether it is a comparison, an index or a result.
     pub steers: bool,
+    /// The largest constant that the number is compared with, or that takes a part of it away. A shift counts as a division.
+    pub constant: u64,
 }
 
 /// A global's bit in a set of origins. Two may share one, which only makes them both suspect.

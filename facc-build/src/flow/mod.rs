@@ -4,7 +4,7 @@
 //! registers. `solve` follows values from one entry point through all its callees; `effects` is what it
 //! learns, and `log` what it saw done to lasting memory, in which `exposure` finds the loads of old values.
 //! `uses` answers questions about the whole program, `ranges` about its integers, `arguments` about those of
-//! a constructor. `host` relates a region to the function around it.
+//! a constructor, and `provenance` about its results. `host` relates a region to the function around it.
 //! `unseen` allows for code that clang does not see, and `instrument` prepares a unit for tracing.
 
 mod arguments;
@@ -23,6 +23,7 @@ mod members;
 mod memory;
 mod module;
 mod opcodes;
+mod provenance;
 mod ranges;
 mod solve;
 mod ssa;
@@ -40,8 +41,9 @@ pub(crate) use ir::{
 };
 pub(crate) use known::Known;
 pub(crate) use library::{is_harmless, is_mathematical, is_printing, is_standard, is_trigonometric};
-pub(crate) use log::{Area, Cell, Loaded, Log, SiteId, Stored, Via, origin};
+pub(crate) use log::{Area, Cell, Loaded, Log, SiteId, Stored, Use, Via, origin};
 pub(crate) use module::link;
+pub(crate) use provenance::hands_other_memory;
 pub(crate) use ranges::only_values;
 pub(crate) use solve::analyse;
 pub(crate) use unseen::allow_for;

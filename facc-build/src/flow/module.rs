@@ -244,6 +244,9 @@ fn describe(global: &mut Global, header: &[&str], unit: &Unit) {
     };
     global.bytes = unit.types.bytes(&parsed);
     global.has_pointers = unit.types.has_pointers(&parsed, false);
+    if cursor.peek() != "zeroinitializer" {
+        global.records = unit.types.records(&parsed);
+    }
     if matches!(parsed, types::Type::Integer { .. }) {
         global.value = cursor.peek().parse().ok();
     }

@@ -177,6 +177,32 @@ impl Types {
         }
     }
 
+    /// The names of the structs that lie in a value of this type. clang gives one with a first value no name if that
+    /// suits the value better; it counts as an empty name.
+    pub fn records(&self, of: &Type) -> Vec<String> {
+        let mut found = match of {
+            Type::Named(name) => Vec::from_iter(record_name(name).map(String::from)),
+            Type::Struct { members, .. } if !members.iter().all(|it| self.is_like(it, &members[0])) => {
+                vec![String::new()]
+            }
+            _ => Vec::new(),
+        };
+        match self.resolve(of) {
+            Type::Array(_, element) => found.extend(self.records(element)),
+            Type::Struct { members, .. } => found.extend(members.iter().flat_map(|member| self.records(member))),
+            _ => {}
+        }
+        found
+    }
+
+    /// Whether both are one type, or arrays of it, as the parts of an array that ends in zeros are.
+    fn is_like(&self, a: &Type, b: &Type) -> bool {
+        match (a, b) {
+            (Type::Array(_, element), other) | (other, Type::Array(_, element)) => self.is_like(element, other),
+            _ => a == b,
+        }
+    }
+
     /// Each named struct that starts with another, with that one.
     pub fn bases(&self) -> Vec<(String, String)> {
         let mut found = Vec::new();

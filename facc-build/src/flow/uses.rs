@@ -197,7 +197,7 @@ impl<'p> Uses<'p> {
     }
 
     /// Whether it can be called other than by a plain call in the sources.
-    pub(super) fn is_entry(&self, function: FunctionId) -> bool {
+    pub fn is_entry(&self, function: FunctionId) -> bool {
         let address = Operand::Function(function);
         let escapes = |user: &Instruction| match (&user.kind, user.operands.first()) {
             (Kind::Call, Some(Operand::Function(callee))) if user.operands[1..].contains(&address) => {

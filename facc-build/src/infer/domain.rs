@@ -68,6 +68,7 @@ pub(super) fn explore(
             Tolerance { least, per_point }
         },
         precise: Precise::Never,
+        is_precise_elsewhere: false,
         error,
     };
     let last = match draft.frame.rows {

@@ -196,6 +196,7 @@ impl Lab<'_, '_> {
         let cuts = guard::cuts(self, &draft)?;
         let mut domain = domain::explore(self, &mut draft, error, range, checkable, &cuts)?;
         domain.precise = precision::find(self, &draft, &domain)?;
+        domain.is_precise_elsewhere = precision::may_be_precise(self, &draft);
         let mut wrong =
             domain.failures.iter().filter(|(_, (_, failure))| matches!(failure, Failure::Wrong | Failure::Inexact));
         if let Some((points, (mode, _))) = wrong.next().filter(|(points, _)| **points <= 4096) {

@@ -93,3 +93,9 @@ pub(super) fn find(lab: &mut Lab, draft: &Draft, domain: &Domain) -> Result<Prec
     let cannot_match = frame.coarser() == Scalar::F64 || has_window || lab.longest_on_board.is_some();
     if found != Precise::Never && cannot_match { Err(Reason::TooPrecise) } else { Ok(found) }
 }
+
+/// Whether the code has a way that could be that accurate, which a size that was not tried may take.
+pub(super) fn may_be_precise(lab: &Lab, draft: &Draft) -> bool {
+    let (effects, bits) = (&lab.candidate.effects, 8 * draft.frame.coarser().bytes() as u64);
+    draft.frame.coarser() == Scalar::F32 && effects.widest_sum > bits && effects.widest_kept > bits
+}

@@ -110,21 +110,13 @@ impl Search<'_, '_> {
         let is_untyped = candidate.ports[port].slot.kind.pointee().is_some_and(|pointee| pointee.void);
 
         let mut users: BTreeSet<FunctionId> = names.iter().flat_map(|name| sources.uses.record_users(name)).collect();
-        for (&id, signature) in &sources.signatures {
-            let takes_anything = |index: usize| {
-                signature.parameters[index].kind.pointee().is_some_and(|it| it.void)
-                    && sources.record_of(id, index).is_none()
-            };
-            let may_take = is_untyped && signature.public && (0..signature.parameters.len()).any(takes_anything);
-            if may_take || !sealing::takers(sources, id, &names).is_empty() {
-                users.insert(id);
-            }
-        }
+        users.extend(sources.signatures.keys().filter(|id| !sealing::takers(sources, **id, &names).is_empty()));
         let constructors = sealing::constructors(candidate);
         let mut entries = sources.uses.entries(users, &[&constructors[..], self.transforms].concat());
         entries.extend(&constructors);
 
-        self.first(entries, |id, effects| {
+        let through_cast = if is_untyped { self.through_cast(port, record.bytes as u64, &entries) } else { None };
+        through_cast.or(self.first(entries, |id, effects| {
             let plans = sealing::takers(sources, id, &names);
             let parameters = &sources.signatures[&id].parameters;
             // The memory that a constructor is given to put the plan in is the plan.
@@ -144,6 +136,30 @@ impl Search<'_, '_> {
                 Area::Global(_) => false,
             };
             effects.log.loads().any(sees) || self.shares_memory(id, effects, constructors.contains(&id), &is_placed)
+        }))
+    }
+
+    /// A function, other than those that are `known` to use the plan, that could be given it as `void *` and read it so.
+    fn through_cast(&self, port: usize, plan_bytes: u64, known: &BTreeSet<FunctionId>) -> Option<FunctionId> {
+        let sources = self.sources;
+        let takes_anything = |id: FunctionId, input: usize| {
+            let pointee = sources.signatures[&id].parameters.get(input).and_then(|slot| slot.kind.pointee());
+            pointee.is_some_and(|it| it.void) && sources.record_of(id, input).is_none()
+        };
+        let may_take = |id: &FunctionId| {
+            let signature = sources.signatures[id];
+            signature.public && (0..signature.parameters.len()).any(|input| takes_anything(*id, input))
+        };
+
+        let others = sources.signatures.keys().copied().filter(|id| may_take(id) && !known.contains(id));
+        self.first(others.collect(), |id, effects| {
+            let is_taken = |area: Area| area.input().is_some_and(|input| takes_anything(id, input));
+            let sees = |(_, cell, loaded): (_, Cell, Loaded)| match cell.area {
+                area if !is_taken(area) => false,
+                Area::Input(_) if cell.end <= plan_bytes => self.is_left(Cell { area: Area::Input(port), ..cell }),
+                _ => self.may_see_behind(loaded),
+            };
+            effects.log.loads().any(sees) || effects.log.escapes.iter().any(|(area, _)| is_taken(*area))
         })
     }
 

@@ -5,7 +5,7 @@ use super::ports::record_of;
 use super::{Candidate, analyses, opacity};
 use crate::flow::{self, FunctionId, Stored};
 use crate::hint::Hint;
-use crate::scan::Record;
+use crate::scan::{Pointee, Record, Signature};
 use crate::sources::Sources;
 use crate::spec::{Argument, Root};
 use std::collections::BTreeSet;
@@ -26,8 +26,32 @@ pub(super) fn sealed<'s>(sources: &Sources<'s>, candidate: &Candidate, hints: &[
     if holds_buffers || !is_pure || !opacity::is_opaque(sources, candidate, port, record, hints) {
         return None;
     }
+    if has_other_source(sources, candidate, port, record) {
+        return None;
+    }
     let hint = Some(opacity::hint(candidate, port)).filter(|hint| hints.contains(&hint));
     Some(Sealed { record, hint })
+}
+
+/// Whether a plan may come from elsewhere than the constructors: from static data, or from a function that the
+/// experiments cannot call, such as one that reads it from a file.
+fn has_other_source(sources: &Sources, candidate: &Candidate, port: usize, record: &Record) -> bool {
+    let is_static_plan = sources.program.globals.iter().any(|global| {
+        global.bytes >= record.bytes as u64 && global.records.iter().any(|name| name.is_empty() || *name == record.name)
+    });
+
+    let is_untyped = candidate.ports[port].slot.kind.pointee().is_some_and(|pointee| pointee.void);
+    let fits = |pointee: &Pointee| pointee.record.as_ref() == Some(&record.name) || is_untyped && pointee.void;
+    let constructors = constructors(candidate);
+    let gives_other_plan = |(id, signature): (&FunctionId, &&Signature)| {
+        let result = signature.result.kind.pointee().is_some_and(fits).then_some(None);
+        let is_outlet = |index: &usize| {
+            signature.parameters[*index].kind.pointee().and_then(|it| it.inner.as_deref()).is_some_and(fits)
+        };
+        let mut ways = result.into_iter().chain((0..signature.parameters.len()).filter(is_outlet).map(Some));
+        sources.uses.is_entry(*id) && ways.any(|way| flow::hands_other_memory(&sources.uses, *id, way, &constructors))
+    };
+    is_static_plan || sources.signatures.iter().any(gives_other_plan)
 }
 
 /// The makers that give the plan, and not those that fill one that they are given.

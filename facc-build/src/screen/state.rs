@@ -3,7 +3,7 @@
 //! Experiments show that the verified calls do not depend on the state. Here each function is analysed once as it is
 //! verified, and once with any arguments at all. Whatever only the second does with the state was never tried.
 
-use crate::flow::{self, Area, Cell, Exposure, Log, SiteId, Stored};
+use crate::flow::{self, Area, Cell, Exposure, Log, SiteId, Stored, Use};
 use std::collections::BTreeSet;
 
 /// One of the transforms that share the state.
@@ -23,13 +23,15 @@ struct Tried {
     uses: BTreeSet<(SiteId, usize)>,
 }
 
-/// Each use of a number from one of the cells, with the index of that cell, and whether it steers the code.
-fn uses(log: &Log, cells: &[Cell]) -> Vec<((SiteId, usize), bool)> {
+/// The calls of the experiments leave sizes on both sides of any smaller constant.
+const LARGEST_THRESHOLD: u64 = 64;
+
+/// Each use of a number from one of the cells, with the index of that cell.
+fn uses(log: &Log, cells: &[Cell]) -> Vec<(Use, usize)> {
     let mut found = Vec::new();
     for (index, cell) in cells.iter().enumerate() {
         let Area::Global(global) = cell.area else { continue };
-        let own = log.uses.iter().filter(|it| it.origins & flow::origin(global) != 0);
-        found.extend(own.map(|it| ((it.site, index), it.steers)));
+        found.extend(log.uses.iter().filter(|it| it.origins & flow::origin(global) != 0).map(|it| (*it, index)));
     }
     found
 }
@@ -41,7 +43,7 @@ fn tried(sharer: &Sharer) -> Tried {
         all.exposure.loads.extend(exposure.loads);
         all.exposure.first.extend(exposure.first);
         all.stores.extend(log.stores().map(|(site, cell, _)| (site, cell)));
-        all.uses.extend(uses(log, sharer.cells).into_iter().map(|(used, _)| used));
+        all.uses.extend(uses(log, sharer.cells).into_iter().map(|(used, index)| (used.site, index)));
     }
     all
 }
@@ -76,14 +78,15 @@ pub(crate) fn check(sharers: &[Sharer], is_unguarded: &[bool]) -> Result<(), &'s
             }
         }
 
-        for (used, steers) in
-            uses(&sharer.any, sharer.cells).into_iter().filter(|((_, index), _)| caches.contains(index))
-        {
-            if !tried.uses.contains(&used) {
+        for (used, index) in uses(&sharer.any, sharer.cells).into_iter().filter(|(_, index)| caches.contains(index)) {
+            if !tried.uses.contains(&(used.site, index)) {
                 return Err("with other arguments it may go by a number that the call before has left");
             }
-            if steers && holds(used.1, Stored::Count) {
+            if used.steers && holds(index, Stored::Count) {
                 return Err("it goes by a count of them");
+            }
+            if used.constant > LARGEST_THRESHOLD && holds(index, Stored::Other) {
+                return Err("it may go by whether a number that the call before has left is large");
             }
         }
 

@@ -211,6 +211,8 @@ pub(crate) struct Domain {
     pub range: i32,
     pub tolerance: Tolerance,
     pub precise: Precise,
+    /// Whether sizes that were not verified are transformed in `double` in any case, since the original may do that there.
+    pub is_precise_elsewhere: bool,
     /// The original's distance from the true DFT at small sizes.
     pub error: f64,
 }

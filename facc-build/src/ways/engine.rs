@@ -2,7 +2,7 @@
 
 use super::cost::{CALL, LOOK, MOVE, PASS};
 use crate::scan::Scalar;
-use crate::spec::{Frame, Rows, Signal, Spec, Transform};
+use crate::spec::{Frame, Precise, Rows, Signal, Spec, Transform};
 use crate::target::{Aliasing, Call, Description, Element, Scaling, Spectrum};
 
 /// More would overflow the sums of an integer engine's results.
@@ -163,6 +163,7 @@ pub(super) fn ways(terms: &Terms, spec: &Spec) -> Result<Vec<Way>, &'static str>
         _ if spec.modes.iter().any(|mode| mode.transform.relative.is_some()) => {
             return Err("an engine is given only a plain DFT");
         }
+        _ if spec.domain.precise != Precise::Never => return Err("it computes more accurately than an engine would"),
         _ if frame.signal == Signal::OddReal => return Err("an engine takes no odd count of real samples"),
         [Scalar::F64, _] | [_, Scalar::F64] => vec![Arithmetic::F64],
         [_, Scalar::F32] => vec![Arithmetic::F32],

@@ -2,10 +2,24 @@
 
 use super::{Site, Solver};
 use crate::flow::effects::Holds;
-use crate::flow::ir::{IntegerOperation, Kind, Operand};
+use crate::flow::ir::{Instruction, IntegerOperation, Kind, Operand};
 use crate::flow::known::Known;
 use crate::flow::log::{self, Area, Cell, Event, Loaded, LoggedBlock, SiteId, Stored, Use, Via};
 use crate::flow::memory::{Object, Pointer, Value};
+
+/// See `Use::constant`.
+fn threshold(instruction: &Instruction) -> u64 {
+    let constant = |operand: &Operand| if let Operand::Int(value) = operand { value.unsigned_abs() } else { 0 };
+    let largest = instruction.operands.iter().map(constant).max().unwrap_or(0);
+    match instruction.kind {
+        Kind::Integer { operation: IntegerOperation::ShiftRight { .. }, .. } => {
+            1 << constant(&instruction.operands[1]).min(63)
+        }
+        Kind::Integer { operation: IntegerOperation::Add | IntegerOperation::ShiftLeft, .. } => 0,
+        Kind::Compare(..) | Kind::Switch | Kind::Integer { .. } => largest,
+        _ => 0,
+    }
+}
 
 impl Solver<'_> {
     fn is_logging(&self) -> bool {
@@ -135,7 +149,12 @@ impl Solver<'_> {
                 Kind::Return => site.frame == 0,
                 _ => false,
             };
-            self.effects.log.uses.push(Use { site: self.site_id(site), origins, steers });
+            self.effects.log.uses.push(Use {
+                site: self.site_id(site),
+                origins,
+                steers,
+                constant: threshold(site.instruction),
+            });
         }
     }
 

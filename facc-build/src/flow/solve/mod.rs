@@ -270,7 +270,11 @@ impl<'p> Solver<'p> {
             Kind::Convert { conversion, from, to } => self.convert(site, *conversion, *from, *to, first),
             Kind::Compare(predicate, compared) => self.compare(site, *predicate, *compared, first, second),
             Kind::Copy => first,
-            Kind::Phi(blocks) => self.phi(site, blocks),
+            Kind::Phi(blocks) => {
+                let value = self.phi(site, blocks);
+                site.instruction.operands.iter().for_each(|operand| self.note_kept(site, *operand, value.sample));
+                value
+            }
             Kind::Rearrange => Value { known: Known::Anything, ..self.joined(site, 0) },
             Kind::FromAddresses => self.constant_of_addresses(site),
             Kind::Select => self.select(site, first),
@@ -295,6 +299,9 @@ impl<'p> Solver<'p> {
             }
             Kind::Store(transfer) => {
                 self.check_address(site, &second, transfer);
+                if let (true, Some(bytes)) = (first.sample, transfer.float) {
+                    self.effects.widest_kept = self.effects.widest_kept.max(8 * bytes);
+                }
                 self.store(site, &second, transfer.bytes, &first);
                 Value::default()
             }

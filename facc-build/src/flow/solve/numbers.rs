@@ -42,6 +42,18 @@ impl Solver<'_> {
         }
     }
 
+    /// `operand` is merged with other values.
+    pub(super) fn note_kept(&mut self, site: Site, operand: Operand, is_sample: bool) {
+        let bits = match self.body(site.frame).definition(operand).map(|it| &it.kind) {
+            _ if !is_sample => 0,
+            Some(Kind::Float { bits, .. }) => *bits,
+            // A product that is added in one step.
+            Some(Kind::Call) => self.effects.widest_sum,
+            _ => 0,
+        };
+        self.effects.widest_kept = bits.max(self.effects.widest_kept);
+    }
+
     pub(super) fn float(
         &mut self,
         site: Site,
