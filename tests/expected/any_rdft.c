@@ -234,7 +234,7 @@ FACC_INLINE int facc_take2(const double *in, double *out, int n, int back)
     return facc_possible2(points) && facc_fast2(mode, points, in, out, n, back);
 }
 
-void facc_facc_tests_11b15696_any_rdft(const double *in, double *out, int n, int back)
+void facc_facc_tests_abd43db7_any_rdft(const double *in, double *out, int n, int back)
 {
     int done = facc_take(in, out, n, back);
     if (done <= 0) {

@@ -11,7 +11,7 @@
  */
 #include "facc.h"
 
-void facc_facc_tests_624ea9a3_original0_any_size(float *z, int n);
+void facc_facc_tests_0adc6120_original0_any_size(float *z, int n);
 FACC_COUNTER(facc_calls, "certain", "any_size");
 
 FACC_INLINE int facc_verified(size_t points)
@@ -54,7 +54,7 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
     for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
-        facc_facc_tests_624ea9a3_original0_any_size(z, n);
+        facc_facc_tests_0adc6120_original0_any_size(z, n);
         passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-7, points));
     }
     facc_held--;
@@ -86,7 +86,7 @@ FACC_INLINE int facc_take(float *z, int n)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_624ea9a3_static0_any_size(float *z, int n)
+int facc_facc_tests_0adc6120_static0_any_size(float *z, int n)
 {
     int done = facc_take(z, n);
     FACC_COUNT(facc_calls, done > 0);

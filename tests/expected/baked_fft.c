@@ -111,7 +111,7 @@ FACC_INLINE int facc_take(const float *plan, float *z)
     return facc_fast(plan, z);
 }
 
-void facc_facc_tests_9db86b01_baked_fft(const float *plan, float *z)
+void facc_facc_tests_87a2273a_baked_fft(const float *plan, float *z)
 {
     int done = facc_take(plan, z);
     FACC_COUNT(facc_calls, done > 0);

@@ -94,7 +94,7 @@ FACC_INLINE int facc_take(float *z, int n, int count, int distance)
     return facc_possible(points) && facc_fast(points, z, n, count, distance);
 }
 
-void facc_facc_tests_445810f1_batch_fft(float *z, int n, int count, int distance)
+void facc_facc_tests_318e4b30_batch_fft(float *z, int n, int count, int distance)
 {
     int done = facc_take(z, n, count, distance);
     FACC_COUNT(facc_calls, done > 0);

@@ -101,7 +101,7 @@ FACC_INLINE int facc_take(const float *bins, float *x, int n)
     return facc_possible(points) && facc_fast(points, bins, x, n);
 }
 
-void facc_facc_tests_9da52d0b_bins_irfft(const float *bins, float *x, int n)
+void facc_facc_tests_b1b500e6_bins_irfft(const float *bins, float *x, int n)
 {
     int done = facc_take(bins, x, n);
     FACC_COUNT(facc_calls, done > 0);

@@ -107,7 +107,7 @@ FACC_INLINE int facc_take(const float *x, float *bins, int n)
     return facc_possible(points) && facc_fast(points, x, bins, n);
 }
 
-void facc_facc_tests_9da52d0b_bins_rfft(const float *x, float *bins, int n)
+void facc_facc_tests_b1b500e6_bins_rfft(const float *x, float *bins, int n)
 {
     int done = facc_take(x, bins, n);
     FACC_COUNT(facc_calls, done > 0);

@@ -1,4 +1,4 @@
-/* FACC's adapter for `bound_run`, at line 116 of objects.c.
+/* FACC's adapter for `bound_run`, at line 117 of objects.c.
  *
  * Found: A complex DFT of `n` points, from `p.in` (interleaved float) to `p.out` (interleaved
  * float), with a plan from `bound_plan`. With `flags` = 1, it has sign -, scale 1.
@@ -15,7 +15,7 @@
 
 struct facc_bound_40 { _Alignas(8) char bytes[40]; };
 void bound_run(struct facc_bound_40 p);
-__attribute__((weak)) const void *facc_facc_tests_d807de2d_address0_load_whole(void);
+__attribute__((weak)) const void *facc_facc_tests_4739eda2_address0_load_whole(void);
 FACC_COUNTER(facc_calls, "objects", "bound_run");
 
 FACC_INLINE facc_dft facc_job(size_t points, const float *p_in, const float *p_out)
@@ -34,11 +34,11 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *p_in, const float *p_o
 /* Runs the call on the back end, or returns 0 with nothing written. */
 FACC_OUTLINE int facc_fast(void *p, float *p_in, float *p_out)
 {
-    if (!facc_facc_tests_d807de2d_address0_load_whole)
+    if (!facc_facc_tests_4739eda2_address0_load_whole)
         return 0;
     const void *pointers[3];
     pointers[0] = p;
-    pointers[1] = facc_facc_tests_d807de2d_address0_load_whole();
+    pointers[1] = facc_facc_tests_4739eda2_address0_load_whole();
     const facc_state *state = facc_match(&facc_known, (size_t)FACC_FIELD(int, pointers[0], 24),
         ~0u, pointers);
     if (!state)
@@ -64,7 +64,7 @@ FACC_INLINE int facc_take(void *p)
     return facc_fast(p, p_in, p_out);
 }
 
-void facc_facc_tests_d807de2d_bound_run(struct facc_bound_40 p)
+void facc_facc_tests_4739eda2_bound_run(struct facc_bound_40 p)
 {
     int done = facc_take(&p);
     FACC_COUNT(facc_calls, done > 0);

@@ -90,7 +90,7 @@ FACC_INLINE int facc_take(int n, const float *x, float *y)
     return facc_possible(points) && facc_fast(points, n, x, y);
 }
 
-void facc_facc_tests_0776b445_cached_ifft(int n, const float *x, float *y)
+void facc_facc_tests_73144e60_cached_ifft(int n, const float *x, float *y)
 {
     int done = facc_take(n, x, y);
     FACC_COUNT(facc_calls, done > 0);

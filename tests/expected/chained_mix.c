@@ -1,4 +1,4 @@
-/* FACC's adapter for `chained_mix`, at line 102 of objects.c.
+/* FACC's adapter for `chained_mix`, at line 103 of objects.c.
  *
  * Found: A complex DFT of `n` points, in place on `z` (interleaved float), with a plan from
  * `chained_new`. It has sign -, scale 1.
@@ -104,7 +104,7 @@ FACC_INLINE int facc_take(const void *p, float *z)
     return facc_fast(p, z);
 }
 
-void facc_facc_tests_d807de2d_chained_mix(const void *p, float *z)
+void facc_facc_tests_4739eda2_chained_mix(const void *p, float *z)
 {
     int done = facc_take(p, z);
     FACC_COUNT(facc_calls, done > 0);

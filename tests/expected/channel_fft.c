@@ -140,7 +140,7 @@ FACC_INLINE int facc_take(void *c)
         c_data_im, c_data_length);
 }
 
-void facc_facc_tests_afbcd96f_channel_fft(void *c)
+void facc_facc_tests_6f0b1590_channel_fft(void *c)
 {
     int done = facc_take(c);
     FACC_COUNT(facc_calls, done > 0);

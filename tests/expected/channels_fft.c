@@ -92,7 +92,7 @@ FACC_INLINE int facc_take(float *z, int channels, int n)
     return facc_possible(points) && facc_fast(points, z, channels, n);
 }
 
-void facc_facc_tests_445810f1_channels_fft(float *z, int channels, int n)
+void facc_facc_tests_318e4b30_channels_fft(float *z, int channels, int n)
 {
     int done = facc_take(z, channels, n);
     FACC_COUNT(facc_calls, done > 0);

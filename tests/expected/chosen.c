@@ -13,11 +13,11 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_dfe5a09e_region0_chosen_0(float *z, _Bool is_backward, _Bool is_done,
+int facc_facc_tests_8f546d59_region0_chosen_0(float *z, _Bool is_backward, _Bool is_done,
     void *arg3);
 FACC_INLINE int facc_original(float *z, _Bool is_backward, _Bool is_done, void *arg3)
 {
-    return facc_facc_tests_dfe5a09e_region0_chosen_0(z, is_backward, is_done, arg3);
+    return facc_facc_tests_8f546d59_region0_chosen_0(z, is_backward, is_done, arg3);
 }
 FACC_COUNTER(facc_calls, "hosts", "chosen");
 
@@ -85,7 +85,7 @@ FACC_INLINE int facc_take(int *result, float *z, _Bool is_backward, _Bool is_don
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_dfe5a09e_region0_chosen_0_fast(int *result, float *z, _Bool is_backward,
+int facc_facc_tests_8f546d59_region0_chosen_0_fast(int *result, float *z, _Bool is_backward,
     _Bool is_done, void *arg3)
 {
     int done = facc_take(result, z, is_backward, is_done, arg3);

@@ -11,10 +11,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_dfe5a09e_region1_closed_run_1(float *z, float *work, int n);
+int facc_facc_tests_8f546d59_region1_closed_run_1(float *z, float *work, int n);
 FACC_INLINE int facc_original(float *z, float *work, int n)
 {
-    return facc_facc_tests_dfe5a09e_region1_closed_run_1(z, work, n);
+    return facc_facc_tests_8f546d59_region1_closed_run_1(z, work, n);
 }
 FACC_COUNTER(facc_calls, "hosts", "closed_run");
 
@@ -100,7 +100,7 @@ FACC_INLINE int facc_take(int *result, float *z, float *work, int n)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_dfe5a09e_region1_closed_run_1_fast(int *result, float *z, float *work,
+int facc_facc_tests_8f546d59_region1_closed_run_1_fast(int *result, float *z, float *work,
     int n)
 {
     int done = facc_take(result, z, work, n);

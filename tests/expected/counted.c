@@ -10,10 +10,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_71fb953c_region0_counted_1(float *z, int n, void *arg2);
+int facc_facc_tests_30dfd543_region0_counted_1(float *z, int n, void *arg2);
 FACC_INLINE int facc_original(float *z, int n, void *arg2)
 {
-    return facc_facc_tests_71fb953c_region0_counted_1(z, n, arg2);
+    return facc_facc_tests_30dfd543_region0_counted_1(z, n, arg2);
 }
 FACC_COUNTER(facc_calls, "regions", "counted");
 
@@ -106,7 +106,7 @@ FACC_INLINE int facc_take(int *result, float *z, int n, void *arg2)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_71fb953c_region0_counted_1_fast(int *result, float *z, int n, void *arg2)
+int facc_facc_tests_30dfd543_region0_counted_1_fast(int *result, float *z, int n, void *arg2)
 {
     int done = facc_take(result, z, n, arg2);
     FACC_COUNT(facc_calls, done > 0);

@@ -13,7 +13,7 @@
 #include "facc.h"
 #include "dsp__Engine__run-0.adapter.h"
 
-void facc_facc_tests_c428e9dd_original0__ZNK3dsp6Engine3runEPSt7complexIfE(const void *this,
+void facc_facc_tests_77e491fe_original0__ZNK3dsp6Engine3runEPSt7complexIfE(const void *this,
     float *a);
 FACC_COUNTER(facc_calls, "classes", "dsp::Engine::run");
 
@@ -59,7 +59,7 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, const void *th
     for (int round = 0; passed && round < 4; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
-        facc_facc_tests_c428e9dd_original0__ZNK3dsp6Engine3runEPSt7complexIfE(this, a);
+        facc_facc_tests_77e491fe_original0__ZNK3dsp6Engine3runEPSt7complexIfE(this, a);
         passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-7, points));
     }
     unfinished = NULL;
@@ -108,7 +108,7 @@ FACC_INLINE int facc_take(const void *this, float *a)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_c428e9dd_static0__ZNK3dsp6Engine3runEPSt7complexIfE(const void *this,
+int facc_facc_tests_77e491fe_static0__ZNK3dsp6Engine3runEPSt7complexIfE(const void *this,
     float *a)
 {
     int done = facc_take(this, a);

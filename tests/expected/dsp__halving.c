@@ -11,7 +11,7 @@
  */
 #include "facc.h"
 
-void facc_facc_tests_c428e9dd_original0__ZN3dsp12_GLOBAL__N_17halvingERSt6vectorISt7complexIdESaIS3_EE(void *a);
+void facc_facc_tests_77e491fe_original0__ZN3dsp12_GLOBAL__N_17halvingERSt6vectorISt7complexIdESaIS3_EE(void *a);
 FACC_COUNTER(facc_calls, "classes", "dsp::halving");
 
 FACC_INLINE int facc_verified(size_t points)
@@ -61,7 +61,7 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *a,
         FACC_FIELD(void *, a, 0) = (void *)a_data;
         FACC_FIELD(size_t, a, 8) = (size_t)a_data + 16 * a_size;
         facc_trial_watch(trial);
-        facc_facc_tests_c428e9dd_original0__ZN3dsp12_GLOBAL__N_17halvingERSt6vectorISt7complexIdESaIS3_EE(a);
+        facc_facc_tests_77e491fe_original0__ZN3dsp12_GLOBAL__N_17halvingERSt6vectorISt7complexIdESaIS3_EE(a);
         passed = passed
             && FACC_LENGTH(a, 8, 16) == a_size
             && facc_trial_judge(trial, &job, facc_tolerance(1e-10, 1e-15, points));
@@ -101,14 +101,14 @@ FACC_INLINE int facc_take(void *a)
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. A fallback
    holds the guards inside it, so that the result is the original's to the last bit. */
-int facc_facc_tests_c428e9dd_static0__ZN3dsp12_GLOBAL__N_17halvingERSt6vectorISt7complexIdESaIS3_EE(void *a)
+int facc_facc_tests_77e491fe_static0__ZN3dsp12_GLOBAL__N_17halvingERSt6vectorISt7complexIdESaIS3_EE(void *a)
 {
     int done = facc_take(a);
     FACC_COUNT(facc_calls, done > 0);
     if (done <= 0) {
         int *facc_held_now FACC_FINALLY(facc_let_go) = &facc_held;
         facc_held = 1;
-        facc_facc_tests_c428e9dd_original0__ZN3dsp12_GLOBAL__N_17halvingERSt6vectorISt7complexIdESaIS3_EE(a);
+        facc_facc_tests_77e491fe_original0__ZN3dsp12_GLOBAL__N_17halvingERSt6vectorISt7complexIdESaIS3_EE(a);
         facc_held = 0;
     }
     return 1;

@@ -88,7 +88,7 @@ FACC_INLINE int facc_take(double *a, int n)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_c428e9dd__ZN3dsp6radix2IdLi1EEEvPSt7complexIT_Ei(double *a, int n)
+int facc_facc_tests_77e491fe__ZN3dsp6radix2IdLi1EEEvPSt7complexIT_Ei(double *a, int n)
 {
     int done = facc_take(a, n);
     FACC_COUNT(facc_calls, done > 0);

@@ -10,7 +10,7 @@
  */
 #include "facc.h"
 
-void facc_facc_tests_c428e9dd_original0__ZN3dsp6radix2IfLin1EEEvPSt7complexIT_Ei(float *a,
+void facc_facc_tests_77e491fe_original0__ZN3dsp6radix2IfLin1EEEvPSt7complexIT_Ei(float *a,
     int n);
 FACC_COUNTER(facc_calls, "classes", "dsp::radix2<float, -1>");
 
@@ -56,7 +56,7 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
     for (int round = 0; passed && round < 4; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
-        facc_facc_tests_c428e9dd_original0__ZN3dsp6radix2IfLin1EEEvPSt7complexIT_Ei(a, n);
+        facc_facc_tests_77e491fe_original0__ZN3dsp6radix2IfLin1EEEvPSt7complexIT_Ei(a, n);
         passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-7, points));
     }
     unfinished = NULL;
@@ -89,7 +89,7 @@ FACC_INLINE int facc_take(float *a, int n)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_c428e9dd_static0__ZN3dsp6radix2IfLin1EEEvPSt7complexIT_Ei(float *a, int n)
+int facc_facc_tests_77e491fe_static0__ZN3dsp6radix2IfLin1EEEvPSt7complexIT_Ei(float *a, int n)
 {
     int done = facc_take(a, n);
     FACC_COUNT(facc_calls, done > 0);

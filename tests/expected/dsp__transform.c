@@ -117,7 +117,7 @@ FACC_INLINE int facc_take(void *a, _Bool back)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_c428e9dd__ZN3dsp9transformERSt6vectorISt7complexIdESaIS2_EEb(void *a,
+int facc_facc_tests_77e491fe__ZN3dsp9transformERSt6vectorISt7complexIdESaIS2_EEb(void *a,
     _Bool back)
 {
     int done = facc_take(a, back);

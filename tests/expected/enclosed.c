@@ -11,10 +11,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_dfe5a09e_region0_enclosed_2(float *z);
+int facc_facc_tests_8f546d59_region0_enclosed_2(float *z);
 FACC_INLINE int facc_original(float *z)
 {
-    return facc_facc_tests_dfe5a09e_region0_enclosed_2(z);
+    return facc_facc_tests_8f546d59_region0_enclosed_2(z);
 }
 FACC_COUNTER(facc_calls, "hosts", "enclosed");
 
@@ -54,7 +54,7 @@ FACC_INLINE int facc_take(int *result, float *z)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_dfe5a09e_region0_enclosed_2_fast(int *result, float *z)
+int facc_facc_tests_8f546d59_region0_enclosed_2_fast(int *result, float *z)
 {
     int done = facc_take(result, z);
     FACC_COUNT(facc_calls, done > 0);

@@ -95,7 +95,7 @@ FACC_INLINE int facc_take(double *x, int bits)
     return facc_possible(points) && facc_fast(points, x, bits);
 }
 
-void facc_facc_tests_9da52d0b_fftpack_rfft(double *x, int bits)
+void facc_facc_tests_b1b500e6_fftpack_rfft(double *x, int bits)
 {
     int done = facc_take(x, bits);
     FACC_COUNT(facc_calls, done > 0);

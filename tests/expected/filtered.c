@@ -10,10 +10,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_71fb953c_region0_filtered_6(double *z, int n);
+int facc_facc_tests_30dfd543_region0_filtered_6(double *z, int n);
 FACC_INLINE int facc_original(double *z, int n)
 {
-    return facc_facc_tests_71fb953c_region0_filtered_6(z, n);
+    return facc_facc_tests_30dfd543_region0_filtered_6(z, n);
 }
 FACC_COUNTER(facc_calls, "regions", "filtered");
 
@@ -90,7 +90,7 @@ FACC_INLINE int facc_take(int *result, double *z, int n)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_71fb953c_region0_filtered_6_fast(int *result, double *z, int n)
+int facc_facc_tests_30dfd543_region0_filtered_6_fast(int *result, double *z, int n)
 {
     int done = facc_take(result, z, n);
     FACC_COUNT(facc_calls, done > 0);

@@ -1,4 +1,4 @@
-/* FACC's adapter for `fluent_fft`, at line 51 of options.c.
+/* FACC's adapter for `fluent_fft`, at line 52 of options.c.
  *
  * Found: A complex DFT of `n` points, in place on `z` (interleaved float), with a plan from
  * `fluent_new`. It has sign -, scale 1.
@@ -103,7 +103,7 @@ FACC_INLINE int facc_take(const void *p, float *z)
     return facc_fast(p, z);
 }
 
-void facc_facc_tests_d8b6e38b_fluent_fft(const void *p, float *z)
+void facc_facc_tests_ca325fa8_fluent_fft(const void *p, float *z)
 {
     int done = facc_take(p, z);
     FACC_COUNT(facc_calls, done > 0);

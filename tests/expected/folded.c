@@ -12,10 +12,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_dfe5a09e_region0_folded_1(float *x, float *z, int n);
+int facc_facc_tests_8f546d59_region0_folded_1(float *x, float *z, int n);
 FACC_INLINE int facc_original(float *x, float *z, int n)
 {
-    return facc_facc_tests_dfe5a09e_region0_folded_1(x, z, n);
+    return facc_facc_tests_8f546d59_region0_folded_1(x, z, n);
 }
 FACC_COUNTER(facc_calls, "hosts", "folded");
 
@@ -101,7 +101,7 @@ FACC_INLINE int facc_take(int *result, float *x, float *z, int n)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_dfe5a09e_region0_folded_1_fast(int *result, float *x, float *z, int n)
+int facc_facc_tests_8f546d59_region0_folded_1_fast(int *result, float *x, float *z, int n)
 {
     int done = facc_take(result, x, z, n);
     FACC_COUNT(facc_calls, done > 0);

@@ -105,7 +105,7 @@ FACC_INLINE int facc_take(float **result, float *job_, unsigned long long count,
     return facc_possible(points) && facc_fast(result, mode, points, job_, count, mode_);
 }
 
-float *facc_facc_tests_2b37be9d_fortran_fft(float *job_, unsigned long long count,
+float *facc_facc_tests_e1aa17de_fortran_fft(float *job_, unsigned long long count,
     float mode_)
 {
     float *result;

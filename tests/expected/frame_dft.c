@@ -66,7 +66,7 @@ FACC_INLINE int facc_take(double *frame, int inverse)
     return facc_verified(points) && facc_fast(mode, points, frame, inverse);
 }
 
-void facc_facc_tests_9861140b_frame_dft(double *frame, int inverse)
+void facc_facc_tests_6423a540_frame_dft(double *frame, int inverse)
 {
     int done = facc_take(frame, inverse);
     FACC_COUNT(facc_calls, done > 0);

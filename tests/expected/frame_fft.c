@@ -52,7 +52,7 @@ FACC_INLINE int facc_take(double *f)
     return facc_verified(points) && facc_fast(points, f, f_n, f_z);
 }
 
-void facc_facc_tests_afbcd96f_frame_fft(double *f)
+void facc_facc_tests_6f0b1590_frame_fft(double *f)
 {
     int done = facc_take(f);
     FACC_COUNT(facc_calls, done > 0);

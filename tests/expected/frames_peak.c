@@ -11,10 +11,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_71fb953c_region0_frames_peak_6(double *re, double *im);
+int facc_facc_tests_30dfd543_region0_frames_peak_6(double *re, double *im);
 FACC_INLINE int facc_original(double *re, double *im)
 {
-    return facc_facc_tests_71fb953c_region0_frames_peak_6(re, im);
+    return facc_facc_tests_30dfd543_region0_frames_peak_6(re, im);
 }
 FACC_COUNTER(facc_calls, "regions", "frames_peak");
 
@@ -56,7 +56,7 @@ FACC_INLINE int facc_take(int *result, double *re, double *im)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_71fb953c_region0_frames_peak_6_fast(int *result, double *re, double *im)
+int facc_facc_tests_30dfd543_region0_frames_peak_6_fast(int *result, double *re, double *im)
 {
     int done = facc_take(result, re, im);
     FACC_COUNT(facc_calls, done > 0);

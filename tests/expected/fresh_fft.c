@@ -102,7 +102,7 @@ FACC_INLINE int facc_take(double **result, const double *x, unsigned long long n
     return facc_possible(points) && facc_fast(result, points, x, n);
 }
 
-double *facc_facc_tests_5179a148_fresh_fft(const double *x, unsigned long long n)
+double *facc_facc_tests_0a7737e3_fresh_fft(const double *x, unsigned long long n)
 {
     double *result;
     int done = facc_take(&result, x, n);

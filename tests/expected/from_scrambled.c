@@ -85,7 +85,7 @@ FACC_INLINE int facc_take(float *z, int n)
     return facc_possible(points) && facc_fast(points, z, n);
 }
 
-void facc_facc_tests_610eb104_from_scrambled(float *z, int n)
+void facc_facc_tests_c53ba433_from_scrambled(float *z, int n)
 {
     int done = facc_take(z, n);
     FACC_COUNT(facc_calls, done > 0);

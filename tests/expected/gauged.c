@@ -11,10 +11,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_71fb953c_region0_gauged_1(void *block);
+int facc_facc_tests_30dfd543_region0_gauged_1(void *block);
 FACC_INLINE int facc_original(void *block)
 {
-    return facc_facc_tests_71fb953c_region0_gauged_1(block);
+    return facc_facc_tests_30dfd543_region0_gauged_1(block);
 }
 FACC_COUNTER(facc_calls, "regions", "gauged");
 
@@ -109,7 +109,7 @@ FACC_INLINE int facc_take(int *result, void *block)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_71fb953c_region0_gauged_1_fast(int *result, void *block)
+int facc_facc_tests_30dfd543_region0_gauged_1_fast(int *result, void *block)
 {
     int done = facc_take(result, block);
     FACC_COUNT(facc_calls, done > 0);

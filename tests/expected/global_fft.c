@@ -14,8 +14,8 @@
 #include "global_fft.adapter.h"
 
 int global_fft(float *z, int n);
-__attribute__((weak)) const void *facc_facc_tests_02050aa5_address0_global_roots(void);
-__attribute__((weak)) const void *facc_facc_tests_02050aa5_address0_longest(void);
+__attribute__((weak)) const void *facc_facc_tests_24715ff6_address0_global_roots(void);
+__attribute__((weak)) const void *facc_facc_tests_24715ff6_address0_longest(void);
 FACC_COUNTER(facc_calls, "globals", "global_fft");
 
 FACC_INLINE facc_dft facc_job(size_t points, const float *z)
@@ -34,12 +34,12 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *z)
 /* Runs the call on the back end, or returns 0 with nothing written. */
 FACC_OUTLINE int facc_fast(int *result, float *z, int n)
 {
-    if (!facc_facc_tests_02050aa5_address0_global_roots
-        || !facc_facc_tests_02050aa5_address0_longest)
+    if (!facc_facc_tests_24715ff6_address0_global_roots
+        || !facc_facc_tests_24715ff6_address0_longest)
         return 0;
     const void *pointers[2];
-    pointers[0] = facc_facc_tests_02050aa5_address0_global_roots();
-    pointers[1] = facc_facc_tests_02050aa5_address0_longest();
+    pointers[0] = facc_facc_tests_24715ff6_address0_global_roots();
+    pointers[1] = facc_facc_tests_24715ff6_address0_longest();
     const facc_state *state = facc_match(&facc_known, (size_t)n, ~0u, pointers);
     if (!state)
         return 0;
@@ -59,7 +59,7 @@ FACC_INLINE int facc_take(int *result, float *z, int n)
     return facc_fast(result, z, n);
 }
 
-int facc_facc_tests_02050aa5_global_fft(float *z, int n)
+int facc_facc_tests_24715ff6_global_fft(float *z, int n)
 {
     int result;
     int done = facc_take(&result, z, n);

@@ -1,9 +1,9 @@
-/* FACC's adapter for `graded_fft`, at line 42 of options.c.
+/* FACC's adapter for `graded_fft`, at line 43 of options.c.
  *
  * Found: A complex DFT of `n` points, in place on `z` (interleaved float), with a plan from
- * `graded_new`. With `loss` = 1, it has sign -, scale 1.
+ * `graded_new`. With `loss` = 1 or `loss` = 0 or `loss` = -1 or `loss` = 2, it has sign -, scale 1.
  *
- * Sizes: powers of two from 32 to 16384; larger powers of two are checked at their first call.
+ * Sizes: powers of two from 16 to 16384; larger powers of two are checked at their first call.
  *
  * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
  * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
@@ -18,7 +18,7 @@ FACC_COUNTER(facc_calls, "options", "graded_fft");
 
 FACC_INLINE int facc_verified(size_t points)
 {
-    return points >= 32 && points <= 16384 && facc_power_of_two(points);
+    return points >= 16 && points <= 16384 && facc_power_of_two(points);
 }
 
 /* Verified, or of a kind that is checked at its first call. */
@@ -103,7 +103,7 @@ FACC_INLINE int facc_take(const void *p, float *z)
     return facc_fast(p, z);
 }
 
-void facc_facc_tests_d8b6e38b_graded_fft(const void *p, float *z)
+void facc_facc_tests_ca325fa8_graded_fft(const void *p, float *z)
 {
     int done = facc_take(p, z);
     FACC_COUNT(facc_calls, done > 0);

@@ -52,7 +52,7 @@ FACC_INLINE int facc_take(const float *in, float *out, int n)
     return facc_verified(points) && facc_fast(points, in, out, n);
 }
 
-void facc_facc_tests_11b15696_gray_fft(const float *in, float *out, int n)
+void facc_facc_tests_abd43db7_gray_fft(const float *in, float *out, int n)
 {
     int done = facc_take(in, out, n);
     FACC_COUNT(facc_calls, done > 0);

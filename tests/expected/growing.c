@@ -12,10 +12,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_dfe5a09e_region0_growing_0(float *z, int longest, float *work);
+int facc_facc_tests_8f546d59_region0_growing_0(float *z, int longest, float *work);
 FACC_INLINE int facc_original(float *z, int longest, float *work)
 {
-    return facc_facc_tests_dfe5a09e_region0_growing_0(z, longest, work);
+    return facc_facc_tests_8f546d59_region0_growing_0(z, longest, work);
 }
 FACC_COUNTER(facc_calls, "hosts", "growing");
 
@@ -101,7 +101,7 @@ FACC_INLINE int facc_take(int *result, float *z, int longest, float *work)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_dfe5a09e_region0_growing_0_fast(int *result, float *z, int longest,
+int facc_facc_tests_8f546d59_region0_growing_0_fast(int *result, float *z, int longest,
     float *work)
 {
     int done = facc_take(result, z, longest, work);

@@ -47,6 +47,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *in, const double *out)
         .scale = 2.0,
         .input = {in, in + points, 1, FACC_F32, FACC_NATURAL},
         .output = {out, out + 1, 2, FACC_F64, FACC_NATURAL},
+        .precise = !facc_verified(points),
     };
     return job;
 }
@@ -101,7 +102,7 @@ FACC_INLINE int facc_take(int *result, const float *in, double *out, int n)
     return facc_possible(points) && facc_fast(result, points, in, out, n);
 }
 
-int facc_facc_tests_9224fca7_halves_dft(const float *in, double *out, int n)
+int facc_facc_tests_98ac6cd0_halves_dft(const float *in, double *out, int n)
 {
     int result;
     int done = facc_take(&result, in, out, n);

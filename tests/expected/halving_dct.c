@@ -89,7 +89,7 @@ FACC_INLINE int facc_take(double *x, int n)
     return facc_possible(points) && facc_fast(points, x, n);
 }
 
-void facc_facc_tests_83f09a84_halving_dct(double *x, int n)
+void facc_facc_tests_1d0b0b57_halving_dct(double *x, int n)
 {
     int done = facc_take(x, n);
     FACC_COUNT(facc_calls, done > 0);

@@ -99,7 +99,7 @@ FACC_INLINE int facc_take(int *result, const double *in, void *out, int n)
     return facc_possible(points) && facc_fast(result, points, in, out, n);
 }
 
-int facc_facc_tests_afbcd96f_handed_fft(const double *in, void *out, int n)
+int facc_facc_tests_6f0b1590_handed_fft(const double *in, void *out, int n)
 {
     int result;
     int done = facc_take(&result, in, out, n);

@@ -15,8 +15,8 @@
 #include "handle_fft.adapter.h"
 
 int handle_fft(int handle, float *z);
-__attribute__((weak)) const void *facc_facc_tests_02050aa5_address0_opened(void);
-__attribute__((weak)) const void *facc_facc_tests_02050aa5_address0_slots(void);
+__attribute__((weak)) const void *facc_facc_tests_24715ff6_address0_opened(void);
+__attribute__((weak)) const void *facc_facc_tests_24715ff6_address0_slots(void);
 FACC_COUNTER(facc_calls, "globals", "handle_fft");
 
 FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *z)
@@ -38,13 +38,13 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *z)
 /* Runs the call on the back end, or returns 0 with nothing written. */
 FACC_OUTLINE int facc_fast(int *result, int handle, float *z)
 {
-    if (!facc_facc_tests_02050aa5_address0_opened
-        || !facc_facc_tests_02050aa5_address0_slots || handle < 1 || handle > 8)
+    if (!facc_facc_tests_24715ff6_address0_opened
+        || !facc_facc_tests_24715ff6_address0_slots || handle < 1 || handle > 8)
         return 0;
     const void *pointers[4];
     pointers[0] = (void *)(size_t)handle;
-    pointers[1] = facc_facc_tests_02050aa5_address0_opened();
-    pointers[2] = (const char *)facc_facc_tests_02050aa5_address0_slots() + (size_t)handle * 16;
+    pointers[1] = facc_facc_tests_24715ff6_address0_opened();
+    pointers[2] = (const char *)facc_facc_tests_24715ff6_address0_slots() + (size_t)handle * 16;
     const facc_state *state = facc_match(&facc_known, 0, ~0u, pointers);
     if (!state)
         return 0;
@@ -65,7 +65,7 @@ FACC_INLINE int facc_take(int *result, int handle, float *z)
     return facc_fast(result, handle, z);
 }
 
-int facc_facc_tests_02050aa5_handle_fft(int handle, float *z)
+int facc_facc_tests_24715ff6_handle_fft(int handle, float *z)
 {
     int result;
     int done = facc_take(&result, handle, z);

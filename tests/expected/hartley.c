@@ -92,7 +92,7 @@ FACC_INLINE int facc_take(const float *x, float *y, int n)
     return facc_possible(points) && facc_fast(points, x, y, n);
 }
 
-void facc_facc_tests_83f09a84_hartley(const float *x, float *y, int n)
+void facc_facc_tests_1d0b0b57_hartley(const float *x, float *y, int n)
 {
     int done = facc_take(x, y, n);
     FACC_COUNT(facc_calls, done > 0);

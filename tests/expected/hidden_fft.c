@@ -10,7 +10,7 @@
  */
 #include "facc.h"
 
-void facc_facc_tests_19abc4e9_original0_hidden_fft(float *z, int n);
+void facc_facc_tests_a94a5148_original0_hidden_fft(float *z, int n);
 FACC_COUNTER(facc_calls, "everywhere", "hidden_fft");
 
 FACC_INLINE int facc_verified(size_t points)
@@ -53,7 +53,7 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
     for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
-        facc_facc_tests_19abc4e9_original0_hidden_fft(z, n);
+        facc_facc_tests_a94a5148_original0_hidden_fft(z, n);
         passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-7, points));
     }
     facc_held--;
@@ -86,13 +86,13 @@ FACC_INLINE int facc_take(float *z, int n)
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. A fallback
    holds the guards inside it, so that the result is the original's to the last bit. */
-int facc_facc_tests_19abc4e9_static0_hidden_fft(float *z, int n)
+int facc_facc_tests_a94a5148_static0_hidden_fft(float *z, int n)
 {
     int done = facc_take(z, n);
     FACC_COUNT(facc_calls, done > 0);
     if (done <= 0) {
         facc_held = 1;
-        facc_facc_tests_19abc4e9_original0_hidden_fft(z, n);
+        facc_facc_tests_a94a5148_original0_hidden_fft(z, n);
         facc_held = 0;
     }
     return 1;

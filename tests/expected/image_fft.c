@@ -95,7 +95,7 @@ FACC_INLINE int facc_take(void *lines, int height, int width)
     return facc_possible(points) && facc_fast(points, lines, height, width);
 }
 
-void facc_facc_tests_445810f1_image_fft(void *lines, int height, int width)
+void facc_facc_tests_318e4b30_image_fft(void *lines, int height, int width)
 {
     int done = facc_take(lines, height, width);
     FACC_COUNT(facc_calls, done > 0);

@@ -88,7 +88,7 @@ FACC_INLINE int facc_take(float *x, int n)
     return facc_possible(points) && facc_fast(points, x, n);
 }
 
-void facc_facc_tests_852eab89_lapped_back(float *x, int n)
+void facc_facc_tests_216e7c3c_lapped_back(float *x, int n)
 {
     int done = facc_take(x, n);
     FACC_COUNT(facc_calls, done > 0);

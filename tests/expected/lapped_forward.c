@@ -91,7 +91,7 @@ FACC_INLINE int facc_take(const float *x, float *bins, int samples)
     return facc_possible(points) && facc_fast(points, x, bins, samples);
 }
 
-void facc_facc_tests_852eab89_lapped_forward(const float *x, float *bins, int samples)
+void facc_facc_tests_216e7c3c_lapped_forward(const float *x, float *bins, int samples)
 {
     int done = facc_take(x, bins, samples);
     FACC_COUNT(facc_calls, done > 0);

@@ -55,7 +55,7 @@ FACC_INLINE int facc_take(int n, float *z, void *known, float *w)
     return facc_fast(n, z, known, w);
 }
 
-void facc_facc_tests_d9d4bbf6_lazy_fft(int n, float *z, void *known, float *w)
+void facc_facc_tests_61ff8d0b_lazy_fft(int n, float *z, void *known, float *w)
 {
     int done = facc_take(n, z, known, w);
     FACC_COUNT(facc_calls, done > 0);

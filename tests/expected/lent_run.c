@@ -64,7 +64,7 @@ FACC_INLINE int facc_take(void *p)
     return facc_verified(points) && facc_fast(points, p, p_n, p_from, p_to, p_work);
 }
 
-void facc_facc_tests_3708340e_lent_run(struct facc_lent_plan_32 p)
+void facc_facc_tests_f578ea8b_lent_run(struct facc_lent_plan_32 p)
 {
     int done = facc_take(&p);
     FACC_COUNT(facc_calls, done > 0);

@@ -11,11 +11,11 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_71fb953c_region0_listed_0(double *rows_, double *re, double *im, int arg3,
+int facc_facc_tests_30dfd543_region0_listed_0(double *rows_, double *re, double *im, int arg3,
     void *arg4);
 FACC_INLINE int facc_original(double *rows_, double *re, double *im, int arg3, void *arg4)
 {
-    return facc_facc_tests_71fb953c_region0_listed_0(rows_, re, im, arg3, arg4);
+    return facc_facc_tests_30dfd543_region0_listed_0(rows_, re, im, arg3, arg4);
 }
 FACC_COUNTER(facc_calls, "regions", "listed");
 
@@ -64,7 +64,7 @@ FACC_INLINE int facc_take(int *result, double *rows_, double *re, double *im, in
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_71fb953c_region0_listed_0_fast(int *result, double *rows_, double *re,
+int facc_facc_tests_30dfd543_region0_listed_0_fast(int *result, double *rows_, double *re,
     double *im, int arg3, void *arg4)
 {
     int done = facc_take(result, rows_, re, im, arg3, arg4);

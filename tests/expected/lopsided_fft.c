@@ -84,7 +84,7 @@ FACC_INLINE int facc_take(float *z, int n)
     return facc_possible(points) && facc_fast(points, z, n);
 }
 
-void facc_facc_tests_e9a45b5b_lopsided_fft(float *z, int n)
+void facc_facc_tests_752a9538_lopsided_fft(float *z, int n)
 {
     int done = facc_take(z, n);
     FACC_COUNT(facc_calls, done > 0);

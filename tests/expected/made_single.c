@@ -12,7 +12,7 @@
  */
 #include "facc.h"
 
-void facc_facc_tests_679f9c34_original0_made_single(const float *in, float *out, int n);
+void facc_facc_tests_46fe4787_original0_made_single(const float *in, float *out, int n);
 FACC_COUNTER(facc_calls, "generated", "made_single");
 
 FACC_INLINE int facc_verified(size_t points)
@@ -63,7 +63,7 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
     for (int round = 0; passed && round < 2; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
-        facc_facc_tests_679f9c34_original0_made_single(in, out, n);
+        facc_facc_tests_46fe4787_original0_made_single(in, out, n);
         passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-8, points));
     }
     facc_held--;
@@ -97,7 +97,7 @@ FACC_INLINE int facc_take(const float *in, float *out, int n)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_679f9c34_static0_made_single(const float *in, float *out, int n)
+int facc_facc_tests_46fe4787_static0_made_single(const float *in, float *out, int n)
 {
     int done = facc_take(in, out, n);
     FACC_COUNT(facc_calls, done > 0);

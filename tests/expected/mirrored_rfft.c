@@ -109,7 +109,7 @@ FACC_INLINE int facc_take(const double *x, double *re, double *im, int n)
     return facc_possible(points) && facc_fast(points, x, re, im, n);
 }
 
-void facc_facc_tests_9da52d0b_mirrored_rfft(const double *x, double *re, double *im, int n)
+void facc_facc_tests_b1b500e6_mirrored_rfft(const double *x, double *re, double *im, int n)
 {
     int done = facc_take(x, re, im, n);
     FACC_COUNT(facc_calls, done > 0);

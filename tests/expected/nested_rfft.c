@@ -1,4 +1,4 @@
-/* FACC's adapter for `nested_rfft`, at line 30 of objects.c.
+/* FACC's adapter for `nested_rfft`, at line 31 of objects.c.
  *
  * Found: A real DFT of `n` points, from `samples` (float) to `bins` (float), with a plan from
  * `nested_new`. With `inverse` = 0, it has scale 1 and the spectrum as its output (Re of bin 1 at 2
@@ -117,7 +117,7 @@ FACC_INLINE int facc_take(void *plan, const void *samples, void *bins)
     return facc_possible(points) && facc_fast(points, plan, samples, bins);
 }
 
-void facc_facc_tests_d807de2d_nested_rfft(void *plan, const void *samples, void *bins)
+void facc_facc_tests_4739eda2_nested_rfft(void *plan, const void *samples, void *bins)
 {
     int done = facc_take(plan, samples, bins);
     FACC_COUNT(facc_calls, done > 0);

@@ -89,7 +89,7 @@ FACC_INLINE int facc_take(float *z, int n)
     return facc_possible(points) && facc_fast(points, z, n);
 }
 
-void facc_facc_tests_852eab89_odd_bins_fft(float *z, int n)
+void facc_facc_tests_216e7c3c_odd_bins_fft(float *z, int n)
 {
     int done = facc_take(z, n);
     FACC_COUNT(facc_calls, done > 0);

@@ -93,7 +93,7 @@ FACC_INLINE int facc_take(const double *x, double *y, int count)
     return facc_possible(points) && facc_fast(points, x, y, count);
 }
 
-void facc_facc_tests_83f09a84_open_dst(const double *x, double *y, int count)
+void facc_facc_tests_1d0b0b57_open_dst(const double *x, double *y, int count)
 {
     int done = facc_take(x, y, count);
     FACC_COUNT(facc_calls, done > 0);

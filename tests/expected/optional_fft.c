@@ -185,7 +185,7 @@ FACC_INLINE int facc_take2(const double *re, const double *im, double *out, int 
     return facc_possible2(points) && facc_fast2(points, re, im, out, n);
 }
 
-void facc_facc_tests_afbcd96f_optional_fft(const double *re, const double *im, double *out,
+void facc_facc_tests_6f0b1590_optional_fft(const double *re, const double *im, double *out,
     int n)
 {
     int done = facc_take(re, im, out, n);

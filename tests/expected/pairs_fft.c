@@ -108,7 +108,7 @@ FACC_INLINE int facc_take(int *result, float *data, int n, int inverse)
     return facc_possible(points) && facc_fast(result, mode, points, data, n, inverse);
 }
 
-int facc_facc_tests_add54db2_pairs_fft(float *data, int n, int inverse)
+int facc_facc_tests_d3c70c85_pairs_fft(float *data, int n, int inverse)
 {
     int result;
     int done = facc_take(&result, data, n, inverse);

@@ -1,4 +1,4 @@
-/* FACC's adapter for `partial_fft`, at line 75 of options.c.
+/* FACC's adapter for `partial_fft`, at line 33 of unseen.c.
  *
  * Found: A complex DFT of `n` points, in place on `z` (interleaved float), with a plan from
  * `partial_new`. It has sign -, scale 1.
@@ -14,7 +14,18 @@
 #include "partial_fft.adapter.h"
 
 void partial_fft(const void *p, float *z);
-FACC_COUNTER(facc_calls, "options", "partial_fft");
+__attribute__((weak)) const void *facc_facc_tests_7fbae68a_address0_gain(void);
+FACC_COUNTER(facc_calls, "unseen", "partial_fft");
+
+/* What `gain` held when the original was verified. */
+static const char facc_table_0[] =
+    "\x00\x00\x80\x3f";
+
+FACC_INLINE int facc_tables_unchanged(void)
+{
+    return facc_facc_tests_7fbae68a_address0_gain
+        && facc_same_bytes(facc_facc_tests_7fbae68a_address0_gain(), facc_table_0, 4);
+}
 
 FACC_INLINE int facc_verified(size_t points)
 {
@@ -79,7 +90,7 @@ again:;
     if (!state)
         return 0;
     size_t points = state->points;
-    if (!facc_aligned(z, 4))
+    if (!facc_aligned(z, 4) || !facc_tables_unchanged())
         return 0;
     if (!facc_clear(&facc_known, state, pointers, z, 8 * points))
         return 0;
@@ -103,7 +114,7 @@ FACC_INLINE int facc_take(const void *p, float *z)
     return facc_fast(p, z);
 }
 
-void facc_facc_tests_d8b6e38b_partial_fft(const void *p, float *z)
+void facc_facc_tests_7fbae68a_partial_fft(const void *p, float *z)
 {
     int done = facc_take(p, z);
     FACC_COUNT(facc_calls, done > 0);

@@ -11,7 +11,7 @@
  */
 #include "facc.h"
 
-void facc_facc_tests_624ea9a3_original0_pass_on(float *z, int n);
+void facc_facc_tests_0adc6120_original0_pass_on(float *z, int n);
 FACC_COUNTER(facc_calls, "certain", "pass_on");
 
 FACC_INLINE facc_dft facc_job(size_t points, const float *z)
@@ -44,7 +44,7 @@ FACC_INLINE int facc_take(float *z, int n)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_624ea9a3_static0_pass_on(float *z, int n)
+int facc_facc_tests_0adc6120_static0_pass_on(float *z, int n)
 {
     int done = facc_take(z, n);
     FACC_COUNT(facc_calls, done > 0);

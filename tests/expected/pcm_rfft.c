@@ -105,7 +105,7 @@ FACC_INLINE int facc_take(const void *pcm, int channels, float *bins, int n)
     return facc_possible(points) && facc_fast(points, pcm, channels, bins, n);
 }
 
-void facc_facc_tests_39e89184_pcm_rfft(const void *pcm, int channels, float *bins, int n)
+void facc_facc_tests_d86cb0d9_pcm_rfft(const void *pcm, int channels, float *bins, int n)
 {
     int done = facc_take(pcm, channels, bins, n);
     FACC_COUNT(facc_calls, done > 0);

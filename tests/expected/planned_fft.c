@@ -114,7 +114,7 @@ FACC_INLINE int facc_take(const void *s, const float *in, float *out)
     return facc_fast(s, in, out);
 }
 
-void facc_facc_tests_ffd65103_planned_fft(const void *s, const float *in, float *out)
+void facc_facc_tests_3ea95590_planned_fft(const void *s, const float *in, float *out)
 {
     int done = facc_take(s, in, out);
     FACC_COUNT(facc_calls, done > 0);

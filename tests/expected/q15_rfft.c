@@ -65,7 +65,7 @@ FACC_INLINE int facc_take(const void *x, void *bins, int n)
     return facc_verified(points) && facc_fast(points, x, bins, n);
 }
 
-void facc_facc_tests_39e89184_q15_rfft(const void *x, void *bins, int n)
+void facc_facc_tests_d86cb0d9_q15_rfft(const void *x, void *bins, int n)
 {
     int done = facc_take(x, bins, n);
     FACC_COUNT(facc_calls, done > 0);

@@ -51,7 +51,7 @@ FACC_INLINE int facc_take(void *z, int n)
     return facc_verified(points) && facc_fast(points, z, n);
 }
 
-void facc_facc_tests_39e89184_q31_fft(void *z, int n)
+void facc_facc_tests_d86cb0d9_q31_fft(void *z, int n)
 {
     int done = facc_take(z, n);
     FACC_COUNT(facc_calls, done > 0);

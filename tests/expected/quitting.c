@@ -11,10 +11,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_71fb953c_region0_quitting_1(float *re, float *im, int n, int sign);
+int facc_facc_tests_30dfd543_region0_quitting_1(float *re, float *im, int n, int sign);
 FACC_INLINE int facc_original(float *re, float *im, int n, int sign)
 {
-    return facc_facc_tests_71fb953c_region0_quitting_1(re, im, n, sign);
+    return facc_facc_tests_30dfd543_region0_quitting_1(re, im, n, sign);
 }
 FACC_COUNTER(facc_calls, "regions", "quitting");
 
@@ -67,7 +67,7 @@ FACC_INLINE int facc_take(int *result, float *re, float *im, int n, int sign)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_71fb953c_region0_quitting_1_fast(int *result, float *re, float *im, int n,
+int facc_facc_tests_30dfd543_region0_quitting_1_fast(int *result, float *re, float *im, int n,
     int sign)
 {
     int done = facc_take(result, re, im, n, sign);

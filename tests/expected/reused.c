@@ -10,10 +10,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_dfe5a09e_region0_reused_2(double *z);
+int facc_facc_tests_8f546d59_region0_reused_2(double *z);
 FACC_INLINE int facc_original(double *z)
 {
-    return facc_facc_tests_dfe5a09e_region0_reused_2(z);
+    return facc_facc_tests_8f546d59_region0_reused_2(z);
 }
 FACC_COUNTER(facc_calls, "hosts", "reused");
 
@@ -53,7 +53,7 @@ FACC_INLINE int facc_take(int *result, double *z)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_dfe5a09e_region0_reused_2_fast(int *result, double *z)
+int facc_facc_tests_8f546d59_region0_reused_2_fast(int *result, double *z)
 {
     int done = facc_take(result, z);
     FACC_COUNT(facc_calls, done > 0);

@@ -106,7 +106,7 @@ FACC_INLINE int facc_take(int n, double *z, double *saved, const void *order)
     return facc_fast(n, z, saved, order);
 }
 
-void facc_facc_tests_dc38aa5a_saved_fft(int n, double *z, double *saved, const void *order)
+void facc_facc_tests_a0c37825_saved_fft(int n, double *z, double *saved, const void *order)
 {
     int done = facc_take(n, z, saved, order);
     FACC_COUNT(facc_calls, done > 0);

@@ -11,10 +11,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_71fb953c_region0_scope_0(float *scope_re, float *scope_im);
+int facc_facc_tests_30dfd543_region0_scope_0(float *scope_re, float *scope_im);
 FACC_INLINE int facc_original(float *scope_re, float *scope_im)
 {
-    return facc_facc_tests_71fb953c_region0_scope_0(scope_re, scope_im);
+    return facc_facc_tests_30dfd543_region0_scope_0(scope_re, scope_im);
 }
 FACC_COUNTER(facc_calls, "regions", "scope");
 
@@ -56,7 +56,7 @@ FACC_INLINE int facc_take(int *result, float *scope_re, float *scope_im)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_71fb953c_region0_scope_0_fast(int *result, float *scope_re,
+int facc_facc_tests_30dfd543_region0_scope_0_fast(int *result, float *scope_re,
     float *scope_im)
 {
     int done = facc_take(result, scope_re, scope_im);

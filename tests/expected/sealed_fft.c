@@ -1,25 +1,23 @@
-/* FACC's adapter for `sealed_fft`, at line 27 of options.c.
+/* FACC's adapter for `sealed_fft`, at line 28 of options.c.
  *
  * Found: A complex DFT of `n` points, in place on `z` (interleaved float), with a plan from
- * `sealed_new`. With `inverse` = 1, it has sign +, scale 1. With `inverse` = 0, it has sign -,
- * scale 1.
+ * `sealed_new`. With `inverse` = 1 or `inverse` = -1 or `inverse` = 2, it has sign +, scale 1. With
+ * `inverse` = 0, it has sign -, scale 1.
  *
- * Sizes: powers of two from 32 to 16384; larger powers of two are checked at their first call.
+ * Sizes: powers of two from 16 to 16384; larger powers of two are checked at their first call.
  *
  * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
  * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
  * null pointer, and samples that are not finite or are beyond 2^80 either way, go to the original.
- * So does a call whose plan or tables differ in any byte that the original reads.
  */
 #include "facc.h"
-#include "sealed_fft.adapter.h"
 
 void sealed_fft(const void *p, float *z);
 FACC_COUNTER(facc_calls, "options", "sealed_fft");
 
 FACC_INLINE int facc_verified(size_t points)
 {
-    return points >= 32 && points <= 16384 && facc_power_of_two(points);
+    return points >= 16 && points <= 16384 && facc_power_of_two(points);
 }
 
 /* Verified, or of a kind that is checked at its first call. */
@@ -27,6 +25,26 @@ FACC_INLINE int facc_possible(size_t points)
 {
     return (points >= 16385 && points <= 4194304 && facc_power_of_two(points))
         || facc_verified(points);
+}
+
+/* Which of the verified settings this is, or -1. */
+FACC_INLINE int facc_mode(const void *p)
+{
+    if (!p)
+        return -1;
+    if (FACC_FIELD(int, p, 4 /* inverse */) == 1
+        && FACC_FIELD(void *, p, 8 /* w */) != NULL)
+        return 0;
+    if (FACC_FIELD(int, p, 4 /* inverse */) == 0
+        && FACC_FIELD(void *, p, 8 /* w */) != NULL)
+        return 1;
+    if (FACC_FIELD(int, p, 4 /* inverse */) == -1
+        && FACC_FIELD(void *, p, 8 /* w */) != NULL)
+        return 2;
+    if (FACC_FIELD(int, p, 4 /* inverse */) == 2
+        && FACC_FIELD(void *, p, 8 /* w */) != NULL)
+        return 3;
+    return -1;
 }
 
 FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *z)
@@ -68,35 +86,17 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode, cons
 }
 
 /* Runs the call on the back end, or returns 0 with nothing written. */
-FACC_OUTLINE int facc_fast(const void *p, float *z)
+FACC_OUTLINE int facc_fast(int mode, size_t points, const void *p, float *z)
 {
-    if (!p)
-        return 0;
-    const void *pointers[2];
-    pointers[0] = p;
-    size_t key = (size_t)FACC_FIELD(int, pointers[0], 0);
-    unsigned modes = ~0u;
-again:;
-    const facc_state *state = facc_match(&facc_known, key, modes, pointers);
-    if (!state && facc_possible(key) && !facc_verified(key))
-        state = facc_learn(&facc_others, key, modes, pointers);
-    if (!state)
-        return 0;
-    size_t points = state->points;
-    int mode = (const signed char[]){0, 1}[state->mode];
     if (!facc_aligned(z, 4))
         return 0;
-    if (!facc_clear(&facc_known, state, pointers, z, 8 * points))
-        return 0;
-    if (state->serial) {
-        facc_shape shape = {{64 * state->serial + mode, points}};
+    if (!facc_verified(points)) {
+        facc_shape shape = {{mode, points}};
         int verdict = facc_verdict(&facc_tried, &shape);
         if (verdict == FACC_UNTRIED)
             verdict = facc_try(&shape, points, mode, p);
-        if (verdict != FACC_PASSED) {
-            modes &= ~(1u << state->mode);
-            goto again;
-        }
+        if (verdict != FACC_PASSED)
+            return 0;
     }
     facc_dft job = facc_job(points, mode, z);
     return facc_run(&job);
@@ -105,10 +105,14 @@ again:;
 /* Gives 1 if the call was run, -1 if its flags are not for this function, and otherwise 0. */
 FACC_INLINE int facc_take(const void *p, float *z)
 {
-    return facc_fast(p, z);
+    int mode = facc_mode(p);
+    if (mode < 0)
+        return -1;
+    size_t points = (size_t)FACC_FIELD(int, p, 0 /* n */);
+    return facc_possible(points) && facc_fast(mode, points, p, z);
 }
 
-void facc_facc_tests_d8b6e38b_sealed_fft(const void *p, float *z)
+void facc_facc_tests_ca325fa8_sealed_fft(const void *p, float *z)
 {
     int done = facc_take(p, z);
     FACC_COUNT(facc_calls, done > 0);

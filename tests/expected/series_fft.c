@@ -124,7 +124,7 @@ FACC_INLINE int facc_take(void **result, void *in)
     return facc_possible(points) && facc_fast(result, points, in, in_re, in_im, in_length);
 }
 
-void *facc_facc_tests_afbcd96f_series_fft(struct facc_series_32 in)
+void *facc_facc_tests_6f0b1590_series_fft(struct facc_series_32 in)
 {
     void *result;
     int done = facc_take(&result, &in);

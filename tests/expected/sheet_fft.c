@@ -54,7 +54,7 @@ FACC_INLINE int facc_take(const void *s, float *z)
     return facc_fast(s, z);
 }
 
-void facc_facc_tests_d9d4bbf6_sheet_fft(const void *s, float *z)
+void facc_facc_tests_61ff8d0b_sheet_fft(const void *s, float *z)
 {
     int done = facc_take(s, z);
     FACC_COUNT(facc_calls, done > 0);

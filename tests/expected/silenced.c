@@ -11,10 +11,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_dfe5a09e_region0_silenced_1(const float *x, float *re, float *im);
+int facc_facc_tests_8f546d59_region0_silenced_1(const float *x, float *re, float *im);
 FACC_INLINE int facc_original(const float *x, float *re, float *im)
 {
-    return facc_facc_tests_dfe5a09e_region0_silenced_1(x, re, im);
+    return facc_facc_tests_8f546d59_region0_silenced_1(x, re, im);
 }
 FACC_COUNTER(facc_calls, "hosts", "silenced");
 
@@ -59,7 +59,7 @@ FACC_INLINE int facc_take(int *result, const float *x, float *re, float *im)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_dfe5a09e_region0_silenced_1_fast(int *result, const float *x, float *re,
+int facc_facc_tests_8f546d59_region0_silenced_1_fast(int *result, const float *x, float *re,
     float *im)
 {
     int done = facc_take(result, x, re, im);

@@ -57,7 +57,7 @@ FACC_INLINE int facc_take(const float *x, float *bins, int n)
     return facc_verified(points) && facc_fast(points, x, bins, n);
 }
 
-void facc_facc_tests_852eab89_sine_mdct(const float *x, float *bins, int n)
+void facc_facc_tests_216e7c3c_sine_mdct(const float *x, float *bins, int n)
 {
     int done = facc_take(x, bins, n);
     FACC_COUNT(facc_calls, done > 0);

@@ -121,7 +121,7 @@ FACC_INLINE int facc_take(const double *x, double *y, int n, int type)
     return facc_possible(points) && facc_fast(mode, points, x, y, n, type);
 }
 
-void facc_facc_tests_83f09a84_sine_sums(const double *x, double *y, int n, int type)
+void facc_facc_tests_1d0b0b57_sine_sums(const double *x, double *y, int n, int type)
 {
     int done = facc_take(x, y, n, type);
     FACC_COUNT(facc_calls, done > 0);

@@ -11,10 +11,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_71fb953c_region0_spared_2(float *z, int n, float *work);
+int facc_facc_tests_30dfd543_region0_spared_2(float *z, int n, float *work);
 FACC_INLINE int facc_original(float *z, int n, float *work)
 {
-    return facc_facc_tests_71fb953c_region0_spared_2(z, n, work);
+    return facc_facc_tests_30dfd543_region0_spared_2(z, n, work);
 }
 FACC_COUNTER(facc_calls, "regions", "spared");
 
@@ -100,7 +100,7 @@ FACC_INLINE int facc_take(int *result, float *z, int n, float *work)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_71fb953c_region0_spared_2_fast(int *result, float *z, int n, float *work)
+int facc_facc_tests_30dfd543_region0_spared_2_fast(int *result, float *z, int n, float *work)
 {
     int done = facc_take(result, z, n, work);
     FACC_COUNT(facc_calls, done > 0);

@@ -61,7 +61,7 @@ FACC_INLINE int facc_take(const double *x, double *bins, int n, void *report)
     return facc_verified(points) && facc_fast(points, x, bins, n, report);
 }
 
-void facc_facc_tests_9da52d0b_sparing_rfft(const double *x, double *bins, int n, void *report)
+void facc_facc_tests_b1b500e6_sparing_rfft(const double *x, double *bins, int n, void *report)
 {
     int done = facc_take(x, bins, n, report);
     FACC_COUNT(facc_calls, done > 0);

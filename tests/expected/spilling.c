@@ -13,8 +13,8 @@
  */
 #include "facc.h"
 
-void facc_facc_tests_296b9f79_original0__ZL8spillingPfiS_(float *samples, int n, float *bins);
-__attribute__((weak)) const void *facc_facc_tests_296b9f79_address0_circle(void);
+void facc_facc_tests_547ec4d4_original0__ZL8spillingPfiS_(float *samples, int n, float *bins);
+__attribute__((weak)) const void *facc_facc_tests_547ec4d4_address0_circle(void);
 FACC_COUNTER(facc_calls, "spilling", "spilling");
 /* For real samples, `points` counts pairs. */
 
@@ -169,8 +169,8 @@ static const char facc_table_0[] =
 
 FACC_INLINE int facc_tables_unchanged(void)
 {
-    return facc_facc_tests_296b9f79_address0_circle
-        && facc_same_bytes(facc_facc_tests_296b9f79_address0_circle(), facc_table_0, 3200);
+    return facc_facc_tests_547ec4d4_address0_circle
+        && facc_same_bytes(facc_facc_tests_547ec4d4_address0_circle(), facc_table_0, 3200);
 }
 
 FACC_INLINE int facc_verified(size_t points)
@@ -228,14 +228,14 @@ FACC_INLINE int facc_take(float *samples, int n, float *bins)
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. A fallback
    holds the guards inside it, so that the result is the original's to the last bit. */
-int facc_facc_tests_296b9f79_static0__ZL8spillingPfiS_(float *samples, int n, float *bins)
+int facc_facc_tests_547ec4d4_static0__ZL8spillingPfiS_(float *samples, int n, float *bins)
 {
     int done = facc_take(samples, n, bins);
     FACC_COUNT(facc_calls, done > 0);
     if (done <= 0) {
         int *facc_held_now FACC_FINALLY(facc_let_go) = &facc_held;
         facc_held = 1;
-        facc_facc_tests_296b9f79_original0__ZL8spillingPfiS_(samples, n, bins);
+        facc_facc_tests_547ec4d4_original0__ZL8spillingPfiS_(samples, n, bins);
         facc_held = 0;
     }
     return 1;

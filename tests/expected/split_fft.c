@@ -106,7 +106,7 @@ FACC_INLINE int facc_take(unsigned char bits, double *re, double *im, unsigned w
     return facc_possible(points) && facc_fast(mode, points, bits, re, im, way);
 }
 
-void facc_facc_tests_88ddaeed_split_fft(unsigned char bits, double *re, double *im,
+void facc_facc_tests_e42b71ee_split_fft(unsigned char bits, double *re, double *im,
     unsigned way)
 {
     int done = facc_take(bits, re, im, way);

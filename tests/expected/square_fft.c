@@ -93,7 +93,7 @@ FACC_INLINE int facc_take(float *re, float *im, int n)
     return facc_possible(points) && facc_fast(points, re, im, n);
 }
 
-void facc_facc_tests_445810f1_square_fft(float *re, float *im, int n)
+void facc_facc_tests_318e4b30_square_fft(float *re, float *im, int n)
 {
     int done = facc_take(re, im, n);
     FACC_COUNT(facc_calls, done > 0);

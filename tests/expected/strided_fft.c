@@ -92,7 +92,7 @@ FACC_INLINE int facc_take(float *re, float *im, int n, int stride_)
     return facc_possible(points) && facc_fast(points, re, im, n, stride_);
 }
 
-void facc_facc_tests_445810f1_strided_fft(float *re, float *im, int n, int stride_)
+void facc_facc_tests_318e4b30_strided_fft(float *re, float *im, int n, int stride_)
 {
     int done = facc_take(re, im, n, stride_);
     FACC_COUNT(facc_calls, done > 0);

@@ -12,10 +12,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_71fb953c_region0_summed_1(const float *x, float *z, int n);
+int facc_facc_tests_30dfd543_region0_summed_1(const float *x, float *z, int n);
 FACC_INLINE int facc_original(const float *x, float *z, int n)
 {
-    return facc_facc_tests_71fb953c_region0_summed_1(x, z, n);
+    return facc_facc_tests_30dfd543_region0_summed_1(x, z, n);
 }
 FACC_COUNTER(facc_calls, "regions", "summed");
 
@@ -102,7 +102,7 @@ FACC_INLINE int facc_take(int *result, const float *x, float *z, int n)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_71fb953c_region0_summed_1_fast(int *result, const float *x, float *z,
+int facc_facc_tests_30dfd543_region0_summed_1_fast(int *result, const float *x, float *z,
     int n)
 {
     int done = facc_take(result, x, z, n);

@@ -109,7 +109,7 @@ FACC_INLINE int facc_take(const float *w, float *z, int n)
     return facc_fast(w, z, n);
 }
 
-void facc_facc_tests_d9d4bbf6_table_fft(const float *w, float *z, int n)
+void facc_facc_tests_61ff8d0b_table_fft(const float *w, float *z, int n)
 {
     int done = facc_take(w, z, n);
     FACC_COUNT(facc_calls, done > 0);

@@ -88,7 +88,7 @@ FACC_INLINE int facc_take(float *to, const float *from, long long n)
     return facc_possible(points) && facc_fast(points, to, from, n);
 }
 
-void facc_facc_tests_5ed87747_tagged_fft(float *to, const float *from, long long n)
+void facc_facc_tests_60402c20_tagged_fft(float *to, const float *from, long long n)
 {
     int done = facc_take(to, from, n);
     FACC_COUNT(facc_calls, done > 0);

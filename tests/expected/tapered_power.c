@@ -10,10 +10,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_71fb953c_region0_tapered_power_7(int n, float *z);
+int facc_facc_tests_30dfd543_region0_tapered_power_7(int n, float *z);
 FACC_INLINE int facc_original(int n, float *z)
 {
-    return facc_facc_tests_71fb953c_region0_tapered_power_7(n, z);
+    return facc_facc_tests_30dfd543_region0_tapered_power_7(n, z);
 }
 FACC_COUNTER(facc_calls, "regions", "tapered_power");
 
@@ -90,7 +90,7 @@ FACC_INLINE int facc_take(int *result, int n, float *z)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_71fb953c_region0_tapered_power_7_fast(int *result, int n, float *z)
+int facc_facc_tests_30dfd543_region0_tapered_power_7_fast(int *result, int n, float *z)
 {
     int done = facc_take(result, n, z);
     FACC_COUNT(facc_calls, done > 0);

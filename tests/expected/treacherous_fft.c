@@ -88,7 +88,7 @@ FACC_INLINE int facc_take(float *z, int n, int stride_)
     return facc_possible(points) && facc_fast(points, z, n, stride_);
 }
 
-void facc_facc_tests_445810f1_treacherous_fft(float *z, int n, int stride_)
+void facc_facc_tests_318e4b30_treacherous_fft(float *z, int n, int stride_)
 {
     int done = facc_take(z, n, stride_);
     FACC_COUNT(facc_calls, done > 0);

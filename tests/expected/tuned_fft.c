@@ -12,7 +12,7 @@
 
 void tuned_fft(float *z, int n);
 extern unsigned char tuned_gain[];
-__attribute__((weak)) const void *facc_facc_tests_c165d00d_address0_direction(void);
+__attribute__((weak)) const void *facc_facc_tests_06fa2abe_address0_direction(void);
 FACC_COUNTER(facc_calls, "guarded", "tuned_fft");
 
 /* What `tuned_gain` held when the original was verified. */
@@ -26,8 +26,8 @@ static const char facc_table_1[] =
 FACC_INLINE int facc_tables_unchanged(void)
 {
     return facc_same_bytes(tuned_gain, facc_table_0, 4)
-        && facc_facc_tests_c165d00d_address0_direction
-        && facc_same_bytes(facc_facc_tests_c165d00d_address0_direction(), facc_table_1, 4);
+        && facc_facc_tests_06fa2abe_address0_direction
+        && facc_same_bytes(facc_facc_tests_06fa2abe_address0_direction(), facc_table_1, 4);
 }
 
 FACC_INLINE int facc_verified(size_t points)
@@ -101,7 +101,7 @@ FACC_INLINE int facc_take(float *z, int n)
     return facc_possible(points) && facc_fast(points, z, n);
 }
 
-void facc_facc_tests_c165d00d_tuned_fft(float *z, int n)
+void facc_facc_tests_06fa2abe_tuned_fft(float *z, int n)
 {
     int done = facc_take(z, n);
     FACC_COUNT(facc_calls, done > 0);

@@ -100,7 +100,7 @@ FACC_INLINE int facc_take(const float *x, float *y, int n)
     return facc_possible(points) && facc_fast(points, x, y, n);
 }
 
-void facc_facc_tests_9da52d0b_unlisted_rfft(const float *x, float *y, int n)
+void facc_facc_tests_b1b500e6_unlisted_rfft(const float *x, float *y, int n)
 {
     int done = facc_take(x, y, n);
     FACC_COUNT(facc_calls, done > 0);

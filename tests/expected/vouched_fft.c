@@ -87,7 +87,7 @@ FACC_INLINE int facc_take(double *z, double *work, int n)
     return facc_possible(points) && facc_fast(points, z, work, n);
 }
 
-void facc_facc_tests_36418f3b_vouched_fft(double *z, double *work, int n)
+void facc_facc_tests_99df7bfc_vouched_fft(double *z, double *work, int n)
 {
     int done = facc_take(z, work, n);
     FACC_COUNT(facc_calls, done > 0);

@@ -108,7 +108,7 @@ FACC_INLINE int facc_take(const void *plan, float *z)
     return facc_fast(plan, z);
 }
 
-void facc_facc_tests_9db86b01_vouched_open_fft(const void *plan, float *z)
+void facc_facc_tests_87a2273a_vouched_open_fft(const void *plan, float *z)
 {
     int done = facc_take(plan, z);
     FACC_COUNT(facc_calls, done > 0);

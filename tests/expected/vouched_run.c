@@ -10,10 +10,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_dfe5a09e_region1_vouched_run_1(float *z, float *work);
+int facc_facc_tests_8f546d59_region1_vouched_run_1(float *z, float *work);
 FACC_INLINE int facc_original(float *z, float *work)
 {
-    return facc_facc_tests_dfe5a09e_region1_vouched_run_1(z, work);
+    return facc_facc_tests_8f546d59_region1_vouched_run_1(z, work);
 }
 FACC_COUNTER(facc_calls, "hosts", "vouched_run");
 
@@ -55,7 +55,7 @@ FACC_INLINE int facc_take(int *result, float *z, float *work)
 }
 
 /* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_dfe5a09e_region1_vouched_run_1_fast(int *result, float *z, float *work)
+int facc_facc_tests_8f546d59_region1_vouched_run_1_fast(int *result, float *z, float *work)
 {
     int done = facc_take(result, z, work);
     FACC_COUNT(facc_calls, done > 0);

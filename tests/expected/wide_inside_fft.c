@@ -1,4 +1,4 @@
-/* FACC's adapter for `wide_inside_fft`, at line 7 of accuracy.c.
+/* FACC's adapter for `wide_inside_fft`, at line 12 of accuracy.c.
  *
  * Found: A complex DFT of `n` points, in place on `z` (interleaved float). It has sign -, scale 1.
  *
@@ -85,7 +85,7 @@ FACC_INLINE int facc_take(float *z, int n)
     return facc_possible(points) && facc_fast(points, z, n);
 }
 
-void facc_facc_tests_3ecaec66_wide_inside_fft(float *z, int n)
+void facc_facc_tests_33a1033b_wide_inside_fft(float *z, int n)
 {
     int done = facc_take(z, n);
     FACC_COUNT(facc_calls, done > 0);

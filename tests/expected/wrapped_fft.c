@@ -86,7 +86,7 @@ FACC_INLINE int facc_take(int *result, float *z, int n)
     return facc_possible(points) && facc_fast(result, points, z, n);
 }
 
-int facc_facc_tests_28a590b0_wrapped_fft(float *z, int n)
+int facc_facc_tests_0c5ae301_wrapped_fft(float *z, int n)
 {
     int result;
     int done = facc_take(&result, z, n);

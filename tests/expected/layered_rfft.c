@@ -1,0 +1,126 @@
+/* FACC's adapter for `layered_rfft`, at line 65 of objects.c.
+ *
+ * Found: A real DFT of `n` points, from `samples` (float) to `bins` (float), with a plan from
+ * `layered_new`. With `inverse` = 0, it has scale 1 and the spectrum as its output (Re of bin 1 at
+ * 2 and on by 2; Im of bin 1 at 3 and on by 2; bin 0 at 0; bin N/2 at N; nothing at 1; nothing at
+ * N+1).
+ *
+ * Sizes: powers of two from 16 to 16384; larger powers of two are checked at their first call.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
+ * null pointer, and samples that are not finite or are beyond 2^80 either way, go to the original.
+ */
+#include "facc.h"
+
+void layered_rfft(void *p, const float *samples, float *bins);
+FACC_COUNTER(facc_calls, "objects", "layered_rfft");
+/* For real samples, `points` counts pairs. */
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    return points >= 8 && points <= 8192 && facc_power_of_two(points);
+}
+
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return (points >= 8193 && points <= 4194304 && facc_power_of_two(points))
+        || facc_verified(points);
+}
+
+/* Which of the verified settings this is, or -1. */
+FACC_INLINE int facc_mode(void *p)
+{
+    if (!p)
+        return -1;
+    if (FACC_FIELD(void *, p, 0 /* whole */) != NULL
+        && FACC_FIELD(int, FACC_FIELD(void *, p, 0), 4 /* whole->inverse */) == 0
+        && FACC_FIELD(void *, p, 8 /* work */) != NULL)
+        return 0;
+    return -1;
+}
+
+static const facc_packing facc_packing_0 = {{2, 2}, 6, {
+    {0, {0, 2}, 2, FACC_INNER, FACC_RE, 1.0},
+    {0, {0, 3}, 2, FACC_INNER, FACC_IM, 1.0},
+    {0, {0, 0}, 0, FACC_FIRST, FACC_RE, 1.0},
+    {0, {2, 0}, 0, FACC_LAST, FACC_RE, 1.0},
+    {0, {0, 1}, 0, FACC_FIRST, FACC_IM, 0.0},
+    {0, {2, 1}, 0, FACC_FIRST, FACC_IM, 0.0},
+}};
+
+FACC_INLINE facc_dft facc_job(size_t points, const float *samples, const float *bins)
+{
+    facc_dft job = {
+        .n = 2 * points,
+        .sign = -1,
+        .range = 80,
+        .scale = 1.0,
+        .input = {samples, NULL, 1, FACC_F32, FACC_NATURAL},
+        .output = {bins, NULL, 1, FACC_F32, FACC_NATURAL},
+        .packing = &facc_packing_0,
+    };
+    return job;
+}
+
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
+FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *p)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    void *samples = facc_trial_buffer(trial, 8 * points, 0);
+    void *bins = facc_trial_buffer(trial, 8 * points + 8, 0);
+    facc_dft job = facc_job(points, samples, bins);
+    /* A faint product of samples shows at the ends of the range. */
+    int passed = 1, powers[] = {0, 79, -80, FACC_IMPULSE};
+    facc_held++;
+    for (int round = 0; passed && round < 4; round++) {
+        if (!(passed = facc_trial_arm(trial, &job, powers[round])))
+            break;
+        layered_rfft(p, samples, bins);
+        passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-7, points));
+    }
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, shape, passed);
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_OUTLINE int facc_fast(size_t points, void *p, const float *samples, float *bins)
+{
+    if (!facc_aligned(samples, 4)
+        || !facc_aligned(bins, 4)
+        || !facc_apart(samples, 8 * points, bins, 8 * points + 8))
+        return 0;
+    if (!facc_verified(points)) {
+        facc_shape shape = {{0, points}};
+        int verdict = facc_verdict(&facc_tried, &shape);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(&shape, points, p);
+        if (verdict != FACC_PASSED)
+            return 0;
+    }
+    facc_dft job = facc_job(points, samples, bins);
+    return facc_run(&job);
+}
+
+/* Gives 1 if the call was run, -1 if its flags are not for this function, and otherwise 0. */
+FACC_INLINE int facc_take(void *p, const float *samples, float *bins)
+{
+    int mode = facc_mode(p);
+    if (mode < 0)
+        return -1;
+    size_t points = facc_from_reals(FACC_FIELD(int, FACC_FIELD(void *, p, 0), 0 /* whole->n */));
+    return facc_possible(points) && facc_fast(points, p, samples, bins);
+}
+
+void facc_facc_tests_4739eda2_layered_rfft(void *p, const float *samples, float *bins)
+{
+    int done = facc_take(p, samples, bins);
+    FACC_COUNT(facc_calls, done > 0);
+    if (done <= 0)
+        layered_rfft(p, samples, bins);
+}
