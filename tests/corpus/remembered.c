@@ -78,3 +78,17 @@ int warning_fft(float *z, int n)
     radix2(z, z + 1, 2, n, -1);
     return was_large;
 }
+
+// kept: crowded_fft calls at many other sizes change its result
+int crowded_fft(float *z, int n)
+{
+    static int seen[12];
+    int slot = 0;
+    while (slot < 12 && seen[slot] && seen[slot] != n)
+        slot++;
+    if (slot == 12)
+        return 1;
+    seen[slot] = n;
+    radix2(z, z + 1, 2, n, -1);
+    return 0;
+}

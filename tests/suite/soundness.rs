@@ -6,6 +6,12 @@ use std::ptr::{null, null_mut};
 
 type Plan = *mut c_void;
 
+#[repr(C)]
+struct Owner {
+    rate: i32,
+    plan: Plan,
+}
+
 both! {
     pub fn sealed_fft(plan: super::Plan, z: *mut f32);
     pub fn optioned_fft(plan: super::Plan, z: *mut f32);
@@ -16,6 +22,7 @@ both! {
     pub fn partial_fft(plan: super::Plan, z: *mut f32);
     pub fn stored_fft(plan: super::Plan, z: *mut f32);
     pub fn preset_fft(plan: super::Plan, z: *mut f32);
+    pub fn handled_fft(plan: super::Plan, z: *mut f32);
     pub fn banded_fft(z: *mut f32, n: i32);
     pub fn lopsided_fft(z: *mut f32, n: i32);
     pub fn wide_inside_fft(z: *mut f32, n: i32);
@@ -35,6 +42,8 @@ unsafe extern "C" {
     fn stored_new(n: i32) -> Plan;
     fn preset_new(n: i32) -> Plan;
     static preset_rough: u8;
+    fn handled_new(n: i32) -> Plan;
+    fn handled_damp(owner: &Owner);
     fn partial_new(n: i32) -> Plan;
     fn partial_damp(plan: Plan);
     fn partial_amplify();
@@ -106,6 +115,16 @@ fn a_plan_may_come_from_elsewhere_than_its_constructor() {
     // What `stored_read` would give for a file with those bytes.
     compare_plan!(SINGLE, stored_fft, 64, stored_new(64));
     compare_plan!(Slow, stored_fft, 64, (&raw const preset_rough).cast_mut().cast());
+}
+
+#[test]
+fn a_write_through_a_cast_counts() {
+    compare_plan!(SINGLE, handled_fft, 64, handled_new(64));
+    compare_plan!(Slow, handled_fft, 64, {
+        let owner = Owner { rate: 48000, plan: handled_new(64) };
+        handled_damp(&owner);
+        owner.plan
+    });
 }
 
 #[test]

@@ -76,6 +76,7 @@ impl<'p> Uses<'p> {
                     Kind::Address { .. } | Kind::Copy | Kind::Phi(_) | Kind::Rearrange | Kind::Select => {
                         Some(result.into_iter().collect())
                     }
+                    Kind::Call if deep && self.may_copy_pointer(user, instruction) => None,
                     Kind::Call => self.passed_on(instruction, address),
                     _ => None,
                 };
@@ -86,6 +87,18 @@ impl<'p> Uses<'p> {
             }
         }
         found
+    }
+
+    /// Whether a call copies bytes to a variable from which a pointer is then loaded as it is, not as a member.
+    fn may_copy_pointer(&self, function: FunctionId, call: &Instruction) -> bool {
+        let [Operand::Function(callee), mut place, ..] = call.operands[..] else { return false };
+        let Some(body) = &self.program.functions[function].body else { return false };
+        while let Some(cast) = body.definition(place).filter(|it| it.kind == Kind::Copy) {
+            place = cast.operands[0];
+        }
+        let loads_pointer = |(_, user): &(_, &Instruction)| matches!(user.kind, Kind::Load(load) if load.pointer);
+        model(&self.program.functions[callee].name) == Some(Model::Copy)
+            && self.users(function, place).iter().any(loads_pointer)
     }
 
     /// The parameters that receive this argument, or `None` if the callee's code is not known.
@@ -128,6 +141,17 @@ impl<'p> Uses<'p> {
             !self.writers(members.filter_map(|i| Some((*id, Operand::Register(i.result?)))).collect(), true).is_empty()
         };
         (0..self.program.functions.len()).filter(writes).collect()
+    }
+
+    /// The functions that write through a pointer that one of these instructions gives, or to what lies behind it.
+    pub fn writers_through(&self, gives: impl Fn(FunctionId, &Instruction) -> bool) -> BTreeSet<FunctionId> {
+        let mut pointers = Vec::new();
+        for (id, function) in self.program.functions.iter().enumerate() {
+            let instructions = function.body.iter().flat_map(|body| body.instructions());
+            let results = instructions.filter(|it| gives(id, it)).filter_map(|it| it.result);
+            pointers.extend(results.map(|register| (id, Operand::Register(register))));
+        }
+        self.writers(pointers, true)
     }
 
     /// The functions that take a member of a struct of this name.

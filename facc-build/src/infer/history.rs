@@ -9,8 +9,12 @@ use crate::reason::{Failure, Reason};
 use crate::screen::{self, Candidate};
 use crate::sources::Sources;
 use crate::spec::{Argument, Dimension, Mode, Returns, Spec};
+use std::collections::BTreeSet;
 
 const BUDGET: u64 = 40_000_000;
+/// A crowd has every size up to the first, and powers of two up to the second.
+const MOST_CROWDED: usize = 130;
+const MOST_CROWDED_POWER: usize = 16;
 const MOST_OTHERS: usize = 6;
 
 /// The other entry points that touch a function's state.
@@ -118,6 +122,33 @@ fn odd_calls<'a>(probe: &mut Probe, usual: &Shot<'a>, modes: &'a [Mode]) -> Resu
     Ok(returning)
 }
 
+/// Whether calls at many other sizes change the result of one at a new size, as they do when they fill a cache that
+/// then refuses. The longest run of them that the function survives is used.
+fn minds_a_crowd(probe: &mut Probe, spec: &Spec, usual: &Shot) -> Result<bool, Reason> {
+    let powers = (0..=MOST_CROWDED_POWER).map(|power| 1 << power);
+    let verified = || spec.domain.sizes.iter().copied();
+    let largest = verified().max().unwrap_or(0);
+    let crowds: [BTreeSet<usize>; 3] = [
+        (1..=MOST_CROWDED).chain(powers.clone().filter(|points| *points <= 4 * largest)).collect(),
+        powers.filter(|points| *points <= 4 * largest).chain(verified()).collect(),
+        verified().collect(),
+    ];
+
+    let last = [Step::Shot(usual.clone())];
+    for sizes in crowds {
+        let shapes = sizes.iter().filter(|points| **points != usual.shape.points).map(|it| spec.frame.plain(*it));
+        let mut steps = Vec::new();
+        for shape in shapes {
+            let modes = spec.modes.iter().take(2).filter(|mode| mode.recipe.can_say(&shape));
+            steps.extend(modes.map(|mode| Step::Shot(Shot::new(usual.entry, &spec.frame, mode, shape, 200, BUDGET))));
+        }
+        if experiment::perform(probe, &steps)?.iter().all(Result::is_ok) {
+            return Ok(last_effect(probe, &[&steps[..], &last].concat())? != last_effect(probe, &last)?);
+        }
+    }
+    Ok(false)
+}
+
 /// All that the caller of the last step sees.
 fn last_effect(probe: &mut Probe, steps: &[Step]) -> Result<impl PartialEq + use<>, Reason> {
     let (passed, returns_number) = match steps.last() {
@@ -180,6 +211,10 @@ pub(crate) fn check_history(
                 return Err(Reason::History(how));
             }
         }
+    }
+
+    if !spec.modes[0].recipe.is_fixed() && minds_a_crowd(probe, spec, &own[0])? {
+        return Err(Reason::History("calls at many other sizes change its result"));
     }
 
     // A counter may change a result only after any number of calls, but it never lets the state come to rest.

@@ -3,7 +3,7 @@
 
 use super::ports::record_of;
 use super::{Candidate, analyses, opacity};
-use crate::flow::{self, FunctionId, Stored};
+use crate::flow::{self, Conversion, FunctionId, Instruction, Kind, MemberId, Operand, Stored};
 use crate::hint::Hint;
 use crate::scan::{Pointee, Record, Signature};
 use crate::sources::Sources;
@@ -14,8 +14,17 @@ use std::collections::BTreeSet;
 #[derive(Clone)]
 pub(crate) struct Sealed<'s> {
     pub record: &'s Record,
+    /// Whether callers have it as `void *`.
+    is_untyped: bool,
     /// The hint that says that it is opaque, if there is one.
     pub hint: Option<Hint>,
+}
+
+impl Sealed<'_> {
+    /// Whether a pointer to this may be a plan.
+    fn fits(&self, pointee: &Pointee) -> bool {
+        pointee.record.as_ref() == Some(&self.record.name) || self.is_untyped && pointee.void
+    }
 }
 
 pub(super) fn sealed<'s>(sources: &Sources<'s>, candidate: &Candidate, hints: &[&Hint]) -> Option<Sealed<'s>> {
@@ -26,22 +35,21 @@ pub(super) fn sealed<'s>(sources: &Sources<'s>, candidate: &Candidate, hints: &[
     if holds_buffers || !is_pure || !opacity::is_opaque(sources, candidate, port, record, hints) {
         return None;
     }
-    if has_other_source(sources, candidate, port, record) {
-        return None;
-    }
+
     let hint = Some(opacity::hint(candidate, port)).filter(|hint| hints.contains(&hint));
-    Some(Sealed { record, hint })
+    let is_untyped = candidate.ports[port].slot.kind.pointee().is_some_and(|pointee| pointee.void);
+    Some(Sealed { record, is_untyped, hint }).filter(|sealed| !has_other_source(sources, candidate, sealed))
 }
 
 /// Whether a plan may come from elsewhere than the constructors: from static data, or from a function that the
 /// experiments cannot call, such as one that reads it from a file.
-fn has_other_source(sources: &Sources, candidate: &Candidate, port: usize, record: &Record) -> bool {
+fn has_other_source(sources: &Sources, candidate: &Candidate, sealed: &Sealed) -> bool {
+    let record = sealed.record;
     let is_static_plan = sources.program.globals.iter().any(|global| {
         global.bytes >= record.bytes as u64 && global.records.iter().any(|name| name.is_empty() || *name == record.name)
     });
 
-    let is_untyped = candidate.ports[port].slot.kind.pointee().is_some_and(|pointee| pointee.void);
-    let fits = |pointee: &Pointee| pointee.record.as_ref() == Some(&record.name) || is_untyped && pointee.void;
+    let fits = |pointee: &Pointee| sealed.fits(pointee);
     let constructors = constructors(candidate);
     let gives_other_plan = |(id, signature): (&FunctionId, &&Signature)| {
         let result = signature.result.kind.pointee().is_some_and(fits).then_some(None);
@@ -89,6 +97,29 @@ fn leaves_only_samples(sources: &Sources, candidate: &Candidate, id: FunctionId,
         && effects.log.stores_only_scratch(is_in_plan)
 }
 
+/// Whether an instruction may give a plan in another way than as a parameter: from a member that can hold one, from a
+/// variable list of arguments, or from an integer that was passed.
+fn may_give_plan(sources: &Sources, sealed: &Sealed, id: FunctionId, instruction: &Instruction) -> bool {
+    let holds_plan = |member: MemberId| {
+        let (name, offset) = &sources.program.members[member];
+        let slots = sources.record(id, name).into_iter().flat_map(|record| &record.members);
+        let mut pointees = slots.filter(|(at, _)| *at as u64 == *offset).filter_map(|(_, slot)| slot.kind.pointee());
+        pointees.any(|pointee| sealed.fits(pointee))
+    };
+    let parameters = sources.program.functions[id].body.as_ref().map_or(0, |body| body.parameters);
+
+    match (&instruction.kind, instruction.operands.first()) {
+        (Kind::Load(load), _) if load.pointer => {
+            let is_variadic = sources.signatures.get(&id).is_some_and(|signature| signature.variadic);
+            load.member.is_some_and(holds_plan) || is_variadic && sealed.is_untyped
+        }
+        (Kind::Convert { conversion: Conversion::IntegerToPointer, .. }, Some(Operand::Register(from))) => {
+            *from < parameters
+        }
+        _ => false,
+    }
+}
+
 /// The entry points that may store to a plan or let a pointer into it go, but for its constructors, and for the
 /// scratch of `transforms`. It makes no difference whether one also frees the plan, or returns it.
 pub(crate) fn writers(
@@ -117,6 +148,8 @@ pub(crate) fn writers(
             }
         }
     }
+
+    found.extend(uses.writers_through(|id, instruction| may_give_plan(sources, sealed, id, instruction)));
 
     let mut entries = uses.entries(found, &[&constructors[..], transforms].concat());
     entries.extend(blind_writers);
