@@ -67,7 +67,7 @@ impl Build {
     fn check(&self, isas: &[Isa], runner: &[&str], most: &str) -> Vec<String> {
         let mut objects = self.planner();
         output(self.command().args(["-c", "-O1", &format!("{RUNTIME}/tests/kernels/check.c")]));
-        let wishes = special::file("wishes", isas, &calls().collect(), &special::Tuned::new());
+        let wishes = special::file("library", isas, &calls().collect(), &special::Tuned::new());
         let wishes = wishes.map(|text| self.generated("wishes", &text));
         for (index, &isa) in isas.iter().enumerate() {
             let units = Precision::ALL.map(|precision| Unit { isa, precision });
