@@ -33,16 +33,16 @@ test-rest:
 	cargo run --locked --package facc-mutants -- 24
 	cargo test --locked --package facc-programs
 	cargo run --locked --package facc-programs -- --first 100 --count 40
-	crates/run --quick world soxr
-	boards/run
+	benches/crates/run --quick world soxr
+	tests/boards/run
 
 crates:
 	@tools/install tests
-	@crates/run $(ONLY)
+	@benches/crates/run $(ONLY)
 
 boards:
 	@tools/install tests
-	@boards/run $(ONLY)
+	@tests/boards/run $(ONLY)
 
 # Type checks for systems that cannot synthesise. The runtime's C needs their headers, which Zig ships.
 hosts:
@@ -63,8 +63,8 @@ package: tools
 ranker: tools
 	cargo build --locked --package cargo-facc
 	python3 -m venv target/ranker/python
-	target/ranker/python/bin/pip install --quiet --requirement ranker/requirements.txt
-	target/ranker/python/bin/python ranker/train.py
+	target/ranker/python/bin/pip install --quiet --requirement tools/ranker/requirements.txt
+	target/ranker/python/bin/python tools/ranker/train.py
 
 # Sanitizers are unstable in rustc. With `--target` the flags do not reach build scripts.
 races: tools

@@ -1,4 +1,4 @@
-//! The features for boards, as far as the host can try them. `boards/run` has the firmware.
+//! The features for boards, as far as the host can try them. `tests/boards/run` has the firmware.
 
 use crate::project::{FFT, ONE_LINE, Project};
 

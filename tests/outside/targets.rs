@@ -66,7 +66,7 @@ fn cmsis_dsp_is_a_target_too() {
         .output()
         .unwrap();
     assert!(fetched.status.success(), "{}", String::from_utf8_lossy(&fetched.stderr));
-    project.features("").write("board.toml", include_str!("../../boards/cmsis.toml"));
+    project.features("").write("board.toml", include_str!("../boards/cmsis.toml"));
     project.with_corpus("split real", CALLS).works(&[]);
     project.assert_on_engine("fft/fft split/split_fft real/bins_rfft real/bins_irfft", 1024);
 }

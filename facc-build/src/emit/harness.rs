@@ -1,4 +1,4 @@
-//! Lets the benchmark and the tuner call a function whose signature they do not know. `bench/src/harness.rs` and
+//! Lets the benchmark and the tuner call a function whose signature they do not know. `benches/corpus/src/harness.rs` and
 //! `cargo-facc/src/racer.rs` read the structs.
 
 use super::code;

@@ -1,7 +1,7 @@
 //! Scores how likely each candidate is to be a transform, before any is run. It only orders and prunes.
 //!
 //! `graph` turns a function and its callees into a graph without names, and `network` scores that.
-//! `ranker/train.py` makes `weights.json`.
+//! `tools/ranker/train.py` makes `weights.json`.
 
 mod graph;
 mod network;

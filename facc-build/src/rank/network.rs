@@ -1,4 +1,4 @@
-//! The two models that `ranker/train.py` fits: a graph neural network, and a linear one on the sums of the same counts.
+//! The two models that `tools/ranker/train.py` fits: a graph neural network, and a linear one on the sums of the same counts.
 
 use super::graph::{FEATURES, Graph};
 use serde_json::Value;

@@ -3,7 +3,7 @@
 mod accuracy;
 mod adapters;
 mod case;
-#[path = "../../bench/src/child.rs"]
+#[path = "../../corpus/src/child.rs"]
 mod child;
 mod convert;
 mod errors;
@@ -20,7 +20,7 @@ mod rows;
 mod rust;
 mod speed;
 #[allow(dead_code)]
-#[path = "../../bench/src/timing.rs"]
+#[path = "../../corpus/src/timing.rs"]
 mod timing;
 
 use std::path::PathBuf;

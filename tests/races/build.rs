@@ -8,7 +8,7 @@ fn main() {
     if is_sanitized {
         println!("cargo:rustc-link-lib=static:+whole-archive=instrumented");
     }
-    let reports = ["tables", "shapes"].map(|name| facc_build::accelerate(format!("../tests/corpus/{name}.c")));
+    let reports = ["tables", "shapes"].map(|name| facc_build::accelerate(format!("../corpus/{name}.c")));
     if is_sanitized {
         let include = env::var("DEP_FACC2_INCLUDE").unwrap();
         let list = Path::new(&env::var("DEP_FACC2_ARCHIVE").unwrap()).with_file_name("sources.txt");

@@ -1,8 +1,8 @@
 //! Builds each library of the folder in `FACC_BENCH`, in a process of its own so that its time and memory are known.
 
-#[path = "../tests/support/case.rs"]
+#[path = "../../tests/support/case.rs"]
 mod case;
-#[path = "../tests/support/configure.rs"]
+#[path = "../../tests/support/configure.rs"]
 mod configure;
 
 use std::path::{Path, PathBuf};
