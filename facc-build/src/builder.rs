@@ -1,8 +1,10 @@
 //! The public builder.
 
-use crate::config::{Config, Origin};
-use crate::{Error, pipeline, report::Report};
-use std::{borrow::Borrow, path::Path};
+use crate::{Error, pipeline};
+use facc_core::config::{Config, Origin, Purpose};
+use facc_core::report::Report;
+use std::borrow::Borrow;
+use std::path::Path;
 
 /// A C library to compile, and how to accelerate it.
 ///
@@ -164,22 +166,22 @@ impl Build {
     /// For FACC's own benchmark. Not a public interface.
     #[doc(hidden)]
     pub fn with_harness(&mut self) -> &mut Build {
-        self.config.harness = true;
+        self.config.purpose = Purpose::Benchmark;
         self
     }
 
     /// For `cargo facc scan`. Not a public interface.
     #[doc(hidden)]
     pub fn only_to_scan(&mut self) -> &mut Build {
-        self.config.scans = true;
+        self.config.purpose = Purpose::Scan;
         self
     }
 
     /// For `cargo facc emit`. Not a public interface.
     #[doc(hidden)]
     pub fn only_to_emit(&mut self) -> &mut Build {
-        self.config.emits = true;
-        self.only_to_scan()
+        self.config.purpose = Purpose::Emit;
+        self
     }
 
     /// Builds the static library `library` and tells Cargo to link it.

@@ -1,13 +1,15 @@
 //! Builds from the entry that fits, if one does.
 
-use super::format::{self, Entry, Unusable};
-use super::grounds::{self, Digests, Grounds};
-use super::key::{self, Roots};
-use crate::error::{self, Error};
-use crate::patch::{Inclusion, Insertion, Patch};
-use crate::pipeline::{Job, Product};
-use crate::report::Status;
-use crate::{digest, kernels, link, parallel, toolchain};
+use facc_core::error::Error;
+use facc_core::frozen::format::{Entry, Unusable};
+use facc_core::frozen::grounds::{Digests, Grounds};
+use facc_core::frozen::key::Roots;
+use facc_core::frozen::{format, grounds, key};
+use facc_core::patch::{Inclusion, Insertion, Patch};
+use facc_core::product::Product;
+use facc_core::report::Status;
+use facc_core::request::Request;
+use facc_core::{cargo, digest, error, kernels, parallel, toolchain};
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fs;
@@ -22,29 +24,31 @@ struct Fit {
 
 /// The library as it is now. Its units are preprocessed when the first entry gets so far.
 struct Library<'j> {
-    job: &'j Job<'j>,
+    request: &'j Request,
     roots: Roots,
     grounds: OnceCell<Result<Vec<Grounds>, String>>,
 }
 
 impl Library<'_> {
     fn grounds(&self) -> Result<&[Grounds], String> {
-        let (job, roots, digests) = (self.job, &self.roots, Digests::default());
+        let (request, roots, digests) = (self.request, &self.roots, Digests::default());
         let find = || {
-            let units = job.units().iter().collect();
-            parallel::map(job.environment.jobs, units, |unit| Grounds::of(unit, roots, &digests)).into_iter().collect()
+            let units = request.units().iter().collect();
+            parallel::map(request.environment.jobs, units, |unit| Grounds::of(unit, roots, &digests))
+                .into_iter()
+                .collect()
         };
         self.grounds.get_or_init(find).as_deref().map_err(String::clone)
     }
 }
 
-pub(crate) fn thaw(job: &Job, folder: &Path) -> Result<Product, Error> {
-    println!("cargo:rerun-if-changed={}", link::printable(folder));
-    let library = Library { job, roots: Roots::of(&job.environment), grounds: OnceCell::new() };
-    let own = folder.join(job.library);
+pub(crate) fn thaw(request: &Request, folder: &Path) -> Result<Product, Error> {
+    println!("cargo:rerun-if-changed={}", cargo::printable(folder));
+    let library = Library { request, roots: Roots::of(&request.environment), grounds: OnceCell::new() };
+    let own = folder.join(&request.library);
 
     let mut faults = Vec::new();
-    for variant in variants(&own, &job.environment.target) {
+    for variant in variants(&own, &request.environment.target) {
         match open(&library, &variant) {
             Ok(product) => return Ok(product),
             Err(fault) => faults.push(format!("{} {fault}", variant.display())),
@@ -70,7 +74,7 @@ fn variants(folder: &Path, target: &str) -> Vec<PathBuf> {
 
 /// The error goes on from the variant's name.
 fn open(library: &Library, variant: &Path) -> Result<Product, String> {
-    let (job, roots) = (library.job, &library.roots);
+    let (request, roots) = (library.request, &library.roots);
     let read = |name: &str| fs::read(variant.join(name)).map_err(|error| format!("is damaged: {name}: {error}"));
     let mut entry = Entry::parse(&read(format::FILE)?).map_err(|unusable| match unusable {
         Unusable::Damaged(how) => format!("is damaged: {how}"),
@@ -80,30 +84,30 @@ fn open(library: &Library, variant: &Path) -> Result<Product, String> {
         Unusable::Newer => "needs a newer FACC".into(),
     })?;
 
-    if entry.settings != job.settings() {
+    if entry.settings != request.settings() {
         return Err(format!("is stale: it is for `Build{}`", entry.settings));
     }
-    let layout = key::layout(&job.environment);
+    let layout = key::layout(&request.environment);
     if let Some((name, value)) = entry.layout.iter().find(|(name, value)| layout.get(*name) != Some(value)) {
         return Err(format!("is for another target, with {name} {value}"));
     }
-    let (theirs, ours, mut texts) = (entry.symbols.clone(), job.symbol_prefix(), Vec::new());
+    let (theirs, ours, mut texts) = (entry.symbols.clone(), request.symbol_prefix(), Vec::new());
     entry.rename(&theirs, &ours);
     for (name, sum) in &entry.files {
         let text = read(name)?;
         if digest::of_text(&text) != *sum || Path::new(name).file_name() != Some(name.as_ref()) {
             return Err(format!("is damaged: {name} was edited"));
         }
-        texts.push((job.folder.join(name), String::from_utf8_lossy(&text).replace(&theirs, &ours)));
+        texts.push((request.folder.join(name), String::from_utf8_lossy(&text).replace(&theirs, &ours)));
     }
 
     let fits = fits(library, &entry).map_err(|why| format!("is stale: {why}"))?;
-    let mut product = compile(job, &entry, &fits, &texts)
+    let mut product = compile(request, &entry, &fits, &texts)
         .map_err(|message| format!("does not compile: {}", toolchain::gist(&message)))?;
     for function in &mut entry.functions {
         function.file = roots.expand(&function.file);
-        function.adapter = function.adapter.as_ref().map(|name| job.folder.join(name));
-        function.backend = (function.status == Status::Accelerated).then(|| job.target.name.clone());
+        function.adapter = function.adapter.as_ref().map(|name| request.folder.join(name));
+        function.backend = (function.status == Status::Accelerated).then(|| request.target.name.clone());
     }
     (product.functions, product.routes) = (entry.functions, entry.routes);
     Ok(product)
@@ -111,7 +115,7 @@ fn open(library: &Library, variant: &Path) -> Result<Product, String> {
 
 /// Fails unless the library is the one that was frozen. Gives the units that are to be patched.
 fn fits(library: &Library, entry: &Entry) -> Result<Vec<Fit>, String> {
-    if entry.is_whole && !key::is_whole(library.job) {
+    if entry.is_whole && !key::is_whole(library.request) {
         return Err("the library now has a part that FACC cannot read".into());
     }
     let partners = partners(library, entry)?;
@@ -147,7 +151,7 @@ fn fits(library: &Library, entry: &Entry) -> Result<Vec<Fit>, String> {
 /// For each unit of the entry, the index of the library's unit with that file and those flags. No unit may be left over.
 fn partners(library: &Library, entry: &Entry) -> Result<Vec<usize>, String> {
     let mut left = Vec::new();
-    for (index, unit) in library.job.units().iter().enumerate() {
+    for (index, unit) in library.request.units().iter().enumerate() {
         let name = library.roots.name(&unit.file.canonicalize().unwrap_or_default());
         left.push((index, name, key::flags(unit, &library.roots)));
     }
@@ -201,27 +205,27 @@ fn fit(unit: usize, frozen: &format::Patch, grounds: &Grounds) -> Option<Fit> {
     })
 }
 
-fn compile(job: &Job, entry: &Entry, patched: &[Fit], texts: &[(PathBuf, String)]) -> Result<Product, String> {
+fn compile(request: &Request, entry: &Entry, patched: &[Fit], texts: &[(PathBuf, String)]) -> Result<Product, String> {
     texts.iter().try_for_each(|(path, text)| error::write(path, text)).map_err(|error| error.to_string())?;
-    let kernels = kernels::compile(job, &entry.kernels.iter().copied().collect(), &Default::default())
+    let kernels = kernels::compile(request, &entry.kernels.iter().copied().collect(), &Default::default())
         .map_err(|error| error.to_string())?;
     let adapters: Vec<&PathBuf> =
         texts.iter().map(|(path, _)| path).filter(|path| path.extension().is_some_and(|it| it == "c")).collect();
     let make = |task: usize| {
-        let object = job.work().join(format!("thawed{task}.o"));
+        let object = request.work().join(format!("thawed{task}.o"));
         match patched.get(task) {
             Some(Fit { unit, inclusions, patch }) => {
-                let (stem, unit) = (job.folder.join(format!("patched/facc-{task}")), &job.units()[*unit]);
+                let (stem, unit) = (request.folder.join(format!("patched/facc-{task}")), &request.units()[*unit]);
                 unit.compile(&patch.write(unit, inclusions, &stem)?, &object)
             }
             None => {
                 let symbol = kernels.as_ref().map(|kernels| kernels.symbol.as_str());
-                job.tools.compile_adapter(&job.environment, adapters[task - patched.len()], symbol, &object)
+                request.tools.compile_adapter(&request.environment, adapters[task - patched.len()], symbol, &object)
             }
         }
         .map(|()| object)
     };
-    let objects = parallel::map(job.environment.jobs, (0..patched.len() + adapters.len()).collect(), make);
+    let objects = parallel::map(request.environment.jobs, (0..patched.len() + adapters.len()).collect(), make);
     let mut objects = objects.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter();
     let replaced = patched.iter().map(|fit| fit.unit).zip(objects.by_ref()).collect();
     Ok(Product {

@@ -7,86 +7,20 @@
 //! The crate must also depend on `facc`, whose `#[facc::accelerate]` routes Rust's declarations to
 //! the replacement. [`Build`] gives more control.
 
-#![cfg_attr(not(feature = "synthesis"), allow(dead_code))]
-
 mod bindings;
 mod builder;
-mod compilation;
-mod config;
-mod digest;
-mod driver;
-mod env;
-mod error;
-mod evidence;
-mod failure;
 mod fftw;
 mod frozen;
-mod hint;
-mod json;
-mod kernels;
-mod link;
 mod origin;
-mod parallel;
-mod patch;
 mod pipeline;
-mod preprocess;
-mod reason;
-mod report;
-mod routes;
-mod target;
-mod text;
-mod toolchain;
 mod watch;
 
-#[cfg(feature = "synthesis")]
-mod bugs;
-#[cfg(feature = "synthesis")]
-mod cache;
-#[cfg(feature = "synthesis")]
-mod emit;
-#[cfg(feature = "synthesis")]
-mod experiment;
-#[cfg(feature = "synthesis")]
-mod flow;
-#[cfg(feature = "synthesis")]
-mod infer;
-#[cfg(feature = "synthesis")]
-mod plan;
-#[cfg(feature = "synthesis")]
-mod probe;
-#[cfg(feature = "synthesis")]
-mod profile;
-#[cfg(feature = "synthesis")]
-mod rank;
-#[cfg(feature = "synthesis")]
-mod region;
-#[cfg(feature = "synthesis")]
-mod scan;
-#[cfg(feature = "synthesis")]
-mod screen;
-#[cfg(feature = "synthesis")]
-mod sources;
-#[cfg(feature = "synthesis")]
-mod spec;
-#[cfg(feature = "synthesis")]
-mod survey;
-#[cfg(feature = "synthesis")]
-mod synthesis;
-#[cfg(feature = "synthesis")]
-mod verify;
-#[cfg(feature = "synthesis")]
-mod ways;
-#[cfg(feature = "synthesis")]
-mod words;
-
-#[cfg(test)]
-mod scratch;
-
 pub use builder::Build;
-pub use error::BuildError as Error;
-pub use report::{FunctionReport, Report, Status};
+pub use facc_core::error::BuildError as Error;
+pub use facc_core::report::{FunctionReport, Report, Status};
 
-use compilation::Language;
+use facc_core::toolchain::Language;
+use facc_core::{env, error};
 use std::path::{Path, PathBuf};
 
 /// Compiles and links a C or C++ file, or [all in a folder](Build::file), with a verified fast path for each FFT.

@@ -4,9 +4,9 @@
 //! script prints its own cannot be known, so FACC names the package's files. Cargo watches a folder with all that is
 //! under it, new files too, so a folder is named whole unless something in it must not be watched.
 
-use crate::config::{Config, Origin};
-use crate::env::Environment;
-use crate::{error, link, toolchain};
+use facc_core::config::{Config, Origin};
+use facc_core::env::Environment;
+use facc_core::{cargo, error, toolchain};
 use std::collections::BTreeSet;
 use std::ffi::c_int;
 use std::fs;
@@ -65,7 +65,7 @@ extern "C" fn name_files() {
     };
     for path in walk.visit(&package.root).paths {
         // A name that Cargo cannot be told would stand for its whole folder.
-        let name = link::printable(&path);
+        let name = cargo::printable(&path);
         if Path::new(&name) == path {
             let _ = writeln!(io::stdout(), "cargo:rerun-if-changed={name}");
         }
@@ -175,6 +175,6 @@ pub(crate) fn retry_after_failure(library: &str, has_failed: bool, out_dir: &Pat
     let retries: u32 = fs::read_to_string(&counter).ok().and_then(|text| text.parse().ok()).unwrap_or(0);
     if retries < MOST_RETRIES {
         let _ = error::write(&counter, (retries + 1).to_string());
-        println!("cargo:rerun-if-changed={}", link::printable(&out_dir.join("facc/.never-there")));
+        println!("cargo:rerun-if-changed={}", cargo::printable(&out_dir.join("facc/.never-there")));
     }
 }

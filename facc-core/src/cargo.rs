@@ -1,13 +1,14 @@
 //! Tells Cargo what to watch, and the user what went amiss.
 
-use crate::{env::Environment, text};
+use crate::env::Environment;
+use crate::text;
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 /// Files under `out_dir` are left out: the build script writes them, so they always look new.
-pub(crate) fn watch(files: impl IntoIterator<Item = PathBuf>, out_dir: &Path) {
+pub fn watch(files: impl IntoIterator<Item = PathBuf>, out_dir: &Path) {
     let files: HashSet<OsString> = files.into_iter().map(PathBuf::into_os_string).collect();
     let outside = files.iter().map(Path::new).filter(|file| !file.starts_with(out_dir) && file.exists());
     for name in outside.map(printable).collect::<BTreeSet<_>>() {
@@ -16,7 +17,7 @@ pub(crate) fn watch(files: impl IntoIterator<Item = PathBuf>, out_dir: &Path) {
 }
 
 /// Reads a file that the package need not have, and has Cargo watch for it. `work` is a folder of this build's own.
-pub(crate) fn read_optional(path: &Path, environment: &Environment, work: &Path) -> io::Result<Option<String>> {
+pub fn read_optional(path: &Path, environment: &Environment, work: &Path) -> io::Result<Option<String>> {
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             // Without the watch the build is right, and a new file is only seen at its next run.
@@ -49,13 +50,13 @@ fn await_file(_: &Path, _: &Path) -> io::Result<()> {
 }
 
 /// A directive is one trimmed line, so a name that would not survive is watched through its folder.
-pub(crate) fn printable(file: &Path) -> String {
+pub fn printable(file: &Path) -> String {
     let names = file.ancestors().filter_map(Path::to_str);
     let name = names.into_iter().find(|name| *name == text::one_line(name).trim());
     name.filter(|name| !name.is_empty()).unwrap_or(".").to_owned()
 }
 
-pub(crate) fn warn(message: &str) {
+pub fn warn(message: &str) {
     println!("cargo:warning=facc: {}", text::one_line(message));
 }
 

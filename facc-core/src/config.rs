@@ -6,19 +6,50 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// `FACC_MAX_POINTS` of the runtime.
-pub(crate) const MAX_POINTS: usize = 1 << 22;
+pub const MAX_POINTS: usize = 1 << 22;
 
 /// Who says how the library is compiled.
 #[derive(Clone, Debug, Default)]
-pub(crate) enum Origin {
+pub enum Origin {
     #[default]
     Files,
     Cc(Box<cc::Build>),
     Project(PathBuf),
 }
 
+/// What the result of a build is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Purpose {
+    /// To be linked into the user's program.
+    #[default]
+    Build,
+    /// FACC's own benchmarks, which call each function through a harness.
+    Benchmark,
+    /// `cargo facc tune`, which does the same.
+    Tune,
+    /// `cargo facc freeze`, which stores the adapters.
+    Freeze,
+    /// `cargo facc profile`, which records the calls and replaces nothing.
+    Profile,
+    /// `cargo facc scan`, which wants only the report.
+    Scan,
+    /// `cargo facc emit`: a scan that keeps the adapters.
+    Emit,
+}
+
+impl Purpose {
+    /// Whether there is no package, and so no archive to link.
+    pub fn is_scan(self) -> bool {
+        matches!(self, Purpose::Scan | Purpose::Emit)
+    }
+
+    pub fn needs_harness(self) -> bool {
+        matches!(self, Purpose::Benchmark | Purpose::Tune)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Config {
+pub struct Config {
     pub origin: Origin,
     pub files: Vec<PathBuf>,
     pub includes: Vec<PathBuf>,
@@ -40,21 +71,17 @@ pub(crate) struct Config {
     pub layer_prefix: Option<String>,
     /// Whether this is such a layer, and so FACC's own C.
     pub is_layer: bool,
-    pub harness: bool,
-    /// Whether only the report is wanted, for `cargo facc scan`.
-    pub scans: bool,
-    /// Whether that scan is for `cargo facc emit`, which keeps the adapters.
-    pub emits: bool,
+    pub purpose: Purpose,
 }
 
-pub(crate) fn is_database(path: &Path) -> bool {
+pub fn is_database(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "json")
 }
 
 impl Config {
     /// Whether it has sources that nobody has named one by one.
     pub fn is_tree(&self) -> bool {
-        self.scans || self.files.iter().any(|path| path.is_dir() || is_database(path))
+        self.purpose.is_scan() || self.files.iter().any(|path| path.is_dir() || is_database(path))
     }
 
     /// Whether the finished archives are changed even if nothing is accelerated.
@@ -97,7 +124,7 @@ impl Config {
             return Err(Fault::PrefixName(prefix.clone()).into());
         }
         if let Some(&size) = self.sizes.iter().find(|size| !(1..=MAX_POINTS).contains(*size)) {
-            return Err(Fault::Size(size).into());
+            return Err(Fault::Size { size, most: MAX_POINTS }.into());
         }
         for path in &self.files {
             let is_tree = path.is_dir() || is_database(path);

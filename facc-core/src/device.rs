@@ -1,15 +1,15 @@
 //! Compiles the C of a target description: its sources, and a function for each of its calls.
 
-use crate::error::{self, Error};
-use crate::pipeline::Job;
+use crate::error::Error;
+use crate::request::Request;
 use crate::target::{Call, Description};
-use crate::toolchain::{self, Toolchain};
-use crate::{link, origin, parallel, text};
+use crate::toolchain::Toolchain;
+use crate::{cargo, error, parallel, text, toolchain};
 use facc_kernels::flags;
 use std::path::{Path, PathBuf};
 
 /// The `facc_engine_call` of call number `index`.
-pub(crate) fn symbol(prefix: &str, index: usize) -> String {
+pub fn symbol(prefix: &str, index: usize) -> String {
     format!("{prefix}__engine{}", index + 1)
 }
 
@@ -26,16 +26,19 @@ fn function(symbol: &str, call: &Call) -> String {
 }
 
 /// The objects of the device or of its model.
-pub(crate) fn compile(
-    job: &Job,
+pub fn compile(
+    request: &Request,
     description: &Description,
     is_model: bool,
     tools: &Toolchain,
     folder: &Path,
 ) -> Result<Vec<PathBuf>, Error> {
     let (code, own) = (if is_model { &description.model } else { &description.device }, folder.join("calls.c"));
-    let calls =
-        description.calls.iter().enumerate().map(|(index, call)| function(&symbol(&job.symbol_prefix(), index), call));
+    let calls = description
+        .calls
+        .iter()
+        .enumerate()
+        .map(|(index, call)| function(&symbol(&request.symbol_prefix(), index), call));
     let head = format!(
         "/* The calls of {}. */\n#include <stddef.h>\n#include <stdint.h>\n\n#include \"{}\"\n",
         text::c_comment(&description.name),
@@ -50,7 +53,7 @@ pub(crate) fn compile(
     own_compiler.flags.extend(flags::macros(&compiler.flags, compiler.is_msvc));
     let compile = |(index, source): (usize, &PathBuf)| {
         // The boards that come with FACC are its own C, but may include the user's SDK.
-        let is_own = source.starts_with(job.environment.runtime.include.with_file_name("boards"));
+        let is_own = source.starts_with(request.environment.runtime.include.with_file_name("boards"));
         let mut command = if is_own { own_compiler.command() } else { compiler.command() };
         let object = folder.join(format!("engine{index}.o"));
         command
@@ -68,10 +71,11 @@ pub(crate) fn compile(
         };
         toolchain::run(&mut command)
             .map_err(|message| description.error(format!("{field} does not compile\n{}", message.trim_end())))?;
-        Ok((object.clone(), origin::prerequisites(&object.with_extension("d"))))
+        Ok((object.clone(), toolchain::prerequisites(&object.with_extension("d"))))
     };
-    let results = parallel::map(job.environment.jobs, code.sources.iter().chain([&own]).enumerate().collect(), compile);
+    let results =
+        parallel::map(request.environment.jobs, code.sources.iter().chain([&own]).enumerate().collect(), compile);
     let (objects, reads): (Vec<PathBuf>, Vec<Vec<PathBuf>>) = results.into_iter().collect::<Result<_, Error>>()?;
-    link::watch(reads.concat(), &job.environment.out_dir);
+    cargo::watch(reads.concat(), &request.environment.out_dir);
     Ok(objects)
 }

@@ -1,7 +1,7 @@
 //! Fingerprints that stay the same in every release and on every machine. They guard against accidents only.
 
 /// FNV-1a of 128 bits, in hexadecimal.
-pub(crate) fn of(bytes: impl AsRef<[u8]>) -> String {
+pub fn of(bytes: impl AsRef<[u8]>) -> String {
     let (bytes, mut at) = (bytes.as_ref(), 0);
     let mut hash: u128 = 0x6C62_272E_07BB_0142_62B8_2175_6295_C58D;
     // A build script is not optimised, and an iterator would take three times as long.
@@ -13,7 +13,7 @@ pub(crate) fn of(bytes: impl AsRef<[u8]>) -> String {
 }
 
 /// The same for both kinds of line ending, since version control converts them, and with a byte-order mark, which editors add.
-pub(crate) fn of_text(text: &[u8]) -> String {
+pub fn of_text(text: &[u8]) -> String {
     let text = text.strip_prefix(crate::preprocess::BYTE_ORDER_MARK).unwrap_or(text);
     if !text.contains(&b'\r') {
         return of(text);

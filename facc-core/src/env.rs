@@ -1,12 +1,15 @@
 //! The only reader of the environment.
 
+use crate::config::Purpose;
 use crate::error::{BuildError, Fault};
 use crate::text;
-use std::{env, ffi::OsString, path::PathBuf};
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 /// What the `facc` crate told this build script about the runtime that the program will link.
 #[derive(Clone, Debug)]
-pub(crate) struct Runtime {
+pub struct Runtime {
     pub include: PathBuf,
     pub archive: PathBuf,
     /// The feature that was selected, and the kernels that it comes to in this profile.
@@ -19,7 +22,7 @@ pub(crate) struct Runtime {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Environment {
+pub struct Environment {
     pub out_dir: PathBuf,
     /// The folder of the package's `Cargo.toml`.
     pub manifest_dir: PathBuf,
@@ -31,12 +34,8 @@ pub(crate) struct Environment {
     pub is_bare: bool,
     /// The setting that switches acceleration off, if one does.
     pub off: Option<&'static str>,
-    /// Whether `cargo facc tune` started this build.
-    pub tuner: bool,
-    /// Whether `cargo facc freeze` did.
-    pub freezer: bool,
-    /// Whether `cargo facc profile` did.
-    pub profiler: bool,
+    /// Set if a command of `cargo facc` started this build.
+    pub purpose: Option<Purpose>,
     /// Where the ranker's trainer wants its examples.
     pub graphs: Option<PathBuf>,
     /// What Cargo is told to run the target's programs with.
@@ -52,6 +51,20 @@ pub(crate) struct Environment {
 fn watched(name: &str) -> Option<OsString> {
     println!("cargo:rerun-if-env-changed={name}");
     env::var_os(name)
+}
+
+/// Freezing and profiling concern one package, and tuning all of them.
+fn purpose(package: &str) -> Option<Purpose> {
+    let [freezes, profiles, tunes] = ["FACC_FREEZE", "FACC_PROFILE", "FACC_TUNER"].map(watched);
+    if freezes.is_some_and(|name| name == package) {
+        Some(Purpose::Freeze)
+    } else if profiles.is_some_and(|name| name == package) {
+        Some(Purpose::Profile)
+    } else if tunes.is_some_and(|value| value == "1") {
+        Some(Purpose::Tune)
+    } else {
+        None
+    }
 }
 
 impl Environment {
@@ -77,10 +90,8 @@ impl Environment {
                 .and_then(|runner| runner.into_string().ok()),
             target,
             off,
-            freezer: watched("FACC_FREEZE") == Some(cargo("CARGO_PKG_NAME")?.into()),
-            profiler: watched("FACC_PROFILE") == Some(cargo("CARGO_PKG_NAME")?.into()),
+            purpose: purpose(&cargo("CARGO_PKG_NAME")?),
             graphs: env::var_os("FACC_GRAPHS").map(PathBuf::from),
-            tuner: watched("FACC_TUNER").is_some_and(|value| value == "1"),
             clang: watched("CLANG_PATH").unwrap_or_else(|| "clang".into()),
             host_cc: watched("HOST_CC").unwrap_or_else(|| "cc".into()),
             jobs: cargo("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1),

@@ -1,8 +1,8 @@
 //! What ends a build, and what only keeps FACC from accelerating it.
 
-use crate::config::MAX_POINTS;
 use crate::failure;
-use std::{fmt, io, path::Path, path::PathBuf};
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 /// Why a library could not be built: a mistake in how FACC is called, a function that is required and was kept, or
 /// C that cannot be built without FACC either. The message names the cause and the way out.
@@ -10,7 +10,7 @@ pub struct BuildError(Box<Fault>);
 
 /// Why a stage did not finish.
 #[derive(Debug)]
-pub(crate) enum Error {
+pub enum Error {
     /// The user must act, and the build ends.
     Fatal(BuildError),
     /// A tool, the machine or FACC itself has failed. The plain library stays, with this text in a note.
@@ -18,14 +18,17 @@ pub(crate) enum Error {
 }
 
 #[derive(Debug)]
-pub(crate) enum Fault {
+pub enum Fault {
     NotABuildScript(&'static str),
     NoRuntime,
     Switch(String),
     LibraryName(String),
     LibraryTwice(String),
     NoFiles(String),
-    Size(usize),
+    Size {
+        size: usize,
+        most: usize,
+    },
     Source {
         path: PathBuf,
         problem: String,
@@ -54,7 +57,6 @@ pub(crate) enum Fault {
     /// The same during a command of `cargo facc`, to which the plain library is of no use.
     Command(String),
     /// The message of a fault that the child process has found.
-    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     FromChild(String),
     /// `problem` ends with its own help.
     /// A tuning file or a profile.
@@ -102,8 +104,8 @@ impl fmt::Display for BuildError {
             Fault::NoFiles(name) => {
                 write!(f, "the library `{name}` has no source files\nhelp: add one with `.file(…)`")
             }
-            Fault::Size(size) => {
-                write!(f, "`.sizes(…)` lists {size}\nhelp: a size is a number of points from 1 to {MAX_POINTS}")
+            Fault::Size { size, most } => {
+                write!(f, "`.sizes(…)` lists {size}\nhelp: a size is a number of points from 1 to {most}")
             }
             Fault::Source { path, problem } => write!(
                 f,
@@ -184,7 +186,8 @@ impl fmt::Debug for BuildError {
 impl std::error::Error for BuildError {}
 
 impl BuildError {
-    pub(crate) fn exit(self) -> ! {
+    #[doc(hidden)]
+    pub fn exit(self) -> ! {
         eprintln!("\nerror: facc: {self}\n");
         std::process::exit(1)
     }
@@ -227,14 +230,14 @@ impl Error {
     }
 }
 
-pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> Error {
+pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     let message = format!("cannot write {}: {error}", path.display());
     failure::record(&message);
     Error::Failure(message)
 }
 
 /// Writes a file, and makes its folder.
-pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
     let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, contents));
     written.map_err(|error| cannot_write(path, &error))
 }

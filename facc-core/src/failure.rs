@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 /// Why a tool failed.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Cause {
+pub enum Cause {
     /// It names a fault in what it was given, and would do so again.
     Input,
     /// It is not installed.
@@ -60,13 +60,13 @@ fn is_located_error(line: &str) -> bool {
 }
 
 /// The line of a tool's message that blames the machine, if one does.
-pub(crate) fn machine_line(message: &str) -> Option<&str> {
+pub fn machine_line(message: &str) -> Option<&str> {
     // Compilers quote the source, whose own strings may speak of memory.
     message.lines().find(|line| !line.contains('"') && MACHINE_WORDS.iter().any(|word| line.contains(word)))
 }
 
 /// Of a tool that ended with `status` and printed `message`.
-pub(crate) fn cause(status: ExitStatus, message: &str) -> Cause {
+pub fn cause(status: ExitStatus, message: &str) -> Cause {
     let signal = signal(status);
     if signal.is_some_and(|signal| OUTSIDE_SIGNALS.contains(&signal)) || machine_line(message).is_some() {
         return Cause::Machine;
@@ -78,18 +78,18 @@ pub(crate) fn cause(status: ExitStatus, message: &str) -> Cause {
 }
 
 /// Whether a compiler, a linker or a loader names a fault in what it was given.
-pub(crate) fn blames_input(message: &str) -> bool {
+pub fn blames_input(message: &str) -> bool {
     message.lines().any(is_located_error) || LINKER_WORDS.iter().any(|word| message.contains(word))
 }
 
 static LOG: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
-pub(crate) fn record(message: impl Into<String>) {
+pub fn record(message: impl Into<String>) {
     LOG.lock().unwrap_or_else(PoisonError::into_inner).push(message.into());
 }
 
 /// A place in the log.
-pub(crate) struct Mark(usize);
+pub struct Mark(usize);
 
 impl Mark {
     pub fn now() -> Mark {

@@ -4,7 +4,7 @@ use crate::error::{Error, Fault};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Claim {
+pub enum Claim {
     Scratch,
     Opaque,
     /// So many of an integer's upper bits are never needed.
@@ -14,7 +14,7 @@ pub(crate) enum Claim {
 const WORDS: [&str; 3] = ["scratch", "opaque", "headroom"];
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Hint {
+pub struct Hint {
     pub function: String,
     pub claim: Claim,
     /// A parameter or global.

@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 
-pub(crate) fn text(value: &Value) -> Option<String> {
+pub fn text(value: &Value) -> Option<String> {
     value.as_str().map(String::from)
 }
 
-pub(crate) fn number(value: &Value) -> Option<usize> {
+pub fn number(value: &Value) -> Option<usize> {
     value.as_u64()?.try_into().ok()
 }
 
-pub(crate) fn list<T>(value: &Value, item: impl FnMut(&Value) -> Option<T>) -> Option<Vec<T>> {
+pub fn list<T>(value: &Value, item: impl FnMut(&Value) -> Option<T>) -> Option<Vec<T>> {
     value.as_array()?.iter().map(item).collect()
 }

@@ -7,7 +7,7 @@ use std::thread;
 const MOST_THREADS: usize = 4;
 
 /// Maps `items` in order. Each thread has one `State`, such as a probe, for all its items.
-pub(crate) fn map_with<T: Send, State, R: Send>(
+pub fn map_with<T: Send, State, R: Send>(
     jobs: usize,
     items: Vec<T>,
     state: impl Fn() -> State + Sync,
@@ -29,13 +29,13 @@ pub(crate) fn map_with<T: Send, State, R: Send>(
 }
 
 /// `first` runs on this thread.
-pub(crate) fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
+pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
     thread::scope(|scope| {
         let second = scope.spawn(second);
         (first(), second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
 
-pub(crate) fn map<T: Send, R: Send>(jobs: usize, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+pub fn map<T: Send, R: Send>(jobs: usize, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     map_with(jobs, items, || (), |(), item| work(item))
 }

@@ -4,13 +4,13 @@ use crate::hint::Hint;
 use std::fmt;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Location {
+pub struct Location {
     pub file: String,
     pub line: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum SampleUse {
+pub enum SampleUse {
     Branch,
     Index,
     Divisor,
@@ -24,7 +24,7 @@ pub(crate) enum SampleUse {
 
 /// How a call can go wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Failure {
+pub enum Failure {
     Hangs,
     /// A signal, or an access outside its buffers.
     Crashes,
@@ -58,7 +58,7 @@ impl fmt::Display for Failure {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Reason {
+pub enum Reason {
     Signature(String),
     Unused,
     Replaceable,

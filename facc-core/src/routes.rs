@@ -2,15 +2,15 @@
 //!
 //! The file is private to one version of the crates, which pin each other. `facc-macros` reads it.
 
-use crate::error::{self, Error};
-use crate::{json, text};
+use crate::error::Error;
+use crate::{error, json, text};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Route {
+pub struct Route {
     pub name: String,
     /// The adapter, if declarations must be pointed at it.
     pub symbol: Option<String>,
@@ -40,7 +40,7 @@ impl Route {
 
 /// `complete` is false if some source was not examined, so that no name can be called unknown.
 /// `renamed` has the symbol to link for names that got a prefix, or whose types are not known.
-pub(crate) fn write(
+pub fn write(
     folder: &Path,
     routes: &[Route],
     complete: bool,
@@ -64,7 +64,7 @@ pub(crate) fn write(
 }
 
 /// Names the file to the attribute. An empty name says that nothing is known of the library.
-pub(crate) fn publish(library: &str, file: Option<&Path>) {
+pub fn publish(library: &str, file: Option<&Path>) {
     let key: String = library.bytes().map(|byte| format!("{byte:02X}")).collect();
     let name = file.map(Path::to_string_lossy).unwrap_or_default();
     println!("cargo:rustc-env=FACC_ROUTES_{key}={}", text::one_line(&name));

@@ -1,11 +1,11 @@
-//! Files and compilers for the tests of this crate.
+//! Files and compilers for the tests of FACC's build crates.
 
-use crate::compilation::{Compilation, Compiler, Language};
+use crate::toolchain::{Compilation, Compiler, Language};
 use std::fs;
 use std::path::PathBuf;
 
 /// A temporary folder.
-pub(crate) struct Scratch(pub PathBuf);
+pub struct Scratch(pub PathBuf);
 
 impl Scratch {
     pub fn new(name: &str) -> Scratch {

@@ -1,16 +1,16 @@
 //! Keeps names and paths as plain text wherever they land.
 
-pub(crate) fn is_identifier(name: &str) -> bool {
+pub fn is_identifier(name: &str) -> bool {
     !name.is_empty() && !name.starts_with(|c: char| c.is_ascii_digit()) && name == identifier(name)
 }
 
 /// The name with everything that C does not allow in an identifier replaced.
-pub(crate) fn identifier(name: &str) -> String {
+pub fn identifier(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
 }
 
 /// A C string literal. A question mark is escaped because it can start a trigraph.
-pub(crate) fn c_string(text: &str) -> String {
+pub fn c_string(text: &str) -> String {
     let escape = |byte: u8| match byte {
         b'"' | b'\\' | b'?' | ..0x20 | 0x7F.. => format!("\\{byte:03o}"),
         _ => char::from(byte).to_string(),
@@ -19,22 +19,22 @@ pub(crate) fn c_string(text: &str) -> String {
 }
 
 /// Text that cannot end a C comment, start another or join two lines.
-pub(crate) fn c_comment(text: &str) -> String {
+pub fn c_comment(text: &str) -> String {
     one_line(text).replace('\\', "/").replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?")
 }
 
-pub(crate) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
 /// The candidate that `name` is probably a misspelling of.
-pub(crate) fn most_like<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn most_like<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let distance = |candidate: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &candidate.to_lowercase());
     candidates.into_iter().min_by_key(|c| distance(c)).filter(|c| distance(c) <= 1 + name.len() / 4)
 }
 
 /// Joins `pieces` with spaces into lines of about `width`, with `indent` before each later line.
-pub(crate) fn wrap<'a>(pieces: impl IntoIterator<Item = &'a str>, width: usize, indent: &str) -> String {
+pub fn wrap<'a>(pieces: impl IntoIterator<Item = &'a str>, width: usize, indent: &str) -> String {
     let mut text = String::new();
     let mut column = indent.len();
     for piece in pieces {

@@ -3,9 +3,9 @@
 //! An entry is one file that appears by a rename and starts with a digest of itself, so a killed build, or
 //! another at the same time, leaves a whole entry or none.
 
-use crate::compilation::Compilation;
-use crate::pipeline::Job;
-use crate::{digest, error};
+use facc_core::request::Request;
+use facc_core::toolchain::Compilation;
+use facc_core::{digest, error};
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs;
@@ -26,10 +26,10 @@ fn stamp(file: &Path) -> String {
 
 impl Cache {
     /// `tools` describes those that the results depend on.
-    pub fn new(job: &Job, tools: &str) -> Cache {
+    pub fn new(request: &Request, tools: &str) -> Cache {
         let mut known: HashMap<&OsStr, String> = HashMap::new();
         let mut units = Vec::new();
-        for Compilation { language, compiler, reads, .. } in job.units() {
+        for Compilation { language, compiler, reads, .. } in request.units() {
             let mut key = format!("{language:?}{compiler:?}");
             for file in reads {
                 let state = || {
@@ -39,9 +39,9 @@ impl Cache {
             }
             units.push(digest::of(key));
         }
-        let runtime = &job.environment.runtime;
-        let tools = format!("{}{tools}{runtime:?}{}", env!("FACC_BUILD_SOURCES"), stamp(&runtime.archive));
-        Cache { folder: job.environment.out_dir.join("facc/.cache").join(job.library), units, tools }
+        let runtime = &request.environment.runtime;
+        let tools = format!("{}{tools}{runtime:?}{}", env!("FACC_SOURCES"), stamp(&runtime.archive));
+        Cache { folder: request.environment.out_dir.join("facc/.cache").join(&request.library), units, tools }
     }
 
     /// The parts that were stored under `name`, if that was with this key.

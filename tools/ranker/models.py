@@ -1,4 +1,4 @@
-"""The two models, as facc-build/src/rank/network.rs runs them, and their gradients."""
+"""The two models, as facc-synth/src/analysis/rank/network.rs runs them, and their gradients."""
 
 from typing import Any, Callable
 

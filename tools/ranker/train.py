@@ -61,7 +61,7 @@ def main() -> None:
         "rounds": [matrix.tolist() for matrix in deep[1:-1]], "readout": deep[-1].tolist(), "sample": sample | scores,
     }
     lines = (f"{json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in content.items())
-    (ROOT / "facc-build/src/rank/weights.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    (ROOT / "facc-synth/src/analysis/rank/weights.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
     print(f"\nThe default is the {better}.")
 
 

@@ -1,10 +1,12 @@
 //! FFTW's basic interface for C that calls it. The layer is plain C with a plain FFT inside, which is then
 //! accelerated and verified like any other.
 
-use crate::config::{Config, Origin};
-use crate::env::Environment;
-use crate::error::{self, Error};
-use crate::{pipeline, report::Report, text};
+use crate::pipeline;
+use facc_core::config::{Config, Origin};
+use facc_core::env::Environment;
+use facc_core::error::Error;
+use facc_core::report::Report;
+use facc_core::{error, text};
 
 const HEADER: &str = include_str!("fftw3.h");
 const SOURCES: [(&str, &str); 2] =

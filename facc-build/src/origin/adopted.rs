@@ -2,12 +2,13 @@
 //!
 //! That build has worked, so what FACC cannot find out about it is a note and no error.
 
-use super::{Originals, archive, commands, dependencies};
-use crate::compilation::{Compilation, Compiler, Language};
-use crate::config::Config;
-use crate::env::Environment;
-use crate::error::{self, Error, Fault};
-use crate::{link, parallel, toolchain};
+use super::{archive, commands, dependencies};
+use facc_core::config::Config;
+use facc_core::env::Environment;
+use facc_core::error::{Error, Fault};
+use facc_core::originals::Originals;
+use facc_core::toolchain::{Compilation, Compiler, Language};
+use facc_core::{cargo, error, parallel, toolchain};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -36,7 +37,7 @@ pub(super) fn by_cc(
     let mut archives = archive::under(&environment.out_dir, &environment.out_dir);
     archives.retain(|path| names.iter().any(|name| path.ends_with(name)));
     let mut originals = Originals { archives, ..Originals::default() };
-    link::watch(build.get_files().map(Path::to_owned), &environment.out_dir);
+    cargo::watch(build.get_files().map(Path::to_owned), &environment.out_dir);
     let Some(first) = originals.archives.first().cloned() else { return Ok(originals) };
     let members = match archive::members(&first) {
         Ok(members) => members,
@@ -79,7 +80,7 @@ fn is_object_of(object: &Path, file: &Path) -> bool {
 fn listed_beside(object: &Path, start: SystemTime) -> Vec<PathBuf> {
     let listing = object.with_extension("d");
     match listing.metadata().and_then(|metadata| metadata.modified()) {
-        Ok(modified) if modified >= start => dependencies::prerequisites(&listing),
+        Ok(modified) if modified >= start => toolchain::prerequisites(&listing),
         _ => Vec::new(),
     }
 }
@@ -149,7 +150,7 @@ fn add_units(originals: &mut Originals, units: Vec<Compilation>, environment: &E
             Err(complaint) => {
                 let gist = toolchain::gist(&complaint.message);
                 originals.skipped.push(format!("the command for {} cannot be repeated: {gist}", unit.file.display()));
-                link::watch([unit.file], &environment.out_dir);
+                cargo::watch([unit.file], &environment.out_dir);
             }
         }
     }

@@ -4,9 +4,9 @@
 //! the object that it stands for, and can be put back.
 
 use super::Library;
-use crate::digest;
-use crate::error::{self, Error};
-use crate::pipeline::Product;
+use facc_core::error::Error;
+use facc_core::product::Product;
+use facc_core::{digest, error};
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::io::{self, Read};

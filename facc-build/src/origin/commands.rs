@@ -1,9 +1,9 @@
 //! Reads the commands of another build: from its `compile_commands.json`, or as the launcher recorded them.
 
 use super::{archive, dependencies, launcher, response, tree};
-use crate::compilation::{Compilation, Compiler, Language, PATH_FLAGS};
-use crate::error::{Error, Fault};
-use crate::link;
+use facc_core::cargo;
+use facc_core::error::{Error, Fault};
+use facc_core::toolchain::{Compilation, Compiler, Language, PATH_FLAGS};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -87,7 +87,7 @@ pub(super) fn listed(path: &Path, out_dir: &Path) -> Result<Listed, Error> {
 fn expanded((folder, words): Invocation, out_dir: &Path) -> Result<Invocation, String> {
     let (is_msvc, mut read) = (is_msvc(&words), Vec::new());
     let words = response::expand(words, &folder, is_msvc, &mut read);
-    link::watch(read, out_dir);
+    cargo::watch(read, out_dir);
     Ok((folder, words?))
 }
 

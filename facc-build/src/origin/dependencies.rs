@@ -1,7 +1,7 @@
 //! Lists every file that a unit reads.
 
-use crate::compilation::{Compilation, Compiler};
-use crate::toolchain::{self, Complaint};
+use facc_core::toolchain;
+use facc_core::toolchain::{Compilation, Compiler, Complaint};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -53,28 +53,6 @@ fn list(unit: &Compilation, mut command: Command, listing: &Path) -> Result<Vec<
             reads.push(file.trim().into());
         }
     }
-    reads.extend(prerequisites(listing));
+    reads.extend(toolchain::prerequisites(listing));
     Ok(reads)
-}
-
-/// Of the rule that `-MD` wrote to this file.
-pub(crate) fn prerequisites(listing: &Path) -> Vec<PathBuf> {
-    parse(&String::from_utf8_lossy(&std::fs::read(listing).unwrap_or_default()))
-}
-
-/// The files after the colon of the first rule for make.
-fn parse(rules: &str) -> Vec<PathBuf> {
-    let list = rules.split_once(": ").map_or("", |(_, list)| list);
-    let list = list.replace("\\\r\n", " ").replace("\\\n", " ").replace("\\ ", "\0");
-    let unescape = |word: &str| word.replace('\0', " ").replace("\\#", "#").replace("$$", "$").into();
-    list.lines().take(1).flat_map(str::split_ascii_whitespace).map(unescape).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_make_rule_is_unescaped() {
-        let found = super::parse("unit: my\\ dir/a.c \\\n b\\#$$.h\n\nb.h:\n");
-        assert_eq!(found, ["my dir/a.c", "b#$.h"].map(std::path::PathBuf::from));
-    }
 }

@@ -2,8 +2,9 @@
 //! another header, or have been built already. A real FFTW in the same program then keeps its symbols.
 
 use super::{Library, prefix};
-use crate::error::{self, Error};
-use crate::toolchain::{self, Toolchain};
+use facc_core::error::Error;
+use facc_core::toolchain::Toolchain;
+use facc_core::{error, toolchain};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 

@@ -3,11 +3,11 @@
 //! What another build has made is changed in its archive, so that all its settings and directives still hold.
 
 use super::{Library, archive, fftw_calls, prefix};
-use crate::compilation::Language;
-use crate::config::Origin;
-use crate::error::{self, Error, Fault};
-use crate::pipeline::Product;
-use crate::toolchain;
+use facc_core::config::Origin;
+use facc_core::error::{Error, Fault};
+use facc_core::product::Product;
+use facc_core::toolchain::Language;
+use facc_core::{error, toolchain};
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};

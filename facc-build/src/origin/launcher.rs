@@ -1,9 +1,9 @@
 //! A script that stands before the compiler of a build without `compile_commands.json`, and records its commands.
 
 use super::commands::Invocation;
-use crate::compilation::Language;
-use crate::error::{self, Error};
-use crate::toolchain;
+use facc_core::error::Error;
+use facc_core::toolchain::Language;
+use facc_core::{error, toolchain};
 use std::fs;
 use std::path::{Path, PathBuf};
 

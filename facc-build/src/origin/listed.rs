@@ -1,13 +1,14 @@
 //! The units of a library that the builder lists: files, folders, and files of commands.
 
-use super::tree::{self, Tree};
-use super::{Originals, commands, configured, dependencies};
-use crate::compilation::{Compilation, Compiler, Language};
-use crate::config::{self, Config};
-use crate::env::Environment;
-use crate::error::{self, Error, Fault};
-use crate::failure::Cause;
-use crate::{link, parallel, toolchain};
+use super::tree::Tree;
+use super::{commands, configured, dependencies, tree};
+use facc_core::config::{Config, Purpose};
+use facc_core::env::Environment;
+use facc_core::error::{Error, Fault};
+use facc_core::failure::Cause;
+use facc_core::originals::Originals;
+use facc_core::toolchain::{Compilation, Compiler, Language};
+use facc_core::{cargo, config, error, parallel, toolchain};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -25,7 +26,7 @@ pub(super) fn build(config: &Config, environment: &Environment, work: &Path) -> 
     let (mut wanted, mut foreign) = (Vec::new(), BTreeSet::new());
     for path in &config.files {
         if config::is_database(path) {
-            link::watch([path.clone()], &environment.out_dir);
+            cargo::watch([path.clone()], &environment.out_dir);
             let listed = commands::listed(path, &environment.out_dir)?;
             wanted.extend(listed.units.into_iter().map(|unit| Wanted { unit, is_named: false }));
             originals.skipped.extend(listed.skipped);
@@ -33,14 +34,14 @@ pub(super) fn build(config: &Config, environment: &Environment, work: &Path) -> 
         } else if path.is_dir() {
             // A folder is watched for new files, unless the build's own output lies in it.
             if path.canonicalize().is_ok_and(|folder| !environment.out_dir.starts_with(folder)) {
-                link::watch([path.clone()], &environment.out_dir);
+                cargo::watch([path.clone()], &environment.out_dir);
             }
             let tree = Tree::of(path)?;
             wanted.extend(units_of(&tree, config)?.into_iter().map(|unit| Wanted { unit, is_named: false }));
             originals.skipped.extend(tree.skipped);
             foreign.extend(tree.foreign.iter().map(|file| file.display().to_string()));
         } else if tree::is_foreign(path) {
-            link::watch([path.clone()], &environment.out_dir);
+            cargo::watch([path.clone()], &environment.out_dir);
             originals.other_objects.extend(compile_foreign(path, config, work)?);
             foreign.insert(path.display().to_string());
         } else {
@@ -96,7 +97,7 @@ fn units_of(tree: &Tree, config: &Config) -> Result<Vec<Compilation>, Error> {
 
 /// `cc` knows which tool each kind of source needs.
 fn compile_foreign(file: &Path, config: &Config, work: &Path) -> Result<Vec<PathBuf>, Error> {
-    if config.scans {
+    if config.purpose.is_scan() {
         return Ok(Vec::new());
     }
     let mut build = configured(toolchain::quiet_build(), config);
@@ -113,9 +114,9 @@ fn compile_all(
 ) -> Result<(), Error> {
     let compile = |(index, mut wanted): (usize, Wanted)| {
         wanted.unit.object = work.join(format!("original{index}.o"));
-        let reads = if config.emits {
+        let reads = if config.purpose == Purpose::Emit {
             dependencies::find(&wanted.unit, &wanted.unit.object.with_extension("d"))
-        } else if config.scans {
+        } else if config.purpose.is_scan() {
             Ok(Vec::new())
         } else {
             dependencies::compile(&wanted.unit)
@@ -142,7 +143,7 @@ fn compile_all(
             _ if is_named => return Err(Fault::Compile { path: unit.file, message: complaint.message }.into()),
             _ => {
                 originals.skipped.push(format!("{} was skipped: {gist}", unit.file.display()));
-                link::watch([unit.file], &environment.out_dir);
+                cargo::watch([unit.file], &environment.out_dir);
             }
         }
     }

@@ -1,8 +1,9 @@
 //! Renames the public symbols of finished archives.
 
 use super::Library;
-use crate::error::{self, Error};
-use crate::toolchain::{self, Toolchain};
+use facc_core::error::Error;
+use facc_core::toolchain::Toolchain;
+use facc_core::{error, toolchain};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;

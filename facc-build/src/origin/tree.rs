@@ -1,7 +1,7 @@
 //! Finds the sources and the headers in a folder.
 
-use crate::compilation::Language;
-use crate::error::{Error, Fault};
+use facc_core::error::{Error, Fault};
+use facc_core::toolchain::Language;
 use std::path::{Path, PathBuf};
 
 /// SQLite's amalgamation has 9 MB, and the largest trees have tens of thousands of files.

@@ -4,10 +4,12 @@
 //! hold. A constructor takes the child over before `main`, which therefore never runs twice. One child serves all the
 //! libraries of a script, so libclang is loaded and the probe is built only once.
 
-use super::{Job, Product, message};
-use crate::env::Environment;
-use crate::error::Error;
-use crate::failure::Mark;
+use super::message;
+use facc_core::env::Environment;
+use facc_core::error::Error;
+use facc_core::failure::Mark;
+use facc_core::product::Product;
+use facc_core::request::Request;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
@@ -68,7 +70,7 @@ impl Child {
     }
 }
 
-pub(super) fn synthesise(job: &Job) -> Result<Product, Error> {
+pub(super) fn synthesise(request: &Request) -> Result<Product, Error> {
     let cannot_start = |error: io::Error| Error::Failure(format!("its analysis could not be started: {error}"));
     let now = Surroundings { variables: env::vars_os().collect(), folder: env::current_dir().map_err(cannot_start)? };
 
@@ -79,7 +81,7 @@ pub(super) fn synthesise(job: &Job) -> Result<Product, Error> {
         _ => Child::start(now).map_err(cannot_start)?,
     };
 
-    let Some(answer) = child.ask(&message::write_request(job)) else {
+    let Some(answer) = child.ask(&message::write_request(request)) else {
         drop(child.process.stdin.take());
         let ending = child.process.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
         return Err(Error::Failure(format!("its analysis ended early ({ending})")));
@@ -128,8 +130,8 @@ extern "C" fn serve_if_child() {
 fn serve(request: &str) -> Result<Product, Error> {
     let start = Mark::now();
     let request = message::read_request(request).ok_or_else(message::garbled)?;
-    let job = Job::new(&request.config, &request.library, &request.originals, Environment::read()?)?;
-    match (job.synthesise_here(), start.failure()) {
+    let request = Request::new(request.config, &request.library, request.originals, Environment::read()?)?;
+    match (facc_synth::synthesise(&request), start.failure()) {
         // What looks like a mistake, such as a hint that names no known function, may follow from the failure.
         (Err(_), Some(failure)) => Err(Error::Failure(failure)),
         (Err(error), None) => Err(error),

@@ -1,10 +1,12 @@
 //! Hands a product over: the archives, the report and the routes.
 
-use super::Product;
-use crate::error::{self, BuildError, Error, Fault};
-use crate::origin::{self, Library};
-use crate::report::Report;
-use crate::routes;
+use crate::origin;
+use crate::origin::Library;
+use facc_core::config::Purpose;
+use facc_core::error::{BuildError, Error, Fault};
+use facc_core::product::Product;
+use facc_core::report::Report;
+use facc_core::{error, routes};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -26,7 +28,7 @@ pub(super) fn product(library: &Library, product: &Product, renamed: &Renamed) -
     delivery.routes = Some(write_routes(library, product, renamed)?);
 
     let changes_archives = !product.replaced.is_empty() || !product.added.is_empty();
-    if changes_archives && !library.config.scans {
+    if changes_archives && !library.config.purpose.is_scan() {
         origin::install(library, product)?;
     }
     Ok(delivery)
@@ -66,14 +68,14 @@ fn describe(library: &Library, product: &Product, renamed: &Renamed) -> Delivery
     let warnings = notes.len();
     notes.extend_from_slice(&library.originals.foreign);
 
-    let report = Report {
-        library: library.name.into(),
-        functions: product.functions.clone(),
-        notes,
-        skipped: product.skipped,
-        links,
-        inputs: if library.config.emits { library.originals.inputs() } else { Vec::new() },
-    };
+    let mut report = Report::new(library.name);
+    report.functions = product.functions.clone();
+    report.notes = notes;
+    report.skipped = product.skipped;
+    report.links = links;
+    if library.config.purpose == Purpose::Emit {
+        report.inputs = library.originals.inputs();
+    }
     Delivery { report, routes: None, warnings }
 }
 

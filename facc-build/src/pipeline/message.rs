@@ -1,20 +1,34 @@
 //! What the build script and its child tell each other, as lines of JSON. Both are the same executable.
 
-use super::{Job, Product};
-use crate::compilation::{Compilation, Compiler, Language};
-use crate::config::{Config, Origin};
-use crate::error::{Error, Fault};
-use crate::json;
-use crate::origin::Originals;
-use crate::report::FunctionReport;
-use crate::routes::Route;
+use facc_core::config::{Config, Origin};
+use facc_core::error::{Error, Fault};
+use facc_core::json;
+use facc_core::originals::Originals;
+use facc_core::product::Product;
+use facc_core::report::FunctionReport;
+use facc_core::request::Request;
+use facc_core::routes::Route;
+use facc_core::toolchain::{Compilation, Compiler, Language};
 use serde_json::{Value, json};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
-/// The part of a job that the child cannot read from its environment.
-pub(super) struct Request {
+use facc_core::config::Purpose;
+
+/// In the order of their declaration.
+const PURPOSES: [Purpose; 7] = [
+    Purpose::Build,
+    Purpose::Benchmark,
+    Purpose::Tune,
+    Purpose::Freeze,
+    Purpose::Profile,
+    Purpose::Scan,
+    Purpose::Emit,
+];
+
+/// The part of a request that the child cannot read from its environment.
+pub(super) struct Received {
     pub config: Config,
     pub library: String,
     pub originals: Originals,
@@ -70,9 +84,7 @@ fn write_config(config: &Config) -> Value {
         "target_file": config.target_file.as_ref().map(write_word),
         "engine_memory": config.engine_memory,
         "fftw_api": config.fftw_api,
-        "harness": config.harness,
-        "scans": config.scans,
-        "emits": config.emits,
+        "purpose": config.purpose as usize,
     })
 }
 
@@ -103,9 +115,7 @@ fn read_config(value: &Value) -> Option<Config> {
         // These only matter to compiling and installing, which the parent does.
         layer_prefix: None,
         is_layer: false,
-        harness: value["harness"].as_bool()?,
-        scans: value["scans"].as_bool()?,
-        emits: value["emits"].as_bool()?,
+        purpose: *PURPOSES.get(json::number(&value["purpose"])?)?,
     })
 }
 
@@ -139,11 +149,11 @@ fn read_unit(value: &Value) -> Option<Compilation> {
     })
 }
 
-pub(super) fn write_request(job: &Job) -> String {
-    let originals = job.originals;
+pub(super) fn write_request(request: &Request) -> String {
+    let originals = &request.originals;
     let request = json!({
-        "config": write_config(job.config),
-        "library": job.library,
+        "config": write_config(&request.config),
+        "library": request.library,
         "units": Value::from_iter(originals.units.iter().map(write_unit)),
         "other_objects": write_words(&originals.other_objects),
         "archives": write_words(&originals.archives),
@@ -153,7 +163,7 @@ pub(super) fn write_request(job: &Job) -> String {
     request.to_string()
 }
 
-pub(super) fn read_request(line: &str) -> Option<Request> {
+pub(super) fn read_request(line: &str) -> Option<Received> {
     let value: Value = serde_json::from_str(line).ok()?;
     let originals = Originals {
         units: json::list(&value["units"], read_unit)?,
@@ -162,7 +172,7 @@ pub(super) fn read_request(line: &str) -> Option<Request> {
         skipped: json::list(&value["skipped"], json::text)?,
         foreign: json::list(&value["foreign"], json::text)?,
     };
-    Some(Request { config: read_config(&value["config"])?, library: json::text(&value["library"])?, originals })
+    Some(Received { config: read_config(&value["config"])?, library: json::text(&value["library"])?, originals })
 }
 
 fn write_product(product: &Product) -> Value {
@@ -244,9 +254,7 @@ mod tests {
             fftw_api: true,
             layer_prefix: None,
             is_layer: false,
-            harness: true,
-            scans: true,
-            emits: true,
+            purpose: Purpose::Emit,
         };
         let line = write_config(&config).to_string();
         let received = read_config(&serde_json::from_str(&line).unwrap()).unwrap();

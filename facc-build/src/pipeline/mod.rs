@@ -7,78 +7,23 @@ mod child;
 mod deliver;
 #[cfg(all(feature = "synthesis", target_os = "linux"))]
 mod message;
-#[cfg(feature = "synthesis")]
-mod tuning;
 
-use crate::compilation::Compilation;
-use crate::config::{Config, Origin};
-use crate::env::Environment;
-use crate::error::{BuildError, Error, Fault};
-use crate::failure::Mark;
-use crate::hint::Hint;
-use crate::origin::{self, Library, Originals};
-use crate::report::{FunctionReport, Report, Status};
-use crate::routes::{self, Route};
-use crate::target::Target;
-use crate::toolchain::Toolchain;
-use crate::{driver, fftw, frozen, link, text, watch};
+use crate::origin::Library;
+use crate::{fftw, frozen, origin, watch};
 use deliver::Delivery;
+use facc_core::config::{Config, Purpose};
+use facc_core::env::Environment;
+use facc_core::error::{BuildError, Error, Fault};
+use facc_core::failure::Mark;
+use facc_core::product::Product;
+use facc_core::report::{Report, Status};
+use facc_core::request::{self, Request};
+use facc_core::{cargo, device, routes, text};
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
-
-/// Everything that the stages of one build share.
-pub(crate) struct Job<'a> {
-    pub config: &'a Config,
-    pub library: &'a str,
-    pub originals: &'a Originals,
-    pub hints: Vec<Hint>,
-    pub environment: Environment,
-    pub target: Target,
-    pub tools: Toolchain,
-    /// The package's `facc-tuning.toml`, or an empty one.
-    #[cfg(feature = "synthesis")]
-    pub tuning: facc_kernels::Tuning,
-    /// Its `facc-profile.json`, or an empty one.
-    #[cfg(feature = "synthesis")]
-    pub profile: crate::profile::Profile,
-    /// `OUT_DIR/facc/<library>`
-    pub folder: PathBuf,
-    lists_files: bool,
-}
-
-/// What is to change in the library.
-#[derive(Default)]
-pub(crate) struct Product {
-    /// By unit, the object of its patched copy.
-    pub replaced: BTreeMap<usize, PathBuf>,
-    /// Adapters and kernels.
-    pub added: Vec<PathBuf>,
-    pub functions: Vec<FunctionReport>,
-    pub routes: Vec<Route>,
-    /// Public functions that may have no route.
-    pub others: Vec<String>,
-    /// Whether those and the routes are all the public functions.
-    pub complete: bool,
-    /// Whether an experiment could not be run, which may be otherwise the next time.
-    pub is_provisional: bool,
-    /// How a tool or the machine failed while this was made. It is safe to link, but is no verdict on what was kept.
-    pub failure: Option<String>,
-    /// Why the sources were not examined.
-    pub gaps: Vec<String>,
-    /// Why some of a tree was not.
-    pub unread: Vec<String>,
-    /// How many functions of a tree were too unlikely to be tried.
-    pub skipped: usize,
-}
-
-impl Product {
-    pub fn unexamined(why: String) -> Product {
-        Product { gaps: vec![format!("the C was built as it is, because {why}")], ..Product::default() }
-    }
-}
 
 /// The libraries that this build script has made, and whether it has warned.
 static DONE: Mutex<(Vec<String>, bool)> = Mutex::new((Vec::new(), false));
@@ -95,44 +40,38 @@ pub(crate) fn unused_name(file: &Path) -> String {
     names.find(|name| !SYSTEM.contains(&name.as_str()) && !done().0.contains(name)).unwrap_or(stem)
 }
 
-fn hints(config: &Config) -> Result<Vec<Hint>, Error> {
-    config.hints.iter().map(|(function, hint)| Hint::parse(function, hint)).collect()
-}
-
-fn folder_of(library: &str, environment: &Environment) -> PathBuf {
-    environment.out_dir.join("facc").join(library)
-}
-
 pub(crate) fn run(config: &Config, name: &str) -> Result<Report, BuildError> {
     config.validate(name)?;
     if done().0.iter().any(|known| known == name) {
         return Err(Fault::LibraryTwice(name.into()).into());
     }
-    hints(config).map_err(Error::without_fallback)?;
+    request::hints(config).map_err(Error::without_fallback)?;
     let environment = &Environment::read()?;
     if config.fftw_api {
         return fftw::with_layer(config, name, environment).map_err(Error::without_fallback);
     }
-    let config = &Config { harness: config.harness || environment.tuner, ..config.clone() };
+    let config = &Config { purpose: environment.purpose.unwrap_or(config.purpose), ..config.clone() };
 
     // The plain library. What an earlier build left in the folder must not pass for this one's.
-    let (start, folder) = (Mark::now(), &folder_of(name, environment));
+    let (start, folder) = (Mark::now(), &request::folder_of(name, environment));
     let _ = std::fs::remove_dir_all(folder);
     let originals = &origin::build(config, name, environment, &folder.join("work")).map_err(Error::without_fallback)?;
     let begun = Instant::now();
     let library = Library { config, name, originals, environment, folder };
     let mut renamed = BTreeMap::new();
-    if !config.scans {
+    if !config.purpose.is_scan() {
         renamed = origin::finish_plain(&library).map_err(Error::without_fallback)?;
-        link::watch(originals.inputs(), &environment.out_dir);
+        cargo::watch(originals.inputs(), &environment.out_dir);
         watch::package(config, environment);
     }
 
     let (delivery, has_failed) = match catching_panics(|| accelerate(&library, &renamed, &start)) {
         Ok(outcome) => outcome,
         Err(Error::Fatal(error)) => return Err(error),
-        Err(Error::Failure(why)) if environment.freezer => return Err(Fault::CannotFreeze(why).into()),
-        Err(Error::Failure(why)) if environment.profiler || config.scans => return Err(Fault::Command(why).into()),
+        Err(Error::Failure(why)) if config.purpose == Purpose::Freeze => return Err(Fault::CannotFreeze(why).into()),
+        Err(Error::Failure(why)) if config.purpose == Purpose::Profile || config.purpose.is_scan() => {
+            return Err(Fault::Command(why).into());
+        }
         Err(Error::Failure(why)) => (deliver::plain(&library, why, &renamed)?, true),
     };
 
@@ -140,7 +79,7 @@ pub(crate) fn run(config: &Config, name: &str) -> Result<Report, BuildError> {
     if environment.off.is_none() {
         check_required(&library, &report)?;
         if warnings > 0 && !std::mem::replace(&mut done().1, true) {
-            link::warn(&report.notes[0]);
+            cargo::warn(&report.notes[0]);
         }
         watch::retry_after_failure(name, has_failed, &environment.out_dir);
     }
@@ -154,24 +93,24 @@ pub(crate) fn run(config: &Config, name: &str) -> Result<Report, BuildError> {
 /// Makes the product and puts it in place. Also tells whether a tool has failed since `start`.
 fn accelerate(library: &Library, renamed: &BTreeMap<String, String>, start: &Mark) -> Result<(Delivery, bool), Error> {
     let (config, environment) = (library.config, library.environment);
-    let job = Job::new(config, library.name, library.originals, environment.clone())?;
-    let mut product = job.product()?;
+    let request = Request::new(config.clone(), library.name, library.originals.clone(), environment.clone())?;
+    let mut product = product(&request)?;
     product.failure = product.failure.or(start.failure());
 
     // These commands would replace good adapters with fewer.
-    if (environment.freezer || config.emits)
+    if (config.purpose == Purpose::Freeze || config.purpose == Purpose::Emit)
         && let Some(failure) = product.failure
     {
         return Err(Error::Failure(format!("a tool failed: {failure}")));
     }
-    if environment.freezer && !product.gaps.is_empty() {
+    if config.purpose == Purpose::Freeze && !product.gaps.is_empty() {
         return Err(Error::Failure(product.gaps.swap_remove(0)));
     }
 
-    let has_adapters = !product.added.is_empty() && !config.scans && !environment.profiler;
-    if has_adapters && let Some(engine) = &job.target.engine {
+    let has_adapters = !product.added.is_empty() && !config.purpose.is_scan() && config.purpose != Purpose::Profile;
+    if has_adapters && let Some(engine) = &request.target.engine {
         let before = Mark::now();
-        let objects = driver::compile(&job, &engine.description, engine.is_model, &job.tools, &job.work());
+        let objects = device::compile(&request, &engine.description, engine.is_model, &request.tools, &request.work());
         product.added.extend(objects.map_err(|error| before.failure().map_or(error, Error::Failure))?);
     }
     Ok((deliver::product(library, &product, renamed)?, product.failure.is_some()))
@@ -191,7 +130,7 @@ fn catching_panics<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Erro
 }
 
 fn check_required(library: &Library, report: &Report) -> Result<(), BuildError> {
-    if library.environment.profiler {
+    if library.config.purpose == Purpose::Profile {
         return Ok(());
     }
     for name in &library.config.required {
@@ -206,116 +145,44 @@ fn check_required(library: &Library, report: &Report) -> Result<(), BuildError> 
     Ok(())
 }
 
-impl<'a> Job<'a> {
-    fn new(
-        config: &'a Config,
-        library: &'a str,
-        originals: &'a Originals,
-        environment: Environment,
-    ) -> Result<Job<'a>, Error> {
-        let folder = folder_of(library, &environment);
-        Ok(Job {
-            config,
-            library,
-            originals,
-            hints: hints(config)?,
-            target: Target::of(config, &environment)?,
-            tools: Toolchain::find()?,
-            #[cfg(feature = "synthesis")]
-            tuning: tuning::read(config, &environment, &folder.join("work"))?,
-            #[cfg(feature = "synthesis")]
-            profile: crate::profile::Profile::read(&environment, library, &folder.join("work"))?,
-            environment,
-            folder,
-            lists_files: matches!(config.origin, Origin::Files) && !config.is_tree(),
-        })
+/// Takes the product from where the settings say: nowhere, the frozen entries or synthesis.
+fn product(request: &Request) -> Result<Product, Error> {
+    if let Some(why) = obstacle(request) {
+        return Ok(Product::unexamined(why));
     }
-
-    /// For files that are of no interest once the build is over.
-    pub fn work(&self) -> PathBuf {
-        self.folder.join("work")
-    }
-
-    pub fn units(&self) -> &[Compilation] {
-        &self.originals.units
-    }
-
-    /// Whether the builder names each file itself.
-    pub fn lists_files(&self) -> bool {
-        self.lists_files
-    }
-
-    /// Tells `cargo facc scan` that one more of `total` steps of this kind is done.
-    pub fn progress(&self, kind: &str, total: usize, name: &str) {
-        if self.config.scans {
-            println!("facc:progress\t{kind}\t{total}\t{}", text::one_line(name));
+    match &request.config.frozen {
+        Some(folder) if !matches!(request.config.purpose, Purpose::Freeze | Purpose::Profile) => {
+            frozen::thaw(request, folder)
         }
+        _ => synthesise(request),
     }
+}
 
-    /// Symbols are unique to the crate, its version and the library, so that two copies of the same C link together.
-    pub fn symbol_prefix(&self) -> String {
-        let (package, version) = &self.environment.package;
-        let identity = format!("{package} {version} {}", self.library);
-        // FNV-1a, since the standard library's hash may change between releases.
-        let hash =
-            identity.bytes().fold(0x811C_9DC5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-        format!("facc_{}_{hash:08x}", text::identifier(package))
+/// Why nothing can be accelerated, whatever the sources hold.
+fn obstacle(request: &Request) -> Option<String> {
+    if let Some(switch) = request.environment.off {
+        return Some(format!("{switch} is set"));
     }
+    if request.units().is_empty() {
+        let skipped = request.originals.skipped.first().cloned();
+        return Some(skipped.unwrap_or("no static library in OUT_DIR holds its objects".into()));
+    }
+    if !request.target.has_software && request.target.engine.is_none() {
+        return Some("no back end is enabled: turn on the feature `native`, `rustfft` or `fftw` of facc".into());
+    }
+    None
+}
 
-    /// All that shapes the adapters, beside the sources.
-    pub fn settings(&self) -> String {
-        self.config.settings() + &self.target.settings()
-    }
+#[cfg(all(feature = "synthesis", target_os = "linux"))]
+use child::synthesise;
 
-    fn product(&self) -> Result<Product, Error> {
-        let why = match (self.environment.off, &self.config.frozen) {
-            (Some(switch), _) => format!("{switch} is set"),
-            _ if self.units().is_empty() => match self.originals.skipped.first() {
-                Some(why) => why.clone(),
-                None => "no static library in OUT_DIR holds its objects".into(),
-            },
-            _ if !self.target.has_software && self.target.engine.is_none() => {
-                "no back end is enabled: turn on the feature `native`, `rustfft` or `fftw` of facc".into()
-            }
-            (_, Some(folder)) if !self.environment.freezer && !self.environment.profiler => {
-                return frozen::thaw(self, folder);
-            }
-            _ => return self.accelerated(),
-        };
-        Ok(Product::unexamined(why))
-    }
+// Elsewhere synthesis only says that it cannot run, and needs no process of its own for that.
+#[cfg(all(feature = "synthesis", not(target_os = "linux")))]
+use facc_synth::synthesise;
 
-    #[cfg(all(feature = "synthesis", target_os = "linux"))]
-    fn accelerated(&self) -> Result<Product, Error> {
-        child::synthesise(self)
-    }
-
-    /// Elsewhere synthesis only says that it cannot run.
-    #[cfg(all(feature = "synthesis", not(target_os = "linux")))]
-    fn accelerated(&self) -> Result<Product, Error> {
-        self.synthesise_here()
-    }
-
-    #[cfg(feature = "synthesis")]
-    fn synthesise_here(&self) -> Result<Product, Error> {
-        let product = crate::synthesis::run(self)?;
-        if self.environment.tuner {
-            tuning::compile_harnesses(self, &product.functions)?;
-        }
-        Ok(product)
-    }
-
-    #[cfg(not(feature = "synthesis"))]
-    fn accelerated(&self) -> Result<Product, Error> {
-        Ok(Product::unexamined("the feature `synthesis` of facc-build is off".into()))
-    }
-
-    /// The error for a builder call that names a function which is not among `known`.
-    pub fn unknown_function(&self, call: String, name: &str, known: &[&str]) -> Error {
-        let similar = text::most_like(name, known.iter().copied()).map(str::to_owned);
-        let files = self.units().iter().map(|unit| unit.file.clone()).collect();
-        Fault::UnknownFunction { call, name: name.into(), files, similar }.into()
-    }
+#[cfg(not(feature = "synthesis"))]
+fn synthesise(_: &Request) -> Result<Product, Error> {
+    Ok(Product::unexamined("the feature `synthesis` of facc-build is off".into()))
 }
 
 #[cfg(test)]

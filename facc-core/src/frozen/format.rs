@@ -11,16 +11,16 @@ use serde_json::{Value, json};
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) const FILE: &str = "frozen.json";
+pub const FILE: &str = "frozen.json";
 const VERSION: usize = 2;
 const LAYOUTS: [(&str, Layout); 3] =
     [("pairs", Layout::Pairs), ("split", Layout::Split), ("reversed", Layout::Reversed)];
 
-pub(super) type Place = [usize; 2];
+pub type Place = [usize; 2];
 
 /// A translation unit of the library. The fields are as in `Grounds`.
 #[derive(Default)]
-pub(super) struct Unit {
+pub struct Unit {
     pub file: String,
     pub flags: Vec<String>,
     pub reads: String,
@@ -31,7 +31,7 @@ pub(super) struct Unit {
 
 /// What is added to a unit. A file is given by its index in `files`.
 #[derive(Default)]
-pub(super) struct Patch {
+pub struct Patch {
     /// The names of the files that the unit reads, in their order.
     pub files: Vec<String>,
     /// From, or none for `-include`; included; and the start and end of the directive.
@@ -43,7 +43,7 @@ pub(super) struct Patch {
 
 /// Why an entry cannot be used by this release at all.
 #[derive(Debug, PartialEq)]
-pub(super) enum Unusable {
+pub enum Unusable {
     Damaged(String),
     /// Rules that have since been found unsound have judged it.
     Withdrawn,
@@ -51,7 +51,7 @@ pub(super) enum Unusable {
 }
 
 #[derive(Default)]
-pub(super) struct Entry {
+pub struct Entry {
     pub settings: String,
     pub layout: BTreeMap<String, String>,
     /// What the adapters' symbols start with.

@@ -4,15 +4,15 @@
 //! their stretches the compiler takes, and the macros that those lead to.
 
 use super::key::Roots;
-use crate::compilation::Compilation;
-use crate::digest;
-use crate::preprocess::{self, Origin, Output, SourceFile, StandardFolders, lex, normal};
+use crate::preprocess::{Origin, Output, SourceFile, StandardFolders, lex, normal};
+use crate::toolchain::Compilation;
+use crate::{digest, preprocess};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt::Write;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// One of the project's files.
-pub(super) struct File {
+pub struct File {
     /// As the compiler spells it.
     pub path: String,
     /// As an entry does.
@@ -21,7 +21,7 @@ pub(super) struct File {
     pub source: Arc<SourceFile>,
 }
 
-pub(super) struct Grounds {
+pub struct Grounds {
     /// In the order in which the compiler first reads them.
     pub files: Vec<File>,
     /// A digest of the code that the compiler sees in them.
@@ -31,7 +31,7 @@ pub(super) struct Grounds {
 }
 
 /// By real path, the digest of each file that has been met. Most headers serve many units.
-pub(super) type Digests = Mutex<BTreeMap<std::path::PathBuf, String>>;
+pub type Digests = Mutex<BTreeMap<std::path::PathBuf, String>>;
 
 impl Grounds {
     pub fn of(unit: &Compilation, roots: &Roots, digests: &Digests) -> Result<Grounds, String> {
@@ -124,10 +124,7 @@ fn by_tokens(output: &Output) -> String {
 
 /// A macro to which the two give different values. One that only one has, such as a constant that the other's C library
 /// declares in an enum, is no difference.
-pub(super) fn differing_macro<'m>(
-    frozen: &'m BTreeMap<String, String>,
-    now: &BTreeMap<String, String>,
-) -> Option<&'m str> {
+pub fn differing_macro<'m>(frozen: &'m BTreeMap<String, String>, now: &BTreeMap<String, String>) -> Option<&'m str> {
     frozen.iter().find(|(name, value)| now.get(*name).is_some_and(|other| other != *value)).map(|(name, _)| &name[..])
 }
 

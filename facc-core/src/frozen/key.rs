@@ -1,16 +1,16 @@
 //! What an entry depends on, in words that are the same on every machine.
 
 use super::format::Place;
-use crate::compilation::Compilation;
 use crate::digest;
 use crate::env::Environment;
-use crate::pipeline::Job;
 use crate::preprocess::BYTE_ORDER_MARK;
+use crate::request::Request;
+use crate::toolchain::Compilation;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// The folders that differ between machines.
-pub(super) struct Roots {
+pub struct Roots {
     /// Each as Cargo spells it, with its name. OUT_DIR and the package come first, and then the folders above that.
     named: Vec<(String, String)>,
     /// Real paths.
@@ -78,12 +78,12 @@ impl Roots {
 }
 
 /// Whether the units are all of the library. Assembly, or a source that was skipped, may write to anything.
-pub(super) fn is_whole(job: &Job) -> bool {
-    job.originals.skipped.is_empty() && job.originals.foreign.is_empty()
+pub fn is_whole(request: &Request) -> bool {
+    request.originals.skipped.is_empty() && request.originals.foreign.is_empty()
 }
 
 /// The defines, and the flags that change what a type or a statement means.
-pub(super) fn flags(unit: &Compilation, roots: &Roots) -> Vec<String> {
+pub fn flags(unit: &Compilation, roots: &Roots) -> Vec<String> {
     let matters = |flag: &str| {
         const STARTS: &str = "-D -U -include -imacros -fshort- -fpack-struct -fsigned-char -funsigned-char -fno-signed-char \
             -fno-unsigned-char -fwrapv -mms-bitfields -mlong-double-";
@@ -94,12 +94,12 @@ pub(super) fn flags(unit: &Compilation, roots: &Roots) -> Vec<String> {
 }
 
 /// What was verified with assertions holds without them, and an `#if` on `NDEBUG` shows in the unit's meaning.
-pub(super) fn allow(frozen: &[String], given: &[String]) -> bool {
+pub fn allow(frozen: &[String], given: &[String]) -> bool {
     frozen == given || frozen.iter().eq(given.iter().filter(|flag| *flag != "-DNDEBUG"))
 }
 
 /// All that could matter of the target's types. An entry keeps those that its sources name.
-pub(super) fn layout(environment: &Environment) -> BTreeMap<String, String> {
+pub fn layout(environment: &Environment) -> BTreeMap<String, String> {
     let target = |key: &str| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
     let (bits, os, arch) = (target("POINTER_WIDTH"), target("OS"), target("ARCH"));
     let is_signed = arch.starts_with("x86") || os == "windows" || environment.target.contains("-apple-");
@@ -116,12 +116,12 @@ fn mark_length(text: &[u8]) -> usize {
     if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 }
 }
 
-pub(super) fn place(text: &[u8], offset: usize) -> Place {
+pub fn place(text: &[u8], offset: usize) -> Place {
     let before = text.get(mark_length(text)..offset).unwrap_or_default();
     [before.split(|byte| *byte == b'\n').count(), before.rsplit(|byte| *byte == b'\n').next().map_or(0, <[u8]>::len)]
 }
 
-pub(super) fn offset(text: &[u8], [line, column]: Place) -> usize {
+pub fn offset(text: &[u8], [line, column]: Place) -> usize {
     let earlier_lines = text[mark_length(text)..].split_inclusive(|byte| *byte == b'\n').take(line.saturating_sub(1));
     mark_length(text) + earlier_lines.map(<[u8]>::len).sum::<usize>() + column
 }

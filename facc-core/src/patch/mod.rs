@@ -6,15 +6,15 @@
 mod check;
 mod copies;
 
-use crate::compilation::Compilation;
-use crate::preprocess::{self, Output, SourceFile, StandardFolders};
-use crate::toolchain::{self, Source};
+use crate::preprocess::{Output, SourceFile, StandardFolders};
+use crate::toolchain::{Compilation, Source};
+use crate::{preprocess, toolchain};
 use copies::Spellings;
 use std::ops::Range;
 use std::path::Path;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Inclusion {
+pub struct Inclusion {
     /// Empty if it is the flag `-include`.
     pub from: String,
     pub included: String,
@@ -23,7 +23,7 @@ pub(crate) struct Inclusion {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Insertion {
+pub struct Insertion {
     pub file: String,
     pub at: usize,
     pub text: String,
@@ -31,7 +31,7 @@ pub(crate) struct Insertion {
 
 /// What is added to one unit.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Patch {
+pub struct Patch {
     pub before: String,
     pub insertions: Vec<Insertion>,
     pub after: String,

@@ -8,10 +8,10 @@ use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+pub const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 #[derive(Default)]
-pub(crate) struct SourceFile {
+pub struct SourceFile {
     pub bytes: Vec<u8>,
     /// The name in each `#include "…"` and `__has_include("…")`, without its quotes.
     pub quoted_headers: Vec<Range<usize>>,

@@ -5,13 +5,13 @@ fn is_word_byte(byte: u8) -> bool {
 }
 
 /// Whether a token is an identifier or a keyword.
-pub(crate) fn is_word(token: &str) -> bool {
+pub fn is_word(token: &str) -> bool {
     matches!(token.as_bytes(), [first, ..] if is_word_byte(*first) && !first.is_ascii_digit())
         && !matches!(token.as_bytes(), [.., b'"' | b'\''])
 }
 
 /// The end of the token that starts at `start`.
-pub(crate) fn token_end(text: &[u8], start: usize) -> usize {
+pub fn token_end(text: &[u8], start: usize) -> usize {
     let first = text[start];
     let second = if start + 1 < text.len() { text[start + 1] } else { 0 };
     match (first, second) {
@@ -84,7 +84,7 @@ fn raw_string_end(text: &[u8], quote: usize) -> Option<usize> {
 }
 
 /// The tokens of a preprocessed line, which has no comments.
-pub(crate) fn tokens(line: &str) -> Vec<&str> {
+pub fn tokens(line: &str) -> Vec<&str> {
     let (bytes, mut at, mut found) = (line.as_bytes(), 0, Vec::new());
     while at < bytes.len() {
         if bytes[at] <= b' ' {
@@ -99,7 +99,7 @@ pub(crate) fn tokens(line: &str) -> Vec<&str> {
 }
 
 /// The index of the bracket that closes the one at `open`, or the last index if none does.
-pub(crate) fn closing(tokens: &[impl AsRef<str>], open: usize) -> usize {
+pub fn closing(tokens: &[impl AsRef<str>], open: usize) -> usize {
     let mut depth = 0;
     for (at, token) in tokens.iter().enumerate().skip(open) {
         match token.as_ref().as_bytes() {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Origin {
+pub enum Origin {
     Predefined,
     CommandLine,
     StandardHeader,
@@ -22,7 +22,7 @@ impl Origin {
 
 /// A `#define` or an `#undef`.
 #[derive(Clone, Copy)]
-pub(crate) struct Definition<'t> {
+pub struct Definition<'t> {
     pub origin: Origin,
     /// All that follows the name. `None` for `#undef`.
     pub text: Option<&'t str>,
@@ -45,7 +45,7 @@ impl<'t> Definition<'t> {
 
 /// By name, every definition in its order.
 #[derive(Default)]
-pub(crate) struct Macros<'t>(pub HashMap<&'t str, Vec<Definition<'t>>>);
+pub struct Macros<'t>(pub HashMap<&'t str, Vec<Definition<'t>>>);
 
 impl<'t> Macros<'t> {
     pub fn definitions(&self, name: &str) -> &[Definition<'t>] {

@@ -6,28 +6,26 @@
 //! one spelling.
 
 mod file;
-pub(crate) mod lex;
+pub mod lex;
 mod macros;
-pub(crate) mod normal;
+pub mod normal;
 mod output;
 mod standard;
 
-pub(crate) use file::{BYTE_ORDER_MARK, SourceFile};
-#[cfg(feature = "synthesis")]
-pub(crate) use macros::Macros;
-pub(crate) use macros::Origin;
-pub(crate) use output::{Marker, Output};
-pub(crate) use standard::StandardFolders;
+pub use file::{BYTE_ORDER_MARK, SourceFile};
+pub use macros::{Macros, Origin};
+pub use output::{Marker, Output};
+pub use standard::StandardFolders;
 
-use crate::compilation::Compilation;
-use crate::toolchain::{self, Source};
+use crate::toolchain;
+use crate::toolchain::{Compilation, Source};
 
 /// Two runs must not differ by the clock.
-pub(crate) const FIXED_TIME: [&str; 3] =
+pub const FIXED_TIME: [&str; 3] =
     ["-D__DATE__=\"Jan  1 1970\"", "-D__TIME__=\"00:00:00\"", "-D__TIMESTAMP__=\"Thu Jan  1 00:00:00 1970\""];
 
 /// Gives the preprocessed text of a unit, or of a copy of it, with line markers and with each `#define` in its place.
-pub(crate) fn run(unit: &Compilation, source: &Source) -> Result<String, String> {
+pub fn run(unit: &Compilation, source: &Source) -> Result<String, String> {
     let mut command = without_outputs(unit).command(source);
     command.args(["-E", "-w"]).args(FIXED_TIME);
     command.arg(if unit.compiler.is_msvc { "-d1PP" } else { "-dD" });
@@ -37,7 +35,7 @@ pub(crate) fn run(unit: &Compilation, source: &Source) -> Result<String, String>
 }
 
 /// The unit without the flags that make a preprocessor write files, or print in another form.
-pub(crate) fn without_outputs(unit: &Compilation) -> Compilation {
+pub fn without_outputs(unit: &Compilation) -> Compilation {
     let mut quiet = unit.clone();
     if unit.compiler.is_msvc {
         return quiet;

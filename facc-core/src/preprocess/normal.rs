@@ -16,7 +16,7 @@ fn is_among(list: &str, word: &str) -> bool {
 }
 
 /// Whether a line that starts with `#` says nothing about the program's meaning.
-pub(crate) fn is_advice(directive: &str) -> bool {
+pub fn is_advice(directive: &str) -> bool {
     match lex::tokens(directive)[..] {
         ["#", "ident", ..] => true,
         ["#", "pragma", "GCC" | "clang", word, ..] | ["#", "pragma", word, ..] => is_among(ADVISING_PRAGMAS, word),
@@ -24,7 +24,7 @@ pub(crate) fn is_advice(directive: &str) -> bool {
     }
 }
 
-pub(crate) fn normalise<'t>(tokens: &[&'t str]) -> Vec<Cow<'t, str>> {
+pub fn normalise<'t>(tokens: &[&'t str]) -> Vec<Cow<'t, str>> {
     let (mut normal, mut at, mut is_static) = (Vec::new(), 0, false);
     while at < tokens.len() {
         match tokens[at..] {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// One of the project's files, or a name that `#line` gives to a part of one.
-pub(crate) struct File {
+pub struct File {
     /// As the compiler first spelled it.
     pub name: String,
     /// The real path, if it has one.
@@ -17,7 +17,7 @@ pub(crate) struct File {
     visits: u32,
 }
 
-pub(crate) struct Line<'t> {
+pub struct Line<'t> {
     /// An index into the files.
     pub file: usize,
     pub number: u32,
@@ -29,7 +29,7 @@ pub(crate) struct Line<'t> {
 }
 
 #[derive(Default)]
-pub(crate) struct Output<'t> {
+pub struct Output<'t> {
     /// The unit's own file is the first.
     pub files: Vec<File>,
     /// The lines of those files that have code, a definition, or a pragma that matters.
@@ -38,7 +38,7 @@ pub(crate) struct Output<'t> {
 }
 
 /// `# 12 "name" 1`, or in MSVC's form `#line 12 "name"`.
-pub(crate) struct Marker<'t> {
+pub struct Marker<'t> {
     pub number: u32,
     pub name: &'t str,
     /// False if the file is returned to or renamed.

@@ -2,7 +2,7 @@
 //!
 //! A compiler's own mark for a system header will not do: it also puts that on what `-isystem` and `-idirafter` find.
 
-use crate::compilation::Compilation;
+use crate::toolchain::Compilation;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -23,7 +23,7 @@ const MOVING_FLAGS: [(&str, bool); 9] = [
 ];
 
 /// Real paths, without links.
-pub(crate) struct StandardFolders(pub Vec<PathBuf>);
+pub struct StandardFolders(pub Vec<PathBuf>);
 
 impl StandardFolders {
     pub fn of(unit: &Compilation) -> StandardFolders {

@@ -5,7 +5,7 @@ use crate::reason::Location;
 use serde_json::{Value, json};
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Evidence {
+pub struct Evidence {
     /// The first and the last line of its text.
     pub lines: Option<[u32; 2]>,
     /// The line that the reason for keeping it is about.

@@ -1,9 +1,16 @@
 //! What a build did with each function, as data, as text and as JSON.
 
-use crate::{env::Environment, evidence::Evidence, reason::Reason};
+pub mod evidence;
+
+use crate::env::Environment;
+use crate::reason::Reason;
+use crate::report::evidence::Evidence;
 use crate::{json, text};
 use serde_json::{Value, json};
-use std::{collections::BTreeMap, fmt, ops::RangeInclusive, path::PathBuf};
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 /// What was done with one library. It is also written to `OUT_DIR/facc/<library>/`, as
 /// `report.json` and, in the form that `Display` gives, as `report.txt`.
@@ -17,12 +24,13 @@ pub struct Report {
     pub functions: Vec<FunctionReport>,
     /// What concerns the whole library, such as a missing tool.
     pub notes: Vec<String>,
-    /// How many functions of a folder were not tried because they are unlike any transform. See [`Build::exhaustive`](crate::Build::exhaustive).
+    /// How many functions of a folder were not tried because they are unlike any transform. See `Build::exhaustive`.
     pub skipped: usize,
     /// For `cargo facc emit`: the sources, and all that they include. Not a public interface.
     #[doc(hidden)]
     pub inputs: Vec<PathBuf>,
-    pub(crate) links: BTreeMap<String, String>,
+    #[doc(hidden)]
+    pub links: BTreeMap<String, String>,
 }
 
 /// Whether a function has a fast path.
@@ -72,12 +80,14 @@ pub struct FunctionReport {
     pub declaration: Option<String>,
     /// Anything else worth knowing, such as sizes at which the original is wrong.
     pub notes: Vec<String>,
-    pub(crate) evidence: Evidence,
+    #[doc(hidden)]
+    pub evidence: Evidence,
 }
 
 impl FunctionReport {
     /// A function that is kept, so far for no reason.
-    pub(crate) fn new(name: &str, file: &str, line: u32) -> FunctionReport {
+    #[doc(hidden)]
+    pub fn new(name: &str, file: &str, line: u32) -> FunctionReport {
         FunctionReport {
             name: name.into(),
             file: file.into(),
@@ -99,7 +109,8 @@ impl FunctionReport {
         }
     }
 
-    pub(crate) fn keep(&mut self, reason: &Reason) {
+    #[doc(hidden)]
+    pub fn keep(&mut self, reason: &Reason) {
         self.reason = Some(reason.to_string());
         self.unlock = reason.unlock();
         self.evidence.cause = reason.place().cloned();
@@ -110,7 +121,8 @@ impl FunctionReport {
         if self.status == Status::Accelerated { "accelerated" } else { "kept" }
     }
 
-    pub(crate) fn from_json(value: &Value) -> Option<FunctionReport> {
+    #[doc(hidden)]
+    pub fn from_json(value: &Value) -> Option<FunctionReport> {
         let text = |key: &str| json::text(&value[key]);
         Some(FunctionReport {
             name: text("name")?,
@@ -133,7 +145,8 @@ impl FunctionReport {
         })
     }
 
-    pub(crate) fn json(&self) -> Value {
+    #[doc(hidden)]
+    pub fn json(&self) -> Value {
         let mut entry = json!({
             "name": self.name, "file": self.file, "line": self.line, "status": self.status_word(),
             "reason": self.reason, "unlock": self.unlock, "convention": self.convention, "sizes": self.sizes,
@@ -154,19 +167,33 @@ impl FunctionReport {
 }
 
 impl Report {
+    /// A report with nothing in it yet.
+    #[doc(hidden)]
+    pub fn new(library: &str) -> Report {
+        Report {
+            library: library.into(),
+            functions: Vec::new(),
+            notes: Vec::new(),
+            skipped: 0,
+            inputs: Vec::new(),
+            links: BTreeMap::new(),
+        }
+    }
+
     /// The function of this name. If several files define one, an accelerated one comes first.
     pub fn function(&self, name: &str) -> Option<&FunctionReport> {
         self.functions.iter().filter(|function| function.name == name).min_by_key(|f| f.status != Status::Accelerated)
     }
 
     /// The symbol that a declaration of the function or variable `name` is to be linked to, if that is not
-    /// `name`: its adapter, or the name with its [prefix](crate::Build::prefix).
+    /// `name`: its adapter, or the name with its prefix from `Build::prefix`.
     pub fn link_name(&self, name: &str) -> Option<&str> {
         self.links.get(name).map(String::as_str)
     }
 
     /// Files are named as from the package's `folder`.
-    pub(crate) fn json(&self, environment: &Environment) -> String {
+    #[doc(hidden)]
+    pub fn json(&self, environment: &Environment) -> String {
         let functions: Vec<Value> = self.functions.iter().map(FunctionReport::json).collect();
         let Report { library, notes, skipped, .. } = self;
         format!(

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Element {
+pub enum Element {
     F32,
     F64,
     I16,
@@ -12,7 +12,7 @@ pub(crate) enum Element {
 
 /// How a transform of real samples keeps its spectrum: `facc_spectrum` of the runtime.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Spectrum {
+pub enum Spectrum {
     /// The samples are complex.
     Complex,
     Full,
@@ -21,14 +21,14 @@ pub(crate) enum Spectrum {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Aliasing {
+pub enum Aliasing {
     Either,
     Apart,
     InPlace,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Scaling {
+pub enum Scaling {
     One,
     ByLength,
     ByRoot,
@@ -38,7 +38,7 @@ pub(crate) enum Scaling {
 
 /// Nanoseconds for a call, for each point, and for each point times the logarithm of the length.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Cost {
+pub struct Cost {
     pub call: f64,
     pub point: f64,
     pub butterfly: f64,
@@ -46,7 +46,7 @@ pub(crate) struct Cost {
 
 /// One kind of transform that the engine can do.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Call {
+pub struct Call {
     /// C statements.
     pub body: String,
     pub element: Element,
@@ -71,14 +71,14 @@ pub(crate) struct Call {
 
 /// The C behind the calls.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Code {
+pub struct Code {
     pub sources: Vec<PathBuf>,
     pub includes: Vec<PathBuf>,
     pub defines: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Description {
+pub struct Description {
     pub path: PathBuf,
     pub name: String,
     /// The starts of the names of Rust's targets that have the device. If there are none, all do.

@@ -6,17 +6,15 @@ mod read;
 #[cfg(test)]
 mod tests;
 
-#[cfg(feature = "synthesis")]
-pub(crate) use description::{Aliasing, Element, Scaling, Spectrum};
-pub(crate) use description::{Call, Description};
+pub use description::{Aliasing, Call, Description, Element, Scaling, Spectrum};
 
 use crate::config::Config;
 use crate::env::{Environment, Runtime};
 use crate::error::{Error, Fault};
-use crate::{digest, link};
+use crate::{cargo, digest};
 use std::path::Path;
 
-pub(crate) struct Engine {
+pub struct Engine {
     pub description: Description,
     /// Whether the program gets its model in place of the device.
     pub is_model: bool,
@@ -24,7 +22,7 @@ pub(crate) struct Engine {
     digest: String,
 }
 
-pub(crate) struct Target {
+pub struct Target {
     /// As the report names it.
     pub name: String,
     pub engine: Option<Engine>,
@@ -55,7 +53,7 @@ fn software(runtime: &Runtime) -> Option<String> {
 
 fn engine(path: &Path, environment: &Environment) -> Result<Engine, Error> {
     let fault = |problem: String| Fault::Description { path: path.to_owned(), problem };
-    link::watch([path.to_owned()], &environment.out_dir);
+    cargo::watch([path.to_owned()], &environment.out_dir);
     let text = std::fs::read_to_string(path).map_err(|error| fault(error.to_string()))?;
     let description = read::description(text.trim_start_matches('\u{FEFF}'), path).map_err(fault)?;
     Ok(Engine { description, is_model: environment.runtime.model, digest: digest::of_text(text.as_bytes()) })

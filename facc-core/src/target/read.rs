@@ -83,7 +83,10 @@ fn sizes(fields: &Fields) -> Result<Vec<usize>> {
 }
 
 fn call(fields: &Fields) -> Result<Call> {
-    use {Aliasing::*, Element::*, Scaling::*, Spectrum::*};
+    use Aliasing::*;
+    use Element::*;
+    use Scaling::*;
+    use Spectrum::*;
     fields.only(CALL)?;
     let element = fields.choice("element", None, &[("f32", F32), ("f64", F64), ("i16", I16), ("i32", I32)])?;
     let cost = fields.table("cost")?;

@@ -1,12 +1,13 @@
 //! How one of the user's files is compiled.
 
-use crate::toolchain::{self, Source};
+use super::Source;
+use crate::toolchain;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Language {
+pub enum Language {
     C,
     Cpp,
 }
@@ -28,7 +29,7 @@ impl Language {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Compiler {
+pub struct Compiler {
     pub program: OsString,
     /// Without the source, the output and the list of dependencies.
     pub flags: Vec<OsString>,
@@ -57,7 +58,7 @@ impl From<cc::Tool> for Compiler {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Compilation {
+pub struct Compilation {
     pub file: PathBuf,
     pub language: Language,
     pub compiler: Compiler,
@@ -68,8 +69,7 @@ pub(crate) struct Compilation {
 }
 
 /// Flags whose value is a path, which may be the next argument.
-pub(crate) const PATH_FLAGS: [&str; 7] =
-    ["-I", "-include", "-imacros", "-isystem", "-iquote", "-idirafter", "--sysroot"];
+pub const PATH_FLAGS: [&str; 7] = ["-I", "-include", "-imacros", "-isystem", "-iquote", "-idirafter", "--sysroot"];
 
 impl Compilation {
     pub fn source(&self) -> Source {

@@ -1,23 +1,29 @@
 //! Runs compilers and their like.
 
-use crate::compilation::Compiler;
+mod compilation;
+mod listing;
+
+pub use compilation::{Compilation, Compiler, Language, PATH_FLAGS};
+pub use listing::prerequisites;
+
 use crate::env::Environment;
 use crate::error::Error;
-use crate::failure::{self, Cause};
+use crate::failure;
+use crate::failure::Cause;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// The compiler for FACC's own C: the one that the `cc` crate finds, optimising.
 #[derive(Clone, Debug)]
-pub(crate) struct Toolchain {
+pub struct Toolchain {
     pub compiler: Compiler,
     pub is_clang: bool,
 }
 
 /// A source file, or a patched copy that stands for one.
 #[derive(Clone, Debug)]
-pub(crate) struct Source {
+pub struct Source {
     pub path: PathBuf,
     /// The start of the whole paths by which a copy names headers that had relative ones. `__FILE__` is to leave it out.
     pub added_prefix: Option<String>,
@@ -33,18 +39,18 @@ impl Source {
     }
 }
 
-pub(crate) fn quiet_build() -> cc::Build {
+pub fn quiet_build() -> cc::Build {
     let mut build = cc::Build::new();
     build.warnings(false).cargo_warnings(false);
     build
 }
 
-pub(crate) fn tool(build: &cc::Build) -> Result<cc::Tool, Error> {
+pub fn tool(build: &cc::Build) -> Result<cc::Tool, Error> {
     build.try_get_compiler().map_err(|error| Error::Failure(error.to_string()))
 }
 
 /// What a tool that failed has printed, and why it failed.
-pub(crate) struct Complaint {
+pub struct Complaint {
     pub message: String,
     pub cause: Cause,
 }
@@ -54,7 +60,7 @@ fn record(command: &Command, complaint: &Complaint) {
 }
 
 /// Runs a tool that may well refuse, for instance a flag. Only a clear failure of the machine goes into the log.
-pub(crate) fn attempt(command: &mut Command) -> Result<Vec<u8>, Complaint> {
+pub fn attempt(command: &mut Command) -> Result<Vec<u8>, Complaint> {
     // The cause is read from the message, which must therefore be in English.
     let complaint = match command.env("LANGUAGE", "C").stdin(Stdio::null()).output() {
         Ok(output) if output.status.success() => return Ok(output.stdout),
@@ -80,7 +86,7 @@ pub(crate) fn attempt(command: &mut Command) -> Result<Vec<u8>, Complaint> {
 
 /// Runs a tool. Gives its standard output, or on failure what it complained of. Unless that names a fault in its
 /// input, the failure goes into the log, and the result of this build is then neither cached nor frozen.
-pub(crate) fn run(command: &mut Command) -> Result<Vec<u8>, String> {
+pub fn run(command: &mut Command) -> Result<Vec<u8>, String> {
     let complaint = match attempt(command) {
         Ok(output) => return Ok(output),
         Err(complaint) => complaint,
@@ -92,13 +98,13 @@ pub(crate) fn run(command: &mut Command) -> Result<Vec<u8>, String> {
 }
 
 /// The same, as text.
-pub(crate) fn ask(command: &mut Command) -> Result<String, String> {
+pub fn ask(command: &mut Command) -> Result<String, String> {
     run(command)
         .map(|bytes| String::from_utf8(bytes).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into()))
 }
 
 /// The line of a tool's complaint that says most.
-pub(crate) fn gist(message: &str) -> String {
+pub fn gist(message: &str) -> String {
     if let Some(line) = failure::machine_line(message) {
         return line.trim().to_owned();
     }
@@ -109,7 +115,7 @@ pub(crate) fn gist(message: &str) -> String {
 }
 
 /// The path, spelled so that no tool takes it for an option or a response file.
-pub(crate) fn argument(path: &Path) -> PathBuf {
+pub fn argument(path: &Path) -> PathBuf {
     if path.to_string_lossy().starts_with(['-', '@']) { Path::new(".").join(path) } else { path.to_owned() }
 }
 

@@ -1,8 +1,8 @@
 //! What a constructor does with one of its arguments. A plan goes uncompared only if a guard can read each back.
 
-use super::ir::{Body, Conversion, FunctionId, Instruction, IntegerOperation, Kind, MemberId, Operand};
-use super::library::{Model, model};
 use super::uses::Uses;
+use crate::ir::library::{Model, model};
+use crate::ir::{Body, Conversion, FunctionId, Instruction, IntegerOperation, Kind, MemberId, Operand};
 use std::collections::HashSet;
 
 #[derive(Clone, Debug, Default, PartialEq)]

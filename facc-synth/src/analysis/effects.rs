@@ -1,9 +1,9 @@
 //! What one entry point can do, through all its callees.
 
-use super::ir::{FunctionId, GlobalId};
 use super::known::{Known, Points};
 use super::log::Log;
-use crate::reason::Reason;
+use crate::ir::{FunctionId, GlobalId};
+use facc_core::reason::Reason;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 

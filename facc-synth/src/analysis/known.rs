@@ -1,6 +1,6 @@
 //! What is known for certain of an integer or a pointer, and what operations make of that.
 
-use super::ir::{Conversion, IntegerOperation, Predicate};
+use crate::ir::{Conversion, IntegerOperation, Predicate};
 use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -196,9 +196,9 @@ pub(super) fn cuts(predicate: Predicate, a: Known, b: Known, points: &Points) ->
 
 #[cfg(test)]
 mod tests {
-    use super::super::ir::Compared;
-    use super::super::opcodes;
     use super::*;
+    use crate::ir::Compared;
+    use crate::ir::llvm::opcodes;
 
     const SIZE: Known = Known::Linear { times: 2, plus: 0 };
 

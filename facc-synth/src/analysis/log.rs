@@ -1,6 +1,6 @@
 //! A record of what one entry point may do to memory that outlives the call, in the order of its code.
 
-use super::ir::{BlockId, GlobalId, MemberId};
+use crate::ir::{BlockId, GlobalId, MemberId};
 
 /// Where a pointer was loaded from. It tells a plan's tables from its scratch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,8 +1,8 @@
 //! Abstract values, and the abstract memory that holds them.
 
-use super::ir::{FunctionId, GlobalId, Step};
 use super::known::Known;
 use super::log::{Area, Via};
+use crate::ir::{FunctionId, GlobalId, Step};
 use std::collections::BTreeMap;
 
 /// A piece of memory, or many that are not told apart.

@@ -8,26 +8,18 @@
 //! `unseen` allows for code that clang does not see, and `instrument` prepares a unit for tracing.
 
 mod arguments;
+pub(crate) mod candidates;
 mod effects;
 mod exposure;
 mod host;
-mod instrument;
-mod ir;
 mod known;
-mod layout;
-mod lex;
-mod library;
 mod log;
-mod lower;
-mod members;
 mod memory;
-mod module;
-mod opcodes;
 mod provenance;
 mod ranges;
+pub(crate) mod rank;
 mod solve;
-mod ssa;
-mod types;
+pub(crate) mod sources;
 mod unseen;
 mod uses;
 
@@ -35,14 +27,8 @@ pub(crate) use arguments::fate;
 pub(crate) use effects::{Assumptions, Effects, Holds, Input, Integers};
 pub(crate) use exposure::{Exposure, MOST_CELLS, exposure};
 pub(crate) use host::{Confirmed, Leftover, Objection, Owner, PlanScratch, confirm, intruder, marks};
-pub(crate) use instrument::instrument;
-pub(crate) use ir::{
-    Conversion, FloatOperation, FunctionId, GlobalId, Instruction, IntegerOperation, Kind, MemberId, Operand, Program,
-};
 pub(crate) use known::Known;
-pub(crate) use library::{is_harmless, is_mathematical, is_printing, is_standard, is_trigonometric};
 pub(crate) use log::{Area, Cell, Loaded, Log, SiteId, Stored, Use, Via, origin};
-pub(crate) use module::link;
 pub(crate) use provenance::hands_other_memory;
 pub(crate) use ranges::only_values;
 pub(crate) use solve::analyse;

@@ -1,8 +1,8 @@
 //! Where the pointers that a function hands to its caller come from.
 
-use super::ir::{FunctionId, Kind, Operand};
-use super::library::{Model, model};
 use super::uses::Uses;
+use crate::ir::library::{Model, model};
+use crate::ir::{FunctionId, Kind, Operand};
 use std::collections::HashSet;
 
 fn results<'p>(uses: &Uses<'p>, function: FunctionId) -> impl Iterator<Item = (FunctionId, Operand)> + 'p {

@@ -1,7 +1,7 @@
 //! All the values that an integer parameter can have, where the sources leave no doubt of them.
 
-use super::ir::{Conversion, FunctionId, Kind, Operand};
 use super::uses::Uses;
+use crate::ir::{Conversion, FunctionId, Kind, Operand};
 use std::collections::{BTreeSet, HashSet};
 
 /// `None` unless every call is in sight and passes a constant, directly or through its own parameters and variables.

@@ -1,8 +1,8 @@
 //! The scanned units and the linked program, side by side.
 
-use crate::flow::{FunctionId, Program, Uses};
+use super::Uses;
+use crate::ir::{FunctionId, Program, Record, Region, Signature, Type, Unit};
 use crate::profile::Profile;
-use crate::scan::{Record, Region, Signature, Type, Unit};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub(crate) struct Sources<'s> {

@@ -1,7 +1,8 @@
 //! The static layer on small programs, as the installed clang lowers them.
 
-use super::{Assumptions, Effects, Holds, Program, Uses, analyse, link};
-use crate::reason::{Reason, SampleUse};
+use super::{Assumptions, Effects, Holds, Uses, analyse};
+use crate::ir::{Program, link};
+use facc_core::reason::{Reason, SampleUse};
 use std::io::Write;
 use std::process::{Command, Stdio};
 

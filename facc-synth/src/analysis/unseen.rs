@@ -2,8 +2,7 @@
 //!
 //! What such code defines is unknown, and what it names may be used in any way.
 
-use super::ir::{Global, Operand, Program};
-use crate::scan::Unseen;
+use crate::ir::{Global, Operand, Program, Unseen};
 
 /// The names from the source that a symbol is made of: `table` and `fft` for a static variable in a function.
 fn words(symbol: &str) -> Vec<&str> {

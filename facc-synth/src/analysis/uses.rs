@@ -1,9 +1,9 @@
 //! Questions about the whole program: who can write a global, and who can reach a function.
 
-use super::ir::{
+use crate::ir::library::{Model, model};
+use crate::ir::{
     Compared, Conversion, FunctionId, GlobalId, Instruction, IntegerOperation, Kind, MemberId, Operand, Program,
 };
-use super::library::{Model, model};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 pub(crate) struct Uses<'p> {

@@ -1,9 +1,9 @@
 //! What a call costs on a board's core, in instructions. This is a model, fitted to counts under QEMU: it is to
 //! be no more than an original takes, and no less than an adapter does.
 
-use crate::scan::Scalar;
+use crate::ir::Scalar;
 use crate::spec::{Spec, Test};
-use crate::target::Target;
+use facc_core::target::Target;
 
 /// For a call of an engine, and for each point: to look at it, to convert or copy it, and to take it through one pass.
 pub(super) const CALL: f64 = 200.0;

@@ -1,9 +1,9 @@
 //! How an engine can do each size of a spec, and whether that pays.
 
 use super::cost::{CALL, LOOK, MOVE, PASS};
-use crate::scan::Scalar;
+use crate::ir::Scalar;
 use crate::spec::{Frame, Precise, Rows, Signal, Spec, Transform};
-use crate::target::{Aliasing, Call, Description, Element, Scaling, Spectrum};
+use facc_core::target::{Aliasing, Call, Description, Element, Scaling, Spectrum};
 
 /// More would overflow the sums of an integer engine's results.
 const MOST_HALVINGS: u32 = 4;

@@ -2,13 +2,14 @@
 
 mod cost;
 mod engine;
+pub(crate) mod plan;
 
 pub(crate) use engine::{Arithmetic, Way, level};
 
-use crate::hint::Claim;
-use crate::pipeline::Job;
 use crate::spec::Spec;
 use engine::Terms;
+use facc_core::hint::Claim;
+use facc_core::request::Request;
 
 /// What runs the calls of one spec.
 #[derive(Clone, Debug)]
@@ -22,8 +23,13 @@ pub(crate) struct Share {
 
 /// The spec less the sizes that nothing would run faster, or why none is left. `whole` tells whether integers may go
 /// into an engine as they are.
-pub(crate) fn divide(job: &Job, function: &str, spec: Spec, whole: bool) -> Result<(Spec, Share), &'static str> {
-    let target = &job.target;
+pub(crate) fn divide(
+    request: &Request,
+    function: &str,
+    spec: Spec,
+    whole: bool,
+) -> Result<(Spec, Share), &'static str> {
+    let target = &request.target;
     let gains = |points: usize| {
         target.has_software
             && (!target.is_small || cost::software(target, &spec, points) < cost::original(target, &spec, points))
@@ -33,8 +39,9 @@ pub(crate) fn divide(job: &Job, function: &str, spec: Spec, whole: bool) -> Resu
     let has_software = has_software.is_some_and(|points| gains(*points));
     let ways = target.engine.as_ref().map(|engine| {
         let description = &engine.description;
-        let memory = if target.is_bare { job.config.engine_memory.unwrap_or(description.memory) } else { usize::MAX };
-        let hints = job.hints.iter().filter(|hint| hint.function == function);
+        let memory =
+            if target.is_bare { request.config.engine_memory.unwrap_or(description.memory) } else { usize::MAX };
+        let hints = request.hints.iter().filter(|hint| hint.function == function);
         let headroom =
             hints.filter_map(|hint| if let Claim::Headroom(bits) = hint.claim { Some(bits) } else { None }).min();
         let otherwise = |points: usize| {

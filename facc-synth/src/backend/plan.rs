@@ -1,14 +1,15 @@
 //! What an adapter has to do: the part of a spec that the target can serve, and the symbols involved.
 
-use crate::flow::FunctionId;
-use crate::pipeline::Job;
-use crate::reason::Reason;
-use crate::scan::Signature;
-use crate::sources::Sources;
+use super::{Share, Way};
+use crate::analysis::sources::Sources;
+use crate::backend;
+use crate::ir::{FunctionId, Signature};
 use crate::spec::{Root, Spec};
-use crate::target::Target;
-use crate::text;
-use crate::ways::{self, Share, Way};
+use facc_core::reason::Reason;
+use facc_core::request::Request;
+use facc_core::target::Target;
+use facc_core::text;
+use facc_kernels::Tuning;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How calls get to the adapter.
@@ -83,7 +84,7 @@ impl Plan<'_> {
     }
 
     pub fn has_whole_ways(&self) -> bool {
-        self.ways().any(|way| way.arithmetic == ways::Arithmetic::Whole)
+        self.ways().any(|way| way.arithmetic == backend::Arithmetic::Whole)
     }
 
     /// Whether it needs a patched copy of this unit.
@@ -101,8 +102,8 @@ pub(crate) struct Symbols<'s> {
 }
 
 impl<'s> Symbols<'s> {
-    pub fn new(job: &Job, sources: &'s Sources<'s>) -> Symbols<'s> {
-        Symbols { prefix: job.symbol_prefix(), sources }
+    pub fn new(request: &Request, sources: &'s Sources<'s>) -> Symbols<'s> {
+        Symbols { prefix: request.symbol_prefix(), sources }
     }
 
     fn local(&self, kind: &str, unit: usize, name: &str) -> String {
@@ -149,20 +150,21 @@ impl<'s> Symbols<'s> {
 }
 
 /// Takes the sizes at which the tuner found the original faster out of the specs.
-fn keep(job: &Job, function: &str, specs: &mut Vec<Spec>) -> Kept {
-    let kept = job.tuning.kept(job.library, function);
+fn keep(request: &Request, tuning: &Tuning, function: &str, specs: &mut Vec<Spec>) -> Kept {
+    let kept = tuning.kept(&request.library, function);
     let rest: Vec<Spec> = specs.iter().filter_map(|spec| spec.without(&kept)).collect();
     if !rest.is_empty() {
         *specs = rest;
         return Kept::Sizes(kept);
     }
-    let is_asked_for = job.config.everywhere || job.config.required.iter().any(|name| name == function);
+    let is_asked_for = request.config.everywhere || request.config.required.iter().any(|name| name == function);
     if is_asked_for { Kept::Overruled } else { Kept::All }
 }
 
 /// `replaced` is every function that may get an adapter, and `whole` whether its integers may go into an engine as they are.
 pub(crate) fn plan<'s>(
-    job: &'s Job,
+    request: &'s Request,
+    tuning: &Tuning,
     symbols: &Symbols<'s>,
     id: FunctionId,
     mut specs: Vec<Spec>,
@@ -170,10 +172,10 @@ pub(crate) fn plan<'s>(
     whole: bool,
 ) -> Result<Plan<'s>, Reason> {
     let (sources, mut addresses) = (symbols.sources, BTreeMap::new());
-    let kept = keep(job, sources.name(id), &mut specs);
-    let divided = Vec::from_iter(specs.into_iter().map(|spec| ways::divide(job, sources.name(id), spec, whole)));
+    let kept = keep(request, tuning, sources.name(id), &mut specs);
+    let divided = Vec::from_iter(specs.into_iter().map(|spec| backend::divide(request, sources.name(id), spec, whole)));
     if let (Some(Err(why)), true) = (divided.first(), divided.iter().all(Result::is_err)) {
-        return Err(Reason::NoGain { why, has_software: job.target.has_software });
+        return Err(Reason::NoGain { why, has_software: request.target.has_software });
     }
     let (specs, shares): (Vec<Spec>, Vec<Share>) = divided.into_iter().flatten().unzip();
     for spec in &specs {
@@ -193,17 +195,17 @@ pub(crate) fn plan<'s>(
     Ok(Plan {
         id,
         unit: sources.unit_of(id),
-        library: job.library,
+        library: &request.library,
         signature: sources.signatures[&id],
         addresses,
         makers: makers.map(maker).collect(),
         nests: sources.region(id).is_none() && specs.iter().any(|spec| !spec.callees.is_disjoint(replaced)),
         specs,
         shares,
-        target: &job.target,
+        target: &request.target,
         prefix: symbols.prefix.clone(),
         kept,
-        scope: if job.config.everywhere { Scope::Everywhere } else { Scope::Routed },
+        scope: if request.config.everywhere { Scope::Everywhere } else { Scope::Routed },
         symbol: symbols.adapter(id),
         original: symbols.original(id),
     })

@@ -1,7 +1,7 @@
 //! The faults that the experiments saw in the user's C, in words.
 
-use crate::reason::Failure;
 use crate::spec::Spec;
+use facc_core::reason::Failure;
 use std::collections::BTreeMap;
 
 /// A function that prints, exits or returns a status at a size has refused it, which is no fault.

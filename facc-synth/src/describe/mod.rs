@@ -1,12 +1,14 @@
 //! Says what was found in plain words, for the report and for the head of each adapter.
 
-use crate::reason::Failure;
-use crate::scan::{Signature, Slot, Type};
-use crate::sources::Sources;
+pub(crate) mod bugs;
+
+use crate::analysis::sources::Sources;
+use crate::ir::{Signature, Slot, Type};
 use crate::spec::{
     Argument, Bins, Dimension, Domain, Encoding, Frame, Kin, Layout, Mode, Order, Pitch, Precise, Recipe, Returns,
     Role, Rows, Run, Scale, Spec, Transform,
 };
+use facc_core::reason::Failure;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Each argument of a recipe's calls, with what receives it.

@@ -1,16 +1,21 @@
 //! Compiles the product and verifies it. What fails is taken out, and the rest is built again.
 
-use super::study::Specs;
+use super::infer_library::Specs;
 use super::{Context, Findings};
-use crate::error::{self, Error};
-use crate::flow::FunctionId;
-use crate::kernels::{self, Kernels};
-use crate::plan::{self, Plan, Scope};
-use crate::probe::{Entry, Export, Library, Probe};
-use crate::reason::Reason;
-use crate::toolchain::{self, Toolchain};
-use crate::verify::{self, Verified};
-use crate::{emit, parallel, text};
+use crate::backend::plan;
+use crate::backend::plan::{Plan, Scope};
+use crate::frontend::c::emit;
+use crate::frontend::c::probe::Export;
+use crate::harness::probe::{Entry, Library, Probe};
+use crate::ir::FunctionId;
+use crate::verify;
+use crate::verify::Verified;
+use facc_core::config::Purpose;
+use facc_core::error::Error;
+use facc_core::kernels::Kernels;
+use facc_core::reason::Reason;
+use facc_core::toolchain::Toolchain;
+use facc_core::{error, kernels, parallel, text, toolchain};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -28,7 +33,7 @@ pub(super) struct Objects {
 
 /// What objects are compiled for. On most stages the probe's are the program's too.
 #[derive(Clone, Copy, PartialEq)]
-enum Purpose {
+enum Destination {
     Probe,
     Program,
 }
@@ -44,23 +49,31 @@ pub(super) fn assemble<'s>(
     specs.iter_mut().for_each(|(id, specs)| super::ranges::narrow(context, *id, specs));
     let replaced = specs.keys().copied().collect();
     let plan = |id: FunctionId, whole: bool, findings: &mut Findings| {
-        let plan = plan::plan(context.job, &context.symbols, id, specs[&id].clone(), &replaced, whole);
+        let plan = plan::plan(
+            context.request,
+            &context.measurements.tuning,
+            &context.symbols,
+            id,
+            specs[&id].clone(),
+            &replaced,
+            whole,
+        );
         plan.map_err(|reason| findings.kept.insert(id, reason)).ok()
     };
     let mut plans: Vec<Plan> = specs.keys().filter_map(|id| plan(*id, true, findings)).collect();
     let (calls, tuned) = (super::kernels::calls(context, &plans), super::kernels::tuned(context));
-    let kernels = if plans.is_empty() { None } else { kernels::compile(context.job, &calls, &tuned)? };
+    let kernels = if plans.is_empty() { None } else { kernels::compile(context.request, &calls, &tuned)? };
     loop {
-        let _ = std::fs::remove_dir_all(context.job.folder.join("patched"));
+        let _ = std::fs::remove_dir_all(context.request.folder.join("patched"));
         let lone_halves = super::round_trips::lone_halves(context, findings, &plans);
         let built = match lone_halves.is_empty() {
-            true => build(context, &mut plans, kernels.as_ref(), findings, Purpose::Probe)?,
+            true => build(context, &mut plans, kernels.as_ref(), findings, Destination::Probe)?,
             false => Err(lone_halves),
         };
         let mut outcome = built.and_then(|objects| Ok((check(context, &plans, &objects)?, objects)));
         if let Some((proofs, _)) = outcome.as_mut().ok().filter(|_| context.server.stage.has_twins()) {
             let proofs = std::mem::take(proofs);
-            outcome = build(context, &mut plans, kernels.as_ref(), findings, Purpose::Program)?
+            outcome = build(context, &mut plans, kernels.as_ref(), findings, Destination::Program)?
                 .map(|objects| (proofs, objects));
         }
         match outcome {
@@ -96,7 +109,7 @@ fn adapter_file(context: &Context, plan: &Plan) -> PathBuf {
     let overload = Some(alike.count()).filter(|count| *count > 0).map_or(String::new(), |count| format!(".{count}"));
     let unit = if plan.signature.public { String::new() } else { format!("-{}", plan.unit) };
     let unit = plan.signature.region.as_ref().map_or(unit, |region| format!("-{}-{}", plan.unit, region.bytes.start));
-    context.job.folder.join(format!("{name}{unit}{overload}.adapter.c"))
+    context.request.folder.join(format!("{name}{unit}{overload}.adapter.c"))
 }
 
 fn build(
@@ -104,23 +117,24 @@ fn build(
     plans: &mut [Plan],
     kernels: Option<&Kernels>,
     findings: &Findings,
-    purpose: Purpose,
+    destination: Destination,
 ) -> Result<Result<Objects, Faults>, Error> {
-    let tools = &if purpose == Purpose::Probe {
-        context.server.stage.adapter_tools(context.job)
+    let tools = &if destination == Destination::Probe {
+        context.server.stage.adapter_tools(context.request)
     } else {
-        context.job.tools.clone()
+        context.request.tools.clone()
     };
     // An adapter that compares tables waits for the objects that will make them.
-    let waits = |plan: &Plan| purpose == Purpose::Probe && plan.specs.iter().any(|spec| spec.states().is_some());
+    let waits =
+        |plan: &Plan| destination == Destination::Probe && plan.specs.iter().any(|spec| spec.states().is_some());
     let units: Vec<usize> =
         (0..context.parts.len()).filter(|unit| plans.iter().any(|plan| plan.patches(*unit))).collect();
     let early: Vec<&Plan> = plans.iter().filter(|plan| !waits(plan)).collect();
     let compile = |task: usize| match task.checked_sub(units.len()) {
-        None => Ok(compile_unit(context, plans, units[task], purpose)),
+        None => Ok(compile_unit(context, plans, units[task], destination)),
         Some(plan) => compile_adapter(context, tools, early[plan], kernels, findings),
     };
-    let results = parallel::map(context.job.environment.jobs, (0..units.len() + early.len()).collect(), compile);
+    let results = parallel::map(context.request.environment.jobs, (0..units.len() + early.len()).collect(), compile);
     let mut objects = match all(results.into_iter().collect::<Result<Vec<_>, _>>()?) {
         Ok(mut added) => Objects { patched: units.iter().copied().zip(added.drain(..units.len())).collect(), added },
         Err(faults) => return Ok(Err(faults)),
@@ -138,24 +152,24 @@ fn build(
         Err(reason) => Ok(Err(vec![(plan.id, reason)])),
     };
     let late = plans.iter_mut().filter(|plan| waits(plan)).collect();
-    let results = parallel::map_with(context.job.environment.jobs, late, || Probe::new(&library), finish);
+    let results = parallel::map_with(context.request.environment.jobs, late, || Probe::new(&library), finish);
     Ok(all(results.into_iter().collect::<Result<Vec<_>, _>>()?).map(|more| {
         objects.added.extend(more);
         objects
     }))
 }
 
-fn compile_unit(context: &Context, plans: &[Plan], index: usize, purpose: Purpose) -> Result<PathBuf, Faults> {
-    let (job, unit) = (context.job, &context.sources.units[index]);
+fn compile_unit(context: &Context, plans: &[Plan], index: usize, destination: Destination) -> Result<PathBuf, Faults> {
+    let (request, unit) = (context.request, &context.sources.units[index]);
     let own: Vec<&Plan> = plans.iter().filter(|plan| plan.patches(index)).collect();
     let blame = |plan: &Plan, reason: Reason| (plan.id, reason);
     let patch = emit::patch(index, unit, &own).map_err(|(plan, reason)| vec![blame(plan, reason)])?;
-    let object = job.work().join(format!("patched{index}.o"));
+    let object = request.work().join(format!("patched{index}.o"));
     let own_way = context.compilation(index);
-    let compilation = if purpose == Purpose::Probe { &context.server.stage.unit(own_way) } else { own_way };
-    let copy = patch.write(compilation, &unit.inclusions, &job.folder.join(format!("patched/facc-{index}")));
+    let compilation = if destination == Destination::Probe { &context.server.stage.unit(own_way) } else { own_way };
+    let copy = patch.write(compilation, &unit.inclusions, &request.folder.join(format!("patched/facc-{index}")));
     let compile = |copy: toolchain::Source| {
-        if job.config.emits && !copy.forced_copies.is_empty() {
+        if request.config.purpose == Purpose::Emit && !copy.forced_copies.is_empty() {
             return Err("it is reached through `-include`, and an emitted folder cannot change that flag".into());
         }
         compilation.compile(&copy, &object)
@@ -175,14 +189,14 @@ fn compile_adapter(
     kernels: Option<&Kernels>,
     findings: &Findings,
 ) -> Result<Result<PathBuf, Faults>, Error> {
-    let job = context.job;
-    let (file, object) = (adapter_file(context, plan), job.work().join(format!("adapter{}.o", plan.id)));
+    let request = context.request;
+    let (file, object) = (adapter_file(context, plan), request.work().join(format!("adapter{}.o", plan.id)));
     let header = file.with_extension("h");
     let (adapter, data) =
         emit::adapter(plan, &findings.conventions[&plan.id], &header.file_name().unwrap_or_default().to_string_lossy());
     error::write(&file, adapter)?;
     data.map(|data| error::write(&header, data)).transpose()?;
-    let compiled = tools.compile_adapter(&job.environment, &file, kernels.map(|it| it.symbol.as_str()), &object);
+    let compiled = tools.compile_adapter(&request.environment, &file, kernels.map(|it| it.symbol.as_str()), &object);
     let failed = |message: String| vec![(plan.id, Reason::Verification(toolchain::gist(&message)))];
     Ok(compiled.map(|()| object).map_err(failed))
 }
@@ -210,16 +224,18 @@ fn link(context: &Context, name: &str, plans: &[Plan], objects: &Objects) -> Res
     units.extend(objects.patched.keys());
     let object = |unit: usize| match (objects.patched.get(&unit), context.compilation(unit)) {
         (Some(patched), _) => Ok(patched.clone()),
-        (_, original) if !context.server.stage.has_twins() && !context.job.config.scans => Ok(original.object.clone()),
+        (_, original) if !context.server.stage.has_twins() && !context.request.config.purpose.is_scan() => {
+            Ok(original.object.clone())
+        }
         (_, original) => {
-            let twin = context.job.work().join(format!("twin{unit}.o"));
+            let twin = context.request.work().join(format!("twin{unit}.o"));
             context.server.stage.unit(original).compile(&original.source(), &twin).map(|()| twin)
         }
     };
-    let own = parallel::map(context.job.environment.jobs, units.iter().copied().collect(), object);
+    let own = parallel::map(context.request.environment.jobs, units.iter().copied().collect(), object);
     let library = own.into_iter().collect::<Result<Vec<PathBuf>, String>>().and_then(|own| {
         let all = [&own[..], &objects.added, &context.model].concat();
-        context.server.link(context.job, name, &all, &exports, &super::libraries::absent(context, &units))
+        context.server.link(context.request, name, &all, &exports, &super::libraries::absent(context, &units))
     });
     library.map_err(|message| plans.iter().map(|plan| (plan.id, Reason::Probe(toolchain::gist(&message)))).collect())
 }
@@ -230,7 +246,7 @@ fn check(context: &Context, plans: &[Plan], objects: &Objects) -> Result<Vec<Ver
     }
     let library = link(context, "product", plans, objects)?;
     let verify = |probe: &mut Probe, plan: &Plan| verify::verify(probe, plan).map_err(|reason| vec![(plan.id, reason)]);
-    all(parallel::map_with(context.job.environment.jobs, plans.iter().collect(), || Probe::new(&library), verify))
+    all(parallel::map_with(context.request.environment.jobs, plans.iter().collect(), || Probe::new(&library), verify))
 }
 
 /// Every value, or every fault.

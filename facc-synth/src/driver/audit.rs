@@ -1,12 +1,14 @@
 //! Holds a target description against its own model, and names the field that is contradicted.
 
-use crate::error::Error;
-use crate::experiment::{self, Samples, distance, noise, scaled};
-use crate::pipeline::Job;
-use crate::probe::{self, Address, Base, Buffer, Entry, Export, Probe, Server, Value};
-use crate::scan::{Integer, Pointee, Scalar, Type};
-use crate::target::{Aliasing, Call, Description, Scaling, Spectrum};
-use crate::{driver, parallel, toolchain};
+use crate::frontend::c::probe::{Export, Server};
+use crate::harness::experiment::{Samples, distance, noise, scaled};
+use crate::harness::probe::{Address, Base, Buffer, Entry, Probe, Value};
+use crate::harness::{experiment, probe};
+use crate::ir::{Integer, Pointee, Scalar, Type};
+use facc_core::error::Error;
+use facc_core::request::Request;
+use facc_core::target::{Aliasing, Call, Description, Scaling, Spectrum};
+use facc_core::{device, parallel, toolchain};
 use std::path::PathBuf;
 
 /// Longer sizes are tried only if an adapter comes to use them.
@@ -191,14 +193,19 @@ impl Auditor<'_, '_> {
     }
 }
 
-pub(super) fn audit(job: &Job, description: &Description, server: &Server, model: &[PathBuf]) -> Result<(), Error> {
+pub(super) fn audit(
+    request: &Request,
+    description: &Description,
+    server: &Server,
+    model: &[PathBuf],
+) -> Result<(), Error> {
     let integer = |c_name: &'static str| {
         Type::Integer(Integer { c_name, bytes: 4, signed: true, named: Vec::new(), counts: None })
     };
     let pointer = || Type::Pointer(Pointee::default());
     let export = |index: usize| Export {
         entry: Entry::Engine(index),
-        symbol: driver::symbol(&job.symbol_prefix(), index),
+        symbol: device::symbol(&request.symbol_prefix(), index),
         parameters: vec![
             pointer(),
             pointer(),
@@ -210,7 +217,7 @@ pub(super) fn audit(job: &Job, description: &Description, server: &Server, model
         ],
         result: integer("int"),
     };
-    let library = server.link(job, "model", model, &Vec::from_iter((0..description.calls.len()).map(export)), &[]);
+    let library = server.link(request, "model", model, &Vec::from_iter((0..description.calls.len()).map(export)), &[]);
     let library = library
         .map_err(|message| description.error(format!("`model` does not link: {}", toolchain::gist(&message))))?;
     let audit = |probe: &mut Probe, (index, call): (usize, &Call)| {
@@ -219,7 +226,7 @@ pub(super) fn audit(job: &Job, description: &Description, server: &Server, model
         })
     };
     parallel::map_with(
-        job.environment.jobs,
+        request.environment.jobs,
         description.calls.iter().enumerate().collect(),
         || Probe::new(&library),
         audit,

@@ -1,13 +1,14 @@
 //! Holds what the experiments find in a region against the function around it. A whole function passes every test here.
 
 use super::Context;
-use crate::flow::{self, Confirmed, FunctionId, Leftover, Objection, Owner, PlanScratch};
-use crate::hint::{Claim, Hint};
-use crate::reason::{Location, Reason};
-use crate::region;
-use crate::scan::Region;
-use crate::screen::{self, Candidate};
+use crate::analysis;
+use crate::analysis::candidates::Candidate;
+use crate::analysis::{Confirmed, Leftover, Objection, Owner, PlanScratch, candidates};
+use crate::frontend::c::region;
+use crate::ir::{FunctionId, Region};
 use crate::spec::{Frame, Role, Spec};
+use facc_core::hint::{Claim, Hint};
+use facc_core::reason::{Location, Reason};
 use std::cell::OnceCell;
 
 pub(super) struct Host<'c> {
@@ -40,8 +41,9 @@ impl<'c> Host<'c> {
     fn confirmed(&self) -> Result<Option<(&Region, &Confirmed)>, Reason> {
         let (context, sources) = (self.context, self.context.sources);
         let (Some(region), unit) = (sources.region(self.id), sources.unit_of(self.id)) else { return Ok(None) };
-        let confirm =
-            || region::confirm(context.job, context.compilation(unit), &sources.units[unit], region, sources.program);
+        let confirm = || {
+            region::confirm(context.request, context.compilation(unit), &sources.units[unit], region, sources.program)
+        };
         match self.confirmed.get_or_init(confirm) {
             Ok(confirmed) => Ok(Some((region, confirmed))),
             Err(Objection { what, at }) => Err(Reason::Host { what, at: at.clone() }),
@@ -128,11 +130,12 @@ impl<'c> Host<'c> {
         let (signature, record) = (sources.signatures[&host], sources.record(host, &plan.record)?);
         let slot = signature.parameters.get(plan.parameter).filter(|_| self.has_plain_parameters(host))?;
 
-        let is_given = |claim: Claim| self.context.job.hints.contains(&Hint::new(&signature.name, claim, &slot.name));
+        let is_given =
+            |claim: Claim| self.context.request.hints.contains(&Hint::new(&signature.name, claim, &slot.name));
         if is_given(Claim::Scratch) {
             return Some(Scratch::Spare);
         }
-        if is_input || !screen::is_hidden(sources, host, record, is_given(Claim::Opaque)) {
+        if is_input || !candidates::is_hidden(sources, host, record, is_given(Claim::Opaque)) {
             return None;
         }
         let steering = match &plan.steering {
@@ -142,7 +145,7 @@ impl<'c> Host<'c> {
 
         let takers = self.takers(&plan.record)?;
         let is_copy = |id: FunctionId| sources.region(id).is_some();
-        Some(match flow::intruder(&sources.uses, host, plan, steering, &takers, &is_copy) {
+        Some(match analysis::intruder(&sources.uses, host, plan, steering, &takers, &is_copy) {
             None => Scratch::Spare,
             Some(id) => {
                 Scratch::Needed(format!("FACC cannot rule out that `{}` lets that be read", sources.name(id)), None)

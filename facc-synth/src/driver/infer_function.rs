@@ -2,16 +2,18 @@
 
 use super::Context;
 use super::hosts::Host;
-use crate::config::MAX_POINTS;
-use crate::flow::FunctionId;
-use crate::hint::{Claim, Hint};
+use crate::analysis::candidates;
+use crate::analysis::candidates::Candidate;
+use crate::describe;
+use crate::harness::probe::{Library, Probe};
 use crate::infer::{Draft, Lab, Trust};
-use crate::probe::{Library, Probe};
-use crate::reason::Reason;
-use crate::screen::{self, Candidate};
+use crate::ir::FunctionId;
 use crate::spec::{Recipe, Root, Spec};
-use crate::words;
-use std::{collections::BTreeSet, ops::RangeInclusive};
+use facc_core::config::MAX_POINTS;
+use facc_core::hint::{Claim, Hint};
+use facc_core::reason::Reason;
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 const MOST_KINDS: usize = 4;
 const CONSTANT_SIZES: RangeInclusive<i64> = 16..=16384;
@@ -47,13 +49,13 @@ pub(super) type Verdict<'c> = (Option<String>, Result<Vec<Found<'c>>, Reason>);
 /// What may be taken for granted if `transforms` turn out to be transforms.
 pub(super) fn trust(context: &Context, candidate: &Candidate, transforms: &[FunctionId], hints: &[&Hint]) -> Trust {
     let is_private = |root: &Root| {
-        candidate.writes_context() && screen::is_private(context.sources, candidate, *root, transforms, hints)
+        candidate.writes_context() && candidates::is_private(context.sources, candidate, *root, transforms, hints)
     };
     Trust {
         sealed: candidate
             .sealed
             .as_ref()
-            .is_some_and(|sealed| screen::writers(context.sources, candidate, sealed, transforms).is_empty()),
+            .is_some_and(|sealed| candidates::writers(context.sources, candidate, sealed, transforms).is_empty()),
         private: candidate.roots.iter().copied().filter(is_private).collect(),
     }
 }
@@ -99,12 +101,12 @@ pub(super) fn examine<'c, 'l>(
             hints: &hints,
             spare: &[],
             named,
-            asked: &context.job.config.sizes,
+            asked: &context.request.config.sizes,
             longest_on_board: context
-                .job
+                .request
                 .target
                 .is_board()
-                .then_some(LONGEST_ON_BOARD[usize::from(context.job.target.is_bare)]),
+                .then_some(LONGEST_ON_BOARD[usize::from(context.request.target.is_bare)]),
             trials: &mut trials,
             example: &mut *example,
             is_part,
@@ -124,10 +126,10 @@ pub(super) fn examine<'c, 'l>(
         let named = [named, &asked[..]].concat();
         let spare = host.spare_ports(candidate, &draft.frame);
         let mut lab = Lab { asked: &asked, named: &named, spare: spare.as_deref().unwrap_or_default(), ..lab };
-        let words = words::convention(sources, signature, &draft.frame, &draft.modes, draft.points);
+        let words = describe::convention(sources, signature, &draft.frame, &draft.modes, draft.points);
         let hidden =
             signature.region.as_ref().map(|_| Reason::Region).or((!signature.public).then_some(Reason::Static));
-        let out_of_reach = hidden.filter(|_| !context.job.config.everywhere);
+        let out_of_reach = hidden.filter(|_| !context.request.config.everywhere);
         let doubt = contradiction(context, candidate, &draft, &hints, transforms).or(candidate.doubt.clone());
         let doubt = doubt.or(spare.clone().err()).or(out_of_reach);
         let specs = doubt.map_or_else(|| kinds(&mut lab, draft, &hints), Err);
@@ -137,7 +139,7 @@ pub(super) fn examine<'c, 'l>(
         }
     }
     let convention =
-        |spec: &Spec| words::convention(context.sources, signature, &spec.frame, &spec.modes, spec.domain.sizes[0]);
+        |spec: &Spec| describe::convention(context.sources, signature, &spec.frame, &spec.modes, spec.domain.sizes[0]);
     let conventions: Vec<String> = found.iter().flat_map(|found| &found.specs).map(convention).collect();
     match objection {
         Some((words, reason)) if found.is_empty() || matches!(reason, Reason::Contradicts(..)) => {
@@ -177,7 +179,7 @@ fn named_sizes(context: &Context, candidate: &Candidate) -> Vec<usize> {
     let spelled = region
         .flat_map(|it| it.constants.iter().map(|value| *value as usize).filter(|size| *size > 4096).chain(it.size));
     let named = &Vec::from_iter(
-        context.job.config.sizes.iter().copied().chain(spelled.chain(observed).filter(|size| *size <= MAX_POINTS)),
+        context.request.config.sizes.iter().copied().chain(spelled.chain(observed).filter(|size| *size <= MAX_POINTS)),
     );
     named.iter().copied().chain(sizes.into_iter().filter(|size| !named.contains(size)).take(MOST_CONSTANTS)).collect()
 }
@@ -230,7 +232,7 @@ fn contradiction(
     let sealed = candidate.sealed.as_ref()?;
     let hint = sealed.hint.clone()?;
     let mut writers =
-        screen::writers(sources, candidate, sealed, transforms).into_iter().filter(|id| !transforms.contains(id));
-    let setter = writers.find(|id| screen::is_setter(sources, candidate, sealed, *id))?;
+        candidates::writers(sources, candidate, sealed, transforms).into_iter().filter(|id| !transforms.contains(id));
+    let setter = writers.find(|id| candidates::is_setter(sources, candidate, sealed, *id))?;
     Some(Reason::Contradicts(hint, format!("is untrue: `{}` writes to it", sources.name(setter))))
 }

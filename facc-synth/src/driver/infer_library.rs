@@ -1,18 +1,20 @@
 //! Screens every function, and experiments on those that pass.
 
-use super::examine::{self, Found, Standing};
+use super::infer_function::{Found, Standing};
 use super::libraries::Exposed;
 use super::state::Results;
-use super::{Context, Findings, libraries, offers, ranking, state};
-use crate::flow::FunctionId;
-use crate::hint::Hint;
-use crate::parallel;
-use crate::probe::{Library, Probe};
-use crate::reason::Reason;
-use crate::screen::{self, Candidate, Makers};
+use super::{Context, Findings, infer_function, libraries, offers, ranking, state};
+use crate::analysis::candidates;
+use crate::analysis::candidates::{Candidate, Makers};
+use crate::harness::probe::{Library, Probe};
+use crate::ir::FunctionId;
 use crate::spec::{Argument, Guard, Spec};
+use facc_core::hint::Hint;
+use facc_core::parallel;
+use facc_core::reason::Reason;
 use std::collections::{BTreeMap, BTreeSet};
-use std::{sync::OnceLock, time::Instant};
+use std::sync::OnceLock;
+use std::time::Instant;
 
 pub(super) type Specs = BTreeMap<FunctionId, Vec<Spec>>;
 type Candidates<'s> = BTreeMap<FunctionId, Vec<Candidate<'s>>>;
@@ -22,20 +24,20 @@ pub(super) fn study(context: &Context, findings: &mut Findings, functions: Vec<F
     if functions.is_empty() {
         return Specs::new();
     }
-    let (job, sources) = (context.job, context.sources);
+    let (request, sources) = (context.request, context.sources);
     let (makers, mut candidates) = (Makers::new(sources), Candidates::new());
     // In a list of C files each function is screened, so that the report can say more of it.
     let is_suspect = |id: &FunctionId| {
         let (unit, signature) = (sources.unit_of(*id), sources.signatures[id]);
         signature.region.is_some()
-            || job.lists_files() && !sources.units[unit].is_cpp
+            || request.lists_files() && !sources.units[unit].is_cpp
             || context.parts[unit].suspects.contains(&signature.symbol)
     };
     let screen = |id: FunctionId| match is_suspect(&id) {
-        true => (id, screen::screen(sources, &makers, id, &context.hints(id), job.config.fixed_point)),
+        true => (id, candidates::screen(sources, &makers, id, &context.hints(id), request.config.fixed_point)),
         false => (id, Err(Reason::Unlikely)),
     };
-    for (id, screened) in parallel::map(job.environment.jobs, functions, screen) {
+    for (id, screened) in parallel::map(request.environment.jobs, functions, screen) {
         match screened {
             Ok(readings) => drop(candidates.insert(id, readings)),
             Err(reason) => drop(findings.kept.insert(id, reason)),
@@ -69,7 +71,7 @@ pub(super) fn study(context: &Context, findings: &mut Findings, functions: Vec<F
         };
         let is_misled = |found: &Found| {
             let hints = context.hints(found.candidate.callee.id);
-            relies(found) && examine::trust(context, found.candidate, &transforms, &hints) != found.trust
+            relies(found) && infer_function::trust(context, found.candidate, &transforms, &hints) != found.trust
         };
         let misled: Vec<FunctionId> =
             results.iter().filter(|(_, all)| all.iter().any(is_misled)).map(|(id, _)| *id).collect();
@@ -135,7 +137,7 @@ impl<'c> Bench<'c> {
             let is_part = self.context.sources.region(id).is_some() || outers.any(|outer| self.calls(outer, &id));
             let standing = Standing { more_hints: &[], is_part, is_one_of_many: !self.favourites.contains(&id) };
             let (begun, mut example) = (Instant::now(), None);
-            let verdict = examine::examine(
+            let verdict = infer_function::examine(
                 self.context,
                 probe,
                 self.traced,
@@ -144,11 +146,11 @@ impl<'c> Bench<'c> {
                 standing,
                 &mut example,
             );
-            self.context.job.progress("functions", self.candidates.len(), self.context.sources.name(id));
+            self.context.request.progress("functions", self.candidates.len(), self.context.sources.name(id));
             (id, verdict, example, begun.elapsed().as_secs_f64())
         };
         for (id, (convention, result), example, seconds) in
-            parallel::map_with(self.context.job.environment.jobs, functions, || Probe::new(self.library), examine)
+            parallel::map_with(self.context.request.environment.jobs, functions, || Probe::new(self.library), examine)
         {
             findings.examples.extend(example.map(|words| (id, words)));
             findings.seconds.insert(id, seconds);
@@ -201,7 +203,7 @@ impl<'c> Bench<'c> {
         };
         let stateful = results.values().flatten().filter(|found| found.keeps_state()).collect();
         let faults =
-            parallel::map_with(self.context.job.environment.jobs, stateful, || Probe::new(self.library), check);
+            parallel::map_with(self.context.request.environment.jobs, stateful, || Probe::new(self.library), check);
 
         let before = results.len();
         findings.kept.extend(faults.into_iter().flatten());
@@ -220,7 +222,7 @@ impl<'c> Bench<'c> {
         // A function that wants a hint may well be the inverse of another.
         let transforms: Vec<FunctionId> = results.keys().copied().chain(wanting.iter().map(|(id, _)| *id)).collect();
         let attempt = |probe: &mut Probe<'c>, (id, hints)| (id, self.try_hints(probe, id, hints, &transforms, results));
-        let jobs = self.context.job.environment.jobs;
+        let jobs = self.context.request.environment.jobs;
         findings.kept.extend(parallel::map_with(jobs, wanting, || Probe::new(self.library), attempt));
     }
 
@@ -239,7 +241,8 @@ impl<'c> Bench<'c> {
                 return reason;
             }
             let standing = Standing { more_hints: &hints, is_part: false, is_one_of_many: false };
-            let (_, verdict) = examine::examine(context, probe, self.traced, readings, transforms, standing, &mut None);
+            let (_, verdict) =
+                infer_function::examine(context, probe, self.traced, readings, transforms, standing, &mut None);
             let outcome = verdict.and_then(|all| {
                 let (mut results, given) =
                     (results.clone(), Vec::from_iter(context.hints(id).into_iter().chain(&hints)));
@@ -265,7 +268,7 @@ fn outer(context: &Context, id: FunctionId, results: &Results, findings: &Findin
     let is_whole = |spec: &Spec| !spec.stateful && !spec.modes[0].recipe.arguments.iter().any(Argument::is_flag);
     let hides = |id: &FunctionId| {
         results.get(id).is_some_and(|all| is_whole(&all[0].specs[0]))
-            || !context.job.config.everywhere && context.sources.signatures[id].public
+            || !context.request.config.everywhere && context.sources.signatures[id].public
             || findings.kept.get(id) == Some(&Reason::AsFast)
     };
     let whole: Vec<FunctionId> = findings.conventions.keys().copied().filter(hides).collect();

@@ -1,8 +1,8 @@
 //! Which kernels and plans a library brings to the runtime.
 
 use super::Context;
-use crate::plan::Plan;
-use crate::scan::Scalar;
+use crate::backend::plan::Plan;
+use crate::ir::Scalar;
 use crate::spec::{Frame, Kin, Layout, Order, Scale, Signal, Spec, Transform};
 use facc_kernels::special::{Call, Layout as Kind, Tuned};
 use facc_kernels::{Choice, Precision};
@@ -54,7 +54,7 @@ fn known(context: &Context, plan: &Plan, spec: &Spec) -> Vec<usize> {
     }
     let is_known = |points: &usize| {
         spec.domain.sizes.len() == 1
-            || context.job.config.sizes.contains(&spec.frame.length(*points))
+            || context.request.config.sizes.contains(&spec.frame.length(*points))
             || constants.iter().any(|(encoding, value)| encoding.encode(*points) == Some(*value))
     };
     spec.domain.sizes.iter().copied().filter(is_known).collect()
@@ -75,8 +75,8 @@ pub(super) fn tuned(context: &Context) -> Tuned {
     let choice = |(points, precision, choice): (usize, Precision, &Choice)| match choice {
         Choice::Native(plan) => Some(((points, precision), Some(plan.clone()))),
         Choice::BackEnd(name) => {
-            (*name == context.job.environment.runtime.kernels).then_some(((points, precision), None))
+            (*name == context.request.environment.runtime.kernels).then_some(((points, precision), None))
         }
     };
-    context.job.tuning.choices().filter_map(choice).collect()
+    context.measurements.tuning.choices().filter_map(choice).collect()
 }

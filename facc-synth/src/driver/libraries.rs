@@ -1,15 +1,17 @@
 //! The sources as libraries for the probe, with a way in to the candidates and to what their experiments need.
 
 use super::Context;
-use crate::flow::{self, FunctionId};
-use crate::patch::Patch;
-use crate::probe::{Entry, Export, Library};
-use crate::reason::Reason;
-use crate::scan::Region;
-use crate::screen::{self, Candidate};
+use crate::analysis::candidates;
+use crate::analysis::candidates::Candidate;
+use crate::frontend::c::emit;
+use crate::frontend::c::probe::Export;
+use crate::harness::probe::{Entry, Library};
+use crate::ir::{FunctionId, Region, library};
 use crate::spec::Root;
-use crate::toolchain::{self, Source};
-use crate::{emit, parallel};
+use facc_core::patch::Patch;
+use facc_core::reason::Reason;
+use facc_core::toolchain::Source;
+use facc_core::{parallel, toolchain};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Each unit with its thunks and accessors, and what they export.
@@ -44,7 +46,9 @@ pub(super) fn absent(context: &Context, units: &BTreeSet<usize>) -> Vec<String> 
     };
     names
         .filter(|name| {
-            (!flow::is_harmless(name) || is_of_class(name)) && !flow::is_standard(name) && !name.starts_with("llvm.")
+            (!library::is_harmless(name) || is_of_class(name))
+                && !library::is_standard(name)
+                && !name.starts_with("llvm.")
         })
         .cloned()
         .collect::<BTreeSet<_>>()
@@ -53,14 +57,14 @@ pub(super) fn absent(context: &Context, units: &BTreeSet<usize>) -> Vec<String> 
 }
 
 pub(super) fn expose(context: &Context, candidates: &[&Candidate]) -> Result<Exposed, Unbuilt> {
-    let (job, sources) = (context.job, context.sources);
+    let (request, sources) = (context.request, context.sources);
     let makers = candidates.iter().flat_map(|c| &c.setups).flat_map(|setup| &setup.makers);
     let mut functions: BTreeSet<FunctionId> =
         candidates.iter().map(|c| &c.callee).chain(makers).map(|callee| callee.id).collect();
     let accessors =
         candidates.iter().flat_map(|c| c.private_writes()).filter_map(|global| sources.uses.accessors(global));
     let sharers = sources.uses.entries(accessors.flatten().collect(), &[]);
-    functions.extend(sharers.into_iter().filter(|id| screen::is_resetter(sources, *id)));
+    functions.extend(sharers.into_iter().filter(|id| candidates::is_resetter(sources, *id)));
 
     let (mut additions, mut exports) = (vec![String::new(); sources.units.len()], Vec::new());
     for (unit, addition) in additions.iter_mut().enumerate() {
@@ -97,7 +101,7 @@ pub(super) fn expose(context: &Context, candidates: &[&Candidate]) -> Result<Exp
         exports.push(Export::accessor(entry, symbol));
     }
     let copy = |unit: usize| {
-        let (compilation, stem) = (context.compilation(unit), job.work().join(format!("probed{unit}")));
+        let (compilation, stem) = (context.compilation(unit), request.work().join(format!("probed{unit}")));
         if additions[unit].is_empty() {
             return Ok((unit, compilation.source()));
         }
@@ -107,7 +111,7 @@ pub(super) fn expose(context: &Context, candidates: &[&Candidate]) -> Result<Exp
             Err(why) => Err(vec![(Some(unit), Reason::Unpatchable(why))]),
         }
     };
-    let copies = parallel::map(job.environment.jobs, units.into_iter().collect(), copy);
+    let copies = parallel::map(request.environment.jobs, units.into_iter().collect(), copy);
     Ok(Exposed { sources: copies.into_iter().collect::<Result<_, _>>()?, exports })
 }
 
@@ -130,24 +134,24 @@ impl Exposed {
     pub fn load_hazards(&self, context: &Context) -> Unbuilt {
         let hazard = |unit: usize| {
             let in_cpp = context.parts[unit].load_hazard.clone().map(Reason::RunsAtLoad);
-            Some((Some(unit), in_cpp.or_else(|| screen::load_hazard(context.sources, |other| other == unit))?))
+            Some((Some(unit), in_cpp.or_else(|| candidates::load_hazard(context.sources, |other| other == unit))?))
         };
         self.sources.keys().copied().filter_map(hazard).collect()
     }
 
     /// With its steps counted and its accesses checked, or if `traced`, with its accesses reported.
     pub fn library(&self, context: &Context, traced: bool) -> Result<Library, Unbuilt> {
-        let (job, server, name) = (context.job, &context.server, if traced { "traced" } else { "probed" });
+        let (request, server, name) = (context.request, &context.server, if traced { "traced" } else { "probed" });
         let compile = |(unit, source): (&usize, &Source)| {
-            let (object, unit) = (job.work().join(format!("{name}{unit}.o")), context.compilation(*unit));
+            let (object, unit) = (request.work().join(format!("{name}{unit}.o")), context.compilation(*unit));
             if traced {
-                server.trace(job, unit, source, &object)
+                server.trace(request, unit, source, &object)
             } else {
-                server.instrument(job, unit, source, &object)
+                server.instrument(request, unit, source, &object)
             }
             .map(|()| object)
         };
-        let objects = parallel::map(job.environment.jobs, self.sources.iter().collect(), compile);
+        let objects = parallel::map(request.environment.jobs, self.sources.iter().collect(), compile);
         let failures =
             self.sources.keys().zip(&objects).filter_map(|(unit, it)| Some(unbuilt(Some(*unit), it.as_ref().err()?)));
         let failures: Unbuilt = failures.flatten().collect();
@@ -156,7 +160,7 @@ impl Exposed {
         }
         let absent = absent(context, &self.sources.keys().copied().collect());
         server
-            .link(job, name, &Vec::from_iter(objects.into_iter().flatten()), &self.exports, &absent)
+            .link(request, name, &Vec::from_iter(objects.into_iter().flatten()), &self.exports, &absent)
             .map_err(|message| unbuilt(None, &message))
     }
 }

@@ -1,11 +1,12 @@
 //! The report offers a hint only if there is evidence for it, and only after the experiments have passed with it.
 
 use super::Context;
-use crate::flow::{Area, FunctionId};
-use crate::hint::Hint;
-use crate::reason::Reason;
-use crate::screen::{self, Candidate};
+use crate::analysis::candidates::Candidate;
+use crate::analysis::{Area, candidates};
+use crate::ir::FunctionId;
 use crate::spec::Root;
+use facc_core::hint::Hint;
+use facc_core::reason::Reason;
 
 /// The roots and private globals of a reading that a hint may name.
 fn named(context: &Context, candidate: &Candidate, subject: &str) -> Vec<Root> {
@@ -31,12 +32,12 @@ pub(super) fn objection(
     let is_struct = |port: usize| candidate.record(sources, port).is_some();
 
     if !matches!(root, Root::Port(port) if !is_struct(port))
-        && let Some(reader) = screen::reader(sources, candidate, root, transforms)
+        && let Some(reader) = candidates::reader(sources, candidate, root, transforms)
     {
         return Some(Reason::SharedState { state: hint.subject.clone(), with: sources.name(reader).into() });
     }
 
-    let log = screen::unpinned(sources, candidate, &[])?.log;
+    let log = candidates::unpinned(sources, candidate, &[])?.log;
     let is_own = |area: Area| area.input().map(Root::Port).or(area.global().map(Root::Global)) == Some(root);
     let mut left = log.stores().map(|(_, cell, _)| cell).filter(|cell| is_own(cell.area));
     let is_only_written = left.any(|cell| !log.loads().any(|(_, loaded, _)| loaded.overlaps(cell)));

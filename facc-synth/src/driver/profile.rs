@@ -1,13 +1,14 @@
 //! The product for `cargo facc profile`: no adapter, but each candidate reports its calls to the recorder.
 
-use super::{Context, Findings, account};
-use crate::error::{self, Error};
-use crate::flow::FunctionId;
-use crate::patch::{Insertion, Patch};
-use crate::pipeline::Product;
-use crate::reason::Reason;
-use crate::scan::{Signature, Type};
-use crate::{emit, parallel, profile, text, toolchain};
+use super::{Context, Findings, report};
+use crate::frontend::c::emit;
+use crate::ir::{FunctionId, Signature, Type};
+use crate::profile;
+use facc_core::error::Error;
+use facc_core::patch::{Insertion, Patch};
+use facc_core::product::Product;
+use facc_core::reason::Reason;
+use facc_core::{error, parallel, text, toolchain};
 use std::collections::BTreeMap;
 
 /// As in the recorder.
@@ -43,9 +44,9 @@ fn visit(prefix: &str, number: usize, signature: &Signature, conditions: &[Strin
 }
 
 pub(super) fn record(context: &Context, findings: &mut Findings) -> Result<Product, Error> {
-    let (job, sources, prefix) = (context.job, context.sources, context.job.symbol_prefix());
+    let (request, sources, prefix) = (context.request, context.sources, context.request.symbol_prefix());
     let shown =
-        Vec::from_iter((0..sources.units.len()).flat_map(|unit| account::shown_regions(context, unit, findings, &[])));
+        Vec::from_iter((0..sources.units.len()).flat_map(|unit| report::shown_regions(context, unit, findings, &[])));
     let is_watched = |id: &FunctionId| match sources.region(*id) {
         Some(_) => shown.iter().any(|it| it.symbol == sources.signatures[id].symbol),
         None => !matches!(findings.kept.get(id), Some(Reason::Inner(_))),
@@ -55,7 +56,7 @@ pub(super) fn record(context: &Context, findings: &mut Findings) -> Result<Produ
         let (signature, unit) = (sources.signatures[&id], &sources.units[sources.unit_of(id)]);
         let names = Vec::from_iter(integers(signature).into_iter().map(|(name, _)| name));
         let is_transform = u8::from(findings.conventions.contains_key(&id));
-        let start = format!("{}\t{}\t{is_transform}\t{}", job.library, signature.name, names.join(" "));
+        let start = format!("{}\t{}\t{is_transform}\t{}", &request.library, signature.name, names.join(" "));
         table += &format!("    {{{}, {is_transform}, {}}},\n", text::c_string(&start), names.len());
         let patch = patches.entry(sources.unit_of(id)).or_default();
         let declarations = format!(
@@ -73,23 +74,23 @@ pub(super) fn record(context: &Context, findings: &mut Findings) -> Result<Produ
         }
     }
     let compile = |(index, patch): (usize, Patch)| {
-        let (unit, object) = (&sources.units[index], job.work().join(format!("recording{index}.o")));
-        let stem = job.work().join(format!("recording/facc-{index}"));
+        let (unit, object) = (&sources.units[index], request.work().join(format!("recording{index}.o")));
+        let stem = request.work().join(format!("recording/facc-{index}"));
         let copy = patch.write(context.compilation(index), &unit.inclusions, &stem)?;
         context.compilation(index).compile(&copy, &object).map(|()| (context.parts[index].unit, object))
     };
     let failed =
         |message: String| Error::Failure(format!("cannot build for the profiler: {}", toolchain::gist(&message)));
-    let replaced = parallel::map(job.environment.jobs, patches.into_iter().collect(), compile);
+    let replaced = parallel::map(request.environment.jobs, patches.into_iter().collect(), compile);
     let replaced: BTreeMap<_, _> = replaced.into_iter().collect::<Result<_, _>>().map_err(failed)?;
-    let (source, object) = (job.work().join("recorder.c"), job.work().join("recorder.o"));
+    let (source, object) = (request.work().join("recorder.c"), request.work().join("recorder.o"));
     let head = format!(
         "#define NAME(x) {prefix}_##x\nstatic const struct {{ const char *start; int is_transform, integers; }} functions[] = {{\n{table}}};\n"
     );
     error::write(&source, head + profile::RECORDER)?;
-    toolchain::run(job.tools.own().args(["-c", "-std=gnu11", "-o"]).args([&object, &source])).map_err(failed)?;
+    toolchain::run(request.tools.own().args(["-c", "-std=gnu11", "-o"]).args([&object, &source])).map_err(failed)?;
 
     findings.kept.extend(findings.conventions.keys().map(|id| (*id, Reason::Profiled)));
-    let (functions, routes) = account::account(context, findings, &[]);
+    let (functions, routes) = report::account(context, findings, &[]);
     Ok(Product { replaced, added: vec![object], functions, routes, ..Product::default() })
 }

@@ -1,10 +1,10 @@
 //! Adds to the sources the regions of the functions that have no transform to their name.
 
 use super::{Context, Findings};
-use crate::flow::{FunctionId, Program};
-use crate::reason::Reason;
-use crate::scan::{self, Region, Signature, Unit};
-use crate::{parallel, region};
+use crate::frontend::c::{clang, region};
+use crate::ir::{FunctionId, Program, Region, Signature, Unit};
+use facc_core::parallel;
+use facc_core::reason::Reason;
 use std::collections::BTreeSet;
 
 /// Of a library. The report counts the rest as skipped.
@@ -25,28 +25,28 @@ fn hosts(context: &Context, findings: &Findings) -> Vec<FunctionId> {
 
 /// `ir` has that of each unit. Each function and global keeps its number. `None` if there is no region.
 pub(super) fn outline(context: &Context, findings: &mut Findings, ir: &[String]) -> Option<(Vec<Unit>, Program)> {
-    let (job, sources, mut hosts) = (context.job, context.sources, hosts(context, findings));
+    let (request, sources, mut hosts) = (context.request, context.sources, hosts(context, findings));
     findings.skipped += hosts.split_off(hosts.len().min(MOST_HOSTS)).len();
     let task = |id: &FunctionId| {
         let (unit, host) = (sources.unit_of(*id), sources.signatures[id]);
         (context.compilation(unit), &sources.units[unit], host, context.symbols.region(*id))
     };
     let mut found = vec![Vec::new(); sources.units.len()];
-    for (id, regions) in hosts.iter().zip(region::propose(job, hosts.iter().map(task).collect())) {
+    for (id, regions) in hosts.iter().zip(region::propose(request, hosts.iter().map(task).collect())) {
         found[sources.unit_of(*id)].extend(regions);
     }
     let lower = |(index, regions): (usize, &Vec<Region>)| {
-        let stem = regions.first().map(|_| job.work().join(format!("outlined{index}")))?;
+        let stem = regions.first().map(|_| request.work().join(format!("outlined{index}")))?;
         let source = region::extended(&sources.units[index], Region::plain(regions), &stem).ok()?;
-        scan::lower(job, context.compilation(index), &source, &["-gline-tables-only"]).ok()
+        clang::lower(request, context.compilation(index), &source, &["-gline-tables-only"]).ok()
     };
-    let lowered = parallel::map(job.environment.jobs, found.iter().enumerate().collect(), lower);
+    let lowered = parallel::map(request.environment.jobs, found.iter().enumerate().collect(), lower);
     lowered.iter().flatten().next()?;
 
     let (mut units, mut ir) = (sources.units.to_vec(), ir.to_vec());
     for (index, (regions, lowered)) in found.into_iter().zip(lowered).enumerate() {
         let Some(lowered) = lowered else { continue };
-        let parsed = scan::parse_with(job, context.compilation(index), &Region::plain(&regions)).ok()?;
+        let parsed = clang::parse_with(request, context.compilation(index), &Region::plain(&regions)).ok()?;
         let unit = &mut units[index];
         for region in regions {
             let host = unit.functions.iter().find(|it| it.symbol == region.host)?.clone();
@@ -56,5 +56,5 @@ pub(super) fn outline(context: &Context, findings: &mut Findings, ir: &[String])
         }
         (unit.records, ir[index]) = (parsed.records, lowered);
     }
-    Some((units, super::link(job, context.parts, &ir, sources.program)))
+    Some((units, super::link(request, context.parts, &ir, sources.program)))
 }

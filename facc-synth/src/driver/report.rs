@@ -2,16 +2,19 @@
 
 use super::assemble::Adapter;
 use super::{Context, Findings};
+use crate::backend::plan::{Kept, Plan, Scope};
 use crate::cache::Cache;
-use crate::compilation::Language;
-use crate::hint::Hint;
-use crate::pipeline::{Job, Product};
-use crate::plan::{Kept, Plan, Scope};
-use crate::reason::Reason;
-use crate::report::{FunctionReport, Status};
-use crate::routes::Route;
-use crate::scan::{self, Signature, Type};
-use crate::{bugs, words};
+use crate::describe;
+use crate::describe::bugs;
+use crate::frontend::c::clang;
+use crate::ir::{Signature, Type};
+use facc_core::hint::Hint;
+use facc_core::product::Product;
+use facc_core::reason::Reason;
+use facc_core::report::{FunctionReport, Status};
+use facc_core::request::Request;
+use facc_core::routes::Route;
+use facc_core::toolchain::Language;
 use facc_kernels::Tuning;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -21,13 +24,13 @@ pub(super) fn account(
     findings: &Findings,
     adapters: &[Adapter],
 ) -> (Vec<FunctionReport>, Vec<Route>) {
-    let (job, sources) = (context.job, context.sources);
+    let (request, sources) = (context.request, context.sources);
     let (mut functions, mut routes) = (Vec::<FunctionReport>::new(), Vec::new());
     for (index, unit) in sources.units.iter().enumerate() {
         let own = || adapters.iter().filter(|adapter| adapter.plan.unit == index);
         let regions = shown_regions(context, index, findings, adapters);
         let is_listed =
-            |it: &&Signature| job.lists_files() && !unit.is_cpp || context.parts[index].read.contains(&it.symbol);
+            |it: &&Signature| request.lists_files() && !unit.is_cpp || context.parts[index].read.contains(&it.symbol);
         for signature in
             unit.functions.iter().filter(|it| it.region.is_none()).filter(is_listed).chain(regions.iter().copied())
         {
@@ -35,7 +38,7 @@ pub(super) fn account(
             let adapter = own().find(|adapter| Some(adapter.plan.id) == id);
             let mut entry = entry_of(signature);
             entry.convention = id.and_then(|id| findings.conventions.get(&id).cloned());
-            entry.declaration = adapter.and_then(|_| scan::rust_declaration(signature));
+            entry.declaration = adapter.and_then(|_| clang::rust_declaration(signature));
             entry.evidence.counterexample = id.and_then(|id| findings.examples.get(&id).cloned());
             match adapter {
                 Some(adapter) if adapter.plan.kept == Kept::All => {
@@ -105,15 +108,15 @@ pub(super) fn shown_regions<'s>(
 }
 
 /// Adds the functions of the units other than `examined`, so that the report and the routes have them all.
-pub(super) fn add_others(job: &Job, cache: &Cache, examined: &[usize], product: &mut Product) {
+pub(super) fn add_others(request: &Request, cache: &Cache, examined: &[usize], product: &mut Product) {
     product.complete = true;
-    for index in
-        (0..job.units().len()).filter(|index| !examined.contains(index) && job.units()[*index].language == Language::C)
+    for index in (0..request.units().len())
+        .filter(|index| !examined.contains(index) && request.units()[*index].language == Language::C)
     {
         let (name, key) = (format!("functions {index}"), &cache.units[index]);
         let stored = cache.get(&name, key).and_then(|parts| serde_json::from_slice(parts.first()?).ok());
         let listing: Option<Value> = stored.or_else(|| {
-            let signatures = scan::parse(job, &job.units()[index], "", &BTreeSet::new()).ok()?.functions;
+            let signatures = clang::parse(request, &request.units()[index], "", &BTreeSet::new()).ok()?.functions;
             let entry = |signature: &Signature| {
                 let mut entry = entry_of(signature);
                 entry.keep(&Reason::Unlikely);
@@ -140,18 +143,18 @@ pub(super) fn add_others(job: &Job, cache: &Cache, examined: &[usize], product: 
 fn describe(context: &Context, entry: &mut FunctionReport, adapter: &Adapter, all: &[Adapter]) {
     let specs = &adapter.plan.specs;
     entry.status = Status::Accelerated;
-    entry.sizes = words::lengths(specs);
-    entry.range = Some(words::range(specs));
-    entry.backend = Some(context.job.target.name.clone());
+    entry.sizes = describe::lengths(specs);
+    entry.range = Some(describe::range(specs));
+    entry.backend = Some(context.request.target.name.clone());
     entry.error = Some(adapter.verified.error());
     entry.adapter = Some(adapter.file.clone());
     entry.evidence.errors = adapter.verified.errors();
     entry.evidence.bugs = specs.iter().flat_map(bugs::bugs).collect();
-    entry.notes = specs.iter().flat_map(|spec| words::notes(&spec.frame, &spec.domain)).collect();
+    entry.notes = specs.iter().flat_map(|spec| describe::notes(&spec.frame, &spec.domain)).collect();
     entry.notes.dedup();
     describe_target(context, entry, &adapter.plan);
     let needed = specs[0].domain.alignment;
-    if let Some(seen) = context.job.profile.alignment(&entry.name).filter(|seen| *seen < needed) {
+    if let Some(seen) = context.measurements.profile.alignment(&entry.name).filter(|seen| *seen < needed) {
         entry.notes.push(format!(
             "the profile has calls with arrays aligned to {seen} bytes, which go to the original: it needs {needed}"
         ));
@@ -172,7 +175,7 @@ fn describe(context: &Context, entry: &mut FunctionReport, adapter: &Adapter, al
             .iter()
             .any(|spec| spec.frame.points(size).is_some_and(|points| spec.domain.failures.contains_key(&points)))
     };
-    let asked = context.job.config.sizes.iter();
+    let asked = context.request.config.sizes.iter();
     let missed = asked.filter(|size| !entry.sizes.contains(size) && !kept.contains(size) && !fails(**size));
     entry.notes.extend(
         missed.map(|size| {
@@ -200,7 +203,7 @@ fn describe_target(context: &Context, entry: &mut FunctionReport, plan: &Plan) {
     entry.engine_sizes = Vec::from_iter(BTreeSet::from_iter(lengths));
     entry.notes.extend(engine.map(|name| match plan.shares[0].no_engine.filter(|_| entry.engine_sizes.is_empty()) {
         Some(why) => format!("it runs in software, because {why}"),
-        None => format!("the sizes that {name} takes are {}", words::sizes(&entry.engine_sizes)),
+        None => format!("the sizes that {name} takes are {}", describe::sizes(&entry.engine_sizes)),
     }));
     let how = context.server.stage.words().into_iter().chain(engine.map(|name| format!("against a model of {name}")));
     entry.notes.extend(how.reduce(|a, b| format!("{a}, {b}")).map(|how| format!("it was verified {how}")));

@@ -2,10 +2,10 @@
 //! only one of the two would spoil that round trip, so they are replaced together, or on request.
 
 use super::{Context, Findings};
-use crate::flow::{FunctionId, Operand};
-use crate::plan::Plan;
-use crate::reason::Reason;
+use crate::backend::plan::Plan;
+use crate::ir::{FunctionId, Operand};
 use crate::spec::{Kin, Spec, Transform};
+use facc_core::reason::Reason;
 
 /// From these errors at small sizes on, `float` and `double` are much less accurate than they could be.
 const COARSE: [f64; 2] = [6e-5, 1e-12];
@@ -60,7 +60,7 @@ fn is_on_its_own(context: &Context, findings: &Findings, id: FunctionId) -> bool
 pub(super) fn lone_halves(context: &Context, findings: &Findings, plans: &[Plan]) -> Vec<(FunctionId, Reason)> {
     let mut found = Vec::new();
     for plan in plans {
-        if context.job.config.required.contains(&plan.signature.name) || is_on_its_own(context, findings, plan.id) {
+        if context.request.config.required.contains(&plan.signature.name) || is_on_its_own(context, findings, plan.id) {
             continue;
         }
         if let Some(spec) = plan.specs.iter().find(|spec| is_coarse(spec) && !has_inverse(spec, plans)) {

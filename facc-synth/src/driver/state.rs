@@ -1,15 +1,16 @@
 //! Holds each transform that keeps state against the others that share it: first by analysis, and then by experiment.
 
 use super::Context;
-use super::examine::Found;
-use crate::flow::{Area, Cell, FunctionId, GlobalId, Log};
-use crate::hint::{Claim, Hint};
+use super::infer_function::Found;
+use crate::analysis::candidates::Pinned;
+use crate::analysis::candidates::state::Sharer;
+use crate::analysis::{Area, Cell, Log, candidates};
+use crate::harness::probe::Probe;
 use crate::infer;
-use crate::probe::Probe;
-use crate::reason::Reason;
-use crate::screen::state::Sharer;
-use crate::screen::{self, Pinned};
+use crate::ir::{FunctionId, GlobalId};
 use crate::spec::{Guard, Member, Place, Root, Spec};
+use facc_core::hint::{Claim, Hint};
+use facc_core::reason::Reason;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) type Results<'c> = BTreeMap<FunctionId, Vec<Found<'c>>>;
@@ -58,7 +59,7 @@ fn guarded_values(spec: &Spec) -> BTreeMap<GlobalId, i64> {
 
 /// What the function does with any arguments, if its plan has these members.
 fn any_call(context: &Context, found: &Found, members: &[(Member, i64)]) -> Result<Log, Reason> {
-    let effects = screen::unpinned(context.sources, found.candidate, members);
+    let effects = candidates::unpinned(context.sources, found.candidate, members);
     Ok(effects.ok_or(Reason::History("what it does with other arguments cannot be followed"))?.log)
 }
 
@@ -77,7 +78,7 @@ fn verified_calls(context: &Context, found: &Found, readings: &[Found]) -> Vec<L
                     points: Some(least..=largest),
                     ..Pinned::default()
                 };
-                verified.push(screen::pinned(context.sources, reading.candidate, &pinned).log);
+                verified.push(candidates::pinned(context.sources, reading.candidate, &pinned).log);
             }
         }
     }
@@ -186,7 +187,7 @@ fn analyse(context: &Context, found: &Found, results: &Results, hints: &[&Hint])
             let any = any_call(context, party, &same_key(context, &key, found, party))?;
             sharers.push(Sharer { any, verified, cells });
         }
-        screen::state::check(&sharers, &is_unguarded).map_err(Reason::History)?;
+        candidates::state::check(&sharers, &is_unguarded).map_err(Reason::History)?;
     }
     Ok(())
 }

@@ -1,10 +1,10 @@
 //! Finds the sizes, the aliasing and the alignment at which a draft holds.
 
 use super::{Draft, Lab, headroom, order, shapes, window};
-use crate::config::MAX_POINTS;
-use crate::experiment::{Placement, ROUNDING, Shot};
-use crate::reason::{Failure, Reason};
+use crate::harness::experiment::{Placement, ROUNDING, Shot};
 use crate::spec::{Domain, Family, Mode, Order, Precise, Role, Rows, Shape, Signal, Tolerance};
+use facc_core::config::MAX_POINTS;
+use facc_core::reason::{Failure, Reason};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
@@ -94,11 +94,12 @@ pub(super) fn explore(
     let (gaining, losing): (Vec<usize>, Vec<usize>) = sweep
         .steps
         .keys()
-        .partition(|points| super::worth::gains(sweep.lab, sweep.draft, **points, sweep.steps[points]));
+        .partition(|points| super::profitability::gains(sweep.lab, sweep.draft, **points, sweep.steps[points]));
     let least = *gaining.first().ok_or(Reason::NoSizes)?;
     let least = losing.last().map_or(least, |losing| least.max(losing + 1));
     let family = sweep.domain.family.take().map(|family| Family { least: least.max(family.least), ..family });
-    let effort = sweep.steps.iter().map(|(points, steps)| (*points, super::worth::effort(sweep.lab, *steps))).collect();
+    let effort =
+        sweep.steps.iter().map(|(points, steps)| (*points, super::profitability::effort(sweep.lab, *steps))).collect();
     Ok(Domain { sizes: gaining, effort, family, ..sweep.domain })
 }
 

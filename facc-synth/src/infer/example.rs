@@ -1,7 +1,7 @@
 //! One small call that shows the user where a function is not its transform.
 
 use super::{Draft, Lab};
-use crate::experiment;
+use crate::harness::experiment;
 use crate::spec::Signal;
 
 /// Of a few impulses, the one whose result is furthest off. `None` if none is off by more than rounding.

@@ -2,13 +2,14 @@
 
 use super::Lab;
 use super::layout::{Search, Seen};
-use crate::experiment::{self, CallLayout, Look, Script};
-use crate::probe::{Buffer, Call, Observation};
-use crate::reason::{Failure, Reason};
-use crate::scan::Type;
+use crate::harness::experiment;
+use crate::harness::experiment::{CallLayout, Look, Script};
+use crate::harness::probe::{Buffer, Call, Observation};
+use crate::ir::Type;
 use crate::spec::{
     Argument, Frame, Number, Place, Port, RESULT, Recipe, Returns, Role, Root, Shape, Transform, is_in_plan,
 };
+use facc_core::reason::{Failure, Reason};
 
 /// The longest fixed length that is found without being named.
 const LONGEST_FIXED: usize = 4096;

@@ -2,9 +2,9 @@
 //!
 //! No branch depends on a sample, so a call that finds the same bytes in all of these does the same thing.
 
-use crate::probe::{Peeked, Run};
-use crate::reason::Reason;
+use crate::harness::probe::{Peeked, Run};
 use crate::spec::{Place, Root, Span, Test};
+use facc_core::reason::Reason;
 
 /// With more runs than this in a block, neighbours are joined across what lies between them.
 const MOST_RUNS: usize = 16;

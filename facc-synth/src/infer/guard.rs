@@ -2,14 +2,14 @@
 
 use super::plans::Plans;
 use super::{Draft, Lab, domain, patterns, seal, states};
-use crate::config::MAX_POINTS;
-use crate::flow::{Effects, Known};
-use crate::hint::Hint;
-use crate::reason::{Failure, Reason};
-use crate::screen::{self, Pinned};
+use crate::analysis::candidates::Pinned;
+use crate::analysis::{Effects, Known, candidates};
 use crate::spec::{
     Array, Dimension, Domain, Facts, Guard, Member, Mode, Order, Role, Root, Shape, State, States, Test, is_in_plan,
 };
+use facc_core::config::MAX_POINTS;
+use facc_core::hint::Hint;
+use facc_core::reason::{Failure, Reason};
 use std::collections::BTreeSet;
 
 pub(super) struct Learnt {
@@ -54,7 +54,7 @@ fn analyse(lab: &Lab, mode: &Mode, members: &[(Member, i64)], facts: &Facts, dom
         points,
         ..Pinned::default()
     };
-    screen::pinned(lab.sources, lab.candidate, &pinned)
+    candidates::pinned(lab.sources, lab.candidate, &pinned)
 }
 
 /// The sizes at which the code's comparisons with constants start another class.
@@ -66,7 +66,7 @@ pub(super) fn cuts(lab: &mut Lab, draft: &Draft) -> Result<BTreeSet<usize>, Reas
     let facts = Plans::make(lab, draft, &sizes)?.facts(draft);
     let arguments = &draft.modes[0].recipe.arguments;
     let pinned = Pinned { arguments, flags_vary: true, length: facts.lengths.first(), ..Pinned::default() };
-    Ok(screen::pinned(lab.sources, lab.candidate, &pinned).cuts)
+    Ok(candidates::pinned(lab.sources, lab.candidate, &pinned).cuts)
 }
 
 /// A first-call check sees no printing, and cannot tell how long a block from `malloc` is. So the code must not

@@ -4,10 +4,11 @@
 //! given, and for an impulse if the output's is, so those are tried at the loudest level that the guard admits.
 
 use super::{Draft, Lab};
-use crate::experiment::{self, ROUNDING, Samples, Shot, levels};
-use crate::probe::Probe;
-use crate::reason::Reason;
+use crate::harness::experiment;
+use crate::harness::experiment::{ROUNDING, Samples, Shot, levels};
+use crate::harness::probe::Probe;
 use crate::spec::{Frame, Headroom, Mode};
+use facc_core::reason::Reason;
 use std::f64::consts::{FRAC_PI_4, SQRT_2};
 
 /// Of full scale. The second is just above the magnitude of two parts at half scale.

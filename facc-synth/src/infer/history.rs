@@ -1,14 +1,16 @@
 //! Functions that write to globals. An adapter does not, so the state must be private, and nothing
 //! that is left in it may matter to a later call.
 
-use crate::experiment::{self, Placement, Shot, Step};
-use crate::flow::FunctionId;
-use crate::hint::{Claim, Hint};
-use crate::probe::{Entry, Probe};
-use crate::reason::{Failure, Reason};
-use crate::screen::{self, Candidate};
-use crate::sources::Sources;
+use crate::analysis::candidates;
+use crate::analysis::candidates::Candidate;
+use crate::analysis::sources::Sources;
+use crate::harness::experiment;
+use crate::harness::experiment::{Placement, Shot, Step};
+use crate::harness::probe::{Entry, Probe};
+use crate::ir::FunctionId;
 use crate::spec::{Argument, Dimension, Mode, Returns, Spec};
+use facc_core::hint::{Claim, Hint};
+use facc_core::reason::{Failure, Reason};
 use std::collections::BTreeSet;
 
 const BUDGET: u64 = 40_000_000;
@@ -49,7 +51,7 @@ pub(crate) fn sharers(
         {
             let list = match () {
                 () if transforms.contains(&other) => &mut found.transforms,
-                () if screen::is_resetter(sources, other) => &mut found.resetters,
+                () if candidates::is_resetter(sources, other) => &mut found.resetters,
                 () if is_vouched => continue,
                 () => return Err(Reason::SharedState { state: name.into(), with: sources.name(other).into() }),
             };

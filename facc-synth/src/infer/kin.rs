@@ -2,10 +2,11 @@
 
 use super::layout::{NEAR, fit_scale};
 use super::window;
-use crate::experiment::{self, Extent, Spectrum};
-use crate::probe::Probe;
-use crate::reason::Reason;
+use crate::harness::experiment;
+use crate::harness::experiment::{Extent, Spectrum};
+use crate::harness::probe::Probe;
 use crate::spec::{Kin, Relative, Transform};
+use facc_core::reason::Reason;
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
 const EDGES: [f64; 5] = [1.0, 0.5, FRAC_1_SQRT_2, SQRT_2, 2.0];

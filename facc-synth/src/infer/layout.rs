@@ -2,14 +2,15 @@
 //! numbers were the input.
 
 use super::{kin, order, real, window};
-use crate::experiment::{self, Extent, Samples};
-use crate::probe::Probe;
-use crate::reason::Reason;
-use crate::scan::{Element, Scalar};
+use crate::harness::experiment;
+use crate::harness::experiment::{Extent, Samples};
+use crate::harness::probe::Probe;
+use crate::ir::{Element, Scalar};
 use crate::spec::{
     Amount, Array, Bins, Frame, Kin, Lane, Layout, Order, Packing, Pitch, Port, Role, Rows, Run, Scale, Shape, Signal,
     Transform,
 };
+use facc_core::reason::Reason;
 
 /// Far looser than what is accepted in the end, so that a near miss is reported as one.
 pub(super) const NEAR: f64 = 0.03;

@@ -1,10 +1,11 @@
 //! The second and third layers: the function is linear, and it is the DFT to within rounding.
 
 use super::{Draft, Lab, headroom};
-use crate::experiment::{self, ROUNDING, Samples, Shot, distance, noise, scaled};
-use crate::reason::{Failure, Reason};
-use crate::scan::Scalar;
+use crate::harness::experiment;
+use crate::harness::experiment::{ROUNDING, Samples, Shot, distance, noise, scaled};
+use crate::ir::Scalar;
 use crate::spec::{Mode, Scale};
+use facc_core::reason::{Failure, Reason};
 
 const SIGNALS: u64 = 8;
 const EXACT_GAINS: [i32; 4] = [20, -20, 40, -40];

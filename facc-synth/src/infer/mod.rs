@@ -21,6 +21,7 @@ mod order;
 mod patterns;
 mod plans;
 mod precision;
+mod profitability;
 mod real;
 mod roles;
 mod scratch;
@@ -28,20 +29,20 @@ mod seal;
 mod shapes;
 mod states;
 mod window;
-mod worth;
 
 pub(crate) use headroom::loudest;
 pub(crate) use history::{check_history, check_sharing, sharers};
 pub(crate) use precision::{LEAST_ORDINARY_ERROR, offset_error, with_offset};
 
-use crate::experiment::{self, Look, ROUNDING, Reading, Shot};
-use crate::hint::Hint;
-use crate::probe::{Entry, Library, Probe};
-use crate::reason::{Failure, Reason};
-use crate::scan::Region;
-use crate::screen::Candidate;
-use crate::sources::Sources;
+use crate::analysis::candidates::Candidate;
+use crate::analysis::sources::Sources;
+use crate::harness::experiment;
+use crate::harness::experiment::{Look, ROUNDING, Reading, Shot};
+use crate::harness::probe::{Entry, Library, Probe};
+use crate::ir::Region;
 use crate::spec::{Frame, Mode, Place, Recipe, Role, Root, Shape, Spec};
+use facc_core::hint::Hint;
+use facc_core::reason::{Failure, Reason};
 
 /// What the rest of the library lets a guard take for granted.
 #[derive(Clone, Debug, PartialEq)]
@@ -180,11 +181,11 @@ impl Lab<'_, '_> {
 
     /// Everything else that can be learnt from this function alone.
     pub fn establish(&mut self, mut draft: Draft, hints: &[&Hint]) -> Result<Spec, Reason> {
-        if worth::is_as_fast(self, &draft)? {
+        if profitability::is_as_fast(self, &draft)? {
             return Err(Reason::AsFast);
         }
         scratch::check(self, &draft, hints)?;
-        if draft.modes[0].recipe.is_fixed() && !worth::gains(self, &draft, draft.points, draft.steps) {
+        if draft.modes[0].recipe.is_fixed() && !profitability::gains(self, &draft, draft.points, draft.steps) {
             return Err(Reason::NoSizes);
         }
         let is_plain = self.candidate.roots.is_empty() || self.trust.sealed;

@@ -1,10 +1,10 @@
 //! Searches for a call that computes a DFT, and then finds what each setting of the flags does.
 
-use super::fit::{self, Fit};
-use super::roles::{self, Guess};
-use super::{Draft, Lab, shapes, window};
-use crate::reason::{Failure, Reason};
+use super::fit::Fit;
+use super::roles::Guess;
+use super::{Draft, Lab, fit, roles, shapes, window};
 use crate::spec::{Encoding, Frame, Layout, Mode, Number, Recipe, Returns, Rows, Scale, Shape, Signal, Transform};
+use facc_core::reason::{Failure, Reason};
 
 /// The first size is tried with every setting of the flags, and the rest with the likeliest.
 const FIRST_SIZES: [usize; 7] = [64, 16, 256, 1024, 8, 81, 60];

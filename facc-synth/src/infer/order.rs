@@ -1,10 +1,11 @@
 //! Orders that have no name, such as reversed digits or a centred spectrum. They are measured at each size.
 
 use super::{Draft, Lab, layout};
-use crate::experiment::{self, Extent, Samples, levels, scaled};
-use crate::probe::Probe;
-use crate::reason::{Failure, Reason};
+use crate::harness::experiment;
+use crate::harness::experiment::{Extent, Samples, levels, scaled};
+use crate::harness::probe::Probe;
 use crate::spec::{Order, Transform};
+use facc_core::reason::{Failure, Reason};
 
 /// Each size costs a list in the adapter.
 pub(super) const MOST_POINTS: usize = 16384;

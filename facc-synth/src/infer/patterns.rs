@@ -2,8 +2,8 @@
 //! what the pattern describes, and a first-call check then vouches for that copy.
 
 use super::{Draft, Lab};
-use crate::flow::{Area, Loaded, Log, Via};
-use crate::scan::Type;
+use crate::analysis::{Area, Loaded, Log, Via};
+use crate::ir::Type;
 use crate::spec::{Dimension, Facts, Law, Member, Pattern, Place, Root, Rule, RuleTest, Span, State, States, Test};
 use std::collections::BTreeSet;
 

@@ -1,10 +1,11 @@
 //! Reads the members of the plans that the constructors make, to learn which hold the size and which the mode.
 
 use super::{Draft, Lab};
-use crate::experiment::{self, Look};
-use crate::reason::Reason;
-use crate::scan::{Record, Slot, Type};
+use crate::harness::experiment;
+use crate::harness::experiment::Look;
+use crate::ir::{Record, Slot, Type};
 use crate::spec::{Encoding, Facts, Member, Place, Recipe, Root};
+use facc_core::reason::Reason;
 
 /// How many pointers are followed to plans within the plan.
 pub(super) const DEEPEST: usize = 2;

@@ -4,11 +4,12 @@
 //! all bins, and buries weak lines that this one resolves.
 
 use super::{Draft, Lab};
-use crate::experiment::{self, Shot};
-use crate::probe::Probe;
-use crate::reason::Reason;
-use crate::scan::Scalar;
+use crate::harness::experiment;
+use crate::harness::experiment::Shot;
+use crate::harness::probe::Probe;
+use crate::ir::Scalar;
 use crate::spec::{Domain, Precise, Signal};
+use facc_core::reason::Reason;
 
 /// Over the level of the noise beside it. It is no power of two, so that sums of it round.
 const OFFSET: f64 = 5555.5;

@@ -2,8 +2,8 @@
 //! that the same sources give the same adapter.
 
 use super::{Draft, Lab};
-use crate::reason::Reason;
 use crate::spec::Rows;
+use facc_core::reason::Reason;
 
 /// A function that keeps no table and calls for sines does so on every call.
 fn computes_roots(Lab { candidate, .. }: &Lab) -> bool {
@@ -48,7 +48,7 @@ pub(super) fn is_as_fast(lab: &mut Lab, draft: &Draft) -> Result<bool, Reason> {
     for shape in larger.into_iter().chain([draft.points]).map(|points| draft.frame.plain(points)) {
         let shots = [0, 1].map(|seed| lab.shot(draft, mode, shape, seed));
         if let Some(Ok(reading)) =
-            crate::experiment::fire(lab.probe, &shots)?.pop().filter(|_| mode.recipe.can_say(&shape))
+            crate::harness::experiment::fire(lab.probe, &shots)?.pop().filter(|_| mode.recipe.can_say(&shape))
         {
             let cells = (shape.points * shape.rows) as u64;
             return Ok(2 * reading.observation.steps < cells * u64::from(cells.ilog2()));

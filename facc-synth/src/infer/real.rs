@@ -21,8 +21,13 @@ struct Pairing<'a> {
 /// `bins` is the whole DFT of the samples, and `spectrum` has the numbers of its arrays in turn.
 pub(super) fn packing(bins: &[f64], spectrum: &[f64], arrays: usize, forward: bool) -> Option<Packing> {
     let numbers = (0..arrays).map(|array| spectrum[array..].iter().step_by(arrays).copied().collect()).collect();
-    let pairing =
-        Pairing { bins, rms: crate::experiment::levels(bins).0, arrays: numbers, length: bins.len() / 2, forward };
+    let pairing = Pairing {
+        bins,
+        rms: crate::harness::experiment::levels(bins).0,
+        arrays: numbers,
+        length: bins.len() / 2,
+        forward,
+    };
     Some(Packing { arrays, skipped: Vec::new(), runs: pairing.runs().filter(|runs| runs.len() <= MOST_RUNS)? })
 }
 

@@ -1,7 +1,7 @@
 //! Guesses which integers give the length. Every other number is a flag.
 
-use crate::scan::Type;
-use crate::screen::{Callee, Candidate};
+use crate::analysis::candidates::{Callee, Candidate};
+use crate::ir::Type;
 use crate::spec::{Argument, Dimension, Encoding, Making, Recipe, Root};
 
 /// No more settings of the flags are tried than this.

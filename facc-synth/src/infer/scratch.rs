@@ -2,10 +2,12 @@
 //! plainly the function's working, and not a second result.
 
 use super::{Draft, Lab};
-use crate::experiment::{self, Shot};
-use crate::flow::{self, Assumptions};
-use crate::hint::{Claim, Hint};
-use crate::reason::Reason;
+use crate::analysis;
+use crate::analysis::Assumptions;
+use crate::harness::experiment;
+use crate::harness::experiment::Shot;
+use facc_core::hint::{Claim, Hint};
+use facc_core::reason::Reason;
 
 /// Scratch in a parameter needs a hint, and a hint needs scratch.
 pub(super) fn check(lab: &mut Lab, draft: &Draft, hints: &[&Hint]) -> Result<(), Reason> {
@@ -37,7 +39,7 @@ fn is_working(lab: &mut Lab, draft: &Draft, array: usize) -> Result<bool, Reason
         return Ok(true);
     }
     let given = Assumptions { marked: Some(frame.arrays[array].port), ..lab.candidate.assumptions.clone() };
-    let effects = flow::analyse(&lab.sources.uses, lab.candidate.callee.id, &given);
+    let effects = analysis::analyse(&lab.sources.uses, lab.candidate.callee.id, &given);
     if !frame.allocates()
         && !frame.output.lanes().any(|lane| effects.inputs[frame.arrays[lane.array].port].takes_marked)
     {

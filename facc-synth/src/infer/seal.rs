@@ -1,10 +1,11 @@
 //! Finds the few members of a sealed plan that say all that its constructor was told.
 
-use super::plans::{self, Plans, Values};
-use super::{Draft, Lab};
-use crate::flow::{self, MemberId};
-use crate::reason::Reason;
+use super::plans::{Plans, Values};
+use super::{Draft, Lab, plans};
+use crate::analysis;
+use crate::ir::MemberId;
 use crate::spec::{Argument, Dimension, Encoding, Facts, Making, Member, Mode, Recipe, Seal};
+use facc_core::reason::Reason;
 
 /// One setting of the constructors' flags, with the plan that it gives and what the function then does.
 struct Setting<'d> {
@@ -74,7 +75,7 @@ fn is_read_back(lab: &Lab, seal: &Seal, plans: &Plans, setting: &Setting, making
         uses.program.functions[making.function].body.as_ref().is_some_and(|it| it.parameters == making.arguments.len());
 
     let is_pinned = |(index, argument): (usize, &Argument)| {
-        let fate = flow::fate(uses, making.function, index);
+        let fate = analysis::fate(uses, making.function, index);
         let is_kept = |value: i64| {
             let holds_it = |member: &Member| {
                 is_among(lab, member, &fate.members)
@@ -108,7 +109,7 @@ fn refuses_odd_sizes(lab: &mut Lab, draft: &Draft, plans: &Plans) -> Result<bool
         for making in &mut odd.setup {
             for (index, argument) in making.arguments.iter_mut().enumerate() {
                 let Argument::Size(dimension, encoding, most) = *argument else { continue };
-                if flow::fate(&lab.sources.uses, making.function, index).halved.is_empty() {
+                if analysis::fate(&lab.sources.uses, making.function, index).halved.is_empty() {
                     continue;
                 }
                 if encoding == Encoding::Reals {

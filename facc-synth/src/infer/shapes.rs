@@ -1,11 +1,12 @@
 //! Strides, batches and second dimensions. With such an argument at one, a function looks like a plain
 //! transform, so each flag that works at one is tried in each of these parts.
 
-use super::roles::{self, Guess, Position};
-use super::{Draft, Lab};
-use crate::experiment::{self, Shot};
-use crate::reason::{Failure, Reason};
+use super::roles::{Guess, Position};
+use super::{Draft, Lab, roles};
+use crate::harness::experiment;
+use crate::harness::experiment::Shot;
 use crate::spec::{Amount, Argument, Dimension, Encoding, Frame, Layout, Mode, Order, Pitch, Role, Rows, Shape};
+use facc_core::reason::{Failure, Reason};
 
 #[derive(Clone)]
 struct Idea {

@@ -1,14 +1,15 @@
 //! For plans and tables that others can write: traces a call of each mode and shape, so that the guard
 //! can compare all that the call depends on.
 
-use super::footprint::{self, Footprint, Rules};
-use super::{Draft, Lab};
-use crate::experiment::{self, Look, Reading, Shot};
-use crate::hint::{Claim, Hint};
-use crate::probe::{Peeked, Probe};
-use crate::reason::{Failure, Reason};
-use crate::scan::Type;
+use super::footprint::{Footprint, Rules};
+use super::{Draft, Lab, footprint};
+use crate::harness::experiment;
+use crate::harness::experiment::{Look, Reading, Shot};
+use crate::harness::probe::{Peeked, Probe};
+use crate::ir::Type;
 use crate::spec::{Dimension, Domain, Encoding, Mode, Place, Role, Root, Shape, Span, State, States, Test};
+use facc_core::hint::{Claim, Hint};
+use facc_core::reason::{Failure, Reason};
 
 /// How much of a root is searched for the size.
 const HEAD: usize = 64;
@@ -177,7 +178,7 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
             let record =
                 candidate.ports[port].slot.kind.record().and_then(|name| lab.sources.record(candidate.callee.id, name));
             let at = (start + offset as i64) as usize;
-            let holds = |(start, slot): &(usize, crate::scan::Slot)| {
+            let holds = |(start, slot): &(usize, crate::ir::Slot)| {
                 at >= *start && (at < start + slot.kind.bytes() || slot.kind.bytes() == 0)
             };
             record.is_none_or(|record| at >= record.bytes || record.members.iter().any(holds))

@@ -1,9 +1,10 @@
 //! Constant windows. A shape only shows that a transform has one: its weights are measured at each size.
 
 use super::{Draft, Lab};
-use crate::experiment::{self, Samples, Shot, levels, weighed};
-use crate::reason::{Failure, Reason};
+use crate::harness::experiment;
+use crate::harness::experiment::{Samples, Shot, levels, weighed};
 use crate::spec::{Bins, Kin, Mode, Relative, Scale, Transform, Window};
+use facc_core::reason::{Failure, Reason};
 use std::f64::consts::{FRAC_PI_2, PI};
 
 /// Each size costs a table in the adapter. `.sizes()` may name longer ones.

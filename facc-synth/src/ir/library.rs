@@ -1,7 +1,7 @@
 //! What the functions of the C library and LLVM's intrinsics do. Any other external is never run.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Model {
+pub(crate) enum Model {
     /// No effect that matters.
     Nothing,
     /// Linear in its first argument; the rest must not be samples.
@@ -49,7 +49,7 @@ const MATHS: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh
     __fpclassify __signbit abs labs llabs ffs ffsll div ldiv ctlz cttz ctpop bswap bitreverse fshl fshr smin smax umin \
     umax umul smul uadd sadd usub ssub is objectsize strlen strcmp strncmp memcmp";
 
-pub(super) fn model(name: &str) -> Option<Model> {
+pub(crate) fn model(name: &str) -> Option<Model> {
     if let Some(vector) = name.strip_prefix("llvm.x86.") {
         let is_arithmetic = ["sse", "avx"].iter().any(|set| vector.starts_with(set));
         let is_sum = [".addsub.", ".hadd.", ".hsub."].iter().any(|part| vector.contains(part));
@@ -110,7 +110,7 @@ fn maths(name: &str) -> Option<Model> {
 }
 
 /// The bits in which a function that multiplies and adds does so.
-pub(super) fn product_bits(name: &str) -> u64 {
+pub(crate) fn product_bits(name: &str) -> u64 {
     match name {
         "fma" => 64,
         "fmal" => 80,
@@ -119,7 +119,7 @@ pub(super) fn product_bits(name: &str) -> u64 {
 }
 
 /// Whether a symbol is a member of `std::string`, its allocator or a standard exception.
-pub(super) fn is_message(name: &str) -> bool {
+pub(crate) fn is_message(name: &str) -> bool {
     const CLASSES: &str = "t7__cxx1112basic_stringIc aIcE t11logic_error t12domain_error t16invalid_argument \
         t12length_error t12out_of_range t13runtime_error t11range_error t9exception";
     name.strip_prefix("_ZNS").is_some_and(|rest| CLASSES.split_ascii_whitespace().any(|class| rest.starts_with(class)))
@@ -149,7 +149,7 @@ pub(crate) fn is_harmless(name: &str) -> bool {
 }
 
 /// The C library's headers do not say so of these: compilers know it.
-pub(super) fn returns_twice(name: &str) -> bool {
+pub(crate) fn returns_twice(name: &str) -> bool {
     let names = ["setjmp", "setjmp3", "setjmpex", "sigsetjmp", "savectx", "getcontext", "swapcontext", "vfork"];
     names.contains(&name.trim_start_matches('_')) || name == "llvm.eh.sjlj.setjmp"
 }

@@ -1,6 +1,6 @@
 //! Marks the loads and stores that name a member of a struct.
 
-use super::ir::{Body, Kind, MemberId, Operand, Program, Step};
+use super::{Body, Kind, MemberId, Operand, Program, Step};
 use std::collections::HashMap;
 
 /// The struct and the offset of the member that has this address.
@@ -22,7 +22,7 @@ fn member_at(body: &Body, mut address: Operand) -> Option<(String, u64)> {
     }
 }
 
-pub(super) fn label(program: &mut Program) {
+pub(crate) fn label(program: &mut Program) {
     let mut numbers: HashMap<(String, u64), MemberId> = HashMap::new();
     for body in program.functions.iter_mut().filter_map(|function| function.body.as_mut()) {
         for block in 0..body.blocks.len() {

@@ -1,6 +1,6 @@
 //! The program as the analyses see it: a few kinds of operation, in blocks, with names resolved.
 
-use crate::reason::Location;
+use facc_core::reason::Location;
 use std::collections::{BTreeSet, HashMap};
 
 pub(crate) type FunctionId = usize;
@@ -297,7 +297,7 @@ pub(crate) struct Global {
 
 impl Global {
     /// Stands for code that is not read: what it refers to can be reached in unknown ways.
-    pub(super) fn of_unread_code(unit: usize, refers_to: Vec<Operand>) -> Global {
+    pub(crate) fn of_unread_code(unit: usize, refers_to: Vec<Operand>) -> Global {
         Global { name: "llvm.unread".into(), unit, public: true, refers_to, ..Global::default() }
     }
 
@@ -349,7 +349,7 @@ pub(crate) struct Program {
 
 impl Program {
     /// With an empty place for each function and global of `earlier`.
-    pub(super) fn vacant(earlier: &Program) -> Program {
+    pub(crate) fn vacant(earlier: &Program) -> Program {
         let functions =
             earlier.functions.iter().enumerate().map(|(id, it)| ((it.unit, it.name.clone()), Operand::Function(id)));
         let globals =
@@ -362,7 +362,7 @@ impl Program {
         }
     }
 
-    pub(super) fn add_function(&mut self, function: Function) -> Operand {
+    pub(crate) fn add_function(&mut self, function: Function) -> Operand {
         if let Some(Operand::Function(id)) = self.reserved.remove(&(function.unit, function.name.clone())) {
             self.functions[id] = function;
             return Operand::Function(id);
@@ -371,7 +371,7 @@ impl Program {
         Operand::Function(self.functions.len() - 1)
     }
 
-    pub(super) fn add_global(&mut self, global: Global) -> Operand {
+    pub(crate) fn add_global(&mut self, global: Global) -> Operand {
         if let Some(Operand::Global(id)) = self.reserved.remove(&(global.unit, global.name.clone())) {
             self.globals[id] = global;
             return Operand::Global(id);

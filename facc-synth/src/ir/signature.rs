@@ -1,7 +1,7 @@
 //! What the scan finds, as plain data.
 
-use crate::patch::Inclusion;
-use crate::text;
+use facc_core::patch::Inclusion;
+use facc_core::text;
 use std::collections::BTreeSet;
 use std::ops::Range;
 

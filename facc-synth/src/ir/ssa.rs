@@ -2,10 +2,10 @@
 //!
 //! Old C reuses one `float t` for an angle and then for a sample. In registers those are two values.
 
-use super::ir::{BlockId, Body, Instruction, Kind, Operand, Register};
+use super::{BlockId, Body, Instruction, Kind, Operand, Register};
 use std::collections::HashMap;
 
-pub(super) fn promote(mut body: Body) -> Body {
+pub(crate) fn promote(mut body: Body) -> Body {
     let promoted = promotable(&body);
     let variable = |operand: &Operand| match operand {
         Operand::Register(register) if promoted[*register] => Some(*register),

@@ -1,11 +1,11 @@
 //! `facc-profile.json`: the integers that a workload passed to each candidate. `cargo facc profile` writes it.
 
-use crate::env::Environment;
-use crate::error::{Error, Fault};
-use crate::{json, link};
+use facc_core::config::Purpose;
+use facc_core::error::{Error, Fault};
+use facc_core::request::Request;
+use facc_core::{cargo, json};
 use serde_json::Value;
 use std::collections::BTreeMap;
-use std::path::Path;
 
 pub(crate) const FILE: &str = "facc-profile.json";
 /// The C that a build for the profiler links.
@@ -53,24 +53,29 @@ impl Profile {
         functions.iter().map(function).collect::<Result<_, String>>().map(Profile)
     }
 
-    /// The package's, which is empty without a file. `work` is a folder of this build's own.
-    pub fn read(environment: &Environment, library: &str, work: &Path) -> Result<Profile, Error> {
+    /// The package's, which is empty without a file.
+    pub fn read(request: &Request) -> Result<Profile, Error> {
+        let (environment, library, work) = (&request.environment, &request.library, &request.work());
         if environment.off.is_some() {
             return Ok(Profile::default());
         }
         let path = environment.manifest_dir.join(FILE);
-        let text = link::read_optional(&path, environment, work).map_err(|error| error.to_string());
+        let text = cargo::read_optional(&path, environment, work).map_err(|error| error.to_string());
         let profile = text.and_then(|text| text.map_or(Ok(Profile::default()), |text| Profile::parse(&text, library)));
         // The profiler is about to replace a damaged file.
-        profile.or_else(|problem| if environment.profiler { Ok(Profile::default()) } else { Err(problem) }).map_err(
-            |problem| {
+        profile
+            .or_else(
+                |problem| {
+                    if request.config.purpose == Purpose::Profile { Ok(Profile::default()) } else { Err(problem) }
+                },
+            )
+            .map_err(|problem| {
                 Fault::Stored {
                     path,
                     problem: format!("{problem}\nhelp: run `cargo facc profile` again, or remove the file"),
                 }
                 .into()
-            },
-        )
+            })
     }
 
     pub fn has(&self, function: &str) -> bool {

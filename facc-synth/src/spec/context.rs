@@ -2,8 +2,7 @@
 
 use super::pattern::Pattern;
 use super::recipe::{Encoding, Shape};
-use crate::flow::{FunctionId, GlobalId};
-use crate::scan::{Slot, Type};
+use crate::ir::{FunctionId, GlobalId, Slot, Type};
 
 /// A value that the guard starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

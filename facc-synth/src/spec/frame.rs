@@ -4,7 +4,7 @@
 
 use super::interface::{Port, Role};
 use super::recipe::{Dimension, Shape};
-use crate::scan::Scalar;
+use crate::ir::Scalar;
 
 /// A count of numbers that may grow with the size.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

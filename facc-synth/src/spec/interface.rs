@@ -1,7 +1,7 @@
 //! A function's arguments as a flat list of ports: its parameters, the members that it uses of the
 //! structs among them, and what it allocates.
 
-use crate::scan::{Element, Slot};
+use crate::ir::{Element, Slot};
 
 /// Stands for the return value as the holder of a port.
 pub(crate) const RESULT: usize = usize::MAX;

@@ -16,8 +16,8 @@ pub(crate) use pattern::{Law, Pattern, Rule, RuleTest};
 pub(crate) use recipe::{Argument, Dimension, Encoding, Making, Recipe, Shape};
 pub(crate) use relative::{Kin, Relative, Window};
 
-use crate::flow::{FunctionId, GlobalId};
-use crate::reason::Failure;
+use crate::ir::{FunctionId, GlobalId};
+use facc_core::reason::Failure;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 

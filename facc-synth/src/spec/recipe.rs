@@ -1,6 +1,6 @@
 //! How to call a function at any size, and the calls that must come first.
 
-use crate::flow::FunctionId;
+use crate::ir::FunctionId;
 
 /// How an integer gives the number of complex points.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,12 +1,13 @@
 //! The fourth layer: the objects that will be linked, on the real back end, against the originals in them.
 
-use crate::experiment::{self, Look, Placement, Reading, Shot};
+use crate::backend::plan::Plan;
+use crate::backend::{Share, Way};
+use crate::harness::experiment;
+use crate::harness::experiment::{Look, Placement, Reading, Shot};
+use crate::harness::probe::{Entry, Probe};
 use crate::infer;
-use crate::plan::Plan;
-use crate::probe::{Entry, Probe};
-use crate::reason::{Failure, Reason};
 use crate::spec::{Domain, Guard, Place, Role, Root, Shape, Spec, Test};
-use crate::ways::{Share, Way};
+use facc_core::reason::{Failure, Reason};
 use std::collections::BTreeMap;
 
 /// The product's steps are not counted, so this only sets its limit on CPU time.

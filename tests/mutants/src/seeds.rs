@@ -197,9 +197,8 @@ pub const SEEDS: [Seed; 26] = [
 
 impl Seed {
     pub fn source(&self) -> String {
-        let read = |file: &str| {
-            std::fs::read_to_string(format!("{}/../corpus/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap()
-        };
+        let read =
+            |file: &str| std::fs::read_to_string(format!("{}/../corpus/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let paste = |text: String, header: &str| text.replace(&format!("#include \"{header}\""), &read(header));
         let is_wanted = |paragraph: &&str| match self.is_host {
             true => paragraph.contains("#include") || paragraph.contains(&format!(" {}(", self.function)),

@@ -1,9 +1,10 @@
 //! Analyses beyond a candidate's own: of the calls that were verified, and of any call at all.
 
 use super::Candidate;
-use crate::flow::{self, Area, Assumptions, Effects, FunctionId, GlobalId, Holds, Input, Known};
-use crate::scan::Type;
-use crate::sources::Sources;
+use crate::analysis;
+use crate::analysis::sources::Sources;
+use crate::analysis::{Area, Assumptions, Effects, Holds, Input, Known};
+use crate::ir::{FunctionId, GlobalId, Type};
 use crate::spec::{Argument, Dimension, Encoding, Member, Role, Root};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -74,7 +75,7 @@ fn analyse(sources: &Sources, candidate: &Candidate, given: &Assumptions) -> Eff
         }
         input
     };
-    let mut effects = flow::analyse(&sources.uses, candidate.callee.id, given);
+    let mut effects = analysis::analyse(&sources.uses, candidate.callee.id, given);
     effects.log.rename(|area| if let Area::Behind(input, via) = area { Area::Behind(outer(input), via) } else { area });
     effects
 }
@@ -127,6 +128,6 @@ pub(super) fn blind(sources: &Sources, id: FunctionId, code: &BTreeSet<FunctionI
             _ => Holds::Number.into(),
         });
     }
-    let effects = flow::analyse(&sources.uses, id, &given);
+    let effects = analysis::analyse(&sources.uses, id, &given);
     effects.hazard.is_none().then_some(effects)
 }

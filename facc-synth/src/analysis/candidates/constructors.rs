@@ -2,9 +2,10 @@
 
 use super::ports::record_of;
 use super::{Callee, choices};
-use crate::flow::{self, Assumptions, Effects, FunctionId, GlobalId, Holds, Input};
-use crate::scan::{Pointee, Scalar, Signature, Slot, Type};
-use crate::sources::Sources;
+use crate::analysis;
+use crate::analysis::sources::Sources;
+use crate::analysis::{Assumptions, Effects, Holds, Input};
+use crate::ir::{FunctionId, GlobalId, Pointee, Scalar, Signature, Slot, Type};
 use crate::spec::{Argument, Port};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -81,7 +82,7 @@ impl<'a, 's> Makers<'a, 's> {
             let inputs =
                 self.sources.signatures[&id].parameters.iter().enumerate().map(input).collect::<Option<_>>()?;
             let given = Assumptions { inputs, is_safe_or_nothing: true, ..Assumptions::default() };
-            let effects = flow::analyse(&self.sources.uses, id, &given);
+            let effects = analysis::analyse(&self.sources.uses, id, &given);
             effects.hazard.is_none().then_some(effects)
         };
         self.effects[&id].get_or_init(analyse).as_ref()

@@ -1,13 +1,14 @@
 //! From a function to its candidates: each reading of it that the static analysis lets pass.
 
-use super::makers::{Client, Makers, Need, Setup};
+use super::constructors::{Client, Makers, Need, Setup};
 use super::{Callee, Candidate, choices, ports, sealing};
-use crate::flow::{self, Assumptions, Effects, FunctionId, GlobalId, Integers};
-use crate::hint::{Claim, Hint};
-use crate::reason::Reason;
-use crate::scan::{Scalar, Type};
-use crate::sources::Sources;
+use crate::analysis;
+use crate::analysis::sources::Sources;
+use crate::analysis::{Assumptions, Effects, Integers};
+use crate::ir::{FunctionId, GlobalId, Scalar, Type};
 use crate::spec::{Argument, Port, Role, Root, is_in_plan};
+use facc_core::hint::{Claim, Hint};
+use facc_core::reason::Reason;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
@@ -112,7 +113,7 @@ impl<'s> Screen<'_, 's> {
     fn analyse(&self, given: &Assumptions) -> Effects {
         let mut analysed = self.analysed.borrow_mut();
         analysed.iter().find(|(known, _)| known == given).map(|(_, effects)| effects.clone()).unwrap_or_else(|| {
-            let effects = flow::analyse(&self.sources.uses, self.id, given);
+            let effects = analysis::analyse(&self.sources.uses, self.id, given);
             analysed.push((given.clone(), effects.clone()));
             effects
         })

@@ -5,26 +5,27 @@
 //! ask who else can touch a plan, and `state` what the calls that are not replaced do with it.
 
 mod analyses;
-mod makers;
+mod constructors;
+mod interpretations;
 mod opacity;
 mod ports;
 mod privacy;
-mod readings;
 mod sealing;
 pub(crate) mod state;
 
 pub(crate) use analyses::{Pinned, pinned, unpinned};
-pub(crate) use makers::{Makers, Setup};
+pub(crate) use constructors::{Makers, Setup};
+pub(crate) use interpretations::screen;
 pub(crate) use opacity::is_hidden;
 pub(crate) use privacy::{is_private, reader};
-pub(crate) use readings::screen;
 pub(crate) use sealing::{Sealed, is_setter, writers};
 
-use crate::flow::{self, Assumptions, Effects, FunctionId, GlobalId, Stored};
-use crate::reason::Reason;
-use crate::scan::{Record, Signature, Type};
-use crate::sources::Sources;
+use super::sources::Sources;
+use super::{Assumptions, Effects, Stored};
+use crate::analysis;
+use crate::ir::{FunctionId, GlobalId, Record, Signature, Type};
 use crate::spec::{Argument, Port, Root};
+use facc_core::reason::Reason;
 
 /// A function that may be run, with the type of each argument and the values to try for it.
 #[derive(Clone)]
@@ -113,7 +114,8 @@ pub(crate) fn load_hazard(sources: &Sources, is_loaded: impl Fn(usize) -> bool) 
         let function = &sources.program.functions[**id];
         is_loaded(function.unit)
             && !function.name.starts_with("_GLOBAL__")
-            && (function.body.is_none() || flow::analyse(&sources.uses, **id, &Assumptions::default()).hazard.is_some())
+            && (function.body.is_none()
+                || analysis::analyse(&sources.uses, **id, &Assumptions::default()).hazard.is_some())
     };
     sources.program.initialisers.iter().find(is_harmful).map(|id| Reason::RunsAtLoad(sources.name(*id).into()))
 }
@@ -125,7 +127,7 @@ pub(crate) fn is_resetter(sources: &Sources, id: FunctionId) -> bool {
     if !sources.signatures.get(&id).is_some_and(is_plain) {
         return false;
     }
-    let effects = flow::analyse(&sources.uses, id, &Assumptions { logs: true, ..Assumptions::default() });
+    let effects = analysis::analyse(&sources.uses, id, &Assumptions { logs: true, ..Assumptions::default() });
     let is_private = effects.writes.iter().all(|global| sources.uses.accessors(*global).is_some());
     // It may walk a list to free it, but pass nothing on from one global to another.
     let only_clears = effects.log.stores().all(|(.., stored)| matches!(stored, Stored::Constant | Stored::Pointer))

@@ -2,11 +2,10 @@
 //! libraries, so only that says that they leave its members alone.
 
 use super::Candidate;
-use crate::flow::FunctionId;
-use crate::hint::{Claim, Hint};
-use crate::scan::{BASE, Record, Signature, Type};
-use crate::sources::Sources;
+use crate::analysis::sources::Sources;
+use crate::ir::{BASE, FunctionId, Record, Signature, Type};
 use crate::spec::Argument;
+use facc_core::hint::{Claim, Hint};
 use std::collections::BTreeSet;
 use std::path::Path;
 

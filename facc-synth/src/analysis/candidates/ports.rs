@@ -1,10 +1,10 @@
 //! The ways in which a signature can be read: which pointers are samples, plans, or structs that the caller fills.
 
-use crate::flow::{Assumptions, Effects, FunctionId, Holds, Input, Integers};
-use crate::reason::Reason;
-use crate::scan::{Element, Integer, Pointee, Record, Scalar, Slot, Type};
-use crate::sources::Sources;
+use crate::analysis::sources::Sources;
+use crate::analysis::{Assumptions, Effects, Holds, Input, Integers};
+use crate::ir::{Element, FunctionId, Integer, Pointee, Record, Scalar, Slot, Type};
 use crate::spec::{Port, RESULT, Role, is_in_plan};
+use facc_core::reason::Reason;
 
 const MOST_READINGS: usize = 12;
 const MOST_PORTS: usize = 64;

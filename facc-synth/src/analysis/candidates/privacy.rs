@@ -2,11 +2,11 @@
 
 use super::ports::record_of;
 use super::{Candidate, analyses, opacity, sealing};
-use crate::flow::{Area, Cell, Effects, FunctionId, GlobalId, Loaded, Stored};
-use crate::hint::Hint;
-use crate::scan::{Pointee, Type};
-use crate::sources::Sources;
+use crate::analysis::sources::Sources;
+use crate::analysis::{Area, Cell, Effects, Loaded, Stored};
+use crate::ir::{FunctionId, GlobalId, Pointee, Type};
 use crate::spec::{Argument, Root};
+use facc_core::hint::Hint;
 use std::collections::BTreeSet;
 
 /// Whether nothing but `transforms` could read what the function leaves behind this root.
@@ -120,8 +120,9 @@ impl Search<'_, '_> {
             let plans = sealing::takers(sources, id, &names);
             let parameters = &sources.signatures[&id].parameters;
             // The memory that a constructor is given to put the plan in is the plan.
-            let is_placed =
-                |input: usize| constructors.contains(&id) && crate::flow::fate(&sources.uses, id, input).only_places;
+            let is_placed = |input: usize| {
+                constructors.contains(&id) && crate::analysis::fate(&sources.uses, id, input).only_places
+            };
             let may_hold_plan =
                 |input: usize| !is_placed(input) && self.may_lead_to(id, &parameters[input].kind, &names);
             let sees = |(_, cell, loaded): (_, Cell, Loaded)| match cell.area {

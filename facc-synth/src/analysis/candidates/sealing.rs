@@ -3,11 +3,12 @@
 
 use super::ports::record_of;
 use super::{Candidate, analyses, opacity};
-use crate::flow::{self, Conversion, FunctionId, Instruction, Kind, MemberId, Operand, Stored};
-use crate::hint::Hint;
-use crate::scan::{Pointee, Record, Signature};
-use crate::sources::Sources;
+use crate::analysis;
+use crate::analysis::Stored;
+use crate::analysis::sources::Sources;
+use crate::ir::{Conversion, FunctionId, Instruction, Kind, MemberId, Operand, Pointee, Record, Signature};
 use crate::spec::{Argument, Root};
+use facc_core::hint::Hint;
 use std::collections::BTreeSet;
 
 /// An opaque plan, which its constructors make from their arguments alone.
@@ -57,7 +58,8 @@ fn has_other_source(sources: &Sources, candidate: &Candidate, sealed: &Sealed) -
             signature.parameters[*index].kind.pointee().and_then(|it| it.inner.as_deref()).is_some_and(fits)
         };
         let mut ways = result.into_iter().chain((0..signature.parameters.len()).filter(is_outlet).map(Some));
-        sources.uses.is_entry(*id) && ways.any(|way| flow::hands_other_memory(&sources.uses, *id, way, &constructors))
+        sources.uses.is_entry(*id)
+            && ways.any(|way| analysis::hands_other_memory(&sources.uses, *id, way, &constructors))
     };
     is_static_plan || sources.signatures.iter().any(gives_other_plan)
 }
@@ -79,18 +81,19 @@ pub(super) fn takers(sources: &Sources, id: FunctionId, names: &[&str]) -> Vec<u
 fn leaves_only_samples(sources: &Sources, candidate: &Candidate, id: FunctionId, names: &[&str]) -> bool {
     let plans = takers(sources, id, names);
     let parameters = &sources.signatures[&id].parameters;
-    let mut given = flow::Assumptions { logs: true, integers: candidate.assumptions.integers, ..Default::default() };
+    let mut given =
+        analysis::Assumptions { logs: true, integers: candidate.assumptions.integers, ..Default::default() };
     given.sample_bytes = candidate.assumptions.sample_bytes;
     for (index, slot) in parameters.iter().enumerate() {
         let holds = match slot.kind.pointee() {
-            Some(_) if plans.contains(&index) => flow::Holds::Object,
-            Some(_) => flow::Holds::Samples,
-            None => flow::Holds::Number,
+            Some(_) if plans.contains(&index) => analysis::Holds::Object,
+            Some(_) => analysis::Holds::Samples,
+            None => analysis::Holds::Number,
         };
-        given.inputs.push(flow::Input { optional: true, ..holds.into() });
+        given.inputs.push(analysis::Input { optional: true, ..holds.into() });
     }
-    let effects = flow::analyse(&sources.uses, id, &given);
-    let is_in_plan = |area: flow::Area| area.input().is_some_and(|input| plans.contains(&input));
+    let effects = analysis::analyse(&sources.uses, id, &given);
+    let is_in_plan = |area: analysis::Area| area.input().is_some_and(|input| plans.contains(&input));
     !plans.is_empty()
         && effects.hazard.is_none()
         && effects.log.escapes.is_empty()
@@ -143,7 +146,7 @@ pub(crate) fn writers(
             }
             if is_typed {
                 found.insert(id);
-            } else if !transforms.contains(&id) && !flow::fate(uses, id, index).only_places {
+            } else if !transforms.contains(&id) && !analysis::fate(uses, id, index).only_places {
                 blind_writers.insert(id);
             }
         }
@@ -156,7 +159,7 @@ pub(crate) fn writers(
     let is_known = |id: &FunctionId| {
         if constructors.contains(id) {
             // One that is given a plan may change that.
-            takers(sources, *id, &names).into_iter().all(|index| flow::fate(uses, *id, index).only_places)
+            takers(sources, *id, &names).into_iter().all(|index| analysis::fate(uses, *id, index).only_places)
         } else {
             transforms.contains(id) && leaves_only_samples(sources, candidate, *id, &names)
         }
@@ -168,8 +171,9 @@ pub(crate) fn writers(
 pub(crate) fn is_setter(sources: &Sources, candidate: &Candidate, sealed: &Sealed, id: FunctionId) -> bool {
     let Some(effects) = analyses::blind(sources, id, &candidate.assumptions.code) else { return false };
     let is_set = |input: usize| {
-        let is_filled =
-            |(_, cell, stored): (_, flow::Cell, Stored)| cell.area.input() == Some(input) && stored != Stored::Samples;
+        let is_filled = |(_, cell, stored): (_, analysis::Cell, Stored)| {
+            cell.area.input() == Some(input) && stored != Stored::Samples
+        };
         !effects.inputs[input].freed && effects.log.stores().any(is_filled)
     };
     takers(sources, id, &[&sealed.record.name]).into_iter().any(is_set)

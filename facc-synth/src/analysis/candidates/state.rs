@@ -3,7 +3,8 @@
 //! Experiments show that the verified calls do not depend on the state. Here each function is analysed once as it is
 //! verified, and once with any arguments at all. Whatever only the second does with the state was never tried.
 
-use crate::flow::{self, Area, Cell, Exposure, Log, SiteId, Stored, Use};
+use crate::analysis;
+use crate::analysis::{Area, Cell, Exposure, Log, SiteId, Stored, Use};
 use std::collections::BTreeSet;
 
 /// One of the transforms that share the state.
@@ -31,7 +32,7 @@ fn uses(log: &Log, cells: &[Cell]) -> Vec<(Use, usize)> {
     let mut found = Vec::new();
     for (index, cell) in cells.iter().enumerate() {
         let Area::Global(global) = cell.area else { continue };
-        found.extend(log.uses.iter().filter(|it| it.origins & flow::origin(global) != 0).map(|it| (*it, index)));
+        found.extend(log.uses.iter().filter(|it| it.origins & analysis::origin(global) != 0).map(|it| (*it, index)));
     }
     found
 }
@@ -39,7 +40,7 @@ fn uses(log: &Log, cells: &[Cell]) -> Vec<(Use, usize)> {
 fn tried(sharer: &Sharer) -> Tried {
     let mut all = Tried::default();
     for log in sharer.verified {
-        let exposure = flow::exposure(log, sharer.cells);
+        let exposure = analysis::exposure(log, sharer.cells);
         all.exposure.loads.extend(exposure.loads);
         all.exposure.first.extend(exposure.first);
         all.stores.extend(log.stores().map(|(site, cell, _)| (site, cell)));
@@ -51,7 +52,7 @@ fn tried(sharer: &Sharer) -> Tried {
 /// `is_unguarded` tells the cells whose contents the guard does not compare. The error goes on from "it depends on
 /// earlier calls".
 pub(crate) fn check(sharers: &[Sharer], is_unguarded: &[bool]) -> Result<(), &'static str> {
-    if is_unguarded.len() > flow::MOST_CELLS {
+    if is_unguarded.len() > analysis::MOST_CELLS {
         return Err("it keeps more state than FACC follows");
     }
     let tried: Vec<Tried> = sharers.iter().map(tried).collect();
@@ -65,7 +66,7 @@ pub(crate) fn check(sharers: &[Sharer], is_unguarded: &[bool]) -> Result<(), &'s
     let caches: BTreeSet<usize> = tried.iter().flat_map(|it| &it.exposure.loads).map(|(_, index)| *index).collect();
 
     for (sharer, tried) in sharers.iter().zip(&tried) {
-        let exposure = flow::exposure(&sharer.any, sharer.cells);
+        let exposure = analysis::exposure(&sharer.any, sharer.cells);
         for &(site, index) in &exposure.loads {
             if holds(index, Stored::InputAddress) {
                 return Err("it remembers where its arrays lay");

@@ -1,9 +1,9 @@
 //! What one function does with an object in memory.
 
 use super::graph::{Graph, Position};
-use crate::flow::ir::{Instruction, Kind, Operand};
-use crate::flow::library::Model;
-use crate::flow::uses::Uses;
+use crate::analysis::uses::Uses;
+use crate::ir::library::Model;
+use crate::ir::{Instruction, Kind, Operand};
 use std::collections::{BTreeSet, HashSet};
 
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! What can keep a region in its host, in words.
 
 use super::graph::{Graph, Position};
-use crate::reason::Location;
+use facc_core::reason::Location;
 
 /// Why a region or its scratch must be left as it is. The words can be followed by the place.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! One function, with the answers to simple questions about its blocks and values.
 
-use crate::flow::ir::{BlockId, Body, Function, FunctionId, Instruction, Kind, Operand, Program};
-use crate::flow::library::{self, Model};
+use crate::ir::library::Model;
+use crate::ir::{BlockId, Body, Function, FunctionId, Instruction, Kind, Operand, Program, library};
 use std::collections::{BTreeSet, HashMap};
 
 /// Where an instruction stands.

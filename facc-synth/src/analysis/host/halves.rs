@@ -2,8 +2,7 @@
 //! host uses for two purposes would seem to carry a value from one to the other.
 
 use super::graph::Place;
-use crate::flow::ir::{Body, Instruction, Kind, Operand, Register};
-use crate::flow::ssa;
+use crate::ir::{Body, Instruction, Kind, Operand, Register, ssa};
 use std::collections::BTreeMap;
 
 /// The variables that are only ever loaded and stored by halves, with the bytes of a half.

@@ -2,10 +2,10 @@
 
 use super::accesses::Accesses;
 use super::graph::{Place, Position};
-use super::steady::{self, Passes};
-use super::{Fault, Host, Leftover, Owner, PlanScratch};
-use crate::flow::ir::{BlockId, Kind, MemberId, Operand};
-use crate::flow::library::Model;
+use super::steady::Passes;
+use super::{Fault, Host, Leftover, Owner, PlanScratch, steady};
+use crate::ir::library::Model;
+use crate::ir::{BlockId, Kind, MemberId, Operand};
 use std::collections::BTreeSet;
 
 impl Host<'_> {

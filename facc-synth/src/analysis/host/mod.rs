@@ -27,9 +27,9 @@ mod variables;
 pub(crate) use faults::Objection;
 pub(crate) use plans::intruder;
 
-use super::ir::{Instruction, Kind, Operand, Program};
-use super::module;
 use super::uses::Uses;
+use crate::ir::llvm::module;
+use crate::ir::{Instruction, Kind, Operand, Program};
 use accesses::Accesses;
 use compare::{Comparison, Stretch};
 use faults::{Fault, unmarked};

@@ -6,8 +6,8 @@ use super::accesses::{Accesses, only_reads};
 use super::compare::{Comparison, Stretch};
 use super::graph::{Graph, Place, Position};
 use super::{Fault, Host, marks};
-use crate::flow::ir::{Compared, Conversion, Instruction, IntegerOperation, Kind, Operand};
-use crate::flow::library::Model;
+use crate::ir::library::Model;
+use crate::ir::{Compared, Conversion, Instruction, IntegerOperation, Kind, Operand};
 
 /// The marks in the loop's body.
 #[derive(Clone, Copy)]

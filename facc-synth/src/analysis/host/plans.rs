@@ -7,9 +7,9 @@
 use super::PlanScratch;
 use super::accesses::Accesses;
 use super::graph::{Graph, Place, allocates, model};
-use crate::flow::ir::{Body, FunctionId, Instruction, Kind, MemberId, Operand};
-use crate::flow::library::Model;
-use crate::flow::uses::Uses;
+use crate::analysis::uses::Uses;
+use crate::ir::library::Model;
+use crate::ir::{Body, FunctionId, Instruction, Kind, MemberId, Operand};
 use std::collections::{BTreeSet, HashSet};
 
 struct Search<'a, 'p> {

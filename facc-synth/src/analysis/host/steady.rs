@@ -6,8 +6,8 @@
 use super::Host;
 use super::accesses::{copies_variable, leads_to_constants};
 use super::graph::Position;
-use crate::flow::ir::{BlockId, Compared, Instruction, Kind, Operand, Transfer};
-use crate::flow::library::Model;
+use crate::ir::library::Model;
+use crate::ir::{BlockId, Compared, Instruction, Kind, Operand, Transfer};
 use std::collections::{BTreeSet, HashSet};
 
 /// The passes that share some scratch.

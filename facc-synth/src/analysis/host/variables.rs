@@ -4,8 +4,8 @@ use super::accesses::{Accesses, copies_variable};
 use super::compare::Comparison;
 use super::graph::{Graph, Position};
 use super::{Fault, Host};
-use crate::flow::ir::Operand;
-use crate::flow::uses::Uses;
+use crate::analysis::uses::Uses;
+use crate::ir::Operand;
 use std::collections::BTreeSet;
 
 /// Each of them must have been given the same first value, and nothing else.

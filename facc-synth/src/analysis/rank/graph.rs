@@ -1,7 +1,7 @@
 //! A function and what it calls, as basic blocks with counts of their operations.
 
-use crate::flow::{
-    self, Conversion, FloatOperation, FunctionId, Instruction, IntegerOperation, Kind, Operand, Program,
+use crate::ir::{
+    Conversion, FloatOperation, FunctionId, Instruction, IntegerOperation, Kind, Operand, Program, library,
 };
 use serde_json::{Value, json};
 use std::collections::{BTreeSet, HashMap};
@@ -55,9 +55,9 @@ fn feature(program: &Program, instruction: &Instruction) -> usize {
         (Kind::Convert { .. }, _) => 17,
         (Kind::Compare(predicate, _), _) if predicate.is_nan_test() => 17,
         (Kind::Compare(..) | Kind::Select | Kind::Switch, _) => 11,
-        (_, Some(name)) if flow::is_trigonometric(name) => 12,
+        (_, Some(name)) if library::is_trigonometric(name) => 12,
         (_, Some(name)) if name.starts_with("llvm.fmuladd") => 13,
-        (_, Some(name)) if flow::is_mathematical(name) => 14,
+        (_, Some(name)) if library::is_mathematical(name) => 14,
         (_, Some(_)) => 15,
         (Kind::Call, _) => 16,
         _ => 17,

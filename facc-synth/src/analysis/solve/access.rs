@@ -1,12 +1,13 @@
 //! Loads and stores, and the effects that they have on parameters and globals.
 
 use super::{Site, Solver};
-use crate::flow::effects::{Holds, Input};
-use crate::flow::ir::{GlobalId, Operand, Transfer};
-use crate::flow::known::Known;
-use crate::flow::log::{self, Via};
-use crate::flow::memory::{Object, Pointer, Value};
-use crate::reason::{Reason, SampleUse};
+use crate::analysis::effects::{Holds, Input};
+use crate::analysis::known::Known;
+use crate::analysis::log;
+use crate::analysis::log::Via;
+use crate::analysis::memory::{Object, Pointer, Value};
+use crate::ir::{GlobalId, Operand, Transfer};
+use facc_core::reason::{Reason, SampleUse};
 
 impl Solver<'_> {
     pub(super) fn check_address(&mut self, site: Site, address: &Value, transfer: &Transfer) {

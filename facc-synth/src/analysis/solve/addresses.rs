@@ -4,11 +4,11 @@
 //! alignment. Any other use of the address of a caller's array keeps the function.
 
 use super::{Site, Solver};
-use crate::flow::effects::Holds;
-use crate::flow::ir::{Body, Conversion, IntegerOperation, Kind, Operand};
-use crate::flow::known::Known;
-use crate::flow::memory::{Object, Pointer, Value};
-use crate::reason::Reason;
+use crate::analysis::effects::Holds;
+use crate::analysis::known::Known;
+use crate::analysis::memory::{Object, Pointer, Value};
+use crate::ir::{Body, Conversion, IntegerOperation, Kind, Operand};
+use facc_core::reason::Reason;
 use std::collections::BTreeSet;
 
 /// Experiments align arrays to this, and `malloc` and the stack align the function's own memory to the second.

@@ -1,12 +1,13 @@
 //! Calls: into the sources' own functions, and into the library as `library` models it.
 
 use super::{NESTED, Site, Solver};
-use crate::flow::ir::{FunctionId, IntegerOperation, Kind};
-use crate::flow::known::{self, Known};
-use crate::flow::library::{Model, is_message, is_standard, is_trigonometric, model, product_bits};
-use crate::flow::log::Via;
-use crate::flow::memory::{Object, Pointer, Value};
-use crate::reason::{Reason, SampleUse};
+use crate::analysis::known;
+use crate::analysis::known::Known;
+use crate::analysis::log::Via;
+use crate::analysis::memory::{Object, Pointer, Value};
+use crate::ir::library::{Model, is_message, is_standard, is_trigonometric, model, product_bits};
+use crate::ir::{FunctionId, IntegerOperation, Kind};
+use facc_core::reason::{Reason, SampleUse};
 use std::collections::BTreeSet;
 
 const WHOLE: u64 = u64::MAX;

@@ -1,11 +1,12 @@
 //! Writes the log of an analysis, in its last pass.
 
 use super::{Site, Solver};
-use crate::flow::effects::Holds;
-use crate::flow::ir::{Instruction, IntegerOperation, Kind, Operand};
-use crate::flow::known::Known;
-use crate::flow::log::{self, Area, Cell, Event, Loaded, LoggedBlock, SiteId, Stored, Use, Via};
-use crate::flow::memory::{Object, Pointer, Value};
+use crate::analysis::effects::Holds;
+use crate::analysis::known::Known;
+use crate::analysis::log;
+use crate::analysis::log::{Area, Cell, Event, Loaded, LoggedBlock, SiteId, Stored, Use, Via};
+use crate::analysis::memory::{Object, Pointer, Value};
+use crate::ir::{Instruction, IntegerOperation, Kind, Operand};
 
 /// See `Use::constant`.
 fn threshold(instruction: &Instruction) -> u64 {

@@ -10,13 +10,13 @@ mod logging;
 mod numbers;
 
 use super::effects::{Access, Assumptions, Effects, Holds, Integers};
-use super::ir::{BlockId, Body, FunctionId, Instruction, Kind, Operand, Program};
 use super::known::{Known, Points};
 use super::log::Via;
 use super::memory::{Memory, Object, Pointer, Value};
 use super::uses::Uses;
-use crate::config::MAX_POINTS;
-use crate::reason::{Location, Reason, SampleUse};
+use crate::ir::{BlockId, Body, FunctionId, Instruction, Kind, Operand, Program};
+use facc_core::config::MAX_POINTS;
+use facc_core::reason::{Location, Reason, SampleUse};
 use std::collections::HashMap;
 
 /// Loops within loops, or a function that calls itself.

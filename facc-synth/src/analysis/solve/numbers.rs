@@ -1,12 +1,13 @@
 //! Arithmetic, conversions and comparisons, and what of those samples may take part in.
 
 use super::{NESTED, Site, Solver};
-use crate::flow::effects::Integers;
-use crate::flow::ir::{Compared, Conversion, FloatOperation, IntegerOperation, Kind, Operand, Predicate};
-use crate::flow::known::{self, Known};
-use crate::flow::library::{Model, model};
-use crate::flow::memory::{Pointer, Value};
-use crate::reason::SampleUse;
+use crate::analysis::effects::Integers;
+use crate::analysis::known;
+use crate::analysis::known::Known;
+use crate::analysis::memory::{Pointer, Value};
+use crate::ir::library::{Model, model};
+use crate::ir::{Compared, Conversion, FloatOperation, IntegerOperation, Kind, Operand, Predicate};
+use facc_core::reason::SampleUse;
 
 /// No smaller constant is taken for the limit of a saturating type.
 const LEAST_CLAMP: u64 = 1 << 13;

@@ -1,14 +1,17 @@
 //! Writes an entry to `frozen/` in the library's folder, from where `cargo facc freeze` takes it.
 
-use super::format::{self, Entry};
-use super::grounds::{Digests, Grounds};
-use super::key::{self, Roots};
-use crate::compilation::{Compilation, Language};
-use crate::error::{self, Error, Fault};
-use crate::patch::{Inclusion, Patch};
-use crate::pipeline::{Job, Product};
-use crate::report::FunctionReport;
-use crate::{digest, parallel, scan};
+use crate::ir;
+use facc_core::error::{Error, Fault};
+use facc_core::frozen::format::Entry;
+use facc_core::frozen::grounds::{Digests, Grounds};
+use facc_core::frozen::key::Roots;
+use facc_core::frozen::{format, key};
+use facc_core::patch::{Inclusion, Patch};
+use facc_core::product::Product;
+use facc_core::report::FunctionReport;
+use facc_core::request::Request;
+use facc_core::toolchain::{Compilation, Language};
+use facc_core::{digest, error, parallel};
 use facc_kernels::special::Call;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -18,7 +21,7 @@ const DEFAULT_FOLDER: &str = "facc-frozen";
 /// A unit with code that the adapters stand for or use.
 pub(crate) struct Matter<'a> {
     pub compilation: &'a Compilation,
-    pub scanned: &'a scan::Unit,
+    pub scanned: &'a ir::Unit,
     pub patch: Patch,
 }
 
@@ -83,13 +86,14 @@ fn layout_words(matter: &Matter, grounds: &Grounds) -> Vec<&'static str> {
 }
 
 /// An entry with every unit of the library and the target's layout, and nothing yet of the adapters.
-fn library(job: &Job, roots: &Roots, frozen: &Frozen) -> Result<Entry, String> {
+fn library(request: &Request, roots: &Roots, frozen: &Frozen) -> Result<Entry, String> {
     let digests = Digests::default();
-    let all =
-        parallel::map(job.environment.jobs, job.units().iter().collect(), |unit| Grounds::of(unit, roots, &digests));
+    let all = parallel::map(request.environment.jobs, request.units().iter().collect(), |unit| {
+        Grounds::of(unit, roots, &digests)
+    });
 
-    let (mut entry, mut words) = (Entry { is_whole: key::is_whole(job), ..Entry::default() }, vec!["pointers"]);
-    for (unit, grounds) in job.units().iter().zip(all) {
+    let (mut entry, mut words) = (Entry { is_whole: key::is_whole(request), ..Entry::default() }, vec!["pointers"]);
+    for (unit, grounds) in request.units().iter().zip(all) {
         let (grounds, mut patch) = (grounds?, None);
         if let Some(matter) = frozen.units.iter().find(|matter| std::ptr::eq(matter.compilation, unit)) {
             words.extend(layout_words(matter, &grounds));
@@ -106,19 +110,19 @@ fn library(job: &Job, roots: &Roots, frozen: &Frozen) -> Result<Entry, String> {
 
     // The order of a project's objects may be the machine's.
     entry.units.sort_by(|a, b| (&a.file, &a.flags).cmp(&(&b.file, &b.flags)));
-    entry.layout = key::layout(&job.environment);
+    entry.layout = key::layout(&request.environment);
     entry.layout.retain(|name, _| words.contains(&name.as_str()));
     Ok(entry)
 }
 
-pub(crate) fn freeze(job: &Job, frozen: &Frozen, product: &Product) -> Result<(), Error> {
-    let (roots, folder) = (Roots::of(&job.environment), job.folder.join("frozen"));
-    let library = library(job, &roots, frozen).map_err(Error::Failure)?;
+pub(crate) fn freeze(request: &Request, frozen: &Frozen, product: &Product) -> Result<(), Error> {
+    let (roots, folder) = (Roots::of(&request.environment), request.folder.join("frozen"));
+    let library = library(request, &roots, frozen).map_err(Error::Failure)?;
     let flags: BTreeSet<&String> = library.units.iter().flat_map(|unit| &unit.flags).collect();
-    let variant = format!("{}-{}", job.environment.target, &digest::of(format!("{flags:?}"))[24..]);
+    let variant = format!("{}-{}", request.environment.target, &digest::of(format!("{flags:?}"))[24..]);
 
     // A new version of the package changes nothing here.
-    let (own, symbols) = (job.symbol_prefix(), format!("facc_frozen_{}", &digest::of(job.library)[24..]));
+    let (own, symbols) = (request.symbol_prefix(), format!("facc_frozen_{}", &digest::of(&request.library)[24..]));
     let mut files = BTreeMap::new();
     for file in &frozen.files {
         let (name, text) =
@@ -127,17 +131,18 @@ pub(crate) fn freeze(job: &Job, frozen: &Frozen, product: &Product) -> Result<()
         error::write(&folder.join(&variant).join(name), text)?;
     }
     // The back end is the user's choice, and the last digits of an error are the machine's.
-    let portable = |function: &FunctionReport| FunctionReport {
-        file: roots.shorten(&function.file),
-        reason: function.reason.as_deref().map(|reason| roots.shorten(reason)),
-        adapter: function.adapter.as_ref().and_then(|path| path.file_name()).map(PathBuf::from),
-        backend: None,
-        error: None,
-        evidence: Default::default(),
-        ..function.clone()
+    let portable = |function: &FunctionReport| {
+        let mut portable = function.clone();
+        portable.file = roots.shorten(&function.file);
+        portable.reason = function.reason.as_deref().map(|reason| roots.shorten(reason));
+        portable.adapter = function.adapter.as_ref().and_then(|path| path.file_name()).map(PathBuf::from);
+        portable.backend = None;
+        portable.error = None;
+        portable.evidence = Default::default();
+        portable
     };
     let mut entry = Entry {
-        settings: job.settings(),
+        settings: request.settings(),
         kernels: frozen.kernels.iter().copied().collect(),
         functions: product.functions.iter().filter(|function| function.convention.is_some()).map(portable).collect(),
         routes: product.routes.iter().filter(|route| route.symbol.is_some()).cloned().collect(),
@@ -147,8 +152,8 @@ pub(crate) fn freeze(job: &Job, frozen: &Frozen, product: &Product) -> Result<()
     };
     entry.rename(&own, &entry.symbols.clone());
     error::write(&folder.join(&variant).join(format::FILE), entry.text())?;
-    let home = job.environment.manifest_dir.join(job.config.frozen.as_deref().unwrap_or(DEFAULT_FOLDER.as_ref()));
-    let request =
-        serde_json::json!({"folder": home.to_string_lossy(), "variant": variant, "used": job.config.frozen.is_some()});
+    let home =
+        request.environment.manifest_dir.join(request.config.frozen.as_deref().unwrap_or(DEFAULT_FOLDER.as_ref()));
+    let request = serde_json::json!({"folder": home.to_string_lossy(), "variant": variant, "used": request.config.frozen.is_some()});
     error::write(&folder.join("request.json"), request.to_string())
 }

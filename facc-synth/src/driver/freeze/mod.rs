@@ -1,11 +1,13 @@
 //! Gathers what a frozen entry holds.
 
+pub(super) mod entry;
+
 use super::Context;
 use super::assemble::Adapter;
-use crate::frozen::{Frozen, Matter};
-use crate::plan::Plan;
-use crate::scan::Signature;
-use crate::{emit, flow::FunctionId};
+use super::freeze::entry::{Frozen, Matter};
+use crate::backend::plan::Plan;
+use crate::frontend::c::emit;
+use crate::ir::{FunctionId, Signature};
 use std::collections::BTreeSet;
 
 pub(super) fn gather<'s>(context: &Context<'s>, adapters: &[Adapter]) -> Frozen<'s> {

@@ -1,7 +1,7 @@
 //! Moves samples into and out of the bytes of a call's buffers.
 
 use super::signal::{Samples, noise};
-use crate::scan::Scalar;
+use crate::ir::Scalar;
 use crate::spec::{Amount, Lane, Layout, Pitch, Shape};
 use std::sync::LazyLock;
 

@@ -14,9 +14,9 @@ pub(crate) use script::{Layout as CallLayout, Script};
 pub(crate) use shot::{Look, Placement, Reading, Shot};
 pub(crate) use signal::{Samples, distance, impulse, levels, noise, scaled};
 
-use crate::probe::{Call, Entry, Peeked, Probe};
-use crate::reason::{Failure, Reason};
+use super::probe::{Call, Entry, Peeked, Probe};
 use crate::spec::{Recipe, Shape};
+use facc_core::reason::{Failure, Reason};
 
 /// One step of a sequence.
 #[derive(Clone)]

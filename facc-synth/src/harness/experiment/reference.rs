@@ -1,10 +1,11 @@
 //! What a transform should give, and how far a result is from that.
 
-use super::relatives::{self, turned, weighed};
+use super::relatives;
+use super::relatives::{turned, weighed};
 use super::signal::{Samples, distance, levels, reversed, scaled};
-use crate::probe::Probe;
-use crate::reason::Reason;
+use crate::harness::probe::Probe;
 use crate::spec::{Frame, Kin, Order, Packing, Shape, Transform};
+use facc_core::reason::Reason;
 
 /// The error at which a result stops being rounding. Tables of five digits give 2.5e-5, and the nearest
 /// known impostors 8e-4.

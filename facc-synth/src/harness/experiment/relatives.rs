@@ -1,9 +1,9 @@
 //! What the DFT's relatives should give. This shares no method with the runtime: each is read off one long DFT.
 
 use super::signal::Samples;
-use crate::probe::Probe;
-use crate::reason::Reason;
+use crate::harness::probe::Probe;
 use crate::spec::{Kin, Relative};
+use facc_core::reason::Reason;
 use std::f64::consts::PI;
 
 /// The sums of real samples against every quarter of a turn in so many points.

@@ -1,7 +1,7 @@
 //! Turns recipes into the calls of one sequence.
 
-use crate::probe::{Address, Base, Buffer, Call, Entry, Observation, Peek, Poke, Value};
-use crate::scan::Type;
+use crate::harness::probe::{Address, Base, Buffer, Call, Entry, Observation, Peek, Poke, Value};
+use crate::ir::Type;
 use crate::spec::{Argument, Making, Place, Port, RESULT, Recipe, Role, Root, Shape, is_in_plan};
 
 /// What a struct that the caller fills holds where nothing is put.

@@ -2,9 +2,9 @@
 
 use super::script::{Layout, Script};
 use super::{Extent, Samples, garbage, impulse, memory, noise, read, scaled};
-use crate::probe::{Buffer, Call, Entry, Observation, Peek, Peeked};
-use crate::reason::Failure;
+use crate::harness::probe::{Buffer, Call, Entry, Observation, Peek, Peeked};
 use crate::spec::{Frame, Headroom, Mode, Place, Recipe, Returns, Role, Shape};
+use facc_core::reason::Failure;
 
 /// Where the arrays of a call lie.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,7 +1,8 @@
 //! Test signals, and distances between them.
 
-use crate::scan::Scalar;
-use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+use crate::ir::Scalar;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 
 /// Real numbers, or real and imaginary parts in turn. Magnitudes are taken of neighbouring pairs either way.
 pub(crate) type Samples = Vec<f64>;

@@ -1,10 +1,10 @@
 //! One running server. It starts at the first request, and ends with its owner.
 
-use super::compile::Library;
 use super::kernel::Kernels;
-use super::protocol::{self, Call, Outcome};
-use crate::reason::Reason;
-use crate::{failure, toolchain};
+use super::protocol::{Call, Outcome};
+use super::{Library, protocol};
+use facc_core::reason::Reason;
+use facc_core::{failure, toolchain};
 use std::io::{self, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 

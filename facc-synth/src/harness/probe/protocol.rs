@@ -1,9 +1,9 @@
 //! What the build script and the server say to each other, in native 64-bit words. `c/calls.c` is the other end.
 
 use super::trace::Run;
-use crate::flow::{FunctionId, GlobalId};
-use crate::reason::Failure;
+use crate::ir::{FunctionId, GlobalId};
 use crate::spec::Root;
+use facc_core::reason::Failure;
 use std::io::{self, Read};
 
 pub(super) const ASK_RUN: u64 = 1;
@@ -42,7 +42,7 @@ impl Entry {
         }
     }
 
-    pub(super) fn code(self) -> u64 {
+    pub fn code(self) -> u64 {
         (match self {
             Entry::Nothing => 0,
             Entry::Function(id) | Entry::Engine(id) => 4 * id + 1,

@@ -1,7 +1,8 @@
 //! Adds a report of every load and store to a unit's IR. `probe/c/trace.c` receives them.
 
 use super::lex::{Cursor, tokens};
-use super::types::{self, Type, Types};
+use super::types;
+use super::types::{Type, Types};
 use std::collections::HashSet;
 use std::fmt::Write;
 

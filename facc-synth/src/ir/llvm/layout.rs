@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 type Alignments = BTreeMap<u64, u64>;
 
 #[derive(Default)]
-pub(super) struct DataLayout {
+pub(crate) struct DataLayout {
     pub pointer_bytes: u64,
     integers: Alignments,
     floats: Alignments,

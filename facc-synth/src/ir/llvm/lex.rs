@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// Tokens keep their sigil (`%`, `@`, `!`) and their quotes. Each punctuation mark is one token.
-pub(super) fn tokens(line: &str) -> Vec<&str> {
+pub(crate) fn tokens(line: &str) -> Vec<&str> {
     let bytes = line.as_bytes();
     let mut found = Vec::with_capacity(24);
     let mut at = 0;
@@ -35,7 +35,7 @@ fn is_mark(byte: u8) -> bool {
 }
 
 /// The text of a name or string, without sigil, quotes or escapes.
-pub(super) fn unquote(token: &str) -> String {
+pub(crate) fn unquote(token: &str) -> String {
     let text = token.trim_start_matches(['%', '@']).trim_matches('"');
     let mut pieces = text.split('\\');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
@@ -49,13 +49,13 @@ pub(super) fn unquote(token: &str) -> String {
 }
 
 /// Tells different tokens apart within one run of the program.
-pub(super) fn fingerprint(tokens: &[&str]) -> u64 {
+pub(crate) fn fingerprint(tokens: &[&str]) -> u64 {
     let mut hasher = DefaultHasher::new();
     tokens.join(" ").hash(&mut hasher);
     hasher.finish()
 }
 
-pub(super) struct Cursor<'t, 's> {
+pub(crate) struct Cursor<'t, 's> {
     pub tokens: &'t [&'s str],
     pub at: usize,
 }

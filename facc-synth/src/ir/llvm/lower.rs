@@ -1,9 +1,9 @@
 //! Lowers the text of one function to blocks of instructions. What it cannot read becomes `Opaque`.
 
-use super::ir::{Block, BlockId, Body, Compared, Conversion, Instruction, Kind, Operand, Register, Step, Transfer};
 use super::lex::{Cursor, fingerprint, tokens};
-use super::opcodes;
-use super::types::{self, Type, Types};
+use super::types::{Type, Types};
+use super::{opcodes, types};
+use crate::ir::{Block, BlockId, Body, Compared, Conversion, Instruction, Kind, Operand, Register, Step, Transfer};
 use std::collections::HashMap;
 
 struct Lowering<'a, 's> {
@@ -17,7 +17,7 @@ struct Lowering<'a, 's> {
     successors: Vec<BlockId>,
 }
 
-pub(super) fn body<'s>(
+pub(crate) fn body<'s>(
     header: &[&'s str],
     lines: &[&'s str],
     types: &Types,

@@ -1,10 +1,10 @@
 //! Reads the units' IR and links their names into one program.
 
-use super::ir::{Block, Body, Function, Global, Instruction, Kind, Operand, Program};
 use super::lex::{Cursor, fingerprint, tokens, unquote};
-use super::types::{self, Types};
-use super::{library, lower, members, ssa};
-use crate::reason::Location;
+use super::types::Types;
+use super::{lower, types};
+use crate::ir::{Block, Body, Function, Global, Instruction, Kind, Operand, Program, library, members, ssa};
+use facc_core::reason::Location;
 use std::collections::{BTreeSet, HashMap};
 
 /// A function or global, as one unit defines it.
@@ -110,7 +110,7 @@ pub(crate) fn link(texts: &[String], slices: &[Option<Slice>], earlier: &Program
     program
 }
 
-pub(super) fn unread() -> Body {
+pub(crate) fn unread() -> Body {
     let instruction = Instruction {
         result: None,
         kind: Kind::Opaque("code that is far from any transform".into()),

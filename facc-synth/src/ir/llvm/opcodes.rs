@@ -1,8 +1,8 @@
 //! The operations that LLVM's words stand for. Each gives `None` for a word that it does not know.
 
-use super::ir::{Compared, Conversion, FloatOperation, IntegerOperation, Predicate};
+use crate::ir::{Compared, Conversion, FloatOperation, IntegerOperation, Predicate};
 
-pub(super) fn float_operation(opcode: &str) -> Option<FloatOperation> {
+pub(crate) fn float_operation(opcode: &str) -> Option<FloatOperation> {
     Some(match opcode {
         "fadd" => FloatOperation::Add,
         "fsub" => FloatOperation::Subtract,
@@ -14,7 +14,7 @@ pub(super) fn float_operation(opcode: &str) -> Option<FloatOperation> {
     })
 }
 
-pub(super) fn integer_operation(opcode: &str) -> Option<IntegerOperation> {
+pub(crate) fn integer_operation(opcode: &str) -> Option<IntegerOperation> {
     Some(match opcode {
         "add" => IntegerOperation::Add,
         "sub" => IntegerOperation::Subtract,
@@ -30,7 +30,7 @@ pub(super) fn integer_operation(opcode: &str) -> Option<IntegerOperation> {
     })
 }
 
-pub(super) fn conversion(opcode: &str) -> Option<Conversion> {
+pub(crate) fn conversion(opcode: &str) -> Option<Conversion> {
     Some(match opcode {
         "sext" | "zext" => Conversion::Extend { signed: opcode == "sext" },
         "trunc" => Conversion::Truncate,
@@ -45,7 +45,7 @@ pub(super) fn conversion(opcode: &str) -> Option<Conversion> {
 }
 
 /// `name` is such as `sle` or `une`.
-pub(super) fn predicate(name: &str, compared: Compared) -> Option<Predicate> {
+pub(crate) fn predicate(name: &str, compared: Compared) -> Option<Predicate> {
     let (less, equal, greater) = match name {
         "eq" | "oeq" | "ueq" => (false, true, false),
         "ne" | "one" | "une" => (true, false, true),
@@ -61,6 +61,6 @@ pub(super) fn predicate(name: &str, compared: Compared) -> Option<Predicate> {
 }
 
 /// Whether the word starts a constant whose operands follow in parentheses.
-pub(super) fn is_constant_expression(word: &str) -> bool {
+pub(crate) fn is_constant_expression(word: &str) -> bool {
     matches!(word, "splat" | "select") || conversion(word).is_some() || integer_operation(word).is_some()
 }

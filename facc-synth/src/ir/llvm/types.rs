@@ -5,7 +5,7 @@ use super::lex::Cursor;
 use std::collections::HashMap;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Type {
+pub(crate) enum Type {
     /// Void, labels, functions and incomplete structs, which take no room.
     Nothing,
     Integer {
@@ -54,7 +54,7 @@ fn simple(token: &str) -> Option<Type> {
 }
 
 /// Reads the next type, after any annotations. `None` at anything that is neither.
-pub(super) fn parse(cursor: &mut Cursor) -> Option<Type> {
+pub(crate) fn parse(cursor: &mut Cursor) -> Option<Type> {
     cursor.skip_annotations();
     let mut parsed = match cursor.next()? {
         "{" => members(cursor, false)?,
@@ -88,13 +88,13 @@ fn members(cursor: &mut Cursor, packed: bool) -> Option<Type> {
 }
 
 /// The name that the source gives the struct `%struct.plan.3`.
-pub(super) fn record_name(spelling: &str) -> Option<&str> {
+pub(crate) fn record_name(spelling: &str) -> Option<&str> {
     spelling.trim_end_matches('"').split('.').nth(1)
 }
 
 /// The named types of one unit.
 #[derive(Default)]
-pub(super) struct Types {
+pub(crate) struct Types {
     pub named: HashMap<String, Type>,
     pub pointer_bytes: u64,
     data_layout: DataLayout,

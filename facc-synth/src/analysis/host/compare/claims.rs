@@ -3,9 +3,9 @@
 
 use super::fold::fold;
 use super::{Comparison, LEFT, RIGHT, Stretch, Value, is_same_kind};
-use crate::flow::host::Fault;
-use crate::flow::host::graph::{Place, Position};
-use crate::flow::ir::{BlockId, Instruction, Kind, Operand};
+use crate::analysis::host::Fault;
+use crate::analysis::host::graph::{Place, Position};
+use crate::ir::{BlockId, Instruction, Kind, Operand};
 use std::collections::BTreeMap;
 
 impl Comparison<'_> {

@@ -1,7 +1,8 @@
 //! Arithmetic on constants. clang does it for the host where the copy has a parameter.
 
-use crate::flow::ir::{Compared, Conversion, FloatOperation, Kind, Operand};
-use crate::flow::known::{self, Known};
+use crate::analysis::known;
+use crate::analysis::known::Known;
+use crate::ir::{Compared, Conversion, FloatOperation, Kind, Operand};
 
 fn rounded(value: f64, bits: u64) -> Option<Operand> {
     match bits {

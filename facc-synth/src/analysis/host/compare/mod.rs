@@ -8,8 +8,8 @@ mod fold;
 
 use super::graph::{Graph, Position};
 use super::{Fault, marks};
-use crate::flow::ir::{BlockId, FunctionId, Instruction, Kind, Operand, Transfer};
-use crate::flow::uses::Uses;
+use crate::analysis::uses::Uses;
+use crate::ir::{BlockId, FunctionId, Instruction, Kind, Operand, Transfer};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// The code between two marks.

@@ -1,6 +1,6 @@
 //! How Rust would declare a C function, in bindgen's manner, for the report and for the attribute's error messages.
 
-use super::{Signature, Type};
+use crate::ir::{Signature, Type};
 
 const BUILT_IN: &str = "void=c_void,char=c_char,signed char=c_schar,unsigned char=c_uchar,short=c_short,unsigned short=c_ushort,\
     int=c_int,unsigned int=c_uint,long=c_long,unsigned long=c_ulong,long long=c_longlong,unsigned long long=c_ulonglong,\
@@ -39,7 +39,7 @@ fn array(element: &str, lengths: &str) -> Option<(String, bool)> {
 
 /// It is only advice, so what is hard to spell gives `None`.
 pub(crate) fn rust_declaration(signature: &Signature) -> Option<String> {
-    let parameter = |slot: &super::Slot| {
+    let parameter = |slot: &crate::ir::Slot| {
         let is_keyword = KEYWORDS.split_whitespace().any(|keyword| keyword == slot.name);
         Some(format!("{}{}: {}", slot.name, if is_keyword { "_" } else { "" }, translate(&slot.spelling)?.0))
     };

@@ -1,6 +1,6 @@
 //! The names of the functions that a unit of C++ defines, as its source would spell them.
 
-use crate::toolchain;
+use facc_core::toolchain;
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
@@ -47,7 +47,7 @@ pub(super) fn symbols(ir: &str, wanted: &BTreeSet<String>) -> Result<Symbols, St
         |head: &str| !["internal ", "linkonce_odr ", "available_externally "].iter().any(|word| head.contains(word));
     let defined = heads.filter_map(|(head, rest)| Some((rest.split_once('(')?.0, is_public(head))));
     let own: Vec<(&str, bool)> =
-        defined.filter(|(name, _)| wanted.contains(*name) && !crate::flow::is_standard(name)).collect();
+        defined.filter(|(name, _)| wanted.contains(*name) && !crate::ir::library::is_standard(name)).collect();
     let demangle = |flags: &[&str]| {
         let names = toolchain::ask(Command::new("c++filt").args(flags).args(own.iter().map(|(name, _)| name)));
         let names = names.map_err(|error| format!("{error}; install the package `binutils`"))?;

@@ -1,9 +1,9 @@
 //! Whether a unit means the same on the host as on the target, so that its experiments need no emulator.
 //! In any doubt it does not.
 
-use super::{Type, Unit};
-use crate::compilation::Compilation;
-use crate::toolchain;
+use crate::ir::{Type, Unit};
+use facc_core::toolchain;
+use facc_core::toolchain::Compilation;
 use std::collections::HashSet;
 
 /// Their sizes, signs or effects differ between targets.

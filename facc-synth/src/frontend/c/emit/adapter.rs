@@ -1,10 +1,11 @@
 //! One adapter: a C file that includes nothing of the user's, so that no macro of theirs can change it.
 
-use super::code::{self, Code, WIDTH};
-use super::{engine, tables};
-use crate::plan::{Plan, Scope};
-use crate::scan::{self, Type};
-use crate::{text, words};
+use super::code::{Code, WIDTH};
+use super::{code, engine, tables};
+use crate::backend::plan::{Plan, Scope};
+use crate::ir::Type;
+use crate::{describe, ir};
+use facc_core::text;
 
 /// `convention` is what the original computes, in words. Also gives the long tables, if there are any,
 /// which the adapter includes from `data_file`.
@@ -56,7 +57,7 @@ fn head(plan: &Plan, convention: &str) -> String {
             None => format!("FACC's adapter for `{}`, at line {} of {file}.", signature.name, signature.line),
         },
         format!("Found: {convention}"),
-        format!("Sizes: {}{kept}.", words::range(&plan.specs)),
+        format!("Sizes: {}{kept}.", describe::range(&plan.specs)),
         format!(
             "Checked: {linear}; and this file agrees with it at each listed size, in one sequence of calls{}. Any other size, flag, \
              overlap or null pointer, and samples that are {samples}, go to the original.{}",
@@ -81,7 +82,7 @@ impl Code<'_> {
 
     fn declarations(&self) -> String {
         let (plan, count) = (self.plan, self.plan.signature.parameters.len());
-        let mut text = scan::definitions(plan.signature.parameters.iter().map(|slot| &slot.kind));
+        let mut text = ir::definitions(plan.signature.parameters.iter().map(|slot| &slot.kind));
         text += &code::call(0, &self.result().declare(&plan.original), &self.parameters(), ";");
         if self.original_name() != plan.original {
             let head = format!("FACC_INLINE {}", self.result().declare(self.original_name()));

@@ -1,7 +1,8 @@
 //! The two functions of an adapter that take a call for one spec: a quick look inline, and then the rest.
 
-use super::code::{self, Code};
-use crate::scan::Type;
+use super::code;
+use super::code::Code;
+use crate::ir::Type;
 use crate::spec::{Dimension, RESULT, Role};
 
 impl Code<'_> {

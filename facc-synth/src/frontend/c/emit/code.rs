@@ -1,9 +1,9 @@
 //! The names in one adapter, and small pieces of C.
 
-use crate::plan::Plan;
-use crate::scan::{Scalar, Type};
+use crate::backend::plan::Plan;
+use crate::ir::{Scalar, Type};
 use crate::spec::{Amount, Dimension, Encoding, Guard, Mode, Number, Pitch, Port, Returns, Role, Spec};
-use crate::text;
+use facc_core::text;
 
 pub(super) const WIDTH: usize = 100;
 
@@ -112,7 +112,7 @@ impl<'p> Code<'p> {
 
     /// A call of the original, whose own name a local variable might hide.
     pub fn original(&self) -> String {
-        let argument = |(slot, name): (&crate::scan::Slot, &String)| match slot.kind {
+        let argument = |(slot, name): (&crate::ir::Slot, &String)| match slot.kind {
             Type::Struct(_) => format!("*({} *){name}", slot.kind.declare("")),
             _ => name.clone(),
         };

@@ -1,17 +1,19 @@
 //! The part of an adapter that gives a call to the target's engine.
 
-use super::code::{self, Code};
-use crate::driver;
-use crate::plan::Plan;
-use crate::target::{Aliasing, Call, Scaling};
-use crate::ways::{self, Arithmetic, Way};
+use super::code;
+use super::code::Code;
+use crate::backend;
+use crate::backend::plan::Plan;
+use crate::backend::{Arithmetic, Way};
+use facc_core::device;
+use facc_core::target::{Aliasing, Call, Scaling};
 use std::collections::BTreeSet;
 
 /// What all the specs of an adapter share.
 pub(super) fn declarations(plan: &Plan) -> String {
     let Some(bytes) = plan.ways().map(|way| way.bytes).max() else { return String::new() };
     let calls: BTreeSet<usize> = plan.ways().map(|way| way.call).collect();
-    let declare = |call: usize| format!("facc_engine_call {};\n", driver::symbol(&plan.prefix, call));
+    let declare = |call: usize| format!("facc_engine_call {};\n", device::symbol(&plan.prefix, call));
     format!("{}FACC_ENGINE_MEMORY({bytes});\n", calls.into_iter().map(declare).collect::<String>())
 }
 
@@ -56,7 +58,7 @@ impl<'p> Code<'p> {
             format!(".group = {group}"),
         ];
         let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| format!(".{name} = 1"));
-        words.into_iter().chain(flags).chain(is_scaled.then(|| format!(".level = {}", ways::level(call)))).collect()
+        words.into_iter().chain(flags).chain(is_scaled.then(|| format!(".level = {}", backend::level(call)))).collect()
     }
 
     fn row(&self, mode: usize, way: &Way) -> String {
@@ -69,7 +71,7 @@ impl<'p> Code<'p> {
         format!(
             "        {{FACC_KEY({}, {mode}), {own}, {}}},\n",
             way.points,
-            driver::symbol(&self.plan.prefix, way.call)
+            device::symbol(&self.plan.prefix, way.call)
         )
     }
 
@@ -86,7 +88,7 @@ impl<'p> Code<'p> {
         for (number, ((arithmetic, mut members), rows)) in (1..).zip(tables) {
             members.extend(rows.iter().any(|(_, way)| way.halvings > 0).then(|| ".composes = 1".into()));
             let (members, kind) =
-                (crate::text::wrap(members.join(",\0").split('\0'), code::WIDTH, "        "), suffix(arithmetic));
+                (facc_core::text::wrap(members.join(",\0").split('\0'), code::WIDTH, "        "), suffix(arithmetic));
             let columns = if arithmetic == Arithmetic::Whole { "shift, limit" } else { "halvings, limit, gain" };
             constants += &format!(
                 "    static const facc_engine engine{number} = {{\n        {members}\n    }};\n    \
@@ -96,7 +98,7 @@ impl<'p> Code<'p> {
             let count = rows.len();
             attempts.push(format!("facc_engine_{kind}(job, &engine{number}, ways{number}, {count}, mode, FACC_ENGINE_WORK, FACC_ENGINE_BYTES)"));
         }
-        let (name, suffix) = (crate::text::c_comment(&description.name), &self.suffix);
+        let (name, suffix) = (facc_core::text::c_comment(&description.name), &self.suffix);
         // Apart, so that the engine's path need not build the whole job.
         let software = self.plan.shares[self.index].has_software.then(|| {
             let head = code::call(0, &format!("FACC_OUTLINE int facc_software{suffix}"), &self.job_parameters(), "\n{");

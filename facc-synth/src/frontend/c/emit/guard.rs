@@ -1,9 +1,11 @@
 //! The parts of an adapter that decide whether a call's flags, sizes and pointers were verified.
 
-use super::code::{self, Code, WIDTH};
-use crate::scan::Type;
+use super::code;
+use super::code::{Code, WIDTH};
+use crate::describe;
+use crate::ir::Type;
 use crate::spec::{Argument, Dimension, Guard, Member, Number, Role, Root, Rows, Shape};
-use crate::{text, words};
+use facc_core::text;
 
 impl Code<'_> {
     fn member(&self, member: &Member) -> String {
@@ -89,7 +91,7 @@ impl Code<'_> {
     }
 
     pub fn verified_function(&self) -> String {
-        let ((run, rest), suffix) = (words::split_sizes(&self.spec.domain.sizes), &self.suffix);
+        let ((run, rest), suffix) = (describe::split_sizes(&self.spec.domain.sizes), &self.suffix);
         let run =
             run.map(|(least, most)| format!("points >= {least} && points <= {most} && facc_power_of_two(points)"));
         let body = match (run, &rest[..]) {

@@ -2,13 +2,14 @@
 //! `cargo-facc/src/racer.rs` read the structs.
 
 use super::code;
-use crate::experiment::{Script, Shot};
-use crate::plan::{Plan, Scope};
-use crate::probe::{Address, Base, Call, Entry, Peek, Poke, Value};
-use crate::scan::{self, Signature, Type};
-use crate::sources::Sources;
+use crate::analysis::sources::Sources;
+use crate::backend::plan::{Plan, Scope};
+use crate::harness::experiment::{Script, Shot};
+use crate::harness::probe::{Address, Base, Call, Entry, Peek, Poke, Value};
+use crate::ir;
+use crate::ir::{Signature, Type};
 use crate::spec::{Layout, Order, Shape, Signal, Spec};
-use crate::text;
+use facc_core::text;
 use std::collections::{BTreeMap, BTreeSet};
 
 const PRELUDE: &str = "#include \"facc.h\"\nvoid *calloc(size_t, size_t), *memcpy(void *, const void *, size_t);\n\
@@ -38,7 +39,7 @@ fn value(value: &Value) -> String {
 
 /// Makes call number `index` of a script, and frees what it allocates.
 fn statement(symbol: &str, signature: &Signature, index: usize, call: &Call) -> String {
-    let argument = |(given, slot): (&Value, &scan::Slot)| match &slot.kind {
+    let argument = |(given, slot): (&Value, &ir::Slot)| match &slot.kind {
         Type::Struct(_) => format!("*({} *){}", slot.kind.declare(""), value(given)),
         kind => format!("({}){}", kind.declare(""), value(given)),
     };
@@ -170,7 +171,7 @@ pub(crate) fn harness(sources: &Sources, plan: &Plan) -> String {
         .values()
         .flat_map(|signature| signature.parameters.iter().chain([&signature.result]))
         .map(|slot| &slot.kind);
-    let mut text = PRELUDE.to_owned() + &scan::definitions(types);
+    let mut text = PRELUDE.to_owned() + &ir::definitions(types);
     for (symbol, signature) in &called {
         let parameters: Vec<String> = signature.parameters.iter().map(|slot| slot.kind.declare("")).collect();
         text += &code::call(0, &signature.result.kind.declare(symbol), &parameters, ";");

@@ -1,8 +1,9 @@
 //! The function of an adapter that describes its transform to the runtime.
 
-use super::code::{self, Code, WIDTH};
+use super::code;
+use super::code::{Code, WIDTH};
 use crate::spec::{Amount, Bins, Lane, Layout, Order, Packing, Pitch, Precise, Rows, Run, Scale, Transform};
-use crate::text;
+use facc_core::text;
 
 impl Code<'_> {
     /// When `float`s are to be transformed in `double`, if ever.

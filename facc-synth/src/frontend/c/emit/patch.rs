@@ -1,9 +1,9 @@
 //! What is added to the user's files: a guard in each FFT, and a way in to what is static.
 
-use crate::patch::{Insertion, Patch};
-use crate::plan::{Plan, Scope};
-use crate::reason::Reason;
-use crate::scan::{Cpp, Form, POISON, Region, Signature, Slot, Type, Unit};
+use crate::backend::plan::{Plan, Scope};
+use crate::ir::{Cpp, Form, POISON, Region, Signature, Slot, Type, Unit};
+use facc_core::patch::{Insertion, Patch};
+use facc_core::reason::Reason;
 
 const HELD: &str =
     "#ifdef _MSC_VER\nextern __declspec(thread) int facc2_held;\n#else\nextern __thread int facc2_held;\n#endif\n";

@@ -2,7 +2,7 @@
 
 use super::code::{Code, WIDTH};
 use crate::spec::{Kin, Relative, Transform};
-use crate::text;
+use facc_core::text;
 use std::collections::{BTreeMap, BTreeSet};
 
 fn initialiser(Relative { kin, edges, shifts, window }: &Relative) -> String {

@@ -1,15 +1,15 @@
 //! The parts of an adapter that compare globals, plans and tables with those that were verified.
 
-use super::code::{self, Code};
-use super::patterns;
-use crate::plan::Plan;
+use super::code::Code;
+use super::{code, patterns};
+use crate::backend::plan::Plan;
 use crate::spec::{Dimension, Place, Role, Root, State, States, Test};
-use crate::text;
+use facc_core::text;
 
 /// The functions that give addresses inside the user's files. Another crate's copy of the same C may be
 /// linked in place of the one that defines them.
 pub(super) fn declarations(plan: &Plan) -> String {
-    let declare = |address: &crate::plan::Address| match &address.accessor {
+    let declare = |address: &crate::backend::plan::Address| match &address.accessor {
         Some(accessor) => format!("__attribute__((weak)) const void *{accessor}(void);\n"),
         None => format!("extern unsigned char {}[];\n", address.name),
     };

@@ -1,6 +1,7 @@
 //! The first-call check of an adapter: the original against the back end, on private buffers.
 
-use super::code::{self, Code};
+use super::code;
+use super::code::Code;
 use crate::spec::{RESULT, Role};
 
 impl Code<'_> {

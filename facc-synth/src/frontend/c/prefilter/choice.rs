@@ -1,7 +1,8 @@
 //! Chooses the functions that could be a transform, and all that the analysis of those depends on.
 
-use super::outline::{self, Item, Trait};
-use crate::flow;
+use super::outline;
+use super::outline::{Item, Trait};
+use crate::ir::library;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// Code without a loop is a transform of 8 points or more only with this many sums.
@@ -85,7 +86,7 @@ impl<'o> Graph<'o> {
 
     fn is_own_function(&self, index: usize) -> bool {
         let item = &self.items[index].1;
-        !item.has(Trait::Global) && !flow::is_standard(item.name)
+        !item.has(Trait::Global) && !library::is_standard(item.name)
     }
 
     fn below(&self, items: Set) -> Set {
@@ -102,7 +103,10 @@ impl<'o> Graph<'o> {
     }
 
     fn has_sines(&self, index: usize) -> bool {
-        self.helpers(index).iter().flat_map(|helper| &self.externals[*helper]).any(|name| flow::is_trigonometric(name))
+        self.helpers(index)
+            .iter()
+            .flat_map(|helper| &self.externals[*helper])
+            .any(|name| library::is_trigonometric(name))
     }
 
     /// The functions with the loops or the long code of a transform. Their sums may be in helpers, such as a complex product.
@@ -156,7 +160,7 @@ impl<'o> Graph<'o> {
     /// The functions of C++ that lead to an unknown symbol, so that they will hardly be run. Through one that uses a
     /// framework, such as a test, all of that would have to be read.
     fn worldly(&self) -> Set {
-        let is_unknown = |name: &&str| !flow::is_harmless(name) && !name.starts_with("llvm.");
+        let is_unknown = |name: &&str| !library::is_harmless(name) && !name.starts_with("llvm.");
         let users = self.all(|index, _| self.externals[index].iter().any(is_unknown));
         let mut all = spread(users, &self.mentioners, usize::MAX, |_| true);
         all.retain(|index| self.items[*index].1.name.starts_with("_Z"));
@@ -167,7 +171,7 @@ impl<'o> Graph<'o> {
         let list = self.all(|index, item| self.items[index].0 == unit && item.name == "llvm.global_ctors");
         let is_harmful = |index: &usize| {
             self.items[*index].1.has(Trait::Assembly)
-                || !self.externals[*index].iter().all(|name| flow::is_harmless(name))
+                || !self.externals[*index].iter().all(|name| library::is_harmless(name))
         };
         let mut initialisers = list
             .iter()
@@ -205,7 +209,7 @@ pub(crate) fn choose(
     // What fills a caller's table may share nothing with the transform but its purpose.
     let code = graph.below(&suspects | &hosts);
     let fillers = graph
-        .all(|index, _| !code.is_empty() && graph.externals[index].iter().any(|name| flow::is_trigonometric(name)));
+        .all(|index, _| !code.is_empty() && graph.externals[index].iter().any(|name| library::is_trigonometric(name)));
     let (sharers, can_run) = (graph.sharers(&code), |index| graph.is_own_function(index) && !worldly.contains(&index));
     let makers = spread(&(&sharers | &fillers) - &worldly, &graph.mentioners, 1, can_run);
     let callers = spread(&(&suspects | &hosts) | &makers, &graph.mentioners, CALLERS, can_run);

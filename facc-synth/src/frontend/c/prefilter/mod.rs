@@ -8,13 +8,15 @@ mod outline;
 
 pub(crate) use choice::{Part, choose};
 
+use super::clang;
 use crate::cache::Cache;
-use crate::compilation::{Compilation, Language};
-use crate::pipeline::Job;
-use crate::scan::Unseen;
-use crate::{parallel, scan, toolchain};
+use crate::ir::Unseen;
+use facc_core::request::Request;
+use facc_core::toolchain::{Compilation, Language};
+use facc_core::{parallel, toolchain};
 use outline::Trait;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub(crate) struct Survey {
     pub outlines: Vec<String>,
@@ -30,8 +32,8 @@ pub(crate) struct Survey {
 const MOST_KEPT: usize = 64 << 20;
 
 /// Fails if clang cannot read a unit, unless the library is a tree.
-pub(crate) fn survey(job: &Job, cache: &Cache) -> Result<Survey, String> {
-    let (is_tree, kept) = (job.config.is_tree(), AtomicUsize::new(0));
+pub(crate) fn survey(request: &Request, cache: &Cache) -> Result<Survey, String> {
+    let (is_tree, kept) = (request.config.is_tree(), AtomicUsize::new(0));
     let look = |(unit, key): (&Compilation, &String)| {
         let name = format!("outline {}", unit.object.display());
         if let Some(outline) = cache.get(&name, key).and_then(|mut parts| String::from_utf8(parts.pop()?).ok()) {
@@ -39,14 +41,14 @@ pub(crate) fn survey(job: &Job, cache: &Cache) -> Result<Survey, String> {
         }
         // Line tables double the IR of C++, and few units of a tree are wanted again.
         let is_brief = is_tree && unit.language == Language::Cpp;
-        let ir = if is_brief { lower(job, unit, &[]) } else { read(job, unit) };
-        job.progress("files", job.units().len(), &unit.file.to_string_lossy());
+        let ir = if is_brief { lower(request, unit, &[]) } else { read(request, unit) };
+        request.progress("files", request.units().len(), &unit.file.to_string_lossy());
         let ir = ir?;
         let outline = outline::of(&ir);
         cache.put(&name, key, &[&outline]);
         Ok((outline, (!is_brief && kept.fetch_add(ir.len(), Relaxed) < MOST_KEPT).then_some(ir)))
     };
-    let all = parallel::map(job.environment.jobs, job.units().iter().zip(&cache.units).collect(), look);
+    let all = parallel::map(request.environment.jobs, request.units().iter().zip(&cache.units).collect(), look);
     let unread: Vec<String> =
         all.iter().filter_map(|result: &Result<_, String>| result.as_ref().err().cloned()).collect();
     if let Some(first) = unread.first().filter(|_| !is_tree) {
@@ -54,12 +56,12 @@ pub(crate) fn survey(job: &Job, cache: &Cache) -> Result<Survey, String> {
     }
     let (outlines, ir) = all.into_iter().map(Result::unwrap_or_default).collect();
 
-    let units = job.units().iter().zip(&cache.units).collect();
-    let unseen = parallel::map(job.environment.jobs, units, |(unit, key)| unseen(job, cache, unit, key));
+    let units = request.units().iter().zip(&cache.units).collect();
+    let unseen = parallel::map(request.environment.jobs, units, |(unit, key)| unseen(request, cache, unit, key));
     Ok(Survey { outlines, unseen, ir, unread })
 }
 
-fn unseen(job: &Job, cache: &Cache, unit: &Compilation, key: &str) -> Unseen {
+fn unseen(request: &Request, cache: &Cache, unit: &Compilation, key: &str) -> Unseen {
     let name = format!("unseen {}", unit.object.display());
     let stored = cache.get(&name, key).and_then(|parts| serde_json::from_slice(parts.first()?).ok());
     if let Some(unseen) = stored.as_ref().and_then(Unseen::from_json) {
@@ -67,7 +69,7 @@ fn unseen(job: &Job, cache: &Cache, unit: &Compilation, key: &str) -> Unseen {
     }
 
     // A preprocessor that failed may work the next time.
-    let unseen = scan::unseen(job, unit);
+    let unseen = clang::unseen(request, unit);
     if unseen.everything.is_none() {
         cache.put(&name, key, &[unseen.json().to_string()]);
     }
@@ -80,11 +82,11 @@ pub(crate) fn public_functions(outline: &str) -> impl Iterator<Item = String> {
         .map(|item| item.name.into())
 }
 
-pub(crate) fn read(job: &Job, unit: &Compilation) -> Result<String, String> {
-    lower(job, unit, &["-gline-tables-only"])
+pub(crate) fn read(request: &Request, unit: &Compilation) -> Result<String, String> {
+    lower(request, unit, &["-gline-tables-only"])
 }
 
-fn lower(job: &Job, unit: &Compilation, flags: &[&str]) -> Result<String, String> {
-    scan::lower(job, unit, &unit.source(), flags)
+fn lower(request: &Request, unit: &Compilation, flags: &[&str]) -> Result<String, String> {
+    clang::lower(request, unit, &unit.source(), flags)
         .map_err(|error| format!("clang cannot read {}: {}", unit.file.display(), toolchain::gist(&error)))
 }

@@ -1,12 +1,13 @@
 //! Builds the server, and the libraries that it loads.
 
-use super::protocol::Entry;
 use super::stage::{Kind, Stage};
-use crate::compilation::{Compilation, Language};
-use crate::pipeline::Job;
-use crate::scan::{self, Pointee, Signature, Type};
-use crate::toolchain::{self, Source};
-use crate::{error, flow, parallel, text};
+use crate::frontend::c::clang;
+use crate::harness::probe::{Entry, Launch, Library};
+use crate::ir;
+use crate::ir::{Pointee, Signature, Type};
+use facc_core::request::Request;
+use facc_core::toolchain::{Compilation, Language, Source};
+use facc_core::{error, parallel, text, toolchain};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
@@ -22,8 +23,6 @@ const SOURCES: [(&str, &str); 6] = [
 const WRAPPED: &str = "malloc calloc realloc free memalign aligned_alloc posix_memalign facc2_allocate facc2_release facc2_run facc2_trial_adopt \
     _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _Znwj _Znaj _ZdlPvj _ZdaPvj facc2_engine_end pthread_mutex_lock";
 const SANITIZER: &str = "-fsanitize=address";
-const SANITIZER_OPTIONS: &str = "symbolize=0:detect_leaks=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:\
-    quarantine_size_mb=4:malloc_context_size=0:detect_odr_violation=0:alloc_dealloc_mismatch=0:detect_stack_use_after_return=0";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Server {
@@ -31,12 +30,6 @@ pub(crate) struct Server {
     pub stage: Stage,
     /// Without the sanitizer, only overruns of the caller's buffers are seen.
     sanitized: bool,
-}
-
-/// A shared library with a `facc_probe_dispatch`.
-pub(crate) struct Library {
-    server: Server,
-    path: PathBuf,
 }
 
 /// A symbol that the server may call. Nothing else in a library is ever called.
@@ -64,8 +57,8 @@ fn write(path: &Path, contents: &str) -> Result<(), String> {
 }
 
 /// The runtime's C, compiled for the host by the list that lies beside its archive.
-fn host_runtime(job: &Job, stage: &Stage, folder: &Path) -> Result<Vec<PathBuf>, String> {
-    let runtime = &job.environment.runtime;
+fn host_runtime(request: &Request, stage: &Stage, folder: &Path) -> Result<Vec<PathBuf>, String> {
+    let runtime = &request.environment.runtime;
     let list =
         std::fs::read_to_string(runtime.archive.with_file_name("sources.txt")).map_err(|error| error.to_string())?;
     let (flags, files): (Vec<&str>, Vec<&str>) = list.lines().partition(|line| line.starts_with('-'));
@@ -74,36 +67,39 @@ fn host_runtime(job: &Job, stage: &Stage, folder: &Path) -> Result<Vec<PathBuf>,
         command.args(["-O0", "-c", "-w", "-I"]).arg(&runtime.include).args(&flags);
         // The rest is only checked, and these compute the reference.
         command.args(["passes.c", "portable.c"].iter().any(|name| file.ends_with(name)).then_some("-O1"));
-        command.args(job.environment.is_bare.then_some("-DFACC_BARE")).arg(file).arg("-o").arg(&object);
+        command.args(request.environment.is_bare.then_some("-DFACC_BARE")).arg(file).arg("-o").arg(&object);
         toolchain::run(&mut command).map(|_| object)
     };
-    parallel::map(job.environment.jobs, files.into_iter().enumerate().collect(), compile).into_iter().collect()
+    parallel::map(request.environment.jobs, files.into_iter().enumerate().collect(), compile).into_iter().collect()
 }
 
 impl Server {
     /// The build script's one server on this stage: it depends on nothing that differs between its libraries.
-    pub fn shared(job: &Job, stage: &Stage) -> Result<Server, String> {
+    pub fn shared(request: &Request, stage: &Stage) -> Result<Server, String> {
         static SERVERS: [OnceLock<Result<Server, String>>; 2] = [OnceLock::new(), OnceLock::new()];
         let index = usize::from(stage.kind == Kind::Host);
-        let folder = job.environment.out_dir.join(["facc/.probe", "facc/.host-probe"][index]);
-        SERVERS[index].get_or_init(|| Server::build(job, stage, &folder)).clone()
+        let folder = request.environment.out_dir.join(["facc/.probe", "facc/.host-probe"][index]);
+        SERVERS[index].get_or_init(|| Server::build(request, stage, &folder)).clone()
     }
 
-    fn build(job: &Job, stage: &Stage, folder: &Path) -> Result<Server, String> {
-        let runtime = &job.environment.runtime;
+    fn build(request: &Request, stage: &Stage, folder: &Path) -> Result<Server, String> {
+        let runtime = &request.environment.runtime;
         SOURCES.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
         std::fs::create_dir_all(folder.join("empty")).map_err(|error| error.to_string())?;
         let mut compile = stage.tools.own();
         compile.args(["-O1", "-c", &format!("-DFACC_KERNELS_{}", runtime.kernels), "-I"]).arg(&runtime.include);
-        compile.args(job.environment.is_bare.then_some("-DFACC_BARE"));
+        compile.args(request.environment.is_bare.then_some("-DFACC_BARE"));
         // One unit compiles sooner than several.
         write(
             &folder.join("all.c"),
             &SOURCES[1..].iter().map(|(name, _)| format!("#include \"{name}\"\n")).collect::<String>(),
         )?;
         toolchain::run(compile.arg(folder.join("all.c")).arg("-o").arg(folder.join("all.o")))?;
-        let objects =
-            if stage.kind == Kind::Host { host_runtime(job, stage, folder)? } else { vec![runtime.archive.clone()] };
+        let objects = if stage.kind == Kind::Host {
+            host_runtime(request, stage, folder)?
+        } else {
+            vec![runtime.archive.clone()]
+        };
         let link = |sanitized: bool| {
             let server = Server { program: folder.join("server"), stage: stage.clone(), sanitized };
             let mut link = stage.tools.own();
@@ -119,48 +115,50 @@ impl Server {
         if stage.runner.is_empty() {
             // The compiler may lack the sanitizer, and one that links may still not run on this kernel.
             let (server, mut command) = link(true);
-            if toolchain::attempt(&mut command).is_ok() && server.command().output().is_ok_and(|it| it.status.success())
+            if toolchain::attempt(&mut command).is_ok()
+                && server.launch().command().output().is_ok_and(|it| it.status.success())
             {
                 return Ok(server);
             }
         }
         let (server, mut command) = link(false);
         toolchain::run(&mut command)?;
-        toolchain::run(&mut server.command())?;
+        toolchain::run(&mut server.launch().command())?;
         Ok(server)
     }
 
-    fn command(&self) -> Command {
-        let mut words = self.stage.runner.iter().map(Path::new).chain([self.program.as_path()]);
-        let mut command = Command::new(words.next().unwrap_or(&self.program));
-        command.args(words);
-        command.current_dir(self.program.with_file_name("empty")).env("ASAN_OPTIONS", SANITIZER_OPTIONS);
-        command.env_remove("LD_PRELOAD").env_remove("LD_BIND_NOW");
-        command
+    fn launch(&self) -> Launch {
+        Launch { emulator: self.stage.runner.clone(), program: self.program.clone() }
     }
 
     /// Compiles a source so that its steps are counted and its accesses checked.
-    pub fn instrument(&self, job: &Job, unit: &Compilation, source: &Source, object: &Path) -> Result<(), String> {
+    pub fn instrument(
+        &self,
+        request: &Request,
+        unit: &Compilation,
+        source: &Source,
+        object: &Path,
+    ) -> Result<(), String> {
         let mut command = self.stage.unit(unit).command(source);
         command.args(["-c", "-w", "-O1", "-g0", "-fPIC", "-fno-lto", "-ffunction-sections", "-fdata-sections"]);
         command.arg("-fsanitize-coverage=trace-pc").args(self.sanitized.then_some(SANITIZER));
-        command.args(scan::option_macros(job, unit));
+        command.args(clang::option_macros(request, unit));
         toolchain::run(command.arg("-o").arg(object)).map(drop)
     }
 
     /// Compiles a source with clang so that each of its loads and stores is reported.
-    pub fn trace(&self, job: &Job, unit: &Compilation, source: &Source, object: &Path) -> Result<(), String> {
+    pub fn trace(&self, request: &Request, unit: &Compilation, source: &Source, object: &Path) -> Result<(), String> {
         let text = object.with_extension("ll");
         if self.stage.kind == Kind::Host {
             return Err("its plans and tables can be traced only in the target's own code".into());
         }
-        let macros = scan::option_macros(job, unit);
+        let macros = clang::option_macros(request, unit);
         let of_linking = macros.iter().map(String::as_str).filter(|flag| flag.to_uppercase().contains("__PI"));
         let flags = Vec::from_iter(["-fPIC"].into_iter().chain(of_linking));
-        write(&text, &flow::instrument(&scan::lower(job, unit, source, &flags)?))?;
-        let mut command = Command::new(&job.environment.clang);
+        write(&text, &ir::instrument(&clang::lower(request, unit, source, &flags)?))?;
+        let mut command = Command::new(&request.environment.clang);
         command.args(["-c", "-w", "-O0", "-fPIC", "-ffunction-sections", "-fdata-sections"]).arg(text);
-        command.arg(format!("--target={}", job.environment.target));
+        command.arg(format!("--target={}", request.environment.target));
         command.args(unit.meaningful_flags().into_iter().map(|(flag, _)| flag).filter(|flag| flag.starts_with("-m")));
         toolchain::run(command.arg("-o").arg(object)).map(drop)
     }
@@ -168,13 +166,13 @@ impl Server {
     /// Each of the `absent` symbols, which no experiment uses, becomes a trap, so that the library loads.
     pub fn link(
         &self,
-        job: &Job,
+        request: &Request,
         name: &str,
         objects: &[PathBuf],
         exports: &[Export],
         absent: &[String],
     ) -> Result<Library, String> {
-        let file = |extension: &str| job.work().join(name).with_extension(extension);
+        let file = |extension: &str| request.work().join(name).with_extension(extension);
         let trap = |(index, symbol): (usize, &String)| {
             format!(
                 "void facc_absent{index}(void) __asm__(\"{symbol}\") __attribute__((weak, alias(\"facc_trap\")));\n"
@@ -186,8 +184,8 @@ impl Server {
         write(&file("map"), "{ global: facc_probe_dispatch; local: *; };\n")?;
         let mut link = self.stage.tools.own();
         link.args(["-shared", "-fPIC", "-w", "-O0", "-fno-builtin"]).arg(file("c")).args(objects).arg(file("traps.c"));
-        link.args(self.stage.libraries(job));
-        link.args(job.units().iter().any(|unit| unit.language == Language::Cpp).then_some("-lstdc++"));
+        link.args(self.stage.libraries(request));
+        link.args(request.units().iter().any(|unit| unit.language == Language::Cpp).then_some("-lstdc++"));
         link.args([
             "-Wl,--gc-sections,-z,lazy,--allow-multiple-definition",
             "-Xlinker",
@@ -196,15 +194,7 @@ impl Server {
         ]);
         link.arg(file("map")).args(WRAPPED.split(' ').map(|symbol| format!("-Wl,--wrap={symbol}")));
         toolchain::run(link.args(["-lm", "-o"]).arg(file("so")))?;
-        Ok(Library { server: self.clone(), path: file("so") })
-    }
-}
-
-impl Library {
-    pub(super) fn command(&self) -> Command {
-        let mut command = self.server.command();
-        command.arg(&self.path);
-        command
+        Ok(Library { server: self.launch(), path: file("so") })
     }
 }
 
@@ -241,6 +231,6 @@ fn dispatch(exports: &[Export]) -> String {
          void *calloc(__SIZE_TYPE__, __SIZE_TYPE__);\n{}{declarations}\
          __attribute__((visibility(\"default\"))) void facc_probe_dispatch(long long entry, word *in, word *out)\n\
          {{\n    switch (entry) {{\n{cases}    }}\n}}\n",
-        scan::definitions(exports.iter().flat_map(|export| export.parameters.iter().chain([&export.result])))
+        ir::definitions(exports.iter().flat_map(|export| export.parameters.iter().chain([&export.result])))
     )
 }

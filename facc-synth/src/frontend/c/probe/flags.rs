@@ -1,6 +1,6 @@
 //! The user's flags that code for the probe must do without.
 
-use crate::compilation::Compiler;
+use facc_core::toolchain::Compiler;
 use std::ffi::OsStr;
 
 /// The starts of flags whose objects need a library of their own, write files when they run, or hold no machine code.

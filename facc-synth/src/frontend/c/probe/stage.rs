@@ -1,9 +1,8 @@
 //! Where experiments run, and how code is compiled to run there.
 
 use super::flags;
-use crate::compilation::Compilation;
-use crate::pipeline::Job;
-use crate::toolchain::Toolchain;
+use facc_core::request::Request;
+use facc_core::toolchain::{Compilation, Toolchain};
 use facc_kernels::Isa;
 use std::path::PathBuf;
 use std::process::Command;
@@ -40,13 +39,13 @@ fn qemu(target: &str, tools: &Toolchain) -> Vec<String> {
 
 impl Stage {
     /// The stage on which the target's own code runs. Fails, with the reason, if there is none.
-    pub fn exact(job: &Job) -> Result<Stage, String> {
-        let (environment, target) = (&job.environment, job.environment.target.as_str());
+    pub fn exact(request: &Request) -> Result<Stage, String> {
+        let (environment, target) = (&request.environment, request.environment.target.as_str());
         let is_known = ["x86_64-", "aarch64-", "riscv64", "arm-", "armv7-", "thumbv7neon-"]
             .iter()
             .any(|start| target.starts_with(start));
-        let is_instrumented = flags::is_instrumenting(&job.tools.compiler)
-            || job.units().iter().any(|unit| flags::is_instrumenting(&unit.compiler));
+        let is_instrumented = flags::is_instrumenting(&request.tools.compiler)
+            || request.units().iter().any(|unit| flags::is_instrumenting(&unit.compiler));
         let stage = if !cfg!(all(target_os = "linux", target_pointer_width = "64")) {
             return Err("its experiments need 64-bit Linux as the host".into());
         } else if environment.is_bare && target.starts_with("thumb") && target.ends_with("eabihf") {
@@ -59,9 +58,9 @@ impl Stage {
             let runner = match &environment.runner {
                 _ if !environment.cross || target.starts_with(std::env::consts::ARCH) => Vec::new(),
                 Some(runner) => runner.split_whitespace().map(String::from).collect(),
-                None => qemu(target, &job.tools),
+                None => qemu(target, &request.tools),
             };
-            let tools = Toolchain { compiler: flags::for_probe(&job.tools.compiler), ..job.tools.clone() };
+            let tools = Toolchain { compiler: flags::for_probe(&request.tools.compiler), ..request.tools.clone() };
             Stage { kind: Kind::Target, tools, runner, is_instrumented }
         } else {
             return Err(format!("its experiments cannot run code for {target}"));
@@ -75,13 +74,13 @@ impl Stage {
     }
 
     /// The host, if it can stand in for this target at all: the runtime must be plain C there.
-    pub fn host(job: &Job) -> Option<Stage> {
-        let target = &job.environment.target;
+    pub fn host(request: &Request) -> Option<Stage> {
+        let target = &request.environment.target;
         let is_alike = ["arm-", "armv", "thumb", "riscv"].iter().any(|start| target.starts_with(start))
-            && (job.environment.is_bare || target.contains("-linux-"))
+            && (request.environment.is_bare || target.contains("-linux-"))
             && Isa::of_target(target) == [Isa::Plain];
-        let can = job.environment.cross && is_alike && cfg!(all(target_os = "linux", target_pointer_width = "64"));
-        let tools = can.then(|| Toolchain::named(&job.environment.host_cc))??;
+        let can = request.environment.cross && is_alike && cfg!(all(target_os = "linux", target_pointer_width = "64"));
+        let tools = can.then(|| Toolchain::named(&request.environment.host_cc))??;
         Some(Stage { kind: Kind::Host, tools, runner: Vec::new(), is_instrumented: false })
     }
 
@@ -104,16 +103,16 @@ impl Stage {
     }
 
     /// The same for adapters.
-    pub fn adapter_tools(&self, job: &Job) -> Toolchain {
-        if self.kind == Kind::Sibling { job.tools.with("-fPIC") } else { self.tools.clone() }
+    pub fn adapter_tools(&self, request: &Request) -> Toolchain {
+        if self.kind == Kind::Sibling { request.tools.with("-fPIC") } else { self.tools.clone() }
     }
 
     /// The board's own sines and helpers, so that tables come out as they will there.
-    pub(super) fn libraries(&self, job: &Job) -> Vec<PathBuf> {
+    pub(super) fn libraries(&self, request: &Request) -> Vec<PathBuf> {
         ["libm.a", "libgcc.a"]
             .into_iter()
             .filter(|_| self.kind == Kind::Sibling)
-            .filter_map(|name| job.tools.file(name))
+            .filter_map(|name| request.tools.file(name))
             .collect()
     }
 

@@ -1,9 +1,10 @@
 //! Proposes what a run takes from the function around it, and what it leaves there.
 
-use super::liveness::{self, Live, Liveness};
+use super::liveness::{Live, Liveness};
 use super::runs::Run;
-use super::tree::{self, Access, Function, Node, Storage, Variable, VariableId};
-use crate::flow;
+use super::tree::{Access, Function, Node, Storage, Variable, VariableId};
+use super::{liveness, tree};
+use crate::ir::library;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug)]
@@ -104,7 +105,7 @@ impl<'f> Site<'_, 'f> {
         let is_pure = |node: &Node| match node.names {
             Some((other, access)) => access == Access::Read && is_known(other),
             None => {
-                node.callee().is_none_or(flow::is_mathematical)
+                node.callee().is_none_or(library::is_mathematical)
                     && !node.is("UnaryOperator", "*")
                     && !matches!(&*node.kind, "ArraySubscriptExpr" | "MemberExpr" | "StmtExpr")
             }

@@ -1,19 +1,20 @@
-//! Has the compilers confirm a region. `flow::confirm` judges the IR of a copy of the unit that is marked here.
+//! Has the compilers confirm a region. `analysis::confirm` judges the IR of a copy of the unit that is marked here.
 
-use crate::compilation::Compilation;
-use crate::flow::{self, Confirmed, Objection, Program, marks};
-use crate::patch::{Insertion, Patch};
-use crate::pipeline::Job;
-use crate::preprocess;
-use crate::scan::{self, Region, Unit};
-use crate::toolchain::Source;
+use crate::analysis::{Confirmed, Objection, marks};
+use crate::frontend::c::clang;
+use crate::ir::{Program, Region, Unit};
+use crate::{analysis, ir};
+use facc_core::patch::{Insertion, Patch};
+use facc_core::preprocess;
+use facc_core::request::Request;
+use facc_core::toolchain::{Compilation, Source};
 
 /// Shows where each variable without a value is declared, and so begins anew.
 const FILL_VARIABLES: &str = "-ftrivial-auto-var-init=pattern";
 const SEPARATOR: &str = "facc_copy_starts_here";
 
 struct Copies<'a> {
-    job: &'a Job<'a>,
+    request: &'a Request,
     compilation: &'a Compilation,
     unit: &'a Unit,
     region: &'a Region,
@@ -24,19 +25,19 @@ fn objection(what: &'static str) -> Objection {
 }
 
 pub(crate) fn confirm(
-    job: &Job,
+    request: &Request,
     compilation: &Compilation,
     unit: &Unit,
     region: &Region,
     library: &Program,
 ) -> Result<Confirmed, Objection> {
-    let copies = Copies { job, compilation, unit, region };
+    let copies = Copies { request, compilation, unit, region };
     let marked =
         copies.marked().ok_or(objection("its function does not compile with a guard around the statements"))?;
 
-    let mut program = flow::link(&[marked], &[None], &Program::default());
-    flow::allow_for(&mut program, 0, &scan::unseen(job, compilation));
-    let confirmed = flow::confirm(program, &region.host, library)?;
+    let mut program = ir::link(&[marked], &[None], &Program::default());
+    analysis::allow_for(&mut program, 0, &clang::unseen(request, compilation));
+    let confirmed = analysis::confirm(program, &region.host, library)?;
 
     if copies.can_enclose() != Some(true) {
         return Err(objection("its function would mean something else with braces around the statements"));
@@ -51,7 +52,7 @@ pub(crate) fn confirm(
 
 impl Copies<'_> {
     fn write(&self, patch: &Patch) -> Option<Source> {
-        let stem = self.job.work().join(format!("{}-marked", self.region.symbol));
+        let stem = self.request.work().join(format!("{}-marked", self.region.symbol));
         patch.write_unchecked(&self.unit.file, &self.unit.inclusions, &stem).ok()
     }
 
@@ -66,7 +67,7 @@ impl Copies<'_> {
         let before = marks::declarations();
         let patch =
             Patch { before, insertions: self.insertions(&self.region.marks), after: self.region.marked_copy.clone() };
-        scan::lower(self.job, self.compilation, &self.write(&patch)?, &["-gline-tables-only", FILL_VARIABLES]).ok()
+        clang::lower(self.request, self.compilation, &self.write(&patch)?, &["-gline-tables-only", FILL_VARIABLES]).ok()
     }
 
     /// Whether the unit has the same IR with the statements in a block, as the guard will put them.
@@ -74,7 +75,7 @@ impl Copies<'_> {
         let lower = |open: &str, close: &str| {
             let texts = [(self.region.bytes.start, open.into()), (self.region.bytes.end, close.into())];
             let source = self.write(&Patch { insertions: self.insertions(&texts), ..Patch::default() })?;
-            scan::lower(self.job, self.compilation, &source, &preprocess::FIXED_TIME).ok()
+            clang::lower(self.request, self.compilation, &source, &preprocess::FIXED_TIME).ok()
         };
         // Metadata has offsets in the source.
         let is_code = |line: &&str| !line.starts_with('!');

@@ -16,20 +16,22 @@ mod tree;
 
 pub(crate) use confirm::confirm;
 
-use crate::compilation::Compilation;
-use crate::pipeline::Job;
-use crate::scan::{self, Region, Signature, Unit};
-use crate::toolchain::{self, Source};
-use crate::{parallel, patch::Patch};
+use super::clang;
+use crate::ir::{Region, Signature, Unit};
+use facc_core::patch::Patch;
+use facc_core::request::Request;
+use facc_core::toolchain::{Compilation, Source};
+use facc_core::{parallel, toolchain};
 use std::path::Path;
 use std::process::Command;
 
 /// A longer function is not searched: clang's tree of it would take hundreds of megabytes.
 const MOST_LINES: usize = 1000;
 
-fn clang(job: &Job, unit: &Compilation, source: &Source, flags: &[&str]) -> Option<String> {
-    let mut command = Command::new(&job.environment.clang);
-    toolchain::ask(command.args(scan::clang_flags(job, unit)).args(flags).arg(toolchain::argument(&source.path))).ok()
+fn clang(request: &Request, unit: &Compilation, source: &Source, flags: &[&str]) -> Option<String> {
+    let mut command = Command::new(&request.environment.clang);
+    toolchain::ask(command.args(clang::clang_flags(request, unit)).args(flags).arg(toolchain::argument(&source.path)))
+        .ok()
 }
 
 /// A copy of the unit that ends with `text`.
@@ -38,19 +40,25 @@ pub(crate) fn extended(unit: &Unit, text: String, stem: &Path) -> Result<Source,
 }
 
 /// The regions of one function, the largest first. Their symbols start with `stem`.
-fn of_host(job: &Job, compilation: &Compilation, unit: &Unit, host: &Signature, stem: &str) -> Option<Vec<Region>> {
+fn of_host(
+    request: &Request,
+    compilation: &Compilation,
+    unit: &Unit,
+    host: &Signature,
+    stem: &str,
+) -> Option<Vec<Region>> {
     let (file, _) = host.body.as_ref().filter(|_| !host.is_from_macro && host.lines.len() <= MOST_LINES)?;
     let text =
         std::fs::read(file).ok().filter(|_| unit.inclusions.iter().filter(|it| it.included == *file).count() < 2)?;
     let filter = format!("-ast-dump-filter={}", host.name);
     let flags = ["-fsyntax-only", "-Xclang", "-ast-dump=json", "-Xclang", &filter];
-    let function = tree::read(&clang(job, compilation, &compilation.source(), &flags)?, &host.name, &text)?;
+    let function = tree::read(&clang(request, compilation, &compilation.source(), &flags)?, &host.name, &text)?;
     let runs = runs::runs(&function, &text);
     if runs.is_empty() {
         return None;
     }
-    let scratch = job.work().join(stem);
-    let run = |text: String, flags: &[&str]| clang(job, compilation, &extended(unit, text, &scratch).ok()?, flags);
+    let scratch = request.work().join(stem);
+    let run = |text: String, flags: &[&str]| clang(request, compilation, &extended(unit, text, &scratch).ok()?, flags);
 
     let live = liveness::after_each(&function);
     let interfaces =
@@ -68,8 +76,8 @@ fn of_host(job: &Job, compilation: &Compilation, unit: &Unit, host: &Signature, 
 }
 
 /// For each host, which comes with its unit and the start of its symbols, the regions to try.
-pub(crate) fn propose(job: &Job, hosts: Vec<(&Compilation, &Unit, &Signature, String)>) -> Vec<Vec<Region>> {
-    parallel::map(job.environment.jobs, hosts, |(compilation, unit, host, stem)| {
-        of_host(job, compilation, unit, host, &stem).unwrap_or_default()
+pub(crate) fn propose(request: &Request, hosts: Vec<(&Compilation, &Unit, &Signature, String)>) -> Vec<Vec<Region>> {
+    parallel::map(request.environment.jobs, hosts, |(compilation, unit, host, stem)| {
+        of_host(request, compilation, unit, host, &stem).unwrap_or_default()
     })
 }

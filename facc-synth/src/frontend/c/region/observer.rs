@@ -1,7 +1,7 @@
 //! A loop that prints each bin as soon as it has it. The printing may be a loop of its own, after the transform.
 
 use super::tree::Node;
-use crate::flow;
+use crate::ir::library;
 
 pub(super) struct Observer<'f> {
     /// The last statements of the loop's body.
@@ -18,7 +18,7 @@ pub(super) fn find(whole: &Node) -> Option<Observer<'_>> {
         return None;
     }
 
-    let prints = |it: &Node| it.all().filter_map(Node::callee).any(flow::is_printing);
+    let prints = |it: &Node| it.all().filter_map(Node::callee).any(library::is_printing);
     let (work, statements) = body.inner.split_at(body.inner.iter().position(prints)?);
     (work.last()?.bytes.end <= statements[0].bytes.start).then_some(Observer { statements, whole, body })
 }

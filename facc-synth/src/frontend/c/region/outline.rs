@@ -5,10 +5,11 @@ use super::observer::Observer;
 use super::runs::Run;
 use super::source;
 use super::tree::{Function, Node, Storage, Variable, VariableId};
-use crate::config::MAX_POINTS;
-use crate::flow::marks::{self, ANY, BEGIN, BYPASS, BYPASSED, COPY, END};
-use crate::scan::{Region, Signature};
-use crate::text;
+use crate::analysis::marks;
+use crate::analysis::marks::{ANY, BEGIN, BYPASS, BYPASSED, COPY, END};
+use crate::ir::{Region, Signature};
+use facc_core::config::MAX_POINTS;
+use facc_core::text;
 use std::ops::Range;
 
 /// A fixed length from here on would make each experiment slow, so the copy takes it as an argument.

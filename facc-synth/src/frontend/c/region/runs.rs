@@ -1,9 +1,9 @@
 //! Runs of statements around each nest of loops that looks like butterflies or a sum of sines.
 
-use super::observer::{self, Observer};
-use super::source;
-use super::tree::{self, Access, Function, Node};
-use crate::flow;
+use super::observer::Observer;
+use super::tree::{Access, Function, Node};
+use super::{observer, source, tree};
+use crate::ir::library;
 use std::ops::Range;
 
 /// How many statements that work on arrays are taken in before a nest, and after it.
@@ -37,8 +37,10 @@ fn is_nest(node: &Node) -> bool {
     };
     let calls = || node.all().filter_map(Node::callee);
     let has_butterflies = || count(&["*", "*="]) >= 4 && count(&["-", "-="]) > 0 && count(&["+", "+="]) > 1;
-    let has_helpers = || calls().filter(|name| !flow::is_harmless(name)).count() >= 3;
-    node.is_loop() && node.depth() >= 2 && (calls().any(flow::is_trigonometric) || has_butterflies() || has_helpers())
+    let has_helpers = || calls().filter(|name| !library::is_harmless(name)).count() >= 3;
+    node.is_loop()
+        && node.depth() >= 2
+        && (calls().any(library::is_trigonometric) || has_butterflies() || has_helpers())
 }
 
 /// Whether it does more than compute numbers.
@@ -46,7 +48,7 @@ fn is_heavy(statement: &Node) -> bool {
     statement.all().any(|it| {
         it.kind == "ArraySubscriptExpr"
             || it.is("UnaryOperator", "*")
-            || it.callee().is_some_and(|name| !flow::is_mathematical(name))
+            || it.callee().is_some_and(|name| !library::is_mathematical(name))
     })
 }
 
@@ -55,7 +57,7 @@ fn is_barrier(statement: &Node) -> bool {
     statement.all().any(|it| {
         matches!(&*it.kind, "LabelStmt" | "PredefinedExpr") && !it.is_from_macro
             || it.of.contains("volatile")
-            || it.callee().is_some_and(flow::is_printing) && statement.callee().is_some()
+            || it.callee().is_some_and(library::is_printing) && statement.callee().is_some()
     })
 }
 

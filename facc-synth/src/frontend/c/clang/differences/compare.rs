@@ -5,8 +5,8 @@
 use super::Unseen;
 use super::declarations::{Code, Declaration, Place};
 use super::standard_macros::StandardMacros;
-use crate::preprocess::{Output, lex, normal};
-use crate::reason::Location;
+use facc_core::preprocess::{Output, lex, normal};
+use facc_core::reason::Location;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 

@@ -2,7 +2,7 @@
 //!
 //! It goes by brackets alone. In doubt a declaration is taken to be longer, and to declare more.
 
-use crate::preprocess::{Output, lex};
+use facc_core::preprocess::{Output, lex};
 use std::collections::BTreeSet;
 
 const KEYWORDS: &str = "void char short int long float double signed unsigned _Bool bool _Complex const volatile restrict \

@@ -4,8 +4,8 @@
 //! headers would not compile with those. So each that the project includes is reached through a wrapper of the same
 //! name, which puts clang's own macros back for as long as the header is read.
 
-use crate::error;
-use crate::preprocess::{Macros, Origin, Output, SourceFile, StandardFolders};
+use facc_core::error;
+use facc_core::preprocess::{Macros, Origin, Output, SourceFile, StandardFolders};
 use std::collections::BTreeSet;
 use std::path::{Component, Path};
 

@@ -9,28 +9,17 @@ mod imitation;
 mod standard_macros;
 
 use super::plain_clang_flags;
-use crate::compilation::{Compilation, Compiler, Language};
-use crate::pipeline::Job;
-use crate::preprocess::{self, Output, StandardFolders};
-use crate::reason::Location;
-use crate::{digest, json, toolchain};
+use crate::ir::Unseen;
+use facc_core::preprocess::{Output, StandardFolders};
+use facc_core::reason::Location;
+use facc_core::request::Request;
+use facc_core::toolchain::{Compilation, Compiler, Language};
+use facc_core::{digest, json, preprocess, toolchain};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
-/// The differing code of a unit.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Unseen {
-    /// Every word of it, in either view. These are names as the source has them: not mangled, and without their scopes.
-    pub names: BTreeSet<String>,
-    /// Those of the names that it declares, each with the place of the difference.
-    pub declared: BTreeMap<String, Location>,
-    /// Set if the difference may bear on all of the unit. `names` then has every word of the unit, or none if the user's
-    /// compiler could not preprocess it.
-    pub everything: Option<Location>,
-}
 
 /// How clang is to read a unit, and what it then misses.
 #[derive(Default)]
@@ -56,24 +45,24 @@ const OPTION_MACROS: [&str; 8] = [
     "__pie__",
 ];
 
-pub(crate) fn unseen(job: &Job, compilation: &Compilation) -> Unseen {
-    view(job, compilation).unseen.clone()
+pub(crate) fn unseen(request: &Request, compilation: &Compilation) -> Unseen {
+    view(request, compilation).unseen.clone()
 }
 
 /// Each unit is looked at once, when it is first asked for.
-pub(super) fn view(job: &Job, unit: &Compilation) -> Arc<View> {
+pub(super) fn view(request: &Request, unit: &Compilation) -> Arc<View> {
     static VIEWS: Mutex<BTreeMap<String, Arc<OnceLock<Arc<View>>>>> = Mutex::new(BTreeMap::new());
 
-    let key = digest::of(format!("{:?}", (&job.folder, &unit.file, &unit.object)));
+    let key = digest::of(format!("{:?}", (&request.folder, &unit.file, &unit.object)));
     let cell = VIEWS.lock().unwrap_or_else(PoisonError::into_inner).entry(key.clone()).or_default().clone();
     let look = || {
         let clang = Compiler {
-            program: job.environment.clang.clone(),
-            flags: plain_clang_flags(job, unit).into_iter().map(OsString::from).collect(),
+            program: request.environment.clang.clone(),
+            flags: plain_clang_flags(request, unit).into_iter().map(OsString::from).collect(),
             variables: Vec::new(),
             is_msvc: false,
         };
-        Arc::new(View::of(unit, clang, &job.work().join("imitation").join(key)))
+        Arc::new(View::of(unit, clang, &request.work().join("imitation").join(key)))
     };
     cell.get_or_init(look).clone()
 }

@@ -4,7 +4,7 @@
 //! either a standard one of the same value, or is defined alike by the user.
 
 use super::declarations::Declaration;
-use crate::preprocess::{Origin, Output, SourceFile};
+use facc_core::preprocess::{Origin, Output, SourceFile};
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;

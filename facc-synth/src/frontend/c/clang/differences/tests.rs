@@ -1,7 +1,7 @@
 //! Small units, as gcc and clang see them.
 
 use super::*;
-use crate::scratch::Scratch;
+use facc_core::scratch::Scratch;
 
 /// True for gcc alone, in a way that clang cannot imitate.
 const GCC: &str = "#if __has_attribute(noipa)\n";

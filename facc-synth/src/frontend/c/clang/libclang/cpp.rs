@@ -3,9 +3,9 @@
 use super::access;
 use super::cursor::{children, is_system, spelling, text, written_at};
 use super::types::{fields, pointee, record};
-use crate::scan::Symbols;
-use crate::scan::demangle::{Symbol, split_arguments};
-use crate::scan::signature::*;
+use crate::frontend::c::clang::Symbols;
+use crate::frontend::c::clang::demangle::{Symbol, split_arguments};
+use crate::ir::*;
 use clang_sys::*;
 use std::collections::BTreeSet;
 

@@ -3,8 +3,9 @@
 use clang_sys::*;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::CStr;
 use std::path::{Path, PathBuf};
-use std::{ffi::CStr, ptr};
+use std::ptr;
 
 pub(super) fn children(parent: CXCursor) -> Vec<CXCursor> {
     extern "C" fn push(child: CXCursor, _parent: CXCursor, list: CXClientData) -> CXChildVisitResult {

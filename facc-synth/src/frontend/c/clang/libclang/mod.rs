@@ -20,10 +20,10 @@ mod types;
 pub(super) use resources::resource_folder;
 
 use super::Symbols;
-use super::signature::*;
-use crate::patch::Inclusion;
+use crate::ir::*;
 use clang_sys::*;
 use cursor::{children, ends, is_system, place, spelling, text, written_at};
+use facc_core::patch::Inclusion;
 use std::collections::BTreeSet;
 use std::ffi::CString;
 use std::path::{Path, PathBuf};

@@ -1,14 +1,14 @@
 //! Finds the headers that come with clang, such as `stddef.h`. Unlike the executable, libclang does not know where it lies.
 
 use super::cursor::text;
-use crate::toolchain;
+use facc_core::toolchain;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
 /// That of the loaded libclang's own version if it is installed, and otherwise that of the executable `clang`.
-pub(in crate::scan) fn resource_folder(clang: &OsStr) -> Option<&'static Path> {
+pub(in crate::frontend::c::clang) fn resource_folder(clang: &OsStr) -> Option<&'static Path> {
     static FOLDER: OnceLock<Option<PathBuf>> = OnceLock::new();
     let of_executable = || Some(toolchain::ask(Command::new(clang).arg("-print-resource-dir")).ok()?.trim().into());
     FOLDER.get_or_init(|| beside_libclang().or_else(of_executable)).as_deref()

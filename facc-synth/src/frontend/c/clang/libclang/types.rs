@@ -1,7 +1,7 @@
 //! libclang's types as plain data.
 
 use super::cursor::{children, place, spelling, text};
-use crate::scan::signature::*;
+use crate::ir::*;
 use clang_sys::*;
 use std::cell::Cell;
 

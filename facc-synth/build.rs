@@ -1,7 +1,8 @@
 //! Fingerprints this crate's sources, so that what another state of them has cached is not used.
 
 use std::hash::{DefaultHasher, Hasher};
-use std::{fs, io, path::Path};
+use std::path::Path;
+use std::{fs, io};
 
 fn add(hasher: &mut DefaultHasher, path: &Path) -> io::Result<()> {
     if path.is_file() {
@@ -15,8 +16,14 @@ fn add(hasher: &mut DefaultHasher, path: &Path) -> io::Result<()> {
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    add(&mut hasher, Path::new("src"))?;
-    println!("cargo:rerun-if-changed=src");
-    println!("cargo:rustc-env=FACC_BUILD_SOURCES={:016x}", hasher.finish());
+    // facc-core lies beside this crate only in a checkout. Anywhere else its version is pinned, and stands for its sources.
+    for folder in ["src", "../facc-core/src"] {
+        if Path::new(folder).exists() {
+            add(&mut hasher, Path::new(folder))?;
+            println!("cargo:rerun-if-changed={folder}");
+        }
+    }
+    hasher.write(env!("CARGO_PKG_VERSION").as_bytes());
+    println!("cargo:rustc-env=FACC_SOURCES={:016x}", hasher.finish());
     Ok(())
 }

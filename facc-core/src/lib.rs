@@ -1,0 +1,31 @@
+//! What FACC's build crates share: the user's settings, the toolchain, targets, the report and the stored formats.
+//!
+//! This crate is not a public interface. Use [`facc-build`](https://docs.rs/facc-build).
+
+// Items are public only so that the sibling crates can use them.
+#![allow(missing_docs)]
+
+pub mod cargo;
+pub mod config;
+pub mod device;
+pub mod digest;
+pub mod env;
+pub mod error;
+pub mod failure;
+pub mod frozen;
+pub mod hint;
+pub mod json;
+pub mod kernels;
+pub mod originals;
+pub mod parallel;
+pub mod patch;
+pub mod preprocess;
+pub mod product;
+pub mod reason;
+pub mod report;
+pub mod request;
+pub mod routes;
+pub mod scratch;
+pub mod target;
+pub mod text;
+pub mod toolchain;

@@ -1,0 +1,3 @@
+//! One folder for each language that FACC reads and writes.
+
+pub(crate) mod c;

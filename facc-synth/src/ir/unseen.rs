@@ -1,0 +1,16 @@
+//! Code that the user's compiler sees otherwise than clang.
+
+use facc_core::reason::Location;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The differing code of a unit.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Unseen {
+    /// Every word of it, in either view. These are names as the source has them: not mangled, and without their scopes.
+    pub names: BTreeSet<String>,
+    /// Those of the names that it declares, each with the place of the difference.
+    pub declared: BTreeMap<String, Location>,
+    /// Set if the difference may bear on all of the unit. `names` then has every word of the unit, or none if the user's
+    /// compiler could not preprocess it.
+    pub everything: Option<Location>,
+}
