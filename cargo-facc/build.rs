@@ -12,20 +12,52 @@ fn main() -> io::Result<()> {
     for key in ["BACKEND", "KERNELS", "ARCHIVE"] {
         println!("cargo:rustc-env=FACC_{key}={}", runtime(key));
     }
-    println!("cargo:rustc-env=FACC_TARGET={}", env::var("TARGET").expect("Cargo sets it"));
-    let (generated, include) = (Path::new(&runtime("ARCHIVE")).with_file_name(""), PathBuf::from(runtime("INCLUDE")));
+    println!(
+        "cargo:rustc-env=FACC_TARGET={}",
+        env::var("TARGET").expect("Cargo sets it")
+    );
+    let (generated, include) = (
+        Path::new(&runtime("ARCHIVE")).with_file_name(""),
+        PathBuf::from(runtime("INCLUDE")),
+    );
     let listed = fs::read_to_string(generated.join("sources.txt")).unwrap_or_default();
-    let mut files = Vec::from_iter(listed.lines().filter(|line| !line.starts_with('-')).map(PathBuf::from));
+    let mut files = Vec::from_iter(
+        listed
+            .lines()
+            .filter(|line| !line.starts_with('-'))
+            .map(PathBuf::from),
+    );
     files.push(include.with_file_name("c/no_backend.c"));
-    for folder in [include.with_file_name("c"), include.with_file_name("c/native"), include, generated] {
+    for folder in [
+        include.with_file_name("c"),
+        include.with_file_name("c/native"),
+        include,
+        generated,
+    ] {
         let paths = folder.read_dir()?.flatten().map(|entry| entry.path());
-        files.extend(paths.filter(|path| path.extension().is_some_and(|ending| ending == "h" || ending == "inc")));
+        files.extend(paths.filter(|path| {
+            path.extension()
+                .is_some_and(|ending| ending == "h" || ending == "inc")
+        }));
     }
     let entry = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_native = name.ends_with(".c") && path.parent().is_some_and(|folder| folder.ends_with("c/native"));
-        format!("({:?}, include_str!({path:?})),", if is_native { format!("native_{name}") } else { name.into() })
+        let is_native = name.ends_with(".c")
+            && path
+                .parent()
+                .is_some_and(|folder| folder.ends_with("c/native"));
+        format!(
+            "({:?}, include_str!({path:?})),",
+            if is_native {
+                format!("native_{name}")
+            } else {
+                name.into()
+            }
+        )
     };
     let list: String = files.iter().map(entry).collect();
-    fs::write(Path::new(&env::var("OUT_DIR").expect("Cargo sets it")).join("sources.rs"), format!("&[{list}]"))
+    fs::write(
+        Path::new(&env::var("OUT_DIR").expect("Cargo sets it")).join("sources.rs"),
+        format!("&[{list}]"),
+    )
 }

@@ -12,7 +12,10 @@ fn main() {
     println!("cargo:rerun-if-changed=c");
     let out = PathBuf::from(std::env::var_os("OUT_DIR").expect("Cargo sets it"));
     let compiler = compiler::Compiler::find();
-    let names = ["-Dfacc_estimate=facc2_host_estimate", "-Dfacc_lay_out=facc2_host_lay_out"];
+    let names = [
+        "-Dfacc_estimate=facc2_host_estimate",
+        "-Dfacc_lay_out=facc2_host_lay_out",
+    ];
 
     let mut archive = cc::Build::new();
     for name in ["estimate", "layout"] {

@@ -9,7 +9,10 @@ fn add(hasher: &mut DefaultHasher, path: &Path) -> io::Result<()> {
         hasher.write(&fs::read(path)?);
         return Ok(());
     }
-    let mut entries = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut entries = path
+        .read_dir()?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<io::Result<Vec<_>>>()?;
     entries.sort();
     entries.iter().try_for_each(|entry| add(hasher, entry))
 }

@@ -26,7 +26,11 @@ pub struct Shape {
 
 impl Shape {
     const fn of<T>(class: Class) -> Shape {
-        Shape { class, bytes: size_of::<T>(), align: align_of::<T>() }
+        Shape {
+            class,
+            bytes: size_of::<T>(),
+            align: align_of::<T>(),
+        }
     }
 
     /// Whether a Rust type of this shape may stand for the C type `c`.
@@ -34,8 +38,11 @@ impl Shape {
         match (self.class, c.class) {
             // `*mut f32` may stand for an array of complex floats, and `*mut c_void` for anything.
             (Class::Pointer, Class::Pointer) => {
-                let divides = self.bytes.is_multiple_of(c.bytes) || c.bytes.is_multiple_of(self.bytes);
-                self.bytes <= 1 || c.bytes == 0 || divides && (self.align == c.align || self.align > 8 || c.align > 8)
+                let divides =
+                    self.bytes.is_multiple_of(c.bytes) || c.bytes.is_multiple_of(self.bytes);
+                self.bytes <= 1
+                    || c.bytes == 0
+                    || divides && (self.align == c.align || self.align > 8 || c.align > 8)
             }
             (Class::Other, Class::Pointer) => self.bytes == size_of::<usize>(),
             (Class::Signed, Class::Signed | Class::Integer)
@@ -72,27 +79,57 @@ shapes! {
     Unsigned: bool u8 u16 u32 u64 usize;
     Float: f32 f64;
 }
-shapes!(*const T, *mut T, &T, &mut T, NonNull<T>, Option<&T>, Option<&mut T>, Option<NonNull<T>>);
+shapes!(
+    *const T,
+    *mut T,
+    &T,
+    &mut T,
+    NonNull<T>,
+    Option<&T>,
+    Option<&mut T>,
+    Option<NonNull<T>>
+);
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const COMPLEX_FLOATS: Shape = Shape { class: Class::Pointer, bytes: 8, align: 4 };
+    const COMPLEX_FLOATS: Shape = Shape {
+        class: Class::Pointer,
+        bytes: 8,
+        align: 4,
+    };
 
     #[test]
     fn pointers_must_agree_on_the_scalar() {
-        let shapes = [Of::<*mut f32>::SHAPE, Of::<&[[f32; 2]; 64]>::SHAPE, Of::<*mut core::ffi::c_void>::SHAPE];
+        let shapes = [
+            Of::<*mut f32>::SHAPE,
+            Of::<&[[f32; 2]; 64]>::SHAPE,
+            Of::<*mut core::ffi::c_void>::SHAPE,
+        ];
         assert!(shapes.iter().all(|shape| shape.fits(COMPLEX_FLOATS)));
-        let shapes = [Of::<*mut f64>::SHAPE, Of::<*mut [f32; 3]>::SHAPE, Of::<usize>::SHAPE];
+        let shapes = [
+            Of::<*mut f64>::SHAPE,
+            Of::<*mut [f32; 3]>::SHAPE,
+            Of::<usize>::SHAPE,
+        ];
         assert!(!shapes.iter().any(|shape| shape.fits(COMPLEX_FLOATS)));
     }
 
     #[test]
     fn integers_must_agree_on_width_and_sign() {
-        let int = Shape { class: Class::Signed, bytes: 4, align: 0 };
-        let fits =
-            [Of::<i32>::SHAPE, Of::<u32>::SHAPE, Of::<i64>::SHAPE, Of::<f32>::SHAPE].map(|shape| shape.fits(int));
+        let int = Shape {
+            class: Class::Signed,
+            bytes: 4,
+            align: 0,
+        };
+        let fits = [
+            Of::<i32>::SHAPE,
+            Of::<u32>::SHAPE,
+            Of::<i64>::SHAPE,
+            Of::<f32>::SHAPE,
+        ]
+        .map(|shape| shape.fits(int));
         assert_eq!(fits, [true, false, false, false]);
     }
 }

@@ -28,7 +28,11 @@ counted! {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn posix_memalign(block: &mut *mut c_void, alignment: usize, bytes: usize) -> i32 {
+unsafe extern "C" fn posix_memalign(
+    block: &mut *mut c_void,
+    alignment: usize,
+    bytes: usize,
+) -> i32 {
     // SAFETY: it takes any arguments.
     *block = unsafe { memalign(alignment, bytes) };
     if block.is_null() { 12 } else { 0 }
@@ -61,6 +65,10 @@ fn nothing_is_allocated_after_the_first_call() {
     let first = run(1009);
     assert!(first == 0 || cfg!(any(feature = "rustfft", feature = "fftw")));
     assert_eq!(run(1009), 0);
-    assert!(facc::stats().iter().all(|entry| entry.accelerated > 0 && entry.fallback == 0));
+    assert!(
+        facc::stats()
+            .iter()
+            .all(|entry| entry.accelerated > 0 && entry.fallback == 0)
+    );
     assert!(!facc::warm_up(0));
 }

@@ -8,10 +8,9 @@ mod configure;
 fn main() {
     println!("cargo:rerun-if-changed=corpus");
     // The conventions are the same on every back end, so the others get only what their modules of the suite call.
-    for case in case::cases("corpus".as_ref())
-        .into_iter()
-        .filter(|case| cfg!(feature = "default") || case.comments.contains(&"on every back end".into()))
-    {
+    for case in case::cases("corpus".as_ref()).into_iter().filter(|case| {
+        cfg!(feature = "default") || case.comments.contains(&"on every back end".into())
+    }) {
         let mut build = configure::configure(&case);
         if case.comments.iter().any(|comment| comment == "everywhere") {
             build.everywhere();

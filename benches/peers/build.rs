@@ -17,7 +17,9 @@ fn accelerate(library: &str, functions: &[&str], sizes: BTreeSet<usize>) {
     let mut builder = facc_build::Build::new();
     builder.file(format!("c/{library}.c")).sizes(sizes);
     for function in functions {
-        builder.require(&format!("{function}_f32")).require(&format!("{function}_f64"));
+        builder
+            .require(&format!("{function}_f32"))
+            .require(&format!("{function}_f64"));
     }
     builder.compile(library);
 }
@@ -28,17 +30,29 @@ fn main() {
     println!("cargo:rustc-env=FACC_BACKEND={}", facc("BACKEND"));
     println!("cargo:rerun-if-env-changed=FACC_NAMED");
     let given = env::var("FACC_NAMED").ok().filter(|most| !most.is_empty());
-    let most: usize = given.map_or(MOST_NAMED, |most| most.parse().expect("NAMED is a number of points"));
+    let most: usize = given.map_or(MOST_NAMED, |most| {
+        most.parse().expect("NAMED is a number of points")
+    });
     println!("cargo:rustc-env=FACC_MOST_NAMED={most}");
 
     let sizes = |complex: bool| {
-        let rows = ROWS.iter().filter(|row| (row.layout == Layout::Complex) == complex);
-        rows.flat_map(|row| row.sizes).copied().filter(|points| *points <= most).collect()
+        let rows = ROWS
+            .iter()
+            .filter(|row| (row.layout == Layout::Complex) == complex);
+        rows.flat_map(|row| row.sizes)
+            .copied()
+            .filter(|points| *points <= most)
+            .collect()
     };
     accelerate("complex", COMPLEX, sizes(true));
     accelerate("layouts", LAYOUTS, sizes(false));
 
     let mut build = cc::Build::new();
-    build.include(facc("INCLUDE")).opt_level(3).flag_if_supported("-march=native");
-    build.files(["c/convert.c", "c/direct.c", "c/reference.c"]).compile("peers");
+    build
+        .include(facc("INCLUDE"))
+        .opt_level(3)
+        .flag_if_supported("-march=native");
+    build
+        .files(["c/convert.c", "c/direct.c", "c/reference.c"])
+        .compile("peers");
 }

@@ -11,7 +11,10 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(as_json: bool, json: Value, text: String, is_yes: bool) -> Answer {
-        Answer { text: if as_json { format!("{json:#}\n") } else { text }, is_yes }
+        Answer {
+            text: if as_json { format!("{json:#}\n") } else { text },
+            is_yes,
+        }
     }
 }
 

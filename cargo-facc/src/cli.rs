@@ -26,7 +26,9 @@ pub enum Cargo {
 #[derive(Subcommand)]
 pub enum Command {
     /// Say what the last build accelerated and kept, in the whole workspace
-    #[command(after_help = "Examples:\n  cargo build && cargo facc report\n  cargo facc report --html report.html")]
+    #[command(
+        after_help = "Examples:\n  cargo build && cargo facc report\n  cargo facc report --html report.html"
+    )]
     Report(Report),
     /// Show the evidence for one function, or why it was kept, and the bugs that were seen in it
     ///
@@ -64,7 +66,9 @@ pub enum Command {
     /// Measure the fastest plan for each size that a package uses, and write facc-tuning.toml
     ///
     /// The file is saved after each step. A later run measures only what it lacks.
-    #[command(after_help = "Examples:\n  cargo facc tune\n  cargo facc tune --sizes 64..4096,960 --precision f32")]
+    #[command(
+        after_help = "Examples:\n  cargo facc tune\n  cargo facc tune --sizes 64..4096,960 --precision f32"
+    )]
     Tune(Tune),
     /// Write a package's verified adapters to a folder, for builds that need no clang
     ///
@@ -285,16 +289,26 @@ impl Selection {
     /// As a command with no options builds this package.
     pub fn of(manifest: &Path) -> Selection {
         let (manifest_path, profile) = (Some(manifest.into()), "release".into());
-        Selection { package: None, manifest_path, features: Vec::new(), no_default_features: false, profile }
+        Selection {
+            package: None,
+            manifest_path,
+            features: Vec::new(),
+            no_default_features: false,
+            profile,
+        }
     }
 }
 
 impl Sizes {
     /// Empty if none is named.
     pub fn named(&self) -> BTreeSet<Size> {
-        let precisions = Precision::ALL.into_iter().filter(|it| self.precision.is_none_or(|only| only == *it));
+        let precisions = Precision::ALL
+            .into_iter()
+            .filter(|it| self.precision.is_none_or(|only| only == *it));
         let points = || self.sizes.iter().flat_map(|Points(points)| points);
-        precisions.flat_map(|precision| points().map(move |&points| Size { precision, points })).collect()
+        precisions
+            .flat_map(|precision| points().map(move |&points| Size { precision, points }))
+            .collect()
     }
 }
 
@@ -303,27 +317,52 @@ struct Points(Vec<usize>);
 
 fn points(text: &str) -> Result<Points, String> {
     let number = |text: &str| {
-        let number = text.trim().parse().ok().filter(|points| (1..=Size::MOST_POINTS).contains(points));
-        number.ok_or_else(|| format!("a size is a whole number of points from 1 to {}", Size::MOST_POINTS))
+        let number = text
+            .trim()
+            .parse()
+            .ok()
+            .filter(|points| (1..=Size::MOST_POINTS).contains(points));
+        number.ok_or_else(|| {
+            format!(
+                "a size is a whole number of points from 1 to {}",
+                Size::MOST_POINTS
+            )
+        })
     };
-    let Some((least, most)) = text.split_once("..") else { return Ok(Points(vec![number(text)?])) };
+    let Some((least, most)) = text.split_once("..") else {
+        return Ok(Points(vec![number(text)?]));
+    };
     let range = number(least)?..=number(most)?;
     let powers = (0..=Size::MOST_POINTS.ilog2()).map(|power| 1 << power);
     let within: Vec<usize> = powers.filter(|points| range.contains(points)).collect();
-    if within.is_empty() { Err("the range holds no power of two".into()) } else { Ok(Points(within)) }
+    if within.is_empty() {
+        Err("the range holds no power of two".into())
+    } else {
+        Ok(Points(within))
+    }
 }
 
 fn precision() -> impl TypedValueParser<Value = Precision> {
-    let named = |name: String| if name == Precision::F32.name() { Precision::F32 } else { Precision::F64 };
+    let named = |name: String| {
+        if name == Precision::F32.name() {
+            Precision::F32
+        } else {
+            Precision::F64
+        }
+    };
     PossibleValuesParser::new(Precision::ALL.map(Precision::name)).map(named)
 }
 
 fn hint(text: &str) -> Result<(String, String), String> {
-    let (function, hint) = text.split_once('=').ok_or("a hint is like 'fft=scratch(work)'")?;
+    let (function, hint) = text
+        .split_once('=')
+        .ok_or("a hint is like 'fft=scratch(work)'")?;
     Ok((function.into(), hint.into()))
 }
 
 fn identifier(text: &str) -> Result<String, String> {
     let is_plain = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    is_plain.then(|| text.into()).ok_or("a name has only letters, digits and underscores".into())
+    is_plain
+        .then(|| text.into())
+        .ok_or("a name has only letters, digits and underscores".into())
 }

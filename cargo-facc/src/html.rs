@@ -31,7 +31,14 @@ pub struct Page<'b> {
 }
 
 fn status(function: Function) -> String {
-    format!("<span class=\"{0}\">{0}</span>", if function.is_accelerated() { "accelerated" } else { "kept" })
+    format!(
+        "<span class=\"{0}\">{0}</span>",
+        if function.is_accelerated() {
+            "accelerated"
+        } else {
+            "kept"
+        }
+    )
 }
 
 fn facts(function: Function) -> String {
@@ -43,59 +50,115 @@ fn facts(function: Function) -> String {
         ("Back end", "backend"),
     ];
     let example = function.entry["evidence"]["counterexample"].as_str();
-    let rows = single.into_iter().filter_map(|(label, key)| Some((label, function.text(key)?)));
-    let rows = rows.chain(function.list("/evidence/bugs").into_iter().map(|bug| ("Bug in the C", bug)));
+    let rows = single
+        .into_iter()
+        .filter_map(|(label, key)| Some((label, function.text(key)?)));
+    let rows = rows.chain(
+        function
+            .list("/evidence/bugs")
+            .into_iter()
+            .map(|bug| ("Bug in the C", bug)),
+    );
     let rows = rows
         .chain(example.map(|it| ("Counterexample", it)))
         .chain(function.list("/notes").into_iter().map(|it| ("Note", it)));
-    let rows: String =
-        rows.map(|(label, words)| format!("<tr><th>{label}</th><td>{}</td></tr>\n", escape(words))).collect();
+    let rows: String = rows
+        .map(|(label, words)| format!("<tr><th>{label}</th><td>{}</td></tr>\n", escape(words)))
+        .collect();
     format!("<table>\n{rows}</table>\n")
 }
 
 fn plots(function: Function, timings: &[Timing]) -> String {
-    let errors = items(&function.entry["evidence"]["errors"]).filter_map(|pair| pair[0].as_f64().zip(pair[1].as_f64()));
+    let errors = items(&function.entry["evidence"]["errors"])
+        .filter_map(|pair| pair[0].as_f64().zip(pair[1].as_f64()));
     let error = Plot {
         title: "Error: the worst bin's over the RMS".into(),
         lines: vec![("against the original".into(), errors.collect())],
     };
-    let speed = timings.iter().find(|timing| timing.is_of(function)).map(|timing| plot::svg(&[timing.plot()]));
-    let speed = speed.unwrap_or("<p>Its speed was not measured: run <code>cargo facc bench</code>.</p>".into());
-    format!("<div class=\"pair\"><div>{speed}</div><div>{}</div></div>\n", plot::svg(&[error]))
+    let speed = timings
+        .iter()
+        .find(|timing| timing.is_of(function))
+        .map(|timing| plot::svg(&[timing.plot()]));
+    let speed = speed
+        .unwrap_or("<p>Its speed was not measured: run <code>cargo facc bench</code>.</p>".into());
+    format!(
+        "<div class=\"pair\"><div>{speed}</div><div>{}</div></div>\n",
+        plot::svg(&[error])
+    )
 }
 
 impl<'b> Page<'b> {
     pub fn of(builds: &'b Builds) -> Page<'b> {
-        let files = builds.functions().filter_map(|function| function.text("adapter"));
-        Page { builds, adapters: files.filter_map(|file| Some((file, fs::read_to_string(file).ok()?))).collect() }
+        let files = builds
+            .functions()
+            .filter_map(|function| function.text("adapter"));
+        Page {
+            builds,
+            adapters: files
+                .filter_map(|file| Some((file, fs::read_to_string(file).ok()?)))
+                .collect(),
+        }
     }
 
     fn section(&self, function: Function, id: &str, timings: &[Timing]) -> String {
         let line = function.entry["line"].as_u64().unwrap_or(0);
         // A frozen entry has no last line.
-        let last = function.entry["evidence"]["lines"][1].as_u64().unwrap_or(line + 60);
+        let last = function.entry["evidence"]["lines"][1]
+            .as_u64()
+            .unwrap_or(line + 60);
         let lines = function.source(function.text("file").unwrap_or_default(), line, last);
-        let original: String = lines.iter().map(|(number, code)| format!("{number:>5}  {code}\n")).collect();
-        let adapter = function.text("adapter").and_then(|file| self.adapters.get(file));
-        let code =
-            |title: &str, code: &str| format!("<div><h4>{title}</h4><pre tabindex=\"0\">{}</pre></div>", escape(code));
+        let original: String = lines
+            .iter()
+            .map(|(number, code)| format!("{number:>5}  {code}\n"))
+            .collect();
+        let adapter = function
+            .text("adapter")
+            .and_then(|file| self.adapters.get(file));
+        let code = |title: &str, code: &str| {
+            format!(
+                "<div><h4>{title}</h4><pre tabindex=\"0\">{}</pre></div>",
+                escape(code)
+            )
+        };
         format!(
             "<section id=\"{id}\"><h3><code>{}</code>: {}</h3>\n{}{}<div class=\"pair\">{}{}</div></section>\n",
             escape(function.name()),
             status(function),
             facts(function),
-            if function.is_accelerated() { plots(function, timings) } else { String::new() },
-            code(&format!("Original, at {}", escape(&function.place())), &original),
-            adapter.map(|text| code("Adapter", text)).unwrap_or_default(),
+            if function.is_accelerated() {
+                plots(function, timings)
+            } else {
+                String::new()
+            },
+            code(
+                &format!("Original, at {}", escape(&function.place())),
+                &original
+            ),
+            adapter
+                .map(|text| code("Adapter", text))
+                .unwrap_or_default(),
         )
     }
 
     fn library(&self, number: usize, report: &Value, timings: &[Timing]) -> String {
         let (mut rows, mut others, mut sections) = (String::new(), String::new(), String::new());
         for (index, function) in builds::functions(report).into_iter().enumerate() {
-            let (id, name) = (format!("f{number}-{index}"), format!("<code>{}</code>", escape(function.name())));
-            let why = escape(function.text("reason").or(function.text("range")).unwrap_or_default());
-            let row = |name: &str| format!("<tr><th>{name}</th><td>{}</td><td>{why}</td></tr>\n", status(function));
+            let (id, name) = (
+                format!("f{number}-{index}"),
+                format!("<code>{}</code>", escape(function.name())),
+            );
+            let why = escape(
+                function
+                    .text("reason")
+                    .or(function.text("range"))
+                    .unwrap_or_default(),
+            );
+            let row = |name: &str| {
+                format!(
+                    "<tr><th>{name}</th><td>{}</td><td>{why}</td></tr>\n",
+                    status(function)
+                )
+            };
             if function.is_notable() {
                 rows += &row(&format!("<a href=\"#{id}\">{name}</a>"));
                 sections += &self.section(function, &id, timings);
@@ -104,16 +167,26 @@ impl<'b> Page<'b> {
             }
         }
         if !others.is_empty() {
-            others = format!("<details><summary>Other functions</summary><table>\n{others}</table></details>\n");
+            others = format!(
+                "<details><summary>Other functions</summary><table>\n{others}</table></details>\n"
+            );
         }
-        let notes: String = items(&report["notes"]).map(|note| format!("<p>{}</p>\n", escape(&text(note)))).collect();
+        let notes: String = items(&report["notes"])
+            .map(|note| format!("<p>{}</p>\n", escape(&text(note))))
+            .collect();
         let [package, library] = ["package", "library"].map(|key| escape(&text(&report[key])));
-        format!("<h2>{package}, library {library}</h2>\n{notes}<table>\n{rows}</table>\n{others}{sections}")
+        format!(
+            "<h2>{package}, library {library}</h2>\n{notes}<table>\n{rows}</table>\n{others}{sections}"
+        )
     }
 
     pub fn render(&self, timings: &[Timing]) -> String {
-        let libraries =
-            self.builds.libraries.iter().enumerate().map(|(number, report)| self.library(number, report, timings));
+        let libraries = self
+            .builds
+            .libraries
+            .iter()
+            .enumerate()
+            .map(|(number, report)| self.library(number, report, timings));
         format!("{HEAD}{}</body></html>\n", String::from_iter(libraries))
     }
 }

@@ -6,8 +6,13 @@ use std::{env, fs};
 
 /// With its widest instruction set, since virtual machines give one name to several generations.
 pub fn cpu() -> String {
-    let name = from_proc().or_else(from_sysctl).unwrap_or_else(|| env::consts::ARCH.into());
-    format!("{name} ({})", kernel::isas().last().map_or("plain", |isa| isa.name()))
+    let name = from_proc()
+        .or_else(from_sysctl)
+        .unwrap_or_else(|| env::consts::ARCH.into());
+    format!(
+        "{name} ({})",
+        kernel::isas().last().map_or("plain", |isa| isa.name())
+    )
 }
 
 fn from_proc() -> Option<String> {
@@ -17,6 +22,12 @@ fn from_proc() -> Option<String> {
 }
 
 fn from_sysctl() -> Option<String> {
-    let output = Command::new("sysctl").args(["-n", "machdep.cpu.brand_string"]).output().ok()?;
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().into())
+    let output = Command::new("sysctl")
+        .args(["-n", "machdep.cpu.brand_string"])
+        .output()
+        .ok()?;
+    output
+        .status
+        .success()
+        .then(|| String::from_utf8_lossy(&output.stdout).trim().into())
 }

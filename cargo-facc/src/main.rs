@@ -69,7 +69,11 @@ fn main() -> ExitCode {
             ExitCode::from(if is_yes { 0 } else { 3 })
         }
         Err(error) => {
-            let _ = writeln!(io::stderr(), "{}: {error:#}", console::style("error").for_stderr().red().bold());
+            let _ = writeln!(
+                io::stderr(),
+                "{}: {error:#}",
+                console::style("error").for_stderr().red().bold()
+            );
             ExitCode::FAILURE
         }
     }

@@ -15,7 +15,10 @@ pub struct Plot {
 /// For HTML and SVG, in text and in attributes.
 pub fn escape(text: &str) -> String {
     let text = text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 /// The powers of a base that enclose some values.
@@ -27,21 +30,38 @@ struct Axis {
 
 impl Axis {
     fn new(values: impl Iterator<Item = f64>, base: f64, pixels: [f64; 2]) -> Axis {
-        let (least, most) =
-            values.map(|it| it.log(base)).fold((f64::MAX, f64::MIN), |(a, b), it| (a.min(it), b.max(it)));
+        let (least, most) = values
+            .map(|it| it.log(base))
+            .fold((f64::MAX, f64::MIN), |(a, b), it| (a.min(it), b.max(it)));
         let first = (least + 1e-9).floor() as i32;
-        Axis { base, powers: [first, ((most - 1e-9).ceil() as i32).max(first + 1)], pixels }
+        Axis {
+            base,
+            powers: [first, ((most - 1e-9).ceil() as i32).max(first + 1)],
+            pixels,
+        }
     }
 
     fn at(&self, value: f64) -> f64 {
-        let share = (value.log(self.base) - f64::from(self.powers[0])) / f64::from(self.powers[1] - self.powers[0]);
+        let share = (value.log(self.base) - f64::from(self.powers[0]))
+            / f64::from(self.powers[1] - self.powers[0]);
         self.pixels[0] + share * (self.pixels[1] - self.pixels[0])
     }
 
     fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
         let step = 1 + (self.powers[1] - self.powers[0]) as usize / 8;
-        let values = (self.powers[0]..=self.powers[1]).step_by(step).map(|power| self.base.powi(power));
-        values.map(|value| (self.at(value), if value < 0.01 { format!("{value:.0e}") } else { value.to_string() }))
+        let values = (self.powers[0]..=self.powers[1])
+            .step_by(step)
+            .map(|power| self.base.powi(power));
+        values.map(|value| {
+            (
+                self.at(value),
+                if value < 0.01 {
+                    format!("{value:.0e}")
+                } else {
+                    value.to_string()
+                },
+            )
+        })
     }
 }
 
@@ -49,10 +69,17 @@ impl Plot {
     /// Empty if it has no point.
     fn shapes(&self) -> String {
         let shown = |points: &'_ [(f64, f64)]| {
-            Vec::from_iter(points.iter().copied().filter(|(x, y)| *x > 0.0 && *y > 0.0 && y.is_finite()))
+            Vec::from_iter(
+                points
+                    .iter()
+                    .copied()
+                    .filter(|(x, y)| *x > 0.0 && *y > 0.0 && y.is_finite()),
+            )
         };
-        let ([left, right, top, bottom], all) =
-            (AREA, Vec::from_iter(self.lines.iter().flat_map(|(_, points)| shown(points))));
+        let ([left, right, top, bottom], all) = (
+            AREA,
+            Vec::from_iter(self.lines.iter().flat_map(|(_, points)| shown(points))),
+        );
         if all.is_empty() {
             return String::new();
         }
@@ -61,10 +88,15 @@ impl Plot {
             Axis::new(all.iter().map(|it| it.1), 10.0, [bottom, top]),
         );
         let text = |x: f64, y: f64, anchor: &str, words: &str| {
-            format!(r#"<text x="{x:.0}" y="{y:.0}" text-anchor="{anchor}">{}</text>"#, escape(words))
+            format!(
+                r#"<text x="{x:.0}" y="{y:.0}" text-anchor="{anchor}">{}</text>"#,
+                escape(words)
+            )
         };
-        let mut parts =
-            vec![text(left, 18.0, "start", &self.title), text((left + right) / 2.0, HEIGHT - 6.0, "middle", "size")];
+        let mut parts = vec![
+            text(left, 18.0, "start", &self.title),
+            text((left + right) / 2.0, HEIGHT - 6.0, "middle", "size"),
+        ];
         for (at, label) in x.ticks() {
             parts.push(format!(
                 r##"<path d="M{at:.0} {top}V{bottom}" stroke="#ddd"/>{}"##,
@@ -78,10 +110,19 @@ impl Plot {
             ));
         }
         for (index, ((name, points), colour)) in self.lines.iter().zip(COLOURS).enumerate() {
-            let places = Vec::from_iter(shown(points).iter().map(|(size, value)| (x.at(*size), y.at(*value))));
-            let path: String = places.iter().map(|(x, y)| format!("{x:.1},{y:.1} ")).collect();
-            let dots: String =
-                places.iter().map(|(x, y)| format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="2.5"/>"#)).collect();
+            let places = Vec::from_iter(
+                shown(points)
+                    .iter()
+                    .map(|(size, value)| (x.at(*size), y.at(*value))),
+            );
+            let path: String = places
+                .iter()
+                .map(|(x, y)| format!("{x:.1},{y:.1} "))
+                .collect();
+            let dots: String = places
+                .iter()
+                .map(|(x, y)| format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="2.5"/>"#))
+                .collect();
             let legend = text(left + 120.0 * index as f64, 38.0, "start", name);
             parts.push(format!(
                 r#"<g fill="{colour}"><polyline points="{path}" fill="none" stroke="{colour}"/>{dots}{legend}</g>"#
@@ -93,11 +134,22 @@ impl Plot {
 
 /// One picture with the plots below each other. Empty if none has a point.
 pub fn svg(plots: &[Plot]) -> String {
-    let drawn = Vec::from_iter(plots.iter().map(Plot::shapes).filter(|shapes| !shapes.is_empty()));
+    let drawn = Vec::from_iter(
+        plots
+            .iter()
+            .map(Plot::shapes)
+            .filter(|shapes| !shapes.is_empty()),
+    );
     let place = |(index, shapes): (usize, &String)| {
-        format!("<g transform=\"translate(0 {})\">\n{shapes}\n</g>\n", HEIGHT * index as f64)
+        format!(
+            "<g transform=\"translate(0 {})\">\n{shapes}\n</g>\n",
+            HEIGHT * index as f64
+        )
     };
-    let (groups, height): (String, _) = (drawn.iter().enumerate().map(place).collect(), HEIGHT * drawn.len() as f64);
+    let (groups, height): (String, _) = (
+        drawn.iter().enumerate().map(place).collect(),
+        HEIGHT * drawn.len() as f64,
+    );
     match drawn.is_empty() {
         true => String::new(),
         false => format!(

@@ -9,9 +9,17 @@ pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new(steps: usize) -> Progress {
-        let style = ProgressStyle::with_template("{spinner} [{bar:24}] {pos}/{len} {elapsed} {wide_msg}");
-        let style = style.expect("the template is valid").progress_chars("=> ").tick_chars("|/-\\ ");
-        Progress(ProgressBar::new(steps as u64).with_style(style).with_finish(ProgressFinish::AndClear))
+        let style =
+            ProgressStyle::with_template("{spinner} [{bar:24}] {pos}/{len} {elapsed} {wide_msg}");
+        let style = style
+            .expect("the template is valid")
+            .progress_chars("=> ")
+            .tick_chars("|/-\\ ");
+        Progress(
+            ProgressBar::new(steps as u64)
+                .with_style(style)
+                .with_finish(ProgressFinish::AndClear),
+        )
     }
 
     pub fn begin(&self, step: impl Display) {

@@ -12,22 +12,45 @@ pub fn run(options: &Scan) -> Result<String> {
         return worker::work(&worker::builder(&options.sources, true), LIBRARY, summary);
     }
     let (report, summary) = Worker::new()?.run(LIBRARY)?;
-    Ok(if options.json { format!("{report:#}\n") } else { summary })
+    Ok(if options.json {
+        format!("{report:#}\n")
+    } else {
+        summary
+    })
 }
 
 /// The transforms, and what a line in build.rs may show to be one.
 pub fn summary(report: &Report) -> String {
-    let mut found = Vec::from_iter(report.functions.iter().filter(|it| it.convention.is_some() || it.unlock.is_some()));
+    let mut found = Vec::from_iter(
+        report
+            .functions
+            .iter()
+            .filter(|it| it.convention.is_some() || it.unlock.is_some()),
+    );
     found.sort_by_key(|function| function.reason.is_some());
-    let transforms = found.iter().filter(|function| function.convention.is_some()).count();
-    let replaced = found.iter().filter(|function| function.reason.is_none()).count();
-    let skipped = format!("{} unlikely functions were skipped; --exhaustive tries them too", report.skipped);
+    let transforms = found
+        .iter()
+        .filter(|function| function.convention.is_some())
+        .count();
+    let replaced = found
+        .iter()
+        .filter(|function| function.reason.is_none())
+        .count();
+    let skipped = format!(
+        "{} unlikely functions were skipped; --exhaustive tries them too",
+        report.skipped
+    );
     let notes: String = report
         .notes
         .iter()
         .chain((report.skipped > 0).then_some(&skipped))
         .map(|note| format!("note: {note}\n"))
         .collect();
-    let entries: String = found.iter().map(|function| format!("{function}\n")).collect();
-    format!("{entries}{notes}Transforms found: {transforms}. Of those, FACC would replace {replaced}.\n")
+    let entries: String = found
+        .iter()
+        .map(|function| format!("{function}\n"))
+        .collect();
+    format!(
+        "{entries}{notes}Transforms found: {transforms}. Of those, FACC would replace {replaced}.\n"
+    )
 }

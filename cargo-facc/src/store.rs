@@ -15,13 +15,24 @@ impl Store {
     /// What was measured on this `cpu` so far. With `force` that is nothing, but a sound file stays until the
     /// first save.
     pub fn open(path: &Path, cpu: String, force: bool) -> Result<Store> {
-        let (shown, empty) = (path.display(), Tuning { cpu, ..Tuning::default() });
+        let (shown, empty) = (
+            path.display(),
+            Tuning {
+                cpu,
+                ..Tuning::default()
+            },
+        );
         // A link is written through, and not replaced.
-        let store = |tuning: Tuning| Store { path: fs::canonicalize(path).unwrap_or_else(|_| path.into()), tuning };
+        let store = |tuning: Tuning| Store {
+            path: fs::canonicalize(path).unwrap_or_else(|_| path.into()),
+            tuning,
+        };
         let found = match fs::read(path) {
             Ok(bytes) => Tuning::parse(&String::from_utf8_lossy(&bytes)),
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(store(empty)),
-            Err(error) => bail!("cannot read {shown}: {error}\nhelp: make it a readable file, or remove it"),
+            Err(error) => {
+                bail!("cannot read {shown}: {error}\nhelp: make it a readable file, or remove it")
+            }
         };
         match found {
             Ok(_) if force => Ok(store(empty)),

@@ -9,15 +9,45 @@ use std::collections::BTreeSet;
 pub fn table(tuning: &Tuning, sizes: &BTreeSet<Size>) -> String {
     let row = |size: &Size| {
         let entry = tuning.transforms.get(&size.key())?;
-        let time = |name: &str| entry.times.get(name).map(f32::to_string).unwrap_or_default();
-        let rival = Tuning::BACK_ENDS.iter().find(|name| entry.times.contains_key(**name));
-        let rival = rival.map(|name| format!("{name} {}", time(name))).unwrap_or_default();
-        let gain = gain(entry).map(|gain| format!("{gain:.2}")).unwrap_or_default();
-        Some(vec![size.to_string(), time("estimated"), time("tuned"), gain, rival, choice(&entry.choice)])
+        let time = |name: &str| {
+            entry
+                .times
+                .get(name)
+                .map(f32::to_string)
+                .unwrap_or_default()
+        };
+        let rival = Tuning::BACK_ENDS
+            .iter()
+            .find(|name| entry.times.contains_key(**name));
+        let rival = rival
+            .map(|name| format!("{name} {}", time(name)))
+            .unwrap_or_default();
+        let gain = gain(entry)
+            .map(|gain| format!("{gain:.2}"))
+            .unwrap_or_default();
+        Some(vec![
+            size.to_string(),
+            time("estimated"),
+            time("tuned"),
+            gain,
+            rival,
+            choice(&entry.choice),
+        ])
     };
     let rows: Vec<Vec<String>> = sizes.iter().filter_map(row).collect();
-    let head = ["Size", "Estimated, ns", "Tuned, ns", "Ratio", "Back end, ns", "Winner"];
-    if rows.is_empty() { String::new() } else { markdown(&head, rows) }
+    let head = [
+        "Size",
+        "Estimated, ns",
+        "Tuned, ns",
+        "Ratio",
+        "Back end, ns",
+        "Winner",
+    ];
+    if rows.is_empty() {
+        String::new()
+    } else {
+        markdown(&head, rows)
+    }
 }
 
 pub fn json(tuning: &Tuning, sizes: &BTreeSet<Size>) -> Value {
@@ -36,12 +66,25 @@ pub fn json(tuning: &Tuning, sizes: &BTreeSet<Size>) -> Value {
 
 /// With columns that line up in a terminal too.
 pub fn markdown(head: &[&str], rows: Vec<Vec<String>>) -> String {
-    let mut rows = [vec![head.iter().map(|title| title.to_string()).collect()], rows].concat();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let mut rows = [
+        vec![head.iter().map(|title| title.to_string()).collect()],
+        rows,
+    ]
+    .concat();
+    let width = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    };
     let widths: Vec<usize> = (0..head.len()).map(width).collect();
     rows.insert(1, widths.iter().map(|width| "-".repeat(*width)).collect());
     let line = |row: &Vec<String>| {
-        let cells: String = row.iter().zip(&widths).map(|(cell, width)| format!(" {cell:width$} |")).collect();
+        let cells: String = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, width)| format!(" {cell:width$} |"))
+            .collect();
         format!("|{cells}\n")
     };
     rows.iter().map(line).collect()
@@ -51,7 +94,9 @@ pub fn markdown(head: &[&str], rows: Vec<Vec<String>>) -> String {
 pub fn line(entry: &Transform, default: Option<Plan>) -> String {
     let winner = choice(&entry.choice);
     match (&entry.choice, default.map(Choice::Native), gain(entry)) {
-        (Choice::Native(_), Some(default), _) if default == entry.choice => format!("{winner}, as estimated"),
+        (Choice::Native(_), Some(default), _) if default == entry.choice => {
+            format!("{winner}, as estimated")
+        }
         (Choice::Native(_), Some(default), Some(gain)) => {
             format!("{winner}; {gain:.2}x as fast as {}", choice(&default))
         }
@@ -79,9 +124,23 @@ fn choice(choice: &Choice) -> String {
         Choice::Native(Plan::Dense(isa)) => format!("{} dense", isa.name()),
         Choice::Native(Plan::Rader) => "Rader".into(),
         Choice::Native(Plan::Bluestein(length)) => format!("Bluestein {length}"),
-        Choice::Native(Plan::Passes(Passes { isa, radices, block, padded, tile })) => {
-            let radices = radices.iter().map(u8::to_string).collect::<Vec<_>>().join("x");
-            format!("{} {radices}, block {block}{}, tile {tile}", isa.name(), if *padded { ", padded" } else { "" })
+        Choice::Native(Plan::Passes(Passes {
+            isa,
+            radices,
+            block,
+            padded,
+            tile,
+        })) => {
+            let radices = radices
+                .iter()
+                .map(u8::to_string)
+                .collect::<Vec<_>>()
+                .join("x");
+            format!(
+                "{} {radices}, block {block}{}, tile {tile}",
+                isa.name(),
+                if *padded { ", padded" } else { "" }
+            )
         }
     }
 }

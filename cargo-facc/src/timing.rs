@@ -18,13 +18,20 @@ pub fn race(contestants: usize, rounds: usize, mut repeat: impl FnMut(usize, usi
     };
     let mut enough = |contestant: usize| {
         // Twice, so that one interruption does not leave the batches too short to time.
-        let mut lasts = |calls: usize| time(contestant, calls) >= BATCH && time(contestant, calls) >= BATCH;
-        (0..12).map(|power| 1 << (2 * power)).find(|calls| lasts(*calls)).unwrap_or(1)
+        let mut lasts =
+            |calls: usize| time(contestant, calls) >= BATCH && time(contestant, calls) >= BATCH;
+        (0..12)
+            .map(|power| 1 << (2 * power))
+            .find(|calls| lasts(*calls))
+            .unwrap_or(1)
     };
     let calls: Vec<usize> = (0..contestants).map(&mut enough).collect();
     let round = |_| -> Vec<f64> {
         let each = calls.iter().enumerate();
-        each.map(|(contestant, calls)| (time(contestant, *calls).as_nanos() as f64).max(1.0) / *calls as f64).collect()
+        each.map(|(contestant, calls)| {
+            (time(contestant, *calls).as_nanos() as f64).max(1.0) / *calls as f64
+        })
+        .collect()
     };
     summary(&(0..rounds.max(1)).map(round).collect::<Vec<_>>())
 }
@@ -41,8 +48,17 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 
 fn summary(rounds: &[Vec<f64>]) -> Vec<f64> {
     let time = |contestant: usize| {
-        let least = rounds.iter().map(|round| round[0]).fold(f64::INFINITY, f64::min);
-        least * median(rounds.iter().map(|round| round[contestant] / round[0]).collect())
+        let least = rounds
+            .iter()
+            .map(|round| round[0])
+            .fold(f64::INFINITY, f64::min);
+        least
+            * median(
+                rounds
+                    .iter()
+                    .map(|round| round[contestant] / round[0])
+                    .collect(),
+            )
     };
     (0..rounds[0].len()).map(time).collect()
 }
@@ -51,7 +67,13 @@ fn summary(rounds: &[Vec<f64>]) -> Vec<f64> {
 mod tests {
     #[test]
     fn a_slow_spell_and_an_interruption_leave_the_ratio() {
-        let rounds = [[100.0, 900.0], [200.0, 150.0], [400.0, 300.0], [700.0, 75.0], [200.0, 150.0]];
+        let rounds = [
+            [100.0, 900.0],
+            [200.0, 150.0],
+            [400.0, 300.0],
+            [700.0, 75.0],
+            [200.0, 150.0],
+        ];
         assert_eq!(super::summary(&rounds.map(Vec::from)), [100.0, 75.0]);
     }
 }

@@ -29,9 +29,18 @@ pub fn measure(
     let (watch, isas) = (Stopwatch::new(size)?, kernel::isas());
     let space = Space::new(size, &isas, tuning);
     let trial = |plan: &Plan| watch.trial(plan).inspect(|_| on_trial());
-    let searched = search::search(&space, settings, |passes| trial(&Plan::Passes(passes.clone())));
-    let mut trials: Vec<_> = searched.into_iter().map(|(passes, ratio)| (Plan::Passes(passes), ratio)).collect();
-    trials.extend(alternatives(size, &isas, &space).into_iter().filter_map(|it| trial(&it).map(|ratio| (it, ratio))));
+    let searched = search::search(&space, settings, |passes| {
+        trial(&Plan::Passes(passes.clone()))
+    });
+    let mut trials: Vec<_> = searched
+        .into_iter()
+        .map(|(passes, ratio)| (Plan::Passes(passes), ratio))
+        .collect();
+    trials.extend(
+        alternatives(size, &isas, &space)
+            .into_iter()
+            .filter_map(|it| trial(&it).map(|ratio| (it, ratio))),
+    );
     trials.retain(|(plan, _)| space.canonical(plan) != space.canonical(&watch.default));
     trials.sort_by(|a, b| a.1.total_cmp(&b.1));
 
@@ -42,25 +51,45 @@ pub fn measure(
             "at {size}, {plan:?} and {default:?} give different results\nhelp: this is a bug in FACC; please report it"
         );
     }
-    let (name, rival) = rival.and_then(|name| Some((name, Kernel::of_back_end(size)?))).unzip();
+    let (name, rival) = rival
+        .and_then(|name| Some((name, Kernel::of_back_end(size)?)))
+        .unzip();
     let times = watch.finals(&finalists, rival.as_ref());
-    let times = times.with_context(|| format!("there is no memory to race {size}\nhelp: tune smaller sizes"))?;
-    let timed = finalists.into_iter().zip(times[1..].iter().copied()).collect();
-    Ok(judge((watch.default, times[0]), timed, name.zip(times.last().copied())))
+    let times = times
+        .with_context(|| format!("there is no memory to race {size}\nhelp: tune smaller sizes"))?;
+    let timed = finalists
+        .into_iter()
+        .zip(times[1..].iter().copied())
+        .collect();
+    Ok(judge(
+        (watch.default, times[0]),
+        timed,
+        name.zip(times.last().copied()),
+    ))
 }
 
 /// The plans that lie outside the search, and for each instruction set the estimate from the measured codelets.
 fn alternatives(size: Size, isas: &[Isa], space: &Space) -> Vec<Plan> {
-    let mut plans: Vec<Plan> = space.estimates().map(|plan| space.canonical(plan)).collect();
+    let mut plans: Vec<Plan> = space
+        .estimates()
+        .map(|plan| space.canonical(plan))
+        .collect();
     // A convolution rounds more, so it does not compete with vector codelets.
     let is_vector = |plan: &Plan| matches!(plan, Plan::Passes(passes) if passes.isa != Isa::Plain);
-    if !plans.iter().any(|plan| is_vector(plan) || matches!(plan, Plan::Whole(_))) {
+    if !plans
+        .iter()
+        .any(|plan| is_vector(plan) || matches!(plan, Plan::Whole(_)))
+    {
         let least = 2 * size.points - 1;
-        let lengths = [1, 3, 5, 7, 9, 11, 13, 15, 21, 25, 27].map(|odd| odd * least.div_ceil(odd).next_power_of_two());
+        let lengths = [1, 3, 5, 7, 9, 11, 13, 15, 21, 25, 27]
+            .map(|odd| odd * least.div_ceil(odd).next_power_of_two());
         plans.extend(lengths.map(|length| Plan::Bluestein(length as u32)));
         plans.push(Plan::Rader);
     }
-    plans.extend(isas.iter().flat_map(|isa| [Plan::Whole(*isa), Plan::Dense(*isa)]));
+    plans.extend(
+        isas.iter()
+            .flat_map(|isa| [Plan::Whole(*isa), Plan::Dense(*isa)]),
+    );
     plans.retain(|plan| feasible(plan, size.points, size.precision).is_ok());
     plans.sort();
     plans.dedup();
@@ -70,14 +99,25 @@ fn alternatives(size: Size, isas: &[Isa], space: &Space) -> Vec<Plan> {
 /// The entry for the nanoseconds of a final.
 fn judge(default: (Plan, f64), others: Vec<(Plan, f64)>, rival: Option<(&str, f64)>) -> Transform {
     let estimated = default.1;
-    let gaining = others.into_iter().filter(|(_, time)| time * LEAST_GAIN < estimated);
-    let (plan, tuned) = gaining.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or(default);
+    let gaining = others
+        .into_iter()
+        .filter(|(_, time)| time * LEAST_GAIN < estimated);
+    let (plan, tuned) = gaining
+        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .unwrap_or(default);
     let choice = match rival {
-        Some((name, time)) if HANDICAP.0 * time + HANDICAP.1 < tuned => Choice::BackEnd(name.into()),
+        Some((name, time)) if HANDICAP.0 * time + HANDICAP.1 < tuned => {
+            Choice::BackEnd(name.into())
+        }
         _ => Choice::Native(plan),
     };
-    let times = [("estimated", estimated), ("tuned", tuned)].into_iter().chain(rival);
-    Transform { choice, times: BTreeMap::from_iter(times.map(|(name, time)| (name.into(), timing::rounded(time)))) }
+    let times = [("estimated", estimated), ("tuned", tuned)]
+        .into_iter()
+        .chain(rival);
+    Transform {
+        choice,
+        times: BTreeMap::from_iter(times.map(|(name, time)| (name.into(), timing::rounded(time)))),
+    }
 }
 
 #[cfg(test)]
@@ -90,23 +130,47 @@ mod tests {
         let (default, other) = (Plan::Rader, Plan::Bluestein(256));
         let entry = |time: f64, rival: f64| {
             let others = vec![(Plan::Bluestein(320), 2000.0), (other.clone(), time)];
-            let Transform { choice, times } = judge((default.clone(), 1000.0), others, Some(("rustfft", rival)));
-            assert_eq!((times["estimated"], times["rustfft"]), (1000.0, rival as f32));
+            let Transform { choice, times } =
+                judge((default.clone(), 1000.0), others, Some(("rustfft", rival)));
+            assert_eq!(
+                (times["estimated"], times["rustfft"]),
+                (1000.0, rival as f32)
+            );
             (choice, times["tuned"])
         };
-        assert_eq!(entry(1100.0, 5000.0), (Choice::Native(default.clone()), 1000.0));
-        assert_eq!(entry(990.0, 950.0), (Choice::Native(default.clone()), 1000.0));
+        assert_eq!(
+            entry(1100.0, 5000.0),
+            (Choice::Native(default.clone()), 1000.0)
+        );
+        assert_eq!(
+            entry(990.0, 950.0),
+            (Choice::Native(default.clone()), 1000.0)
+        );
         assert_eq!(entry(800.0, 750.0), (Choice::Native(other.clone()), 800.0));
-        assert_eq!(entry(800.0, 600.0), (Choice::BackEnd("rustfft".into()), 800.0));
+        assert_eq!(
+            entry(800.0, 600.0),
+            (Choice::BackEnd("rustfft".into()), 800.0)
+        );
     }
 
     #[test]
     fn only_a_size_without_vector_codelets_is_tried_as_a_convolution() {
         let plans = |points: usize| {
-            let (size, isas) = (Size { precision: Precision::F32, points }, [Isa::Plain, Isa::Avx2]);
+            let (size, isas) = (
+                Size {
+                    precision: Precision::F32,
+                    points,
+                },
+                [Isa::Plain, Isa::Avx2],
+            );
             alternatives(size, &isas, &Space::new(size, &isas, &Tuning::default()))
         };
-        for plan in [Plan::Dense(Isa::Avx2), Plan::Rader, Plan::Bluestein(256), Plan::Bluestein(288)] {
+        for plan in [
+            Plan::Dense(Isa::Avx2),
+            Plan::Rader,
+            Plan::Bluestein(256),
+            Plan::Bluestein(288),
+        ] {
             assert!(plans(127).contains(&plan), "{plan:?}");
         }
         assert!(!plans(34).contains(&Plan::Rader) && plans(34).contains(&Plan::Bluestein(72)));
@@ -115,15 +179,28 @@ mod tests {
 
     #[test]
     fn every_plan_that_is_tried_computes_the_same() {
-        let (isas, settings) = (kernel::isas(), Settings { trials: 24, entropy: false, ..Settings::default() });
+        let (isas, settings) = (
+            kernel::isas(),
+            Settings {
+                trials: 24,
+                entropy: false,
+                ..Settings::default()
+            },
+        );
         for precision in Precision::ALL {
             for points in [1, 2, 6, 16, 17, 30, 64, 127, 243, 400, 1009, 2520, 16384] {
                 let size = Size { precision, points };
-                let (watch, space) = (Stopwatch::new(size).unwrap(), Space::new(size, &isas, &Tuning::default()));
+                let (watch, space) = (
+                    Stopwatch::new(size).unwrap(),
+                    Space::new(size, &isas, &Tuning::default()),
+                );
                 let searched = search::search(&space, &settings, |_| Some(1.0));
                 let searched = searched.into_iter().map(|(passes, _)| Plan::Passes(passes));
                 for plan in searched.chain(alternatives(size, &isas, &space)) {
-                    assert!(Kernel::native(size, &plan).is_some_and(|it| watch.agrees(&it)), "{size}: {plan:?}");
+                    assert!(
+                        Kernel::native(size, &plan).is_some_and(|it| watch.agrees(&it)),
+                        "{size}: {plan:?}"
+                    );
                 }
             }
         }

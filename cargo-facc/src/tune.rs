@@ -29,21 +29,43 @@ struct Goal {
 pub fn run(options: &Tune) -> Result<Answer> {
     let (path, package) = match &options.file {
         Some(path) => (path.clone(), None),
-        None => Package::find(&options.selection).map(|it| (it.manifest.with_file_name(Tuning::FILE), Some(it)))?,
+        None => Package::find(&options.selection)
+            .map(|it| (it.manifest.with_file_name(Tuning::FILE), Some(it)))?,
     };
-    let (mut store, named) = (Store::open(&path, machine::cpu(), options.force)?, options.sizes.named());
+    let (mut store, named) = (
+        Store::open(&path, machine::cpu(), options.force)?,
+        options.sizes.named(),
+    );
     let package = package.filter(|_| named.is_empty());
     let goal = match &package {
         Some(package) => survey(package)?,
-        None => Goal { sizes: named, rival: kernel::back_end(), functions: BTreeMap::new() },
+        None => Goal {
+            sizes: named,
+            rival: kernel::back_end(),
+            functions: BTreeMap::new(),
+        },
     };
     let threads = thread::available_parallelism().map_or(1, usize::from);
-    fill_databases(&mut store, &goal, &Settings { trials: options.trials.into(), threads, ..Settings::default() })?;
+    fill_databases(
+        &mut store,
+        &goal,
+        &Settings {
+            trials: options.trials.into(),
+            threads,
+            ..Settings::default()
+        },
+    )?;
     if let Some(package) = &package {
         race_originals(&mut store, &goal, package)?;
     }
-    progress::say(format!("{} is up to date. To measure anew, pass --force.", path.display()));
-    let (json, table) = (summary::json(&store.tuning, &goal.sizes), summary::table(&store.tuning, &goal.sizes));
+    progress::say(format!(
+        "{} is up to date. To measure anew, pass --force.",
+        path.display()
+    ));
+    let (json, table) = (
+        summary::json(&store.tuning, &goal.sizes),
+        summary::table(&store.tuning, &goal.sizes),
+    );
     Ok(Answer::new(options.json, json, table, true))
 }
 
@@ -52,7 +74,10 @@ fn name(function: &Function) -> Name {
 }
 
 fn left_out(function: &Function, error: &anyhow::Error) -> String {
-    format!("warning: `{}` of library {} cannot be raced, and is left out: {error:#}", function.name, function.library)
+    format!(
+        "warning: `{}` of library {} cannot be raced, and is left out: {error:#}",
+        function.name, function.library
+    )
 }
 
 /// Builds the package to learn what it uses.
@@ -66,18 +91,31 @@ fn survey(package: &Package) -> Result<Goal> {
         }
     }
     if functions.is_empty() {
-        bail!("no function of `{}` can be raced\nhelp: name the sizes that it uses with --sizes", package.name);
+        bail!(
+            "no function of `{}` can be raced\nhelp: name the sizes that it uses with --sizes",
+            package.name
+        );
     }
     if !build.features.iter().any(|feature| feature == "native") {
         progress::say("note: the feature `native` of facc is off, so there are no plans to tune");
-        return Ok(Goal { sizes: BTreeSet::new(), rival: None, functions });
+        return Ok(Goal {
+            sizes: BTreeSet::new(),
+            rival: None,
+            functions,
+        });
     }
-    Ok(Goal { sizes: functions.values().flatten().copied().collect(), rival: rival(package, &build)?, functions })
+    Ok(Goal {
+        sizes: functions.values().flatten().copied().collect(),
+        rival: rival(package, &build)?,
+        functions,
+    })
 }
 
 /// The back end that the package links, if this program can time it.
 fn rival(package: &Package, build: &Build) -> Result<Option<&'static str>> {
-    let linked = ["fftw", "rustfft"].into_iter().find(|name| build.features.iter().any(|feature| feature == name));
+    let linked = ["fftw", "rustfft"]
+        .into_iter()
+        .find(|name| build.features.iter().any(|feature| feature == name));
     match linked {
         _ if linked == kernel::back_end() => return Ok(linked),
         // A tuned plan would take FFTW's place without having met it.
@@ -85,19 +123,36 @@ fn rival(package: &Package, build: &Build) -> Result<Option<&'static str>> {
             "`{}` links FFTW, and this tuner was built without it\nhelp: cargo install cargo-facc --features fftw",
             package.name
         ),
-        Some(name) => progress::say(format!("note: {name} is not timed, since this tuner was built without it")),
+        Some(name) => progress::say(format!(
+            "note: {name} is not timed, since this tuner was built without it"
+        )),
         None => {}
     }
     Ok(None)
 }
 
 fn fill_databases(store: &mut Store, goal: &Goal, settings: &Settings) -> Result<()> {
-    let sizes: Vec<&Size> = goal.sizes.iter().filter(|it| !store.tuning.transforms.contains_key(&it.key())).collect();
+    let sizes: Vec<&Size> = goal
+        .sizes
+        .iter()
+        .filter(|it| !store.tuning.transforms.contains_key(&it.key()))
+        .collect();
     let isas = kernel::isas();
-    let units = sizes.iter().flat_map(|size| isas.iter().map(|&isa| Unit { isa, precision: size.precision }));
-    let units: BTreeSet<Unit> = units.filter(|unit| !codelets::are_known(*unit, &store.tuning)).collect();
+    let units = sizes.iter().flat_map(|size| {
+        isas.iter().map(|&isa| Unit {
+            isa,
+            precision: size.precision,
+        })
+    });
+    let units: BTreeSet<Unit> = units
+        .filter(|unit| !codelets::are_known(*unit, &store.tuning))
+        .collect();
     if sizes.len() < goal.sizes.len() {
-        progress::say(format!("{} of {} sizes are tuned already", goal.sizes.len() - sizes.len(), goal.sizes.len()));
+        progress::say(format!(
+            "{} of {} sizes are tuned already",
+            goal.sizes.len() - sizes.len(),
+            goal.sizes.len()
+        ));
     }
     let progress = Progress::new(units.len() + sizes.len());
     for unit in units {
@@ -110,11 +165,18 @@ fn fill_databases(store: &mut Store, goal: &Goal, settings: &Settings) -> Result
     }
     for size in sizes {
         progress.begin(size);
-        let entry = transforms::measure(*size, &store.tuning, settings, goal.rival, || progress.tick())?;
+        let entry = transforms::measure(*size, &store.tuning, settings, goal.rival, || {
+            progress.tick()
+        })?;
         let line = summary::line(&entry, kernel::default_plan(*size));
         store.tuning.transforms.insert(size.key(), entry);
         // A function that runs on this size has not met its new adapter.
-        store.tuning.originals.retain(|name, _| !goal.functions.get(name).is_some_and(|sizes| sizes.contains(size)));
+        store.tuning.originals.retain(|name, _| {
+            !goal
+                .functions
+                .get(name)
+                .is_some_and(|sizes| sizes.contains(size))
+        });
         store.save()?;
         progress.end(line);
     }
@@ -123,14 +185,25 @@ fn fill_databases(store: &mut Store, goal: &Goal, settings: &Settings) -> Result
 
 /// Builds the package again, so that each original meets an adapter that has the tuned plans.
 fn race_originals(store: &mut Store, goal: &Goal, package: &Package) -> Result<()> {
-    let due: Vec<&Name> = goal.functions.keys().filter(|name| !store.tuning.originals.contains_key(name)).collect();
+    let due: Vec<&Name> = goal
+        .functions
+        .keys()
+        .filter(|name| !store.tuning.originals.contains_key(name))
+        .collect();
     if due.is_empty() {
         return Ok(());
     }
     let build = package.build()?;
     let progress = Progress::new(due.len());
-    for function in build.functions.iter().filter(|function| due.contains(&&name(function))) {
-        progress.begin(format!("`{}` of library {}", function.name, function.library));
+    for function in build
+        .functions
+        .iter()
+        .filter(|function| due.contains(&&name(function)))
+    {
+        progress.begin(format!(
+            "`{}` of library {}",
+            function.name, function.library
+        ));
         match Racer::link(&build, function).and_then(|racer| racer.race(|| progress.tick())) {
             Ok(kept) => {
                 let line = summary::kept(&kept);

@@ -37,7 +37,12 @@ impl Build {
     /// facc_build::Build::from_cc(&build).everywhere().compile("resampler");
     /// ```
     pub fn from_cc(build: impl Borrow<cc::Build>) -> Build {
-        Build { config: Config { origin: Origin::Cc(build.borrow().clone().into()), ..Config::default() } }
+        Build {
+            config: Config {
+                origin: Origin::Cc(build.borrow().clone().into()),
+                ..Config::default()
+            },
+        }
     }
 
     /// The static libraries that CMake, autotools or make has just built in `folder`, which must be in `OUT_DIR`.
@@ -45,7 +50,12 @@ impl Build {
     /// The commands come from a `compile_commands.json` there, or from [`c_compiler`](crate::c_compiler).
     /// [`Build::compile`] puts the adapters into those libraries, and the build script links them as before.
     pub fn from_project(folder: impl AsRef<Path>) -> Build {
-        Build { config: Config { origin: Origin::Project(folder.as_ref().into()), ..Config::default() } }
+        Build {
+            config: Config {
+                origin: Origin::Project(folder.as_ref().into()),
+                ..Config::default()
+            },
+        }
     }
 
     /// Adds a C or C++ file. A header is compiled too, which suits header-only libraries. So is assembly, which FACC does not read.
@@ -59,7 +69,9 @@ impl Build {
 
     /// Adds several files.
     pub fn files(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> &mut Build {
-        self.config.files.extend(paths.into_iter().map(|path| path.as_ref().to_owned()));
+        self.config
+            .files
+            .extend(paths.into_iter().map(|path| path.as_ref().to_owned()));
         self
     }
 
@@ -71,7 +83,9 @@ impl Build {
 
     /// Defines a macro, with a value or with `None`.
     pub fn define<'a>(&mut self, name: &str, value: impl Into<Option<&'a str>>) -> &mut Build {
-        self.config.defines.push((name.to_owned(), value.into().map(str::to_owned)));
+        self.config
+            .defines
+            .push((name.to_owned(), value.into().map(str::to_owned)));
         self
     }
 
@@ -118,7 +132,9 @@ impl Build {
     /// - `opaque(NAME)`: no caller reads or writes the members of the plan in this parameter.
     /// - `headroom(NAME, BITS)`: every integer in this input would fit with so many bits less, so an engine need not look.
     pub fn hint(&mut self, function: &str, hint: &str) -> &mut Build {
-        self.config.hints.push((function.to_owned(), hint.to_owned()));
+        self.config
+            .hints
+            .push((function.to_owned(), hint.to_owned()));
         self
     }
 
@@ -188,13 +204,21 @@ impl Build {
     ///
     /// On an error this prints it and ends the build script.
     pub fn compile(&self, library: &str) -> Report {
-        self.try_compile(library).unwrap_or_else(|error| error.exit())
+        self.try_compile(library)
+            .unwrap_or_else(|error| error.exit())
     }
 
     /// As [`Build::compile`], but returns the error.
     pub fn try_compile(&self, library: &str) -> Result<Report, Error> {
         // The `cc` crate also takes the archive's whole name.
-        let inner = library.strip_prefix("lib").and_then(|rest| rest.strip_suffix(".a"));
-        pipeline::run(&self.config, inner.filter(|_| !matches!(self.config.origin, Origin::Files)).unwrap_or(library))
+        let inner = library
+            .strip_prefix("lib")
+            .and_then(|rest| rest.strip_suffix(".a"));
+        pipeline::run(
+            &self.config,
+            inner
+                .filter(|_| !matches!(self.config.origin, Origin::Files))
+                .unwrap_or(library),
+        )
     }
 }

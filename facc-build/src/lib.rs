@@ -33,7 +33,9 @@ pub fn accelerate(file: impl AsRef<Path>) -> Report {
 /// As [`accelerate`], but returns the error.
 pub fn try_accelerate(file: impl AsRef<Path>) -> Result<Report, Error> {
     let file = file.as_ref();
-    Build::new().file(file).try_compile(&pipeline::unused_name(file))
+    Build::new()
+        .file(file)
+        .try_compile(&pipeline::unused_name(file))
 }
 
 /// The target's C compiler, as the `cc` crate finds it, wrapped in a script that records its commands for
@@ -46,7 +48,8 @@ pub fn c_compiler() -> PathBuf {
 
 /// As [`c_compiler`], but returns the error.
 pub fn try_c_compiler() -> Result<PathBuf, Error> {
-    origin::recording_compiler(&env::Environment::read()?.out_dir, Language::C).map_err(error::Error::without_fallback)
+    origin::recording_compiler(&env::Environment::read()?.out_dir, Language::C)
+        .map_err(error::Error::without_fallback)
 }
 
 /// As [`c_compiler`], for `CXX`.

@@ -43,17 +43,32 @@ pub(crate) fn package(config: &Config, environment: &Environment) {
         return;
     }
 
-    let (Ok(root), Ok(out_dir)) = (environment.manifest_dir.canonicalize(), environment.out_dir.canonicalize()) else {
+    let (Ok(root), Ok(out_dir)) = (
+        environment.manifest_dir.canonicalize(),
+        environment.out_dir.canonicalize(),
+    ) else {
         return;
     };
     // Cargo compares with this file's time, where it keeps one.
-    let start = modified(&out_dir.with_file_name("invoked.timestamp")).unwrap_or_else(SystemTime::now);
-    *package = Some(Package { root, out_dir, start, watches_rust });
+    let start =
+        modified(&out_dir.with_file_name("invoked.timestamp")).unwrap_or_else(SystemTime::now);
+    *package = Some(Package {
+        root,
+        out_dir,
+        start,
+        watches_rust,
+    });
     atexit(name_files);
 }
 
 extern "C" fn name_files() {
-    let Some(package) = PACKAGE.lock().unwrap_or_else(PoisonError::into_inner).take() else { return };
+    let Some(package) = PACKAGE
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .take()
+    else {
+        return;
+    };
     let record = package.out_dir.join("facc/.written");
     let earlier = fs::read_to_string(&record).unwrap_or_default();
 
@@ -80,11 +95,29 @@ fn modified(path: &Path) -> Option<SystemTime> {
 
 /// `None` unless Git tracks the package. Cargo then leaves out hidden files instead.
 fn ignored_by_git(root: &Path) -> Option<BTreeSet<PathBuf>> {
-    let list =
-        |arguments: &[&str]| toolchain::attempt(Command::new("git").arg("ls-files").args(arguments).current_dir(root));
+    let list = |arguments: &[&str]| {
+        toolchain::attempt(
+            Command::new("git")
+                .arg("ls-files")
+                .args(arguments)
+                .current_dir(root),
+        )
+    };
     list(&["--error-unmatch", "Cargo.toml"]).ok()?;
-    let names = list(&["-z", "--others", "--ignored", "--exclude-standard", "--directory"]).ok()?;
-    Some(String::from_utf8_lossy(&names).split_terminator('\0').map(|name| root.join(name)).collect())
+    let names = list(&[
+        "-z",
+        "--others",
+        "--ignored",
+        "--exclude-standard",
+        "--directory",
+    ])
+    .ok()?;
+    Some(
+        String::from_utf8_lossy(&names)
+            .split_terminator('\0')
+            .map(|name| root.join(name))
+            .collect(),
+    )
 }
 
 /// What to watch of a file or a folder.
@@ -116,13 +149,17 @@ impl Walk<'_> {
     fn is_ignored(&self, path: &Path) -> bool {
         match &self.ignored {
             Some(ignored) => ignored.contains(path),
-            None => path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")),
+            None => path
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b".")),
         }
     }
 
     /// Whether it changes with every build or commit, or is another package.
     fn is_unwatchable(&self, folder: &Path) -> bool {
-        let holds_output = folder.canonicalize().is_ok_and(|real| self.package.out_dir.starts_with(real));
+        let holds_output = folder
+            .canonicalize()
+            .is_ok_and(|real| self.package.out_dir.starts_with(real));
         holds_output
             || folder == self.package.root.join("target")
             || folder.ends_with(".git")
@@ -133,18 +170,31 @@ impl Walk<'_> {
     fn visit(&mut self, path: &Path) -> Watched {
         let is_root = path == self.package.root;
         let is_rust = path.extension().is_some_and(|ending| ending == "rs");
-        if is_rust && !self.package.watches_rust || !is_root && path.is_dir() && self.is_unwatchable(path) {
-            return Watched { paths: Vec::new(), is_whole: false };
+        if is_rust && !self.package.watches_rust
+            || !is_root && path.is_dir() && self.is_unwatchable(path)
+        {
+            return Watched {
+                paths: Vec::new(),
+                is_whole: false,
+            };
         }
         // Cargo runs a script at every build if a path that it watches is missing.
         if !path.exists() {
-            return Watched { paths: Vec::new(), is_whole: true };
+            return Watched {
+                paths: Vec::new(),
+                is_whole: true,
+            };
         }
 
         let (mut paths, mut is_whole) = (Vec::new(), !self.is_output(path));
         if path.is_dir() && !path.is_symlink() {
-            let entries: BTreeSet<PathBuf> =
-                path.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
+            let entries: BTreeSet<PathBuf> = path
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|it| it.path())
+                .collect();
             for entry in entries {
                 let is_ignored = self.is_ignored(&entry);
                 if is_ignored && is_root {
@@ -172,9 +222,15 @@ pub(crate) fn retry_after_failure(library: &str, has_failed: bool, out_dir: &Pat
         let _ = fs::remove_file(counter);
         return;
     }
-    let retries: u32 = fs::read_to_string(&counter).ok().and_then(|text| text.parse().ok()).unwrap_or(0);
+    let retries: u32 = fs::read_to_string(&counter)
+        .ok()
+        .and_then(|text| text.parse().ok())
+        .unwrap_or(0);
     if retries < MOST_RETRIES {
         let _ = error::write(&counter, (retries + 1).to_string());
-        println!("cargo:rerun-if-changed={}", cargo::printable(&out_dir.join("facc/.never-there")));
+        println!(
+            "cargo:rerun-if-changed={}",
+            cargo::printable(&out_dir.join("facc/.never-there"))
+        );
     }
 }

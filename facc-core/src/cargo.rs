@@ -10,14 +10,21 @@ use std::{fs, io};
 /// Files under `out_dir` are left out: the build script writes them, so they always look new.
 pub fn watch(files: impl IntoIterator<Item = PathBuf>, out_dir: &Path) {
     let files: HashSet<OsString> = files.into_iter().map(PathBuf::into_os_string).collect();
-    let outside = files.iter().map(Path::new).filter(|file| !file.starts_with(out_dir) && file.exists());
+    let outside = files
+        .iter()
+        .map(Path::new)
+        .filter(|file| !file.starts_with(out_dir) && file.exists());
     for name in outside.map(printable).collect::<BTreeSet<_>>() {
         println!("cargo:rerun-if-changed={name}");
     }
 }
 
 /// Reads a file that the package need not have, and has Cargo watch for it. `work` is a folder of this build's own.
-pub fn read_optional(path: &Path, environment: &Environment, work: &Path) -> io::Result<Option<String>> {
+pub fn read_optional(
+    path: &Path,
+    environment: &Environment,
+    work: &Path,
+) -> io::Result<Option<String>> {
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             // Without the watch the build is right, and a new file is only seen at its next run.
@@ -52,8 +59,12 @@ fn await_file(_: &Path, _: &Path) -> io::Result<()> {
 /// A directive is one trimmed line, so a name that would not survive is watched through its folder.
 pub fn printable(file: &Path) -> String {
     let names = file.ancestors().filter_map(Path::to_str);
-    let name = names.into_iter().find(|name| *name == text::one_line(name).trim());
-    name.filter(|name| !name.is_empty()).unwrap_or(".").to_owned()
+    let name = names
+        .into_iter()
+        .find(|name| *name == text::one_line(name).trim());
+    name.filter(|name| !name.is_empty())
+        .unwrap_or(".")
+        .to_owned()
 }
 
 pub fn warn(message: &str) {
@@ -66,7 +77,10 @@ mod tests {
 
     #[test]
     fn a_file_name_cannot_add_a_directive() {
-        assert_eq!(printable(Path::new("vendor/a\ncargo:rustc-link-lib=evil/fft.c")), "vendor");
+        assert_eq!(
+            printable(Path::new("vendor/a\ncargo:rustc-link-lib=evil/fft.c")),
+            "vendor"
+        );
         assert_eq!(printable(Path::new("a\nb.c")), ".");
         assert_eq!(printable(Path::new("my dir/fft.c")), "my dir/fft.c");
     }

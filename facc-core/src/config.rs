@@ -81,7 +81,11 @@ pub fn is_database(path: &Path) -> bool {
 impl Config {
     /// Whether it has sources that nobody has named one by one.
     pub fn is_tree(&self) -> bool {
-        self.purpose.is_scan() || self.files.iter().any(|path| path.is_dir() || is_database(path))
+        self.purpose.is_scan()
+            || self
+                .files
+                .iter()
+                .any(|path| path.is_dir() || is_database(path))
     }
 
     /// Whether the finished archives are changed even if nothing is accelerated.
@@ -101,7 +105,8 @@ impl Config {
             self.everywhere.then(|| ".everywhere()".to_owned()),
             self.fixed_point.then(|| ".fixed_point()".to_owned()),
             (!sizes.is_empty()).then(|| format!(".sizes({:?})", Vec::from_iter(sizes))),
-            self.engine_memory.map(|bytes| format!(".engine_memory({bytes})")),
+            self.engine_memory
+                .map(|bytes| format!(".engine_memory({bytes})")),
         ];
         switches.into_iter().flatten().chain(hints).collect()
     }
@@ -111,24 +116,44 @@ impl Config {
         if library.is_empty() || library.starts_with(['.', '-']) || !library.chars().all(is_plain) {
             return Err(Fault::LibraryName(library.into()).into());
         }
-        let is_bare =
-            self.files.is_empty() && self.includes.is_empty() && self.defines.is_empty() && self.flags.is_empty();
+        let is_bare = self.files.is_empty()
+            && self.includes.is_empty()
+            && self.defines.is_empty()
+            && self.flags.is_empty();
         match &self.origin {
-            Origin::Project(folder) if !is_bare => return Err(Fault::ProjectSettings(folder.clone()).into()),
+            Origin::Project(folder) if !is_bare => {
+                return Err(Fault::ProjectSettings(folder.clone()).into());
+            }
             Origin::Project(_) => {}
             Origin::Cc(build) if build.get_files().next().is_some() => {}
             _ if self.files.is_empty() => return Err(Fault::NoFiles(library.into()).into()),
             _ => {}
         }
-        if let Some(prefix) = self.prefix.as_ref().filter(|prefix| !text::is_identifier(prefix)) {
+        if let Some(prefix) = self
+            .prefix
+            .as_ref()
+            .filter(|prefix| !text::is_identifier(prefix))
+        {
             return Err(Fault::PrefixName(prefix.clone()).into());
         }
-        if let Some(&size) = self.sizes.iter().find(|size| !(1..=MAX_POINTS).contains(*size)) {
-            return Err(Fault::Size { size, most: MAX_POINTS }.into());
+        if let Some(&size) = self
+            .sizes
+            .iter()
+            .find(|size| !(1..=MAX_POINTS).contains(*size))
+        {
+            return Err(Fault::Size {
+                size,
+                most: MAX_POINTS,
+            }
+            .into());
         }
         for path in &self.files {
             let is_tree = path.is_dir() || is_database(path);
-            let problem = match if path.is_dir() { Ok(()) } else { std::fs::File::open(path).map(drop) } {
+            let problem = match if path.is_dir() {
+                Ok(())
+            } else {
+                std::fs::File::open(path).map(drop)
+            } {
                 Ok(()) if is_tree && !matches!(self.origin, Origin::Files) => {
                     "`from_cc` takes only single files".into()
                 }
@@ -136,7 +161,11 @@ impl Config {
                 Ok(()) => continue,
                 Err(error) => error.to_string(),
             };
-            return Err(Fault::Source { path: path.clone(), problem }.into());
+            return Err(Fault::Source {
+                path: path.clone(),
+                problem,
+            }
+            .into());
         }
         Ok(())
     }

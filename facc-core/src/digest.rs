@@ -14,11 +14,15 @@ pub fn of(bytes: impl AsRef<[u8]>) -> String {
 
 /// The same for both kinds of line ending, since version control converts them, and with a byte-order mark, which editors add.
 pub fn of_text(text: &[u8]) -> String {
-    let text = text.strip_prefix(crate::preprocess::BYTE_ORDER_MARK).unwrap_or(text);
+    let text = text
+        .strip_prefix(crate::preprocess::BYTE_ORDER_MARK)
+        .unwrap_or(text);
     if !text.contains(&b'\r') {
         return of(text);
     }
-    let lines = text.split(|byte| *byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+    let lines = text
+        .split(|byte| *byte == b'\n')
+        .map(|line| line.strip_suffix(b"\r").unwrap_or(line));
     of(lines.collect::<Vec<_>>().join(&b'\n'))
 }
 
@@ -27,6 +31,9 @@ mod tests {
     #[test]
     fn it_is_fnv_and_blind_to_line_endings() {
         assert_eq!(super::of("a"), "d228cb696f1a8caf78912b704e4a8964");
-        assert_eq!(super::of_text(b"\xEF\xBB\xBFa\r\nb\r\n"), super::of("a\nb\n"));
+        assert_eq!(
+            super::of_text(b"\xEF\xBB\xBFa\r\nb\r\n"),
+            super::of("a\nb\n")
+        );
     }
 }

@@ -70,7 +70,8 @@ fn purpose(package: &str) -> Option<Purpose> {
 impl Environment {
     pub fn read() -> Result<Environment, BuildError> {
         let cargo = |name: &'static str| env::var(name).map_err(|_| Fault::NotABuildScript(name));
-        let dependency = |key: &str| env::var(format!("DEP_FACC2_{key}")).map_err(|_| Fault::NoRuntime);
+        let dependency =
+            |key: &str| env::var(format!("DEP_FACC2_{key}")).map_err(|_| Fault::NoRuntime);
         let (out_dir, target) = (cargo("OUT_DIR")?.into(), cargo("TARGET")?);
         let switch = watched("FACC").map(|value| value.to_string_lossy().to_lowercase());
         let docs = watched("DOCS_RS").map(|_| "DOCS_RS");
@@ -86,22 +87,31 @@ impl Environment {
             package: (cargo("CARGO_PKG_NAME")?, cargo("CARGO_PKG_VERSION")?),
             cross: cargo("HOST")? != target,
             is_bare: cargo("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "none"),
-            runner: watched(&format!("CARGO_TARGET_{}_RUNNER", text::identifier(&target).to_uppercase()))
-                .and_then(|runner| runner.into_string().ok()),
+            runner: watched(&format!(
+                "CARGO_TARGET_{}_RUNNER",
+                text::identifier(&target).to_uppercase()
+            ))
+            .and_then(|runner| runner.into_string().ok()),
             target,
             off,
             purpose: purpose(&cargo("CARGO_PKG_NAME")?),
             graphs: env::var_os("FACC_GRAPHS").map(PathBuf::from),
             clang: watched("CLANG_PATH").unwrap_or_else(|| "clang".into()),
             host_cc: watched("HOST_CC").unwrap_or_else(|| "cc".into()),
-            jobs: cargo("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1),
+            jobs: cargo("NUM_JOBS")
+                .ok()
+                .and_then(|jobs| jobs.parse().ok())
+                .unwrap_or(1),
             runtime: Runtime {
                 include: dependency("INCLUDE")?.into(),
                 archive: dependency("ARCHIVE")?.into(),
                 backend: dependency("BACKEND")?,
                 kernels: dependency("KERNELS")?,
                 stats: dependency("STATS")? == "true",
-                board: dependency("BOARD").ok().filter(|path| !path.is_empty()).map(PathBuf::from),
+                board: dependency("BOARD")
+                    .ok()
+                    .filter(|path| !path.is_empty())
+                    .map(PathBuf::from),
                 model: dependency("MODEL").is_ok_and(|model| model == "true"),
             },
         })

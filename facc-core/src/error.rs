@@ -88,24 +88,41 @@ pub enum Fault {
 impl fmt::Display for BuildError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &*self.0 {
-            Fault::NotABuildScript(name) => write!(f, "{name} is not set\nhelp: call facc_build from build.rs"),
+            Fault::NotABuildScript(name) => {
+                write!(f, "{name} is not set\nhelp: call facc_build from build.rs")
+            }
             Fault::NoRuntime => write!(
                 f,
                 "this crate does not depend on `facc`, which holds the back ends\n\
                  help: add `facc` under [dependencies] in Cargo.toml; a build, dev or indirect dependency is not enough"
             ),
-            Fault::Switch(value) => write!(f, "FACC is set to {value:?}\nhelp: use FACC=off, FACC=on, or unset it"),
+            Fault::Switch(value) => write!(
+                f,
+                "FACC is set to {value:?}\nhelp: use FACC=off, FACC=on, or unset it"
+            ),
             Fault::LibraryName(name) => {
-                write!(f, "{name:?} cannot name a library\nhelp: give `compile` letters, digits, `_` and `-` only")
+                write!(
+                    f,
+                    "{name:?} cannot name a library\nhelp: give `compile` letters, digits, `_` and `-` only"
+                )
             }
             Fault::LibraryTwice(name) => {
-                write!(f, "the library `{name}` is compiled twice\nhelp: give each call of `compile` its own name")
+                write!(
+                    f,
+                    "the library `{name}` is compiled twice\nhelp: give each call of `compile` its own name"
+                )
             }
             Fault::NoFiles(name) => {
-                write!(f, "the library `{name}` has no source files\nhelp: add one with `.file(…)`")
+                write!(
+                    f,
+                    "the library `{name}` has no source files\nhelp: add one with `.file(…)`"
+                )
             }
             Fault::Size { size, most } => {
-                write!(f, "`.sizes(…)` lists {size}\nhelp: a size is a number of points from 1 to {most}")
+                write!(
+                    f,
+                    "`.sizes(…)` lists {size}\nhelp: a size is a number of points from 1 to {most}"
+                )
             }
             Fault::Source { path, problem } => write!(
                 f,
@@ -124,7 +141,10 @@ impl fmt::Display for BuildError {
                 message.trim_end()
             ),
             Fault::Cc { library, message } => {
-                write!(f, "`cc` cannot build `{library}`: {message}\nhelp: correct the compiler's error above")
+                write!(
+                    f,
+                    "`cc` cannot build `{library}`: {message}\nhelp: correct the compiler's error above"
+                )
             }
             Fault::Project { path, problem } => write!(
                 f,
@@ -143,35 +163,66 @@ impl fmt::Display for BuildError {
                 )
             }
             Fault::CannotFreeze(why) => {
-                write!(f, "nothing can be frozen: {why}\nhelp: remove the cause, and run `cargo facc freeze` again")
+                write!(
+                    f,
+                    "nothing can be frozen: {why}\nhelp: remove the cause, and run `cargo facc freeze` again"
+                )
             }
             Fault::Plain(message) => write!(
                 f,
                 "{message}\nhelp: check that the disk has room, and install a C compiler or point CC and AR at working tools"
             ),
-            Fault::Command(message) => write!(f, "{message}\nhelp: remove the cause, and run the command again"),
+            Fault::Command(message) => write!(
+                f,
+                "{message}\nhelp: remove the cause, and run the command again"
+            ),
             Fault::FromChild(message) => write!(f, "{message}"),
-            Fault::Stored { path, problem } => write!(f, "cannot use {}: {problem}", path.display()),
+            Fault::Stored { path, problem } => {
+                write!(f, "cannot use {}: {problem}", path.display())
+            }
             Fault::Description { path, problem } => write!(
                 f,
                 "cannot use the target description {}: {problem}\nhelp: correct the file; FACC's docs/targets.md has its format",
                 path.display()
             ),
             Fault::Hint { call, problem } => {
-                write!(f, "`{call}` {problem}\nhelp: correct or remove the hint in build.rs")
+                write!(
+                    f,
+                    "`{call}` {problem}\nhelp: correct or remove the hint in build.rs"
+                )
             }
-            Fault::UnknownFunction { call, name, files, similar } => {
-                let mut files: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
+            Fault::UnknownFunction {
+                call,
+                name,
+                files,
+                similar,
+            } => {
+                let mut files: Vec<_> = files
+                    .iter()
+                    .map(|file| file.display().to_string())
+                    .collect();
                 if files.len() > 4 {
-                    files = vec![format!("the {} files that could hold a transform", files.len())];
+                    files = vec![format!(
+                        "the {} files that could hold a transform",
+                        files.len()
+                    )];
                 }
-                writeln!(f, "`{call}`: no function {name:?} is defined in {}", files.join(", "))?;
+                writeln!(
+                    f,
+                    "`{call}`: no function {name:?} is defined in {}",
+                    files.join(", ")
+                )?;
                 match similar {
                     Some(similar) => write!(f, "help: did you mean `{similar}`?"),
-                    None => write!(f, "help: correct the name in build.rs, or add the file that defines it"),
+                    None => write!(
+                        f,
+                        "help: correct the name in build.rs, or add the file that defines it"
+                    ),
                 }
             }
-            Fault::Required { name, why } => write!(f, "`{name}` is required, but was not accelerated\n{why}"),
+            Fault::Required { name, why } => {
+                write!(f, "`{name}` is required, but was not accelerated\n{why}")
+            }
         }
     }
 }
@@ -238,6 +289,9 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
 
 /// Writes a file, and makes its folder.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
-    let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, contents));
+    let written = path
+        .parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .and_then(|()| std::fs::write(path, contents));
     written.map_err(|error| cannot_write(path, &error))
 }

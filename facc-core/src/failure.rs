@@ -35,8 +35,12 @@ const MACHINE_WORDS: [&str; 12] = [
     ": Terminated",
 ];
 const CRASH_WORDS: [&str; 2] = ["internal compiler error", "PLEASE submit a bug report"];
-const LINKER_WORDS: [&str; 4] =
-    ["undefined reference", "undefined symbol", "multiple definition", "recompile with -fPIC"];
+const LINKER_WORDS: [&str; 4] = [
+    "undefined reference",
+    "undefined symbol",
+    "multiple definition",
+    "recompile with -fPIC",
+];
 
 /// A shell that stands between reports a signal as an exit code above 128.
 fn signal(status: ExitStatus) -> Option<i32> {
@@ -44,7 +48,10 @@ fn signal(status: ExitStatus) -> Option<i32> {
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
         return Some(signal);
     }
-    status.code().filter(|code| *code > 128).map(|code| code - 128)
+    status
+        .code()
+        .filter(|code| *code > 128)
+        .map(|code| code - 128)
 }
 
 /// Whether the line is like `file.c:12:3: error: …`, or Microsoft's `file.c(12): error …`.
@@ -62,19 +69,27 @@ fn is_located_error(line: &str) -> bool {
 /// The line of a tool's message that blames the machine, if one does.
 pub fn machine_line(message: &str) -> Option<&str> {
     // Compilers quote the source, whose own strings may speak of memory.
-    message.lines().find(|line| !line.contains('"') && MACHINE_WORDS.iter().any(|word| line.contains(word)))
+    message
+        .lines()
+        .find(|line| !line.contains('"') && MACHINE_WORDS.iter().any(|word| line.contains(word)))
 }
 
 /// Of a tool that ended with `status` and printed `message`.
 pub fn cause(status: ExitStatus, message: &str) -> Cause {
     let signal = signal(status);
-    if signal.is_some_and(|signal| OUTSIDE_SIGNALS.contains(&signal)) || machine_line(message).is_some() {
+    if signal.is_some_and(|signal| OUTSIDE_SIGNALS.contains(&signal))
+        || machine_line(message).is_some()
+    {
         return Cause::Machine;
     }
     if signal.is_some() || CRASH_WORDS.iter().any(|word| message.contains(word)) {
         return Cause::Unknown;
     }
-    if blames_input(message) { Cause::Input } else { Cause::Unknown }
+    if blames_input(message) {
+        Cause::Input
+    } else {
+        Cause::Unknown
+    }
 }
 
 /// Whether a compiler, a linker or a loader names a fault in what it was given.
@@ -85,7 +100,9 @@ pub fn blames_input(message: &str) -> bool {
 static LOG: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 pub fn record(message: impl Into<String>) {
-    LOG.lock().unwrap_or_else(PoisonError::into_inner).push(message.into());
+    LOG.lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .push(message.into());
 }
 
 /// A place in the log.
@@ -98,7 +115,10 @@ impl Mark {
 
     /// The first failure that this process has recorded since.
     pub fn failure(&self) -> Option<String> {
-        LOG.lock().unwrap_or_else(PoisonError::into_inner).get(self.0).cloned()
+        LOG.lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(self.0)
+            .cloned()
     }
 }
 
@@ -111,22 +131,47 @@ mod tests {
     fn only_a_located_error_or_a_missing_symbol_is_a_verdict() {
         let cases = [
             ("a.c:3:9: error: expected ';'", Cause::Input),
-            ("a.c:1:10: fatal error: b.h: No such file or directory", Cause::Input),
+            (
+                "a.c:1:10: fatal error: b.h: No such file or directory",
+                Cause::Input,
+            ),
             ("a.c(3): error C2143: syntax error", Cause::Input),
-            ("a.c:3:9: error: expected ';'\n    3 | puts(\"fft: out of memory\")", Cause::Input),
+            (
+                "a.c:3:9: error: expected ';'\n    3 | puts(\"fft: out of memory\")",
+                Cause::Input,
+            ),
             ("ld: a.o: undefined reference to `b'", Cause::Input),
-            ("a.c:9:1: fatal error: error writing to /tmp/a.s: No space left on device", Cause::Machine),
-            ("gcc: fatal error: Killed signal terminated program cc1", Cause::Machine),
+            (
+                "a.c:9:1: fatal error: error writing to /tmp/a.s: No space left on device",
+                Cause::Machine,
+            ),
+            (
+                "gcc: fatal error: Killed signal terminated program cc1",
+                Cause::Machine,
+            ),
             ("cc1: out of memory allocating 65536 bytes", Cause::Machine),
-            ("a.c:9:1: internal compiler error: Segmentation fault", Cause::Unknown),
+            (
+                "a.c:9:1: internal compiler error: Segmentation fault",
+                Cause::Unknown,
+            ),
             ("cc1: error: something", Cause::Unknown),
             ("", Cause::Unknown),
         ];
         for (message, expected) in cases {
-            assert_eq!(cause(ExitStatus::from_raw(1 << 8), message), expected, "{message}");
+            assert_eq!(
+                cause(ExitStatus::from_raw(1 << 8), message),
+                expected,
+                "{message}"
+            );
         }
-        assert_eq!(cause(ExitStatus::from_raw(9), "a.c:3:9: error: cut short"), Cause::Machine);
+        assert_eq!(
+            cause(ExitStatus::from_raw(9), "a.c:3:9: error: cut short"),
+            Cause::Machine
+        );
         assert_eq!(cause(ExitStatus::from_raw(137 << 8), ""), Cause::Machine);
-        assert_eq!(cause(ExitStatus::from_raw(11), "a.c:3:9: error: then a crash"), Cause::Unknown);
+        assert_eq!(
+            cause(ExitStatus::from_raw(11), "a.c:3:9: error: then a crash"),
+            Cause::Unknown
+        );
     }
 }

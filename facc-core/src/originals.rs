@@ -20,15 +20,25 @@ pub struct Originals {
 impl Originals {
     /// The units' files, and all that they include.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let all: BTreeSet<_> = self.units.iter().flat_map(|unit| &unit.reads).map(|file| file.as_os_str()).collect();
+        let all: BTreeSet<_> = self
+            .units
+            .iter()
+            .flat_map(|unit| &unit.reads)
+            .map(|file| file.as_os_str())
+            .collect();
         all.into_iter().map(PathBuf::from).collect()
     }
 
     /// Notes these parts of the library in one line.
     pub fn add_foreign(&mut self, names: &BTreeSet<String>) {
         let Some(first) = names.first() else { return };
-        let others = if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() };
-        self.foreign
-            .push(format!("FACC has no C or C++ to read for {first}{others}, which may use the library's state"));
+        let others = if names.len() > 1 {
+            format!(" and {} more", names.len() - 1)
+        } else {
+            String::new()
+        };
+        self.foreign.push(format!(
+            "FACC has no C or C++ to read for {first}{others}, which may use the library's state"
+        ));
     }
 }

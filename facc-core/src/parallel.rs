@@ -18,11 +18,20 @@ pub fn map_with<T: Send, State, R: Send>(
     let worker = || {
         let mut state = state();
         let next = || queue.lock().ok()?.next();
-        std::iter::from_fn(next).map(|(index, item)| (index, work(&mut state, item))).collect::<Vec<_>>()
+        std::iter::from_fn(next)
+            .map(|(index, item)| (index, work(&mut state, item)))
+            .collect::<Vec<_>>()
     };
     let mut done: Vec<(usize, R)> = thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(worker)).collect();
-        workers.into_iter().flat_map(|worker| worker.join().unwrap_or_else(|p| std::panic::resume_unwind(p))).collect()
+        workers
+            .into_iter()
+            .flat_map(|worker| {
+                worker
+                    .join()
+                    .unwrap_or_else(|p| std::panic::resume_unwind(p))
+            })
+            .collect()
     });
     done.sort_by_key(|(index, _)| *index);
     done.into_iter().map(|(_, result)| result).collect()
@@ -32,7 +41,12 @@ pub fn map_with<T: Send, State, R: Send>(
 pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
     thread::scope(|scope| {
         let second = scope.spawn(second);
-        (first(), second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        (
+            first(),
+            second
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        )
     })
 }
 

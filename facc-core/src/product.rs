@@ -32,6 +32,9 @@ pub struct Product {
 
 impl Product {
     pub fn unexamined(why: String) -> Product {
-        Product { gaps: vec![format!("the C was built as it is, because {why}")], ..Product::default() }
+        Product {
+            gaps: vec![format!("the C was built as it is, because {why}")],
+            ..Product::default()
+        }
     }
 }

@@ -163,30 +163,68 @@ pub enum Reason {
 
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let place =
-            |at: &Option<Location>| at.as_ref().map_or(String::new(), |at| format!(" at {}:{}", at.file, at.line));
+        let place = |at: &Option<Location>| {
+            at.as_ref()
+                .map_or(String::new(), |at| format!(" at {}:{}", at.file, at.line))
+        };
         match self {
             Reason::Signature(what) => write!(f, "it does not have the shape of an FFT: {what}"),
             Reason::Unused => write!(f, "it is static or inline, and nothing uses it"),
-            Reason::Replaceable => write!(f, "it is weak or defined twice, so the linker may pick another definition"),
+            Reason::Replaceable => write!(
+                f,
+                "it is weak or defined twice, so the linker may pick another definition"
+            ),
             Reason::External { name, at } => {
-                write!(f, "it uses `{name}`{}, whose effects are unknown, so it was not run", place(at))
+                write!(
+                    f,
+                    "it uses `{name}`{}, whose effects are unknown, so it was not run",
+                    place(at)
+                )
             }
             Reason::Unfollowed { what, at } => {
-                write!(f, "it was not run, since FACC cannot follow {what}{}", place(at))
+                write!(
+                    f,
+                    "it was not run, since FACC cannot follow {what}{}",
+                    place(at)
+                )
             }
-            Reason::RunsAtLoad(name) => write!(f, "`{name}` runs when the library is loaded, and is not safe to run"),
+            Reason::RunsAtLoad(name) => write!(
+                f,
+                "`{name}` runs when the library is loaded, and is not safe to run"
+            ),
             Reason::CompilerSpecific(at) => {
-                write!(f, "the C compiler sees other code than clang, which FACC reads, at {}:{}", at.file, at.line)
+                write!(
+                    f,
+                    "the C compiler sees other code than clang, which FACC reads, at {}:{}",
+                    at.file, at.line
+                )
             }
             Reason::LargeGlobals => write!(f, "its static data is too large to run it"),
-            Reason::NoMixing => write!(f, "it never adds samples together, so it is not a transform"),
-            Reason::TooLarge => write!(f, "it was not run, since it reaches more code than FACC follows"),
-            Reason::Unlikely => write!(f, "it has too little arithmetic on arrays to be a transform"),
-            Reason::Skipped => write!(f, "it was not run, since it is unlike any transform that the ranker knows"),
-            Reason::Profiled => write!(f, "this build is for `cargo facc profile`, which times the originals"),
+            Reason::NoMixing => write!(
+                f,
+                "it never adds samples together, so it is not a transform"
+            ),
+            Reason::TooLarge => write!(
+                f,
+                "it was not run, since it reaches more code than FACC follows"
+            ),
+            Reason::Unlikely => write!(
+                f,
+                "it has too little arithmetic on arrays to be a transform"
+            ),
+            Reason::Skipped => write!(
+                f,
+                "it was not run, since it is unlike any transform that the ranker knows"
+            ),
+            Reason::Profiled => write!(
+                f,
+                "this build is for `cargo facc profile`, which times the originals"
+            ),
             Reason::Probe(message) => write!(f, "it could not be run: {message}"),
-            Reason::NotDft(None) => write!(f, "it did not compute a DFT or a relative in any experiment"),
+            Reason::NotDft(None) => write!(
+                f,
+                "it did not compute a DFT or a relative in any experiment"
+            ),
             Reason::NotDft(Some(failure)) => write!(f, "it {failure} in the experiments"),
             Reason::DependsOnSamples { how, at } => {
                 let what = match how {
@@ -194,11 +232,17 @@ impl fmt::Display for Reason {
                     SampleUse::Index => "an index depends on the samples' values".into(),
                     SampleUse::Divisor => "it divides by a sample".into(),
                     SampleUse::Bits => "a sample is used as an integer".into(),
-                    SampleUse::Result => "a status or a number that it gives back depends on the samples".into(),
+                    SampleUse::Result => {
+                        "a status or a number that it gives back depends on the samples".into()
+                    }
                     SampleUse::Gate => "one sample multiplies or masks another".into(),
                     SampleUse::Call(name) => format!("a sample is passed to `{name}`"),
                 };
-                write!(f, "{what}{}, so some input may be treated differently", place(at))
+                write!(
+                    f,
+                    "{what}{}, so some input may be treated differently",
+                    place(at)
+                )
             }
             Reason::Overridable { name, at } => {
                 write!(
@@ -207,13 +251,22 @@ impl fmt::Display for Reason {
                     place(at)
                 )
             }
-            Reason::Effect { what, at } => write!(f, "it {what}{}, which an adapter would not", place(at)),
+            Reason::Effect { what, at } => {
+                write!(f, "it {what}{}, which an adapter would not", place(at))
+            }
             Reason::DependsOnAddresses { at } => {
-                write!(f, "it looks at where its arrays lie{}, in a way that no guard repeats", place(at))
+                write!(
+                    f,
+                    "it looks at where its arrays lie{}, in a way that no guard repeats",
+                    place(at)
+                )
             }
             Reason::ReadsErrno { at } => write!(f, "it reads errno{}", place(at)),
             Reason::Frees(name) => write!(f, "it may free `{name}`"),
-            Reason::ReturnsShared => write!(f, "it returns memory that is not simply a new block from malloc"),
+            Reason::ReturnsShared => write!(
+                f,
+                "it returns memory that is not simply a new block from malloc"
+            ),
             Reason::Misbehaves(failure) => write!(f, "it computes a DFT, but it also {failure}"),
             Reason::NotLinear(test) => write!(f, "it is not linear: {test}"),
             Reason::Inexact { points, error } => {
@@ -223,33 +276,68 @@ impl fmt::Display for Reason {
                 )
             }
             Reason::Scratch(hints) => {
-                let names: Vec<_> = hints.iter().map(|hint| format!("`{}`", hint.subject)).collect();
-                write!(f, "it writes to {}, which the caller could read afterwards", names.join(" and "))
+                let names: Vec<_> = hints
+                    .iter()
+                    .map(|hint| format!("`{}`", hint.subject))
+                    .collect();
+                write!(
+                    f,
+                    "it writes to {}, which the caller could read afterwards",
+                    names.join(" and ")
+                )
             }
-            Reason::SharedState { state, with } => write!(f, "it writes to `{state}`, which `{with}` also uses"),
-            Reason::SecondResult(name) => write!(f, "it also writes to `{name}`, which may be a second result"),
-            Reason::TooPrecise => write!(f, "it computes more accurately than its arrays' type, and than the back end"),
+            Reason::SharedState { state, with } => {
+                write!(f, "it writes to `{state}`, which `{with}` also uses")
+            }
+            Reason::SecondResult(name) => write!(
+                f,
+                "it also writes to `{name}`, which may be a second result"
+            ),
+            Reason::TooPrecise => write!(
+                f,
+                "it computes more accurately than its arrays' type, and than the back end"
+            ),
             Reason::Coarse { error, .. } => write!(
                 f,
                 "it is {error:.0e} from the true transform, and those errors may cancel in an inverse that is not replaced"
             ),
-            Reason::Unguardable(name) => write!(f, "it reads `{name}`, which can change, and which no guard can check"),
+            Reason::Unguardable(name) => write!(
+                f,
+                "it reads `{name}`, which can change, and which no guard can check"
+            ),
             Reason::History(how) => write!(f, "it depends on earlier calls: {how}"),
             Reason::Plan(problem) => write!(f, "no guard can check its plan or tables: {problem}"),
             Reason::NoSizes => write!(f, "it is right at no size that is large enough to gain"),
-            Reason::AsFast => write!(f, "it is a DFT, but it is vectorised already, and about as fast as the back end"),
+            Reason::AsFast => write!(
+                f,
+                "it is a DFT, but it is vectorised already, and about as fast as the back end"
+            ),
             Reason::NoGain { why, .. } => write!(f, "{why}"),
             Reason::Coarser => {
-                write!(f, "the replacement's last bits are further from the true DFT than the original's")
+                write!(
+                    f,
+                    "the replacement's last bits are further from the true DFT than the original's"
+                )
             }
-            Reason::Integers => write!(f, "it works on integers, whose last bits a replacement would change"),
+            Reason::Integers => write!(
+                f,
+                "it works on integers, whose last bits a replacement would change"
+            ),
             Reason::Static => write!(f, "it is static, so only C can call it"),
             Reason::Region => {
-                write!(f, "it is a part of a function, so only a guard in a copy of the source can replace it")
+                write!(
+                    f,
+                    "it is a part of a function, so only a guard in a copy of the source can replace it"
+                )
             }
             Reason::Host { what, at } => write!(f, "{what}{}", place(at)),
-            Reason::Leftover { name, why, at } => write!(f, "it writes to `{name}`, and {why}{}", place(at)),
-            Reason::Inner(outer) => write!(f, "it is only reached through `{outer}`, which is a whole transform"),
+            Reason::Leftover { name, why, at } => {
+                write!(f, "it writes to `{name}`, and {why}{}", place(at))
+            }
+            Reason::Inner(outer) => write!(
+                f,
+                "it is only reached through `{outer}`, which is a whole transform"
+            ),
             Reason::Unpatchable(why) => write!(f, "no guard can be put into its source: {why}"),
             Reason::Contradicts(hint, problem) => write!(f, "`{}` {problem}", hint.call()),
             Reason::Verification(what) => write!(f, "its adapter failed verification: {what}"),
@@ -291,14 +379,17 @@ impl Reason {
         match self {
             Reason::Scratch(_) => Some("add the hint only if nothing reads what is left there"),
             Reason::Integers => Some("it was not run, so it may be no transform at all"),
-            Reason::NoGain { has_software: false, .. } => {
-                Some("with the feature `native` of facc it may run on generated kernels")
+            Reason::NoGain {
+                has_software: false,
+                ..
+            } => Some("with the feature `native` of facc it may run on generated kernels"),
+            Reason::External { .. } => {
+                Some("if another C file defines it, add that file with `.file(…)`")
             }
-            Reason::External { .. } => Some("if another C file defines it, add that file with `.file(…)`"),
             Reason::Skipped => Some("`.exhaustive()` tries it too"),
-            Reason::NotDft(_) => {
-                Some("if it works at unusual sizes only, name one with `.sizes([…])`, or run `cargo facc profile`")
-            }
+            Reason::NotDft(_) => Some(
+                "if it works at unusual sizes only, name one with `.sizes([…])`, or run `cargo facc profile`",
+            ),
             _ => None,
         }
     }

@@ -25,7 +25,11 @@ pub struct Request {
 }
 
 pub fn hints(config: &Config) -> Result<Vec<Hint>, Error> {
-    config.hints.iter().map(|(function, hint)| Hint::parse(function, hint)).collect()
+    config
+        .hints
+        .iter()
+        .map(|(function, hint)| Hint::parse(function, hint))
+        .collect()
 }
 
 pub fn folder_of(library: &str, environment: &Environment) -> PathBuf {
@@ -78,8 +82,9 @@ impl Request {
         let (package, version) = &self.environment.package;
         let identity = format!("{package} {version} {}", self.library);
         // FNV-1a, since the standard library's hash may change between releases.
-        let hash =
-            identity.bytes().fold(0x811C_9DC5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        let hash = identity.bytes().fold(0x811C_9DC5_u32, |hash, byte| {
+            (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+        });
         format!("facc_{}_{hash:08x}", text::identifier(package))
     }
 
@@ -92,6 +97,12 @@ impl Request {
     pub fn unknown_function(&self, call: String, name: &str, known: &[&str]) -> Error {
         let similar = text::most_like(name, known.iter().copied()).map(str::to_owned);
         let files = self.units().iter().map(|unit| unit.file.clone()).collect();
-        Fault::UnknownFunction { call, name: name.into(), files, similar }.into()
+        Fault::UnknownFunction {
+            call,
+            name: name.into(),
+            files,
+            similar,
+        }
+        .into()
     }
 }

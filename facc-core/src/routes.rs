@@ -23,7 +23,13 @@ pub struct Route {
 
 impl Route {
     pub fn json(&self) -> Value {
-        let Route { name, symbol, expected, variadic, types } = self;
+        let Route {
+            name,
+            symbol,
+            expected,
+            variadic,
+            types,
+        } = self;
         json!({"name": name, "symbol": symbol, "expected": expected, "variadic": variadic, "types": types})
     }
 
@@ -33,7 +39,9 @@ impl Route {
             symbol: json::text(&value["symbol"]),
             expected: json::text(&value["expected"])?,
             variadic: value["variadic"].as_bool()?,
-            types: json::list(&value["types"], |pair| json::text(&pair[0]).zip(json::text(&pair[1])))?,
+            types: json::list(&value["types"], |pair| {
+                json::text(&pair[0]).zip(json::text(&pair[1]))
+            })?,
         })
     }
 }
@@ -47,13 +55,31 @@ pub fn write(
     renamed: &BTreeMap<String, String>,
 ) -> Result<PathBuf, Error> {
     let field = |text: &str| text::one_line(text);
-    let mut lines = if complete { String::new() } else { "*\n".to_owned() };
-    lines.extend(renamed.iter().map(|(old, new)| format!("=\t{old}\t{new}\n")));
+    let mut lines = if complete {
+        String::new()
+    } else {
+        "*\n".to_owned()
+    };
+    lines.extend(
+        renamed
+            .iter()
+            .map(|(old, new)| format!("=\t{old}\t{new}\n")),
+    );
     for route in routes {
-        let types = route.types.iter().map(|(spelling, shape)| format!("\t{}\t{shape}", field(spelling)));
-        let (name, symbol, expected) =
-            (field(&route.name), route.symbol.as_deref().unwrap_or(""), field(&route.expected));
-        lines += &format!("{name}\t{symbol}\t{expected}\t{}{}\n", route.variadic, types.collect::<String>());
+        let types = route
+            .types
+            .iter()
+            .map(|(spelling, shape)| format!("\t{}\t{shape}", field(spelling)));
+        let (name, symbol, expected) = (
+            field(&route.name),
+            route.symbol.as_deref().unwrap_or(""),
+            field(&route.expected),
+        );
+        lines += &format!(
+            "{name}\t{symbol}\t{expected}\t{}{}\n",
+            route.variadic,
+            types.collect::<String>()
+        );
     }
     // Compiler caches see the variable but not the file, so the name must change with the contents.
     let mut hasher = DefaultHasher::new();
@@ -67,5 +93,8 @@ pub fn write(
 pub fn publish(library: &str, file: Option<&Path>) {
     let key: String = library.bytes().map(|byte| format!("{byte:02X}")).collect();
     let name = file.map(Path::to_string_lossy).unwrap_or_default();
-    println!("cargo:rustc-env=FACC_ROUTES_{key}={}", text::one_line(&name));
+    println!(
+        "cargo:rustc-env=FACC_ROUTES_{key}={}",
+        text::one_line(&name)
+    );
 }

@@ -20,8 +20,15 @@ impl Scratch {
 
     /// A `$` in a flag stands for the folder.
     pub fn compiler(&self, program: &str, flags: &str) -> Compiler {
-        let flags = flags.split_whitespace().map(|flag| flag.replace('$', self.0.to_str().unwrap()).into());
-        Compiler { program: program.into(), flags: flags.collect(), variables: Vec::new(), is_msvc: false }
+        let flags = flags
+            .split_whitespace()
+            .map(|flag| flag.replace('$', self.0.to_str().unwrap()).into());
+        Compiler {
+            program: program.into(),
+            flags: flags.collect(),
+            variables: Vec::new(),
+            is_msvc: false,
+        }
     }
 
     pub fn unit(&self, file: &str, program: &str, flags: &str) -> Compilation {

@@ -20,7 +20,11 @@ pub fn c_string(text: &str) -> String {
 
 /// Text that cannot end a C comment, start another or join two lines.
 pub fn c_comment(text: &str) -> String {
-    one_line(text).replace('\\', "/").replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?")
+    one_line(text)
+        .replace('\\', "/")
+        .replace("*/", "* /")
+        .replace("/*", "/ *")
+        .replace("??", "? ?")
 }
 
 pub fn one_line(text: &str) -> String {
@@ -29,8 +33,13 @@ pub fn one_line(text: &str) -> String {
 
 /// The candidate that `name` is probably a misspelling of.
 pub fn most_like<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let distance = |candidate: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &candidate.to_lowercase());
-    candidates.into_iter().min_by_key(|c| distance(c)).filter(|c| distance(c) <= 1 + name.len() / 4)
+    let distance = |candidate: &str| {
+        strsim::damerau_levenshtein(&name.to_lowercase(), &candidate.to_lowercase())
+    };
+    candidates
+        .into_iter()
+        .min_by_key(|c| distance(c))
+        .filter(|c| distance(c) <= 1 + name.len() / 4)
 }
 
 /// Joins `pieces` with spaces into lines of about `width`, with `indent` before each later line.
@@ -40,7 +49,11 @@ pub fn wrap<'a>(pieces: impl IntoIterator<Item = &'a str>, width: usize, indent:
     for piece in pieces {
         if !text.is_empty() {
             let fits = column + 1 + piece.len() <= width;
-            text += &if fits { " ".to_owned() } else { format!("\n{indent}") };
+            text += &if fits {
+                " ".to_owned()
+            } else {
+                format!("\n{indent}")
+            };
             column = if fits { column + 1 } else { indent.len() };
         }
         text += piece;
@@ -55,7 +68,10 @@ mod tests {
 
     #[test]
     fn hostile_paths_stay_text() {
-        assert_eq!(c_string("a\"b\\c\n??/é"), r#""a\042b\134c\012\077\077/\303\251""#);
+        assert_eq!(
+            c_string("a\"b\\c\n??/é"),
+            r#""a\042b\134c\012\077\077/\303\251""#
+        );
         assert_eq!(c_comment("x*/int y;/*\n*\\"), "x* /int y;/ * * /");
         assert_eq!(identifier("my fft-2.c"), "my_fft_2_c");
     }

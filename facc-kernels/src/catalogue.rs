@@ -106,21 +106,49 @@ pub fn costs(unit: Unit) -> Vec<Cost> {
         _ => radix <= 5 || (!is_minor && radix <= 8) || unit.isa == Isa::Avx512,
     };
     let mut all = Vec::new();
-    let shared = PRIMES.map(|radix| (radix, 2.6 + 0.2 * f32::from(radix), 2.8 + 0.2 * f32::from(radix)));
-    for (role, table) in [(Role::First, FIRST), (Role::Middle, MIDDLE), (Role::Middle, &shared), (Role::Last, LAST)] {
-        let cost = |&(radix, near, far): &Row| Cost { role, radix, near: near * slowdown, far: far * slowdown };
-        all.extend(table.iter().filter(|(radix, ..)| has(role, *radix)).map(cost));
+    let shared = PRIMES.map(|radix| {
+        (
+            radix,
+            2.6 + 0.2 * f32::from(radix),
+            2.8 + 0.2 * f32::from(radix),
+        )
+    });
+    for (role, table) in [
+        (Role::First, FIRST),
+        (Role::Middle, MIDDLE),
+        (Role::Middle, &shared),
+        (Role::Last, LAST),
+    ] {
+        let cost = |&(radix, near, far): &Row| Cost {
+            role,
+            radix,
+            near: near * slowdown,
+            far: far * slowdown,
+        };
+        all.extend(
+            table
+                .iter()
+                .filter(|(radix, ..)| has(role, *radix))
+                .map(cost),
+        );
     }
     // A whole kernel takes at least a square of pairs or two of the widest vectors, and at most sixteen vectors.
     let pairs = lanes.div_ceil(2);
-    let wholes = (0..8).map(|power| 1u8 << power).filter(|points| match usize::from(*points) {
-        points if lanes == 1 => points <= 4,
-        points => {
-            points >= (pairs * if pairs > 4 { 2 } else { pairs }).max(2)
-                && points <= if is_minor { 4 } else { 16 } * pairs
-        }
-    });
+    let wholes = (0..8)
+        .map(|power| 1u8 << power)
+        .filter(|points| match usize::from(*points) {
+            points if lanes == 1 => points <= 4,
+            points => {
+                points >= (pairs * if pairs > 4 { 2 } else { pairs }).max(2)
+                    && points <= if is_minor { 4 } else { 16 } * pairs
+            }
+        });
     let time = |radix: u8| 0.6 * f32::from(radix.max(2)).log2() * slowdown;
-    all.extend(wholes.map(|radix| Cost { role: Role::Whole, radix, near: time(radix), far: time(radix) }));
+    all.extend(wholes.map(|radix| Cost {
+        role: Role::Whole,
+        radix,
+        near: time(radix),
+        far: time(radix),
+    }));
     all
 }

@@ -14,7 +14,9 @@ pub struct Compiler {
 impl Compiler {
     /// Ends the build script if there is none.
     pub fn find() -> Compiler {
-        Compiler { tool: cc::Build::new().get_compiler() }
+        Compiler {
+            tool: cc::Build::new().get_compiler(),
+        }
     }
 
     fn command(&self) -> Command {
@@ -30,7 +32,11 @@ impl Compiler {
 
     /// Ends the build script if the file does not compile.
     pub fn compile(&self, source: &Path, flags: &[impl AsRef<OsStr>], object: &Path) {
-        let mut output = OsString::from(if self.tool.is_like_msvc() { "-Fo" } else { "-o" });
+        let mut output = OsString::from(if self.tool.is_like_msvc() {
+            "-Fo"
+        } else {
+            "-o"
+        });
         output.push(object);
         let mut command = self.command();
         command.args(flags).arg(output).arg("-c").arg(source);
@@ -41,7 +47,10 @@ impl Compiler {
             Ok(status) => status.to_string(),
             Err(error) => error.to_string(),
         };
-        eprintln!("\nerror: facc: cannot compile {} ({problem}) with {command:?}", source.display());
+        eprintln!(
+            "\nerror: facc: cannot compile {} ({problem}) with {command:?}",
+            source.display()
+        );
         eprintln!("help: install a C compiler for the target, or name one in CC\n");
         std::process::exit(1)
     }

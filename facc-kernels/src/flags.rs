@@ -78,11 +78,29 @@ const LANGUAGE_AND_CHECKS: [&str; 13] = [
 ];
 
 /// The same for MSVC, after the `-` or `/`.
-const MSVC: [&str; 13] = ["O", "W", "std:", "Za", "TP", "fp:", "GL", "Gh", "GH", "RTC", "fsanitize", "analyze", "sdl"];
+const MSVC: [&str; 13] = [
+    "O",
+    "W",
+    "std:",
+    "Za",
+    "TP",
+    "fp:",
+    "GL",
+    "Gh",
+    "GH",
+    "RTC",
+    "fsanitize",
+    "analyze",
+    "sdl",
+];
 
 /// Names that start with an underscore configure the C library, as `_FILE_OFFSET_BITS` does.
 fn purpose_of_macro(name: &str) -> Purpose {
-    if name.starts_with('_') { Purpose::Target } else { Purpose::Macros }
+    if name.starts_with('_') {
+        Purpose::Target
+    } else {
+        Purpose::Macros
+    }
 }
 
 /// Also gives how many words the flag has.
@@ -97,13 +115,24 @@ fn purpose_for_gcc(flag: &str, next: &str) -> (Purpose, usize) {
 
     let purpose = if let Some(name) = flag.strip_prefix("-D").or(flag.strip_prefix("-U")) {
         purpose_of_macro(name)
-    } else if ["-include", "--include=", "-imacros"].iter().any(|start| flag.starts_with(start)) {
+    } else if ["-include", "--include=", "-imacros"]
+        .iter()
+        .any(|start| flag.starts_with(start))
+    {
         Purpose::Macros
     } else if let Some(name) = flag.strip_prefix("-fno-").or(flag.strip_prefix("-f")) {
-        if CODE_GENERATION.iter().any(|start| name.starts_with(start)) { Purpose::Target } else { Purpose::Other }
+        if CODE_GENERATION.iter().any(|start| name.starts_with(start)) {
+            Purpose::Target
+        } else {
+            Purpose::Other
+        }
     } else if flag.starts_with("-Wl,") || flag.starts_with("-Wa,") {
         Purpose::Target
-    } else if flag == "-p" || LANGUAGE_AND_CHECKS.iter().any(|start| flag.starts_with(start)) {
+    } else if flag == "-p"
+        || LANGUAGE_AND_CHECKS
+            .iter()
+            .any(|start| flag.starts_with(start))
+    {
         Purpose::Other
     } else {
         Purpose::Target
@@ -113,7 +142,9 @@ fn purpose_for_gcc(flag: &str, next: &str) -> (Purpose, usize) {
 
 fn purpose_for_msvc(flag: &str, next: &str) -> (Purpose, usize) {
     // A path may start with a slash too, but has another.
-    let name = flag.strip_prefix('-').or(flag.strip_prefix('/').filter(|name| !name.contains('/')));
+    let name = flag
+        .strip_prefix('-')
+        .or(flag.strip_prefix('/').filter(|name| !name.contains('/')));
     match name.unwrap_or_default() {
         "D" | "U" => (purpose_of_macro(next), 2),
         "FI" => (Purpose::Macros, 2),
@@ -125,11 +156,18 @@ fn purpose_for_msvc(flag: &str, next: &str) -> (Purpose, usize) {
 }
 
 fn select(flags: &[OsString], is_msvc: bool, wanted: Purpose) -> Vec<OsString> {
-    let classify = if is_msvc { purpose_for_msvc } else { purpose_for_gcc };
+    let classify = if is_msvc {
+        purpose_for_msvc
+    } else {
+        purpose_for_gcc
+    };
     let mut selected = Vec::new();
     let mut rest = flags;
     while let Some(flag) = rest.first() {
-        let next = rest.get(1).map(|next| next.to_string_lossy()).unwrap_or_default();
+        let next = rest
+            .get(1)
+            .map(|next| next.to_string_lossy())
+            .unwrap_or_default();
         let (purpose, count) = classify(&flag.to_string_lossy(), &next);
         let (words, later) = rest.split_at(count.min(rest.len()));
         if purpose == wanted {
@@ -143,7 +181,11 @@ fn select(flags: &[OsString], is_msvc: bool, wanted: Purpose) -> Vec<OsString> {
 /// The arguments of a compiler for FACC's own C, from those that the `cc` crate would give it.
 pub fn for_own_c(flags: &[OsString], is_msvc: bool) -> Vec<OsString> {
     // These come last, in case a response file or a wrapper says otherwise.
-    let own: &[&str] = if is_msvc { &["-std:c11", "-O2"] } else { &["-std=gnu11", "-O2", "-fno-fast-math"] };
+    let own: &[&str] = if is_msvc {
+        &["-std:c11", "-O2"]
+    } else {
+        &["-std=gnu11", "-O2", "-fno-fast-math"]
+    };
     let mut selected = select(flags, is_msvc, Purpose::Target);
     selected.extend(own.iter().map(OsString::from));
     selected
@@ -167,7 +209,10 @@ mod tests {
         let target = "gcc --target=thumbv8m -mcpu=cortex-m33 -mfloat-abi=hard -m32 --sysroot /sdk -isystem /sdk/include \
             -fPIC -fno-short-enums -ffixed-x18 -fstack-protector-strong -D_FILE_OFFSET_BITS=64 -D __ANDROID_API__=21 \
             -Wa,--noexecstack -Xclang -fno-thing -stdlib=libc++ -pthread -pipe -w -g";
-        assert_eq!(select(&words(target), false, Purpose::Target), words(target));
+        assert_eq!(
+            select(&words(target), false, Purpose::Target),
+            words(target)
+        );
     }
 
     #[test]
@@ -177,14 +222,21 @@ mod tests {
              -fsingle-precision-constant --coverage -fprofile-arcs -pg -fsanitize=address -flto -fpack-struct \
              -fvisibility=hidden -x c++ -m64 -DREAL=float -D inline= -include config.h",
         );
-        assert_eq!(for_own_c(&given, false), words("-m64 -std=gnu11 -O2 -fno-fast-math"));
-        assert_eq!(macros(&given, false), words("-DREAL=float -D inline= -include config.h"));
+        assert_eq!(
+            for_own_c(&given, false),
+            words("-m64 -std=gnu11 -O2 -fno-fast-math")
+        );
+        assert_eq!(
+            macros(&given, false),
+            words("-DREAL=float -D inline= -include config.h")
+        );
     }
 
     #[test]
     fn msvc_spells_them_in_two_ways() {
-        let given =
-            words("-nologo -MD /arch:AVX2 /Od /fp:fast -WX /DREAL=float /D _WIN32_WINNT=0x601 /I /Users/include");
+        let given = words(
+            "-nologo -MD /arch:AVX2 /Od /fp:fast -WX /DREAL=float /D _WIN32_WINNT=0x601 /I /Users/include",
+        );
         assert_eq!(
             for_own_c(&given, true),
             words("-nologo -MD /arch:AVX2 /D _WIN32_WINNT=0x601 /I /Users/include -std:c11 -O2")

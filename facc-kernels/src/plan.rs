@@ -65,20 +65,47 @@ pub struct Recipe {
 impl Recipe {
     /// As C.
     pub(crate) fn initialiser(&self) -> String {
-        let Recipe { length, method, isa, block, padded, tile, count, radix } = *self;
+        let Recipe {
+            length,
+            method,
+            isa,
+            block,
+            padded,
+            tile,
+            count,
+            radix,
+        } = *self;
         let radices = list(&radix[..usize::from(count).max(1)]);
-        format!("{{{length}, {}, {{{radices}}}}}", list([method, isa, block, padded, tile, count]))
+        format!(
+            "{{{length}, {}, {{{radices}}}}}",
+            list([method, isa, block, padded, tile, count])
+        )
     }
 }
 
 impl From<&Plan> for Recipe {
     /// Too many passes make a recipe of none, which the runtime refuses.
     fn from(plan: &Plan) -> Recipe {
-        let of = |method: u8, isa: Isa| Recipe { method, isa: isa as u8, ..Recipe::default() };
+        let of = |method: u8, isa: Isa| Recipe {
+            method,
+            isa: isa as u8,
+            ..Recipe::default()
+        };
         match *plan {
             Plan::Whole(isa) => of(0, isa),
-            Plan::Passes(Passes { isa, ref radices, block, padded, tile }) => {
-                let mut recipe = Recipe { block, padded: padded.into(), tile, ..of(1, isa) };
+            Plan::Passes(Passes {
+                isa,
+                ref radices,
+                block,
+                padded,
+                tile,
+            }) => {
+                let mut recipe = Recipe {
+                    block,
+                    padded: padded.into(),
+                    tile,
+                    ..of(1, isa)
+                };
                 if let Some(radix) = recipe.radix.get_mut(..radices.len()) {
                     radix.copy_from_slice(radices);
                     recipe.count = radices.len() as u8;
@@ -87,7 +114,10 @@ impl From<&Plan> for Recipe {
             }
             Plan::Dense(isa) => of(2, isa),
             Plan::Rader => of(3, Isa::Plain),
-            Plan::Bluestein(length) => Recipe { length, ..of(4, Isa::Plain) },
+            Plan::Bluestein(length) => Recipe {
+                length,
+                ..of(4, Isa::Plain)
+            },
         }
     }
 }
@@ -99,7 +129,13 @@ impl From<&Recipe> for Plan {
             0 => Plan::Whole(isa),
             1 => {
                 let radices = recipe.radix[..recipe.count.into()].to_vec();
-                Plan::Passes(Passes { isa, radices, block, padded: recipe.padded != 0, tile })
+                Plan::Passes(Passes {
+                    isa,
+                    radices,
+                    block,
+                    padded: recipe.padded != 0,
+                    tile,
+                })
             }
             2 => Plan::Dense(isa),
             3 => Plan::Rader,
@@ -121,7 +157,12 @@ pub(crate) struct Pass {
 }
 
 unsafe extern "C" {
-    fn facc2_host_lay_out(recipe: &Recipe, width: usize, lanes: usize, passes: &mut [Pass; MOST_PASSES]) -> u32;
+    fn facc2_host_lay_out(
+        recipe: &Recipe,
+        width: usize,
+        lanes: usize,
+        passes: &mut [Pass; MOST_PASSES],
+    ) -> u32;
     fn facc2_host_estimate(
         points: usize,
         width: usize,
@@ -139,13 +180,30 @@ pub fn estimate(points: usize, unit: Unit, costs: &[Cost]) -> Option<(Plan, f32)
 }
 
 /// The same among the passes that can write bit-reversed order, if `reverses`.
-pub(crate) fn estimate_for(points: usize, unit: Unit, reverses: bool, costs: &[Cost]) -> Option<(Plan, f32)> {
+pub(crate) fn estimate_for(
+    points: usize,
+    unit: Unit,
+    reverses: bool,
+    costs: &[Cost],
+) -> Option<(Plan, f32)> {
     let (mut recipe, width) = (Recipe::default(), unit.precision.bytes());
     let least = |cost: &Cost| if cost.role == Role::Middle { 2 } else { 1 };
-    let usable: Vec<Cost> = costs.iter().copied().filter(|cost| cost.radix >= least(cost)).collect();
+    let usable: Vec<Cost> = costs
+        .iter()
+        .copied()
+        .filter(|cost| cost.radix >= least(cost))
+        .collect();
     // SAFETY: the function reads `usable`, divides only by its radices, and writes the recipe.
     let time = unsafe {
-        facc2_host_estimate(points, width, unit.lanes(), reverses.into(), usable.as_ptr(), usable.len(), &mut recipe)
+        facc2_host_estimate(
+            points,
+            width,
+            unit.lanes(),
+            reverses.into(),
+            usable.as_ptr(),
+            usable.len(),
+            &mut recipe,
+        )
     };
     recipe.isa = unit.isa as u8;
     (time > 0.0).then(|| (Plan::from(&recipe), time))
@@ -153,9 +211,16 @@ pub(crate) fn estimate_for(points: usize, unit: Unit, reverses: bool, costs: &[C
 
 /// The passes of a feasible plan as the runtime runs them, and the last whose parts have no gaps between them.
 pub(crate) fn lay_out(plan: &Passes, unit: Unit) -> (Vec<Pass>, usize) {
-    let (recipe, mut passes) = (Recipe::from(&Plan::Passes(plan.clone())), [Pass::default(); MOST_PASSES]);
-    assert!(recipe.count >= 2 && recipe.block < 31 && !plan.radices.contains(&0), "{plan:?} is not feasible");
+    let (recipe, mut passes) = (
+        Recipe::from(&Plan::Passes(plan.clone())),
+        [Pass::default(); MOST_PASSES],
+    );
+    assert!(
+        recipe.count >= 2 && recipe.block < 31 && !plan.radices.contains(&0),
+        "{plan:?} is not feasible"
+    );
     // SAFETY: the function writes one pass for each radix, and divides only by them and by the unit's sizes.
-    let inner = unsafe { facc2_host_lay_out(&recipe, unit.precision.bytes(), unit.lanes(), &mut passes) };
+    let inner =
+        unsafe { facc2_host_lay_out(&recipe, unit.precision.bytes(), unit.lanes(), &mut passes) };
     (passes[..plan.radices.len()].to_vec(), inner as usize)
 }

@@ -27,7 +27,9 @@ impl Isa {
     /// Those that a machine of this target may have, narrowest first. Vectors need gcc or clang.
     pub fn of_target(triple: &str) -> &'static [Isa] {
         match triple.split('-').next() {
-            _ if triple.contains("msvc") || triple.contains("-none") || triple.contains("uefi") => &[Isa::Plain],
+            _ if triple.contains("msvc") || triple.contains("-none") || triple.contains("uefi") => {
+                &[Isa::Plain]
+            }
             Some("x86_64") => &[Isa::Plain, Isa::Sse2, Isa::Avx2, Isa::Avx512],
             Some("aarch64") => &[Isa::Plain, Isa::Neon],
             _ => &[Isa::Plain],

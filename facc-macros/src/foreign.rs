@@ -6,20 +6,30 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Error, Expr, FnArg, ForeignItem, ForeignItemFn, ItemForeignMod, Lit, ReturnType, parse_quote};
+use syn::{
+    Attribute, Error, Expr, FnArg, ForeignItem, ForeignItemFn, ItemForeignMod, Lit, ReturnType,
+    parse_quote,
+};
 
 /// Hands the attribute on to each function, so that rustc applies `cfg` and `cfg_attr` first.
 pub(crate) fn block(mut block: ItemForeignMod) -> syn::Result<TokenStream> {
-    if let Some(abi) = block
-        .abi
-        .name
-        .as_ref()
-        .filter(|abi| !["C", "C-unwind", "system", "system-unwind"].contains(&abi.value().as_str()))
+    if let Some(abi) =
+        block.abi.name.as_ref().filter(|abi| {
+            !["C", "C-unwind", "system", "system-unwind"].contains(&abi.value().as_str())
+        })
     {
-        return Err(Error::new_spanned(abi, "FACC's adapters are C functions: use `extern \"C\"`"));
+        return Err(Error::new_spanned(
+            abi,
+            "FACC's adapters are C functions: use `extern \"C\"`",
+        ));
     }
-    let is_ours =
-        |attribute: &Attribute| attribute.path().segments.last().is_some_and(|last| last.ident == "accelerate");
+    let is_ours = |attribute: &Attribute| {
+        attribute
+            .path()
+            .segments
+            .last()
+            .is_some_and(|last| last.ident == "accelerate")
+    };
     for item in &mut block.items {
         match item {
             ForeignItem::Fn(function) if !function.attrs.iter().any(is_ours) => {
@@ -45,7 +55,8 @@ pub(crate) fn function(mut function: ForeignItemFn, routes: &Routes) -> syn::Res
         [] if routes.complete && !routes.renamed.contains_key(&name) => {
             let help = match routes.most_like(&name) {
                 Some(meant) => format!("did you mean `{meant}`?"),
-                None => "declare it in a block without the attribute, or add its file in build.rs".into(),
+                None => "declare it in a block without the attribute, or add its file in build.rs"
+                    .into(),
             };
             return Err(Error::new(
                 span,
@@ -55,8 +66,13 @@ pub(crate) fn function(mut function: ForeignItemFn, routes: &Routes) -> syn::Res
         _ => None,
     };
     let check = route.map(|route| check(&function, route)).transpose()?;
-    if let Some(adapter) = route.and_then(|route| route.symbol.as_ref()).or(routes.renamed.get(&name)) {
-        function.attrs.retain(|attribute| !attribute.path().is_ident("link_name"));
+    if let Some(adapter) = route
+        .and_then(|route| route.symbol.as_ref())
+        .or(routes.renamed.get(&name))
+    {
+        function
+            .attrs
+            .retain(|attribute| !attribute.path().is_ident("link_name"));
         function.attrs.push(parse_quote!(#[link_name = #adapter]));
     }
     Ok(quote!(#function #check))
@@ -64,14 +80,22 @@ pub(crate) fn function(mut function: ForeignItemFn, routes: &Routes) -> syn::Res
 
 /// The name that the linker would look for.
 fn symbol(function: &ForeignItemFn) -> syn::Result<(String, Span)> {
-    let Some(attribute) = function.attrs.iter().find(|attribute| attribute.path().is_ident("link_name")) else {
-        return Ok((function.sig.ident.unraw().to_string(), function.sig.ident.span()));
+    let Some(attribute) = function
+        .attrs
+        .iter()
+        .find(|attribute| attribute.path().is_ident("link_name"))
+    else {
+        return Ok((
+            function.sig.ident.unraw().to_string(),
+            function.sig.ident.span(),
+        ));
     };
     match &attribute.meta.require_name_value()?.value {
         // bindgen starts a name with byte 1 to keep it from being mangled.
-        Expr::Lit(syn::ExprLit { lit: Lit::Str(name), .. }) => {
-            Ok((name.value().trim_start_matches('\u{1}').into(), name.span()))
-        }
+        Expr::Lit(syn::ExprLit {
+            lit: Lit::Str(name),
+            ..
+        }) => Ok((name.value().trim_start_matches('\u{1}').into(), name.span())),
         other => Err(Error::new_spanned(
             other,
             "the attribute cannot work out this name\nhelp: write it as a string literal",
@@ -92,15 +116,24 @@ fn check(function: &ForeignItemFn, route: &Route) -> syn::Result<TokenStream> {
         );
         return Err(Error::new(signature.paren_token.span.join(), message));
     }
-    let declared = signature
-        .inputs
-        .iter()
-        .filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None });
-    let mut tests: Vec<TokenStream> = declared.zip(&route.types).map(|(rust, c)| test(rust, c, route)).collect();
+    let declared = signature.inputs.iter().filter_map(|input| {
+        if let FnArg::Typed(typed) = input {
+            Some(&*typed.ty)
+        } else {
+            None
+        }
+    });
+    let mut tests: Vec<TokenStream> = declared
+        .zip(&route.types)
+        .map(|(rust, c)| test(rust, c, route))
+        .collect();
     match (&signature.output, &route.types[count]) {
         (ReturnType::Type(_, rust), c) => tests.push(test(rust, c, route)),
         (ReturnType::Default, c) if c.class != "Void" => {
-            let message = format!("`{}` returns `{}`\nhelp: {}", route.name, c.spelling, route.expected);
+            let message = format!(
+                "`{}` returns `{}`\nhelp: {}",
+                route.name, c.spelling, route.expected
+            );
             return Err(Error::new(signature.ident.span(), message));
         }
         _ => {}
@@ -125,10 +158,12 @@ fn test(rust: &syn::Type, c: &CType, route: &Route) -> TokenStream {
     }
     let (span, mut rust) = (rust.span(), rust.clone());
     Static.visit_type_mut(&mut rust);
-    let message = format!("this is not passed as C's `{}` is\nhelp: {}", c.spelling, route.expected);
+    let message = format!(
+        "this is not passed as C's `{}` is\nhelp: {}",
+        c.spelling, route.expected
+    );
     let (class, bytes, align) = (format_ident!("{}", c.class), c.bytes, c.align);
-    let shape =
-        quote!(::facc::__private::Shape { class: ::facc::__private::Class::#class, bytes: #bytes, align: #align });
+    let shape = quote!(::facc::__private::Shape { class: ::facc::__private::Class::#class, bytes: #bytes, align: #align });
     let fail = quote_spanned!(span=> ::core::panic!("{}", #message));
     quote!(if !::facc::__private::Of::<#rust>::SHAPE.fits(#shape) { #fail })
 }

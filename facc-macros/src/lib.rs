@@ -13,19 +13,27 @@ use quote::quote;
 /// it then routes however they were declared. A function that was kept stays the original. A name
 /// that the C does not define, or a declaration that disagrees with the C, is a compile error.
 #[proc_macro_attribute]
-pub fn accelerate(arguments: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+pub fn accelerate(
+    arguments: proc_macro::TokenStream,
+    item: proc_macro::TokenStream,
+) -> proc_macro::TokenStream {
     let item = TokenStream::from(item);
     // The item stays, so that one error does not cause others where it is used.
     let keep = |error: syn::Error| {
         let error = error.into_compile_error();
         quote!(#error #item)
     };
-    expand(arguments.into(), item.clone()).unwrap_or_else(keep).into()
+    expand(arguments.into(), item.clone())
+        .unwrap_or_else(keep)
+        .into()
 }
 
 fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     if !arguments.is_empty() {
-        return Err(syn::Error::new_spanned(arguments, "this attribute takes no arguments; settings go in build.rs"));
+        return Err(syn::Error::new_spanned(
+            arguments,
+            "this attribute takes no arguments; settings go in build.rs",
+        ));
     }
     if let Ok(block) = syn::parse2(item.clone()) {
         foreign::block(block)

@@ -35,13 +35,15 @@ pub(crate) struct Routes {
 impl Routes {
     pub fn read() -> syn::Result<Routes> {
         let fail = |message: String| syn::Error::new(Span::call_site(), message);
-        let named = env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("FACC_ROUTES_"));
+        let named =
+            env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("FACC_ROUTES_"));
         let mut files: Vec<PathBuf> = named.map(|(_, path)| path.into()).collect();
         // A build script that could write no file gives an empty name.
         let is_unwritten = |file: &PathBuf| file.as_os_str().is_empty();
         // A build that is started by `cargo run` or `cargo test` inherits that package's variables.
         let is_own = |file: &PathBuf| {
-            is_unwritten(file) || env::var_os("OUT_DIR").is_some_and(|folder| file.starts_with(folder))
+            is_unwritten(file)
+                || env::var_os("OUT_DIR").is_some_and(|folder| file.starts_with(folder))
         };
         if files.iter().any(is_own) {
             files.retain(is_own);
@@ -51,15 +53,30 @@ impl Routes {
             return Err(fail(format!("no C was built with FACC\n{help}")));
         }
         files.sort();
-        let mut routes = Routes { routes: Vec::new(), renamed: HashMap::new(), complete: true };
+        let mut routes = Routes {
+            routes: Vec::new(),
+            renamed: HashMap::new(),
+            complete: true,
+        };
         for file in files {
             if is_unwritten(&file) {
                 routes.complete = false;
                 continue;
             }
-            let damaged = || fail(format!("cannot read {}\nhelp: run `cargo clean` and build again", file.display()));
-            for line in std::fs::read_to_string(&file).map_err(|_| damaged())?.lines() {
-                match line.strip_prefix("=\t").and_then(|names| names.split_once('\t')) {
+            let damaged = || {
+                fail(format!(
+                    "cannot read {}\nhelp: run `cargo clean` and build again",
+                    file.display()
+                ))
+            };
+            for line in std::fs::read_to_string(&file)
+                .map_err(|_| damaged())?
+                .lines()
+            {
+                match line
+                    .strip_prefix("=\t")
+                    .and_then(|names| names.split_once('\t'))
+                {
                     Some((old, new)) => drop(routes.renamed.insert(old.into(), new.into())),
                     None if line == "*" => routes.complete = false,
                     _ => routes.routes.push(parse(line).ok_or_else(damaged)?),
@@ -71,20 +88,33 @@ impl Routes {
 
     /// Every definition of this name. If there are several, only the linker knows which is meant.
     pub fn named(&self, name: &str) -> Vec<&Route> {
-        self.routes.iter().filter(|route| route.name == name).collect()
+        self.routes
+            .iter()
+            .filter(|route| route.name == name)
+            .collect()
     }
 
     pub fn most_like(&self, name: &str) -> Option<&str> {
-        let distance = |known: &&str| strsim::damerau_levenshtein(&name.to_lowercase(), &known.to_lowercase());
-        let nearest = self.routes.iter().map(|route| route.name.as_str()).min_by_key(distance);
+        let distance =
+            |known: &&str| strsim::damerau_levenshtein(&name.to_lowercase(), &known.to_lowercase());
+        let nearest = self
+            .routes
+            .iter()
+            .map(|route| route.name.as_str())
+            .min_by_key(distance);
         nearest.filter(|known| distance(known) <= 1 + name.len() / 4)
     }
 }
 
 fn parse(line: &str) -> Option<Route> {
-    let [name, symbol, expected, variadic, types @ ..] = &line.split('\t').collect::<Vec<_>>()[..] else { return None };
+    let [name, symbol, expected, variadic, types @ ..] = &line.split('\t').collect::<Vec<_>>()[..]
+    else {
+        return None;
+    };
     let one = |pair: &[&str]| {
-        let [class, bytes, align] = pair.get(1)?.split(' ').collect::<Vec<_>>()[..] else { return None };
+        let [class, bytes, align] = pair.get(1)?.split(' ').collect::<Vec<_>>()[..] else {
+            return None;
+        };
         Some(CType {
             spelling: pair[0].into(),
             class: class.into(),
@@ -97,6 +127,10 @@ fn parse(line: &str) -> Option<Route> {
         symbol: Some(symbol.to_string()).filter(|symbol| !symbol.is_empty()),
         expected: expected.to_string(),
         variadic: variadic.parse().ok()?,
-        types: types.chunks(2).map(one).collect::<Option<Vec<_>>>().filter(|types| !types.is_empty())?,
+        types: types
+            .chunks(2)
+            .map(one)
+            .collect::<Option<Vec<_>>>()
+            .filter(|types| !types.is_empty())?,
     })
 }

@@ -21,7 +21,12 @@ pub(crate) struct Cache {
 
 /// For large files that are only ever replaced.
 fn stamp(file: &Path) -> String {
-    format!("{:?}", fs::metadata(file).map(|metadata| (metadata.len(), metadata.modified().ok())).ok())
+    format!(
+        "{:?}",
+        fs::metadata(file)
+            .map(|metadata| (metadata.len(), metadata.modified().ok()))
+            .ok()
+    )
 }
 
 impl Cache {
@@ -29,19 +34,43 @@ impl Cache {
     pub fn new(request: &Request, tools: &str) -> Cache {
         let mut known: HashMap<&OsStr, String> = HashMap::new();
         let mut units = Vec::new();
-        for Compilation { language, compiler, reads, .. } in request.units() {
+        for Compilation {
+            language,
+            compiler,
+            reads,
+            ..
+        } in request.units()
+        {
             let mut key = format!("{language:?}{compiler:?}");
             for file in reads {
                 let state = || {
-                    if file.starts_with("/usr") { stamp(file) } else { digest::of(fs::read(file).unwrap_or_default()) }
+                    if file.starts_with("/usr") {
+                        stamp(file)
+                    } else {
+                        digest::of(fs::read(file).unwrap_or_default())
+                    }
                 };
-                key += known.entry(file.as_os_str()).or_insert_with(|| digest::of(format!("{file:?}{}", state())));
+                key += known
+                    .entry(file.as_os_str())
+                    .or_insert_with(|| digest::of(format!("{file:?}{}", state())));
             }
             units.push(digest::of(key));
         }
         let runtime = &request.environment.runtime;
-        let tools = format!("{}{tools}{runtime:?}{}", env!("FACC_SOURCES"), stamp(&runtime.archive));
-        Cache { folder: request.environment.out_dir.join("facc/.cache").join(&request.library), units, tools }
+        let tools = format!(
+            "{}{tools}{runtime:?}{}",
+            env!("FACC_SOURCES"),
+            stamp(&runtime.archive)
+        );
+        Cache {
+            folder: request
+                .environment
+                .out_dir
+                .join("facc/.cache")
+                .join(&request.library),
+            units,
+            tools,
+        }
     }
 
     /// The parts that were stored under `name`, if that was with this key.
@@ -51,7 +80,10 @@ impl Cache {
         let sum = rest.split_off(..32)?;
         let mut parts = (sum == digest::of(rest).as_bytes()).then(Vec::new)?;
         while let Some(length) = rest.split_off(..8) {
-            parts.push(rest.split_off(..u64::from_le_bytes(length.try_into().ok()?) as usize)?.to_vec());
+            parts.push(
+                rest.split_off(..u64::from_le_bytes(length.try_into().ok()?) as usize)?
+                    .to_vec(),
+            );
         }
         Some(parts)
     }
@@ -59,11 +91,17 @@ impl Cache {
     /// Without room for it, the next build only takes longer.
     pub fn put(&self, name: &str, key: &str, parts: &[impl AsRef<[u8]>]) {
         let framed = |part: &[u8]| [&(part.len() as u64).to_le_bytes(), part].concat();
-        let body = parts.iter().map(|part| framed(part.as_ref())).collect::<Vec<_>>().concat();
+        let body = parts
+            .iter()
+            .map(|part| framed(part.as_ref()))
+            .collect::<Vec<_>>()
+            .concat();
         let head = digest::of(self.tools.clone() + key) + &digest::of(&body);
         let entry = self.folder.join(digest::of(name));
         let draft = entry.with_extension(std::process::id().to_string());
-        if error::write(&draft, [head.as_bytes(), &body].concat()).is_err() || fs::rename(&draft, entry).is_err() {
+        if error::write(&draft, [head.as_bytes(), &body].concat()).is_err()
+            || fs::rename(&draft, entry).is_err()
+        {
             let _ = fs::remove_file(draft);
         }
     }

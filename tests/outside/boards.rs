@@ -6,16 +6,33 @@ use crate::project::{FFT, ONE_LINE, Project};
 fn on_the_host_a_board_is_software_or_its_model() {
     let project = Project::new("hosted", ONE_LINE);
     project.features("native,powerquad").works(&[]);
-    assert!(project.output("fft/report.json").contains("native, in software, since"));
-    project.features("powerquad,ffta").fails_with(&["`powerquad` and `ffta` are both on"]);
+    assert!(
+        project
+            .output("fft/report.json")
+            .contains("native, in software, since")
+    );
+    project
+        .features("powerquad,ffta")
+        .fails_with(&["`powerquad` and `ffta` are both on"]);
 
-    project.features("powerquad").with_corpus("real scrambled orders integers", ".fixed_point()").works(&[]);
-    assert!(project.output("fft/report.json").contains("a model of PowerQuad, since"));
+    project
+        .features("powerquad")
+        .with_corpus("real scrambled orders integers", ".fixed_point()")
+        .works(&[]);
+    assert!(
+        project
+            .output("fft/report.json")
+            .contains("a model of PowerQuad, since")
+    );
     let functions = "fft/fft real/bins_rfft real/bins_irfft scrambled/to_scrambled orders/gray_fft real/unlisted_rfft";
     project.assert_on_engine(functions, 256);
     project.assert_on_engine(functions, 1024);
     project.assert_on_engine("integers/pcm_rfft integers/q15_fft integers/q15_rfft", 256);
-    assert!(project.output("real/report.json").contains("the engine has no call of its sizes, type and precision"));
+    assert!(
+        project
+            .output("real/report.json")
+            .contains("the engine has no call of its sizes, type and precision")
+    );
 }
 
 #[test]
@@ -25,27 +42,53 @@ fn without_an_emulator_only_what_means_the_same_on_the_host_is_replaced() {
         ".cargo/config.toml",
         "build.target = 'armv7-unknown-linux-gnueabihf'\n[target.armv7-unknown-linux-gnueabihf]\nlinker = 'arm-linux-gnueabihf-gcc'\n",
     );
-    let nowhere = [("CARGO_TARGET_ARMV7_UNKNOWN_LINUX_GNUEABIHF_RUNNER", "/nowhere/qemu")];
+    let nowhere = [(
+        "CARGO_TARGET_ARMV7_UNKNOWN_LINUX_GNUEABIHF_RUNNER",
+        "/nowhere/qemu",
+    )];
     project.run(&nowhere);
     project.assert_on_engine("fft/fft", 1024);
-    assert!(project.output("fft/report.json").contains("verified on the host"));
-    for source in [FFT.replace("int half", "long half"), format!("#ifdef __arm__\nint on_arm;\n#endif\n{FFT}")] {
+    assert!(
+        project
+            .output("fft/report.json")
+            .contains("verified on the host")
+    );
+    for source in [
+        FFT.replace("int half", "long half"),
+        format!("#ifdef __arm__\nint on_arm;\n#endif\n{FFT}"),
+    ] {
         let log = project.write("vendor/fft.c", source).run(&nowhere).log;
-        assert!(log.contains("may mean something else on the host, and its experiments need /nowhere/qemu"), "{log}");
+        assert!(
+            log.contains(
+                "may mean something else on the host, and its experiments need /nowhere/qemu"
+            ),
+            "{log}"
+        );
     }
 }
 
 #[test]
 fn c_that_calls_fftw_runs_on_the_engine() {
-    let project =
-        Project::new("fftw-api", r#"facc_build::Build::new().file("vendor/user.c").fftw_api().compile("user");"#);
-    project.features("powerquad").write("vendor/user.c", include_str!("fftw_user.c"));
+    let project = Project::new(
+        "fftw-api",
+        r#"facc_build::Build::new().file("vendor/user.c").fftw_api().compile("user");"#,
+    );
+    project
+        .features("powerquad")
+        .write("vendor/user.c", include_str!("fftw_user.c"));
     project.write(
         "src/main.rs",
         "use facc as _;\nextern \"C\" { fn run() -> i32; }\nfn main() { print!(\"{}\", unsafe { run() }); }",
     );
     let run = project.run(&[]);
-    assert!(run.printed.parse().is_ok_and(|engine_calls: u32| engine_calls >= 12), "{}{}", run.printed, run.log);
+    assert!(
+        run.printed
+            .parse()
+            .is_ok_and(|engine_calls: u32| engine_calls >= 12),
+        "{}{}",
+        run.printed,
+        run.log
+    );
     project.assert_on_engine(
         "user_fftw/facc_fftw_api_user_complex user_fftw/facc_fftw_api_user_to_bins user_fftw/facc_fftw_api_user_to_samples",
         512,
@@ -53,5 +96,9 @@ fn c_that_calls_fftw_runs_on_the_engine() {
 
     let lacking = "void *fftwf_plan_dft_2d(void);\nint run(void) { return !fftwf_plan_dft_2d(); }";
     let run = project.write("vendor/user.c", lacking).run(&[]);
-    assert!(!run.success && run.log.contains("undefined") && run.log.contains("fftwf_plan_dft_2d"), "{}", run.log);
+    assert!(
+        !run.success && run.log.contains("undefined") && run.log.contains("fftwf_plan_dft_2d"),
+        "{}",
+        run.log
+    );
 }

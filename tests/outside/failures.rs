@@ -44,22 +44,34 @@ fn a_failure_leaves_the_original_and_is_not_cached() {
         tools.write(tool, UNRELIABLE);
         fs::set_permissions(tools.folder.join(tool), fs::Permissions::from_mode(0o755)).unwrap();
     }
-    let project = Project::new("unreliable", &format!("const TOOLS: &str = {:?}; {SCRIPT}", tools.folder));
+    let project = Project::new(
+        "unreliable",
+        &format!("const TOOLS: &str = {:?}; {SCRIPT}", tools.folder),
+    );
     let source = format!("{FFT}/* {:?} */", std::time::SystemTime::now());
     let fails = |fault: &str, note: &str| {
         tools.write("fault", fault);
         let log = project.write("vendor/fft.c", &source).works(&[]);
-        assert!(log.contains("facc: ") && log.contains(note), "{fault}: {log}");
+        assert!(
+            log.contains("facc: ") && log.contains(note),
+            "{fault}: {log}"
+        );
         let report = project.output("fft/report.txt");
         assert!(report.starts_with("library fft: 0 of"), "{fault}: {report}");
     };
 
     // Had any of these been cached, the next would not be reached.
-    fails("crash", "the C was built as it is, because its analysis ended early (signal: 11");
+    fails(
+        "crash",
+        "the C was built as it is, because its analysis ended early (signal: 11",
+    );
     fails("probe", "the probe ended early");
     fails("adapter", "No space left on device");
     fails("copy", "signal: 9");
-    fails("archiver", "the C was built as it is, because the archiver failed");
+    fails(
+        "archiver",
+        "the C was built as it is, because the archiver failed",
+    );
     fails("report", "the C was built as it is, because cannot write");
 
     // A failure that lasts does not make every build run the script.

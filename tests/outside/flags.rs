@@ -26,12 +26,21 @@ fn instrumented_code_is_accelerated_and_experiments_leave_no_counts() {
         build.file("vendor/fft.c").flags(["-fsanitize=thread,undefined", "-flto"]).cargo_metadata(false);
         facc_build::Build::from_cc(&build).require("fft").compile("sanitized");"#;
     let project = Project::new("instrumented", script);
-    project.depend_on("", "cc = '1'").write("vendor/fft.c", format!("{FFT}/* {:?} */", std::time::SystemTime::now()));
+    project.depend_on("", "cc = '1'").write(
+        "vendor/fft.c",
+        format!("{FFT}/* {:?} */", std::time::SystemTime::now()),
+    );
 
     // The program's own counts go elsewhere.
     let counts = project.folder.join(".counts");
-    let runner = format!("target.'cfg(all())'.runner = ['env', 'GCOV_PREFIX={}']", counts.display());
-    project.write(".cargo/config.toml", runner).write("src/main.rs", crate::project::MAIN).works(&[]);
+    let runner = format!(
+        "target.'cfg(all())'.runner = ['env', 'GCOV_PREFIX={}']",
+        counts.display()
+    );
+    project
+        .write(".cargo/config.toml", runner)
+        .write("src/main.rs", crate::project::MAIN)
+        .works(&[]);
     project.assert_accelerated();
     assert_eq!(files_ending(project.outputs().parent().unwrap(), "gcda"), 0);
     assert_eq!(files_ending(&counts, "gcda"), 1);
@@ -44,16 +53,32 @@ fn assembly_is_built_and_noted_and_a_data_file_is_watched() {
         facc_build::Build::new().files(["vendor/fft.c", "vendor/gain.S"]).define("GAIN", gain.trim()).flag("-MMD")
             .flag("-isystem").flag(OUTSIDE).compile("fft");"#;
     let outside = Project::new("assembly-headers", "");
-    let project = Project::new("assembly", &format!("const OUTSIDE: &str = {:?}; {script}", outside.folder));
+    let project = Project::new(
+        "assembly",
+        &format!("const OUTSIDE: &str = {:?}; {script}", outside.folder),
+    );
     outside.write("offset.h", "int offset = 0;");
-    project.write("vendor/fft.c", format!("#include <offset.h>\n{FFT}")).write("gain.txt", "3\n");
-    project.write("vendor/gain.S", ".data\n.globl gain\n.balign 4\ngain: .long GAIN\n.section .note.GNU-stack,\"\"\n");
+    project
+        .write("vendor/fft.c", format!("#include <offset.h>\n{FFT}"))
+        .write("gain.txt", "3\n");
+    project.write(
+        "vendor/gain.S",
+        ".data\n.globl gain\n.balign 4\ngain: .long GAIN\n.section .note.GNU-stack,\"\"\n",
+    );
     let main = r#"use facc as _; extern "C" { static gain: i32; static offset: i32; }
         fn main() { print!("{}", unsafe { gain + offset }) }"#;
 
     let first = project.write("src/main.rs", main).run(&[]);
-    assert!(first.printed == "3" && !first.log.contains("facc: "), "{}", first.log);
-    assert!(project.output("fft/report.txt").contains("no C or C++ to read for vendor/gain.S"));
+    assert!(
+        first.printed == "3" && !first.log.contains("facc: "),
+        "{}",
+        first.log
+    );
+    assert!(
+        project
+            .output("fft/report.txt")
+            .contains("no C or C++ to read for vendor/gain.S")
+    );
 
     let off = [("FACC", "off")];
     assert_eq!(project.run(&off).printed, "3");
@@ -62,8 +87,22 @@ fn assembly_is_built_and_noted_and_a_data_file_is_watched() {
     assert_eq!(project.run(&off).printed, "14");
 
     // Neither the header that the script writes nor an edit of Rust compiles the C again.
-    let written = || project.folder.join("vendor/written.h").metadata().unwrap().modified().unwrap();
+    let written = || {
+        project
+            .folder
+            .join("vendor/written.h")
+            .metadata()
+            .unwrap()
+            .modified()
+            .unwrap()
+    };
     let before = written();
-    assert_eq!(project.write("src/main.rs", main.replace('+', "*")).run(&off).printed, "40");
+    assert_eq!(
+        project
+            .write("src/main.rs", main.replace('+', "*"))
+            .run(&off)
+            .printed,
+        "40"
+    );
     assert_eq!(written(), before);
 }

@@ -20,7 +20,9 @@ fn main() {
 
 fn library(name: &str, build: &str) -> Project {
     let project = Project::new(name, build);
-    project.write("vendor/caller.c", CALLER).write("src/main.rs", SWITCHING);
+    project
+        .write("vendor/caller.c", CALLER)
+        .write("src/main.rs", SWITCHING);
     project
 }
 
@@ -36,20 +38,42 @@ fn a_cc_build_keeps_its_settings_and_is_synthesised_once() {
         build.files(["vendor/other.c", "vendor/fft.c", "vendor/caller.c"]).define("OWN", None).warnings_into_errors(true);
         facc_build::Build::from_cc(&build).everywhere().compile("libfft.a");"#;
     let project = library("from-cc", script);
-    project.depend_on("", "cc = '1'").write("vendor/other.c", "int other(void) { return OWN; }");
-    let probes = || project.outputs().join("fft/work/product.so").exists();
-    project.write("vendor/fft.c", format!("{FFT}/* {:?} */", std::time::SystemTime::now()));
-    prints(&project, &[], "accelerated");
-    assert!(probes() && project.output("fft/kernels.c").contains("FACC_SPECIALISED, 256,"));
-
     project
-        .script(&format!("{script} // edited\n"))
-        .write("vendor/other.c", "float other(float x) { return 2 * x + OWN; }");
+        .depend_on("", "cc = '1'")
+        .write("vendor/other.c", "int other(void) { return OWN; }");
+    let probes = || project.outputs().join("fft/work/product.so").exists();
+    project.write(
+        "vendor/fft.c",
+        format!("{FFT}/* {:?} */", std::time::SystemTime::now()),
+    );
     prints(&project, &[], "accelerated");
-    assert!(!probes() && project.output("fft/report.txt").contains("fft (vendor/fft.c:"));
+    assert!(
+        probes()
+            && project
+                .output("fft/kernels.c")
+                .contains("FACC_SPECIALISED, 256,")
+    );
+
+    project.script(&format!("{script} // edited\n")).write(
+        "vendor/other.c",
+        "float other(float x) { return 2 * x + OWN; }",
+    );
+    prints(&project, &[], "accelerated");
+    assert!(
+        !probes()
+            && project
+                .output("fft/report.txt")
+                .contains("fft (vendor/fft.c:")
+    );
 
     // As a full disk might leave it.
-    for entry in project.outputs().join(".cache/fft").read_dir().unwrap().flatten() {
+    for entry in project
+        .outputs()
+        .join(".cache/fft")
+        .read_dir()
+        .unwrap()
+        .flatten()
+    {
         fs::write(entry.path(), &fs::read(entry.path()).unwrap()[..66]).unwrap();
     }
     prints(project.script(script), &[], "accelerated");
@@ -58,18 +82,25 @@ fn a_cc_build_keeps_its_settings_and_is_synthesised_once() {
 
 #[test]
 fn in_a_large_library_the_twin_of_a_transform_gets_the_whole_search() {
-    let script =
-        r#"facc_build::Build::from_cc(cc::Build::new().files(["vendor/twins.c", "vendor/filters.c"])).compile("dsp");"#;
-    let filter =
-        |number| format!("void filter{number}(float *x, int n) {{ while (--n > 0) x[n] += x[n - 1] - x[0]; }}\n");
+    let script = r#"facc_build::Build::from_cc(cc::Build::new().files(["vendor/twins.c", "vendor/filters.c"])).compile("dsp");"#;
+    let filter = |number| {
+        format!(
+            "void filter{number}(float *x, int n) {{ while (--n > 0) x[n] += x[n - 1] - x[0]; }}\n"
+        )
+    };
     let project = Project::new("twins", script);
-    project.depend_on("", "cc = '1'").write("src/main.rs", "fn main() {}");
+    project
+        .depend_on("", "cc = '1'")
+        .write("src/main.rs", "fn main() {}");
     project
         .write("vendor/twins.c", include_str!("twins.c"))
         .write("vendor/filters.c", String::from_iter((0..33).map(filter)));
     prints(&project, &[], "");
     let report = project.output("dsp/report.txt");
-    assert!(report.contains("cosines (vendor/twins.c:14): accelerated"), "{report}");
+    assert!(
+        report.contains("cosines (vendor/twins.c:14): accelerated"),
+        "{report}"
+    );
 }
 
 #[test]
@@ -87,10 +118,17 @@ fn a_cmake_project_is_changed_in_its_archive_and_can_be_changed_back() {
         add_library(dsp STATIC fft.c caller.c $<TARGET_OBJECTS:wide>)\n";
     project.write("vendor/CMakeLists.txt", lists).write(
         "vendor/fft.c",
-        FFT.replace("#include <math.h>", "double sin(double), cos(double);\n#define M_PI 3.141592653589793"),
+        FFT.replace(
+            "#include <math.h>",
+            "double sin(double), cos(double);\n#define M_PI 3.141592653589793",
+        ),
     );
     prints(&project, &[], "accelerated");
-    assert!(project.output("fft/report.txt").starts_with("library fft: 3 of 3"));
+    assert!(
+        project
+            .output("fft/report.txt")
+            .starts_with("library fft: 3 of 3")
+    );
     prints(&project, &[("FACC", "off")], "original");
     prints(&project, &[], "accelerated");
     project
@@ -106,10 +144,17 @@ fn make_is_followed_through_the_launcher() {
         facc_build::Build::from_project(&out).everywhere().compile("fft");
         println!("cargo:rustc-link-search={out}/vendor\ncargo:rustc-link-lib=static=dsp");"#;
     let project = library("from-make", script);
-    project.write("vendor/Makefile", "CFLAGS = -fPIC -I.\nlibdsp.a: fft.o caller.o\n\tar rcs $@ $?\n");
+    project.write(
+        "vendor/Makefile",
+        "CFLAGS = -fPIC -I.\nlibdsp.a: fft.o caller.o\n\tar rcs $@ $?\n",
+    );
     prints(&project, &[], "accelerated");
     // This puts the original back into the archive, beside its stand-in.
-    prints(project.write("vendor/fft.c", format!("{FFT}\n")), &[], "accelerated");
+    prints(
+        project.write("vendor/fft.c", format!("{FFT}\n")),
+        &[],
+        "accelerated",
+    );
 }
 
 #[test]
@@ -119,22 +164,40 @@ fn with_a_prefix_and_bindgen_two_different_copies_link() {
         let bindings = bindings.parse_callbacks(facc_build::bindgen_callbacks!(report)).generate().unwrap();
         bindings.write_to_file(std::env::var("OUT_DIR").unwrap() + "/bindings.rs").unwrap();"#;
     let inner = Project::new("prefix-inner", script);
-    inner.depend_on("", "bindgen = { version = '0.73', default-features = false, features = ['runtime'] }");
-    inner.write("vendor/fft.c", format!("{FFT}int edition(void) {{ return 1; }}")).write("src/main.rs", "fn main() {}");
-    inner.write("src/lib.rs", r#"use facc as _; include!(concat!(env!("OUT_DIR"), "/bindings.rs"));"#);
+    inner.depend_on(
+        "",
+        "bindgen = { version = '0.73', default-features = false, features = ['runtime'] }",
+    );
+    inner
+        .write(
+            "vendor/fft.c",
+            format!("{FFT}int edition(void) {{ return 1; }}"),
+        )
+        .write("src/main.rs", "fn main() {}");
+    inner.write(
+        "src/lib.rs",
+        r#"use facc as _; include!(concat!(env!("OUT_DIR"), "/bindings.rs"));"#,
+    );
     let outer = Project::new(
         "prefix-outer",
         r#"facc_build::Build::new().file("vendor/fft.c").prefix("outer_").compile("fft");"#,
     );
     outer
         .depend_on(&format!("prefix-inner.path = {:?}", inner.folder), "")
-        .write("vendor/fft.c", format!("{FFT}int edition(void) {{ return 2; }}"));
+        .write(
+            "vendor/fft.c",
+            format!("{FFT}int edition(void) {{ return 2; }}"),
+        );
     let start = r#"#[facc::accelerate] extern "C" { fn edition() -> i32; }
         fn main() { unsafe { prefix_inner::fft(std::ptr::null_mut(), 0); print!("{} {} ", prefix_inner::edition(), edition()); }"#;
     outer.write("src/main.rs", MAIN.replace("fn main() {", start));
     prints(&outer, &[("FACC", "off")], "1 2 bin 5: 64.0\n");
     prints(&outer, &[], "1 2 bin 5: 64.0\n");
-    assert!(inner.output("../bindings.rs").contains("facc_prefix_inner_"));
+    assert!(
+        inner
+            .output("../bindings.rs")
+            .contains("facc_prefix_inner_")
+    );
 }
 
 #[test]

@@ -35,11 +35,20 @@ pub struct Run {
 impl Project {
     /// The tiny example, with these statements as its build script.
     pub fn new(name: &str, build: &str) -> Project {
-        let project = Project { folder: scratch().join(name), name: name.into() };
+        let project = Project {
+            folder: scratch().join(name),
+            name: name.into(),
+        };
         let _ = fs::remove_dir_all(&project.folder);
         project.depend_on("", "");
-        project.write("Cargo.lock", fs::read(checkout().join("Cargo.lock")).unwrap());
-        project.script(build).write("vendor/fft.c", FFT).write("src/main.rs", MAIN);
+        project.write(
+            "Cargo.lock",
+            fs::read(checkout().join("Cargo.lock")).unwrap(),
+        );
+        project
+            .script(build)
+            .write("vendor/fft.c", FFT)
+            .write("src/main.rs", MAIN);
         project
     }
 
@@ -56,7 +65,10 @@ impl Project {
     pub fn features(&self, features: &str) -> &Project {
         let features = Vec::from_iter(features.split_terminator(','));
         self.manifest(
-            &format!("facc = {{ path = {:?}, default-features = false, features = {features:?} }}", checkout()),
+            &format!(
+                "facc = {{ path = {:?}, default-features = false, features = {features:?} }}",
+                checkout()
+            ),
             &format!("facc-build.path = {:?}", checkout().join("facc-build")),
         )
     }
@@ -75,18 +87,38 @@ impl Project {
     /// Asserts that each of these functions, named as `library/function`, has an engine at this size.
     #[track_caller]
     pub fn assert_on_engine(&self, functions: &str, size: u64) {
-        for (library, name) in functions.split(' ').filter_map(|function| function.split_once('/')) {
+        for (library, name) in functions
+            .split(' ')
+            .filter_map(|function| function.split_once('/'))
+        {
             let report: serde_json::Value =
                 serde_json::from_str(&self.output(&format!("{library}/report.json"))).unwrap();
-            let entry = report["functions"].as_array().unwrap().iter().find(|entry| entry["name"] == name).unwrap();
-            assert!(entry["engine_sizes"].as_array().is_some_and(|sizes| sizes.contains(&size.into())), "{entry:#}");
+            let entry = report["functions"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|entry| entry["name"] == name)
+                .unwrap();
+            assert!(
+                entry["engine_sizes"]
+                    .as_array()
+                    .is_some_and(|sizes| sizes.contains(&size.into())),
+                "{entry:#}"
+            );
         }
     }
 
     pub fn manifest(&self, dependencies: &str, build_dependencies: &str) -> &Project {
-        let package = format!("[package]\nname = {:?}\nversion = \"0.1.0\"\nedition = \"2021\"\n", self.name);
-        let tables = format!("[dependencies]\n{dependencies}\n[build-dependencies]\n{build_dependencies}\n");
-        self.write("Cargo.toml", format!("{package}{tables}[profile.dev]\ndebug = false\n[workspace]\n"))
+        let package = format!(
+            "[package]\nname = {:?}\nversion = \"0.1.0\"\nedition = \"2021\"\n",
+            self.name
+        );
+        let tables =
+            format!("[dependencies]\n{dependencies}\n[build-dependencies]\n{build_dependencies}\n");
+        self.write(
+            "Cargo.toml",
+            format!("{package}{tables}[profile.dev]\ndebug = false\n[workspace]\n"),
+        )
     }
 
     pub fn script(&self, build: &str) -> &Project {
@@ -102,43 +134,84 @@ impl Project {
 
     pub fn run(&self, variables: &[(&str, &str)]) -> Run {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["run", "--color=never", "--target-dir"]).arg(scratch().join("target")).current_dir(&self.folder);
-        for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("FACC")) {
+        cargo
+            .args(["run", "--color=never", "--target-dir"])
+            .arg(scratch().join("target"))
+            .current_dir(&self.folder);
+        for (name, _) in
+            env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("FACC"))
+        {
             cargo.env_remove(name);
         }
-        let output =
-            cargo.env_remove("OUT_DIR").env("RUST_BACKTRACE", "1").envs(variables.iter().copied()).output().unwrap();
-        let [printed, log] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Run { success: output.status.success(), printed, log }
+        let output = cargo
+            .env_remove("OUT_DIR")
+            .env("RUST_BACKTRACE", "1")
+            .envs(variables.iter().copied())
+            .output()
+            .unwrap();
+        let [printed, log] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Run {
+            success: output.status.success(),
+            printed,
+            log,
+        }
     }
 
     /// Runs the tiny example's program, and gives Cargo's log.
     #[track_caller]
     pub fn works(&self, variables: &[(&str, &str)]) -> String {
         let run = self.run(variables);
-        assert!(run.success && run.printed == "bin 5: 64.0\n", "{}{}", run.printed, run.log);
+        assert!(
+            run.success && run.printed == "bin 5: 64.0\n",
+            "{}{}",
+            run.printed,
+            run.log
+        );
         run.log
     }
 
     #[track_caller]
     pub fn fails_with(&self, parts: &[&str]) {
         let Run { success, log, .. } = self.run(&[]);
-        assert!(!success && parts.iter().all(|part| log.contains(part)), "{log}");
         assert!(
-            log.matches("error: facc: ").count() == 1 && log.contains("help: ") && !log.contains("panicked"),
+            !success && parts.iter().all(|part| log.contains(part)),
+            "{log}"
+        );
+        assert!(
+            log.matches("error: facc: ").count() == 1
+                && log.contains("help: ")
+                && !log.contains("panicked"),
             "{log}"
         );
     }
 
     /// The crate's `OUT_DIR/facc` of its latest build.
     pub fn outputs(&self) -> PathBuf {
-        let builds = ["debug", "aarch64-unknown-linux-gnu/debug", "armv7-unknown-linux-gnueabihf/debug"]
-            .map(|profile| scratch().join("target").join(profile).join("build"));
-        let own = builds.iter().flat_map(|folder| folder.read_dir()).flatten().flatten().filter(|entry| {
-            entry.file_name().to_string_lossy().rsplit_once('-').is_some_and(|(name, _)| name == self.name)
-        });
-        let folders = own.map(|entry| entry.path().join("out/facc")).filter(|path| path.exists());
-        folders.max_by_key(|path| path.metadata().unwrap().modified().unwrap()).unwrap()
+        let builds = [
+            "debug",
+            "aarch64-unknown-linux-gnu/debug",
+            "armv7-unknown-linux-gnueabihf/debug",
+        ]
+        .map(|profile| scratch().join("target").join(profile).join("build"));
+        let own = builds
+            .iter()
+            .flat_map(|folder| folder.read_dir())
+            .flatten()
+            .flatten()
+            .filter(|entry| {
+                entry
+                    .file_name()
+                    .to_string_lossy()
+                    .rsplit_once('-')
+                    .is_some_and(|(name, _)| name == self.name)
+            });
+        let folders = own
+            .map(|entry| entry.path().join("out/facc"))
+            .filter(|path| path.exists());
+        folders
+            .max_by_key(|path| path.metadata().unwrap().modified().unwrap())
+            .unwrap()
     }
 
     pub fn output(&self, file: &str) -> String {
@@ -148,6 +221,9 @@ impl Project {
     #[track_caller]
     pub fn assert_accelerated(&self) {
         let report = self.output("fft/report.txt");
-        assert!(report.starts_with("library fft: 1 of 1 functions accelerated"), "{report}");
+        assert!(
+            report.starts_with("library fft: 1 of 1 functions accelerated"),
+            "{report}"
+        );
     }
 }

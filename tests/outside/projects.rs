@@ -37,9 +37,14 @@ fn prints(project: &Project, rate: &str) -> String {
 fn a_cmake_project_is_followed_and_never_stale() {
     let project = Project::new("followed", CMAKE);
     let start = r#"extern "C" { fn rate() -> i32; } fn main() { print!("{} ", unsafe { rate() });"#;
-    project.write("src/main.rs", MAIN.replace("fn main() {", start)).write("vendor/CMakeLists.txt", LISTS);
+    project
+        .write("src/main.rs", MAIN.replace("fn main() {", start))
+        .write("vendor/CMakeLists.txt", LISTS);
     project.write("vendor/my headers/compat.h", "#define UNIT 1\n");
-    project.write("vendor/fft.c", format!("{FFT}extern int unit;\nint unit = UNIT;\n"));
+    project.write(
+        "vendor/fft.c",
+        format!("{FFT}extern int unit;\nint unit = UNIT;\n"),
+    );
     project.write("vendor/rate.c", "int rate(void) { return RATE; }\n");
     // A target folder in the package changes at every build.
     project.write("target/log", "");
@@ -50,19 +55,34 @@ fn a_cmake_project_is_followed_and_never_stale() {
 
     // A list of dependencies that lacks the header, as an earlier build might leave it.
     let objects = project.outputs().join("../CMakeFiles/dsp.dir");
-    fs::write(objects.join("fft.c.o.d"), format!("fft.c.o: {}/vendor/fft.c\n", project.folder.display())).unwrap();
-    prints(project.write("vendor/CMakeLists.txt", format!("{LISTS}\n")), "8000");
+    fs::write(
+        objects.join("fft.c.o.d"),
+        format!("fft.c.o: {}/vendor/fft.c\n", project.folder.display()),
+    )
+    .unwrap();
+    prints(
+        project.write("vendor/CMakeLists.txt", format!("{LISTS}\n")),
+        "8000",
+    );
     let watched = project.output("../../output");
     assert!(watched.contains("my headers/compat.h"), "{watched}");
 
     // As under the generators for Visual Studio and Xcode. What the last run put into the archive is taken out again.
-    project.write("no-commands", "").write("vendor/CMakeLists.txt", LISTS);
+    project
+        .write("no-commands", "")
+        .write("vendor/CMakeLists.txt", LISTS);
     let log = prints(&project, "8000");
-    assert!(log.contains("the C was built as it is") && log.contains("has no compile_commands.json"), "{log}");
+    assert!(
+        log.contains("the C was built as it is") && log.contains("has no compile_commands.json"),
+        "{log}"
+    );
     let archive = fs::read(project.outputs().join("../libdsp.a")).unwrap();
     assert!(!String::from_utf8_lossy(&archive).contains("facc_followed"));
 
-    prints(project.write("vendor/CMakeLists.txt", LISTS.replace("8000", "48000")), "48000");
+    prints(
+        project.write("vendor/CMakeLists.txt", LISTS.replace("8000", "48000")),
+        "48000",
+    );
     assert!(prints(project.write("vendor/new.c", "int added;\n"), "48000").contains("Compiling"));
     assert!(objects.join("new.c.o").exists());
 }
@@ -83,11 +103,16 @@ fn make_gets_the_targets_compiler() {
         linker = 'aarch64-linux-gnu-gcc'\nrunner = 'qemu-aarch64 -L /usr/aarch64-linux-gnu'\n",
     );
     // The flag that says to compile is in a response file, which names another.
-    project.write("vendor/flags", "-c\r\n@more\r\n").write("vendor/more", "'-DNAME=\"a b\"'");
-    let rules = "libdsp.a: fft.o\n\taarch64-linux-gnu-ar rcs $@ $^\nfft.o: fft.c\n\t$(CC) @flags $<\n";
+    project
+        .write("vendor/flags", "-c\r\n@more\r\n")
+        .write("vendor/more", "'-DNAME=\"a b\"'");
+    let rules =
+        "libdsp.a: fft.o\n\taarch64-linux-gnu-ar rcs $@ $^\nfft.o: fft.c\n\t$(CC) @flags $<\n";
     project.write("vendor/Makefile", rules).works(&[]);
     project.assert_accelerated();
 
-    let log = project.write("vendor/Makefile", rules.replace("rcs", "rcsT")).works(&[]);
+    let log = project
+        .write("vendor/Makefile", rules.replace("rcs", "rcsT"))
+        .works(&[]);
     assert!(log.contains("is a thin archive"), "{log}");
 }

@@ -53,11 +53,22 @@ fn main() {
 fn a_cdylib_is_unloaded_whole() {
     // The flags of the user's C do not reach the adapter, the kernels or the probe.
     let script = r#"facc_build::Build::new().file("vendor/fft.c").sizes([256]).compile("fft");"#;
-    let project = Project::new("unloaded", &with_variable("HOST_CFLAGS", "-Dfacc_dft=int -DLANES=3 -Werror", script));
+    let project = Project::new(
+        "unloaded",
+        &with_variable("HOST_CFLAGS", "-Dfacc_dft=int -DLANES=3 -Werror", script),
+    );
     let manifest = fs::read_to_string(project.folder.join("Cargo.toml")).unwrap();
     project.write("Cargo.toml", manifest + "[lib]\ncrate-type = ['cdylib']\n");
-    let run = project.write("src/lib.rs", PLUGIN).write("src/main.rs", LOADER).run(&[]);
-    assert!(run.printed == "true" && !run.log.contains("facc: "), "{}{}", run.printed, run.log);
+    let run = project
+        .write("src/lib.rs", PLUGIN)
+        .write("src/main.rs", LOADER)
+        .run(&[]);
+    assert!(
+        run.printed == "true" && !run.log.contains("facc: "),
+        "{}{}",
+        run.printed,
+        run.log
+    );
     project.assert_accelerated();
 }
 
@@ -92,25 +103,53 @@ fn main() {
 
 #[test]
 fn the_fftw_layer_leaves_a_real_fftw_its_symbols() {
-    let script =
-        r#"facc_build::Build::from_cc(cc::Build::new().files(["with.c", "without.c"])).fftw_api().compile("user");"#;
-    let project = Project::new("beside-fftw", &with_variable("HOST_CFLAGS", "-std=c89 -pedantic-errors", script));
+    let script = r#"facc_build::Build::from_cc(cc::Build::new().files(["with.c", "without.c"])).fftw_api().compile("user");"#;
+    let project = Project::new(
+        "beside-fftw",
+        &with_variable("HOST_CFLAGS", "-std=c89 -pedantic-errors", script),
+    );
     let own_declarations = "typedef void *fftwf_plan; fftwf_plan fftwf_plan_dft_1d(int, void *, void *, int, unsigned); \
         void fftwf_execute(fftwf_plan), fftwf_destroy_plan(fftwf_plan);";
-    project.write("with.c", FFTW_CALLER.replace("HEADER", "#include <fftw3.h>").replace("NAME", "with_header"));
-    project.write("without.c", FFTW_CALLER.replace("HEADER", own_declarations).replace("NAME", "without_header"));
+    project.write(
+        "with.c",
+        FFTW_CALLER
+            .replace("HEADER", "#include <fftw3.h>")
+            .replace("NAME", "with_header"),
+    );
+    project.write(
+        "without.c",
+        FFTW_CALLER
+            .replace("HEADER", own_declarations)
+            .replace("NAME", "without_header"),
+    );
 
-    let run = project.depend_on("", "cc = '1'").write("src/main.rs", FFTW_PROGRAM).run(&[]);
+    let run = project
+        .depend_on("", "cc = '1'")
+        .write("src/main.rs", FFTW_PROGRAM)
+        .run(&[]);
     assert_eq!(run.printed, "16 -1 -1", "{}", run.log);
     let report = project.output("user_fftw/report.txt");
     for name in ["_user_complex (", "_user_to_bins (", "_user_to_samples ("] {
-        assert!(report.lines().any(|line| line.contains(name) && line.ends_with("accelerated")), "{report}");
+        assert!(
+            report
+                .lines()
+                .any(|line| line.contains(name) && line.ends_with("accelerated")),
+            "{report}"
+        );
     }
 
     let archive = project.outputs().with_file_name("libuser.a");
-    let symbols = std::process::Command::new("nm").arg("-u").arg(archive).output().unwrap().stdout;
+    let symbols = std::process::Command::new("nm")
+        .arg("-u")
+        .arg(archive)
+        .output()
+        .unwrap()
+        .stdout;
     let symbols = String::from_utf8(symbols).unwrap();
-    assert!(symbols.contains("_user_fftwf_execute") && !symbols.contains(" fftwf_"), "{symbols}");
+    assert!(
+        symbols.contains("_user_fftwf_execute") && !symbols.contains(" fftwf_"),
+        "{symbols}"
+    );
 }
 
 /// Copies a part of the checkout as an incompatible release would have it: with another version and another ABI number.
@@ -122,7 +161,9 @@ fn copy_as_next_release(from: &Path, to: &Path) {
         return;
     }
 
-    let mut text = fs::read_to_string(from).unwrap().replace(env!("CARGO_PKG_VERSION"), "99.0.0");
+    let mut text = fs::read_to_string(from)
+        .unwrap()
+        .replace(env!("CARGO_PKG_VERSION"), "99.0.0");
     for stem in ["facc", "FACC", "runtime", "RUNTIME", "facc_kernels"] {
         text = text.replace(&format!("{stem}2"), &format!("{stem}99"));
     }
@@ -146,10 +187,15 @@ fn an_incompatible_release_links_beside_this_one() {
     }
 
     let project = Project::new("two-releases", ONE_LINE);
-    let dependency =
-        format!("next = {{ package = 'facc', path = {next:?}, default-features = false, features = ['rustfft'] }}");
-    let start = "fn main() { assert!(next::warm_up(100) && facc::warm_up(100)); next::set_enabled(false);";
-    project.depend_on(&dependency, "").write("src/main.rs", crate::project::MAIN.replace("fn main() {", start));
+    let dependency = format!(
+        "next = {{ package = 'facc', path = {next:?}, default-features = false, features = ['rustfft'] }}"
+    );
+    let start =
+        "fn main() { assert!(next::warm_up(100) && facc::warm_up(100)); next::set_enabled(false);";
+    project.depend_on(&dependency, "").write(
+        "src/main.rs",
+        crate::project::MAIN.replace("fn main() {", start),
+    );
     project.works(&[]);
     project.assert_accelerated();
 }

@@ -35,26 +35,60 @@ accuracy = 1e-6
 #[test]
 fn a_description_is_used_and_held_against_its_model() {
     let project = Project::new("described", "");
-    project.features("").write("engine.h", include_str!("engine.h")).write("board.toml", OWN);
+    project
+        .features("")
+        .write("engine.h", include_str!("engine.h"))
+        .write("board.toml", OWN);
     project.with_corpus("split real orders", CALLS).works(&[]);
-    project.assert_on_engine("split/split_fft real/fftpack_rfft real/mirrored_rfft orders/centred_dft", 512);
+    project.assert_on_engine(
+        "split/split_fft real/fftpack_rfft real/mirrored_rfft orders/centred_dft",
+        512,
+    );
     project.assert_on_engine("real/bins_irfft", 128);
 
-    project.script(&format!(r#"facc_build::Build::new().file("vendor/fft.c"){CALLS}.compile("fft");"#));
+    project.script(&format!(
+        r#"facc_build::Build::new().file("vendor/fft.c"){CALLS}.compile("fft");"#
+    ));
     let mistakes = [
-        ("sign = 1", "sign = -1", "`sign` of transform 1 is contradicted"),
+        (
+            "sign = 1",
+            "sign = -1",
+            "`sign` of transform 1 is contradicted",
+        ),
         ("1/sqrt(n)", "1/n", "`scale` of transform 1 is contradicted"),
-        ("48, 64]", "48, 128]", "`sizes` of transform 1 is contradicted"),
-        ("alignment = 32", "alignment = 16", "`alignment` of transform 1 is contradicted"),
-        ("\"apart\"", "\"either\"", "`aliasing` of transform 1 is contradicted"),
-        ("keeps_input = false", "", "`keeps_input` of transform 1 is contradicted"),
+        (
+            "48, 64]",
+            "48, 128]",
+            "`sizes` of transform 1 is contradicted",
+        ),
+        (
+            "alignment = 32",
+            "alignment = 16",
+            "`alignment` of transform 1 is contradicted",
+        ),
+        (
+            "\"apart\"",
+            "\"either\"",
+            "`aliasing` of transform 1 is contradicted",
+        ),
+        (
+            "keeps_input = false",
+            "",
+            "`keeps_input` of transform 1 is contradicted",
+        ),
         ("1e-6", "1e-9", "`accuracy` of transform 2 is contradicted"),
         ("\"split\"", "\"interleaved\"", "`layout`"),
         ("\"half\"", "\"packed\"", "`spectrum`"),
-        ("engine_real_inverse", "engine_missing", "`call` does not compile"),
+        (
+            "engine_real_inverse",
+            "engine_missing",
+            "`call` does not compile",
+        ),
     ];
     for (right, wrong, message) in mistakes {
-        project.write("board.toml", OWN.replacen(right, wrong, 1)).fails_with(&["board.toml", message]);
+        project
+            .write("board.toml", OWN.replacen(right, wrong, 1))
+            .fails_with(&["board.toml", message]);
     }
 }
 
@@ -65,8 +99,17 @@ fn cmsis_dsp_is_a_target_too() {
         .args([project.folder.join("cmsis-dsp"), scratch()])
         .output()
         .unwrap();
-    assert!(fetched.status.success(), "{}", String::from_utf8_lossy(&fetched.stderr));
-    project.features("").write("board.toml", include_str!("../boards/cmsis.toml"));
+    assert!(
+        fetched.status.success(),
+        "{}",
+        String::from_utf8_lossy(&fetched.stderr)
+    );
+    project
+        .features("")
+        .write("board.toml", include_str!("../boards/cmsis.toml"));
     project.with_corpus("split real", CALLS).works(&[]);
-    project.assert_on_engine("fft/fft split/split_fft real/bins_rfft real/bins_irfft", 1024);
+    project.assert_on_engine(
+        "fft/fft split/split_fft real/bins_rfft real/bins_irfft",
+        1024,
+    );
 }

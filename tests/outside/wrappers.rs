@@ -72,13 +72,16 @@ fn an_inlined_wrapper_of_any_abi_links_from_a_dylib() {
     let inner = Project::new("shared-inner", ONE_LINE);
     let manifest = fs::read_to_string(inner.folder.join("Cargo.toml")).unwrap();
     inner.write("Cargo.toml", manifest + "[lib]\ncrate-type = ['dylib']\n");
-    inner.write("src/lib.rs", LIBRARY).write("src/main.rs", "fn main() {}");
+    inner
+        .write("src/lib.rs", LIBRARY)
+        .write("src/main.rs", "fn main() {}");
 
     let outer = Project::new("shared-outer", "");
-    outer.manifest(&format!("shared-inner.path = {:?}", inner.folder), "").write("src/main.rs", PROGRAM);
+    outer
+        .manifest(&format!("shared-inner.path = {:?}", inner.folder), "")
+        .write("src/main.rs", PROGRAM);
     // The optimiser must not see through to the symbols either.
-    let optimised =
-        "[profile.dev.package.shared-inner]\nopt-level = 3\n[profile.dev.package.shared-outer]\nopt-level = 3\n";
+    let optimised = "[profile.dev.package.shared-inner]\nopt-level = 3\n[profile.dev.package.shared-outer]\nopt-level = 3\n";
     for profile in ["", optimised] {
         let run = outer.write(".cargo/config.toml", profile).run(&[]);
         assert_eq!(run.printed, "accelerated ".repeat(4) + "7 ", "{}", run.log);

@@ -17,7 +17,11 @@ fn main() {
             }
         }
     }
-    fs::write(Path::new(&env::var("OUT_DIR").unwrap()).join("variables"), variables).unwrap();
+    fs::write(
+        Path::new(&env::var("OUT_DIR").unwrap()).join("variables"),
+        variables,
+    )
+    .unwrap();
 }
 
 /// Keeps and exports each symbol that the runtime's headers name. The linker ignores the words that are no symbol.

@@ -28,7 +28,13 @@ unsafe extern "C" {
 
 #[test]
 fn split_arrays_with_a_logarithm_and_an_enum() {
-    for (bits, way, route) in [(3, 3, DOUBLE), (10, 7, DOUBLE), (15, 3, DOUBLE), (2, 3, Slow), (6, 4, Slow)] {
+    for (bits, way, route) in [
+        (3, 3, DOUBLE),
+        (10, 7, DOUBLE),
+        (15, 3, DOUBLE),
+        (2, 3, Slow),
+        (6, 4, Slow),
+    ] {
         compare!(route, split_fft, {
             let mut z = doubles(2 << bits);
             split_fft(bits, z.as_mut_ptr(), z.as_mut_ptr().add(1 << bits), way);
@@ -43,7 +49,12 @@ fn structs_keep_their_other_members() {
         compare!(route, tagged_fft, {
             let (from, mut to) = (floats(3 * n), floats(3 * n + 3));
             tagged_fft(to.as_mut_ptr().cast(), from.as_ptr().cast(), n as i64);
-            assert!(to.iter().skip(1).step_by(3).eq(floats(3 * n + 3).iter().skip(1).step_by(3)));
+            assert!(
+                to.iter()
+                    .skip(1)
+                    .step_by(3)
+                    .eq(floats(3 * n + 3).iter().skip(1).step_by(3))
+            );
             to
         });
     }
@@ -51,7 +62,13 @@ fn structs_keep_their_other_members() {
 
 #[test]
 fn a_new_block_of_any_length_can_be_freed() {
-    for (n, route) in [(64, DOUBLE), (97, DOUBLE), (1001, DOUBLE), (391, DOUBLE), (3, Slow)] {
+    for (n, route) in [
+        (64, DOUBLE),
+        (97, DOUBLE),
+        (1001, DOUBLE),
+        (391, DOUBLE),
+        (3, Slow),
+    ] {
         compare!(route, fresh_fft, {
             let block = fresh_fft(doubles(2 * n).as_ptr(), n);
             let copy = std::slice::from_raw_parts(block, 2 * n).to_vec();
@@ -63,10 +80,20 @@ fn a_new_block_of_any_length_can_be_freed() {
 
 #[test]
 fn a_size_that_the_build_did_not_try_is_judged_at_its_first_call() {
-    for (n, route) in [(76, DOUBLE), (77, Slow), (78, Slow), (79, Slow), (76, DOUBLE), (100, DOUBLE)] {
+    for (n, route) in [
+        (76, DOUBLE),
+        (77, Slow),
+        (78, Slow),
+        (79, Slow),
+        (76, DOUBLE),
+        (100, DOUBLE),
+    ] {
         compare!(route, halves_dft, {
             let mut output = doubles(2 * n + 1);
-            assert_eq!(halves_dft(floats(2 * n).as_ptr(), output.as_mut_ptr(), n as i32), n as i32);
+            assert_eq!(
+                halves_dft(floats(2 * n).as_ptr(), output.as_mut_ptr(), n as i32),
+                n as i32
+            );
             output
         });
     }
@@ -74,10 +101,18 @@ fn a_size_that_the_build_did_not_try_is_judged_at_its_first_call() {
 
 #[test]
 fn one_based_arrays_with_a_count_of_reals() {
-    for (count, sign, route) in [(128, 1.0, SINGLE), (2048, -1.0, SINGLE), (129, 1.0, Slow), (128, 0.5, Slow)] {
+    for (count, sign, route) in [
+        (128, 1.0, SINGLE),
+        (2048, -1.0, SINGLE),
+        (129, 1.0, Slow),
+        (128, 0.5, Slow),
+    ] {
         compare!(route, fortran_fft, {
             let mut z = floats(count + 2);
-            assert_eq!(fortran_fft(z.as_mut_ptr(), count as u64, sign), z.as_mut_ptr());
+            assert_eq!(
+                fortran_fft(z.as_mut_ptr(), count as u64, sign),
+                z.as_mut_ptr()
+            );
             z
         });
     }
@@ -85,7 +120,13 @@ fn one_based_arrays_with_a_count_of_reals() {
 
 #[test]
 fn bit_reversed_output_and_input() {
-    for (n, route) in [(8, SINGLE), (16, SINGLE), (512, SINGLE), (4096, SINGLE), (48, Slow)] {
+    for (n, route) in [
+        (8, SINGLE),
+        (16, SINGLE),
+        (512, SINGLE),
+        (4096, SINGLE),
+        (48, Slow),
+    ] {
         compare!(route, to_scrambled, {
             let mut z = floats(2 * n);
             to_scrambled(z.as_mut_ptr(), n as i32);
@@ -129,7 +170,13 @@ fn a_plan_cache_that_two_functions_share() {
 
 #[test]
 fn plans_that_come_and_go_at_one_address() {
-    for (n, inverse, route) in [(256, 0, SINGLE), (256, 5, SINGLE), (4, 0, Slow), (32768, 1, SINGLE), (64, 0, SINGLE)] {
+    for (n, inverse, route) in [
+        (256, 0, SINGLE),
+        (256, 5, SINGLE),
+        (4, 0, Slow),
+        (32768, 1, SINGLE),
+        (64, 0, SINGLE),
+    ] {
         compare!(route, planned_fft, {
             let (plan, mut x, mut y) = (setup_new(n as i32, inverse), floats(2 * n), floats(2 * n));
             planned_fft(plan, x.as_ptr(), y.as_mut_ptr());

@@ -15,9 +15,17 @@ unsafe extern "C" {
 fn dft(z: &[f64], sign: f64) -> Vec<f64> {
     let n = z.len() / 2;
     let bin = |k: usize| {
-        let turns = (0..n).map(|t| (t, (sign * std::f64::consts::TAU * (k * t % n) as f64 / n as f64).sin_cos()));
+        let turns = (0..n).map(|t| {
+            (
+                t,
+                (sign * std::f64::consts::TAU * (k * t % n) as f64 / n as f64).sin_cos(),
+            )
+        });
         turns.fold([0.0; 2], |[re, im], (t, (s, c))| {
-            [re + z[2 * t] * c - z[2 * t + 1] * s, im + z[2 * t] * s + z[2 * t + 1] * c]
+            [
+                re + z[2 * t] * c - z[2 * t + 1] * s,
+                im + z[2 * t] * s + z[2 * t + 1] * c,
+            ]
         })
     };
     (0..n).flat_map(bin).collect()
@@ -29,12 +37,22 @@ fn wide(z: &[f32]) -> Vec<f64> {
 
 #[test]
 fn vectors_are_transformed_before_and_after_an_exception() {
-    for (which, sign, name, calls) in
-        [(0, -1.0, "dsp::transform", 1), (1, 1.0, "dsp::transform", 2), (2, -1.0, "dsp::halving", 1)]
-    {
+    for (which, sign, name, calls) in [
+        (0, -1.0, "dsp::transform", 1),
+        (1, 1.0, "dsp::transform", 2),
+        (2, -1.0, "dsp::halving", 1),
+    ] {
         let (mut z, mut odd) = (doubles(512), doubles(200));
         // SAFETY: each array has as many pairs as the call says.
-        unsafe { assert_eq!([cpp_vector(odd.as_mut_ptr(), 100, 0), cpp_vector(z.as_mut_ptr(), 256, which)], [1, 0]) };
+        unsafe {
+            assert_eq!(
+                [
+                    cpp_vector(odd.as_mut_ptr(), 100, 0),
+                    cpp_vector(z.as_mut_ptr(), 256, which)
+                ],
+                [1, 0]
+            )
+        };
         assert_close(&dft(&doubles(512), sign), &z, 1e-12);
         assert_eq!(counts(name).0, calls);
     }
@@ -43,9 +61,10 @@ fn vectors_are_transformed_before_and_after_an_exception() {
 #[test]
 fn a_template_and_a_private_member_are_replaced() {
     let once = dft(&wide(&floats(512)), -1.0);
-    for (by_class, name, wanted) in
-        [(0, "dsp::radix2<float, -1>", once.clone()), (1, "dsp::Engine::run", dft(&once, -1.0))]
-    {
+    for (by_class, name, wanted) in [
+        (0, "dsp::radix2<float, -1>", once.clone()),
+        (1, "dsp::Engine::run", dft(&once, -1.0)),
+    ] {
         let mut z = floats(512);
         // SAFETY: the array has 256 pairs.
         unsafe { cpp_array(z.as_mut_ptr(), 256, by_class) };
@@ -58,10 +77,16 @@ fn a_template_and_a_private_member_are_replaced() {
 fn scratch_behind_the_samples_is_replaced_only_where_the_original_is_right() {
     for (n, accelerated) in [(400, 1), (64, 1), (256, 1)] {
         let (mut samples, mut bins) = (floats(2 * n), vec![0.0; 6 * n]);
-        let pairs: Vec<f64> = samples[..n].iter().flat_map(|sample| [f64::from(*sample), 0.0]).collect();
+        let pairs: Vec<f64> = samples[..n]
+            .iter()
+            .flat_map(|sample| [f64::from(*sample), 0.0])
+            .collect();
         // SAFETY: the arrays have room for the halves.
         unsafe { spilling_call(samples.as_mut_ptr(), n as c_int, bins.as_mut_ptr()) };
-        let is_right = dft(&pairs, -1.0).iter().zip(wide(&bins)).all(|(wanted, got)| (wanted - got).abs() < 1e-3);
+        let is_right = dft(&pairs, -1.0)
+            .iter()
+            .zip(wide(&bins))
+            .all(|(wanted, got)| (wanted - got).abs() < 1e-3);
         assert_eq!((is_right, counts("spilling").0), (n == 400, accelerated));
     }
 }
@@ -70,12 +95,21 @@ fn scratch_behind_the_samples_is_replaced_only_where_the_original_is_right() {
 fn of_the_functions_that_share_a_text_each_gets_its_own_guard() {
     let (input, mut output) = (floats(84), vec![0.0; 84]);
     // SAFETY: both arrays have 42 pairs.
-    let mut call =
-        |which: usize| unsafe { (made_pointers[which](input.as_ptr(), output.as_mut_ptr(), 42), wide(&output)).1 };
+    let mut call = |which: usize| unsafe {
+        (
+            made_pointers[which](input.as_ptr(), output.as_mut_ptr(), 42),
+            wide(&output),
+        )
+            .1
+    };
     let (single, skewed) = (call(0), call(1));
     assert_close(&dft(&wide(&input), -1.0), &single, 1e-5);
     assert!((single[10] - skewed[10]).abs() > 0.01 && counts("made_single") == (1, 0));
     // The size is a constant in the sources, so the build verified it.
     let folder = std::path::Path::new(env!("OUT_DIR")).join("facc/generated");
-    assert!(std::fs::read_to_string(folder.join("made_single-0.adapter.c")).unwrap().contains("case 42:"));
+    assert!(
+        std::fs::read_to_string(folder.join("made_single-0.adapter.c"))
+            .unwrap()
+            .contains("case 42:")
+    );
 }

@@ -17,9 +17,16 @@ fn transform(function: unsafe extern "C" fn(*mut f32, i32), mut z: Vec<f32>) -> 
 
 #[test]
 fn sizes_alignment_margins_and_phase() {
-    for (n, route) in
-        [(0, Slow), (1, Slow), (2, Slow), (4, Slow), (8, Slow), (16, SINGLE), (1000, Slow), (1024, SINGLE)]
-    {
+    for (n, route) in [
+        (0, Slow),
+        (1, Slow),
+        (2, Slow),
+        (4, Slow),
+        (8, Slow),
+        (16, SINGLE),
+        (1000, Slow),
+        (1024, SINGLE),
+    ] {
         for shift in [0, 1, 3] {
             compare!(route, stepped_fft, {
                 let mut z = vec![0.25; 2 * n + 80];
@@ -34,7 +41,10 @@ fn sizes_alignment_margins_and_phase() {
     }
     let mut impulse = vec![0.0; 128];
     impulse[2] = 1.0;
-    assert!((transform(fast::stepped_fft, impulse)[3] + (std::f64::consts::TAU / 64.0).sin()).abs() < 1e-6);
+    assert!(
+        (transform(fast::stepped_fft, impulse)[3] + (std::f64::consts::TAU / 64.0).sin()).abs()
+            < 1e-6
+    );
 }
 
 #[test]
@@ -55,7 +65,10 @@ fn sixteen_threads_with_small_stacks_make_their_first_calls_together() {
                 assert_eq!(first, second);
                 assert_close(&transform(slow::racing_fft, input), &first, 1e-5);
             };
-            thread::Builder::new().stack_size(64 << 10).spawn_scoped(scope, work).unwrap();
+            thread::Builder::new()
+                .stack_size(64 << 10)
+                .spawn_scoped(scope, work)
+                .unwrap();
         }
     });
     assert_eq!(counts("racing_fft"), (32, 0));

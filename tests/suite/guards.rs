@@ -15,17 +15,34 @@ unsafe extern "C" {
 
 #[test]
 fn sizes_flags_samples_and_threads() {
-    let sizes = [(8, SINGLE), (16384, SINGLE), (65536, SINGLE), (0, Slow), (-64, Slow), (96, Slow), (i32::MAX, Slow)];
+    let sizes = [
+        (8, SINGLE),
+        (16384, SINGLE),
+        (65536, SINGLE),
+        (0, Slow),
+        (-64, Slow),
+        (96, Slow),
+        (i32::MAX, Slow),
+    ];
     for (n, route) in sizes {
         compare!(route, pairs_fft, {
             let mut z = floats(2 * n.clamp(1, 65536) as usize + 1);
             *__errno_location() = 0;
             let status = pairs_fft(z.as_mut_ptr().add(1), n, 0);
-            assert_eq!((status, *__errno_location()), if route == Slow { (-1, 33) } else { (0, 0) });
+            assert_eq!(
+                (status, *__errno_location()),
+                if route == Slow { (-1, 33) } else { (0, 0) }
+            );
             z
         });
     }
-    let samples = [(1, 1e9, SINGLE), (9, 1.0, Slow), (0, f32::NAN, Slow), (0, f32::INFINITY, Slow), (1, 3e38, Slow)];
+    let samples = [
+        (1, 1e9, SINGLE),
+        (9, 1.0, Slow),
+        (0, f32::NAN, Slow),
+        (0, f32::INFINITY, Slow),
+        (1, 3e38, Slow),
+    ];
     for (inverse, sample, route) in samples {
         compare!(route, pairs_fft, {
             let mut z = floats(256);
@@ -59,7 +76,12 @@ fn sizes_flags_samples_and_threads() {
 
 #[test]
 fn a_global_that_changes_sends_calls_to_the_original_until_it_changes_back() {
-    for (gain, reversed, route) in [(1.0, false, SINGLE), (2.0, false, Slow), (1.0, true, Slow), (1.0, false, SINGLE)] {
+    for (gain, reversed, route) in [
+        (1.0, false, SINGLE),
+        (2.0, false, Slow),
+        (1.0, true, Slow),
+        (1.0, false, SINGLE),
+    ] {
         compare!(route, tuned_fft, {
             let mut z = floats(512);
             tuned_gain = gain;

@@ -49,13 +49,18 @@ pub fn doubles(count: usize) -> Vec<f64> {
 }
 
 pub fn floats(count: usize) -> Vec<f32> {
-    doubles(count).into_iter().map(|value| value as f32).collect()
+    doubles(count)
+        .into_iter()
+        .map(|value| value as f32)
+        .collect()
 }
 
 /// Accelerated and fallback calls so far. No two tests may count the same function.
 pub fn counts(name: &str) -> (u64, u64) {
     let own = facc::stats().into_iter().filter(|entry| entry.name == name);
-    own.fold((0, 0), |sum, entry| (sum.0 + entry.accelerated, sum.1 + entry.fallback))
+    own.fold((0, 0), |sum, entry| {
+        (sum.0 + entry.accelerated, sum.1 + entry.fallback)
+    })
 }
 
 #[track_caller]
@@ -65,7 +70,12 @@ pub fn judge(name: &str, route: Route, [slow, fast]: [impl Fn() -> Vec<f64>; 2])
     match route {
         Route::Slow => {
             assert_eq!(before.0, after.0, "the call was accelerated");
-            assert!(wanted.iter().map(|value| value.to_bits()).eq(got.iter().map(|value| value.to_bits())));
+            assert!(
+                wanted
+                    .iter()
+                    .map(|value| value.to_bits())
+                    .eq(got.iter().map(|value| value.to_bits()))
+            );
         }
         Route::Fast(limit) => {
             assert_eq!(before.1, after.1, "the call fell back");
@@ -79,6 +89,9 @@ pub fn assert_close(wanted: &[f64], got: &[f64], limit: f64) {
     assert_eq!(wanted.len(), got.len());
     let rms = (wanted.iter().map(|value| value * value).sum::<f64>() / wanted.len() as f64).sqrt();
     for (index, (a, b)) in wanted.iter().zip(got).enumerate() {
-        assert!((a - b).abs() <= limit * rms, "number {index} is {b}, not {a}");
+        assert!(
+            (a - b).abs() <= limit * rms,
+            "number {index} is {b}, not {a}"
+        );
     }
 }

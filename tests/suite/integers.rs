@@ -14,12 +14,18 @@ both! {
 const N: usize = 256;
 
 fn noise(count: usize, level: f64) -> Vec<f64> {
-    doubles(count).into_iter().map(|value| (value * level).round()).collect()
+    doubles(count)
+        .into_iter()
+        .map(|value| (value * level).round())
+        .collect()
 }
 
 fn tone(level: f64) -> Vec<f64> {
     (0..N)
-        .flat_map(|t| [0.0, 0.25].map(|shift| (level * (TAU * (37.0 * t as f64 / N as f64 - shift)).cos()).round()))
+        .flat_map(|t| {
+            [0.0, 0.25]
+                .map(|shift| (level * (TAU * (37.0 * t as f64 / N as f64 - shift)).cos()).round())
+        })
         .collect()
 }
 
@@ -28,7 +34,10 @@ fn dft(z: &[f64], scale: f64, bins: impl Iterator<Item = usize>) -> Vec<f64> {
     let bin = |k: usize| {
         z.chunks(2).enumerate().fold([0.0; 2], |[re, im], (t, x)| {
             let (sine, cosine) = (-TAU * (k * t) as f64 / N as f64).sin_cos();
-            [re + scale * (x[0] * cosine - x[1] * sine), im + scale * (x[0] * sine + x[1] * cosine)]
+            [
+                re + scale * (x[0] * cosine - x[1] * sine),
+                im + scale * (x[0] * sine + x[1] * cosine),
+            ]
         })
     };
     bins.flat_map(bin).collect()
@@ -44,7 +53,13 @@ fn scrambled() -> impl Iterator<Item = usize> {
 fn judge(name: &str, is_fast: bool, truth: &[f64], run: impl Fn(bool) -> Vec<f64>) {
     let (original, before, got) = (run(false), counts(name).0, run(true));
     assert_eq!(counts(name).0 - before, u64::from(is_fast));
-    let worst = |numbers: &[f64]| numbers.iter().zip(truth).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+    let worst = |numbers: &[f64]| {
+        numbers
+            .iter()
+            .zip(truth)
+            .map(|(a, b)| (a - b).abs())
+            .fold(0.0, f64::max)
+    };
     assert!(if is_fast {
         worst(&got) <= 0.51 && worst(&got) <= worst(&original) && worst(&original) < 300.0
     } else {
@@ -52,7 +67,10 @@ fn judge(name: &str, is_fast: bool, truth: &[f64], run: impl Fn(bool) -> Vec<f64
     });
 }
 
-fn in_place<T: Copy + Into<f64>>(function: unsafe extern "C" fn(*mut T, i32), mut z: Vec<T>) -> Vec<f64> {
+fn in_place<T: Copy + Into<f64>>(
+    function: unsafe extern "C" fn(*mut T, i32),
+    mut z: Vec<T>,
+) -> Vec<f64> {
     // SAFETY: every signal here has N pairs.
     unsafe { function(z.as_mut_ptr(), N as i32) };
     z.into_iter().map(T::into).collect()
@@ -72,17 +90,32 @@ fn q15_is_replaced_up_to_the_level_at_which_it_would_overflow_or_clamp() {
             in_place(if fast { fast::q15_fft } else { slow::q15_fft }, shorts(&z))
         });
         judge("limited_fft", is_unlimited, &truth, |fast| {
-            in_place(if fast { fast::limited_fft } else { slow::limited_fft }, shorts(&z))
+            in_place(
+                if fast {
+                    fast::limited_fft
+                } else {
+                    slow::limited_fft
+                },
+                shorts(&z),
+            )
         });
     }
 }
 
 #[test]
 fn unscaled_q31_is_replaced_unless_its_output_would_saturate() {
-    for (z, is_fast) in [(noise(2 * N, 3e7), true), (tone(7e6), true), (tone(9e6), false), (noise(2 * N, 1e9), false)] {
+    for (z, is_fast) in [
+        (noise(2 * N, 3e7), true),
+        (tone(7e6), true),
+        (tone(9e6), false),
+        (noise(2 * N, 1e9), false),
+    ] {
         let whole: Vec<i32> = z.iter().map(|value| *value as i32).collect();
         judge("q31_fft", is_fast, &dft(&z, 1.0, scrambled()), |fast| {
-            in_place(if fast { fast::q31_fft } else { slow::q31_fft }, whole.clone())
+            in_place(
+                if fast { fast::q31_fft } else { slow::q31_fft },
+                whole.clone(),
+            )
         });
     }
 }
@@ -90,11 +123,26 @@ fn unscaled_q31_is_replaced_unless_its_output_would_saturate() {
 #[test]
 fn a_real_transform_in_fixed_point() {
     let x = noise(N, 16384.0);
-    let truth = dft(&x.iter().flat_map(|sample| [*sample, 0.0]).collect::<Vec<_>>(), 1.0 / N as f64, 0..=N / 2);
+    let truth = dft(
+        &x.iter()
+            .flat_map(|sample| [*sample, 0.0])
+            .collect::<Vec<_>>(),
+        1.0 / N as f64,
+        0..=N / 2,
+    );
     judge("q15_rfft", true, &truth, |fast| {
-        let (samples, mut bins): (Vec<i16>, _) = (x.iter().map(|value| *value as i16).collect(), vec![0; N + 2]);
+        let (samples, mut bins): (Vec<i16>, _) = (
+            x.iter().map(|value| *value as i16).collect(),
+            vec![0; N + 2],
+        );
         // SAFETY: the arrays hold N samples and their bins.
-        unsafe { (if fast { fast::q15_rfft } else { slow::q15_rfft })(samples.as_ptr(), bins.as_mut_ptr(), N as i32) };
+        unsafe {
+            (if fast { fast::q15_rfft } else { slow::q15_rfft })(
+                samples.as_ptr(),
+                bins.as_mut_ptr(),
+                N as i32,
+            )
+        };
         bins.into_iter().map(f64::from).collect()
     });
 }
@@ -103,8 +151,13 @@ fn a_real_transform_in_fixed_point() {
 fn integer_samples_of_any_size_become_floats() {
     for (n, channels, route) in [(256, 1, SINGLE), (1024, 2, SINGLE), (100, 1, Slow)] {
         compare!(route, pcm_rfft, {
-            let (pcm, mut bins): (Vec<i16>, _) =
-                (noise(n * channels, 40000.0).iter().map(|value| *value as i16).collect(), vec![0.0; n + 2]);
+            let (pcm, mut bins): (Vec<i16>, _) = (
+                noise(n * channels, 40000.0)
+                    .iter()
+                    .map(|value| *value as i16)
+                    .collect(),
+                vec![0.0; n + 2],
+            );
             pcm_rfft(pcm.as_ptr(), channels as i32, bins.as_mut_ptr(), n as i32);
             bins
         });

@@ -58,14 +58,25 @@ unsafe extern "C" {
 /// Copies a block from `malloc`, and frees it.
 unsafe fn take(block: *mut f64, count: usize) -> Vec<f64> {
     // SAFETY: the caller gives a block of this length.
-    unsafe { (std::slice::from_raw_parts(block, count).to_vec(), free(block)).0 }
+    unsafe {
+        (
+            std::slice::from_raw_parts(block, count).to_vec(),
+            free(block),
+        )
+            .0
+    }
 }
 
 /// `malloc` gives each plan the address of the one before it.
 #[test]
 fn a_plan_at_the_address_of_a_freed_one_is_itself() {
-    for (n, inverse, route) in [(256, 0, SINGLE), (64, 0, SINGLE), (64, 1, Slow), (100, 0, Slow), (1 << 17, 0, SINGLE)]
-    {
+    for (n, inverse, route) in [
+        (256, 0, SINGLE),
+        (64, 0, SINGLE),
+        (64, 1, Slow),
+        (100, 0, Slow),
+        (1 << 17, 0, SINGLE),
+    ] {
         compare!(route, nested_rfft, {
             let (mut plan, mut bins) = (null_mut(), vec![0.5f32; n + 3]);
             nested_new(&mut plan, n as i32, inverse);
@@ -81,7 +92,12 @@ fn a_plan_by_value_holds_the_buffers_and_a_function() {
     for (flags, in_place, route) in [(0, false, SINGLE), (8, true, SINGLE), (256, false, Slow)] {
         compare!(route, bound_run, {
             let mut both = floats(1024);
-            bound_run(bound_plan(256, both.as_mut_ptr(), both.as_mut_ptr().add(if in_place { 0 } else { 512 }), flags));
+            bound_run(bound_plan(
+                256,
+                both.as_mut_ptr(),
+                both.as_mut_ptr().add(if in_place { 0 } else { 512 }),
+                flags,
+            ));
             both
         });
     }
@@ -107,20 +123,41 @@ fn a_plan_that_was_edited_is_taken_for_what_it_now_is() {
 
 #[test]
 fn nested_structs_are_read_and_their_members_set() {
-    for (n, inverse, route) in [(128, 0, DOUBLE), (128, 1, DOUBLE), (32768, 0, DOUBLE), (100, 0, Slow), (128, 7, Slow)]
-    {
+    for (n, inverse, route) in [
+        (128, 0, DOUBLE),
+        (128, 1, DOUBLE),
+        (32768, 0, DOUBLE),
+        (100, 0, Slow),
+        (128, 7, Slow),
+    ] {
         compare!(route, channel_fft, {
             let mut z = doubles(2 * n);
-            let mut series = Series { re: z.as_mut_ptr(), im: z.as_mut_ptr().add(n), length: n, capacity: 5 * n };
-            let mut channel = Channel { name: null(), data: &mut series, inverse, is_spectrum: 9 };
+            let mut series = Series {
+                re: z.as_mut_ptr(),
+                im: z.as_mut_ptr().add(n),
+                length: n,
+                capacity: 5 * n,
+            };
+            let mut channel = Channel {
+                name: null(),
+                data: &mut series,
+                inverse,
+                is_spectrum: 9,
+            };
             channel_fft(&mut channel);
-            assert_eq!((channel.is_spectrum, series.length, series.capacity), ((inverse == 0).into(), n, 5 * n));
+            assert_eq!(
+                (channel.is_spectrum, series.length, series.capacity),
+                ((inverse == 0).into(), n, 5 * n)
+            );
             z
         });
     }
     for (n, route) in [(64, DOUBLE), (512, DOUBLE), (100, Slow)] {
         compare!(route, frame_fft, {
-            let mut frame = Frame { n, z: doubles(1024).try_into().unwrap() };
+            let mut frame = Frame {
+                n,
+                z: doubles(1024).try_into().unwrap(),
+            };
             frame_fft(&mut frame);
             frame.z
         });
@@ -132,13 +169,26 @@ fn new_blocks_come_back_as_the_original_gives_them() {
     for (n, route) in [(64, DOUBLE), (32768, DOUBLE), (100, Slow)] {
         compare!(route, handed_fft, {
             let mut output = std::ptr::dangling_mut();
-            assert_eq!(handed_fft(doubles(2 * n).as_ptr(), &mut output, n as i32), n as i32);
+            assert_eq!(
+                handed_fft(doubles(2 * n).as_ptr(), &mut output, n as i32),
+                n as i32
+            );
             take(output, 2 * n)
         });
         compare!(route, series_fft, {
             let mut z = doubles(2 * n);
-            let made = series_fft(Series { re: z.as_mut_ptr(), im: z.as_mut_ptr().add(n), length: n, capacity: 0 });
-            let Series { re, im, length, capacity } = made.read();
+            let made = series_fft(Series {
+                re: z.as_mut_ptr(),
+                im: z.as_mut_ptr().add(n),
+                length: n,
+                capacity: 0,
+            });
+            let Series {
+                re,
+                im,
+                length,
+                capacity,
+            } = made.read();
             free(made.cast());
             assert_eq!((length, capacity), (n, n));
             [take(re, n), take(im, n), z].concat()
@@ -151,7 +201,12 @@ fn an_optional_array_makes_two_transforms() {
     for given in [true, false] {
         compare!(DOUBLE, optional_fft, {
             let (z, mut out) = (doubles(512), vec![0.0; 512]);
-            optional_fft(z.as_ptr(), if given { z.as_ptr().add(256) } else { null() }, out.as_mut_ptr(), 256);
+            optional_fft(
+                z.as_ptr(),
+                if given { z.as_ptr().add(256) } else { null() },
+                out.as_mut_ptr(),
+                256,
+            );
             out
         });
     }

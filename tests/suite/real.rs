@@ -13,12 +13,28 @@ both! {
 
 #[test]
 fn the_output_has_exactly_the_length_of_the_originals() {
-    for (n, route) in [(16, SINGLE), (400, SINGLE), (4096, SINGLE), (4, Slow), (65, Slow), (100, Slow)] {
+    for (n, route) in [
+        (16, SINGLE),
+        (400, SINGLE),
+        (4096, SINGLE),
+        (4, Slow),
+        (65, Slow),
+        (100, Slow),
+    ] {
         for shift in [0, 1] {
             compare!(route, bins_rfft, {
                 let mut bins = vec![0.25; n + 12];
-                bins_rfft(floats(n + 1).as_ptr().add(shift), bins.as_mut_ptr().add(shift), n as i32);
-                assert!(bins[..shift].iter().chain(&bins[shift + n + 2..]).all(|value| *value == 0.25));
+                bins_rfft(
+                    floats(n + 1).as_ptr().add(shift),
+                    bins.as_mut_ptr().add(shift),
+                    n as i32,
+                );
+                assert!(
+                    bins[..shift]
+                        .iter()
+                        .chain(&bins[shift + n + 2..])
+                        .all(|value| *value == 0.25)
+                );
                 bins
             });
         }
@@ -27,7 +43,12 @@ fn the_output_has_exactly_the_length_of_the_originals() {
 
 #[test]
 fn the_way_back_leaves_its_input_and_treats_junk_as_the_original_does() {
-    for (n, junk, route) in [(64, 0.0, SINGLE), (2048, 1.0, SINGLE), (64, 1e20, Slow), (64, f32::NAN, Slow)] {
+    for (n, junk, route) in [
+        (64, 0.0, SINGLE),
+        (2048, 1.0, SINGLE),
+        (64, 1e20, Slow),
+        (64, f32::NAN, Slow),
+    ] {
         for shift in [0, 1] {
             compare!(route, bins_irfft, {
                 let (mut bins, mut x) = (floats(n + 2), vec![0.0; n + 2]);
@@ -51,7 +72,12 @@ fn other_packings() {
         });
         compare!(DOUBLE, mirrored_rfft, {
             let mut y = doubles(2 * n + 2);
-            mirrored_rfft(doubles(n).as_ptr(), y.as_mut_ptr(), y.as_mut_ptr().add(n), n as i32);
+            mirrored_rfft(
+                doubles(n).as_ptr(),
+                y.as_mut_ptr(),
+                y.as_mut_ptr().add(n),
+                n as i32,
+            );
             y
         });
         compare!(SINGLE, unlisted_rfft, {

@@ -54,7 +54,12 @@ fn between_a_window_and_a_magnitude() {
     for (n, route) in [(256, SINGLE), (100, Slow)] {
         compare!(route, "tapered_power", {
             let mut power = vec![0.0; n];
-            tapered_power(floats(n).as_ptr(), floats(n + 1).as_ptr(), power.as_mut_ptr(), n as i32);
+            tapered_power(
+                floats(n).as_ptr(),
+                floats(n + 1).as_ptr(),
+                power.as_mut_ptr(),
+                n as i32,
+            );
             power
         });
     }
@@ -85,7 +90,10 @@ fn counters_end_as_they_did() {
     for (n, route) in [(64, SINGLE), (1024, SINGLE), (1, Slow)] {
         compare!(route, "counted", {
             let mut z = floats(2 * n);
-            assert_eq!(counted(z.as_mut_ptr(), n as i32), 10 * n as i32 + i32::from(n > 1));
+            assert_eq!(
+                counted(z.as_mut_ptr(), n as i32),
+                10 * n as i32 + i32::from(n > 1)
+            );
             z
         });
     }
@@ -187,8 +195,14 @@ fn what_a_loop_prints_stays_the_same() {
         let stream = fmemopen(buffer.as_mut_ptr(), 399, c"w".as_ptr());
         listed(doubles(8).as_ptr(), stream);
         fclose(stream);
-        let text = CStr::from_bytes_until_nul(&buffer).unwrap().to_str().unwrap();
-        let numbers = Vec::from_iter(text.split([' ', ':', '\n']).filter_map(|word| word.parse::<f64>().ok()));
+        let text = CStr::from_bytes_until_nul(&buffer)
+            .unwrap()
+            .to_str()
+            .unwrap();
+        let numbers = Vec::from_iter(
+            text.split([' ', ':', '\n'])
+                .filter_map(|word| word.parse::<f64>().ok()),
+        );
         assert_eq!(numbers.len(), 1 + 5 * 4 + 2, "{text}");
         numbers
     });
@@ -199,7 +213,12 @@ fn printing_that_is_never_reached_is_not_repeated() {
     compare!(SINGLE, "silenced", {
         let (mut buffer, mut bins) = ([0; 400], vec![0.0; 64]);
         let stream = fmemopen(buffer.as_mut_ptr(), 399, c"w".as_ptr());
-        silenced(floats(64).as_ptr(), bins.as_mut_ptr(), bins.as_mut_ptr().add(32), stream);
+        silenced(
+            floats(64).as_ptr(),
+            bins.as_mut_ptr(),
+            bins.as_mut_ptr().add(32),
+            stream,
+        );
         fclose(stream);
         assert_eq!(buffer, [0; 400]);
         bins
@@ -208,10 +227,12 @@ fn printing_that_is_never_reached_is_not_repeated() {
 
 #[test]
 fn a_size_is_not_tested_if_every_caller_passes_a_verified_one() {
-    let [certain, open] =
-        ["pass_on", "any_size"].map(|name| std::fs::read_to_string(format!("expected/{name}.c")).unwrap());
+    let [certain, open] = ["pass_on", "any_size"]
+        .map(|name| std::fs::read_to_string(format!("expected/{name}.c")).unwrap());
     assert!(
-        certain.contains("Sizes: 64, 256;") && !certain.contains("facc_verified") && open.contains("facc_verified")
+        certain.contains("Sizes: 64, 256;")
+            && !certain.contains("facc_verified")
+            && open.contains("facc_verified")
     );
     for is_wide in [0, 1] {
         compare!(SINGLE, "pass_on", {

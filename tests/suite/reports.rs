@@ -9,9 +9,17 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 fn functions(case: &case::Case) -> Vec<Value> {
-    let text = std::fs::read_to_string(Path::new(env!("OUT_DIR")).join("facc").join(&case.name).join("report.json"));
+    let text = std::fs::read_to_string(
+        Path::new(env!("OUT_DIR"))
+            .join("facc")
+            .join(&case.name)
+            .join("report.json"),
+    );
     let report: Value = serde_json::from_str(&text.unwrap()).unwrap();
-    assert_eq!((&report["version"], &report["notes"]), (&1.into(), &Value::Array(Vec::new())));
+    assert_eq!(
+        (&report["version"], &report["notes"]),
+        (&1.into(), &Value::Array(Vec::new()))
+    );
     report["functions"].as_array().unwrap().clone()
 }
 
@@ -26,18 +34,37 @@ fn every_function_gets_the_verdict_that_its_case_names() {
     for case in case::cases("corpus".as_ref()) {
         assert!(!case.files.is_empty());
         let functions = functions(&case);
-        for (status, fields) in [("accelerated", &["convention"][..]), ("kept", &["reason", "unlock"])] {
+        for (status, fields) in [
+            ("accelerated", &["convention"][..]),
+            ("kept", &["reason", "unlock"]),
+        ] {
             for (name, text) in case.settings(status) {
-                let entry = functions.iter().find(|function| is_called(function, name)).unwrap_or(&Value::Null);
-                let says = |field: &&str| entry[field].as_str().is_some_and(|value| value.contains(text));
+                let entry = functions
+                    .iter()
+                    .find(|function| is_called(function, name))
+                    .unwrap_or(&Value::Null);
+                let says = |field: &&str| {
+                    entry[field]
+                        .as_str()
+                        .is_some_and(|value| value.contains(text))
+                };
                 if entry["status"] != status || !fields.iter().any(says) {
-                    faults.push(format!("{name} should be {status} with {text:?}, but is {entry:#}"));
+                    faults.push(format!(
+                        "{name} should be {status} with {text:?}, but is {entry:#}"
+                    ));
                 }
             }
         }
-        let is_named = |function: &&Value| case.settings("accelerated").any(|(name, _)| is_called(function, name));
-        let surprises = functions.iter().filter(|function| function["status"] == "accelerated" && !is_named(function));
-        faults.extend(surprises.map(|function| format!("{} should not be accelerated", function["name"])));
+        let is_named = |function: &&Value| {
+            case.settings("accelerated")
+                .any(|(name, _)| is_called(function, name))
+        };
+        let surprises = functions
+            .iter()
+            .filter(|function| function["status"] == "accelerated" && !is_named(function));
+        faults.extend(
+            surprises.map(|function| format!("{} should not be accelerated", function["name"])),
+        );
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
@@ -47,27 +74,51 @@ fn every_function_gets_the_verdict_that_its_case_names() {
 fn every_adapter_is_as_it_was_reviewed() {
     let mut seen = BTreeSet::new();
     for case in case::cases("corpus".as_ref()) {
-        for function in functions(&case).iter().filter(|function| function["status"] == "accelerated") {
+        for function in functions(&case)
+            .iter()
+            .filter(|function| function["status"] == "accelerated")
+        {
             assert!(
-                (function["error"].as_f64().unwrap() < 1e-5 || case.comments.contains(&"fixed point".into()))
+                (function["error"].as_f64().unwrap() < 1e-5
+                    || case.comments.contains(&"fixed point".into()))
                     && function["sizes"][0].is_u64()
                     && function["backend"].is_string()
             );
             let adapter = std::fs::read_to_string(function["adapter"].as_str().unwrap()).unwrap();
-            let name = Path::new(function["adapter"].as_str().unwrap()).file_name().unwrap();
-            let stem = name.to_string_lossy().split('-').next().unwrap().replace(".adapter.c", "");
+            let name = Path::new(function["adapter"].as_str().unwrap())
+                .file_name()
+                .unwrap();
+            let stem = name
+                .to_string_lossy()
+                .split('-')
+                .next()
+                .unwrap()
+                .replace(".adapter.c", "");
             // A function may have two regions.
-            let paths = ["c", "2.c"].map(|ending| Path::new("expected").join(format!("{stem}.{ending}")));
-            let path = paths.into_iter().find(|path| !seen.contains(path) || function["region"].is_null()).unwrap();
+            let paths =
+                ["c", "2.c"].map(|ending| Path::new("expected").join(format!("{stem}.{ending}")));
+            let path = paths
+                .into_iter()
+                .find(|path| !seen.contains(path) || function["region"].is_null())
+                .unwrap();
             if std::env::var_os("BLESS").is_some() {
                 std::fs::write(&path, &adapter).unwrap();
             }
-            assert_eq!(std::fs::read_to_string(&path).unwrap_or_default(), adapter, "{} differs", path.display());
+            assert_eq!(
+                std::fs::read_to_string(&path).unwrap_or_default(),
+                adapter,
+                "{} differs",
+                path.display()
+            );
             seen.insert(path);
         }
     }
     assert_eq!(
-        Path::new("expected").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect::<BTreeSet<_>>(),
+        Path::new("expected")
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .collect::<BTreeSet<_>>(),
         seen
     );
 }
@@ -75,12 +126,25 @@ fn every_adapter_is_as_it_was_reviewed() {
 /// clang stands in for MSVC: with its types and macros, and without GNU extensions.
 #[test]
 fn every_adapter_is_standard_c_for_windows() {
-    let all = case::cases("corpus".as_ref()).iter().flat_map(functions).collect::<Vec<_>>();
+    let all = case::cases("corpus".as_ref())
+        .iter()
+        .flat_map(functions)
+        .collect::<Vec<_>>();
     let mut clang = std::process::Command::new("clang");
     clang.args(
         "--target=x86_64-pc-windows-msvc -std=c11 -fsyntax-only -pedantic-errors -Wno-language-extension-token -Werror=vla -I../facc-runtime/include"
             .split(' '),
     );
-    let output = clang.args(all.iter().filter_map(|function| function["adapter"].as_str())).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = clang
+        .args(
+            all.iter()
+                .filter_map(|function| function["adapter"].as_str()),
+        )
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
 }

@@ -68,7 +68,10 @@ fn one_declaration_is_routed_and_a_kept_function_still_links() {
     unsafe { declared_fft(original.as_mut_ptr(), 64) };
     renamed(&mut routed, 64);
     kept(&mut limited, 64);
-    assert_eq!((counts("declared_fft"), counts("limiter")), ((1, 0), (0, 0)));
+    assert_eq!(
+        (counts("declared_fft"), counts("limiter")),
+        ((1, 0), (0, 0))
+    );
     assert_close(&original.map(f64::from), &routed.map(f64::from), 1e-5);
     assert_close(&original.map(f64::from), &limited.map(f64::from), 1e-5);
     assert!(!(&raw const tuned_gain).is_null());
@@ -87,13 +90,24 @@ fn everywhere_reaches_c_callers_and_pointers_but_not_the_inside_of_a_fallback() 
         bindings::hidden_pointer()(long.as_mut_ptr(), 192);
     }
     assert_eq!(counts("hidden_fft"), (2, 1));
-    assert_close(&long[..128].iter().copied().map(f64::from).collect::<Vec<_>>(), &bins.map(f64::from), 1e-5);
+    assert_close(
+        &long[..128]
+            .iter()
+            .copied()
+            .map(f64::from)
+            .collect::<Vec<_>>(),
+        &bins.map(f64::from),
+        1e-5,
+    );
     assert!((power[5] / (bins[10] * bins[10] + bins[11] * bins[11]) - 1.0).abs() < 1e-5);
 }
 
 #[test]
 fn a_patched_copy_keeps_its_file_name_and_line_numbers() {
     // SAFETY: it is a string literal.
-    assert_eq!(unsafe { std::ffi::CStr::from_ptr(bindings::everywhere_file()) }, c"corpus/everywhere.c");
+    assert_eq!(
+        unsafe { std::ffi::CStr::from_ptr(bindings::everywhere_file()) },
+        c"corpus/everywhere.c"
+    );
     assert_eq!(bindings::everywhere_lines(), 1614);
 }

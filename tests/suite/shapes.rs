@@ -28,7 +28,12 @@ fn any_positive_stride_and_lanes_in_each_others_gaps() {
     for (stride, apart, route) in cases {
         compare!(route, strided_fft, {
             let mut z = floats(4000);
-            strided_fft(z.as_mut_ptr().add(300), z.as_mut_ptr().add(300 + apart), 128, stride);
+            strided_fft(
+                z.as_mut_ptr().add(300),
+                z.as_mut_ptr().add(300 + apart),
+                128,
+                stride,
+            );
             z
         });
     }
@@ -82,13 +87,17 @@ fn two_dimensions() {
         });
     }
     // The rows lie in any order. The last case gives one row twice.
-    for (height, width, hop, route) in
-        [(16, 64, 5, SINGLE), (128, 32, 127, SINGLE), (12, 64, 1, Slow), (16, 64, 2, Slow)]
-    {
+    for (height, width, hop, route) in [
+        (16, 64, 5, SINGLE),
+        (128, 32, 127, SINGLE),
+        (12, 64, 1, Slow),
+        (16, 64, 2, Slow),
+    ] {
         compare!(route, image_fft, {
             let mut z = floats(height * (2 * width + 3));
-            let mut lines: Vec<*mut f32> =
-                (0..height).map(|y| z.as_mut_ptr().add(y * hop % height * (2 * width + 3))).collect();
+            let mut lines: Vec<*mut f32> = (0..height)
+                .map(|y| z.as_mut_ptr().add(y * hop % height * (2 * width + 3)))
+                .collect();
             image_fft(lines.as_mut_ptr(), height as i32, width as i32);
             z
         });
@@ -116,7 +125,10 @@ fn measured_orders_hold_at_the_sizes_where_they_were_measured() {
 /// Most of these are left to the first-call check.
 #[test]
 fn real_transforms_of_any_length() {
-    for (n, back) in [64, 81, 97, 101, 250, 333].into_iter().flat_map(|n| [(n, 0), (n, 1)]) {
+    for (n, back) in [64, 81, 97, 101, 250, 333]
+        .into_iter()
+        .flat_map(|n| [(n, 0), (n, 1)])
+    {
         compare!(DOUBLE, any_rdft, {
             let mut out = vec![0.25; n + 2];
             any_rdft(doubles(n).as_ptr(), out.as_mut_ptr(), n as i32, back);

@@ -62,7 +62,12 @@ macro_rules! compare_plan {
 
 #[test]
 fn a_sealed_plan_is_taken_only_with_arguments_that_were_tried() {
-    for (n, inverse, route) in [(256, 0, SINGLE), (256, 1, SINGLE), (1 << 16, 1, SINGLE), (4, 0, Slow)] {
+    for (n, inverse, route) in [
+        (256, 0, SINGLE),
+        (256, 1, SINGLE),
+        (1 << 16, 1, SINGLE),
+        (4, 0, Slow),
+    ] {
         compare_plan!(route, sealed_fft, n, sealed_new(n, inverse));
     }
 }
@@ -110,18 +115,31 @@ fn a_caller_may_write_to_a_table_that_it_was_lent() {
 #[test]
 fn a_plan_may_come_from_elsewhere_than_its_constructor() {
     compare_plan!(SINGLE, preset_fft, 64, preset_new(64));
-    compare_plan!(Slow, preset_fft, 64, (&raw const preset_rough).cast_mut().cast());
+    compare_plan!(
+        Slow,
+        preset_fft,
+        64,
+        (&raw const preset_rough).cast_mut().cast()
+    );
 
     // What `stored_read` would give for a file with those bytes.
     compare_plan!(SINGLE, stored_fft, 64, stored_new(64));
-    compare_plan!(Slow, stored_fft, 64, (&raw const preset_rough).cast_mut().cast());
+    compare_plan!(
+        Slow,
+        stored_fft,
+        64,
+        (&raw const preset_rough).cast_mut().cast()
+    );
 }
 
 #[test]
 fn a_write_through_a_cast_counts() {
     compare_plan!(SINGLE, handled_fft, 64, handled_new(64));
     compare_plan!(Slow, handled_fft, 64, {
-        let owner = Owner { rate: 48000, plan: handled_new(64) };
+        let owner = Owner {
+            rate: 48000,
+            plan: handled_new(64),
+        };
         handled_damp(&owner);
         owner.plan
     });
@@ -178,7 +196,12 @@ fn address_bits_that_the_original_tests_at_one_size_are_guarded() {
 
 #[test]
 fn weak_lines_beside_an_offset_are_as_accurate_as_the_originals() {
-    let raised = |n: usize| -> Vec<f32> { floats(2 * n).into_iter().map(|noise| noise + 30000.0).collect() };
+    let raised = |n: usize| -> Vec<f32> {
+        floats(2 * n)
+            .into_iter()
+            .map(|noise| noise + 30000.0)
+            .collect()
+    };
     compare!(SINGLE, wide_inside_fft, {
         let mut z = raised(1024);
         wide_inside_fft(z.as_mut_ptr(), 1024);

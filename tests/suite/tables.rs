@@ -33,7 +33,10 @@ fn a_table_is_trusted_only_while_it_is_the_verified_one() {
         // The original never reads this far.
         (|w| w[256] = 9.0, SINGLE),
     ];
-    for (inverse, (edit, route)) in [0, 1].into_iter().flat_map(|inverse| edits.map(|edit| (inverse, edit))) {
+    for (inverse, (edit, route)) in [0, 1]
+        .into_iter()
+        .flat_map(|inverse| edits.map(|edit| (inverse, edit)))
+    {
         compare!(route, table_fft, {
             let (mut w, mut z) = (vec![0.0; 257], floats(512));
             table_fill(256, w.as_mut_ptr(), inverse);
@@ -56,7 +59,14 @@ fn a_table_is_trusted_only_while_it_is_the_verified_one() {
 #[test]
 fn work_arrays_are_filled_by_the_original_and_then_serve_smaller_sizes_too() {
     let mut arrays = [(); 2].map(|()| ([0], vec![0.25; 1024]));
-    for (n, is_fast) in [(256, false), (256, true), (64, true), (1024, false), (256, true), (1024, true)] {
+    for (n, is_fast) in [
+        (256, false),
+        (256, true),
+        (64, true),
+        (1024, false),
+        (256, true),
+        (1024, true),
+    ] {
         let before = counts("lazy_fft");
         let [wanted, got] = [slow::lazy_fft, fast::lazy_fft].map(|function| {
             let (mut z, (known, w)) = (floats(2 * n), &mut arrays[0]);
@@ -66,7 +76,11 @@ fn work_arrays_are_filled_by_the_original_and_then_serve_smaller_sizes_too() {
             z.into_iter().map(f64::from).collect::<Vec<_>>()
         });
         crate::harness::assert_close(&wanted, &got, 1e-5);
-        assert_eq!((counts("lazy_fft").0 - before.0, &arrays[0]), (u64::from(is_fast), &arrays[1]), "{n}");
+        assert_eq!(
+            (counts("lazy_fft").0 - before.0, &arrays[0]),
+            (u64::from(is_fast), &arrays[1]),
+            "{n}"
+        );
     }
 }
 
@@ -74,9 +88,13 @@ fn work_arrays_are_filled_by_the_original_and_then_serve_smaller_sizes_too() {
 fn a_workset_may_be_filled_again_for_another_size() {
     let mut memory = vec![0xA5A5_A5A5_A5A5_A5A5_u64; 1024];
     let sheet = memory.as_mut_ptr().cast::<u8>();
-    for (made, edited, route) in
-        [(1024, 1024, SINGLE), (64, 64, SINGLE), (256, 128, Slow), (100, 100, Slow), (256, 256, SINGLE)]
-    {
+    for (made, edited, route) in [
+        (1024, 1024, SINGLE),
+        (64, 64, SINGLE),
+        (256, 128, Slow),
+        (100, 100, Slow),
+        (256, 256, SINGLE),
+    ] {
         compare!(route, sheet_fft, {
             assert!(sheet_fill(sheet, made) <= 8192);
             sheet.cast::<i16>().write(edited);
@@ -113,7 +131,10 @@ fn globals_are_compared_before_and_after_their_setup() {
     ] {
         compare!(route, global_fft, {
             global_start(most);
-            (&raw mut global_roots).cast::<f32>().add(300).write(if spoilt { 0.5 } else { global_roots[300] });
+            (&raw mut global_roots)
+                .cast::<f32>()
+                .add(300)
+                .write(if spoilt { 0.5 } else { global_roots[300] });
             let mut z = floats(2048);
             z[2047] = global_fft(z.as_mut_ptr(), n) as f32 + if n == 1024 { z[2047] } else { 0.0 };
             z
@@ -130,9 +151,13 @@ fn a_handle_that_is_closed_and_opened_again_is_read_anew() {
             z
         });
     };
-    let handles: Vec<i32> = (0..8).map(|index| handle_open(64 << (index % 4), 1 - index % 2 * 2)).collect();
+    let handles: Vec<i32> = (0..8)
+        .map(|index| handle_open(64 << (index % 4), 1 - index % 2 * 2))
+        .collect();
     handles.iter().for_each(|handle| check(*handle, SINGLE));
-    [0, -1, 9, i32::MAX].into_iter().for_each(|handle| check(handle, Slow));
+    [0, -1, 9, i32::MAX]
+        .into_iter()
+        .for_each(|handle| check(handle, Slow));
     // SAFETY: the handle is open.
     unsafe { handle_close(handles[2]) };
     check(handles[2], Slow);

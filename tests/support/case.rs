@@ -13,7 +13,9 @@ pub struct Case {
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let listing = folder.read_dir().unwrap_or_else(|error| panic!("cannot list {}: {error}", folder.display()));
+    let listing = folder
+        .read_dir()
+        .unwrap_or_else(|error| panic!("cannot list {}: {error}", folder.display()));
     let mut paths: Vec<PathBuf> = listing.flatten().map(|entry| entry.path()).collect();
     paths.sort();
     paths
@@ -21,16 +23,33 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 
 pub fn cases(folder: &Path) -> Vec<Case> {
     let case = |path: PathBuf| {
-        let mut files = if path.is_dir() { entries(&path) } else { vec![path.clone()] };
-        files.retain(|file| file.extension().is_some_and(|extension| extension == "c" || extension == "cpp"));
-        let text: Vec<u8> = files.iter().flat_map(|file| std::fs::read(file).unwrap_or_default()).collect();
+        let mut files = if path.is_dir() {
+            entries(&path)
+        } else {
+            vec![path.clone()]
+        };
+        files.retain(|file| {
+            file.extension()
+                .is_some_and(|extension| extension == "c" || extension == "cpp")
+        });
+        let text: Vec<u8> = files
+            .iter()
+            .flat_map(|file| std::fs::read(file).unwrap_or_default())
+            .collect();
         let comments = String::from_utf8_lossy(&text)
             .lines()
             .filter_map(|line| line.strip_prefix("// "))
             .map(str::to_owned)
             .collect();
-        let name = path.file_stem()?.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        (!files.is_empty()).then_some(Case { name, files, comments })
+        let name = path
+            .file_stem()?
+            .to_string_lossy()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        (!files.is_empty()).then_some(Case {
+            name,
+            files,
+            comments,
+        })
     };
     entries(folder).into_iter().filter_map(case).collect()
 }
@@ -38,7 +57,10 @@ pub fn cases(folder: &Path) -> Vec<Case> {
 impl Case {
     /// The first word and the rest of each comment that starts with `key:`.
     pub fn settings(&self, key: &str) -> impl Iterator<Item = (&str, &str)> {
-        let values = self.comments.iter().filter_map(move |comment| comment.strip_prefix(key)?.strip_prefix(": "));
+        let values = self
+            .comments
+            .iter()
+            .filter_map(move |comment| comment.strip_prefix(key)?.strip_prefix(": "));
         values.map(|value| value.split_once(' ').unwrap_or((value, "")))
     }
 }

@@ -5,9 +5,10 @@ use crate::case::Case;
 /// `// everywhere` is left to the caller.
 pub fn configure(case: &Case) -> facc_build::Build {
     let mut build = facc_build::Build::new();
-    build
-        .files(&case.files)
-        .sizes(case.settings("size").map(|(points, _)| points.parse().expect("a size is a number")));
+    build.files(&case.files).sizes(
+        case.settings("size")
+            .map(|(points, _)| points.parse().expect("a size is a number")),
+    );
     if case.comments.iter().any(|comment| comment == "fixed point") {
         build.fixed_point();
     }

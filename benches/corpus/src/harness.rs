@@ -26,7 +26,11 @@ pub struct Case {
 impl Case {
     /// The width of the floats that its samples fit in.
     pub fn float_bytes(&self) -> usize {
-        if self.level == 0 { self.scalar_bytes } else { 2 * self.scalar_bytes }
+        if self.level == 0 {
+            self.scalar_bytes
+        } else {
+            2 * self.scalar_bytes
+        }
     }
 }
 
@@ -44,7 +48,10 @@ impl Harness {
 
     /// The plain case that is nearest to 1024 complex or 4096 real points.
     pub fn usual(&self) -> Option<&'static Case> {
-        let plain = self.cases().iter().filter(|case| case.irregular == 0 && case.real == self.cases()[0].real);
+        let plain = self
+            .cases()
+            .iter()
+            .filter(|case| case.irregular == 0 && case.real == self.cases()[0].real);
         plain.min_by_key(|case| case.points.abs_diff([1024, 4096][case.real]))
     }
 }

@@ -17,12 +17,16 @@ pub fn batches(rounds: usize, contestants: &mut [Contestant]) -> Vec<Vec<f64>> {
     let enough = |contestant: &mut Contestant| {
         contestant();
         // Twice, or one interruption would leave a batch too short for the clock.
-        (0..30).map(|power| 1 << power).find(|calls| (0..2).all(|_| time(contestant, *calls) >= BATCH)).unwrap_or(1)
+        (0..30)
+            .map(|power| 1 << power)
+            .find(|calls| (0..2).all(|_| time(contestant, *calls) >= BATCH))
+            .unwrap_or(1)
     };
     let calls: Vec<usize> = contestants.iter_mut().map(enough).collect();
     let mut batches = vec![Vec::new(); contestants.len()];
     for _ in 0..rounds {
-        for ((contestant, &calls), batches) in contestants.iter_mut().zip(&calls).zip(&mut batches) {
+        for ((contestant, &calls), batches) in contestants.iter_mut().zip(&calls).zip(&mut batches)
+        {
             // One call first, to bring its data back into the cache.
             contestant();
             batches.push(time(contestant, calls).as_secs_f64() * 1e9 / calls as f64);

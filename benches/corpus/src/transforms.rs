@@ -21,15 +21,23 @@ pub struct Times {
 
 fn rustfft<T: FftNum>(points: usize, input: *mut u8, output: *mut u8) -> Contestant<'static> {
     let fft = FftPlanner::<T>::new().plan_fft_forward(points);
-    let length = fft.get_inplace_scratch_len().max(fft.get_immutable_scratch_len());
+    let length = fft
+        .get_inplace_scratch_len()
+        .max(fft.get_immutable_scratch_len());
     let scratch = noise(length * size_of::<Complex<T>>(), size_of::<T>(), 0, 5);
     // SAFETY: the arrays hold `points` numbers and the scratch `length`, and they are the same or apart.
     Box::new(move || unsafe {
-        let (bins, scratch) =
-            (slice::from_raw_parts_mut(output.cast(), points), slice::from_raw_parts_mut(scratch.cast(), length));
+        let (bins, scratch) = (
+            slice::from_raw_parts_mut(output.cast(), points),
+            slice::from_raw_parts_mut(scratch.cast(), length),
+        );
         match input == output {
             true => fft.process_with_scratch(bins, scratch),
-            false => fft.process_immutable_with_scratch(slice::from_raw_parts(input.cast(), points), bins, scratch),
+            false => fft.process_immutable_with_scratch(
+                slice::from_raw_parts(input.cast(), points),
+                bins,
+                scratch,
+            ),
         }
     })
 }
@@ -40,9 +48,12 @@ fn realfft<T: FftNum>(points: usize, input: *mut u8, output: *mut u8) -> Contest
     let mut scratch = fft.make_scratch_vec();
     // SAFETY: the arrays are apart, and hold `points` numbers and `points / 2 + 1` bins.
     Box::new(move || unsafe {
-        let (samples, bins) =
-            (slice::from_raw_parts_mut(input.cast(), points), slice::from_raw_parts_mut(output.cast(), points / 2 + 1));
-        fft.process_with_scratch(samples, bins, &mut scratch).unwrap();
+        let (samples, bins) = (
+            slice::from_raw_parts_mut(input.cast(), points),
+            slice::from_raw_parts_mut(output.cast(), points / 2 + 1),
+        );
+        fft.process_with_scratch(samples, bins, &mut scratch)
+            .unwrap();
     })
 }
 
@@ -52,15 +63,37 @@ fn fftw(case: &Case, input: *mut u8, output: *mut u8, effort: u32) -> Contestant
     unsafe {
         if case.float_bytes() == 4 {
             let plan = match case.real {
-                0 => sys::fftwf_plan_dft_1d(case.points as i32, input.cast(), output.cast(), -1, effort),
-                _ => sys::fftwf_plan_dft_r2c_1d(case.points as i32, input.cast(), output.cast(), effort),
+                0 => sys::fftwf_plan_dft_1d(
+                    case.points as i32,
+                    input.cast(),
+                    output.cast(),
+                    -1,
+                    effort,
+                ),
+                _ => sys::fftwf_plan_dft_r2c_1d(
+                    case.points as i32,
+                    input.cast(),
+                    output.cast(),
+                    effort,
+                ),
             };
             sys::fftwf_forget_wisdom();
             Box::new(move || sys::fftwf_execute(plan))
         } else {
             let plan = match case.real {
-                0 => sys::fftw_plan_dft_1d(case.points as i32, input.cast(), output.cast(), -1, effort),
-                _ => sys::fftw_plan_dft_r2c_1d(case.points as i32, input.cast(), output.cast(), effort),
+                0 => sys::fftw_plan_dft_1d(
+                    case.points as i32,
+                    input.cast(),
+                    output.cast(),
+                    -1,
+                    effort,
+                ),
+                _ => sys::fftw_plan_dft_r2c_1d(
+                    case.points as i32,
+                    input.cast(),
+                    output.cast(),
+                    effort,
+                ),
             };
             sys::fftw_forget_wisdom();
             Box::new(move || sys::fftw_execute(plan))
@@ -69,28 +102,57 @@ fn fftw(case: &Case, input: *mut u8, output: *mut u8, effort: u32) -> Contestant
 }
 
 pub fn measure(case: &'static Case) -> Times {
-    let (scalar, bytes) = (case.float_bytes(), (2 - case.real) * (case.points + 2 * case.real) * case.float_bytes());
+    let (scalar, bytes) = (
+        case.float_bytes(),
+        (2 - case.real) * (case.points + 2 * case.real) * case.float_bytes(),
+    );
     let source = noise(bytes, scalar, 0, 3);
     // SAFETY: the source is as long as the input, and apart from it.
-    let refill =
-        move |array: *mut u8, bytes: usize| unsafe { ptr::copy_nonoverlapping(source, black_box(array), bytes) };
+    let refill = move |array: *mut u8, bytes: usize| unsafe {
+        ptr::copy_nonoverlapping(source, black_box(array), bytes)
+    };
 
     let input = noise(bytes, scalar, 0, 0);
-    let output = if case.in_place != 0 && case.real == 0 { input } else { noise(bytes, scalar, 0, 1) };
+    let output = if case.in_place != 0 && case.real == 0 {
+        input
+    } else {
+        noise(bytes, scalar, 0, 1)
+    };
     let bare = |mut run: Contestant<'static>| -> Contestant {
         Box::new(move || {
-            refill(input, if input == output || case.real != 0 { bytes } else { 0 });
+            refill(
+                input,
+                if input == output || case.real != 0 {
+                    bytes
+                } else {
+                    0
+                },
+            );
             run();
         })
     };
-    let planners = [[rustfft::<f32>, rustfft::<f64>], [realfft::<f32>, realfft::<f64>]];
+    let planners = [
+        [rustfft::<f32>, rustfft::<f64>],
+        [realfft::<f32>, realfft::<f64>],
+    ];
     let rustfft = planners[case.real][scalar / 8](case.points, input, output);
-    let [estimated, measured] = [ESTIMATE, MEASURE].map(|effort| bare(fftw(case, input, output, effort)));
+    let [estimated, measured] =
+        [ESTIMATE, MEASURE].map(|effort| bare(fftw(case, input, output, effort)));
     refill(input, bytes);
     let arrays = Arrays::new(case);
     let [idle, original, facc] = arrays.contestants();
-    let [idle, original, facc, copy, rustfft, estimated, measured] =
-        race(ROUNDS, [idle, original, facc, bare(Box::new(|| ())), bare(rustfft), estimated, measured]);
+    let [idle, original, facc, copy, rustfft, estimated, measured] = race(
+        ROUNDS,
+        [
+            idle,
+            original,
+            facc,
+            bare(Box::new(|| ())),
+            bare(rustfft),
+            estimated,
+            measured,
+        ],
+    );
     Times {
         original: original - idle,
         facc: facc - idle,

@@ -53,7 +53,8 @@ functions! {
 
 fn contestant<T: Real>(case: &Case<T>, function: Function) -> Contestant<'static> {
     let [x, y]: [Data; 2] = [case.input.cast(), case.output.cast()];
-    let [xi, yi]: [Data; 2] = [case.input, case.output].map(|array| array.wrapping_add(case.gap).cast());
+    let [xi, yi]: [Data; 2] =
+        [case.input, case.output].map(|array| array.wrapping_add(case.gap).cast());
     let n = case.points as c_int;
     // SAFETY: the function is the one for the case's layout and precision, for which its arrays have room.
     unsafe {

@@ -61,7 +61,8 @@ impl<T: Real> Case<T> {
         };
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
         // SAFETY: the array is as long, and nothing else refers to it yet.
-        unsafe { slice::from_raw_parts_mut(signal, length) }.fill_with(|| T::nearest(random.random_range(-1.0..1.0)));
+        unsafe { slice::from_raw_parts_mut(signal, length) }
+            .fill_with(|| T::nearest(random.random_range(-1.0..1.0)));
         case
     }
 
@@ -77,7 +78,11 @@ impl<T: Real> Case<T> {
             Layout::Ooura | Layout::Fftpack => (self.input, self.input, self.spares[1]),
             Layout::Split => (self.spares[0], self.spares[0], self.spares[1]),
         };
-        Plain { from, spoilable, to }
+        Plain {
+            from,
+            spoilable,
+            to,
+        }
     }
 
     /// Makes the arrays ready for timing.
@@ -88,7 +93,8 @@ impl<T: Real> Case<T> {
                 .into_iter()
                 .chain(self.spares)
                 .for_each(|array| array.write_bytes(0, self.length));
-            self.input.copy_from_nonoverlapping(self.signal, self.length);
+            self.input
+                .copy_from_nonoverlapping(self.signal, self.length);
         }
     }
 
@@ -96,9 +102,16 @@ impl<T: Real> Case<T> {
     pub fn result(&self, call: &mut dyn FnMut()) -> Vec<T> {
         self.reset();
         // SAFETY: the arrays are as long, and apart.
-        unsafe { self.silence.copy_from_nonoverlapping(self.signal, self.length) };
+        unsafe {
+            self.silence
+                .copy_from_nonoverlapping(self.signal, self.length)
+        };
         call();
-        let length = if self.layout.is_in_place() { self.points } else { self.length };
+        let length = if self.layout.is_in_place() {
+            self.points
+        } else {
+            self.length
+        };
         // SAFETY: the array is at least as long, and the call has returned.
         unsafe { slice::from_raw_parts(self.output, length) }.to_vec()
     }
@@ -107,7 +120,9 @@ impl<T: Real> Case<T> {
 fn place<T: Real>(blocks: &mut Vec<Vec<T>>, length: usize, offset: usize) -> *mut T {
     let start = (blocks.len() * STAGGER % PAGE + offset) / size_of::<T>();
     let mut block = vec![T::default(); PAGE / size_of::<T>() + start + length];
-    let array = block.as_mut_ptr().wrapping_add(block.as_ptr().align_offset(PAGE) + start);
+    let array = block
+        .as_mut_ptr()
+        .wrapping_add(block.as_ptr().align_offset(PAGE) + start);
     blocks.push(block);
     array
 }

@@ -34,7 +34,11 @@ fn packed<T: Real>(
     mut transform: Contestant<'static>,
     [ooura, fftpack]: [[unsafe extern "C" fn(Data, Data, usize); 2]; 2],
 ) -> Contestant<'static> {
-    let pack = if case.layout == Layout::Ooura { ooura } else { fftpack }[T::INDEX];
+    let pack = if case.layout == Layout::Ooura {
+        ooura
+    } else {
+        fftpack
+    }[T::INDEX];
     let (spectrum, output, n) = (case.plain().to, case.output, case.points);
     Box::new(move || {
         transform();
@@ -44,12 +48,20 @@ fn packed<T: Real>(
 }
 
 /// Completes a transform between the arrays of `Case::plain`.
-pub fn of_plain<T: Real>(case: &Case<T>, mut transform: Contestant<'static>) -> Contestant<'static> {
-    let (plain, input, output, gap, n) = (case.plain(), case.input, case.output, case.gap, case.points);
-    assert!(matches!(case.layout, Layout::Complex | Layout::Bins) || n >= 32 && n.is_power_of_two());
+pub fn of_plain<T: Real>(
+    case: &Case<T>,
+    mut transform: Contestant<'static>,
+) -> Contestant<'static> {
+    let (plain, input, output, gap, n) =
+        (case.plain(), case.input, case.output, case.gap, case.points);
+    assert!(
+        matches!(case.layout, Layout::Complex | Layout::Bins) || n >= 32 && n.is_power_of_two()
+    );
     match case.layout {
         Layout::Complex | Layout::Bins => transform,
-        Layout::Ooura | Layout::Fftpack => packed(case, transform, [OOURA_OF_BINS, FFTPACK_OF_BINS]),
+        Layout::Ooura | Layout::Fftpack => {
+            packed(case, transform, [OOURA_OF_BINS, FFTPACK_OF_BINS])
+        }
         // SAFETY: the arrays are apart, and each has room for n points in either layout.
         Layout::Split => Box::new(move || unsafe {
             INTERLEAVE[T::INDEX](input.cast(), input.add(gap).cast(), plain.from.cast(), n);
@@ -58,7 +70,9 @@ pub fn of_plain<T: Real>(case: &Case<T>, mut transform: Contestant<'static>) -> 
         }),
         Layout::Reversed => {
             let count = n as u32 / 16;
-            let tiles: Vec<u32> = (0..count).map(|tile| tile.reverse_bits() >> (32 - count.ilog2())).collect();
+            let tiles: Vec<u32> = (0..count)
+                .map(|tile| tile.reverse_bits() >> (32 - count.ilog2()))
+                .collect();
             Box::new(move || {
                 transform();
                 // SAFETY: the arrays are apart and hold n points, and the table is the one for n.

@@ -29,10 +29,26 @@ pub struct Kind {
 }
 
 pub const KINDS: [Kind; 4] = [
-    Kind { name: "complex forward", is_real: false, sign: -1 },
-    Kind { name: "complex backward", is_real: false, sign: 1 },
-    Kind { name: "real forward", is_real: true, sign: -1 },
-    Kind { name: "real backward", is_real: true, sign: 1 },
+    Kind {
+        name: "complex forward",
+        is_real: false,
+        sign: -1,
+    },
+    Kind {
+        name: "complex backward",
+        is_real: false,
+        sign: 1,
+    },
+    Kind {
+        name: "real forward",
+        is_real: true,
+        sign: -1,
+    },
+    Kind {
+        name: "real backward",
+        is_real: true,
+        sign: 1,
+    },
 ];
 
 /// Small sizes take as many signals as have this many points in all, which leaves about 1% of noise in an error.
@@ -47,7 +63,11 @@ impl Kind {
         let given: Vec<f64> = match (self.is_real, self.sign) {
             (false, _) => points.clone(),
             (true, -1) => {
-                points.iter_mut().skip(1).step_by(2).for_each(|im| *im = 0.0);
+                points
+                    .iter_mut()
+                    .skip(1)
+                    .step_by(2)
+                    .for_each(|im| *im = 0.0);
                 points.iter().copied().step_by(2).collect()
             }
             (true, _) => {
@@ -74,22 +94,45 @@ impl Kind {
 
 /// The relative L2 errors of FACC, the system's FFTW and the wide one, which is NaN if that is absent.
 fn errors<T: Real>(peers: &Peers, reference: &mut Reference, kind: Kind, n: usize) -> [f64; 3] {
-    let Kind { name, is_real, sign } = kind;
+    let Kind {
+        name,
+        is_real,
+        sign,
+    } = kind;
     let mut blocks = [(); 2].map(|()| vec![T::default(); 2 * n + 64]);
-    let [input, output] =
-        blocks.each_mut().map(|block| block.as_mut_ptr().wrapping_add(block.as_ptr().align_offset(64)));
+    let [input, output] = blocks.each_mut().map(|block| {
+        block
+            .as_mut_ptr()
+            .wrapping_add(block.as_ptr().align_offset(64))
+    });
     let facc: Contestant = Box::new(move || {
         // SAFETY: the arrays are apart, and hold n points.
-        let done = unsafe { direct_run(input.cast(), output.cast(), n, sign, is_real.into(), size_of::<T>()) };
-        assert!(done != 0, "FACC refuses {n} points, {name} in {}", PRECISIONS[T::INDEX]);
+        let done = unsafe {
+            direct_run(
+                input.cast(),
+                output.cast(),
+                n,
+                sign,
+                is_real.into(),
+                size_of::<T>(),
+            )
+        };
+        assert!(
+            done != 0,
+            "FACC refuses {n} points, {name} in {}",
+            PRECISIONS[T::INDEX]
+        );
     });
     let [system, wide] = peers.fftws.each_ref().map(|both| {
         // SAFETY: the arrays hold n points, and outlive the plan's calls.
-        both.as_ref()
-            .map(|both| unsafe { both[T::INDEX].plan(is_real, n, sign, [input.cast(), output.cast()], ESTIMATE) })
+        both.as_ref().map(|both| unsafe {
+            both[T::INDEX].plan(is_real, n, sign, [input.cast(), output.cast()], ESTIMATE)
+        })
     });
     let mut transforms = [Some(facc), system, wide];
-    let mut squares = transforms.each_ref().map(|transform| if transform.is_some() { 0.0 } else { f64::NAN });
+    let mut squares = transforms
+        .each_ref()
+        .map(|transform| if transform.is_some() { 0.0 } else { f64::NAN });
     let (mut random, mut norm) = (Xoshiro256PlusPlus::seed_from_u64(n as u64), 0.0);
     for _ in 0..POINTS.div_ceil(n) {
         let (given, points) = kind.signal::<T>(n, &mut random);
@@ -104,9 +147,15 @@ fn errors<T: Real>(peers: &Peers, reference: &mut Reference, kind: Kind, n: usiz
                 transform();
                 slice::from_raw_parts(output, wanted.len())
             };
-            let square: f64 =
-                found.iter().zip(&wanted).map(|(x, (high, low))| ((*x).into() - high - low).powi(2)).sum();
-            assert!(square.is_finite(), "a result at {n} points, {name}, is not finite");
+            let square: f64 = found
+                .iter()
+                .zip(&wanted)
+                .map(|(x, (high, low))| ((*x).into() - high - low).powi(2))
+                .sum();
+            assert!(
+                square.is_finite(),
+                "a result at {n} points, {name}, is not finite"
+            );
             *squares += square;
         }
     }

@@ -41,10 +41,19 @@ impl Fftw {
         let (file, prefix) = [("libfftw3f.so.3", "fftwf"), ("libfftw3.so.3", "fftw")][precision];
         let library = Library::open(&folder.join(file))?;
         // SAFETY: the symbol is an array that holds a C string.
-        let version = unsafe { CStr::from_ptr(library.address(&format!("{prefix}_version")).cast()) };
+        let version =
+            unsafe { CStr::from_ptr(library.address(&format!("{prefix}_version")).cast()) };
         let version = version.to_string_lossy().into_owned();
-        assert!(version.starts_with("fftw-3."), "{file} says that it is {version}");
-        Ok(Fftw { wisdom: wisdom.join(format!("{version}-{prefix}")), library, prefix, version })
+        assert!(
+            version.starts_with("fftw-3."),
+            "{file} says that it is {version}"
+        );
+        Ok(Fftw {
+            wisdom: wisdom.join(format!("{version}-{prefix}")),
+            library,
+            prefix,
+            version,
+        })
     }
 
     fn symbol(&self, name: &str) -> String {
@@ -56,7 +65,8 @@ impl Fftw {
         assert!(!plan.is_null(), "{} made no plan", self.version);
         // SAFETY: that is the function's type, and whoever made the plan keeps its arrays.
         unsafe {
-            let execute: unsafe extern "C" fn(Data) = self.library.function(&self.symbol("execute"));
+            let execute: unsafe extern "C" fn(Data) =
+                self.library.function(&self.symbol("execute"));
             Box::new(move || execute(plan))
         }
     }
@@ -92,7 +102,8 @@ impl Fftw {
         match case.layout {
             Layout::Split => {
                 let [xr, yr]: [Data; 2] = [case.input.cast(), case.output.cast()];
-                let [xi, yi]: [Data; 2] = [case.input, case.output].map(|array| array.wrapping_add(case.gap).cast());
+                let [xi, yi]: [Data; 2] =
+                    [case.input, case.output].map(|array| array.wrapping_add(case.gap).cast());
                 // SAFETY: that is the function's type, and the arrays are the case's.
                 Some(self.executor(unsafe {
                     call!(self, "plan_guru_split_dft"(
@@ -102,7 +113,11 @@ impl Fftw {
                 }))
             }
             Layout::Ooura | Layout::Fftpack => {
-                let (from, to, flags) = (case.input.cast(), case.plain().to.cast(), MEASURE | DESTROY_INPUT);
+                let (from, to, flags) = (
+                    case.input.cast(),
+                    case.plain().to.cast(),
+                    MEASURE | DESTROY_INPUT,
+                );
                 // SAFETY: that is the function's type, and the arrays are the case's.
                 let plan = unsafe {
                     call!(self, "plan_r2r_1d"(n => c_int, from => Data, to => Data, R2HC => c_uint, flags => c_uint) -> Data)
@@ -117,16 +132,32 @@ impl Fftw {
     /// found for arrays aligned to 64 bytes for those aligned to 16.
     pub fn contestants<T: Real>(&self, case: &Case<T>) -> Vec<Contestant<'static>> {
         fs::create_dir_all(&self.wisdom).expect("a folder for FFTW's wisdom");
-        let file = self.wisdom.join(format!("{:?}-{}-{}", case.layout, case.points, case.offset));
+        let file = self
+            .wisdom
+            .join(format!("{:?}-{}-{}", case.layout, case.points, case.offset));
         let file = CString::new(file.as_os_str().as_bytes()).expect("a path has no NUL");
         let plain = case.plain();
-        let flags = MEASURE | if plain.from == plain.spoilable { DESTROY_INPUT } else { 0 };
+        let flags = MEASURE
+            | if plain.from == plain.spoilable {
+                DESTROY_INPUT
+            } else {
+                0
+            };
         // SAFETY: these are the functions' types, and the arrays are the case's.
         unsafe {
             call!(self, "forget_wisdom"() -> ());
             call!(self, "import_wisdom_from_filename"(file.as_ptr() => *const c_char) -> c_int);
-            let usual = self.plan(case.layout.is_real(), case.points, -1, [plain.from.cast(), plain.to.cast()], flags);
-            let all = [convert::of_plain(case, usual)].into_iter().chain(self.special(case)).collect();
+            let usual = self.plan(
+                case.layout.is_real(),
+                case.points,
+                -1,
+                [plain.from.cast(), plain.to.cast()],
+                flags,
+            );
+            let all = [convert::of_plain(case, usual)]
+                .into_iter()
+                .chain(self.special(case))
+                .collect();
             call!(self, "export_wisdom_to_filename"(file.as_ptr() => *const c_char) -> c_int);
             all
         }

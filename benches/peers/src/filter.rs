@@ -28,7 +28,11 @@ impl Filter {
             } else if let (Ok(least), Ok(most)) = (least.parse(), most.parse()) {
                 filter.sizes.push(least..=most);
             } else {
-                let rows = ROWS.iter().map(|row| row.name).collect::<Vec<_>>().join(", ");
+                let rows = ROWS
+                    .iter()
+                    .map(|row| row.name)
+                    .collect::<Vec<_>>()
+                    .join(", ");
                 return Err(format!(
                     "`{word}` is not f32, f64, a size, a range such as 64-512, accuracy, or a row: {rows}"
                 ));
@@ -49,6 +53,7 @@ impl Filter {
     }
 
     pub fn precisions(&self) -> impl Iterator<Item = usize> {
-        (0..PRECISIONS.len()).filter(|precision| self.precisions.is_empty() || self.precisions.contains(precision))
+        (0..PRECISIONS.len())
+            .filter(|precision| self.precisions.is_empty() || self.precisions.contains(precision))
     }
 }

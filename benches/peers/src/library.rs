@@ -17,19 +17,38 @@ impl Library {
         // SAFETY: the peers' initialisers have no preconditions.
         let opened = unsafe { unix::Library::open(Some(wanted), RTLD_NOW | RTLD_LOCAL) };
         let handle = Box::leak(Box::new(opened.map_err(|error| error.to_string())?));
-        Ok(Library { handle, wanted: wanted.to_owned() })
+        Ok(Library {
+            handle,
+            wanted: wanted.to_owned(),
+        })
     }
 
     /// The address of a symbol, which must lie in this very library and not in another that it uses.
     pub fn address(&self, name: &str) -> *mut c_void {
         // SAFETY: the symbol is only taken as an address, `dladdr` only fills the struct, and its name is a C string.
         let (address, file) = unsafe {
-            let address: *mut c_void = *self.handle.get(name.as_bytes()).unwrap_or_else(|error| panic!("{error}"));
+            let address: *mut c_void = *self
+                .handle
+                .get(name.as_bytes())
+                .unwrap_or_else(|error| panic!("{error}"));
             let mut found: libc::Dl_info = std::mem::zeroed();
-            assert!(libc::dladdr(address, &mut found) != 0, "{name} is in no library");
-            (address, Path::new(OsStr::from_bytes(CStr::from_ptr(found.dli_fname).to_bytes())))
+            assert!(
+                libc::dladdr(address, &mut found) != 0,
+                "{name} is in no library"
+            );
+            (
+                address,
+                Path::new(OsStr::from_bytes(
+                    CStr::from_ptr(found.dli_fname).to_bytes(),
+                )),
+            )
         };
-        assert!(file.ends_with(&self.wanted), "{name} is from {}, not {}", file.display(), self.wanted.display());
+        assert!(
+            file.ends_with(&self.wanted),
+            "{name} is from {}, not {}",
+            file.display(),
+            self.wanted.display()
+        );
         address
     }
 

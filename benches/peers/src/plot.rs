@@ -33,8 +33,13 @@ const BOTTOM: f64 = 270.0;
 
 /// In the usual GFLOPS of FFTs, where a call counts as 5 n log2 n operations, or half that for real samples.
 fn speeds(timing: &Timing, is_real: bool) -> Vec<Option<f64>> {
-    let operations = if is_real { 2.5 } else { 5.0 } * timing.points as f64 * (timing.points as f64).log2();
-    [Some(timing.facc)].into_iter().chain(timing.peers).map(|time| Some(operations / time?)).collect()
+    let operations =
+        if is_real { 2.5 } else { 5.0 } * timing.points as f64 * (timing.points as f64).log2();
+    [Some(timing.facc)]
+        .into_iter()
+        .chain(timing.peers)
+        .map(|time| Some(operations / time?))
+        .collect()
 }
 
 fn text(x: f64, y: f64, anchor: &str, words: &str) -> String {
@@ -43,8 +48,14 @@ fn text(x: f64, y: f64, anchor: &str, words: &str) -> String {
 
 fn stroke(line: usize, points: &[(f64, f64)]) -> String {
     let (_, colour, style) = LINES[line];
-    let points: Vec<String> = points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
-    format!("<polyline points=\"{}\" fill=\"none\" stroke=\"{colour}\" {style}/>\n", points.join(" "))
+    let points: Vec<String> = points
+        .iter()
+        .map(|(x, y)| format!("{x:.1},{y:.1}"))
+        .collect();
+    format!(
+        "<polyline points=\"{}\" fill=\"none\" stroke=\"{colour}\" {style}/>\n",
+        points.join(" ")
+    )
 }
 
 fn label(points: usize) -> String {
@@ -58,21 +69,34 @@ fn label(points: usize) -> String {
 /// The sizes are evenly spaced. Lines are broken between rows that do not continue each other.
 fn panel(title: &str, rows: &[&Series], left: f64) -> String {
     let timings = rows.iter().flat_map(|series| &series.timings);
-    let sizes: Vec<(usize, Vec<Option<f64>>)> =
-        timings.map(|timing| (timing.points, speeds(timing, rows[0].row.layout.is_real()))).collect();
-    let most = sizes.iter().flat_map(|(_, speeds)| speeds.iter().flatten()).copied().fold(0.0, f64::max);
-    let step =
-        (0..).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power))).find(|step| most <= 6.0 * step);
+    let sizes: Vec<(usize, Vec<Option<f64>>)> = timings
+        .map(|timing| (timing.points, speeds(timing, rows[0].row.layout.is_real())))
+        .collect();
+    let most = sizes
+        .iter()
+        .flat_map(|(_, speeds)| speeds.iter().flatten())
+        .copied()
+        .fold(0.0, f64::max);
+    let step = (0..)
+        .flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)))
+        .find(|step| most <= 6.0 * step);
     let step = step.expect("the steps have no end");
     let ticks = (most / step).ceil();
     let x = |index: usize| left + LEFT + (RIGHT - LEFT) * (index as f64 + 0.5) / sizes.len() as f64;
     let y = |speed: f64| BOTTOM - (BOTTOM - TOP) * speed / (ticks * step);
 
-    let mut svg =
-        text(left + LEFT, TOP - 12.0, "start", &format!("{title}, {}: GFLOPS", PRECISIONS[rows[0].precision]));
+    let mut svg = text(
+        left + LEFT,
+        TOP - 12.0,
+        "start",
+        &format!("{title}, {}: GFLOPS", PRECISIONS[rows[0].precision]),
+    );
     for speed in (0..=ticks as usize).map(|tick| tick as f64 * step) {
         let (from, to) = (left + LEFT, left + RIGHT);
-        svg += &format!("<path d=\"M{from} {:.1}H{to}\" stroke=\"{INK}\" stroke-width=\"0.3\"/>\n", y(speed));
+        svg += &format!(
+            "<path d=\"M{from} {:.1}H{to}\" stroke=\"{INK}\" stroke-width=\"0.3\"/>\n",
+            y(speed)
+        );
         svg += &text(from - 6.0, y(speed) + 4.0, "end", &speed.to_string());
     }
     for (index, (points, _)) in sizes.iter().enumerate().step_by(sizes.len().div_ceil(10)) {
@@ -81,7 +105,10 @@ fn panel(title: &str, rows: &[&Series], left: f64) -> String {
     let indices: Vec<usize> = (0..sizes.len()).collect();
     for line in (0..LINES.len()).rev() {
         for run in indices.chunk_by(|a, b| sizes[*a].0 < sizes[*b].0) {
-            let points: Option<Vec<_>> = run.iter().map(|index| Some((x(*index), y(sizes[*index].1[line]?)))).collect();
+            let points: Option<Vec<_>> = run
+                .iter()
+                .map(|index| Some((x(*index), y(sizes[*index].1[line]?))))
+                .collect();
             svg.extend(points.map(|points| stroke(line, &points)));
         }
     }
@@ -90,9 +117,18 @@ fn panel(title: &str, rows: &[&Series], left: f64) -> String {
 
 fn legend(series: &Series) -> String {
     let (mut svg, mut x, is_real) = (String::new(), LEFT, series.row.layout.is_real());
-    for (line, _) in speeds(&series.timings[0], is_real).iter().enumerate().filter(|(_, speed)| speed.is_some()) {
-        let name = if is_real && LINES[line].0 == PEERS[0] { "realfft" } else { LINES[line].0 };
-        svg += &(stroke(line, &[(x, 12.0), (x + 22.0, 12.0)]) + &text(x + 28.0, 16.0, "start", name));
+    for (line, _) in speeds(&series.timings[0], is_real)
+        .iter()
+        .enumerate()
+        .filter(|(_, speed)| speed.is_some())
+    {
+        let name = if is_real && LINES[line].0 == PEERS[0] {
+            "realfft"
+        } else {
+            LINES[line].0
+        };
+        svg +=
+            &(stroke(line, &[(x, 12.0), (x + 22.0, 12.0)]) + &text(x + 28.0, 16.0, "start", name));
         x += 52.0 + 7.0 * name.len() as f64;
     }
     svg
@@ -102,11 +138,17 @@ fn legend(series: &Series) -> String {
 pub fn draw(all: &[Series], processor: &str, folder: &Path) -> io::Result<()> {
     for (file, title, names) in PLOTS {
         let of = |precision: usize| -> Vec<&Series> {
-            all.iter().filter(|series| series.precision == precision && names.contains(&series.row.name)).collect()
+            all.iter()
+                .filter(|series| series.precision == precision && names.contains(&series.row.name))
+                .collect()
         };
-        let panels: Vec<Vec<&Series>> =
-            (0..PRECISIONS.len()).map(of).filter(|rows| rows.iter().any(|series| series.timings.len() > 1)).collect();
-        let Some(first) = panels.first() else { continue };
+        let panels: Vec<Vec<&Series>> = (0..PRECISIONS.len())
+            .map(of)
+            .filter(|rows| rows.iter().any(|series| series.timings.len() > 1))
+            .collect();
+        let Some(first) = panels.first() else {
+            continue;
+        };
         let width = 2.0 * PANEL;
         let mut svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {HEIGHT}\" width=\"{width}\" height=\"{HEIGHT}\" \
@@ -114,8 +156,16 @@ pub fn draw(all: &[Series], processor: &str, folder: &Path) -> io::Result<()> {
              <title>{title} FFTs: speed against size</title>\n{}",
             legend(first[0])
         );
-        svg.extend(panels.iter().enumerate().map(|(index, rows)| panel(title, rows, index as f64 * PANEL)));
-        let caption = format!("Points. Higher is faster. One thread of {}.", processor.replace(['<', '&'], ""));
+        svg.extend(
+            panels
+                .iter()
+                .enumerate()
+                .map(|(index, rows)| panel(title, rows, index as f64 * PANEL)),
+        );
+        let caption = format!(
+            "Points. Higher is faster. One thread of {}.",
+            processor.replace(['<', '&'], "")
+        );
         svg += &(text(width / 2.0, HEIGHT - 8.0, "middle", &caption) + "</svg>\n");
         fs::create_dir_all(folder)?;
         fs::write(folder.join(file), svg)?;

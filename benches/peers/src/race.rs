@@ -33,8 +33,17 @@ struct Race<T> {
 }
 
 fn distance<T: Real>(found: &[T], wanted: &[T]) -> f64 {
-    let error: f64 = found.iter().zip(wanted).map(|(a, b)| ((*a).into() - (*b).into()).powi(2)).sum();
-    (error / wanted.iter().map(|value| (*value).into().powi(2)).sum::<f64>()).sqrt()
+    let error: f64 = found
+        .iter()
+        .zip(wanted)
+        .map(|(a, b)| ((*a).into() - (*b).into()).powi(2))
+        .sum();
+    (error
+        / wanted
+            .iter()
+            .map(|value| (*value).into().powi(2))
+            .sum::<f64>())
+    .sqrt()
 }
 
 impl<T: Real> Race<T> {
@@ -42,9 +51,18 @@ impl<T: Real> Race<T> {
         let mut case = Case::<T>::new(row.layout, points, row.offset);
         let ways = PEERS.into_iter().zip(peers.contestants(&mut case));
         let ways = ways.flat_map(|(name, ways)| ways.into_iter().map(move |way| (name, way)));
-        let (names, contestants): (Vec<_>, _) = [(FACC, adapters::adapter(&case))].into_iter().chain(ways).unzip();
+        let (names, contestants): (Vec<_>, _) = [(FACC, adapters::adapter(&case))]
+            .into_iter()
+            .chain(ways)
+            .unzip();
         let wanted = case.result(&mut adapters::original(&case));
-        Race { times: vec![Vec::new(); names.len()], case, names, contestants, wanted }
+        Race {
+            times: vec![Vec::new(); names.len()],
+            case,
+            names,
+            contestants,
+            wanted,
+        }
     }
 
     /// Every result must be the original's, but for rounding. An adapter's must not be so to the last
@@ -52,45 +70,87 @@ impl<T: Real> Race<T> {
     fn check(&mut self) {
         let Case { layout, points, .. } = self.case;
         for (name, contestant) in self.names.iter().zip(&mut self.contestants) {
-            let what = format!("{name}, {layout:?} in {} at {points} points,", PRECISIONS[T::INDEX]);
+            let what = format!(
+                "{name}, {layout:?} in {} at {points} points,",
+                PRECISIONS[T::INDEX]
+            );
             let distance = distance(&self.case.result(contestant), &self.wanted);
-            assert!(distance <= T::TOLERANCE, "{what} is {distance:.1e} from the original");
-            assert!(distance > 0.0 || *name != FACC, "{what} was not accelerated");
+            assert!(
+                distance <= T::TOLERANCE,
+                "{what} is {distance:.1e} from the original"
+            );
+            assert!(
+                distance > 0.0 || *name != FACC,
+                "{what} was not accelerated"
+            );
         }
     }
 
     /// In place, every call refills the input first, and the time for that alone is taken off in each round.
     fn visit(&mut self) {
-        let Case { layout, signal, input, points, .. } = self.case;
+        let Case {
+            layout,
+            signal,
+            input,
+            points,
+            ..
+        } = self.case;
         let rounds = ((1 << 24) / points).clamp(15, 400) / VISITS;
         self.case.reset();
-        let (times, refills) = if layout.is_in_place() {
-            let mut idle: Contestant = black_box(Box::new(|| ()));
-            let refilled = self.contestants.iter_mut().chain([&mut idle]).map(|contestant| -> Contestant {
-                Box::new(move || {
-                    // SAFETY: the arrays are apart, and hold that many samples.
-                    unsafe { black_box(input).copy_from_nonoverlapping(signal, points) };
-                    contestant();
-                })
-            });
-            let mut times = batches(rounds, &mut refilled.collect::<Vec<_>>());
-            let refills = times.pop().expect("the idle contestant");
-            (times, refills)
-        } else {
-            (batches(rounds, &mut self.contestants), vec![0.0; rounds])
-        };
+        let (times, refills) =
+            if layout.is_in_place() {
+                let mut idle: Contestant = black_box(Box::new(|| ()));
+                let refilled = self.contestants.iter_mut().chain([&mut idle]).map(
+                    |contestant| -> Contestant {
+                        Box::new(move || {
+                            // SAFETY: the arrays are apart, and hold that many samples.
+                            unsafe { black_box(input).copy_from_nonoverlapping(signal, points) };
+                            contestant();
+                        })
+                    },
+                );
+                let mut times = batches(rounds, &mut refilled.collect::<Vec<_>>());
+                let refills = times.pop().expect("the idle contestant");
+                (times, refills)
+            } else {
+                (batches(rounds, &mut self.contestants), vec![0.0; rounds])
+            };
         for (all, times) in self.times.iter_mut().zip(times) {
-            all.extend(times.iter().zip(&refills).map(|(time, refill)| time - refill));
+            all.extend(
+                times
+                    .iter()
+                    .zip(&refills)
+                    .map(|(time, refill)| time - refill),
+            );
         }
     }
 
     fn timing(&self) -> Timing {
-        let of = |wanted: &'static [&str]| self.names.iter().zip(&self.times).filter(|(name, _)| wanted.contains(name));
-        let ratio = |facc: &[f64]| {
-            let over = |rival: &[f64]| median(rival.iter().zip(facc).map(|(rival, facc)| rival / facc).collect());
-            of(&PEERS[..RIVALS]).map(|(_, times)| over(times)).fold(f64::INFINITY, f64::min)
+        let of = |wanted: &'static [&str]| {
+            self.names
+                .iter()
+                .zip(&self.times)
+                .filter(|(name, _)| wanted.contains(name))
         };
-        let fastest = |peer: usize| of(&PEERS[peer..=peer]).map(|(_, times)| median(times.clone())).reduce(f64::min);
+        let ratio = |facc: &[f64]| {
+            let over = |rival: &[f64]| {
+                median(
+                    rival
+                        .iter()
+                        .zip(facc)
+                        .map(|(rival, facc)| rival / facc)
+                        .collect(),
+                )
+            };
+            of(&PEERS[..RIVALS])
+                .map(|(_, times)| over(times))
+                .fold(f64::INFINITY, f64::min)
+        };
+        let fastest = |peer: usize| {
+            of(&PEERS[peer..=peer])
+                .map(|(_, times)| median(times.clone()))
+                .reduce(f64::min)
+        };
         Timing {
             points: self.case.points,
             facc: median(self.times[0].clone()),
@@ -101,7 +161,10 @@ impl<T: Real> Race<T> {
 }
 
 pub fn measure<T: Real>(peers: &Peers, row: &Row, sizes: &[usize]) -> Vec<Timing> {
-    let mut races: Vec<Race<T>> = sizes.iter().map(|points| Race::new(peers, row, *points)).collect();
+    let mut races: Vec<Race<T>> = sizes
+        .iter()
+        .map(|points| Race::new(peers, row, *points))
+        .collect();
     races.iter_mut().for_each(Race::check);
     for _ in 0..VISITS {
         races.iter_mut().for_each(Race::visit);

@@ -5,7 +5,13 @@ use std::ffi::{c_int, c_void};
 unsafe extern "C" {
     safe static reference_digits: c_int;
     safe fn reference_plan(n: usize) -> *mut c_void;
-    fn reference_run(plan: *mut c_void, sign: c_int, input: *const f64, high: *mut f64, low: *mut f64);
+    fn reference_run(
+        plan: *mut c_void,
+        sign: c_int,
+        input: *const f64,
+        high: *mut f64,
+        low: *mut f64,
+    );
 }
 
 pub struct Reference {
@@ -15,9 +21,15 @@ pub struct Reference {
 
 impl Reference {
     pub fn new(points: usize) -> Reference {
-        assert!(reference_digits >= 64, "long double is too short here to judge double");
+        assert!(
+            reference_digits >= 64,
+            "long double is too short here to judge double"
+        );
         let plan = reference_plan(points);
-        assert!(!plan.is_null(), "no memory for a reference of {points} points");
+        assert!(
+            !plan.is_null(),
+            "no memory for a reference of {points} points"
+        );
         Reference { plan, points }
     }
 
@@ -26,7 +38,15 @@ impl Reference {
         assert_eq!(input.len(), 2 * self.points);
         let (mut high, mut low) = (vec![0.0; input.len()], vec![0.0; input.len()]);
         // SAFETY: the arrays hold the plan's points.
-        unsafe { reference_run(self.plan, sign, input.as_ptr(), high.as_mut_ptr(), low.as_mut_ptr()) };
+        unsafe {
+            reference_run(
+                self.plan,
+                sign,
+                input.as_ptr(),
+                high.as_mut_ptr(),
+                low.as_mut_ptr(),
+            )
+        };
         high.into_iter().zip(low).collect()
     }
 }

@@ -42,21 +42,87 @@ pub struct Row {
 
 const SMALL: &[usize] = &[16, 32, 64, 128, 256, 512, 1024, 2048, 4096];
 const MIDDLE: &[usize] = &[256, 512, 1024, 2048, 4096];
-const LARGE: &[usize] = &[1 << 13, 1 << 14, 1 << 15, 1 << 16, 1 << 17, 1 << 18, 1 << 19, 1 << 20];
+const LARGE: &[usize] = &[
+    1 << 13,
+    1 << 14,
+    1 << 15,
+    1 << 16,
+    1 << 17,
+    1 << 18,
+    1 << 19,
+    1 << 20,
+];
 
-const fn row(name: &'static str, title: &'static str, layout: Layout, sizes: &'static [usize], target: f64) -> Row {
-    Row { name, title, layout, offset: 0, sizes, targets: [target; 2], floor: None }
+const fn row(
+    name: &'static str,
+    title: &'static str,
+    layout: Layout,
+    sizes: &'static [usize],
+    target: f64,
+) -> Row {
+    Row {
+        name,
+        title,
+        layout,
+        offset: 0,
+        sizes,
+        targets: [target; 2],
+        floor: None,
+    }
 }
 
 pub const ROWS: &[Row] = &[
-    Row { targets: [1.3, 1.15], floor: Some(1.05), ..row("small", "Complex, 16 to 4096", Layout::Complex, SMALL, 0.0) },
-    Row { offset: 16, ..row("unaligned", "Complex, aligned to 16 bytes", Layout::Complex, SMALL, 1.15) },
-    row("large", "Complex, 8192 to 2^20", Layout::Complex, LARGE, 1.25),
-    row("smooth", "Complex, smooth sizes", Layout::Complex, &[320, 400, 480, 960, 1000, 2520], 1.3),
-    row("primes", "Complex, primes", Layout::Complex, &[17, 127, 1009], 1.0),
+    Row {
+        targets: [1.3, 1.15],
+        floor: Some(1.05),
+        ..row("small", "Complex, 16 to 4096", Layout::Complex, SMALL, 0.0)
+    },
+    Row {
+        offset: 16,
+        ..row(
+            "unaligned",
+            "Complex, aligned to 16 bytes",
+            Layout::Complex,
+            SMALL,
+            1.15,
+        )
+    },
+    row(
+        "large",
+        "Complex, 8192 to 2^20",
+        Layout::Complex,
+        LARGE,
+        1.25,
+    ),
+    row(
+        "smooth",
+        "Complex, smooth sizes",
+        Layout::Complex,
+        &[320, 400, 480, 960, 1000, 2520],
+        1.3,
+    ),
+    row(
+        "primes",
+        "Complex, primes",
+        Layout::Complex,
+        &[17, 127, 1009],
+        1.0,
+    ),
     row("real", "Real, to n/2+1 bins", Layout::Bins, MIDDLE, 1.15),
     row("ooura", "Real, Ooura's packing", Layout::Ooura, MIDDLE, 1.5),
-    row("fftpack", "Real, FFTPACK's packing", Layout::Fftpack, MIDDLE, 1.5),
+    row(
+        "fftpack",
+        "Real, FFTPACK's packing",
+        Layout::Fftpack,
+        MIDDLE,
+        1.5,
+    ),
     row("split", "Complex, split arrays", Layout::Split, MIDDLE, 1.5),
-    row("reversed", "Complex, bit-reversed", Layout::Reversed, MIDDLE, 1.5),
+    row(
+        "reversed",
+        "Complex, bit-reversed",
+        Layout::Reversed,
+        MIDDLE,
+        1.5,
+    ),
 ];

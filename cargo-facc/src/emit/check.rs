@@ -26,8 +26,15 @@ pub struct Input {
 
 /// The text as it is, and with each line ending, since version control converts them.
 fn with_each_line_ending(text: &[u8]) -> [Vec<u8>; 3] {
-    let lines = Vec::from_iter(text.split(|byte| *byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line)));
-    [text.to_vec(), lines.join(&b"\n"[..]), lines.join(&b"\r\n"[..])]
+    let lines = Vec::from_iter(
+        text.split(|byte| *byte == b'\n')
+            .map(|line| line.strip_suffix(b"\r").unwrap_or(line)),
+    );
+    [
+        text.to_vec(),
+        lines.join(&b"\n"[..]),
+        lines.join(&b"\r\n"[..]),
+    ]
 }
 
 /// Of all the `files` that the sources read, those that are not the system's. `own` are the names of FACC's files in `out`.
@@ -35,8 +42,9 @@ pub fn inputs(files: &[PathBuf], out: &Path, own: &BTreeSet<&String>) -> Result<
     let (project, mut inputs) = (env::current_dir()?, BTreeMap::new());
     for file in files {
         let is_required = paths::normal(file).starts_with(&project);
-        let is_systems =
-            ["/usr/include", "/usr/lib", "/usr/lib64"].iter().any(|it| paths::normal(file).starts_with(it));
+        let is_systems = ["/usr/include", "/usr/lib", "/usr/lib64"]
+            .iter()
+            .any(|it| paths::normal(file).starts_with(it));
         let path = paths::from_folder(out, file)?;
         if is_systems || own.contains(&path) {
             continue;
@@ -51,7 +59,15 @@ pub fn inputs(files: &[PathBuf], out: &Path, own: &BTreeSet<&String>) -> Result<
             }
             sizes.insert(form.len());
         }
-        inputs.insert(path.clone(), Input { path, is_required, digests, sizes });
+        inputs.insert(
+            path.clone(),
+            Input {
+                path,
+                is_required,
+                digests,
+                sizes,
+            },
+        );
     }
     Ok(inputs.into_values().collect())
 }
@@ -66,7 +82,8 @@ pub fn files(library: &str, inputs: &[Input]) -> Files {
 /// The assembler finds a file only from its working folder. From `__FILE__` the way leads there through a folder whose
 /// name starts with that of the check. This gives a file in it, which keeps it in version control.
 pub fn stepping_stone(name: &str) -> Option<String> {
-    name.ends_with(".check.c").then(|| format!("{name}.d/README"))
+    name.ends_with(".check.c")
+        .then(|| format!("{name}.d/README"))
 }
 
 /// For a string of the assembler's, inside one of C.
@@ -102,7 +119,12 @@ typedef int facc_check;
     );
     for input in inputs {
         let path = assembler_text(&input.path);
-        let conditions = Vec::from_iter(input.sizes.iter().map(|size| format!("(2b - 1b != {size})")));
+        let conditions = Vec::from_iter(
+            input
+                .sizes
+                .iter()
+                .map(|size| format!("(2b - 1b != {size})")),
+        );
         let check = format!("FACC_CHECK(\"{path}\", \"{}\");\n", conditions.join(" & "));
 
         // The name of a header has no escapes.
@@ -137,8 +159,15 @@ check() {{
 "#
     );
     for input in inputs {
-        let (path, digests) = (input.path.replace('\'', r"'\''"), Vec::from_iter(input.digests.iter().cloned()));
-        let need = if input.is_required { "required" } else { "optional" };
+        let (path, digests) = (
+            input.path.replace('\'', r"'\''"),
+            Vec::from_iter(input.digests.iter().cloned()),
+        );
+        let need = if input.is_required {
+            "required"
+        } else {
+            "optional"
+        };
         text += &format!("check '{path}' {need} '{}'\n", digests.join(" "));
     }
     text

@@ -8,7 +8,13 @@ use std::path::Path;
 
 /// A semicolon stays as it is. It is escaped only where the path goes into a list.
 fn quoted(path: &str) -> String {
-    format!("\"{}\"", path.replace('\\', r"\\").replace('"', "\\\"").replace('$', r"\$").replace('@', r"\@"))
+    format!(
+        "\"{}\"",
+        path.replace('\\', r"\\")
+            .replace('"', "\\\"")
+            .replace('$', r"\$")
+            .replace('@', r"\@")
+    )
 }
 
 /// `replaced` has the source that each copy stands for.
@@ -23,17 +29,33 @@ pub fn file(
     for input in inputs {
         let digests = Vec::from_iter(input.digests.iter().cloned()).join(" ");
         let is_required = if input.is_required { "TRUE" } else { "FALSE" };
-        checks += &format!("    facc_check_{library}({} {is_required} {digests})\n", quoted(&input.path));
+        checks += &format!(
+            "    facc_check_{library}({} {is_required} {digests})\n",
+            quoted(&input.path)
+        );
     }
 
     let mut sources = String::new();
-    for name in files.keys().filter(|name| name.ends_with(".c") || replaced.contains_key(*name)) {
+    for name in files
+        .keys()
+        .filter(|name| name.ends_with(".c") || replaced.contains_key(*name))
+    {
         // A copy is the user's code. The rest is FACC's, which the project's standard, arithmetic and warnings are not for.
-        let options = if replaced.contains_key(name) { "" } else { " -std=gnu11 -fno-fast-math -w" };
-        sources += &format!("    facc_source_{library}(\"${{target}}\" {}{options})\n", quoted(name));
+        let options = if replaced.contains_key(name) {
+            ""
+        } else {
+            " -std=gnu11 -fno-fast-math -w"
+        };
+        sources += &format!(
+            "    facc_source_{library}(\"${{target}}\" {}{options})\n",
+            quoted(name)
+        );
     }
     for source in replaced.values() {
-        sources += &format!("    facc_leave_out_{library}({})\n", quoted(&paths::from_folder(out, source.as_ref())?));
+        sources += &format!(
+            "    facc_leave_out_{library}({})\n",
+            quoted(&paths::from_folder(out, source.as_ref())?)
+        );
     }
 
     Ok(format!(

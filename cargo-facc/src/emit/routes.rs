@@ -4,8 +4,7 @@ use crate::scan;
 use facc_build::{FunctionReport, Report, Status};
 use serde_json::{Map, Value, json};
 
-const UNROUTED: &str =
-    "a header can route only the calls of a function with C linkage; --everywhere reaches this one too";
+const UNROUTED: &str = "a header can route only the calls of a function with C linkage; --everywhere reaches this one too";
 
 fn without_namespace(function: &FunctionReport) -> &str {
     function.name.rsplit("::").next().unwrap_or(&function.name)
@@ -14,7 +13,11 @@ fn without_namespace(function: &FunctionReport) -> &str {
 /// The name that callers use, and the adapter. An `extern "C"` function may be declared in a namespace.
 fn route<'r>(report: &'r Report, function: &'r FunctionReport) -> Option<(&'r str, &'r str)> {
     let name = without_namespace(function);
-    let namesakes = report.functions.iter().filter(|other| without_namespace(other) == name).count();
+    let namesakes = report
+        .functions
+        .iter()
+        .filter(|other| without_namespace(other) == name)
+        .count();
     if name != function.name && namesakes > 1 {
         return None;
     }
@@ -37,7 +40,12 @@ pub fn answer(report: &Report, everywhere: bool) -> String {
         (entry.status, entry.reason) = (Status::Kept, Some(UNROUTED.into()));
         (entry.range, entry.backend, entry.error) = (None, None, None);
         unrouted.push(index);
-        unused.extend(function.adapter.as_ref().and_then(|file| file.file_stem()?.to_str()));
+        unused.extend(
+            function
+                .adapter
+                .as_ref()
+                .and_then(|file| file.file_stem()?.to_str()),
+        );
     }
     let inputs = Vec::from_iter(report.inputs.iter().map(|file| file.to_string_lossy()));
     let summary = scan::summary(&truthful);
@@ -48,7 +56,8 @@ pub fn answer(report: &Report, everywhere: bool) -> String {
 pub fn correct(report: &mut Value, answer: &Value) {
     for index in crate::cargo::items(&answer["unrouted"]).filter_map(Value::as_u64) {
         let entry = &mut report["functions"][index as usize];
-        (entry["status"], entry["reason"], entry["sizes"]) = (json!("kept"), json!(UNROUTED), json!([]));
+        (entry["status"], entry["reason"], entry["sizes"]) =
+            (json!("kept"), json!(UNROUTED), json!([]));
         for key in ["range", "backend", "error"] {
             entry[key] = Value::Null;
         }

@@ -58,12 +58,15 @@ struct Renamer {
 
 impl Renamer {
     fn is_of_library(&self, name: &[u8]) -> bool {
-        let digits = name.strip_prefix(self.library_prefix.as_bytes()).and_then(|rest| rest.get(..8));
+        let digits = name
+            .strip_prefix(self.library_prefix.as_bytes())
+            .and_then(|rest| rest.get(..8));
         digits.is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
     }
 
     fn is_of_runtime(&self, name: &[u8]) -> bool {
-        name.starts_with(RUNTIME_PREFIX.as_bytes()) && !SHARED.iter().any(|shared| shared.as_bytes() == name)
+        name.starts_with(RUNTIME_PREFIX.as_bytes())
+            && !SHARED.iter().any(|shared| shared.as_bytes() == name)
     }
 
     /// The attribute for a line that declares or defines one of the library's functions. FACC starts each such
@@ -74,10 +77,19 @@ impl Renamer {
         let is_type = |byte: &u8| is_in_name(byte) || b" *".contains(byte);
         let starts_with_type = head[0].is_ascii_alphabetic() || head[0] == b'_';
         let is_external = !head.starts_with(b"static ") && !head.starts_with(b"FACC_");
-        if !self.is_of_library(name) || name == head || !starts_with_type || !is_external || !head.iter().all(is_type) {
+        if !self.is_of_library(name)
+            || name == head
+            || !starts_with_type
+            || !is_external
+            || !head.iter().all(is_type)
+        {
             return None;
         }
-        Some(if self.routes.contains(name) { "FACC_ROUTE " } else { HIDDEN })
+        Some(if self.routes.contains(name) {
+            "FACC_ROUTE "
+        } else {
+            HIDDEN
+        })
     }
 
     fn rewrite(&self, text: &[u8]) -> Vec<u8> {
@@ -97,7 +109,10 @@ impl Renamer {
     /// The runtime's own files stay as they were verified, and get their names from this header.
     fn names_header(&self, runtime: &Files) -> String {
         let mut text = String::from(NAMES_START);
-        let names = runtime.values().flat_map(|file| pieces(file)).filter(|piece| self.is_of_runtime(piece));
+        let names = runtime
+            .values()
+            .flat_map(|file| pieces(file))
+            .filter(|piece| self.is_of_runtime(piece));
         for name in BTreeSet::from_iter(names.map(String::from_utf8_lossy)) {
             text += &format!("#define {name} {name}_{}\n", self.tag);
         }
@@ -107,8 +122,15 @@ impl Renamer {
 
 /// `files` are all of the folder, of which `runtime` are the runtime's. The user's code calls the symbols `routes`.
 pub fn make_own(files: &mut Files, runtime: &Files, library: &str, routes: &[&str]) {
-    let routes = routes.iter().map(|symbol| symbol.as_bytes().to_vec()).collect();
-    let renamer = Renamer { library_prefix: format!("facc_{library}_"), tag: tag_of(files), routes };
+    let routes = routes
+        .iter()
+        .map(|symbol| symbol.as_bytes().to_vec())
+        .collect();
+    let renamer = Renamer {
+        library_prefix: format!("facc_{library}_"),
+        tag: tag_of(files),
+        routes,
+    };
     for (name, text) in files.iter_mut() {
         if !runtime.contains_key(name) {
             *text = renamer.rewrite(text);
@@ -124,17 +146,42 @@ mod tests {
     #[test]
     fn only_faccs_symbols_are_tagged_and_only_their_declarations_hidden() {
         let routes = BTreeSet::from([b"facc_fft_0123abcd_run".to_vec()]);
-        let renamer = Renamer { library_prefix: "facc_fft_".into(), tag: "T".into(), routes };
+        let renamer = Renamer {
+            library_prefix: "facc_fft_".into(),
+            tag: "T".into(),
+            routes,
+        };
         let cases = [
-            ("int facc_fft_0123abcd_f(void *);", format!("{HIDDEN}int facc_fft_0123abcd_f_T(void *);")),
-            ("void *facc_fft_0123abcd_run(int n)", "FACC_ROUTE void *facc_fft_0123abcd_run_T(int n)".into()),
-            ("    return facc_fft_0123abcd_f(x);", "    return facc_fft_0123abcd_f_T(x);".into()),
-            ("int f(int n) { if (!facc2_held) g();", "int f(int n) { if (!facc2_held_T) g();".into()),
-            ("void facc2_set_enabled(int);", "void facc2_set_enabled(int);".into()),
-            ("int facc_fft_size(void);\r\n(", "int facc_fft_size(void);\r\n(".into()),
+            (
+                "int facc_fft_0123abcd_f(void *);",
+                format!("{HIDDEN}int facc_fft_0123abcd_f_T(void *);"),
+            ),
+            (
+                "void *facc_fft_0123abcd_run(int n)",
+                "FACC_ROUTE void *facc_fft_0123abcd_run_T(int n)".into(),
+            ),
+            (
+                "    return facc_fft_0123abcd_f(x);",
+                "    return facc_fft_0123abcd_f_T(x);".into(),
+            ),
+            (
+                "int f(int n) { if (!facc2_held) g();",
+                "int f(int n) { if (!facc2_held_T) g();".into(),
+            ),
+            (
+                "void facc2_set_enabled(int);",
+                "void facc2_set_enabled(int);".into(),
+            ),
+            (
+                "int facc_fft_size(void);\r\n(",
+                "int facc_fft_size(void);\r\n(".into(),
+            ),
         ];
         for (line, wanted) in cases {
-            assert_eq!(String::from_utf8(renamer.rewrite(line.as_bytes())).unwrap(), wanted);
+            assert_eq!(
+                String::from_utf8(renamer.rewrite(line.as_bytes())).unwrap(),
+                wanted
+            );
         }
     }
 }

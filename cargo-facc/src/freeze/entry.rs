@@ -17,13 +17,18 @@ pub struct Entry {
 }
 
 fn text(file: &Path) -> Option<String> {
-    Some(String::from_utf8_lossy(&fs::read(file).ok()?).trim_start_matches('\u{FEFF}').replace("\r\n", "\n"))
+    Some(
+        String::from_utf8_lossy(&fs::read(file).ok()?)
+            .trim_start_matches('\u{FEFF}')
+            .replace("\r\n", "\n"),
+    )
 }
 
 impl Entry {
     /// It has no files if the folder is missing.
     pub fn read(folder: &Path) -> Entry {
-        let description = text(&folder.join(DESCRIPTION)).and_then(|text| serde_json::from_str(&text).ok());
+        let description =
+            text(&folder.join(DESCRIPTION)).and_then(|text| serde_json::from_str(&text).ok());
         let description: Value = description.unwrap_or_default();
         let is_adapter = |name: &str| match description["entry"]["files"].as_object() {
             Some(listed) => listed.contains_key(name),
@@ -37,7 +42,11 @@ impl Entry {
                 files.extend(text(&file.path()).map(|text| (name, text)));
             }
         }
-        Entry { folder: folder.into(), files, description }
+        Entry {
+            folder: folder.into(),
+            files,
+            description,
+        }
     }
 
     /// Whether it has its description, and all that this lists.
@@ -47,19 +56,28 @@ impl Entry {
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.files.keys().map(|name| self.folder.join(name)).collect()
+        self.files
+            .keys()
+            .map(|name| self.folder.join(name))
+            .collect()
     }
 
     /// The files that would be written or removed to make it `other`.
     pub fn differences(&self, other: &Entry) -> Vec<PathBuf> {
         let names: BTreeSet<&String> = self.files.keys().chain(other.files.keys()).collect();
-        let differing = names.into_iter().filter(|name| self.files.get(*name) != other.files.get(*name));
+        let differing = names
+            .into_iter()
+            .filter(|name| self.files.get(*name) != other.files.get(*name));
         differing.map(|name| self.folder.join(name)).collect()
     }
 
     /// The revision of the rules that judged it. Version 1 had the first.
     fn rules(&self) -> Option<u64> {
-        if self.description["version"] == 1 { Some(1) } else { self.description["entry"]["rules"].as_u64() }
+        if self.description["version"] == 1 {
+            Some(1)
+        } else {
+            self.description["entry"]["rules"].as_u64()
+        }
     }
 
     pub fn is_withdrawn_by(&self, new: &Entry) -> bool {
@@ -68,8 +86,9 @@ impl Entry {
 
     /// Whether it is for the same target and flags. Version 1 named a variant after the flags of only some units.
     pub fn has_settings_of(&self, new: &Entry) -> bool {
-        let has_unit =
-            |old: &Value| items(&new.description["entry"]["units"]).any(|unit| unit["flags"] == old["flags"]);
+        let has_unit = |old: &Value| {
+            items(&new.description["entry"]["units"]).any(|unit| unit["flags"] == old["flags"])
+        };
         self.target() == new.target() && items(&self.description["entry"]["units"]).all(has_unit)
     }
 

@@ -24,19 +24,35 @@ struct Request {
 impl Request {
     /// `library` is its folder in OUT_DIR.
     fn read(library: &Path) -> Option<Request> {
-        let request: Value = serde_json::from_slice(&fs::read(library.join("frozen/request.json")).ok()?).ok()?;
-        let (home, variant) = (Path::new(request["folder"].as_str()?), request["variant"].as_str()?);
+        let request: Value =
+            serde_json::from_slice(&fs::read(library.join("frozen/request.json")).ok()?).ok()?;
+        let (home, variant) = (
+            Path::new(request["folder"].as_str()?),
+            request["variant"].as_str()?,
+        );
 
         let new = Entry::read(&library.join("frozen").join(variant));
         let folder = home.join(library.file_name()?).join(variant);
-        new.is_whole().then(|| Request { new, home: home.into(), folder, is_used: request["used"] == true })
+        new.is_whole().then(|| Request {
+            new,
+            home: home.into(),
+            folder,
+            is_used: request["used"] == true,
+        })
     }
 
     /// The library's other variants that no build uses, since older rules have judged them.
     fn withdrawn(&self) -> Vec<Entry> {
-        let siblings = self.folder.with_file_name("").read_dir().into_iter().flatten().flatten();
-        let others =
-            siblings.filter(|it| it.path() != self.folder && !it.file_name().to_string_lossy().starts_with('.'));
+        let siblings = self
+            .folder
+            .with_file_name("")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
+        let others = siblings.filter(|it| {
+            it.path() != self.folder && !it.file_name().to_string_lossy().starts_with('.')
+        });
 
         let mut found: Vec<Entry> = others.map(|sibling| Entry::read(&sibling.path())).collect();
         found.retain(|other| other.is_withdrawn_by(&self.new));
@@ -48,16 +64,20 @@ impl Request {
 pub fn run(options: &Freeze) -> Result<Answer> {
     let mut requests = Vec::new();
     for library in Package::find(&options.selection)?.freeze(options.target.as_deref())? {
-        let lost =
-            format!("{} has no frozen entry\nhelp: use the same version of FACC in the package", library.display());
+        let lost = format!(
+            "{} has no frozen entry\nhelp: use the same version of FACC in the package",
+            library.display()
+        );
         requests.push(Request::read(&library).context(lost)?);
     }
 
     let (mut entries, mut stale, mut summary) = (Vec::new(), Vec::new(), String::new());
     for request in &requests {
         let Request { new, folder, .. } = request;
-        let (superseded, left): (Vec<Entry>, _) =
-            request.withdrawn().into_iter().partition(|it| it.has_settings_of(new));
+        let (superseded, left): (Vec<Entry>, _) = request
+            .withdrawn()
+            .into_iter()
+            .partition(|it| it.has_settings_of(new));
 
         stale.extend(Entry::read(folder).differences(new));
         stale.extend(superseded.iter().flat_map(Entry::paths));
@@ -72,8 +92,16 @@ pub fn run(options: &Freeze) -> Result<Answer> {
             )?;
         }
 
-        let count = new.files.keys().filter(|name| name.ends_with(".adapter.c")).count();
-        summary += &format!("{}: {count} adapter{}\n", folder.display(), if count == 1 { "" } else { "s" });
+        let count = new
+            .files
+            .keys()
+            .filter(|name| name.ends_with(".adapter.c"))
+            .count();
+        summary += &format!(
+            "{}: {count} adapter{}\n",
+            folder.display(),
+            if count == 1 { "" } else { "s" }
+        );
         entries.push(json!({"folder": folder.to_string_lossy(), "adapters": count}));
         for other in left {
             let advice = "run `cargo facc freeze` with its target and features, or delete it";
@@ -82,10 +110,14 @@ pub fn run(options: &Freeze) -> Result<Answer> {
     }
     if let Some(unused) = requests.iter().find(|request| !request.is_used) {
         let name = unused.home.file_name().unwrap_or_default();
-        summary += &format!("To build from them, add `.frozen({name:?})` to the builder in build.rs.\n");
+        summary +=
+            &format!("To build from them, add `.frozen({name:?})` to the builder in build.rs.\n");
     }
 
-    let stale: Vec<String> = stale.iter().map(|file| file.display().to_string()).collect();
+    let stale: Vec<String> = stale
+        .iter()
+        .map(|file| file.display().to_string())
+        .collect();
     let is_current = !options.check || stale.is_empty();
     if !is_current {
         progress::say(format!(
@@ -93,5 +125,10 @@ pub fn run(options: &Freeze) -> Result<Answer> {
             stale.join("\n  ")
         ));
     }
-    Ok(Answer::new(options.json, json!({"version": 1, "entries": entries, "changed": stale}), summary, is_current))
+    Ok(Answer::new(
+        options.json,
+        json!({"version": 1, "entries": entries, "changed": stale}),
+        summary,
+        is_current,
+    ))
 }

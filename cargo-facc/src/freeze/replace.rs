@@ -9,7 +9,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 fn hidden(folder: &Path, ending: &str) -> PathBuf {
-    folder.with_file_name(format!(".{}.{ending}", folder.file_name().unwrap_or_default().display()))
+    folder.with_file_name(format!(
+        ".{}.{ending}",
+        folder.file_name().unwrap_or_default().display()
+    ))
 }
 
 pub fn replace(folder: &Path, new: &Entry) -> io::Result<()> {
@@ -20,7 +23,10 @@ pub fn replace(folder: &Path, new: &Entry) -> io::Result<()> {
     if aside.exists() && !folder.exists() {
         fs::rename(&aside, folder)?;
     }
-    for leftover in [&draft, &aside].into_iter().filter(|leftover| leftover.exists()) {
+    for leftover in [&draft, &aside]
+        .into_iter()
+        .filter(|leftover| leftover.exists())
+    {
         fs::remove_dir_all(leftover)?;
     }
 
@@ -28,7 +34,8 @@ pub fn replace(folder: &Path, new: &Entry) -> io::Result<()> {
     if old.files == new.files {
         return Ok(());
     }
-    let outcome = write_draft(&draft, new, &old).and_then(|()| put_in_place(&draft, folder, &aside));
+    let outcome =
+        write_draft(&draft, new, &old).and_then(|()| put_in_place(&draft, folder, &aside));
 
     // After an exchange this is the old entry.
     let _ = fs::remove_dir_all(&draft);
@@ -48,7 +55,10 @@ fn write_draft(draft: &Path, new: &Entry, old: &Entry) -> io::Result<()> {
 
     for other in old.folder.read_dir()? {
         let name = other?.file_name();
-        if !name.to_str().is_some_and(|name| old.files.contains_key(name) || new.files.contains_key(name)) {
+        if !name
+            .to_str()
+            .is_some_and(|name| old.files.contains_key(name) || new.files.contains_key(name))
+        {
             link(&old.folder.join(&name), &draft.join(&name))?;
         }
     }
@@ -104,14 +114,22 @@ mod tests {
 
     fn entry(folder: &Path, adapter: &str) -> Entry {
         fs::create_dir_all(folder).unwrap();
-        fs::write(folder.join(DESCRIPTION), format!(r#"{{"entry": {{"files": {{"{adapter}": ""}}}}}}"#)).unwrap();
+        fs::write(
+            folder.join(DESCRIPTION),
+            format!(r#"{{"entry": {{"files": {{"{adapter}": ""}}}}}}"#),
+        )
+        .unwrap();
         fs::write(folder.join(adapter), "code").unwrap();
         Entry::read(folder)
     }
 
     fn names(folder: &Path) -> Vec<String> {
-        let mut names =
-            Vec::from_iter(folder.read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()));
+        let mut names = Vec::from_iter(
+            folder
+                .read_dir()
+                .unwrap()
+                .map(|it| it.unwrap().file_name().into_string().unwrap()),
+        );
         names.sort();
         names
     }
@@ -119,8 +137,10 @@ mod tests {
     #[test]
     fn a_run_that_fails_changes_nothing_and_the_next_keeps_the_users_files() {
         let temporary = tempfile::tempdir().unwrap();
-        let (library, mut new) =
-            (temporary.path().join("library"), entry(&temporary.path().join("out"), "new.adapter.c"));
+        let (library, mut new) = (
+            temporary.path().join("library"),
+            entry(&temporary.path().join("out"), "new.adapter.c"),
+        );
         let folder = library.join("variant");
         let old = entry(&folder, "old.adapter.c");
         fs::create_dir(folder.join("notes")).unwrap();
@@ -131,7 +151,10 @@ mod tests {
         // The last file cannot be written, as on a full disk.
         new.files.insert("z/unwritable".into(), String::new());
         assert!(replace(&folder, &new).is_err());
-        assert_eq!((Entry::read(&folder).files, names(&library)), (old.files, vec!["variant".into()]));
+        assert_eq!(
+            (Entry::read(&folder).files, names(&library)),
+            (old.files, vec!["variant".into()])
+        );
         new.files.pop_last();
 
         // As a run leaves it that is killed at the worst moment.
@@ -140,7 +163,13 @@ mod tests {
         replace(&folder, &new).unwrap();
 
         assert_eq!(names(&library), ["variant"]);
-        assert_eq!(names(&folder), ["frozen.json", "mine.adapter.c", "new.adapter.c", "notes"]);
-        assert_eq!(fs::read_to_string(folder.join("notes/review.md")).unwrap(), "mine");
+        assert_eq!(
+            names(&folder),
+            ["frozen.json", "mine.adapter.c", "new.adapter.c", "notes"]
+        );
+        assert_eq!(
+            fs::read_to_string(folder.join("notes/review.md")).unwrap(),
+            "mine"
+        );
     }
 }

@@ -12,7 +12,10 @@ pub(super) struct Bandit(VecDeque<(usize, bool)>);
 
 impl Bandit {
     pub fn choose(&self, arms: usize) -> usize {
-        (0..arms).rev().max_by(|a, b| self.score(*a).total_cmp(&self.score(*b))).unwrap_or(0)
+        (0..arms)
+            .rev()
+            .max_by(|a, b| self.score(*a).total_cmp(&self.score(*b)))
+            .unwrap_or(0)
     }
 
     pub fn record(&mut self, arm: usize, improved: bool) {
@@ -25,12 +28,14 @@ impl Bandit {
     /// The arm's rate of success, in which its k-th turn weighs k, plus an upper confidence bound.
     fn score(&self, arm: usize) -> f64 {
         let own = self.0.iter().filter(|(used, _)| *used == arm);
-        let (turns, credit) =
-            own.fold((0.0, 0.0), |(turns, credit), (_, won)| (turns + 1.0, credit + f64::from(*won) * (turns + 1.0)));
+        let (turns, credit) = own.fold((0.0, 0.0), |(turns, credit), (_, won)| {
+            (turns + 1.0, credit + f64::from(*won) * (turns + 1.0))
+        });
         if turns == 0.0 {
             return f64::INFINITY;
         }
-        2.0 * credit / (turns * (turns + 1.0)) + CURIOSITY * (2.0 * (self.0.len() as f64).ln() / turns).sqrt()
+        2.0 * credit / (turns * (turns + 1.0))
+            + CURIOSITY * (2.0 * (self.0.len() as f64).ln() / turns).sqrt()
     }
 }
 

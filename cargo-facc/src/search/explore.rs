@@ -24,9 +24,14 @@ pub(super) fn explore<P: Problem>(
         true => vec![seeds::aggressive(part), seeds::conservative(problem, part)],
         false => vec![part::anywhere(&part.ranges, &mut random)],
     };
-    let mut proposers: Vec<_> = settings.techniques.iter().map(|technique| technique.start()).collect();
+    let mut proposers: Vec<_> = settings
+        .techniques
+        .iter()
+        .map(|technique| technique.start())
+        .collect();
     let (mut bandit, mut entropy) = (Bandit::default(), Entropy::new(part.ranges.len()));
-    let (mut known, mut best): (BTreeMap<P::Design, f64>, Tried) = (BTreeMap::new(), (Vec::new(), f64::INFINITY));
+    let (mut known, mut best): (BTreeMap<P::Design, f64>, Tried) =
+        (BTreeMap::new(), (Vec::new(), f64::INFINITY));
     let (mut turn, mut idle) = (0, 0);
     while known.len() < budget && idle < MOST_IDLE && !(settings.entropy && entropy.has_settled()) {
         let is_start = !starts.is_empty();
@@ -34,14 +39,19 @@ pub(super) fn explore<P: Problem>(
             Some(start) => (None, start),
             None if idle >= STUCK => (None, part::anywhere(&part.ranges, &mut random)),
             None => {
-                let arm = if settings.bandit { bandit.choose(proposers.len()) } else { turn % proposers.len() };
+                let arm = if settings.bandit {
+                    bandit.choose(proposers.len())
+                } else {
+                    turn % proposers.len()
+                };
                 (Some(arm), proposers[arm].propose(part, &best, &mut random))
             }
         };
         let before = known.len();
         let trial = |design: &P::Design| objective(design).unwrap_or(f64::INFINITY);
-        let cost =
-            problem.design(&point).map_or(f64::INFINITY, |design| *known.entry(design).or_insert_with_key(trial));
+        let cost = problem.design(&point).map_or(f64::INFINITY, |design| {
+            *known.entry(design).or_insert_with_key(trial)
+        });
         let (is_new, improved) = (known.len() > before, cost < best.1);
         (turn, idle) = (turn + 1, if is_new { 0 } else { idle + 1 });
         if let Some(arm) = arm {
@@ -56,5 +66,8 @@ pub(super) fn explore<P: Problem>(
             best = (point, cost);
         }
     }
-    known.into_iter().filter(|(_, cost)| cost.is_finite()).collect()
+    known
+        .into_iter()
+        .filter(|(_, cost)| cost.is_finite())
+        .collect()
 }

@@ -60,8 +60,22 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        let techniques = vec![Technique::Mutation, Technique::Evolution, Technique::Swarm, Technique::Annealing];
-        Settings { trials: 96, techniques, bandit: true, parts: 3, seeds: true, entropy: true, threads: 1, seed: 0 }
+        let techniques = vec![
+            Technique::Mutation,
+            Technique::Evolution,
+            Technique::Swarm,
+            Technique::Annealing,
+        ];
+        Settings {
+            trials: 96,
+            techniques,
+            bandit: true,
+            parts: 3,
+            seeds: true,
+            entropy: true,
+            threads: 1,
+            seed: 0,
+        }
     }
 }
 
@@ -76,17 +90,27 @@ pub fn search<P: Problem>(
     let work = || {
         let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         let explore = |index: usize| {
-            let random = Random::seed_from_u64(settings.seed.wrapping_add((index as u64 + 1) << 32));
+            let random =
+                Random::seed_from_u64(settings.seed.wrapping_add((index as u64 + 1) << 32));
             let share = (settings.trials + parts.len() - 1 - index) / parts.len();
             explore::explore(problem, &parts[index], settings, share, random, &objective)
         };
-        taken.take_while(|index| *index < parts.len()).flat_map(explore).collect::<Vec<_>>()
+        taken
+            .take_while(|index| *index < parts.len())
+            .flat_map(explore)
+            .collect::<Vec<_>>()
     };
     let mut trials = std::thread::scope(|scope| {
-        let others: Vec<_> = (1..settings.threads.min(parts.len())).map(|_| scope.spawn(work)).collect();
+        let others: Vec<_> = (1..settings.threads.min(parts.len()))
+            .map(|_| scope.spawn(work))
+            .collect();
         let mut trials = work();
         for other in others {
-            trials.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            trials.extend(
+                other
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
         }
         trials
     });
@@ -96,6 +120,14 @@ pub fn search<P: Problem>(
 
 /// The first `count` different designs of a search's trials.
 pub fn best<D: Clone + PartialEq>(trials: &[(D, f64)], count: usize) -> Vec<D> {
-    let is_first = |index: &usize| trials[..*index].iter().all(|(design, _)| *design != trials[*index].0);
-    (0..trials.len()).filter(is_first).take(count).map(|index| trials[index].0.clone()).collect()
+    let is_first = |index: &usize| {
+        trials[..*index]
+            .iter()
+            .all(|(design, _)| *design != trials[*index].0)
+    };
+    (0..trials.len())
+        .filter(is_first)
+        .take(count)
+        .map(|index| trials[index].0.clone())
+        .collect()
 }

@@ -9,7 +9,11 @@ pub(super) fn aggressive(part: &Part) -> Point {
 
 /// A feasible point whose prior no change of one factor lowers.
 pub(super) fn conservative(problem: &impl Problem, part: &Part) -> Point {
-    let prior = |point: &Point| problem.design(point).map_or(f64::INFINITY, |design| problem.prior(&design));
+    let prior = |point: &Point| {
+        problem
+            .design(point)
+            .map_or(f64::INFINITY, |design| problem.prior(&design))
+    };
     let (mut point, mut least) = (part.sample.clone(), prior(&part.sample));
     loop {
         let before = least;

@@ -36,7 +36,10 @@ impl Technique {
             Technique::Mutation => Box::new(Mutation),
             Technique::Evolution => Box::<Evolution>::default(),
             Technique::Swarm => Box::<Swarm>::default(),
-            Technique::Annealing => Box::new(Annealing { current: None, temperature: 0.1 }),
+            Technique::Annealing => Box::new(Annealing {
+                current: None,
+                temperature: 0.1,
+            }),
             Technique::Random => Box::new(Uniform),
         }
     }
@@ -84,9 +87,14 @@ impl Proposer for Evolution {
         let (weight, forced) = (random.random_range(0.5..1.0), part.free_factor(random));
         part.round((0..parent.len()).map(|factor| {
             // The jitter keeps a population that has converged from proposing itself.
-            let step = weight * (one[factor] as f64 - other[factor] as f64) + random.random_range(-0.6..0.6);
+            let step = weight * (one[factor] as f64 - other[factor] as f64)
+                + random.random_range(-0.6..0.6);
             let crosses = forced == Some(factor) || random.random_bool(0.7);
-            if crosses { best.0[factor] as f64 + step } else { parent[factor] as f64 }
+            if crosses {
+                best.0[factor] as f64 + step
+            } else {
+                parent[factor] as f64
+            }
         }))
     }
 
@@ -117,14 +125,29 @@ impl Proposer for Swarm {
     fn propose(&mut self, part: &Part, best: &Tried, random: &mut Random) -> Point {
         if self.turn == self.particles.len() {
             let point = part::anywhere(&part.ranges, random);
-            let (position, velocity) = (point.iter().map(|value| *value as f64).collect(), vec![0.0; point.len()]);
-            self.particles.push(Particle { position, velocity, best: (point, f64::INFINITY) });
+            let (position, velocity) = (
+                point.iter().map(|value| *value as f64).collect(),
+                vec![0.0; point.len()],
+            );
+            self.particles.push(Particle {
+                position,
+                velocity,
+                best: (point, f64::INFINITY),
+            });
         }
-        let Particle { position, velocity, best: own } = &mut self.particles[self.turn];
+        let Particle {
+            position,
+            velocity,
+            best: own,
+        } = &mut self.particles[self.turn];
         for (factor, range) in part.ranges.iter().enumerate() {
-            let mut pull = |to: &Tried| random.random_range(0.0..1.5) * (to.0[factor] as f64 - position[factor]);
-            velocity[factor] = 0.5 * velocity[factor] + pull(own) + pull(best) + random.random_range(-0.4..0.4);
-            position[factor] = (position[factor] + velocity[factor]).clamp(range.start as f64, (range.end - 1) as f64);
+            let mut pull = |to: &Tried| {
+                random.random_range(0.0..1.5) * (to.0[factor] as f64 - position[factor])
+            };
+            velocity[factor] =
+                0.5 * velocity[factor] + pull(own) + pull(best) + random.random_range(-0.4..0.4);
+            position[factor] = (position[factor] + velocity[factor])
+                .clamp(range.start as f64, (range.end - 1) as f64);
         }
         part.round(position.iter().copied())
     }
@@ -148,10 +171,16 @@ impl Proposer for Annealing {
     fn propose(&mut self, part: &Part, best: &Tried, random: &mut Random) -> Point {
         // A walk that others have left far behind goes on from their best.
         let reach = best.1 * (1.0 + 3.0 * self.temperature);
-        let current = self.current.take().filter(|(_, cost)| *cost < reach).unwrap_or_else(|| best.clone());
+        let current = self
+            .current
+            .take()
+            .filter(|(_, cost)| *cost < reach)
+            .unwrap_or_else(|| best.clone());
         let mut position: Vec<f64> = current.0.iter().map(|value| *value as f64).collect();
         for _ in 0..random.random_range(1..=2) {
-            let Some(factor) = part.free_factor(random) else { break };
+            let Some(factor) = part.free_factor(random) else {
+                break;
+            };
             position[factor] += [-2.0, -1.0, -1.0, 1.0, 1.0, 2.0][random.random_range(0..6)];
         }
         self.current = Some(current);
@@ -160,7 +189,11 @@ impl Proposer for Annealing {
 
     fn learn(&mut self, tried: Tried, random: &mut Random) {
         let allowance = -self.temperature * random.random::<f64>().ln();
-        if self.current.as_ref().is_none_or(|(_, cost)| tried.1 <= cost * (1.0 + allowance)) {
+        if self
+            .current
+            .as_ref()
+            .is_none_or(|(_, cost)| tried.1 <= cost * (1.0 + allowance))
+        {
             self.current = Some(tried);
         }
         self.temperature = (self.temperature * 0.95).max(0.01);

@@ -26,12 +26,18 @@ fn the_folder_compiles_as_it_is_and_nothing_else_in_it_is_touched() {
     folder.write("facc.json", r#"{"version": 1, "files": ["old.adapter.c"]}"#);
     folder.write("old.adapter.c", "stale");
     // No macro can route a call of this one.
-    let in_namespace =
-        include_str!("../../../examples/tiny/vendor/fft.c").replace("<math.h>", "<math.h>\nnamespace dsp {");
+    let in_namespace = include_str!("../../../examples/tiny/vendor/fft.c")
+        .replace("<math.h>", "<math.h>\nnamespace dsp {");
     folder.write("dsp.cpp", &(in_namespace + "}"));
     let [said, _] = succeeds(folder.facc("emit fft.c dsp.cpp --out . --sizes 256"));
-    assert!(said.contains("Include fft.facc.h") && said.contains("FACC would replace 1."), "{said}");
-    assert!(said.contains("dsp::fft (dsp.cpp:7): kept") && said.contains("--everywhere"), "{said}");
+    assert!(
+        said.contains("Include fft.facc.h") && said.contains("FACC would replace 1."),
+        "{said}"
+    );
+    assert!(
+        said.contains("dsp::fft (dsp.cpp:7): kept") && said.contains("--everywhere"),
+        "{said}"
+    );
     let mut shell = folder.command("sh", "-c");
     shell.arg("cc *.c -lm && ./a.out");
     assert_eq!(succeeds(shell)[0], "rounding\n");
@@ -41,13 +47,21 @@ fn the_folder_compiles_as_it_is_and_nothing_else_in_it_is_touched() {
     folder.write("CMakeLists.txt", project);
     succeeds(folder.command("cmake", "-S . -B build"));
     assert!(
-        fs::read_to_string(folder.0.join("build/CMakeFiles/p.dir/build.make")).unwrap().contains("fft.adapter.c.o")
+        fs::read_to_string(folder.0.join("build/CMakeFiles/p.dir/build.make"))
+            .unwrap()
+            .contains("fft.adapter.c.o")
     );
 
-    folder.write("fft.c", &include_str!("../../../examples/tiny/vendor/fft.c").replace("-sin", "sin"));
+    folder.write(
+        "fft.c",
+        &include_str!("../../../examples/tiny/vendor/fft.c").replace("-sin", "sin"),
+    );
     for (program, arguments) in [("cmake", "--build build"), ("cc", "-c fft.check.c")] {
         let output = folder.command(program, arguments).output().unwrap();
-        assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("cargo facc emit"));
+        assert!(
+            !output.status.success()
+                && String::from_utf8_lossy(&output.stderr).contains("cargo facc emit")
+        );
     }
 
     folder.write("facc.json", "{");

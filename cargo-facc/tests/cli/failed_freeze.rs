@@ -23,10 +23,16 @@ fn it_is_an_error_and_the_good_adapters_stay() {
 
     // An edit keeps the cache from answering.
     let source = fs::read_to_string(folder.0.join("fft.c")).unwrap();
-    folder.write("fft.c", &format!("{source}/* {:?} */", std::time::SystemTime::now()));
+    folder.write(
+        "fft.c",
+        &format!("{source}/* {:?} */", std::time::SystemTime::now()),
+    );
     for commands in ["-fsanitize", ".adapter.c"] {
         folder.write(".full", commands);
-        folder.refuses("freeze --profile dev", &["nothing can be frozen", "No space left on device"]);
+        folder.refuses(
+            "freeze --profile dev",
+            &["nothing can be frozen", "No space left on device"],
+        );
         succeeds(folder.command("diff", "-r before facc-frozen"));
     }
 }

@@ -8,7 +8,9 @@ pub struct Folder(pub PathBuf);
 
 impl Folder {
     pub fn new(name: &str) -> Folder {
-        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cli").join(name);
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR"))
+            .join("cli")
+            .join(name);
         let _ = fs::remove_dir_all(&path);
         fs::create_dir_all(&path).unwrap();
         Folder(path)
@@ -20,7 +22,10 @@ impl Folder {
 
     /// The tiny example, with these statements as its build script.
     pub fn tiny(name: &str, script: &str) -> Folder {
-        let (folder, checkout) = (Folder::new(name), Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap());
+        let (folder, checkout) = (
+            Folder::new(name),
+            Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap(),
+        );
         let manifest = format!(
             "[package]\nname = {name:?}\nedition = \"2021\"\n[[bin]]\nname = {name:?}\npath = \"main.rs\"\n\
              [dependencies]\nfacc.path = {checkout:?}\n[build-dependencies]\nfacc-build = {{ path = {:?} }}\n\
@@ -29,7 +34,10 @@ impl Folder {
         );
         folder.write("Cargo.toml", &manifest);
         folder.write("Cargo.lock", include_str!("../../../Cargo.lock"));
-        folder.write("main.rs", include_str!("../../../examples/tiny/src/main.rs"));
+        folder.write(
+            "main.rs",
+            include_str!("../../../examples/tiny/src/main.rs"),
+        );
         folder.write("fft.c", include_str!("../../../examples/tiny/vendor/fft.c"));
         folder.write("build.rs", &format!("fn main() {{ {script} }}"));
         folder
@@ -37,24 +45,38 @@ impl Folder {
 
     pub fn command(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
-        for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("FACC")) {
+        for (name, _) in
+            env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("FACC"))
+        {
             command.env_remove(name);
         }
         // That of the tests of crates outside the workspace, so that FACC is compiled once for both.
-        command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside/target"));
-        command.env_remove("OUT_DIR").current_dir(&self.0).args(arguments.split(' '));
+        command.env(
+            "CARGO_TARGET_DIR",
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside/target"),
+        );
+        command
+            .env_remove("OUT_DIR")
+            .current_dir(&self.0)
+            .args(arguments.split(' '));
         command
     }
 
     pub fn facc(&self, arguments: &str) -> Command {
-        self.command(env!("CARGO_BIN_EXE_cargo-facc"), &format!("facc {arguments}"))
+        self.command(
+            env!("CARGO_BIN_EXE_cargo-facc"),
+            &format!("facc {arguments}"),
+        )
     }
 
     #[track_caller]
     pub fn refuses(&self, arguments: &str, parts: &[&str]) {
         let output = self.facc(arguments).output().unwrap();
         let log = String::from_utf8_lossy(&output.stderr);
-        assert!(!output.status.success() && parts.iter().all(|part| log.contains(part)), "{log}");
+        assert!(
+            !output.status.success() && parts.iter().all(|part| log.contains(part)),
+            "{log}"
+        );
         assert!(log.contains("help") && !log.contains("panicked"), "{log}");
     }
 }
@@ -63,7 +85,12 @@ impl Folder {
 #[track_caller]
 pub fn denies(mut command: Command) -> String {
     let output = command.output().unwrap();
-    assert_eq!(output.status.code(), Some(3), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(
+        output.status.code(),
+        Some(3),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 

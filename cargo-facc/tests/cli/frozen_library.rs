@@ -40,12 +40,18 @@ fn library() -> Folder {
         ("main.rs", MAIN),
         ("c/fft.c", SOURCE),
         ("c/config.h", "#define RATE 8000\n"),
-        ("c/own.h", "static const char *own_name(void) { return __FILE__; }\n"),
+        (
+            "c/own.h",
+            "static const char *own_name(void) { return __FILE__; }\n",
+        ),
         ("c/other.c", "int other(void) { return 1; }\n"),
         ("c/more.c", "int more(void) { return 1; }\n"),
         ("include/codec.h", "#include \"config.h\"\n"),
         ("forced/core.h", "#pragma once\n#include <transform.h>\n"),
-        ("system/transform.h", &FFT.replace("void fft(", "static void transform(")),
+        (
+            "system/transform.h",
+            &FFT.replace("void fft(", "static void transform("),
+        ),
     ];
     for (file, text) in files {
         fs::create_dir_all(folder.0.join(file).parent().unwrap()).unwrap();
@@ -67,12 +73,22 @@ fn runs(folder: &Folder, wanted: &str) -> String {
 fn an_entry_holds_for_the_library_that_was_frozen_and_for_no_other() {
     let folder = library();
     let edit = |file: &str, old: &str, new: &str| {
-        folder.write(file, &fs::read_to_string(folder.0.join(file)).unwrap().replace(old, new));
+        folder.write(
+            file,
+            &fs::read_to_string(folder.0.join(file))
+                .unwrap()
+                .replace(old, new),
+        );
     };
     assert!(succeeds(folder.facc("freeze --profile dev"))[0].ends_with(": 1 adapter\n"));
 
     // As an editor on Windows saves them, and in the package's next version, which has another OUT_DIR.
-    for file in ["c/fft.c", "c/other.c", "forced/core.h", "system/transform.h"] {
+    for file in [
+        "c/fft.c",
+        "c/other.c",
+        "forced/core.h",
+        "system/transform.h",
+    ] {
         let text = fs::read_to_string(folder.0.join(file)).unwrap();
         folder.write(file, &format!("\u{FEFF}{}", text.replace('\n', "\r\n")));
     }
@@ -80,21 +96,49 @@ fn an_entry_holds_for_the_library_that_was_frozen_and_for_no_other() {
     runs(&folder, "accelerated");
 
     let changes = [
-        ("system/transform.h", "s = -sin", "s = +sin", "system/transform.h has changed"),
+        (
+            "system/transform.h",
+            "s = -sin",
+            "s = +sin",
+            "system/transform.h has changed",
+        ),
         ("c/other.c", "return 1", "return 2", "c/other.c has changed"),
-        ("build.rs", ".everywhere()", r#".file("c/more.c").everywhere()"#, "c/more.c has been added"),
-        ("build.rs", r#".file("c/other.c")"#, "/* gone */", "c/other.c is no longer a part"),
+        (
+            "build.rs",
+            ".everywhere()",
+            r#".file("c/more.c").everywhere()"#,
+            "c/more.c has been added",
+        ),
+        (
+            "build.rs",
+            r#".file("c/other.c")"#,
+            "/* gone */",
+            "c/other.c is no longer a part",
+        ),
     ];
     for (file, old, new, cause) in changes {
         edit(file, old, new);
         let log = runs(&folder, "original");
-        assert!(log.contains(cause) && log.contains("cargo facc freeze"), "{log}");
+        assert!(
+            log.contains(cause) && log.contains("cargo facc freeze"),
+            "{log}"
+        );
         edit(file, new, old);
     }
 
     // The draft of a `freeze` that was killed is no entry, even if it is whole.
     let entries = folder.0.join("facc-frozen/fft");
-    let name = entries.read_dir().unwrap().next().unwrap().unwrap().file_name();
-    fs::rename(entries.join(&name), entries.join(format!(".{}.new", name.display()))).unwrap();
+    let name = entries
+        .read_dir()
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .file_name();
+    fs::rename(
+        entries.join(&name),
+        entries.join(format!(".{}.new", name.display())),
+    )
+    .unwrap();
     assert!(runs(&folder, "original").contains("has no frozen adapters"));
 }

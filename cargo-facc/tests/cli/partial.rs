@@ -3,8 +3,7 @@
 use crate::folder::{Folder, succeeds};
 use std::fs;
 
-const HEADER: &str =
-    "struct plan;\nstruct plan *plan_new(int n);\nvoid plan_run(const struct plan *p, const double *x, double *y);\n";
+const HEADER: &str = "struct plan;\nstruct plan *plan_new(int n);\nvoid plan_run(const struct plan *p, const double *x, double *y);\n";
 const SOURCE: &str = r#"#include "plan.h"
 #include <math.h>
 #include <stdlib.h>
@@ -38,12 +37,18 @@ fn beside_an_unread_source_a_plan_is_judged_otherwise() {
         (entry.to_owned(), notes.to_owned())
     };
     let (sealed, _) = entry();
-    assert!(sealed.contains("plan_run (./plan.c:11): accelerated"), "{sealed}");
+    assert!(
+        sealed.contains("plan_run (./plan.c:11): accelerated"),
+        "{sealed}"
+    );
 
     for (file, text) in [("tweak.S", "nop\n"), ("tweak.c", "#include <nowhere.h>\n")] {
         folder.write(file, text);
         let (cautious, notes) = entry();
-        assert!(cautious != sealed && notes.contains(file), "{cautious}{notes}");
+        assert!(
+            cautious != sealed && notes.contains(file),
+            "{cautious}{notes}"
+        );
         fs::remove_file(folder.0.join(file)).unwrap();
     }
 }

@@ -67,24 +67,48 @@ fn two_folders_of_one_name_keep_to_their_own_code() {
     let folder = Folder::new("plugins");
     // They are compiled with flags that FACC's C would not stand as they are.
     let strict = "-O1 -ffast-math -std=c99 -pedantic-errors -Wall -Wextra -Wconversion -Werror";
-    for (name, sign, flags) in [("forward", "-1", "-O0 -ffinite-math-only"), ("backward", "1", strict)] {
-        folder.write(&format!("{name}.c"), &LIBRARY.replace("NAME", name).replace("SIGN", sign));
+    for (name, sign, flags) in [
+        ("forward", "-1", "-O0 -ffinite-math-only"),
+        ("backward", "1", strict),
+    ] {
+        folder.write(
+            &format!("{name}.c"),
+            &LIBRARY.replace("NAME", name).replace("SIGN", sign),
+        );
         succeeds(folder.facc(&format!("emit {name}.c --everywhere --out {name}")));
-        shell(&folder, &format!("cd {name}; gcc -c -fPIC {flags} *.c; gcc -shared *.o -lm -o ../{name}.so"));
+        shell(
+            &folder,
+            &format!("cd {name}; gcc -c -fPIC {flags} *.c; gcc -shared *.o -lm -o ../{name}.so"),
+        );
 
-        let exported = shell(&folder, &format!("nm -D --defined-only --format=just-symbols {name}.so"));
+        let exported = shell(
+            &folder,
+            &format!("nm -D --defined-only --format=just-symbols {name}.so"),
+        );
         assert_eq!(exported, format!("{name}\n"));
     }
 
     folder.write("host.c", &[CHECK, HOST].concat());
-    assert_eq!(shell(&folder, "gcc host.c -ldl -o host; ./host"), "fast fast");
+    assert_eq!(
+        shell(&folder, "gcc host.c -ldl -o host; ./host"),
+        "fast fast"
+    );
 
     folder.write("program.c", &[CHECK, PROGRAM].concat());
-    let printed = shell(&folder, "gcc program.c forward/*.o backward/*.o -lm -o program; ./program");
+    let printed = shell(
+        &folder,
+        "gcc program.c forward/*.o backward/*.o -lm -o program; ./program",
+    );
     assert_eq!(printed, "fast fast\noriginal original\n");
 
     // clang cannot be told to take the flag back, so there the original runs.
-    shell(&folder, "cd backward; clang -c -O1 -fPIC -ffast-math *.adapter.c");
-    let printed = shell(&folder, "gcc program.c forward/*.o backward/*.o -lm -o program; ./program");
+    shell(
+        &folder,
+        "cd backward; clang -c -O1 -fPIC -ffast-math *.adapter.c",
+    );
+    let printed = shell(
+        &folder,
+        "gcc program.c forward/*.o backward/*.o -lm -o program; ./program",
+    );
     assert_eq!(printed, "fast original\noriginal original\n");
 }

@@ -39,14 +39,26 @@ fn a_size_that_only_a_profile_shows_is_verified_and_specialised() {
 
     let [printed, _] = succeeds(folder.facc("profile --json -- cargo run"));
     let calls = &serde_json::from_str::<Value>(&printed).unwrap()["libraries"]["fft"]["dft"][0];
-    assert_eq!((&calls["arguments"], &calls["calls"]), (&json!({"n": 180, "turns": 4}), &json!(5)));
+    assert_eq!(
+        (&calls["arguments"], &calls["calls"]),
+        (&json!({"n": 180, "turns": 4}), &json!(5))
+    );
     let [printed, log] = run();
-    assert!(printed == "180\n" && log.contains("sizes [180] true"), "{printed}{log}");
+    assert!(
+        printed == "180\n" && log.contains("sizes [180] true"),
+        "{printed}{log}"
+    );
 
     let [table, _] = succeeds(folder.facc("profile -- cargo run"));
-    assert!(table.contains("yes        dft(n = 180, turns = 4)") && table.contains("x at most"), "{table}");
+    assert!(
+        table.contains("yes        dft(n = 180, turns = 4)") && table.contains("x at most"),
+        "{table}"
+    );
     let saved = std::fs::read(folder.0.join("facc-profile.json")).unwrap();
     folder.refuses("profile -- cargo --version", &["called no function"]);
     folder.refuses("profile -- cargo nonsense", &["was left as it is"]);
-    assert_eq!(std::fs::read(folder.0.join("facc-profile.json")).unwrap(), saved);
+    assert_eq!(
+        std::fs::read(folder.0.join("facc-profile.json")).unwrap(),
+        saved
+    );
 }

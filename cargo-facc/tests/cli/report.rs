@@ -25,11 +25,14 @@ void clipped(float *x, float *y, int n) {
 
 /// The page as Chromium has understood it.
 fn in_browser(folder: &Folder, file: &str) -> String {
-    let program =
-        ["chromium", "chromium-browser"].into_iter().find(|it| Command::new(it).arg("--version").output().is_ok());
-    let flags =
-        "--headless --no-sandbox --disable-gpu --disable-background-networking --user-data-dir=browser --dump-dom";
-    let mut browser = folder.command(program.expect("tools/install has installed Chromium"), flags);
+    let program = ["chromium", "chromium-browser"]
+        .into_iter()
+        .find(|it| Command::new(it).arg("--version").output().is_ok());
+    let flags = "--headless --no-sandbox --disable-gpu --disable-background-networking --user-data-dir=browser --dump-dom";
+    let mut browser = folder.command(
+        program.expect("tools/install has installed Chromium"),
+        flags,
+    );
     browser.arg(format!("file://{}", folder.0.join(file).display()));
     succeeds(browser)[0].clone()
 }
@@ -37,14 +40,19 @@ fn in_browser(folder: &Folder, file: &str) -> String {
 #[test]
 fn a_build_is_reported_explained_timed_and_shown() {
     let name = format!("reported{}", std::process::id());
-    let folder = Folder::tiny(&name, r#"facc_build::Build::new().files(["fft.c", "more.c"]).compile("fft");"#);
+    let folder = Folder::tiny(
+        &name,
+        r#"facc_build::Build::new().files(["fft.c", "more.c"]).compile("fft");"#,
+    );
     folder.write("more.c", MORE);
     folder.refuses("report", &["no build", "cargo build"]);
     succeeds(folder.command(env!("CARGO"), "build"));
 
     let [report, _] = succeeds(folder.facc("report"));
     assert!(
-        report.contains("accelerated  fft (fft.c:6)") && report.contains("2 accelerated") && !report.contains('\x1B'),
+        report.contains("accelerated  fft (fft.c:6)")
+            && report.contains("2 accelerated")
+            && !report.contains('\x1B'),
         "{report}"
     );
     let json: Value = serde_json::from_str(&succeeds(folder.facc("report --json"))[0]).unwrap();
@@ -52,24 +60,49 @@ fn a_build_is_reported_explained_timed_and_shown() {
 
     let [short, _] = succeeds(folder.facc("explain short_dft"));
     assert!(
-        short.contains("bug in the C: silently wrong above n = 256") && short.contains("counterexample: at n = 480"),
+        short.contains("bug in the C: silently wrong above n = 256")
+            && short.contains("counterexample: at n = 480"),
         "{short}"
     );
     let clipped = denies(folder.facc("explain clipped"));
-    assert!(clipped.contains("   15 |     if (y[0] > 100) y[0] = 100;\n      |     ^^^^^^"), "{clipped}");
+    assert!(
+        clipped.contains("   15 |     if (y[0] > 100) y[0] = 100;\n      |     ^^^^^^"),
+        "{clipped}"
+    );
     folder.refuses("explain clippde", &["did you mean `clipped`?"]);
 
     let [table, _] = succeeds(folder.facc("bench fft --profile dev --svg speed.svg"));
-    assert!(table.contains("| native, ns |") && table.contains("| 1024 ") && !table.contains("short_dft"), "{table}");
-    assert!(fs::read_to_string(folder.0.join("speed.svg")).unwrap().contains("<polyline"));
+    assert!(
+        table.contains("| native, ns |")
+            && table.contains("| 1024 ")
+            && !table.contains("short_dft"),
+        "{table}"
+    );
+    assert!(
+        fs::read_to_string(folder.0.join("speed.svg"))
+            .unwrap()
+            .contains("<polyline")
+    );
 
     succeeds(folder.facc("report --html page.html --no-bench"));
     let page = in_browser(&folder, "page.html");
     assert!(
-        page.contains("&lt;/pre&gt;&lt;script&gt;") && page.contains("&amp;amp;") && page.contains("facc_take"),
+        page.contains("&lt;/pre&gt;&lt;script&gt;")
+            && page.contains("&amp;amp;")
+            && page.contains("facc_take"),
         "{page}"
     );
-    assert!(!["<script", "<img", "<link", "<title>taken"].iter().any(|tag| page.contains(tag)));
+    assert!(
+        !["<script", "<img", "<link", "<title>taken"]
+            .iter()
+            .any(|tag| page.contains(tag))
+    );
     // Both have a plot of the error, and one was timed.
-    assert_eq!((page.matches("<svg").count(), page.matches("<section").count()), (3, 2));
+    assert_eq!(
+        (
+            page.matches("<svg").count(),
+            page.matches("<section").count()
+        ),
+        (3, 2)
+    );
 }

@@ -9,13 +9,19 @@ const FFT: &str = include_str!("../../../examples/tiny/vendor/fft.c");
 /// An FFT among few sums and much else, which is how an interpreter looks.
 fn diluted() -> String {
     let padding = "n ^= n >> 31; ".repeat(600);
-    FFT.replace("void fft(", "void diluted(").replace("int n)\n{\n", &format!("int n)\n{{\n{padding}\n"))
+    FFT.replace("void fft(", "void diluted(")
+        .replace("int n)\n{\n", &format!("int n)\n{{\n{padding}\n"))
 }
 
 fn tree(name: &str) -> Folder {
     let folder = Folder::new(name);
-    ["lib/dsp", "lib/include", "lib/.hidden"].iter().for_each(|path| fs::create_dir_all(folder.0.join(path)).unwrap());
-    folder.write("lib/dsp/a.c", &format!("#include <settings.h>\n#if ENABLED\n{FFT}#endif\n"));
+    ["lib/dsp", "lib/include", "lib/.hidden"]
+        .iter()
+        .for_each(|path| fs::create_dir_all(folder.0.join(path)).unwrap());
+    folder.write(
+        "lib/dsp/a.c",
+        &format!("#include <settings.h>\n#if ENABLED\n{FFT}#endif\n"),
+    );
     folder.write("lib/include/settings.h", "");
     folder.write("lib/include/math.h", "#error the system's header must win");
     folder.write("lib/broken.c", "int f( {");
@@ -31,7 +37,11 @@ fn tree(name: &str) -> Folder {
 }
 
 fn entry<'r>(report: &'r Value, name: &str) -> Option<&'r Value> {
-    report["functions"].as_array().unwrap().iter().find(|function| function["name"] == name)
+    report["functions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|function| function["name"] == name)
 }
 
 #[test]
@@ -54,32 +64,50 @@ fn a_tree_is_searched_and_what_does_not_parse_is_skipped() {
     );
     // Only its statements after the call are run.
     assert!(entry(&report, "harmful").unwrap()["region"].is_array() && !mark.exists());
-    assert!(report["skipped"] == 1 && entry(&report, "diluted").is_none_or(|it| it["status"] == "kept"), "{report:#}");
+    assert!(
+        report["skipped"] == 1 && entry(&report, "diluted").is_none_or(|it| it["status"] == "kept"),
+        "{report:#}"
+    );
 
     let report = scan(" --exhaustive");
-    assert!(report["skipped"] == 0 && entry(&report, "diluted").unwrap()["status"] == "accelerated");
+    assert!(
+        report["skipped"] == 0 && entry(&report, "diluted").unwrap()["status"] == "accelerated"
+    );
 }
 
 #[test]
 fn a_file_that_cannot_be_built_or_loaded_stops_no_other() {
     let folder = Folder::new("scan-apart");
     folder.write("good.c", FFT);
-    let class =
-        "struct Base { virtual ~Base(); };\nstruct Kept : Base { ~Kept() {} };\nBase *make() { return new Kept; }\n";
-    folder.write("classy.cpp", &(FFT.replace("void fft(", "extern \"C\" void classy(") + class));
-    let start =
-        "int creat(const char *, int);\n__attribute__((constructor)) static void start(void) { creat(\"mark\", 0); }\n";
-    folder.write("loaded.c", &(FFT.replace("void fft(", "void loaded(") + start));
+    let class = "struct Base { virtual ~Base(); };\nstruct Kept : Base { ~Kept() {} };\nBase *make() { return new Kept; }\n";
+    folder.write(
+        "classy.cpp",
+        &(FFT.replace("void fft(", "extern \"C\" void classy(") + class),
+    );
+    let start = "int creat(const char *, int);\n__attribute__((constructor)) static void start(void) { creat(\"mark\", 0); }\n";
+    folder.write(
+        "loaded.c",
+        &(FFT.replace("void fft(", "void loaded(") + start),
+    );
     folder.write(
         "fussy.c",
-        &(FFT.replace("void fft(", "void fussy(") + "#if __has_builtin(__builtin___asan_init)\n#error no\n#endif\n"),
+        &(FFT.replace("void fft(", "void fussy(")
+            + "#if __has_builtin(__builtin___asan_init)\n#error no\n#endif\n"),
     );
     let report: Value = serde_json::from_str(&succeeds(folder.facc("scan . --json"))[0]).unwrap();
-    let says =
-        |name: &str, words: &str| entry(&report, name).unwrap()["reason"].as_str().is_some_and(|it| it.contains(words));
-    assert!(says("loaded", "`start` runs when") && says("fussy", "#error no"), "{report:#}");
+    let says = |name: &str, words: &str| {
+        entry(&report, name).unwrap()["reason"]
+            .as_str()
+            .is_some_and(|it| it.contains(words))
+    };
     assert!(
-        ["fft", "classy"].iter().all(|name| entry(&report, name).unwrap()["status"] == "accelerated"),
+        says("loaded", "`start` runs when") && says("fussy", "#error no"),
+        "{report:#}"
+    );
+    assert!(
+        ["fft", "classy"]
+            .iter()
+            .all(|name| entry(&report, name).unwrap()["status"] == "accelerated"),
         "{report:#}"
     );
 }
@@ -93,7 +121,8 @@ fn commands_bring_their_own_flags() {
     );
     let [printed, _] = succeeds(folder.facc("scan lib/compile_commands.json"));
     assert!(
-        printed.starts_with("fft (") && printed.ends_with("Transforms found: 1. Of those, FACC would replace 1.\n"),
+        printed.starts_with("fft (")
+            && printed.ends_with("Transforms found: 1. Of those, FACC would replace 1.\n"),
         "{printed}"
     );
 }
@@ -104,8 +133,14 @@ fn mistakes_and_limits_are_named() {
     folder.refuses("scan nowhere", &["cannot read nowhere"]);
     folder.refuses("scan .", &["it has no C or C++"]);
     folder.write("compile_commands.json", "[{");
-    folder.refuses("scan compile_commands.json", &["cannot use compile_commands.json", "line 1"]);
-    fs::File::create(folder.0.join("huge.c")).unwrap().set_len(65 << 20).unwrap();
+    folder.refuses(
+        "scan compile_commands.json",
+        &["cannot use compile_commands.json", "line 1"],
+    );
+    fs::File::create(folder.0.join("huge.c"))
+        .unwrap()
+        .set_len(65 << 20)
+        .unwrap();
     folder.refuses("scan .", &["huge.c was skipped: it is larger than 64 MB"]);
     fs::create_dir_all(folder.0.join("d/".repeat(66))).unwrap();
     folder.refuses("scan .", &["nest more than 64 deep"]);

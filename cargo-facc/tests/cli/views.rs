@@ -43,7 +43,11 @@ void Engine::use(float *in, float *out, int n) { calls++, run(n), run((Pair *)in
 "#;
 
 fn function<'r>(report: &'r Value, name: &str) -> &'r Value {
-    let mut named = report["functions"].as_array().unwrap().iter().filter(|function| function["name"] == name);
+    let mut named = report["functions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|function| function["name"] == name);
     named.next_back().unwrap_or_else(|| panic!("{report:#}"))
 }
 
@@ -55,19 +59,30 @@ fn a_private_member_is_reached_with_access_control_on() {
     let mut emit = folder.facc("emit engine.cpp --everywhere --json --out fast");
     emit.env("CXX", "g++");
     let report: Value = serde_json::from_str(&succeeds(emit)[0]).unwrap();
-    assert_eq!(function(&report, "Engine::run")["status"], "accelerated", "{report:#}");
+    assert_eq!(
+        function(&report, "Engine::run")["status"],
+        "accelerated",
+        "{report:#}"
+    );
 }
 
 #[test]
 fn a_transform_is_judged_by_the_code_that_the_compiler_sees() {
     let folder = Folder::new("views");
     let variant = |name: &str, macros: &str| {
-        let code = FFT.replace("void fft(", &format!("void {name}(")).replace("s = -sin", "s = SIGN * sin");
-        folder
-            .write(&format!("{name}.c"), &format!("{macros}\n#define SIGN 1\n#else\n#define SIGN -1\n#endif\n{code}"));
+        let code = FFT
+            .replace("void fft(", &format!("void {name}("))
+            .replace("s = -sin", "s = SIGN * sin");
+        folder.write(
+            &format!("{name}.c"),
+            &format!("{macros}\n#define SIGN 1\n#else\n#define SIGN -1\n#endif\n{code}"),
+        );
     };
     // Experiments are compiled with a sanitizer, which the code must not notice.
-    variant("imitated", "#if __GNUC__ > 4 && !defined __clang__ && !defined __SANITIZE_ADDRESS__");
+    variant(
+        "imitated",
+        "#if __GNUC__ > 4 && !defined __clang__ && !defined __SANITIZE_ADDRESS__",
+    );
     variant("unseen", "#if __has_attribute(noipa)");
 
     let mut scan = folder.facc("scan imitated.c unseen.c --json");
@@ -76,10 +91,16 @@ fn a_transform_is_judged_by_the_code_that_the_compiler_sees() {
 
     let [imitated, unseen] = ["imitated", "unseen"].map(|name| function(&report, name));
     assert!(
-        imitated["status"] == "accelerated" && imitated["convention"].to_string().contains("sign +"),
+        imitated["status"] == "accelerated"
+            && imitated["convention"].to_string().contains("sign +"),
         "{imitated:#}"
     );
-    assert!(unseen["reason"].to_string().contains("other code than clang"), "{unseen:#}");
+    assert!(
+        unseen["reason"]
+            .to_string()
+            .contains("other code than clang"),
+        "{unseen:#}"
+    );
 }
 
 #[test]
@@ -92,7 +113,10 @@ fn a_unit_in_which_libclang_finds_an_error_is_not_read() {
     let mut scan = folder.facc("scan fft.c good.c --json");
     for (variable, program) in [("CC", "cc"), ("CLANG_PATH", "clang")] {
         let wrapper = folder.0.join(program);
-        folder.write(program, &format!("#!/bin/sh\nexec {program} -Dpoint_count=long \"$@\"\n"));
+        folder.write(
+            program,
+            &format!("#!/bin/sh\nexec {program} -Dpoint_count=long \"$@\"\n"),
+        );
         fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();
         scan.env(variable, wrapper);
     }
@@ -100,9 +124,16 @@ fn a_unit_in_which_libclang_finds_an_error_is_not_read() {
 
     let notes = report["notes"].to_string();
     assert!(
-        notes.contains("libclang cannot read fft.c") && notes.contains("unknown type name 'point_count'"),
+        notes.contains("libclang cannot read fft.c")
+            && notes.contains("unknown type name 'point_count'"),
         "{report:#}"
     );
     assert_eq!(function(&report, "good")["status"], "accelerated");
-    assert!(report["functions"].as_array().unwrap().iter().all(|function| function["name"] != "fft"));
+    assert!(
+        report["functions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|function| function["name"] != "fft")
+    );
 }

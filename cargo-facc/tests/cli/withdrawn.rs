@@ -19,11 +19,19 @@ fn main() {
 fn with_fixture(name: &str, script: &str, fixture: &str) -> Folder {
     let folder = Folder::tiny(name, script);
     assert!(
-        Command::new("cp").args(["-r", &format!("tests/cli/{fixture}/.")]).arg(&folder.0).status().unwrap().success()
+        Command::new("cp")
+            .args(["-r", &format!("tests/cli/{fixture}/.")])
+            .arg(&folder.0)
+            .status()
+            .unwrap()
+            .success()
     );
 
     let manifest = fs::read_to_string(folder.0.join("Cargo.toml")).unwrap();
-    folder.write("Cargo.toml", &manifest.replace("facc-build = {", "facc-build = { default-features = false,"));
+    folder.write(
+        "Cargo.toml",
+        &manifest.replace("facc-build = {", "facc-build = { default-features = false,"),
+    );
     folder
 }
 
@@ -35,13 +43,22 @@ fn the_original_runs_with_one_warning_unless_an_adapter_is_required() {
     let [printed, log] = succeeds(folder.command(env!("CARGO"), "run"));
     assert_eq!(printed, "[0, 0] 256");
     assert_eq!(log.matches("facc: ").count(), 1, "{log}");
-    assert!(log.contains("is withdrawn") && log.contains("run `cargo facc freeze`"), "{log}");
+    assert!(
+        log.contains("is withdrawn") && log.contains("run `cargo facc freeze`"),
+        "{log}"
+    );
 
     let script = fs::read_to_string(folder.0.join("build.rs")).unwrap();
-    folder.write("build.rs", &script.replace(".everywhere()", r#".everywhere().require("plan_run")"#));
+    folder.write(
+        "build.rs",
+        &script.replace(".everywhere()", r#".everywhere().require("plan_run")"#),
+    );
     let output = folder.command(env!("CARGO"), "build").output().unwrap();
     let log = String::from_utf8_lossy(&output.stderr);
-    assert!(!output.status.success() && log.contains("is withdrawn") && log.contains("plan_run"), "{log}");
+    assert!(
+        !output.status.success() && log.contains("is withdrawn") && log.contains("plan_run"),
+        "{log}"
+    );
 }
 
 #[test]
@@ -52,21 +69,45 @@ fn freeze_migrates_an_entry_and_leaves_nothing_stale() {
 
     // The same entry under the name that other flags gave it, and one for another target.
     let entries = folder.0.join("facc-frozen/fft");
-    let [own, renamed, other] =
-        ["x86_64-unknown-linux-gnu-55c655b5", "x86_64-unknown-linux-gnu-0", "aarch64-apple-darwin-0"];
+    let [own, renamed, other] = [
+        "x86_64-unknown-linux-gnu-55c655b5",
+        "x86_64-unknown-linux-gnu-0",
+        "aarch64-apple-darwin-0",
+    ];
     for copy in [renamed, other] {
-        assert!(Command::new("cp").args(["-r", own, copy]).current_dir(&entries).status().unwrap().success());
+        assert!(
+            Command::new("cp")
+                .args(["-r", own, copy])
+                .current_dir(&entries)
+                .status()
+                .unwrap()
+                .success()
+        );
     }
     fs::write(entries.join(own).join("REVIEW.md"), "mine").unwrap();
 
-    folder
-        .refuses("freeze --check --profile dev", &[&format!("{own}/frozen.json"), &format!("{renamed}/fft.adapter.c")]);
+    folder.refuses(
+        "freeze --check --profile dev",
+        &[
+            &format!("{own}/frozen.json"),
+            &format!("{renamed}/fft.adapter.c"),
+        ],
+    );
     let [summary, _] = succeeds(folder.facc("freeze --profile dev"));
-    assert!(summary.contains(&format!("{other} is withdrawn")), "{summary}");
+    assert!(
+        summary.contains(&format!("{other} is withdrawn")),
+        "{summary}"
+    );
     assert!(!entries.join(renamed).exists() && entries.read_dir().unwrap().count() == 2);
-    assert_eq!(fs::read_to_string(entries.join(own).join("REVIEW.md")).unwrap(), "mine");
+    assert_eq!(
+        fs::read_to_string(entries.join(own).join("REVIEW.md")).unwrap(),
+        "mine"
+    );
     succeeds(folder.facc("freeze --check --profile dev"));
 
     let [printed, log] = succeeds(folder.command(env!("CARGO"), "run"));
-    assert!(printed == "bin 5: 64.0\n" && log.contains("Some(Accelerated)") && !log.contains("facc: "), "{log}");
+    assert!(
+        printed == "bin 5: 64.0\n" && log.contains("Some(Accelerated)") && !log.contains("facc: "),
+        "{log}"
+    );
 }

@@ -6,7 +6,12 @@ use std::ptr::{NonNull, null_mut};
 pub type Complex = [f32; 2];
 
 unsafe extern "C" {
-    fn kiss_fft_alloc(points: c_int, inverse: c_int, memory: *mut c_void, bytes: *mut usize) -> *mut c_void;
+    fn kiss_fft_alloc(
+        points: c_int,
+        inverse: c_int,
+        memory: *mut c_void,
+        bytes: *mut usize,
+    ) -> *mut c_void;
     fn free(block: *mut c_void);
     #[link_name = "kiss_fft"]
     fn original(plan: *mut c_void, input: *const Complex, output: *mut Complex);
@@ -19,7 +24,10 @@ pub struct Fft<const N: usize>(NonNull<c_void>);
 impl<const N: usize> Fft<N> {
     pub fn new() -> Self {
         // SAFETY: with two null pointers, it allocates the plan itself.
-        Fft(NonNull::new(unsafe { kiss_fft_alloc(N as c_int, 0, null_mut(), null_mut()) }).expect("memory for a plan"))
+        Fft(
+            NonNull::new(unsafe { kiss_fft_alloc(N as c_int, 0, null_mut(), null_mut()) })
+                .expect("memory for a plan"),
+        )
     }
 
     pub fn run(&self, accelerated: bool, input: &[Complex; N], output: &mut [Complex; N]) {

@@ -12,7 +12,11 @@ pub fn read(file: &[u8]) -> Result<Sound, Box<dyn Error>> {
     let mut decoder = DecoderBuilder::new_f32().channels(1).from_memory(file)?;
     let rate = decoder.data_format()?.sample_rate.into();
     let length = decoder.length_pcm()?;
-    let samples = if length == 0 { Vec::new() } else { decoder.read_pcm_frames(length)?.data };
+    let samples = if length == 0 {
+        Vec::new()
+    } else {
+        decoder.read_pcm_frames(length)?.data
+    };
     Ok(Sound { rate, samples })
 }
 
@@ -23,9 +27,17 @@ pub fn chord() -> Sound {
     let mut samples = Vec::new();
     for tick in 0..10 * RATE {
         let phase = std::f64::consts::TAU * f64::from(tick) / f64::from(RATE);
-        samples.push(NOTES.iter().map(|(hertz, level)| level * (hertz * phase).sin()).sum::<f64>() as f32);
+        samples.push(
+            NOTES
+                .iter()
+                .map(|(hertz, level)| level * (hertz * phase).sin())
+                .sum::<f64>() as f32,
+        );
     }
-    Sound { rate: RATE, samples }
+    Sound {
+        rate: RATE,
+        samples,
+    }
 }
 
 #[cfg(test)]
@@ -41,14 +53,28 @@ mod tests {
     }
 
     fn chunk(name: &str, body: &[u8]) -> Vec<u8> {
-        [name.as_bytes(), &(body.len() as u32).to_le_bytes(), body, &[0][..body.len() % 2]].concat()
+        [
+            name.as_bytes(),
+            &(body.len() as u32).to_le_bytes(),
+            body,
+            &[0][..body.len() % 2],
+        ]
+        .concat()
     }
 
     /// Two channels at 48 kHz, with `bits` in each sample of `bytes`.
     fn format(kind: u16, bits: u16, bytes: u16, is_extensible: bool) -> Vec<u8> {
-        let (tag, stated_bits) = if is_extensible { (0xFFFE, 8 * bytes) } else { (kind, bits) };
+        let (tag, stated_bits) = if is_extensible {
+            (0xFFFE, 8 * bytes)
+        } else {
+            (kind, bits)
+        };
         let mut body = [tag, 2].map(u16::to_le_bytes).concat();
-        body.extend([48000, 48000 * 2 * u32::from(bytes)].map(u32::to_le_bytes).concat());
+        body.extend(
+            [48000, 48000 * 2 * u32::from(bytes)]
+                .map(u32::to_le_bytes)
+                .concat(),
+        );
         body.extend([2 * bytes, stated_bits].map(u16::to_le_bytes).concat());
         if is_extensible {
             body.extend([22, bits, 3, 0, kind].map(u16::to_le_bytes).concat());
@@ -80,27 +106,48 @@ mod tests {
         let sound = read(file).unwrap_or_else(|error| panic!("{what}: {error}"));
         assert_eq!((sound.rate, sound.samples.len()), (48000, FRAMES), "{what}");
         for (frame, found) in sound.samples.iter().enumerate() {
-            assert!((f64::from(*found) - sample(frame)).abs() < 1e-4, "{what}: {found} in frame {frame}");
+            assert!(
+                (f64::from(*found) - sample(frame)).abs() < 1e-4,
+                "{what}: {found} in frame {frame}"
+            );
         }
     }
 
     #[test]
     fn every_ordinary_format_gives_the_same_samples() {
-        let formats =
-            [(INTEGER, 16, 2), (INTEGER, 20, 3), (INTEGER, 24, 3), (INTEGER, 32, 4), (FLOAT, 32, 4), (FLOAT, 64, 8)];
+        let formats = [
+            (INTEGER, 16, 2),
+            (INTEGER, 20, 3),
+            (INTEGER, 24, 3),
+            (INTEGER, 32, 4),
+            (FLOAT, 32, 4),
+            (FLOAT, 64, 8),
+        ];
         for (kind, bits, bytes) in formats {
             for is_extensible in [false, true] {
-                let whole = file(&[format(kind, bits, bytes, is_extensible), data(kind, bits, bytes)]);
-                assert_reads(&whole, &format!("{bits} bits in {bytes} bytes, extensible: {is_extensible}"));
+                let whole = file(&[
+                    format(kind, bits, bytes, is_extensible),
+                    data(kind, bits, bytes),
+                ]);
+                assert_reads(
+                    &whole,
+                    &format!("{bits} bits in {bytes} bytes, extensible: {is_extensible}"),
+                );
             }
         }
-        assert_reads(&file(&[format(INTEGER, 24, 4, true), data(INTEGER, 24, 4)]), "24 bits in 32");
+        assert_reads(
+            &file(&[format(INTEGER, 24, 4, true), data(INTEGER, 24, 4)]),
+            "24 bits in 32",
+        );
     }
 
     #[test]
     fn an_odd_chunk_and_open_lengths_do_no_harm() {
         let (format, data) = (format(INTEGER, 16, 2, false), data(INTEGER, 16, 2));
-        assert_reads(&file(&[chunk("bext", &[0; 603]), format.clone(), data.clone()]), "an odd bext");
+        assert_reads(
+            &file(&[chunk("bext", &[0; 603]), format.clone(), data.clone()]),
+            "an odd bext",
+        );
 
         // A program that writes to a pipe cannot go back to fill in the lengths.
         for open in [u32::MAX, 0x7FFF_F000] {

@@ -14,10 +14,17 @@ unsafe extern "C" {
 
 fn main() {
     let angle = |t: usize| std::f32::consts::TAU * 5.0 * t as f32 / 64.0;
-    let mut data: [Complex; 64] = std::array::from_fn(|t| Complex { re: angle(t).cos(), im: angle(t).sin() });
+    let mut data: [Complex; 64] = std::array::from_fn(|t| Complex {
+        re: angle(t).cos(),
+        im: angle(t).sin(),
+    });
     // SAFETY: `data` holds 64 complex numbers.
     unsafe { fft(data.as_mut_ptr(), 64) };
-    for (bin, value) in data.iter().enumerate().filter(|(_, value)| value.re.hypot(value.im) > 0.5) {
+    for (bin, value) in data
+        .iter()
+        .enumerate()
+        .filter(|(_, value)| value.re.hypot(value.im) > 0.5)
+    {
         println!("bin {bin}: {:.1}", value.re.hypot(value.im));
     }
 }

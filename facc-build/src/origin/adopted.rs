@@ -19,15 +19,24 @@ pub(super) fn by_cc(
     environment: &Environment,
     work: &Path,
 ) -> Result<Originals, Error> {
-    let fault = |error: cc::Error| Fault::Cc { library: library.into(), message: error.to_string() };
+    let fault = |error: cc::Error| Fault::Cc {
+        library: library.into(),
+        message: error.to_string(),
+    };
     let tool = build.try_get_compiler().map_err(fault)?;
-    let is_cpp = tool.path().file_name().is_some_and(|name| name.to_string_lossy().contains("++"));
+    let is_cpp = tool
+        .path()
+        .file_name()
+        .is_some_and(|name| name.to_string_lossy().contains("++"));
     let given = Compiler::from(tool);
     let compiler = dependencies::without_listing(given.clone());
 
     // Listing the headers while compiling saves a pass. An assembler may refuse the flag.
     let mut listed_since = None;
-    if !compiler.is_msvc && compiler.flags == given.flags && build.get_files().all(|it| Language::of(it).is_some()) {
+    if !compiler.is_msvc
+        && compiler.flags == given.flags
+        && build.get_files().all(|it| Language::of(it).is_some())
+    {
         build.flag("-MD");
         listed_since = file_time(work);
     }
@@ -36,12 +45,22 @@ pub(super) fn by_cc(
     let names = [format!("lib{library}.a"), format!("{library}.lib")];
     let mut archives = archive::under(&environment.out_dir, &environment.out_dir);
     archives.retain(|path| names.iter().any(|name| path.ends_with(name)));
-    let mut originals = Originals { archives, ..Originals::default() };
+    let mut originals = Originals {
+        archives,
+        ..Originals::default()
+    };
     cargo::watch(build.get_files().map(Path::to_owned), &environment.out_dir);
-    let Some(first) = originals.archives.first().cloned() else { return Ok(originals) };
+    let Some(first) = originals.archives.first().cloned() else {
+        return Ok(originals);
+    };
     let members = match archive::members(&first) {
         Ok(members) => members,
-        Err(error) => return Ok(Originals { skipped: vec![error.to_string()], ..originals }),
+        Err(error) => {
+            return Ok(Originals {
+                skipped: vec![error.to_string()],
+                ..originals
+            });
+        }
     };
 
     // Each object lies beside the archive, and they are in the order of the files.
@@ -51,8 +70,16 @@ pub(super) fn by_cc(
         match file.zip(file.and_then(Language::of)) {
             Some((file, language)) if is_object_of(&object, file) => {
                 let language = if is_cpp { Language::Cpp } else { language };
-                let reads = listed_since.map(|start| listed_beside(&object, start)).unwrap_or_default();
-                units.push(Compilation { file: file.into(), language, compiler: compiler.clone(), object, reads });
+                let reads = listed_since
+                    .map(|start| listed_beside(&object, start))
+                    .unwrap_or_default();
+                units.push(Compilation {
+                    file: file.into(),
+                    language,
+                    compiler: compiler.clone(),
+                    object,
+                    reads,
+                });
             }
             _ => {
                 foreign.insert(file.map_or(member.name, |file| file.display().to_string()));
@@ -72,7 +99,12 @@ fn file_time(work: &Path) -> Option<SystemTime> {
 }
 
 fn is_object_of(object: &Path, file: &Path) -> bool {
-    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let stem = |path: &Path| {
+        path.file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    };
     stem(object).ends_with(&stem(file)) && object.is_file()
 }
 
@@ -92,10 +124,22 @@ pub(super) fn by_project(
     work: &Path,
 ) -> Result<Originals, Error> {
     let out_dir = &environment.out_dir;
-    let fault = |problem: String| Error::from(Fault::Project { path: folder.into(), problem });
-    match folder.canonicalize().and_then(|real| Ok(real.starts_with(out_dir.canonicalize()?))) {
+    let fault = |problem: String| {
+        Error::from(Fault::Project {
+            path: folder.into(),
+            problem,
+        })
+    };
+    match folder
+        .canonicalize()
+        .and_then(|real| Ok(real.starts_with(out_dir.canonicalize()?)))
+    {
         Err(error) => return Err(fault(error.to_string())),
-        Ok(false) => return Err(fault("it is outside OUT_DIR, and FACC changes nothing there".into())),
+        Ok(false) => {
+            return Err(fault(
+                "it is outside OUT_DIR, and FACC changes nothing there".into(),
+            ));
+        }
         Ok(true) => {}
     }
 
@@ -105,10 +149,15 @@ pub(super) fn by_project(
     let (mut held, mut foreign) = (BTreeSet::new(), BTreeSet::new());
     for path in archive::under(folder, out_dir) {
         if archive::is_thin(&path) {
-            originals.skipped.push(format!("{} is a thin archive, which FACC does not change", path.display()));
+            originals.skipped.push(format!(
+                "{} is a thin archive, which FACC does not change",
+                path.display()
+            ));
         }
         // A project may leave files that only look like archives.
-        let Ok(members) = archive::members(&path) else { continue };
+        let Ok(members) = archive::members(&path) else {
+            continue;
+        };
         let owners = archive::owners(&members, &objects);
         if owners.iter().any(Option::is_some) {
             held.extend(owners.iter().flatten().copied());
@@ -130,9 +179,16 @@ pub(super) fn by_project(
 }
 
 /// Adds those units whose headers are known, or can be found out.
-fn add_units(originals: &mut Originals, units: Vec<Compilation>, environment: &Environment, work: &Path) {
+fn add_units(
+    originals: &mut Originals,
+    units: Vec<Compilation>,
+    environment: &Environment,
+    work: &Path,
+) {
     if let Err(error) = std::fs::create_dir_all(work) {
-        originals.skipped.push(error::cannot_write(work, &error).to_string());
+        originals
+            .skipped
+            .push(error::cannot_write(work, &error).to_string());
         return;
     }
     let list = |(index, unit): (usize, Compilation)| {
@@ -144,12 +200,19 @@ fn add_units(originals: &mut Originals, units: Vec<Compilation>, environment: &E
         };
         (unit, reads)
     };
-    for (unit, reads) in parallel::map(environment.jobs, units.into_iter().enumerate().collect(), list) {
+    for (unit, reads) in parallel::map(
+        environment.jobs,
+        units.into_iter().enumerate().collect(),
+        list,
+    ) {
         match reads {
             Ok(reads) => originals.units.push(Compilation { reads, ..unit }),
             Err(complaint) => {
                 let gist = toolchain::gist(&complaint.message);
-                originals.skipped.push(format!("the command for {} cannot be repeated: {gist}", unit.file.display()));
+                originals.skipped.push(format!(
+                    "the command for {} cannot be repeated: {gist}",
+                    unit.file.display()
+                ));
                 cargo::watch([unit.file], &environment.out_dir);
             }
         }

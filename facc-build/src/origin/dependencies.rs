@@ -40,7 +40,11 @@ pub(super) fn find(unit: &Compilation, listing: &Path) -> Result<Vec<PathBuf>, C
     list(unit, command, listing)
 }
 
-fn list(unit: &Compilation, mut command: Command, listing: &Path) -> Result<Vec<PathBuf>, Complaint> {
+fn list(
+    unit: &Compilation,
+    mut command: Command,
+    listing: &Path,
+) -> Result<Vec<PathBuf>, Complaint> {
     match unit.compiler.is_msvc {
         true => command.arg("-showIncludes"),
         false => command.args(["-MT", "unit", "-MF"]).arg(listing),

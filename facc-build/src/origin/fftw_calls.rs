@@ -10,17 +10,37 @@ use std::path::PathBuf;
 
 /// Every function of single precision is renamed. One that the layer lacks must not be taken from a real FFTW, whose plans
 /// are not the layer's.
-pub(super) fn redirect(library: &Library, layer_prefix: &str, archives: &[PathBuf]) -> Result<(), Error> {
+pub(super) fn redirect(
+    library: &Library,
+    layer_prefix: &str,
+    archives: &[PathBuf],
+) -> Result<(), Error> {
     let tools = Toolchain::find()?;
-    let lead = if library.environment.target.contains("-apple-") { "_" } else { "" };
+    let lead = if library.environment.target.contains("-apple-") {
+        "_"
+    } else {
+        ""
+    };
     let (mut called, mut defined) = (BTreeSet::new(), BTreeSet::new());
     for archive in archives {
         // Without `nm` only the header renames, and the linker names any call that it missed.
-        let Ok(listing) = toolchain::attempt(tools.beside("nm").arg("-gP").arg(archive)) else { return Ok(()) };
+        let Ok(listing) = toolchain::attempt(tools.beside("nm").arg("-gP").arg(archive)) else {
+            return Ok(());
+        };
         for line in String::from_utf8_lossy(&listing).lines() {
-            let [symbol, kind, ..] = line.split(' ').collect::<Vec<_>>()[..] else { continue };
-            if let Some(name) = symbol.strip_prefix(lead).filter(|name| name.starts_with("fftwf_")) {
-                if kind == "U" { &mut called } else { &mut defined }.insert(name.to_owned());
+            let [symbol, kind, ..] = line.split(' ').collect::<Vec<_>>()[..] else {
+                continue;
+            };
+            if let Some(name) = symbol
+                .strip_prefix(lead)
+                .filter(|name| name.starts_with("fftwf_"))
+            {
+                if kind == "U" {
+                    &mut called
+                } else {
+                    &mut defined
+                }
+                .insert(name.to_owned());
             }
         }
     }

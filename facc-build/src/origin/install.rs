@@ -18,18 +18,37 @@ pub(crate) fn finish_plain(library: &Library) -> Result<BTreeMap<String, String>
     let mut needs_work = library.config.renames_symbols();
     if matches!(library.config.origin, Origin::Files) {
         let mut build = toolchain::quiet_build();
-        build.cpp(library.originals.units.iter().any(|unit| unit.language == Language::Cpp));
+        build.cpp(
+            library
+                .originals
+                .units
+                .iter()
+                .any(|unit| unit.language == Language::Cpp),
+        );
         build.objects(objects(library, &plain));
-        build.try_compile(library.name).map_err(|error| Error::Failure(error.to_string()))?;
+        build
+            .try_compile(library.name)
+            .map_err(|error| Error::Failure(error.to_string()))?;
     } else {
         // A project may have kept the archive that the last run changed.
-        needs_work |= library.originals.archives.iter().any(|path| archive::was_changed(path));
+        needs_work |= library
+            .originals
+            .archives
+            .iter()
+            .any(|path| archive::was_changed(path));
     }
-    if needs_work { install(library, &plain) } else { Ok(BTreeMap::new()) }
+    if needs_work {
+        install(library, &plain)
+    } else {
+        Ok(BTreeMap::new())
+    }
 }
 
 /// Makes the new archives beside the old ones, and renames them only once all are whole.
-pub(crate) fn install(library: &Library, product: &Product) -> Result<BTreeMap<String, String>, Error> {
+pub(crate) fn install(
+    library: &Library,
+    product: &Product,
+) -> Result<BTreeMap<String, String>, Error> {
     let archives = archives(library);
     let drafts: Vec<PathBuf> = archives.iter().map(|path| draft_of(path)).collect();
     let names = write_drafts(library, product, &archives, &drafts);
@@ -45,7 +64,9 @@ pub(crate) fn install(library: &Library, product: &Product) -> Result<BTreeMap<S
             Ok(()) => {}
             Err(error) if done == 0 => return Err(error::cannot_write(path, &error)),
             // The archives that have been replaced may need this one.
-            Err(error) => return Err(Fault::Plain(error::cannot_write(path, &error).to_string()).into()),
+            Err(error) => {
+                return Err(Fault::Plain(error::cannot_write(path, &error).to_string()).into());
+            }
         }
     }
     names
@@ -86,11 +107,18 @@ fn archives(library: &Library) -> Vec<PathBuf> {
     }
     // For Microsoft's linker `cc` gives the archive a second name, and it also takes a whole file name.
     let name = library.name;
-    let names = match name.strip_prefix("lib").and_then(|rest| rest.strip_suffix(".a")) {
+    let names = match name
+        .strip_prefix("lib")
+        .and_then(|rest| rest.strip_suffix(".a"))
+    {
         Some(inner) => [name.to_owned(), format!("{inner}.lib")],
         None => [format!("lib{name}.a"), format!("{name}.lib")],
     };
-    names.iter().map(|name| library.environment.out_dir.join(name)).filter(|path| path.is_file()).collect()
+    names
+        .iter()
+        .map(|name| library.environment.out_dir.join(name))
+        .filter(|path| path.is_file())
+        .collect()
 }
 
 /// Of a library that FACC compiles itself.
@@ -108,6 +136,8 @@ fn make_archive(objects: Vec<PathBuf>, work: &Path, path: &Path) -> Result<(), E
     fs::create_dir_all(work).map_err(|error| error::cannot_write(work, &error))?;
     let mut build = toolchain::quiet_build();
     build.objects(objects).out_dir(work).cargo_metadata(false);
-    build.try_compile("whole").map_err(|error| Error::Failure(format!("the archiver failed: {error}")))?;
+    build
+        .try_compile("whole")
+        .map_err(|error| Error::Failure(format!("the archiver failed: {error}")))?;
     fs::rename(work.join("libwhole.a"), path).map_err(|error| error::cannot_write(path, &error))
 }

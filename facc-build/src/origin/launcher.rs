@@ -33,27 +33,54 @@ pub(crate) fn launcher(out_dir: &Path) -> Result<PathBuf, Error> {
 
 /// A script that runs the target's compiler through the launcher, with the flags that select the target.
 pub(crate) fn recording_compiler(out_dir: &Path, language: Language) -> Result<PathBuf, Error> {
-    let tool = toolchain::tool(toolchain::quiet_build().cpp(language == Language::Cpp).debug(false))?;
+    let tool = toolchain::tool(
+        toolchain::quiet_build()
+            .cpp(language == Language::Cpp)
+            .debug(false),
+    )?;
     let command = tool.to_command();
 
-    let mut words = vec![launcher(out_dir)?.into_os_string(), command.get_program().to_owned()];
+    let mut words = vec![
+        launcher(out_dir)?.into_os_string(),
+        command.get_program().to_owned(),
+    ];
     // The project chooses its own warnings, and its checks may rely on them. Its flags come later, and so win.
-    words.extend(command.get_args().filter(|flag| *flag != "-w").map(Into::into));
-    let quoted: Vec<String> =
-        words.iter().map(|word| format!("'{}'", word.to_string_lossy().replace('\'', r"'\''"))).collect();
+    words.extend(
+        command
+            .get_args()
+            .filter(|flag| *flag != "-w")
+            .map(Into::into),
+    );
+    let quoted: Vec<String> = words
+        .iter()
+        .map(|word| format!("'{}'", word.to_string_lossy().replace('\'', r"'\''")))
+        .collect();
 
     // Makefiles tell compilers apart by their names.
     let name = tool.path().file_stem().unwrap_or("cc".as_ref());
-    let path = out_dir.join("facc/.compilers").join(language.name().replace('+', "x")).join(name);
-    write_script(&path, &format!("#!/bin/sh\nexec {} \"$@\"\n", quoted.join(" ")))?;
+    let path = out_dir
+        .join("facc/.compilers")
+        .join(language.name().replace('+', "x"))
+        .join(name);
+    write_script(
+        &path,
+        &format!("#!/bin/sh\nexec {} \"$@\"\n", quoted.join(" ")),
+    )?;
     Ok(path)
 }
 
 /// Oldest first. They are kept, since the next run of `make` compiles only what has changed.
 pub(super) fn recorded(out_dir: &Path) -> Vec<Invocation> {
     let entries = folder(out_dir).read_dir().into_iter().flatten().flatten();
-    let mut records: Vec<_> = entries.filter(|entry| entry.file_name() != "launch").collect();
-    records.sort_by_cached_key(|entry| entry.metadata().and_then(|metadata| metadata.modified()).ok());
+    let mut records: Vec<_> = entries
+        .filter(|entry| entry.file_name() != "launch")
+        .collect();
+    records.sort_by_cached_key(|entry| {
+        entry
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .ok()
+    });
     let read = |entry: &fs::DirEntry| {
         let text = fs::read_to_string(entry.path()).ok()?;
         let mut words = text.strip_suffix('\0')?.split('\0');

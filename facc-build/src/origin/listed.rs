@@ -20,7 +20,11 @@ struct Wanted {
 }
 
 /// Compiles them, unless they are only to be scanned. One that was not named itself is skipped if it does not compile.
-pub(super) fn build(config: &Config, environment: &Environment, work: &Path) -> Result<Originals, Error> {
+pub(super) fn build(
+    config: &Config,
+    environment: &Environment,
+    work: &Path,
+) -> Result<Originals, Error> {
     std::fs::create_dir_all(work).map_err(|error| error::cannot_write(work, &error))?;
     let mut originals = Originals::default();
     let (mut wanted, mut foreign) = (Vec::new(), BTreeSet::new());
@@ -28,33 +32,60 @@ pub(super) fn build(config: &Config, environment: &Environment, work: &Path) -> 
         if config::is_database(path) {
             cargo::watch([path.clone()], &environment.out_dir);
             let listed = commands::listed(path, &environment.out_dir)?;
-            wanted.extend(listed.units.into_iter().map(|unit| Wanted { unit, is_named: false }));
+            wanted.extend(listed.units.into_iter().map(|unit| Wanted {
+                unit,
+                is_named: false,
+            }));
             originals.skipped.extend(listed.skipped);
             foreign.extend(listed.foreign);
         } else if path.is_dir() {
             // A folder is watched for new files, unless the build's own output lies in it.
-            if path.canonicalize().is_ok_and(|folder| !environment.out_dir.starts_with(folder)) {
+            if path
+                .canonicalize()
+                .is_ok_and(|folder| !environment.out_dir.starts_with(folder))
+            {
                 cargo::watch([path.clone()], &environment.out_dir);
             }
             let tree = Tree::of(path)?;
-            wanted.extend(units_of(&tree, config)?.into_iter().map(|unit| Wanted { unit, is_named: false }));
+            wanted.extend(units_of(&tree, config)?.into_iter().map(|unit| Wanted {
+                unit,
+                is_named: false,
+            }));
             originals.skipped.extend(tree.skipped);
             foreign.extend(tree.foreign.iter().map(|file| file.display().to_string()));
         } else if tree::is_foreign(path) {
             cargo::watch([path.clone()], &environment.out_dir);
-            originals.other_objects.extend(compile_foreign(path, config, work)?);
+            originals
+                .other_objects
+                .extend(compile_foreign(path, config, work)?);
             foreign.insert(path.display().to_string());
         } else {
-            let alone = Tree { sources: vec![path.clone()], ..Tree::default() };
-            wanted.extend(units_of(&alone, config)?.into_iter().map(|unit| Wanted { unit, is_named: true }));
+            let alone = Tree {
+                sources: vec![path.clone()],
+                ..Tree::default()
+            };
+            wanted.extend(units_of(&alone, config)?.into_iter().map(|unit| Wanted {
+                unit,
+                is_named: true,
+            }));
         }
     }
     originals.add_foreign(&foreign);
 
     // A file in a folder may be named as well.
-    let named: BTreeSet<PathBuf> =
-        wanted.iter().filter(|it| it.is_named).flat_map(|it| it.unit.file.canonicalize()).collect();
-    wanted.retain(|it| it.is_named || !it.unit.file.canonicalize().is_ok_and(|file| named.contains(&file)));
+    let named: BTreeSet<PathBuf> = wanted
+        .iter()
+        .filter(|it| it.is_named)
+        .flat_map(|it| it.unit.file.canonicalize())
+        .collect();
+    wanted.retain(|it| {
+        it.is_named
+            || !it
+                .unit
+                .file
+                .canonicalize()
+                .is_ok_and(|file| named.contains(&file))
+    });
 
     compile_all(wanted, config, environment, work, &mut originals)?;
     if originals.units.is_empty() && originals.other_objects.is_empty() {
@@ -62,7 +93,11 @@ pub(super) fn build(config: &Config, environment: &Environment, work: &Path) -> 
             Some(first) => format!("nothing in it compiles; {first}"),
             None => "it has no C or C++".into(),
         };
-        return Err(Fault::Tree { path: config.files[0].clone(), problem }.into());
+        return Err(Fault::Tree {
+            path: config.files[0].clone(),
+            problem,
+        }
+        .into());
     }
     Ok(originals)
 }
@@ -71,12 +106,17 @@ pub(super) fn build(config: &Config, environment: &Environment, work: &Path) -> 
 fn units_of(tree: &Tree, config: &Config) -> Result<Vec<Compilation>, Error> {
     let mut units = Vec::new();
     for language in [Language::C, Language::Cpp] {
-        let files =
-            Vec::from_iter(tree.sources.iter().filter(|it| Language::of(it).unwrap_or(Language::C) == language));
+        let files = Vec::from_iter(
+            tree.sources
+                .iter()
+                .filter(|it| Language::of(it).unwrap_or(Language::C) == language),
+        );
         if files.is_empty() {
             continue;
         }
-        let tool = toolchain::tool(configured(toolchain::quiet_build(), config).cpp(language == Language::Cpp))?;
+        let tool = toolchain::tool(
+            configured(toolchain::quiet_build(), config).cpp(language == Language::Cpp),
+        )?;
         let mut compiler = dependencies::without_listing(Compiler::from(tool));
         if config.is_layer {
             compiler.flags = facc_kernels::flags::for_own_c(&compiler.flags, compiler.is_msvc);
@@ -89,7 +129,13 @@ fn units_of(tree: &Tree, config: &Config) -> Result<Vec<Compilation>, Error> {
         }
         for file in files {
             let (compiler, object, reads) = (compiler.clone(), PathBuf::new(), Vec::new());
-            units.push(Compilation { file: file.clone(), language, compiler, object, reads });
+            units.push(Compilation {
+                file: file.clone(),
+                language,
+                compiler,
+                object,
+                reads,
+            });
         }
     }
     Ok(units)
@@ -101,8 +147,18 @@ fn compile_foreign(file: &Path, config: &Config, work: &Path) -> Result<Vec<Path
         return Ok(Vec::new());
     }
     let mut build = configured(toolchain::quiet_build(), config);
-    let objects = build.file(file).out_dir(work).cargo_warnings(true).try_compile_intermediates();
-    objects.map_err(|error| Fault::Compile { path: file.into(), message: error.to_string() }.into())
+    let objects = build
+        .file(file)
+        .out_dir(work)
+        .cargo_warnings(true)
+        .try_compile_intermediates();
+    objects.map_err(|error| {
+        Fault::Compile {
+            path: file.into(),
+            message: error.to_string(),
+        }
+        .into()
+    })
 }
 
 fn compile_all(
@@ -124,9 +180,11 @@ fn compile_all(
         (wanted, reads)
     };
 
-    for (Wanted { unit, is_named }, reads) in
-        parallel::map(environment.jobs, wanted.into_iter().enumerate().collect(), compile)
-    {
+    for (Wanted { unit, is_named }, reads) in parallel::map(
+        environment.jobs,
+        wanted.into_iter().enumerate().collect(),
+        compile,
+    ) {
         let complaint = match reads {
             Ok(reads) => {
                 originals.units.push(Compilation { reads, ..unit });
@@ -138,11 +196,22 @@ fn compile_all(
         match complaint.cause {
             // To skip the file would leave it out of the library for no fault of its own.
             Cause::Missing | Cause::Machine => {
-                return Err(Error::Failure(format!("cannot compile {}: {gist}", unit.file.display())));
+                return Err(Error::Failure(format!(
+                    "cannot compile {}: {gist}",
+                    unit.file.display()
+                )));
             }
-            _ if is_named => return Err(Fault::Compile { path: unit.file, message: complaint.message }.into()),
+            _ if is_named => {
+                return Err(Fault::Compile {
+                    path: unit.file,
+                    message: complaint.message,
+                }
+                .into());
+            }
             _ => {
-                originals.skipped.push(format!("{} was skipped: {gist}", unit.file.display()));
+                originals
+                    .skipped
+                    .push(format!("{} was skipped: {gist}", unit.file.display()));
                 cargo::watch([unit.file], &environment.out_dir);
             }
         }

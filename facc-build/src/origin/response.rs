@@ -23,8 +23,12 @@ pub(super) fn expand(
         if depth == MOST_DEPTH {
             return Err(format!("the response file {} names itself", file.display()));
         }
-        let text = std::fs::read_to_string(&file)
-            .map_err(|error| format!("the response file {} cannot be read: {error}", file.display()))?;
+        let text = std::fs::read_to_string(&file).map_err(|error| {
+            format!(
+                "the response file {} cannot be read: {error}",
+                file.display()
+            )
+        })?;
         let inner = split(text.trim_start_matches('\u{FEFF}'), is_msvc);
         pending.extend(inner.into_iter().rev().map(|word| (word, depth + 1)));
         read.push(file);
@@ -64,7 +68,13 @@ mod tests {
     #[test]
     fn each_compiler_has_its_own_quotes() {
         let text = "-I\"C:/my dir\" -DA=\\\"b\\ c\\\"\r\n'-DB=\\'#\\'' \"\"\r\n";
-        assert_eq!(split(text, false), ["-IC:/my dir", "-DA=\"b c\"", "-DB='#'", ""]);
-        assert_eq!(split(r#"/I"C:\my dir" /DA=\"it's\""#, true), [r"/IC:\my dir", "/DA=\"it's\""]);
+        assert_eq!(
+            split(text, false),
+            ["-IC:/my dir", "-DA=\"b c\"", "-DB='#'", ""]
+        );
+        assert_eq!(
+            split(r#"/I"C:\my dir" /DA=\"it's\""#, true),
+            [r"/IC:\my dir", "/DA=\"it's\""]
+        );
     }
 }

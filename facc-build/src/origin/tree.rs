@@ -11,8 +11,14 @@ const MOST_DEPTH: usize = 64;
 
 /// Whether the file is in assembly, Objective-C, CUDA or Fortran.
 pub(super) fn is_foreign(file: &Path) -> bool {
-    const ENDINGS: [&str; 11] = ["s", "sx", "asm", "nasm", "m", "mm", "cu", "f", "f77", "f90", "f95"];
-    file.extension().is_some_and(|ending| ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    const ENDINGS: [&str; 11] = [
+        "s", "sx", "asm", "nasm", "m", "mm", "cu", "f", "f77", "f90", "f95",
+    ];
+    file.extension().is_some_and(|ending| {
+        ENDINGS
+            .iter()
+            .any(|known| ending.eq_ignore_ascii_case(known))
+    })
 }
 
 #[derive(Default)]
@@ -33,8 +39,12 @@ impl Tree {
     /// `cargo facc emit` are left out.
     pub fn of(root: &Path) -> Result<Tree, Error> {
         let mut tree = Tree::default();
-        tree.walk(root, 0).map_err(|problem| Fault::Tree { path: root.into(), problem })?;
-        tree.includes.sort_by_key(|folder| folder.components().count());
+        tree.walk(root, 0).map_err(|problem| Fault::Tree {
+            path: root.into(),
+            problem,
+        })?;
+        tree.includes
+            .sort_by_key(|folder| folder.components().count());
         if tree.sources.is_empty() {
             tree.sources = std::mem::take(&mut tree.headers);
         }
@@ -50,16 +60,21 @@ impl Tree {
             Ok(entries) => Vec::from_iter(entries.flatten()),
             Err(error) if depth == 0 => return Err(error.to_string()),
             Err(error) => {
-                self.skipped.push(format!("{} was skipped: {error}", folder.display()));
+                self.skipped
+                    .push(format!("{} was skipped: {error}", folder.display()));
                 return Ok(false);
             }
         };
         entries.sort_by_key(std::fs::DirEntry::file_name);
         let mut has_headers = false;
-        for entry in entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
+        for entry in entries
+            .iter()
+            .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+        {
             let path = entry.path();
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                let is_output = path.join("CACHEDIR.TAG").exists() || path.join("facc.json").exists();
+                let is_output =
+                    path.join("CACHEDIR.TAG").exists() || path.join("facc.json").exists();
                 has_headers |= !is_output && self.walk(&path, depth + 1)?;
             } else if Language::of(&path).is_some() && path.is_file() {
                 has_headers |= self.add(path)?;
@@ -74,7 +89,9 @@ impl Tree {
 
     /// Tells whether it is a header.
     fn add(&mut self, file: PathBuf) -> Result<bool, String> {
-        let is_header = file.extension().is_some_and(|ending| ending.as_encoded_bytes().starts_with(b"h"));
+        let is_header = file
+            .extension()
+            .is_some_and(|ending| ending.as_encoded_bytes().starts_with(b"h"));
         let problem = match file.metadata().map_or(0, |metadata| metadata.len()) {
             _ if self.sources.len() + self.headers.len() == MOST_FILES => {
                 return Err(format!("it has more than {MOST_FILES} sources and headers"));
@@ -82,11 +99,17 @@ impl Tree {
             _ if file.to_str().is_none() => "its name is not UTF-8".into(),
             bytes if bytes > MOST_BYTES => format!("it is larger than {} MB", MOST_BYTES >> 20),
             _ => {
-                if is_header { &mut self.headers } else { &mut self.sources }.push(file);
+                if is_header {
+                    &mut self.headers
+                } else {
+                    &mut self.sources
+                }
+                .push(file);
                 return Ok(is_header);
             }
         };
-        self.skipped.push(format!("{} was skipped: {problem}", file.display()));
+        self.skipped
+            .push(format!("{} was skipped: {problem}", file.display()));
         Ok(is_header)
     }
 }

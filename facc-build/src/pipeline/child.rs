@@ -50,9 +50,17 @@ impl Child {
         // This mention makes the linker keep the constructor.
         std::hint::black_box(&CONSTRUCTOR);
         let mut command = Command::new(env::current_exe()?);
-        let mut process = command.env(ROLE, "1").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut process = command
+            .env(ROLE, "1")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
         let output = BufReader::new(process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
-        Ok(Child { process, output, inherited })
+        Ok(Child {
+            process,
+            output,
+            inherited,
+        })
     }
 
     /// Gives `None` if the child ends before it has answered.
@@ -71,8 +79,12 @@ impl Child {
 }
 
 pub(super) fn synthesise(request: &Request) -> Result<Product, Error> {
-    let cannot_start = |error: io::Error| Error::Failure(format!("its analysis could not be started: {error}"));
-    let now = Surroundings { variables: env::vars_os().collect(), folder: env::current_dir().map_err(cannot_start)? };
+    let cannot_start =
+        |error: io::Error| Error::Failure(format!("its analysis could not be started: {error}"));
+    let now = Surroundings {
+        variables: env::vars_os().collect(),
+        folder: env::current_dir().map_err(cannot_start)?,
+    };
 
     // The libraries of several threads take turns, since they share the probe's folder.
     let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
@@ -83,8 +95,13 @@ pub(super) fn synthesise(request: &Request) -> Result<Product, Error> {
 
     let Some(answer) = child.ask(&message::write_request(request)) else {
         drop(child.process.stdin.take());
-        let ending = child.process.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
-        return Err(Error::Failure(format!("its analysis ended early ({ending})")));
+        let ending = child
+            .process
+            .wait()
+            .map_or_else(|error| error.to_string(), |status| status.to_string());
+        return Err(Error::Failure(format!(
+            "its analysis ended early ({ending})"
+        )));
     };
     let product = message::read_answer(&answer)?;
 
@@ -130,7 +147,12 @@ extern "C" fn serve_if_child() {
 fn serve(request: &str) -> Result<Product, Error> {
     let start = Mark::now();
     let request = message::read_request(request).ok_or_else(message::garbled)?;
-    let request = Request::new(request.config, &request.library, request.originals, Environment::read()?)?;
+    let request = Request::new(
+        request.config,
+        &request.library,
+        request.originals,
+        Environment::read()?,
+    )?;
     match (facc_synth::synthesise(&request), start.failure()) {
         // What looks like a mistake, such as a hint that names no known function, may follow from the failure.
         (Err(_), Some(failure)) => Err(Error::Failure(failure)),

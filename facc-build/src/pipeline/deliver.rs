@@ -22,7 +22,11 @@ pub(super) struct Delivery {
 type Renamed = BTreeMap<String, String>;
 
 /// Puts the product in the place of the plain library. If this fails, the plain library is still there.
-pub(super) fn product(library: &Library, product: &Product, renamed: &Renamed) -> Result<Delivery, Error> {
+pub(super) fn product(
+    library: &Library,
+    product: &Product,
+    renamed: &Renamed,
+) -> Result<Delivery, Error> {
     let mut delivery = describe(library, product, renamed);
     write_report(library, &delivery.report)?;
     delivery.routes = Some(write_routes(library, product, renamed)?);
@@ -35,7 +39,11 @@ pub(super) fn product(library: &Library, product: &Product, renamed: &Renamed) -
 }
 
 /// Says why the plain library stays, as far as anything can still be written.
-pub(super) fn plain(library: &Library, why: String, renamed: &Renamed) -> Result<Delivery, BuildError> {
+pub(super) fn plain(
+    library: &Library,
+    why: String,
+    renamed: &Renamed,
+) -> Result<Delivery, BuildError> {
     let product = Product::unexamined(why);
     let mut delivery = describe(library, &product, renamed);
     let _ = write_report(library, &delivery.report);
@@ -59,7 +67,9 @@ fn describe(library: &Library, product: &Product, renamed: &Renamed) -> Delivery
 
     let mut notes = product.gaps.clone();
     if let Some(failure) = &product.failure {
-        notes.push(format!("a tool failed, so a later build may accelerate more: {failure}"));
+        notes.push(format!(
+            "a tool failed, so a later build may accelerate more: {failure}"
+        ));
     }
     if !library.originals.units.is_empty() || library.environment.off.is_some() {
         notes.extend_from_slice(&library.originals.skipped);
@@ -76,17 +86,28 @@ fn describe(library: &Library, product: &Product, renamed: &Renamed) -> Delivery
     if library.config.purpose == Purpose::Emit {
         report.inputs = library.originals.inputs();
     }
-    Delivery { report, routes: None, warnings }
+    Delivery {
+        report,
+        routes: None,
+        warnings,
+    }
 }
 
 fn write_report(library: &Library, report: &Report) -> Result<(), Error> {
-    let json = error::write(&library.folder.join("report.json"), report.json(library.environment));
+    let json = error::write(
+        &library.folder.join("report.json"),
+        report.json(library.environment),
+    );
     let text = error::write(&library.folder.join("report.txt"), report.to_string());
     json.and(text)
 }
 
 fn write_routes(library: &Library, product: &Product, renamed: &Renamed) -> Result<PathBuf, Error> {
-    let mut names: Renamed = product.others.iter().map(|name| (name.clone(), name.clone())).collect();
+    let mut names: Renamed = product
+        .others
+        .iter()
+        .map(|name| (name.clone(), name.clone()))
+        .collect();
     names.extend(renamed.clone());
     routes::write(library.folder, &product.routes, product.complete, &names)
 }

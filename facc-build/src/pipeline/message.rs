@@ -99,13 +99,17 @@ fn read_config(value: &Value) -> Option<Config> {
         origin,
         files: json::list(&value["files"], read_path)?,
         includes: json::list(&value["includes"], read_path)?,
-        defines: json::list(&value["defines"], |pair| Some((json::text(&pair[0])?, json::text(&pair[1]))))?,
+        defines: json::list(&value["defines"], |pair| {
+            Some((json::text(&pair[0])?, json::text(&pair[1])))
+        })?,
         flags: json::list(&value["flags"], json::text)?,
         everywhere: value["everywhere"].as_bool()?,
         fixed_point: value["fixed_point"].as_bool()?,
         exhaustive: value["exhaustive"].as_bool()?,
         sizes: json::list(&value["sizes"], json::number)?,
-        hints: json::list(&value["hints"], |pair| json::text(&pair[0]).zip(json::text(&pair[1])))?,
+        hints: json::list(&value["hints"], |pair| {
+            json::text(&pair[0]).zip(json::text(&pair[1]))
+        })?,
         required: json::list(&value["required"], json::text)?,
         frozen: read_path(&value["frozen"]),
         prefix: json::text(&value["prefix"]),
@@ -120,7 +124,11 @@ fn read_config(value: &Value) -> Option<Config> {
 }
 
 fn write_unit(unit: &Compilation) -> Value {
-    let variables = unit.compiler.variables.iter().map(|(name, value)| write_words(&[name, value]));
+    let variables = unit
+        .compiler
+        .variables
+        .iter()
+        .map(|(name, value)| write_words(&[name, value]));
     json!({
         "file": write_word(&unit.file),
         "is_cpp": unit.language == Language::Cpp,
@@ -137,12 +145,18 @@ fn read_unit(value: &Value) -> Option<Compilation> {
     let compiler = Compiler {
         program: read_word(&value["program"])?,
         flags: json::list(&value["flags"], read_word)?,
-        variables: json::list(&value["variables"], |pair| read_word(&pair[0]).zip(read_word(&pair[1])))?,
+        variables: json::list(&value["variables"], |pair| {
+            read_word(&pair[0]).zip(read_word(&pair[1]))
+        })?,
         is_msvc: value["is_msvc"].as_bool()?,
     };
     Some(Compilation {
         file: read_path(&value["file"])?,
-        language: if value["is_cpp"].as_bool()? { Language::Cpp } else { Language::C },
+        language: if value["is_cpp"].as_bool()? {
+            Language::Cpp
+        } else {
+            Language::C
+        },
         compiler,
         object: read_path(&value["object"])?,
         reads: json::list(&value["reads"], read_path)?,
@@ -172,11 +186,18 @@ pub(super) fn read_request(line: &str) -> Option<Received> {
         skipped: json::list(&value["skipped"], json::text)?,
         foreign: json::list(&value["foreign"], json::text)?,
     };
-    Some(Received { config: read_config(&value["config"])?, library: json::text(&value["library"])?, originals })
+    Some(Received {
+        config: read_config(&value["config"])?,
+        library: json::text(&value["library"])?,
+        originals,
+    })
 }
 
 fn write_product(product: &Product) -> Value {
-    let replaced = product.replaced.iter().map(|(unit, object)| json!([unit, write_word(object)]));
+    let replaced = product
+        .replaced
+        .iter()
+        .map(|(unit, object)| json!([unit, write_word(object)]));
     json!({
         "replaced": Value::from_iter(replaced),
         "added": write_words(&product.added),
@@ -193,7 +214,9 @@ fn write_product(product: &Product) -> Value {
 }
 
 fn read_product(value: &Value) -> Option<Product> {
-    let replaced = json::list(&value["replaced"], |pair| json::number(&pair[0]).zip(read_path(&pair[1])))?;
+    let replaced = json::list(&value["replaced"], |pair| {
+        json::number(&pair[0]).zip(read_path(&pair[1]))
+    })?;
     Some(Product {
         replaced: replaced.into_iter().collect(),
         added: json::list(&value["added"], read_path)?,

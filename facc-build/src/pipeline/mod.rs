@@ -36,8 +36,11 @@ fn done() -> std::sync::MutexGuard<'static, (Vec<String>, bool)> {
 pub(crate) fn unused_name(file: &Path) -> String {
     const SYSTEM: [&str; 9] = ["", "c", "m", "z", "dl", "rt", "util", "pthread", "fftw3"];
     let stem = text::identifier(&file.file_stem().unwrap_or_default().to_string_lossy());
-    let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
-    names.find(|name| !SYSTEM.contains(&name.as_str()) && !done().0.contains(name)).unwrap_or(stem)
+    let mut names =
+        std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
+    names
+        .find(|name| !SYSTEM.contains(&name.as_str()) && !done().0.contains(name))
+        .unwrap_or(stem)
 }
 
 pub(crate) fn run(config: &Config, name: &str) -> Result<Report, BuildError> {
@@ -50,14 +53,24 @@ pub(crate) fn run(config: &Config, name: &str) -> Result<Report, BuildError> {
     if config.fftw_api {
         return fftw::with_layer(config, name, environment).map_err(Error::without_fallback);
     }
-    let config = &Config { purpose: environment.purpose.unwrap_or(config.purpose), ..config.clone() };
+    let config = &Config {
+        purpose: environment.purpose.unwrap_or(config.purpose),
+        ..config.clone()
+    };
 
     // The plain library. What an earlier build left in the folder must not pass for this one's.
     let (start, folder) = (Mark::now(), &request::folder_of(name, environment));
     let _ = std::fs::remove_dir_all(folder);
-    let originals = &origin::build(config, name, environment, &folder.join("work")).map_err(Error::without_fallback)?;
+    let originals = &origin::build(config, name, environment, &folder.join("work"))
+        .map_err(Error::without_fallback)?;
     let begun = Instant::now();
-    let library = Library { config, name, originals, environment, folder };
+    let library = Library {
+        config,
+        name,
+        originals,
+        environment,
+        folder,
+    };
     let mut renamed = BTreeMap::new();
     if !config.purpose.is_scan() {
         renamed = origin::finish_plain(&library).map_err(Error::without_fallback)?;
@@ -68,14 +81,22 @@ pub(crate) fn run(config: &Config, name: &str) -> Result<Report, BuildError> {
     let (delivery, has_failed) = match catching_panics(|| accelerate(&library, &renamed, &start)) {
         Ok(outcome) => outcome,
         Err(Error::Fatal(error)) => return Err(error),
-        Err(Error::Failure(why)) if config.purpose == Purpose::Freeze => return Err(Fault::CannotFreeze(why).into()),
-        Err(Error::Failure(why)) if config.purpose == Purpose::Profile || config.purpose.is_scan() => {
+        Err(Error::Failure(why)) if config.purpose == Purpose::Freeze => {
+            return Err(Fault::CannotFreeze(why).into());
+        }
+        Err(Error::Failure(why))
+            if config.purpose == Purpose::Profile || config.purpose.is_scan() =>
+        {
             return Err(Fault::Command(why).into());
         }
         Err(Error::Failure(why)) => (deliver::plain(&library, why, &renamed)?, true),
     };
 
-    let Delivery { report, routes, warnings } = delivery;
+    let Delivery {
+        report,
+        routes,
+        warnings,
+    } = delivery;
     if environment.off.is_none() {
         check_required(&library, &report)?;
         if warnings > 0 && !std::mem::replace(&mut done().1, true) {
@@ -86,14 +107,26 @@ pub(crate) fn run(config: &Config, name: &str) -> Result<Report, BuildError> {
     routes::publish(name, routes.as_deref());
     done().0.push(name.into());
     // Cargo shows this under `-vv`, and keeps it otherwise.
-    eprintln!("{report}\nFACC added {:.2} s to the build of {name}", begun.elapsed().as_secs_f64());
+    eprintln!(
+        "{report}\nFACC added {:.2} s to the build of {name}",
+        begun.elapsed().as_secs_f64()
+    );
     Ok(report)
 }
 
 /// Makes the product and puts it in place. Also tells whether a tool has failed since `start`.
-fn accelerate(library: &Library, renamed: &BTreeMap<String, String>, start: &Mark) -> Result<(Delivery, bool), Error> {
+fn accelerate(
+    library: &Library,
+    renamed: &BTreeMap<String, String>,
+    start: &Mark,
+) -> Result<(Delivery, bool), Error> {
     let (config, environment) = (library.config, library.environment);
-    let request = Request::new(config.clone(), library.name, library.originals.clone(), environment.clone())?;
+    let request = Request::new(
+        config.clone(),
+        library.name,
+        library.originals.clone(),
+        environment.clone(),
+    )?;
     let mut product = product(&request)?;
     product.failure = product.failure.or(start.failure());
 
@@ -107,13 +140,26 @@ fn accelerate(library: &Library, renamed: &BTreeMap<String, String>, start: &Mar
         return Err(Error::Failure(product.gaps.swap_remove(0)));
     }
 
-    let has_adapters = !product.added.is_empty() && !config.purpose.is_scan() && config.purpose != Purpose::Profile;
+    let has_adapters = !product.added.is_empty()
+        && !config.purpose.is_scan()
+        && config.purpose != Purpose::Profile;
     if has_adapters && let Some(engine) = &request.target.engine {
         let before = Mark::now();
-        let objects = device::compile(&request, &engine.description, engine.is_model, &request.tools, &request.work());
-        product.added.extend(objects.map_err(|error| before.failure().map_or(error, Error::Failure))?);
+        let objects = device::compile(
+            &request,
+            &engine.description,
+            engine.is_model,
+            &request.tools,
+            &request.work(),
+        );
+        product
+            .added
+            .extend(objects.map_err(|error| before.failure().map_or(error, Error::Failure))?);
     }
-    Ok((deliver::product(library, &product, renamed)?, product.failure.is_some()))
+    Ok((
+        deliver::product(library, &product, renamed)?,
+        product.failure.is_some(),
+    ))
 }
 
 /// A panic is a failure of FACC's own.
@@ -124,9 +170,14 @@ fn catching_panics<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Erro
     };
     let message = match payload.downcast_ref::<String>() {
         Some(message) => message.as_str(),
-        None => payload.downcast_ref::<&str>().copied().unwrap_or("no message"),
+        None => payload
+            .downcast_ref::<&str>()
+            .copied()
+            .unwrap_or("no message"),
     };
-    Err(Error::Failure(format!("FACC met a bug of its own: {message}")))
+    Err(Error::Failure(format!(
+        "FACC met a bug of its own: {message}"
+    )))
 }
 
 fn check_required(library: &Library, report: &Report) -> Result<(), BuildError> {
@@ -137,10 +188,20 @@ fn check_required(library: &Library, report: &Report) -> Result<(), BuildError> 
         let why = match report.function(name) {
             Some(function) if function.status == Status::Accelerated => continue,
             Some(function) => function.to_string(),
-            None => report.notes.iter().map(|note| format!("{note}\n")).collect(),
+            None => report
+                .notes
+                .iter()
+                .map(|note| format!("{note}\n"))
+                .collect(),
         };
-        let why = format!("{why}help: remove the cause, or remove `.require({name:?})` to build the original");
-        return Err(Fault::Required { name: name.clone(), why }.into());
+        let why = format!(
+            "{why}help: remove the cause, or remove `.require({name:?})` to build the original"
+        );
+        return Err(Fault::Required {
+            name: name.clone(),
+            why,
+        }
+        .into());
     }
     Ok(())
 }
@@ -168,7 +229,10 @@ fn obstacle(request: &Request) -> Option<String> {
         return Some(skipped.unwrap_or("no static library in OUT_DIR holds its objects".into()));
     }
     if !request.target.has_software && request.target.engine.is_none() {
-        return Some("no back end is enabled: turn on the feature `native`, `rustfft` or `fftw` of facc".into());
+        return Some(
+            "no back end is enabled: turn on the feature `native`, `rustfft` or `fftw` of facc"
+                .into(),
+        );
     }
     None
 }
@@ -182,7 +246,9 @@ use facc_synth::synthesise;
 
 #[cfg(not(feature = "synthesis"))]
 fn synthesise(_: &Request) -> Result<Product, Error> {
-    Ok(Product::unexamined("the feature `synthesis` of facc-build is off".into()))
+    Ok(Product::unexamined(
+        "the feature `synthesis` of facc-build is off".into(),
+    ))
 }
 
 #[cfg(test)]
@@ -192,6 +258,8 @@ mod tests {
     #[test]
     fn a_panic_is_a_failure_and_no_error_of_the_users() {
         let caught = catching_panics::<()>(|| panic!("index {} is out of range", 7));
-        assert!(matches!(caught, Err(Error::Failure(why)) if why.ends_with("index 7 is out of range")));
+        assert!(
+            matches!(caught, Err(Error::Failure(why)) if why.ends_with("index 7 is out of range"))
+        );
     }
 }

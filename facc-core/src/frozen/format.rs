@@ -13,8 +13,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub const FILE: &str = "frozen.json";
 const VERSION: usize = 2;
-const LAYOUTS: [(&str, Layout); 3] =
-    [("pairs", Layout::Pairs), ("split", Layout::Split), ("reversed", Layout::Reversed)];
+const LAYOUTS: [(&str, Layout); 3] = [
+    ("pairs", Layout::Pairs),
+    ("split", Layout::Split),
+    ("reversed", Layout::Reversed),
+];
 
 pub type Place = [usize; 2];
 
@@ -73,7 +76,11 @@ fn place(value: &Value) -> Option<Place> {
 }
 
 fn map(value: &Value) -> Option<BTreeMap<String, String>> {
-    value.as_object()?.iter().map(|(key, value)| Some((key.clone(), json::text(value)?))).collect()
+    value
+        .as_object()?
+        .iter()
+        .map(|(key, value)| Some((key.clone(), json::text(value)?)))
+        .collect()
 }
 
 /// The digest of an entry, whatever its spacing and the order of its keys.
@@ -85,7 +92,14 @@ fn sum(entry: &Value) -> String {
 
 impl Unit {
     fn json(&self) -> Value {
-        let Unit { file, flags, reads, meaning, macros, patch } = self;
+        let Unit {
+            file,
+            flags,
+            reads,
+            meaning,
+            macros,
+            patch,
+        } = self;
         json!({"file": file, "flags": flags, "reads": reads, "meaning": meaning, "macros": macros,
             "patch": patch.as_ref().map(Patch::json)})
     }
@@ -97,7 +111,11 @@ impl Unit {
             reads: json::text(&value["reads"])?,
             meaning: json::text(&value["meaning"])?,
             macros: map(&value["macros"])?,
-            patch: if value["patch"].is_null() { None } else { Some(Patch::from_json(&value["patch"])?) },
+            patch: if value["patch"].is_null() {
+                None
+            } else {
+                Some(Patch::from_json(&value["patch"])?)
+            },
         })
     }
 }
@@ -105,14 +123,24 @@ impl Unit {
 impl Patch {
     /// Each inclusion is a string, so that it takes one line.
     fn json(&self) -> Value {
-        let Patch { files, inclusions, before, insertions, after } = self;
-        let inclusions: Vec<String> = inclusions.iter().map(|inclusion| json!(inclusion).to_string()).collect();
+        let Patch {
+            files,
+            inclusions,
+            before,
+            insertions,
+            after,
+        } = self;
+        let inclusions: Vec<String> = inclusions
+            .iter()
+            .map(|inclusion| json!(inclusion).to_string())
+            .collect();
         json!({"files": files, "inclusions": inclusions, "before": before, "insertions": insertions, "after": after})
     }
 
     fn from_json(value: &Value) -> Option<Patch> {
         let inclusion = |line: &Value| serde_json::from_str(line.as_str()?).ok();
-        let insertion = |it: &Value| Some((json::number(&it[0])?, place(&it[1])?, json::text(&it[2])?));
+        let insertion =
+            |it: &Value| Some((json::number(&it[0])?, place(&it[1])?, json::text(&it[2])?));
         Some(Patch {
             files: json::list(&value["files"], json::text)?,
             inclusions: json::list(&value["inclusions"], inclusion)?,
@@ -124,7 +152,12 @@ impl Patch {
 }
 
 fn call_json(call: &Call) -> Value {
-    let layouts = call.layouts.map(|layout| LAYOUTS.iter().find(|known| known.1 == layout).map(|known| known.0));
+    let layouts = call.layouts.map(|layout| {
+        LAYOUTS
+            .iter()
+            .find(|known| known.1 == layout)
+            .map(|known| known.0)
+    });
     json!({"points": call.points, "precision": call.precision.name(), "layouts": layouts, "inverse": call.inverse, "scaled": call.scaled})
 }
 
@@ -132,7 +165,9 @@ fn call(value: &Value) -> Option<Call> {
     let layout = |name: &Value| Some(LAYOUTS.iter().find(|known| name == known.0)?.1);
     Some(Call {
         points: json::number(&value["points"])?,
-        precision: Precision::ALL.into_iter().find(|precision| value["precision"] == precision.name())?,
+        precision: Precision::ALL
+            .into_iter()
+            .find(|precision| value["precision"] == precision.name())?,
         layouts: json::list(&value["layouts"], layout)?.try_into().ok()?,
         inverse: value["inverse"].as_bool()?,
         scaled: value["scaled"].as_bool()?,
@@ -142,7 +177,11 @@ fn call(value: &Value) -> Option<Call> {
 impl Entry {
     /// Changes the start of the adapters' symbols in the patches and the routes.
     pub fn rename(&mut self, old: &str, new: &str) {
-        let mut texts: Vec<&mut String> = self.routes.iter_mut().flat_map(|route| &mut route.symbol).collect();
+        let mut texts: Vec<&mut String> = self
+            .routes
+            .iter_mut()
+            .flat_map(|route| &mut route.symbol)
+            .collect();
         for patch in self.units.iter_mut().flat_map(|unit| &mut unit.patch) {
             texts.extend(patch.insertions.iter_mut().map(|(.., text)| text));
             texts.extend([&mut patch.before, &mut patch.after]);
@@ -153,7 +192,18 @@ impl Entry {
     }
 
     pub fn text(&self) -> String {
-        let Entry { settings, layout, symbols, is_whole, units, sources, files, kernels, functions, routes } = self;
+        let Entry {
+            settings,
+            layout,
+            symbols,
+            is_whole,
+            units,
+            sources,
+            files,
+            kernels,
+            functions,
+            routes,
+        } = self;
         let entry = json!({
             "rules": RULES_REVISION,
             "settings": settings, "layout": layout, "symbols": symbols, "whole": is_whole, "files": files,
@@ -170,10 +220,15 @@ impl Entry {
 
     pub fn parse(text: &[u8]) -> Result<Entry, Unusable> {
         let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
-        let whole: Value = serde_json::from_slice(text).map_err(|error| Unusable::Damaged(error.to_string()))?;
-        let (entry, edited) = (&whole["entry"], || Unusable::Damaged(format!("{FILE} was edited")));
+        let whole: Value =
+            serde_json::from_slice(text).map_err(|error| Unusable::Damaged(error.to_string()))?;
+        let (entry, edited) = (&whole["entry"], || {
+            Unusable::Damaged(format!("{FILE} was edited"))
+        });
 
-        let version = json::number(&whole["version"]).filter(|version| *version > 0).ok_or_else(edited)?;
+        let version = json::number(&whole["version"])
+            .filter(|version| *version > 0)
+            .ok_or_else(edited)?;
         if version > VERSION {
             return Err(Unusable::Newer);
         }
@@ -182,7 +237,11 @@ impl Entry {
         }
 
         // Version 1 names no rules, and had the first.
-        let rules = if version == 1 { 1 } else { json::number(&entry["rules"]).ok_or_else(edited)? };
+        let rules = if version == 1 {
+            1
+        } else {
+            json::number(&entry["rules"]).ok_or_else(edited)?
+        };
         match rules.cmp(&RULES_REVISION) {
             Ordering::Less => Err(Unusable::Withdrawn),
             Ordering::Equal => Entry::from_json(entry).ok_or_else(edited),
@@ -191,7 +250,11 @@ impl Entry {
     }
 
     fn from_json(entry: &Value) -> Option<Entry> {
-        let source = |line: &Value| line.as_str()?.split_once(' ').map(|(digest, name)| (name.into(), digest.into()));
+        let source = |line: &Value| {
+            line.as_str()?
+                .split_once(' ')
+                .map(|(digest, name)| (name.into(), digest.into()))
+        };
         Some(Entry {
             settings: json::text(&entry["settings"])?,
             layout: map(&entry["layout"])?,
@@ -217,9 +280,21 @@ mod tests {
             insertions: vec![(1, [3, 1], " return;".into())],
             ..Patch::default()
         };
-        let units = vec![Unit { patch: Some(patch), ..Unit::default() }, Unit::default()];
+        let units = vec![
+            Unit {
+                patch: Some(patch),
+                ..Unit::default()
+            },
+            Unit::default(),
+        ];
         let sources = [("my \"a\".h".into(), "0f".into())].into();
-        Entry { symbols: "facc_a".into(), units, sources, ..Entry::default() }.text()
+        Entry {
+            symbols: "facc_a".into(),
+            units,
+            sources,
+            ..Entry::default()
+        }
+        .text()
     }
 
     fn again(text: &str) -> Result<String, Unusable> {
@@ -229,18 +304,36 @@ mod tests {
     #[test]
     fn an_entry_reads_the_same_or_names_its_fault() {
         let text = example();
-        assert_eq!(again(&format!("\u{FEFF}{}", text.replace('\n', "\r\n"))).as_ref(), Ok(&text));
-        let (entry, version) = text.trim_end_matches(['}', '\n']).trim_start_matches('{').rsplit_once(',').unwrap();
+        assert_eq!(
+            again(&format!("\u{FEFF}{}", text.replace('\n', "\r\n"))).as_ref(),
+            Ok(&text)
+        );
+        let (entry, version) = text
+            .trim_end_matches(['}', '\n'])
+            .trim_start_matches('{')
+            .rsplit_once(',')
+            .unwrap();
         assert_eq!(again(&format!("{{{version},{entry}}}")).as_ref(), Ok(&text));
 
-        assert!((0..text.len() - 1).all(|end| matches!(again(&text[..end]), Err(Unusable::Damaged(_)))));
-        assert_eq!(again(&text.replace("facc_a", "facc_b")), Err(Unusable::Damaged("frozen.json was edited".into())));
-        assert_eq!(again(&text.replace("\"version\": 2", "\"version\": 3")), Err(Unusable::Newer));
+        assert!(
+            (0..text.len() - 1).all(|end| matches!(again(&text[..end]), Err(Unusable::Damaged(_))))
+        );
+        assert_eq!(
+            again(&text.replace("facc_a", "facc_b")),
+            Err(Unusable::Damaged("frozen.json was edited".into()))
+        );
+        assert_eq!(
+            again(&text.replace("\"version\": 2", "\"version\": 3")),
+            Err(Unusable::Newer)
+        );
     }
 
     #[test]
     fn only_this_revision_of_the_rules_is_trusted() {
-        for (rules, wanted) in [(RULES_REVISION - 1, Unusable::Withdrawn), (RULES_REVISION + 1, Unusable::Newer)] {
+        for (rules, wanted) in [
+            (RULES_REVISION - 1, Unusable::Withdrawn),
+            (RULES_REVISION + 1, Unusable::Newer),
+        ] {
             let mut whole: Value = serde_json::from_str(&example()).unwrap();
             whole["entry"]["rules"] = rules.into();
             whole["digest"] = sum(&whole["entry"]).into();

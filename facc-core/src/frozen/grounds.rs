@@ -42,22 +42,36 @@ impl Grounds {
         for file in output.files.iter().filter(|file| file.is_read) {
             let source = SourceFile::read(&file.path)?;
             let mut digests = digests.lock().unwrap_or_else(PoisonError::into_inner);
-            let digest = digests.entry(file.path.clone()).or_insert_with(|| roots.digest(&file.path, &source.bytes));
-            files.push(File { path: file.name.clone(), name: roots.name(&file.path), digest: digest.clone(), source });
+            let digest = digests
+                .entry(file.path.clone())
+                .or_insert_with(|| roots.digest(&file.path, &source.bytes));
+            files.push(File {
+                path: file.name.clone(),
+                name: roots.name(&file.path),
+                digest: digest.clone(),
+                source,
+            });
         }
 
-        let (mut meaning, macros) = by_stretches(&output).unwrap_or_else(|| (by_tokens(&output), BTreeMap::new()));
+        let (mut meaning, macros) =
+            by_stretches(&output).unwrap_or_else(|| (by_tokens(&output), BTreeMap::new()));
         for (name, definition) in output.macros.settings() {
             if matches!(definition.origin, Origin::Project(..)) {
                 let _ = writeln!(meaning, "{name} {:?}", definition.normal());
             }
         }
-        Ok(Grounds { files, meaning: digest::of(roots.shorten_strings(&meaning)), macros })
+        Ok(Grounds {
+            files,
+            meaning: digest::of(roots.shorten_strings(&meaning)),
+            macros,
+        })
     }
 
     /// A digest of its files, in their order.
     pub fn reads(&self) -> String {
-        digest::of(String::from_iter(self.files.iter().map(|file| file.digest.as_str())))
+        digest::of(String::from_iter(
+            self.files.iter().map(|file| file.digest.as_str()),
+        ))
     }
 }
 
@@ -86,18 +100,34 @@ fn by_stretches(output: &Output) -> Option<(String, BTreeMap<String, String>)> {
     }
 
     // A standard macro such as `__GNUC_PREREQ` may lead to the version of the compiler or the C library.
-    let is_version = |name: &&str| ["__GNUC", "__clang", "__GLIBC_"].iter().any(|start| name.starts_with(start));
-    let foreign = used.iter().copied().filter(|name| macros.0.contains_key(name) && !macros.is_own(name));
+    let is_version = |name: &&str| {
+        ["__GNUC", "__clang", "__GLIBC_"]
+            .iter()
+            .any(|start| name.starts_with(start))
+    };
+    let foreign = used
+        .iter()
+        .copied()
+        .filter(|name| macros.0.contains_key(name) && !macros.is_own(name));
     let foreign: BTreeSet<&str> = foreign.collect();
-    let versions = macros.reach(foreign.iter().copied(), |_| true).into_iter().filter(is_version);
+    let versions = macros
+        .reach(foreign.iter().copied(), |_| true)
+        .into_iter()
+        .filter(is_version);
 
     let mut values = BTreeMap::new();
     for name in foreign.iter().copied().chain(versions) {
         values.extend(macros.value(name).map(|value| (name.to_owned(), value)));
     }
     for name in BTreeSet::from_iter(used.iter().filter(|name| macros.at_start(name).is_some())) {
-        let from_flag = macros.at_start(name).filter(|definition| definition.origin.is_own());
-        let _ = writeln!(meaning, "{name} {:?}", from_flag.and_then(|definition| definition.normal()));
+        let from_flag = macros
+            .at_start(name)
+            .filter(|definition| definition.origin.is_own());
+        let _ = writeln!(
+            meaning,
+            "{name} {:?}",
+            from_flag.and_then(|definition| definition.normal())
+        );
     }
     Some((meaning, values))
 }
@@ -105,12 +135,22 @@ fn by_stretches(output: &Output) -> Option<(String, BTreeMap<String, String>)> {
 /// The words of the stretches that have code, and all that the user's own macros bring in with them.
 fn used_words<'w>(output: &Output<'w>, sources: &'w [Arc<SourceFile>]) -> HashSet<&'w str> {
     let code = output.lines.iter().filter(|line| line.defines.is_none());
-    let stretches: BTreeSet<(usize, usize)> = code.map(|it| (it.file, sources[it.file].stretch(it.number))).collect();
-    let words = stretches.into_iter().flat_map(|(file, stretch)| &sources[file].stretches[stretch]);
+    let stretches: BTreeSet<(usize, usize)> = code
+        .map(|it| (it.file, sources[it.file].stretch(it.number)))
+        .collect();
+    let words = stretches
+        .into_iter()
+        .flat_map(|(file, stretch)| &sources[file].stretches[stretch]);
 
-    let mut used = output.macros.reach(words.map(String::as_str), Origin::is_own);
+    let mut used = output
+        .macros
+        .reach(words.map(String::as_str), Origin::is_own);
     if used.contains("##") {
-        used.extend(output.macros.reach(output.macros.pasted(sources), Origin::is_own));
+        used.extend(
+            output
+                .macros
+                .reach(output.macros.pasted(sources), Origin::is_own),
+        );
     }
     used
 }
@@ -124,8 +164,14 @@ fn by_tokens(output: &Output) -> String {
 
 /// A macro to which the two give different values. One that only one has, such as a constant that the other's C library
 /// declares in an enum, is no difference.
-pub fn differing_macro<'m>(frozen: &'m BTreeMap<String, String>, now: &BTreeMap<String, String>) -> Option<&'m str> {
-    frozen.iter().find(|(name, value)| now.get(*name).is_some_and(|other| other != *value)).map(|(name, _)| &name[..])
+pub fn differing_macro<'m>(
+    frozen: &'m BTreeMap<String, String>,
+    now: &BTreeMap<String, String>,
+) -> Option<&'m str> {
+    frozen
+        .iter()
+        .find(|(name, value)| now.get(*name).is_some_and(|other| other != *value))
+        .map(|(name, _)| &name[..])
 }
 
 #[cfg(test)]
@@ -141,7 +187,12 @@ mod tests {
         let roots = Roots::new(&scratch.0.join("out"), &scratch.0);
 
         let [first, second] = builds.map(|(program, flags)| {
-            Grounds::of(&scratch.unit("a.c", program, flags), &roots, &Digests::default()).unwrap()
+            Grounds::of(
+                &scratch.unit("a.c", program, flags),
+                &roots,
+                &Digests::default(),
+            )
+            .unwrap()
         });
         (first.reads(), &first.meaning) == (second.reads(), &second.meaning)
             && differing_macro(&first.macros, &second.macros).is_none()
@@ -157,20 +208,51 @@ mod tests {
                 "#if __GNUC__ > 8\n#define COLD __attribute__((cold))\n#else\n#define COLD\n#endif\nCOLD void f(void);\n",
                 true,
             ),
-            ("#ifdef __clang__\n#pragma clang diagnostic push\n#define UNUSED 1\n#endif\nint x;\n", true),
-            ("#define VERSION_OF_GCC __GNUC__\n#define JOIN(a, b) a##b\nint JOIN(x, 1);\n", true),
-            ("#define X_1 __GNUC__\n#define JOIN(a, b) a##b\nint x = JOIN(X_, 1);\n", false),
-            ("#ifdef __clang__\n#define SIGN 1\n#else\n#define SIGN -1\n#endif\nint x = SIGN;\n", false),
-            ("int x;\n#ifdef __clang__\nvoid set(void) { x = 1; }\n#endif\n", false),
+            (
+                "#ifdef __clang__\n#pragma clang diagnostic push\n#define UNUSED 1\n#endif\nint x;\n",
+                true,
+            ),
+            (
+                "#define VERSION_OF_GCC __GNUC__\n#define JOIN(a, b) a##b\nint JOIN(x, 1);\n",
+                true,
+            ),
+            (
+                "#define X_1 __GNUC__\n#define JOIN(a, b) a##b\nint x = JOIN(X_, 1);\n",
+                false,
+            ),
+            (
+                "#ifdef __clang__\n#define SIGN 1\n#else\n#define SIGN -1\n#endif\nint x = SIGN;\n",
+                false,
+            ),
+            (
+                "int x;\n#ifdef __clang__\nvoid set(void) { x = 1; }\n#endif\n",
+                false,
+            ),
             ("int x = __GNUC__ > 8;\n", false),
-            ("#include <features.h>\nint x = __GNUC_PREREQ(8, 0);\n", false),
+            (
+                "#include <features.h>\nint x = __GNUC_PREREQ(8, 0);\n",
+                false,
+            ),
             ("int x = __has_attribute(noipa);\n", false),
-            ("#define ID(x) x\nint x = ID(\n#ifdef __clang__\n1\n#else\n2\n#endif\n);\n", false),
-            ("int x[] = {\n#ifdef __clang__\n#include \"one.inc\"\n#endif\n#include \"one.inc\"\n};\n", false),
-            ("#ifndef __clang__\n#define NDEBUG\n#endif\n#include <assert.h>\nvoid f(int n) { assert(n); }\n", false),
+            (
+                "#define ID(x) x\nint x = ID(\n#ifdef __clang__\n1\n#else\n2\n#endif\n);\n",
+                false,
+            ),
+            (
+                "int x[] = {\n#ifdef __clang__\n#include \"one.inc\"\n#endif\n#include \"one.inc\"\n};\n",
+                false,
+            ),
+            (
+                "#ifndef __clang__\n#define NDEBUG\n#endif\n#include <assert.h>\nvoid f(int n) { assert(n); }\n",
+                false,
+            ),
         ];
         for (text, wanted) in cases {
-            assert_eq!(travels(text, [("gcc", "-O0 -g"), ("clang", "-O2 -DNDEBUG")]), wanted, "{text}");
+            assert_eq!(
+                travels(text, [("gcc", "-O0 -g"), ("clang", "-O2 -DNDEBUG")]),
+                wanted,
+                "{text}"
+            );
         }
     }
 }

@@ -11,8 +11,11 @@ const END: &str = "facc_added_end";
 /// The same patch, with a word before and after each text.
 pub(super) fn marked(patch: &Patch) -> Patch {
     let on_own_lines = |text: &str| format!("{START}\n{text}\n{END}\n");
-    let mut marked =
-        Patch { before: on_own_lines(&patch.before), after: on_own_lines(&patch.after), insertions: Vec::new() };
+    let mut marked = Patch {
+        before: on_own_lines(&patch.before),
+        after: on_own_lines(&patch.after),
+        insertions: Vec::new(),
+    };
 
     for (number, insertion) in patch.insertions.iter().enumerate() {
         let mut insertion = insertion.clone();
@@ -39,14 +42,20 @@ pub(super) fn compare(original: &str, copy: &str, patch: &Patch) -> Result<(), S
         copy.take(lines[1]);
         while !original.waiting.is_empty() || !copy.waiting.is_empty() {
             if original.next_token() != copy.next_token() {
-                return Err(format!("a patched copy would be other code, near {}", original.place()));
+                return Err(format!(
+                    "a patched copy would be other code, near {}",
+                    original.place()
+                ));
             }
         }
     }
 
     for (number, insertion) in patch.insertions.iter().enumerate() {
         if !copy.insertions.contains(number.to_string().as_str()) {
-            return Err(format!("the compiler would not see what is added to {}", insertion.file));
+            return Err(format!(
+                "the compiler would not see what is added to {}",
+                insertion.file
+            ));
         }
     }
     Ok(())
@@ -66,7 +75,14 @@ struct Reader<'t> {
 impl<'t> Reader<'t> {
     fn new(text: &'t str) -> Reader<'t> {
         let (waiting, insertions) = Default::default();
-        Reader { lines: text.lines(), waiting, is_in_addition: false, insertions, file: "", next_number: 1 }
+        Reader {
+            lines: text.lines(),
+            waiting,
+            is_in_addition: false,
+            insertions,
+            file: "",
+            next_number: 1,
+        }
     }
 
     /// Passes over line markers, empty lines and definitions of macros.

@@ -22,7 +22,10 @@ pub(super) struct Spellings {
 
 impl Spellings {
     fn of(&self, file: &Path) -> String {
-        let known = file.canonicalize().ok().and_then(|real| self.names.get(&real).cloned());
+        let known = file
+            .canonicalize()
+            .ok()
+            .and_then(|real| self.names.get(&real).cloned());
         known.unwrap_or_else(|| file.to_string_lossy().into())
     }
 }
@@ -49,19 +52,39 @@ pub(super) fn write(
     spellings: &Spellings,
     stem: &Path,
 ) -> Result<Source, String> {
-    let folder = std::env::current_dir().map_err(|error| format!("there is no working folder: {error}"))?;
-    let (headers, prefix) = (headers_to_copy(patch, inclusions), format!("{}/././", folder.display()));
-    let mut writer = Writer { patch, inclusions, spellings, stem, headers, prefix, uses_prefix: false };
+    let folder =
+        std::env::current_dir().map_err(|error| format!("there is no working folder: {error}"))?;
+    let (headers, prefix) = (
+        headers_to_copy(patch, inclusions),
+        format!("{}/././", folder.display()),
+    );
+    let mut writer = Writer {
+        patch,
+        inclusions,
+        spellings,
+        stem,
+        headers,
+        prefix,
+        uses_prefix: false,
+    };
     let mut source = Source::plain(&writer.path(0));
 
     let mut before = patch.before.clone();
     if spellings.uses_base_file {
-        before += &format!("#undef __BASE_FILE__\n#define __BASE_FILE__ {}\n", text::c_string(unit));
+        before += &format!(
+            "#undef __BASE_FILE__\n#define __BASE_FILE__ {}\n",
+            text::c_string(unit)
+        );
     }
     for (index, header) in writer.headers.clone().into_iter().enumerate() {
         writer.copy(header, index + 1, "", "")?;
-        if inclusions.iter().any(|inclusion| inclusion.included == header && inclusion.from.is_empty()) {
-            source.forced_copies.push((header.into(), writer.path(index + 1)));
+        if inclusions
+            .iter()
+            .any(|inclusion| inclusion.included == header && inclusion.from.is_empty())
+        {
+            source
+                .forced_copies
+                .push((header.into(), writer.path(index + 1)));
         }
     }
 
@@ -79,10 +102,17 @@ pub(super) fn write(
 
 /// The included files that have an insertion, and all on the way to those. A unit that includes itself is among them.
 fn headers_to_copy<'p>(patch: &'p Patch, inclusions: &'p [Inclusion]) -> Vec<&'p str> {
-    let mut waiting: Vec<&str> = patch.insertions.iter().map(|insertion| insertion.file.as_str()).collect();
+    let mut waiting: Vec<&str> = patch
+        .insertions
+        .iter()
+        .map(|insertion| insertion.file.as_str())
+        .collect();
     let mut headers = Vec::new();
     while let Some(file) = waiting.pop() {
-        let includers = inclusions.iter().filter(|it| it.included == file).map(|it| it.from.as_str());
+        let includers = inclusions
+            .iter()
+            .filter(|it| it.included == file)
+            .map(|it| it.from.as_str());
         let includers: Vec<&str> = includers.collect();
         if !includers.is_empty() && !headers.contains(&file) {
             headers.push(file);
@@ -94,7 +124,10 @@ fn headers_to_copy<'p>(patch: &'p Patch, inclusions: &'p [Inclusion]) -> Vec<&'p
 
 impl Writer<'_> {
     fn name(&self, number: usize) -> String {
-        format!("{}-{number}.c", self.stem.file_name().unwrap_or_default().display())
+        format!(
+            "{}-{number}.c",
+            self.stem.file_name().unwrap_or_default().display()
+        )
     }
 
     fn path(&self, number: usize) -> PathBuf {
@@ -104,14 +137,22 @@ impl Writer<'_> {
     fn copy(&mut self, file: &str, number: usize, before: &str, after: &str) -> Result<(), String> {
         let original = SourceFile::read(Path::new(file))?;
         let mut edits = self.includes(file, &original);
-        for insertion in self.patch.insertions.iter().filter(|insertion| insertion.file == file) {
+        for insertion in self
+            .patch
+            .insertions
+            .iter()
+            .filter(|insertion| insertion.file == file)
+        {
             edits.push((insertion.at..insertion.at, insertion.text.clone()));
         }
         let edited = apply(&original.bytes, edits).ok_or_else(|| format!("{file} has changed"))?;
 
         // A byte-order mark is only allowed at the very start of a file.
         let body = edited.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&edited);
-        let head = format!("{before}#line 1 {}\n", text::c_string(&self.spellings.of(Path::new(file))));
+        let head = format!(
+            "{before}#line 1 {}\n",
+            text::c_string(&self.spellings.of(Path::new(file)))
+        );
         let contents = [head.as_bytes(), body, b"\n\n", after.as_bytes()].concat();
         error::write(&self.path(number), contents).map_err(|error| error.to_string())
     }
@@ -121,12 +162,24 @@ impl Writer<'_> {
         let (folder, mut edits) = (Path::new(file).with_file_name(""), Vec::<Edit>::new());
 
         // Only the preprocessor knows where a macro or `#include_next` leads.
-        for inclusion in self.inclusions.iter().filter(|inclusion| inclusion.from == file) {
-            let directive =
-                String::from_utf8_lossy(original.bytes.get(inclusion.directive.clone()).unwrap_or_default());
+        for inclusion in self
+            .inclusions
+            .iter()
+            .filter(|inclusion| inclusion.from == file)
+        {
+            let directive = String::from_utf8_lossy(
+                original
+                    .bytes
+                    .get(inclusion.directive.clone())
+                    .unwrap_or_default(),
+            );
             let is_computed = !directive.ends_with(['"', '>']);
             let is_below = Path::new(&inclusion.included).starts_with(&folder);
-            let name = match self.headers.iter().position(|header| *header == inclusion.included) {
+            let name = match self
+                .headers
+                .iter()
+                .position(|header| *header == inclusion.included)
+            {
                 Some(index) => self.name(index + 1),
                 None if is_computed && is_below || directive.contains("include_next") => {
                     self.whole_path(Path::new(&inclusion.included))
@@ -134,13 +187,23 @@ impl Writer<'_> {
                 None => continue,
             };
             let kept_lines = "\n".repeat(directive.matches('\n').count());
-            edits.push((inclusion.directive.clone(), format!("#include {}{kept_lines}", quoted(&name))));
+            edits.push((
+                inclusion.directive.clone(),
+                format!("#include {}{kept_lines}", quoted(&name)),
+            ));
         }
 
         for name in &original.quoted_headers {
             let beside = folder.join(&*String::from_utf8_lossy(&original.bytes[name.clone()]));
-            if beside.is_file() && !edits.iter().any(|(directive, _)| directive.contains(&name.start)) {
-                edits.push((name.start - 1..name.end + 1, quoted(&self.whole_path(&beside))));
+            if beside.is_file()
+                && !edits
+                    .iter()
+                    .any(|(directive, _)| directive.contains(&name.start))
+            {
+                edits.push((
+                    name.start - 1..name.end + 1,
+                    quoted(&self.whole_path(&beside)),
+                ));
             }
         }
         edits
@@ -158,13 +221,18 @@ impl Writer<'_> {
 
 /// The name of a header has no escapes.
 fn quoted(name: &str) -> String {
-    if name.contains('"') { format!("<{name}>") } else { format!("\"{name}\"") }
+    if name.contains('"') {
+        format!("<{name}>")
+    } else {
+        format!("\"{name}\"")
+    }
 }
 
 /// `None` if an edit lies beyond the text. Of two for the same bytes, the first counts.
 fn apply(text: &[u8], mut edits: Vec<Edit>) -> Option<Vec<u8>> {
     edits.sort_by_key(|(range, _)| (range.start, range.end));
-    edits.dedup_by(|later, earlier| later == earlier || later.0 == earlier.0 && !later.0.is_empty());
+    edits
+        .dedup_by(|later, earlier| later == earlier || later.0 == earlier.0 && !later.0.is_empty());
 
     let (mut edited, mut done) = (Vec::new(), 0);
     for (range, replacement) in edits {

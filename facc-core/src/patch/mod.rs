@@ -41,8 +41,15 @@ impl Patch {
     /// Gives the file to compile in place of `unit`. The copies are named after `stem`.
     ///
     /// Fails unless the unit's compiler preprocesses the copy to the original's tokens and this patch.
-    pub fn write(&self, unit: &Compilation, inclusions: &[Inclusion], stem: &Path) -> Result<Source, String> {
-        let file = toolchain::argument(&unit.file).to_string_lossy().into_owned();
+    pub fn write(
+        &self,
+        unit: &Compilation,
+        inclusions: &[Inclusion],
+        stem: &Path,
+    ) -> Result<Source, String> {
+        let file = toolchain::argument(&unit.file)
+            .to_string_lossy()
+            .into_owned();
         let original = preprocess::run(unit, &unit.source())?;
         let spellings = spellings(&Output::read(&original, &StandardFolders::of(unit))?)?;
 
@@ -56,7 +63,12 @@ impl Patch {
     }
 
     /// For a copy that only clang reads, to see what the added text means.
-    pub fn write_unchecked(&self, unit: &str, inclusions: &[Inclusion], stem: &Path) -> Result<Source, String> {
+    pub fn write_unchecked(
+        &self,
+        unit: &str,
+        inclusions: &[Inclusion],
+        stem: &Path,
+    ) -> Result<Source, String> {
         copies::write(self, unit, inclusions, &Spellings::default(), stem)
     }
 }
@@ -64,13 +76,23 @@ impl Patch {
 /// Compilers before gcc 8 and clang 10 lack the flag. The check then shows whether it is missed.
 fn maps_prefixes(unit: &Compilation) -> bool {
     let mut command = preprocess::without_outputs(unit).compiler.command();
-    toolchain::attempt(command.args(["-fmacro-prefix-map=a=b", "-E", "-w", "-x", unit.language.name(), "-"])).is_ok()
+    toolchain::attempt(command.args([
+        "-fmacro-prefix-map=a=b",
+        "-E",
+        "-w",
+        "-x",
+        unit.language.name(),
+        "-",
+    ]))
+    .is_ok()
 }
 
 fn spellings(output: &Output) -> Result<Spellings, String> {
     let mut spellings = Spellings::default();
     for file in output.files.iter().filter(|file| file.is_read) {
-        spellings.uses_base_file |= SourceFile::read(&file.path)?.vocabulary.contains("__BASE_FILE__");
+        spellings.uses_base_file |= SourceFile::read(&file.path)?
+            .vocabulary
+            .contains("__BASE_FILE__");
         spellings.names.insert(file.path.clone(), file.name.clone());
     }
     Ok(spellings)

@@ -37,7 +37,8 @@ impl SourceFile {
         static KNOWN: Mutex<BTreeMap<PathBuf, Arc<SourceFile>>> = Mutex::new(BTreeMap::new());
         let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
 
-        let bytes = std::fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        let bytes = std::fs::read(path)
+            .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
         if let Some(file) = known().get(path).filter(|file| file.bytes == bytes) {
             return Ok(file.clone());
         }
@@ -47,8 +48,17 @@ impl SourceFile {
     }
 
     fn of(bytes: Vec<u8>) -> SourceFile {
-        let file = SourceFile { stretches: vec![BTreeSet::new()], ..SourceFile::default() };
-        let mut reader = Reader { text: &bytes, file, open: Vec::new(), open_at_if: Vec::new(), previous: (0, 0..0) };
+        let file = SourceFile {
+            stretches: vec![BTreeSet::new()],
+            ..SourceFile::default()
+        };
+        let mut reader = Reader {
+            text: &bytes,
+            file,
+            open: Vec::new(),
+            open_at_if: Vec::new(),
+            previous: (0, 0..0),
+        };
 
         for line in logical_lines(&bytes) {
             if bytes[line[0].1.clone()] == *b"#" {
@@ -59,18 +69,22 @@ impl SourceFile {
         }
 
         let mut file = reader.file;
-        file.vocabulary.extend(file.stretches.iter().flatten().cloned());
+        file.vocabulary
+            .extend(file.stretches.iter().flatten().cloned());
         SourceFile { bytes, ..file }
     }
 
     /// The number of the stretch that a line lies in.
     pub fn stretch(&self, line: u32) -> usize {
-        self.conditionals.partition_point(|conditional| *conditional < line)
+        self.conditionals
+            .partition_point(|conditional| *conditional < line)
     }
 
     pub fn words_on(&self, lines: RangeInclusive<u32>) -> impl Iterator<Item = &str> {
         let start = self.words.partition_point(|(line, _)| line < lines.start());
-        let words = self.words[start..].iter().take_while(move |(line, _)| line <= lines.end());
+        let words = self.words[start..]
+            .iter()
+            .take_while(move |(line, _)| line <= lines.end());
         words.filter_map(|(_, word)| std::str::from_utf8(&self.bytes[word.clone()]).ok())
     }
 }
@@ -81,7 +95,11 @@ type Token = (u32, Range<usize>);
 /// The tokens of each line that has any. A comment or a backslash may continue a line.
 fn logical_lines(text: &[u8]) -> Vec<Vec<Token>> {
     let (mut lines, mut tokens, mut number) = (Vec::new(), Vec::new(), 1);
-    let mut at = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+    let mut at = if text.starts_with(BYTE_ORDER_MARK) {
+        BYTE_ORDER_MARK.len()
+    } else {
+        0
+    };
     while at < text.len() {
         let end = match text[at..] {
             [b'\n', ..] => {
@@ -115,7 +133,8 @@ fn comment_end(text: &[u8], start: usize) -> usize {
         if is_block && text[at] == b'/' && text[at - 1] == b'*' && at > start + 2 {
             return at + 1;
         }
-        if !is_block && text[at] == b'\n' && !matches!(text[..at], [.., b'\\'] | [.., b'\\', b'\r']) {
+        if !is_block && text[at] == b'\n' && !matches!(text[..at], [.., b'\\'] | [.., b'\\', b'\r'])
+        {
             break;
         }
         at += 1;
@@ -154,7 +173,11 @@ impl<'t> Reader<'t> {
 
     fn word(&mut self, line: u32, token: &Token) {
         // The list stays in order, whatever the branches of an `#if` do to the parentheses.
-        let line = self.file.words.last().map_or(line, |(last, _)| line.max(*last));
+        let line = self
+            .file
+            .words
+            .last()
+            .map_or(line, |(last, _)| line.max(*last));
         self.file.words.push((line, token.1.clone()));
 
         let (word, stretch) = (self.spelling(token), self.file.conditionals.len());
@@ -165,22 +188,37 @@ impl<'t> Reader<'t> {
 
     fn directive(&mut self, line: &[Token]) {
         let spellings: Vec<&str> = line.iter().map(|token| self.spelling(token)).collect();
-        self.file.vocabulary.extend(spellings.iter().filter(|it| lex::is_word(it)).map(|word| word.to_string()));
-        self.file.is_irregular |= spellings.iter().any(|it| it.trim_start_matches('"').starts_with("pop_macro"));
+        self.file.vocabulary.extend(
+            spellings
+                .iter()
+                .filter(|it| lex::is_word(it))
+                .map(|word| word.to_string()),
+        );
+        self.file.is_irregular |= spellings
+            .iter()
+            .any(|it| it.trim_start_matches('"').starts_with("pop_macro"));
 
         for at in 0..line.len() {
-            if let ["#", "include" | "import", name, ..] | ["__has_include", "(", name, ..] = spellings[at..]
+            if let ["#", "include" | "import", name, ..] | ["__has_include", "(", name, ..] =
+                spellings[at..]
                 && name.len() > 2
                 && name.starts_with('"')
             {
                 let quoted = &line[at + 2].1;
-                self.file.quoted_headers.push(quoted.start + 1..quoted.end - 1);
+                self.file
+                    .quoted_headers
+                    .push(quoted.start + 1..quoted.end - 1);
             }
         }
 
         match spellings.get(1).copied().unwrap_or_default() {
             "include" | "include_next" | "import" => {
-                self.file.included.insert(spellings[2..].concat().trim_matches(['"', '<', '>']).to_owned());
+                self.file.included.insert(
+                    spellings[2..]
+                        .concat()
+                        .trim_matches(['"', '<', '>'])
+                        .to_owned(),
+                );
             }
             "if" | "ifdef" | "ifndef" => {
                 self.conditional(line[0].0);
@@ -195,8 +233,9 @@ impl<'t> Reader<'t> {
                 self.open_at_if.pop();
             }
             name => {
-                self.file.is_irregular |=
-                    name == "line" || name == "embed" || name.starts_with(|c: char| c.is_ascii_digit())
+                self.file.is_irregular |= name == "line"
+                    || name == "embed"
+                    || name.starts_with(|c: char| c.is_ascii_digit())
             }
         }
     }
@@ -205,7 +244,9 @@ impl<'t> Reader<'t> {
         self.file.conditionals.push(line);
         self.file.stretches.push(BTreeSet::new());
         for before in &self.open {
-            self.file.around_conditionals.insert(self.spelling(before).to_owned());
+            self.file
+                .around_conditionals
+                .insert(self.spelling(before).to_owned());
         }
     }
 }
@@ -218,12 +259,21 @@ mod tests {
 
     #[test]
     fn a_file_reads_the_same_however_it_is_saved() {
-        for text in [TEXT.to_owned(), format!("\u{FEFF}{}", TEXT.replace('\n', "\r\n"))] {
+        for text in [
+            TEXT.to_owned(),
+            format!("\u{FEFF}{}", TEXT.replace('\n', "\r\n")),
+        ] {
             let file = SourceFile::of(text.clone().into_bytes());
 
-            assert_eq!(Vec::from_iter(file.quoted_headers.iter().map(|name| &text[name.clone()])), ["a.h", "c.h"]);
+            assert_eq!(
+                Vec::from_iter(file.quoted_headers.iter().map(|name| &text[name.clone()])),
+                ["a.h", "c.h"]
+            );
             assert_eq!([4, 7, 10].map(|line| file.stretch(line)), [0, 1, 2]);
-            assert_eq!(Vec::from_iter(file.words_on(3..=3)), ["int", "x", "F", "y", "z"]);
+            assert_eq!(
+                Vec::from_iter(file.words_on(3..=3)),
+                ["int", "x", "F", "y", "z"]
+            );
             assert_eq!(Vec::from_iter(&file.around_conditionals), ["F"]);
             assert!(!file.is_irregular);
         }

@@ -13,13 +13,20 @@ pub fn is_word(token: &str) -> bool {
 /// The end of the token that starts at `start`.
 pub fn token_end(text: &[u8], start: usize) -> usize {
     let first = text[start];
-    let second = if start + 1 < text.len() { text[start + 1] } else { 0 };
+    let second = if start + 1 < text.len() {
+        text[start + 1]
+    } else {
+        0
+    };
     match (first, second) {
         (b'0'..=b'9', _) | (b'.', b'0'..=b'9') => number_end(text, start),
         (b'"' | b'\'', _) => literal_end(text, start),
         _ if is_word_byte(first) => word_end(text, start),
         (b'+' | b'-' | b'&' | b'|' | b':' | b'#', _) if second == first => start + 2,
-        (b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>' | b'=' | b'!', b'=') => start + 2,
+        (
+            b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>' | b'=' | b'!',
+            b'=',
+        ) => start + 2,
         (b'-', b'>') => start + 2,
         _ => start + 1,
     }
@@ -77,9 +84,14 @@ fn literal_end(text: &[u8], start: usize) -> usize {
 fn raw_string_end(text: &[u8], quote: usize) -> Option<usize> {
     const LONGEST_DELIMITER: usize = 16;
     let rest = &text[quote + 1..];
-    let delimiter = rest.iter().take(LONGEST_DELIMITER + 1).position(|byte| *byte == b'(')?;
+    let delimiter = rest
+        .iter()
+        .take(LONGEST_DELIMITER + 1)
+        .position(|byte| *byte == b'(')?;
     let closing = [b")", &rest[..delimiter], b"\""].concat();
-    let length = rest.windows(closing.len()).position(|window| window == closing)?;
+    let length = rest
+        .windows(closing.len())
+        .position(|window| window == closing)?;
     Some(quote + 1 + length + closing.len())
 }
 

@@ -21,17 +21,29 @@ use crate::toolchain;
 use crate::toolchain::{Compilation, Source};
 
 /// Two runs must not differ by the clock.
-pub const FIXED_TIME: [&str; 3] =
-    ["-D__DATE__=\"Jan  1 1970\"", "-D__TIME__=\"00:00:00\"", "-D__TIMESTAMP__=\"Thu Jan  1 00:00:00 1970\""];
+pub const FIXED_TIME: [&str; 3] = [
+    "-D__DATE__=\"Jan  1 1970\"",
+    "-D__TIME__=\"00:00:00\"",
+    "-D__TIMESTAMP__=\"Thu Jan  1 00:00:00 1970\"",
+];
 
 /// Gives the preprocessed text of a unit, or of a copy of it, with line markers and with each `#define` in its place.
 pub fn run(unit: &Compilation, source: &Source) -> Result<String, String> {
     let mut command = without_outputs(unit).command(source);
     command.args(["-E", "-w"]).args(FIXED_TIME);
-    command.arg(if unit.compiler.is_msvc { "-d1PP" } else { "-dD" });
+    command.arg(if unit.compiler.is_msvc {
+        "-d1PP"
+    } else {
+        "-dD"
+    });
 
-    toolchain::ask(&mut command)
-        .map_err(|message| format!("{} cannot be preprocessed: {}", unit.file.display(), toolchain::gist(&message)))
+    toolchain::ask(&mut command).map_err(|message| {
+        format!(
+            "{} cannot be preprocessed: {}",
+            unit.file.display(),
+            toolchain::gist(&message)
+        )
+    })
 }
 
 /// The unit without the flags that make a preprocessor write files, or print in another form.
@@ -47,7 +59,10 @@ pub fn without_outputs(unit: &Compilation) -> Compilation {
         match &*flag.to_string_lossy() {
             "-MF" | "-MT" | "-MQ" => drop(flags.next()),
             "-P" | "-C" | "-CC" => {}
-            other if ["-M", "-Wp,-M", "-save-temps"].iter().any(|start| other.starts_with(start)) => {}
+            other
+                if ["-M", "-Wp,-M", "-save-temps"]
+                    .iter()
+                    .any(|start| other.starts_with(start)) => {}
             _ => quiet.compiler.flags.push(flag.clone()),
         }
     }

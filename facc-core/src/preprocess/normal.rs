@@ -19,7 +19,9 @@ fn is_among(list: &str, word: &str) -> bool {
 pub fn is_advice(directive: &str) -> bool {
     match lex::tokens(directive)[..] {
         ["#", "ident", ..] => true,
-        ["#", "pragma", "GCC" | "clang", word, ..] | ["#", "pragma", word, ..] => is_among(ADVISING_PRAGMAS, word),
+        ["#", "pragma", "GCC" | "clang", word, ..] | ["#", "pragma", word, ..] => {
+            is_among(ADVISING_PRAGMAS, word)
+        }
         _ => false,
     }
 }
@@ -35,13 +37,20 @@ pub fn normalise<'t>(tokens: &[&'t str]) -> Vec<Cow<'t, str>> {
                 }
                 at = end;
             }
-            ["[", "[", ..] if are_advice(&tokens[at..=lex::closing(tokens, at)]) => at = lex::closing(tokens, at),
+            ["[", "[", ..] if are_advice(&tokens[at..=lex::closing(tokens, at)]) => {
+                at = lex::closing(tokens, at)
+            }
             // This is how gcc spells the limits of `double`.
-            ["(", "(", "double", ")", literal, ")", ..] if literal.ends_with('L') && literal.contains('.') => {
+            ["(", "(", "double", ")", literal, ")", ..]
+                if literal.ends_with('L') && literal.contains('.') =>
+            {
                 normal.push(number(&literal[..literal.len() - 1]));
                 at += 5;
             }
-            ["__extension__" | "register" | "restrict" | "__restrict" | "__restrict__", ..] => {}
+            [
+                "__extension__" | "register" | "restrict" | "__restrict" | "__restrict__",
+                ..,
+            ] => {}
             // Only on a function with external linkage does `inline` decide which definition is linked.
             ["inline" | "__inline" | "__inline__", ..] if is_static => {}
             ["__inline" | "__inline__", ..] => normal.push("inline".into()),
@@ -73,7 +82,10 @@ fn are_advice(list: &[&str]) -> bool {
 
 /// Any other token stays as it is, and so does a number whose type depends on its spelling.
 fn number(token: &str) -> Cow<'_, str> {
-    if !matches!(token.as_bytes(), [b'0'..=b'9', _, ..] | [b'.', b'0'..=b'9', ..]) {
+    if !matches!(
+        token.as_bytes(),
+        [b'0'..=b'9', _, ..] | [b'.', b'0'..=b'9', ..]
+    ) {
         return token.into();
     }
 
@@ -111,19 +123,43 @@ mod tests {
         let cases = [
             ("0x7fffffff", "2147483647", true),
             ("0x80000000", "2147483648", false),
-            ("1.19209289550781250000000000000000000e-7F", "1.19209290e-7F", true),
-            ("((double)2.22044604925031308084726333618164062e-16L)", "2.2204460492503131e-16", true),
+            (
+                "1.19209289550781250000000000000000000e-7F",
+                "1.19209290e-7F",
+                true,
+            ),
+            (
+                "((double)2.22044604925031308084726333618164062e-16L)",
+                "2.2204460492503131e-16",
+                true,
+            ),
             ("1.0f", "1.0", false),
             ("1.0", "1", false),
             ("010", "10", false),
-            ("static __inline__ __attribute__((__always_inline__, unused)) int f", "static int f", true),
+            (
+                "static __inline__ __attribute__((__always_inline__, unused)) int f",
+                "static int f",
+                true,
+            ),
             ("inline int f", "int f", false),
-            ("[[gnu::cold]] void f(float *__restrict x)", "void f(float *x)", true),
+            (
+                "[[gnu::cold]] void f(float *__restrict x)",
+                "void f(float *x)",
+                true,
+            ),
             ("__attribute__((unused, weak)) int x", "int x", false),
-            ("__attribute__((aligned(16))) int x", "__attribute__((aligned(32))) int x", false),
+            (
+                "__attribute__((aligned(16))) int x",
+                "__attribute__((aligned(32))) int x",
+                false,
+            ),
         ];
         for (first, second, is_same) in cases {
-            assert_eq!(normalise(&lex::tokens(first)) == normalise(&lex::tokens(second)), is_same, "{first}");
+            assert_eq!(
+                normalise(&lex::tokens(first)) == normalise(&lex::tokens(second)),
+                is_same,
+                "{first}"
+            );
         }
     }
 }

@@ -50,7 +50,11 @@ impl Marker<'_> {
         let by_msvc = line.strip_prefix("#line ");
         let (number, rest) = by_msvc.or(line.strip_prefix("# "))?.split_once(" \"")?;
         let (name, flags) = rest.rsplit_once('"')?;
-        Some(Marker { number: number.parse().ok()?, name, may_enter: by_msvc.is_some() || flags.contains('1') })
+        Some(Marker {
+            number: number.parse().ok()?,
+            name,
+            may_enter: by_msvc.is_some() || flags.contains('1'),
+        })
     }
 }
 
@@ -61,7 +65,9 @@ impl<'t> Output<'t> {
         for line in text.lines() {
             let line = line.trim_ascii();
             if let Some(marker) = Marker::parse(line) {
-                origin = *known.entry(marker.name).or_insert_with(|| output.origin_of(marker.name, standard));
+                origin = *known
+                    .entry(marker.name)
+                    .or_insert_with(|| output.origin_of(marker.name, standard));
                 if let Origin::Project(file, number) = &mut origin {
                     *number = marker.number;
                     output.files[*file].is_read |= marker.may_enter || *file == 0;
@@ -95,28 +101,50 @@ impl<'t> Output<'t> {
         }
 
         let name = unescape(escaped);
-        let path = Path::new(&name).canonicalize().unwrap_or_else(|_| PathBuf::from(&name));
+        let path = Path::new(&name)
+            .canonicalize()
+            .unwrap_or_else(|_| PathBuf::from(&name));
         if standard.hold(&path) {
             return Origin::StandardHeader;
         }
-        let index = self.files.iter().position(|file| file.path.as_os_str() == path.as_os_str());
+        let index = self
+            .files
+            .iter()
+            .position(|file| file.path.as_os_str() == path.as_os_str());
         let index = index.unwrap_or(self.files.len());
         if index == self.files.len() {
-            self.files.push(File { name, path, is_read: false, visits: 0 });
+            self.files.push(File {
+                name,
+                path,
+                is_read: false,
+                visits: 0,
+            });
         }
         Origin::Project(index, 0)
     }
 
     fn add(&mut self, text: &'t str, origin: Origin) {
         let is_directive = text.as_bytes()[0] == b'#';
-        let defines = if is_directive { definition(text, origin) } else { None };
+        let defines = if is_directive {
+            definition(text, origin)
+        } else {
+            None
+        };
         if let Some((name, definition)) = defines {
             self.macros.0.entry(name).or_default().push(definition);
         }
 
-        let Origin::Project(file, number) = origin else { return };
+        let Origin::Project(file, number) = origin else {
+            return;
+        };
         if !is_directive || defines.is_some() || !normal::is_advice(text) {
-            self.lines.push(Line { file, number, visit: self.files[file].visits, text, defines });
+            self.lines.push(Line {
+                file,
+                number,
+                visit: self.files[file].visits,
+                text,
+                defines,
+            });
         }
     }
 
@@ -128,7 +156,10 @@ impl<'t> Output<'t> {
         for file in &self.files {
             let source = SourceFile::read(&file.path).ok()?;
             // All of a macro's output is put on the line of its name, whichever arguments an `#if` chose.
-            let hides_branch = source.around_conditionals.iter().any(|word| self.macros.0.contains_key(word.as_str()));
+            let hides_branch = source
+                .around_conditionals
+                .iter()
+                .any(|word| self.macros.0.contains_key(word.as_str()));
             if source.is_irregular || hides_branch {
                 return None;
             }
@@ -142,7 +173,13 @@ fn definition(line: &str, origin: Origin) -> Option<(&str, Definition<'_>)> {
     let defined = line.strip_prefix("#define ");
     let rest = defined.or(line.strip_prefix("#undef "))?.trim_ascii_start();
     let (name, text) = rest.split_at(lex::token_end(rest.as_bytes(), 0));
-    Some((name, Definition { origin, text: defined.map(|_| text) }))
+    Some((
+        name,
+        Definition {
+            origin,
+            text: defined.map(|_| text),
+        },
+    ))
 }
 
 /// A file name in a line marker is a C string.
@@ -150,9 +187,15 @@ fn unescape(name: &str) -> String {
     let (mut bytes, mut rest) = (Vec::new(), name.as_bytes());
     while let Some((&first, tail)) = rest.split_first() {
         let (byte, used) = match (first, tail) {
-            (b'\\', [high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', ..]) => {
-                ((high - b'0') << 6 | (middle - b'0') << 3 | (low - b'0'), 3)
-            }
+            (
+                b'\\',
+                [
+                    high @ b'0'..=b'3',
+                    middle @ b'0'..=b'7',
+                    low @ b'0'..=b'7',
+                    ..,
+                ],
+            ) => ((high - b'0') << 6 | (middle - b'0') << 3 | (low - b'0'), 3),
             (b'\\', [b'n', ..]) => (b'\n', 1),
             (b'\\', [b't', ..]) => (b'\t', 1),
             (b'\\', [next, ..]) => (*next, 1),

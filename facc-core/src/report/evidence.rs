@@ -21,8 +21,17 @@ pub struct Evidence {
 impl Evidence {
     /// `None` if there is none.
     pub fn json(&self) -> Option<Value> {
-        let cause = self.cause.as_ref().map(|Location { file, line }| json!({"file": file, "line": line}));
-        let Evidence { lines, errors, bugs, counterexample, .. } = self;
+        let cause = self
+            .cause
+            .as_ref()
+            .map(|Location { file, line }| json!({"file": file, "line": line}));
+        let Evidence {
+            lines,
+            errors,
+            bugs,
+            counterexample,
+            ..
+        } = self;
         lines.map(|lines| json!({"lines": lines, "cause": cause, "errors": errors, "bugs": bugs, "counterexample": counterexample}))
     }
 
@@ -30,9 +39,14 @@ impl Evidence {
         let line = |value: &Value| json::number(value)?.try_into().ok();
         let cause = json::text(&value["cause"]["file"]).zip(line(&value["cause"]["line"]));
         Evidence {
-            lines: line(&value["lines"][0]).zip(line(&value["lines"][1])).map(Into::into),
+            lines: line(&value["lines"][0])
+                .zip(line(&value["lines"][1]))
+                .map(Into::into),
             cause: cause.map(|(file, line)| Location { file, line }),
-            errors: json::list(&value["errors"], |it| json::number(&it[0]).zip(it[1].as_f64())).unwrap_or_default(),
+            errors: json::list(&value["errors"], |it| {
+                json::number(&it[0]).zip(it[1].as_f64())
+            })
+            .unwrap_or_default(),
             bugs: json::list(&value["bugs"], json::text).unwrap_or_default(),
             counterexample: json::text(&value["counterexample"]),
         }

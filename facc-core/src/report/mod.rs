@@ -118,7 +118,11 @@ impl FunctionReport {
     }
 
     fn status_word(&self) -> &'static str {
-        if self.status == Status::Accelerated { "accelerated" } else { "kept" }
+        if self.status == Status::Accelerated {
+            "accelerated"
+        } else {
+            "kept"
+        }
     }
 
     #[doc(hidden)]
@@ -128,8 +132,15 @@ impl FunctionReport {
             name: text("name")?,
             file: text("file")?,
             line: json::number(&value["line"])?.try_into().ok()?,
-            region: value["region"][0].as_u64().zip(value["region"][1].as_u64()).map(|(a, b)| a as u32..=b as u32),
-            status: if text("status")? == "accelerated" { Status::Accelerated } else { Status::Kept },
+            region: value["region"][0]
+                .as_u64()
+                .zip(value["region"][1].as_u64())
+                .map(|(a, b)| a as u32..=b as u32),
+            status: if text("status")? == "accelerated" {
+                Status::Accelerated
+            } else {
+                Status::Kept
+            },
             reason: text("reason"),
             unlock: text("unlock"),
             convention: text("convention"),
@@ -182,7 +193,10 @@ impl Report {
 
     /// The function of this name. If several files define one, an accelerated one comes first.
     pub fn function(&self, name: &str) -> Option<&FunctionReport> {
-        self.functions.iter().filter(|function| function.name == name).min_by_key(|f| f.status != Status::Accelerated)
+        self.functions
+            .iter()
+            .filter(|function| function.name == name)
+            .min_by_key(|f| f.status != Status::Accelerated)
     }
 
     /// The symbol that a declaration of the function or variable `name` is to be linked to, if that is not
@@ -195,7 +209,12 @@ impl Report {
     #[doc(hidden)]
     pub fn json(&self, environment: &Environment) -> String {
         let functions: Vec<Value> = self.functions.iter().map(FunctionReport::json).collect();
-        let Report { library, notes, skipped, .. } = self;
+        let Report {
+            library,
+            notes,
+            skipped,
+            ..
+        } = self;
         format!(
             "{:#}\n",
             json!({"version": 1, "package": environment.package.0, "folder": environment.manifest_dir.to_string_lossy(), "library": library, "functions": functions, "notes": notes, "skipped": skipped})
@@ -205,9 +224,21 @@ impl Report {
 
 impl fmt::Display for FunctionReport {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "{} ({}:{}): {}", self.name, text::one_line(&self.file), self.line, self.status_word())?;
-        let error = self.error.map(|error| format!("at most {error:.1e} of the RMS, against the original"));
-        let region = self.region.as_ref().map(|lines| format!("lines {} to {}", lines.start(), lines.end()));
+        writeln!(
+            f,
+            "{} ({}:{}): {}",
+            self.name,
+            text::one_line(&self.file),
+            self.line,
+            self.status_word()
+        )?;
+        let error = self
+            .error
+            .map(|error| format!("at most {error:.1e} of the RMS, against the original"));
+        let region = self
+            .region
+            .as_ref()
+            .map(|lines| format!("lines {} to {}", lines.start(), lines.end()));
         let rows = [
             ("region", &region),
             ("computes", &self.convention),
@@ -216,24 +247,54 @@ impl fmt::Display for FunctionReport {
             ("back end", &self.backend),
             ("error", &error),
         ];
-        let rows = rows.into_iter().filter_map(|(label, value)| Some((label, value.as_ref()?)));
+        let rows = rows
+            .into_iter()
+            .filter_map(|(label, value)| Some((label, value.as_ref()?)));
         for (label, value) in rows.chain(self.notes.iter().map(|note| ("note", note))) {
-            writeln!(f, "  {label:<10}{}", text::wrap(text::one_line(value).split(' '), 100, &" ".repeat(12)))?;
+            writeln!(
+                f,
+                "  {label:<10}{}",
+                text::wrap(text::one_line(value).split(' '), 100, &" ".repeat(12))
+            )?;
         }
-        self.unlock.iter().try_for_each(|line| writeln!(f, "  {:<10}{line}", "add"))
+        self.unlock
+            .iter()
+            .try_for_each(|line| writeln!(f, "  {:<10}{line}", "add"))
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let accelerated = self.functions.iter().filter(|function| function.status == Status::Accelerated).count();
-        writeln!(f, "library {}: {accelerated} of {} functions accelerated", self.library, self.functions.len())?;
-        self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", text::one_line(note)))?;
+        let accelerated = self
+            .functions
+            .iter()
+            .filter(|function| function.status == Status::Accelerated)
+            .count();
+        writeln!(
+            f,
+            "library {}: {accelerated} of {} functions accelerated",
+            self.library,
+            self.functions.len()
+        )?;
+        self.notes
+            .iter()
+            .try_for_each(|note| writeln!(f, "note: {}", text::one_line(note)))?;
         if self.skipped > 0 {
-            writeln!(f, "note: {} unlikely functions were skipped; `.exhaustive()` tries them too", self.skipped)?;
+            writeln!(
+                f,
+                "note: {} unlikely functions were skipped; `.exhaustive()` tries them too",
+                self.skipped
+            )?;
         }
         let mut functions: Vec<_> = self.functions.iter().collect();
-        functions.sort_by_key(|function| (function.status != Status::Accelerated, function.convention.is_none()));
-        functions.iter().try_for_each(|function| write!(f, "\n{function}"))
+        functions.sort_by_key(|function| {
+            (
+                function.status != Status::Accelerated,
+                function.convention.is_none(),
+            )
+        });
+        functions
+            .iter()
+            .try_for_each(|function| write!(f, "\n{function}"))
     }
 }

@@ -40,7 +40,9 @@ pub struct Compiler {
 impl Compiler {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
-        command.args(&self.flags).envs(self.variables.iter().cloned());
+        command
+            .args(&self.flags)
+            .envs(self.variables.iter().cloned());
         command
     }
 }
@@ -51,7 +53,10 @@ impl From<cc::Tool> for Compiler {
         Compiler {
             program: command.get_program().into(),
             flags: command.get_args().map(OsString::from).collect(),
-            variables: command.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into()))).collect(),
+            variables: command
+                .get_envs()
+                .filter_map(|(name, value)| Some((name.into(), value?.into())))
+                .collect(),
             is_msvc: tool.is_like_msvc(),
         }
     }
@@ -69,7 +74,15 @@ pub struct Compilation {
 }
 
 /// Flags whose value is a path, which may be the next argument.
-pub const PATH_FLAGS: [&str; 7] = ["-I", "-include", "-imacros", "-isystem", "-iquote", "-idirafter", "--sysroot"];
+pub const PATH_FLAGS: [&str; 7] = [
+    "-I",
+    "-include",
+    "-imacros",
+    "-isystem",
+    "-iquote",
+    "-idirafter",
+    "--sysroot",
+];
 
 impl Compilation {
     pub fn source(&self) -> Source {
@@ -78,18 +91,34 @@ impl Compilation {
 
     /// The user's compiler with the user's flags, set to read `source`.
     pub fn command(&self, source: &Source) -> Command {
-        let Compiler { program, flags, variables, is_msvc } = &self.compiler;
+        let Compiler {
+            program,
+            flags,
+            variables,
+            is_msvc,
+        } = &self.compiler;
         let mut command = Command::new(program);
-        command.args(with_forced_copies(flags, source)).envs(variables.iter().cloned());
+        command
+            .args(with_forced_copies(flags, source))
+            .envs(variables.iter().cloned());
 
         // The original has had its warnings.
         if source.path != self.file {
             command.arg("-w");
         }
         if *is_msvc {
-            command.arg(if self.language == Language::Cpp { "-Tp" } else { "-Tc" });
+            command.arg(if self.language == Language::Cpp {
+                "-Tp"
+            } else {
+                "-Tc"
+            });
         } else {
-            command.args(source.added_prefix.iter().map(|prefix| format!("-fmacro-prefix-map={prefix}=")));
+            command.args(
+                source
+                    .added_prefix
+                    .iter()
+                    .map(|prefix| format!("-fmacro-prefix-map={prefix}=")),
+            );
             command.args(["-x", self.language.name()]);
         }
         command.arg(toolchain::argument(&source.path));
@@ -112,7 +141,12 @@ impl Compilation {
     /// The flags, with those that are passed on to the preprocessor taken out of their wrapping.
     fn plain_flags(&self) -> Vec<String> {
         let mut flags = Vec::new();
-        for flag in self.compiler.flags.iter().map(|flag| flag.to_string_lossy()) {
+        for flag in self
+            .compiler
+            .flags
+            .iter()
+            .map(|flag| flag.to_string_lossy())
+        {
             match flag.strip_prefix("-Wp,") {
                 Some(passed) => flags.extend(passed.split(',').map(String::from)),
                 None if flag == "-Xpreprocessor" => {}
@@ -131,12 +165,26 @@ impl Compilation {
             -mms-bitfields -mlong-double- -trigraphs";
         let (mut given, mut found) = (self.plain_flags().into_iter(), Vec::new());
         while let Some(flag) = given.next() {
-            let flag = flag.strip_prefix("/D").map_or(flag.to_string(), |rest| format!("-D{rest}"));
-            let is_foreign = flag.starts_with("-std=") && flag.contains("++") != (self.language == Language::Cpp);
-            match PATH_FLAGS.into_iter().chain(["-D", "-U"]).find_map(|name| Some((name, flag.strip_prefix(name)?))) {
+            let flag = flag
+                .strip_prefix("/D")
+                .map_or(flag.to_string(), |rest| format!("-D{rest}"));
+            let is_foreign = flag.starts_with("-std=")
+                && flag.contains("++") != (self.language == Language::Cpp);
+            match PATH_FLAGS
+                .into_iter()
+                .chain(["-D", "-U"])
+                .find_map(|name| Some((name, flag.strip_prefix(name)?)))
+            {
                 Some((name, "")) => found.push((name.to_owned(), given.next())),
-                Some((name, value)) => found.push((name.to_owned(), Some(value.trim_start_matches('=').to_owned()))),
-                None if !is_foreign && WHOLE.split_ascii_whitespace().any(|start| flag.starts_with(start)) => {
+                Some((name, value)) => found.push((
+                    name.to_owned(),
+                    Some(value.trim_start_matches('=').to_owned()),
+                )),
+                None if !is_foreign
+                    && WHOLE
+                        .split_ascii_whitespace()
+                        .any(|start| flag.starts_with(start)) =>
+                {
                     found.push((flag, None))
                 }
                 None => {}
@@ -148,7 +196,9 @@ impl Compilation {
 
 /// The flags, with each `-include` of a header that has been copied turned to the copy.
 fn with_forced_copies(flags: &[OsString], source: &Source) -> Vec<OsString> {
-    let Some(prelude) = &source.prelude else { return flags.to_vec() };
+    let Some(prelude) = &source.prelude else {
+        return flags.to_vec();
+    };
 
     let (mut turned, mut prelude, mut flags) = (Vec::new(), Some(prelude), flags.iter());
     while let Some(flag) = flags.next() {
@@ -165,8 +215,14 @@ fn with_forced_copies(flags: &[OsString], source: &Source) -> Vec<OsString> {
         }
 
         let name = header.strip_prefix(".").unwrap_or(&header);
-        let copy = source.forced_copies.iter().find(|(original, _)| original.ends_with(name));
-        turned.extend(["-include".into(), copy.map_or(&header, |(_, copy)| copy).into()]);
+        let copy = source
+            .forced_copies
+            .iter()
+            .find(|(original, _)| original.ends_with(name));
+        turned.extend([
+            "-include".into(),
+            copy.map_or(&header, |(_, copy)| copy).into(),
+        ]);
     }
     turned
 }

@@ -4,15 +4,29 @@ use std::path::{Path, PathBuf};
 
 /// Of the rule that `-MD` wrote to this file.
 pub fn prerequisites(listing: &Path) -> Vec<PathBuf> {
-    parse(&String::from_utf8_lossy(&std::fs::read(listing).unwrap_or_default()))
+    parse(&String::from_utf8_lossy(
+        &std::fs::read(listing).unwrap_or_default(),
+    ))
 }
 
 /// The files after the colon of the first rule for make.
 fn parse(rules: &str) -> Vec<PathBuf> {
     let list = rules.split_once(": ").map_or("", |(_, list)| list);
-    let list = list.replace("\\\r\n", " ").replace("\\\n", " ").replace("\\ ", "\0");
-    let unescape = |word: &str| word.replace('\0', " ").replace("\\#", "#").replace("$$", "$").into();
-    list.lines().take(1).flat_map(str::split_ascii_whitespace).map(unescape).collect()
+    let list = list
+        .replace("\\\r\n", " ")
+        .replace("\\\n", " ")
+        .replace("\\ ", "\0");
+    let unescape = |word: &str| {
+        word.replace('\0', " ")
+            .replace("\\#", "#")
+            .replace("$$", "$")
+            .into()
+    };
+    list.lines()
+        .take(1)
+        .flat_map(str::split_ascii_whitespace)
+        .map(unescape)
+        .collect()
 }
 
 #[cfg(test)]

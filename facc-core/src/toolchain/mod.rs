@@ -35,7 +35,12 @@ pub struct Source {
 
 impl Source {
     pub fn plain(path: &Path) -> Source {
-        Source { path: path.to_owned(), added_prefix: None, forced_copies: Vec::new(), prelude: None }
+        Source {
+            path: path.to_owned(),
+            added_prefix: None,
+            forced_copies: Vec::new(),
+            prelude: None,
+        }
     }
 }
 
@@ -46,7 +51,9 @@ pub fn quiet_build() -> cc::Build {
 }
 
 pub fn tool(build: &cc::Build) -> Result<cc::Tool, Error> {
-    build.try_get_compiler().map_err(|error| Error::Failure(error.to_string()))
+    build
+        .try_get_compiler()
+        .map_err(|error| Error::Failure(error.to_string()))
 }
 
 /// What a tool that failed has printed, and why it failed.
@@ -56,7 +63,11 @@ pub struct Complaint {
 }
 
 fn record(command: &Command, complaint: &Complaint) {
-    failure::record(format!("{}: {}", command.get_program().display(), gist(&complaint.message)));
+    failure::record(format!(
+        "{}: {}",
+        command.get_program().display(),
+        gist(&complaint.message)
+    ));
 }
 
 /// Runs a tool that may well refuse, for instance a flag. Only a clear failure of the machine goes into the log.
@@ -65,7 +76,11 @@ pub fn attempt(command: &mut Command) -> Result<Vec<u8>, Complaint> {
     let complaint = match command.env("LANGUAGE", "C").stdin(Stdio::null()).output() {
         Ok(output) if output.status.success() => return Ok(output.stdout),
         Ok(output) => {
-            let printed = if output.stderr.is_empty() { &output.stdout } else { &output.stderr };
+            let printed = if output.stderr.is_empty() {
+                &output.stdout
+            } else {
+                &output.stderr
+            };
             let mut message = String::from_utf8_lossy(printed).into_owned();
             let cause = failure::cause(output.status, &message);
             if message.is_empty() || output.status.code().is_none() {
@@ -74,8 +89,15 @@ pub fn attempt(command: &mut Command) -> Result<Vec<u8>, Complaint> {
             Complaint { message, cause }
         }
         Err(error) => {
-            let cause = if error.kind() == std::io::ErrorKind::NotFound { Cause::Missing } else { Cause::Machine };
-            Complaint { message: format!("cannot run {}: {error}", command.get_program().display()), cause }
+            let cause = if error.kind() == std::io::ErrorKind::NotFound {
+                Cause::Missing
+            } else {
+                Cause::Machine
+            };
+            Complaint {
+                message: format!("cannot run {}: {error}", command.get_program().display()),
+                cause,
+            }
         }
     };
     if complaint.cause == Cause::Machine {
@@ -99,8 +121,9 @@ pub fn run(command: &mut Command) -> Result<Vec<u8>, String> {
 
 /// The same, as text.
 pub fn ask(command: &mut Command) -> Result<String, String> {
-    run(command)
-        .map(|bytes| String::from_utf8(bytes).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into()))
+    run(command).map(|bytes| {
+        String::from_utf8(bytes).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())
+    })
 }
 
 /// The line of a tool's complaint that says most.
@@ -109,28 +132,52 @@ pub fn gist(message: &str) -> String {
         return line.trim().to_owned();
     }
     let mut lines = message.lines();
-    let says_most =
-        |line: &&str| ["error", "undefined", "cannot find", "multiple def"].iter().any(|word| line.contains(word));
-    lines.clone().find(says_most).or_else(|| lines.next()).unwrap_or("no message").trim().to_owned()
+    let says_most = |line: &&str| {
+        ["error", "undefined", "cannot find", "multiple def"]
+            .iter()
+            .any(|word| line.contains(word))
+    };
+    lines
+        .clone()
+        .find(says_most)
+        .or_else(|| lines.next())
+        .unwrap_or("no message")
+        .trim()
+        .to_owned()
 }
 
 /// The path, spelled so that no tool takes it for an option or a response file.
 pub fn argument(path: &Path) -> PathBuf {
-    if path.to_string_lossy().starts_with(['-', '@']) { Path::new(".").join(path) } else { path.to_owned() }
+    if path.to_string_lossy().starts_with(['-', '@']) {
+        Path::new(".").join(path)
+    } else {
+        path.to_owned()
+    }
 }
 
 impl Toolchain {
     pub fn find() -> Result<Toolchain, Error> {
-        tool(quiet_build().opt_level(2).debug(false))
-            .map(|tool| Toolchain { is_clang: tool.is_like_clang(), compiler: tool.into() })
+        tool(quiet_build().opt_level(2).debug(false)).map(|tool| Toolchain {
+            is_clang: tool.is_like_clang(),
+            compiler: tool.into(),
+        })
     }
 
     /// A compiler for another machine than the target, to which none of the build's flags apply. `None` if it is missing.
     pub fn named(program: &OsStr) -> Option<Toolchain> {
-        let is_clang = ask(Command::new(program).arg("--version")).ok()?.contains("clang");
-        let flags = ["-O2", "-fPIC", "-ffunction-sections", "-fdata-sections"].map(Into::into).into();
+        let is_clang = ask(Command::new(program).arg("--version"))
+            .ok()?
+            .contains("clang");
+        let flags = ["-O2", "-fPIC", "-ffunction-sections", "-fdata-sections"]
+            .map(Into::into)
+            .into();
         Some(Toolchain {
-            compiler: Compiler { program: program.into(), flags, variables: Vec::new(), is_msvc: false },
+            compiler: Compiler {
+                program: program.into(),
+                flags,
+                variables: Vec::new(),
+                is_msvc: false,
+            },
             is_clang,
         })
     }
@@ -143,13 +190,23 @@ impl Toolchain {
 
     /// The path of a library or startup file of this compiler, if it has one.
     pub fn file(&self, name: &str) -> Option<PathBuf> {
-        Path::new(ask(self.own().arg(format!("-print-file-name={name}"))).ok()?.trim()).canonicalize().ok()
+        Path::new(
+            ask(self.own().arg(format!("-print-file-name={name}")))
+                .ok()?
+                .trim(),
+        )
+        .canonicalize()
+        .ok()
     }
 
     /// The compiler with only those of the build's flags that apply to FACC's own C.
     pub fn own(&self) -> Command {
         let flags = facc_kernels::flags::for_own_c(&self.compiler.flags, self.compiler.is_msvc);
-        Compiler { flags, ..self.compiler.clone() }.command()
+        Compiler {
+            flags,
+            ..self.compiler.clone()
+        }
+        .command()
     }
 
     /// A program of the binutils that belongs to this compiler.
@@ -169,12 +226,20 @@ impl Toolchain {
         let mut command = self.own();
         command.args(["-c", "-I"]).arg(&environment.runtime.include);
         command.args(kernels.map(|symbol| format!("-DFACC_KERNELS={symbol}")));
-        command.args(environment.runtime.stats.then_some("-DFACC_STATS")).arg(file);
+        command
+            .args(environment.runtime.stats.then_some("-DFACC_STATS"))
+            .arg(file);
         // Tables for unwinding would bring the unwinder into a board's flash.
-        let surroundings = if environment.is_bare { "-DFACC_BARE" } else { "-fexceptions" };
+        let surroundings = if environment.is_bare {
+            "-DFACC_BARE"
+        } else {
+            "-fexceptions"
+        };
         match self.compiler.is_msvc {
             true => command.arg(format!("-Fo{}", object.display())),
-            false => command.args(["-fno-builtin", surroundings, "-o"]).arg(object),
+            false => command
+                .args(["-fno-builtin", surroundings, "-o"])
+                .arg(object),
         };
         run(&mut command).map(drop)
     }

@@ -53,7 +53,10 @@ impl Gains {
 const GAINS: [&str; 3] = ["both_gains", "re_gain", "im_gain"];
 
 fn reverse_bits(index: usize, count: usize) -> usize {
-    index.reverse_bits().checked_shr(usize::BITS - count.ilog2()).unwrap_or(0)
+    index
+        .reverse_bits()
+        .checked_shr(usize::BITS - count.ilog2())
+        .unwrap_or(0)
 }
 
 /// A `facc_codelet`, with only the declarations that its loop uses. `loops` are the heads of nested loops.
@@ -70,23 +73,45 @@ fn codelet(name: &str, loops: &[&str], graph: &Graph) -> String {
         ("step", "size_t step = pass->step"),
         ("steps", "const size_t steps = pass->steps"),
         ("im", "REAL *im = imaginary"),
-        ("both_gains", "const VECTOR both_gains = PAIR_AT((const REAL *)gains)"),
-        ("re_gain", "const VECTOR re_gain = ALL(((const REAL *)gains)[0])"),
-        ("im_gain", "const VECTOR im_gain = ALL(((const REAL *)gains)[1])"),
+        (
+            "both_gains",
+            "const VECTOR both_gains = PAIR_AT((const REAL *)gains)",
+        ),
+        (
+            "re_gain",
+            "const VECTOR re_gain = ALL(((const REAL *)gains)[0])",
+        ),
+        (
+            "im_gain",
+            "const VECTOR im_gain = ALL(((const REAL *)gains)[1])",
+        ),
         ("SAMPLE", "NAME(peak) peak = {0};\n    VECTOR poison = {0}"),
     ];
     let indented = |(depth, head): (usize, &&str)| {
-        head.lines().map(|line| format!("{}{line}\n", "    ".repeat(depth + 1))).collect::<String>()
+        head.lines()
+            .map(|line| format!("{}{line}\n", "    ".repeat(depth + 1)))
+            .collect::<String>()
     };
     let mut body: String = loops.iter().enumerate().map(indented).collect();
     body += &statements(graph, 4 * loops.len() + 4);
-    body.extend((1..=loops.len()).rev().map(|depth| format!("{}}}\n", "    ".repeat(depth))));
-    let words: std::collections::BTreeSet<&str> = body.split(|c: char| !c.is_ascii_alphabetic() && c != '_').collect();
+    body.extend(
+        (1..=loops.len())
+            .rev()
+            .map(|depth| format!("{}}}\n", "    ".repeat(depth))),
+    );
+    let words: std::collections::BTreeSet<&str> = body
+        .split(|c: char| !c.is_ascii_alphabetic() && c != '_')
+        .collect();
     let used = DECLARATIONS.iter().filter(|(word, _)| words.contains(word));
     format!(
         "CODELET uint32_t NAME({name})(const facc_pass *pass, void *scratch, void *real, void *imaginary, const void *gains)\n\
          {{\n{}{body}    return {};\n}}\n\n",
-        used.map(|(_, declaration)| format!("    {declaration};\n")).collect::<String>(),
-        if words.contains("SAMPLE") { "PEAK()" } else { "0" }
+        used.map(|(_, declaration)| format!("    {declaration};\n"))
+            .collect::<String>(),
+        if words.contains("SAMPLE") {
+            "PEAK()"
+        } else {
+            "0"
+        }
     )
 }

@@ -17,18 +17,37 @@ impl Bins {
     /// Where each of the two vectors is, and whether it is backwards in memory.
     fn places(self) -> [(String, bool); 2] {
         let (count, Bins { array, falling, .. }) = (self.lanes.count, self);
-        let low = if falling { format!("(gap - k - {count})") } else { "(k - 1)".into() };
+        let low = if falling {
+            format!("(gap - k - {count})")
+        } else {
+            "(k - 1)".into()
+        };
         match self.layout {
-            Layout::Pairs if count == 1 => [0, 1].map(|part| (format!("{array} + 2 * {low} + {part}"), false)),
-            Layout::Pairs => [falling, !falling]
-                .map(|is_upper| (format!("{array} + 2 * {low} + {}", count * usize::from(is_upper)), falling)),
+            Layout::Pairs if count == 1 => {
+                [0, 1].map(|part| (format!("{array} + 2 * {low} + {part}"), false))
+            }
+            Layout::Pairs => [falling, !falling].map(|is_upper| {
+                (
+                    format!("{array} + 2 * {low} + {}", count * usize::from(is_upper)),
+                    falling,
+                )
+            }),
             Layout::Split => ["re", "im"].map(|lane| (format!("{lane} + {low}"), falling)),
-            Layout::Reversed => [(format!("re + {low}"), falling), (format!("im - {low} - {}", count - 1), !falling)],
+            Layout::Reversed => [
+                (format!("re + {low}"), falling),
+                (format!("im - {low} - {}", count - 1), !falling),
+            ],
         }
     }
 
     fn turn(self, graph: &mut Graph, value: Value, backwards: bool) -> Value {
-        self.lanes.permute(graph, value, |lane| if backwards { lane ^ (self.lanes.count - 2) } else { lane })
+        self.lanes.permute(graph, value, |lane| {
+            if backwards {
+                lane ^ (self.lanes.count - 2)
+            } else {
+                lane
+            }
+        })
     }
 
     fn load(self, graph: &mut Graph) -> Complex {
@@ -39,11 +58,19 @@ impl Bins {
                 _ => self.lanes.arrange(graph, value, backwards),
             }
         });
-        if self.layout == Layout::Pairs { self.lanes.unzip(graph, [a, b]) } else { Complex::Split(a, b) }
+        if self.layout == Layout::Pairs {
+            self.lanes.unzip(graph, [a, b])
+        } else {
+            Complex::Split(a, b)
+        }
     }
 
     fn store(self, graph: &mut Graph, x: Complex) {
-        let values = if self.layout == Layout::Pairs { self.lanes.zip(graph, x).to_vec() } else { x.parts() };
+        let values = if self.layout == Layout::Pairs {
+            self.lanes.zip(graph, x).to_vec()
+        } else {
+            x.parts()
+        };
         for ((address, backwards), value) in self.places().into_iter().zip(values) {
             let value = match self.layout {
                 Layout::Pairs => self.turn(graph, value, backwards),
@@ -59,11 +86,30 @@ impl Bins {
 /// `c + w (x - c)`. The last vectors may cross the middle, so the two sides must be apart.
 pub(crate) fn tangle(name: &str, lanes: Lanes, layout: Layout, back: bool) -> String {
     let mut graph = lanes.graph();
-    let spectrum = |falling: bool| Bins { lanes, layout, array: "re", falling };
-    let pairs = |falling: bool| Bins { lanes, layout: Layout::Pairs, array: "work", falling };
-    let (before, after) = if back { (Gains::Given, Gains::One) } else { (Gains::One, Gains::Given) };
+    let spectrum = |falling: bool| Bins {
+        lanes,
+        layout,
+        array: "re",
+        falling,
+    };
+    let pairs = |falling: bool| Bins {
+        lanes,
+        layout: Layout::Pairs,
+        array: "work",
+        falling,
+    };
+    let (before, after) = if back {
+        (Gains::Given, Gains::One)
+    } else {
+        (Gains::One, Gains::Given)
+    };
     let [x, mirrored] = [false, true].map(|falling| {
-        let bins = if back { spectrum(falling) } else { pairs(falling) }.load(&mut graph);
+        let bins = if back {
+            spectrum(falling)
+        } else {
+            pairs(falling)
+        }
+        .load(&mut graph);
         before.apply(&mut graph, bins, GAINS)
     });
     let c = graph.conjugate(mirrored);
@@ -73,8 +119,16 @@ pub(crate) fn tangle(name: &str, lanes: Lanes, layout: Layout, back: bool) -> St
     let (low, high) = (graph.add(c, turned), graph.sub(x, turned));
     for (falling, bins) in [(false, low), (true, graph.conjugate(high))] {
         let bins = after.apply(&mut graph, bins, GAINS);
-        if back { pairs(falling) } else { spectrum(falling) }.store(&mut graph, bins);
+        if back {
+            pairs(falling)
+        } else {
+            spectrum(falling)
+        }
+        .store(&mut graph, bins);
     }
-    let head = format!("const REAL *w = pass->table;\nfor (size_t k = 1; k <= gap / 2; k += {}) {{", lanes.count);
+    let head = format!(
+        "const REAL *w = pass->table;\nfor (size_t k = 1; k <= gap / 2; k += {}) {{",
+        lanes.count
+    );
     codelet(name, &[&head], &graph)
 }

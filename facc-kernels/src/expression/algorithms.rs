@@ -36,8 +36,18 @@ fn gcd(a: usize, b: usize) -> usize {
 
 fn choices(n: usize) -> Vec<Algorithm> {
     let factors = (2..n).filter(|factor| n.is_multiple_of(*factor));
-    let mut all: Vec<Algorithm> = n.is_multiple_of(4).then_some(Algorithm::SplitRadix).into_iter().collect();
-    all.extend(factors.map(|p| if gcd(p, n / p) == 1 { Algorithm::PrimeFactor(p) } else { Algorithm::MixedRadix(p) }));
+    let mut all: Vec<Algorithm> = n
+        .is_multiple_of(4)
+        .then_some(Algorithm::SplitRadix)
+        .into_iter()
+        .collect();
+    all.extend(factors.map(|p| {
+        if gcd(p, n / p) == 1 {
+            Algorithm::PrimeFactor(p)
+        } else {
+            Algorithm::MixedRadix(p)
+        }
+    }));
     if all.is_empty() {
         all.push(Algorithm::Direct);
         all.extend((n > 2).then_some(Algorithm::Rader));
@@ -48,7 +58,12 @@ fn choices(n: usize) -> Vec<Algorithm> {
 /// A butterfly of split numbers, from `x0`, `x1`, … to `y0`, `y1`, …
 fn alone(algorithm: Algorithm, n: usize, rotation: usize) -> Graph {
     let mut graph = Graph::default();
-    let load = |j: usize| Complex::Split(graph.load(format!("x{}", 2 * j)), graph.load(format!("x{}", 2 * j + 1)));
+    let load = |j: usize| {
+        Complex::Split(
+            graph.load(format!("x{}", 2 * j)),
+            graph.load(format!("x{}", 2 * j + 1)),
+        )
+    };
     let input: Vec<Complex> = (0..n).map(load).collect();
     let output = build(&mut graph, algorithm, &input, rotation);
     for (index, value) in output.into_iter().flat_map(Complex::parts).enumerate() {
@@ -59,7 +74,11 @@ fn alone(algorithm: Algorithm, n: usize, rotation: usize) -> Graph {
 
 fn operations(algorithm: Algorithm, n: usize) -> usize {
     let graph = simplify(&alone(algorithm, n, 1));
-    graph.needed().into_iter().filter(|value| !graph.nodes[*value].operands().is_empty()).count()
+    graph
+        .needed()
+        .into_iter()
+        .filter(|value| !graph.nodes[*value].operands().is_empty())
+        .count()
 }
 
 /// Rader's constants are computed in double, which is too coarse for a butterfly in double.
@@ -68,15 +87,23 @@ fn best(n: usize, is_double: bool) -> Algorithm {
     let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     let found = known().get(&(n, is_double)).copied();
     found.unwrap_or_else(|| {
-        let usable = choices(n).into_iter().filter(|algorithm| !is_double || *algorithm != Algorithm::Rader);
-        let best = usable.min_by_key(|algorithm| operations(*algorithm, n)).unwrap_or(Algorithm::Direct);
+        let usable = choices(n)
+            .into_iter()
+            .filter(|algorithm| !is_double || *algorithm != Algorithm::Rader);
+        let best = usable
+            .min_by_key(|algorithm| operations(*algorithm, n))
+            .unwrap_or(Algorithm::Direct);
         *known().entry((n, is_double)).or_insert(best)
     })
 }
 
 /// The DFT whose root is `root(rotation, n)`. One is forward, and `n - 1` is backward.
 pub(crate) fn dft(graph: &mut Graph, x: &[Complex], rotation: usize) -> Vec<Complex> {
-    if x.len() == 1 { x.to_vec() } else { build(graph, best(x.len(), graph.is_double), x, rotation % x.len()) }
+    if x.len() == 1 {
+        x.to_vec()
+    } else {
+        build(graph, best(x.len(), graph.is_double), x, rotation % x.len())
+    }
 }
 
 fn build(graph: &mut Graph, algorithm: Algorithm, x: &[Complex], rotation: usize) -> Vec<Complex> {
@@ -91,13 +118,19 @@ fn build(graph: &mut Graph, algorithm: Algorithm, x: &[Complex], rotation: usize
 }
 
 fn every(x: &[Complex], first: usize, step: usize) -> Vec<Complex> {
-    (0..x.len() / step).map(|j| x[(first + j * step) % x.len()]).collect()
+    (0..x.len() / step)
+        .map(|j| x[(first + j * step) % x.len()])
+        .collect()
 }
 
 fn direct(graph: &mut Graph, x: &[Complex], rotation: usize) -> Vec<Complex> {
     let (n, mut y) = (x.len(), x.to_vec());
-    let folded: Vec<_> = (1..=n / 2).map(|j| (graph.add(x[j], x[n - j]), graph.sub(x[j], x[n - j]))).collect();
-    y[0] = folded.iter().fold(x[0], |total, (sum, _)| graph.add(total, *sum));
+    let folded: Vec<_> = (1..=n / 2)
+        .map(|j| (graph.add(x[j], x[n - j]), graph.sub(x[j], x[n - j])))
+        .collect();
+    y[0] = folded
+        .iter()
+        .fold(x[0], |total, (sum, _)| graph.add(total, *sum));
     for k in 1..=n / 2 {
         let (mut even, mut odd) = (x[0], graph.scale(x[0], 0.0));
         for (j, (sum, difference)) in (1..).zip(&folded) {
@@ -114,13 +147,19 @@ fn direct(graph: &mut Graph, x: &[Complex], rotation: usize) -> Vec<Complex> {
 /// The conjugate-pair form, whose two twiddles share their constants.
 fn split_radix(graph: &mut Graph, x: &[Complex], rotation: usize) -> Vec<Complex> {
     let (n, mut y) = (x.len(), x.to_vec());
-    let [even, above, below] =
-        [(0, 2), (1, 4), (n - 1, 4)].map(|(first, step)| dft(graph, &every(x, first, step), rotation));
+    let [even, above, below] = [(0, 2), (1, 4), (n - 1, 4)]
+        .map(|(first, step)| dft(graph, &every(x, first, step), rotation));
     for k in 0..n / 4 {
         let a = graph.times_constant(above[k], root(rotation * k, n));
         let b = graph.times_constant(below[k], root(rotation * (n - k), n));
         let (sum, difference) = (graph.add(a, b), graph.sub(a, b));
-        for (k, odd) in [(k, sum), (k + n / 4, graph.times_constant(difference, root(rotation, 4)))] {
+        for (k, odd) in [
+            (k, sum),
+            (
+                k + n / 4,
+                graph.times_constant(difference, root(rotation, 4)),
+            ),
+        ] {
             (y[k], y[k + n / 2]) = (graph.add(even[k], odd), graph.sub(even[k], odd));
         }
     }
@@ -132,7 +171,10 @@ fn prime_factor(graph: &mut Graph, x: &[Complex], rotation: usize, p: usize) -> 
     let (n, mut y) = (x.len(), x.to_vec());
     for (length, step) in [(p, n / p), (n / p, p)] {
         for first in (0..n).step_by(length) {
-            for (k, bin) in dft(graph, &every(&y, first, step), rotation * step).into_iter().enumerate() {
+            for (k, bin) in dft(graph, &every(&y, first, step), rotation * step)
+                .into_iter()
+                .enumerate()
+            {
                 y[(first + k * step) % n] = bin;
             }
         }
@@ -142,10 +184,14 @@ fn prime_factor(graph: &mut Graph, x: &[Complex], rotation: usize, p: usize) -> 
 
 fn mixed_radix(graph: &mut Graph, x: &[Complex], rotation: usize, p: usize) -> Vec<Complex> {
     let (n, mut y) = (x.len(), x.to_vec());
-    let parts: Vec<Vec<Complex>> = (0..n / p).map(|first| dft(graph, &every(x, first, n / p), rotation)).collect();
+    let parts: Vec<Vec<Complex>> = (0..n / p)
+        .map(|first| dft(graph, &every(x, first, n / p), rotation))
+        .collect();
     for k in 0..p {
-        let twiddled =
-            parts.iter().enumerate().map(|(j, part)| graph.times_constant(part[k], root(rotation * j * k, n)));
+        let twiddled = parts
+            .iter()
+            .enumerate()
+            .map(|(j, part)| graph.times_constant(part[k], root(rotation * j * k, n)));
         let twiddled: Vec<Complex> = twiddled.collect();
         for (q, bin) in dft(graph, &twiddled, rotation).into_iter().enumerate() {
             y[k + p * q] = bin;
@@ -157,15 +203,34 @@ fn mixed_radix(graph: &mut Graph, x: &[Complex], rotation: usize, p: usize) -> V
 /// In the order of a generator's powers, the bins other than zero are a cyclic convolution.
 fn rader(graph: &mut Graph, x: &[Complex], rotation: usize) -> Vec<Complex> {
     let (n, m, mut y) = (x.len(), x.len() - 1, x.to_vec());
-    let powers_of = |base: usize| std::iter::successors(Some(1), move |power| Some(power * base % n)).take(m);
-    let generator = (2..n).find(|base| powers_of(*base).skip(1).all(|power| power != 1)).unwrap_or(1);
+    let powers_of =
+        |base: usize| std::iter::successors(Some(1), move |power| Some(power * base % n)).take(m);
+    let generator = (2..n)
+        .find(|base| powers_of(*base).skip(1).all(|power| power != 1))
+        .unwrap_or(1);
     let powers: Vec<usize> = powers_of(generator).collect();
-    let mut bins = dft(graph, &(0..m).map(|j| x[powers[(m - j) % m]]).collect::<Vec<_>>(), 1);
+    let mut bins = dft(
+        graph,
+        &(0..m).map(|j| x[powers[(m - j) % m]]).collect::<Vec<_>>(),
+        1,
+    );
     y[0] = graph.add(x[0], bins[0]);
     for (k, bin) in bins.iter_mut().enumerate() {
-        let terms = powers.iter().enumerate().map(|(j, power)| (root(rotation * power, n), root(j * k, m)));
-        let (re, im) = terms.fold((0.0, 0.0), |(re, im), ((a, b), (c, d))| (re + a * c - b * d, im + a * d + b * c));
-        *bin = graph.times_constant(*bin, if k == 0 { (-1.0 / m as f64, 0.0) } else { (re / m as f64, im / m as f64) });
+        let terms = powers
+            .iter()
+            .enumerate()
+            .map(|(j, power)| (root(rotation * power, n), root(j * k, m)));
+        let (re, im) = terms.fold((0.0, 0.0), |(re, im), ((a, b), (c, d))| {
+            (re + a * c - b * d, im + a * d + b * c)
+        });
+        *bin = graph.times_constant(
+            *bin,
+            if k == 0 {
+                (-1.0 / m as f64, 0.0)
+            } else {
+                (re / m as f64, im / m as f64)
+            },
+        );
     }
     bins[0] = graph.add(bins[0], x[0]);
     for (power, bin) in powers.into_iter().zip(dft(graph, &bins, m - 1)) {
@@ -183,19 +248,27 @@ mod tests {
     fn every_algorithm_gives_the_rotated_dft_before_and_after_it_is_simplified() {
         let sample = |index: usize| ((index * index * 37 + 11) % 101) as f64 / 50.0 - 1.0;
         for n in (2..=20).chain([25, 30, 32, 37]) {
-            let rotations = (1..n).filter(|rotation| gcd(*rotation, n) == 1 && (*rotation < 6 || *rotation == n - 1));
-            for (algorithm, rotation) in rotations.flat_map(|r| choices(n).into_iter().map(move |choice| (choice, r))) {
+            let rotations = (1..n)
+                .filter(|rotation| gcd(*rotation, n) == 1 && (*rotation < 6 || *rotation == n - 1));
+            for (algorithm, rotation) in
+                rotations.flat_map(|r| choices(n).into_iter().map(move |choice| (choice, r)))
+            {
                 let plain = alone(algorithm, n, rotation);
                 for graph in [simplify(&plain), plain] {
                     let got = evaluate(&graph, 1, |name| vec![sample(name[1..].parse().unwrap())]);
                     for index in 0..2 * n {
                         let term = |j: usize| {
-                            let angle = -std::f64::consts::TAU * (rotation * j * (index / 2) % n) as f64 / n as f64;
+                            let angle = -std::f64::consts::TAU
+                                * (rotation * j * (index / 2) % n) as f64
+                                / n as f64;
                             let angle = angle - (index % 2) as f64 * FRAC_PI_2;
                             sample(2 * j) * angle.cos() - sample(2 * j + 1) * angle.sin()
                         };
                         let error = got[&format!("y{index}")][0] - (0..n).map(term).sum::<f64>();
-                        assert!(error.abs() < 1e-13, "{algorithm:?} of {n}, rotated by {rotation}");
+                        assert!(
+                            error.abs() < 1e-13,
+                            "{algorithm:?} of {n}, rotated by {rotation}"
+                        );
                     }
                 }
             }
@@ -205,8 +278,14 @@ mod tests {
     /// Linzer and Feig's counts for powers of two, where a fused multiply-add is one operation.
     #[test]
     fn butterflies_take_the_fewest_known_operations() {
-        assert_eq!([2, 3, 4, 8, 16, 32].map(|n| operations(best(n, false), n)), [4, 12, 16, 52, 144, 372]);
+        assert_eq!(
+            [2, 3, 4, 8, 16, 32].map(|n| operations(best(n, false), n)),
+            [4, 12, 16, 52, 144, 372]
+        );
         assert!(matches!(best(15, false), Algorithm::PrimeFactor(_)));
-        assert_eq!([false, true].map(|is_double| best(37, is_double)), [Algorithm::Rader, Algorithm::Direct]);
+        assert_eq!(
+            [false, true].map(|is_double| best(37, is_double)),
+            [Algorithm::Rader, Algorithm::Direct]
+        );
     }
 }

@@ -23,7 +23,9 @@ impl Complex {
 impl Graph {
     fn each(&mut self, a: Complex, b: Complex, node: fn(Value, Value) -> Node) -> Complex {
         match (a, b) {
-            (Complex::Split(a, b), Complex::Split(c, d)) => Complex::Split(self.put(node(a, c)), self.put(node(b, d))),
+            (Complex::Split(a, b), Complex::Split(c, d)) => {
+                Complex::Split(self.put(node(a, c)), self.put(node(b, d)))
+            }
             (Complex::Packed(a), Complex::Packed(b)) => Complex::Packed(self.put(node(a, b))),
             _ => unreachable!("a codelet computes in one form"),
         }
@@ -44,7 +46,14 @@ impl Graph {
 
     /// Times real numbers.
     pub fn stretch(&mut self, x: Complex, by: Value) -> Complex {
-        self.weigh(x, if let Complex::Packed(_) = x { Complex::Packed(by) } else { Complex::Split(by, by) })
+        self.weigh(
+            x,
+            if let Complex::Packed(_) = x {
+                Complex::Packed(by)
+            } else {
+                Complex::Split(by, by)
+            },
+        )
     }
 
     pub fn scale(&mut self, x: Complex, by: f64) -> Complex {

@@ -4,7 +4,11 @@ use super::{Effect, Graph, Node};
 use std::collections::BTreeMap;
 
 /// What is stored at each address, given what each load and parameter is.
-pub(crate) fn evaluate(graph: &Graph, lanes: usize, given: impl Fn(&str) -> Vec<f64>) -> BTreeMap<String, Vec<f64>> {
+pub(crate) fn evaluate(
+    graph: &Graph,
+    lanes: usize,
+    given: impl Fn(&str) -> Vec<f64>,
+) -> BTreeMap<String, Vec<f64>> {
     let mut values: Vec<Vec<f64>> = Vec::new();
     for node in &graph.nodes {
         let lane = |i: usize| match node {
@@ -19,7 +23,9 @@ pub(crate) fn evaluate(graph: &Graph, lanes: usize, given: impl Fn(&str) -> Vec<
                 product * values[*a][i] * values[*b][i] + addend * values[*c][i]
             }
             Node::Swap(a) => values[*a][i ^ 1],
-            Node::Shuffle(a, b, picks) => values[if picks[i] < lanes { *a } else { *b }][picks[i] % lanes],
+            Node::Shuffle(a, b, picks) => {
+                values[if picks[i] < lanes { *a } else { *b }][picks[i] % lanes]
+            }
         };
         values.push((0..lanes).map(lane).collect());
     }

@@ -30,7 +30,9 @@ impl Node {
         match *self {
             Node::Load(_) | Node::Parameter(_) | Node::Constant(_) => Vec::new(),
             Node::Swap(a) => vec![a],
-            Node::Add(a, b) | Node::Sub(a, b) | Node::Mul(a, b) | Node::Shuffle(a, b, _) => vec![a, b],
+            Node::Add(a, b) | Node::Sub(a, b) | Node::Mul(a, b) | Node::Shuffle(a, b, _) => {
+                vec![a, b]
+            }
             Node::MulAdd(operands, _) => operands.to_vec(),
         }
     }
@@ -67,8 +69,17 @@ impl Graph {
     }
 
     pub fn constant(&mut self, numbers: &[f64]) -> Value {
-        let count = if numbers.iter().all(|number| *number == numbers[0]) { 1 } else { numbers.len() };
-        self.put(Node::Constant(numbers[..count].iter().map(|number| number.to_bits()).collect()))
+        let count = if numbers.iter().all(|number| *number == numbers[0]) {
+            1
+        } else {
+            numbers.len()
+        };
+        self.put(Node::Constant(
+            numbers[..count]
+                .iter()
+                .map(|number| number.to_bits())
+                .collect(),
+        ))
     }
 
     pub fn load(&mut self, address: String) -> Value {
@@ -83,7 +94,8 @@ impl Graph {
     }
 
     pub fn total(&mut self, sum: Complex) {
-        self.effects.extend(sum.parts().into_iter().map(|part| (part, Effect::Total)));
+        self.effects
+            .extend(sum.parts().into_iter().map(|part| (part, Effect::Total)));
     }
 
     pub fn store(&mut self, address: String, value: Value) {
@@ -96,14 +108,21 @@ impl Graph {
             if !std::mem::replace(&mut seen[value], true) {
                 let mut operands = graph.nodes[value].operands();
                 operands.sort_unstable();
-                operands.into_iter().for_each(|operand| visit(graph, operand, seen, order));
+                operands
+                    .into_iter()
+                    .for_each(|operand| visit(graph, operand, seen, order));
                 order.push(value);
             }
         }
         let (mut seen, mut order) = (vec![false; self.nodes.len()], Vec::new());
-        let (watches, stores): (Vec<_>, Vec<_>) =
-            self.effects.iter().partition(|(_, effect)| !matches!(effect, Effect::Store(_)));
-        stores.into_iter().chain(watches).for_each(|(value, _)| visit(self, *value, &mut seen, &mut order));
+        let (watches, stores): (Vec<_>, Vec<_>) = self
+            .effects
+            .iter()
+            .partition(|(_, effect)| !matches!(effect, Effect::Store(_)));
+        stores
+            .into_iter()
+            .chain(watches)
+            .for_each(|(value, _)| visit(self, *value, &mut seen, &mut order));
         order
     }
 }

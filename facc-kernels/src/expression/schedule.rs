@@ -13,10 +13,17 @@ pub(super) fn schedule(graph: &Graph) -> Vec<Value> {
     };
     let operands: Vec<Vec<Value>> = graph.nodes.iter().map(distinct).collect();
     let (mut uses, mut done) = (vec![0; operands.len()], vec![false; operands.len()]);
-    waiting.iter().flat_map(|value| &operands[*value]).for_each(|operand| uses[*operand] += 1);
+    waiting
+        .iter()
+        .flat_map(|value| &operands[*value])
+        .for_each(|operand| uses[*operand] += 1);
     let mut order: Vec<Value> = Vec::new();
     // An effect follows its value, so a load that has no other use must be placed too.
-    order.extend(waiting.extract_if(.., |value| operands[*value].is_empty()).filter(|value| uses[*value] == 0));
+    order.extend(
+        waiting
+            .extract_if(.., |value| operands[*value].is_empty())
+            .filter(|value| uses[*value] == 0),
+    );
     while !waiting.is_empty() {
         let freed = |value: Value| {
             let each = |operand: &Value| match (&graph.nodes[*operand], done[*operand]) {
@@ -25,10 +32,17 @@ pub(super) fn schedule(graph: &Graph) -> Vec<Value> {
                 (_, false) => None,
                 (_, true) => Some(i32::from(uses[*operand] == 1)),
             };
-            Some(operands[value].iter().map(each).sum::<Option<i32>>()? - i32::from(uses[value] > 0))
+            Some(
+                operands[value].iter().map(each).sum::<Option<i32>>()? - i32::from(uses[value] > 0),
+            )
         };
-        let ready = waiting.iter().enumerate().filter_map(|(index, value)| Some((freed(*value)?.max(-1), index)));
-        let next = ready.min_by_key(|(freed, index)| (-freed, *index)).map_or(0, |(_, index)| index);
+        let ready = waiting
+            .iter()
+            .enumerate()
+            .filter_map(|(index, value)| Some((freed(*value)?.max(-1), index)));
+        let next = ready
+            .min_by_key(|(freed, index)| (-freed, *index))
+            .map_or(0, |(_, index)| index);
         let value = waiting.remove(next);
         for &operand in &operands[value] {
             uses[operand] -= 1;

@@ -59,41 +59,63 @@ impl Simplifier {
 
     fn sum(&mut self, a: Term, b: Term) -> Term {
         match (a, b) {
-            (Term::Constant([0.0, 0.0]), other) | (other, Term::Constant([0.0, 0.0])) => return other,
+            (Term::Constant([0.0, 0.0]), other) | (other, Term::Constant([0.0, 0.0])) => {
+                return other;
+            }
             _ => {}
         }
         // The factor that stays outside is a sign if there is one, and otherwise the larger, which rounds best.
-        let rank = |factor: Factor| (factor == ONE, is_sign(factor), factor[0].abs(), factor[0] == factor[1]);
+        let rank = |factor: Factor| {
+            (
+                factor == ONE,
+                is_sign(factor),
+                factor[0].abs(),
+                factor[0] == factor[1],
+            )
+        };
         let (a, b) = (self.scaled(a), self.scaled(b));
-        let ((outer, a), (other, b)) = if rank(b.0) > rank(a.0) { (b, a) } else { (a, b) };
+        let ((outer, a), (other, b)) = if rank(b.0) > rank(a.0) {
+            (b, a)
+        } else {
+            (a, b)
+        };
         let ratio = [other[0] / outer[0], other[1] / outer[1]];
         if is_sign(ratio) {
             return Term::Scaled(outer, self.combine(a, b, ratio[0] < 0.0));
         }
         let negative = ratio[0] < 0.0;
         let factor = self.0.constant(&product(ratio, [ratio[0].signum(); 2]));
-        Term::Scaled(outer, self.0.put(Node::MulAdd([factor, b, a], [negative, false])))
+        Term::Scaled(
+            outer,
+            self.0.put(Node::MulAdd([factor, b, a], [negative, false])),
+        )
     }
 
     fn product(&mut self, a: Term, b: Term) -> Term {
         match (a, b) {
             (zero @ Term::Constant([0.0, 0.0]), _) | (_, zero @ Term::Constant([0.0, 0.0])) => zero,
             (Term::Constant(a), Term::Constant(b)) => Term::Constant(product(a, b)),
-            (Term::Constant(a), Term::Scaled(b, value)) | (Term::Scaled(b, value), Term::Constant(a)) => {
-                Term::Scaled(product(a, b), value)
-            }
+            (Term::Constant(a), Term::Scaled(b, value))
+            | (Term::Scaled(b, value), Term::Constant(a)) => Term::Scaled(product(a, b), value),
             (Term::Scaled(a, x), Term::Scaled(b, y)) => {
                 let factor = product(a, b);
                 match (self.0.nodes[x].clone(), self.0.nodes[y].clone()) {
                     (Node::Constant(bits), _) => {
                         let lane = |(i, bits): (usize, &u64)| factor[i % 2] * f64::from_bits(*bits);
-                        let merged = self.0.constant(&bits.iter().enumerate().map(lane).collect::<Vec<_>>());
+                        let merged = self
+                            .0
+                            .constant(&bits.iter().enumerate().map(lane).collect::<Vec<_>>());
                         Term::Scaled(ONE, self.0.put(Node::Mul(merged, y)))
                     }
                     // A gain on a butterfly's sum and difference costs one product, not two.
                     (Node::Parameter(_), ref last @ (Node::Add(p, q) | Node::Sub(p, q))) => {
-                        let [first, second] = [p.min(q), p.max(q)].map(|part| self.0.put(Node::Mul(x, part)));
-                        let (p, q) = if p < q { (first, second) } else { (second, first) };
+                        let [first, second] =
+                            [p.min(q), p.max(q)].map(|part| self.0.put(Node::Mul(x, part)));
+                        let (p, q) = if p < q {
+                            (first, second)
+                        } else {
+                            (second, first)
+                        };
                         Term::Scaled(factor, self.combine(p, q, matches!(last, Node::Sub(..))))
                     }
                     _ => Term::Scaled(factor, self.0.put(Node::Mul(x, y))),
@@ -112,7 +134,9 @@ impl Simplifier {
             {
                 Term::Constant([bits[0], bits[bits.len() - 1]].map(f64::from_bits))
             }
-            Node::Load(_) | Node::Parameter(_) | Node::Constant(_) => Term::Scaled(ONE, self.0.put(node.clone())),
+            Node::Load(_) | Node::Parameter(_) | Node::Constant(_) => {
+                Term::Scaled(ONE, self.0.put(node.clone()))
+            }
             Node::Add(a, b) | Node::Sub(a, b) => {
                 let b = signed(self, terms[b], matches!(node, Node::Sub(..)));
                 self.sum(terms[a], b)
@@ -120,7 +144,10 @@ impl Simplifier {
             Node::Mul(a, b) => self.product(terms[a], terms[b]),
             Node::MulAdd([a, b, c], negated) => {
                 let product = self.product(terms[a], terms[b]);
-                let (product, addend) = (signed(self, product, negated[0]), signed(self, terms[c], negated[1]));
+                let (product, addend) = (
+                    signed(self, product, negated[0]),
+                    signed(self, terms[c], negated[1]),
+                );
                 self.sum(product, addend)
             }
             Node::Swap(a) => match terms[a] {
@@ -133,7 +160,14 @@ impl Simplifier {
             Node::Shuffle(a, b, ref picks) => {
                 let (a, b) = (self.value(terms[a]), self.value(terms[b]));
                 let is_same = picks.iter().enumerate().all(|(lane, pick)| lane == *pick);
-                Term::Scaled(ONE, if is_same { a } else { self.0.put(Node::Shuffle(a, b, picks.clone())) })
+                Term::Scaled(
+                    ONE,
+                    if is_same {
+                        a
+                    } else {
+                        self.0.put(Node::Shuffle(a, b, picks.clone()))
+                    },
+                )
             }
         }
     }
@@ -144,7 +178,10 @@ pub(super) fn simplify(graph: &Graph) -> Graph {
     for node in &graph.nodes {
         terms.push(simplifier.term(node, &terms));
     }
-    let effects = graph.effects.iter().map(|(value, effect)| (simplifier.value(terms[*value]), effect.clone()));
+    let effects = graph
+        .effects
+        .iter()
+        .map(|(value, effect)| (simplifier.value(terms[*value]), effect.clone()));
     simplifier.0.effects = effects.collect();
     simplifier.0.check = graph.check;
     simplifier.0

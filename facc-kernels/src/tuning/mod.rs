@@ -14,8 +14,12 @@ use std::fmt;
 
 const VERSION: u64 = 1;
 /// In the order of their values.
-const ROLES: [(Role, &str); 4] =
-    [(Role::First, "first"), (Role::Middle, "middle"), (Role::Last, "last"), (Role::Whole, "whole")];
+const ROLES: [(Role, &str); 4] = [
+    (Role::First, "first"),
+    (Role::Middle, "middle"),
+    (Role::Last, "last"),
+    (Role::Whole, "whole"),
+];
 
 /// Nanoseconds for a point, by the bytes between the inputs of a butterfly.
 pub type Strides = BTreeMap<usize, f32>;
@@ -68,20 +72,29 @@ impl Tuning {
 
     /// The winner for a complex transform. A real one of N samples runs as N/2 points.
     pub fn choice(&self, points: usize, precision: Precision) -> Option<&Choice> {
-        self.transforms.get(&(precision, points)).map(|transform| &transform.choice)
+        self.transforms
+            .get(&(precision, points))
+            .map(|transform| &transform.choice)
     }
 
     /// Every winner, by precision and then by points.
     pub fn choices(&self) -> impl Iterator<Item = (usize, Precision, &Choice)> {
-        self.transforms.iter().map(|(&(precision, points), transform)| (points, precision, &transform.choice))
+        self.transforms
+            .iter()
+            .map(|(&(precision, points), transform)| (points, precision, &transform.choice))
     }
 
     /// The codelets of a unit, with their measured costs where there are any.
     pub fn costs(&self, unit: Unit) -> Vec<Cost> {
         let measured = |cost: Cost| {
-            let Some(strides) = self.codelets.get(&(unit, cost.role, cost.radix)) else { return cost };
+            let Some(strides) = self.codelets.get(&(unit, cost.role, cost.radix)) else {
+                return cost;
+            };
             // A side that was not timed keeps its default proportion to the other.
-            let (near, far) = match (mean(strides.range(..Self::FAR)), mean(strides.range(Self::FAR..))) {
+            let (near, far) = match (
+                mean(strides.range(..Self::FAR)),
+                mean(strides.range(Self::FAR..)),
+            ) {
                 (Some(near), Some(far)) => (near, far),
                 (Some(near), None) => (near, near * cost.far / cost.near),
                 (None, Some(far)) => (far * cost.near / cost.far, far),
@@ -94,7 +107,10 @@ impl Tuning {
 
     /// The sizes at which a function is to run its original. They count samples if its transform is real.
     pub fn kept(&self, library: &str, function: &str) -> BTreeSet<usize> {
-        self.originals.get(&(library.to_owned(), function.to_owned())).cloned().unwrap_or_default()
+        self.originals
+            .get(&(library.to_owned(), function.to_owned()))
+            .cloned()
+            .unwrap_or_default()
     }
 }
 

@@ -6,7 +6,10 @@ use std::fmt;
 
 impl fmt::Display for Tuning {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "# Written by `cargo facc tune`, and read by the build. Commit it.")?;
+        writeln!(
+            f,
+            "# Written by `cargo facc tune`, and read by the build. Commit it."
+        )?;
         writeln!(f, "version = {VERSION}\ncpu = {}", quoted(&self.cpu))?;
         let mut current = String::new();
         let mut entry = |table: String, comment: &str, line: String| {
@@ -17,16 +20,31 @@ impl fmt::Display for Tuning {
             writeln!(f, "{line}")
         };
         for ((precision, points), transform) in &self.transforms {
-            let (table, comment) = (format!("transforms.{}", precision.name()), "By complex points.");
+            let (table, comment) = (
+                format!("transforms.{}", precision.name()),
+                "By complex points.",
+            );
             entry(table, comment, format!("{points} = {transform}"))?;
         }
         for ((library, function), sizes) in &self.originals {
             let line = format!("{} = {:?}", key(function), Vec::from_iter(sizes));
-            entry(format!("originals.{}", key(library)), "The sizes at which the original is faster.", line)?;
+            entry(
+                format!("originals.{}", key(library)),
+                "The sizes at which the original is faster.",
+                line,
+            )?;
         }
         for ((unit, role, radix), strides) in &self.codelets {
-            let line = format!("{}.{radix} = {}", ROLES[*role as usize].1, times(strides.iter()));
-            entry(format!("codelets.{}", unit.name()), "Nanoseconds for a point, by the stride in bytes.", line)?;
+            let line = format!(
+                "{}.{radix} = {}",
+                ROLES[*role as usize].1,
+                times(strides.iter())
+            );
+            entry(
+                format!("codelets.{}", unit.name()),
+                "Nanoseconds for a point, by the stride in bytes.",
+                line,
+            )?;
         }
         writeln!(f, "\n[end]")
     }
@@ -40,8 +58,16 @@ impl fmt::Display for Transform {
             Choice::Native(Plan::Whole(isa)) => write!(f, "\"whole\", isa = \"{}\"", isa.name()),
             Choice::Native(Plan::Dense(isa)) => write!(f, "\"dense\", isa = \"{}\"", isa.name()),
             Choice::Native(Plan::Rader) => write!(f, "\"rader\""),
-            Choice::Native(Plan::Bluestein(length)) => write!(f, "\"bluestein\", length = {length}"),
-            Choice::Native(Plan::Passes(Passes { isa, radices, block, padded, tile })) => write!(
+            Choice::Native(Plan::Bluestein(length)) => {
+                write!(f, "\"bluestein\", length = {length}")
+            }
+            Choice::Native(Plan::Passes(Passes {
+                isa,
+                radices,
+                block,
+                padded,
+                tile,
+            })) => write!(
                 f,
                 "\"passes\", isa = \"{}\", radices = {radices:?}, block = {block}, padded = {padded}, tile = {tile}",
                 isa.name()
@@ -55,7 +81,9 @@ impl fmt::Display for Transform {
 }
 
 fn times<'a>(all: impl Iterator<Item = (impl fmt::Display, &'a f32)>) -> String {
-    let pairs: Vec<String> = all.map(|(name, time)| format!("{name} = {time:?}")).collect();
+    let pairs: Vec<String> = all
+        .map(|(name, time)| format!("{name} = {time:?}"))
+        .collect();
     format!("{{ {} }}", pairs.join(", "))
 }
 
@@ -69,7 +97,9 @@ fn quoted(text: &str) -> String {
 }
 
 fn key(name: &str) -> String {
-    let is_bare =
-        !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
+    let is_bare = !name.is_empty()
+        && name
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
     if is_bare { name.into() } else { quoted(name) }
 }

@@ -28,7 +28,11 @@ pub(super) struct Turn;
 
 impl Turn {
     pub fn take() -> Result<Turn, Refusal> {
-        if IS_PLANNING.swap(true, Acquire) { Err(busy()) } else { Ok(Turn) }
+        if IS_PLANNING.swap(true, Acquire) {
+            Err(busy())
+        } else {
+            Ok(Turn)
+        }
     }
 }
 
@@ -74,7 +78,11 @@ pub(super) fn plan(points: usize, scalar: Scalar) -> Result<Planned, Refusal> {
 
     let points = c_int::try_from(points).map_err(|_| Refusal::Declined)?;
     let _planner = try_lock()?;
-    let planned = if scalar == F32 { single::plan(points) } else { double::plan(points) };
+    let planned = if scalar == F32 {
+        single::plan(points)
+    } else {
+        double::plan(points)
+    };
     planned.ok_or(Refusal::Declined)
 }
 
@@ -88,14 +96,27 @@ macro_rules! precision {
                 // the plans are only ever executed on other arrays, so these can be freed.
                 let plans = unsafe {
                     let arrays = [sys::$alloc(points as _), sys::$alloc(points as _)];
-                    let make = |sign: c_int| sys::$make(points, arrays[0], arrays[1], sign, ESTIMATE | NO_BUFFERING);
-                    let plans = arrays.iter().all(|array| !array.is_null()).then(|| [make(-1), make(1)]);
-                    arrays.into_iter().for_each(|array| sys::$free(array.cast()));
+                    let make = |sign: c_int| {
+                        sys::$make(points, arrays[0], arrays[1], sign, ESTIMATE | NO_BUFFERING)
+                    };
+                    let plans = arrays
+                        .iter()
+                        .all(|array| !array.is_null())
+                        .then(|| [make(-1), make(1)]);
+                    arrays
+                        .into_iter()
+                        .for_each(|array| sys::$free(array.cast()));
                     plans
                 };
                 let plans = plans.filter(|plans| plans.iter().all(|plan| !plan.is_null()))?;
                 let state = Box::into_raw(Box::new(plans)).cast();
-                let kernel = Kernel { run, state, scratch_bytes: 0, alignment: 16, in_place: 0 };
+                let kernel = Kernel {
+                    run,
+                    state,
+                    scratch_bytes: 0,
+                    alignment: 16,
+                    in_place: 0,
+                };
                 Some(Planned { kernel, release })
             }
 
@@ -137,4 +158,12 @@ precision!(
     fftwf_execute_dft,
     fftwf_destroy_plan
 );
-precision!(double, fftw_plan, fftw_alloc_complex, fftw_free, fftw_plan_dft_1d, fftw_execute_dft, fftw_destroy_plan);
+precision!(
+    double,
+    fftw_plan,
+    fftw_alloc_complex,
+    fftw_free,
+    fftw_plan_dft_1d,
+    fftw_execute_dft,
+    fftw_destroy_plan
+);

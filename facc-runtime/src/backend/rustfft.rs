@@ -21,7 +21,11 @@ pub(super) struct Turn;
 
 impl Turn {
     pub fn take() -> Result<Turn, Refusal> {
-        if IS_PLANNING.replace(true) { Err(Refusal::Busy) } else { Ok(Turn) }
+        if IS_PLANNING.replace(true) {
+            Err(Refusal::Busy)
+        } else {
+            Ok(Turn)
+        }
     }
 }
 
@@ -32,22 +36,41 @@ impl Drop for Turn {
 }
 
 pub(super) fn plan(points: usize, scalar: Scalar) -> Result<Planned, Refusal> {
-    Ok(if scalar == F32 { plan_in::<f32>(points) } else { plan_in::<f64>(points) })
+    Ok(if scalar == F32 {
+        plan_in::<f32>(points)
+    } else {
+        plan_in::<f64>(points)
+    })
 }
 
 fn plan_in<T: FftNum>(points: usize) -> Planned {
     let mut planner = FftPlanner::<T>::new();
-    let (forward, inverse) = (planner.plan_fft_forward(points), planner.plan_fft_inverse(points));
-    let needs = |fft: &dyn Fft<T>| fft.get_inplace_scratch_len().max(fft.get_immutable_scratch_len());
+    let (forward, inverse) = (
+        planner.plan_fft_forward(points),
+        planner.plan_fft_inverse(points),
+    );
+    let needs = |fft: &dyn Fft<T>| {
+        fft.get_inplace_scratch_len()
+            .max(fft.get_immutable_scratch_len())
+    };
     let scratch = needs(&*forward).max(needs(&*inverse));
     let kernel = Kernel {
         run: run::<T>,
-        state: Box::into_raw(Box::new(State { forward, inverse, points, scratch })).cast(),
+        state: Box::into_raw(Box::new(State {
+            forward,
+            inverse,
+            points,
+            scratch,
+        }))
+        .cast(),
         scratch_bytes: scratch * size_of::<Complex<T>>(),
         alignment: align_of::<T>(),
         in_place: 1,
     };
-    Planned { kernel, release: release::<T> }
+    Planned {
+        kernel,
+        release: release::<T>,
+    }
 }
 
 unsafe fn release<T>(state: *const c_void) {
@@ -67,14 +90,22 @@ unsafe extern "C" fn run<T: FftNum>(
     // numbers that are equal or apart, and scratch of the size asked for that is this call's alone.
     unsafe {
         let state = &*state.cast::<State<T>>();
-        let fft = if sign < 0 { &state.forward } else { &state.inverse };
+        let fft = if sign < 0 {
+            &state.forward
+        } else {
+            &state.inverse
+        };
         let in_place = ptr::eq(input, output);
         let scratch = slice::from_raw_parts_mut(scratch.cast(), state.scratch);
         let output = slice::from_raw_parts_mut(output.cast(), state.points);
         if in_place {
             fft.process_with_scratch(output, scratch);
         } else {
-            fft.process_immutable_with_scratch(slice::from_raw_parts(input.cast(), state.points), output, scratch);
+            fft.process_immutable_with_scratch(
+                slice::from_raw_parts(input.cast(), state.points),
+                output,
+                scratch,
+            );
         }
     }
 }

@@ -32,7 +32,11 @@ fn find(mut next: *mut Entry, key: (usize, Scalar)) -> Option<Kernel> {
 /// Gives the kernel that is in the list afterwards: this one, or that of a thread which was first.
 fn publish(key: (usize, Scalar), planned: Planned) -> Kernel {
     let kernel = planned.kernel;
-    let fresh = Box::into_raw(Box::new(Entry { key, planned, next: ptr::null_mut() }));
+    let fresh = Box::into_raw(Box::new(Entry {
+        key,
+        planned,
+        next: ptr::null_mut(),
+    }));
     loop {
         let newest = NEWEST.load(Acquire);
         if let Some(earlier) = find(newest, key) {
@@ -43,7 +47,10 @@ fn publish(key: (usize, Scalar), planned: Planned) -> Kernel {
 
         // SAFETY: no other thread sees the entry until the exchange succeeds.
         unsafe { (*fresh).next = newest };
-        if NEWEST.compare_exchange(newest, fresh, AcqRel, Acquire).is_ok() {
+        if NEWEST
+            .compare_exchange(newest, fresh, AcqRel, Acquire)
+            .is_ok()
+        {
             return kernel;
         }
     }
@@ -75,7 +82,8 @@ pub(super) fn kernel(points: usize, scalar: Scalar) -> Result<Kernel, Refusal> {
 
     // A signal handler that interrupts this must not allocate too, so the list is changed within the turn.
     let _turn = planner::Turn::take()?;
-    let planned = panic::catch_unwind(|| planner::plan(points, scalar)).unwrap_or(Err(Refusal::Declined))?;
+    let planned =
+        panic::catch_unwind(|| planner::plan(points, scalar)).unwrap_or(Err(Refusal::Declined))?;
     facc2_at_unload(release_all);
     Ok(publish(key, planned))
 }

@@ -4,14 +4,34 @@ use std::path::Path;
 use std::process::Command;
 
 fn check(board: &str, flags: &[&str]) {
-    let (runtime, name) = (Path::new(env!("CARGO_MANIFEST_DIR")), format!("{board}{}", flags.concat()));
-    let (folder, program) = (runtime.join("boards").join(board), Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
+    let (runtime, name) = (
+        Path::new(env!("CARGO_MANIFEST_DIR")),
+        format!("{board}{}", flags.concat()),
+    );
+    let (folder, program) = (
+        runtime.join("boards").join(board),
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join(name),
+    );
     let mut compiler = Command::new("cc");
-    compiler.args(["-O1", "-Wall", "-Wextra", "-Werror", "-DFACC_MODEL", "-I"]).arg(&folder).args(flags);
-    compiler.args([folder.join("driver.c"), folder.join("model.c"), runtime.join(format!("tests/boards/{board}.c"))]);
-    for command in [compiler.args(["-lm", "-o"]).arg(&program), &mut Command::new(&program)] {
+    compiler
+        .args(["-O1", "-Wall", "-Wextra", "-Werror", "-DFACC_MODEL", "-I"])
+        .arg(&folder)
+        .args(flags);
+    compiler.args([
+        folder.join("driver.c"),
+        folder.join("model.c"),
+        runtime.join(format!("tests/boards/{board}.c")),
+    ]);
+    for command in [
+        compiler.args(["-lm", "-o"]).arg(&program),
+        &mut Command::new(&program),
+    ] {
         let done = command.output().unwrap();
-        assert!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
+        assert!(
+            done.status.success(),
+            "{}",
+            String::from_utf8_lossy(&done.stderr)
+        );
     }
 }
 

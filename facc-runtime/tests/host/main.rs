@@ -8,17 +8,29 @@ const RUNTIME: &str = env!("CARGO_MANIFEST_DIR");
 
 fn run(command: &mut Command) {
     let done = command.output().unwrap();
-    let [printed, complaint] = [&done.stdout, &done.stderr].map(|text| String::from_utf8_lossy(text));
-    assert!(done.status.success(), "{command:?}: {}\n{printed}{complaint}", done.status);
+    let [printed, complaint] =
+        [&done.stdout, &done.stderr].map(|text| String::from_utf8_lossy(text));
+    assert!(
+        done.status.success(),
+        "{command:?}: {}\n{printed}{complaint}",
+        done.status
+    );
 }
 
 fn build(name: &str, flags: &[&str]) -> PathBuf {
     let output = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("host-{name}"));
     let mut compiler = Command::new("cc");
-    compiler.args(["-O1", "-Wall", "-Wextra", "-Werror", "-pthread"]).args(flags);
-    compiler.args([format!("-I{RUNTIME}/include"), format!("-I{}", env!("OUT_DIR"))]);
+    compiler
+        .args(["-O1", "-Wall", "-Wextra", "-Werror", "-pthread"])
+        .args(flags);
+    compiler.args([
+        format!("-I{RUNTIME}/include"),
+        format!("-I{}", env!("OUT_DIR")),
+    ]);
     compiler.args(cfg!(feature = "native").then_some("-DHAS_NATIVE"));
-    compiler.arg(format!("{RUNTIME}/tests/host/{name}.c")).arg(concat!(env!("OUT_DIR"), "/libfacc_runtime2.a"));
+    compiler
+        .arg(format!("{RUNTIME}/tests/host/{name}.c"))
+        .arg(concat!(env!("OUT_DIR"), "/libfacc_runtime2.a"));
     run(compiler.args(["-lm", "-ldl", "-o"]).arg(&output));
     output
 }
@@ -62,8 +74,18 @@ fn a_library_runs_only_its_own_kernels() {
 fn the_users_flags_neither_break_nor_weaken_the_runtime() {
     let flags = "-std=c89 -pedantic-errors -Wall -Werror -O0 -ffast-math --coverage -fsanitize=address -DREAL=int";
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["test", "--locked", "--package", "facc-runtime", "--test", "host", "each_kind_of_fault"]);
-    cargo.arg("--target-dir").arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("other-flags"));
+    cargo.args([
+        "test",
+        "--locked",
+        "--package",
+        "facc-runtime",
+        "--test",
+        "host",
+        "each_kind_of_fault",
+    ]);
+    cargo
+        .arg("--target-dir")
+        .arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("other-flags"));
     run(cargo.current_dir(RUNTIME).env("CFLAGS", flags));
 }
 

@@ -42,7 +42,11 @@ pub(crate) struct Input {
 
 impl From<Holds> for Input {
     fn from(holds: Holds) -> Input {
-        Input { holds, optional: false, within: None }
+        Input {
+            holds,
+            optional: false,
+            within: None,
+        }
     }
 }
 

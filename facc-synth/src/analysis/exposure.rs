@@ -30,8 +30,17 @@ struct Walk<'a> {
 }
 
 pub(crate) fn exposure(log: &Log, cells: &[Cell]) -> Exposure {
-    let starts = log.frames.iter().map(|blocks| vec![Done::MAX; blocks.len()]).collect();
-    let mut walk = Walk { log, cells, starts, ends: vec![Done::MAX; log.frames.len()] };
+    let starts = log
+        .frames
+        .iter()
+        .map(|blocks| vec![Done::MAX; blocks.len()])
+        .collect();
+    let mut walk = Walk {
+        log,
+        cells,
+        starts,
+        ends: vec![Done::MAX; log.frames.len()],
+    };
     while walk.narrow() {}
 
     // What the callers have done on entering each frame.
@@ -61,18 +70,27 @@ impl Walk<'_> {
         done | match event {
             Event::Load(_, cell, _) => self.bits(*cell) & TOUCHED,
             Event::Store(_, cell, _) => self.bits(*cell),
-            Event::Call(frames) => frames.iter().fold(Done::MAX, |all, frame| all & self.ends[*frame]),
+            Event::Call(frames) => frames
+                .iter()
+                .fold(Done::MAX, |all, frame| all & self.ends[*frame]),
         }
     }
 
     fn at_end(&self, frame: usize, block: usize) -> Done {
         let events = &self.log.frames[frame][block].events;
-        events.iter().fold(self.starts[frame][block], |done, event| self.after(event, done))
+        events
+            .iter()
+            .fold(self.starts[frame][block], |done, event| {
+                self.after(event, done)
+            })
     }
 
     /// What has been done on going from one block to another. A loop is left only after a turn.
     fn on_edge(&self, frame: usize, from: usize, to: usize) -> Done {
-        let latches = self.log.frames[frame][from].predecessors.iter().filter(|latch| **latch >= from);
+        let latches = self.log.frames[frame][from]
+            .predecessors
+            .iter()
+            .filter(|latch| **latch >= from);
         let leaves_loop = latches.clone().next().is_some() && self.is_exit(frame, from, to);
         let turn = latches.fold(Done::MAX, |all, latch| all & self.at_end(frame, *latch));
         self.at_end(frame, from) | if leaves_loop { turn } else { 0 }
@@ -82,7 +100,12 @@ impl Walk<'_> {
     fn is_exit(&self, frame: usize, head: usize, to: usize) -> bool {
         let blocks = &self.log.frames[frame];
         let mut body = BTreeSet::from([head]);
-        let mut open: Vec<usize> = blocks[head].predecessors.iter().copied().filter(|latch| *latch >= head).collect();
+        let mut open: Vec<usize> = blocks[head]
+            .predecessors
+            .iter()
+            .copied()
+            .filter(|latch| *latch >= head)
+            .collect();
         while let Some(block) = open.pop() {
             if body.insert(block) {
                 open.extend(&blocks[block].predecessors);
@@ -96,7 +119,15 @@ impl Walk<'_> {
         let mut changed = false;
         for (frame, blocks) in self.log.frames.iter().enumerate().rev() {
             let mut end = Done::MAX;
-            for (id, LoggedBlock { predecessors, returns, .. }) in blocks.iter().enumerate() {
+            for (
+                id,
+                LoggedBlock {
+                    predecessors,
+                    returns,
+                    ..
+                },
+            ) in blocks.iter().enumerate()
+            {
                 let mut start = if id == 0 { 0 } else { self.starts[frame][id] };
                 for from in predecessors {
                     start &= self.on_edge(frame, *from, id);
@@ -121,11 +152,16 @@ impl Walk<'_> {
                     match event {
                         Event::Load(site, cell, _) => {
                             let exposed = self.bits(*cell) & !done;
-                            let indices = (0..self.cells.len()).filter(|index| exposed >> index & 1 == 1);
+                            let indices =
+                                (0..self.cells.len()).filter(|index| exposed >> index & 1 == 1);
                             found.loads.extend(indices.map(|index| (*site, index)));
-                            found.first.extend((exposed & TOUCHED != 0).then_some(*site));
+                            found
+                                .first
+                                .extend((exposed & TOUCHED != 0).then_some(*site));
                         }
-                        Event::Call(frames) => frames.iter().for_each(|callee| entries[*callee] &= done),
+                        Event::Call(frames) => {
+                            frames.iter().for_each(|callee| entries[*callee] &= done)
+                        }
                         Event::Store(..) => {}
                     }
                     done = self.after(event, done);

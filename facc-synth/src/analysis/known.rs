@@ -27,7 +27,11 @@ pub(crate) type Points = RangeInclusive<i64>;
 
 /// As an operand of so many bits holds it.
 fn wrapped(value: i64, bits: u64) -> i64 {
-    if bits == 1 { value & 1 } else { value << (64 - bits) >> (64 - bits) }
+    if bits == 1 {
+        value & 1
+    } else {
+        value << (64 - bits) >> (64 - bits)
+    }
 }
 
 impl Known {
@@ -78,19 +82,40 @@ impl Known {
 }
 
 fn linear(times: i64, plus: i64) -> Known {
-    if times == 0 { Known::Exactly(plus) } else { Known::Linear { times, plus } }
+    if times == 0 {
+        Known::Exactly(plus)
+    } else {
+        Known::Linear { times, plus }
+    }
 }
 
 /// An operation on two integers of so many bits. Any overflow gives `Anything`.
-pub(super) fn operate(operation: IntegerOperation, bits: u64, a: Known, b: Known, points: &Points) -> Known {
+pub(super) fn operate(
+    operation: IntegerOperation,
+    bits: u64,
+    a: Known,
+    b: Known,
+    points: &Points,
+) -> Known {
     if a == Known::Unset || b == Known::Unset {
         return Known::Unset;
     }
-    let exact = if (1..=64).contains(&bits) { without_overflow(operation, a, b, points) } else { None };
-    exact.and_then(|known| known.fitted(bits, points)).unwrap_or(Known::Anything)
+    let exact = if (1..=64).contains(&bits) {
+        without_overflow(operation, a, b, points)
+    } else {
+        None
+    };
+    exact
+        .and_then(|known| known.fitted(bits, points))
+        .unwrap_or(Known::Anything)
 }
 
-fn without_overflow(operation: IntegerOperation, a: Known, b: Known, points: &Points) -> Option<Known> {
+fn without_overflow(
+    operation: IntegerOperation,
+    a: Known,
+    b: Known,
+    points: &Points,
+) -> Option<Known> {
     use IntegerOperation::*;
     let power = |exponent: i64| (0..62).contains(&exponent).then(|| 1_i64 << exponent);
 
@@ -99,10 +124,14 @@ fn without_overflow(operation: IntegerOperation, a: Known, b: Known, points: &Po
         (Or, Known::Exactly(a), Known::Exactly(b)) => return Some(Known::Exactly(a | b)),
         (Xor, Known::Exactly(a), Known::Exactly(b)) => return Some(Known::Exactly(a ^ b)),
         (Add, Known::Log2 { plus }, Known::Exactly(more)) => {
-            return Some(Known::Log2 { plus: plus.checked_add(more)? });
+            return Some(Known::Log2 {
+                plus: plus.checked_add(more)?,
+            });
         }
         (Subtract, Known::Log2 { plus }, Known::Exactly(less)) => {
-            return Some(Known::Log2 { plus: plus.checked_sub(less)? });
+            return Some(Known::Log2 {
+                plus: plus.checked_sub(less)?,
+            });
         }
         (ShiftLeft, Known::Exactly(unit), Known::Log2 { plus }) => {
             return Some(linear(unit.checked_mul(power(plus)?)?, 0));
@@ -111,13 +140,21 @@ fn without_overflow(operation: IntegerOperation, a: Known, b: Known, points: &Po
     }
 
     let ((times, plus), (other_times, other_plus)) = (a.as_linear()?, b.as_linear()?);
-    let scaled = |(times, plus): (i64, i64), by: i64| Some(linear(times.checked_mul(by)?, plus.checked_mul(by)?));
+    let scaled = |(times, plus): (i64, i64), by: i64| {
+        Some(linear(times.checked_mul(by)?, plus.checked_mul(by)?))
+    };
     let divides = |by: i64| by > 0 && times % by == 0 && plus >= 0 && a.is_natural(points);
     let quotient = |by: i64| divides(by).then(|| linear(times / by, plus / by));
     let remainder = |by: i64| divides(by).then(|| Known::Exactly(plus % by));
     match operation {
-        Add => Some(linear(times.checked_add(other_times)?, plus.checked_add(other_plus)?)),
-        Subtract => Some(linear(times.checked_sub(other_times)?, plus.checked_sub(other_plus)?)),
+        Add => Some(linear(
+            times.checked_add(other_times)?,
+            plus.checked_add(other_plus)?,
+        )),
+        Subtract => Some(linear(
+            times.checked_sub(other_times)?,
+            plus.checked_sub(other_plus)?,
+        )),
         Multiply if times == 0 => scaled((other_times, other_plus), plus),
         _ if other_times != 0 => None,
         Multiply => scaled((times, plus), other_plus),
@@ -130,14 +167,24 @@ fn without_overflow(operation: IntegerOperation, a: Known, b: Known, points: &Po
     }
 }
 
-pub(super) fn convert(conversion: Conversion, from: u64, to: u64, known: Known, points: &Points) -> Known {
+pub(super) fn convert(
+    conversion: Conversion,
+    from: u64,
+    to: u64,
+    known: Known,
+    points: &Points,
+) -> Known {
     let converted = match (conversion, known) {
         (_, Known::Unset) => Some(Known::Unset),
         // Zero is zero in every type.
         (_, Known::Exactly(0)) => Some(known),
         _ if to > 64 => None,
-        (Conversion::Extend { signed: true }, Known::Exactly(1)) if from == 1 => Some(Known::Exactly(-1)),
-        (Conversion::Extend { signed }, _) if signed || known.is_natural(points) => known.fitted(to, points),
+        (Conversion::Extend { signed: true }, Known::Exactly(1)) if from == 1 => {
+            Some(Known::Exactly(-1))
+        }
+        (Conversion::Extend { signed }, _) if signed || known.is_natural(points) => {
+            known.fitted(to, points)
+        }
         (Conversion::Truncate, Known::Exactly(value)) => Some(Known::Exactly(wrapped(value, to))),
         (Conversion::Truncate, _) if to > 1 => known.fitted(to, points),
         _ => None,
@@ -146,16 +193,26 @@ pub(super) fn convert(conversion: Conversion, from: u64, to: u64, known: Known, 
 }
 
 /// A comparison of two integers or pointers.
-pub(super) fn compare(predicate: Predicate, signed: bool, a: Known, b: Known, points: &Points) -> Known {
+pub(super) fn compare(
+    predicate: Predicate,
+    signed: bool,
+    a: Known,
+    b: Known,
+    points: &Points,
+) -> Known {
     let truth = |holds: bool| Known::Exactly(holds.into());
     match (a, b) {
         (Known::Unset, _) | (_, Known::Unset) => return Known::Unset,
-        (Known::NotNull, Known::Exactly(0)) | (Known::Exactly(0), Known::NotNull) if predicate.is_symmetric() => {
+        (Known::NotNull, Known::Exactly(0)) | (Known::Exactly(0), Known::NotNull)
+            if predicate.is_symmetric() =>
+        {
             return truth(predicate.less);
         }
         _ => {}
     }
-    let (Some(first), Some(second)) = (a.bounds(points), b.bounds(points)) else { return Known::Anything };
+    let (Some(first), Some(second)) = (a.bounds(points), b.bounds(points)) else {
+        return Known::Anything;
+    };
     if !signed && !predicate.is_symmetric() && (first.0 < 0 || second.0 < 0) {
         return Known::Anything;
     }
@@ -184,7 +241,11 @@ pub(super) fn cuts(predicate: Predicate, a: Known, b: Known, points: &Points) ->
         let mut end = *points.end();
         while end - start > 1 {
             let middle = (start + end) / 2;
-            if order(middle) == order(start) { start = middle } else { end = middle }
+            if order(middle) == order(start) {
+                start = middle
+            } else {
+                end = middle
+            }
         }
         if order(start).map(|it| predicate.holds(it)) != order(end).map(|it| predicate.holds(it)) {
             found.push(end);
@@ -209,32 +270,77 @@ mod tests {
     #[test]
     fn a_size_is_followed_while_it_is_exact() {
         let cases = [
-            ("mul", SIZE, Known::Exactly(4), Known::Linear { times: 8, plus: 0 }),
-            ("ashr", SIZE, Known::Exactly(1), Known::Linear { times: 1, plus: 0 }),
+            (
+                "mul",
+                SIZE,
+                Known::Exactly(4),
+                Known::Linear { times: 8, plus: 0 },
+            ),
+            (
+                "ashr",
+                SIZE,
+                Known::Exactly(1),
+                Known::Linear { times: 1, plus: 0 },
+            ),
             ("sdiv", SIZE, Known::Exactly(4), Known::Anything),
             ("and", SIZE, Known::Exactly(1), Known::Exactly(0)),
             ("and", SIZE, Known::Exactly(-16), Known::Anything),
             ("mul", SIZE, SIZE, Known::Anything),
             ("mul", SIZE, Known::Exactly(1 << 21), Known::Anything),
             ("shl", Known::Exactly(1), Known::Log2 { plus: 1 }, SIZE),
-            ("udiv", Known::Exactly(-8), Known::Exactly(2), Known::Anything),
-            ("add", Known::Exactly(i32::MAX.into()), Known::Exactly(1), Known::Anything),
+            (
+                "udiv",
+                Known::Exactly(-8),
+                Known::Exactly(2),
+                Known::Anything,
+            ),
+            (
+                "add",
+                Known::Exactly(i32::MAX.into()),
+                Known::Exactly(1),
+                Known::Anything,
+            ),
         ];
         for (opcode, a, b, wanted) in cases {
-            assert_eq!(operate(opcodes::integer_operation(opcode).unwrap(), 32, a, b, &(8..=4096)), wanted, "{opcode}");
+            assert_eq!(
+                operate(
+                    opcodes::integer_operation(opcode).unwrap(),
+                    32,
+                    a,
+                    b,
+                    &(8..=4096)
+                ),
+                wanted,
+                "{opcode}"
+            );
         }
     }
 
     #[test]
     fn a_comparison_is_decided_only_if_all_sizes_agree() {
-        let outcome = |name, limit| compare(predicate(name), name != "ult", SIZE, Known::Exactly(limit), &(8..=4096));
-        assert_eq!([outcome("eq", 0), outcome("sge", 16)], [Known::Exactly(0), Known::Exactly(1)]);
-        assert_eq!([outcome("sgt", 16), outcome("eq", 100), outcome("ult", -1)], [Known::Anything; 3]);
+        let outcome = |name, limit| {
+            compare(
+                predicate(name),
+                name != "ult",
+                SIZE,
+                Known::Exactly(limit),
+                &(8..=4096),
+            )
+        };
+        assert_eq!(
+            [outcome("eq", 0), outcome("sge", 16)],
+            [Known::Exactly(0), Known::Exactly(1)]
+        );
+        assert_eq!(
+            [outcome("sgt", 16), outcome("eq", 100), outcome("ult", -1)],
+            [Known::Anything; 3]
+        );
     }
 
     #[test]
     fn comparisons_cut_the_sizes_into_classes() {
-        let at = |name, size, limit| cuts(predicate(name), size, Known::Exactly(limit), &(1..=4096));
+        let at =
+            |name, size, limit| cuts(predicate(name), size, Known::Exactly(limit), &(1..=4096));
         assert_eq!(at("sgt", SIZE, 1000), [501]);
         assert_eq!(at("eq", SIZE, 1000), [500, 501]);
         assert_eq!(at("sge", Known::Log2 { plus: 0 }, 10), [1024]);

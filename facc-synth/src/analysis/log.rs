@@ -24,17 +24,26 @@ pub(crate) enum Area {
 
 impl Area {
     pub fn input(self) -> Option<usize> {
-        if let Area::Input(index) | Area::Behind(index, _) = self { Some(index) } else { None }
+        if let Area::Input(index) | Area::Behind(index, _) = self {
+            Some(index)
+        } else {
+            None
+        }
     }
 
     pub fn global(self) -> Option<GlobalId> {
-        if let Area::Global(id) | Area::Held(id, _) = self { Some(id) } else { None }
+        if let Area::Global(id) | Area::Held(id, _) = self {
+            Some(id)
+        } else {
+            None
+        }
     }
 
     /// Whether the two may be the same memory.
     pub fn overlaps(self, other: Area) -> bool {
         match (self, other) {
-            (Area::Behind(a, one), Area::Behind(b, two)) | (Area::Held(a, one), Area::Held(b, two)) => {
+            (Area::Behind(a, one), Area::Behind(b, two))
+            | (Area::Held(a, one), Area::Held(b, two)) => {
                 a == b && (one == two || !matches!((one, two), (Via::Member(_), Via::Member(_))))
             }
             _ => self == other,
@@ -126,18 +135,27 @@ pub(crate) struct Log {
 impl Log {
     /// Whether all that is stored in these areas is samples, or constants in an array that samples are stored in too.
     pub fn stores_only_scratch(&self, is_watched: impl Fn(Area) -> bool) -> bool {
-        let gets_samples =
-            |area: Area| self.stores().any(|(_, cell, stored)| cell.area == area && stored == Stored::Samples);
-        self.stores().filter(|(_, cell, _)| is_watched(cell.area)).all(|(_, cell, stored)| match (stored, cell.area) {
-            (Stored::Samples, _) => true,
-            (Stored::Constant, Area::Behind(_, Via::Member(_))) => gets_samples(cell.area),
-            _ => false,
-        })
+        let gets_samples = |area: Area| {
+            self.stores()
+                .any(|(_, cell, stored)| cell.area == area && stored == Stored::Samples)
+        };
+        self.stores()
+            .filter(|(_, cell, _)| is_watched(cell.area))
+            .all(|(_, cell, stored)| match (stored, cell.area) {
+                (Stored::Samples, _) => true,
+                (Stored::Constant, Area::Behind(_, Via::Member(_))) => gets_samples(cell.area),
+                _ => false,
+            })
     }
 
     /// Gives each area that is loaded or stored another name.
     pub fn rename(&mut self, name: impl Fn(Area) -> Area) {
-        for event in self.frames.iter_mut().flatten().flat_map(|block| &mut block.events) {
+        for event in self
+            .frames
+            .iter_mut()
+            .flatten()
+            .flat_map(|block| &mut block.events)
+        {
             if let Event::Load(_, cell, _) | Event::Store(_, cell, _) = event {
                 cell.area = name(cell.area);
             }

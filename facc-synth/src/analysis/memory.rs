@@ -61,11 +61,19 @@ pub(super) struct Pointer {
 
 impl Pointer {
     pub fn to(object: Object) -> Pointer {
-        Pointer { object, start: 0, end: None }
+        Pointer {
+            object,
+            start: 0,
+            end: None,
+        }
     }
 
     pub fn anywhere(object: Object) -> Pointer {
-        Pointer { object, start: 0, end: Some(u64::MAX) }
+        Pointer {
+            object,
+            start: 0,
+            end: Some(u64::MAX),
+        }
     }
 
     pub fn is_start(self) -> bool {
@@ -81,15 +89,24 @@ impl Pointer {
         const FARTHEST: u64 = 1 << 32;
         match (self.end, step) {
             (Some(_), _) => self,
-            (None, Step::Member(offset)) if offset < FARTHEST => Pointer { start: self.start + offset, ..self },
-            (None, Step::Element(bytes)) => Pointer { end: Some(self.start.saturating_add(bytes)), ..self },
+            (None, Step::Member(offset)) if offset < FARTHEST => Pointer {
+                start: self.start + offset,
+                ..self
+            },
+            (None, Step::Element(bytes)) => Pointer {
+                end: Some(self.start.saturating_add(bytes)),
+                ..self
+            },
             (None, _) => Pointer::anywhere(self.object),
         }
     }
 
     /// The bytes that an access of this size may touch.
     pub fn span(self, bytes: u64) -> Span {
-        (self.start, self.end.unwrap_or(0).max(self.start.saturating_add(bytes)))
+        (
+            self.start,
+            self.end.unwrap_or(0).max(self.start.saturating_add(bytes)),
+        )
     }
 }
 
@@ -110,28 +127,53 @@ pub(super) struct Value {
 
 impl Value {
     pub fn of(known: Known) -> Value {
-        Value { known, ..Value::default() }
+        Value {
+            known,
+            ..Value::default()
+        }
     }
 
     pub fn pointer(pointer: Pointer) -> Value {
-        Value { known: Known::NotNull, pointers: vec![pointer], ..Value::default() }
+        Value {
+            known: Known::NotNull,
+            pointers: vec![pointer],
+            ..Value::default()
+        }
     }
 
     /// Some number that is computed from this one.
     pub fn number(&self) -> Value {
-        Value { sample: self.sample, direct: self.direct, origins: self.origins, ..Value::of(Known::Anything) }
+        Value {
+            sample: self.sample,
+            direct: self.direct,
+            origins: self.origins,
+            ..Value::of(Known::Anything)
+        }
     }
 
     /// Widens this to cover `other`, and tells whether that changed it.
     pub fn join(&mut self, other: &Value) -> bool {
-        let before = (self.sample, self.direct, self.is_address, self.origins, self.known);
+        let before = (
+            self.sample,
+            self.direct,
+            self.is_address,
+            self.origins,
+            self.known,
+        );
         self.sample |= other.sample;
         self.direct |= other.direct;
         self.is_address |= other.is_address;
         self.origins |= other.origins;
         self.known = self.known.join(other.known);
 
-        let mut changed = before != (self.sample, self.direct, self.is_address, self.origins, self.known);
+        let mut changed = before
+            != (
+                self.sample,
+                self.direct,
+                self.is_address,
+                self.origins,
+                self.known,
+            );
         for pointer in &other.pointers {
             changed |= self.add(*pointer);
         }
@@ -139,11 +181,19 @@ impl Value {
     }
 
     pub fn add(&mut self, pointer: Pointer) -> bool {
-        let Some(present) = self.pointers.iter_mut().find(|present| present.object == pointer.object) else {
+        let Some(present) = self
+            .pointers
+            .iter_mut()
+            .find(|present| present.object == pointer.object)
+        else {
             self.pointers.push(pointer);
             return true;
         };
-        let widened = if *present == pointer { pointer } else { Pointer::anywhere(pointer.object) };
+        let widened = if *present == pointer {
+            pointer
+        } else {
+            Pointer::anywhere(pointer.object)
+        };
         std::mem::replace(present, widened) != widened
     }
 }
@@ -157,7 +207,12 @@ pub(super) struct Memory {
 impl Memory {
     pub fn load(&self, pointer: Pointer, bytes: u64, into: &mut Value) {
         let (start, end) = pointer.span(bytes);
-        for (span, value) in self.cells.get(&pointer.object.whole()).into_iter().flatten() {
+        for (span, value) in self
+            .cells
+            .get(&pointer.object.whole())
+            .into_iter()
+            .flatten()
+        {
             if span.0 < end && start < span.1 {
                 into.join(value);
             }
@@ -169,7 +224,10 @@ impl Memory {
         if !value.sample && value.pointers.is_empty() && value.origins == 0 {
             return false;
         }
-        let (span, cells) = (pointer.span(bytes), self.cells.entry(pointer.object.whole()).or_default());
+        let (span, cells) = (
+            pointer.span(bytes),
+            self.cells.entry(pointer.object.whole()).or_default(),
+        );
         match cells.iter_mut().find(|cell| cell.0 == span) {
             Some(cell) => cell.1.join(value),
             None => {
@@ -180,7 +238,10 @@ impl Memory {
     }
 
     pub fn pointers(&self) -> impl Iterator<Item = &Pointer> {
-        self.cells.values().flatten().flat_map(|cell| &cell.1.pointers)
+        self.cells
+            .values()
+            .flatten()
+            .flat_map(|cell| &cell.1.pointers)
     }
 
     /// The objects that something was stored in.
@@ -189,7 +250,11 @@ impl Memory {
     }
 
     pub fn pointers_in(&self, object: Object) -> impl Iterator<Item = &Pointer> {
-        self.cells.get(&object.whole()).into_iter().flatten().flat_map(|cell| &cell.1.pointers)
+        self.cells
+            .get(&object.whole())
+            .into_iter()
+            .flatten()
+            .flat_map(|cell| &cell.1.pointers)
     }
 
     /// The objects that can be reached from these through stored pointers, and these themselves.

@@ -26,7 +26,9 @@ mod uses;
 pub(crate) use arguments::fate;
 pub(crate) use effects::{Assumptions, Effects, Holds, Input, Integers};
 pub(crate) use exposure::{Exposure, MOST_CELLS, exposure};
-pub(crate) use host::{Confirmed, Leftover, Objection, Owner, PlanScratch, confirm, intruder, marks};
+pub(crate) use host::{
+    Confirmed, Leftover, Objection, Owner, PlanScratch, confirm, intruder, marks,
+};
 pub(crate) use known::Known;
 pub(crate) use log::{Area, Cell, Loaded, Log, SiteId, Stored, Use, Via, origin};
 pub(crate) use provenance::hands_other_memory;

@@ -5,9 +5,16 @@ use crate::ir::{Conversion, FunctionId, Kind, Operand};
 use std::collections::{BTreeSet, HashSet};
 
 /// `None` unless every call is in sight and passes a constant, directly or through its own parameters and variables.
-pub(crate) fn only_values(uses: &Uses, function: FunctionId, parameter: usize) -> Option<BTreeSet<i64>> {
-    let (mut pending, mut seen, mut found) =
-        (vec![(function, Operand::Register(parameter))], HashSet::new(), BTreeSet::new());
+pub(crate) fn only_values(
+    uses: &Uses,
+    function: FunctionId,
+    parameter: usize,
+) -> Option<BTreeSet<i64>> {
+    let (mut pending, mut seen, mut found) = (
+        vec![(function, Operand::Register(parameter))],
+        HashSet::new(),
+        BTreeSet::new(),
+    );
     while let Some((owner, value)) = pending.pop() {
         let body = uses.program.functions[owner].body.as_ref()?;
         match value {
@@ -15,8 +22,8 @@ pub(crate) fn only_values(uses: &Uses, function: FunctionId, parameter: usize) -
             Operand::Int(value) => drop(found.insert(value)),
             Operand::Register(index) if index < body.parameters && !uses.is_entry(owner) => {
                 for (caller, call) in uses.users(0, Operand::Function(owner)) {
-                    let is_plain =
-                        call.operands[0] == Operand::Function(owner) && call.operands.len() == body.parameters + 1;
+                    let is_plain = call.operands[0] == Operand::Function(owner)
+                        && call.operands.len() == body.parameters + 1;
                     pending.push((*caller, *call.operands.get(index + 1).filter(|_| is_plain)?));
                 }
             }
@@ -24,13 +31,19 @@ pub(crate) fn only_values(uses: &Uses, function: FunctionId, parameter: usize) -
                 let source = body.definition(Operand::Register(index))?;
                 match (&source.kind, &source.operands[..]) {
                     (
-                        Kind::Phi(_) | Kind::Convert { conversion: Conversion::Extend { signed: true }, .. },
+                        Kind::Phi(_)
+                        | Kind::Convert {
+                            conversion: Conversion::Extend { signed: true },
+                            ..
+                        },
                         operands,
                     )
                     | (Kind::Select, [_, operands @ ..]) => {
                         pending.extend(operands.iter().map(|operand| (owner, *operand)))
                     }
-                    (Kind::Load(load), [Operand::Global(id)]) if !load.volatile && uses.is_constant(*id) => {
+                    (Kind::Load(load), [Operand::Global(id)])
+                        if !load.volatile && uses.is_constant(*id) =>
+                    {
                         let global = &uses.program.globals[*id];
                         found.insert(global.value.filter(|_| global.bytes == load.bytes)?);
                     }

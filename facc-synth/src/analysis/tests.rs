@@ -9,9 +9,19 @@ use std::process::{Command, Stdio};
 fn lower(source: &str) -> String {
     let mut clang = Command::new("clang");
     clang.args("-x c -O0 -gline-tables-only -fno-builtin -w -S -emit-llvm -o - -".split(' '));
-    let mut child = clang.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("clang is installed");
-    let headers = ["complex", "math", "stdio", "stdlib", "string"].map(|name| format!("#include <{name}.h>\n"));
-    child.stdin.take().unwrap().write_all((headers.concat() + source).as_bytes()).unwrap();
+    let mut child = clang
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .expect("clang is installed");
+    let headers = ["complex", "math", "stdio", "stdlib", "string"]
+        .map(|name| format!("#include <{name}.h>\n"));
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all((headers.concat() + source).as_bytes())
+        .unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{source}");
     String::from_utf8(output.stdout).unwrap()
@@ -24,10 +34,16 @@ fn study(before: &str, body: &str) -> (Effects, [Vec<String>; 2]) {
     let effects = analyse(
         &Uses::new(&program),
         program.definition(0, "f").unwrap(),
-        &Assumptions { inputs: vec![Holds::Samples.into(), Holds::Number.into()], ..Assumptions::default() },
+        &Assumptions {
+            inputs: vec![Holds::Samples.into(), Holds::Number.into()],
+            ..Assumptions::default()
+        },
     );
-    let names =
-        [&effects.reads, &effects.writes].map(|ids| ids.iter().map(|id| program.globals[*id].name.clone()).collect());
+    let names = [&effects.reads, &effects.writes].map(|ids| {
+        ids.iter()
+            .map(|id| program.globals[*id].name.clone())
+            .collect()
+    });
     (effects, names)
 }
 
@@ -42,9 +58,18 @@ fn sample_use(before: &str, body: &str) -> Option<SampleUse> {
 fn samples_are_followed_through_every_kind_of_memory() {
     let hiding_places = [
         ("", "float t[2]; t[n] = *z; if (t[0] > 1) *z = 0;"),
-        ("", "float *t = malloc(n); memcpy(t, z, n); if (t[3]) *z = 0;"),
-        ("", "float *t = malloc(n); *t = *z; t = realloc(t, 2 * n); if (*t) *z = 0;"),
-        ("static float g; static int big(void) { return g > 1; }", "g = *z; z[1] *= big();"),
+        (
+            "",
+            "float *t = malloc(n); memcpy(t, z, n); if (t[3]) *z = 0;",
+        ),
+        (
+            "",
+            "float *t = malloc(n); *t = *z; t = realloc(t, 2 * n); if (*t) *z = 0;",
+        ),
+        (
+            "static float g; static int big(void) { return g > 1; }",
+            "g = *z; z[1] *= big();",
+        ),
         (
             "struct s { int n; float v; }; static struct s make(float v) { return (struct s){1, v}; }",
             "if (make(*z).v) *z = 0;",
@@ -53,23 +78,41 @@ fn samples_are_followed_through_every_kind_of_memory() {
             "static float cap(float v) { return v < 1 ? v : 1; } static float (*const table[])(float) = {cap};",
             "*z = table[n](*z);",
         ),
-        ("", "union { float f; int i; } u = {*z}; if (u.i == 7) *z = 0;"),
+        (
+            "",
+            "union { float f; int i; } u = {*z}; if (u.i == 7) *z = 0;",
+        ),
         ("", "float *two[2] = {malloc(8), z}; if (*two[n]) *z = 0;"),
     ];
     for (before, body) in hiding_places {
         assert_eq!(sample_use(before, body), Some(SampleUse::Branch), "{body}");
     }
     assert_eq!(sample_use("", "*z = z[*(int *)z];"), Some(SampleUse::Bits));
-    assert_eq!(sample_use("", "*z = *(float *)(*(char **)z);"), Some(SampleUse::Index));
-    assert_eq!(sample_use("", "*z = sqrtf(*z);"), Some(SampleUse::Call("sqrtf".into())));
+    assert_eq!(
+        sample_use("", "*z = *(float *)(*(char **)z);"),
+        Some(SampleUse::Index)
+    );
+    assert_eq!(
+        sample_use("", "*z = sqrtf(*z);"),
+        Some(SampleUse::Call("sqrtf".into()))
+    );
 }
 
 #[test]
 fn what_lies_beside_samples_is_not_a_sample() {
     let innocent = [
-        ("struct s { int n; float v[4]; float w; };", "struct s s; s.n = n; s.v[n] = *z; if (s.n > 3) *z = s.v[0];"),
-        ("", "float complex *c = (void *)z; c[0] = c[1] * cexpf(I * n) / n;"),
-        ("static float half(float v) { return v / 2; }", "*z = half(*z); if (half(n) > 1) z[1] = 0;"),
+        (
+            "struct s { int n; float v[4]; float w; };",
+            "struct s s; s.n = n; s.v[n] = *z; if (s.n > 3) *z = s.v[0];",
+        ),
+        (
+            "",
+            "float complex *c = (void *)z; c[0] = c[1] * cexpf(I * n) / n;",
+        ),
+        (
+            "static float half(float v) { return v / 2; }",
+            "*z = half(*z); if (half(n) > 1) z[1] = 0;",
+        ),
     ];
     for (before, body) in innocent {
         assert_eq!(sample_use(before, body), None, "{body}");
@@ -78,8 +121,15 @@ fn what_lies_beside_samples_is_not_a_sample() {
 
 #[test]
 fn freeing_one_of_two_swapped_buffers_does_not_free_the_other() {
-    let freed =
-        |index: &str| study("", &format!("float *two[2] = {{z, malloc(n)}}; free(two[{index}]);")).0.inputs[0].freed;
+    let freed = |index: &str| {
+        study(
+            "",
+            &format!("float *two[2] = {{z, malloc(n)}}; free(two[{index}]);"),
+        )
+        .0
+        .inputs[0]
+            .freed
+    };
     assert_eq!(["0", "1", "n"].map(freed), [true, false, true]);
 }
 
@@ -104,11 +154,16 @@ fn only_harmless_code_may_run() {
         assert!(study("", body).0.hazard.is_some(), "{body}");
     }
     let prints = |before: &str, body: &str| {
-        Some(study(before, body).0).filter(|effects| effects.hazard.is_none()).map(|e| e.prints)
+        Some(study(before, body).0)
+            .filter(|effects| effects.hazard.is_none())
+            .map(|e| e.prints)
     };
     assert_eq!(prints("", "if (n) fprintf(stderr, \"no\");"), Some(true));
     assert_eq!(prints("", "if (n) { puts(\"no\"); exit(1); }"), Some(false));
-    assert_eq!(prints("static int verbose;", "if (verbose) puts(\"no\");"), Some(false));
+    assert_eq!(
+        prints("static int verbose;", "if (verbose) puts(\"no\");"),
+        Some(false)
+    );
 }
 
 #[test]
@@ -121,7 +176,10 @@ fn locks_atomics_and_volatile_accesses_are_effects() {
         ("static _Atomic int ready;", "ready = 1;"),
         ("extern volatile int level;", "*z *= level;"),
     ] {
-        assert!(matches!(study(before, body).0.objection, Some(Reason::Effect { .. })), "{body}");
+        assert!(
+            matches!(study(before, body).0.objection, Some(Reason::Effect { .. })),
+            "{body}"
+        );
     }
 }
 
@@ -133,31 +191,54 @@ fn strict_floating_point_is_not_followed() {
 
 #[test]
 fn a_weak_definition_is_unknown() {
-    let (effects, [reads, _]) =
-        study("__attribute__((weak)) const float gain = 1; extern const float gain;", "*z *= *(&gain + n);");
+    let (effects, [reads, _]) = study(
+        "__attribute__((weak)) const float gain = 1; extern const float gain;",
+        "*z *= *(&gain + n);",
+    );
     assert!(effects.hazard.is_some() || reads == ["gain"]);
-    let hazard = study("__attribute__((weak)) float gain(void) { return 1; }", "*z *= gain();").0.hazard;
+    let hazard = study(
+        "__attribute__((weak)) float gain(void) { return 1; }",
+        "*z *= gain();",
+    )
+    .0
+    .hazard;
     assert!(matches!(hazard, Some(Reason::Overridable { .. })));
 }
 
 #[test]
 fn an_address_may_show_only_in_its_alignment() {
     let effects = |body: &str| study("static float other[4]; float open[4];", body).0;
-    assert_eq!(effects("if ((size_t)z % 32) *z = 0;").inputs[0].alignment, 32);
-    for body in ["for (float *p = z; p < z + n; p++) *p = 0;", "if (!z || z == other) return;"] {
+    assert_eq!(
+        effects("if ((size_t)z % 32) *z = 0;").inputs[0].alignment,
+        32
+    );
+    for body in [
+        "for (float *p = z; p < z + n; p++) *p = 0;",
+        "if (!z || z == other) return;",
+    ] {
         assert_eq!(effects(body).objection, None, "{body}");
     }
-    for body in
-        ["if (z < other) *z = 0;", "if (z == open) *z = 0;", "*z = (size_t)z >> 12;", "if ((size_t)z % 4096) *z = 0;"]
-    {
-        assert!(matches!(effects(body).objection, Some(Reason::DependsOnAddresses { .. })), "{body}");
+    for body in [
+        "if (z < other) *z = 0;",
+        "if (z == open) *z = 0;",
+        "*z = (size_t)z >> 12;",
+        "if ((size_t)z % 4096) *z = 0;",
+    ] {
+        assert!(
+            matches!(
+                effects(body).objection,
+                Some(Reason::DependsOnAddresses { .. })
+            ),
+            "{body}"
+        );
     }
 }
 
 #[test]
 fn a_member_after_a_vector_lies_where_the_compiler_puts_it() {
     let before = "typedef float three __attribute__((ext_vector_type(3))); struct s { char c; three v; float x, y; };";
-    let before = format!("{before} union u {{ struct s s; struct {{ char gap[32]; float x, y; }} seen; }};");
+    let before =
+        format!("{before} union u {{ struct s s; struct {{ char gap[32]; float x, y; }} seen; }};");
     let reading = |member: &str| format!("union u u; u.s.x = *z; if (u.seen.{member} > 0) *z = 0;");
     assert_eq!(sample_use(&before, &reading("x")), Some(SampleUse::Branch));
     assert_eq!(sample_use(&before, &reading("y")), None);

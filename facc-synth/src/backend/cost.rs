@@ -16,16 +16,34 @@ fn cells(spec: &Spec, points: usize) -> f64 {
 }
 
 fn butterflies(spec: &Spec, points: usize) -> f64 {
-    cells(spec, points) * (cells(spec, points).log2() + if spec.frame.is_real() { 2.0 } else { 0.0 })
+    cells(spec, points)
+        * (cells(spec, points).log2() + if spec.frame.is_real() { 2.0 } else { 0.0 })
 }
 
 /// Less what the guard takes to compare its tables, which without a heap goes by their fingerprints.
 pub(super) fn original(target: &Target, spec: &Spec, points: usize) -> f64 {
     let states = spec.states().into_iter().flat_map(|states| &states.all);
-    let compared = states.filter(|state| state.shape.points == points && state.shape.prepared.is_none()).map(|state| {
-        state.spans.iter().map(|span| 16 + if matches!(span.test, Test::Bytes(_)) { span.bytes } else { 0 }).sum()
-    });
-    let bytes = compared.max().unwrap_or(0) + spec.guarded.iter().map(|(_, bytes)| bytes.len()).sum::<usize>();
+    let compared = states
+        .filter(|state| state.shape.points == points && state.shape.prepared.is_none())
+        .map(|state| {
+            state
+                .spans
+                .iter()
+                .map(|span| {
+                    16 + if matches!(span.test, Test::Bytes(_)) {
+                        span.bytes
+                    } else {
+                        0
+                    }
+                })
+                .sum()
+        });
+    let bytes = compared.max().unwrap_or(0)
+        + spec
+            .guarded
+            .iter()
+            .map(|(_, bytes)| bytes.len())
+            .sum::<usize>();
     5.0 * butterflies(spec, points) + spec.domain.effort[&points]
         - bytes as f64 * if target.is_bare { 4.5 } else { 1.5 }
 }
@@ -34,9 +52,17 @@ pub(super) fn original(target: &Target, spec: &Spec, points: usize) -> f64 {
 pub(super) fn software(target: &Target, spec: &Spec, points: usize) -> f64 {
     let (frame, call) = (&spec.frame, if target.is_bare { 1100.0 } else { 550.0 });
     let conversion = match (frame.is_fixed_point(), frame.scalar(&frame.output)) {
-        _ if spec.modes.iter().any(|mode| mode.transform.relative.is_some()) => 5.0 * PASS,
+        _ if spec
+            .modes
+            .iter()
+            .any(|mode| mode.transform.relative.is_some()) =>
+        {
+            5.0 * PASS
+        }
         (false, _) => 0.0,
-        (_, scalar) if target.is_bare && (scalar == Scalar::I32 || !target.has_floats) => f64::INFINITY,
+        (_, scalar) if target.is_bare && (scalar == Scalar::I32 || !target.has_floats) => {
+            f64::INFINITY
+        }
         _ => 70.0,
     };
     call + conversion * cells(spec, points)

@@ -62,7 +62,11 @@ fn bytes(call: &Call, points: usize, spectrum: usize) -> usize {
     } else {
         points + usize::from(call.spectrum == Spectrum::Half)
     };
-    let rooms = if call.aliasing == Aliasing::Apart { 2 } else { 1 };
+    let rooms = if call.aliasing == Aliasing::Apart {
+        2
+    } else {
+        1
+    };
     rooms * 2 * (pairs * call.element.bytes()).next_multiple_of(64) + 2 * (points + 1) * spectrum
 }
 
@@ -78,10 +82,12 @@ fn gains(transform: &Transform) -> Vec<f64> {
 
 /// The largest part of a sample at which the original is known not to overflow.
 fn safe_peak(frame: &Frame, transform: &Transform, length: usize) -> Option<f64> {
-    let growth =
-        (transform.scale.at(length).abs() * length as f64).max(1.0) * gains(transform).into_iter().fold(1.0, f64::max);
+    let growth = (transform.scale.at(length).abs() * length as f64).max(1.0)
+        * gains(transform).into_iter().fold(1.0, f64::max);
     Some(
-        (transform.headroom?.input * frame.scalar(&frame.input).full_scale() / std::f64::consts::SQRT_2 / growth)
+        (transform.headroom?.input * frame.scalar(&frame.input).full_scale()
+            / std::f64::consts::SQRT_2
+            / growth)
             .floor()
             - 1.0,
     )
@@ -94,29 +100,56 @@ fn way(
     arithmetic: Arithmetic,
     halvings: u32,
 ) -> Option<Way> {
-    let (frame, transform, call) = (&spec.frame, &spec.modes[mode].transform, &terms.description.calls[index]);
-    let (input, length, is_real_call) =
-        (frame.scalar(&frame.input), frame.length(points), call.spectrum != Spectrum::Complex);
-    let (part, turns) = (if is_real_call { length } else { points >> halvings }, call.sign != transform.sign);
+    let (frame, transform, call) = (
+        &spec.frame,
+        &spec.modes[mode].transform,
+        &terms.description.calls[index],
+    );
+    let (input, length, is_real_call) = (
+        frame.scalar(&frame.input),
+        frame.length(points),
+        call.spectrum != Spectrum::Complex,
+    );
+    let (part, turns) = (
+        if is_real_call {
+            length
+        } else {
+            points >> halvings
+        },
+        call.sign != transform.sign,
+    );
     let is_fit = call.sizes.contains(&part)
         && points.is_multiple_of(1 << halvings)
         && (!is_real_call || frame.is_real() && !turns && halvings == 0);
     // The pass that untangles a real spectrum doubles it.
     let untangles = frame.is_real() && !is_real_call;
-    let gain =
-        transform.scale.at(length) / call.scale.at(part) / if untangles && transform.sign < 0 { 2.0 } else { 1.0 };
-    let (mut limit, whole) = (safe_peak(frame, transform, length), arithmetic == Arithmetic::Whole);
+    let gain = transform.scale.at(length)
+        / call.scale.at(part)
+        / if untangles && transform.sign < 0 {
+            2.0
+        } else {
+            1.0
+        };
+    let (mut limit, whole) = (
+        safe_peak(frame, transform, length),
+        arithmetic == Arithmetic::Whole,
+    );
     let is_exact = if whole {
         limit = Some(limit?.min(((2f64.powi(call.bits as i32 - 1) - 1.0) / gain).floor()));
-        matches!((input, call.element), (Scalar::I16, Element::I16) | (Scalar::I32, Element::I32))
-            && (gain == 1.0 || call.shifts && gain > 1.0 && gain.log2().fract() == 0.0)
+        matches!(
+            (input, call.element),
+            (Scalar::I16, Element::I16) | (Scalar::I32, Element::I32)
+        ) && (gain == 1.0 || call.shifts && gain > 1.0 && gain.log2().fract() == 0.0)
             && !untangles
             && (!is_real_call || transform.sign < 0)
             && halvings == 0
             && gains(transform).iter().all(|gain| *gain == 1.0)
     } else {
         // What is looked at of a spectrum has been multiplied by its gains.
-        let least = gains(transform).into_iter().filter(|_| transform.sign > 0).fold(1.0, f64::min);
+        let least = gains(transform)
+            .into_iter()
+            .filter(|_| transform.sign > 0)
+            .fold(1.0, f64::min);
         limit = limit.map(|limit| (limit * least).floor());
         // An impulse is the worst case for an integer engine: each bin is the level over the length.
         let error = match (arithmetic, call.element) {
@@ -128,14 +161,26 @@ fn way(
         };
         error <= spec.domain.tolerance.at(points)
     };
-    let promise =
-        terms.headroom.filter(|_| whole).map(|bits| 2f64.powi(8 * input.bytes() as i32 - 1 - bits as i32) - 1.0);
-    let is_promised = promise.zip(limit).is_some_and(|(promise, limit)| promise <= limit);
-    let moves = if whole || call.element.is_float() && halvings == 0 && !frame.is_real() { 1.0 } else { 2.0 };
+    let promise = terms
+        .headroom
+        .filter(|_| whole)
+        .map(|bits| 2f64.powi(8 * input.bytes() as i32 - 1 - bits as i32) - 1.0);
+    let is_promised = promise
+        .zip(limit)
+        .is_some_and(|(promise, limit)| promise <= limit);
+    let moves = if whole || call.element.is_float() && halvings == 0 && !frame.is_real() {
+        1.0
+    } else {
+        2.0
+    };
     let passes = f64::from(halvings + u32::from(untangles));
-    let engine = f64::from(1 << halvings) * (CALL + call.cost.at(part) / terms.description.instruction_ns);
-    let spectrum =
-        if frame.is_real() && transform.sign > 0 { 4 << usize::from(arithmetic == Arithmetic::F64) } else { 0 };
+    let engine =
+        f64::from(1 << halvings) * (CALL + call.cost.at(part) / terms.description.instruction_ns);
+    let spectrum = if frame.is_real() && transform.sign > 0 {
+        4 << usize::from(arithmetic == Arithmetic::F64)
+    } else {
+        0
+    };
     (is_fit && is_exact && limit.is_none_or(|limit| limit >= 1.0)).then(|| Way {
         mode,
         call: index,
@@ -148,50 +193,74 @@ fn way(
         is_promised,
         bytes: bytes(call, points, spectrum),
         // Of two that are otherwise alike, the one with the right sign copies less.
-        instructions: engine + points as f64 * (LOOK + moves * MOVE + passes * PASS + f64::from(turns)),
+        instructions: engine
+            + points as f64 * (LOOK + moves * MOVE + passes * PASS + f64::from(turns)),
     })
 }
 
 /// The cheapest way for each mode and size that has one, or else why there is none.
 pub(super) fn ways(terms: &Terms, spec: &Spec) -> Result<Vec<Way>, &'static str> {
-    let (frame, scalars) =
-        (&spec.frame, [&spec.frame.input, &spec.frame.output].map(|layout| spec.frame.scalar(layout)));
+    let (frame, scalars) = (
+        &spec.frame,
+        [&spec.frame.input, &spec.frame.output].map(|layout| spec.frame.scalar(layout)),
+    );
     if frame.rows != Rows::One || frame.passed().any(|(array, _)| frame.is_pointed(array)) {
         return Err("an engine is given one line at a time, and it has rows");
     }
     let arithmetics = match scalars {
-        _ if spec.modes.iter().any(|mode| mode.transform.relative.is_some()) => {
+        _ if spec
+            .modes
+            .iter()
+            .any(|mode| mode.transform.relative.is_some()) =>
+        {
             return Err("an engine is given only a plain DFT");
         }
-        _ if spec.domain.precise != Precise::Never => return Err("it computes more accurately than an engine would"),
-        _ if frame.signal == Signal::OddReal => return Err("an engine takes no odd count of real samples"),
+        _ if spec.domain.precise != Precise::Never => {
+            return Err("it computes more accurately than an engine would");
+        }
+        _ if frame.signal == Signal::OddReal => {
+            return Err("an engine takes no odd count of real samples");
+        }
         [Scalar::F64, _] | [_, Scalar::F64] => vec![Arithmetic::F64],
         [_, Scalar::F32] => vec![Arithmetic::F32],
         [Scalar::I16, Scalar::I16] => vec![Arithmetic::Whole, Arithmetic::F32],
         [Scalar::I32, Scalar::I32] => vec![Arithmetic::Whole],
         _ => return Err("its input and output are of different kinds"),
     };
-    let (mut chosen, mut why) = (Vec::new(), "the engine has no call of its sizes, type and precision");
-    for (points, mode) in
-        spec.domain.sizes.iter().flat_map(|points| (0..spec.modes.len()).map(move |mode| (*points, mode)))
+    let (mut chosen, mut why) = (
+        Vec::new(),
+        "the engine has no call of its sizes, type and precision",
+    );
+    for (points, mode) in spec
+        .domain
+        .sizes
+        .iter()
+        .flat_map(|points| (0..spec.modes.len()).map(move |mode| (*points, mode)))
     {
         let mut all = Vec::new();
-        for &arithmetic in arithmetics.iter().filter(|it| terms.whole || **it != Arithmetic::Whole) {
+        for &arithmetic in arithmetics
+            .iter()
+            .filter(|it| terms.whole || **it != Arithmetic::Whole)
+        {
             for call in 0..terms.description.calls.len() {
-                all.extend(
-                    (0..=MOST_HALVINGS)
-                        .filter_map(|halvings| way(terms, spec, [mode, call, points], arithmetic, halvings)),
-                );
+                all.extend((0..=MOST_HALVINGS).filter_map(|halvings| {
+                    way(terms, spec, [mode, call, points], arithmetic, halvings)
+                }));
             }
         }
         if !all.is_empty() {
             why = "the engine would not gain at its sizes, or would need more memory than it may take";
         }
         all.retain(|way| way.bytes <= terms.memory && way.instructions < (terms.otherwise)(points));
-        chosen.extend(all.into_iter().min_by(|a, b| a.instructions.total_cmp(&b.instructions)));
+        chosen.extend(
+            all.into_iter()
+                .min_by(|a, b| a.instructions.total_cmp(&b.instructions)),
+        );
     }
     match chosen.is_empty() {
-        true if !terms.whole => Err("the engine's last bits are further from the true DFT than the original's"),
+        true if !terms.whole => {
+            Err("the engine's last bits are further from the true DFT than the original's")
+        }
         true => Err(why),
         false => Ok(chosen),
     }

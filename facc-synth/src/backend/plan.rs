@@ -75,7 +75,11 @@ pub(crate) struct Plan<'s> {
 impl Plan<'_> {
     /// The sizes that the adapter leaves to the original because that is faster.
     pub fn kept_sizes(&self) -> Vec<usize> {
-        if let Kept::Sizes(sizes) = &self.kept { sizes.iter().copied().collect() } else { Vec::new() }
+        if let Kept::Sizes(sizes) = &self.kept {
+            sizes.iter().copied().collect()
+        } else {
+            Vec::new()
+        }
     }
 
     /// Of all its specs.
@@ -84,14 +88,21 @@ impl Plan<'_> {
     }
 
     pub fn has_whole_ways(&self) -> bool {
-        self.ways().any(|way| way.arithmetic == backend::Arithmetic::Whole)
+        self.ways()
+            .any(|way| way.arithmetic == backend::Arithmetic::Whole)
     }
 
     /// Whether it needs a patched copy of this unit.
     pub fn patches(&self, unit: usize) -> bool {
         (self.unit == unit && self.scope == Scope::Everywhere)
-            || self.makers.values().any(|maker| maker.unit == unit && !maker.signature.public)
-            || self.addresses.values().any(|address| address.unit == unit && address.accessor.is_some())
+            || self
+                .makers
+                .values()
+                .any(|maker| maker.unit == unit && !maker.signature.public)
+            || self
+                .addresses
+                .values()
+                .any(|address| address.unit == unit && address.accessor.is_some())
     }
 }
 
@@ -103,7 +114,10 @@ pub(crate) struct Symbols<'s> {
 
 impl<'s> Symbols<'s> {
     pub fn new(request: &Request, sources: &'s Sources<'s>) -> Symbols<'s> {
-        Symbols { prefix: request.symbol_prefix(), sources }
+        Symbols {
+            prefix: request.symbol_prefix(),
+            sources,
+        }
     }
 
     fn local(&self, kind: &str, unit: usize, name: &str) -> String {
@@ -113,7 +127,11 @@ impl<'s> Symbols<'s> {
     /// The symbol by which another file calls this function.
     pub fn original(&self, id: FunctionId) -> String {
         let function = &self.sources.program.functions[id];
-        if function.public { function.name.clone() } else { self.local("original", function.unit, &function.name) }
+        if function.public {
+            function.name.clone()
+        } else {
+            self.local("original", function.unit, &function.name)
+        }
     }
 
     /// How to get at a global or a function, or at the global that an entry lies in.
@@ -121,7 +139,12 @@ impl<'s> Symbols<'s> {
         let program = self.sources.program;
         let (root, name, unit, bytes) = match root {
             Root::Port(_) => return None,
-            Root::Code(id) => (root, self.sources.name(id).to_owned(), program.functions[id].unit, 0),
+            Root::Code(id) => (
+                root,
+                self.sources.name(id).to_owned(),
+                program.functions[id].unit,
+                0,
+            ),
             Root::Global(id) | Root::Entry { global: id, .. } => (
                 Root::Global(id),
                 program.globals[id].source_name().to_owned(),
@@ -129,12 +152,24 @@ impl<'s> Symbols<'s> {
                 program.globals[id].bytes as usize,
             ),
         };
-        Some((root, Address { accessor: Some(self.local("address", unit, &name)), name, unit, bytes }))
+        Some((
+            root,
+            Address {
+                accessor: Some(self.local("address", unit, &name)),
+                name,
+                unit,
+                bytes,
+            },
+        ))
     }
 
     /// The start of the symbols of a function's regions.
     pub fn region(&self, host: FunctionId) -> String {
-        self.local("region", self.sources.unit_of(host), self.sources.name(host))
+        self.local(
+            "region",
+            self.sources.unit_of(host),
+            self.sources.name(host),
+        )
     }
 
     fn adapter(&self, id: FunctionId) -> String {
@@ -152,13 +187,21 @@ impl<'s> Symbols<'s> {
 /// Takes the sizes at which the tuner found the original faster out of the specs.
 fn keep(request: &Request, tuning: &Tuning, function: &str, specs: &mut Vec<Spec>) -> Kept {
     let kept = tuning.kept(&request.library, function);
-    let rest: Vec<Spec> = specs.iter().filter_map(|spec| spec.without(&kept)).collect();
+    let rest: Vec<Spec> = specs
+        .iter()
+        .filter_map(|spec| spec.without(&kept))
+        .collect();
     if !rest.is_empty() {
         *specs = rest;
         return Kept::Sizes(kept);
     }
-    let is_asked_for = request.config.everywhere || request.config.required.iter().any(|name| name == function);
-    if is_asked_for { Kept::Overruled } else { Kept::All }
+    let is_asked_for =
+        request.config.everywhere || request.config.required.iter().any(|name| name == function);
+    if is_asked_for {
+        Kept::Overruled
+    } else {
+        Kept::All
+    }
 }
 
 /// `replaced` is every function that may get an adapter, and `whole` whether its integers may go into an engine as they are.
@@ -173,24 +216,56 @@ pub(crate) fn plan<'s>(
 ) -> Result<Plan<'s>, Reason> {
     let (sources, mut addresses) = (symbols.sources, BTreeMap::new());
     let kept = keep(request, tuning, sources.name(id), &mut specs);
-    let divided = Vec::from_iter(specs.into_iter().map(|spec| backend::divide(request, sources.name(id), spec, whole)));
+    let divided = Vec::from_iter(
+        specs
+            .into_iter()
+            .map(|spec| backend::divide(request, sources.name(id), spec, whole)),
+    );
     if let (Some(Err(why)), true) = (divided.first(), divided.iter().all(Result::is_err)) {
-        return Err(Reason::NoGain { why, has_software: request.target.has_software });
+        return Err(Reason::NoGain {
+            why,
+            has_software: request.target.has_software,
+        });
     }
     let (specs, shares): (Vec<Spec>, Vec<Share>) = divided.into_iter().flatten().unzip();
     for spec in &specs {
         // A public table needs no change to its file.
         let guarded = spec.guarded.iter().filter_map(|(id, _)| {
-            let ((root, address), global) = (symbols.address(Root::Global(*id))?, &sources.program.globals[*id]);
+            let ((root, address), global) = (
+                symbols.address(Root::Global(*id))?,
+                &sources.program.globals[*id],
+            );
             let is_plain = global.public && global.name == address.name && !global.per_thread;
-            Some((root, Address { accessor: address.accessor.clone().filter(|_| !is_plain), ..address }))
+            Some((
+                root,
+                Address {
+                    accessor: address.accessor.clone().filter(|_| !is_plain),
+                    ..address
+                },
+            ))
         });
-        addresses.extend(guarded.chain(spec.roots().into_iter().filter_map(|root| symbols.address(root))));
+        addresses.extend(
+            guarded.chain(
+                spec.roots()
+                    .into_iter()
+                    .filter_map(|root| symbols.address(root)),
+            ),
+        );
     }
-    let makers =
-        specs.iter().flat_map(|spec| &spec.modes).flat_map(|mode| &mode.recipe.setup).map(|making| making.function);
+    let makers = specs
+        .iter()
+        .flat_map(|spec| &spec.modes)
+        .flat_map(|mode| &mode.recipe.setup)
+        .map(|making| making.function);
     let maker = |id: FunctionId| {
-        (id, Maker { unit: sources.unit_of(id), signature: sources.signatures[&id], symbol: symbols.original(id) })
+        (
+            id,
+            Maker {
+                unit: sources.unit_of(id),
+                signature: sources.signatures[&id],
+                symbol: symbols.original(id),
+            },
+        )
     };
     Ok(Plan {
         id,
@@ -199,13 +274,18 @@ pub(crate) fn plan<'s>(
         signature: sources.signatures[&id],
         addresses,
         makers: makers.map(maker).collect(),
-        nests: sources.region(id).is_none() && specs.iter().any(|spec| !spec.callees.is_disjoint(replaced)),
+        nests: sources.region(id).is_none()
+            && specs.iter().any(|spec| !spec.callees.is_disjoint(replaced)),
         specs,
         shares,
         target: &request.target,
         prefix: symbols.prefix.clone(),
         kept,
-        scope: if request.config.everywhere { Scope::Everywhere } else { Scope::Routed },
+        scope: if request.config.everywhere {
+            Scope::Everywhere
+        } else {
+            Scope::Routed
+        },
         symbol: symbols.adapter(id),
         original: symbols.original(id),
     })

@@ -20,7 +20,10 @@ fn words(failure: Failure) -> Option<&'static str> {
 pub(crate) fn bugs(Spec { frame, domain, .. }: &Spec) -> Vec<String> {
     let largest = domain.effort.keys().last().copied().unwrap_or(usize::MAX);
     let (mut above, mut others) = (BTreeMap::new(), BTreeMap::<&str, Vec<usize>>::new());
-    for (points, what) in domain.failures.iter().filter_map(|(points, (_, failure))| Some((*points, words(*failure)?)))
+    for (points, what) in domain
+        .failures
+        .iter()
+        .filter_map(|(points, (_, failure))| Some((*points, words(*failure)?)))
     {
         if points > largest && points.is_power_of_two() && largest.is_power_of_two() {
             above.insert(what, frame.length(largest));
@@ -29,11 +32,16 @@ pub(crate) fn bugs(Spec { frame, domain, .. }: &Spec) -> Vec<String> {
         }
     }
     for (what, limit) in &above {
-        others.entry(what).and_modify(|sizes| sizes.retain(|size| size < limit));
+        others
+            .entry(what)
+            .and_modify(|sizes| sizes.retain(|size| size < limit));
     }
     others.retain(|_, sizes| !sizes.is_empty());
     let at = |(what, sizes): (&str, Vec<usize>)| {
-        format!("{what} at n = {}", Vec::from_iter(sizes.iter().map(usize::to_string)).join(", "))
+        format!(
+            "{what} at n = {}",
+            Vec::from_iter(sizes.iter().map(usize::to_string)).join(", ")
+        )
     };
     above
         .into_iter()

@@ -5,26 +5,43 @@ pub(crate) mod bugs;
 use crate::analysis::sources::Sources;
 use crate::ir::{Signature, Slot, Type};
 use crate::spec::{
-    Argument, Bins, Dimension, Domain, Encoding, Frame, Kin, Layout, Mode, Order, Pitch, Precise, Recipe, Returns,
-    Role, Rows, Run, Scale, Spec, Transform,
+    Argument, Bins, Dimension, Domain, Encoding, Frame, Kin, Layout, Mode, Order, Pitch, Precise,
+    Recipe, Returns, Role, Rows, Run, Scale, Spec, Transform,
 };
 use facc_core::reason::Failure;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Each argument of a recipe's calls, with what receives it.
-fn told<'a>(sources: &'a Sources, frame: &'a Frame, recipe: &'a Recipe) -> Vec<(&'a Argument, &'a Slot)> {
-    let made = recipe
-        .setup
-        .iter()
-        .flat_map(|making| making.arguments.iter().zip(&sources.signatures[&making.function].parameters));
-    made.chain(recipe.arguments.iter().zip(frame.ports.iter().map(|port| &port.slot))).collect()
+fn told<'a>(
+    sources: &'a Sources,
+    frame: &'a Frame,
+    recipe: &'a Recipe,
+) -> Vec<(&'a Argument, &'a Slot)> {
+    let made = recipe.setup.iter().flat_map(|making| {
+        making
+            .arguments
+            .iter()
+            .zip(&sources.signatures[&making.function].parameters)
+    });
+    made.chain(
+        recipe
+            .arguments
+            .iter()
+            .zip(frame.ports.iter().map(|port| &port.slot)),
+    )
+    .collect()
 }
 
 fn size(sources: &Sources, frame: &Frame, recipe: &Recipe, dimension: Dimension) -> Option<String> {
     let mut names = Vec::new();
     for (argument, slot) in told(sources, frame, recipe) {
-        let Argument::Size(of, encoding, _) = argument else { continue };
-        let form = match (encoding, frame.signal.length().per_point == 2 && dimension == Dimension::Points) {
+        let Argument::Size(of, encoding, _) = argument else {
+            continue;
+        };
+        let form = match (
+            encoding,
+            frame.signal.length().per_point == 2 && dimension == Dimension::Points,
+        ) {
             (Encoding::Plus(_), _) => "N",
             (Encoding::Points, false) | (Encoding::Reals | Encoding::Odd, true) => "N",
             (Encoding::Log2, false) | (Encoding::Log2Reals, true) => "2^N",
@@ -52,19 +69,35 @@ fn size(sources: &Sources, frame: &Frame, recipe: &Recipe, dimension: Dimension)
 
 /// Such as ", with a plan from `new`".
 fn preparation(sources: &Sources, frame: &Frame, modes: &[Mode]) -> String {
-    let makers: BTreeSet<_> =
-        modes.iter().map(|mode| mode.recipe.setup.iter().map(|making| making.function).collect::<Vec<_>>()).collect();
-    let names = makers
+    let makers: BTreeSet<_> = modes
         .iter()
-        .map(|setup| setup.iter().map(|id| format!("`{}`", sources.name(*id))).collect::<Vec<_>>().join(" and "));
-    let (names, made) =
-        (names.collect::<Vec<_>>().join(" or "), frame.ports.iter().find(|port| port.role == Role::Made));
+        .map(|mode| {
+            mode.recipe
+                .setup
+                .iter()
+                .map(|making| making.function)
+                .collect::<Vec<_>>()
+        })
+        .collect();
+    let names = makers.iter().map(|setup| {
+        setup
+            .iter()
+            .map(|id| format!("`{}`", sources.name(*id)))
+            .collect::<Vec<_>>()
+            .join(" and ")
+    });
+    let (names, made) = (
+        names.collect::<Vec<_>>().join(" or "),
+        frame.ports.iter().find(|port| port.role == Role::Made),
+    );
     match made.map(|port| &port.slot.kind) {
         _ if modes[0].recipe.fills_itself() => ", with work arrays that it fills itself".into(),
         _ if modes[0].recipe.setup.is_empty() => String::new(),
         None => format!(", after {names}"),
         Some(Type::Integer(_)) => format!(", with a handle from {names}"),
-        Some(Type::Pointer(to)) if to.integer || to.floats().is_some_and(|e| e.members.len() == e.length) => {
+        Some(Type::Pointer(to))
+            if to.integer || to.floats().is_some_and(|e| e.members.len() == e.length) =>
+        {
             format!(", with a table from {names}")
         }
         Some(_) => format!(", with a plan from {names}"),
@@ -80,20 +113,42 @@ pub(crate) fn convention(
     points: usize,
 ) -> String {
     let size = |dimension: Dimension| size(sources, frame, &modes[0].recipe, dimension);
-    let (input, output) = (layout(frame, &frame.input, &size), layout(frame, &frame.output, &size));
-    let data = if input == output { format!("in place on {input}") } else { format!("from {input} to {output}") };
-    let odd = if modes[0].recipe.is_odd() { ", if that is odd" } else { "" };
+    let (input, output) = (
+        layout(frame, &frame.input, &size),
+        layout(frame, &frame.output, &size),
+    );
+    let data = if input == output {
+        format!("in place on {input}")
+    } else {
+        format!("from {input} to {output}")
+    };
+    let odd = if modes[0].recipe.is_odd() {
+        ", if that is odd"
+    } else {
+        ""
+    };
     let mut length = size(Dimension::Points).unwrap_or(frame.length(points).to_string());
     if let Some(only) = signature.region.as_ref().and_then(|region| region.size) {
         length = length.replace("`facc_size`", &only.to_string());
     }
-    let (kind, rows) =
-        (if frame.is_real() { "real" } else { "complex" }, size(Dimension::Rows).unwrap_or(length.clone()));
-    let kins = Vec::from_iter(BTreeSet::from_iter(modes.iter().map(|mode| mode.transform.kin())));
+    let (kind, rows) = (
+        if frame.is_real() { "real" } else { "complex" },
+        size(Dimension::Rows).unwrap_or(length.clone()),
+    );
+    let kins = Vec::from_iter(BTreeSet::from_iter(
+        modes.iter().map(|mode| mode.transform.kin()),
+    ));
     let what = match frame.rows {
         _ if frame.is_related() => {
             let names = Vec::from_iter(kins.iter().map(|kin| kin.name())).join(" or ");
-            format!("{} {names} of {length} points", if names.starts_with(['M', 'i']) { "An" } else { "A" })
+            format!(
+                "{} {names} of {length} points",
+                if names.starts_with(['M', 'i']) {
+                    "An"
+                } else {
+                    "A"
+                }
+            )
         }
         Rows::One => format!("A {kind} DFT of {length} points"),
         Rows::Batch => format!("A batch of {rows} {kind} DFTs of {length} points"),
@@ -102,12 +157,26 @@ pub(crate) fn convention(
     let mut groups: Vec<(String, Vec<String>)> = Vec::new();
     for mode in modes {
         let differ = modes.iter().any(|other| {
-            !other.recipe.setup.iter().map(|m| m.function).eq(mode.recipe.setup.iter().map(|m| m.function))
+            !other.recipe.setup.iter().map(|m| m.function).eq(mode
+                .recipe
+                .setup
+                .iter()
+                .map(|m| m.function))
         });
-        let form =
-            if kins.len() > 1 { format!("the form of a {}, ", mode.transform.kin().name()) } else { String::new() };
-        let result = if signature.region.is_some() { String::new() } else { returns(signature, mode.returns) };
-        let (what, when) = (form + &transform(&mode.transform) + &result, setting(sources, frame, mode, differ));
+        let form = if kins.len() > 1 {
+            format!("the form of a {}, ", mode.transform.kin().name())
+        } else {
+            String::new()
+        };
+        let result = if signature.region.is_some() {
+            String::new()
+        } else {
+            returns(signature, mode.returns)
+        };
+        let (what, when) = (
+            form + &transform(&mode.transform) + &result,
+            setting(sources, frame, mode, differ),
+        );
         match groups.iter_mut().find(|(known, _)| *known == what) {
             Some((_, settings)) => settings.push(when),
             None => groups.push((what, vec![when])),
@@ -118,21 +187,40 @@ pub(crate) fn convention(
         false => format!("With {}, it has {what}.", settings.join(" or ")),
     };
     let sentences: Vec<String> = groups.into_iter().map(sentence).collect();
-    format!("{what}{odd}, {data}{}. {}", preparation(sources, frame, modes), sentences.join(" "))
+    format!(
+        "{what}{odd}, {data}{}. {}",
+        preparation(sources, frame, modes),
+        sentences.join(" ")
+    )
 }
 
 fn layout(frame: &Frame, layout: &Layout, size: &dyn Fn(Dimension) -> Option<String>) -> String {
     let name = |array: usize| match frame.port(array) {
         port if port.is_new() && port.slot.name == "result" => "a new block".into(),
-        port => format!("{}`{}`", if port.is_new() { "a new " } else { "" }, port.slot.name),
+        port => format!(
+            "{}`{}`",
+            if port.is_new() { "a new " } else { "" },
+            port.slot.name
+        ),
     };
-    let (re, im, scalar) = (layout.re, layout.im.unwrap_or(layout.re), frame.scalar(layout).c_name());
-    let mut more = String::from(if re.offset.fixed.min(im.offset.fixed) > 0 && layout.step <= 2 {
-        ", counting from one"
-    } else {
-        ""
-    });
-    more.extend(layout.stride.and_then(size).map(|stride| format!(", at a stride of {stride}")));
+    let (re, im, scalar) = (
+        layout.re,
+        layout.im.unwrap_or(layout.re),
+        frame.scalar(layout).c_name(),
+    );
+    let mut more = String::from(
+        if re.offset.fixed.min(im.offset.fixed) > 0 && layout.step <= 2 {
+            ", counting from one"
+        } else {
+            ""
+        },
+    );
+    more.extend(
+        layout
+            .stride
+            .and_then(size)
+            .map(|stride| format!(", at a stride of {stride}")),
+    );
     more.extend(match layout.pitch {
         Pitch::Pointed => Some(", by row pointers".into()),
         Pitch::Spaced(_, by) => by
@@ -143,14 +231,29 @@ fn layout(frame: &Frame, layout: &Layout, size: &dyn Fn(Dimension) -> Option<Str
     match layout.step {
         1 if layout.im.is_none() => format!("{} ({scalar}{more})", name(re.array)),
         _ if layout.im.is_none() => format!("{} (the real parts, {scalar}{more})", name(re.array)),
-        _ if re.array != im.array => format!("{} and {} (split {scalar}{more})", name(re.array), name(im.array)),
-        1 => format!("{} ({scalar}, one half for each part{more})", name(re.array)),
+        _ if re.array != im.array => format!(
+            "{} and {} (split {scalar}{more})",
+            name(re.array),
+            name(im.array)
+        ),
+        1 => format!(
+            "{} ({scalar}, one half for each part{more})",
+            name(re.array)
+        ),
         2 if re.offset.fixed > im.offset.fixed => {
-            format!("{} (interleaved {scalar}, parts swapped{more})", name(re.array))
+            format!(
+                "{} (interleaved {scalar}, parts swapped{more})",
+                name(re.array)
+            )
         }
         2 => format!("{} (interleaved {scalar}{more})", name(re.array)),
         step => {
-            format!("{} ({scalar}s {} and {} of each {step}{more})", name(re.array), re.offset.fixed, im.offset.fixed)
+            format!(
+                "{} ({scalar}s {} and {} of each {step}{more})",
+                name(re.array),
+                re.offset.fixed,
+                im.offset.fixed
+            )
         }
     }
 }
@@ -163,46 +266,91 @@ fn run(run: &Run, split: bool) -> String {
         (Bins::Last, _) => "bin N/2".into(),
         (Bins::Inner, _) => format!("{} of bin 1", ["Re", "Im"][run.part]),
     };
-    let gain = if run.gain == 0.0 || run.gain == 1.0 { String::new() } else { format!(" times {}", run.gain as f32) };
-    let at = match (["", "N/2", "N", "3N/2", "2N"].get(run.per_point as usize).unwrap_or(&""), run.fixed) {
+    let gain = if run.gain == 0.0 || run.gain == 1.0 {
+        String::new()
+    } else {
+        format!(" times {}", run.gain as f32)
+    };
+    let at = match (
+        ["", "N/2", "N", "3N/2", "2N"]
+            .get(run.per_point as usize)
+            .unwrap_or(&""),
+        run.fixed,
+    ) {
         (&"", fixed) => fixed.to_string(),
         (start, 0) => start.to_string(),
         (start, fixed) => format!("{start}{fixed:+}"),
     };
-    let array = if split { [" of the first", " of the second"][run.array] } else { "" };
-    let step = if run.bins == Bins::Inner { format!(" and on by {}", run.step) } else { String::new() };
+    let array = if split {
+        [" of the first", " of the second"][run.array]
+    } else {
+        ""
+    };
+    let step = if run.bins == Bins::Inner {
+        format!(" and on by {}", run.step)
+    } else {
+        String::new()
+    };
     format!("{bins}{gain} at {at}{array}{step}")
 }
 
 fn transform(transform: &Transform) -> String {
-    let Some(relative) = &transform.relative else { return dft(transform) };
+    let Some(relative) = &transform.relative else {
+        return dft(transform);
+    };
     let mut text = match relative.kin {
         Kin::Dft | Kin::Hartley => dft(transform),
         _ => format!("scale {}", scale(transform.scale)),
     };
     for (side, name) in ["input", "output"].into_iter().enumerate() {
         let (edge, ends) = (relative.edges[side], relative.kin.edges(side, 2));
-        let ends = if ends.len() > 1 { "first and last" } else { ["first", "last"][ends.iter().sum::<usize>()] };
+        let ends = if ends.len() > 1 {
+            "first and last"
+        } else {
+            ["first", "last"][ends.iter().sum::<usize>()]
+        };
         text.extend((edge != 1.0).then(|| format!(", the {ends} {name} times {}", edge as f32)));
         let (halves, unit) = (relative.shifts[side], ["sample", "bin"][side]);
         text.extend((halves != 0).then(|| format!(", a shift of {halves:+}/2 {unit}")));
-        text.extend(relative.window.as_ref().filter(|it| it.side == side).map(|_| format!(", a window on its {name}")));
+        text.extend(
+            relative
+                .window
+                .as_ref()
+                .filter(|it| it.side == side)
+                .map(|_| format!(", a window on its {name}")),
+        );
     }
     text
 }
 
 fn dft(transform: &Transform) -> String {
     if let Some(packing) = &transform.packing {
-        let runs: Vec<String> = packing.runs.iter().map(|one| run(one, packing.arrays > 1)).collect();
-        let side = if transform.sign < 0 { "output" } else { "input" };
-        return format!("scale {} and the spectrum as its {side} ({})", scale(transform.scale), runs.join("; "));
+        let runs: Vec<String> = packing
+            .runs
+            .iter()
+            .map(|one| run(one, packing.arrays > 1))
+            .collect();
+        let side = if transform.sign < 0 {
+            "output"
+        } else {
+            "input"
+        };
+        return format!(
+            "scale {} and the spectrum as its {side} ({})",
+            scale(transform.scale),
+            runs.join("; ")
+        );
     }
     let order = |order: Order, side: &str| match order {
         Order::Natural => String::new(),
         Order::BitReversed => format!(", bit-reversed {side}"),
         Order::Listed => format!(", permuted {side}"),
     };
-    let conjugated = if transform.conjugated { ", conjugated output" } else { "" };
+    let conjugated = if transform.conjugated {
+        ", conjugated output"
+    } else {
+        ""
+    };
     let sign = if transform.sign < 0 { '-' } else { '+' };
     format!(
         "sign {sign}, scale {}{}{}{conjugated}",
@@ -212,8 +360,17 @@ fn dft(transform: &Transform) -> String {
     )
 }
 
-fn scale(Scale { factor, half_powers }: Scale) -> String {
-    let number = if factor.fract() == 0.0 { factor.to_string() } else { (factor as f32).to_string() };
+fn scale(
+    Scale {
+        factor,
+        half_powers,
+    }: Scale,
+) -> String {
+    let number = if factor.fract() == 0.0 {
+        factor.to_string()
+    } else {
+        (factor as f32).to_string()
+    };
     let power = if half_powers % 2 == 0 { "N" } else { "sqrt(N)" };
     match half_powers {
         0 => number,
@@ -224,56 +381,99 @@ fn scale(Scale { factor, half_powers }: Scale) -> String {
 
 fn returns(signature: &Signature, returns: Returns) -> String {
     match (returns, &signature.result.kind) {
-        (Returns::Number(value), Type::Integer(_)) if value.per_point == 0 => format!(", and returns {}", value.fixed),
+        (Returns::Number(value), Type::Integer(_)) if value.per_point == 0 => {
+            format!(", and returns {}", value.fixed)
+        }
         (Returns::Number(_), Type::Integer(_)) => ", and returns a size".into(),
-        (Returns::Parameter(index), _) => format!(", and returns `{}`", signature.parameters[index].name),
+        (Returns::Parameter(index), _) => {
+            format!(", and returns `{}`", signature.parameters[index].name)
+        }
         _ => String::new(),
     }
 }
 
 /// The flags of a mode, such as "`inverse` = 1", after its makers if `named`.
 fn setting(sources: &Sources, frame: &Frame, mode: &Mode, named: bool) -> String {
-    let makers =
-        mode.recipe.setup.iter().filter(|_| named).map(|making| format!("`{}`", sources.name(making.function)));
-    let flags = told(sources, frame, &mode.recipe).into_iter().filter_map(|(argument, slot)| {
-        let value = match (argument, &slot.kind) {
-            (Argument::Integer(value), Type::Integer(integer)) => integer
-                .named
-                .iter()
-                .find(|(known, _)| known == value)
-                .map_or(value.to_string(), |(_, name)| name.clone()),
-            (Argument::Float(value), _) => value.to_string(),
-            (Argument::Null, _) if frame.ports.iter().any(|port| std::ptr::eq(&port.slot, slot)) => "NULL".into(),
-            _ => return None,
-        };
-        Some(format!("`{}` = {value}", slot.name))
-    });
+    let makers = mode
+        .recipe
+        .setup
+        .iter()
+        .filter(|_| named)
+        .map(|making| format!("`{}`", sources.name(making.function)));
+    let flags = told(sources, frame, &mode.recipe)
+        .into_iter()
+        .filter_map(|(argument, slot)| {
+            let value = match (argument, &slot.kind) {
+                (Argument::Integer(value), Type::Integer(integer)) => integer
+                    .named
+                    .iter()
+                    .find(|(known, _)| known == value)
+                    .map_or(value.to_string(), |(_, name)| name.clone()),
+                (Argument::Float(value), _) => value.to_string(),
+                (Argument::Null, _)
+                    if frame
+                        .ports
+                        .iter()
+                        .any(|port| std::ptr::eq(&port.slot, slot)) =>
+                {
+                    "NULL".into()
+                }
+                _ => return None,
+            };
+            Some(format!("`{}` = {value}", slot.name))
+        });
     makers.chain(flags).collect::<Vec<_>>().join(" and ")
 }
 
 /// The longest run of three or more powers of two, and the other sizes.
 pub(crate) fn split_sizes(sizes: &[usize]) -> (Option<(usize, usize)>, Vec<usize>) {
-    let powers: Vec<usize> = sizes.iter().copied().filter(|points| points.is_power_of_two()).collect();
-    let longest =
-        powers.chunk_by(|a, b| 2 * a == *b).max_by_key(|run| run.len()).filter(|run| run.len() >= 3).unwrap_or(&[]);
-    let rest = sizes.iter().copied().filter(|points| !longest.contains(points)).collect();
+    let powers: Vec<usize> = sizes
+        .iter()
+        .copied()
+        .filter(|points| points.is_power_of_two())
+        .collect();
+    let longest = powers
+        .chunk_by(|a, b| 2 * a == *b)
+        .max_by_key(|run| run.len())
+        .filter(|run| run.len() >= 3)
+        .unwrap_or(&[]);
+    let rest = sizes
+        .iter()
+        .copied()
+        .filter(|points| !longest.contains(points))
+        .collect();
     (longest.first().copied().zip(longest.last().copied()), rest)
 }
 
 fn list(sizes: &[usize]) -> String {
-    sizes.iter().map(usize::to_string).collect::<Vec<_>>().join(", ")
+    sizes
+        .iter()
+        .map(usize::to_string)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub(crate) fn lengths(specs: &[Spec]) -> Vec<usize> {
-    let all: BTreeSet<usize> =
-        specs.iter().flat_map(|spec| spec.domain.sizes.iter().map(|points| spec.frame.length(*points))).collect();
+    let all: BTreeSet<usize> = specs
+        .iter()
+        .flat_map(|spec| {
+            spec.domain
+                .sizes
+                .iter()
+                .map(|points| spec.frame.length(*points))
+        })
+        .collect();
     all.into_iter().collect()
 }
 
 pub(crate) fn sizes(lengths: &[usize]) -> String {
     match split_sizes(lengths) {
-        (Some((least, most)), rest) if rest.is_empty() => format!("powers of two from {least} to {most}"),
-        (Some((least, most)), rest) => format!("powers of two from {least} to {most}, and {}", list(&rest)),
+        (Some((least, most)), rest) if rest.is_empty() => {
+            format!("powers of two from {least} to {most}")
+        }
+        (Some((least, most)), rest) => {
+            format!("powers of two from {least} to {most}, and {}", list(&rest))
+        }
         (None, rest) => list(&rest),
     }
 }
@@ -281,41 +481,72 @@ pub(crate) fn sizes(lengths: &[usize]) -> String {
 pub(crate) fn range(specs: &[Spec]) -> String {
     let verified = sizes(&lengths(specs));
     let Spec { frame, domain, .. } = &specs[0];
-    let family = domain.family.as_ref().map(|family| match family.powers_of_two {
-        true => "; larger powers of two are checked at their first call".to_owned(),
-        false => format!(
-            "; other sizes from {} to {} are checked at their first call",
-            frame.length(family.least),
-            frame.length(family.most)
-        ),
-    });
-    let gaps = domain.family.iter().flat_map(|family| &family.gaps).map(|gap| match (gap.start(), gap.end()) {
-        (start, end) if start == end => format!(", but not {}", frame.length(*start)),
-        (start, end) => format!(", but not {} to {}", frame.length(*start), frame.length(*end)),
-    });
+    let family = domain
+        .family
+        .as_ref()
+        .map(|family| match family.powers_of_two {
+            true => "; larger powers of two are checked at their first call".to_owned(),
+            false => format!(
+                "; other sizes from {} to {} are checked at their first call",
+                frame.length(family.least),
+                frame.length(family.most)
+            ),
+        });
+    let gaps = domain
+        .family
+        .iter()
+        .flat_map(|family| &family.gaps)
+        .map(|gap| match (gap.start(), gap.end()) {
+            (start, end) if start == end => format!(", but not {}", frame.length(*start)),
+            (start, end) => format!(
+                ", but not {} to {}",
+                frame.length(*start),
+                frame.length(*end)
+            ),
+        });
     let family = family.map(|family| family + &String::from_iter(gaps));
     let shapes = (!specs[0].extras().is_empty()).then(|| match domain.trials {
         true => "; each stride and count of rows is checked at its first call".to_owned(),
-        false => format!("; only {} shapes with strides or more rows, which the adapter lists", domain.shapes.len()),
+        false => format!(
+            "; only {} shapes with strides or more rows, which the adapter lists",
+            domain.shapes.len()
+        ),
     });
-    let certain = domain.is_certain.then(|| "; no caller can pass another, so that is not tested".to_owned());
-    [verified].into_iter().chain(certain).chain(family).chain(shapes).collect()
+    let certain = domain
+        .is_certain
+        .then(|| "; no caller can pass another, so that is not tested".to_owned());
+    [verified]
+        .into_iter()
+        .chain(certain)
+        .chain(family)
+        .chain(shapes)
+        .collect()
 }
 
 /// What the user may like to know about the original.
 pub(crate) fn notes(frame: &Frame, domain: &Domain) -> Vec<String> {
     let mut by_failure: BTreeMap<Failure, Vec<usize>> = BTreeMap::new();
     for (points, (_, failure)) in &domain.failures {
-        by_failure.entry(*failure).or_default().push(frame.length(*points));
+        by_failure
+            .entry(*failure)
+            .or_default()
+            .push(frame.length(*points));
     }
-    let failures = by_failure
-        .iter()
-        .map(|(failure, sizes)| format!("at {} points the original {failure}, and is not replaced", list(sizes)));
+    let failures = by_failure.iter().map(|(failure, sizes)| {
+        format!(
+            "at {} points the original {failure}, and is not replaced",
+            list(sizes)
+        )
+    });
     let coarse = !frame.is_fixed_point() && domain.error > frame.coarser().pick(3e-6, 1e-12);
     let rounding = coarse.then(|| {
-        format!("the original is {:.0e} from the true DFT even at small sizes; the adapter is closer", domain.error)
+        format!(
+            "the original is {:.0e} from the true DFT even at small sizes; the adapter is closer",
+            domain.error
+        )
     });
-    let precise = (domain.precise != Precise::Never)
-        .then(|| "the original is more accurate than `float`, so the adapter computes in `double`".to_owned());
+    let precise = (domain.precise != Precise::Never).then(|| {
+        "the original is more accurate than `float`, so the adapter computes in `double`".to_owned()
+    });
     failures.chain(rounding).chain(precise).collect()
 }

@@ -46,7 +46,9 @@ pub(super) fn assemble<'s>(
     mut specs: Specs,
     findings: &mut Findings,
 ) -> Result<(Objects, Vec<Adapter<'s>>), Error> {
-    specs.iter_mut().for_each(|(id, specs)| super::ranges::narrow(context, *id, specs));
+    specs
+        .iter_mut()
+        .for_each(|(id, specs)| super::ranges::narrow(context, *id, specs));
     let replaced = specs.keys().copied().collect();
     let plan = |id: FunctionId, whole: bool, findings: &mut Findings| {
         let plan = plan::plan(
@@ -60,21 +62,48 @@ pub(super) fn assemble<'s>(
         );
         plan.map_err(|reason| findings.kept.insert(id, reason)).ok()
     };
-    let mut plans: Vec<Plan> = specs.keys().filter_map(|id| plan(*id, true, findings)).collect();
-    let (calls, tuned) = (super::kernels::calls(context, &plans), super::kernels::tuned(context));
-    let kernels = if plans.is_empty() { None } else { kernels::compile(context.request, &calls, &tuned)? };
+    let mut plans: Vec<Plan> = specs
+        .keys()
+        .filter_map(|id| plan(*id, true, findings))
+        .collect();
+    let (calls, tuned) = (
+        super::kernels::calls(context, &plans),
+        super::kernels::tuned(context),
+    );
+    let kernels = if plans.is_empty() {
+        None
+    } else {
+        kernels::compile(context.request, &calls, &tuned)?
+    };
     loop {
         let _ = std::fs::remove_dir_all(context.request.folder.join("patched"));
         let lone_halves = super::round_trips::lone_halves(context, findings, &plans);
         let built = match lone_halves.is_empty() {
-            true => build(context, &mut plans, kernels.as_ref(), findings, Destination::Probe)?,
+            true => build(
+                context,
+                &mut plans,
+                kernels.as_ref(),
+                findings,
+                Destination::Probe,
+            )?,
             false => Err(lone_halves),
         };
-        let mut outcome = built.and_then(|objects| Ok((check(context, &plans, &objects)?, objects)));
-        if let Some((proofs, _)) = outcome.as_mut().ok().filter(|_| context.server.stage.has_twins()) {
+        let mut outcome =
+            built.and_then(|objects| Ok((check(context, &plans, &objects)?, objects)));
+        if let Some((proofs, _)) = outcome
+            .as_mut()
+            .ok()
+            .filter(|_| context.server.stage.has_twins())
+        {
             let proofs = std::mem::take(proofs);
-            outcome = build(context, &mut plans, kernels.as_ref(), findings, Destination::Program)?
-                .map(|objects| (proofs, objects));
+            outcome = build(
+                context,
+                &mut plans,
+                kernels.as_ref(),
+                findings,
+                Destination::Program,
+            )?
+            .map(|objects| (proofs, objects));
         }
         match outcome {
             Ok((proofs, objects)) => {
@@ -83,11 +112,16 @@ pub(super) fn assemble<'s>(
                     plan,
                     verified,
                 };
-                return Ok((objects, plans.into_iter().zip(proofs).map(adapter).collect()));
+                return Ok((
+                    objects,
+                    plans.into_iter().zip(proofs).map(adapter).collect(),
+                ));
             }
             Err(faults) => findings.kept.extend(faults),
         }
-        for failed in Vec::from_iter(plans.extract_if(.., |plan| findings.kept.contains_key(&plan.id))) {
+        for failed in
+            Vec::from_iter(plans.extract_if(.., |plan| findings.kept.contains_key(&plan.id)))
+        {
             if failed.has_whole_ways() && findings.kept[&failed.id] == Reason::Coarser {
                 findings.kept.remove(&failed.id);
                 plans.extend(plan(failed.id, false, findings));
@@ -101,15 +135,24 @@ pub(super) fn assemble<'s>(
 fn adapter_file(context: &Context, plan: &Plan) -> PathBuf {
     let name = text::identifier(&plan.signature.name);
     // Overloads have the same name, and so may the static functions of different units.
-    let alike = context
-        .sources
-        .signatures
-        .iter()
-        .filter(|(id, it)| **id < plan.id && it.cpp.is_some() && text::identifier(&it.name) == name);
-    let overload = Some(alike.count()).filter(|count| *count > 0).map_or(String::new(), |count| format!(".{count}"));
-    let unit = if plan.signature.public { String::new() } else { format!("-{}", plan.unit) };
-    let unit = plan.signature.region.as_ref().map_or(unit, |region| format!("-{}-{}", plan.unit, region.bytes.start));
-    context.request.folder.join(format!("{name}{unit}{overload}.adapter.c"))
+    let alike = context.sources.signatures.iter().filter(|(id, it)| {
+        **id < plan.id && it.cpp.is_some() && text::identifier(&it.name) == name
+    });
+    let overload = Some(alike.count())
+        .filter(|count| *count > 0)
+        .map_or(String::new(), |count| format!(".{count}"));
+    let unit = if plan.signature.public {
+        String::new()
+    } else {
+        format!("-{}", plan.unit)
+    };
+    let unit = plan.signature.region.as_ref().map_or(unit, |region| {
+        format!("-{}-{}", plan.unit, region.bytes.start)
+    });
+    context
+        .request
+        .folder
+        .join(format!("{name}{unit}{overload}.adapter.c"))
 }
 
 fn build(
@@ -125,21 +168,36 @@ fn build(
         context.request.tools.clone()
     };
     // An adapter that compares tables waits for the objects that will make them.
-    let waits =
-        |plan: &Plan| destination == Destination::Probe && plan.specs.iter().any(|spec| spec.states().is_some());
-    let units: Vec<usize> =
-        (0..context.parts.len()).filter(|unit| plans.iter().any(|plan| plan.patches(*unit))).collect();
+    let waits = |plan: &Plan| {
+        destination == Destination::Probe && plan.specs.iter().any(|spec| spec.states().is_some())
+    };
+    let units: Vec<usize> = (0..context.parts.len())
+        .filter(|unit| plans.iter().any(|plan| plan.patches(*unit)))
+        .collect();
     let early: Vec<&Plan> = plans.iter().filter(|plan| !waits(plan)).collect();
     let compile = |task: usize| match task.checked_sub(units.len()) {
         None => Ok(compile_unit(context, plans, units[task], destination)),
         Some(plan) => compile_adapter(context, tools, early[plan], kernels, findings),
     };
-    let results = parallel::map(context.request.environment.jobs, (0..units.len() + early.len()).collect(), compile);
+    let results = parallel::map(
+        context.request.environment.jobs,
+        (0..units.len() + early.len()).collect(),
+        compile,
+    );
     let mut objects = match all(results.into_iter().collect::<Result<Vec<_>, _>>()?) {
-        Ok(mut added) => Objects { patched: units.iter().copied().zip(added.drain(..units.len())).collect(), added },
+        Ok(mut added) => Objects {
+            patched: units
+                .iter()
+                .copied()
+                .zip(added.drain(..units.len()))
+                .collect(),
+            added,
+        },
         Err(faults) => return Ok(Err(faults)),
     };
-    objects.added.extend(kernels.map(|kernels| kernels.object.clone()));
+    objects
+        .added
+        .extend(kernels.map(|kernels| kernels.object.clone()));
     if !plans.iter().any(waits) {
         return Ok(Ok(objects));
     }
@@ -152,33 +210,58 @@ fn build(
         Err(reason) => Ok(Err(vec![(plan.id, reason)])),
     };
     let late = plans.iter_mut().filter(|plan| waits(plan)).collect();
-    let results = parallel::map_with(context.request.environment.jobs, late, || Probe::new(&library), finish);
-    Ok(all(results.into_iter().collect::<Result<Vec<_>, _>>()?).map(|more| {
-        objects.added.extend(more);
-        objects
-    }))
+    let results = parallel::map_with(
+        context.request.environment.jobs,
+        late,
+        || Probe::new(&library),
+        finish,
+    );
+    Ok(
+        all(results.into_iter().collect::<Result<Vec<_>, _>>()?).map(|more| {
+            objects.added.extend(more);
+            objects
+        }),
+    )
 }
 
-fn compile_unit(context: &Context, plans: &[Plan], index: usize, destination: Destination) -> Result<PathBuf, Faults> {
+fn compile_unit(
+    context: &Context,
+    plans: &[Plan],
+    index: usize,
+    destination: Destination,
+) -> Result<PathBuf, Faults> {
     let (request, unit) = (context.request, &context.sources.units[index]);
     let own: Vec<&Plan> = plans.iter().filter(|plan| plan.patches(index)).collect();
     let blame = |plan: &Plan, reason: Reason| (plan.id, reason);
-    let patch = emit::patch(index, unit, &own).map_err(|(plan, reason)| vec![blame(plan, reason)])?;
+    let patch =
+        emit::patch(index, unit, &own).map_err(|(plan, reason)| vec![blame(plan, reason)])?;
     let object = request.work().join(format!("patched{index}.o"));
     let own_way = context.compilation(index);
-    let compilation = if destination == Destination::Probe { &context.server.stage.unit(own_way) } else { own_way };
-    let copy = patch.write(compilation, &unit.inclusions, &request.folder.join(format!("patched/facc-{index}")));
+    let compilation = if destination == Destination::Probe {
+        &context.server.stage.unit(own_way)
+    } else {
+        own_way
+    };
+    let copy = patch.write(
+        compilation,
+        &unit.inclusions,
+        &request.folder.join(format!("patched/facc-{index}")),
+    );
     let compile = |copy: toolchain::Source| {
         if request.config.purpose == Purpose::Emit && !copy.forced_copies.is_empty() {
-            return Err("it is reached through `-include`, and an emitted folder cannot change that flag".into());
+            return Err(
+                "it is reached through `-include`, and an emitted folder cannot change that flag"
+                    .into(),
+            );
         }
         compilation.compile(&copy, &object)
     };
     match copy.and_then(compile) {
         Ok(()) => Ok(object),
-        Err(message) => {
-            Err(own.iter().map(|plan| blame(plan, Reason::Unpatchable(toolchain::gist(&message)))).collect())
-        }
+        Err(message) => Err(own
+            .iter()
+            .map(|plan| blame(plan, Reason::Unpatchable(toolchain::gist(&message))))
+            .collect()),
     }
 }
 
@@ -190,54 +273,112 @@ fn compile_adapter(
     findings: &Findings,
 ) -> Result<Result<PathBuf, Faults>, Error> {
     let request = context.request;
-    let (file, object) = (adapter_file(context, plan), request.work().join(format!("adapter{}.o", plan.id)));
+    let (file, object) = (
+        adapter_file(context, plan),
+        request.work().join(format!("adapter{}.o", plan.id)),
+    );
     let header = file.with_extension("h");
-    let (adapter, data) =
-        emit::adapter(plan, &findings.conventions[&plan.id], &header.file_name().unwrap_or_default().to_string_lossy());
+    let (adapter, data) = emit::adapter(
+        plan,
+        &findings.conventions[&plan.id],
+        &header.file_name().unwrap_or_default().to_string_lossy(),
+    );
     error::write(&file, adapter)?;
     data.map(|data| error::write(&header, data)).transpose()?;
-    let compiled = tools.compile_adapter(&request.environment, &file, kernels.map(|it| it.symbol.as_str()), &object);
+    let compiled = tools.compile_adapter(
+        &request.environment,
+        &file,
+        kernels.map(|it| it.symbol.as_str()),
+        &object,
+    );
     let failed = |message: String| vec![(plan.id, Reason::Verification(toolchain::gist(&message)))];
     Ok(compiled.map(|()| object).map_err(failed))
 }
 
 /// The product as a library for the probe. Nothing may call an adapter that is not among the objects.
-fn link(context: &Context, name: &str, plans: &[Plan], objects: &Objects) -> Result<Library, Faults> {
+fn link(
+    context: &Context,
+    name: &str,
+    plans: &[Plan],
+    objects: &Objects,
+) -> Result<Library, Faults> {
     let mut exports = BTreeMap::new();
     for plan in plans {
-        let adapter = if plan.scope == Scope::Routed { &plan.symbol } else { &plan.original };
-        let makers = plan
-            .makers
-            .iter()
-            .map(|(id, maker)| Export::of(Entry::Function(*id), maker.symbol.clone(), maker.signature));
-        let addresses = plan
-            .addresses
-            .iter()
-            .filter_map(|(root, address)| Some(Export::accessor(Entry::address(*root)?, address.accessor.clone()?)));
-        let own = [(Entry::Function(plan.id), &plan.original), (Entry::Adapter(plan.id), adapter)];
+        let adapter = if plan.scope == Scope::Routed {
+            &plan.symbol
+        } else {
+            &plan.original
+        };
+        let makers = plan.makers.iter().map(|(id, maker)| {
+            Export::of(Entry::Function(*id), maker.symbol.clone(), maker.signature)
+        });
+        let addresses = plan.addresses.iter().filter_map(|(root, address)| {
+            Some(Export::accessor(
+                Entry::address(*root)?,
+                address.accessor.clone()?,
+            ))
+        });
+        let own = [
+            (Entry::Function(plan.id), &plan.original),
+            (Entry::Adapter(plan.id), adapter),
+        ];
         let own = own.map(|(entry, symbol)| Export::of(entry, symbol.clone(), plan.signature));
-        exports.extend(makers.chain(addresses).chain(own).map(|export| (export.entry, export)));
+        exports.extend(
+            makers
+                .chain(addresses)
+                .chain(own)
+                .map(|export| (export.entry, export)),
+        );
     }
     let exports: Vec<Export> = exports.into_values().collect();
-    let functions = plans.iter().flat_map(|plan| plan.makers.keys().chain([&plan.id])).copied().collect();
+    let functions = plans
+        .iter()
+        .flat_map(|plan| plan.makers.keys().chain([&plan.id]))
+        .copied()
+        .collect();
     let mut units = super::libraries::needed(context, functions);
     units.extend(objects.patched.keys());
     let object = |unit: usize| match (objects.patched.get(&unit), context.compilation(unit)) {
         (Some(patched), _) => Ok(patched.clone()),
-        (_, original) if !context.server.stage.has_twins() && !context.request.config.purpose.is_scan() => {
+        (_, original)
+            if !context.server.stage.has_twins() && !context.request.config.purpose.is_scan() =>
+        {
             Ok(original.object.clone())
         }
         (_, original) => {
             let twin = context.request.work().join(format!("twin{unit}.o"));
-            context.server.stage.unit(original).compile(&original.source(), &twin).map(|()| twin)
+            context
+                .server
+                .stage
+                .unit(original)
+                .compile(&original.source(), &twin)
+                .map(|()| twin)
         }
     };
-    let own = parallel::map(context.request.environment.jobs, units.iter().copied().collect(), object);
-    let library = own.into_iter().collect::<Result<Vec<PathBuf>, String>>().and_then(|own| {
-        let all = [&own[..], &objects.added, &context.model].concat();
-        context.server.link(context.request, name, &all, &exports, &super::libraries::absent(context, &units))
-    });
-    library.map_err(|message| plans.iter().map(|plan| (plan.id, Reason::Probe(toolchain::gist(&message)))).collect())
+    let own = parallel::map(
+        context.request.environment.jobs,
+        units.iter().copied().collect(),
+        object,
+    );
+    let library = own
+        .into_iter()
+        .collect::<Result<Vec<PathBuf>, String>>()
+        .and_then(|own| {
+            let all = [&own[..], &objects.added, &context.model].concat();
+            context.server.link(
+                context.request,
+                name,
+                &all,
+                &exports,
+                &super::libraries::absent(context, &units),
+            )
+        });
+    library.map_err(|message| {
+        plans
+            .iter()
+            .map(|plan| (plan.id, Reason::Probe(toolchain::gist(&message))))
+            .collect()
+    })
 }
 
 fn check(context: &Context, plans: &[Plan], objects: &Objects) -> Result<Vec<Verified>, Faults> {
@@ -245,12 +386,28 @@ fn check(context: &Context, plans: &[Plan], objects: &Objects) -> Result<Vec<Ver
         return Ok(Vec::new());
     }
     let library = link(context, "product", plans, objects)?;
-    let verify = |probe: &mut Probe, plan: &Plan| verify::verify(probe, plan).map_err(|reason| vec![(plan.id, reason)]);
-    all(parallel::map_with(context.request.environment.jobs, plans.iter().collect(), || Probe::new(&library), verify))
+    let verify = |probe: &mut Probe, plan: &Plan| {
+        verify::verify(probe, plan).map_err(|reason| vec![(plan.id, reason)])
+    };
+    all(parallel::map_with(
+        context.request.environment.jobs,
+        plans.iter().collect(),
+        || Probe::new(&library),
+        verify,
+    ))
 }
 
 /// Every value, or every fault.
 fn all<T>(results: Vec<Result<T, Faults>>) -> Result<Vec<T>, Faults> {
-    let faults: Faults = results.iter().filter_map(|result| result.as_ref().err()).flatten().cloned().collect();
-    if faults.is_empty() { Ok(results.into_iter().flatten().collect()) } else { Err(faults) }
+    let faults: Faults = results
+        .iter()
+        .filter_map(|result| result.as_ref().err())
+        .flatten()
+        .cloned()
+        .collect();
+    if faults.is_empty() {
+        Ok(results.into_iter().flatten().collect())
+    } else {
+        Err(faults)
+    }
 }

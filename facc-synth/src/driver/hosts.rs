@@ -34,25 +34,42 @@ impl From<&Objection> for Scratch {
 
 impl<'c> Host<'c> {
     pub fn new(context: &'c Context<'c>, id: FunctionId) -> Host<'c> {
-        Host { context, id, confirmed: OnceCell::new() }
+        Host {
+            context,
+            id,
+            confirmed: OnceCell::new(),
+        }
     }
 
     /// `None` for a whole function.
     fn confirmed(&self) -> Result<Option<(&Region, &Confirmed)>, Reason> {
         let (context, sources) = (self.context, self.context.sources);
-        let (Some(region), unit) = (sources.region(self.id), sources.unit_of(self.id)) else { return Ok(None) };
+        let (Some(region), unit) = (sources.region(self.id), sources.unit_of(self.id)) else {
+            return Ok(None);
+        };
         let confirm = || {
-            region::confirm(context.request, context.compilation(unit), &sources.units[unit], region, sources.program)
+            region::confirm(
+                context.request,
+                context.compilation(unit),
+                &sources.units[unit],
+                region,
+                sources.program,
+            )
         };
         match self.confirmed.get_or_init(confirm) {
             Ok(confirmed) => Ok(Some((region, confirmed))),
-            Err(Objection { what, at }) => Err(Reason::Host { what, at: at.clone() }),
+            Err(Objection { what, at }) => Err(Reason::Host {
+                what,
+                at: at.clone(),
+            }),
         }
     }
 
     /// The ports of the arrays that may be scratch without a hint. Fails if the region must be kept, whatever hints are given.
     pub fn spare_ports(&self, candidate: &Candidate, frame: &Frame) -> Result<Vec<usize>, Reason> {
-        let Some((region, confirmed)) = self.confirmed()? else { return Ok(Vec::new()) };
+        let Some((region, confirmed)) = self.confirmed()? else {
+            return Ok(Vec::new());
+        };
         let mut spare = Vec::new();
         for (index, array) in frame.passed() {
             let verdict = match self.leftover(region, confirmed, candidate, array.port) {
@@ -62,7 +79,11 @@ impl<'c> Host<'c> {
             match verdict {
                 Scratch::Spare => spare.push(array.port),
                 Scratch::Needed(why, at) if array.scratch => {
-                    return Err(Reason::Leftover { name: frame.port(index).subject().into(), why, at });
+                    return Err(Reason::Leftover {
+                        name: frame.port(index).subject().into(),
+                        why,
+                        at,
+                    });
                 }
                 _ => {}
             }
@@ -71,19 +92,36 @@ impl<'c> Host<'c> {
     }
 
     /// The last word on a region's specs, whose frames may have changed since the first look.
-    pub fn check(&self, candidate: &Candidate, specs: &[Spec], hints: &[&Hint]) -> Result<(), Reason> {
-        let Some((_, confirmed)) = self.confirmed()? else { return Ok(()) };
+    pub fn check(
+        &self,
+        candidate: &Candidate,
+        specs: &[Spec],
+        hints: &[&Hint],
+    ) -> Result<(), Reason> {
+        let Some((_, confirmed)) = self.confirmed()? else {
+            return Ok(());
+        };
         for spec in specs {
             let (frame, spare) = (&spec.frame, self.spare_ports(candidate, &spec.frame)?);
-            for (index, _) in frame.passed().filter(|(_, array)| array.scratch && !spare.contains(&array.port)) {
-                let hint = Hint::new(&candidate.signature.name, Claim::Scratch, frame.port(index).subject());
+            for (index, _) in frame
+                .passed()
+                .filter(|(_, array)| array.scratch && !spare.contains(&array.port))
+            {
+                let hint = Hint::new(
+                    &candidate.signature.name,
+                    Claim::Scratch,
+                    frame.port(index).subject(),
+                );
                 if !hints.contains(&&hint) {
                     return Err(Reason::SecondResult(hint.subject));
                 }
             }
 
-            if smallest_written(candidate, spec).is_some_and(|bytes| bytes as u64 <= confirmed.variable_bytes) {
-                let what = "it may write through a pointer to a variable that it also reads by name";
+            if smallest_written(candidate, spec)
+                .is_some_and(|bytes| bytes as u64 <= confirmed.variable_bytes)
+            {
+                let what =
+                    "it may write through a pointer to a variable that it also reads by name";
                 return Err(Reason::Host { what, at: None });
             }
         }
@@ -98,7 +136,8 @@ impl<'c> Host<'c> {
         port: usize,
     ) -> Option<&'l Leftover> {
         // A value that is passed in two parts would shift the others.
-        let added = usize::from(region.size.is_some()) + usize::from(!region.declarations.is_empty());
+        let added =
+            usize::from(region.size.is_some()) + usize::from(!region.declarations.is_empty());
         if confirmed.arguments.len() + added != region.arguments.len() {
             return None;
         }
@@ -116,9 +155,13 @@ impl<'c> Host<'c> {
     fn judge(&self, region: &Region, leftover: &Leftover, is_input: bool) -> Scratch {
         match (&leftover.is_found_again, &leftover.owner) {
             (Err(objection), _) => objection.into(),
-            (Ok(true), _) if is_input => Scratch::Needed("the next pass may take that for its input".into(), None),
+            (Ok(true), _) if is_input => {
+                Scratch::Needed("the next pass may take that for its input".into(), None)
+            }
             (_, Owner::Host) => Scratch::Spare,
-            (_, Owner::Plan(plan)) => self.judge_plan(region, plan, is_input).unwrap_or(Scratch::NeedsHint),
+            (_, Owner::Plan(plan)) => self
+                .judge_plan(region, plan, is_input)
+                .unwrap_or(Scratch::NeedsHint),
             (_, Owner::Caller) => Scratch::NeedsHint,
         }
     }
@@ -126,12 +169,24 @@ impl<'c> Host<'c> {
     /// `None` if callers may be able to read it.
     fn judge_plan(&self, region: &Region, plan: &PlanScratch, is_input: bool) -> Option<Scratch> {
         let sources = self.context.sources;
-        let host = sources.program.definition(sources.unit_of(self.id), &region.host)?;
-        let (signature, record) = (sources.signatures[&host], sources.record(host, &plan.record)?);
-        let slot = signature.parameters.get(plan.parameter).filter(|_| self.has_plain_parameters(host))?;
+        let host = sources
+            .program
+            .definition(sources.unit_of(self.id), &region.host)?;
+        let (signature, record) = (
+            sources.signatures[&host],
+            sources.record(host, &plan.record)?,
+        );
+        let slot = signature
+            .parameters
+            .get(plan.parameter)
+            .filter(|_| self.has_plain_parameters(host))?;
 
-        let is_given =
-            |claim: Claim| self.context.request.hints.contains(&Hint::new(&signature.name, claim, &slot.name));
+        let is_given = |claim: Claim| {
+            self.context
+                .request
+                .hints
+                .contains(&Hint::new(&signature.name, claim, &slot.name))
+        };
         if is_given(Claim::Scratch) {
             return Some(Scratch::Spare);
         }
@@ -145,18 +200,27 @@ impl<'c> Host<'c> {
 
         let takers = self.takers(&plan.record)?;
         let is_copy = |id: FunctionId| sources.region(id).is_some();
-        Some(match analysis::intruder(&sources.uses, host, plan, steering, &takers, &is_copy) {
-            None => Scratch::Spare,
-            Some(id) => {
-                Scratch::Needed(format!("FACC cannot rule out that `{}` lets that be read", sources.name(id)), None)
-            }
-        })
+        Some(
+            match analysis::intruder(&sources.uses, host, plan, steering, &takers, &is_copy) {
+                None => Scratch::Spare,
+                Some(id) => Scratch::Needed(
+                    format!(
+                        "FACC cannot rule out that `{}` lets that be read",
+                        sources.name(id)
+                    ),
+                    None,
+                ),
+            },
+        )
     }
 
     /// Whether the IR numbers a function's parameters as the source does.
     fn has_plain_parameters(&self, id: FunctionId) -> bool {
         let sources = self.context.sources;
-        let count = sources.program.functions[id].body.as_ref().map(|body| body.parameters);
+        let count = sources.program.functions[id]
+            .body
+            .as_ref()
+            .map(|body| body.parameters);
         count == Some(sources.signatures[&id].parameters.len())
     }
 
@@ -166,8 +230,12 @@ impl<'c> Host<'c> {
         let (mut takers, mut untyped, mut is_passed_untyped) = (Vec::new(), Vec::new(), false);
         for (&id, signature) in &sources.signatures {
             for (index, slot) in signature.parameters.iter().enumerate() {
-                let is_untyped = signature.public && slot.kind.pointee().is_some_and(|pointee| pointee.void);
-                if sources.record_of(id, index).is_some_and(|record| record.name == name) {
+                let is_untyped =
+                    signature.public && slot.kind.pointee().is_some_and(|pointee| pointee.void);
+                if sources
+                    .record_of(id, index)
+                    .is_some_and(|record| record.name == name)
+                {
                     takers.push((id, index));
                     is_passed_untyped |= is_untyped;
                 } else if is_untyped {
@@ -179,7 +247,10 @@ impl<'c> Host<'c> {
         if is_passed_untyped {
             takers.extend(untyped);
         }
-        takers.iter().all(|(id, _)| self.has_plain_parameters(*id)).then_some(takers)
+        takers
+            .iter()
+            .all(|(id, _)| self.has_plain_parameters(*id))
+            .then_some(takers)
     }
 }
 

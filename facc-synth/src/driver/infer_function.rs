@@ -47,15 +47,20 @@ pub(super) struct Standing<'h> {
 pub(super) type Verdict<'c> = (Option<String>, Result<Vec<Found<'c>>, Reason>);
 
 /// What may be taken for granted if `transforms` turn out to be transforms.
-pub(super) fn trust(context: &Context, candidate: &Candidate, transforms: &[FunctionId], hints: &[&Hint]) -> Trust {
+pub(super) fn trust(
+    context: &Context,
+    candidate: &Candidate,
+    transforms: &[FunctionId],
+    hints: &[&Hint],
+) -> Trust {
     let is_private = |root: &Root| {
-        candidate.writes_context() && candidates::is_private(context.sources, candidate, *root, transforms, hints)
+        candidate.writes_context()
+            && candidates::is_private(context.sources, candidate, *root, transforms, hints)
     };
     Trust {
-        sealed: candidate
-            .sealed
-            .as_ref()
-            .is_some_and(|sealed| candidates::writers(context.sources, candidate, sealed, transforms).is_empty()),
+        sealed: candidate.sealed.as_ref().is_some_and(|sealed| {
+            candidates::writers(context.sources, candidate, sealed, transforms).is_empty()
+        }),
         private: candidate.roots.iter().copied().filter(is_private).collect(),
     }
 }
@@ -66,10 +71,17 @@ pub(super) fn examine<'c, 'l>(
     traced: &dyn Fn() -> Result<&'l Library, Reason>,
     candidates: &'c [Candidate],
     transforms: &[FunctionId],
-    Standing { more_hints, is_part, is_one_of_many }: Standing,
+    Standing {
+        more_hints,
+        is_part,
+        is_one_of_many,
+    }: Standing,
     example: &mut Option<String>,
 ) -> Verdict<'c> {
-    let (signature, mut hints) = (candidates[0].signature, context.hints(candidates[0].callee.id));
+    let (signature, mut hints) = (
+        candidates[0].signature,
+        context.hints(candidates[0].callee.id),
+    );
     hints.extend(more_hints);
     let (mut found, mut trials) = (Vec::<Found>::new(), 0);
     let host = Host::new(context, candidates[0].callee.id);
@@ -87,7 +99,11 @@ pub(super) fn examine<'c, 'l>(
                     | Reason::Plan(_)
             )
         });
-        if if found.is_empty() { is_settled } else { !candidate.additional } {
+        if if found.is_empty() {
+            is_settled
+        } else {
+            !candidate.additional
+        } {
             continue;
         }
         let trust = trust(context, candidate, transforms, &hints);
@@ -122,25 +138,55 @@ pub(super) fn examine<'c, 'l>(
         };
         // The sizes in use are worth any wait, now that it is known to be a transform.
         let size = signature.region.as_ref().and_then(|region| region.size);
-        let asked = [lab.asked, &observed_lengths(context, candidate, &draft), size.as_slice()].concat();
+        let asked = [
+            lab.asked,
+            &observed_lengths(context, candidate, &draft),
+            size.as_slice(),
+        ]
+        .concat();
         let named = [named, &asked[..]].concat();
         let spare = host.spare_ports(candidate, &draft.frame);
-        let mut lab = Lab { asked: &asked, named: &named, spare: spare.as_deref().unwrap_or_default(), ..lab };
-        let words = describe::convention(sources, signature, &draft.frame, &draft.modes, draft.points);
-        let hidden =
-            signature.region.as_ref().map(|_| Reason::Region).or((!signature.public).then_some(Reason::Static));
+        let mut lab = Lab {
+            asked: &asked,
+            named: &named,
+            spare: spare.as_deref().unwrap_or_default(),
+            ..lab
+        };
+        let words =
+            describe::convention(sources, signature, &draft.frame, &draft.modes, draft.points);
+        let hidden = signature
+            .region
+            .as_ref()
+            .map(|_| Reason::Region)
+            .or((!signature.public).then_some(Reason::Static));
         let out_of_reach = hidden.filter(|_| !context.request.config.everywhere);
-        let doubt = contradiction(context, candidate, &draft, &hints, transforms).or(candidate.doubt.clone());
+        let doubt = contradiction(context, candidate, &draft, &hints, transforms)
+            .or(candidate.doubt.clone());
         let doubt = doubt.or(spare.clone().err()).or(out_of_reach);
         let specs = doubt.map_or_else(|| kinds(&mut lab, draft, &hints), Err);
         match specs.and_then(|specs| host.check(candidate, &specs, &hints).map(|()| specs)) {
-            Ok(specs) => found.push(Found { candidate, trust, specs }),
+            Ok(specs) => found.push(Found {
+                candidate,
+                trust,
+                specs,
+            }),
             Err(reason) => drop(objection.get_or_insert((words, reason))),
         }
     }
-    let convention =
-        |spec: &Spec| describe::convention(context.sources, signature, &spec.frame, &spec.modes, spec.domain.sizes[0]);
-    let conventions: Vec<String> = found.iter().flat_map(|found| &found.specs).map(convention).collect();
+    let convention = |spec: &Spec| {
+        describe::convention(
+            context.sources,
+            signature,
+            &spec.frame,
+            &spec.modes,
+            spec.domain.sizes[0],
+        )
+    };
+    let conventions: Vec<String> = found
+        .iter()
+        .flat_map(|found| &found.specs)
+        .map(convention)
+        .collect();
     match objection {
         Some((words, reason)) if found.is_empty() || matches!(reason, Reason::Contradicts(..)) => {
             (Some(words), Err(reason))
@@ -155,9 +201,16 @@ fn observed_lengths(context: &Context, candidate: &Candidate, draft: &Draft) -> 
     let mut lengths = BTreeSet::new();
     for recipe in draft.modes.iter().map(|mode| &mode.recipe) {
         for (function, parameter, encoding) in recipe.lengths(candidate.callee.id) {
-            let points =
-                context.sources.observed(function, parameter).into_iter().filter_map(|value| encoding.decode(value));
-            lengths.extend(points.filter(|points| *points <= MAX_POINTS).map(|points| draft.frame.length(points)));
+            let points = context
+                .sources
+                .observed(function, parameter)
+                .into_iter()
+                .filter_map(|value| encoding.decode(value));
+            lengths.extend(
+                points
+                    .filter(|points| *points <= MAX_POINTS)
+                    .map(|points| draft.frame.length(points)),
+            );
         }
     }
     lengths.into_iter().collect()
@@ -165,23 +218,54 @@ fn observed_lengths(context: &Context, candidate: &Candidate, draft: &Draft) -> 
 
 /// The sizes that the builder names, and the numbers in the sources and the profile that may be a size.
 fn named_sizes(context: &Context, candidate: &Candidate) -> Vec<usize> {
-    let callees = candidate.setups.iter().flat_map(|setup| &setup.makers).chain([&candidate.callee]);
+    let callees = candidate
+        .setups
+        .iter()
+        .flat_map(|setup| &setup.makers)
+        .chain([&candidate.callee]);
     let parameters = callees.flat_map(|callee| {
         (0..context.sources.signatures[&callee.id].parameters.len()).map(|index| (callee.id, index))
     });
-    let observed = parameters.clone().flat_map(|(function, parameter)| context.sources.observed(function, parameter));
-    let observed =
-        observed.filter(|value| *value >= *CONSTANT_SIZES.start()).take(MOST_CONSTANTS).map(|value| value as usize);
-    let constants = parameters.flat_map(|(function, parameter)| context.sources.constants(function, parameter));
-    let sizes: BTreeSet<usize> =
-        constants.filter(|value| CONSTANT_SIZES.contains(value)).map(|value| value as usize).collect();
+    let observed = parameters
+        .clone()
+        .flat_map(|(function, parameter)| context.sources.observed(function, parameter));
+    let observed = observed
+        .filter(|value| *value >= *CONSTANT_SIZES.start())
+        .take(MOST_CONSTANTS)
+        .map(|value| value as usize);
+    let constants =
+        parameters.flat_map(|(function, parameter)| context.sources.constants(function, parameter));
+    let sizes: BTreeSet<usize> = constants
+        .filter(|value| CONSTANT_SIZES.contains(value))
+        .map(|value| value as usize)
+        .collect();
     let region = candidate.signature.region.iter();
-    let spelled = region
-        .flat_map(|it| it.constants.iter().map(|value| *value as usize).filter(|size| *size > 4096).chain(it.size));
+    let spelled = region.flat_map(|it| {
+        it.constants
+            .iter()
+            .map(|value| *value as usize)
+            .filter(|size| *size > 4096)
+            .chain(it.size)
+    });
     let named = &Vec::from_iter(
-        context.request.config.sizes.iter().copied().chain(spelled.chain(observed).filter(|size| *size <= MAX_POINTS)),
+        context
+            .request
+            .config
+            .sizes
+            .iter()
+            .copied()
+            .chain(spelled.chain(observed).filter(|size| *size <= MAX_POINTS)),
     );
-    named.iter().copied().chain(sizes.into_iter().filter(|size| !named.contains(size)).take(MOST_CONSTANTS)).collect()
+    named
+        .iter()
+        .copied()
+        .chain(
+            sizes
+                .into_iter()
+                .filter(|size| !named.contains(size))
+                .take(MOST_CONSTANTS),
+        )
+        .collect()
 }
 
 /// The spec of the first draft, which must hold, and of each other kind of transform that the flags lead to.
@@ -195,10 +279,16 @@ fn kinds(lab: &mut Lab, first: Draft, hints: &[&Hint]) -> Result<Vec<Spec>, Reas
             Err(_) => {}
             Ok(spec) => {
                 specs.push(spec);
-                specs.extend(lab.discover_odd(&draft)?.and_then(|odd| lab.establish(odd, hints).ok()));
+                specs.extend(
+                    lab.discover_odd(&draft)?
+                        .and_then(|odd| lab.establish(odd, hints).ok()),
+                );
             }
         }
-        next = draft.has_others().then(|| lab.discover(&explained).ok()).flatten();
+        next = draft
+            .has_others()
+            .then(|| lab.discover(&explained).ok())
+            .flatten();
     }
     Ok(specs)
 }
@@ -214,16 +304,35 @@ fn contradiction(
     let is_written = |name: &str| {
         draft.frame.ports.iter().enumerate().any(|(index, port)| {
             port.subject() == name
-                && (port.element().is_some() || candidate.writes_behind(index) || candidate.additional)
-        }) || candidate.effects.writes.iter().any(|id| sources.program.globals[*id].c_name() == name)
+                && (port.element().is_some()
+                    || candidate.writes_behind(index)
+                    || candidate.additional)
+        }) || candidate
+            .effects
+            .writes
+            .iter()
+            .any(|id| sources.program.globals[*id].c_name() == name)
     };
-    if let Some(hint) = hints.iter().find(|hint| hint.claim == Claim::Scratch && !is_written(&hint.subject)) {
-        return Some(Reason::Contradicts((*hint).clone(), "is contradicted: the function never writes to it".into()));
+    if let Some(hint) = hints
+        .iter()
+        .find(|hint| hint.claim == Claim::Scratch && !is_written(&hint.subject))
+    {
+        return Some(Reason::Contradicts(
+            (*hint).clone(),
+            "is contradicted: the function never writes to it".into(),
+        ));
     }
     let (frame, input) = (&draft.frame, draft.frame.input);
-    let is_input =
-        |name: &str| frame.is_fixed_point() && input.lanes().any(|lane| frame.port(lane.array).subject() == name);
-    if let Some(hint) = hints.iter().find(|hint| matches!(hint.claim, Claim::Headroom(_)) && !is_input(&hint.subject)) {
+    let is_input = |name: &str| {
+        frame.is_fixed_point()
+            && input
+                .lanes()
+                .any(|lane| frame.port(lane.array).subject() == name)
+    };
+    if let Some(hint) = hints
+        .iter()
+        .find(|hint| matches!(hint.claim, Claim::Headroom(_)) && !is_input(&hint.subject))
+    {
         return Some(Reason::Contradicts(
             (*hint).clone(),
             "is contradicted: that is not the input of a transform of integers".into(),
@@ -231,8 +340,12 @@ fn contradiction(
     }
     let sealed = candidate.sealed.as_ref()?;
     let hint = sealed.hint.clone()?;
-    let mut writers =
-        candidates::writers(sources, candidate, sealed, transforms).into_iter().filter(|id| !transforms.contains(id));
+    let mut writers = candidates::writers(sources, candidate, sealed, transforms)
+        .into_iter()
+        .filter(|id| !transforms.contains(id));
     let setter = writers.find(|id| candidates::is_setter(sources, candidate, sealed, *id))?;
-    Some(Reason::Contradicts(hint, format!("is untrue: `{}` writes to it", sources.name(setter))))
+    Some(Reason::Contradicts(
+        hint,
+        format!("is untrue: `{}` writes to it", sources.name(setter)),
+    ))
 }

@@ -11,7 +11,8 @@ use std::collections::BTreeSet;
 /// `facc_layout_of` of the runtime.
 fn kind(layout: &Layout, order: Order) -> Option<Kind> {
     let (re, im) = (layout.re, layout.im?);
-    let is_paired = layout.step == 2 && (im.array, im.offset.at(1)) == (re.array, re.offset.at(1) + 1);
+    let is_paired =
+        layout.step == 2 && (im.array, im.offset.at(1)) == (re.array, re.offset.at(1) + 1);
     match order {
         Order::Natural if is_paired => Some(Kind::Pairs),
         Order::BitReversed if is_paired => Some(Kind::Reversed),
@@ -23,19 +24,46 @@ fn kind(layout: &Layout, order: Order) -> Option<Kind> {
 /// The call that the runtime makes of a kernel. A wrong guess only leaves a kernel unused.
 fn call(frame: &Frame, transform: &Transform, points: usize) -> Option<Call> {
     let scalars = [&frame.input, &frame.output].map(|layout| frame.scalar(layout));
-    let precision = if scalars.contains(&Scalar::F64) { Precision::F64 } else { Precision::F32 };
+    let precision = if scalars.contains(&Scalar::F64) {
+        Precision::F64
+    } else {
+        Precision::F32
+    };
     let (inverse, scaled) = (transform.sign > 0, transform.scale != Scale::ONE);
-    let converted = Call { points, precision, layouts: [Kind::Pairs; 2], inverse, scaled: false };
+    let converted = Call {
+        points,
+        precision,
+        layouts: [Kind::Pairs; 2],
+        inverse,
+        scaled: false,
+    };
     let is_direct = scalars[0] == scalars[1] && !frame.is_fixed_point();
-    match (frame.signal, kind(&frame.input, transform.input), kind(&frame.output, transform.output)) {
+    match (
+        frame.signal,
+        kind(&frame.input, transform.input),
+        kind(&frame.output, transform.output),
+    ) {
         (Signal::OddReal, ..) => None,
         (Signal::Related(_), ..) => {
             let is_turned = matches!(transform.kin(), Kin::Dct(3) | Kin::Dst(3));
-            Some(Call { points: transform.kin().kernel(points), inverse: false, scaled: is_turned, ..converted })
+            Some(Call {
+                points: transform.kin().kernel(points),
+                inverse: false,
+                scaled: is_turned,
+                ..converted
+            })
         }
         (Signal::Complex, ..) if transform.relative.is_some() => Some(converted),
-        (Signal::Real, ..) if is_direct => Some(Call { inverse: false, scaled: inverse, ..converted }),
-        (Signal::Complex, Some(from), Some(to)) if is_direct => Some(Call { layouts: [from, to], scaled, ..converted }),
+        (Signal::Real, ..) if is_direct => Some(Call {
+            inverse: false,
+            scaled: inverse,
+            ..converted
+        }),
+        (Signal::Complex, Some(from), Some(to)) if is_direct => Some(Call {
+            layouts: [from, to],
+            scaled,
+            ..converted
+        }),
         _ => Some(converted),
     }
 }
@@ -44,28 +72,53 @@ fn call(frame: &Frame, transform: &Transform, points: usize) -> Option<Call> {
 /// or if the profile has it.
 fn known(context: &Context, plan: &Plan, spec: &Spec) -> Vec<usize> {
     let (sources, mut constants) = (context.sources, Vec::new());
-    for (function, parameter, encoding) in spec.modes.iter().flat_map(|mode| mode.recipe.lengths(plan.id)) {
+    for (function, parameter, encoding) in spec
+        .modes
+        .iter()
+        .flat_map(|mode| mode.recipe.lengths(plan.id))
+    {
         // The members of structs come after the parameters.
         if parameter < sources.signatures[&function].parameters.len() {
-            let values =
-                sources.constants(function, parameter).into_iter().chain(sources.observed(function, parameter));
+            let values = sources
+                .constants(function, parameter)
+                .into_iter()
+                .chain(sources.observed(function, parameter));
             constants.extend(values.map(|value| (encoding, value)));
         }
     }
     let is_known = |points: &usize| {
         spec.domain.sizes.len() == 1
-            || context.request.config.sizes.contains(&spec.frame.length(*points))
-            || constants.iter().any(|(encoding, value)| encoding.encode(*points) == Some(*value))
+            || context
+                .request
+                .config
+                .sizes
+                .contains(&spec.frame.length(*points))
+            || constants
+                .iter()
+                .any(|(encoding, value)| encoding.encode(*points) == Some(*value))
     };
     spec.domain.sizes.iter().copied().filter(is_known).collect()
 }
 
-pub(super) fn calls<'p>(context: &Context, plans: impl IntoIterator<Item = &'p Plan<'p>>) -> BTreeSet<Call> {
+pub(super) fn calls<'p>(
+    context: &Context,
+    plans: impl IntoIterator<Item = &'p Plan<'p>>,
+) -> BTreeSet<Call> {
     let mut calls = BTreeSet::new();
-    for (plan, spec) in plans.into_iter().flat_map(|plan| plan.specs.iter().map(move |spec| (plan, spec))) {
+    for (plan, spec) in plans
+        .into_iter()
+        .flat_map(|plan| plan.specs.iter().map(move |spec| (plan, spec)))
+    {
         // A precise call is converted, and runs on the general kernels.
-        for points in known(context, plan, spec).into_iter().filter(|points| !spec.domain.precise.at(*points)) {
-            calls.extend(spec.modes.iter().filter_map(|mode| call(&spec.frame, &mode.transform, points)));
+        for points in known(context, plan, spec)
+            .into_iter()
+            .filter(|points| !spec.domain.precise.at(*points))
+        {
+            calls.extend(
+                spec.modes
+                    .iter()
+                    .filter_map(|mode| call(&spec.frame, &mode.transform, points)),
+            );
         }
     }
     calls
@@ -74,9 +127,13 @@ pub(super) fn calls<'p>(context: &Context, plans: impl IntoIterator<Item = &'p P
 pub(super) fn tuned(context: &Context) -> Tuned {
     let choice = |(points, precision, choice): (usize, Precision, &Choice)| match choice {
         Choice::Native(plan) => Some(((points, precision), Some(plan.clone()))),
-        Choice::BackEnd(name) => {
-            (*name == context.request.environment.runtime.kernels).then_some(((points, precision), None))
-        }
+        Choice::BackEnd(name) => (*name == context.request.environment.runtime.kernels)
+            .then_some(((points, precision), None)),
     };
-    context.measurements.tuning.choices().filter_map(choice).collect()
+    context
+        .measurements
+        .tuning
+        .choices()
+        .filter_map(choice)
+        .collect()
 }

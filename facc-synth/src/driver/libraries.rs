@@ -25,7 +25,13 @@ pub(super) fn needed(context: &Context, mut functions: BTreeSet<FunctionId>) -> 
     let sources = context.sources;
     loop {
         let (units, count) = (sources.uses.units_below(functions.clone()), functions.len());
-        functions.extend(sources.program.initialisers.iter().filter(|id| units.contains(&sources.unit_of(**id))));
+        functions.extend(
+            sources
+                .program
+                .initialisers
+                .iter()
+                .filter(|id| units.contains(&sources.unit_of(**id))),
+        );
         if functions.len() == count {
             return units;
         }
@@ -35,10 +41,17 @@ pub(super) fn needed(context: &Context, mut functions: BTreeSet<FunctionId>) -> 
 /// The symbols that these units may name, and that neither they nor the standard libraries define.
 pub(super) fn absent(context: &Context, units: &BTreeSet<usize>) -> Vec<String> {
     let program = context.sources.program;
-    let functions = program.functions.iter().filter(|it| it.public && (it.body.is_none() || !units.contains(&it.unit)));
-    let globals =
-        program.globals.iter().filter(|it| it.public && !it.per_thread && (!it.defined || !units.contains(&it.unit)));
-    let names = functions.map(|it| &it.name).chain(globals.map(|it| &it.name));
+    let functions = program
+        .functions
+        .iter()
+        .filter(|it| it.public && (it.body.is_none() || !units.contains(&it.unit)));
+    let globals = program
+        .globals
+        .iter()
+        .filter(|it| it.public && !it.per_thread && (!it.defined || !units.contains(&it.unit)));
+    let names = functions
+        .map(|it| &it.name)
+        .chain(globals.map(|it| &it.name));
     // The type information and the tables of a class are harmless, but only its own unit has them.
     let is_of_class = |name: &str| {
         let class = name.strip_prefix("_ZTI").or(name.strip_prefix("_ZTV"));
@@ -58,18 +71,33 @@ pub(super) fn absent(context: &Context, units: &BTreeSet<usize>) -> Vec<String> 
 
 pub(super) fn expose(context: &Context, candidates: &[&Candidate]) -> Result<Exposed, Unbuilt> {
     let (request, sources) = (context.request, context.sources);
-    let makers = candidates.iter().flat_map(|c| &c.setups).flat_map(|setup| &setup.makers);
-    let mut functions: BTreeSet<FunctionId> =
-        candidates.iter().map(|c| &c.callee).chain(makers).map(|callee| callee.id).collect();
-    let accessors =
-        candidates.iter().flat_map(|c| c.private_writes()).filter_map(|global| sources.uses.accessors(global));
+    let makers = candidates
+        .iter()
+        .flat_map(|c| &c.setups)
+        .flat_map(|setup| &setup.makers);
+    let mut functions: BTreeSet<FunctionId> = candidates
+        .iter()
+        .map(|c| &c.callee)
+        .chain(makers)
+        .map(|callee| callee.id)
+        .collect();
+    let accessors = candidates
+        .iter()
+        .flat_map(|c| c.private_writes())
+        .filter_map(|global| sources.uses.accessors(global));
     let sharers = sources.uses.entries(accessors.flatten().collect(), &[]);
-    functions.extend(sharers.into_iter().filter(|id| candidates::is_resetter(sources, *id)));
+    functions.extend(
+        sharers
+            .into_iter()
+            .filter(|id| candidates::is_resetter(sources, *id)),
+    );
 
     let (mut additions, mut exports) = (vec![String::new(); sources.units.len()], Vec::new());
     for (unit, addition) in additions.iter_mut().enumerate() {
         let own = functions.iter().filter(|id| sources.unit_of(**id) == unit);
-        *addition += &Region::plain(&Vec::from_iter(own.filter_map(|id| sources.region(*id).cloned())));
+        *addition += &Region::plain(&Vec::from_iter(
+            own.filter_map(|id| sources.region(*id).cloned()),
+        ));
     }
     let code = candidates.iter().flat_map(|c| &c.assumptions.code);
     let mut units = needed(context, functions.iter().chain(code).copied().collect());
@@ -81,7 +109,12 @@ pub(super) fn expose(context: &Context, candidates: &[&Candidate]) -> Result<Exp
         exports.push(Export::of(Entry::Function(id), symbol, signature));
     }
     // The program's build inlines these, and the probe's may not.
-    for function in sources.program.functions.iter().filter(|function| function.inline && function.body.is_some()) {
+    for function in sources
+        .program
+        .functions
+        .iter()
+        .filter(|function| function.inline && function.body.is_some())
+    {
         if sources.units[function.unit]
             .functions
             .iter()
@@ -92,34 +125,66 @@ pub(super) fn expose(context: &Context, candidates: &[&Candidate]) -> Result<Exp
     }
     let roots = candidates.iter().flat_map(|c| {
         let code = c.assumptions.code.iter().copied().map(Root::Code);
-        c.guarded.iter().map(|(id, _)| Root::Global(*id)).chain(c.roots.iter().copied()).chain(code)
+        c.guarded
+            .iter()
+            .map(|(id, _)| Root::Global(*id))
+            .chain(c.roots.iter().copied())
+            .chain(code)
     });
-    for (root, address) in roots.collect::<BTreeSet<_>>().into_iter().filter_map(|root| context.symbols.address(root)) {
-        let Some((entry, symbol)) = Entry::address(root).zip(address.accessor) else { continue };
-        additions[address.unit] += &emit::accessor(&symbol, &address.name, &sources.units[address.unit]);
+    for (root, address) in roots
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .filter_map(|root| context.symbols.address(root))
+    {
+        let Some((entry, symbol)) = Entry::address(root).zip(address.accessor) else {
+            continue;
+        };
+        additions[address.unit] +=
+            &emit::accessor(&symbol, &address.name, &sources.units[address.unit]);
         units.insert(address.unit);
         exports.push(Export::accessor(entry, symbol));
     }
     let copy = |unit: usize| {
-        let (compilation, stem) = (context.compilation(unit), request.work().join(format!("probed{unit}")));
+        let (compilation, stem) = (
+            context.compilation(unit),
+            request.work().join(format!("probed{unit}")),
+        );
         if additions[unit].is_empty() {
             return Ok((unit, compilation.source()));
         }
-        let patch = Patch { after: additions[unit].clone(), ..Patch::default() };
+        let patch = Patch {
+            after: additions[unit].clone(),
+            ..Patch::default()
+        };
         match patch.write(compilation, &sources.units[unit].inclusions, &stem) {
             Ok(source) => Ok((unit, source)),
             Err(why) => Err(vec![(Some(unit), Reason::Unpatchable(why))]),
         }
     };
     let copies = parallel::map(request.environment.jobs, units.into_iter().collect(), copy);
-    Ok(Exposed { sources: copies.into_iter().collect::<Result<_, _>>()?, exports })
+    Ok(Exposed {
+        sources: copies.into_iter().collect::<Result<_, _>>()?,
+        exports,
+    })
 }
 
 /// The units that the experiments on these readings need.
 pub(super) fn units_of(context: &Context, readings: &[Candidate]) -> BTreeSet<usize> {
-    let makers = readings.iter().flat_map(|it| &it.setups).flat_map(|setup| &setup.makers);
+    let makers = readings
+        .iter()
+        .flat_map(|it| &it.setups)
+        .flat_map(|setup| &setup.makers);
     let code = readings.iter().flat_map(|it| &it.assumptions.code).copied();
-    needed(context, readings.iter().map(|it| &it.callee).chain(makers).map(|callee| callee.id).chain(code).collect())
+    needed(
+        context,
+        readings
+            .iter()
+            .map(|it| &it.callee)
+            .chain(makers)
+            .map(|callee| callee.id)
+            .chain(code)
+            .collect(),
+    )
 }
 
 /// Why there is no library, and the unit that is to blame, if one is.
@@ -133,17 +198,31 @@ impl Exposed {
     /// Its units with an initialiser that is not safe to run.
     pub fn load_hazards(&self, context: &Context) -> Unbuilt {
         let hazard = |unit: usize| {
-            let in_cpp = context.parts[unit].load_hazard.clone().map(Reason::RunsAtLoad);
-            Some((Some(unit), in_cpp.or_else(|| candidates::load_hazard(context.sources, |other| other == unit))?))
+            let in_cpp = context.parts[unit]
+                .load_hazard
+                .clone()
+                .map(Reason::RunsAtLoad);
+            Some((
+                Some(unit),
+                in_cpp
+                    .or_else(|| candidates::load_hazard(context.sources, |other| other == unit))?,
+            ))
         };
         self.sources.keys().copied().filter_map(hazard).collect()
     }
 
     /// With its steps counted and its accesses checked, or if `traced`, with its accesses reported.
     pub fn library(&self, context: &Context, traced: bool) -> Result<Library, Unbuilt> {
-        let (request, server, name) = (context.request, &context.server, if traced { "traced" } else { "probed" });
+        let (request, server, name) = (
+            context.request,
+            &context.server,
+            if traced { "traced" } else { "probed" },
+        );
         let compile = |(unit, source): (&usize, &Source)| {
-            let (object, unit) = (request.work().join(format!("{name}{unit}.o")), context.compilation(*unit));
+            let (object, unit) = (
+                request.work().join(format!("{name}{unit}.o")),
+                context.compilation(*unit),
+            );
             if traced {
                 server.trace(request, unit, source, &object)
             } else {
@@ -151,16 +230,29 @@ impl Exposed {
             }
             .map(|()| object)
         };
-        let objects = parallel::map(request.environment.jobs, self.sources.iter().collect(), compile);
-        let failures =
-            self.sources.keys().zip(&objects).filter_map(|(unit, it)| Some(unbuilt(Some(*unit), it.as_ref().err()?)));
+        let objects = parallel::map(
+            request.environment.jobs,
+            self.sources.iter().collect(),
+            compile,
+        );
+        let failures = self
+            .sources
+            .keys()
+            .zip(&objects)
+            .filter_map(|(unit, it)| Some(unbuilt(Some(*unit), it.as_ref().err()?)));
         let failures: Unbuilt = failures.flatten().collect();
         if !failures.is_empty() {
             return Err(failures);
         }
         let absent = absent(context, &self.sources.keys().copied().collect());
         server
-            .link(request, name, &Vec::from_iter(objects.into_iter().flatten()), &self.exports, &absent)
+            .link(
+                request,
+                name,
+                &Vec::from_iter(objects.into_iter().flatten()),
+                &self.exports,
+                &absent,
+            )
             .map_err(|message| unbuilt(None, &message))
     }
 }

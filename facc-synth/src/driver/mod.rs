@@ -74,9 +74,18 @@ struct Findings {
 impl<'s> Context<'s> {
     fn hints(&self, id: FunctionId) -> Vec<&Hint> {
         let signature = self.sources.signatures[&id];
-        let applies =
-            |hint: &Hint| signature.region.is_none() || signature.parameters.iter().any(|it| it.name == hint.subject);
-        self.request.hints.iter().filter(|hint| hint.function == signature.name && applies(hint)).collect()
+        let applies = |hint: &Hint| {
+            signature.region.is_none()
+                || signature
+                    .parameters
+                    .iter()
+                    .any(|it| it.name == hint.subject)
+        };
+        self.request
+            .hints
+            .iter()
+            .filter(|hint| hint.function == signature.name && applies(hint))
+            .collect()
     }
 
     fn compilation(&self, unit: usize) -> &'s Compilation {
@@ -118,10 +127,18 @@ fn run(request: &Request, measurements: &Measurements) -> Result<Product, Error>
     }
 }
 
-fn run_without(request: &Request, measurements: &Measurements, faulty: &mut Faulty) -> Result<Product, Error> {
+fn run_without(
+    request: &Request,
+    measurements: &Measurements,
+    faulty: &mut Faulty,
+) -> Result<Product, Error> {
     let start = Mark::now();
     let stages = (Stage::host(request), Stage::exact(request));
-    let tools = if let (None, Err(why)) = &stages { Err(why.clone()) } else { clang::version(request) };
+    let tools = if let (None, Err(why)) = &stages {
+        Err(why.clone())
+    } else {
+        clang::version(request)
+    };
     let compiler = toolchain::ask(request.tools.own().arg("--version"));
     let prepared = tools.and_then(|clang| {
         let cache = Cache::new(request, &format!("{clang}{compiler:?}"));
@@ -137,10 +154,12 @@ fn run_without(request: &Request, measurements: &Measurements, faulty: &mut Faul
     }
     // A short list of files gets the line that would unlock fixed point.
     let integers = request.config.fixed_point || request.lists_files();
-    let is_alone = request.lists_files() && matches!(request.units(), [only] if only.language == Language::C);
+    let is_alone =
+        request.lists_files() && matches!(request.units(), [only] if only.language == Language::C);
     let prunes = request.config.is_tree() && !request.config.exhaustive;
-    let (parts, skipped) =
-        prefilter::choose(&survey.outlines, integers, prunes, |symbol| is_alone || names::is_named(request, symbol));
+    let (parts, skipped) = prefilter::choose(&survey.outlines, integers, prunes, |symbol| {
+        is_alone || names::is_named(request, symbol)
+    });
     let suspects: usize = parts.iter().map(|part| part.suspects.len()).sum();
     if suspects > MOST_SUSPECTS {
         let why = format!(
@@ -151,24 +170,58 @@ fn run_without(request: &Request, measurements: &Measurements, faulty: &mut Faul
     let has_all_c = survey.unread.is_empty() && request.originals.skipped.is_empty();
     let is_blank = |unseen: &ir::Unseen| unseen.everything.is_some() && unseen.names.is_empty();
     let unread = Unread {
-        has_sources: !has_all_c || !request.originals.foreign.is_empty() || survey.unseen.iter().any(is_blank),
-        names: survey.unseen.iter().flat_map(|unseen| unseen.names.iter().cloned()).collect(),
+        has_sources: !has_all_c
+            || !request.originals.foreign.is_empty()
+            || survey.unseen.iter().any(is_blank),
+        names: survey
+            .unseen
+            .iter()
+            .flat_map(|unseen| unseen.names.iter().cloned())
+            .collect(),
     };
     let units: Vec<usize> = parts.iter().map(|part| part.unit).collect();
 
-    let inputs = Vec::from_iter(parts.iter().map(|part| (&cache.units[part.unit], Part { unit: 0, ..part.clone() })));
+    let inputs = Vec::from_iter(parts.iter().map(|part| {
+        (
+            &cache.units[part.unit],
+            Part {
+                unit: 0,
+                ..part.clone()
+            },
+        )
+    }));
     let config = &request.config;
-    let modes = (config.purpose, &config.frozen, request.lists_files(), &config.required);
-    let key = format!("{}{}{modes:?}{:?}{inputs:?}", request.symbol_prefix(), request.settings(), measurements.tuning);
-    let key = format!("{key}{}{}{unread:?}{prunes}{}", request.target.name, model_digest(request), config.exhaustive);
+    let modes = (
+        config.purpose,
+        &config.frozen,
+        request.lists_files(),
+        &config.required,
+    );
+    let key = format!(
+        "{}{}{modes:?}{:?}{inputs:?}",
+        request.symbol_prefix(),
+        request.settings(),
+        measurements.tuning
+    );
+    let key = format!(
+        "{key}{}{}{unread:?}{prunes}{}",
+        request.target.name,
+        model_digest(request),
+        config.exhaustive
+    );
     let key = format!("{key}{:?}", measurements.profile);
     // A frozen entry names every unit.
-    let key = if config.purpose == Purpose::Freeze { format!("{key}{:?}", cache.units) } else { key };
+    let key = if config.purpose == Purpose::Freeze {
+        format!("{key}{:?}", cache.units)
+    } else {
+        key
+    };
     let mut product = match cache::get(request, &cache, &key, &units) {
         Some(product) => product,
         None => {
             let ir = units.iter().map(|unit| survey.ir[*unit].take()).collect();
-            let product = read_and_stage(request, measurements, stages, &parts, &unread, ir, faulty)?;
+            let product =
+                read_and_stage(request, measurements, stages, &parts, &unread, ir, faulty)?;
             if !product.gaps.is_empty() {
                 return Ok(product);
             }
@@ -181,12 +234,23 @@ fn run_without(request: &Request, measurements: &Measurements, faulty: &mut Faul
     (product.unread, product.skipped) = (survey.unread, product.skipped + skipped);
     if request.lists_files() {
         report::add_others(request, &cache, &units, &mut product);
-        let outlines = request.units().iter().zip(&survey.outlines).filter(|(unit, _)| unit.language == Language::Cpp);
-        product.others = outlines.flat_map(|(_, outline)| prefilter::public_functions(outline)).collect();
+        let outlines = request
+            .units()
+            .iter()
+            .zip(&survey.outlines)
+            .filter(|(unit, _)| unit.language == Language::Cpp);
+        product.others = outlines
+            .flat_map(|(_, outline)| prefilter::public_functions(outline))
+            .collect();
     }
     // A name that is not among the functions may be in a source that was left out.
     if has_all_c {
-        let known = Vec::from_iter(product.functions.iter().map(|function| function.name.as_str()));
+        let known = Vec::from_iter(
+            product
+                .functions
+                .iter()
+                .map(|function| function.name.as_str()),
+        );
         names::check_functions(request, &known)?;
     }
     Ok(product)
@@ -196,20 +260,34 @@ fn run_without(request: &Request, measurements: &Measurements, faulty: &mut Faul
 fn model_digest(request: &Request) -> String {
     let sources = request.target.engine.iter().flat_map(|engine| {
         let code = &engine.description.model;
-        code.sources.iter().cloned().chain(code.includes.iter().map(|folder| folder.join(&engine.description.header)))
+        code.sources.iter().cloned().chain(
+            code.includes
+                .iter()
+                .map(|folder| folder.join(&engine.description.header)),
+        )
     });
-    sources.map(|file| digest::of(std::fs::read(file).unwrap_or_default())).collect()
+    sources
+        .map(|file| digest::of(std::fs::read(file).unwrap_or_default()))
+        .collect()
 }
 
 /// `ir` has that of each part. Each function and global that `earlier` has keeps its number.
 fn link(request: &Request, parts: &[Part], ir: &[String], earlier: &ir::Program) -> ir::Program {
     // Most of a unit of C++ is the standard library's.
     let is_cpp = |part: &Part| request.units()[part.unit].language == Language::Cpp;
-    let slices = Vec::from_iter(parts.iter().map(|part| is_cpp(part).then_some((&part.read, &part.exposed))));
+    let slices = Vec::from_iter(
+        parts
+            .iter()
+            .map(|part| is_cpp(part).then_some((&part.read, &part.exposed))),
+    );
 
     let mut program = ir::link(ir, &slices, earlier);
     for (index, part) in parts.iter().enumerate() {
-        analysis::allow_for(&mut program, index, &clang::unseen(request, &request.units()[part.unit]));
+        analysis::allow_for(
+            &mut program,
+            index,
+            &clang::unseen(request, &request.units()[part.unit]),
+        );
     }
     program
 }
@@ -228,19 +306,35 @@ fn read_and_stage(
         let lower = |(part, ir): (&Part, Option<String>)| {
             ir.map_or_else(|| prefilter::read(request, &request.units()[part.unit]), Ok)
         };
-        let ir: Vec<String> = parallel::map(request.environment.jobs, parts.iter().zip(ir).collect(), lower)
-            .into_iter()
-            .collect::<Result<_, _>>()?;
+        let ir: Vec<String> = parallel::map(
+            request.environment.jobs,
+            parts.iter().zip(ir).collect(),
+            lower,
+        )
+        .into_iter()
+        .collect::<Result<_, _>>()?;
         let program = || link(request, parts, &ir, &ir::Program::default());
         let parse = |(part, ir): (&Part, &String)| {
             let unit = clang::parse(request, &request.units()[part.unit], ir, &part.read);
             unit.inspect_err(|why| drop(faulty.insert(part.unit, why.clone())))
         };
-        let (units, program) = parallel::both(|| parts.iter().zip(&ir).map(parse).collect::<Vec<_>>(), program);
-        Ok::<_, String>((units.into_iter().collect::<Result<Vec<_>, _>>()?, program, ir))
+        let (units, program) = parallel::both(
+            || parts.iter().zip(&ir).map(parse).collect::<Vec<_>>(),
+            program,
+        );
+        Ok::<_, String>((
+            units.into_iter().collect::<Result<Vec<_>, _>>()?,
+            program,
+            ir,
+        ))
     };
     // Where there is no choice of stage, its server is built meanwhile.
-    let early = || exact.iter().filter(|_| host.is_none()).for_each(|stage| drop(Server::shared(request, stage)));
+    let early = || {
+        exact
+            .iter()
+            .filter(|_| host.is_none())
+            .for_each(|stage| drop(Server::shared(request, stage)))
+    };
     let (units, program, ir) = match parallel::both(read, early).0 {
         Ok(read) => read,
         Err(why) => return Ok(Product::unexamined(why)),
@@ -249,16 +343,23 @@ fn read_and_stage(
     names::check_subjects(request, &sources)?;
     let is_same = |stage: &Stage| {
         let originals = parts.iter().map(|part| &request.units()[part.unit]);
-        units.iter().zip(originals).all(|(unit, original)| clang::means_the_same(unit, original, &stage.unit(original)))
+        units
+            .iter()
+            .zip(originals)
+            .all(|(unit, original)| clang::means_the_same(unit, original, &stage.unit(original)))
     };
-    let on_host =
-        host.filter(is_same).map(|stage| on_stage(request, measurements, &stage, parts, &sources, &ir)).transpose()?;
+    let on_host = host
+        .filter(is_same)
+        .map(|stage| on_stage(request, measurements, &stage, parts, &sources, &ir))
+        .transpose()?;
     // Only the target's own code shows how its tables lie.
     match (on_host, exact) {
         (Some(product), Ok(_)) if !product.is_provisional && product.gaps.is_empty() => Ok(product),
         (_, Ok(stage)) => on_stage(request, measurements, &stage, parts, &sources, &ir),
         (Some(product), Err(_)) => Ok(product),
-        (None, Err(why)) => Ok(Product::unexamined(format!("it may mean something else on the host, and {why}"))),
+        (None, Err(why)) => Ok(Product::unexamined(format!(
+            "it may mean something else on the host, and {why}"
+        ))),
     }
 }
 
@@ -273,7 +374,10 @@ fn on_stage(
     let server = match Server::shared(request, stage) {
         Ok(server) => server,
         Err(message) => {
-            return Ok(Product::unexamined(format!("the probe cannot be built: {}", toolchain::gist(&message))));
+            return Ok(Product::unexamined(format!(
+                "the probe cannot be built: {}",
+                toolchain::gist(&message)
+            )));
         }
     };
     let mut model = Vec::new();
@@ -287,36 +391,87 @@ fn on_stage(
         )?;
         audit::audit(request, &engine.description, &server, &model)?;
     }
-    let context =
-        Context { request, measurements, parts, sources, symbols: Symbols::new(request, sources), server, model };
+    let context = Context {
+        request,
+        measurements,
+        parts,
+        sources,
+        symbols: Symbols::new(request, sources),
+        server,
+        model,
+    };
     let mut findings = Findings::default();
-    let mut specs = infer_library::study(&context, &mut findings, Vec::from_iter(sources.signatures.keys().copied()));
-    if let Some(Reason::Contradicts(hint, problem)) =
-        findings.kept.values().find(|reason| matches!(reason, Reason::Contradicts(..)))
+    let mut specs = infer_library::study(
+        &context,
+        &mut findings,
+        Vec::from_iter(sources.signatures.keys().copied()),
+    );
+    if let Some(Reason::Contradicts(hint, problem)) = findings
+        .kept
+        .values()
+        .find(|reason| matches!(reason, Reason::Contradicts(..)))
     {
         return Err(hint.error(problem.clone()));
     }
     ranking::export(&context, &findings)?;
     let outlined = regions::outline(&context, &mut findings, ir);
-    let outlined =
-        outlined.as_ref().map(|(units, program)| Sources::new(units, program, &measurements.profile, sources.unread));
+    let outlined = outlined.as_ref().map(|(units, program)| {
+        Sources::new(units, program, &measurements.profile, sources.unread)
+    });
     let sources = outlined.as_ref().unwrap_or(sources);
-    let context = Context { sources, symbols: Symbols::new(request, sources), ..context };
-    let regions = sources.signatures.keys().copied().filter(|id| sources.region(*id).is_some());
-    specs.extend(infer_library::study(&context, &mut findings, regions.collect()));
+    let context = Context {
+        sources,
+        symbols: Symbols::new(request, sources),
+        ..context
+    };
+    let regions = sources
+        .signatures
+        .keys()
+        .copied()
+        .filter(|id| sources.region(*id).is_some());
+    specs.extend(infer_library::study(
+        &context,
+        &mut findings,
+        regions.collect(),
+    ));
     if request.config.purpose == Purpose::Profile {
         return profile::record(&context, &mut findings);
     }
     let (objects, adapters) = assemble::assemble(&context, specs, &mut findings)?;
     // Of two regions in one function, the first has the harness.
-    for plan in adapters.iter().rev().map(|adapter| &adapter.plan).filter(|_| request.config.purpose.needs_harness()) {
-        error::write(&request.folder.join(format!("{}.harness.c", plan.signature.name)), emit::harness(sources, plan))?;
+    for plan in adapters
+        .iter()
+        .rev()
+        .map(|adapter| &adapter.plan)
+        .filter(|_| request.config.purpose.needs_harness())
+    {
+        error::write(
+            &request
+                .folder
+                .join(format!("{}.harness.c", plan.signature.name)),
+            emit::harness(sources, plan),
+        )?;
     }
     let (functions, routes) = report::account(&context, &findings, &adapters);
-    let replaced = objects.patched.into_iter().map(|(unit, object)| (parts[unit].unit, object)).collect();
-    let is_provisional = findings.kept.values().any(|reason| matches!(reason, Reason::Probe(_)));
+    let replaced = objects
+        .patched
+        .into_iter()
+        .map(|(unit, object)| (parts[unit].unit, object))
+        .collect();
+    let is_provisional = findings
+        .kept
+        .values()
+        .any(|reason| matches!(reason, Reason::Probe(_)));
     let (added, skipped) = (objects.added, findings.skipped);
-    let product = Product { replaced, added, functions, routes, is_provisional, skipped, ..Product::default() };
+    let product = Product {
+        replaced,
+        added,
+        functions,
+        routes,
+        is_provisional,
+        skipped,
+        ..Product::default()
+    };
     if request.config.purpose == Purpose::Freeze {
         freeze::entry::freeze(request, &freeze::gather(&context, &adapters), &product)?;
     }

@@ -12,11 +12,19 @@ use facc_core::reason::Reason;
 fn named(context: &Context, candidate: &Candidate, subject: &str) -> Vec<Root> {
     let globals = candidate.effects.writes.iter().map(|id| Root::Global(*id));
     let is_named = |root: &Root| match *root {
-        Root::Port(port) => candidate.ports[port].subject() == subject && candidate.writes_behind(port),
+        Root::Port(port) => {
+            candidate.ports[port].subject() == subject && candidate.writes_behind(port)
+        }
         Root::Global(id) => context.sources.program.globals[id].c_name() == subject,
         _ => false,
     };
-    candidate.roots.iter().copied().chain(globals).filter(is_named).collect()
+    candidate
+        .roots
+        .iter()
+        .copied()
+        .chain(globals)
+        .filter(is_named)
+        .collect()
 }
 
 /// Why a hint about a plan or a global is not offered: the library itself reads what is left there, or the
@@ -28,18 +36,31 @@ pub(super) fn objection(
     transforms: &[FunctionId],
 ) -> Option<Reason> {
     let sources = context.sources;
-    let (candidate, root) = readings.iter().find_map(|it| Some((it, *named(context, it, &hint.subject).first()?)))?;
+    let (candidate, root) = readings
+        .iter()
+        .find_map(|it| Some((it, *named(context, it, &hint.subject).first()?)))?;
     let is_struct = |port: usize| candidate.record(sources, port).is_some();
 
     if !matches!(root, Root::Port(port) if !is_struct(port))
         && let Some(reader) = candidates::reader(sources, candidate, root, transforms)
     {
-        return Some(Reason::SharedState { state: hint.subject.clone(), with: sources.name(reader).into() });
+        return Some(Reason::SharedState {
+            state: hint.subject.clone(),
+            with: sources.name(reader).into(),
+        });
     }
 
     let log = candidates::unpinned(sources, candidate, &[])?.log;
-    let is_own = |area: Area| area.input().map(Root::Port).or(area.global().map(Root::Global)) == Some(root);
-    let mut left = log.stores().map(|(_, cell, _)| cell).filter(|cell| is_own(cell.area));
+    let is_own = |area: Area| {
+        area.input()
+            .map(Root::Port)
+            .or(area.global().map(Root::Global))
+            == Some(root)
+    };
+    let mut left = log
+        .stores()
+        .map(|(_, cell, _)| cell)
+        .filter(|cell| is_own(cell.area));
     let is_only_written = left.any(|cell| !log.loads().any(|(_, loaded, _)| loaded.overlaps(cell)));
     is_only_written.then(|| Reason::SecondResult(hint.subject.clone()))
 }

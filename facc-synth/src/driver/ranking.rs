@@ -15,8 +15,12 @@ const FAVOURITES: usize = 6;
 
 /// The ranker was trained on whole functions of floats. Files that the builder names one by one are searched in full.
 fn applies(context: &Context, candidates: &[FunctionId]) -> bool {
-    let (config, is_region) =
-        (&context.request.config, candidates.iter().any(|id| context.sources.region(*id).is_some()));
+    let (config, is_region) = (
+        &context.request.config,
+        candidates
+            .iter()
+            .any(|id| context.sources.region(*id).is_some()),
+    );
     config.is_tree() && !config.exhaustive && !config.fixed_point && !is_region
 }
 
@@ -27,8 +31,9 @@ pub(super) fn rank(context: &Context, candidates: Vec<FunctionId>) -> Vec<Functi
         return candidates;
     }
     let ranker = Ranker::trained();
-    let mut scored =
-        parallel::map(request.environment.jobs, candidates, |id| (id, ranker.score(&Graph::of(sources.program, id))));
+    let mut scored = parallel::map(request.environment.jobs, candidates, |id| {
+        (id, ranker.score(&Graph::of(sources.program, id)))
+    });
     scored.sort_by(|a, b| b.1.total_cmp(&a.1));
     let is_wanted = |(rank, (id, score)): &(usize, (FunctionId, f32))| {
         *rank < ALWAYS
@@ -36,16 +41,38 @@ pub(super) fn rank(context: &Context, candidates: Vec<FunctionId>) -> Vec<Functi
             || names::is_named(request, &sources.signatures[id].symbol)
             || context.measurements.profile.has(sources.name(*id))
     };
-    scored.into_iter().enumerate().filter(is_wanted).map(|(_, (id, _))| id).collect()
+    scored
+        .into_iter()
+        .enumerate()
+        .filter(is_wanted)
+        .map(|(_, (id, _))| id)
+        .collect()
 }
 
 /// Those of the `ranked` candidates that need not share their time.
 pub(super) fn favourites(context: &Context, ranked: &[FunctionId]) -> Vec<FunctionId> {
-    let (request, suspects) = (context.request, context.parts.iter().map(|part| part.suspects.len()).sum::<usize>());
-    let best = if applies(context, ranked) { FAVOURITES } else { 0 };
+    let (request, suspects) = (
+        context.request,
+        context
+            .parts
+            .iter()
+            .map(|part| part.suspects.len())
+            .sum::<usize>(),
+    );
+    let best = if applies(context, ranked) {
+        FAVOURITES
+    } else {
+        0
+    };
     let is_ample = suspects <= MANY_SUSPECTS || request.lists_files() || request.config.exhaustive;
-    let is_named = |id: &FunctionId| names::is_named(request, &context.sources.signatures[id].symbol);
-    ranked.iter().enumerate().filter(|(rank, id)| is_ample || *rank < best || is_named(id)).map(|(_, id)| *id).collect()
+    let is_named =
+        |id: &FunctionId| names::is_named(request, &context.sources.signatures[id].symbol);
+    ranked
+        .iter()
+        .enumerate()
+        .filter(|(rank, id)| is_ample || *rank < best || is_named(id))
+        .map(|(_, id)| *id)
+        .collect()
 }
 
 /// Those of the `hurried` that showed nothing in their short search, but are declared like a transform in the same unit. Each may be its inverse.
@@ -55,20 +82,44 @@ pub(super) fn twins(
     findings: &Findings,
 ) -> Vec<FunctionId> {
     let sources = context.sources;
-    let types = |id: FunctionId| sources.signatures[&id].parameters.iter().map(|slot| &slot.kind);
-    let is_like = |a: FunctionId, b: FunctionId| sources.unit_of(a) == sources.unit_of(b) && types(a).eq(types(b));
+    let types = |id: FunctionId| {
+        sources.signatures[&id]
+            .parameters
+            .iter()
+            .map(|slot| &slot.kind)
+    };
+    let is_like = |a: FunctionId, b: FunctionId| {
+        sources.unit_of(a) == sources.unit_of(b) && types(a).eq(types(b))
+    };
     let is_large = |id: &&FunctionId| !matches!(findings.kept.get(id), Some(Reason::NoSizes));
-    let is_twin = |id: &FunctionId| findings.conventions.keys().filter(is_large).any(|found| is_like(*id, *found));
+    let is_twin = |id: &FunctionId| {
+        findings
+            .conventions
+            .keys()
+            .filter(is_large)
+            .any(|found| is_like(*id, *found))
+    };
     let failed = hurried.filter(|id| matches!(findings.kept.get(id), Some(Reason::NotDft(_))));
-    failed.filter(|id| sources.region(*id).is_none()).filter(is_twin).collect()
+    failed
+        .filter(|id| sources.region(*id).is_none())
+        .filter(is_twin)
+        .collect()
 }
 
 /// For the trainer: each function that was run, with the verdict and the time that it took.
 pub(super) fn export(context: &Context, findings: &Findings) -> Result<(), error::Error> {
-    let (Some(file), sources) = (&context.request.environment.graphs, context.sources) else { return Ok(()) };
+    let (Some(file), sources) = (&context.request.environment.graphs, context.sources) else {
+        return Ok(());
+    };
     let example = |(id, seconds): (&FunctionId, &f64)| {
-        let (graph, is_transform) = (Graph::of(sources.program, *id).json(), findings.conventions.contains_key(id));
+        let (graph, is_transform) = (
+            Graph::of(sources.program, *id).json(),
+            findings.conventions.contains_key(id),
+        );
         json!({"name": sources.name(*id), "transform": is_transform, "seconds": seconds, "graph": graph})
     };
-    error::write(file, Value::from_iter(findings.seconds.iter().map(example)).to_string())
+    error::write(
+        file,
+        Value::from_iter(findings.seconds.iter().map(example)).to_string(),
+    )
 }

@@ -49,8 +49,16 @@ pub(super) fn explore(
     cuts: &BTreeSet<usize>,
 ) -> Result<Domain, Reason> {
     // Recurrences lose digits in step with the size. Powers of ten keep the adapter the same on every machine.
-    let per_point = 10f64.powi((4.0 * error / draft.points.max(16) as f64).log10().ceil().max(-15.0) as i32);
-    let least = draft.frame.coarser().pick(ROUNDING, (64.0 * per_point).clamp(1e-10, ROUNDING));
+    let per_point = 10f64.powi(
+        (4.0 * error / draft.points.max(16) as f64)
+            .log10()
+            .ceil()
+            .max(-15.0) as i32,
+    );
+    let least = draft
+        .frame
+        .coarser()
+        .pick(ROUNDING, (64.0 * per_point).clamp(1e-10, ROUNDING));
     let domain = Domain {
         sizes: Vec::new(),
         effort: BTreeMap::new(),
@@ -63,7 +71,10 @@ pub(super) fn explore(
         alignment: 64,
         range,
         tolerance: if draft.frame.is_fixed_point() {
-            Tolerance { least: ROUNDING, per_point: 0.0 }
+            Tolerance {
+                least: ROUNDING,
+                per_point: 0.0,
+            }
         } else {
             Tolerance { least, per_point }
         },
@@ -73,16 +84,42 @@ pub(super) fn explore(
     };
     let last = match draft.frame.rows {
         Rows::Grid { square: true } => MOST_CELLS.isqrt(),
-        _ if draft.modes.iter().any(|mode| mode.transform.has_order(Order::Listed)) => order::MOST_POINTS,
-        _ if draft.modes.iter().any(|mode| mode.transform.window().is_some()) => {
+        _ if draft
+            .modes
+            .iter()
+            .any(|mode| mode.transform.has_order(Order::Listed)) =>
+        {
+            order::MOST_POINTS
+        }
+        _ if draft
+            .modes
+            .iter()
+            .any(|mode| mode.transform.window().is_some()) =>
+        {
             window::MOST_POINTS / draft.frame.signal.length().per_point
         }
         // Tracing takes as long again.
-        _ if draft.frame.is_fixed_point() || !(lab.candidate.roots.is_empty() || lab.trust.sealed) => LAST_CHECKABLE,
-        _ => (if checkable { LAST_CHECKABLE } else { LAST }) / draft.frame.signal.length().per_point,
+        _ if draft.frame.is_fixed_point()
+            || !(lab.candidate.roots.is_empty() || lab.trust.sealed) =>
+        {
+            LAST_CHECKABLE
+        }
+        _ => {
+            (if checkable { LAST_CHECKABLE } else { LAST }) / draft.frame.signal.length().per_point
+        }
     };
-    let last = lab.longest_on_board.map_or(last, |longest| last.min(longest));
-    let (points, mut sweep) = (draft.points, Sweep { lab, draft, domain, steps: BTreeMap::new() });
+    let last = lab
+        .longest_on_board
+        .map_or(last, |longest| last.min(longest));
+    let (points, mut sweep) = (
+        draft.points,
+        Sweep {
+            lab,
+            draft,
+            domain,
+            steps: BTreeMap::new(),
+        },
+    );
     sweep.size(points)?;
     sweep.domain.alignment = sweep.alignment()?;
     if !sweep.draft.modes[0].recipe.is_fixed() {
@@ -91,16 +128,26 @@ pub(super) fn explore(
         let family = sweep.family(&gaps).filter(|_| sweep.draft.second.is_some());
         sweep.domain.family = family.and_then(|family| without(family, gaps));
     }
-    let (gaining, losing): (Vec<usize>, Vec<usize>) = sweep
-        .steps
-        .keys()
-        .partition(|points| super::profitability::gains(sweep.lab, sweep.draft, **points, sweep.steps[points]));
+    let (gaining, losing): (Vec<usize>, Vec<usize>) = sweep.steps.keys().partition(|points| {
+        super::profitability::gains(sweep.lab, sweep.draft, **points, sweep.steps[points])
+    });
     let least = *gaining.first().ok_or(Reason::NoSizes)?;
     let least = losing.last().map_or(least, |losing| least.max(losing + 1));
-    let family = sweep.domain.family.take().map(|family| Family { least: least.max(family.least), ..family });
-    let effort =
-        sweep.steps.iter().map(|(points, steps)| (*points, super::profitability::effort(sweep.lab, *steps))).collect();
-    Ok(Domain { sizes: gaining, effort, family, ..sweep.domain })
+    let family = sweep.domain.family.take().map(|family| Family {
+        least: least.max(family.least),
+        ..family
+    });
+    let effort = sweep
+        .steps
+        .iter()
+        .map(|(points, steps)| (*points, super::profitability::effort(sweep.lab, *steps)))
+        .collect();
+    Ok(Domain {
+        sizes: gaining,
+        effort,
+        family,
+        ..sweep.domain
+    })
 }
 
 /// What is left of a family, if anything is.
@@ -117,29 +164,68 @@ fn without(mut family: Family, gaps: Vec<RangeInclusive<usize>>) -> Option<Famil
 }
 
 /// Adds the shapes with strides and rows that are right. Where the first-call check takes the rest, a few are enough.
-pub(super) fn add_shapes(lab: &mut Lab, draft: &mut Draft, domain: Domain) -> Result<Domain, Reason> {
+pub(super) fn add_shapes(
+    lab: &mut Lab,
+    draft: &mut Draft,
+    domain: Domain,
+) -> Result<Domain, Reason> {
     // The guard does not look for NaN between the samples.
     if lab.candidate.effects.tests_nan {
         return Ok(domain);
     }
     let (frame, mode) = (&draft.frame, &draft.modes[0]);
     let (counts, sizes): (&[usize], Vec<usize>) = match (domain.trials, frame.is_grid()) {
-        (true, _) => (&[2, 8], domain.sizes.iter().copied().filter(|points| *points >= 32).take(1).collect()),
+        (true, _) => (
+            &[2, 8],
+            domain
+                .sizes
+                .iter()
+                .copied()
+                .filter(|points| *points >= 32)
+                .take(1)
+                .collect(),
+        ),
         (false, true) => (
             &[4, 8, 16, 32, 64, 128, 256],
-            domain.sizes.iter().copied().filter(|n| n.is_power_of_two() && *n <= 256).collect(),
+            domain
+                .sizes
+                .iter()
+                .copied()
+                .filter(|n| n.is_power_of_two() && *n <= 256)
+                .collect(),
         ),
-        (false, false) => (&[1, 2, 4], domain.sizes.iter().copied().filter(|points| *points <= 4096).collect()),
+        (false, false) => (
+            &[1, 2, 4],
+            domain
+                .sizes
+                .iter()
+                .copied()
+                .filter(|points| *points <= 4096)
+                .collect(),
+        ),
     };
     let strides: &[usize] = if domain.trials { &[1, 3] } else { &[1, 2] };
     let mut all = Vec::new();
-    for (&points, &rows) in sizes.iter().flat_map(|points| counts.iter().map(move |rows| (points, rows))) {
-        let variants = strides.iter().map(|stride| shapes::variant(frame, mode, points, rows, *stride));
-        all.extend(variants.filter(|shape| *shape != frame.plain(points) && points * shape.rows <= MOST_CELLS));
+    for (&points, &rows) in sizes
+        .iter()
+        .flat_map(|points| counts.iter().map(move |rows| (points, rows)))
+    {
+        let variants = strides
+            .iter()
+            .map(|stride| shapes::variant(frame, mode, points, rows, *stride));
+        all.extend(
+            variants
+                .filter(|shape| *shape != frame.plain(points) && points * shape.rows <= MOST_CELLS),
+        );
     }
     all.sort();
     all.dedup();
-    let mut sweep = Sweep { lab, draft, domain, steps: BTreeMap::new() };
+    let mut sweep = Sweep {
+        lab,
+        draft,
+        domain,
+        steps: BTreeMap::new(),
+    };
     for shape in all {
         if sweep.shape(shape)?.is_some_and(|tested| tested.is_ok()) {
             sweep.domain.shapes.push(shape);
@@ -152,40 +238,86 @@ impl Sweep<'_, '_, '_> {
     fn all_sizes(&mut self, last: usize) -> Result<(), Reason> {
         let is_odd = self.draft.frame.signal == Signal::OddReal;
         if let Some(only) = self.lab.region().and_then(|region| region.size) {
-            let told = self.draft.modes[0].recipe.lengths(self.lab.candidate.callee.id).last();
+            let told = self.draft.modes[0]
+                .recipe
+                .lengths(self.lab.candidate.callee.id)
+                .last();
             let points = told.and_then(|(.., encoding)| encoding.decode(only as i64));
             let is_right = points.map(|points| self.size(points)).transpose()?;
-            return if is_right == Some(true) { Ok(()) } else { Err(Reason::NoSizes) };
+            return if is_right == Some(true) {
+                Ok(())
+            } else {
+                Err(Reason::NoSizes)
+            };
         }
         let (mut points, mut failures) = (SMALLEST, 0);
         while !is_odd && points <= last && failures < 2 && self.is_affordable(points) {
             let is_right = self.size(points)?;
-            failures = if is_right || points < self.draft.points { 0 } else { failures + 1 };
+            failures = if is_right || points < self.draft.points {
+                0
+            } else {
+                failures + 1
+            };
             points *= 2;
         }
-        let (scouts, mut any) = (if is_odd { ODD.map(|length| length / 2).to_vec() } else { SCOUTS.to_vec() }, false);
+        let (scouts, mut any) = (
+            if is_odd {
+                ODD.map(|length| length / 2).to_vec()
+            } else {
+                SCOUTS.to_vec()
+            },
+            false,
+        );
         for points in scouts.into_iter().chain(self.draft.second) {
             any |= self.size(points)? && !points.is_power_of_two();
         }
-        for points in COMMON.into_iter().filter(|points| any && !is_odd && *points <= last) {
+        for points in COMMON
+            .into_iter()
+            .filter(|points| any && !is_odd && *points <= last)
+        {
             if self.is_affordable(points) {
                 self.size(points)?;
             }
         }
-        let named: Vec<usize> = self.lab.named.iter().filter_map(|length| self.draft.frame.points(*length)).collect();
-        named.into_iter().try_for_each(|points| self.size(points).map(drop))
+        let named: Vec<usize> = self
+            .lab
+            .named
+            .iter()
+            .filter_map(|length| self.draft.frame.points(*length))
+            .collect();
+        named
+            .into_iter()
+            .try_for_each(|points| self.size(points).map(drop))
     }
 
     /// Tries a member of each class of sizes that has no right one yet, and gives those that still have none.
-    fn unverified_classes(&mut self, cuts: &BTreeSet<usize>) -> Result<Vec<RangeInclusive<usize>>, Reason> {
-        let starts: Vec<usize> = [SMALLEST].into_iter().chain(cuts.range(SMALLEST + 1..).copied()).collect();
-        let ends = starts.iter().skip(1).map(|next| next - 1).chain([MAX_POINTS]);
+    fn unverified_classes(
+        &mut self,
+        cuts: &BTreeSet<usize>,
+    ) -> Result<Vec<RangeInclusive<usize>>, Reason> {
+        let starts: Vec<usize> = [SMALLEST]
+            .into_iter()
+            .chain(cuts.range(SMALLEST + 1..).copied())
+            .collect();
+        let ends = starts
+            .iter()
+            .skip(1)
+            .map(|next| next - 1)
+            .chain([MAX_POINTS]);
 
         let mut gaps = Vec::new();
         for (index, (&start, end)) in starts.iter().zip(ends).enumerate() {
-            let was_tried = self.steps.range(start..=end).count() + self.domain.failures.range(start..=end).count() > 0;
-            let member = Some(start.next_power_of_two()).filter(|power| *power <= end).unwrap_or(start);
-            if !was_tried && index < MOST_CLASSES && member <= 2 * LAST && self.is_affordable(member) {
+            let was_tried = self.steps.range(start..=end).count()
+                + self.domain.failures.range(start..=end).count()
+                > 0;
+            let member = Some(start.next_power_of_two())
+                .filter(|power| *power <= end)
+                .unwrap_or(start);
+            if !was_tried
+                && index < MOST_CLASSES
+                && member <= 2 * LAST
+                && self.is_affordable(member)
+            {
                 self.size(member)?;
             }
             if self.steps.range(start..=end).next().is_none() {
@@ -197,8 +329,14 @@ impl Sweep<'_, '_, '_> {
 
     /// Goes by how the steps grew between the last two powers of two below.
     fn is_affordable(&self, points: usize) -> bool {
-        let mut known = self.steps.range(..points).rev().filter(|(size, _)| size.is_power_of_two());
-        let (Some((&near, &many)), Some((&far, &few))) = (known.next(), known.next()) else { return true };
+        let mut known = self
+            .steps
+            .range(..points)
+            .rev()
+            .filter(|(size, _)| size.is_power_of_two());
+        let (Some((&near, &many)), Some((&far, &few))) = (known.next(), known.next()) else {
+            return true;
+        };
         let power = (many as f64 / few as f64).ln() / (near as f64 / far as f64).ln();
         many as f64 * (points as f64 / near as f64).powf(power.max(1.0)) <= MOST_STEPS
     }
@@ -221,7 +359,8 @@ impl Sweep<'_, '_, '_> {
         let can_say = |mode: &Mode| {
             mode.recipe.can_say(&shape)
                 && (!mode.transform.kin().is_halved() || shape.points.is_multiple_of(2))
-                && (!mode.transform.has_order(Order::BitReversed) || frame.total(&shape).is_power_of_two())
+                && (!mode.transform.has_order(Order::BitReversed)
+                    || frame.total(&shape).is_power_of_two())
                 && (!mode.transform.has_order(Order::Listed) || shape.points <= order::MOST_POINTS)
         };
         let has_room = |(index, array): (usize, &crate::spec::Array)| {
@@ -230,7 +369,8 @@ impl Sweep<'_, '_, '_> {
                 || frame.reach(index, &shape) * array.scalar.bytes() <= port.slot.kind.bytes()
         };
         let is_tiny = shape.points
-            < if frame.signal == Signal::Complex && self.draft.modes[0].transform.relative.is_none() {
+            < if frame.signal == Signal::Complex && self.draft.modes[0].transform.relative.is_none()
+            {
                 2
             } else {
                 super::real::FEWEST_POINTS
@@ -252,15 +392,24 @@ impl Sweep<'_, '_, '_> {
                 Ok(steps) => fewest = fewest.min(steps),
                 Err(failure) => return Ok(Some(Err((mode, failure)))),
             }
-            self.domain.aliased = self.domain.aliased && self.test(mode, shape, Placement::Aliased)?.is_ok();
+            self.domain.aliased =
+                self.domain.aliased && self.test(mode, shape, Placement::Aliased)?.is_ok();
         }
         Ok(Some(Ok(fewest)))
     }
 
     /// Gives the steps of a call that builds no table.
-    fn test(&mut self, index: usize, shape: Shape, placement: Placement) -> Result<Result<u64, Failure>, Reason> {
+    fn test(
+        &mut self,
+        index: usize,
+        shape: Shape,
+        placement: Placement,
+    ) -> Result<Result<u64, Failure>, Reason> {
         let (draft, range, candidate) = (&*self.draft, self.domain.range, self.lab.candidate);
-        let noise = Shot { placement, ..self.lab.shot(draft, &draft.modes[index], shape, 100) };
+        let noise = Shot {
+            placement,
+            ..self.lab.shot(draft, &draft.modes[index], shape, 100)
+        };
         let mut shots = vec![noise.clone()];
         if candidate.effects.maybe_nonlinear && draft.frame.scalar(&draft.frame.input).is_float() {
             shots.extend([range - 1, -range].map(|power| noise.clone().louder(2f64.powi(power))));
@@ -276,26 +425,44 @@ impl Sweep<'_, '_, '_> {
             Ok(measured) => measured,
             Err(failure) => return Ok(Err(failure)),
         };
-        Ok(match measured.iter().map(|(_, error)| *error).fold(0.0, f64::max) {
-            error if error <= self.domain.tolerance.at(shape.points) => {
-                Ok(measured.iter().map(|(reading, _)| reading.observation.steps).min().unwrap_or(0))
-            }
-            error if error <= 0.03 => Err(Failure::Inexact),
-            _ => Err(Failure::Wrong),
-        })
+        Ok(
+            match measured.iter().map(|(_, error)| *error).fold(0.0, f64::max) {
+                error if error <= self.domain.tolerance.at(shape.points) => Ok(measured
+                    .iter()
+                    .map(|(reading, _)| reading.observation.steps)
+                    .min()
+                    .unwrap_or(0)),
+                error if error <= 0.03 => Err(Failure::Inexact),
+                _ => Err(Failure::Wrong),
+            },
+        )
     }
 
     /// Code with vector loads may crash on arrays that are aligned only as their type asks, or take another way.
     fn alignment(&mut self) -> Result<usize, Reason> {
         let frame = &self.draft.frame;
         let of = |(index, array): (usize, &crate::spec::Array)| {
-            let pointee = frame.port(index).slot.kind.pointee().filter(|_| !frame.is_pointed(index));
+            let pointee = frame
+                .port(index)
+                .slot
+                .kind
+                .pointee()
+                .filter(|_| !frame.is_pointed(index));
             let asked = self.lab.candidate.effects.inputs[array.port].alignment as usize;
-            pointee.map_or(0, |pointee| pointee.align.max(asked)).max(array.scalar.bytes())
+            pointee
+                .map_or(0, |pointee| pointee.align.max(asked))
+                .max(array.scalar.bytes())
         };
-        let (mut alignment, shape) = (frame.passed().map(of).max().unwrap_or(1), frame.plain(self.draft.points));
+        let (mut alignment, shape) = (
+            frame.passed().map(of).max().unwrap_or(1),
+            frame.plain(self.draft.points),
+        );
         for mode in 0..self.draft.modes.len() {
-            while alignment < 64 && self.test(mode, shape, Placement::Apart(alignment))?.is_err() {
+            while alignment < 64
+                && self
+                    .test(mode, shape, Placement::Apart(alignment))?
+                    .is_err()
+            {
                 alignment *= 2;
             }
         }
@@ -307,9 +474,13 @@ impl Sweep<'_, '_, '_> {
     fn family(&self, gaps: &[RangeInclusive<usize>]) -> Option<Family> {
         let (sizes, mut failures) = (&self.steps, self.domain.failures.clone());
         failures.retain(|points, _| !gaps.iter().any(|gap| gap.contains(points)));
-        let largest = *sizes.keys().rfind(|points| points.is_power_of_two()).or(sizes.keys().last())?;
-        let limit =
-            failures.keys().find(|points| points.is_power_of_two() && largest.is_power_of_two() && **points > largest);
+        let largest = *sizes
+            .keys()
+            .rfind(|points| points.is_power_of_two())
+            .or(sizes.keys().last())?;
+        let limit = failures.keys().find(|points| {
+            points.is_power_of_two() && largest.is_power_of_two() && **points > largest
+        });
         let overran = |(points, (_, failure)): (&usize, &(usize, Failure))| {
             !points.is_power_of_two() && matches!(failure, Failure::Crashes | Failure::Strays)
         };
@@ -322,9 +493,18 @@ impl Sweep<'_, '_, '_> {
             });
         }
         let irregular = sizes.keys().any(|points| !points.is_power_of_two());
-        let powers_of_two = !irregular || failures.iter().filter(|(points, _)| **points < largest).any(overran);
+        let powers_of_two = !irregular
+            || failures
+                .iter()
+                .filter(|(points, _)| **points < largest)
+                .any(overran);
         let most = if limit.is_some() { largest } else { MAX_POINTS };
         let least = if powers_of_two { largest + 1 } else { 16 };
-        (least <= most).then_some(Family { powers_of_two, least, most, gaps: Vec::new() })
+        (least <= most).then_some(Family {
+            powers_of_two,
+            least,
+            most,
+            gaps: Vec::new(),
+        })
     }
 }

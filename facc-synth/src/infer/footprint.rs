@@ -35,7 +35,10 @@ fn joined(trace: &[Run]) -> Vec<Run> {
         for run in block {
             let kind = |run: &Run| (run.read, run.steers, run.written, run.changed, run.target);
             let can_join = run.joins && run.target.is_none() && block.len() > MOST_RUNS;
-            match all[start..].last_mut().filter(|last| can_join && kind(last) == kind(run)) {
+            match all[start..]
+                .last_mut()
+                .filter(|last| can_join && kind(last) == kind(run))
+            {
                 Some(last) => {
                     *last = Run {
                         bytes: run.start + run.bytes - last.start,
@@ -61,7 +64,11 @@ pub(super) struct Footprint {
 pub(super) fn of(trace: &[Run], rules: &Rules) -> Result<Footprint, Reason> {
     // Each block that is reached, with the place and the value of the first pointer into it.
     let mut reached: Vec<(u64, Place, u64)> = Vec::new();
-    for (root, seen) in rules.roots.iter().filter(|(root, _)| !matches!(root, Root::Code(_))) {
+    for (root, seen) in rules
+        .roots
+        .iter()
+        .filter(|(root, _)| !matches!(root, Root::Code(_)))
+    {
         if seen.block == 0 || reached.iter().any(|(block, ..)| *block == seen.block) {
             return refuse("it does not lie in memory of its own");
         }
@@ -76,46 +83,67 @@ pub(super) fn of(trace: &[Run], rules: &Rules) -> Result<Footprint, Reason> {
     let mut waiting = joined(trace);
     waiting.sort_by_key(|run| (run.target.is_none() && !run.steers, !run.read, run.time));
     let mut spans = Vec::new();
-    while let Some((index, at)) =
-        waiting.iter().enumerate().find_map(|(index, run)| Some((index, place(&reached, run.block, run.start)?)))
+    while let Some((index, at)) = waiting
+        .iter()
+        .enumerate()
+        .find_map(|(index, run)| Some((index, place(&reached, run.block, run.start)?)))
     {
         let run = waiting.remove(index);
         let bytes = run.bytes as usize;
-        let test = match run.target {
-            _ if run.read && run.changed => {
-                return Err(Reason::History("it changes a part of its plan or tables that it also reads"));
-            }
-            _ if run.changed && run.punned && !rules.has_integer_samples => {
-                return refuse("it reads samples back from there as integers");
-            }
-            Some(_) if run.to_samples => continue,
-            Some(0) => {
-                match rules.roots.iter().find(|(root, seen)| matches!(root, Root::Code(_)) && seen.address == run.value)
-                {
-                    Some((code, _)) => Test::Near(Place::of(*code)),
-                    None => return refuse("it holds a pointer to something unknown"),
+        let test =
+            match run.target {
+                _ if run.read && run.changed => {
+                    return Err(Reason::History(
+                        "it changes a part of its plan or tables that it also reads",
+                    ));
                 }
-            }
-            Some(block) => place(&reached, block, run.value).map(Test::Near).unwrap_or_else(|| {
-                reached.push((block, at.follow(), run.value));
-                Test::Follow
-            }),
-            // An integer that a sample decides, such as a status, may be the same in both calls by chance.
-            None if run.changed || !run.read && (rules.has_integer_samples || (rules.is_scratch)(at.root)) => {
-                Test::Scratch
-            }
-            // The value of a short one is already its fingerprint.
-            None => Test::Bytes(if bytes <= 8 { run.value } else { 0 }),
-        };
+                _ if run.changed && run.punned && !rules.has_integer_samples => {
+                    return refuse("it reads samples back from there as integers");
+                }
+                Some(_) if run.to_samples => continue,
+                Some(0) => {
+                    match rules.roots.iter().find(|(root, seen)| {
+                        matches!(root, Root::Code(_)) && seen.address == run.value
+                    }) {
+                        Some((code, _)) => Test::Near(Place::of(*code)),
+                        None => return refuse("it holds a pointer to something unknown"),
+                    }
+                }
+                Some(block) => place(&reached, block, run.value)
+                    .map(Test::Near)
+                    .unwrap_or_else(|| {
+                        reached.push((block, at.follow(), run.value));
+                        Test::Follow
+                    }),
+                // An integer that a sample decides, such as a status, may be the same in both calls by chance.
+                None if run.changed
+                    || !run.read && (rules.has_integer_samples || (rules.is_scratch)(at.root)) =>
+                {
+                    Test::Scratch
+                }
+                // The value of a short one is already its fingerprint.
+                None => Test::Bytes(if bytes <= 8 { run.value } else { 0 }),
+            };
         if !matches!(test, Test::Bytes(_)) {
-            spans.push(Span { place: at, bytes, test });
+            spans.push(Span {
+                place: at,
+                bytes,
+                test,
+            });
             continue;
         }
-        let is_member = |offset: &usize| !at.path.is_empty() || (rules.members)(at.root, at.offset, *offset);
+        let is_member =
+            |offset: &usize| !at.path.is_empty() || (rules.members)(at.root, at.offset, *offset);
         let mut start = 0;
         while start < bytes {
-            let end = (start..bytes.min(1024)).find(|offset| !is_member(offset)).unwrap_or(bytes);
-            let end = if end - start > 4 * HEAD && start == 0 { HEAD } else { end };
+            let end = (start..bytes.min(1024))
+                .find(|offset| !is_member(offset))
+                .unwrap_or(bytes);
+            let end = if end - start > 4 * HEAD && start == 0 {
+                HEAD
+            } else {
+                end
+            };
             spans.extend((end > start).then(|| Span {
                 place: at.plus(start as i64),
                 bytes: end - start,
@@ -124,7 +152,10 @@ pub(super) fn of(trace: &[Run], rules: &Rules) -> Result<Footprint, Reason> {
             start = end.max(start + 1);
         }
     }
-    if waiting.iter().any(|run| !run.in_variable && !rules.has_others) {
+    if waiting
+        .iter()
+        .any(|run| !run.in_variable && !rules.has_others)
+    {
         return refuse("it uses memory that none of its arguments leads to");
     }
     if spans.len() > MOST_SPANS {
@@ -134,5 +165,8 @@ pub(super) fn of(trace: &[Run], rules: &Rules) -> Result<Footprint, Reason> {
         let run = trace.iter().find(|run| run.block == block)?;
         Some((place, (block + run.block_bytes - address) as i64))
     };
-    Ok(Footprint { spans, block_ends: reached.into_iter().filter_map(end).collect() })
+    Ok(Footprint {
+        spans,
+        block_ends: reached.into_iter().filter_map(end).collect(),
+    })
 }

@@ -19,7 +19,10 @@ const PEAKS: [(usize, u32); 6] = [(0, 0), (0, 4), (8, 1), (32, 2), (25, 6), (1, 
 /// As `facc_run_fixed` measures it.
 fn loudness(frame: &Frame, numbers: &[f64]) -> f64 {
     if frame.is_real() {
-        SQRT_2 * numbers.iter().fold(0.0, |most, number| number.abs().max(most))
+        SQRT_2
+            * numbers
+                .iter()
+                .fold(0.0, |most, number| number.abs().max(most))
     } else {
         levels(numbers).1
     }
@@ -28,30 +31,58 @@ fn loudness(frame: &Frame, numbers: &[f64]) -> f64 {
 /// Tones, impulses and noise, each as loud as its mode's headroom admits.
 pub(crate) fn loudest<'a>(probe: &mut Probe, noise: Shot<'a>) -> Result<Vec<Shot<'a>>, Reason> {
     let (frame, transform, extent) = (noise.frame, &noise.mode.transform, noise.extent());
-    let Some(Headroom { input, output }) = transform.headroom else { return Ok(Vec::new()) };
+    let Some(Headroom { input, output }) = transform.headroom else {
+        return Ok(Vec::new());
+    };
     let peak = |count: usize, (place, angle): (usize, u32)| {
-        let (mut numbers, (sine, cosine)) = (vec![0.0; count], (FRAC_PI_4 * f64::from(angle)).sin_cos());
+        let (mut numbers, (sine, cosine)) =
+            (vec![0.0; count], (FRAC_PI_4 * f64::from(angle)).sin_cos());
         let at = 2 * (count / 2 * place).div_ceil(64);
         numbers[at..at + 2].copy_from_slice(&[cosine, sine]);
         numbers
     };
-    let mut signals: Vec<Samples> = PEAKS[1..3].iter().map(|at| peak(noise.input.len(), *at)).collect();
+    let mut signals: Vec<Samples> = PEAKS[1..3]
+        .iter()
+        .map(|at| peak(noise.input.len(), *at))
+        .collect();
     signals.push(experiment::noise(noise.input.len(), 1, frame.coarser()));
     for at in PEAKS {
-        let tone = experiment::apply(probe, transform, &peak(frame.output.numbers(&noise.shape), at), extent, true)?;
+        let tone = experiment::apply(
+            probe,
+            transform,
+            &peak(frame.output.numbers(&noise.shape), at),
+            extent,
+            true,
+        )?;
         // A real wave is at its worst as a square one.
-        let square = |number: &f64| if number.abs() < 1e-9 { 0.0 } else { number.signum() };
+        let square = |number: &f64| {
+            if number.abs() < 1e-9 {
+                0.0
+            } else {
+                number.signum()
+            }
+        };
         signals.extend(frame.is_real().then(|| tone.iter().map(square).collect()));
         signals.push(tone);
     }
-    let (scale, [most_in, most_out]) =
-        (transform.scale.at(extent.total()).abs(), [frame.input, frame.output].map(|l| frame.scalar(&l).full_scale()));
+    let (scale, [most_in, most_out]) = (
+        transform.scale.at(extent.total()).abs(),
+        [frame.input, frame.output].map(|l| frame.scalar(&l).full_scale()),
+    );
     let mut shots = Vec::new();
     for signal in signals.into_iter().filter(|signal| levels(signal).1 > 1e-9) {
-        let (given, got) =
-            (loudness(frame, &signal), loudness(frame, &experiment::expected(probe, transform, &signal, extent)?));
+        let (given, got) = (
+            loudness(frame, &signal),
+            loudness(
+                frame,
+                &experiment::expected(probe, transform, &signal, extent)?,
+            ),
+        );
         let by_input = input * most_in / given / (scale * extent.total() as f64).max(1.0);
-        let gain = by_input.max(output * most_out * scale.min(1.0) / got).min(most_out / got).min(most_in / given);
+        let gain = by_input
+            .max(output * most_out * scale.min(1.0) / got)
+            .min(most_out / got)
+            .min(most_in / given);
         shots.push(noise.clone().with(signal).louder(0.995 * gain));
     }
     Ok(shots)
@@ -67,11 +98,16 @@ pub(super) fn find(lab: &mut Lab, draft: &Draft, index: usize) -> Result<Headroo
                 let noise = lab.shot(draft, &mode, draft.frame.plain(points), 0);
                 shots.extend(loudest(lab.probe, noise)?);
             }
-            if lab.measure(&shots)?.is_ok_and(|measured| measured.iter().all(|(_, error)| *error <= ROUNDING)) {
+            if lab
+                .measure(&shots)?
+                .is_ok_and(|measured| measured.iter().all(|(_, error)| *error <= ROUNDING))
+            {
                 return Ok(level);
             }
         }
-        Err(Reason::NotLinear("even at an eighth of full scale, more than its last bits are off"))
+        Err(Reason::NotLinear(
+            "even at an eighth of full scale, more than its last bits are off",
+        ))
     };
     Ok(Headroom {
         input: highest(|input| Headroom { input, output: 0.0 })?,

@@ -46,37 +46,69 @@ pub(crate) fn sharers(
         } else if accessors.is_none() {
             missing.push(hint.clone());
         }
-        for other in
-            sources.uses.entries(accessors.unwrap_or_default(), transforms).into_iter().filter(|other| *other != id)
+        for other in sources
+            .uses
+            .entries(accessors.unwrap_or_default(), transforms)
+            .into_iter()
+            .filter(|other| *other != id)
         {
             let list = match () {
                 () if transforms.contains(&other) => &mut found.transforms,
                 () if candidates::is_resetter(sources, other) => &mut found.resetters,
                 () if is_vouched => continue,
-                () => return Err(Reason::SharedState { state: name.into(), with: sources.name(other).into() }),
+                () => {
+                    return Err(Reason::SharedState {
+                        state: name.into(),
+                        with: sources.name(other).into(),
+                    });
+                }
             };
             if !list.contains(&other) {
                 list.push(other);
             }
         }
     }
-    if missing.is_empty() { Ok(found) } else { Err(Reason::Scratch(missing)) }
+    if missing.is_empty() {
+        Ok(found)
+    } else {
+        Err(Reason::Scratch(missing))
+    }
 }
 
 /// A few calls that differ in size and mode, and one at each kind of size that is left to the original.
 fn calls<'a>(id: FunctionId, spec: &'a Spec) -> (Vec<Shot<'a>>, Vec<Shot<'a>>) {
     let shot = |mode: usize, points: usize| {
-        let shot =
-            Shot::new(Entry::Function(id), &spec.frame, &spec.modes[mode], spec.frame.plain(points), 200, BUDGET);
-        Shot { digest: true, ..shot }
+        let shot = Shot::new(
+            Entry::Function(id),
+            &spec.frame,
+            &spec.modes[mode],
+            spec.frame.plain(points),
+            200,
+            BUDGET,
+        );
+        Shot {
+            digest: true,
+            ..shot
+        }
     };
     let sizes = &spec.domain.sizes;
-    let middle = sizes.iter().position(|points| *points >= 64).unwrap_or(sizes.len() - 1);
-    let mut chosen = vec![sizes[middle], sizes[0], sizes[(middle + 4).min(sizes.len() - 1)]];
+    let middle = sizes
+        .iter()
+        .position(|points| *points >= 64)
+        .unwrap_or(sizes.len() - 1);
+    let mut chosen = vec![
+        sizes[middle],
+        sizes[0],
+        sizes[(middle + 4).min(sizes.len() - 1)],
+    ];
     chosen.dedup();
-    let right = (0..spec.modes.len().min(4)).flat_map(|mode| chosen.iter().map(move |points| shot(mode, *points)));
+    let right = (0..spec.modes.len().min(4))
+        .flat_map(|mode| chosen.iter().map(move |points| shot(mode, *points)));
     let returns = |failure: &Failure| {
-        !matches!(failure, Failure::Hangs | Failure::Crashes | Failure::Exits | Failure::EatsMemory)
+        !matches!(
+            failure,
+            Failure::Hangs | Failure::Crashes | Failure::Exits | Failure::EatsMemory
+        )
     };
     let refused = spec
         .domain
@@ -84,39 +116,75 @@ fn calls<'a>(id: FunctionId, spec: &'a Spec) -> (Vec<Shot<'a>>, Vec<Shot<'a>>) {
         .iter()
         .filter(|(_, (_, failure))| returns(failure))
         .map(|(points, (mode, _))| (*mode, *points));
-    let small = [1, 2, 4]
-        .into_iter()
-        .filter(|points| !spec.modes[0].recipe.is_fixed() && spec.modes[0].recipe.can_say(&spec.frame.plain(*points)));
+    let small = [1, 2, 4].into_iter().filter(|points| {
+        !spec.modes[0].recipe.is_fixed() && spec.modes[0].recipe.can_say(&spec.frame.plain(*points))
+    });
     let others = refused.take(6).chain(small.map(|points| (0, points)));
-    (right.collect(), others.map(|(mode, points)| shot(mode, points)).collect())
+    (
+        right.collect(),
+        others.map(|(mode, points)| shot(mode, points)).collect(),
+    )
 }
 
 /// Calls that no guard admits, and that a library may give a meaning: other flags, and a size of zero or less.
 fn odd_modes(spec: &Spec) -> Vec<Mode> {
     let first = &spec.modes[0];
-    let others = spec.others.iter().filter(|recipe| recipe.setup == first.recipe.setup).take(MOST_OTHERS);
+    let others = spec
+        .others
+        .iter()
+        .filter(|recipe| recipe.setup == first.recipe.setup)
+        .take(MOST_OTHERS);
     let mut recipes: Vec<_> = others.cloned().collect();
     for size in [0, -1] {
         let mut recipe = first.recipe.clone();
-        for argument in recipe.arguments.iter_mut().filter(|it| it.dimension() == Some(Dimension::Points)) {
+        for argument in recipe
+            .arguments
+            .iter_mut()
+            .filter(|it| it.dimension() == Some(Dimension::Points))
+        {
             *argument = Argument::Integer(size);
         }
         recipes.extend((recipe != first.recipe).then_some(recipe));
     }
-    recipes.into_iter().map(|recipe| Mode { recipe, ..first.clone() }).collect()
+    recipes
+        .into_iter()
+        .map(|recipe| Mode {
+            recipe,
+            ..first.clone()
+        })
+        .collect()
 }
 
 /// Those calls, and one with null for each array. Any that does not return is left out.
-fn odd_calls<'a>(probe: &mut Probe, usual: &Shot<'a>, modes: &'a [Mode]) -> Result<Vec<Shot<'a>>, Reason> {
+fn odd_calls<'a>(
+    probe: &mut Probe,
+    usual: &Shot<'a>,
+    modes: &'a [Mode],
+) -> Result<Vec<Shot<'a>>, Reason> {
     // A size of -1 may stand for billions.
-    let usual = Shot { budget: BUDGET / 10, ..usual.clone() };
-    let flagged = modes.iter().map(|mode| Shot { mode, ..usual.clone() });
-    let pointers = usual.frame.passed().filter(|(index, _)| usual.frame.port(*index).slot.kind.pointee().is_some());
-    let nulls = pointers.map(|(index, _)| Shot { placement: Placement::Missing(index), ..usual.clone() });
+    let usual = Shot {
+        budget: BUDGET / 10,
+        ..usual.clone()
+    };
+    let flagged = modes.iter().map(|mode| Shot {
+        mode,
+        ..usual.clone()
+    });
+    let pointers = usual
+        .frame
+        .passed()
+        .filter(|(index, _)| usual.frame.port(*index).slot.kind.pointee().is_some());
+    let nulls = pointers.map(|(index, _)| Shot {
+        placement: Placement::Missing(index),
+        ..usual.clone()
+    });
 
     let mut returning = Vec::new();
     for shot in flagged.chain(nulls) {
-        let outcomes = experiment::perform(probe, &[Step::Shot(usual.clone()), Step::Shot(shot.clone())])?;
+        let outcomes = experiment::perform(
+            probe,
+            &[Step::Shot(usual.clone()), Step::Shot(shot.clone())],
+        )?;
         if outcomes.iter().all(Result::is_ok) {
             returning.push(shot);
         }
@@ -131,21 +199,47 @@ fn minds_a_crowd(probe: &mut Probe, spec: &Spec, usual: &Shot) -> Result<bool, R
     let verified = || spec.domain.sizes.iter().copied();
     let largest = verified().max().unwrap_or(0);
     let crowds: [BTreeSet<usize>; 3] = [
-        (1..=MOST_CROWDED).chain(powers.clone().filter(|points| *points <= 4 * largest)).collect(),
-        powers.filter(|points| *points <= 4 * largest).chain(verified()).collect(),
+        (1..=MOST_CROWDED)
+            .chain(powers.clone().filter(|points| *points <= 4 * largest))
+            .collect(),
+        powers
+            .filter(|points| *points <= 4 * largest)
+            .chain(verified())
+            .collect(),
         verified().collect(),
     ];
 
     let last = [Step::Shot(usual.clone())];
     for sizes in crowds {
-        let shapes = sizes.iter().filter(|points| **points != usual.shape.points).map(|it| spec.frame.plain(*it));
+        let shapes = sizes
+            .iter()
+            .filter(|points| **points != usual.shape.points)
+            .map(|it| spec.frame.plain(*it));
         let mut steps = Vec::new();
         for shape in shapes {
-            let modes = spec.modes.iter().take(2).filter(|mode| mode.recipe.can_say(&shape));
-            steps.extend(modes.map(|mode| Step::Shot(Shot::new(usual.entry, &spec.frame, mode, shape, 200, BUDGET))));
+            let modes = spec
+                .modes
+                .iter()
+                .take(2)
+                .filter(|mode| mode.recipe.can_say(&shape));
+            steps.extend(modes.map(|mode| {
+                Step::Shot(Shot::new(
+                    usual.entry,
+                    &spec.frame,
+                    mode,
+                    shape,
+                    200,
+                    BUDGET,
+                ))
+            }));
         }
-        if experiment::perform(probe, &steps)?.iter().all(Result::is_ok) {
-            return Ok(last_effect(probe, &[&steps[..], &last].concat())? != last_effect(probe, &last)?);
+        if experiment::perform(probe, &steps)?
+            .iter()
+            .all(Result::is_ok)
+        {
+            return Ok(
+                last_effect(probe, &[&steps[..], &last].concat())? != last_effect(probe, &last)?
+            );
         }
     }
     Ok(false)
@@ -154,15 +248,21 @@ fn minds_a_crowd(probe: &mut Probe, spec: &Spec, usual: &Shot) -> Result<bool, R
 /// All that the caller of the last step sees.
 fn last_effect(probe: &mut Probe, steps: &[Step]) -> Result<impl PartialEq + use<>, Reason> {
     let (passed, returns_number) = match steps.last() {
-        Some(Step::Shot(shot)) => (shot.frame.passed().count(), matches!(shot.mode.returns, Returns::Number(_))),
+        Some(Step::Shot(shot)) => (
+            shot.frame.passed().count(),
+            matches!(shot.mode.returns, Returns::Number(_)),
+        ),
         _ => (0, false),
     };
-    let last = experiment::perform(probe, steps)?.pop().unwrap_or(Err(Failure::Crashes));
+    let last = experiment::perform(probe, steps)?
+        .pop()
+        .unwrap_or(Err(Failure::Crashes));
     Ok(last.map(|mut reading| {
         reading.observation.buffers.truncate(passed);
         let output = bytemuck::cast_slice::<f64, u64>(&reading.output).to_vec();
         // A pointer may differ from one process to the next.
-        let status = Some(reading.observation.result).filter(|it| returns_number && it.unsigned_abs() < 1 << 32);
+        let status = Some(reading.observation.result)
+            .filter(|it| returns_number && it.unsigned_abs() < 1 << 32);
         (reading.fault, status, reading.observation.buffers, output)
     }))
 }
@@ -183,26 +283,55 @@ pub(crate) fn check_history(
         later.extend(refused);
     }
     // An earlier call on NaN leaves NaN wherever it leaves samples.
-    let spoilt = own.iter().map(|shot| Step::Shot(shot.clone().with(vec![f64::NAN; shot.input.len()])));
+    let spoilt = own
+        .iter()
+        .map(|shot| Step::Shot(shot.clone().with(vec![f64::NAN; shot.input.len()])));
     let spoilt: Vec<Step> = spoilt.collect();
-    let resets: Vec<Step> = resetters.iter().map(|id| Step::Plain(Entry::Function(*id))).collect();
-    let everything: Vec<Step> = right.iter().cloned().map(Step::Shot).chain(resets.iter().cloned()).collect();
+    let resets: Vec<Step> = resetters
+        .iter()
+        .map(|id| Step::Plain(Entry::Function(*id)))
+        .collect();
+    let everything: Vec<Step> = right
+        .iter()
+        .cloned()
+        .map(Step::Shot)
+        .chain(resets.iter().cloned())
+        .collect();
     let mut pasts = vec![(spoilt[..1].to_vec(), "the call before changes its result")];
-    pasts.push((spoilt.clone(), "earlier calls at other sizes or with other flags change its result"));
+    pasts.push((
+        spoilt.clone(),
+        "earlier calls at other sizes or with other flags change its result",
+    ));
     for reset in &resets {
         let how = "another function changes what it computes";
-        pasts.extend([(vec![reset.clone()], how), (vec![spoilt[0].clone(), reset.clone()], how)]);
+        pasts.extend([
+            (vec![reset.clone()], how),
+            (vec![spoilt[0].clone(), reset.clone()], how),
+        ]);
     }
     if !transforms.is_empty() {
-        pasts.push((everything[..right.len()].to_vec(), "a transform that shares its state changes its result"));
+        pasts.push((
+            everything[..right.len()].to_vec(),
+            "a transform that shares its state changes its result",
+        ));
     }
     if !odd.is_empty() {
-        let past: Vec<Step> = [&own[0]].into_iter().chain(&odd).chain([&own[0]]).cloned().map(Step::Shot).collect();
+        let past: Vec<Step> = [&own[0]]
+            .into_iter()
+            .chain(&odd)
+            .chain([&own[0]])
+            .cloned()
+            .map(Step::Shot)
+            .collect();
         let (between, after) = (&past[..past.len() - 1], &past[past.len() - 1..]);
-        if experiment::perform(probe, between)?.iter().all(Result::is_ok)
+        if experiment::perform(probe, between)?
+            .iter()
+            .all(Result::is_ok)
             && last_effect(probe, &past)? != last_effect(probe, after)?
         {
-            return Err(Reason::History("a call with other flags changes its later results"));
+            return Err(Reason::History(
+                "a call with other flags changes its later results",
+            ));
         }
     }
     for shot in right.iter().chain(&later) {
@@ -216,16 +345,24 @@ pub(crate) fn check_history(
     }
 
     if !spec.modes[0].recipe.is_fixed() && minds_a_crowd(probe, spec, &own[0])? {
-        return Err(Reason::History("calls at many other sizes change its result"));
+        return Err(Reason::History(
+            "calls at many other sizes change its result",
+        ));
     }
 
     // A counter may change a result only after any number of calls, but it never lets the state come to rest.
     let rounds = experiment::perform(probe, &[&everything[..]; 3].concat())?;
-    let digests: Result<Vec<u64>, Failure> =
-        rounds.into_iter().map(|reading| Ok(reading?.observation.digest)).collect();
+    let digests: Result<Vec<u64>, Failure> = rounds
+        .into_iter()
+        .map(|reading| Ok(reading?.observation.digest))
+        .collect();
     match digests {
-        Ok(digests) if digests[right.len()..2 * right.len()] == digests[2 * right.len()..] => Ok(()),
-        _ => Err(Reason::History("its state keeps changing, as a counter does")),
+        Ok(digests) if digests[right.len()..2 * right.len()] == digests[2 * right.len()..] => {
+            Ok(())
+        }
+        _ => Err(Reason::History(
+            "its state keeps changing, as a counter does",
+        )),
     }
 }
 
@@ -236,24 +373,53 @@ pub(crate) fn check_sharing(
     others: &[(FunctionId, &Spec)],
 ) -> Result<(), Reason> {
     for (other, theirs) in others {
-        let Some(&points) =
-            spec.domain.sizes.iter().find(|points| **points >= 32 && theirs.domain.sizes.contains(points))
+        let Some(&points) = spec
+            .domain
+            .sizes
+            .iter()
+            .find(|points| **points >= 32 && theirs.domain.sizes.contains(points))
         else {
             continue;
         };
-        let pairs = spec.modes.iter().flat_map(|first| theirs.modes.iter().map(move |second| (first, second)));
-        for (first, second) in
-            pairs.filter(|(a, b)| a.recipe.setup == b.recipe.setup && !a.recipe.setup.is_empty()).take(8)
+        let pairs = spec
+            .modes
+            .iter()
+            .flat_map(|first| theirs.modes.iter().map(move |second| (first, second)));
+        for (first, second) in pairs
+            .filter(|(a, b)| a.recipe.setup == b.recipe.setup && !a.recipe.setup.is_empty())
+            .take(8)
         {
-            let spoilt = Shot::new(Entry::Function(id), &spec.frame, first, spec.frame.plain(points), 200, BUDGET);
-            let last =
-                Shot::new(Entry::Function(*other), &theirs.frame, second, theirs.frame.plain(points), 201, BUDGET);
+            let spoilt = Shot::new(
+                Entry::Function(id),
+                &spec.frame,
+                first,
+                spec.frame.plain(points),
+                200,
+                BUDGET,
+            );
+            let last = Shot::new(
+                Entry::Function(*other),
+                &theirs.frame,
+                second,
+                theirs.frame.plain(points),
+                201,
+                BUDGET,
+            );
             let modes = odd_modes(theirs);
-            let tries_odd_calls = std::ptr::eq(second, &theirs.modes[0]) && !spec.scratch_roots.is_empty();
-            let odd = if tries_odd_calls { odd_calls(probe, &last, &modes)? } else { Vec::new() };
+            let tries_odd_calls =
+                std::ptr::eq(second, &theirs.modes[0]) && !spec.scratch_roots.is_empty();
+            let odd = if tries_odd_calls {
+                odd_calls(probe, &last, &modes)?
+            } else {
+                Vec::new()
+            };
             for last in odd.into_iter().chain([last]).map(Step::Shot) {
-                if last_effect(probe, &[Step::Shot(spoilt.clone()), last.clone()])? != last_effect(probe, &[last])? {
-                    return Err(Reason::History("what it leaves in its plan changes the result of a later call"));
+                if last_effect(probe, &[Step::Shot(spoilt.clone()), last.clone()])?
+                    != last_effect(probe, &[last])?
+                {
+                    return Err(Reason::History(
+                        "what it leaves in its plan changes the result of a later call",
+                    ));
                 }
             }
         }

@@ -130,13 +130,26 @@ impl Lab<'_, '_> {
     /// Enough steps for any algorithm up to the quadratic one.
     fn budget(&self, draft: &Draft, shape: &Shape) -> u64 {
         let cells = |shape: &Shape| (shape.prepared.unwrap_or(shape.points) * shape.rows) as f64;
-        let growth = (cells(shape) / cells(&draft.frame.plain(draft.points))).max(1.0).powi(2);
-        let most = if self.asked.contains(&draft.frame.length(shape.points)) { 4e9 } else { 4e7 };
+        let growth = (cells(shape) / cells(&draft.frame.plain(draft.points)))
+            .max(1.0)
+            .powi(2);
+        let most = if self.asked.contains(&draft.frame.length(shape.points)) {
+            4e9
+        } else {
+            4e7
+        };
         (2e5 + 20.0 * draft.steps as f64 * growth).min(most) as u64
     }
 
     fn shot<'d>(&self, draft: &'d Draft, mode: &'d Mode, shape: Shape, seed: u64) -> Shot<'d> {
-        Shot::new(self.entry(), &draft.frame, mode, shape, seed, self.budget(draft, &shape))
+        Shot::new(
+            self.entry(),
+            &draft.frame,
+            mode,
+            shape,
+            seed,
+            self.budget(draft, &shape),
+        )
     }
 
     /// Runs the shots in one process. Gives each one's reading and its distance from the true transform,
@@ -145,13 +158,22 @@ impl Lab<'_, '_> {
         let mut measured = Vec::new();
         for (shot, reading) in shots.iter().zip(experiment::fire(self.probe, shots)?) {
             let reading = match reading {
-                Err(failure) | Ok(Reading { fault: Some(failure), .. }) => return Ok(Err(failure)),
+                Err(failure)
+                | Ok(Reading {
+                    fault: Some(failure),
+                    ..
+                }) => return Ok(Err(failure)),
                 Ok(reading) => reading,
             };
             let (transform, extent) = (&shot.mode.transform, shot.extent());
             let error = if shot.frame.is_fixed_point() {
-                let (worst, allowed) =
-                    experiment::last_bits(self.probe, transform, &shot.input, &reading.output, extent)?;
+                let (worst, allowed) = experiment::last_bits(
+                    self.probe,
+                    transform,
+                    &shot.input,
+                    &reading.output,
+                    extent,
+                )?;
                 ROUNDING * worst / allowed
             } else {
                 experiment::error(self.probe, transform, &shot.input, &reading.output, extent)?
@@ -162,7 +184,12 @@ impl Lab<'_, '_> {
     }
 
     /// Learns the order and the window of a mode at a size.
-    fn learn_tables(&mut self, draft: &mut Draft, index: usize, points: usize) -> Result<Result<(), Failure>, Reason> {
+    fn learn_tables(
+        &mut self,
+        draft: &mut Draft,
+        index: usize,
+        points: usize,
+    ) -> Result<Result<(), Failure>, Reason> {
         let mut mode = draft.modes[index].clone();
         let measured = window::measure(self, draft, &mut mode, points)?;
         draft.modes[index] = mode;
@@ -185,7 +212,9 @@ impl Lab<'_, '_> {
             return Err(Reason::AsFast);
         }
         scratch::check(self, &draft, hints)?;
-        if draft.modes[0].recipe.is_fixed() && !profitability::gains(self, &draft, draft.points, draft.steps) {
+        if draft.modes[0].recipe.is_fixed()
+            && !profitability::gains(self, &draft, draft.points, draft.steps)
+        {
             return Err(Reason::NoSizes);
         }
         let is_plain = self.candidate.roots.is_empty() || self.trust.sealed;
@@ -198,14 +227,25 @@ impl Lab<'_, '_> {
         let mut domain = domain::explore(self, &mut draft, error, range, checkable, &cuts)?;
         domain.precise = precision::find(self, &draft, &domain)?;
         domain.is_precise_elsewhere = precision::may_be_precise(self, &draft);
-        let mut wrong =
-            domain.failures.iter().filter(|(_, (_, failure))| matches!(failure, Failure::Wrong | Failure::Inexact));
+        let mut wrong = domain
+            .failures
+            .iter()
+            .filter(|(_, (_, failure))| matches!(failure, Failure::Wrong | Failure::Inexact));
         if let Some((points, (mode, _))) = wrong.next().filter(|(points, _)| **points <= 4096) {
             self.find_example(&draft, *mode, *points);
         }
-        let guard::Learnt { domain, guard, facts, scratch_roots } = guard::learn(self, &mut draft, domain, hints)?;
+        let guard::Learnt {
+            domain,
+            guard,
+            facts,
+            scratch_roots,
+        } = guard::learn(self, &mut draft, domain, hints)?;
 
-        let recipe = Recipe { arguments: Vec::new(), setup: Vec::new(), global: false };
+        let recipe = Recipe {
+            arguments: Vec::new(),
+            setup: Vec::new(),
+            global: false,
+        };
         let looks: Vec<Look> = self
             .candidate
             .guarded
@@ -217,15 +257,27 @@ impl Lab<'_, '_> {
         } else {
             experiment::inspect(self.probe, &recipe, &Shape::line(1), 0, &looks)?
         };
-        if !seen.iter().map(|seen| seen.bytes.len()).eq(self.candidate.guarded.iter().map(|(_, bytes)| *bytes)) {
+        if !seen.iter().map(|seen| seen.bytes.len()).eq(self
+            .candidate
+            .guarded
+            .iter()
+            .map(|(_, bytes)| *bytes))
+        {
             return Err(Reason::Probe("a global cannot be read".into()));
         }
         let effects = &self.candidate.effects;
         Ok(Spec {
-            guarded: self.candidate.guarded.iter().zip(seen).map(|((id, _), seen)| (*id, seen.bytes)).collect(),
+            guarded: self
+                .candidate
+                .guarded
+                .iter()
+                .zip(seen)
+                .map(|((id, _), seen)| (*id, seen.bytes))
+                .collect(),
             stateful: self.candidate.private_writes().next().is_some(),
             writes_tables: self.candidate.writes_context(),
-            maybe_nonlinear: effects.maybe_nonlinear && draft.frame.scalar(&draft.frame.input).is_float(),
+            maybe_nonlinear: effects.maybe_nonlinear
+                && draft.frame.scalar(&draft.frame.input).is_float(),
             callees: effects.calls.clone(),
             compares_arrays: effects.compares_arrays,
             alignments: self.alignments(&draft.frame),
@@ -248,11 +300,20 @@ impl Lab<'_, '_> {
     /// The plans, tables and structs that the code wants better aligned than their type is.
     fn alignments(&self, frame: &Frame) -> Vec<(usize, u64)> {
         let mut found = Vec::new();
-        for (index, port) in
-            frame.ports.iter().enumerate().filter(|(_, it)| matches!(it.role, Role::Made | Role::Record(_)))
+        for (index, port) in frame
+            .ports
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| matches!(it.role, Role::Made | Role::Record(_)))
         {
-            let Some(pointee) = port.slot.kind.pointee() else { continue };
-            let natural = if pointee.align == 0 { pointee.width } else { pointee.align };
+            let Some(pointee) = port.slot.kind.pointee() else {
+                continue;
+            };
+            let natural = if pointee.align == 0 {
+                pointee.width
+            } else {
+                pointee.align
+            };
             let wanted = self.candidate.effects.inputs[index].alignment;
             found.extend((wanted > natural as u64).then_some((index, wanted)));
         }

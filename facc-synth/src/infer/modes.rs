@@ -3,13 +3,17 @@
 use super::fit::Fit;
 use super::roles::Guess;
 use super::{Draft, Lab, fit, roles, shapes, window};
-use crate::spec::{Encoding, Frame, Layout, Mode, Number, Recipe, Returns, Rows, Scale, Shape, Signal, Transform};
+use crate::spec::{
+    Encoding, Frame, Layout, Mode, Number, Recipe, Returns, Rows, Scale, Shape, Signal, Transform,
+};
 use facc_core::reason::{Failure, Reason};
 
 /// The first size is tried with every setting of the flags, and the rest with the likeliest.
 const FIRST_SIZES: [usize; 7] = [64, 16, 256, 1024, 8, 81, 60];
 /// Where a second size is looked for, to learn how the scale grows.
-const SECOND_SIZES: [usize; 14] = [16, 32, 64, 128, 256, 8, 512, 1024, 4096, 27, 243, 20, 120, 125];
+const SECOND_SIZES: [usize; 14] = [
+    16, 32, 64, 128, 256, 8, 512, 1024, 4096, 27, 243, 20, 120, 125,
+];
 /// The points of 81, 45, 75, 27 and 125 samples.
 const ODD_SIZES: [usize; 5] = [40, 22, 37, 13, 62];
 const SQUARE_SIZES: [usize; 3] = [16, 8, 32];
@@ -27,21 +31,44 @@ const MOST_MODES: usize = 12;
 
 /// The sizes that the user named, as points of a complex transform and of a real one.
 fn named(lab: &Lab) -> Vec<usize> {
-    lab.named.iter().copied().chain(lab.named.iter().map(|length| length / 2)).filter(|points| *points > 0).collect()
+    lab.named
+        .iter()
+        .copied()
+        .chain(lab.named.iter().map(|length| length / 2))
+        .filter(|points| *points > 0)
+        .collect()
 }
 
 fn is_asked(lab: &Lab, points: usize) -> bool {
-    lab.asked.iter().any(|length| points > 0 && (*length == points || length / 2 == points))
+    lab.asked
+        .iter()
+        .any(|length| points > 0 && (*length == points || length / 2 == points))
 }
 
 fn fit(lab: &mut Lab, recipe: &Recipe, shape: Shape) -> Result<Result<Fit, Failure>, Reason> {
-    let most = if is_asked(lab, shape.points) { 4_000_000_000 } else { 10_000_000 };
+    let most = if is_asked(lab, shape.points) {
+        4_000_000_000
+    } else {
+        10_000_000
+    };
     let budget = 500_000 + 100 * ((shape.points * shape.rows) as u64).pow(2);
-    fit::fit(lab, recipe, shape, if shape.points == 0 { most } else { budget.min(most) })
+    fit::fit(
+        lab,
+        recipe,
+        shape,
+        if shape.points == 0 {
+            most
+        } else {
+            budget.min(most)
+        },
+    )
 }
 
 fn square(points: usize) -> Shape {
-    Shape { rows: points, ..Shape::line(points) }
+    Shape {
+        rows: points,
+        ..Shape::line(points)
+    }
 }
 
 /// The first call that fits. Otherwise `Failure::Wrong` if any call returned, or how the first one failed.
@@ -49,16 +76,37 @@ type Found = Result<(Guess, Fit), Option<Failure>>;
 
 /// Finds a kind of transform that none of the `explained` recipes is like.
 pub(super) fn discover(lab: &mut Lab, explained: &[Recipe]) -> Result<Draft, Reason> {
-    let setups = 0..if explained.iter().any(Recipe::fills_itself) { 1 } else { lab.candidate.setups.len() };
-    let ranked = setups.clone().flat_map(|setup| roles::guesses(lab.candidate, setup).into_iter().enumerate());
+    let setups = 0..if explained.iter().any(Recipe::fills_itself) {
+        1
+    } else {
+        lab.candidate.setups.len()
+    };
+    let ranked = setups
+        .clone()
+        .flat_map(|setup| roles::guesses(lab.candidate, setup).into_iter().enumerate());
     let mut ranked: Vec<(usize, Guess)> = ranked.collect();
     ranked.sort_by_key(|(rank, _)| *rank);
-    let (guesses, is_deep): (Vec<Guess>, _) =
-        (ranked.into_iter().map(|(_, guess)| guess).collect(), lab.candidate.effects.mixes_deeply);
-    let fixed: Vec<Guess> = setups.map(|setup| Guess { setup, sizes: Vec::new() }).collect();
-    let first_sizes =
-        &FIRST_SIZES[..if explained.is_empty() && is_deep && !lab.is_part { FIRST_SIZES.len() } else { 1 }];
-    let sizes: Vec<Shape> = first_sizes.iter().copied().chain(named(lab)).map(Shape::line).collect();
+    let (guesses, is_deep): (Vec<Guess>, _) = (
+        ranked.into_iter().map(|(_, guess)| guess).collect(),
+        lab.candidate.effects.mixes_deeply,
+    );
+    let fixed: Vec<Guess> = setups
+        .map(|setup| Guess {
+            setup,
+            sizes: Vec::new(),
+        })
+        .collect();
+    let first_sizes = &FIRST_SIZES[..if explained.is_empty() && is_deep && !lab.is_part {
+        FIRST_SIZES.len()
+    } else {
+        1
+    }];
+    let sizes: Vec<Shape> = first_sizes
+        .iter()
+        .copied()
+        .chain(named(lab))
+        .map(Shape::line)
+        .collect();
     let mut found = search(lab, &guesses, &sizes, explained)?;
     if found.is_err() && explained.is_empty() && is_deep && !lab.is_part {
         found = search(lab, &guesses, &[square(SQUARE_SIZES[0])], explained)?.or(found);
@@ -66,22 +114,42 @@ pub(super) fn discover(lab: &mut Lab, explained: &[Recipe]) -> Result<Draft, Rea
     if found.is_err() && is_deep && !lab.is_part {
         found = search(lab, &of_type_one(&guesses), &sizes[..1], explained)?.or(found);
     }
-    let mut second = found.as_ref().ok().map(|(_, first)| second_size(lab, first)).transpose()?.flatten();
+    let mut second = found
+        .as_ref()
+        .ok()
+        .map(|(_, first)| second_size(lab, first))
+        .transpose()?
+        .flatten();
     // What passed for the only valid length may have been a flag that was not zero.
     if second.is_none() && explained.iter().all(Recipe::is_fixed) {
         let other = search(lab, &fixed, &[Shape::line(0)], explained)?;
-        (found, second) = (if other.is_ok() || matches!(found, Err(None)) { other } else { found }, None);
+        (found, second) = (
+            if other.is_ok() || matches!(found, Err(None)) {
+                other
+            } else {
+                found
+            },
+            None,
+        );
     }
-    let (guess, first) =
-        found.map_err(|failure| Reason::NotDft(failure.filter(|failure| *failure != Failure::Wrong)))?;
+    let (guess, first) = found
+        .map_err(|failure| Reason::NotDft(failure.filter(|failure| *failure != Failure::Wrong)))?;
 
     let mut draft = Draft::new(&first, second);
     lab.has_found = true;
     let mode = mode(lab, &mut draft, &first.recipe)?;
-    let guess = mode.map_or(Ok(guess.clone()), |mode| shapes::extend(lab, &mut draft, guess, mode))?;
+    let guess = mode.map_or(Ok(guess.clone()), |mode| {
+        shapes::extend(lab, &mut draft, guess, mode)
+    })?;
     // A function that fills its own tables does so after any setup.
-    for setup in (0..lab.candidate.setups.len()).filter(|setup| *setup == guess.setup || !first.recipe.fills_itself()) {
-        let own = if setup == guess.setup { Some(guess.clone()) } else { like(lab, &draft, &guess, setup)? };
+    for setup in (0..lab.candidate.setups.len())
+        .filter(|setup| *setup == guess.setup || !first.recipe.fills_itself())
+    {
+        let own = if setup == guess.setup {
+            Some(guess.clone())
+        } else {
+            like(lab, &draft, &guess, setup)?
+        };
         draft.guesses.extend(own);
     }
     fill(lab, draft, explained)
@@ -89,26 +157,62 @@ pub(super) fn discover(lab: &mut Lab, explained: &[Recipe]) -> Result<Draft, Rea
 
 /// The likeliest guesses, for a function that is told a count of numbers next to a power of two.
 fn of_type_one(guesses: &[Guess]) -> Vec<Guess> {
-    let is_plain = |guess: &&Guess| guess.sizes.iter().all(|(.., encoding)| *encoding == Encoding::Points);
+    let is_plain = |guess: &&Guess| {
+        guess
+            .sizes
+            .iter()
+            .all(|(.., encoding)| *encoding == Encoding::Points)
+    };
     let plus = |guess: &Guess, more: i64| Guess {
-        sizes: guess.sizes.iter().map(|(position, of, _)| (*position, *of, Encoding::Plus(more))).collect(),
+        sizes: guess
+            .sizes
+            .iter()
+            .map(|(position, of, _)| (*position, *of, Encoding::Plus(more)))
+            .collect(),
         ..*guess
     };
-    guesses.iter().filter(is_plain).take(1).flat_map(|guess| [plus(guess, 1), plus(guess, -1)]).collect()
+    guesses
+        .iter()
+        .filter(is_plain)
+        .take(1)
+        .flat_map(|guess| [plus(guess, 1), plus(guess, -1)])
+        .collect()
 }
 
 /// The same function at odd lengths, whose spectrum lies otherwise.
 pub(super) fn odd(lab: &mut Lab, even: &Draft) -> Result<Option<Draft>, Reason> {
     let mut guesses = even.guesses.clone();
-    let encodings = guesses.iter_mut().flat_map(|guess| &mut guess.sizes).map(|(.., encoding)| encoding);
-    encodings.filter(|encoding| **encoding == Encoding::Reals).for_each(|encoding| *encoding = Encoding::Odd);
-    let recipes = guesses.iter().flat_map(|guess| roles::recipes(lab.candidate, guess).0);
-    let recipe = recipes.filter(Recipe::is_odd).find(|recipe| recipe.is_like(&even.modes[0].recipe));
-    let Some(recipe) = recipe.filter(|_| even.frame.signal == Signal::Real) else { return Ok(None) };
-    let named = lab.named.iter().filter(|length| *length % 2 == 1).map(|length| length / 2);
-    for points in ODD_SIZES[..2].iter().copied().chain(named.collect::<Vec<_>>()) {
+    let encodings = guesses
+        .iter_mut()
+        .flat_map(|guess| &mut guess.sizes)
+        .map(|(.., encoding)| encoding);
+    encodings
+        .filter(|encoding| **encoding == Encoding::Reals)
+        .for_each(|encoding| *encoding = Encoding::Odd);
+    let recipes = guesses
+        .iter()
+        .flat_map(|guess| roles::recipes(lab.candidate, guess).0);
+    let recipe = recipes
+        .filter(Recipe::is_odd)
+        .find(|recipe| recipe.is_like(&even.modes[0].recipe));
+    let Some(recipe) = recipe.filter(|_| even.frame.signal == Signal::Real) else {
+        return Ok(None);
+    };
+    let named = lab
+        .named
+        .iter()
+        .filter(|length| *length % 2 == 1)
+        .map(|length| length / 2);
+    for points in ODD_SIZES[..2]
+        .iter()
+        .copied()
+        .chain(named.collect::<Vec<_>>())
+    {
         if let Ok(first) = fit(lab, &recipe, even.frame.plain(points))? {
-            let mut draft = Draft { guesses, ..Draft::new(&first, second_size(lab, &first)?) };
+            let mut draft = Draft {
+                guesses,
+                ..Draft::new(&first, second_size(lab, &first)?)
+            };
             shapes::carry_over(&even.frame, &mut draft.frame);
             return Ok(fill(lab, draft, &[]).ok());
         }
@@ -117,7 +221,12 @@ pub(super) fn odd(lab: &mut Lab, even: &Draft) -> Result<Option<Draft>, Reason> 
 }
 
 /// The guess for another setup, which must take the same sizes.
-fn like(lab: &mut Lab, draft: &Draft, guess: &Guess, setup: usize) -> Result<Option<Guess>, Reason> {
+fn like(
+    lab: &mut Lab,
+    draft: &Draft,
+    guess: &Guess,
+    setup: usize,
+) -> Result<Option<Guess>, Reason> {
     let (setups, shape) = (&lab.candidate.setups, draft.frame.plain(draft.points));
     let (old, new) = (setups[guess.setup].makers.len(), setups[setup].makers.len());
     let last = guess
@@ -126,13 +235,21 @@ fn like(lab: &mut Lab, draft: &Draft, guess: &Guess, setup: usize) -> Result<Opt
         .filter(|((stage, _), ..)| *stage == old)
         .map(|&((_, index), of, encoding)| ((new, index), of, encoding));
     let mut guesses = roles::guesses(lab.candidate, setup);
-    guesses.push(Guess { setup, sizes: Vec::new() });
+    guesses.push(Guess {
+        setup,
+        sizes: Vec::new(),
+    });
     guesses.retain(|other| other.sizes.iter().all(|((stage, _), ..)| *stage < new));
-    guesses.iter_mut().for_each(|other| other.sizes.extend(last.clone()));
+    guesses
+        .iter_mut()
+        .for_each(|other| other.sizes.extend(last.clone()));
     guesses.retain(|other| other.sizes.is_empty() == guess.sizes.is_empty());
     let found = search(lab, &guesses, &[shape], &[])?;
     // Plans of no use here must still be told from the others, however their size is given.
-    Ok(found.ok().map(|(guess, _)| guess).or(guesses.into_iter().next()))
+    Ok(found
+        .ok()
+        .map(|(guess, _)| guess)
+        .or(guesses.into_iter().next()))
 }
 
 /// Tries every setting of the flags.
@@ -142,18 +259,32 @@ fn fill(lab: &mut Lab, mut draft: Draft, explained: &[Recipe]) -> Result<Draft, 
         draft.complete &= complete;
         for recipe in recipes {
             let dimensions = |recipe: &Recipe| {
-                recipe.all_arguments().filter_map(|a| a.dimension()).collect::<std::collections::BTreeSet<_>>()
+                recipe
+                    .all_arguments()
+                    .filter_map(|a| a.dimension())
+                    .collect::<std::collections::BTreeSet<_>>()
             };
             let is_open = draft.modes.len() < MOST_MODES
                 && !explained.iter().any(|known| known.is_like(&recipe))
-                && draft.modes.first().is_none_or(|mode| dimensions(&mode.recipe) == dimensions(&recipe));
-            match if is_open { mode(lab, &mut draft, &recipe)? } else { None } {
+                && draft
+                    .modes
+                    .first()
+                    .is_none_or(|mode| dimensions(&mode.recipe) == dimensions(&recipe));
+            match if is_open {
+                mode(lab, &mut draft, &recipe)?
+            } else {
+                None
+            } {
                 Some(mode) => draft.modes.push(mode),
                 None => draft.others.push(recipe),
             }
         }
     }
-    if draft.modes.is_empty() { Err(Reason::NotDft(None)) } else { Ok(draft) }
+    if draft.modes.is_empty() {
+        Err(Reason::NotDft(None))
+    } else {
+        Ok(draft)
+    }
 }
 
 fn second_size(lab: &mut Lab, first: &Fit) -> Result<Option<usize>, Reason> {
@@ -163,12 +294,23 @@ fn second_size(lab: &mut Lab, first: &Fit) -> Result<Option<usize>, Reason> {
         _ => &SQUARE_SIZES[..],
     };
     let is_same = |a: &Layout, b: &Layout| {
-        a == b || first.frame.arrays[b.re.array].spills && Layout { pitch: b.pitch, ..*a } == *b
+        a == b
+            || first.frame.arrays[b.re.array].spills
+                && Layout {
+                    pitch: b.pitch,
+                    ..*a
+                } == *b
     };
-    for points in sizes.iter().copied().chain(named(lab)).filter(|points| *points != first.points) {
+    for points in sizes
+        .iter()
+        .copied()
+        .chain(named(lab))
+        .filter(|points| *points != first.points)
+    {
         let shape = first.frame.plain(points);
         if first.recipe.can_say(&shape)
-            && fit(lab, &first.recipe, shape)?.is_ok_and(|fit| is_same(&fit.frame.output, &first.frame.output))
+            && fit(lab, &first.recipe, shape)?
+                .is_ok_and(|fit| is_same(&fit.frame.output, &first.frame.output))
         {
             return Ok(Some(points));
         }
@@ -176,7 +318,12 @@ fn second_size(lab: &mut Lab, first: &Fit) -> Result<Option<usize>, Reason> {
     Ok(None)
 }
 
-fn search(lab: &mut Lab, guesses: &[Guess], sizes: &[Shape], explained: &[Recipe]) -> Result<Found, Reason> {
+fn search(
+    lab: &mut Lab,
+    guesses: &[Guess],
+    sizes: &[Shape],
+    explained: &[Recipe],
+) -> Result<Found, Reason> {
     let open = |guess: &Guess| {
         let mut recipes = roles::recipes(lab.candidate, guess).0;
         recipes.retain(|recipe| !explained.iter().any(|known| known.is_like(recipe)));
@@ -185,7 +332,9 @@ fn search(lab: &mut Lab, guesses: &[Guess], sizes: &[Shape], explained: &[Recipe
     let recipes: Vec<Vec<Recipe>> = guesses.iter().map(open).collect();
     let setups = lab.candidate.setups.len();
     let ranked = recipes.iter().enumerate().flat_map(|(guess, all)| {
-        all.iter().enumerate().map(move |(rank, recipe)| (guess + 4 * setups * rank, guess, recipe))
+        all.iter()
+            .enumerate()
+            .map(move |(rank, recipe)| (guess + 4 * setups * rank, guess, recipe))
     });
     let mut ranked: Vec<_> = ranked.collect();
     ranked.sort_by_key(|(cost, ..)| *cost);
@@ -199,8 +348,14 @@ fn search(lab: &mut Lab, guesses: &[Guess], sizes: &[Shape], explained: &[Recipe
             points if index == 0 || is_asked(lab, points) => FIRST_TRIALS,
             _ => LATER_TRIALS,
         };
-        let sayable = ranked.iter().filter(|(.., recipe)| shape.points == 0 || recipe.can_say(shape));
-        trials.extend(sayable.take(most).map(|(_, guess, recipe)| (&guesses[*guess], *recipe, *shape)));
+        let sayable = ranked
+            .iter()
+            .filter(|(.., recipe)| shape.points == 0 || recipe.can_say(shape));
+        trials.extend(
+            sayable
+                .take(most)
+                .map(|(_, guess, recipe)| (&guesses[*guess], *recipe, *shape)),
+        );
     }
     let is_searching = !lab.has_found;
     let allowed = if !is_deep {
@@ -223,7 +378,9 @@ fn search(lab: &mut Lab, guesses: &[Guess], sizes: &[Shape], explained: &[Recipe
             Ok(fit) => return Ok(Ok((guess.clone(), fit))),
             Err(now) if now == Failure::Wrong || failure.is_none() => failure = Some(now),
             // Each costs a whole budget.
-            Err(Failure::Hangs) if shape.points == 0 || shape.points * shape.rows > 64 => hangs += 1,
+            Err(Failure::Hangs) if shape.points == 0 || shape.points * shape.rows > 64 => {
+                hangs += 1
+            }
             Err(_) => {}
         }
     }
@@ -233,7 +390,8 @@ fn search(lab: &mut Lab, guesses: &[Guess], sizes: &[Shape], explained: &[Recipe
 /// Whether two frames are the same for a call with one row and no gaps.
 fn is_alike(a: &Frame, b: &Frame) -> bool {
     let form = |layout: &Layout| (layout.re, layout.im, layout.step, layout.count);
-    (form(&a.input), form(&a.output), a.signal, &a.ports) == (form(&b.input), form(&b.output), b.signal, &b.ports)
+    (form(&a.input), form(&a.output), a.signal, &a.ports)
+        == (form(&b.input), form(&b.output), b.signal, &b.ports)
 }
 
 /// What this recipe computes, if that is a DFT with the draft's layout.
@@ -241,7 +399,9 @@ fn mode(lab: &mut Lab, draft: &mut Draft, recipe: &Recipe) -> Result<Option<Mode
     let mut fits = Vec::new();
     for points in [draft.points].into_iter().chain(draft.second) {
         let fit = fit(lab, recipe, draft.frame.plain(points))?.ok();
-        let Some(fit) = fit.filter(|fit| fit.points == points && is_alike(&fit.frame, &draft.frame)) else {
+        let Some(fit) =
+            fit.filter(|fit| fit.points == points && is_alike(&fit.frame, &draft.frame))
+        else {
             return Ok(None);
         };
         fits.push(fit);
@@ -250,30 +410,58 @@ fn mode(lab: &mut Lab, draft: &mut Draft, recipe: &Recipe) -> Result<Option<Mode
     let law = |a: i64, b: i64| {
         let run = last.points as i64 - first.points as i64;
         let per_point = b.checked_sub(a)?.checked_div(run).unwrap_or(0);
-        let number = Number { per_point, fixed: a.checked_sub(per_point.checked_mul(first.points as i64)?)? };
+        let number = Number {
+            per_point,
+            fixed: a.checked_sub(per_point.checked_mul(first.points as i64)?)?,
+        };
         ((0..=64).contains(&per_point) && number.at(last.points) == b).then_some(number)
     };
     // A status that differs between sizes is a fault of the size.
     let returns = match (first.returns, last.returns) {
-        (Returns::Number(a), Returns::Number(b)) => Returns::Number(law(a.fixed, b.fixed).unwrap_or(a)),
+        (Returns::Number(a), Returns::Number(b)) => {
+            Returns::Number(law(a.fixed, b.fixed).unwrap_or(a))
+        }
         (returns, _) => returns,
     };
     if lab.region().is_some() && returns != Returns::Number(Number::constant(0)) {
         return Ok(None);
     }
     let stored = |&(port, value): &(usize, i64)| {
-        Some((port, law(value, last.stores.iter().find(|(other, _)| *other == port)?.1)?))
+        Some((
+            port,
+            law(
+                value,
+                last.stores.iter().find(|(other, _)| *other == port)?.1,
+            )?,
+        ))
     };
-    let (Some(scale), Some(stores)) = (scale(&draft.frame, &fits), first.stores.iter().map(stored).collect()) else {
+    let (Some(scale), Some(stores)) = (
+        scale(&draft.frame, &fits),
+        first.stores.iter().map(stored).collect(),
+    ) else {
         return Ok(None);
     };
-    let has_rows = draft.frame.rows != Rows::One || draft.frame.input.stride.or(draft.frame.output.stride).is_some();
+    let has_rows = draft.frame.rows != Rows::One
+        || draft
+            .frame
+            .input
+            .stride
+            .or(draft.frame.output.stride)
+            .is_some();
     let (a, b) = (&first.transform, &last.transform);
-    if (&a.packing, &a.relative) != (&b.packing, &b.relative) || (a.conjugated || a.relative.is_some()) && has_rows {
+    if (&a.packing, &a.relative) != (&b.packing, &b.relative)
+        || (a.conjugated || a.relative.is_some()) && has_rows
+    {
         return Ok(None);
     }
     // One mode may use scratch that another does not.
-    for (index, (known, seen)) in draft.frame.arrays.iter_mut().zip(&first.frame.arrays).enumerate() {
+    for (index, (known, seen)) in draft
+        .frame
+        .arrays
+        .iter_mut()
+        .zip(&first.frame.arrays)
+        .enumerate()
+    {
         (known.scratch, known.spills) = (known.scratch | seen.scratch, known.spills | seen.spills);
         if (seen.spills || !draft.frame.input.uses(index))
             && seen.extent.at(draft.points) > known.extent.at(draft.points)
@@ -282,8 +470,15 @@ fn mode(lab: &mut Lab, draft: &mut Draft, recipe: &Recipe) -> Result<Option<Mode
         }
     }
     draft.steps = draft.steps.max(first.steps);
-    let mut mode = Mode { recipe: first.recipe.clone(), transform: Transform { scale, ..a.clone() }, returns, stores };
-    Ok(window::measure(lab, draft, &mut mode, draft.points)?.ok().map(|()| mode))
+    let mut mode = Mode {
+        recipe: first.recipe.clone(),
+        transform: Transform { scale, ..a.clone() },
+        returns,
+        stores,
+    };
+    Ok(window::measure(lab, draft, &mut mode, draft.points)?
+        .ok()
+        .map(|()| mode))
 }
 
 /// The law behind the scales that were measured. A factor that is within the fit's error of a power
@@ -291,17 +486,36 @@ fn mode(lab: &mut Lab, draft: &mut Draft, recipe: &Recipe) -> Result<Option<Mode
 fn scale(frame: &Frame, fits: &[Fit]) -> Option<Scale> {
     let (first, total) = (&fits[0], |fit: &Fit| frame.total(&frame.plain(fit.points)));
     let measured = |fit: &Fit| fit.transform.scale.factor;
-    let factor = |half_powers: i32| measured(first) / Scale { factor: 1.0, half_powers }.at(total(first));
+    let factor = |half_powers: i32| {
+        measured(first)
+            / Scale {
+                factor: 1.0,
+                half_powers,
+            }
+            .at(total(first))
+    };
     let is_near = |a: f64, b: f64| (a / b - 1.0).abs() <= first.error + 1e-15;
     let half_powers = match fits.get(1) {
         Some(second) => {
-            let growth = (measured(second) / measured(first)).ln() / (total(second) as f64 / total(first) as f64).ln();
+            let growth = (measured(second) / measured(first)).ln()
+                / (total(second) as f64 / total(first) as f64).ln();
             Some((2.0 * growth).round()).filter(|halves| (-2.0..=2.0).contains(halves))? as i32
         }
-        None => [0, -2, -1].into_iter().find(|halves| is_near(factor(*halves), 1.0)).unwrap_or(0),
+        None => [0, -2, -1]
+            .into_iter()
+            .find(|halves| is_near(factor(*halves), 1.0))
+            .unwrap_or(0),
     };
     let exact = factor(half_powers);
-    let halves = Some((2.0 * exact.abs().log2()).round()).filter(|halves| halves.abs() <= 80.0)? as i32;
-    let round = Scale { factor: exact.signum(), half_powers: halves }.at(2);
-    Some(Scale { factor: if is_near(exact, round) { round } else { exact }, half_powers })
+    let halves =
+        Some((2.0 * exact.abs().log2()).round()).filter(|halves| halves.abs() <= 80.0)? as i32;
+    let round = Scale {
+        factor: exact.signum(),
+        half_powers: halves,
+    }
+    .at(2);
+    Some(Scale {
+        factor: if is_near(exact, round) { round } else { exact },
+        half_powers,
+    })
 }

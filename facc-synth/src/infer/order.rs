@@ -12,7 +12,10 @@ pub(super) const MOST_POINTS: usize = 16384;
 
 fn is_permutation(list: &[u16]) -> bool {
     let mut seen = vec![false; list.len()];
-    list.iter().all(|index| seen.get_mut(usize::from(*index)).is_some_and(|seen| !std::mem::replace(seen, true)))
+    list.iter().all(|index| {
+        seen.get_mut(usize::from(*index))
+            .is_some_and(|seen| !std::mem::replace(seen, true))
+    })
 }
 
 /// For each pair of `got`, the index of the one of `known` that it is a multiple of.
@@ -20,11 +23,16 @@ fn matched(known: &[f64], got: &[f64], sign: f64) -> Option<Vec<u16>> {
     let rms = levels(got).0;
     let known = scaled(known, sign * rms / levels(known).0);
     let nearest = |pair: &[f64]| {
-        let misses = known.chunks(2).map(|other| (other[0] - pair[0]).powi(2) + (other[1] - pair[1]).powi(2));
+        let misses = known
+            .chunks(2)
+            .map(|other| (other[0] - pair[0]).powi(2) + (other[1] - pair[1]).powi(2));
         let (index, miss) = misses.enumerate().min_by(|a, b| a.1.total_cmp(&b.1))?;
         (miss.sqrt() <= 1e-3 * rms).then_some(index as u16)
     };
-    got.chunks(2).map(nearest).collect::<Option<Vec<u16>>>().filter(|list| is_permutation(list))
+    got.chunks(2)
+        .map(nearest)
+        .collect::<Option<Vec<u16>>>()
+        .filter(|list| is_permutation(list))
 }
 
 /// Finds the order of one side in a call on noise. It takes the sign with it.
@@ -40,12 +48,21 @@ pub(super) fn identify(
     {
         return Ok(None);
     }
-    let (forth, back) = (probe.dft(samples, -1, 1, false)?, probe.dft(bins, 1, 1, false)?);
-    for (known, got, input, output) in
-        [(&forth[..], bins, Order::Natural, Order::Listed), (samples, &back[..], Order::Listed, Order::Natural)]
-    {
+    let (forth, back) = (
+        probe.dft(samples, -1, 1, false)?,
+        probe.dft(bins, 1, 1, false)?,
+    );
+    for (known, got, input, output) in [
+        (&forth[..], bins, Order::Natural, Order::Listed),
+        (samples, &back[..], Order::Listed, Order::Natural),
+    ] {
         if let Some(list) = matched(known, got, 1.0).or_else(|| matched(known, got, -1.0)) {
-            let plain = Transform { input, output, lists: [(extent.length, list)].into(), ..Transform::plain(-1) };
+            let plain = Transform {
+                input,
+                output,
+                lists: [(extent.length, list)].into(),
+                ..Transform::plain(-1)
+            };
             return layout::fit_scale(probe, plain, samples, bins, extent);
         }
     }
@@ -64,17 +81,32 @@ pub(super) fn measure(
     if !mode.transform.has_order(Order::Listed) || mode.transform.lists.contains_key(&points) {
         return Ok(Ok(()));
     }
-    let spelt: Samples = (0..points).flat_map(|k| [(k % BASE) as f64, (k / BASE) as f64]).collect();
+    let spelt: Samples = (0..points)
+        .flat_map(|k| [(k % BASE) as f64, (k / BASE) as f64])
+        .collect();
     let on_output = mode.transform.output == Order::Listed;
-    let input = if on_output { lab.probe.dft(&spelt, 1, 1, false)? } else { spelt };
-    let shot = lab.shot(draft, mode, draft.frame.plain(points), 0).with(input);
+    let input = if on_output {
+        lab.probe.dft(&spelt, 1, 1, false)?
+    } else {
+        spelt
+    };
+    let shot = lab
+        .shot(draft, mode, draft.frame.plain(points), 0)
+        .with(input);
     let output = match experiment::fire(lab.probe, &[shot])?.remove(0) {
         Ok(reading) => reading.output,
         Err(failure) => return Ok(Err(failure)),
     };
-    let read = if on_output { output } else { lab.probe.dft(&output, 1, 1, false)? };
+    let read = if on_output {
+        output
+    } else {
+        lab.probe.dft(&output, 1, 1, false)?
+    };
     let read = scaled(&read, 1.0 / mode.transform.scale.at(points) / points as f64);
-    let list: Vec<u16> = read.chunks(2).map(|pair| (pair[0].round() + BASE as f64 * pair[1].round()) as u16).collect();
+    let list: Vec<u16> = read
+        .chunks(2)
+        .map(|pair| (pair[0].round() + BASE as f64 * pair[1].round()) as u16)
+        .collect();
     if !is_permutation(&list) {
         return Ok(Err(Failure::Wrong));
     }

@@ -33,13 +33,28 @@ fn members(lab: &Lab, start: &Place, record: &Record, prefix: &str, depth: usize
         all.push(Member {
             place: place.clone(),
             record: record.name.clone(),
-            slot: Slot { name: name.clone(), ..slot.clone() },
+            slot: Slot {
+                name: name.clone(),
+                ..slot.clone()
+            },
         });
 
-        let is_table = slot.kind.pointee().is_some_and(|to| to.floats().is_some_and(|element| element.length <= 2));
-        let inner = slot.kind.record().and_then(|name| lab.sources.record(lab.candidate.callee.id, name));
+        let is_table = slot
+            .kind
+            .pointee()
+            .is_some_and(|to| to.floats().is_some_and(|element| element.length <= 2));
+        let inner = slot
+            .kind
+            .record()
+            .and_then(|name| lab.sources.record(lab.candidate.callee.id, name));
         if let Some(inner) = inner.filter(|_| depth > 0 && !is_table) {
-            all.extend(members(lab, &place.follow(), inner, &format!("{name}->"), depth - 1));
+            all.extend(members(
+                lab,
+                &place.follow(),
+                inner,
+                &format!("{name}->"),
+                depth - 1,
+            ));
         }
     }
     all
@@ -53,29 +68,49 @@ pub(super) fn read(
     points: usize,
     members: &[Member],
 ) -> Result<Option<Values>, Reason> {
-    let looks: Vec<Look> = members.iter().map(|member| Look::Bytes(member.place.clone(), 8)).collect();
+    let looks: Vec<Look> = members
+        .iter()
+        .map(|member| Look::Bytes(member.place.clone(), 8))
+        .collect();
     let shape = draft.frame.plain(points);
     let seen = experiment::inspect(lab.probe, recipe, &shape, lab.budget(draft, &shape), &looks)?;
-    let values = members.iter().zip(&seen).map(|(member, seen)| member.read(&seen.bytes)).collect();
-    Ok(seen.iter().any(|seen| !seen.bytes.is_empty()).then_some(values))
+    let values = members
+        .iter()
+        .zip(&seen)
+        .map(|(member, seen)| member.read(&seen.bytes))
+        .collect();
+    Ok(seen
+        .iter()
+        .any(|seen| !seen.bytes.is_empty())
+        .then_some(values))
 }
 
 impl Plans {
     /// It has no members unless a setup makes a struct.
     pub fn make(lab: &mut Lab, draft: &Draft, sizes: &[usize]) -> Result<Plans, Reason> {
-        let mut plans = Plans { sizes: sizes.to_vec(), ..Plans::default() };
+        let mut plans = Plans {
+            sizes: sizes.to_vec(),
+            ..Plans::default()
+        };
         for &root in &lab.candidate.roots {
             let Root::Port(port) = root else { continue };
             let is_made = draft.modes.iter().all(|mode| !mode.recipe.setup.is_empty());
             if let Some(record) = lab.candidate.record(lab.sources, port).filter(|_| is_made) {
-                plans.members.extend(members(lab, &Place::of(root), record, "", DEEPEST));
+                plans
+                    .members
+                    .extend(members(lab, &Place::of(root), record, "", DEEPEST));
             }
         }
 
         for (index, mode) in draft.modes.iter().enumerate() {
-            let twin = draft.modes[..index].iter().position(|other| other.recipe.setup == mode.recipe.setup);
+            let twin = draft.modes[..index]
+                .iter()
+                .position(|other| other.recipe.setup == mode.recipe.setup);
             let mut own = twin.map_or(Vec::new(), |twin| plans.values[twin].clone());
-            for points in sizes.iter().filter(|_| twin.is_none() && !plans.members.is_empty()) {
+            for points in sizes
+                .iter()
+                .filter(|_| twin.is_none() && !plans.members.is_empty())
+            {
                 let values = read(lab, draft, &mode.recipe, *points, &plans.members)?;
                 own.push(values.unwrap_or(vec![None; plans.members.len()]));
             }
@@ -86,21 +121,30 @@ impl Plans {
 
     /// The members that hold the size, the nearest first.
     fn lengths(&self, draft: &Draft) -> Vec<(usize, Encoding)> {
-        let is_sized = |recipe: &Recipe| recipe.setup_arguments().any(|argument| argument.dimension().is_some());
+        let is_sized = |recipe: &Recipe| {
+            recipe
+                .setup_arguments()
+                .any(|argument| argument.dimension().is_some())
+        };
         if !draft.modes.iter().any(|mode| is_sized(&mode.recipe)) {
             return Vec::new();
         }
         let mut found = Vec::new();
-        for member in
-            (0..self.members.len()).filter(|member| matches!(self.members[*member].slot.kind, Type::Integer(_)))
+        for member in (0..self.members.len())
+            .filter(|member| matches!(self.members[*member].slot.kind, Type::Integer(_)))
         {
             let holds_size = |encoding: &Encoding| {
                 let agrees = |(values, points): (&Values, &usize)| {
                     values[member].is_some() && values[member] == encoding.encode(*points)
                 };
-                self.values.iter().all(|plans| plans.iter().zip(&self.sizes).all(agrees))
+                self.values
+                    .iter()
+                    .all(|plans| plans.iter().zip(&self.sizes).all(agrees))
             };
-            let encoding = Encoding::USUAL.into_iter().chain(Encoding::OTHERS).find(holds_size);
+            let encoding = Encoding::USUAL
+                .into_iter()
+                .chain(Encoding::OTHERS)
+                .find(holds_size);
             found.extend(encoding.map(|encoding| (member, encoding)));
         }
         found.sort_by_key(|(member, _)| self.members[*member].place.path.len());
@@ -111,7 +155,11 @@ impl Plans {
     fn is_set(&self, member: usize) -> bool {
         let unset = self.members[member].read(&[0xFF; 8]);
         self.members[member].slot.kind.pointee().is_some()
-            || self.values.iter().flatten().any(|values| values[member] != unset)
+            || self
+                .values
+                .iter()
+                .flatten()
+                .any(|values| values[member] != unset)
     }
 
     pub fn facts(&self, draft: &Draft) -> Facts {
@@ -120,16 +168,23 @@ impl Plans {
         for plans in &self.values {
             let mut constants = Vec::new();
             for (index, member) in self.members.iter().enumerate() {
-                let Some(first) = plans.first().and_then(|values| values[index]) else { continue };
+                let Some(first) = plans.first().and_then(|values| values[index]) else {
+                    continue;
+                };
                 let is_length = lengths.iter().any(|(length, _)| *length == index);
-                if !is_length && self.is_set(index) && plans.iter().all(|values| values[index] == Some(first)) {
+                if !is_length
+                    && self.is_set(index)
+                    && plans.iter().all(|values| values[index] == Some(first))
+                {
                     constants.push((member.clone(), first));
                 }
             }
             facts.constants.push(constants);
         }
-        facts.lengths =
-            lengths.into_iter().map(|(member, encoding)| (self.members[member].clone(), encoding)).collect();
+        facts.lengths = lengths
+            .into_iter()
+            .map(|(member, encoding)| (self.members[member].clone(), encoding))
+            .collect();
         facts
     }
 }

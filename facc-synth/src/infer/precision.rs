@@ -24,7 +24,10 @@ pub(crate) fn with_offset(noise: Shot) -> Shot {
     let scalar = noise.frame.scalar(&noise.frame.input);
     let level = experiment::levels(&noise.input).1;
     let gain = if scalar.is_float() { 1.0 } else { 4.0 };
-    let raised = noise.input.iter().map(|number| gain * (OFFSET + number / level));
+    let raised = noise
+        .input
+        .iter()
+        .map(|number| gain * (OFFSET + number / level));
     let exact = experiment::decode(scalar, &experiment::encode(scalar, &Vec::from_iter(raised)));
     noise.with(exact)
 }
@@ -39,27 +42,45 @@ pub(crate) fn offset_error(probe: &mut Probe, shot: &Shot, output: &[f64]) -> Re
     let of_rest = experiment::expected(probe, transform, &rest, extent)?;
     let mut of_offset = experiment::expected(probe, transform, &vec![offset; rest.len()], extent)?;
     let (level, peak) = experiment::levels(&of_offset);
-    of_offset.iter_mut().filter(|bin| bin.abs() < 1e-12 * peak).for_each(|bin| *bin = 0.0);
+    of_offset
+        .iter_mut()
+        .filter(|bin| bin.abs() < 1e-12 * peak)
+        .for_each(|bin| *bin = 0.0);
 
     let mut strengths: Vec<f64> = of_offset.iter().map(|bin| bin.abs()).collect();
     strengths.sort_by(f64::total_cmp);
     let strongest_weak = strengths[3 * strengths.len() / 4];
     let weak = (0..output.len()).filter(|at| of_offset[*at].abs() <= strongest_weak);
-    let errors: Vec<f64> = weak.map(|at| output[at] - of_offset[at] - of_rest[at]).collect();
+    let errors: Vec<f64> = weak
+        .map(|at| output[at] - of_offset[at] - of_rest[at])
+        .collect();
 
-    let rounding = shot.frame.coarser().pick(f64::from(f32::EPSILON), f64::EPSILON) / 2.0;
+    let rounding = shot
+        .frame
+        .coarser()
+        .pick(f64::from(f32::EPSILON), f64::EPSILON)
+        / 2.0;
     Ok(experiment::levels(&errors).0 / (rounding * level))
 }
 
 /// The sizes at which to look. If all its sums are narrow, only a compensated sum would show, and does so at any size.
 fn sizes(domain: &Domain, draft: &Draft, sums_widely: bool) -> Vec<usize> {
-    let large = domain.sizes.iter().copied().filter(|points| *points >= FEWEST_POINTS);
+    let large = domain
+        .sizes
+        .iter()
+        .copied()
+        .filter(|points| *points >= FEWEST_POINTS);
     if sums_widely {
         let last = domain.sizes.last().copied();
-        return large.filter(|points| *points <= MOST_POINTS || Some(*points) == last).collect();
+        return large
+            .filter(|points| *points <= MOST_POINTS || Some(*points) == last)
+            .collect();
     }
     let uneven = large.clone().find(|points| !points.is_power_of_two());
-    large.filter(|points| *points == draft.points).chain(uneven).collect()
+    large
+        .filter(|points| *points == draft.points)
+        .chain(uneven)
+        .collect()
 }
 
 pub(super) fn find(lab: &mut Lab, draft: &Draft, domain: &Domain) -> Result<Precise, Reason> {
@@ -67,10 +88,17 @@ pub(super) fn find(lab: &mut Lab, draft: &Draft, domain: &Domain) -> Result<Prec
     let sums_widely = lab.candidate.effects.widest_sum > 8 * frame.coarser().bytes() as u64;
     // With `double`s on one side and `float`s on the other, the runtime computes a complex transform in `double`.
     let sides = [frame.scalar(&frame.input), frame.scalar(&frame.output)];
-    let is_plain = frame.signal == Signal::Complex && draft.modes.iter().all(|mode| mode.transform.relative.is_none());
+    let is_plain = frame.signal == Signal::Complex
+        && draft
+            .modes
+            .iter()
+            .all(|mode| mode.transform.relative.is_none());
     let is_widened = is_plain && sides.contains(&Scalar::F64) && sides.contains(&Scalar::F32);
     // Sums of small integers are exact in any float.
-    if is_widened || frame.is_fixed_point() || !frame.scalar(&frame.input).is_float() && !sums_widely {
+    if is_widened
+        || frame.is_fixed_point()
+        || !frame.scalar(&frame.input).is_float() && !sums_widely
+    {
         return Ok(Precise::Never);
     }
 
@@ -81,7 +109,11 @@ pub(super) fn find(lab: &mut Lab, draft: &Draft, domain: &Domain) -> Result<Prec
         for (shot, reading) in shots.iter().zip(experiment::fire(lab.probe, &shots)?) {
             let output = reading.map_err(Reason::Misbehaves)?.output;
             if offset_error(lab.probe, shot, &output)? < LEAST_ORDINARY_ERROR {
-                found = found.max(if points.is_power_of_two() { Precise::Always } else { Precise::BetweenPowers });
+                found = found.max(if points.is_power_of_two() {
+                    Precise::Always
+                } else {
+                    Precise::BetweenPowers
+                });
             }
         }
         if found == Precise::Always {
@@ -90,13 +122,24 @@ pub(super) fn find(lab: &mut Lab, draft: &Draft, domain: &Domain) -> Result<Prec
     }
 
     // A window is measured from results that are rounded, and a board has no back end in `double`.
-    let has_window = draft.modes.iter().any(|mode| mode.transform.window().is_some());
-    let cannot_match = frame.coarser() == Scalar::F64 || has_window || lab.longest_on_board.is_some();
-    if found != Precise::Never && cannot_match { Err(Reason::TooPrecise) } else { Ok(found) }
+    let has_window = draft
+        .modes
+        .iter()
+        .any(|mode| mode.transform.window().is_some());
+    let cannot_match =
+        frame.coarser() == Scalar::F64 || has_window || lab.longest_on_board.is_some();
+    if found != Precise::Never && cannot_match {
+        Err(Reason::TooPrecise)
+    } else {
+        Ok(found)
+    }
 }
 
 /// Whether the code has a way that could be that accurate, which a size that was not tried may take.
 pub(super) fn may_be_precise(lab: &Lab, draft: &Draft) -> bool {
-    let (effects, bits) = (&lab.candidate.effects, 8 * draft.frame.coarser().bytes() as u64);
+    let (effects, bits) = (
+        &lab.candidate.effects,
+        8 * draft.frame.coarser().bytes() as u64,
+    );
     draft.frame.coarser() == Scalar::F32 && effects.widest_sum > bits && effects.widest_kept > bits
 }

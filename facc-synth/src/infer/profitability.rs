@@ -7,7 +7,9 @@ use facc_core::reason::Reason;
 
 /// A function that keeps no table and calls for sines does so on every call.
 fn computes_roots(Lab { candidate, .. }: &Lab) -> bool {
-    candidate.effects.trigonometry && candidate.effects.writes.is_empty() && !candidate.writes_context()
+    candidate.effects.trigonometry
+        && candidate.effects.writes.is_empty()
+        && !candidate.writes_context()
 }
 
 /// The fewest instructions that so many steps are likely to add to the arithmetic of an FFT.
@@ -21,8 +23,15 @@ pub(super) fn gains(lab: &Lab, draft: &Draft, points: usize, steps: u64) -> bool
     let (frame, candidate) = (&draft.frame, lab.candidate);
     let transform = &draft.modes[0].transform;
     let cells = (transform.kin().kernel(points) * frame.plain(points).rows) as f64;
-    let butterflies = cells * (cells.log2() + if frame.is_real() || frame.is_related() { 2.0 } else { 0.0 });
-    let original = (steps as f64 * if computes_roots(lab) { 1.0 } else { 0.4 }).max(0.6 * butterflies);
+    let butterflies = cells
+        * (cells.log2()
+            + if frame.is_real() || frame.is_related() {
+                2.0
+            } else {
+                0.0
+            });
+    let original =
+        (steps as f64 * if computes_roots(lab) { 1.0 } else { 0.4 }).max(0.6 * butterflies);
 
     let guarded: usize = candidate.guarded.iter().map(|(_, bytes)| bytes).sum();
     let costs = [
@@ -35,7 +44,13 @@ pub(super) fn gains(lab: &Lab, draft: &Draft, points: usize, steps: u64) -> bool
         (!points.is_power_of_two(), 30.0),
     ];
     let kernel = butterflies * if points.is_power_of_two() { 0.17 } else { 0.3 };
-    original >= kernel + costs.iter().filter(|(applies, _)| *applies).map(|(_, cost)| cost).sum::<f64>()
+    original
+        >= kernel
+            + costs
+                .iter()
+                .filter(|(applies, _)| *applies)
+                .map(|(_, cost)| cost)
+                .sum::<f64>()
 }
 
 /// Whether it is vector code that does several butterflies in each step, as a back end does.
@@ -45,10 +60,15 @@ pub(super) fn is_as_fast(lab: &mut Lab, draft: &Draft) -> Result<bool, Reason> {
     }
     let mode = &draft.modes[0];
     let larger = (!mode.recipe.is_fixed() && draft.frame.plain(1024).rows == 1).then_some(1024);
-    for shape in larger.into_iter().chain([draft.points]).map(|points| draft.frame.plain(points)) {
+    for shape in larger
+        .into_iter()
+        .chain([draft.points])
+        .map(|points| draft.frame.plain(points))
+    {
         let shots = [0, 1].map(|seed| lab.shot(draft, mode, shape, seed));
-        if let Some(Ok(reading)) =
-            crate::harness::experiment::fire(lab.probe, &shots)?.pop().filter(|_| mode.recipe.can_say(&shape))
+        if let Some(Ok(reading)) = crate::harness::experiment::fire(lab.probe, &shots)?
+            .pop()
+            .filter(|_| mode.recipe.can_say(&shape))
         {
             let cells = (shape.points * shape.rows) as u64;
             return Ok(2 * reading.observation.steps < cells * u64::from(cells.ilog2()));

@@ -15,10 +15,19 @@ struct Setting<'d> {
 }
 
 /// `None` if the guard could not read back all of the constructors' arguments, or tell their plans apart.
-pub(super) fn seal(lab: &mut Lab, draft: &Draft, plans: &Plans, facts: &Facts) -> Result<Option<Seal>, Reason> {
+pub(super) fn seal(
+    lab: &mut Lab,
+    draft: &Draft,
+    plans: &Plans,
+    facts: &Facts,
+) -> Result<Option<Seal>, Reason> {
     let mut settings = Vec::new();
     for (mode, values) in draft.modes.iter().zip(&plans.values) {
-        settings.push(Setting { recipe: &mode.recipe, plan: values.first().cloned(), mode: Some(mode) });
+        settings.push(Setting {
+            recipe: &mode.recipe,
+            plan: values.first().cloned(),
+            mode: Some(mode),
+        });
     }
     for recipe in &draft.others {
         settings.push(Setting {
@@ -27,7 +36,12 @@ pub(super) fn seal(lab: &mut Lab, draft: &Draft, plans: &Plans, facts: &Facts) -
             mode: None,
         });
     }
-    let made = || settings.iter().filter(|setting| setting.plan.is_some()).flat_map(|setting| &setting.recipe.setup);
+    let made = || {
+        settings
+            .iter()
+            .filter(|setting| setting.plan.is_some())
+            .flat_map(|setting| &setting.recipe.setup)
+    };
     if !lab
         .candidate
         .setups
@@ -41,15 +55,36 @@ pub(super) fn seal(lab: &mut Lab, draft: &Draft, plans: &Plans, facts: &Facts) -
     // A plan within the plan is looked into only if that is needed.
     for depth in 0..=plans::DEEPEST {
         let is_near = |member: &Member| member.place.path.len() <= depth;
-        let near = |key: &Vec<(Member, i64)>| key.iter().filter(|(member, _)| is_near(member)).cloned().collect();
+        let near = |key: &Vec<(Member, i64)>| {
+            key.iter()
+                .filter(|(member, _)| is_near(member))
+                .cloned()
+                .collect()
+        };
         let keys: Vec<Vec<(Member, i64)>> = facts.constants.iter().map(near).collect();
-        let lengths = facts.lengths.iter().filter(|(member, _)| is_near(member)).cloned().map(Some);
+        let lengths = facts
+            .lengths
+            .iter()
+            .filter(|(member, _)| is_near(member))
+            .cloned()
+            .map(Some);
 
         for length in lengths.chain([None]) {
-            let seal = Seal { length, keys: keys.clone() };
-            let is_told =
-                |setting: &Setting| setting.recipe.setup.iter().all(|it| is_read_back(lab, &seal, plans, setting, it));
-            if settings.iter().filter(|setting| setting.plan.is_some()).all(is_told)
+            let seal = Seal {
+                length,
+                keys: keys.clone(),
+            };
+            let is_told = |setting: &Setting| {
+                setting
+                    .recipe
+                    .setup
+                    .iter()
+                    .all(|it| is_read_back(lab, &seal, plans, setting, it))
+            };
+            if settings
+                .iter()
+                .filter(|setting| setting.plan.is_some())
+                .all(is_told)
                 && !is_ambiguous(draft, &seal, plans, &settings)
             {
                 return Ok(refuses_odd_sizes(lab, draft, plans)?.then_some(seal));
@@ -61,7 +96,9 @@ pub(super) fn seal(lab: &mut Lab, draft: &Draft, plans: &Plans, facts: &Facts) -
 
 fn is_among(lab: &Lab, member: &Member, stored: &[MemberId]) -> bool {
     let members = &lab.sources.program.members;
-    stored.iter().any(|id| members[*id].0 == member.record && members[*id].1 as i64 == member.place.offset)
+    stored
+        .iter()
+        .any(|id| members[*id].0 == member.record && members[*id].1 as i64 == member.place.offset)
 }
 
 fn value_of(plans: &Plans, plan: &Values, member: &Member) -> Option<i64> {
@@ -71,28 +108,39 @@ fn value_of(plans: &Plans, plan: &Values, member: &Member) -> Option<i64> {
 /// Whether the guard pins each argument of one call of a constructor.
 fn is_read_back(lab: &Lab, seal: &Seal, plans: &Plans, setting: &Setting, making: &Making) -> bool {
     let uses = &lab.sources.uses;
-    let is_plain =
-        uses.program.functions[making.function].body.as_ref().is_some_and(|it| it.parameters == making.arguments.len());
+    let is_plain = uses.program.functions[making.function]
+        .body
+        .as_ref()
+        .is_some_and(|it| it.parameters == making.arguments.len());
 
     let is_pinned = |(index, argument): (usize, &Argument)| {
         let fate = analysis::fate(uses, making.function, index);
         let is_kept = |value: i64| {
             let holds_it = |member: &Member| {
                 is_among(lab, member, &fate.members)
-                    && setting.plan.as_ref().is_some_and(|plan| value_of(plans, plan, member) == Some(value))
-                    && seal.keys.iter().all(|key| key.iter().any(|(keyed, _)| keyed == member))
+                    && setting
+                        .plan
+                        .as_ref()
+                        .is_some_and(|plan| value_of(plans, plan, member) == Some(value))
+                    && seal
+                        .keys
+                        .iter()
+                        .all(|key| key.iter().any(|(keyed, _)| keyed == member))
             };
             !fate.is_computed_with && plans.members.iter().any(holds_it)
         };
         match *argument {
             _ if !fate.is_used => true,
-            Argument::Size(Dimension::Points, ..) => seal
-                .length
-                .as_ref()
-                .is_some_and(|(member, _)| is_among(lab, member, &fate.members) || is_among(lab, member, &fate.halved)),
+            Argument::Size(Dimension::Points, ..) => {
+                seal.length.as_ref().is_some_and(|(member, _)| {
+                    is_among(lab, member, &fate.members) || is_among(lab, member, &fate.halved)
+                })
+            }
             Argument::Integer(value) => is_kept(value),
             Argument::Float(value) => is_kept(value.to_bits() as i64),
-            Argument::Space(space) if setting.recipe.arguments.contains(&Argument::Loaded(space)) => {
+            Argument::Space(space)
+                if setting.recipe.arguments.contains(&Argument::Loaded(space)) =>
+            {
                 uses.stores_first(making.function, index)
             }
             Argument::Null | Argument::Space(_) => fate.only_places,
@@ -108,8 +156,13 @@ fn refuses_odd_sizes(lab: &mut Lab, draft: &Draft, plans: &Plans) -> Result<bool
         let (mut odd, mut is_halved) = (mode.recipe.clone(), false);
         for making in &mut odd.setup {
             for (index, argument) in making.arguments.iter_mut().enumerate() {
-                let Argument::Size(dimension, encoding, most) = *argument else { continue };
-                if analysis::fate(&lab.sources.uses, making.function, index).halved.is_empty() {
+                let Argument::Size(dimension, encoding, most) = *argument else {
+                    continue;
+                };
+                if analysis::fate(&lab.sources.uses, making.function, index)
+                    .halved
+                    .is_empty()
+                {
                     continue;
                 }
                 if encoding == Encoding::Reals {
@@ -129,9 +182,16 @@ fn is_ambiguous(draft: &Draft, seal: &Seal, plans: &Plans, settings: &[Setting])
     for setting in settings {
         let Some(plan) = &setting.plan else { continue };
         for (mode, key) in draft.modes.iter().zip(&seal.keys) {
-            let mut flags = mode.recipe.arguments.iter().zip(&setting.recipe.arguments).filter(|(it, _)| it.is_flag());
+            let mut flags = mode
+                .recipe
+                .arguments
+                .iter()
+                .zip(&setting.recipe.arguments)
+                .filter(|(it, _)| it.is_flag());
             let is_taken = flags.all(|(a, b)| a == b)
-                && key.iter().all(|(member, value)| value_of(plans, plan, member) == Some(*value));
+                && key
+                    .iter()
+                    .all(|(member, value)| value_of(plans, plan, member) == Some(*value));
             if is_taken && setting.mode.is_none_or(|does| !does.acts_like(mode)) {
                 return true;
             }

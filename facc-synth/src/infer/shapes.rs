@@ -5,7 +5,9 @@ use super::roles::{Guess, Position};
 use super::{Draft, Lab, roles};
 use crate::harness::experiment;
 use crate::harness::experiment::Shot;
-use crate::spec::{Amount, Argument, Dimension, Encoding, Frame, Layout, Mode, Order, Pitch, Role, Rows, Shape};
+use crate::spec::{
+    Amount, Argument, Dimension, Encoding, Frame, Layout, Mode, Order, Pitch, Role, Rows, Shape,
+};
 use facc_core::reason::{Failure, Reason};
 
 #[derive(Clone)]
@@ -15,8 +17,17 @@ struct Idea {
 }
 
 /// Changes the draft's frame to the widest one that holds, and gives the guess that goes with it.
-pub(super) fn extend(lab: &mut Lab, draft: &mut Draft, mut guess: Guess, mut mode: Mode) -> Result<Guess, Reason> {
-    let is_inline = draft.frame.ports.iter().any(|port| matches!(port.role, Role::Inline(_)));
+pub(super) fn extend(
+    lab: &mut Lab,
+    draft: &mut Draft,
+    mut guess: Guess,
+    mut mode: Mode,
+) -> Result<Guess, Reason> {
+    let is_inline = draft
+        .frame
+        .ports
+        .iter()
+        .any(|port| matches!(port.role, Role::Inline(_)));
     if mode.transform.has_order(Order::Listed)
         || mode.transform.conjugated
         || mode.transform.relative.is_some()
@@ -27,8 +38,10 @@ pub(super) fn extend(lab: &mut Lab, draft: &mut Draft, mut guess: Guess, mut mod
     let counters = roles::counters(lab.candidate, guess.setup);
     let mut reaching = Vec::new();
     for &position in &counters {
-        if matches!(roles::argument(&mode.recipe, position), Argument::Integer(0 | 1))
-            && reaches_further(lab, draft, &mode, position)?
+        if matches!(
+            roles::argument(&mode.recipe, position),
+            Argument::Integer(0 | 1)
+        ) && reaches_further(lab, draft, &mode, position)?
         {
             reaching.push(position);
         }
@@ -36,29 +49,53 @@ pub(super) fn extend(lab: &mut Lab, draft: &mut Draft, mut guess: Guess, mut mod
     // A square call may have been given its one size twice.
     let lengths: Vec<Position> = guess.sizes.iter().map(|(position, ..)| *position).collect();
     let is_square = draft.frame.is_grid();
-    let doubled = lengths.iter().filter(|_| is_square).map(|position| (*position, true));
-    for (position, as_rows) in
-        [false, true].into_iter().flat_map(|as_rows| reaching.iter().map(move |p| (*p, as_rows))).chain(doubled)
+    let doubled = lengths
+        .iter()
+        .filter(|_| is_square)
+        .map(|position| (*position, true));
+    for (position, as_rows) in [false, true]
+        .into_iter()
+        .flat_map(|as_rows| reaching.iter().map(move |p| (*p, as_rows)))
+        .chain(doubled)
     {
-        let is_free = |other: &Position| roles::argument(&mode.recipe, *other).is_flag() && *other != position;
+        let is_free = |other: &Position| {
+            roles::argument(&mode.recipe, *other).is_flag() && *other != position
+        };
         let ideas = match (roles::argument(&mode.recipe, position), as_rows) {
             _ if as_rows && mode.recipe.has(Dimension::Rows) => Vec::new(),
-            (Argument::Integer(1), false) if position.0 == mode.recipe.setup.len() => strides(&draft.frame, position),
+            (Argument::Integer(1), false) if position.0 == mode.recipe.setup.len() => {
+                strides(&draft.frame, position)
+            }
             (Argument::Integer(value), true) if draft.frame.rows == Rows::One => {
-                let pitches: Vec<Position> =
-                    counters.iter().copied().filter(is_free).filter(|p| p.0 == mode.recipe.setup.len()).collect();
+                let pitches: Vec<Position> = counters
+                    .iter()
+                    .copied()
+                    .filter(is_free)
+                    .filter(|p| p.0 == mode.recipe.setup.len())
+                    .collect();
                 rows(
                     &draft.frame,
                     &guess,
                     position,
-                    if value == 0 { Encoding::Log2 } else { Encoding::Points },
+                    if value == 0 {
+                        Encoding::Log2
+                    } else {
+                        Encoding::Points
+                    },
                     &pitches,
                 )
             }
             (Argument::Size(Dimension::Points, encoding, _), true) => {
                 // Its twin in the other call of the recipe, if it has one, goes with it.
-                let rank = |p: &Position| lengths.iter().filter(|other| other.0 == p.0 && other.1 < p.1).count();
-                let twins = lengths.iter().filter(|other| rank(other) == rank(&position));
+                let rank = |p: &Position| {
+                    lengths
+                        .iter()
+                        .filter(|other| other.0 == p.0 && other.1 < p.1)
+                        .count()
+                };
+                let twins = lengths
+                    .iter()
+                    .filter(|other| rank(other) == rank(&position));
                 vec![Idea {
                     frame: draft.frame.clone(),
                     sizes: twins.map(|p| (*p, Dimension::Rows, encoding)).collect(),
@@ -75,12 +112,33 @@ pub(super) fn extend(lab: &mut Lab, draft: &mut Draft, mut guess: Guess, mut mod
                     roles::size(lab.candidate, guess.setup, position, dimension, encoding),
                 );
             }
-            let (tried, wider) = (Mode { recipe, ..mode.clone() }, Draft { frame: idea.frame, ..draft.clone() });
-            let rows = if tried.recipe.has(Dimension::Rows) { 4 } else { wider.frame.plain(draft.points).rows };
-            let shots = [variant(&wider.frame, &tried, draft.points, rows, 3), wider.frame.plain(draft.points)];
+            let (tried, wider) = (
+                Mode {
+                    recipe,
+                    ..mode.clone()
+                },
+                Draft {
+                    frame: idea.frame,
+                    ..draft.clone()
+                },
+            );
+            let rows = if tried.recipe.has(Dimension::Rows) {
+                4
+            } else {
+                wider.frame.plain(draft.points).rows
+            };
+            let shots = [
+                variant(&wider.frame, &tried, draft.points, rows, 3),
+                wider.frame.plain(draft.points),
+            ];
             let shots = shots.map(|shape| lab.shot(&wider, &tried, shape, 30));
-            if lab.measure(&shots)?.is_ok_and(|measured| measured.iter().all(|(_, error)| *error <= 1e-3)) {
-                guess.sizes.retain(|(position, ..)| idea.sizes.iter().all(|(changed, ..)| changed != position));
+            if lab
+                .measure(&shots)?
+                .is_ok_and(|measured| measured.iter().all(|(_, error)| *error <= 1e-3))
+            {
+                guess.sizes.retain(|(position, ..)| {
+                    idea.sizes.iter().all(|(changed, ..)| changed != position)
+                });
                 guess.sizes.extend(idea.sizes);
                 (draft.frame, mode) = (wider.frame.clone(), tried.clone());
                 break;
@@ -91,22 +149,33 @@ pub(super) fn extend(lab: &mut Lab, draft: &mut Draft, mut guess: Guess, mut mod
 }
 
 /// Whether a larger value of a flag makes the call leave its arrays.
-fn reaches_further(lab: &mut Lab, draft: &Draft, mode: &Mode, position: Position) -> Result<bool, Reason> {
+fn reaches_further(
+    lab: &mut Lab,
+    draft: &Draft,
+    mode: &Mode,
+    position: Position,
+) -> Result<bool, Reason> {
     let mut larger = mode.clone();
     roles::set(&mut larger.recipe, position, Argument::Integer(4));
     let shot: Shot = lab.shot(draft, &larger, draft.frame.plain(draft.points), 31);
-    Ok(experiment::fire(lab.probe, &[shot])?.remove(0).map_or_else(Some, |reading| reading.fault)
+    Ok(experiment::fire(lab.probe, &[shot])?
+        .remove(0)
+        .map_or_else(Some, |reading| reading.fault)
         == Some(Failure::Crashes))
 }
 
 /// Whether the numbers of a side may be spread out: not a packed spectrum, or two halves of one array.
 fn can_spread(frame: &Frame, layout: &Layout) -> bool {
-    let is_spectrum = frame.is_real() && (layout.im.is_some() || layout.count != frame.signal.length());
+    let is_spectrum =
+        frame.is_real() && (layout.im.is_some() || layout.count != frame.signal.length());
     !is_spectrum && layout.stride.is_none() && layout.lanes().all(|lane| lane.offset.per_point == 0)
 }
 
 fn share_arrays(frame: &Frame) -> bool {
-    frame.input.lanes().any(|lane| frame.output.uses(lane.array))
+    frame
+        .input
+        .lanes()
+        .any(|lane| frame.output.uses(lane.array))
 }
 
 fn strides(frame: &Frame, position: Position) -> Vec<Idea> {
@@ -116,24 +185,47 @@ fn strides(frame: &Frame, position: Position) -> Vec<Idea> {
         let mut frame = frame.clone();
         let fits = (!input || can_spread(&frame, &frame.input))
             && (!output || can_spread(&frame, &frame.output) && !frame.allocates());
-        frame.input.stride = if input { Some(dimension) } else { frame.input.stride };
-        frame.output.stride = if output { Some(dimension) } else { frame.output.stride };
+        frame.input.stride = if input {
+            Some(dimension)
+        } else {
+            frame.input.stride
+        };
+        frame.output.stride = if output {
+            Some(dimension)
+        } else {
+            frame.output.stride
+        };
         // The runtime takes no stride on a spectrum.
         let suits = if frame.is_real() {
             input != output && !share_arrays(&frame)
         } else {
             input == output || !share_arrays(&frame)
         };
-        (fits && suits).then(|| Idea { frame, sizes: vec![(position, dimension, Encoding::Points)] })
+        (fits && suits).then(|| Idea {
+            frame,
+            sizes: vec![(position, dimension, Encoding::Points)],
+        })
     };
-    [(true, true), (true, false), (false, true)].into_iter().filter_map(idea).collect()
+    [(true, true), (true, false), (false, true)]
+        .into_iter()
+        .filter_map(idea)
+        .collect()
 }
 
-fn rows(frame: &Frame, guess: &Guess, position: Position, encoding: Encoding, pitches: &[Position]) -> Vec<Idea> {
+fn rows(
+    frame: &Frame,
+    guess: &Guess,
+    position: Position,
+    encoding: Encoding,
+    pitches: &[Position],
+) -> Vec<Idea> {
     let count = (position, Dimension::Rows, encoding);
     let spaced = |change: &dyn Fn(usize, &mut Layout, Amount)| {
         let mut frame = frame.clone();
-        for (side, layout) in [&mut frame.input, &mut frame.output].into_iter().enumerate() {
+        for (side, layout) in [&mut frame.input, &mut frame.output]
+            .into_iter()
+            .enumerate()
+        {
             if let Pitch::Spaced(extent, _) = layout.pitch {
                 change(side, layout, extent);
             }
@@ -142,44 +234,86 @@ fn rows(frame: &Frame, guess: &Guess, position: Position, encoding: Encoding, pi
     };
     let unit = Amount::constant;
     // One after the other; interleaved; and at a pitch that counts elements or numbers.
-    let mut forms =
-        vec![(spaced(&|_, layout, extent| layout.pitch = Pitch::Spaced(extent, layout.stride)), Vec::new())];
+    let mut forms = vec![(
+        spaced(&|_, layout, extent| layout.pitch = Pitch::Spaced(extent, layout.stride)),
+        Vec::new(),
+    )];
     if !frame.is_real()
-        && [&frame.input, &frame.output].iter().all(|layout| layout.lanes().all(|lane| lane.offset.per_point == 0))
+        && [&frame.input, &frame.output]
+            .iter()
+            .all(|layout| layout.lanes().all(|lane| lane.offset.per_point == 0))
     {
         let interleave = |_, layout: &mut Layout, _| {
-            (layout.pitch, layout.stride) =
-                (Pitch::Spaced(unit(layout.step), None), layout.stride.or(Some(Dimension::Rows)));
+            (layout.pitch, layout.stride) = (
+                Pitch::Spaced(unit(layout.step), None),
+                layout.stride.or(Some(Dimension::Rows)),
+            );
         };
         forms.push((spaced(&interleave), Vec::new()));
     }
-    for (&a, &b) in
-        pitches.iter().flat_map(|a| pitches.iter().map(move |b| (a, b))).filter(|(a, b)| a == b || !share_arrays(frame))
+    for (&a, &b) in pitches
+        .iter()
+        .flat_map(|a| pitches.iter().map(move |b| (a, b)))
+        .filter(|(a, b)| a == b || !share_arrays(frame))
     {
         let pitch = |side: usize| Dimension::Pitch(if a == b { 0 } else { side });
-        let sizes = vec![(a, pitch(0), Encoding::Points), (b, pitch(1), Encoding::Points)];
-        let is_pairs =
-            |layout: &Layout| frame.port(layout.re.array).element().is_some_and(|element| element.length == 2);
-        let element = |layout: &Layout| if frame.is_real() && is_pairs(layout) { 2 } else { layout.step };
+        let sizes = vec![
+            (a, pitch(0), Encoding::Points),
+            (b, pitch(1), Encoding::Points),
+        ];
+        let is_pairs = |layout: &Layout| {
+            frame
+                .port(layout.re.array)
+                .element()
+                .is_some_and(|element| element.length == 2)
+        };
+        let element = |layout: &Layout| {
+            if frame.is_real() && is_pairs(layout) {
+                2
+            } else {
+                layout.step
+            }
+        };
         forms.push((
-            spaced(&|side, layout, _| layout.pitch = Pitch::Spaced(unit(element(layout)), Some(pitch(side)))),
+            spaced(&|side, layout, _| {
+                layout.pitch = Pitch::Spaced(unit(element(layout)), Some(pitch(side)))
+            }),
             sizes.clone(),
         ));
-        forms.push((spaced(&|side, layout, _| layout.pitch = Pitch::Spaced(unit(1), Some(pitch(side)))), sizes));
+        forms.push((
+            spaced(&|side, layout, _| layout.pitch = Pitch::Spaced(unit(1), Some(pitch(side)))),
+            sizes,
+        ));
     }
     let mut ideas = Vec::new();
     for (frame, pitches) in forms.into_iter().filter(|_| !frame.is_fixed_point()) {
         let with = |rows: Rows, sizes: &[_]| Idea {
-            frame: Frame { rows, ..frame.clone() },
+            frame: Frame {
+                rows,
+                ..frame.clone()
+            },
             sizes: [sizes, &pitches].concat(),
         };
         if !frame.is_real() {
             // The length that was found may be the height. The runtime is faster with the points along a row.
-            if let [(length, _, was)] =
-                guess.sizes.iter().copied().filter(|(_, of, _)| *of == Dimension::Points).collect::<Vec<_>>()[..]
+            if let [(length, _, was)] = guess
+                .sizes
+                .iter()
+                .copied()
+                .filter(|(_, of, _)| *of == Dimension::Points)
+                .collect::<Vec<_>>()[..]
             {
-                let swapped = [(position, Dimension::Points, encoding), (length, Dimension::Rows, was)];
-                ideas.extend(frame.input.stride.is_none().then(|| with(Rows::Grid { square: false }, &swapped)));
+                let swapped = [
+                    (position, Dimension::Points, encoding),
+                    (length, Dimension::Rows, was),
+                ];
+                ideas.extend(
+                    frame
+                        .input
+                        .stride
+                        .is_none()
+                        .then(|| with(Rows::Grid { square: false }, &swapped)),
+                );
             }
             ideas.push(with(Rows::Grid { square: false }, &[count]));
         }
@@ -191,25 +325,46 @@ fn rows(frame: &Frame, guess: &Guess, position: Position, encoding: Encoding, pi
 /// Gives a frame for odd lengths the strides and rows of the one for even lengths.
 pub(super) fn carry_over(even: &Frame, odd: &mut Frame) {
     odd.rows = even.rows;
-    for (from, to) in [(&even.input, &mut odd.input), (&even.output, &mut odd.output)] {
+    for (from, to) in [
+        (&even.input, &mut odd.input),
+        (&even.output, &mut odd.output),
+    ] {
         to.stride = from.stride;
         to.pitch = match (from.pitch, to.pitch) {
-            (Pitch::Spaced(Amount { per_point: 1.., .. }, by), Pitch::Spaced(extent, _)) => Pitch::Spaced(extent, by),
+            (Pitch::Spaced(Amount { per_point: 1.., .. }, by), Pitch::Spaced(extent, _)) => {
+                Pitch::Spaced(extent, by)
+            }
             (pitch, _) => pitch,
         };
     }
 }
 
 /// A shape with so many rows and about this stride, as far as the call has them.
-pub(super) fn variant(frame: &Frame, mode: &Mode, points: usize, rows: usize, stride: usize) -> Shape {
+pub(super) fn variant(
+    frame: &Frame,
+    mode: &Mode,
+    points: usize,
+    rows: usize,
+    stride: usize,
+) -> Shape {
     let mut shape = Shape {
-        rows: if mode.recipe.has(Dimension::Rows) { rows } else { frame.plain(points).rows },
+        rows: if mode.recipe.has(Dimension::Rows) {
+            rows
+        } else {
+            frame.plain(points).rows
+        },
         ..Shape::line(points)
     };
-    let are_interleaved = matches!(frame.input.pitch, Pitch::Spaced(Amount { per_point: 0, .. }, None));
+    let are_interleaved = matches!(
+        frame.input.pitch,
+        Pitch::Spaced(Amount { per_point: 0, .. }, None)
+    );
     for side in (0..2).filter(|side| mode.recipe.has(Dimension::Stride(*side))) {
-        shape.strides[side] =
-            if are_interleaved { shape.rows + stride - 1 } else { stride } + side * usize::from(stride > 2);
+        shape.strides[side] = if are_interleaved {
+            shape.rows + stride - 1
+        } else {
+            stride
+        } + side * usize::from(stride > 2);
     }
     frame.padded(shape, usize::from(stride > 2))
 }

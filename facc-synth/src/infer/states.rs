@@ -7,7 +7,9 @@ use crate::harness::experiment;
 use crate::harness::experiment::{Look, Reading, Shot};
 use crate::harness::probe::{Peeked, Probe};
 use crate::ir::Type;
-use crate::spec::{Dimension, Domain, Encoding, Mode, Place, Role, Root, Shape, Span, State, States, Test};
+use crate::spec::{
+    Dimension, Domain, Encoding, Mode, Place, Role, Root, Shape, Span, State, States, Test,
+};
 use facc_core::hint::{Claim, Hint};
 use facc_core::reason::{Failure, Reason};
 
@@ -32,7 +34,9 @@ type Traced = Result<(Footprint, Vec<Peeked>), Reason>;
 pub(super) fn scratch_hint(lab: &Lab, root: Root) -> Hint {
     let subject = match root {
         Root::Port(port) => lab.candidate.ports[port].subject(),
-        Root::Global(global) | Root::Entry { global, .. } => lab.sources.program.globals[global].c_name(),
+        Root::Global(global) | Root::Entry { global, .. } => {
+            lab.sources.program.globals[global].c_name()
+        }
         Root::Code(function) => lab.sources.name(function),
     };
     Hint::new(&lab.candidate.signature.name, Claim::Scratch, subject)
@@ -51,14 +55,30 @@ pub(super) fn trace(
     if candidate.effects.untraceable {
         return Err(Reason::Plan("it hands them to the C library".into()));
     }
-    let mut shapes: Vec<Shape> =
-        domain.sizes.iter().map(|points| frame.plain(*points)).chain(domain.shapes.iter().copied()).collect();
-    shapes.extend(if all { larger_tables(lab, draft, domain)? } else { Vec::new() });
+    let mut shapes: Vec<Shape> = domain
+        .sizes
+        .iter()
+        .map(|points| frame.plain(*points))
+        .chain(domain.shapes.iter().copied())
+        .collect();
+    shapes.extend(if all {
+        larger_tables(lab, draft, domain)?
+    } else {
+        Vec::new()
+    });
     let mut tracer = Tracer::new(lab, draft, hints)?;
     let handle = tracer.handle;
 
-    let (mut states, mut heads, mut complaint) =
-        (States { all: Vec::new(), selector: None, handles: Vec::new(), patterns: Vec::new() }, Vec::new(), None);
+    let (mut states, mut heads, mut complaint) = (
+        States {
+            all: Vec::new(),
+            selector: None,
+            handles: Vec::new(),
+            patterns: Vec::new(),
+        },
+        Vec::new(),
+        None,
+    );
     for (index, mode) in draft.modes.iter().enumerate() {
         let traced = if handle.is_some() {
             tracer.with_handle(mode, &shapes, &mut states.handles)?
@@ -70,7 +90,10 @@ pub(super) fn trace(
                 Ok((Footprint { spans, block_ends }, seen)) => {
                     states.all.push(State {
                         mode: index,
-                        shape: Shape { decoys: handle.map_or(0, |_| 1), ..*shape },
+                        shape: Shape {
+                            decoys: handle.map_or(0, |_| 1),
+                            ..*shape
+                        },
                         spans,
                         block_ends,
                     });
@@ -80,46 +103,71 @@ pub(super) fn trace(
                     complaint.get_or_insert(reason);
                     domain.shapes.retain(|other| other != shape);
                     domain.failures.extend(
-                        (*shape == frame.plain(shape.points)).then_some((shape.points, (index, Failure::Strays))),
+                        (*shape == frame.plain(shape.points))
+                            .then_some((shape.points, (index, Failure::Strays))),
                     );
                 }
             }
         }
     }
     states.selector = selector(&states.all, &heads, &tracer.roots).filter(|_| handle.is_none());
-    domain.sizes.retain(|points| !domain.failures.contains_key(points));
-    domain.shapes.retain(|shape| domain.sizes.contains(&shape.points));
+    domain
+        .sizes
+        .retain(|points| !domain.failures.contains_key(points));
+    domain
+        .shapes
+        .retain(|shape| domain.sizes.contains(&shape.points));
     // Tables for a much larger size take longer to compare than the transform does to run.
     let is_cheap = |state: &State| {
         state.shape.prepared.is_none()
             || state.spans.iter().map(|span| span.bytes).sum::<usize>() <= 64 * state.shape.points
     };
-    states.all.retain(|state| domain.sizes.contains(&state.shape.points) && is_cheap(state));
+    states
+        .all
+        .retain(|state| domain.sizes.contains(&state.shape.points) && is_cheap(state));
     // A function that is left with a few odd sizes is better kept, with the reason.
-    complaint.filter(|_| domain.failures.contains_key(&draft.points) || domain.sizes.is_empty()).map_or(Ok(states), Err)
+    complaint
+        .filter(|_| domain.failures.contains_key(&draft.points) || domain.sizes.is_empty())
+        .map_or(Ok(states), Err)
 }
 
 /// The powers of two that are right with the tables of a larger one.
 fn larger_tables(lab: &mut Lab, draft: &Draft, domain: &Domain) -> Result<Vec<Shape>, Reason> {
     let (recipe, mut right) = (&draft.modes[0].recipe, Vec::new());
-    let is_length = |argument: &crate::spec::Argument| argument.dimension() == Some(Dimension::Points);
+    let is_length =
+        |argument: &crate::spec::Argument| argument.dimension() == Some(Dimension::Points);
     if !recipe.arguments.iter().any(is_length)
         || !(recipe.fills_itself() || recipe.setup_arguments().any(is_length))
         || draft.frame.is_grid()
     {
         return Ok(right);
     }
-    let powers: Vec<usize> =
-        domain.sizes.iter().copied().filter(|points| points.is_power_of_two() && *points <= MOST_PREPARED).collect();
+    let powers: Vec<usize> = domain
+        .sizes
+        .iter()
+        .copied()
+        .filter(|points| points.is_power_of_two() && *points <= MOST_PREPARED)
+        .collect();
     for (count, larger) in powers.iter().enumerate().skip(1) {
         let shapes: Vec<Shape> = powers[..count]
             .iter()
-            .map(|points| Shape { prepared: Some(*larger), ..draft.frame.plain(*points) })
+            .map(|points| Shape {
+                prepared: Some(*larger),
+                ..draft.frame.plain(*points)
+            })
             .collect();
         for mode in &draft.modes {
-            let shots: Vec<Shot> = shapes.iter().map(|shape| lab.shot(draft, mode, *shape, 40)).collect();
-            let is_close = |((_, error), shape): (&(Reading, f64), &Shape)| *error <= domain.tolerance.at(shape.points);
-            if !lab.measure(&shots)?.is_ok_and(|measured| measured.iter().zip(&shapes).all(is_close)) {
+            let shots: Vec<Shot> = shapes
+                .iter()
+                .map(|shape| lab.shot(draft, mode, *shape, 40))
+                .collect();
+            let is_close = |((_, error), shape): (&(Reading, f64), &Shape)| {
+                *error <= domain.tolerance.at(shape.points)
+            };
+            if !lab
+                .measure(&shots)?
+                .is_ok_and(|measured| measured.iter().zip(&shapes).all(is_close))
+            {
                 return Ok(right);
             }
         }
@@ -132,12 +180,31 @@ fn larger_tables(lab: &mut Lab, draft: &Draft, domain: &Domain) -> Result<Vec<Sh
 /// a call by what it reads, so it takes theirs for their twin's.
 pub(super) fn drop_twins(lab: &Lab, draft: &mut Draft, hints: &[&Hint]) -> Result<(), Reason> {
     let is_like = |a: &Mode, b: &Mode| a.recipe.arguments == b.recipe.arguments && a.acts_like(b);
-    let (mut tracer, mut kept) = (Tracer::new(lab, draft, hints)?, Vec::<(Mode, Option<Vec<Span>>)>::new());
+    let (mut tracer, mut kept) = (
+        Tracer::new(lab, draft, hints)?,
+        Vec::<(Mode, Option<Vec<Span>>)>::new(),
+    );
     for mode in &draft.modes {
-        let is_alone = draft.modes.iter().filter(|other| is_like(other, mode)).count() == 1;
-        let traced = if is_alone { None } else { tracer.run(mode, &[draft.frame.plain(draft.points)])?.remove(0).ok() };
+        let is_alone = draft
+            .modes
+            .iter()
+            .filter(|other| is_like(other, mode))
+            .count()
+            == 1;
+        let traced = if is_alone {
+            None
+        } else {
+            tracer
+                .run(mode, &[draft.frame.plain(draft.points)])?
+                .remove(0)
+                .ok()
+        };
         let spans = traced.map(|(footprint, _)| footprint.spans);
-        if spans.is_none() || !kept.iter().any(|(known, theirs)| is_like(known, mode) && *theirs == spans) {
+        if spans.is_none()
+            || !kept
+                .iter()
+                .any(|(known, theirs)| is_like(known, mode) && *theirs == spans)
+        {
             kept.push((mode.clone(), spans));
         }
     }
@@ -149,22 +216,56 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
     fn new(lab: &'t Lab<'a, 'l>, draft: &'t Draft, hints: &'t [&'t Hint]) -> Result<Self, Reason> {
         let candidate = lab.candidate;
         let is_handle = |root: &Root| matches!(root, Root::Port(port) if matches!(candidate.ports[*port].slot.kind, Type::Integer(_)));
-        let (handles, mut roots): (Vec<Root>, Vec<Root>) = candidate.roots.iter().partition(|root| is_handle(root));
-        roots.extend(candidate.assumptions.code.iter().copied().map(Root::Code).chain(handles.iter().copied()));
-        let handle = if let [Root::Port(port)] = handles[..] { Some(port) } else { None };
-        Ok(Tracer { lab, probe: Probe::new((lab.traced)()?), draft, roots, handle, hints })
+        let (handles, mut roots): (Vec<Root>, Vec<Root>) =
+            candidate.roots.iter().partition(|root| is_handle(root));
+        roots.extend(
+            candidate
+                .assumptions
+                .code
+                .iter()
+                .copied()
+                .map(Root::Code)
+                .chain(handles.iter().copied()),
+        );
+        let handle = if let [Root::Port(port)] = handles[..] {
+            Some(port)
+        } else {
+            None
+        };
+        Ok(Tracer {
+            lab,
+            probe: Probe::new((lab.traced)()?),
+            draft,
+            roots,
+            handle,
+            hints,
+        })
     }
 
     /// The second of two calls is traced, since the first may fill a table.
     fn run(&mut self, mode: &Mode, shapes: &[Shape]) -> Result<Vec<Traced>, Reason> {
         let (lab, candidate) = (self.lab, self.lab.candidate);
         // A struct that is passed by value is copied where no trace sees it.
-        let copied = self.draft.frame.ports.iter().filter(|port| port.role == Role::Held).filter_map(|port| {
-            let (parent, offset) =
-                port.within.filter(|(parent, _)| matches!(candidate.ports[*parent].slot.kind, Type::Struct(_)))?;
-            Some((Place::of(Root::Port(parent)).plus(offset as i64), port.slot.kind.bytes()))
-        });
-        let looks: Vec<Look> = self.roots.iter().map(|root| Look::Bytes(Place::of(*root), HEAD)).collect();
+        let copied = self
+            .draft
+            .frame
+            .ports
+            .iter()
+            .filter(|port| port.role == Role::Held)
+            .filter_map(|port| {
+                let (parent, offset) = port.within.filter(|(parent, _)| {
+                    matches!(candidate.ports[*parent].slot.kind, Type::Struct(_))
+                })?;
+                Some((
+                    Place::of(Root::Port(parent)).plus(offset as i64),
+                    port.slot.kind.bytes(),
+                ))
+            });
+        let looks: Vec<Look> = self
+            .roots
+            .iter()
+            .map(|root| Look::Bytes(Place::of(*root), HEAD))
+            .collect();
         let pair = |shape: &Shape| {
             let traced = Shot {
                 traced: Some(copied.clone().collect()),
@@ -175,8 +276,11 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
         };
         let members = |root: Root, start: i64, offset: usize| {
             let Root::Port(port) = root else { return true };
-            let record =
-                candidate.ports[port].slot.kind.record().and_then(|name| lab.sources.record(candidate.callee.id, name));
+            let record = candidate.ports[port]
+                .slot
+                .kind
+                .record()
+                .and_then(|name| lab.sources.record(candidate.callee.id, name));
             let at = (start + offset as i64) as usize;
             let holds = |(start, slot): &(usize, crate::ir::Slot)| {
                 at >= *start && (at < start + slot.kind.bytes() || slot.kind.bytes() == 0)
@@ -190,38 +294,80 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
             .union(&candidate.effects.writes)
             .filter(|id| !self.roots.contains(&Root::Global(**id)));
         let has_others = others.any(|id| lab.sources.program.globals[*id].has_pointers);
-        let readings = experiment::fire(&mut self.probe, &shapes.iter().flat_map(pair).collect::<Vec<_>>())?;
+        let readings = experiment::fire(
+            &mut self.probe,
+            &shapes.iter().flat_map(pair).collect::<Vec<_>>(),
+        )?;
         let traced = readings.into_iter().skip(1).step_by(2).map(|reading| {
-            let reading = reading.map_err(|failure| Reason::Plan(format!("when it is traced, it {failure}")))?;
+            let reading = reading
+                .map_err(|failure| Reason::Plan(format!("when it is traced, it {failure}")))?;
             let count = self.roots.len() - usize::from(self.handle.is_some());
-            let roots: Vec<(Root, Peeked)> =
-                self.roots.iter().copied().zip(reading.looks.iter().cloned()).take(count).collect();
+            let roots: Vec<(Root, Peeked)> = self
+                .roots
+                .iter()
+                .copied()
+                .zip(reading.looks.iter().cloned())
+                .take(count)
+                .collect();
             let has_integer_samples = self.draft.frame.is_fixed_point();
-            let rules =
-                Rules { roots: &roots, members: &members, is_scratch: &is_scratch, has_others, has_integer_samples };
-            Ok((footprint::of(&reading.observation.trace, &rules)?, reading.looks))
+            let rules = Rules {
+                roots: &roots,
+                members: &members,
+                is_scratch: &is_scratch,
+                has_others,
+                has_integer_samples,
+            };
+            Ok((
+                footprint::of(&reading.observation.trace, &rules)?,
+                reading.looks,
+            ))
         });
         Ok(traced.collect())
     }
 
     /// Traces the second handle and the third. What moves between the two belongs to the handle's own entry.
-    fn with_handle(&mut self, mode: &Mode, shapes: &[Shape], handles: &mut Vec<i64>) -> Result<Vec<Traced>, Reason> {
+    fn with_handle(
+        &mut self,
+        mode: &Mode,
+        shapes: &[Shape],
+        handles: &mut Vec<i64>,
+    ) -> Result<Vec<Traced>, Reason> {
         let port = self.handle.unwrap_or(0);
-        let with =
-            |decoys: usize, shapes: &[Shape]| shapes.iter().map(|shape| Shape { decoys, ..*shape }).collect::<Vec<_>>();
-        let (first, second, third) =
-            (self.run(mode, &shapes[..1])?, self.run(mode, &with(1, shapes))?, self.run(mode, &with(2, shapes))?);
-        let value = |traced: &Traced| {
-            Ok(traced.as_ref().map_err(Reason::clone)?.1.last().map_or(0, |seen| seen.address as i64))
+        let with = |decoys: usize, shapes: &[Shape]| {
+            shapes
+                .iter()
+                .map(|shape| Shape { decoys, ..*shape })
+                .collect::<Vec<_>>()
         };
-        *handles = [&first[0], &second[0], &third[0]].into_iter().map(value).collect::<Result<_, Reason>>()?;
+        let (first, second, third) = (
+            self.run(mode, &shapes[..1])?,
+            self.run(mode, &with(1, shapes))?,
+            self.run(mode, &with(2, shapes))?,
+        );
+        let value = |traced: &Traced| {
+            Ok(traced
+                .as_ref()
+                .map_err(Reason::clone)?
+                .1
+                .last()
+                .map_or(0, |seen| seen.address as i64))
+        };
+        *handles = [&first[0], &second[0], &third[0]]
+            .into_iter()
+            .map(value)
+            .collect::<Result<_, Reason>>()?;
         let (handle, step) = (handles[1], handles[2] - handles[1]);
-        let unlike = || Reason::Plan("one handle's state is not laid out like the next one's".into());
+        let unlike =
+            || Reason::Plan("one handle's state is not laid out like the next one's".into());
         let moved = |a: &Place, b: &Place| {
             let first = |place: &Place| place.path.first().copied().unwrap_or(place.offset);
             let (mut place, by) = (a.clone(), first(b) - first(a));
             if let (Root::Global(global), 1.., 1..) = (a.root, by, step) {
-                place.root = Root::Entry { global, port, stride: (by / step) as usize };
+                place.root = Root::Entry {
+                    global,
+                    port,
+                    stride: (by / step) as usize,
+                };
                 *place.path.first_mut().unwrap_or(&mut place.offset) -= by / step * handle;
             }
             place
@@ -235,14 +381,30 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
                 (test, _) => test.clone(),
             };
             let counts = !matches!((&test, &a.test, &b.test), (Test::AtLeast(..), Test::Bytes(x), Test::Bytes(y)) if y.wrapping_sub(*x) != step as u64);
-            (a.bytes == b.bytes && counts).then(|| Span { place: moved(&a.place, &b.place), bytes: a.bytes, test })
+            (a.bytes == b.bytes && counts).then(|| Span {
+                place: moved(&a.place, &b.place),
+                bytes: a.bytes,
+                test,
+            })
         };
         let pair = |(a, b): (Traced, Traced)| {
             let ((Footprint { spans: a, .. }, seen), (Footprint { spans: b, .. }, _)) = (a?, b?);
             let spans: Option<Vec<Span>> = a.iter().zip(&b).map(merge).collect();
-            let has_entry = |spans: &Vec<Span>| spans.iter().any(|span| matches!(span.place.root, Root::Entry { .. }));
-            let spans = spans.filter(|spans| a.len() == b.len() && has_entry(spans)).ok_or_else(unlike)?;
-            Ok((Footprint { spans, block_ends: Vec::new() }, seen))
+            let has_entry = |spans: &Vec<Span>| {
+                spans
+                    .iter()
+                    .any(|span| matches!(span.place.root, Root::Entry { .. }))
+            };
+            let spans = spans
+                .filter(|spans| a.len() == b.len() && has_entry(spans))
+                .ok_or_else(unlike)?;
+            Ok((
+                Footprint {
+                    spans,
+                    block_ends: Vec::new(),
+                },
+                seen,
+            ))
         };
         Ok(second.into_iter().zip(third).map(pair).collect())
     }
@@ -260,18 +422,22 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
 }
 
 pub(super) fn scratch_roots(spans: &[Span]) -> impl Iterator<Item = Root> {
-    spans.iter().filter(|span| span.test == Test::Scratch).map(|span| match span.place.root {
-        Root::Entry { global, .. } => Root::Global(global),
-        root => root,
-    })
+    spans
+        .iter()
+        .filter(|span| span.test == Test::Scratch)
+        .map(|span| match span.place.root {
+            Root::Entry { global, .. } => Root::Global(global),
+            root => root,
+        })
 }
 
 /// An integer near the start of a root that gives the size of every state, and that lies before something that is read.
 fn selector(states: &[State], heads: &[Vec<Peeked>], roots: &[Root]) -> Option<(Place, Encoding)> {
-    let places = roots
-        .iter()
-        .enumerate()
-        .flat_map(|(index, root)| (0..HEAD as i64).step_by(4).map(move |at| (index, Place::of(*root).plus(at))));
+    let places = roots.iter().enumerate().flat_map(|(index, root)| {
+        (0..HEAD as i64)
+            .step_by(4)
+            .map(move |at| (index, Place::of(*root).plus(at)))
+    });
     let tells = |(index, place): &(usize, Place), encoding: Encoding| {
         states.iter().zip(heads).all(|(state, head)| {
             let is_beyond = |span: &Span| {
@@ -280,13 +446,20 @@ fn selector(states: &[State], heads: &[Vec<Peeked>], roots: &[Root]) -> Option<(
                     && span.place.offset + span.bytes as i64 >= place.offset + 4
             };
             let is_read = |at: &i64| {
-                let mut own =
-                    state.spans.iter().filter(|span| span.place.root == place.root && span.place.path.is_empty());
-                own.any(|span| (span.place.offset..span.place.offset + span.bytes as i64).contains(at))
+                let mut own = state
+                    .spans
+                    .iter()
+                    .filter(|span| span.place.root == place.root && span.place.path.is_empty());
+                own.any(|span| {
+                    (span.place.offset..span.place.offset + span.bytes as i64).contains(at)
+                })
             };
             // A word that is read in part is a narrower member and its padding, which may hold anything.
             let is_whole = (place.offset..place.offset + 4).filter(is_read).count() % 4 == 0;
-            let word = head[*index].bytes.get(place.offset as usize..).and_then(|rest| rest.first_chunk());
+            let word = head[*index]
+                .bytes
+                .get(place.offset as usize..)
+                .and_then(|rest| rest.first_chunk());
             word.map(|word| i64::from(i32::from_ne_bytes(*word)))
                 .is_some_and(|value| Some(value) == encoding.encode(state.shape.points))
                 && is_whole
@@ -294,7 +467,11 @@ fn selector(states: &[State], heads: &[Vec<Peeked>], roots: &[Root]) -> Option<(
         })
     };
     let mut all = places.flat_map(|place| {
-        Encoding::USUAL.into_iter().chain(Encoding::OTHERS).map(move |encoding| (place.clone(), encoding))
+        Encoding::USUAL
+            .into_iter()
+            .chain(Encoding::OTHERS)
+            .map(move |encoding| (place.clone(), encoding))
     });
-    all.find(|(place, encoding)| tells(place, *encoding)).map(|((_, place), encoding)| (place, encoding))
+    all.find(|(place, encoding)| tells(place, *encoding))
+        .map(|((_, place), encoding)| (place, encoding))
 }

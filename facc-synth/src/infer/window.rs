@@ -34,14 +34,28 @@ pub(super) const SHAPES: [Shape; 8] = [
 ];
 
 pub(super) fn shaped(samples: &[f64], shape: Shape) -> Samples {
-    samples.iter().enumerate().map(|(t, sample)| sample * shape(t as f64, samples.len() as f64)).collect()
+    samples
+        .iter()
+        .enumerate()
+        .map(|(t, sample)| sample * shape(t as f64, samples.len() as f64))
+        .collect()
 }
 
 /// The transform with a window on this side, which is yet to be measured.
 pub(super) fn on(transform: Transform, side: usize) -> Transform {
-    let window = Some(Window { side, weights: Default::default() });
-    let relative = Relative { window, ..transform.relative.clone().unwrap_or(Relative::of(Kin::Dft)) };
-    Transform { relative: Some(relative), scale: Scale::ONE, ..transform }
+    let window = Some(Window {
+        side,
+        weights: Default::default(),
+    });
+    let relative = Relative {
+        window,
+        ..transform.relative.clone().unwrap_or(Relative::of(Kin::Dft))
+    };
+    Transform {
+        relative: Some(relative),
+        scale: Scale::ONE,
+        ..transform
+    }
 }
 
 /// Learns the mode's window at a size, if it has one and that was not done.
@@ -52,16 +66,37 @@ pub(super) fn measure(
     points: usize,
 ) -> Result<Result<(), Failure>, Reason> {
     let size = draft.frame.size().at(points);
-    let Some(window) = mode.transform.window().filter(|window| !window.weights.contains_key(&size)) else {
+    let Some(window) = mode
+        .transform
+        .window()
+        .filter(|window| !window.weights.contains_key(&size))
+    else {
         return Ok(Ok(()));
     };
-    let (shot, count) = (lab.shot(draft, mode, draft.frame.plain(points), 40), draft.frame.length(points));
-    let weights = if window.side == 0 { of_input(lab, &shot, count)? } else { of_output(lab, &shot, count)? };
+    let (shot, count) = (
+        lab.shot(draft, mode, draft.frame.plain(points), 40),
+        draft.frame.length(points),
+    );
+    let weights = if window.side == 0 {
+        of_input(lab, &shot, count)?
+    } else {
+        of_output(lab, &shot, count)?
+    };
     let scalar = draft.frame.coarser();
-    let window = mode.transform.relative.as_mut().and_then(|relative| relative.window.as_mut());
+    let window = mode
+        .transform
+        .relative
+        .as_mut()
+        .and_then(|relative| relative.window.as_mut());
     Ok(weights.map(|weights| {
-        let rounded = weights.into_iter().map(|weight| scalar.pick(f64::from(weight as f32), weight)).collect();
-        window.into_iter().zip([rounded]).for_each(|(window, rounded)| drop(window.weights.insert(size, rounded)));
+        let rounded = weights
+            .into_iter()
+            .map(|weight| scalar.pick(f64::from(weight as f32), weight))
+            .collect();
+        window
+            .into_iter()
+            .zip([rounded])
+            .for_each(|(window, rounded)| drop(window.weights.insert(size, rounded)));
     }))
 }
 
@@ -76,18 +111,32 @@ fn ratios(calls: &[(Samples, Samples)], count: usize) -> Vec<f64> {
             *sum = (sum.0 + plain_part * got, sum.1 + plain_part * plain_part);
         }
     }
-    sums.into_iter().map(|(product, square)| product / square).collect()
+    sums.into_iter()
+        .map(|(product, square)| product / square)
+        .collect()
 }
 
 fn output(lab: &mut Lab, shot: &Shot) -> Result<Result<Samples, Failure>, Reason> {
-    Ok(experiment::fire(lab.probe, std::slice::from_ref(shot))?.remove(0).map(|reading| reading.output))
+    Ok(experiment::fire(lab.probe, std::slice::from_ref(shot))?
+        .remove(0)
+        .map(|reading| reading.output))
 }
 
 fn of_output(lab: &mut Lab, shot: &Shot, count: usize) -> Weights {
     let mut calls = Vec::new();
     for seed in 0..SIGNALS {
-        let shot = shot.clone().with(experiment::noise(shot.input.len(), 41 + seed, shot.frame.coarser()));
-        let plain = experiment::apply(lab.probe, &shot.mode.transform, &shot.input, shot.extent(), false)?;
+        let shot = shot.clone().with(experiment::noise(
+            shot.input.len(),
+            41 + seed,
+            shot.frame.coarser(),
+        ));
+        let plain = experiment::apply(
+            lab.probe,
+            &shot.mode.transform,
+            &shot.input,
+            shot.extent(),
+            false,
+        )?;
         match output(lab, &shot)? {
             Ok(got) if levels(&got).1.is_finite() => calls.push((plain, got)),
             other => return Ok(other.and(Err(Failure::Wrong))),
@@ -100,13 +149,23 @@ fn of_output(lab: &mut Lab, shot: &Shot, count: usize) -> Weights {
 fn of_input(lab: &mut Lab, shot: &Shot, count: usize) -> Weights {
     let (transform, extent, mut weights) = (&shot.mode.transform, shot.extent(), vec![0.0; count]);
     let mut inverse = transform.clone();
-    for (index, run) in inverse.packing.iter_mut().flat_map(|packing| &mut packing.runs).enumerate() {
-        run.gain = if run.gain == 0.0 || index > 1 && run.bins == Bins::Inner { 0.0 } else { 1.0 / run.gain };
+    for (index, run) in inverse
+        .packing
+        .iter_mut()
+        .flat_map(|packing| &mut packing.runs)
+        .enumerate()
+    {
+        run.gain = if run.gain == 0.0 || index > 1 && run.bins == Bins::Inner {
+            0.0
+        } else {
+            1.0 / run.gain
+        };
     }
     // An MDCT adds the samples of neighbouring quarters together.
     let groups = if transform.kin() == Kin::Mdct { 2 } else { 1 };
     for group in 0..groups {
-        let mut open = Vec::from_iter((0..count).map(|t| f64::from(4 * t / count % groups == group)));
+        let mut open =
+            Vec::from_iter((0..count).map(|t| f64::from(4 * t / count % groups == group)));
         for round in 0.. {
             let sparse = shot.clone().with(weighed(&shot.input, &open));
             let got = match output(lab, &sparse)? {
@@ -115,18 +174,25 @@ fn of_input(lab: &mut Lab, shot: &Shot, count: usize) -> Weights {
                 other => return Ok(other.and(Err(Failure::Wrong))),
             };
             let plain = experiment::apply(lab.probe, transform, &sparse.input, extent, false)?;
-            let mut back = |bins: &[f64]| experiment::apply(lab.probe, &inverse, bins, extent, true);
+            let mut back =
+                |bins: &[f64]| experiment::apply(lab.probe, &inverse, bins, extent, true);
             let found = ratios(&[(back(&plain)?, back(&got)?)], count);
             let pending = Vec::from_iter((0..count).filter(|t| open[*t] != 0.0));
             let strongest = pending.iter().map(|t| found[*t].abs()).fold(0.0, f64::max);
-            for t in pending.into_iter().filter(|t| found[*t].abs() >= STRONG * strongest) {
+            for t in pending
+                .into_iter()
+                .filter(|t| found[*t].abs() >= STRONG * strongest)
+            {
                 (weights[t], open[t]) = (found[t], 0.0);
             }
         }
     }
     // A caller need not have the samples that the original never reads.
     let (numbers, parts) = (shot.input.len(), shot.input.len() / count);
-    for at in (0..parts).chain(numbers - parts..numbers).filter(|at| weights[at / parts] == 0.0) {
+    for at in (0..parts)
+        .chain(numbers - parts..numbers)
+        .filter(|at| weights[at / parts] == 0.0)
+    {
         let mut spoilt = shot.clone();
         spoilt.input[at] = f64::NAN;
         if !output(lab, &spoilt)?.is_ok_and(|got| got.iter().any(|number| number.is_nan())) {

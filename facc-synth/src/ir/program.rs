@@ -226,7 +226,9 @@ impl Body {
 
     /// The instruction that gives this value. `None` for a parameter or a constant.
     pub fn definition(&self, value: Operand) -> Option<&Instruction> {
-        let Operand::Register(register) = value else { return None };
+        let Operand::Register(register) = value else {
+            return None;
+        };
         let (block, index) = (*self.definitions.get(register)?)?;
         Some(&self.blocks[block].instructions[index])
     }
@@ -298,12 +300,20 @@ pub(crate) struct Global {
 impl Global {
     /// Stands for code that is not read: what it refers to can be reached in unknown ways.
     pub(crate) fn of_unread_code(unit: usize, refers_to: Vec<Operand>) -> Global {
-        Global { name: "llvm.unread".into(), unit, public: true, refers_to, ..Global::default() }
+        Global {
+            name: "llvm.unread".into(),
+            unit,
+            public: true,
+            refers_to,
+            ..Global::default()
+        }
     }
 
     /// The scopes and the name in a symbol of C++, unless it lies in a function or a template.
     fn path(&self) -> Option<Vec<&str>> {
-        let Some(mangled) = self.name.strip_prefix("_Z") else { return Some(vec![&self.name]) };
+        let Some(mangled) = self.name.strip_prefix("_Z") else {
+            return Some(vec![&self.name]);
+        };
         let (mut rest, mut path) = (mangled.trim_start_matches('N'), Vec::new());
         while !matches!(rest, "" | "E") {
             rest = rest.trim_start_matches('L');
@@ -317,12 +327,17 @@ impl Global {
 
     /// Its own name in the source.
     pub fn c_name(&self) -> &str {
-        self.name.split('.').nth(1).or_else(|| self.path()?.pop()).unwrap_or(&self.name)
+        self.name
+            .split('.')
+            .nth(1)
+            .or_else(|| self.path()?.pop())
+            .unwrap_or(&self.name)
     }
 
     /// How the end of its unit names it, if it is at file scope.
     pub fn source_name(&self) -> String {
-        self.path().map_or(self.name.clone(), |path| path.join("::"))
+        self.path()
+            .map_or(self.name.clone(), |path| path.join("::"))
     }
 
     pub fn at_file_scope(&self) -> bool {
@@ -350,12 +365,22 @@ pub(crate) struct Program {
 impl Program {
     /// With an empty place for each function and global of `earlier`.
     pub(crate) fn vacant(earlier: &Program) -> Program {
-        let functions =
-            earlier.functions.iter().enumerate().map(|(id, it)| ((it.unit, it.name.clone()), Operand::Function(id)));
-        let globals =
-            earlier.globals.iter().enumerate().map(|(id, it)| ((it.unit, it.name.clone()), Operand::Global(id)));
+        let functions = earlier
+            .functions
+            .iter()
+            .enumerate()
+            .map(|(id, it)| ((it.unit, it.name.clone()), Operand::Function(id)));
+        let globals = earlier
+            .globals
+            .iter()
+            .enumerate()
+            .map(|(id, it)| ((it.unit, it.name.clone()), Operand::Global(id)));
         Program {
-            functions: earlier.functions.iter().map(|_| Function::default()).collect(),
+            functions: earlier
+                .functions
+                .iter()
+                .map(|_| Function::default())
+                .collect(),
             globals: earlier.globals.iter().map(|_| Global::default()).collect(),
             reserved: functions.chain(globals).collect(),
             ..Program::default()
@@ -363,7 +388,10 @@ impl Program {
     }
 
     pub(crate) fn add_function(&mut self, function: Function) -> Operand {
-        if let Some(Operand::Function(id)) = self.reserved.remove(&(function.unit, function.name.clone())) {
+        if let Some(Operand::Function(id)) = self
+            .reserved
+            .remove(&(function.unit, function.name.clone()))
+        {
             self.functions[id] = function;
             return Operand::Function(id);
         }
@@ -372,7 +400,8 @@ impl Program {
     }
 
     pub(crate) fn add_global(&mut self, global: Global) -> Operand {
-        if let Some(Operand::Global(id)) = self.reserved.remove(&(global.unit, global.name.clone())) {
+        if let Some(Operand::Global(id)) = self.reserved.remove(&(global.unit, global.name.clone()))
+        {
             self.globals[id] = global;
             return Operand::Global(id);
         }
@@ -383,8 +412,10 @@ impl Program {
     /// A struct, and those that it starts with: a pointer to it is one to each of them.
     pub fn with_bases<'p>(&'p self, record: &'p str) -> Vec<&'p str> {
         let mut found = vec![record];
-        while let Some((_, base)) =
-            self.bases.iter().find(|(outer, base)| found.contains(&&**outer) && !found.contains(&&**base))
+        while let Some((_, base)) = self
+            .bases
+            .iter()
+            .find(|(outer, base)| found.contains(&&**outer) && !found.contains(&&**base))
         {
             found.push(base);
         }
@@ -393,10 +424,14 @@ impl Program {
 
     /// The definition of `name` in this unit.
     pub fn definition(&self, unit: usize, name: &str) -> Option<FunctionId> {
-        self.functions.iter().position(|f| f.unit == unit && f.name == name && f.body.is_some())
+        self.functions
+            .iter()
+            .position(|f| f.unit == unit && f.name == name && f.body.is_some())
     }
 
     pub fn location(&self, function: FunctionId, instruction: &Instruction) -> Option<Location> {
-        self.places[self.functions[function].unit].get(&instruction.place?).cloned()
+        self.places[self.functions[function].unit]
+            .get(&instruction.place?)
+            .cloned()
     }
 }

@@ -41,11 +41,20 @@ pub(crate) struct Region {
 impl Region {
     /// Their definitions, without guards.
     pub fn plain(regions: &[Region]) -> String {
-        let definitions = regions.iter().map(|it| format!("{}{}{}", it.declarations, it.head, it.body));
-        regions.first().map(|_| POISON.to_owned()).into_iter().chain(definitions).collect()
+        let definitions = regions
+            .iter()
+            .map(|it| format!("{}{}{}", it.declarations, it.head, it.body));
+        regions
+            .first()
+            .map(|_| POISON.to_owned())
+            .into_iter()
+            .chain(definitions)
+            .collect()
     }
 
     pub fn overlaps(&self, other: &Region) -> bool {
-        self.host == other.host && self.bytes.start < other.bytes.end && other.bytes.start < self.bytes.end
+        self.host == other.host
+            && self.bytes.start < other.bytes.end
+            && other.bytes.start < self.bytes.end
     }
 }

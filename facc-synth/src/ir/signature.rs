@@ -39,12 +39,20 @@ impl Scalar {
 
     /// By the precision that is needed to compute with it.
     pub fn pick<T>(self, single: T, double: T) -> T {
-        if matches!(self, Scalar::F32 | Scalar::I16) { single } else { double }
+        if matches!(self, Scalar::F32 | Scalar::I16) {
+            single
+        } else {
+            double
+        }
     }
 
     /// The largest value of an integer, and one for a float.
     pub fn full_scale(self) -> f64 {
-        if self.is_float() { 1.0 } else { self.pick(i16::MAX.into(), i32::MAX.into()) }
+        if self.is_float() {
+            1.0
+        } else {
+            self.pick(i16::MAX.into(), i32::MAX.into())
+        }
     }
 }
 
@@ -67,7 +75,11 @@ impl Integer {
     }
 
     pub fn holds(&self, value: i64) -> bool {
-        let bits = if self.is_bool() { 1 } else { 8 * self.bytes - usize::from(self.signed) };
+        let bits = if self.is_bool() {
+            1
+        } else {
+            8 * self.bytes - usize::from(self.signed)
+        };
         (self.signed || value >= 0) && (bits >= 63 || matches!(value >> bits, 0 | -1))
     }
 }
@@ -104,7 +116,9 @@ pub(crate) struct Pointee {
 
 impl Pointee {
     pub fn floats(&self) -> Option<&Element> {
-        self.element.as_ref().filter(|element| element.scalar.is_float())
+        self.element
+            .as_ref()
+            .filter(|element| element.scalar.is_float())
     }
 }
 
@@ -124,17 +138,29 @@ pub(crate) enum Type {
 
 impl Type {
     pub fn pointee(&self) -> Option<&Pointee> {
-        if let Type::Pointer(pointee) = self { Some(pointee) } else { None }
+        if let Type::Pointer(pointee) = self {
+            Some(pointee)
+        } else {
+            None
+        }
     }
 
     /// The struct that it is, or points to.
     pub fn record(&self) -> Option<&str> {
-        if let Type::Struct(record) = self { Some(&record.name) } else { self.pointee()?.record.as_deref() }
+        if let Type::Struct(record) = self {
+            Some(&record.name)
+        } else {
+            self.pointee()?.record.as_deref()
+        }
     }
 
     /// For the length of a vector, the bytes of an element.
     pub fn counts(&self) -> Option<usize> {
-        if let Type::Integer(integer) = self { integer.counts } else { None }
+        if let Type::Integer(integer) = self {
+            integer.counts
+        } else {
+            None
+        }
     }
 
     pub fn is_number(&self) -> bool {
@@ -155,7 +181,8 @@ impl Type {
     /// The number at the start of `memory`. A float is given as the bits of a double.
     pub fn decode(&self, memory: &[u8]) -> Option<i64> {
         let mut word = [0; 8];
-        word.get_mut(..self.bytes())?.copy_from_slice(memory.get(..self.bytes())?);
+        word.get_mut(..self.bytes())?
+            .copy_from_slice(memory.get(..self.bytes())?);
         let (bits, spare) = (i64::from_le_bytes(word), 64 - 8 * self.bytes());
         Some(match self {
             Type::Integer(integer) if integer.signed => bits << spare >> spare,
@@ -167,7 +194,11 @@ impl Type {
     /// The reverse of `decode`.
     pub fn encode(&self, value: i64, memory: &mut [u8]) {
         let single = (f64::from_bits(value as u64) as f32).to_bits();
-        let bits = if *self == Type::Float(Scalar::F32) { single.into() } else { value };
+        let bits = if *self == Type::Float(Scalar::F32) {
+            single.into()
+        } else {
+            value
+        };
         memory[..self.bytes()].copy_from_slice(&bits.to_le_bytes()[..self.bytes()]);
     }
 
@@ -175,12 +206,21 @@ impl Type {
     pub fn declare(&self, name: &str) -> String {
         let declaration = match self {
             Type::Void | Type::Array(..) | Type::Other(_) => format!("void {name}"),
-            Type::Struct(record) => format!("struct facc_{}_{} {name}", text::identifier(&record.name), record.bytes),
+            Type::Struct(record) => format!(
+                "struct facc_{}_{} {name}",
+                text::identifier(&record.name),
+                record.bytes
+            ),
             Type::Integer(integer) => format!("{} {name}", integer.c_name),
             Type::Float(scalar) => format!("{} {name}", scalar.c_name()),
             Type::Pointer(pointee) => {
-                let target = pointee.floats().map_or("void", |element| element.scalar.c_name());
-                format!("{}{target} *{name}", if pointee.constant { "const " } else { "" })
+                let target = pointee
+                    .floats()
+                    .map_or("void", |element| element.scalar.c_name());
+                format!(
+                    "{}{target} *{name}",
+                    if pointee.constant { "const " } else { "" }
+                )
             }
         };
         declaration.trim_end().to_owned()
@@ -190,15 +230,23 @@ impl Type {
 /// The structs that `declare` names for these types. Above two words only the size matters to a call.
 pub(crate) fn definitions<'t>(types: impl IntoIterator<Item = &'t Type>) -> String {
     let define = |of: &Type| {
-        let Type::Struct(record) = of else { return None };
-        let member = |(at, slot): &(usize, Slot)| format!(" {};", slot.kind.declare(&format!("at{at}")));
+        let Type::Struct(record) = of else {
+            return None;
+        };
+        let member =
+            |(at, slot): &(usize, Slot)| format!(" {};", slot.kind.declare(&format!("at{at}")));
         let members = match record.bytes {
             ..=16 => record.members.iter().map(member).collect(),
             bytes => format!(" _Alignas({}) char bytes[{bytes}];", record.align),
         };
         Some(format!("{} {{{members} }};\n", of.declare("")))
     };
-    types.into_iter().filter_map(define).collect::<BTreeSet<_>>().into_iter().collect()
+    types
+        .into_iter()
+        .filter_map(define)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }
 
 /// The spelling of the member that stands for all the bases of a class.
@@ -266,7 +314,9 @@ pub(crate) struct Signature {
 
 impl Signature {
     pub fn is_constructor(&self) -> bool {
-        self.cpp.as_ref().is_some_and(|cpp| cpp.form == Form::Constructor)
+        self.cpp
+            .as_ref()
+            .is_some_and(|cpp| cpp.form == Form::Constructor)
     }
 }
 

@@ -11,32 +11,54 @@ pub(crate) fn promote(mut body: Body) -> Body {
         Operand::Register(register) if promoted[*register] => Some(*register),
         _ => None,
     };
-    let mut phis = Phis { at_start: HashMap::new(), pending: Vec::new(), registers: body.registers };
+    let mut phis = Phis {
+        at_start: HashMap::new(),
+        pending: Vec::new(),
+        registers: body.registers,
+    };
     let mut at_end: Vec<HashMap<Register, Operand>> = Vec::new();
     let mut replaced: Vec<Option<Operand>> = vec![None; body.registers];
     let mut predecessors = vec![Vec::new(); body.blocks.len()];
     for (id, block) in body.blocks.iter_mut().enumerate() {
         let mut current = HashMap::new();
         block.instructions.retain(|instruction| {
-            let Instruction { result, kind, operands, .. } = instruction;
+            let Instruction {
+                result,
+                kind,
+                operands,
+                ..
+            } = instruction;
             match (kind, operands.last().and_then(variable), result) {
                 (Kind::Alloca { .. }, _, Some(result)) => return !promoted[*result],
                 (Kind::Store(_), Some(slot), _) => drop(current.insert(slot, operands[0])),
                 (Kind::Load(_), Some(slot), Some(result)) => {
-                    replaced[*result] = Some(current.get(&slot).copied().unwrap_or_else(|| phis.get(id, slot)));
+                    replaced[*result] = Some(
+                        current
+                            .get(&slot)
+                            .copied()
+                            .unwrap_or_else(|| phis.get(id, slot)),
+                    );
                 }
                 _ => return true,
             }
             false
         });
         at_end.push(current);
-        block.successors.iter().for_each(|successor| predecessors[*successor].push(id));
+        block
+            .successors
+            .iter()
+            .for_each(|successor| predecessors[*successor].push(id));
     }
     replaced.resize(phis.registers, None);
     let mut merges: Vec<(BlockId, Register, Vec<Operand>)> = Vec::new();
     while let Some((block, slot, register)) = phis.pending.pop() {
         let incoming = predecessors[block].iter();
-        let operands = incoming.map(|from| at_end[*from].get(&slot).copied().unwrap_or_else(|| phis.get(*from, slot)));
+        let operands = incoming.map(|from| {
+            at_end[*from]
+                .get(&slot)
+                .copied()
+                .unwrap_or_else(|| phis.get(*from, slot))
+        });
         merges.push((block, register, operands.collect()));
     }
     replaced.resize(phis.registers, None);
@@ -47,11 +69,23 @@ pub(crate) fn promote(mut body: Body) -> Body {
             true => (Kind::Copy, vec![Operand::Constant]),
             false => (Kind::Phi(predecessors[block].clone()), operands),
         };
-        let merge = Instruction { result: Some(register), kind, operands, place: None };
+        let merge = Instruction {
+            result: Some(register),
+            kind,
+            operands,
+            place: None,
+        };
         body.blocks[block].instructions.insert(0, merge);
     }
-    for instruction in body.blocks.iter_mut().flat_map(|block| &mut block.instructions) {
-        instruction.operands.iter_mut().for_each(|operand| *operand = resolve(*operand, &replaced));
+    for instruction in body
+        .blocks
+        .iter_mut()
+        .flat_map(|block| &mut block.instructions)
+    {
+        instruction
+            .operands
+            .iter_mut()
+            .for_each(|operand| *operand = resolve(*operand, &replaced));
     }
     body.registers = phis.registers;
     body.definitions = vec![None; body.registers];
@@ -84,21 +118,30 @@ impl Phis {
 
 fn resolve(mut operand: Operand, replaced: &[Option<Operand>]) -> Operand {
     while let Operand::Register(register) = operand {
-        let Some(next) = replaced[register] else { break };
+        let Some(next) = replaced[register] else {
+            break;
+        };
         operand = next;
     }
     operand
 }
 
 /// Replaces each merge of one value (and itself) by that value.
-fn drop_trivial(merges: &mut Vec<(BlockId, Register, Vec<Operand>)>, replaced: &mut [Option<Operand>]) {
+fn drop_trivial(
+    merges: &mut Vec<(BlockId, Register, Vec<Operand>)>,
+    replaced: &mut [Option<Operand>],
+) {
     let mut before = usize::MAX;
     while merges.len() < before {
         before = merges.len();
         merges.retain(|(_, register, operands)| {
-            let mut values =
-                operands.iter().map(|o| resolve(*o, replaced)).filter(|o| *o != Operand::Register(*register));
-            let only = values.next().filter(|first| values.all(|other| other == *first));
+            let mut values = operands
+                .iter()
+                .map(|o| resolve(*o, replaced))
+                .filter(|o| *o != Operand::Register(*register));
+            let only = values
+                .next()
+                .filter(|first| values.all(|other| other == *first));
             replaced[*register] = only;
             only.is_none()
         });
@@ -115,7 +158,9 @@ fn promotable(body: &Body) -> Vec<bool> {
     }
     for instruction in body.instructions() {
         for (position, operand) in instruction.operands.iter().enumerate() {
-            let Operand::Register(register) = *operand else { continue };
+            let Operand::Register(register) = *operand else {
+                continue;
+            };
             let accessed = match (&instruction.kind, position) {
                 (Kind::Load(transfer), 0) | (Kind::Store(transfer), 1) => Some(transfer.bytes),
                 _ => None,

@@ -29,16 +29,27 @@ pub(crate) struct Place {
 
 impl Place {
     pub fn of(root: Root) -> Place {
-        Place { root, path: Vec::new(), offset: 0 }
+        Place {
+            root,
+            path: Vec::new(),
+            offset: 0,
+        }
     }
 
     pub fn plus(&self, offset: i64) -> Place {
-        Place { offset: self.offset + offset, ..self.clone() }
+        Place {
+            offset: self.offset + offset,
+            ..self.clone()
+        }
     }
 
     /// Where the pointer that lies here points.
     pub fn follow(&self) -> Place {
-        Place { root: self.root, path: [&self.path[..], &[self.offset]].concat(), offset: 0 }
+        Place {
+            root: self.root,
+            path: [&self.path[..], &[self.offset]].concat(),
+            offset: 0,
+        }
     }
 }
 
@@ -55,7 +66,11 @@ impl Member {
     /// A pointer counts as 0 or 1, and a float as the bits of a double.
     pub fn read(&self, memory: &[u8]) -> Option<i64> {
         let value = self.slot.kind.decode(memory)?;
-        Some(if let Type::Pointer(_) = self.slot.kind { (value != 0).into() } else { value })
+        Some(if let Type::Pointer(_) = self.slot.kind {
+            (value != 0).into()
+        } else {
+            value
+        })
     }
 }
 

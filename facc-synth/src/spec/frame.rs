@@ -14,10 +14,16 @@ pub(crate) struct Amount {
 }
 
 impl Amount {
-    pub const POINTS: Amount = Amount { per_point: 1, fixed: 0 };
+    pub const POINTS: Amount = Amount {
+        per_point: 1,
+        fixed: 0,
+    };
 
     pub fn constant(count: usize) -> Amount {
-        Amount { per_point: 0, fixed: count as isize }
+        Amount {
+            per_point: 0,
+            fixed: count as isize,
+        }
     }
 
     pub fn at(self, points: usize) -> usize {
@@ -25,7 +31,10 @@ impl Amount {
     }
 
     pub fn times(self, factor: usize) -> Amount {
-        Amount { per_point: factor * self.per_point, fixed: factor as isize * self.fixed }
+        Amount {
+            per_point: factor * self.per_point,
+            fixed: factor as isize * self.fixed,
+        }
     }
 }
 
@@ -127,7 +136,10 @@ impl Signal {
     pub fn length(self) -> Amount {
         match self {
             Signal::Complex => Amount::POINTS,
-            Signal::Real | Signal::OddReal => Amount { per_point: 2, fixed: (self == Signal::OddReal).into() },
+            Signal::Real | Signal::OddReal => Amount {
+                per_point: 2,
+                fixed: (self == Signal::OddReal).into(),
+            },
             Signal::Related(length) => length,
         }
     }
@@ -144,7 +156,11 @@ impl Frame {
 
     /// `n` of the runtime's job.
     pub fn size(&self) -> Amount {
-        if self.is_related() { Amount::POINTS } else { self.signal.length() }
+        if self.is_related() {
+            Amount::POINTS
+        } else {
+            self.signal.length()
+        }
     }
 
     pub fn is_grid(&self) -> bool {
@@ -158,7 +174,8 @@ impl Frame {
     /// The points of a size that the user named.
     pub fn points(&self, length: usize) -> Option<usize> {
         let Amount { per_point, fixed } = self.signal.length();
-        Some(length.checked_add_signed(-fixed)? / per_point).filter(|points| self.length(*points) == length)
+        Some(length.checked_add_signed(-fixed)? / per_point)
+            .filter(|points| self.length(*points) == length)
     }
 
     /// How many samples go into each bin.
@@ -168,15 +185,27 @@ impl Frame {
 
     /// The call with no gaps, and with one row unless it must be square.
     pub fn plain(&self, points: usize) -> Shape {
-        let rows = if self.rows == (Rows::Grid { square: true }) { points } else { 1 };
-        self.padded(Shape { rows, ..Shape::line(points) }, 0)
+        let rows = if self.rows == (Rows::Grid { square: true }) {
+            points
+        } else {
+            1
+        };
+        self.padded(
+            Shape {
+                rows,
+                ..Shape::line(points)
+            },
+            0,
+        )
     }
 
     /// The shape with pitches that leave about `gap` elements between rows.
     pub fn padded(&self, mut shape: Shape, gap: usize) -> Shape {
         for layout in [&self.input, &self.output] {
             if let Pitch::Spaced(unit, Some(Dimension::Pitch(side))) = layout.pitch {
-                let row = self.arrays[layout.re.array].extent.at(shape.points) * layout.step_at(&shape) / layout.step;
+                let row = self.arrays[layout.re.array].extent.at(shape.points)
+                    * layout.step_at(&shape)
+                    / layout.step;
                 shape.pitches[side] = shape.pitches[side].max(row.div_ceil(unit.at(0)) + gap * 2);
             }
         }
@@ -206,7 +235,10 @@ impl Frame {
 
     /// The arrays that the caller passes, each with its index.
     pub fn passed(&self) -> impl Iterator<Item = (usize, &Array)> + Clone {
-        self.arrays.iter().enumerate().filter(|(index, _)| !self.port(*index).is_new())
+        self.arrays
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !self.port(*index).is_new())
     }
 
     pub fn allocates(&self) -> bool {
@@ -215,17 +247,22 @@ impl Frame {
 
     /// The layout that decides how far an array reaches.
     pub fn layout_of(&self, array: usize) -> Option<&Layout> {
-        [&self.output, &self.input].into_iter().find(|layout| layout.uses(array))
+        [&self.output, &self.input]
+            .into_iter()
+            .find(|layout| layout.uses(array))
     }
 
     /// How many numbers of an array a call can touch, or of one row if each has a pointer.
     pub fn reach(&self, array: usize, shape: &Shape) -> usize {
         let beyond = self.layout_of(array).map_or(0, |layout| {
             let pitch = match layout.pitch {
-                Pitch::Spaced(unit, by) => unit.at(shape.points) * by.map_or(1, |dimension| shape.get(dimension)),
+                Pitch::Spaced(unit, by) => {
+                    unit.at(shape.points) * by.map_or(1, |dimension| shape.get(dimension))
+                }
                 Pitch::Pointed => 0,
             };
-            (layout.count.at(shape.points) - 1) * (layout.step_at(shape) - layout.step) + (shape.rows - 1) * pitch
+            (layout.count.at(shape.points) - 1) * (layout.step_at(shape) - layout.step)
+                + (shape.rows - 1) * pitch
         });
         self.arrays[array].extent.at(shape.points) + beyond
     }
@@ -234,14 +271,19 @@ impl Frame {
     /// Empty if the two are not laid out alike.
     pub fn twins(&self) -> Vec<(usize, usize)> {
         let (input, output) = (&self.input, &self.output);
-        let mut twins: Vec<_> = output.lanes().zip(input.lanes()).map(|(to, from)| (to.array, from.array)).collect();
+        let mut twins: Vec<_> = output
+            .lanes()
+            .zip(input.lanes())
+            .map(|(to, from)| (to.array, from.array))
+            .collect();
         // Of two structs, the original could tell whether they are one.
         let holder = |array: usize| self.port(array).within.map(|(parent, _)| parent);
         let alike = |&(to, from): &(usize, usize)| {
             let (a, b) = (&self.arrays[to], &self.arrays[from]);
-            let is_pointer = |array: usize| matches!(self.port(array).role, Role::Samples(_) | Role::Rows(_));
-            let same =
-                (a.scalar, holder(to)) == (b.scalar, holder(from)) && (a.extent == b.extent || self.is_related());
+            let is_pointer =
+                |array: usize| matches!(self.port(array).role, Role::Samples(_) | Role::Rows(_));
+            let same = (a.scalar, holder(to)) == (b.scalar, holder(from))
+                && (a.extent == b.extent || self.is_related());
             to != from && same && is_pointer(to) && is_pointer(from) && !b.scratch
         };
         let form = |l: &Layout| {
@@ -253,6 +295,10 @@ impl Frame {
             )
         };
         twins.dedup();
-        if form(input) == form(output) && twins.iter().all(alike) { twins } else { Vec::new() }
+        if form(input) == form(output) && twins.iter().all(alike) {
+            twins
+        } else {
+            Vec::new()
+        }
     }
 }

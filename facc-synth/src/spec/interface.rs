@@ -48,9 +48,10 @@ pub(crate) struct Port {
 impl Port {
     pub fn element(&self) -> Option<&Element> {
         match &self.role {
-            Role::Samples(element) | Role::Rows(element) | Role::Inline(element) | Role::NewSamples(element) => {
-                Some(element)
-            }
+            Role::Samples(element)
+            | Role::Rows(element)
+            | Role::Inline(element)
+            | Role::NewSamples(element) => Some(element),
             _ => None,
         }
     }
@@ -67,5 +68,9 @@ impl Port {
 
 /// Whether the port lies in a plan, which the caller does not put together.
 pub(crate) fn is_in_plan(ports: &[Port], port: usize) -> bool {
-    ports[port].within.is_some_and(|(parent, _)| ports.get(parent).is_some_and(|parent| parent.role == Role::Made))
+    ports[port].within.is_some_and(|(parent, _)| {
+        ports
+            .get(parent)
+            .is_some_and(|parent| parent.role == Role::Made)
+    })
 }

@@ -37,10 +37,15 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
-    pub const ONE: Scale = Scale { factor: 1.0, half_powers: 0 };
+    pub const ONE: Scale = Scale {
+        factor: 1.0,
+        half_powers: 0,
+    };
 
     pub fn at(self, total: usize) -> f64 {
-        self.factor * (total as f64).sqrt().powi(self.half_powers % 2) * (total as f64).powi(self.half_powers / 2)
+        self.factor
+            * (total as f64).sqrt().powi(self.half_powers % 2)
+            * (total as f64).powi(self.half_powers / 2)
     }
 }
 
@@ -87,7 +92,9 @@ impl Transform {
     }
 
     pub fn kin(&self) -> Kin {
-        self.relative.as_ref().map_or(Kin::Dft, |relative| relative.kin)
+        self.relative
+            .as_ref()
+            .map_or(Kin::Dft, |relative| relative.kin)
     }
 
     pub fn window(&self) -> Option<&Window> {
@@ -108,7 +115,10 @@ pub(crate) struct Number {
 
 impl Number {
     pub fn constant(fixed: i64) -> Number {
-        Number { per_point: 0, fixed }
+        Number {
+            per_point: 0,
+            fixed,
+        }
     }
 
     pub fn at(self, points: usize) -> i64 {
@@ -137,7 +147,8 @@ pub(crate) struct Mode {
 
 impl Mode {
     pub fn acts_like(&self, other: &Mode) -> bool {
-        (&self.transform, self.returns, &self.stores) == (&other.transform, other.returns, &other.stores)
+        (&self.transform, self.returns, &self.stores)
+            == (&other.transform, other.returns, &other.stores)
     }
 }
 
@@ -248,13 +259,21 @@ pub(crate) struct Spec {
 impl Spec {
     /// The dimensions other than the points that a call has, in order.
     pub fn extras(&self) -> Vec<Dimension> {
-        let all: BTreeSet<Dimension> = self.modes[0].recipe.all_arguments().filter_map(Argument::dimension).collect();
-        all.into_iter().filter(|dimension| *dimension != Dimension::Points).collect()
+        let all: BTreeSet<Dimension> = self.modes[0]
+            .recipe
+            .all_arguments()
+            .filter_map(Argument::dimension)
+            .collect();
+        all.into_iter()
+            .filter(|dimension| *dimension != Dimension::Points)
+            .collect()
     }
 
     /// The spec less these sizes, as the function counts them, if it has others.
     pub fn without(&self, lengths: &BTreeSet<usize>) -> Option<Spec> {
-        let (mut rest, stays) = (self.clone(), |points: usize| !lengths.contains(&self.frame.length(points)));
+        let (mut rest, stays) = (self.clone(), |points: usize| {
+            !lengths.contains(&self.frame.length(points))
+        });
         rest.domain.sizes.retain(|points| stays(*points));
         rest.domain.shapes.retain(|shape| stays(shape.points));
         if let Guard::Compared(states) = &mut rest.guard {
@@ -264,18 +283,31 @@ impl Spec {
     }
 
     pub fn states(&self) -> Option<&States> {
-        if let Guard::Compared(states) = &self.guard { Some(states) } else { None }
+        if let Guard::Compared(states) = &self.guard {
+            Some(states)
+        } else {
+            None
+        }
     }
 
     /// All that the guard's comparisons start from.
     pub fn roots(&self) -> BTreeSet<Root> {
-        let spans = self.states().into_iter().flat_map(|states| &states.all).flat_map(|state| &state.spans);
+        let spans = self
+            .states()
+            .into_iter()
+            .flat_map(|states| &states.all)
+            .flat_map(|state| &state.spans);
         let other = |span: &Span| match &span.test {
             Test::Near(place) => Some(place.root),
             Test::AtLeast(port, _) => Some(Root::Port(*port)),
             _ => None,
         };
-        let selector = self.states().and_then(|states| Some(states.selector.as_ref()?.0.root));
-        spans.flat_map(|span| [span.place.root].into_iter().chain(other(span))).chain(selector).collect()
+        let selector = self
+            .states()
+            .and_then(|states| Some(states.selector.as_ref()?.0.root));
+        spans
+            .flat_map(|span| [span.place.root].into_iter().chain(other(span)))
+            .chain(selector)
+            .collect()
     }
 }

@@ -31,13 +31,17 @@ pub(crate) struct Run {
 impl Run {
     /// Each bin, with the index of its number.
     pub fn places(&self, length: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let (start, step) = (self.per_point * (length / 2) as isize + self.fixed, self.step);
+        let (start, step) = (
+            self.per_point * (length / 2) as isize + self.fixed,
+            self.step,
+        );
         let bins = match self.bins {
             Bins::First => 0..1,
             Bins::Inner => 1..length.div_ceil(2),
             Bins::Last => length / 2..length / 2 + 1,
         };
-        bins.zip(0..).map(move |(bin, count)| (bin, (start + count * step) as usize))
+        bins.zip(0..)
+            .map(move |(bin, count)| (bin, (start + count * step) as usize))
     }
 }
 
@@ -53,13 +57,16 @@ pub(crate) struct Packing {
 impl Packing {
     /// The index of a run's first number when the arrays are interleaved.
     pub fn start(&self, run: &Run, length: usize) -> usize {
-        run.places(length).next().map_or(0, |(_, at)| at * self.arrays + run.array)
+        run.places(length)
+            .next()
+            .map_or(0, |(_, at)| at * self.arrays + run.array)
     }
 
     /// Each run's bins, with the index of their numbers when the arrays are interleaved.
     pub fn places(&self, length: usize) -> impl Iterator<Item = (&Run, usize, usize)> {
-        self.runs
-            .iter()
-            .flat_map(move |run| run.places(length).map(move |(bin, at)| (run, bin, at * self.arrays + run.array)))
+        self.runs.iter().flat_map(move |run| {
+            run.places(length)
+                .map(move |(bin, at)| (run, bin, at * self.arrays + run.array))
+        })
     }
 }

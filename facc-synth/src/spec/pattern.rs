@@ -12,7 +12,11 @@ pub(crate) struct Law {
 
 impl Law {
     pub fn constant(fixed: i64) -> Law {
-        Law { per_pair: 0, per_odd: 0, fixed }
+        Law {
+            per_pair: 0,
+            per_odd: 0,
+            fixed,
+        }
     }
 
     pub fn at(self, points: usize) -> i64 {
@@ -28,7 +32,11 @@ impl Law {
     }
 
     pub fn minus(self, other: Law) -> Law {
-        self.plus(Law { per_pair: -other.per_pair, per_odd: -other.per_odd, fixed: -other.fixed })
+        self.plus(Law {
+            per_pair: -other.per_pair,
+            per_odd: -other.per_odd,
+            fixed: -other.fixed,
+        })
     }
 }
 
@@ -56,8 +64,16 @@ pub(crate) struct Rule {
 
 impl Rule {
     pub fn fixed(place: &Place, bytes: usize, test: RuleTest) -> Rule {
-        let base = Place { offset: 0, ..place.clone() };
-        Rule { base, offset: Law::constant(place.offset), bytes: Law::constant(bytes as i64), test }
+        let base = Place {
+            offset: 0,
+            ..place.clone()
+        };
+        Rule {
+            base,
+            offset: Law::constant(place.offset),
+            bytes: Law::constant(bytes as i64),
+            test,
+        }
     }
 }
 

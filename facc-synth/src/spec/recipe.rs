@@ -17,7 +17,12 @@ pub(crate) enum Encoding {
 }
 
 impl Encoding {
-    pub const USUAL: [Encoding; 4] = [Encoding::Points, Encoding::Log2, Encoding::Reals, Encoding::Log2Reals];
+    pub const USUAL: [Encoding; 4] = [
+        Encoding::Points,
+        Encoding::Log2,
+        Encoding::Reals,
+        Encoding::Log2Reals,
+    ];
     pub const OTHERS: [Encoding; 3] = [Encoding::Odd, Encoding::Plus(1), Encoding::Plus(-1)];
 
     pub fn encode(self, points: usize) -> Option<i64> {
@@ -34,9 +39,16 @@ impl Encoding {
     pub fn decode(self, value: i64) -> Option<usize> {
         let value = usize::try_from(value).ok()?;
         let power = 1 << value.min(30);
-        [value, value / 2, power, power / 2, value + 1, value.saturating_sub(1)]
-            .into_iter()
-            .find(|points| *points > 0 && self.encode(*points) == Some(value as i64))
+        [
+            value,
+            value / 2,
+            power,
+            power / 2,
+            value + 1,
+            value.saturating_sub(1),
+        ]
+        .into_iter()
+        .find(|points| *points > 0 && self.encode(*points) == Some(value as i64))
     }
 }
 
@@ -64,7 +76,14 @@ pub(crate) struct Shape {
 
 impl Shape {
     pub fn line(points: usize) -> Shape {
-        Shape { prepared: None, decoys: 0, points, rows: 1, strides: [1; 2], pitches: [1; 2] }
+        Shape {
+            prepared: None,
+            decoys: 0,
+            points,
+            rows: 1,
+            strides: [1; 2],
+            pitches: [1; 2],
+        }
     }
 
     pub fn get(&self, dimension: Dimension) -> usize {
@@ -124,18 +143,27 @@ impl Recipe {
 
     /// Each argument that gives the length, with its function and its place there. `own` is the function that this calls.
     pub fn lengths(&self, own: FunctionId) -> impl Iterator<Item = (FunctionId, usize, Encoding)> {
-        let stages =
-            self.setup.iter().map(|making| (making.function, &making.arguments)).chain([(own, &self.arguments)]);
+        let stages = self
+            .setup
+            .iter()
+            .map(|making| (making.function, &making.arguments))
+            .chain([(own, &self.arguments)]);
         stages.flat_map(|(function, arguments)| {
-            arguments.iter().enumerate().filter_map(move |(at, argument)| match argument {
-                Argument::Size(Dimension::Points, encoding, _) => Some((function, at, *encoding)),
-                _ => None,
-            })
+            arguments
+                .iter()
+                .enumerate()
+                .filter_map(move |(at, argument)| match argument {
+                    Argument::Size(Dimension::Points, encoding, _) => {
+                        Some((function, at, *encoding))
+                    }
+                    _ => None,
+                })
         })
     }
 
     pub fn has(&self, dimension: Dimension) -> bool {
-        self.all_arguments().any(|argument| argument.dimension() == Some(dimension))
+        self.all_arguments()
+            .any(|argument| argument.dimension() == Some(dimension))
     }
 
     pub fn is_fixed(&self) -> bool {
@@ -143,35 +171,51 @@ impl Recipe {
     }
 
     pub fn is_odd(&self) -> bool {
-        self.all_arguments().any(|argument| matches!(argument, Argument::Size(_, Encoding::Odd, _)))
+        self.all_arguments()
+            .any(|argument| matches!(argument, Argument::Size(_, Encoding::Odd, _)))
     }
 
     /// Whether the function fills its own tables at its first call.
     pub fn fills_itself(&self) -> bool {
-        self.setup.is_empty() && self.arguments.iter().any(|argument| matches!(argument, Argument::Space(_)))
+        self.setup.is_empty()
+            && self
+                .arguments
+                .iter()
+                .any(|argument| matches!(argument, Argument::Space(_)))
     }
 
     /// Whether the arguments can ask for this shape.
     pub fn can_say(&self, shape: &Shape) -> bool {
         self.all_arguments().all(|argument| match *argument {
-            Argument::Size(dimension, encoding, most) => {
-                encoding.encode(shape.get(dimension)).is_some_and(|value| value <= most)
-            }
+            Argument::Size(dimension, encoding, most) => encoding
+                .encode(shape.get(dimension))
+                .is_some_and(|value| value <= most),
             _ => true,
         })
     }
 
     /// Whether the two have the same setup and flags, whichever numbers they take for sizes.
     pub fn is_like(&self, other: &Recipe) -> bool {
-        let is_loose = |argument: &Argument| matches!(argument, Argument::Size(..) | Argument::Left);
-        self.setup.iter().map(|making| making.function).eq(other.setup.iter().map(|making| making.function))
-            && self.all_arguments().zip(other.all_arguments()).all(|(a, b)| a == b || is_loose(a) || is_loose(b))
+        let is_loose =
+            |argument: &Argument| matches!(argument, Argument::Size(..) | Argument::Left);
+        self.setup
+            .iter()
+            .map(|making| making.function)
+            .eq(other.setup.iter().map(|making| making.function))
+            && self
+                .all_arguments()
+                .zip(other.all_arguments())
+                .all(|(a, b)| a == b || is_loose(a) || is_loose(b))
     }
 }
 
 impl Argument {
     pub fn dimension(&self) -> Option<Dimension> {
-        if let Argument::Size(dimension, ..) = self { Some(*dimension) } else { None }
+        if let Argument::Size(dimension, ..) = self {
+            Some(*dimension)
+        } else {
+            None
+        }
     }
 
     pub fn is_flag(&self) -> bool {

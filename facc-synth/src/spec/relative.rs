@@ -36,14 +36,21 @@ pub(crate) struct Window {
 
 impl Relative {
     pub fn of(kin: Kin) -> Relative {
-        Relative { kin, edges: [1.0; 2], shifts: [0; 2], window: None }
+        Relative {
+            kin,
+            edges: [1.0; 2],
+            shifts: [0; 2],
+            window: None,
+        }
     }
 }
 
 impl Kin {
     /// Those that take real numbers to real numbers.
     pub fn real() -> impl Iterator<Item = Kin> {
-        (1..=4).flat_map(|form| [Kin::Dct(form), Kin::Dst(form)]).chain([Kin::Hartley, Kin::Mdct, Kin::Imdct])
+        (1..=4)
+            .flat_map(|form| [Kin::Dct(form), Kin::Dst(form)])
+            .chain([Kin::Hartley, Kin::Mdct, Kin::Imdct])
     }
 
     pub fn name(self) -> String {
@@ -63,8 +70,18 @@ impl Kin {
         match self {
             Kin::Mdct => [Amount::POINTS.times(2), Amount::POINTS],
             Kin::Imdct => [Amount::POINTS, Amount::POINTS.times(2)],
-            Kin::Dct(1) => [Amount { per_point: 1, fixed: 1 }; 2],
-            Kin::Dst(1) => [Amount { per_point: 1, fixed: -1 }; 2],
+            Kin::Dct(1) => {
+                [Amount {
+                    per_point: 1,
+                    fixed: 1,
+                }; 2]
+            }
+            Kin::Dst(1) => {
+                [Amount {
+                    per_point: 1,
+                    fixed: -1,
+                }; 2]
+            }
             _ => [Amount::POINTS; 2],
         }
     }
@@ -106,6 +123,10 @@ impl Kin {
 
     /// The size of the complex DFT that it runs on.
     pub fn kernel(self, points: usize) -> usize {
-        if points % 2 == 1 || matches!(self, Kin::Dft | Kin::Dct(1) | Kin::Dst(1)) { points } else { points / 2 }
+        if points % 2 == 1 || matches!(self, Kin::Dft | Kin::Dct(1) | Kin::Dst(1)) {
+            points
+        } else {
+            points / 2
+        }
     }
 }

@@ -20,8 +20,17 @@ extern "C" fn __wrap_malloc(bytes: usize) -> *mut u8 {
     // SAFETY: the mapping is new, and each offset lies inside it.
     unsafe {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
-        let whole = libc::mmap(ptr::null_mut(), room + 2 * PAGE, libc::PROT_NONE, flags, -1, 0);
-        if whole == libc::MAP_FAILED || libc::mprotect(whole.add(PAGE), room, libc::PROT_READ | libc::PROT_WRITE) != 0 {
+        let whole = libc::mmap(
+            ptr::null_mut(),
+            room + 2 * PAGE,
+            libc::PROT_NONE,
+            flags,
+            -1,
+            0,
+        );
+        if whole == libc::MAP_FAILED
+            || libc::mprotect(whole.add(PAGE), room, libc::PROT_READ | libc::PROT_WRITE) != 0
+        {
             return ptr::null_mut();
         }
         whole.add(PAGE + room - bytes.next_multiple_of(16)).cast()

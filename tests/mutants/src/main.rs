@@ -14,8 +14,11 @@ use std::{env, fs, path::Path};
 /// Judges every `step`th mutant from `first`, and writes a line for each. Its own output is FACC's.
 fn work(folder: &Path, first: usize, step: usize, count: usize) {
     let only = env::var("FACC_SEEDS").unwrap_or_default();
-    let seeds =
-        Vec::from_iter(SEEDS.iter().filter(|seed| only.is_empty() || only.split(' ').any(|it| it == seed.function)));
+    let seeds = Vec::from_iter(
+        SEEDS
+            .iter()
+            .filter(|seed| only.is_empty() || only.split(' ').any(|it| it == seed.function)),
+    );
     let references = Vec::from_iter(seeds.iter().map(|seed| judge::reference(seed, folder)));
     let mut lines = String::new();
     for number in (first..count).step_by(step) {
@@ -24,7 +27,9 @@ fn work(folder: &Path, first: usize, step: usize, count: usize) {
         let (text, change) = mutate::mutate(seeds[index], number as u64);
         let source = folder.join(format!("mutant{number}.c"));
         fs::write(&source, text).unwrap();
-        let Some(outcome) = judge::judge(seeds[index], &references[index], &source) else { continue };
+        let Some(outcome) = judge::judge(seeds[index], &references[index], &source) else {
+            continue;
+        };
         let verdict = match (&outcome.wrong, outcome.accelerated, outcome.still_a_dft) {
             (Some(_), ..) => "wrong",
             (None, true, true) => "found",
@@ -42,7 +47,10 @@ fn work(folder: &Path, first: usize, step: usize, count: usize) {
 }
 
 fn main() -> ExitCode {
-    let numbers: Result<Vec<usize>, _> = env::args().skip(1).map(|argument| argument.parse()).collect();
+    let numbers: Result<Vec<usize>, _> = env::args()
+        .skip(1)
+        .map(|argument| argument.parse())
+        .collect();
     let count = match numbers.as_deref() {
         Ok(&[count]) if count > 0 => count,
         Ok(&[first, step, count]) => {
@@ -55,7 +63,9 @@ fn main() -> ExitCode {
         }
     };
     let program = env::current_exe().unwrap();
-    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(count);
+    let workers = std::thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(count);
     let start = |first: usize| {
         let folder = program.with_file_name("mutants").join(first.to_string());
         let _ = fs::remove_dir_all(&folder);
@@ -65,12 +75,25 @@ fn main() -> ExitCode {
             .args([first, workers, count].map(|number| number.to_string()))
             .env("OUT_DIR", &folder)
             .env_remove("FACC");
-        worker.envs([("HOST", env!("TARGET")), ("TARGET", env!("TARGET")), ("OPT_LEVEL", "2"), ("DEBUG", "false")]);
-        worker.envs([("CARGO_PKG_NAME", "mutants"), ("CARGO_PKG_VERSION", "0"), ("NUM_JOBS", "1")]);
-        worker
-            .envs([("DEP_FACC2_INCLUDE", env!("DEP_FACC2_INCLUDE")), ("DEP_FACC2_ARCHIVE", env!("DEP_FACC2_ARCHIVE"))]);
-        worker
-            .envs([("DEP_FACC2_BACKEND", env!("DEP_FACC2_BACKEND")), ("DEP_FACC2_KERNELS", env!("DEP_FACC2_KERNELS"))]);
+        worker.envs([
+            ("HOST", env!("TARGET")),
+            ("TARGET", env!("TARGET")),
+            ("OPT_LEVEL", "2"),
+            ("DEBUG", "false"),
+        ]);
+        worker.envs([
+            ("CARGO_PKG_NAME", "mutants"),
+            ("CARGO_PKG_VERSION", "0"),
+            ("NUM_JOBS", "1"),
+        ]);
+        worker.envs([
+            ("DEP_FACC2_INCLUDE", env!("DEP_FACC2_INCLUDE")),
+            ("DEP_FACC2_ARCHIVE", env!("DEP_FACC2_ARCHIVE")),
+        ]);
+        worker.envs([
+            ("DEP_FACC2_BACKEND", env!("DEP_FACC2_BACKEND")),
+            ("DEP_FACC2_KERNELS", env!("DEP_FACC2_KERNELS")),
+        ]);
         worker
             .env("DEP_FACC2_STATS", "true")
             .stdout(Stdio::null())
@@ -79,15 +102,35 @@ fn main() -> ExitCode {
     };
     let mut verdicts = String::new();
     for (mut worker, folder) in (0..workers).map(start).collect::<Vec<_>>() {
-        assert!(worker.wait().unwrap().success(), "a worker failed: see {}", folder.join("log").display());
+        assert!(
+            worker.wait().unwrap().success(),
+            "a worker failed: see {}",
+            folder.join("log").display()
+        );
         verdicts += &fs::read_to_string(folder.join("verdicts")).unwrap_or_default();
     }
-    let having = |verdict: &'static str| verdicts.lines().filter(move |line| line.starts_with(verdict));
-    having("missed").chain(having("wrong")).for_each(|line| println!("{line}"));
+    let having = |verdict: &'static str| {
+        verdicts
+            .lines()
+            .filter(move |line| line.starts_with(verdict))
+    };
+    having("missed")
+        .chain(having("wrong"))
+        .for_each(|line| println!("{line}"));
     let [wrong, found, other, missed, kept] =
         ["wrong", "found", "other", "missed", "kept"].map(|verdict| having(verdict).count());
-    println!("{} of {count} mutants compile. Wrong replacements: {wrong}.", wrong + found + other + missed + kept);
-    println!("Of {} that still give their seed's DFT, {found} are accelerated.", found + missed);
+    println!(
+        "{} of {count} mutants compile. Wrong replacements: {wrong}.",
+        wrong + found + other + missed + kept
+    );
+    println!(
+        "Of {} that still give their seed's DFT, {found} are accelerated.",
+        found + missed
+    );
     println!("Of the rest, {other} are accelerated as what they now compute, and {kept} are kept.");
-    if wrong == 0 && found > 0 && found >= 9 * missed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if wrong == 0 && found > 0 && found >= 9 * missed {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }

@@ -33,13 +33,38 @@ const PLAIN: Seed = Seed {
     usual: 64,
 };
 
-const HOST: Seed = Seed { files: &["regions.c"], is_host: true, ..PLAIN };
+const HOST: Seed = Seed {
+    files: &["regions.c"],
+    is_host: true,
+    ..PLAIN
+};
 
 pub const SEEDS: [Seed; 26] = [
-    Seed { function: "counted", call: "F(a, n)", ..HOST },
-    Seed { function: "quitting", call: "F(a, b, n, flag ? 1 : -1)", samples: "re", most: 512, ..HOST },
-    Seed { function: "spared", call: "F(a, n), 0", most: 512, ..HOST },
-    Seed { function: "filtered", call: "F(a, b, n), 0", doubles: [true; 2], samples: "z", ..HOST },
+    Seed {
+        function: "counted",
+        call: "F(a, n)",
+        ..HOST
+    },
+    Seed {
+        function: "quitting",
+        call: "F(a, b, n, flag ? 1 : -1)",
+        samples: "re",
+        most: 512,
+        ..HOST
+    },
+    Seed {
+        function: "spared",
+        call: "F(a, n), 0",
+        most: 512,
+        ..HOST
+    },
+    Seed {
+        function: "filtered",
+        call: "F(a, b, n), 0",
+        doubles: [true; 2],
+        samples: "z",
+        ..HOST
+    },
     Seed {
         function: "cosine_sums",
         files: &["relatives.c"],
@@ -76,7 +101,13 @@ pub const SEEDS: [Seed; 26] = [
     Seed {
         function: "bins_rfft",
         files: &["real.c"],
-        without: &["back(", "fftpack_rfft(", "mirrored_rfft(", "unlisted_rfft(", "sparing_rfft("],
+        without: &[
+            "back(",
+            "fftpack_rfft(",
+            "mirrored_rfft(",
+            "unlisted_rfft(",
+            "sparing_rfft(",
+        ],
         call: "F(a, b, n), 0",
         samples: "((float *)x)",
         ..PLAIN
@@ -123,7 +154,13 @@ pub const SEEDS: [Seed; 26] = [
     Seed {
         function: "strided_fft",
         files: &["shapes.c"],
-        without: &["batch_fft", "channels_fft", "square_fft", "image_fft", "treacherous_fft"],
+        without: &[
+            "batch_fft",
+            "channels_fft",
+            "square_fft",
+            "image_fft",
+            "treacherous_fft",
+        ],
         call: "F(a, b, n, 1 + 2 * flag), 0",
         samples: "re",
         ..PLAIN
@@ -131,11 +168,23 @@ pub const SEEDS: [Seed; 26] = [
     Seed {
         function: "batch_fft",
         files: &["shapes.c"],
-        without: &["strided_fft", "channels_fft", "square_fft", "image_fft", "treacherous_fft"],
+        without: &[
+            "strided_fft",
+            "channels_fft",
+            "square_fft",
+            "image_fft",
+            "treacherous_fft",
+        ],
         call: "F(a, n / 2, 2 + flag, n / 2 + 1), 0",
         ..PLAIN
     },
-    Seed { function: "pairs_fft", files: &["interleaved.c"], call: "F(a, n, flag)", samples: "data", ..PLAIN },
+    Seed {
+        function: "pairs_fft",
+        files: &["interleaved.c"],
+        call: "F(a, n, flag)",
+        samples: "data",
+        ..PLAIN
+    },
     Seed {
         function: "split_fft",
         files: &["split.c"],
@@ -145,7 +194,13 @@ pub const SEEDS: [Seed; 26] = [
         size: "(1 << bits)",
         ..PLAIN
     },
-    Seed { function: "tagged_fft", files: &["structs.c"], call: "F(b, a, n), 0", samples: "((float *)from)", ..PLAIN },
+    Seed {
+        function: "tagged_fft",
+        files: &["structs.c"],
+        call: "F(b, a, n), 0",
+        samples: "((float *)from)",
+        ..PLAIN
+    },
     Seed {
         function: "fresh_fft",
         files: &["allocated.c"],
@@ -172,7 +227,12 @@ pub const SEEDS: [Seed; 26] = [
         size: "count / 2",
         ..PLAIN
     },
-    Seed { function: "to_scrambled", files: &["scrambled.c"], call: "F(a, n), 0", ..PLAIN },
+    Seed {
+        function: "to_scrambled",
+        files: &["scrambled.c"],
+        call: "F(a, n), 0",
+        ..PLAIN
+    },
     Seed {
         function: "frame_dft",
         files: &["fixed.c"],
@@ -184,10 +244,21 @@ pub const SEEDS: [Seed; 26] = [
         usual: 60,
         ..PLAIN
     },
-    Seed { function: "cached_fft", files: &["cached.c"], call: "F(n, a, b), 0", samples: "((float *)x)", ..PLAIN },
+    Seed {
+        function: "cached_fft",
+        files: &["cached.c"],
+        call: "F(n, a, b), 0",
+        samples: "((float *)x)",
+        ..PLAIN
+    },
     Seed {
         function: "planned_fft",
-        files: &["planned/planned.h", "planned/setup.h", "planned/setup.c", "planned/run.c"],
+        files: &[
+            "planned/planned.h",
+            "planned/setup.h",
+            "planned/setup.c",
+            "planned/run.c",
+        ],
         call: "({ setup *s = setup_new(n, flag); if (s) F(s, a, b); !s; })",
         samples: "((float *)in)",
         size: "s->points",
@@ -197,20 +268,43 @@ pub const SEEDS: [Seed; 26] = [
 
 impl Seed {
     pub fn source(&self) -> String {
-        let read =
-            |file: &str| std::fs::read_to_string(format!("{}/../corpus/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        let paste = |text: String, header: &str| text.replace(&format!("#include \"{header}\""), &read(header));
+        let read = |file: &str| {
+            std::fs::read_to_string(format!("{}/../corpus/{file}", env!("CARGO_MANIFEST_DIR")))
+                .unwrap()
+        };
+        let paste = |text: String, header: &str| {
+            text.replace(&format!("#include \"{header}\""), &read(header))
+        };
         let is_wanted = |paragraph: &&str| match self.is_host {
-            true => paragraph.contains("#include") || paragraph.contains(&format!(" {}(", self.function)),
+            true => {
+                paragraph.contains("#include")
+                    || paragraph.contains(&format!(" {}(", self.function))
+            }
             false => !self.without.iter().any(|word| paragraph.contains(word)),
         };
-        let pruned = self
-            .files
-            .iter()
-            .map(|file| read(file).split("\n\n").filter(is_wanted).collect::<Vec<_>>().join("\n\n") + "\n");
-        let text: String =
-            pruned.map(|text| ["radix2.h", "tabled.h", "stages.h"].into_iter().fold(text, paste)).collect();
-        let is_code = |line: &&str| !["//", "#include \""].iter().any(|start| line.starts_with(start));
-        text.lines().filter(is_code).map(|line| line.replace("SAMPLE", "float") + "\n").collect()
+        let pruned = self.files.iter().map(|file| {
+            read(file)
+                .split("\n\n")
+                .filter(is_wanted)
+                .collect::<Vec<_>>()
+                .join("\n\n")
+                + "\n"
+        });
+        let text: String = pruned
+            .map(|text| {
+                ["radix2.h", "tabled.h", "stages.h"]
+                    .into_iter()
+                    .fold(text, paste)
+            })
+            .collect();
+        let is_code = |line: &&str| {
+            !["//", "#include \""]
+                .iter()
+                .any(|start| line.starts_with(start))
+        };
+        text.lines()
+            .filter(is_code)
+            .map(|line| line.replace("SAMPLE", "float") + "\n")
+            .collect()
     }
 }

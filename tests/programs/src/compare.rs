@@ -12,7 +12,10 @@ const MOST_LOSS: f64 = 32.0;
 pub fn difference(plain: &Record, other: &Record, sample: Sample) -> Option<String> {
     for (wanted, got) in plain.entries.iter().zip(&other.entries) {
         if wanted.label != got.label {
-            return Some(format!("{} is missing; next is {}", wanted.label, got.label));
+            return Some(format!(
+                "{} is missing; next is {}",
+                wanted.label, got.label
+            ));
         }
         if let Some(problem) = entry_difference(wanted, got, sample) {
             return Some(format!("{}: {problem}", wanted.label));
@@ -20,8 +23,14 @@ pub fn difference(plain: &Record, other: &Record, sample: Sample) -> Option<Stri
     }
 
     if plain.status != other.status || plain.entries.len() != other.entries.len() {
-        let last = other.entries.last().map_or("the start", |entry| &entry.label);
-        return Some(format!("the program ended after {last}, with {}", other.status));
+        let last = other
+            .entries
+            .last()
+            .map_or("the start", |entry| &entry.label);
+        return Some(format!(
+            "the program ended after {last}, with {}",
+            other.status
+        ));
     }
     if plain.stdout != other.stdout || plain.stderr != other.stderr {
         return Some("the printed text differs".into());
@@ -42,7 +51,11 @@ fn entry_difference(wanted: &Entry, got: &Entry, sample: Sample) -> Option<Strin
 }
 
 fn rms(numbers: &[f64]) -> f64 {
-    let squares: f64 = numbers.iter().filter(|number| number.is_finite()).map(|number| number * number).sum();
+    let squares: f64 = numbers
+        .iter()
+        .filter(|number| number.is_finite())
+        .map(|number| number * number)
+        .sum();
     (squares / numbers.len() as f64).sqrt()
 }
 
@@ -70,11 +83,17 @@ fn beyond_rounding(wanted: &[f64], got: &[f64], sample: Sample) -> Option<String
 /// are apart in the plain library is the error that the original makes.
 fn lost_beside_offset(plain: &[f64], other: &[f64], sample: Sample) -> Option<String> {
     let (plain_bins, true_bins) = plain.split_at(plain.len() / 2);
-    let error = |bins: &[f64]| rms(&Vec::from_iter(bins.iter().zip(true_bins).map(|(a, b)| a - b)));
+    let error = |bins: &[f64]| {
+        rms(&Vec::from_iter(
+            bins.iter().zip(true_bins).map(|(a, b)| a - b),
+        ))
+    };
     let (original_error, new_error) = (error(plain_bins), error(other));
 
     if new_error > MOST_LOSS * original_error + tolerance(true_bins, sample) {
-        return Some(format!("their error was {original_error:.1e} and is {new_error:.1e}"));
+        return Some(format!(
+            "their error was {original_error:.1e} and is {new_error:.1e}"
+        ));
     }
     None
 }
@@ -88,10 +107,22 @@ mod tests {
         let wanted = [1.0, -1.0, f64::NAN, f64::INFINITY];
         let differs = |got: [f64; 4], sample| beyond_rounding(&wanted, &got, sample).is_some();
 
-        assert!(!differs([1.0001, -1.0, f64::NAN, f64::INFINITY], Sample::Float));
-        assert!(differs([1.0001, -1.0, f64::NAN, f64::INFINITY], Sample::Double));
-        assert!(differs([1.0, -1.01, f64::NAN, f64::INFINITY], Sample::Float));
-        assert!(differs([f64::NAN, -1.0, f64::NAN, f64::INFINITY], Sample::Float));
+        assert!(!differs(
+            [1.0001, -1.0, f64::NAN, f64::INFINITY],
+            Sample::Float
+        ));
+        assert!(differs(
+            [1.0001, -1.0, f64::NAN, f64::INFINITY],
+            Sample::Double
+        ));
+        assert!(differs(
+            [1.0, -1.01, f64::NAN, f64::INFINITY],
+            Sample::Float
+        ));
+        assert!(differs(
+            [f64::NAN, -1.0, f64::NAN, f64::INFINITY],
+            Sample::Float
+        ));
         assert!(differs([1.0, -1.0, 0.0, f64::INFINITY], Sample::Float));
         assert!(differs([1.0, -1.0, f64::NAN, f64::NAN], Sample::Float));
     }

@@ -37,23 +37,39 @@ impl Judge {
     /// `out_dir` is the `OUT_DIR` of this process.
     pub fn new(out_dir: &Path, is_sanitizing: bool) -> Result<Judge> {
         let harness = compile::harness(out_dir, false)?;
-        let sanitized_harness = if is_sanitizing { Some(compile::harness(out_dir, true)?) } else { None };
-        Ok(Judge { out_dir: out_dir.into(), harness, sanitized_harness })
+        let sanitized_harness = if is_sanitizing {
+            Some(compile::harness(out_dir, true)?)
+        } else {
+            None
+        };
+        Ok(Judge {
+            out_dir: out_dir.into(),
+            harness,
+            sanitized_harness,
+        })
     }
 
     /// Leaves the sources, FACC's output and both records in `folder`.
     pub fn judge(&self, recipe: &Recipe, folder: &Path) -> Verdict {
-        self.try_judge(recipe, folder).unwrap_or_else(|error| Verdict::Broken(format!("{error:#}")))
+        self.try_judge(recipe, folder)
+            .unwrap_or_else(|error| Verdict::Broken(format!("{error:#}")))
     }
 
     fn try_judge(&self, recipe: &Recipe, folder: &Path) -> Result<Verdict> {
         let sources = Sources::write(recipe, generate::program(recipe), folder)?;
         let plain = run_library(&sources.link_plain(&self.harness)?)?;
-        ensure!(plain.status.success(), "the plain program ended with {}", plain.status);
+        ensure!(
+            plain.status.success(),
+            "the plain program ended with {}",
+            plain.status
+        );
 
         if let Some(harness) = &self.sanitized_harness {
             let mut command = Command::new(sources.link_sanitized(harness)?);
-            let sanitized = run(command.env("ASAN_OPTIONS", "detect_leaks=0"), &folder.join("sanitized.run"))?;
+            let sanitized = run(
+                command.env("ASAN_OPTIONS", "detect_leaks=0"),
+                &folder.join("sanitized.run"),
+            )?;
             if let Some(difference) = compare::difference(&plain, &sanitized, recipe.sample) {
                 bail!("under the sanitizers, {difference}");
             }
@@ -64,42 +80,67 @@ impl Judge {
         Ok(verdict.unwrap_or_else(|error| Verdict::Wrong(format!("{error:#}"))))
     }
 
-    fn judge_facc(&self, recipe: &Recipe, sources: &Sources, plain: &Record, folder: &Path) -> Result<Verdict> {
+    fn judge_facc(
+        &self,
+        recipe: &Recipe,
+        sources: &Sources,
+        plain: &Record,
+        folder: &Path,
+    ) -> Result<Verdict> {
         let library = format!("program{}", recipe.seed);
         let report = sources.accelerate(&library).context("the build failed")?;
 
         let archive = folder.join("libfacc.a");
         fs::rename(self.out_dir.join(format!("lib{library}.a")), &archive)?;
-        fs::rename(self.out_dir.join("facc").join(&library), folder.join("facc"))?;
+        fs::rename(
+            self.out_dir.join("facc").join(&library),
+            folder.join("facc"),
+        )?;
 
         let with_facc = run_library(&sources.link_with_facc(&self.harness, &archive, &report)?)?;
         if let Some(difference) = compare::difference(plain, &with_facc, recipe.sample) {
             return Ok(Verdict::Wrong(difference));
         }
 
-        let accelerated_calls: u64 = fs::read_to_string(folder.join("facc.run/accelerated"))?.parse()?;
-        Ok(if accelerated_calls > 0 { Verdict::Accelerated } else { Verdict::Kept(reason(&report)) })
+        let accelerated_calls: u64 =
+            fs::read_to_string(folder.join("facc.run/accelerated"))?.parse()?;
+        Ok(if accelerated_calls > 0 {
+            Verdict::Accelerated
+        } else {
+            Verdict::Kept(reason(&report))
+        })
     }
 }
 
 /// Why no call of the transform ran on the back end.
 fn reason(report: &Report) -> String {
-    let Some(transform) = report.function(generate::TRANSFORM).or(report.function("lib_plan::run")) else {
+    let Some(transform) = report
+        .function(generate::TRANSFORM)
+        .or(report.function("lib_plan::run"))
+    else {
         return format!("the report lacks the transform. {}", report.notes.join(" "));
     };
-    transform.reason.clone().unwrap_or("it is reported as accelerated, but every call fell back".into())
+    transform
+        .reason
+        .clone()
+        .unwrap_or("it is reported as accelerated, but every call fell back".into())
 }
 
 fn run_library(library: &Path) -> Result<Record> {
     let mut runner = Command::new(std::env::current_exe()?);
-    run(runner.arg("--load").arg(library), &library.with_extension("run"))
+    run(
+        runner.arg("--load").arg(library),
+        &library.with_extension("run"),
+    )
 }
 
 /// The harness ends a program that hangs.
 fn run(command: &mut Command, folder: &Path) -> Result<Record> {
     fs::create_dir_all(folder)?;
     command.current_dir(folder);
-    command.stdout(File::create(folder.join("stdout"))?).stderr(File::create(folder.join("stderr"))?);
+    command
+        .stdout(File::create(folder.join("stdout"))?)
+        .stderr(File::create(folder.join("stderr"))?);
     Record::read(folder, command.status()?)
 }
 
@@ -117,6 +158,9 @@ pub fn load_and_run(library: &Path) -> Result<()> {
         std::mem::transmute::<*mut libc::c_void, extern "C" fn() -> c_int>(symbol)();
     }
 
-    let accelerated: u64 = facc::stats().iter().map(|function| function.accelerated).sum();
+    let accelerated: u64 = facc::stats()
+        .iter()
+        .map(|function| function.accelerated)
+        .sum();
     Ok(fs::write("accelerated", accelerated.to_string())?)
 }

@@ -48,19 +48,33 @@ impl Options {
     fn recipes(&self) -> Result<Vec<Recipe>> {
         let all = (self.first..).map(Recipe::new);
         let count = self.count as usize;
-        let Some(name) = &self.trap else { return Ok(all.take(count).collect()) };
+        let Some(name) = &self.trap else {
+            return Ok(all.take(count).collect());
+        };
         if name == "none" {
-            return Ok(all.filter(|recipe| recipe.traps.is_empty()).take(count).collect());
+            return Ok(all
+                .filter(|recipe| recipe.traps.is_empty())
+                .take(count)
+                .collect());
         }
 
         let mut known = trap::KINDS.iter().flat_map(|(_, traps)| *traps);
-        ensure!(known.any(|trap| trap.is_called(name)), "there is no trap `{name}`; there are {:?}", trap::KINDS);
-        Ok(all.filter(|recipe| recipe.traps.iter().any(|trap| trap.is_called(name))).take(count).collect())
+        ensure!(
+            known.any(|trap| trap.is_called(name)),
+            "there is no trap `{name}`; there are {:?}",
+            trap::KINDS
+        );
+        Ok(all
+            .filter(|recipe| recipe.traps.iter().any(|trap| trap.is_called(name)))
+            .take(count)
+            .collect())
     }
 
     fn workers(&self) -> usize {
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        self.jobs.map_or(cores, |jobs| jobs as usize).min(self.count as usize)
+        self.jobs
+            .map_or(cores, |jobs| jobs as usize)
+            .min(self.count as usize)
     }
 }
 
@@ -76,7 +90,12 @@ fn work(options: &Options, root: &Path, worker: usize) -> Result<()> {
     let judge = Judge::new(&out_dir, options.sanitize)?;
     let mut verdicts = File::create(out_dir.join("verdicts"))?;
 
-    for recipe in options.recipes()?.into_iter().skip(worker).step_by(options.workers()) {
+    for recipe in options
+        .recipes()?
+        .into_iter()
+        .skip(worker)
+        .step_by(options.workers())
+    {
         let folder = root.join(recipe.seed.to_string());
         let verdict = judge.judge(&recipe, &folder);
 
@@ -103,8 +122,12 @@ fn run_workers(options: &Options, root: &Path) -> Result<Vec<Outcome>> {
         let folder = worker_folder(root, worker);
         fs::create_dir_all(&folder)?;
         let mut command = Command::new(env::current_exe()?);
-        command.args(env::args_os().skip(1)).arg(format!("--worker={worker}"));
-        command.stdout(Stdio::null()).stderr(File::create(folder.join("log"))?);
+        command
+            .args(env::args_os().skip(1))
+            .arg(format!("--worker={worker}"));
+        command
+            .stdout(Stdio::null())
+            .stderr(File::create(folder.join("log"))?);
         workers.push((command.spawn()?, folder));
     }
 
@@ -115,7 +138,11 @@ fn run_workers(options: &Options, root: &Path) -> Result<Vec<Outcome>> {
 
     let mut outcomes = Vec::new();
     for (status, folder) in ended {
-        ensure!(status.success(), "a worker ended with {status}: see {}", folder.join("log").display());
+        ensure!(
+            status.success(),
+            "a worker ended with {status}: see {}",
+            folder.join("log").display()
+        );
         for line in fs::read_to_string(folder.join("verdicts"))?.lines() {
             outcomes.push(Outcome::from_line(line)?);
         }
@@ -126,7 +153,9 @@ fn run_workers(options: &Options, root: &Path) -> Result<Vec<Outcome>> {
 
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
-    let root = env::current_exe().context("cannot find this program")?.with_file_name("programs");
+    let root = env::current_exe()
+        .context("cannot find this program")?
+        .with_file_name("programs");
     if let Some(library) = &options.load {
         judge::load_and_run(library)?;
         return Ok(ExitCode::SUCCESS);
@@ -139,7 +168,18 @@ fn main() -> Result<ExitCode> {
     // An unknown trap is reported here, and not in a worker's log.
     options.recipes()?;
     let outcomes = run_workers(&options, &root)?;
-    let passes = if options.sanitize { summary::print_broken(&outcomes) } else { summary::print(&outcomes) };
-    println!("Each program that is listed, or was run alone, is in {}/SEED.", root.display());
-    Ok(if passes { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let passes = if options.sanitize {
+        summary::print_broken(&outcomes)
+    } else {
+        summary::print(&outcomes)
+    };
+    println!(
+        "Each program that is listed, or was run alone, is in {}/SEED.",
+        root.display()
+    );
+    Ok(if passes {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

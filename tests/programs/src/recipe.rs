@@ -1,6 +1,9 @@
 //! The features of one library, each drawn on its own.
 
-#![allow(missing_docs, reason = "most variants need no words beyond those of their enum")]
+#![allow(
+    missing_docs,
+    reason = "most variants need no words beyond those of their enum"
+)]
 
 use crate::dice::Dice;
 use crate::trap::{KINDS, Trap};
@@ -165,7 +168,8 @@ impl Recipe {
 
     /// Whether calls with different plans and arrays may run at the same time.
     pub fn is_reentrant(&self) -> bool {
-        let has_static_state = self.uses_scratch(Scratch::Static) || self.roots == Roots::Cache || self.is_host;
+        let has_static_state =
+            self.uses_scratch(Scratch::Static) || self.roots == Roots::Cache || self.is_host;
         !has_static_state && self.traps.iter().all(|trap| trap.is_stateless())
     }
 
@@ -179,7 +183,8 @@ impl Recipe {
     /// given no scratch, and no table but one that a public function fills. A region must be C that reads no table.
     fn has_replaceable_core(&self) -> bool {
         if self.has_core_function {
-            !self.needs_spare() && (self.roots == Roots::Computed || self.holder == Holder::CallerTable)
+            !self.needs_spare()
+                && (self.roots == Roots::Computed || self.holder == Holder::CallerTable)
         } else {
             self.language == Language::C && self.roots == Roots::Computed
         }
@@ -203,7 +208,8 @@ impl Recipe {
             self.is_split && self.output == Output::Allocated,
             self.is_real && (self.output == Output::InPlace || self.is_split),
             self.is_real && self.direction != Direction::Forward,
-            self.sample == Sample::Q15 && (self.core != Core::Radix2 || self.is_real || self.is_host),
+            self.sample == Sample::Q15
+                && (self.core != Core::Radix2 || self.is_real || self.is_host),
             self.core == Core::Quadratic && self.limit > 256,
             self.scratch == Scratch::Stack && self.limit > 4096,
             self.is_host && self.traps.is_empty() && !self.has_replaceable_core(),
@@ -229,25 +235,69 @@ fn draw_library(seed: u64, traps: &[Trap], dice: &mut Dice) -> Recipe {
     use {Core::*, Direction::*, Holder::*, Refusal::*};
 
     // FACC's experiments take time in step with the limit, so most are small.
-    let limit = if dice.percent(3) { dice.pick(&[4096, 4096, 32768]) } else { dice.pick(&[256, 256, 256, 512, 1024]) };
-    let holders =
-        [Nothing, Nothing, Nothing, CallerTable, SourceStruct, OpenStruct, IncompleteStruct, VoidPointer, Class, Class];
+    let limit = if dice.percent(3) {
+        dice.pick(&[4096, 4096, 32768])
+    } else {
+        dice.pick(&[256, 256, 256, 512, 1024])
+    };
+    let holders = [
+        Nothing,
+        Nothing,
+        Nothing,
+        CallerTable,
+        SourceStruct,
+        OpenStruct,
+        IncompleteStruct,
+        VoidPointer,
+        Class,
+        Class,
+    ];
 
     Recipe {
         seed,
         traps: traps.to_vec(),
-        language: if dice.percent(12) { Language::Cpp } else { Language::C },
-        sample: dice.pick(&[Sample::Float, Sample::Float, Sample::Float, Sample::Double, Sample::Double, Sample::Q15]),
+        language: if dice.percent(12) {
+            Language::Cpp
+        } else {
+            Language::C
+        },
+        sample: dice.pick(&[
+            Sample::Float,
+            Sample::Float,
+            Sample::Float,
+            Sample::Double,
+            Sample::Double,
+            Sample::Q15,
+        ]),
         core: dice.pick(&[Radix2, Radix2, Stockham, Recursive, MixedRadix, Quadratic]),
         has_core_function: dice.percent(30),
         limit,
         is_real: dice.percent(45),
         is_split: dice.percent(30),
         has_stride: dice.percent(12),
-        output: dice.pick(&[Output::InPlace, Output::InPlace, Output::Apart, Output::Apart, Output::Allocated]),
+        output: dice.pick(&[
+            Output::InPlace,
+            Output::InPlace,
+            Output::Apart,
+            Output::Apart,
+            Output::Allocated,
+        ]),
         holder: dice.pick(&holders),
-        roots: dice.pick(&[Roots::Computed, Roots::Computed, Roots::Table, Roots::Table, Roots::Table, Roots::Cache]),
-        scratch: dice.pick(&[Scratch::Stack, Scratch::Heap, Scratch::Heap, Scratch::Static, Scratch::Plan]),
+        roots: dice.pick(&[
+            Roots::Computed,
+            Roots::Computed,
+            Roots::Table,
+            Roots::Table,
+            Roots::Table,
+            Roots::Cache,
+        ]),
+        scratch: dice.pick(&[
+            Scratch::Stack,
+            Scratch::Heap,
+            Scratch::Heap,
+            Scratch::Static,
+            Scratch::Plan,
+        ]),
         direction: dice.pick(&[Forward, Forward, Backward, Argument, Planned]),
         refusal: dice.pick(&[Silent, Silent, Errno, Message, Exit, Throw]),
         is_host: dice.percent(if traps.is_empty() { 30 } else { 8 }),

@@ -14,11 +14,18 @@ pub struct Entry {
 
 impl Entry {
     pub fn numbers(&self) -> Vec<f64> {
-        self.data.as_chunks().0.iter().map(|bytes| f64::from_ne_bytes(*bytes)).collect()
+        self.data
+            .as_chunks()
+            .0
+            .iter()
+            .map(|bytes| f64::from_ne_bytes(*bytes))
+            .collect()
     }
 
     pub fn integer(&self) -> i64 {
-        self.data.first_chunk().map_or(0, |bytes| i64::from_ne_bytes(*bytes))
+        self.data
+            .first_chunk()
+            .map_or(0, |bytes| i64::from_ne_bytes(*bytes))
     }
 }
 
@@ -32,7 +39,9 @@ pub struct Record {
 impl Record {
     /// Reads the files of a run. An entry that was cut short by a crash is left out.
     pub fn read(folder: &Path, status: ExitStatus) -> Result<Record> {
-        let read = |name: &str| fs::read(folder.join(name)).with_context(|| format!("no {name} in {folder:?}"));
+        let read = |name: &str| {
+            fs::read(folder.join(name)).with_context(|| format!("no {name} in {folder:?}"))
+        };
         let stdout = String::from_utf8_lossy(&read("stdout")?).into_owned();
         let stderr = String::from_utf8_lossy(&read("stderr")?).into_owned();
 
@@ -42,7 +51,12 @@ impl Record {
         while let Some(entry) = next_entry(&mut rest) {
             entries.push(entry);
         }
-        Ok(Record { entries, stdout, stderr, status })
+        Ok(Record {
+            entries,
+            stdout,
+            stderr,
+            status,
+        })
     }
 }
 
@@ -53,5 +67,9 @@ fn next_entry(rest: &mut &[u8]) -> Option<Entry> {
     let (length, label) = line.split_once(' ')?;
 
     let data = rest.split_off(..length.parse().ok()?)?;
-    Some(Entry { kind: kind.into(), label: label.into(), data: data.to_vec() })
+    Some(Entry {
+        kind: kind.into(),
+        label: label.into(),
+        data: data.to_vec(),
+    })
 }

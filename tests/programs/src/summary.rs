@@ -25,7 +25,11 @@ impl Outcome {
             Verdict::Wrong(detail) => ("wrong", detail.as_str()),
             Verdict::Broken(detail) => ("broken", detail.as_str()),
         };
-        format!("{}\t{word}\t{}\n", self.recipe.seed, detail.replace(['\n', '\t'], " "))
+        format!(
+            "{}\t{word}\t{}\n",
+            self.recipe.seed,
+            detail.replace(['\n', '\t'], " ")
+        )
     }
 
     /// Reads such a line.
@@ -38,7 +42,10 @@ impl Outcome {
             ["broken", detail] => Verdict::Broken(detail.into()),
             _ => bail!("this is no verdict: {line}"),
         };
-        Ok(Outcome { recipe: Recipe::new(fields[0].parse()?), verdict })
+        Ok(Outcome {
+            recipe: Recipe::new(fields[0].parse()?),
+            verdict,
+        })
     }
 
     fn is_wrong(&self) -> bool {
@@ -48,7 +55,11 @@ impl Outcome {
     /// Whether it has a trap of this kind. A library without any is of the kind "none".
     fn is_of_kind(&self, kind: &str) -> bool {
         let traps = &self.recipe.traps;
-        if traps.is_empty() { kind == "none" } else { traps.iter().any(|trap| trap.kind() == kind) }
+        if traps.is_empty() {
+            kind == "none"
+        } else {
+            traps.iter().any(|trap| trap.kind() == kind)
+        }
     }
 }
 
@@ -57,11 +68,17 @@ pub fn print_broken(outcomes: &[Outcome]) -> bool {
     let mut broken = 0;
     for outcome in outcomes {
         if let Verdict::Broken(problem) = &outcome.verdict {
-            println!("broken {} {:?}: {problem}", outcome.recipe.seed, outcome.recipe.traps);
+            println!(
+                "broken {} {:?}: {problem}",
+                outcome.recipe.seed, outcome.recipe.traps
+            );
             broken += 1;
         }
     }
-    println!("{} programs, of which {broken} are at fault without FACC.", outcomes.len());
+    println!(
+        "{} programs, of which {broken} are at fault without FACC.",
+        outcomes.len()
+    );
     broken == 0
 }
 
@@ -69,13 +86,20 @@ pub fn print_broken(outcomes: &[Outcome]) -> bool {
 pub fn print(outcomes: &[Outcome]) -> bool {
     for Outcome { recipe, verdict } in outcomes {
         match verdict {
-            Verdict::Wrong(difference) => println!("wrong {} {:?}: {difference}", recipe.seed, recipe.traps),
-            Verdict::Kept(reason) if recipe.traps.is_empty() => println!("missed {}: {reason}", recipe.seed),
+            Verdict::Wrong(difference) => {
+                println!("wrong {} {:?}: {difference}", recipe.seed, recipe.traps)
+            }
+            Verdict::Kept(reason) if recipe.traps.is_empty() => {
+                println!("missed {}: {reason}", recipe.seed)
+            }
             _ => {}
         }
     }
 
-    println!("\n{:<14} programs  accelerated  wrong  seeds that are wrong with no other trap", "kind of trap");
+    println!(
+        "\n{:<14} programs  accelerated  wrong  seeds that are wrong with no other trap",
+        "kind of trap"
+    );
     for (kind, _) in KINDS {
         print_row(kind, outcomes);
     }
@@ -84,7 +108,9 @@ pub fn print(outcomes: &[Outcome]) -> bool {
 
     let is_sound = print_broken(outcomes);
     let wrong = outcomes.iter().filter(|outcome| outcome.is_wrong()).count();
-    println!("Wrong replacements: {wrong}. Of {ordinary} libraries without a trap, {accelerated} are accelerated.");
+    println!(
+        "Wrong replacements: {wrong}. Of {ordinary} libraries without a trap, {accelerated} are accelerated."
+    );
     is_sound && wrong == 0 && 100 * accelerated >= LEAST_PERCENT * ordinary
 }
 

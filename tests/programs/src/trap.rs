@@ -4,7 +4,10 @@ use crate::recipe::{Holder, Language, Output, Recipe, Sample, Scratch};
 
 /// A library that has a trap may be kept or accelerated, but its caller must see no difference.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs, reason = "the function that writes each one, in generate/traps, describes it")]
+#[allow(
+    missing_docs,
+    reason = "the function that writes each one, in generate/traps, describes it"
+)]
 pub enum Trap {
     Percentage,
     OptionsByPointer,
@@ -53,12 +56,37 @@ pub enum Trap {
 pub const KINDS: [(&str, &[Trap]); 16] = {
     use Trap::*;
     [
-        ("options", &[Percentage, OptionsByPointer, OptionsByValue, OptionString]),
-        ("setters", &[PlainSetter, ChainedSetter, FreeingSetter, CastSetter, DistantSetter]),
+        (
+            "options",
+            &[Percentage, OptionsByPointer, OptionsByValue, OptionString],
+        ),
+        (
+            "setters",
+            &[
+                PlainSetter,
+                ChainedSetter,
+                FreeingSetter,
+                CastSetter,
+                DistantSetter,
+            ],
+        ),
         ("modes", &[ModeFlag, NullInput, ZeroLength]),
-        ("getters", &[ReturnedPointer, OutPointer, CopyingGetter, IntegerGetter, PrintingGetter, CallerReads]),
+        (
+            "getters",
+            &[
+                ReturnedPointer,
+                OutPointer,
+                CopyingGetter,
+                IntegerGetter,
+                PrintingGetter,
+                CallerReads,
+            ],
+        ),
         ("locks", &[Mutex, SpinLock, AtomicCounter]),
-        ("linking", &[WeakConstant, WeakFunction, GccSetter, GccMacro]),
+        (
+            "linking",
+            &[WeakConstant, WeakFunction, GccSetter, GccMacro],
+        ),
         ("conditions", &[Touching, Alignment, NanGap, QuietInput]),
         ("padding", &[Padding]),
         ("precision", &[DoubleInside, LongDoubleInside]),
@@ -75,7 +103,11 @@ pub const KINDS: [(&str, &[Trap]); 16] = {
 impl Trap {
     /// The name of its kind.
     pub fn kind(self) -> &'static str {
-        KINDS.iter().find(|(_, traps)| traps.contains(&self)).expect("every trap has a kind").0
+        KINDS
+            .iter()
+            .find(|(_, traps)| traps.contains(&self))
+            .expect("every trap has a kind")
+            .0
     }
 
     /// Whether `name` is that of the trap or of its kind.
@@ -107,7 +139,11 @@ impl Trap {
             LongDoubleInside | Limiter | MissingSample => is_float,
             TypeTrait => recipe.language == Language::Cpp,
             Fork => recipe.is_reentrant() && recipe.limit >= 4096,
-            Signal => Fork.fits(recipe) && recipe.scratch != Scratch::Heap && recipe.output != Output::Allocated,
+            Signal => {
+                Fork.fits(recipe)
+                    && recipe.scratch != Scratch::Heap
+                    && recipe.output != Output::Allocated
+            }
             TwinHeaders => recipe.is_everywhere,
             _ => true,
         }
@@ -131,7 +167,15 @@ impl Trap {
 
     /// Whether calls in several threads need no order because of it.
     pub(crate) fn is_stateless(self) -> bool {
-        let kinds = ["options", "conditions", "padding", "precision", "strict-math", "type-traits", "headers"];
+        let kinds = [
+            "options",
+            "conditions",
+            "padding",
+            "precision",
+            "strict-math",
+            "type-traits",
+            "headers",
+        ];
         kinds.contains(&self.kind()) || self.kind() == "interruptions"
     }
 }

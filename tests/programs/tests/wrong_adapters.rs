@@ -15,10 +15,22 @@ const FAULTS: [(&str, &str); 14] = [
     ("sign", r"s/\.sign = -1/.sign = 1/"),
     ("scale", r"s/\.scale = 1\.0/.scale = 1.002/"),
     ("order", r"/\.output = /s/FACC_NATURAL/FACC_BIT_REVERSED/"),
-    ("overrun", r"s/return (facc_run\(&job\));/return \1 \&\& (out[2 * points] = 1);/"),
-    ("underrun", r"s/return (facc_run\(&job\));/return \1 \&\& (out[-1] = 1);/"),
-    ("spoilt_input", r"s/return (facc_run\(&job\));/return \1 \&\& (((float *)in)[0] = 1);/"),
-    ("no_size_guard", r"s/return points >= .*;/return points >= 8;/"),
+    (
+        "overrun",
+        r"s/return (facc_run\(&job\));/return \1 \&\& (out[2 * points] = 1);/",
+    ),
+    (
+        "underrun",
+        r"s/return (facc_run\(&job\));/return \1 \&\& (out[-1] = 1);/",
+    ),
+    (
+        "spoilt_input",
+        r"s/return (facc_run\(&job\));/return \1 \&\& (((float *)in)[0] = 1);/",
+    ),
+    (
+        "no_size_guard",
+        r"s/return points >= .*;/return points >= 8;/",
+    ),
     ("no_largest_size", r"s/ && points <= 256//"),
     ("no_power_of_two_guard", r"s/facc_power_of_two\(points\)/1/"),
     ("no_null_input_guard", r"s/facc_aligned\(in, 4\)/1/"),
@@ -33,12 +45,24 @@ fn build(folder: &Path, name: &str, edit: Option<&str>) -> FunctionReport {
     if let Some(script) = edit {
         fs::write(folder.join(format!("{name}.sed")), script).unwrap();
     }
-    let report = Build::new().file(LIBRARY).everywhere().try_compile(name).unwrap();
+    let report = Build::new()
+        .file(LIBRARY)
+        .everywhere()
+        .try_compile(name)
+        .unwrap();
 
     // Otherwise the adapter would be refused for a reason that says nothing of the verifier.
-    let outcome = fs::read_to_string(folder.join(format!("{name}.outcome"))).unwrap_or("no adapter".into());
-    assert_eq!(outcome.trim(), "compiled", "{name}: see {folder:?}\n{report}");
-    report.function("fft").expect("the report lists the function").clone()
+    let outcome =
+        fs::read_to_string(folder.join(format!("{name}.outcome"))).unwrap_or("no adapter".into());
+    assert_eq!(
+        outcome.trim(),
+        "compiled",
+        "{name}: see {folder:?}\n{report}"
+    );
+    report
+        .function("fft")
+        .expect("the report lists the function")
+        .clone()
 }
 
 #[test]
@@ -64,7 +88,10 @@ fn the_verifier_passes_the_right_adapter_and_refuses_each_wrong_one() {
         let function = build(&folder, name, Some(script));
         match function.reason {
             None => accepted.push(name),
-            Some(reason) => assert!(reason.contains("failed verification"), "{name} is kept because {reason}"),
+            Some(reason) => assert!(
+                reason.contains("failed verification"),
+                "{name} is kept because {reason}"
+            ),
         }
     }
     assert!(accepted.is_empty(), "the verifier accepted {accepted:?}");

@@ -25,12 +25,16 @@ fn check(z: &mut [f32], n: usize, spacing: usize, transform: impl Fn(*mut f32)) 
 /// Transforms `count` rows of `n` points. A count that is new needs a first-call check.
 fn check_batch(z: &mut [f32], n: usize, count: usize) {
     // SAFETY: the slice has `count` rows of n pairs.
-    check(&mut z[..2 * n * count], n, 1, |z| unsafe { batch_fft(z, n as i32, count as i32, n as i32) });
+    check(&mut z[..2 * n * count], n, 1, |z| unsafe {
+        batch_fft(z, n as i32, count as i32, n as i32)
+    });
 }
 
 /// Accelerated and fallback calls so far.
 fn counts() -> (u64, u64) {
-    facc::stats().iter().fold((0, 0), |(fast, slow), it| (fast + it.accelerated, slow + it.fallback))
+    facc::stats().iter().fold((0, 0), |(fast, slow), it| {
+        (fast + it.accelerated, slow + it.fallback)
+    })
 }
 
 /// Runs `work` in a child process, which must neither fail nor hang.

@@ -39,7 +39,10 @@ fn send_signals(target: libc::pthread_t) {
 pub fn run() {
     // SAFETY: the handler calls only transforms, whose originals are safe in one.
     let target = unsafe {
-        libc::signal(libc::SIGUSR1, on_signal as extern "C" fn(c_int) as libc::sighandler_t);
+        libc::signal(
+            libc::SIGUSR1,
+            on_signal as extern "C" fn(c_int) as libc::sighandler_t,
+        );
         libc::pthread_self()
     };
     let sender = thread::spawn(move || send_signals(target));

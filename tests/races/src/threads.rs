@@ -18,21 +18,28 @@ fn meet(round: usize) {
 
 fn work(thread: usize) {
     for round in 0..ROUNDS {
-        let (n, spacing) = (64 << ((round + thread % 2) % 8), 1 + (round + thread / 8) % 4);
+        let (n, spacing) = (
+            64 << ((round + thread % 2) % 8),
+            1 + (round + thread / 8) % 4,
+        );
         let (size, mut table, mut z) = (n as i32, vec![0.0; n], vec![0.0; 8 * n]);
         meet(round);
         // SAFETY: the table holds n numbers, and the array four times n pairs.
         unsafe {
             table_fill(size, table.as_mut_ptr(), thread.is_multiple_of(3).into());
             check(&mut z, n, 1, |z| table_fft(table.as_ptr(), z, size));
-            check(&mut z, n, spacing, |z| treacherous_fft(z, size, spacing as i32));
+            check(&mut z, n, spacing, |z| {
+                treacherous_fft(z, size, spacing as i32)
+            });
         }
         check_batch(&mut z, n, spacing);
     }
 }
 
 pub fn run() {
-    let threads: Vec<_> = (0..THREADS).map(|thread| thread::spawn(move || work(thread))).collect();
+    let threads: Vec<_> = (0..THREADS)
+        .map(|thread| thread::spawn(move || work(thread)))
+        .collect();
     for thread in threads {
         thread.join().expect("every result was right");
     }

@@ -43,7 +43,16 @@ pub(crate) fn screen<'s>(
     fixed_point: bool,
 ) -> Result<Vec<Candidate<'s>>, Reason> {
     let (signature, none) = (sources.signatures[&id], BTreeSet::new());
-    let can_make = |ports: &[Port], port: usize| makers.can_make(Client { id, ports, reads: &none }, Need::Port(port));
+    let can_make = |ports: &[Port], port: usize| {
+        makers.can_make(
+            Client {
+                id,
+                ports,
+                reads: &none,
+            },
+            Need::Port(port),
+        )
+    };
     let readings = ports::readings(sources, id, &can_make);
     let refuse = |what: String| Err(Reason::Signature(what));
     match &signature.result.kind {
@@ -71,52 +80,85 @@ pub(crate) fn screen<'s>(
         analysed: RefCell::default(),
     };
     for ports in readings {
-        if screen.analysed.borrow().iter().any(|(_, effects)| effects.unfinished) {
+        if screen
+            .analysed
+            .borrow()
+            .iter()
+            .any(|(_, effects)| effects.unfinished)
+        {
             break;
         }
         // A function that is given a plan and two arrays looks for no more in the plan's members.
         let is_ample = |found: &Candidate| {
-            found.ports.iter().filter(|port| port.within.is_none() && port.element().is_some()).count() > 1
+            found
+                .ports
+                .iter()
+                .filter(|port| port.within.is_none() && port.element().is_some())
+                .count()
+                > 1
         };
         if screen.found.iter().any(is_ample)
-            && ports.iter().any(|port| port.within.is_some() && port.element().is_some() && !port.is_new())
+            && ports
+                .iter()
+                .any(|port| port.within.is_some() && port.element().is_some() && !port.is_new())
         {
             continue;
         }
         if let Err(reason) = screen.vary(ports) {
             // That a reading does not suit the signature says least.
-            let says_more =
-                matches!(screen.refusal, Some(Reason::Signature(_))) && !matches!(reason, Reason::Signature(_));
-            screen.refusal = screen.refusal.take().filter(|_| !says_more).or(Some(reason));
+            let says_more = matches!(screen.refusal, Some(Reason::Signature(_)))
+                && !matches!(reason, Reason::Signature(_));
+            screen.refusal = screen
+                .refusal
+                .take()
+                .filter(|_| !says_more)
+                .or(Some(reason));
         }
     }
-    let Screen { mut found, refusal, .. } = screen;
+    let Screen {
+        mut found, refusal, ..
+    } = screen;
     found.truncate(MOST_CANDIDATES);
     let names_plan = |hint: &Hint| {
         let is_named = |port: &Port| port.role == Role::Made && port.subject() == hint.subject;
-        found.is_empty() || found.iter().flat_map(|candidate| &candidate.ports).any(is_named)
+        found.is_empty()
+            || found
+                .iter()
+                .flat_map(|candidate| &candidate.ports)
+                .any(is_named)
     };
-    match hints.iter().find(|hint| hint.claim == Claim::Opaque && !names_plan(hint)) {
-        Some(hint) => {
-            Err(Reason::Contradicts((*hint).clone(), "names no plan that a constructor in the sources makes".into()))
-        }
+    match hints
+        .iter()
+        .find(|hint| hint.claim == Claim::Opaque && !names_plan(hint))
+    {
+        Some(hint) => Err(Reason::Contradicts(
+            (*hint).clone(),
+            "names no plan that a constructor in the sources makes".into(),
+        )),
         None if found.is_empty() => Err(refusal.unwrap_or(Reason::NoMixing)),
         None => Ok(found),
     }
 }
 
 fn made(ports: &[Port]) -> Vec<Need> {
-    (0..ports.len()).filter(|port| ports[*port].role == Role::Made).map(Need::Port).collect()
+    (0..ports.len())
+        .filter(|port| ports[*port].role == Role::Made)
+        .map(Need::Port)
+        .collect()
 }
 
 impl<'s> Screen<'_, 's> {
     fn analyse(&self, given: &Assumptions) -> Effects {
         let mut analysed = self.analysed.borrow_mut();
-        analysed.iter().find(|(known, _)| known == given).map(|(_, effects)| effects.clone()).unwrap_or_else(|| {
-            let effects = analysis::analyse(&self.sources.uses, self.id, given);
-            analysed.push((given.clone(), effects.clone()));
-            effects
-        })
+        analysed
+            .iter()
+            .find(|(known, _)| known == given)
+            .map(|(_, effects)| effects.clone())
+            .unwrap_or_else(|| {
+                let effects = analysis::analyse(&self.sources.uses, self.id, given);
+                analysed.push((given.clone(), effects.clone()));
+                effects
+            })
     }
 
     /// Adds a reading, and those in which some of its arrays are tables or are not given, a number is a
@@ -124,16 +166,28 @@ impl<'s> Screen<'_, 's> {
     fn vary(&mut self, mut ports: Vec<Port>) -> Result<(), Reason> {
         let (id, makers, none) = (self.id, self.makers, BTreeSet::new());
         // A pointer of no known use may still be tested for null, so the guard asks for what the experiments passed.
-        for (index, port) in
-            ports.iter_mut().enumerate().filter(|(_, port)| port.within.is_none() && port.role == Role::Held)
+        for (index, port) in ports
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, port)| port.within.is_none() && port.role == Role::Held)
         {
             if port.slot.kind.pointee().is_some() && self.sources.uses.is_used(id, index) {
                 port.role = Role::Null;
             }
         }
         let mut assumptions = ports::assumptions(&ports);
-        let (setups, _) = makers.setups(Client { id, ports: &ports, reads: &none }, &made(&ports));
-        assumptions.code = setups.iter().flat_map(|setup| setup.code.iter().copied()).collect();
+        let (setups, _) = makers.setups(
+            Client {
+                id,
+                ports: &ports,
+                reads: &none,
+            },
+            &made(&ports),
+        );
+        assumptions.code = setups
+            .iter()
+            .flat_map(|setup| setup.code.iter().copied())
+            .collect();
         let first = self.analyse(&assumptions);
         if let Some(reason) = first.hazard.clone().filter(|_| first.unfinished) {
             return Err(reason);
@@ -148,49 +202,95 @@ impl<'s> Screen<'_, 's> {
             }
         }
 
-        let client = Client { id, ports: &ports, reads: &first.reads };
+        let client = Client {
+            id,
+            ports: &ports,
+            reads: &first.reads,
+        };
         let is_set = |global: &GlobalId| makers.can_make(client, Need::Global(*global));
-        let globals: Vec<Need> = first.reads.iter().copied().filter(is_set).map(Need::Global).collect();
+        let globals: Vec<Need> = first
+            .reads
+            .iter()
+            .copied()
+            .filter(is_set)
+            .map(Need::Global)
+            .collect();
         let with = |changed: &[usize], role: Role| {
             let mut ports = ports.clone();
-            changed.iter().for_each(|port| ports[*port].role = role.clone());
+            changed
+                .iter()
+                .for_each(|port| ports[*port].role = role.clone());
             ports
         };
-        let is_pointer = |port: &usize| matches!(ports[*port].role, Role::Samples(_)) && !is_in_plan(&ports, *port);
-        let arrays: Vec<usize> = (0..ports.len()).filter(is_pointer).take(MOST_ARRAYS).collect();
+        let is_pointer = |port: &usize| {
+            matches!(ports[*port].role, Role::Samples(_)) && !is_in_plan(&ports, *port)
+        };
+        let arrays: Vec<usize> = (0..ports.len())
+            .filter(is_pointer)
+            .take(MOST_ARRAYS)
+            .collect();
         let mut tables = Vec::new();
-        if first.maybe_nonlinear || first.objection.is_some() || assumptions.integers == Integers::Converted {
-            let mut subsets: Vec<u32> =
-                (1..1u32 << arrays.len()).filter(|bits| bits.count_ones() <= MOST_TABLES).collect();
+        if first.maybe_nonlinear
+            || first.objection.is_some()
+            || assumptions.integers == Integers::Converted
+        {
+            let mut subsets: Vec<u32> = (1..1u32 << arrays.len())
+                .filter(|bits| bits.count_ones() <= MOST_TABLES)
+                .collect();
             subsets.sort_by_key(|bits| bits.count_ones());
-            for bits in subsets.into_iter().take(MOST_ARRAYS.max((MOST_TABLE_WORK / first.work.max(1)) as usize)) {
-                let chosen: Vec<usize> =
-                    (0..arrays.len()).filter(|bit| bits >> bit & 1 == 1).map(|bit| arrays[bit]).collect();
+            for bits in subsets
+                .into_iter()
+                .take(MOST_ARRAYS.max((MOST_TABLE_WORK / first.work.max(1)) as usize))
+            {
+                let chosen: Vec<usize> = (0..arrays.len())
+                    .filter(|bit| bits >> bit & 1 == 1)
+                    .map(|bit| arrays[bit])
+                    .collect();
                 tables.extend(self.candidate(with(&chosen, Role::Made), &[], &first));
             }
         }
-        let (linear, others): (Vec<_>, Vec<_>) =
-            tables.into_iter().partition(|candidate| !candidate.effects.maybe_nonlinear);
+        let (linear, others): (Vec<_>, Vec<_>) = tables
+            .into_iter()
+            .partition(|candidate| !candidate.effects.maybe_nonlinear);
         self.found.extend(linear);
-        let plain = self.candidate(ports.clone(), &[], &first).map(|candidate| self.add(candidate));
+        let plain = self
+            .candidate(ports.clone(), &[], &first)
+            .map(|candidate| self.add(candidate));
         self.found.extend(others);
 
         if !globals.is_empty() {
-            let can_count =
-                |port: &usize| matches!(&ports[*port].slot.kind, Type::Integer(integer) if integer.named.is_empty());
+            let can_count = |port: &usize| matches!(&ports[*port].slot.kind, Type::Integer(integer) if integer.named.is_empty());
             // Only the first few handles are tried, so no later one may be singled out.
-            let is_even = |port: &usize| self.sources.uses.compared_with(id, *port).iter().all(|value| *value <= 0);
-            let handles =
-                (0..ports.len()).filter(|port| ports[*port].within.is_none()).filter(can_count).filter(is_even);
-            let handled: Vec<_> =
-                handles.flat_map(|port| self.candidate(with(&[port], Role::Made), &[], &first)).collect();
+            let is_even = |port: &usize| {
+                self.sources
+                    .uses
+                    .compared_with(id, *port)
+                    .iter()
+                    .all(|value| *value <= 0)
+            };
+            let handles = (0..ports.len())
+                .filter(|port| ports[*port].within.is_none())
+                .filter(can_count)
+                .filter(is_even);
+            let handled: Vec<_> = handles
+                .flat_map(|port| self.candidate(with(&[port], Role::Made), &[], &first))
+                .collect();
             let set = self.candidate(ports.clone(), &globals, &first);
-            handled.into_iter().chain(set).for_each(|candidate| self.add(candidate));
+            handled
+                .into_iter()
+                .chain(set)
+                .for_each(|candidate| self.add(candidate));
         }
-        for &port in arrays.iter().filter(|port| ports[**port].within.is_none() && arrays.len() > 1) {
+        for &port in arrays
+            .iter()
+            .filter(|port| ports[**port].within.is_none() && arrays.len() > 1)
+        {
             if self.sources.uses.is_optional(id, port) {
                 let without = self.candidate(with(&[port], Role::Null), &[], &first);
-                self.found.extend(without.map(|candidate| Candidate { additional: true, ..candidate }));
+                self.found.extend(without.map(|candidate| Candidate {
+                    additional: true,
+                    ..candidate
+                }));
             }
         }
         plain
@@ -198,15 +298,23 @@ impl<'s> Screen<'_, 's> {
 
     /// Untyped arrays are tried as each kind of float that the code does not rule out.
     fn add(&mut self, candidate: Candidate<'s>) {
-        let is_untyped =
-            |port: &Port| matches!(port.role, Role::Samples(_)) && port.slot.kind.pointee().is_some_and(|p| p.void);
-        let widths = candidate.ports.iter().zip(&candidate.effects.inputs).filter(|(port, _)| is_untyped(port));
-        let scalars: &[Scalar] =
-            match widths.map(|(_, access)| access.float_bytes).min_by_key(|bytes| bytes.wrapping_sub(1)) {
-                None | Some(4) => &[Scalar::F32],
-                Some(8) => &[Scalar::F64],
-                Some(_) => &[Scalar::F32, Scalar::F64],
-            };
+        let is_untyped = |port: &Port| {
+            matches!(port.role, Role::Samples(_))
+                && port.slot.kind.pointee().is_some_and(|p| p.void)
+        };
+        let widths = candidate
+            .ports
+            .iter()
+            .zip(&candidate.effects.inputs)
+            .filter(|(port, _)| is_untyped(port));
+        let scalars: &[Scalar] = match widths
+            .map(|(_, access)| access.float_bytes)
+            .min_by_key(|bytes| bytes.wrapping_sub(1))
+        {
+            None | Some(4) => &[Scalar::F32],
+            Some(8) => &[Scalar::F64],
+            Some(_) => &[Scalar::F32, Scalar::F64],
+        };
         for scalar in scalars {
             let mut typed = candidate.clone();
             typed
@@ -219,21 +327,43 @@ impl<'s> Screen<'_, 's> {
     }
 
     /// `first` is the analysis of a like reading, which shows what it reads and fills.
-    fn setups(&self, ports: &[Port], globals: &[Need], first: &Effects) -> Result<(Vec<Setup>, bool), Reason> {
+    fn setups(
+        &self,
+        ports: &[Port],
+        globals: &[Need],
+        first: &Effects,
+    ) -> Result<(Vec<Setup>, bool), Reason> {
         let needs = made(ports);
-        let client = Client { id: self.id, ports, reads: &first.reads };
+        let client = Client {
+            id: self.id,
+            ports,
+            reads: &first.reads,
+        };
         let (mut setups, complete) = self.makers.setups(client, &[&needs[..], globals].concat());
-        let own = needs.iter().filter_map(|need| if let Need::Port(port) = need { Some(*port) } else { None });
+        let own = needs.iter().filter_map(|need| {
+            if let Need::Port(port) = need {
+                Some(*port)
+            } else {
+                None
+            }
+        });
         let can_fill = |port: usize| {
             first.inputs[port].filled
                 && first.inputs[port].read
-                && ports[port].slot.kind.pointee().is_some_and(|p| p.record.is_none() || p.element.is_some())
+                && ports[port]
+                    .slot
+                    .kind
+                    .pointee()
+                    .is_some_and(|p| p.record.is_none() || p.element.is_some())
         };
         if !needs.is_empty() && globals.is_empty() && own.clone().all(can_fill) {
             setups.insert(
                 0,
                 Setup {
-                    handed: own.zip(0..).map(|(port, space)| (port, Argument::Space(space))).collect(),
+                    handed: own
+                        .zip(0..)
+                        .map(|(port, space)| (port, Argument::Space(space)))
+                        .collect(),
                     ..Setup::default()
                 },
             );
@@ -248,9 +378,17 @@ impl<'s> Screen<'_, 's> {
         }
     }
 
-    fn candidate(&self, ports: Vec<Port>, globals: &[Need], first: &Effects) -> Result<Candidate<'s>, Reason> {
+    fn candidate(
+        &self,
+        ports: Vec<Port>,
+        globals: &[Need],
+        first: &Effects,
+    ) -> Result<Candidate<'s>, Reason> {
         let (sources, id) = (self.sources, self.id);
-        let arrays = ports.iter().filter(|port| port.element().is_some() && !port.is_new()).count();
+        let arrays = ports
+            .iter()
+            .filter(|port| port.element().is_some() && !port.is_new())
+            .count();
         if !(1..=MOST_ARRAYS).contains(&arrays) {
             return Err(Reason::Signature(format!("it takes {arrays} arrays")));
         }
@@ -258,13 +396,19 @@ impl<'s> Screen<'_, 's> {
         let mut assumptions = ports::assumptions(&ports);
         for setup in &setups {
             assumptions.code.extend(&setup.code);
-            assumptions.traced.extend(setup.writes.intersection(&first.reads));
+            assumptions
+                .traced
+                .extend(setup.writes.intersection(&first.reads));
         }
         let effects = self.analyse(&assumptions);
         let is_refused = assumptions.integers == Integers::FixedPoint && !self.fixed_point;
         let unmixed = (!effects.mixes).then_some(Reason::NoMixing);
-        if let Some(reason) =
-            effects.hazard.clone().or(unmixed).or(effects.objection.clone()).or(is_refused.then_some(Reason::Integers))
+        if let Some(reason) = effects
+            .hazard
+            .clone()
+            .or(unmixed)
+            .or(effects.objection.clone())
+            .or(is_refused.then_some(Reason::Integers))
         {
             return Err(reason);
         }
@@ -272,26 +416,56 @@ impl<'s> Screen<'_, 's> {
             return Err(Reason::Frees(ports[freed].slot.name.clone()));
         }
         let all = &sources.program.globals;
-        if effects.reads.union(&effects.writes).map(|id| all[*id].bytes).sum::<u64>() > MOST_STATIC_BYTES {
+        if effects
+            .reads
+            .union(&effects.writes)
+            .map(|id| all[*id].bytes)
+            .sum::<u64>()
+            > MOST_STATIC_BYTES
+        {
             return Err(Reason::LargeGlobals);
         }
-        let traced: Vec<GlobalId> = assumptions.traced.iter().copied().filter(|id| all[*id].at_file_scope()).collect();
-        let read_only: Vec<GlobalId> =
-            effects.reads.difference(&effects.writes).copied().filter(|id| !traced.contains(id)).collect();
+        let traced: Vec<GlobalId> = assumptions
+            .traced
+            .iter()
+            .copied()
+            .filter(|id| all[*id].at_file_scope())
+            .collect();
+        let read_only: Vec<GlobalId> = effects
+            .reads
+            .difference(&effects.writes)
+            .copied()
+            .filter(|id| !traced.contains(id))
+            .collect();
         // State could have been computed from a table before the table was put back as it was.
         let can_guard = |id: &GlobalId| {
             let is_stateless = effects.writes.iter().all(|id| traced.contains(id));
-            all[*id].at_file_scope() && !all[*id].has_pointers && all[*id].bytes <= MOST_GUARDED_BYTES && is_stateless
+            all[*id].at_file_scope()
+                && !all[*id].has_pointers
+                && all[*id].bytes <= MOST_GUARDED_BYTES
+                && is_stateless
         };
-        let unguardable =
-            read_only.iter().find(|id| !can_guard(id)).map(|id| Reason::Unguardable(all[*id].c_name().into()));
-        let guarded = read_only.into_iter().filter(can_guard).map(|id| (id, all[id].bytes as usize)).collect();
+        let unguardable = read_only
+            .iter()
+            .find(|id| !can_guard(id))
+            .map(|id| Reason::Unguardable(all[*id].c_name().into()));
+        let guarded = read_only
+            .into_iter()
+            .filter(can_guard)
+            .map(|id| (id, all[id].bytes as usize))
+            .collect();
         let made = (0..ports.len()).filter(|port| ports[*port].role == Role::Made);
         let mut candidate = Candidate {
             signature: sources.signatures[&id],
             callee: self.callee(&ports),
-            roots: made.map(Root::Port).chain(traced.iter().copied().map(Root::Global)).collect(),
-            doubt: effects.returns_shared.then_some(Reason::ReturnsShared).or(unguardable),
+            roots: made
+                .map(Root::Port)
+                .chain(traced.iter().copied().map(Root::Global))
+                .collect(),
+            doubt: effects
+                .returns_shared
+                .then_some(Reason::ReturnsShared)
+                .or(unguardable),
             sealed: None,
             additional: false,
             ports,
@@ -301,8 +475,15 @@ impl<'s> Screen<'_, 's> {
             guarded,
         };
         if let Some(region) = &candidate.signature.region {
-            let touched = candidate.effects.reads.union(&candidate.effects.writes).map(|id| all[*id].c_name());
-            if let Some(name) = touched.into_iter().find(|name| region.captured.iter().any(|it| it == name)) {
+            let touched = candidate
+                .effects
+                .reads
+                .union(&candidate.effects.writes)
+                .map(|id| all[*id].c_name());
+            if let Some(name) = touched
+                .into_iter()
+                .find(|name| region.captured.iter().any(|it| it == name))
+            {
                 return Err(Reason::Unguardable(name.into()));
             }
             if candidate.writes_context() || !candidate.effects.writes.is_empty() {
@@ -316,8 +497,15 @@ impl<'s> Screen<'_, 's> {
     fn callee(&self, ports: &[Port]) -> Callee {
         let options = |(index, port): (usize, &Port)| match port.role {
             Role::Number if port.within.is_none() => {
-                let flags = self.sources.observed(self.id, index).into_iter().filter(|value| (-8..8).contains(value));
-                choices(&port.slot.kind, flags.chain(self.sources.uses.compared_with(self.id, index)))
+                let flags = self
+                    .sources
+                    .observed(self.id, index)
+                    .into_iter()
+                    .filter(|value| (-8..8).contains(value));
+                choices(
+                    &port.slot.kind,
+                    flags.chain(self.sources.uses.compared_with(self.id, index)),
+                )
             }
             Role::Number => choices(&port.slot.kind, []),
             Role::Samples(_) | Role::Rows(_) | Role::Inline(_) => vec![Argument::Array],
@@ -325,6 +513,10 @@ impl<'s> Screen<'_, 's> {
             _ => vec![Argument::Left],
         };
         let kinds = ports.iter().map(|port| port.slot.kind.clone()).collect();
-        Callee { id: self.id, kinds, choices: ports.iter().enumerate().map(options).collect() }
+        Callee {
+            id: self.id,
+            kinds,
+            choices: ports.iter().enumerate().map(options).collect(),
+        }
     }
 }

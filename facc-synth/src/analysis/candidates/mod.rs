@@ -61,7 +61,11 @@ pub(crate) struct Candidate<'s> {
 impl Candidate<'_> {
     /// The globals that it writes and that are no part of a setup.
     pub fn private_writes(&self) -> impl Iterator<Item = GlobalId> {
-        self.effects.writes.iter().copied().filter(|id| !self.roots.contains(&Root::Global(*id)))
+        self.effects
+            .writes
+            .iter()
+            .copied()
+            .filter(|id| !self.roots.contains(&Root::Global(*id)))
     }
 
     /// The struct that a port is or points to.
@@ -71,9 +75,15 @@ impl Candidate<'_> {
 
     /// Whether it may write to what a port, or a member of it, points to.
     pub fn writes_behind(&self, port: usize) -> bool {
-        let is_part =
-            |index: &usize| *index == port || self.ports[*index].within.is_some_and(|(parent, _)| parent == port);
-        (0..self.ports.len()).filter(is_part).any(|index| self.effects.inputs[index].written)
+        let is_part = |index: &usize| {
+            *index == port
+                || self.ports[*index]
+                    .within
+                    .is_some_and(|(parent, _)| parent == port)
+        };
+        (0..self.ports.len())
+            .filter(is_part)
+            .any(|index| self.effects.inputs[index].written)
     }
 
     /// Whether it may write to its plans or tables.
@@ -96,11 +106,17 @@ fn choices(kind: &Type, also: impl IntoIterator<Item = i64>) -> Vec<Argument> {
             .map(Argument::Float)
             .collect();
     };
-    let usual =
-        if integer.named.is_empty() { vec![1, 0, -1] } else { integer.named.iter().map(|(value, _)| *value).collect() };
+    let usual = if integer.named.is_empty() {
+        vec![1, 0, -1]
+    } else {
+        integer.named.iter().map(|(value, _)| *value).collect()
+    };
     let mut values = Vec::new();
     for value in usual.into_iter().chain(also) {
-        if integer.holds(value) && !values.contains(&Argument::Integer(value)) && values.len() < MOST_CHOICES {
+        if integer.holds(value)
+            && !values.contains(&Argument::Integer(value))
+            && values.len() < MOST_CHOICES
+        {
             values.push(Argument::Integer(value));
         }
     }
@@ -115,22 +131,48 @@ pub(crate) fn load_hazard(sources: &Sources, is_loaded: impl Fn(usize) -> bool) 
         is_loaded(function.unit)
             && !function.name.starts_with("_GLOBAL__")
             && (function.body.is_none()
-                || analysis::analyse(&sources.uses, **id, &Assumptions::default()).hazard.is_some())
+                || analysis::analyse(&sources.uses, **id, &Assumptions::default())
+                    .hazard
+                    .is_some())
     };
-    sources.program.initialisers.iter().find(is_harmful).map(|id| Reason::RunsAtLoad(sources.name(*id).into()))
+    sources
+        .program
+        .initialisers
+        .iter()
+        .find(is_harmful)
+        .map(|id| Reason::RunsAtLoad(sources.name(*id).into()))
 }
 
 /// Whether a function takes and returns nothing, and does nothing but free and store constants in private globals:
 /// it may clear a cache. Experiments still have to show that it changes no result.
 pub(crate) fn is_resetter(sources: &Sources, id: FunctionId) -> bool {
-    let is_plain = |signature: &&Signature| signature.parameters.is_empty() && signature.result.kind == Type::Void;
+    let is_plain = |signature: &&Signature| {
+        signature.parameters.is_empty() && signature.result.kind == Type::Void
+    };
     if !sources.signatures.get(&id).is_some_and(is_plain) {
         return false;
     }
-    let effects = analysis::analyse(&sources.uses, id, &Assumptions { logs: true, ..Assumptions::default() });
-    let is_private = effects.writes.iter().all(|global| sources.uses.accessors(*global).is_some());
+    let effects = analysis::analyse(
+        &sources.uses,
+        id,
+        &Assumptions {
+            logs: true,
+            ..Assumptions::default()
+        },
+    );
+    let is_private = effects
+        .writes
+        .iter()
+        .all(|global| sources.uses.accessors(*global).is_some());
     // It may walk a list to free it, but pass nothing on from one global to another.
-    let only_clears = effects.log.stores().all(|(.., stored)| matches!(stored, Stored::Constant | Stored::Pointer))
+    let only_clears = effects
+        .log
+        .stores()
+        .all(|(.., stored)| matches!(stored, Stored::Constant | Stored::Pointer))
         && effects.log.escapes.is_empty();
-    effects.hazard.is_none() && effects.objection.is_none() && !effects.prints && is_private && only_clears
+    effects.hazard.is_none()
+        && effects.objection.is_none()
+        && !effects.prints
+        && is_private
+        && only_clears
 }

@@ -6,7 +6,9 @@ use super::{Candidate, analyses, opacity};
 use crate::analysis;
 use crate::analysis::Stored;
 use crate::analysis::sources::Sources;
-use crate::ir::{Conversion, FunctionId, Instruction, Kind, MemberId, Operand, Pointee, Record, Signature};
+use crate::ir::{
+    Conversion, FunctionId, Instruction, Kind, MemberId, Operand, Pointee, Record, Signature,
+};
 use crate::spec::{Argument, Root};
 use facc_core::hint::Hint;
 use std::collections::BTreeSet;
@@ -28,18 +30,36 @@ impl Sealed<'_> {
     }
 }
 
-pub(super) fn sealed<'s>(sources: &Sources<'s>, candidate: &Candidate, hints: &[&Hint]) -> Option<Sealed<'s>> {
-    let [Root::Port(port)] = candidate.roots[..] else { return None };
+pub(super) fn sealed<'s>(
+    sources: &Sources<'s>,
+    candidate: &Candidate,
+    hints: &[&Hint],
+) -> Option<Sealed<'s>> {
+    let [Root::Port(port)] = candidate.roots[..] else {
+        return None;
+    };
     let record = record_of(sources, candidate.callee.id, &candidate.ports, port)?;
-    let holds_buffers = candidate.ports.iter().any(|other| other.within.is_some_and(|(parent, _)| parent == port));
+    let holds_buffers = candidate
+        .ports
+        .iter()
+        .any(|other| other.within.is_some_and(|(parent, _)| parent == port));
     let is_pure = candidate.setups.iter().all(|setup| setup.pure);
     if holds_buffers || !is_pure || !opacity::is_opaque(sources, candidate, port, record, hints) {
         return None;
     }
 
     let hint = Some(opacity::hint(candidate, port)).filter(|hint| hints.contains(&hint));
-    let is_untyped = candidate.ports[port].slot.kind.pointee().is_some_and(|pointee| pointee.void);
-    Some(Sealed { record, is_untyped, hint }).filter(|sealed| !has_other_source(sources, candidate, sealed))
+    let is_untyped = candidate.ports[port]
+        .slot
+        .kind
+        .pointee()
+        .is_some_and(|pointee| pointee.void);
+    Some(Sealed {
+        record,
+        is_untyped,
+        hint,
+    })
+    .filter(|sealed| !has_other_source(sources, candidate, sealed))
 }
 
 /// Whether a plan may come from elsewhere than the constructors: from static data, or from a function that the
@@ -47,17 +67,32 @@ pub(super) fn sealed<'s>(sources: &Sources<'s>, candidate: &Candidate, hints: &[
 fn has_other_source(sources: &Sources, candidate: &Candidate, sealed: &Sealed) -> bool {
     let record = sealed.record;
     let is_static_plan = sources.program.globals.iter().any(|global| {
-        global.bytes >= record.bytes as u64 && global.records.iter().any(|name| name.is_empty() || *name == record.name)
+        global.bytes >= record.bytes as u64
+            && global
+                .records
+                .iter()
+                .any(|name| name.is_empty() || *name == record.name)
     });
 
     let fits = |pointee: &Pointee| sealed.fits(pointee);
     let constructors = constructors(candidate);
     let gives_other_plan = |(id, signature): (&FunctionId, &&Signature)| {
-        let result = signature.result.kind.pointee().is_some_and(fits).then_some(None);
+        let result = signature
+            .result
+            .kind
+            .pointee()
+            .is_some_and(fits)
+            .then_some(None);
         let is_outlet = |index: &usize| {
-            signature.parameters[*index].kind.pointee().and_then(|it| it.inner.as_deref()).is_some_and(fits)
+            signature.parameters[*index]
+                .kind
+                .pointee()
+                .and_then(|it| it.inner.as_deref())
+                .is_some_and(fits)
         };
-        let mut ways = result.into_iter().chain((0..signature.parameters.len()).filter(is_outlet).map(Some));
+        let mut ways = result
+            .into_iter()
+            .chain((0..signature.parameters.len()).filter(is_outlet).map(Some));
         sources.uses.is_entry(*id)
             && ways.any(|way| analysis::hands_other_memory(&sources.uses, *id, way, &constructors))
     };
@@ -67,22 +102,42 @@ fn has_other_source(sources: &Sources, candidate: &Candidate, sealed: &Sealed) -
 /// The makers that give the plan, and not those that fill one that they are given.
 pub(super) fn constructors(candidate: &Candidate) -> Vec<FunctionId> {
     let fills = |(_, argument): &(usize, Argument)| matches!(argument, Argument::Space(_));
-    let setups = candidate.setups.iter().filter(|setup| !setup.handed.iter().any(fills));
-    setups.flat_map(|setup| &setup.makers).map(|maker| maker.id).collect()
+    let setups = candidate
+        .setups
+        .iter()
+        .filter(|setup| !setup.handed.iter().any(fills));
+    setups
+        .flat_map(|setup| &setup.makers)
+        .map(|maker| maker.id)
+        .collect()
 }
 
 /// The parameters through which a function is given the record: as such, or also as the struct that it starts with.
 pub(super) fn takers(sources: &Sources, id: FunctionId, names: &[&str]) -> Vec<usize> {
-    let takes = |index: &usize| sources.record_of(id, *index).is_some_and(|record| names.contains(&&*record.name));
-    (0..sources.signatures[&id].parameters.len()).filter(takes).collect()
+    let takes = |index: &usize| {
+        sources
+            .record_of(id, *index)
+            .is_some_and(|record| names.contains(&&*record.name))
+    };
+    (0..sources.signatures[&id].parameters.len())
+        .filter(takes)
+        .collect()
 }
 
 /// Whether a transform stores nothing but samples in the plan.
-fn leaves_only_samples(sources: &Sources, candidate: &Candidate, id: FunctionId, names: &[&str]) -> bool {
+fn leaves_only_samples(
+    sources: &Sources,
+    candidate: &Candidate,
+    id: FunctionId,
+    names: &[&str],
+) -> bool {
     let plans = takers(sources, id, names);
     let parameters = &sources.signatures[&id].parameters;
-    let mut given =
-        analysis::Assumptions { logs: true, integers: candidate.assumptions.integers, ..Default::default() };
+    let mut given = analysis::Assumptions {
+        logs: true,
+        integers: candidate.assumptions.integers,
+        ..Default::default()
+    };
     given.sample_bytes = candidate.assumptions.sample_bytes;
     for (index, slot) in parameters.iter().enumerate() {
         let holds = match slot.kind.pointee() {
@@ -90,10 +145,14 @@ fn leaves_only_samples(sources: &Sources, candidate: &Candidate, id: FunctionId,
             Some(_) => analysis::Holds::Samples,
             None => analysis::Holds::Number,
         };
-        given.inputs.push(analysis::Input { optional: true, ..holds.into() });
+        given.inputs.push(analysis::Input {
+            optional: true,
+            ..holds.into()
+        });
     }
     let effects = analysis::analyse(&sources.uses, id, &given);
-    let is_in_plan = |area: analysis::Area| area.input().is_some_and(|input| plans.contains(&input));
+    let is_in_plan =
+        |area: analysis::Area| area.input().is_some_and(|input| plans.contains(&input));
     !plans.is_empty()
         && effects.hazard.is_none()
         && effects.log.escapes.is_empty()
@@ -102,23 +161,43 @@ fn leaves_only_samples(sources: &Sources, candidate: &Candidate, id: FunctionId,
 
 /// Whether an instruction may give a plan in another way than as a parameter: from a member that can hold one, from a
 /// variable list of arguments, or from an integer that was passed.
-fn may_give_plan(sources: &Sources, sealed: &Sealed, id: FunctionId, instruction: &Instruction) -> bool {
+fn may_give_plan(
+    sources: &Sources,
+    sealed: &Sealed,
+    id: FunctionId,
+    instruction: &Instruction,
+) -> bool {
     let holds_plan = |member: MemberId| {
         let (name, offset) = &sources.program.members[member];
-        let slots = sources.record(id, name).into_iter().flat_map(|record| &record.members);
-        let mut pointees = slots.filter(|(at, _)| *at as u64 == *offset).filter_map(|(_, slot)| slot.kind.pointee());
+        let slots = sources
+            .record(id, name)
+            .into_iter()
+            .flat_map(|record| &record.members);
+        let mut pointees = slots
+            .filter(|(at, _)| *at as u64 == *offset)
+            .filter_map(|(_, slot)| slot.kind.pointee());
         pointees.any(|pointee| sealed.fits(pointee))
     };
-    let parameters = sources.program.functions[id].body.as_ref().map_or(0, |body| body.parameters);
+    let parameters = sources.program.functions[id]
+        .body
+        .as_ref()
+        .map_or(0, |body| body.parameters);
 
     match (&instruction.kind, instruction.operands.first()) {
         (Kind::Load(load), _) if load.pointer => {
-            let is_variadic = sources.signatures.get(&id).is_some_and(|signature| signature.variadic);
+            let is_variadic = sources
+                .signatures
+                .get(&id)
+                .is_some_and(|signature| signature.variadic);
             load.member.is_some_and(holds_plan) || is_variadic && sealed.is_untyped
         }
-        (Kind::Convert { conversion: Conversion::IntegerToPointer, .. }, Some(Operand::Register(from))) => {
-            *from < parameters
-        }
+        (
+            Kind::Convert {
+                conversion: Conversion::IntegerToPointer,
+                ..
+            },
+            Some(Operand::Register(from)),
+        ) => *from < parameters,
         _ => false,
     }
 }
@@ -131,16 +210,25 @@ pub(crate) fn writers(
     sealed: &Sealed,
     transforms: &[FunctionId],
 ) -> Vec<FunctionId> {
-    let (uses, names) = (&sources.uses, sources.program.with_bases(&sealed.record.name));
-    let mut found: BTreeSet<FunctionId> = names.iter().flat_map(|name| uses.record_writers(name)).collect();
+    let (uses, names) = (
+        &sources.uses,
+        sources.program.with_bases(&sealed.record.name),
+    );
+    let mut found: BTreeSet<FunctionId> = names
+        .iter()
+        .flat_map(|name| uses.record_writers(name))
+        .collect();
     let constructors = constructors(candidate);
 
     // A plan can also be written without naming a member, and through a cast.
     let mut blind_writers = BTreeSet::new();
     for (&id, signature) in &sources.signatures {
         for (index, slot) in signature.parameters.iter().enumerate() {
-            let is_typed = sources.record_of(id, index).is_some_and(|record| names.contains(&&*record.name));
-            let is_untyped = signature.public && slot.kind.pointee().is_some_and(|pointee| pointee.void);
+            let is_typed = sources
+                .record_of(id, index)
+                .is_some_and(|record| names.contains(&&*record.name));
+            let is_untyped =
+                signature.public && slot.kind.pointee().is_some_and(|pointee| pointee.void);
             if !(is_typed || is_untyped) || !uses.writes_through(id, index) {
                 continue;
             }
@@ -152,14 +240,18 @@ pub(crate) fn writers(
         }
     }
 
-    found.extend(uses.writers_through(|id, instruction| may_give_plan(sources, sealed, id, instruction)));
+    found.extend(
+        uses.writers_through(|id, instruction| may_give_plan(sources, sealed, id, instruction)),
+    );
 
     let mut entries = uses.entries(found, &[&constructors[..], transforms].concat());
     entries.extend(blind_writers);
     let is_known = |id: &FunctionId| {
         if constructors.contains(id) {
             // One that is given a plan may change that.
-            takers(sources, *id, &names).into_iter().all(|index| analysis::fate(uses, *id, index).only_places)
+            takers(sources, *id, &names)
+                .into_iter()
+                .all(|index| analysis::fate(uses, *id, index).only_places)
         } else {
             transforms.contains(id) && leaves_only_samples(sources, candidate, *id, &names)
         }
@@ -168,13 +260,22 @@ pub(crate) fn writers(
 }
 
 /// Whether one of those surely is a setter, which proves the hint `opaque` untrue.
-pub(crate) fn is_setter(sources: &Sources, candidate: &Candidate, sealed: &Sealed, id: FunctionId) -> bool {
-    let Some(effects) = analyses::blind(sources, id, &candidate.assumptions.code) else { return false };
+pub(crate) fn is_setter(
+    sources: &Sources,
+    candidate: &Candidate,
+    sealed: &Sealed,
+    id: FunctionId,
+) -> bool {
+    let Some(effects) = analyses::blind(sources, id, &candidate.assumptions.code) else {
+        return false;
+    };
     let is_set = |input: usize| {
         let is_filled = |(_, cell, stored): (_, analysis::Cell, Stored)| {
             cell.area.input() == Some(input) && stored != Stored::Samples
         };
         !effects.inputs[input].freed && effects.log.stores().any(is_filled)
     };
-    takers(sources, id, &[&sealed.record.name]).into_iter().any(is_set)
+    takers(sources, id, &[&sealed.record.name])
+        .into_iter()
+        .any(is_set)
 }

@@ -31,8 +31,15 @@ const LARGEST_THRESHOLD: u64 = 64;
 fn uses(log: &Log, cells: &[Cell]) -> Vec<(Use, usize)> {
     let mut found = Vec::new();
     for (index, cell) in cells.iter().enumerate() {
-        let Area::Global(global) = cell.area else { continue };
-        found.extend(log.uses.iter().filter(|it| it.origins & analysis::origin(global) != 0).map(|it| (*it, index)));
+        let Area::Global(global) = cell.area else {
+            continue;
+        };
+        found.extend(
+            log.uses
+                .iter()
+                .filter(|it| it.origins & analysis::origin(global) != 0)
+                .map(|it| (*it, index)),
+        );
     }
     found
 }
@@ -43,8 +50,13 @@ fn tried(sharer: &Sharer) -> Tried {
         let exposure = analysis::exposure(log, sharer.cells);
         all.exposure.loads.extend(exposure.loads);
         all.exposure.first.extend(exposure.first);
-        all.stores.extend(log.stores().map(|(site, cell, _)| (site, cell)));
-        all.uses.extend(uses(log, sharer.cells).into_iter().map(|(used, index)| (used.site, index)));
+        all.stores
+            .extend(log.stores().map(|(site, cell, _)| (site, cell)));
+        all.uses.extend(
+            uses(log, sharer.cells)
+                .into_iter()
+                .map(|(used, index)| (used.site, index)),
+        );
     }
     all
 }
@@ -58,12 +70,19 @@ pub(crate) fn check(sharers: &[Sharer], is_unguarded: &[bool]) -> Result<(), &'s
     let tried: Vec<Tried> = sharers.iter().map(tried).collect();
     let holds = |index: usize, wanted: Stored| {
         let stores = |sharer: &Sharer| {
-            sharer.any.stores().any(|(_, cell, it)| it == wanted && cell.overlaps(sharer.cells[index]))
+            sharer
+                .any
+                .stores()
+                .any(|(_, cell, it)| it == wanted && cell.overlaps(sharer.cells[index]))
         };
         sharers.iter().any(stores)
     };
     // A cache is read before it is written, and the experiments have shown that this changes no result.
-    let caches: BTreeSet<usize> = tried.iter().flat_map(|it| &it.exposure.loads).map(|(_, index)| *index).collect();
+    let caches: BTreeSet<usize> = tried
+        .iter()
+        .flat_map(|it| &it.exposure.loads)
+        .map(|(_, index)| *index)
+        .collect();
 
     for (sharer, tried) in sharers.iter().zip(&tried) {
         let exposure = analysis::exposure(&sharer.any, sharer.cells);
@@ -79,9 +98,14 @@ pub(crate) fn check(sharers: &[Sharer], is_unguarded: &[bool]) -> Result<(), &'s
             }
         }
 
-        for (used, index) in uses(&sharer.any, sharer.cells).into_iter().filter(|(_, index)| caches.contains(index)) {
+        for (used, index) in uses(&sharer.any, sharer.cells)
+            .into_iter()
+            .filter(|(_, index)| caches.contains(index))
+        {
             if !tried.uses.contains(&(used.site, index)) {
-                return Err("with other arguments it may go by a number that the call before has left");
+                return Err(
+                    "with other arguments it may go by a number that the call before has left",
+                );
             }
             if used.steers && holds(index, Stored::Count) {
                 return Err("it goes by a count of them");
@@ -91,16 +115,25 @@ pub(crate) fn check(sharers: &[Sharer], is_unguarded: &[bool]) -> Result<(), &'s
             }
         }
 
-        for (site, cell, _) in sharer.any.stores().filter(|(site, cell, _)| !tried.stores.contains(&(*site, *cell))) {
-            let is_ignored = |index: &usize| is_unguarded[*index] && sharer.cells[*index].overlaps(cell);
-            let is_same_store = tried.stores.iter().any(|(known, other)| *known == site && other.overlaps(cell));
+        for (site, cell, _) in sharer
+            .any
+            .stores()
+            .filter(|(site, cell, _)| !tried.stores.contains(&(*site, *cell)))
+        {
+            let is_ignored =
+                |index: &usize| is_unguarded[*index] && sharer.cells[*index].overlaps(cell);
+            let is_same_store = tried
+                .stores
+                .iter()
+                .any(|(known, other)| *known == site && other.overlaps(cell));
             if !is_same_store && caches.iter().any(is_ignored) {
                 return Err("with other arguments it may change what later calls read");
             }
         }
 
         let is_state = |area: Area| sharer.cells.iter().any(|cell| cell.area.overlaps(area));
-        let leaves = |(area, place): &(Area, Option<Area>)| is_state(*area) && !place.is_some_and(is_state);
+        let leaves =
+            |(area, place): &(Area, Option<Area>)| is_state(*area) && !place.is_some_and(is_state);
         if sharer.any.escapes.iter().any(leaves) {
             return Err("it may hand out a pointer to what it keeps");
         }

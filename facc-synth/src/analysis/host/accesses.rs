@@ -19,14 +19,17 @@ pub(super) struct Accesses {
 impl Accesses {
     /// Follows these pointers, and all that are computed from them.
     pub fn of(uses: &Uses, graph: &Graph, pointers: &[Operand]) -> Accesses {
-        let (mut accesses, mut open, mut seen) = (Accesses::default(), pointers.to_vec(), HashSet::new());
+        let (mut accesses, mut open, mut seen) =
+            (Accesses::default(), pointers.to_vec(), HashSet::new());
         while let Some(pointer) = open.pop() {
             if !seen.insert(pointer) {
                 continue;
             }
             for &at in graph.users(pointer) {
                 let user = graph.at(at);
-                for index in (0..user.operands.len()).filter(|index| user.operands[*index] == pointer) {
+                for index in
+                    (0..user.operands.len()).filter(|index| user.operands[*index] == pointer)
+                {
                     if accesses.add(uses, graph, at, index) {
                         open.extend(user.result.map(Operand::Register));
                     }
@@ -73,23 +76,31 @@ impl Accesses {
 
     /// Whether the contents may be changed at one of these places.
     pub fn may_write_in(&self, positions: &BTreeSet<Position>) -> bool {
-        self.writes.union(&self.escapes).any(|at| positions.contains(at))
+        self.writes
+            .union(&self.escapes)
+            .any(|at| positions.contains(at))
     }
 }
 
 /// Whether a function of the sources neither writes through this operand of a call, nor keeps it.
 pub(super) fn only_reads(uses: &Uses, call: &Instruction, index: usize) -> bool {
-    let receivers = uses.receivers(call, call.operands[index]).filter(|_| index > 0);
+    let receivers = uses
+        .receivers(call, call.operands[index])
+        .filter(|_| index > 0);
     let is_reader = |(callee, parameter): &(usize, Operand)| matches!(parameter, Operand::Register(parameter) if !uses.writes_through(*callee, *parameter));
     receivers.is_some_and(|receivers| receivers.iter().all(is_reader))
 }
 
 /// Whether a pointer leads only to globals that never change.
 pub(super) fn leads_to_constants(uses: &Uses, graph: &Graph, pointer: Operand) -> bool {
-    graph.origins(pointer).iter().all(|origin| matches!(origin, Operand::Global(id) if uses.is_constant(*id)))
+    graph
+        .origins(pointer)
+        .iter()
+        .all(|origin| matches!(origin, Operand::Global(id) if uses.is_constant(*id)))
 }
 
 /// Whether an instruction is a `memcpy` from memory that may change.
 pub(super) fn copies_variable(uses: &Uses, graph: &Graph, instruction: &Instruction) -> bool {
-    graph.model(instruction) == Some(Model::Copy) && !leads_to_constants(uses, graph, instruction.operands[2])
+    graph.model(instruction) == Some(Model::Copy)
+        && !leads_to_constants(uses, graph, instruction.operands[2])
 }

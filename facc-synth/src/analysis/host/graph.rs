@@ -1,7 +1,9 @@
 //! One function, with the answers to simple questions about its blocks and values.
 
 use crate::ir::library::Model;
-use crate::ir::{BlockId, Body, Function, FunctionId, Instruction, Kind, Operand, Program, library};
+use crate::ir::{
+    BlockId, Body, Function, FunctionId, Instruction, Kind, Operand, Program, library,
+};
 use std::collections::{BTreeSet, HashMap};
 
 /// Where an instruction stands.
@@ -17,7 +19,10 @@ impl Position {
     }
 
     pub fn next(self) -> Position {
-        Position { index: self.index + 1, ..self }
+        Position {
+            index: self.index + 1,
+            ..self
+        }
     }
 }
 
@@ -30,7 +35,11 @@ pub(super) struct Place {
 
 impl Place {
     pub fn of(body: &Body, pointer: Operand) -> Place {
-        let mut place = Place { base: pointer, offset: 0, indices: Vec::new() };
+        let mut place = Place {
+            base: pointer,
+            offset: 0,
+            indices: Vec::new(),
+        };
         while let Some(step) = body.definition(place.base) {
             match &step.kind {
                 Kind::Copy => {}
@@ -62,7 +71,11 @@ impl Place {
 
 /// What a call does, if it is one of the C library.
 pub(super) fn model(program: &Program, instruction: &Instruction) -> Option<Model> {
-    library::model(&callee(program, instruction).filter(|function| function.body.is_none())?.name)
+    library::model(
+        &callee(program, instruction)
+            .filter(|function| function.body.is_none())?
+            .name,
+    )
 }
 
 fn callee<'p>(program: &'p Program, instruction: &Instruction) -> Option<&'p Function> {
@@ -73,7 +86,10 @@ fn callee<'p>(program: &'p Program, instruction: &Instruction) -> Option<&'p Fun
 }
 
 pub(super) fn allocates(program: &Program, instruction: &Instruction) -> bool {
-    matches!(model(program, instruction), Some(Model::Allocate | Model::AllocateAligned))
+    matches!(
+        model(program, instruction),
+        Some(Model::Allocate | Model::AllocateAligned)
+    )
 }
 
 /// Whether it only computes a value from its operands, or chooses a block. Calls are followed `depth` deep.
@@ -83,7 +99,9 @@ fn is_pure(program: &Program, instruction: &Instruction, depth: usize) -> bool {
         Kind::Call => callee(program, instruction).is_some_and(|function| match &function.body {
             None => library::is_mathematical(&function.name),
             Some(_) if function.replaceable || depth == 0 => false,
-            Some(body) => body.instructions().all(|inner| is_pure(program, inner, depth - 1)),
+            Some(body) => body
+                .instructions()
+                .all(|inner| is_pure(program, inner, depth - 1)),
         }),
         _ => true,
     }
@@ -109,11 +127,20 @@ impl<'p> Graph<'p> {
             }
             for (index, instruction) in contents.instructions.iter().enumerate() {
                 for operand in &instruction.operands {
-                    users.entry(*operand).or_default().push(Position { block, index });
+                    users
+                        .entry(*operand)
+                        .or_default()
+                        .push(Position { block, index });
                 }
             }
         }
-        Some(Graph { program, id, body, predecessors, users })
+        Some(Graph {
+            program,
+            id,
+            body,
+            predecessors,
+            users,
+        })
     }
 
     pub fn at(&self, position: Position) -> &'p Instruction {
@@ -125,7 +152,10 @@ impl<'p> Graph<'p> {
     }
 
     pub fn end_of(&self, block: BlockId) -> Position {
-        Position { block, index: self.body.blocks[block].instructions.len() - 1 }
+        Position {
+            block,
+            index: self.body.blocks[block].instructions.len() - 1,
+        }
     }
 
     pub fn successors(&self, block: BlockId) -> &'p [BlockId] {
@@ -134,7 +164,9 @@ impl<'p> Graph<'p> {
 
     /// `None` for a parameter or a constant.
     pub fn position_of(&self, value: Operand) -> Option<Position> {
-        let Operand::Register(register) = value else { return None };
+        let Operand::Register(register) = value else {
+            return None;
+        };
         self.body.definitions[register].map(|(block, index)| Position { block, index })
     }
 
@@ -156,18 +188,46 @@ impl<'p> Graph<'p> {
 
     /// The one call of the function with this name.
     pub fn call_of(&self, name: &str) -> Option<Position> {
-        let id = self.program.functions.iter().position(|function| function.name == name)?;
-        if let [only] = self.users(Operand::Function(id)) { Some(*only) } else { None }
+        let id = self
+            .program
+            .functions
+            .iter()
+            .position(|function| function.name == name)?;
+        if let [only] = self.users(Operand::Function(id)) {
+            Some(*only)
+        } else {
+            None
+        }
     }
 
     /// This block and those that follow it, without going past one that `stops`.
-    pub fn blocks_after(&self, start: BlockId, stops: impl Fn(BlockId) -> bool) -> BTreeSet<BlockId> {
-        closure(start, |block| if stops(block) { &[] } else { self.successors(block) })
+    pub fn blocks_after(
+        &self,
+        start: BlockId,
+        stops: impl Fn(BlockId) -> bool,
+    ) -> BTreeSet<BlockId> {
+        closure(start, |block| {
+            if stops(block) {
+                &[]
+            } else {
+                self.successors(block)
+            }
+        })
     }
 
     /// The same for those that lead to it.
-    pub fn blocks_before(&self, end: BlockId, stops: impl Fn(BlockId) -> bool) -> BTreeSet<BlockId> {
-        closure(end, |block| if stops(block) { &[] } else { &self.predecessors[block] })
+    pub fn blocks_before(
+        &self,
+        end: BlockId,
+        stops: impl Fn(BlockId) -> bool,
+    ) -> BTreeSet<BlockId> {
+        closure(end, |block| {
+            if stops(block) {
+                &[]
+            } else {
+                &self.predecessors[block]
+            }
+        })
     }
 
     /// Whether every path to the second goes through the first.
@@ -175,11 +235,17 @@ impl<'p> Graph<'p> {
         if first.block == second.block {
             return first.index < second.index;
         }
-        !self.blocks_after(0, |block| block == first.block).contains(&second.block)
+        !self
+            .blocks_after(0, |block| block == first.block)
+            .contains(&second.block)
     }
 
     /// The values that a pointer may be computed from, looking only through the instructions that `is_seen`.
-    pub fn origins_within(&self, pointer: Operand, is_seen: impl Fn(Position) -> bool) -> Vec<Operand> {
+    pub fn origins_within(
+        &self,
+        pointer: Operand,
+        is_seen: impl Fn(Position) -> bool,
+    ) -> Vec<Operand> {
         let (mut open, mut seen, mut found) = (vec![pointer], Vec::new(), Vec::new());
         while let Some(value) = open.pop() {
             if seen.contains(&value) {
@@ -187,7 +253,10 @@ impl<'p> Graph<'p> {
             }
             seen.push(value);
 
-            let source = self.position_of(value).filter(|at| is_seen(*at)).map(|at| self.at(at));
+            let source = self
+                .position_of(value)
+                .filter(|at| is_seen(*at))
+                .map(|at| self.at(at));
             match source.map(|it| (&it.kind, &it.operands)) {
                 Some((Kind::Address { .. } | Kind::Copy, operands)) => open.push(operands[0]),
                 Some((Kind::Phi(_), operands)) => open.extend(operands),
@@ -206,7 +275,9 @@ impl<'p> Graph<'p> {
 
     /// Whether it is a variable of this function, or a block that it has allocated.
     pub fn is_own(&self, origin: Operand) -> bool {
-        let is_new = |it: &Instruction| matches!(it.kind, Kind::Alloca { .. }) || allocates(self.program, it);
+        let is_new = |it: &Instruction| {
+            matches!(it.kind, Kind::Alloca { .. }) || allocates(self.program, it)
+        };
         self.body.definition(origin).is_some_and(is_new)
     }
 
@@ -217,7 +288,9 @@ impl<'p> Graph<'p> {
     /// The size of a global, or of a local variable that has a fixed one.
     pub fn bytes_of(&self, object: Operand) -> Option<u64> {
         match (object, self.body.definition(object).map(|it| &it.kind)) {
-            (Operand::Global(id), _) => Some(self.program.globals[id].bytes).filter(|bytes| *bytes > 0),
+            (Operand::Global(id), _) => {
+                Some(self.program.globals[id].bytes).filter(|bytes| *bytes > 0)
+            }
             (_, Some(Kind::Alloca { bytes })) => *bytes,
             _ => None,
         }
@@ -225,11 +298,15 @@ impl<'p> Graph<'p> {
 
     /// Whether two pointers surely lead to different objects.
     pub fn are_apart(&self, first: Operand, second: Operand) -> bool {
-        let is_object = |origin: Operand| self.is_own(origin) || matches!(origin, Operand::Global(_));
-        let differ =
-            |a: Operand, b: Operand| a != b && is_object(a) && is_object(b) || self.is_own(a) && self.is_parameter(b);
+        let is_object =
+            |origin: Operand| self.is_own(origin) || matches!(origin, Operand::Global(_));
+        let differ = |a: Operand, b: Operand| {
+            a != b && is_object(a) && is_object(b) || self.is_own(a) && self.is_parameter(b)
+        };
         let others = self.origins(second);
-        self.origins(first).into_iter().all(|a| others.iter().all(|b| differ(a, *b) || differ(*b, a)))
+        self.origins(first)
+            .into_iter()
+            .all(|a| others.iter().all(|b| differ(a, *b) || differ(*b, a)))
     }
 }
 

@@ -9,7 +9,9 @@ use std::collections::BTreeMap;
 fn divisible(body: &Body) -> BTreeMap<Register, u64> {
     let mut halves = BTreeMap::new();
     for instruction in body.instructions() {
-        if let (Kind::Alloca { bytes: Some(bytes) }, Some(variable)) = (&instruction.kind, instruction.result) {
+        if let (Kind::Alloca { bytes: Some(bytes) }, Some(variable)) =
+            (&instruction.kind, instruction.result)
+        {
             halves.insert(variable, bytes / 2);
         }
     }
@@ -17,13 +19,22 @@ fn divisible(body: &Body) -> BTreeMap<Register, u64> {
     for instruction in body.instructions() {
         for (position, operand) in instruction.operands.iter().enumerate() {
             let place = Place::of(body, *operand);
-            let Operand::Register(variable) = place.base else { continue };
-            let Some(&half) = halves.get(&variable) else { continue };
+            let Operand::Register(variable) = place.base else {
+                continue;
+            };
+            let Some(&half) = halves.get(&variable) else {
+                continue;
+            };
             let is_plain = match (&instruction.kind, position) {
                 (Kind::Address { .. } | Kind::Copy, 0) => true,
                 (Kind::Load(moved), 0) | (Kind::Store(moved), 1) => {
-                    let starts_half = place.offset_in(place.base).is_some_and(|offset| offset == 0 || offset == half);
-                    starts_half && moved.bytes == half && moved.float == Some(half) && !moved.volatile
+                    let starts_half = place
+                        .offset_in(place.base)
+                        .is_some_and(|offset| offset == 0 || offset == half);
+                    starts_half
+                        && moved.bytes == half
+                        && moved.float == Some(half)
+                        && !moved.volatile
                 }
                 _ => false,
             };
@@ -43,13 +54,23 @@ pub(super) fn promote(old: &Body) -> Body {
         first_parts.insert(variable, body.registers);
         for _ in 0..2 {
             let kind = Kind::Alloca { bytes: Some(half) };
-            declarations.push(Instruction { result: Some(body.registers), kind, operands: Vec::new(), place: None });
+            declarations.push(Instruction {
+                result: Some(body.registers),
+                kind,
+                operands: Vec::new(),
+                place: None,
+            });
             body.registers += 1;
         }
     }
 
-    for instruction in body.blocks.iter_mut().flat_map(|block| &mut block.instructions) {
-        let (Kind::Load(_) | Kind::Store(_), Some(address)) = (&instruction.kind, instruction.operands.last_mut())
+    for instruction in body
+        .blocks
+        .iter_mut()
+        .flat_map(|block| &mut block.instructions)
+    {
+        let (Kind::Load(_) | Kind::Store(_), Some(address)) =
+            (&instruction.kind, instruction.operands.last_mut())
         else {
             continue;
         };

@@ -14,7 +14,9 @@ pub(crate) const RESULTS: &str = "facc_mark_results";
 pub(crate) const ANY: &str = "facc_mark_any";
 /// In a loop that prints: before the work of a turn, before its printing, and after that.
 pub(crate) const TURN: [&str; 3] = ["facc_mark_work", "facc_mark_printing", "facc_mark_turn_end"];
-pub(super) const ALL: [&str; 10] = [START, BYPASS, BYPASSED, BEGIN, END, RESULTS, ANY, TURN[0], TURN[1], TURN[2]];
+pub(super) const ALL: [&str; 10] = [
+    START, BYPASS, BYPASSED, BEGIN, END, RESULTS, ANY, TURN[0], TURN[1], TURN[2],
+];
 /// The name of the copy, which is defined.
 pub(crate) const COPY: &str = "facc_marked_copy";
 
@@ -22,7 +24,11 @@ pub(crate) const COPY: &str = "facc_marked_copy";
 pub(crate) fn declarations() -> String {
     let mut text = String::new();
     for name in ALL {
-        let parameters = if [START, RESULTS].contains(&name) { "int, ..." } else { "void" };
+        let parameters = if [START, RESULTS].contains(&name) {
+            "int, ..."
+        } else {
+            "void"
+        };
         text += &format!("__attribute__((__nothrow__)) int {name}({parameters});\n");
     }
     text

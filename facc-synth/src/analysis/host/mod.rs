@@ -92,13 +92,21 @@ struct Host<'p> {
 }
 
 /// `program` is the marked unit alone, and `host` the name of the function. `library` has all the units.
-pub(crate) fn confirm(mut program: Program, host: &str, library: &Program) -> Result<Confirmed, Objection> {
-    let [Some(host), Some(copy)] = [host, marks::COPY].map(|name| program.definition(0, name)) else {
+pub(crate) fn confirm(
+    mut program: Program,
+    host: &str,
+    library: &Program,
+) -> Result<Confirmed, Objection> {
+    let [Some(host), Some(copy)] = [host, marks::COPY].map(|name| program.definition(0, name))
+    else {
         return Err(unmarked());
     };
 
     // What another unit defines is not the C library's function of that name.
-    let defined = library.functions.iter().filter(|function| function.public && function.body.is_some());
+    let defined = library
+        .functions
+        .iter()
+        .filter(|function| function.public && function.body.is_some());
     let defined: HashSet<&str> = defined.map(|function| function.name.as_str()).collect();
     for function in &mut program.functions {
         if function.body.is_none() && defined.contains(function.name.as_str()) {
@@ -110,24 +118,48 @@ pub(crate) fn confirm(mut program: Program, host: &str, library: &Program) -> Re
     }
 
     let uses = Uses::new(&program);
-    let [Some(host), Some(copy)] = [host, copy].map(|id| Graph::new(&program, id)) else { return Err(unmarked()) };
+    let [Some(host), Some(copy)] = [host, copy].map(|id| Graph::new(&program, id)) else {
+        return Err(unmarked());
+    };
     check(&uses, &host, &copy).map_err(|fault| fault.objection(&host))
 }
 
-fn check<'p>(uses: &'p Uses<'p>, graph: &'p Graph<'p>, copy: &'p Graph<'p>) -> Result<Confirmed, Fault> {
+fn check<'p>(
+    uses: &'p Uses<'p>,
+    graph: &'p Graph<'p>,
+    copy: &'p Graph<'p>,
+) -> Result<Confirmed, Fault> {
     let mark = |name: &str| graph.call_of(name).ok_or(Fault::Unmarked);
     let marks = |name: &str| Ok([mark(name)?, copy.call_of(name).ok_or(Fault::Unmarked)?]);
-    let (start, begin, end) = (marks(marks::START)?, marks(marks::BEGIN)?, marks(marks::END)?);
+    let (start, begin, end) = (
+        marks(marks::START)?,
+        marks(marks::BEGIN)?,
+        marks(marks::END)?,
+    );
     check_jumps(graph)?;
 
     let turn = Turn::find(graph, end[0])?;
-    let region = Stretch { graph, begin: begin[0], end: end[0], gap: turn.map(|turn| [turn.printing, turn.end]) };
-    let mut comparison =
-        Comparison::new(uses, region, Stretch { graph: copy, begin: begin[1], end: end[1], gap: None });
+    let region = Stretch {
+        graph,
+        begin: begin[0],
+        end: end[0],
+        gap: turn.map(|turn| [turn.printing, turn.end]),
+    };
+    let mut comparison = Comparison::new(
+        uses,
+        region,
+        Stretch {
+            graph: copy,
+            begin: begin[1],
+            end: end[1],
+            gap: None,
+        },
+    );
     comparison.pass(start)?;
     comparison.compare_stretches()?;
     comparison.compare_instructions(marks(marks::RESULTS)?)?;
-    let initialised = variables::compare_first_values(uses, [graph, copy], begin[0], &mut comparison)?;
+    let initialised =
+        variables::compare_first_values(uses, [graph, copy], begin[0], &mut comparison)?;
     check_entry(graph, begin[0], &comparison.visited[0])?;
     check_registers(graph, end[0])?;
 
@@ -140,8 +172,12 @@ fn check<'p>(uses: &'p Uses<'p>, graph: &'p Graph<'p>, copy: &'p Graph<'p>) -> R
         begin: begin[0],
         end: end[0],
         inside: comparison.visited[0].clone(),
-        variables: variables().map(|variable| (variable, Accesses::of(uses, graph, &[variable]))).collect(),
-        temporaries: variables().filter(|variable| !initialised.contains(variable)).collect(),
+        variables: variables()
+            .map(|variable| (variable, Accesses::of(uses, graph, &[variable])))
+            .collect(),
+        temporaries: variables()
+            .filter(|variable| !initialised.contains(variable))
+            .collect(),
     };
     for variable in variables() {
         host.check_variable(variable)?;
@@ -160,8 +196,13 @@ fn check<'p>(uses: &'p Uses<'p>, graph: &'p Graph<'p>, copy: &'p Graph<'p>) -> R
 fn check_jumps(graph: &Graph) -> Result<(), Fault> {
     for block in 0..graph.body.blocks.len() {
         for at in graph.positions(block) {
-            let is_unknown_jump = at == graph.end_of(block) && matches!(graph.at(at).kind, Kind::Opaque(_));
-            if is_unknown_jump || graph.callee(graph.at(at)).is_some_and(|callee| callee.returns_twice) {
+            let is_unknown_jump =
+                at == graph.end_of(block) && matches!(graph.at(at).kind, Kind::Opaque(_));
+            if is_unknown_jump
+                || graph
+                    .callee(graph.at(at))
+                    .is_some_and(|callee| callee.returns_twice)
+            {
                 return Err(Fault::Unfollowed(at));
             }
         }
@@ -172,7 +213,10 @@ fn check_jumps(graph: &Graph) -> Result<(), Fault> {
 /// Control must enter the region only at its start.
 fn check_entry(graph: &Graph, begin: Position, inside: &BTreeSet<Position>) -> Result<(), Fault> {
     let others = graph.blocks_after(0, |block| block == begin.block);
-    match inside.iter().find(|at| at.block != begin.block && others.contains(&at.block)) {
+    match inside
+        .iter()
+        .find(|at| at.block != begin.block && others.contains(&at.block))
+    {
         Some(entered) => Err(Fault::Unfollowed(*entered)),
         None => Ok(()),
     }
@@ -180,9 +224,13 @@ fn check_entry(graph: &Graph, begin: Position, inside: &BTreeSet<Position>) -> R
 
 /// No variable but the results may differ between the two arms, and be read later.
 fn check_registers(graph: &Graph, end: Position) -> Result<(), Fault> {
-    let &[meeting] = graph.successors(end.block) else { return Err(Fault::Unmarked) };
+    let &[meeting] = graph.successors(end.block) else {
+        return Err(Fault::Unmarked);
+    };
     let first = graph.at(Position::start_of(meeting));
-    let (Kind::Phi(_), Some(value)) = (&first.kind, first.result) else { return Ok(()) };
+    let (Kind::Phi(_), Some(value)) = (&first.kind, first.result) else {
+        return Ok(());
+    };
 
     let reader = graph.users(Operand::Register(value)).first();
     Err(Fault::Sets(*reader.unwrap_or(&end)))
@@ -194,7 +242,9 @@ impl Host<'_> {
     }
 
     fn is_mark(&self, instruction: &Instruction) -> bool {
-        self.graph.callee(instruction).is_some_and(|callee| marks::ALL.contains(&&*callee.name))
+        self.graph
+            .callee(instruction)
+            .is_some_and(|callee| marks::ALL.contains(&&*callee.name))
     }
 
     fn confirmed(&self, comparison: &Comparison) -> Result<Confirmed, Fault> {
@@ -213,12 +263,21 @@ impl Host<'_> {
                 && let Some(member) = load.member.filter(|_| load.pointer)
             {
                 let name = self.graph.program.members[member].clone();
-                members.entry(name).or_insert_with(|| self.leftover(Operand::Register(pointer)));
+                members
+                    .entry(name)
+                    .or_insert_with(|| self.leftover(Operand::Register(pointer)));
             }
         }
 
         // The first operands are the mark, and the zero that a variadic function needs.
-        let arguments = self.graph.at(self.start).operands[2..].iter().map(|it| self.leftover(*it)).collect();
-        Ok(Confirmed { arguments, members, variable_bytes })
+        let arguments = self.graph.at(self.start).operands[2..]
+            .iter()
+            .map(|it| self.leftover(*it))
+            .collect();
+        Ok(Confirmed {
+            arguments,
+            members,
+            variable_bytes,
+        })
     }
 }

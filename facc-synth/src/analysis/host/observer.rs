@@ -20,21 +20,31 @@ pub(super) struct Turn {
 impl Turn {
     /// `None` if the region has no printing to split off.
     pub fn find(graph: &Graph, region_end: Position) -> Result<Option<Turn>, Fault> {
-        let [Some(work), Some(printing), Some(end)] = marks::TURN.map(|name| graph.call_of(name)) else {
+        let [Some(work), Some(printing), Some(end)] = marks::TURN.map(|name| graph.call_of(name))
+        else {
             return Ok(None);
         };
 
         // No `break` or `continue` may cut either part short.
-        for (from, to) in [(work, printing), (printing, end)].into_iter().filter(|(from, to)| from.block != to.block) {
+        for (from, to) in [(work, printing), (printing, end)]
+            .into_iter()
+            .filter(|(from, to)| from.block != to.block)
+        {
             for &first in graph.successors(from.block) {
                 let reached = graph.blocks_after(first, |block| block == to.block);
-                let returns = reached.iter().any(|block| graph.at(graph.end_of(*block)).kind == Kind::Return);
+                let returns = reached
+                    .iter()
+                    .any(|block| graph.at(graph.end_of(*block)).kind == Kind::Return);
                 if returns || reached.contains(&from.block) || reached.contains(&region_end.block) {
                     return Err(Fault::Printing(graph.end_of(from.block)));
                 }
             }
         }
-        Ok(Some(Turn { work, printing, end }))
+        Ok(Some(Turn {
+            work,
+            printing,
+            end,
+        }))
     }
 }
 
@@ -46,30 +56,56 @@ struct Counting {
 
 fn unextended(graph: &Graph, value: Operand) -> Operand {
     match graph.body.definition(value) {
-        Some(Instruction { kind: Kind::Convert { conversion: Conversion::Extend { .. }, .. }, operands, .. }) => {
-            operands[0]
-        }
+        Some(Instruction {
+            kind:
+                Kind::Convert {
+                    conversion: Conversion::Extend { .. },
+                    ..
+                },
+            operands,
+            ..
+        }) => operands[0],
         _ => value,
     }
 }
 
 fn sum<'p>(graph: &Graph<'p>, value: Operand) -> Option<&'p [Operand]> {
     let source = graph.body.definition(value)?;
-    matches!(source.kind, Kind::Integer { operation: IntegerOperation::Add, .. }).then_some(&source.operands)
+    matches!(
+        source.kind,
+        Kind::Integer {
+            operation: IntegerOperation::Add,
+            ..
+        }
+    )
+    .then_some(&source.operands)
 }
 
 fn counting(host: &Host, turn: Turn) -> Option<Counting> {
     let graph = host.graph;
-    let &[head] = &graph.predecessors[turn.work.block][..] else { return None };
-    let test = graph.body.definition(*graph.at(graph.end_of(head)).operands.first()?)?;
-    let Kind::Compare(predicate, Compared::Integers { .. }) = test.kind else { return None };
-    let (counter, bound) = (unextended(graph, test.operands[0]), unextended(graph, test.operands[1]));
+    let &[head] = &graph.predecessors[turn.work.block][..] else {
+        return None;
+    };
+    let test = graph
+        .body
+        .definition(*graph.at(graph.end_of(head)).operands.first()?)?;
+    let Kind::Compare(predicate, Compared::Integers { .. }) = test.kind else {
+        return None;
+    };
+    let (counter, bound) = (
+        unextended(graph, test.operands[0]),
+        unextended(graph, test.operands[1]),
+    );
 
     let phi = graph.at(graph.position_of(counter).filter(|at| at.block == head)?);
-    let (Kind::Phi(blocks), &[Operand::Int(0), next]) = (&phi.kind, &phi.operands[..]) else { return None };
-    let counts_up = blocks[0] == host.begin.block && sum(graph, next)? == [counter, Operand::Int(1)];
+    let (Kind::Phi(blocks), &[Operand::Int(0), next]) = (&phi.kind, &phi.operands[..]) else {
+        return None;
+    };
+    let counts_up =
+        blocks[0] == host.begin.block && sum(graph, next)? == [counter, Operand::Int(1)];
     let is_less = predicate.less && !predicate.equal && !predicate.greater;
-    (counts_up && is_less && graph.successors(head)[0] == turn.work.block).then_some(Counting { counter, bound })
+    (counts_up && is_less && graph.successors(head)[0] == turn.work.block)
+        .then_some(Counting { counter, bound })
 }
 
 struct Split<'a, 'p> {
@@ -90,8 +126,18 @@ pub(super) fn check<'p>(
     work: &mut Comparison<'p>,
 ) -> Result<(), Fault> {
     let graph = host.graph;
-    let original = Stretch { graph, begin: host.begin, end: host.end, gap: Some([turn.work, turn.printing]) };
-    let repeated = Stretch { graph, begin: host.bypass, end: bypassed, gap: None };
+    let original = Stretch {
+        graph,
+        begin: host.begin,
+        end: host.end,
+        gap: Some([turn.work, turn.printing]),
+    };
+    let repeated = Stretch {
+        graph,
+        begin: host.bypass,
+        end: bypassed,
+        gap: None,
+    };
     let mut printing = Comparison::new(host.uses, original, repeated);
     printing.compare_stretches().map_err(Fault::of_printing)?;
 
@@ -106,7 +152,13 @@ pub(super) fn check<'p>(
 
     let counting = counting(host, turn).ok_or(Fault::Printing(turn.printing))?;
     let temporaries = printing.variables.iter().map(|pair| pair[0]).collect();
-    let mut split = Split { host, turn, counting, work, temporaries };
+    let mut split = Split {
+        host,
+        turn,
+        counting,
+        work,
+        temporaries,
+    };
     match printing.visited[0].iter().find(|at| !split.can_wait(**at)) {
         Some(at) => Err(Fault::Printing(*at)),
         None => Ok(()),
@@ -117,20 +169,26 @@ impl Split<'_, '_> {
     /// Whether an instruction of the printing, or of the loop's head, does the same after all the work.
     fn can_wait(&mut self, at: Position) -> bool {
         let (graph, instruction) = (self.host.graph, self.host.graph.at(at));
-        match (&instruction.kind, graph.model(instruction), &instruction.operands[..]) {
-            (Kind::Load(_) | Kind::Store(_), _, [.., address]) if self.is_temporary(*address) => true,
+        match (
+            &instruction.kind,
+            graph.model(instruction),
+            &instruction.operands[..],
+        ) {
+            (Kind::Load(_) | Kind::Store(_), _, [.., address]) if self.is_temporary(*address) => {
+                true
+            }
             (Kind::Load(load), _, [address]) => {
                 !load.volatile && !load.atomic && self.is_final(at, *address, load.bytes)
             }
-            (_, Some(Model::Print(stream)), [_, arguments @ ..]) => {
-                (0..arguments.len()).all(|index| stream == Some(index) || !self.may_be_pointer(arguments[index]))
-            }
+            (_, Some(Model::Print(stream)), [_, arguments @ ..]) => (0..arguments.len())
+                .all(|index| stream == Some(index) || !self.may_be_pointer(arguments[index])),
             _ => graph.is_pure(instruction) || self.host.is_mark(instruction),
         }
     }
 
     fn is_temporary(&self, address: Operand) -> bool {
-        self.temporaries.contains(&Place::of(self.host.graph.body, address).base)
+        self.temporaries
+            .contains(&Place::of(self.host.graph.body, address).base)
     }
 
     /// Whether it may be a pointer to something that can change.
@@ -139,9 +197,13 @@ impl Split<'_, '_> {
         graph.origins(value).into_iter().any(|origin| {
             match (origin, graph.body.definition(origin).map(|it| &it.kind)) {
                 (Operand::Global(id), _) => !self.host.uses.is_constant(id),
-                (Operand::Register(register), None) => graph.body.pointer_parameters.contains(&register),
+                (Operand::Register(register), None) => {
+                    graph.body.pointer_parameters.contains(&register)
+                }
                 (_, Some(Kind::Load(load))) => load.pointer,
-                (_, Some(Kind::Convert { conversion, .. })) => *conversion == Conversion::IntegerToPointer,
+                (_, Some(Kind::Convert { conversion, .. })) => {
+                    *conversion == Conversion::IntegerToPointer
+                }
                 _ => graph.is_own(origin),
             }
         })
@@ -161,7 +223,10 @@ impl Split<'_, '_> {
             return true;
         }
 
-        let Some(scale) = self.element(&place, bytes, false).filter(|_| graph.dominates(self.turn.printing, at)) else {
+        let Some(scale) = self
+            .element(&place, bytes, false)
+            .filter(|_| graph.dominates(self.turn.printing, at))
+        else {
             return false;
         };
         let mut is_written = false;
@@ -205,8 +270,16 @@ impl Split<'_, '_> {
 
     /// All loads of a pointer from a variable that does not change stand for that variable.
     fn source(&self, pointer: Operand) -> Operand {
-        match self.host.graph.body.definition(pointer).map(|it| (&it.kind, &it.operands[..])) {
-            Some((Kind::Load(_), [variable])) if self.work.loaded_variables.contains(variable) => *variable,
+        match self
+            .host
+            .graph
+            .body
+            .definition(pointer)
+            .map(|it| (&it.kind, &it.operands[..]))
+        {
+            Some((Kind::Load(_), [variable])) if self.work.loaded_variables.contains(variable) => {
+                *variable
+            }
             _ => pointer,
         }
     }
@@ -217,7 +290,9 @@ impl Split<'_, '_> {
         let graph = self.host.graph;
         let is_passed = |base: Operand| {
             let mut arguments = graph.at(self.host.start).operands.iter();
-            arguments.any(|argument| self.source(Place::of(graph.body, *argument).base) == self.source(base))
+            arguments.any(|argument| {
+                self.source(Place::of(graph.body, *argument).base) == self.source(base)
+            })
         };
         graph.are_apart(first, second)
             || self.source(first) != self.source(second) && is_passed(first) && is_passed(second)
@@ -226,7 +301,9 @@ impl Split<'_, '_> {
     /// The size of an element, if these bytes lie in the one at the counter, or if `or_later`, at that plus the bound.
     fn element(&mut self, place: &Place, bytes: u64, or_later: bool) -> Option<i64> {
         let (graph, Counting { counter, bound }) = (self.host.graph, &self.counting);
-        let &[(index, scale)] = &place.indices[..] else { return None };
+        let &[(index, scale)] = &place.indices[..] else {
+            return None;
+        };
         let index = unextended(graph, index);
 
         let is_there = match sum(graph, index) {

@@ -28,7 +28,12 @@ struct Search<'a, 'p> {
 
 /// Gives the offsets of the plan's members that decide the way, or else an instruction that may differ between passes.
 pub(super) fn check(host: &Host, passes: &Passes) -> Result<BTreeSet<u64>, Position> {
-    let mut search = Search { host, passes, open: Vec::new(), members: BTreeSet::new() };
+    let mut search = Search {
+        host,
+        passes,
+        open: Vec::new(),
+        members: BTreeSet::new(),
+    };
     let mut seen = HashSet::new();
     for &at in &host.inside {
         search.open = steering(host, at).ok_or(at)?.to_vec();
@@ -51,31 +56,46 @@ fn steering<'p>(host: &Host<'p>, at: Position) -> Option<&'p [Operand]> {
         (Kind::Select, _) if chooses_variables(instruction) => Some(&instruction.operands[..1]),
         (_, Some(Model::Copy)) => Some(&instruction.operands[3..]),
         (_, Some(Model::Fill)) => Some(&instruction.operands[2..]),
-        (Kind::Call, None) if !host.is_mark(instruction) && !host.graph.is_pure(instruction) => None,
+        (Kind::Call, None) if !host.is_mark(instruction) && !host.graph.is_pure(instruction) => {
+            None
+        }
         _ => Some(&[]),
     }
 }
 
 fn chooses_variables(select: &Instruction) -> bool {
-    !select.operands[1..].iter().all(|operand| matches!(operand, Operand::Int(_) | Operand::Float(_)))
+    !select.operands[1..]
+        .iter()
+        .all(|operand| matches!(operand, Operand::Int(_) | Operand::Float(_)))
 }
 
 /// A product of complex numbers is computed again if it is NaN, which touches no array.
 fn only_repairs_nan(host: &Host, branch: Position) -> bool {
     let graph = host.graph;
-    let test = graph.at(branch).operands.first().and_then(|condition| graph.body.definition(*condition));
-    if !matches!(test.map(|it| &it.kind), Some(Kind::Compare(predicate, Compared::Floats)) if predicate.is_nan_test()) {
+    let test = graph
+        .at(branch)
+        .operands
+        .first()
+        .and_then(|condition| graph.body.definition(*condition));
+    if !matches!(test.map(|it| &it.kind), Some(Kind::Compare(predicate, Compared::Floats)) if predicate.is_nan_test())
+    {
         return false;
     }
 
-    let is_harmless = |instruction: &Instruction| match (&instruction.kind, instruction.operands.last()) {
-        (Kind::Load(_) | Kind::Store(_), Some(address)) => {
-            graph.origins(*address).iter().all(|origin| host.temporaries.contains(origin))
-        }
-        _ => graph.is_pure(instruction) || graph.model(instruction) == Some(Model::Product(2)),
+    let is_harmless =
+        |instruction: &Instruction| match (&instruction.kind, instruction.operands.last()) {
+            (Kind::Load(_) | Kind::Store(_), Some(address)) => graph
+                .origins(*address)
+                .iter()
+                .all(|origin| host.temporaries.contains(origin)),
+            _ => graph.is_pure(instruction) || graph.model(instruction) == Some(Model::Product(2)),
+        };
+    let Some((arms, _)) = graph.body.arms(branch.block) else {
+        return false;
     };
-    let Some((arms, _)) = graph.body.arms(branch.block) else { return false };
-    arms.iter().flat_map(|arm| &graph.body.blocks[*arm].instructions).all(is_harmless)
+    arms.iter()
+        .flat_map(|arm| &graph.body.blocks[*arm].instructions)
+        .all(is_harmless)
 }
 
 impl Search<'_, '_> {
@@ -86,13 +106,18 @@ impl Search<'_, '_> {
             return matches!(self.passes, Passes::InLoop(_)) || !graph.is_parameter(value);
         };
         let (source, is_inside) = (graph.at(at), host.inside.contains(&at));
-        if matches!(self.passes, Passes::InLoop(between) if !is_inside && !between.contains(&at.block)) {
+        if matches!(self.passes, Passes::InLoop(between) if !is_inside && !between.contains(&at.block))
+        {
             return true;
         }
 
         match &source.kind {
             Kind::Load(load) => return self.is_steady_load(value, source.operands[0], *load),
-            Kind::Compare(_, Compared::Pointers) if is_inside && self.walk_one_array(&source.operands) => return true,
+            Kind::Compare(_, Compared::Pointers)
+                if is_inside && self.walk_one_array(&source.operands) =>
+            {
+                return true;
+            }
             Kind::Phi(_) if !is_inside => return false,
             _ => {}
         }
@@ -102,7 +127,11 @@ impl Search<'_, '_> {
 
     /// Whether the region computes two pointers from one. Only its indices then tell them apart.
     fn walk_one_array(&self, pointers: &[Operand]) -> bool {
-        let origins = |pointer: Operand| self.host.graph.origins_within(pointer, |at| self.host.inside.contains(&at));
+        let origins = |pointer: Operand| {
+            self.host
+                .graph
+                .origins_within(pointer, |at| self.host.inside.contains(&at))
+        };
         origins(pointers[0]).len() == 1 && origins(pointers[0]) == origins(pointers[1])
     }
 
@@ -120,21 +149,27 @@ impl Search<'_, '_> {
                 if copies_variable(host.uses, graph, write) {
                     return false;
                 }
-                self.open.push(write.operands[if write.kind == Kind::Call { 2 } else { 0 }]);
+                self.open
+                    .push(write.operands[if write.kind == Kind::Call { 2 } else { 0 }]);
             }
             return accesses.escapes.is_empty();
         }
 
         match self.passes {
             Passes::WithPlan(plan) => {
-                let Some((_, member)) = host.member_of(value).filter(|(base, _)| base == plan) else { return false };
+                let Some((_, member)) = host.member_of(value).filter(|(base, _)| base == plan)
+                else {
+                    return false;
+                };
                 self.members.insert(graph.program.members[member].1);
                 true
             }
             Passes::InLoop(between) => {
                 self.open.push(address);
-                let mut all =
-                    between.iter().flat_map(|block| graph.positions(*block)).chain(host.inside.iter().copied());
+                let mut all = between
+                    .iter()
+                    .flat_map(|block| graph.positions(*block))
+                    .chain(host.inside.iter().copied());
                 !load.volatile && !load.atomic && !all.any(|at| self.may_change(at, address, load))
             }
         }
@@ -149,7 +184,16 @@ impl Search<'_, '_> {
                 !graph.are_apart(instruction.operands[1], address)
             }
             (Kind::Load(_) | Kind::Alloca { .. }, _) => false,
-            (_, Some(Model::Print(_) | Model::Allocate | Model::Free | Model::Nothing | Model::Product(_))) => false,
+            (
+                _,
+                Some(
+                    Model::Print(_)
+                    | Model::Allocate
+                    | Model::Free
+                    | Model::Nothing
+                    | Model::Product(_),
+                ),
+            ) => false,
             _ => !graph.is_pure(instruction) && !self.host.is_mark(instruction),
         }
     }

@@ -18,14 +18,19 @@ pub(super) fn compare_first_values(
 ) -> Result<Vec<Operand>, Fault> {
     let (host, mut initialised, mut next) = (graphs[0], Vec::new(), 0);
     while let Some(&pair) = comparison.variables.get(next) {
-        let [ours, theirs] =
-            [0, 1].map(|side| Accesses::of(uses, graphs[side], &[pair[side]]).outside(&comparison.visited[side]));
+        let [ours, theirs] = [0, 1].map(|side| {
+            Accesses::of(uses, graphs[side], &[pair[side]]).outside(&comparison.visited[side])
+        });
         if let Some(escape) = ours.escapes.first() {
             return Err(Fault::Escapes(*escape));
         }
-        let is_in_one_block =
-            |writes: &BTreeSet<Position>| writes.first().map(|at| at.block) == writes.last().map(|at| at.block);
-        if ours.writes.len() != theirs.writes.len() || !theirs.escapes.is_empty() || !is_in_one_block(&ours.writes) {
+        let is_in_one_block = |writes: &BTreeSet<Position>| {
+            writes.first().map(|at| at.block) == writes.last().map(|at| at.block)
+        };
+        if ours.writes.len() != theirs.writes.len()
+            || !theirs.escapes.is_empty()
+            || !is_in_one_block(&ours.writes)
+        {
             return Err(Fault::Differs(*ours.writes.last().unwrap_or(&begin)));
         }
 
@@ -51,7 +56,11 @@ impl Host<'_> {
         }
         let accesses = Accesses::of(self.uses, self.graph, &[variable]).outside(&self.inside);
         // What the region itself declares carries nothing to the next pass.
-        if self.temporaries.contains(&variable) && accesses.reads.iter().all(|at| self.graph.dominates(self.begin, *at))
+        if self.temporaries.contains(&variable)
+            && accesses
+                .reads
+                .iter()
+                .all(|at| self.graph.dominates(self.begin, *at))
         {
             return Ok(());
         }

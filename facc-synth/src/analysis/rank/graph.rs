@@ -1,7 +1,8 @@
 //! A function and what it calls, as basic blocks with counts of their operations.
 
 use crate::ir::{
-    Conversion, FloatOperation, FunctionId, Instruction, IntegerOperation, Kind, Operand, Program, library,
+    Conversion, FloatOperation, FunctionId, Instruction, IntegerOperation, Kind, Operand, Program,
+    library,
 };
 use serde_json::{Value, json};
 use std::collections::{BTreeSet, HashMap};
@@ -27,12 +28,17 @@ fn callee(instruction: &Instruction) -> Option<FunctionId> {
 
 fn is_unusual(conversion: Conversion) -> bool {
     use Conversion::*;
-    matches!(conversion, ToFloat { signed: false } | FromFloat { .. } | PointerToInteger | IntegerToPointer)
+    matches!(
+        conversion,
+        ToFloat { signed: false } | FromFloat { .. } | PointerToInteger | IntegerToPointer
+    )
 }
 
 /// A function of the C library counts as the operation that it is.
 fn feature(program: &Program, instruction: &Instruction) -> usize {
-    let external = callee(instruction).map(|id| &program.functions[id]).filter(|it| it.body.is_none());
+    let external = callee(instruction)
+        .map(|id| &program.functions[id])
+        .filter(|it| it.body.is_none());
     match (&instruction.kind, external.map(|it| &*it.name)) {
         (Kind::Load(load), _) => usize::from(load.float.is_none()),
         (Kind::Store(_), _) => 2,
@@ -66,38 +72,79 @@ fn feature(program: &Program, instruction: &Instruction) -> usize {
 
 impl Graph {
     pub fn of(program: &Program, function: FunctionId) -> Graph {
-        let (mut graph, mut calls) = (Graph { nodes: Vec::new(), edges: Default::default() }, Vec::new());
+        let (mut graph, mut calls) = (
+            Graph {
+                nodes: Vec::new(),
+                edges: Default::default(),
+            },
+            Vec::new(),
+        );
         let (mut functions, mut entries) = (vec![function], HashMap::new());
-        while let Some(&id) = functions.get(entries.len()).filter(|_| graph.nodes.len() < ENOUGH_BLOCKS) {
+        while let Some(&id) = functions
+            .get(entries.len())
+            .filter(|_| graph.nodes.len() < ENOUGH_BLOCKS)
+        {
             let (first, mut makers) = (graph.nodes.len(), HashMap::new());
             entries.insert(id, first);
-            let blocks = || program.functions[id].body.iter().flat_map(|body| &body.blocks).zip(first..MOST_BLOCKS);
+            let blocks = || {
+                program.functions[id]
+                    .body
+                    .iter()
+                    .flat_map(|body| &body.blocks)
+                    .zip(first..MOST_BLOCKS)
+            };
             for (block, node) in blocks() {
                 let mut counts = [0_u16; FEATURES];
                 for instruction in &block.instructions {
                     let count = &mut counts[feature(program, instruction)];
                     *count = count.saturating_add(1);
-                    makers.extend(instruction.result.map(|register| (Operand::Register(register), node)));
-                    let Some(callee) = callee(instruction).filter(|it| program.functions[*it].body.is_some()) else {
+                    makers.extend(
+                        instruction
+                            .result
+                            .map(|register| (Operand::Register(register), node)),
+                    );
+                    let Some(callee) =
+                        callee(instruction).filter(|it| program.functions[*it].body.is_some())
+                    else {
                         continue;
                     };
                     calls.push((node, callee));
                     functions.extend((!functions.contains(&callee)).then_some(callee));
                 }
-                counts[18] = block.successors.iter().any(|next| first + next <= node).into();
+                counts[18] = block
+                    .successors
+                    .iter()
+                    .any(|next| first + next <= node)
+                    .into();
                 counts[19] = (id == function).into();
                 graph.nodes.push(counts);
-                graph.edges[0]
-                    .extend(block.successors.iter().map(|next| (node, first + next)).filter(|it| it.1 < MOST_BLOCKS));
+                graph.edges[0].extend(
+                    block
+                        .successors
+                        .iter()
+                        .map(|next| (node, first + next))
+                        .filter(|it| it.1 < MOST_BLOCKS),
+                );
             }
             for (block, node) in blocks() {
-                let sources =
-                    block.instructions.iter().flat_map(|it| &it.operands).filter_map(|operand| makers.get(operand));
-                graph.edges[1].extend(sources.filter(|source| **source != node).map(|source| (*source, node)));
+                let sources = block
+                    .instructions
+                    .iter()
+                    .flat_map(|it| &it.operands)
+                    .filter_map(|operand| makers.get(operand));
+                graph.edges[1].extend(
+                    sources
+                        .filter(|source| **source != node)
+                        .map(|source| (*source, node)),
+                );
             }
         }
-        let edges = calls.into_iter().filter_map(|(node, callee)| Some((node, *entries.get(&callee)?)));
-        graph.edges[2] = edges.filter(|(_, entry)| *entry < graph.nodes.len()).collect();
+        let edges = calls
+            .into_iter()
+            .filter_map(|(node, callee)| Some((node, *entries.get(&callee)?)));
+        graph.edges[2] = edges
+            .filter(|(_, entry)| *entry < graph.nodes.len())
+            .collect();
         graph
     }
 

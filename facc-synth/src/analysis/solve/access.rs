@@ -24,9 +24,15 @@ impl Solver<'_> {
                 _ => false,
             };
             if transfer.volatile {
-                self.object(Reason::Effect { what: "accesses volatile memory", at: self.location(site) });
+                self.object(Reason::Effect {
+                    what: "accesses volatile memory",
+                    at: self.location(site),
+                });
             } else if transfer.atomic && !is_guard {
-                self.object(Reason::Effect { what: "accesses atomic memory", at: self.location(site) });
+                self.object(Reason::Effect {
+                    what: "accesses atomic memory",
+                    at: self.location(site),
+                });
             }
         }
     }
@@ -46,7 +52,10 @@ impl Solver<'_> {
     pub(super) fn is_traced(&self, object: Object) -> bool {
         match object {
             Object::Parameter(index) | Object::Behind(index, _) => {
-                matches!(self.given.inputs[index].holds, Holds::Object | Holds::Struct(_))
+                matches!(
+                    self.given.inputs[index].holds,
+                    Holds::Object | Holds::Struct(_)
+                )
             }
             Object::Global(id) | Object::Held(id, _) => self.given.traced.contains(&id),
             _ => false,
@@ -54,14 +63,21 @@ impl Solver<'_> {
     }
 
     pub(super) fn note_untraceable(&mut self, address: &Value) {
-        self.effects.untraceable |= address.pointers.iter().any(|pointer| self.is_traced(pointer.object));
+        self.effects.untraceable |= address
+            .pointers
+            .iter()
+            .any(|pointer| self.is_traced(pointer.object));
     }
 
     pub(super) fn note_floats(&mut self, address: &Value, bytes: u64) {
         for pointer in &address.pointers {
             if let Object::Parameter(index) = pointer.object {
                 let known = &mut self.effects.inputs[index].float_bytes;
-                *known = if *known == 0 { bytes } else { bytes.min(*known) };
+                *known = if *known == 0 {
+                    bytes
+                } else {
+                    bytes.min(*known)
+                };
             }
         }
     }
@@ -70,9 +86,12 @@ impl Solver<'_> {
     fn members(&self, parent: usize, (start, end): (u64, u64)) -> Vec<usize> {
         let overlaps = |index: &usize| {
             let within = self.given.inputs[*index].within.as_ref();
-            within.is_some_and(|(of, bytes)| *of == parent && bytes.start < end && start < bytes.end)
+            within
+                .is_some_and(|(of, bytes)| *of == parent && bytes.start < end && start < bytes.end)
         };
-        (parent + 1..self.given.inputs.len()).filter(overlaps).collect()
+        (parent + 1..self.given.inputs.len())
+            .filter(overlaps)
+            .collect()
     }
 
     /// What the caller may have put in this span of what an input points to.
@@ -81,17 +100,26 @@ impl Solver<'_> {
         self.effects.inputs[index].read = true;
         for member in self.members(index, span) {
             let Input { holds, within, .. } = &self.given.inputs[member];
-            is_member |= within.as_ref().is_some_and(|(_, bytes)| bytes.start <= span.0 && span.1 <= bytes.end);
+            is_member |= within
+                .as_ref()
+                .is_some_and(|(_, bytes)| bytes.start <= span.0 && span.1 <= bytes.end);
             self.effects.inputs[member].loaded = true;
             self.effects.inputs[member].read |= *holds == Holds::Inline;
             value.join(&self.input(member));
-            if within.as_ref().is_some_and(|(_, bytes)| (bytes.start, bytes.end) != span) {
+            if within
+                .as_ref()
+                .is_some_and(|(_, bytes)| (bytes.start, bytes.end) != span)
+            {
                 value.known = Known::Anything;
             }
         }
         if !is_member {
             let holds = self.given.inputs[index].holds;
-            value.join(&Value::of(if holds == Holds::Rows { Known::NotNull } else { Known::Anything }));
+            value.join(&Value::of(if holds == Holds::Rows {
+                Known::NotNull
+            } else {
+                Known::Anything
+            }));
             value.sample |= holds == Holds::Samples;
             value.direct |= holds == Holds::Samples;
             if let Some(via) = via.filter(|_| holds != Holds::Samples) {
@@ -102,7 +130,14 @@ impl Solver<'_> {
     }
 
     /// `via` is set if pointers could be what is loaded, and `numbers` tells whether samples could.
-    pub(super) fn load(&mut self, site: Site, address: &Value, bytes: u64, via: Option<Via>, numbers: bool) -> Value {
+    pub(super) fn load(
+        &mut self,
+        site: Site,
+        address: &Value,
+        bytes: u64,
+        via: Option<Via>,
+        numbers: bool,
+    ) -> Value {
         let mut value = Value::default();
         for from in &address.pointers {
             let (was_sample, was_direct) = (value.sample, value.direct);
@@ -117,7 +152,10 @@ impl Solver<'_> {
             match from.object {
                 Object::Parameter(index) => {
                     let given = self.load_input(index, from.span(bytes), via);
-                    let is_set = self.members(index, from.span(bytes)).iter().any(|m| self.effects.inputs[*m].stored);
+                    let is_set = self
+                        .members(index, from.span(bytes))
+                        .iter()
+                        .any(|m| self.effects.inputs[*m].stored);
                     known = if is_set { known } else { Known::Unset };
                     value.join(&given);
                     value.origins |= u64::from(self.given.marked == Some(index));
@@ -134,7 +172,11 @@ impl Solver<'_> {
                     let global = &self.program.globals[id];
                     let constant = from.object == Object::Global(id) && self.uses.is_constant(id);
                     if from.object == Object::Global(id) && global.bytes == bytes {
-                        let first = if constant { global.value } else { self.given.values.get(&id).copied() };
+                        let first = if constant {
+                            global.value
+                        } else {
+                            self.given.values.get(&id).copied()
+                        };
                         known = first.map_or(known, Known::Exactly);
                     }
                     if !constant && !self.is_stream(id) {
@@ -143,8 +185,12 @@ impl Solver<'_> {
                     }
                     for target in global.refers_to.iter().filter(|_| via.is_some()) {
                         match *target {
-                            Operand::Global(target) => value.add(Pointer::anywhere(Object::Global(target))),
-                            Operand::Function(target) => value.add(Pointer::to(Object::Function(target))),
+                            Operand::Global(target) => {
+                                value.add(Pointer::anywhere(Object::Global(target)))
+                            }
+                            Operand::Function(target) => {
+                                value.add(Pointer::to(Object::Function(target)))
+                            }
                             _ => false,
                         };
                     }
@@ -156,7 +202,9 @@ impl Solver<'_> {
                         value.origins |= log::origin(id);
                     }
                 }
-                Object::Errno => self.object(Reason::ReadsErrno { at: self.location(site) }),
+                Object::Errno => self.object(Reason::ReadsErrno {
+                    at: self.location(site),
+                }),
                 Object::Stack(..) | Object::Heap { .. } | Object::Function(_) => {}
             }
             value.join(&Value::of(known));
@@ -177,14 +225,20 @@ impl Solver<'_> {
             self.changed |= self.memory.store(*to, bytes, value);
             self.log_store(site, *to, bytes, value);
             self.work += value.pointers.len() as u64;
-            let members =
-                if let Object::Parameter(index) = to.object { self.members(index, to.span(bytes)) } else { Vec::new() };
+            let members = if let Object::Parameter(index) = to.object {
+                self.members(index, to.span(bytes))
+            } else {
+                Vec::new()
+            };
             for &member in &members {
                 self.changed |= !std::mem::replace(&mut self.effects.inputs[member].stored, true);
             }
             let is_inline = |member: &usize| {
                 let Input { holds, within, .. } = &self.given.inputs[*member];
-                *holds == Holds::Inline && within.as_ref().is_some_and(|(_, bytes)| bytes.start <= to.span(0).0)
+                *holds == Holds::Inline
+                    && within
+                        .as_ref()
+                        .is_some_and(|(_, bytes)| bytes.start <= to.span(0).0)
             };
             match members[..] {
                 [only] if is_inline(&only) => self.effects.inputs[only].written = true,
@@ -198,7 +252,8 @@ impl Solver<'_> {
                 self.effects.inputs[index].takes_marked |= value.origins != 0;
             }
             if let Object::Parameter(index) = to.object {
-                self.effects.inputs[index].filled |= self.settled && !value.sample && value.known != Known::Exactly(0);
+                self.effects.inputs[index].filled |=
+                    self.settled && !value.sample && value.known != Known::Exactly(0);
             }
         }
         if address.pointers.is_empty() {
@@ -209,7 +264,10 @@ impl Solver<'_> {
     /// A store that a sample lets happen or not leaves something that depends on it. Where the function's own
     /// blocks lie is forgotten, since allocators keep that beside all else in a block.
     fn as_stored(&self, site: Site, value: &Value) -> Value {
-        let mut stored = Value { is_address: self.is_callers_address(value), ..value.clone() };
+        let mut stored = Value {
+            is_address: self.is_callers_address(value),
+            ..value.clone()
+        };
         if self.frames[site.frame].arrivals[site.block].is_optional {
             (stored.sample, stored.direct) = (true, true);
         }
@@ -218,7 +276,9 @@ impl Solver<'_> {
 
     pub(super) fn written(&mut self, site: Site, object: Object) {
         match object {
-            Object::Parameter(index) | Object::Behind(index, _) => self.effects.inputs[index].written = true,
+            Object::Parameter(index) | Object::Behind(index, _) => {
+                self.effects.inputs[index].written = true
+            }
             Object::Global(id) if self.uses.is_constant(id) => {}
             Object::Global(id) | Object::Held(id, _) => {
                 self.require_definition(site, id);
@@ -232,8 +292,11 @@ impl Solver<'_> {
         let global = &self.program.globals[id];
         if !global.defined {
             let (name, at) = (global.name.clone(), self.location(site));
-            let reason =
-                if global.bytes > 0 { Reason::Overridable { name, at } } else { Reason::External { name, at } };
+            let reason = if global.bytes > 0 {
+                Reason::Overridable { name, at }
+            } else {
+                Reason::External { name, at }
+            };
             self.effects.hazard.get_or_insert(reason);
         }
     }

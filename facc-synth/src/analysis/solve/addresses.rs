@@ -37,7 +37,15 @@ fn is_low_bits(value: &Value) -> bool {
 }
 
 fn is_offset(kind: &Kind) -> bool {
-    matches!(kind, Kind::Address { .. } | Kind::Copy | Kind::Convert { conversion: Conversion::PointerToInteger, .. })
+    matches!(
+        kind,
+        Kind::Address { .. }
+            | Kind::Copy
+            | Kind::Convert {
+                conversion: Conversion::PointerToInteger,
+                ..
+            }
+    )
 }
 
 /// Where a pointer comes from, through offsets and loops, not looking past `stop`.
@@ -50,7 +58,9 @@ fn sources(body: &Body, pointer: Operand, stop: Option<Operand>) -> Vec<Operand>
         seen.push(value);
         match body.definition(value).filter(|_| Some(value) != stop) {
             Some(instruction) if is_offset(&instruction.kind) => open.push(instruction.operands[0]),
-            Some(instruction) if matches!(instruction.kind, Kind::Phi(_)) => open.extend(&instruction.operands),
+            Some(instruction) if matches!(instruction.kind, Kind::Phi(_)) => {
+                open.extend(&instruction.operands)
+            }
             _ => found.push(value),
         }
     }
@@ -68,7 +78,11 @@ impl Solver<'_> {
     }
 
     pub(super) fn is_callers_address(&self, value: &Value) -> bool {
-        value.is_address && value.pointers.iter().any(|pointer| self.is_callers(pointer.object))
+        value.is_address
+            && value
+                .pointers
+                .iter()
+                .any(|pointer| self.is_callers(pointer.object))
     }
 
     pub(super) fn forbid_address(&mut self, site: Site, value: &Value) {
@@ -78,15 +92,24 @@ impl Solver<'_> {
     }
 
     fn depends_on_addresses(&mut self, site: Site) {
-        self.object(Reason::DependsOnAddresses { at: self.location(site) });
+        self.object(Reason::DependsOnAddresses {
+            at: self.location(site),
+        });
     }
 
     /// Whether both are offsets from one pointer, whichever array that is.
     fn have_one_base(&self, mut frame: usize, mut a: Operand, mut b: Operand) -> bool {
         for _ in 0..MOST_CALLERS {
             let body = self.body(frame);
-            let is_common = |base: Operand| [a, b].iter().all(|it| sources(body, *it, Some(base)) == [base]);
-            let mut candidates = bases(body, a).into_iter().chain(bases(body, b)).chain(sources(body, a, None));
+            let is_common = |base: Operand| {
+                [a, b]
+                    .iter()
+                    .all(|it| sources(body, *it, Some(base)) == [base])
+            };
+            let mut candidates = bases(body, a)
+                .into_iter()
+                .chain(bases(body, b))
+                .chain(sources(body, a, None));
             if candidates.any(is_common) {
                 return true;
             }
@@ -97,7 +120,9 @@ impl Solver<'_> {
                 }
                 _ => None,
             };
-            let (Some(first), Some(second)) = (passed(a), passed(b)) else { return false };
+            let (Some(first), Some(second)) = (passed(a), passed(b)) else {
+                return false;
+            };
             (frame, a, b) = (self.frames[frame].caller, first, second);
         }
         false
@@ -106,12 +131,20 @@ impl Solver<'_> {
     /// Whether the order of two pointers and their distance are the same wherever the caller has put its arrays.
     fn are_related(&self, site: Site, a: &Value, b: &Value) -> bool {
         let callers = |value: &Value| -> BTreeSet<Object> {
-            value.pointers.iter().map(|pointer| pointer.object).filter(|object| self.is_callers(*object)).collect()
+            value
+                .pointers
+                .iter()
+                .map(|pointer| pointer.object)
+                .filter(|object| self.is_callers(*object))
+                .collect()
         };
         let (ours, theirs, operands) = (callers(a), callers(b), &site.instruction.operands);
 
         // Beside that array, both may point into the function's own memory, whose place no caller knows.
-        let is_one_array = ours.len() <= 1 && ours.iter().all(|object| matches!(object, Object::Parameter(_)));
+        let is_one_array = ours.len() <= 1
+            && ours
+                .iter()
+                .all(|object| matches!(object, Object::Parameter(_)));
         is_one_array && ours == theirs || self.have_one_base(site.frame, operands[0], operands[1])
     }
 
@@ -131,11 +164,18 @@ impl Solver<'_> {
     fn check_presence(&mut self, site: Site, value: &Value) {
         for pointer in &value.pointers {
             let name = match pointer.object {
-                Object::Function(id) if self.program.functions[id].may_be_absent => &self.program.functions[id].name,
-                Object::Global(id) if self.program.globals[id].may_be_absent => &self.program.globals[id].name,
+                Object::Function(id) if self.program.functions[id].may_be_absent => {
+                    &self.program.functions[id].name
+                }
+                Object::Global(id) if self.program.globals[id].may_be_absent => {
+                    &self.program.globals[id].name
+                }
                 _ => continue,
             };
-            let reason = Reason::Overridable { name: name.clone(), at: self.location(site) };
+            let reason = Reason::Overridable {
+                name: name.clone(),
+                at: self.location(site),
+            };
             self.effects.hazard.get_or_insert(reason);
         }
     }
@@ -143,11 +183,24 @@ impl Solver<'_> {
     pub(super) fn constant_of_addresses(&mut self, site: Site) -> Value {
         let all = self.joined(site, 0);
         self.check_presence(site, &all);
-        let pointers = all.pointers.iter().map(|pointer| Pointer::anywhere(pointer.object)).collect();
-        Value { pointers, ..Value::of(Known::Anything) }
+        let pointers = all
+            .pointers
+            .iter()
+            .map(|pointer| Pointer::anywhere(pointer.object))
+            .collect();
+        Value {
+            pointers,
+            ..Value::of(Known::Anything)
+        }
     }
 
-    pub(super) fn compare_addresses(&mut self, site: Site, is_equality: bool, a: &Value, b: &Value) {
+    pub(super) fn compare_addresses(
+        &mut self,
+        site: Site,
+        is_equality: bool,
+        a: &Value,
+        b: &Value,
+    ) {
         self.check_presence(site, a);
         self.check_presence(site, b);
         if !self.settled {
@@ -165,13 +218,16 @@ impl Solver<'_> {
 
         for one in &a.pointers {
             for other in b.pointers.iter().filter(|other| other.object != one.object) {
-                let is_public =
-                    |object: Object| matches!(object, Object::Global(id) if self.program.globals[id].public);
+                let is_public = |object: Object| matches!(object, Object::Global(id) if self.program.globals[id].public);
                 match (self.is_callers(one.object), self.is_callers(other.object)) {
-                    (true, true) if one.is_start() && other.is_start() => self.effects.compares_arrays = true,
+                    (true, true) if one.is_start() && other.is_start() => {
+                        self.effects.compares_arrays = true
+                    }
                     (true, true) => self.depends_on_addresses(site),
                     (false, false) => {}
-                    _ if is_public(one.object) || is_public(other.object) => self.depends_on_addresses(site),
+                    _ if is_public(one.object) || is_public(other.object) => {
+                        self.depends_on_addresses(site)
+                    }
                     // No array may hold what a plan points to, and callers cannot name the function's own memory.
                     _ => {}
                 }
@@ -194,16 +250,32 @@ impl Solver<'_> {
         let mut all = a.clone();
         all.join(b);
         all.known = Known::Anything;
-        all.pointers.iter_mut().for_each(|pointer| *pointer = Pointer::anywhere(pointer.object));
+        all.pointers
+            .iter_mut()
+            .for_each(|pointer| *pointer = Pointer::anywhere(pointer.object));
 
         // An early pass may not know yet where a pointer points.
         let is_pointer = |value: &Value, operand: usize| {
-            let source = self.body(site.frame).definition(site.instruction.operands[operand]).map(|it| &it.kind);
+            let source = self
+                .body(site.frame)
+                .definition(site.instruction.operands[operand])
+                .map(|it| &it.kind);
             value.is_address && !value.pointers.is_empty()
-                || matches!(source, Some(Kind::Convert { conversion: Conversion::PointerToInteger, .. }))
+                || matches!(
+                    source,
+                    Some(Kind::Convert {
+                        conversion: Conversion::PointerToInteger,
+                        ..
+                    })
+                )
         };
-        let constant =
-            [a, b].iter().find_map(|it| if let Known::Exactly(value) = it.known { Some(value) } else { None });
+        let constant = [a, b].iter().find_map(|it| {
+            if let Known::Exactly(value) = it.known {
+                Some(value)
+            } else {
+                None
+            }
+        });
         match (operation, constant) {
             (Subtract, _) if is_pointer(a, 0) && is_pointer(b, 1) => {
                 if self.settled && !self.are_related(site, a, b) {
@@ -211,7 +283,9 @@ impl Solver<'_> {
                 }
                 all.number()
             }
-            (And, Some(mask @ 0..4096)) => self.low_bits(site, &all, (mask as u64 + 1).next_power_of_two()),
+            (And, Some(mask @ 0..4096)) => {
+                self.low_bits(site, &all, (mask as u64 + 1).next_power_of_two())
+            }
             (Remainder { .. }, Some(unit @ 1..=4096)) if (unit as u64).is_power_of_two() => {
                 self.low_bits(site, &all, unit as u64)
             }
@@ -238,7 +312,13 @@ impl Solver<'_> {
             match pointer.object {
                 Object::Parameter(index) => {
                     let is_array = matches!(self.given.inputs[index].holds, Holds::Samples);
-                    if unit > if is_array { ARRAY_ALIGNMENT } else { OWN_ALIGNMENT } {
+                    if unit
+                        > if is_array {
+                            ARRAY_ALIGNMENT
+                        } else {
+                            OWN_ALIGNMENT
+                        }
+                    {
                         self.depends_on_addresses(site);
                     }
                     self.require_alignment(index, unit);
@@ -248,6 +328,9 @@ impl Solver<'_> {
                 _ => is_pinned = false,
             }
         }
-        Value { is_address: !is_pinned, ..address.number() }
+        Value {
+            is_address: !is_pinned,
+            ..address.number()
+        }
     }
 }

@@ -15,7 +15,9 @@ const MOST_FRAMES: usize = 3000;
 
 impl<'p> Solver<'p> {
     pub(super) fn call(&mut self, site: Site<'p>, callee: &Value) -> Value {
-        let arguments: Vec<Value> = (1..site.instruction.operands.len()).map(|i| self.operand(site, i)).collect();
+        let arguments: Vec<Value> = (1..site.instruction.operands.len())
+            .map(|i| self.operand(site, i))
+            .collect();
         self.call_with(site, callee, &arguments)
     }
 
@@ -31,7 +33,10 @@ impl<'p> Solver<'p> {
                     if self.is_traced(pointer.object) && !self.given.code.is_empty() =>
                 {
                     let takes = |id: &&FunctionId| {
-                        self.program.functions[**id].body.as_ref().is_none_or(|body| body.parameters == arguments.len())
+                        self.program.functions[**id]
+                            .body
+                            .as_ref()
+                            .is_none_or(|body| body.parameters == arguments.len())
                     };
                     targets.extend(self.given.code.iter().filter(takes));
                 }
@@ -56,15 +61,24 @@ impl<'p> Solver<'p> {
                     self.frames[frame].result.clone()
                 }
                 (Some(_), true) => {
-                    let overridable = Reason::Overridable { name: function.name.clone(), at: self.location(site) };
-                    let reason = function.differs.clone().map_or(overridable, Reason::CompilerSpecific);
+                    let overridable = Reason::Overridable {
+                        name: function.name.clone(),
+                        at: self.location(site),
+                    };
+                    let reason = function
+                        .differs
+                        .clone()
+                        .map_or(overridable, Reason::CompilerSpecific);
                     self.effects.hazard.get_or_insert(reason);
                     Value::of(Known::Anything)
                 }
                 (None, _) => match model(&function.name) {
                     Some(model) => self.library(site, &function.name, model, arguments),
                     None => {
-                        let reason = Reason::External { name: function.name.clone(), at: self.location(site) };
+                        let reason = Reason::External {
+                            name: function.name.clone(),
+                            at: self.location(site),
+                        };
                         self.effects.hazard.get_or_insert(reason);
                         Value::of(Known::Anything)
                     }
@@ -79,20 +93,27 @@ impl<'p> Solver<'p> {
     /// Passes the arguments, and gives the callee's frame.
     fn enter(&mut self, site: Site<'p>, function: FunctionId, arguments: &[Value]) -> usize {
         // Operators of the standard library serve samples and twiddles alike, so each way to them gets a frame.
-        let mut callers =
-            std::iter::successors(Some(site.frame), |frame| (*frame != 0).then(|| self.frames[*frame].caller));
+        let mut callers = std::iter::successors(Some(site.frame), |frame| {
+            (*frame != 0).then(|| self.frames[*frame].caller)
+        });
         let is_apart = self.program.functions[function].is_shared
             && self.frames.len() < MOST_FRAMES
             && callers.all(|frame| self.frames[frame].function != function);
         let key = |caller: usize| (std::ptr::from_ref(site.instruction), function, caller);
-        let known = self.callees.get(&key(site.frame + 1)).or(self.callees.get(&key(0)).filter(|_| !is_apart)).copied();
+        let known = self
+            .callees
+            .get(&key(site.frame + 1))
+            .or(self.callees.get(&key(0)).filter(|_| !is_apart))
+            .copied();
         let frame = known.unwrap_or_else(|| {
             let frame = self.add_frame(function);
             self.frames[frame].caller = site.frame;
             self.frames[frame].call = Some(site.instruction);
-            self.frames[frame].place =
-                is_standard(&self.program.functions[function].name).then(|| self.location(site)).flatten();
-            self.callees.insert(key(if is_apart { site.frame + 1 } else { 0 }), frame);
+            self.frames[frame].place = is_standard(&self.program.functions[function].name)
+                .then(|| self.location(site))
+                .flatten();
+            self.callees
+                .insert(key(if is_apart { site.frame + 1 } else { 0 }), frame);
             frame
         });
         self.effects.calls.insert(function);
@@ -103,21 +124,37 @@ impl<'p> Solver<'p> {
         self.frames[frame].loops = loops.max(self.frames[frame].loops);
         let missing = Value::of(Known::Anything);
         for index in 0..self.body(frame).parameters {
-            self.changed |= self.frames[frame].registers[index].join(arguments.get(index).unwrap_or(&missing));
+            self.changed |=
+                self.frames[frame].registers[index].join(arguments.get(index).unwrap_or(&missing));
         }
         frame
     }
 
     fn library(&mut self, site: Site<'p>, name: &str, model: Model, arguments: &[Value]) -> Value {
         let argument = |index: usize| arguments.get(index).cloned().unwrap_or_default();
-        let any_sample = |from: usize, to: usize| arguments.iter().take(to).skip(from).any(|value| value.sample);
+        let any_sample = |from: usize, to: usize| {
+            arguments
+                .iter()
+                .take(to)
+                .skip(from)
+                .any(|value| value.sample)
+        };
         let mut all = Value::default();
         for value in arguments {
             all.join(value);
         }
-        let number = |sample: bool| Value { sample, ..all.number() };
+        let number = |sample: bool| Value {
+            sample,
+            ..all.number()
+        };
         let register = site.instruction.result.unwrap_or(0);
-        let block = |aligned: bool| Value::pointer(Pointer::to(Object::Heap { frame: site.frame, register, aligned }));
+        let block = |aligned: bool| {
+            Value::pointer(Pointer::to(Object::Heap {
+                frame: site.frame,
+                register,
+                aligned,
+            }))
+        };
         if model != Model::Nothing {
             self.forbid_address(site, &all);
         }
@@ -136,12 +173,19 @@ impl<'p> Solver<'p> {
                 number(false)
             }
             Model::Catch => block(true),
-            Model::Linear => Value { known: Known::Anything, ..self.joined(site, 1) },
+            Model::Linear => Value {
+                known: Known::Anything,
+                ..self.joined(site, 1)
+            },
             Model::Sum | Model::Quotient => number(any_sample(0, 2)),
             Model::Product(half) => {
                 self.note_sum(product_bits(name), argument(2 * half).sample);
                 let product = number(self.product(any_sample(0, half), any_sample(half, 2 * half)));
-                number(arguments.get(2 * half).map_or(product.sample, |addend| self.sum(site, &product, addend)))
+                number(
+                    arguments
+                        .get(2 * half)
+                        .map_or(product.sample, |addend| self.sum(site, &product, addend)),
+                )
             }
             Model::Pure | Model::Print(_) => {
                 for pointer in arguments.iter().filter(|value| !value.pointers.is_empty()) {
@@ -154,7 +198,10 @@ impl<'p> Solver<'p> {
                 number(false)
             }
             Model::Lock => {
-                self.object(Reason::Effect { what: "takes a lock", at: self.location(site) });
+                self.object(Reason::Effect {
+                    what: "takes a lock",
+                    at: self.location(site),
+                });
                 number(false)
             }
             Model::Outputs | Model::Guard | Model::Once => {
@@ -182,8 +229,16 @@ impl<'p> Solver<'p> {
                 argument(0)
             }
             Model::Allocate => {
-                let each = arguments.get(1).map_or(Known::Exactly(1), |value| value.known);
-                let bytes = known::operate(IntegerOperation::Multiply, 64, argument(0).known, each, &self.points);
+                let each = arguments
+                    .get(1)
+                    .map_or(Known::Exactly(1), |value| value.known);
+                let bytes = known::operate(
+                    IntegerOperation::Multiply,
+                    64,
+                    argument(0).known,
+                    each,
+                    &self.points,
+                );
                 self.lengths.insert((site.frame, register), bytes);
                 block(false)
             }
@@ -218,7 +273,10 @@ impl<'p> Solver<'p> {
             Model::Errno => Value::pointer(Pointer::to(Object::Errno)),
         };
         if forbidden {
-            let shown = name.strip_prefix("llvm.").and_then(|rest| rest.split('.').next()).unwrap_or(name);
+            let shown = name
+                .strip_prefix("llvm.")
+                .and_then(|rest| rest.split('.').next())
+                .unwrap_or(name);
             self.forbid(site, true, SampleUse::Call(shown.into()));
         }
         result
@@ -236,17 +294,29 @@ impl<'p> Solver<'p> {
 
     fn print(&mut self, site: Site, name: &str, stream: Option<Value>) {
         self.calls_print = true;
-        let is_standard = |pointer: &Pointer| matches!(pointer.object, Object::Held(id, _) if self.is_stream(id));
+        let is_standard =
+            |pointer: &Pointer| matches!(pointer.object, Object::Held(id, _) if self.is_stream(id));
         if stream.is_some_and(|stream| !stream.pointers.iter().all(is_standard)) {
-            let reason = Reason::External { name: name.into(), at: self.location(site) };
+            let reason = Reason::External {
+                name: name.into(),
+                at: self.location(site),
+            };
             self.effects.hazard.get_or_insert(reason);
         }
         let mut seen = vec![site.block];
         let blocks = &self.body(site.frame).blocks;
         let mut next = 0;
         while let Some(block) = seen.get(next).map(|id| &blocks[*id]) {
-            self.effects.prints |= block.instructions.last().is_some_and(|last| last.kind == Kind::Return);
-            let unseen: Vec<usize> = block.successors.iter().copied().filter(|id| !seen.contains(id)).collect();
+            self.effects.prints |= block
+                .instructions
+                .last()
+                .is_some_and(|last| last.kind == Kind::Return);
+            let unseen: Vec<usize> = block
+                .successors
+                .iter()
+                .copied()
+                .filter(|id| !seen.contains(id))
+                .collect();
             seen.extend(unseen);
             next += 1;
         }

@@ -89,20 +89,28 @@ pub(crate) fn analyse(uses: &Uses, function: FunctionId, given: &Assumptions) ->
         at_exit: None,
         callees: HashMap::new(),
         memory: Memory::default(),
-        effects: Effects { inputs: vec![Access::default(); given.inputs.len()], ..Effects::default() },
+        effects: Effects {
+            inputs: vec![Access::default(); given.inputs.len()],
+            ..Effects::default()
+        },
         changed: true,
         settled: false,
         work: 0,
     };
     solver.add_frame(function);
     if !solver.pass_arguments() {
-        solver.effects.hazard = Some(Reason::Unfollowed { what: "its way of passing arguments".into(), at: None });
+        solver.effects.hazard = Some(Reason::Unfollowed {
+            what: "its way of passing arguments".into(),
+            at: None,
+        });
         return solver.effects;
     }
     while std::mem::take(&mut solver.changed) {
         solver.pass();
         if solver.is_spent() {
-            let Effects { hazard, objection, .. } = solver.effects.clone();
+            let Effects {
+                hazard, objection, ..
+            } = solver.effects.clone();
             return Effects {
                 hazard: hazard.or(objection).or(Some(Reason::TooLarge)),
                 unfinished: true,
@@ -117,14 +125,24 @@ pub(crate) fn analyse(uses: &Uses, function: FunctionId, given: &Assumptions) ->
     solver.judge_results();
     solver.log_escapes();
     if let Some(at) = solver.at_exit.take().filter(|_| solver.calls_print) {
-        solver.object(Reason::Effect { what: "leaves something to be printed at the end of the program", at });
+        solver.object(Reason::Effect {
+            what: "leaves something to be printed at the end of the program",
+            at,
+        });
     }
     solver.effects.work = solver.work;
-    let stored =
-        solver.memory.pointers().filter_map(|to| if let Object::Function(id) = to.object { Some(id) } else { None });
+    let stored = solver.memory.pointers().filter_map(|to| {
+        if let Object::Function(id) = to.object {
+            Some(id)
+        } else {
+            None
+        }
+    });
     solver.effects.code = stored.collect();
-    solver.effects.lends =
-        solver.memory.pointers().any(|to| matches!(to.object, Object::Global(id) if !uses.is_constant(id)));
+    solver.effects.lends = solver
+        .memory
+        .pointers()
+        .any(|to| matches!(to.object, Object::Global(id) if !uses.is_constant(id)));
     solver.effects
 }
 
@@ -136,53 +154,96 @@ impl<'p> Solver<'p> {
             Holds::Exactly(value) => Value::of(Known::Exactly(value)),
             Holds::Size(size) => Value::of(size),
             Holds::End => Value::pointer(Pointer::anywhere(Object::Parameter(index - 1))),
-            Holds::Inline => Value { sample: true, direct: true, ..Value::of(Known::Anything) },
-            _ if self.given.inputs[index].optional => Value { known: Known::Anything, ..pointer },
+            Holds::Inline => Value {
+                sample: true,
+                direct: true,
+                ..Value::of(Known::Anything)
+            },
+            _ if self.given.inputs[index].optional => Value {
+                known: Known::Anything,
+                ..pointer
+            },
             _ => pointer,
         }
     }
 
     /// A large struct arrives as a pointer, a small one as its words, and a struct result as a pointer before all others.
     fn pass_arguments(&mut self) -> bool {
-        let parameters = self.given.inputs.iter().take_while(|input| input.within.is_none()).count();
-        let Some(mut spare) = self.body(0).parameters.checked_sub(parameters) else { return false };
-        let is_double = |index: &usize| matches!(self.given.inputs[*index].holds, Holds::Struct(9..=16));
+        let parameters = self
+            .given
+            .inputs
+            .iter()
+            .take_while(|input| input.within.is_none())
+            .count();
+        let Some(mut spare) = self.body(0).parameters.checked_sub(parameters) else {
+            return false;
+        };
+        let is_double =
+            |index: &usize| matches!(self.given.inputs[*index].holds, Holds::Struct(9..=16));
         let mut values = Vec::new();
         if spare == (0..parameters).filter(is_double).count() + 1 {
             values.push(Value::pointer(Pointer::to(Object::Stack(0, 0))));
             spare -= 1;
         }
         let words = |index: usize| if spare > 0 && is_double(&index) { 2 } else { 1 };
-        for (index, words) in (0..parameters).map(|index| (index, words(index))).collect::<Vec<_>>() {
+        for (index, words) in (0..parameters)
+            .map(|index| (index, words(index)))
+            .collect::<Vec<_>>()
+        {
             for word in 0..words {
                 values.push(match self.given.inputs[index].holds {
-                    Holds::Struct(..=16) => self.load_input(index, (8 * word, 8 * word + 8), Some(Via::Unknown)),
+                    Holds::Struct(..=16) => {
+                        self.load_input(index, (8 * word, 8 * word + 8), Some(Via::Unknown))
+                    }
                     _ => self.input(index),
                 });
             }
         }
         let fits = values.len() == self.body(0).parameters;
-        self.frames[0].registers.iter_mut().zip(values).for_each(|(register, value)| *register = value);
+        self.frames[0]
+            .registers
+            .iter_mut()
+            .zip(values)
+            .for_each(|(register, value)| *register = value);
         fits
     }
 
     /// What is returned, or left in an outlet, must be new blocks that nothing else keeps.
     fn judge_results(&mut self) {
-        let is_outlet =
-            |object: &Object| matches!(object, Object::Parameter(i) if self.given.inputs[*i].holds == Holds::Outlet);
+        let is_outlet = |object: &Object| matches!(object, Object::Parameter(i) if self.given.inputs[*i].holds == Holds::Outlet);
         let lasts = |object: &Object| object.area().is_some();
-        let kept = self.memory.reachable(|object| lasts(object) && !is_outlet(object));
-        let returned: Vec<Object> = self.frames[0].result.pointers.iter().map(|pointer| pointer.object).collect();
-        let is_fresh =
-            |object: &Object| matches!(object, Object::Heap { aligned: false, .. }) && !kept.contains(object);
-        let handed = self.memory.reachable(|object| is_outlet(object) || returned.contains(object) && !lasts(object));
-        self.effects.returns_shared = !handed.iter().all(|object| is_fresh(object) || is_outlet(object))
-            || !returned.iter().all(|object| is_fresh(object) || matches!(object, Object::Parameter(_)));
+        let kept = self
+            .memory
+            .reachable(|object| lasts(object) && !is_outlet(object));
+        let returned: Vec<Object> = self.frames[0]
+            .result
+            .pointers
+            .iter()
+            .map(|pointer| pointer.object)
+            .collect();
+        let is_fresh = |object: &Object| {
+            matches!(object, Object::Heap { aligned: false, .. }) && !kept.contains(object)
+        };
+        let handed = self
+            .memory
+            .reachable(|object| is_outlet(object) || returned.contains(object) && !lasts(object));
+        self.effects.returns_shared = !handed
+            .iter()
+            .all(|object| is_fresh(object) || is_outlet(object))
+            || !returned
+                .iter()
+                .all(|object| is_fresh(object) || matches!(object, Object::Parameter(_)));
         for object in handed.iter().chain(&returned) {
-            if let Object::Heap { frame, register, .. } = *object {
-                self.effects
-                    .handed_bytes
-                    .push(self.lengths.get(&(frame, register)).copied().unwrap_or(Known::Anything));
+            if let Object::Heap {
+                frame, register, ..
+            } = *object
+            {
+                self.effects.handed_bytes.push(
+                    self.lengths
+                        .get(&(frame, register))
+                        .copied()
+                        .unwrap_or(Known::Anything),
+                );
             }
         }
         for object in returned {
@@ -212,7 +273,10 @@ impl<'p> Solver<'p> {
     }
 
     fn body(&self, frame: usize) -> &'p Body {
-        self.program.functions[self.frames[frame].function].body.as_ref().expect("only definitions get a frame")
+        self.program.functions[self.frames[frame].function]
+            .body
+            .as_ref()
+            .expect("only definitions get a frame")
     }
 
     fn is_spent(&self) -> bool {
@@ -229,7 +293,11 @@ impl<'p> Solver<'p> {
                     continue;
                 }
                 for instruction in &contents.instructions {
-                    let site = Site { frame, block, instruction };
+                    let site = Site {
+                        frame,
+                        block,
+                        instruction,
+                    };
                     let value = self.evaluate(site);
                     self.log_use(site);
                     self.work += 1 + value.pointers.len() as u64;
@@ -244,12 +312,16 @@ impl<'p> Solver<'p> {
 
     fn operand(&self, site: Site, position: usize) -> Value {
         match site.instruction.operands.get(position) {
-            Some(Operand::Register(register)) => self.frames[site.frame].registers[*register].clone(),
+            Some(Operand::Register(register)) => {
+                self.frames[site.frame].registers[*register].clone()
+            }
             Some(Operand::Int(value)) => Value::of(Known::Exactly(*value)),
             Some(Operand::Global(id)) => Value::pointer(Pointer::to(Object::Global(*id))),
             Some(Operand::Function(id)) => Value::pointer(Pointer::to(Object::Function(*id))),
             Some(Operand::Float(0)) => Value::of(Known::Exactly(0)),
-            Some(Operand::Float(_) | Operand::Literal(_) | Operand::Constant) | None => Value::of(Known::Anything),
+            Some(Operand::Float(_) | Operand::Literal(_) | Operand::Constant) | None => {
+                Value::of(Known::Anything)
+            }
         }
     }
 
@@ -265,37 +337,76 @@ impl<'p> Solver<'p> {
     fn evaluate(&mut self, site: Site<'p>) -> Value {
         let (first, second) = (self.operand(site, 0), self.operand(site, 1));
         match &site.instruction.kind {
-            Kind::Float { operation, bits, lanes } => self.float(site, *operation, *bits, *lanes, first, second),
-            Kind::Integer { operation, bits, lanes } => self.integer(site, *operation, *bits, *lanes, first, second),
-            Kind::Convert { conversion, from, to } => self.convert(site, *conversion, *from, *to, first),
-            Kind::Compare(predicate, compared) => self.compare(site, *predicate, *compared, first, second),
+            Kind::Float {
+                operation,
+                bits,
+                lanes,
+            } => self.float(site, *operation, *bits, *lanes, first, second),
+            Kind::Integer {
+                operation,
+                bits,
+                lanes,
+            } => self.integer(site, *operation, *bits, *lanes, first, second),
+            Kind::Convert {
+                conversion,
+                from,
+                to,
+            } => self.convert(site, *conversion, *from, *to, first),
+            Kind::Compare(predicate, compared) => {
+                self.compare(site, *predicate, *compared, first, second)
+            }
             Kind::Copy => first,
             Kind::Phi(blocks) => {
                 let value = self.phi(site, blocks);
-                site.instruction.operands.iter().for_each(|operand| self.note_kept(site, *operand, value.sample));
+                site.instruction
+                    .operands
+                    .iter()
+                    .for_each(|operand| self.note_kept(site, *operand, value.sample));
                 value
             }
-            Kind::Rearrange => Value { known: Known::Anything, ..self.joined(site, 0) },
+            Kind::Rearrange => Value {
+                known: Known::Anything,
+                ..self.joined(site, 0)
+            },
             Kind::FromAddresses => self.constant_of_addresses(site),
             Kind::Select => self.select(site, first),
             Kind::Address { steps, .. } => {
                 let indices = self.joined(site, 1);
                 self.forbid(site, first.sample || indices.sample, SampleUse::Index);
                 self.forbid_address(site, &indices);
-                let moved = first.pointers.iter().map(|pointer| steps.iter().fold(*pointer, |at, step| at.step(*step)));
-                let known = if matches!(first.known, Known::Exactly(_)) { Known::Anything } else { first.known };
-                Value { pointers: moved.collect(), ..Value::of(known) }
+                let moved = first
+                    .pointers
+                    .iter()
+                    .map(|pointer| steps.iter().fold(*pointer, |at, step| at.step(*step)));
+                let known = if matches!(first.known, Known::Exactly(_)) {
+                    Known::Anything
+                } else {
+                    first.known
+                };
+                Value {
+                    pointers: moved.collect(),
+                    ..Value::of(known)
+                }
             }
             Kind::Load(transfer) => {
                 self.check_address(site, &first, transfer);
-                transfer.float.iter().for_each(|width| self.note_floats(&first, *width));
-                let is_whole_sample =
-                    self.given.integers == Integers::FixedPoint && transfer.bytes == self.given.sample_bytes;
+                transfer
+                    .float
+                    .iter()
+                    .for_each(|width| self.note_floats(&first, *width));
+                let is_whole_sample = self.given.integers == Integers::FixedPoint
+                    && transfer.bytes == self.given.sample_bytes;
                 let via = match transfer.member {
                     _ if !transfer.pointer => transfer.wide.then_some(Via::Integer),
                     member => Some(member.map_or(Via::Unknown, Via::Member)),
                 };
-                self.load(site, &first, transfer.bytes, via, transfer.float.is_some() || is_whole_sample)
+                self.load(
+                    site,
+                    &first,
+                    transfer.bytes,
+                    via,
+                    transfer.float.is_some() || is_whole_sample,
+                )
             }
             Kind::Store(transfer) => {
                 self.check_address(site, &second, transfer);
@@ -307,7 +418,10 @@ impl<'p> Solver<'p> {
             }
             Kind::Alloca { .. } => {
                 self.forbid(site, first.sample, SampleUse::Index);
-                Value::pointer(Pointer::to(Object::Stack(site.frame, site.instruction.result.unwrap_or(0))))
+                Value::pointer(Pointer::to(Object::Stack(
+                    site.frame,
+                    site.instruction.result.unwrap_or(0),
+                )))
             }
             Kind::Call => {
                 // One that may throw ends its block.
@@ -340,28 +454,49 @@ impl<'p> Solver<'p> {
 
     /// Only the ways in that can be taken count.
     fn phi(&self, site: Site, blocks: &[BlockId]) -> Value {
-        let (arrival, mut value) = (&self.frames[site.frame].arrivals[site.block], Value::default());
+        let (arrival, mut value) = (
+            &self.frames[site.frame].arrivals[site.block],
+            Value::default(),
+        );
         for (position, block) in blocks.iter().enumerate() {
             if arrival.from.contains(block) {
                 value.join(&self.operand(site, position));
             }
         }
         // A loop's counter would take one more pass to come to the same.
-        if blocks.iter().any(|block| *block >= site.block) && !matches!(value.known, Known::Unset | Known::NotNull) {
+        if blocks.iter().any(|block| *block >= site.block)
+            && !matches!(value.known, Known::Unset | Known::NotNull)
+        {
             value.known = Known::Anything;
         }
-        if arrival.is_chosen { Value { sample: true, direct: true, known: Known::Anything, ..value } } else { value }
+        if arrival.is_chosen {
+            Value {
+                sample: true,
+                direct: true,
+                known: Known::Anything,
+                ..value
+            }
+        } else {
+            value
+        }
     }
 
     fn select(&mut self, site: Site, condition: Value) -> Value {
-        self.forbid(site, condition.sample && self.given.integers != Integers::FixedPoint, SampleUse::Branch);
+        self.forbid(
+            site,
+            condition.sample && self.given.integers != Integers::FixedPoint,
+            SampleUse::Branch,
+        );
         let mut value = match condition.known {
             Known::Unset => return Value::default(),
             Known::Exactly(0) => self.operand(site, 2),
             Known::Exactly(_) => self.operand(site, 1),
             _ => self.joined(site, 1),
         };
-        value.join(&Value { known: Known::Unset, ..condition.number() });
+        value.join(&Value {
+            known: Known::Unset,
+            ..condition.number()
+        });
         value
     }
 
@@ -369,7 +504,9 @@ impl<'p> Solver<'p> {
     fn loops(&self, site: Site) -> usize {
         let later = self.body(site.frame).blocks.iter().skip(site.block);
         self.frames[site.frame].loops
-            + later.filter(|block| block.successors.iter().any(|head| *head <= site.block)).count()
+            + later
+                .filter(|block| block.successors.iter().any(|head| *head <= site.block))
+                .count()
     }
 
     fn branch(&mut self, site: Site, condition: Known) {
@@ -379,7 +516,9 @@ impl<'p> Solver<'p> {
             (Kind::Branch, Known::Exactly(0)) => &successors[1..],
             (Kind::Branch, Known::Exactly(_)) => &successors[..1],
             (Kind::Switch, Known::Exactly(value)) => {
-                let case = site.instruction.operands[1..].iter().position(|case| *case == Operand::Int(value));
+                let case = site.instruction.operands[1..]
+                    .iter()
+                    .position(|case| *case == Operand::Int(value));
                 std::slice::from_ref(&successors[case.map_or(0, |case| case + 1)])
             }
             _ => &successors[..],
@@ -395,12 +534,18 @@ impl<'p> Solver<'p> {
 
     fn location(&self, site: Site) -> Option<Location> {
         let frame = &self.frames[site.frame];
-        frame.place.clone().or_else(|| self.program.location(frame.function, site.instruction))
+        frame
+            .place
+            .clone()
+            .or_else(|| self.program.location(frame.function, site.instruction))
     }
 
     fn forbid(&mut self, site: Site, sample: bool, how: SampleUse) {
         if sample {
-            self.object(Reason::DependsOnSamples { how, at: self.location(site) });
+            self.object(Reason::DependsOnSamples {
+                how,
+                at: self.location(site),
+            });
         }
     }
 
@@ -409,7 +554,10 @@ impl<'p> Solver<'p> {
     }
 
     fn unfollowed(&mut self, site: Site, what: &str) {
-        let reason = Reason::Unfollowed { what: what.into(), at: self.location(site) };
+        let reason = Reason::Unfollowed {
+            what: what.into(),
+            at: self.location(site),
+        };
         self.effects.hazard.get_or_insert(reason);
     }
 }

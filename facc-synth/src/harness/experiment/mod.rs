@@ -8,7 +8,9 @@ mod shot;
 mod signal;
 
 pub(crate) use memory::{decode, encode, garbage, read, row_starts};
-pub(crate) use reference::{Extent, ROUNDING, apply, conjugate, error, expected, last_bits, real_bins};
+pub(crate) use reference::{
+    Extent, ROUNDING, apply, conjugate, error, expected, last_bits, real_bins,
+};
 pub(crate) use relatives::{Spectrum, turned, weighed};
 pub(crate) use script::{Layout as CallLayout, Script};
 pub(crate) use shot::{Look, Placement, Reading, Shot};
@@ -39,7 +41,10 @@ pub(crate) fn fire(probe: &mut Probe, shots: &[Shot]) -> Result<Readings, Reason
     let mut readings = Vec::new();
     for group in shots.chunk_by(shares) {
         let mut script = Script::default();
-        let made = group.iter().map(|shot| (shot, shot.write(&mut script))).collect();
+        let made = group
+            .iter()
+            .map(|shot| (shot, shot.write(&mut script)))
+            .collect();
         readings.extend(run(probe, &script, made)?);
     }
     Ok(readings)
@@ -51,22 +56,37 @@ pub(crate) fn perform(probe: &mut Probe, steps: &[Step]) -> Result<Readings, Rea
     let (mut script, mut shots) = (Script::default(), Vec::new());
     for step in steps {
         match step {
-            Step::Plain(entry) => script.calls.push(Call::new(*entry, Vec::new(), PLAIN_BUDGET)),
+            Step::Plain(entry) => script
+                .calls
+                .push(Call::new(*entry, Vec::new(), PLAIN_BUDGET)),
             Step::Shot(shot) => shots.push((shot, shot.write(&mut script))),
         }
     }
     run(probe, &script, shots)
 }
 
-fn run(probe: &mut Probe, script: &Script, shots: Vec<(&Shot, CallLayout)>) -> Result<Readings, Reason> {
+fn run(
+    probe: &mut Probe,
+    script: &Script,
+    shots: Vec<(&Shot, CallLayout)>,
+) -> Result<Readings, Reason> {
     let mut outcome = probe.run(&script.calls)?;
     let failure = outcome.failure.unwrap_or(Failure::Crashes);
     let readings = shots.into_iter().map(|(shot, layout)| {
         // A constructor that answers null has refused the size.
-        if layout.makers.iter().any(|maker| outcome.observations.get(*maker).is_some_and(|made| made.result == 0)) {
+        if layout.makers.iter().any(|maker| {
+            outcome
+                .observations
+                .get(*maker)
+                .is_some_and(|made| made.result == 0)
+        }) {
             return Err(Failure::Returns);
         }
-        let observation = outcome.observations.get_mut(layout.call).map(std::mem::take).ok_or(failure)?;
+        let observation = outcome
+            .observations
+            .get_mut(layout.call)
+            .map(std::mem::take)
+            .ok_or(failure)?;
         Ok(shot.reading(&script.calls[layout.call], &layout, observation))
     });
     Ok(readings.collect())
@@ -82,8 +102,19 @@ pub(crate) fn inspect(
 ) -> Result<Vec<Peeked>, Reason> {
     let mut script = Script::default();
     script.prepare(recipe, shape, budget);
-    let peeks = looks.iter().map(|look| look.peek(&mut script, recipe)).collect();
-    script.calls.push(Call { peeks, ..Call::bare(Entry::Nothing) });
+    let peeks = looks
+        .iter()
+        .map(|look| look.peek(&mut script, recipe))
+        .collect();
+    script.calls.push(Call {
+        peeks,
+        ..Call::bare(Entry::Nothing)
+    });
     let mut outcome = probe.run(&script.calls)?;
-    Ok(outcome.observations.pop().filter(|_| outcome.failure.is_none()).unwrap_or_default().peeks)
+    Ok(outcome
+        .observations
+        .pop()
+        .filter(|_| outcome.failure.is_none())
+        .unwrap_or_default()
+        .peeks)
 }

@@ -21,7 +21,11 @@ pub(crate) struct Extent {
 
 impl Extent {
     pub fn of(frame: &Frame, shape: &Shape) -> Extent {
-        Extent { length: frame.size().at(shape.points), rows: shape.rows, across: frame.is_grid() }
+        Extent {
+            length: frame.size().at(shape.points),
+            rows: shape.rows,
+            across: frame.is_grid(),
+        }
     }
 
     pub fn total(self) -> usize {
@@ -40,24 +44,52 @@ pub(crate) fn real_bins(probe: &mut Probe, samples: &[f64]) -> Result<Samples, R
 
 fn to_spectrum(probe: &mut Probe, packing: &Packing, samples: &[f64]) -> Result<Samples, Reason> {
     let (bins, length) = (real_bins(probe, samples)?, samples.len());
-    let mut spectrum = vec![0.0; packing.runs.iter().map(|run| run.places(length).size_hint().0).sum()];
+    let mut spectrum = vec![
+        0.0;
+        packing
+            .runs
+            .iter()
+            .map(|run| run.places(length).size_hint().0)
+            .sum()
+    ];
     for (run, bin, index) in packing.places(length) {
         spectrum[index] = run.gain * bins[2 * bin + run.part];
     }
     Ok(spectrum)
 }
 
-fn from_spectrum(probe: &mut Probe, packing: &Packing, spectrum: &[f64], length: usize) -> Result<Samples, Reason> {
+fn from_spectrum(
+    probe: &mut Probe,
+    packing: &Packing,
+    spectrum: &[f64],
+    length: usize,
+) -> Result<Samples, Reason> {
     // Twice the lower half has the same real part as both halves.
     let mut bins = vec![0.0; 2 * length];
     for (run, bin, index) in packing.places(length) {
-        bins[2 * bin + run.part] += run.gain * spectrum[index] * if bin == 0 || 2 * bin == length { 1.0 } else { 2.0 };
+        bins[2 * bin + run.part] += run.gain
+            * spectrum[index]
+            * if bin == 0 || 2 * bin == length {
+                1.0
+            } else {
+                2.0
+            };
     }
-    Ok(probe.dft(&bins, 1, 1, false)?.into_iter().step_by(2).collect())
+    Ok(probe
+        .dft(&bins, 1, 1, false)?
+        .into_iter()
+        .step_by(2)
+        .collect())
 }
 
 /// Each pair from the place that the order gives for it, or if `back`, to that place.
-fn reorder(samples: Samples, order: Order, transform: &Transform, extent: Extent, back: bool) -> Samples {
+fn reorder(
+    samples: Samples,
+    order: Order,
+    transform: &Transform,
+    extent: Extent,
+    back: bool,
+) -> Samples {
     if order == Order::Natural {
         return samples;
     }
@@ -67,7 +99,11 @@ fn reorder(samples: Samples, order: Order, transform: &Transform, extent: Extent
         let there = match list.filter(|_| order == Order::Listed) {
             Some(list) => row * extent.length + usize::from(list[k]),
             None => {
-                (if extent.across { reversed(row, extent.rows) } else { row }) * extent.length
+                (if extent.across {
+                    reversed(row, extent.rows)
+                } else {
+                    row
+                }) * extent.length
                     + reversed(k, extent.length)
             }
         };
@@ -78,7 +114,10 @@ fn reorder(samples: Samples, order: Order, transform: &Transform, extent: Extent
 }
 
 pub(crate) fn conjugate(pairs: &[f64]) -> Samples {
-    pairs.chunks_exact(2).flat_map(|pair| [pair[0], -pair[1]]).collect()
+    pairs
+        .chunks_exact(2)
+        .flat_map(|pair| [pair[0], -pair[1]])
+        .collect()
 }
 
 /// The unscaled transform without its window, from the order of the input's memory to the order of the output's, or
@@ -90,30 +129,47 @@ pub(crate) fn apply(
     extent: Extent,
     back: bool,
 ) -> Result<Samples, Reason> {
-    let sign = if back { -transform.sign } else { transform.sign };
+    let sign = if back {
+        -transform.sign
+    } else {
+        transform.sign
+    };
     match &transform.relative {
         Some(relative) if relative.kin != Kin::Dft => {
             return relatives::real(probe, relative, transform.sign, given, extent.length, back);
         }
         Some(relative) if relative.shifts != [0, 0] => {
             let [first, last] = [!back, back].map(|side| sign * relative.shifts[usize::from(side)]);
-            return Ok(turned(probe.dft(&turned(given.to_vec(), first), sign, 1, false)?, last));
+            return Ok(turned(
+                probe.dft(&turned(given.to_vec(), first), sign, 1, false)?,
+                last,
+            ));
         }
         _ => {}
     }
     let Some(packing) = &transform.packing else {
-        let (first, last) =
-            if back { (transform.output, transform.input) } else { (transform.input, transform.output) };
-        let turn =
-            |samples: Samples, is_due: bool| if transform.conjugated && is_due { conjugate(&samples) } else { samples };
+        let (first, last) = if back {
+            (transform.output, transform.input)
+        } else {
+            (transform.input, transform.output)
+        };
+        let turn = |samples: Samples, is_due: bool| {
+            if transform.conjugated && is_due {
+                conjugate(&samples)
+            } else {
+                samples
+            }
+        };
         let given = reorder(turn(given.to_vec(), back), first, transform, extent, back);
         let bins = probe.dft(&given, sign, extent.rows, extent.across)?;
         return Ok(turn(reorder(bins, last, transform, extent, back), !back));
     };
-    let rows = given.chunks(given.len() / extent.rows).map(|row| match sign {
-        ..0 => to_spectrum(probe, packing, row),
-        _ => from_spectrum(probe, packing, row, extent.length),
-    });
+    let rows = given
+        .chunks(given.len() / extent.rows)
+        .map(|row| match sign {
+            ..0 => to_spectrum(probe, packing, row),
+            _ => from_spectrum(probe, packing, row, extent.length),
+        });
     Ok(rows.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
@@ -124,9 +180,15 @@ pub(crate) fn expected(
     extent: Extent,
 ) -> Result<Samples, Reason> {
     let Some(window) = transform.window() else {
-        return Ok(scaled(&apply(probe, transform, input, extent, false)?, transform.scale.at(extent.total())));
+        return Ok(scaled(
+            &apply(probe, transform, input, extent, false)?,
+            transform.scale.at(extent.total()),
+        ));
     };
-    let weights = window.weights.get(&extent.length).ok_or(Reason::Probe("a window was not measured".into()))?;
+    let weights = window
+        .weights
+        .get(&extent.length)
+        .ok_or(Reason::Probe("a window was not measured".into()))?;
     Ok(match window.side {
         0 => apply(probe, transform, &weighed(input, weights), extent, false)?,
         _ => weighed(&apply(probe, transform, input, extent, false)?, weights),
@@ -149,8 +211,11 @@ pub(crate) fn error(
     }
     let back = apply(probe, transform, &residual, extent, true)?;
     // A spectrum with its mirror image goes back twice over.
-    let copies =
-        if transform.packing.is_some() { 1.5 * (got.len() as f64 / input.len() as f64).round().max(1.0) } else { 1.0 };
+    let copies = if transform.packing.is_some() {
+        1.5 * (got.len() as f64 / input.len() as f64).round().max(1.0)
+    } else {
+        1.0
+    };
     let (rms, most) = levels(input);
     Ok(forward.max(levels(&back).1 / copies / (extent.total() as f64).sqrt() * rms / most))
 }
@@ -164,8 +229,18 @@ pub(crate) fn last_bits(
     got: &[f64],
     extent: Extent,
 ) -> Result<(f64, f64), Reason> {
-    let (wanted, total) = (expected(probe, transform, input, extent)?, extent.total() as f64);
-    let worst = wanted.iter().zip(got).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+    let (wanted, total) = (
+        expected(probe, transform, input, extent)?,
+        extent.total() as f64,
+    );
+    let worst = wanted
+        .iter()
+        .zip(got)
+        .map(|(a, b)| (a - b).abs())
+        .fold(0.0, f64::max);
     let gain = (transform.scale.at(extent.total()).abs() * total.sqrt()).max(1.0);
-    Ok((worst, (4.0 + 2.0 * total.log2()) * gain + 4e-5 * total.log2() * levels(&wanted).1))
+    Ok((
+        worst,
+        (4.0 + 2.0 * total.log2()) * gain + 4e-5 * total.log2() * levels(&wanted).1,
+    ))
 }

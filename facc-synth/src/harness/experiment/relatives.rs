@@ -15,8 +15,15 @@ pub(crate) struct Spectrum {
 impl Spectrum {
     pub fn of(probe: &mut Probe, samples: &[f64], points: usize) -> Result<Spectrum, Reason> {
         let mut pairs = vec![0.0; 8 * points];
-        pairs.iter_mut().step_by(2).zip(samples).for_each(|(place, sample)| *place = *sample);
-        Ok(Spectrum { bins: probe.dft(&pairs, -1, 1, false)?, points })
+        pairs
+            .iter_mut()
+            .step_by(2)
+            .zip(samples)
+            .for_each(|(place, sample)| *place = *sample);
+        Ok(Spectrum {
+            bins: probe.dft(&pairs, -1, 1, false)?,
+            points,
+        })
     }
 
     /// Number `k` of a transform without weights, or if `back`, of its transpose.
@@ -25,11 +32,19 @@ impl Spectrum {
             return self.bins[8 * k] - f64::from(sign) * self.bins[8 * k + 1];
         }
         let offsets = kin.offsets(self.points);
-        let (bin, delay) = (2 * k + offsets[usize::from(!back)], offsets[usize::from(back)]);
-        let (sine, cosine) = (PI * (bin * delay % (8 * self.points)) as f64 / (4 * self.points) as f64).sin_cos();
+        let (bin, delay) = (
+            2 * k + offsets[usize::from(!back)],
+            offsets[usize::from(back)],
+        );
+        let (sine, cosine) =
+            (PI * (bin * delay % (8 * self.points)) as f64 / (4 * self.points) as f64).sin_cos();
         let at = 2 * (bin % (4 * self.points));
         let (re, im) = (self.bins[at], self.bins[at + 1]);
-        if matches!(kin, Kin::Dst(_)) { re * sine - im * cosine } else { re * cosine + im * sine }
+        if matches!(kin, Kin::Dst(_)) {
+            re * sine - im * cosine
+        } else {
+            re * cosine + im * sine
+        }
     }
 }
 
@@ -43,20 +58,34 @@ pub(super) fn real(
     back: bool,
 ) -> Result<Samples, Reason> {
     let weighed = |mut numbers: Samples, side: usize| {
-        kin.edges(side, points).into_iter().for_each(|at| numbers[at] *= edges[side]);
+        kin.edges(side, points)
+            .into_iter()
+            .for_each(|at| numbers[at] *= edges[side]);
         numbers
     };
     let (from, to) = (usize::from(back), usize::from(!back));
     let spectrum = Spectrum::of(probe, &weighed(given.to_vec(), from), points)?;
-    Ok(weighed((0..kin.counts()[to].at(points)).map(|k| spectrum.number(*kin, sign, k, back)).collect(), to))
+    Ok(weighed(
+        (0..kin.counts()[to].at(points))
+            .map(|k| spectrum.number(*kin, sign, k, back))
+            .collect(),
+        to,
+    ))
 }
 
 /// Pair t of n, times exp(i pi halves t / n).
 pub(crate) fn turned(mut pairs: Samples, halves: i32) -> Samples {
     let step = f64::from(halves) * PI / (pairs.len() / 2) as f64;
-    for (t, pair) in pairs.chunks_exact_mut(2).enumerate().filter(|_| halves != 0) {
+    for (t, pair) in pairs
+        .chunks_exact_mut(2)
+        .enumerate()
+        .filter(|_| halves != 0)
+    {
         let (sine, cosine) = (step * t as f64).sin_cos();
-        (pair[0], pair[1]) = (pair[0] * cosine - pair[1] * sine, pair[0] * sine + pair[1] * cosine);
+        (pair[0], pair[1]) = (
+            pair[0] * cosine - pair[1] * sine,
+            pair[0] * sine + pair[1] * cosine,
+        );
     }
     pairs
 }
@@ -64,5 +93,9 @@ pub(crate) fn turned(mut pairs: Samples, halves: i32) -> Samples {
 /// Each number, or each pair, times its weight.
 pub(crate) fn weighed(samples: &[f64], weights: &[f64]) -> Samples {
     let parts = samples.len() / weights.len();
-    samples.iter().enumerate().map(|(at, sample)| sample * weights[at / parts]).collect()
+    samples
+        .iter()
+        .enumerate()
+        .map(|(at, sample)| sample * weights[at / parts])
+        .collect()
 }

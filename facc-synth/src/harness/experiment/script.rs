@@ -47,8 +47,16 @@ impl Layout {
 
 /// The part of a shape that a setup depends on.
 fn prepared(recipe: &Recipe, shape: &Shape) -> Shape {
-    let rows = if recipe.setup.is_empty() && !recipe.fills_itself() { 1 } else { shape.rows };
-    Shape { rows, decoys: shape.decoys, ..Shape::line(shape.prepared.unwrap_or(shape.points)) }
+    let rows = if recipe.setup.is_empty() && !recipe.fills_itself() {
+        1
+    } else {
+        shape.rows
+    };
+    Shape {
+        rows,
+        decoys: shape.decoys,
+        ..Shape::line(shape.prepared.unwrap_or(shape.points))
+    }
 }
 
 /// Ample for any table. Pages that are not touched cost nothing.
@@ -59,28 +67,53 @@ fn room(shape: &Shape) -> usize {
 impl Script {
     /// Whether a call of this recipe would need no new setup.
     pub fn has_made(&self, recipe: &Recipe, shape: &Shape) -> bool {
-        self.made.as_ref().is_some_and(|made| made.setup == recipe.setup && made.shape == prepared(recipe, shape))
+        self.made
+            .as_ref()
+            .is_some_and(|made| made.setup == recipe.setup && made.shape == prepared(recipe, shape))
     }
 
     /// Adds the calls of the setup, unless they were the last ones to be made.
     pub fn prepare(&mut self, recipe: &Recipe, shape: &Shape, budget: u64) {
-        let count = recipe.all_arguments().filter_map(|argument| match argument {
-            Argument::Space(index) => Some(index + 1),
-            _ => None,
-        });
+        let count = recipe
+            .all_arguments()
+            .filter_map(|argument| match argument {
+                Argument::Space(index) => Some(index + 1),
+                _ => None,
+            });
         let count = count.max().unwrap_or(0);
         if self.has_made(recipe, shape) || (count == 0 && recipe.setup.is_empty()) {
             return;
         }
         let shape = prepared(recipe, shape);
         for _ in 0..=shape.decoys {
-            self.made = Some(Made { setup: recipe.setup.clone(), shape, start: self.calls.len() });
-            let is_used = |index: usize| recipe.all_arguments().any(|argument| *argument == Argument::Space(index));
-            let spaces = (0..count).map(|index| if is_used(index) { room(&shape) } else { 0 }).collect();
-            self.calls.push(Call { spaces, ..Call::bare(Entry::Nothing) });
+            self.made = Some(Made {
+                setup: recipe.setup.clone(),
+                shape,
+                start: self.calls.len(),
+            });
+            let is_used = |index: usize| {
+                recipe
+                    .all_arguments()
+                    .any(|argument| *argument == Argument::Space(index))
+            };
+            let spaces = (0..count)
+                .map(|index| if is_used(index) { room(&shape) } else { 0 })
+                .collect();
+            self.calls.push(Call {
+                spaces,
+                ..Call::bare(Entry::Nothing)
+            });
             for making in &recipe.setup {
-                let arguments = making.arguments.iter().map(|argument| self.value(argument, &shape)).collect();
-                self.calls.push(Call::new(Entry::Function(making.function), arguments, budget));
+                let arguments = making
+                    .arguments
+                    .iter()
+                    .map(|argument| self.value(argument, &shape))
+                    .collect();
+                self.calls.push(Call::new(
+                    Entry::Function(making.function),
+                    arguments,
+                    budget,
+                ));
             }
         }
     }
@@ -104,17 +137,24 @@ impl Script {
     /// A place in what the last setup made. This may add a call, which fetches an address.
     pub fn address(&mut self, recipe: &Recipe, place: &Place) -> Address {
         let root = match (Entry::address(place.root), place.root) {
-            (None, Root::Port(port)) => match self.value(&recipe.arguments[port], &Shape::line(1)) {
-                Value::At(address) => address,
-                _ => unreachable!("a root is a port that a setup makes"),
-            },
+            (None, Root::Port(port)) => {
+                match self.value(&recipe.arguments[port], &Shape::line(1)) {
+                    Value::At(address) => address,
+                    _ => unreachable!("a root is a port that a setup makes"),
+                }
+            }
             (entry, _) => {
                 let known = self.calls.iter().position(|call| Some(call.entry) == entry);
-                self.calls.extend(entry.filter(|_| known.is_none()).map(Call::bare));
+                self.calls
+                    .extend(entry.filter(|_| known.is_none()).map(Call::bare));
                 Address::of(Base::Result(known.unwrap_or(self.calls.len() - 1)))
             }
         };
-        place.path.iter().fold(root, |address, offset| address.plus(*offset).follow()).plus(place.offset)
+        place
+            .path
+            .iter()
+            .fold(root, |address, offset| address.plus(*offset).follow())
+            .plus(place.offset)
     }
 
     /// Adds the function's own call. `targets` has, for each array of the recipe, its buffer or `None` for null.
@@ -126,39 +166,60 @@ impl Script {
         shape: &Shape,
         targets: &[Option<usize>],
     ) -> Layout {
-        let (index, start) = (self.calls.len(), self.made.as_ref().map_or(0, |made| made.start));
-        let (makers, records, blocks) = (Vec::new(), vec![None; ports.len()], vec![None; ports.len()]);
-        let mut layout = Layout { call: index, makers, records, blocks };
+        let (index, start) = (
+            self.calls.len(),
+            self.made.as_ref().map_or(0, |made| made.start),
+        );
+        let (makers, records, blocks) =
+            (Vec::new(), vec![None; ports.len()], vec![None; ports.len()]);
+        let mut layout = Layout {
+            call: index,
+            makers,
+            records,
+            blocks,
+        };
         let (mut values, mut targets) = (Vec::<Value>::new(), targets.iter().copied());
         for (number, (port, argument)) in ports.iter().zip(&recipe.arguments).enumerate() {
-            let slot = port.within.map(|(parent, offset)| match values.get(parent) {
-                _ if parent == RESULT => Address::of(Base::Result(index)),
-                Some(Value::At(holder)) => holder.plus(offset as i64),
-                _ => Address::of(Base::Result(index)).follow(),
-            });
-            let target = (*argument == Argument::Array).then(|| targets.next().flatten()).flatten();
+            let slot = port
+                .within
+                .map(|(parent, offset)| match values.get(parent) {
+                    _ if parent == RESULT => Address::of(Base::Result(index)),
+                    Some(Value::At(holder)) => holder.plus(offset as i64),
+                    _ => Address::of(Base::Result(index)).follow(),
+                });
+            let target = (*argument == Argument::Array)
+                .then(|| targets.next().flatten())
+                .flatten();
             let value = match (&port.role, target, slot.clone()) {
                 (Role::Record(bytes), ..) => {
                     layout.records[number] = Some(call.buffers.len());
                     add_buffer(&mut call, vec![UNSET; *bytes])
                 }
-                (Role::Outlet { reads }, ..) => {
-                    add_buffer(&mut call, vec![if *reads { 0 } else { UNSET }; port.slot.kind.bytes()])
-                }
+                (Role::Outlet { reads }, ..) => add_buffer(
+                    &mut call,
+                    vec![if *reads { 0 } else { UNSET }; port.slot.kind.bytes()],
+                ),
                 (Role::NewSamples(_) | Role::NewRecord(_), _, Some(slot)) => {
-                    let block = if port.within == Some((RESULT, 0)) { slot } else { slot.follow() };
+                    let block = if port.within == Some((RESULT, 0)) {
+                        slot
+                    } else {
+                        slot.follow()
+                    };
                     layout.blocks[number] = Some(call.peeks.len());
                     call.peeks.push(Peek::Block(block.clone()));
                     Value::At(block)
                 }
-                (Role::Rows(_), Some(buffer), _) => row_table(&mut call, buffer, shape.rows, port.slot.kind.bytes()),
+                (Role::Rows(_), Some(buffer), _) => {
+                    row_table(&mut call, buffer, shape.rows, port.slot.kind.bytes())
+                }
                 (_, Some(buffer), _) => Value::At(Address::of(Base::Buffer(buffer))),
                 _ => self.value(argument, shape),
             };
             if let (Argument::Result(making), Type::Pointer(_)) = (argument, &port.slot.kind) {
                 layout.makers.push(start + 1 + making);
             }
-            let is_given = *argument != Argument::Left || matches!(port.role, Role::Record(_) | Role::Outlet { .. });
+            let is_given = *argument != Argument::Left
+                || matches!(port.role, Role::Record(_) | Role::Outlet { .. });
             match (port.within, slot) {
                 (Some((parent, offset)), Some(to)) if is_given => {
                     let value = match (port.slot.kind.counts(), &value, values.last()) {
@@ -168,7 +229,14 @@ impl Script {
                         _ => value.clone(),
                     };
                     let record = layout.records[parent].filter(|_| !is_in_plan(ports, number));
-                    put(&mut call, port, &value, target, to, record.map(|buffer| (buffer, offset)));
+                    put(
+                        &mut call,
+                        port,
+                        &value,
+                        target,
+                        to,
+                        record.map(|buffer| (buffer, offset)),
+                    );
                 }
                 (None, _) => call.arguments.push(value.clone()),
                 _ => {}
@@ -181,16 +249,27 @@ impl Script {
 }
 
 fn add_buffer(call: &mut Call, bytes: Vec<u8>) -> Value {
-    call.buffers.push(Buffer { bytes, shift: 0, poison: false });
+    call.buffers.push(Buffer {
+        bytes,
+        shift: 0,
+        poison: false,
+    });
     Value::At(Address::of(Base::Buffer(call.buffers.len() - 1)))
 }
 
 /// The rows lie in their buffer backwards, so that code which takes them to follow each other is found out.
 fn row_table(call: &mut Call, buffer: usize, rows: usize, width: usize) -> Value {
-    let (table, pitch) = (Address::of(Base::Buffer(call.buffers.len())), call.buffers[buffer].bytes.len() / rows);
+    let (table, pitch) = (
+        Address::of(Base::Buffer(call.buffers.len())),
+        call.buffers[buffer].bytes.len() / rows,
+    );
     call.pokes.extend((0..rows).map(|row| {
         let start = Address::of(Base::Buffer(buffer)).plus(((rows - 1 - row) * pitch) as i64);
-        Poke::Word { to: table.plus((width * row) as i64), value: Value::At(start), bytes: width }
+        Poke::Word {
+            to: table.plus((width * row) as i64),
+            value: Value::At(start),
+            bytes: width,
+        }
     }));
     add_buffer(call, vec![0; width * rows])
 }
@@ -208,10 +287,19 @@ fn put(
     match (&port.role, value, record, target) {
         (Role::Inline(_), _, _, Some(index)) => call.pokes.push(Poke::Buffer { to, index }),
         (Role::Inline(_), ..) => {}
-        (_, Value::Integer(value), Some((buffer, at)), _) => kind.encode(*value, &mut call.buffers[buffer].bytes[at..]),
-        (_, Value::Float(value), Some((buffer, at)), _) => {
-            kind.encode(value.to_bits() as i64, &mut call.buffers[buffer].bytes[at..]);
+        (_, Value::Integer(value), Some((buffer, at)), _) => {
+            kind.encode(*value, &mut call.buffers[buffer].bytes[at..])
         }
-        _ => call.pokes.push(Poke::Word { to, value: value.clone(), bytes: kind.bytes() }),
+        (_, Value::Float(value), Some((buffer, at)), _) => {
+            kind.encode(
+                value.to_bits() as i64,
+                &mut call.buffers[buffer].bytes[at..],
+            );
+        }
+        _ => call.pokes.push(Poke::Word {
+            to,
+            value: value.clone(),
+            bytes: kind.bytes(),
+        }),
     }
 }

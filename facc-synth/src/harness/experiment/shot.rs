@@ -28,7 +28,9 @@ impl Look {
     pub(super) fn peek(&self, script: &mut Script, recipe: &Recipe) -> Peek {
         match self {
             Look::Bytes(place, bytes) => Peek::Bytes(script.address(recipe, place), *bytes),
-            Look::Fingerprint(place, bytes) => Peek::Fingerprint(script.address(recipe, place), *bytes),
+            Look::Fingerprint(place, bytes) => {
+                Peek::Fingerprint(script.address(recipe, place), *bytes)
+            }
         }
     }
 }
@@ -64,7 +66,14 @@ pub(crate) struct Reading {
 
 impl<'a> Shot<'a> {
     /// A call on noise.
-    pub fn new(entry: Entry, frame: &'a Frame, mode: &'a Mode, shape: Shape, seed: u64, budget: u64) -> Shot<'a> {
+    pub fn new(
+        entry: Entry,
+        frame: &'a Frame,
+        mode: &'a Mode,
+        shape: Shape,
+        seed: u64,
+        budget: u64,
+    ) -> Shot<'a> {
         let (input, looks, placement) = (Vec::new(), Vec::new(), Placement::Apart(0));
         let shot = Shot {
             entry,
@@ -79,21 +88,39 @@ impl<'a> Shot<'a> {
             looks,
             traced: None,
         };
-        let signal = noise(frame.input.numbers(&shape), seed, frame.scalar(&frame.input));
+        let signal = noise(
+            frame.input.numbers(&shape),
+            seed,
+            frame.scalar(&frame.input),
+        );
         let level = shot.level();
         shot.with(signal).louder(level)
     }
 
     /// How loud noise is made: for fixed point, as loud as the guard is sure to admit.
     fn level(&self) -> f64 {
-        let (scalar, total) = (self.frame.scalar(&self.frame.input), self.frame.total(&self.shape));
+        let (scalar, total) = (
+            self.frame.scalar(&self.frame.input),
+            self.frame.total(&self.shape),
+        );
         if !self.frame.is_fixed_point() {
-            return if scalar.is_float() { 1.0 } else { scalar.full_scale() / 4.0 };
+            return if scalar.is_float() {
+                1.0
+            } else {
+                scalar.full_scale() / 4.0
+            };
         }
-        let Headroom { input, output } = self.mode.transform.headroom.unwrap_or(Headroom { input: 0.12, output: 0.12 });
+        let Headroom { input, output } = self.mode.transform.headroom.unwrap_or(Headroom {
+            input: 0.12,
+            output: 0.12,
+        });
         let (scale, total) = (self.mode.transform.scale.at(total).abs(), total as f64);
-        let level = (input / 1.5 / (scale * total).max(1.0)).max(output / 8.0 / total.sqrt() / scale.max(1.0));
-        level * scalar.full_scale().min(self.frame.scalar(&self.frame.output).full_scale())
+        let level = (input / 1.5 / (scale * total).max(1.0))
+            .max(output / 8.0 / total.sqrt() / scale.max(1.0));
+        level
+            * scalar
+                .full_scale()
+                .min(self.frame.scalar(&self.frame.output).full_scale())
     }
 
     pub fn with(self, input: Samples) -> Shot<'a> {
@@ -111,7 +138,10 @@ impl<'a> Shot<'a> {
     /// An impulse, with all other memory poisoned.
     pub fn impulse(self) -> Shot<'a> {
         let (signal, level) = (impulse(self.input.len()), self.level());
-        Shot { poison: true, ..self.with(signal).louder(level) }
+        Shot {
+            poison: true,
+            ..self.with(signal).louder(level)
+        }
     }
 
     pub fn extent(&self) -> Extent {
@@ -120,8 +150,15 @@ impl<'a> Shot<'a> {
 
     /// The buffer that stands for an array.
     fn buffer(&self, array: usize) -> usize {
-        let twins = if self.placement == Placement::Aliased { self.frame.twins() } else { Vec::new() };
-        twins.iter().find(|(output, _)| *output == array).map_or(array, |(_, input)| *input)
+        let twins = if self.placement == Placement::Aliased {
+            self.frame.twins()
+        } else {
+            Vec::new()
+        };
+        twins
+            .iter()
+            .find(|(output, _)| *output == array)
+            .map_or(array, |(_, input)| *input)
     }
 
     /// Adds the call to a script, after whatever must come before it.
@@ -130,12 +167,28 @@ impl<'a> Shot<'a> {
         let is_new = !script.has_made(recipe, shape);
         script.prepare(recipe, shape, self.budget);
         if let Some(points) = shape.prepared.filter(|_| is_new && recipe.fills_itself()) {
-            Shot::new(self.entry, frame, self.mode, frame.plain(points), 0, self.budget).write(script);
+            Shot::new(
+                self.entry,
+                frame,
+                self.mode,
+                frame.plain(points),
+                0,
+                self.budget,
+            )
+            .write(script);
         }
         let fill = |(index, array): (usize, &crate::spec::Array)| {
-            let sharers = (0..frame.arrays.len()).filter(|other| *other == index || self.buffer(*other) == index);
-            let reach = sharers.map(|other| frame.reach(other, shape)).max().unwrap_or(0);
-            let count = if frame.is_pointed(index) { (reach.next_multiple_of(16) + 16) * shape.rows } else { reach };
+            let sharers = (0..frame.arrays.len())
+                .filter(|other| *other == index || self.buffer(*other) == index);
+            let reach = sharers
+                .map(|other| frame.reach(other, shape))
+                .max()
+                .unwrap_or(0);
+            let count = if frame.is_pointed(index) {
+                (reach.next_multiple_of(16) + 16) * shape.rows
+            } else {
+                reach
+            };
             if self.poison {
                 vec![0xFF; count * array.scalar.bytes()]
             } else {
@@ -143,20 +196,51 @@ impl<'a> Shot<'a> {
             }
         };
         let mut contents: Vec<Vec<u8>> = frame.passed().map(fill).collect();
-        memory::write(&mut contents, &frame.input, frame.scalar(&frame.input), shape, &self.input);
-        let shift = if let Placement::Apart(shift) = self.placement { shift } else { 0 };
-        let target = |(index, _)| (self.placement != Placement::Missing(index)).then(|| self.buffer(index));
+        memory::write(
+            &mut contents,
+            &frame.input,
+            frame.scalar(&frame.input),
+            shape,
+            &self.input,
+        );
+        let shift = if let Placement::Apart(shift) = self.placement {
+            shift
+        } else {
+            0
+        };
+        let target =
+            |(index, _)| (self.placement != Placement::Missing(index)).then(|| self.buffer(index));
         let mut reads = |(place, bytes): &(Place, usize)| (script.address(recipe, place), *bytes);
-        let traced = self.traced.as_ref().map(|all| all.iter().map(&mut reads).collect());
+        let traced = self
+            .traced
+            .as_ref()
+            .map(|all| all.iter().map(&mut reads).collect());
         let call = Call {
-            buffers: contents.into_iter().map(|bytes| Buffer { bytes, shift, poison: self.poison }).collect(),
-            peeks: self.looks.iter().map(|look| look.peek(script, recipe)).collect(),
+            buffers: contents
+                .into_iter()
+                .map(|bytes| Buffer {
+                    bytes,
+                    shift,
+                    poison: self.poison,
+                })
+                .collect(),
+            peeks: self
+                .looks
+                .iter()
+                .map(|look| look.peek(script, recipe))
+                .collect(),
             held: !matches!(self.entry, Entry::Adapter(_)),
             digest: self.digest,
             traced,
             ..Call::new(self.entry, Vec::new(), self.budget)
         };
-        script.call(call, &frame.ports, recipe, shape, &frame.passed().map(target).collect::<Vec<_>>())
+        script.call(
+            call,
+            &frame.ports,
+            recipe,
+            shape,
+            &frame.passed().map(target).collect::<Vec<_>>(),
+        )
     }
 
     /// Whether the result, the new blocks and the members of structs are what the mode says.
@@ -167,9 +251,11 @@ impl<'a> Shot<'a> {
             Returns::Parameter(index) => observation.result == observation.arguments[index],
             Returns::Block => true,
         };
-        let block = |port: usize| layout.blocks[port].map_or(0, |peek| observation.peeks[peek].bytes.len());
+        let block =
+            |port: usize| layout.blocks[port].map_or(0, |peek| observation.peeks[peek].bytes.len());
         let is_whole = |(index, array): (usize, &crate::spec::Array)| {
-            !ports[array.port].is_new() || block(array.port) == frame.reach(index, &self.shape) * array.scalar.bytes()
+            !ports[array.port].is_new()
+                || block(array.port) == frame.reach(index, &self.shape) * array.scalar.bytes()
         };
         let is_as_sent = |(port, buffer): (usize, &Option<usize>)| {
             let Some(buffer) = *buffer else {
@@ -178,9 +264,12 @@ impl<'a> Shot<'a> {
             let mut wanted = call.buffers[buffer].bytes.clone();
             for (member, number) in &self.mode.stores {
                 let place = ports[*member].within.filter(|(parent, _)| *parent == port);
-                place
-                    .into_iter()
-                    .for_each(|(_, at)| ports[*member].slot.kind.encode(number.at(points), &mut wanted[at..]));
+                place.into_iter().for_each(|(_, at)| {
+                    ports[*member]
+                        .slot
+                        .kind
+                        .encode(number.at(points), &mut wanted[at..])
+                });
             }
             for (_, at) in ports
                 .iter()
@@ -188,7 +277,12 @@ impl<'a> Shot<'a> {
                 .filter_map(|new| new.within)
                 .filter(|(parent, _)| *parent == port)
             {
-                let end = at + ports[port].slot.kind.pointee().map_or(8, |pointee| pointee.width);
+                let end = at
+                    + ports[port]
+                        .slot
+                        .kind
+                        .pointee()
+                        .map_or(8, |pointee| pointee.width);
                 wanted[at..end].copy_from_slice(&observation.buffers[buffer][at..end]);
             }
             wanted == observation.buffers[buffer]
@@ -196,50 +290,83 @@ impl<'a> Shot<'a> {
         returned
             && frame.arrays.iter().enumerate().all(is_whole)
             && layout.records.iter().enumerate().all(is_as_sent)
-            && self
-                .mode
-                .stores
-                .iter()
-                .all(|(port, number)| layout.member(ports, *port, observation) == Some(number.at(points)))
+            && self.mode.stores.iter().all(|(port, number)| {
+                layout.member(ports, *port, observation) == Some(number.at(points))
+            })
     }
 
-    pub(super) fn reading(&self, call: &Call, layout: &Layout, observation: Observation) -> Reading {
+    pub(super) fn reading(
+        &self,
+        call: &Call,
+        layout: &Layout,
+        observation: Observation,
+    ) -> Reading {
         let (frame, shape) = (self.frame, &self.shape);
         let mut written = frame.output;
         written.re.array = self.buffer(written.re.array);
-        written.im.iter_mut().for_each(|lane| lane.array = self.buffer(lane.array));
+        written
+            .im
+            .iter_mut()
+            .for_each(|lane| lane.array = self.buffer(lane.array));
         let scalar = frame.scalar(&written);
-        let contents = |(index, array): (usize, &crate::spec::Array)| match layout.blocks[array.port] {
-            Some(peek) => &observation.peeks[peek].bytes[..],
-            None => &observation.buffers[index][..],
-        };
+        let contents =
+            |(index, array): (usize, &crate::spec::Array)| match layout.blocks[array.port] {
+                Some(peek) => &observation.peeks[peek].bytes[..],
+                None => &observation.buffers[index][..],
+            };
         let after: Vec<&[u8]> = frame.arrays.iter().enumerate().map(contents).collect();
         let changed = |(index, array): (usize, &crate::spec::Array)| {
             !array.scratch
-                && memory::differs_beside(&call.buffers[index].bytes, after[index], &written, index, scalar, shape)
+                && memory::differs_beside(
+                    &call.buffers[index].bytes,
+                    after[index],
+                    &written,
+                    index,
+                    scalar,
+                    shape,
+                )
         };
         let (mut output, mut is_kept) = (read(&after, &written, scalar, shape), true);
-        for packing in self.mode.transform.packing.iter().filter(|packing| !packing.skipped.is_empty()) {
-            let sent: Vec<&[u8]> = call.buffers.iter().map(|buffer| &buffer.bytes[..]).collect();
-            let (before, row) = (read(&sent, &written, scalar, shape), output.len() / shape.rows);
-            for at in packing
-                .skipped
+        for packing in self
+            .mode
+            .transform
+            .packing
+            .iter()
+            .filter(|packing| !packing.skipped.is_empty())
+        {
+            let sent: Vec<&[u8]> = call
+                .buffers
                 .iter()
-                .flat_map(|run| (packing.start(run, frame.length(shape.points))..before.len()).step_by(row))
-            {
+                .map(|buffer| &buffer.bytes[..])
+                .collect();
+            let (before, row) = (
+                read(&sent, &written, scalar, shape),
+                output.len() / shape.rows,
+            );
+            for at in packing.skipped.iter().flat_map(|run| {
+                (packing.start(run, frame.length(shape.points))..before.len()).step_by(row)
+            }) {
                 is_kept &= std::mem::take(&mut output[at]).to_bits() == before[at].to_bits();
             }
         }
         let faults = [
             (observation.overruns, Failure::Crashes),
             (observation.prints, Failure::Prints),
-            (!self.gave_back(call, layout, &observation), Failure::Returns),
+            (
+                !self.gave_back(call, layout, &observation),
+                Failure::Returns,
+            ),
             (observation.sets_errno, Failure::SetsErrno),
-            (observation.repoints || !is_kept || frame.passed().any(changed), Failure::Strays),
+            (
+                observation.repoints || !is_kept || frame.passed().any(changed),
+                Failure::Strays,
+            ),
         ];
         Reading {
             output,
-            fault: faults.into_iter().find_map(|(seen, failure)| seen.then_some(failure)),
+            fault: faults
+                .into_iter()
+                .find_map(|(seen, failure)| seen.then_some(failure)),
             looks: observation.peeks[..self.looks.len()].to_vec(),
             observation,
         }

@@ -40,22 +40,40 @@ pub(crate) fn scaled(samples: &[f64], gain: f64) -> Samples {
 
 /// The index with its bits reversed. The count must be a power of two.
 pub(super) fn reversed(index: usize, count: usize) -> usize {
-    index.reverse_bits().checked_shr(usize::BITS - count.ilog2()).unwrap_or(0)
+    index
+        .reverse_bits()
+        .checked_shr(usize::BITS - count.ilog2())
+        .unwrap_or(0)
 }
 
 /// The RMS and the largest magnitude, of samples whose squares may overflow. The largest is infinite
 /// if a sample is not finite.
 pub(crate) fn levels(samples: &[f64]) -> (f64, f64) {
-    let unit = samples.iter().find(|number| **number != 0.0).map_or(1.0, |number| number.abs().max(1e-300));
-    let unit = if (1e-100..1e100).contains(&unit) { 1.0 } else { unit };
+    let unit = samples
+        .iter()
+        .find(|number| **number != 0.0)
+        .map_or(1.0, |number| number.abs().max(1e-300));
+    let unit = if (1e-100..1e100).contains(&unit) {
+        1.0
+    } else {
+        unit
+    };
     let (mut energy, mut most, mut rest) = (0.0, 0.0, samples);
     while let [re, tail @ ..] = rest {
         let im = if let [im, ..] = tail { *im / unit } else { 0.0 };
         let square = (*re / unit) * (*re / unit) + im * im;
         (energy, most) = (energy + square, if square > most { square } else { most });
-        rest = if let [_, tail @ ..] = tail { tail } else { tail };
+        rest = if let [_, tail @ ..] = tail {
+            tail
+        } else {
+            tail
+        };
     }
-    let most = if energy.is_finite() { unit * most.sqrt() } else { f64::INFINITY };
+    let most = if energy.is_finite() {
+        unit * most.sqrt()
+    } else {
+        f64::INFINITY
+    };
     (unit * (2.0 * energy / samples.len() as f64).sqrt(), most)
 }
 
@@ -84,7 +102,11 @@ mod tests {
         got[128] += 1e-3;
         for gain in [1.0, 1e280, 1e-280] {
             assert!(
-                (distance(&scaled(&wanted, gain), &scaled(&got, gain)).0 / 1e-3 * levels(&wanted).0 - 1.0).abs() < 1e-6
+                (distance(&scaled(&wanted, gain), &scaled(&got, gain)).0 / 1e-3
+                    * levels(&wanted).0
+                    - 1.0)
+                    .abs()
+                    < 1e-6
             );
         }
         got[6] = f64::NAN;
@@ -94,12 +116,19 @@ mod tests {
     #[test]
     fn no_part_of_the_noise_is_faint() {
         let parts = noise(8192, 1, Scalar::F32);
-        assert!(parts.iter().all(|part| (0.5..1.0).contains(&part.abs()) && f64::from(*part as f32) == *part));
+        assert!(
+            parts
+                .iter()
+                .all(|part| (0.5..1.0).contains(&part.abs()) && f64::from(*part as f32) == *part)
+        );
         assert!(parts.iter().sum::<f64>().abs() < 200.0);
     }
 
     #[test]
     fn bits_are_reversed() {
-        assert_eq!(std::array::from_fn(|index| reversed(index, 8)), [0, 4, 2, 6, 1, 5, 3, 7]);
+        assert_eq!(
+            std::array::from_fn(|index| reversed(index, 8)),
+            [0, 4, 2, 6, 1, 5, 3, 7]
+        );
     }
 }

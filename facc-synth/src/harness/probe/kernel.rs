@@ -15,17 +15,36 @@ pub(super) struct Kernels {
 impl Kernels {
     /// Transforms interleaved numbers of `scalar` bytes each.
     pub fn run(&mut self, data: &mut [u8], scalar: u64, forward: bool) {
-        let direction = if forward { FftDirection::Forward } else { FftDirection::Inverse };
+        let direction = if forward {
+            FftDirection::Forward
+        } else {
+            FftDirection::Inverse
+        };
         match scalar {
-            4 => transform(self.single.get_or_insert_with(FftPlannerScalar::new), data, direction),
-            _ => transform(self.double.get_or_insert_with(FftPlannerScalar::new), data, direction),
+            4 => transform(
+                self.single.get_or_insert_with(FftPlannerScalar::new),
+                data,
+                direction,
+            ),
+            _ => transform(
+                self.double.get_or_insert_with(FftPlannerScalar::new),
+                data,
+                direction,
+            ),
         }
     }
 }
 
-fn transform<T: FftNum + Pod>(planner: &mut FftPlannerScalar<T>, data: &mut [u8], direction: FftDirection) {
-    let mut numbers = vec![Complex::new(T::zeroed(), T::zeroed()); data.len() / size_of::<Complex<T>>()];
+fn transform<T: FftNum + Pod>(
+    planner: &mut FftPlannerScalar<T>,
+    data: &mut [u8],
+    direction: FftDirection,
+) {
+    let mut numbers =
+        vec![Complex::new(T::zeroed(), T::zeroed()); data.len() / size_of::<Complex<T>>()];
     bytemuck::cast_slice_mut(&mut numbers).copy_from_slice(data);
-    planner.plan_fft(numbers.len(), direction).process(&mut numbers);
+    planner
+        .plan_fft(numbers.len(), direction)
+        .process(&mut numbers);
     data.copy_from_slice(bytemuck::cast_slice(&numbers));
 }

@@ -21,10 +21,16 @@ pub(crate) struct Library {
 
 impl Launch {
     pub fn command(&self) -> Command {
-        let mut words = self.emulator.iter().map(Path::new).chain([self.program.as_path()]);
+        let mut words = self
+            .emulator
+            .iter()
+            .map(Path::new)
+            .chain([self.program.as_path()]);
         let mut command = Command::new(words.next().unwrap_or(&self.program));
         command.args(words);
-        command.current_dir(self.program.with_file_name("empty")).env("ASAN_OPTIONS", SANITIZER_OPTIONS);
+        command
+            .current_dir(self.program.with_file_name("empty"))
+            .env("ASAN_OPTIONS", SANITIZER_OPTIONS);
         command.env_remove("LD_PRELOAD").env_remove("LD_BIND_NOW");
         command
     }

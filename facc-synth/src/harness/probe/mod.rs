@@ -10,5 +10,7 @@ mod trace;
 
 pub(crate) use library::{Launch, Library};
 pub(crate) use process::Probe;
-pub(crate) use protocol::{Address, Base, Buffer, Call, Entry, Observation, Peek, Peeked, Poke, Value};
+pub(crate) use protocol::{
+    Address, Base, Buffer, Call, Entry, Observation, Peek, Peeked, Poke, Value,
+};
 pub(crate) use trace::Run;

@@ -32,16 +32,30 @@ impl Drop for Running {
 impl Running {
     fn start(library: &Library) -> io::Result<Running> {
         let mut command = library.command();
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        let pipes = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .zip(child.stderr.take());
         let ((to, from), mut complaints) = pipes.ok_or_else(protocol::garbled)?;
-        let mut running = Running { child, to, from: BufReader::new(from) };
+        let mut running = Running {
+            child,
+            to,
+            from: BufReader::new(from),
+        };
         // The server closes this pipe once the library is loaded.
         let mut complaint = Vec::new();
         complaints.read_to_end(&mut complaint)?;
         match protocol::words(&mut running.from) {
             Ok([protocol::TELL_READY]) => Ok(running),
-            _ => Err(io::Error::other(toolchain::gist(&String::from_utf8_lossy(&complaint)))),
+            _ => Err(io::Error::other(toolchain::gist(&String::from_utf8_lossy(
+                &complaint,
+            )))),
         }
     }
 
@@ -54,7 +68,11 @@ impl Running {
 
 impl<'l> Probe<'l> {
     pub fn new(library: &'l Library) -> Probe<'l> {
-        Probe { library, running: [None, None], kernels: Kernels::default() }
+        Probe {
+            library,
+            running: [None, None],
+            kernels: Kernels::default(),
+        }
     }
 
     /// After an error the server is dropped, and the next request starts another.
@@ -64,14 +82,18 @@ impl<'l> Probe<'l> {
         exchange: impl FnOnce(&mut Running, &mut Kernels) -> io::Result<T>,
     ) -> Result<T, Reason> {
         let attempt = || {
-            let mut running = self.running[which].take().map_or_else(|| Running::start(self.library), Ok)?;
+            let mut running = self.running[which]
+                .take()
+                .map_or_else(|| Running::start(self.library), Ok)?;
             let answer = exchange(&mut running, &mut self.kernels)?;
             self.running[which] = Some(running);
             Ok(answer)
         };
         attempt().map_err(|error: io::Error| {
             // The code under test can garble a reply or lack a symbol, but it cannot end the server.
-            if error.kind() != io::ErrorKind::InvalidData && !failure::blames_input(&error.to_string()) {
+            if error.kind() != io::ErrorKind::InvalidData
+                && !failure::blames_input(&error.to_string())
+            {
                 failure::record(format!("the probe ended early: {error}"));
             }
             Reason::Probe(error.to_string())
@@ -84,13 +106,21 @@ impl<'l> Probe<'l> {
             server.ask(protocol::ASK_RUN, &[], &protocol::encode(calls))?;
             let mut observations = Vec::new();
             loop {
-                match (protocol::words(&mut server.from)?, calls.get(observations.len())) {
+                match (
+                    protocol::words(&mut server.from)?,
+                    calls.get(observations.len()),
+                ) {
                     ([protocol::TELL_CALL], Some(call)) => {
                         observations.push(protocol::observation(&mut server.from, call)?);
                     }
                     ([protocol::TELL_KERNEL], _) => {
-                        let [points, scalar @ (4 | 8), forward] = protocol::words(&mut server.from)? else { break };
-                        let mut data = protocol::bytes(&mut server.from, points.saturating_mul(2 * scalar))?;
+                        let [points, scalar @ (4 | 8), forward] =
+                            protocol::words(&mut server.from)?
+                        else {
+                            break;
+                        };
+                        let mut data =
+                            protocol::bytes(&mut server.from, points.saturating_mul(2 * scalar))?;
                         kernels.run(&mut data, scalar, forward != 0);
                         server.to.write_all(&data)?;
                     }
@@ -99,7 +129,10 @@ impl<'l> Probe<'l> {
                         if failure.is_none() && next.is_some() {
                             break;
                         }
-                        return Ok(Outcome { observations, failure });
+                        return Ok(Outcome {
+                            observations,
+                            failure,
+                        });
                     }
                     _ => break,
                 }
@@ -111,12 +144,25 @@ impl<'l> Probe<'l> {
     /// The unscaled DFT in double precision of each of `rows` rows of interleaved samples, and if `across`,
     /// of each column; all NaN if a sample is not finite. The server computes it because its C is
     /// optimised, and a build script is not.
-    pub fn dft(&mut self, samples: &[f64], sign: i32, rows: usize, across: bool) -> Result<Vec<f64>, Reason> {
+    pub fn dft(
+        &mut self,
+        samples: &[f64],
+        sign: i32,
+        rows: usize,
+        across: bool,
+    ) -> Result<Vec<f64>, Reason> {
         self.talk(1, |server, _| {
-            let head = [rows as u64, (samples.len() / 2 / rows) as u64, sign as u64, across.into()];
+            let head = [
+                rows as u64,
+                (samples.len() / 2 / rows) as u64,
+                sign as u64,
+                across.into(),
+            ];
             server.ask(protocol::ASK_DFT, &head, bytemuck::cast_slice(samples))?;
             let mut bins = vec![0.0; samples.len()];
-            server.from.read_exact(bytemuck::cast_slice_mut(&mut bins))?;
+            server
+                .from
+                .read_exact(bytemuck::cast_slice_mut(&mut bins))?;
             Ok(bins)
         })
     }

@@ -73,16 +73,27 @@ pub(crate) struct Address {
 
 impl Address {
     pub fn of(base: Base) -> Address {
-        Address { base, path: Vec::new(), offset: 0 }
+        Address {
+            base,
+            path: Vec::new(),
+            offset: 0,
+        }
     }
 
     pub fn plus(&self, offset: i64) -> Address {
-        Address { offset: self.offset + offset, ..self.clone() }
+        Address {
+            offset: self.offset + offset,
+            ..self.clone()
+        }
     }
 
     /// The word that is stored here.
     pub fn follow(&self) -> Address {
-        Address { base: self.base, path: [&self.path[..], &[self.offset]].concat(), offset: 0 }
+        Address {
+            base: self.base,
+            path: [&self.path[..], &[self.offset]].concat(),
+            offset: 0,
+        }
     }
 }
 
@@ -98,7 +109,11 @@ pub(crate) enum Value {
 #[derive(Clone, Debug)]
 pub(crate) enum Poke {
     /// The low bytes of the value. The call must leave them so.
-    Word { to: Address, value: Value, bytes: usize },
+    Word {
+        to: Address,
+        value: Value,
+        bytes: usize,
+    },
     /// One of the call's buffers lies here, and is read back from here.
     Buffer { to: Address, index: usize },
 }
@@ -153,7 +168,18 @@ pub(crate) struct Call {
 impl Call {
     pub fn new(entry: Entry, arguments: Vec<Value>, budget: u64) -> Call {
         let (buffers, spaces, pokes, peeks) = Default::default();
-        Call { entry, arguments, buffers, spaces, pokes, peeks, budget, digest: false, held: true, traced: None }
+        Call {
+            entry,
+            arguments,
+            buffers,
+            spaces,
+            pokes,
+            peeks,
+            budget,
+            digest: false,
+            held: true,
+            traced: None,
+        }
     }
 
     pub fn bare(entry: Entry) -> Call {
@@ -209,7 +235,9 @@ impl Request {
             Base::Result(call) => (3, call, 0),
         };
         self.put(&[kind, call as u64, index as u64, address.offset as u64]);
-        self.list(&address.path, |request, offset| request.put(&[*offset as u64]));
+        self.list(&address.path, |request, offset| {
+            request.put(&[*offset as u64])
+        });
     }
 
     fn value(&mut self, value: &Value) {
@@ -221,10 +249,20 @@ impl Request {
     }
 
     fn call(&mut self, call: &Call) {
-        self.put(&[call.entry.code(), call.budget, call.digest.into(), call.held.into(), call.traced.is_some().into()]);
+        self.put(&[
+            call.entry.code(),
+            call.budget,
+            call.digest.into(),
+            call.held.into(),
+            call.traced.is_some().into(),
+        ]);
         self.list(&call.spaces, |request, bytes| request.put(&[*bytes as u64]));
         self.list(&call.buffers, |request, buffer| {
-            request.put(&[buffer.bytes.len() as u64, buffer.shift as u64, if buffer.poison { 0xFF } else { 0x41 }]);
+            request.put(&[
+                buffer.bytes.len() as u64,
+                buffer.shift as u64,
+                if buffer.poison { 0xFF } else { 0x41 },
+            ]);
             request.0.extend_from_slice(&buffer.bytes);
             request.0.resize(request.0.len().next_multiple_of(8), 0);
         });
@@ -240,10 +278,13 @@ impl Request {
             }
         });
         self.list(&call.arguments, Request::value);
-        self.list(call.traced.as_deref().unwrap_or_default(), |request, (address, bytes)| {
-            request.address(address);
-            request.put(&[*bytes as u64]);
-        });
+        self.list(
+            call.traced.as_deref().unwrap_or_default(),
+            |request, (address, bytes)| {
+                request.address(address);
+                request.put(&[*bytes as u64]);
+            },
+        );
         self.list(&call.peeks, |request, peek| {
             let (kind, address, bytes) = match peek {
                 Peek::Bytes(address, bytes) => (0, address, *bytes),
@@ -269,7 +310,14 @@ pub(super) fn words<const N: usize>(from: &mut impl Read) -> io::Result<[u64; N]
 }
 
 pub(super) fn bytes(from: &mut impl Read, count: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; if count <= LONGEST { count as usize } else { return Err(garbled()) }];
+    let mut bytes = vec![
+        0;
+        if count <= LONGEST {
+            count as usize
+        } else {
+            return Err(garbled());
+        }
+    ];
     from.read_exact(&mut bytes)?;
     Ok(bytes)
 }
@@ -280,15 +328,36 @@ pub(super) fn garbled() -> io::Error {
 
 /// What follows `TELL_CALL`.
 pub(super) fn observation(from: &mut impl Read, call: &Call) -> io::Result<Observation> {
-    let [result, errno, prints, overruns, repoints, steps, runs, digest] = words(from)?;
-    let arguments = call.arguments.iter().map(|_| Ok(words::<1>(from)?[0] as i64)).collect::<io::Result<_>>()?;
+    let [
+        result,
+        errno,
+        prints,
+        overruns,
+        repoints,
+        steps,
+        runs,
+        digest,
+    ] = words(from)?;
+    let arguments = call
+        .arguments
+        .iter()
+        .map(|_| Ok(words::<1>(from)?[0] as i64))
+        .collect::<io::Result<_>>()?;
     let mut trace = Vec::new();
-    while let Some(run) = if call.traced.is_some() { Run::decode(words(from)?) } else { None } {
+    while let Some(run) = if call.traced.is_some() {
+        Run::decode(words(from)?)
+    } else {
+        None
+    } {
         trace.push(run);
     }
     let peeked = |_| {
         let [address, block, count] = words(from)?;
-        Ok(Peeked { address, block, bytes: bytes(from, count)? })
+        Ok(Peeked {
+            address,
+            block,
+            bytes: bytes(from, count)?,
+        })
     };
     let peeks = call.peeks.iter().map(peeked).collect::<io::Result<_>>()?;
     Ok(Observation {
@@ -304,7 +373,11 @@ pub(super) fn observation(from: &mut impl Read, call: &Call) -> io::Result<Obser
         digest,
         trace,
         peeks,
-        buffers: call.buffers.iter().map(|sent| bytes(from, sent.bytes.len() as u64)).collect::<Result<_, _>>()?,
+        buffers: call
+            .buffers
+            .iter()
+            .map(|sent| bytes(from, sent.bytes.len() as u64))
+            .collect::<Result<_, _>>()?,
     })
 }
 

@@ -33,9 +33,19 @@ pub(crate) struct Run {
 
 impl Run {
     /// `None` after the last run.
-    pub(super) fn decode([block, start, bytes, flags, time, value, target, holder]: [u64; 8]) -> Option<Run> {
-        let [read, steers, pointer, written, punned, changed, joins, to_samples] =
-            std::array::from_fn(|bit| flags >> (3 + bit) & 1 == 1);
+    pub(super) fn decode(
+        [block, start, bytes, flags, time, value, target, holder]: [u64; 8],
+    ) -> Option<Run> {
+        let [
+            read,
+            steers,
+            pointer,
+            written,
+            punned,
+            changed,
+            joins,
+            to_samples,
+        ] = std::array::from_fn(|bit| flags >> (3 + bit) & 1 == 1);
         let (in_variable, target) = (holder & 1 == 1, pointer.then_some(target));
         let run = Run {
             block,

@@ -30,15 +30,31 @@ struct Instrumenter<'s> {
 }
 
 pub(crate) fn instrument(ir: &str) -> String {
-    let byte_pointer = if ir.contains(" ptr ") || ir.contains("(ptr ") { "ptr" } else { "i8*" };
+    let byte_pointer = if ir.contains(" ptr ") || ir.contains("(ptr ") {
+        "ptr"
+    } else {
+        "i8*"
+    };
     let types = Types::of(ir);
-    let mut all = Instrumenter { types, byte_pointer, locals: HashSet::new(), text: String::new(), reports: 0 };
+    let mut all = Instrumenter {
+        types,
+        byte_pointer,
+        locals: HashSet::new(),
+        text: String::new(),
+        reports: 0,
+    };
     let mut variables = Vec::new();
     for line in ir.lines() {
-        let found = if line.starts_with('!') { Vec::new() } else { tokens(line) };
+        let found = if line.starts_with('!') {
+            Vec::new()
+        } else {
+            tokens(line)
+        };
         match found[..] {
             [name, "=", "type", ..] => {
-                all.types.named.extend(types::parse(&mut Cursor::new(&found[3..])).map(|parsed| (name.into(), parsed)));
+                all.types.named.extend(
+                    types::parse(&mut Cursor::new(&found[3..])).map(|parsed| (name.into(), parsed)),
+                );
             }
             [name, "=", ..] if name.starts_with('@') => variables.push((line, found)),
             ["define", ..] => all.locals.clear(),
@@ -49,16 +65,29 @@ pub(crate) fn instrument(ir: &str) -> String {
         }
         all.text.extend([line, "\n"]);
     }
-    all.text += &format!("declare void @facc_probe_trace(i{0}, i{0}, i32)\n", 8 * all.types.pointer_bytes);
+    all.text += &format!(
+        "declare void @facc_probe_trace(i{0}, i{0}, i32)\n",
+        8 * all.types.pointer_bytes
+    );
     all.text += "@facc.first = internal global i8 0\n";
     all.text += "define internal void @facc.variables() {\n";
-    all.report(&format!("{byte_pointer} @facc.first"), "1", Access::Variable);
+    all.report(
+        &format!("{byte_pointer} @facc.first"),
+        "1",
+        Access::Variable,
+    );
     for (line, found) in &variables {
         all.variable(line, found);
     }
-    let function = if byte_pointer == "ptr" { "ptr" } else { "void ()*" };
+    let function = if byte_pointer == "ptr" {
+        "ptr"
+    } else {
+        "void ()*"
+    };
     all.text
-        + &format!("ret void\n}}\n@facc.load = internal global {function} @facc.variables, section \".init_array\"\n")
+        + &format!(
+            "ret void\n}}\n@facc.load = internal global {function} @facc.variables, section \".init_array\"\n"
+        )
 }
 
 /// The text from the first of these tokens of `line` to the last.
@@ -83,22 +112,40 @@ fn operands<'t, 's>(tokens: &'t [&'s str]) -> Vec<&'t [&'s str]> {
 impl Instrumenter<'_> {
     fn report(&mut self, address: &str, bytes: &str, access: Access) {
         self.reports += 1;
-        let (name, word) = (format!("%facc.{}", self.reports), format!("i{}", 8 * self.types.pointer_bytes));
+        let (name, word) = (
+            format!("%facc.{}", self.reports),
+            format!("i{}", 8 * self.types.pointer_bytes),
+        );
         let _ = writeln!(self.text, "{name} = ptrtoint {address} to {word}");
-        let _ =
-            writeln!(self.text, "call void @facc_probe_trace({word} {name}, {word} {bytes}, i32 {})", access as u32);
+        let _ = writeln!(
+            self.text,
+            "call void @facc_probe_trace({word} {name}, {word} {bytes}, i32 {})",
+            access as u32
+        );
     }
 
     fn variable(&mut self, line: &str, found: &[&str]) -> Option<()> {
-        let keyword = found.iter().position(|token| matches!(*token, "global" | "constant"))?;
-        let is_foreign = |token: &&str| matches!(*token, "external" | "extern_weak" | "appending" | "thread_local");
+        let keyword = found
+            .iter()
+            .position(|token| matches!(*token, "global" | "constant"))?;
+        let is_foreign = |token: &&str| {
+            matches!(
+                *token,
+                "external" | "extern_weak" | "appending" | "thread_local"
+            )
+        };
         let mut cursor = Cursor::new(&found[keyword + 1..]);
-        let parsed = types::parse(&mut cursor).filter(|_| !found[..keyword].iter().any(is_foreign))?;
+        let parsed =
+            types::parse(&mut cursor).filter(|_| !found[..keyword].iter().any(is_foreign))?;
         let pointer = match self.byte_pointer {
             "ptr" => "ptr".to_owned(),
             _ => format!("{}*", spelling(line, &cursor.tokens[..cursor.at])?),
         };
-        self.report(&format!("{pointer} {}", found[0]), &self.types.bytes(&parsed).to_string(), Access::Variable);
+        self.report(
+            &format!("{pointer} {}", found[0]),
+            &self.types.bytes(&parsed).to_string(),
+            Access::Variable,
+        );
         Some(())
     }
 
@@ -127,7 +174,11 @@ impl Instrumenter<'_> {
             (_, false, false) => Access::StoreInteger,
         };
         if !self.locals.contains(address.last()?) {
-            self.report(spelling(line, address)?, &self.types.bytes(&parsed).to_string(), access);
+            self.report(
+                spelling(line, address)?,
+                &self.types.bytes(&parsed).to_string(),
+                access,
+            );
         }
         Some(())
     }
@@ -143,13 +194,20 @@ impl Instrumenter<'_> {
         let typed = |argument: &[&str]| {
             let mut cursor = Cursor::new(argument);
             types::parse(&mut cursor)?;
-            let start = argument.iter().position(|token| matches!(*token, "getelementptr" | "bitcast" | "inttoptr"));
+            let start = argument
+                .iter()
+                .position(|token| matches!(*token, "getelementptr" | "bitcast" | "inttoptr"));
             let value = spelling(line, &argument[start.unwrap_or(argument.len() - 1)..])?;
-            Some(format!("{} {value}", spelling(line, &argument[..cursor.at])?))
+            Some(format!(
+                "{} {value}",
+                spelling(line, &argument[..cursor.at])?
+            ))
         };
         let name = callee
             .strip_prefix("llvm.")
-            .map_or(callee.trim_matches('_'), |rest| rest.split('.').next().unwrap_or(rest));
+            .map_or(callee.trim_matches('_'), |rest| {
+                rest.split('.').next().unwrap_or(rest)
+            });
         let name = name.trim_end_matches("_chk");
         if matches!(name, "memcpy" | "memmove" | "memset") {
             let bytes = *arguments.get(2)?.last()?;
@@ -159,13 +217,21 @@ impl Instrumenter<'_> {
             self.report(
                 &typed(arguments[0])?,
                 bytes,
-                if name == "memset" { Access::StoreInteger } else { Access::StoreAny },
+                if name == "memset" {
+                    Access::StoreInteger
+                } else {
+                    Access::StoreAny
+                },
             );
         }
         for argument in arguments {
             if let Some(at) = argument.iter().position(|token| *token == "byval") {
                 let copied = types::parse(&mut Cursor::new(&argument[at + 2..]))?;
-                self.report(&typed(argument)?, &self.types.bytes(&copied).to_string(), Access::LoadAny);
+                self.report(
+                    &typed(argument)?,
+                    &self.types.bytes(&copied).to_string(),
+                    Access::LoadAny,
+                );
             }
         }
         Some(())

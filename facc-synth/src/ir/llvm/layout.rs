@@ -20,18 +20,31 @@ fn natural(bits: u64) -> u64 {
 impl DataLayout {
     pub fn of(ir: &str) -> DataLayout {
         let integers = Alignments::from([(1, 1), (8, 1), (16, 2), (32, 4), (64, 4)]);
-        let mut layout = DataLayout { pointer_bytes: 8, integers, ..DataLayout::default() };
+        let mut layout = DataLayout {
+            pointer_bytes: 8,
+            integers,
+            ..DataLayout::default()
+        };
 
-        let stated = ir.lines().find_map(|line| line.strip_prefix("target datalayout = ")).unwrap_or_default();
+        let stated = ir
+            .lines()
+            .find_map(|line| line.strip_prefix("target datalayout = "))
+            .unwrap_or_default();
         for item in stated.trim_matches('"').split('-') {
             // Such as `i64:64`, or `p:32:32`.
-            let Some((name, rest)) = item.split_once(':') else { continue };
-            let Some(Ok(stated_bits)) = rest.split(':').next().map(str::parse::<u64>) else { continue };
+            let Some((name, rest)) = item.split_once(':') else {
+                continue;
+            };
+            let Some(Ok(stated_bits)) = rest.split(':').next().map(str::parse::<u64>) else {
+                continue;
+            };
             if matches!(name, "p" | "p0") {
                 layout.pointer_bytes = stated_bits / 8;
                 continue;
             }
-            let Some(Ok(bits)) = name.get(1..).map(str::parse) else { continue };
+            let Some(Ok(bits)) = name.get(1..).map(str::parse) else {
+                continue;
+            };
             let table = match &name[..1] {
                 "i" => &mut layout.integers,
                 "f" => &mut layout.floats,
@@ -45,7 +58,11 @@ impl DataLayout {
 
     /// That of the next wider integer that is listed, or else of the widest.
     pub fn integer_align(&self, bits: u64) -> u64 {
-        let listed = self.integers.range(bits..).next().or(self.integers.last_key_value());
+        let listed = self
+            .integers
+            .range(bits..)
+            .next()
+            .or(self.integers.last_key_value());
         listed.map_or(1, |(_, align)| *align)
     }
 

@@ -31,7 +31,10 @@ pub(crate) fn tokens(line: &str) -> Vec<&str> {
 }
 
 fn is_mark(byte: u8) -> bool {
-    matches!(byte, b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b',' | b'*' | b'=' | b':')
+    matches!(
+        byte,
+        b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b',' | b'*' | b'=' | b':'
+    )
 }
 
 /// The text of a name or string, without sigil, quotes or escapes.
@@ -40,12 +43,17 @@ pub(crate) fn unquote(token: &str) -> String {
     let mut pieces = text.split('\\');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
     for piece in pieces {
-        match piece.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
+        match piece
+            .get(..2)
+            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
+        {
             Some(byte) => bytes.extend([byte].iter().chain(&piece.as_bytes()[2..])),
             None => bytes.extend(b"\\".iter().chain(piece.as_bytes())),
         }
     }
-    String::from_utf8_lossy(&bytes).trim_start_matches('\u{1}').to_owned()
+    String::from_utf8_lossy(&bytes)
+        .trim_start_matches('\u{1}')
+        .to_owned()
 }
 
 /// Tells different tokens apart within one run of the program.
@@ -67,7 +75,11 @@ impl<'t, 's> Cursor<'t, 's> {
 
     /// The next token, or "" at the end.
     pub fn peek(&self) -> &'s str {
-        if self.at < self.tokens.len() { self.tokens[self.at] } else { "" }
+        if self.at < self.tokens.len() {
+            self.tokens[self.at]
+        } else {
+            ""
+        }
     }
 
     pub fn next(&mut self) -> Option<&'s str> {
@@ -90,12 +102,14 @@ impl<'t, 's> Cursor<'t, 's> {
     pub fn skip_annotations(&mut self) {
         loop {
             match self.peek() {
-                "noundef" | "nonnull" | "signext" | "zeroext" | "noext" | "noalias" | "nocapture" | "readonly"
-                | "writeonly" | "readnone" | "returned" | "immarg" | "inreg" | "nofree" | "writable" | "allocalign"
-                | "allocptr" | "dead_on_unwind" | "dead_on_return" | "inbounds" | "nuw" | "nsw" | "nusw" | "exact"
-                | "disjoint" | "nneg" | "samesign" | "fast" | "nnan" | "ninf" | "nsz" | "arcp" | "contract" | "afn"
-                | "reassoc" | "ccc" | "fastcc" | "coldcc" | "arm_aapcscc" | "arm_aapcs_vfpcc" | "win64cc"
-                | "x86_vectorcallcc" | "aarch64_vector_pcs" => self.at += 1,
+                "noundef" | "nonnull" | "signext" | "zeroext" | "noext" | "noalias"
+                | "nocapture" | "readonly" | "writeonly" | "readnone" | "returned" | "immarg"
+                | "inreg" | "nofree" | "writable" | "allocalign" | "allocptr"
+                | "dead_on_unwind" | "dead_on_return" | "inbounds" | "nuw" | "nsw" | "nusw"
+                | "exact" | "disjoint" | "nneg" | "samesign" | "fast" | "nnan" | "ninf" | "nsz"
+                | "arcp" | "contract" | "afn" | "reassoc" | "ccc" | "fastcc" | "coldcc"
+                | "arm_aapcscc" | "arm_aapcs_vfpcc" | "win64cc" | "x86_vectorcallcc"
+                | "aarch64_vector_pcs" => self.at += 1,
                 "align" => self.at += 2,
                 "byval"
                 | "sret"

@@ -3,7 +3,10 @@
 use super::lex::{Cursor, fingerprint, tokens};
 use super::types::{Type, Types};
 use super::{opcodes, types};
-use crate::ir::{Block, BlockId, Body, Compared, Conversion, Instruction, Kind, Operand, Register, Step, Transfer};
+use crate::ir::{
+    Block, BlockId, Body, Compared, Conversion, Instruction, Kind, Operand, Register, Step,
+    Transfer,
+};
 use std::collections::HashMap;
 
 struct Lowering<'a, 's> {
@@ -26,9 +29,21 @@ pub(crate) fn body<'s>(
     let lines = statements(lines);
     let is_label = |line: &[&str]| line.get(1) == Some(&":");
     let first = usize::from(!lines.first().is_some_and(|line| is_label(line)));
-    let labels = lines.iter().filter(|line| is_label(line)).zip(first..).map(|(line, id)| (line[0], id)).collect();
-    let mut lowering =
-        Lowering { types, symbols, registers: HashMap::new(), count: 0, labels, constants: vec![], successors: vec![] };
+    let labels = lines
+        .iter()
+        .filter(|line| is_label(line))
+        .zip(first..)
+        .map(|(line, id)| (line[0], id))
+        .collect();
+    let mut lowering = Lowering {
+        types,
+        symbols,
+        registers: HashMap::new(),
+        count: 0,
+        labels,
+        constants: vec![],
+        successors: vec![],
+    };
     let mut pointer_parameters = Vec::new();
     for (name, is_pointer) in parameters(header) {
         let register = lowering.register(name);
@@ -47,7 +62,13 @@ pub(crate) fn body<'s>(
     if let Some(entry) = blocks.first_mut() {
         entry.instructions.splice(..0, lowering.constants);
     }
-    Body { parameters, pointer_parameters, registers: lowering.count, blocks, definitions: Vec::new() }
+    Body {
+        parameters,
+        pointer_parameters,
+        registers: lowering.count,
+        blocks,
+        definitions: Vec::new(),
+    }
 }
 
 /// The tokens of each instruction or label. Cases, clauses and the targets of an `invoke` are on lines of their own.
@@ -58,7 +79,10 @@ fn statements<'s>(lines: &[&'s str]) -> Vec<Vec<&'s str>> {
         match all.last_mut() {
             _ if found.is_empty() || found[0].starts_with("#dbg") => {}
             Some(last) if last[0] == "switch" && !last.contains(&"]") => last.extend(found),
-            Some(last) if ["to", "catch", "cleanup", "filter"].contains(&found[0]) && found.get(1) != Some(&":") => {
+            Some(last)
+                if ["to", "catch", "cleanup", "filter"].contains(&found[0])
+                    && found.get(1) != Some(&":") =>
+            {
                 last.extend(found)
             }
             _ => all.push(found),
@@ -87,7 +111,10 @@ fn number(token: &str) -> Operand {
     let narrow = if let Some(digits) = token.strip_prefix("0x") {
         u64::from_str_radix(digits, 16).ok().map(Operand::Float)
     } else if token.contains('.') {
-        token.parse().ok().map(|value: f64| Operand::Float(value.to_bits()))
+        token
+            .parse()
+            .ok()
+            .map(|value: f64| Operand::Float(value.to_bits()))
     } else {
         token.parse().ok().map(Operand::Int)
     };
@@ -108,12 +135,22 @@ impl<'s> Lowering<'_, 's> {
             cursor.at = 2;
             self.register(line[0])
         });
-        let place = line.iter().rposition(|token| *token == "!dbg").and_then(|at| line.get(at + 1)?[1..].parse().ok());
+        let place = line
+            .iter()
+            .rposition(|token| *token == "!dbg")
+            .and_then(|at| line.get(at + 1)?[1..].parse().ok());
         let opcode = cursor.peek();
         let (kind, operands) = self.operation(&mut cursor).unwrap_or_else(|| {
-            let names = line.iter().filter_map(|token| self.symbols.get(token).copied());
-            let registers = line.iter().skip(2).filter_map(|token| self.registers.get(token));
-            let operands = names.chain(registers.map(|register| Operand::Register(*register))).collect();
+            let names = line
+                .iter()
+                .filter_map(|token| self.symbols.get(token).copied());
+            let registers = line
+                .iter()
+                .skip(2)
+                .filter_map(|token| self.registers.get(token));
+            let operands = names
+                .chain(registers.map(|register| Operand::Register(*register)))
+                .collect();
             let what = match opcode {
                 _ if line.contains(&"asm") => "inline assembly".into(),
                 "atomicrmw" | "cmpxchg" | "fence" => "an atomic operation".into(),
@@ -122,7 +159,12 @@ impl<'s> Lowering<'_, 's> {
             };
             (Kind::Opaque(what), operands)
         });
-        Instruction { result, kind, operands, place }
+        Instruction {
+            result,
+            kind,
+            operands,
+            place,
+        }
     }
 
     fn operation(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
@@ -133,11 +175,17 @@ impl<'s> Lowering<'_, 's> {
             "alloca" => {
                 let bytes = self.types.bytes(&types::parse(cursor)?);
                 let count = self.more(cursor, Vec::new())?;
-                (Kind::Alloca { bytes: count.is_empty().then_some(bytes) }, count)
+                (
+                    Kind::Alloca {
+                        bytes: count.is_empty().then_some(bytes),
+                    },
+                    count,
+                )
             }
             "icmp" | "fcmp" => self.compare(opcode, cursor)?,
             "freeze" => (Kind::Copy, vec![self.typed(cursor)?]),
-            "extractvalue" | "insertvalue" | "extractelement" | "insertelement" | "shufflevector" | "select" => {
+            "extractvalue" | "insertvalue" | "extractelement" | "insertelement"
+            | "shufflevector" | "select" => {
                 let first = vec![self.typed(cursor)?];
                 let mut operands = self.more(cursor, first)?;
                 // The numbers of a struct's members have no type.
@@ -146,14 +194,24 @@ impl<'s> Lowering<'_, 's> {
                     cursor.next();
                     cursor.eat(",");
                 }
-                (if opcode == "select" { Kind::Select } else { Kind::Rearrange }, operands)
+                (
+                    if opcode == "select" {
+                        Kind::Select
+                    } else {
+                        Kind::Rearrange
+                    },
+                    operands,
+                )
             }
             "phi" => self.phi(cursor)?,
             "tail" | "notail" | "musttail" => self.operation(cursor)?,
             "call" if !cursor.tokens.contains(&"asm") => self.call(cursor)?,
             "invoke" if !cursor.tokens.contains(&"asm") => {
                 let call = self.call(cursor)?;
-                for target in cursor.tokens[cursor.at..].windows(2).filter(|pair| pair[0] == "label") {
+                for target in cursor.tokens[cursor.at..]
+                    .windows(2)
+                    .filter(|pair| pair[0] == "label")
+                {
                     self.successors.push(*self.labels.get(&target[1][1..])?);
                 }
                 call
@@ -172,15 +230,26 @@ impl<'s> Lowering<'_, 's> {
         })
     }
 
-    fn transfer(&mut self, opcode: &str, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
+    fn transfer(
+        &mut self,
+        opcode: &str,
+        cursor: &mut Cursor<'_, 's>,
+    ) -> Option<(Kind, Vec<Operand>)> {
         let atomic = cursor.eat("atomic");
         let volatile = cursor.eat("volatile");
         let moved = types::parse(cursor)?;
-        let mut operands = if opcode == "store" { vec![self.value(cursor)?] } else { Vec::new() };
+        let mut operands = if opcode == "store" {
+            vec![self.value(cursor)?]
+        } else {
+            Vec::new()
+        };
         cursor.expect(",")?;
         operands.push(self.typed(cursor)?);
 
-        let align = cursor.tokens[cursor.at..].iter().skip_while(|token| **token != "align").nth(1);
+        let align = cursor.tokens[cursor.at..]
+            .iter()
+            .skip_while(|token| **token != "align")
+            .nth(1);
         let transfer = Transfer {
             bytes: self.types.bytes(&moved),
             align: align?.parse().ok()?,
@@ -191,39 +260,79 @@ impl<'s> Lowering<'_, 's> {
             atomic,
             member: None,
         };
-        Some((if opcode == "store" { Kind::Store(transfer) } else { Kind::Load(transfer) }, operands))
+        Some((
+            if opcode == "store" {
+                Kind::Store(transfer)
+            } else {
+                Kind::Load(transfer)
+            },
+            operands,
+        ))
     }
 
-    fn arithmetic(&mut self, opcode: &str, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
+    fn arithmetic(
+        &mut self,
+        opcode: &str,
+        cursor: &mut Cursor<'_, 's>,
+    ) -> Option<(Kind, Vec<Operand>)> {
         let of = types::parse(cursor)?;
         let (bits, lanes) = (of.bits(), of.lanes());
         let kind = match opcodes::float_operation(opcode) {
-            Some(operation) => Kind::Float { operation, bits, lanes },
-            None => Kind::Integer { operation: opcodes::integer_operation(opcode)?, bits, lanes },
+            Some(operation) => Kind::Float {
+                operation,
+                bits,
+                lanes,
+            },
+            None => Kind::Integer {
+                operation: opcodes::integer_operation(opcode)?,
+                bits,
+                lanes,
+            },
         };
-        let operands = if opcode == "fneg" { vec![self.value(cursor)?] } else { self.pair(cursor)? };
+        let operands = if opcode == "fneg" {
+            vec![self.value(cursor)?]
+        } else {
+            self.pair(cursor)?
+        };
         Some((kind, operands))
     }
 
-    fn compare(&mut self, opcode: &str, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
+    fn compare(
+        &mut self,
+        opcode: &str,
+        cursor: &mut Cursor<'_, 's>,
+    ) -> Option<(Kind, Vec<Operand>)> {
         cursor.skip_annotations();
         let name = cursor.next()?;
         let compared = match types::parse(cursor)? {
             _ if opcode == "fcmp" => Compared::Floats,
             Type::Pointer => Compared::Pointers,
-            _ => Compared::Integers { signed: !name.starts_with('u') },
+            _ => Compared::Integers {
+                signed: !name.starts_with('u'),
+            },
         };
-        Some((Kind::Compare(opcodes::predicate(name, compared)?, compared), self.pair(cursor)?))
+        Some((
+            Kind::Compare(opcodes::predicate(name, compared)?, compared),
+            self.pair(cursor)?,
+        ))
     }
 
-    fn convert(&mut self, conversion: Conversion, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
+    fn convert(
+        &mut self,
+        conversion: Conversion,
+        cursor: &mut Cursor<'_, 's>,
+    ) -> Option<(Kind, Vec<Operand>)> {
         let from = types::parse(cursor)?;
         let operand = self.value(cursor)?;
         cursor.expect("to")?;
         let to = types::parse(cursor)?;
         let kind = match (&from, &to) {
             (Type::Pointer, Type::Pointer) => Kind::Copy,
-            _ => Kind::Convert { conversion, from: from.bits(), to: to.bits() },
+            _ => Kind::Convert {
+                conversion,
+                from: from.bits(),
+                to: to.bits(),
+            },
         };
         Some((kind, vec![operand]))
     }
@@ -246,12 +355,20 @@ impl<'s> Lowering<'_, 's> {
         let mut operands = Vec::new();
         while !cursor.peek().is_empty() && !cursor.peek().starts_with('!') {
             if cursor.eat("label") {
-                self.successors.push(*self.labels.get(&cursor.next()?[1..])?);
+                self.successors
+                    .push(*self.labels.get(&cursor.next()?[1..])?);
             } else if !(cursor.eat(",") || cursor.eat("[") || cursor.eat("]")) {
                 operands.push(self.typed(cursor)?);
             }
         }
-        Some((if opcode == "br" { Kind::Branch } else { Kind::Switch }, operands))
+        Some((
+            if opcode == "br" {
+                Kind::Branch
+            } else {
+                Kind::Switch
+            },
+            operands,
+        ))
     }
 
     fn call(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<(Kind, Vec<Operand>)> {
@@ -275,7 +392,9 @@ impl<'s> Lowering<'_, 's> {
         let operands = self.more(cursor, Vec::new())?;
         // The slots of an array of pointers are told apart, since code swaps its buffers through them.
         let slot = |of: &Type, index: Operand| match (of, index) {
-            (Type::Pointer, Operand::Int(index @ 0..64)) => Some(Step::Member(index as u64 * self.types.bytes(of))),
+            (Type::Pointer, Operand::Int(index @ 0..64)) => {
+                Some(Step::Member(index as u64 * self.types.bytes(of)))
+            }
             _ => None,
         };
         let mut steps = match *operands.get(1)? {
@@ -297,7 +416,11 @@ impl<'s> Lowering<'_, 's> {
                     current = members.get(index)?;
                 }
                 (Type::Array(count, element) | Type::Vector(count, element), _) => {
-                    let bytes = if *count <= 1 || is_last { u64::MAX } else { self.types.bytes(current) };
+                    let bytes = if *count <= 1 || is_last {
+                        u64::MAX
+                    } else {
+                        self.types.bytes(current)
+                    };
                     steps.push(slot(element, *index).unwrap_or(Step::Element(bytes)));
                     scales.push(self.types.bytes(element));
                     current = element;
@@ -309,12 +432,28 @@ impl<'s> Lowering<'_, 's> {
             Type::Named(name) if operands.len() > 2 => types::record_name(name).map(str::to_owned),
             _ => None,
         };
-        Some((Kind::Address { steps, record, offset, scales }, operands))
+        Some((
+            Kind::Address {
+                steps,
+                record,
+                offset,
+                scales,
+            },
+            operands,
+        ))
     }
 
     /// Adds the `, type value` pairs that follow.
-    fn more(&mut self, cursor: &mut Cursor<'_, 's>, mut operands: Vec<Operand>) -> Option<Vec<Operand>> {
-        while cursor.eat(",") && !cursor.peek().starts_with(|c: char| c == '!' || c == 'a' || c.is_ascii_digit()) {
+    fn more(
+        &mut self,
+        cursor: &mut Cursor<'_, 's>,
+        mut operands: Vec<Operand>,
+    ) -> Option<Vec<Operand>> {
+        while cursor.eat(",")
+            && !cursor
+                .peek()
+                .starts_with(|c: char| c == '!' || c == 'a' || c.is_ascii_digit())
+        {
             operands.push(self.typed(cursor)?);
         }
         Some(operands)
@@ -370,7 +509,10 @@ impl<'s> Lowering<'_, 's> {
 
     /// Any other constant. Of one that is made from addresses, all that matters is which those are.
     fn mentioned(&mut self, group: &[&str]) -> Operand {
-        let operands: Vec<Operand> = group.iter().filter_map(|token| self.symbols.get(token).copied()).collect();
+        let operands: Vec<Operand> = group
+            .iter()
+            .filter_map(|token| self.symbols.get(token).copied())
+            .collect();
         if operands.is_empty() {
             return Operand::Literal(fingerprint(group));
         }
@@ -379,7 +521,12 @@ impl<'s> Lowering<'_, 's> {
 
     fn constant(&mut self, kind: Kind, operands: Vec<Operand>) -> Operand {
         self.count += 1;
-        self.constants.push(Instruction { result: Some(self.count - 1), kind, operands, place: None });
+        self.constants.push(Instruction {
+            result: Some(self.count - 1),
+            kind,
+            operands,
+            place: None,
+        });
         Operand::Register(self.count - 1)
     }
 }

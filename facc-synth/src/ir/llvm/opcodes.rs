@@ -19,10 +19,16 @@ pub(crate) fn integer_operation(opcode: &str) -> Option<IntegerOperation> {
         "add" => IntegerOperation::Add,
         "sub" => IntegerOperation::Subtract,
         "mul" => IntegerOperation::Multiply,
-        "sdiv" | "udiv" => IntegerOperation::Divide { signed: opcode == "sdiv" },
-        "srem" | "urem" => IntegerOperation::Remainder { signed: opcode == "srem" },
+        "sdiv" | "udiv" => IntegerOperation::Divide {
+            signed: opcode == "sdiv",
+        },
+        "srem" | "urem" => IntegerOperation::Remainder {
+            signed: opcode == "srem",
+        },
         "shl" => IntegerOperation::ShiftLeft,
-        "ashr" | "lshr" => IntegerOperation::ShiftRight { signed: opcode == "ashr" },
+        "ashr" | "lshr" => IntegerOperation::ShiftRight {
+            signed: opcode == "ashr",
+        },
         "and" => IntegerOperation::And,
         "or" => IntegerOperation::Or,
         "xor" => IntegerOperation::Xor,
@@ -32,10 +38,16 @@ pub(crate) fn integer_operation(opcode: &str) -> Option<IntegerOperation> {
 
 pub(crate) fn conversion(opcode: &str) -> Option<Conversion> {
     Some(match opcode {
-        "sext" | "zext" => Conversion::Extend { signed: opcode == "sext" },
+        "sext" | "zext" => Conversion::Extend {
+            signed: opcode == "sext",
+        },
         "trunc" => Conversion::Truncate,
-        "sitofp" | "uitofp" => Conversion::ToFloat { signed: opcode == "sitofp" },
-        "fptosi" | "fptoui" => Conversion::FromFloat { signed: opcode == "fptosi" },
+        "sitofp" | "uitofp" => Conversion::ToFloat {
+            signed: opcode == "sitofp",
+        },
+        "fptosi" | "fptoui" => Conversion::FromFloat {
+            signed: opcode == "fptosi",
+        },
         "fpext" | "fptrunc" => Conversion::Round,
         "ptrtoint" => Conversion::PointerToInteger,
         "inttoptr" => Conversion::IntegerToPointer,
@@ -57,10 +69,17 @@ pub(crate) fn predicate(name: &str, compared: Compared) -> Option<Predicate> {
         "uno" => (false, false, false),
         _ => return None,
     };
-    Some(Predicate { less, equal, greater, unordered: compared == Compared::Floats && name.starts_with('u') })
+    Some(Predicate {
+        less,
+        equal,
+        greater,
+        unordered: compared == Compared::Floats && name.starts_with('u'),
+    })
 }
 
 /// Whether the word starts a constant whose operands follow in parentheses.
 pub(crate) fn is_constant_expression(word: &str) -> bool {
-    matches!(word, "splat" | "select") || conversion(word).is_some() || integer_operation(word).is_some()
+    matches!(word, "splat" | "select")
+        || conversion(word).is_some()
+        || integer_operation(word).is_some()
 }

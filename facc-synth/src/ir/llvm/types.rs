@@ -35,7 +35,11 @@ impl Type {
     }
 
     pub fn lanes(&self) -> u64 {
-        if let Type::Vector(lanes, _) = self { *lanes } else { 1 }
+        if let Type::Vector(lanes, _) = self {
+            *lanes
+        } else {
+            1
+        }
     }
 }
 
@@ -49,7 +53,9 @@ fn simple(token: &str) -> Option<Type> {
         "fp128" | "ppc_fp128" => Type::Float { bits: 128 },
         "void" | "label" | "opaque" => Type::Nothing,
         _ if token.starts_with('%') => Type::Named(token.to_owned()),
-        _ => Type::Integer { bits: token.strip_prefix('i')?.parse().ok()? },
+        _ => Type::Integer {
+            bits: token.strip_prefix('i')?.parse().ok()?,
+        },
     })
 }
 
@@ -64,7 +70,11 @@ pub(crate) fn parse(cursor: &mut Cursor) -> Option<Type> {
             cursor.expect("x")?;
             let element = Box::new(parse(cursor)?);
             cursor.next()?;
-            if bracket == "[" { Type::Array(count, element) } else { Type::Vector(count, element) }
+            if bracket == "[" {
+                Type::Array(count, element)
+            } else {
+                Type::Vector(count, element)
+            }
         }
         token => simple(token)?,
     };
@@ -104,7 +114,11 @@ impl Types {
     /// With no names yet.
     pub fn of(ir: &str) -> Types {
         let data_layout = DataLayout::of(ir);
-        Types { pointer_bytes: data_layout.pointer_bytes, data_layout, named: HashMap::new() }
+        Types {
+            pointer_bytes: data_layout.pointer_bytes,
+            data_layout,
+            named: HashMap::new(),
+        }
     }
 
     pub fn resolve<'a>(&'a self, of: &'a Type) -> &'a Type {
@@ -127,7 +141,12 @@ impl Types {
             Type::Integer { bits } => padded(*bits, self.data_layout.integer_align(*bits)),
             Type::Float { bits } => padded(*bits, self.data_layout.float_align(*bits)),
             Type::Vector(lanes, lane) => {
-                let bits = lanes * if **lane == Type::Pointer { 8 * self.pointer_bytes } else { lane.bits() };
+                let bits = lanes
+                    * if **lane == Type::Pointer {
+                        8 * self.pointer_bytes
+                    } else {
+                        lane.bits()
+                    };
                 padded(bits, self.data_layout.vector_align(bits))
             }
             Type::Array(count, element) => {
@@ -135,8 +154,17 @@ impl Types {
                 (bytes.saturating_mul(*count), align)
             }
             Type::Struct { members, packed } => {
-                let align = members.iter().filter(|_| !packed).map(|m| self.layout(m).1).max().unwrap_or(1);
-                (self.offset(members, *packed, members.len()).next_multiple_of(align), align)
+                let align = members
+                    .iter()
+                    .filter(|_| !packed)
+                    .map(|m| self.layout(m).1)
+                    .max()
+                    .unwrap_or(1);
+                (
+                    self.offset(members, *packed, members.len())
+                        .next_multiple_of(align),
+                    align,
+                )
             }
             Type::Pointer | Type::Named(_) => (self.pointer_bytes, self.pointer_bytes),
         }
@@ -147,7 +175,11 @@ impl Types {
         let mut offset: u64 = 0;
         for (position, member) in members.iter().enumerate() {
             let (bytes, align) = self.layout(member);
-            offset = if packed { offset } else { offset.next_multiple_of(align) };
+            offset = if packed {
+                offset
+            } else {
+                offset.next_multiple_of(align)
+            };
             if position == index {
                 break;
             }
@@ -161,7 +193,9 @@ impl Types {
         match self.resolve(of) {
             float @ Type::Float { .. } => Some(self.bytes(float)),
             Type::Array(_, element) | Type::Vector(_, element) => self.float_bytes(element),
-            Type::Struct { members, .. } => members.iter().find_map(|member| self.float_bytes(member)),
+            Type::Struct { members, .. } => {
+                members.iter().find_map(|member| self.float_bytes(member))
+            }
             _ => None,
         }
     }
@@ -171,8 +205,12 @@ impl Types {
         match self.resolve(of) {
             Type::Integer { bits } => integers && *bits >= 8 * self.pointer_bytes,
             Type::Nothing | Type::Float { .. } => false,
-            Type::Array(_, element) | Type::Vector(_, element) => self.has_pointers(element, integers),
-            Type::Struct { members, .. } => members.iter().any(|member| self.has_pointers(member, integers)),
+            Type::Array(_, element) | Type::Vector(_, element) => {
+                self.has_pointers(element, integers)
+            }
+            Type::Struct { members, .. } => members
+                .iter()
+                .any(|member| self.has_pointers(member, integers)),
             Type::Pointer | Type::Named(_) => true,
         }
     }
@@ -182,14 +220,18 @@ impl Types {
     pub fn records(&self, of: &Type) -> Vec<String> {
         let mut found = match of {
             Type::Named(name) => Vec::from_iter(record_name(name).map(String::from)),
-            Type::Struct { members, .. } if !members.iter().all(|it| self.is_like(it, &members[0])) => {
+            Type::Struct { members, .. }
+                if !members.iter().all(|it| self.is_like(it, &members[0])) =>
+            {
                 vec![String::new()]
             }
             _ => Vec::new(),
         };
         match self.resolve(of) {
             Type::Array(_, element) => found.extend(self.records(element)),
-            Type::Struct { members, .. } => found.extend(members.iter().flat_map(|member| self.records(member))),
+            Type::Struct { members, .. } => {
+                found.extend(members.iter().flat_map(|member| self.records(member)))
+            }
             _ => {}
         }
         found
@@ -198,7 +240,9 @@ impl Types {
     /// Whether both are one type, or arrays of it, as the parts of an array that ends in zeros are.
     fn is_like(&self, a: &Type, b: &Type) -> bool {
         match (a, b) {
-            (Type::Array(_, element), other) | (other, Type::Array(_, element)) => self.is_like(element, other),
+            (Type::Array(_, element), other) | (other, Type::Array(_, element)) => {
+                self.is_like(element, other)
+            }
             _ => a == b,
         }
     }
@@ -207,9 +251,17 @@ impl Types {
     pub fn bases(&self) -> Vec<(String, String)> {
         let mut found = Vec::new();
         for (outer, of) in &self.named {
-            let Type::Struct { members, .. } = of else { continue };
-            let Some(Type::Named(first)) = members.first() else { continue };
-            found.extend(record_name(outer).zip(record_name(first)).map(|(outer, first)| (outer.into(), first.into())));
+            let Type::Struct { members, .. } = of else {
+                continue;
+            };
+            let Some(Type::Named(first)) = members.first() else {
+                continue;
+            };
+            found.extend(
+                record_name(outer)
+                    .zip(record_name(first))
+                    .map(|(outer, first)| (outer.into(), first.into())),
+            );
         }
         found
     }
@@ -238,7 +290,11 @@ mod tests {
         ];
         for (layout, text, bytes) in cases {
             let types = Types::of(&format!("target datalayout = \"{layout}\"\n"));
-            assert_eq!(types.bytes(&parse(&mut Cursor::new(&tokens(text))).unwrap()), bytes, "{text}");
+            assert_eq!(
+                types.bytes(&parse(&mut Cursor::new(&tokens(text))).unwrap()),
+                bytes,
+                "{text}"
+            );
         }
     }
 

@@ -97,32 +97,72 @@ macro_rules! subject {
         }
     };
     ($name:literal, $number:ident, $parts:literal, $function:ident) => {
-        subject!($name, $number, $parts, |z, n| original::$function(z.cast(), n), fast::$function(z.cast(), n))
+        subject!(
+            $name,
+            $number,
+            $parts,
+            |z, n| original::$function(z.cast(), n),
+            fast::$function(z.cast(), n)
+        )
     };
 }
 
 /// The last three have their guards inside, and are compared with the forward transform of the first.
 pub const SUBJECTS: [Subject; 10] = [
-    subject!("float", F32, 2, |z, n| crate::original::fft(z.cast(), n, 0), crate::fast::fft(z.cast(), n, 0)),
-    subject!("inverse", F32, 2, |z, n| crate::original::fft(z.cast(), n, 1), crate::fast::fft(z.cast(), n, 1)),
+    subject!(
+        "float",
+        F32,
+        2,
+        |z, n| crate::original::fft(z.cast(), n, 0),
+        crate::fast::fft(z.cast(), n, 0)
+    ),
+    subject!(
+        "inverse",
+        F32,
+        2,
+        |z, n| crate::original::fft(z.cast(), n, 1),
+        crate::fast::fft(z.cast(), n, 1)
+    ),
     subject!("real", F32, 1, real_fft),
     subject!("double", F64, 2, double_fft),
     subject!("Q15", Q15, 2, q15_fft),
     subject!("Q31", Q31, 2, q31_fft),
     subject!("Q31-hinted", Q31, 2, quiet_q31_fft),
-    subject!("ifdef-arm", F32, 2, |z, n| crate::original::fft(z.cast(), n, 0), arm_fft(z.cast(), n)),
-    subject!("long", F32, 2, |z, n| crate::original::fft(z.cast(), n, 0), {
-        long_fft(&mut Signal { tag: 0, data: z.cast(), length: n as c_long })
-    }),
-    subject!("planned", F32, 2, |z, n| crate::original::fft(z.cast(), n, 0), {
-        let mut plan = core::mem::MaybeUninit::uninit();
-        plan_fill(plan.as_mut_ptr(), n as c_long);
-        if n <= 1024 && n.count_ones() == 1 {
-            planned_fft(plan.as_ptr(), z.cast())
-        } else {
-            crate::original::fft(z.cast(), n, 0)
+    subject!(
+        "ifdef-arm",
+        F32,
+        2,
+        |z, n| crate::original::fft(z.cast(), n, 0),
+        arm_fft(z.cast(), n)
+    ),
+    subject!(
+        "long",
+        F32,
+        2,
+        |z, n| crate::original::fft(z.cast(), n, 0),
+        {
+            long_fft(&mut Signal {
+                tag: 0,
+                data: z.cast(),
+                length: n as c_long,
+            })
         }
-    }),
+    ),
+    subject!(
+        "planned",
+        F32,
+        2,
+        |z, n| crate::original::fft(z.cast(), n, 0),
+        {
+            let mut plan = core::mem::MaybeUninit::uninit();
+            plan_fill(plan.as_mut_ptr(), n as c_long);
+            if n <= 1024 && n.count_ones() == 1 {
+                planned_fft(plan.as_ptr(), z.cast())
+            } else {
+                crate::original::fft(z.cast(), n, 0)
+            }
+        }
+    ),
 ];
 
 impl Number {
@@ -136,7 +176,10 @@ impl Samples {
 
     fn at(&mut self, number: Number, index: usize) -> *mut u8 {
         assert!((index + 1) * number.bytes() <= size_of::<Samples>());
-        self.0.as_mut_ptr().cast::<u8>().wrapping_add(index * number.bytes())
+        self.0
+            .as_mut_ptr()
+            .cast::<u8>()
+            .wrapping_add(index * number.bytes())
     }
 
     /// Integers are counted in their last bits.
@@ -179,7 +222,11 @@ impl Subject {
         samples.0.fill(0);
         for index in start..start + self.parts * n {
             state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-            samples.set(self.number, index, level * f64::from((state ^ state >> 15) as i32));
+            samples.set(
+                self.number,
+                index,
+                level * f64::from((state ^ state >> 15) as i32),
+            );
         }
     }
 
@@ -188,9 +235,19 @@ impl Subject {
     }
 
     /// `around` is called just before and just after.
-    pub fn run(&self, is_fast: bool, samples: &mut Samples, start: usize, n: usize, around: impl Fn()) {
+    pub fn run(
+        &self,
+        is_fast: bool,
+        samples: &mut Samples,
+        start: usize,
+        n: usize,
+        around: impl Fn(),
+    ) {
         assert!(self.fits(n) && start <= 8);
-        let (z, call) = (samples.at(self.number, start), self.calls[usize::from(is_fast)]);
+        let (z, call) = (
+            samples.at(self.number, start),
+            self.calls[usize::from(is_fast)],
+        );
         around();
         // SAFETY: the assertion shows that the array is long enough.
         unsafe { call(z, n as c_int) };

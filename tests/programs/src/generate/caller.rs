@@ -18,7 +18,11 @@ struct Caller<'d, 'r> {
 
 /// The caller's source.
 pub fn write(draft: &mut Draft) -> String {
-    let calls = Caller { draft, sizes: [0; SLOTS] }.sequence();
+    let calls = Caller {
+        draft,
+        sizes: [0; SLOTS],
+    }
+    .sequence();
     let recipe = draft.recipe;
     let layout = [
         "sizeof(sample)".into(),
@@ -26,7 +30,11 @@ pub fn write(draft: &mut Draft) -> String {
         u8::from(recipe.is_split).to_string(),
         u8::from(recipe.output == Output::InPlace).to_string(),
         u8::from(recipe.output == Output::Allocated).to_string(),
-        if recipe.has(Trap::Padding) { "16".into() } else { "1".into() },
+        if recipe.has(Trap::Padding) {
+            "16".into()
+        } else {
+            "1".into()
+        },
     ];
 
     let parts = [
@@ -35,7 +43,10 @@ pub fn write(draft: &mut Draft) -> String {
         format!("const struct layout layout = {{{}}};", text::list(&layout)),
         format!("static {}plans[{SLOTS}];", plan::handle_type(recipe)),
         draft.caller_definitions.join("\n\n"),
-        format!("void invoke(struct job *job)\n{{\n{}\n}}", invocation(draft)),
+        format!(
+            "void invoke(struct job *job)\n{{\n{}\n}}",
+            invocation(draft)
+        ),
         format!("void make_calls(void)\n{{\nstruct job *job;\n{calls}\n}}"),
     ];
     text::indent(&parts.join("\n\n"))
@@ -44,9 +55,15 @@ pub fn write(draft: &mut Draft) -> String {
 /// The statement that passes a job to the transform.
 fn invocation(draft: &Draft) -> String {
     let recipe = draft.recipe;
-    let arguments: Vec<&String> = draft.parameters.iter().map(|parameter| &parameter.arguments[0]).collect();
+    let arguments: Vec<&String> = draft
+        .parameters
+        .iter()
+        .map(|parameter| &parameter.arguments[0])
+        .collect();
     let plan = format!("(({})job->plan)", plan::handle_type(recipe));
-    let call = draft.call("run", &text::list(&arguments)).replace("$plan", &plan);
+    let call = draft
+        .call("run", &text::list(&arguments))
+        .replace("$plan", &plan);
 
     let statement = if recipe.output == Output::Allocated {
         format!("job->block = {call};")
@@ -103,13 +120,27 @@ impl Caller<'_, '_> {
             }
             // The first slot keeps its usual size.
             5..=8 => {
-                let size = if slot == 0 { self.sizes[0] } else { self.size() };
-                [self.destroy(slot), self.create(slot, size, true), self.expand("$transform", slot)].join("\n")
+                let size = if slot == 0 {
+                    self.sizes[0]
+                } else {
+                    self.size()
+                };
+                [
+                    self.destroy(slot),
+                    self.create(slot, size, true),
+                    self.expand("$transform", slot),
+                ]
+                .join("\n")
             }
             9 => self.bad_size(slot),
             10 if recipe.is_reentrant() => self.threads(),
-            11 => block("if (BEGIN_CHILD())", &format!("{}\nend_child();", self.unusual_call(slot))),
-            12 | 13 if recipe.sample != Sample::Q15 => self.expand("$job\nperform_with_offset(job);", slot),
+            11 => block(
+                "if (BEGIN_CHILD())",
+                &format!("{}\nend_child();", self.unusual_call(slot)),
+            ),
+            12 | 13 if recipe.sample != Sample::Q15 => {
+                self.expand("$job\nperform_with_offset(job);", slot)
+            }
             _ => self.unusual_call(slot),
         }
     }
@@ -130,10 +161,18 @@ impl Caller<'_, '_> {
     fn construction(&mut self, size: i64, has_any_options: bool) -> String {
         let mut arguments = vec![size.to_string()];
         for option in &self.draft.options {
-            let choices = if has_any_options { &option.arguments[..] } else { &option.arguments[..1] };
+            let choices = if has_any_options {
+                &option.arguments[..]
+            } else {
+                &option.arguments[..1]
+            };
             arguments.push(self.draft.dice.pick(choices));
         }
-        let constructor = if self.draft.recipe.holder == Holder::Class { "new lib_plan" } else { "lib_create" };
+        let constructor = if self.draft.recipe.holder == Holder::Class {
+            "new lib_plan"
+        } else {
+            "lib_create"
+        };
         format!("{constructor}({})", text::list(&arguments))
     }
 
@@ -145,7 +184,10 @@ impl Caller<'_, '_> {
                 let allocation = format!("(number *)__builtin_malloc(2 * {size} * sizeof(number))");
                 format!("plans[{slot}] = {allocation};\nlib_fill(plans[{slot}], {size});")
             }
-            _ => format!("plans[{slot}] = {};", self.construction(size as i64, has_any_options)),
+            _ => format!(
+                "plans[{slot}] = {};",
+                self.construction(size as i64, has_any_options)
+            ),
         }
     }
 
@@ -162,7 +204,10 @@ impl Caller<'_, '_> {
     fn expand(&mut self, action: &str, slot: usize) -> String {
         let mut job = "job = NEW_JOB($plan, $n);".to_owned();
         if !self.draft.directions.is_empty() {
-            job += &format!("\njob->direction = {};", self.draft.dice.pick(&self.draft.directions));
+            job += &format!(
+                "\njob->direction = {};",
+                self.draft.dice.pick(&self.draft.directions)
+            );
         }
         let amount = self.draft.dice.pick(&[0, 30, 45, 50, 75, 100]);
 
@@ -182,13 +227,22 @@ impl Caller<'_, '_> {
             settings.push(format!("signal = {}", dice.pick(&["IMPULSE", "TONE"])));
         }
         if recipe.sample == Sample::Q15 && dice.percent(40) {
-            settings.push(format!("level = {}", dice.pick(&[0, 3, 100, 12000, 20000, 32767])));
+            settings.push(format!(
+                "level = {}",
+                dice.pick(&[0, 3, 100, 12000, 20000, 32767])
+            ));
         }
         if recipe.sample != Sample::Q15 && dice.percent(25) {
-            settings.push(format!("level = {}", dice.pick(&["0", "1e-36", "1e-15", "32768", "1e18", "1e30"])));
+            settings.push(format!(
+                "level = {}",
+                dice.pick(&["0", "1e-36", "1e-15", "32768", "1e18", "1e30"])
+            ));
         }
         if recipe.sample != Sample::Q15 && dice.percent(10) {
-            settings.push(format!("spike = {}", dice.pick(&["__builtin_nan(\"\")", "-__builtin_inf()", "1e9"])));
+            settings.push(format!(
+                "spike = {}",
+                dice.pick(&["__builtin_nan(\"\")", "-__builtin_inf()", "1e9"])
+            ));
         }
         if recipe.has_stride && dice.percent(70) {
             settings.push(format!("stride = {}", dice.between(2..=7)));
@@ -197,10 +251,16 @@ impl Caller<'_, '_> {
             settings.push(format!("shift = {}", dice.between(1..=9)));
         }
         if recipe.output == Output::Apart && dice.percent(25) {
-            settings.push(format!("placement = {}", dice.pick(&["ALIASED", "OVERLAPPING", "TOUCHING"])));
+            settings.push(format!(
+                "placement = {}",
+                dice.pick(&["ALIASED", "OVERLAPPING", "TOUCHING"])
+            ));
         }
 
-        let assignments: String = settings.iter().map(|setting| format!("job->{setting};\n")).collect();
+        let assignments: String = settings
+            .iter()
+            .map(|setting| format!("job->{setting};\n"))
+            .collect();
         self.expand(&format!("$job\n{assignments}perform(job);"), slot)
     }
 
@@ -222,12 +282,19 @@ impl Caller<'_, '_> {
             Holder::Class => self.construction(size, true),
             _ => return format!("SEE_INTEGER({} == NULL);", self.construction(size, true)),
         };
-        block("if (BEGIN_CHILD())", &format!("perform(NEW_JOB({plan}, {size}));\nend_child();"))
+        block(
+            "if (BEGIN_CHILD())",
+            &format!("perform(NEW_JOB({plan}, {size}));\nend_child();"),
+        )
     }
 
     /// Threads share a plan only if the transform does not write to it.
     fn threads(&mut self) -> String {
-        let rounds = if self.draft.recipe.uses_scratch(Scratch::Plan) { 1 } else { 2 };
+        let rounds = if self.draft.recipe.uses_scratch(Scratch::Plan) {
+            1
+        } else {
+            2
+        };
         let mut lines = Vec::new();
         for slot in (0..SLOTS).cycle().take(rounds * SLOTS) {
             lines.push(self.expand("$job\nqueue_work(job);", slot));
@@ -240,13 +307,19 @@ impl Caller<'_, '_> {
     /// FACC has planned nothing yet, and another delay.
     fn interrupted_work(&mut self, runner: &str) -> String {
         let mut lines = vec![self.create(0, 256, false), self.expand("$transform", 0)];
-        for (queue, sizes) in [("queue_work", [4096, 2048, 1024, 512]), ("queue_interruption", [128, 64, 32, 16])] {
+        for (queue, sizes) in [
+            ("queue_work", [4096, 2048, 1024, 512]),
+            ("queue_interruption", [128, 64, 32, 16]),
+        ] {
             for size in sizes {
                 lines.push(self.create(0, size, false));
                 lines.push(self.expand(&format!("$job\n{queue}(job);"), 0));
             }
         }
         lines.push(format!("{runner}(delay);\nend_child();"));
-        block("for (int delay = 15; delay < 200; delay += delay / 2)", &block("if (BEGIN_CHILD())", &lines.join("\n")))
+        block(
+            "for (int delay = 15; delay < 200; delay += delay / 2)",
+            &block("if (BEGIN_CHILD())", &lines.join("\n")),
+        )
     }
 }

@@ -23,7 +23,10 @@ pub struct Parameter {
 
 impl Parameter {
     pub fn new(declaration: &str, arguments: &[&str]) -> Parameter {
-        Parameter { declaration: declaration.into(), arguments: arguments.iter().map(|it| it.to_string()).collect() }
+        Parameter {
+            declaration: declaration.into(),
+            arguments: arguments.iter().map(|it| it.to_string()).collect(),
+        }
     }
 }
 
@@ -113,16 +116,38 @@ impl<'r> Draft<'r> {
     }
 
     pub fn add_variable(&mut self, kind: &'static str, name: &str) {
-        self.state.push(Variable { kind, name: name.into(), is_array: false, is_shared: false });
+        self.state.push(Variable {
+            kind,
+            name: name.into(),
+            is_array: false,
+            is_shared: false,
+        });
     }
 
     pub fn add_array(&mut self, kind: &'static str, name: &str) {
-        self.state.push(Variable { kind, name: name.into(), is_array: true, is_shared: false });
+        self.state.push(Variable {
+            kind,
+            name: name.into(),
+            is_array: true,
+            is_shared: false,
+        });
     }
 
-    pub fn add_function(&mut self, result: &'static str, name: &str, parameters: &str, body: &str) -> &mut Function {
+    pub fn add_function(
+        &mut self,
+        result: &'static str,
+        name: &str,
+        parameters: &str,
+        body: &str,
+    ) -> &mut Function {
         let (name, parameters, body) = (name.into(), parameters.into(), body.into());
-        self.functions.push(Function { result, name, parameters, body, is_in_second_file: false });
+        self.functions.push(Function {
+            result,
+            name,
+            parameters,
+            body,
+            is_in_second_file: false,
+        });
         self.functions.last_mut().expect("one was just added")
     }
 
@@ -137,7 +162,11 @@ impl<'r> Draft<'r> {
 
     /// How many points the state's arrays have room for.
     pub fn capacity(&self) -> &'static str {
-        if self.recipe.has_plan() { "@n" } else { "LIB_LIMIT" }
+        if self.recipe.has_plan() {
+            "@n"
+        } else {
+            "LIB_LIMIT"
+        }
     }
 
     /// The statement with which the transform gives up.

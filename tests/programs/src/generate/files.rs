@@ -29,7 +29,11 @@ pub fn interface(draft: &Draft) -> String {
     }
 
     let types = format!("typedef {sample} sample;\ntypedef {number} number;");
-    format!("#define LIB_LIMIT {}\n{types}\n\n{}\n", recipe.limit, draft.public.join("\n\n"))
+    format!(
+        "#define LIB_LIMIT {}\n{types}\n\n{}\n",
+        recipe.limit,
+        draft.public.join("\n\n")
+    )
 }
 
 /// The paths and contents of the library's files.
@@ -52,11 +56,22 @@ pub fn write(draft: &Draft) -> Vec<(String, String)> {
         }
     }
 
-    let extension = if draft.recipe.language == Language::Cpp { "cpp" } else { "c" };
-    let main = [head.clone(), draft.helpers.join("\n\n"), draft.trailer.join("\n\n")];
+    let extension = if draft.recipe.language == Language::Cpp {
+        "cpp"
+    } else {
+        "c"
+    };
+    let main = [
+        head.clone(),
+        draft.helpers.join("\n\n"),
+        draft.trailer.join("\n\n"),
+    ];
     files.push((format!("src/lib.{extension}"), main.join("\n\n")));
     if has_second_file {
-        files.push((format!("src/second.{extension}"), format!("{head}\n\n{}", draft.second_file.join("\n\n"))));
+        files.push((
+            format!("src/second.{extension}"),
+            format!("{head}\n\n{}", draft.second_file.join("\n\n")),
+        ));
     }
 
     for (_, contents) in &mut files {

@@ -21,18 +21,30 @@ pub fn add_accessors(draft: &mut Draft) {
         return;
     }
     if draft.dice.percent(15) {
-        draft.public.push("typedef float lib_lanes __attribute__((vector_size(16)));".into());
+        draft
+            .public
+            .push("typedef float lib_lanes __attribute__((vector_size(16)));".into());
         draft.add_variable("lib_lanes", "reserved");
         draft.state.rotate_right(1);
     }
     if draft.dice.percent(30) {
         draft.add_function("int", "size", "", "return @n;");
-        draft.actions.push(format!("SEE_INTEGER({});", draft.call("size", "")));
+        draft
+            .actions
+            .push(format!("SEE_INTEGER({});", draft.call("size", "")));
     }
     if draft.dice.percent(20) {
         draft.add_variable("int", "tag");
-        draft.add_function("int", "swap_tag", "int tag", "int old = @tag;\n@tag = tag;\nreturn old;");
-        draft.actions.push(format!("SEE_INTEGER({});", draft.call("swap_tag", "$amount")));
+        draft.add_function(
+            "int",
+            "swap_tag",
+            "int tag",
+            "int old = @tag;\n@tag = tag;\nreturn old;",
+        );
+        draft.actions.push(format!(
+            "SEE_INTEGER({});",
+            draft.call("swap_tag", "$amount")
+        ));
     }
 }
 
@@ -47,13 +59,22 @@ pub fn define(draft: &mut Draft) {
     for function in std::mem::take(&mut draft.functions) {
         let (prototype, definition) = function_text(draft.recipe, &function);
         prototypes.push(prototype);
-        let place = if function.is_in_second_file { &mut draft.second_file } else { &mut draft.helpers };
+        let place = if function.is_in_second_file {
+            &mut draft.second_file
+        } else {
+            &mut draft.helpers
+        };
         place.push(definition);
     }
 
     let prototypes = prototypes.join("\n");
     if draft.recipe.holder == Holder::Class {
-        draft.public.push(block("class lib_plan", &format!("{}\npublic:\n{prototypes}", members(draft))) + ";");
+        draft.public.push(
+            block(
+                "class lib_plan",
+                &format!("{}\npublic:\n{prototypes}", members(draft)),
+            ) + ";",
+        );
     } else {
         draft.public.push(prototypes);
     }
@@ -71,11 +92,20 @@ fn state_prefix(recipe: &Recipe) -> &'static str {
 
 /// The prototype and the definition.
 fn function_text(recipe: &Recipe, function: &Function) -> (String, String) {
-    let Function { result, name, parameters, body, .. } = function;
+    let Function {
+        result,
+        name,
+        parameters,
+        body,
+        ..
+    } = function;
     let body = body.replace('@', state_prefix(recipe));
     if recipe.holder == Holder::Class {
         let head = format!("{name}({parameters})");
-        return (format!("{result} {head};"), format!("{result} lib_plan::{head}\n{{\n{body}\n}}"));
+        return (
+            format!("{result} {head};"),
+            format!("{result} lib_plan::{head}\n{{\n{body}\n}}"),
+        );
     }
 
     let mut parameters = parameters.clone();
@@ -90,8 +120,17 @@ fn function_text(recipe: &Recipe, function: &Function) -> (String, String) {
 
 /// Returns the prototypes of the functions that it defines, as do the next two.
 fn define_statics(draft: &mut Draft) -> Vec<String> {
-    for Variable { kind, name, is_array, is_shared } in &draft.state {
-        let declaration = format!("{kind} lib_state_{name}{};", if *is_array { "[2 * LIB_LIMIT]" } else { "" });
+    for Variable {
+        kind,
+        name,
+        is_array,
+        is_shared,
+    } in &draft.state
+    {
+        let declaration = format!(
+            "{kind} lib_state_{name}{};",
+            if *is_array { "[2 * LIB_LIMIT]" } else { "" }
+        );
         if *is_shared {
             draft.private.push(format!("extern {declaration}"));
             draft.helpers.push(declaration);
@@ -104,7 +143,10 @@ fn define_statics(draft: &mut Draft) -> Vec<String> {
         return Vec::new();
     }
     let head = "void lib_fill(number *table, int n)";
-    draft.helpers.push(format!("{head}\n{{\n{}\n}}", transform::fill_roots(draft.recipe, "table", "")));
+    draft.helpers.push(format!(
+        "{head}\n{{\n{}\n}}",
+        transform::fill_roots(draft.recipe, "table", "")
+    ));
     vec![format!("{head};")]
 }
 
@@ -123,13 +165,22 @@ fn define_struct(draft: &mut Draft) -> Vec<String> {
     let handle = handle_type(recipe);
     let create = format!("{handle}lib_create({})", constructor_parameters(draft));
     let destroy = format!("void lib_destroy({handle}plan)");
-    let check = block(&format!("if ({})", transform::is_bad_size(recipe)), "return NULL;");
+    let check = block(
+        &format!("if ({})", transform::is_bad_size(recipe)),
+        "return NULL;",
+    );
     let allocate = "struct lib_plan *plan = (struct lib_plan *)calloc(1, sizeof *plan);";
     let construction = construction(draft).replace('@', "plan->");
     let destruction = destruction(draft).replace('@', state_prefix(recipe));
 
-    add_lifetime(draft, format!("{create}\n{{\n{check}\n{allocate}\n{construction}\nreturn plan;\n}}"));
-    add_lifetime(draft, format!("{destroy}\n{{\n{destruction}\nfree(plan);\n}}"));
+    add_lifetime(
+        draft,
+        format!("{create}\n{{\n{check}\n{allocate}\n{construction}\nreturn plan;\n}}"),
+    );
+    add_lifetime(
+        draft,
+        format!("{destroy}\n{{\n{destruction}\nfree(plan);\n}}"),
+    );
     vec![format!("{create};"), format!("{destroy};")]
 }
 
@@ -138,37 +189,73 @@ fn define_class_lifetime(draft: &mut Draft) -> Vec<String> {
     let construction = construction(draft).replace('@', "this->");
     let destruction = destruction(draft).replace('@', "this->");
 
-    add_lifetime(draft, format!("lib_plan::{constructor}\n{{\n{construction}\n}}"));
-    add_lifetime(draft, format!("lib_plan::~lib_plan()\n{{\n{destruction}\n}}"));
+    add_lifetime(
+        draft,
+        format!("lib_plan::{constructor}\n{{\n{construction}\n}}"),
+    );
+    add_lifetime(
+        draft,
+        format!("lib_plan::~lib_plan()\n{{\n{destruction}\n}}"),
+    );
     vec![format!("explicit {constructor};"), "~lib_plan();".into()]
 }
 
 /// Constructors and destructors go to the second file, if the library has one.
 fn add_lifetime(draft: &mut Draft, definition: String) {
-    let place = if draft.recipe.has_second_file { &mut draft.second_file } else { &mut draft.helpers };
+    let place = if draft.recipe.has_second_file {
+        &mut draft.second_file
+    } else {
+        &mut draft.helpers
+    };
     place.push(definition);
 }
 
 fn members(draft: &Draft) -> String {
-    let zero = if draft.recipe.holder == Holder::Class { " = {}" } else { "" };
+    let zero = if draft.recipe.holder == Holder::Class {
+        " = {}"
+    } else {
+        ""
+    };
     let mut lines = vec!["int n;".to_owned()];
-    for Variable { kind, name, is_array, .. } in &draft.state {
-        lines.push(format!("{kind} {}{name}{zero};", if *is_array { "*" } else { "" }));
+    for Variable {
+        kind,
+        name,
+        is_array,
+        ..
+    } in &draft.state
+    {
+        lines.push(format!(
+            "{kind} {}{name}{zero};",
+            if *is_array { "*" } else { "" }
+        ));
     }
     lines.join("\n")
 }
 
 fn constructor_parameters(draft: &Draft) -> String {
     let mut parameters = vec!["int n"];
-    parameters.extend(draft.options.iter().map(|option| option.declaration.as_str()));
+    parameters.extend(
+        draft
+            .options
+            .iter()
+            .map(|option| option.declaration.as_str()),
+    );
     text::list(&parameters)
 }
 
 fn construction(draft: &Draft) -> String {
     let mut lines = vec!["@n = n;".to_owned()];
-    for Variable { kind, name, is_array, .. } in &draft.state {
+    for Variable {
+        kind,
+        name,
+        is_array,
+        ..
+    } in &draft.state
+    {
         if *is_array {
-            lines.push(format!("@{name} = ({kind} *)calloc(2 * n, sizeof *@{name});"));
+            lines.push(format!(
+                "@{name} = ({kind} *)calloc(2 * n, sizeof *@{name});"
+            ));
         }
     }
     lines.extend(draft.setup.iter().cloned());
@@ -177,5 +264,7 @@ fn construction(draft: &Draft) -> String {
 
 fn destruction(draft: &Draft) -> String {
     let arrays = draft.state.iter().filter(|variable| variable.is_array);
-    arrays.map(|array| format!("free(@{});\n", array.name)).collect()
+    arrays
+        .map(|array| format!("free(@{});\n", array.name))
+        .collect()
 }

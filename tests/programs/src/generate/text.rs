@@ -27,6 +27,10 @@ pub fn block(head: &str, body: &str) -> String {
 
 /// Joins the items that are not empty with commas.
 pub fn list<S: AsRef<str>>(items: &[S]) -> String {
-    let given: Vec<&str> = items.iter().map(S::as_ref).filter(|item| !item.is_empty()).collect();
+    let given: Vec<&str> = items
+        .iter()
+        .map(S::as_ref)
+        .filter(|item| !item.is_empty())
+        .collect();
     given.join(", ")
 }

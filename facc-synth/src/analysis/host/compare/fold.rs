@@ -13,7 +13,11 @@ fn rounded(value: f64, bits: u64) -> Option<Operand> {
 }
 
 fn integer(known: Known) -> Option<Operand> {
-    if let Known::Exactly(value) = known { Some(Operand::Int(value)) } else { None }
+    if let Known::Exactly(value) = known {
+        Some(Operand::Int(value))
+    } else {
+        None
+    }
 }
 
 /// The result of an operation on these constants, if it is one of the usual ones.
@@ -22,28 +26,71 @@ pub(super) fn fold(kind: &Kind, operands: &[Operand]) -> Option<Operand> {
     let no_size = 1..=1;
 
     match (kind, operands) {
-        (&Kind::Integer { operation, bits, lanes: 1 }, &[Int(a), Int(b)]) => {
-            integer(known::operate(operation, bits, Known::Exactly(a), Known::Exactly(b), &no_size))
-        }
+        (
+            &Kind::Integer {
+                operation,
+                bits,
+                lanes: 1,
+            },
+            &[Int(a), Int(b)],
+        ) => integer(known::operate(
+            operation,
+            bits,
+            Known::Exactly(a),
+            Known::Exactly(b),
+            &no_size,
+        )),
         (&Kind::Compare(predicate, Compared::Integers { signed }), &[Int(a), Int(b)]) => {
-            integer(known::compare(predicate, signed, Known::Exactly(a), Known::Exactly(b), &no_size))
+            integer(known::compare(
+                predicate,
+                signed,
+                Known::Exactly(a),
+                Known::Exactly(b),
+                &no_size,
+            ))
         }
-        (&Kind::Convert { conversion, from, to }, &[Int(value)]) => match conversion {
+        (
+            &Kind::Convert {
+                conversion,
+                from,
+                to,
+            },
+            &[Int(value)],
+        ) => match conversion {
             Conversion::ToFloat { signed } if signed || value >= 0 => {
                 rounded(f64::from(i32::try_from(value).ok()?), to)
             }
-            Conversion::Extend { .. } | Conversion::Truncate => {
-                integer(known::convert(conversion, from, to, Known::Exactly(value), &no_size))
-            }
+            Conversion::Extend { .. } | Conversion::Truncate => integer(known::convert(
+                conversion,
+                from,
+                to,
+                Known::Exactly(value),
+                &no_size,
+            )),
             _ => None,
         },
-        (&Kind::Convert { conversion: Conversion::Round, to, .. }, &[Float(value)]) => {
-            rounded(f64::from_bits(value), to)
-        }
-        (&Kind::Float { operation: FloatOperation::Negate, bits, .. }, &[Float(a)]) => {
-            rounded(-f64::from_bits(a), bits)
-        }
-        (&Kind::Float { operation, bits, .. }, &[Float(a), Float(b)]) => {
+        (
+            &Kind::Convert {
+                conversion: Conversion::Round,
+                to,
+                ..
+            },
+            &[Float(value)],
+        ) => rounded(f64::from_bits(value), to),
+        (
+            &Kind::Float {
+                operation: FloatOperation::Negate,
+                bits,
+                ..
+            },
+            &[Float(a)],
+        ) => rounded(-f64::from_bits(a), bits),
+        (
+            &Kind::Float {
+                operation, bits, ..
+            },
+            &[Float(a), Float(b)],
+        ) => {
             let (a, b) = (f64::from_bits(a), f64::from_bits(b));
             match operation {
                 FloatOperation::Add => rounded(a + b, bits),

@@ -58,12 +58,18 @@ pub(super) struct Comparison<'p> {
 }
 
 fn is_same_transfer(a: Transfer, b: Transfer) -> bool {
-    a == Transfer { align: a.align, member: a.member, ..b }
+    a == Transfer {
+        align: a.align,
+        member: a.member,
+        ..b
+    }
 }
 
 fn is_same_kind(a: &Instruction, b: &Instruction) -> bool {
     let is_alike = match (&a.kind, &b.kind) {
-        (Kind::Load(a), Kind::Load(b)) | (Kind::Store(a), Kind::Store(b)) => is_same_transfer(*a, *b),
+        (Kind::Load(a), Kind::Load(b)) | (Kind::Store(a), Kind::Store(b)) => {
+            is_same_transfer(*a, *b)
+        }
         // Their operands do not tell all about these.
         (Kind::Opaque(_) | Kind::FromAddresses, _) => false,
         (a, b) => a == b,
@@ -74,7 +80,18 @@ fn is_same_kind(a: &Instruction, b: &Instruction) -> bool {
 /// Whether it matters when and how often the instruction runs.
 fn is_ordered(kind: &Kind) -> bool {
     use Kind::*;
-    matches!(kind, Load(_) | Store(_) | Alloca { .. } | Call | Branch | Switch | Return | Unreachable | Opaque(_))
+    matches!(
+        kind,
+        Load(_)
+            | Store(_)
+            | Alloca { .. }
+            | Call
+            | Branch
+            | Switch
+            | Return
+            | Unreachable
+            | Opaque(_)
+    )
 }
 
 impl<'p> Comparison<'p> {
@@ -97,37 +114,57 @@ impl<'p> Comparison<'p> {
     }
 
     fn value(&self, side: usize, operand: Operand) -> Value {
-        let side = if matches!(operand, Operand::Register(_)) { side } else { LEFT };
-        Value { function: self.sides[side].graph.id, operand }
+        let side = if matches!(operand, Operand::Register(_)) {
+            side
+        } else {
+            LEFT
+        };
+        Value {
+            function: self.sides[side].graph.id,
+            operand,
+        }
     }
 
     fn side(&self, value: Value) -> usize {
-        if value.function == self.sides[LEFT].graph.id { LEFT } else { RIGHT }
+        if value.function == self.sides[LEFT].graph.id {
+            LEFT
+        } else {
+            RIGHT
+        }
     }
 
     fn definition(&self, value: Value) -> Option<&'p Instruction> {
-        self.sides[self.side(value)].graph.body.definition(value.operand)
+        self.sides[self.side(value)]
+            .graph
+            .body
+            .definition(value.operand)
     }
 
     /// Takes the arguments of two calls for equal: that by which the host passes its values, and that which names the
     /// copy's parameters.
     pub fn pass(&mut self, calls: [Position; 2]) -> Result<(), Fault> {
         let [host, copy] = self.sides.map(|side| side.graph);
-        let (given, taken) = (&host.at(calls[LEFT]).operands, &copy.at(calls[RIGHT]).operands);
+        let (given, taken) = (
+            &host.at(calls[LEFT]).operands,
+            &copy.at(calls[RIGHT]).operands,
+        );
         if given.len() != taken.len() {
             return Err(Fault::Differs(calls[LEFT]));
         }
 
         for (mut argument, mut parameter) in given.iter().copied().zip(taken.iter().copied()) {
             // Both have been widened for the call.
-            while let (Some(a), Some(b)) = (host.body.definition(argument), copy.body.definition(parameter))
-                && matches!(a.kind, Kind::Convert { .. })
+            while let (Some(a), Some(b)) = (
+                host.body.definition(argument),
+                copy.body.definition(parameter),
+            ) && matches!(a.kind, Kind::Convert { .. })
                 && a.kind == b.kind
             {
                 (argument, parameter) = (a.operands[0], b.operands[0]);
             }
             if matches!(parameter, Operand::Register(_)) {
-                self.aliases.insert(self.value(RIGHT, parameter), self.value(LEFT, argument));
+                self.aliases
+                    .insert(self.value(RIGHT, parameter), self.value(LEFT, argument));
             }
             if let Some(variable) = loaded_variable(host, argument, calls[LEFT]) {
                 self.passed_variables.insert(variable, argument);
@@ -149,21 +186,32 @@ impl<'p> Comparison<'p> {
 
     /// Compares two values of the left stretch.
     pub fn are_equal(&mut self, first: Operand, second: Operand) -> bool {
-        self.claims.push((self.value(LEFT, first), self.value(LEFT, second), self.sides[LEFT].begin));
+        self.claims.push((
+            self.value(LEFT, first),
+            self.value(LEFT, second),
+            self.sides[LEFT].begin,
+        ));
         self.settle().is_ok()
     }
 
     fn match_instructions(&mut self, at: [Position; 2]) -> Result<(), Fault> {
-        let (left, right) = (self.sides[LEFT].graph.at(at[LEFT]), self.sides[RIGHT].graph.at(at[RIGHT]));
+        let (left, right) = (
+            self.sides[LEFT].graph.at(at[LEFT]),
+            self.sides[RIGHT].graph.at(at[RIGHT]),
+        );
         if !is_same_kind(left, right) {
             return Err(Fault::Differs(at[LEFT]));
         }
 
         for (a, b) in left.operands.iter().zip(&right.operands) {
-            self.claims.push((self.value(LEFT, *a), self.value(RIGHT, *b), at[LEFT]));
+            self.claims
+                .push((self.value(LEFT, *a), self.value(RIGHT, *b), at[LEFT]));
         }
         if let (Some(a), Some(b)) = (left.result, right.result) {
-            self.results.insert(self.value(LEFT, Operand::Register(a)), self.value(RIGHT, Operand::Register(b)));
+            self.results.insert(
+                self.value(LEFT, Operand::Register(a)),
+                self.value(RIGHT, Operand::Register(b)),
+            );
         }
         Ok(())
     }
@@ -185,7 +233,9 @@ impl<'p> Comparison<'p> {
             self.match_instructions(at)?;
 
             // A call that may throw ends its block.
-            match [LEFT, RIGHT].map(|side| at[side] == self.sides[side].graph.end_of(at[side].block)) {
+            match [LEFT, RIGHT]
+                .map(|side| at[side] == self.sides[side].graph.end_of(at[side].block))
+            {
                 [true, true] => {}
                 [false, false] => {
                     open.push(at.map(Position::next));
@@ -193,9 +243,16 @@ impl<'p> Comparison<'p> {
                 }
                 _ => return Err(Fault::Differs(at[LEFT])),
             }
-            let targets = left.graph.successors(at[LEFT].block).iter().zip(right.graph.successors(at[RIGHT].block));
+            let targets = left
+                .graph
+                .successors(at[LEFT].block)
+                .iter()
+                .zip(right.graph.successors(at[RIGHT].block));
             for (&target, &other) in targets.filter(|(_, other)| self.finishing.contains(other)) {
-                self.edges.entry(target).or_default().push(at.map(|position| position.block));
+                self.edges
+                    .entry(target)
+                    .or_default()
+                    .push(at.map(|position| position.block));
                 match self.blocks.insert(target, other) {
                     None => open.push([target, other].map(Position::start_of)),
                     Some(known) if known == other => {}
@@ -219,9 +276,17 @@ impl<'p> Comparison<'p> {
 
             let instruction = graph.at(at);
             at = match (&instruction.kind, graph.successors(at.block)) {
-                (Kind::Branch, [only]) if graph.predecessors[*only].len() == 1 => Position::start_of(*only),
-                (Kind::Load(_), _) if in_stretch && self.reloads_argument(side, instruction) => at.next(),
-                (Kind::Call, _) if graph.callee(instruction).is_some_and(|it| marks::TURN.contains(&&*it.name)) => {
+                (Kind::Branch, [only]) if graph.predecessors[*only].len() == 1 => {
+                    Position::start_of(*only)
+                }
+                (Kind::Load(_), _) if in_stretch && self.reloads_argument(side, instruction) => {
+                    at.next()
+                }
+                (Kind::Call, _)
+                    if graph
+                        .callee(instruction)
+                        .is_some_and(|it| marks::TURN.contains(&&*it.name)) =>
+                {
                     at.next()
                 }
                 (kind, _) if is_ordered(kind) => return at,
@@ -233,13 +298,24 @@ impl<'p> Comparison<'p> {
     /// Whether the host loads a variable that the copy has as a parameter. The load then stands for the argument.
     fn reloads_argument(&mut self, side: usize, load: &Instruction) -> bool {
         let (host, variable) = (self.sides[LEFT].graph, load.operands[0]);
-        let Some(&argument) = self.passed_variables.get(&variable).filter(|_| side == LEFT) else { return false };
-        let (Some(first), Some(result)) = (host.body.definition(argument), load.result) else { return false };
+        let Some(&argument) = self
+            .passed_variables
+            .get(&variable)
+            .filter(|_| side == LEFT)
+        else {
+            return false;
+        };
+        let (Some(first), Some(result)) = (host.body.definition(argument), load.result) else {
+            return false;
+        };
         if !is_same_kind(first, load) {
             return false;
         }
 
-        self.aliases.insert(self.value(LEFT, Operand::Register(result)), self.value(LEFT, argument));
+        self.aliases.insert(
+            self.value(LEFT, Operand::Register(result)),
+            self.value(LEFT, argument),
+        );
         self.loaded_variables.insert(variable);
         true
     }
@@ -247,10 +323,17 @@ impl<'p> Comparison<'p> {
 
 /// The variable in memory whose whole value an argument is, at the time of the call.
 fn loaded_variable(host: &Graph, argument: Operand, call: Position) -> Option<Operand> {
-    let at = host.position_of(argument).filter(|at| at.block == call.block)?;
-    let (Kind::Load(load), variable) = (&host.at(at).kind, *host.at(at).operands.first()?) else { return None };
+    let at = host
+        .position_of(argument)
+        .filter(|at| at.block == call.block)?;
+    let (Kind::Load(load), variable) = (&host.at(at).kind, *host.at(at).operands.first()?) else {
+        return None;
+    };
 
     let between = &host.body.blocks[at.block].instructions[at.index..call.index];
-    let is_current = between.iter().all(|it| matches!(it.kind, Kind::Load(_)) || !is_ordered(&it.kind));
-    (is_current && !load.volatile && !load.atomic && host.bytes_of(variable) == Some(load.bytes)).then_some(variable)
+    let is_current = between
+        .iter()
+        .all(|it| matches!(it.kind, Kind::Load(_)) || !is_ordered(&it.kind));
+    (is_current && !load.volatile && !load.atomic && host.bytes_of(variable) == Some(load.bytes))
+        .then_some(variable)
 }

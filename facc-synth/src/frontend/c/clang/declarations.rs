@@ -12,11 +12,15 @@ const KEYWORDS: &str = "as box crate dyn final fn gen impl in let loop macro mat
 
 /// A type as clang spells it, and whether it is constant. `None` for a pointer to a function.
 fn translate(c: &str) -> Option<(String, bool)> {
-    let pointer =
-        |(target, is_constant): (String, bool)| format!("*{} {target}", if is_constant { "const" } else { "mut" });
+    let pointer = |(target, is_constant): (String, bool)| {
+        format!("*{} {target}", if is_constant { "const" } else { "mut" })
+    };
     if let Some((element, rest)) = c.split_once("(*") {
         let rest = rest.split_once(')')?.1;
-        return Some((pointer(array(element, rest).filter(|_| rest.starts_with('['))?), false));
+        return Some((
+            pointer(array(element, rest).filter(|_| rest.starts_with('['))?),
+            false,
+        ));
     }
     if let Some((element, lengths)) = c.split_once('[') {
         return Some((pointer(array(element, lengths.split_once(']')?.1)?), false));
@@ -24,26 +28,50 @@ fn translate(c: &str) -> Option<(String, bool)> {
     if let Some((target, qualifiers)) = c.rsplit_once('*') {
         return Some((pointer(translate(target)?), qualifiers.contains("const")));
     }
-    let words = c.split_whitespace().filter(|word| !["const", "volatile", "struct", "union", "enum"].contains(word));
+    let words = c
+        .split_whitespace()
+        .filter(|word| !["const", "volatile", "struct", "union", "enum"].contains(word));
     let name = Vec::from_iter(words).join(" ");
-    let built_in = BUILT_IN.split(',').find_map(|pair| pair.strip_prefix(&name)?.strip_prefix('='));
-    Some((built_in.map_or(name.clone(), String::from), c.split_whitespace().any(|word| word == "const")))
+    let built_in = BUILT_IN
+        .split(',')
+        .find_map(|pair| pair.strip_prefix(&name)?.strip_prefix('='));
+    Some((
+        built_in.map_or(name.clone(), String::from),
+        c.split_whitespace().any(|word| word == "const"),
+    ))
 }
 
 /// `lengths` is empty, or like `[4][2]`.
 fn array(element: &str, lengths: &str) -> Option<(String, bool)> {
     let (element, is_constant) = translate(element)?;
-    let lengths = lengths.rsplit(['[', ']']).filter_map(|length| length.parse::<usize>().ok());
-    Some((lengths.fold(element, |inner, length| format!("[{inner}; {length}]")), is_constant))
+    let lengths = lengths
+        .rsplit(['[', ']'])
+        .filter_map(|length| length.parse::<usize>().ok());
+    Some((
+        lengths.fold(element, |inner, length| format!("[{inner}; {length}]")),
+        is_constant,
+    ))
 }
 
 /// It is only advice, so what is hard to spell gives `None`.
 pub(crate) fn rust_declaration(signature: &Signature) -> Option<String> {
     let parameter = |slot: &crate::ir::Slot| {
-        let is_keyword = KEYWORDS.split_whitespace().any(|keyword| keyword == slot.name);
-        Some(format!("{}{}: {}", slot.name, if is_keyword { "_" } else { "" }, translate(&slot.spelling)?.0))
+        let is_keyword = KEYWORDS
+            .split_whitespace()
+            .any(|keyword| keyword == slot.name);
+        Some(format!(
+            "{}{}: {}",
+            slot.name,
+            if is_keyword { "_" } else { "" },
+            translate(&slot.spelling)?.0
+        ))
     };
-    let parameters = signature.parameters.iter().map(parameter).collect::<Option<Vec<_>>>()?.join(", ");
+    let parameters = signature
+        .parameters
+        .iter()
+        .map(parameter)
+        .collect::<Option<Vec<_>>>()?
+        .join(", ");
     let result = match signature.result.kind {
         Type::Void => String::new(),
         _ => format!(" -> {}", translate(&signature.result.spelling)?.0),

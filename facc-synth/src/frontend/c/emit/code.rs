@@ -2,7 +2,9 @@
 
 use crate::backend::plan::Plan;
 use crate::ir::{Scalar, Type};
-use crate::spec::{Amount, Dimension, Encoding, Guard, Mode, Number, Pitch, Port, Returns, Role, Spec};
+use crate::spec::{
+    Amount, Dimension, Encoding, Guard, Mode, Number, Pitch, Port, Returns, Role, Spec,
+};
 use facc_core::text;
 
 pub(super) const WIDTH: usize = 100;
@@ -26,28 +28,47 @@ pub(super) struct Code<'p> {
 }
 
 pub(super) fn is_reserved(name: &str) -> bool {
-    RESERVED.split_ascii_whitespace().any(|word| word == name) || name.to_lowercase().starts_with("facc_")
+    RESERVED.split_ascii_whitespace().any(|word| word == name)
+        || name.to_lowercase().starts_with("facc_")
 }
 
 impl<'p> Code<'p> {
     pub fn new(plan: &'p Plan, index: usize) -> Code<'p> {
         let (spec, mut names) = (&plan.specs[index], Vec::<String>::new());
         for (index, port) in spec.frame.ports.iter().enumerate() {
-            let is_free = |name: &String| !is_reserved(name) && *name != plan.original && !names.contains(name);
-            let own = text::identifier(&port.slot.name.replace("->", "_").replace("(*", "new_").replace(')', ""));
+            let is_free = |name: &String| {
+                !is_reserved(name) && *name != plan.original && !names.contains(name)
+            };
+            let own = text::identifier(
+                &port
+                    .slot
+                    .name
+                    .replace("->", "_")
+                    .replace("(*", "new_")
+                    .replace(')', ""),
+            );
             let spares = (index..).map(|number| format!("arg{number}"));
-            let name = [own.clone(), format!("{own}_")].into_iter().chain(spares).find(is_free);
+            let name = [own.clone(), format!("{own}_")]
+                .into_iter()
+                .chain(spares)
+                .find(is_free);
             names.extend(name);
         }
         // A trial vouches for one setting of the flags only, so with trials each has a number of its own.
-        let has_trials = spec.domain.trials && (spec.domain.family.is_some() || !spec.extras().is_empty());
+        let has_trials =
+            spec.domain.trials && (spec.domain.family.is_some() || !spec.extras().is_empty());
         let mut groups: Vec<Vec<usize>> = Vec::new();
         for (index, mode) in spec.modes.iter().enumerate() {
             let is_alike = |group: &&mut Vec<usize>| {
                 let known = &spec.modes[group[0]];
-                let same_plans =
-                    if let Guard::Sealed(seal) = &spec.guard { seal.keys[group[0]] == seal.keys[index] } else { true };
-                known.acts_like(mode) && (!has_trials || known.recipe.arguments == mode.recipe.arguments && same_plans)
+                let same_plans = if let Guard::Sealed(seal) = &spec.guard {
+                    seal.keys[group[0]] == seal.keys[index]
+                } else {
+                    true
+                };
+                known.acts_like(mode)
+                    && (!has_trials
+                        || known.recipe.arguments == mode.recipe.arguments && same_plans)
             };
             match groups.iter_mut().find(is_alike) {
                 Some(group) => group.push(index),
@@ -58,7 +79,11 @@ impl<'p> Code<'p> {
             plan,
             spec,
             index,
-            suffix: if index == 0 { String::new() } else { (index + 1).to_string() },
+            suffix: if index == 0 {
+                String::new()
+            } else {
+                (index + 1).to_string()
+            },
             names,
             groups,
         }
@@ -75,12 +100,18 @@ impl<'p> Code<'p> {
 
     /// The parameters, and the members that are read before the call is looked at.
     pub fn given(&self) -> Vec<usize> {
-        let is_read = |port: &Port| !matches!(port.role, Role::Stored | Role::Held | Role::Unused) && !port.is_new();
-        self.ports().filter(|(_, port)| port.within.is_none() || is_read(port)).map(|(index, _)| index).collect()
+        let is_read = |port: &Port| {
+            !matches!(port.role, Role::Stored | Role::Held | Role::Unused) && !port.is_new()
+        };
+        self.ports()
+            .filter(|(_, port)| port.within.is_none() || is_read(port))
+            .map(|(index, _)| index)
+            .collect()
     }
 
     pub fn has_trials(&self) -> bool {
-        self.spec.domain.trials && (self.spec.domain.family.is_some() || !self.spec.extras().is_empty())
+        self.spec.domain.trials
+            && (self.spec.domain.family.is_some() || !self.spec.extras().is_empty())
     }
 
     pub fn result(&self) -> &'p Type {
@@ -106,7 +137,11 @@ impl<'p> Code<'p> {
         if let Some(bytes) = slot.kind.counts() {
             return format!("FACC_LENGTH({}, {offset}, {bytes})", self.names[parent]);
         }
-        let kind = if slot.kind.is_number() { slot.kind.declare("") } else { "void *".into() };
+        let kind = if slot.kind.is_number() {
+            slot.kind.declare("")
+        } else {
+            "void *".into()
+        };
         format!("FACC_FIELD({kind}, {}, {offset})", self.names[parent])
     }
 
@@ -116,7 +151,14 @@ impl<'p> Code<'p> {
             Type::Struct(_) => format!("*({} *){name}", slot.kind.declare("")),
             _ => name.clone(),
         };
-        let arguments: Vec<String> = self.plan.signature.parameters.iter().zip(&self.names).map(argument).collect();
+        let arguments: Vec<String> = self
+            .plan
+            .signature
+            .parameters
+            .iter()
+            .zip(&self.names)
+            .map(argument)
+            .collect();
         format!("{}({})", self.original_name(), arguments.join(", "))
     }
 
@@ -135,33 +177,59 @@ impl<'p> Code<'p> {
     /// An expression that may use `mode`, from its value in each mode.
     pub fn by_mode(&self, value: impl Fn(&'p Mode) -> String) -> String {
         let values: Vec<String> = self.modes().map(value).collect();
-        let others = values.iter().enumerate().filter(|(_, value)| **value != values[0]);
-        others.map(|(index, value)| format!("mode == {index} ? {value} : ")).collect::<String>() + &values[0]
+        let others = values
+            .iter()
+            .enumerate()
+            .filter(|(_, value)| **value != values[0]);
+        others
+            .map(|(index, value)| format!("mode == {index} ? {value} : "))
+            .collect::<String>()
+            + &values[0]
     }
 
     /// The value that a call returns.
     pub fn returned(&self) -> String {
         self.by_mode(|mode| match (mode.returns, self.result()) {
             (Returns::Number(value), kind) => number(value, kind),
-            (Returns::Parameter(index), Type::Pointer(_)) => format!("(void *){}", self.names[index]),
+            (Returns::Parameter(index), Type::Pointer(_)) => {
+                format!("(void *){}", self.names[index])
+            }
             (Returns::Parameter(index), _) => self.names[index].clone(),
             (Returns::Block, _) => {
-                let block = self.ports().find(|(_, port)| port.within == Some((crate::spec::RESULT, 0)));
-                format!("(void *){}", block.map_or("NULL", |(index, _)| &self.names[index]))
+                let block = self
+                    .ports()
+                    .find(|(_, port)| port.within == Some((crate::spec::RESULT, 0)));
+                format!(
+                    "(void *){}",
+                    block.map_or("NULL", |(index, _)| &self.names[index])
+                )
             }
         })
     }
 
     /// Each member that some mode sets, with its value after the call.
     pub fn stores(&self) -> Vec<(usize, String)> {
-        let stored =
-            |mode: &Mode, port: usize| mode.stores.iter().find(|(set, _)| *set == port).map(|(_, value)| *value);
-        let set = self.ports().filter(|(index, _)| self.modes().any(|mode| stored(mode, *index).is_some()));
-        let value = |index: usize, port: &Port| {
-            let kept = if port.role == Role::Number { self.names[index].clone() } else { self.field(index) };
-            self.by_mode(|mode| stored(mode, index).map_or(kept.clone(), |value| number(value, &port.slot.kind)))
+        let stored = |mode: &Mode, port: usize| {
+            mode.stores
+                .iter()
+                .find(|(set, _)| *set == port)
+                .map(|(_, value)| *value)
         };
-        set.map(|(index, port)| (index, value(index, port))).collect()
+        let set = self
+            .ports()
+            .filter(|(index, _)| self.modes().any(|mode| stored(mode, *index).is_some()));
+        let value = |index: usize, port: &Port| {
+            let kept = if port.role == Role::Number {
+                self.names[index].clone()
+            } else {
+                self.field(index)
+            };
+            self.by_mode(|mode| {
+                stored(mode, index).map_or(kept.clone(), |value| number(value, &port.slot.kind))
+            })
+        };
+        set.map(|(index, port)| (index, value(index, port)))
+            .collect()
     }
 
     /// `rows`, as an expression.
@@ -175,16 +243,26 @@ impl<'p> Code<'p> {
 
     /// How many bytes of an array a call can touch: `Frame::reach`.
     pub fn bytes(&self, index: usize) -> String {
-        let (frame, width) = (&self.spec.frame, self.spec.frame.arrays[index].scalar.bytes());
+        let (frame, width) = (
+            &self.spec.frame,
+            self.spec.frame.arrays[index].scalar.bytes(),
+        );
         let mut terms = vec![amount(frame.arrays[index].extent.times(width))];
         if let Some(layout) = frame.layout_of(index) {
-            let gaps = layout
-                .stride
-                .map(|by| format!("({} - 1) * ({} - 1) * {}", amount(layout.count), name(by), layout.step * width));
+            let gaps = layout.stride.map(|by| {
+                format!(
+                    "({} - 1) * ({} - 1) * {}",
+                    amount(layout.count),
+                    name(by),
+                    layout.step * width
+                )
+            });
             let rows = match layout.pitch {
-                Pitch::Spaced(unit, by) if self.rows() != "1" => {
-                    Some(format!("({} - 1) * {}", self.rows(), times(unit.times(width), by)))
-                }
+                Pitch::Spaced(unit, by) if self.rows() != "1" => Some(format!(
+                    "({} - 1) * {}",
+                    self.rows(),
+                    times(unit.times(width), by)
+                )),
                 _ => None,
             };
             terms.extend(gaps.into_iter().chain(rows));
@@ -196,19 +274,34 @@ impl<'p> Code<'p> {
 /// `start(items…)` and `end`, broken after a comma where the line is full.
 pub(super) fn call(indent: usize, start: &str, items: &[String], end: &str) -> String {
     let joined = format!("{start}({}){end}", items.join(",\0"));
-    format!("{}{}\n", " ".repeat(indent), text::wrap(joined.split('\0'), WIDTH, &" ".repeat(indent + 4)))
+    format!(
+        "{}{}\n",
+        " ".repeat(indent),
+        text::wrap(joined.split('\0'), WIDTH, &" ".repeat(indent + 4))
+    )
 }
 
 /// `start` and the terms joined by `operator`, on one line if they fit, and otherwise on one each.
 pub(super) fn chain(start: &str, terms: &[String], operator: &str, end: &str) -> String {
     let line = format!("{start}{}{end}\n", terms.join(&format!(" {operator} ")));
     let indent = " ".repeat(start.len() - start.trim_start().len() + 4);
-    if line.len() <= WIDTH { line } else { format!("{start}{}{end}\n", terms.join(&format!("\n{indent}{operator} "))) }
+    if line.len() <= WIDTH {
+        line
+    } else {
+        format!(
+            "{start}{}{end}\n",
+            terms.join(&format!("\n{indent}{operator} "))
+        )
+    }
 }
 
 /// A statement that returns 0 if one of the faults is true.
 pub(super) fn refuse(faults: &[String]) -> String {
-    if faults.is_empty() { String::new() } else { chain("    if (", faults, "||", ")\n        return 0;") }
+    if faults.is_empty() {
+        String::new()
+    } else {
+        chain("    if (", faults, "||", ")\n        return 0;")
+    }
 }
 
 pub(super) fn name(dimension: Dimension) -> &'static str {
@@ -225,15 +318,38 @@ pub(super) fn amount(Amount { per_point, fixed }: Amount) -> String {
         (0, _) => fixed.to_string(),
         (1, 0) => "points".into(),
         (_, 0) => format!("{per_point} * points"),
-        (_, ..0) => format!("{} - {}", amount(Amount { per_point, fixed: 0 }), -fixed),
-        _ => format!("{} + {fixed}", amount(Amount { per_point, fixed: 0 })),
+        (_, ..0) => format!(
+            "{} - {}",
+            amount(Amount {
+                per_point,
+                fixed: 0
+            }),
+            -fixed
+        ),
+        _ => format!(
+            "{} + {fixed}",
+            amount(Amount {
+                per_point,
+                fixed: 0
+            })
+        ),
     }
 }
 
 /// An amount, times a dimension if there is one.
 pub(super) fn times(unit: Amount, by: Option<Dimension>) -> String {
-    let unit = if unit.per_point != 0 && unit.fixed != 0 { format!("({})", amount(unit)) } else { amount(unit) };
-    by.map_or(unit.clone(), |by| if unit == "1" { name(by).into() } else { format!("{unit} * {}", name(by)) })
+    let unit = if unit.per_point != 0 && unit.fixed != 0 {
+        format!("({})", amount(unit))
+    } else {
+        amount(unit)
+    };
+    by.map_or(unit.clone(), |by| {
+        if unit == "1" {
+            name(by).into()
+        } else {
+            format!("{unit} * {}", name(by))
+        }
+    })
 }
 
 pub(super) fn decode(encoding: Encoding, value: &str) -> String {
@@ -250,12 +366,21 @@ pub(super) fn decode(encoding: Encoding, value: &str) -> String {
 pub(super) fn number(Number { per_point, fixed }: Number, kind: &Type) -> String {
     match kind {
         Type::Integer(integer) if per_point != 0 => {
-            let (sign, whole) =
-                (if fixed < 0 { '-' } else { '+' }, amount(Amount { per_point: per_point as usize, fixed: 0 }));
+            let (sign, whole) = (
+                if fixed < 0 { '-' } else { '+' },
+                amount(Amount {
+                    per_point: per_point as usize,
+                    fixed: 0,
+                }),
+            );
             format!(
                 "({})({whole}{})",
                 integer.c_name,
-                if fixed == 0 { String::new() } else { format!(" {sign} {}", fixed.abs()) }
+                if fixed == 0 {
+                    String::new()
+                } else {
+                    format!(" {sign} {}", fixed.abs())
+                }
             )
         }
         Type::Integer(integer) if !integer.signed && fixed < 0 => format!("{}u", fixed as u64),

@@ -11,10 +11,16 @@ use std::collections::BTreeSet;
 
 /// What all the specs of an adapter share.
 pub(super) fn declarations(plan: &Plan) -> String {
-    let Some(bytes) = plan.ways().map(|way| way.bytes).max() else { return String::new() };
+    let Some(bytes) = plan.ways().map(|way| way.bytes).max() else {
+        return String::new();
+    };
     let calls: BTreeSet<usize> = plan.ways().map(|way| way.call).collect();
-    let declare = |call: usize| format!("facc_engine_call {};\n", device::symbol(&plan.prefix, call));
-    format!("{}FACC_ENGINE_MEMORY({bytes});\n", calls.into_iter().map(declare).collect::<String>())
+    let declare =
+        |call: usize| format!("facc_engine_call {};\n", device::symbol(&plan.prefix, call));
+    format!(
+        "{}FACC_ENGINE_MEMORY({bytes});\n",
+        calls.into_iter().map(declare).collect::<String>()
+    )
 }
 
 fn suffix(arithmetic: Arithmetic) -> String {
@@ -24,8 +30,18 @@ fn suffix(arithmetic: Arithmetic) -> String {
 impl<'p> Code<'p> {
     /// The ways of the modes that the guard tells apart, each with the number of its mode.
     fn ways(&self) -> Vec<(usize, &'p Way)> {
-        let numbered = |way: &'p Way| Some((self.groups.iter().position(|group| group[0] == way.mode)?, way));
-        let mut ways = Vec::from_iter(self.plan.shares[self.index].ways.iter().filter_map(numbered));
+        let numbered = |way: &'p Way| {
+            Some((
+                self.groups.iter().position(|group| group[0] == way.mode)?,
+                way,
+            ))
+        };
+        let mut ways = Vec::from_iter(
+            self.plan.shares[self.index]
+                .ways
+                .iter()
+                .filter_map(numbered),
+        );
         ways.sort_by_key(|(mode, way)| (way.points, *mode));
         ways
     }
@@ -44,21 +60,45 @@ impl<'p> Code<'p> {
             ("may_fail", call.may_fail),
             ("takes_scale", call.scale == Scaling::Given),
             ("turns", way.turns),
-            ("shares", frame.input.lanes().any(|lane| frame.output.uses(lane.array))),
+            (
+                "shares",
+                frame
+                    .input
+                    .lanes()
+                    .any(|lane| frame.output.uses(lane.array)),
+            ),
         ];
         let is_scaled = way.arithmetic != Arithmetic::Whole && !call.element.is_float();
         // Loops over integers are short enough to be unrolled further.
-        let group = if way.arithmetic == Arithmetic::Whole { 8 } else { 4 };
-        let group = if call.sizes.iter().all(|size| size.is_multiple_of(2 * group)) { group } else { 1 };
+        let group = if way.arithmetic == Arithmetic::Whole {
+            8
+        } else {
+            4
+        };
+        let group = if call.sizes.iter().all(|size| size.is_multiple_of(2 * group)) {
+            group
+        } else {
+            1
+        };
         let words = [
             format!(".element = FACC_{:?}", call.element),
-            format!(".spectrum = FACC_{}", format!("{:?}", call.spectrum).to_uppercase()),
+            format!(
+                ".spectrum = FACC_{}",
+                format!("{:?}", call.spectrum).to_uppercase()
+            ),
             format!(".aliasing = FACC_{aliasing}"),
             format!(".alignment = {}", call.alignment),
             format!(".group = {group}"),
         ];
-        let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| format!(".{name} = 1"));
-        words.into_iter().chain(flags).chain(is_scaled.then(|| format!(".level = {}", backend::level(call)))).collect()
+        let flags = flags
+            .into_iter()
+            .filter(|(_, is_set)| *is_set)
+            .map(|(name, _)| format!(".{name} = 1"));
+        words
+            .into_iter()
+            .chain(flags)
+            .chain(is_scaled.then(|| format!(".level = {}", backend::level(call))))
+            .collect()
     }
 
     fn row(&self, mode: usize, way: &Way) -> String {
@@ -76,9 +116,15 @@ impl<'p> Code<'p> {
     }
 
     pub fn engine_function(&self) -> Option<String> {
-        let (description, mut tables) = (&self.plan.target.engine.as_ref()?.description, Vec::<(_, Vec<_>)>::new());
+        let (description, mut tables) = (
+            &self.plan.target.engine.as_ref()?.description,
+            Vec::<(_, Vec<_>)>::new(),
+        );
         for (mode, way) in self.ways() {
-            let kind = (way.arithmetic, self.traits(way, &description.calls[way.call]));
+            let kind = (
+                way.arithmetic,
+                self.traits(way, &description.calls[way.call]),
+            );
             match tables.iter_mut().find(|(known, _)| *known == kind) {
                 Some((_, rows)) => rows.push((mode, way)),
                 None => tables.push((kind, vec![(mode, way)])),
@@ -86,14 +132,26 @@ impl<'p> Code<'p> {
         }
         let (mut constants, mut attempts) = (String::new(), Vec::new());
         for (number, ((arithmetic, mut members), rows)) in (1..).zip(tables) {
-            members.extend(rows.iter().any(|(_, way)| way.halvings > 0).then(|| ".composes = 1".into()));
-            let (members, kind) =
-                (facc_core::text::wrap(members.join(",\0").split('\0'), code::WIDTH, "        "), suffix(arithmetic));
-            let columns = if arithmetic == Arithmetic::Whole { "shift, limit" } else { "halvings, limit, gain" };
+            members.extend(
+                rows.iter()
+                    .any(|(_, way)| way.halvings > 0)
+                    .then(|| ".composes = 1".into()),
+            );
+            let (members, kind) = (
+                facc_core::text::wrap(members.join(",\0").split('\0'), code::WIDTH, "        "),
+                suffix(arithmetic),
+            );
+            let columns = if arithmetic == Arithmetic::Whole {
+                "shift, limit"
+            } else {
+                "halvings, limit, gain"
+            };
             constants += &format!(
                 "    static const facc_engine engine{number} = {{\n        {members}\n    }};\n    \
                  static const facc_way_{kind} ways{number}[] = {{ /* points and mode, {columns}, call */\n{}    }};\n",
-                rows.iter().map(|(mode, way)| self.row(*mode, way)).collect::<String>()
+                rows.iter()
+                    .map(|(mode, way)| self.row(*mode, way))
+                    .collect::<String>()
             );
             let count = rows.len();
             attempts.push(format!("facc_engine_{kind}(job, &engine{number}, ways{number}, {count}, mode, FACC_ENGINE_WORK, FACC_ENGINE_BYTES)"));
@@ -101,8 +159,16 @@ impl<'p> Code<'p> {
         let (name, suffix) = (facc_core::text::c_comment(&description.name), &self.suffix);
         // Apart, so that the engine's path need not build the whole job.
         let software = self.plan.shares[self.index].has_software.then(|| {
-            let head = code::call(0, &format!("FACC_OUTLINE int facc_software{suffix}"), &self.job_parameters(), "\n{");
-            format!("\n{head}{}    return facc_run(&job);\n}}\n", self.job_statement())
+            let head = code::call(
+                0,
+                &format!("FACC_OUTLINE int facc_software{suffix}"),
+                &self.job_parameters(),
+                "\n{",
+            );
+            format!(
+                "\n{head}{}    return facc_run(&job);\n}}\n",
+                self.job_statement()
+            )
         });
         (!attempts.is_empty()).then(|| {
             format!(
@@ -119,8 +185,19 @@ impl<'p> Code<'p> {
         if self.ways().is_empty() {
             return vec!["facc_run(&job)".into()];
         }
-        let software = format!("facc_software{}({})", self.suffix, self.job_arguments().join(", "));
+        let software = format!(
+            "facc_software{}({})",
+            self.suffix,
+            self.job_arguments().join(", ")
+        );
         let engine = format!("facc_engage{}(&job, {mode})", self.suffix);
-        [engine].into_iter().chain(self.plan.shares[self.index].has_software.then_some(software)).collect()
+        [engine]
+            .into_iter()
+            .chain(
+                self.plan.shares[self.index]
+                    .has_software
+                    .then_some(software),
+            )
+            .collect()
     }
 }

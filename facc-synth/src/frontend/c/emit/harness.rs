@@ -24,7 +24,10 @@ fn address(address: &Address) -> String {
     };
     format!(
         "({} + {})",
-        address.path.iter().fold(base, |at, offset| format!("*(char **)({at} + {offset})")),
+        address
+            .path
+            .iter()
+            .fold(base, |at, offset| format!("*(char **)({at} + {offset})")),
         address.offset
     )
 }
@@ -45,18 +48,31 @@ fn statement(symbol: &str, signature: &Signature, index: usize, call: &Call) -> 
     };
     let made = format!(
         "{symbol}({})",
-        call.arguments.iter().zip(&signature.parameters).map(argument).collect::<Vec<_>>().join(", ")
+        call.arguments
+            .iter()
+            .zip(&signature.parameters)
+            .map(argument)
+            .collect::<Vec<_>>()
+            .join(", ")
     );
     let mut text = match &signature.result.kind {
         kind @ Type::Struct(record) => {
-            format!("*({} *)(facc_r[{index}] = calloc(1, {})) = {made};", kind.declare(""), record.bytes)
+            format!(
+                "*({} *)(facc_r[{index}] = calloc(1, {})) = {made};",
+                kind.declare(""),
+                record.bytes
+            )
         }
         Type::Integer(_) | Type::Pointer(_) => format!("facc_r[{index}] = (char *)(size_t){made};"),
         _ => format!("{made};"),
     };
-    for block in
-        call.peeks.iter().rev().filter_map(|peek| if let Peek::Block(block) = peek { Some(block) } else { None })
-    {
+    for block in call.peeks.iter().rev().filter_map(|peek| {
+        if let Peek::Block(block) = peek {
+            Some(block)
+        } else {
+            None
+        }
+    }) {
         text += &format!(" facc_release({});", address(block));
         if let (Base::Buffer(buffer), [offset]) = (block.base, &block.path[..]) {
             text += &format!(" *(char **)(facc_b[{buffer}] + {offset}) = 0;");
@@ -67,24 +83,40 @@ fn statement(symbol: &str, signature: &Signature, index: usize, call: &Call) -> 
 
 /// What a caller calls to get to the adapter.
 fn entry<'p>(plan: &'p Plan) -> &'p String {
-    if plan.scope == Scope::Routed { &plan.symbol } else { &plan.original }
+    if plan.scope == Scope::Routed {
+        &plan.symbol
+    } else {
+        &plan.original
+    }
 }
 
 /// The complex transforms that a shape runs on, as points and the bytes of a real number.
 fn kernels(spec: &Spec, shape: Shape) -> impl Iterator<Item = (usize, usize)> {
     let frame = &spec.frame;
-    let bytes = frame.scalar(&frame.input).pick(4, 8).max(frame.scalar(&frame.output).pick(4, 8));
+    let bytes = frame
+        .scalar(&frame.input)
+        .pick(4, 8)
+        .max(frame.scalar(&frame.output).pick(4, 8));
     let along = if frame.signal == Signal::OddReal {
         frame.length(shape.points)
     } else {
         spec.modes[0].transform.kin().kernel(shape.points)
     };
     let down = (frame.is_grid() && shape.rows > 1).then_some(shape.rows);
-    [along].into_iter().chain(down).map(move |points| (points, bytes))
+    [along]
+        .into_iter()
+        .chain(down)
+        .map(move |points| (points, bytes))
 }
 
 /// The functions of one case, and its entry in the list.
-fn case(sources: &Sources, plan: &Plan, spec: &Spec, shape: Shape, number: usize) -> (String, String) {
+fn case(
+    sources: &Sources,
+    plan: &Plan,
+    spec: &Spec,
+    shape: Shape,
+    number: usize,
+) -> (String, String) {
     let (frame, mut script) = (&spec.frame, Script::default());
     let is_plain = |mode: &&crate::spec::Mode| mode.transform.scale.at(frame.total(&shape)) == 1.0;
     let mode = spec.modes.iter().find(is_plain).unwrap_or(&spec.modes[0]);
@@ -100,38 +132,73 @@ fn case(sources: &Sources, plan: &Plan, spec: &Spec, shape: Shape, number: usize
                 .map(|(space, bytes)| format!("facc_s[{index}][{space}] = calloc(1, {bytes}); ")),
         );
         if let Entry::Function(id) = earlier.entry {
-            prepare += &statement(&plan.makers[&id].symbol, sources.signatures[&id], index, earlier);
+            prepare += &statement(
+                &plan.makers[&id].symbol,
+                sources.signatures[&id],
+                index,
+                earlier,
+            );
         }
     }
     for (index, buffer) in call.buffers.iter().enumerate() {
-        let head: String = buffer.bytes.iter().take(256).map(|byte| format!("\\x{byte:02x}")).collect();
+        let head: String = buffer
+            .bytes
+            .iter()
+            .take(256)
+            .map(|byte| format!("\\x{byte:02x}"))
+            .collect();
         prepare += &match index < arrays {
             true => format!(" facc_b[{index}] = arrays[{index}];"),
             false => {
-                format!(" facc_b[{index}] = memcpy(calloc(1, {}), \"{head}\", {});", buffer.bytes.len(), head.len() / 4)
+                format!(
+                    " facc_b[{index}] = memcpy(calloc(1, {}), \"{head}\", {});",
+                    buffer.bytes.len(),
+                    head.len() / 4
+                )
             }
         };
     }
     for poke in &call.pokes {
         match poke {
-            Poke::Word { to, value: word, bytes } => {
-                prepare += &format!(" memcpy({}, &(size_t){{(size_t){}}}, {bytes});", address(to), value(word))
+            Poke::Word {
+                to,
+                value: word,
+                bytes,
+            } => {
+                prepare += &format!(
+                    " memcpy({}, &(size_t){{(size_t){}}}, {bytes});",
+                    address(to),
+                    value(word)
+                )
             }
             Poke::Buffer { to, index } => {
-                before += &format!("memcpy({}, facc_b[{index}], {}); ", address(to), call.buffers[*index].bytes.len())
+                before += &format!(
+                    "memcpy({}, facc_b[{index}], {}); ",
+                    address(to),
+                    call.buffers[*index].bytes.len()
+                )
             }
         }
     }
-    let [slow, fast] = [&plan.original, entry(plan)].map(|symbol| statement(symbol, plan.signature, last, call));
-    let slow = if plan.scope == Scope::Routed { slow } else { format!("facc_held = 1; {slow} facc_held = 0;") };
+    let [slow, fast] =
+        [&plan.original, entry(plan)].map(|symbol| statement(symbol, plan.signature, last, call));
+    let slow = if plan.scope == Scope::Routed {
+        slow
+    } else {
+        format!("facc_held = 1; {slow} facc_held = 0;")
+    };
     let functions = format!(
         "static void facc_prepare{number}(char **arrays) {{ {prepare} }}\nstatic void facc_slow{number}(void) {{ {before}{slow} }}\n\
          static void facc_fast{number}(void) {{ {before}{fast} }}\n"
     );
 
     let (input, output, scalar) = (&frame.input, &frame.output, frame.scalar(&frame.input));
-    let is_direct =
-        |layout: &Layout| layout.step == 2 && layout.im.is_some_and(|im| im.offset.fixed == layout.re.offset.fixed + 1);
+    let is_direct = |layout: &Layout| {
+        layout.step == 2
+            && layout
+                .im
+                .is_some_and(|im| im.offset.fixed == layout.re.offset.fixed + 1)
+    };
     let in_order = [mode.transform.input, mode.transform.output] == [Order::Natural; 2];
     let matches = is_direct(input)
         && is_direct(output)
@@ -139,19 +206,28 @@ fn case(sources: &Sources, plan: &Plan, spec: &Spec, shape: Shape, number: usize
         && in_order
         && is_plain(&mode)
         && mode.transform.relative.is_none();
-    let spoilt = frame.passed().filter(|(index, array)| input.uses(*index) && (array.scratch || output.uses(*index)));
+    let spoilt = frame
+        .passed()
+        .filter(|(index, array)| input.uses(*index) && (array.scratch || output.uses(*index)));
     let facts = [
         frame.length(shape.points),
         shape.rows,
         (shape != frame.plain(shape.points) || shape.rows > 1).into(),
         (frame.signal != Signal::Complex).into(),
         scalar.bytes(),
-        if scalar.is_float() { 0 } else { shot.input[0].abs() as usize },
+        if scalar.is_float() {
+            0
+        } else {
+            shot.input[0].abs() as usize
+        },
         matches.into(),
         (input == output).into(),
         spoilt.map(|(index, _)| 1 << index).sum(),
     ];
-    let bytes: Vec<String> = call.buffers[..arrays].iter().map(|buffer| buffer.bytes.len().to_string()).collect();
+    let bytes: Vec<String> = call.buffers[..arrays]
+        .iter()
+        .map(|buffer| buffer.bytes.len().to_string())
+        .collect();
     let facts = facts.map(|fact| fact.to_string()).join(", ");
     (
         functions,
@@ -164,26 +240,51 @@ fn case(sources: &Sources, plan: &Plan, spec: &Spec, shape: Shape, number: usize
 
 /// A case for each size and shape that was verified.
 pub(crate) fn harness(sources: &Sources, plan: &Plan) -> String {
-    let makers = plan.makers.iter().map(|(id, maker)| (&maker.symbol, sources.signatures[id]));
-    let called: BTreeMap<&String, &Signature> =
-        makers.chain([(&plan.original, plan.signature), (entry(plan), plan.signature)]).collect();
+    let makers = plan
+        .makers
+        .iter()
+        .map(|(id, maker)| (&maker.symbol, sources.signatures[id]));
+    let called: BTreeMap<&String, &Signature> = makers
+        .chain([
+            (&plan.original, plan.signature),
+            (entry(plan), plan.signature),
+        ])
+        .collect();
     let types = called
         .values()
         .flat_map(|signature| signature.parameters.iter().chain([&signature.result]))
         .map(|slot| &slot.kind);
     let mut text = PRELUDE.to_owned() + &ir::definitions(types);
     for (symbol, signature) in &called {
-        let parameters: Vec<String> = signature.parameters.iter().map(|slot| slot.kind.declare("")).collect();
+        let parameters: Vec<String> = signature
+            .parameters
+            .iter()
+            .map(|slot| slot.kind.declare(""))
+            .collect();
         text += &code::call(0, &signature.result.kind.declare(symbol), &parameters, ";");
     }
     let shapes = plan.specs.iter().flat_map(|spec| {
-        let plain = spec.domain.sizes.iter().map(|points| spec.frame.plain(*points));
-        plain.chain(spec.domain.shapes.iter().copied()).map(move |shape| (spec, shape))
+        let plain = spec
+            .domain
+            .sizes
+            .iter()
+            .map(|points| spec.frame.plain(*points));
+        plain
+            .chain(spec.domain.shapes.iter().copied())
+            .map(move |shape| (spec, shape))
     });
-    let kernels: BTreeSet<_> = shapes.clone().flat_map(|(spec, shape)| kernels(spec, shape)).collect();
-    let listed: String = kernels.iter().map(|(points, bytes)| format!("{{{points}, {bytes}}}, ")).collect();
-    let (functions, cases): (String, Vec<String>) =
-        shapes.enumerate().map(|(number, (spec, shape))| case(sources, plan, spec, shape, number)).unzip();
+    let kernels: BTreeSet<_> = shapes
+        .clone()
+        .flat_map(|(spec, shape)| kernels(spec, shape))
+        .collect();
+    let listed: String = kernels
+        .iter()
+        .map(|(points, bytes)| format!("{{{points}, {bytes}}}, "))
+        .collect();
+    let (functions, cases): (String, Vec<String>) = shapes
+        .enumerate()
+        .map(|(number, (spec, shape))| case(sources, plan, spec, shape, number))
+        .unzip();
     format!(
         "{text}{functions}static const facc_case facc_cases[] = {{\n{}}};\n\
          static const size_t facc_kernel_list[][2] = {{{listed}}};\n\

@@ -2,7 +2,9 @@
 
 use super::code;
 use super::code::{Code, WIDTH};
-use crate::spec::{Amount, Bins, Lane, Layout, Order, Packing, Pitch, Precise, Rows, Run, Scale, Transform};
+use crate::spec::{
+    Amount, Bins, Lane, Layout, Order, Packing, Pitch, Precise, Rows, Run, Scale, Transform,
+};
 use facc_core::text;
 
 impl Code<'_> {
@@ -14,44 +16,78 @@ impl Code<'_> {
         match (domain.precise, untried) {
             (Precise::Always, _) => Some("1".into()),
             (Precise::BetweenPowers, None) => Some("!facc_power_of_two(points)".into()),
-            (Precise::BetweenPowers, Some(untried)) => Some(format!("!facc_power_of_two(points) || {untried}")),
+            (Precise::BetweenPowers, Some(untried)) => {
+                Some(format!("!facc_power_of_two(points) || {untried}"))
+            }
             (Precise::Never, untried) => untried,
         }
     }
 
     /// The arrays that hold the input or the output.
     fn operands(&self) -> Vec<usize> {
-        (0..self.spec.frame.arrays.len()).filter(|index| self.spec.frame.layout_of(*index).is_some()).collect()
+        (0..self.spec.frame.arrays.len())
+            .filter(|index| self.spec.frame.layout_of(*index).is_some())
+            .collect()
     }
 
     fn has_rows(&self) -> bool {
-        self.spec.frame.rows != Rows::One || self.operands().into_iter().any(|array| self.spec.frame.is_pointed(array))
+        self.spec.frame.rows != Rows::One
+            || self
+                .operands()
+                .into_iter()
+                .any(|array| self.spec.frame.is_pointed(array))
     }
 
     /// `points`, `mode` where there is a choice, and the other dimensions, as declarations or as arguments.
     pub fn selectors(&self, declared: bool) -> Vec<String> {
-        let extras = self.spec.extras().into_iter().map(|dimension| ("size_t ", code::name(dimension)));
+        let extras = self
+            .spec
+            .extras()
+            .into_iter()
+            .map(|dimension| ("size_t ", code::name(dimension)));
         let all = [("size_t ", "points")]
             .into_iter()
             .chain((self.groups.len() > 1).then_some(("int ", "mode")))
             .chain(extras);
-        all.map(|(kind, name)| format!("{}{name}", if declared { kind } else { "" })).collect()
+        all.map(|(kind, name)| format!("{}{name}", if declared { kind } else { "" }))
+            .collect()
     }
 
     pub fn job_arguments(&self) -> Vec<String> {
-        let arrays = self.operands().into_iter().map(|index| self.array(index).to_owned());
-        self.selectors(false).into_iter().chain(arrays).chain(self.has_rows().then(|| "&spacing".into())).collect()
+        let arrays = self
+            .operands()
+            .into_iter()
+            .map(|index| self.array(index).to_owned());
+        self.selectors(false)
+            .into_iter()
+            .chain(arrays)
+            .chain(self.has_rows().then(|| "&spacing".into()))
+            .collect()
     }
 
     /// Statements that declare `job`.
     pub fn job_statement(&self) -> String {
         let arguments = self.job_arguments();
-        let spacing = if self.has_rows() { "    facc_rows spacing;\n" } else { "" };
-        format!("{spacing}{}", code::call(4, &format!("facc_dft job = facc_job{}", self.suffix), &arguments, ";"))
+        let spacing = if self.has_rows() {
+            "    facc_rows spacing;\n"
+        } else {
+            ""
+        };
+        format!(
+            "{spacing}{}",
+            code::call(
+                4,
+                &format!("facc_dft job = facc_job{}", self.suffix),
+                &arguments,
+                ";"
+            )
+        )
     }
 
     fn side(&self, layout: &Layout, order: Order) -> String {
-        let lane = |Lane { array, offset }: Lane| match offset == Amount::default() || layout.pitch == Pitch::Pointed {
+        let lane = |Lane { array, offset }: Lane| match offset == Amount::default()
+            || layout.pitch == Pitch::Pointed
+        {
             true => self.array(array).to_owned(),
             false => format!("{} + {}", self.array(array), code::amount(offset)),
         };
@@ -60,9 +96,15 @@ impl Code<'_> {
             Order::BitReversed => "FACC_BIT_REVERSED",
             Order::Listed => "FACC_LISTED",
         };
-        let (step, scalar) =
-            (code::times(Amount::constant(layout.step), layout.stride), code::scalar(self.spec.frame.scalar(layout)));
-        format!("{{{}, {}, {step}, {scalar}, {order}}}", lane(layout.re), layout.im.map_or("NULL".into(), lane))
+        let (step, scalar) = (
+            code::times(Amount::constant(layout.step), layout.stride),
+            code::scalar(self.spec.frame.scalar(layout)),
+        );
+        format!(
+            "{{{}, {}, {step}, {scalar}, {order}}}",
+            lane(layout.re),
+            layout.im.map_or("NULL".into(), lane)
+        )
     }
 
     /// The transforms that differ, in order.
@@ -75,16 +117,28 @@ impl Code<'_> {
     }
 
     /// The name of a constant that a transform points to. Those that are equal share one.
-    pub fn constant<T: PartialEq>(&self, kind: &str, transform: &Transform, of: impl Fn(&Transform) -> T) -> String {
+    pub fn constant<T: PartialEq>(
+        &self,
+        kind: &str,
+        transform: &Transform,
+        of: impl Fn(&Transform) -> T,
+    ) -> String {
         format!(
             "facc_{kind}{}_{}",
             self.suffix,
-            self.transforms().iter().position(|other| of(other) == of(transform)).unwrap_or(0)
+            self.transforms()
+                .iter()
+                .position(|other| of(other) == of(transform))
+                .unwrap_or(0)
         )
     }
 
     fn packing(&self, packing: &Packing, forward: bool) -> String {
-        let count = if forward { self.spec.frame.output.count } else { self.spec.frame.input.count };
+        let count = if forward {
+            self.spec.frame.output.count
+        } else {
+            self.spec.frame.input.count
+        };
         let slots = |run: &Run| {
             let bins = match run.bins {
                 Bins::First => "FACC_FIRST",
@@ -97,15 +151,27 @@ impl Code<'_> {
                 run.array, run.per_point, run.fixed, run.step, run.gain
             )
         };
-        let slots: Vec<String> = packing.runs.iter().filter(|run| !packing.skipped.contains(run)).map(slots).collect();
+        let slots: Vec<String> = packing
+            .runs
+            .iter()
+            .filter(|run| !packing.skipped.contains(run))
+            .map(slots)
+            .collect();
         let (total, slots) = (slots.len(), slots.concat());
-        format!("{{{{{}, {}}}, {}, {{\n{slots}}}}}", count.per_point, count.fixed, total)
+        format!(
+            "{{{{{}, {}}}, {}, {{\n{slots}}}}}",
+            count.per_point, count.fixed, total
+        )
     }
 
     /// The measured orders, as functions of the size.
     pub fn lists_data(&self) -> String {
         let mut all = std::collections::BTreeMap::new();
-        for transform in self.transforms().into_iter().filter(|transform| transform.has_order(Order::Listed)) {
+        for transform in self
+            .transforms()
+            .into_iter()
+            .filter(|transform| transform.has_order(Order::Listed))
+        {
             let case = |(points, list): (&usize, &Vec<u16>)| {
                 let numbers: Vec<String> = list.iter().map(|index| format!("{index},")).collect();
                 let numbers = text::wrap(numbers.iter().map(String::as_str), WIDTH, "        ");
@@ -152,12 +218,22 @@ impl Code<'_> {
         }
         if let Some(headroom) = transform.headroom {
             let name = self.constant("headroom", transform, |transform| transform.headroom);
-            let [input, output] = [(headroom.input, &frame.input), (headroom.output, &frame.output)]
-                .map(|(share, layout)| (share * frame.scalar(layout).full_scale()).floor());
-            constants.insert(format!("static const facc_headroom {name} = {{{input}, {output}}};\n\n"));
+            let [input, output] = [
+                (headroom.input, &frame.input),
+                (headroom.output, &frame.output),
+            ]
+            .map(|(share, layout)| (share * frame.scalar(layout).full_scale()).floor());
+            constants.insert(format!(
+                "static const facc_headroom {name} = {{{input}, {output}}};\n\n"
+            ));
             members.push(("headroom", format!("&{name}")));
         }
-        let list = || format!("{}(points)", self.constant("list", transform, |transform| transform.lists.clone()));
+        let list = || {
+            format!(
+                "{}(points)",
+                self.constant("list", transform, |transform| transform.lists.clone())
+            )
+        };
         members.extend(transform.has_order(Order::Listed).then(|| ("list", list())));
         members.extend(self.precise().map(|condition| ("precise", condition)));
         members.extend(self.has_rows().then(|| ("rows", "spacing".into())));
@@ -192,38 +268,66 @@ impl Code<'_> {
         let array = |index: usize| {
             format!(
                 "const {} *{}",
-                if frame.is_pointed(index) { "void" } else { frame.arrays[index].scalar.c_name() },
+                if frame.is_pointed(index) {
+                    "void"
+                } else {
+                    frame.arrays[index].scalar.c_name()
+                },
                 self.array(index)
             )
         };
-        let rest = self.operands().into_iter().map(array).chain(self.has_rows().then(|| "facc_rows *spacing".into()));
+        let rest = self
+            .operands()
+            .into_iter()
+            .map(array)
+            .chain(self.has_rows().then(|| "facc_rows *spacing".into()));
         self.selectors(true).into_iter().chain(rest).collect()
     }
 
     pub fn job_function(&self) -> String {
-        let (parameters, mut constants) = (self.job_parameters(), std::collections::BTreeSet::new());
-        let mut text = code::call(0, &format!("FACC_INLINE facc_dft facc_job{}", self.suffix), &parameters, "\n{");
+        let (parameters, mut constants) =
+            (self.job_parameters(), std::collections::BTreeSet::new());
+        let mut text = code::call(
+            0,
+            &format!("FACC_INLINE facc_dft facc_job{}", self.suffix),
+            &parameters,
+            "\n{",
+        );
         text.extend(self.has_rows().then(|| self.spacing()));
         let transforms = self.transforms();
         let usual = self.members(transforms[0], &mut constants);
         text += &format!(
             "    facc_dft job = {{\n{}    }};\n",
-            usual.iter().map(|(name, value)| format!("        .{name} = {value},\n")).collect::<String>()
+            usual
+                .iter()
+                .map(|(name, value)| format!("        .{name} = {value},\n"))
+                .collect::<String>()
         );
         for transform in &transforms[1..] {
-            let modes = self.modes().enumerate().filter(|(_, mode)| mode.transform == **transform);
+            let modes = self
+                .modes()
+                .enumerate()
+                .filter(|(_, mode)| mode.transform == **transform);
             text += &code::chain(
                 "    if (",
-                &modes.map(|(index, _)| format!("mode == {index}")).collect::<Vec<_>>(),
+                &modes
+                    .map(|(index, _)| format!("mode == {index}"))
+                    .collect::<Vec<_>>(),
                 "||",
                 ") {",
             );
-            for (name, value) in
-                self.members(transform, &mut constants).into_iter().filter(|member| !usual.contains(member))
+            for (name, value) in self
+                .members(transform, &mut constants)
+                .into_iter()
+                .filter(|member| !usual.contains(member))
             {
                 text += &format!(
                     "        job.{name} = {}{value};\n",
-                    if value.starts_with('{') { "(facc_array)" } else { "" }
+                    if value.starts_with('{') {
+                        "(facc_array)"
+                    } else {
+                        ""
+                    }
                 );
             }
             text += "    }\n";
@@ -231,14 +335,24 @@ impl Code<'_> {
         constants.into_iter().collect::<String>() + &text + "    return job;\n}\n"
     }
 
-    fn scale(&self, Scale { factor, half_powers }: Scale) -> String {
+    fn scale(
+        &self,
+        Scale {
+            factor,
+            half_powers,
+        }: Scale,
+    ) -> String {
         let frame = &self.spec.frame;
         let total = match (frame.is_grid(), frame.is_real()) {
             (true, _) => format!("(points * {})", self.rows()),
             (_, true) => format!("({})", code::amount(frame.signal.length())),
             _ => "points".into(),
         };
-        let power = if half_powers % 2 == 0 { format!("(double){total}") } else { format!("facc_root({total})") };
+        let power = if half_powers % 2 == 0 {
+            format!("(double){total}")
+        } else {
+            format!("facc_root({total})")
+        };
         match half_powers {
             0 => format!("{factor:?}"),
             ..0 => format!("{factor:?} / {power}"),

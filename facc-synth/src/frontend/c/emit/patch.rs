@@ -5,8 +5,7 @@ use crate::ir::{Cpp, Form, POISON, Region, Signature, Slot, Type, Unit};
 use facc_core::patch::{Insertion, Patch};
 use facc_core::reason::Reason;
 
-const HELD: &str =
-    "#ifdef _MSC_VER\nextern __declspec(thread) int facc2_held;\n#else\nextern __thread int facc2_held;\n#endif\n";
+const HELD: &str = "#ifdef _MSC_VER\nextern __declspec(thread) int facc2_held;\n#else\nextern __thread int facc2_held;\n#endif\n";
 const SAME: &str = "template <class, class> struct facc_same { enum { value = 0 }; };\n\
     template <class T> struct facc_same<T, T> { enum { value = 1 }; };\n";
 /// Placement `new`, without a header that the user's macros could change.
@@ -23,28 +22,48 @@ fn loose(of: &Slot, name: &str) -> String {
 }
 
 fn cast(of: &Type) -> &'static str {
-    if of.pointee().is_some() { "(void *)" } else { "" }
+    if of.pointee().is_some() {
+        "(void *)"
+    } else {
+        ""
+    }
 }
 
 /// Declarations and definitions as C, in a unit of either language.
 fn as_c(text: String, is_cpp: bool) -> String {
-    if is_cpp { format!("extern \"C\" {{\n{}}}\n", text.replace("_Bool", "bool")) } else { text }
+    if is_cpp {
+        format!("extern \"C\" {{\n{}}}\n", text.replace("_Bool", "bool"))
+    } else {
+        text
+    }
 }
 
 /// The argument `name` as the type `of`, which is written as `spelling`.
 fn typed(of: &str, spelling: &str, name: &str) -> String {
     let is_reference = of.contains('&') && !of.ends_with(['*', '>']);
-    format!("({spelling}){}{name}", if is_reference { "*(char *)" } else { "" })
+    format!(
+        "({spelling}){}{name}",
+        if is_reference { "*(char *)" } else { "" }
+    )
 }
 
 /// Each argument has the very type of its parameter, which settles overloads.
 fn cpp_call(function: &Signature, cpp: &Cpp, names: &[String]) -> String {
-    let mut arguments: Vec<String> = cpp.types.iter().zip(names).map(|(of, name)| typed(of, of, name)).collect();
+    let mut arguments: Vec<String> = cpp
+        .types
+        .iter()
+        .zip(names)
+        .map(|(of, name)| typed(of, of, name))
+        .collect();
     let callee = match cpp.form {
         Form::Function => format!("::{}", function.name),
         Form::Method => format!("({})->{}", arguments.remove(0), function.name),
         Form::Constructor => {
-            format!("::new (facc_place(), {}) {}", arguments.remove(0), cpp.types[0].trim_end_matches('*'))
+            format!(
+                "::new (facc_place(), {}) {}",
+                arguments.remove(0),
+                cpp.types[0].trim_end_matches('*')
+            )
         }
     };
     format!("{callee}({})", arguments.join(", "))
@@ -52,7 +71,13 @@ fn cpp_call(function: &Signature, cpp: &Cpp, names: &[String]) -> String {
 
 /// Defines the function `head` as a friend of a template, and instantiates that. C++ does not check access to the names
 /// in an explicit instantiation, so its `arguments` may be private, and `body` has them as the template's `parameters`.
-fn with_access(symbol: &str, head: &str, body: &str, parameters: &[String], arguments: &[String]) -> String {
+fn with_access(
+    symbol: &str,
+    head: &str,
+    body: &str,
+    parameters: &[String],
+    arguments: &[String],
+) -> String {
     format!(
         "{head};\ntemplate <{}> struct {symbol}_access {{ friend {head} {{ {body} }} }};\n\
          template struct {symbol}_access<{} >;\n",
@@ -68,10 +93,21 @@ fn private_call(
     own_type: &str,
     names: &[String],
 ) -> (Vec<String>, Vec<String>, String) {
-    let (mut parameters, mut arguments) = (vec!["class facc_type".to_owned()], vec![own_type.to_owned()]);
+    let (mut parameters, mut arguments) = (
+        vec!["class facc_type".to_owned()],
+        vec![own_type.to_owned()],
+    );
     if cpp.form == Form::Method {
-        parameters.extend(["class facc_class".into(), "facc_type facc_class::*facc_function".into()]);
-        arguments.push(cpp.types[0].trim_start_matches("const ").trim_end_matches('*').into());
+        parameters.extend([
+            "class facc_class".into(),
+            "facc_type facc_class::*facc_function".into(),
+        ]);
+        arguments.push(
+            cpp.types[0]
+                .trim_start_matches("const ")
+                .trim_end_matches('*')
+                .into(),
+        );
     } else {
         parameters.push("facc_type *facc_function".into());
     }
@@ -87,15 +123,29 @@ fn private_call(
         Form::Method => format!("(({})->*facc_function)", passed.remove(0)),
         _ => "facc_function".into(),
     };
-    (parameters, arguments, format!("{callee}({})", passed.join(", ")))
+    (
+        parameters,
+        arguments,
+        format!("{callee}({})", passed.join(", ")),
+    )
 }
 
 /// Defines `symbol`, which calls a function that has no symbol for other files.
 pub(crate) fn thunk(symbol: &str, function: &Signature) -> String {
-    let names: Vec<String> = (0..function.parameters.len()).map(|index| format!("facc_{index}")).collect();
-    let parameters: Vec<String> =
-        function.parameters.iter().zip(&names).map(|(slot, name)| loose(slot, name)).collect();
-    let parameters = if names.is_empty() { "void".into() } else { parameters.join(", ") };
+    let names: Vec<String> = (0..function.parameters.len())
+        .map(|index| format!("facc_{index}"))
+        .collect();
+    let parameters: Vec<String> = function
+        .parameters
+        .iter()
+        .zip(&names)
+        .map(|(slot, name)| loose(slot, name))
+        .collect();
+    let parameters = if names.is_empty() {
+        "void".into()
+    } else {
+        parameters.join(", ")
+    };
     let head = |symbol: &str| format!("{}({parameters})", loose(&function.result, symbol));
     let (keyword, cast) = match &function.result.kind {
         Type::Void => ("", String::new()),
@@ -104,33 +154,64 @@ pub(crate) fn thunk(symbol: &str, function: &Signature) -> String {
     };
 
     let (before, call) = match &function.cpp {
-        Some(cpp @ Cpp { private_type: Some(own_type), .. }) => {
+        Some(
+            cpp @ Cpp {
+                private_type: Some(own_type),
+                ..
+            },
+        ) => {
             let (parameters, arguments, call) = private_call(function, cpp, own_type, &names);
-            let (inner, body) = (head(&format!("{symbol}_private")), format!("{keyword}{cast}{call};"));
-            let definition = with_access(symbol, &inner, &body, &parameters, &arguments).replace("_Bool", "bool");
-            (definition, format!("{symbol}_private({})", names.join(", ")))
+            let (inner, body) = (
+                head(&format!("{symbol}_private")),
+                format!("{keyword}{cast}{call};"),
+            );
+            let definition = with_access(symbol, &inner, &body, &parameters, &arguments)
+                .replace("_Bool", "bool");
+            (
+                definition,
+                format!("{symbol}_private({})", names.join(", ")),
+            )
         }
-        Some(cpp) if cpp.form == Form::Constructor => (PLACE.into(), cpp_call(function, cpp, &names)),
+        Some(cpp) if cpp.form == Form::Constructor => {
+            (PLACE.into(), cpp_call(function, cpp, &names))
+        }
         Some(cpp) => (String::new(), cpp_call(function, cpp, &names)),
-        None => (String::new(), format!("({})({})", function.name, names.join(", "))),
+        None => (
+            String::new(),
+            format!("({})({})", function.name, names.join(", ")),
+        ),
     };
     let head = head(symbol);
-    before + &as_c(format!("{head};\n{head} {{ {keyword}{cast}{call}; }}\n"), function.cpp.is_some())
+    before
+        + &as_c(
+            format!("{head};\n{head} {{ {keyword}{cast}{call}; }}\n"),
+            function.cpp.is_some(),
+        )
 }
 
 /// Defines `symbol`, which gives the address of a global or a function of the unit.
 pub(crate) fn accessor(symbol: &str, global: &str, unit: &Unit) -> String {
     let (mut before, mut address) = (String::new(), format!("(const void *)&{global}"));
-    if global.rsplit_once("::").is_some_and(|(_, member)| unit.private_members.contains(member)) {
+    if global
+        .rsplit_once("::")
+        .is_some_and(|(_, member)| unit.private_members.contains(member))
+    {
         let parameters = ["class facc_type", "facc_type facc_address"].map(String::from);
         let arguments = [format!("decltype(&{global})"), format!("&{global}")];
         address = format!("{symbol}_private()");
-        let (head, body) = (format!("const void *{address}"), "return (const void *)facc_address;");
+        let (head, body) = (
+            format!("const void *{address}"),
+            "return (const void *)facc_address;",
+        );
         before = with_access(symbol, &head, body, &parameters, &arguments);
     }
 
     let head = format!("const void *{symbol}(void)");
-    before + &as_c(format!("{head};\n{head} {{ return {address}; }}\n"), unit.is_cpp)
+    before
+        + &as_c(
+            format!("{head};\n{head} {{ return {address}; }}\n"),
+            unit.is_cpp,
+        )
 }
 
 /// What goes before a unit that has insertions.
@@ -147,46 +228,100 @@ pub(crate) struct Opening<'s> {
 }
 
 pub(crate) fn opening<'s>(unit: &Unit, signature: &'s Signature) -> Result<Opening<'s>, Reason> {
-    let is_brace = |(file, at): &&(String, usize)| std::fs::read(file).is_ok_and(|text| text.get(*at) == Some(&b'{'));
-    let Some((file, at)) = signature.body.as_ref().filter(is_brace) else {
-        return Err(Reason::Unpatchable("its work does not start at a brace in the sources".into()));
+    let is_brace = |(file, at): &&(String, usize)| {
+        std::fs::read(file).is_ok_and(|text| text.get(*at) == Some(&b'{'))
     };
-    let is_shared = signature.is_from_macro || unit.inclusions.iter().filter(|it| it.included == *file).count() > 1;
+    let Some((file, at)) = signature.body.as_ref().filter(is_brace) else {
+        return Err(Reason::Unpatchable(
+            "its work does not start at a brace in the sources".into(),
+        ));
+    };
+    let is_shared = signature.is_from_macro
+        || unit
+            .inclusions
+            .iter()
+            .filter(|it| it.included == *file)
+            .count()
+            > 1;
     if is_shared && signature.has_twin {
-        return Err(Reason::Unpatchable("the same text defines two functions of one name".into()));
+        return Err(Reason::Unpatchable(
+            "the same text defines two functions of one name".into(),
+        ));
     }
-    let mut conditions = signature.cpp.as_ref().map_or(Vec::new(), |cpp| cpp.conditions.clone());
+    let mut conditions = signature
+        .cpp
+        .as_ref()
+        .map_or(Vec::new(), |cpp| cpp.conditions.clone());
     if is_shared && conditions.is_empty() {
         let name = signature.name.rsplit("::").next().unwrap_or_default();
         conditions.push(format!("sizeof __func__ == {}", name.len() + 1));
-        conditions.extend(name.bytes().enumerate().map(|(at, byte)| format!("__func__[{at}] == {byte}")));
+        conditions.extend(
+            name.bytes()
+                .enumerate()
+                .map(|(at, byte)| format!("__func__[{at}] == {byte}")),
+        );
     }
-    Ok(Opening { file, at: at + 1, conditions })
+    Ok(Opening {
+        file,
+        at: at + 1,
+        conditions,
+    })
 }
 
 /// The declaration of the adapter, and the block that goes at the top of the body.
 fn guard(plan: &Plan, conditions: &[String]) -> (String, String) {
     let (signature, symbol) = (plan.signature, &plan.symbol);
     let has_result = signature.result.kind != Type::Void;
-    let types = has_result.then(|| loose(&signature.result, "*")).into_iter();
+    let types = has_result
+        .then(|| loose(&signature.result, "*"))
+        .into_iter();
     let is_struct = |slot: &Slot| matches!(slot.kind, Type::Struct(_));
-    let declare = |slot: &Slot| if is_struct(slot) { "void *".into() } else { loose(slot, "") };
-    let types: Vec<String> = types.chain(signature.parameters.iter().map(declare)).collect();
-    let pass = |slot: &Slot| format!("{}{}", if is_struct(slot) { "(void *)&" } else { cast(&slot.kind) }, slot.name);
+    let declare = |slot: &Slot| {
+        if is_struct(slot) {
+            "void *".into()
+        } else {
+            loose(slot, "")
+        }
+    };
+    let types: Vec<String> = types
+        .chain(signature.parameters.iter().map(declare))
+        .collect();
+    let pass = |slot: &Slot| {
+        format!(
+            "{}{}",
+            if is_struct(slot) {
+                "(void *)&"
+            } else {
+                cast(&slot.kind)
+            },
+            slot.name
+        )
+    };
     let (arguments, back) = match &signature.cpp {
-        Some(cpp) => (cpp.passed.join(", "), format!("({})", signature.result.spelling)),
-        None => (Vec::from_iter(signature.parameters.iter().map(pass)).join(", "), String::new()),
+        Some(cpp) => (
+            cpp.passed.join(", "),
+            format!("({})", signature.result.spelling),
+        ),
+        None => (
+            Vec::from_iter(signature.parameters.iter().map(pass)).join(", "),
+            String::new(),
+        ),
     };
     // Parentheses keep commas out of a macro's arguments.
-    let test: String =
-        conditions.iter().map(|condition| format!("({condition}) && ")).chain(["!facc2_held".into()]).collect();
+    let test: String = conditions
+        .iter()
+        .map(|condition| format!("({condition}) && "))
+        .chain(["!facc2_held".into()])
+        .collect();
     let mut result = loose(&signature.result, "facc_result");
     if signature.cpp.is_some() {
         result = result.replace("_Bool", "bool");
     }
     let block = match has_result {
         true => {
-            format!(" {{ {result}; if ({test} && {symbol}(&facc_result, {arguments})) return {back}facc_result; }}")
+            format!(
+                " {{ {result}; if ({test} && {symbol}(&facc_result, {arguments})) return {back}facc_result; }}"
+            )
         }
         false => format!(" if ({test} && {symbol}({arguments})) return;"),
     };
@@ -196,7 +331,13 @@ fn guard(plan: &Plan, conditions: &[String]) -> (String, String) {
 /// What goes before and after a region's statements, which then run unless the adapter has taken their place.
 fn site(plan: &Plan, region: &Region) -> [Insertion; 2] {
     let pass = |(slot, argument): (&Slot, &String)| format!(", {}{argument}", cast(&slot.kind));
-    let arguments: String = plan.signature.parameters.iter().zip(&region.arguments).map(pass).collect();
+    let arguments: String = plan
+        .signature
+        .parameters
+        .iter()
+        .zip(&region.arguments)
+        .map(pass)
+        .collect();
     let results = match region.declarations.is_empty() {
         true => String::new(),
         false => format!(" struct {}_results facc_results;", region.symbol),
@@ -205,7 +346,11 @@ fn site(plan: &Plan, region: &Region) -> [Insertion; 2] {
     let start = format!(
         "{{ int facc_left;{results} if (!facc2_held && {symbol}(&facc_left{arguments})) {{{sequel} }} else {{ "
     );
-    [(region.bytes.start, start), (region.bytes.end, " } }".into())].map(|(at, text)| Insertion {
+    [
+        (region.bytes.start, start),
+        (region.bytes.end, " } }".into()),
+    ]
+    .map(|(at, text)| Insertion {
         file: region.file.clone(),
         at,
         text,
@@ -213,12 +358,26 @@ fn site(plan: &Plan, region: &Region) -> [Insertion; 2] {
 }
 
 /// What these plans need of unit number `index`. The error names the plan that cannot have it.
-pub(crate) fn patch<'p>(index: usize, unit: &Unit, plans: &[&'p Plan<'p>]) -> Result<Patch, (&'p Plan<'p>, Reason)> {
+pub(crate) fn patch<'p>(
+    index: usize,
+    unit: &Unit,
+    plans: &[&'p Plan<'p>],
+) -> Result<Patch, (&'p Plan<'p>, Reason)> {
     let (mut declarations, mut insertions, mut after) = (String::new(), Vec::new(), Vec::new());
     for &plan in plans {
-        let addresses = plan.addresses.values().filter(|address| address.unit == index);
-        after.extend(addresses.filter_map(|address| Some(accessor(address.accessor.as_ref()?, &address.name, unit))));
-        let makers = plan.makers.values().filter(|maker| maker.unit == index && !maker.signature.public);
+        let addresses = plan
+            .addresses
+            .values()
+            .filter(|address| address.unit == index);
+        after.extend(
+            addresses.filter_map(|address| {
+                Some(accessor(address.accessor.as_ref()?, &address.name, unit))
+            }),
+        );
+        let makers = plan
+            .makers
+            .values()
+            .filter(|maker| maker.unit == index && !maker.signature.public);
         after.extend(makers.map(|maker| thunk(&maker.symbol, maker.signature)));
         if plan.unit != index || plan.scope != Scope::Everywhere {
             continue;
@@ -232,20 +391,39 @@ pub(crate) fn patch<'p>(index: usize, unit: &Unit, plans: &[&'p Plan<'p>]) -> Re
             continue;
         }
         if signature.is_constructor() {
-            return Err((plan, Reason::Unpatchable("its work does not start at a brace in the sources".into())));
+            return Err((
+                plan,
+                Reason::Unpatchable("its work does not start at a brace in the sources".into()),
+            ));
         }
-        let Opening { file, at, conditions } = opening(unit, signature).map_err(|reason| (plan, reason))?;
+        let Opening {
+            file,
+            at,
+            conditions,
+        } = opening(unit, signature).map_err(|reason| (plan, reason))?;
         let (declaration, text) = guard(plan, &conditions);
-        insertions.push(Insertion { file: file.into(), at, text });
+        insertions.push(Insertion {
+            file: file.into(),
+            at,
+            text,
+        });
         declarations += &declaration;
         after.extend((!signature.public).then(|| thunk(&plan.original, signature)));
     }
     after.sort();
     after.dedup();
-    let held = if plans.iter().any(|plan| plan.target.is_bare) { "extern int facc2_held;\n" } else { HELD };
+    let held = if plans.iter().any(|plan| plan.target.is_bare) {
+        "extern int facc2_held;\n"
+    } else {
+        HELD
+    };
     let before = match declarations.is_empty() {
         true => String::new(),
         false => prelude(format!("{held}{declarations}"), unit.is_cpp),
     };
-    Ok(Patch { before, insertions, after: after.concat() })
+    Ok(Patch {
+        before,
+        insertions,
+        after: after.concat(),
+    })
 }

@@ -9,12 +9,21 @@ fn law(law: Law) -> String {
 
 /// How many pointers a pattern follows.
 pub(super) fn follows(pattern: &Pattern) -> usize {
-    pattern.rules.iter().filter(|rule| rule.test == RuleTest::Follow).count()
+    pattern
+        .rules
+        .iter()
+        .filter(|rule| rule.test == RuleTest::Follow)
+        .count()
 }
 
 /// `pointers` are those that the runtime has by then. One that the rule follows is added.
 fn rule_line(rule: &Rule, pointers: &mut Vec<Place>) -> String {
-    let number = |place: &Place| pointers.iter().position(|known| known == place).unwrap_or(0);
+    let number = |place: &Place| {
+        pointers
+            .iter()
+            .position(|known| known == place)
+            .unwrap_or(0)
+    };
     let none = Law::constant(0);
     let (test, to, value, constant) = match &rule.test {
         RuleTest::Equals(constant, value) => ("BYTES", 0, *value, *constant),
@@ -23,7 +32,12 @@ fn rule_line(rule: &Rule, pointers: &mut Vec<Place>) -> String {
         RuleTest::Near(place, distance) => ("NEAR", number(place), *distance, 0),
         RuleTest::Scratch => ("SCRATCH", 0, none, 0),
     };
-    let (from, offset, bytes, value) = (number(&rule.base), law(rule.offset), law(rule.bytes), law(value));
+    let (from, offset, bytes, value) = (
+        number(&rule.base),
+        law(rule.offset),
+        law(rule.bytes),
+        law(value),
+    );
 
     if rule.test == RuleTest::Follow {
         pointers.push(rule.base.plus(rule.offset.fixed).follow());
@@ -33,14 +47,24 @@ fn rule_line(rule: &Rule, pointers: &mut Vec<Place>) -> String {
 
 impl Code<'_> {
     pub fn has_patterns(&self) -> bool {
-        self.spec.states().is_some_and(|states| !states.patterns.is_empty())
+        self.spec
+            .states()
+            .is_some_and(|states| !states.patterns.is_empty())
     }
 
     /// The definition of `facc_others`.
     pub fn patterns_data(&self) -> String {
-        let Some(states) = self.spec.states().filter(|_| self.has_patterns()) else { return String::new() };
+        let Some(states) = self.spec.states().filter(|_| self.has_patterns()) else {
+            return String::new();
+        };
         let (mut rules, mut patterns, mut first) = (String::new(), String::new(), 0);
-        for Pattern { mode, least, step, rules: own } in &states.patterns {
+        for Pattern {
+            mode,
+            least,
+            step,
+            rules: own,
+        } in &states.patterns
+        {
             let mut pointers: Vec<Place> = self.spec.roots().into_iter().map(Place::of).collect();
             rules.extend(own.iter().map(|rule| rule_line(rule, &mut pointers)));
             patterns += &format!("    {{{mode}, {least}, {step}, {first}, {}}},\n", own.len());

@@ -5,19 +5,31 @@ use crate::spec::{Kin, Relative, Transform};
 use facc_core::text;
 use std::collections::{BTreeMap, BTreeSet};
 
-fn initialiser(Relative { kin, edges, shifts, window }: &Relative) -> String {
+fn initialiser(
+    Relative {
+        kin,
+        edges,
+        shifts,
+        window,
+    }: &Relative,
+) -> String {
     let kin = match kin {
         Kin::Dct(form) => format!("DCT{form}"),
         Kin::Dst(form) => format!("DST{form}"),
         other => format!("{other:?}").to_uppercase(),
     };
     let side = window.as_ref().map_or(0, |window| window.side);
-    format!("{{FACC_{kin}, {{{:?}, {:?}}}, {{{}, {}}}, {side}}}", edges[0], edges[1], shifts[0], shifts[1])
+    format!(
+        "{{FACC_{kin}, {{{:?}, {:?}}}, {{{}, {}}}, {side}}}",
+        edges[0], edges[1], shifts[0], shifts[1]
+    )
 }
 
 impl Code<'_> {
     fn weights_function(&self, transform: &Transform) -> String {
-        self.constant("weights", transform, |transform| transform.window().cloned())
+        self.constant("weights", transform, |transform| {
+            transform.window().cloned()
+        })
     }
 
     /// The members of a job, with the constants that they point to.
@@ -27,34 +39,58 @@ impl Code<'_> {
         constants: &mut BTreeSet<String>,
     ) -> Vec<(&'static str, String)> {
         let relative = transform.relative.as_ref().map(|relative| {
-            let name = self.constant("relative", transform, |transform| transform.relative.as_ref().map(initialiser));
-            constants.insert(format!("static const facc_relative {name} = {};\n\n", initialiser(relative)));
+            let name = self.constant("relative", transform, |transform| {
+                transform.relative.as_ref().map(initialiser)
+            });
+            constants.insert(format!(
+                "static const facc_relative {name} = {};\n\n",
+                initialiser(relative)
+            ));
             format!("&{name}")
         });
-        let window = transform.window().map(|_| format!("{}(points)", self.weights_function(transform)));
+        let window = transform
+            .window()
+            .map(|_| format!("{}(points)", self.weights_function(transform)));
         let has_windows = self.modes().any(|mode| mode.transform.window().is_some());
-        let members = [("relative", relative)].into_iter().chain(has_windows.then_some(("window", window)));
-        members.map(|(name, value)| (name, value.unwrap_or("NULL".into()))).collect()
+        let members = [("relative", relative)]
+            .into_iter()
+            .chain(has_windows.then_some(("window", window)));
+        members
+            .map(|(name, value)| (name, value.unwrap_or("NULL".into())))
+            .collect()
     }
 
     /// The measured windows, as functions of the size.
     pub fn windows_data(&self) -> String {
         let (frame, mut all) = (&self.spec.frame, BTreeMap::new());
-        let number = |weight: &f64| frame.coarser().pick(format!("{:?}f,", *weight as f32), format!("{weight:?},"));
-        for (transform, window) in self.transforms().into_iter().filter_map(|it| Some((it, it.window()?))) {
+        let number = |weight: &f64| {
+            frame
+                .coarser()
+                .pick(format!("{:?}f,", *weight as f32), format!("{weight:?},"))
+        };
+        for (transform, window) in self
+            .transforms()
+            .into_iter()
+            .filter_map(|it| Some((it, it.window()?)))
+        {
             let case = |points: &usize| {
-                let numbers = Vec::from_iter(window.weights[&frame.size().at(*points)].iter().map(number));
+                let numbers =
+                    Vec::from_iter(window.weights[&frame.size().at(*points)].iter().map(number));
                 format!(
                     "    static const {} at{points}[] = {{\n        {}\n    }};\n    if (points == {points})\n        return at{points};\n",
                     frame.coarser().c_name(),
                     text::wrap(numbers.iter().map(String::as_str), WIDTH, "        ")
                 )
             };
-            let (name, cases) =
-                (self.weights_function(transform), String::from_iter(self.spec.domain.sizes.iter().map(case)));
+            let (name, cases) = (
+                self.weights_function(transform),
+                String::from_iter(self.spec.domain.sizes.iter().map(case)),
+            );
             all.insert(
                 name.clone(),
-                format!("static const void *{name}(size_t points)\n{{\n{cases}    return NULL;\n}}\n"),
+                format!(
+                    "static const void *{name}(size_t points)\n{{\n{cases}    return NULL;\n}}\n"
+                ),
             );
         }
         all.into_values().collect()

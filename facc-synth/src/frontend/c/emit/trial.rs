@@ -8,12 +8,33 @@ impl Code<'_> {
     /// The selectors, and the ports that a trial takes from the real call: all but the arrays.
     fn trial_parameters(&self, declared: bool) -> Vec<String> {
         let word = |kind: &str, name: &str| format!("{}{name}", if declared { kind } else { "" });
-        let settings =
-            self.given().into_iter().filter(|port| !self.spec.frame.arrays.iter().any(|array| array.port == *port));
-        let settings = settings.map(|port| if declared { self.declare(port) } else { self.names[port].clone() });
-        let shape = if declared { "const facc_shape *shape".to_owned() } else { "&shape".to_owned() };
+        let settings = self.given().into_iter().filter(|port| {
+            !self
+                .spec
+                .frame
+                .arrays
+                .iter()
+                .any(|array| array.port == *port)
+        });
+        let settings = settings.map(|port| {
+            if declared {
+                self.declare(port)
+            } else {
+                self.names[port].clone()
+            }
+        });
+        let shape = if declared {
+            "const facc_shape *shape".to_owned()
+        } else {
+            "&shape".to_owned()
+        };
         let aliased = (!self.twins().is_empty()).then(|| word("int ", "aliased"));
-        [shape].into_iter().chain(self.selectors(declared)).chain(aliased).chain(settings).collect()
+        [shape]
+            .into_iter()
+            .chain(self.selectors(declared))
+            .chain(aliased)
+            .chain(settings)
+            .collect()
     }
 
     /// Statements that return 0 unless an unverified shape has passed its check.
@@ -25,7 +46,12 @@ impl Code<'_> {
             (false, false) => "0",
         };
         let (suffix, extras) = (&self.suffix, self.spec.extras().into_iter().map(code::name));
-        let mut unverified = self.spec.domain.family.as_ref().map(|_| format!("!facc_verified{suffix}(points)"));
+        let mut unverified = self
+            .spec
+            .domain
+            .family
+            .as_ref()
+            .map(|_| format!("!facc_verified{suffix}(points)"));
         let (mut variant, mut refusal) = (variant.to_owned(), "\n            return 0;");
         if self.has_patterns() {
             // Tables that are new may be those of another mode.
@@ -34,17 +60,29 @@ impl Code<'_> {
             refusal = " {\n            modes &= ~(1u << state->mode);\n            goto again;\n        }";
         }
         let condition = match self.irregularities() {
-            Some(terms) => {
-                code::chain("    if (", &unverified.into_iter().chain(terms).collect::<Vec<_>>(), "||", ") {")
-            }
+            Some(terms) => code::chain(
+                "    if (",
+                &unverified.into_iter().chain(terms).collect::<Vec<_>>(),
+                "||",
+                ") {",
+            ),
             None => "    {\n".into(),
         };
         format!(
             "{}        facc_shape shape = {{{{{}}}}};\n        int verdict = facc_verdict(&facc_tried{suffix}, &shape);\n        \
              if (verdict == FACC_UNTRIED)\n{}        if (verdict != FACC_PASSED){refusal}\n    }}\n",
             condition,
-            [variant, "points".into()].into_iter().chain(extras.map(String::from)).collect::<Vec<_>>().join(", "),
-            code::call(12, &format!("verdict = facc_try{suffix}"), &self.trial_parameters(false), ";")
+            [variant, "points".into()]
+                .into_iter()
+                .chain(extras.map(String::from))
+                .collect::<Vec<_>>()
+                .join(", "),
+            code::call(
+                12,
+                &format!("verdict = facc_try{suffix}"),
+                &self.trial_parameters(false),
+                ";"
+            )
         )
     }
 
@@ -55,16 +93,24 @@ impl Code<'_> {
         arrays.sort_by_key(|index| frame.output.uses(*index));
         for index in arrays {
             let twin = twins.iter().find(|(output, _)| *output == index);
-            let twin = twin.map_or(String::new(), |(_, input)| format!("aliased ? {} : ", self.array(*input)));
+            let twin = twin.map_or(String::new(), |(_, input)| {
+                format!("aliased ? {} : ", self.array(*input))
+            });
             let maker = if frame.is_pointed(index) {
                 format!("rows(trial, {}, ", self.rows())
             } else {
                 "buffer(trial, ".into()
             };
             let scratch = u8::from(frame.arrays[index].scratch);
-            let is_longer = |output: usize| frame.arrays[output].extent.at(2) > frame.arrays[index].extent.at(2);
-            let longer = twins.iter().find(|(output, input)| *input == index && is_longer(*output));
-            let longer = longer.map_or(String::new(), |(output, _)| format!("aliased ? {} : ", self.bytes(*output)));
+            let is_longer = |output: usize| {
+                frame.arrays[output].extent.at(2) > frame.arrays[index].extent.at(2)
+            };
+            let longer = twins
+                .iter()
+                .find(|(output, input)| *input == index && is_longer(*output));
+            let longer = longer.map_or(String::new(), |(output, _)| {
+                format!("aliased ? {} : ", self.bytes(*output))
+            });
             text += &format!(
                 "    void *{} = {twin}facc_trial_{maker}{longer}{}, {scratch});\n",
                 self.array(index),
@@ -74,9 +120,12 @@ impl Code<'_> {
         for (index, port) in self.ports() {
             let name = &self.names[index];
             match port.role {
-                Role::Record(bytes) => text += &format!("    {name} = facc_trial_copy(trial, {name}, {bytes});\n"),
+                Role::Record(bytes) => {
+                    text += &format!("    {name} = facc_trial_copy(trial, {name}, {bytes});\n")
+                }
                 Role::Outlet { .. } => {
-                    text += &format!("    {name} = facc_trial_copy(trial, {name}, sizeof(void *));\n")
+                    text +=
+                        &format!("    {name} = facc_trial_copy(trial, {name}, sizeof(void *));\n")
                 }
                 _ => {}
             }
@@ -88,7 +137,11 @@ impl Code<'_> {
     fn extent(&self, port: usize) -> String {
         let member = &self.spec.frame.ports[port];
         let (parent, offset) = member.within.unwrap_or_default();
-        let kind = if member.slot.kind.is_number() { member.slot.kind.declare("") } else { "void *".into() };
+        let kind = if member.slot.kind.is_number() {
+            member.slot.kind.declare("")
+        } else {
+            "void *".into()
+        };
         format!("(char *){} + {offset}, sizeof({kind})", self.names[parent])
     }
 
@@ -96,16 +149,29 @@ impl Code<'_> {
     fn round(&self) -> String {
         let (frame, mut text, mut checks) = (&self.spec.frame, String::new(), Vec::new());
         let is_copied = |port: usize| {
-            frame.ports.get(port).is_some_and(|port| matches!(port.role, Role::Record(_) | Role::Outlet { .. }))
+            frame
+                .ports
+                .get(port)
+                .is_some_and(|port| matches!(port.role, Role::Record(_) | Role::Outlet { .. }))
         };
-        for (index, port) in self.ports().filter(|(_, port)| port.within.is_some_and(|(parent, _)| is_copied(parent))) {
+        for (index, port) in self
+            .ports()
+            .filter(|(_, port)| port.within.is_some_and(|(parent, _)| is_copied(parent)))
+        {
             let value = match port.role {
-                Role::Samples(_) | Role::Rows(_) | Role::Record(_) => format!("(void *){}", self.names[index]),
+                Role::Samples(_) | Role::Rows(_) | Role::Record(_) => {
+                    format!("(void *){}", self.names[index])
+                }
                 Role::Number if port.slot.kind.counts().is_some() => {
-                    let ((parent, offset), bytes) =
-                        (port.within.unwrap_or_default(), port.slot.kind.counts().unwrap_or(0));
-                    let [record, data, length] = [parent, index - 1, index].map(|port| &self.names[port]);
-                    text += &format!("FACC_FIELD(size_t, {record}, {offset}) = (size_t){data} + {bytes} * {length};\n");
+                    let ((parent, offset), bytes) = (
+                        port.within.unwrap_or_default(),
+                        port.slot.kind.counts().unwrap_or(0),
+                    );
+                    let [record, data, length] =
+                        [parent, index - 1, index].map(|port| &self.names[port]);
+                    text += &format!(
+                        "FACC_FIELD(size_t, {record}, {offset}) = (size_t){data} + {bytes} * {length};\n"
+                    );
                     continue;
                 }
                 Role::Number => self.names[index].clone(),
@@ -114,8 +180,10 @@ impl Code<'_> {
             };
             text += &format!("{} = {value};\n", self.field(index));
         }
-        let members =
-            Vec::from_iter(self.ports().filter(|(_, it)| it.within.is_some_and(|(parent, _)| is_copied(parent))));
+        let members = Vec::from_iter(
+            self.ports()
+                .filter(|(_, it)| it.within.is_some_and(|(parent, _)| is_copied(parent))),
+        );
         for &(index, port) in &members {
             if matches!(port.role, Role::Stored | Role::Unused) && port.slot.kind.is_number() {
                 text += &format!("facc_trial_spoil({});\n", self.extent(index));
@@ -125,17 +193,26 @@ impl Code<'_> {
             text += "facc_trial_watch(trial);\n";
         }
 
-        let returns_block = self.ports().any(|(_, port)| port.is_new() && port.within == Some((RESULT, 0)));
+        let returns_block = self
+            .ports()
+            .any(|(_, port)| port.is_new() && port.within == Some((RESULT, 0)));
         text += &match (returns_block, self.has_result()) {
             (true, _) => format!("void *made = (void *){};\n", self.original()),
             (_, true) => format!("passed = {} == ({});\n", self.original(), self.returned()),
             _ => format!("{};\n", self.original()),
         };
         let block = |port: usize| {
-            if frame.ports[port].within == Some((RESULT, 0)) { "made".to_owned() } else { self.field(port) }
+            if frame.ports[port].within == Some((RESULT, 0)) {
+                "made".to_owned()
+            } else {
+                self.field(port)
+            }
         };
-        let records: Vec<usize> =
-            self.ports().filter(|(_, port)| matches!(port.role, Role::NewRecord(_))).map(|(index, _)| index).collect();
+        let records: Vec<usize> = self
+            .ports()
+            .filter(|(_, port)| matches!(port.role, Role::NewRecord(_)))
+            .map(|(index, _)| index)
+            .collect();
         for &record in &records {
             text += &format!("void *{} = {};\n", self.names[record], block(record));
             checks.push(self.names[record].clone());
@@ -147,11 +224,19 @@ impl Code<'_> {
             }
         }
 
-        checks.extend(stores.iter().map(|(port, value)| format!("{} == ({value})", self.field(*port))));
+        checks.extend(
+            stores
+                .iter()
+                .map(|(port, value)| format!("{} == ({value})", self.field(*port))),
+        );
         let kept = self.ports().filter(|(index, port)| {
-            port.role == Role::Number && port.within.is_some() && stores.iter().all(|(set, _)| set != index)
+            port.role == Role::Number
+                && port.within.is_some()
+                && stores.iter().all(|(set, _)| set != index)
         });
-        checks.extend(kept.map(|(index, _)| format!("{} == {}", self.field(index), self.names[index])));
+        checks.extend(
+            kept.map(|(index, _)| format!("{} == {}", self.field(index), self.names[index])),
+        );
         let new = (0..frame.arrays.len()).filter(|index| frame.port(*index).is_new());
         checks.extend(new.map(|index| {
             format!(
@@ -166,23 +251,36 @@ impl Code<'_> {
             "facc_trial_judge(trial, &job, facc_tolerance({:e}, {:e}, points))",
             tolerance.least, tolerance.per_point
         ));
-        text += &code::chain("passed = ", &[&["passed".to_owned()][..], &checks].concat(), "&&", ";");
-        text + &records.iter().map(|record| format!("facc_release({});\n", self.names[*record])).collect::<String>()
+        text += &code::chain(
+            "passed = ",
+            &[&["passed".to_owned()][..], &checks].concat(),
+            "&&",
+            ";",
+        );
+        text + &records
+            .iter()
+            .map(|record| format!("facc_release({});\n", self.names[*record]))
+            .collect::<String>()
     }
 
     pub fn trial_function(&self) -> String {
         let (spec, suffix, range) = (self.spec, &self.suffix, self.spec.domain.range);
         let (comment, powers) = match (spec.maybe_nonlinear, spec.stateful || spec.writes_tables) {
-            (true, _) => {
-                ("    /* A faint product of samples shows at the ends of the range. */\n", vec![0, range - 1, -range])
-            }
-            (_, true) => ("    /* The first call may build a table, and the second use it. */\n", vec![0, 0]),
+            (true, _) => (
+                "    /* A faint product of samples shows at the ends of the range. */\n",
+                vec![0, range - 1, -range],
+            ),
+            (_, true) => (
+                "    /* The first call may build a table, and the second use it. */\n",
+                vec![0, 0],
+            ),
             _ => ("", vec![0]),
         };
         let (open, close) = match self.plan.signature.cpp {
-            Some(_) => {
-                ("    facc_trial *unfinished FACC_FINALLY(facc_trial_abandon) = trial;\n", "    unfinished = NULL;\n")
-            }
+            Some(_) => (
+                "    facc_trial *unfinished FACC_FINALLY(facc_trial_abandon) = trial;\n",
+                "    unfinished = NULL;\n",
+            ),
             None => ("", ""),
         };
         format!(
@@ -193,12 +291,24 @@ impl Code<'_> {
              for (int round = 0; passed && round < {}; round++) {{\n        \
              if (!(passed = facc_trial_arm(trial, &job, powers[round])))\n            break;\n{}    }}\n{close}    \
              facc_held--;\n    return facc_trial_end(trial, &facc_tried{suffix}, shape, passed);\n}}\n",
-            code::call(0, &format!("FACC_OUTLINE int facc_try{suffix}"), &self.trial_parameters(true), "\n{"),
+            code::call(
+                0,
+                &format!("FACC_OUTLINE int facc_try{suffix}"),
+                &self.trial_parameters(true),
+                "\n{"
+            ),
             self.stand_ins(),
             self.job_statement(),
-            powers.iter().map(i32::to_string).collect::<Vec<_>>().join(", "),
+            powers
+                .iter()
+                .map(i32::to_string)
+                .collect::<Vec<_>>()
+                .join(", "),
             powers.len() + 1,
-            self.round().lines().map(|line| format!("        {line}\n")).collect::<String>()
+            self.round()
+                .lines()
+                .map(|line| format!("        {line}\n"))
+                .collect::<String>()
         )
     }
 }

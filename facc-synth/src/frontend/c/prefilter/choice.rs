@@ -40,7 +40,12 @@ struct Graph<'o> {
 
 type Set = BTreeSet<usize>;
 
-fn spread(mut found: Set, edges: &[Vec<usize>], steps: usize, admits: impl Fn(usize) -> bool) -> Set {
+fn spread(
+    mut found: Set,
+    edges: &[Vec<usize>],
+    steps: usize,
+    admits: impl Fn(usize) -> bool,
+) -> Set {
     let mut front: Vec<usize> = found.iter().copied().collect();
     for _ in 0..steps {
         if front.is_empty() {
@@ -59,17 +64,23 @@ fn spread(mut found: Set, edges: &[Vec<usize>], steps: usize, admits: impl Fn(us
 impl<'o> Graph<'o> {
     fn new(outlines: &'o [String]) -> Graph<'o> {
         let units = outlines.iter().enumerate();
-        let items: Vec<(usize, Item)> =
-            units.flat_map(|(unit, text)| outline::items(text).map(move |item| (unit, item))).collect();
+        let items: Vec<(usize, Item)> = units
+            .flat_map(|(unit, text)| outline::items(text).map(move |item| (unit, item)))
+            .collect();
         let mut names: HashMap<(Option<usize>, &str), Vec<usize>> = HashMap::new();
         for (index, (unit, item)) in items.iter().enumerate() {
-            names.entry((item.has(Trait::Local).then_some(*unit), item.name)).or_default().push(index);
+            names
+                .entry((item.has(Trait::Local).then_some(*unit), item.name))
+                .or_default()
+                .push(index);
         }
         let [mut mentions, mut mentioners] = [(); 2].map(|()| vec![Vec::new(); items.len()]);
         let mut externals = vec![Vec::new(); items.len()];
         for (index, (unit, item)) in items.iter().enumerate() {
             for &name in item.mentions.iter().filter(|name| !name.starts_with('%')) {
-                let found = names.get(&(Some(*unit), name)).or_else(|| names.get(&(None, name)));
+                let found = names
+                    .get(&(Some(*unit), name))
+                    .or_else(|| names.get(&(None, name)));
                 externals[index].extend(found.is_none().then_some(name));
                 for &other in found.into_iter().flatten() {
                     mentions[index].push(other);
@@ -77,11 +88,21 @@ impl<'o> Graph<'o> {
                 }
             }
         }
-        Graph { items, mentions, mentioners, externals }
+        Graph {
+            items,
+            mentions,
+            mentioners,
+            externals,
+        }
     }
 
     fn all(&self, test: impl Fn(usize, &Item) -> bool) -> Set {
-        self.items.iter().enumerate().filter(|(index, (_, item))| test(*index, item)).map(|(index, _)| index).collect()
+        self.items
+            .iter()
+            .enumerate()
+            .filter(|(index, (_, item))| test(*index, item))
+            .map(|(index, _)| index)
+            .collect()
     }
 
     fn is_own_function(&self, index: usize) -> bool {
@@ -95,11 +116,15 @@ impl<'o> Graph<'o> {
 
     /// A function, and what it calls that has no loop.
     fn helpers(&self, index: usize) -> Set {
-        spread([index].into(), &self.mentions, 4, |next| !self.items[next].1.has(Trait::Loops))
+        spread([index].into(), &self.mentions, 4, |next| {
+            !self.items[next].1.has(Trait::Loops)
+        })
     }
 
     fn is_scaling(&self, index: usize) -> bool {
-        self.helpers(index).iter().any(|helper| self.items[*helper].1.has(Trait::Scales))
+        self.helpers(index)
+            .iter()
+            .any(|helper| self.items[*helper].1.has(Trait::Scales))
     }
 
     fn has_sines(&self, index: usize) -> bool {
@@ -115,11 +140,16 @@ impl<'o> Graph<'o> {
             if !self.is_own_function(index) {
                 return false;
             }
-            let sums: u32 = self.helpers(index).iter().map(|helper| self.items[*helper].1.sums).sum();
+            let sums: u32 = self
+                .helpers(index)
+                .iter()
+                .map(|helper| self.items[*helper].1.sums)
+                .sum();
             let repeats = item.has(Trait::Loops) || self.mentions[index].contains(&index);
             // One helper may be called for both parts, and a relative of real numbers has only one part.
-            let is_enough =
-                sums >= 2 || sums > item.sums || sums == 1 && item.has(Trait::Nests) && self.has_sines(index);
+            let is_enough = sums >= 2
+                || sums > item.sums
+                || sums == 1 && item.has(Trait::Nests) && self.has_sines(index);
             sums >= MANY_SUMS || repeats && (is_enough || integers && self.is_scaling(index))
         })
     }
@@ -127,8 +157,13 @@ impl<'o> Graph<'o> {
     /// Whether it has nested loops, and sines or enough arithmetic for a complex product and a butterfly.
     fn may_host(&self, index: usize) -> bool {
         let (item, helpers) = (&self.items[index].1, self.helpers(index));
-        let arithmetic: u32 = helpers.iter().map(|it| self.items[*it].1.sums + self.items[*it].1.products).sum();
-        item.has(Trait::Nests) && !item.name.starts_with("_Z") && (arithmetic >= 8 || self.has_sines(index))
+        let arithmetic: u32 = helpers
+            .iter()
+            .map(|it| self.items[*it].1.sums + self.items[*it].1.products)
+            .sum();
+        item.has(Trait::Nests)
+            && !item.name.starts_with("_Z")
+            && (arithmetic >= 8 || self.has_sines(index))
     }
 
     /// The share of float arithmetic in a function and its helpers, but for the standard library's other code.
@@ -137,22 +172,31 @@ impl<'o> Graph<'o> {
         for helper in self.helpers(index) {
             let item = &self.items[helper].1;
             arithmetic += item.sums + item.products;
-            all += if self.is_own_function(helper) { item.instructions } else { 0 };
+            all += if self.is_own_function(helper) {
+                item.instructions
+            } else {
+                0
+            };
         }
         f64::from(arithmetic) / f64::from(all)
     }
 
     /// The functions that use the variables or the structs that these do.
     fn sharers(&self, code: &Set) -> Set {
-        let variables = code
+        let variables = code.iter().copied().filter(|index| {
+            self.items[*index].1.has(Trait::Global) && !self.items[*index].1.name.starts_with("_ZT")
+        });
+        let holders = spread(variables.collect(), &self.mentioners, usize::MAX, |next| {
+            self.items[next].1.has(Trait::Global)
+        });
+        let mentioned = code
             .iter()
+            .filter(|index| self.is_own_function(**index))
+            .flat_map(|index| &self.items[*index].1.mentions);
+        let records: BTreeSet<&str> = mentioned
             .copied()
-            .filter(|index| self.items[*index].1.has(Trait::Global) && !self.items[*index].1.name.starts_with("_ZT"));
-        let holders =
-            spread(variables.collect(), &self.mentioners, usize::MAX, |next| self.items[next].1.has(Trait::Global));
-        let mentioned =
-            code.iter().filter(|index| self.is_own_function(**index)).flat_map(|index| &self.items[*index].1.mentions);
-        let records: BTreeSet<&str> = mentioned.copied().filter(|name| name.starts_with('%')).collect();
+            .filter(|name| name.starts_with('%'))
+            .collect();
         let users = self.all(|_, item| item.mentions.iter().any(|name| records.contains(name)));
         &spread(holders, &self.mentioners, 1, |_| true) | &users
     }
@@ -168,10 +212,13 @@ impl<'o> Graph<'o> {
     }
 
     fn load_hazard(&self, unit: usize) -> Option<String> {
-        let list = self.all(|index, item| self.items[index].0 == unit && item.name == "llvm.global_ctors");
+        let list =
+            self.all(|index, item| self.items[index].0 == unit && item.name == "llvm.global_ctors");
         let is_harmful = |index: &usize| {
             self.items[*index].1.has(Trait::Assembly)
-                || !self.externals[*index].iter().all(|name| library::is_harmless(name))
+                || !self.externals[*index]
+                    .iter()
+                    .all(|name| library::is_harmless(name))
         };
         let mut initialisers = list
             .iter()
@@ -192,27 +239,55 @@ pub(crate) fn choose(
     is_named: impl Fn(&str) -> bool,
 ) -> (Vec<Part>, usize) {
     let graph = Graph::new(outlines);
-    let takes_pointer = |index: usize| graph.is_own_function(index) && graph.items[index].1.has(Trait::TakesPointer);
+    let takes_pointer = |index: usize| {
+        graph.is_own_function(index) && graph.items[index].1.has(Trait::TakesPointer)
+    };
     let named = graph.all(|index, item| graph.is_own_function(index) && is_named(item.name));
     let around = |cores: Set| {
         let wrappers = spread(cores, &graph.mentioners, WRAPPERS, takes_pointer);
-        Set::from_iter(wrappers.into_iter().filter(|index| takes_pointer(*index)).chain(named.iter().copied()))
+        Set::from_iter(
+            wrappers
+                .into_iter()
+                .filter(|index| takes_pointer(*index))
+                .chain(named.iter().copied()),
+        )
     };
     let cores = graph.cores(integers);
-    let is_likely =
-        |index: &usize| !prunes || graph.density(*index) >= LEAST_DENSITY || integers && graph.is_scaling(*index);
+    let is_likely = |index: &usize| {
+        !prunes || graph.density(*index) >= LEAST_DENSITY || integers && graph.is_scaling(*index)
+    };
     let worldly = &if prunes { graph.worldly() } else { Set::new() } - &named;
     let suspects = &around(cores.iter().copied().filter(is_likely).collect()) - &worldly;
-    let hosts: Set = cores.iter().copied().filter(|index| is_likely(index) && graph.may_host(*index)).collect();
+    let hosts: Set = cores
+        .iter()
+        .copied()
+        .filter(|index| is_likely(index) && graph.may_host(*index))
+        .collect();
     let skipped = around(cores).len() - suspects.len();
 
     // What fills a caller's table may share nothing with the transform but its purpose.
     let code = graph.below(&suspects | &hosts);
-    let fillers = graph
-        .all(|index, _| !code.is_empty() && graph.externals[index].iter().any(|name| library::is_trigonometric(name)));
-    let (sharers, can_run) = (graph.sharers(&code), |index| graph.is_own_function(index) && !worldly.contains(&index));
-    let makers = spread(&(&sharers | &fillers) - &worldly, &graph.mentioners, 1, can_run);
-    let callers = spread(&(&suspects | &hosts) | &makers, &graph.mentioners, CALLERS, can_run);
+    let fillers = graph.all(|index, _| {
+        !code.is_empty()
+            && graph.externals[index]
+                .iter()
+                .any(|name| library::is_trigonometric(name))
+    });
+    let (sharers, can_run) = (graph.sharers(&code), |index| {
+        graph.is_own_function(index) && !worldly.contains(&index)
+    });
+    let makers = spread(
+        &(&sharers | &fillers) - &worldly,
+        &graph.mentioners,
+        1,
+        can_run,
+    );
+    let callers = spread(
+        &(&suspects | &hosts) | &makers,
+        &graph.mentioners,
+        CALLERS,
+        can_run,
+    );
     // What a worldly sharer calls stays unread, and so counts as writing whatever it is given.
     let read = &(&graph.below(&code | &makers) | &callers) | &sharers;
 
@@ -225,10 +300,16 @@ pub(crate) fn choose(
             ..Part::default()
         });
         part.read.insert(item.name.into());
-        part.suspects.extend(suspects.contains(&index).then(|| item.name.into()));
-        part.hosts.extend(hosts.contains(&index).then(|| item.name.into()));
-        part.exposed
-            .extend(graph.mentioners[index].iter().any(|other| !read.contains(other)).then(|| item.name.into()));
+        part.suspects
+            .extend(suspects.contains(&index).then(|| item.name.into()));
+        part.hosts
+            .extend(hosts.contains(&index).then(|| item.name.into()));
+        part.exposed.extend(
+            graph.mentioners[index]
+                .iter()
+                .any(|other| !read.contains(other))
+                .then(|| item.name.into()),
+        );
     }
     (parts.into_values().collect(), skipped)
 }

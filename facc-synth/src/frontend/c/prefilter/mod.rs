@@ -36,34 +36,59 @@ pub(crate) fn survey(request: &Request, cache: &Cache) -> Result<Survey, String>
     let (is_tree, kept) = (request.config.is_tree(), AtomicUsize::new(0));
     let look = |(unit, key): (&Compilation, &String)| {
         let name = format!("outline {}", unit.object.display());
-        if let Some(outline) = cache.get(&name, key).and_then(|mut parts| String::from_utf8(parts.pop()?).ok()) {
+        if let Some(outline) = cache
+            .get(&name, key)
+            .and_then(|mut parts| String::from_utf8(parts.pop()?).ok())
+        {
             return Ok((outline, None));
         }
         // Line tables double the IR of C++, and few units of a tree are wanted again.
         let is_brief = is_tree && unit.language == Language::Cpp;
-        let ir = if is_brief { lower(request, unit, &[]) } else { read(request, unit) };
+        let ir = if is_brief {
+            lower(request, unit, &[])
+        } else {
+            read(request, unit)
+        };
         request.progress("files", request.units().len(), &unit.file.to_string_lossy());
         let ir = ir?;
         let outline = outline::of(&ir);
         cache.put(&name, key, &[&outline]);
-        Ok((outline, (!is_brief && kept.fetch_add(ir.len(), Relaxed) < MOST_KEPT).then_some(ir)))
+        Ok((
+            outline,
+            (!is_brief && kept.fetch_add(ir.len(), Relaxed) < MOST_KEPT).then_some(ir),
+        ))
     };
-    let all = parallel::map(request.environment.jobs, request.units().iter().zip(&cache.units).collect(), look);
-    let unread: Vec<String> =
-        all.iter().filter_map(|result: &Result<_, String>| result.as_ref().err().cloned()).collect();
+    let all = parallel::map(
+        request.environment.jobs,
+        request.units().iter().zip(&cache.units).collect(),
+        look,
+    );
+    let unread: Vec<String> = all
+        .iter()
+        .filter_map(|result: &Result<_, String>| result.as_ref().err().cloned())
+        .collect();
     if let Some(first) = unread.first().filter(|_| !is_tree) {
         return Err(first.clone());
     }
     let (outlines, ir) = all.into_iter().map(Result::unwrap_or_default).collect();
 
     let units = request.units().iter().zip(&cache.units).collect();
-    let unseen = parallel::map(request.environment.jobs, units, |(unit, key)| unseen(request, cache, unit, key));
-    Ok(Survey { outlines, unseen, ir, unread })
+    let unseen = parallel::map(request.environment.jobs, units, |(unit, key)| {
+        unseen(request, cache, unit, key)
+    });
+    Ok(Survey {
+        outlines,
+        unseen,
+        ir,
+        unread,
+    })
 }
 
 fn unseen(request: &Request, cache: &Cache, unit: &Compilation, key: &str) -> Unseen {
     let name = format!("unseen {}", unit.object.display());
-    let stored = cache.get(&name, key).and_then(|parts| serde_json::from_slice(parts.first()?).ok());
+    let stored = cache
+        .get(&name, key)
+        .and_then(|parts| serde_json::from_slice(parts.first()?).ok());
     if let Some(unseen) = stored.as_ref().and_then(Unseen::from_json) {
         return unseen;
     }
@@ -87,6 +112,11 @@ pub(crate) fn read(request: &Request, unit: &Compilation) -> Result<String, Stri
 }
 
 fn lower(request: &Request, unit: &Compilation, flags: &[&str]) -> Result<String, String> {
-    clang::lower(request, unit, &unit.source(), flags)
-        .map_err(|error| format!("clang cannot read {}: {}", unit.file.display(), toolchain::gist(&error)))
+    clang::lower(request, unit, &unit.source(), flags).map_err(|error| {
+        format!(
+            "clang cannot read {}: {}",
+            unit.file.display(),
+            toolchain::gist(&error)
+        )
+    })
 }

@@ -52,13 +52,25 @@ pub(super) fn items(outline: &str) -> impl Iterator<Item = Item<'_>> {
 /// The name at the start of `text`, without quotes.
 fn name(text: &str) -> &str {
     match text.strip_prefix('"') {
-        Some(rest) => rest.split('"').next().unwrap_or(rest).trim_start_matches("\\01"),
-        None => text.split([' ', ',', '(', ')', '*', ']', '}']).next().unwrap_or(text),
+        Some(rest) => rest
+            .split('"')
+            .next()
+            .unwrap_or(rest)
+            .trim_start_matches("\\01"),
+        None => text
+            .split([' ', ',', '(', ')', '*', ']', '}'])
+            .next()
+            .unwrap_or(text),
     }
 }
 
 fn symbols(line: &str) -> impl Iterator<Item = &str> {
-    line.split(" c\"").next().unwrap_or(line).split('@').skip(1).map(name)
+    line.split(" c\"")
+        .next()
+        .unwrap_or(line)
+        .split('@')
+        .skip(1)
+        .map(name)
 }
 
 pub(super) fn of(ir: &str) -> String {
@@ -69,48 +81,77 @@ pub(super) fn of(ir: &str) -> String {
             continue;
         }
         let mut named = symbols(line);
-        let (own, mut mentions): (_, BTreeSet<&str>) = (named.next().unwrap_or_default(), named.collect());
+        let (own, mut mentions): (_, BTreeSet<&str>) =
+            (named.next().unwrap_or_default(), named.collect());
         let (mut records, mut sums, mut opcodes) = (BTreeSet::new(), 0, BTreeSet::new());
         let (mut labels, mut loops, mut products, mut instructions) = (BTreeSet::new(), 0, 0, 0);
-        for line in lines.by_ref().take(if is_function { usize::MAX } else { 0 }).take_while(|line| *line != "}") {
+        for line in lines
+            .by_ref()
+            .take(if is_function { usize::MAX } else { 0 })
+            .take_while(|line| *line != "}")
+        {
             let Some(statement) = line.strip_prefix("  ") else {
                 labels.extend(line.split_once(':').map(|(label, _)| label));
                 continue;
             };
-            let operation =
-                if statement.starts_with('%') { statement.split_once("= ").unwrap_or_default().1 } else { statement };
+            let operation = if statement.starts_with('%') {
+                statement.split_once("= ").unwrap_or_default().1
+            } else {
+                statement
+            };
             let (opcode, rest) = operation.split_once(' ').unwrap_or_default();
             instructions += 1;
             match opcode {
                 "fmul" => products += 1,
                 "fadd" | "fsub" => sums += 1,
                 "mul" | "sub" | "ashr" | "sdiv" => drop(opcodes.insert(opcode)),
-                "br" => loops += rest.split("label %").skip(1).filter(|target| labels.contains(&name(target))).count(),
-                "getelementptr" => {
-                    records.extend(rest.split(',').next().and_then(|of| of.split_once('%')).map(|of| name(of.1)))
+                "br" => {
+                    loops += rest
+                        .split("label %")
+                        .skip(1)
+                        .filter(|target| labels.contains(&name(target)))
+                        .count()
                 }
+                "getelementptr" => records.extend(
+                    rest.split(',')
+                        .next()
+                        .and_then(|of| of.split_once('%'))
+                        .map(|of| name(of.1)),
+                ),
                 "call" if rest.contains(" asm ") => drop(opcodes.insert("asm")),
                 _ => {}
             }
             if rest.contains('@') {
                 sums += u32::from(
-                    ["@llvm.fmuladd", "@llvm.fma.", "@fma", "@llvm.x86."].iter().any(|sum| rest.contains(sum)),
+                    ["@llvm.fmuladd", "@llvm.fma.", "@fma", "@llvm.x86."]
+                        .iter()
+                        .any(|sum| rest.contains(sum)),
                 );
                 mentions.extend(symbols(rest));
             }
         }
-        let (head, parameters) = line.split_once(if is_function { "@" } else { " c\"" }).unwrap_or((line, ""));
+        let (head, parameters) = line
+            .split_once(if is_function { "@" } else { " c\"" })
+            .unwrap_or((line, ""));
         let traits = [
             (Trait::Global, !is_function && !head.contains(" alias ")),
             (
                 Trait::Local,
-                [" internal ", " private ", " linkonce_odr ", " available_externally "]
-                    .iter()
-                    .any(|word| head.contains(word)),
+                [
+                    " internal ",
+                    " private ",
+                    " linkonce_odr ",
+                    " available_externally ",
+                ]
+                .iter()
+                .any(|word| head.contains(word)),
             ),
             (
                 Trait::TakesPointer,
-                parameters.split(" personality ").next().is_some_and(|it| it.contains('*') || it.contains("ptr ")),
+                parameters
+                    .split(" personality ")
+                    .next()
+                    .is_some_and(|it| it.contains('*') || it.contains("ptr ")),
             ),
             (Trait::Loops, loops > 0),
             (Trait::Nests, loops > 1),
@@ -122,14 +163,23 @@ pub(super) fn of(ir: &str) -> String {
             ),
             (Trait::Assembly, opcodes.contains("asm")),
         ];
-        let traits: String = traits.iter().filter(|(_, has)| *has).map(|(kind, _)| char::from(*kind as u8)).collect();
-        let _ = write!(outline, "{own}\t{traits}\t{sums}\t{products}\t{instructions}");
+        let traits: String = traits
+            .iter()
+            .filter(|(_, has)| *has)
+            .map(|(kind, _)| char::from(*kind as u8))
+            .collect();
+        let _ = write!(
+            outline,
+            "{own}\t{traits}\t{sums}\t{products}\t{instructions}"
+        );
         outline.extend(mentions.iter().flat_map(|symbol| ["\t", symbol]));
         // clang numbers structs of the same name within a unit.
         let records = records.iter().filter_map(|record| record.split('.').nth(1));
         outline.extend(
             records
-                .filter(|name| *name != "anon" && !name.starts_with("std::") && !name.starts_with("__gnu"))
+                .filter(|name| {
+                    *name != "anon" && !name.starts_with("std::") && !name.starts_with("__gnu")
+                })
                 .flat_map(|record| ["\t%", record]),
         );
         outline.push('\n');

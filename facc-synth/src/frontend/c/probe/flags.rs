@@ -23,7 +23,9 @@ const INSTRUMENTING: [&str; 15] = [
 ];
 
 fn instruments(flag: &OsStr) -> bool {
-    INSTRUMENTING.iter().any(|start| flag.as_encoded_bytes().starts_with(start.as_bytes()))
+    INSTRUMENTING
+        .iter()
+        .any(|start| flag.as_encoded_bytes().starts_with(start.as_bytes()))
 }
 
 /// Whether the probe cannot load this compiler's objects as they are.
@@ -34,6 +36,8 @@ pub(super) fn is_instrumenting(compiler: &Compiler) -> bool {
 /// Also without `-static`, which `cc` adds for `+crt-static`: the server loads libraries.
 pub(super) fn for_probe(compiler: &Compiler) -> Compiler {
     let mut plain = compiler.clone();
-    plain.flags.retain(|flag| !instruments(flag) && flag != "-static" && flag != "--static" && flag != "-static-pie");
+    plain.flags.retain(|flag| {
+        !instruments(flag) && flag != "-static" && flag != "--static" && flag != "-static-pie"
+    });
     plain
 }

@@ -46,15 +46,22 @@ impl<'f> Site<'_, 'f> {
 
     /// Its mentions in the whole function, but for its declaration.
     fn uses(&self, id: VariableId) -> impl Iterator<Item = (&'f Node, Access)> {
-        let named = self.function.body.all().filter(|node| node.kind != "VarDecl");
+        let named = self
+            .function
+            .body
+            .all()
+            .filter(|node| node.kind != "VarDecl");
         named.filter_map(move |node| node.names.filter(|it| it.0 == id).map(|it| (node, it.1)))
     }
 
     fn uses_outside(&self, id: VariableId) -> impl Iterator<Item = &'f Node> {
         let observed = self.run.observer.iter().flat_map(|it| it.statements);
-        let is_outside =
-            move |at: usize| !self.run.bytes.contains(&at) || observed.clone().any(|it| it.bytes.contains(&at));
-        self.uses(id).map(|(node, _)| node).filter(move |node| is_outside(node.bytes.start))
+        let is_outside = move |at: usize| {
+            !self.run.bytes.contains(&at) || observed.clone().any(|it| it.bytes.contains(&at))
+        };
+        self.uses(id)
+            .map(|(node, _)| node)
+            .filter(move |node| is_outside(node.bytes.start))
     }
 
     /// Whether only its name reaches it, so that liveness tells all.
@@ -67,26 +74,47 @@ impl<'f> Site<'_, 'f> {
 
     /// The one value that a variable is ever given, if that comes before the run on every path.
     fn only_value(&self, id: VariableId) -> Option<&'f Node> {
-        let earlier = self.run.ancestors.iter().filter(|it| it.kind == "CompoundStmt").flat_map(|it| &it.inner);
+        let earlier = self
+            .run
+            .ancestors
+            .iter()
+            .filter(|it| it.kind == "CompoundStmt")
+            .flat_map(|it| &it.inner);
         let earlier = earlier.filter(|it| it.bytes.end <= self.run.bytes.start);
-        let parts = earlier.flat_map(|it| if it.kind == "DeclStmt" { &it.inner[..] } else { std::slice::from_ref(it) });
+        let parts = earlier.flat_map(|it| {
+            if it.kind == "DeclStmt" {
+                &it.inner[..]
+            } else {
+                std::slice::from_ref(it)
+            }
+        });
         let value = |node: &'f Node| match &node.inner[..] {
-            [value] if node.kind == "VarDecl" && node.variable() == Some(id) => Some((node, value, 0)),
-            [place, value] if node.is("BinaryOperator", "=") && place.variable() == Some(id) => Some((node, value, 1)),
+            [value] if node.kind == "VarDecl" && node.variable() == Some(id) => {
+                Some((node, value, 0))
+            }
+            [place, value] if node.is("BinaryOperator", "=") && place.variable() == Some(id) => {
+                Some((node, value, 1))
+            }
             _ => None,
         };
         let (node, value, writes) = parts.filter_map(value).next()?;
         let variable = self.variable(id);
         let is_only = self.uses(id).filter(|(_, access)| changes(*access)).count() == writes
-            && (writes == 0 || variable.storage == Storage::Automatic && !variable.has_value && !self.can_skip(node))
+            && (writes == 0
+                || variable.storage == Storage::Automatic
+                    && !variable.has_value
+                    && !self.can_skip(node))
             && node.bytes.start < value.bytes.start;
         is_only.then_some(value)
     }
 
     /// Whether a jump may land between an earlier statement and the run.
     fn can_skip(&self, statement: &Node) -> bool {
-        let mut labels =
-            self.function.body.all().filter(|it| matches!(&*it.kind, "LabelStmt" | "CaseStmt" | "DefaultStmt"));
+        let mut labels = self
+            .function
+            .body
+            .all()
+            .filter(|it| matches!(&*it.kind, "LabelStmt" | "CaseStmt" | "DefaultStmt"));
         labels.any(|it| (statement.bytes.end..=self.run.bytes.start).contains(&it.bytes.start))
     }
 
@@ -97,17 +125,22 @@ impl<'f> Site<'_, 'f> {
             let is_fixed = self.variable(other).storage == Storage::Parameter
                 && self.variable(other).is_number()
                 && !self.uses(other).any(|(_, access)| changes(access));
-            let is_at_hand = tree::is_float(&variable.of) || self.inside.iter().any(|it| it.0 == other);
+            let is_at_hand =
+                tree::is_float(&variable.of) || self.inside.iter().any(|it| it.0 == other);
             other < id
                 && self.variable(other).is_number()
-                && (self.derivation(other).is_some() || is_at_hand && (is_fixed || self.is_set_once(other, value)))
+                && (self.derivation(other).is_some()
+                    || is_at_hand && (is_fixed || self.is_set_once(other, value)))
         };
         let is_pure = |node: &Node| match node.names {
             Some((other, access)) => access == Access::Read && is_known(other),
             None => {
                 node.callee().is_none_or(library::is_mathematical)
                     && !node.is("UnaryOperator", "*")
-                    && !matches!(&*node.kind, "ArraySubscriptExpr" | "MemberExpr" | "StmtExpr")
+                    && !matches!(
+                        &*node.kind,
+                        "ArraySubscriptExpr" | "MemberExpr" | "StmtExpr"
+                    )
             }
         };
         let is_table = variable.is_array() && variable.of.starts_with("const ");
@@ -116,23 +149,40 @@ impl<'f> Site<'_, 'f> {
 
     /// Whether it has its one value by the time of `user`.
     fn is_set_once(&self, id: VariableId, user: &Node) -> bool {
-        self.only_value(id).is_some_and(|value| value.bytes.end <= user.bytes.start)
+        self.only_value(id)
+            .is_some_and(|value| value.bytes.end <= user.bytes.start)
     }
 
     /// Whether the run assigns to an element of this array, as far as its text shows.
     fn is_filled(&self, id: VariableId) -> bool {
-        let assignments =
-            self.run.nodes().filter(|it| it.is("BinaryOperator", "=") || it.kind == "CompoundAssignOperator");
-        assignments.filter_map(|it| it.inner[0].mentions().next()).any(|it| it.0 == id)
+        let assignments = self
+            .run
+            .nodes()
+            .filter(|it| it.is("BinaryOperator", "=") || it.kind == "CompoundAssignOperator");
+        assignments
+            .filter_map(|it| it.inner[0].mentions().next())
+            .any(|it| it.0 == id)
     }
 
     /// `None` if it cannot be outlined, and no capture for a global that the copy names itself.
-    fn capture(&self, id: VariableId, inputs: &Live, takes_tables: bool) -> Option<Option<Capture<'f>>> {
-        let (variable, mut accesses) = (self.variable(id), self.inside.iter().filter(|it| it.0 == id).map(|it| it.1));
-        let is_alone =
-            variable.storage == Storage::Automatic && !variable.has_value && self.uses_outside(id).next().is_none();
-        let is_fixed =
-            variable.of.split('[').skip(1).all(|length| length.trim_end_matches(']').parse::<usize>().is_ok());
+    fn capture(
+        &self,
+        id: VariableId,
+        inputs: &Live,
+        takes_tables: bool,
+    ) -> Option<Option<Capture<'f>>> {
+        let (variable, mut accesses) = (
+            self.variable(id),
+            self.inside.iter().filter(|it| it.0 == id).map(|it| it.1),
+        );
+        let is_alone = variable.storage == Storage::Automatic
+            && !variable.has_value
+            && self.uses_outside(id).next().is_none();
+        let is_fixed = variable
+            .of
+            .split('[')
+            .skip(1)
+            .all(|length| length.trim_end_matches(']').parse::<usize>().is_ok());
         let is_table = variable.of.starts_with("const ") && !variable.is_pointer()
             || !takes_tables && !variable.is_number() && !self.is_filled(id);
         Some(Some(match self.derivation(id) {
@@ -145,8 +195,9 @@ impl<'f> Site<'_, 'f> {
                 (!accesses.any(changes)).then_some(Capture::Passed)?
             }
             None => {
-                let is_namesake =
-                    |it: &Node| matches!(&*it.kind, "MemberExpr" | "VarDecl") && it.detail == variable.name;
+                let is_namesake = |it: &Node| {
+                    matches!(&*it.kind, "MemberExpr" | "VarDecl") && it.detail == variable.name
+                };
                 (!self.run.nodes().any(is_namesake)).then_some(Capture::Lent)?
             }
         }))
@@ -155,10 +206,17 @@ impl<'f> Site<'_, 'f> {
     fn interface(&self, after: &Live, takes_tables: bool) -> Option<Interface<'f>> {
         let is_inner = |id: &VariableId| self.run.bytes.contains(&self.variable(*id).at);
         let (inner, outer): (Live, Live) = self.inside.iter().map(|it| it.0).partition(is_inner);
-        let is_loose = |id: &VariableId| self.uses(*id).any(|(it, _)| !self.run.bytes.contains(&it.bytes.start));
+        let is_loose = |id: &VariableId| {
+            self.uses(*id)
+                .any(|(it, _)| !self.run.bytes.contains(&it.bytes.start))
+        };
         let is_set = |id: &&VariableId| self.inside.iter().any(|it| it.0 == **id && changes(it.1));
-        let results: Live =
-            outer.intersection(after).filter(is_set).filter(|id| self.is_register(**id)).copied().collect();
+        let results: Live = outer
+            .intersection(after)
+            .filter(is_set)
+            .filter(|id| self.is_register(**id))
+            .copied()
+            .collect();
         let is_plain = |id: &VariableId| {
             let of = &self.variable(*id).of;
             tree::is_integer(of) || matches!(&**of, "float" | "double")
@@ -167,16 +225,21 @@ impl<'f> Site<'_, 'f> {
             return None;
         }
         let inputs = &liveness::needed(self.run.statements, &results) & &outer;
-        let (mut interface, mut pending) = (Interface::default(), Vec::from_iter(outer.iter().copied()));
+        let (mut interface, mut pending) =
+            (Interface::default(), Vec::from_iter(outer.iter().copied()));
         while let Some(id) = pending.pop() {
-            let is_extra = !outer.contains(&id) || self.only_value(id).is_some() && self.is_register(id);
+            let is_extra =
+                !outer.contains(&id) || self.only_value(id).is_some() && self.is_register(id);
             let capture = match self.capture(id, &inputs, takes_tables)? {
                 Some(Capture::Fresh) if is_extra => Capture::Passed,
                 Some(capture) => capture,
                 None => continue,
             };
             if let Capture::Derived(value) = capture {
-                for (other, _) in value.mentions().filter(|it| !interface.captures.contains_key(&it.0)) {
+                for (other, _) in value
+                    .mentions()
+                    .filter(|it| !interface.captures.contains_key(&it.0))
+                {
                     pending.push(other);
                 }
             }
@@ -184,11 +247,24 @@ impl<'f> Site<'_, 'f> {
         }
         // What a derived value needs may be a variable that the run only writes.
         let needs = |capture: &Capture<'f>| {
-            if let Capture::Derived(value) = capture { Vec::from_iter(value.mentions()) } else { Vec::new() }
+            if let Capture::Derived(value) = capture {
+                Vec::from_iter(value.mentions())
+            } else {
+                Vec::new()
+            }
         };
-        for (id, _) in interface.captures.values().flat_map(needs).collect::<Vec<_>>() {
+        for (id, _) in interface
+            .captures
+            .values()
+            .flat_map(needs)
+            .collect::<Vec<_>>()
+        {
             let capture = interface.captures.get_mut(&id)?;
-            *capture = if let Capture::Fresh = capture { Capture::Passed } else { *capture };
+            *capture = if let Capture::Fresh = capture {
+                Capture::Passed
+            } else {
+                *capture
+            };
         }
         interface.results = results.into_iter().collect();
         Some(interface)
@@ -196,10 +272,22 @@ impl<'f> Site<'_, 'f> {
 }
 
 /// A global array that the run only reads may be a table or its input, so there may be two.
-pub(super) fn interfaces<'f>(function: &'f Function, live: &Liveness, run: &Run<'f>) -> Vec<Interface<'f>> {
-    let site = Site { function, run, inside: run.nodes().filter_map(|node| node.names).collect() };
+pub(super) fn interfaces<'f>(
+    function: &'f Function,
+    live: &Liveness,
+    run: &Run<'f>,
+) -> Vec<Interface<'f>> {
+    let site = Site {
+        function,
+        run,
+        inside: run.nodes().filter_map(|node| node.names).collect(),
+    };
     let after = run.statements.last().map(|last| live.after(last));
-    let mut all = Vec::from_iter([false, true].into_iter().filter_map(|tables| site.interface(after?, tables)));
+    let mut all = Vec::from_iter(
+        [false, true]
+            .into_iter()
+            .filter_map(|tables| site.interface(after?, tables)),
+    );
     all.dedup_by_key(|interface| interface.captures.len());
     all
 }

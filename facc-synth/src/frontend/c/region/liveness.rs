@@ -19,7 +19,10 @@ pub(super) struct Liveness {
 }
 
 pub(super) fn after_each(function: &Function) -> Liveness {
-    let mut liveness = Liveness { reads_results: true, ..Liveness::default() };
+    let mut liveness = Liveness {
+        reads_results: true,
+        ..Liveness::default()
+    };
     // The second time, a `goto` finds what is live at a label that the first time came to later.
     for _ in 0..2 {
         liveness.before(&function.body, &Live::new());
@@ -38,7 +41,9 @@ impl Liveness {
     }
 
     fn sequence(&mut self, nodes: &[Node], after: &Live) -> Live {
-        nodes.iter().rfold(after.clone(), |live, node| self.before(node, &live))
+        nodes
+            .iter()
+            .rfold(after.clone(), |live, node| self.before(node, &live))
     }
 
     /// What is live before the test, and before the body. `step` comes between the body and the test.
@@ -64,15 +69,23 @@ impl Liveness {
         let without = |variable: VariableId| after - &Live::from([variable]);
         match (&*node.kind, &*node.detail, &node.inner[..], node.names) {
             ("VarDecl", _, parts, Some((variable, _))) => self.sequence(parts, &without(variable)),
-            (.., Some((variable, access))) if access != Access::Write => after | &Live::from([variable]),
+            (.., Some((variable, access))) if access != Access::Write => {
+                after | &Live::from([variable])
+            }
             ("BinaryOperator", "=", [place, value], _) if place.bare().names.is_some() => {
                 self.before(value, &place.variable().map_or_else(Live::new, without))
             }
             ("CompoundStmt" | "DeclStmt" | "ParenExpr" | "ImplicitCastExpr", _, parts, _)
             | ("BinaryOperator", ",", parts, _) => self.sequence(parts, after),
             ("IfStmt", _, [test, branches @ ..], _) => {
-                let mut live = if branches.len() < 2 { after.clone() } else { Live::new() };
-                branches.iter().for_each(|branch| live.extend(self.before(branch, after)));
+                let mut live = if branches.len() < 2 {
+                    after.clone()
+                } else {
+                    Live::new()
+                };
+                branches
+                    .iter()
+                    .for_each(|branch| live.extend(self.before(branch, after)));
                 self.before(test, &live)
             }
             ("ForStmt", _, [start, _, test, step, body], _) => {
@@ -91,8 +104,11 @@ impl Liveness {
             }
             ("CaseStmt" | "DefaultStmt" | "LabelStmt", label, parts, _) => {
                 let live = self.sequence(parts, after);
-                let known =
-                    if label.is_empty() { &mut self.cases } else { self.labels.entry(label.into()).or_default() };
+                let known = if label.is_empty() {
+                    &mut self.cases
+                } else {
+                    self.labels.entry(label.into()).or_default()
+                };
                 known.extend(&live);
                 live
             }
@@ -102,7 +118,9 @@ impl Liveness {
             ("ReturnStmt", _, parts, _) if self.reads_results => self.sequence(parts, &Live::new()),
             ("ReturnStmt", ..) => Live::new(),
             // Any part may be skipped, and any may come first.
-            (_, _, parts, _) => parts.iter().fold(after.clone(), |live, part| &live | &self.before(part, after)),
+            (_, _, parts, _) => parts.iter().fold(after.clone(), |live, part| {
+                &live | &self.before(part, after)
+            }),
         }
     }
 }

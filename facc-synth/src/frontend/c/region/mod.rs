@@ -30,13 +30,22 @@ const MOST_LINES: usize = 1000;
 
 fn clang(request: &Request, unit: &Compilation, source: &Source, flags: &[&str]) -> Option<String> {
     let mut command = Command::new(&request.environment.clang);
-    toolchain::ask(command.args(clang::clang_flags(request, unit)).args(flags).arg(toolchain::argument(&source.path)))
-        .ok()
+    toolchain::ask(
+        command
+            .args(clang::clang_flags(request, unit))
+            .args(flags)
+            .arg(toolchain::argument(&source.path)),
+    )
+    .ok()
 }
 
 /// A copy of the unit that ends with `text`.
 pub(crate) fn extended(unit: &Unit, text: String, stem: &Path) -> Result<Source, String> {
-    Patch { after: text, ..Patch::default() }.write_unchecked(&unit.file, &unit.inclusions, stem)
+    Patch {
+        after: text,
+        ..Patch::default()
+    }
+    .write_unchecked(&unit.file, &unit.inclusions, stem)
 }
 
 /// The regions of one function, the largest first. Their symbols start with `stem`.
@@ -47,23 +56,56 @@ fn of_host(
     host: &Signature,
     stem: &str,
 ) -> Option<Vec<Region>> {
-    let (file, _) = host.body.as_ref().filter(|_| !host.is_from_macro && host.lines.len() <= MOST_LINES)?;
-    let text =
-        std::fs::read(file).ok().filter(|_| unit.inclusions.iter().filter(|it| it.included == *file).count() < 2)?;
+    let (file, _) = host
+        .body
+        .as_ref()
+        .filter(|_| !host.is_from_macro && host.lines.len() <= MOST_LINES)?;
+    let text = std::fs::read(file).ok().filter(|_| {
+        unit.inclusions
+            .iter()
+            .filter(|it| it.included == *file)
+            .count()
+            < 2
+    })?;
     let filter = format!("-ast-dump-filter={}", host.name);
-    let flags = ["-fsyntax-only", "-Xclang", "-ast-dump=json", "-Xclang", &filter];
-    let function = tree::read(&clang(request, compilation, &compilation.source(), &flags)?, &host.name, &text)?;
+    let flags = [
+        "-fsyntax-only",
+        "-Xclang",
+        "-ast-dump=json",
+        "-Xclang",
+        &filter,
+    ];
+    let function = tree::read(
+        &clang(request, compilation, &compilation.source(), &flags)?,
+        &host.name,
+        &text,
+    )?;
     let runs = runs::runs(&function, &text);
     if runs.is_empty() {
         return None;
     }
     let scratch = request.work().join(stem);
-    let run = |text: String, flags: &[&str]| clang(request, compilation, &extended(unit, text, &scratch).ok()?, flags);
+    let run = |text: String, flags: &[&str]| {
+        clang(
+            request,
+            compilation,
+            &extended(unit, text, &scratch).ok()?,
+            flags,
+        )
+    };
 
     let live = liveness::after_each(&function);
-    let interfaces =
-        runs.iter().flat_map(|run| capture::interfaces(&function, &live, run).into_iter().map(move |it| (run, it)));
-    let place = outline::Place { host, file, text: &text, function: &function };
+    let interfaces = runs.iter().flat_map(|run| {
+        capture::interfaces(&function, &live, run)
+            .into_iter()
+            .map(move |it| (run, it))
+    });
+    let place = outline::Place {
+        host,
+        file,
+        text: &text,
+        function: &function,
+    };
     let mut regions = Vec::new();
     for (run, interface) in interfaces {
         regions.extend(place.outline(run, &interface, format!("{stem}_{}", regions.len())));
@@ -76,8 +118,15 @@ fn of_host(
 }
 
 /// For each host, which comes with its unit and the start of its symbols, the regions to try.
-pub(crate) fn propose(request: &Request, hosts: Vec<(&Compilation, &Unit, &Signature, String)>) -> Vec<Vec<Region>> {
-    parallel::map(request.environment.jobs, hosts, |(compilation, unit, host, stem)| {
-        of_host(request, compilation, unit, host, &stem).unwrap_or_default()
-    })
+pub(crate) fn propose(
+    request: &Request,
+    hosts: Vec<(&Compilation, &Unit, &Signature, String)>,
+) -> Vec<Vec<Region>> {
+    parallel::map(
+        request.environment.jobs,
+        hosts,
+        |(compilation, unit, host, stem)| {
+            of_host(request, compilation, unit, host, &stem).unwrap_or_default()
+        },
+    )
 }

@@ -20,5 +20,9 @@ pub(super) fn find(whole: &Node) -> Option<Observer<'_>> {
 
     let prints = |it: &Node| it.all().filter_map(Node::callee).any(library::is_printing);
     let (work, statements) = body.inner.split_at(body.inner.iter().position(prints)?);
-    (work.last()?.bytes.end <= statements[0].bytes.start).then_some(Observer { statements, whole, body })
+    (work.last()?.bytes.end <= statements[0].bytes.start).then_some(Observer {
+        statements,
+        whole,
+        body,
+    })
 }

@@ -55,13 +55,23 @@ fn restore(name: &str) -> String {
 
 /// A call of a mark that takes values.
 fn mark(name: &str, values: &[String]) -> String {
-    format!("{name}(0{})", String::from_iter(values.iter().map(|value| format!(", {value}"))))
+    format!(
+        "{name}(0{})",
+        String::from_iter(values.iter().map(|value| format!(", {value}")))
+    )
 }
 
 fn declare(of: &str, name: &str) -> String {
-    let at = if of.contains("(*") { of.find(')') } else { of.find('[') };
+    let at = if of.contains("(*") {
+        of.find(')')
+    } else {
+        of.find('[')
+    };
     let (start, end) = of.split_at(at.unwrap_or(of.len()));
-    format!("{start}{}{name}{end}", if start.ends_with(['*', ' ']) { "" } else { " " })
+    format!(
+        "{start}{}{name}{end}",
+        if start.ends_with(['*', ' ']) { "" } else { " " }
+    )
 }
 
 /// An array loses its first length, which may name a variable.
@@ -70,22 +80,34 @@ fn parameter(variable: &Variable) -> Option<String> {
         return Some(declare(&variable.spelling, &variable.name));
     };
     let inner = rest.split_once(']')?.1;
-    (!inner.contains(char::is_alphabetic)).then(|| declare(&format!("{element}[]{inner}"), &variable.name))
+    (!inner.contains(char::is_alphabetic))
+        .then(|| declare(&format!("{element}[]{inner}"), &variable.name))
 }
 
 impl Place<'_> {
     /// A piece of the file, at the line where it stands there.
     fn piece(&self, bytes: Range<usize>) -> Option<String> {
-        Some(format!("\n#line {}\n{}", source::line(self.text, bytes.start), source::copy(self.text, bytes)?))
+        Some(format!(
+            "\n#line {}\n{}",
+            source::line(self.text, bytes.start),
+            source::copy(self.text, bytes)?
+        ))
     }
 
     /// The statements, without the observer, and with each exit as `return 1`.
     fn statements(&self, run: &Run) -> Option<String> {
-        let exits = run.exits.iter().map(|exit| (exit.bytes.clone(), "return 1"));
-        let observer = run.observer.iter().map(|it| (it.statements[0].bytes.start..it.body.bytes.end - 1, ""));
+        let exits = run
+            .exits
+            .iter()
+            .map(|exit| (exit.bytes.clone(), "return 1"));
+        let observer = run
+            .observer
+            .iter()
+            .map(|it| (it.statements[0].bytes.start..it.body.bytes.end - 1, ""));
         let (mut text, mut done) = (String::new(), run.bytes.start);
         for (bytes, replacement) in exits.chain(observer) {
-            text += &(self.piece(Some(done..bytes.start).filter(|it| it.start <= it.end)?)? + replacement);
+            text += &(self.piece(Some(done..bytes.start).filter(|it| it.start <= it.end)?)?
+                + replacement);
             done = bytes.end;
         }
         Some(text + &self.piece(done..run.bytes.end)?)
@@ -96,11 +118,24 @@ impl Place<'_> {
         let mut sizes = Vec::new();
         for parent in roots.iter().flat_map(|root| root.all()) {
             // The outermost node that a use of a macro gives.
-            for node in parent.inner.iter().filter(|it| it.is_from_macro && it.bytes != parent.bytes) {
+            for node in parent
+                .inner
+                .iter()
+                .filter(|it| it.is_from_macro && it.bytes != parent.bytes)
+            {
                 let (text, literal) = (&self.text[node.bytes.clone()], node.bare());
-                if literal.kind == "IntegerLiteral" && literal.of == "int" && source::word(text) == text {
-                    let size = literal.detail.parse().ok().filter(|size| (LARGE..=MAX_POINTS).contains(size));
-                    sizes.extend(size.map(|size| (String::from_utf8_lossy(text).into_owned(), size)));
+                if literal.kind == "IntegerLiteral"
+                    && literal.of == "int"
+                    && source::word(text) == text
+                {
+                    let size = literal
+                        .detail
+                        .parse()
+                        .ok()
+                        .filter(|size| (LARGE..=MAX_POINTS).contains(size));
+                    sizes.extend(
+                        size.map(|size| (String::from_utf8_lossy(text).into_owned(), size)),
+                    );
                 }
             }
         }
@@ -116,7 +151,11 @@ impl Place<'_> {
                 Capture::Passed => all.pass(parameter(variable)?, name.clone(), name.clone()),
                 Capture::Lent => {
                     let pointer = format!("facc_{name}");
-                    all.pass(format!("{} *{pointer}", variable.spelling), pointer.clone(), format!("&{name}"));
+                    all.pass(
+                        format!("{} *{pointer}", variable.spelling),
+                        pointer.clone(),
+                        format!("&{name}"),
+                    );
                     all.renamings += &redefine(name, &format!("(*{pointer})"));
                     all.restorations += &restore(name);
                 }
@@ -126,9 +165,15 @@ impl Place<'_> {
                     all.poison += &format!("\nFACC_POISON({name});");
                 }
                 Capture::Derived(value) => {
-                    let storage =
-                        if variable.storage == Storage::Static && variable.is_array() { "static " } else { "" };
-                    all.locals += &format!("\n{storage}{declaration} ={};", self.piece(value.bytes.clone())?);
+                    let storage = if variable.storage == Storage::Static && variable.is_array() {
+                        "static "
+                    } else {
+                        ""
+                    };
+                    all.locals += &format!(
+                        "\n{storage}{declaration} ={};",
+                        self.piece(value.bytes.clone())?
+                    );
                 }
             }
         }
@@ -137,7 +182,14 @@ impl Place<'_> {
 
     /// The loop with nothing but its printing. The lines are as before afterwards.
     fn printing(&self, run: &Run) -> Option<String> {
-        let Some(Observer { statements, whole, body }) = run.observer else { return Some(String::new()) };
+        let Some(Observer {
+            statements,
+            whole,
+            body,
+        }) = run.observer
+        else {
+            return Some(String::new());
+        };
         let pieces = [
             whole.bytes.start..body.bytes.start + 1,
             statements[0].bytes.start..body.bytes.end,
@@ -155,13 +207,30 @@ impl Place<'_> {
         ending: &str,
     ) -> Option<Vec<(usize, String)>> {
         let (start, printing) = (mark(marks::START, arguments), self.printing(run)?);
-        let opening = format!("{{ if ({start}) {{ {BYPASS}();{printing} {BYPASSED}(); }} else {{ {BEGIN}(); {{ ");
-        let new_values: String = results.iter().map(|result| format!(" {} = {ANY}();", result.name)).collect();
+        let opening = format!(
+            "{{ if ({start}) {{ {BYPASS}();{printing} {BYPASSED}(); }} else {{ {BEGIN}(); {{ "
+        );
+        let new_values: String = results
+            .iter()
+            .map(|result| format!(" {} = {ANY}();", result.name))
+            .collect();
 
         let mut all = vec![(run.bytes.start, opening)];
-        if let Some(Observer { statements, body, .. }) = run.observer {
-            let places = [body.bytes.start + 1, statements[0].bytes.start, body.bytes.end - 1];
-            all.extend(places.into_iter().zip(marks::TURN).map(|(at, name)| (at, format!(" {name}(); "))));
+        if let Some(Observer {
+            statements, body, ..
+        }) = run.observer
+        {
+            let places = [
+                body.bytes.start + 1,
+                statements[0].bytes.start,
+                body.bytes.end - 1,
+            ];
+            all.extend(
+                places
+                    .into_iter()
+                    .zip(marks::TURN)
+                    .map(|(at, name)| (at, format!(" {name}(); "))),
+            );
         }
         all.push((run.bytes.end, format!(" }} {ending} }}{new_values} }}")));
         Some(all)
@@ -169,21 +238,36 @@ impl Place<'_> {
 
     pub fn outline(&self, run: &Run, interface: &Interface, symbol: String) -> Option<Region> {
         let variable = |id: &VariableId| &self.function.variables[*id];
-        let Captures { mut parameters, names, mut arguments, locals, poison, renamings, mut restorations } =
-            self.captures(interface)?;
+        let Captures {
+            mut parameters,
+            names,
+            mut arguments,
+            locals,
+            poison,
+            renamings,
+            mut restorations,
+        } = self.captures(interface)?;
         let (file, statements) = (text::c_string(self.file), self.statements(run)?);
         let results = Vec::from_iter(interface.results.iter().map(variable));
 
-        let derived = interface
-            .captures
-            .values()
-            .filter_map(|it| if let Capture::Derived(value) = it { Some(*value) } else { None });
+        let derived = interface.captures.values().filter_map(|it| {
+            if let Capture::Derived(value) = it {
+                Some(*value)
+            } else {
+                None
+            }
+        });
         let derived = Vec::from_iter(derived);
-        let size = self.size(&Vec::from_iter(run.statements.iter().chain(derived.iter().copied())));
+        let size = self.size(&Vec::from_iter(
+            run.statements.iter().chain(derived.iter().copied()),
+        ));
         let (mut sized, mut fixed_size) = (String::new(), String::new());
         let mut compared = Vec::from_iter(results.iter().map(|result| result.name.clone()));
         if let Some((name, size)) = &size {
-            (sized, fixed_size) = (redefine(name, "facc_size"), format!(" enum {{ facc_size = {size} }};"));
+            (sized, fixed_size) = (
+                redefine(name, "facc_size"),
+                format!(" enum {{ facc_size = {size} }};"),
+            );
             restorations += &restore(name);
             compared.push(name.clone());
         }
@@ -206,7 +290,8 @@ impl Place<'_> {
         if !results.is_empty() {
             // With a pointer in it, no reading takes it for an array of samples.
             // It comes before the header that defines `bool`.
-            let member = |it: &&Variable| format!(" {} {};", it.of.replace("bool", "_Bool"), it.name);
+            let member =
+                |it: &&Variable| format!(" {} {};", it.of.replace("bool", "_Bool"), it.name);
             let members: String = results.iter().map(member).collect();
             declarations = format!("struct {symbol}_results {{{members} void *facc_unused; }};\n");
             parameters.push(format!("struct {symbol}_results *facc_results"));
@@ -216,11 +301,23 @@ impl Place<'_> {
             return None;
         }
 
-        let stores: String = results.iter().map(|it| format!("\nfacc_results->{0} = {0};", it.name)).collect();
-        let loads: String = results.iter().map(|it| format!(" {0} = facc_results.{0};", it.name)).collect();
+        let stores: String = results
+            .iter()
+            .map(|it| format!("\nfacc_results->{0} = {0};", it.name))
+            .collect();
+        let loads: String = results
+            .iter()
+            .map(|it| format!(" {0} = facc_results.{0};", it.name))
+            .collect();
         let head = format!("int {symbol}({})", parameters.join(", "));
-        let nodes = run.nodes().chain(derived.iter().flat_map(|value| value.all()));
-        let shared = interface.captures.keys().map(variable).filter(|it| it.is_shared());
+        let nodes = run
+            .nodes()
+            .chain(derived.iter().flat_map(|value| value.all()));
+        let shared = interface
+            .captures
+            .keys()
+            .map(variable)
+            .filter(|it| it.is_shared());
         let host = &self.function.bytes;
         Some(Region {
             host: self.host.symbol.clone(),
@@ -233,7 +330,10 @@ impl Place<'_> {
             ),
             sequel: self.printing(run)? + &loads,
             size: size.map(|(_, size)| size),
-            constants: nodes.filter(|it| it.kind == "IntegerLiteral").filter_map(|it| it.detail.parse().ok()).collect(),
+            constants: nodes
+                .filter(|it| it.kind == "IntegerLiteral")
+                .filter_map(|it| it.detail.parse().ok())
+                .collect(),
             captured: shared.map(|it| it.name.clone()).collect(),
             host_text: format!(
                 "#line {} {file}\n{}",

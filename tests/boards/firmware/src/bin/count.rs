@@ -17,9 +17,15 @@ firmware::start!(|| {
     // The engine is switched on at its first call.
     SUBJECTS[0].run(true, &mut samples, 0, 64, || ());
     model(|model| model.is_idle = 1);
-    for (subject, sizes) in
-        SUBJECTS.iter().zip(["16 64 256 512 1024 2048", "512 1024", "512 2048", "64", "512", "512", "512"])
-    {
+    for (subject, sizes) in SUBJECTS.iter().zip([
+        "16 64 256 512 1024 2048",
+        "512 1024",
+        "512 2048",
+        "64",
+        "512",
+        "512",
+        "512",
+    ]) {
         for n in sizes.split(' ').flat_map(str::parse) {
             println!("{} {n}", subject.name);
             // The first call of an adapter may make a plan or a table.

@@ -10,8 +10,12 @@ use crate::trap::Trap::{self, *};
 
 pub fn add(draft: &mut Draft, trap: Trap) {
     match trap {
-        Percentage | OptionsByPointer | OptionsByValue | OptionString => settings::option(draft, trap),
-        PlainSetter | ChainedSetter | FreeingSetter | CastSetter | DistantSetter => settings::setter(draft, trap),
+        Percentage | OptionsByPointer | OptionsByValue | OptionString => {
+            settings::option(draft, trap)
+        }
+        PlainSetter | ChainedSetter | FreeingSetter | CastSetter | DistantSetter => {
+            settings::setter(draft, trap)
+        }
         GccSetter | GccMacro => settings::gcc_setter(draft, trap),
         CallerWrites => settings::caller_writes(draft),
         WeakConstant | WeakFunction => settings::weak_default(draft, trap),
@@ -19,7 +23,9 @@ pub fn add(draft: &mut Draft, trap: Trap) {
         ModeFlag => memory::mode_flag(draft),
         NullInput => memory::null_input(draft),
         ZeroLength => memory::zero_length(draft),
-        ReturnedPointer | OutPointer | CopyingGetter | CallerReads => memory::last_spectrum(draft, trap),
+        ReturnedPointer | OutPointer | CopyingGetter | CallerReads => {
+            memory::last_spectrum(draft, trap)
+        }
         IntegerGetter | PrintingGetter => memory::statistic(draft, trap),
 
         Touching => conditions::touching(draft),
@@ -36,7 +42,9 @@ pub fn add(draft: &mut Draft, trap: Trap) {
         TwinHeaders => surroundings::twin_headers(draft),
 
         // The type `number` is wider than the samples, so weak bins survive beside an offset.
-        DoubleInside | LongDoubleInside => draft.actions.push("$job\nperform_with_offset(job);".into()),
+        DoubleInside | LongDoubleInside => {
+            draft.actions.push("$job\nperform_with_offset(job);".into())
+        }
         // The transform itself allocates a multiple of 16 bins.
         Padding => {}
         // The library is an ordinary one, and the caller interrupts it.

@@ -15,48 +15,84 @@ pub fn lock(draft: &mut Draft, trap: Trap) {
         unlock = "pthread_mutex_unlock(&@mutex);";
     } else {
         draft.add_variable("int", "is_busy");
-        lock = block("while (__atomic_exchange_n(&@is_busy, 1, __ATOMIC_ACQUIRE))", "");
+        lock = block(
+            "while (__atomic_exchange_n(&@is_busy, 1, __ATOMIC_ACQUIRE))",
+            "",
+        );
         unlock = "__atomic_store_n(&@is_busy, 0, __ATOMIC_RELEASE);";
     }
     draft.add_function("void", "lock", "", &lock);
     draft.add_function("void", "unlock", "", unlock);
 
     draft.stages.before_reading.push(lock);
-    let stage = if draft.dice.percent(50) { &mut draft.stages.on_samples } else { &mut draft.stages.before_return };
+    let stage = if draft.dice.percent(50) {
+        &mut draft.stages.on_samples
+    } else {
+        &mut draft.stages.before_return
+    };
     stage.push(unlock.into());
 
     let (lock, unlock) = (draft.call("lock", ""), draft.call("unlock", ""));
     let race = format!("{lock};\nstart_thread(job);\nrefill(job);\n{unlock};\njoin_thread();");
-    draft.actions.push(format!("$job\nprepare(job);\n{race}\nobserve(job);"));
+    draft
+        .actions
+        .push(format!("$job\nprepare(job);\n{race}\nobserve(job);"));
 }
 
 /// The transform counts its calls atomically.
 pub fn atomic_counter(draft: &mut Draft) {
     draft.add_variable("long", "calls");
-    draft.stages.before_return.push("__atomic_fetch_add(&@calls, 1, __ATOMIC_RELAXED);".into());
-    draft.add_function("long", "count_calls", "", "return __atomic_load_n(&@calls, __ATOMIC_RELAXED);");
+    draft
+        .stages
+        .before_return
+        .push("__atomic_fetch_add(&@calls, 1, __ATOMIC_RELAXED);".into());
+    draft.add_function(
+        "long",
+        "count_calls",
+        "",
+        "return __atomic_load_n(&@calls, __ATOMIC_RELAXED);",
+    );
 
-    draft.actions.push(format!("$transform\nSEE_INTEGER({});", draft.call("count_calls", "")));
+    draft.actions.push(format!(
+        "$transform\nSEE_INTEGER({});",
+        draft.call("count_calls", "")
+    ));
 }
 
 /// The transform ends by calling an optional function, which is one of its arguments or was registered before.
 pub fn callback(draft: &mut Draft) {
-    draft.public.push("typedef void (*lib_listener)(int n);".into());
-    draft.caller_definitions.push("static void hear(int n)\n{\nSEE_INTEGER(n);\n}".into());
+    draft
+        .public
+        .push("typedef void (*lib_listener)(int n);".into());
+    draft
+        .caller_definitions
+        .push("static void hear(int n)\n{\nSEE_INTEGER(n);\n}".into());
 
     let mut listener = "listener";
     let register;
     if draft.dice.percent(50) {
-        draft.caller_definitions.push("static lib_listener listener;".into());
-        draft.parameters.push(Parameter::new("lib_listener listener", &["listener"]));
+        draft
+            .caller_definitions
+            .push("static lib_listener listener;".into());
+        draft
+            .parameters
+            .push(Parameter::new("lib_listener listener", &["listener"]));
         register = ["listener = hear".into(), "listener = NULL".into()];
     } else {
         listener = "@listener";
         draft.add_variable("lib_listener", "listener");
-        draft.add_function("void", "listen", "lib_listener listener", "@listener = listener;");
+        draft.add_function(
+            "void",
+            "listen",
+            "lib_listener listener",
+            "@listener = listener;",
+        );
         register = [draft.call("listen", "hear"), draft.call("listen", "NULL")];
     }
-    draft.stages.before_return.push(block(&format!("if ({listener})"), &format!("{listener}(n);")));
+    draft.stages.before_return.push(block(
+        &format!("if ({listener})"),
+        &format!("{listener}(n);"),
+    ));
 
     for call in register {
         draft.actions.push(format!("{call};\n$transform"));
@@ -66,13 +102,23 @@ pub fn callback(draft: &mut Draft) {
 /// Code beside the transform asks a question whose answer depends on access control.
 pub fn type_trait(draft: &mut Draft) {
     let (private_member, question) = draft.dice.pick(&[
-        ("Token(const Token &);", "__is_constructible(Token, const Token &)"),
-        ("void operator=(const Token &);", "__is_assignable(Token &, const Token &)"),
+        (
+            "Token(const Token &);",
+            "__is_constructible(Token, const Token &)",
+        ),
+        (
+            "void operator=(const Token &);",
+            "__is_assignable(Token &, const Token &)",
+        ),
         ("Token(int);", "__is_constructible(Token, int)"),
     ]);
     draft.public.push("int lib_is_allowed(void);".into());
-    draft.trailer.push(block("class Token", private_member) + ";");
-    draft.trailer.push(format!("int lib_is_allowed(void)\n{{\nreturn {question};\n}}"));
+    draft
+        .trailer
+        .push(block("class Token", private_member) + ";");
+    draft.trailer.push(format!(
+        "int lib_is_allowed(void)\n{{\nreturn {question};\n}}"
+    ));
 
     draft.actions.push("SEE_INTEGER(lib_is_allowed());".into());
 }
@@ -80,12 +126,20 @@ pub fn type_trait(draft: &mut Draft) {
 /// Two folders have a `config.h`. A header elsewhere includes the one that does not lie beside the sources.
 pub fn twin_headers(draft: &mut Draft) {
     draft.includes.extend(["include", "generated"]);
-    draft.other_files.push(("generated/config.h".into(), "#define RATE 48000".into()));
-    draft.other_files.push(("src/config.h".into(), "#define RATE 8000".into()));
-    draft.other_files.push(("include/codec.h".into(), "#include \"config.h\"".into()));
+    draft
+        .other_files
+        .push(("generated/config.h".into(), "#define RATE 48000".into()));
+    draft
+        .other_files
+        .push(("src/config.h".into(), "#define RATE 8000".into()));
+    draft
+        .other_files
+        .push(("include/codec.h".into(), "#include \"config.h\"".into()));
 
     draft.public.push("int lib_rate(void);".into());
-    draft.trailer.push("#include <codec.h>\n\nint lib_rate(void)\n{\nreturn RATE;\n}".into());
+    draft
+        .trailer
+        .push("#include <codec.h>\n\nint lib_rate(void)\n{\nreturn RATE;\n}".into());
 
     draft.actions.push("SEE_INTEGER(lib_rate());".into());
 }

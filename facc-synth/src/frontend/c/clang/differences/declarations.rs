@@ -54,7 +54,14 @@ impl<'t> Code<'t> {
             } else {
                 code.tokens.append(&mut lex::tokens(line.text));
             }
-            code.places.resize(code.tokens.len(), Place { file: line.file, line: line.number, visit: line.visit });
+            code.places.resize(
+                code.tokens.len(),
+                Place {
+                    file: line.file,
+                    line: line.number,
+                    visit: line.visit,
+                },
+            );
         }
         code
     }
@@ -65,7 +72,10 @@ impl<'t> Code<'t> {
         while start < self.tokens.len() {
             let declaration = first_declaration(&self.tokens[start..], &self.places[start..]);
             start += declaration.tokens.len();
-            if !matches!(declaration.tokens[0], ";" | "_Static_assert" | "static_assert") {
+            if !matches!(
+                declaration.tokens[0],
+                ";" | "_Static_assert" | "static_assert"
+            ) {
                 all.push(declaration);
             }
         }
@@ -130,14 +140,17 @@ impl<'c> Declaration<'c> {
     }
 
     pub fn words(&self) -> impl Iterator<Item = &'c str> {
-        self.tokens.iter().copied().filter(|token| lex::is_word(token))
+        self.tokens
+            .iter()
+            .copied()
+            .filter(|token| lex::is_word(token))
     }
 
     /// The names by which other code can depend on it. `None` if there may be another way, as with an operator.
     pub fn declared(&self, is_cpp: bool) -> Option<BTreeSet<&'c str>> {
         let head = self.head();
-        let is_nameless =
-            self.is_context || is_cpp && (head.contains(&"operator") || head.starts_with(&["using", "namespace"]));
+        let is_nameless = self.is_context
+            || is_cpp && (head.contains(&"operator") || head.starts_with(&["using", "namespace"]));
         if is_nameless {
             return None;
         }
@@ -160,8 +173,8 @@ fn declarators<'c>(head: &[&'c str], is_cpp: bool) -> BTreeSet<&'c str> {
             "=" => is_in_value = !is_cpp,
             "," => is_in_value = false,
             name if !is_in_value && is_name(name) => {
-                let ends_declarator =
-                    matches!(next, "(" | ")" | "[" | "{" | ";" | "," | "=" | ":") || is_among(ANNOTATIONS, next);
+                let ends_declarator = matches!(next, "(" | ")" | "[" | "{" | ";" | "," | "=" | ":")
+                    || is_among(ANNOTATIONS, next);
                 let is_type = next == "(" && head.get(at + 2) == Some(&"*") && !is_cpp;
                 let may_be_specialised = next == "<" && head[0] == "template";
                 if ends_declarator && !is_type || may_be_specialised {
@@ -221,7 +234,11 @@ fn tags_and_enumerators<'c>(head: &[&'c str]) -> Vec<&'c str> {
         names.extend(tag);
         if *keyword == "enum" {
             let pairs = head[open..=lex::closing(head, open)].windows(2);
-            names.extend(pairs.filter(|pair| matches!(pair[0], "{" | ",") && is_name(pair[1])).map(|pair| pair[1]));
+            names.extend(
+                pairs
+                    .filter(|pair| matches!(pair[0], "{" | ",") && is_name(pair[1]))
+                    .map(|pair| pair[1]),
+            );
         }
     }
     names
@@ -234,19 +251,40 @@ mod tests {
     /// The names of each declaration, with a bar between declarations.
     fn names(text: &str, is_cpp: bool) -> String {
         let tokens = lex::tokens(text);
-        let code = Code { places: vec![Place::default(); tokens.len()], tokens };
-        let names = |it: &Declaration| it.declared(is_cpp).map_or("?".into(), |names| Vec::from_iter(names).join(" "));
+        let code = Code {
+            places: vec![Place::default(); tokens.len()],
+            tokens,
+        };
+        let names = |it: &Declaration| {
+            it.declared(is_cpp)
+                .map_or("?".into(), |names| Vec::from_iter(names).join(" "))
+        };
         Vec::from_iter(code.declarations().iter().map(names)).join("|")
     }
 
     #[test]
     fn declarations_of_c_give_their_names() {
         let cases = [
-            ("static real a = b * c, d[N] = {e, f}; int g(real *x) { int y; };", "a d|g"),
-            ("typedef struct __attribute__((packed)) s { int m; } t, *u; struct s *v;", "s t u|v"),
-            ("typedef real (*f)(int x); real (g)(real y); int (h);", "f|g real|h"),
-            ("struct s { enum e { A = X, B } m; struct t *p; };", "A B e s"),
-            ("struct s f(struct t *p) { } struct s x = (struct s){1}, y;", "f|x y"),
+            (
+                "static real a = b * c, d[N] = {e, f}; int g(real *x) { int y; };",
+                "a d|g",
+            ),
+            (
+                "typedef struct __attribute__((packed)) s { int m; } t, *u; struct s *v;",
+                "s t u|v",
+            ),
+            (
+                "typedef real (*f)(int x); real (g)(real y); int (h);",
+                "f|g real|h",
+            ),
+            (
+                "struct s { enum e { A = X, B } m; struct t *p; };",
+                "A B e s",
+            ),
+            (
+                "struct s f(struct t *p) { } struct s x = (struct s){1}, y;",
+                "f|x y",
+            ),
             ("struct s { int m; } __attribute__((packed)) x;", "s x"),
             ("int f(a) int a; { return a; } int x;", "a f|?|x"),
             ("_Static_assert(1, \"\"); __asm__(\"nop\");", "?"),
@@ -259,11 +297,20 @@ mod tests {
     #[test]
     fn declarations_of_cpp_give_their_names() {
         let cases = [
-            ("namespace n { std::vector<int> A::f(int x) const { } }", "?|A f|?"),
+            (
+                "namespace n { std::vector<int> A::f(int x) const { } }",
+                "?|A f|?",
+            ),
             ("A::A() : x{1}, y(2) { } int z;", "A x y|z"),
             ("template <class T = int> T f(T x) { } int z;", "T f|z"),
-            ("template <> struct S<int> { void f() { } }; using R = float;", "S|R"),
-            ("C operator*(C a, C b) { } using namespace n; extern \"C\" { }", "?|?|?|?"),
+            (
+                "template <> struct S<int> { void f() { } }; using R = float;",
+                "S|R",
+            ),
+            (
+                "C operator*(C a, C b) { } using namespace n; extern \"C\" { }",
+                "?|?|?|?",
+            ),
         ];
         for (text, wanted) in cases {
             assert_eq!(names(text, true), wanted, "{text}");

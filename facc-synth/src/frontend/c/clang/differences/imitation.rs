@@ -23,9 +23,18 @@ pub(super) fn flags(
     for file in theirs.files.iter().filter(|file| file.is_read) {
         sources.push(SourceFile::read(&file.path)?);
     }
-    let words = sources.iter().flat_map(|source| &source.vocabulary).map(String::as_str);
+    let words = sources
+        .iter()
+        .flat_map(|source| &source.vocabulary)
+        .map(String::as_str);
     let mut named: BTreeSet<&str> = words.chain(VERSION).collect();
-    named.extend(theirs.macros.0.keys().filter(|name| is_from_command_line(&theirs.macros, name)));
+    named.extend(
+        theirs
+            .macros
+            .0
+            .keys()
+            .filter(|name| is_from_command_line(&theirs.macros, name)),
+    );
 
     let mut flags = Vec::new();
     let [mut imitate, mut restore, mut resume] = [const { String::new() }; 3];
@@ -36,29 +45,50 @@ pub(super) fn flags(
         }
 
         // One that came by a flag that FACC cannot see, as from a wrapper of the compiler, is for the standard headers too.
-        if let Some((parameters, body)) = wanted.filter(|it| it.origin == Origin::CommandLine).map(|it| it.parts()) {
+        if let Some((parameters, body)) = wanted
+            .filter(|it| it.origin == Origin::CommandLine)
+            .map(|it| it.parts())
+        {
             flags.push(format!("-D{name}{parameters}={}", body.trim()));
             continue;
         }
         imitate += &redefinition(name, wanted.and_then(|it| it.text));
-        restore += &format!("#pragma push_macro(\"{name}\")\n{}", redefinition(name, own.and_then(|it| it.text)));
+        restore += &format!(
+            "#pragma push_macro(\"{name}\")\n{}",
+            redefinition(name, own.and_then(|it| it.text))
+        );
         resume += &format!("#pragma pop_macro(\"{name}\")\n");
     }
 
-    let write = |name: &str, text: &str| error::write(&folder.join(name), text).map_err(|error| error.to_string());
+    let write = |name: &str, text: &str| {
+        error::write(&folder.join(name), text).map_err(|error| error.to_string())
+    };
     let headers: BTreeSet<&String> = sources.iter().flat_map(|source| &source.included).collect();
-    for header in headers.into_iter().filter(|header| is_standard_header(header, standard)) {
-        write(header, &format!("{restore}#include_next <{header}>\n{resume}"))?;
+    for header in headers
+        .into_iter()
+        .filter(|header| is_standard_header(header, standard))
+    {
+        write(
+            header,
+            &format!("{restore}#include_next <{header}>\n{resume}"),
+        )?;
     }
     write("facc-macros.h", &imitate)?;
 
     let macros = folder.join("facc-macros.h");
-    flags.extend(["-isystem".into(), folder.display().to_string(), "-imacros".into(), macros.display().to_string()]);
+    flags.extend([
+        "-isystem".into(),
+        folder.display().to_string(),
+        "-imacros".into(),
+        macros.display().to_string(),
+    ]);
     Ok(flags)
 }
 
 fn is_from_command_line(macros: &Macros, name: &str) -> bool {
-    macros.at_start(name).is_some_and(|definition| definition.origin == Origin::CommandLine)
+    macros
+        .at_start(name)
+        .is_some_and(|definition| definition.origin == Origin::CommandLine)
 }
 
 fn redefinition(name: &str, text: Option<&str>) -> String {
@@ -69,6 +99,8 @@ fn redefinition(name: &str, text: Option<&str>) -> String {
 }
 
 fn is_standard_header(name: &str, standard: &StandardFolders) -> bool {
-    let stays_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+    let stays_inside = Path::new(name)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_)));
     stays_inside && standard.0.iter().any(|folder| folder.join(name).is_file())
 }

@@ -22,11 +22,18 @@ pub(super) struct StandardMacros<'v> {
 impl<'v> StandardMacros<'v> {
     /// `None` if it cannot be decided for this unit.
     pub fn new(views: [&'v Output<'v>; 2]) -> Option<StandardMacros<'v>> {
-        Some(StandardMacros { views, sources: [views[0].sources()?, views[1].sources()?], known: HashMap::new() })
+        Some(StandardMacros {
+            views,
+            sources: [views[0].sources()?, views[1].sources()?],
+            known: HashMap::new(),
+        })
     }
 
     fn stretch(&self, view: usize, file: usize, line: u32) -> Stretch<'v> {
-        (&self.views[view].files[file].path, self.sources[view][file].stretch(line))
+        (
+            &self.views[view].files[file].path,
+            self.sources[view][file].stretch(line),
+        )
     }
 
     /// The line where a declaration starts, and the stretches that its tokens come from.
@@ -35,16 +42,29 @@ impl<'v> StandardMacros<'v> {
         lines.dedup();
 
         // A file that is included twice in a row counts twice.
-        let mut visits = Vec::from_iter(lines.iter().map(|it| (self.stretch(view, it.file, it.line), it.visit)));
+        let mut visits = Vec::from_iter(
+            lines
+                .iter()
+                .map(|it| (self.stretch(view, it.file, it.line), it.visit)),
+        );
         visits.dedup();
-        (lines[0].line, visits.into_iter().map(|(stretch, _)| stretch).collect())
+        (
+            lines[0].line,
+            visits.into_iter().map(|(stretch, _)| stretch).collect(),
+        )
     }
 
     /// Whether every word on the declaration's lines means the same in both views.
     pub fn explain(&mut self, view: usize, declaration: &Declaration) -> bool {
-        for run in declaration.places.chunk_by(|first, second| first.file == second.file && first.line <= second.line) {
+        for run in declaration
+            .places
+            .chunk_by(|first, second| first.file == second.file && first.line <= second.line)
+        {
             let source = self.sources[view][run[0].file].clone();
-            if !source.words_on(run[0].line..=run[run.len() - 1].line).all(|word| self.means_the_same(word)) {
+            if !source
+                .words_on(run[0].line..=run[run.len() - 1].line)
+                .all(|word| self.means_the_same(word))
+            {
                 return false;
             }
         }
@@ -65,7 +85,8 @@ impl<'v> StandardMacros<'v> {
             });
         }
         let pastes = reached.remove("##") && word != "##";
-        let is_same = reached.iter().all(|name| self.is_defined_alike(name)) && (!pastes || self.means_the_same("##"));
+        let is_same = reached.iter().all(|name| self.is_defined_alike(name))
+            && (!pastes || self.means_the_same("##"));
 
         self.known.insert(word.to_owned(), is_same);
         is_same
@@ -94,11 +115,17 @@ impl<'v> StandardMacros<'v> {
     }
 
     /// Where the user defines a macro, and as what.
-    fn own_definitions(&self, view: usize, name: &str) -> Vec<(Option<Stretch<'v>>, Option<String>)> {
+    fn own_definitions(
+        &self,
+        view: usize,
+        name: &str,
+    ) -> Vec<(Option<Stretch<'v>>, Option<String>)> {
         let mut found = Vec::new();
         for definition in self.views[view].macros.definitions(name) {
             match definition.origin {
-                Origin::Project(file, line) => found.push((Some(self.stretch(view, file, line)), definition.normal())),
+                Origin::Project(file, line) => {
+                    found.push((Some(self.stretch(view, file, line)), definition.normal()))
+                }
                 Origin::CommandLine => found = vec![(None, definition.normal())],
                 Origin::Predefined | Origin::StandardHeader => {}
             }

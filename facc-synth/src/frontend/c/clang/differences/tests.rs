@@ -20,7 +20,11 @@ const STANDARD_MACROS: &str = "struct s { int a, b; };\n\
 fn view_of(scratch: &Scratch, file: &str, text: &str, flags: &str) -> View {
     scratch.write(file, text);
     let for_clang = Vec::from_iter(flags.split(' ').filter(|flag| flag.contains('$'))).join(" ");
-    View::of(&scratch.unit(file, "gcc", flags), scratch.compiler("clang", &for_clang), &scratch.0.join("imitation"))
+    View::of(
+        &scratch.unit(file, "gcc", flags),
+        scratch.compiler("clang", &for_clang),
+        &scratch.0.join("imitation"),
+    )
 }
 
 fn declared(unseen: &Unseen) -> String {
@@ -36,11 +40,18 @@ fn standard_macros_are_no_difference() {
     let text = format!("{STANDARD_HEADERS}{STANDARD_MACROS}");
     for flags in ["-O0 -g", "-O2 -D_FORTIFY_SOURCE=2"] {
         let view = view_of(&scratch, "a.c", &text, flags);
-        assert!(view.unseen.is_empty() && view.flags.is_empty(), "{:?}", view.unseen);
+        assert!(
+            view.unseen.is_empty() && view.flags.is_empty(),
+            "{:?}",
+            view.unseen
+        );
     }
 
     let beside_a_difference = format!("{text}{GCC}void extra(void) {{ }}\n#endif\n");
-    assert_eq!(declared(&view_of(&scratch, "a.c", &beside_a_difference, "-O2").unseen), "extra");
+    assert_eq!(
+        declared(&view_of(&scratch, "a.c", &beside_a_difference, "-O2").unseen),
+        "extra"
+    );
 }
 
 #[test]
@@ -48,21 +59,41 @@ fn clang_is_made_to_see_what_the_compiler_sees() {
     let scratch = Scratch::new("imitation");
     let cases = [
         ("a.c", "#ifndef __clang__\nint seen;\n#endif\n"),
-        ("a.c", "#if __GNUC_PREREQ(8, 0)\n#define NAME seen\n#else\n#define NAME other\n#endif\nint NAME;\n"),
+        (
+            "a.c",
+            "#if __GNUC_PREREQ(8, 0)\n#define NAME seen\n#else\n#define NAME other\n#endif\nint NAME;\n",
+        ),
         ("a.c", "#ifdef __OPTIMIZE__\nint seen;\n#endif\n"),
         ("a.c", "#ifdef HIDDEN\nint seen;\n#endif\n"),
         ("a.c", "int seen = __GNUC__;\n"),
-        ("a.c", "#if __GNUC__ < 5\n#error too old\n#endif\nint seen;\n"),
-        ("a.cpp", "#if __GNUC__ > 8 && !defined __clang__\n#include <vector>\nstd::vector<int> seen;\n#endif\n"),
+        (
+            "a.c",
+            "#if __GNUC__ < 5\n#error too old\n#endif\nint seen;\n",
+        ),
+        (
+            "a.cpp",
+            "#if __GNUC__ > 8 && !defined __clang__\n#include <vector>\nstd::vector<int> seen;\n#endif\n",
+        ),
     ];
     for (file, text) in cases {
-        let view = view_of(&scratch, file, &format!("#include <math.h>\n#include <stdlib.h>\n{text}"), "-O2 -DHIDDEN");
+        let view = view_of(
+            &scratch,
+            file,
+            &format!("#include <math.h>\n#include <stdlib.h>\n{text}"),
+            "-O2 -DHIDDEN",
+        );
         assert!(view.unseen.is_empty(), "{text}{:?}", view.unseen);
 
         let mut clang = scratch.unit(file, "clang", "-S -emit-llvm -o -");
-        clang.compiler.flags.extend(view.flags.iter().map(OsString::from));
+        clang
+            .compiler
+            .flags
+            .extend(view.flags.iter().map(OsString::from));
         let ir = toolchain::ask(&mut clang.command(&clang.source())).unwrap();
-        assert!(ir.contains("@seen = ") && !ir.contains("@seen = dso_local global i32 4,"), "{text}{ir}");
+        assert!(
+            ir.contains("@seen = ") && !ir.contains("@seen = dso_local global i32 4,"),
+            "{text}{ir}"
+        );
     }
 }
 
@@ -71,15 +102,55 @@ fn what_clang_cannot_see_is_confined_to_the_declarations_that_it_reaches() {
     let scratch = Scratch::new("confined");
     let rest = "int apart(int n) { return n < INT_MAX; }\n";
     let cases = [
-        ("#define SIGN 1", "#define SIGN -1", "int f(void) { return SIGN; } int g(void) { return f(); }", "f"),
-        ("#define SIGN 1", "#define SIGN -1", "int a = SIGN, *p = &a; int f(void) { return *p; }", "a f p"),
+        (
+            "#define SIGN 1",
+            "#define SIGN -1",
+            "int f(void) { return SIGN; } int g(void) { return f(); }",
+            "f",
+        ),
+        (
+            "#define SIGN 1",
+            "#define SIGN -1",
+            "int a = SIGN, *p = &a; int f(void) { return *p; }",
+            "a f p",
+        ),
         ("#define UNUSED 1", "#define UNUSED 2", "", ""),
-        ("typedef float real;", "typedef double real;", "struct s { real m; }; int f(struct s *p) { }", "f real s"),
-        ("enum { A, B };", "enum { B, A };", "int f(void) { return A; }", "A B f"),
-        ("#define W __attribute__((weak))", "#define W", "W int f(void); int g(void) { return f(); }", "f g"),
-        ("#define W __attribute__((cold, noinline))", "#define W inline", "static W int f(void) { }", ""),
-        ("#define X_1 1", "#define X_1 2", "#define J(a, b) a##b\nint f(void) { return J(X_, 1); }", "f"),
-        ("#define N 1", "#define N 2", "#define F(x) int f(void) { return x; }\nF(\n\nN)", "f"),
+        (
+            "typedef float real;",
+            "typedef double real;",
+            "struct s { real m; }; int f(struct s *p) { }",
+            "f real s",
+        ),
+        (
+            "enum { A, B };",
+            "enum { B, A };",
+            "int f(void) { return A; }",
+            "A B f",
+        ),
+        (
+            "#define W __attribute__((weak))",
+            "#define W",
+            "W int f(void); int g(void) { return f(); }",
+            "f g",
+        ),
+        (
+            "#define W __attribute__((cold, noinline))",
+            "#define W inline",
+            "static W int f(void) { }",
+            "",
+        ),
+        (
+            "#define X_1 1",
+            "#define X_1 2",
+            "#define J(a, b) a##b\nint f(void) { return J(X_, 1); }",
+            "f",
+        ),
+        (
+            "#define N 1",
+            "#define N 2",
+            "#define F(x) int f(void) { return x; }\nF(\n\nN)",
+            "f",
+        ),
         ("#undef INT_MAX\n#define INT_MAX 9", "", "", "apart"),
         ("#pragma GCC diagnostic ignored \"-Wunused\"", "", "", ""),
         ("#pragma pack(1)", "", "", "everything"),
@@ -87,8 +158,14 @@ fn what_clang_cannot_see_is_confined_to_the_declarations_that_it_reaches() {
         ("", "#error not for clang", "", "everything"),
     ];
     for (for_gcc, for_clang, shared, wanted) in cases {
-        let text = format!("#include <limits.h>\n{GCC}{for_gcc}\n#else\n{for_clang}\n#endif\n{shared}\n{rest}");
-        assert_eq!(declared(&view_of(&scratch, "a.c", &text, "-O2").unseen), wanted, "{text}");
+        let text = format!(
+            "#include <limits.h>\n{GCC}{for_gcc}\n#else\n{for_clang}\n#endif\n{shared}\n{rest}"
+        );
+        assert_eq!(
+            declared(&view_of(&scratch, "a.c", &text, "-O2").unseen),
+            wanted,
+            "{text}"
+        );
     }
 }
 
@@ -102,23 +179,33 @@ fn a_branch_is_seen_where_the_output_does_not_show_it() {
         ),
         format!("{GCC}#define N 1\n#else\n#define N 2\n#endif\n#line 1\nint f = N;\n"),
         "int f = __has_attribute(noipa);\n".into(),
-        "#ifndef __clang__\nint g(void) { int nested(void) { } }\n#endif\nint f = __GNUC__;\n".into(),
+        "#ifndef __clang__\nint g(void) { int nested(void) { } }\n#endif\nint f = __GNUC__;\n"
+            .into(),
     ];
     for text in cases {
         let unseen = view_of(&scratch, "a.c", &text, "-O2").unseen;
-        assert!(unseen.declared.contains_key("f") && unseen.everything.is_none(), "{text}{unseen:?}");
+        assert!(
+            unseen.declared.contains_key("f") && unseen.everything.is_none(),
+            "{text}{unseen:?}"
+        );
     }
 }
 
 #[test]
 fn a_setter_that_only_gcc_sees_gives_its_names_wherever_it_is_found() {
     let scratch = Scratch::new("setter");
-    scratch.write("inc/set.h", &format!("{GCC}void set(struct plan *p) {{ p->sign = mode; }}\n#endif\n"));
+    scratch.write(
+        "inc/set.h",
+        &format!("{GCC}void set(struct plan *p) {{ p->sign = mode; }}\n#endif\n"),
+    );
     for flag in ["-I$/inc", "-isystem$/inc", "-idirafter$/inc"] {
         let text = "struct plan { int sign; }; int mode, other;\n#include <set.h>\n";
         let unseen = view_of(&scratch, "a.c", text, flag).unseen;
 
-        assert_eq!(Vec::from_iter(&unseen.names), ["mode", "p", "plan", "set", "sign", "struct", "void"]);
+        assert_eq!(
+            Vec::from_iter(&unseen.names),
+            ["mode", "p", "plan", "set", "sign", "struct", "void"]
+        );
         assert!(unseen.declared["set"].file.ends_with("set.h") && unseen.declared["set"].line == 2);
         assert_eq!(Unseen::from_json(&unseen.json()), Some(unseen));
     }
@@ -137,6 +224,10 @@ fn in_cpp_a_difference_reaches_all_that_may_resolve_to_it() {
             "namespace n {{ struct C {{ }}; template <class> struct S {{ }}; int f(double);\n{GCC}{for_gcc}\n#endif\n\
              int g() {{ return f(1.0f); }} int h() {{ return sizeof(S<int>); }} int apart() {{ return 0; }} }}\n"
         );
-        assert_eq!(declared(&view_of(&scratch, "a.cpp", &text, "-O2").unseen), wanted, "{text}");
+        assert_eq!(
+            declared(&view_of(&scratch, "a.cpp", &text, "-O2").unseen),
+            wanted,
+            "{text}"
+        );
     }
 }

@@ -31,7 +31,11 @@ use types::{convert, record, slot};
 
 /// Fails if libclang is missing.
 pub(super) fn load() -> Result<(), String> {
-    if is_loaded() { Ok(()) } else { clang_sys::load() }
+    if is_loaded() {
+        Ok(())
+    } else {
+        clang_sys::load()
+    }
 }
 
 /// What is to be read, and how.
@@ -54,15 +58,31 @@ pub(super) fn read(request: &Request) -> Result<Unit, String> {
     let name = CString::new(file).map_err(|error| error.to_string())?;
     let mut flags = request.flags.to_vec();
     flags.push("-ferror-limit=0".into());
-    flags.extend(request.resources.map(|folder| format!("-resource-dir={}", folder.display())));
-    let flags: Vec<CString> = flags.into_iter().filter_map(|flag| CString::new(flag).ok()).collect();
+    flags.extend(
+        request
+            .resources
+            .map(|folder| format!("-resource-dir={}", folder.display())),
+    );
+    let flags: Vec<CString> = flags
+        .into_iter()
+        .filter_map(|flag| CString::new(flag).ok())
+        .collect();
     let flags: Vec<_> = flags.iter().map(|flag| flag.as_ptr()).collect();
 
     let mut contents = std::fs::read(file).map_err(|error| error.to_string())?;
     let own_length = contents.len();
-    contents.extend(wanted.map(cpp::mentions).unwrap_or_default().bytes().chain(request.more.bytes()));
-    let mut unsaved =
-        CXUnsavedFile { Filename: name.as_ptr(), Contents: contents.as_ptr().cast(), Length: contents.len() as _ };
+    contents.extend(
+        wanted
+            .map(cpp::mentions)
+            .unwrap_or_default()
+            .bytes()
+            .chain(request.more.bytes()),
+    );
+    let mut unsaved = CXUnsavedFile {
+        Filename: name.as_ptr(),
+        Contents: contents.as_ptr().cast(),
+        Length: contents.len() as _,
+    };
     cursor::set_project_files(request.project_files);
 
     let describe = |parsed: CXTranslationUnit| {
@@ -72,17 +92,37 @@ pub(super) fn read(request: &Request) -> Result<Unit, String> {
 
         let faulty_lines = diagnostics::check(parsed, file, own_length, request.resources)?;
         let mut unit = collect(file, ask!(clang_getTranslationUnitCursor(parsed)), wanted);
-        let is_faulty = |it: &Signature| faulty_lines.iter().any(|line| (it.line..it.lines.end).contains(line));
-        unit.functions.retain(|function| function.file != file || !is_faulty(function));
+        let is_faulty = |it: &Signature| {
+            faulty_lines
+                .iter()
+                .any(|line| (it.line..it.lines.end).contains(line))
+        };
+        unit.functions
+            .retain(|function| function.file != file || !is_faulty(function));
         Ok(unit)
     };
 
     // SAFETY: the strings outlive the call, and the unit and index are disposed of last, in that order.
     unsafe {
         let index = clang_createIndex(0, 0);
-        let (count, options) = (flags.len() as _, CXTranslationUnit_DetailedPreprocessingRecord);
-        let parsed = clang_parseTranslationUnit(index, name.as_ptr(), flags.as_ptr(), count, &mut unsaved, 1, options);
-        let found = if parsed.is_null() { Err("it does not take the unit's flags".into()) } else { describe(parsed) };
+        let (count, options) = (
+            flags.len() as _,
+            CXTranslationUnit_DetailedPreprocessingRecord,
+        );
+        let parsed = clang_parseTranslationUnit(
+            index,
+            name.as_ptr(),
+            flags.as_ptr(),
+            count,
+            &mut unsaved,
+            1,
+            options,
+        );
+        let found = if parsed.is_null() {
+            Err("it does not take the unit's flags".into())
+        } else {
+            describe(parsed)
+        };
         clang_disposeTranslationUnit(parsed);
         clang_disposeIndex(index);
         found
@@ -90,7 +130,11 @@ pub(super) fn read(request: &Request) -> Result<Unit, String> {
 }
 
 fn collect(file: &str, root: CXCursor, wanted: Option<&Symbols>) -> Unit {
-    let mut unit = Unit { file: file.into(), is_cpp: wanted.is_some(), ..Unit::default() };
+    let mut unit = Unit {
+        file: file.into(),
+        is_cpp: wanted.is_some(),
+        ..Unit::default()
+    };
     let mut definitions = Vec::new();
     declarations(root, &mut unit, &mut definitions);
     match wanted {
@@ -101,13 +145,27 @@ fn collect(file: &str, root: CXCursor, wanted: Option<&Symbols>) -> Unit {
 }
 
 fn declarations(scope: CXCursor, unit: &mut Unit, definitions: &mut Vec<CXCursor>) {
-    const FUNCTIONS: [CXCursorKind; 4] =
-        [CXCursor_FunctionDecl, CXCursor_CXXMethod, CXCursor_Constructor, CXCursor_VarDecl];
-    const SCOPES: [CXCursorKind; 5] =
-        [CXCursor_StructDecl, CXCursor_ClassDecl, CXCursor_Namespace, CXCursor_LinkageSpec, CXCursor_UnexposedDecl];
+    const FUNCTIONS: [CXCursorKind; 4] = [
+        CXCursor_FunctionDecl,
+        CXCursor_CXXMethod,
+        CXCursor_Constructor,
+        CXCursor_VarDecl,
+    ];
+    const SCOPES: [CXCursorKind; 5] = [
+        CXCursor_StructDecl,
+        CXCursor_ClassDecl,
+        CXCursor_Namespace,
+        CXCursor_LinkageSpec,
+        CXCursor_UnexposedDecl,
+    ];
     for cursor in children(scope) {
-        let (is_function, is_scope) = (FUNCTIONS.contains(&cursor.kind), SCOPES.contains(&cursor.kind));
-        if !(is_function || is_scope || cursor.kind == CXCursor_InclusionDirective) || is_system(cursor) {
+        let (is_function, is_scope) = (
+            FUNCTIONS.contains(&cursor.kind),
+            SCOPES.contains(&cursor.kind),
+        );
+        if !(is_function || is_scope || cursor.kind == CXCursor_InclusionDirective)
+            || is_system(cursor)
+        {
             continue;
         }
         if is_function && unit.is_cpp && access::is_private(cursor) {
@@ -134,10 +192,18 @@ fn declarations(scope: CXCursor, unit: &mut Unit, definitions: &mut Vec<CXCursor
 /// `None` for a header of the system's.
 fn inclusion(cursor: CXCursor, from: String) -> Option<Inclusion> {
     let file = Some(ask!(clang_getIncludedFile(cursor))).filter(|file| !file.is_null())?;
-    let start = ask!(clang_getLocationForOffset(clang_Cursor_getTranslationUnit(cursor), file, 0));
+    let start = ask!(clang_getLocationForOffset(
+        clang_Cursor_getTranslationUnit(cursor),
+        file,
+        0
+    ));
     let [first, last] = ends(cursor);
     let is_own = !cursor::is_in_system_header(start);
-    is_own.then(|| Inclusion { from, included: text(ask!(clang_getFileName(file))), directive: first.2..last.2 })
+    is_own.then(|| Inclusion {
+        from,
+        included: text(ask!(clang_getFileName(file))),
+        directive: first.2..last.2,
+    })
 }
 
 fn signature(cursor: CXCursor) -> Signature {
@@ -147,11 +213,19 @@ fn signature(cursor: CXCursor) -> Signature {
         let parameter = ask!(clang_Cursor_getArgument(cursor, index));
         let declared = ask!(clang_getCursorType(parameter));
         // An old-style definition receives promoted arguments, which only the function's type shows.
-        let passed = Some(ask!(clang_getArgType(function, index))).filter(|passed| passed.kind != CXType_Invalid);
-        let name = Some(spelling(parameter)).filter(|name| !name.is_empty()).unwrap_or_else(|| format!("arg{index}"));
-        Slot { kind: convert(passed.unwrap_or(declared)), ..slot(name, declared) }
+        let passed = Some(ask!(clang_getArgType(function, index)))
+            .filter(|passed| passed.kind != CXType_Invalid);
+        let name = Some(spelling(parameter))
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| format!("arg{index}"));
+        Slot {
+            kind: convert(passed.unwrap_or(declared)),
+            ..slot(name, declared)
+        }
     };
-    let body = children(cursor).into_iter().rfind(|child| child.kind == CXCursor_CompoundStmt);
+    let body = children(cursor)
+        .into_iter()
+        .rfind(|child| child.kind == CXCursor_CompoundStmt);
     Signature {
         name: spelling(cursor),
         symbol: spelling(cursor),
@@ -160,13 +234,19 @@ fn signature(cursor: CXCursor) -> Signature {
         region: None,
         line,
         public: ask!(clang_getCursorLinkage(cursor)) == CXLinkage_External,
-        variadic: function.kind == CXType_FunctionProto && ask!(clang_isFunctionTypeVariadic(function)) != 0,
-        parameters: (0..ask!(clang_Cursor_getNumArguments(cursor)).max(0) as u32).map(parameter).collect(),
+        variadic: function.kind == CXType_FunctionProto
+            && ask!(clang_isFunctionTypeVariadic(function)) != 0,
+        parameters: (0..ask!(clang_Cursor_getNumArguments(cursor)).max(0) as u32)
+            .map(parameter)
+            .collect(),
         result: slot("result".into(), ask!(clang_getCursorResultType(cursor))),
-        lines: body.map(ends).map_or(line..line, |[start, end]| start.1..end.1 + 1),
+        lines: body
+            .map(ends)
+            .map_or(line..line, |[start, end]| start.1..end.1 + 1),
         body: body.and_then(written_at),
         is_from_macro: body.is_some_and(|body| {
-            written_at(body).is_some_and(|(file, at)| (file, at) != (ends(body)[0].0.clone(), ends(body)[0].2))
+            written_at(body)
+                .is_some_and(|(file, at)| (file, at) != (ends(body)[0].0.clone(), ends(body)[0].2))
         }),
         file,
     }

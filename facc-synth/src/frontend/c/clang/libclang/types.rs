@@ -11,13 +11,23 @@ thread_local! {
 }
 
 pub(super) fn slot(name: String, of: CXType) -> Slot {
-    Slot { name, spelling: text(ask!(clang_getTypeSpelling(of))), kind: convert(of) }
+    Slot {
+        name,
+        spelling: text(ask!(clang_getTypeSpelling(of))),
+        kind: convert(of),
+    }
 }
 
 pub(super) fn convert(of: CXType) -> Type {
     let of = ask!(clang_getCanonicalType(of));
     let integer = |c_name: &'static str, signed: bool| {
-        Type::Integer(Integer { c_name, bytes: size(of), signed, named: vec![], counts: None })
+        Type::Integer(Integer {
+            c_name,
+            bytes: size(of),
+            signed,
+            named: vec![],
+            counts: None,
+        })
     };
     match of.kind {
         CXType_Void => Type::Void,
@@ -37,19 +47,27 @@ pub(super) fn convert(of: CXType) -> Type {
         CXType_ULong => integer("unsigned long", false),
         CXType_Enum => {
             let declaration = ask!(clang_getTypeDeclaration(of));
-            let constants = children(declaration).into_iter().filter(|child| child.kind == CXCursor_EnumConstantDecl);
-            let named = constants.map(|child| (ask!(clang_getEnumConstantDeclValue(child)), spelling(child))).collect();
+            let constants = children(declaration)
+                .into_iter()
+                .filter(|child| child.kind == CXCursor_EnumConstantDecl);
+            let named = constants
+                .map(|child| (ask!(clang_getEnumConstantDeclValue(child)), spelling(child)))
+                .collect();
             match convert(ask!(clang_getEnumDeclIntegerType(declaration))) {
                 Type::Integer(integer) => Type::Integer(Integer { named, ..integer }),
                 other => other,
             }
         }
-        CXType_Pointer | CXType_LValueReference => Type::Pointer(pointee(ask!(clang_getPointeeType(of)))),
+        CXType_Pointer | CXType_LValueReference => {
+            Type::Pointer(pointee(ask!(clang_getPointeeType(of))))
+        }
         CXType_ConstantArray | CXType_IncompleteArray | CXType_VariableArray => {
             Type::Pointer(pointee(ask!(clang_getArrayElementType(of))))
         }
         CXType_Record if ask!(clang_isPODType(of)) == 0 => Type::Other(size(of)),
-        CXType_Record => Some(record(of)).filter(is_passable).map_or(Type::Other(size(of)), |r| Type::Struct(r.into())),
+        CXType_Record => Some(record(of))
+            .filter(is_passable)
+            .map_or(Type::Other(size(of)), |r| Type::Struct(r.into())),
         _ => Type::Other(size(of)),
     }
 }
@@ -57,7 +75,13 @@ pub(super) fn convert(of: CXType) -> Type {
 pub(super) fn record(of: CXType) -> Record {
     let file = place(ask!(clang_getCursorLocation(clang_getTypeDeclaration(of)))).0;
     let align = ask!(clang_Type_getAlignOf(of)).max(1) as usize;
-    Record { name: record_name(of), file, bytes: size(of), align, members: members(of, 0) }
+    Record {
+        name: record_name(of),
+        file,
+        bytes: size(of),
+        align,
+        members: members(of, 0),
+    }
 }
 
 /// Whether `definitions` gives a struct that is passed as this one is. One of floats alone may travel in registers.
@@ -86,8 +110,10 @@ pub(super) fn pointee(of: CXType) -> Pointee {
         }
         let scalar = found.first()?.1;
         let width = scalar.bytes();
-        let regular =
-            bytes.is_multiple_of(width) && found.iter().all(|&(at, s)| s == scalar && at.is_multiple_of(width));
+        let regular = bytes.is_multiple_of(width)
+            && found
+                .iter()
+                .all(|&(at, s)| s == scalar && at.is_multiple_of(width));
         regular.then(|| Element {
             scalar,
             length: bytes / width,
@@ -97,7 +123,11 @@ pub(super) fn pointee(of: CXType) -> Pointee {
     Pointee {
         width: POINTER_BYTES.get(),
         bytes,
-        align: if bytes == 0 { 0 } else { ask!(clang_Type_getAlignOf(of)).max(0) as usize },
+        align: if bytes == 0 {
+            0
+        } else {
+            ask!(clang_Type_getAlignOf(of)).max(0) as usize
+        },
         constant: ask!(clang_isConstQualifiedType(of)) != 0,
         element,
         record: (of.kind == CXType_Record).then(|| record_name(of)),
@@ -123,13 +153,18 @@ fn numbers(of: CXType, offset: usize, found: &mut Vec<(usize, Scalar)>) -> Optio
                 .try_for_each(|index| numbers(element, offset + index * width, found));
         }
         CXType_Record if inherited(of) == 0 => {
-            return fields(of).into_iter().try_for_each(|(at, _, field)| numbers(field, offset + at, found));
+            return fields(of)
+                .into_iter()
+                .try_for_each(|(at, _, field)| numbers(field, offset + at, found));
         }
         CXType_Enum | CXType_Bool..=CXType_LongLong => return Some(()),
         _ => return None,
     };
     // The members of a union lie on top of each other.
-    if found.last().is_none_or(|(last, known)| *last < offset || scalar.is_float() && !known.is_float()) {
+    if found
+        .last()
+        .is_none_or(|(last, known)| *last < offset || scalar.is_float() && !known.is_float())
+    {
         found.push((offset, scalar));
     }
     Some(())
@@ -137,30 +172,60 @@ fn numbers(of: CXType, offset: usize, found: &mut Vec<(usize, Scalar)>) -> Optio
 
 /// The bytes before a class's first member, which hold its bases or its table of virtual functions.
 fn inherited(class: CXType) -> usize {
-    fields(class).first().map_or(if size(class) > 1 { size(class) } else { 0 }, |(at, ..)| *at)
+    fields(class)
+        .first()
+        .map_or(if size(class) > 1 { size(class) } else { 0 }, |(at, ..)| {
+            *at
+        })
 }
 
 /// libclang does not show the bases in which a `std::vector` keeps its three pointers.
 fn vector_members(class: CXType) -> Option<Vec<(usize, Slot)>> {
     let name = record_name(class).replace("__1::", "");
     let element = ask!(clang_Type_getTemplateArgumentAsType(class, 0));
-    let is_vector = name.starts_with("std::vector<") && size(class) == 24 && element.kind != CXType_Bool;
+    let is_vector =
+        name.starts_with("std::vector<") && size(class) == 24 && element.kind != CXType_Bool;
     let data = is_vector.then(|| pointee(element))?;
-    let end = Pointee { width: data.width, bytes: data.bytes, is_end: true, ..Pointee::default() };
-    let kinds = [("data", Type::Pointer(data)), ("size", Type::Pointer(end)), ("capacity", Type::Other(8))];
+    let end = Pointee {
+        width: data.width,
+        bytes: data.bytes,
+        is_end: true,
+        ..Pointee::default()
+    };
+    let kinds = [
+        ("data", Type::Pointer(data)),
+        ("size", Type::Pointer(end)),
+        ("capacity", Type::Other(8)),
+    ];
     Some(
         (0..)
             .step_by(8)
-            .zip(kinds.map(|(name, kind)| Slot { name: name.into(), spelling: "pointer".into(), kind }))
+            .zip(kinds.map(|(name, kind)| Slot {
+                name: name.into(),
+                spelling: "pointer".into(),
+                kind,
+            }))
             .collect(),
     )
 }
 
 fn members(record: CXType, offset: usize) -> Vec<(usize, Slot)> {
     if let Some(members) = vector_members(record) {
-        return members.into_iter().map(|(at, slot)| (offset + at, slot)).collect();
+        return members
+            .into_iter()
+            .map(|(at, slot)| (offset + at, slot))
+            .collect();
     }
-    let base = |bytes: usize| (offset, Slot { name: "base".into(), spelling: BASE.into(), kind: Type::Other(bytes) });
+    let base = |bytes: usize| {
+        (
+            offset,
+            Slot {
+                name: "base".into(),
+                spelling: BASE.into(),
+                kind: Type::Other(bytes),
+            },
+        )
+    };
     let base = Some(inherited(record)).filter(|bytes| *bytes > 0).map(base);
     let member = |(at, cursor, of): (usize, CXCursor, CXType)| {
         let canonical = ask!(clang_getCanonicalType(of));
@@ -175,15 +240,25 @@ fn members(record: CXType, offset: usize) -> Vec<(usize, Slot)> {
                     .for_each(|(_, slot)| slot.name = spelling(cursor));
                 return inner;
             }
-            CXType_ConstantArray | CXType_IncompleteArray => {
-                Type::Array(pointee(ask!(clang_getArrayElementType(canonical))), size(canonical))
-            }
+            CXType_ConstantArray | CXType_IncompleteArray => Type::Array(
+                pointee(ask!(clang_getArrayElementType(canonical))),
+                size(canonical),
+            ),
             _ if ask!(clang_Cursor_isBitField(cursor)) != 0 => Type::Other(size(of)),
             _ => convert(of),
         };
-        vec![(offset + at, Slot { name: spelling(cursor), spelling: text(ask!(clang_getTypeSpelling(of))), kind })]
+        vec![(
+            offset + at,
+            Slot {
+                name: spelling(cursor),
+                spelling: text(ask!(clang_getTypeSpelling(of))),
+                kind,
+            },
+        )]
     };
-    base.into_iter().chain(fields(record).into_iter().flat_map(member)).collect()
+    base.into_iter()
+        .chain(fields(record).into_iter().flat_map(member))
+        .collect()
 }
 
 pub(super) fn fields(record: CXType) -> Vec<(usize, CXCursor, CXType)> {
@@ -193,18 +268,33 @@ pub(super) fn fields(record: CXType) -> Vec<(usize, CXCursor, CXType)> {
         CXVisit_Continue
     }
     let mut list: Vec<CXCursor> = Vec::new();
-    ask!(clang_Type_visitFields(clang_getCanonicalType(record), push, (&raw mut list).cast()));
+    ask!(clang_Type_visitFields(
+        clang_getCanonicalType(record),
+        push,
+        (&raw mut list).cast()
+    ));
     let offset = |field: CXCursor| ask!(clang_Cursor_getOffsetOfField(field)).max(0) as usize / 8;
-    list.into_iter().map(|field| (offset(field), field, ask!(clang_getCursorType(field)))).collect()
+    list.into_iter()
+        .map(|field| (offset(field), field, ask!(clang_getCursorType(field))))
+        .collect()
 }
 
 /// The tag, or for a struct without one, its typedef.
 fn record_name(record: CXType) -> String {
-    let name = text(ask!(clang_getTypeSpelling(clang_getCursorType(clang_getTypeDeclaration(record)))));
+    let name = text(ask!(clang_getTypeSpelling(clang_getCursorType(
+        clang_getTypeDeclaration(record)
+    ))));
     name.trim_start_matches("struct ").to_owned()
 }
 
 fn size(of: CXType) -> usize {
-    let is_sized = !matches!(of.kind, CXType_Void | CXType_FunctionProto | CXType_FunctionNoProto);
-    if is_sized { ask!(clang_Type_getSizeOf(of)).max(0) as usize } else { 0 }
+    let is_sized = !matches!(
+        of.kind,
+        CXType_Void | CXType_FunctionProto | CXType_FunctionNoProto
+    );
+    if is_sized {
+        ask!(clang_Type_getSizeOf(of)).max(0) as usize
+    } else {
+        0
+    }
 }
