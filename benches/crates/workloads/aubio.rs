@@ -15,8 +15,14 @@ fn main() {
             unsafe {
                 aubio_pitch_do(
                     tracker,
-                    &fvec_t { length: 512, data: hop.as_mut_ptr() },
-                    &mut fvec_t { length: 1, data: &mut hertz },
+                    &fvec_t {
+                        length: 512,
+                        data: hop.as_mut_ptr(),
+                    },
+                    &mut fvec_t {
+                        length: 1,
+                        data: &mut hertz,
+                    },
                 )
             };
             f64::from(hertz) / 1000.0

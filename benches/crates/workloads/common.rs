@@ -9,7 +9,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{env, f64::consts::TAU, fs, time::Instant};
 
 const DEPTH: usize = 32;
-static STACKS: [[AtomicUsize; DEPTH]; 1 << 15] = [const { [const { AtomicUsize::new(0) }; DEPTH] }; 1 << 15];
+static STACKS: [[AtomicUsize; DEPTH]; 1 << 15] =
+    [const { [const { AtomicUsize::new(0) }; DEPTH] }; 1 << 15];
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 
 unsafe extern "C" {
@@ -37,15 +38,24 @@ pub fn sound(rate: f64, seconds: f64) -> Vec<f32> {
         let time = index as f64 / rate;
         phase += TAU * 130.0 * 2f64.powf(((2.0 * time) as u32 * 7 % 13) as f64 / 12.0) / rate;
         noise = noise.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        let voice: f64 = (1..6).map(|harmonic| (phase * f64::from(harmonic)).sin() / f64::from(harmonic)).sum();
+        let voice: f64 = (1..6)
+            .map(|harmonic| (phase * f64::from(harmonic)).sin() / f64::from(harmonic))
+            .sum();
         let value = (0.25 * voice + 0.01 * f64::from(noise as i32) / f64::from(i32::MAX)) as f32;
-        if nudged && noise >> 31 == 1 { value.next_up() } else { value }
+        if nudged && noise >> 31 == 1 {
+            value.next_up()
+        } else {
+            value
+        }
     };
     (0..(rate * seconds) as usize).map(next).collect()
 }
 
 pub fn whole(sound: &[f32]) -> Vec<i16> {
-    sound.iter().map(|value| (value * 32767.0).round() as i16).collect()
+    sound
+        .iter()
+        .map(|value| (value * 32767.0).round() as i16)
+        .collect()
 }
 
 pub fn run(work: impl FnOnce() -> Vec<f64>) {
@@ -62,9 +72,23 @@ pub fn run(work: impl FnOnce() -> Vec<f64>) {
     ualarm(0, 0);
     let start = (&raw const __executable_start).addr();
     for stack in STACKS.iter().take(COUNT.load(Relaxed)) {
-        let addresses = stack.iter().filter_map(|frame| frame.load(Relaxed).checked_sub(start));
-        println!("{}", addresses.map(|address| format!("{address} ")).collect::<String>());
+        let addresses = stack
+            .iter()
+            .filter_map(|frame| frame.load(Relaxed).checked_sub(start));
+        println!(
+            "{}",
+            addresses
+                .map(|address| format!("{address} "))
+                .collect::<String>()
+        );
     }
-    let bytes: Vec<u8> = results.iter().flat_map(|value| value.to_ne_bytes()).collect();
-    fs::write(env::args().nth(1).expect("the first argument names a file"), bytes).expect("the results can be written");
+    let bytes: Vec<u8> = results
+        .iter()
+        .flat_map(|value| value.to_ne_bytes())
+        .collect();
+    fs::write(
+        env::args().nth(1).expect("the first argument names a file"),
+        bytes,
+    )
+    .expect("the results can be written");
 }

@@ -31,6 +31,9 @@ fn main() {
             unsafe { pffft_transform_ordered(setup, data, data, std::ptr::null_mut(), 0) };
             f64::from(frame.0[8]) / 1024.0
         };
-        std::iter::repeat_n(input.chunks_exact(1024), 60).flatten().map(bin).collect()
+        std::iter::repeat_n(input.chunks_exact(1024), 60)
+            .flatten()
+            .map(bin)
+            .collect()
     });
 }

@@ -10,7 +10,8 @@ fn main() {
     common::run(|| {
         // SAFETY: each block is as long as its count says, and null asks for the defaults.
         unsafe {
-            let resampler = subject::soxr_create(48000.0, 96000.0, 1, null_mut(), null(), null(), null());
+            let resampler =
+                subject::soxr_create(48000.0, 96000.0, 1, null_mut(), null(), null(), null());
             for (from, to) in input.chunks(4096).zip(output.chunks_mut(8192)) {
                 let (mut taken, mut given) = (0, 0);
                 subject::soxr_process(

@@ -5,5 +5,10 @@ mod vorbis;
 
 fn main() {
     let sound = common::sound(vorbis::RATE, 60.0);
-    common::run(|| vorbis::encode(&sound).iter().map(|packet| packet.len() as f64 / 1024.0).collect());
+    common::run(|| {
+        vorbis::encode(&sound)
+            .iter()
+            .map(|packet| packet.len() as f64 / 1024.0)
+            .collect()
+    });
 }
