@@ -390,6 +390,11 @@ pub(super) fn number(Number { per_point, fixed }: Number, kind: &Type) -> String
     }
 }
 
-pub(super) fn scalar(scalar: Scalar) -> String {
-    format!("FACC_{scalar:?}")
+pub(super) fn scalar(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::F32 => "FACC_F32",
+        Scalar::F64 => "FACC_F64",
+        Scalar::I16 => "FACC_I16",
+        Scalar::I32 => "FACC_I32",
+    }
 }

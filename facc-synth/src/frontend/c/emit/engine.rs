@@ -7,6 +7,7 @@ use crate::backend::plan::Plan;
 use crate::backend::{Arithmetic, Way};
 use facc_core::device;
 use facc_core::target::{Aliasing, Call, Scaling};
+use facc_core::target::{Element, Spectrum};
 use std::collections::BTreeSet;
 
 /// What all the specs of an adapter share.
@@ -23,8 +24,30 @@ pub(super) fn declarations(plan: &Plan) -> String {
     )
 }
 
-fn suffix(arithmetic: Arithmetic) -> String {
-    format!("{arithmetic:?}").to_lowercase()
+fn suffix(arithmetic: Arithmetic) -> &'static str {
+    match arithmetic {
+        Arithmetic::F32 => "f32",
+        Arithmetic::F64 => "f64",
+        Arithmetic::Whole => "whole",
+    }
+}
+
+fn element_constant(element: Element) -> &'static str {
+    match element {
+        Element::F32 => "FACC_F32",
+        Element::F64 => "FACC_F64",
+        Element::I16 => "FACC_I16",
+        Element::I32 => "FACC_I32",
+    }
+}
+
+fn spectrum_constant(spectrum: Spectrum) -> &'static str {
+    match spectrum {
+        Spectrum::Complex => "FACC_COMPLEX",
+        Spectrum::Full => "FACC_FULL",
+        Spectrum::Half => "FACC_HALF",
+        Spectrum::Packed => "FACC_PACKED",
+    }
 }
 
 impl<'p> Code<'p> {
@@ -81,11 +104,8 @@ impl<'p> Code<'p> {
             1
         };
         let words = [
-            format!(".element = FACC_{:?}", call.element),
-            format!(
-                ".spectrum = FACC_{}",
-                format!("{:?}", call.spectrum).to_uppercase()
-            ),
+            format!(".element = {}", element_constant(call.element)),
+            format!(".spectrum = {}", spectrum_constant(call.spectrum)),
             format!(".aliasing = FACC_{aliasing}"),
             format!(".alignment = {}", call.alignment),
             format!(".group = {group}"),

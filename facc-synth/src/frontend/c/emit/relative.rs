@@ -16,7 +16,10 @@ fn initialiser(
     let kin = match kin {
         Kin::Dct(form) => format!("DCT{form}"),
         Kin::Dst(form) => format!("DST{form}"),
-        other => format!("{other:?}").to_uppercase(),
+        Kin::Dft => "DFT".into(),
+        Kin::Hartley => "HARTLEY".into(),
+        Kin::Mdct => "MDCT".into(),
+        Kin::Imdct => "IMDCT".into(),
     };
     let side = window.as_ref().map_or(0, |window| window.side);
     format!(
