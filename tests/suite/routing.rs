@@ -105,9 +105,7 @@ fn everywhere_reaches_c_callers_and_pointers_but_not_the_inside_of_a_fallback() 
 #[test]
 fn a_patched_copy_keeps_its_file_name_and_line_numbers() {
     // SAFETY: it is a string literal.
-    assert_eq!(
-        unsafe { std::ffi::CStr::from_ptr(bindings::everywhere_file()) },
-        c"corpus/everywhere.c"
-    );
+    let file = unsafe { std::ffi::CStr::from_ptr(bindings::everywhere_file()) };
+    assert_eq!(file, c"corpus/everywhere.c");
     assert_eq!(bindings::everywhere_lines(), 1614);
 }

@@ -239,7 +239,11 @@ fn a_member_after_a_vector_lies_where_the_compiler_puts_it() {
     let before = "typedef float three __attribute__((ext_vector_type(3))); struct s { char c; three v; float x, y; };";
     let before =
         format!("{before} union u {{ struct s s; struct {{ char gap[32]; float x, y; }} seen; }};");
-    let reading = |member: &str| format!("union u u; u.s.x = *z; if (u.seen.{member} > 0) *z = 0;");
-    assert_eq!(sample_use(&before, &reading("x")), Some(SampleUse::Branch));
-    assert_eq!(sample_use(&before, &reading("y")), None);
+    let interpretation =
+        |member: &str| format!("union u u; u.s.x = *z; if (u.seen.{member} > 0) *z = 0;");
+    assert_eq!(
+        sample_use(&before, &interpretation("x")),
+        Some(SampleUse::Branch)
+    );
+    assert_eq!(sample_use(&before, &interpretation("y")), None);
 }

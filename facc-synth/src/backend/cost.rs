@@ -12,12 +12,12 @@ pub(super) const MOVE: f64 = 8.0;
 pub(super) const PASS: f64 = 18.0;
 
 fn cells(spec: &Spec, points: usize) -> f64 {
-    (spec.modes[0].transform.kin().kernel(points) * spec.frame.plain(points).rows) as f64
+    (spec.modes[0].transform.kind().kernel(points) * spec.interface.plain(points).rows) as f64
 }
 
 fn butterflies(spec: &Spec, points: usize) -> f64 {
     cells(spec, points)
-        * (cells(spec, points).log2() + if spec.frame.is_real() { 2.0 } else { 0.0 })
+        * (cells(spec, points).log2() + if spec.interface.is_real() { 2.0 } else { 0.0 })
 }
 
 /// Less what the guard takes to compare its tables, which without a heap goes by their fingerprints.
@@ -50,8 +50,11 @@ pub(super) fn original(target: &Target, spec: &Spec, points: usize) -> f64 {
 
 /// Of FACC's kernels without vectors. They compute integers as floats, for which a microcontroller may have no instructions.
 pub(super) fn software(target: &Target, spec: &Spec, points: usize) -> f64 {
-    let (frame, call) = (&spec.frame, if target.is_bare { 1100.0 } else { 550.0 });
-    let conversion = match (frame.is_fixed_point(), frame.scalar(&frame.output)) {
+    let (interface, call) = (&spec.interface, if target.is_bare { 1100.0 } else { 550.0 });
+    let conversion = match (
+        interface.is_fixed_point(),
+        interface.scalar(&interface.output),
+    ) {
         _ if spec
             .modes
             .iter()

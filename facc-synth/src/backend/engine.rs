@@ -2,7 +2,7 @@
 
 use super::cost::{CALL, LOOK, MOVE, PASS};
 use crate::ir::Scalar;
-use crate::spec::{Frame, Precise, Rows, Signal, Spec, Transform};
+use crate::spec::{Interface, Precise, Rows, Signal, Spec, Transform};
 use facc_core::target::{Aliasing, Call, Description, Element, Scaling, Spectrum};
 
 /// More would overflow the sums of an integer engine's results.
@@ -81,11 +81,11 @@ fn gains(transform: &Transform) -> Vec<f64> {
 }
 
 /// The largest part of a sample at which the original is known not to overflow.
-fn safe_peak(frame: &Frame, transform: &Transform, length: usize) -> Option<f64> {
+fn safe_peak(interface: &Interface, transform: &Transform, length: usize) -> Option<f64> {
     let growth = (transform.scale.at(length).abs() * length as f64).max(1.0)
         * gains(transform).into_iter().fold(1.0, f64::max);
     Some(
-        (transform.headroom?.input * frame.scalar(&frame.input).full_scale()
+        (transform.headroom?.input * interface.scalar(&interface.input).full_scale()
             / std::f64::consts::SQRT_2
             / growth)
             .floor()
@@ -100,14 +100,14 @@ fn way(
     arithmetic: Arithmetic,
     halvings: u32,
 ) -> Option<Way> {
-    let (frame, transform, call) = (
-        &spec.frame,
+    let (interface, transform, call) = (
+        &spec.interface,
         &spec.modes[mode].transform,
         &terms.description.calls[index],
     );
     let (input, length, is_real_call) = (
-        frame.scalar(&frame.input),
-        frame.length(points),
+        interface.scalar(&interface.input),
+        interface.length(points),
         call.spectrum != Spectrum::Complex,
     );
     let (part, turns) = (
@@ -120,9 +120,9 @@ fn way(
     );
     let is_fit = call.sizes.contains(&part)
         && points.is_multiple_of(1 << halvings)
-        && (!is_real_call || frame.is_real() && !turns && halvings == 0);
+        && (!is_real_call || interface.is_real() && !turns && halvings == 0);
     // The pass that untangles a real spectrum doubles it.
-    let untangles = frame.is_real() && !is_real_call;
+    let untangles = interface.is_real() && !is_real_call;
     let gain = transform.scale.at(length)
         / call.scale.at(part)
         / if untangles && transform.sign < 0 {
@@ -131,7 +131,7 @@ fn way(
             1.0
         };
     let (mut limit, whole) = (
-        safe_peak(frame, transform, length),
+        safe_peak(interface, transform, length),
         arithmetic == Arithmetic::Whole,
     );
     let is_exact = if whole {
@@ -168,7 +168,7 @@ fn way(
     let is_promised = promise
         .zip(limit)
         .is_some_and(|(promise, limit)| promise <= limit);
-    let moves = if whole || call.element.is_float() && halvings == 0 && !frame.is_real() {
+    let moves = if whole || call.element.is_float() && halvings == 0 && !interface.is_real() {
         1.0
     } else {
         2.0
@@ -176,7 +176,7 @@ fn way(
     let passes = f64::from(halvings + u32::from(untangles));
     let engine =
         f64::from(1 << halvings) * (CALL + call.cost.at(part) / terms.description.instruction_ns);
-    let spectrum = if frame.is_real() && transform.sign > 0 {
+    let spectrum = if interface.is_real() && transform.sign > 0 {
         4 << usize::from(arithmetic == Arithmetic::F64)
     } else {
         0
@@ -200,11 +200,15 @@ fn way(
 
 /// The cheapest way for each mode and size that has one, or else why there is none.
 pub(super) fn ways(terms: &Terms, spec: &Spec) -> Result<Vec<Way>, &'static str> {
-    let (frame, scalars) = (
-        &spec.frame,
-        [&spec.frame.input, &spec.frame.output].map(|layout| spec.frame.scalar(layout)),
+    let (interface, scalars) = (
+        &spec.interface,
+        [&spec.interface.input, &spec.interface.output].map(|layout| spec.interface.scalar(layout)),
     );
-    if frame.rows != Rows::One || frame.passed().any(|(array, _)| frame.is_pointed(array)) {
+    if interface.rows != Rows::One
+        || interface
+            .passed()
+            .any(|(array, _)| interface.is_pointed(array))
+    {
         return Err("an engine is given one line at a time, and it has rows");
     }
     let arithmetics = match scalars {
@@ -218,7 +222,7 @@ pub(super) fn ways(terms: &Terms, spec: &Spec) -> Result<Vec<Way>, &'static str>
         _ if spec.domain.precise != Precise::Never => {
             return Err("it computes more accurately than an engine would");
         }
-        _ if frame.signal == Signal::OddReal => {
+        _ if interface.signal == Signal::OddReal => {
             return Err("an engine takes no odd count of real samples");
         }
         [Scalar::F64, _] | [_, Scalar::F64] => vec![Arithmetic::F64],

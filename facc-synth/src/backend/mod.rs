@@ -92,7 +92,7 @@ pub(crate) fn divide(
         .sizes
         .iter()
         .filter(|points| !is_run(**points))
-        .map(|points| spec.frame.length(*points));
+        .map(|points| spec.interface.length(*points));
     let rest = spec
         .without(&left.collect())
         .ok_or(no_engine.unwrap_or("it is as fast as the back end on this core"))?;

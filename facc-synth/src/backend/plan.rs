@@ -42,14 +42,14 @@ pub(crate) struct Address {
 }
 
 /// A function that verification calls before the transform.
-pub(crate) struct Maker<'s> {
+pub(crate) struct Constructor<'s> {
     pub unit: usize,
     pub signature: &'s Signature,
     /// Its name, or a thunk if it is static.
     pub symbol: String,
 }
 
-pub(crate) struct Plan<'s> {
+pub(crate) struct AdapterPlan<'s> {
     pub id: FunctionId,
     pub unit: usize,
     pub library: &'s str,
@@ -67,12 +67,12 @@ pub(crate) struct Plan<'s> {
     /// What the adapter calls to reach the original: its name, or a thunk if it is static.
     pub original: String,
     pub addresses: BTreeMap<Root, Address>,
-    pub makers: BTreeMap<FunctionId, Maker<'s>>,
+    pub constructors: BTreeMap<FunctionId, Constructor<'s>>,
     /// Whether the original may call a function that has a guard, itself included.
     pub nests: bool,
 }
 
-impl Plan<'_> {
+impl AdapterPlan<'_> {
     /// The sizes that the adapter leaves to the original because that is faster.
     pub fn kept_sizes(&self) -> Vec<usize> {
         if let Kept::Sizes(sizes) = &self.kept {
@@ -96,9 +96,9 @@ impl Plan<'_> {
     pub fn patches(&self, unit: usize) -> bool {
         (self.unit == unit && self.scope == Scope::Everywhere)
             || self
-                .makers
+                .constructors
                 .values()
-                .any(|maker| maker.unit == unit && !maker.signature.public)
+                .any(|constructor| constructor.unit == unit && !constructor.signature.public)
             || self
                 .addresses
                 .values()
@@ -213,7 +213,7 @@ pub(crate) fn plan<'s>(
     mut specs: Vec<Spec>,
     replaced: &BTreeSet<FunctionId>,
     whole: bool,
-) -> Result<Plan<'s>, Reason> {
+) -> Result<AdapterPlan<'s>, Reason> {
     let (sources, mut addresses) = (symbols.sources, BTreeMap::new());
     let kept = keep(request, tuning, sources.name(id), &mut specs);
     let divided = Vec::from_iter(
@@ -252,28 +252,28 @@ pub(crate) fn plan<'s>(
             ),
         );
     }
-    let makers = specs
+    let constructors = specs
         .iter()
         .flat_map(|spec| &spec.modes)
         .flat_map(|mode| &mode.recipe.setup)
-        .map(|making| making.function);
-    let maker = |id: FunctionId| {
+        .map(|setup_call| setup_call.function);
+    let constructor = |id: FunctionId| {
         (
             id,
-            Maker {
+            Constructor {
                 unit: sources.unit_of(id),
                 signature: sources.signatures[&id],
                 symbol: symbols.original(id),
             },
         )
     };
-    Ok(Plan {
+    Ok(AdapterPlan {
         id,
         unit: sources.unit_of(id),
         library: &request.library,
         signature: sources.signatures[&id],
         addresses,
-        makers: makers.map(maker).collect(),
+        constructors: constructors.map(constructor).collect(),
         nests: sources.region(id).is_none()
             && specs.iter().any(|spec| !spec.callees.is_disjoint(replaced)),
         specs,

@@ -17,7 +17,11 @@ fn words(failure: Failure) -> Option<&'static str> {
     }
 }
 
-pub(crate) fn bugs(Spec { frame, domain, .. }: &Spec) -> Vec<String> {
+pub(crate) fn bugs(
+    Spec {
+        interface, domain, ..
+    }: &Spec,
+) -> Vec<String> {
     let largest = domain.effort.keys().last().copied().unwrap_or(usize::MAX);
     let (mut above, mut others) = (BTreeMap::new(), BTreeMap::<&str, Vec<usize>>::new());
     for (points, what) in domain
@@ -26,9 +30,12 @@ pub(crate) fn bugs(Spec { frame, domain, .. }: &Spec) -> Vec<String> {
         .filter_map(|(points, (_, failure))| Some((*points, words(*failure)?)))
     {
         if points > largest && points.is_power_of_two() && largest.is_power_of_two() {
-            above.insert(what, frame.length(largest));
+            above.insert(what, interface.length(largest));
         } else {
-            others.entry(what).or_default().push(frame.length(points));
+            others
+                .entry(what)
+                .or_default()
+                .push(interface.length(points));
         }
     }
     for (what, limit) in &above {

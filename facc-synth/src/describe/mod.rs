@@ -5,8 +5,8 @@ pub(crate) mod bugs;
 use crate::analysis::sources::Sources;
 use crate::ir::{Signature, Slot, Type};
 use crate::spec::{
-    Argument, Bins, Dimension, Domain, Encoding, Frame, Kin, Layout, Mode, Order, Pitch, Precise,
-    Recipe, Returns, Role, Rows, Run, Scale, Spec, Transform,
+    Argument, Bins, Dimension, Domain, Encoding, Interface, Kind, Layout, Mode, Order, Pitch,
+    Precise, Recipe, Returns, Role, Rows, Run, Scale, Spec, Transform,
 };
 use facc_core::reason::Failure;
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,33 +14,38 @@ use std::collections::{BTreeMap, BTreeSet};
 /// Each argument of a recipe's calls, with what receives it.
 fn told<'a>(
     sources: &'a Sources,
-    frame: &'a Frame,
+    interface: &'a Interface,
     recipe: &'a Recipe,
 ) -> Vec<(&'a Argument, &'a Slot)> {
-    let made = recipe.setup.iter().flat_map(|making| {
-        making
+    let made = recipe.setup.iter().flat_map(|setup_call| {
+        setup_call
             .arguments
             .iter()
-            .zip(&sources.signatures[&making.function].parameters)
+            .zip(&sources.signatures[&setup_call.function].parameters)
     });
     made.chain(
         recipe
             .arguments
             .iter()
-            .zip(frame.ports.iter().map(|port| &port.slot)),
+            .zip(interface.ports.iter().map(|port| &port.slot)),
     )
     .collect()
 }
 
-fn size(sources: &Sources, frame: &Frame, recipe: &Recipe, dimension: Dimension) -> Option<String> {
+fn size(
+    sources: &Sources,
+    interface: &Interface,
+    recipe: &Recipe,
+    dimension: Dimension,
+) -> Option<String> {
     let mut names = Vec::new();
-    for (argument, slot) in told(sources, frame, recipe) {
+    for (argument, slot) in told(sources, interface, recipe) {
         let Argument::Size(of, encoding, _) = argument else {
             continue;
         };
         let form = match (
             encoding,
-            frame.signal.length().per_point == 2 && dimension == Dimension::Points,
+            interface.signal.length().per_point == 2 && dimension == Dimension::Points,
         ) {
             (Encoding::Plus(_), _) => "N",
             (Encoding::Points, false) | (Encoding::Reals | Encoding::Odd, true) => "N",
@@ -50,9 +55,9 @@ fn size(sources: &Sources, frame: &Frame, recipe: &Recipe, dimension: Dimension)
             (Encoding::Reals | Encoding::Odd, false) => "N/2",
             (Encoding::Log2Reals, false) => "2^N/2",
         };
-        let more = match (encoding, frame.signal.length().fixed) {
+        let more = match (encoding, interface.signal.length().fixed) {
             (Encoding::Plus(_), _) | (_, 0) => "",
-            _ if !frame.is_related() => "",
+            _ if !interface.is_related() => "",
             (_, fixed) => {
                 if fixed > 0 {
                     " + 1"
@@ -68,18 +73,18 @@ fn size(sources: &Sources, frame: &Frame, recipe: &Recipe, dimension: Dimension)
 }
 
 /// Such as ", with a plan from `new`".
-fn preparation(sources: &Sources, frame: &Frame, modes: &[Mode]) -> String {
-    let makers: BTreeSet<_> = modes
+fn preparation(sources: &Sources, interface: &Interface, modes: &[Mode]) -> String {
+    let constructors: BTreeSet<_> = modes
         .iter()
         .map(|mode| {
             mode.recipe
                 .setup
                 .iter()
-                .map(|making| making.function)
+                .map(|setup_call| setup_call.function)
                 .collect::<Vec<_>>()
         })
         .collect();
-    let names = makers.iter().map(|setup| {
+    let names = constructors.iter().map(|setup| {
         setup
             .iter()
             .map(|id| format!("`{}`", sources.name(*id)))
@@ -88,7 +93,7 @@ fn preparation(sources: &Sources, frame: &Frame, modes: &[Mode]) -> String {
     });
     let (names, made) = (
         names.collect::<Vec<_>>().join(" or "),
-        frame.ports.iter().find(|port| port.role == Role::Made),
+        interface.ports.iter().find(|port| port.role == Role::Made),
     );
     match made.map(|port| &port.slot.kind) {
         _ if modes[0].recipe.fills_itself() => ", with work arrays that it fills itself".into(),
@@ -108,14 +113,14 @@ fn preparation(sources: &Sources, frame: &Frame, modes: &[Mode]) -> String {
 pub(crate) fn convention(
     sources: &Sources,
     signature: &Signature,
-    frame: &Frame,
+    interface: &Interface,
     modes: &[Mode],
     points: usize,
 ) -> String {
-    let size = |dimension: Dimension| size(sources, frame, &modes[0].recipe, dimension);
+    let size = |dimension: Dimension| size(sources, interface, &modes[0].recipe, dimension);
     let (input, output) = (
-        layout(frame, &frame.input, &size),
-        layout(frame, &frame.output, &size),
+        layout(interface, &interface.input, &size),
+        layout(interface, &interface.output, &size),
     );
     let data = if input == output {
         format!("in place on {input}")
@@ -127,20 +132,24 @@ pub(crate) fn convention(
     } else {
         ""
     };
-    let mut length = size(Dimension::Points).unwrap_or(frame.length(points).to_string());
+    let mut length = size(Dimension::Points).unwrap_or(interface.length(points).to_string());
     if let Some(only) = signature.region.as_ref().and_then(|region| region.size) {
         length = length.replace("`facc_size`", &only.to_string());
     }
     let (kind, rows) = (
-        if frame.is_real() { "real" } else { "complex" },
+        if interface.is_real() {
+            "real"
+        } else {
+            "complex"
+        },
         size(Dimension::Rows).unwrap_or(length.clone()),
     );
     let kins = Vec::from_iter(BTreeSet::from_iter(
-        modes.iter().map(|mode| mode.transform.kin()),
+        modes.iter().map(|mode| mode.transform.kind()),
     ));
-    let what = match frame.rows {
-        _ if frame.is_related() => {
-            let names = Vec::from_iter(kins.iter().map(|kin| kin.name())).join(" or ");
+    let what = match interface.rows {
+        _ if interface.is_related() => {
+            let names = Vec::from_iter(kins.iter().map(|kind| kind.name())).join(" or ");
             format!(
                 "{} {names} of {length} points",
                 if names.starts_with(['M', 'i']) {
@@ -164,7 +173,7 @@ pub(crate) fn convention(
                 .map(|m| m.function))
         });
         let form = if kins.len() > 1 {
-            format!("the form of a {}, ", mode.transform.kin().name())
+            format!("the form of a {}, ", mode.transform.kind().name())
         } else {
             String::new()
         };
@@ -175,7 +184,7 @@ pub(crate) fn convention(
         };
         let (what, when) = (
             form + &transform(&mode.transform) + &result,
-            setting(sources, frame, mode, differ),
+            setting(sources, interface, mode, differ),
         );
         match groups.iter_mut().find(|(known, _)| *known == what) {
             Some((_, settings)) => settings.push(when),
@@ -189,13 +198,17 @@ pub(crate) fn convention(
     let sentences: Vec<String> = groups.into_iter().map(sentence).collect();
     format!(
         "{what}{odd}, {data}{}. {}",
-        preparation(sources, frame, modes),
+        preparation(sources, interface, modes),
         sentences.join(" ")
     )
 }
 
-fn layout(frame: &Frame, layout: &Layout, size: &dyn Fn(Dimension) -> Option<String>) -> String {
-    let name = |array: usize| match frame.port(array) {
+fn layout(
+    interface: &Interface,
+    layout: &Layout,
+    size: &dyn Fn(Dimension) -> Option<String>,
+) -> String {
+    let name = |array: usize| match interface.port(array) {
         port if port.is_new() && port.slot.name == "result" => "a new block".into(),
         port => format!(
             "{}`{}`",
@@ -206,7 +219,7 @@ fn layout(frame: &Frame, layout: &Layout, size: &dyn Fn(Dimension) -> Option<Str
     let (re, im, scalar) = (
         layout.re,
         layout.im.unwrap_or(layout.re),
-        frame.scalar(layout).c_name(),
+        interface.scalar(layout).c_name(),
     );
     let mut more = String::from(
         if re.offset.fixed.min(im.offset.fixed) > 0 && layout.step <= 2 {
@@ -298,12 +311,12 @@ fn transform(transform: &Transform) -> String {
     let Some(relative) = &transform.relative else {
         return dft(transform);
     };
-    let mut text = match relative.kin {
-        Kin::Dft | Kin::Hartley => dft(transform),
+    let mut text = match relative.kind {
+        Kind::Dft | Kind::Hartley => dft(transform),
         _ => format!("scale {}", scale(transform.scale)),
     };
     for (side, name) in ["input", "output"].into_iter().enumerate() {
-        let (edge, ends) = (relative.edges[side], relative.kin.edges(side, 2));
+        let (edge, ends) = (relative.edges[side], relative.kind.edges(side, 2));
         let ends = if ends.len() > 1 {
             "first and last"
         } else {
@@ -393,14 +406,14 @@ fn returns(signature: &Signature, returns: Returns) -> String {
 }
 
 /// The flags of a mode, such as "`inverse` = 1", after its makers if `named`.
-fn setting(sources: &Sources, frame: &Frame, mode: &Mode, named: bool) -> String {
-    let makers = mode
+fn setting(sources: &Sources, interface: &Interface, mode: &Mode, named: bool) -> String {
+    let constructors = mode
         .recipe
         .setup
         .iter()
         .filter(|_| named)
-        .map(|making| format!("`{}`", sources.name(making.function)));
-    let flags = told(sources, frame, &mode.recipe)
+        .map(|setup_call| format!("`{}`", sources.name(setup_call.function)));
+    let flags = told(sources, interface, &mode.recipe)
         .into_iter()
         .filter_map(|(argument, slot)| {
             let value = match (argument, &slot.kind) {
@@ -411,7 +424,7 @@ fn setting(sources: &Sources, frame: &Frame, mode: &Mode, named: bool) -> String
                     .map_or(value.to_string(), |(_, name)| name.clone()),
                 (Argument::Float(value), _) => value.to_string(),
                 (Argument::Null, _)
-                    if frame
+                    if interface
                         .ports
                         .iter()
                         .any(|port| std::ptr::eq(&port.slot, slot)) =>
@@ -422,7 +435,7 @@ fn setting(sources: &Sources, frame: &Frame, mode: &Mode, named: bool) -> String
             };
             Some(format!("`{}` = {value}", slot.name))
         });
-    makers.chain(flags).collect::<Vec<_>>().join(" and ")
+    constructors.chain(flags).collect::<Vec<_>>().join(" and ")
 }
 
 /// The longest run of three or more powers of two, and the other sizes.
@@ -460,7 +473,7 @@ pub(crate) fn lengths(specs: &[Spec]) -> Vec<usize> {
             spec.domain
                 .sizes
                 .iter()
-                .map(|points| spec.frame.length(*points))
+                .map(|points| spec.interface.length(*points))
         })
         .collect();
     all.into_iter().collect()
@@ -480,7 +493,9 @@ pub(crate) fn sizes(lengths: &[usize]) -> String {
 
 pub(crate) fn range(specs: &[Spec]) -> String {
     let verified = sizes(&lengths(specs));
-    let Spec { frame, domain, .. } = &specs[0];
+    let Spec {
+        interface, domain, ..
+    } = &specs[0];
     let family = domain
         .family
         .as_ref()
@@ -488,8 +503,8 @@ pub(crate) fn range(specs: &[Spec]) -> String {
             true => "; larger powers of two are checked at their first call".to_owned(),
             false => format!(
                 "; other sizes from {} to {} are checked at their first call",
-                frame.length(family.least),
-                frame.length(family.most)
+                interface.length(family.least),
+                interface.length(family.most)
             ),
         });
     let gaps = domain
@@ -497,11 +512,11 @@ pub(crate) fn range(specs: &[Spec]) -> String {
         .iter()
         .flat_map(|family| &family.gaps)
         .map(|gap| match (gap.start(), gap.end()) {
-            (start, end) if start == end => format!(", but not {}", frame.length(*start)),
+            (start, end) if start == end => format!(", but not {}", interface.length(*start)),
             (start, end) => format!(
                 ", but not {} to {}",
-                frame.length(*start),
-                frame.length(*end)
+                interface.length(*start),
+                interface.length(*end)
             ),
         });
     let family = family.map(|family| family + &String::from_iter(gaps));
@@ -524,13 +539,13 @@ pub(crate) fn range(specs: &[Spec]) -> String {
 }
 
 /// What the user may like to know about the original.
-pub(crate) fn notes(frame: &Frame, domain: &Domain) -> Vec<String> {
+pub(crate) fn notes(interface: &Interface, domain: &Domain) -> Vec<String> {
     let mut by_failure: BTreeMap<Failure, Vec<usize>> = BTreeMap::new();
     for (points, (_, failure)) in &domain.failures {
         by_failure
             .entry(*failure)
             .or_default()
-            .push(frame.length(*points));
+            .push(interface.length(*points));
     }
     let failures = by_failure.iter().map(|(failure, sizes)| {
         format!(
@@ -538,7 +553,8 @@ pub(crate) fn notes(frame: &Frame, domain: &Domain) -> Vec<String> {
             list(sizes)
         )
     });
-    let coarse = !frame.is_fixed_point() && domain.error > frame.coarser().pick(3e-6, 1e-12);
+    let coarse =
+        !interface.is_fixed_point() && domain.error > interface.coarser().pick(3e-6, 1e-12);
     let rounding = coarse.then(|| {
         format!(
             "the original is {:.0e} from the true DFT even at small sizes; the adapter is closer",

@@ -3,7 +3,7 @@
 use super::infer_library::Specs;
 use super::{Context, Findings};
 use crate::backend::plan;
-use crate::backend::plan::{Plan, Scope};
+use crate::backend::plan::{AdapterPlan, Scope};
 use crate::frontend::c::emit;
 use crate::frontend::c::probe::Export;
 use crate::harness::probe::{Entry, Library, Probe};
@@ -20,7 +20,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub(super) struct Adapter<'s> {
-    pub plan: Plan<'s>,
+    pub plan: AdapterPlan<'s>,
     pub file: PathBuf,
     pub verified: Verified,
 }
@@ -62,7 +62,7 @@ pub(super) fn assemble<'s>(
         );
         plan.map_err(|reason| findings.kept.insert(id, reason)).ok()
     };
-    let mut plans: Vec<Plan> = specs
+    let mut plans: Vec<AdapterPlan> = specs
         .keys()
         .filter_map(|id| plan(*id, true, findings))
         .collect();
@@ -93,7 +93,7 @@ pub(super) fn assemble<'s>(
         if let Some((proofs, _)) = outcome
             .as_mut()
             .ok()
-            .filter(|_| context.server.stage.has_twins())
+            .filter(|_| context.server.stage.uses_host_objects())
         {
             let proofs = std::mem::take(proofs);
             outcome = build(
@@ -107,7 +107,7 @@ pub(super) fn assemble<'s>(
         }
         match outcome {
             Ok((proofs, objects)) => {
-                let adapter = |(plan, verified): (Plan<'s>, Verified)| Adapter {
+                let adapter = |(plan, verified): (AdapterPlan<'s>, Verified)| Adapter {
                     file: adapter_file(context, &plan),
                     plan,
                     verified,
@@ -132,7 +132,7 @@ pub(super) fn assemble<'s>(
     }
 }
 
-fn adapter_file(context: &Context, plan: &Plan) -> PathBuf {
+fn adapter_file(context: &Context, plan: &AdapterPlan) -> PathBuf {
     let name = text::identifier(&plan.signature.name);
     // Overloads have the same name, and so may the static functions of different units.
     let alike = context.sources.signatures.iter().filter(|(id, it)| {
@@ -157,7 +157,7 @@ fn adapter_file(context: &Context, plan: &Plan) -> PathBuf {
 
 fn build(
     context: &Context,
-    plans: &mut [Plan],
+    plans: &mut [AdapterPlan],
     kernels: Option<&Kernels>,
     findings: &Findings,
     destination: Destination,
@@ -168,13 +168,13 @@ fn build(
         context.request.tools.clone()
     };
     // An adapter that compares tables waits for the objects that will make them.
-    let waits = |plan: &Plan| {
+    let waits = |plan: &AdapterPlan| {
         destination == Destination::Probe && plan.specs.iter().any(|spec| spec.states().is_some())
     };
     let units: Vec<usize> = (0..context.parts.len())
         .filter(|unit| plans.iter().any(|plan| plan.patches(*unit)))
         .collect();
-    let early: Vec<&Plan> = plans.iter().filter(|plan| !waits(plan)).collect();
+    let early: Vec<&AdapterPlan> = plans.iter().filter(|plan| !waits(plan)).collect();
     let compile = |task: usize| match task.checked_sub(units.len()) {
         None => Ok(compile_unit(context, plans, units[task], destination)),
         Some(plan) => compile_adapter(context, tools, early[plan], kernels, findings),
@@ -205,7 +205,8 @@ fn build(
         Ok(library) => library,
         Err(faults) => return Ok(Err(faults)),
     };
-    let finish = |probe: &mut Probe, plan: &mut Plan| match verify::fingerprint(probe, plan) {
+    let finish = |probe: &mut Probe, plan: &mut AdapterPlan| match verify::fingerprint(probe, plan)
+    {
         Ok(()) => compile_adapter(context, tools, plan, kernels, findings),
         Err(reason) => Ok(Err(vec![(plan.id, reason)])),
     };
@@ -226,13 +227,13 @@ fn build(
 
 fn compile_unit(
     context: &Context,
-    plans: &[Plan],
+    plans: &[AdapterPlan],
     index: usize,
     destination: Destination,
 ) -> Result<PathBuf, Faults> {
     let (request, unit) = (context.request, &context.sources.units[index]);
-    let own: Vec<&Plan> = plans.iter().filter(|plan| plan.patches(index)).collect();
-    let blame = |plan: &Plan, reason: Reason| (plan.id, reason);
+    let own: Vec<&AdapterPlan> = plans.iter().filter(|plan| plan.patches(index)).collect();
+    let blame = |plan: &AdapterPlan, reason: Reason| (plan.id, reason);
     let patch =
         emit::patch(index, unit, &own).map_err(|(plan, reason)| vec![blame(plan, reason)])?;
     let object = request.work().join(format!("patched{index}.o"));
@@ -268,7 +269,7 @@ fn compile_unit(
 fn compile_adapter(
     context: &Context,
     tools: &Toolchain,
-    plan: &Plan,
+    plan: &AdapterPlan,
     kernels: Option<&Kernels>,
     findings: &Findings,
 ) -> Result<Result<PathBuf, Faults>, Error> {
@@ -299,7 +300,7 @@ fn compile_adapter(
 fn link(
     context: &Context,
     name: &str,
-    plans: &[Plan],
+    plans: &[AdapterPlan],
     objects: &Objects,
 ) -> Result<Library, Faults> {
     let mut exports = BTreeMap::new();
@@ -309,8 +310,12 @@ fn link(
         } else {
             &plan.original
         };
-        let makers = plan.makers.iter().map(|(id, maker)| {
-            Export::of(Entry::Function(*id), maker.symbol.clone(), maker.signature)
+        let constructors = plan.constructors.iter().map(|(id, constructor)| {
+            Export::of(
+                Entry::Function(*id),
+                constructor.symbol.clone(),
+                constructor.signature,
+            )
         });
         let addresses = plan.addresses.iter().filter_map(|(root, address)| {
             Some(Export::accessor(
@@ -324,7 +329,7 @@ fn link(
         ];
         let own = own.map(|(entry, symbol)| Export::of(entry, symbol.clone(), plan.signature));
         exports.extend(
-            makers
+            constructors
                 .chain(addresses)
                 .chain(own)
                 .map(|export| (export.entry, export)),
@@ -333,7 +338,7 @@ fn link(
     let exports: Vec<Export> = exports.into_values().collect();
     let functions = plans
         .iter()
-        .flat_map(|plan| plan.makers.keys().chain([&plan.id]))
+        .flat_map(|plan| plan.constructors.keys().chain([&plan.id]))
         .copied()
         .collect();
     let mut units = super::libraries::needed(context, functions);
@@ -341,18 +346,19 @@ fn link(
     let object = |unit: usize| match (objects.patched.get(&unit), context.compilation(unit)) {
         (Some(patched), _) => Ok(patched.clone()),
         (_, original)
-            if !context.server.stage.has_twins() && !context.request.config.purpose.is_scan() =>
+            if !context.server.stage.uses_host_objects()
+                && !context.request.config.purpose.is_scan() =>
         {
             Ok(original.object.clone())
         }
         (_, original) => {
-            let twin = context.request.work().join(format!("twin{unit}.o"));
+            let host_object = context.request.work().join(format!("twin{unit}.o"));
             context
                 .server
                 .stage
                 .unit(original)
-                .compile(&original.source(), &twin)
-                .map(|()| twin)
+                .compile(&original.source(), &host_object)
+                .map(|()| host_object)
         }
     };
     let own = parallel::map(
@@ -381,12 +387,16 @@ fn link(
     })
 }
 
-fn check(context: &Context, plans: &[Plan], objects: &Objects) -> Result<Vec<Verified>, Faults> {
+fn check(
+    context: &Context,
+    plans: &[AdapterPlan],
+    objects: &Objects,
+) -> Result<Vec<Verified>, Faults> {
     if plans.is_empty() {
         return Ok(Vec::new());
     }
     let library = link(context, "product", plans, objects)?;
-    let verify = |probe: &mut Probe, plan: &Plan| {
+    let verify = |probe: &mut Probe, plan: &AdapterPlan| {
         verify::verify(probe, plan).map_err(|reason| vec![(plan.id, reason)])
     };
     all(parallel::map_with(

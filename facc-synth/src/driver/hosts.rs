@@ -6,7 +6,7 @@ use crate::analysis::candidates::Candidate;
 use crate::analysis::{Confirmed, Leftover, Objection, Owner, PlanScratch, candidates};
 use crate::frontend::c::region;
 use crate::ir::{FunctionId, Region};
-use crate::spec::{Frame, Role, Spec};
+use crate::spec::{Interface, Role, Spec};
 use facc_core::hint::{Claim, Hint};
 use facc_core::reason::{Location, Reason};
 use std::cell::OnceCell;
@@ -66,21 +66,25 @@ impl<'c> Host<'c> {
     }
 
     /// The ports of the arrays that may be scratch without a hint. Fails if the region must be kept, whatever hints are given.
-    pub fn spare_ports(&self, candidate: &Candidate, frame: &Frame) -> Result<Vec<usize>, Reason> {
+    pub fn spare_ports(
+        &self,
+        candidate: &Candidate,
+        interface: &Interface,
+    ) -> Result<Vec<usize>, Reason> {
         let Some((region, confirmed)) = self.confirmed()? else {
             return Ok(Vec::new());
         };
         let mut spare = Vec::new();
-        for (index, array) in frame.passed() {
+        for (index, array) in interface.passed() {
             let verdict = match self.leftover(region, confirmed, candidate, array.port) {
-                Some(leftover) => self.judge(region, leftover, frame.input.uses(index)),
+                Some(leftover) => self.judge(region, leftover, interface.input.uses(index)),
                 None => Scratch::Needed("FACC cannot tell what else reads that".into(), None),
             };
             match verdict {
                 Scratch::Spare => spare.push(array.port),
                 Scratch::Needed(why, at) if array.scratch => {
                     return Err(Reason::Leftover {
-                        name: frame.port(index).subject().into(),
+                        name: interface.port(index).subject().into(),
                         why,
                         at,
                     });
@@ -102,15 +106,18 @@ impl<'c> Host<'c> {
             return Ok(());
         };
         for spec in specs {
-            let (frame, spare) = (&spec.frame, self.spare_ports(candidate, &spec.frame)?);
-            for (index, _) in frame
+            let (interface, spare) = (
+                &spec.interface,
+                self.spare_ports(candidate, &spec.interface)?,
+            );
+            for (index, _) in interface
                 .passed()
                 .filter(|(_, array)| array.scratch && !spare.contains(&array.port))
             {
                 let hint = Hint::new(
                     &candidate.signature.name,
                     Claim::Scratch,
-                    frame.port(index).subject(),
+                    interface.port(index).subject(),
                 );
                 if !hints.contains(&&hint) {
                     return Err(Reason::SecondResult(hint.subject));
@@ -256,14 +263,14 @@ impl<'c> Host<'c> {
 
 /// The bytes of the smallest array or struct that a call may write to. A variable that is smaller cannot hold one.
 fn smallest_written(candidate: &Candidate, spec: &Spec) -> Option<usize> {
-    let frame = &spec.frame;
+    let interface = &spec.interface;
     let mut sizes = Vec::new();
-    for (index, array) in frame.passed() {
-        if array.scratch || frame.output.uses(index) {
+    for (index, array) in interface.passed() {
+        if array.scratch || interface.output.uses(index) {
             sizes.push(array.extent.at(spec.domain.sizes[0]) * array.scalar.bytes());
         }
     }
-    for (index, port) in frame.ports.iter().enumerate() {
+    for (index, port) in interface.ports.iter().enumerate() {
         match port.role {
             _ if port.slot.name == "facc_results" => {}
             Role::Record(bytes) if candidate.effects.inputs[index].written => sizes.push(bytes),

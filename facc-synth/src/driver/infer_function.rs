@@ -6,7 +6,7 @@ use crate::analysis::candidates;
 use crate::analysis::candidates::Candidate;
 use crate::describe;
 use crate::harness::probe::{Library, Probe};
-use crate::infer::{Draft, Lab, Trust};
+use crate::infer::{Hypothesis, Inference, Trust};
 use crate::ir::FunctionId;
 use crate::spec::{Recipe, Root, Spec};
 use facc_core::config::MAX_POINTS;
@@ -35,7 +35,7 @@ impl Found<'_> {
     }
 }
 
-/// What limits the search for a transform in a function. See `Lab`.
+/// What limits the search for a transform in a function. See `Inference`.
 pub(super) struct Standing<'h> {
     /// Hints to try beside the user's.
     pub more_hints: &'h [Hint],
@@ -65,7 +65,7 @@ pub(super) fn trust(
     }
 }
 
-pub(super) fn examine<'c, 'l>(
+pub(super) fn infer_function<'c, 'l>(
     context: &Context,
     probe: &mut Probe<'l>,
     traced: &dyn Fn() -> Result<&'l Library, Reason>,
@@ -108,7 +108,7 @@ pub(super) fn examine<'c, 'l>(
         }
         let trust = trust(context, candidate, transforms, &hints);
         let (sources, named) = (context.sources, &named_sizes(context, candidate));
-        let mut lab = Lab {
+        let mut inference = Inference {
             probe,
             traced,
             sources,
@@ -129,8 +129,8 @@ pub(super) fn examine<'c, 'l>(
             is_one_of_many,
             has_found: false,
         };
-        let draft = match lab.discover(&[]) {
-            Ok(draft) => draft,
+        let hypothesis = match inference.discover(&[]) {
+            Ok(hypothesis) => hypothesis,
             Err(reason) => {
                 failure.get_or_insert(reason);
                 continue;
@@ -139,31 +139,36 @@ pub(super) fn examine<'c, 'l>(
         // The sizes in use are worth any wait, now that it is known to be a transform.
         let size = signature.region.as_ref().and_then(|region| region.size);
         let asked = [
-            lab.asked,
-            &observed_lengths(context, candidate, &draft),
+            inference.asked,
+            &observed_lengths(context, candidate, &hypothesis),
             size.as_slice(),
         ]
         .concat();
         let named = [named, &asked[..]].concat();
-        let spare = host.spare_ports(candidate, &draft.frame);
-        let mut lab = Lab {
+        let spare = host.spare_ports(candidate, &hypothesis.interface);
+        let mut inference = Inference {
             asked: &asked,
             named: &named,
             spare: spare.as_deref().unwrap_or_default(),
-            ..lab
+            ..inference
         };
-        let words =
-            describe::convention(sources, signature, &draft.frame, &draft.modes, draft.points);
+        let words = describe::convention(
+            sources,
+            signature,
+            &hypothesis.interface,
+            &hypothesis.modes,
+            hypothesis.points,
+        );
         let hidden = signature
             .region
             .as_ref()
             .map(|_| Reason::Region)
             .or((!signature.public).then_some(Reason::Static));
         let out_of_reach = hidden.filter(|_| !context.request.config.everywhere);
-        let doubt = contradiction(context, candidate, &draft, &hints, transforms)
+        let doubt = contradiction(context, candidate, &hypothesis, &hints, transforms)
             .or(candidate.doubt.clone());
         let doubt = doubt.or(spare.clone().err()).or(out_of_reach);
-        let specs = doubt.map_or_else(|| kinds(&mut lab, draft, &hints), Err);
+        let specs = doubt.map_or_else(|| kinds(&mut inference, hypothesis, &hints), Err);
         match specs.and_then(|specs| host.check(candidate, &specs, &hints).map(|()| specs)) {
             Ok(specs) => found.push(Found {
                 candidate,
@@ -177,7 +182,7 @@ pub(super) fn examine<'c, 'l>(
         describe::convention(
             context.sources,
             signature,
-            &spec.frame,
+            &spec.interface,
             &spec.modes,
             spec.domain.sizes[0],
         )
@@ -197,9 +202,13 @@ pub(super) fn examine<'c, 'l>(
 }
 
 /// The sizes that the profile has, as the function counts them.
-fn observed_lengths(context: &Context, candidate: &Candidate, draft: &Draft) -> Vec<usize> {
+fn observed_lengths(
+    context: &Context,
+    candidate: &Candidate,
+    hypothesis: &Hypothesis,
+) -> Vec<usize> {
     let mut lengths = BTreeSet::new();
-    for recipe in draft.modes.iter().map(|mode| &mode.recipe) {
+    for recipe in hypothesis.modes.iter().map(|mode| &mode.recipe) {
         for (function, parameter, encoding) in recipe.lengths(candidate.callee.id) {
             let points = context
                 .sources
@@ -209,7 +218,7 @@ fn observed_lengths(context: &Context, candidate: &Candidate, draft: &Draft) -> 
             lengths.extend(
                 points
                     .filter(|points| *points <= MAX_POINTS)
-                    .map(|points| draft.frame.length(points)),
+                    .map(|points| hypothesis.interface.length(points)),
             );
         }
     }
@@ -221,7 +230,7 @@ fn named_sizes(context: &Context, candidate: &Candidate) -> Vec<usize> {
     let callees = candidate
         .setups
         .iter()
-        .flat_map(|setup| &setup.makers)
+        .flat_map(|setup| &setup.constructors)
         .chain([&candidate.callee]);
     let parameters = callees.flat_map(|callee| {
         (0..context.sources.signatures[&callee.id].parameters.len()).map(|index| (callee.id, index))
@@ -269,25 +278,30 @@ fn named_sizes(context: &Context, candidate: &Candidate) -> Vec<usize> {
 }
 
 /// The spec of the first draft, which must hold, and of each other kind of transform that the flags lead to.
-fn kinds(lab: &mut Lab, first: Draft, hints: &[&Hint]) -> Result<Vec<Spec>, Reason> {
+fn kinds(
+    inference: &mut Inference,
+    first: Hypothesis,
+    hints: &[&Hint],
+) -> Result<Vec<Spec>, Reason> {
     let (mut specs, mut explained, mut next) = (Vec::new(), Vec::<Recipe>::new(), Some(first));
     for _ in 0..MOST_KINDS {
-        let Some(draft) = next.take() else { break };
-        explained.extend(draft.modes.iter().map(|mode| mode.recipe.clone()));
-        match lab.establish(draft.clone(), hints) {
+        let Some(hypothesis) = next.take() else { break };
+        explained.extend(hypothesis.modes.iter().map(|mode| mode.recipe.clone()));
+        match inference.establish(hypothesis.clone(), hints) {
             Err(reason) if specs.is_empty() => return Err(reason),
             Err(_) => {}
             Ok(spec) => {
                 specs.push(spec);
                 specs.extend(
-                    lab.discover_odd(&draft)?
-                        .and_then(|odd| lab.establish(odd, hints).ok()),
+                    inference
+                        .discover_odd(&hypothesis)?
+                        .and_then(|odd| inference.establish(odd, hints).ok()),
                 );
             }
         }
-        next = draft
+        next = hypothesis
             .has_others()
-            .then(|| lab.discover(&explained).ok())
+            .then(|| inference.discover(&explained).ok())
             .flatten();
     }
     Ok(specs)
@@ -296,22 +310,28 @@ fn kinds(lab: &mut Lab, first: Draft, hints: &[&Hint]) -> Result<Vec<Spec>, Reas
 fn contradiction(
     context: &Context,
     candidate: &Candidate,
-    draft: &Draft,
+    hypothesis: &Hypothesis,
     hints: &[&Hint],
     transforms: &[FunctionId],
 ) -> Option<Reason> {
     let sources = context.sources;
     let is_written = |name: &str| {
-        draft.frame.ports.iter().enumerate().any(|(index, port)| {
-            port.subject() == name
-                && (port.element().is_some()
-                    || candidate.writes_behind(index)
-                    || candidate.additional)
-        }) || candidate
-            .effects
-            .writes
+        hypothesis
+            .interface
+            .ports
             .iter()
-            .any(|id| sources.program.globals[*id].c_name() == name)
+            .enumerate()
+            .any(|(index, port)| {
+                port.subject() == name
+                    && (port.element().is_some()
+                        || candidate.writes_behind(index)
+                        || candidate.additional)
+            })
+            || candidate
+                .effects
+                .writes
+                .iter()
+                .any(|id| sources.program.globals[*id].c_name() == name)
     };
     if let Some(hint) = hints
         .iter()
@@ -322,12 +342,12 @@ fn contradiction(
             "is contradicted: the function never writes to it".into(),
         ));
     }
-    let (frame, input) = (&draft.frame, draft.frame.input);
+    let (interface, input) = (&hypothesis.interface, hypothesis.interface.input);
     let is_input = |name: &str| {
-        frame.is_fixed_point()
+        interface.is_fixed_point()
             && input
                 .lanes()
-                .any(|lane| frame.port(lane.array).subject() == name)
+                .any(|lane| interface.port(lane.array).subject() == name)
     };
     if let Some(hint) = hints
         .iter()

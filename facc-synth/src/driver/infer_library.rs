@@ -5,7 +5,7 @@ use super::libraries::Exposed;
 use super::state::Results;
 use super::{Context, Findings, infer_function, libraries, offers, ranking, state};
 use crate::analysis::candidates;
-use crate::analysis::candidates::{Candidate, Makers};
+use crate::analysis::candidates::{Candidate, Constructors};
 use crate::harness::probe::{Library, Probe};
 use crate::ir::FunctionId;
 use crate::spec::{Argument, Guard, Spec};
@@ -20,7 +20,7 @@ pub(super) type Specs = BTreeMap<FunctionId, Vec<Spec>>;
 type Candidates<'s> = BTreeMap<FunctionId, Vec<Candidate<'s>>>;
 
 /// Gives the specs that an adapter may be built on. Every other one of `functions` ends up in `findings.kept`.
-pub(super) fn study(
+pub(super) fn infer_library(
     context: &Context,
     findings: &mut Findings,
     functions: Vec<FunctionId>,
@@ -29,7 +29,7 @@ pub(super) fn study(
         return Specs::new();
     }
     let (request, sources) = (context.request, context.sources);
-    let (makers, mut candidates) = (Makers::new(sources), Candidates::new());
+    let (constructors, mut candidates) = (Constructors::new(sources), Candidates::new());
     // In a list of C files each function is screened, so that the report can say more of it.
     let is_suspect = |id: &FunctionId| {
         let (unit, signature) = (sources.unit_of(*id), sources.signatures[id]);
@@ -42,7 +42,7 @@ pub(super) fn study(
             id,
             candidates::screen(
                 sources,
-                &makers,
+                &constructors,
                 id,
                 &context.hints(id),
                 request.config.fixed_point,
@@ -52,7 +52,7 @@ pub(super) fn study(
     };
     for (id, screened) in parallel::map(request.environment.jobs, functions, screen) {
         match screened {
-            Ok(readings) => drop(candidates.insert(id, readings)),
+            Ok(interpretations) => drop(candidates.insert(id, interpretations)),
             Err(reason) => drop(findings.kept.insert(id, reason)),
         }
     }
@@ -66,15 +66,15 @@ pub(super) fn study(
             .map(|id| (*id, Reason::Skipped)),
     );
     candidates.retain(|id, _| order.contains(id));
-    let makers = candidates
+    let constructors = candidates
         .values()
         .flatten()
         .flat_map(|it| &it.setups)
-        .flat_map(|it| &it.makers)
+        .flat_map(|it| &it.constructors)
         .map(|it| it.id);
     findings
         .run
-        .extend(makers.chain(candidates.keys().copied()));
+        .extend(constructors.chain(candidates.keys().copied()));
     let Some((library, exposed)) = build(context, &mut candidates, findings) else {
         return Specs::new();
     };
@@ -101,7 +101,7 @@ pub(super) fn study(
         &mut results,
         findings,
     );
-    let twins = ranking::twins(
+    let same_signature = ranking::same_signature(
         context,
         candidates
             .keys()
@@ -109,14 +109,14 @@ pub(super) fn study(
             .filter(|id| !favourites.contains(id)),
         findings,
     );
-    findings.kept.retain(|id, _| !twins.contains(id));
-    let favourites = [&favourites[..], &twins].concat();
+    findings.kept.retain(|id, _| !same_signature.contains(id));
+    let favourites = [&favourites[..], &same_signature].concat();
     let bench = Bench {
         favourites: &favourites,
         ..bench
     };
     bench.round(
-        twins,
+        same_signature,
         &Vec::from_iter(candidates.keys().copied()),
         &mut results,
         findings,
@@ -174,8 +174,8 @@ fn build(
             Ok(built) => return Some(built),
             Err(faults) => faults,
         };
-        let blame = |(id, readings): (&FunctionId, &Vec<Candidate>)| {
-            let units = libraries::units_of(context, readings);
+        let blame = |(id, interpretations): (&FunctionId, &Vec<Candidate>)| {
+            let units = libraries::units_of(context, interpretations);
             Some((
                 *id,
                 faults
@@ -212,7 +212,7 @@ impl<'c> Bench<'c> {
         findings: &mut Findings,
     ) {
         let known: Vec<FunctionId> = findings.conventions.keys().copied().collect();
-        let examine = |probe: &mut Probe<'c>, id: FunctionId| {
+        let infer_function = |probe: &mut Probe<'c>, id: FunctionId| {
             // Many arguments mark a pass of some other transform too.
             let is_inner = self.candidates[&id][0].signature.parameters.len() >= 5;
             let mut outers = self
@@ -227,7 +227,7 @@ impl<'c> Bench<'c> {
                 is_one_of_many: !self.favourites.contains(&id),
             };
             let (begun, mut example) = (Instant::now(), None);
-            let verdict = infer_function::examine(
+            let verdict = infer_function::infer_function(
                 self.context,
                 probe,
                 self.traced,
@@ -247,7 +247,7 @@ impl<'c> Bench<'c> {
             self.context.request.environment.jobs,
             functions,
             || Probe::new(self.library),
-            examine,
+            infer_function,
         ) {
             findings.examples.extend(example.map(|words| (id, words)));
             findings.seconds.insert(id, seconds);
@@ -383,11 +383,11 @@ impl<'c> Bench<'c> {
         transforms: &[FunctionId],
         results: &Results<'c>,
     ) -> Reason {
-        let (context, readings) = (self.context, &self.candidates[&id]);
+        let (context, interpretations) = (self.context, &self.candidates[&id]);
         loop {
             if let Some(reason) = hints
                 .iter()
-                .find_map(|hint| offers::objection(context, readings, hint, transforms))
+                .find_map(|hint| offers::objection(context, interpretations, hint, transforms))
             {
                 return reason;
             }
@@ -396,11 +396,11 @@ impl<'c> Bench<'c> {
                 is_part: false,
                 is_one_of_many: false,
             };
-            let (_, verdict) = infer_function::examine(
+            let (_, verdict) = infer_function::infer_function(
                 context,
                 probe,
                 self.traced,
-                readings,
+                interpretations,
                 transforms,
                 standing,
                 &mut None,

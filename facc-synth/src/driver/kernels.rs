@@ -1,29 +1,29 @@
 //! Which kernels and plans a library brings to the runtime.
 
 use super::Context;
-use crate::backend::plan::Plan;
+use crate::backend::plan::AdapterPlan;
 use crate::ir::Scalar;
-use crate::spec::{Frame, Kin, Layout, Order, Scale, Signal, Spec, Transform};
-use facc_kernels::special::{Call, Layout as Kind, Tuned};
+use crate::spec::{Interface, Kind, Layout, Order, Scale, Signal, Spec, Transform};
+use facc_kernels::special::{Call, Layout as KernelLayout, Tuned};
 use facc_kernels::{Choice, Precision};
 use std::collections::BTreeSet;
 
 /// `facc_layout_of` of the runtime.
-fn kind(layout: &Layout, order: Order) -> Option<Kind> {
+fn kernel_layout(layout: &Layout, order: Order) -> Option<KernelLayout> {
     let (re, im) = (layout.re, layout.im?);
     let is_paired =
         layout.step == 2 && (im.array, im.offset.at(1)) == (re.array, re.offset.at(1) + 1);
     match order {
-        Order::Natural if is_paired => Some(Kind::Pairs),
-        Order::BitReversed if is_paired => Some(Kind::Reversed),
-        Order::Natural if layout.step == 1 => Some(Kind::Split),
+        Order::Natural if is_paired => Some(KernelLayout::Pairs),
+        Order::BitReversed if is_paired => Some(KernelLayout::Reversed),
+        Order::Natural if layout.step == 1 => Some(KernelLayout::Split),
         _ => None,
     }
 }
 
 /// The call that the runtime makes of a kernel. A wrong guess only leaves a kernel unused.
-fn call(frame: &Frame, transform: &Transform, points: usize) -> Option<Call> {
-    let scalars = [&frame.input, &frame.output].map(|layout| frame.scalar(layout));
+fn call(interface: &Interface, transform: &Transform, points: usize) -> Option<Call> {
+    let scalars = [&interface.input, &interface.output].map(|layout| interface.scalar(layout));
     let precision = if scalars.contains(&Scalar::F64) {
         Precision::F64
     } else {
@@ -33,21 +33,21 @@ fn call(frame: &Frame, transform: &Transform, points: usize) -> Option<Call> {
     let converted = Call {
         points,
         precision,
-        layouts: [Kind::Pairs; 2],
+        layouts: [KernelLayout::Pairs; 2],
         inverse,
         scaled: false,
     };
-    let is_direct = scalars[0] == scalars[1] && !frame.is_fixed_point();
+    let is_direct = scalars[0] == scalars[1] && !interface.is_fixed_point();
     match (
-        frame.signal,
-        kind(&frame.input, transform.input),
-        kind(&frame.output, transform.output),
+        interface.signal,
+        kernel_layout(&interface.input, transform.input),
+        kernel_layout(&interface.output, transform.output),
     ) {
         (Signal::OddReal, ..) => None,
         (Signal::Related(_), ..) => {
-            let is_turned = matches!(transform.kin(), Kin::Dct(3) | Kin::Dst(3));
+            let is_turned = matches!(transform.kind(), Kind::Dct(3) | Kind::Dst(3));
             Some(Call {
-                points: transform.kin().kernel(points),
+                points: transform.kind().kernel(points),
                 inverse: false,
                 scaled: is_turned,
                 ..converted
@@ -70,7 +70,7 @@ fn call(frame: &Frame, transform: &Transform, points: usize) -> Option<Call> {
 
 /// A size is known if the builder names it, if the function takes no other, if the sources pass it as a constant,
 /// or if the profile has it.
-fn known(context: &Context, plan: &Plan, spec: &Spec) -> Vec<usize> {
+fn known(context: &Context, plan: &AdapterPlan, spec: &Spec) -> Vec<usize> {
     let (sources, mut constants) = (context.sources, Vec::new());
     for (function, parameter, encoding) in spec
         .modes
@@ -92,7 +92,7 @@ fn known(context: &Context, plan: &Plan, spec: &Spec) -> Vec<usize> {
                 .request
                 .config
                 .sizes
-                .contains(&spec.frame.length(*points))
+                .contains(&spec.interface.length(*points))
             || constants
                 .iter()
                 .any(|(encoding, value)| encoding.encode(*points) == Some(*value))
@@ -102,7 +102,7 @@ fn known(context: &Context, plan: &Plan, spec: &Spec) -> Vec<usize> {
 
 pub(super) fn calls<'p>(
     context: &Context,
-    plans: impl IntoIterator<Item = &'p Plan<'p>>,
+    plans: impl IntoIterator<Item = &'p AdapterPlan<'p>>,
 ) -> BTreeSet<Call> {
     let mut calls = BTreeSet::new();
     for (plan, spec) in plans
@@ -117,7 +117,7 @@ pub(super) fn calls<'p>(
             calls.extend(
                 spec.modes
                     .iter()
-                    .filter_map(|mode| call(&spec.frame, &mode.transform, points)),
+                    .filter_map(|mode| call(&spec.interface, &mode.transform, points)),
             );
         }
     }

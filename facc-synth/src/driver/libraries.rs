@@ -71,14 +71,14 @@ pub(super) fn absent(context: &Context, units: &BTreeSet<usize>) -> Vec<String> 
 
 pub(super) fn expose(context: &Context, candidates: &[&Candidate]) -> Result<Exposed, Unbuilt> {
     let (request, sources) = (context.request, context.sources);
-    let makers = candidates
+    let constructors = candidates
         .iter()
         .flat_map(|c| &c.setups)
-        .flat_map(|setup| &setup.makers);
+        .flat_map(|setup| &setup.constructors);
     let mut functions: BTreeSet<FunctionId> = candidates
         .iter()
         .map(|c| &c.callee)
-        .chain(makers)
+        .chain(constructors)
         .map(|callee| callee.id)
         .collect();
     let accessors = candidates
@@ -169,18 +169,21 @@ pub(super) fn expose(context: &Context, candidates: &[&Candidate]) -> Result<Exp
 }
 
 /// The units that the experiments on these readings need.
-pub(super) fn units_of(context: &Context, readings: &[Candidate]) -> BTreeSet<usize> {
-    let makers = readings
+pub(super) fn units_of(context: &Context, interpretations: &[Candidate]) -> BTreeSet<usize> {
+    let constructors = interpretations
         .iter()
         .flat_map(|it| &it.setups)
-        .flat_map(|setup| &setup.makers);
-    let code = readings.iter().flat_map(|it| &it.assumptions.code).copied();
+        .flat_map(|setup| &setup.constructors);
+    let code = interpretations
+        .iter()
+        .flat_map(|it| &it.assumptions.code)
+        .copied();
     needed(
         context,
-        readings
+        interpretations
             .iter()
             .map(|it| &it.callee)
-            .chain(makers)
+            .chain(constructors)
             .map(|callee| callee.id)
             .chain(code)
             .collect(),

@@ -1,4 +1,4 @@
-//! From sources to verified objects: `study` finds the specs, first of functions and then of `regions`, `assemble` builds and verifies the
+//! From sources to verified objects: `infer_library` finds the specs, first of functions and then of `regions`, `assemble` builds and verifies the
 //! adapters, and `account` writes down what became of each function. `stored` keeps the result.
 
 mod assemble;
@@ -401,7 +401,7 @@ fn on_stage(
         model,
     };
     let mut findings = Findings::default();
-    let mut specs = infer_library::study(
+    let mut specs = infer_library::infer_library(
         &context,
         &mut findings,
         Vec::from_iter(sources.signatures.keys().copied()),
@@ -429,7 +429,7 @@ fn on_stage(
         .keys()
         .copied()
         .filter(|id| sources.region(*id).is_some());
-    specs.extend(infer_library::study(
+    specs.extend(infer_library::infer_library(
         &context,
         &mut findings,
         regions.collect(),

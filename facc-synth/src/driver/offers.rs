@@ -31,12 +31,12 @@ fn named(context: &Context, candidate: &Candidate, subject: &str) -> Vec<Root> {
 /// function only writes it, and so does that for someone else. The experiments have judged the arrays.
 pub(super) fn objection(
     context: &Context,
-    readings: &[Candidate],
+    interpretations: &[Candidate],
     hint: &Hint,
     transforms: &[FunctionId],
 ) -> Option<Reason> {
     let sources = context.sources;
-    let (candidate, root) = readings
+    let (candidate, root) = interpretations
         .iter()
         .find_map(|it| Some((it, *named(context, it, &hint.subject).first()?)))?;
     let is_struct = |port: usize| candidate.record(sources, port).is_some();

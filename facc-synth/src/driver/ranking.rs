@@ -76,7 +76,7 @@ pub(super) fn favourites(context: &Context, ranked: &[FunctionId]) -> Vec<Functi
 }
 
 /// Those of the `hurried` that showed nothing in their short search, but are declared like a transform in the same unit. Each may be its inverse.
-pub(super) fn twins(
+pub(super) fn same_signature(
     context: &Context,
     hurried: impl Iterator<Item = FunctionId>,
     findings: &Findings,
@@ -92,7 +92,7 @@ pub(super) fn twins(
         sources.unit_of(a) == sources.unit_of(b) && types(a).eq(types(b))
     };
     let is_large = |id: &&FunctionId| !matches!(findings.kept.get(id), Some(Reason::NoSizes));
-    let is_twin = |id: &FunctionId| {
+    let has_same_signature = |id: &FunctionId| {
         findings
             .conventions
             .keys()
@@ -102,7 +102,7 @@ pub(super) fn twins(
     let failed = hurried.filter(|id| matches!(findings.kept.get(id), Some(Reason::NotDft(_))));
     failed
         .filter(|id| sources.region(*id).is_none())
-        .filter(is_twin)
+        .filter(has_same_signature)
         .collect()
 }
 

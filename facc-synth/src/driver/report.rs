@@ -2,7 +2,7 @@
 
 use super::assemble::Adapter;
 use super::{Context, Findings};
-use crate::backend::plan::{Kept, Plan, Scope};
+use crate::backend::plan::{AdapterPlan, Kept, Scope};
 use crate::cache::Cache;
 use crate::describe;
 use crate::describe::bugs;
@@ -208,7 +208,7 @@ fn describe(context: &Context, entry: &mut FunctionReport, adapter: &Adapter, al
     entry.evidence.bugs = specs.iter().flat_map(bugs::bugs).collect();
     entry.notes = specs
         .iter()
-        .flat_map(|spec| describe::notes(&spec.frame, &spec.domain))
+        .flat_map(|spec| describe::notes(&spec.interface, &spec.domain))
         .collect();
     entry.notes.dedup();
     describe_target(context, entry, &adapter.plan);
@@ -244,7 +244,7 @@ fn describe(context: &Context, entry: &mut FunctionReport, adapter: &Adapter, al
     }
     let fails = |size: usize| {
         specs.iter().any(|spec| {
-            spec.frame
+            spec.interface
                 .points(size)
                 .is_some_and(|points| spec.domain.failures.contains_key(&points))
         })
@@ -269,7 +269,7 @@ fn describe(context: &Context, entry: &mut FunctionReport, adapter: &Adapter, al
 }
 
 /// What the engine takes, and where the adapter was verified if that is not simply here.
-fn describe_target(context: &Context, entry: &mut FunctionReport, plan: &Plan) {
+fn describe_target(context: &Context, entry: &mut FunctionReport, plan: &AdapterPlan) {
     let engine = plan
         .target
         .engine
@@ -279,7 +279,12 @@ fn describe_target(context: &Context, entry: &mut FunctionReport, plan: &Plan) {
         .specs
         .iter()
         .zip(&plan.shares)
-        .flat_map(|(spec, share)| share.ways.iter().map(|way| spec.frame.length(way.points)));
+        .flat_map(|(spec, share)| {
+            share
+                .ways
+                .iter()
+                .map(|way| spec.interface.length(way.points))
+        });
     entry.engine_sizes = Vec::from_iter(BTreeSet::from_iter(lengths));
     entry.notes.extend(engine.map(|name| {
         match plan.shares[0]

@@ -2,24 +2,26 @@
 //! only one of the two would spoil that round trip, so they are replaced together, or on request.
 
 use super::{Context, Findings};
-use crate::backend::plan::Plan;
+use crate::backend::plan::AdapterPlan;
 use crate::ir::{FunctionId, Operand};
-use crate::spec::{Kin, Spec, Transform};
+use crate::spec::{Kind, Spec, Transform};
 use facc_core::reason::Reason;
 
 /// From these errors at small sizes on, `float` and `double` are much less accurate than they could be.
 const COARSE: [f64; 2] = [6e-5, 1e-12];
 
 fn is_coarse(spec: &Spec) -> bool {
-    !spec.frame.is_fixed_point()
-        && spec.domain.error > spec.frame.coarser().pick(COARSE[0], COARSE[1])
+    !spec.interface.is_fixed_point()
+        && spec.domain.error > spec.interface.coarser().pick(COARSE[0], COARSE[1])
 }
 
 fn undoes(a: &Transform, b: &Transform) -> bool {
-    match (a.kin(), b.kin()) {
-        (Kin::Dft, Kin::Dft) => a.sign != b.sign && a.packing.is_some() == b.packing.is_some(),
-        (Kin::Mdct, Kin::Imdct) | (Kin::Imdct, Kin::Mdct) | (Kin::Hartley, Kin::Hartley) => true,
-        (Kin::Dct(a), Kin::Dct(b)) | (Kin::Dst(a), Kin::Dst(b)) => {
+    match (a.kind(), b.kind()) {
+        (Kind::Dft, Kind::Dft) => a.sign != b.sign && a.packing.is_some() == b.packing.is_some(),
+        (Kind::Mdct, Kind::Imdct) | (Kind::Imdct, Kind::Mdct) | (Kind::Hartley, Kind::Hartley) => {
+            true
+        }
+        (Kind::Dct(a), Kind::Dct(b)) | (Kind::Dst(a), Kind::Dst(b)) => {
             matches!((a, b), (1, 1) | (2, 3) | (3, 2) | (4, 4))
         }
         _ => false,
@@ -27,7 +29,7 @@ fn undoes(a: &Transform, b: &Transform) -> bool {
 }
 
 /// Whether each mode has an inverse that is as coarse, and is replaced at the same sizes.
-fn has_inverse(spec: &Spec, plans: &[Plan]) -> bool {
+fn has_inverse(spec: &Spec, plans: &[AdapterPlan]) -> bool {
     let is_alike = |other: &&Spec| {
         let shared = spec
             .domain
@@ -35,7 +37,7 @@ fn has_inverse(spec: &Spec, plans: &[Plan]) -> bool {
             .iter()
             .filter(|points| other.domain.sizes.contains(points))
             .count();
-        other.frame.coarser() == spec.frame.coarser()
+        other.interface.coarser() == spec.interface.coarser()
             && other.domain.error > spec.domain.error / 16.0
             && 2 * shared > spec.domain.sizes.len()
     };
@@ -94,7 +96,7 @@ fn is_on_its_own(context: &Context, findings: &Findings, id: FunctionId) -> bool
 pub(super) fn lone_halves(
     context: &Context,
     findings: &Findings,
-    plans: &[Plan],
+    plans: &[AdapterPlan],
 ) -> Vec<(FunctionId, Reason)> {
     let mut found = Vec::new();
     for plan in plans {

@@ -92,13 +92,13 @@ fn any_call(context: &Context, found: &Found, members: &[(Member, i64)]) -> Resu
 }
 
 /// What it does in each mode that was verified under this reading or one with the same ports.
-fn verified_calls(context: &Context, found: &Found, readings: &[Found]) -> Vec<Log> {
+fn verified_calls(context: &Context, found: &Found, interpretations: &[Found]) -> Vec<Log> {
     let mut verified = Vec::new();
-    for reading in readings
+    for interpretation in interpretations
         .iter()
-        .filter(|reading| reading.candidate.roots == found.candidate.roots)
+        .filter(|interpretation| interpretation.candidate.roots == found.candidate.roots)
     {
-        for spec in &reading.specs {
+        for spec in &interpretation.specs {
             let (least, largest) = (
                 spec.domain.sizes[0],
                 spec.domain.sizes[spec.domain.sizes.len() - 1],
@@ -112,7 +112,9 @@ fn verified_calls(context: &Context, found: &Found, readings: &[Found]) -> Vec<L
                     points: Some(least..=largest),
                     ..Pinned::default()
                 };
-                verified.push(candidates::pinned(context.sources, reading.candidate, &pinned).log);
+                verified.push(
+                    candidates::pinned(context.sources, interpretation.candidate, &pinned).log,
+                );
             }
         }
     }
@@ -274,12 +276,12 @@ fn analyse(
         cells.clone(),
         verified_calls(context, found, &results[&id]),
     )];
-    for readings in results
+    for interpretations in results
         .iter()
         .filter(|(other, _)| **other != id)
-        .map(|(_, readings)| readings)
+        .map(|(_, interpretations)| interpretations)
     {
-        let other = &readings[0];
+        let other = &interpretations[0];
         let theirs: Vec<Option<Cell>> = cells
             .iter()
             .map(|cell| same_cell(context, *cell, found, other))
@@ -294,7 +296,11 @@ fn analyse(
                 .into_iter()
                 .map(|cell| cell.unwrap_or(nowhere))
                 .collect();
-            parties.push((other, theirs, verified_calls(context, other, readings)));
+            parties.push((
+                other,
+                theirs,
+                verified_calls(context, other, interpretations),
+            ));
         }
     }
 

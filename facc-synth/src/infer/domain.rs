@@ -1,7 +1,7 @@
 //! Finds the sizes, the aliasing and the alignment at which a draft holds.
 
-use super::{Draft, Lab, headroom, order, shapes, window};
-use crate::harness::experiment::{Placement, ROUNDING, Shot};
+use super::{Hypothesis, Inference, headroom, order, shapes, window};
+use crate::harness::experiment::{Placement, ROUNDING, TestCase};
 use crate::spec::{Domain, Family, Mode, Order, Precise, Role, Rows, Shape, Signal, Tolerance};
 use facc_core::config::MAX_POINTS;
 use facc_core::reason::{Failure, Reason};
@@ -28,11 +28,11 @@ const MOST_CLASSES: usize = 32;
 const MOST_CELLS: usize = 65536;
 
 /// The fewest steps that a mode takes, or a mode that fails.
-type Outcome = Result<u64, (usize, Failure)>;
+type SizeResult = Result<u64, (usize, Failure)>;
 
 struct Sweep<'s, 'a, 'l> {
-    lab: &'s mut Lab<'a, 'l>,
-    draft: &'s mut Draft,
+    inference: &'s mut Inference<'a, 'l>,
+    hypothesis: &'s mut Hypothesis,
     domain: Domain,
     /// The steps that each right size took.
     steps: BTreeMap<usize, u64>,
@@ -41,8 +41,8 @@ struct Sweep<'s, 'a, 'l> {
 /// `checkable` tells whether sizes can be left to the first-call check. The domain has that check's family either way.
 /// Each of the `cuts` starts a class of sizes, of which the family has only those with a verified member.
 pub(super) fn explore(
-    lab: &mut Lab,
-    draft: &mut Draft,
+    inference: &mut Inference,
+    hypothesis: &mut Hypothesis,
     error: f64,
     range: i32,
     checkable: bool,
@@ -50,13 +50,13 @@ pub(super) fn explore(
 ) -> Result<Domain, Reason> {
     // Recurrences lose digits in step with the size. Powers of ten keep the adapter the same on every machine.
     let per_point = 10f64.powi(
-        (4.0 * error / draft.points.max(16) as f64)
+        (4.0 * error / hypothesis.points.max(16) as f64)
             .log10()
             .ceil()
             .max(-15.0) as i32,
     );
-    let least = draft
-        .frame
+    let least = hypothesis
+        .interface
         .coarser()
         .pick(ROUNDING, (64.0 * per_point).clamp(1e-10, ROUNDING));
     let domain = Domain {
@@ -67,10 +67,10 @@ pub(super) fn explore(
         failures: BTreeMap::new(),
         family: None,
         is_certain: false,
-        aliased: !draft.frame.twins().is_empty(),
+        aliased: !hypothesis.interface.aliases().is_empty(),
         alignment: 64,
         range,
-        tolerance: if draft.frame.is_fixed_point() {
+        tolerance: if hypothesis.interface.is_fixed_point() {
             Tolerance {
                 least: ROUNDING,
                 per_point: 0.0,
@@ -82,54 +82,62 @@ pub(super) fn explore(
         is_precise_elsewhere: false,
         error,
     };
-    let last = match draft.frame.rows {
+    let last = match hypothesis.interface.rows {
         Rows::Grid { square: true } => MOST_CELLS.isqrt(),
-        _ if draft
+        _ if hypothesis
             .modes
             .iter()
             .any(|mode| mode.transform.has_order(Order::Listed)) =>
         {
             order::MOST_POINTS
         }
-        _ if draft
+        _ if hypothesis
             .modes
             .iter()
             .any(|mode| mode.transform.window().is_some()) =>
         {
-            window::MOST_POINTS / draft.frame.signal.length().per_point
+            window::MOST_POINTS / hypothesis.interface.signal.length().per_point
         }
         // Tracing takes as long again.
-        _ if draft.frame.is_fixed_point()
-            || !(lab.candidate.roots.is_empty() || lab.trust.sealed) =>
+        _ if hypothesis.interface.is_fixed_point()
+            || !(inference.candidate.roots.is_empty() || inference.trust.sealed) =>
         {
             LAST_CHECKABLE
         }
         _ => {
-            (if checkable { LAST_CHECKABLE } else { LAST }) / draft.frame.signal.length().per_point
+            (if checkable { LAST_CHECKABLE } else { LAST })
+                / hypothesis.interface.signal.length().per_point
         }
     };
-    let last = lab
+    let last = inference
         .longest_on_board
         .map_or(last, |longest| last.min(longest));
     let (points, mut sweep) = (
-        draft.points,
+        hypothesis.points,
         Sweep {
-            lab,
-            draft,
+            inference,
+            hypothesis,
             domain,
             steps: BTreeMap::new(),
         },
     );
     sweep.size(points)?;
     sweep.domain.alignment = sweep.alignment()?;
-    if !sweep.draft.modes[0].recipe.is_fixed() {
+    if !sweep.hypothesis.modes[0].recipe.is_fixed() {
         sweep.all_sizes(last)?;
         let gaps = sweep.unverified_classes(cuts)?;
-        let family = sweep.family(&gaps).filter(|_| sweep.draft.second.is_some());
+        let family = sweep
+            .family(&gaps)
+            .filter(|_| sweep.hypothesis.second.is_some());
         sweep.domain.family = family.and_then(|family| without(family, gaps));
     }
     let (gaining, losing): (Vec<usize>, Vec<usize>) = sweep.steps.keys().partition(|points| {
-        super::profitability::gains(sweep.lab, sweep.draft, **points, sweep.steps[points])
+        super::profitability::gains(
+            sweep.inference,
+            sweep.hypothesis,
+            **points,
+            sweep.steps[points],
+        )
     });
     let least = *gaining.first().ok_or(Reason::NoSizes)?;
     let least = losing.last().map_or(least, |losing| least.max(losing + 1));
@@ -140,7 +148,12 @@ pub(super) fn explore(
     let effort = sweep
         .steps
         .iter()
-        .map(|(points, steps)| (*points, super::profitability::effort(sweep.lab, *steps)))
+        .map(|(points, steps)| {
+            (
+                *points,
+                super::profitability::effort(sweep.inference, *steps),
+            )
+        })
         .collect();
     Ok(Domain {
         sizes: gaining,
@@ -165,16 +178,16 @@ fn without(mut family: Family, gaps: Vec<RangeInclusive<usize>>) -> Option<Famil
 
 /// Adds the shapes with strides and rows that are right. Where the first-call check takes the rest, a few are enough.
 pub(super) fn add_shapes(
-    lab: &mut Lab,
-    draft: &mut Draft,
+    inference: &mut Inference,
+    hypothesis: &mut Hypothesis,
     domain: Domain,
 ) -> Result<Domain, Reason> {
     // The guard does not look for NaN between the samples.
-    if lab.candidate.effects.tests_nan {
+    if inference.candidate.effects.tests_nan {
         return Ok(domain);
     }
-    let (frame, mode) = (&draft.frame, &draft.modes[0]);
-    let (counts, sizes): (&[usize], Vec<usize>) = match (domain.trials, frame.is_grid()) {
+    let (interface, mode) = (&hypothesis.interface, &hypothesis.modes[0]);
+    let (counts, sizes): (&[usize], Vec<usize>) = match (domain.trials, interface.is_grid()) {
         (true, _) => (
             &[2, 8],
             domain
@@ -212,17 +225,16 @@ pub(super) fn add_shapes(
     {
         let variants = strides
             .iter()
-            .map(|stride| shapes::variant(frame, mode, points, rows, *stride));
-        all.extend(
-            variants
-                .filter(|shape| *shape != frame.plain(points) && points * shape.rows <= MOST_CELLS),
-        );
+            .map(|stride| shapes::variant(interface, mode, points, rows, *stride));
+        all.extend(variants.filter(|shape| {
+            *shape != interface.plain(points) && points * shape.rows <= MOST_CELLS
+        }));
     }
     all.sort();
     all.dedup();
     let mut sweep = Sweep {
-        lab,
-        draft,
+        inference,
+        hypothesis,
         domain,
         steps: BTreeMap::new(),
     };
@@ -236,11 +248,11 @@ pub(super) fn add_shapes(
 
 impl Sweep<'_, '_, '_> {
     fn all_sizes(&mut self, last: usize) -> Result<(), Reason> {
-        let is_odd = self.draft.frame.signal == Signal::OddReal;
-        if let Some(only) = self.lab.region().and_then(|region| region.size) {
-            let told = self.draft.modes[0]
+        let is_odd = self.hypothesis.interface.signal == Signal::OddReal;
+        if let Some(only) = self.inference.region().and_then(|region| region.size) {
+            let told = self.hypothesis.modes[0]
                 .recipe
-                .lengths(self.lab.candidate.callee.id)
+                .lengths(self.inference.candidate.callee.id)
                 .last();
             let points = told.and_then(|(.., encoding)| encoding.decode(only as i64));
             let is_right = points.map(|points| self.size(points)).transpose()?;
@@ -253,7 +265,7 @@ impl Sweep<'_, '_, '_> {
         let (mut points, mut failures) = (SMALLEST, 0);
         while !is_odd && points <= last && failures < 2 && self.is_affordable(points) {
             let is_right = self.size(points)?;
-            failures = if is_right || points < self.draft.points {
+            failures = if is_right || points < self.hypothesis.points {
                 0
             } else {
                 failures + 1
@@ -268,7 +280,7 @@ impl Sweep<'_, '_, '_> {
             },
             false,
         );
-        for points in scouts.into_iter().chain(self.draft.second) {
+        for points in scouts.into_iter().chain(self.hypothesis.second) {
             any |= self.size(points)? && !points.is_power_of_two();
         }
         for points in COMMON
@@ -280,10 +292,10 @@ impl Sweep<'_, '_, '_> {
             }
         }
         let named: Vec<usize> = self
-            .lab
+            .inference
             .named
             .iter()
-            .filter_map(|length| self.draft.frame.points(*length))
+            .filter_map(|length| self.hypothesis.interface.points(*length))
             .collect();
         named
             .into_iter()
@@ -344,7 +356,7 @@ impl Sweep<'_, '_, '_> {
     /// Tests a size, unless that was done, and tells whether it is right.
     fn size(&mut self, points: usize) -> Result<bool, Reason> {
         if !self.steps.contains_key(&points) && !self.domain.failures.contains_key(&points) {
-            match self.shape(self.draft.frame.plain(points))? {
+            match self.shape(self.hypothesis.interface.plain(points))? {
                 Some(Ok(steps)) => drop(self.steps.insert(points, steps)),
                 Some(Err(failure)) => drop(self.domain.failures.insert(points, failure)),
                 None => {}
@@ -354,37 +366,41 @@ impl Sweep<'_, '_, '_> {
     }
 
     /// Tests a shape in every mode, if it can be asked for.
-    fn shape(&mut self, shape: Shape) -> Result<Option<Outcome>, Reason> {
-        let frame = &self.draft.frame;
+    fn shape(&mut self, shape: Shape) -> Result<Option<SizeResult>, Reason> {
+        let interface = &self.hypothesis.interface;
         let can_say = |mode: &Mode| {
             mode.recipe.can_say(&shape)
-                && (!mode.transform.kin().is_halved() || shape.points.is_multiple_of(2))
+                && (!mode.transform.kind().is_halved() || shape.points.is_multiple_of(2))
                 && (!mode.transform.has_order(Order::BitReversed)
-                    || frame.total(&shape).is_power_of_two())
+                    || interface.total(&shape).is_power_of_two())
                 && (!mode.transform.has_order(Order::Listed) || shape.points <= order::MOST_POINTS)
         };
         let has_room = |(index, array): (usize, &crate::spec::Array)| {
-            let port = frame.port(index);
+            let port = interface.port(index);
             !matches!(port.role, Role::Inline(_))
-                || frame.reach(index, &shape) * array.scalar.bytes() <= port.slot.kind.bytes()
+                || interface.reach(index, &shape) * array.scalar.bytes() <= port.slot.kind.bytes()
         };
         let is_tiny = shape.points
-            < if frame.signal == Signal::Complex && self.draft.modes[0].transform.relative.is_none()
+            < if interface.signal == Signal::Complex
+                && self.hypothesis.modes[0].transform.relative.is_none()
             {
                 2
             } else {
                 super::real::FEWEST_POINTS
             };
         if is_tiny
-            || !self.draft.modes.iter().all(can_say)
-            || !frame.passed().all(has_room)
+            || !self.hypothesis.modes.iter().all(can_say)
+            || !interface.passed().all(has_room)
             || shape.points * shape.rows > MAX_POINTS
         {
             return Ok(None);
         }
         let mut fewest = u64::MAX;
-        for mode in 0..self.draft.modes.len() {
-            let tested = match self.lab.learn_tables(self.draft, mode, shape.points)? {
+        for mode in 0..self.hypothesis.modes.len() {
+            let tested = match self
+                .inference
+                .learn_tables(self.hypothesis, mode, shape.points)?
+            {
                 Ok(()) => self.test(mode, shape, Placement::Apart(0))?,
                 Err(failure) => Err(failure),
             };
@@ -405,23 +421,35 @@ impl Sweep<'_, '_, '_> {
         shape: Shape,
         placement: Placement,
     ) -> Result<Result<u64, Failure>, Reason> {
-        let (draft, range, candidate) = (&*self.draft, self.domain.range, self.lab.candidate);
-        let noise = Shot {
+        let (hypothesis, range, candidate) = (
+            &*self.hypothesis,
+            self.domain.range,
+            self.inference.candidate,
+        );
+        let noise = TestCase {
             placement,
-            ..self.lab.shot(draft, &draft.modes[index], shape, 100)
+            ..self
+                .inference
+                .test_case(hypothesis, &hypothesis.modes[index], shape, 100)
         };
-        let mut shots = vec![noise.clone()];
-        if candidate.effects.maybe_nonlinear && draft.frame.scalar(&draft.frame.input).is_float() {
-            shots.extend([range - 1, -range].map(|power| noise.clone().louder(2f64.powi(power))));
+        let mut test_cases = vec![noise.clone()];
+        if candidate.effects.maybe_nonlinear
+            && hypothesis
+                .interface
+                .scalar(&hypothesis.interface.input)
+                .is_float()
+        {
+            test_cases
+                .extend([range - 1, -range].map(|power| noise.clone().louder(2f64.powi(power))));
         } else if candidate.writes_context() {
             // The first call may fill a table, and the second use it.
-            shots.push(noise.clone());
+            test_cases.push(noise.clone());
         }
         if placement != Placement::Aliased {
-            shots.extend(headroom::loudest(self.lab.probe, noise.clone())?);
-            shots.push(noise.impulse());
+            test_cases.extend(headroom::loudest(self.inference.probe, noise.clone())?);
+            test_cases.push(noise.impulse());
         }
-        let measured = match self.lab.measure(&shots)? {
+        let measured = match self.inference.measure(&test_cases)? {
             Ok(measured) => measured,
             Err(failure) => return Ok(Err(failure)),
         };
@@ -429,7 +457,7 @@ impl Sweep<'_, '_, '_> {
             match measured.iter().map(|(_, error)| *error).fold(0.0, f64::max) {
                 error if error <= self.domain.tolerance.at(shape.points) => Ok(measured
                     .iter()
-                    .map(|(reading, _)| reading.observation.steps)
+                    .map(|(outcome, _)| outcome.observation.steps)
                     .min()
                     .unwrap_or(0)),
                 error if error <= 0.03 => Err(Failure::Inexact),
@@ -440,24 +468,24 @@ impl Sweep<'_, '_, '_> {
 
     /// Code with vector loads may crash on arrays that are aligned only as their type asks, or take another way.
     fn alignment(&mut self) -> Result<usize, Reason> {
-        let frame = &self.draft.frame;
+        let interface = &self.hypothesis.interface;
         let of = |(index, array): (usize, &crate::spec::Array)| {
-            let pointee = frame
+            let pointee = interface
                 .port(index)
                 .slot
                 .kind
                 .pointee()
-                .filter(|_| !frame.is_pointed(index));
-            let asked = self.lab.candidate.effects.inputs[array.port].alignment as usize;
+                .filter(|_| !interface.is_pointed(index));
+            let asked = self.inference.candidate.effects.inputs[array.port].alignment as usize;
             pointee
                 .map_or(0, |pointee| pointee.align.max(asked))
                 .max(array.scalar.bytes())
         };
         let (mut alignment, shape) = (
-            frame.passed().map(of).max().unwrap_or(1),
-            frame.plain(self.draft.points),
+            interface.passed().map(of).max().unwrap_or(1),
+            interface.plain(self.hypothesis.points),
         );
-        for mode in 0..self.draft.modes.len() {
+        for mode in 0..self.hypothesis.modes.len() {
             while alignment < 64
                 && self
                     .test(mode, shape, Placement::Apart(alignment))?
@@ -484,7 +512,7 @@ impl Sweep<'_, '_, '_> {
         let overran = |(points, (_, failure)): (&usize, &(usize, Failure))| {
             !points.is_power_of_two() && matches!(failure, Failure::Crashes | Failure::Strays)
         };
-        if self.draft.frame.signal == Signal::OddReal {
+        if self.hypothesis.interface.signal == Signal::OddReal {
             return (!failures.iter().any(overran)).then_some(Family {
                 powers_of_two: false,
                 least: 8,

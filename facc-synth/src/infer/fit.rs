@@ -1,14 +1,14 @@
 //! Makes one call with noise in every array, and has `layout` fit a DFT to what changed.
 
-use super::Lab;
+use super::Inference;
 use super::layout::{Search, Seen};
 use crate::harness::experiment;
 use crate::harness::experiment::{CallLayout, Look, Script};
 use crate::harness::probe::{Buffer, Call, Observation};
 use crate::ir::Type;
 use crate::spec::{
-    Argument, Frame, Number, Place, Port, RESULT, Recipe, Returns, Role, Root, Shape, Transform,
-    is_in_plan,
+    Argument, Interface, Number, Place, Port, RESULT, Recipe, Returns, Role, Root, Shape,
+    Transform, is_in_plan,
 };
 use facc_core::reason::{Failure, Reason};
 
@@ -24,7 +24,7 @@ const LEVELS: [f64; 3] = [0.5, 0.125, 0.015];
 pub(super) struct Fit {
     /// As it was made: the arrays of a plan that turned out to be tables are left alone.
     pub recipe: Recipe,
-    pub frame: Frame,
+    pub interface: Interface,
     /// Its scale is the plain number that was measured.
     pub transform: Transform,
     pub returns: Returns,
@@ -38,12 +38,16 @@ pub(super) struct Fit {
 /// Gives `Failure::Wrong` if the call returned and was no DFT. A shape with rows asks for a square
 /// transform in two dimensions.
 pub(super) fn fit(
-    lab: &mut Lab,
+    inference: &mut Inference,
     recipe: &Recipe,
     shape: Shape,
     budget: u64,
 ) -> Result<Result<Fit, Failure>, Reason> {
-    let longest = lab.named.iter().copied().fold(LONGEST_FIXED, usize::max);
+    let longest = inference
+        .named
+        .iter()
+        .copied()
+        .fold(LONGEST_FIXED, usize::max);
     let shape = if recipe.is_fixed() {
         Shape {
             points: longest,
@@ -52,8 +56,8 @@ pub(super) fn fit(
     } else {
         shape
     };
-    let (recipe, working) = blank_buffers(lab, recipe, &shape, budget)?;
-    let is_whole = lab
+    let (recipe, working) = blank_buffers(inference, recipe, &shape, budget)?;
+    let is_whole = inference
         .candidate
         .ports
         .iter()
@@ -62,7 +66,7 @@ pub(super) fn fit(
     let mut found = Err(Failure::Wrong);
     for level in &LEVELS[..if is_whole { LEVELS.len() } else { 1 }] {
         if matches!(found, Err(Failure::Wrong)) && recipe.arguments.contains(&Argument::Array) {
-            found = attempt(lab, &recipe, &working, shape, budget, *level)?;
+            found = attempt(inference, &recipe, &working, shape, budget, *level)?;
         }
     }
     Ok(found)
@@ -71,12 +75,12 @@ pub(super) fn fit(
 /// Of the arrays that a plan holds, the buffers are those that its constructor leaves blank. If it was given some,
 /// the ports of those that it allocated are given too: they are for its working.
 fn blank_buffers(
-    lab: &mut Lab,
+    inference: &mut Inference,
     recipe: &Recipe,
     shape: &Shape,
     budget: u64,
 ) -> Result<(Recipe, Vec<usize>), Reason> {
-    let ports = &lab.candidate.ports;
+    let ports = &inference.candidate.ports;
     let look = |index: usize| {
         let (parent, offset) = ports[index]
             .within
@@ -101,7 +105,11 @@ fn blank_buffers(
         .any(|argument| matches!(argument, Argument::Space(_)));
     if !held.is_empty() {
         for (port, seen) in held.into_iter().zip(experiment::inspect(
-            lab.probe, &recipe, shape, budget, &looks,
+            inference.probe,
+            &recipe,
+            shape,
+            budget,
+            &looks,
         )?) {
             if seen.bytes.is_empty()
                 || ![0, 0xFF]
@@ -120,23 +128,23 @@ fn blank_buffers(
 }
 
 fn attempt(
-    lab: &mut Lab,
+    inference: &mut Inference,
     recipe: &Recipe,
     working: &[usize],
     shape: Shape,
     budget: u64,
     level: f64,
 ) -> Result<Result<Fit, Failure>, Reason> {
-    let mut ports = lab.candidate.ports.clone();
+    let mut ports = inference.candidate.ports.clone();
     let arrays: Vec<usize> = (0..ports.len())
         .filter(|port| recipe.arguments[*port] == Argument::Array)
         .collect();
     // A recursion may keep its halves behind the caller's samples.
-    let may_spill = lab
+    let may_spill = inference
         .candidate
         .effects
         .calls
-        .contains(&lab.candidate.callee.id)
+        .contains(&inference.candidate.callee.id)
         && !recipe.is_fixed()
         && shape.rows == 1;
     let buffer = |&port: &usize| {
@@ -156,7 +164,7 @@ fn attempt(
     };
     let call = Call {
         buffers: arrays.iter().filter_map(buffer).collect(),
-        ..Call::new(lab.entry(), Vec::new(), budget)
+        ..Call::new(inference.entry(), Vec::new(), budget)
     };
     let mut script = Script::default();
     script.prepare(recipe, &shape, budget);
@@ -167,16 +175,16 @@ fn attempt(
         &shape,
         &(0..arrays.len()).map(Some).collect::<Vec<_>>(),
     );
-    let mut outcome = lab.probe.run(&script.calls)?;
+    let mut outcome = inference.probe.run(&script.calls)?;
     let steps = outcome
         .observations
         .iter()
         .map(|observation| observation.steps)
         .max()
         .unwrap_or(0);
-    if lab.is_one_of_many && !lab.has_found {
+    if inference.is_one_of_many && !inference.has_found {
         let is_long = matches!(outcome.failure, Some(Failure::Hangs | Failure::EatsMemory));
-        *lab.trials += (if is_long { budget } else { steps } / STEPS_OF_A_TRIAL) as usize;
+        *inference.trials += (if is_long { budget } else { steps } / STEPS_OF_A_TRIAL) as usize;
     }
     let (None, Some(observation), Some(call)) = (
         outcome.failure,
@@ -216,7 +224,7 @@ fn attempt(
     let new = (0..ports.len())
         .filter_map(|port| Seen::new(&ports, port, vec![0xFF; block(port)?.len()], block(port)?));
     let seen: Vec<Seen> = given.chain(new).collect();
-    let result = &lab.candidate.signature.result.kind;
+    let result = &inference.candidate.signature.result.kind;
     let Some((returns, stores)) = returns(result, &ports, recipe, &observation).zip(stores(
         &ports,
         &layout,
@@ -251,7 +259,8 @@ fn attempt(
     sizes.retain(|size| known.insert(*size));
     // What a hint calls scratch may hold a DFT on the way to the result, so it is looked at last.
     let is_hinted = |port: &usize| {
-        lab.hints
+        inference
+            .hints
             .iter()
             .any(|hint| hint.subject == ports[*port].subject())
     };
@@ -269,9 +278,9 @@ fn attempt(
         choices.flat_map(|working| sizes.iter().map(move |points| (working.clone(), *points)))
     {
         // The statements that taper are not needed in a region.
-        let (working, is_whole) = (&working, lab.region().is_none());
+        let (working, is_whole) = (&working, inference.region().is_none());
         let mut search = Search {
-            probe: lab.probe,
+            probe: inference.probe,
             ports: &ports,
             seen: &seen,
             shape: Shape { points, ..shape },
@@ -279,13 +288,13 @@ fn attempt(
             working,
             windows: [
                 is_whole,
-                is_whole && (lab.has_found || *lab.trials <= WINDOW_TRIALS),
+                is_whole && (inference.has_found || *inference.trials <= WINDOW_TRIALS),
             ],
         };
-        if let Some((frame, transform, error)) = search.any(recipe.is_odd())? {
+        if let Some((interface, transform, error)) = search.any(recipe.is_odd())? {
             return Ok(Ok(Fit {
                 recipe: recipe.clone(),
-                frame,
+                interface,
                 transform,
                 returns,
                 stores,

@@ -1,7 +1,7 @@
 //! Learns how a guard can check a function's plans and tables, and which calls may be left to a first-call check.
 
 use super::plans::Plans;
-use super::{Draft, Lab, domain, patterns, seal, states};
+use super::{Hypothesis, Inference, domain, patterns, seal, states};
 use crate::analysis::candidates::Pinned;
 use crate::analysis::{Effects, Known, candidates};
 use crate::spec::{
@@ -29,8 +29,8 @@ fn scratch_roots(states: &States) -> BTreeSet<Root> {
 }
 
 /// Whether the form of the call lets an adapter call the original on buffers of its own.
-pub(super) fn can_try(lab: &Lab, draft: &Draft) -> bool {
-    let (frame, ports) = (&draft.frame, &draft.frame.ports);
+pub(super) fn can_try(inference: &Inference, hypothesis: &Hypothesis) -> bool {
+    let (interface, ports) = (&hypothesis.interface, &hypothesis.interface.ports);
     let is_fixed_place = |array: &Array| {
         matches!(ports[array.port].role, Role::Inline(_))
             || is_in_plan(ports, array.port)
@@ -46,17 +46,19 @@ pub(super) fn can_try(lab: &Lab, draft: &Draft) -> bool {
                 .iter()
                 .any(|packing| !packing.skipped.is_empty())
     };
-    !(lab.longest_on_board.is_some()
-        || lab.region().is_some_and(|region| region.size.is_some())
-        || lab.candidate.effects.tests_nan
-        || frame.is_fixed_point()
-        || frame.arrays.iter().any(is_fixed_place)
-        || draft.modes.iter().any(is_irregular))
+    !(inference.longest_on_board.is_some()
+        || inference
+            .region()
+            .is_some_and(|region| region.size.is_some())
+        || inference.candidate.effects.tests_nan
+        || interface.is_fixed_point()
+        || interface.arrays.iter().any(is_fixed_place)
+        || hypothesis.modes.iter().any(is_irregular))
 }
 
 /// What the calls of a mode can do at any size that gains, if the guard pins these members.
 fn analyse(
-    lab: &Lab,
+    inference: &Inference,
     mode: &Mode,
     members: &[(Member, i64)],
     facts: &Facts,
@@ -67,45 +69,52 @@ fn analyse(
         arguments: &mode.recipe.arguments,
         members,
         length: facts.lengths.first(),
-        is_sealed: lab.trust.sealed,
+        is_sealed: inference.trust.sealed,
         points,
         ..Pinned::default()
     };
-    candidates::pinned(lab.sources, lab.candidate, &pinned)
+    candidates::pinned(inference.sources, inference.candidate, &pinned)
 }
 
 /// The sizes at which the code's comparisons with constants start another class.
-pub(super) fn cuts(lab: &mut Lab, draft: &Draft) -> Result<BTreeSet<usize>, Reason> {
-    if draft.modes[0].recipe.is_fixed() || !can_try(lab, draft) {
+pub(super) fn cuts(
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
+) -> Result<BTreeSet<usize>, Reason> {
+    if hypothesis.modes[0].recipe.is_fixed() || !can_try(inference, hypothesis) {
         return Ok(BTreeSet::new());
     }
-    let sizes: Vec<usize> = draft.second.into_iter().chain([draft.points]).collect();
-    let facts = Plans::make(lab, draft, &sizes)?.facts(draft);
-    let arguments = &draft.modes[0].recipe.arguments;
+    let sizes: Vec<usize> = hypothesis
+        .second
+        .into_iter()
+        .chain([hypothesis.points])
+        .collect();
+    let facts = Plans::make(inference, hypothesis, &sizes)?.facts(hypothesis);
+    let arguments = &hypothesis.modes[0].recipe.arguments;
     let pinned = Pinned {
         arguments,
         flags_vary: true,
         length: facts.lengths.first(),
         ..Pinned::default()
     };
-    Ok(candidates::pinned(lab.sources, lab.candidate, &pinned).cuts)
+    Ok(candidates::pinned(inference.sources, inference.candidate, &pinned).cuts)
 }
 
 /// A first-call check sees no printing, and cannot tell how long a block from `malloc` is. So the code must not
 /// print and go on, and must allocate by the law that the verified sizes have shown.
 fn check_sees_all(
-    lab: &Lab,
-    draft: &Draft,
+    inference: &Inference,
+    hypothesis: &Hypothesis,
     keys: &[Vec<(Member, i64)>],
     facts: &Facts,
     domain: &Domain,
 ) -> bool {
-    let frame = &draft.frame;
+    let interface = &hypothesis.interface;
     let mut lengths = Vec::new();
-    for (index, port) in frame.ports.iter().enumerate() {
+    for (index, port) in interface.ports.iter().enumerate() {
         match (
             &port.role,
-            frame.arrays.iter().find(|array| array.port == index),
+            interface.arrays.iter().find(|array| array.port == index),
         ) {
             (Role::NewRecord(bytes), _) => lengths.push(Known::Exactly(*bytes as i64)),
             (Role::NewSamples(_), Some(array)) => {
@@ -118,12 +127,12 @@ fn check_sees_all(
             _ => {}
         }
     }
-    if lengths.is_empty() && !lab.candidate.effects.prints {
+    if lengths.is_empty() && !inference.candidate.effects.prints {
         return true;
     }
 
-    draft.modes.iter().zip(keys).all(|(mode, key)| {
-        let effects = analyse(lab, mode, key, facts, domain);
+    hypothesis.modes.iter().zip(keys).all(|(mode, key)| {
+        let effects = analyse(inference, mode, key, facts, domain);
         !effects.prints
             && (lengths.is_empty()
                 || effects
@@ -173,47 +182,53 @@ fn keep_compared(facts: &mut Facts, states: &States) {
 
 /// Narrows the domain to what the guard can vouch for.
 pub(super) fn learn(
-    lab: &mut Lab,
-    draft: &mut Draft,
+    inference: &mut Inference,
+    hypothesis: &mut Hypothesis,
     mut domain: Domain,
     hints: &[&Hint],
 ) -> Result<Learnt, Reason> {
-    let has_rows = draft.modes[0]
+    let has_rows = hypothesis.modes[0]
         .recipe
         .setup_arguments()
         .any(|argument| argument.dimension() == Some(Dimension::Rows));
-    let may_seal = lab.trust.sealed && draft.complete && !has_rows;
+    let may_seal = inference.trust.sealed && hypothesis.complete && !has_rows;
     let plans = Plans::make(
-        lab,
-        draft,
+        inference,
+        hypothesis,
         &if may_seal {
             domain.sizes.clone()
         } else {
             sample(&domain.sizes)
         },
     )?;
-    let mut facts = plans.facts(draft);
+    let mut facts = plans.facts(hypothesis);
     let seal = if may_seal {
-        seal::seal(lab, draft, &plans, &facts)?
+        seal::seal(inference, hypothesis, &plans, &facts)?
     } else {
         None
     };
 
-    if seal.is_some() || lab.candidate.roots.is_empty() {
+    if seal.is_some() || inference.candidate.roots.is_empty() {
         if let Some(seal) = &seal {
             facts = Facts {
                 constants: seal.keys.clone(),
                 lengths: seal.length.iter().cloned().collect(),
             };
         }
-        domain.trials =
-            can_try(lab, draft) && check_sees_all(lab, draft, &facts.constants, &facts, &domain);
-        let mut domain = domain::add_shapes(lab, draft, domain)?;
-        let scratch_roots = match lab.candidate.writes_context() {
-            true => scratch_roots(&states::trace(lab, draft, &mut domain, hints, false)?),
+        domain.trials = can_try(inference, hypothesis)
+            && check_sees_all(inference, hypothesis, &facts.constants, &facts, &domain);
+        let mut domain = domain::add_shapes(inference, hypothesis, domain)?;
+        let scratch_roots = match inference.candidate.writes_context() {
+            true => scratch_roots(&states::trace(
+                inference,
+                hypothesis,
+                &mut domain,
+                hints,
+                false,
+            )?),
             false => BTreeSet::new(),
         };
-        let strays = lab.candidate.writes_context()
+        let strays = inference.candidate.writes_context()
             && domain
                 .failures
                 .values()
@@ -228,12 +243,12 @@ pub(super) fn learn(
     }
 
     // What is read of a table depends on both sizes of a grid.
-    let has_one_size = !draft.frame.is_grid() && !has_rows;
-    domain.trials = has_one_size && can_try(lab, draft);
-    let mut domain = domain::add_shapes(lab, draft, domain)?;
-    let mut states = states::trace(lab, draft, &mut domain, hints, true)?;
+    let has_one_size = !hypothesis.interface.is_grid() && !has_rows;
+    domain.trials = has_one_size && can_try(inference, hypothesis);
+    let mut domain = domain::add_shapes(inference, hypothesis, domain)?;
+    let mut states = states::trace(inference, hypothesis, &mut domain, hints, true)?;
     keep_compared(&mut facts, &states);
-    domain.trials &= check_sees_all(lab, draft, &facts.constants, &facts, &domain);
+    domain.trials &= check_sees_all(inference, hypothesis, &facts.constants, &facts, &domain);
 
     // Strides and batches must use the tables as the plain call does.
     if has_one_size {
@@ -242,7 +257,7 @@ pub(super) fn learn(
                 prepared: None,
                 decoys: 0,
                 ..state.shape
-            } == draft.frame.plain(state.shape.points)
+            } == hypothesis.interface.plain(state.shape.points)
         };
         let is_like = |a: &State, b: &State| {
             is_plain(b) && (a.mode, &a.spans, a.shape.points) == (b.mode, &b.spans, b.shape.points)
@@ -261,15 +276,15 @@ pub(super) fn learn(
         .failures
         .values()
         .any(|(_, failure)| *failure == Failure::Strays)
-        && lab.candidate.writes_context();
+        && inference.candidate.writes_context();
     if domain.trials && domain.family.is_some() && !strays {
-        let analyses = draft
+        let analyses = hypothesis
             .modes
             .iter()
             .zip(&facts.constants)
-            .map(|(mode, key)| analyse(lab, mode, key, &facts, &domain));
+            .map(|(mode, key)| analyse(inference, mode, key, &facts, &domain));
         let logs: Vec<_> = analyses.map(|effects| effects.log).collect();
-        states.patterns = patterns::learn(lab, draft, &states, &facts, &logs);
+        states.patterns = patterns::learn(inference, hypothesis, &states, &facts, &logs);
     }
     domain.family = domain.family.filter(|_| !states.patterns.is_empty());
     Ok(Learnt {

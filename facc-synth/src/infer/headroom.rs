@@ -3,11 +3,11 @@
 //! Every value inside an FFT is a partial transform. That is largest for a tone if the input's level is
 //! given, and for an impulse if the output's is, so those are tried at the loudest level that the guard admits.
 
-use super::{Draft, Lab};
+use super::{Hypothesis, Inference};
 use crate::harness::experiment;
-use crate::harness::experiment::{ROUNDING, Samples, Shot, levels};
+use crate::harness::experiment::{ROUNDING, Samples, TestCase, levels};
 use crate::harness::probe::Probe;
-use crate::spec::{Frame, Headroom, Mode};
+use crate::spec::{Headroom, Interface, Mode};
 use facc_core::reason::Reason;
 use std::f64::consts::{FRAC_PI_4, SQRT_2};
 
@@ -17,8 +17,8 @@ const LEVELS: [f64; 5] = [0.97, 0.72, 0.48, 0.24, 0.12];
 const PEAKS: [(usize, u32); 6] = [(0, 0), (0, 4), (8, 1), (32, 2), (25, 6), (1, 5)];
 
 /// As `facc_run_fixed` measures it.
-fn loudness(frame: &Frame, numbers: &[f64]) -> f64 {
-    if frame.is_real() {
+fn loudness(interface: &Interface, numbers: &[f64]) -> f64 {
+    if interface.is_real() {
         SQRT_2
             * numbers
                 .iter()
@@ -29,8 +29,11 @@ fn loudness(frame: &Frame, numbers: &[f64]) -> f64 {
 }
 
 /// Tones, impulses and noise, each as loud as its mode's headroom admits.
-pub(crate) fn loudest<'a>(probe: &mut Probe, noise: Shot<'a>) -> Result<Vec<Shot<'a>>, Reason> {
-    let (frame, transform, extent) = (noise.frame, &noise.mode.transform, noise.extent());
+pub(crate) fn loudest<'a>(
+    probe: &mut Probe,
+    noise: TestCase<'a>,
+) -> Result<Vec<TestCase<'a>>, Reason> {
+    let (interface, transform, extent) = (noise.interface, &noise.mode.transform, noise.extent());
     let Some(Headroom { input, output }) = transform.headroom else {
         return Ok(Vec::new());
     };
@@ -45,12 +48,12 @@ pub(crate) fn loudest<'a>(probe: &mut Probe, noise: Shot<'a>) -> Result<Vec<Shot
         .iter()
         .map(|at| peak(noise.input.len(), *at))
         .collect();
-    signals.push(experiment::noise(noise.input.len(), 1, frame.coarser()));
+    signals.push(experiment::noise(noise.input.len(), 1, interface.coarser()));
     for at in PEAKS {
         let tone = experiment::apply(
             probe,
             transform,
-            &peak(frame.output.numbers(&noise.shape), at),
+            &peak(interface.output.numbers(&noise.shape), at),
             extent,
             true,
         )?;
@@ -62,19 +65,23 @@ pub(crate) fn loudest<'a>(probe: &mut Probe, noise: Shot<'a>) -> Result<Vec<Shot
                 number.signum()
             }
         };
-        signals.extend(frame.is_real().then(|| tone.iter().map(square).collect()));
+        signals.extend(
+            interface
+                .is_real()
+                .then(|| tone.iter().map(square).collect()),
+        );
         signals.push(tone);
     }
     let (scale, [most_in, most_out]) = (
         transform.scale.at(extent.total()).abs(),
-        [frame.input, frame.output].map(|l| frame.scalar(&l).full_scale()),
+        [interface.input, interface.output].map(|l| interface.scalar(&l).full_scale()),
     );
-    let mut shots = Vec::new();
+    let mut test_cases = Vec::new();
     for signal in signals.into_iter().filter(|signal| levels(signal).1 > 1e-9) {
         let (given, got) = (
-            loudness(frame, &signal),
+            loudness(interface, &signal),
             loudness(
-                frame,
+                interface,
                 &experiment::expected(probe, transform, &signal, extent)?,
             ),
         );
@@ -83,23 +90,28 @@ pub(crate) fn loudest<'a>(probe: &mut Probe, noise: Shot<'a>) -> Result<Vec<Shot
             .max(output * most_out * scale.min(1.0) / got)
             .min(most_out / got)
             .min(most_in / given);
-        shots.push(noise.clone().with(signal).louder(0.995 * gain));
+        test_cases.push(noise.clone().with(signal).louder(0.995 * gain));
     }
-    Ok(shots)
+    Ok(test_cases)
 }
 
-pub(super) fn find(lab: &mut Lab, draft: &Draft, index: usize) -> Result<Headroom, Reason> {
+pub(super) fn find(
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
+    index: usize,
+) -> Result<Headroom, Reason> {
     let mut highest = |bound: fn(f64) -> Headroom| {
         for level in LEVELS {
-            let mut mode: Mode = draft.modes[index].clone();
+            let mut mode: Mode = hypothesis.modes[index].clone();
             mode.transform.headroom = Some(bound(level));
-            let mut shots = Vec::new();
-            for points in draft.second.into_iter().chain([draft.points]) {
-                let noise = lab.shot(draft, &mode, draft.frame.plain(points), 0);
-                shots.extend(loudest(lab.probe, noise)?);
+            let mut test_cases = Vec::new();
+            for points in hypothesis.second.into_iter().chain([hypothesis.points]) {
+                let noise =
+                    inference.test_case(hypothesis, &mode, hypothesis.interface.plain(points), 0);
+                test_cases.extend(loudest(inference.probe, noise)?);
             }
-            if lab
-                .measure(&shots)?
+            if inference
+                .measure(&test_cases)?
                 .is_ok_and(|measured| measured.iter().all(|(_, error)| *error <= ROUNDING))
             {
                 return Ok(level);

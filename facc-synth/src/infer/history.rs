@@ -5,7 +5,7 @@ use crate::analysis::candidates;
 use crate::analysis::candidates::Candidate;
 use crate::analysis::sources::Sources;
 use crate::harness::experiment;
-use crate::harness::experiment::{Placement, Shot, Step};
+use crate::harness::experiment::{Placement, Step, TestCase};
 use crate::harness::probe::{Entry, Probe};
 use crate::ir::FunctionId;
 use crate::spec::{Argument, Dimension, Mode, Returns, Spec};
@@ -76,19 +76,19 @@ pub(crate) fn sharers(
 }
 
 /// A few calls that differ in size and mode, and one at each kind of size that is left to the original.
-fn calls<'a>(id: FunctionId, spec: &'a Spec) -> (Vec<Shot<'a>>, Vec<Shot<'a>>) {
-    let shot = |mode: usize, points: usize| {
-        let shot = Shot::new(
+fn calls<'a>(id: FunctionId, spec: &'a Spec) -> (Vec<TestCase<'a>>, Vec<TestCase<'a>>) {
+    let test_case = |mode: usize, points: usize| {
+        let test_case = TestCase::new(
             Entry::Function(id),
-            &spec.frame,
+            &spec.interface,
             &spec.modes[mode],
-            spec.frame.plain(points),
+            spec.interface.plain(points),
             200,
             BUDGET,
         );
-        Shot {
+        TestCase {
             digest: true,
-            ..shot
+            ..test_case
         }
     };
     let sizes = &spec.domain.sizes;
@@ -103,7 +103,7 @@ fn calls<'a>(id: FunctionId, spec: &'a Spec) -> (Vec<Shot<'a>>, Vec<Shot<'a>>) {
     ];
     chosen.dedup();
     let right = (0..spec.modes.len().min(4))
-        .flat_map(|mode| chosen.iter().map(move |points| shot(mode, *points)));
+        .flat_map(|mode| chosen.iter().map(move |points| test_case(mode, *points)));
     let returns = |failure: &Failure| {
         !matches!(
             failure,
@@ -117,12 +117,15 @@ fn calls<'a>(id: FunctionId, spec: &'a Spec) -> (Vec<Shot<'a>>, Vec<Shot<'a>>) {
         .filter(|(_, (_, failure))| returns(failure))
         .map(|(points, (mode, _))| (*mode, *points));
     let small = [1, 2, 4].into_iter().filter(|points| {
-        !spec.modes[0].recipe.is_fixed() && spec.modes[0].recipe.can_say(&spec.frame.plain(*points))
+        !spec.modes[0].recipe.is_fixed()
+            && spec.modes[0].recipe.can_say(&spec.interface.plain(*points))
     });
     let others = refused.take(6).chain(small.map(|points| (0, points)));
     (
         right.collect(),
-        others.map(|(mode, points)| shot(mode, points)).collect(),
+        others
+            .map(|(mode, points)| test_case(mode, points))
+            .collect(),
     )
 }
 
@@ -158,35 +161,38 @@ fn odd_modes(spec: &Spec) -> Vec<Mode> {
 /// Those calls, and one with null for each array. Any that does not return is left out.
 fn odd_calls<'a>(
     probe: &mut Probe,
-    usual: &Shot<'a>,
+    usual: &TestCase<'a>,
     modes: &'a [Mode],
-) -> Result<Vec<Shot<'a>>, Reason> {
+) -> Result<Vec<TestCase<'a>>, Reason> {
     // A size of -1 may stand for billions.
-    let usual = Shot {
+    let usual = TestCase {
         budget: BUDGET / 10,
         ..usual.clone()
     };
-    let flagged = modes.iter().map(|mode| Shot {
+    let flagged = modes.iter().map(|mode| TestCase {
         mode,
         ..usual.clone()
     });
     let pointers = usual
-        .frame
+        .interface
         .passed()
-        .filter(|(index, _)| usual.frame.port(*index).slot.kind.pointee().is_some());
-    let nulls = pointers.map(|(index, _)| Shot {
+        .filter(|(index, _)| usual.interface.port(*index).slot.kind.pointee().is_some());
+    let nulls = pointers.map(|(index, _)| TestCase {
         placement: Placement::Missing(index),
         ..usual.clone()
     });
 
     let mut returning = Vec::new();
-    for shot in flagged.chain(nulls) {
-        let outcomes = experiment::perform(
+    for test_case in flagged.chain(nulls) {
+        let outcomes = experiment::run_sequence(
             probe,
-            &[Step::Shot(usual.clone()), Step::Shot(shot.clone())],
+            &[
+                Step::TestCase(usual.clone()),
+                Step::TestCase(test_case.clone()),
+            ],
         )?;
         if outcomes.iter().all(Result::is_ok) {
-            returning.push(shot);
+            returning.push(test_case);
         }
     }
     Ok(returning)
@@ -194,7 +200,7 @@ fn odd_calls<'a>(
 
 /// Whether calls at many other sizes change the result of one at a new size, as they do when they fill a cache that
 /// then refuses. The longest run of them that the function survives is used.
-fn minds_a_crowd(probe: &mut Probe, spec: &Spec, usual: &Shot) -> Result<bool, Reason> {
+fn minds_a_crowd(probe: &mut Probe, spec: &Spec, usual: &TestCase) -> Result<bool, Reason> {
     let powers = (0..=MOST_CROWDED_POWER).map(|power| 1 << power);
     let verified = || spec.domain.sizes.iter().copied();
     let largest = verified().max().unwrap_or(0);
@@ -209,12 +215,12 @@ fn minds_a_crowd(probe: &mut Probe, spec: &Spec, usual: &Shot) -> Result<bool, R
         verified().collect(),
     ];
 
-    let last = [Step::Shot(usual.clone())];
+    let last = [Step::TestCase(usual.clone())];
     for sizes in crowds {
         let shapes = sizes
             .iter()
             .filter(|points| **points != usual.shape.points)
-            .map(|it| spec.frame.plain(*it));
+            .map(|it| spec.interface.plain(*it));
         let mut steps = Vec::new();
         for shape in shapes {
             let modes = spec
@@ -223,9 +229,9 @@ fn minds_a_crowd(probe: &mut Probe, spec: &Spec, usual: &Shot) -> Result<bool, R
                 .take(2)
                 .filter(|mode| mode.recipe.can_say(&shape));
             steps.extend(modes.map(|mode| {
-                Step::Shot(Shot::new(
+                Step::TestCase(TestCase::new(
                     usual.entry,
-                    &spec.frame,
+                    &spec.interface,
                     mode,
                     shape,
                     200,
@@ -233,7 +239,7 @@ fn minds_a_crowd(probe: &mut Probe, spec: &Spec, usual: &Shot) -> Result<bool, R
                 ))
             }));
         }
-        if experiment::perform(probe, &steps)?
+        if experiment::run_sequence(probe, &steps)?
             .iter()
             .all(Result::is_ok)
         {
@@ -248,22 +254,22 @@ fn minds_a_crowd(probe: &mut Probe, spec: &Spec, usual: &Shot) -> Result<bool, R
 /// All that the caller of the last step sees.
 fn last_effect(probe: &mut Probe, steps: &[Step]) -> Result<impl PartialEq + use<>, Reason> {
     let (passed, returns_number) = match steps.last() {
-        Some(Step::Shot(shot)) => (
-            shot.frame.passed().count(),
-            matches!(shot.mode.returns, Returns::Number(_)),
+        Some(Step::TestCase(test_case)) => (
+            test_case.interface.passed().count(),
+            matches!(test_case.mode.returns, Returns::Number(_)),
         ),
         _ => (0, false),
     };
-    let last = experiment::perform(probe, steps)?
+    let last = experiment::run_sequence(probe, steps)?
         .pop()
         .unwrap_or(Err(Failure::Crashes));
-    Ok(last.map(|mut reading| {
-        reading.observation.buffers.truncate(passed);
-        let output = bytemuck::cast_slice::<f64, u64>(&reading.output).to_vec();
+    Ok(last.map(|mut outcome| {
+        outcome.observation.buffers.truncate(passed);
+        let output = bytemuck::cast_slice::<f64, u64>(&outcome.output).to_vec();
         // A pointer may differ from one process to the next.
-        let status = Some(reading.observation.result)
+        let status = Some(outcome.observation.result)
             .filter(|it| returns_number && it.unsigned_abs() < 1 << 32);
-        (reading.fault, status, reading.observation.buffers, output)
+        (outcome.fault, status, outcome.observation.buffers, output)
     }))
 }
 
@@ -283,9 +289,13 @@ pub(crate) fn check_history(
         later.extend(refused);
     }
     // An earlier call on NaN leaves NaN wherever it leaves samples.
-    let spoilt = own
-        .iter()
-        .map(|shot| Step::Shot(shot.clone().with(vec![f64::NAN; shot.input.len()])));
+    let spoilt = own.iter().map(|test_case| {
+        Step::TestCase(
+            test_case
+                .clone()
+                .with(vec![f64::NAN; test_case.input.len()]),
+        )
+    });
     let spoilt: Vec<Step> = spoilt.collect();
     let resets: Vec<Step> = resetters
         .iter()
@@ -294,7 +304,7 @@ pub(crate) fn check_history(
     let everything: Vec<Step> = right
         .iter()
         .cloned()
-        .map(Step::Shot)
+        .map(Step::TestCase)
         .chain(resets.iter().cloned())
         .collect();
     let mut pasts = vec![(spoilt[..1].to_vec(), "the call before changes its result")];
@@ -321,10 +331,10 @@ pub(crate) fn check_history(
             .chain(&odd)
             .chain([&own[0]])
             .cloned()
-            .map(Step::Shot)
+            .map(Step::TestCase)
             .collect();
         let (between, after) = (&past[..past.len() - 1], &past[past.len() - 1..]);
-        if experiment::perform(probe, between)?
+        if experiment::run_sequence(probe, between)?
             .iter()
             .all(Result::is_ok)
             && last_effect(probe, &past)? != last_effect(probe, after)?
@@ -334,8 +344,8 @@ pub(crate) fn check_history(
             ));
         }
     }
-    for shot in right.iter().chain(&later) {
-        let last = [Step::Shot(shot.clone())];
+    for test_case in right.iter().chain(&later) {
+        let last = [Step::TestCase(test_case.clone())];
         let fresh = last_effect(probe, &last)?;
         for (past, how) in &pasts {
             if last_effect(probe, &[past, &last[..]].concat())? != fresh {
@@ -351,10 +361,10 @@ pub(crate) fn check_history(
     }
 
     // A counter may change a result only after any number of calls, but it never lets the state come to rest.
-    let rounds = experiment::perform(probe, &[&everything[..]; 3].concat())?;
+    let rounds = experiment::run_sequence(probe, &[&everything[..]; 3].concat())?;
     let digests: Result<Vec<u64>, Failure> = rounds
         .into_iter()
-        .map(|reading| Ok(reading?.observation.digest))
+        .map(|outcome| Ok(outcome?.observation.digest))
         .collect();
     match digests {
         Ok(digests) if digests[right.len()..2 * right.len()] == digests[2 * right.len()..] => {
@@ -389,19 +399,19 @@ pub(crate) fn check_sharing(
             .filter(|(a, b)| a.recipe.setup == b.recipe.setup && !a.recipe.setup.is_empty())
             .take(8)
         {
-            let spoilt = Shot::new(
+            let spoilt = TestCase::new(
                 Entry::Function(id),
-                &spec.frame,
+                &spec.interface,
                 first,
-                spec.frame.plain(points),
+                spec.interface.plain(points),
                 200,
                 BUDGET,
             );
-            let last = Shot::new(
+            let last = TestCase::new(
                 Entry::Function(*other),
-                &theirs.frame,
+                &theirs.interface,
                 second,
-                theirs.frame.plain(points),
+                theirs.interface.plain(points),
                 201,
                 BUDGET,
             );
@@ -413,8 +423,8 @@ pub(crate) fn check_sharing(
             } else {
                 Vec::new()
             };
-            for last in odd.into_iter().chain([last]).map(Step::Shot) {
-                if last_effect(probe, &[Step::Shot(spoilt.clone()), last.clone()])?
+            for last in odd.into_iter().chain([last]).map(Step::TestCase) {
+                if last_effect(probe, &[Step::TestCase(spoilt.clone()), last.clone()])?
                     != last_effect(probe, &[last])?
                 {
                     return Err(Reason::History(

@@ -1,14 +1,14 @@
 //! Fits a DFT to one call. What changed shows where the output may lie, and the values show which
 //! numbers were the input.
 
-use super::{kin, order, real, window};
+use super::{kind, order, real, window};
 use crate::harness::experiment;
 use crate::harness::experiment::{Extent, Samples};
 use crate::harness::probe::Probe;
 use crate::ir::{Element, Scalar};
 use crate::spec::{
-    Amount, Array, Bins, Frame, Kin, Lane, Layout, Order, Packing, Pitch, Port, Role, Rows, Run,
-    Scale, Shape, Signal, Transform,
+    Array, Bins, Interface, Kind, Lane, Layout, Order, Packing, Pitch, Port, Role, Rows, Run,
+    Scale, Shape, Signal, SizeExpr, Transform,
 };
 use facc_core::reason::Reason;
 
@@ -57,8 +57,8 @@ impl Seen {
 }
 
 /// A layout, and the extent of its arrays.
-type Side = (Layout, Amount);
-type Found = Option<(Frame, Transform, f64)>;
+type Side = (Layout, SizeExpr);
+type Found = Option<(Interface, Transform, f64)>;
 
 pub(super) struct Search<'a, 'l> {
     pub probe: &'a mut Probe<'l>,
@@ -76,7 +76,7 @@ pub(super) struct Search<'a, 'l> {
 fn lane(array: usize, per_point: usize, fixed: usize) -> Lane {
     Lane {
         array,
-        offset: Amount {
+        offset: SizeExpr {
             per_point,
             fixed: fixed as isize,
         },
@@ -96,7 +96,7 @@ impl Search<'_, '_> {
             // A real transform may leave the complex one that it is built on behind.
             if found
                 .as_ref()
-                .is_none_or(|(frame, ..)| frame.arrays.iter().any(|array| array.scratch))
+                .is_none_or(|(interface, ..)| interface.arrays.iter().any(|array| array.scratch))
             {
                 found = self.real(Signal::Real, None)?.or(found);
             }
@@ -108,7 +108,7 @@ impl Search<'_, '_> {
             // And a relative may leave the DFT that it is built on.
             if found
                 .as_ref()
-                .is_none_or(|(frame, ..)| frame.arrays.iter().any(|array| array.scratch))
+                .is_none_or(|(interface, ..)| interface.arrays.iter().any(|array| array.scratch))
             {
                 found = self.related(None)?.or(found);
             }
@@ -145,9 +145,9 @@ impl Search<'_, '_> {
     fn related(&mut self, shape: Option<window::Shape>) -> Result<Found, Reason> {
         let points = self.shape.points;
         let kins =
-            Kin::real().filter(|kin| shape.is_none() || matches!(kin, Kin::Mdct | Kin::Imdct));
+            Kind::real().filter(|kind| shape.is_none() || matches!(kind, Kind::Mdct | Kind::Imdct));
         let mut kins = Vec::from_iter(kins.filter(|_| points >= real::FEWEST_POINTS));
-        kins.sort_by_key(|kin| kin.counts().map(|count| count.at(points)));
+        kins.sort_by_key(|kind| kind.counts().map(|count| count.at(points)));
         for kins in kins.chunk_by(|a, b| a.counts() == b.counts()) {
             let [inputs, outputs] = kins[0].counts().map(|count| self.reals(count, None));
             for output in outputs
@@ -163,11 +163,11 @@ impl Search<'_, '_> {
                 {
                     let given = self.read(&input.0, false);
                     if let Some((transform, error)) =
-                        kin::identify(self.probe, kins, &given, &got, points, shape)?
+                        kind::identify(self.probe, kins, &given, &got, points, shape)?
                     {
-                        let signal = Signal::Related(transform.kin().length());
+                        let signal = Signal::Related(transform.kind().length());
                         return Ok(Some((
-                            self.frame(*input, *output, signal),
+                            self.interface(*input, *output, signal),
                             transform,
                             error,
                         )));
@@ -192,8 +192,8 @@ impl Search<'_, '_> {
         re: Lane,
         im: Option<Lane>,
         step: usize,
-        count: Amount,
-        extent: Amount,
+        count: SizeExpr,
+        extent: SizeExpr,
     ) -> Option<Side> {
         let kind = |lane: Lane| {
             let array = &self.seen[lane.array];
@@ -236,8 +236,8 @@ impl Search<'_, '_> {
                 re,
                 Some(im),
                 step,
-                Amount::POINTS,
-                Amount {
+                SizeExpr::POINTS,
+                SizeExpr {
                     per_point,
                     fixed: fixed as isize,
                 },
@@ -274,10 +274,10 @@ impl Search<'_, '_> {
     }
 
     /// The ways in which so many real numbers may lie in one array, and if `halves` is given, so many in each of two.
-    fn reals(&self, count: Amount, halves: Option<Amount>) -> Vec<Side> {
+    fn reals(&self, count: SizeExpr, halves: Option<SizeExpr>) -> Vec<Side> {
         let mut all = Vec::new();
         for (skip, a) in (0..2).flat_map(|skip| (0..self.seen.len()).map(move |a| (skip, a))) {
-            let longer = |count: Amount| Amount {
+            let longer = |count: SizeExpr| SizeExpr {
                 fixed: count.fixed + skip as isize,
                 ..count
             };
@@ -394,13 +394,13 @@ impl Search<'_, '_> {
                 };
                 let found = match found {
                     None if listed && self.can_relate(&input.0, &output.0) => {
-                        kin::complex(self.probe, &samples, &bins, self.windows[0])?
+                        kind::complex(self.probe, &samples, &bins, self.windows[0])?
                     }
                     found => found,
                 };
                 fits.extend(found.map(|(transform, error)| {
                     (
-                        self.frame(*input, output, Signal::Complex),
+                        self.interface(*input, output, Signal::Complex),
                         transform,
                         error,
                     )
@@ -408,16 +408,16 @@ impl Search<'_, '_> {
             }
         }
         // Working that is left behind may be a DFT too, in a scrambled order or in the input's place.
-        Ok(fits.into_iter().min_by_key(|(frame, transform, _)| {
+        Ok(fits.into_iter().min_by_key(|(interface, transform, _)| {
             (
                 transform.output != Order::Natural,
-                frame.input == frame.output,
+                interface.input == interface.output,
             )
         }))
     }
 
     fn real(&mut self, signal: Signal, shape: Option<window::Shape>) -> Result<Found, Reason> {
-        let (length, amount) = (signal.length(), |per_point: usize, fixed: isize| Amount {
+        let (length, amount) = (signal.length(), |per_point: usize, fixed: isize| SizeExpr {
             per_point,
             fixed,
         });
@@ -514,7 +514,7 @@ impl Search<'_, '_> {
                         } else {
                             transform
                         };
-                        best = Some((self.frame(input, output, signal), transform, error));
+                        best = Some((self.interface(input, output, signal), transform, error));
                     }
                 }
             }
@@ -563,12 +563,12 @@ impl Search<'_, '_> {
             && (count == 0 || count == packing.runs.iter().filter(|run| run.gain == 0.0).count())
     }
 
-    fn frame(&self, input: Side, output: Side, signal: Signal) -> Frame {
+    fn interface(&self, input: Side, output: Side, signal: Signal) -> Interface {
         let points = self.shape.points;
         let array = |(index, array): (usize, &Seen)| {
             // Of an array that is neither input nor output, only what was written is known to exist.
             let written = array.changed.last().map_or(0, |last| last + 1);
-            let other = Amount {
+            let other = SizeExpr {
                 per_point: written / points,
                 fixed: (written % points) as isize,
             };
@@ -587,7 +587,7 @@ impl Search<'_, '_> {
                 port: array.port,
                 scalar: array.element.scalar,
                 extent: if spills {
-                    Amount {
+                    SizeExpr {
                         per_point: written.div_ceil(points),
                         fixed: 0,
                     }
@@ -612,7 +612,7 @@ impl Search<'_, '_> {
         } else {
             Rows::One
         };
-        Frame {
+        Interface {
             ports: self.ports.to_vec(),
             input: pitched(input.0),
             output: pitched(output.0),

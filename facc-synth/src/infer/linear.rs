@@ -1,8 +1,8 @@
 //! The second and third layers: the function is linear, and it is the DFT to within rounding.
 
-use super::{Draft, Lab, headroom};
+use super::{Hypothesis, Inference, headroom};
 use crate::harness::experiment;
-use crate::harness::experiment::{ROUNDING, Samples, Shot, distance, noise, scaled};
+use crate::harness::experiment::{ROUNDING, Samples, TestCase, distance, noise, scaled};
 use crate::ir::Scalar;
 use crate::spec::{Mode, Scale};
 use facc_core::reason::{Failure, Reason};
@@ -13,70 +13,89 @@ const EXACT_GAINS: [i32; 4] = [20, -20, 40, -40];
 const NARROW: i32 = 40;
 
 /// Drops the modes that fail. Gives the worst error of the rest, and their range of amplitudes.
-pub(super) fn check(lab: &mut Lab, draft: &mut Draft) -> Result<(f64, i32), Reason> {
+pub(super) fn check(
+    inference: &mut Inference,
+    hypothesis: &mut Hypothesis,
+) -> Result<(f64, i32), Reason> {
     let (mut worst, mut narrowest, mut complaint, mut index) = (0.0, i32::MAX, None, 0);
-    while index < draft.modes.len() {
-        match check_mode(lab, draft, index) {
+    while index < hypothesis.modes.len() {
+        match check_mode(inference, hypothesis, index) {
             Ok((error, range)) => {
                 (worst, narrowest, index) = (error.max(worst), range.min(narrowest), index + 1)
             }
             Err(reason) => {
-                if draft.modes.len() == 1 {
-                    [draft.points]
+                if hypothesis.modes.len() == 1 {
+                    [hypothesis.points]
                         .into_iter()
-                        .chain(draft.second)
-                        .for_each(|points| lab.find_example(draft, 0, points));
+                        .chain(hypothesis.second)
+                        .for_each(|points| inference.find_example(hypothesis, 0, points));
                 }
                 complaint.get_or_insert(reason);
-                let failed = draft.modes.remove(index);
-                draft.others.push(failed.recipe);
+                let failed = hypothesis.modes.remove(index);
+                hypothesis.others.push(failed.recipe);
             }
         }
     }
     complaint
-        .filter(|_| draft.modes.is_empty())
+        .filter(|_| hypothesis.modes.is_empty())
         .map_or(Ok((worst, narrowest)), Err)
 }
 
-fn check_mode(lab: &mut Lab, draft: &mut Draft, index: usize) -> Result<(f64, i32), Reason> {
-    for points in draft.second.into_iter().chain([draft.points]) {
-        lab.learn_tables(draft, index, points)?
+fn check_mode(
+    inference: &mut Inference,
+    hypothesis: &mut Hypothesis,
+    index: usize,
+) -> Result<(f64, i32), Reason> {
+    for points in hypothesis.second.into_iter().chain([hypothesis.points]) {
+        inference
+            .learn_tables(hypothesis, index, points)?
             .map_err(Reason::Misbehaves)?;
     }
-    if draft.frame.is_fixed_point() {
-        draft.modes[index].transform.headroom = Some(headroom::find(lab, draft, index)?);
+    if hypothesis.interface.is_fixed_point() {
+        hypothesis.modes[index].transform.headroom =
+            Some(headroom::find(inference, hypothesis, index)?);
     }
-    let mode = &draft.modes[index];
-    let error = accuracy(lab, draft, mode)?;
-    if draft.frame.is_fixed_point() {
-        quiet_input(lab, draft, mode)?;
+    let mode = &hypothesis.modes[index];
+    let error = accuracy(inference, hypothesis, mode)?;
+    if hypothesis.interface.is_fixed_point() {
+        quiet_input(inference, hypothesis, mode)?;
         return Ok((error, NARROW));
     }
-    linearity(lab, draft, mode, error)?;
+    linearity(inference, hypothesis, mode, error)?;
     Ok((
         error,
-        if draft.frame.scalar(&draft.frame.input).is_float() {
-            range(lab, draft, mode, error)?
+        if hypothesis
+            .interface
+            .scalar(&hypothesis.interface.input)
+            .is_float()
+        {
+            range(inference, hypothesis, mode, error)?
         } else {
             NARROW
         },
     ))
 }
 
-fn accuracy(lab: &mut Lab, draft: &Draft, mode: &Mode) -> Result<f64, Reason> {
+fn accuracy(
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
+    mode: &Mode,
+) -> Result<f64, Reason> {
     let mut worst = 0.0;
-    for points in draft.second.into_iter().chain([draft.points]) {
-        let shot = |seed: u64| Shot {
+    for points in hypothesis.second.into_iter().chain([hypothesis.points]) {
+        let test_case = |seed: u64| TestCase {
             poison: seed == 1,
-            ..lab.shot(draft, mode, draft.frame.plain(points), seed)
+            ..inference.test_case(hypothesis, mode, hypothesis.interface.plain(points), seed)
         };
-        let measured = lab
-            .measure(&(0..SIGNALS).map(shot).collect::<Vec<_>>())?
+        let measured = inference
+            .measure(&(0..SIGNALS).map(test_case).collect::<Vec<_>>())?
             .map_err(Reason::Misbehaves)?;
         let error = measured.iter().map(|(_, error)| *error).fold(0.0, f64::max);
         if error > 0.1 && measured[0].1 <= ROUNDING {
             return Err(
-                match lab.candidate.effects.writes.is_empty() && !lab.candidate.writes_context() {
+                match inference.candidate.effects.writes.is_empty()
+                    && !inference.candidate.writes_context()
+                {
                     true => Reason::NotLinear("it reads memory that is not its input"),
                     false => Reason::History("its result changes when it is called again"),
                 },
@@ -84,7 +103,7 @@ fn accuracy(lab: &mut Lab, draft: &Draft, mode: &Mode) -> Result<f64, Reason> {
         }
         if error > ROUNDING {
             return Err(Reason::Inexact {
-                points: draft.frame.length(points),
+                points: hypothesis.interface.length(points),
                 error,
             });
         }
@@ -94,17 +113,28 @@ fn accuracy(lab: &mut Lab, draft: &Draft, mode: &Mode) -> Result<f64, Reason> {
 }
 
 /// The guard admits any level below the headroom, down to silence.
-fn quiet_input(lab: &mut Lab, draft: &Draft, mode: &Mode) -> Result<(), Reason> {
-    let noise = lab.shot(draft, mode, draft.frame.plain(draft.points), 12);
+fn quiet_input(
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
+    mode: &Mode,
+) -> Result<(), Reason> {
+    let noise = inference.test_case(
+        hypothesis,
+        mode,
+        hypothesis.interface.plain(hypothesis.points),
+        12,
+    );
     let loudest = experiment::levels(&noise.input).1;
     let levels = std::iter::successors(Some(2.0), |level| Some(4.0 * level))
         .take_while(|level| *level < loudest);
-    let shots: Vec<Shot> = levels
+    let test_cases: Vec<TestCase> = levels
         .chain([0.0])
         .map(|level| noise.clone().louder(level / loudest))
         .collect();
 
-    let measured = lab.measure(&shots)?.map_err(Reason::Misbehaves)?;
+    let measured = inference
+        .measure(&test_cases)?
+        .map_err(Reason::Misbehaves)?;
     if measured.iter().any(|(_, error)| *error > ROUNDING) {
         return Err(Reason::NotLinear(
             "on quiet input, more than its last bits are off",
@@ -113,16 +143,25 @@ fn quiet_input(lab: &mut Lab, draft: &Draft, mode: &Mode) -> Result<(), Reason> 
     Ok(())
 }
 
-fn linearity(lab: &mut Lab, draft: &Draft, mode: &Mode, error: f64) -> Result<(), Reason> {
+fn linearity(
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
+    mode: &Mode,
+    error: f64,
+) -> Result<(), Reason> {
     let add = |a: &Samples, b: &Samples| a.iter().zip(b).map(|(a, b)| a + b).collect::<Samples>();
     let (shape, is_float) = (
-        draft.frame.plain(draft.points),
-        draft.frame.scalar(&draft.frame.input).is_float(),
+        hypothesis.interface.plain(hypothesis.points),
+        hypothesis
+            .interface
+            .scalar(&hypothesis.interface.input)
+            .is_float(),
     );
-    let shot = lab.shot(draft, mode, shape, 0);
+    let test_case = inference.test_case(hypothesis, mode, shape, 0);
     let signal = |seed: u64| {
-        shot.clone()
-            .with(noise(shot.input.len(), seed, Scalar::F32))
+        test_case
+            .clone()
+            .with(noise(test_case.input.len(), seed, Scalar::F32))
             .louder(if is_float { 1.0 } else { 256.0 })
     };
     let [x, y] = [10, 11].map(|seed| signal(seed).input);
@@ -130,19 +169,19 @@ fn linearity(lab: &mut Lab, draft: &Draft, mode: &Mode, error: f64) -> Result<()
     let inputs = [x.clone(), y.clone(), add(&x, &y), scaled(&x, 0.0)]
         .into_iter()
         .chain(gains.map(|gain| scaled(&x, gain)));
-    let shots: Vec<Shot> = inputs.map(|input| shot.clone().with(input)).collect();
-    let outputs = experiment::fire(lab.probe, &shots)?
+    let test_cases: Vec<TestCase> = inputs.map(|input| test_case.clone().with(input)).collect();
+    let outputs = experiment::run_cases(inference.probe, &test_cases)?
         .into_iter()
-        .map(|reading| Ok(reading?.output));
+        .map(|outcome| Ok(outcome?.output));
     let outputs: Vec<Samples> = outputs
         .collect::<Result<_, Failure>>()
         .map_err(Reason::Misbehaves)?;
     // Doubles may pass through floats on the way; the error against the true DFT shows that.
-    let unit = draft.frame.coarser().pick(
+    let unit = hypothesis.interface.coarser().pick(
         f64::from(f32::EPSILON),
         (4.0 * error).clamp(f64::EPSILON, f32::EPSILON.into()),
     );
-    let total = (draft.points * shape.rows) as f64;
+    let total = (hypothesis.points * shape.rows) as f64;
     if outputs[3].iter().any(|value| *value != 0.0) {
         Err(Reason::NotLinear("silence does not give silence"))
     } else if gains
@@ -163,14 +202,25 @@ fn linearity(lab: &mut Lab, draft: &Draft, mode: &Mode, error: f64) -> Result<()
 }
 
 /// The widest range of amplitudes in which neither the original nor the back end overflows, or loses digits.
-fn range(lab: &mut Lab, draft: &Draft, mode: &Mode, error: f64) -> Result<i32, Reason> {
-    let wide = draft.frame.coarser().pick(80, 900);
-    let shots = [wide, -wide].map(|power| {
-        lab.shot(draft, mode, draft.frame.plain(draft.points), 0)
+fn range(
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
+    mode: &Mode,
+    error: f64,
+) -> Result<i32, Reason> {
+    let wide = hypothesis.interface.coarser().pick(80, 900);
+    let test_cases = [wide, -wide].map(|power| {
+        inference
+            .test_case(
+                hypothesis,
+                mode,
+                hypothesis.interface.plain(hypothesis.points),
+                0,
+            )
             .louder(2f64.powi(power))
     });
-    let holds = lab
-        .measure(&shots)?
+    let holds = inference
+        .measure(&test_cases)?
         .is_ok_and(|measured| measured.iter().all(|(_, now)| *now <= 2.0 * error + 1e-15));
     // Those calls are short. A long one with a large scale could still overflow.
     let Scale {
@@ -179,7 +229,7 @@ fn range(lab: &mut Lab, draft: &Draft, mode: &Mode, error: f64) -> Result<i32, R
     } = mode.transform.scale;
     let is_modest = (1.0 / 16.0..=16.0).contains(&factor.abs()) && half_powers <= 1;
     Ok(
-        if holds && (is_modest || draft.frame.coarser() == Scalar::F64) {
+        if holds && (is_modest || hypothesis.interface.coarser() == Scalar::F64) {
             wide
         } else {
             NARROW

@@ -1,8 +1,8 @@
 //! Finds by experiment what a candidate computes, and for which calls.
 //!
 //! `roles` guesses which argument is the length; `fit`, `layout`, `real` and `order` fit a DFT to one
-//! call, and `kin` and `window` one of its relatives; `shapes` looks for strides and rows; and `modes` does so for every setting of the flags. That
-//! gives a `Draft`. Then `scratch`, `linear`, `headroom`, `domain` and `precision` test it in earnest, and `worth` drops
+//! call, and `kind` and `window` one of its relatives; `shapes` looks for strides and rows; and `modes` does so for every setting of the flags. That
+//! gives a `Hypothesis`. Then `scratch`, `linear`, `headroom`, `domain` and `precision` test it in earnest, and `worth` drops
 //! what would not gain. `guard` learns how to check its plans and tables: by `plans` and `seal`, or by `states` and
 //! `patterns`. `history` tests functions that keep private state.
 
@@ -13,7 +13,7 @@ mod footprint;
 mod guard;
 mod headroom;
 mod history;
-mod kin;
+mod kind;
 mod layout;
 mod linear;
 mod modes;
@@ -37,10 +37,10 @@ pub(crate) use precision::{LEAST_ORDINARY_ERROR, offset_error, with_offset};
 use crate::analysis::candidates::Candidate;
 use crate::analysis::sources::Sources;
 use crate::harness::experiment;
-use crate::harness::experiment::{Look, ROUNDING, Reading, Shot};
+use crate::harness::experiment::{Look, Outcome, ROUNDING, TestCase};
 use crate::harness::probe::{Entry, Library, Probe};
 use crate::ir::Region;
-use crate::spec::{Frame, Mode, Place, Recipe, Role, Root, Shape, Spec};
+use crate::spec::{Interface, Mode, Place, Recipe, Role, Root, Shape, Spec};
 use facc_core::hint::Hint;
 use facc_core::reason::{Failure, Reason};
 
@@ -54,7 +54,7 @@ pub(crate) struct Trust {
 }
 
 /// A candidate, and the means to run it.
-pub(crate) struct Lab<'a, 'l> {
+pub(crate) struct Inference<'a, 'l> {
     pub probe: &'a mut Probe<'l>,
     /// Gives the library whose accesses are traced, which is built when it is first needed.
     pub traced: &'a dyn Fn() -> Result<&'l Library, Reason>,
@@ -83,8 +83,8 @@ pub(crate) struct Lab<'a, 'l> {
 
 /// A DFT, as it was seen at one or two sizes.
 #[derive(Clone)]
-pub(crate) struct Draft {
-    pub frame: Frame,
+pub(crate) struct Hypothesis {
+    pub interface: Interface,
     pub modes: Vec<Mode>,
     pub points: usize,
     second: Option<usize>,
@@ -97,11 +97,11 @@ pub(crate) struct Draft {
     steps: u64,
 }
 
-impl Draft {
-    fn new(first: &fit::Fit, second: Option<usize>) -> Draft {
+impl Hypothesis {
+    fn new(first: &fit::Fit, second: Option<usize>) -> Hypothesis {
         let (modes, guesses, others) = Default::default();
-        Draft {
-            frame: first.frame.clone(),
+        Hypothesis {
+            interface: first.interface.clone(),
             modes,
             points: first.points,
             second,
@@ -118,7 +118,7 @@ impl Draft {
     }
 }
 
-impl Lab<'_, '_> {
+impl Inference<'_, '_> {
     fn entry(&self) -> Entry {
         Entry::Function(self.candidate.callee.id)
     }
@@ -128,57 +128,78 @@ impl Lab<'_, '_> {
     }
 
     /// Enough steps for any algorithm up to the quadratic one.
-    fn budget(&self, draft: &Draft, shape: &Shape) -> u64 {
+    fn budget(&self, hypothesis: &Hypothesis, shape: &Shape) -> u64 {
         let cells = |shape: &Shape| (shape.prepared.unwrap_or(shape.points) * shape.rows) as f64;
-        let growth = (cells(shape) / cells(&draft.frame.plain(draft.points)))
+        let growth = (cells(shape) / cells(&hypothesis.interface.plain(hypothesis.points)))
             .max(1.0)
             .powi(2);
-        let most = if self.asked.contains(&draft.frame.length(shape.points)) {
+        let most = if self
+            .asked
+            .contains(&hypothesis.interface.length(shape.points))
+        {
             4e9
         } else {
             4e7
         };
-        (2e5 + 20.0 * draft.steps as f64 * growth).min(most) as u64
+        (2e5 + 20.0 * hypothesis.steps as f64 * growth).min(most) as u64
     }
 
-    fn shot<'d>(&self, draft: &'d Draft, mode: &'d Mode, shape: Shape, seed: u64) -> Shot<'d> {
-        Shot::new(
+    fn test_case<'d>(
+        &self,
+        hypothesis: &'d Hypothesis,
+        mode: &'d Mode,
+        shape: Shape,
+        seed: u64,
+    ) -> TestCase<'d> {
+        TestCase::new(
             self.entry(),
-            &draft.frame,
+            &hypothesis.interface,
             mode,
             shape,
             seed,
-            self.budget(draft, &shape),
+            self.budget(hypothesis, &shape),
         )
     }
 
     /// Runs the shots in one process. Gives each one's reading and its distance from the true transform,
     /// or the first thing that went wrong. For fixed point, `ROUNDING` stands for the last bits that are allowed.
-    fn measure(&mut self, shots: &[Shot]) -> Result<Result<Vec<(Reading, f64)>, Failure>, Reason> {
+    fn measure(
+        &mut self,
+        test_cases: &[TestCase],
+    ) -> Result<Result<Vec<(Outcome, f64)>, Failure>, Reason> {
         let mut measured = Vec::new();
-        for (shot, reading) in shots.iter().zip(experiment::fire(self.probe, shots)?) {
-            let reading = match reading {
+        for (test_case, outcome) in test_cases
+            .iter()
+            .zip(experiment::run_cases(self.probe, test_cases)?)
+        {
+            let outcome = match outcome {
                 Err(failure)
-                | Ok(Reading {
+                | Ok(Outcome {
                     fault: Some(failure),
                     ..
                 }) => return Ok(Err(failure)),
-                Ok(reading) => reading,
+                Ok(outcome) => outcome,
             };
-            let (transform, extent) = (&shot.mode.transform, shot.extent());
-            let error = if shot.frame.is_fixed_point() {
+            let (transform, extent) = (&test_case.mode.transform, test_case.extent());
+            let error = if test_case.interface.is_fixed_point() {
                 let (worst, allowed) = experiment::last_bits(
                     self.probe,
                     transform,
-                    &shot.input,
-                    &reading.output,
+                    &test_case.input,
+                    &outcome.output,
                     extent,
                 )?;
                 ROUNDING * worst / allowed
             } else {
-                experiment::error(self.probe, transform, &shot.input, &reading.output, extent)?
+                experiment::error(
+                    self.probe,
+                    transform,
+                    &test_case.input,
+                    &outcome.output,
+                    extent,
+                )?
             };
-            measured.push((reading, error));
+            measured.push((outcome, error));
         }
         Ok(Ok(measured))
     }
@@ -186,60 +207,64 @@ impl Lab<'_, '_> {
     /// Learns the order and the window of a mode at a size.
     fn learn_tables(
         &mut self,
-        draft: &mut Draft,
+        hypothesis: &mut Hypothesis,
         index: usize,
         points: usize,
     ) -> Result<Result<(), Failure>, Reason> {
-        let mut mode = draft.modes[index].clone();
-        let measured = window::measure(self, draft, &mut mode, points)?;
-        draft.modes[index] = mode;
-        Ok(measured.and(order::measure(self, draft, index, points)?))
+        let mut mode = hypothesis.modes[index].clone();
+        let measured = window::measure(self, hypothesis, &mut mode, points)?;
+        hypothesis.modes[index] = mode;
+        Ok(measured.and(order::measure(self, hypothesis, index, points)?))
     }
 
     /// The first look: is it a DFT at all, with flags other than these?
-    pub fn discover(&mut self, explained: &[Recipe]) -> Result<Draft, Reason> {
+    pub fn discover(&mut self, explained: &[Recipe]) -> Result<Hypothesis, Reason> {
         modes::discover(self, explained)
     }
 
     /// What a real transform does at odd lengths.
-    pub fn discover_odd(&mut self, even: &Draft) -> Result<Option<Draft>, Reason> {
+    pub fn discover_odd(&mut self, even: &Hypothesis) -> Result<Option<Hypothesis>, Reason> {
         modes::odd(self, even)
     }
 
     /// Everything else that can be learnt from this function alone.
-    pub fn establish(&mut self, mut draft: Draft, hints: &[&Hint]) -> Result<Spec, Reason> {
-        if profitability::is_as_fast(self, &draft)? {
+    pub fn establish(
+        &mut self,
+        mut hypothesis: Hypothesis,
+        hints: &[&Hint],
+    ) -> Result<Spec, Reason> {
+        if profitability::is_as_fast(self, &hypothesis)? {
             return Err(Reason::AsFast);
         }
-        scratch::check(self, &draft, hints)?;
-        if draft.modes[0].recipe.is_fixed()
-            && !profitability::gains(self, &draft, draft.points, draft.steps)
+        scratch::check(self, &hypothesis, hints)?;
+        if hypothesis.modes[0].recipe.is_fixed()
+            && !profitability::gains(self, &hypothesis, hypothesis.points, hypothesis.steps)
         {
             return Err(Reason::NoSizes);
         }
         let is_plain = self.candidate.roots.is_empty() || self.trust.sealed;
         if !is_plain {
-            states::drop_twins(self, &mut draft, hints)?;
+            states::drop_equivalent_modes(self, &mut hypothesis, hints)?;
         }
-        let (error, range) = linear::check(self, &mut draft)?;
-        let checkable = is_plain && guard::can_try(self, &draft);
-        let cuts = guard::cuts(self, &draft)?;
-        let mut domain = domain::explore(self, &mut draft, error, range, checkable, &cuts)?;
-        domain.precise = precision::find(self, &draft, &domain)?;
-        domain.is_precise_elsewhere = precision::may_be_precise(self, &draft);
+        let (error, range) = linear::check(self, &mut hypothesis)?;
+        let checkable = is_plain && guard::can_try(self, &hypothesis);
+        let cuts = guard::cuts(self, &hypothesis)?;
+        let mut domain = domain::explore(self, &mut hypothesis, error, range, checkable, &cuts)?;
+        domain.precise = precision::find(self, &hypothesis, &domain)?;
+        domain.is_precise_elsewhere = precision::may_be_precise(self, &hypothesis);
         let mut wrong = domain
             .failures
             .iter()
             .filter(|(_, (_, failure))| matches!(failure, Failure::Wrong | Failure::Inexact));
         if let Some((points, (mode, _))) = wrong.next().filter(|(points, _)| **points <= 4096) {
-            self.find_example(&draft, *mode, *points);
+            self.find_example(&hypothesis, *mode, *points);
         }
         let guard::Learnt {
             domain,
             guard,
             facts,
             scratch_roots,
-        } = guard::learn(self, &mut draft, domain, hints)?;
+        } = guard::learn(self, &mut hypothesis, domain, hints)?;
 
         let recipe = Recipe {
             arguments: Vec::new(),
@@ -277,30 +302,33 @@ impl Lab<'_, '_> {
             stateful: self.candidate.private_writes().next().is_some(),
             writes_tables: self.candidate.writes_context(),
             maybe_nonlinear: effects.maybe_nonlinear
-                && draft.frame.scalar(&draft.frame.input).is_float(),
+                && hypothesis
+                    .interface
+                    .scalar(&hypothesis.interface.input)
+                    .is_float(),
             callees: effects.calls.clone(),
             compares_arrays: effects.compares_arrays,
-            alignments: self.alignments(&draft.frame),
-            others: draft.others,
+            alignments: self.alignments(&hypothesis.interface),
+            others: hypothesis.others,
             facts,
             scratch_roots,
-            frame: draft.frame,
-            modes: draft.modes,
+            interface: hypothesis.interface,
+            modes: hypothesis.modes,
             domain,
             guard,
         })
     }
 
-    fn find_example(&mut self, draft: &Draft, mode: usize, points: usize) {
+    fn find_example(&mut self, hypothesis: &Hypothesis, mode: usize, points: usize) {
         if self.example.is_none() {
-            *self.example = example::counterexample(self, draft, mode, points);
+            *self.example = example::counterexample(self, hypothesis, mode, points);
         }
     }
 
     /// The plans, tables and structs that the code wants better aligned than their type is.
-    fn alignments(&self, frame: &Frame) -> Vec<(usize, u64)> {
+    fn alignments(&self, interface: &Interface) -> Vec<(usize, u64)> {
         let mut found = Vec::new();
-        for (index, port) in frame
+        for (index, port) in interface
             .ports
             .iter()
             .enumerate()

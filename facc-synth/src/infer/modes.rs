@@ -2,9 +2,10 @@
 
 use super::fit::Fit;
 use super::roles::Guess;
-use super::{Draft, Lab, fit, roles, shapes, window};
+use super::{Hypothesis, Inference, fit, roles, shapes, window};
 use crate::spec::{
-    Encoding, Frame, Layout, Mode, Number, Recipe, Returns, Rows, Scale, Shape, Signal, Transform,
+    Encoding, Interface, Layout, Mode, Number, Recipe, Returns, Rows, Scale, Shape, Signal,
+    Transform,
 };
 use facc_core::reason::{Failure, Reason};
 
@@ -30,30 +31,36 @@ const ALL_PART_TRIALS: usize = 60;
 const MOST_MODES: usize = 12;
 
 /// The sizes that the user named, as points of a complex transform and of a real one.
-fn named(lab: &Lab) -> Vec<usize> {
-    lab.named
+fn named(inference: &Inference) -> Vec<usize> {
+    inference
+        .named
         .iter()
         .copied()
-        .chain(lab.named.iter().map(|length| length / 2))
+        .chain(inference.named.iter().map(|length| length / 2))
         .filter(|points| *points > 0)
         .collect()
 }
 
-fn is_asked(lab: &Lab, points: usize) -> bool {
-    lab.asked
+fn is_asked(inference: &Inference, points: usize) -> bool {
+    inference
+        .asked
         .iter()
         .any(|length| points > 0 && (*length == points || length / 2 == points))
 }
 
-fn fit(lab: &mut Lab, recipe: &Recipe, shape: Shape) -> Result<Result<Fit, Failure>, Reason> {
-    let most = if is_asked(lab, shape.points) {
+fn fit(
+    inference: &mut Inference,
+    recipe: &Recipe,
+    shape: Shape,
+) -> Result<Result<Fit, Failure>, Reason> {
+    let most = if is_asked(inference, shape.points) {
         4_000_000_000
     } else {
         10_000_000
     };
     let budget = 500_000 + 100 * ((shape.points * shape.rows) as u64).pow(2);
     fit::fit(
-        lab,
+        inference,
         recipe,
         shape,
         if shape.points == 0 {
@@ -75,20 +82,25 @@ fn square(points: usize) -> Shape {
 type Found = Result<(Guess, Fit), Option<Failure>>;
 
 /// Finds a kind of transform that none of the `explained` recipes is like.
-pub(super) fn discover(lab: &mut Lab, explained: &[Recipe]) -> Result<Draft, Reason> {
+pub(super) fn discover(
+    inference: &mut Inference,
+    explained: &[Recipe],
+) -> Result<Hypothesis, Reason> {
     let setups = 0..if explained.iter().any(Recipe::fills_itself) {
         1
     } else {
-        lab.candidate.setups.len()
+        inference.candidate.setups.len()
     };
-    let ranked = setups
-        .clone()
-        .flat_map(|setup| roles::guesses(lab.candidate, setup).into_iter().enumerate());
+    let ranked = setups.clone().flat_map(|setup| {
+        roles::guesses(inference.candidate, setup)
+            .into_iter()
+            .enumerate()
+    });
     let mut ranked: Vec<(usize, Guess)> = ranked.collect();
     ranked.sort_by_key(|(rank, _)| *rank);
     let (guesses, is_deep): (Vec<Guess>, _) = (
         ranked.into_iter().map(|(_, guess)| guess).collect(),
-        lab.candidate.effects.mixes_deeply,
+        inference.candidate.effects.mixes_deeply,
     );
     let fixed: Vec<Guess> = setups
         .map(|setup| Guess {
@@ -96,7 +108,7 @@ pub(super) fn discover(lab: &mut Lab, explained: &[Recipe]) -> Result<Draft, Rea
             sizes: Vec::new(),
         })
         .collect();
-    let first_sizes = &FIRST_SIZES[..if explained.is_empty() && is_deep && !lab.is_part {
+    let first_sizes = &FIRST_SIZES[..if explained.is_empty() && is_deep && !inference.is_part {
         FIRST_SIZES.len()
     } else {
         1
@@ -104,25 +116,25 @@ pub(super) fn discover(lab: &mut Lab, explained: &[Recipe]) -> Result<Draft, Rea
     let sizes: Vec<Shape> = first_sizes
         .iter()
         .copied()
-        .chain(named(lab))
+        .chain(named(inference))
         .map(Shape::line)
         .collect();
-    let mut found = search(lab, &guesses, &sizes, explained)?;
-    if found.is_err() && explained.is_empty() && is_deep && !lab.is_part {
-        found = search(lab, &guesses, &[square(SQUARE_SIZES[0])], explained)?.or(found);
+    let mut found = search(inference, &guesses, &sizes, explained)?;
+    if found.is_err() && explained.is_empty() && is_deep && !inference.is_part {
+        found = search(inference, &guesses, &[square(SQUARE_SIZES[0])], explained)?.or(found);
     }
-    if found.is_err() && is_deep && !lab.is_part {
-        found = search(lab, &of_type_one(&guesses), &sizes[..1], explained)?.or(found);
+    if found.is_err() && is_deep && !inference.is_part {
+        found = search(inference, &of_type_one(&guesses), &sizes[..1], explained)?.or(found);
     }
     let mut second = found
         .as_ref()
         .ok()
-        .map(|(_, first)| second_size(lab, first))
+        .map(|(_, first)| second_size(inference, first))
         .transpose()?
         .flatten();
     // What passed for the only valid length may have been a flag that was not zero.
     if second.is_none() && explained.iter().all(Recipe::is_fixed) {
-        let other = search(lab, &fixed, &[Shape::line(0)], explained)?;
+        let other = search(inference, &fixed, &[Shape::line(0)], explained)?;
         (found, second) = (
             if other.is_ok() || matches!(found, Err(None)) {
                 other
@@ -135,24 +147,24 @@ pub(super) fn discover(lab: &mut Lab, explained: &[Recipe]) -> Result<Draft, Rea
     let (guess, first) = found
         .map_err(|failure| Reason::NotDft(failure.filter(|failure| *failure != Failure::Wrong)))?;
 
-    let mut draft = Draft::new(&first, second);
-    lab.has_found = true;
-    let mode = mode(lab, &mut draft, &first.recipe)?;
+    let mut hypothesis = Hypothesis::new(&first, second);
+    inference.has_found = true;
+    let mode = mode(inference, &mut hypothesis, &first.recipe)?;
     let guess = mode.map_or(Ok(guess.clone()), |mode| {
-        shapes::extend(lab, &mut draft, guess, mode)
+        shapes::extend(inference, &mut hypothesis, guess, mode)
     })?;
     // A function that fills its own tables does so after any setup.
-    for setup in (0..lab.candidate.setups.len())
+    for setup in (0..inference.candidate.setups.len())
         .filter(|setup| *setup == guess.setup || !first.recipe.fills_itself())
     {
         let own = if setup == guess.setup {
             Some(guess.clone())
         } else {
-            like(lab, &draft, &guess, setup)?
+            like(inference, &hypothesis, &guess, setup)?
         };
-        draft.guesses.extend(own);
+        hypothesis.guesses.extend(own);
     }
-    fill(lab, draft, explained)
+    fill(inference, hypothesis, explained)
 }
 
 /// The likeliest guesses, for a function that is told a count of numbers next to a power of two.
@@ -180,7 +192,10 @@ fn of_type_one(guesses: &[Guess]) -> Vec<Guess> {
 }
 
 /// The same function at odd lengths, whose spectrum lies otherwise.
-pub(super) fn odd(lab: &mut Lab, even: &Draft) -> Result<Option<Draft>, Reason> {
+pub(super) fn odd(
+    inference: &mut Inference,
+    even: &Hypothesis,
+) -> Result<Option<Hypothesis>, Reason> {
     let mut guesses = even.guesses.clone();
     let encodings = guesses
         .iter_mut()
@@ -191,14 +206,14 @@ pub(super) fn odd(lab: &mut Lab, even: &Draft) -> Result<Option<Draft>, Reason> 
         .for_each(|encoding| *encoding = Encoding::Odd);
     let recipes = guesses
         .iter()
-        .flat_map(|guess| roles::recipes(lab.candidate, guess).0);
+        .flat_map(|guess| roles::recipes(inference.candidate, guess).0);
     let recipe = recipes
         .filter(Recipe::is_odd)
         .find(|recipe| recipe.is_like(&even.modes[0].recipe));
-    let Some(recipe) = recipe.filter(|_| even.frame.signal == Signal::Real) else {
+    let Some(recipe) = recipe.filter(|_| even.interface.signal == Signal::Real) else {
         return Ok(None);
     };
-    let named = lab
+    let named = inference
         .named
         .iter()
         .filter(|length| *length % 2 == 1)
@@ -208,13 +223,13 @@ pub(super) fn odd(lab: &mut Lab, even: &Draft) -> Result<Option<Draft>, Reason> 
         .copied()
         .chain(named.collect::<Vec<_>>())
     {
-        if let Ok(first) = fit(lab, &recipe, even.frame.plain(points))? {
-            let mut draft = Draft {
+        if let Ok(first) = fit(inference, &recipe, even.interface.plain(points))? {
+            let mut hypothesis = Hypothesis {
                 guesses,
-                ..Draft::new(&first, second_size(lab, &first)?)
+                ..Hypothesis::new(&first, second_size(inference, &first)?)
             };
-            shapes::carry_over(&even.frame, &mut draft.frame);
-            return Ok(fill(lab, draft, &[]).ok());
+            shapes::carry_over(&even.interface, &mut hypothesis.interface);
+            return Ok(fill(inference, hypothesis, &[]).ok());
         }
     }
     Ok(None)
@@ -222,19 +237,25 @@ pub(super) fn odd(lab: &mut Lab, even: &Draft) -> Result<Option<Draft>, Reason> 
 
 /// The guess for another setup, which must take the same sizes.
 fn like(
-    lab: &mut Lab,
-    draft: &Draft,
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
     guess: &Guess,
     setup: usize,
 ) -> Result<Option<Guess>, Reason> {
-    let (setups, shape) = (&lab.candidate.setups, draft.frame.plain(draft.points));
-    let (old, new) = (setups[guess.setup].makers.len(), setups[setup].makers.len());
+    let (setups, shape) = (
+        &inference.candidate.setups,
+        hypothesis.interface.plain(hypothesis.points),
+    );
+    let (old, new) = (
+        setups[guess.setup].constructors.len(),
+        setups[setup].constructors.len(),
+    );
     let last = guess
         .sizes
         .iter()
         .filter(|((stage, _), ..)| *stage == old)
         .map(|&((_, index), of, encoding)| ((new, index), of, encoding));
-    let mut guesses = roles::guesses(lab.candidate, setup);
+    let mut guesses = roles::guesses(inference.candidate, setup);
     guesses.push(Guess {
         setup,
         sizes: Vec::new(),
@@ -244,7 +265,7 @@ fn like(
         .iter_mut()
         .for_each(|other| other.sizes.extend(last.clone()));
     guesses.retain(|other| other.sizes.is_empty() == guess.sizes.is_empty());
-    let found = search(lab, &guesses, &[shape], &[])?;
+    let found = search(inference, &guesses, &[shape], &[])?;
     // Plans of no use here must still be told from the others, however their size is given.
     Ok(found
         .ok()
@@ -253,10 +274,14 @@ fn like(
 }
 
 /// Tries every setting of the flags.
-fn fill(lab: &mut Lab, mut draft: Draft, explained: &[Recipe]) -> Result<Draft, Reason> {
-    for guess in draft.guesses.clone() {
-        let (recipes, complete) = roles::recipes(lab.candidate, &guess);
-        draft.complete &= complete;
+fn fill(
+    inference: &mut Inference,
+    mut hypothesis: Hypothesis,
+    explained: &[Recipe],
+) -> Result<Hypothesis, Reason> {
+    for guess in hypothesis.guesses.clone() {
+        let (recipes, complete) = roles::recipes(inference.candidate, &guess);
+        hypothesis.complete &= complete;
         for recipe in recipes {
             let dimensions = |recipe: &Recipe| {
                 recipe
@@ -264,38 +289,38 @@ fn fill(lab: &mut Lab, mut draft: Draft, explained: &[Recipe]) -> Result<Draft, 
                     .filter_map(|a| a.dimension())
                     .collect::<std::collections::BTreeSet<_>>()
             };
-            let is_open = draft.modes.len() < MOST_MODES
+            let is_open = hypothesis.modes.len() < MOST_MODES
                 && !explained.iter().any(|known| known.is_like(&recipe))
-                && draft
+                && hypothesis
                     .modes
                     .first()
                     .is_none_or(|mode| dimensions(&mode.recipe) == dimensions(&recipe));
             match if is_open {
-                mode(lab, &mut draft, &recipe)?
+                mode(inference, &mut hypothesis, &recipe)?
             } else {
                 None
             } {
-                Some(mode) => draft.modes.push(mode),
-                None => draft.others.push(recipe),
+                Some(mode) => hypothesis.modes.push(mode),
+                None => hypothesis.others.push(recipe),
             }
         }
     }
-    if draft.modes.is_empty() {
+    if hypothesis.modes.is_empty() {
         Err(Reason::NotDft(None))
     } else {
-        Ok(draft)
+        Ok(hypothesis)
     }
 }
 
-fn second_size(lab: &mut Lab, first: &Fit) -> Result<Option<usize>, Reason> {
-    let sizes = match (first.frame.signal, first.frame.rows) {
+fn second_size(inference: &mut Inference, first: &Fit) -> Result<Option<usize>, Reason> {
+    let sizes = match (first.interface.signal, first.interface.rows) {
         (Signal::OddReal, _) => &ODD_SIZES[..],
         (_, Rows::One) => &SECOND_SIZES[..],
         _ => &SQUARE_SIZES[..],
     };
     let is_same = |a: &Layout, b: &Layout| {
         a == b
-            || first.frame.arrays[b.re.array].spills
+            || first.interface.arrays[b.re.array].spills
                 && Layout {
                     pitch: b.pitch,
                     ..*a
@@ -304,13 +329,13 @@ fn second_size(lab: &mut Lab, first: &Fit) -> Result<Option<usize>, Reason> {
     for points in sizes
         .iter()
         .copied()
-        .chain(named(lab))
+        .chain(named(inference))
         .filter(|points| *points != first.points)
     {
-        let shape = first.frame.plain(points);
+        let shape = first.interface.plain(points);
         if first.recipe.can_say(&shape)
-            && fit(lab, &first.recipe, shape)?
-                .is_ok_and(|fit| is_same(&fit.frame.output, &first.frame.output))
+            && fit(inference, &first.recipe, shape)?
+                .is_ok_and(|fit| is_same(&fit.interface.output, &first.interface.output))
         {
             return Ok(Some(points));
         }
@@ -319,18 +344,18 @@ fn second_size(lab: &mut Lab, first: &Fit) -> Result<Option<usize>, Reason> {
 }
 
 fn search(
-    lab: &mut Lab,
+    inference: &mut Inference,
     guesses: &[Guess],
     sizes: &[Shape],
     explained: &[Recipe],
 ) -> Result<Found, Reason> {
     let open = |guess: &Guess| {
-        let mut recipes = roles::recipes(lab.candidate, guess).0;
+        let mut recipes = roles::recipes(inference.candidate, guess).0;
         recipes.retain(|recipe| !explained.iter().any(|known| known.is_like(recipe)));
         recipes
     };
     let recipes: Vec<Vec<Recipe>> = guesses.iter().map(open).collect();
-    let setups = lab.candidate.setups.len();
+    let setups = inference.candidate.setups.len();
     let ranked = recipes.iter().enumerate().flat_map(|(guess, all)| {
         all.iter()
             .enumerate()
@@ -338,14 +363,14 @@ fn search(
     });
     let mut ranked: Vec<_> = ranked.collect();
     ranked.sort_by_key(|(cost, ..)| *cost);
-    let (is_deep, mut trials) = (lab.candidate.effects.mixes_deeply, Vec::new());
+    let (is_deep, mut trials) = (inference.candidate.effects.mixes_deeply, Vec::new());
     for (index, shape) in sizes.iter().enumerate() {
         let most = match shape.points {
             _ if !is_deep => FEW_TRIALS,
             0 => LATER_TRIALS,
-            _ if lab.is_part && !lab.has_found => PART_TRIALS,
+            _ if inference.is_part && !inference.has_found => PART_TRIALS,
             _ if shape.rows > 1 => 2 * LATER_TRIALS,
-            points if index == 0 || is_asked(lab, points) => FIRST_TRIALS,
+            points if index == 0 || is_asked(inference, points) => FIRST_TRIALS,
             _ => LATER_TRIALS,
         };
         let sayable = ranked
@@ -357,12 +382,12 @@ fn search(
                 .map(|(_, guess, recipe)| (&guesses[*guess], *recipe, *shape)),
         );
     }
-    let is_searching = !lab.has_found;
+    let is_searching = !inference.has_found;
     let allowed = if !is_deep {
         ALL_FEW_TRIALS
-    } else if lab.is_part {
+    } else if inference.is_part {
         ALL_PART_TRIALS
-    } else if lab.is_one_of_many {
+    } else if inference.is_one_of_many {
         ALL_TRIALS / 3
     } else {
         ALL_TRIALS
@@ -370,11 +395,13 @@ fn search(
     let (mut failure, mut hangs) = (None, 0);
     for (guess, recipe, shape) in trials {
         // What is tried after the first DFT was found is not held against the function.
-        *lab.trials += usize::from(is_searching);
-        if (hangs > 8 || is_searching && *lab.trials > allowed) && !is_asked(lab, shape.points) {
+        *inference.trials += usize::from(is_searching);
+        if (hangs > 8 || is_searching && *inference.trials > allowed)
+            && !is_asked(inference, shape.points)
+        {
             continue;
         }
-        match fit(lab, recipe, shape)? {
+        match fit(inference, recipe, shape)? {
             Ok(fit) => return Ok(Ok((guess.clone(), fit))),
             Err(now) if now == Failure::Wrong || failure.is_none() => failure = Some(now),
             // Each costs a whole budget.
@@ -388,19 +415,23 @@ fn search(
 }
 
 /// Whether two frames are the same for a call with one row and no gaps.
-fn is_alike(a: &Frame, b: &Frame) -> bool {
+fn is_alike(a: &Interface, b: &Interface) -> bool {
     let form = |layout: &Layout| (layout.re, layout.im, layout.step, layout.count);
     (form(&a.input), form(&a.output), a.signal, &a.ports)
         == (form(&b.input), form(&b.output), b.signal, &b.ports)
 }
 
 /// What this recipe computes, if that is a DFT with the draft's layout.
-fn mode(lab: &mut Lab, draft: &mut Draft, recipe: &Recipe) -> Result<Option<Mode>, Reason> {
+fn mode(
+    inference: &mut Inference,
+    hypothesis: &mut Hypothesis,
+    recipe: &Recipe,
+) -> Result<Option<Mode>, Reason> {
     let mut fits = Vec::new();
-    for points in [draft.points].into_iter().chain(draft.second) {
-        let fit = fit(lab, recipe, draft.frame.plain(points))?.ok();
-        let Some(fit) =
-            fit.filter(|fit| fit.points == points && is_alike(&fit.frame, &draft.frame))
+    for points in [hypothesis.points].into_iter().chain(hypothesis.second) {
+        let fit = fit(inference, recipe, hypothesis.interface.plain(points))?.ok();
+        let Some(fit) = fit
+            .filter(|fit| fit.points == points && is_alike(&fit.interface, &hypothesis.interface))
         else {
             return Ok(None);
         };
@@ -423,7 +454,7 @@ fn mode(lab: &mut Lab, draft: &mut Draft, recipe: &Recipe) -> Result<Option<Mode
         }
         (returns, _) => returns,
     };
-    if lab.region().is_some() && returns != Returns::Number(Number::constant(0)) {
+    if inference.region().is_some() && returns != Returns::Number(Number::constant(0)) {
         return Ok(None);
     }
     let stored = |&(port, value): &(usize, i64)| {
@@ -436,17 +467,17 @@ fn mode(lab: &mut Lab, draft: &mut Draft, recipe: &Recipe) -> Result<Option<Mode
         ))
     };
     let (Some(scale), Some(stores)) = (
-        scale(&draft.frame, &fits),
+        scale(&hypothesis.interface, &fits),
         first.stores.iter().map(stored).collect(),
     ) else {
         return Ok(None);
     };
-    let has_rows = draft.frame.rows != Rows::One
-        || draft
-            .frame
+    let has_rows = hypothesis.interface.rows != Rows::One
+        || hypothesis
+            .interface
             .input
             .stride
-            .or(draft.frame.output.stride)
+            .or(hypothesis.interface.output.stride)
             .is_some();
     let (a, b) = (&first.transform, &last.transform);
     if (&a.packing, &a.relative) != (&b.packing, &b.relative)
@@ -455,36 +486,40 @@ fn mode(lab: &mut Lab, draft: &mut Draft, recipe: &Recipe) -> Result<Option<Mode
         return Ok(None);
     }
     // One mode may use scratch that another does not.
-    for (index, (known, seen)) in draft
-        .frame
+    for (index, (known, seen)) in hypothesis
+        .interface
         .arrays
         .iter_mut()
-        .zip(&first.frame.arrays)
+        .zip(&first.interface.arrays)
         .enumerate()
     {
         (known.scratch, known.spills) = (known.scratch | seen.scratch, known.spills | seen.spills);
-        if (seen.spills || !draft.frame.input.uses(index))
-            && seen.extent.at(draft.points) > known.extent.at(draft.points)
+        if (seen.spills || !hypothesis.interface.input.uses(index))
+            && seen.extent.at(hypothesis.points) > known.extent.at(hypothesis.points)
         {
             known.extent = seen.extent;
         }
     }
-    draft.steps = draft.steps.max(first.steps);
+    hypothesis.steps = hypothesis.steps.max(first.steps);
     let mut mode = Mode {
         recipe: first.recipe.clone(),
         transform: Transform { scale, ..a.clone() },
         returns,
         stores,
     };
-    Ok(window::measure(lab, draft, &mut mode, draft.points)?
-        .ok()
-        .map(|()| mode))
+    Ok(
+        window::measure(inference, hypothesis, &mut mode, hypothesis.points)?
+            .ok()
+            .map(|()| mode),
+    )
 }
 
 /// The law behind the scales that were measured. A factor that is within the fit's error of a power
 /// of the root of two is taken to be that.
-fn scale(frame: &Frame, fits: &[Fit]) -> Option<Scale> {
-    let (first, total) = (&fits[0], |fit: &Fit| frame.total(&frame.plain(fit.points)));
+fn scale(interface: &Interface, fits: &[Fit]) -> Option<Scale> {
+    let (first, total) = (&fits[0], |fit: &Fit| {
+        interface.total(&interface.plain(fit.points))
+    });
     let measured = |fit: &Fit| fit.transform.scale.factor;
     let factor = |half_powers: i32| {
         measured(first)

@@ -1,6 +1,6 @@
 //! Orders that have no name, such as reversed digits or a centred spectrum. They are measured at each size.
 
-use super::{Draft, Lab, layout};
+use super::{Hypothesis, Inference, layout};
 use crate::harness::experiment;
 use crate::harness::experiment::{Extent, Samples, levels, scaled};
 use crate::harness::probe::Probe;
@@ -71,13 +71,13 @@ pub(super) fn identify(
 
 /// Learns a mode's order at a new size, from a signal that spells out each index.
 pub(super) fn measure(
-    lab: &mut Lab,
-    draft: &mut Draft,
+    inference: &mut Inference,
+    hypothesis: &mut Hypothesis,
     index: usize,
     points: usize,
 ) -> Result<Result<(), Failure>, Reason> {
     const BASE: usize = 128;
-    let mode = &draft.modes[index];
+    let mode = &hypothesis.modes[index];
     if !mode.transform.has_order(Order::Listed) || mode.transform.lists.contains_key(&points) {
         return Ok(Ok(()));
     }
@@ -86,21 +86,21 @@ pub(super) fn measure(
         .collect();
     let on_output = mode.transform.output == Order::Listed;
     let input = if on_output {
-        lab.probe.dft(&spelt, 1, 1, false)?
+        inference.probe.dft(&spelt, 1, 1, false)?
     } else {
         spelt
     };
-    let shot = lab
-        .shot(draft, mode, draft.frame.plain(points), 0)
+    let test_case = inference
+        .test_case(hypothesis, mode, hypothesis.interface.plain(points), 0)
         .with(input);
-    let output = match experiment::fire(lab.probe, &[shot])?.remove(0) {
-        Ok(reading) => reading.output,
+    let output = match experiment::run_cases(inference.probe, &[test_case])?.remove(0) {
+        Ok(outcome) => outcome.output,
         Err(failure) => return Ok(Err(failure)),
     };
     let read = if on_output {
         output
     } else {
-        lab.probe.dft(&output, 1, 1, false)?
+        inference.probe.dft(&output, 1, 1, false)?
     };
     let read = scaled(&read, 1.0 / mode.transform.scale.at(points) / points as f64);
     let list: Vec<u16> = read
@@ -110,6 +110,6 @@ pub(super) fn measure(
     if !is_permutation(&list) {
         return Ok(Err(Failure::Wrong));
     }
-    draft.modes[index].transform.lists.insert(points, list);
+    hypothesis.modes[index].transform.lists.insert(points, list);
     Ok(Ok(()))
 }

@@ -1,7 +1,7 @@
 //! Learns how the tables that a call reads grow with its size. At a size that was not traced, the runtime copies
 //! what the pattern describes, and a first-call check then vouches for that copy.
 
-use super::{Draft, Lab};
+use super::{Hypothesis, Inference};
 use crate::analysis::{Area, Loaded, Log, Via};
 use crate::ir::Type;
 use crate::spec::{
@@ -289,8 +289,8 @@ fn pins(traces: &Traces, facts: &Facts, mode: usize) -> Option<Vec<Rule>> {
 
 /// The padding of a plan and the members that no path reads, which may hold anything. A pointer that some path
 /// reads, and that no trace has followed, must be null.
-fn unread(lab: &Lab, log: &Log, port: usize, rules: &mut Vec<Rule>) -> Vec<Stretch> {
-    let Some(record) = lab.candidate.record(lab.sources, port) else {
+fn unread(inference: &Inference, log: &Log, port: usize, rules: &mut Vec<Rule>) -> Vec<Stretch> {
+    let Some(record) = inference.candidate.record(inference.sources, port) else {
         return Vec::new();
     };
     let (mut holes, mut done) = (Vec::new(), 0);
@@ -335,14 +335,14 @@ fn unread(lab: &Lab, log: &Log, port: usize, rules: &mut Vec<Rule>) -> Vec<Stret
 }
 
 /// A root whose block a trace has not read still has members that another size may read.
-fn extent_of_root(lab: &Lab, traces: &Traces, block: &Place) -> Option<Stretch> {
+fn extent_of_root(inference: &Inference, traces: &Traces, block: &Place) -> Option<Stretch> {
     let extent = traces.extent(block)?;
     let Root::Port(port) = block.root else {
         return None;
     };
-    let Some(record) = lab
+    let Some(record) = inference
         .candidate
-        .record(lab.sources, port)
+        .record(inference.sources, port)
         .filter(|_| block.path.is_empty())
     else {
         return Some(extent);
@@ -358,7 +358,13 @@ fn extent_of_root(lab: &Lab, traces: &Traces, block: &Place) -> Option<Stretch> 
     })
 }
 
-fn pattern(lab: &Lab, traces: &Traces, facts: &Facts, mode: usize, log: &Log) -> Option<Pattern> {
+fn pattern(
+    inference: &Inference,
+    traces: &Traces,
+    facts: &Facts,
+    mode: usize,
+    log: &Log,
+) -> Option<Pattern> {
     let mut rules = traces.pointer_rules()?;
     // A pointer in an inner plan that only other sizes follow would leave its table uncompared.
     let followed: BTreeSet<Area> = log
@@ -383,7 +389,7 @@ fn pattern(lab: &Lab, traces: &Traces, facts: &Facts, mode: usize, log: &Log) ->
     }
     for block in blocks {
         let mut holes = match block.root {
-            Root::Port(port) if block.path.is_empty() => unread(lab, log, port, &mut rules),
+            Root::Port(port) if block.path.is_empty() => unread(inference, log, port, &mut rules),
             _ => Vec::new(),
         };
         let ruled = rules.iter().filter(|rule| rule.base == block);
@@ -401,7 +407,7 @@ fn pattern(lab: &Lab, traces: &Traces, facts: &Facts, mode: usize, log: &Log) ->
             });
             holes.push(stretch);
         }
-        rules.extend(traces.copies(&block, extent_of_root(lab, traces, &block)?, holes)?);
+        rules.extend(traces.copies(&block, extent_of_root(inference, traces, &block)?, holes)?);
     }
 
     // A pointer is followed only once the members beside it have shown the plan to be of this kind.
@@ -423,19 +429,20 @@ fn pattern(lab: &Lab, traces: &Traces, facts: &Facts, mode: usize, log: &Log) ->
 
 /// One for each mode whose tables follow a law. `logs` has the analysis of each mode.
 pub(super) fn learn(
-    lab: &Lab,
-    draft: &Draft,
+    inference: &Inference,
+    hypothesis: &Hypothesis,
     states: &States,
     facts: &Facts,
     logs: &[Log],
 ) -> Vec<Pattern> {
-    let recipe = &draft.modes[0].recipe;
+    let recipe = &hypothesis.modes[0].recipe;
     let says_size = recipe
         .arguments
         .iter()
         .any(|argument| argument.dimension() == Some(Dimension::Points));
-    let is_pointer = |root: &Root| matches!(root, Root::Port(port) if draft.frame.ports[*port].slot.kind.pointee().is_some());
-    if !lab.candidate.roots.iter().all(is_pointer) || !says_size && states.selector.is_none() {
+    let is_pointer = |root: &Root| matches!(root, Root::Port(port) if hypothesis.interface.ports[*port].slot.kind.pointee().is_some());
+    if !inference.candidate.roots.iter().all(is_pointer) || !says_size && states.selector.is_none()
+    {
         return Vec::new();
     }
 
@@ -444,7 +451,7 @@ pub(super) fn learn(
         // A check must leave the tables as they were.
         let is_table = |area: Area| {
             area.input()
-                .is_some_and(|port| lab.candidate.roots.contains(&Root::Port(port)))
+                .is_some_and(|port| inference.candidate.roots.contains(&Root::Port(port)))
         };
         let changes_tables = !log.stores_only_scratch(is_table);
         let is_usable = |state: &&State| {
@@ -456,7 +463,7 @@ pub(super) fn learn(
             states: states.all.iter().filter(is_usable).collect(),
         };
         if !changes_tables && traces.states.len() >= FEWEST_SIZES {
-            patterns.extend(pattern(lab, &traces, facts, mode, log));
+            patterns.extend(pattern(inference, &traces, facts, mode, log));
         }
     }
     patterns

@@ -1,6 +1,6 @@
 //! Reads the members of the plans that the constructors make, to learn which hold the size and which the mode.
 
-use super::{Draft, Lab};
+use super::{Hypothesis, Inference};
 use crate::harness::experiment;
 use crate::harness::experiment::Look;
 use crate::ir::{Record, Slot, Type};
@@ -23,7 +23,13 @@ pub(super) struct Plans {
 }
 
 /// A pointer comes before what lies behind it.
-fn members(lab: &Lab, start: &Place, record: &Record, prefix: &str, depth: usize) -> Vec<Member> {
+fn members(
+    inference: &Inference,
+    start: &Place,
+    record: &Record,
+    prefix: &str,
+    depth: usize,
+) -> Vec<Member> {
     let mut all = Vec::new();
     for (offset, slot) in &record.members {
         if !slot.kind.is_number() && slot.kind.pointee().is_none() {
@@ -43,13 +49,14 @@ fn members(lab: &Lab, start: &Place, record: &Record, prefix: &str, depth: usize
             .kind
             .pointee()
             .is_some_and(|to| to.floats().is_some_and(|element| element.length <= 2));
-        let inner = slot
-            .kind
-            .record()
-            .and_then(|name| lab.sources.record(lab.candidate.callee.id, name));
+        let inner = slot.kind.record().and_then(|name| {
+            inference
+                .sources
+                .record(inference.candidate.callee.id, name)
+        });
         if let Some(inner) = inner.filter(|_| depth > 0 && !is_table) {
             all.extend(members(
-                lab,
+                inference,
                 &place.follow(),
                 inner,
                 &format!("{name}->"),
@@ -62,8 +69,8 @@ fn members(lab: &Lab, start: &Place, record: &Record, prefix: &str, depth: usize
 
 /// `None` if the constructor refuses.
 pub(super) fn read(
-    lab: &mut Lab,
-    draft: &Draft,
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
     recipe: &Recipe,
     points: usize,
     members: &[Member],
@@ -72,8 +79,14 @@ pub(super) fn read(
         .iter()
         .map(|member| Look::Bytes(member.place.clone(), 8))
         .collect();
-    let shape = draft.frame.plain(points);
-    let seen = experiment::inspect(lab.probe, recipe, &shape, lab.budget(draft, &shape), &looks)?;
+    let shape = hypothesis.interface.plain(points);
+    let seen = experiment::inspect(
+        inference.probe,
+        recipe,
+        &shape,
+        inference.budget(hypothesis, &shape),
+        &looks,
+    )?;
     let values = members
         .iter()
         .zip(&seen)
@@ -87,31 +100,43 @@ pub(super) fn read(
 
 impl Plans {
     /// It has no members unless a setup makes a struct.
-    pub fn make(lab: &mut Lab, draft: &Draft, sizes: &[usize]) -> Result<Plans, Reason> {
+    pub fn make(
+        inference: &mut Inference,
+        hypothesis: &Hypothesis,
+        sizes: &[usize],
+    ) -> Result<Plans, Reason> {
         let mut plans = Plans {
             sizes: sizes.to_vec(),
             ..Plans::default()
         };
-        for &root in &lab.candidate.roots {
+        for &root in &inference.candidate.roots {
             let Root::Port(port) = root else { continue };
-            let is_made = draft.modes.iter().all(|mode| !mode.recipe.setup.is_empty());
-            if let Some(record) = lab.candidate.record(lab.sources, port).filter(|_| is_made) {
+            let is_made = hypothesis
+                .modes
+                .iter()
+                .all(|mode| !mode.recipe.setup.is_empty());
+            if let Some(record) = inference
+                .candidate
+                .record(inference.sources, port)
+                .filter(|_| is_made)
+            {
                 plans
                     .members
-                    .extend(members(lab, &Place::of(root), record, "", DEEPEST));
+                    .extend(members(inference, &Place::of(root), record, "", DEEPEST));
             }
         }
 
-        for (index, mode) in draft.modes.iter().enumerate() {
-            let twin = draft.modes[..index]
+        for (index, mode) in hypothesis.modes.iter().enumerate() {
+            let equivalent = hypothesis.modes[..index]
                 .iter()
                 .position(|other| other.recipe.setup == mode.recipe.setup);
-            let mut own = twin.map_or(Vec::new(), |twin| plans.values[twin].clone());
+            let mut own =
+                equivalent.map_or(Vec::new(), |equivalent| plans.values[equivalent].clone());
             for points in sizes
                 .iter()
-                .filter(|_| twin.is_none() && !plans.members.is_empty())
+                .filter(|_| equivalent.is_none() && !plans.members.is_empty())
             {
-                let values = read(lab, draft, &mode.recipe, *points, &plans.members)?;
+                let values = read(inference, hypothesis, &mode.recipe, *points, &plans.members)?;
                 own.push(values.unwrap_or(vec![None; plans.members.len()]));
             }
             plans.values.push(own);
@@ -120,13 +145,13 @@ impl Plans {
     }
 
     /// The members that hold the size, the nearest first.
-    fn lengths(&self, draft: &Draft) -> Vec<(usize, Encoding)> {
+    fn lengths(&self, hypothesis: &Hypothesis) -> Vec<(usize, Encoding)> {
         let is_sized = |recipe: &Recipe| {
             recipe
                 .setup_arguments()
                 .any(|argument| argument.dimension().is_some())
         };
-        if !draft.modes.iter().any(|mode| is_sized(&mode.recipe)) {
+        if !hypothesis.modes.iter().any(|mode| is_sized(&mode.recipe)) {
             return Vec::new();
         }
         let mut found = Vec::new();
@@ -162,8 +187,8 @@ impl Plans {
                 .any(|values| values[member] != unset)
     }
 
-    pub fn facts(&self, draft: &Draft) -> Facts {
-        let lengths = self.lengths(draft);
+    pub fn facts(&self, hypothesis: &Hypothesis) -> Facts {
+        let lengths = self.lengths(hypothesis);
         let mut facts = Facts::default();
         for plans in &self.values {
             let mut constants = Vec::new();

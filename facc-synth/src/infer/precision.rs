@@ -3,9 +3,9 @@
 //! That shows beside a large offset. A transform in the arrays' own precision spreads the offset's rounding over
 //! all bins, and buries weak lines that this one resolves.
 
-use super::{Draft, Lab};
+use super::{Hypothesis, Inference};
 use crate::harness::experiment;
-use crate::harness::experiment::Shot;
+use crate::harness::experiment::TestCase;
 use crate::harness::probe::Probe;
 use crate::ir::Scalar;
 use crate::spec::{Domain, Precise, Signal};
@@ -20,8 +20,8 @@ const FEWEST_POINTS: usize = 16;
 const MOST_POINTS: usize = 4096;
 
 /// The same call, with an offset under its noise.
-pub(crate) fn with_offset(noise: Shot) -> Shot {
-    let scalar = noise.frame.scalar(&noise.frame.input);
+pub(crate) fn with_offset(noise: TestCase) -> TestCase {
+    let scalar = noise.interface.scalar(&noise.interface.input);
     let level = experiment::levels(&noise.input).1;
     let gain = if scalar.is_float() { 1.0 } else { 4.0 };
     let raised = noise
@@ -33,12 +33,20 @@ pub(crate) fn with_offset(noise: Shot) -> Shot {
 }
 
 /// The RMS error of the bins that the offset leaves weak, in roundings of the offset's level there.
-pub(crate) fn offset_error(probe: &mut Probe, shot: &Shot, output: &[f64]) -> Result<f64, Reason> {
-    let (transform, extent) = (&shot.mode.transform, shot.extent());
-    let offset = shot.input[0];
+pub(crate) fn offset_error(
+    probe: &mut Probe,
+    test_case: &TestCase,
+    output: &[f64],
+) -> Result<f64, Reason> {
+    let (transform, extent) = (&test_case.mode.transform, test_case.extent());
+    let offset = test_case.input[0];
 
     // The two parts are transformed apart, so that the reference does not round as the original may.
-    let rest: Vec<f64> = shot.input.iter().map(|number| number - offset).collect();
+    let rest: Vec<f64> = test_case
+        .input
+        .iter()
+        .map(|number| number - offset)
+        .collect();
     let of_rest = experiment::expected(probe, transform, &rest, extent)?;
     let mut of_offset = experiment::expected(probe, transform, &vec![offset; rest.len()], extent)?;
     let (level, peak) = experiment::levels(&of_offset);
@@ -55,8 +63,8 @@ pub(crate) fn offset_error(probe: &mut Probe, shot: &Shot, output: &[f64]) -> Re
         .map(|at| output[at] - of_offset[at] - of_rest[at])
         .collect();
 
-    let rounding = shot
-        .frame
+    let rounding = test_case
+        .interface
         .coarser()
         .pick(f64::from(f32::EPSILON), f64::EPSILON)
         / 2.0;
@@ -64,7 +72,7 @@ pub(crate) fn offset_error(probe: &mut Probe, shot: &Shot, output: &[f64]) -> Re
 }
 
 /// The sizes at which to look. If all its sums are narrow, only a compensated sum would show, and does so at any size.
-fn sizes(domain: &Domain, draft: &Draft, sums_widely: bool) -> Vec<usize> {
+fn sizes(domain: &Domain, hypothesis: &Hypothesis, sums_widely: bool) -> Vec<usize> {
     let large = domain
         .sizes
         .iter()
@@ -78,37 +86,49 @@ fn sizes(domain: &Domain, draft: &Draft, sums_widely: bool) -> Vec<usize> {
     }
     let uneven = large.clone().find(|points| !points.is_power_of_two());
     large
-        .filter(|points| *points == draft.points)
+        .filter(|points| *points == hypothesis.points)
         .chain(uneven)
         .collect()
 }
 
-pub(super) fn find(lab: &mut Lab, draft: &Draft, domain: &Domain) -> Result<Precise, Reason> {
-    let frame = &draft.frame;
-    let sums_widely = lab.candidate.effects.widest_sum > 8 * frame.coarser().bytes() as u64;
+pub(super) fn find(
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
+    domain: &Domain,
+) -> Result<Precise, Reason> {
+    let interface = &hypothesis.interface;
+    let sums_widely =
+        inference.candidate.effects.widest_sum > 8 * interface.coarser().bytes() as u64;
     // With `double`s on one side and `float`s on the other, the runtime computes a complex transform in `double`.
-    let sides = [frame.scalar(&frame.input), frame.scalar(&frame.output)];
-    let is_plain = frame.signal == Signal::Complex
-        && draft
+    let sides = [
+        interface.scalar(&interface.input),
+        interface.scalar(&interface.output),
+    ];
+    let is_plain = interface.signal == Signal::Complex
+        && hypothesis
             .modes
             .iter()
             .all(|mode| mode.transform.relative.is_none());
     let is_widened = is_plain && sides.contains(&Scalar::F64) && sides.contains(&Scalar::F32);
     // Sums of small integers are exact in any float.
     if is_widened
-        || frame.is_fixed_point()
-        || !frame.scalar(&frame.input).is_float() && !sums_widely
+        || interface.is_fixed_point()
+        || !interface.scalar(&interface.input).is_float() && !sums_widely
     {
         return Ok(Precise::Never);
     }
 
     let mut found = Precise::Never;
-    for points in sizes(domain, draft, sums_widely) {
-        let noise = |mode| with_offset(lab.shot(draft, mode, frame.plain(points), 60));
-        let shots: Vec<Shot> = draft.modes.iter().map(noise).collect();
-        for (shot, reading) in shots.iter().zip(experiment::fire(lab.probe, &shots)?) {
-            let output = reading.map_err(Reason::Misbehaves)?.output;
-            if offset_error(lab.probe, shot, &output)? < LEAST_ORDINARY_ERROR {
+    for points in sizes(domain, hypothesis, sums_widely) {
+        let noise =
+            |mode| with_offset(inference.test_case(hypothesis, mode, interface.plain(points), 60));
+        let test_cases: Vec<TestCase> = hypothesis.modes.iter().map(noise).collect();
+        for (test_case, outcome) in test_cases
+            .iter()
+            .zip(experiment::run_cases(inference.probe, &test_cases)?)
+        {
+            let output = outcome.map_err(Reason::Misbehaves)?.output;
+            if offset_error(inference.probe, test_case, &output)? < LEAST_ORDINARY_ERROR {
                 found = found.max(if points.is_power_of_two() {
                     Precise::Always
                 } else {
@@ -122,12 +142,12 @@ pub(super) fn find(lab: &mut Lab, draft: &Draft, domain: &Domain) -> Result<Prec
     }
 
     // A window is measured from results that are rounded, and a board has no back end in `double`.
-    let has_window = draft
+    let has_window = hypothesis
         .modes
         .iter()
         .any(|mode| mode.transform.window().is_some());
     let cannot_match =
-        frame.coarser() == Scalar::F64 || has_window || lab.longest_on_board.is_some();
+        interface.coarser() == Scalar::F64 || has_window || inference.longest_on_board.is_some();
     if found != Precise::Never && cannot_match {
         Err(Reason::TooPrecise)
     } else {
@@ -136,10 +156,12 @@ pub(super) fn find(lab: &mut Lab, draft: &Draft, domain: &Domain) -> Result<Prec
 }
 
 /// Whether the code has a way that could be that accurate, which a size that was not tried may take.
-pub(super) fn may_be_precise(lab: &Lab, draft: &Draft) -> bool {
+pub(super) fn may_be_precise(inference: &Inference, hypothesis: &Hypothesis) -> bool {
     let (effects, bits) = (
-        &lab.candidate.effects,
-        8 * draft.frame.coarser().bytes() as u64,
+        &inference.candidate.effects,
+        8 * hypothesis.interface.coarser().bytes() as u64,
     );
-    draft.frame.coarser() == Scalar::F32 && effects.widest_sum > bits && effects.widest_kept > bits
+    hypothesis.interface.coarser() == Scalar::F32
+        && effects.widest_sum > bits
+        && effects.widest_kept > bits
 }

@@ -2,7 +2,7 @@
 
 use crate::analysis::candidates::{Callee, Candidate};
 use crate::ir::Type;
-use crate::spec::{Argument, Dimension, Encoding, Making, Recipe, Root};
+use crate::spec::{Argument, Dimension, Encoding, Recipe, Root, SetupCall};
 
 /// No more settings of the flags are tried than this.
 const MOST_SETTINGS: usize = 24;
@@ -20,7 +20,7 @@ pub(super) struct Guess {
 
 fn stages<'c>(candidate: &'c Candidate, setup: usize) -> Vec<&'c Callee> {
     candidate.setups[setup]
-        .makers
+        .constructors
         .iter()
         .chain([&candidate.callee])
         .collect()
@@ -49,14 +49,16 @@ pub(super) fn argument(recipe: &Recipe, (stage, index): Position) -> Argument {
     recipe
         .setup
         .get(stage)
-        .map_or(&recipe.arguments, |making| &making.arguments)[index]
+        .map_or(&recipe.arguments, |setup_call| &setup_call.arguments)[index]
 }
 
 pub(super) fn set(recipe: &mut Recipe, (stage, index): Position, argument: Argument) {
     recipe
         .setup
         .get_mut(stage)
-        .map_or(&mut recipe.arguments, |making| &mut making.arguments)[index] = argument;
+        .map_or(&mut recipe.arguments, |setup_call| {
+            &mut setup_call.arguments
+        })[index] = argument;
 }
 
 /// The ways in which one call may be told the length, each with how unlikely it is.
@@ -108,7 +110,7 @@ pub(super) fn guesses(candidate: &Candidate, setup: usize) -> Vec<Guess> {
                 .collect::<Vec<_>>(),
         );
         // A maker that takes an integer is most likely told the length.
-        options[0].0 = if options.len() > 1 && stage < candidate.setups[setup].makers.len() {
+        options[0].0 = if options.len() > 1 && stage < candidate.setups[setup].constructors.len() {
             4
         } else {
             0
@@ -171,7 +173,7 @@ pub(super) fn recipes(candidate: &Candidate, guess: &Guess) -> (Vec<Recipe>, boo
         .map(|callee| callee.choices.clone())
         .collect();
     for &(port, handed) in &setup.handed {
-        choices[setup.makers.len()][port] = vec![handed];
+        choices[setup.constructors.len()][port] = vec![handed];
     }
     for &(position, dimension, encoding) in &guess.sizes {
         choices[position.0][position.1] =
@@ -183,12 +185,12 @@ pub(super) fn recipes(candidate: &Candidate, guess: &Guess) -> (Vec<Recipe>, boo
         .iter()
         .any(|root| matches!(root, Root::Global(_)));
     let recipe = |mut all: Vec<Argument>| {
-        let making = |maker: &Callee| Making {
-            function: maker.id,
-            arguments: all.drain(..maker.kinds.len()).collect(),
+        let setup_call = |constructor: &Callee| SetupCall {
+            function: constructor.id,
+            arguments: all.drain(..constructor.kinds.len()).collect(),
         };
         Recipe {
-            setup: setup.makers.iter().map(making).collect(),
+            setup: setup.constructors.iter().map(setup_call).collect(),
             arguments: all,
             global,
         }

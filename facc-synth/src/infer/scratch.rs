@@ -1,29 +1,33 @@
 //! Arrays that the function changes beside its result. They need a hint, which is offered only for one that is
 //! plainly the function's working, and not a second result.
 
-use super::{Draft, Lab};
+use super::{Hypothesis, Inference};
 use crate::analysis;
 use crate::analysis::Assumptions;
 use crate::harness::experiment;
-use crate::harness::experiment::Shot;
+use crate::harness::experiment::TestCase;
 use facc_core::hint::{Claim, Hint};
 use facc_core::reason::Reason;
 
 /// Scratch in a parameter needs a hint, and a hint needs scratch.
-pub(super) fn check(lab: &mut Lab, draft: &Draft, hints: &[&Hint]) -> Result<(), Reason> {
-    let (frame, mut missing) = (&draft.frame, Vec::new());
-    for (index, array) in frame.passed() {
+pub(super) fn check(
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
+    hints: &[&Hint],
+) -> Result<(), Reason> {
+    let (interface, mut missing) = (&hypothesis.interface, Vec::new());
+    for (index, array) in interface.passed() {
         let hint = Hint::new(
-            &lab.candidate.signature.name,
+            &inference.candidate.signature.name,
             Claim::Scratch,
-            frame.port(index).subject(),
+            interface.port(index).subject(),
         );
-        let is_needed = frame
+        let is_needed = interface
             .passed()
-            .any(|(other, array)| array.scratch && frame.port(other).subject() == hint.subject);
+            .any(|(other, array)| array.scratch && interface.port(other).subject() == hint.subject);
         let is_given = hints.contains(&&hint);
         if is_given && !is_needed {
-            let role = if frame.output.uses(index) {
+            let role = if interface.output.uses(index) {
                 "it holds the result"
             } else {
                 "the function never writes to it"
@@ -34,8 +38,8 @@ pub(super) fn check(lab: &mut Lab, draft: &Draft, hints: &[&Hint]) -> Result<(),
             ));
         }
 
-        if array.scratch && !is_given && !lab.spare.contains(&array.port) {
-            if !is_working(lab, draft, index)? {
+        if array.scratch && !is_given && !inference.spare.contains(&array.port) {
+            if !is_working(inference, hypothesis, index)? {
                 return Err(Reason::SecondResult(hint.subject));
             }
             missing.push(hint);
@@ -49,45 +53,60 @@ pub(super) fn check(lab: &mut Lab, draft: &Draft, hints: &[&Hint]) -> Result<(),
 }
 
 /// Whether the result is computed through the array, and what stays there is no transform of its own.
-fn is_working(lab: &mut Lab, draft: &Draft, array: usize) -> Result<bool, Reason> {
-    let frame = &draft.frame;
-    if frame.arrays[array].spills {
+fn is_working(
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
+    array: usize,
+) -> Result<bool, Reason> {
+    let interface = &hypothesis.interface;
+    if interface.arrays[array].spills {
         return Ok(true);
     }
     let given = Assumptions {
-        marked: Some(frame.arrays[array].port),
-        ..lab.candidate.assumptions.clone()
+        marked: Some(interface.arrays[array].port),
+        ..inference.candidate.assumptions.clone()
     };
-    let effects = analysis::analyse(&lab.sources.uses, lab.candidate.callee.id, &given);
-    if !frame.allocates()
-        && !frame
+    let effects = analysis::analyse(
+        &inference.sources.uses,
+        inference.candidate.callee.id,
+        &given,
+    );
+    if !interface.allocates()
+        && !interface
             .output
             .lanes()
-            .any(|lane| effects.inputs[frame.arrays[lane.array].port].takes_marked)
+            .any(|lane| effects.inputs[interface.arrays[lane.array].port].takes_marked)
     {
         return Ok(false);
     }
 
     // Passes that alternate between two arrays leave a copy of the result at every other size.
-    let doubled = Some(2 * draft.points)
-        .filter(|_| draft.second.is_some() && draft.modes[0].transform.window().is_none());
-    for points in [draft.points].into_iter().chain(doubled) {
-        let noise = lab.shot(draft, &draft.modes[0], frame.plain(points), 70);
-        let shots = [
+    let doubled = Some(2 * hypothesis.points).filter(|_| {
+        hypothesis.second.is_some() && hypothesis.modes[0].transform.window().is_none()
+    });
+    for points in [hypothesis.points].into_iter().chain(doubled) {
+        let noise = inference.test_case(
+            hypothesis,
+            &hypothesis.modes[0],
+            interface.plain(points),
+            70,
+        );
+        let test_cases = [
             noise.clone(),
-            Shot {
+            TestCase {
                 poison: true,
                 ..noise
             },
         ];
-        let [Ok(plain), Ok(poisoned)] = &experiment::fire(lab.probe, &shots)?[..] else {
+        let [Ok(plain), Ok(poisoned)] = &experiment::run_cases(inference.probe, &test_cases)?[..]
+        else {
             continue;
         };
 
-        let left = |reading: &experiment::Reading| {
+        let left = |outcome: &experiment::Outcome| {
             experiment::decode(
-                frame.arrays[array].scalar,
-                &reading.observation.buffers[array],
+                interface.arrays[array].scalar,
+                &outcome.observation.buffers[array],
             )
         };
         let takes_own_contents = left(poisoned).iter().all(|number| number.is_nan());

@@ -1,10 +1,10 @@
 //! Finds the few members of a sealed plan that say all that its constructor was told.
 
 use super::plans::{Plans, Values};
-use super::{Draft, Lab, plans};
+use super::{Hypothesis, Inference, plans};
 use crate::analysis;
 use crate::ir::MemberId;
-use crate::spec::{Argument, Dimension, Encoding, Facts, Making, Member, Mode, Recipe, Seal};
+use crate::spec::{Argument, Dimension, Encoding, Facts, Member, Mode, Recipe, Seal, SetupCall};
 use facc_core::reason::Reason;
 
 /// One setting of the constructors' flags, with the plan that it gives and what the function then does.
@@ -16,23 +16,29 @@ struct Setting<'d> {
 
 /// `None` if the guard could not read back all of the constructors' arguments, or tell their plans apart.
 pub(super) fn seal(
-    lab: &mut Lab,
-    draft: &Draft,
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
     plans: &Plans,
     facts: &Facts,
 ) -> Result<Option<Seal>, Reason> {
     let mut settings = Vec::new();
-    for (mode, values) in draft.modes.iter().zip(&plans.values) {
+    for (mode, values) in hypothesis.modes.iter().zip(&plans.values) {
         settings.push(Setting {
             recipe: &mode.recipe,
             plan: values.first().cloned(),
             mode: Some(mode),
         });
     }
-    for recipe in &draft.others {
+    for recipe in &hypothesis.others {
         settings.push(Setting {
             recipe,
-            plan: plans::read(lab, draft, recipe, draft.points, &plans.members)?,
+            plan: plans::read(
+                inference,
+                hypothesis,
+                recipe,
+                hypothesis.points,
+                &plans.members,
+            )?,
             mode: None,
         });
     }
@@ -42,12 +48,12 @@ pub(super) fn seal(
             .filter(|setting| setting.plan.is_some())
             .flat_map(|setting| &setting.recipe.setup)
     };
-    if !lab
+    if !inference
         .candidate
         .setups
         .iter()
-        .flat_map(|setup| &setup.makers)
-        .all(|maker| made().any(|it| it.function == maker.id))
+        .flat_map(|setup| &setup.constructors)
+        .all(|constructor| made().any(|it| it.function == constructor.id))
     {
         return Ok(None);
     }
@@ -79,23 +85,23 @@ pub(super) fn seal(
                     .recipe
                     .setup
                     .iter()
-                    .all(|it| is_read_back(lab, &seal, plans, setting, it))
+                    .all(|it| is_read_back(inference, &seal, plans, setting, it))
             };
             if settings
                 .iter()
                 .filter(|setting| setting.plan.is_some())
                 .all(is_told)
-                && !is_ambiguous(draft, &seal, plans, &settings)
+                && !is_ambiguous(hypothesis, &seal, plans, &settings)
             {
-                return Ok(refuses_odd_sizes(lab, draft, plans)?.then_some(seal));
+                return Ok(refuses_odd_sizes(inference, hypothesis, plans)?.then_some(seal));
             }
         }
     }
     Ok(None)
 }
 
-fn is_among(lab: &Lab, member: &Member, stored: &[MemberId]) -> bool {
-    let members = &lab.sources.program.members;
+fn is_among(inference: &Inference, member: &Member, stored: &[MemberId]) -> bool {
+    let members = &inference.sources.program.members;
     stored
         .iter()
         .any(|id| members[*id].0 == member.record && members[*id].1 as i64 == member.place.offset)
@@ -106,18 +112,24 @@ fn value_of(plans: &Plans, plan: &Values, member: &Member) -> Option<i64> {
 }
 
 /// Whether the guard pins each argument of one call of a constructor.
-fn is_read_back(lab: &Lab, seal: &Seal, plans: &Plans, setting: &Setting, making: &Making) -> bool {
-    let uses = &lab.sources.uses;
-    let is_plain = uses.program.functions[making.function]
+fn is_read_back(
+    inference: &Inference,
+    seal: &Seal,
+    plans: &Plans,
+    setting: &Setting,
+    setup_call: &SetupCall,
+) -> bool {
+    let uses = &inference.sources.uses;
+    let is_plain = uses.program.functions[setup_call.function]
         .body
         .as_ref()
-        .is_some_and(|it| it.parameters == making.arguments.len());
+        .is_some_and(|it| it.parameters == setup_call.arguments.len());
 
     let is_pinned = |(index, argument): (usize, &Argument)| {
-        let fate = analysis::fate(uses, making.function, index);
+        let fate = analysis::fate(uses, setup_call.function, index);
         let is_kept = |value: i64| {
             let holds_it = |member: &Member| {
-                is_among(lab, member, &fate.members)
+                is_among(inference, member, &fate.members)
                     && setting
                         .plan
                         .as_ref()
@@ -133,7 +145,8 @@ fn is_read_back(lab: &Lab, seal: &Seal, plans: &Plans, setting: &Setting, making
             _ if !fate.is_used => true,
             Argument::Size(Dimension::Points, ..) => {
                 seal.length.as_ref().is_some_and(|(member, _)| {
-                    is_among(lab, member, &fate.members) || is_among(lab, member, &fate.halved)
+                    is_among(inference, member, &fate.members)
+                        || is_among(inference, member, &fate.halved)
                 })
             }
             Argument::Integer(value) => is_kept(value),
@@ -141,25 +154,29 @@ fn is_read_back(lab: &Lab, seal: &Seal, plans: &Plans, setting: &Setting, making
             Argument::Space(space)
                 if setting.recipe.arguments.contains(&Argument::Loaded(space)) =>
             {
-                uses.stores_first(making.function, index)
+                uses.stores_first(setup_call.function, index)
             }
             Argument::Null | Argument::Space(_) => fate.only_places,
             _ => false,
         }
     };
-    is_plain && making.arguments.iter().enumerate().all(is_pinned)
+    is_plain && setup_call.arguments.iter().enumerate().all(is_pinned)
 }
 
 /// A constructor that keeps only half of its size must make no plan for an odd one.
-fn refuses_odd_sizes(lab: &mut Lab, draft: &Draft, plans: &Plans) -> Result<bool, Reason> {
-    for mode in &draft.modes {
+fn refuses_odd_sizes(
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
+    plans: &Plans,
+) -> Result<bool, Reason> {
+    for mode in &hypothesis.modes {
         let (mut odd, mut is_halved) = (mode.recipe.clone(), false);
-        for making in &mut odd.setup {
-            for (index, argument) in making.arguments.iter_mut().enumerate() {
+        for setup_call in &mut odd.setup {
+            for (index, argument) in setup_call.arguments.iter_mut().enumerate() {
                 let Argument::Size(dimension, encoding, most) = *argument else {
                     continue;
                 };
-                if analysis::fate(&lab.sources.uses, making.function, index)
+                if analysis::fate(&inference.sources.uses, setup_call.function, index)
                     .halved
                     .is_empty()
                 {
@@ -170,7 +187,16 @@ fn refuses_odd_sizes(lab: &mut Lab, draft: &Draft, plans: &Plans) -> Result<bool
                 }
             }
         }
-        if is_halved && plans::read(lab, draft, &odd, draft.points, &plans.members)?.is_some() {
+        if is_halved
+            && plans::read(
+                inference,
+                hypothesis,
+                &odd,
+                hypothesis.points,
+                &plans.members,
+            )?
+            .is_some()
+        {
             return Ok(false);
         }
     }
@@ -178,10 +204,10 @@ fn refuses_odd_sizes(lab: &mut Lab, draft: &Draft, plans: &Plans) -> Result<bool
 }
 
 /// Every plan that the guard would take for a mode's must do what that mode does.
-fn is_ambiguous(draft: &Draft, seal: &Seal, plans: &Plans, settings: &[Setting]) -> bool {
+fn is_ambiguous(hypothesis: &Hypothesis, seal: &Seal, plans: &Plans, settings: &[Setting]) -> bool {
     for setting in settings {
         let Some(plan) = &setting.plan else { continue };
-        for (mode, key) in draft.modes.iter().zip(&seal.keys) {
+        for (mode, key) in hypothesis.modes.iter().zip(&seal.keys) {
             let mut flags = mode
                 .recipe
                 .arguments

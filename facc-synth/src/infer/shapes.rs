@@ -2,29 +2,30 @@
 //! transform, so each flag that works at one is tried in each of these parts.
 
 use super::roles::{Guess, Position};
-use super::{Draft, Lab, roles};
+use super::{Hypothesis, Inference, roles};
 use crate::harness::experiment;
-use crate::harness::experiment::Shot;
+use crate::harness::experiment::TestCase;
 use crate::spec::{
-    Amount, Argument, Dimension, Encoding, Frame, Layout, Mode, Order, Pitch, Role, Rows, Shape,
+    Argument, Dimension, Encoding, Interface, Layout, Mode, Order, Pitch, Role, Rows, Shape,
+    SizeExpr,
 };
 use facc_core::reason::{Failure, Reason};
 
 #[derive(Clone)]
 struct Idea {
-    frame: Frame,
+    interface: Interface,
     sizes: Vec<(Position, Dimension, Encoding)>,
 }
 
 /// Changes the draft's frame to the widest one that holds, and gives the guess that goes with it.
 pub(super) fn extend(
-    lab: &mut Lab,
-    draft: &mut Draft,
+    inference: &mut Inference,
+    hypothesis: &mut Hypothesis,
     mut guess: Guess,
     mut mode: Mode,
 ) -> Result<Guess, Reason> {
-    let is_inline = draft
-        .frame
+    let is_inline = hypothesis
+        .interface
         .ports
         .iter()
         .any(|port| matches!(port.role, Role::Inline(_)));
@@ -35,20 +36,20 @@ pub(super) fn extend(
     {
         return Ok(guess);
     }
-    let counters = roles::counters(lab.candidate, guess.setup);
+    let counters = roles::counters(inference.candidate, guess.setup);
     let mut reaching = Vec::new();
     for &position in &counters {
         if matches!(
             roles::argument(&mode.recipe, position),
             Argument::Integer(0 | 1)
-        ) && reaches_further(lab, draft, &mode, position)?
+        ) && reaches_further(inference, hypothesis, &mode, position)?
         {
             reaching.push(position);
         }
     }
     // A square call may have been given its one size twice.
     let lengths: Vec<Position> = guess.sizes.iter().map(|(position, ..)| *position).collect();
-    let is_square = draft.frame.is_grid();
+    let is_square = hypothesis.interface.is_grid();
     let doubled = lengths
         .iter()
         .filter(|_| is_square)
@@ -64,9 +65,9 @@ pub(super) fn extend(
         let ideas = match (roles::argument(&mode.recipe, position), as_rows) {
             _ if as_rows && mode.recipe.has(Dimension::Rows) => Vec::new(),
             (Argument::Integer(1), false) if position.0 == mode.recipe.setup.len() => {
-                strides(&draft.frame, position)
+                strides(&hypothesis.interface, position)
             }
-            (Argument::Integer(value), true) if draft.frame.rows == Rows::One => {
+            (Argument::Integer(value), true) if hypothesis.interface.rows == Rows::One => {
                 let pitches: Vec<Position> = counters
                     .iter()
                     .copied()
@@ -74,7 +75,7 @@ pub(super) fn extend(
                     .filter(|p| p.0 == mode.recipe.setup.len())
                     .collect();
                 rows(
-                    &draft.frame,
+                    &hypothesis.interface,
                     &guess,
                     position,
                     if value == 0 {
@@ -93,12 +94,12 @@ pub(super) fn extend(
                         .filter(|other| other.0 == p.0 && other.1 < p.1)
                         .count()
                 };
-                let twins = lengths
+                let same_size = lengths
                     .iter()
                     .filter(|other| rank(other) == rank(&position));
                 vec![Idea {
-                    frame: draft.frame.clone(),
-                    sizes: twins.map(|p| (*p, Dimension::Rows, encoding)).collect(),
+                    interface: hypothesis.interface.clone(),
+                    sizes: same_size.map(|p| (*p, Dimension::Rows, encoding)).collect(),
                 }]
             }
             _ => Vec::new(),
@@ -109,7 +110,13 @@ pub(super) fn extend(
                 roles::set(
                     &mut recipe,
                     position,
-                    roles::size(lab.candidate, guess.setup, position, dimension, encoding),
+                    roles::size(
+                        inference.candidate,
+                        guess.setup,
+                        position,
+                        dimension,
+                        encoding,
+                    ),
                 );
             }
             let (tried, wider) = (
@@ -117,30 +124,30 @@ pub(super) fn extend(
                     recipe,
                     ..mode.clone()
                 },
-                Draft {
-                    frame: idea.frame,
-                    ..draft.clone()
+                Hypothesis {
+                    interface: idea.interface,
+                    ..hypothesis.clone()
                 },
             );
             let rows = if tried.recipe.has(Dimension::Rows) {
                 4
             } else {
-                wider.frame.plain(draft.points).rows
+                wider.interface.plain(hypothesis.points).rows
             };
-            let shots = [
-                variant(&wider.frame, &tried, draft.points, rows, 3),
-                wider.frame.plain(draft.points),
+            let test_cases = [
+                variant(&wider.interface, &tried, hypothesis.points, rows, 3),
+                wider.interface.plain(hypothesis.points),
             ];
-            let shots = shots.map(|shape| lab.shot(&wider, &tried, shape, 30));
-            if lab
-                .measure(&shots)?
+            let test_cases = test_cases.map(|shape| inference.test_case(&wider, &tried, shape, 30));
+            if inference
+                .measure(&test_cases)?
                 .is_ok_and(|measured| measured.iter().all(|(_, error)| *error <= 1e-3))
             {
                 guess.sizes.retain(|(position, ..)| {
                     idea.sizes.iter().all(|(changed, ..)| changed != position)
                 });
                 guess.sizes.extend(idea.sizes);
-                (draft.frame, mode) = (wider.frame.clone(), tried.clone());
+                (hypothesis.interface, mode) = (wider.interface.clone(), tried.clone());
                 break;
             }
         }
@@ -150,59 +157,65 @@ pub(super) fn extend(
 
 /// Whether a larger value of a flag makes the call leave its arrays.
 fn reaches_further(
-    lab: &mut Lab,
-    draft: &Draft,
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
     mode: &Mode,
     position: Position,
 ) -> Result<bool, Reason> {
     let mut larger = mode.clone();
     roles::set(&mut larger.recipe, position, Argument::Integer(4));
-    let shot: Shot = lab.shot(draft, &larger, draft.frame.plain(draft.points), 31);
-    Ok(experiment::fire(lab.probe, &[shot])?
+    let test_case: TestCase = inference.test_case(
+        hypothesis,
+        &larger,
+        hypothesis.interface.plain(hypothesis.points),
+        31,
+    );
+    Ok(experiment::run_cases(inference.probe, &[test_case])?
         .remove(0)
-        .map_or_else(Some, |reading| reading.fault)
+        .map_or_else(Some, |outcome| outcome.fault)
         == Some(Failure::Crashes))
 }
 
 /// Whether the numbers of a side may be spread out: not a packed spectrum, or two halves of one array.
-fn can_spread(frame: &Frame, layout: &Layout) -> bool {
+fn can_spread(interface: &Interface, layout: &Layout) -> bool {
     let is_spectrum =
-        frame.is_real() && (layout.im.is_some() || layout.count != frame.signal.length());
+        interface.is_real() && (layout.im.is_some() || layout.count != interface.signal.length());
     !is_spectrum && layout.stride.is_none() && layout.lanes().all(|lane| lane.offset.per_point == 0)
 }
 
-fn share_arrays(frame: &Frame) -> bool {
-    frame
+fn share_arrays(interface: &Interface) -> bool {
+    interface
         .input
         .lanes()
-        .any(|lane| frame.output.uses(lane.array))
+        .any(|lane| interface.output.uses(lane.array))
 }
 
-fn strides(frame: &Frame, position: Position) -> Vec<Idea> {
-    let taken = [frame.input.stride, frame.output.stride].contains(&Some(Dimension::Stride(0)));
+fn strides(interface: &Interface, position: Position) -> Vec<Idea> {
+    let taken =
+        [interface.input.stride, interface.output.stride].contains(&Some(Dimension::Stride(0)));
     let dimension = Dimension::Stride(taken.into());
     let idea = |(input, output): (bool, bool)| {
-        let mut frame = frame.clone();
-        let fits = (!input || can_spread(&frame, &frame.input))
-            && (!output || can_spread(&frame, &frame.output) && !frame.allocates());
-        frame.input.stride = if input {
+        let mut interface = interface.clone();
+        let fits = (!input || can_spread(&interface, &interface.input))
+            && (!output || can_spread(&interface, &interface.output) && !interface.allocates());
+        interface.input.stride = if input {
             Some(dimension)
         } else {
-            frame.input.stride
+            interface.input.stride
         };
-        frame.output.stride = if output {
+        interface.output.stride = if output {
             Some(dimension)
         } else {
-            frame.output.stride
+            interface.output.stride
         };
         // The runtime takes no stride on a spectrum.
-        let suits = if frame.is_real() {
-            input != output && !share_arrays(&frame)
+        let suits = if interface.is_real() {
+            input != output && !share_arrays(&interface)
         } else {
-            input == output || !share_arrays(&frame)
+            input == output || !share_arrays(&interface)
         };
         (fits && suits).then(|| Idea {
-            frame,
+            interface,
             sizes: vec![(position, dimension, Encoding::Points)],
         })
     };
@@ -213,16 +226,16 @@ fn strides(frame: &Frame, position: Position) -> Vec<Idea> {
 }
 
 fn rows(
-    frame: &Frame,
+    interface: &Interface,
     guess: &Guess,
     position: Position,
     encoding: Encoding,
     pitches: &[Position],
 ) -> Vec<Idea> {
     let count = (position, Dimension::Rows, encoding);
-    let spaced = |change: &dyn Fn(usize, &mut Layout, Amount)| {
-        let mut frame = frame.clone();
-        for (side, layout) in [&mut frame.input, &mut frame.output]
+    let spaced = |change: &dyn Fn(usize, &mut Layout, SizeExpr)| {
+        let mut interface = interface.clone();
+        for (side, layout) in [&mut interface.input, &mut interface.output]
             .into_iter()
             .enumerate()
         {
@@ -230,16 +243,16 @@ fn rows(
                 change(side, layout, extent);
             }
         }
-        frame
+        interface
     };
-    let unit = Amount::constant;
+    let unit = SizeExpr::constant;
     // One after the other; interleaved; and at a pitch that counts elements or numbers.
     let mut forms = vec![(
         spaced(&|_, layout, extent| layout.pitch = Pitch::Spaced(extent, layout.stride)),
         Vec::new(),
     )];
-    if !frame.is_real()
-        && [&frame.input, &frame.output]
+    if !interface.is_real()
+        && [&interface.input, &interface.output]
             .iter()
             .all(|layout| layout.lanes().all(|lane| lane.offset.per_point == 0))
     {
@@ -254,7 +267,7 @@ fn rows(
     for (&a, &b) in pitches
         .iter()
         .flat_map(|a| pitches.iter().map(move |b| (a, b)))
-        .filter(|(a, b)| a == b || !share_arrays(frame))
+        .filter(|(a, b)| a == b || !share_arrays(interface))
     {
         let pitch = |side: usize| Dimension::Pitch(if a == b { 0 } else { side });
         let sizes = vec![
@@ -262,13 +275,13 @@ fn rows(
             (b, pitch(1), Encoding::Points),
         ];
         let is_pairs = |layout: &Layout| {
-            frame
+            interface
                 .port(layout.re.array)
                 .element()
                 .is_some_and(|element| element.length == 2)
         };
         let element = |layout: &Layout| {
-            if frame.is_real() && is_pairs(layout) {
+            if interface.is_real() && is_pairs(layout) {
                 2
             } else {
                 layout.step
@@ -286,15 +299,15 @@ fn rows(
         ));
     }
     let mut ideas = Vec::new();
-    for (frame, pitches) in forms.into_iter().filter(|_| !frame.is_fixed_point()) {
+    for (interface, pitches) in forms.into_iter().filter(|_| !interface.is_fixed_point()) {
         let with = |rows: Rows, sizes: &[_]| Idea {
-            frame: Frame {
+            interface: Interface {
                 rows,
-                ..frame.clone()
+                ..interface.clone()
             },
             sizes: [sizes, &pitches].concat(),
         };
-        if !frame.is_real() {
+        if !interface.is_real() {
             // The length that was found may be the height. The runtime is faster with the points along a row.
             if let [(length, _, was)] = guess
                 .sizes
@@ -308,7 +321,7 @@ fn rows(
                     (length, Dimension::Rows, was),
                 ];
                 ideas.extend(
-                    frame
+                    interface
                         .input
                         .stride
                         .is_none()
@@ -323,7 +336,7 @@ fn rows(
 }
 
 /// Gives a frame for odd lengths the strides and rows of the one for even lengths.
-pub(super) fn carry_over(even: &Frame, odd: &mut Frame) {
+pub(super) fn carry_over(even: &Interface, odd: &mut Interface) {
     odd.rows = even.rows;
     for (from, to) in [
         (&even.input, &mut odd.input),
@@ -331,7 +344,7 @@ pub(super) fn carry_over(even: &Frame, odd: &mut Frame) {
     ] {
         to.stride = from.stride;
         to.pitch = match (from.pitch, to.pitch) {
-            (Pitch::Spaced(Amount { per_point: 1.., .. }, by), Pitch::Spaced(extent, _)) => {
+            (Pitch::Spaced(SizeExpr { per_point: 1.., .. }, by), Pitch::Spaced(extent, _)) => {
                 Pitch::Spaced(extent, by)
             }
             (pitch, _) => pitch,
@@ -341,7 +354,7 @@ pub(super) fn carry_over(even: &Frame, odd: &mut Frame) {
 
 /// A shape with so many rows and about this stride, as far as the call has them.
 pub(super) fn variant(
-    frame: &Frame,
+    interface: &Interface,
     mode: &Mode,
     points: usize,
     rows: usize,
@@ -351,13 +364,13 @@ pub(super) fn variant(
         rows: if mode.recipe.has(Dimension::Rows) {
             rows
         } else {
-            frame.plain(points).rows
+            interface.plain(points).rows
         },
         ..Shape::line(points)
     };
     let are_interleaved = matches!(
-        frame.input.pitch,
-        Pitch::Spaced(Amount { per_point: 0, .. }, None)
+        interface.input.pitch,
+        Pitch::Spaced(SizeExpr { per_point: 0, .. }, None)
     );
     for side in (0..2).filter(|side| mode.recipe.has(Dimension::Stride(*side))) {
         shape.strides[side] = if are_interleaved {
@@ -366,5 +379,5 @@ pub(super) fn variant(
             stride
         } + side * usize::from(stride > 2);
     }
-    frame.padded(shape, usize::from(stride > 2))
+    interface.padded(shape, usize::from(stride > 2))
 }

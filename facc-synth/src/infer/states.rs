@@ -2,9 +2,9 @@
 //! can compare all that the call depends on.
 
 use super::footprint::{Footprint, Rules};
-use super::{Draft, Lab, footprint};
+use super::{Hypothesis, Inference, footprint};
 use crate::harness::experiment;
-use crate::harness::experiment::{Look, Reading, Shot};
+use crate::harness::experiment::{Look, Outcome, TestCase};
 use crate::harness::probe::{Peeked, Probe};
 use crate::ir::Type;
 use crate::spec::{
@@ -19,9 +19,9 @@ const HEAD: usize = 64;
 const MOST_PREPARED: usize = 16384;
 
 struct Tracer<'t, 'a, 'l> {
-    lab: &'t Lab<'a, 'l>,
+    inference: &'t Inference<'a, 'l>,
     probe: Probe<'l>,
-    draft: &'t Draft,
+    hypothesis: &'t Hypothesis,
     /// The roots that lead to memory, then the functions that a plan may point to, then the handle.
     roots: Vec<Root>,
     handle: Option<usize>,
@@ -31,42 +31,42 @@ struct Tracer<'t, 'a, 'l> {
 /// The footprint of one call, and its roots as it found them.
 type Traced = Result<(Footprint, Vec<Peeked>), Reason>;
 
-pub(super) fn scratch_hint(lab: &Lab, root: Root) -> Hint {
+pub(super) fn scratch_hint(inference: &Inference, root: Root) -> Hint {
     let subject = match root {
-        Root::Port(port) => lab.candidate.ports[port].subject(),
+        Root::Port(port) => inference.candidate.ports[port].subject(),
         Root::Global(global) | Root::Entry { global, .. } => {
-            lab.sources.program.globals[global].c_name()
+            inference.sources.program.globals[global].c_name()
         }
-        Root::Code(function) => lab.sources.name(function),
+        Root::Code(function) => inference.sources.name(function),
     };
-    Hint::new(&lab.candidate.signature.name, Claim::Scratch, subject)
+    Hint::new(&inference.candidate.signature.name, Claim::Scratch, subject)
 }
 
 /// Takes the sizes and shapes that have no state out of the domain. With `all`, tables that were made for
 /// a larger size are tried too.
 pub(super) fn trace(
-    lab: &mut Lab,
-    draft: &Draft,
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
     domain: &mut Domain,
     hints: &[&Hint],
     all: bool,
 ) -> Result<States, Reason> {
-    let (candidate, frame) = (lab.candidate, &draft.frame);
+    let (candidate, interface) = (inference.candidate, &hypothesis.interface);
     if candidate.effects.untraceable {
         return Err(Reason::Plan("it hands them to the C library".into()));
     }
     let mut shapes: Vec<Shape> = domain
         .sizes
         .iter()
-        .map(|points| frame.plain(*points))
+        .map(|points| interface.plain(*points))
         .chain(domain.shapes.iter().copied())
         .collect();
     shapes.extend(if all {
-        larger_tables(lab, draft, domain)?
+        larger_tables(inference, hypothesis, domain)?
     } else {
         Vec::new()
     });
-    let mut tracer = Tracer::new(lab, draft, hints)?;
+    let mut tracer = Tracer::new(inference, hypothesis, hints)?;
     let handle = tracer.handle;
 
     let (mut states, mut heads, mut complaint) = (
@@ -79,7 +79,7 @@ pub(super) fn trace(
         Vec::new(),
         None,
     );
-    for (index, mode) in draft.modes.iter().enumerate() {
+    for (index, mode) in hypothesis.modes.iter().enumerate() {
         let traced = if handle.is_some() {
             tracer.with_handle(mode, &shapes, &mut states.handles)?
         } else {
@@ -103,7 +103,7 @@ pub(super) fn trace(
                     complaint.get_or_insert(reason);
                     domain.shapes.retain(|other| other != shape);
                     domain.failures.extend(
-                        (*shape == frame.plain(shape.points))
+                        (*shape == interface.plain(shape.points))
                             .then_some((shape.points, (index, Failure::Strays))),
                     );
                 }
@@ -127,18 +127,22 @@ pub(super) fn trace(
         .retain(|state| domain.sizes.contains(&state.shape.points) && is_cheap(state));
     // A function that is left with a few odd sizes is better kept, with the reason.
     complaint
-        .filter(|_| domain.failures.contains_key(&draft.points) || domain.sizes.is_empty())
+        .filter(|_| domain.failures.contains_key(&hypothesis.points) || domain.sizes.is_empty())
         .map_or(Ok(states), Err)
 }
 
 /// The powers of two that are right with the tables of a larger one.
-fn larger_tables(lab: &mut Lab, draft: &Draft, domain: &Domain) -> Result<Vec<Shape>, Reason> {
-    let (recipe, mut right) = (&draft.modes[0].recipe, Vec::new());
+fn larger_tables(
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
+    domain: &Domain,
+) -> Result<Vec<Shape>, Reason> {
+    let (recipe, mut right) = (&hypothesis.modes[0].recipe, Vec::new());
     let is_length =
         |argument: &crate::spec::Argument| argument.dimension() == Some(Dimension::Points);
     if !recipe.arguments.iter().any(is_length)
         || !(recipe.fills_itself() || recipe.setup_arguments().any(is_length))
-        || draft.frame.is_grid()
+        || hypothesis.interface.is_grid()
     {
         return Ok(right);
     }
@@ -153,19 +157,19 @@ fn larger_tables(lab: &mut Lab, draft: &Draft, domain: &Domain) -> Result<Vec<Sh
             .iter()
             .map(|points| Shape {
                 prepared: Some(*larger),
-                ..draft.frame.plain(*points)
+                ..hypothesis.interface.plain(*points)
             })
             .collect();
-        for mode in &draft.modes {
-            let shots: Vec<Shot> = shapes
+        for mode in &hypothesis.modes {
+            let test_cases: Vec<TestCase> = shapes
                 .iter()
-                .map(|shape| lab.shot(draft, mode, *shape, 40))
+                .map(|shape| inference.test_case(hypothesis, mode, *shape, 40))
                 .collect();
-            let is_close = |((_, error), shape): (&(Reading, f64), &Shape)| {
+            let is_close = |((_, error), shape): (&(Outcome, f64), &Shape)| {
                 *error <= domain.tolerance.at(shape.points)
             };
-            if !lab
-                .measure(&shots)?
+            if !inference
+                .measure(&test_cases)?
                 .is_ok_and(|measured| measured.iter().zip(&shapes).all(is_close))
             {
                 return Ok(right);
@@ -178,14 +182,18 @@ fn larger_tables(lab: &mut Lab, draft: &Draft, domain: &Domain) -> Result<Vec<Sh
 
 /// Takes out the modes whose setups differ only in ways that the transform never sees. The guard knows
 /// a call by what it reads, so it takes theirs for their twin's.
-pub(super) fn drop_twins(lab: &Lab, draft: &mut Draft, hints: &[&Hint]) -> Result<(), Reason> {
+pub(super) fn drop_equivalent_modes(
+    inference: &Inference,
+    hypothesis: &mut Hypothesis,
+    hints: &[&Hint],
+) -> Result<(), Reason> {
     let is_like = |a: &Mode, b: &Mode| a.recipe.arguments == b.recipe.arguments && a.acts_like(b);
     let (mut tracer, mut kept) = (
-        Tracer::new(lab, draft, hints)?,
+        Tracer::new(inference, hypothesis, hints)?,
         Vec::<(Mode, Option<Vec<Span>>)>::new(),
     );
-    for mode in &draft.modes {
-        let is_alone = draft
+    for mode in &hypothesis.modes {
+        let is_alone = hypothesis
             .modes
             .iter()
             .filter(|other| is_like(other, mode))
@@ -195,7 +203,7 @@ pub(super) fn drop_twins(lab: &Lab, draft: &mut Draft, hints: &[&Hint]) -> Resul
             None
         } else {
             tracer
-                .run(mode, &[draft.frame.plain(draft.points)])?
+                .run(mode, &[hypothesis.interface.plain(hypothesis.points)])?
                 .remove(0)
                 .ok()
         };
@@ -208,13 +216,17 @@ pub(super) fn drop_twins(lab: &Lab, draft: &mut Draft, hints: &[&Hint]) -> Resul
             kept.push((mode.clone(), spans));
         }
     }
-    draft.modes = kept.into_iter().map(|(mode, _)| mode).collect();
+    hypothesis.modes = kept.into_iter().map(|(mode, _)| mode).collect();
     Ok(())
 }
 
 impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
-    fn new(lab: &'t Lab<'a, 'l>, draft: &'t Draft, hints: &'t [&'t Hint]) -> Result<Self, Reason> {
-        let candidate = lab.candidate;
+    fn new(
+        inference: &'t Inference<'a, 'l>,
+        hypothesis: &'t Hypothesis,
+        hints: &'t [&'t Hint],
+    ) -> Result<Self, Reason> {
+        let candidate = inference.candidate;
         let is_handle = |root: &Root| matches!(root, Root::Port(port) if matches!(candidate.ports[*port].slot.kind, Type::Integer(_)));
         let (handles, mut roots): (Vec<Root>, Vec<Root>) =
             candidate.roots.iter().partition(|root| is_handle(root));
@@ -233,9 +245,9 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
             None
         };
         Ok(Tracer {
-            lab,
-            probe: Probe::new((lab.traced)()?),
-            draft,
+            inference,
+            probe: Probe::new((inference.traced)()?),
+            hypothesis,
             roots,
             handle,
             hints,
@@ -244,11 +256,11 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
 
     /// The second of two calls is traced, since the first may fill a table.
     fn run(&mut self, mode: &Mode, shapes: &[Shape]) -> Result<Vec<Traced>, Reason> {
-        let (lab, candidate) = (self.lab, self.lab.candidate);
+        let (inference, candidate) = (self.inference, self.inference.candidate);
         // A struct that is passed by value is copied where no trace sees it.
         let copied = self
-            .draft
-            .frame
+            .hypothesis
+            .interface
             .ports
             .iter()
             .filter(|port| port.role == Role::Held)
@@ -267,12 +279,15 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
             .map(|root| Look::Bytes(Place::of(*root), HEAD))
             .collect();
         let pair = |shape: &Shape| {
-            let traced = Shot {
+            let traced = TestCase {
                 traced: Some(copied.clone().collect()),
                 looks: looks.clone(),
-                ..lab.shot(self.draft, mode, *shape, 51)
+                ..inference.test_case(self.hypothesis, mode, *shape, 51)
             };
-            [lab.shot(self.draft, mode, *shape, 50), traced]
+            [
+                inference.test_case(self.hypothesis, mode, *shape, 50),
+                traced,
+            ]
         };
         let members = |root: Root, start: i64, offset: usize| {
             let Root::Port(port) = root else { return true };
@@ -280,36 +295,36 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
                 .slot
                 .kind
                 .record()
-                .and_then(|name| lab.sources.record(candidate.callee.id, name));
+                .and_then(|name| inference.sources.record(candidate.callee.id, name));
             let at = (start + offset as i64) as usize;
             let holds = |(start, slot): &(usize, crate::ir::Slot)| {
                 at >= *start && (at < start + slot.kind.bytes() || slot.kind.bytes() == 0)
             };
             record.is_none_or(|record| at >= record.bytes || record.members.iter().any(holds))
         };
-        let is_scratch = |root: Root| self.hints.contains(&&scratch_hint(lab, root));
+        let is_scratch = |root: Root| self.hints.contains(&&scratch_hint(inference, root));
         let mut others = candidate
             .effects
             .reads
             .union(&candidate.effects.writes)
             .filter(|id| !self.roots.contains(&Root::Global(**id)));
-        let has_others = others.any(|id| lab.sources.program.globals[*id].has_pointers);
-        let readings = experiment::fire(
+        let has_others = others.any(|id| inference.sources.program.globals[*id].has_pointers);
+        let outcomes = experiment::run_cases(
             &mut self.probe,
             &shapes.iter().flat_map(pair).collect::<Vec<_>>(),
         )?;
-        let traced = readings.into_iter().skip(1).step_by(2).map(|reading| {
-            let reading = reading
+        let traced = outcomes.into_iter().skip(1).step_by(2).map(|outcome| {
+            let outcome = outcome
                 .map_err(|failure| Reason::Plan(format!("when it is traced, it {failure}")))?;
             let count = self.roots.len() - usize::from(self.handle.is_some());
             let roots: Vec<(Root, Peeked)> = self
                 .roots
                 .iter()
                 .copied()
-                .zip(reading.looks.iter().cloned())
+                .zip(outcome.looks.iter().cloned())
                 .take(count)
                 .collect();
-            let has_integer_samples = self.draft.frame.is_fixed_point();
+            let has_integer_samples = self.hypothesis.interface.is_fixed_point();
             let rules = Rules {
                 roots: &roots,
                 members: &members,
@@ -318,8 +333,8 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
                 has_integer_samples,
             };
             Ok((
-                footprint::of(&reading.observation.trace, &rules)?,
-                reading.looks,
+                footprint::of(&outcome.observation.trace, &rules)?,
+                outcome.looks,
             ))
         });
         Ok(traced.collect())
@@ -412,8 +427,8 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
     /// An adapter leaves no samples in a plan, so nothing may be able to look for them there.
     fn check_privacy(&self, spans: &[Span]) -> Result<(), Reason> {
         for root in scratch_roots(spans) {
-            let hint = scratch_hint(self.lab, root);
-            if !self.hints.contains(&&hint) && !self.lab.trust.private.contains(&root) {
+            let hint = scratch_hint(self.inference, root);
+            if !self.hints.contains(&&hint) && !self.inference.trust.private.contains(&root) {
                 return Err(Reason::Scratch(vec![hint]));
             }
         }

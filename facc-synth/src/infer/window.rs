@@ -1,9 +1,9 @@
 //! Constant windows. A shape only shows that a transform has one: its weights are measured at each size.
 
-use super::{Draft, Lab};
+use super::{Hypothesis, Inference};
 use crate::harness::experiment;
-use crate::harness::experiment::{Samples, Shot, levels, weighed};
-use crate::spec::{Bins, Kin, Mode, Relative, Scale, Transform, Window};
+use crate::harness::experiment::{Samples, TestCase, levels, weighed};
+use crate::spec::{Bins, Kind, Mode, Relative, Scale, Transform, Window};
 use facc_core::reason::{Failure, Reason};
 use std::f64::consts::{FRAC_PI_2, PI};
 
@@ -49,7 +49,10 @@ pub(super) fn on(transform: Transform, side: usize) -> Transform {
     });
     let relative = Relative {
         window,
-        ..transform.relative.clone().unwrap_or(Relative::of(Kin::Dft))
+        ..transform
+            .relative
+            .clone()
+            .unwrap_or(Relative::of(Kind::Dft))
     };
     Transform {
         relative: Some(relative),
@@ -60,12 +63,12 @@ pub(super) fn on(transform: Transform, side: usize) -> Transform {
 
 /// Learns the mode's window at a size, if it has one and that was not done.
 pub(super) fn measure(
-    lab: &mut Lab,
-    draft: &Draft,
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
     mode: &mut Mode,
     points: usize,
 ) -> Result<Result<(), Failure>, Reason> {
-    let size = draft.frame.size().at(points);
+    let size = hypothesis.interface.size().at(points);
     let Some(window) = mode
         .transform
         .window()
@@ -73,16 +76,16 @@ pub(super) fn measure(
     else {
         return Ok(Ok(()));
     };
-    let (shot, count) = (
-        lab.shot(draft, mode, draft.frame.plain(points), 40),
-        draft.frame.length(points),
+    let (test_case, count) = (
+        inference.test_case(hypothesis, mode, hypothesis.interface.plain(points), 40),
+        hypothesis.interface.length(points),
     );
     let weights = if window.side == 0 {
-        of_input(lab, &shot, count)?
+        of_input(inference, &test_case, count)?
     } else {
-        of_output(lab, &shot, count)?
+        of_output(inference, &test_case, count)?
     };
-    let scalar = draft.frame.coarser();
+    let scalar = hypothesis.interface.coarser();
     let window = mode
         .transform
         .relative
@@ -116,28 +119,33 @@ fn ratios(calls: &[(Samples, Samples)], count: usize) -> Vec<f64> {
         .collect()
 }
 
-fn output(lab: &mut Lab, shot: &Shot) -> Result<Result<Samples, Failure>, Reason> {
-    Ok(experiment::fire(lab.probe, std::slice::from_ref(shot))?
-        .remove(0)
-        .map(|reading| reading.output))
+fn output(
+    inference: &mut Inference,
+    test_case: &TestCase,
+) -> Result<Result<Samples, Failure>, Reason> {
+    Ok(
+        experiment::run_cases(inference.probe, std::slice::from_ref(test_case))?
+            .remove(0)
+            .map(|outcome| outcome.output),
+    )
 }
 
-fn of_output(lab: &mut Lab, shot: &Shot, count: usize) -> Weights {
+fn of_output(inference: &mut Inference, test_case: &TestCase, count: usize) -> Weights {
     let mut calls = Vec::new();
     for seed in 0..SIGNALS {
-        let shot = shot.clone().with(experiment::noise(
-            shot.input.len(),
+        let test_case = test_case.clone().with(experiment::noise(
+            test_case.input.len(),
             41 + seed,
-            shot.frame.coarser(),
+            test_case.interface.coarser(),
         ));
         let plain = experiment::apply(
-            lab.probe,
-            &shot.mode.transform,
-            &shot.input,
-            shot.extent(),
+            inference.probe,
+            &test_case.mode.transform,
+            &test_case.input,
+            test_case.extent(),
             false,
         )?;
-        match output(lab, &shot)? {
+        match output(inference, &test_case)? {
             Ok(got) if levels(&got).1.is_finite() => calls.push((plain, got)),
             other => return Ok(other.and(Err(Failure::Wrong))),
         }
@@ -146,8 +154,12 @@ fn of_output(lab: &mut Lab, shot: &Shot, count: usize) -> Weights {
 }
 
 /// The faint weights are measured again without the strong, so that each is right to its own last digits.
-fn of_input(lab: &mut Lab, shot: &Shot, count: usize) -> Weights {
-    let (transform, extent, mut weights) = (&shot.mode.transform, shot.extent(), vec![0.0; count]);
+fn of_input(inference: &mut Inference, test_case: &TestCase, count: usize) -> Weights {
+    let (transform, extent, mut weights) = (
+        &test_case.mode.transform,
+        test_case.extent(),
+        vec![0.0; count],
+    );
     let mut inverse = transform.clone();
     for (index, run) in inverse
         .packing
@@ -162,20 +174,21 @@ fn of_input(lab: &mut Lab, shot: &Shot, count: usize) -> Weights {
         };
     }
     // An MDCT adds the samples of neighbouring quarters together.
-    let groups = if transform.kin() == Kin::Mdct { 2 } else { 1 };
+    let groups = if transform.kind() == Kind::Mdct { 2 } else { 1 };
     for group in 0..groups {
         let mut open =
             Vec::from_iter((0..count).map(|t| f64::from(4 * t / count % groups == group)));
         for round in 0.. {
-            let sparse = shot.clone().with(weighed(&shot.input, &open));
-            let got = match output(lab, &sparse)? {
+            let sparse = test_case.clone().with(weighed(&test_case.input, &open));
+            let got = match output(inference, &sparse)? {
                 Ok(got) if got.iter().all(|number| *number == 0.0) => break,
                 Ok(got) if round < MOST_ROUNDS && levels(&got).1.is_finite() => got,
                 other => return Ok(other.and(Err(Failure::Wrong))),
             };
-            let plain = experiment::apply(lab.probe, transform, &sparse.input, extent, false)?;
+            let plain =
+                experiment::apply(inference.probe, transform, &sparse.input, extent, false)?;
             let mut back =
-                |bins: &[f64]| experiment::apply(lab.probe, &inverse, bins, extent, true);
+                |bins: &[f64]| experiment::apply(inference.probe, &inverse, bins, extent, true);
             let found = ratios(&[(back(&plain)?, back(&got)?)], count);
             let pending = Vec::from_iter((0..count).filter(|t| open[*t] != 0.0));
             let strongest = pending.iter().map(|t| found[*t].abs()).fold(0.0, f64::max);
@@ -188,14 +201,14 @@ fn of_input(lab: &mut Lab, shot: &Shot, count: usize) -> Weights {
         }
     }
     // A caller need not have the samples that the original never reads.
-    let (numbers, parts) = (shot.input.len(), shot.input.len() / count);
+    let (numbers, parts) = (test_case.input.len(), test_case.input.len() / count);
     for at in (0..parts)
         .chain(numbers - parts..numbers)
         .filter(|at| weights[at / parts] == 0.0)
     {
-        let mut spoilt = shot.clone();
+        let mut spoilt = test_case.clone();
         spoilt.input[at] = f64::NAN;
-        if !output(lab, &spoilt)?.is_ok_and(|got| got.iter().any(|number| number.is_nan())) {
+        if !output(inference, &spoilt)?.is_ok_and(|got| got.iter().any(|number| number.is_nan())) {
             return Ok(Err(Failure::Wrong));
         }
     }

@@ -306,7 +306,7 @@ pub(crate) struct Signature {
     pub body: Option<(String, usize)>,
     pub is_from_macro: bool,
     /// Whether that text also defines an overload, or a function of this name in another scope.
-    pub has_twin: bool,
+    pub has_overload: bool,
     pub lines: Range<u32>,
     /// Set for an outlined function, which has the name and the lines of its host.
     pub region: Option<super::Region>,

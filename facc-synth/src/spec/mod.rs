@@ -1,20 +1,20 @@
 //! What a C function was found to compute, where its data lies, and for which calls that holds.
 
 mod context;
-mod frame;
 mod interface;
 mod packing;
 mod pattern;
+mod port;
 mod recipe;
 mod relative;
 
 pub(crate) use context::{Facts, Guard, Member, Place, Root, Seal, Span, State, States, Test};
-pub(crate) use frame::{Amount, Array, Frame, Lane, Layout, Pitch, Rows, Signal};
-pub(crate) use interface::{Port, RESULT, Role, is_in_plan};
+pub(crate) use interface::{Array, Interface, Lane, Layout, Pitch, Rows, Signal, SizeExpr};
 pub(crate) use packing::{Bins, MOST_RUNS, Packing, Run};
 pub(crate) use pattern::{Law, Pattern, Rule, RuleTest};
-pub(crate) use recipe::{Argument, Dimension, Encoding, Making, Recipe, Shape};
-pub(crate) use relative::{Kin, Relative, Window};
+pub(crate) use port::{Port, RESULT, Role, is_in_plan};
+pub(crate) use recipe::{Argument, Dimension, Encoding, Recipe, SetupCall, Shape};
+pub(crate) use relative::{Kind, Relative, Window};
 
 use crate::ir::{FunctionId, GlobalId};
 use facc_core::reason::Failure;
@@ -91,10 +91,10 @@ impl Transform {
         }
     }
 
-    pub fn kin(&self) -> Kin {
+    pub fn kind(&self) -> Kind {
         self.relative
             .as_ref()
-            .map_or(Kin::Dft, |relative| relative.kin)
+            .map_or(Kind::Dft, |relative| relative.kind)
     }
 
     pub fn window(&self) -> Option<&Window> {
@@ -231,7 +231,7 @@ pub(crate) struct Domain {
 /// A function has one for each kind of transform that its flags or plans can ask for.
 #[derive(Clone, Debug)]
 pub(crate) struct Spec {
-    pub frame: Frame,
+    pub interface: Interface,
     pub modes: Vec<Mode>,
     pub domain: Domain,
     pub guard: Guard,
@@ -272,7 +272,7 @@ impl Spec {
     /// The spec less these sizes, as the function counts them, if it has others.
     pub fn without(&self, lengths: &BTreeSet<usize>) -> Option<Spec> {
         let (mut rest, stays) = (self.clone(), |points: usize| {
-            !lengths.contains(&self.frame.length(points))
+            !lengths.contains(&self.interface.length(points))
         });
         rest.domain.sizes.retain(|points| stays(*points));
         rest.domain.shapes.retain(|shape| stays(shape.points));

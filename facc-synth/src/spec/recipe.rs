@@ -118,7 +118,7 @@ pub(crate) enum Argument {
 
 /// A call that prepares for the transform.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Making {
+pub(crate) struct SetupCall {
     pub function: FunctionId,
     pub arguments: Vec<Argument>,
 }
@@ -127,14 +127,16 @@ pub(crate) struct Making {
 pub(crate) struct Recipe {
     /// One for each port.
     pub arguments: Vec<Argument>,
-    pub setup: Vec<Making>,
+    pub setup: Vec<SetupCall>,
     /// Whether the setup writes to globals, so that one process can have only one.
     pub global: bool,
 }
 
 impl Recipe {
     pub fn setup_arguments(&self) -> impl Iterator<Item = &Argument> {
-        self.setup.iter().flat_map(|making| &making.arguments)
+        self.setup
+            .iter()
+            .flat_map(|setup_call| &setup_call.arguments)
     }
 
     pub fn all_arguments(&self) -> impl Iterator<Item = &Argument> {
@@ -146,7 +148,7 @@ impl Recipe {
         let stages = self
             .setup
             .iter()
-            .map(|making| (making.function, &making.arguments))
+            .map(|setup_call| (setup_call.function, &setup_call.arguments))
             .chain([(own, &self.arguments)]);
         stages.flat_map(|(function, arguments)| {
             arguments
@@ -200,8 +202,8 @@ impl Recipe {
             |argument: &Argument| matches!(argument, Argument::Size(..) | Argument::Left);
         self.setup
             .iter()
-            .map(|making| making.function)
-            .eq(other.setup.iter().map(|making| making.function))
+            .map(|setup_call| setup_call.function)
+            .eq(other.setup.iter().map(|setup_call| setup_call.function))
             && self
                 .all_arguments()
                 .zip(other.all_arguments())

@@ -1,11 +1,11 @@
 //! The transforms that are a DFT but for a fold, a shift or a window.
 
-use super::Amount;
+use super::SizeExpr;
 use std::collections::BTreeMap;
 
 /// `facc_kin` of the runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Kin {
+pub(crate) enum Kind {
     Dft,
     Hartley,
     Mdct,
@@ -18,8 +18,8 @@ pub(crate) enum Kin {
 /// `facc_relative` of the runtime. Each pair is for the input and the output.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Relative {
-    pub kin: Kin,
-    /// The weight of the numbers that `Kin::edges` names.
+    pub kind: Kind,
+    /// The weight of the numbers that `Kind::edges` names.
     pub edges: [f64; 2],
     /// In a complex DFT, added to the index, in halves. At most one is not zero.
     pub shifts: [i32; 2],
@@ -30,14 +30,14 @@ pub(crate) struct Relative {
 pub(crate) struct Window {
     /// 0 if it multiplies the input, and 1 if the output.
     pub side: usize,
-    /// By `Frame::size`. They include the scale.
+    /// By `Interface::size`. They include the scale.
     pub weights: BTreeMap<usize, Vec<f64>>,
 }
 
 impl Relative {
-    pub fn of(kin: Kin) -> Relative {
+    pub fn of(kind: Kind) -> Relative {
         Relative {
-            kin,
+            kind,
             edges: [1.0; 2],
             shifts: [0; 2],
             window: None,
@@ -45,85 +45,85 @@ impl Relative {
     }
 }
 
-impl Kin {
+impl Kind {
     /// Those that take real numbers to real numbers.
-    pub fn real() -> impl Iterator<Item = Kin> {
+    pub fn real() -> impl Iterator<Item = Kind> {
         (1..=4)
-            .flat_map(|form| [Kin::Dct(form), Kin::Dst(form)])
-            .chain([Kin::Hartley, Kin::Mdct, Kin::Imdct])
+            .flat_map(|form| [Kind::Dct(form), Kind::Dst(form)])
+            .chain([Kind::Hartley, Kind::Mdct, Kind::Imdct])
     }
 
     pub fn name(self) -> String {
         let numeral = |form: u8| ["I", "II", "III", "IV"][usize::from(form) - 1];
         match self {
-            Kin::Dft => "DFT".into(),
-            Kin::Hartley => "Hartley transform".into(),
-            Kin::Mdct => "MDCT".into(),
-            Kin::Imdct => "inverse MDCT".into(),
-            Kin::Dct(form) => format!("DCT-{}", numeral(form)),
-            Kin::Dst(form) => format!("DST-{}", numeral(form)),
+            Kind::Dft => "DFT".into(),
+            Kind::Hartley => "Hartley transform".into(),
+            Kind::Mdct => "MDCT".into(),
+            Kind::Imdct => "inverse MDCT".into(),
+            Kind::Dct(form) => format!("DCT-{}", numeral(form)),
+            Kind::Dst(form) => format!("DST-{}", numeral(form)),
         }
     }
 
     /// How many numbers the input and the output have.
-    pub fn counts(self) -> [Amount; 2] {
+    pub fn counts(self) -> [SizeExpr; 2] {
         match self {
-            Kin::Mdct => [Amount::POINTS.times(2), Amount::POINTS],
-            Kin::Imdct => [Amount::POINTS, Amount::POINTS.times(2)],
-            Kin::Dct(1) => {
-                [Amount {
+            Kind::Mdct => [SizeExpr::POINTS.times(2), SizeExpr::POINTS],
+            Kind::Imdct => [SizeExpr::POINTS, SizeExpr::POINTS.times(2)],
+            Kind::Dct(1) => {
+                [SizeExpr {
                     per_point: 1,
                     fixed: 1,
                 }; 2]
             }
-            Kin::Dst(1) => {
-                [Amount {
+            Kind::Dst(1) => {
+                [SizeExpr {
                     per_point: 1,
                     fixed: -1,
                 }; 2]
             }
-            _ => [Amount::POINTS; 2],
+            _ => [SizeExpr::POINTS; 2],
         }
     }
 
     /// The size as the user counts it.
-    pub fn length(self) -> Amount {
-        self.counts()[usize::from(self == Kin::Imdct)]
+    pub fn length(self) -> SizeExpr {
+        self.counts()[usize::from(self == Kind::Imdct)]
     }
 
     /// An entry of the matrix is a cosine or sine of pi (t + a) (k + b) / points. These are twice a and b.
     pub fn offsets(self, points: usize) -> [usize; 2] {
         match self {
-            Kin::Dft | Kin::Hartley | Kin::Dct(1) => [0, 0],
-            Kin::Mdct => [points + 1, 1],
-            Kin::Imdct => [1, points + 1],
-            Kin::Dct(2) => [1, 0],
-            Kin::Dct(3) => [0, 1],
-            Kin::Dst(1) => [2, 2],
-            Kin::Dst(2) => [1, 2],
-            Kin::Dst(3) => [2, 1],
-            Kin::Dct(_) | Kin::Dst(_) => [1, 1],
+            Kind::Dft | Kind::Hartley | Kind::Dct(1) => [0, 0],
+            Kind::Mdct => [points + 1, 1],
+            Kind::Imdct => [1, points + 1],
+            Kind::Dct(2) => [1, 0],
+            Kind::Dct(3) => [0, 1],
+            Kind::Dst(1) => [2, 2],
+            Kind::Dst(2) => [1, 2],
+            Kind::Dst(3) => [2, 1],
+            Kind::Dct(_) | Kind::Dst(_) => [1, 1],
         }
     }
 
     /// The numbers of a side that lie on an axis of symmetry, which libraries weigh differently.
     pub fn edges(self, side: usize, points: usize) -> Vec<usize> {
         match (self, side) {
-            (Kin::Dct(1), _) => vec![0, points],
-            (Kin::Dct(2), 1) | (Kin::Dct(3), 0) => vec![0],
-            (Kin::Dst(2), 1) | (Kin::Dst(3), 0) => vec![points - 1],
+            (Kind::Dct(1), _) => vec![0, points],
+            (Kind::Dct(2), 1) | (Kind::Dct(3), 0) => vec![0],
+            (Kind::Dst(2), 1) | (Kind::Dst(3), 0) => vec![points - 1],
             _ => Vec::new(),
         }
     }
 
     /// Whether it runs as a complex DFT of half as many points, which must then be even.
     pub fn is_halved(self) -> bool {
-        matches!(self, Kin::Mdct | Kin::Imdct | Kin::Dct(4) | Kin::Dst(4))
+        matches!(self, Kind::Mdct | Kind::Imdct | Kind::Dct(4) | Kind::Dst(4))
     }
 
     /// The size of the complex DFT that it runs on.
     pub fn kernel(self, points: usize) -> usize {
-        if points % 2 == 1 || matches!(self, Kin::Dft | Kin::Dct(1) | Kin::Dst(1)) {
+        if points % 2 == 1 || matches!(self, Kind::Dft | Kind::Dct(1) | Kind::Dst(1)) {
             points
         } else {
             points / 2

@@ -1,9 +1,9 @@
 //! The fourth layer: the objects that will be linked, on the real back end, against the originals in them.
 
-use crate::backend::plan::Plan;
+use crate::backend::plan::AdapterPlan;
 use crate::backend::{Share, Way};
 use crate::harness::experiment;
-use crate::harness::experiment::{Look, Placement, Reading, Shot};
+use crate::harness::experiment::{Look, Outcome, Placement, TestCase};
 use crate::harness::probe::{Entry, Probe};
 use crate::infer;
 use crate::spec::{Domain, Guard, Place, Role, Root, Shape, Spec, Test};
@@ -45,7 +45,7 @@ enum Route {
 
 /// Takes the fingerprints of the tables that the product's own objects make. Other flags of the compiler
 /// may round them otherwise.
-pub(crate) fn fingerprint(probe: &mut Probe, plan: &mut Plan) -> Result<(), Reason> {
+pub(crate) fn fingerprint(probe: &mut Probe, plan: &mut AdapterPlan) -> Result<(), Reason> {
     for spec in &mut plan.specs {
         let Guard::Compared(states) = &mut spec.guard else {
             continue;
@@ -58,26 +58,26 @@ pub(crate) fn fingerprint(probe: &mut Probe, plan: &mut Plan) -> Result<(), Reas
             }
             matches!(span.test, Test::Bytes(_)).then_some(Look::Fingerprint(place, span.bytes))
         };
-        let shots = states.all.iter().map(|state| {
-            let shot = Shot::new(
+        let test_cases = states.all.iter().map(|state| {
+            let test_case = TestCase::new(
                 Entry::Function(plan.id),
-                &spec.frame,
+                &spec.interface,
                 &spec.modes[state.mode],
                 state.shape,
                 0,
                 BUDGET,
             );
-            Shot {
+            TestCase {
                 looks: state.spans.iter().filter_map(look).collect(),
-                ..shot
+                ..test_case
             }
         });
-        let readings = experiment::fire(probe, &shots.collect::<Vec<_>>())?;
-        for (state, reading) in states.all.iter_mut().zip(readings) {
+        let outcomes = experiment::run_cases(probe, &test_cases.collect::<Vec<_>>())?;
+        for (state, outcome) in states.all.iter_mut().zip(outcomes) {
             let unreadable = || {
                 Reason::Verification("its tables differ when it is compiled for the program".into())
             };
-            let mut looks = reading.map_err(|_| unreadable())?.looks.into_iter();
+            let mut looks = outcome.map_err(|_| unreadable())?.looks.into_iter();
             for span in state
                 .spans
                 .iter_mut()
@@ -94,7 +94,7 @@ pub(crate) fn fingerprint(probe: &mut Probe, plan: &mut Plan) -> Result<(), Reas
     Ok(())
 }
 
-pub(crate) fn verify(probe: &mut Probe, plan: &Plan) -> Result<Verified, Reason> {
+pub(crate) fn verify(probe: &mut Probe, plan: &AdapterPlan) -> Result<Verified, Reason> {
     let mut errors = BTreeMap::new();
     for (spec, share) in plan.specs.iter().zip(&plan.shares) {
         let admitted = admitted(probe, plan, spec)?
@@ -114,28 +114,28 @@ pub(crate) fn verify(probe: &mut Probe, plan: &Plan) -> Result<Verified, Reason>
 }
 
 /// Where the original resolves weak lines beside a large offset, so must the adapter.
-fn check_precision(probe: &mut Probe, plan: &Plan, spec: &Spec) -> Result<(), Reason> {
+fn check_precision(probe: &mut Probe, plan: &AdapterPlan, spec: &Spec) -> Result<(), Reason> {
     let is_precise = |points: &&usize| **points >= 32 && spec.domain.precise.at(**points);
     let Some(&points) = spec.domain.sizes.iter().find(is_precise) else {
         return Ok(());
     };
-    let noise = Shot::new(
+    let noise = TestCase::new(
         Entry::Adapter(plan.id),
-        &spec.frame,
+        &spec.interface,
         &spec.modes[0],
-        spec.frame.plain(points),
+        spec.interface.plain(points),
         30,
         BUDGET,
     );
 
     // The first call may only fill a table.
-    let shots = [noise.clone(), infer::with_offset(noise)];
-    let output = experiment::fire(probe, &shots)?
+    let test_cases = [noise.clone(), infer::with_offset(noise)];
+    let output = experiment::run_cases(probe, &test_cases)?
         .remove(1)
-        .map(|reading| reading.output);
+        .map(|outcome| outcome.output);
     let output = output
         .map_err(|failure| Reason::Verification(format!("beside a large offset it {failure}")))?;
-    if infer::offset_error(probe, &shots[1], &output)? >= 2.0 * infer::LEAST_ORDINARY_ERROR {
+    if infer::offset_error(probe, &test_cases[1], &output)? >= 2.0 * infer::LEAST_ORDINARY_ERROR {
         return Err(Reason::Verification(
             "beside a large offset it is less accurate than the original".into(),
         ));
@@ -143,23 +143,27 @@ fn check_precision(probe: &mut Probe, plan: &Plan, spec: &Spec) -> Result<(), Re
     Ok(())
 }
 
-type Case<'p> = (Shot<'p>, Route);
+type Case<'p> = (TestCase<'p>, Route);
 
-fn way_of<'w>(spec: &Spec, ways: &'w [Way], shot: &Shot) -> Option<&'w Way> {
+fn way_of<'w>(spec: &Spec, ways: &'w [Way], test_case: &TestCase) -> Option<&'w Way> {
     ways.iter().find(|way| {
-        way.points == shot.shape.points && std::ptr::eq(&spec.modes[way.mode], shot.mode)
+        way.points == test_case.shape.points && std::ptr::eq(&spec.modes[way.mode], test_case.mode)
     })
 }
 
-fn peak(shot: &Shot) -> f64 {
-    shot.input
+fn peak(test_case: &TestCase) -> f64 {
+    test_case
+        .input
         .iter()
         .fold(0.0, |most, number| number.abs().max(most))
 }
 
-fn breaks_promise(spec: &Spec, ways: &[Way], shot: &Shot) -> bool {
-    way_of(spec, ways, shot).is_some_and(|way| {
-        way.is_promised && way.limit.is_some_and(|limit| peak(shot) > limit.into())
+fn breaks_promise(spec: &Spec, ways: &[Way], test_case: &TestCase) -> bool {
+    way_of(spec, ways, test_case).is_some_and(|way| {
+        way.is_promised
+            && way
+                .limit
+                .is_some_and(|limit| peak(test_case) > limit.into())
     })
 }
 
@@ -169,25 +173,27 @@ fn engaged<'p>(
     Share {
         ways, has_software, ..
     }: &Share,
-    (shot, route): Case<'p>,
+    (test_case, route): Case<'p>,
 ) -> Vec<Case<'p>> {
     let otherwise = if *has_software {
         Route::BackEnd
     } else {
         Route::Either
     };
-    match way_of(spec, ways, &shot).map(|way| way.limit) {
-        _ if route != Route::BackEnd && !breaks_promise(spec, ways, &shot) => vec![(shot, route)],
-        None => vec![(shot, otherwise)],
-        Some(None) => vec![(shot, Route::Engine)],
+    match way_of(spec, ways, &test_case).map(|way| way.limit) {
+        _ if route != Route::BackEnd && !breaks_promise(spec, ways, &test_case) => {
+            vec![(test_case, route)]
+        }
+        None => vec![(test_case, otherwise)],
+        Some(None) => vec![(test_case, Route::Engine)],
         Some(Some(limit)) => {
             // A 32-bit sample is measured by its highest bit, and a real spectrum after its gains.
-            let is_inexact =
-                limit > i16::MAX as u32 && !(limit + 1).is_power_of_two() || spec.frame.is_real();
+            let is_inexact = limit > i16::MAX as u32 && !(limit + 1).is_power_of_two()
+                || spec.interface.is_real();
             let most = f64::from(if is_inexact { limit / 2 } else { limit });
-            let quiet = shot.clone().louder((most / peak(&shot)).min(1.0));
-            let loud = (peak(&shot) > most && !breaks_promise(spec, ways, &shot))
-                .then_some((shot, otherwise));
+            let quiet = test_case.clone().louder((most / peak(&test_case)).min(1.0));
+            let loud = (peak(&test_case) > most && !breaks_promise(spec, ways, &test_case))
+                .then_some((test_case, otherwise));
             loud.into_iter()
                 .chain([(
                     quiet,
@@ -203,8 +209,8 @@ fn engaged<'p>(
 }
 
 fn usual(spec: &Spec) -> Shape {
-    let is_large = |points: &usize| points * spec.frame.plain(*points).rows >= 64;
-    spec.frame.plain(
+    let is_large = |points: &usize| points * spec.interface.plain(*points).rows >= 64;
+    spec.interface.plain(
         spec.domain
             .sizes
             .iter()
@@ -214,79 +220,84 @@ fn usual(spec: &Spec) -> Shape {
     )
 }
 
-fn admitted<'p>(probe: &mut Probe, plan: &Plan, spec: &'p Spec) -> Result<Vec<Case<'p>>, Reason> {
-    let (frame, domain, usual) = (&spec.frame, &spec.domain, usual(spec));
-    let shot = |mode: usize, shape: Shape, seed: usize| {
-        Shot::new(
+fn admitted<'p>(
+    probe: &mut Probe,
+    plan: &AdapterPlan,
+    spec: &'p Spec,
+) -> Result<Vec<Case<'p>>, Reason> {
+    let (interface, domain, usual) = (&spec.interface, &spec.domain, usual(spec));
+    let test_case = |mode: usize, shape: Shape, seed: usize| {
+        TestCase::new(
             Entry::Function(plan.id),
-            frame,
+            interface,
             &spec.modes[mode],
             shape,
             300 + seed as u64,
             BUDGET,
         )
     };
-    let mut shots = Vec::new();
+    let mut test_cases = Vec::new();
     for shape in domain
         .sizes
         .iter()
-        .map(|points| frame.plain(*points))
+        .map(|points| interface.plain(*points))
         .chain(domain.shapes.iter().copied())
     {
         for mode in 0..spec.modes.len() {
-            shots.push(shot(mode, shape, mode));
+            test_cases.push(test_case(mode, shape, mode));
             if shape.points * shape.rows <= 1024 && mode == shape.points % spec.modes.len() {
-                shots.push(shot(mode, shape, 0).impulse());
-                shots.extend(domain.aliased.then(|| Shot {
+                test_cases.push(test_case(mode, shape, 0).impulse());
+                test_cases.extend(domain.aliased.then(|| TestCase {
                     placement: Placement::Aliased,
-                    ..shot(mode, shape, 20)
+                    ..test_case(mode, shape, 20)
                 }));
             }
         }
     }
     if let Some(states) = spec.states() {
-        shots.extend(
+        test_cases.extend(
             states
                 .all
                 .iter()
                 .filter(|state| state.shape.prepared.is_some())
-                .map(|state| shot(state.mode, state.shape, 27)),
+                .map(|state| test_case(state.mode, state.shape, 27)),
         );
-        shots
-            .extend((1..states.handles.len()).map(|decoys| shot(0, Shape { decoys, ..usual }, 28)));
+        test_cases.extend(
+            (1..states.handles.len()).map(|decoys| test_case(0, Shape { decoys, ..usual }, 28)),
+        );
     }
-    shots.push(Shot {
+    test_cases.push(TestCase {
         placement: Placement::Apart(domain.alignment % 64),
-        ..shot(0, usual, 21)
+        ..test_case(0, usual, 21)
     });
     for mode in 0..spec.modes.len() {
-        shots.extend(infer::loudest(probe, shot(mode, usual, 0))?);
+        test_cases.extend(infer::loudest(probe, test_case(mode, usual, 0))?);
     }
-    let is_float = frame.scalar(&frame.input).is_float();
-    shots.extend(
+    let is_float = interface.scalar(&interface.input).is_float();
+    test_cases.extend(
         [domain.range - 1, 1 - domain.range]
             .into_iter()
             .filter(|_| is_float)
-            .map(|power| shot(0, usual, 22).louder(2f64.powi(power))),
+            .map(|power| test_case(0, usual, 22).louder(2f64.powi(power))),
     );
 
     let mut cases: Vec<Case> = Vec::new();
-    for shot in shots {
+    for test_case in test_cases {
         // The original may have to run once, to fill a table.
         let is_warm = cases.last().is_some_and(|(last, _)| {
-            std::ptr::eq(last.mode, shot.mode) && last.shape == shot.shape
+            std::ptr::eq(last.mode, test_case.mode) && last.shape == test_case.shape
         });
         cases.extend(
             (spec.states().is_some() && spec.writes_tables && !is_warm)
-                .then(|| (shot.clone(), Route::Either)),
+                .then(|| (test_case.clone(), Route::Either)),
         );
-        cases.push((shot, Route::BackEnd));
+        cases.push((test_case, Route::BackEnd));
     }
     for odd in [f64::NAN, f64::INFINITY, 2f64.powi(domain.range + 1)]
         .into_iter()
         .filter(|_| is_float)
     {
-        let mut spoilt = shot(0, usual, 23);
+        let mut spoilt = test_case(0, usual, 23);
         let at = (usual.points | 1).min(spoilt.input.len() - 1);
         spoilt.input[at] = odd;
         let middle = if spec.states().is_some() {
@@ -299,12 +310,12 @@ fn admitted<'p>(probe: &mut Probe, plan: &Plan, spec: &'p Spec) -> Result<Vec<Ca
     Ok(cases)
 }
 
-fn refused<'p>(plan: &Plan, spec: &'p Spec) -> Vec<Case<'p>> {
-    let (frame, domain, usual) = (&spec.frame, &spec.domain, usual(spec));
-    let shot = |mode: usize, shape: Shape, seed: u64| {
-        Shot::new(
+fn refused<'p>(plan: &AdapterPlan, spec: &'p Spec) -> Vec<Case<'p>> {
+    let (interface, domain, usual) = (&spec.interface, &spec.domain, usual(spec));
+    let test_case = |mode: usize, shape: Shape, seed: u64| {
+        TestCase::new(
             Entry::Function(plan.id),
-            frame,
+            interface,
             &spec.modes[mode],
             shape,
             seed,
@@ -327,30 +338,36 @@ fn refused<'p>(plan: &Plan, spec: &'p Spec) -> Vec<Case<'p>> {
     let beyond = failing().find(|(points, _)| **points > largest && points.is_power_of_two());
     let sizes = failing().take(3).chain(beyond);
     let mut refused: Vec<Case> = sizes
-        .map(|(points, (mode, _))| (shot(*mode, frame.plain(*points), 24), Route::Original))
+        .map(|(points, (mode, _))| {
+            (
+                test_case(*mode, interface.plain(*points), 24),
+                Route::Original,
+            )
+        })
         .collect();
-    let pointers = frame
+    let pointers = interface
         .passed()
-        .filter(|(index, _)| !matches!(frame.port(*index).role, Role::Inline(_)));
+        .filter(|(index, _)| !matches!(interface.port(*index).role, Role::Inline(_)));
     let missing = pointers
         .map(|(index, _)| Placement::Missing(index))
         .filter(|_| plan.specs.len() == 1);
-    let overlap = (!domain.aliased && !frame.twins().is_empty()).then_some(Placement::Aliased);
+    let overlap =
+        (!domain.aliased && !interface.aliases().is_empty()).then_some(Placement::Aliased);
     for placement in overlap.into_iter().chain(missing) {
         refused.push((
-            Shot {
+            TestCase {
                 placement,
-                ..shot(0, usual, 25)
+                ..test_case(0, usual, 25)
             },
             Route::Original,
         ));
     }
-    if frame.is_fixed_point() {
-        let noise = shot(0, usual, 29);
+    if interface.is_fixed_point() {
+        let noise = test_case(0, usual, 29);
         let clipped = noise
             .input
             .iter()
-            .map(|number| number.signum() * frame.scalar(&frame.input).full_scale())
+            .map(|number| number.signum() * interface.scalar(&interface.input).full_scale())
             .collect();
         refused.push((noise.with(clipped), Route::Original));
     }
@@ -367,7 +384,8 @@ fn refused<'p>(plan: &Plan, spec: &'p Spec) -> Vec<Case<'p>> {
             .filter(untried)
             .find(|points| family.has(*points))
     });
-    refused.extend(held_out.map(|points| (shot(0, frame.plain(points), 26), Route::Either)));
+    refused
+        .extend(held_out.map(|points| (test_case(0, interface.plain(points), 26), Route::Either)));
     refused
 }
 
@@ -378,29 +396,35 @@ fn compare(
     cases: &[Case],
     errors: &mut BTreeMap<usize, f64>,
 ) -> Result<(), Reason> {
-    let mut shots: Vec<Shot> = cases.iter().map(|(shot, _)| shot.clone()).collect();
-    let wanted = experiment::fire(probe, &shots)?;
-    for shot in &mut shots {
-        if let Entry::Function(id) = shot.entry {
-            shot.entry = Entry::Adapter(id);
+    let mut test_cases: Vec<TestCase> = cases
+        .iter()
+        .map(|(test_case, _)| test_case.clone())
+        .collect();
+    let wanted = experiment::run_cases(probe, &test_cases)?;
+    for test_case in &mut test_cases {
+        if let Entry::Function(id) = test_case.entry {
+            test_case.entry = Entry::Adapter(id);
         }
     }
-    let got = experiment::fire(probe, &shots)?;
+    let got = experiment::run_cases(probe, &test_cases)?;
     // The last bits of an engine, and of the original on the same input.
     let mut last_bits = (0.0, 0.0);
-    for (((shot, route), wanted), got) in cases.iter().zip(wanted).zip(got) {
-        let (points, length) = (shot.shape.points, shot.frame.length(shot.shape.points));
+    for (((test_case, route), wanted), got) in cases.iter().zip(wanted).zip(got) {
+        let (points, length) = (
+            test_case.shape.points,
+            test_case.interface.length(test_case.shape.points),
+        );
         let fail = |what: String| Err(Reason::Verification(format!("at {length} points {what}")));
         let is_fast = got
             .as_ref()
-            .is_ok_and(|reading| reading.observation.runs > 0);
+            .is_ok_and(|outcome| outcome.observation.runs > 0);
         let is_engine = got
             .as_ref()
-            .is_ok_and(|reading| reading.observation.engine_runs > 0);
-        let fault = |reading: &Result<Reading, Failure>| {
-            reading
+            .is_ok_and(|outcome| outcome.observation.engine_runs > 0);
+        let fault = |outcome: &Result<Outcome, Failure>| {
+            outcome
                 .as_ref()
-                .map_or_else(|failure| Some(*failure), |reading| reading.fault)
+                .map_or_else(|failure| Some(*failure), |outcome| outcome.fault)
         };
         match (fault(&wanted), fault(&got), route) {
             (Some(failure), _, Route::BackEnd | Route::Engine) => {
@@ -421,20 +445,20 @@ fn compare(
         }
         if let (true, Ok(wanted), Ok(got)) = (is_fast, wanted, got) {
             let error = experiment::distance(&wanted.output, &got.output).0;
-            if !(shot.poison && shot.frame.is_fixed_point()) {
+            if !(test_case.poison && test_case.interface.is_fixed_point()) {
                 errors
                     .entry(length)
                     .and_modify(|worst| *worst = error.max(*worst))
                     .or_insert(error);
             }
-            if shot.frame.is_fixed_point() {
+            if test_case.interface.is_fixed_point() {
                 let mut steps = |output: &[f64]| {
                     experiment::last_bits(
                         probe,
-                        &shot.mode.transform,
-                        &shot.input,
+                        &test_case.mode.transform,
+                        &test_case.input,
                         output,
-                        shot.extent(),
+                        test_case.extent(),
                     )
                 };
                 let ((theirs, allowed), (ours, _)) = (steps(&wanted.output)?, steps(&got.output)?);

@@ -18,7 +18,7 @@ const MOST_PARAMETERS: usize = 8;
 /// One way to prepare for a call.
 #[derive(Clone, Default)]
 pub(crate) struct Setup {
-    pub makers: Vec<Callee>,
+    pub constructors: Vec<Callee>,
     /// What the function is then given in each of these ports.
     pub handed: Vec<(usize, Argument)>,
     /// The globals that the makers write.
@@ -44,7 +44,7 @@ enum Offer {
 }
 
 /// What is known of every function as a maker.
-pub(crate) struct Makers<'a, 's> {
+pub(crate) struct Constructors<'a, 's> {
     sources: &'a Sources<'s>,
     effects: BTreeMap<FunctionId, OnceLock<Option<Effects>>>,
     /// For each global, the functions that reach a mention of it.
@@ -66,15 +66,15 @@ fn is_table(slot: &Slot) -> bool {
         .is_some_and(|element| element.members.len() == element.length)
 }
 
-impl<'a, 's> Makers<'a, 's> {
-    pub fn new(sources: &'a Sources<'s>) -> Makers<'a, 's> {
+impl<'a, 's> Constructors<'a, 's> {
+    pub fn new(sources: &'a Sources<'s>) -> Constructors<'a, 's> {
         let reachers = sources
             .program
             .globals
             .iter()
             .map(|_| OnceLock::new())
             .collect();
-        Makers {
+        Constructors {
             sources,
             reachers,
             effects: sources
@@ -137,9 +137,9 @@ impl<'a, 's> Makers<'a, 's> {
             .filter(is_usable)
     }
 
-    fn offers(&self, maker: FunctionId, client: Client, port: usize) -> Vec<Offer> {
+    fn offers(&self, constructor: FunctionId, client: Client, port: usize) -> Vec<Offer> {
         let (signature, wanted) = (
-            self.sources.signatures[&maker],
+            self.sources.signatures[&constructor],
             &client.ports[port].slot.kind,
         );
         let record = record_of(self.sources, client.id, client.ports, port)
@@ -197,11 +197,11 @@ impl<'a, 's> Makers<'a, 's> {
                 && !client
                     .reads
                     .iter()
-                    .any(|global| self.may_set(maker, *global)))
+                    .any(|global| self.may_set(constructor, *global)))
         {
             return Vec::new();
         }
-        let Some(effects) = self.effects(maker) else {
+        let Some(effects) = self.effects(constructor) else {
             return Vec::new();
         };
         // A constructor frees its members only when it throws.
@@ -217,31 +217,32 @@ impl<'a, 's> Makers<'a, 's> {
     }
 
     /// Whether the function, or one that it calls, mentions the global.
-    fn may_set(&self, maker: FunctionId, global: GlobalId) -> bool {
+    fn may_set(&self, constructor: FunctionId, global: GlobalId) -> bool {
         self.reachers[global]
             .get_or_init(|| {
                 self.sources
                     .uses
                     .reaching(self.sources.uses.mentioners(global), &[])
             })
-            .contains(&maker)
+            .contains(&constructor)
     }
 
-    fn sets(&self, maker: FunctionId, client: Client, global: GlobalId) -> bool {
+    fn sets(&self, constructor: FunctionId, client: Client, global: GlobalId) -> bool {
         let is_setter = |effects: &Effects| {
             effects.writes.contains(&global) && !effects.calls.contains(&client.id)
         };
-        self.may_set(maker, global) && self.effects(maker).is_some_and(is_setter)
+        self.may_set(constructor, global) && self.effects(constructor).is_some_and(is_setter)
     }
 
     pub(super) fn can_make(&self, client: Client, need: Need) -> bool {
-        self.all(client.id).any(|(maker, _)| match need {
+        self.all(client.id).any(|(constructor, _)| match need {
             Need::Port(port) => self
-                .offers(maker, client, port)
+                .offers(constructor, client, port)
                 .iter()
-                .any(|offer| self.callee(maker, &[(port, *offer)], true).is_some()),
+                .any(|offer| self.callee(constructor, &[(port, *offer)], true).is_some()),
             Need::Global(global) => {
-                self.sets(maker, client, global) && self.callee(maker, &[], false).is_some()
+                self.sets(constructor, client, global)
+                    && self.callee(constructor, &[], false).is_some()
             }
         })
     }
@@ -252,7 +253,7 @@ impl<'a, 's> Makers<'a, 's> {
         let is_offered = |need: &Need| match *need {
             Need::Port(port) => self
                 .all(client.id)
-                .any(|(maker, _)| !self.offers(maker, client, port).is_empty()),
+                .any(|(constructor, _)| !self.offers(constructor, client, port).is_empty()),
             Need::Global(_) => true,
         };
         if needs.iter().skip(1).all(is_offered) {
@@ -276,22 +277,22 @@ impl<'a, 's> Makers<'a, 's> {
         };
         let is_sized = |setup: &Setup| {
             setup
-                .makers
+                .constructors
                 .iter()
-                .flat_map(|maker| &maker.kinds)
+                .flat_map(|constructor| &constructor.kinds)
                 .any(Type::is_number)
         };
         // A maker tends to stand near the function that it is for.
         let distance = |setup: &Setup| {
             setup
-                .makers
+                .constructors
                 .iter()
-                .map(|maker| maker.id.abs_diff(client.id))
+                .map(|constructor| constructor.id.abs_diff(client.id))
                 .sum::<usize>()
         };
         found.sort_by_key(|setup| {
             (
-                setup.makers.len(),
+                setup.constructors.len(),
                 fills(setup),
                 !is_sized(setup),
                 distance(setup),
@@ -317,22 +318,22 @@ impl<'a, 's> Makers<'a, 's> {
         if *passes > MOST_PASSES {
             return;
         }
-        for (maker, _) in self.all(client.id) {
+        for (constructor, _) in self.all(client.id) {
             let starts: Vec<Vec<(usize, Offer)>> = match *first {
                 Need::Port(port) => self
-                    .offers(maker, client, port)
+                    .offers(constructor, client, port)
                     .into_iter()
                     .map(|offer| vec![(port, offer)])
                     .collect(),
                 Need::Global(global) => self
-                    .sets(maker, client, global)
+                    .sets(constructor, client, global)
                     .then(Vec::new)
                     .into_iter()
                     .collect(),
             };
             for mut met in starts {
                 let Some(effects) = self
-                    .effects(maker)
+                    .effects(constructor)
                     .filter(|_| found.len() < 8 * MOST_SETUPS)
                 else {
                     continue;
@@ -342,36 +343,38 @@ impl<'a, 's> Makers<'a, 's> {
                 rest.retain(|need| match *need {
                     Need::Global(global) => !effects.writes.contains(&global),
                     Need::Port(port) => {
-                        let mut offers = self.offers(maker, client, port).into_iter();
+                        let mut offers = self.offers(constructor, client, port).into_iter();
                         let free = offers.find(|offer| met.iter().all(|(_, taken)| taken != offer));
                         met.extend(free.map(|offer| (port, offer)));
                         free.is_none()
                     }
                 });
-                let Some(callee) = self.callee(maker, &met, false) else {
+                let Some(callee) = self.callee(constructor, &met, false) else {
                     continue;
                 };
                 let mut setup = so_far.clone();
                 let handed = |&(port, offer): &(usize, Offer)| match offer {
-                    Offer::Result => (port, Argument::Result(so_far.makers.len())),
-                    Offer::Out(index) => {
-                        (port, Argument::Loaded(space(so_far.makers.len(), index)))
-                    }
-                    Offer::Fill(index) => {
-                        (port, Argument::Space(space(so_far.makers.len(), index)))
-                    }
+                    Offer::Result => (port, Argument::Result(so_far.constructors.len())),
+                    Offer::Out(index) => (
+                        port,
+                        Argument::Loaded(space(so_far.constructors.len(), index)),
+                    ),
+                    Offer::Fill(index) => (
+                        port,
+                        Argument::Space(space(so_far.constructors.len(), index)),
+                    ),
                 };
                 setup.handed.extend(met.iter().map(handed));
                 setup
-                    .makers
-                    .push(callee.shifted(space(so_far.makers.len(), 0)));
+                    .constructors
+                    .push(callee.shifted(space(so_far.constructors.len(), 0)));
                 setup.writes.extend(&effects.writes);
                 setup.code.extend(&effects.code);
                 setup.pure &= effects.reads.is_empty()
                     && effects.writes.is_empty()
                     && !effects.lends
                     && effects.code.is_empty();
-                if setup.makers.len() <= 3 {
+                if setup.constructors.len() <= 3 {
                     self.cover(client, &rest, setup, found, passes);
                 }
             }
@@ -380,8 +383,16 @@ impl<'a, 's> Makers<'a, 's> {
 
     /// The values to try for each parameter. A pointer that meets no need is null if it may be, and otherwise
     /// a blank space. `None` if the function reads samples there, unless `lenient` allows for a second table.
-    fn callee(&self, maker: FunctionId, met: &[(usize, Offer)], lenient: bool) -> Option<Callee> {
-        let (signature, effects) = (self.sources.signatures[&maker], self.effects(maker)?);
+    fn callee(
+        &self,
+        constructor: FunctionId,
+        met: &[(usize, Offer)],
+        lenient: bool,
+    ) -> Option<Callee> {
+        let (signature, effects) = (
+            self.sources.signatures[&constructor],
+            self.effects(constructor)?,
+        );
         let has_room = signature
             .parameters
             .iter()
@@ -396,7 +407,7 @@ impl<'a, 's> Makers<'a, 's> {
                 Type::Pointer(_)
                     if access.read
                         && !access.filled
-                        && self.sources.uses.is_optional(maker, index) =>
+                        && self.sources.uses.is_optional(constructor, index) =>
                 {
                     vec![Argument::Null]
                 }
@@ -406,7 +417,7 @@ impl<'a, 's> Makers<'a, 's> {
                     (!access.read || lenient && access.filled)
                         .then(|| vec![Argument::Space(index)])?
                 }
-                Type::Pointer(_) if self.sources.uses.is_optional(maker, index) => {
+                Type::Pointer(_) if self.sources.uses.is_optional(constructor, index) => {
                     vec![Argument::Null]
                 }
                 Type::Pointer(pointee) => (pointee.record.is_none() || !access.read)
@@ -421,7 +432,7 @@ impl<'a, 's> Makers<'a, 's> {
                             kind,
                             self.sources
                                 .uses
-                                .compared_with(maker, index)
+                                .compared_with(constructor, index)
                                 .into_iter()
                                 .chain([2]),
                         ))
@@ -436,7 +447,7 @@ impl<'a, 's> Makers<'a, 's> {
             .map(options)
             .collect::<Option<_>>()?;
         Some(Callee {
-            id: maker,
+            id: constructor,
             kinds: signature
                 .parameters
                 .iter()
@@ -448,8 +459,8 @@ impl<'a, 's> Makers<'a, 's> {
 }
 
 /// Each parameter of each maker has a number for its space.
-fn space(making: usize, parameter: usize) -> usize {
-    making * MOST_PARAMETERS + parameter
+fn space(setup_call: usize, parameter: usize) -> usize {
+    setup_call * MOST_PARAMETERS + parameter
 }
 
 impl Callee {

@@ -1,6 +1,6 @@
 //! From a function to its candidates: each reading of it that the static analysis lets pass.
 
-use super::constructors::{Client, Makers, Need, Setup};
+use super::constructors::{Client, Constructors, Need, Setup};
 use super::{Callee, Candidate, choices, ports, sealing};
 use crate::analysis;
 use crate::analysis::sources::Sources;
@@ -24,7 +24,7 @@ const MOST_STATIC_BYTES: u64 = 64 << 20;
 
 struct Screen<'a, 's> {
     sources: &'a Sources<'s>,
-    makers: &'a Makers<'a, 's>,
+    constructors: &'a Constructors<'a, 's>,
     id: FunctionId,
     hints: &'a [&'a Hint],
     fixed_point: bool,
@@ -37,14 +37,14 @@ struct Screen<'a, 's> {
 /// At least one candidate, the likeliest first.
 pub(crate) fn screen<'s>(
     sources: &Sources<'s>,
-    makers: &Makers<'_, 's>,
+    constructors: &Constructors<'_, 's>,
     id: FunctionId,
     hints: &[&Hint],
     fixed_point: bool,
 ) -> Result<Vec<Candidate<'s>>, Reason> {
     let (signature, none) = (sources.signatures[&id], BTreeSet::new());
     let can_make = |ports: &[Port], port: usize| {
-        makers.can_make(
+        constructors.can_make(
             Client {
                 id,
                 ports,
@@ -53,10 +53,10 @@ pub(crate) fn screen<'s>(
             Need::Port(port),
         )
     };
-    let readings = ports::readings(sources, id, &can_make);
+    let interpretations = ports::interpretations(sources, id, &can_make);
     let refuse = |what: String| Err(Reason::Signature(what));
     match &signature.result.kind {
-        _ if readings.is_empty() => return refuse("it takes no array of samples".into()),
+        _ if interpretations.is_empty() => return refuse("it takes no array of samples".into()),
         _ if signature.variadic || signature.parameters.len() > MOST_PARAMETERS => {
             return refuse("it takes too many arguments".into());
         }
@@ -71,7 +71,7 @@ pub(crate) fn screen<'s>(
     }
     let mut screen = Screen {
         sources,
-        makers,
+        constructors,
         id,
         hints,
         fixed_point,
@@ -79,7 +79,7 @@ pub(crate) fn screen<'s>(
         refusal: None,
         analysed: RefCell::default(),
     };
-    for ports in readings {
+    for ports in interpretations {
         if screen
             .analysed
             .borrow()
@@ -164,7 +164,7 @@ impl<'s> Screen<'_, 's> {
     /// Adds a reading, and those in which some of its arrays are tables or are not given, a number is a
     /// handle, or globals are set first.
     fn vary(&mut self, mut ports: Vec<Port>) -> Result<(), Reason> {
-        let (id, makers, none) = (self.id, self.makers, BTreeSet::new());
+        let (id, constructors, none) = (self.id, self.constructors, BTreeSet::new());
         // A pointer of no known use may still be tested for null, so the guard asks for what the experiments passed.
         for (index, port) in ports
             .iter_mut()
@@ -176,7 +176,7 @@ impl<'s> Screen<'_, 's> {
             }
         }
         let mut assumptions = ports::assumptions(&ports);
-        let (setups, _) = makers.setups(
+        let (setups, _) = constructors.setups(
             Client {
                 id,
                 ports: &ports,
@@ -207,7 +207,7 @@ impl<'s> Screen<'_, 's> {
             ports: &ports,
             reads: &first.reads,
         };
-        let is_set = |global: &GlobalId| makers.can_make(client, Need::Global(*global));
+        let is_set = |global: &GlobalId| constructors.can_make(client, Need::Global(*global));
         let globals: Vec<Need> = first
             .reads
             .iter()
@@ -339,7 +339,9 @@ impl<'s> Screen<'_, 's> {
             ports,
             reads: &first.reads,
         };
-        let (mut setups, complete) = self.makers.setups(client, &[&needs[..], globals].concat());
+        let (mut setups, complete) = self
+            .constructors
+            .setups(client, &[&needs[..], globals].concat());
         let own = needs.iter().filter_map(|need| {
             if let Need::Port(port) = need {
                 Some(*port)

@@ -1,6 +1,6 @@
 //! Decides, without running anything, which functions are worth an experiment and safe to run.
 //!
-//! `ports` lists the ways to read a signature, `makers` finds what prepares for a call, `readings`
+//! `ports` lists the ways to read a signature, `constructors` finds what prepares for a call, `interpretations`
 //! turns the two into candidates, and `analyses` looks at other calls of those. `opacity`, `sealing` and `privacy`
 //! ask who else can touch a plan, and `state` what the calls that are not replaced do with it.
 
@@ -14,7 +14,7 @@ mod sealing;
 pub(crate) mod state;
 
 pub(crate) use analyses::{Pinned, pinned, unpinned};
-pub(crate) use constructors::{Makers, Setup};
+pub(crate) use constructors::{Constructors, Setup};
 pub(crate) use interpretations::screen;
 pub(crate) use opacity::is_hidden;
 pub(crate) use privacy::{is_private, reader};

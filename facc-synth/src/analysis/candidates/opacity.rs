@@ -25,7 +25,7 @@ fn is_constructed(candidate: &Candidate, port: usize) -> bool {
     let first = candidate
         .setups
         .iter()
-        .find(|setup| !setup.makers.is_empty());
+        .find(|setup| !setup.constructors.is_empty());
     first.is_some_and(|setup| setup.handed.iter().any(is_handed))
         && !matches!(candidate.ports[port].slot.kind, Type::Struct(_))
 }

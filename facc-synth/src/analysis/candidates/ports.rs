@@ -29,7 +29,7 @@ struct Reader<'a, 's> {
 }
 
 /// The likeliest first. Each has samples somewhere.
-pub(super) fn readings(
+pub(super) fn interpretations(
     sources: &Sources,
     id: FunctionId,
     can_make: &dyn Fn(&[Port], usize) -> bool,

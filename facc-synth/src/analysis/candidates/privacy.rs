@@ -104,20 +104,22 @@ impl Search<'_, '_> {
 
     fn in_global(&self, global: GlobalId) -> Option<FunctionId> {
         let (uses, candidate) = (&self.sources.uses, self.candidate);
-        let is_maker = |id: FunctionId| {
+        let is_constructor = |id: FunctionId| {
             candidate
                 .setups
                 .iter()
-                .flat_map(|setup| &setup.makers)
-                .any(|maker| maker.id == id)
+                .flat_map(|setup| &setup.constructors)
+                .any(|constructor| constructor.id == id)
         };
-        let makers = self
+        let constructors = self
             .sources
             .signatures
             .keys()
             .copied()
-            .filter(|id| is_maker(*id));
-        let known: Vec<FunctionId> = makers.chain(self.transforms.iter().copied()).collect();
+            .filter(|id| is_constructor(*id));
+        let known: Vec<FunctionId> = constructors
+            .chain(self.transforms.iter().copied())
+            .collect();
 
         self.first(
             uses.entries(uses.mentioners(global), &known),
@@ -125,7 +127,7 @@ impl Search<'_, '_> {
                 let is_own = |area: Area| area.global() == Some(global);
                 let sees = |(_, cell, loaded): (_, Cell, Loaded)| match cell.area {
                     // It computes tables from each other.
-                    _ if is_maker(id) => false,
+                    _ if is_constructor(id) => false,
                     Area::Held(..) if is_own(cell.area) => self.may_see_behind(loaded),
                     _ => self.is_left(cell),
                 };
@@ -283,13 +285,13 @@ impl Search<'_, '_> {
                 .iter()
                 .any(|(_, it)| matches!(it, Argument::Loaded(_)))
         };
-        let mut makers = self
+        let mut constructors = self
             .candidate
             .setups
             .iter()
             .filter(hands_behind_pointer)
-            .flat_map(|setup| &setup.makers);
-        let allowed = if makers.any(|maker| maker.id == id) {
+            .flat_map(|setup| &setup.constructors);
+        let allowed = if constructors.any(|constructor| constructor.id == id) {
             receivers.iter().find_map(|area| area.input())
         } else {
             None

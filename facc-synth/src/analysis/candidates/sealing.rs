@@ -107,8 +107,8 @@ pub(super) fn constructors(candidate: &Candidate) -> Vec<FunctionId> {
         .iter()
         .filter(|setup| !setup.handed.iter().any(fills));
     setups
-        .flat_map(|setup| &setup.makers)
-        .map(|maker| maker.id)
+        .flat_map(|setup| &setup.constructors)
+        .map(|constructor| constructor.id)
         .collect()
 }
 

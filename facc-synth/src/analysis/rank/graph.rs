@@ -84,7 +84,7 @@ impl Graph {
             .get(entries.len())
             .filter(|_| graph.nodes.len() < ENOUGH_BLOCKS)
         {
-            let (first, mut makers) = (graph.nodes.len(), HashMap::new());
+            let (first, mut constructors) = (graph.nodes.len(), HashMap::new());
             entries.insert(id, first);
             let blocks = || {
                 program.functions[id]
@@ -98,7 +98,7 @@ impl Graph {
                 for instruction in &block.instructions {
                     let count = &mut counts[feature(program, instruction)];
                     *count = count.saturating_add(1);
-                    makers.extend(
+                    constructors.extend(
                         instruction
                             .result
                             .map(|register| (Operand::Register(register), node)),
@@ -131,7 +131,7 @@ impl Graph {
                     .instructions
                     .iter()
                     .flat_map(|it| &it.operands)
-                    .filter_map(|operand| makers.get(operand));
+                    .filter_map(|operand| constructors.get(operand));
                 graph.edges[1].extend(
                     sources
                         .filter(|source| **source != node)

@@ -5,7 +5,7 @@ pub(super) mod entry;
 use super::Context;
 use super::assemble::Adapter;
 use super::freeze::entry::{Frozen, Matter};
-use crate::backend::plan::Plan;
+use crate::backend::plan::AdapterPlan;
 use crate::frontend::c::emit;
 use crate::ir::{FunctionId, Signature};
 use std::collections::BTreeSet;
@@ -17,7 +17,7 @@ pub(super) fn gather<'s>(context: &Context<'s>, adapters: &[Adapter]) -> Frozen<
     );
     let called: BTreeSet<FunctionId> = plans
         .iter()
-        .flat_map(|plan| plan.makers.keys().chain([&plan.id]))
+        .flat_map(|plan| plan.constructors.keys().chain([&plan.id]))
         .copied()
         .collect();
     let mut units = sources.uses.units_below(called);
@@ -44,7 +44,7 @@ pub(super) fn gather<'s>(context: &Context<'s>, adapters: &[Adapter]) -> Frozen<
     units.extend(users.map(|id| sources.unit_of(id)));
 
     let matter = |unit: usize| {
-        let own: Vec<&Plan> = plans
+        let own: Vec<&AdapterPlan> = plans
             .iter()
             .copied()
             .filter(|plan| plan.patches(unit))

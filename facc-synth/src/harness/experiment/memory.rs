@@ -2,7 +2,7 @@
 
 use super::signal::{Samples, noise};
 use crate::ir::Scalar;
-use crate::spec::{Amount, Lane, Layout, Pitch, Shape};
+use crate::spec::{Lane, Layout, Pitch, Shape, SizeExpr};
 use std::sync::LazyLock;
 
 /// `count` ordinary numbers. Each `stream` gives others. Integers are at about `level` of full scale.
@@ -47,9 +47,9 @@ pub(crate) fn decode(scalar: Scalar, bytes: &[u8]) -> Samples {
     let (re, count) = (
         Lane {
             array: 0,
-            offset: Amount::default(),
+            offset: SizeExpr::default(),
         },
-        Amount::POINTS,
+        SizeExpr::POINTS,
     );
     let layout = Layout {
         re,

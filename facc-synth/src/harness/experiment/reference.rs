@@ -4,7 +4,7 @@ use super::relatives;
 use super::relatives::{turned, weighed};
 use super::signal::{Samples, distance, levels, reversed, scaled};
 use crate::harness::probe::Probe;
-use crate::spec::{Frame, Kin, Order, Packing, Shape, Transform};
+use crate::spec::{Interface, Kind, Order, Packing, Shape, Transform};
 use facc_core::reason::Reason;
 
 /// The error at which a result stops being rounding. Tables of five digits give 2.5e-5, and the nearest
@@ -20,11 +20,11 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
-    pub fn of(frame: &Frame, shape: &Shape) -> Extent {
+    pub fn of(interface: &Interface, shape: &Shape) -> Extent {
         Extent {
-            length: frame.size().at(shape.points),
+            length: interface.size().at(shape.points),
             rows: shape.rows,
-            across: frame.is_grid(),
+            across: interface.is_grid(),
         }
     }
 
@@ -135,7 +135,7 @@ pub(crate) fn apply(
         transform.sign
     };
     match &transform.relative {
-        Some(relative) if relative.kin != Kin::Dft => {
+        Some(relative) if relative.kind != Kind::Dft => {
             return relatives::real(probe, relative, transform.sign, given, extent.length, back);
         }
         Some(relative) if relative.shifts != [0, 0] => {

@@ -2,7 +2,7 @@
 
 use super::signal::Samples;
 use crate::harness::probe::Probe;
-use crate::spec::{Kin, Relative};
+use crate::spec::{Kind, Relative};
 use facc_core::reason::Reason;
 use std::f64::consts::PI;
 
@@ -27,11 +27,11 @@ impl Spectrum {
     }
 
     /// Number `k` of a transform without weights, or if `back`, of its transpose.
-    pub fn number(&self, kin: Kin, sign: i32, k: usize, back: bool) -> f64 {
-        if kin == Kin::Hartley {
+    pub fn number(&self, kind: Kind, sign: i32, k: usize, back: bool) -> f64 {
+        if kind == Kind::Hartley {
             return self.bins[8 * k] - f64::from(sign) * self.bins[8 * k + 1];
         }
-        let offsets = kin.offsets(self.points);
+        let offsets = kind.offsets(self.points);
         let (bin, delay) = (
             2 * k + offsets[usize::from(!back)],
             offsets[usize::from(back)],
@@ -40,7 +40,7 @@ impl Spectrum {
             (PI * (bin * delay % (8 * self.points)) as f64 / (4 * self.points) as f64).sin_cos();
         let at = 2 * (bin % (4 * self.points));
         let (re, im) = (self.bins[at], self.bins[at + 1]);
-        if matches!(kin, Kin::Dst(_)) {
+        if matches!(kind, Kind::Dst(_)) {
             re * sine - im * cosine
         } else {
             re * cosine + im * sine
@@ -51,14 +51,14 @@ impl Spectrum {
 /// An unscaled transform of real numbers, or its transpose.
 pub(super) fn real(
     probe: &mut Probe,
-    Relative { kin, edges, .. }: &Relative,
+    Relative { kind, edges, .. }: &Relative,
     sign: i32,
     given: &[f64],
     points: usize,
     back: bool,
 ) -> Result<Samples, Reason> {
     let weighed = |mut numbers: Samples, side: usize| {
-        kin.edges(side, points)
+        kind.edges(side, points)
             .into_iter()
             .for_each(|at| numbers[at] *= edges[side]);
         numbers
@@ -66,8 +66,8 @@ pub(super) fn real(
     let (from, to) = (usize::from(back), usize::from(!back));
     let spectrum = Spectrum::of(probe, &weighed(given.to_vec(), from), points)?;
     Ok(weighed(
-        (0..kin.counts()[to].at(points))
-            .map(|k| spectrum.number(*kin, sign, k, back))
+        (0..kind.counts()[to].at(points))
+            .map(|k| spectrum.number(*kind, sign, k, back))
             .collect(),
         to,
     ))

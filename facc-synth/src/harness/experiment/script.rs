@@ -2,7 +2,9 @@
 
 use crate::harness::probe::{Address, Base, Buffer, Call, Entry, Observation, Peek, Poke, Value};
 use crate::ir::Type;
-use crate::spec::{Argument, Making, Place, Port, RESULT, Recipe, Role, Root, Shape, is_in_plan};
+use crate::spec::{
+    Argument, Place, Port, RESULT, Recipe, Role, Root, SetupCall, Shape, is_in_plan,
+};
 
 /// What a struct that the caller fills holds where nothing is put.
 const UNSET: u8 = 0x55;
@@ -16,7 +18,7 @@ pub(crate) struct Script {
 
 #[derive(Clone, PartialEq)]
 struct Made {
-    setup: Vec<Making>,
+    setup: Vec<SetupCall>,
     shape: Shape,
     /// The call that holds its spaces. Its makings follow.
     start: usize,
@@ -26,7 +28,7 @@ struct Made {
 pub(crate) struct Layout {
     pub call: usize,
     /// The calls of its setup that must not give null.
-    pub makers: Vec<usize>,
+    pub constructors: Vec<usize>,
     /// For each port that is a struct of the caller's, its buffer.
     pub records: Vec<Option<usize>>,
     /// For each port that is a new block, its peek.
@@ -103,14 +105,14 @@ impl Script {
                 spaces,
                 ..Call::bare(Entry::Nothing)
             });
-            for making in &recipe.setup {
-                let arguments = making
+            for setup_call in &recipe.setup {
+                let arguments = setup_call
                     .arguments
                     .iter()
                     .map(|argument| self.value(argument, &shape))
                     .collect();
                 self.calls.push(Call::new(
-                    Entry::Function(making.function),
+                    Entry::Function(setup_call.function),
                     arguments,
                     budget,
                 ));
@@ -129,7 +131,9 @@ impl Script {
             Argument::Room => Value::Integer(room(shape) as i64),
             Argument::Space(index) => Value::At(Address::of(Base::Space(start, index))),
             Argument::Loaded(index) => Value::At(Address::of(Base::Space(start, index)).follow()),
-            Argument::Result(making) => Value::At(Address::of(Base::Result(start + 1 + making))),
+            Argument::Result(setup_call) => {
+                Value::At(Address::of(Base::Result(start + 1 + setup_call)))
+            }
             Argument::Array | Argument::Null | Argument::Left => Value::Integer(0),
         }
     }
@@ -170,11 +174,11 @@ impl Script {
             self.calls.len(),
             self.made.as_ref().map_or(0, |made| made.start),
         );
-        let (makers, records, blocks) =
+        let (constructors, records, blocks) =
             (Vec::new(), vec![None; ports.len()], vec![None; ports.len()]);
         let mut layout = Layout {
             call: index,
-            makers,
+            constructors,
             records,
             blocks,
         };
@@ -215,8 +219,8 @@ impl Script {
                 (_, Some(buffer), _) => Value::At(Address::of(Base::Buffer(buffer))),
                 _ => self.value(argument, shape),
             };
-            if let (Argument::Result(making), Type::Pointer(_)) = (argument, &port.slot.kind) {
-                layout.makers.push(start + 1 + making);
+            if let (Argument::Result(setup_call), Type::Pointer(_)) = (argument, &port.slot.kind) {
+                layout.constructors.push(start + 1 + setup_call);
             }
             let is_given = *argument != Argument::Left
                 || matches!(port.role, Role::Record(_) | Role::Outlet { .. });

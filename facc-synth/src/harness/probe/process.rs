@@ -1,7 +1,7 @@
 //! One running server. It starts at the first request, and ends with its owner.
 
 use super::kernel::Kernels;
-use super::protocol::{Call, Outcome};
+use super::protocol::{Call, Reply};
 use super::{Library, protocol};
 use facc_core::reason::Reason;
 use facc_core::{failure, toolchain};
@@ -101,7 +101,7 @@ impl<'l> Probe<'l> {
     }
 
     /// Makes the calls in order, in one process that starts with the library as it was loaded.
-    pub fn run(&mut self, calls: &[Call]) -> Result<Outcome, Reason> {
+    pub fn run(&mut self, calls: &[Call]) -> Result<Reply, Reason> {
         self.talk(0, |server, kernels| {
             server.ask(protocol::ASK_RUN, &[], &protocol::encode(calls))?;
             let mut observations = Vec::new();
@@ -129,7 +129,7 @@ impl<'l> Probe<'l> {
                         if failure.is_none() && next.is_some() {
                             break;
                         }
-                        return Ok(Outcome {
+                        return Ok(Reply {
                             observations,
                             failure,
                         });

@@ -210,7 +210,7 @@ pub(crate) struct Observation {
 
 /// The calls of a sequence that returned, and what stopped the next one.
 #[derive(Debug, Default)]
-pub(crate) struct Outcome {
+pub(crate) struct Reply {
     pub observations: Vec<Observation>,
     pub failure: Option<Failure>,
 }

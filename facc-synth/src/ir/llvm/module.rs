@@ -185,12 +185,12 @@ fn public_symbols(program: &mut Program) -> HashMap<String, Operand> {
         .collect();
     let mut public = HashMap::new();
     for (name, symbol) in symbols {
-        for twin in public
+        for definition in public
             .insert(name, symbol)
             .into_iter()
             .flat_map(|earlier| [earlier, symbol])
         {
-            match twin {
+            match definition {
                 Operand::Function(id) => program.functions[id].replaceable = true,
                 Operand::Global(id) => program.globals[id].defined = false,
                 _ => {}

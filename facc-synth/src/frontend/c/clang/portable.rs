@@ -73,8 +73,12 @@ fn is_portable(own: &[&str], system: &HashSet<&str>) -> bool {
         })
 }
 
-/// `twin` is `compilation` by the host's compiler, and `unit` what the scan found in it.
-pub(crate) fn means_the_same(unit: &Unit, compilation: &Compilation, twin: &Compilation) -> bool {
+/// `on_host` is `compilation` by the host's compiler, and `unit` what the scan found in it.
+pub(crate) fn means_the_same(
+    unit: &Unit,
+    compilation: &Compilation,
+    on_host: &Compilation,
+) -> bool {
     let is_flat = |kind: &Type| kind.pointee().is_none_or(|pointee| pointee.inner.is_none());
     let holds_pointer = |kind: &Type| match kind {
         Type::Array(pointee, _) => pointee.element.is_none(),
@@ -92,7 +96,7 @@ pub(crate) fn means_the_same(unit: &Unit, compilation: &Compilation, twin: &Comp
         return false;
     }
     let [Ok(theirs), Ok(ours)] =
-        [compilation, twin].map(|it| toolchain::ask(it.command(&it.source()).arg("-E")))
+        [compilation, on_host].map(|it| toolchain::ask(it.command(&it.source()).arg("-E")))
     else {
         return false;
     };

@@ -2,14 +2,18 @@
 
 use super::code::{Code, WIDTH};
 use super::{code, engine, tables};
-use crate::backend::plan::{Plan, Scope};
+use crate::backend::plan::{AdapterPlan, Scope};
 use crate::ir::Type;
 use crate::{describe, ir};
 use facc_core::text;
 
 /// `convention` is what the original computes, in words. Also gives the long tables, if there are any,
 /// which the adapter includes from `data_file`.
-pub(crate) fn adapter(plan: &Plan, convention: &str, data_file: &str) -> (String, Option<String>) {
+pub(crate) fn adapter(
+    plan: &AdapterPlan,
+    convention: &str,
+    data_file: &str,
+) -> (String, Option<String>) {
     let codes: Vec<Code> = (0..plan.specs.len())
         .map(|index| Code::new(plan, index))
         .collect();
@@ -46,13 +50,13 @@ pub(crate) fn adapter(plan: &Plan, convention: &str, data_file: &str) -> (String
     )
 }
 
-fn head(plan: &Plan, convention: &str) -> String {
+fn head(plan: &AdapterPlan, convention: &str) -> String {
     let (signature, spec) = (plan.signature, &plan.specs[0]);
     let file = std::path::Path::new(&signature.file)
         .file_name()
         .unwrap_or_default()
         .to_string_lossy();
-    let (linear, samples) = match spec.frame.is_fixed_point() {
+    let (linear, samples) = match spec.interface.is_fixed_point() {
         true => (
             "samples steer nothing but clamps; it is the DFT but for its last bits",
             "loud enough to overflow the original".into(),
@@ -152,7 +156,7 @@ impl Code<'_> {
             );
         }
         text += &engine::declarations(plan);
-        let unit = if plan.specs.iter().any(|spec| spec.frame.is_real()) {
+        let unit = if plan.specs.iter().any(|spec| spec.interface.is_real()) {
             "/* For real samples, `points` counts pairs. */\n"
         } else {
             ""

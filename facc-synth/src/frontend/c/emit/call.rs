@@ -13,7 +13,7 @@ impl Code<'_> {
             (!spec.guarded.is_empty()).then(|| self.globals_function()),
             (spec.states().is_none() && !spec.domain.is_certain
                 || self.has_patterns()
-                || spec.frame.is_grid() && spec.domain.trials)
+                || spec.interface.is_grid() && spec.domain.trials)
                 .then(|| self.verified_function()),
             (!spec.domain.trials && !spec.extras().is_empty()).then(|| self.listed_function()),
             (!self.flags().is_empty()).then(|| self.mode_function()),
@@ -74,7 +74,7 @@ impl Code<'_> {
             sizes.extend(
                 (is_matched
                     && dimension == Dimension::Rows
-                    && (is_prepared || self.spec.frame.is_grid()))
+                    && (is_prepared || self.spec.interface.is_grid()))
                 .then(|| "state->rows".into()),
             );
             text += &format!("    size_t {name} = {};\n", sizes[0]);
@@ -97,7 +97,7 @@ impl Code<'_> {
         let (dimensions, disagreements) = self.dimensions();
         text += &dimensions;
         let same: Vec<String> = self
-            .twins()
+            .aliases()
             .iter()
             .map(|(output, input)| format!("{} == {}", self.array(*output), self.array(*input)))
             .collect();
@@ -125,11 +125,11 @@ impl Code<'_> {
             .collect();
         for &port in &new {
             let array = spec
-                .frame
+                .interface
                 .arrays
                 .iter()
                 .position(|array| array.port == port);
-            let bytes = if let Role::NewRecord(bytes) = spec.frame.ports[port].role {
+            let bytes = if let Role::NewRecord(bytes) = spec.interface.ports[port].role {
                 bytes.to_string()
             } else {
                 self.bytes(array.unwrap_or(0))
@@ -139,7 +139,7 @@ impl Code<'_> {
         text += &self.job_statement();
         let links = new
             .iter()
-            .filter(|port| spec.frame.ports[**port].within != Some((RESULT, 0)))
+            .filter(|port| spec.interface.ports[**port].within != Some((RESULT, 0)))
             .map(|port| (*port, self.names[*port].clone()));
         let conjugation = match self
             .by_mode(|mode| u8::from(mode.transform.conjugated).to_string())
@@ -202,7 +202,7 @@ impl Code<'_> {
             "\n{",
         );
         for index in self.given() {
-            let (port, name) = (&self.spec.frame.ports[index], &self.names[index]);
+            let (port, name) = (&self.spec.interface.ports[index], &self.names[index]);
             if let Some((parent, offset)) = port.within {
                 let is_inline = matches!(port.role, Role::Inline(_));
                 let value = if is_inline {

@@ -1,9 +1,9 @@
 //! The names in one adapter, and small pieces of C.
 
-use crate::backend::plan::Plan;
+use crate::backend::plan::AdapterPlan;
 use crate::ir::{Scalar, Type};
 use crate::spec::{
-    Amount, Dimension, Encoding, Guard, Mode, Number, Pitch, Port, Returns, Role, Spec,
+    Dimension, Encoding, Guard, Mode, Number, Pitch, Port, Returns, Role, SizeExpr, Spec,
 };
 use facc_core::text;
 
@@ -16,7 +16,7 @@ const RESERVED: &str = "points mode modes aliased result job trial passed round 
 
 /// The part of an adapter that serves one spec.
 pub(super) struct Code<'p> {
-    pub plan: &'p Plan<'p>,
+    pub plan: &'p AdapterPlan<'p>,
     pub spec: &'p Spec,
     pub index: usize,
     /// Ends the names of its functions.
@@ -33,9 +33,9 @@ pub(super) fn is_reserved(name: &str) -> bool {
 }
 
 impl<'p> Code<'p> {
-    pub fn new(plan: &'p Plan, index: usize) -> Code<'p> {
+    pub fn new(plan: &'p AdapterPlan, index: usize) -> Code<'p> {
         let (spec, mut names) = (&plan.specs[index], Vec::<String>::new());
-        for (index, port) in spec.frame.ports.iter().enumerate() {
+        for (index, port) in spec.interface.ports.iter().enumerate() {
             let is_free = |name: &String| {
                 !is_reserved(name) && *name != plan.original && !names.contains(name)
             };
@@ -95,7 +95,7 @@ impl<'p> Code<'p> {
     }
 
     pub fn ports(&self) -> impl Iterator<Item = (usize, &'p Port)> + Clone + use<'p> {
-        self.spec.frame.ports.iter().enumerate()
+        self.spec.interface.ports.iter().enumerate()
     }
 
     /// The parameters, and the members that are read before the call is looked at.
@@ -124,7 +124,7 @@ impl<'p> Code<'p> {
 
     /// A struct that is passed by value, and an array inside a struct, are handed on by their address.
     pub fn declare(&self, port: usize) -> String {
-        match &self.spec.frame.ports[port].slot.kind {
+        match &self.spec.interface.ports[port].slot.kind {
             Type::Struct(_) | Type::Array(..) => format!("void *{}", self.names[port]),
             kind => kind.declare(&self.names[port]),
         }
@@ -132,7 +132,7 @@ impl<'p> Code<'p> {
 
     /// A member as it lies in its struct.
     pub fn field(&self, port: usize) -> String {
-        let Port { slot, within, .. } = &self.spec.frame.ports[port];
+        let Port { slot, within, .. } = &self.spec.interface.ports[port];
         let (parent, offset) = within.unwrap_or_default();
         if let Some(bytes) = slot.kind.counts() {
             return format!("FACC_LENGTH({}, {offset}, {bytes})", self.names[parent]);
@@ -171,7 +171,7 @@ impl<'p> Code<'p> {
     }
 
     pub fn array(&self, array: usize) -> &str {
-        &self.names[self.spec.frame.arrays[array].port]
+        &self.names[self.spec.interface.arrays[array].port]
     }
 
     /// An expression that may use `mode`, from its value in each mode.
@@ -234,21 +234,21 @@ impl<'p> Code<'p> {
 
     /// `rows`, as an expression.
     pub fn rows(&self) -> &'static str {
-        match self.spec.frame.plain(2).rows {
+        match self.spec.interface.plain(2).rows {
             _ if self.spec.extras().contains(&Dimension::Rows) => "rows",
             2 => "points",
             _ => "1",
         }
     }
 
-    /// How many bytes of an array a call can touch: `Frame::reach`.
+    /// How many bytes of an array a call can touch: `Interface::reach`.
     pub fn bytes(&self, index: usize) -> String {
-        let (frame, width) = (
-            &self.spec.frame,
-            self.spec.frame.arrays[index].scalar.bytes(),
+        let (interface, width) = (
+            &self.spec.interface,
+            self.spec.interface.arrays[index].scalar.bytes(),
         );
-        let mut terms = vec![amount(frame.arrays[index].extent.times(width))];
-        if let Some(layout) = frame.layout_of(index) {
+        let mut terms = vec![amount(interface.arrays[index].extent.times(width))];
+        if let Some(layout) = interface.layout_of(index) {
             let gaps = layout.stride.map(|by| {
                 format!(
                     "({} - 1) * ({} - 1) * {}",
@@ -313,14 +313,14 @@ pub(super) fn name(dimension: Dimension) -> &'static str {
     }
 }
 
-pub(super) fn amount(Amount { per_point, fixed }: Amount) -> String {
+pub(super) fn amount(SizeExpr { per_point, fixed }: SizeExpr) -> String {
     match (per_point, fixed) {
         (0, _) => fixed.to_string(),
         (1, 0) => "points".into(),
         (_, 0) => format!("{per_point} * points"),
         (_, ..0) => format!(
             "{} - {}",
-            amount(Amount {
+            amount(SizeExpr {
                 per_point,
                 fixed: 0
             }),
@@ -328,7 +328,7 @@ pub(super) fn amount(Amount { per_point, fixed }: Amount) -> String {
         ),
         _ => format!(
             "{} + {fixed}",
-            amount(Amount {
+            amount(SizeExpr {
                 per_point,
                 fixed: 0
             })
@@ -337,7 +337,7 @@ pub(super) fn amount(Amount { per_point, fixed }: Amount) -> String {
 }
 
 /// An amount, times a dimension if there is one.
-pub(super) fn times(unit: Amount, by: Option<Dimension>) -> String {
+pub(super) fn times(unit: SizeExpr, by: Option<Dimension>) -> String {
     let unit = if unit.per_point != 0 && unit.fixed != 0 {
         format!("({})", amount(unit))
     } else {
@@ -368,7 +368,7 @@ pub(super) fn number(Number { per_point, fixed }: Number, kind: &Type) -> String
         Type::Integer(integer) if per_point != 0 => {
             let (sign, whole) = (
                 if fixed < 0 { '-' } else { '+' },
-                amount(Amount {
+                amount(SizeExpr {
                     per_point: per_point as usize,
                     fixed: 0,
                 }),

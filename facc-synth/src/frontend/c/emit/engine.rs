@@ -3,7 +3,7 @@
 use super::code;
 use super::code::Code;
 use crate::backend;
-use crate::backend::plan::Plan;
+use crate::backend::plan::AdapterPlan;
 use crate::backend::{Arithmetic, Way};
 use facc_core::device;
 use facc_core::target::{Aliasing, Call, Scaling};
@@ -11,7 +11,7 @@ use facc_core::target::{Element, Spectrum};
 use std::collections::BTreeSet;
 
 /// What all the specs of an adapter share.
-pub(super) fn declarations(plan: &Plan) -> String {
+pub(super) fn declarations(plan: &AdapterPlan) -> String {
     let Some(bytes) = plan.ways().map(|way| way.bytes).max() else {
         return String::new();
     };
@@ -71,7 +71,7 @@ impl<'p> Code<'p> {
 
     /// The members of a `facc_engine` that a way needs. Ways with the same share a table.
     fn traits(&self, way: &Way, call: &Call) -> Vec<String> {
-        let frame = &self.spec.frame;
+        let interface = &self.spec.interface;
         let aliasing = match call.aliasing {
             Aliasing::Either => "EITHER",
             Aliasing::Apart => "APART",
@@ -85,10 +85,10 @@ impl<'p> Code<'p> {
             ("turns", way.turns),
             (
                 "shares",
-                frame
+                interface
                     .input
                     .lanes()
-                    .any(|lane| frame.output.uses(lane.array)),
+                    .any(|lane| interface.output.uses(lane.array)),
             ),
         ];
         let is_scaled = way.arithmetic != Arithmetic::Whole && !call.element.is_float();

@@ -108,7 +108,7 @@ impl Code<'_> {
         for index in self
             .flags()
             .into_iter()
-            .filter(|index| self.spec.frame.ports[*index].role == Role::Made)
+            .filter(|index| self.spec.interface.ports[*index].role == Role::Made)
         {
             text += &format!("    if (!{})\n        return -1;\n", self.names[index]);
         }
@@ -177,7 +177,7 @@ impl Code<'_> {
         };
         let possible = self.spec.domain.family.as_ref().map_or(String::new(), |family| {
             let shape = if family.powers_of_two { " && facc_power_of_two(points)" } else { "" };
-            let kept = self.plan.kept_sizes().into_iter().filter_map(|length| self.spec.frame.points(length));
+            let kept = self.plan.kept_sizes().into_iter().filter_map(|length| self.spec.interface.points(length));
             let kept: String = kept.filter(|points| *points >= family.least).map(|points| format!("\n            && points != {points}")).collect();
             let gap = |gap: &std::ops::RangeInclusive<usize>| format!("\n            && (points < {} || points > {})", gap.start(), gap.end());
             let gaps: String = family.gaps.iter().map(gap).collect();
@@ -218,7 +218,7 @@ impl Code<'_> {
 
     /// Each is true of a call that has gaps or more rows than the plain one. With a pitch, no call is plain.
     pub fn irregularities(&self) -> Option<Vec<String>> {
-        let plain = |dimension: Dimension| match (dimension, self.spec.frame.rows) {
+        let plain = |dimension: Dimension| match (dimension, self.spec.interface.rows) {
             (Dimension::Pitch(_), _) => None,
             (Dimension::Rows, Rows::Grid { square: true }) => Some("points"),
             _ => Some("1"),
@@ -236,7 +236,7 @@ impl Code<'_> {
         let plain = domain
             .sizes
             .iter()
-            .map(|points| self.spec.frame.plain(*points));
+            .map(|points| self.spec.interface.plain(*points));
         let entry = |shape: Shape| {
             let numbers = [Dimension::Points]
                 .iter()
@@ -279,7 +279,7 @@ impl Code<'_> {
             )];
         }
         // A trial is kept from heights like the sizes that overran.
-        let height = (self.spec.frame.is_grid() && extras.contains(&"rows")).then(|| {
+        let height = (self.spec.interface.is_grid() && extras.contains(&"rows")).then(|| {
             format!(
                 "!({}(rows) || rows == 1 || rows == 2 || rows == 4)",
                 self.size_test()
@@ -293,9 +293,9 @@ impl Code<'_> {
     }
 
     /// The output arrays that may be their input arrays.
-    pub fn twins(&self) -> Vec<(usize, usize)> {
+    pub fn aliases(&self) -> Vec<(usize, usize)> {
         if self.spec.domain.aliased {
-            self.spec.frame.twins()
+            self.spec.interface.aliases()
         } else {
             Vec::new()
         }
@@ -340,27 +340,27 @@ impl Code<'_> {
 
     /// Each is true of a call that must go to the original. The runtime looks at rows behind pointers.
     pub fn pointer_faults(&self) -> Vec<String> {
-        let (frame, twins) = (&self.spec.frame, self.twins());
+        let (interface, aliases) = (&self.spec.interface, self.aliases());
         let alignment = |index: usize| {
-            if frame.is_pointed(index) {
-                frame.port(index).slot.kind.bytes()
+            if interface.is_pointed(index) {
+                interface.port(index).slot.kind.bytes()
             } else {
                 self.spec.domain.alignment
             }
         };
-        let mut faults: Vec<String> = frame
+        let mut faults: Vec<String> = interface
             .passed()
             .map(|(index, _)| format!("!facc_aligned({}, {})", self.array(index), alignment(index)))
             .collect();
-        let flat: Vec<usize> = frame
+        let flat: Vec<usize> = interface
             .passed()
             .map(|(index, _)| index)
-            .filter(|index| !frame.is_pointed(*index))
+            .filter(|index| !interface.is_pointed(*index))
             .collect();
         for (position, &a) in flat.iter().enumerate() {
             for &b in &flat[position + 1..] {
                 let is_written =
-                    |index: usize| frame.output.uses(index) || frame.arrays[index].scratch;
+                    |index: usize| interface.output.uses(index) || interface.arrays[index].scratch;
                 let (one, other) = (self.array(a), self.array(b));
                 let mut ways = vec![format!(
                     "facc_apart({one}, {}, {other}, {})",
@@ -368,17 +368,17 @@ impl Code<'_> {
                     self.bytes(b)
                 )];
                 ways.extend(
-                    (twins.contains(&(a, b)) || twins.contains(&(b, a)))
+                    (aliases.contains(&(a, b)) || aliases.contains(&(b, a)))
                         .then(|| "aliased".to_owned()),
                 );
-                if let Some(by) = frame
+                if let Some(by) = interface
                     .layout_of(a)
-                    .filter(|layout| layout.uses(b) && frame.rows == Rows::One)
+                    .filter(|layout| layout.uses(b) && interface.rows == Rows::One)
                     .and_then(|layout| layout.stride)
                 {
                     ways.push(format!(
                         "facc_interlaced({one}, {other}, {}, {})",
-                        frame.arrays[a].scalar.bytes(),
+                        interface.arrays[a].scalar.bytes(),
                         code::name(by)
                     ));
                 }

@@ -3,8 +3,8 @@
 
 use super::code;
 use crate::analysis::sources::Sources;
-use crate::backend::plan::{Plan, Scope};
-use crate::harness::experiment::{Script, Shot};
+use crate::backend::plan::{AdapterPlan, Scope};
+use crate::harness::experiment::{Script, TestCase};
 use crate::harness::probe::{Address, Base, Call, Entry, Peek, Poke, Value};
 use crate::ir;
 use crate::ir::{Signature, Type};
@@ -82,7 +82,7 @@ fn statement(symbol: &str, signature: &Signature, index: usize, call: &Call) -> 
 }
 
 /// What a caller calls to get to the adapter.
-fn entry<'p>(plan: &'p Plan) -> &'p String {
+fn entry<'p>(plan: &'p AdapterPlan) -> &'p String {
     if plan.scope == Scope::Routed {
         &plan.symbol
     } else {
@@ -92,17 +92,17 @@ fn entry<'p>(plan: &'p Plan) -> &'p String {
 
 /// The complex transforms that a shape runs on, as points and the bytes of a real number.
 fn kernels(spec: &Spec, shape: Shape) -> impl Iterator<Item = (usize, usize)> {
-    let frame = &spec.frame;
-    let bytes = frame
-        .scalar(&frame.input)
+    let interface = &spec.interface;
+    let bytes = interface
+        .scalar(&interface.input)
         .pick(4, 8)
-        .max(frame.scalar(&frame.output).pick(4, 8));
-    let along = if frame.signal == Signal::OddReal {
-        frame.length(shape.points)
+        .max(interface.scalar(&interface.output).pick(4, 8));
+    let along = if interface.signal == Signal::OddReal {
+        interface.length(shape.points)
     } else {
-        spec.modes[0].transform.kin().kernel(shape.points)
+        spec.modes[0].transform.kind().kernel(shape.points)
     };
-    let down = (frame.is_grid() && shape.rows > 1).then_some(shape.rows);
+    let down = (interface.is_grid() && shape.rows > 1).then_some(shape.rows);
     [along]
         .into_iter()
         .chain(down)
@@ -112,16 +112,20 @@ fn kernels(spec: &Spec, shape: Shape) -> impl Iterator<Item = (usize, usize)> {
 /// The functions of one case, and its entry in the list.
 fn case(
     sources: &Sources,
-    plan: &Plan,
+    plan: &AdapterPlan,
     spec: &Spec,
     shape: Shape,
     number: usize,
 ) -> (String, String) {
-    let (frame, mut script) = (&spec.frame, Script::default());
-    let is_plain = |mode: &&crate::spec::Mode| mode.transform.scale.at(frame.total(&shape)) == 1.0;
+    let (interface, mut script) = (&spec.interface, Script::default());
+    let is_plain =
+        |mode: &&crate::spec::Mode| mode.transform.scale.at(interface.total(&shape)) == 1.0;
     let mode = spec.modes.iter().find(is_plain).unwrap_or(&spec.modes[0]);
-    let shot = Shot::new(Entry::Function(plan.id), frame, mode, shape, 0, 0);
-    let (last, arrays) = (shot.write(&mut script).call, frame.passed().count());
+    let test_case = TestCase::new(Entry::Function(plan.id), interface, mode, shape, 0, 0);
+    let (last, arrays) = (
+        test_case.write(&mut script).call,
+        interface.passed().count(),
+    );
     let (call, mut prepare, mut before) = (&script.calls[last], String::new(), String::new());
     for (index, earlier) in script.calls[..last].iter().enumerate() {
         prepare.extend(
@@ -133,7 +137,7 @@ fn case(
         );
         if let Entry::Function(id) = earlier.entry {
             prepare += &statement(
-                &plan.makers[&id].symbol,
+                &plan.constructors[&id].symbol,
                 sources.signatures[&id],
                 index,
                 earlier,
@@ -192,7 +196,11 @@ fn case(
          static void facc_fast{number}(void) {{ {before}{fast} }}\n"
     );
 
-    let (input, output, scalar) = (&frame.input, &frame.output, frame.scalar(&frame.input));
+    let (input, output, scalar) = (
+        &interface.input,
+        &interface.output,
+        interface.scalar(&interface.input),
+    );
     let is_direct = |layout: &Layout| {
         layout.step == 2
             && layout
@@ -202,23 +210,23 @@ fn case(
     let in_order = [mode.transform.input, mode.transform.output] == [Order::Natural; 2];
     let matches = is_direct(input)
         && is_direct(output)
-        && scalar == frame.scalar(output)
+        && scalar == interface.scalar(output)
         && in_order
         && is_plain(&mode)
         && mode.transform.relative.is_none();
-    let spoilt = frame
+    let spoilt = interface
         .passed()
         .filter(|(index, array)| input.uses(*index) && (array.scratch || output.uses(*index)));
     let facts = [
-        frame.length(shape.points),
+        interface.length(shape.points),
         shape.rows,
-        (shape != frame.plain(shape.points) || shape.rows > 1).into(),
-        (frame.signal != Signal::Complex).into(),
+        (shape != interface.plain(shape.points) || shape.rows > 1).into(),
+        (interface.signal != Signal::Complex).into(),
         scalar.bytes(),
         if scalar.is_float() {
             0
         } else {
-            shot.input[0].abs() as usize
+            test_case.input[0].abs() as usize
         },
         matches.into(),
         (input == output).into(),
@@ -239,12 +247,12 @@ fn case(
 }
 
 /// A case for each size and shape that was verified.
-pub(crate) fn harness(sources: &Sources, plan: &Plan) -> String {
-    let makers = plan
-        .makers
+pub(crate) fn harness(sources: &Sources, plan: &AdapterPlan) -> String {
+    let constructors = plan
+        .constructors
         .iter()
-        .map(|(id, maker)| (&maker.symbol, sources.signatures[id]));
-    let called: BTreeMap<&String, &Signature> = makers
+        .map(|(id, constructor)| (&constructor.symbol, sources.signatures[id]));
+    let called: BTreeMap<&String, &Signature> = constructors
         .chain([
             (&plan.original, plan.signature),
             (entry(plan), plan.signature),
@@ -268,7 +276,7 @@ pub(crate) fn harness(sources: &Sources, plan: &Plan) -> String {
             .domain
             .sizes
             .iter()
-            .map(|points| spec.frame.plain(*points));
+            .map(|points| spec.interface.plain(*points));
         plain
             .chain(spec.domain.shapes.iter().copied())
             .map(move |shape| (spec, shape))

@@ -3,7 +3,7 @@
 use super::code;
 use super::code::{Code, WIDTH};
 use crate::spec::{
-    Amount, Bins, Lane, Layout, Order, Packing, Pitch, Precise, Rows, Run, Scale, Transform,
+    Bins, Lane, Layout, Order, Packing, Pitch, Precise, Rows, Run, Scale, SizeExpr, Transform,
 };
 use facc_core::text;
 
@@ -25,17 +25,17 @@ impl Code<'_> {
 
     /// The arrays that hold the input or the output.
     fn operands(&self) -> Vec<usize> {
-        (0..self.spec.frame.arrays.len())
-            .filter(|index| self.spec.frame.layout_of(*index).is_some())
+        (0..self.spec.interface.arrays.len())
+            .filter(|index| self.spec.interface.layout_of(*index).is_some())
             .collect()
     }
 
     fn has_rows(&self) -> bool {
-        self.spec.frame.rows != Rows::One
+        self.spec.interface.rows != Rows::One
             || self
                 .operands()
                 .into_iter()
-                .any(|array| self.spec.frame.is_pointed(array))
+                .any(|array| self.spec.interface.is_pointed(array))
     }
 
     /// `points`, `mode` where there is a choice, and the other dimensions, as declarations or as arguments.
@@ -85,7 +85,7 @@ impl Code<'_> {
     }
 
     fn side(&self, layout: &Layout, order: Order) -> String {
-        let lane = |Lane { array, offset }: Lane| match offset == Amount::default()
+        let lane = |Lane { array, offset }: Lane| match offset == SizeExpr::default()
             || layout.pitch == Pitch::Pointed
         {
             true => self.array(array).to_owned(),
@@ -97,8 +97,8 @@ impl Code<'_> {
             Order::Listed => "FACC_LISTED",
         };
         let (step, scalar) = (
-            code::times(Amount::constant(layout.step), layout.stride),
-            code::scalar(self.spec.frame.scalar(layout)),
+            code::times(SizeExpr::constant(layout.step), layout.stride),
+            code::scalar(self.spec.interface.scalar(layout)),
         );
         format!(
             "{{{}, {}, {step}, {scalar}, {order}}}",
@@ -135,9 +135,9 @@ impl Code<'_> {
 
     fn packing(&self, packing: &Packing, forward: bool) -> String {
         let count = if forward {
-            self.spec.frame.output.count
+            self.spec.interface.output.count
         } else {
-            self.spec.frame.input.count
+            self.spec.interface.input.count
         };
         let slots = |run: &Run| {
             let bins = match run.bins {
@@ -199,14 +199,14 @@ impl Code<'_> {
         transform: &Transform,
         constants: &mut std::collections::BTreeSet<String>,
     ) -> Vec<(&'static str, String)> {
-        let frame = &self.spec.frame;
+        let interface = &self.spec.interface;
         let mut members = vec![
-            ("n", code::amount(frame.size())),
+            ("n", code::amount(interface.size())),
             ("sign", transform.sign.to_string()),
             ("range", self.spec.domain.range.to_string()),
             ("scale", self.scale(transform.scale)),
-            ("input", self.side(&frame.input, transform.input)),
-            ("output", self.side(&frame.output, transform.output)),
+            ("input", self.side(&interface.input, transform.input)),
+            ("output", self.side(&interface.output, transform.output)),
         ];
         if let Some(packing) = &transform.packing {
             let name = self.constant("packing", transform, |transform| transform.packing.clone());
@@ -219,10 +219,10 @@ impl Code<'_> {
         if let Some(headroom) = transform.headroom {
             let name = self.constant("headroom", transform, |transform| transform.headroom);
             let [input, output] = [
-                (headroom.input, &frame.input),
-                (headroom.output, &frame.output),
+                (headroom.input, &interface.input),
+                (headroom.output, &interface.output),
             ]
-            .map(|(share, layout)| (share * frame.scalar(layout).full_scale()).floor());
+            .map(|(share, layout)| (share * interface.scalar(layout).full_scale()).floor());
             constants.insert(format!(
                 "static const facc_headroom {name} = {{{input}, {output}}};\n\n"
             ));
@@ -253,25 +253,25 @@ impl Code<'_> {
                 code::amount(layout.im.unwrap_or(layout.re).offset)
             ),
         };
-        let frame = &self.spec.frame;
+        let interface = &self.spec.interface;
         format!(
             "    *spacing = (facc_rows){{{}, {}, {}, {}}};\n",
             self.rows(),
-            u8::from(frame.is_grid()),
-            pitch(&frame.input),
-            pitch(&frame.output)
+            u8::from(interface.is_grid()),
+            pitch(&interface.input),
+            pitch(&interface.output)
         )
     }
 
     pub fn job_parameters(&self) -> Vec<String> {
-        let frame = &self.spec.frame;
+        let interface = &self.spec.interface;
         let array = |index: usize| {
             format!(
                 "const {} *{}",
-                if frame.is_pointed(index) {
+                if interface.is_pointed(index) {
                     "void"
                 } else {
-                    frame.arrays[index].scalar.c_name()
+                    interface.arrays[index].scalar.c_name()
                 },
                 self.array(index)
             )
@@ -342,10 +342,10 @@ impl Code<'_> {
             half_powers,
         }: Scale,
     ) -> String {
-        let frame = &self.spec.frame;
-        let total = match (frame.is_grid(), frame.is_real()) {
+        let interface = &self.spec.interface;
+        let total = match (interface.is_grid(), interface.is_real()) {
             (true, _) => format!("(points * {})", self.rows()),
-            (_, true) => format!("({})", code::amount(frame.signal.length())),
+            (_, true) => format!("({})", code::amount(interface.signal.length())),
             _ => "points".into(),
         };
         let power = if half_powers % 2 == 0 {

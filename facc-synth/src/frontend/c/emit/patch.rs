@@ -1,6 +1,6 @@
 //! What is added to the user's files: a guard in each FFT, and a way in to what is static.
 
-use crate::backend::plan::{Plan, Scope};
+use crate::backend::plan::{AdapterPlan, Scope};
 use crate::ir::{Cpp, Form, POISON, Region, Signature, Slot, Type, Unit};
 use facc_core::patch::{Insertion, Patch};
 use facc_core::reason::Reason;
@@ -243,7 +243,7 @@ pub(crate) fn opening<'s>(unit: &Unit, signature: &'s Signature) -> Result<Openi
             .filter(|it| it.included == *file)
             .count()
             > 1;
-    if is_shared && signature.has_twin {
+    if is_shared && signature.has_overload {
         return Err(Reason::Unpatchable(
             "the same text defines two functions of one name".into(),
         ));
@@ -269,7 +269,7 @@ pub(crate) fn opening<'s>(unit: &Unit, signature: &'s Signature) -> Result<Openi
 }
 
 /// The declaration of the adapter, and the block that goes at the top of the body.
-fn guard(plan: &Plan, conditions: &[String]) -> (String, String) {
+fn guard(plan: &AdapterPlan, conditions: &[String]) -> (String, String) {
     let (signature, symbol) = (plan.signature, &plan.symbol);
     let has_result = signature.result.kind != Type::Void;
     let types = has_result
@@ -329,7 +329,7 @@ fn guard(plan: &Plan, conditions: &[String]) -> (String, String) {
 }
 
 /// What goes before and after a region's statements, which then run unless the adapter has taken their place.
-fn site(plan: &Plan, region: &Region) -> [Insertion; 2] {
+fn site(plan: &AdapterPlan, region: &Region) -> [Insertion; 2] {
     let pass = |(slot, argument): (&Slot, &String)| format!(", {}{argument}", cast(&slot.kind));
     let arguments: String = plan
         .signature
@@ -361,8 +361,8 @@ fn site(plan: &Plan, region: &Region) -> [Insertion; 2] {
 pub(crate) fn patch<'p>(
     index: usize,
     unit: &Unit,
-    plans: &[&'p Plan<'p>],
-) -> Result<Patch, (&'p Plan<'p>, Reason)> {
+    plans: &[&'p AdapterPlan<'p>],
+) -> Result<Patch, (&'p AdapterPlan<'p>, Reason)> {
     let (mut declarations, mut insertions, mut after) = (String::new(), Vec::new(), Vec::new());
     for &plan in plans {
         let addresses = plan
@@ -374,11 +374,13 @@ pub(crate) fn patch<'p>(
                 Some(accessor(address.accessor.as_ref()?, &address.name, unit))
             }),
         );
-        let makers = plan
-            .makers
+        let constructors = plan
+            .constructors
             .values()
-            .filter(|maker| maker.unit == index && !maker.signature.public);
-        after.extend(makers.map(|maker| thunk(&maker.symbol, maker.signature)));
+            .filter(|constructor| constructor.unit == index && !constructor.signature.public);
+        after.extend(
+            constructors.map(|constructor| thunk(&constructor.symbol, constructor.signature)),
+        );
         if plan.unit != index || plan.scope != Scope::Everywhere {
             continue;
         }

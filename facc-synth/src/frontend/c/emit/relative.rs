@@ -1,29 +1,29 @@
 //! What an adapter tells the runtime of a transform that is not simply a DFT.
 
 use super::code::{Code, WIDTH};
-use crate::spec::{Kin, Relative, Transform};
+use crate::spec::{Kind, Relative, Transform};
 use facc_core::text;
 use std::collections::{BTreeMap, BTreeSet};
 
 fn initialiser(
     Relative {
-        kin,
+        kind,
         edges,
         shifts,
         window,
     }: &Relative,
 ) -> String {
-    let kin = match kin {
-        Kin::Dct(form) => format!("DCT{form}"),
-        Kin::Dst(form) => format!("DST{form}"),
-        Kin::Dft => "DFT".into(),
-        Kin::Hartley => "HARTLEY".into(),
-        Kin::Mdct => "MDCT".into(),
-        Kin::Imdct => "IMDCT".into(),
+    let kind = match kind {
+        Kind::Dct(form) => format!("DCT{form}"),
+        Kind::Dst(form) => format!("DST{form}"),
+        Kind::Dft => "DFT".into(),
+        Kind::Hartley => "HARTLEY".into(),
+        Kind::Mdct => "MDCT".into(),
+        Kind::Imdct => "IMDCT".into(),
     };
     let side = window.as_ref().map_or(0, |window| window.side);
     format!(
-        "{{FACC_{kin}, {{{:?}, {:?}}}, {{{}, {}}}, {side}}}",
+        "{{FACC_{kind}, {{{:?}, {:?}}}, {{{}, {}}}, {side}}}",
         edges[0], edges[1], shifts[0], shifts[1]
     )
 }
@@ -65,9 +65,9 @@ impl Code<'_> {
 
     /// The measured windows, as functions of the size.
     pub fn windows_data(&self) -> String {
-        let (frame, mut all) = (&self.spec.frame, BTreeMap::new());
+        let (interface, mut all) = (&self.spec.interface, BTreeMap::new());
         let number = |weight: &f64| {
-            frame
+            interface
                 .coarser()
                 .pick(format!("{:?}f,", *weight as f32), format!("{weight:?},"))
         };
@@ -77,11 +77,14 @@ impl Code<'_> {
             .filter_map(|it| Some((it, it.window()?)))
         {
             let case = |points: &usize| {
-                let numbers =
-                    Vec::from_iter(window.weights[&frame.size().at(*points)].iter().map(number));
+                let numbers = Vec::from_iter(
+                    window.weights[&interface.size().at(*points)]
+                        .iter()
+                        .map(number),
+                );
                 format!(
                     "    static const {} at{points}[] = {{\n        {}\n    }};\n    if (points == {points})\n        return at{points};\n",
-                    frame.coarser().c_name(),
+                    interface.coarser().c_name(),
                     text::wrap(numbers.iter().map(String::as_str), WIDTH, "        ")
                 )
             };

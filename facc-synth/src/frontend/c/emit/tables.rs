@@ -2,13 +2,13 @@
 
 use super::code::Code;
 use super::{code, patterns};
-use crate::backend::plan::Plan;
+use crate::backend::plan::AdapterPlan;
 use crate::spec::{Dimension, Place, Role, Root, State, States, Test};
 use facc_core::text;
 
 /// The functions that give addresses inside the user's files. Another crate's copy of the same C may be
 /// linked in place of the one that defines them.
-pub(super) fn declarations(plan: &Plan) -> String {
+pub(super) fn declarations(plan: &AdapterPlan) -> String {
     let declare = |address: &crate::backend::plan::Address| match &address.accessor {
         Some(accessor) => format!("__attribute__((weak)) const void *{accessor}(void);\n"),
         None => format!("extern unsigned char {}[];\n", address.name),
@@ -54,7 +54,7 @@ impl Code<'_> {
     }
 
     fn key(&self, states: &States, state: &State) -> usize {
-        let height = if self.spec.frame.is_grid() && self.says(Dimension::Rows) {
+        let height = if self.spec.interface.is_grid() && self.says(Dimension::Rows) {
             state.shape.rows << 20
         } else {
             0
@@ -154,7 +154,7 @@ impl Code<'_> {
             )
         };
         match root {
-            Root::Port(port) if self.spec.frame.ports[port].slot.kind.is_number() => {
+            Root::Port(port) if self.spec.interface.ports[port].slot.kind.is_number() => {
                 format!("(void *)(size_t){}", self.names[port])
             }
             Root::Port(port) => self.names[port].clone(),
@@ -246,7 +246,7 @@ impl Code<'_> {
         if let Some(rows) = self
             .sizes(Dimension::Rows)
             .first()
-            .filter(|_| self.spec.frame.is_grid())
+            .filter(|_| self.spec.interface.is_grid())
         {
             key += &format!(" + ({rows} << 20)");
         }
@@ -302,7 +302,7 @@ impl Code<'_> {
 
     /// Statements that return 0 if an array lies in the tables.
     pub fn clearance(&self) -> String {
-        let frame = &self.spec.frame;
+        let interface = &self.spec.interface;
         let overlaps = |at: String, index: usize| {
             format!(
                 "!facc_clear(&facc_known{}, state, pointers, {at}, {})",
@@ -310,10 +310,10 @@ impl Code<'_> {
                 self.bytes(index)
             )
         };
-        let (pointed, flat): (Vec<usize>, Vec<usize>) = frame
+        let (pointed, flat): (Vec<usize>, Vec<usize>) = interface
             .passed()
             .map(|(index, _)| index)
-            .partition(|index| frame.is_pointed(*index));
+            .partition(|index| interface.is_pointed(*index));
         let rows = pointed.into_iter().map(|index| {
             let fault = overlaps(format!("((void **){})[row]", self.array(index)), index);
             format!(

@@ -11,7 +11,7 @@ impl Code<'_> {
         let settings = self.given().into_iter().filter(|port| {
             !self
                 .spec
-                .frame
+                .interface
                 .arrays
                 .iter()
                 .any(|array| array.port == *port)
@@ -28,7 +28,7 @@ impl Code<'_> {
         } else {
             "&shape".to_owned()
         };
-        let aliased = (!self.twins().is_empty()).then(|| word("int ", "aliased"));
+        let aliased = (!self.aliases().is_empty()).then(|| word("int ", "aliased"));
         [shape]
             .into_iter()
             .chain(self.selectors(declared))
@@ -39,7 +39,7 @@ impl Code<'_> {
 
     /// Statements that return 0 unless an unverified shape has passed its check.
     pub fn trial_call(&self) -> String {
-        let variant = match (self.groups.len() > 1, !self.twins().is_empty()) {
+        let variant = match (self.groups.len() > 1, !self.aliases().is_empty()) {
             (true, true) => "2 * mode + aliased",
             (true, false) => "mode",
             (false, true) => "aliased",
@@ -88,31 +88,31 @@ impl Code<'_> {
 
     /// Private arrays, and private copies of the structs that lead to them.
     fn stand_ins(&self) -> String {
-        let (frame, twins, mut text) = (&self.spec.frame, self.twins(), String::new());
-        let mut arrays: Vec<usize> = (0..frame.arrays.len()).collect();
-        arrays.sort_by_key(|index| frame.output.uses(*index));
+        let (interface, aliases, mut text) = (&self.spec.interface, self.aliases(), String::new());
+        let mut arrays: Vec<usize> = (0..interface.arrays.len()).collect();
+        arrays.sort_by_key(|index| interface.output.uses(*index));
         for index in arrays {
-            let twin = twins.iter().find(|(output, _)| *output == index);
-            let twin = twin.map_or(String::new(), |(_, input)| {
+            let alias = aliases.iter().find(|(output, _)| *output == index);
+            let alias = alias.map_or(String::new(), |(_, input)| {
                 format!("aliased ? {} : ", self.array(*input))
             });
-            let maker = if frame.is_pointed(index) {
+            let constructor = if interface.is_pointed(index) {
                 format!("rows(trial, {}, ", self.rows())
             } else {
                 "buffer(trial, ".into()
             };
-            let scratch = u8::from(frame.arrays[index].scratch);
+            let scratch = u8::from(interface.arrays[index].scratch);
             let is_longer = |output: usize| {
-                frame.arrays[output].extent.at(2) > frame.arrays[index].extent.at(2)
+                interface.arrays[output].extent.at(2) > interface.arrays[index].extent.at(2)
             };
-            let longer = twins
+            let longer = aliases
                 .iter()
                 .find(|(output, input)| *input == index && is_longer(*output));
             let longer = longer.map_or(String::new(), |(output, _)| {
                 format!("aliased ? {} : ", self.bytes(*output))
             });
             text += &format!(
-                "    void *{} = {twin}facc_trial_{maker}{longer}{}, {scratch});\n",
+                "    void *{} = {alias}facc_trial_{constructor}{longer}{}, {scratch});\n",
                 self.array(index),
                 self.bytes(index)
             );
@@ -135,7 +135,7 @@ impl Code<'_> {
 
     /// The address and the size of a member, as arguments.
     fn extent(&self, port: usize) -> String {
-        let member = &self.spec.frame.ports[port];
+        let member = &self.spec.interface.ports[port];
         let (parent, offset) = member.within.unwrap_or_default();
         let kind = if member.slot.kind.is_number() {
             member.slot.kind.declare("")
@@ -147,9 +147,9 @@ impl Code<'_> {
 
     /// One call of the original, and what it must have given back.
     fn round(&self) -> String {
-        let (frame, mut text, mut checks) = (&self.spec.frame, String::new(), Vec::new());
+        let (interface, mut text, mut checks) = (&self.spec.interface, String::new(), Vec::new());
         let is_copied = |port: usize| {
-            frame
+            interface
                 .ports
                 .get(port)
                 .is_some_and(|port| matches!(port.role, Role::Record(_) | Role::Outlet { .. }))
@@ -189,7 +189,7 @@ impl Code<'_> {
                 text += &format!("facc_trial_spoil({});\n", self.extent(index));
             }
         }
-        if (0..frame.ports.len()).any(is_copied) {
+        if (0..interface.ports.len()).any(is_copied) {
             text += "facc_trial_watch(trial);\n";
         }
 
@@ -202,7 +202,7 @@ impl Code<'_> {
             _ => format!("{};\n", self.original()),
         };
         let block = |port: usize| {
-            if frame.ports[port].within == Some((RESULT, 0)) {
+            if interface.ports[port].within == Some((RESULT, 0)) {
                 "made".to_owned()
             } else {
                 self.field(port)
@@ -237,12 +237,12 @@ impl Code<'_> {
         checks.extend(
             kept.map(|(index, _)| format!("{} == {}", self.field(index), self.names[index])),
         );
-        let new = (0..frame.arrays.len()).filter(|index| frame.port(*index).is_new());
+        let new = (0..interface.arrays.len()).filter(|index| interface.port(*index).is_new());
         checks.extend(new.map(|index| {
             format!(
                 "facc_trial_adopt({}, {}, {})",
                 self.array(index),
-                block(frame.arrays[index].port),
+                block(interface.arrays[index].port),
                 self.bytes(index)
             )
         }));

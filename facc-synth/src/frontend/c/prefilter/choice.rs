@@ -276,20 +276,20 @@ pub(crate) fn choose(
     let (sharers, can_run) = (graph.sharers(&code), |index| {
         graph.is_own_function(index) && !worldly.contains(&index)
     });
-    let makers = spread(
+    let constructors = spread(
         &(&sharers | &fillers) - &worldly,
         &graph.mentioners,
         1,
         can_run,
     );
     let callers = spread(
-        &(&suspects | &hosts) | &makers,
+        &(&suspects | &hosts) | &constructors,
         &graph.mentioners,
         CALLERS,
         can_run,
     );
     // What a worldly sharer calls stays unread, and so counts as writing whatever it is given.
-    let read = &(&graph.below(&code | &makers) | &callers) | &sharers;
+    let read = &(&graph.below(&code | &constructors) | &callers) | &sharers;
 
     let mut parts: BTreeMap<usize, Part> = BTreeMap::new();
     for &index in &read {

@@ -137,7 +137,7 @@ impl Stage {
     }
 
     /// Whether what it runs is compiled apart from the product.
-    pub fn has_twins(&self) -> bool {
+    pub fn uses_host_objects(&self) -> bool {
         self.kind != Kind::Target || self.is_instrumented
     }
 
@@ -157,7 +157,7 @@ impl Stage {
         }
         compiler
             .flags
-            .extend(self.has_twins().then(|| "-fPIC".into()));
+            .extend(self.uses_host_objects().then(|| "-fPIC".into()));
         Compilation {
             compiler,
             ..unit.clone()

@@ -22,7 +22,7 @@ pub(super) enum Capture<'f> {
 }
 
 #[derive(Default)]
-pub(super) struct Interface<'f> {
+pub(super) struct Boundary<'f> {
     /// In the order of their declarations.
     pub captures: BTreeMap<VariableId, Capture<'f>>,
     /// The numbers that it sets and that are read afterwards.
@@ -203,7 +203,7 @@ impl<'f> Site<'_, 'f> {
         }))
     }
 
-    fn interface(&self, after: &Live, takes_tables: bool) -> Option<Interface<'f>> {
+    fn boundary(&self, after: &Live, takes_tables: bool) -> Option<Boundary<'f>> {
         let is_inner = |id: &VariableId| self.run.bytes.contains(&self.variable(*id).at);
         let (inner, outer): (Live, Live) = self.inside.iter().map(|it| it.0).partition(is_inner);
         let is_loose = |id: &VariableId| {
@@ -225,8 +225,8 @@ impl<'f> Site<'_, 'f> {
             return None;
         }
         let inputs = &liveness::needed(self.run.statements, &results) & &outer;
-        let (mut interface, mut pending) =
-            (Interface::default(), Vec::from_iter(outer.iter().copied()));
+        let (mut boundary, mut pending) =
+            (Boundary::default(), Vec::from_iter(outer.iter().copied()));
         while let Some(id) = pending.pop() {
             let is_extra =
                 !outer.contains(&id) || self.only_value(id).is_some() && self.is_register(id);
@@ -238,12 +238,12 @@ impl<'f> Site<'_, 'f> {
             if let Capture::Derived(value) = capture {
                 for (other, _) in value
                     .mentions()
-                    .filter(|it| !interface.captures.contains_key(&it.0))
+                    .filter(|it| !boundary.captures.contains_key(&it.0))
                 {
                     pending.push(other);
                 }
             }
-            interface.captures.insert(id, capture);
+            boundary.captures.insert(id, capture);
         }
         // What a derived value needs may be a variable that the run only writes.
         let needs = |capture: &Capture<'f>| {
@@ -253,21 +253,21 @@ impl<'f> Site<'_, 'f> {
                 Vec::new()
             }
         };
-        for (id, _) in interface
+        for (id, _) in boundary
             .captures
             .values()
             .flat_map(needs)
             .collect::<Vec<_>>()
         {
-            let capture = interface.captures.get_mut(&id)?;
+            let capture = boundary.captures.get_mut(&id)?;
             *capture = if let Capture::Fresh = capture {
                 Capture::Passed
             } else {
                 *capture
             };
         }
-        interface.results = results.into_iter().collect();
-        Some(interface)
+        boundary.results = results.into_iter().collect();
+        Some(boundary)
     }
 }
 
@@ -276,7 +276,7 @@ pub(super) fn interfaces<'f>(
     function: &'f Function,
     live: &Liveness,
     run: &Run<'f>,
-) -> Vec<Interface<'f>> {
+) -> Vec<Boundary<'f>> {
     let site = Site {
         function,
         run,
@@ -286,8 +286,8 @@ pub(super) fn interfaces<'f>(
     let mut all = Vec::from_iter(
         [false, true]
             .into_iter()
-            .filter_map(|tables| site.interface(after?, tables)),
+            .filter_map(|tables| site.boundary(after?, tables)),
     );
-    all.dedup_by_key(|interface| interface.captures.len());
+    all.dedup_by_key(|boundary| boundary.captures.len());
     all
 }

@@ -107,8 +107,8 @@ fn of_host(
         function: &function,
     };
     let mut regions = Vec::new();
-    for (run, interface) in interfaces {
-        regions.extend(place.outline(run, &interface, format!("{stem}_{}", regions.len())));
+    for (run, boundary) in interfaces {
+        regions.extend(place.outline(run, &boundary, format!("{stem}_{}", regions.len())));
     }
     let compiles = |regions: &[Region]| run(Region::plain(regions), &["-fsyntax-only"]).is_some();
     if !compiles(&regions) {

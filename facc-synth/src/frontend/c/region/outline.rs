@@ -1,6 +1,6 @@
 //! Writes a run as a function, and the same again with the marks by which `confirm` finds it in the IR.
 
-use super::capture::{Capture, Interface};
+use super::capture::{Boundary, Capture};
 use super::observer::Observer;
 use super::runs::Run;
 use super::source;
@@ -142,9 +142,9 @@ impl Place<'_> {
         sizes.into_iter().max_by_key(|(_, size)| *size)
     }
 
-    fn captures(&self, interface: &Interface) -> Option<Captures> {
+    fn captures(&self, boundary: &Boundary) -> Option<Captures> {
         let mut all = Captures::default();
-        for (id, capture) in &interface.captures {
+        for (id, capture) in &boundary.captures {
             let variable = &self.function.variables[*id];
             let (name, declaration) = (&variable.name, declare(&variable.spelling, &variable.name));
             match capture {
@@ -236,7 +236,7 @@ impl Place<'_> {
         Some(all)
     }
 
-    pub fn outline(&self, run: &Run, interface: &Interface, symbol: String) -> Option<Region> {
+    pub fn outline(&self, run: &Run, boundary: &Boundary, symbol: String) -> Option<Region> {
         let variable = |id: &VariableId| &self.function.variables[*id];
         let Captures {
             mut parameters,
@@ -246,11 +246,11 @@ impl Place<'_> {
             poison,
             renamings,
             mut restorations,
-        } = self.captures(interface)?;
+        } = self.captures(boundary)?;
         let (file, statements) = (text::c_string(self.file), self.statements(run)?);
-        let results = Vec::from_iter(interface.results.iter().map(variable));
+        let results = Vec::from_iter(boundary.results.iter().map(variable));
 
-        let derived = interface.captures.values().filter_map(|it| {
+        let derived = boundary.captures.values().filter_map(|it| {
             if let Capture::Derived(value) = it {
                 Some(*value)
             } else {
@@ -313,7 +313,7 @@ impl Place<'_> {
         let nodes = run
             .nodes()
             .chain(derived.iter().flat_map(|value| value.all()));
-        let shared = interface
+        let shared = boundary
             .captures
             .keys()
             .map(variable)

@@ -92,22 +92,22 @@ pub(super) fn describe(mut definitions: Vec<CXCursor>, wanted: &Symbols, unit: &
         {
             definitions.extend(instances(cursor));
             // A constructor has two symbols, of which clang may define only the second.
-            let twins = symbol
+            let overloads = symbol
                 .match_indices("C1")
                 .filter(|_| cursor.kind == CXCursor_Constructor);
-            let names: Vec<String> = twins
+            let names: Vec<String> = overloads
                 .map(|(at, _)| format!("{}C2{}", &symbol[..at], &symbol[at + 2..]))
                 .chain([symbol.clone()])
                 .collect();
             if let Some((name, symbol)) = names.iter().find_map(|name| wanted.get_key_value(name)) {
                 let signature = signature(cursor, name, symbol, &mut unit.records);
-                let has_twin = texts
+                let has_overload = texts
                     .iter()
                     .filter(|text| **text == text_of(&cursor))
                     .count()
                     > 1;
                 unit.functions.extend(signature.map(|signature| Signature {
-                    has_twin,
+                    has_overload,
                     ..signature
                 }));
             }

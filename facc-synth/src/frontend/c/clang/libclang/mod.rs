@@ -230,7 +230,7 @@ fn signature(cursor: CXCursor) -> Signature {
         name: spelling(cursor),
         symbol: spelling(cursor),
         cpp: None,
-        has_twin: false,
+        has_overload: false,
         region: None,
         line,
         public: ask!(clang_getCursorLinkage(cursor)) == CXLinkage_External,

@@ -5,7 +5,7 @@ use super::window;
 use crate::harness::experiment;
 use crate::harness::experiment::{Extent, Spectrum};
 use crate::harness::probe::Probe;
-use crate::spec::{Kin, Relative, Transform};
+use crate::spec::{Kind, Relative, Transform};
 use facc_core::reason::Reason;
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
@@ -32,7 +32,7 @@ fn line(length: usize) -> Extent {
 /// One of `kins`, which take and give as many real numbers as these. A `shape` of window is assumed on the longer side.
 pub(super) fn identify(
     probe: &mut Probe,
-    kins: &[Kin],
+    kins: &[Kind],
     given: &[f64],
     got: &[f64],
     points: usize,
@@ -43,15 +43,15 @@ pub(super) fn identify(
         .filter(|_| side == 0)
         .map_or(given.to_vec(), |shape| window::shaped(given, shape));
     let spectrum = Spectrum::of(probe, given, points)?;
-    for (kin, sign) in kins
+    for (kind, sign) in kins
         .iter()
-        .flat_map(|kin| [(*kin, 1), (*kin, -1)])
-        .filter(|it| it.1 > 0 || it.0 == Kin::Hartley)
+        .flat_map(|kind| [(*kind, 1), (*kind, -1)])
+        .filter(|it| it.1 > 0 || it.0 == Kind::Hartley)
     {
         let plain = |edges| Transform {
             relative: Some(Relative {
                 edges,
-                ..Relative::of(kin)
+                ..Relative::of(kind)
             }),
             ..Transform::plain(sign)
         };
@@ -63,10 +63,10 @@ pub(super) fn identify(
             return Ok((error <= NEAR / 3.0).then(|| (window::on(plain([1.0; 2]), side), error)));
         }
         let rows = 1..(got.len() - 1).min(GLANCE + 1);
-        let glance = Vec::from_iter(rows.clone().map(|k| spectrum.number(kin, sign, k, false)));
+        let glance = Vec::from_iter(rows.clone().map(|k| spectrum.number(kind, sign, k, false)));
         if likeness(&glance, &got[rows]) > 0.85 {
             let [first, last] = [0, 1].map(|side| {
-                &EDGES[..if kin.edges(side, points).is_empty() {
+                &EDGES[..if kind.edges(side, points).is_empty() {
                     1
                 } else {
                     5
@@ -132,7 +132,7 @@ pub(super) fn complex(
             let plain = Transform {
                 relative: Some(Relative {
                     shifts,
-                    ..Relative::of(Kin::Dft)
+                    ..Relative::of(Kind::Dft)
                 }),
                 ..Transform::plain(sign)
             };

@@ -3,7 +3,7 @@
 use super::script::{Layout, Script};
 use super::{Extent, Samples, garbage, impulse, memory, noise, read, scaled};
 use crate::harness::probe::{Buffer, Call, Entry, Observation, Peek, Peeked};
-use crate::spec::{Frame, Headroom, Mode, Place, Recipe, Returns, Role, Shape};
+use crate::spec::{Headroom, Interface, Mode, Place, Recipe, Returns, Role, Shape};
 use facc_core::reason::Failure;
 
 /// Where the arrays of a call lie.
@@ -37,9 +37,9 @@ impl Look {
 
 /// One call, with the making of its plan.
 #[derive(Clone)]
-pub(crate) struct Shot<'a> {
+pub(crate) struct TestCase<'a> {
     pub entry: Entry,
-    pub frame: &'a Frame,
+    pub interface: &'a Interface,
     pub mode: &'a Mode,
     pub shape: Shape,
     pub input: Samples,
@@ -56,7 +56,7 @@ pub(crate) struct Shot<'a> {
 }
 
 /// A call that returned.
-pub(crate) struct Reading {
+pub(crate) struct Outcome {
     pub output: Samples,
     /// What it did that an adapter would not.
     pub fault: Option<Failure>,
@@ -64,20 +64,20 @@ pub(crate) struct Reading {
     pub looks: Vec<Peeked>,
 }
 
-impl<'a> Shot<'a> {
+impl<'a> TestCase<'a> {
     /// A call on noise.
     pub fn new(
         entry: Entry,
-        frame: &'a Frame,
+        interface: &'a Interface,
         mode: &'a Mode,
         shape: Shape,
         seed: u64,
         budget: u64,
-    ) -> Shot<'a> {
+    ) -> TestCase<'a> {
         let (input, looks, placement) = (Vec::new(), Vec::new(), Placement::Apart(0));
-        let shot = Shot {
+        let test_case = TestCase {
             entry,
-            frame,
+            interface,
             mode,
             shape,
             input,
@@ -89,21 +89,21 @@ impl<'a> Shot<'a> {
             traced: None,
         };
         let signal = noise(
-            frame.input.numbers(&shape),
+            interface.input.numbers(&shape),
             seed,
-            frame.scalar(&frame.input),
+            interface.scalar(&interface.input),
         );
-        let level = shot.level();
-        shot.with(signal).louder(level)
+        let level = test_case.level();
+        test_case.with(signal).louder(level)
     }
 
     /// How loud noise is made: for fixed point, as loud as the guard is sure to admit.
     fn level(&self) -> f64 {
         let (scalar, total) = (
-            self.frame.scalar(&self.frame.input),
-            self.frame.total(&self.shape),
+            self.interface.scalar(&self.interface.input),
+            self.interface.total(&self.shape),
         );
-        if !self.frame.is_fixed_point() {
+        if !self.interface.is_fixed_point() {
             return if scalar.is_float() {
                 1.0
             } else {
@@ -120,42 +120,42 @@ impl<'a> Shot<'a> {
         level
             * scalar
                 .full_scale()
-                .min(self.frame.scalar(&self.frame.output).full_scale())
+                .min(self.interface.scalar(&self.interface.output).full_scale())
     }
 
-    pub fn with(self, input: Samples) -> Shot<'a> {
-        Shot { input, ..self }
+    pub fn with(self, input: Samples) -> TestCase<'a> {
+        TestCase { input, ..self }
     }
 
-    pub fn louder(self, gain: f64) -> Shot<'a> {
+    pub fn louder(self, gain: f64) -> TestCase<'a> {
         let mut input = scaled(&self.input, gain);
-        if !self.frame.scalar(&self.frame.input).is_float() {
+        if !self.interface.scalar(&self.interface.input).is_float() {
             input.iter_mut().for_each(|number| *number = number.trunc());
         }
         self.with(input)
     }
 
     /// An impulse, with all other memory poisoned.
-    pub fn impulse(self) -> Shot<'a> {
+    pub fn impulse(self) -> TestCase<'a> {
         let (signal, level) = (impulse(self.input.len()), self.level());
-        Shot {
+        TestCase {
             poison: true,
             ..self.with(signal).louder(level)
         }
     }
 
     pub fn extent(&self) -> Extent {
-        Extent::of(self.frame, &self.shape)
+        Extent::of(self.interface, &self.shape)
     }
 
     /// The buffer that stands for an array.
     fn buffer(&self, array: usize) -> usize {
-        let twins = if self.placement == Placement::Aliased {
-            self.frame.twins()
+        let aliases = if self.placement == Placement::Aliased {
+            self.interface.aliases()
         } else {
             Vec::new()
         };
-        twins
+        aliases
             .iter()
             .find(|(output, _)| *output == array)
             .map_or(array, |(_, input)| *input)
@@ -163,28 +163,28 @@ impl<'a> Shot<'a> {
 
     /// Adds the call to a script, after whatever must come before it.
     pub fn write(&self, script: &mut Script) -> Layout {
-        let (frame, recipe, shape) = (self.frame, &self.mode.recipe, &self.shape);
+        let (interface, recipe, shape) = (self.interface, &self.mode.recipe, &self.shape);
         let is_new = !script.has_made(recipe, shape);
         script.prepare(recipe, shape, self.budget);
         if let Some(points) = shape.prepared.filter(|_| is_new && recipe.fills_itself()) {
-            Shot::new(
+            TestCase::new(
                 self.entry,
-                frame,
+                interface,
                 self.mode,
-                frame.plain(points),
+                interface.plain(points),
                 0,
                 self.budget,
             )
             .write(script);
         }
         let fill = |(index, array): (usize, &crate::spec::Array)| {
-            let sharers = (0..frame.arrays.len())
+            let sharers = (0..interface.arrays.len())
                 .filter(|other| *other == index || self.buffer(*other) == index);
             let reach = sharers
-                .map(|other| frame.reach(other, shape))
+                .map(|other| interface.reach(other, shape))
                 .max()
                 .unwrap_or(0);
-            let count = if frame.is_pointed(index) {
+            let count = if interface.is_pointed(index) {
                 (reach.next_multiple_of(16) + 16) * shape.rows
             } else {
                 reach
@@ -195,11 +195,11 @@ impl<'a> Shot<'a> {
                 garbage(array.scalar, count, index, 0.25)
             }
         };
-        let mut contents: Vec<Vec<u8>> = frame.passed().map(fill).collect();
+        let mut contents: Vec<Vec<u8>> = interface.passed().map(fill).collect();
         memory::write(
             &mut contents,
-            &frame.input,
-            frame.scalar(&frame.input),
+            &interface.input,
+            interface.scalar(&interface.input),
             shape,
             &self.input,
         );
@@ -236,16 +236,16 @@ impl<'a> Shot<'a> {
         };
         script.call(
             call,
-            &frame.ports,
+            &interface.ports,
             recipe,
             shape,
-            &frame.passed().map(target).collect::<Vec<_>>(),
+            &interface.passed().map(target).collect::<Vec<_>>(),
         )
     }
 
     /// Whether the result, the new blocks and the members of structs are what the mode says.
     fn gave_back(&self, call: &Call, layout: &Layout, observation: &Observation) -> bool {
-        let (frame, ports, points) = (self.frame, &self.frame.ports, self.shape.points);
+        let (interface, ports, points) = (self.interface, &self.interface.ports, self.shape.points);
         let returned = match self.mode.returns {
             Returns::Number(number) => observation.result == number.at(points),
             Returns::Parameter(index) => observation.result == observation.arguments[index],
@@ -255,7 +255,7 @@ impl<'a> Shot<'a> {
             |port: usize| layout.blocks[port].map_or(0, |peek| observation.peeks[peek].bytes.len());
         let is_whole = |(index, array): (usize, &crate::spec::Array)| {
             !ports[array.port].is_new()
-                || block(array.port) == frame.reach(index, &self.shape) * array.scalar.bytes()
+                || block(array.port) == interface.reach(index, &self.shape) * array.scalar.bytes()
         };
         let is_as_sent = |(port, buffer): (usize, &Option<usize>)| {
             let Some(buffer) = *buffer else {
@@ -288,33 +288,33 @@ impl<'a> Shot<'a> {
             wanted == observation.buffers[buffer]
         };
         returned
-            && frame.arrays.iter().enumerate().all(is_whole)
+            && interface.arrays.iter().enumerate().all(is_whole)
             && layout.records.iter().enumerate().all(is_as_sent)
             && self.mode.stores.iter().all(|(port, number)| {
                 layout.member(ports, *port, observation) == Some(number.at(points))
             })
     }
 
-    pub(super) fn reading(
+    pub(super) fn outcome(
         &self,
         call: &Call,
         layout: &Layout,
         observation: Observation,
-    ) -> Reading {
-        let (frame, shape) = (self.frame, &self.shape);
-        let mut written = frame.output;
+    ) -> Outcome {
+        let (interface, shape) = (self.interface, &self.shape);
+        let mut written = interface.output;
         written.re.array = self.buffer(written.re.array);
         written
             .im
             .iter_mut()
             .for_each(|lane| lane.array = self.buffer(lane.array));
-        let scalar = frame.scalar(&written);
+        let scalar = interface.scalar(&written);
         let contents =
             |(index, array): (usize, &crate::spec::Array)| match layout.blocks[array.port] {
                 Some(peek) => &observation.peeks[peek].bytes[..],
                 None => &observation.buffers[index][..],
             };
-        let after: Vec<&[u8]> = frame.arrays.iter().enumerate().map(contents).collect();
+        let after: Vec<&[u8]> = interface.arrays.iter().enumerate().map(contents).collect();
         let changed = |(index, array): (usize, &crate::spec::Array)| {
             !array.scratch
                 && memory::differs_beside(
@@ -344,7 +344,7 @@ impl<'a> Shot<'a> {
                 output.len() / shape.rows,
             );
             for at in packing.skipped.iter().flat_map(|run| {
-                (packing.start(run, frame.length(shape.points))..before.len()).step_by(row)
+                (packing.start(run, interface.length(shape.points))..before.len()).step_by(row)
             }) {
                 is_kept &= std::mem::take(&mut output[at]).to_bits() == before[at].to_bits();
             }
@@ -358,11 +358,11 @@ impl<'a> Shot<'a> {
             ),
             (observation.sets_errno, Failure::SetsErrno),
             (
-                observation.repoints || !is_kept || frame.passed().any(changed),
+                observation.repoints || !is_kept || interface.passed().any(changed),
                 Failure::Strays,
             ),
         ];
-        Reading {
+        Outcome {
             output,
             fault: faults
                 .into_iter()
