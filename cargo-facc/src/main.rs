@@ -4,47 +4,17 @@
 //! `emit` need none: a `worker` stands in for its build script. For `tune`, `codelets` and `transforms` fill the two
 //! databases, `store` saves each step, and `originals` races each adapter against the C that it replaces.
 
-mod ablation;
-mod answer;
-mod arrays;
-mod bench;
-mod builds;
-mod cargo;
-mod cli;
-mod codelets;
-mod doctor;
-mod emit;
-mod explain;
-mod files;
-mod freeze;
-mod html;
-mod kernel;
-mod machine;
-mod originals;
-mod package;
-mod plot;
-mod profile;
-mod progress;
-// Only checked here: `originals` compiles it into a program of its own.
-#[cfg(clippy)]
-#[expect(dead_code, unexpected_cfgs)]
-mod racer;
-mod report;
-mod scan;
-mod search;
-mod size;
-mod space;
-mod stopwatch;
-mod store;
-mod summary;
-mod timing;
-mod transforms;
+mod commands;
+mod measure;
+mod project;
+mod render;
+mod system;
 mod tune;
-mod worker;
 
-use answer::Answer;
 use clap::Parser;
-use cli::{Cargo, Command};
+use commands::answer::Answer;
+use commands::cli::{Cargo, Command};
+use commands::{ablation, bench, doctor, emit, explain, freeze, profile, report, scan};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -57,7 +27,7 @@ fn main() -> ExitCode {
         Command::Scan(options) => scan::run(&options).map(Answer::from),
         Command::Emit(options) => emit::run(&options),
         Command::Profile(options) => profile::run(&options).map(Answer::from),
-        Command::Tune(options) => tune::run(&options),
+        Command::Tune(options) => commands::tune::run(&options),
         Command::Freeze(options) => freeze::run(&options),
         Command::Doctor(options) => doctor::run(&options),
         Command::Ablation(options) => ablation::run(&options).map(Answer::from),

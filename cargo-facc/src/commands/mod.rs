@@ -1,0 +1,13 @@
+pub mod ablation;
+pub mod answer;
+pub mod bench;
+pub mod cli;
+pub mod doctor;
+pub mod emit;
+pub mod explain;
+pub mod freeze;
+pub mod profile;
+pub mod report;
+pub mod scan;
+pub mod tune;
+pub mod worker;

@@ -1,0 +1,3 @@
+pub mod builds;
+pub mod cargo;
+pub mod package;
