@@ -27,10 +27,13 @@ fn main() -> io::Result<()> {
             .filter(|line| !line.starts_with('-'))
             .map(PathBuf::from),
     );
-    files.push(include.with_file_name("c/no_backend.c"));
+    files.push(include.with_file_name("c/dft/no_backend.c"));
     for folder in [
         include.with_file_name("c"),
-        include.with_file_name("c/native"),
+        include.with_file_name("c/host"),
+        include.with_file_name("c/guard"),
+        include.with_file_name("c/dft"),
+        include.with_file_name("c/dft/native"),
         include,
         generated,
     ] {
@@ -45,7 +48,7 @@ fn main() -> io::Result<()> {
         let is_native = name.ends_with(".c")
             && path
                 .parent()
-                .is_some_and(|folder| folder.ends_with("c/native"));
+                .is_some_and(|folder| folder.ends_with("dft/native"));
         format!(
             "({:?}, include_str!({path:?})),",
             if is_native {

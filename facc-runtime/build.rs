@@ -121,7 +121,7 @@ fn native(out: &Path, compiler: &Compiler) -> Vec<Source> {
         }
     }
     sources.extend(written(
-        "native/choose native/convolution native/passes native/plan native/roots",
+        "dft/native/choose dft/native/convolution dft/native/passes dft/native/plan dft/native/roots",
         &[],
     ));
     sources
@@ -222,14 +222,13 @@ fn main() {
             .unwrap_or(2);
         flags.push(format!("-DFACC_NATIVE={share}"));
         sources = native(Path::new(&out), &compiler);
-        sources.extend(written("fused real_fused", &[level]));
+        sources.extend(written("dft/fused dft/real_fused", &[level]));
     }
-    let everywhere =
-        "bluestein count dft engine fixed passes plan portable real relatives rows switch tables";
+    let everywhere = "dft/bluestein host/count dft/dft host/engine dft/fixed dft/passes dft/plan dft/portable dft/real dft/relatives dft/rows host/switch guard/tables";
     sources.extend(written(everywhere, &[level]));
     if !is_bare() {
         sources.extend(written(
-            "cache memory pages patterns scratch trial verdicts",
+            "host/cache host/memory host/pages guard/patterns host/scratch guard/trial guard/verdicts",
             &[level],
         ));
     }
@@ -246,10 +245,13 @@ fn main() {
     flags.push("-Iinclude".into());
     if is_bare() {
         flags.push("-DFACC_BARE".into());
-        sources.extend(written("bare", &[&format!("-DFACC_ARENA={}", arena())]));
+        sources.extend(written(
+            "host/bare",
+            &[&format!("-DFACC_ARENA={}", arena())],
+        ));
     } else if kernels == "portable" || kernels == "none" {
         sources.extend(written(
-            "no_backend",
+            "dft/no_backend",
             &[&format!(
                 "-DFACC_PORTABLE={}",
                 u8::from(kernels == "portable")
@@ -259,7 +261,7 @@ fn main() {
     if variable("CARGO_CFG_TARGET_ARCH") == "x86_64" && variable("CARGO_CFG_TARGET_ENV") != "msvc" {
         flags.push("-DFACC_HAVE_AVX2".into());
         sources.extend(written(
-            "passes",
+            "dft/passes",
             &[level, "-mavx2", "-DFACC_PASSES=facc_passes_avx2"],
         ));
     }

@@ -19,7 +19,7 @@ struct Counter {
 }
 
 unsafe extern "C" {
-    /// The list that `c/count.c` makes.
+    /// The list that `c/host/count.c` makes.
     #[link_name = "facc2_counters"]
     safe static COUNTERS: AtomicPtr<Counter>;
 }

@@ -75,7 +75,7 @@ impl Build {
             .arg("-I.");
         command.args([
             format!("-I{RUNTIME}/include"),
-            format!("-I{RUNTIME}/c/native"),
+            format!("-I{RUNTIME}/c/dft/native"),
         ]);
         command
     }
@@ -92,7 +92,7 @@ impl Build {
 
     fn planner(&self) -> Vec<String> {
         let own = ["choose", "convolution", "passes", "plan", "roots"];
-        let files = own.map(|name| format!("{RUNTIME}/c/native/{name}.c"));
+        let files = own.map(|name| format!("{RUNTIME}/c/dft/native/{name}.c"));
         output(
             self.command()
                 .args(["-c", "-O2", "-Wall", "-Werror", "estimate.c", "layout.c"])

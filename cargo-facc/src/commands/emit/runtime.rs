@@ -83,7 +83,10 @@ pub fn files() -> Files {
             .filter(|file| !file.ends_with(".c")),
     );
     let flat = |text: &str| {
-        let text = text.replace("#include \"native/", "#include \"");
+        let mut text = text.to_owned();
+        for folder in ["..", "host", "dft", "native"] {
+            text = text.replace(&format!("#include \"{folder}/"), "#include \"");
+        }
         headers.iter().fold(text, |text, file| {
             text.replace(
                 &format!("#include \"{file}\""),

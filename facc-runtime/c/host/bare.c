@@ -2,7 +2,7 @@
    from its end down. A call that finds it in use does not wait. All is weak, so that the probe can bring its own. */
 #include <stdatomic.h>
 
-#include "internal.h"
+#include "../internal.h"
 
 #define WEAK __attribute__((weak))
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #ifdef FACC_NATIVE
-#include "fused.h"
+#include "../dft/fused.h"
 #else
 #define facc_has_wishes(library, n, kind) 0
 #endif

@@ -2,7 +2,7 @@
 #ifndef FACC_MEMORY_H
 #define FACC_MEMORY_H
 
-#include "internal.h"
+#include "../internal.h"
 
 #define facc_setbacks facc2_setbacks
 #define facc_map facc2_map

@@ -2,7 +2,7 @@
 #ifndef FACC_TABLES_H
 #define FACC_TABLES_H
 
-#include "internal.h"
+#include "../internal.h"
 
 #define facc_matches facc2_matches
 

@@ -1,5 +1,5 @@
 /* The switch that sends every call to its original, and the list of the libraries that it must reach. */
-#include "internal.h"
+#include "../internal.h"
 
 /* Each emitted folder has a runtime of its own, but the folders of one program have one switch. */
 #ifdef FACC_EMITTED

@@ -1,7 +1,7 @@
 /* Batches of transforms, and transforms in two dimensions. Every row is checked before any is written. */
 #include <string.h>
 
-#include "internal.h"
+#include "../internal.h"
 
 /* How many columns are brought together at a time: a cache line's worth, or two. */
 enum { BLOCK = 8 };

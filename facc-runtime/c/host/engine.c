@@ -1,7 +1,7 @@
 /* Lets one call at a time have the accelerator. Any other does not wait, but goes to software. */
 #include <stdatomic.h>
 
-#include "internal.h"
+#include "../internal.h"
 
 static atomic_flag is_taken = ATOMIC_FLAG_INIT;
 

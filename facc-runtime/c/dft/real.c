@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "internal.h"
+#include "../internal.h"
 
 void *facc_untangling_table(size_t n, facc_scalar scalar, const facc_allocator *memory)
 {

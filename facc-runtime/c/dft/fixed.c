@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "internal.h"
+#include "../internal.h"
 
 /* `widen` and `narrow` move `count` numbers, and `loudest` gives the largest square of a magnitude. */
 #define CONVERSIONS(name, REAL, BITS, WHOLE) \

@@ -6,7 +6,7 @@
 #ifdef FACC_NATIVE
 #include "fused.h"
 #endif
-#include "internal.h"
+#include "../internal.h"
 
 FACC_THREAD_LOCAL int facc_held;
 facc_library facc_common_library;

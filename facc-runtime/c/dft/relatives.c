@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "internal.h"
+#include "../internal.h"
 
 /* Three series of exp(-i pi x / n): x = k for k < n, x = k / 2 for k <= n / 2, and x = k + 1 / 8 for k < n / 2. */
 enum { WHOLES, HALVES, EIGHTHS };

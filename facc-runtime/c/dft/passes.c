@@ -1,7 +1,7 @@
 /* The loops that check and convert samples. Compiled once for each instruction set. */
 #include <string.h>
 
-#include "internal.h"
+#include "../internal.h"
 
 #ifndef FACC_PASSES
 #define FACC_PASSES facc_passes_plain

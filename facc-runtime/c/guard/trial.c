@@ -6,7 +6,7 @@
 #include <malloc.h>
 #endif
 
-#include "memory.h"
+#include "../host/memory.h"
 
 enum { MOST_BUFFERS = 16, UNTOUCHED_ERRNO = 7777 };
 enum { LARGEST_BUFFER = 256 << 20, WIDEST_MARGIN = 16 << 20, ROW_GAP = 64 };

@@ -1,5 +1,5 @@
 /* What an adapter's first-call checks have found, by shape. */
-#include "internal.h"
+#include "../internal.h"
 
 enum { MOST_VERDICTS = 512 };
 

@@ -2,7 +2,7 @@
 #ifndef FACC_FUSED_H
 #define FACC_FUSED_H
 
-#include "internal.h"
+#include "../internal.h"
 #include "native/native.h"
 
 #define facc_is_native facc2_is_native

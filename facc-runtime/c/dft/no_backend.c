@@ -1,5 +1,5 @@
 /* Stands in for a back end in Rust. With FACC_PORTABLE the plain C kernels serve, and otherwise only FACC's own. */
-#include "internal.h"
+#include "../internal.h"
 
 #ifndef FACC_PORTABLE
 #define FACC_PORTABLE 0

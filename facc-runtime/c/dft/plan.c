@@ -1,5 +1,5 @@
 /* Chooses how a size is computed. */
-#include "internal.h"
+#include "../internal.h"
 
 #ifdef FACC_NATIVE
 #include "fused.h"

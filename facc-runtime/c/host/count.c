@@ -1,5 +1,5 @@
 /* Counts accelerated and fallback calls, under the `stats` feature. */
-#include "internal.h"
+#include "../internal.h"
 
 /* The counters of the adapters that have been called. `src/stats.rs` reads them. */
 _Atomic(facc_counter *) facc2_counters;
