@@ -8,7 +8,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 /// What the `facc` crate told this build script about the runtime that the program will link.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Runtime {
     pub include: PathBuf,
     pub archive: PathBuf,
