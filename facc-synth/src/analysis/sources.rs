@@ -16,7 +16,7 @@ pub(crate) struct Sources<'s> {
 }
 
 /// What there is to the library beside the code that clang has read.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Hash)]
 pub(crate) struct Unread {
     /// Whether a source does not compile, cannot be read by clang, or is in another language. It could use any of the
     /// library's structs and public globals.

@@ -40,7 +40,7 @@ pub(super) fn infer_library(
     let screen = |id: FunctionId| match is_suspect(&id) {
         true => (
             id,
-            candidates::screen(
+            candidates::find(
                 sources,
                 &constructors,
                 id,

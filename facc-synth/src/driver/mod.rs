@@ -137,12 +137,12 @@ fn run_without(
     let tools = if let (None, Err(why)) = &stages {
         Err(why.clone())
     } else {
-        clang::version(request)
+        clang::version(&request.environment.clang)
     };
     let compiler = toolchain::ask(request.tools.own().arg("--version"));
     let prepared = tools.and_then(|clang| {
         let cache = Cache::new(request, &format!("{clang}{compiler:?}"));
-        Ok((prefilter::survey(request, &cache)?, cache))
+        Ok((prefilter::outline_units(request, &cache)?, cache))
     });
     let (mut survey, cache) = match prepared {
         Ok(prepared) => prepared,
@@ -157,7 +157,8 @@ fn run_without(
     let is_alone =
         request.lists_files() && matches!(request.units(), [only] if only.language == Language::C);
     let prunes = request.config.is_tree() && !request.config.exhaustive;
-    let (parts, skipped) = prefilter::choose(&survey.outlines, integers, prunes, |symbol| {
+    let search = prefilter::Search { integers, prunes };
+    let (parts, skipped) = prefilter::choose(&survey.outlines, search, |symbol| {
         is_alone || names::is_named(request, symbol)
     });
     let suspects: usize = parts.iter().map(|part| part.suspects.len()).sum();
@@ -304,7 +305,10 @@ fn read_and_stage(
 ) -> Result<Product, Error> {
     let read = || {
         let lower = |(part, ir): (&Part, Option<String>)| {
-            ir.map_or_else(|| prefilter::read(request, &request.units()[part.unit]), Ok)
+            ir.map_or_else(
+                || prefilter::read_ir(request, &request.units()[part.unit]),
+                Ok,
+            )
         };
         let ir: Vec<String> = parallel::map(
             request.environment.jobs,

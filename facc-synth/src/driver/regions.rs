@@ -43,12 +43,12 @@ pub(super) fn outline(
     findings.skipped += hosts.split_off(hosts.len().min(MOST_HOSTS)).len();
     let task = |id: &FunctionId| {
         let (unit, host) = (sources.unit_of(*id), sources.signatures[id]);
-        (
-            context.compilation(unit),
-            &sources.units[unit],
-            host,
-            context.symbols.region(*id),
-        )
+        region::Host {
+            compilation: context.compilation(unit),
+            unit: &sources.units[unit],
+            signature: host,
+            stem: context.symbols.region(*id),
+        }
     };
     let mut found = vec![Vec::new(); sources.units.len()];
     for (id, regions) in hosts

@@ -35,7 +35,7 @@ struct Screen<'a, 's> {
 }
 
 /// At least one candidate, the likeliest first.
-pub(crate) fn screen<'s>(
+pub(crate) fn find<'s>(
     sources: &Sources<'s>,
     constructors: &Constructors<'_, 's>,
     id: FunctionId,

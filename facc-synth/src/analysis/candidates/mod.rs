@@ -15,7 +15,7 @@ pub(crate) mod state;
 
 pub(crate) use analyses::{Pinned, pinned, unpinned};
 pub(crate) use constructors::{Constructors, Setup};
-pub(crate) use interpretations::screen;
+pub(crate) use interpretations::find;
 pub(crate) use opacity::is_hidden;
 pub(crate) use privacy::{is_private, reader};
 pub(crate) use sealing::{Sealed, is_setter, writers};

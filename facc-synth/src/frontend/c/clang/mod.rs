@@ -21,15 +21,14 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 /// Describes clang. Fails, with the reason, if it or libclang is missing.
-pub(crate) fn version(request: &Request) -> Result<String, String> {
+pub(crate) fn version(clang: &std::ffi::OsStr) -> Result<String, String> {
     let install = "install the packages `clang` and `libclang-dev` or their like";
-    let version = toolchain::ask(Command::new(&request.environment.clang).arg("--version"))
-        .map_err(|error| {
-            format!(
-                "clang is missing ({}); {install}, or set CLANG_PATH",
-                toolchain::gist(&error)
-            )
-        })?;
+    let version = toolchain::ask(Command::new(clang).arg("--version")).map_err(|error| {
+        format!(
+            "clang is missing ({}); {install}, or set CLANG_PATH",
+            toolchain::gist(&error)
+        )
+    })?;
     libclang::load()
         .map_err(|_| format!("libclang is missing; {install}, or set LIBCLANG_PATH"))?;
     Ok(version)

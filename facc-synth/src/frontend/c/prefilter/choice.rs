@@ -14,7 +14,7 @@ const WRAPPERS: usize = 3;
 const CALLERS: usize = 2;
 
 /// What is wanted of one unit, by symbol.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct Part {
     pub unit: usize,
     /// The functions that could be a transform.
@@ -27,6 +27,12 @@ pub(crate) struct Part {
     pub exposed: BTreeSet<String>,
     /// An initialiser that is not safe to run.
     pub load_hazard: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Search {
+    pub integers: bool,
+    pub prunes: bool,
 }
 
 struct Graph<'o> {
@@ -234,8 +240,7 @@ impl<'o> Graph<'o> {
 /// If it `prunes`, it passes over code with little arithmetic, and also tells how many functions that spared.
 pub(crate) fn choose(
     outlines: &[String],
-    integers: bool,
-    prunes: bool,
+    Search { integers, prunes }: Search,
     is_named: impl Fn(&str) -> bool,
 ) -> (Vec<Part>, usize) {
     let graph = Graph::new(outlines);

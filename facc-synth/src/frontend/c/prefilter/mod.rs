@@ -6,7 +6,7 @@
 mod choice;
 mod outline;
 
-pub(crate) use choice::{Part, choose};
+pub(crate) use choice::{Part, Search, choose};
 
 use super::clang;
 use crate::cache::Cache;
@@ -18,7 +18,7 @@ use outline::Trait;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub(crate) struct Survey {
+pub(crate) struct Outlined {
     pub outlines: Vec<String>,
     /// For each unit, the code that clang sees otherwise than the user's compiler.
     pub unseen: Vec<Unseen>,
@@ -32,7 +32,7 @@ pub(crate) struct Survey {
 const MOST_KEPT: usize = 64 << 20;
 
 /// Fails if clang cannot read a unit, unless the library is a tree.
-pub(crate) fn survey(request: &Request, cache: &Cache) -> Result<Survey, String> {
+pub(crate) fn outline_units(request: &Request, cache: &Cache) -> Result<Outlined, String> {
     let (is_tree, kept) = (request.config.is_tree(), AtomicUsize::new(0));
     let look = |(unit, key): (&Compilation, &String)| {
         let name = format!("outline {}", unit.object.display());
@@ -47,7 +47,7 @@ pub(crate) fn survey(request: &Request, cache: &Cache) -> Result<Survey, String>
         let ir = if is_brief {
             lower(request, unit, &[])
         } else {
-            read(request, unit)
+            read_ir(request, unit)
         };
         request.progress("files", request.units().len(), &unit.file.to_string_lossy());
         let ir = ir?;
@@ -76,7 +76,7 @@ pub(crate) fn survey(request: &Request, cache: &Cache) -> Result<Survey, String>
     let unseen = parallel::map(request.environment.jobs, units, |(unit, key)| {
         unseen(request, cache, unit, key)
     });
-    Ok(Survey {
+    Ok(Outlined {
         outlines,
         unseen,
         ir,
@@ -107,7 +107,7 @@ pub(crate) fn public_functions(outline: &str) -> impl Iterator<Item = String> {
         .map(|item| item.name.into())
 }
 
-pub(crate) fn read(request: &Request, unit: &Compilation) -> Result<String, String> {
+pub(crate) fn read_ir(request: &Request, unit: &Compilation) -> Result<String, String> {
     lower(request, unit, &["-gline-tables-only"])
 }
 

@@ -117,16 +117,23 @@ fn of_host(
     Some(regions)
 }
 
+pub(crate) struct Host<'a> {
+    pub compilation: &'a Compilation,
+    pub unit: &'a Unit,
+    pub signature: &'a Signature,
+    pub stem: String,
+}
+
 /// For each host, which comes with its unit and the start of its symbols, the regions to try.
-pub(crate) fn propose(
-    request: &Request,
-    hosts: Vec<(&Compilation, &Unit, &Signature, String)>,
-) -> Vec<Vec<Region>> {
+pub(crate) fn propose(request: &Request, hosts: Vec<Host>) -> Vec<Vec<Region>> {
     parallel::map(
         request.environment.jobs,
         hosts,
-        |(compilation, unit, host, stem)| {
-            of_host(request, compilation, unit, host, &stem).unwrap_or_default()
-        },
+        |Host {
+             compilation,
+             unit,
+             signature: host,
+             stem,
+         }| { of_host(request, compilation, unit, host, &stem).unwrap_or_default() },
     )
 }
