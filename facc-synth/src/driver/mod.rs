@@ -141,7 +141,7 @@ fn run_without(
     };
     let compiler = toolchain::ask(request.tools.own().arg("--version"));
     let prepared = tools.and_then(|clang| {
-        let cache = Cache::new(request, &format!("{clang}{compiler:?}"));
+        let cache = Cache::new(request, (clang, &compiler));
         Ok((prefilter::outline_units(request, &cache)?, cache))
     });
     let (mut survey, cache) = match prepared {
