@@ -11,6 +11,7 @@ mod frontend;
 mod harness;
 mod infer;
 mod ir;
+mod operator;
 mod profile;
 mod spec;
 mod verify;

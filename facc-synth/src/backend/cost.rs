@@ -12,7 +12,7 @@ pub(super) const MOVE: f64 = 8.0;
 pub(super) const PASS: f64 = 18.0;
 
 fn cells(spec: &Spec, points: usize) -> f64 {
-    (spec.modes[0].transform.kind().kernel(points) * spec.interface.plain(points).rows) as f64
+    (spec.modes[0].dft().kind().kernel(points) * spec.interface.plain(points).rows) as f64
 }
 
 fn butterflies(spec: &Spec, points: usize) -> f64 {
@@ -51,17 +51,8 @@ pub(super) fn original(target: &Target, spec: &Spec, points: usize) -> f64 {
 /// Of FACC's kernels without vectors. They compute integers as floats, for which a microcontroller may have no instructions.
 pub(super) fn software(target: &Target, spec: &Spec, points: usize) -> f64 {
     let (interface, call) = (&spec.interface, if target.is_bare { 1100.0 } else { 550.0 });
-    let conversion = match (
-        interface.is_fixed_point(),
-        interface.scalar(&interface.output),
-    ) {
-        _ if spec
-            .modes
-            .iter()
-            .any(|mode| mode.transform.relative.is_some()) =>
-        {
-            5.0 * PASS
-        }
+    let conversion = match (interface.is_fixed_point(), interface.output_scalar()) {
+        _ if spec.modes.iter().any(|mode| mode.dft().relative.is_some()) => 5.0 * PASS,
         (false, _) => 0.0,
         (_, scalar) if target.is_bare && (scalar == Scalar::I32 || !target.has_floats) => {
             f64::INFINITY

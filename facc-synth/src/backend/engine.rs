@@ -2,7 +2,8 @@
 
 use super::cost::{CALL, LOOK, MOVE, PASS};
 use crate::ir::Scalar;
-use crate::spec::{Interface, Precise, Rows, Signal, Spec, Transform};
+use crate::operator::dft::Transform;
+use crate::spec::{Interface, Precise, Rows, Signal, Spec};
 use facc_core::target::{Aliasing, Call, Description, Element, Scaling, Spectrum};
 
 /// More would overflow the sums of an integer engine's results.
@@ -85,7 +86,7 @@ fn safe_peak(interface: &Interface, transform: &Transform, length: usize) -> Opt
     let growth = (transform.scale.at(length).abs() * length as f64).max(1.0)
         * gains(transform).into_iter().fold(1.0, f64::max);
     Some(
-        (transform.headroom?.input * interface.scalar(&interface.input).full_scale()
+        (transform.headroom?.input * interface.input_scalar().full_scale()
             / std::f64::consts::SQRT_2
             / growth)
             .floor()
@@ -102,11 +103,11 @@ fn way(
 ) -> Option<Way> {
     let (interface, transform, call) = (
         &spec.interface,
-        &spec.modes[mode].transform,
+        spec.modes[mode].dft(),
         &terms.description.calls[index],
     );
     let (input, length, is_real_call) = (
-        interface.scalar(&interface.input),
+        interface.input_scalar(),
         interface.length(points),
         call.spectrum != Spectrum::Complex,
     );
@@ -202,7 +203,8 @@ fn way(
 pub(super) fn ways(terms: &Terms, spec: &Spec) -> Result<Vec<Way>, &'static str> {
     let (interface, scalars) = (
         &spec.interface,
-        [&spec.interface.input, &spec.interface.output].map(|layout| spec.interface.scalar(layout)),
+        [spec.interface.input(), &spec.interface.output]
+            .map(|layout| spec.interface.scalar(layout)),
     );
     if interface.rows != Rows::One
         || interface
@@ -212,11 +214,7 @@ pub(super) fn ways(terms: &Terms, spec: &Spec) -> Result<Vec<Way>, &'static str>
         return Err("an engine is given one line at a time, and it has rows");
     }
     let arithmetics = match scalars {
-        _ if spec
-            .modes
-            .iter()
-            .any(|mode| mode.transform.relative.is_some()) =>
-        {
+        _ if spec.modes.iter().any(|mode| mode.dft().relative.is_some()) => {
             return Err("an engine is given only a plain DFT");
         }
         _ if spec.domain.precise != Precise::Never => {

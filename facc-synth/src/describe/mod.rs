@@ -4,9 +4,11 @@ pub(crate) mod bugs;
 
 use crate::analysis::sources::Sources;
 use crate::ir::{Signature, Slot, Type};
+use crate::operator::Dimension;
+use crate::operator::dft::{Bins, Kind, Order, Run, Scale, Transform};
 use crate::spec::{
-    Argument, Bins, Dimension, Domain, Encoding, Interface, Kind, Layout, Mode, Order, Pitch,
-    Precise, Recipe, Returns, Role, Rows, Run, Scale, Spec, Transform,
+    Argument, Domain, Encoding, Interface, Mode, Operand, Pitch, Precise, Recipe, Returns, Role,
+    Rows, Spec,
 };
 use facc_core::reason::Failure;
 use std::collections::{BTreeMap, BTreeSet};
@@ -119,7 +121,7 @@ pub(crate) fn convention(
 ) -> String {
     let size = |dimension: Dimension| size(sources, interface, &modes[0].recipe, dimension);
     let (input, output) = (
-        layout(interface, &interface.input, &size),
+        layout(interface, interface.input(), &size),
         layout(interface, &interface.output, &size),
     );
     let data = if input == output {
@@ -145,7 +147,7 @@ pub(crate) fn convention(
         size(Dimension::Rows).unwrap_or(length.clone()),
     );
     let kins = Vec::from_iter(BTreeSet::from_iter(
-        modes.iter().map(|mode| mode.transform.kind()),
+        modes.iter().map(|mode| mode.dft().kind()),
     ));
     let what = match interface.rows {
         _ if interface.is_related() => {
@@ -173,7 +175,7 @@ pub(crate) fn convention(
                 .map(|m| m.function))
         });
         let form = if kins.len() > 1 {
-            format!("the form of a {}, ", mode.transform.kind().name())
+            format!("the form of a {}, ", mode.dft().kind().name())
         } else {
             String::new()
         };
@@ -183,7 +185,7 @@ pub(crate) fn convention(
             returns(signature, mode.returns)
         };
         let (what, when) = (
-            form + &transform(&mode.transform) + &result,
+            form + &transform(mode.dft()) + &result,
             setting(sources, interface, mode, differ),
         );
         match groups.iter_mut().find(|(known, _)| *known == what) {
@@ -205,7 +207,7 @@ pub(crate) fn convention(
 
 fn layout(
     interface: &Interface,
-    layout: &Layout,
+    layout: &Operand,
     size: &dyn Fn(Dimension) -> Option<String>,
 ) -> String {
     let name = |array: usize| match interface.port(array) {

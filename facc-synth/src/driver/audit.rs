@@ -1,10 +1,13 @@
 //! Holds a target description against its own model, and names the field that is contradicted.
 
 use crate::frontend::c::probe::{Export, Server};
-use crate::harness::experiment::{Samples, distance, noise, scaled};
+use crate::harness::experiment::noise;
 use crate::harness::probe::{Address, Base, Buffer, Entry, Probe, Value};
 use crate::harness::{experiment, probe};
 use crate::ir::{Integer, Pointee, Scalar, Type};
+use crate::operator::Oracle;
+use crate::operator::dft;
+use crate::operator::samples::{Samples, distance, scaled};
 use facc_core::error::Error;
 use facc_core::request::Request;
 use facc_core::target::{Aliasing, Call, Description, Scaling, Spectrum};
@@ -80,7 +83,7 @@ impl Auditor<'_, '_> {
     fn expected(&mut self, call: &Call, input: &[f64], length: usize) -> Option<Samples> {
         let mut bins = match (call.spectrum, call.sign) {
             (Spectrum::Complex, sign) => self.probe.dft(input, sign, 1, false).ok()?,
-            (_, ..0) => experiment::real_bins(self.probe, input.get(..length)?).ok()?,
+            (_, ..0) => dft::real_bins(self.probe, input.get(..length)?).ok()?,
             _ => {
                 let last = *input.get(if call.spectrum == Spectrum::Packed {
                     1

@@ -77,7 +77,7 @@ impl<'c> Host<'c> {
         let mut spare = Vec::new();
         for (index, array) in interface.passed() {
             let verdict = match self.leftover(region, confirmed, candidate, array.port) {
-                Some(leftover) => self.judge(region, leftover, interface.input.uses(index)),
+                Some(leftover) => self.judge(region, leftover, interface.inputs[0].uses(index)),
                 None => Scratch::Needed("FACC cannot tell what else reads that".into(), None),
             };
             match verdict {

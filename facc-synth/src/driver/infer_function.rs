@@ -342,7 +342,7 @@ fn contradiction(
             "is contradicted: the function never writes to it".into(),
         ));
     }
-    let (interface, input) = (&hypothesis.interface, hypothesis.interface.input);
+    let (interface, input) = (&hypothesis.interface, hypothesis.interface.inputs[0]);
     let is_input = |name: &str| {
         interface.is_fixed_point()
             && input

@@ -3,13 +3,14 @@
 use super::Context;
 use crate::backend::plan::AdapterPlan;
 use crate::ir::Scalar;
-use crate::spec::{Interface, Kind, Layout, Order, Scale, Signal, Spec, Transform};
+use crate::operator::dft::{Kind, Order, Scale, Transform};
+use crate::spec::{Interface, Operand, Signal, Spec};
 use facc_kernels::special::{Call, Layout as KernelLayout, Tuned};
 use facc_kernels::{Choice, Precision};
 use std::collections::BTreeSet;
 
 /// `facc_layout_of` of the runtime.
-fn kernel_layout(layout: &Layout, order: Order) -> Option<KernelLayout> {
+fn kernel_layout(layout: &Operand, order: Order) -> Option<KernelLayout> {
     let (re, im) = (layout.re, layout.im?);
     let is_paired =
         layout.step == 2 && (im.array, im.offset.at(1)) == (re.array, re.offset.at(1) + 1);
@@ -23,7 +24,7 @@ fn kernel_layout(layout: &Layout, order: Order) -> Option<KernelLayout> {
 
 /// The call that the runtime makes of a kernel. A wrong guess only leaves a kernel unused.
 fn call(interface: &Interface, transform: &Transform, points: usize) -> Option<Call> {
-    let scalars = [&interface.input, &interface.output].map(|layout| interface.scalar(layout));
+    let scalars = [interface.input(), &interface.output].map(|layout| interface.scalar(layout));
     let precision = if scalars.contains(&Scalar::F64) {
         Precision::F64
     } else {
@@ -40,7 +41,7 @@ fn call(interface: &Interface, transform: &Transform, points: usize) -> Option<C
     let is_direct = scalars[0] == scalars[1] && !interface.is_fixed_point();
     match (
         interface.signal,
-        kernel_layout(&interface.input, transform.input),
+        kernel_layout(interface.input(), transform.input),
         kernel_layout(&interface.output, transform.output),
     ) {
         (Signal::OddReal, ..) => None,
@@ -117,7 +118,7 @@ pub(super) fn calls<'p>(
             calls.extend(
                 spec.modes
                     .iter()
-                    .filter_map(|mode| call(&spec.interface, &mode.transform, points)),
+                    .filter_map(|mode| call(&spec.interface, mode.dft(), points)),
             );
         }
     }

@@ -4,7 +4,8 @@
 use super::{Context, Findings};
 use crate::backend::plan::AdapterPlan;
 use crate::ir::{FunctionId, Operand};
-use crate::spec::{Kind, Spec, Transform};
+use crate::operator::dft::{Kind, Transform};
+use crate::spec::Spec;
 use facc_core::reason::Reason;
 
 /// From these errors at small sizes on, `float` and `double` are much less accurate than they could be.
@@ -50,7 +51,7 @@ fn has_inverse(spec: &Spec, plans: &[AdapterPlan]) -> bool {
     };
     spec.modes
         .iter()
-        .all(|mode| inverses().any(|other| undoes(&mode.transform, &other.transform)))
+        .all(|mode| inverses().any(|other| undoes(mode.dft(), other.dft())))
 }
 
 /// Whether it is a region whose results no other transform can get at. Its function is given no array and calls none of

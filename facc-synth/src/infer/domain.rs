@@ -1,8 +1,11 @@
 //! Finds the sizes, the aliasing and the alignment at which a draft holds.
 
 use super::{Hypothesis, Inference, headroom, order, shapes, window};
-use crate::harness::experiment::{Placement, ROUNDING, TestCase};
-use crate::spec::{Domain, Family, Mode, Order, Precise, Role, Rows, Shape, Signal, Tolerance};
+use crate::harness::experiment::{Placement, TestCase};
+use crate::operator::ROUNDING;
+use crate::operator::Shape;
+use crate::operator::dft::Order;
+use crate::spec::{Domain, Family, Mode, Precise, Role, Rows, Signal, Tolerance};
 use facc_core::config::MAX_POINTS;
 use facc_core::reason::{Failure, Reason};
 use std::collections::{BTreeMap, BTreeSet};
@@ -87,14 +90,14 @@ pub(super) fn explore(
         _ if hypothesis
             .modes
             .iter()
-            .any(|mode| mode.transform.has_order(Order::Listed)) =>
+            .any(|mode| mode.dft().has_order(Order::Listed)) =>
         {
             order::MOST_POINTS
         }
         _ if hypothesis
             .modes
             .iter()
-            .any(|mode| mode.transform.window().is_some()) =>
+            .any(|mode| mode.dft().window().is_some()) =>
         {
             window::MOST_POINTS / hypothesis.interface.signal.length().per_point
         }
@@ -370,10 +373,10 @@ impl Sweep<'_, '_, '_> {
         let interface = &self.hypothesis.interface;
         let can_say = |mode: &Mode| {
             mode.recipe.can_say(&shape)
-                && (!mode.transform.kind().is_halved() || shape.points.is_multiple_of(2))
-                && (!mode.transform.has_order(Order::BitReversed)
+                && (!mode.dft().kind().is_halved() || shape.points.is_multiple_of(2))
+                && (!mode.dft().has_order(Order::BitReversed)
                     || interface.total(&shape).is_power_of_two())
-                && (!mode.transform.has_order(Order::Listed) || shape.points <= order::MOST_POINTS)
+                && (!mode.dft().has_order(Order::Listed) || shape.points <= order::MOST_POINTS)
         };
         let has_room = |(index, array): (usize, &crate::spec::Array)| {
             let port = interface.port(index);
@@ -382,7 +385,7 @@ impl Sweep<'_, '_, '_> {
         };
         let is_tiny = shape.points
             < if interface.signal == Signal::Complex
-                && self.hypothesis.modes[0].transform.relative.is_none()
+                && self.hypothesis.modes[0].dft().relative.is_none()
             {
                 2
             } else {
@@ -433,12 +436,7 @@ impl Sweep<'_, '_, '_> {
                 .test_case(hypothesis, &hypothesis.modes[index], shape, 100)
         };
         let mut test_cases = vec![noise.clone()];
-        if candidate.effects.maybe_nonlinear
-            && hypothesis
-                .interface
-                .scalar(&hypothesis.interface.input)
-                .is_float()
-        {
+        if candidate.effects.maybe_nonlinear && hypothesis.interface.input_scalar().is_float() {
             test_cases
                 .extend([range - 1, -range].map(|power| noise.clone().louder(2f64.powi(power))));
         } else if candidate.writes_context() {

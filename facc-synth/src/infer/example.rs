@@ -2,6 +2,9 @@
 
 use super::{Hypothesis, Inference};
 use crate::harness::experiment;
+use crate::operator::ROUNDING;
+use crate::operator::dft;
+use crate::operator::samples;
 use crate::spec::Signal;
 
 /// Of a few impulses, the one whose result is furthest off. `None` if none is off by more than rounding.
@@ -42,23 +45,19 @@ pub(super) fn counterexample(
             .pop()?
             .ok()?
             .output;
-        let wanted = experiment::expected(
+        let wanted = dft::expected(
             inference.probe,
-            &mode.transform,
+            mode.dft(),
             &test_case.input,
             test_case.extent(),
         )
         .ok()?;
-        let level = experiment::levels(&wanted).1;
+        let level = samples::levels(&wanted).1;
         for (index, (got, wanted)) in got.iter().zip(&wanted).enumerate() {
             let miss = Some((got - wanted).abs() / level)
                 .filter(|miss| !miss.is_nan())
                 .unwrap_or(f64::INFINITY);
-            if miss
-                > worst
-                    .as_ref()
-                    .map_or(experiment::ROUNDING, |(known, _)| 1.01 * known)
-            {
+            if miss > worst.as_ref().map_or(ROUNDING, |(known, _)| 1.01 * known) {
                 let part = [["", ""], ["the real part of ", "the imaginary part of "]][parts - 1]
                     [index % 2];
                 let (n, output) = (interface.length(points), index / parts);

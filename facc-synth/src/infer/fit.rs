@@ -6,9 +6,10 @@ use crate::harness::experiment;
 use crate::harness::experiment::{CallLayout, Look, Script};
 use crate::harness::probe::{Buffer, Call, Observation};
 use crate::ir::Type;
+use crate::operator::Shape;
+use crate::operator::dft::Transform;
 use crate::spec::{
-    Argument, Interface, Number, Place, Port, RESULT, Recipe, Returns, Role, Root, Shape,
-    Transform, is_in_plan,
+    Argument, Interface, Number, Place, Port, RESULT, Recipe, Returns, Role, Root, is_in_plan,
 };
 use facc_core::reason::{Failure, Reason};
 

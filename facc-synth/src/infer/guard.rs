@@ -4,9 +4,10 @@ use super::plans::Plans;
 use super::{Hypothesis, Inference, domain, patterns, seal, states};
 use crate::analysis::candidates::Pinned;
 use crate::analysis::{Effects, Known, candidates};
+use crate::operator::dft::Order;
+use crate::operator::{Dimension, Shape};
 use crate::spec::{
-    Array, Dimension, Domain, Facts, Guard, Member, Mode, Order, Role, Root, Shape, State, States,
-    Test, is_in_plan,
+    Array, Domain, Facts, Guard, Member, Mode, Role, Root, State, States, Test, is_in_plan,
 };
 use facc_core::config::MAX_POINTS;
 use facc_core::hint::Hint;
@@ -37,11 +38,11 @@ pub(super) fn can_try(inference: &Inference, hypothesis: &Hypothesis) -> bool {
             || array.spills
     };
     let is_irregular = |mode: &Mode| {
-        mode.transform.has_order(Order::Listed)
-            || mode.transform.conjugated
-            || mode.transform.window().is_some()
+        mode.dft().has_order(Order::Listed)
+            || mode.dft().conjugated
+            || mode.dft().window().is_some()
             || mode
-                .transform
+                .dft()
                 .packing
                 .iter()
                 .any(|packing| !packing.skipped.is_empty())

@@ -5,9 +5,13 @@
 
 use super::{Hypothesis, Inference};
 use crate::harness::experiment;
-use crate::harness::experiment::{ROUNDING, Samples, TestCase, levels};
+use crate::harness::experiment::TestCase;
 use crate::harness::probe::Probe;
-use crate::spec::{Headroom, Interface, Mode};
+use crate::operator::ROUNDING;
+use crate::operator::dft;
+use crate::operator::dft::Headroom;
+use crate::operator::samples::{Samples, levels};
+use crate::spec::{Interface, Mode};
 use facc_core::reason::Reason;
 use std::f64::consts::{FRAC_PI_4, SQRT_2};
 
@@ -33,7 +37,7 @@ pub(crate) fn loudest<'a>(
     probe: &mut Probe,
     noise: TestCase<'a>,
 ) -> Result<Vec<TestCase<'a>>, Reason> {
-    let (interface, transform, extent) = (noise.interface, &noise.mode.transform, noise.extent());
+    let (interface, transform, extent) = (noise.interface, noise.mode.dft(), noise.extent());
     let Some(Headroom { input, output }) = transform.headroom else {
         return Ok(Vec::new());
     };
@@ -50,12 +54,11 @@ pub(crate) fn loudest<'a>(
         .collect();
     signals.push(experiment::noise(noise.input.len(), 1, interface.coarser()));
     for at in PEAKS {
-        let tone = experiment::apply(
+        let tone = dft::apply_back(
             probe,
             transform,
             &peak(interface.output.numbers(&noise.shape), at),
             extent,
-            true,
         )?;
         // A real wave is at its worst as a square one.
         let square = |number: &f64| {
@@ -74,7 +77,7 @@ pub(crate) fn loudest<'a>(
     }
     let (scale, [most_in, most_out]) = (
         transform.scale.at(extent.total()).abs(),
-        [interface.input, interface.output].map(|l| interface.scalar(&l).full_scale()),
+        [interface.inputs[0], interface.output].map(|l| interface.scalar(&l).full_scale()),
     );
     let mut test_cases = Vec::new();
     for signal in signals.into_iter().filter(|signal| levels(signal).1 > 1e-9) {
@@ -82,7 +85,7 @@ pub(crate) fn loudest<'a>(
             loudness(interface, &signal),
             loudness(
                 interface,
-                &experiment::expected(probe, transform, &signal, extent)?,
+                &dft::expected(probe, transform, &signal, extent)?,
             ),
         );
         let by_input = input * most_in / given / (scale * extent.total() as f64).max(1.0);
@@ -103,7 +106,7 @@ pub(super) fn find(
     let mut highest = |bound: fn(f64) -> Headroom| {
         for level in LEVELS {
             let mut mode: Mode = hypothesis.modes[index].clone();
-            mode.transform.headroom = Some(bound(level));
+            mode.dft_mut().headroom = Some(bound(level));
             let mut test_cases = Vec::new();
             for points in hypothesis.second.into_iter().chain([hypothesis.points]) {
                 let noise =

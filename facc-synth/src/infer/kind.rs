@@ -2,10 +2,13 @@
 
 use super::layout::{NEAR, fit_scale};
 use super::window;
-use crate::harness::experiment;
-use crate::harness::experiment::{Extent, Spectrum};
 use crate::harness::probe::Probe;
-use crate::spec::{Kind, Relative, Transform};
+use crate::operator::Extent;
+use crate::operator::Oracle;
+use crate::operator::dft;
+use crate::operator::dft::Spectrum;
+use crate::operator::dft::{Kind, Relative, Transform};
+use crate::operator::samples;
 use facc_core::reason::Reason;
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
@@ -56,14 +59,14 @@ pub(super) fn identify(
             ..Transform::plain(sign)
         };
         if let Some(shape) = shape.filter(|_| side == 1) {
-            let wanted = experiment::expected(probe, &plain([1.0; 2]), given, line(points))?;
+            let wanted = dft::expected(probe, &plain([1.0; 2]), given, line(points))?;
             let error = (1.0 - likeness(&window::shaped(&wanted, shape), got).powi(2))
                 .abs()
                 .sqrt();
             return Ok((error <= NEAR / 3.0).then(|| (window::on(plain([1.0; 2]), side), error)));
         }
         let rows = 1..(got.len() - 1).min(GLANCE + 1);
-        let glance = Vec::from_iter(rows.clone().map(|k| spectrum.number(kind, sign, k, false)));
+        let glance = Vec::from_iter(rows.clone().map(|k| spectrum.number(kind, sign, k)));
         if likeness(&glance, &got[rows]) > 0.85 {
             let [first, last] = [0, 1].map(|side| {
                 &EDGES[..if kind.edges(side, points).is_empty() {
@@ -97,8 +100,8 @@ pub(super) fn identify(
 fn skew(a: &[f64], b: &[f64]) -> f64 {
     let miss = |(a, b): (&[f64], &[f64])| ((a[0] * b[1] - a[1] * b[0]) / b[0].hypot(b[1])).abs();
     let worst = a.chunks(2).zip(b.chunks(2)).map(miss).fold(0.0, f64::max);
-    Some(worst / experiment::levels(a).0)
-        .filter(|_| experiment::levels(a).1.is_finite())
+    Some(worst / samples::levels(a).0)
+        .filter(|_| samples::levels(a).1.is_finite())
         .unwrap_or(f64::INFINITY)
 }
 
@@ -120,9 +123,8 @@ pub(super) fn complex(
         } else {
             (bins, samples)
         };
-        let signs =
-            super::layout::is_like_sum(first, &experiment::turned(summed.to_vec(), halves), 0.05)
-                .then_some([-1, 1]);
+        let signs = super::layout::is_like_sum(first, &dft::turned(summed.to_vec(), halves), 0.05)
+            .then_some([-1, 1]);
         for sign in signs.into_iter().flatten() {
             let shifts = if side == 1 {
                 [0, sign * halves]

@@ -3,13 +3,16 @@
 
 use super::{kind, order, real, window};
 use crate::harness::experiment;
-use crate::harness::experiment::{Extent, Samples};
 use crate::harness::probe::Probe;
 use crate::ir::{Element, Scalar};
-use crate::spec::{
-    Array, Bins, Interface, Kind, Lane, Layout, Order, Packing, Pitch, Port, Role, Rows, Run,
-    Scale, Shape, Signal, SizeExpr, Transform,
-};
+use crate::operator::Extent;
+use crate::operator::dft;
+use crate::operator::dft::{Bins, Kind, Order, Packing, Run, Scale, Transform};
+use crate::operator::samples;
+use crate::operator::samples::Samples;
+use crate::operator::{Shape, SizeExpr};
+use crate::spec::Axes;
+use crate::spec::{Array, Interface, Lane, Operand, Pitch, Port, Role, Rows, Signal};
 use facc_core::reason::Reason;
 
 /// Far looser than what is accepted in the end, so that a near miss is reported as one.
@@ -57,7 +60,7 @@ impl Seen {
 }
 
 /// A layout, and the extent of its arrays.
-type Side = (Layout, SizeExpr);
+type Side = (Operand, SizeExpr);
 type Found = Option<(Interface, Transform, f64)>;
 
 pub(super) struct Search<'a, 'l> {
@@ -133,7 +136,7 @@ impl Search<'_, '_> {
     }
 
     /// Whether the runtime takes a relative between these.
-    fn can_relate(&self, input: &Layout, output: &Layout) -> bool {
+    fn can_relate(&self, input: &Operand, output: &Operand) -> bool {
         self.scalar(input) == self.scalar(output)
             && self.scalar(input).is_float()
             && !self.is_new(input.re.array)
@@ -178,7 +181,7 @@ impl Search<'_, '_> {
         Ok(None)
     }
 
-    fn scalar(&self, layout: &Layout) -> Scalar {
+    fn scalar(&self, layout: &Operand) -> Scalar {
         self.seen[layout.re.array].element.scalar
     }
 
@@ -208,13 +211,14 @@ impl Search<'_, '_> {
         } else {
             Pitch::Spaced(extent, None)
         };
-        let layout = Layout {
+        let layout = Operand {
             re,
             im,
             step,
             stride: None,
             pitch,
             count,
+            axes: Axes::ROWS_OF_POINTS,
         };
         let bytes = extent.at(self.shape.points) * self.shape.rows * kind(re).0.bytes();
         layout
@@ -296,7 +300,7 @@ impl Search<'_, '_> {
     }
 
     /// Whether it can be the output, if so many numbers of a lane are left alone. An integer may stay as it was by chance.
-    fn is_written(&self, layout: &Layout, skipped: usize) -> bool {
+    fn is_written(&self, layout: &Operand, skipped: usize) -> bool {
         let (count, allocates) = (
             layout.count.at(self.shape.points),
             (0..self.seen.len()).any(|array| self.is_new(array)),
@@ -323,7 +327,7 @@ impl Search<'_, '_> {
         self.is_new(layout.re.array) == allocates && layout.lanes().all(is_changed)
     }
 
-    fn read(&self, layout: &Layout, after: bool) -> Samples {
+    fn read(&self, layout: &Operand, after: bool) -> Samples {
         let buffers: Vec<&[u8]> = self
             .seen
             .iter()
@@ -338,7 +342,7 @@ impl Search<'_, '_> {
         experiment::read(&buffers, layout, self.scalar(layout), &self.shape)
     }
 
-    fn can_feed(&self, input: &Layout, output: &Layout) -> bool {
+    fn can_feed(&self, input: &Operand, output: &Operand) -> bool {
         !self.is_new(input.re.array)
             && (self.scalar(output).is_float() || !self.scalar(input).is_float())
     }
@@ -352,7 +356,7 @@ impl Search<'_, '_> {
         };
         let swapped = |(layout, extent): Side| {
             Some((
-                Layout {
+                Operand {
                     re: layout.im?,
                     im: Some(layout.re),
                     ..layout
@@ -377,8 +381,7 @@ impl Search<'_, '_> {
                 let samples = self.read(&input.0, false);
                 let found = match listed {
                     true if self.scalar(&input.0).is_float() => {
-                        match identify(self.probe, &samples, &experiment::conjugate(&bins), extent)?
-                        {
+                        match identify(self.probe, &samples, &dft::conjugate(&bins), extent)? {
                             Some((transform, error)) => Some((
                                 Transform {
                                     conjugated: true,
@@ -411,7 +414,7 @@ impl Search<'_, '_> {
         Ok(fits.into_iter().min_by_key(|(interface, transform, _)| {
             (
                 transform.output != Order::Natural,
-                interface.input == interface.output,
+                interface.inputs[0] == interface.output,
             )
         }))
     }
@@ -461,7 +464,7 @@ impl Search<'_, '_> {
                     Some(_) => continue,
                     None => {}
                 }
-                let bins = experiment::real_bins(self.probe, &numbers)?;
+                let bins = dft::real_bins(self.probe, &numbers)?;
                 for spectrum in &spectra {
                     let (input, output) = if forward {
                         (*time, *spectrum)
@@ -526,7 +529,7 @@ impl Search<'_, '_> {
     /// Fails if anything else was, as the spectrum is then shorter.
     fn skip(
         &self,
-        layout: &Layout,
+        layout: &Operand,
         packing: &mut Packing,
         packed: &mut [f64],
         length: usize,
@@ -600,8 +603,8 @@ impl Search<'_, '_> {
         };
         let arrays: Vec<Array> = self.seen.iter().enumerate().map(array).collect();
         // Rows follow each other by the extent of their array, which both sides may share.
-        let pitched = |layout: Layout| match layout.pitch {
-            Pitch::Spaced(..) => Layout {
+        let pitched = |layout: Operand| match layout.pitch {
+            Pitch::Spaced(..) => Operand {
                 pitch: Pitch::Spaced(arrays[layout.re.array].extent, None),
                 ..layout
             },
@@ -614,7 +617,7 @@ impl Search<'_, '_> {
         };
         Interface {
             ports: self.ports.to_vec(),
-            input: pitched(input.0),
+            inputs: vec![pitched(input.0)],
             output: pitched(output.0),
             arrays,
             signal,
@@ -677,9 +680,9 @@ pub(super) fn fit_scale(
     extent: Extent,
 ) -> Result<Option<(Transform, f64)>, Reason> {
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let wanted = experiment::expected(probe, &plain, input, extent)?;
+    let wanted = dft::expected(probe, &plain, input, extent)?;
     let factor = dot(&wanted, output) / dot(&wanted, &wanted);
-    let error = experiment::distance(&experiment::scaled(&wanted, factor), output).0;
+    let error = samples::distance(&samples::scaled(&wanted, factor), output).0;
     Ok((error <= NEAR).then_some((
         Transform {
             scale: Scale {

@@ -2,9 +2,13 @@
 
 use super::{Hypothesis, Inference, headroom};
 use crate::harness::experiment;
-use crate::harness::experiment::{ROUNDING, Samples, TestCase, distance, noise, scaled};
+use crate::harness::experiment::{TestCase, noise};
 use crate::ir::Scalar;
-use crate::spec::{Mode, Scale};
+use crate::operator::ROUNDING;
+use crate::operator::dft::Scale;
+use crate::operator::samples;
+use crate::operator::samples::{Samples, distance, scaled};
+use crate::spec::Mode;
 use facc_core::reason::{Failure, Reason};
 
 const SIGNALS: u64 = 8;
@@ -52,7 +56,7 @@ fn check_mode(
             .map_err(Reason::Misbehaves)?;
     }
     if hypothesis.interface.is_fixed_point() {
-        hypothesis.modes[index].transform.headroom =
+        hypothesis.modes[index].dft_mut().headroom =
             Some(headroom::find(inference, hypothesis, index)?);
     }
     let mode = &hypothesis.modes[index];
@@ -64,11 +68,7 @@ fn check_mode(
     linearity(inference, hypothesis, mode, error)?;
     Ok((
         error,
-        if hypothesis
-            .interface
-            .scalar(&hypothesis.interface.input)
-            .is_float()
-        {
+        if hypothesis.interface.input_scalar().is_float() {
             range(inference, hypothesis, mode, error)?
         } else {
             NARROW
@@ -124,7 +124,7 @@ fn quiet_input(
         hypothesis.interface.plain(hypothesis.points),
         12,
     );
-    let loudest = experiment::levels(&noise.input).1;
+    let loudest = samples::levels(&noise.input).1;
     let levels = std::iter::successors(Some(2.0), |level| Some(4.0 * level))
         .take_while(|level| *level < loudest);
     let test_cases: Vec<TestCase> = levels
@@ -152,10 +152,7 @@ fn linearity(
     let add = |a: &Samples, b: &Samples| a.iter().zip(b).map(|(a, b)| a + b).collect::<Samples>();
     let (shape, is_float) = (
         hypothesis.interface.plain(hypothesis.points),
-        hypothesis
-            .interface
-            .scalar(&hypothesis.interface.input)
-            .is_float(),
+        hypothesis.interface.input_scalar().is_float(),
     );
     let test_case = inference.test_case(hypothesis, mode, shape, 0);
     let signal = |seed: u64| {
@@ -226,7 +223,7 @@ fn range(
     let Scale {
         factor,
         half_powers,
-    } = mode.transform.scale;
+    } = mode.dft().scale;
     let is_modest = (1.0 / 16.0..=16.0).contains(&factor.abs()) && half_powers <= 1;
     Ok(
         if holds && (is_modest || hypothesis.interface.coarser() == Scalar::F64) {

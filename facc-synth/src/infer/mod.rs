@@ -37,10 +37,12 @@ pub(crate) use precision::{LEAST_ORDINARY_ERROR, offset_error, with_offset};
 use crate::analysis::candidates::Candidate;
 use crate::analysis::sources::Sources;
 use crate::harness::experiment;
-use crate::harness::experiment::{Look, Outcome, ROUNDING, TestCase};
+use crate::harness::experiment::{Look, Outcome, TestCase};
 use crate::harness::probe::{Entry, Library, Probe};
 use crate::ir::Region;
-use crate::spec::{Interface, Mode, Place, Recipe, Role, Root, Shape, Spec};
+use crate::operator::ROUNDING;
+use crate::operator::Shape;
+use crate::spec::{Interface, Mode, Place, Recipe, Role, Root, Spec};
 use facc_core::hint::Hint;
 use facc_core::reason::{Failure, Reason};
 
@@ -180,24 +182,13 @@ impl Inference<'_, '_> {
                 }) => return Ok(Err(failure)),
                 Ok(outcome) => outcome,
             };
-            let (transform, extent) = (&test_case.mode.transform, test_case.extent());
+            let (operator, extent) = (&test_case.mode.operator, test_case.extent());
             let error = if test_case.interface.is_fixed_point() {
-                let (worst, allowed) = experiment::last_bits(
-                    self.probe,
-                    transform,
-                    &test_case.input,
-                    &outcome.output,
-                    extent,
-                )?;
+                let (worst, allowed) =
+                    operator.last_bits(self.probe, &test_case.input, &outcome.output, extent)?;
                 ROUNDING * worst / allowed
             } else {
-                experiment::error(
-                    self.probe,
-                    transform,
-                    &test_case.input,
-                    &outcome.output,
-                    extent,
-                )?
+                operator.error(self.probe, &test_case.input, &outcome.output, extent)?
             };
             measured.push((outcome, error));
         }
@@ -302,10 +293,7 @@ impl Inference<'_, '_> {
             stateful: self.candidate.private_writes().next().is_some(),
             writes_tables: self.candidate.writes_context(),
             maybe_nonlinear: effects.maybe_nonlinear
-                && hypothesis
-                    .interface
-                    .scalar(&hypothesis.interface.input)
-                    .is_float(),
+                && hypothesis.interface.input_scalar().is_float(),
             callees: effects.calls.clone(),
             compares_arrays: effects.compares_arrays,
             alignments: self.alignments(&hypothesis.interface),

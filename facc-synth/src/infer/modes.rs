@@ -3,10 +3,10 @@
 use super::fit::Fit;
 use super::roles::Guess;
 use super::{Hypothesis, Inference, fit, roles, shapes, window};
-use crate::spec::{
-    Encoding, Interface, Layout, Mode, Number, Recipe, Returns, Rows, Scale, Shape, Signal,
-    Transform,
-};
+use crate::operator::Operator;
+use crate::operator::Shape;
+use crate::operator::dft::{Scale, Transform};
+use crate::spec::{Encoding, Interface, Mode, Number, Operand, Recipe, Returns, Rows, Signal};
 use facc_core::reason::{Failure, Reason};
 
 /// The first size is tried with every setting of the flags, and the rest with the likeliest.
@@ -318,10 +318,10 @@ fn second_size(inference: &mut Inference, first: &Fit) -> Result<Option<usize>, 
         (_, Rows::One) => &SECOND_SIZES[..],
         _ => &SQUARE_SIZES[..],
     };
-    let is_same = |a: &Layout, b: &Layout| {
+    let is_same = |a: &Operand, b: &Operand| {
         a == b
             || first.interface.arrays[b.re.array].spills
-                && Layout {
+                && Operand {
                     pitch: b.pitch,
                     ..*a
                 } == *b
@@ -416,9 +416,9 @@ fn search(
 
 /// Whether two frames are the same for a call with one row and no gaps.
 fn is_alike(a: &Interface, b: &Interface) -> bool {
-    let form = |layout: &Layout| (layout.re, layout.im, layout.step, layout.count);
-    (form(&a.input), form(&a.output), a.signal, &a.ports)
-        == (form(&b.input), form(&b.output), b.signal, &b.ports)
+    let form = |layout: &Operand| (layout.re, layout.im, layout.step, layout.count);
+    (form(a.input()), form(&a.output), a.signal, &a.ports)
+        == (form(b.input()), form(&b.output), b.signal, &b.ports)
 }
 
 /// What this recipe computes, if that is a DFT with the draft's layout.
@@ -473,9 +473,7 @@ fn mode(
         return Ok(None);
     };
     let has_rows = hypothesis.interface.rows != Rows::One
-        || hypothesis
-            .interface
-            .input
+        || hypothesis.interface.inputs[0]
             .stride
             .or(hypothesis.interface.output.stride)
             .is_some();
@@ -494,7 +492,7 @@ fn mode(
         .enumerate()
     {
         (known.scratch, known.spills) = (known.scratch | seen.scratch, known.spills | seen.spills);
-        if (seen.spills || !hypothesis.interface.input.uses(index))
+        if (seen.spills || !hypothesis.interface.inputs[0].uses(index))
             && seen.extent.at(hypothesis.points) > known.extent.at(hypothesis.points)
         {
             known.extent = seen.extent;
@@ -503,7 +501,7 @@ fn mode(
     hypothesis.steps = hypothesis.steps.max(first.steps);
     let mut mode = Mode {
         recipe: first.recipe.clone(),
-        transform: Transform { scale, ..a.clone() },
+        operator: Operator::Dft(Transform { scale, ..a.clone() }),
         returns,
         stores,
     };

@@ -2,9 +2,11 @@
 
 use super::{Hypothesis, Inference, layout};
 use crate::harness::experiment;
-use crate::harness::experiment::{Extent, Samples, levels, scaled};
 use crate::harness::probe::Probe;
-use crate::spec::{Order, Transform};
+use crate::operator::Extent;
+use crate::operator::Oracle;
+use crate::operator::dft::{Order, Transform};
+use crate::operator::samples::{Samples, levels, scaled};
 use facc_core::reason::{Failure, Reason};
 
 /// Each size costs a list in the adapter.
@@ -78,13 +80,13 @@ pub(super) fn measure(
 ) -> Result<Result<(), Failure>, Reason> {
     const BASE: usize = 128;
     let mode = &hypothesis.modes[index];
-    if !mode.transform.has_order(Order::Listed) || mode.transform.lists.contains_key(&points) {
+    if !mode.dft().has_order(Order::Listed) || mode.dft().lists.contains_key(&points) {
         return Ok(Ok(()));
     }
     let spelt: Samples = (0..points)
         .flat_map(|k| [(k % BASE) as f64, (k / BASE) as f64])
         .collect();
-    let on_output = mode.transform.output == Order::Listed;
+    let on_output = mode.dft().output == Order::Listed;
     let input = if on_output {
         inference.probe.dft(&spelt, 1, 1, false)?
     } else {
@@ -102,7 +104,7 @@ pub(super) fn measure(
     } else {
         inference.probe.dft(&output, 1, 1, false)?
     };
-    let read = scaled(&read, 1.0 / mode.transform.scale.at(points) / points as f64);
+    let read = scaled(&read, 1.0 / mode.dft().scale.at(points) / points as f64);
     let list: Vec<u16> = read
         .chunks(2)
         .map(|pair| (pair[0].round() + BASE as f64 * pair[1].round()) as u16)
@@ -110,6 +112,6 @@ pub(super) fn measure(
     if !is_permutation(&list) {
         return Ok(Err(Failure::Wrong));
     }
-    hypothesis.modes[index].transform.lists.insert(points, list);
+    hypothesis.modes[index].dft_mut().lists.insert(points, list);
     Ok(Ok(()))
 }

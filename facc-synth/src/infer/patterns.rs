@@ -4,8 +4,9 @@
 use super::{Hypothesis, Inference};
 use crate::analysis::{Area, Loaded, Log, Via};
 use crate::ir::Type;
+use crate::operator::Dimension;
 use crate::spec::{
-    Dimension, Facts, Law, Member, Pattern, Place, Root, Rule, RuleTest, Span, State, States, Test,
+    Facts, Law, Member, Pattern, Place, Root, Rule, RuleTest, Span, State, States, Test,
 };
 use std::collections::BTreeSet;
 

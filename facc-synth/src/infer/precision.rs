@@ -8,6 +8,8 @@ use crate::harness::experiment;
 use crate::harness::experiment::TestCase;
 use crate::harness::probe::Probe;
 use crate::ir::Scalar;
+use crate::operator::dft;
+use crate::operator::samples;
 use crate::spec::{Domain, Precise, Signal};
 use facc_core::reason::Reason;
 
@@ -21,8 +23,8 @@ const MOST_POINTS: usize = 4096;
 
 /// The same call, with an offset under its noise.
 pub(crate) fn with_offset(noise: TestCase) -> TestCase {
-    let scalar = noise.interface.scalar(&noise.interface.input);
-    let level = experiment::levels(&noise.input).1;
+    let scalar = noise.interface.input_scalar();
+    let level = samples::levels(&noise.input).1;
     let gain = if scalar.is_float() { 1.0 } else { 4.0 };
     let raised = noise
         .input
@@ -38,7 +40,7 @@ pub(crate) fn offset_error(
     test_case: &TestCase,
     output: &[f64],
 ) -> Result<f64, Reason> {
-    let (transform, extent) = (&test_case.mode.transform, test_case.extent());
+    let (transform, extent) = (test_case.mode.dft(), test_case.extent());
     let offset = test_case.input[0];
 
     // The two parts are transformed apart, so that the reference does not round as the original may.
@@ -47,9 +49,9 @@ pub(crate) fn offset_error(
         .iter()
         .map(|number| number - offset)
         .collect();
-    let of_rest = experiment::expected(probe, transform, &rest, extent)?;
-    let mut of_offset = experiment::expected(probe, transform, &vec![offset; rest.len()], extent)?;
-    let (level, peak) = experiment::levels(&of_offset);
+    let of_rest = dft::expected(probe, transform, &rest, extent)?;
+    let mut of_offset = dft::expected(probe, transform, &vec![offset; rest.len()], extent)?;
+    let (level, peak) = samples::levels(&of_offset);
     of_offset
         .iter_mut()
         .filter(|bin| bin.abs() < 1e-12 * peak)
@@ -68,7 +70,7 @@ pub(crate) fn offset_error(
         .coarser()
         .pick(f64::from(f32::EPSILON), f64::EPSILON)
         / 2.0;
-    Ok(experiment::levels(&errors).0 / (rounding * level))
+    Ok(samples::levels(&errors).0 / (rounding * level))
 }
 
 /// The sizes at which to look. If all its sums are narrow, only a compensated sum would show, and does so at any size.
@@ -100,20 +102,17 @@ pub(super) fn find(
     let sums_widely =
         inference.candidate.effects.widest_sum > 8 * interface.coarser().bytes() as u64;
     // With `double`s on one side and `float`s on the other, the runtime computes a complex transform in `double`.
-    let sides = [
-        interface.scalar(&interface.input),
-        interface.scalar(&interface.output),
-    ];
+    let sides = [interface.input_scalar(), interface.output_scalar()];
     let is_plain = interface.signal == Signal::Complex
         && hypothesis
             .modes
             .iter()
-            .all(|mode| mode.transform.relative.is_none());
+            .all(|mode| mode.dft().relative.is_none());
     let is_widened = is_plain && sides.contains(&Scalar::F64) && sides.contains(&Scalar::F32);
     // Sums of small integers are exact in any float.
     if is_widened
         || interface.is_fixed_point()
-        || !interface.scalar(&interface.input).is_float() && !sums_widely
+        || !interface.input_scalar().is_float() && !sums_widely
     {
         return Ok(Precise::Never);
     }
@@ -145,7 +144,7 @@ pub(super) fn find(
     let has_window = hypothesis
         .modes
         .iter()
-        .any(|mode| mode.transform.window().is_some());
+        .any(|mode| mode.dft().window().is_some());
     let cannot_match =
         interface.coarser() == Scalar::F64 || has_window || inference.longest_on_board.is_some();
     if found != Precise::Never && cannot_match {

@@ -26,7 +26,7 @@ pub(super) fn gains(
     steps: u64,
 ) -> bool {
     let (interface, candidate) = (&hypothesis.interface, inference.candidate);
-    let transform = &hypothesis.modes[0].transform;
+    let transform = hypothesis.modes[0].dft();
     let cells = (transform.kind().kernel(points) * interface.plain(points).rows) as f64;
     let butterflies = cells
         * (cells.log2()

@@ -1,6 +1,7 @@
 //! Derives a real transform's packing from one call: which numbers are multiples of which bins.
 
-use crate::spec::{Bins, MOST_RUNS, Packing, Run, Scale};
+use crate::operator::dft::{Bins, MOST_RUNS, Packing, Run, Scale};
+use crate::operator::samples;
 use std::collections::BTreeSet;
 
 /// How far a number may be from its multiple of a bin, in units of the bins' RMS.
@@ -30,7 +31,7 @@ pub(super) fn packing(
         .collect();
     let pairing = Pairing {
         bins,
-        rms: crate::harness::experiment::levels(bins).0,
+        rms: samples::levels(bins).0,
         arrays: numbers,
         length: bins.len() / 2,
         forward,

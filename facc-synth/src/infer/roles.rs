@@ -2,7 +2,8 @@
 
 use crate::analysis::candidates::{Callee, Candidate};
 use crate::ir::Type;
-use crate::spec::{Argument, Dimension, Encoding, Recipe, Root, SetupCall};
+use crate::operator::Dimension;
+use crate::spec::{Argument, Encoding, Recipe, Root, SetupCall};
 
 /// No more settings of the flags are tried than this.
 const MOST_SETTINGS: usize = 24;

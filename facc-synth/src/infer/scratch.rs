@@ -6,6 +6,7 @@ use crate::analysis;
 use crate::analysis::Assumptions;
 use crate::harness::experiment;
 use crate::harness::experiment::TestCase;
+use crate::operator::samples;
 use facc_core::hint::{Claim, Hint};
 use facc_core::reason::Reason;
 
@@ -81,9 +82,8 @@ fn is_working(
     }
 
     // Passes that alternate between two arrays leave a copy of the result at every other size.
-    let doubled = Some(2 * hypothesis.points).filter(|_| {
-        hypothesis.second.is_some() && hypothesis.modes[0].transform.window().is_none()
-    });
+    let doubled = Some(2 * hypothesis.points)
+        .filter(|_| hypothesis.second.is_some() && hypothesis.modes[0].dft().window().is_none());
     for points in [hypothesis.points].into_iter().chain(doubled) {
         let noise = inference.test_case(
             hypothesis,
@@ -122,7 +122,7 @@ fn is_copy(left: &[f64], result: &[f64]) -> bool {
     let sorted = |numbers: &[f64]| {
         let mut sizes: Vec<f64> = numbers.iter().map(|number| number.abs()).collect();
         sizes.sort_by(f64::total_cmp);
-        experiment::scaled(&sizes, 1.0 / experiment::levels(numbers).0)
+        samples::scaled(&sizes, 1.0 / samples::levels(numbers).0)
     };
-    experiment::distance(&sorted(result), &sorted(left)).0 <= 1e-3
+    samples::distance(&sorted(result), &sorted(left)).0 <= 1e-3
 }

@@ -4,7 +4,8 @@ use super::plans::{Plans, Values};
 use super::{Hypothesis, Inference, plans};
 use crate::analysis;
 use crate::ir::MemberId;
-use crate::spec::{Argument, Dimension, Encoding, Facts, Member, Mode, Recipe, Seal, SetupCall};
+use crate::operator::Dimension;
+use crate::spec::{Argument, Encoding, Facts, Member, Mode, Recipe, Seal, SetupCall};
 use facc_core::reason::Reason;
 
 /// One setting of the constructors' flags, with the plan that it gives and what the function then does.

@@ -5,10 +5,9 @@ use super::roles::{Guess, Position};
 use super::{Hypothesis, Inference, roles};
 use crate::harness::experiment;
 use crate::harness::experiment::TestCase;
-use crate::spec::{
-    Argument, Dimension, Encoding, Interface, Layout, Mode, Order, Pitch, Role, Rows, Shape,
-    SizeExpr,
-};
+use crate::operator::dft::Order;
+use crate::operator::{Dimension, Shape, SizeExpr};
+use crate::spec::{Argument, Encoding, Interface, Mode, Operand, Pitch, Role, Rows};
 use facc_core::reason::{Failure, Reason};
 
 #[derive(Clone)]
@@ -29,9 +28,9 @@ pub(super) fn extend(
         .ports
         .iter()
         .any(|port| matches!(port.role, Role::Inline(_)));
-    if mode.transform.has_order(Order::Listed)
-        || mode.transform.conjugated
-        || mode.transform.relative.is_some()
+    if mode.dft().has_order(Order::Listed)
+        || mode.dft().conjugated
+        || mode.dft().relative.is_some()
         || is_inline
     {
         return Ok(guess);
@@ -177,31 +176,30 @@ fn reaches_further(
 }
 
 /// Whether the numbers of a side may be spread out: not a packed spectrum, or two halves of one array.
-fn can_spread(interface: &Interface, layout: &Layout) -> bool {
+fn can_spread(interface: &Interface, layout: &Operand) -> bool {
     let is_spectrum =
         interface.is_real() && (layout.im.is_some() || layout.count != interface.signal.length());
     !is_spectrum && layout.stride.is_none() && layout.lanes().all(|lane| lane.offset.per_point == 0)
 }
 
 fn share_arrays(interface: &Interface) -> bool {
-    interface
-        .input
+    interface.inputs[0]
         .lanes()
         .any(|lane| interface.output.uses(lane.array))
 }
 
 fn strides(interface: &Interface, position: Position) -> Vec<Idea> {
     let taken =
-        [interface.input.stride, interface.output.stride].contains(&Some(Dimension::Stride(0)));
+        [interface.inputs[0].stride, interface.output.stride].contains(&Some(Dimension::Stride(0)));
     let dimension = Dimension::Stride(taken.into());
     let idea = |(input, output): (bool, bool)| {
         let mut interface = interface.clone();
-        let fits = (!input || can_spread(&interface, &interface.input))
+        let fits = (!input || can_spread(&interface, interface.input()))
             && (!output || can_spread(&interface, &interface.output) && !interface.allocates());
-        interface.input.stride = if input {
+        interface.inputs[0].stride = if input {
             Some(dimension)
         } else {
-            interface.input.stride
+            interface.inputs[0].stride
         };
         interface.output.stride = if output {
             Some(dimension)
@@ -233,9 +231,9 @@ fn rows(
     pitches: &[Position],
 ) -> Vec<Idea> {
     let count = (position, Dimension::Rows, encoding);
-    let spaced = |change: &dyn Fn(usize, &mut Layout, SizeExpr)| {
+    let spaced = |change: &dyn Fn(usize, &mut Operand, SizeExpr)| {
         let mut interface = interface.clone();
-        for (side, layout) in [&mut interface.input, &mut interface.output]
+        for (side, layout) in [&mut interface.inputs[0], &mut interface.output]
             .into_iter()
             .enumerate()
         {
@@ -252,11 +250,11 @@ fn rows(
         Vec::new(),
     )];
     if !interface.is_real()
-        && [&interface.input, &interface.output]
+        && [interface.input(), &interface.output]
             .iter()
             .all(|layout| layout.lanes().all(|lane| lane.offset.per_point == 0))
     {
-        let interleave = |_, layout: &mut Layout, _| {
+        let interleave = |_, layout: &mut Operand, _| {
             (layout.pitch, layout.stride) = (
                 Pitch::Spaced(unit(layout.step), None),
                 layout.stride.or(Some(Dimension::Rows)),
@@ -274,13 +272,13 @@ fn rows(
             (a, pitch(0), Encoding::Points),
             (b, pitch(1), Encoding::Points),
         ];
-        let is_pairs = |layout: &Layout| {
+        let is_pairs = |layout: &Operand| {
             interface
                 .port(layout.re.array)
                 .element()
                 .is_some_and(|element| element.length == 2)
         };
-        let element = |layout: &Layout| {
+        let element = |layout: &Operand| {
             if interface.is_real() && is_pairs(layout) {
                 2
             } else {
@@ -321,8 +319,7 @@ fn rows(
                     (length, Dimension::Rows, was),
                 ];
                 ideas.extend(
-                    interface
-                        .input
+                    interface.inputs[0]
                         .stride
                         .is_none()
                         .then(|| with(Rows::Grid { square: false }, &swapped)),
@@ -339,7 +336,7 @@ fn rows(
 pub(super) fn carry_over(even: &Interface, odd: &mut Interface) {
     odd.rows = even.rows;
     for (from, to) in [
-        (&even.input, &mut odd.input),
+        (even.input(), &mut odd.inputs[0]),
         (&even.output, &mut odd.output),
     ] {
         to.stride = from.stride;
@@ -369,7 +366,7 @@ pub(super) fn variant(
         ..Shape::line(points)
     };
     let are_interleaved = matches!(
-        interface.input.pitch,
+        interface.inputs[0].pitch,
         Pitch::Spaced(SizeExpr { per_point: 0, .. }, None)
     );
     for side in (0..2).filter(|side| mode.recipe.has(Dimension::Stride(*side))) {

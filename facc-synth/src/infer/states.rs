@@ -7,9 +7,8 @@ use crate::harness::experiment;
 use crate::harness::experiment::{Look, Outcome, TestCase};
 use crate::harness::probe::{Peeked, Probe};
 use crate::ir::Type;
-use crate::spec::{
-    Dimension, Domain, Encoding, Mode, Place, Role, Root, Shape, Span, State, States, Test,
-};
+use crate::operator::{Dimension, Shape};
+use crate::spec::{Domain, Encoding, Mode, Place, Role, Root, Span, State, States, Test};
 use facc_core::hint::{Claim, Hint};
 use facc_core::reason::{Failure, Reason};
 

@@ -2,8 +2,12 @@
 
 use super::{Hypothesis, Inference};
 use crate::harness::experiment;
-use crate::harness::experiment::{Samples, TestCase, levels, weighed};
-use crate::spec::{Bins, Kind, Mode, Relative, Scale, Transform, Window};
+use crate::harness::experiment::TestCase;
+use crate::operator::dft;
+use crate::operator::dft::weighed;
+use crate::operator::dft::{Bins, Kind, Relative, Scale, Transform, Window};
+use crate::operator::samples::{Samples, levels};
+use crate::spec::Mode;
 use facc_core::reason::{Failure, Reason};
 use std::f64::consts::{FRAC_PI_2, PI};
 
@@ -70,7 +74,7 @@ pub(super) fn measure(
 ) -> Result<Result<(), Failure>, Reason> {
     let size = hypothesis.interface.size().at(points);
     let Some(window) = mode
-        .transform
+        .dft()
         .window()
         .filter(|window| !window.weights.contains_key(&size))
     else {
@@ -87,7 +91,7 @@ pub(super) fn measure(
     };
     let scalar = hypothesis.interface.coarser();
     let window = mode
-        .transform
+        .dft_mut()
         .relative
         .as_mut()
         .and_then(|relative| relative.window.as_mut());
@@ -138,12 +142,11 @@ fn of_output(inference: &mut Inference, test_case: &TestCase, count: usize) -> W
             41 + seed,
             test_case.interface.coarser(),
         ));
-        let plain = experiment::apply(
+        let plain = dft::apply(
             inference.probe,
-            &test_case.mode.transform,
+            test_case.mode.dft(),
             &test_case.input,
             test_case.extent(),
-            false,
         )?;
         match output(inference, &test_case)? {
             Ok(got) if levels(&got).1.is_finite() => calls.push((plain, got)),
@@ -155,11 +158,8 @@ fn of_output(inference: &mut Inference, test_case: &TestCase, count: usize) -> W
 
 /// The faint weights are measured again without the strong, so that each is right to its own last digits.
 fn of_input(inference: &mut Inference, test_case: &TestCase, count: usize) -> Weights {
-    let (transform, extent, mut weights) = (
-        &test_case.mode.transform,
-        test_case.extent(),
-        vec![0.0; count],
-    );
+    let (transform, extent, mut weights) =
+        (test_case.mode.dft(), test_case.extent(), vec![0.0; count]);
     let mut inverse = transform.clone();
     for (index, run) in inverse
         .packing
@@ -185,10 +185,8 @@ fn of_input(inference: &mut Inference, test_case: &TestCase, count: usize) -> We
                 Ok(got) if round < MOST_ROUNDS && levels(&got).1.is_finite() => got,
                 other => return Ok(other.and(Err(Failure::Wrong))),
             };
-            let plain =
-                experiment::apply(inference.probe, transform, &sparse.input, extent, false)?;
-            let mut back =
-                |bins: &[f64]| experiment::apply(inference.probe, &inverse, bins, extent, true);
+            let plain = dft::apply(inference.probe, transform, &sparse.input, extent)?;
+            let mut back = |bins: &[f64]| dft::apply_back(inference.probe, &inverse, bins, extent);
             let found = ratios(&[(back(&plain)?, back(&got)?)], count);
             let pending = Vec::from_iter((0..count).filter(|t| open[*t] != 0.0));
             let strongest = pending.iter().map(|t| found[*t].abs()).fold(0.0, f64::max);

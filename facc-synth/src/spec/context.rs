@@ -1,8 +1,9 @@
 //! How a guard knows that the plans and tables of a call are ones that were verified.
 
 use super::pattern::Pattern;
-use super::recipe::{Encoding, Shape};
+use super::recipe::Encoding;
 use crate::ir::{FunctionId, GlobalId, Slot, Type};
+use crate::operator::Shape;
 
 /// A value that the guard starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,134 +1,34 @@
-//! Where a function's data lies.
+//! Where a function's data lies: its ports, the arrays behind them, and the operands in those.
 //!
 //! A real signal of N samples counts as N/2 points, rounded down, since it is computed as that many pairs.
 
+use super::operand::{Operand, Pitch};
 use super::port::{Port, Role};
-use super::recipe::{Dimension, Shape};
 use crate::ir::Scalar;
-
-/// A count of numbers that may grow with the size.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct SizeExpr {
-    pub per_point: usize,
-    pub fixed: isize,
-}
-
-impl SizeExpr {
-    pub const POINTS: SizeExpr = SizeExpr {
-        per_point: 1,
-        fixed: 0,
-    };
-
-    pub fn constant(count: usize) -> SizeExpr {
-        SizeExpr {
-            per_point: 0,
-            fixed: count as isize,
-        }
-    }
-
-    pub fn at(self, points: usize) -> usize {
-        (self.per_point * points).saturating_add_signed(self.fixed)
-    }
-
-    pub fn times(self, factor: usize) -> SizeExpr {
-        SizeExpr {
-            per_point: factor * self.per_point,
-            fixed: factor as isize * self.fixed,
-        }
-    }
-}
+use crate::operator::{Dimension, Extent, Shape, SizeExpr};
 
 /// The memory behind one port.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Array {
     pub port: usize,
     pub scalar: Scalar,
-    /// Of one row without a stride.
+    /// How many numbers one row without a stride takes.
     pub extent: SizeExpr,
-    /// Whether the function leaves its working there.
+    /// Whether the function leaves intermediate results there.
     pub scratch: bool,
     /// Whether it does so beyond the samples, as far as `extent` at the sizes that were tried.
     pub spills: bool,
 }
 
-/// Where a series of numbers starts.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Lane {
-    pub array: usize,
-    pub offset: SizeExpr,
-}
-
-/// How far each row lies from the one before, in numbers.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Pitch {
-    /// This much, times a dimension if one is given.
-    Spaced(SizeExpr, Option<Dimension>),
-    /// Each row has a pointer.
-    Pointed,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Layout {
-    /// The real parts, real samples, or the first array of a real transform's spectrum.
-    pub re: Lane,
-    /// The imaginary parts, or the second array of the spectrum.
-    pub im: Option<Lane>,
-    /// From one number of a lane to the next: `step`, times a dimension if one is given.
-    pub step: usize,
-    pub stride: Option<Dimension>,
-    pub pitch: Pitch,
-    /// How many numbers each lane has in a row.
-    pub count: SizeExpr,
-}
-
-impl Layout {
-    pub fn lanes(&self) -> impl Iterator<Item = Lane> + Clone + use<> {
-        [self.re].into_iter().chain(self.im)
-    }
-
-    pub fn uses(&self, array: usize) -> bool {
-        self.lanes().any(|lane| lane.array == array)
-    }
-
-    pub fn step_at(&self, shape: &Shape) -> usize {
-        self.step * self.stride.map_or(1, |dimension| shape.get(dimension))
-    }
-
-    pub fn numbers(&self, shape: &Shape) -> usize {
-        self.lanes().count() * self.count.at(shape.points) * shape.rows
-    }
-}
-
+/// What kind of numbers the samples are, which decides how points relate to the length that a user counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Signal {
     Complex,
+    /// An even count of real samples on one side, and their spectrum on the other.
     Real,
     OddReal,
     /// Real on both sides, with its length.
     Related(SizeExpr),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Rows {
-    One,
-    /// Each is transformed on its own.
-    Batch,
-    /// The columns are transformed too. If `square`, the plain shapes have as many rows as points.
-    Grid {
-        square: bool,
-    },
-}
-
-/// The same in every mode.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Interface {
-    pub ports: Vec<Port>,
-    /// In the order of the ports, so new blocks come last.
-    pub arrays: Vec<Array>,
-    pub input: Layout,
-    pub output: Layout,
-    pub signal: Signal,
-    pub rows: Rows,
 }
 
 impl Signal {
@@ -136,16 +36,48 @@ impl Signal {
     pub fn length(self) -> SizeExpr {
         match self {
             Signal::Complex => SizeExpr::POINTS,
-            Signal::Real | Signal::OddReal => SizeExpr {
-                per_point: 2,
-                fixed: (self == Signal::OddReal).into(),
-            },
+            Signal::Real => SizeExpr::new(2, 0),
+            Signal::OddReal => SizeExpr::new(2, 1),
             Signal::Related(length) => length,
         }
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Rows {
+    One,
+    /// Each row is computed on its own.
+    Batch,
+    /// The columns are transformed too. If `square`, the plain shapes have as many rows as points.
+    Grid {
+        square: bool,
+    },
+}
+
+/// How a function takes and gives its data. It is the same in every mode.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Interface {
+    pub ports: Vec<Port>,
+    /// In the order of the ports, so new blocks come last.
+    pub arrays: Vec<Array>,
+    /// One or two. The first is the signal; a second would be a filter's taps, or the other matrix.
+    pub inputs: Vec<Operand>,
+    pub output: Operand,
+    pub signal: Signal,
+    pub rows: Rows,
+}
+
 impl Interface {
+    /// The first input, which is the only one of a DFT.
+    pub fn input(&self) -> &Operand {
+        &self.inputs[0]
+    }
+
+    /// The inputs, and then the output.
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
+        self.inputs.iter().chain([&self.output])
+    }
+
     pub fn is_real(&self) -> bool {
         matches!(self.signal, Signal::Real | Signal::OddReal)
     }
@@ -154,7 +86,11 @@ impl Interface {
         matches!(self.signal, Signal::Related(_))
     }
 
-    /// `n` of the runtime's job.
+    pub fn is_grid(&self) -> bool {
+        matches!(self.rows, Rows::Grid { .. })
+    }
+
+    /// The size as the runtime counts it: `n` of its job.
     pub fn size(&self) -> SizeExpr {
         if self.is_related() {
             SizeExpr::POINTS
@@ -163,142 +99,161 @@ impl Interface {
         }
     }
 
-    pub fn is_grid(&self) -> bool {
-        matches!(self.rows, Rows::Grid { .. })
-    }
-
+    /// The size as the user counts it.
     pub fn length(&self, points: usize) -> usize {
         self.signal.length().at(points)
     }
 
-    /// The points of a size that the user named.
+    /// The points of a length that the user named, if a call can have that length.
     pub fn points(&self, length: usize) -> Option<usize> {
         let SizeExpr { per_point, fixed } = self.signal.length();
-        Some(length.checked_add_signed(-fixed)? / per_point)
-            .filter(|points| self.length(*points) == length)
+        let points = length.checked_add_signed(-fixed)? / per_point;
+        if self.length(points) != length {
+            return None;
+        }
+        Some(points)
     }
 
-    /// How many samples go into each bin.
+    pub fn extent(&self, shape: &Shape) -> Extent {
+        Extent {
+            length: self.size().at(shape.points),
+            rows: shape.rows,
+            across: self.is_grid(),
+        }
+    }
+
+    /// How many samples go into each result.
     pub fn total(&self, shape: &Shape) -> usize {
-        self.size().at(shape.points) * if self.is_grid() { shape.rows } else { 1 }
+        self.extent(shape).total()
     }
 
     /// The call with no gaps, and with one row unless it must be square.
     pub fn plain(&self, points: usize) -> Shape {
-        let rows = if self.rows == (Rows::Grid { square: true }) {
-            points
-        } else {
-            1
-        };
-        self.padded(
-            Shape {
-                rows,
-                ..Shape::line(points)
-            },
-            0,
-        )
+        let mut shape = Shape::line(points);
+        if self.rows == (Rows::Grid { square: true }) {
+            shape.rows = points;
+        }
+        self.padded(shape, 0)
     }
 
     /// The shape with pitches that leave about `gap` elements between rows.
     pub fn padded(&self, mut shape: Shape, gap: usize) -> Shape {
-        for layout in [&self.input, &self.output] {
-            if let Pitch::Spaced(unit, Some(Dimension::Pitch(side))) = layout.pitch {
-                let row = self.arrays[layout.re.array].extent.at(shape.points)
-                    * layout.step_at(&shape)
-                    / layout.step;
-                shape.pitches[side] = shape.pitches[side].max(row.div_ceil(unit.at(0)) + gap * 2);
-            }
+        for operand in self.operands() {
+            let Pitch::Spaced(unit, Some(Dimension::Pitch(index))) = operand.pitch else {
+                continue;
+            };
+
+            let array = &self.arrays[operand.re.array];
+            let without_stride = array.extent.at(operand.size_at(&shape));
+            let row = without_stride * operand.step_at(&shape) / operand.step;
+            let least = row.div_ceil(unit.at(0)) + gap * 2;
+            shape.pitches[index] = shape.pitches[index].max(least);
         }
         shape
     }
 
-    pub fn scalar(&self, layout: &Layout) -> Scalar {
-        self.arrays[layout.re.array].scalar
+    pub fn scalar(&self, operand: &Operand) -> Scalar {
+        self.arrays[operand.re.array].scalar
+    }
+
+    pub fn input_scalar(&self) -> Scalar {
+        self.scalar(self.input())
+    }
+
+    pub fn output_scalar(&self) -> Scalar {
+        self.scalar(&self.output)
     }
 
     pub fn is_fixed_point(&self) -> bool {
-        !self.scalar(&self.output).is_float()
+        !self.output_scalar().is_float()
     }
 
     /// The precision that bounds the accuracy.
     pub fn coarser(&self) -> Scalar {
-        self.scalar(&self.input).min(self.scalar(&self.output))
+        let mut coarsest = self.output_scalar();
+        for input in &self.inputs {
+            coarsest = coarsest.min(self.scalar(input));
+        }
+        coarsest
     }
 
     pub fn port(&self, array: usize) -> &Port {
         &self.ports[self.arrays[array].port]
     }
 
+    /// Whether each row of the array has a pointer of its own.
     pub fn is_pointed(&self, array: usize) -> bool {
         matches!(self.port(array).role, Role::Rows(_))
     }
 
     /// The arrays that the caller passes, each with its index.
     pub fn passed(&self) -> impl Iterator<Item = (usize, &Array)> + Clone {
-        self.arrays
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| !self.port(*index).is_new())
+        let numbered = self.arrays.iter().enumerate();
+        numbered.filter(|(index, _)| !self.port(*index).is_new())
     }
 
+    /// Whether the function allocates its output.
     pub fn allocates(&self) -> bool {
         self.port(self.output.re.array).is_new()
     }
 
-    /// The layout that decides how far an array reaches.
-    pub fn layout_of(&self, array: usize) -> Option<&Layout> {
-        [&self.output, &self.input]
-            .into_iter()
-            .find(|layout| layout.uses(array))
+    /// The operand that decides how far an array reaches.
+    pub fn operand_in(&self, array: usize) -> Option<&Operand> {
+        if self.output.uses(array) {
+            return Some(&self.output);
+        }
+        self.inputs.iter().find(|input| input.uses(array))
     }
 
     /// How many numbers of an array a call can touch, or of one row if each has a pointer.
     pub fn reach(&self, array: usize, shape: &Shape) -> usize {
-        let beyond = self.layout_of(array).map_or(0, |layout| {
-            let pitch = match layout.pitch {
-                Pitch::Spaced(unit, by) => {
-                    unit.at(shape.points) * by.map_or(1, |dimension| shape.get(dimension))
-                }
-                Pitch::Pointed => 0,
-            };
-            (layout.count.at(shape.points) - 1) * (layout.step_at(shape) - layout.step)
-                + (shape.rows - 1) * pitch
-        });
-        self.arrays[array].extent.at(shape.points) + beyond
+        let extent = self.arrays[array].extent;
+        let Some(operand) = self.operand_in(array) else {
+            return extent.at(shape.points);
+        };
+
+        let first_row = extent.at(operand.size_at(shape));
+        let gaps = (operand.count_at(shape) - 1) * (operand.step_at(shape) - operand.step);
+        let other_rows = (operand.rows_at(shape) - 1) * operand.pitch_at(shape).unwrap_or(0);
+        first_row + gaps + other_rows
     }
 
     /// For a call that passes its input as its output: each output array with its input array.
     /// Empty if the two are not laid out alike.
     pub fn aliases(&self) -> Vec<(usize, usize)> {
-        let (input, output) = (&self.input, &self.output);
-        let mut aliases: Vec<_> = output
-            .lanes()
-            .zip(input.lanes())
-            .map(|(to, from)| (to.array, from.array))
-            .collect();
-        // Of two structs, the original could tell whether they are one.
-        let holder = |array: usize| self.port(array).within.map(|(parent, _)| parent);
-        let alike = |&(to, from): &(usize, usize)| {
-            let (a, b) = (&self.arrays[to], &self.arrays[from]);
-            let is_pointer =
-                |array: usize| matches!(self.port(array).role, Role::Samples(_) | Role::Rows(_));
-            let same = (a.scalar, holder(to)) == (b.scalar, holder(from))
-                && (a.extent == b.extent || self.is_related());
-            to != from && same && is_pointer(to) && is_pointer(from) && !b.scratch
-        };
-        let form = |l: &Layout| {
-            (
-                l.lanes().map(|lane| lane.offset).collect::<Vec<_>>(),
-                l.step,
-                l.stride,
-                (!self.is_related()).then_some(l.pitch),
-            )
-        };
-        aliases.dedup();
-        if form(input) == form(output) && aliases.iter().all(alike) {
-            aliases
-        } else {
-            Vec::new()
+        if !self.are_laid_out_alike(self.input(), &self.output) {
+            return Vec::new();
         }
+
+        let mut aliases = Vec::new();
+        for (output, input) in self.output.lanes().zip(self.input().lanes()) {
+            if !self.can_alias(output.array, input.array) {
+                return Vec::new();
+            }
+            aliases.push((output.array, input.array));
+        }
+        aliases.dedup();
+        aliases
+    }
+
+    fn are_laid_out_alike(&self, a: &Operand, b: &Operand) -> bool {
+        let offsets_of_a = a.lanes().map(|lane| lane.offset);
+        let offsets_of_b = b.lanes().map(|lane| lane.offset);
+        offsets_of_a.eq(offsets_of_b)
+            && a.step == b.step
+            && a.stride == b.stride
+            && a.axes == b.axes
+            && (a.pitch == b.pitch || self.is_related())
+    }
+
+    fn can_alias(&self, output: usize, input: usize) -> bool {
+        let (to, from) = (&self.arrays[output], &self.arrays[input]);
+        let are_alike = to.scalar == from.scalar && (to.extent == from.extent || self.is_related());
+        let are_pointers =
+            self.port(output).points_to_samples() && self.port(input).points_to_samples();
+        // Of two structs, the original could tell whether they are one.
+        let share_parent = self.port(output).parent() == self.port(input).parent();
+
+        output != input && are_alike && are_pointers && share_parent && !from.scratch
     }
 }

@@ -2,109 +2,24 @@
 
 mod context;
 mod interface;
-mod packing;
+mod operand;
 mod pattern;
 mod port;
 mod recipe;
-mod relative;
 
 pub(crate) use context::{Facts, Guard, Member, Place, Root, Seal, Span, State, States, Test};
-pub(crate) use interface::{Array, Interface, Lane, Layout, Pitch, Rows, Signal, SizeExpr};
-pub(crate) use packing::{Bins, MOST_RUNS, Packing, Run};
+pub(crate) use interface::{Array, Interface, Rows, Signal};
+pub(crate) use operand::{Axes, Lane, Operand, Pitch};
 pub(crate) use pattern::{Law, Pattern, Rule, RuleTest};
 pub(crate) use port::{Port, RESULT, Role, is_in_plan};
-pub(crate) use recipe::{Argument, Dimension, Encoding, Recipe, SetupCall, Shape};
-pub(crate) use relative::{Kind, Relative, Window};
+pub(crate) use recipe::{Argument, Encoding, Recipe, SetupCall};
 
 use crate::ir::{FunctionId, GlobalId};
+use crate::operator::dft::Transform;
+use crate::operator::{Dimension, Operator, Shape};
 use facc_core::reason::Failure;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Order {
-    Natural,
-    BitReversed,
-    /// Any other, measured at each size. At most one side has it.
-    Listed,
-}
-
-/// `factor * total^(half_powers / 2)`, where the total is the number of samples in each bin.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Scale {
-    pub factor: f64,
-    pub half_powers: i32,
-}
-
-impl Scale {
-    pub const ONE: Scale = Scale {
-        factor: 1.0,
-        half_powers: 0,
-    };
-
-    pub fn at(self, total: usize) -> f64 {
-        self.factor
-            * (total as f64).sqrt().powi(self.half_powers % 2)
-            * (total as f64).powi(self.half_powers / 2)
-    }
-}
-
-/// `facc_headroom` of the runtime, as fractions of full scale.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Headroom {
-    pub input: f64,
-    pub output: f64,
-}
-
-/// `output[k] = scale * sum over t of input[t] * exp(sign * 2 pi i k t / n)`
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Transform {
-    pub sign: i32,
-    pub scale: Scale,
-    /// Whether the output is the conjugate of that.
-    pub conjugated: bool,
-    pub input: Order,
-    pub output: Order,
-    /// By size: for a listed input the place of each sample, and for a listed output the bin in each place.
-    pub lists: BTreeMap<usize, Vec<u16>>,
-    /// Set for a real transform, which goes to its spectrum if the sign is negative, and otherwise back.
-    pub packing: Option<Packing>,
-    /// Set for fixed point, once it is known.
-    pub headroom: Option<Headroom>,
-    /// Set if it is not simply a DFT.
-    pub relative: Option<Relative>,
-}
-
-impl Transform {
-    pub fn plain(sign: i32) -> Transform {
-        let (input, output) = (Order::Natural, Order::Natural);
-        Transform {
-            sign,
-            scale: Scale::ONE,
-            conjugated: false,
-            input,
-            output,
-            lists: BTreeMap::new(),
-            packing: None,
-            headroom: None,
-            relative: None,
-        }
-    }
-
-    pub fn kind(&self) -> Kind {
-        self.relative
-            .as_ref()
-            .map_or(Kind::Dft, |relative| relative.kind)
-    }
-
-    pub fn window(&self) -> Option<&Window> {
-        self.relative.as_ref()?.window.as_ref()
-    }
-
-    pub fn has_order(&self, order: Order) -> bool {
-        self.input == order || self.output == order
-    }
-}
 
 /// A number that a call gives back: `per_point * points + fixed`. A float is the bits of a double.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -139,16 +54,27 @@ pub(crate) enum Returns {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Mode {
     pub recipe: Recipe,
-    pub transform: Transform,
+    pub operator: Operator,
     pub returns: Returns,
     /// What it writes to members of structs, by port.
     pub stores: Vec<(usize, Number)>,
 }
 
 impl Mode {
+    /// The transform, for code that is about the DFT alone.
+    pub fn dft(&self) -> &Transform {
+        let Operator::Dft(transform) = &self.operator;
+        transform
+    }
+
+    pub fn dft_mut(&mut self) -> &mut Transform {
+        let Operator::Dft(transform) = &mut self.operator;
+        transform
+    }
+
     pub fn acts_like(&self, other: &Mode) -> bool {
-        (&self.transform, self.returns, &self.stores)
-            == (&other.transform, other.returns, &other.stores)
+        (&self.operator, self.returns, &self.stores)
+            == (&other.operator, other.returns, &other.stores)
     }
 }
 

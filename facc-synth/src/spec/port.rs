@@ -56,6 +56,16 @@ impl Port {
         }
     }
 
+    /// Whether the caller passes a pointer to samples, or to their rows.
+    pub fn points_to_samples(&self) -> bool {
+        matches!(self.role, Role::Samples(_) | Role::Rows(_))
+    }
+
+    /// The port that it lies in, unless it is a parameter.
+    pub fn parent(&self) -> Option<usize> {
+        Some(self.within?.0)
+    }
+
     pub fn is_new(&self) -> bool {
         matches!(self.role, Role::NewSamples(_) | Role::NewRecord(_))
     }

@@ -1,6 +1,7 @@
 //! How to call a function at any size, and the calls that must come first.
 
 use crate::ir::FunctionId;
+use crate::operator::{Dimension, Shape};
 
 /// How an integer gives the number of complex points.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,50 +50,6 @@ impl Encoding {
         ]
         .into_iter()
         .find(|points| *points > 0 && self.encode(*points) == Some(value as i64))
-    }
-}
-
-/// What an integer can say of the data. There may be one stride and one pitch for each side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Dimension {
-    Points,
-    Rows,
-    Stride(usize),
-    Pitch(usize),
-}
-
-/// The sizes of one call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Shape {
-    /// The size that the tables were made for, if it is not the call's own.
-    pub prepared: Option<usize>,
-    /// How many other handles are opened first.
-    pub decoys: usize,
-    pub points: usize,
-    pub rows: usize,
-    pub strides: [usize; 2],
-    pub pitches: [usize; 2],
-}
-
-impl Shape {
-    pub fn line(points: usize) -> Shape {
-        Shape {
-            prepared: None,
-            decoys: 0,
-            points,
-            rows: 1,
-            strides: [1; 2],
-            pitches: [1; 2],
-        }
-    }
-
-    pub fn get(&self, dimension: Dimension) -> usize {
-        match dimension {
-            Dimension::Points => self.points,
-            Dimension::Rows => self.rows,
-            Dimension::Stride(side) => self.strides[side],
-            Dimension::Pitch(side) => self.pitches[side],
-        }
     }
 }
 

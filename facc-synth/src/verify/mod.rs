@@ -6,7 +6,10 @@ use crate::harness::experiment;
 use crate::harness::experiment::{Look, Outcome, Placement, TestCase};
 use crate::harness::probe::{Entry, Probe};
 use crate::infer;
-use crate::spec::{Domain, Guard, Place, Role, Root, Shape, Spec, Test};
+use crate::operator::Shape;
+use crate::operator::dft;
+use crate::operator::samples;
+use crate::spec::{Domain, Guard, Place, Role, Root, Spec, Test};
 use facc_core::reason::{Failure, Reason};
 use std::collections::BTreeMap;
 
@@ -273,7 +276,7 @@ fn admitted<'p>(
     for mode in 0..spec.modes.len() {
         test_cases.extend(infer::loudest(probe, test_case(mode, usual, 0))?);
     }
-    let is_float = interface.scalar(&interface.input).is_float();
+    let is_float = interface.input_scalar().is_float();
     test_cases.extend(
         [domain.range - 1, 1 - domain.range]
             .into_iter()
@@ -367,7 +370,7 @@ fn refused<'p>(plan: &AdapterPlan, spec: &'p Spec) -> Vec<Case<'p>> {
         let clipped = noise
             .input
             .iter()
-            .map(|number| number.signum() * interface.scalar(&interface.input).full_scale())
+            .map(|number| number.signum() * interface.input_scalar().full_scale())
             .collect();
         refused.push((noise.with(clipped), Route::Original));
     }
@@ -444,7 +447,7 @@ fn compare(
             _ => {}
         }
         if let (true, Ok(wanted), Ok(got)) = (is_fast, wanted, got) {
-            let error = experiment::distance(&wanted.output, &got.output).0;
+            let error = samples::distance(&wanted.output, &got.output).0;
             if !(test_case.poison && test_case.interface.is_fixed_point()) {
                 errors
                     .entry(length)
@@ -453,9 +456,9 @@ fn compare(
             }
             if test_case.interface.is_fixed_point() {
                 let mut steps = |output: &[f64]| {
-                    experiment::last_bits(
+                    dft::last_bits(
                         probe,
-                        &test_case.mode.transform,
+                        test_case.mode.dft(),
                         &test_case.input,
                         output,
                         test_case.extent(),

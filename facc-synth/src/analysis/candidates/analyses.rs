@@ -5,7 +5,8 @@ use crate::analysis;
 use crate::analysis::sources::Sources;
 use crate::analysis::{Area, Assumptions, Effects, Holds, Input, Known};
 use crate::ir::{FunctionId, GlobalId, Type};
-use crate::spec::{Argument, Dimension, Encoding, Member, Role, Root};
+use crate::operator::Dimension;
+use crate::spec::{Argument, Encoding, Member, Role, Root};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 

@@ -1,34 +1,41 @@
 //! Moves samples into and out of the bytes of a call's buffers.
+//!
+//! The inner loops use slice patterns and plain indices, which are quick in an unoptimised build script.
 
-use super::signal::{Samples, noise};
+use super::signal::noise;
 use crate::ir::Scalar;
-use crate::spec::{Lane, Layout, Pitch, Shape, SizeExpr};
+use crate::operator::samples::{Samples, scaled};
+use crate::operator::{Shape, SizeExpr};
+use crate::spec::{Axes, Lane, Operand, Pitch};
 use std::sync::LazyLock;
+
+/// How many numbers of garbage there are before they repeat. It is a prime, so that it fits no transform.
+const PERIOD: usize = 8191;
+
+static NUMBERS: LazyLock<Samples> =
+    LazyLock::new(|| noise(PERIOD, u64::from(u32::MAX), Scalar::F64));
+static FLOATS: LazyLock<Vec<u8>> = LazyLock::new(|| encode(Scalar::F32, &NUMBERS));
+static DOUBLES: LazyLock<Vec<u8>> = LazyLock::new(|| encode(Scalar::F64, &NUMBERS));
 
 /// `count` ordinary numbers. Each `stream` gives others. Integers are at about `level` of full scale.
 pub(crate) fn garbage(scalar: Scalar, count: usize, stream: usize, level: f64) -> Vec<u8> {
-    /// A prime, so that the period fits no transform.
-    const PERIOD: usize = 8191;
-    static NUMBERS: LazyLock<Samples> =
-        LazyLock::new(|| noise(PERIOD, u64::from(u32::MAX), Scalar::F64));
-    static FLOATS: LazyLock<[Vec<u8>; 2]> =
-        LazyLock::new(|| [Scalar::F32, Scalar::F64].map(|scalar| encode(scalar, &NUMBERS)));
-    let whole = || {
-        encode(
-            scalar,
-            &super::scaled(&NUMBERS[..], level * scalar.full_scale()),
-        )
+    let integers;
+    let pool: &[u8] = match scalar {
+        Scalar::F32 => &FLOATS,
+        Scalar::F64 => &DOUBLES,
+        Scalar::I16 | Scalar::I32 => {
+            integers = encode(scalar, &scaled(&NUMBERS, level * scalar.full_scale()));
+            &integers
+        }
     };
-    let own = (!scalar.is_float()).then(whole);
-    let pool = own.as_ref().unwrap_or(&FLOATS[scalar.pick(0, 1)]);
-    let (start, bytes) = (
-        stream * 1201 % PERIOD * scalar.bytes(),
-        count * scalar.bytes(),
-    );
+
+    let start = stream * 1201 % PERIOD * scalar.bytes();
+    let bytes = count * scalar.bytes();
     let mut filled = Vec::with_capacity(bytes);
     let mut rest = &pool[start..];
     while filled.len() < bytes {
-        filled.extend_from_slice(&rest[..rest.len().min(bytes - filled.len())]);
+        let taken = rest.len().min(bytes - filled.len());
+        filled.extend_from_slice(&rest[..taken]);
         rest = pool;
     }
     filled
@@ -36,35 +43,27 @@ pub(crate) fn garbage(scalar: Scalar, count: usize, stream: usize, level: f64) -
 
 pub(crate) fn encode(scalar: Scalar, numbers: &[f64]) -> Vec<u8> {
     let mut bytes = vec![0; numbers.len() * scalar.bytes()];
-    bytes
-        .chunks_mut(scalar.bytes())
-        .zip(numbers)
-        .for_each(|(place, number)| store(place, scalar, *number));
+    for (place, number) in bytes.chunks_mut(scalar.bytes()).zip(numbers) {
+        store(place, scalar, *number);
+    }
     bytes
 }
 
 pub(crate) fn decode(scalar: Scalar, bytes: &[u8]) -> Samples {
-    let (re, count) = (
-        Lane {
+    let whole_buffer = Operand {
+        re: Lane {
             array: 0,
             offset: SizeExpr::default(),
         },
-        SizeExpr::POINTS,
-    );
-    let layout = Layout {
-        re,
         im: None,
         step: 1,
         stride: None,
-        pitch: Pitch::Spaced(count, None),
-        count,
+        pitch: Pitch::Spaced(SizeExpr::POINTS, None),
+        count: SizeExpr::POINTS,
+        axes: Axes::ROWS_OF_POINTS,
     };
-    read(
-        &[bytes],
-        &layout,
-        scalar,
-        &Shape::line(bytes.len() / scalar.bytes()),
-    )
+    let shape = Shape::line(bytes.len() / scalar.bytes());
+    read(&[bytes], &whole_buffer, scalar, &shape)
 }
 
 fn store(place: &mut [u8], scalar: Scalar, number: f64) {
@@ -78,110 +77,115 @@ fn store(place: &mut [u8], scalar: Scalar, number: f64) {
     }
 }
 
+/// The number that the bytes start with, or NaN if there are too few.
+fn load(place: &[u8], scalar: Scalar) -> f64 {
+    match (scalar, place) {
+        (Scalar::F32, &[a, b, c, d, ..]) => f32::from_ne_bytes([a, b, c, d]).into(),
+        (Scalar::F64, &[a, b, c, d, e, f, g, h, ..]) => {
+            f64::from_ne_bytes([a, b, c, d, e, f, g, h])
+        }
+        (Scalar::I16, &[a, b, ..]) => i16::from_ne_bytes([a, b]).into(),
+        (Scalar::I32, &[a, b, c, d, ..]) => i32::from_ne_bytes([a, b, c, d]).into(),
+        _ => f64::NAN,
+    }
+}
+
 /// The index of the first number of a lane in each row, in a buffer of so many numbers.
 pub(crate) fn row_starts(
-    layout: &Layout,
+    operand: &Operand,
     lane: Lane,
     shape: &Shape,
     numbers: usize,
 ) -> impl Iterator<Item = usize> + use<> {
-    let (offset, rows) = (lane.offset.at(shape.points), shape.rows);
-    let pitch = match layout.pitch {
-        Pitch::Spaced(unit, by) => {
-            Some(unit.at(shape.points) * by.map_or(1, |dimension| shape.get(dimension)))
-        }
-        Pitch::Pointed => None,
-    };
-    (0..rows).map(move |row| {
-        offset + pitch.map_or((rows - 1 - row) * (numbers / rows), |pitch| row * pitch)
+    let offset = lane.offset.at(operand.size_at(shape));
+    let rows = operand.rows_at(shape);
+    let pitch = operand.pitch_at(shape);
+
+    // Rows with pointers lie in reverse, so that code that ignores the pointers gets them wrong.
+    (0..rows).map(move |row| match pitch {
+        Some(pitch) => offset + row * pitch,
+        None => offset + (rows - 1 - row) * (numbers / rows),
     })
 }
 
-/// Row by row, with the lanes interleaved. What lies beyond a buffer is NaN.
-pub(crate) fn read(buffers: &[&[u8]], layout: &Layout, scalar: Scalar, shape: &Shape) -> Samples {
-    let (mut samples, lanes) = (
-        vec![f64::NAN; layout.numbers(shape)],
-        layout.lanes().count(),
-    );
-    let (width, count) = (scalar.bytes(), layout.count.at(shape.points));
-    for (part, lane) in layout.lanes().enumerate() {
-        let (bytes, stride) = (buffers[lane.array], layout.step_at(shape) * width);
-        for (row, start) in row_starts(layout, lane, shape, bytes.len() / width).enumerate() {
-            let (row, mut at, mut index) = (
-                &mut samples[row * count * lanes..][..count * lanes],
-                start * width,
-                part,
-            );
-            while index < row.len() && at < bytes.len() {
-                row[index] = match (scalar, &bytes[at..]) {
-                    (Scalar::F32, &[a, b, c, d, ..]) => f32::from_ne_bytes([a, b, c, d]).into(),
-                    (Scalar::F64, &[a, b, c, d, e, f, g, h, ..]) => {
-                        f64::from_ne_bytes([a, b, c, d, e, f, g, h])
-                    }
-                    (Scalar::I16, &[a, b, ..]) => i16::from_ne_bytes([a, b]).into(),
-                    (Scalar::I32, &[a, b, c, d, ..]) => i32::from_ne_bytes([a, b, c, d]).into(),
-                    _ => f64::NAN,
-                };
-                (at, index) = (at + stride, index + lanes);
+/// An operand's numbers row by row, with the lanes interleaved. What lies beyond a buffer is NaN.
+pub(crate) fn read(buffers: &[&[u8]], operand: &Operand, scalar: Scalar, shape: &Shape) -> Samples {
+    let width = scalar.bytes();
+    let stride = operand.step_at(shape) * width;
+    let lanes = operand.lanes().count();
+    let row_length = operand.count_at(shape) * lanes;
+
+    let mut samples = vec![f64::NAN; operand.numbers(shape)];
+    for (part, lane) in operand.lanes().enumerate() {
+        let bytes = buffers[lane.array];
+        for (row, start) in row_starts(operand, lane, shape, bytes.len() / width).enumerate() {
+            let row = &mut samples[row * row_length..][..row_length];
+            let mut at = start * width;
+            let mut index = part;
+            while index < row_length && at < bytes.len() {
+                row[index] = load(&bytes[at..], scalar);
+                at += stride;
+                index += lanes;
             }
         }
     }
     samples
 }
 
+/// The reverse of [`read`].
 pub(super) fn write(
     buffers: &mut [Vec<u8>],
-    layout: &Layout,
+    operand: &Operand,
     scalar: Scalar,
     shape: &Shape,
     samples: &[f64],
 ) {
-    let (width, count, lanes) = (
-        scalar.bytes(),
-        layout.count.at(shape.points),
-        layout.lanes().count(),
-    );
-    for (part, lane) in layout.lanes().enumerate() {
-        let (bytes, stride) = (&mut buffers[lane.array][..], layout.step_at(shape) * width);
-        for (row, start) in row_starts(layout, lane, shape, bytes.len() / width).enumerate() {
-            let (row, mut at, mut index) = (
-                &samples[row * count * lanes..][..count * lanes],
-                start * width,
-                part,
-            );
-            while index < row.len() {
+    let width = scalar.bytes();
+    let stride = operand.step_at(shape) * width;
+    let lanes = operand.lanes().count();
+    let row_length = operand.count_at(shape) * lanes;
+
+    for (part, lane) in operand.lanes().enumerate() {
+        let bytes = &mut buffers[lane.array][..];
+        for (row, start) in row_starts(operand, lane, shape, bytes.len() / width).enumerate() {
+            let row = &samples[row * row_length..][..row_length];
+            let mut at = start * width;
+            let mut index = part;
+            while index < row_length {
                 store(&mut bytes[at..], scalar, row[index]);
-                (at, index) = (at + stride, index + lanes);
+                at += stride;
+                index += lanes;
             }
         }
     }
 }
 
-/// Whether the buffer `index` has changed anywhere but in the lanes of `layout`.
+/// Whether the buffer of `array` has changed anywhere but in the lanes of `operand`.
 pub(super) fn differs_beside(
     before: &[u8],
     after: &[u8],
-    layout: &Layout,
-    index: usize,
+    operand: &Operand,
+    array: usize,
     scalar: Scalar,
     shape: &Shape,
 ) -> bool {
-    let lanes: Vec<_> = layout.lanes().filter(|lane| lane.array == index).collect();
-    let (width, count, step) = (
-        scalar.bytes(),
-        layout.count.at(shape.points),
-        layout.step_at(shape),
-    );
-    if lanes.len() * count * shape.rows * width == before.len() {
+    let lanes: Vec<Lane> = operand.lanes().filter(|lane| lane.array == array).collect();
+    let width = scalar.bytes();
+    let count = operand.count_at(shape);
+    let step = operand.step_at(shape);
+
+    let lanes_fill_it = lanes.len() * count * operand.rows_at(shape) * width == before.len();
+    if lanes_fill_it {
         return false;
     }
+
     let mut wanted = before.to_vec();
-    for start in lanes
-        .iter()
-        .flat_map(|lane| row_starts(layout, *lane, shape, before.len() / width))
-    {
-        for at in (0..count).map(|k| (start + k * step) * width) {
-            wanted[at..at + width].copy_from_slice(&after[at..at + width]);
+    for lane in lanes {
+        for start in row_starts(operand, lane, shape, before.len() / width) {
+            for index in 0..count {
+                let at = (start + index * step) * width;
+                wanted[at..at + width].copy_from_slice(&after[at..at + width]);
+            }
         }
     }
     wanted != after

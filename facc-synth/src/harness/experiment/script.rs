@@ -2,9 +2,8 @@
 
 use crate::harness::probe::{Address, Base, Buffer, Call, Entry, Observation, Peek, Poke, Value};
 use crate::ir::Type;
-use crate::spec::{
-    Argument, Place, Port, RESULT, Recipe, Role, Root, SetupCall, Shape, is_in_plan,
-};
+use crate::operator::Shape;
+use crate::spec::{Argument, Place, Port, RESULT, Recipe, Role, Root, SetupCall, is_in_plan};
 
 /// What a struct that the caller fills holds where nothing is put.
 const UNSET: u8 = 0x55;
@@ -25,7 +24,7 @@ struct Made {
 }
 
 /// Where one call keeps its ports.
-pub(crate) struct Layout {
+pub(crate) struct CallLayout {
     pub call: usize,
     /// The calls of its setup that must not give null.
     pub constructors: Vec<usize>,
@@ -35,7 +34,7 @@ pub(crate) struct Layout {
     pub blocks: Vec<Option<usize>>,
 }
 
-impl Layout {
+impl CallLayout {
     /// The value that a member has after the call.
     pub fn member(&self, ports: &[Port], port: usize, observation: &Observation) -> Option<i64> {
         let (parent, offset) = ports[port].within?;
@@ -169,14 +168,14 @@ impl Script {
         recipe: &Recipe,
         shape: &Shape,
         targets: &[Option<usize>],
-    ) -> Layout {
+    ) -> CallLayout {
         let (index, start) = (
             self.calls.len(),
             self.made.as_ref().map_or(0, |made| made.start),
         );
         let (constructors, records, blocks) =
             (Vec::new(), vec![None; ports.len()], vec![None; ports.len()]);
-        let mut layout = Layout {
+        let mut layout = CallLayout {
             call: index,
             constructors,
             records,

@@ -11,6 +11,6 @@ mod trace;
 pub(crate) use library::{Launch, Library};
 pub(crate) use process::Probe;
 pub(crate) use protocol::{
-    Address, Base, Buffer, Call, Entry, Observation, Peek, Peeked, Poke, Value,
+    Address, Base, Buffer, Call, Entry, Observation, Peek, Peeked, Poke, Reply, Value,
 };
 pub(crate) use trace::Run;

@@ -3,6 +3,7 @@
 use super::kernel::Kernels;
 use super::protocol::{Call, Reply};
 use super::{Library, protocol};
+use crate::operator::Oracle;
 use facc_core::reason::Reason;
 use facc_core::{failure, toolchain};
 use std::io::{self, BufReader, Read, Write};
@@ -140,11 +141,10 @@ impl<'l> Probe<'l> {
             Err(protocol::garbled())
         })
     }
+}
 
-    /// The unscaled DFT in double precision of each of `rows` rows of interleaved samples, and if `across`,
-    /// of each column; all NaN if a sample is not finite. The server computes it because its C is
-    /// optimised, and a build script is not.
-    pub fn dft(
+impl Oracle for Probe<'_> {
+    fn dft(
         &mut self,
         samples: &[f64],
         sign: i32,

@@ -62,7 +62,7 @@ fn head(plan: &AdapterPlan, convention: &str) -> String {
             "loud enough to overflow the original".into(),
         ),
         false => (
-            match spec.modes[0].transform.relative {
+            match spec.modes[0].dft().relative {
                 None => "samples steer no branch, index or call; it is linear; it is the DFT",
                 Some(_) => {
                     "samples steer no branch, index or call; it is linear; it is that transform"

@@ -3,7 +3,8 @@
 use super::code;
 use super::code::Code;
 use crate::ir::Type;
-use crate::spec::{Dimension, RESULT, Role};
+use crate::operator::Dimension;
+use crate::spec::{RESULT, Role};
 
 impl Code<'_> {
     /// Everything but the entry point.
@@ -142,7 +143,7 @@ impl Code<'_> {
             .filter(|port| spec.interface.ports[**port].within != Some((RESULT, 0)))
             .map(|port| (*port, self.names[*port].clone()));
         let conjugation = match self
-            .by_mode(|mode| u8::from(mode.transform.conjugated).to_string())
+            .by_mode(|mode| u8::from(mode.dft().conjugated).to_string())
             .as_str()
         {
             "0" => String::new(),

@@ -2,9 +2,8 @@
 
 use crate::backend::plan::AdapterPlan;
 use crate::ir::{Scalar, Type};
-use crate::spec::{
-    Dimension, Encoding, Guard, Mode, Number, Pitch, Port, Returns, Role, SizeExpr, Spec,
-};
+use crate::operator::{Dimension, SizeExpr};
+use crate::spec::{Encoding, Guard, Mode, Number, Pitch, Port, Returns, Role, Spec};
 use facc_core::text;
 
 pub(super) const WIDTH: usize = 100;
@@ -248,7 +247,7 @@ impl<'p> Code<'p> {
             self.spec.interface.arrays[index].scalar.bytes(),
         );
         let mut terms = vec![amount(interface.arrays[index].extent.times(width))];
-        if let Some(layout) = interface.layout_of(index) {
+        if let Some(layout) = interface.operand_in(index) {
             let gaps = layout.stride.map(|by| {
                 format!(
                     "({} - 1) * ({} - 1) * {}",
@@ -308,8 +307,9 @@ pub(super) fn name(dimension: Dimension) -> &'static str {
     match dimension {
         Dimension::Points => "points",
         Dimension::Rows => "rows",
-        Dimension::Stride(side) => ["stride", "stride2"][side],
-        Dimension::Pitch(side) => ["pitch", "pitch2"][side],
+        Dimension::Depth => "depth",
+        Dimension::Stride(side) => ["stride", "stride2", "stride3"][side],
+        Dimension::Pitch(side) => ["pitch", "pitch2", "pitch3"][side],
     }
 }
 

@@ -85,8 +85,7 @@ impl<'p> Code<'p> {
             ("turns", way.turns),
             (
                 "shares",
-                interface
-                    .input
+                interface.inputs[0]
                     .lanes()
                     .any(|lane| interface.output.uses(lane.array)),
             ),

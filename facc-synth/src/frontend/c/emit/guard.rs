@@ -4,7 +4,8 @@ use super::code;
 use super::code::{Code, WIDTH};
 use crate::describe;
 use crate::ir::Type;
-use crate::spec::{Argument, Dimension, Guard, Member, Number, Role, Root, Rows, Shape};
+use crate::operator::{Dimension, Shape};
+use crate::spec::{Argument, Guard, Member, Number, Role, Root, Rows};
 use facc_core::text;
 
 impl Code<'_> {
@@ -372,7 +373,7 @@ impl Code<'_> {
                         .then(|| "aliased".to_owned()),
                 );
                 if let Some(by) = interface
-                    .layout_of(a)
+                    .operand_in(a)
                     .filter(|layout| layout.uses(b) && interface.rows == Rows::One)
                     .and_then(|layout| layout.stride)
                 {

@@ -8,7 +8,9 @@ use crate::harness::experiment::{Script, TestCase};
 use crate::harness::probe::{Address, Base, Call, Entry, Peek, Poke, Value};
 use crate::ir;
 use crate::ir::{Signature, Type};
-use crate::spec::{Layout, Order, Shape, Signal, Spec};
+use crate::operator::Shape;
+use crate::operator::dft::Order;
+use crate::spec::{Operand, Signal, Spec};
 use facc_core::text;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -94,13 +96,13 @@ fn entry<'p>(plan: &'p AdapterPlan) -> &'p String {
 fn kernels(spec: &Spec, shape: Shape) -> impl Iterator<Item = (usize, usize)> {
     let interface = &spec.interface;
     let bytes = interface
-        .scalar(&interface.input)
+        .input_scalar()
         .pick(4, 8)
-        .max(interface.scalar(&interface.output).pick(4, 8));
+        .max(interface.output_scalar().pick(4, 8));
     let along = if interface.signal == Signal::OddReal {
         interface.length(shape.points)
     } else {
-        spec.modes[0].transform.kind().kernel(shape.points)
+        spec.modes[0].dft().kind().kernel(shape.points)
     };
     let down = (interface.is_grid() && shape.rows > 1).then_some(shape.rows);
     [along]
@@ -118,8 +120,7 @@ fn case(
     number: usize,
 ) -> (String, String) {
     let (interface, mut script) = (&spec.interface, Script::default());
-    let is_plain =
-        |mode: &&crate::spec::Mode| mode.transform.scale.at(interface.total(&shape)) == 1.0;
+    let is_plain = |mode: &&crate::spec::Mode| mode.dft().scale.at(interface.total(&shape)) == 1.0;
     let mode = spec.modes.iter().find(is_plain).unwrap_or(&spec.modes[0]);
     let test_case = TestCase::new(Entry::Function(plan.id), interface, mode, shape, 0, 0);
     let (last, arrays) = (
@@ -197,23 +198,23 @@ fn case(
     );
 
     let (input, output, scalar) = (
-        &interface.input,
+        interface.input(),
         &interface.output,
-        interface.scalar(&interface.input),
+        interface.input_scalar(),
     );
-    let is_direct = |layout: &Layout| {
+    let is_direct = |layout: &Operand| {
         layout.step == 2
             && layout
                 .im
                 .is_some_and(|im| im.offset.fixed == layout.re.offset.fixed + 1)
     };
-    let in_order = [mode.transform.input, mode.transform.output] == [Order::Natural; 2];
+    let in_order = [mode.dft().input, mode.dft().output] == [Order::Natural; 2];
     let matches = is_direct(input)
         && is_direct(output)
         && scalar == interface.scalar(output)
         && in_order
         && is_plain(&mode)
-        && mode.transform.relative.is_none();
+        && mode.dft().relative.is_none();
     let spoilt = interface
         .passed()
         .filter(|(index, array)| input.uses(*index) && (array.scratch || output.uses(*index)));

@@ -2,9 +2,9 @@
 
 use super::code;
 use super::code::{Code, WIDTH};
-use crate::spec::{
-    Bins, Lane, Layout, Order, Packing, Pitch, Precise, Rows, Run, Scale, SizeExpr, Transform,
-};
+use crate::operator::SizeExpr;
+use crate::operator::dft::{Bins, Order, Packing, Run, Scale, Transform};
+use crate::spec::{Lane, Operand, Pitch, Precise, Rows};
 use facc_core::text;
 
 impl Code<'_> {
@@ -26,7 +26,7 @@ impl Code<'_> {
     /// The arrays that hold the input or the output.
     fn operands(&self) -> Vec<usize> {
         (0..self.spec.interface.arrays.len())
-            .filter(|index| self.spec.interface.layout_of(*index).is_some())
+            .filter(|index| self.spec.interface.operand_in(*index).is_some())
             .collect()
     }
 
@@ -84,7 +84,7 @@ impl Code<'_> {
         )
     }
 
-    fn side(&self, layout: &Layout, order: Order) -> String {
+    fn side(&self, layout: &Operand, order: Order) -> String {
         let lane = |Lane { array, offset }: Lane| match offset == SizeExpr::default()
             || layout.pitch == Pitch::Pointed
         {
@@ -111,7 +111,7 @@ impl Code<'_> {
     pub fn transforms(&self) -> Vec<&Transform> {
         let mut all: Vec<&Transform> = Vec::new();
         for mode in self.modes() {
-            all.extend((!all.contains(&&mode.transform)).then_some(&mode.transform));
+            all.extend((!all.contains(&mode.dft())).then_some(mode.dft()));
         }
         all
     }
@@ -137,7 +137,7 @@ impl Code<'_> {
         let count = if forward {
             self.spec.interface.output.count
         } else {
-            self.spec.interface.input.count
+            self.spec.interface.inputs[0].count
         };
         let slots = |run: &Run| {
             let bins = match run.bins {
@@ -205,7 +205,7 @@ impl Code<'_> {
             ("sign", transform.sign.to_string()),
             ("range", self.spec.domain.range.to_string()),
             ("scale", self.scale(transform.scale)),
-            ("input", self.side(&interface.input, transform.input)),
+            ("input", self.side(interface.input(), transform.input)),
             ("output", self.side(&interface.output, transform.output)),
         ];
         if let Some(packing) = &transform.packing {
@@ -219,7 +219,7 @@ impl Code<'_> {
         if let Some(headroom) = transform.headroom {
             let name = self.constant("headroom", transform, |transform| transform.headroom);
             let [input, output] = [
-                (headroom.input, &interface.input),
+                (headroom.input, interface.input()),
                 (headroom.output, &interface.output),
             ]
             .map(|(share, layout)| (share * interface.scalar(layout).full_scale()).floor());
@@ -238,14 +238,14 @@ impl Code<'_> {
         members.extend(self.precise().map(|condition| ("precise", condition)));
         members.extend(self.has_rows().then(|| ("rows", "spacing".into())));
         // A mode's members replace those of the first, so each names all that any has.
-        if self.modes().any(|mode| mode.transform.relative.is_some()) {
+        if self.modes().any(|mode| mode.dft().relative.is_some()) {
             members.extend(self.relative_members(transform, constants));
         }
         members
     }
 
     fn spacing(&self) -> String {
-        let pitch = |layout: &Layout| match layout.pitch {
+        let pitch = |layout: &Operand| match layout.pitch {
             Pitch::Spaced(unit, by) => format!("{{{}, 0, 0}}", code::times(unit, by)),
             Pitch::Pointed => format!(
                 "{{0, {}, {}}}",
@@ -258,7 +258,7 @@ impl Code<'_> {
             "    *spacing = (facc_rows){{{}, {}, {}, {}}};\n",
             self.rows(),
             u8::from(interface.is_grid()),
-            pitch(&interface.input),
+            pitch(interface.input()),
             pitch(&interface.output)
         )
     }
@@ -307,7 +307,7 @@ impl Code<'_> {
             let modes = self
                 .modes()
                 .enumerate()
-                .filter(|(_, mode)| mode.transform == **transform);
+                .filter(|(_, mode)| mode.dft() == *transform);
             text += &code::chain(
                 "    if (",
                 &modes

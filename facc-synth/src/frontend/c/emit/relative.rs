@@ -1,7 +1,7 @@
 //! What an adapter tells the runtime of a transform that is not simply a DFT.
 
 use super::code::{Code, WIDTH};
-use crate::spec::{Kind, Relative, Transform};
+use crate::operator::dft::{Kind, Relative, Transform};
 use facc_core::text;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -54,7 +54,7 @@ impl Code<'_> {
         let window = transform
             .window()
             .map(|_| format!("{}(points)", self.weights_function(transform)));
-        let has_windows = self.modes().any(|mode| mode.transform.window().is_some());
+        let has_windows = self.modes().any(|mode| mode.dft().window().is_some());
         let members = [("relative", relative)]
             .into_iter()
             .chain(has_windows.then_some(("window", window)));

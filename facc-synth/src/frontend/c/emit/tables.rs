@@ -3,7 +3,8 @@
 use super::code::Code;
 use super::{code, patterns};
 use crate::backend::plan::AdapterPlan;
-use crate::spec::{Dimension, Place, Role, Root, State, States, Test};
+use crate::operator::Dimension;
+use crate::spec::{Place, Role, Root, State, States, Test};
 use facc_core::text;
 
 /// The functions that give addresses inside the user's files. Another crate's copy of the same C may be

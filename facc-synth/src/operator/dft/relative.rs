@@ -1,6 +1,6 @@
 //! The transforms that are a DFT but for a fold, a shift or a window.
 
-use super::SizeExpr;
+use crate::operator::SizeExpr;
 use std::collections::BTreeMap;
 
 /// `facc_kin` of the runtime.
