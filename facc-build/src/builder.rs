@@ -1,6 +1,6 @@
 //! The public builder.
 
-use crate::{Error, pipeline};
+use crate::{Error, script};
 use facc_core::config::{Config, Origin, Purpose};
 use facc_core::report::Report;
 use std::borrow::Borrow;
@@ -210,15 +210,14 @@ impl Build {
 
     /// As [`Build::compile`], but returns the error.
     pub fn try_compile(&self, library: &str) -> Result<Report, Error> {
+        if matches!(self.config.origin, Origin::Files) {
+            return script::compile(&self.config, library);
+        }
+
         // The `cc` crate also takes the archive's whole name.
         let inner = library
             .strip_prefix("lib")
             .and_then(|rest| rest.strip_suffix(".a"));
-        pipeline::run(
-            &self.config,
-            inner
-                .filter(|_| !matches!(self.config.origin, Origin::Files))
-                .unwrap_or(library),
-        )
+        script::compile(&self.config, inner.unwrap_or(library))
     }
 }

@@ -48,7 +48,7 @@ impl Library<'_> {
 }
 
 pub(crate) fn thaw(request: &Request, folder: &Path) -> Result<Product, Error> {
-    println!("cargo:rerun-if-changed={}", cargo::printable(folder));
+    cargo::watch_even_if_missing(folder, &request.environment);
     let library = Library {
         request,
         roots: Roots::of(&request.environment),

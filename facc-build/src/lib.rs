@@ -13,14 +13,18 @@ mod fftw;
 mod frozen;
 mod origin;
 mod pipeline;
+mod script;
+#[doc(hidden)]
+pub mod standalone;
 mod watch;
 
 pub use builder::Build;
 pub use facc_core::error::BuildError as Error;
 pub use facc_core::report::{FunctionReport, Report, Status};
 
+use facc_core::env::Environment;
+use facc_core::error;
 use facc_core::toolchain::Language;
-use facc_core::{env, error};
 use std::path::{Path, PathBuf};
 
 /// Compiles and links a C or C++ file, or [all in a folder](Build::file), with a verified fast path for each FFT.
@@ -35,7 +39,7 @@ pub fn try_accelerate(file: impl AsRef<Path>) -> Result<Report, Error> {
     let file = file.as_ref();
     Build::new()
         .file(file)
-        .try_compile(&pipeline::unused_name(file))
+        .try_compile(&script::unused_name(file))
 }
 
 /// The target's C compiler, as the `cc` crate finds it, wrapped in a script that records its commands for
@@ -48,7 +52,7 @@ pub fn c_compiler() -> PathBuf {
 
 /// As [`c_compiler`], but returns the error.
 pub fn try_c_compiler() -> Result<PathBuf, Error> {
-    origin::recording_compiler(&env::Environment::read()?.out_dir, Language::C)
+    origin::recording_compiler(&Environment::of_build_script()?, Language::C)
         .map_err(error::Error::without_fallback)
 }
 
@@ -59,7 +63,7 @@ pub fn cpp_compiler() -> PathBuf {
 
 /// As [`cpp_compiler`], but returns the error.
 pub fn try_cpp_compiler() -> Result<PathBuf, Error> {
-    origin::recording_compiler(&env::Environment::read()?.out_dir, Language::Cpp)
+    origin::recording_compiler(&Environment::of_build_script()?, Language::Cpp)
         .map_err(error::Error::without_fallback)
 }
 
@@ -73,5 +77,6 @@ pub fn launcher() -> PathBuf {
 
 /// As [`launcher`], but returns the error.
 pub fn try_launcher() -> Result<PathBuf, Error> {
-    origin::launcher(&env::Environment::read()?.out_dir).map_err(error::Error::without_fallback)
+    origin::launcher(&Environment::of_build_script()?.out_dir)
+        .map_err(error::Error::without_fallback)
 }

@@ -215,22 +215,22 @@ impl Walk<'_> {
     }
 }
 
+/// Has Cargo run the script at the next build too, if a tool has failed and few builds have tried again so far.
+///
 /// Cargo keeps a script's result until an input changes, but a failure of the machine may be over by the next build.
-pub(crate) fn retry_after_failure(library: &str, has_failed: bool, out_dir: &Path) {
-    let counter = out_dir.join(format!("facc/.retries-{library}"));
+pub(crate) fn retry_after_failure(library: &str, has_failed: bool, environment: &Environment) {
+    let counter = environment.out_dir.join(format!("facc/.retries-{library}"));
     if !has_failed {
         let _ = fs::remove_file(counter);
         return;
     }
+
     let retries: u32 = fs::read_to_string(&counter)
-        .ok()
-        .and_then(|text| text.parse().ok())
+        .unwrap_or_default()
+        .parse()
         .unwrap_or(0);
     if retries < MOST_RETRIES {
         let _ = error::write(&counter, (retries + 1).to_string());
-        println!(
-            "cargo:rerun-if-changed={}",
-            cargo::printable(&out_dir.join("facc/.never-there"))
-        );
+        cargo::watch_even_if_missing(&environment.out_dir.join("facc/.never-there"), environment);
     }
 }

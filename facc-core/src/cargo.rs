@@ -1,4 +1,4 @@
-//! Tells Cargo what to watch, and the user what went amiss.
+//! Tells Cargo what to watch, and the user what went amiss. Outside a build script nothing is printed.
 
 use crate::env::Environment;
 use crate::text;
@@ -7,16 +7,44 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-/// Files under `out_dir` are left out: the build script writes them, so they always look new.
-pub fn watch(files: impl IntoIterator<Item = PathBuf>, out_dir: &Path) {
-    let files: HashSet<OsString> = files.into_iter().map(PathBuf::into_os_string).collect();
-    let outside = files
-        .iter()
-        .map(Path::new)
-        .filter(|file| !file.starts_with(out_dir) && file.exists());
-    for name in outside.map(printable).collect::<BTreeSet<_>>() {
-        println!("cargo:rerun-if-changed={name}");
+/// Prints one instruction to Cargo, such as `rustc-env=NAME=value`.
+pub fn directive(text: &str, environment: &Environment) {
+    if environment.is_build_script() {
+        println!("cargo:{text}");
     }
+}
+
+pub fn warn(message: &str, environment: &Environment) {
+    directive(
+        &format!("warning=facc: {}", text::one_line(message)),
+        environment,
+    );
+}
+
+/// Has Cargo run the build script again when one of these files changes.
+///
+/// Missing files and those under `OUT_DIR` are left out, since to Cargo they would always look new.
+pub fn watch(files: impl IntoIterator<Item = PathBuf>, environment: &Environment) {
+    // Most headers are named many times, and a string hashes faster than a path.
+    let files: HashSet<OsString> = files.into_iter().map(PathBuf::into_os_string).collect();
+
+    let mut names = BTreeSet::new();
+    for file in files.iter().map(Path::new) {
+        if !file.starts_with(&environment.out_dir) && file.exists() {
+            names.insert(printable(file));
+        }
+    }
+    for name in names {
+        directive(&format!("rerun-if-changed={name}"), environment);
+    }
+}
+
+/// Has Cargo watch `path` even if it is missing, in which case Cargo runs the script at every build.
+pub fn watch_even_if_missing(path: &Path, environment: &Environment) {
+    directive(
+        &format!("rerun-if-changed={}", printable(path)),
+        environment,
+    );
 }
 
 /// Reads a file that the package need not have, and has Cargo watch for it. `work` is a folder of this build's own.
@@ -28,47 +56,46 @@ pub fn read_optional(
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             // Without the watch the build is right, and a new file is only seen at its next run.
-            let _ = await_file(path, &work.join("watch"));
+            let _ = await_file(path, &work.join("watch"), environment);
             Ok(None)
         }
         read => {
-            watch([path.to_owned()], &environment.out_dir);
+            watch([path.to_owned()], environment);
             Ok(Some(String::from_utf8_lossy(&read?).into()))
         }
     }
 }
 
+/// Has Cargo run the build script again once `path` exists, by means of a link to it in `folder`.
+///
 /// Cargo runs a script at every build if a file that it watches is missing. In a watched folder it passes
 /// over a link that leads nowhere, and sees the link once it does.
 #[cfg(unix)]
-fn await_file(path: &Path, folder: &Path) -> io::Result<()> {
+fn await_file(path: &Path, folder: &Path, environment: &Environment) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     std::os::unix::fs::symlink(path, folder.join(path.file_name().unwrap_or_default()))?;
     fs::File::open(folder)?.set_modified(std::time::UNIX_EPOCH)?;
+
     if let Some(name) = folder.to_str().filter(|name| *name == text::one_line(name)) {
-        println!("cargo:rerun-if-changed={name}");
+        directive(&format!("rerun-if-changed={name}"), environment);
     }
     Ok(())
 }
 
 #[cfg(not(unix))]
-fn await_file(_: &Path, _: &Path) -> io::Result<()> {
+fn await_file(_: &Path, _: &Path, _: &Environment) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-/// A directive is one trimmed line, so a name that would not survive is watched through its folder.
+/// The name by which Cargo is told to watch `file`.
+///
+/// A directive is one trimmed line, so a name that would not survive that is replaced by its folder's.
 pub fn printable(file: &Path) -> String {
-    let names = file.ancestors().filter_map(Path::to_str);
-    let name = names
-        .into_iter()
-        .find(|name| *name == text::one_line(name).trim());
-    name.filter(|name| !name.is_empty())
-        .unwrap_or(".")
-        .to_owned()
-}
-
-pub fn warn(message: &str) {
-    println!("cargo:warning=facc: {}", text::one_line(message));
+    let mut names = file.ancestors().filter_map(Path::to_str);
+    match names.find(|name| *name == text::one_line(name).trim()) {
+        None | Some("") => ".".to_owned(),
+        Some(name) => name.to_owned(),
+    }
 }
 
 #[cfg(test)]

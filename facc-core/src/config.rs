@@ -1,24 +1,29 @@
-//! What the user asked for.
+//! What the user asked for: the settings of `facc_build::Build` as plain data.
 
 use crate::error::{BuildError, Fault};
-use crate::text;
+use crate::{os_text, text};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 /// `FACC_MAX_POINTS` of the runtime.
 pub const MAX_POINTS: usize = 1 << 22;
 
 /// Who says how the library is compiled.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Origin {
+    /// FACC compiles the builder's files.
     #[default]
     Files,
-    Cc(Box<cc::Build>),
-    Project(PathBuf),
+    /// The user's `cc::Build` does. Synthesis needs only the commands that it ran, so it is not serialised.
+    Cc(#[serde(skip)] Box<cc::Build>),
+    /// CMake, autotools or make has built the library in this folder.
+    Project(#[serde(with = "os_text")] PathBuf),
 }
 
 /// What the result of a build is for.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Purpose {
     /// To be linked into the user's program.
     #[default]
@@ -48,10 +53,13 @@ impl Purpose {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+/// The settings for one library. Most fields are documented at the method of `facc_build::Build` that sets them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Config {
     pub origin: Origin,
+    #[serde(with = "os_text")]
     pub files: Vec<PathBuf>,
+    #[serde(with = "os_text")]
     pub includes: Vec<PathBuf>,
     pub defines: Vec<(String, Option<String>)>,
     pub flags: Vec<String>,
@@ -59,33 +67,45 @@ pub struct Config {
     pub fixed_point: bool,
     pub exhaustive: bool,
     pub sizes: Vec<usize>,
-    /// Function and text, not yet parsed.
+    /// The function and the text of each hint, which has not been parsed yet.
     pub hints: Vec<(String, String)>,
     pub required: Vec<String>,
+    #[serde(with = "os_text")]
     pub frozen: Option<PathBuf>,
     pub prefix: Option<String>,
+    #[serde(with = "os_text")]
     pub target_file: Option<PathBuf>,
     pub engine_memory: Option<usize>,
     pub fftw_api: bool,
-    /// What the symbols of the FFTW layer that this library calls start with.
+    /// If the library calls FACC's FFTW layer, what the layer's symbols start with.
     pub layer_prefix: Option<String>,
-    /// Whether this is such a layer, and so FACC's own C.
+    /// Whether the library is such a layer, and so FACC's own C.
     pub is_layer: bool,
     pub purpose: Purpose,
 }
 
+/// Whether the path names a compilation database, such as `compile_commands.json`.
 pub fn is_database(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "json")
+    path.extension() == Some("json".as_ref())
+}
+
+/// Whether the path stands for many sources.
+fn is_tree(path: &Path) -> bool {
+    path.is_dir() || is_database(path)
+}
+
+fn is_library_name(name: &str) -> bool {
+    !name.is_empty()
+        && !name.starts_with(['.', '-'])
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-+.".contains(c))
 }
 
 impl Config {
-    /// Whether it has sources that nobody has named one by one.
+    /// Whether the library has sources that nobody has named one by one.
     pub fn is_tree(&self) -> bool {
-        self.purpose.is_scan()
-            || self
-                .files
-                .iter()
-                .any(|path| path.is_dir() || is_database(path))
+        self.purpose.is_scan() || self.files.iter().any(|path| is_tree(path))
     }
 
     /// Whether the finished archives are changed even if nothing is accelerated.
@@ -93,80 +113,127 @@ impl Config {
         self.prefix.is_some() || self.layer_prefix.is_some()
     }
 
-    /// The calls of the builder that shape the adapters, in one order.
+    /// The calls of the builder that shape the adapters, in a fixed order. Frozen entries store this text.
     pub fn settings(&self) -> String {
-        let sizes: BTreeSet<&usize> = self.sizes.iter().collect();
-        let hints: BTreeSet<String> = self
-            .hints
-            .iter()
-            .map(|(function, hint)| format!(".hint({function:?}, {:?})", hint.replace(' ', "")))
-            .collect();
-        let switches = [
-            self.everywhere.then(|| ".everywhere()".to_owned()),
-            self.fixed_point.then(|| ".fixed_point()".to_owned()),
-            (!sizes.is_empty()).then(|| format!(".sizes({:?})", Vec::from_iter(sizes))),
-            self.engine_memory
-                .map(|bytes| format!(".engine_memory({bytes})")),
-        ];
-        switches.into_iter().flatten().chain(hints).collect()
+        let mut calls = String::new();
+        if self.everywhere {
+            calls += ".everywhere()";
+        }
+        if self.fixed_point {
+            calls += ".fixed_point()";
+        }
+        if !self.sizes.is_empty() {
+            let mut sizes = self.sizes.clone();
+            sizes.sort_unstable();
+            sizes.dedup();
+            calls += &format!(".sizes({sizes:?})");
+        }
+        if let Some(bytes) = self.engine_memory {
+            calls += &format!(".engine_memory({bytes})");
+        }
+
+        let mut hints = BTreeSet::new();
+        for (function, hint) in &self.hints {
+            hints.insert(format!(".hint({function:?}, {:?})", hint.replace(' ', "")));
+        }
+        calls.extend(hints);
+        calls
     }
 
+    /// Finds the mistakes that show before anything is compiled.
     pub fn validate(&self, library: &str) -> Result<(), BuildError> {
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-+.".contains(c);
-        if library.is_empty() || library.starts_with(['.', '-']) || !library.chars().all(is_plain) {
+        if !is_library_name(library) {
             return Err(Fault::LibraryName(library.into()).into());
         }
-        let is_bare = self.files.is_empty()
-            && self.includes.is_empty()
-            && self.defines.is_empty()
-            && self.flags.is_empty();
-        match &self.origin {
-            Origin::Project(folder) if !is_bare => {
-                return Err(Fault::ProjectSettings(folder.clone()).into());
+        self.validate_origin(library)?;
+
+        if let Some(prefix) = &self.prefix {
+            if !text::is_identifier(prefix) {
+                return Err(Fault::PrefixName(prefix.clone()).into());
             }
-            Origin::Project(_) => {}
-            Origin::Cc(build) if build.get_files().next().is_some() => {}
-            _ if self.files.is_empty() => return Err(Fault::NoFiles(library.into()).into()),
-            _ => {}
         }
-        if let Some(prefix) = self
-            .prefix
-            .as_ref()
-            .filter(|prefix| !text::is_identifier(prefix))
-        {
-            return Err(Fault::PrefixName(prefix.clone()).into());
-        }
-        if let Some(&size) = self
-            .sizes
-            .iter()
-            .find(|size| !(1..=MAX_POINTS).contains(*size))
-        {
-            return Err(Fault::Size {
-                size,
-                most: MAX_POINTS,
+        for &size in &self.sizes {
+            if !(1..=MAX_POINTS).contains(&size) {
+                return Err(Fault::Size {
+                    size,
+                    most: MAX_POINTS,
+                }
+                .into());
             }
-            .into());
         }
         for path in &self.files {
-            let is_tree = path.is_dir() || is_database(path);
-            let problem = match if path.is_dir() {
-                Ok(())
-            } else {
-                std::fs::File::open(path).map(drop)
-            } {
-                Ok(()) if is_tree && !matches!(self.origin, Origin::Files) => {
-                    "`from_cc` takes only single files".into()
-                }
-                Ok(()) if path.to_str().is_none() => "its name is not UTF-8".into(),
-                Ok(()) => continue,
-                Err(error) => error.to_string(),
-            };
-            return Err(Fault::Source {
-                path: path.clone(),
-                problem,
+            if let Some(problem) = self.problem_with(path) {
+                let path = path.clone();
+                return Err(Fault::Source { path, problem }.into());
             }
-            .into());
         }
         Ok(())
+    }
+
+    fn validate_origin(&self, library: &str) -> Result<(), Fault> {
+        let has_compiler_settings = !self.files.is_empty()
+            || !self.includes.is_empty()
+            || !self.defines.is_empty()
+            || !self.flags.is_empty();
+
+        match &self.origin {
+            Origin::Project(folder) if has_compiler_settings => {
+                Err(Fault::ProjectSettings(folder.clone()))
+            }
+            Origin::Project(_) => Ok(()),
+            Origin::Cc(build) if build.get_files().next().is_some() => Ok(()),
+            _ if self.files.is_empty() => Err(Fault::NoFiles(library.into())),
+            _ => Ok(()),
+        }
+    }
+
+    /// Why one of the builder's paths cannot be used, if it cannot.
+    fn problem_with(&self, path: &Path) -> Option<String> {
+        if !path.is_dir() {
+            if let Err(error) = File::open(path) {
+                return Some(error.to_string());
+            }
+        }
+        if is_tree(path) && !matches!(self.origin, Origin::Files) {
+            return Some("`from_cc` takes only single files".into());
+        }
+        if path.to_str().is_none() {
+            return Some("its name is not UTF-8".into());
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn settings_do_not_depend_on_order_repeats_or_spaces() {
+        let config = Config {
+            everywhere: true,
+            sizes: vec![960, 400, 960],
+            engine_memory: Some(64),
+            hints: vec![
+                ("g".into(), "headroom(z, 5)".into()),
+                ("f".into(), "scratch( w )".into()),
+            ],
+            ..Config::default()
+        };
+        assert_eq!(
+            config.settings(),
+            r#".everywhere().sizes([400, 960]).engine_memory(64).hint("f", "scratch(w)").hint("g", "headroom(z,5)")"#
+        );
+        assert_eq!(Config::default().settings(), "");
+    }
+
+    #[test]
+    fn a_library_name_is_safe_as_a_file_name_and_as_an_argument() {
+        for name in ["fft", "c++", "my-lib_2.1"] {
+            assert!(is_library_name(name), "{name}");
+        }
+        for name in ["", ".hidden", "-lm", "a/b", "a b"] {
+            assert!(!is_library_name(name), "{name}");
+        }
     }
 }

@@ -112,6 +112,6 @@ pub fn compile(
     );
     let (objects, reads): (Vec<PathBuf>, Vec<Vec<PathBuf>>) =
         results.into_iter().collect::<Result<_, Error>>()?;
-    cargo::watch(reads.concat(), &request.environment.out_dir);
+    cargo::watch(reads.concat(), &request.environment);
     Ok(objects)
 }

@@ -1,75 +1,79 @@
-//! Compiles the kernels and plans that a library brings to the runtime.
+//! Compiles the specialised kernels and tuned plans that a library brings to the runtime.
 
-use crate::error::Error;
+use crate::error::{self, Error};
+use crate::product::Product;
 use crate::request::Request;
-use crate::{cargo, error, toolchain};
+use crate::{cargo, toolchain};
 use facc_kernels::special::{self, Call, Tuned};
 use facc_kernels::{Isa, library};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-/// An object that defines the library's `facc_library`. Only the adapters that name its symbol run its kernels.
+/// The file that defines the library's `facc_library`. Only the adapters that name its symbol run its kernels.
+#[derive(Clone, Debug)]
 pub struct Kernels {
+    pub source: PathBuf,
     pub object: PathBuf,
     pub symbol: String,
 }
 
-/// `None` if there is nothing to bring, or if the compiler cannot make it: the runtime's own codelets then serve.
+impl Kernels {
+    fn named_for(request: &Request) -> Kernels {
+        Kernels {
+            source: request.folder.join("kernels.c"),
+            object: request.work().join("kernels.o"),
+            symbol: format!("{}__kernels", request.symbol_prefix()),
+        }
+    }
+
+    /// The kernels that the adapters of `product` were verified with, if they have their own.
+    pub fn of(product: &Product, request: &Request) -> Option<Kernels> {
+        let kernels = Kernels::named_for(request);
+        product.added.contains(&kernels.object).then_some(kernels)
+    }
+}
+
+/// Gives `None` if there is nothing to bring, or if the compiler cannot make it. The runtime's own codelets then serve.
 pub fn compile(
     request: &Request,
     calls: &BTreeSet<Call>,
     tuned: &Tuned,
 ) -> Result<Option<Kernels>, Error> {
-    let (runtime, symbol) = (
-        &request.environment.runtime,
-        format!("{}__kernels", request.symbol_prefix()),
-    );
-    let is_run = |call: &&Call| {
-        runtime.kernels != "fftw"
-            || tuned
-                .get(&(call.points, call.precision))
-                .is_some_and(Option::is_some)
-    };
-    let calls = calls.iter().filter(is_run).copied().collect();
-    let file = || {
-        special::file(
-            &symbol,
-            Isa::of_target(&request.environment.target),
-            &calls,
-            tuned,
-        )
-    };
-    let Some(text) = (runtime.backend.contains("native") && !request.target.is_board())
-        .then(file)
-        .flatten()
-    else {
+    let runtime = &request.environment.runtime;
+    if !runtime.backend.contains("native") || request.target.is_board() {
+        return Ok(None);
+    }
+
+    // Beside FFTW, FACC's kernels run only at the sizes that tuning has given to them.
+    let mut calls = calls.clone();
+    if runtime.kernels == "fftw" {
+        calls.retain(|call| matches!(tuned.get(&(call.points, call.precision)), Some(Some(_))));
+    }
+
+    let kernels = Kernels::named_for(request);
+    let isa = Isa::of_target(&request.environment.target);
+    let Some(text) = special::file(&kernels.symbol, isa, &calls, tuned) else {
         return Ok(None);
     };
+    error::write(&kernels.source, text)?;
 
-    let (file, object) = (
-        request.folder.join("kernels.c"),
-        request.work().join("kernels.o"),
-    );
-    error::write(&file, text)?;
     let mut command = request.tools.own();
     command
         .arg("-c")
         .args(library::flags(request.tools.is_clang));
+    command.arg("-I").arg(&runtime.include);
     // The generated headers lie beside the runtime's archive.
-    command
-        .arg("-I")
-        .arg(&runtime.include)
-        .arg("-I")
-        .arg(runtime.archive.with_file_name(""));
-    match toolchain::run(command.arg(&file).arg("-o").arg(&object)) {
-        Ok(_) => Ok(Some(Kernels { object, symbol })),
-        Err(message) => {
-            let gist = toolchain::gist(&message);
-            cargo::warn(&format!(
-                "{} does not compile, so general kernels are used: {gist}",
-                file.display()
-            ));
-            Ok(None)
-        }
+    command.arg("-I").arg(runtime.archive.with_file_name(""));
+    command.arg(&kernels.source).arg("-o").arg(&kernels.object);
+
+    if let Err(message) = toolchain::run(&mut command) {
+        let warning = format!(
+            "{} does not compile, so general kernels are used: {}",
+            kernels.source.display(),
+            toolchain::gist(&message)
+        );
+        cargo::warn(&warning, &request.environment);
+        return Ok(None);
     }
+    Ok(Some(kernels))
 }

@@ -17,6 +17,7 @@ pub mod hint;
 pub mod json;
 pub mod kernels;
 pub mod originals;
+mod os_text;
 pub mod parallel;
 pub mod patch;
 pub mod preprocess;

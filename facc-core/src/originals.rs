@@ -1,41 +1,45 @@
 //! The library as it is built without FACC.
 
+use crate::os_text;
 use crate::toolchain::Compilation;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Originals {
+    /// The translation units of C and C++.
     pub units: Vec<Compilation>,
-    /// Those that FACC has compiled from sources that are neither C nor C++.
+    /// The objects that FACC has compiled from sources in other languages.
+    #[serde(with = "os_text")]
     pub other_objects: Vec<PathBuf>,
-    /// Those that another build has made of the units.
+    /// The archives that another build has made of the units.
+    #[serde(with = "os_text")]
     pub archives: Vec<PathBuf>,
-    /// For the report: what may be C or C++ of the library but is no unit, and why.
+    /// Notes for the report on what may be C or C++ of the library but is not among the units, and why.
     pub skipped: Vec<String>,
-    /// For the report: the parts of the library that FACC does not read, such as assembly.
+    /// Notes for the report on the parts of the library that FACC does not read, such as assembly.
     pub foreign: Vec<String>,
 }
 
 impl Originals {
     /// The units' files, and all that they include.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let all: BTreeSet<_> = self
-            .units
-            .iter()
-            .flat_map(|unit| &unit.reads)
-            .map(|file| file.as_os_str())
-            .collect();
-        all.into_iter().map(PathBuf::from).collect()
+        let mut inputs = BTreeSet::new();
+        for unit in &self.units {
+            for file in &unit.reads {
+                inputs.insert(file.as_os_str());
+            }
+        }
+        inputs.into_iter().map(PathBuf::from).collect()
     }
 
-    /// Notes these parts of the library in one line.
+    /// Adds one note for these parts of the library, which FACC does not read.
     pub fn add_foreign(&mut self, names: &BTreeSet<String>) {
         let Some(first) = names.first() else { return };
-        let others = if names.len() > 1 {
-            format!(" and {} more", names.len() - 1)
-        } else {
-            String::new()
+        let others = match names.len() - 1 {
+            0 => String::new(),
+            count => format!(" and {count} more"),
         };
         self.foreign.push(format!(
             "FACC has no C or C++ to read for {first}{others}, which may use the library's state"

@@ -1,36 +1,41 @@
-//! The result of synthesis.
+//! The result of synthesis, or of opening a frozen entry.
 
+use crate::os_text;
 use crate::report::FunctionReport;
 use crate::routes::Route;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-/// What is to change in the library.
-#[derive(Default)]
+/// What is to change in the library, and what is to be reported. The default changes nothing.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Product {
-    /// By unit, the object of its patched copy.
+    /// For the index of each patched unit, the object that takes the place of the unit's own.
+    #[serde(with = "os_text")]
     pub replaced: BTreeMap<usize, PathBuf>,
-    /// Adapters and kernels.
+    /// The objects of adapters and kernels.
+    #[serde(with = "os_text")]
     pub added: Vec<PathBuf>,
     pub functions: Vec<FunctionReport>,
     pub routes: Vec<Route>,
-    /// Public functions that may have no route.
+    /// The names of public functions that may have no route.
     pub others: Vec<String>,
-    /// Whether those and the routes are all the public functions.
+    /// Whether `routes` and `others` together name all the public functions.
     pub complete: bool,
-    /// Whether an experiment could not be run, which may be otherwise the next time.
+    /// Whether an experiment could not be run, so that the next build may find more.
     pub is_provisional: bool,
-    /// How a tool or the machine failed while this was made. It is safe to link, but is no verdict on what was kept.
+    /// How a tool or the machine failed meanwhile. The product is then safe to link, but may keep too much.
     pub failure: Option<String>,
     /// Why the sources were not examined.
     pub gaps: Vec<String>,
-    /// Why some of a tree was not.
+    /// Why some sources of a tree were not examined.
     pub unread: Vec<String>,
     /// How many functions of a tree were too unlikely to be tried.
     pub skipped: usize,
 }
 
 impl Product {
+    /// The product that leaves the library as it is, with a note that says why.
     pub fn unexamined(why: String) -> Product {
         Product {
             gaps: vec![format!("the C was built as it is, because {why}")],

@@ -1,9 +1,10 @@
 //! Why a function is kept, and what would unlock it.
 
 use crate::hint::Hint;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Location {
     pub file: String,
     pub line: u32,

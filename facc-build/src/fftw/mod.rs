@@ -1,12 +1,11 @@
 //! FFTW's basic interface for C that calls it. The layer is plain C with a plain FFT inside, which is then
 //! accelerated and verified like any other.
 
-use crate::pipeline;
 use facc_core::config::{Config, Origin};
 use facc_core::env::Environment;
 use facc_core::error::Error;
-use facc_core::report::Report;
 use facc_core::{error, text};
+use std::path::PathBuf;
 
 const HEADER: &str = include_str!("fftw3.h");
 const SOURCES: [(&str, &str); 2] = [
@@ -27,74 +26,85 @@ fn header_with(prefix: &str) -> String {
     header + HEADER
 }
 
-/// Builds the library, and then the layer as a library of its own.
-pub(crate) fn with_layer(
-    config: &Config,
-    library: &str,
-    environment: &Environment,
-) -> Result<Report, Error> {
-    let folder = environment.out_dir.join("facc/.fftw").join(library);
-    // Without the package's version, which would make each new version's frozen adapters stale.
-    let prefix = format!(
-        "facc_{}_{}_",
-        text::identifier(&environment.package.0),
-        text::identifier(library)
-    );
-    let prefix = if environment.runtime.kernels == "fftw" {
-        None
-    } else {
-        Some(prefix)
-    };
-    error::write(
-        &folder.join("fftw3.h"),
-        prefix.as_deref().map_or(HEADER.into(), header_with),
-    )?;
+/// The layer that one library calls. It is built as a second library.
+pub(crate) struct Layer {
+    /// Holds the header and the sources.
+    folder: PathBuf,
+    /// What the layer's symbols start with. `None` if the feature `fftw` links the real FFTW, which then serves.
+    prefix: Option<String>,
+}
 
-    let mut own = Config {
-        fftw_api: false,
-        layer_prefix: prefix.clone(),
-        ..config.clone()
-    };
-    // A project is built already, with a header of its own.
-    if !matches!(config.origin, Origin::Project(_)) {
-        own.includes.push(folder.clone());
-    }
-    let mut report = pipeline::run(&own, library)?;
-    let Some(prefix) = prefix else {
-        report
-            .notes
-            .push("FFTW's own functions serve the C, since the feature `fftw` links them".into());
-        return Ok(report);
-    };
+impl Layer {
+    /// Writes the header that `library` is to include.
+    pub fn new(library: &str, environment: &Environment) -> Result<Layer, Error> {
+        let folder = environment.out_dir.join("facc/.fftw").join(library);
+        let header = folder.join("fftw3.h");
+        if environment.runtime.kernels == "fftw" {
+            error::write(&header, HEADER)?;
+            return Ok(Layer {
+                folder,
+                prefix: None,
+            });
+        }
 
-    // Each library has transforms of its own too, with the sizes and kernels that it was verified with.
-    let mut settings = String::from(if environment.is_bare {
-        "#define FACC_BARE\n"
-    } else {
-        ""
-    });
-    for transform in ["complex", "to_bins", "to_samples"] {
-        settings += &format!("#define facc_fftw_{transform} {prefix}{transform}\n");
-    }
-    for (name, text) in SOURCES {
-        error::write(&folder.join(name), settings.clone() + text)?;
+        // The prefix lacks the package's version, which would make each new version's frozen adapters stale.
+        let package = text::identifier(&environment.package.name);
+        let prefix = format!("facc_{package}_{}_", text::identifier(library));
+        error::write(&header, header_with(&prefix))?;
+        Ok(Layer {
+            folder,
+            prefix: Some(prefix),
+        })
     }
 
-    let layer = Config {
-        files: SOURCES.map(|(name, _)| folder.join(name)).into(),
-        is_layer: true,
-        everywhere: true,
-        sizes: config.sizes.clone(),
-        frozen: config.frozen.clone(),
-        target_file: config.target_file.clone(),
-        engine_memory: config.engine_memory,
-        ..Config::default()
-    };
-    let functions = pipeline::run(&layer, &format!("{library}_fftw"))?.functions;
-    report.functions.extend(
-        functions
-            .into_iter()
-            .filter(|function| function.convention.is_some()),
-    );
-    Ok(report)
+    /// The user's settings, changed so that the library calls this layer.
+    pub fn caller_config(&self, config: &Config) -> Config {
+        let mut config = config.clone();
+        config.fftw_api = false;
+        config.layer_prefix = self.prefix.clone();
+
+        // A project is built already, with a header of its own.
+        if !matches!(config.origin, Origin::Project(_)) {
+            config.includes.push(self.folder.clone());
+        }
+        config
+    }
+
+    /// Writes the layer's sources, and gives the settings to build them with. `None` if the real FFTW serves.
+    pub fn write_sources(
+        &self,
+        config: &Config,
+        environment: &Environment,
+    ) -> Result<Option<Config>, Error> {
+        let Some(prefix) = &self.prefix else {
+            return Ok(None);
+        };
+
+        let mut defines = String::new();
+        if environment.is_bare {
+            defines += "#define FACC_BARE\n";
+        }
+        // Each library has transforms of its own too, with the sizes and kernels that it was verified with.
+        for transform in ["complex", "to_bins", "to_samples"] {
+            defines += &format!("#define facc_fftw_{transform} {prefix}{transform}\n");
+        }
+
+        let mut files = Vec::new();
+        for (name, text) in SOURCES {
+            let file = self.folder.join(name);
+            error::write(&file, defines.clone() + text)?;
+            files.push(file);
+        }
+
+        Ok(Some(Config {
+            files,
+            is_layer: true,
+            everywhere: true,
+            sizes: config.sizes.clone(),
+            frozen: config.frozen.clone(),
+            target_file: config.target_file.clone(),
+            engine_memory: config.engine_memory,
+            ..Config::default()
+        }))
+    }
 }

@@ -49,7 +49,7 @@ pub(super) fn by_cc(
         archives,
         ..Originals::default()
     };
-    cargo::watch(build.get_files().map(Path::to_owned), &environment.out_dir);
+    cargo::watch(build.get_files().map(Path::to_owned), environment);
     let Some(first) = originals.archives.first().cloned() else {
         return Ok(originals);
     };
@@ -144,7 +144,7 @@ pub(super) fn by_project(
     }
 
     let mut originals = Originals::default();
-    let units = commands::read(folder, out_dir, &mut originals.skipped);
+    let units = commands::read(folder, environment, &mut originals.skipped);
     let objects: Vec<PathBuf> = units.iter().map(|unit| unit.object.clone()).collect();
     let (mut held, mut foreign) = (BTreeSet::new(), BTreeSet::new());
     for path in archive::under(folder, out_dir) {
@@ -213,7 +213,7 @@ fn add_units(
                     "the command for {} cannot be repeated: {gist}",
                     unit.file.display()
                 ));
-                cargo::watch([unit.file], &environment.out_dir);
+                cargo::watch([unit.file], environment);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use super::{archive, dependencies, launcher, response, tree};
 use facc_core::cargo;
+use facc_core::env::Environment;
 use facc_core::error::{Error, Fault};
 use facc_core::toolchain::{Compilation, Compiler, Language, PATH_FLAGS};
 use serde_json::Value;
@@ -13,7 +14,12 @@ use std::path::{Path, PathBuf};
 pub(super) type Invocation = (PathBuf, Vec<String>);
 
 /// One for each object of C or C++ that exists. What cannot be read is added to `problems`.
-pub(super) fn read(folder: &Path, out_dir: &Path, problems: &mut Vec<String>) -> Vec<Compilation> {
+pub(super) fn read(
+    folder: &Path,
+    environment: &Environment,
+    problems: &mut Vec<String>,
+) -> Vec<Compilation> {
+    let out_dir = &environment.out_dir;
     let mut invocations = launcher::recorded(out_dir);
     for path in archive::files_under(folder, out_dir)
         .iter()
@@ -38,7 +44,7 @@ pub(super) fn read(folder: &Path, out_dir: &Path, problems: &mut Vec<String>) ->
     // Of several commands for one object, the last counts.
     let (mut units, mut unread) = (BTreeMap::new(), Vec::new());
     for invocation in invocations {
-        match expanded(invocation, out_dir).map(compilation) {
+        match expanded(invocation, environment).map(compilation) {
             Ok(Some(unit)) if unit.object.is_file() && unit.file.is_file() => {
                 units.insert(unit.object.clone(), unit);
             }
@@ -63,7 +69,7 @@ pub(super) struct Listed {
     pub foreign: BTreeSet<String>,
 }
 
-pub(super) fn listed(path: &Path, out_dir: &Path) -> Result<Listed, Error> {
+pub(super) fn listed(path: &Path, environment: &Environment) -> Result<Listed, Error> {
     let invocations = std::fs::read(path)
         .map_err(|error| error.to_string())
         .and_then(|text| database(&text));
@@ -77,7 +83,7 @@ pub(super) fn listed(path: &Path, out_dir: &Path) -> Result<Listed, Error> {
 
     let mut listed = Listed::default();
     for (number, (folder, words)) in (1..).zip(invocations) {
-        let invocation = match expanded((home.join(folder), words), out_dir) {
+        let invocation = match expanded((home.join(folder), words), environment) {
             Ok(invocation) => invocation,
             Err(problem) => {
                 listed.skipped.push(format!(
@@ -105,10 +111,10 @@ pub(super) fn listed(path: &Path, out_dir: &Path) -> Result<Listed, Error> {
 }
 
 /// With the contents of its response files, which Cargo is told to watch.
-fn expanded((folder, words): Invocation, out_dir: &Path) -> Result<Invocation, String> {
+fn expanded((folder, words): Invocation, environment: &Environment) -> Result<Invocation, String> {
     let (is_msvc, mut read) = (is_msvc(&words), Vec::new());
     let words = response::expand(words, &folder, is_msvc, &mut read);
-    cargo::watch(read, out_dir);
+    cargo::watch(read, environment);
     Ok((folder, words?))
 }
 

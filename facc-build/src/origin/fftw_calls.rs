@@ -15,7 +15,7 @@ pub(super) fn redirect(
     layer_prefix: &str,
     archives: &[PathBuf],
 ) -> Result<(), Error> {
-    let tools = Toolchain::find()?;
+    let tools = Toolchain::find(library.environment)?;
     let lead = if library.environment.target.contains("-apple-") {
         "_"
     } else {

@@ -17,7 +17,7 @@ pub(crate) fn finish_plain(library: &Library) -> Result<BTreeMap<String, String>
     let plain = Product::default();
     let mut needs_work = library.config.renames_symbols();
     if matches!(library.config.origin, Origin::Files) {
-        let mut build = toolchain::quiet_build();
+        let mut build = toolchain::quiet_build(library.environment, Language::C);
         build.cpp(
             library
                 .originals
@@ -90,7 +90,7 @@ fn write_drafts(
             Origin::Files => objects(library, product),
             _ => archive::new_members(library, path, product, &work)?,
         };
-        make_archive(objects, &work, draft)?;
+        make_archive(library, objects, &work, draft)?;
     }
     if let Some(layer_prefix) = &library.config.layer_prefix {
         fftw_calls::redirect(library, layer_prefix, drafts)?;
@@ -101,7 +101,7 @@ fn write_drafts(
     }
 }
 
-fn archives(library: &Library) -> Vec<PathBuf> {
+pub(crate) fn archives(library: &Library) -> Vec<PathBuf> {
     if !matches!(library.config.origin, Origin::Files) {
         return library.originals.archives.clone();
     }
@@ -132,9 +132,14 @@ fn objects(library: &Library, product: &Product) -> Vec<PathBuf> {
     objects
 }
 
-fn make_archive(objects: Vec<PathBuf>, work: &Path, path: &Path) -> Result<(), Error> {
+fn make_archive(
+    library: &Library,
+    objects: Vec<PathBuf>,
+    work: &Path,
+    path: &Path,
+) -> Result<(), Error> {
     fs::create_dir_all(work).map_err(|error| error::cannot_write(work, &error))?;
-    let mut build = toolchain::quiet_build();
+    let mut build = toolchain::quiet_build(library.environment, Language::C);
     build.objects(objects).out_dir(work).cargo_metadata(false);
     build
         .try_compile("whole")

@@ -1,6 +1,7 @@
 //! A script that stands before the compiler of a build without `compile_commands.json`, and records its commands.
 
 use super::commands::Invocation;
+use facc_core::env::Environment;
 use facc_core::error::Error;
 use facc_core::toolchain::Language;
 use facc_core::{error, toolchain};
@@ -32,12 +33,12 @@ pub(crate) fn launcher(out_dir: &Path) -> Result<PathBuf, Error> {
 }
 
 /// A script that runs the target's compiler through the launcher, with the flags that select the target.
-pub(crate) fn recording_compiler(out_dir: &Path, language: Language) -> Result<PathBuf, Error> {
-    let tool = toolchain::tool(
-        toolchain::quiet_build()
-            .cpp(language == Language::Cpp)
-            .debug(false),
-    )?;
+pub(crate) fn recording_compiler(
+    environment: &Environment,
+    language: Language,
+) -> Result<PathBuf, Error> {
+    let out_dir = &environment.out_dir;
+    let tool = toolchain::tool(toolchain::quiet_build(environment, language).debug(false))?;
     let command = tool.to_command();
 
     let mut words = vec![

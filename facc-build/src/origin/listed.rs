@@ -30,8 +30,8 @@ pub(super) fn build(
     let (mut wanted, mut foreign) = (Vec::new(), BTreeSet::new());
     for path in &config.files {
         if config::is_database(path) {
-            cargo::watch([path.clone()], &environment.out_dir);
-            let listed = commands::listed(path, &environment.out_dir)?;
+            cargo::watch([path.clone()], environment);
+            let listed = commands::listed(path, environment)?;
             wanted.extend(listed.units.into_iter().map(|unit| Wanted {
                 unit,
                 is_named: false,
@@ -44,30 +44,38 @@ pub(super) fn build(
                 .canonicalize()
                 .is_ok_and(|folder| !environment.out_dir.starts_with(folder))
             {
-                cargo::watch([path.clone()], &environment.out_dir);
+                cargo::watch([path.clone()], environment);
             }
             let tree = Tree::of(path)?;
-            wanted.extend(units_of(&tree, config)?.into_iter().map(|unit| Wanted {
-                unit,
-                is_named: false,
-            }));
+            wanted.extend(
+                units_of(&tree, config, environment)?
+                    .into_iter()
+                    .map(|unit| Wanted {
+                        unit,
+                        is_named: false,
+                    }),
+            );
             originals.skipped.extend(tree.skipped);
             foreign.extend(tree.foreign.iter().map(|file| file.display().to_string()));
         } else if tree::is_foreign(path) {
-            cargo::watch([path.clone()], &environment.out_dir);
+            cargo::watch([path.clone()], environment);
             originals
                 .other_objects
-                .extend(compile_foreign(path, config, work)?);
+                .extend(compile_foreign(path, config, environment, work)?);
             foreign.insert(path.display().to_string());
         } else {
             let alone = Tree {
                 sources: vec![path.clone()],
                 ..Tree::default()
             };
-            wanted.extend(units_of(&alone, config)?.into_iter().map(|unit| Wanted {
-                unit,
-                is_named: true,
-            }));
+            wanted.extend(
+                units_of(&alone, config, environment)?
+                    .into_iter()
+                    .map(|unit| Wanted {
+                        unit,
+                        is_named: true,
+                    }),
+            );
         }
     }
     originals.add_foreign(&foreign);
@@ -103,7 +111,11 @@ pub(super) fn build(
 }
 
 /// Its C first, and then its C++.
-fn units_of(tree: &Tree, config: &Config) -> Result<Vec<Compilation>, Error> {
+fn units_of(
+    tree: &Tree,
+    config: &Config,
+    environment: &Environment,
+) -> Result<Vec<Compilation>, Error> {
     let mut units = Vec::new();
     for language in [Language::C, Language::Cpp] {
         let files = Vec::from_iter(
@@ -114,9 +126,10 @@ fn units_of(tree: &Tree, config: &Config) -> Result<Vec<Compilation>, Error> {
         if files.is_empty() {
             continue;
         }
-        let tool = toolchain::tool(
-            configured(toolchain::quiet_build(), config).cpp(language == Language::Cpp),
-        )?;
+        let tool = toolchain::tool(&configured(
+            toolchain::quiet_build(environment, language),
+            config,
+        ))?;
         let mut compiler = dependencies::without_listing(Compiler::from(tool));
         if config.is_layer {
             compiler.flags = facc_kernels::flags::for_own_c(&compiler.flags, compiler.is_msvc);
@@ -142,15 +155,20 @@ fn units_of(tree: &Tree, config: &Config) -> Result<Vec<Compilation>, Error> {
 }
 
 /// `cc` knows which tool each kind of source needs.
-fn compile_foreign(file: &Path, config: &Config, work: &Path) -> Result<Vec<PathBuf>, Error> {
+fn compile_foreign(
+    file: &Path,
+    config: &Config,
+    environment: &Environment,
+    work: &Path,
+) -> Result<Vec<PathBuf>, Error> {
     if config.purpose.is_scan() {
         return Ok(Vec::new());
     }
-    let mut build = configured(toolchain::quiet_build(), config);
+    let mut build = configured(toolchain::quiet_build(environment, Language::C), config);
     let objects = build
         .file(file)
         .out_dir(work)
-        .cargo_warnings(true)
+        .cargo_warnings(environment.is_build_script())
         .try_compile_intermediates();
     objects.map_err(|error| {
         Fault::Compile {
@@ -212,7 +230,7 @@ fn compile_all(
                 originals
                     .skipped
                     .push(format!("{} was skipped: {gist}", unit.file.display()));
-                cargo::watch([unit.file], &environment.out_dir);
+                cargo::watch([unit.file], environment);
             }
         }
     }

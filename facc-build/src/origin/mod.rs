@@ -12,7 +12,7 @@ mod prefix;
 mod response;
 mod tree;
 
-pub(crate) use install::{finish_plain, install};
+pub(crate) use install::{archives, finish_plain, install};
 pub(crate) use launcher::{launcher, recording_compiler};
 
 use facc_core::config::{Config, Origin};
@@ -20,6 +20,9 @@ use facc_core::env::Environment;
 use facc_core::error::Error;
 use facc_core::originals::Originals;
 use std::path::{Path, PathBuf};
+
+/// The new name of each symbol that got the builder's prefix.
+pub(crate) type Renamed = std::collections::BTreeMap<String, String>;
 
 /// One library, once its objects are compiled.
 pub(crate) struct Library<'a> {

@@ -14,7 +14,7 @@ pub(super) fn apply(
     prefix: &str,
     archives: &[PathBuf],
 ) -> Result<BTreeMap<String, String>, Error> {
-    let tools = Toolchain::find()?;
+    let tools = Toolchain::find(library.environment)?;
     let lead = if library.environment.target.contains("-apple-") {
         "_"
     } else {

@@ -1,25 +1,26 @@
-//! Hands a product over: the archives, the report and the routes.
+//! Hands a product over: it changes the archives, and writes the report and the routes.
 
-use crate::origin;
-use crate::origin::Library;
+use crate::origin::{self, Library, Renamed};
 use facc_core::config::Purpose;
-use facc_core::error::{BuildError, Error, Fault};
+use facc_core::error::{self, BuildError, Error, Fault};
+use facc_core::kernels::Kernels;
 use facc_core::product::Product;
 use facc_core::report::Report;
-use facc_core::{error, routes};
-use std::collections::BTreeMap;
+use facc_core::routes;
 use std::path::PathBuf;
 
-pub(super) struct Delivery {
+/// What has been handed over for one library.
+pub(crate) struct Delivery {
     pub report: Report,
-    /// The file for the attribute. Without one it leaves every declaration as it is.
+    /// The file for the attribute. Without one the attribute leaves every declaration as it is.
     pub routes: Option<PathBuf>,
-    /// How many of the report's notes, from the first, deserve a warning.
-    pub warnings: usize,
+    /// The first of the report's notes, if it deserves a warning.
+    pub warning: Option<String>,
+    /// Whether a tool has failed, so that another build may accelerate more.
+    pub has_failed: bool,
+    /// The library's own kernels, if it has any.
+    pub kernels: Option<Kernels>,
 }
-
-/// The new name of each symbol that got the builder's prefix.
-type Renamed = BTreeMap<String, String>;
 
 /// Puts the product in the place of the plain library. If this fails, the plain library is still there.
 pub(super) fn product(
@@ -38,7 +39,7 @@ pub(super) fn product(
     Ok(delivery)
 }
 
-/// Says why the plain library stays, as far as anything can still be written.
+/// Says why the plain library stays after a failure, as far as anything can still be written.
 pub(super) fn plain(
     library: &Library,
     why: String,
@@ -46,6 +47,7 @@ pub(super) fn plain(
 ) -> Result<Delivery, BuildError> {
     let product = Product::unexamined(why);
     let mut delivery = describe(library, &product, renamed);
+    delivery.has_failed = true;
     let _ = write_report(library, &delivery.report);
 
     match write_routes(library, &product, renamed) {
@@ -58,41 +60,51 @@ pub(super) fn plain(
 }
 
 fn describe(library: &Library, product: &Product, renamed: &Renamed) -> Delivery {
-    let mut links = renamed.clone();
+    let mut report = Report::new(library.name);
+    report.functions = product.functions.clone();
+    report.skipped = product.skipped;
+    if library.config.purpose == Purpose::Emit {
+        report.inputs = library.originals.inputs();
+    }
+
+    report.links = renamed.clone();
     for route in &product.routes {
         if let Some(symbol) = &route.symbol {
-            links.insert(route.name.clone(), symbol.clone());
+            report.links.insert(route.name.clone(), symbol.clone());
         }
     }
 
+    // Assembly in a library is worth a note, but no warning.
+    report.notes = warnings(library, product);
+    let warning = report.notes.first().cloned();
+    report.notes.extend_from_slice(&library.originals.foreign);
+
+    Delivery {
+        report,
+        routes: None,
+        warning,
+        has_failed: product.failure.is_some(),
+        kernels: None,
+    }
+}
+
+/// The reasons why less may be accelerated than the user expects.
+fn warnings(library: &Library, product: &Product) -> Vec<String> {
     let mut notes = product.gaps.clone();
     if let Some(failure) = &product.failure {
         notes.push(format!(
             "a tool failed, so a later build may accelerate more: {failure}"
         ));
     }
+    // Otherwise the gap already names the first of these.
     if !library.originals.units.is_empty() || library.environment.off.is_some() {
         notes.extend_from_slice(&library.originals.skipped);
     }
     notes.extend_from_slice(&product.unread);
-    let warnings = notes.len();
-    notes.extend_from_slice(&library.originals.foreign);
-
-    let mut report = Report::new(library.name);
-    report.functions = product.functions.clone();
-    report.notes = notes;
-    report.skipped = product.skipped;
-    report.links = links;
-    if library.config.purpose == Purpose::Emit {
-        report.inputs = library.originals.inputs();
-    }
-    Delivery {
-        report,
-        routes: None,
-        warnings,
-    }
+    notes
 }
 
+/// Tries both files, even if the first cannot be written.
 fn write_report(library: &Library, report: &Report) -> Result<(), Error> {
     let json = error::write(
         &library.folder.join("report.json"),
@@ -103,11 +115,10 @@ fn write_report(library: &Library, report: &Report) -> Result<(), Error> {
 }
 
 fn write_routes(library: &Library, product: &Product, renamed: &Renamed) -> Result<PathBuf, Error> {
-    let mut names: Renamed = product
-        .others
-        .iter()
-        .map(|name| (name.clone(), name.clone()))
-        .collect();
-    names.extend(renamed.clone());
-    routes::write(library.folder, &product.routes, product.complete, &names)
+    let mut symbols = Renamed::new();
+    for name in &product.others {
+        symbols.insert(name.clone(), name.clone());
+    }
+    symbols.extend(renamed.clone());
+    routes::write(library.folder, &product.routes, product.complete, &symbols)
 }

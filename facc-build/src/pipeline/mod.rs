@@ -5,65 +5,54 @@
 #[cfg(all(feature = "synthesis", target_os = "linux"))]
 mod child;
 mod deliver;
-#[cfg(all(feature = "synthesis", target_os = "linux"))]
-mod message;
+mod panics;
 
-use crate::origin::Library;
-use crate::{fftw, frozen, origin, watch};
+use crate::origin::{self, Library, Renamed};
+use crate::{frozen, watch};
 use deliver::Delivery;
 use facc_core::config::{Config, Purpose};
 use facc_core::env::Environment;
 use facc_core::error::{BuildError, Error, Fault};
 use facc_core::failure::Mark;
+use facc_core::kernels::Kernels;
 use facc_core::product::Product;
 use facc_core::report::{Report, Status};
-use facc_core::request::{self, Request};
-use facc_core::{cargo, device, routes, text};
-use std::collections::BTreeMap;
-use std::panic::{self, AssertUnwindSafe};
-use std::path::Path;
-use std::sync::{Mutex, PoisonError};
-use std::time::Instant;
+use facc_core::request::{self, Progress, Request};
+use facc_core::{cargo, device};
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-/// The libraries that this build script has made, and whether it has warned.
-static DONE: Mutex<(Vec<String>, bool)> = Mutex::new((Vec::new(), false));
-
-fn done() -> std::sync::MutexGuard<'static, (Vec<String>, bool)> {
-    DONE.lock().unwrap_or_else(PoisonError::into_inner)
+/// What [`run`] has made.
+pub(crate) struct Built {
+    pub delivery: Delivery,
+    /// The finished library. A scan makes none.
+    pub archives: Vec<PathBuf>,
+    /// The sources, and all that they include.
+    pub inputs: Vec<PathBuf>,
+    /// The time that was spent after the user's own sources were compiled.
+    pub added_time: Duration,
 }
 
-/// A library name from a file name. An archive named like a system library would hide that library.
-pub(crate) fn unused_name(file: &Path) -> String {
-    const SYSTEM: [&str; 9] = ["", "c", "m", "z", "dl", "rt", "util", "pthread", "fftw3"];
-    let stem = text::identifier(&file.file_stem().unwrap_or_default().to_string_lossy());
-    let mut names =
-        std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
-    names
-        .find(|name| !SYSTEM.contains(&name.as_str()) && !done().0.contains(name))
-        .unwrap_or(stem)
-}
-
-pub(crate) fn run(config: &Config, name: &str) -> Result<Report, BuildError> {
-    config.validate(name)?;
-    if done().0.iter().any(|known| known == name) {
-        return Err(Fault::LibraryTwice(name.into()).into());
-    }
-    request::hints(config).map_err(Error::without_fallback)?;
-    let environment = &Environment::read()?;
-    if config.fftw_api {
-        return fftw::with_layer(config, name, environment).map_err(Error::without_fallback);
-    }
+/// Builds the library `name` from settings that have been validated.
+pub(crate) fn run(
+    config: &Config,
+    name: &str,
+    environment: &Environment,
+    on_progress: &mut dyn FnMut(Progress),
+) -> Result<Built, BuildError> {
     let config = &Config {
         purpose: environment.purpose.unwrap_or(config.purpose),
         ..config.clone()
     };
+    let start = Mark::now();
 
-    // The plain library. What an earlier build left in the folder must not pass for this one's.
-    let (start, folder) = (Mark::now(), &request::folder_of(name, environment));
-    let _ = std::fs::remove_dir_all(folder);
+    // What an earlier build left in the folder must not pass for this one's.
+    let folder = &request::folder_of(name, environment);
+    let _ = fs::remove_dir_all(folder);
     let originals = &origin::build(config, name, environment, &folder.join("work"))
         .map_err(Error::without_fallback)?;
-    let begun = Instant::now();
+    let compiled_at = Instant::now();
     let library = Library {
         config,
         name,
@@ -71,151 +60,83 @@ pub(crate) fn run(config: &Config, name: &str) -> Result<Report, BuildError> {
         environment,
         folder,
     };
-    let mut renamed = BTreeMap::new();
+    let inputs = originals.inputs();
+
+    let mut renamed = Renamed::new();
+    let mut archives = Vec::new();
     if !config.purpose.is_scan() {
         renamed = origin::finish_plain(&library).map_err(Error::without_fallback)?;
-        cargo::watch(originals.inputs(), &environment.out_dir);
-        watch::package(config, environment);
+        archives = origin::archives(&library);
+        if environment.is_build_script() {
+            cargo::watch(inputs.iter().cloned(), environment);
+            watch::package(config, environment);
+        }
     }
 
-    let (delivery, has_failed) = match catching_panics(|| accelerate(&library, &renamed, &start)) {
-        Ok(outcome) => outcome,
+    let delivery = match panics::catch(|| accelerate(&library, &renamed, &start, on_progress)) {
+        Ok(delivery) => delivery,
         Err(Error::Fatal(error)) => return Err(error),
-        Err(Error::Failure(why)) if config.purpose == Purpose::Freeze => {
-            return Err(Fault::CannotFreeze(why).into());
-        }
-        Err(Error::Failure(why))
-            if config.purpose == Purpose::Profile || config.purpose.is_scan() =>
-        {
-            return Err(Fault::Command(why).into());
-        }
-        Err(Error::Failure(why)) => (deliver::plain(&library, why, &renamed)?, true),
+        Err(Error::Failure(why)) => fall_back(&library, why, &renamed)?,
     };
-
-    let Delivery {
-        report,
-        routes,
-        warnings,
-    } = delivery;
-    if environment.off.is_none() {
-        check_required(&library, &report)?;
-        if warnings > 0 && !std::mem::replace(&mut done().1, true) {
-            cargo::warn(&report.notes[0]);
-        }
-        watch::retry_after_failure(name, has_failed, &environment.out_dir);
+    if environment.off.is_none() && config.purpose != Purpose::Profile {
+        check_required(config, &delivery.report)?;
     }
-    routes::publish(name, routes.as_deref());
-    done().0.push(name.into());
-    // Cargo shows this under `-vv`, and keeps it otherwise.
-    eprintln!(
-        "{report}\nFACC added {:.2} s to the build of {name}",
-        begun.elapsed().as_secs_f64()
-    );
-    Ok(report)
+
+    Ok(Built {
+        delivery,
+        archives,
+        inputs,
+        added_time: compiled_at.elapsed(),
+    })
 }
 
-/// Makes the product and puts it in place. Also tells whether a tool has failed since `start`.
+/// Makes the product and puts it in place. `start` is where this library began in the log of failures.
 fn accelerate(
     library: &Library,
-    renamed: &BTreeMap<String, String>,
+    renamed: &Renamed,
     start: &Mark,
-) -> Result<(Delivery, bool), Error> {
-    let (config, environment) = (library.config, library.environment);
+    on_progress: &mut dyn FnMut(Progress),
+) -> Result<Delivery, Error> {
+    let purpose = library.config.purpose;
     let request = Request::new(
-        config.clone(),
+        library.config.clone(),
         library.name,
         library.originals.clone(),
-        environment.clone(),
+        library.environment.clone(),
     )?;
-    let mut product = product(&request)?;
+    let mut product = make_product(&request, on_progress)?;
     product.failure = product.failure.or(start.failure());
 
     // These commands would replace good adapters with fewer.
-    if (config.purpose == Purpose::Freeze || config.purpose == Purpose::Emit)
-        && let Some(failure) = product.failure
-    {
+    if let (Purpose::Freeze | Purpose::Emit, Some(failure)) = (purpose, &product.failure) {
         return Err(Error::Failure(format!("a tool failed: {failure}")));
     }
-    if config.purpose == Purpose::Freeze && !product.gaps.is_empty() {
-        return Err(Error::Failure(product.gaps.swap_remove(0)));
+    if let (Purpose::Freeze, Some(gap)) = (purpose, product.gaps.first()) {
+        return Err(Error::Failure(gap.clone()));
     }
 
-    let has_adapters = !product.added.is_empty()
-        && !config.purpose.is_scan()
-        && config.purpose != Purpose::Profile;
-    if has_adapters && let Some(engine) = &request.target.engine {
-        let before = Mark::now();
-        let objects = device::compile(
-            &request,
-            &engine.description,
-            engine.is_model,
-            &request.tools,
-            &request.work(),
-        );
-        product
-            .added
-            .extend(objects.map_err(|error| before.failure().map_or(error, Error::Failure))?);
+    if !product.added.is_empty() && !purpose.is_scan() && purpose != Purpose::Profile {
+        product.added.extend(engine_objects(&request)?);
     }
-    Ok((
-        deliver::product(library, &product, renamed)?,
-        product.failure.is_some(),
-    ))
-}
 
-/// A panic is a failure of FACC's own.
-fn catching_panics<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    let payload = match panic::catch_unwind(AssertUnwindSafe(work)) {
-        Ok(result) => return result,
-        Err(payload) => payload,
-    };
-    let message = match payload.downcast_ref::<String>() {
-        Some(message) => message.as_str(),
-        None => payload
-            .downcast_ref::<&str>()
-            .copied()
-            .unwrap_or("no message"),
-    };
-    Err(Error::Failure(format!(
-        "FACC met a bug of its own: {message}"
-    )))
-}
-
-fn check_required(library: &Library, report: &Report) -> Result<(), BuildError> {
-    if library.config.purpose == Purpose::Profile {
-        return Ok(());
-    }
-    for name in &library.config.required {
-        let why = match report.function(name) {
-            Some(function) if function.status == Status::Accelerated => continue,
-            Some(function) => function.to_string(),
-            None => report
-                .notes
-                .iter()
-                .map(|note| format!("{note}\n"))
-                .collect(),
-        };
-        let why = format!(
-            "{why}help: remove the cause, or remove `.require({name:?})` to build the original"
-        );
-        return Err(Fault::Required {
-            name: name.clone(),
-            why,
-        }
-        .into());
-    }
-    Ok(())
+    let mut delivery = deliver::product(library, &product, renamed)?;
+    delivery.kernels = Kernels::of(&product, &request);
+    Ok(delivery)
 }
 
 /// Takes the product from where the settings say: nowhere, the frozen entries or synthesis.
-fn product(request: &Request) -> Result<Product, Error> {
+fn make_product(
+    request: &Request,
+    on_progress: &mut dyn FnMut(Progress),
+) -> Result<Product, Error> {
     if let Some(why) = obstacle(request) {
         return Ok(Product::unexamined(why));
     }
+
+    let needs_synthesis = matches!(request.config.purpose, Purpose::Freeze | Purpose::Profile);
     match &request.config.frozen {
-        Some(folder) if !matches!(request.config.purpose, Purpose::Freeze | Purpose::Profile) => {
-            frozen::thaw(request, folder)
-        }
-        _ => synthesise(request),
+        Some(folder) if !needs_synthesis => frozen::thaw(request, folder),
+        _ => synthesise(request, on_progress),
     }
 }
 
@@ -240,26 +161,69 @@ fn obstacle(request: &Request) -> Option<String> {
 #[cfg(all(feature = "synthesis", target_os = "linux"))]
 use child::synthesise;
 
-// Elsewhere synthesis only says that it cannot run, and needs no process of its own for that.
+/// Outside Linux synthesis only says that it cannot run, and needs no process of its own for that.
 #[cfg(all(feature = "synthesis", not(target_os = "linux")))]
-use facc_synth::synthesise;
+fn synthesise(request: &Request, _: &mut dyn FnMut(Progress)) -> Result<Product, Error> {
+    facc_synth::synthesise(request)
+}
 
 #[cfg(not(feature = "synthesis"))]
-fn synthesise(_: &Request) -> Result<Product, Error> {
+fn synthesise(_: &Request, _: &mut dyn FnMut(Progress)) -> Result<Product, Error> {
     Ok(Product::unexamined(
         "the feature `synthesis` of facc-build is off".into(),
     ))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// Compiles the driver or the model of the target's engine, if it has one.
+fn engine_objects(request: &Request) -> Result<Vec<PathBuf>, Error> {
+    let Some(engine) = &request.target.engine else {
+        return Ok(Vec::new());
+    };
 
-    #[test]
-    fn a_panic_is_a_failure_and_no_error_of_the_users() {
-        let caught = catching_panics::<()>(|| panic!("index {} is out of range", 7));
-        assert!(
-            matches!(caught, Err(Error::Failure(why)) if why.ends_with("index 7 is out of range"))
-        );
+    let start = Mark::now();
+    let objects = device::compile(
+        request,
+        &engine.description,
+        engine.is_model,
+        &request.tools,
+        &request.work(),
+    );
+    match (objects, start.failure()) {
+        // The description is not to blame if the machine has failed.
+        (Err(_), Some(failure)) => Err(Error::Failure(failure)),
+        (objects, _) => objects,
     }
+}
+
+/// Keeps the plain library after a failure. It is of no use to most commands of `cargo facc`, which fail instead.
+fn fall_back(library: &Library, why: String, renamed: &Renamed) -> Result<Delivery, BuildError> {
+    match library.config.purpose {
+        Purpose::Build | Purpose::Benchmark | Purpose::Tune => {
+            deliver::plain(library, why, renamed)
+        }
+        Purpose::Freeze => Err(Fault::CannotFreeze(why).into()),
+        Purpose::Profile | Purpose::Scan | Purpose::Emit => Err(Fault::Command(why).into()),
+    }
+}
+
+/// Fails if a function that `Build::require` names was kept.
+fn check_required(config: &Config, report: &Report) -> Result<(), BuildError> {
+    for name in &config.required {
+        let mut why = match report.function(name) {
+            Some(function) if function.status == Status::Accelerated => continue,
+            Some(function) => function.to_string(),
+            None => report
+                .notes
+                .iter()
+                .map(|note| format!("{note}\n"))
+                .collect(),
+        };
+        why += &format!(
+            "help: remove the cause, or remove `.require({name:?})` to build the original"
+        );
+
+        let name = name.clone();
+        return Err(Fault::Required { name, why }.into());
+    }
+    Ok(())
 }

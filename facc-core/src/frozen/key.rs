@@ -2,7 +2,7 @@
 
 use super::format::Place;
 use crate::digest;
-use crate::env::Environment;
+use crate::env::{Environment, TargetCfg};
 use crate::preprocess::BYTE_ORDER_MARK;
 use crate::request::Request;
 use crate::toolchain::Compilation;
@@ -136,18 +136,19 @@ pub fn allow(frozen: &[String], given: &[String]) -> bool {
 
 /// All that could matter of the target's types. An entry keeps those that its sources name.
 pub fn layout(environment: &Environment) -> BTreeMap<String, String> {
-    let target = |key: &str| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
-    let (bits, os, arch) = (target("POINTER_WIDTH"), target("OS"), target("ARCH"));
+    let TargetCfg {
+        pointer_width: bits,
+        os,
+        arch,
+        endian,
+    } = &environment.cfg;
     let is_signed =
         arch.starts_with("x86") || os == "windows" || environment.target.contains("-apple-");
     let facts = [
-        (
-            "pointers",
-            format!("{bits} bits, {} endian", target("ENDIAN")),
-        ),
+        ("pointers", format!("{bits} bits, {endian} endian")),
         (
             "long",
-            format!("{} bits", if os == "windows" { "32" } else { &bits }),
+            format!("{} bits", if os == "windows" { "32" } else { bits }),
         ),
         ("char", if is_signed { "signed" } else { "unsigned" }.into()),
         ("C++", format!("as on {os}")),

@@ -21,7 +21,7 @@ pub(super) struct Spellings {
 }
 
 impl Spellings {
-    fn of(&self, file: &Path) -> String {
+    pub fn of(&self, file: &Path) -> String {
         let known = file
             .canonicalize()
             .ok()
@@ -100,6 +100,25 @@ pub(super) fn write(
     Ok(source)
 }
 
+/// The files that `write` has written for `source`. The copy of the unit itself comes first.
+pub(super) fn paths(
+    patch: &Patch,
+    inclusions: &[Inclusion],
+    stem: &Path,
+    source: &Source,
+) -> Vec<PathBuf> {
+    let headers = headers_to_copy(patch, inclusions).len();
+    let mut paths: Vec<PathBuf> = (0..=headers).map(|number| path_of(stem, number)).collect();
+    paths.extend(source.prelude.clone());
+    paths
+}
+
+fn path_of(stem: &Path, number: usize) -> PathBuf {
+    let mut path = stem.as_os_str().to_owned();
+    path.push(format!("-{number}.c"));
+    path.into()
+}
+
 /// The included files that have an insertion, and all on the way to those. A unit that includes itself is among them.
 fn headers_to_copy<'p>(patch: &'p Patch, inclusions: &'p [Inclusion]) -> Vec<&'p str> {
     let mut waiting: Vec<&str> = patch
@@ -126,7 +145,7 @@ impl Writer<'_> {
     fn name(&self, number: usize) -> String {
         format!(
             "{}-{number}.c",
-            self.stem.file_name().unwrap_or_default().display()
+            self.stem.file_name().unwrap_or_default().to_string_lossy()
         )
     }
 

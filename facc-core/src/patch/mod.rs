@@ -5,6 +5,9 @@
 
 mod check;
 mod copies;
+mod manifest;
+
+pub use manifest::PatchedUnit;
 
 use crate::preprocess::{Output, SourceFile, StandardFolders};
 use crate::toolchain::{Compilation, Source};
@@ -59,6 +62,11 @@ impl Patch {
         check::compare(&original, &preprocess::run(unit, &marked)?, self)?;
 
         copies::write(self, &file, inclusions, &spellings, stem)?;
+        manifest::write(
+            stem,
+            spellings.of(Path::new(&file)),
+            copies::paths(self, inclusions, stem, &marked),
+        )?;
         Ok(marked)
     }
 

@@ -68,7 +68,7 @@ fn of_msvc(unit: &Compilation) -> Vec<PathBuf> {
         .find(|(name, _)| name.eq_ignore_ascii_case("INCLUDE"));
     let list = own
         .map(|(_, list)| list.clone())
-        .or_else(|| std::env::var_os("INCLUDE"));
+        .or_else(crate::env::msvc_include_path);
     std::env::split_paths(&list.unwrap_or_default()).collect()
 }
 

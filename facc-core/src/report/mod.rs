@@ -1,14 +1,14 @@
 //! What a build did with each function, as data, as text and as JSON.
 
+mod display;
 pub mod evidence;
 
 use crate::env::Environment;
 use crate::reason::Reason;
 use crate::report::evidence::Evidence;
-use crate::{json, text};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
-use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -29,12 +29,14 @@ pub struct Report {
     /// For `cargo facc emit`: the sources, and all that they include. Not a public interface.
     #[doc(hidden)]
     pub inputs: Vec<PathBuf>,
+    /// The symbol to link for each name that has another. See [`Report::link_name`].
     #[doc(hidden)]
     pub links: BTreeMap<String, String>,
 }
 
 /// Whether a function has a fast path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Status {
     /// Calls in the verified range run on the back end.
@@ -44,7 +46,7 @@ pub enum Status {
 }
 
 /// What was found out about one C function.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FunctionReport {
     /// Its name.
@@ -54,6 +56,7 @@ pub struct FunctionReport {
     /// The line of its name in that file.
     pub line: u32,
     /// Set if the entry is about these lines of the function only. `line` is then the first of them.
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "line_range")]
     pub region: Option<RangeInclusive<u32>>,
     /// Whether it has a fast path.
     pub status: Status,
@@ -68,6 +71,7 @@ pub struct FunctionReport {
     /// The same in words, with the sizes that are checked at their first call.
     pub range: Option<String>,
     /// Those of the sizes that go to the target's accelerator, if it has one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub engine_sizes: Vec<usize>,
     /// The back end that runs it.
     pub backend: Option<String>,
@@ -75,12 +79,14 @@ pub struct FunctionReport {
     /// over the RMS of all bins.
     pub error: Option<f64>,
     /// The generated C.
+    #[serde(serialize_with = "lossy_path")]
     pub adapter: Option<PathBuf>,
     /// How Rust declares it, in bindgen's manner.
     pub declaration: Option<String>,
     /// Anything else worth knowing, such as sizes at which the original is wrong.
     pub notes: Vec<String>,
     #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Evidence::is_absent")]
     pub evidence: Evidence,
 }
 
@@ -109,6 +115,7 @@ impl FunctionReport {
         }
     }
 
+    /// Records why the function is kept, and what the user can do about it.
     #[doc(hidden)]
     pub fn keep(&mut self, reason: &Reason) {
         self.reason = Some(reason.to_string());
@@ -117,63 +124,14 @@ impl FunctionReport {
         self.notes.extend(reason.advice().map(str::to_owned));
     }
 
-    fn status_word(&self) -> &'static str {
-        if self.status == Status::Accelerated {
-            "accelerated"
-        } else {
-            "kept"
-        }
-    }
-
     #[doc(hidden)]
     pub fn from_json(value: &Value) -> Option<FunctionReport> {
-        let text = |key: &str| json::text(&value[key]);
-        Some(FunctionReport {
-            name: text("name")?,
-            file: text("file")?,
-            line: json::number(&value["line"])?.try_into().ok()?,
-            region: value["region"][0]
-                .as_u64()
-                .zip(value["region"][1].as_u64())
-                .map(|(a, b)| a as u32..=b as u32),
-            status: if text("status")? == "accelerated" {
-                Status::Accelerated
-            } else {
-                Status::Kept
-            },
-            reason: text("reason"),
-            unlock: text("unlock"),
-            convention: text("convention"),
-            sizes: json::list(&value["sizes"], json::number)?,
-            range: text("range"),
-            engine_sizes: json::list(&value["engine_sizes"], json::number).unwrap_or_default(),
-            backend: text("backend"),
-            error: value["error"].as_f64(),
-            adapter: text("adapter").map(PathBuf::from),
-            declaration: text("declaration"),
-            notes: json::list(&value["notes"], json::text)?,
-            evidence: Evidence::from_json(&value["evidence"]),
-        })
+        FunctionReport::deserialize(value).ok()
     }
 
     #[doc(hidden)]
     pub fn json(&self) -> Value {
-        let mut entry = json!({
-            "name": self.name, "file": self.file, "line": self.line, "status": self.status_word(),
-            "reason": self.reason, "unlock": self.unlock, "convention": self.convention, "sizes": self.sizes,
-            "range": self.range, "backend": self.backend, "error": self.error, "declaration": self.declaration,
-            "adapter": self.adapter.as_ref().map(|path| path.to_string_lossy()), "notes": self.notes,
-        });
-        if let Some(lines) = &self.region {
-            entry["region"] = json!([lines.start(), lines.end()]);
-        }
-        if let Some(evidence) = self.evidence.json() {
-            entry["evidence"] = evidence;
-        }
-        if !self.engine_sizes.is_empty() {
-            entry["engine_sizes"] = json!(self.engine_sizes);
-        }
-        entry
+        json!(self)
     }
 }
 
@@ -205,96 +163,87 @@ impl Report {
         self.links.get(name).map(String::as_str)
     }
 
-    /// Files are named as from the package's `folder`.
+    /// The text of `report.json`. Its files are named as from the package's `folder`.
     #[doc(hidden)]
     pub fn json(&self, environment: &Environment) -> String {
-        let functions: Vec<Value> = self.functions.iter().map(FunctionReport::json).collect();
-        let Report {
-            library,
-            notes,
-            skipped,
-            ..
-        } = self;
-        format!(
-            "{:#}\n",
-            json!({"version": 1, "package": environment.package.0, "folder": environment.manifest_dir.to_string_lossy(), "library": library, "functions": functions, "notes": notes, "skipped": skipped})
-        )
-    }
-}
-
-impl fmt::Display for FunctionReport {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(
-            f,
-            "{} ({}:{}): {}",
-            self.name,
-            text::one_line(&self.file),
-            self.line,
-            self.status_word()
-        )?;
-        let error = self
-            .error
-            .map(|error| format!("at most {error:.1e} of the RMS, against the original"));
-        let region = self
-            .region
-            .as_ref()
-            .map(|lines| format!("lines {} to {}", lines.start(), lines.end()));
-        let rows = [
-            ("region", &region),
-            ("computes", &self.convention),
-            ("because", &self.reason),
-            ("sizes", &self.range),
-            ("back end", &self.backend),
-            ("error", &error),
-        ];
-        let rows = rows
-            .into_iter()
-            .filter_map(|(label, value)| Some((label, value.as_ref()?)));
-        for (label, value) in rows.chain(self.notes.iter().map(|note| ("note", note))) {
-            writeln!(
-                f,
-                "  {label:<10}{}",
-                text::wrap(text::one_line(value).split(' '), 100, &" ".repeat(12))
-            )?;
-        }
-        self.unlock
-            .iter()
-            .try_for_each(|line| writeln!(f, "  {:<10}{line}", "add"))
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let accelerated = self
-            .functions
-            .iter()
-            .filter(|function| function.status == Status::Accelerated)
-            .count();
-        writeln!(
-            f,
-            "library {}: {accelerated} of {} functions accelerated",
-            self.library,
-            self.functions.len()
-        )?;
-        self.notes
-            .iter()
-            .try_for_each(|note| writeln!(f, "note: {}", text::one_line(note)))?;
-        if self.skipped > 0 {
-            writeln!(
-                f,
-                "note: {} unlikely functions were skipped; `.exhaustive()` tries them too",
-                self.skipped
-            )?;
-        }
-        let mut functions: Vec<_> = self.functions.iter().collect();
-        functions.sort_by_key(|function| {
-            (
-                function.status != Status::Accelerated,
-                function.convention.is_none(),
-            )
+        let report = json!({
+            "version": 1,
+            "package": environment.package.name,
+            "folder": environment.manifest_dir.to_string_lossy(),
+            "library": self.library,
+            "functions": self.functions,
+            "notes": self.notes,
+            "skipped": self.skipped,
         });
-        functions
-            .iter()
-            .try_for_each(|function| write!(f, "\n{function}"))
+        format!("{report:#}\n")
+    }
+}
+
+/// A path that is not UTF-8 must not keep the report from being written.
+fn lossy_path<S: serde::Serializer>(path: &Option<PathBuf>, output: S) -> Result<S::Ok, S::Error> {
+    path.as_ref()
+        .map(|path| path.to_string_lossy())
+        .serialize(output)
+}
+
+/// Stores a range of lines as `[first, last]`.
+mod line_range {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    type Lines = Option<std::ops::RangeInclusive<u32>>;
+
+    pub fn serialize<S: Serializer>(lines: &Lines, output: S) -> Result<S::Ok, S::Error> {
+        lines
+            .as_ref()
+            .map(|lines| [lines.start(), lines.end()])
+            .serialize(output)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Lines, D::Error> {
+        let ends = Option::<[u32; 2]>::deserialize(input)?;
+        Ok(ends.map(|[first, last]| first..=last))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_stores_optional_parts_only_if_it_has_them() {
+        let mut entry = FunctionReport::new("fft", "a.c", 3);
+        let plain = json!({
+            "name": "fft", "file": "a.c", "line": 3, "status": "kept", "reason": null, "unlock": null,
+            "convention": null, "sizes": [], "range": null, "backend": null, "error": null,
+            "declaration": null, "adapter": null, "notes": [],
+        });
+        assert_eq!(json!(entry), plain);
+
+        entry.region = Some(3..=9);
+        entry.engine_sizes = vec![64];
+        entry.evidence.lines = Some([1, 12]);
+        let full = json!(entry);
+        assert_eq!(full["region"], json!([3, 9]));
+        assert_eq!(full["engine_sizes"], json!([64]));
+        assert_eq!(
+            full["evidence"],
+            json!({"lines": [1, 12], "cause": null, "errors": [], "bugs": [], "counterexample": null})
+        );
+
+        for stored in [plain, full] {
+            assert_eq!(json!(FunctionReport::deserialize(&stored).unwrap()), stored);
+        }
+    }
+
+    #[test]
+    fn an_error_that_is_not_finite_does_not_spoil_the_entry() {
+        let mut entry = FunctionReport::new("fft", "a.c", 3);
+        entry.error = Some(f64::NAN);
+        entry.evidence.lines = Some([1, 12]);
+        entry.evidence.errors = vec![(8, 1e-7), (16, f64::INFINITY)];
+
+        let read = FunctionReport::deserialize(json!(entry)).unwrap();
+        assert_eq!(read.error, None);
+        assert_eq!(read.evidence.errors, []);
     }
 }

@@ -11,42 +11,84 @@ pub use description::{Aliasing, Call, Description, Element, Scaling, Spectrum};
 use crate::config::Config;
 use crate::env::{Environment, Runtime};
 use crate::error::{Error, Fault};
-use crate::{cargo, digest};
-use std::path::Path;
+use crate::{cargo, digest, os_text};
+use serde::{Deserialize, Serialize};
+use std::fs;
+use std::path::PathBuf;
 
+/// An accelerator that the program can use.
 pub struct Engine {
     pub description: Description,
-    /// Whether the program gets its model in place of the device.
+    /// Whether the program gets the engine's model in place of the device.
     pub is_model: bool,
-    /// Of the description's text.
+    /// The digest of the description's text.
     digest: String,
 }
 
+/// The back ends of one build, and the kind of processor that they run on.
 pub struct Target {
-    /// As the report names it.
+    /// What the report calls the back end.
     pub name: String,
     pub engine: Option<Engine>,
     pub has_software: bool,
-    /// Whether it has no operating system.
+    /// Whether the target has no operating system.
     pub is_bare: bool,
-    /// Whether its core is too small for the kernels to have vectors, and whether it has instructions for `float`.
+    /// Whether the processor is too small for the kernels to use vectors.
     pub is_small: bool,
+    /// Whether the processor has instructions for `float`.
     pub has_floats: bool,
 }
 
-impl Description {
-    /// `problem` starts with the field.
-    pub fn error(&self, problem: String) -> Error {
-        Fault::Description {
+/// A target description that has been read from the disk, but not yet parsed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct DescriptionFile {
+    #[serde(with = "os_text")]
+    path: PathBuf,
+    text: String,
+}
+
+impl DescriptionFile {
+    /// Reads the description that the builder names, or else the one that a feature of `facc` selects.
+    pub fn find(
+        config: &Config,
+        environment: &Environment,
+    ) -> Result<Option<DescriptionFile>, Error> {
+        let board = environment.runtime.board.as_ref();
+        let Some(path) = config.target_file.as_ref().or(board).cloned() else {
+            return Ok(None);
+        };
+
+        cargo::watch([path.clone()], environment);
+        match fs::read_to_string(&path) {
+            Ok(text) => Ok(Some(DescriptionFile { path, text })),
+            Err(error) => Err(Fault::Description {
+                path,
+                problem: error.to_string(),
+            }
+            .into()),
+        }
+    }
+
+    fn parse(&self) -> Result<Description, Fault> {
+        let text = self.text.trim_start_matches('\u{FEFF}');
+        read::description(text, &self.path).map_err(|problem| Fault::Description {
             path: self.path.clone(),
             problem,
-        }
-        .into()
+        })
     }
 }
 
-fn software(runtime: &Runtime) -> Option<String> {
-    Some(match (runtime.backend.as_str(), runtime.kernels.as_str()) {
+impl Description {
+    /// The error for a mistake in this description. `problem` starts with the name of the field.
+    pub fn error(&self, problem: String) -> Error {
+        let path = self.path.clone();
+        Fault::Description { path, problem }.into()
+    }
+}
+
+/// What the report calls the runtime's software back end, if it has one.
+fn software_name(runtime: &Runtime) -> Option<String> {
+    let name = match (runtime.backend.as_str(), runtime.kernels.as_str()) {
         ("none", _) => return None,
         (backend, "portable") => {
             format!("{backend} (portable C stands in for it while it is unoptimised)")
@@ -54,74 +96,60 @@ fn software(runtime: &Runtime) -> Option<String> {
         ("native+rustfft", _) => "native (rustfft at the sizes where it is faster)".into(),
         ("fftw+native", _) => "fftw".into(),
         (backend, _) => backend.into(),
-    })
-}
-
-fn engine(path: &Path, environment: &Environment) -> Result<Engine, Error> {
-    let fault = |problem: String| Fault::Description {
-        path: path.to_owned(),
-        problem,
     };
-    cargo::watch([path.to_owned()], &environment.out_dir);
-    let text = std::fs::read_to_string(path).map_err(|error| fault(error.to_string()))?;
-    let description =
-        read::description(text.trim_start_matches('\u{FEFF}'), path).map_err(fault)?;
-    Ok(Engine {
-        description,
-        is_model: environment.runtime.model,
-        digest: digest::of_text(text.as_bytes()),
-    })
+    Some(name)
 }
 
 impl Target {
-    pub fn of(config: &Config, environment: &Environment) -> Result<Target, Error> {
-        let (software, triple) = (software(&environment.runtime), &environment.target);
-        let path = config
-            .target_file
-            .as_ref()
-            .or(environment.runtime.board.as_ref());
-        let mut engine = path.map(|path| engine(path, environment)).transpose()?;
-        let mut name = software.clone().unwrap_or_default();
-        if let Some(Engine {
-            description: Description {
-                name: own, devices, ..
-            },
-            is_model,
-            ..
-        }) = &mut engine
-        {
-            let is_absent =
-                !devices.is_empty() && !devices.iter().any(|start| triple.starts_with(start));
-            let then = software
-                .as_ref()
-                .map_or(String::new(), |software| format!(", then {software}"));
-            name = match (is_absent, *is_model, &software) {
-                (false, false, _) => format!("{own}{then}"),
-                (_, true, _) => format!("a model of {own}{then}"),
-                (true, _, Some(software)) => {
-                    format!("{software}, in software, since {triple} has no {own}")
-                }
-                (true, _, None) => format!("a model of {own}, since {triple} has none"),
-            };
-            *is_model |= is_absent && software.is_none();
-            if is_absent && !*is_model {
-                engine = None;
-            }
-        }
-        let is_small = environment.is_bare
-            || ["arm", "thumb"]
-                .iter()
-                .any(|start| triple.starts_with(start))
-                && !triple.starts_with("arm64");
-        let has_floats = !environment.is_bare || triple.ends_with("hf");
-        Ok(Target {
-            name,
-            engine,
+    /// Combines the runtime's software with the accelerator that `file` describes.
+    pub fn new(environment: &Environment, file: Option<&DescriptionFile>) -> Result<Target, Error> {
+        let triple = &environment.target;
+        let software = software_name(&environment.runtime);
+        let is_arm32 = triple.starts_with("thumb")
+            || triple.starts_with("arm") && !triple.starts_with("arm64");
+
+        let mut target = Target {
             has_software: software.is_some(),
+            name: software.unwrap_or_default(),
+            engine: None,
             is_bare: environment.is_bare,
-            is_small,
-            has_floats,
-        })
+            is_small: environment.is_bare || is_arm32,
+            has_floats: !environment.is_bare || triple.ends_with("hf"),
+        };
+        if let Some(file) = file {
+            let engine = Engine {
+                description: file.parse()?,
+                is_model: environment.runtime.model,
+                digest: digest::of_text(file.text.as_bytes()),
+            };
+            target.add_engine(engine, triple);
+        }
+        Ok(target)
+    }
+
+    /// Where `triple` lacks the device, software takes its place, or failing that the engine's model.
+    fn add_engine(&mut self, mut engine: Engine, triple: &str) {
+        let Description { name, devices, .. } = &engine.description;
+        let has_device =
+            devices.is_empty() || devices.iter().any(|start| triple.starts_with(start));
+        let then_software = if self.has_software {
+            format!(", then {}", self.name)
+        } else {
+            String::new()
+        };
+
+        if engine.is_model {
+            self.name = format!("a model of {name}{then_software}");
+        } else if has_device {
+            self.name = format!("{name}{then_software}");
+        } else if self.has_software {
+            self.name = format!("{}, in software, since {triple} has no {name}", self.name);
+            return;
+        } else {
+            self.name = format!("a model of {name}, since {triple} has none");
+            engine.is_model = true;
+        }
+        self.engine = Some(engine);
     }
 
     /// A board admits only the sizes that the build verified.
@@ -129,21 +157,17 @@ impl Target {
         self.is_small || self.engine.is_some()
     }
 
-    /// What of it shapes an adapter. Nothing does for software under an operating system.
+    /// The properties that shape an adapter, as a frozen entry stores them. Empty for software under an operating system.
     pub fn settings(&self) -> String {
-        let engine = self.engine.as_ref().map(|engine| {
+        let mut settings = String::new();
+        if let Some(engine) = &self.engine {
+            let name = &engine.description.name;
             let alone = if self.has_software { "" } else { " alone" };
-            format!(
-                " on {}{alone} ({})",
-                engine.description.name,
-                &engine.digest[..8]
-            )
-        });
-        engine.unwrap_or_default()
-            + if self.is_bare {
-                " with no operating system"
-            } else {
-                ""
-            }
+            settings += &format!(" on {name}{alone} ({})", &engine.digest[..8]);
+        }
+        if self.is_bare {
+            settings += " with no operating system";
+        }
+        settings
     }
 }

@@ -1,12 +1,13 @@
 //! How one of the user's files is compiled.
 
 use super::Source;
-use crate::toolchain;
+use crate::{os_text, toolchain};
+use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Language {
     C,
     Cpp,
@@ -28,11 +29,14 @@ impl Language {
     }
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Compiler {
+    #[serde(with = "os_text")]
     pub program: OsString,
     /// Without the source, the output and the list of dependencies.
+    #[serde(with = "os_text")]
     pub flags: Vec<OsString>,
+    #[serde(with = "os_text")]
     pub variables: Vec<(OsString, OsString)>,
     pub is_msvc: bool,
 }
@@ -62,14 +66,17 @@ impl From<cc::Tool> for Compiler {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Compilation {
+    #[serde(with = "os_text")]
     pub file: PathBuf,
     pub language: Language,
     pub compiler: Compiler,
     /// The file as it is, compiled.
+    #[serde(with = "os_text")]
     pub object: PathBuf,
     /// The file, and all that it includes.
+    #[serde(with = "os_text")]
     pub reads: Vec<PathBuf>,
 }
 

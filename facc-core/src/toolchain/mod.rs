@@ -6,16 +6,17 @@ mod listing;
 pub use compilation::{Compilation, Compiler, Language, PATH_FLAGS};
 pub use listing::prerequisites;
 
-use crate::env::Environment;
+use crate::env::{Caller, Environment};
 use crate::error::Error;
 use crate::failure;
 use crate::failure::Cause;
+use serde::{Deserialize, Serialize};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// The compiler for FACC's own C: the one that the `cc` crate finds, optimising.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Toolchain {
     pub compiler: Compiler,
     pub is_clang: bool,
@@ -44,9 +45,22 @@ impl Source {
     }
 }
 
-pub fn quiet_build() -> cc::Build {
+/// A `cc::Build` for the target that shows no warnings.
+pub fn quiet_build(environment: &Environment, language: Language) -> cc::Build {
     let mut build = cc::Build::new();
     build.warnings(false).cargo_warnings(false);
+    build.cpp(language == Language::Cpp);
+
+    // In a build script `cc` gets these settings from Cargo.
+    if let Caller::Program(settings) = &environment.caller {
+        build.target(&environment.target).host(&environment.target);
+        build.opt_level(settings.opt_level).debug(false);
+        build.out_dir(&environment.out_dir);
+        build.cargo_metadata(false).emit_rerun_if_env_changed(false);
+        if let (Language::C, Some(compiler)) = (language, &settings.c_compiler) {
+            build.compiler(compiler);
+        }
+    }
     build
 }
 
@@ -65,7 +79,7 @@ pub struct Complaint {
 fn record(command: &Command, complaint: &Complaint) {
     failure::record(format!(
         "{}: {}",
-        command.get_program().display(),
+        command.get_program().to_string_lossy(),
         gist(&complaint.message)
     ));
 }
@@ -95,7 +109,10 @@ pub fn attempt(command: &mut Command) -> Result<Vec<u8>, Complaint> {
                 Cause::Machine
             };
             Complaint {
-                message: format!("cannot run {}: {error}", command.get_program().display()),
+                message: format!(
+                    "cannot run {}: {error}",
+                    command.get_program().to_string_lossy()
+                ),
                 cause,
             }
         }
@@ -156,8 +173,13 @@ pub fn argument(path: &Path) -> PathBuf {
 }
 
 impl Toolchain {
-    pub fn find() -> Result<Toolchain, Error> {
-        tool(quiet_build().opt_level(2).debug(false)).map(|tool| Toolchain {
+    pub fn find(environment: &Environment) -> Result<Toolchain, Error> {
+        tool(
+            quiet_build(environment, Language::C)
+                .opt_level(2)
+                .debug(false),
+        )
+        .map(|tool| Toolchain {
             is_clang: tool.is_like_clang(),
             compiler: tool.into(),
         })

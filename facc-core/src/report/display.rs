@@ -1,0 +1,96 @@
+//! The report as text: what `report.txt` holds, and `cargo build -vv` shows.
+
+use super::{FunctionReport, Report, Status};
+use crate::text;
+use std::fmt;
+
+const LINE_WIDTH: usize = 100;
+/// Where the value of a row starts.
+const INDENT: &str = "            ";
+
+fn write_row(f: &mut fmt::Formatter, label: &str, value: &str) -> fmt::Result {
+    let wrapped = text::wrap(text::one_line(value).split(' '), LINE_WIDTH, INDENT);
+    writeln!(f, "  {label:<10}{wrapped}")
+}
+
+impl fmt::Display for FunctionReport {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let status = match self.status {
+            Status::Accelerated => "accelerated",
+            Status::Kept => "kept",
+        };
+        let file = text::one_line(&self.file);
+        writeln!(f, "{} ({file}:{}): {status}", self.name, self.line)?;
+
+        if let Some(lines) = &self.region {
+            write_row(
+                f,
+                "region",
+                &format!("lines {} to {}", lines.start(), lines.end()),
+            )?;
+        }
+        let rows = [
+            ("computes", &self.convention),
+            ("because", &self.reason),
+            ("sizes", &self.range),
+            ("back end", &self.backend),
+        ];
+        for (label, value) in rows {
+            if let Some(value) = value {
+                write_row(f, label, value)?;
+            }
+        }
+        if let Some(error) = self.error {
+            write_row(
+                f,
+                "error",
+                &format!("at most {error:.1e} of the RMS, against the original"),
+            )?;
+        }
+        for note in &self.notes {
+            write_row(f, "note", note)?;
+        }
+
+        // This line is to be pasted into build.rs, so it is never wrapped.
+        if let Some(calls) = &self.unlock {
+            writeln!(f, "  {:<10}{calls}", "add")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (mut accelerated, mut kept): (Vec<_>, Vec<_>) = self
+            .functions
+            .iter()
+            .partition(|function| function.status == Status::Accelerated);
+        writeln!(
+            f,
+            "library {}: {} of {} functions accelerated",
+            self.library,
+            accelerated.len(),
+            self.functions.len()
+        )?;
+
+        for note in &self.notes {
+            writeln!(f, "note: {}", text::one_line(note))?;
+        }
+        if self.skipped > 0 {
+            writeln!(
+                f,
+                "note: {} unlikely functions were skipped; `.exhaustive()` tries them too",
+                self.skipped
+            )?;
+        }
+
+        for functions in [&mut accelerated, &mut kept] {
+            // Transforms come before other functions.
+            functions.sort_by_key(|function| function.convention.is_none());
+            for function in functions {
+                write!(f, "\n{function}")?;
+            }
+        }
+        Ok(())
+    }
+}
