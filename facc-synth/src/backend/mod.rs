@@ -1,107 +1,60 @@
-//! Divides a function's sizes among the target's engine, its software and the original.
+//! Decides what runs each size of a function: the target's engine, FACC's software, or the original.
+//!
+//! Each [`Backend`] makes offers for a [`Task`], and [`select`] takes the cheapest that is accurate enough
+//! and fits in memory. Costs come from models and never from a clock, so that the same sources give the
+//! same adapter.
 
-mod cost;
-mod engine;
+pub(crate) mod cpu;
+mod device;
+mod original;
 pub(crate) mod plan;
+mod select;
+mod symbols;
+#[cfg(test)]
+mod tests;
 
-pub(crate) use engine::{Arithmetic, Way, level};
+pub(crate) use device::{Arithmetic, EngineCall, level};
+pub(crate) use select::Share;
 
+use crate::operator::Operator;
 use crate::spec::Spec;
-use engine::Terms;
-use facc_core::hint::Claim;
-use facc_core::request::Request;
 
-/// What runs the calls of one spec.
-#[derive(Clone, Debug)]
-pub(crate) struct Share {
-    pub ways: Vec<Way>,
-    /// Why there are none.
-    pub no_engine: Option<&'static str>,
-    /// Whether software takes what the engine does not.
-    pub has_software: bool,
+/// One mode of a function at one size.
+#[derive(Clone, Copy)]
+struct Task<'s> {
+    spec: &'s Spec,
+    mode: usize,
+    points: usize,
 }
 
-/// The spec less the sizes that nothing would run faster, or why none is left. `whole` tells whether integers may go
-/// into an engine as they are.
-pub(crate) fn divide(
-    request: &Request,
-    function: &str,
-    spec: Spec,
-    whole: bool,
-) -> Result<(Spec, Share), &'static str> {
-    let target = &request.target;
-    let gains = |points: usize| {
-        target.has_software
-            && (!target.is_small
-                || cost::software(target, &spec, points) < cost::original(target, &spec, points))
-    };
-    // Its other sizes may be given to software too, when the engine is busy.
-    let has_software = spec
-        .domain
-        .sizes
-        .iter()
-        .rfind(|points| points.is_power_of_two())
-        .or(spec.domain.sizes.last());
-    let has_software = has_software.is_some_and(|points| gains(*points));
-    let ways = target.engine.as_ref().map(|engine| {
-        let description = &engine.description;
-        let memory = if target.is_bare {
-            request.config.engine_memory.unwrap_or(description.memory)
-        } else {
-            usize::MAX
-        };
-        let hints = request
-            .hints
-            .iter()
-            .filter(|hint| hint.function == function);
-        let headroom = hints
-            .filter_map(|hint| {
-                if let Claim::Headroom(bits) = hint.claim {
-                    Some(bits)
-                } else {
-                    None
-                }
-            })
-            .min();
-        let otherwise = |points: usize| {
-            let software = if has_software {
-                cost::software(target, &spec, points)
-            } else {
-                f64::INFINITY
-            };
-            software.min(cost::original(target, &spec, points))
-        };
-        engine::ways(
-            &Terms {
-                description,
-                otherwise: &otherwise,
-                memory,
-                headroom,
-                whole,
-            },
-            &spec,
-        )
-    });
-    let no_engine = ways.as_ref().and_then(|ways| ways.as_ref().err().copied());
-    let ways = ways.and_then(Result::ok).unwrap_or_default();
-    let is_run = |points: usize| {
-        has_software && gains(points) || ways.iter().any(|way| way.points == points)
-    };
-    let left = spec
-        .domain
-        .sizes
-        .iter()
-        .filter(|points| !is_run(**points))
-        .map(|points| spec.interface.length(*points));
-    let rest = spec
-        .without(&left.collect())
-        .ok_or(no_engine.unwrap_or("it is as fast as the back end on this core"))?;
-    Ok((
-        rest,
-        Share {
-            ways,
-            no_engine,
-            has_software,
-        },
-    ))
+impl Task<'_> {
+    fn operator(&self) -> &Operator {
+        &self.spec.modes[self.mode].operator
+    }
+}
+
+/// How a back end would do a task.
+#[derive(Clone, Debug)]
+enum Method {
+    /// With the runtime's kernels, which plan for themselves at run time.
+    Software,
+    Engine(EngineCall),
+}
+
+/// What a back end would need for a task.
+#[derive(Clone, Debug)]
+struct Offer {
+    method: Method,
+    /// The time, in instructions of the target's core.
+    instructions: f64,
+    /// The relative error that it adds to the rounding of the samples' own type.
+    error: f64,
+    /// The working memory that must be set aside when the program is built.
+    bytes: usize,
+}
+
+/// Something that can run an operator in place of the original.
+trait Backend {
+    /// Each way in which it can do the task, or why it can do no size of this spec.
+    fn offers(&self, task: Task) -> Result<Vec<Offer>, &'static str>;
 }

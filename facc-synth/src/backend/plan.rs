@@ -1,14 +1,16 @@
 //! What an adapter has to do: the part of a spec that the target can serve, and the symbols involved.
 
-use super::{Share, Way};
-use crate::analysis::sources::Sources;
-use crate::backend;
+pub(crate) use super::symbols::{Address, Symbols};
+
+use super::device::Device;
+use super::select::Selector;
+use super::{Arithmetic, EngineCall, Share};
 use crate::ir::{FunctionId, Signature};
 use crate::spec::{Root, Spec};
+use facc_core::hint::Claim;
 use facc_core::reason::Reason;
 use facc_core::request::Request;
 use facc_core::target::Target;
-use facc_core::text;
 use facc_kernels::Tuning;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -32,15 +34,6 @@ pub(crate) enum Kept {
     Overruled,
 }
 
-/// A global or a function whose address the guard needs.
-pub(crate) struct Address {
-    pub name: String,
-    pub unit: usize,
-    pub bytes: usize,
-    /// The function that gives the address, unless the name will do.
-    pub accessor: Option<String>,
-}
-
 /// A function that verification calls before the transform.
 pub(crate) struct Constructor<'s> {
     pub unit: usize,
@@ -49,6 +42,7 @@ pub(crate) struct Constructor<'s> {
     pub symbol: String,
 }
 
+/// All that is needed to write and verify the adapter of one function.
 pub(crate) struct AdapterPlan<'s> {
     pub id: FunctionId,
     pub unit: usize,
@@ -75,136 +69,159 @@ pub(crate) struct AdapterPlan<'s> {
 impl AdapterPlan<'_> {
     /// The sizes that the adapter leaves to the original because that is faster.
     pub fn kept_sizes(&self) -> Vec<usize> {
-        if let Kept::Sizes(sizes) = &self.kept {
-            sizes.iter().copied().collect()
-        } else {
-            Vec::new()
+        match &self.kept {
+            Kept::Sizes(sizes) => sizes.iter().copied().collect(),
+            Kept::All | Kept::Overruled => Vec::new(),
         }
     }
 
-    /// Of all its specs.
-    pub fn ways(&self) -> impl Iterator<Item = &Way> {
-        self.shares.iter().flat_map(|share| &share.ways)
+    /// The engine's calls in all of its specs.
+    pub fn engine_calls(&self) -> impl Iterator<Item = &EngineCall> {
+        self.shares.iter().flat_map(|share| &share.engine_calls)
     }
 
-    pub fn has_whole_ways(&self) -> bool {
-        self.ways()
-            .any(|way| way.arithmetic == backend::Arithmetic::Whole)
+    /// Whether any integers go into the engine as they are.
+    pub fn gives_engine_integers(&self) -> bool {
+        self.engine_calls()
+            .any(|call| call.arithmetic == Arithmetic::Integer)
     }
 
-    /// Whether it needs a patched copy of this unit.
+    /// Whether it needs a patched copy of this unit: for a guard, or to reach something static.
     pub fn patches(&self, unit: usize) -> bool {
-        (self.unit == unit && self.scope == Scope::Everywhere)
-            || self
-                .constructors
-                .values()
-                .any(|constructor| constructor.unit == unit && !constructor.signature.public)
-            || self
-                .addresses
-                .values()
-                .any(|address| address.unit == unit && address.accessor.is_some())
-    }
-}
-
-/// The symbols of what FACC adds.
-pub(crate) struct Symbols<'s> {
-    prefix: String,
-    sources: &'s Sources<'s>,
-}
-
-impl<'s> Symbols<'s> {
-    pub fn new(request: &Request, sources: &'s Sources<'s>) -> Symbols<'s> {
-        Symbols {
-            prefix: request.symbol_prefix(),
-            sources,
+        for constructor in self.constructors.values() {
+            if constructor.unit == unit && !constructor.signature.public {
+                return true;
+            }
         }
-    }
-
-    fn local(&self, kind: &str, unit: usize, name: &str) -> String {
-        format!("{}_{kind}{unit}_{}", self.prefix, text::identifier(name))
-    }
-
-    /// The symbol by which another file calls this function.
-    pub fn original(&self, id: FunctionId) -> String {
-        let function = &self.sources.program.functions[id];
-        if function.public {
-            function.name.clone()
-        } else {
-            self.local("original", function.unit, &function.name)
+        for address in self.addresses.values() {
+            if address.unit == unit && address.accessor.is_some() {
+                return true;
+            }
         }
-    }
-
-    /// How to get at a global or a function, or at the global that an entry lies in.
-    pub fn address(&self, root: Root) -> Option<(Root, Address)> {
-        let program = self.sources.program;
-        let (root, name, unit, bytes) = match root {
-            Root::Port(_) => return None,
-            Root::Code(id) => (
-                root,
-                self.sources.name(id).to_owned(),
-                program.functions[id].unit,
-                0,
-            ),
-            Root::Global(id) | Root::Entry { global: id, .. } => (
-                Root::Global(id),
-                program.globals[id].source_name().to_owned(),
-                program.globals[id].unit,
-                program.globals[id].bytes as usize,
-            ),
-        };
-        Some((
-            root,
-            Address {
-                accessor: Some(self.local("address", unit, &name)),
-                name,
-                unit,
-                bytes,
-            },
-        ))
-    }
-
-    /// The start of the symbols of a function's regions.
-    pub fn region(&self, host: FunctionId) -> String {
-        self.local(
-            "region",
-            self.sources.unit_of(host),
-            self.sources.name(host),
-        )
-    }
-
-    fn adapter(&self, id: FunctionId) -> String {
-        let function = &self.sources.program.functions[id];
-        if self.sources.region(id).is_some() {
-            format!("{}_fast", function.name)
-        } else if function.public {
-            format!("{}_{}", self.prefix, text::identifier(&function.name))
-        } else {
-            self.local("static", function.unit, &function.name)
-        }
+        self.unit == unit && self.scope == Scope::Everywhere
     }
 }
 
 /// Takes the sizes at which the tuner found the original faster out of the specs.
 fn keep(request: &Request, tuning: &Tuning, function: &str, specs: &mut Vec<Spec>) -> Kept {
     let kept = tuning.kept(&request.library, function);
-    let rest: Vec<Spec> = specs
-        .iter()
-        .filter_map(|spec| spec.without(&kept))
-        .collect();
+    let mut rest = Vec::new();
+    for spec in specs.iter() {
+        rest.extend(spec.without(&kept));
+    }
     if !rest.is_empty() {
         *specs = rest;
         return Kept::Sizes(kept);
     }
-    let is_asked_for =
-        request.config.everywhere || request.config.required.iter().any(|name| name == function);
-    if is_asked_for {
+
+    let config = &request.config;
+    if config.everywhere || config.required.iter().any(|name| name == function) {
         Kept::Overruled
     } else {
         Kept::All
     }
 }
 
-/// `replaced` is every function that may get an adapter, and `whole` whether its integers may go into an engine as they are.
+/// The fewest unused bits that the hints claim for a function's samples.
+fn hinted_headroom(request: &Request, function: &str) -> Option<u32> {
+    let mut claims = Vec::new();
+    for hint in &request.hints {
+        if let Claim::Headroom(bits) = hint.claim
+            && hint.function == function
+        {
+            claims.push(bits);
+        }
+    }
+    claims.into_iter().min()
+}
+
+fn selector<'r>(request: &'r Request, function: &str, takes_integers: bool) -> Selector<'r> {
+    let mut selector = Selector {
+        target: &request.target,
+        device: None,
+        memory: usize::MAX,
+    };
+    let Some(engine) = &request.target.engine else {
+        return selector;
+    };
+
+    let description = &engine.description;
+    selector.device = Some(Device {
+        description,
+        headroom: hinted_headroom(request, function),
+        takes_integers,
+    });
+    // Under an operating system, working memory is taken at run time.
+    if request.target.is_bare {
+        selector.memory = request.config.engine_memory.unwrap_or(description.memory);
+    }
+    selector
+}
+
+/// The specs that some back end gains on, each with its share. If there is none, the first one says why.
+fn divide(selector: &Selector, specs: &[Spec]) -> Result<(Vec<Spec>, Vec<Share>), Reason> {
+    let mut served = Vec::new();
+    let mut first_refusal = None;
+    for spec in specs {
+        match selector.divide(spec) {
+            Ok(divided) => served.push(divided),
+            Err(why) => first_refusal = first_refusal.or(Some(why)),
+        }
+    }
+
+    match first_refusal {
+        Some(why) if served.is_empty() => Err(Reason::NoGain {
+            why,
+            has_software: selector.target.has_software,
+        }),
+        _ => Ok(served.into_iter().unzip()),
+    }
+}
+
+/// The globals and functions that the guards compare or start from.
+fn addresses(symbols: &Symbols, specs: &[Spec]) -> BTreeMap<Root, Address> {
+    let mut addresses = BTreeMap::new();
+    for spec in specs {
+        for (id, _) in &spec.guarded {
+            let Some((root, mut address)) = symbols.address(Root::Global(*id)) else {
+                continue;
+            };
+            // A public table needs no change to its file.
+            let global = &symbols.sources.program.globals[*id];
+            if global.public && global.name == address.name && !global.per_thread {
+                address.accessor = None;
+            }
+            addresses.insert(root, address);
+        }
+
+        for root in spec.roots() {
+            addresses.extend(symbols.address(root));
+        }
+    }
+    addresses
+}
+
+fn constructors<'s>(
+    symbols: &Symbols<'s>,
+    specs: &[Spec],
+) -> BTreeMap<FunctionId, Constructor<'s>> {
+    let mut constructors = BTreeMap::new();
+    for mode in specs.iter().flat_map(|spec| &spec.modes) {
+        for setup_call in &mode.recipe.setup {
+            let id = setup_call.function;
+            let constructor = Constructor {
+                unit: symbols.sources.unit_of(id),
+                signature: symbols.sources.signatures[&id],
+                symbol: symbols.original(id),
+            };
+            constructors.insert(id, constructor);
+        }
+    }
+    constructors
+}
+
+/// `replaced` is every function that may get an adapter, and `engine_takes_integers` whether this one's
+/// integers may go into an engine as they are.
 pub(crate) fn plan<'s>(
     request: &'s Request,
     tuning: &Tuning,
@@ -212,80 +229,34 @@ pub(crate) fn plan<'s>(
     id: FunctionId,
     mut specs: Vec<Spec>,
     replaced: &BTreeSet<FunctionId>,
-    whole: bool,
+    engine_takes_integers: bool,
 ) -> Result<AdapterPlan<'s>, Reason> {
-    let (sources, mut addresses) = (symbols.sources, BTreeMap::new());
-    let kept = keep(request, tuning, sources.name(id), &mut specs);
-    let divided = Vec::from_iter(
-        specs
-            .into_iter()
-            .map(|spec| backend::divide(request, sources.name(id), spec, whole)),
-    );
-    if let (Some(Err(why)), true) = (divided.first(), divided.iter().all(Result::is_err)) {
-        return Err(Reason::NoGain {
-            why,
-            has_software: request.target.has_software,
-        });
-    }
-    let (specs, shares): (Vec<Spec>, Vec<Share>) = divided.into_iter().flatten().unzip();
-    for spec in &specs {
-        // A public table needs no change to its file.
-        let guarded = spec.guarded.iter().filter_map(|(id, _)| {
-            let ((root, address), global) = (
-                symbols.address(Root::Global(*id))?,
-                &sources.program.globals[*id],
-            );
-            let is_plain = global.public && global.name == address.name && !global.per_thread;
-            Some((
-                root,
-                Address {
-                    accessor: address.accessor.clone().filter(|_| !is_plain),
-                    ..address
-                },
-            ))
-        });
-        addresses.extend(
-            guarded.chain(
-                spec.roots()
-                    .into_iter()
-                    .filter_map(|root| symbols.address(root)),
-            ),
-        );
-    }
-    let constructors = specs
-        .iter()
-        .flat_map(|spec| &spec.modes)
-        .flat_map(|mode| &mode.recipe.setup)
-        .map(|setup_call| setup_call.function);
-    let constructor = |id: FunctionId| {
-        (
-            id,
-            Constructor {
-                unit: sources.unit_of(id),
-                signature: sources.signatures[&id],
-                symbol: symbols.original(id),
-            },
-        )
+    let sources = symbols.sources;
+    let name = sources.name(id);
+    let kept = keep(request, tuning, name, &mut specs);
+    let (specs, shares) = divide(&selector(request, name, engine_takes_integers), &specs)?;
+
+    let calls_replaced = specs.iter().any(|spec| !spec.callees.is_disjoint(replaced));
+    let scope = if request.config.everywhere {
+        Scope::Everywhere
+    } else {
+        Scope::Routed
     };
+
     Ok(AdapterPlan {
         id,
         unit: sources.unit_of(id),
         library: &request.library,
         signature: sources.signatures[&id],
-        addresses,
-        constructors: constructors.map(constructor).collect(),
-        nests: sources.region(id).is_none()
-            && specs.iter().any(|spec| !spec.callees.is_disjoint(replaced)),
+        addresses: addresses(symbols, &specs),
+        constructors: constructors(symbols, &specs),
+        nests: calls_replaced && sources.region(id).is_none(),
         specs,
         shares,
         target: &request.target,
         prefix: symbols.prefix.clone(),
         kept,
-        scope: if request.config.everywhere {
-            Scope::Everywhere
-        } else {
-            Scope::Routed
-        },
+        scope,
         symbol: symbols.adapter(id),
         original: symbols.original(id),
     })

@@ -122,7 +122,7 @@ pub(super) fn assemble<'s>(
         for failed in
             Vec::from_iter(plans.extract_if(.., |plan| findings.kept.contains_key(&plan.id)))
         {
-            if failed.has_whole_ways() && findings.kept[&failed.id] == Reason::Coarser {
+            if failed.gives_engine_integers() && findings.kept[&failed.id] == Reason::Coarser {
                 findings.kept.remove(&failed.id);
                 plans.extend(plan(failed.id, false, findings));
             }

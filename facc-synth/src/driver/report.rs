@@ -281,7 +281,7 @@ fn describe_target(context: &Context, entry: &mut FunctionReport, plan: &Adapter
         .zip(&plan.shares)
         .flat_map(|(spec, share)| {
             share
-                .ways
+                .engine_calls
                 .iter()
                 .map(|way| spec.interface.length(way.points))
         });

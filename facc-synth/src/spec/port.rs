@@ -6,6 +6,7 @@ use crate::ir::{Element, Slot};
 /// Stands for the return value as the holder of a port.
 pub(crate) const RESULT: usize = usize::MAX;
 
+/// What a port is for.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Role {
     /// A size or a flag.
@@ -22,7 +23,7 @@ pub(crate) enum Role {
     Record(usize),
     /// A plan, table or handle that other calls make.
     Made,
-    /// A member of that, which is left as it was made.
+    /// A member of a plan, which is left as it was made.
     Held,
     /// A pointer to where it leaves a new block. If it `reads` that place, a null pointer must be there.
     Outlet {
@@ -78,9 +79,8 @@ impl Port {
 
 /// Whether the port lies in a plan, which the caller does not put together.
 pub(crate) fn is_in_plan(ports: &[Port], port: usize) -> bool {
-    ports[port].within.is_some_and(|(parent, _)| {
-        ports
-            .get(parent)
-            .is_some_and(|parent| parent.role == Role::Made)
-    })
+    match ports[port].parent() {
+        None | Some(RESULT) => false,
+        Some(parent) => ports[parent].role == Role::Made,
+    }
 }

@@ -40,23 +40,26 @@ impl Encoding {
     pub fn decode(self, value: i64) -> Option<usize> {
         let value = usize::try_from(value).ok()?;
         let power = 1 << value.min(30);
-        [
+        let guesses = [
             value,
             value / 2,
             power,
             power / 2,
             value + 1,
             value.saturating_sub(1),
-        ]
-        .into_iter()
-        .find(|points| *points > 0 && self.encode(*points) == Some(value as i64))
+        ];
+        guesses
+            .into_iter()
+            .find(|points| *points > 0 && self.encode(*points) == Some(value as i64))
     }
 }
 
+/// What is passed for one port or parameter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Argument {
+    /// The next of the interface's arrays.
     Array,
-    /// With the largest value that the parameter holds.
+    /// A dimension in some encoding, with the largest value that the parameter holds.
     Size(Dimension, Encoding, i64),
     Integer(i64),
     Float(f64),
@@ -80,6 +83,7 @@ pub(crate) struct SetupCall {
     pub arguments: Vec<Argument>,
 }
 
+/// How to call a function: `plan = make(n, 0); run(plan, in, out)` is one setup call and three arguments.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Recipe {
     /// One for each port.
@@ -100,24 +104,29 @@ impl Recipe {
         self.arguments.iter().chain(self.setup_arguments())
     }
 
-    /// Each argument that gives the length, with its function and its place there. `own` is the function that this calls.
+    /// Each argument that gives the length, with its function and its place there. `own` is the function
+    /// that this recipe calls.
     pub fn lengths(&self, own: FunctionId) -> impl Iterator<Item = (FunctionId, usize, Encoding)> {
-        let stages = self
-            .setup
-            .iter()
-            .map(|setup_call| (setup_call.function, &setup_call.arguments))
-            .chain([(own, &self.arguments)]);
-        stages.flat_map(|(function, arguments)| {
-            arguments
-                .iter()
-                .enumerate()
-                .filter_map(move |(at, argument)| match argument {
-                    Argument::Size(Dimension::Points, encoding, _) => {
-                        Some((function, at, *encoding))
-                    }
-                    _ => None,
-                })
-        })
+        let mut calls = Vec::new();
+        for setup_call in &self.setup {
+            calls.push((setup_call.function, &setup_call.arguments));
+        }
+        calls.push((own, &self.arguments));
+
+        let mut lengths = Vec::new();
+        for (function, arguments) in calls {
+            for (at, argument) in arguments.iter().enumerate() {
+                if let Argument::Size(Dimension::Points, encoding, _) = argument {
+                    lengths.push((function, at, *encoding));
+                }
+            }
+        }
+        lengths.into_iter()
+    }
+
+    /// The functions that its setup calls, in order.
+    pub fn setup_functions(&self) -> Vec<FunctionId> {
+        self.setup.iter().map(|call| call.function).collect()
     }
 
     pub fn has(&self, dimension: Dimension) -> bool {
@@ -125,6 +134,7 @@ impl Recipe {
             .any(|argument| argument.dimension() == Some(dimension))
     }
 
+    /// Whether the function has only one size.
     pub fn is_fixed(&self) -> bool {
         !self.has(Dimension::Points)
     }
@@ -145,39 +155,43 @@ impl Recipe {
 
     /// Whether the arguments can ask for this shape.
     pub fn can_say(&self, shape: &Shape) -> bool {
-        self.all_arguments().all(|argument| match *argument {
-            Argument::Size(dimension, encoding, most) => encoding
-                .encode(shape.get(dimension))
-                .is_some_and(|value| value <= most),
-            _ => true,
-        })
+        for argument in self.all_arguments() {
+            let Argument::Size(dimension, encoding, most) = *argument else {
+                continue;
+            };
+            match encoding.encode(shape.get(dimension)) {
+                Some(value) if value <= most => {}
+                _ => return false,
+            }
+        }
+        true
     }
 
     /// Whether the two have the same setup and flags, whichever numbers they take for sizes.
     pub fn is_like(&self, other: &Recipe) -> bool {
-        let is_loose =
-            |argument: &Argument| matches!(argument, Argument::Size(..) | Argument::Left);
-        self.setup
-            .iter()
-            .map(|setup_call| setup_call.function)
-            .eq(other.setup.iter().map(|setup_call| setup_call.function))
-            && self
-                .all_arguments()
-                .zip(other.all_arguments())
-                .all(|(a, b)| a == b || is_loose(a) || is_loose(b))
+        if self.setup_functions() != other.setup_functions() {
+            return false;
+        }
+
+        let mut pairs = self.all_arguments().zip(other.all_arguments());
+        pairs.all(|(a, b)| a == b || a.matches_any() || b.matches_any())
     }
 }
 
 impl Argument {
     pub fn dimension(&self) -> Option<Dimension> {
-        if let Argument::Size(dimension, ..) = self {
-            Some(*dimension)
-        } else {
-            None
+        match self {
+            Argument::Size(dimension, ..) => Some(*dimension),
+            _ => None,
         }
     }
 
+    /// Whether it is a constant, which selects a mode.
     pub fn is_flag(&self) -> bool {
         matches!(self, Argument::Integer(_) | Argument::Float(_))
+    }
+
+    fn matches_any(&self) -> bool {
+        matches!(self, Argument::Size(..) | Argument::Left)
     }
 }

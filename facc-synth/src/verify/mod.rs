@@ -1,7 +1,7 @@
 //! The fourth layer: the objects that will be linked, on the real back end, against the originals in them.
 
 use crate::backend::plan::AdapterPlan;
-use crate::backend::{Share, Way};
+use crate::backend::{EngineCall, Share};
 use crate::harness::experiment;
 use crate::harness::experiment::{Look, Outcome, Placement, TestCase};
 use crate::harness::probe::{Entry, Probe};
@@ -108,7 +108,7 @@ pub(crate) fn verify(probe: &mut Probe, plan: &AdapterPlan) -> Result<Verified, 
         // These may crash or end the program, so each has a process of its own.
         for case in refused(plan, spec)
             .into_iter()
-            .filter(|case| !breaks_promise(spec, &share.ways, &case.0))
+            .filter(|case| !breaks_promise(spec, &share.engine_calls, &case.0))
         {
             compare(probe, &spec.domain, &[case], &mut errors)?;
         }
@@ -148,8 +148,12 @@ fn check_precision(probe: &mut Probe, plan: &AdapterPlan, spec: &Spec) -> Result
 
 type Case<'p> = (TestCase<'p>, Route);
 
-fn way_of<'w>(spec: &Spec, ways: &'w [Way], test_case: &TestCase) -> Option<&'w Way> {
-    ways.iter().find(|way| {
+fn way_of<'w>(
+    spec: &Spec,
+    engine_calls: &'w [EngineCall],
+    test_case: &TestCase,
+) -> Option<&'w EngineCall> {
+    engine_calls.iter().find(|way| {
         way.points == test_case.shape.points && std::ptr::eq(&spec.modes[way.mode], test_case.mode)
     })
 }
@@ -161,8 +165,8 @@ fn peak(test_case: &TestCase) -> f64 {
         .fold(0.0, |most, number| number.abs().max(most))
 }
 
-fn breaks_promise(spec: &Spec, ways: &[Way], test_case: &TestCase) -> bool {
-    way_of(spec, ways, test_case).is_some_and(|way| {
+fn breaks_promise(spec: &Spec, engine_calls: &[EngineCall], test_case: &TestCase) -> bool {
+    way_of(spec, engine_calls, test_case).is_some_and(|way| {
         way.is_promised
             && way
                 .limit
@@ -174,7 +178,9 @@ fn breaks_promise(spec: &Spec, ways: &[Way], test_case: &TestCase) -> bool {
 fn engaged<'p>(
     spec: &Spec,
     Share {
-        ways, has_software, ..
+        engine_calls,
+        has_software,
+        ..
     }: &Share,
     (test_case, route): Case<'p>,
 ) -> Vec<Case<'p>> {
@@ -183,8 +189,8 @@ fn engaged<'p>(
     } else {
         Route::Either
     };
-    match way_of(spec, ways, &test_case).map(|way| way.limit) {
-        _ if route != Route::BackEnd && !breaks_promise(spec, ways, &test_case) => {
+    match way_of(spec, engine_calls, &test_case).map(|way| way.limit) {
+        _ if route != Route::BackEnd && !breaks_promise(spec, engine_calls, &test_case) => {
             vec![(test_case, route)]
         }
         None => vec![(test_case, otherwise)],
@@ -195,7 +201,7 @@ fn engaged<'p>(
                 || spec.interface.is_real();
             let most = f64::from(if is_inexact { limit / 2 } else { limit });
             let quiet = test_case.clone().louder((most / peak(&test_case)).min(1.0));
-            let loud = (peak(&test_case) > most && !breaks_promise(spec, ways, &test_case))
+            let loud = (peak(&test_case) > most && !breaks_promise(spec, engine_calls, &test_case))
                 .then_some((test_case, otherwise));
             loud.into_iter()
                 .chain([(

@@ -3,7 +3,7 @@
 use crate::operator::SizeExpr;
 use std::collections::BTreeMap;
 
-/// `facc_kin` of the runtime.
+/// A member of the DFT's family. The runtime knows it as `facc_kin`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
     Dft,
@@ -15,7 +15,8 @@ pub(crate) enum Kind {
     Dst(u8),
 }
 
-/// `facc_relative` of the runtime. Each pair is for the input and the output.
+/// How a transform differs from a plain DFT: `facc_relative` of the runtime. Each pair is for the input
+/// and the output.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Relative {
     pub kind: Kind,
@@ -30,7 +31,7 @@ pub(crate) struct Relative {
 pub(crate) struct Window {
     /// 0 if it multiplies the input, and 1 if the output.
     pub side: usize,
-    /// By `Interface::size`. They include the scale.
+    /// The weights for each length. They include the scale.
     pub weights: BTreeMap<usize, Vec<f64>>,
 }
 
@@ -46,7 +47,7 @@ impl Relative {
 }
 
 impl Kind {
-    /// Those that take real numbers to real numbers.
+    /// The kinds that take real numbers to real numbers.
     pub fn real() -> impl Iterator<Item = Kind> {
         (1..=4)
             .flat_map(|form| [Kind::Dct(form), Kind::Dst(form)])
@@ -70,25 +71,16 @@ impl Kind {
         match self {
             Kind::Mdct => [SizeExpr::POINTS.times(2), SizeExpr::POINTS],
             Kind::Imdct => [SizeExpr::POINTS, SizeExpr::POINTS.times(2)],
-            Kind::Dct(1) => {
-                [SizeExpr {
-                    per_point: 1,
-                    fixed: 1,
-                }; 2]
-            }
-            Kind::Dst(1) => {
-                [SizeExpr {
-                    per_point: 1,
-                    fixed: -1,
-                }; 2]
-            }
+            Kind::Dct(1) => [SizeExpr::new(1, 1); 2],
+            Kind::Dst(1) => [SizeExpr::new(1, -1); 2],
             _ => [SizeExpr::POINTS; 2],
         }
     }
 
     /// The size as the user counts it.
     pub fn length(self) -> SizeExpr {
-        self.counts()[usize::from(self == Kind::Imdct)]
+        let [input, output] = self.counts();
+        if self == Kind::Imdct { output } else { input }
     }
 
     /// An entry of the matrix is a cosine or sine of pi (t + a) (k + b) / points. These are twice a and b.

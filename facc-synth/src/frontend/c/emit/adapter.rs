@@ -110,7 +110,7 @@ fn head(plan: &AdapterPlan, convention: &str) -> String {
     ];
     let wrapped = paragraphs
         .map(|paragraph| text::wrap(text::c_comment(&paragraph).split(' '), WIDTH, " * "));
-    let header = if plan.ways().next().is_none() {
+    let header = if plan.engine_calls().next().is_none() {
         "facc.h"
     } else {
         "facc_engine.h"

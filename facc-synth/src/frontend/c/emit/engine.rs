@@ -4,7 +4,7 @@ use super::code;
 use super::code::Code;
 use crate::backend;
 use crate::backend::plan::AdapterPlan;
-use crate::backend::{Arithmetic, Way};
+use crate::backend::{Arithmetic, EngineCall};
 use facc_core::device;
 use facc_core::target::{Aliasing, Call, Scaling};
 use facc_core::target::{Element, Spectrum};
@@ -12,10 +12,10 @@ use std::collections::BTreeSet;
 
 /// What all the specs of an adapter share.
 pub(super) fn declarations(plan: &AdapterPlan) -> String {
-    let Some(bytes) = plan.ways().map(|way| way.bytes).max() else {
+    let Some(bytes) = plan.engine_calls().map(|way| way.bytes).max() else {
         return String::new();
     };
-    let calls: BTreeSet<usize> = plan.ways().map(|way| way.call).collect();
+    let calls: BTreeSet<usize> = plan.engine_calls().map(|way| way.call).collect();
     let declare =
         |call: usize| format!("facc_engine_call {};\n", device::symbol(&plan.prefix, call));
     format!(
@@ -28,7 +28,7 @@ fn suffix(arithmetic: Arithmetic) -> &'static str {
     match arithmetic {
         Arithmetic::F32 => "f32",
         Arithmetic::F64 => "f64",
-        Arithmetic::Whole => "whole",
+        Arithmetic::Integer => "whole",
     }
 }
 
@@ -52,25 +52,25 @@ fn spectrum_constant(spectrum: Spectrum) -> &'static str {
 
 impl<'p> Code<'p> {
     /// The ways of the modes that the guard tells apart, each with the number of its mode.
-    fn ways(&self) -> Vec<(usize, &'p Way)> {
-        let numbered = |way: &'p Way| {
+    fn engine_calls(&self) -> Vec<(usize, &'p EngineCall)> {
+        let numbered = |way: &'p EngineCall| {
             Some((
                 self.groups.iter().position(|group| group[0] == way.mode)?,
                 way,
             ))
         };
-        let mut ways = Vec::from_iter(
+        let mut engine_calls = Vec::from_iter(
             self.plan.shares[self.index]
-                .ways
+                .engine_calls
                 .iter()
                 .filter_map(numbered),
         );
-        ways.sort_by_key(|(mode, way)| (way.points, *mode));
-        ways
+        engine_calls.sort_by_key(|(mode, way)| (way.points, *mode));
+        engine_calls
     }
 
     /// The members of a `facc_engine` that a way needs. Ways with the same share a table.
-    fn traits(&self, way: &Way, call: &Call) -> Vec<String> {
+    fn traits(&self, way: &EngineCall, call: &Call) -> Vec<String> {
         let interface = &self.spec.interface;
         let aliasing = match call.aliasing {
             Aliasing::Either => "EITHER",
@@ -90,9 +90,9 @@ impl<'p> Code<'p> {
                     .any(|lane| interface.output.uses(lane.array)),
             ),
         ];
-        let is_scaled = way.arithmetic != Arithmetic::Whole && !call.element.is_float();
+        let is_scaled = way.arithmetic != Arithmetic::Integer && !call.element.is_float();
         // Loops over integers are short enough to be unrolled further.
-        let group = if way.arithmetic == Arithmetic::Whole {
+        let group = if way.arithmetic == Arithmetic::Integer {
             8
         } else {
             4
@@ -120,10 +120,10 @@ impl<'p> Code<'p> {
             .collect()
     }
 
-    fn row(&self, mode: usize, way: &Way) -> String {
+    fn row(&self, mode: usize, way: &EngineCall) -> String {
         let limit = way.limit.filter(|_| !way.is_promised).unwrap_or(0);
         let own = match way.arithmetic {
-            Arithmetic::Whole => format!("{}, {limit}", way.gain.log2()),
+            Arithmetic::Integer => format!("{}, {limit}", way.gain.log2()),
             Arithmetic::F32 => format!("{}, {limit}, {:?}f", way.halvings, way.gain as f32),
             Arithmetic::F64 => format!("{}, {limit}, {:?}", way.halvings, way.gain),
         };
@@ -139,7 +139,7 @@ impl<'p> Code<'p> {
             &self.plan.target.engine.as_ref()?.description,
             Vec::<(_, Vec<_>)>::new(),
         );
-        for (mode, way) in self.ways() {
+        for (mode, way) in self.engine_calls() {
             let kind = (
                 way.arithmetic,
                 self.traits(way, &description.calls[way.call]),
@@ -160,7 +160,7 @@ impl<'p> Code<'p> {
                 facc_core::text::wrap(members.join(",\0").split('\0'), code::WIDTH, "        "),
                 suffix(arithmetic),
             );
-            let columns = if arithmetic == Arithmetic::Whole {
+            let columns = if arithmetic == Arithmetic::Integer {
                 "shift, limit"
             } else {
                 "halvings, limit, gain"
@@ -201,7 +201,7 @@ impl<'p> Code<'p> {
     /// Expressions that run `job`, of which each is tried if those before it gave 0.
     pub fn runs(&self) -> Vec<String> {
         let mode = if self.groups.len() > 1 { "mode" } else { "0" };
-        if self.ways().is_empty() {
+        if self.engine_calls().is_empty() {
             return vec!["facc_run(&job)".into()];
         }
         let software = format!(

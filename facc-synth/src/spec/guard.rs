@@ -20,7 +20,8 @@ pub(crate) enum Root {
     Code(FunctionId),
 }
 
-/// From the root, the pointer at each offset of `path` is followed in turn.
+/// A way to memory that a guard can take. From the root, the pointer at each offset of `path` is followed
+/// in turn: `&plan->table[4]` is the path `[offsetof(plan, table)]`, and then the offset of entry 4.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Place {
     pub root: Root,
@@ -67,20 +68,19 @@ impl Member {
     /// A pointer counts as 0 or 1, and a float as the bits of a double.
     pub fn read(&self, memory: &[u8]) -> Option<i64> {
         let value = self.slot.kind.decode(memory)?;
-        Some(if let Type::Pointer(_) = self.slot.kind {
-            (value != 0).into()
-        } else {
-            value
-        })
+        match self.slot.kind {
+            Type::Pointer(_) => Some(i64::from(value != 0)),
+            _ => Some(value),
+        }
     }
 }
 
 /// What is known of a plan's members when the guard lets a call pass.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Facts {
-    /// For each mode, those that are the same at every size.
+    /// For each mode, the members that are the same at every size.
     pub constants: Vec<Vec<(Member, i64)>>,
-    /// Those that hold the size.
+    /// The members that hold the size.
     pub lengths: Vec<(Member, Encoding)>,
 }
 
@@ -95,16 +95,30 @@ pub(crate) struct Seal {
 /// `facc_test` of the runtime.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Test {
-    /// With their fingerprint.
+    /// Bytes that must have this fingerprint.
     Bytes(u64),
+    /// A pointer that later spans start from.
     Follow,
     /// A pointer to this place.
     Near(Place),
     /// A count that is at least this far above the handle in this port.
     AtLeast(usize, u64),
+    /// Bytes that the call writes before it reads them, so that they can be anything.
     Scratch,
 }
 
+impl Test {
+    /// Where the value that it compares with comes from, if that is not a constant.
+    pub fn root(&self) -> Option<Root> {
+        match self {
+            Test::Near(place) => Some(place.root),
+            Test::AtLeast(port, _) => Some(Root::Port(*port)),
+            Test::Bytes(_) | Test::Follow | Test::Scratch => None,
+        }
+    }
+}
+
+/// A stretch of a plan or table, and how the guard checks it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Span {
     pub place: Place,
