@@ -1,5 +1,6 @@
 //! The faults that the experiments saw in the user's C, in words.
 
+use super::range::list;
 use crate::spec::Spec;
 use facc_core::reason::Failure;
 use std::collections::BTreeMap;
@@ -17,42 +18,42 @@ fn words(failure: Failure) -> Option<&'static str> {
     }
 }
 
-pub(crate) fn bugs(
-    Spec {
-        interface, domain, ..
-    }: &Spec,
-) -> Vec<String> {
-    let largest = domain.effort.keys().last().copied().unwrap_or(usize::MAX);
-    let (mut above, mut others) = (BTreeMap::new(), BTreeMap::<&str, Vec<usize>>::new());
-    for (points, what) in domain
-        .failures
-        .iter()
-        .filter_map(|(points, (_, failure))| Some((*points, words(*failure)?)))
-    {
-        if points > largest && points.is_power_of_two() && largest.is_power_of_two() {
-            above.insert(what, interface.length(largest));
+/// Such as "silently wrong at n = 3, 5", or for powers of two beyond the last good one, "above n = 1024".
+pub(crate) fn bugs(spec: &Spec) -> Vec<String> {
+    let largest_right = spec
+        .domain
+        .effort
+        .keys()
+        .last()
+        .copied()
+        .unwrap_or(usize::MAX);
+    let mut above = BTreeMap::new();
+    let mut others: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (&points, (_, failure)) in &spec.domain.failures {
+        let Some(what) = words(*failure) else {
+            continue;
+        };
+        if points > largest_right && points.is_power_of_two() && largest_right.is_power_of_two() {
+            above.insert(what, spec.interface.length(largest_right));
         } else {
             others
                 .entry(what)
                 .or_default()
-                .push(interface.length(points));
+                .push(spec.interface.length(points));
         }
     }
+
+    let mut bugs = Vec::new();
     for (what, limit) in &above {
-        others
-            .entry(what)
-            .and_modify(|sizes| sizes.retain(|size| size < limit));
+        bugs.push(format!("{what} above n = {limit}"));
     }
-    others.retain(|_, sizes| !sizes.is_empty());
-    let at = |(what, sizes): (&str, Vec<usize>)| {
-        format!(
-            "{what} at n = {}",
-            Vec::from_iter(sizes.iter().map(usize::to_string)).join(", ")
-        )
-    };
-    above
-        .into_iter()
-        .map(|(what, limit)| format!("{what} above n = {limit}"))
-        .chain(others.into_iter().map(at))
-        .collect()
+    for (what, mut sizes) in others {
+        if let Some(limit) = above.get(what) {
+            sizes.retain(|size| size < limit);
+        }
+        if !sizes.is_empty() {
+            bugs.push(format!("{what} at n = {}", list(&sizes)));
+        }
+    }
+    bugs
 }

@@ -3,15 +3,19 @@
 //! A [`TestCase`] writes its calls into a [`Script`], the probe runs them, and an [`Outcome`] is read out
 //! of the memory that they leave.
 
+mod call;
 mod memory;
 mod outcome;
 mod script;
 mod signal;
 mod test_case;
+#[cfg(test)]
+mod tests;
 
+pub(crate) use call::CallLayout;
 pub(crate) use memory::{decode, encode, garbage, read, row_starts};
 pub(crate) use outcome::Outcome;
-pub(crate) use script::{CallLayout, Script};
+pub(crate) use script::Script;
 pub(crate) use signal::{impulse, noise};
 pub(crate) use test_case::{Look, Placement, TestCase};
 

@@ -1,6 +1,6 @@
 //! Reads the result of a test case out of its memory, and looks for anything else that the call did.
 
-use super::script::CallLayout;
+use super::call::CallLayout;
 use super::{TestCase, memory};
 use crate::harness::probe::{Call, Observation, Peeked};
 use crate::operator::samples::Samples;

@@ -1,6 +1,7 @@
 //! One call of a function whose interface is known, and the memory that it starts from.
 
-use super::script::{CallLayout, Script};
+use super::call::CallLayout;
+use super::script::Script;
 use super::{garbage, impulse, memory, noise};
 use crate::harness::probe::{Buffer, Call, Entry, Peek};
 use crate::operator::samples::{Samples, scaled};

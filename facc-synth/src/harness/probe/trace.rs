@@ -1,4 +1,4 @@
-//! What a traced call did to memory that was there before it. `c/trace.c` is the other end.
+//! What a traced call did to memory that was there before it. `frontend/c/probe/c/trace.c` is the other end.
 
 /// Neighbouring bytes that were all treated alike.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,37 +33,29 @@ pub(crate) struct Run {
 
 impl Run {
     /// `None` after the last run.
-    pub(super) fn decode(
-        [block, start, bytes, flags, time, value, target, holder]: [u64; 8],
-    ) -> Option<Run> {
-        let [
-            read,
-            steers,
-            pointer,
-            written,
-            punned,
-            changed,
-            joins,
-            to_samples,
-        ] = std::array::from_fn(|bit| flags >> (3 + bit) & 1 == 1);
-        let (in_variable, target) = (holder & 1 == 1, pointer.then_some(target));
-        let run = Run {
+    pub(super) fn decode(words: [u64; 8]) -> Option<Run> {
+        let [block, start, bytes, flags, time, value, target, holder] = words;
+        if bytes == 0 {
+            return None;
+        }
+
+        let has = |bit: u32| flags >> bit & 1 == 1;
+        Some(Run {
             block,
-            in_variable,
+            in_variable: holder & 1 == 1,
             block_bytes: holder >> 1,
             start,
             bytes,
-            read,
-            steers,
-            written,
-            changed,
-            punned,
-            joins,
+            read: has(3),
+            steers: has(4),
+            target: if has(5) { Some(target) } else { None },
+            written: has(6),
+            punned: has(7),
+            changed: has(8),
+            joins: has(9),
+            to_samples: has(10),
             time,
             value,
-            target,
-            to_samples,
-        };
-        (bytes != 0).then_some(run)
+        })
     }
 }
