@@ -83,7 +83,7 @@ fn an_engine_takes_its_own_sizes_and_their_multiples_in_parts() {
     let [whole, halved] = &share.engine_calls[..] else {
         panic!("{share:?}")
     };
-    assert_eq!((whole.halvings, whole.gain, whole.bytes), (0, 64.0, 1024));
+    assert_eq!((whole.halvings, whole.gain, whole.bytes), (0, 64.0, 512));
     assert_eq!((halved.halvings, halved.gain), (1, 256.0));
     assert_eq!(whole.arithmetic, Arithmetic::F32);
 }
@@ -106,7 +106,7 @@ fn each_refusal_says_why() {
     let table: [(Change, &str); 6] = [
         (|spec, _| *spec = slow(Scalar::F64, &[64]), "has no call"),
         (|_, engine| engine.calls[0].accuracy = 1e-3, "has no call"),
-        (|_, engine| engine.memory = 1023, "more memory"),
+        (|_, engine| engine.memory = 511, "more memory"),
         (
             |_, engine| engine.calls[0].cost.call = 1e6,
             "would not gain",
