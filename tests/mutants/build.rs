@@ -1,10 +1,8 @@
-//! The program plays the part of a build script, and loads adapters that call the runtime inside it.
+//! The program calls facc-build itself, and loads adapters that call the runtime inside it.
 
 fn main() {
     println!("cargo:rerun-if-changed=build.rs");
-    for key in
-        ["INCLUDE", "ARCHIVE", "BACKEND", "KERNELS", "STATS"].map(|key| format!("DEP_FACC2_{key}"))
-    {
+    for key in ["INCLUDE", "ARCHIVE", "BACKEND", "KERNELS"].map(|key| format!("DEP_FACC2_{key}")) {
         println!("cargo:rustc-env={key}={}", std::env::var(&key).unwrap());
     }
     println!(

@@ -1,4 +1,4 @@
-//! The program plays the part of a build script, and loads libraries whose adapters call the runtime inside it.
+//! The program calls facc-build itself, and loads libraries whose adapters call the runtime inside it.
 
 use std::collections::BTreeSet;
 use std::{env, fs, path::Path};
@@ -7,21 +7,12 @@ fn main() {
     println!("cargo:rerun-if-changed=build.rs");
     println!("cargo:rustc-env=TARGET={}", env::var("TARGET").unwrap());
 
-    // What `facc` tells this build script is passed on to facc-build.
-    let mut variables = String::new();
-    for (name, value) in env::vars() {
-        if name.starts_with("DEP_FACC") {
-            variables += &format!("{name}={value}\n");
-            if name.ends_with("_INCLUDE") {
-                export_runtime(Path::new(&value));
-            }
-        }
+    // What `facc` tells this build script about its runtime is passed on to facc-build.
+    for key in ["INCLUDE", "ARCHIVE", "BACKEND", "KERNELS"] {
+        let value = env::var(format!("DEP_FACC2_{key}")).unwrap();
+        println!("cargo:rustc-env=RUNTIME_{key}={value}");
     }
-    fs::write(
-        Path::new(&env::var("OUT_DIR").unwrap()).join("variables"),
-        variables,
-    )
-    .unwrap();
+    export_runtime(Path::new(&env::var("DEP_FACC2_INCLUDE").unwrap()));
 }
 
 /// Keeps and exports each symbol that the runtime's headers name. The linker ignores the words that are no symbol.

@@ -3,6 +3,7 @@
 use crate::fence;
 use crate::observe::{Call, Shim, difference, observe};
 use crate::seeds::Seed;
+use facc_build::standalone::{self, Config, Environment};
 use std::ffi::CString;
 use std::path::Path;
 use std::process::Command;
@@ -100,15 +101,21 @@ pub fn reference(seed: &Seed, folder: &Path) -> [Vec<Call>; 2] {
 }
 
 /// `None` if the mutant does not compile.
-pub fn judge(seed: &Seed, reference: &[Vec<Call>; 2], source: &Path) -> Option<Outcome> {
-    let mut build = facc_build::Build::new();
-    if seed.is_host {
-        build.everywhere();
-    }
-    let report = build
-        .file(source)
-        .try_compile(source.file_stem()?.to_str()?)
-        .ok()?;
+pub fn judge(
+    seed: &Seed,
+    reference: &[Vec<Call>; 2],
+    source: &Path,
+    environment: &Environment,
+) -> Option<Outcome> {
+    let config = Config {
+        files: vec![source.into()],
+        everywhere: seed.is_host,
+        ..Config::default()
+    };
+    let library = source.file_stem()?.to_str()?;
+    let report = standalone::build(&config, library, environment, |_| {})
+        .ok()?
+        .report;
     let entry = report
         .function(seed.function)
         .unwrap_or_else(|| panic!("{report}"));

@@ -7,12 +7,41 @@ mod mutate;
 mod observe;
 mod seeds;
 
+use facc_build::standalone::{Caller, CompilerSettings, Environment, Runtime};
 use seeds::SEEDS;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
-use std::{env, fs, path::Path};
+use std::{env, fs};
 
-/// Judges every `step`th mutant from `first`, and writes a line for each. Its own output is FACC's.
-fn work(folder: &Path, first: usize, step: usize, count: usize) {
+/// The folder of the worker that starts with mutant number `first`.
+fn worker_folder(first: usize) -> PathBuf {
+    let program = env::current_exe().unwrap();
+    program.with_file_name("mutants").join(first.to_string())
+}
+
+/// Describes this program to facc-build, which then verifies adapters on the runtime that is linked here.
+fn environment(out_dir: &Path) -> Environment {
+    let runtime = Runtime {
+        include: env!("DEP_FACC2_INCLUDE").into(),
+        archive: env!("DEP_FACC2_ARCHIVE").into(),
+        backend: env!("DEP_FACC2_BACKEND").into(),
+        kernels: env!("DEP_FACC2_KERNELS").into(),
+        stats: true,
+        ..Runtime::default()
+    };
+    Environment {
+        caller: Caller::Program(CompilerSettings {
+            opt_level: 2,
+            c_compiler: None,
+        }),
+        ..Environment::of_program("mutants", env!("TARGET"), out_dir, runtime)
+    }
+}
+
+/// Judges every `step`th mutant from `first`, and writes a line for each.
+fn work(first: usize, step: usize, count: usize) {
+    let folder = &worker_folder(first);
+    let environment = environment(folder);
     let only = env::var("FACC_SEEDS").unwrap_or_default();
     let seeds = Vec::from_iter(
         SEEDS
@@ -27,7 +56,8 @@ fn work(folder: &Path, first: usize, step: usize, count: usize) {
         let (text, change) = mutate::mutate(seeds[index], number as u64);
         let source = folder.join(format!("mutant{number}.c"));
         fs::write(&source, text).unwrap();
-        let Some(outcome) = judge::judge(seeds[index], &references[index], &source) else {
+        let Some(outcome) = judge::judge(seeds[index], &references[index], &source, &environment)
+        else {
             continue;
         };
         let verdict = match (&outcome.wrong, outcome.accelerated, outcome.still_a_dft) {
@@ -54,7 +84,7 @@ fn main() -> ExitCode {
     let count = match numbers.as_deref() {
         Ok(&[count]) if count > 0 => count,
         Ok(&[first, step, count]) => {
-            work(Path::new(&env::var("OUT_DIR").unwrap()), first, step, count);
+            work(first, step, count);
             return ExitCode::SUCCESS;
         }
         _ => {
@@ -67,35 +97,12 @@ fn main() -> ExitCode {
         .map_or(1, usize::from)
         .min(count);
     let start = |first: usize| {
-        let folder = program.with_file_name("mutants").join(first.to_string());
+        let folder = worker_folder(first);
         let _ = fs::remove_dir_all(&folder);
         fs::create_dir_all(&folder).unwrap();
         let mut worker = Command::new(&program);
         worker
             .args([first, workers, count].map(|number| number.to_string()))
-            .env("OUT_DIR", &folder)
-            .env_remove("FACC");
-        worker.envs([
-            ("HOST", env!("TARGET")),
-            ("TARGET", env!("TARGET")),
-            ("OPT_LEVEL", "2"),
-            ("DEBUG", "false"),
-        ]);
-        worker.envs([
-            ("CARGO_PKG_NAME", "mutants"),
-            ("CARGO_PKG_VERSION", "0"),
-            ("NUM_JOBS", "1"),
-        ]);
-        worker.envs([
-            ("DEP_FACC2_INCLUDE", env!("DEP_FACC2_INCLUDE")),
-            ("DEP_FACC2_ARCHIVE", env!("DEP_FACC2_ARCHIVE")),
-        ]);
-        worker.envs([
-            ("DEP_FACC2_BACKEND", env!("DEP_FACC2_BACKEND")),
-            ("DEP_FACC2_KERNELS", env!("DEP_FACC2_KERNELS")),
-        ]);
-        worker
-            .env("DEP_FACC2_STATS", "true")
             .stdout(Stdio::null())
             .stderr(fs::File::create(folder.join("log")).unwrap());
         (worker.spawn().unwrap(), folder)

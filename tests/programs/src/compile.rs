@@ -4,6 +4,7 @@ use crate::generate::{Program, TRANSFORM};
 use crate::recipe::{Language, Recipe, Sample};
 use anyhow::{Context, Result, ensure};
 use facc_build::Report;
+use facc_build::standalone::{self, Config, Environment, Outcome};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -139,27 +140,26 @@ impl<'a> Sources<'a> {
         Ok(self.folder.join("sanitized"))
     }
 
-    /// Does what the library's build script would. The archive is left in `OUT_DIR`.
-    pub fn accelerate(&self, library: &str) -> Result<Report> {
-        let mut build = facc_build::Build::new();
-        build.files(self.units());
+    /// Does what the library's build script would.
+    pub fn accelerate(&self, library: &str, environment: &Environment) -> Result<Outcome> {
+        let mut config = Config {
+            files: self.units(),
+            everywhere: self.recipe.is_everywhere,
+            fixed_point: self.recipe.sample == Sample::Q15,
+            ..Config::default()
+        };
         for folder in &self.program.includes {
-            build.include(self.folder.join(folder));
+            config.includes.push(self.folder.join(folder));
         }
         for flag in &self.program.flags {
-            build.flag(flag);
-        }
-
-        if self.recipe.is_everywhere {
-            build.everywhere();
-        }
-        if self.recipe.sample == Sample::Q15 {
-            build.fixed_point();
+            config.flags.push(flag.to_string());
         }
         if self.recipe.needs_scratch_hint() {
-            build.hint(TRANSFORM, "scratch(plan)");
+            config
+                .hints
+                .push((TRANSFORM.into(), "scratch(plan)".into()));
         }
-        Ok(build.try_compile(library)?)
+        Ok(standalone::build(&config, library, environment, |_| {})?)
     }
 
     /// The caller with FACC's archive. Its calls are pointed at the adapter, as the attribute does for Rust.

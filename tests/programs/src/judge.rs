@@ -6,6 +6,7 @@ use crate::record::Record;
 use crate::{compare, generate};
 use anyhow::{Context, Result, bail, ensure};
 use facc_build::Report;
+use facc_build::standalone::Environment;
 use std::ffi::{CStr, CString, c_int};
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
@@ -25,16 +26,16 @@ pub enum Verdict {
     Broken(String),
 }
 
-/// Judges programs one after another, in a process that poses as a build script.
+/// Judges programs one after another.
 pub struct Judge {
-    out_dir: PathBuf,
+    environment: Environment,
     harness: Vec<PathBuf>,
     /// Given if the plain program is to be compared with itself under the sanitizers, and FACC left out.
     sanitized_harness: Option<Vec<PathBuf>>,
 }
 
 impl Judge {
-    /// `out_dir` is the `OUT_DIR` of this process.
+    /// FACC works in `out_dir`, which no other judge may use.
     pub fn new(out_dir: &Path, is_sanitizing: bool) -> Result<Judge> {
         let harness = compile::harness(out_dir, false)?;
         let sanitized_harness = if is_sanitizing {
@@ -43,7 +44,7 @@ impl Judge {
             None
         };
         Ok(Judge {
-            out_dir: out_dir.into(),
+            environment: crate::environment(out_dir),
             harness,
             sanitized_harness,
         })
@@ -88,14 +89,17 @@ impl Judge {
         folder: &Path,
     ) -> Result<Verdict> {
         let library = format!("program{}", recipe.seed);
-        let report = sources.accelerate(&library).context("the build failed")?;
+        let outcome = sources
+            .accelerate(&library, &self.environment)
+            .context("the build failed")?;
+        let report = outcome.report;
 
         let archive = folder.join("libfacc.a");
-        fs::rename(self.out_dir.join(format!("lib{library}.a")), &archive)?;
         fs::rename(
-            self.out_dir.join("facc").join(&library),
-            folder.join("facc"),
+            outcome.archives.first().context("FACC made no archive")?,
+            &archive,
         )?;
+        fs::rename(outcome.folder, folder.join("facc"))?;
 
         let with_facc = run_library(&sources.link_with_facc(&self.harness, &archive, &report)?)?;
         if let Some(difference) = compare::difference(plain, &with_facc, recipe.sample) {

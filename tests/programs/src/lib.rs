@@ -3,13 +3,15 @@
 //! A seed gives a [`recipe::Recipe`], from which [`generate`] writes the sources. [`judge`] links the caller with the
 //! plain library and with FACC's, runs both, and compares what they recorded.
 
-pub mod cargo;
 mod compare;
 mod compile;
 mod dice;
+mod environment;
 pub mod generate;
 pub mod judge;
 pub mod recipe;
 mod record;
 pub mod summary;
 pub mod trap;
+
+pub use environment::environment;

@@ -5,7 +5,7 @@ use clap::Parser;
 use facc_programs::judge::{self, Judge, Verdict};
 use facc_programs::recipe::Recipe;
 use facc_programs::summary::{self, Outcome};
-use facc_programs::{cargo, trap};
+use facc_programs::trap;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -82,11 +82,9 @@ fn worker_folder(root: &Path, worker: usize) -> PathBuf {
     root.join(format!("worker{worker}"))
 }
 
-/// Judges this worker's share of the programs. Its standard output is FACC's, so the verdicts go to a file.
+/// Judges this worker's share of the programs. The verdicts go to a file in its folder.
 fn work(options: &Options, root: &Path, worker: usize) -> Result<()> {
     let out_dir = worker_folder(root, worker);
-    // SAFETY: this process has one thread so far.
-    unsafe { cargo::pose_as_build_script(&out_dir) };
     let judge = Judge::new(&out_dir, options.sanitize)?;
     let mut verdicts = File::create(out_dir.join("verdicts"))?;
 

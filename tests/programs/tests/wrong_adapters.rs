@@ -2,10 +2,11 @@
 //!
 //! The C compiler is a script that edits each adapter just before it compiles it.
 
-use facc_build::{Build, FunctionReport, Status};
+use facc_build::standalone::{self, Caller, CompilerSettings, Config, Environment};
+use facc_build::{FunctionReport, Status};
+use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::{env, fs};
 
 const LIBRARY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/wrong_adapters/fft.c");
 const COMPILER: &str = include_str!("wrong_adapters/cc");
@@ -41,15 +42,19 @@ const FAULTS: [(&str, &str); 14] = [
 ];
 
 /// Builds the library under this name, with the edit if there is one.
-fn build(folder: &Path, name: &str, edit: Option<&str>) -> FunctionReport {
+fn build(environment: &Environment, name: &str, edit: Option<&str>) -> FunctionReport {
+    let folder = &environment.out_dir;
     if let Some(script) = edit {
         fs::write(folder.join(format!("{name}.sed")), script).unwrap();
     }
-    let report = Build::new()
-        .file(LIBRARY)
-        .everywhere()
-        .try_compile(name)
-        .unwrap();
+    let config = Config {
+        files: vec![LIBRARY.into()],
+        everywhere: true,
+        ..Config::default()
+    };
+    let report = standalone::build(&config, name, environment, |_| {})
+        .unwrap()
+        .report;
 
     // Otherwise the adapter would be refused for a reason that says nothing of the verifier.
     let outcome =
@@ -74,18 +79,18 @@ fn the_verifier_passes_the_right_adapter_and_refuses_each_wrong_one() {
     let compiler = folder.join("cc");
     fs::write(&compiler, COMPILER).unwrap();
     fs::set_permissions(&compiler, fs::Permissions::from_mode(0o755)).unwrap();
-    // SAFETY: this is the only test of its program, so no other thread uses the environment.
-    unsafe {
-        facc_programs::cargo::pose_as_build_script(&folder);
-        env::set_var("CC", &compiler);
-    }
+    let mut environment = facc_programs::environment(&folder);
+    environment.caller = Caller::Program(CompilerSettings {
+        opt_level: 1,
+        c_compiler: Some(compiler),
+    });
 
-    let control = build(&folder, "control", None);
+    let control = build(&environment, "control", None);
     assert_eq!(control.status, Status::Accelerated, "{control}");
 
     let mut accepted = Vec::new();
     for (name, script) in FAULTS {
-        let function = build(&folder, name, Some(script));
+        let function = build(&environment, name, Some(script));
         match function.reason {
             None => accepted.push(name),
             Some(reason) => assert!(
