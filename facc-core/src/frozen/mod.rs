@@ -6,7 +6,8 @@
 pub mod format;
 pub mod grounds;
 pub mod key;
+mod stored;
 
 /// The revision of the rules by which FACC judges that an adapter is sound. Raise it when a rule turns out to admit a
 /// wrong adapter: builds then withdraw every entry that an older revision has judged.
-const RULES_REVISION: usize = 2;
+const RULES_REVISION: u64 = 2;
