@@ -69,9 +69,9 @@ impl Build {
 
     /// Adds several files.
     pub fn files(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> &mut Build {
-        self.config
-            .files
-            .extend(paths.into_iter().map(|path| path.as_ref().to_owned()));
+        for path in paths {
+            self.file(path);
+        }
         self
     }
 
@@ -83,9 +83,8 @@ impl Build {
 
     /// Defines a macro, with a value or with `None`.
     pub fn define<'a>(&mut self, name: &str, value: impl Into<Option<&'a str>>) -> &mut Build {
-        self.config
-            .defines
-            .push((name.to_owned(), value.into().map(str::to_owned)));
+        let value = value.into().map(str::to_owned);
+        self.config.defines.push((name.to_owned(), value));
         self
     }
 

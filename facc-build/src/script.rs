@@ -7,10 +7,10 @@ use facc_core::env::Environment;
 use facc_core::error::{BuildError, Error, Fault};
 use facc_core::report::Report;
 use facc_core::request::Progress;
-use facc_core::{cargo, request, routes, text};
+use facc_core::{cargo, parallel, request, routes, text};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 /// An archive with one of these names would hide a library of the system.
 const SYSTEM_LIBRARIES: [&str; 9] = ["", "c", "m", "z", "dl", "rt", "util", "pthread", "fftw3"];
@@ -21,7 +21,7 @@ static HAS_WARNED: AtomicBool = AtomicBool::new(false);
 /// The names of the libraries that this build script has made so far.
 fn built_libraries() -> MutexGuard<'static, Vec<String>> {
     static NAMES: Mutex<Vec<String>> = Mutex::new(Vec::new());
-    NAMES.lock().unwrap_or_else(PoisonError::into_inner)
+    parallel::lock(&NAMES)
 }
 
 /// A name for the library of `file` that neither the system nor this script uses yet.

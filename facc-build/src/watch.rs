@@ -6,6 +6,7 @@
 
 use facc_core::config::{Config, Origin};
 use facc_core::env::Environment;
+use facc_core::parallel::lock;
 use facc_core::{cargo, error, toolchain};
 use std::collections::BTreeSet;
 use std::ffi::c_int;
@@ -13,45 +14,48 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 /// How many builds in a row try again after a failure. One that lasts must not slow every build.
 const MOST_RETRIES: u32 = 2;
 
+/// The package whose files are to be named. Its paths are real ones.
 struct Package {
     root: PathBuf,
     out_dir: PathBuf,
     /// When the script was started.
     start: SystemTime,
+    /// Whether its `.rs` files are named too.
     watches_rust: bool,
 }
 
 static PACKAGE: Mutex<Option<Package>> = Mutex::new(None);
 
+// SAFETY: this is the signature of `atexit` in every C library, and any such function is a valid handler.
 unsafe extern "C" {
     safe fn atexit(handler: extern "C" fn()) -> c_int;
 }
 
-/// The files are named when the script ends. Only then is it known which of them it writes itself.
+/// Has the package's files named when the script ends. Only then is it known which of them the script writes itself.
 pub(crate) fn package(config: &Config, environment: &Environment) {
     // `cc`, which FACC stands in for, prints such lines too. So there an edit of Rust has never compiled the C again.
     let watches_rust = matches!(config.origin, Origin::Project(_));
-    let mut package = PACKAGE.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut package = lock(&PACKAGE);
     if let Some(package) = package.as_mut() {
         package.watches_rust |= watches_rust;
         return;
     }
 
-    let (Ok(root), Ok(out_dir)) = (
-        environment.manifest_dir.canonicalize(),
-        environment.out_dir.canonicalize(),
-    ) else {
+    let Ok(root) = environment.manifest_dir.canonicalize() else {
+        return;
+    };
+    let Ok(out_dir) = environment.out_dir.canonicalize() else {
         return;
     };
     // Cargo compares with this file's time, where it keeps one.
-    let start =
-        modified(&out_dir.with_file_name("invoked.timestamp")).unwrap_or_else(SystemTime::now);
+    let start = modified(&out_dir.with_file_name("invoked.timestamp")).unwrap_or(SystemTime::now());
+
     *package = Some(Package {
         root,
         out_dir,
@@ -61,12 +65,9 @@ pub(crate) fn package(config: &Config, environment: &Environment) {
     atexit(name_files);
 }
 
+/// Runs at the script's exit, where a panic would abort it. So it does not use `println!`.
 extern "C" fn name_files() {
-    let Some(package) = PACKAGE
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .take()
-    else {
+    let Some(package) = lock(&PACKAGE).take() else {
         return;
     };
     let record = package.out_dir.join("facc/.written");
@@ -85,6 +86,7 @@ extern "C" fn name_files() {
             let _ = writeln!(io::stdout(), "cargo:rerun-if-changed={name}");
         }
     }
+
     let _ = io::stdout().flush();
     let _ = error::write(&record, walk.written);
 }
@@ -93,45 +95,43 @@ fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().ok()?.modified().ok()
 }
 
-/// `None` unless Git tracks the package. Cargo then leaves out hidden files instead.
+/// The files and folders that Git ignores. `None` unless Git tracks the package. Cargo then leaves out hidden files instead.
 fn ignored_by_git(root: &Path) -> Option<BTreeSet<PathBuf>> {
-    let list = |arguments: &[&str]| {
-        toolchain::attempt(
-            Command::new("git")
-                .arg("ls-files")
-                .args(arguments)
-                .current_dir(root),
-        )
-    };
-    list(&["--error-unmatch", "Cargo.toml"]).ok()?;
-    let names = list(&[
-        "-z",
-        "--others",
-        "--ignored",
-        "--exclude-standard",
-        "--directory",
-    ])
-    .ok()?;
+    git_ls_files(root, "--error-unmatch Cargo.toml")?;
+    let names = git_ls_files(root, "-z --others --ignored --exclude-standard --directory")?;
     Some(
-        String::from_utf8_lossy(&names)
+        names
             .split_terminator('\0')
             .map(|name| root.join(name))
             .collect(),
     )
 }
 
+fn git_ls_files(root: &Path, arguments: &str) -> Option<String> {
+    let mut command = Command::new("git");
+    command
+        .arg("ls-files")
+        .args(arguments.split(' '))
+        .current_dir(root);
+    let output = toolchain::attempt(&mut command).ok()?;
+    Some(String::from_utf8_lossy(&output).into())
+}
+
 /// What to watch of a file or a folder.
+#[derive(Default)]
 struct Watched {
     paths: Vec<PathBuf>,
     /// Whether it can be watched as a part of the folder above it.
     is_whole: bool,
 }
 
+/// A walk through the package's folders.
 struct Walk<'p> {
     package: &'p Package,
     ignored: Option<BTreeSet<PathBuf>>,
-    /// What changed while the script ran the last time, and in lines, what did this time.
+    /// What changed while the script ran the last time.
     written_before: BTreeSet<PathBuf>,
+    /// What has changed while it ran this time, with one path on each line.
     written: String,
 }
 
@@ -145,17 +145,19 @@ impl Walk<'_> {
         self.written_before.contains(path)
     }
 
-    /// Whether Cargo would not count it among the package's files.
+    /// Whether Cargo would not count the path among the package's files.
     fn is_ignored(&self, path: &Path) -> bool {
         match &self.ignored {
             Some(ignored) => ignored.contains(path),
             None => path
                 .file_name()
-                .is_some_and(|name| name.as_encoded_bytes().starts_with(b".")),
+                .unwrap_or_default()
+                .as_encoded_bytes()
+                .starts_with(b"."),
         }
     }
 
-    /// Whether it changes with every build or commit, or is another package.
+    /// Whether the folder changes with every build or commit, or is another package.
     fn is_unwatchable(&self, folder: &Path) -> bool {
         let holds_output = folder
             .canonicalize()
@@ -169,14 +171,11 @@ impl Walk<'_> {
 
     fn visit(&mut self, path: &Path) -> Watched {
         let is_root = path == self.package.root;
-        let is_rust = path.extension().is_some_and(|ending| ending == "rs");
-        if is_rust && !self.package.watches_rust
-            || !is_root && path.is_dir() && self.is_unwatchable(path)
-        {
-            return Watched {
-                paths: Vec::new(),
-                is_whole: false,
-            };
+        if path.extension() == Some("rs".as_ref()) && !self.package.watches_rust {
+            return Watched::default();
+        }
+        if !is_root && path.is_dir() && self.is_unwatchable(path) {
+            return Watched::default();
         }
         // Cargo runs a script at every build if a path that it watches is missing.
         if !path.exists() {
@@ -186,32 +185,38 @@ impl Walk<'_> {
             };
         }
 
-        let (mut paths, mut is_whole) = (Vec::new(), !self.is_output(path));
+        let mut watched = Watched {
+            paths: Vec::new(),
+            is_whole: !self.is_output(path),
+        };
         if path.is_dir() && !path.is_symlink() {
-            let entries: BTreeSet<PathBuf> = path
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|it| it.path())
-                .collect();
-            for entry in entries {
-                let is_ignored = self.is_ignored(&entry);
-                if is_ignored && is_root {
-                    is_whole = false;
-                    continue;
-                }
-                let inner = self.visit(&entry);
-                is_whole &= inner.is_whole;
-                if !is_ignored {
-                    paths.extend(inner.paths);
-                }
+            self.visit_entries(path, &mut watched);
+        }
+        if watched.is_whole {
+            watched.paths = vec![path.to_owned()];
+        }
+        watched
+    }
+
+    fn visit_entries(&mut self, folder: &Path, watched: &mut Watched) {
+        let mut entries = BTreeSet::new();
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            entries.insert(entry.path());
+        }
+
+        for entry in entries {
+            let is_ignored = self.is_ignored(&entry);
+            if is_ignored && folder == self.package.root {
+                watched.is_whole = false;
+                continue;
+            }
+
+            let inner = self.visit(&entry);
+            watched.is_whole &= inner.is_whole;
+            if !is_ignored {
+                watched.paths.extend(inner.paths);
             }
         }
-        if is_whole {
-            paths = vec![path.to_owned()];
-        }
-        Watched { paths, is_whole }
     }
 }
 

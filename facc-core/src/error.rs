@@ -2,7 +2,7 @@
 
 use crate::failure;
 use std::path::{Path, PathBuf};
-use std::{fmt, io};
+use std::{fmt, fs, io};
 
 /// Why a library could not be built: a mistake in how FACC is called, a function that is required and was kept, or
 /// C that cannot be built without FACC either. The message names the cause and the way out.
@@ -17,10 +17,13 @@ pub enum Error {
     Failure(String),
 }
 
+/// Each thing that can end a build.
 #[derive(Debug)]
 pub enum Fault {
+    /// This variable of Cargo's is missing.
     NotABuildScript(&'static str),
     NoRuntime,
+    /// The variable `FACC` has this unknown value.
     Switch(String),
     LibraryName(String),
     LibraryTwice(String),
@@ -29,10 +32,12 @@ pub enum Fault {
         size: usize,
         most: usize,
     },
+    /// One of the builder's paths cannot be read.
     Source {
         path: PathBuf,
         problem: String,
     },
+    /// A folder of sources, or a compilation database, cannot be used.
     Tree {
         path: PathBuf,
         problem: String,
@@ -41,6 +46,7 @@ pub enum Fault {
         path: PathBuf,
         message: String,
     },
+    /// The user's own `cc::Build` has failed.
     Cc {
         library: String,
         message: String,
@@ -49,17 +55,17 @@ pub enum Fault {
         path: PathBuf,
         problem: String,
     },
+    /// The builder has compiler settings for a project that is built already.
     ProjectSettings(PathBuf),
     PrefixName(String),
     CannotFreeze(String),
-    /// A tool or the machine has failed before even the plain library was whole.
+    /// A tool or the machine has failed before even the plain library was finished.
     Plain(String),
-    /// The same during a command of `cargo facc`, to which the plain library is of no use.
+    /// A tool or the machine has failed during a command of `cargo facc`, to which the plain library is of no use.
     Command(String),
-    /// The message of a fault that the child process has found.
+    /// The finished message of a fault that the child process has found.
     FromChild(String),
-    /// `problem` ends with its own help.
-    /// A tuning file or a profile.
+    /// A tuning file or a profile cannot be used. `problem` ends with its own help.
     Stored {
         path: PathBuf,
         problem: String,
@@ -79,151 +85,128 @@ pub enum Fault {
         files: Vec<PathBuf>,
         similar: Option<String>,
     },
+    /// A required function was kept. `why` ends with its own help.
     Required {
         name: String,
         why: String,
     },
 }
 
-impl fmt::Display for BuildError {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &*self.0 {
-            Fault::NotABuildScript(name) => {
-                write!(f, "{name} is not set\nhelp: call facc_build from build.rs")
+impl Fault {
+    /// What is wrong.
+    fn problem(&self) -> String {
+        match self {
+            Fault::NotABuildScript(name) => format!("{name} is not set"),
+            Fault::NoRuntime => {
+                "this crate does not depend on `facc`, which holds the back ends".into()
             }
-            Fault::NoRuntime => write!(
-                f,
-                "this crate does not depend on `facc`, which holds the back ends\n\
-                 help: add `facc` under [dependencies] in Cargo.toml; a build, dev or indirect dependency is not enough"
-            ),
-            Fault::Switch(value) => write!(
-                f,
-                "FACC is set to {value:?}\nhelp: use FACC=off, FACC=on, or unset it"
-            ),
-            Fault::LibraryName(name) => {
-                write!(
-                    f,
-                    "{name:?} cannot name a library\nhelp: give `compile` letters, digits, `_` and `-` only"
-                )
+            Fault::Switch(value) => format!("FACC is set to {value:?}"),
+            Fault::LibraryName(name) => format!("{name:?} cannot name a library"),
+            Fault::LibraryTwice(name) => format!("the library `{name}` is compiled twice"),
+            Fault::NoFiles(name) => format!("the library `{name}` has no source files"),
+            Fault::Size { size, .. } => format!("`.sizes(…)` lists {size}"),
+            Fault::Source { path, problem } => format!("cannot read {}: {problem}", path.display()),
+            Fault::Tree { path, problem }
+            | Fault::Project { path, problem }
+            | Fault::Stored { path, problem } => {
+                format!("cannot use {}: {problem}", path.display())
             }
-            Fault::LibraryTwice(name) => {
-                write!(
-                    f,
-                    "the library `{name}` is compiled twice\nhelp: give each call of `compile` its own name"
-                )
-            }
-            Fault::NoFiles(name) => {
-                write!(
-                    f,
-                    "the library `{name}` has no source files\nhelp: add one with `.file(…)`"
-                )
-            }
-            Fault::Size { size, most } => {
-                write!(
-                    f,
-                    "`.sizes(…)` lists {size}\nhelp: a size is a number of points from 1 to {most}"
-                )
-            }
-            Fault::Source { path, problem } => write!(
-                f,
-                "cannot read {}: {problem}\nhelp: name a C file or a folder, by its path from the folder of Cargo.toml",
-                path.display()
-            ),
-            Fault::Tree { path, problem } => write!(
-                f,
-                "cannot use {}: {problem}\nhelp: name the folder of a library's sources with the flags that they need, or its compile_commands.json",
-                path.display()
-            ),
-            Fault::Compile { path, message } => write!(
-                f,
-                "{} does not compile\n{}\nhelp: if it needs headers or macros, use `Build` with `.include(…)` and `.define(…)`",
+            Fault::Compile { path, message } => format!(
+                "{} does not compile\n{}",
                 path.display(),
                 message.trim_end()
             ),
-            Fault::Cc { library, message } => {
-                write!(
-                    f,
-                    "`cc` cannot build `{library}`: {message}\nhelp: correct the compiler's error above"
+            Fault::Cc { library, message } => format!("`cc` cannot build `{library}`: {message}"),
+            Fault::ProjectSettings(folder) => {
+                format!("the project in {} is built already", folder.display())
+            }
+            Fault::PrefixName(prefix) => format!("{prefix:?} cannot start a symbol"),
+            Fault::CannotFreeze(why) => format!("nothing can be frozen: {why}"),
+            Fault::Plain(message) | Fault::Command(message) | Fault::FromChild(message) => {
+                message.clone()
+            }
+            Fault::Description { path, problem } => {
+                format!(
+                    "cannot use the target description {}: {problem}",
+                    path.display()
                 )
             }
-            Fault::Project { path, problem } => write!(
-                f,
-                "cannot use {}: {problem}\nhelp: name the folder in OUT_DIR where the project was built",
-                path.display()
-            ),
-            Fault::ProjectSettings(folder) => write!(
-                f,
-                "the project in {} is built already\nhelp: give files, includes, defines and flags to its own build",
-                folder.display()
-            ),
-            Fault::PrefixName(prefix) => {
-                write!(
-                    f,
-                    "{prefix:?} cannot start a symbol\nhelp: give `prefix` a letter, and then letters, digits and `_`"
-                )
-            }
-            Fault::CannotFreeze(why) => {
-                write!(
-                    f,
-                    "nothing can be frozen: {why}\nhelp: remove the cause, and run `cargo facc freeze` again"
-                )
-            }
-            Fault::Plain(message) => write!(
-                f,
-                "{message}\nhelp: check that the disk has room, and install a C compiler or point CC and AR at working tools"
-            ),
-            Fault::Command(message) => write!(
-                f,
-                "{message}\nhelp: remove the cause, and run the command again"
-            ),
-            Fault::FromChild(message) => write!(f, "{message}"),
-            Fault::Stored { path, problem } => {
-                write!(f, "cannot use {}: {problem}", path.display())
-            }
-            Fault::Description { path, problem } => write!(
-                f,
-                "cannot use the target description {}: {problem}\nhelp: correct the file; FACC's docs/targets.md has its format",
-                path.display()
-            ),
-            Fault::Hint { call, problem } => {
-                write!(
-                    f,
-                    "`{call}` {problem}\nhelp: correct or remove the hint in build.rs"
-                )
-            }
+            Fault::Hint { call, problem } => format!("`{call}` {problem}"),
             Fault::UnknownFunction {
-                call,
-                name,
-                files,
-                similar,
+                call, name, files, ..
             } => {
-                let mut files: Vec<_> = files
-                    .iter()
-                    .map(|file| file.display().to_string())
-                    .collect();
-                if files.len() > 4 {
-                    files = vec![format!(
-                        "the {} files that could hold a transform",
-                        files.len()
-                    )];
-                }
-                writeln!(
-                    f,
+                format!(
                     "`{call}`: no function {name:?} is defined in {}",
-                    files.join(", ")
-                )?;
-                match similar {
-                    Some(similar) => write!(f, "help: did you mean `{similar}`?"),
-                    None => write!(
-                        f,
-                        "help: correct the name in build.rs, or add the file that defines it"
-                    ),
-                }
+                    list_of(files)
+                )
             }
             Fault::Required { name, why } => {
-                write!(f, "`{name}` is required, but was not accelerated\n{why}")
+                format!("`{name}` is required, but was not accelerated\n{why}")
             }
         }
+    }
+
+    /// What the user can do, unless the problem says so itself.
+    fn help(&self) -> Option<String> {
+        let help = match self {
+            Fault::NotABuildScript(_) => "call facc_build from build.rs",
+            Fault::NoRuntime => {
+                "add `facc` under [dependencies] in Cargo.toml; a build, dev or indirect dependency is not enough"
+            }
+            Fault::Switch(_) => "use FACC=off, FACC=on, or unset it",
+            Fault::LibraryName(_) => "give `compile` letters, digits, `_` and `-` only",
+            Fault::LibraryTwice(_) => "give each call of `compile` its own name",
+            Fault::NoFiles(_) => "add one with `.file(…)`",
+            Fault::Size { most, .. } => &format!("a size is a number of points from 1 to {most}"),
+            Fault::Source { .. } => {
+                "name a C file or a folder, by its path from the folder of Cargo.toml"
+            }
+            Fault::Tree { .. } => {
+                "name the folder of a library's sources with the flags that they need, or its compile_commands.json"
+            }
+            Fault::Compile { .. } => {
+                "if it needs headers or macros, use `Build` with `.include(…)` and `.define(…)`"
+            }
+            Fault::Cc { .. } => "correct the compiler's error above",
+            Fault::Project { .. } => "name the folder in OUT_DIR where the project was built",
+            Fault::ProjectSettings(_) => "give files, includes, defines and flags to its own build",
+            Fault::PrefixName(_) => "give `prefix` a letter, and then letters, digits and `_`",
+            Fault::CannotFreeze(_) => "remove the cause, and run `cargo facc freeze` again",
+            Fault::Plain(_) => {
+                "check that the disk has room, and install a C compiler or point CC and AR at working tools"
+            }
+            Fault::Command(_) => "remove the cause, and run the command again",
+            Fault::Description { .. } => "correct the file; FACC's docs/targets.md has its format",
+            Fault::Hint { .. } => "correct or remove the hint in build.rs",
+            Fault::UnknownFunction {
+                similar: Some(name),
+                ..
+            } => &format!("did you mean `{name}`?"),
+            Fault::UnknownFunction { .. } => {
+                "correct the name in build.rs, or add the file that defines it"
+            }
+            Fault::FromChild(_) | Fault::Stored { .. } | Fault::Required { .. } => return None,
+        };
+        Some(help.into())
+    }
+}
+
+/// Names a few files, or counts many.
+fn list_of(files: &[PathBuf]) -> String {
+    if files.len() > 4 {
+        return format!("the {} files that could hold a transform", files.len());
+    }
+    let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+    names.join(", ")
+}
+
+impl fmt::Display for BuildError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0.problem())?;
+        if let Some(help) = self.0.help() {
+            write!(f, "\nhelp: {help}")?;
+        }
+        Ok(())
     }
 }
 
@@ -237,6 +220,7 @@ impl fmt::Debug for BuildError {
 impl std::error::Error for BuildError {}
 
 impl BuildError {
+    /// Prints the message and ends the build script.
     #[doc(hidden)]
     pub fn exit(self) -> ! {
         eprintln!("\nerror: facc: {self}\n");
@@ -272,7 +256,7 @@ impl fmt::Display for Error {
 }
 
 impl Error {
-    /// For the steps that make the plain library, where there is nothing to fall back on.
+    /// Makes a failure fatal too. While the plain library is being made, there is nothing to fall back on.
     pub fn without_fallback(self) -> BuildError {
         match self {
             Error::Fatal(error) => error,
@@ -281,6 +265,7 @@ impl Error {
     }
 }
 
+/// The failure to write `path`, which is also put into the log of failures.
 pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     let message = format!("cannot write {}: {error}", path.display());
     failure::record(&message);
@@ -289,9 +274,17 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
 
 /// Writes a file, and makes its folder.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
-    let written = path
-        .parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| std::fs::write(path, contents));
-    written.map_err(|error| cannot_write(path, &error))
+    write_with_folder(path, contents.as_ref()).map_err(|error| cannot_write(path, &error))
+}
+
+fn write_with_folder(path: &Path, contents: &[u8]) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    fs::write(path, contents)
+}
+
+/// Makes a folder, and those above it.
+pub fn create_folder(path: &Path) -> Result<(), Error> {
+    fs::create_dir_all(path).map_err(|error| cannot_write(path, &error))
 }

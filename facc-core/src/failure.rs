@@ -3,8 +3,10 @@
 //! Many stages take a failed tool for a plain "no": a function is kept, or a region is not tried. That is safe for
 //! one build. The log shows afterwards that the result is not to be cached or frozen, whichever stage it was.
 
+use crate::parallel::lock;
+use crate::text::contains_any;
 use std::process::ExitStatus;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 /// Why a tool failed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,11 +17,13 @@ pub enum Cause {
     Missing,
     /// It was killed, or ran out of disk or memory.
     Machine,
+    /// It crashed, or its message says neither.
     Unknown,
 }
 
 /// SIGHUP, SIGINT, SIGKILL, SIGTERM, SIGXCPU and SIGXFSZ. A program does not bring these on itself by a bug.
 const OUTSIDE_SIGNALS: [i32; 6] = [1, 2, 9, 15, 24, 25];
+/// What tools print when the machine is at fault.
 const MACHINE_WORDS: [&str; 12] = [
     "No space left on device",
     "Disk quota exceeded",
@@ -34,7 +38,9 @@ const MACHINE_WORDS: [&str; 12] = [
     ": Killed",
     ": Terminated",
 ];
+/// What gcc and clang print when they crash.
 const CRASH_WORDS: [&str; 2] = ["internal compiler error", "PLEASE submit a bug report"];
+/// What linkers and loaders print when their input is at fault.
 const LINKER_WORDS: [&str; 4] = [
     "undefined reference",
     "undefined symbol",
@@ -42,16 +48,16 @@ const LINKER_WORDS: [&str; 4] = [
     "recompile with -fPIC",
 ];
 
-/// A shell that stands between reports a signal as an exit code above 128.
+/// The signal that ended a tool. A shell that stands between reports it as an exit code above 128.
 fn signal(status: ExitStatus) -> Option<i32> {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
         return Some(signal);
     }
-    status
-        .code()
-        .filter(|code| *code > 128)
-        .map(|code| code - 128)
+    match status.code() {
+        Some(code @ 129..) => Some(code - 128),
+        _ => None,
+    }
 }
 
 /// Whether the line is like `file.c:12:3: error: …`, or Microsoft's `file.c(12): error …`.
@@ -71,21 +77,18 @@ pub fn machine_line(message: &str) -> Option<&str> {
     // Compilers quote the source, whose own strings may speak of memory.
     message
         .lines()
-        .find(|line| !line.contains('"') && MACHINE_WORDS.iter().any(|word| line.contains(word)))
+        .find(|line| !line.contains('"') && contains_any(line, &MACHINE_WORDS))
 }
 
-/// Of a tool that ended with `status` and printed `message`.
+/// Why a tool failed that ended with `status` and printed `message`.
 pub fn cause(status: ExitStatus, message: &str) -> Cause {
     let signal = signal(status);
-    if signal.is_some_and(|signal| OUTSIDE_SIGNALS.contains(&signal))
-        || machine_line(message).is_some()
-    {
-        return Cause::Machine;
-    }
-    if signal.is_some() || CRASH_WORDS.iter().any(|word| message.contains(word)) {
-        return Cause::Unknown;
-    }
-    if blames_input(message) {
+    let was_killed = signal.is_some_and(|signal| OUTSIDE_SIGNALS.contains(&signal));
+    let has_crashed = signal.is_some() || contains_any(message, &CRASH_WORDS);
+
+    if was_killed || machine_line(message).is_some() {
+        Cause::Machine
+    } else if !has_crashed && blames_input(message) {
         Cause::Input
     } else {
         Cause::Unknown
@@ -94,15 +97,14 @@ pub fn cause(status: ExitStatus, message: &str) -> Cause {
 
 /// Whether a compiler, a linker or a loader names a fault in what it was given.
 pub fn blames_input(message: &str) -> bool {
-    message.lines().any(is_located_error) || LINKER_WORDS.iter().any(|word| message.contains(word))
+    message.lines().any(is_located_error) || contains_any(message, &LINKER_WORDS)
 }
 
 static LOG: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
+/// Adds a failure to this process's log.
 pub fn record(message: impl Into<String>) {
-    LOG.lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .push(message.into());
+    lock(&LOG).push(message.into());
 }
 
 /// A place in the log.
@@ -110,15 +112,12 @@ pub struct Mark(usize);
 
 impl Mark {
     pub fn now() -> Mark {
-        Mark(LOG.lock().unwrap_or_else(PoisonError::into_inner).len())
+        Mark(lock(&LOG).len())
     }
 
-    /// The first failure that this process has recorded since.
+    /// The first failure that this process has recorded since the mark was made.
     pub fn failure(&self) -> Option<String> {
-        LOG.lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(self.0)
-            .cloned()
+        lock(&LOG).get(self.0).cloned()
     }
 }
 

@@ -1,24 +1,43 @@
-//! Facts that the user states, because no experiment can show them.
+//! Facts that the user states, because no experiment can show them. `.hint("fft", "scratch(work)")` is one.
 
 use crate::error::{Error, Fault};
 use crate::text;
 
+/// What a hint says about its subject.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Claim {
+    /// Nothing reads what the function leaves in this array, plan or global.
     Scratch,
+    /// No caller reads or writes the members of this plan.
     Opaque,
-    /// So many of an integer's upper bits are never needed.
+    /// So many of each integer's upper bits are never needed.
     Headroom(u32),
 }
 
-const WORDS: [&str; 3] = ["scratch", "opaque", "headroom"];
+const KEYWORDS: [&str; 3] = ["scratch", "opaque", "headroom"];
+const FORMS: &str = "the hints are scratch(NAME), opaque(NAME) and headroom(NAME, BITS)";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hint {
     pub function: String,
     pub claim: Claim,
-    /// A parameter or global.
+    /// The parameter or global that the hint is about.
     pub subject: String,
+}
+
+impl Claim {
+    /// `arguments` are those after the subject.
+    fn parse(keyword: &str, arguments: &[&str]) -> Option<Claim> {
+        match (keyword, arguments) {
+            ("scratch", []) => Some(Claim::Scratch),
+            ("opaque", []) => Some(Claim::Opaque),
+            ("headroom", [bits]) => match bits.parse() {
+                Ok(bits @ 0..32) => Some(Claim::Headroom(bits)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
 }
 
 impl Hint {
@@ -30,40 +49,31 @@ impl Hint {
         }
     }
 
+    /// Reads the two arguments of `Build::hint`.
     pub fn parse(function: &str, hint: &str) -> Result<Hint, Error> {
-        let wrong = |problem: String| Fault::Hint {
-            call: format!(".hint({function:?}, {hint:?})"),
-            problem,
-        };
-        let forms = "the hints are scratch(NAME), opaque(NAME) and headroom(NAME, BITS)";
-        let (word, inner) = hint
-            .trim()
-            .strip_suffix(')')
-            .and_then(|inner| inner.split_once('('))
-            .unwrap_or_default();
-        let (word, arguments) = (word.trim(), Vec::from_iter(inner.split(',').map(str::trim)));
-        let claim = match (word, &arguments[1..]) {
-            ("scratch", []) => Some(Claim::Scratch),
-            ("opaque", []) => Some(Claim::Opaque),
-            ("headroom", [bits]) => bits
-                .parse()
-                .ok()
-                .filter(|bits| *bits < 32)
-                .map(Claim::Headroom),
-            _ => None,
-        };
-        let problem = match (claim, text::most_like(word, WORDS)) {
-            (Some(claim), _) if text::is_identifier(arguments[0]) => {
+        let unclosed = hint.trim().strip_suffix(')').unwrap_or_default();
+        let (keyword, inner) = unclosed.split_once('(').unwrap_or_default();
+        let keyword = keyword.trim();
+        let arguments: Vec<&str> = inner.split(',').map(str::trim).collect();
+
+        if let Some(claim) = Claim::parse(keyword, &arguments[1..]) {
+            if text::is_identifier(arguments[0]) {
                 return Ok(Hint::new(function, claim, arguments[0]));
             }
-            _ if word.is_empty() || WORDS.contains(&word) => format!("cannot be read: {forms}"),
-            (_, Some(meant)) => format!(
+        }
+
+        let problem = if keyword.is_empty() || KEYWORDS.contains(&keyword) {
+            format!("cannot be read: {FORMS}")
+        } else if let Some(meant) = text::most_like(keyword, KEYWORDS) {
+            format!(
                 "is not a known hint: did you mean `{meant}({})`?",
                 inner.trim()
-            ),
-            (_, None) => format!("is not a known hint: {forms}"),
+            )
+        } else {
+            format!("is not a known hint: {FORMS}")
         };
-        Err(wrong(problem).into())
+        let call = format!(".hint({function:?}, {hint:?})");
+        Err(Fault::Hint { call, problem }.into())
     }
 
     /// The line of build.rs that states it.
@@ -76,6 +86,7 @@ impl Hint {
         format!(".hint({:?}, {claim:?})", self.function)
     }
 
+    /// The error for a hint that does not fit the code. `problem` goes on from the line of build.rs.
     pub fn error(&self, problem: String) -> Error {
         Fault::Hint {
             call: self.call(),
@@ -110,10 +121,10 @@ mod tests {
             (state >> 33) as usize % limit
         };
         for _ in 0..2000 {
-            let mut letters = Vec::from_iter(
-                ["scratch(work)", "opaque(plan)", "headroom(z, 5)"][below(3)].chars(),
-            );
-            let (at, other) = (below(letters.len()), below(letters.len()));
+            let hint = ["scratch(work)", "opaque(plan)", "headroom(z, 5)"][below(3)];
+            let mut letters: Vec<char> = hint.chars().collect();
+            let at = below(letters.len());
+            let other = below(letters.len());
             match below(3) {
                 0 => letters.truncate(at),
                 1 => letters.swap(at, other),

@@ -1,5 +1,14 @@
 //! What FACC's build crates share: the user's settings, the toolchain, targets, the report and the stored formats.
 //!
+//! Imports point one way. Each group uses only those above it:
+//!
+//! 1. [`text`], [`digest`], [`json`], [`parallel`], [`failure`] and [`error`] are plumbing.
+//! 2. [`hint`], [`config`], [`mod@env`] and [`cargo`] hold what the user and Cargo say.
+//! 3. [`toolchain`], [`originals`], [`preprocess`] and [`patch`] compile, read and copy the user's C.
+//! 4. [`target`] describes the back ends, and [`request`] gathers all that synthesis needs.
+//! 5. [`reason`], [`report`], [`routes`] and [`product`] are what synthesis gives back.
+//! 6. [`kernels`], [`device`] and [`frozen`] serve both synthesis and a build from frozen adapters.
+//!
 //! This crate is not a public interface. Use [`facc-build`](https://docs.rs/facc-build).
 
 // Items are public only so that the sibling crates can use them.

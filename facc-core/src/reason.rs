@@ -1,15 +1,19 @@
 //! Why a function is kept, and what would unlock it.
+//!
+//! A reason is shown as a sentence about the function, after the word "because". `tests/wording.rs` has an example of each.
 
 use crate::hint::Hint;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+/// A line of the user's sources.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Location {
     pub file: String,
     pub line: u32,
 }
 
+/// A use of a sample that a linear transform would not make.
 #[derive(Clone, Debug, PartialEq)]
 pub enum SampleUse {
     Branch,
@@ -58,31 +62,42 @@ impl fmt::Display for Failure {
     }
 }
 
+/// Why FACC leaves a function as it is.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reason {
+    /// Its parameters cannot be read as those of a transform.
     Signature(String),
     Unused,
+    /// The linker may pick another definition of it.
     Replaceable,
+    /// It uses a function or variable that the sources do not define.
     External {
         name: String,
         at: Option<Location>,
     },
+    /// It has a construct that the analysis does not understand.
     Unfollowed {
         what: String,
         at: Option<Location>,
     },
+    /// This constructor of the library is not safe to run in the probe.
     RunsAtLoad(String),
+    /// clang and the user's compiler see different code here.
     CompilerSpecific(Location),
     LargeGlobals,
+    /// No output depends on more than one sample.
     NoMixing,
+    /// It has too little arithmetic to be worth a closer look.
     Unlikely,
     /// The ranker gave it no chance.
     Skipped,
     /// The build is for `cargo facc profile`.
     Profiled,
+    /// It reaches more code than the analysis follows.
     TooLarge,
+    /// The probe could not be built or run.
     Probe(String),
-    /// With the failure, if no call ever came back clean.
+    /// No experiment gave a transform. This has the failure if no call ever came back clean.
     NotDft(Option<Failure>),
     DependsOnSamples {
         how: SampleUse,
@@ -106,29 +121,35 @@ pub enum Reason {
     },
     Frees(String),
     ReturnsShared,
+    /// It computes a transform, and also does this.
     Misbehaves(Failure),
+    /// It failed this test of linearity.
     NotLinear(&'static str),
     Inexact {
         points: usize,
         error: f64,
     },
-    /// It leaves its working where the caller can read it.
+    /// It leaves intermediate values where the caller can read them. These hints would say that nobody does.
     Scratch(Vec<Hint>),
+    /// It writes to `state`, which the function `with` also uses.
     SharedState {
         state: String,
         with: String,
     },
-    /// It writes to this array, plan or global, and nothing shows that to be only its working.
+    /// It writes to this array, plan or global, and nothing shows that those are only intermediate values.
     SecondResult(String),
     /// It sums in more bits than any back end has here.
     TooPrecise,
-    /// It is so far from the true transform, and no inverse of it is replaced.
+    /// It is `error` away from the true transform, and no inverse of it is replaced.
     Coarse {
         name: String,
         error: f64,
     },
+    /// It reads this variable, which no guard can check.
     Unguardable(String),
+    /// Its result depends on earlier calls, in this way.
     History(&'static str),
+    /// No guard can check its plan or tables, for this cause.
     Plan(String),
     NoSizes,
     /// Its own vector code is about as fast as a back end.
@@ -140,210 +161,153 @@ pub enum Reason {
     },
     /// The engine's last bits are worse than the original's.
     Coarser,
+    /// It works on integers, and the builder lacks `.fixed_point()`.
     Integers,
+    /// It is static, and the builder lacks `.everywhere()`.
     Static,
-    /// It is some statements of a function.
+    /// It is a region, which is some statements of a function, and the builder lacks `.everywhere()`.
     Region,
-    /// It is such statements, and cannot be taken out of their function.
+    /// It is a region that cannot be taken out of its function.
     Host {
         what: &'static str,
         at: Option<Location>,
     },
-    /// It is such statements, and an adapter would not write to this array.
+    /// It is a region that writes to this array, which an adapter would not.
     Leftover {
         name: String,
         why: String,
         at: Option<Location>,
     },
+    /// Only this other transform calls it.
     Inner(String),
+    /// No guard can be put into its source, for this cause.
     Unpatchable(String),
-    /// Not a reason to keep the function, but to stop the build.
+    /// The code contradicts a hint. This does not only keep the function, but stops the build.
     Contradicts(Hint, String),
     Verification(String),
 }
 
+impl fmt::Display for SampleUse {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            SampleUse::Branch => "a comparison depends on the samples' values",
+            SampleUse::Index => "an index depends on the samples' values",
+            SampleUse::Divisor => "it divides by a sample",
+            SampleUse::Bits => "a sample is used as an integer",
+            SampleUse::Result => "a status or a number that it gives back depends on the samples",
+            SampleUse::Gate => "one sample multiplies or masks another",
+            SampleUse::Call(name) => return write!(f, "a sample is passed to `{name}`"),
+        })
+    }
+}
+
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let place = |at: &Option<Location>| {
-            at.as_ref()
-                .map_or(String::new(), |at| format!(" at {}:{}", at.file, at.line))
+        let at = match self.place() {
+            Some(Location { file, line }) => format!(" at {file}:{line}"),
+            None => String::new(),
         };
-        match self {
-            Reason::Signature(what) => write!(f, "it does not have the shape of an FFT: {what}"),
-            Reason::Unused => write!(f, "it is static or inline, and nothing uses it"),
-            Reason::Replaceable => write!(
-                f,
+
+        let sentence = match self {
+            Reason::Signature(what) => &format!("it does not have the shape of an FFT: {what}"),
+            Reason::Unused => "it is static or inline, and nothing uses it",
+            Reason::Replaceable => {
                 "it is weak or defined twice, so the linker may pick another definition"
-            ),
-            Reason::External { name, at } => {
-                write!(
-                    f,
-                    "it uses `{name}`{}, whose effects are unknown, so it was not run",
-                    place(at)
-                )
             }
-            Reason::Unfollowed { what, at } => {
-                write!(
-                    f,
-                    "it was not run, since FACC cannot follow {what}{}",
-                    place(at)
-                )
+            Reason::External { name, .. } => {
+                &format!("it uses `{name}`{at}, whose effects are unknown, so it was not run")
             }
-            Reason::RunsAtLoad(name) => write!(
-                f,
-                "`{name}` runs when the library is loaded, and is not safe to run"
-            ),
-            Reason::CompilerSpecific(at) => {
-                write!(
-                    f,
-                    "the C compiler sees other code than clang, which FACC reads, at {}:{}",
-                    at.file, at.line
-                )
+            Reason::Unfollowed { what, .. } => {
+                &format!("it was not run, since FACC cannot follow {what}{at}")
             }
-            Reason::LargeGlobals => write!(f, "its static data is too large to run it"),
-            Reason::NoMixing => write!(
-                f,
-                "it never adds samples together, so it is not a transform"
-            ),
-            Reason::TooLarge => write!(
-                f,
-                "it was not run, since it reaches more code than FACC follows"
-            ),
-            Reason::Unlikely => write!(
-                f,
-                "it has too little arithmetic on arrays to be a transform"
-            ),
-            Reason::Skipped => write!(
-                f,
+            Reason::RunsAtLoad(name) => {
+                &format!("`{name}` runs when the library is loaded, and is not safe to run")
+            }
+            Reason::CompilerSpecific(_) => {
+                &format!("the C compiler sees other code than clang, which FACC reads,{at}")
+            }
+            Reason::LargeGlobals => "its static data is too large to run it",
+            Reason::NoMixing => "it never adds samples together, so it is not a transform",
+            Reason::TooLarge => "it was not run, since it reaches more code than FACC follows",
+            Reason::Unlikely => "it has too little arithmetic on arrays to be a transform",
+            Reason::Skipped => {
                 "it was not run, since it is unlike any transform that the ranker knows"
+            }
+            Reason::Profiled => "this build is for `cargo facc profile`, which times the originals",
+            Reason::Probe(message) => &format!("it could not be run: {message}"),
+            Reason::NotDft(None) => "it did not compute a DFT or a relative in any experiment",
+            Reason::NotDft(Some(failure)) => &format!("it {failure} in the experiments"),
+            Reason::DependsOnSamples { how, .. } => {
+                &format!("{how}{at}, so some input may be treated differently")
+            }
+            Reason::Overridable { name, .. } => &format!(
+                "it uses `{name}`{at}, which is weak or defined twice, so the linker may pick another"
             ),
-            Reason::Profiled => write!(
-                f,
-                "this build is for `cargo facc profile`, which times the originals"
+            Reason::Effect { what, .. } => &format!("it {what}{at}, which an adapter would not"),
+            Reason::DependsOnAddresses { .. } => {
+                &format!("it looks at where its arrays lie{at}, in a way that no guard repeats")
+            }
+            Reason::ReadsErrno { .. } => &format!("it reads errno{at}"),
+            Reason::Frees(name) => &format!("it may free `{name}`"),
+            Reason::ReturnsShared => "it returns memory that is not simply a new block from malloc",
+            Reason::Misbehaves(failure) => &format!("it computes a DFT, but it also {failure}"),
+            Reason::NotLinear(test) => &format!("it is not linear: {test}"),
+            Reason::Inexact { points, error } => &format!(
+                "it is only near a DFT: the error at {points} points is {error:.1e}, which is more than rounding"
             ),
-            Reason::Probe(message) => write!(f, "it could not be run: {message}"),
-            Reason::NotDft(None) => write!(
-                f,
-                "it did not compute a DFT or a relative in any experiment"
+            Reason::Scratch(hints) => &format!(
+                "it writes to {}, which the caller could read afterwards",
+                subjects(hints)
             ),
-            Reason::NotDft(Some(failure)) => write!(f, "it {failure} in the experiments"),
-            Reason::DependsOnSamples { how, at } => {
-                let what = match how {
-                    SampleUse::Branch => "a comparison depends on the samples' values".into(),
-                    SampleUse::Index => "an index depends on the samples' values".into(),
-                    SampleUse::Divisor => "it divides by a sample".into(),
-                    SampleUse::Bits => "a sample is used as an integer".into(),
-                    SampleUse::Result => {
-                        "a status or a number that it gives back depends on the samples".into()
-                    }
-                    SampleUse::Gate => "one sample multiplies or masks another".into(),
-                    SampleUse::Call(name) => format!("a sample is passed to `{name}`"),
-                };
-                write!(
-                    f,
-                    "{what}{}, so some input may be treated differently",
-                    place(at)
-                )
-            }
-            Reason::Overridable { name, at } => {
-                write!(
-                    f,
-                    "it uses `{name}`{}, which is weak or defined twice, so the linker may pick another",
-                    place(at)
-                )
-            }
-            Reason::Effect { what, at } => {
-                write!(f, "it {what}{}, which an adapter would not", place(at))
-            }
-            Reason::DependsOnAddresses { at } => {
-                write!(
-                    f,
-                    "it looks at where its arrays lie{}, in a way that no guard repeats",
-                    place(at)
-                )
-            }
-            Reason::ReadsErrno { at } => write!(f, "it reads errno{}", place(at)),
-            Reason::Frees(name) => write!(f, "it may free `{name}`"),
-            Reason::ReturnsShared => write!(
-                f,
-                "it returns memory that is not simply a new block from malloc"
-            ),
-            Reason::Misbehaves(failure) => write!(f, "it computes a DFT, but it also {failure}"),
-            Reason::NotLinear(test) => write!(f, "it is not linear: {test}"),
-            Reason::Inexact { points, error } => {
-                write!(
-                    f,
-                    "it is only near a DFT: the error at {points} points is {error:.1e}, which is more than rounding"
-                )
-            }
-            Reason::Scratch(hints) => {
-                let names: Vec<_> = hints
-                    .iter()
-                    .map(|hint| format!("`{}`", hint.subject))
-                    .collect();
-                write!(
-                    f,
-                    "it writes to {}, which the caller could read afterwards",
-                    names.join(" and ")
-                )
-            }
             Reason::SharedState { state, with } => {
-                write!(f, "it writes to `{state}`, which `{with}` also uses")
+                &format!("it writes to `{state}`, which `{with}` also uses")
             }
-            Reason::SecondResult(name) => write!(
-                f,
-                "it also writes to `{name}`, which may be a second result"
-            ),
-            Reason::TooPrecise => write!(
-                f,
+            Reason::SecondResult(name) => {
+                &format!("it also writes to `{name}`, which may be a second result")
+            }
+            Reason::TooPrecise => {
                 "it computes more accurately than its arrays' type, and than the back end"
-            ),
-            Reason::Coarse { error, .. } => write!(
-                f,
+            }
+            Reason::Coarse { error, .. } => &format!(
                 "it is {error:.0e} from the true transform, and those errors may cancel in an inverse that is not replaced"
             ),
-            Reason::Unguardable(name) => write!(
-                f,
-                "it reads `{name}`, which can change, and which no guard can check"
-            ),
-            Reason::History(how) => write!(f, "it depends on earlier calls: {how}"),
-            Reason::Plan(problem) => write!(f, "no guard can check its plan or tables: {problem}"),
-            Reason::NoSizes => write!(f, "it is right at no size that is large enough to gain"),
-            Reason::AsFast => write!(
-                f,
+            Reason::Unguardable(name) => {
+                &format!("it reads `{name}`, which can change, and which no guard can check")
+            }
+            Reason::History(how) => &format!("it depends on earlier calls: {how}"),
+            Reason::Plan(problem) => &format!("no guard can check its plan or tables: {problem}"),
+            Reason::NoSizes => "it is right at no size that is large enough to gain",
+            Reason::AsFast => {
                 "it is a DFT, but it is vectorised already, and about as fast as the back end"
-            ),
-            Reason::NoGain { why, .. } => write!(f, "{why}"),
+            }
+            Reason::NoGain { why, .. } => why,
             Reason::Coarser => {
-                write!(
-                    f,
-                    "the replacement's last bits are further from the true DFT than the original's"
-                )
+                "the replacement's last bits are further from the true DFT than the original's"
             }
-            Reason::Integers => write!(
-                f,
-                "it works on integers, whose last bits a replacement would change"
-            ),
-            Reason::Static => write!(f, "it is static, so only C can call it"),
+            Reason::Integers => "it works on integers, whose last bits a replacement would change",
+            Reason::Static => "it is static, so only C can call it",
             Reason::Region => {
-                write!(
-                    f,
-                    "it is a part of a function, so only a guard in a copy of the source can replace it"
-                )
+                "it is a part of a function, so only a guard in a copy of the source can replace it"
             }
-            Reason::Host { what, at } => write!(f, "{what}{}", place(at)),
-            Reason::Leftover { name, why, at } => {
-                write!(f, "it writes to `{name}`, and {why}{}", place(at))
+            Reason::Host { what, .. } => &format!("{what}{at}"),
+            Reason::Leftover { name, why, .. } => &format!("it writes to `{name}`, and {why}{at}"),
+            Reason::Inner(outer) => {
+                &format!("it is only reached through `{outer}`, which is a whole transform")
             }
-            Reason::Inner(outer) => write!(
-                f,
-                "it is only reached through `{outer}`, which is a whole transform"
-            ),
-            Reason::Unpatchable(why) => write!(f, "no guard can be put into its source: {why}"),
-            Reason::Contradicts(hint, problem) => write!(f, "`{}` {problem}", hint.call()),
-            Reason::Verification(what) => write!(f, "its adapter failed verification: {what}"),
-        }
+            Reason::Unpatchable(why) => &format!("no guard can be put into its source: {why}"),
+            Reason::Contradicts(hint, problem) => &format!("`{}` {problem}", hint.call()),
+            Reason::Verification(what) => &format!("its adapter failed verification: {what}"),
+        };
+        f.write_str(sentence)
     }
+}
+
+fn subjects(hints: &[Hint]) -> String {
+    let names: Vec<String> = hints
+        .iter()
+        .map(|hint| format!("`{}`", hint.subject))
+        .collect();
+    names.join(" and ")
 }
 
 impl Reason {
@@ -358,7 +322,7 @@ impl Reason {
         }
     }
 
-    /// The line that it is about.
+    /// The line of the sources that the reason is about.
     pub fn place(&self) -> Option<&Location> {
         match self {
             Reason::External { at, .. }

@@ -4,10 +4,11 @@ use crate::toolchain::{Compilation, Compiler, Language};
 use std::fs;
 use std::path::PathBuf;
 
-/// A temporary folder.
+/// A temporary folder, which is removed when this is dropped.
 pub struct Scratch(pub PathBuf);
 
 impl Scratch {
+    /// `name` must differ between the tests of one program.
     pub fn new(name: &str) -> Scratch {
         Scratch(std::env::temp_dir().join(format!("facc-test-{}-{name}", std::process::id())))
     }
@@ -31,6 +32,7 @@ impl Scratch {
         }
     }
 
+    /// The unit for `file` in this folder.
     pub fn unit(&self, file: &str, program: &str, flags: &str) -> Compilation {
         Compilation {
             file: self.0.join(file),

@@ -1,39 +1,36 @@
 //! Reads the commands of another build: from its `compile_commands.json`, or as the launcher recorded them.
 
-use super::{archive, dependencies, launcher, response, tree};
-use facc_core::cargo;
+use super::command_line::CommandLine;
+use super::{archive, launcher, response};
 use facc_core::env::Environment;
 use facc_core::error::{Error, Fault};
-use facc_core::toolchain::{Compilation, Compiler, Language, PATH_FLAGS};
+use facc_core::toolchain::Compilation;
+use facc_core::{cargo, text};
+use serde::Deserialize;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
+use std::{fs, mem};
 
-/// A working folder, and the program with its arguments.
-pub(super) type Invocation = (PathBuf, Vec<String>);
-
-/// One for each object of C or C++ that exists. What cannot be read is added to `problems`.
-pub(super) fn read(
+/// The units of a project that has been built in `folder`: one for each object of C or C++ that exists.
+///
+/// What cannot be read is added to `problems`.
+pub(super) fn of_project(
     folder: &Path,
     environment: &Environment,
     problems: &mut Vec<String>,
 ) -> Vec<Compilation> {
-    let out_dir = &environment.out_dir;
-    let mut invocations = launcher::recorded(out_dir);
-    for path in archive::files_under(folder, out_dir)
-        .iter()
-        .filter(|path| path.ends_with("compile_commands.json"))
-    {
-        match std::fs::read(path)
-            .map_err(|error| error.to_string())
-            .and_then(|text| database(&text))
-        {
-            Ok(listed) => invocations.extend(listed),
+    let mut commands = launcher::recorded(&environment.out_dir);
+    for path in archive::files_under(folder, &environment.out_dir) {
+        if !path.ends_with("compile_commands.json") {
+            continue;
+        }
+        match read_database(&path) {
+            Ok(listed) => commands.extend(listed),
             Err(problem) => problems.push(format!("{} cannot be read: {problem}", path.display())),
         }
     }
-    if invocations.is_empty() && problems.is_empty() {
+    if commands.is_empty() && problems.is_empty() {
         problems.push(format!(
             "{} has no compile_commands.json, and no command was recorded; CMake writes that file under \
              CMAKE_EXPORT_COMPILE_COMMANDS=ON with a generator for make or Ninja, and `facc_build::c_compiler()` records any other build",
@@ -42,17 +39,22 @@ pub(super) fn read(
     }
 
     // Of several commands for one object, the last counts.
-    let (mut units, mut unread) = (BTreeMap::new(), Vec::new());
-    for invocation in invocations {
-        match expanded(invocation, environment).map(compilation) {
-            Ok(Some(unit)) if unit.object.is_file() && unit.file.is_file() => {
-                units.insert(unit.object.clone(), unit);
-            }
-            Ok(_) => {}
-            Err(problem) => unread.push(problem),
+    let mut units = BTreeMap::new();
+    let mut unread = Vec::new();
+    for mut command in commands {
+        if let Err(problem) = expand_response_files(&mut command, environment) {
+            unread.push(problem);
+            continue;
+        }
+        let Some(unit) = command.compilation() else {
+            continue;
+        };
+        if unit.object.is_file() && unit.file.is_file() {
+            units.insert(unit.object.clone(), unit);
         }
     }
-    // Such a command may be a linker's. If it was a compiler's, its object is noted as one without a source.
+
+    // An unread command may be a linker's. If it was a compiler's, its object is noted as one without a source.
     if units.is_empty() {
         problems.append(&mut unread);
     }
@@ -69,274 +71,129 @@ pub(super) struct Listed {
     pub foreign: BTreeSet<String>,
 }
 
+/// Reads a compilation database that the builder names.
 pub(super) fn listed(path: &Path, environment: &Environment) -> Result<Listed, Error> {
-    let invocations = std::fs::read(path)
-        .map_err(|error| error.to_string())
-        .and_then(|text| database(&text));
-    let invocations = invocations.map_err(|problem| Fault::Tree {
+    let commands = read_database(path).map_err(|problem| Fault::Tree {
         path: path.into(),
         problem,
     })?;
-    let home = std::path::absolute(path.with_file_name("x"))
-        .unwrap_or_default()
-        .with_file_name("");
+    let home = path::absolute(path).unwrap_or_default().with_file_name("");
 
     let mut listed = Listed::default();
-    for (number, (folder, words)) in (1..).zip(invocations) {
-        let invocation = match expanded((home.join(folder), words), environment) {
-            Ok(invocation) => invocation,
-            Err(problem) => {
-                listed.skipped.push(format!(
-                    "entry {number} of {} was skipped: {problem}",
-                    path.display()
-                ));
-                continue;
-            }
-        };
-        let foreign = invocation
-            .1
-            .iter()
-            .find(|word| !word.starts_with('-') && tree::is_foreign(word.as_ref()))
-            .cloned();
-        match compilation(invocation) {
-            Some(unit) => listed.units.push(unit),
-            None => {
-                listed.foreign.insert(
-                    foreign.unwrap_or_else(|| format!("entry {number} of {}", path.display())),
-                );
-            }
+    for (number, mut command) in (1..).zip(commands) {
+        let entry = format!("entry {number} of {}", path.display());
+        command.folder = home.join(command.folder);
+
+        if let Err(problem) = expand_response_files(&mut command, environment) {
+            listed
+                .skipped
+                .push(format!("{entry} was skipped: {problem}"));
+        } else if let Some(unit) = command.compilation() {
+            listed.units.push(unit);
+        } else {
+            listed
+                .foreign
+                .insert(command.foreign_source().unwrap_or(&entry).clone());
         }
     }
     Ok(listed)
 }
 
-/// With the contents of its response files, which Cargo is told to watch.
-fn expanded((folder, words): Invocation, environment: &Environment) -> Result<Invocation, String> {
-    let (is_msvc, mut read) = (is_msvc(&words), Vec::new());
-    let words = response::expand(words, &folder, is_msvc, &mut read);
-    cargo::watch(read, environment);
-    Ok((folder, words?))
+/// Puts the contents of the command's response files in their place, and has Cargo watch them.
+fn expand_response_files(
+    command: &mut CommandLine,
+    environment: &Environment,
+) -> Result<(), String> {
+    let dialect = command.dialect();
+    let mut files = Vec::new();
+    let words = response::expand(
+        mem::take(&mut command.words),
+        &command.folder,
+        dialect,
+        &mut files,
+    );
+    cargo::watch(files, environment);
+
+    command.words = words?;
+    Ok(())
 }
 
-fn database(text: &[u8]) -> Result<Vec<Invocation>, String> {
-    let text = text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text);
-    let entries: Vec<Value> = serde_json::from_slice(text).map_err(|error| error.to_string())?;
-    let invocation = |entry: &Value| {
-        let words = match entry["arguments"].as_array() {
-            Some(words) => words
-                .iter()
-                .map(|word| word.as_str().map(String::from))
-                .collect(),
-            // On Windows a backslash escapes only a quote.
-            None if cfg!(windows) => shlex::split(
-                &entry["command"]
-                    .as_str()?
-                    .replace("\\\"", "\0")
-                    .replace('\\', "/")
-                    .replace('\0', "\\\""),
-            ),
-            None => shlex::split(entry["command"].as_str()?),
+/// One entry of a compilation database.
+#[derive(Deserialize)]
+struct DatabaseEntry {
+    directory: PathBuf,
+    arguments: Option<Vec<String>>,
+    /// The same as one line for a shell. `arguments` takes priority.
+    command: Option<String>,
+}
+
+fn read_database(path: &Path) -> Result<Vec<CommandLine>, String> {
+    parse_database(&fs::read(path).map_err(|error| error.to_string())?)
+}
+
+fn parse_database(text: &[u8]) -> Result<Vec<CommandLine>, String> {
+    let entries: Vec<Value> = serde_json::from_slice(text::without_byte_order_mark(text))
+        .map_err(|error| error.to_string())?;
+
+    let mut commands = Vec::new();
+    for (number, entry) in (1..).zip(entries) {
+        let Some(command) = command_of(entry) else {
+            return Err(format!(
+                "entry {number} needs `directory`, and `arguments` or `command`"
+            ));
         };
-        Some((entry["directory"].as_str()?.into(), words?))
+        commands.push(command);
+    }
+    Ok(commands)
+}
+
+fn command_of(entry: Value) -> Option<CommandLine> {
+    let entry = DatabaseEntry::deserialize(entry).ok()?;
+    let words = match entry.arguments {
+        Some(words) => words,
+        None => split_line(&entry.command?)?,
     };
-    let lack = |index: usize| {
-        format!(
-            "entry {} needs `directory`, and `arguments` or `command`",
-            index + 1
-        )
-    };
-    entries
-        .iter()
-        .enumerate()
-        .map(|(index, entry)| invocation(entry).ok_or_else(|| lack(index)))
-        .collect()
-}
-
-fn is_source(word: &str) -> bool {
-    !word.starts_with('-')
-        && (Language::of(word.as_ref()).is_some() || tree::is_foreign(word.as_ref()))
-}
-
-/// The words before the first flag or source: the compiler, after any wrapper such as ccache.
-fn programs(words: &[String]) -> &[String] {
-    let is_program = |word: &&String| !word.starts_with(['-', '@']) && !is_source(word);
-    let count = words.iter().take_while(is_program).count();
-    // Microsoft's flags start with a slash, and would pass for paths.
-    match words[..count].iter().position(|word| is_microsofts(word)) {
-        Some(at) => &words[..=at],
-        None => &words[..count],
-    }
-}
-
-fn is_microsofts(program: &str) -> bool {
-    Path::new(program)
-        .file_stem()
-        .is_some_and(|name| name == "cl" || name == "clang-cl")
-}
-
-fn is_msvc(words: &[String]) -> bool {
-    programs(words)
-        .last()
-        .is_some_and(|program| is_microsofts(program))
-}
-
-/// The parts of a compiler's command.
-#[derive(Default)]
-struct Arguments {
-    /// Each flag, with its value if that is a path.
-    flags: Vec<(String, Option<PathBuf>)>,
-    files: Vec<PathBuf>,
-    object: Option<PathBuf>,
-    language: Option<Language>,
-    compiles: bool,
-}
-
-/// The value of `flag` if `word` is that flag. It may be the next word.
-fn value_of<'w>(
-    flag: &str,
-    word: &'w str,
-    rest: &mut impl Iterator<Item = &'w str>,
-) -> Option<&'w str> {
-    match word.strip_prefix(flag)? {
-        "" => rest.next(),
-        value => Some(value),
-    }
-}
-
-/// `None` if the command names another language.
-fn parse(arguments: &[String], is_msvc: bool) -> Option<Arguments> {
-    let output_flags: &[&str] = if is_msvc { &["/Fo", "-Fo"] } else { &["-o"] };
-    let (mut parsed, mut rest) = (Arguments::default(), arguments.iter().map(String::as_str));
-    while let Some(word) = rest.next() {
-        if word == "-c" || word == "/c" {
-            parsed.compiles = true;
-        } else if let Some(path) = output_flags
-            .iter()
-            .find_map(|flag| value_of(flag, word, &mut rest))
-        {
-            parsed.object = Some(path.into());
-        } else if let Some(name) = value_of("-x", word, &mut rest) {
-            parsed.language = Some(
-                [Language::C, Language::Cpp]
-                    .into_iter()
-                    .find(|language| language.name() == name)?,
-            );
-        } else if let Some(flag) = PATH_FLAGS.iter().find(|flag| word.starts_with(**flag)) {
-            let path = value_of(flag, word, &mut rest)?.trim_start_matches('=');
-            parsed.flags.push((flag.to_string(), Some(path.into())));
-        } else if ["-D", "-U", "-MF", "-MQ"].contains(&word) || word == "-MT" && !is_msvc {
-            parsed.flags.push((word.into(), None));
-            parsed.flags.push((rest.next()?.into(), None));
-        } else if is_source(word) {
-            parsed.files.push(word.into());
-        } else if word != "--" {
-            parsed.flags.push((word.into(), None));
-        }
-    }
-    Some(parsed)
-}
-
-/// The header of `-include` or `-imacros`. The compiler looks in its working folder, and then along the include path.
-fn forced_header(
-    name: &Path,
-    folder: &Path,
-    flags: &[(String, Option<PathBuf>)],
-) -> Option<PathBuf> {
-    let mut folders = vec![folder.to_owned()];
-    for kind in ["-iquote", "-I", "-isystem"] {
-        for (flag, path) in flags {
-            if let Some(path) = path.as_ref().filter(|_| flag == kind) {
-                folders.push(folder.join(path));
-            }
-        }
-    }
-    match folders
-        .iter()
-        .map(|folder| folder.join(name))
-        .find(|path| path.is_file())
-    {
-        Some(path) => Some(path),
-        // It is the system's, but from FACC's working folder another file would be found first.
-        None if name.exists() => None,
-        None => Some(name.to_owned()),
-    }
-}
-
-/// The same command for any working folder. `None` unless it compiles one file of C or C++.
-fn compilation((folder, words): Invocation) -> Option<Compilation> {
-    let (programs, is_msvc) = (programs(&words), is_msvc(&words));
-    if programs.is_empty() {
-        return None;
-    }
-    let arguments = parse(&words[programs.len()..], is_msvc)?;
-    let ([file], true) = (&arguments.files[..], arguments.compiles) else {
-        return None;
-    };
-
-    let mut command: Vec<OsString> = Vec::new();
-    for program in programs {
-        let is_path = program.contains('/') && !program.contains('=');
-        command.push(if is_path {
-            folder.join(program).into()
-        } else {
-            program.into()
-        });
-    }
-    let mut is_relative = file.is_relative();
-    for (flag, path) in &arguments.flags {
-        command.push(flag.into());
-        let Some(path) = path else { continue };
-        is_relative |= path.is_relative();
-        if flag == "-include" || flag == "-imacros" {
-            command.push(forced_header(path, &folder, &arguments.flags)?.into());
-        } else {
-            command.push(folder.join(path).into());
-        }
-    }
-    // `__FILE__` stays as it was.
-    if is_relative && !is_msvc {
-        command.push(format!("-fmacro-prefix-map={}/=", folder.display()).into());
-    }
-
-    let is_cpp = programs.iter().any(|it| {
-        Path::new(it)
-            .file_name()
-            .is_some_and(|it| it.to_string_lossy().contains("++"))
-    });
-    let by_ending = Language::of(file)?;
-    let language = arguments
-        .language
-        .unwrap_or(if is_cpp { Language::Cpp } else { by_ending });
-    let object = arguments
-        .object
-        .unwrap_or(Path::new(file.file_name()?).with_extension("o"));
-    let compiler = Compiler {
-        program: command.remove(0),
-        flags: command,
-        variables: Vec::new(),
-        is_msvc,
-    };
-    Some(Compilation {
-        file: folder.join(file),
-        language,
-        compiler: dependencies::without_listing(compiler),
-        object: folder.join(object),
-        reads: Vec::new(),
+    Some(CommandLine {
+        folder: entry.directory,
+        words,
     })
+}
+
+fn split_line(line: &str) -> Option<Vec<String>> {
+    if !cfg!(windows) {
+        return shlex::split(line);
+    }
+    // On Windows a backslash escapes only a quote. Every other one is a part of a path.
+    shlex::split(
+        &line
+            .replace("\\\"", "\0")
+            .replace('\\', "/")
+            .replace('\0', "\\\""),
+    )
 }
 
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
+    use facc_core::toolchain::Language;
+
+    fn compilation(line: &str) -> Option<Compilation> {
+        let words = shlex::split(line).unwrap();
+        CommandLine {
+            folder: "/b".into(),
+            words,
+        }
+        .compilation()
+    }
 
     #[test]
     fn a_command_is_freed_of_its_folder_and_its_outputs() {
         let text = br#"[{"directory": "/b", "command": "cc -DNAME=\"a b.c\" -I../inc -MD -MF x.d -o o/x.o -c ../x.c"},
             {"directory": "/b", "arguments": ["g++", "-c", "/s/y.c"]}, {"directory": "/b", "command": "cc x.c -o x"}]"#;
-        let units: Vec<Compilation> = database(text)
+        let units: Vec<Compilation> = parse_database(text)
             .unwrap()
-            .into_iter()
-            .filter_map(compilation)
+            .iter()
+            .filter_map(CommandLine::compilation)
             .collect();
         assert_eq!(
             units[0].compiler.flags,
@@ -348,7 +205,7 @@ mod tests {
         );
         assert_eq!((units.len(), units[1].language), (2, Language::Cpp));
         assert!(
-            database(br#"[{"file": "x.c"}]"#)
+            parse_database(br#"[{"file": "x.c"}]"#)
                 .unwrap_err()
                 .contains("entry 1")
         );
@@ -356,9 +213,7 @@ mod tests {
 
     #[test]
     fn a_wrapper_does_not_hide_the_compiler_and_other_languages_are_no_units() {
-        let unit =
-            |command: &str| compilation(("/b".into(), shlex::split(command).unwrap())).unwrap();
-        let cached = unit("ccache tools/g++ -c -- /s/x.c");
+        let cached = compilation("ccache tools/g++ -c -- /s/x.c").unwrap();
         assert_eq!(
             (cached.compiler.program.to_str(), cached.language),
             (Some("ccache"), Language::Cpp)
@@ -366,13 +221,10 @@ mod tests {
         assert_eq!(cached.compiler.flags, ["/b/tools/g++"]);
 
         for other in ["cc -c x.c y.s", "g++ -c y.S", "cc -x objective-c -c x.c"] {
-            assert!(
-                compilation(("/b".into(), shlex::split(other).unwrap())).is_none(),
-                "{other}"
-            );
+            assert!(compilation(other).is_none(), "{other}");
         }
 
-        let microsoft = unit("sccache /vc/cl.exe /nologo -MT /Fox.obj /c /s/x.c");
+        let microsoft = compilation("sccache /vc/cl.exe /nologo -MT /Fox.obj /c /s/x.c").unwrap();
         assert!(microsoft.compiler.is_msvc && microsoft.object == Path::new("/b/x.obj"));
         assert_eq!(microsoft.compiler.flags, ["/vc/cl.exe", "/nologo", "-MT"]);
     }

@@ -1,17 +1,19 @@
 //! Lists every file that a unit reads.
 
-use facc_core::toolchain;
-use facc_core::toolchain::{Compilation, Compiler, Complaint};
+use facc_core::toolchain::{self, Compilation, Compiler, Complaint};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// The flags without those that ask for a list of dependencies. Such a list may lack headers, and would take the place of FACC's.
+/// The compiler without the flags that ask for a list of dependencies.
+///
+/// Such a list may lack headers, and would take the place of FACC's.
 pub(super) fn without_listing(compiler: Compiler) -> Compiler {
     // To Microsoft's compiler these letters choose the C library.
     if compiler.is_msvc {
         return compiler;
     }
+
     let mut flags: Vec<OsString> = Vec::new();
     let mut given = compiler.flags.into_iter();
     while let Some(flag) = given.next() {
@@ -28,11 +30,15 @@ pub(super) fn without_listing(compiler: Compiler) -> Compiler {
 /// Compiles the unit, and gives what it has read.
 pub(super) fn compile(unit: &Compilation) -> Result<Vec<PathBuf>, Complaint> {
     let mut command = unit.compiling(&unit.source(), &unit.object);
-    command.args((!unit.compiler.is_msvc).then_some("-MD"));
+    if !unit.compiler.is_msvc {
+        command.arg("-MD");
+    }
     list(unit, command, &unit.object.with_extension("d"))
 }
 
-/// Asks the preprocessor. A list that another build has left beside the object may be older than the object, or lack headers.
+/// Asks the preprocessor what the unit reads, with `listing` as the file for its answer.
+///
+/// A list that another build has left beside the object may be older than the object, or lack headers.
 pub(super) fn find(unit: &Compilation, listing: &Path) -> Result<Vec<PathBuf>, Complaint> {
     let mut command = unit.command(&unit.source());
     // Flags for later stages are unused here, and `-Werror` must not make that an error.
@@ -40,15 +46,17 @@ pub(super) fn find(unit: &Compilation, listing: &Path) -> Result<Vec<PathBuf>, C
     list(unit, command, listing)
 }
 
+/// Runs `command` so that it lists what it reads. gcc writes that to `listing`, and Microsoft's compiler prints it.
 fn list(
     unit: &Compilation,
     mut command: Command,
     listing: &Path,
 ) -> Result<Vec<PathBuf>, Complaint> {
-    match unit.compiler.is_msvc {
-        true => command.arg("-showIncludes"),
-        false => command.args(["-MT", "unit", "-MF"]).arg(listing),
-    };
+    if unit.compiler.is_msvc {
+        command.arg("-showIncludes");
+    } else {
+        command.args(["-MT", "unit", "-MF"]).arg(listing);
+    }
     let printed = toolchain::attempt(&mut command)?;
 
     let mut reads = vec![unit.file.clone()];

@@ -2,127 +2,132 @@
 //!
 //! What another build has made is changed in its archive, so that all its settings and directives still hold.
 
-use super::{Library, archive, fftw_calls, prefix};
+use super::{Library, Renamed, archive, symbols};
 use facc_core::config::Origin;
-use facc_core::error::{Error, Fault};
+use facc_core::error::{self, Error, Fault};
 use facc_core::product::Product;
-use facc_core::toolchain::Language;
-use facc_core::{error, toolchain};
-use std::collections::BTreeMap;
+use facc_core::toolchain::{self, Language};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// After this the library links, with nothing of FACC's in it. Gives the new name of each symbol that got the prefix.
-pub(crate) fn finish_plain(library: &Library) -> Result<BTreeMap<String, String>, Error> {
-    let plain = Product::default();
-    let mut needs_work = library.config.renames_symbols();
+/// After this the library links, with nothing of FACC's in it.
+pub(crate) fn finish_plain(library: &Library) -> Result<Renamed, Error> {
+    let mut needs_install = library.config.renames_symbols();
     if matches!(library.config.origin, Origin::Files) {
-        let mut build = toolchain::quiet_build(library.environment, Language::C);
-        build.cpp(
-            library
-                .originals
-                .units
-                .iter()
-                .any(|unit| unit.language == Language::Cpp),
-        );
-        build.objects(objects(library, &plain));
-        build
-            .try_compile(library.name)
-            .map_err(|error| Error::Failure(error.to_string()))?;
+        archive_own_objects(library)?;
     } else {
         // A project may have kept the archive that the last run changed.
-        needs_work |= library
+        needs_install |= library
             .originals
             .archives
             .iter()
             .any(|path| archive::was_changed(path));
     }
-    if needs_work {
-        install(library, &plain)
+
+    if needs_install {
+        install(library, &Product::default())
     } else {
-        Ok(BTreeMap::new())
+        Ok(Renamed::new())
     }
 }
 
-/// Makes the new archives beside the old ones, and renames them only once all are whole.
-pub(crate) fn install(
-    library: &Library,
-    product: &Product,
-) -> Result<BTreeMap<String, String>, Error> {
+/// Has `cc` make the archive, and tell Cargo to link it, with the standard library of C++ if it needs that.
+fn archive_own_objects(library: &Library) -> Result<(), Error> {
+    let has_cpp = library
+        .originals
+        .units
+        .iter()
+        .any(|unit| unit.language == Language::Cpp);
+    let language = if has_cpp { Language::Cpp } else { Language::C };
+
+    toolchain::quiet_build(library.environment, language)
+        .objects(own_objects(library, &Product::default()))
+        .try_compile(library.name)
+        .map_err(|error| Error::Failure(error.to_string()))
+}
+
+/// Puts the product into the archives. The new ones are made beside the old, and take their names once all are finished.
+pub(crate) fn install(library: &Library, product: &Product) -> Result<Renamed, Error> {
     let archives = archives(library);
-    let drafts: Vec<PathBuf> = archives.iter().map(|path| draft_of(path)).collect();
-    let names = write_drafts(library, product, &archives, &drafts);
-    if names.is_err() {
-        for draft in &drafts {
-            let _ = fs::remove_file(draft);
+    let temporaries: Vec<PathBuf> = archives.iter().map(|path| temporary_for(path)).collect();
+
+    let renamed = write_archives(library, product, &archives, &temporaries);
+    if renamed.is_err() {
+        for temporary in &temporaries {
+            let _ = fs::remove_file(temporary);
         }
-        return names;
+        return renamed;
     }
 
-    for (done, (draft, path)) in drafts.iter().zip(&archives).enumerate() {
-        match fs::rename(draft, path) {
-            Ok(()) => {}
-            Err(error) if done == 0 => return Err(error::cannot_write(path, &error)),
-            // The archives that have been replaced may need this one.
-            Err(error) => {
-                return Err(Fault::Plain(error::cannot_write(path, &error).to_string()).into());
-            }
+    for (done, (temporary, path)) in temporaries.iter().zip(&archives).enumerate() {
+        let Err(error) = fs::rename(temporary, path) else {
+            continue;
+        };
+        let failure = error::cannot_write(path, &error);
+        if done == 0 {
+            return Err(failure);
         }
+        // The plain library is gone, and the archives that have been replaced may need this one.
+        return Err(Fault::Plain(failure.to_string()).into());
     }
-    names
+    renamed
 }
 
-fn draft_of(archive: &Path) -> PathBuf {
+fn temporary_for(archive: &Path) -> PathBuf {
     let mut name = archive.as_os_str().to_owned();
     name.push(".facc-draft");
     name.into()
 }
 
-fn write_drafts(
+/// Writes the new form of each of `archives` to its file among `temporaries`.
+fn write_archives(
     library: &Library,
     product: &Product,
     archives: &[PathBuf],
-    drafts: &[PathBuf],
-) -> Result<BTreeMap<String, String>, Error> {
+    temporaries: &[PathBuf],
+) -> Result<Renamed, Error> {
     let work = library.work().join("members");
-    for (path, draft) in archives.iter().zip(drafts) {
+    for (path, temporary) in archives.iter().zip(temporaries) {
         let objects = match library.config.origin {
-            Origin::Files => objects(library, product),
+            Origin::Files => own_objects(library, product),
             _ => archive::new_members(library, path, product, &work)?,
         };
-        make_archive(library, objects, &work, draft)?;
+        make_archive(library, objects, &work, temporary)?;
     }
+
     if let Some(layer_prefix) = &library.config.layer_prefix {
-        fftw_calls::redirect(library, layer_prefix, drafts)?;
+        symbols::redirect_fftw_calls(library, layer_prefix, temporaries)?;
     }
     match &library.config.prefix {
-        Some(prefix) => prefix::apply(library, prefix, drafts),
-        None => Ok(BTreeMap::new()),
+        Some(prefix) => symbols::add_prefix(library, prefix, temporaries),
+        None => Ok(Renamed::new()),
     }
 }
 
+/// The archives of a library whose plain form is finished.
 pub(crate) fn archives(library: &Library) -> Vec<PathBuf> {
     if !matches!(library.config.origin, Origin::Files) {
         return library.originals.archives.clone();
     }
-    // For Microsoft's linker `cc` gives the archive a second name, and it also takes a whole file name.
-    let name = library.name;
-    let names = match name
+
+    // `cc` also takes the archive's whole name. For Microsoft's linker it gives the archive a second one.
+    let inner = library
+        .name
         .strip_prefix("lib")
-        .and_then(|rest| rest.strip_suffix(".a"))
-    {
-        Some(inner) => [name.to_owned(), format!("{inner}.lib")],
-        None => [format!("lib{name}.a"), format!("{name}.lib")],
-    };
-    names
-        .iter()
-        .map(|name| library.environment.out_dir.join(name))
-        .filter(|path| path.is_file())
-        .collect()
+        .and_then(|rest| rest.strip_suffix(".a"));
+    let name = inner.unwrap_or(library.name);
+    let out_dir = &library.environment.out_dir;
+
+    let mut paths = vec![
+        out_dir.join(format!("lib{name}.a")),
+        out_dir.join(format!("{name}.lib")),
+    ];
+    paths.retain(|path| path.is_file());
+    paths
 }
 
-/// Of a library that FACC compiles itself.
-fn objects(library: &Library, product: &Product) -> Vec<PathBuf> {
+/// All the objects of a library that FACC compiles itself, with the product among them.
+fn own_objects(library: &Library, product: &Product) -> Vec<PathBuf> {
     let mut objects = Vec::new();
     for (index, unit) in library.originals.units.iter().enumerate() {
         objects.push(product.replaced.get(&index).unwrap_or(&unit.object).clone());
@@ -138,10 +143,11 @@ fn make_archive(
     work: &Path,
     path: &Path,
 ) -> Result<(), Error> {
-    fs::create_dir_all(work).map_err(|error| error::cannot_write(work, &error))?;
-    let mut build = toolchain::quiet_build(library.environment, Language::C);
-    build.objects(objects).out_dir(work).cargo_metadata(false);
-    build
+    error::create_folder(work)?;
+    toolchain::quiet_build(library.environment, Language::C)
+        .objects(objects)
+        .out_dir(work)
+        .cargo_metadata(false)
         .try_compile("whole")
         .map_err(|error| Error::Failure(format!("the archiver failed: {error}")))?;
     fs::rename(work.join("libwhole.a"), path).map_err(|error| error::cannot_write(path, &error))

@@ -1,238 +1,255 @@
 //! The units of a library that the builder lists: files, folders, and files of commands.
 
-use super::tree::Tree;
-use super::{commands, configured, dependencies, tree};
-use facc_core::config::{Config, Purpose};
+use super::tree::{self, Tree};
+use super::{commands, configured, dependencies};
+use facc_core::config::{self, Config, Purpose};
 use facc_core::env::Environment;
-use facc_core::error::{Error, Fault};
+use facc_core::error::{self, Error, Fault};
 use facc_core::failure::Cause;
 use facc_core::originals::Originals;
-use facc_core::toolchain::{Compilation, Compiler, Language};
-use facc_core::{cargo, config, error, parallel, toolchain};
+use facc_core::toolchain::{self, Compilation, Compiler, Complaint, Language};
+use facc_core::{cargo, parallel};
 use std::collections::BTreeSet;
+use std::mem;
 use std::path::{Path, PathBuf};
 
-/// A unit that has yet to be compiled.
-struct Wanted {
-    unit: Compilation,
-    /// Whether the builder names its file itself.
-    is_named: bool,
+/// How a unit came to be in the library.
+#[derive(Clone, Copy, PartialEq)]
+enum Mention {
+    /// The builder names its file, so it must compile.
+    Named,
+    /// It was found in a folder or a compilation database, and is skipped if it does not compile.
+    Found,
 }
 
-/// Compiles them, unless they are only to be scanned. One that was not named itself is skipped if it does not compile.
+/// Gathers the library's units from the builder's paths, and then compiles them.
+struct Collector<'a> {
+    config: &'a Config,
+    environment: &'a Environment,
+    work: &'a Path,
+    /// The units that have yet to be compiled.
+    pending: Vec<(Compilation, Mention)>,
+    /// The sources in other languages.
+    foreign: BTreeSet<String>,
+    originals: Originals,
+}
+
+/// Compiles the builder's sources into `work`, unless they are only to be scanned.
 pub(super) fn build(
     config: &Config,
     environment: &Environment,
     work: &Path,
 ) -> Result<Originals, Error> {
-    std::fs::create_dir_all(work).map_err(|error| error::cannot_write(work, &error))?;
-    let mut originals = Originals::default();
-    let (mut wanted, mut foreign) = (Vec::new(), BTreeSet::new());
+    error::create_folder(work)?;
+    let mut collector = Collector {
+        config,
+        environment,
+        work,
+        pending: Vec::new(),
+        foreign: BTreeSet::new(),
+        originals: Originals::default(),
+    };
+
     for path in &config.files {
         if config::is_database(path) {
-            cargo::watch([path.clone()], environment);
-            let listed = commands::listed(path, environment)?;
-            wanted.extend(listed.units.into_iter().map(|unit| Wanted {
-                unit,
-                is_named: false,
-            }));
-            originals.skipped.extend(listed.skipped);
-            foreign.extend(listed.foreign);
+            collector.add_database(path)?;
         } else if path.is_dir() {
-            // A folder is watched for new files, unless the build's own output lies in it.
-            if path
-                .canonicalize()
-                .is_ok_and(|folder| !environment.out_dir.starts_with(folder))
-            {
-                cargo::watch([path.clone()], environment);
-            }
-            let tree = Tree::of(path)?;
-            wanted.extend(
-                units_of(&tree, config, environment)?
-                    .into_iter()
-                    .map(|unit| Wanted {
-                        unit,
-                        is_named: false,
-                    }),
-            );
-            originals.skipped.extend(tree.skipped);
-            foreign.extend(tree.foreign.iter().map(|file| file.display().to_string()));
+            collector.add_folder(path)?;
         } else if tree::is_foreign(path) {
-            cargo::watch([path.clone()], environment);
-            originals
-                .other_objects
-                .extend(compile_foreign(path, config, environment, work)?);
-            foreign.insert(path.display().to_string());
+            collector.add_foreign(path)?;
         } else {
-            let alone = Tree {
-                sources: vec![path.clone()],
-                ..Tree::default()
-            };
-            wanted.extend(
-                units_of(&alone, config, environment)?
-                    .into_iter()
-                    .map(|unit| Wanted {
-                        unit,
-                        is_named: true,
-                    }),
-            );
+            collector.add_sources(std::slice::from_ref(path), &[], Mention::Named)?;
         }
     }
-    originals.add_foreign(&foreign);
+    collector.drop_repeats();
+    collector.compile_pending()?;
 
-    // A file in a folder may be named as well.
-    let named: BTreeSet<PathBuf> = wanted
-        .iter()
-        .filter(|it| it.is_named)
-        .flat_map(|it| it.unit.file.canonicalize())
-        .collect();
-    wanted.retain(|it| {
-        it.is_named
-            || !it
-                .unit
-                .file
-                .canonicalize()
-                .is_ok_and(|file| named.contains(&file))
-    });
-
-    compile_all(wanted, config, environment, work, &mut originals)?;
+    let mut originals = collector.originals;
+    originals.add_foreign(&collector.foreign);
     if originals.units.is_empty() && originals.other_objects.is_empty() {
         let problem = match originals.skipped.first() {
             Some(first) => format!("nothing in it compiles; {first}"),
             None => "it has no C or C++".into(),
         };
-        return Err(Fault::Tree {
-            path: config.files[0].clone(),
-            problem,
-        }
-        .into());
+        let path = config.files[0].clone();
+        return Err(Fault::Tree { path, problem }.into());
     }
     Ok(originals)
 }
 
-/// Its C first, and then its C++.
-fn units_of(
-    tree: &Tree,
-    config: &Config,
-    environment: &Environment,
-) -> Result<Vec<Compilation>, Error> {
-    let mut units = Vec::new();
-    for language in [Language::C, Language::Cpp] {
-        let files = Vec::from_iter(
-            tree.sources
-                .iter()
-                .filter(|it| Language::of(it).unwrap_or(Language::C) == language),
-        );
-        if files.is_empty() {
-            continue;
+impl Collector<'_> {
+    fn add_database(&mut self, path: &Path) -> Result<(), Error> {
+        cargo::watch([path.to_owned()], self.environment);
+
+        let listed = commands::listed(path, self.environment)?;
+        for unit in listed.units {
+            self.pending.push((unit, Mention::Found));
         }
-        let tool = toolchain::tool(&configured(
-            toolchain::quiet_build(environment, language),
-            config,
-        ))?;
+        self.originals.skipped.extend(listed.skipped);
+        self.foreign.extend(listed.foreign);
+        Ok(())
+    }
+
+    fn add_folder(&mut self, path: &Path) -> Result<(), Error> {
+        // A folder is watched for new files, unless the build's own output lies in it.
+        let out_dir = &self.environment.out_dir;
+        if path
+            .canonicalize()
+            .is_ok_and(|folder| !out_dir.starts_with(folder))
+        {
+            cargo::watch([path.to_owned()], self.environment);
+        }
+
+        let tree = Tree::of(path)?;
+        self.add_sources(&tree.sources, &tree.includes, Mention::Found)?;
+        self.originals.skipped.extend(tree.skipped);
+        for file in tree.foreign {
+            self.foreign.insert(file.display().to_string());
+        }
+        Ok(())
+    }
+
+    /// Compiles a source that is neither C nor C++. `cc` knows which tool each kind needs.
+    fn add_foreign(&mut self, file: &Path) -> Result<(), Error> {
+        cargo::watch([file.to_owned()], self.environment);
+        self.foreign.insert(file.display().to_string());
+        if self.config.purpose.is_scan() {
+            return Ok(());
+        }
+
+        let objects = self
+            .cc_build(Language::C)
+            .file(file)
+            .out_dir(self.work)
+            .cargo_warnings(self.environment.is_build_script())
+            .try_compile_intermediates()
+            .map_err(|error| Fault::Compile {
+                path: file.into(),
+                message: error.to_string(),
+            })?;
+        self.originals.other_objects.extend(objects);
+        Ok(())
+    }
+
+    /// Adds the files of C first, and then those of C++.
+    fn add_sources(
+        &mut self,
+        files: &[PathBuf],
+        includes: &[PathBuf],
+        mention: Mention,
+    ) -> Result<(), Error> {
+        for language in [Language::C, Language::Cpp] {
+            let mut files = files.to_vec();
+            files.retain(|file| Language::of(file).unwrap_or(Language::C) == language);
+            if files.is_empty() {
+                continue;
+            }
+
+            let compiler = self.compiler(language, includes)?;
+            for file in files {
+                let unit = Compilation {
+                    file,
+                    language,
+                    compiler: compiler.clone(),
+                    object: PathBuf::new(),
+                    reads: Vec::new(),
+                };
+                self.pending.push((unit, mention));
+            }
+        }
+        Ok(())
+    }
+
+    fn cc_build(&self, language: Language) -> cc::Build {
+        configured(
+            toolchain::quiet_build(self.environment, language),
+            self.config,
+        )
+    }
+
+    fn compiler(&self, language: Language, includes: &[PathBuf]) -> Result<Compiler, Error> {
+        let tool = toolchain::tool(&self.cc_build(language))?;
         let mut compiler = dependencies::without_listing(Compiler::from(tool));
-        if config.is_layer {
+        if self.config.is_layer {
             compiler.flags = facc_kernels::flags::for_own_c(&compiler.flags, compiler.is_msvc);
         }
 
-        // After the system's folders, so that a header of the tree hides none of those.
+        // A tree's folders come after the system's, so that its headers hide none of those.
         let flag = if compiler.is_msvc { "-I" } else { "-idirafter" };
-        for folder in &tree.includes {
+        for folder in includes {
             compiler.flags.extend([flag.into(), folder.into()]);
         }
-        for file in files {
-            let (compiler, object, reads) = (compiler.clone(), PathBuf::new(), Vec::new());
-            units.push(Compilation {
-                file: file.clone(),
-                language,
-                compiler,
-                object,
-                reads,
-            });
-        }
+        Ok(compiler)
     }
-    Ok(units)
+
+    /// A file that was found in a folder may be named as well, and is then compiled only as that.
+    fn drop_repeats(&mut self) {
+        let mut named = BTreeSet::new();
+        for (unit, mention) in &self.pending {
+            if *mention == Mention::Named {
+                named.extend(unit.file.canonicalize());
+            }
+        }
+
+        self.pending.retain(
+            |(unit, mention)| match (mention, unit.file.canonicalize()) {
+                (Mention::Found, Ok(file)) => !named.contains(&file),
+                _ => true,
+            },
+        );
+    }
+
+    fn compile_pending(&mut self) -> Result<(), Error> {
+        let mut pending = mem::take(&mut self.pending);
+        for (index, (unit, _)) in pending.iter_mut().enumerate() {
+            unit.object = self.work.join(format!("original{index}.o"));
+        }
+
+        let purpose = self.config.purpose;
+        let results = parallel::map(
+            self.environment.jobs,
+            pending.iter().collect(),
+            |(unit, _)| compile(unit, purpose),
+        );
+
+        for ((unit, mention), result) in pending.into_iter().zip(results) {
+            match result {
+                Ok(reads) => self.originals.units.push(Compilation { reads, ..unit }),
+                Err(complaint) => self.skip(unit.file, mention, complaint)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves out a file that does not compile, if that is allowed.
+    fn skip(&mut self, path: PathBuf, mention: Mention, complaint: Complaint) -> Result<(), Error> {
+        let Complaint { message, cause } = complaint;
+        let gist = toolchain::gist(&message);
+
+        // The file would be left out of the library for no fault of its own.
+        if matches!(cause, Cause::Missing | Cause::Machine) {
+            return Err(Error::Failure(format!(
+                "cannot compile {}: {gist}",
+                path.display()
+            )));
+        }
+        if mention == Mention::Named {
+            return Err(Fault::Compile { path, message }.into());
+        }
+
+        self.originals
+            .skipped
+            .push(format!("{} was skipped: {gist}", path.display()));
+        cargo::watch([path], self.environment);
+        Ok(())
+    }
 }
 
-/// `cc` knows which tool each kind of source needs.
-fn compile_foreign(
-    file: &Path,
-    config: &Config,
-    environment: &Environment,
-    work: &Path,
-) -> Result<Vec<PathBuf>, Error> {
-    if config.purpose.is_scan() {
-        return Ok(Vec::new());
+/// Does as much with the unit as the purpose needs, and gives the files that it reads.
+fn compile(unit: &Compilation, purpose: Purpose) -> Result<Vec<PathBuf>, Complaint> {
+    match purpose {
+        Purpose::Scan => Ok(Vec::new()),
+        Purpose::Emit => dependencies::find(unit, &unit.object.with_extension("d")),
+        _ => dependencies::compile(unit),
     }
-    let mut build = configured(toolchain::quiet_build(environment, Language::C), config);
-    let objects = build
-        .file(file)
-        .out_dir(work)
-        .cargo_warnings(environment.is_build_script())
-        .try_compile_intermediates();
-    objects.map_err(|error| {
-        Fault::Compile {
-            path: file.into(),
-            message: error.to_string(),
-        }
-        .into()
-    })
-}
-
-fn compile_all(
-    wanted: Vec<Wanted>,
-    config: &Config,
-    environment: &Environment,
-    work: &Path,
-    originals: &mut Originals,
-) -> Result<(), Error> {
-    let compile = |(index, mut wanted): (usize, Wanted)| {
-        wanted.unit.object = work.join(format!("original{index}.o"));
-        let reads = if config.purpose == Purpose::Emit {
-            dependencies::find(&wanted.unit, &wanted.unit.object.with_extension("d"))
-        } else if config.purpose.is_scan() {
-            Ok(Vec::new())
-        } else {
-            dependencies::compile(&wanted.unit)
-        };
-        (wanted, reads)
-    };
-
-    for (Wanted { unit, is_named }, reads) in parallel::map(
-        environment.jobs,
-        wanted.into_iter().enumerate().collect(),
-        compile,
-    ) {
-        let complaint = match reads {
-            Ok(reads) => {
-                originals.units.push(Compilation { reads, ..unit });
-                continue;
-            }
-            Err(complaint) => complaint,
-        };
-        let gist = toolchain::gist(&complaint.message);
-        match complaint.cause {
-            // To skip the file would leave it out of the library for no fault of its own.
-            Cause::Missing | Cause::Machine => {
-                return Err(Error::Failure(format!(
-                    "cannot compile {}: {gist}",
-                    unit.file.display()
-                )));
-            }
-            _ if is_named => {
-                return Err(Fault::Compile {
-                    path: unit.file,
-                    message: complaint.message,
-                }
-                .into());
-            }
-            _ => {
-                originals
-                    .skipped
-                    .push(format!("{} was skipped: {gist}", unit.file.display()));
-                cargo::watch([unit.file], environment);
-            }
-        }
-    }
-    Ok(())
 }

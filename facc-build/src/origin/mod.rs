@@ -1,15 +1,20 @@
 //! Builds the library as it is, or finds how the user's own build did, and hands it to the linker.
+//!
+//! - `listed` compiles the files that the builder lists, and `tree` finds those in a folder.
+//! - `adopted` finds the units of a library that `cc` or a project has built.
+//! - `commands` reads a project's commands, which `launcher` can record, and `command_line` takes one apart.
+//! - `install` puts a product into the archives, with `archive` for members and `symbols` for renaming.
 
 mod adopted;
 mod archive;
+mod command_line;
 mod commands;
 mod dependencies;
-mod fftw_calls;
 mod install;
 mod launcher;
 mod listed;
-mod prefix;
 mod response;
+mod symbols;
 mod tree;
 
 pub(crate) use install::{archives, finish_plain, install};
@@ -19,10 +24,11 @@ use facc_core::config::{Config, Origin};
 use facc_core::env::Environment;
 use facc_core::error::Error;
 use facc_core::originals::Originals;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// The new name of each symbol that got the builder's prefix.
-pub(crate) type Renamed = std::collections::BTreeMap<String, String>;
+pub(crate) type Renamed = BTreeMap<String, String>;
 
 /// One library, once its objects are compiled.
 pub(crate) struct Library<'a> {
@@ -52,6 +58,8 @@ fn configured(mut build: cc::Build, config: &Config) -> cc::Build {
     build
 }
 
+/// Compiles the library as it is, or finds how it was compiled.
+///
 /// Fails only if the objects cannot be had without FACC either, or by the user's mistake.
 pub(crate) fn build(
     config: &Config,

@@ -1,5 +1,6 @@
 //! Response files: an argument `@FILE` stands for the arguments in that file.
 
+use super::command_line::Dialect;
 use std::path::{Path, PathBuf};
 
 /// Files may name each other, and so themselves.
@@ -9,9 +10,10 @@ const MOST_DEPTH: usize = 16;
 pub(super) fn expand(
     words: Vec<String>,
     folder: &Path,
-    is_msvc: bool,
+    dialect: Dialect,
     read: &mut Vec<PathBuf>,
 ) -> Result<Vec<String>, String> {
+    // This is a stack: the next word is the last, each with how deeply it is nested.
     let mut pending: Vec<(String, usize)> = words.into_iter().rev().map(|word| (word, 0)).collect();
     let mut expanded = Vec::new();
     while let Some((word, depth)) = pending.pop() {
@@ -19,6 +21,7 @@ pub(super) fn expand(
             expanded.push(word);
             continue;
         };
+
         let file = folder.join(name);
         if depth == MOST_DEPTH {
             return Err(format!("the response file {} names itself", file.display()));
@@ -29,17 +32,24 @@ pub(super) fn expand(
                 file.display()
             )
         })?;
-        let inner = split(text.trim_start_matches('\u{FEFF}'), is_msvc);
+
+        let inner = split(text.trim_start_matches('\u{FEFF}'), dialect);
         pending.extend(inner.into_iter().rev().map(|word| (word, depth + 1)));
         read.push(file);
     }
     Ok(expanded)
 }
 
+/// Splits the text of a response file into words.
+///
 /// Unlike a shell, gcc has no comments, and lets a backslash escape any character, also between quotes.
 /// Microsoft's compiler has only double quotes, and a backslash escapes only those.
-fn split(text: &str, is_msvc: bool) -> Vec<String> {
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+fn split(text: &str, dialect: Dialect) -> Vec<String> {
+    let is_msvc = dialect == Dialect::Microsoft;
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
+    let mut quote = None;
+
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
         if character.is_ascii_whitespace() && quote.is_none() {
@@ -63,17 +73,17 @@ fn split(text: &str, is_msvc: bool) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::split;
+    use super::*;
 
     #[test]
     fn each_compiler_has_its_own_quotes() {
         let text = "-I\"C:/my dir\" -DA=\\\"b\\ c\\\"\r\n'-DB=\\'#\\'' \"\"\r\n";
         assert_eq!(
-            split(text, false),
+            split(text, Dialect::Gcc),
             ["-IC:/my dir", "-DA=\"b c\"", "-DB='#'", ""]
         );
         assert_eq!(
-            split(r#"/I"C:\my dir" /DA=\"it's\""#, true),
+            split(r#"/I"C:\my dir" /DA=\"it's\""#, Dialect::Microsoft),
             [r"/IC:\my dir", "/DA=\"it's\""]
         );
     }

@@ -10,6 +10,7 @@ use super::panics;
 use facc_core::env::{self, Environment};
 use facc_core::error::{Error, Fault};
 use facc_core::failure::Mark;
+use facc_core::parallel;
 use facc_core::product::Product;
 use facc_core::request::{Progress, Request};
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,7 @@ use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{self, Command, Stdio};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Mutex, mpsc};
 use std::thread;
 
 /// The variable that makes the executable a child.
@@ -125,7 +126,7 @@ pub(super) fn synthesise(
     let request = serde_json::to_string(request).map_err(garbled)?;
 
     // The libraries of several threads take turns, since they share the probe's folder.
-    let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut idle = parallel::lock(&IDLE);
     let mut child = match idle.take() {
         Some(child) if child.surroundings == surroundings => child,
         _ => Child::start(surroundings).map_err(cannot_start)?,

@@ -135,7 +135,7 @@ fn make_product(
 
     let needs_synthesis = matches!(request.config.purpose, Purpose::Freeze | Purpose::Profile);
     match &request.config.frozen {
-        Some(folder) if !needs_synthesis => frozen::thaw(request, folder),
+        Some(folder) if !needs_synthesis => Ok(frozen::load(request, folder)),
         _ => synthesise(request, on_progress),
     }
 }

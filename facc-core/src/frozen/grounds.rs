@@ -4,25 +4,30 @@
 //! their stretches the compiler takes, and the macros that those lead to.
 
 use super::key::Roots;
-use crate::preprocess::{Origin, Output, SourceFile, StandardFolders, lex, normal};
+use crate::parallel::lock;
+use crate::preprocess::{self, Macros, Origin, Output, SourceFile, StandardFolders, lex, normal};
 use crate::toolchain::Compilation;
-use crate::{digest, preprocess};
+use crate::{digest, text};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::fmt::Write;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+/// The starts of the macros that give the version of the compiler or of the C library.
+const VERSION_MACROS: [&str; 3] = ["__GNUC", "__clang", "__GLIBC_"];
 
 /// One of the project's files.
 pub struct File {
-    /// As the compiler spells it.
+    /// Its path, as the compiler spells it.
     pub path: String,
-    /// As an entry does.
+    /// Its name in an entry.
     pub name: String,
     pub digest: String,
     pub source: Arc<SourceFile>,
 }
 
+/// All that must be unchanged about one unit if frozen adapters are to serve it.
 pub struct Grounds {
-    /// In the order in which the compiler first reads them.
+    /// The project's files, in the order in which the compiler first reads them.
     pub files: Vec<File>,
     /// A digest of the code that the compiler sees in them.
     pub meaning: String,
@@ -30,135 +35,156 @@ pub struct Grounds {
     pub macros: BTreeMap<String, String>,
 }
 
-/// By real path, the digest of each file that has been met. Most headers serve many units.
-pub type Digests = Mutex<BTreeMap<std::path::PathBuf, String>>;
+/// The digest of each file that has been met, by its real path. Most headers serve many units.
+pub type Digests = Mutex<BTreeMap<PathBuf, String>>;
 
 impl Grounds {
+    /// Runs the unit's preprocessor.
     pub fn of(unit: &Compilation, roots: &Roots, digests: &Digests) -> Result<Grounds, String> {
         let text = preprocess::run(unit, &unit.source())?;
         let output = Output::read(&text, &StandardFolders::of(unit))?;
+        let files = files_read(&output, roots, digests)?;
 
-        let mut files = Vec::new();
-        for file in output.files.iter().filter(|file| file.is_read) {
-            let source = SourceFile::read(&file.path)?;
-            let mut digests = digests.lock().unwrap_or_else(PoisonError::into_inner);
-            let digest = digests
-                .entry(file.path.clone())
-                .or_insert_with(|| roots.digest(&file.path, &source.bytes));
-            files.push(File {
-                path: file.name.clone(),
-                name: roots.name(&file.path),
-                digest: digest.clone(),
-                source,
-            });
-        }
-
-        let (mut meaning, macros) =
-            by_stretches(&output).unwrap_or_else(|| (by_tokens(&output), BTreeMap::new()));
+        let (mut meaning, macros) = match by_stretches(&output) {
+            Some(described) => described,
+            None => (by_tokens(&output), BTreeMap::new()),
+        };
         for (name, definition) in output.macros.settings() {
             if matches!(definition.origin, Origin::Project(..)) {
-                let _ = writeln!(meaning, "{name} {:?}", definition.normal());
+                meaning += &describe_macro(name, definition.normal());
             }
         }
+
+        let meaning = digest::of(roots.shorten_strings(&meaning));
         Ok(Grounds {
             files,
-            meaning: digest::of(roots.shorten_strings(&meaning)),
+            meaning,
             macros,
         })
     }
 
-    /// A digest of its files, in their order.
+    /// A digest of the unit's files, in their order.
     pub fn reads(&self) -> String {
-        digest::of(String::from_iter(
-            self.files.iter().map(|file| file.digest.as_str()),
-        ))
+        let digests: String = self.files.iter().map(|file| file.digest.as_str()).collect();
+        digest::of(digests)
     }
 }
 
-/// The stretches that have code and the definitions that they use, in their order, and the values of other macros.
-/// `None` if that would not settle what the code means.
+fn files_read(output: &Output, roots: &Roots, digests: &Digests) -> Result<Vec<File>, String> {
+    let mut files = Vec::new();
+    for file in &output.files {
+        if !file.is_read {
+            continue;
+        }
+        let source = SourceFile::read(&file.path)?;
+        let digest = lock(digests)
+            .entry(file.path.clone())
+            .or_insert_with(|| roots.digest(&file.path, &source.bytes))
+            .clone();
+        files.push(File {
+            path: file.name.clone(),
+            name: roots.name(&file.path),
+            digest,
+            source,
+        });
+    }
+    Ok(files)
+}
+
+/// One line of a unit's meaning. Entries store a digest of such lines, so their form must not change.
+fn describe_macro(name: &str, definition: Option<String>) -> String {
+    format!("{name} {definition:?}\n")
+}
+
+/// Describes the code by the stretches that the compiler takes and the user's macros that those use. Also gives the
+/// values of the other macros that they use. `None` if that would not settle what the code means.
 fn by_stretches(output: &Output) -> Option<(String, BTreeMap<String, String>)> {
-    let (sources, macros) = (output.sources()?, &output.macros);
+    let sources = output.sources()?;
     let used = used_words(output, &sources);
     if used.iter().any(|word| word.starts_with("__has_")) {
         return None;
     }
 
-    let (mut meaning, mut previous) = (String::new(), None);
+    let mut meaning = String::new();
+    let mut previous = None;
     for line in &output.lines {
+        if let Some((name, definition)) = line.defines {
+            if used.contains(name) {
+                meaning += &describe_macro(name, definition.normal());
+            }
+            continue;
+        }
         let stretch = (line.file, sources[line.file].stretch(line.number));
-        match line.defines {
-            Some((name, definition)) if used.contains(name) => {
-                let _ = writeln!(meaning, "{name} {:?}", definition.normal());
+        if previous != Some((stretch, line.visit)) {
+            meaning += &format!("{stretch:?}\n");
+            previous = Some((stretch, line.visit));
+        }
+    }
+
+    // These macros are defined before the first file is read. Only those from the user's flags count with their text.
+    let sorted: BTreeSet<&str> = used.iter().copied().collect();
+    for name in sorted {
+        match output.macros.at_start(name) {
+            Some(definition) if definition.origin.is_own() => {
+                meaning += &describe_macro(name, definition.normal())
             }
-            Some(_) => {}
-            None if previous.replace((stretch, line.visit)) != Some((stretch, line.visit)) => {
-                let _ = writeln!(meaning, "{stretch:?}");
-            }
+            Some(_) => meaning += &describe_macro(name, None),
             None => {}
+        }
+    }
+    Some((meaning, standard_values(&output.macros, &used)))
+}
+
+/// The values of those `used` words that are macros of the compiler or of the C library.
+fn standard_values(macros: &Macros, used: &HashSet<&str>) -> BTreeMap<String, String> {
+    let mut names = BTreeSet::new();
+    for &name in used {
+        if macros.0.contains_key(name) && !macros.is_own(name) {
+            names.insert(name);
         }
     }
 
     // A standard macro such as `__GNUC_PREREQ` may lead to the version of the compiler or the C library.
-    let is_version = |name: &&str| {
-        ["__GNUC", "__clang", "__GLIBC_"]
-            .iter()
-            .any(|start| name.starts_with(start))
-    };
-    let foreign = used
-        .iter()
-        .copied()
-        .filter(|name| macros.0.contains_key(name) && !macros.is_own(name));
-    let foreign: BTreeSet<&str> = foreign.collect();
-    let versions = macros
-        .reach(foreign.iter().copied(), |_| true)
-        .into_iter()
-        .filter(is_version);
+    for name in macros.reach(names.clone(), |_| true) {
+        if text::starts_with_any(name, &VERSION_MACROS) {
+            names.insert(name);
+        }
+    }
 
     let mut values = BTreeMap::new();
-    for name in foreign.iter().copied().chain(versions) {
-        values.extend(macros.value(name).map(|value| (name.to_owned(), value)));
+    for name in names {
+        if let Some(value) = macros.value(name) {
+            values.insert(name.to_owned(), value);
+        }
     }
-    for name in BTreeSet::from_iter(used.iter().filter(|name| macros.at_start(name).is_some())) {
-        let from_flag = macros
-            .at_start(name)
-            .filter(|definition| definition.origin.is_own());
-        let _ = writeln!(
-            meaning,
-            "{name} {:?}",
-            from_flag.and_then(|definition| definition.normal())
-        );
-    }
-    Some((meaning, values))
+    values
 }
 
 /// The words of the stretches that have code, and all that the user's own macros bring in with them.
 fn used_words<'w>(output: &Output<'w>, sources: &'w [Arc<SourceFile>]) -> HashSet<&'w str> {
-    let code = output.lines.iter().filter(|line| line.defines.is_none());
-    let stretches: BTreeSet<(usize, usize)> = code
-        .map(|it| (it.file, sources[it.file].stretch(it.number)))
-        .collect();
-    let words = stretches
-        .into_iter()
-        .flat_map(|(file, stretch)| &sources[file].stretches[stretch]);
+    let mut stretches = BTreeSet::new();
+    for line in output.code() {
+        stretches.insert((line.file, sources[line.file].stretch(line.number)));
+    }
+    let mut words = Vec::new();
+    for (file, stretch) in stretches {
+        words.extend(sources[file].stretches[stretch].iter().map(String::as_str));
+    }
 
-    let mut used = output
-        .macros
-        .reach(words.map(String::as_str), Origin::is_own);
+    let macros = &output.macros;
+    let mut used = macros.reach(words, Origin::is_own);
     if used.contains("##") {
-        used.extend(
-            output
-                .macros
-                .reach(output.macros.pasted(sources), Origin::is_own),
-        );
+        used.extend(macros.reach(macros.pasted(sources), Origin::is_own));
     }
     used
 }
 
-/// The code with all its macros expanded. That settles it in any case, but other standard headers may spell it otherwise.
+/// The code with all its macros expanded. That settles its meaning in any case, but other standard headers may spell it otherwise.
 fn by_tokens(output: &Output) -> String {
-    let code = output.lines.iter().filter(|line| line.defines.is_none());
-    let tokens: Vec<&str> = code.flat_map(|line| lex::tokens(line.text)).collect();
+    let mut tokens = Vec::new();
+    for line in output.code() {
+        tokens.extend(lex::tokens(line.text));
+    }
     normal::normalise(&tokens).join(" ")
 }
 
@@ -168,10 +194,12 @@ pub fn differing_macro<'m>(
     frozen: &'m BTreeMap<String, String>,
     now: &BTreeMap<String, String>,
 ) -> Option<&'m str> {
-    frozen
-        .iter()
-        .find(|(name, value)| now.get(*name).is_some_and(|other| other != *value))
-        .map(|(name, _)| &name[..])
+    for (name, value) in frozen {
+        if now.get(name).is_some_and(|other| other != value) {
+            return Some(name);
+        }
+    }
+    None
 }
 
 #[cfg(test)]

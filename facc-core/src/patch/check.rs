@@ -4,16 +4,16 @@ use super::Patch;
 use crate::preprocess::{Marker, lex};
 use std::collections::{BTreeSet, VecDeque};
 
-/// The first is followed by the number of the insertion, if the text is one.
+/// The word before an added text. That of an insertion is followed by its number.
 const START: &str = "facc_added_start_";
+/// The word after an added text.
 const END: &str = "facc_added_end";
 
 /// The same patch, with a word before and after each text.
 pub(super) fn marked(patch: &Patch) -> Patch {
-    let on_own_lines = |text: &str| format!("{START}\n{text}\n{END}\n");
     let mut marked = Patch {
-        before: on_own_lines(&patch.before),
-        after: on_own_lines(&patch.after),
+        before: format!("{START}\n{}\n{END}\n", patch.before),
+        after: format!("{START}\n{}\n{END}\n", patch.after),
         insertions: Vec::new(),
     };
 
@@ -25,21 +25,23 @@ pub(super) fn marked(patch: &Patch) -> Patch {
     marked
 }
 
-/// Takes the preprocessor's output for the original, and for the copy with the marked `patch`.
+/// Compares the preprocessor's output for the original with that for the copy with the marked `patch`.
 pub(super) fn compare(original: &str, copy: &str, patch: &Patch) -> Result<(), String> {
-    let (mut original, mut copy) = (Reader::new(original), Reader::new(copy));
+    let mut original = Reader::new(original);
+    let mut copy = Reader::new(copy);
     loop {
-        // Nearly all lines are the same, and need not be split into tokens.
-        let lines = [original.next_line(), copy.next_line()];
-        if lines == [None, None] {
+        let original_line = original.next_line();
+        let copied_line = copy.next_line();
+        if original_line.is_none() && copied_line.is_none() {
             break;
         }
-        if lines[0] == lines[1] && !copy.is_in_addition {
+        // Nearly all lines are the same, and need not be split into tokens.
+        if original_line == copied_line && !copy.is_in_addition {
             continue;
         }
 
-        original.take(lines[0]);
-        copy.take(lines[1]);
+        original.take(original_line);
+        copy.take(copied_line);
         while !original.waiting.is_empty() || !copy.waiting.is_empty() {
             if original.next_token() != copy.next_token() {
                 return Err(format!(
@@ -61,12 +63,13 @@ pub(super) fn compare(original: &str, copy: &str, patch: &Patch) -> Result<(), S
     Ok(())
 }
 
+/// Reads preprocessed text by lines or by tokens.
 struct Reader<'t> {
     lines: std::str::Lines<'t>,
     /// The tokens of the lines that were taken, and are yet to be compared.
     waiting: VecDeque<&'t str>,
     is_in_addition: bool,
-    /// The numbers of those that were met.
+    /// The numbers of the insertions that were met.
     insertions: BTreeSet<&'t str>,
     file: &'t str,
     next_number: u32,
@@ -74,12 +77,11 @@ struct Reader<'t> {
 
 impl<'t> Reader<'t> {
     fn new(text: &'t str) -> Reader<'t> {
-        let (waiting, insertions) = Default::default();
         Reader {
             lines: text.lines(),
-            waiting,
+            waiting: VecDeque::new(),
             is_in_addition: false,
-            insertions,
+            insertions: BTreeSet::new(),
             file: "",
             next_number: 1,
         }
@@ -90,7 +92,8 @@ impl<'t> Reader<'t> {
         for line in self.lines.by_ref() {
             let line = line.trim_ascii();
             if let Some(marker) = Marker::parse(line) {
-                (self.file, self.next_number) = (marker.name, marker.number);
+                self.file = marker.name;
+                self.next_number = marker.number;
                 continue;
             }
 

@@ -44,7 +44,7 @@ impl PatchedUnit {
 }
 
 /// Records the `copies` that are named after `stem`. The first is that of `original`.
-pub(super) fn write(stem: &Path, original: String, copies: Vec<PathBuf>) -> Result<(), String> {
+pub(super) fn write(stem: &Path, original: String, copies: &[PathBuf]) -> Result<(), String> {
     let mut names = copies
         .iter()
         .filter_map(|copy| copy.file_name())

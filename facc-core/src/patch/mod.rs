@@ -9,22 +9,23 @@ mod manifest;
 
 pub use manifest::PatchedUnit;
 
-use crate::preprocess::{Output, SourceFile, StandardFolders};
-use crate::toolchain::{Compilation, Source};
-use crate::{preprocess, toolchain};
+use crate::preprocess::{self, Output, SourceFile, StandardFolders};
+use crate::toolchain::{self, Compilation, Source};
 use copies::Spellings;
 use std::ops::Range;
 use std::path::Path;
 
+/// One `#include` that the compiler has followed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Inclusion {
-    /// Empty if it is the flag `-include`.
+    /// The file that has the directive. Empty for the flag `-include`.
     pub from: String,
     pub included: String,
     /// The bytes of the directive.
     pub directive: Range<usize>,
 }
 
+/// Text to put before byte number `at` of a file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Insertion {
     pub file: String,
@@ -35,8 +36,10 @@ pub struct Insertion {
 /// What is added to one unit.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Patch {
+    /// The text before the unit's first line.
     pub before: String,
     pub insertions: Vec<Insertion>,
+    /// The text after the unit's last line.
     pub after: String,
 }
 
@@ -57,51 +60,46 @@ impl Patch {
         let spellings = spellings(&Output::read(&original, &StandardFolders::of(unit))?)?;
 
         // The same files are written twice: first with marks around what is added, and then without.
-        let mut marked = copies::write(&check::marked(self), &file, inclusions, &spellings, stem)?;
-        marked.added_prefix.take_if(|_| !maps_prefixes(unit));
-        check::compare(&original, &preprocess::run(unit, &marked)?, self)?;
+        let mut source =
+            copies::write(&check::marked(self), &file, inclusions, &spellings, stem)?.source;
+        if source.added_prefix.is_some() && !maps_prefixes(unit) {
+            source.added_prefix = None;
+        }
+        check::compare(&original, &preprocess::run(unit, &source)?, self)?;
 
-        copies::write(self, &file, inclusions, &spellings, stem)?;
-        manifest::write(
-            stem,
-            spellings.of(Path::new(&file)),
-            copies::paths(self, inclusions, stem, &marked),
-        )?;
-        Ok(marked)
+        let copies = copies::write(self, &file, inclusions, &spellings, stem)?;
+        manifest::write(stem, spellings.of(Path::new(&file)), &copies.files)?;
+        Ok(source)
     }
 
-    /// For a copy that only clang reads, to see what the added text means.
+    /// Writes a copy that only clang reads, to see what the added text means.
     pub fn write_unchecked(
         &self,
         unit: &str,
         inclusions: &[Inclusion],
         stem: &Path,
     ) -> Result<Source, String> {
-        copies::write(self, unit, inclusions, &Spellings::default(), stem)
+        Ok(copies::write(self, unit, inclusions, &Spellings::default(), stem)?.source)
     }
 }
 
-/// Compilers before gcc 8 and clang 10 lack the flag. The check then shows whether it is missed.
+/// Whether the unit's compiler has `-fmacro-prefix-map`. gcc before 8 and clang before 10 lack it, and the check then
+/// shows whether it is missed.
 fn maps_prefixes(unit: &Compilation) -> bool {
     let mut command = preprocess::without_outputs(unit).compiler.command();
-    toolchain::attempt(command.args([
-        "-fmacro-prefix-map=a=b",
-        "-E",
-        "-w",
-        "-x",
-        unit.language.name(),
-        "-",
-    ]))
-    .is_ok()
+    command.args(["-fmacro-prefix-map=a=b", "-E", "-w"]);
+    command.args(["-x", unit.language.name(), "-"]);
+    toolchain::attempt(&mut command).is_ok()
 }
 
 fn spellings(output: &Output) -> Result<Spellings, String> {
     let mut spellings = Spellings::default();
-    for file in output.files.iter().filter(|file| file.is_read) {
-        spellings.uses_base_file |= SourceFile::read(&file.path)?
-            .vocabulary
-            .contains("__BASE_FILE__");
-        spellings.names.insert(file.path.clone(), file.name.clone());
+    for file in &output.files {
+        if file.is_read {
+            let source = SourceFile::read(&file.path)?;
+            spellings.uses_base_file |= source.vocabulary.contains("__BASE_FILE__");
+            spellings.names.insert(file.path.clone(), file.name.clone());
+        }
     }
     Ok(spellings)
 }

@@ -36,7 +36,7 @@ impl Case {
             .unwrap()
     }
 
-    /// As the scan would report it.
+    /// Notes an inclusion, as the front end would report it.
     fn includes(&mut self, from: &str, directive: &str, included: &str) {
         let start = self.find(from, directive);
         let directive = start..start + directive.len();

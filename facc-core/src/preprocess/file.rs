@@ -3,12 +3,13 @@
 //! A *stretch* is the text between one conditional directive and the next. A compiler takes all of it or none.
 
 use super::lex;
+use crate::parallel::lock;
+use crate::text;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
-
-pub const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+use std::sync::{Arc, Mutex};
+use std::{fs, mem, str};
 
 #[derive(Default)]
 pub struct SourceFile {
@@ -28,40 +29,45 @@ pub struct SourceFile {
     /// The line of each conditional directive.
     conditionals: Vec<u32>,
     /// The words outside directives. One in parentheses counts for the line where those begin, as a macro's output does.
-    words: Vec<(u32, Range<usize>)>,
+    words: Vec<Token>,
+}
+
+#[derive(Clone, Default)]
+struct Token {
+    line: u32,
+    bytes: Range<usize>,
 }
 
 impl SourceFile {
-    /// Most headers are wanted for many units, so the result is kept for as long as the file has the same bytes.
+    /// Reads a file. Most headers are wanted for many units, so the result is kept for as long as the bytes are the same.
     pub fn read(path: &Path) -> Result<Arc<SourceFile>, String> {
         static KNOWN: Mutex<BTreeMap<PathBuf, Arc<SourceFile>>> = Mutex::new(BTreeMap::new());
-        let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
 
-        let bytes = std::fs::read(path)
-            .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        if let Some(file) = known().get(path).filter(|file| file.bytes == bytes) {
-            return Ok(file.clone());
+        let bytes =
+            fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        if let Some(file) = lock(&KNOWN).get(path) {
+            if file.bytes == bytes {
+                return Ok(file.clone());
+            }
         }
+
         let file = Arc::new(SourceFile::of(bytes));
-        known().insert(path.to_owned(), file.clone());
+        lock(&KNOWN).insert(path.to_owned(), file.clone());
         Ok(file)
     }
 
     fn of(bytes: Vec<u8>) -> SourceFile {
-        let file = SourceFile {
-            stretches: vec![BTreeSet::new()],
-            ..SourceFile::default()
-        };
         let mut reader = Reader {
             text: &bytes,
-            file,
+            file: SourceFile::default(),
             open: Vec::new(),
             open_at_if: Vec::new(),
-            previous: (0, 0..0),
+            previous: Token::default(),
         };
+        reader.file.stretches.push(BTreeSet::new());
 
         for line in logical_lines(&bytes) {
-            if bytes[line[0].1.clone()] == *b"#" {
+            if bytes[line[0].bytes.clone()] == *b"#" {
                 reader.directive(&line);
             } else {
                 reader.code(&line);
@@ -80,61 +86,78 @@ impl SourceFile {
             .partition_point(|conditional| *conditional < line)
     }
 
+    /// The words outside directives that count for these lines.
     pub fn words_on(&self, lines: RangeInclusive<u32>) -> impl Iterator<Item = &str> {
-        let start = self.words.partition_point(|(line, _)| line < lines.start());
-        let words = self.words[start..]
+        let start = self
+            .words
+            .partition_point(|word| word.line < *lines.start());
+        self.words[start..]
             .iter()
-            .take_while(move |(line, _)| line <= lines.end());
-        words.filter_map(|(_, word)| std::str::from_utf8(&self.bytes[word.clone()]).ok())
+            .take_while(move |word| word.line <= *lines.end())
+            .filter_map(|word| str::from_utf8(&self.bytes[word.bytes.clone()]).ok())
     }
 }
 
-/// The number of its line, and its bytes.
-type Token = (u32, Range<usize>);
-
 /// The tokens of each line that has any. A comment or a backslash may continue a line.
 fn logical_lines(text: &[u8]) -> Vec<Vec<Token>> {
-    let (mut lines, mut tokens, mut number) = (Vec::new(), Vec::new(), 1);
-    let mut at = if text.starts_with(BYTE_ORDER_MARK) {
-        BYTE_ORDER_MARK.len()
-    } else {
-        0
-    };
+    let mut lines = Vec::new();
+    let mut tokens = Vec::new();
+    let mut line = 1;
+    let mut at = text.len() - text::without_byte_order_mark(text).len();
+
     while at < text.len() {
         let end = match text[at..] {
             [b'\n', ..] => {
                 if !tokens.is_empty() {
-                    lines.push(std::mem::take(&mut tokens));
+                    lines.push(mem::take(&mut tokens));
                 }
                 at + 1
             }
             [..=b' ', ..] => at + 1,
             [b'\\', b'\n', ..] => at + 2,
             [b'\\', b'\r', b'\n', ..] => at + 3,
-            [b'/', b'*' | b'/', ..] => comment_end(text, at),
+            [b'/', b'*', ..] => block_comment_end(text, at),
+            [b'/', b'/', ..] => line_comment_end(text, at),
             _ => {
                 let end = lex::token_end(text, at);
-                tokens.push((number, at..end));
+                tokens.push(Token {
+                    line,
+                    bytes: at..end,
+                });
                 end
             }
         };
         while at < end {
-            number += (text[at] == b'\n') as u32;
+            if text[at] == b'\n' {
+                line += 1;
+            }
             at += 1;
         }
     }
-    lines.extend((!tokens.is_empty()).then_some(tokens));
+
+    if !tokens.is_empty() {
+        lines.push(tokens);
+    }
     lines
 }
 
-fn comment_end(text: &[u8], start: usize) -> usize {
-    let (is_block, mut at) = (text[start + 1] == b'*', start + 2);
+fn block_comment_end(text: &[u8], start: usize) -> usize {
+    // The star of the opening is not that of the closing.
+    let mut at = start + 3;
     while at < text.len() {
-        if is_block && text[at] == b'/' && text[at - 1] == b'*' && at > start + 2 {
+        if text[at] == b'/' && text[at - 1] == b'*' {
             return at + 1;
         }
-        if !is_block && text[at] == b'\n' && !matches!(text[..at], [.., b'\\'] | [.., b'\\', b'\r'])
-        {
+        at += 1;
+    }
+    text.len()
+}
+
+/// The comment ends before the first line break that has no backslash before it.
+fn line_comment_end(text: &[u8], start: usize) -> usize {
+    let mut at = start + 2;
+    while at < text.len() {
+        if text[at] == b'\n' && !matches!(text[..at], [.., b'\\'] | [.., b'\\', b'\r']) {
             break;
         }
         at += 1;
@@ -142,105 +165,107 @@ fn comment_end(text: &[u8], start: usize) -> usize {
     at
 }
 
+/// Fills in a [`SourceFile`], one logical line at a time.
 struct Reader<'t> {
     text: &'t [u8],
     file: SourceFile,
     /// The token before each parenthesis that is open.
     open: Vec<Token>,
-    /// The same at each `#if` that is open, since every branch starts from there.
+    /// What `open` was at each `#if` that is open, since every branch starts from there.
     open_at_if: Vec<Vec<Token>>,
     previous: Token,
 }
 
 impl<'t> Reader<'t> {
     fn spelling(&self, token: &Token) -> &'t str {
-        std::str::from_utf8(&self.text[token.1.clone()]).unwrap_or_default()
+        str::from_utf8(&self.text[token.bytes.clone()]).unwrap_or_default()
     }
 
     fn code(&mut self, line: &[Token]) {
         for token in line {
-            let counted_line = self.open.first().unwrap_or(token).0;
             let spelling = self.spelling(token);
+            let counted = Token {
+                line: self.open.first().unwrap_or(token).line,
+                bytes: token.bytes.clone(),
+            };
+
             match spelling.as_bytes() {
                 [b'('] => self.open.push(self.previous.clone()),
                 [b')'] => drop(self.open.pop()),
-                _ if lex::is_word(spelling) => self.word(counted_line, token),
+                _ if lex::is_word(spelling) => self.word(counted.clone()),
                 _ => self.file.is_irregular |= spelling.starts_with("\"pop_macro"),
             }
-            self.previous = (counted_line, token.1.clone());
+            self.previous = counted;
         }
     }
 
-    fn word(&mut self, line: u32, token: &Token) {
-        // The list stays in order, whatever the branches of an `#if` do to the parentheses.
-        let line = self
-            .file
-            .words
-            .last()
-            .map_or(line, |(last, _)| line.max(*last));
-        self.file.words.push((line, token.1.clone()));
-
-        let (word, stretch) = (self.spelling(token), self.file.conditionals.len());
-        if !self.file.stretches[stretch].contains(word) {
-            self.file.stretches[stretch].insert(word.to_owned());
+    fn word(&mut self, mut token: Token) {
+        let word = self.spelling(&token);
+        let stretch = &mut self.file.stretches[self.file.conditionals.len()];
+        if !stretch.contains(word) {
+            stretch.insert(word.to_owned());
         }
+
+        // The list stays in order, whatever the branches of an `#if` do to the parentheses.
+        if let Some(last) = self.file.words.last() {
+            token.line = token.line.max(last.line);
+        }
+        self.file.words.push(token);
     }
 
     fn directive(&mut self, line: &[Token]) {
         let spellings: Vec<&str> = line.iter().map(|token| self.spelling(token)).collect();
-        self.file.vocabulary.extend(
-            spellings
-                .iter()
-                .filter(|it| lex::is_word(it))
-                .map(|word| word.to_string()),
-        );
-        self.file.is_irregular |= spellings
-            .iter()
-            .any(|it| it.trim_start_matches('"').starts_with("pop_macro"));
+        for spelling in &spellings {
+            if lex::is_word(spelling) {
+                self.file.vocabulary.insert(spelling.to_string());
+            }
+            self.file.is_irregular |= spelling.trim_start_matches('"').starts_with("pop_macro");
+        }
+        self.note_quoted_headers(line, &spellings);
 
+        match spellings.get(1).copied().unwrap_or_default() {
+            "include" | "include_next" | "import" => {
+                let name = spellings[2..].concat();
+                self.file
+                    .included
+                    .insert(name.trim_matches(['"', '<', '>']).to_owned());
+            }
+            "if" | "ifdef" | "ifndef" => {
+                self.start_stretch(line[0].line);
+                self.open_at_if.push(self.open.clone());
+            }
+            "elif" | "elifdef" | "elifndef" | "else" => {
+                self.start_stretch(line[0].line);
+                self.open = self.open_at_if.last().cloned().unwrap_or_default();
+            }
+            "endif" => {
+                self.start_stretch(line[0].line);
+                self.open_at_if.pop();
+            }
+            "line" | "embed" => self.file.is_irregular = true,
+            // `# 12 "name"` is another form of `#line`.
+            name => self.file.is_irregular |= name.starts_with(|c: char| c.is_ascii_digit()),
+        }
+    }
+
+    fn note_quoted_headers(&mut self, line: &[Token], spellings: &[&str]) {
         for at in 0..line.len() {
-            if let ["#", "include" | "import", name, ..] | ["__has_include", "(", name, ..] =
+            let (["#", "include" | "import", name, ..] | ["__has_include", "(", name, ..]) =
                 spellings[at..]
-                && name.len() > 2
-                && name.starts_with('"')
-            {
-                let quoted = &line[at + 2].1;
+            else {
+                continue;
+            };
+            if name.len() > 2 && name.starts_with('"') {
+                let quoted = &line[at + 2].bytes;
                 self.file
                     .quoted_headers
                     .push(quoted.start + 1..quoted.end - 1);
             }
         }
-
-        match spellings.get(1).copied().unwrap_or_default() {
-            "include" | "include_next" | "import" => {
-                self.file.included.insert(
-                    spellings[2..]
-                        .concat()
-                        .trim_matches(['"', '<', '>'])
-                        .to_owned(),
-                );
-            }
-            "if" | "ifdef" | "ifndef" => {
-                self.conditional(line[0].0);
-                self.open_at_if.push(self.open.clone());
-            }
-            "elif" | "elifdef" | "elifndef" | "else" => {
-                self.conditional(line[0].0);
-                self.open = self.open_at_if.last().cloned().unwrap_or_default();
-            }
-            "endif" => {
-                self.conditional(line[0].0);
-                self.open_at_if.pop();
-            }
-            name => {
-                self.file.is_irregular |= name == "line"
-                    || name == "embed"
-                    || name.starts_with(|c: char| c.is_ascii_digit())
-            }
-        }
     }
 
-    fn conditional(&mut self, line: u32) {
+    /// Notes a conditional directive on this line.
+    fn start_stretch(&mut self, line: u32) {
         self.file.conditionals.push(line);
         self.file.stretches.push(BTreeSet::new());
         for before in &self.open {
@@ -264,17 +289,17 @@ mod tests {
             format!("\u{FEFF}{}", TEXT.replace('\n', "\r\n")),
         ] {
             let file = SourceFile::of(text.clone().into_bytes());
+            let headers: Vec<&str> = file
+                .quoted_headers
+                .iter()
+                .map(|name| &text[name.clone()])
+                .collect();
+            let words: Vec<&str> = file.words_on(3..=3).collect();
 
-            assert_eq!(
-                Vec::from_iter(file.quoted_headers.iter().map(|name| &text[name.clone()])),
-                ["a.h", "c.h"]
-            );
+            assert_eq!(headers, ["a.h", "c.h"]);
             assert_eq!([4, 7, 10].map(|line| file.stretch(line)), [0, 1, 2]);
-            assert_eq!(
-                Vec::from_iter(file.words_on(3..=3)),
-                ["int", "x", "F", "y", "z"]
-            );
-            assert_eq!(Vec::from_iter(&file.around_conditionals), ["F"]);
+            assert_eq!(words, ["int", "x", "F", "y", "z"]);
+            assert_eq!(file.around_conditionals, ["F".to_owned()].into());
             assert!(!file.is_irregular);
         }
     }

@@ -32,7 +32,7 @@ pub fn token_end(text: &[u8], start: usize) -> usize {
     }
 }
 
-/// A word may be the prefix of a literal, which is then one token with it.
+/// The end of a word. One such as `L` or `u8R` may be the prefix of a literal, which is then one token with it.
 fn word_end(text: &[u8], start: usize) -> usize {
     let mut at = start;
     while at < text.len() && is_word_byte(text[at]) {
@@ -49,6 +49,7 @@ fn word_end(text: &[u8], start: usize) -> usize {
     }
 }
 
+/// The end of what the preprocessor takes for a number, with its exponent, digit separators and suffix.
 fn number_end(text: &[u8], start: usize) -> usize {
     let mut at = start + 1;
     while at < text.len() {
@@ -81,6 +82,7 @@ fn literal_end(text: &[u8], start: usize) -> usize {
     at
 }
 
+/// The end of a raw string of C++, such as `R"x(…)x"`, whose opening quote is at `quote`.
 fn raw_string_end(text: &[u8], quote: usize) -> Option<usize> {
     const LONGEST_DELIMITER: usize = 16;
     let rest = &text[quote + 1..];
@@ -88,6 +90,7 @@ fn raw_string_end(text: &[u8], quote: usize) -> Option<usize> {
         .iter()
         .take(LONGEST_DELIMITER + 1)
         .position(|byte| *byte == b'(')?;
+
     let closing = [b")", &rest[..delimiter], b"\""].concat();
     let length = rest
         .windows(closing.len())
@@ -97,7 +100,9 @@ fn raw_string_end(text: &[u8], quote: usize) -> Option<usize> {
 
 /// The tokens of a preprocessed line, which has no comments.
 pub fn tokens(line: &str) -> Vec<&str> {
-    let (bytes, mut at, mut found) = (line.as_bytes(), 0, Vec::new());
+    let bytes = line.as_bytes();
+    let mut found = Vec::new();
+    let mut at = 0;
     while at < bytes.len() {
         if bytes[at] <= b' ' {
             at += 1;

@@ -1,9 +1,11 @@
 //! The macros that a preprocessor met in one unit, and what they lead to.
 
-use super::{SourceFile, lex, normal};
+use super::file::SourceFile;
+use super::{lex, normal};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+/// Where a macro is defined.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
     Predefined,
@@ -32,27 +34,30 @@ impl<'t> Definition<'t> {
     /// The parameters with their parentheses, which are empty if it takes none, and the body.
     pub fn parts(&self) -> (&'t str, &'t str) {
         let text = self.text.unwrap_or_default();
-        text.split_at(if text.starts_with('(') {
-            text.find(')').map_or(0, |end| end + 1)
-        } else {
-            0
-        })
+        if !text.starts_with('(') {
+            return ("", text);
+        }
+        match text.find(')') {
+            Some(end) => text.split_at(end + 1),
+            None => ("", text),
+        }
     }
 
-    /// The same text for all definitions that mean the same.
+    fn body_tokens(&self) -> Vec<&'t str> {
+        let (_, body) = self.parts();
+        lex::tokens(body)
+    }
+
+    /// The same text for all definitions that mean the same. `None` for `#undef`.
     pub fn normal(&self) -> Option<String> {
-        let (parameters, body) = self.parts();
-        self.text.map(|_| {
-            format!(
-                "{} {}",
-                parameters.replace(' ', ""),
-                normal::normalise(&lex::tokens(body)).join(" ")
-            )
-        })
+        self.text?;
+        let (parameters, _) = self.parts();
+        let body = normal::normalise(&self.body_tokens()).join(" ");
+        Some(format!("{} {body}", parameters.replace(' ', "")))
     }
 }
 
-/// By name, every definition in its order.
+/// For the name of each macro, all its definitions in their order.
 #[derive(Default)]
 pub struct Macros<'t>(pub HashMap<&'t str, Vec<Definition<'t>>>);
 
@@ -61,42 +66,42 @@ impl<'t> Macros<'t> {
         self.0.get(name).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether the user defines or undefines this macro anywhere.
     pub fn is_own(&self, name: &str) -> bool {
         self.definitions(name)
             .iter()
             .any(|definition| definition.origin.is_own())
     }
 
-    /// The user's definitions of the macros that change what the standard headers mean.
+    pub fn is_predefined(&self, name: &str) -> bool {
+        matches!(self.definitions(name), [first, ..] if first.origin == Origin::Predefined)
+    }
+
+    /// The user's definitions of the macros that change what the standard headers mean, in the order of their names.
     pub fn settings(&self) -> Vec<(&'t str, &Definition<'t>)> {
         let mut found = Vec::new();
-        for (name, definitions) in self.0.iter().filter(|(name, _)| is_setting(name)) {
-            found.extend(
-                definitions
-                    .iter()
-                    .filter(|it| it.origin.is_own())
-                    .map(|definition| (*name, definition)),
-            );
+        for (name, definitions) in &self.0 {
+            if !is_setting(name) {
+                continue;
+            }
+            for definition in definitions {
+                if definition.origin.is_own() {
+                    found.push((*name, definition));
+                }
+            }
         }
         found.sort_by_key(|(name, _)| *name);
         found
     }
 
-    pub fn is_predefined(&self, name: &str) -> bool {
-        self.definitions(name)
-            .first()
-            .is_some_and(|definition| definition.origin == Origin::Predefined)
-    }
-
-    /// Its definition before the first file is read.
+    /// The macro's definition before the first file is read.
     pub fn at_start(&self, name: &str) -> Option<&Definition<'t>> {
-        let early = |definition: &&Definition| {
-            matches!(definition.origin, Origin::Predefined | Origin::CommandLine)
-        };
-        self.definitions(name)
-            .iter()
-            .rfind(early)
-            .filter(|definition| definition.text.is_some())
+        for definition in self.definitions(name).iter().rev() {
+            if matches!(definition.origin, Origin::Predefined | Origin::CommandLine) {
+                return definition.text.and(Some(definition));
+            }
+        }
+        None
     }
 
     /// What a macro that is not the user's stands for, in words that are the same for every compiler.
@@ -108,38 +113,43 @@ impl<'t> Macros<'t> {
         self.expand(name, &mut Vec::new(), &mut tokens)?;
 
         // Compilers print the limits of `long double` with more or fewer digits.
-        if let [literal] = &mut tokens[..]
-            && literal.contains('.')
-        {
-            *literal = literal.trim_end_matches('L');
+        if let [literal] = &mut tokens[..] {
+            if literal.contains('.') {
+                *literal = literal.trim_end_matches('L');
+            }
         }
 
         let mut tokens = normal::normalise(&tokens);
         if self.is_predefined(name) {
             return Some(tokens.join(" "));
         }
+
         tokens.retain(|token| token != "(" && token != ")");
-        let digits = if tokens.first()? == "-" {
+        let unsigned = if tokens.first()? == "-" {
             &tokens[1..]
         } else {
             &tokens[..]
         };
-        matches!(digits, [number] if number.starts_with(|c: char| c.is_ascii_digit()))
-            .then(|| tokens.concat())
+        match unsigned {
+            [number] if number.starts_with(|c: char| c.is_ascii_digit()) => Some(tokens.concat()),
+            _ => None,
+        }
     }
 
-    /// `None` unless it is a macro without parameters. `active` has those that are being expanded.
+    /// Adds the expansion of `name` to `tokens`. `None` unless it is a macro without parameters.
+    ///
+    /// `active` has the macros that are being expanded, which do not expand again.
     fn expand(
         &self,
         name: &str,
         active: &mut Vec<String>,
         tokens: &mut Vec<&'t str>,
     ) -> Option<()> {
-        let (parameters, body) = self
+        let last = self
             .definitions(name)
             .iter()
-            .rfind(|it| it.text.is_some())?
-            .parts();
+            .rfind(|definition| definition.text.is_some())?;
+        let (parameters, body) = last.parts();
         if !parameters.is_empty() || active.iter().any(|other| other == name) {
             return None;
         }
@@ -165,20 +175,21 @@ impl<'t> Macros<'t> {
     where
         't: 'w,
     {
-        let (mut reached, mut waiting) = (HashSet::new(), Vec::from_iter(words));
+        let mut reached = HashSet::new();
+        let mut waiting: Vec<&str> = words.into_iter().collect();
         while let Some(word) = waiting.pop() {
             if !reached.insert(word) {
                 continue;
             }
-            for definition in self
-                .definitions(word)
-                .iter()
-                .filter(|definition| follows(definition.origin))
-            {
-                let tokens = lex::tokens(definition.parts().1).into_iter();
-                waiting.extend(tokens.filter(|token| {
-                    lex::is_word(token) || *token == "##" && definition.origin.is_own()
-                }));
+            for definition in self.definitions(word) {
+                if !follows(definition.origin) {
+                    continue;
+                }
+                for token in definition.body_tokens() {
+                    if lex::is_word(token) || token == "##" && definition.origin.is_own() {
+                        waiting.push(token);
+                    }
+                }
             }
         }
         reached
@@ -186,27 +197,27 @@ impl<'t> Macros<'t> {
 
     /// The user's macros whose names can be joined from digits and from the words of these files and of the flags.
     pub fn pasted(&self, files: &[Arc<SourceFile>]) -> BTreeSet<&'t str> {
-        let mut pieces: HashSet<&str> = files
-            .iter()
-            .flat_map(|file| &file.vocabulary)
-            .map(String::as_str)
-            .collect();
-        for definition in self
-            .0
-            .values()
-            .flatten()
-            .filter(|it| it.origin == Origin::CommandLine)
-        {
-            pieces.extend(lex::tokens(definition.parts().1));
+        let mut pieces = HashSet::new();
+        for file in files {
+            pieces.extend(file.vocabulary.iter().map(String::as_str));
         }
-        self.0
-            .keys()
-            .copied()
-            .filter(|name| self.is_own(name) && is_joined_from(name, &pieces))
-            .collect()
+        for definition in self.0.values().flatten() {
+            if definition.origin == Origin::CommandLine {
+                pieces.extend(definition.body_tokens());
+            }
+        }
+
+        let mut names = BTreeSet::new();
+        for &name in self.0.keys() {
+            if self.is_own(name) && is_joined_from(name, &pieces) {
+                names.insert(name);
+            }
+        }
+        names
     }
 }
 
+/// Whether the standard headers look at this macro.
 fn is_setting(name: &str) -> bool {
     let is_for_cpp = name.starts_with("_GLIBCXX_") || name.starts_with("_LIBCPP_");
     is_for_cpp || matches!(name, "NDEBUG" | "_FILE_OFFSET_BITS" | "_TIME_BITS")
@@ -214,18 +225,74 @@ fn is_setting(name: &str) -> bool {
 
 /// Whether the name is two or more of the pieces, or of numbers, one after another.
 fn is_joined_from(name: &str, pieces: &HashSet<&str>) -> bool {
+    // Element N says whether the first N bytes can be joined.
     let mut can_end = vec![false; name.len() + 1];
     can_end[0] = true;
+
     for start in 0..name.len() {
         if !can_end[start] {
             continue;
         }
         for (end, can_end_here) in can_end.iter_mut().enumerate().skip(start + 1) {
-            let Some(piece) = name.get(start..end).filter(|piece| *piece != name) else {
+            let Some(piece) = name.get(start..end) else {
                 continue;
             };
-            *can_end_here |= pieces.contains(piece) || piece.as_bytes()[0].is_ascii_digit();
+            if piece != name {
+                *can_end_here |= pieces.contains(piece) || piece.as_bytes()[0].is_ascii_digit();
+            }
         }
     }
     can_end[name.len()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_standard_macro_has_a_value_only_if_it_comes_to_a_number() {
+        let definitions = [
+            ("__INT_MAX__", Origin::Predefined, " 0x7fffffff"),
+            ("__SIZE_TYPE__", Origin::Predefined, " long unsigned int"),
+            ("INT_MAX", Origin::StandardHeader, " __INT_MAX__"),
+            ("EOF", Origin::StandardHeader, " (-1)"),
+            ("stdin", Origin::StandardHeader, " stdin"),
+            ("isnan", Origin::StandardHeader, "(x) 0"),
+        ];
+        let mut macros = Macros::default();
+        for (name, origin, text) in definitions {
+            macros.0.insert(
+                name,
+                vec![Definition {
+                    origin,
+                    text: Some(text),
+                }],
+            );
+        }
+
+        let cases = [
+            ("INT_MAX", Some("2147483647")),
+            ("EOF", Some("-1")),
+            ("__SIZE_TYPE__", Some("long unsigned int")),
+            ("stdin", None),
+            ("isnan", None),
+            ("unknown", None),
+        ];
+        for (name, value) in cases {
+            assert_eq!(macros.value(name).as_deref(), value, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_pasted_name_has_at_least_two_pieces() {
+        let pieces = HashSet::from(["RADIX_", "FFT", "_SIZE"]);
+        for (name, is_joined) in [
+            ("RADIX_4", true),
+            ("FFT_SIZE", true),
+            ("FFT", false),
+            ("FFT_SIGN", false),
+        ] {
+            assert_eq!(is_joined_from(name, &pieces), is_joined, "{name}");
+        }
+    }
 }

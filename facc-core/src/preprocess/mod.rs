@@ -12,15 +12,15 @@ pub mod normal;
 mod output;
 mod standard;
 
-pub use file::{BYTE_ORDER_MARK, SourceFile};
+pub use file::SourceFile;
 pub use macros::{Macros, Origin};
 pub use output::{Marker, Output};
 pub use standard::StandardFolders;
 
-use crate::toolchain;
-use crate::toolchain::{Compilation, Source};
+use crate::text;
+use crate::toolchain::{self, Compilation, Source};
 
-/// Two runs must not differ by the clock.
+/// Flags that keep two runs of a preprocessor from differing by the clock.
 pub const FIXED_TIME: [&str; 3] = [
     "-D__DATE__=\"Jan  1 1970\"",
     "-D__TIME__=\"00:00:00\"",
@@ -31,18 +31,16 @@ pub const FIXED_TIME: [&str; 3] = [
 pub fn run(unit: &Compilation, source: &Source) -> Result<String, String> {
     let mut command = without_outputs(unit).command(source);
     command.args(["-E", "-w"]).args(FIXED_TIME);
-    command.arg(if unit.compiler.is_msvc {
+    let keep_defines = if unit.compiler.is_msvc {
         "-d1PP"
     } else {
         "-dD"
-    });
+    };
+    command.arg(keep_defines);
 
     toolchain::ask(&mut command).map_err(|message| {
-        format!(
-            "{} cannot be preprocessed: {}",
-            unit.file.display(),
-            toolchain::gist(&message)
-        )
+        let gist = toolchain::gist(&message);
+        format!("{} cannot be preprocessed: {gist}", unit.file.display())
     })
 }
 
@@ -59,10 +57,7 @@ pub fn without_outputs(unit: &Compilation) -> Compilation {
         match &*flag.to_string_lossy() {
             "-MF" | "-MT" | "-MQ" => drop(flags.next()),
             "-P" | "-C" | "-CC" => {}
-            other
-                if ["-M", "-Wp,-M", "-save-temps"]
-                    .iter()
-                    .any(|start| other.starts_with(start)) => {}
+            other if text::starts_with_any(other, &["-M", "-Wp,-M", "-save-temps"]) => {}
             _ => quiet.compiler.flags.push(flag.clone()),
         }
     }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 const ADVICE: &str = "always_inline noinline noclone flatten artificial hot cold likely unlikely unused maybe_unused \
     deprecated fallthrough format format_arg warn_unused_result nodiscard visibility no_sanitize no_sanitize_address";
 
-/// The same for pragmas, by their first word after `GCC` or `clang`.
+/// The pragmas that are as harmless, by their first word after `GCC` or `clang`.
 const ADVISING_PRAGMAS: &str = "diagnostic warning message once system_header poison push_macro pop_macro mark region \
     endregion visibility unroll nounroll ivdep loop";
 
@@ -26,8 +26,11 @@ pub fn is_advice(directive: &str) -> bool {
     }
 }
 
+/// The tokens in their normal form.
 pub fn normalise<'t>(tokens: &[&'t str]) -> Vec<Cow<'t, str>> {
-    let (mut normal, mut at, mut is_static) = (Vec::new(), 0, false);
+    let mut normal = Vec::new();
+    let mut follows_static = false;
+    let mut at = 0;
     while at < tokens.len() {
         match tokens[at..] {
             ["__attribute__" | "__attribute", "(", "(", ..] => {
@@ -52,10 +55,10 @@ pub fn normalise<'t>(tokens: &[&'t str]) -> Vec<Cow<'t, str>> {
                 ..,
             ] => {}
             // Only on a function with external linkage does `inline` decide which definition is linked.
-            ["inline" | "__inline" | "__inline__", ..] if is_static => {}
+            ["inline" | "__inline" | "__inline__", ..] if follows_static => {}
             ["__inline" | "__inline__", ..] => normal.push("inline".into()),
             _ => {
-                is_static = tokens[at] == "static";
+                follows_static = tokens[at] == "static";
                 normal.push(number(tokens[at]));
             }
         }
@@ -64,7 +67,7 @@ pub fn normalise<'t>(tokens: &[&'t str]) -> Vec<Cow<'t, str>> {
     normal
 }
 
-/// `list` is a list of attributes in its two pairs of brackets.
+/// Whether all the attributes in `list`, which includes its two pairs of brackets, are mere advice.
 fn are_advice(list: &[&str]) -> bool {
     let mut at = 2;
     while at + 2 < list.len() {
@@ -80,7 +83,7 @@ fn are_advice(list: &[&str]) -> bool {
     list.len() >= 4
 }
 
-/// Any other token stays as it is, and so does a number whose type depends on its spelling.
+/// Spells a number by its value. Any other token stays as it is, and so does a number whose type depends on its spelling.
 fn number(token: &str) -> Cow<'_, str> {
     if !matches!(
         token.as_bytes(),
@@ -100,11 +103,15 @@ fn number(token: &str) -> Cow<'_, str> {
 
 fn hexadecimal(text: &str) -> Option<String> {
     let digits = text.trim_end_matches(['u', 'l']);
-    let (value, suffix) = (u64::from_str_radix(digits, 16).ok()?, &text[digits.len()..]);
+    let suffix = &text[digits.len()..];
+    let value = u64::from_str_radix(digits, 16).ok()?;
 
     // In hexadecimal, a number that needs the top bit of a word is unsigned.
     let needs_top_bit = value >> 31 == 1 || value >> 63 == 1;
-    (suffix.contains('u') || !needs_top_bit).then(|| format!("{value}{suffix}"))
+    if needs_top_bit && !suffix.contains('u') {
+        return None;
+    }
+    Some(format!("{value}{suffix}"))
 }
 
 fn floating(text: &str) -> Option<String> {

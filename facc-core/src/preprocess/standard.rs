@@ -2,27 +2,27 @@
 //!
 //! A compiler's own mark for a system header will not do: it also puts that on what `-isystem` and `-idirafter` find.
 
+use crate::parallel::lock;
 use crate::toolchain::Compilation;
+use crate::{env, text};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-/// The starts of the flags that move the compiler's own folders, with whether a value may follow as the next argument.
-const MOVING_FLAGS: [(&str, bool); 9] = [
-    ("--sysroot", true),
-    ("-isysroot", true),
-    ("-target", true),
-    ("--target", true),
-    ("-resource-dir", true),
-    ("-stdlib=", false),
-    ("--gcc-toolchain=", false),
-    ("-specs=", false),
-    ("--specs=", false),
+/// The flags that move the compiler's own folders, and whose value may be the next argument.
+const MOVING_FLAGS: [&str; 5] = [
+    "--sysroot",
+    "-isysroot",
+    "-target",
+    "--target",
+    "-resource-dir",
 ];
+/// The starts of those whose value is always joined to them.
+const JOINED_MOVING_FLAGS: [&str; 4] = ["-stdlib=", "--gcc-toolchain=", "-specs=", "--specs="];
 
-/// Real paths, without links.
+/// The real paths of the folders with the standard headers.
 pub struct StandardFolders(pub Vec<PathBuf>);
 
 impl StandardFolders {
@@ -35,99 +35,113 @@ impl StandardFolders {
 
         // Some toolchains are told with `-isystem` where their C library is.
         for (flag, value) in unit.meaningful_flags() {
-            let Some(folder) = value.filter(|_| flag == "-isystem").map(PathBuf::from) else {
-                continue;
-            };
-            if ["stdio.h", "signal.h", "locale.h"]
-                .iter()
-                .all(|header| folder.join(header).is_file())
-            {
-                folders.push(folder);
+            let Some(folder) = value else { continue };
+            if flag == "-isystem" && has_c_library(Path::new(&folder)) {
+                folders.push(folder.into());
             }
         }
 
-        // A library that is installed there may itself be what is built.
+        // A library that is installed in such a folder may itself be what is built.
         let file = unit.file.canonicalize().unwrap_or_default();
-        let real = folders
-            .iter()
-            .filter_map(|folder| folder.canonicalize().ok());
-        StandardFolders(real.filter(|folder| !file.starts_with(folder)).collect())
+        let mut real_folders = Vec::new();
+        for folder in folders {
+            let Ok(folder) = folder.canonicalize() else {
+                continue;
+            };
+            if !file.starts_with(&folder) {
+                real_folders.push(folder);
+            }
+        }
+        StandardFolders(real_folders)
     }
 
-    /// `file` is a real path.
+    /// Whether the file with this real path is a standard header.
     pub fn hold(&self, file: &Path) -> bool {
         self.0.iter().any(|folder| file.starts_with(folder))
     }
 }
 
-fn of_msvc(unit: &Compilation) -> Vec<PathBuf> {
-    let own = unit
-        .compiler
-        .variables
+fn has_c_library(folder: &Path) -> bool {
+    ["stdio.h", "signal.h", "locale.h"]
         .iter()
-        .find(|(name, _)| name.eq_ignore_ascii_case("INCLUDE"));
-    let list = own
-        .map(|(_, list)| list.clone())
-        .or_else(crate::env::msvc_include_path);
-    std::env::split_paths(&list.unwrap_or_default()).collect()
+        .all(|header| folder.join(header).is_file())
+}
+
+/// Microsoft's compiler takes its folders from the variable `INCLUDE`.
+fn of_msvc(unit: &Compilation) -> Vec<PathBuf> {
+    let variables = &unit.compiler.variables;
+    let list = match variables
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case("INCLUDE"))
+    {
+        Some((_, list)) => list.clone(),
+        None => env::msvc_include_path().unwrap_or_default(),
+    };
+    std::env::split_paths(&list).collect()
 }
 
 /// Asks each compiler once. Empty if it does not say.
 fn searched_by_default(unit: &Compilation) -> Vec<PathBuf> {
     static ANSWERS: Mutex<BTreeMap<Vec<OsString>, Vec<PathBuf>>> = Mutex::new(BTreeMap::new());
 
-    // Words before the first flag belong to the program, as in `ccache cc` and `zig cc`.
-    let mut flags = unit.compiler.flags.iter().peekable();
-    let mut words = vec![unit.compiler.program.clone()];
-    while let Some(word) = flags.next_if(|word| !word.to_string_lossy().starts_with(['-', '@'])) {
-        words.push(word.clone());
-    }
-    while let Some(flag) = flags.next() {
-        let text = flag.to_string_lossy();
-        if MOVING_FLAGS
-            .iter()
-            .any(|(start, _)| text.starts_with(start))
-            || text == "-m32"
-        {
-            words.push(flag.clone());
-        }
-        if MOVING_FLAGS.contains(&(&text, true)) {
-            words.extend(flags.next().cloned());
-        }
-    }
-    words.extend(["-E", "-v", "-x", unit.language.name(), "-"].map(OsString::from));
-
-    let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
-    answers
-        .entry(words)
+    lock(&ANSWERS)
+        .entry(query(unit))
         .or_insert_with_key(|words| ask(unit, words).unwrap_or_default())
         .clone()
 }
 
-fn ask(unit: &Compilation, words: &[OsString]) -> Option<Vec<PathBuf>> {
-    let mut command = Command::new(&words[0]);
-    command
-        .args(&words[1..])
-        .envs(unit.compiler.variables.iter().cloned())
-        .env("LC_ALL", "C");
-    for users_own in ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"] {
-        command.env_remove(users_own);
+/// The command that makes the unit's compiler list its own folders.
+fn query(unit: &Compilation) -> Vec<OsString> {
+    let mut words = vec![unit.compiler.program.clone()];
+    let mut flags = unit.compiler.flags.iter().peekable();
+
+    // Words before the first flag belong to the program, as in `ccache cc` and `zig cc`.
+    while let Some(word) = flags.next_if(|word| !word.to_string_lossy().starts_with(['-', '@'])) {
+        words.push(word.clone());
     }
 
-    let log = command.stdin(Stdio::null()).output().ok()?.stderr;
+    while let Some(flag) = flags.next() {
+        let name = &*flag.to_string_lossy();
+        if text::starts_with_any(name, &MOVING_FLAGS)
+            || text::starts_with_any(name, &JOINED_MOVING_FLAGS)
+            || name == "-m32"
+        {
+            words.push(flag.clone());
+        }
+        if MOVING_FLAGS.contains(&name) {
+            words.extend(flags.next().cloned());
+        }
+    }
+
+    words.extend(["-E", "-v", "-x", unit.language.name(), "-"].map(OsString::from));
+    words
+}
+
+fn ask(unit: &Compilation, words: &[OsString]) -> Option<Vec<PathBuf>> {
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]).stdin(Stdio::null());
+    command
+        .envs(unit.compiler.variables.iter().cloned())
+        .env("LC_ALL", "C");
+    // The folders in these variables are the user's.
+    for variable in ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"] {
+        command.env_remove(variable);
+    }
+
+    let log = command.output().ok()?.stderr;
     let log = String::from_utf8_lossy(&log);
-    let list = log
-        .split_once("#include <...>")?
-        .1
-        .lines()
-        .skip(1)
-        .take_while(|line| line.starts_with(' '));
-    Some(
-        list.map(|line| {
+    let (_, list) = log.split_once("#include <...>")?;
+
+    let mut folders = Vec::new();
+    for line in list.lines().skip(1) {
+        if !line.starts_with(' ') {
+            break;
+        }
+        folders.push(
             line.trim()
                 .trim_end_matches(" (framework directory)")
-                .into()
-        })
-        .collect(),
-    )
+                .into(),
+        );
+    }
+    Some(folders)
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+/// The type of the numbers in a call's arrays.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Element {
     F32,
@@ -15,11 +16,15 @@ pub enum Element {
 pub enum Spectrum {
     /// The samples are complex.
     Complex,
+    /// All N bins.
     Full,
+    /// The first N/2 + 1 bins.
     Half,
+    /// N/2 bins, with the last real bin in the imaginary part of the first.
     Packed,
 }
 
+/// Whether a call's input and output may, must or must not be the same array.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Aliasing {
     Either,
@@ -27,6 +32,7 @@ pub enum Aliasing {
     InPlace,
 }
 
+/// What a call multiplies its result by.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scaling {
     One,
@@ -47,22 +53,24 @@ pub struct Cost {
 /// One kind of transform that the engine can do.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
-    /// C statements.
+    /// The C statements that make the call.
     pub body: String,
     pub element: Element,
+    /// Whether real and imaginary parts lie in separate arrays.
     pub split: bool,
     pub spectrum: Spectrum,
+    /// The sign of the exponent: -1 for a forward transform.
     pub sign: i32,
     pub scale: Scaling,
     /// Whether it can multiply its input by a power of two first.
     pub shifts: bool,
-    /// Sorted.
+    /// The lengths that it takes, in ascending order.
     pub sizes: Vec<usize>,
     pub alignment: usize,
     pub aliasing: Aliasing,
     pub keeps_input: bool,
     pub may_fail: bool,
-    /// What an integer must fit, after the shift.
+    /// How many bits each integer of the input must fit in, after the shift.
     pub bits: u32,
     /// The worst error of a bin: in steps for integers, and otherwise over the RMS of all bins.
     pub accuracy: f64,
@@ -77,28 +85,42 @@ pub struct Code {
     pub defines: Vec<String>,
 }
 
+/// The contents of one description file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Description {
     pub path: PathBuf,
     pub name: String,
     /// The starts of the names of Rust's targets that have the device. If there are none, all do.
     pub devices: Vec<String>,
+    /// The header that declares what the calls use.
     pub header: String,
+    /// The driver of the real device.
     pub device: Code,
+    /// The C that stands in for the device in verification.
     pub model: Code,
     /// The most static memory that adapters may work in.
     pub memory: usize,
+    /// The time of one instruction of the processor beside the engine.
     pub instruction_ns: f64,
     pub calls: Vec<Call>,
 }
 
 impl Element {
     pub fn c_name(self) -> &'static str {
-        ["float", "double", "int16_t", "int32_t"][self as usize]
+        match self {
+            Element::F32 => "float",
+            Element::F64 => "double",
+            Element::I16 => "int16_t",
+            Element::I32 => "int32_t",
+        }
     }
 
     pub fn bytes(self) -> usize {
-        [4, 8, 2, 4][self as usize]
+        match self {
+            Element::I16 => 2,
+            Element::F32 | Element::I32 => 4,
+            Element::F64 => 8,
+        }
     }
 
     pub fn is_float(self) -> bool {
@@ -107,6 +129,7 @@ impl Element {
 }
 
 impl Scaling {
+    /// The factor for a transform of this length.
     pub fn at(self, length: usize) -> f64 {
         match self {
             Scaling::One | Scaling::Given => 1.0,
@@ -117,6 +140,7 @@ impl Scaling {
 }
 
 impl Cost {
+    /// The nanoseconds for a transform of this length.
     pub fn at(self, length: usize) -> f64 {
         self.call + length as f64 * (self.point + self.butterfly * (length as f64).log2())
     }

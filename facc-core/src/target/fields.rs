@@ -1,4 +1,7 @@
 //! The fields of one TOML table, with errors that name the field.
+//!
+//! This is not serde, because the errors say more than serde's would: what the field must be, in which
+//! `[[transform]]` it is wrong even if it comes from `[defaults]`, and what a misspelt name may have meant.
 
 use crate::text;
 use std::ops::RangeInclusive;
@@ -6,98 +9,96 @@ use toml::de::{DeTable, DeValue};
 
 pub(super) type Result<T> = std::result::Result<T, String>;
 
+/// In each reading method, `default` is the value of a field that is absent. Without one the field is required.
 #[derive(Clone, Default)]
 pub(super) struct Fields<'t> {
-    /// As in " of transform 2".
+    /// Where the table is, in words that follow a field's name, as in " of transform 2".
     place: String,
-    /// The first of a name counts.
+    /// If a name occurs twice, the first counts.
     entries: Vec<(&'t str, &'t DeValue<'t>)>,
 }
 
-fn number(value: &DeValue) -> Option<f64> {
+fn as_integer(value: &DeValue) -> Option<i64> {
+    let integer = value.as_integer()?;
+    i64::from_str_radix(integer.as_str(), integer.radix()).ok()
+}
+
+fn as_number(value: &DeValue) -> Option<f64> {
     match value {
         DeValue::Float(float) => float.as_str().parse().ok(),
-        DeValue::Integer(whole) => i64::from_str_radix(whole.as_str(), whole.radix())
-            .ok()
-            .map(|whole| whole as f64),
-        _ => None,
+        _ => Some(as_integer(value)? as f64),
     }
 }
 
 impl<'t> Fields<'t> {
     pub fn new(table: &'t DeTable<'t>, place: String) -> Fields<'t> {
-        Fields {
-            place,
-            entries: table
-                .iter()
-                .map(|(key, value)| (key.get_ref().as_ref(), value.get_ref()))
-                .collect(),
+        let mut entries = Vec::new();
+        for (key, value) in table.iter() {
+            entries.push((key.get_ref().as_ref(), value.get_ref()));
         }
+        Fields { place, entries }
     }
 
+    /// Adds the fields of `defaults` that this table lacks.
     pub fn or(mut self, defaults: &Fields<'t>) -> Fields<'t> {
         self.entries.extend(&defaults.entries);
         self
     }
 
+    /// The message for a problem with the field `key`.
     pub fn fault(&self, key: &str, problem: &str) -> String {
         format!("`{key}`{} {problem}", self.place)
     }
 
-    /// `known` has a space between its names.
-    pub fn only(&self, known: &str) -> Result<()> {
-        let Some((key, _)) = self
-            .entries
-            .iter()
-            .find(|(key, _)| known.split(' ').all(|name| name != *key))
-        else {
-            return Ok(());
-        };
-        Err(match text::most_like(key, known.split(' ')) {
-            Some(meant) => self.fault(key, &format!("is unknown: did you mean `{meant}`?")),
-            None => self.fault(
-                key,
-                &format!(
-                    "is unknown: the fields here are {}",
-                    known.replace(' ', ", ")
-                ),
-            ),
-        })
+    /// Refuses every field that is not among `known`, which has a space between its names.
+    pub fn allow_only(&self, known: &str) -> Result<()> {
+        let known: Vec<&str> = known.split(' ').collect();
+        for (key, _) in &self.entries {
+            if known.contains(key) {
+                continue;
+            }
+            let problem = match text::most_like(key, known.iter().copied()) {
+                Some(meant) => format!("is unknown: did you mean `{meant}`?"),
+                None => format!("is unknown: the fields here are {}", known.join(", ")),
+            };
+            return Err(self.fault(key, &problem));
+        }
+        Ok(())
     }
 
     pub fn get(&self, key: &str) -> Option<&'t DeValue<'t>> {
-        self.entries
-            .iter()
-            .find(|(name, _)| *name == key)
-            .map(|(_, value)| *value)
+        let (_, value) = self.entries.iter().find(|(name, _)| *name == key)?;
+        Some(value)
     }
 
-    /// Without a `usual` value the field must be there.
+    /// `expected` says in words which values `convert` accepts.
     fn read<T>(
         &self,
         key: &str,
-        usual: Option<T>,
-        what: &str,
-        read: impl Fn(&'t DeValue<'t>) -> Option<T>,
+        default: Option<T>,
+        expected: &str,
+        convert: impl Fn(&'t DeValue<'t>) -> Option<T>,
     ) -> Result<T> {
-        match self.get(key) {
-            Some(value) => read(value).ok_or_else(|| self.fault(key, &format!("must be {what}"))),
-            None => usual.ok_or_else(|| self.fault(key, &format!("is missing; it is {what}"))),
-        }
+        let (value, problem) = match self.get(key) {
+            Some(value) => (convert(value), format!("must be {expected}")),
+            None => (default, format!("is missing; it is {expected}")),
+        };
+        value.ok_or(self.fault(key, &problem))
     }
 
+    /// A list that is absent is empty.
     fn list<T>(
         &self,
         key: &str,
-        what: &str,
-        item: impl Fn(&'t DeValue<'t>) -> Option<T>,
+        expected: &str,
+        convert: impl Fn(&'t DeValue<'t>) -> Option<T>,
     ) -> Result<Vec<T>> {
-        self.read(key, Some(Vec::new()), what, |value| {
-            value
-                .as_array()?
-                .iter()
-                .map(|it| item(it.get_ref()))
-                .collect()
+        self.read(key, Some(Vec::new()), expected, |value| {
+            let mut items = Vec::new();
+            for item in value.as_array()?.iter() {
+                items.push(convert(item.get_ref())?);
+            }
+            Some(items)
         })
     }
 
@@ -113,56 +114,65 @@ impl<'t> Fields<'t> {
         })
     }
 
-    pub fn switch(&self, key: &str, usual: bool) -> Result<bool> {
-        self.read(key, Some(usual), "true or false", DeValue::as_bool)
+    pub fn boolean(&self, key: &str, default: Option<bool>) -> Result<bool> {
+        self.read(key, default, "true or false", DeValue::as_bool)
     }
 
-    pub fn amount(&self, key: &str, usual: Option<f64>) -> Result<f64> {
-        self.read(key, usual, "a number that is not negative", |value| {
-            number(value).filter(|it| (0.0..1e15).contains(it))
+    pub fn non_negative(&self, key: &str, default: Option<f64>) -> Result<f64> {
+        self.read(key, default, "a number that is not negative", |value| {
+            as_number(value).filter(|number| (0.0..1e15).contains(number))
         })
     }
 
-    pub fn whole(&self, key: &str, usual: Option<i64>, range: RangeInclusive<i64>) -> Result<i64> {
-        let what = format!("a whole number from {} to {}", range.start(), range.end());
-        self.read(key, usual, &what, |value| {
-            value
-                .as_integer()
-                .and(number(value))
-                .map(|it| it as i64)
-                .filter(|it| range.contains(it))
+    pub fn integer(
+        &self,
+        key: &str,
+        default: Option<i64>,
+        range: RangeInclusive<i64>,
+    ) -> Result<i64> {
+        let expected = format!("a whole number from {} to {}", range.start(), range.end());
+        self.read(key, default, &expected, |value| {
+            as_integer(value).filter(|integer| range.contains(integer))
         })
     }
 
-    pub fn wholes(&self, key: &str, range: RangeInclusive<usize>) -> Result<Vec<usize>> {
-        let what = format!(
+    pub fn integers(&self, key: &str, range: RangeInclusive<usize>) -> Result<Vec<usize>> {
+        let expected = format!(
             "a list of whole numbers from {} to {}",
             range.start(),
             range.end()
         );
-        self.list(key, &what, |value| {
-            value
-                .as_integer()
-                .and(number(value))
-                .map(|it| it as usize)
-                .filter(|it| range.contains(it))
+        self.list(key, &expected, |value| {
+            let integer = usize::try_from(as_integer(value)?).ok()?;
+            range.contains(&integer).then_some(integer)
         })
     }
 
-    pub fn choice<T: Copy>(&self, key: &str, usual: Option<T>, words: &[(&str, T)]) -> Result<T> {
-        let what = format!(
-            "one of {}",
-            Vec::from_iter(words.iter().map(|(word, _)| format!("{word:?}"))).join(", ")
-        );
-        self.read(key, usual, &what, |value| {
-            words
-                .iter()
-                .find(|(word, _)| Some(*word) == value.as_str())
-                .map(|it| it.1)
-        })
+    /// One of several words, each of which stands for a value.
+    pub fn choice<T: Copy>(
+        &self,
+        key: &str,
+        default: Option<T>,
+        choices: &[(&str, T)],
+    ) -> Result<T> {
+        let words: Vec<String> = choices
+            .iter()
+            .map(|(word, _)| format!("{word:?}"))
+            .collect();
+        self.read(
+            key,
+            default,
+            &format!("one of {}", words.join(", ")),
+            |value| {
+                let (_, choice) = choices
+                    .iter()
+                    .find(|(word, _)| Some(*word) == value.as_str())?;
+                Some(*choice)
+            },
+        )
     }
 
-    /// Empty if it is absent.
+    /// A table that is absent is empty.
     pub fn table(&self, key: &str) -> Result<Fields<'t>> {
         let place = format!(" of `{key}`{}", self.place);
         self.read(key, Some(Fields::default()), "a table", |value| {
@@ -170,16 +180,13 @@ impl<'t> Fields<'t> {
         })
     }
 
-    /// Each is known by its number, from one.
+    /// The tables under `[[key]]`. Errors name each by its number, from one.
     pub fn tables(&self, key: &str) -> Result<Vec<Fields<'t>>> {
-        let tables = self.list(
-            key,
-            &format!("tables, each under [[{key}]]"),
-            DeValue::as_table,
-        )?;
-        Ok((1..)
-            .zip(tables)
-            .map(|(number, table)| Fields::new(table, format!(" of {key} {number}")))
-            .collect())
+        let expected = format!("tables, each under [[{key}]]");
+        let mut tables = Vec::new();
+        for (number, table) in (1..).zip(self.list(key, &expected, DeValue::as_table)?) {
+            tables.push(Fields::new(table, format!(" of {key} {number}")));
+        }
+        Ok(tables)
     }
 }

@@ -6,7 +6,7 @@ mod read;
 #[cfg(test)]
 mod tests;
 
-pub use description::{Aliasing, Call, Description, Element, Scaling, Spectrum};
+pub use description::{Aliasing, Call, Code, Description, Element, Scaling, Spectrum};
 
 use crate::config::Config;
 use crate::env::{Environment, Runtime};

@@ -1,5 +1,9 @@
+//! Reads `version-1.toml`, which has every field, as it is and with mistakes.
+
 use super::description::*;
 use super::read::description;
+use super::{DescriptionFile, Target};
+use crate::env::{Environment, Runtime};
 use std::path::Path;
 
 const VERSION_1: &str = include_str!("version-1.toml");
@@ -147,7 +151,7 @@ fn a_cut_reordered_or_windows_saved_file_gives_the_same_or_names_a_cause() {
     }
     let mut state = 1_u64;
     for _ in 0..50 {
-        let mut lines = Vec::from_iter(VERSION_1.lines());
+        let mut lines: Vec<&str> = VERSION_1.lines().collect();
         for table in lines.split_mut(|line| !line.contains(" = ") || line.contains("\"\"\"")) {
             state = state
                 .wrapping_mul(6_364_136_223_846_793_005)
@@ -155,5 +159,57 @@ fn a_cut_reordered_or_windows_saved_file_gives_the_same_or_names_a_cause() {
             table.rotate_left((state >> 33) as usize % table.len().max(1));
         }
         assert_eq!(read(&lines.join("\n")).as_ref(), Ok(&whole));
+    }
+}
+
+#[test]
+fn software_or_the_model_stands_in_where_the_device_is_absent() {
+    let file = DescriptionFile {
+        path: "board.toml".into(),
+        text: VERSION_1.into(),
+    };
+    // The triple, the software and whether the model is asked for; then the name, and whether the engine is a model.
+    let cases = [
+        ("thumbv7em", "none", false, "Example", Some(false)),
+        (
+            "thumbv7em",
+            "native",
+            false,
+            "Example, then native",
+            Some(false),
+        ),
+        (
+            "x86_64",
+            "native",
+            true,
+            "a model of Example, then native",
+            Some(true),
+        ),
+        (
+            "x86_64",
+            "native",
+            false,
+            "native, in software, since x86_64 has no Example",
+            None,
+        ),
+        (
+            "x86_64",
+            "none",
+            false,
+            "a model of Example, since x86_64 has none",
+            Some(true),
+        ),
+    ];
+    for (triple, backend, model, name, is_model) in cases {
+        let runtime = Runtime {
+            backend: backend.into(),
+            model,
+            ..Runtime::default()
+        };
+        let environment = Environment::of_program("demo", triple, Path::new("out"), runtime);
+        let target = Target::new(&environment, Some(&file)).unwrap();
+
+        assert_eq!(target.name, name);
+        assert_eq!(target.engine.map(|engine| engine.is_model), is_model);
     }
 }

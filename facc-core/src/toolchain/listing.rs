@@ -2,31 +2,32 @@
 
 use std::path::{Path, PathBuf};
 
-/// Of the rule that `-MD` wrote to this file.
+/// The files that `-MD` has listed in the file `listing`. Empty if that cannot be read.
 pub fn prerequisites(listing: &Path) -> Vec<PathBuf> {
-    parse(&String::from_utf8_lossy(
-        &std::fs::read(listing).unwrap_or_default(),
-    ))
+    let rules = std::fs::read(listing).unwrap_or_default();
+    parse(&String::from_utf8_lossy(&rules))
 }
 
 /// The files after the colon of the first rule for make.
 fn parse(rules: &str) -> Vec<PathBuf> {
-    let list = rules.split_once(": ").map_or("", |(_, list)| list);
-    let list = list
+    let (_target, rest) = rules.split_once(": ").unwrap_or_default();
+
+    // Continued lines are joined, and escaped spaces are hidden while the names are split.
+    let rest = rest
         .replace("\\\r\n", " ")
         .replace("\\\n", " ")
         .replace("\\ ", "\0");
-    let unescape = |word: &str| {
-        word.replace('\0', " ")
+    let first_rule = rest.lines().next().unwrap_or_default();
+
+    let mut files = Vec::new();
+    for word in first_rule.split_ascii_whitespace() {
+        let name = word
+            .replace('\0', " ")
             .replace("\\#", "#")
-            .replace("$$", "$")
-            .into()
-    };
-    list.lines()
-        .take(1)
-        .flat_map(str::split_ascii_whitespace)
-        .map(unescape)
-        .collect()
+            .replace("$$", "$");
+        files.push(name.into());
+    }
+    files
 }
 
 #[cfg(test)]
