@@ -13,6 +13,7 @@
 //! | `model` | The engine's model is linked in place of the device, for an emulator. |
 //! | `stats` | `stats()` counts accelerated and fallback calls. |
 
+#![warn(clippy::disallowed_methods)]
 #![no_std]
 
 #[doc(hidden)]

@@ -7,6 +7,8 @@
 //! The crate must also depend on `facc`, whose `#[facc::accelerate]` routes Rust's declarations to
 //! the replacement. [`Build`] gives more control.
 
+#![warn(clippy::disallowed_methods)]
+
 // `builder` hands the settings to `script`, which talks to Cargo and adds the `fftw` layer. `standalone` is the other
 // way in. Both call `pipeline`, which has `origin` build the plain library, takes a product from `frozen` or from
 // synthesis, and has `origin` install it.

@@ -11,6 +11,7 @@
 //!
 //! This crate is not a public interface. Use [`facc-build`](https://docs.rs/facc-build).
 
+#![warn(clippy::disallowed_methods)]
 // Items are public only so that the sibling crates can use them.
 #![allow(missing_docs)]
 

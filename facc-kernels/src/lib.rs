@@ -1,5 +1,7 @@
 //! Generates and plans FACC's own FFT kernels. It is a part of FACC, and has no stable interface.
 
+#![warn(clippy::disallowed_methods)]
+
 mod catalogue;
 mod codelets;
 pub mod compiler;

@@ -1,5 +1,7 @@
 //! The `#[facc::accelerate]` attribute. Use it through the `facc` crate.
 
+#![warn(clippy::disallowed_methods)]
+
 mod foreign;
 mod routes;
 mod wrapper;

@@ -1,5 +1,10 @@
 //! Reads what the build script made of each C function. `facc-build`'s `routes` writes it.
 
+#![allow(
+    clippy::disallowed_methods,
+    reason = "the build script names the routes in variables"
+)]
+
 use proc_macro2::Span;
 use std::collections::HashMap;
 use std::env;

@@ -3,6 +3,7 @@
 //! It is C, in `c/`, so that it is optimised in every profile, and so that the verifier and emitted folders
 //! have the same code. Rust adds the back ends `rustfft` and `fftw`.
 
+#![warn(clippy::disallowed_methods)]
 #![cfg_attr(target_os = "none", no_std)]
 
 mod abi;

@@ -2,6 +2,8 @@
 //!
 //! This crate is not a public interface. Use [`facc-build`](https://docs.rs/facc-build).
 
+#![warn(clippy::disallowed_methods)]
+
 mod analysis;
 mod backend;
 mod cache;
