@@ -43,11 +43,8 @@ pub(crate) fn parse(
     ir: &str,
     read: &BTreeSet<String>,
 ) -> Result<Unit, String> {
-    let wanted = (unit.language == Language::Cpp)
-        .then(|| demangle::symbols(ir, read))
-        .transpose();
-    wanted
-        .and_then(|wanted| by_libclang(request, unit, wanted.as_ref(), ""))
+    let wanted = (unit.language == Language::Cpp).then(|| demangle::symbols(ir, read));
+    by_libclang(request, unit, wanted.as_ref(), "")
         .map_err(|error| format!("libclang cannot read {}: {error}", unit.file.display()))
 }
 
