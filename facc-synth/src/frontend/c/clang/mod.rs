@@ -1,4 +1,7 @@
-//! Reads the C and C++: signatures and source ranges from libclang, IR from the `clang` executable.
+//! Reads C and C++: signatures and source ranges come from libclang, and IR from the `clang` executable.
+//!
+//! The user's own compiler makes the objects that are linked, so `differences` finds the code that
+//! clang sees otherwise, and `portable` tells whether the host may stand in for the target.
 
 mod declarations;
 mod demangle;
@@ -13,66 +16,96 @@ pub(crate) use portable::means_the_same;
 use crate::ir::Unit;
 use demangle::Symbols;
 use facc_core::request::Request;
-use facc_core::toolchain;
-use facc_core::toolchain::{Compilation, Language, Source};
+use facc_core::toolchain::{self, Compilation, Language, Source};
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 use std::sync::OnceLock;
 
-/// Describes clang. Fails, with the reason, if it or libclang is missing.
-pub(crate) fn version(clang: &std::ffi::OsStr) -> Result<String, String> {
+/// These print the IR as clang's front end makes it, before any optimisation.
+const EMIT_IR: [&str; 9] = [
+    "-fno-strict-aliasing",
+    "-Xclang",
+    "-disable-llvm-passes",
+    "-Xclang",
+    "-disable-lifetime-markers",
+    "-S",
+    "-emit-llvm",
+    "-o",
+    "-",
+];
+
+/// Describes the executable `clang`, and loads libclang on this thread. Fails, with advice, if either is missing.
+pub(crate) fn version(clang: &OsStr) -> Result<String, String> {
     let install = "install the packages `clang` and `libclang-dev` or their like";
     let version = toolchain::ask(Command::new(clang).arg("--version")).map_err(|error| {
-        format!(
-            "clang is missing ({}); {install}, or set CLANG_PATH",
-            toolchain::gist(&error)
-        )
+        let cause = toolchain::gist(&error);
+        format!("clang is missing ({cause}); {install}, or set CLANG_PATH")
     })?;
-    libclang::load()
-        .map_err(|_| format!("libclang is missing; {install}, or set LIBCLANG_PATH"))?;
+
+    if libclang::load().is_err() {
+        return Err(format!(
+            "libclang is missing; {install}, or set LIBCLANG_PATH"
+        ));
+    }
     Ok(version)
 }
 
-/// Fails if libclang finds an error in the unit. For C++, `ir` is the unit's, and only the functions in `read` are described.
+/// Describes the functions and structs of a unit. Fails if libclang finds an error in it.
 ///
-/// This must be the thread that called `version`.
+/// For C++, `ir` is the unit's IR, and only the functions whose symbols are in `read` are described.
+/// This must run on the thread that called `version`.
 pub(crate) fn parse(
     request: &Request,
     unit: &Compilation,
     ir: &str,
     read: &BTreeSet<String>,
 ) -> Result<Unit, String> {
-    let wanted = (unit.language == Language::Cpp).then(|| demangle::symbols(ir, read));
-    by_libclang(request, unit, wanted.as_ref(), "")
+    let wanted = match unit.language {
+        Language::C => None,
+        Language::Cpp => Some(demangle::symbols(ir, read)),
+    };
+    run_libclang(request, unit, wanted.as_ref(), "")
         .map_err(|error| format!("libclang cannot read {}: {error}", unit.file.display()))
 }
 
-/// A unit of C with `more` at its end. A function of that which has an error is left out.
+/// Describes a unit of C with `appended` at its end. An appended function that has an error is left out.
 pub(crate) fn parse_with(
     request: &Request,
     unit: &Compilation,
-    more: &str,
+    appended: &str,
 ) -> Result<Unit, String> {
-    by_libclang(request, unit, None, &format!("\n\n{more}"))
+    run_libclang(request, unit, None, &format!("\n\n{appended}"))
 }
 
-fn by_libclang(
+fn run_libclang(
     request: &Request,
     unit: &Compilation,
     wanted: Option<&Symbols>,
-    more: &str,
+    appended: &str,
 ) -> Result<Unit, String> {
     let file = toolchain::argument(&unit.file);
-    let request = libclang::Request {
+    libclang::read(&libclang::Input {
         file: &file.to_string_lossy(),
         flags: &clang_flags(request, unit),
         resources: libclang::resource_folder(&request.environment.clang),
         project_files: &differences::view(request, unit).project_files,
         wanted,
-        more,
-    };
-    libclang::read(&request)
+        appended,
+    })
+}
+
+/// Runs clang on `source`, which is the unit or a copy of it, and gives what clang prints.
+pub(super) fn run(
+    request: &Request,
+    unit: &Compilation,
+    source: &Source,
+    flags: &[&str],
+) -> Result<String, String> {
+    let mut command = Command::new(&request.environment.clang);
+    command.args(clang_flags(request, unit)).args(flags);
+    toolchain::ask(command.arg(toolchain::argument(&source.path)))
 }
 
 /// The unoptimised IR of a unit, or of a copy of it.
@@ -82,97 +115,77 @@ pub(crate) fn lower(
     source: &Source,
     flags: &[&str],
 ) -> Result<String, String> {
-    let mut command = Command::new(&request.environment.clang);
-    command.args(clang_flags(request, unit)).args(flags);
-    command.args(
-        "-fno-strict-aliasing -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers"
-            .split(' '),
-    );
-    toolchain::ask(
-        command
-            .args(["-S", "-emit-llvm", "-o", "-"])
-            .arg(toolchain::argument(&source.path)),
-    )
+    run(request, unit, source, &[flags, &EMIT_IR].concat())
 }
 
-/// With these, clang sees as much as it can of what the user's compiler sees.
+/// The flags with which clang sees as much as it can of what the user's compiler sees.
 pub(crate) fn clang_flags(request: &Request, unit: &Compilation) -> Vec<String> {
-    [
-        differences::view(request, unit).flags.clone(),
-        plain_clang_flags(request, unit),
-    ]
-    .concat()
+    let mut flags = differences::view(request, unit).flags.clone();
+    flags.extend(plain_clang_flags(request, unit));
+    flags
 }
 
-/// For the end of a command that compiles the unit with other options: the code is not to notice those.
+/// Flags for the end of a command that compiles the unit with other options than the user's.
+/// They keep macros such as `__OPTIMIZE__` as they were, so that the code cannot notice.
 pub(crate) fn option_macros(request: &Request, unit: &Compilation) -> Vec<String> {
     differences::view(request, unit).option_macros.clone()
 }
 
+/// The flags for reading the unit as clang would by itself, without imitating the user's compiler.
 fn plain_clang_flags(request: &Request, unit: &Compilation) -> Vec<String> {
-    let mut flags = Vec::from(
-        [
-            "-x",
-            unit.language.name(),
-            "-Wno-everything",
-            "-fno-builtin",
-        ]
-        .map(String::from),
-    );
+    let language = unit.language.name();
+    let mut flags = Vec::new();
+    flags.extend(["-x", language, "-Wno-everything", "-fno-builtin"].map(String::from));
     // At -O0 clang leaves out the bodies of C99 inline functions.
     flags.extend(["-O1", "-U__OPTIMIZE__"].map(String::from));
-    flags.push(format!(
-        "--target={}",
-        request.environment.target.replace("riscv64gc", "riscv64")
-    ));
-    flags.extend(board_flags(request).iter().cloned());
-    // gcc's default, which older clangs lack. A flag of the user's comes later, and wins.
-    flags.extend((unit.language == Language::Cpp).then(|| "-std=gnu++17".into()));
-    flags.extend(
-        unit.meaningful_flags()
-            .into_iter()
-            .flat_map(|(flag, value)| [flag].into_iter().chain(value)),
-    );
+
+    let target = request.environment.target.replace("riscv64gc", "riscv64");
+    flags.push(format!("--target={target}"));
+    flags.extend_from_slice(board_flags(request));
+
+    // This is gcc's default, which older clangs lack. A flag of the user's comes later, and wins.
+    if unit.language == Language::Cpp {
+        flags.push("-std=gnu++17".into());
+    }
+    for (flag, value) in unit.meaningful_flags() {
+        flags.push(flag);
+        flags.extend(value);
+    }
     flags
 }
 
-/// What a board's compiler knows and clang does not: where its C library is, and whether its enums are short.
+/// What a board's compiler knows and clang does not. There are no such flags under an operating system.
 fn board_flags(request: &Request) -> &'static [String] {
     static FLAGS: OnceLock<Vec<String>> = OnceLock::new();
-    let ask = || {
-        let output = request
-            .tools
-            .own()
-            .args(["-E", "-dM", "-v", "-x", "c", "/dev/null"])
-            .output()
-            .ok()?;
-        let [macros, log] = [output.stdout, output.stderr]
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        let folders = log
-            .split_once("#include <...>")?
-            .1
-            .lines()
-            .skip(1)
-            .take_while(|line| line.starts_with(' '));
-        let libraries = folders
-            .map(str::trim)
-            .filter(|folder| Path::new(folder).join("stdlib.h").exists());
-        let enums = macros
-            .contains("__ARM_SIZEOF_MINIMAL_ENUM 1")
-            .then(|| "-fshort-enums".to_owned());
-        Some(
-            libraries
-                .map(|folder| format!("-isystem{folder}"))
-                .chain(enums)
-                .collect(),
-        )
-    };
     FLAGS.get_or_init(|| {
-        request
-            .environment
-            .is_bare
-            .then(ask)
-            .flatten()
-            .unwrap_or_default()
+        if !request.environment.is_bare {
+            return Vec::new();
+        }
+        ask_board_compiler(request.tools.own()).unwrap_or_default()
     })
+}
+
+/// Flags that say where the compiler's C library is, and whether its enums are short.
+fn ask_board_compiler(mut compiler: Command) -> Option<Vec<String>> {
+    compiler.args(["-E", "-dM", "-v", "-x", "c", "/dev/null"]);
+    let output = compiler.output().ok()?;
+    let macros = String::from_utf8_lossy(&output.stdout);
+    let log = String::from_utf8_lossy(&output.stderr);
+
+    let mut flags = Vec::new();
+    let (_, search_list) = log.split_once("#include <...>")?;
+    for line in search_list.lines().skip(1) {
+        if !line.starts_with(' ') {
+            break;
+        }
+        let folder = line.trim();
+        if Path::new(folder).join("stdlib.h").exists() {
+            flags.push(format!("-isystem{folder}"));
+        }
+    }
+
+    if macros.contains("__ARM_SIZEOF_MINIMAL_ENUM 1") {
+        flags.push("-fshort-enums".into());
+    }
+    Some(flags)
 }

@@ -1,162 +1,159 @@
-//! Compares two views of a unit, declaration by declaration.
+//! Compares what two compilers make of a unit in preprocessing, declaration by declaration.
 //!
-//! A declaration *differs* if the other view has none like it, or if it uses a name that a differing one declares.
+//! A declaration *differs* if the other side has none like it, or if it uses a name that a differing one declares.
 
-use super::Unseen;
-use super::declarations::{Code, Declaration, Place};
+use super::declarations::{Code, Declaration};
 use super::standard_macros::StandardMacros;
+use super::{Both, SIDES, Side};
+use crate::ir::Unseen;
 use facc_core::preprocess::{Output, lex, normal};
 use facc_core::reason::Location;
-use std::borrow::Cow;
+use facc_core::toolchain::Language;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-/// A declaration of either view.
+/// A declaration of either side.
 struct Item<'c> {
-    /// 0 for clang's view, and 1 for the compiler's.
-    view: usize,
+    side: Side,
     declaration: Declaration<'c>,
-    /// How many pragmas and namespaces come before it.
+    /// How many pragmas and namespaces come before it. Equal tokens mean the same only in the same context.
     context: usize,
     /// Where the difference that reaches it lies.
-    differs: Option<Location>,
+    cause: Option<Location>,
 }
 
-/// `views` are clang's and the compiler's.
-pub(super) fn compare(views: [&Output; 2], is_cpp: bool) -> Unseen {
-    let settings = views.map(|view| {
-        let mut settings = Vec::from_iter(
-            view.macros
-                .settings()
-                .into_iter()
-                .map(|(name, it)| (name, it.normal())),
-        );
-        settings.dedup();
-        settings
-    });
-    if settings[0] != settings[1] {
-        return whole_unit(&views);
+pub(super) fn compare(outputs: Both<&Output>, language: Language) -> Unseen {
+    // These macros choose what the standard headers declare, and those are not compared.
+    if header_settings(outputs.clang) != header_settings(outputs.user) {
+        return whole_unit(&[outputs.clang, outputs.user]);
     }
 
-    let code = views.map(Code::of);
-    if code[0].tokens == code[1].tokens {
+    let code = outputs.map(Code::of);
+    if code.clang.tokens == code.user.tokens {
         return Unseen::default();
     }
 
-    let mut items = Vec::new();
-    for (view, code) in code.iter().enumerate() {
-        let mut context = 0;
-        for declaration in code.declarations() {
-            context += usize::from(declaration.is_context);
-            items.push(Item {
-                view,
-                declaration,
-                context,
-                differs: None,
-            });
+    let mut items = items(&code);
+    let unmatched = unmatched(&items, |declaration| declaration.tokens);
+    let differing = without_standard_macros(outputs, &items, unmatched);
+    if differing.is_empty() {
+        return Unseen::default();
+    }
+
+    for &index in &differing {
+        let item = &mut items[index];
+        let start = item.declaration.places[0];
+        item.cause = Some(Location {
+            file: outputs[item.side].files[start.file].name.clone(),
+            line: start.line,
+        });
+    }
+    spread(&mut items, differing, language);
+    gather(&items, language)
+}
+
+fn header_settings<'t>(output: &Output<'t>) -> Vec<(&'t str, Option<String>)> {
+    let mut settings = Vec::new();
+    for (name, definition) in output.macros.settings() {
+        settings.push((name, definition.normal()));
+    }
+    settings.dedup();
+    settings
+}
+
+/// All the code of these outputs counts as differing.
+pub(super) fn whole_unit(outputs: &[&Output]) -> Unseen {
+    let mut words = HashSet::new();
+    for output in outputs {
+        for token in Code::of(output).tokens {
+            if lex::is_word(token) {
+                words.insert(token);
+            }
         }
     }
 
-    let unmatched = unmatched(&items, |declaration| normal::normalise(declaration.tokens));
-    let differing = without_standard_macros(views, &items, unmatched);
-    for &index in &differing {
-        let Place { file, line, .. } = items[index].declaration.places[0];
-        items[index].differs = Some(Location {
-            file: views[items[index].view].files[file].name.clone(),
-            line,
-        });
-    }
-    if differing.is_empty() {
-        Unseen::default()
-    } else {
-        spread(&mut items, differing, is_cpp)
-    }
-}
-
-/// All the code of these views counts as differing.
-pub(super) fn whole_unit(views: &[&Output]) -> Unseen {
-    let mut words = HashSet::new();
-    for view in views {
-        words.extend(
-            Code::of(view)
-                .tokens
-                .into_iter()
-                .filter(|token| lex::is_word(token)),
-        );
-    }
-
-    let everything = Some(Location {
-        file: views[0].files[0].name.clone(),
-        line: 1,
-    });
     Unseen {
         names: words.into_iter().map(String::from).collect(),
-        everything,
-        ..Unseen::default()
+        declared: BTreeMap::new(),
+        everything: Some(Location {
+            file: outputs[0].files[0].name.clone(),
+            line: 1,
+        }),
     }
 }
 
-/// The items for which the other view has not as many with the same key.
+fn items<'c>(code: &'c Both<Code>) -> Vec<Item<'c>> {
+    let mut items = Vec::new();
+    for side in SIDES {
+        let mut context = 0;
+        for declaration in code[side].declarations() {
+            if declaration.is_context {
+                context += 1;
+            }
+            items.push(Item {
+                side,
+                declaration,
+                context,
+                cause: None,
+            });
+        }
+    }
+    items
+}
+
+/// The items for which the other side has not as many with the same `part`, in order.
 fn unmatched<'c>(
     items: &[Item<'c>],
-    key: impl Fn(&Declaration<'c>) -> Vec<Cow<'c, str>>,
+    part: impl Fn(&Declaration<'c>) -> &'c [&'c str],
 ) -> Vec<usize> {
-    let mut alike: HashMap<(usize, String), [Vec<usize>; 2]> = HashMap::new();
+    let mut alike: HashMap<(usize, String), Both<Vec<usize>>> = HashMap::new();
     for (index, item) in items.iter().enumerate() {
-        alike
-            .entry((item.context, key(&item.declaration).join(" ")))
-            .or_default()[item.view]
-            .push(index);
+        let text = normal::normalise(part(&item.declaration)).join(" ");
+        alike.entry((item.context, text)).or_default()[item.side].push(index);
     }
 
-    let uneven = alike
-        .into_values()
-        .filter(|[ours, theirs]| ours.len() != theirs.len());
-    let mut found: Vec<usize> = uneven.flatten().flatten().collect();
+    let mut found = Vec::new();
+    for Both { clang, user } in alike.into_values() {
+        if clang.len() != user.len() {
+            found.extend(clang);
+            found.extend(user);
+        }
+    }
     found.sort_unstable();
     found
 }
 
-/// Leaves out the items that both views have at one place, and that differ only in the text of standard macros.
+/// Leaves out the items that both sides have at one place, and that differ only in the text of standard macros.
 fn without_standard_macros(
-    views: [&Output; 2],
+    outputs: Both<&Output>,
     items: &[Item],
     unmatched: Vec<usize>,
 ) -> Vec<usize> {
     if unmatched.is_empty() {
         return unmatched;
     }
-    let Some(mut standard_macros) = StandardMacros::new(views) else {
+    let Some(mut macros) = StandardMacros::new(outputs) else {
         return unmatched;
     };
 
-    let mut by_place: BTreeMap<_, [Vec<usize>; 2]> = BTreeMap::new();
+    let mut by_place: BTreeMap<_, Both<Vec<usize>>> = BTreeMap::new();
     for index in unmatched {
-        let Item {
-            view,
-            declaration,
-            context,
-            ..
-        } = &items[index];
-        by_place
-            .entry((*context, standard_macros.stretches(*view, declaration)))
-            .or_default()[*view]
-            .push(index);
+        let item = &items[index];
+        let place = macros.stretches(item.side, &item.declaration);
+        by_place.entry((item.context, place)).or_default()[item.side].push(index);
     }
 
     let mut differing = Vec::new();
-    for [ours, theirs] in by_place.into_values() {
-        for at in 0..ours.len().max(theirs.len()) {
-            let pair: Vec<usize> = ours
-                .get(at)
-                .into_iter()
-                .chain(theirs.get(at))
-                .copied()
-                .collect();
-            let is_explained = |index: &usize| {
-                standard_macros.explain(items[*index].view, &items[*index].declaration)
-            };
-            if ours.len() != theirs.len() || !pair.iter().all(is_explained) {
-                differing.extend(pair);
+    for Both { clang, user } in by_place.into_values() {
+        if clang.len() != user.len() {
+            differing.extend(clang);
+            differing.extend(user);
+            continue;
+        }
+        for (first, second) in clang.into_iter().zip(user) {
+            let is_explained = macros.explain(Side::Clang, &items[first].declaration)
+                && macros.explain(Side::User, &items[second].declaration);
+            if !is_explained {
+                differing.extend([first, second]);
             }
         }
     }
@@ -164,8 +161,8 @@ fn without_standard_macros(
     differing
 }
 
-/// Marks the items that use what the differing ones declare, and so on, and gathers the result.
-fn spread(items: &mut [Item], differing: Vec<usize>, is_cpp: bool) -> Unseen {
+/// Marks the items that use what the differing ones declare, and so on.
+fn spread(items: &mut [Item], differing: Vec<usize>, language: Language) {
     let mut users: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, item) in items.iter().enumerate() {
         for word in item.declaration.words().collect::<HashSet<_>>() {
@@ -174,80 +171,68 @@ fn spread(items: &mut [Item], differing: Vec<usize>, is_cpp: bool) -> Unseen {
     }
 
     // In C, what is inside a function's body matters only to those that call it, and the analysis follows calls.
-    let other_heads: HashSet<usize> = unmatched(items, |it| normal::normalise(it.head()))
-        .into_iter()
-        .collect();
-    let mut waiting: Vec<usize> = differing
-        .into_iter()
-        .filter(|index| {
-            is_cpp || other_heads.contains(index) || !items[*index].declaration.is_function()
-        })
-        .collect();
+    let is_cpp = language == Language::Cpp;
+    let mut waiting = differing;
+    if !is_cpp {
+        let heads: HashSet<usize> = unmatched(items, Declaration::head).into_iter().collect();
+        waiting.retain(|index| heads.contains(index) || !items[*index].declaration.is_function());
+    }
 
     while let Some(index) = waiting.pop() {
-        let cause = items[index].differs.clone();
-        for name in items[index]
-            .declaration
-            .declared(is_cpp)
-            .unwrap_or_default()
-        {
+        let cause = items[index].cause.clone();
+        let declared = items[index].declaration.declared(language);
+        for name in declared.unwrap_or_default() {
             for user in users.remove(name).unwrap_or_default() {
-                items[user].differs = items[user].differs.take().or(cause.clone());
+                if items[user].cause.is_none() {
+                    items[user].cause = cause.clone();
+                }
                 if is_cpp || items[user].declaration.head().contains(&name) {
                     waiting.push(user);
                 }
             }
         }
     }
-    gather(items, is_cpp)
 }
 
-fn gather(items: &[Item], is_cpp: bool) -> Unseen {
+/// What the marked items declare and mention.
+fn gather(items: &[Item], language: Language) -> Unseen {
     let mut unseen = Unseen::default();
-    for Item {
-        declaration,
-        differs,
-        ..
-    } in items
-    {
-        let Some(cause) = differs else { continue };
-        match declaration.declared(is_cpp) {
-            Some(names) => {
-                for name in names {
-                    unseen
-                        .declared
-                        .entry(name.to_owned())
-                        .or_insert_with(|| cause.clone());
-                }
-            }
-            None => drop(unseen.everything.get_or_insert_with(|| cause.clone())),
+    for item in items {
+        let Some(cause) = &item.cause else { continue };
+        // What has no name, such as a pragma, may bear on any code.
+        let Some(names) = item.declaration.declared(language) else {
+            unseen.everything.get_or_insert(cause.clone());
+            continue;
+        };
+        for name in names {
+            unseen.declared.entry(name.into()).or_insert(cause.clone());
         }
     }
 
     let mut words = HashSet::new();
-    for item in items
-        .iter()
-        .filter(|item| item.differs.is_some() || unseen.everything.is_some())
-    {
-        words.extend(item.declaration.words());
-        // A symbol may also be named in a string, by `alias`, `weakref` or `asm`.
-        if item
-            .declaration
-            .words()
-            .any(|word| ["alias", "weakref", "asm"].contains(&word.trim_matches('_')))
-        {
-            let strings = item
-                .declaration
-                .tokens
-                .iter()
-                .filter_map(|token| token.strip_prefix('"'));
-            words.extend(
-                strings
-                    .flat_map(lex::tokens)
-                    .filter(|token| lex::is_word(token)),
-            );
+    for item in items {
+        if item.cause.is_some() || unseen.everything.is_some() {
+            words.extend(item.declaration.words());
+            words.extend(symbols_in_strings(&item.declaration));
         }
     }
     unseen.names = words.into_iter().map(String::from).collect();
     unseen
+}
+
+/// A symbol may also be named in a string, by `alias`, `weakref` or `asm`.
+fn symbols_in_strings<'c>(declaration: &Declaration<'c>) -> Vec<&'c str> {
+    let mut words = declaration.words();
+    if !words.any(|word| matches!(word.trim_matches('_'), "alias" | "weakref" | "asm")) {
+        return Vec::new();
+    }
+
+    let mut found = Vec::new();
+    for token in declaration.tokens {
+        if let Some(contents) = token.strip_prefix('"') {
+            found.extend(lex::tokens(contents));
+        }
+    }
+    found.retain(|token| lex::is_word(token));
+    found
 }

@@ -3,6 +3,7 @@
 //! It goes by brackets alone. In doubt a declaration is taken to be longer, and to declare more.
 
 use facc_core::preprocess::{Output, lex};
+use facc_core::toolchain::Language;
 use std::collections::BTreeSet;
 
 const KEYWORDS: &str = "void char short int long float double signed unsigned _Bool bool _Complex const volatile restrict \
@@ -20,7 +21,7 @@ fn is_name(token: &str) -> bool {
     lex::is_word(token) && !is_among(KEYWORDS, token) && !is_among(ANNOTATIONS, token)
 }
 
-/// As in a line of the preprocessor's output.
+/// Where a token comes from. The fields are those of a line of the preprocessor's output.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Place {
     pub file: usize,
@@ -28,11 +29,11 @@ pub(super) struct Place {
     pub visit: u32,
 }
 
-/// The project's code in one view of a unit. A pragma is one token.
+/// The project's code in one compiler's output for a unit. A pragma is one token.
 #[derive(Default)]
 pub(super) struct Code<'t> {
     pub tokens: Vec<&'t str>,
-    /// One for each token.
+    /// The place of each token.
     places: Vec<Place>,
 }
 
@@ -54,21 +55,21 @@ impl<'t> Code<'t> {
             } else {
                 code.tokens.append(&mut lex::tokens(line.text));
             }
-            code.places.resize(
-                code.tokens.len(),
-                Place {
-                    file: line.file,
-                    line: line.number,
-                    visit: line.visit,
-                },
-            );
+
+            let place = Place {
+                file: line.file,
+                line: line.number,
+                visit: line.visit,
+            };
+            code.places.resize(code.tokens.len(), place);
         }
         code
     }
 
     /// Assertions and lone semicolons declare nothing and do nothing, so they are left out.
     pub fn declarations(&self) -> Vec<Declaration<'_>> {
-        let (mut all, mut start) = (Vec::new(), 0);
+        let mut all = Vec::new();
+        let mut start = 0;
         while start < self.tokens.len() {
             let declaration = first_declaration(&self.tokens[start..], &self.places[start..]);
             start += declaration.tokens.len();
@@ -84,26 +85,46 @@ impl<'t> Code<'t> {
 }
 
 fn first_declaration<'c>(tokens: &'c [&'c str], places: &'c [Place]) -> Declaration<'c> {
-    let ending_at = |last: usize, body: Option<usize>, is_context: bool| Declaration {
+    let (last, ending) = find_end(tokens);
+    Declaration {
         tokens: &tokens[..=last],
         places: &places[..=last],
-        body,
-        is_context,
-    };
+        body: match ending {
+            Ending::Body { start } => Some(start),
+            _ => None,
+        },
+        is_context: matches!(ending, Ending::Context),
+    }
+}
+
+enum Ending {
+    Semicolon,
+    Body {
+        start: usize,
+    },
+    /// A pragma, or a brace of a namespace.
+    Context,
+}
+
+/// The index of the last token of the first declaration.
+fn find_end(tokens: &[&str]) -> (usize, Ending) {
     if tokens[0] == "}" || tokens[0].starts_with('#') {
-        return ending_at(0, None, true);
+        return (0, Ending::Context);
     }
 
-    let (mut at, mut follows_parameters, mut has_value) = (0, false, false);
+    let mut follows_parameters = false;
+    let mut has_value = false;
+    let mut at = 0;
     while at < tokens.len() {
         match tokens[at] {
-            ";" => return ending_at(at, None, false),
-            "{" if opens_scope(&tokens[..at]) => return ending_at(at, None, true),
+            ";" => return (at, Ending::Semicolon),
+            "{" if opens_scope(&tokens[..at]) => return (at, Ending::Context),
             // The body of a function in the old style comes after the semicolon of its last parameter.
-            "{" if at == 0 || follows_parameters && !has_value && tokens[at - 1] != "," => {
+            "{" if at == 0 || (follows_parameters && !has_value && tokens[at - 1] != ",") => {
+                // It is not yet the end in a constructor's list of initialisers, or before a handler.
                 let end = lex::closing(tokens, at);
                 if !matches!(tokens.get(end + 1), Some(&("," | "{" | "catch"))) {
-                    return ending_at(end, Some(at), false);
+                    return (end, Ending::Body { start: at });
                 }
                 at = end;
             }
@@ -118,7 +139,7 @@ fn first_declaration<'c>(tokens: &'c [&'c str], places: &'c [Place]) -> Declarat
         }
         at += 1;
     }
-    ending_at(tokens.len() - 1, None, false)
+    (tokens.len() - 1, Ending::Semicolon)
 }
 
 fn opens_scope(head: &[&str]) -> bool {
@@ -134,7 +155,7 @@ impl<'c> Declaration<'c> {
         self.body.is_some()
     }
 
-    /// All but a function's body.
+    /// All the tokens but a function's body.
     pub fn head(&self) -> &'c [&'c str] {
         &self.tokens[..self.body.unwrap_or(self.tokens.len())]
     }
@@ -146,24 +167,28 @@ impl<'c> Declaration<'c> {
             .filter(|token| lex::is_word(token))
     }
 
-    /// The names by which other code can depend on it. `None` if there may be another way, as with an operator.
-    pub fn declared(&self, is_cpp: bool) -> Option<BTreeSet<&'c str>> {
+    /// The names by which other code can depend on the declaration. `None` if there may be another way, as with an operator.
+    pub fn declared(&self, language: Language) -> Option<BTreeSet<&'c str>> {
+        let is_cpp = language == Language::Cpp;
         let head = self.head();
-        let is_nameless = self.is_context
-            || is_cpp && (head.contains(&"operator") || head.starts_with(&["using", "namespace"]));
-        if is_nameless {
+        let is_nameless = head.contains(&"operator") || head.starts_with(&["using", "namespace"]);
+        if self.is_context || (is_cpp && is_nameless) {
             return None;
         }
 
-        let mut names = declarators(head, is_cpp);
+        let mut names = declarators(head, language);
         names.extend(tags_and_enumerators(head));
         (!names.is_empty()).then_some(names)
     }
 }
 
 /// The names of the functions, variables and typedefs. In C++ their scopes count too, since a member changes its class.
-fn declarators<'c>(head: &[&'c str], is_cpp: bool) -> BTreeSet<&'c str> {
-    let (mut names, mut at, mut is_in_value) = (BTreeSet::new(), 0, false);
+fn declarators<'c>(head: &[&'c str], language: Language) -> BTreeSet<&'c str> {
+    let is_cpp = language == Language::Cpp;
+    let mut names = BTreeSet::new();
+    let mut is_in_value = false;
+
+    let mut at = 0;
     while at < head.len() {
         let next = head.get(at + 1).copied().unwrap_or(";");
         match head[at] {
@@ -177,7 +202,7 @@ fn declarators<'c>(head: &[&'c str], is_cpp: bool) -> BTreeSet<&'c str> {
                     || is_among(ANNOTATIONS, next);
                 let is_type = next == "(" && head.get(at + 2) == Some(&"*") && !is_cpp;
                 let may_be_specialised = next == "<" && head[0] == "template";
-                if ends_declarator && !is_type || may_be_specialised {
+                if (ends_declarator && !is_type) || may_be_specialised {
                     names.insert(name);
                     names.extend(scopes(&head[..at]));
                 }
@@ -194,17 +219,19 @@ fn holds_declarator(head: &[&str], open: usize) -> bool {
     if open > 0 && is_among(ANNOTATIONS, head[open - 1]) {
         return false;
     }
-    let follows_keyword = open == 0 || !is_name(head[open - 1]) && head[open - 1] != ")";
+    let follows_keyword = open == 0 || (!is_name(head[open - 1]) && head[open - 1] != ")");
     follows_keyword
         || matches!(head.get(open + 1), Some(&("*" | "&" | "(")))
         || matches!(head.get(lex::closing(head, open) + 1), Some(&("(" | "[")))
 }
 
-/// Those of the name that follows these tokens.
+/// The scopes of the name that follows these tokens, such as `A` in `int A::f`.
 fn scopes<'c>(mut before: &[&'c str]) -> Vec<&'c str> {
     let mut found = Vec::new();
     while let [rest @ .., scope, "::"] | [rest @ .., scope, "::", "~"] = before {
-        found.extend(is_name(scope).then_some(*scope));
+        if is_name(scope) {
+            found.push(*scope);
+        }
         before = rest;
     }
     found
@@ -218,7 +245,8 @@ fn tags_and_enumerators<'c>(head: &[&'c str]) -> Vec<&'c str> {
             continue;
         }
 
-        let (mut open, mut tag) = (at + 1, None);
+        let mut tag = None;
+        let mut open = at + 1;
         while open < head.len() && !matches!(head[open], "{" | ";" | "," | "=" | "*" | "&" | ")") {
             if matches!(head[open], "(" | "[") {
                 open = lex::closing(head, open);
@@ -233,12 +261,11 @@ fn tags_and_enumerators<'c>(head: &[&'c str]) -> Vec<&'c str> {
 
         names.extend(tag);
         if *keyword == "enum" {
-            let pairs = head[open..=lex::closing(head, open)].windows(2);
-            names.extend(
-                pairs
-                    .filter(|pair| matches!(pair[0], "{" | ",") && is_name(pair[1]))
-                    .map(|pair| pair[1]),
-            );
+            for pair in head[open..=lex::closing(head, open)].windows(2) {
+                if matches!(pair[0], "{" | ",") && is_name(pair[1]) {
+                    names.push(pair[1]);
+                }
+            }
         }
     }
     names
@@ -249,17 +276,19 @@ mod tests {
     use super::*;
 
     /// The names of each declaration, with a bar between declarations.
-    fn names(text: &str, is_cpp: bool) -> String {
+    fn names(text: &str, language: Language) -> String {
         let tokens = lex::tokens(text);
         let code = Code {
             places: vec![Place::default(); tokens.len()],
             tokens,
         };
-        let names = |it: &Declaration| {
-            it.declared(is_cpp)
-                .map_or("?".into(), |names| Vec::from_iter(names).join(" "))
-        };
-        Vec::from_iter(code.declarations().iter().map(names)).join("|")
+
+        let mut all = Vec::new();
+        for declaration in code.declarations() {
+            let names = declaration.declared(language).unwrap_or(["?"].into());
+            all.push(names.into_iter().collect::<Vec<_>>().join(" "));
+        }
+        all.join("|")
     }
 
     #[test]
@@ -290,7 +319,7 @@ mod tests {
             ("_Static_assert(1, \"\"); __asm__(\"nop\");", "?"),
         ];
         for (text, wanted) in cases {
-            assert_eq!(names(text, false), wanted, "{text}");
+            assert_eq!(names(text, Language::C), wanted, "{text}");
         }
     }
 
@@ -313,7 +342,7 @@ mod tests {
             ),
         ];
         for (text, wanted) in cases {
-            assert_eq!(names(text, true), wanted, "{text}");
+            assert_eq!(names(text, Language::Cpp), wanted, "{text}");
         }
     }
 }

@@ -4,91 +4,105 @@
 //! headers would not compile with those. So each that the project includes is reached through a wrapper of the same
 //! name, which puts clang's own macros back for as long as the header is read.
 
+use super::Both;
 use facc_core::error;
-use facc_core::preprocess::{Macros, Origin, Output, SourceFile, StandardFolders};
+use facc_core::preprocess::{Origin, Output, SourceFile, StandardFolders};
 use std::collections::BTreeSet;
 use std::path::{Component, Path};
 
 /// Standard macros such as `__GNUC_PREREQ` bring these into files that do not name them.
 const VERSION: [&str; 3] = ["__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"];
 
-/// `ours` is clang's view without imitation, and `standard` its folders. The wrappers are written to `folder`.
+/// The directives that switch between the two compilers' macros.
+#[derive(Default)]
+struct Directives {
+    /// These come before the unit, and define the macros of the user's compiler.
+    at_start: String,
+    /// These surround a standard header, which is to see clang's.
+    before_header: String,
+    after_header: String,
+}
+
+impl Directives {
+    fn add(&mut self, name: &str, texts: Both<Option<&str>>) {
+        self.at_start += &redefinition(name, texts.user);
+        self.before_header += &format!("#pragma push_macro(\"{name}\")\n");
+        self.before_header += &redefinition(name, texts.clang);
+        self.after_header += &format!("#pragma pop_macro(\"{name}\")\n");
+    }
+
+    fn wrapper(&self, header: &str) -> String {
+        format!(
+            "{}#include_next <{header}>\n{}",
+            self.before_header, self.after_header
+        )
+    }
+}
+
+/// `outputs` has clang's output without imitation, and `standard` its folders. The wrappers are written to `folder`.
 pub(super) fn flags(
-    ours: &Output,
-    theirs: &Output,
+    outputs: Both<&Output>,
     standard: &StandardFolders,
     folder: &Path,
 ) -> Result<Vec<String>, String> {
     let mut sources = Vec::new();
-    for file in theirs.files.iter().filter(|file| file.is_read) {
-        sources.push(SourceFile::read(&file.path)?);
+    for file in &outputs.user.files {
+        if file.is_read {
+            sources.push(SourceFile::read(&file.path)?);
+        }
     }
-    let words = sources
-        .iter()
-        .flat_map(|source| &source.vocabulary)
-        .map(String::as_str);
-    let mut named: BTreeSet<&str> = words.chain(VERSION).collect();
-    named.extend(
-        theirs
-            .macros
-            .0
-            .keys()
-            .filter(|name| is_from_command_line(&theirs.macros, name)),
-    );
+
+    // Only the macros that the project can notice are imitated.
+    let mut names = BTreeSet::from(VERSION);
+    let mut headers = BTreeSet::new();
+    for source in &sources {
+        names.extend(source.vocabulary.iter().map(String::as_str));
+        headers.extend(&source.included);
+    }
+    for name in outputs.user.macros.0.keys() {
+        if from_command_line(outputs.user, name).is_some() {
+            names.insert(name);
+        }
+    }
 
     let mut flags = Vec::new();
-    let [mut imitate, mut restore, mut resume] = [const { String::new() }; 3];
-    for name in named {
-        let [own, wanted] = [ours, theirs].map(|view| view.macros.at_start(name));
-        if own.and_then(|it| it.normal()) == wanted.and_then(|it| it.normal()) {
+    let mut directives = Directives::default();
+    for name in names {
+        let definitions = outputs.map(|output| output.macros.at_start(name));
+        let meanings = definitions.map(|definition| definition?.normal());
+        if meanings.clang == meanings.user {
             continue;
         }
 
-        // One that came by a flag that FACC cannot see, as from a wrapper of the compiler, is for the standard headers too.
-        if let Some((parameters, body)) = wanted
-            .filter(|it| it.origin == Origin::CommandLine)
-            .map(|it| it.parts())
-        {
+        // A macro from a flag that FACC cannot see, as from a wrapper of the compiler, is for the standard headers too.
+        if let Some((parameters, body)) = from_command_line(outputs.user, name) {
             flags.push(format!("-D{name}{parameters}={}", body.trim()));
-            continue;
+        } else {
+            directives.add(name, definitions.map(|definition| definition?.text));
         }
-        imitate += &redefinition(name, wanted.and_then(|it| it.text));
-        restore += &format!(
-            "#pragma push_macro(\"{name}\")\n{}",
-            redefinition(name, own.and_then(|it| it.text))
-        );
-        resume += &format!("#pragma pop_macro(\"{name}\")\n");
     }
 
-    let write = |name: &str, text: &str| {
-        error::write(&folder.join(name), text).map_err(|error| error.to_string())
-    };
-    let headers: BTreeSet<&String> = sources.iter().flat_map(|source| &source.included).collect();
-    for header in headers
-        .into_iter()
-        .filter(|header| is_standard_header(header, standard))
-    {
-        write(
-            header,
-            &format!("{restore}#include_next <{header}>\n{resume}"),
-        )?;
+    for header in headers {
+        if is_standard_header(header, standard) {
+            write(&folder.join(header), &directives.wrapper(header))?;
+        }
     }
-    write("facc-macros.h", &imitate)?;
-
     let macros = folder.join("facc-macros.h");
-    flags.extend([
-        "-isystem".into(),
-        folder.display().to_string(),
-        "-imacros".into(),
-        macros.display().to_string(),
-    ]);
+    write(&macros, &directives.at_start)?;
+
+    flags.extend(["-isystem".into(), folder.display().to_string()]);
+    flags.extend(["-imacros".into(), macros.display().to_string()]);
     Ok(flags)
 }
 
-fn is_from_command_line(macros: &Macros, name: &str) -> bool {
-    macros
-        .at_start(name)
-        .is_some_and(|definition| definition.origin == Origin::CommandLine)
+fn write(file: &Path, text: &str) -> Result<(), String> {
+    error::write(file, text).map_err(|error| error.to_string())
+}
+
+/// The parameters and the body of a macro, if a flag defines it.
+fn from_command_line<'o>(output: &Output<'o>, name: &str) -> Option<(&'o str, &'o str)> {
+    let definition = output.macros.at_start(name)?;
+    (definition.origin == Origin::CommandLine).then(|| definition.parts())
 }
 
 fn redefinition(name: &str, text: Option<&str>) -> String {
@@ -98,9 +112,9 @@ fn redefinition(name: &str, text: Option<&str>) -> String {
     }
 }
 
+/// A name with `..` or a root is refused, since its wrapper would lie outside the folder.
 fn is_standard_header(name: &str, standard: &StandardFolders) -> bool {
-    let stays_inside = Path::new(name)
-        .components()
-        .all(|part| matches!(part, Component::Normal(_)));
-    stays_inside && standard.0.iter().any(|folder| folder.join(name).is_file())
+    let mut components = Path::new(name).components();
+    components.all(|part| matches!(part, Component::Normal(_)))
+        && standard.0.iter().any(|folder| folder.join(name).is_file())
 }

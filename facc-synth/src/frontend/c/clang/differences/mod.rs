@@ -1,7 +1,8 @@
-//! Finds the code that clang, which FACC analyses, sees otherwise than the user's compiler, whose objects are linked.
+//! Finds the code that clang, whose IR FACC analyses, sees otherwise than the user's compiler, whose objects are linked.
 //!
-//! Both preprocess the unit, and `compare` looks at the project's code in the two views. If that differs, clang tries
-//! again in `imitation` of the compiler, and the analysis reads that view if it compiles. What still differs is reported.
+//! An example is code under `#ifndef __clang__`. Both compilers preprocess the unit, and `compare` looks at the
+//! project's code in the two outputs. If that differs, clang tries again in `imitation` of the user's compiler, and
+//! the analysis reads that version if it compiles. What still differs is reported as `Unseen`.
 
 mod compare;
 mod declarations;
@@ -9,22 +10,24 @@ mod imitation;
 mod standard_macros;
 
 use super::plain_clang_flags;
+use crate::cache;
 use crate::ir::Unseen;
-use facc_core::preprocess::{Output, StandardFolders};
+use facc_core::json;
+use facc_core::preprocess::{self, Output, StandardFolders};
 use facc_core::reason::Location;
 use facc_core::request::Request;
-use facc_core::toolchain::{Compilation, Compiler, Language};
-use facc_core::{digest, json, preprocess, toolchain};
+use facc_core::toolchain::{self, Compilation, Compiler, Source};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
+use std::ops::{Index, IndexMut};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// How clang is to read a unit, and what it then misses.
 #[derive(Default)]
 pub(super) struct View {
-    /// These go before the user's flags.
+    /// The flags of an imitation, if one is needed. They go before the user's flags.
     pub flags: Vec<String>,
     pub unseen: Unseen,
     /// The real paths of the project's files, some of which clang may take for the system's.
@@ -45,133 +48,178 @@ const OPTION_MACROS: [&str; 8] = [
     "__pie__",
 ];
 
+/// One of the two compilers.
+#[derive(Clone, Copy)]
+enum Side {
+    Clang,
+    User,
+}
+
+const SIDES: [Side; 2] = [Side::Clang, Side::User];
+
+/// A value for clang, and one for the user's compiler.
+#[derive(Clone, Copy, Default)]
+struct Both<T> {
+    clang: T,
+    user: T,
+}
+
+impl<T> Both<T> {
+    fn map<U>(self, convert: impl Fn(T) -> U) -> Both<U> {
+        Both {
+            clang: convert(self.clang),
+            user: convert(self.user),
+        }
+    }
+}
+
+impl<T> Index<Side> for Both<T> {
+    type Output = T;
+
+    fn index(&self, side: Side) -> &T {
+        match side {
+            Side::Clang => &self.clang,
+            Side::User => &self.user,
+        }
+    }
+}
+
+impl<T> IndexMut<Side> for Both<T> {
+    fn index_mut(&mut self, side: Side) -> &mut T {
+        match side {
+            Side::Clang => &mut self.clang,
+            Side::User => &mut self.user,
+        }
+    }
+}
+
+/// The code of the unit that clang cannot be made to see as the user's compiler does.
 pub(crate) fn unseen(request: &Request, compilation: &Compilation) -> Unseen {
     view(request, compilation).unseen.clone()
 }
 
-/// Each unit is looked at once, when it is first asked for.
+/// Each unit is compared once, when it is first asked for.
 pub(super) fn view(request: &Request, unit: &Compilation) -> Arc<View> {
     static VIEWS: Mutex<BTreeMap<String, Arc<OnceLock<Arc<View>>>>> = Mutex::new(BTreeMap::new());
 
-    let key = digest::of(format!("{:?}", (&request.folder, &unit.file, &unit.object)));
-    let cell = VIEWS
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .entry(key.clone())
-        .or_default()
-        .clone();
-    let look = || {
+    // The map is not locked during a comparison, so that several units can be compared at once.
+    let key = cache::key([&request.folder, &unit.file, &unit.object].map(|path| path.as_os_str()));
+    let mut views = VIEWS.lock().unwrap_or_else(PoisonError::into_inner);
+    let cell = views.entry(key.clone()).or_default().clone();
+    drop(views);
+
+    let view = cell.get_or_init(|| {
+        let flags = plain_clang_flags(request, unit);
         let clang = Compiler {
             program: request.environment.clang.clone(),
-            flags: plain_clang_flags(request, unit)
-                .into_iter()
-                .map(OsString::from)
-                .collect(),
+            flags: flags.into_iter().map(OsString::from).collect(),
             variables: Vec::new(),
             is_msvc: false,
         };
-        Arc::new(View::of(
-            unit,
-            clang,
-            &request.work().join("imitation").join(key),
-        ))
-    };
-    cell.get_or_init(look).clone()
+        let folder = request.work().join("imitation").join(key);
+        Arc::new(View::of(unit, clang, &folder))
+    });
+    view.clone()
 }
 
 impl View {
     /// An imitation keeps its files in `folder`.
     fn of(unit: &Compilation, clang: Compiler, folder: &Path) -> View {
+        let mut view = View::default();
+
+        // If nothing is known of what the user's compiler sees, all of the unit may differ.
         let text = preprocess::run(unit, &unit.source()).unwrap_or_default();
-        let Ok(theirs) = Output::read(&text, &StandardFolders::of(unit)) else {
-            let everything = Some(Location {
+        let Ok(user) = Output::read(&text, &StandardFolders::of(unit)) else {
+            view.unseen.everything = Some(Location {
                 file: unit.file.display().to_string(),
                 line: 1,
             });
-            return View {
-                unseen: Unseen {
-                    everything,
-                    ..Unseen::default()
-                },
-                ..View::default()
-            };
+            return view;
         };
 
-        let closest = closest_view(
-            &Compilation {
-                compiler: clang,
-                ..unit.clone()
-            },
-            &theirs,
-            folder,
-        );
-        let (flags, unseen) =
-            closest.unwrap_or_else(|| (Vec::new(), compare::whole_unit(&[&theirs])));
+        let by_clang = Compilation {
+            compiler: clang,
+            ..unit.clone()
+        };
+        match closest_match(&by_clang, &user, folder) {
+            Some(found) => {
+                view.flags = found.flags;
+                view.unseen = found.unseen;
+            }
+            None => view.unseen = compare::whole_unit(&[&user]),
+        }
 
-        let mut option_macros = Vec::new();
         for name in OPTION_MACROS {
-            option_macros.push(format!("-U{name}"));
-            option_macros.extend(
-                theirs
-                    .macros
-                    .at_start(name)
-                    .map(|it| format!("-D{name}={}", it.parts().1.trim())),
-            );
+            view.option_macros.push(format!("-U{name}"));
+            if let Some(definition) = user.macros.at_start(name) {
+                let (_, body) = definition.parts();
+                view.option_macros.push(format!("-D{name}={}", body.trim()));
+            }
         }
-        let project_files = theirs.files.iter().map(|file| file.path.clone()).collect();
-        View {
-            flags,
-            unseen,
-            project_files,
-            option_macros,
+        for file in &user.files {
+            view.project_files.insert(file.path.clone());
         }
+        view
     }
 }
 
-/// The flags that bring clang closest to the compiler's view, and what it misses then. `None` if it has no view at all.
-fn closest_view(
-    by_clang: &Compilation,
-    theirs: &Output,
-    folder: &Path,
-) -> Option<(Vec<String>, Unseen)> {
-    let (is_cpp, mut standard) = (
-        by_clang.language == Language::Cpp,
-        StandardFolders::of(by_clang),
-    );
+/// Flags for clang, and what it misses with them.
+struct Match {
+    flags: Vec<String>,
+    unseen: Unseen,
+}
+
+/// The closest that clang comes to what the user's compiler sees. `None` if it cannot preprocess the unit at all.
+fn closest_match(by_clang: &Compilation, user: &Output, folder: &Path) -> Option<Match> {
+    let standard = StandardFolders::of(by_clang);
 
     // An `#error` for compilers that the project does not know still leaves the predefined macros to go by.
-    let plain = preprocess::run(by_clang, &by_clang.source());
-    let text = match &plain {
-        Ok(text) => text.clone(),
-        Err(_) => {
-            preprocess::run(by_clang, &toolchain::Source::plain(Path::new("/dev/null"))).ok()?
-        }
+    let attempt = preprocess::run(by_clang, &by_clang.source());
+    let reads_unit = attempt.is_ok();
+    let text = match attempt {
+        Ok(text) => text,
+        Err(_) => preprocess::run(by_clang, &Source::plain(Path::new("/dev/null"))).ok()?,
     };
-    let ours = Output::read(&text, &standard).ok()?;
-    let unseen = plain
-        .is_ok()
-        .then(|| compare::compare([&ours, theirs], is_cpp));
-    if unseen == Some(Unseen::default()) {
-        return Some(Default::default());
+    let clang = &Output::read(&text, &standard).ok()?;
+    let outputs = Both { clang, user };
+    if !reads_unit {
+        return imitate(by_clang, outputs, standard, folder);
     }
 
-    let mut imitated = || {
-        let flags = imitation::flags(&ours, theirs, &standard, folder).ok()?;
-        let mut imitating = by_clang.clone();
-        imitating
-            .compiler
-            .flags
-            .splice(..0, flags.iter().map(OsString::from));
-        toolchain::attempt(imitating.command(&imitating.source()).arg("-fsyntax-only")).ok()?;
-
-        standard.0.push(folder.canonicalize().ok()?);
-        let text = preprocess::run(&imitating, &imitating.source()).ok()?;
-        Some((
-            flags,
-            compare::compare([&Output::read(&text, &standard).ok()?, theirs], is_cpp),
-        ))
+    let plain = Match {
+        flags: Vec::new(),
+        unseen: compare::compare(outputs, by_clang.language),
     };
-    imitated().or(unseen.map(|unseen| (Vec::new(), unseen)))
+    if plain.unseen.is_empty() {
+        return Some(plain);
+    }
+    imitate(by_clang, outputs, standard, folder).or(Some(plain))
+}
+
+/// Has clang read the unit with the macros of the user's compiler. `None` if the unit does not compile so.
+fn imitate(
+    by_clang: &Compilation,
+    outputs: Both<&Output>,
+    mut standard: StandardFolders,
+    folder: &Path,
+) -> Option<Match> {
+    let flags = imitation::flags(outputs, &standard, folder).ok()?;
+    let mut imitating = by_clang.clone();
+    let leading = flags.iter().map(OsString::from);
+    imitating.compiler.flags.splice(..0, leading);
+
+    let source = imitating.source();
+    toolchain::attempt(imitating.command(&source).arg("-fsyntax-only")).ok()?;
+
+    // The imitation's wrappers of standard headers are not the project's code.
+    standard.0.push(folder.canonicalize().ok()?);
+    let text = preprocess::run(&imitating, &source).ok()?;
+    let outputs = Both {
+        clang: &Output::read(&text, &standard).ok()?,
+        user: outputs.user,
+    };
+    let unseen = compare::compare(outputs, by_clang.language);
+    Some(Match { flags, unseen })
 }
 
 impl Unseen {

@@ -19,10 +19,10 @@ const STANDARD_MACROS: &str = "struct s { int a, b; };\n\
 /// Only the flags with a path reach clang.
 fn view_of(scratch: &Scratch, file: &str, text: &str, flags: &str) -> View {
     scratch.write(file, text);
-    let for_clang = Vec::from_iter(flags.split(' ').filter(|flag| flag.contains('$'))).join(" ");
+    let for_clang: Vec<&str> = flags.split(' ').filter(|flag| flag.contains('$')).collect();
     View::of(
         &scratch.unit(file, "gcc", flags),
-        scratch.compiler("clang", &for_clang),
+        scratch.compiler("clang", &for_clang.join(" ")),
         &scratch.0.join("imitation"),
     )
 }
@@ -31,7 +31,8 @@ fn declared(unseen: &Unseen) -> String {
     if unseen.everything.is_some() {
         return "everything".into();
     }
-    Vec::from_iter(unseen.declared.keys().map(String::as_str)).join(" ")
+    let names: Vec<&str> = unseen.declared.keys().map(String::as_str).collect();
+    names.join(" ")
 }
 
 #[test]
@@ -157,6 +158,7 @@ fn what_clang_cannot_see_is_confined_to_the_declarations_that_it_reaches() {
         ("#define NDEBUG", "", "", "everything"),
         ("", "#error not for clang", "", "everything"),
     ];
+
     for (for_gcc, for_clang, shared, wanted) in cases {
         let text = format!(
             "#include <limits.h>\n{GCC}{for_gcc}\n#else\n{for_clang}\n#endif\n{shared}\n{rest}"
@@ -203,7 +205,7 @@ fn a_setter_that_only_gcc_sees_gives_its_names_wherever_it_is_found() {
         let unseen = view_of(&scratch, "a.c", text, flag).unseen;
 
         assert_eq!(
-            Vec::from_iter(&unseen.names),
+            unseen.names.iter().collect::<Vec<_>>(),
             ["mode", "p", "plan", "set", "sign", "struct", "void"]
         );
         assert!(unseen.declared["set"].file.ends_with("set.h") && unseen.declared["set"].line == 2);

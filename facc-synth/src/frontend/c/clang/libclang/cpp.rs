@@ -1,278 +1,323 @@
 //! Describes functions of C++ as the C functions that they are to the linker: `this` comes first, and a reference is a pointer.
 
-use super::access;
-use super::cursor::{children, is_system, spelling, text, written_at};
-use super::types::{fields, pointee, record};
+use super::access::{self, Access};
+use super::cursor::{self, children, parent, spelling, text, written_at};
+use super::{declarations, types};
 use crate::frontend::c::clang::Symbols;
 use crate::frontend::c::clang::demangle::{Symbol, split_arguments};
-use crate::ir::*;
+use crate::ir::{Cpp, Form, Pointee, Record, Signature, Slot, Type, Unit};
 use clang_sys::*;
 use std::collections::BTreeSet;
 
+/// How many pointers are followed in looking for the classes that a type leads to.
+const DEPTH_FROM_PARAMETER: usize = 3;
+const DEPTH_FROM_RESULT_OR_CLASS: usize = 2;
+
+/// A name with one of these in it belongs to a lambda, a local class or the like, which other code cannot spell.
+const SIGNS_OF_NO_NAME: [&str; 5] = ["(unnamed", "(anonymous", "(lambda", "{", ")::"];
+
 /// Source text that mentions each explicit instance of a template, since libclang shows an instance only where it is used.
 pub(super) fn mentions(wanted: &Symbols) -> String {
-    let mention = |symbol: &Symbol| match symbol.constructed() {
-        Some(class) => {
-            let arguments: Vec<String> = symbol
-                .parameters
-                .iter()
-                .map(|of| format!("facc_make<{of}>()"))
-                .collect();
-            format!("(void)new {class}({});\n", arguments.join(", "))
+    let mut statements = String::new();
+    for symbol in wanted.values() {
+        if !symbol.public || !symbol.name.contains('<') {
+            continue;
         }
-        None => format!("(void)&{};\n", symbol.name),
-    };
-    let instances: String = wanted
-        .values()
-        .filter(|symbol| symbol.public && symbol.name.contains('<'))
-        .map(mention)
-        .collect();
-    format!("\n\ntemplate <class T> T facc_make();\nvoid facc_mentions() {{\n{instances}}}\n")
+
+        // A constructor has no address, so it is called.
+        if let Some(class) = symbol.constructed() {
+            let mut arguments = Vec::new();
+            for parameter in &symbol.parameters {
+                arguments.push(format!("facc_make<{parameter}>()"));
+            }
+            statements += &format!("(void)new {class}({});\n", arguments.join(", "));
+        } else {
+            statements += &format!("(void)&{};\n", symbol.name);
+        }
+    }
+    format!("\n\ntemplate <class T> T facc_make();\nvoid facc_mentions() {{\n{statements}}}\n")
 }
 
 /// The instances of the user's templates that are mentioned inside a cursor.
 fn instances(parent: CXCursor) -> Vec<CXCursor> {
-    extern "C" fn push(
-        child: CXCursor,
-        _parent: CXCursor,
-        list: CXClientData,
-    ) -> CXChildVisitResult {
-        if matches!(
-            child.kind,
-            CXCursor_CallExpr | CXCursor_DeclRefExpr | CXCursor_MemberRefExpr
-        ) {
-            let definition = ask!(clang_getCursorDefinition(child));
-            let is_function = matches!(
-                definition.kind,
-                CXCursor_FunctionDecl | CXCursor_CXXMethod | CXCursor_Constructor
-            );
-            if is_function
-                && !is_system(definition)
-                && ask!(clang_Cursor_isNull(clang_getSpecializedCursorTemplate(
-                    definition
-                ))) == 0
-            {
-                // SAFETY: `list` is the vector below, which nothing else touches during the visit.
-                unsafe { (*list.cast::<Vec<CXCursor>>()).push(definition) };
-            }
+    extern "C" fn push(child: CXCursor, _: CXCursor, list: CXClientData) -> CXChildVisitResult {
+        if let Some(instance) = mentioned_instance(child) {
+            // SAFETY: `list` is the vector below, which nothing else touches during the visit.
+            unsafe { (*list.cast::<Vec<CXCursor>>()).push(instance) };
         }
         CXChildVisit_Recurse
     }
+
     let mut list: Vec<CXCursor> = Vec::new();
     ask!(clang_visitChildren(parent, push, (&raw mut list).cast()));
     list
 }
 
-/// A member of a class template has no symbol of its own.
-fn is_pattern(cursor: CXCursor) -> bool {
-    let parent = ask!(clang_getCursorSemanticParent(cursor));
-    match parent.kind {
+fn mentioned_instance(expression: CXCursor) -> Option<CXCursor> {
+    let (CXCursor_CallExpr | CXCursor_DeclRefExpr | CXCursor_MemberRefExpr) = expression.kind
+    else {
+        return None;
+    };
+    let definition = ask!(clang_getCursorDefinition(expression));
+    let is_function = matches!(
+        definition.kind,
+        CXCursor_FunctionDecl | CXCursor_CXXMethod | CXCursor_Constructor
+    );
+    if !is_function || cursor::is_system(definition) {
+        return None;
+    }
+
+    let template = ask!(clang_getSpecializedCursorTemplate(definition));
+    (ask!(clang_Cursor_isNull(template)) == 0).then_some(definition)
+}
+
+/// Whether it is a member of a class template. Only its instances have symbols.
+fn is_in_class_template(cursor: CXCursor) -> bool {
+    let scope = parent(cursor);
+    match scope.kind {
         CXCursor_ClassTemplate | CXCursor_ClassTemplatePartialSpecialization => true,
-        CXCursor_StructDecl | CXCursor_ClassDecl => is_pattern(parent),
+        CXCursor_StructDecl | CXCursor_ClassDecl => is_in_class_template(scope),
         _ => false,
     }
 }
 
+/// The name of a definition and where its body is written. A macro can give several functions the same.
+fn source_text(definition: CXCursor) -> (String, Option<(String, usize)>) {
+    let body = children(definition).pop();
+    (spelling(definition), body.and_then(written_at))
+}
+
+/// Adds the wanted functions among `definitions` to the unit, and those among the instances that they lead to.
 pub(super) fn describe(mut definitions: Vec<CXCursor>, wanted: &Symbols, unit: &mut Unit) {
-    let (mut seen, mut next) = (BTreeSet::new(), 0);
-    let text_of = |cursor: &CXCursor| {
-        (
-            spelling(*cursor),
-            children(*cursor).pop().and_then(written_at),
-        )
-    };
-    let texts: Vec<_> = definitions.iter().map(text_of).collect();
-    while let Some(&cursor) = definitions.get(next) {
+    let source_texts: Vec<_> = definitions.iter().copied().map(source_text).collect();
+    let mut seen = BTreeSet::new();
+
+    let mut next = 0;
+    while let Some(&definition) = definitions.get(next) {
         next += 1;
-        if cursor.kind == CXCursor_VarDecl {
-            definitions.extend(instances(cursor));
-        } else if let Some(symbol) = (!is_pattern(cursor))
-            .then(|| text(ask!(clang_Cursor_getMangling(cursor))))
-            .filter(|it| seen.insert(it.clone()))
+        if definition.kind == CXCursor_VarDecl {
+            definitions.extend(instances(definition));
+            continue;
+        }
+        if is_in_class_template(definition) {
+            continue;
+        }
+        let mangled = text(ask!(clang_Cursor_getMangling(definition)));
+        if !seen.insert(mangled.clone()) {
+            continue;
+        }
+        definitions.extend(instances(definition));
+
+        if let Some((mangled, symbol)) = look_up(wanted, definition, &mangled)
+            && let Some(mut signature) = signature(definition, mangled, symbol, &mut unit.records)
         {
-            definitions.extend(instances(cursor));
-            // A constructor has two symbols, of which clang may define only the second.
-            let overloads = symbol
-                .match_indices("C1")
-                .filter(|_| cursor.kind == CXCursor_Constructor);
-            let names: Vec<String> = overloads
-                .map(|(at, _)| format!("{}C2{}", &symbol[..at], &symbol[at + 2..]))
-                .chain([symbol.clone()])
-                .collect();
-            if let Some((name, symbol)) = names.iter().find_map(|name| wanted.get_key_value(name)) {
-                let signature = signature(cursor, name, symbol, &mut unit.records);
-                let has_overload = texts
-                    .iter()
-                    .filter(|text| **text == text_of(&cursor))
-                    .count()
-                    > 1;
-                unit.functions.extend(signature.map(|signature| Signature {
-                    has_overload,
-                    ..signature
-                }));
-            }
+            let own_text = source_text(definition);
+            let sharers = source_texts.iter().filter(|other| **other == own_text);
+            signature.has_overload = sharers.count() > 1;
+            unit.functions.push(signature);
         }
     }
 }
 
+fn look_up<'w>(
+    wanted: &'w Symbols,
+    definition: CXCursor,
+    mangled: &str,
+) -> Option<(&'w String, &'w Symbol)> {
+    // A constructor has two symbols, with C1 and with C2, of which clang may define only the second.
+    if definition.kind == CXCursor_Constructor {
+        for (at, _) in mangled.match_indices("C1") {
+            let second = format!("{}C2{}", &mangled[..at], &mangled[at + 2..]);
+            if let Some(found) = wanted.get_key_value(&second) {
+                return Some(found);
+            }
+        }
+    }
+    wanted.get_key_value(mangled)
+}
+
 /// The type as the end of the unit can spell it.
-fn spelled(of: CXType) -> String {
-    text(ask!(clang_getTypeSpelling(clang_getCanonicalType(of))))
-        .replace("(anonymous namespace)::", "")
+fn full_spelling(of: CXType) -> String {
+    types::spelling(types::canonical(of)).replace("(anonymous namespace)::", "")
 }
 
 /// Adds the classes that a type leads to, since instances of templates are declared nowhere.
 fn add_records(of: CXType, depth: usize, records: &mut Vec<Record>) {
-    let of = ask!(clang_getCanonicalType(of));
+    let of = types::canonical(of);
     match of.kind {
         CXType_Pointer | CXType_LValueReference if depth > 0 => {
             add_records(ask!(clang_getPointeeType(of)), depth - 1, records)
         }
         CXType_Record => {
-            let found = Some(record(of))
-                .filter(|new| new.bytes > 0 && records.iter().all(|known| known.name != new.name));
-            records.extend(found);
-            fields(of)
-                .into_iter()
-                .for_each(|(_, _, field)| add_records(field, depth, records));
+            let record = types::record(of);
+            if record.bytes > 0 && records.iter().all(|known| known.name != record.name) {
+                records.push(record);
+            }
+            for field in types::fields(of) {
+                add_records(field.of, depth, records);
+            }
         }
         _ => {}
     }
 }
 
-/// What is true only in this instance of the template whose text it has.
-fn conditions(cursor: CXCursor, class: Option<CXCursor>, symbol: &Symbol) -> Option<Vec<String>> {
-    let same = |a: &str, b: &str| format!("facc_same<{a}, {b} >::value");
-    let class = class
-        .map(|class| (spelling(class), spelled(ask!(clang_getCursorType(class)))))
-        .filter(|(_, whole)| whole.contains('<'));
-    let mut all = Vec::from_iter(class.map(|(own, whole)| same(&own, &whole)));
-    let template = ask!(clang_getSpecializedCursorTemplate(cursor));
-    if template.kind == CXCursor_FunctionTemplate
-        && ask!(clang_equalLocations(
-            clang_getCursorLocation(cursor),
-            clang_getCursorLocation(template)
-        )) != 0
-    {
-        let is_parameter = |child: &CXCursor| {
-            (CXCursor_TemplateTypeParameter..=CXCursor_TemplateTemplateParameter)
-                .contains(&child.kind)
-        };
-        let parameters = children(template)
-            .into_iter()
-            .filter(is_parameter)
-            .zip(split_arguments(&symbol.name)?);
-        for (parameter, argument) in
-            parameters.filter(|(parameter, _)| !spelling(*parameter).is_empty())
-        {
-            all.push(match parameter.kind {
-                CXCursor_TemplateTypeParameter => same(&spelling(parameter), &argument),
-                CXCursor_NonTypeTemplateParameter => {
-                    format!("{} == {argument}", spelling(parameter))
-                }
-                _ => return None,
-            });
+fn same_type(first: &str, second: &str) -> String {
+    format!("facc_same<{first}, {second} >::value")
+}
+
+/// Expressions that, in the body of a template, are true only in this instance. All instances share the body, and so
+/// its guard. Gives `None` if the instance cannot be told from others.
+fn conditions(function: CXCursor, symbol: &Symbol) -> Option<Vec<String>> {
+    let mut all = Vec::new();
+    if function.kind != CXCursor_FunctionDecl {
+        let class = parent(function);
+        let instance = full_spelling(types::of(class));
+        if instance.contains('<') {
+            all.push(same_type(&spelling(class), &instance));
         }
+    }
+
+    // An explicit specialisation lies elsewhere than its template, and has a body of its own.
+    let template = ask!(clang_getSpecializedCursorTemplate(function));
+    if template.kind != CXCursor_FunctionTemplate || !is_at_same_location(function, template) {
+        return Some(all);
+    }
+
+    let parameter_kinds = CXCursor_TemplateTypeParameter..=CXCursor_TemplateTemplateParameter;
+    let mut parameters = children(template);
+    parameters.retain(|child| parameter_kinds.contains(&child.kind));
+    for (parameter, argument) in parameters.into_iter().zip(split_arguments(&symbol.name)?) {
+        let name = spelling(parameter);
+        if name.is_empty() {
+            continue;
+        }
+        all.push(match parameter.kind {
+            CXCursor_TemplateTypeParameter => same_type(&name, &argument),
+            CXCursor_NonTypeTemplateParameter => format!("{name} == {argument}"),
+            _ => return None,
+        });
     }
     Some(all)
 }
 
-/// `None` if no expression at the end of the unit could call it.
+fn is_at_same_location(first: CXCursor, second: CXCursor) -> bool {
+    let first = ask!(clang_getCursorLocation(first));
+    let second = ask!(clang_getCursorLocation(second));
+    ask!(clang_equalLocations(first, second)) != 0
+}
+
+/// Gives `None` if no expression at the end of the unit could call the function.
 fn signature(
-    cursor: CXCursor,
-    name: &str,
+    function: CXCursor,
+    mangled: &str,
     symbol: &Symbol,
     records: &mut Vec<Record>,
 ) -> Option<Signature> {
     let mut signature = Signature {
         name: symbol.name.clone(),
-        symbol: name.into(),
+        symbol: mangled.into(),
         public: symbol.public,
-        ..super::signature(cursor)
+        ..declarations::signature(function)
     };
-    let (mut types, mut passed) = (Vec::new(), Vec::new());
-    for (index, slot) in signature.parameters.iter_mut().enumerate() {
-        let declared = ask!(clang_getArgType(
-            clang_getCanonicalType(clang_getCursorType(cursor)),
-            index as u32
-        ));
-        add_records(declared, 3, records);
-        let is_named = !spelling(ask!(clang_Cursor_getArgument(cursor, index as u32))).is_empty();
-        passed.push(match &slot.kind {
-            Type::Other(_) => return None,
-            _ if !is_named => "0".into(),
-            Type::Integer(_) | Type::Float(_) => slot.name.clone(),
-            Type::Pointer(_) if declared.kind != CXType_LValueReference => {
-                format!("(void *){}", slot.name)
-            }
-            _ => format!("(void *)&{}", slot.name),
-        });
-        types.push(spelled(declared));
+    let mut cpp = Cpp {
+        form: form(function),
+        types: Vec::new(),
+        passed: Vec::new(),
+        conditions: Vec::new(),
+        private_type: None,
+    };
+
+    let own_type = types::canonical(types::of(function));
+    for (index, slot) in (0..).zip(&mut signature.parameters) {
+        let declared = ask!(clang_getArgType(own_type, index));
+        add_records(declared, DEPTH_FROM_PARAMETER, records);
+
+        let parameter = ask!(clang_Cursor_getArgument(function, index));
+        cpp.passed.push(as_c_argument(parameter, slot, declared)?);
+        cpp.types.push(full_spelling(declared));
         if matches!(slot.kind, Type::Struct(_)) {
-            slot.spelling = spelled(declared);
+            slot.spelling = full_spelling(declared);
         }
     }
-    let result = ask!(clang_getCanonicalType(clang_getCursorResultType(cursor)));
-    signature.result.spelling = spelled(result);
-    add_records(result, 2, records);
 
-    let class =
-        (cursor.kind != CXCursor_FunctionDecl).then(|| ask!(clang_getCursorSemanticParent(cursor)));
-    let mut form = Form::Function;
-    if let Some(class) = class.filter(|_| ask!(clang_CXXMethod_isStatic(cursor)) == 0) {
-        let (of, constant) = (
-            ask!(clang_getCursorType(class)),
-            ask!(clang_CXXMethod_isConst(cursor)) != 0,
-        );
-        add_records(of, 2, records);
-        let this = format!("{}{} *", if constant { "const " } else { "" }, spelled(of));
-        let kind = Type::Pointer(Pointee {
-            constant,
-            ..pointee(of)
-        });
-        signature.parameters.insert(
-            0,
-            Slot {
-                name: "this".into(),
-                spelling: this.clone(),
-                kind,
-            },
-        );
-        types.insert(0, this);
-        passed.insert(0, "(void *)this".into());
-        form = if cursor.kind == CXCursor_Constructor {
-            Form::Constructor
-        } else {
-            Form::Method
-        };
-        let is_abstract = form == Form::Constructor && ask!(clang_CXXRecord_isAbstract(class)) != 0;
-        (!is_abstract).then_some(())?;
+    let result = types::canonical(ask!(clang_getCursorResultType(function)));
+    signature.result.spelling = full_spelling(result);
+    add_records(result, DEPTH_FROM_RESULT_OR_CLASS, records);
+
+    if cpp.form != Form::Function {
+        let class = types::of(parent(function));
+        add_records(class, DEPTH_FROM_RESULT_OR_CLASS, records);
+
+        let this = this_parameter(function, class);
+        cpp.types.insert(0, this.spelling.clone());
+        cpp.passed.insert(0, "(void *)this".into());
+        signature.parameters.insert(0, this);
     }
-    let is_nameless = |text: &String| {
-        ["(unnamed", "(anonymous", "(lambda", "{", ")::"]
-            .iter()
-            .any(|sign| text.contains(sign))
-    };
-    let is_operator = symbol.name.contains("operator")
-        && !symbol.name.ends_with("operator()")
-        && spelling(cursor).starts_with("operator");
-    if types.iter().chain([&symbol.name]).any(is_nameless)
-        || is_operator
-        || matches!(result.kind, CXType_LValueReference | CXType_RValueReference)
-    {
+
+    if !can_be_called(function, symbol, &cpp, result) {
         return None;
     }
-    let private_type = match access::of(cursor, symbol.public) {
-        access::Access::Public => None,
-        access::Access::ByPointer => Some(spelled(ask!(clang_getCursorType(cursor)))),
-        access::Access::None => return None,
+    cpp.private_type = match access::of(function, symbol.public) {
+        Access::Public => None,
+        Access::ByPointer => Some(full_spelling(own_type)),
+        Access::None => return None,
     };
-    signature.cpp = Some(Cpp {
-        form,
-        types,
-        passed,
-        conditions: conditions(cursor, class, symbol)?,
-        private_type,
-    });
+    cpp.conditions = conditions(function, symbol)?;
+    signature.cpp = Some(cpp);
     Some(signature)
+}
+
+/// A static method counts as a function.
+fn form(function: CXCursor) -> Form {
+    if function.kind == CXCursor_FunctionDecl || ask!(clang_CXXMethod_isStatic(function)) != 0 {
+        Form::Function
+    } else if function.kind == CXCursor_Constructor {
+        Form::Constructor
+    } else {
+        Form::Method
+    }
+}
+
+/// The expression with which a guard in the function's body hands a parameter to C.
+fn as_c_argument(parameter: CXCursor, slot: &Slot, declared: CXType) -> Option<String> {
+    let name = &slot.name;
+    Some(match &slot.kind {
+        Type::Other(_) => return None,
+        // The function cannot use a parameter without a name.
+        _ if spelling(parameter).is_empty() => "0".into(),
+        Type::Integer(_) | Type::Float(_) => name.clone(),
+        Type::Pointer(_) if declared.kind != CXType_LValueReference => format!("(void *){name}"),
+        _ => format!("(void *)&{name}"),
+    })
+}
+
+fn this_parameter(method: CXCursor, class: CXType) -> Slot {
+    let constant = ask!(clang_CXXMethod_isConst(method)) != 0;
+    let qualifier = if constant { "const " } else { "" };
+    Slot {
+        name: "this".into(),
+        spelling: format!("{qualifier}{} *", full_spelling(class)),
+        kind: Type::Pointer(Pointee {
+            constant,
+            ..types::pointee(class)
+        }),
+    }
+}
+
+/// Whether a thunk can spell a call of the function, and return its result to C.
+fn can_be_called(function: CXCursor, symbol: &Symbol, cpp: &Cpp, result: CXType) -> bool {
+    if cpp.form == Form::Constructor && ask!(clang_CXXRecord_isAbstract(parent(function))) != 0 {
+        return false;
+    }
+    for name in cpp.types.iter().chain([&symbol.name]) {
+        if SIGNS_OF_NO_NAME.iter().any(|sign| name.contains(sign)) {
+            return false;
+        }
+    }
+
+    let is_other_operator = symbol.name.contains("operator")
+        && !symbol.name.ends_with("operator()")
+        && spelling(function).starts_with("operator");
+    let returns_reference = matches!(result.kind, CXType_LValueReference | CXType_RValueReference);
+    !is_other_operator && !returns_reference
 }

@@ -3,40 +3,73 @@
 use clang_sys::*;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::CStr;
+use std::ffi::{CStr, c_int};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::ptr;
 
+/// A position in a source file.
+pub(super) struct Place {
+    pub file: String,
+    pub line: u32,
+    /// In bytes from the start of the file.
+    pub offset: usize,
+}
+
 pub(super) fn children(parent: CXCursor) -> Vec<CXCursor> {
-    extern "C" fn push(
-        child: CXCursor,
-        _parent: CXCursor,
-        list: CXClientData,
-    ) -> CXChildVisitResult {
+    extern "C" fn push(child: CXCursor, _: CXCursor, list: CXClientData) -> CXChildVisitResult {
         // SAFETY: `list` is the vector below, which nothing else touches during the visit.
         unsafe { (*list.cast::<Vec<CXCursor>>()).push(child) };
         CXChildVisit_Continue
     }
+
     let mut list: Vec<CXCursor> = Vec::new();
     ask!(clang_visitChildren(parent, push, (&raw mut list).cast()));
     list
+}
+
+/// The scope that a declaration belongs to, wherever it is written.
+pub(super) fn parent(cursor: CXCursor) -> CXCursor {
+    ask!(clang_getCursorSemanticParent(cursor))
+}
+
+pub(super) fn is_class(cursor: CXCursor) -> bool {
+    matches!(cursor.kind, CXCursor_StructDecl | CXCursor_ClassDecl)
+}
+
+/// The indices below a count of libclang's, which is -1 where the question does not apply.
+pub(super) fn indices(count: c_int) -> Range<u32> {
+    0..count.max(0) as u32
 }
 
 pub(super) fn spelling(cursor: CXCursor) -> String {
     text(ask!(clang_getCursorSpelling(cursor)))
 }
 
-pub(super) fn ends(cursor: CXCursor) -> [(String, u32, usize); 2] {
+pub(super) fn extent(cursor: CXCursor) -> Range<Place> {
     let range = ask!(clang_getCursorExtent(cursor));
-    [
-        place(ask!(clang_getRangeStart(range))),
-        place(ask!(clang_getRangeEnd(range))),
-    ]
+    place(ask!(clang_getRangeStart(range)))..place(ask!(clang_getRangeEnd(range)))
 }
 
-/// File, line and byte offset. Inside a macro, those of its use.
-pub(super) fn place(location: CXSourceLocation) -> (String, u32, usize) {
-    let (mut file, mut line, mut offset) = (ptr::null_mut(), 0, 0);
+pub(super) fn place_of(cursor: CXCursor) -> Place {
+    place(ask!(clang_getCursorLocation(cursor)))
+}
+
+/// A location inside a macro counts as the place where the macro is used.
+pub(super) fn place(location: CXSourceLocation) -> Place {
+    let (file, line, offset) = expansion(location);
+    Place {
+        file: text(ask!(clang_getFileName(file))),
+        line,
+        offset: offset as usize,
+    }
+}
+
+/// The file, line and offset.
+fn expansion(location: CXSourceLocation) -> (CXFile, u32, u32) {
+    let mut file = ptr::null_mut();
+    let mut line = 0;
+    let mut offset = 0;
     ask!(clang_getExpansionLocation(
         location,
         &mut file,
@@ -44,9 +77,10 @@ pub(super) fn place(location: CXSourceLocation) -> (String, u32, usize) {
         ptr::null_mut(),
         &mut offset
     ));
-    (text(ask!(clang_getFileName(file))), line, offset as usize)
+    (file, line, offset)
 }
 
+/// Copies a string of libclang's, and disposes of it.
 pub(super) fn text(string: CXString) -> String {
     // SAFETY: libclang gives null or a string that ends in NUL, which is copied before it is disposed of.
     unsafe {
@@ -61,35 +95,57 @@ pub(super) fn text(string: CXString) -> String {
     }
 }
 
-/// The file and byte offset at which the cursor's first token is written: inside a macro, in its definition.
+/// The file and byte offset at which the cursor's first token is written. For a macro, that is in its definition.
 pub(super) fn written_at(cursor: CXCursor) -> Option<(String, usize)> {
+    let unit = ask!(clang_Cursor_getTranslationUnit(cursor));
     let start = ask!(clang_getRangeStart(clang_getCursorExtent(cursor)));
-    let (unit, mut tokens, mut count) = (
-        ask!(clang_Cursor_getTranslationUnit(cursor)),
-        ptr::null_mut(),
-        0,
-    );
-    ask!(clang_tokenize(
-        unit,
-        clang_getRange(start, start),
-        &mut tokens,
-        &mut count
-    ));
-    let found = (count > 0).then(|| place(ask!(clang_getTokenLocation(unit, *tokens))));
+    let range = ask!(clang_getRange(start, start));
+
+    let mut tokens = ptr::null_mut();
+    let mut count = 0;
+    ask!(clang_tokenize(unit, range, &mut tokens, &mut count));
+
+    let mut found = None;
+    if count > 0 {
+        let place = place(ask!(clang_getTokenLocation(unit, *tokens)));
+        found = Some((place.file, place.offset));
+    }
     ask!(clang_disposeTokens(unit, tokens, count));
-    found.map(|(file, _, offset)| (file, offset))
+    found
+}
+
+/// The project's own files in the unit that is being read.
+#[derive(Default)]
+struct ProjectFiles {
+    real_paths: BTreeSet<PathBuf>,
+    /// The answers so far, since finding a real path takes system calls.
+    known: BTreeMap<CXFile, bool>,
+}
+
+impl ProjectFiles {
+    fn contains(&mut self, file: CXFile) -> bool {
+        *self.known.entry(file).or_insert_with(|| {
+            let name = text(ask!(clang_getFileName(file)));
+            match Path::new(&name).canonicalize() {
+                Ok(path) => self.real_paths.contains(&path),
+                Err(_) => false,
+            }
+        })
+    }
 }
 
 thread_local! {
-    /// Of the unit that is being read: the real paths of the project's files, and for each file that was met, whether it is one.
-    static PROJECT_FILES: RefCell<(BTreeSet<PathBuf>, BTreeMap<CXFile, bool>)> = RefCell::default();
+    static PROJECT_FILES: RefCell<ProjectFiles> = RefCell::default();
 }
 
-pub(super) fn set_project_files(files: &BTreeSet<PathBuf>) {
-    PROJECT_FILES.set((files.clone(), BTreeMap::new()));
+pub(super) fn set_project_files(real_paths: &BTreeSet<PathBuf>) {
+    PROJECT_FILES.set(ProjectFiles {
+        real_paths: real_paths.clone(),
+        known: BTreeMap::new(),
+    });
 }
 
-/// Whether it lies in a header of the C library or of the compiler.
+/// Whether the cursor lies in a header of the C library or of the compiler.
 pub(super) fn is_system(cursor: CXCursor) -> bool {
     is_in_system_header(ask!(clang_getCursorLocation(cursor)))
 }
@@ -100,20 +156,6 @@ pub(super) fn is_in_system_header(location: CXSourceLocation) -> bool {
     }
 
     // clang says the same of the project's headers that it finds through `-isystem` or `-idirafter`.
-    let mut file = ptr::null_mut();
-    ask!(clang_getExpansionLocation(
-        location,
-        &mut file,
-        ptr::null_mut(),
-        ptr::null_mut(),
-        ptr::null_mut()
-    ));
-    PROJECT_FILES.with_borrow_mut(|(paths, known)| {
-        let is_own = || {
-            Path::new(&text(ask!(clang_getFileName(file))))
-                .canonicalize()
-                .is_ok_and(|it| paths.contains(&it))
-        };
-        !*known.entry(file).or_insert_with(is_own)
-    })
+    let (file, ..) = expansion(location);
+    !PROJECT_FILES.with_borrow_mut(|files| files.contains(file))
 }

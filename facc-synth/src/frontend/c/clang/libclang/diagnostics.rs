@@ -1,4 +1,4 @@
-//! Reads libclang's errors.
+//! Sorts libclang's errors into those that make the unit unreadable and those that do not.
 
 use super::cursor::{place, text};
 use clang_sys::*;
@@ -15,44 +15,37 @@ pub(super) fn check(
     let mut faulty_lines = Vec::new();
     for index in 0..ask!(clang_getNumDiagnostics(unit)) {
         let diagnostic = ask!(clang_getDiagnostic(unit, index));
-        let (severity, locations) = (
-            ask!(clang_getDiagnosticSeverity(diagnostic)),
-            locations(diagnostic),
-        );
-        let message = text(ask!(clang_formatDiagnostic(
-            diagnostic,
-            CXDiagnostic_DisplaySourceLocation
-        )));
+        let severity = ask!(clang_getDiagnosticSeverity(diagnostic));
+        let locations = locations(diagnostic);
+        let options = CXDiagnostic_DisplaySourceLocation;
+        let message = text(ask!(clang_formatDiagnostic(diagnostic, options)));
         ask!(clang_disposeDiagnostic(diagnostic));
+
         if severity < CXDiagnostic_Error {
             continue;
         }
+        // After a fatal error libclang reports no other, so nothing can be trusted.
+        if severity == CXDiagnostic_Fatal {
+            return Err(message);
+        }
 
-        // After a fatal error libclang reports no other.
-        let appended = locations
-            .iter()
-            .map(|it| place(*it))
-            .find(|(name, _, at)| name == file && *at >= own_length);
-        match appended {
-            _ if severity == CXDiagnostic_Fatal => return Err(message),
-            Some((_, line, _)) => faulty_lines.push(line),
-            None if is_inside_intrinsic(unit, locations[0], resources) => {}
-            None => return Err(message),
+        let mut places = locations.iter().copied().map(place);
+        if let Some(appended) = places.find(|it| it.file == file && it.offset >= own_length) {
+            faulty_lines.push(appended.line);
+        } else if !is_inside_intrinsic(unit, locations[0], resources) {
+            return Err(message);
         }
     }
     Ok(faulty_lines)
 }
 
-/// That of the diagnostic, and then those of its notes, which lead to where a template was instantiated.
+/// The location of the diagnostic, and then those of its notes, which lead to where a template was instantiated.
 fn locations(diagnostic: CXDiagnostic) -> Vec<CXSourceLocation> {
-    let (mut found, notes) = (
-        vec![ask!(clang_getDiagnosticLocation(diagnostic))],
-        ask!(clang_getChildDiagnostics(diagnostic)),
-    );
+    let mut found = vec![ask!(clang_getDiagnosticLocation(diagnostic))];
+    let notes = ask!(clang_getChildDiagnostics(diagnostic));
     for index in 0..ask!(clang_getNumDiagnosticsInSet(notes)) {
-        found.push(ask!(clang_getDiagnosticLocation(clang_getDiagnosticInSet(
-            notes, index
-        ))));
+        let note = ask!(clang_getDiagnosticInSet(notes, index));
+        found.push(ask!(clang_getDiagnosticLocation(note)));
     }
     found
 }
@@ -64,7 +57,10 @@ fn is_inside_intrinsic(
     location: CXSourceLocation,
     resources: Option<&Path>,
 ) -> bool {
+    let Some(folder) = resources else {
+        return false;
+    };
     let kind = ask!(clang_getCursor(unit, location)).kind;
     let is_in_body = ask!(clang_isExpression(kind)) != 0 || ask!(clang_isStatement(kind)) != 0;
-    is_in_body && resources.is_some_and(|folder| Path::new(&place(location).0).starts_with(folder))
+    is_in_body && Path::new(&place(location).file).starts_with(folder)
 }

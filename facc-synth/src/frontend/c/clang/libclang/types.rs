@@ -1,146 +1,228 @@
-//! libclang's types as plain data.
+//! Converts libclang's types to the plain data of `ir::Type`.
 
-use super::cursor::{children, place, spelling, text};
-use crate::ir::*;
+use super::cursor::{self, children, place_of, text};
+use crate::ir::{BASE, Element, Integer, Pointee, Record, Scalar, Slot, Type};
 use clang_sys::*;
 use std::cell::Cell;
+
+/// Only this much of an array is looked at for numbers that could be samples.
+const MOST_ARRAY_BYTES: usize = 1 << 21;
 
 thread_local! {
     /// The bytes of a pointer in the unit that is being read. libclang cannot tell them from a type.
     pub(super) static POINTER_BYTES: Cell<usize> = const { Cell::new(8) };
 }
 
+/// The type that a cursor declares or has.
+pub(super) fn of(cursor: CXCursor) -> CXType {
+    ask!(clang_getCursorType(cursor))
+}
+
+/// The type without its typedefs.
+pub(super) fn canonical(of: CXType) -> CXType {
+    ask!(clang_getCanonicalType(of))
+}
+
+pub(super) fn spelling(of: CXType) -> String {
+    text(ask!(clang_getTypeSpelling(of)))
+}
+
+/// The size in bytes, or zero for a type that has none.
+fn size(of: CXType) -> usize {
+    match of.kind {
+        CXType_Void | CXType_FunctionProto | CXType_FunctionNoProto => 0,
+        _ => ask!(clang_Type_getSizeOf(of)).max(0) as usize,
+    }
+}
+
 pub(super) fn slot(name: String, of: CXType) -> Slot {
     Slot {
         name,
-        spelling: text(ask!(clang_getTypeSpelling(of))),
+        spelling: spelling(of),
         kind: convert(of),
     }
 }
 
+/// The type as a parameter has it: a reference or an array is a pointer.
 pub(super) fn convert(of: CXType) -> Type {
-    let of = ask!(clang_getCanonicalType(of));
-    let integer = |c_name: &'static str, signed: bool| {
-        Type::Integer(Integer {
+    let of = canonical(of);
+    if let Some(c_name) = integer_name(of) {
+        return Type::Integer(Integer {
             c_name,
             bytes: size(of),
-            signed,
-            named: vec![],
+            signed: c_name != "_Bool" && !c_name.starts_with("unsigned"),
+            named: Vec::new(),
             counts: None,
-        })
-    };
+        });
+    }
+
     match of.kind {
         CXType_Void => Type::Void,
         CXType_Float => Type::Float(Scalar::F32),
         CXType_Double => Type::Float(Scalar::F64),
-        CXType_Bool => integer("_Bool", false),
-        CXType_Char_S | CXType_SChar => integer("signed char", true),
-        CXType_Char_U | CXType_UChar => integer("unsigned char", false),
-        CXType_Short => integer("short", true),
-        CXType_UShort => integer("unsigned short", false),
-        CXType_Int => integer("int", true),
-        CXType_UInt => integer("unsigned", false),
-        // A frozen adapter may be compiled where `long` is shorter than a `size_t`.
-        CXType_Long | CXType_LongLong if size(of) == 8 => integer("long long", true),
-        CXType_ULong | CXType_ULongLong if size(of) == 8 => integer("unsigned long long", false),
-        CXType_Long => integer("long", true),
-        CXType_ULong => integer("unsigned long", false),
-        CXType_Enum => {
-            let declaration = ask!(clang_getTypeDeclaration(of));
-            let constants = children(declaration)
-                .into_iter()
-                .filter(|child| child.kind == CXCursor_EnumConstantDecl);
-            let named = constants
-                .map(|child| (ask!(clang_getEnumConstantDeclValue(child)), spelling(child)))
-                .collect();
-            match convert(ask!(clang_getEnumDeclIntegerType(declaration))) {
-                Type::Integer(integer) => Type::Integer(Integer { named, ..integer }),
-                other => other,
-            }
-        }
+        CXType_Enum => convert_enum(of),
         CXType_Pointer | CXType_LValueReference => {
             Type::Pointer(pointee(ask!(clang_getPointeeType(of))))
         }
         CXType_ConstantArray | CXType_IncompleteArray | CXType_VariableArray => {
-            Type::Pointer(pointee(ask!(clang_getArrayElementType(of))))
+            Type::Pointer(array_element(of))
         }
-        CXType_Record if ask!(clang_isPODType(of)) == 0 => Type::Other(size(of)),
-        CXType_Record => Some(record(of))
-            .filter(is_passable)
-            .map_or(Type::Other(size(of)), |r| Type::Struct(r.into())),
+        CXType_Record if ask!(clang_isPODType(of)) != 0 => {
+            let record = record(of);
+            if is_passable(&record) {
+                Type::Struct(record.into())
+            } else {
+                Type::Other(size(of))
+            }
+        }
         _ => Type::Other(size(of)),
     }
 }
 
+/// How an adapter spells a built-in integer type.
+fn integer_name(of: CXType) -> Option<&'static str> {
+    Some(match of.kind {
+        CXType_Bool => "_Bool",
+        CXType_Char_S | CXType_SChar => "signed char",
+        CXType_Char_U | CXType_UChar => "unsigned char",
+        CXType_Short => "short",
+        CXType_UShort => "unsigned short",
+        CXType_Int => "int",
+        CXType_UInt => "unsigned",
+        // A frozen adapter may be compiled where `long` is shorter than a `size_t`.
+        CXType_Long | CXType_LongLong if size(of) == 8 => "long long",
+        CXType_ULong | CXType_ULongLong if size(of) == 8 => "unsigned long long",
+        CXType_Long => "long",
+        CXType_ULong => "unsigned long",
+        _ => return None,
+    })
+}
+
+fn convert_enum(of: CXType) -> Type {
+    let declaration = ask!(clang_getTypeDeclaration(of));
+    let mut converted = convert(ask!(clang_getEnumDeclIntegerType(declaration)));
+    if let Type::Integer(integer) = &mut converted {
+        for child in children(declaration) {
+            if child.kind == CXCursor_EnumConstantDecl {
+                let value = ask!(clang_getEnumConstantDeclValue(child));
+                integer.named.push((value, cursor::spelling(child)));
+            }
+        }
+    }
+    converted
+}
+
 pub(super) fn record(of: CXType) -> Record {
-    let file = place(ask!(clang_getCursorLocation(clang_getTypeDeclaration(of)))).0;
-    let align = ask!(clang_Type_getAlignOf(of)).max(1) as usize;
     Record {
         name: record_name(of),
-        file,
+        file: place_of(ask!(clang_getTypeDeclaration(of))).file,
         bytes: size(of),
-        align,
+        align: ask!(clang_Type_getAlignOf(of)).max(1) as usize,
         members: members(of, 0),
     }
 }
 
-/// Whether `definitions` gives a struct that is passed as this one is. One of floats alone may travel in registers.
-/// The analysis knows how only 64-bit targets pass a struct.
+/// The tag, or for a struct without one, its typedef.
+fn record_name(record: CXType) -> String {
+    let declaration = ask!(clang_getTypeDeclaration(record));
+    let name = spelling(of(declaration));
+    name.trim_start_matches("struct ").to_owned()
+}
+
+/// Whether the stand-in that `ir::definitions` writes for this struct is passed by value just as it is.
 fn is_passable(record: &Record) -> bool {
-    let is_word = |slot: &Slot| matches!(slot.kind, Type::Integer(_) | Type::Pointer(_));
-    let follows = |end: usize, (at, slot): &(usize, Slot)| {
-        let is_plain = is_word(slot) || slot.kind.is_number();
-        (is_plain && end.next_multiple_of(slot.kind.bytes()) == *at).then(|| at + slot.kind.bytes())
-    };
-    POINTER_BYTES.get() == 8
-        && record.members.iter().any(|(_, slot)| is_word(slot))
-        && (record.bytes > 16 || record.members.iter().try_fold(0, follows).is_some())
-}
-
-pub(super) fn pointee(of: CXType) -> Pointee {
-    let of = ask!(clang_getCanonicalType(of));
-    if matches!(of.kind, CXType_VariableArray | CXType_IncompleteArray) {
-        return pointee(ask!(clang_getArrayElementType(of)));
+    // The analysis knows only how 64-bit targets pass a struct.
+    if POINTER_BYTES.get() != 8 {
+        return false;
     }
-    let bytes = size(of);
-    let mut found = Vec::new();
-    let element = numbers(of, 0, &mut found).and_then(|()| {
-        if found.iter().any(|(_, scalar)| scalar.is_float()) {
-            found.retain(|(_, scalar)| scalar.is_float());
+    // A struct of floats alone may travel in floating-point registers.
+    if !record.members.iter().any(|(_, slot)| is_word(&slot.kind)) {
+        return false;
+    }
+    // Above two words it is passed in memory, and only its size matters.
+    if record.bytes > 16 {
+        return true;
+    }
+
+    // The stand-in lists the same members, so each must lie at its natural offset.
+    let mut end = 0_usize;
+    for (offset, slot) in &record.members {
+        let is_plain = is_word(&slot.kind) || slot.kind.is_number();
+        if !is_plain || end.next_multiple_of(slot.kind.bytes()) != *offset {
+            return false;
         }
-        let scalar = found.first()?.1;
-        let width = scalar.bytes();
-        let regular = bytes.is_multiple_of(width)
-            && found
-                .iter()
-                .all(|&(at, s)| s == scalar && at.is_multiple_of(width));
-        regular.then(|| Element {
-            scalar,
-            length: bytes / width,
-            members: found.iter().map(|(at, _)| at / width).collect(),
-        })
-    });
-    Pointee {
-        width: POINTER_BYTES.get(),
-        bytes,
-        align: if bytes == 0 {
-            0
-        } else {
-            ask!(clang_Type_getAlignOf(of)).max(0) as usize
-        },
-        constant: ask!(clang_isConstQualifiedType(of)) != 0,
-        element,
-        record: (of.kind == CXType_Record).then(|| record_name(of)),
-        void: of.kind == CXType_Void,
-        is_end: false,
-        integer: matches!(of.kind, CXType_Bool..=CXType_LongLong),
-        inner: (of.kind == CXType_Pointer).then(|| pointee(ask!(clang_getPointeeType(of))).into()),
+        end = offset + slot.kind.bytes();
     }
+    true
 }
 
-/// Lists the members that could be samples by byte offset. Fails on a pointer or a long double.
-fn numbers(of: CXType, offset: usize, found: &mut Vec<(usize, Scalar)>) -> Option<()> {
-    let of = ask!(clang_getCanonicalType(of));
+fn is_word(kind: &Type) -> bool {
+    matches!(kind, Type::Integer(_) | Type::Pointer(_))
+}
+
+fn array_element(array: CXType) -> Pointee {
+    pointee(ask!(clang_getArrayElementType(array)))
+}
+
+/// Describes a type as what a pointer points to.
+pub(super) fn pointee(of: CXType) -> Pointee {
+    let of = canonical(of);
+    if matches!(of.kind, CXType_VariableArray | CXType_IncompleteArray) {
+        return array_element(of);
+    }
+
+    let mut described = Pointee {
+        width: POINTER_BYTES.get(),
+        bytes: size(of),
+        constant: ask!(clang_isConstQualifiedType(of)) != 0,
+        element: element(of),
+        void: of.kind == CXType_Void,
+        integer: matches!(of.kind, CXType_Bool..=CXType_LongLong),
+        ..Pointee::default()
+    };
+    if described.bytes > 0 {
+        described.align = ask!(clang_Type_getAlignOf(of)).max(0) as usize;
+    }
+    match of.kind {
+        CXType_Record => described.record = Some(record_name(of)),
+        CXType_Pointer => described.inner = Some(pointee(ask!(clang_getPointeeType(of))).into()),
+        _ => {}
+    }
+    described
+}
+
+/// The type as an element of an array of samples, if its numbers are of one type and evenly placed.
+fn element(of: CXType) -> Option<Element> {
+    let mut numbers = Vec::new();
+    add_numbers(of, 0, &mut numbers)?;
+    // Beside floats, integers are not samples.
+    if numbers.iter().any(|(_, scalar)| scalar.is_float()) {
+        numbers.retain(|(_, scalar)| scalar.is_float());
+    }
+
+    let (_, scalar) = *numbers.first()?;
+    let width = scalar.bytes();
+    if !size(of).is_multiple_of(width) {
+        return None;
+    }
+    let mut members = Vec::new();
+    for (offset, other) in numbers {
+        if other != scalar || !offset.is_multiple_of(width) {
+            return None;
+        }
+        members.push(offset / width);
+    }
+
+    Some(Element {
+        scalar,
+        length: size(of) / width,
+        members,
+    })
+}
+
+/// Lists the members that could be samples, by byte offset. Fails on a pointer or a long double.
+fn add_numbers(of: CXType, offset: usize, found: &mut Vec<(usize, Scalar)>) -> Option<()> {
+    let of = canonical(of);
     let scalar = match of.kind {
         CXType_Float => Scalar::F32,
         CXType_Double => Scalar::F64,
@@ -149,152 +231,146 @@ fn numbers(of: CXType, offset: usize, found: &mut Vec<(usize, Scalar)>) -> Optio
         CXType_Complex | CXType_ConstantArray | CXType_Vector => {
             let element = ask!(clang_getElementType(of));
             let width = size(element).max(1);
-            return (0..size(of).min(1 << 21) / width)
-                .try_for_each(|index| numbers(element, offset + index * width, found));
+            for index in 0..size(of).min(MOST_ARRAY_BYTES) / width {
+                add_numbers(element, offset + index * width, found)?;
+            }
+            return Some(());
         }
-        CXType_Record if inherited(of) == 0 => {
-            return fields(of)
-                .into_iter()
-                .try_for_each(|(at, _, field)| numbers(field, offset + at, found));
+        CXType_Record if inherited_bytes(of) == 0 => {
+            for field in fields(of) {
+                add_numbers(field.of, offset + field.offset, found)?;
+            }
+            return Some(());
         }
         CXType_Enum | CXType_Bool..=CXType_LongLong => return Some(()),
         _ => return None,
     };
-    // The members of a union lie on top of each other.
-    if found
-        .last()
-        .is_none_or(|(last, known)| *last < offset || scalar.is_float() && !known.is_float())
-    {
+
+    // The members of a union lie on top of each other. The first counts, and a float after an integer.
+    let is_new = match found.last() {
+        Some((last, known)) => *last < offset || (scalar.is_float() && !known.is_float()),
+        None => true,
+    };
+    if is_new {
         found.push((offset, scalar));
     }
     Some(())
 }
 
 /// The bytes before a class's first member, which hold its bases or its table of virtual functions.
-fn inherited(class: CXType) -> usize {
-    fields(class)
-        .first()
-        .map_or(if size(class) > 1 { size(class) } else { 0 }, |(at, ..)| {
-            *at
-        })
+fn inherited_bytes(class: CXType) -> usize {
+    match fields(class).first() {
+        Some(first) => first.offset,
+        // An empty class takes one byte.
+        None if size(class) > 1 => size(class),
+        None => 0,
+    }
 }
 
-/// libclang does not show the bases in which a `std::vector` keeps its three pointers.
-fn vector_members(class: CXType) -> Option<Vec<(usize, Slot)>> {
+/// The three pointers of a `std::vector` that lies at `offset`. libclang does not show the bases that hold them.
+fn vector_members(class: CXType, offset: usize) -> Option<Vec<(usize, Slot)>> {
     let name = record_name(class).replace("__1::", "");
     let element = ask!(clang_Type_getTemplateArgumentAsType(class, 0));
-    let is_vector =
-        name.starts_with("std::vector<") && size(class) == 24 && element.kind != CXType_Bool;
-    let data = is_vector.then(|| pointee(element))?;
+    if !name.starts_with("std::vector<") || size(class) != 24 || element.kind == CXType_Bool {
+        return None;
+    }
+
+    let data = pointee(element);
     let end = Pointee {
         width: data.width,
         bytes: data.bytes,
         is_end: true,
         ..Pointee::default()
     };
-    let kinds = [
-        ("data", Type::Pointer(data)),
-        ("size", Type::Pointer(end)),
-        ("capacity", Type::Other(8)),
-    ];
-    Some(
-        (0..)
-            .step_by(8)
-            .zip(kinds.map(|(name, kind)| Slot {
-                name: name.into(),
-                spelling: "pointer".into(),
-                kind,
-            }))
-            .collect(),
-    )
+    Some(vec![
+        (offset, hidden("data", "pointer", Type::Pointer(data))),
+        (offset + 8, hidden("size", "pointer", Type::Pointer(end))),
+        (offset + 16, hidden("capacity", "pointer", Type::Other(8))),
+    ])
 }
 
-fn members(record: CXType, offset: usize) -> Vec<(usize, Slot)> {
-    if let Some(members) = vector_members(record) {
-        return members
-            .into_iter()
-            .map(|(at, slot)| (offset + at, slot))
-            .collect();
+/// A member that the source does not declare.
+fn hidden(name: &str, spelling: &str, kind: Type) -> Slot {
+    Slot {
+        name: name.into(),
+        spelling: spelling.into(),
+        kind,
     }
-    let base = |bytes: usize| {
-        (
-            offset,
-            Slot {
-                name: "base".into(),
-                spelling: BASE.into(),
-                kind: Type::Other(bytes),
-            },
-        )
-    };
-    let base = Some(inherited(record)).filter(|bytes| *bytes > 0).map(base);
-    let member = |(at, cursor, of): (usize, CXCursor, CXType)| {
-        let canonical = ask!(clang_getCanonicalType(of));
-        let kind = match canonical.kind {
-            CXType_Record => {
-                let mut inner = members(canonical, offset + at);
-                // A hint knows a vector's elements by the vector's name.
-                inner
-                    .iter_mut()
-                    .filter(|_| vector_members(canonical).is_some())
-                    .take(1)
-                    .for_each(|(_, slot)| slot.name = spelling(cursor));
-                return inner;
-            }
-            CXType_ConstantArray | CXType_IncompleteArray => Type::Array(
-                pointee(ask!(clang_getArrayElementType(canonical))),
-                size(canonical),
-            ),
-            _ if ask!(clang_Cursor_isBitField(cursor)) != 0 => Type::Other(size(of)),
-            _ => convert(of),
-        };
-        vec![(
-            offset + at,
-            Slot {
-                name: spelling(cursor),
-                spelling: text(ask!(clang_getTypeSpelling(of))),
-                kind,
-            },
-        )]
-    };
-    base.into_iter()
-        .chain(fields(record).into_iter().flat_map(member))
-        .collect()
 }
 
-pub(super) fn fields(record: CXType) -> Vec<(usize, CXCursor, CXType)> {
-    extern "C" fn push(field: CXCursor, list: CXClientData) -> CXVisitorResult {
+/// The members of a struct that lies at `offset`, with those of inner structs in their place.
+fn members(record: CXType, offset: usize) -> Vec<(usize, Slot)> {
+    if let Some(pointers) = vector_members(record, offset) {
+        return pointers;
+    }
+
+    let mut all = Vec::new();
+    let inherited = inherited_bytes(record);
+    if inherited > 0 {
+        all.push((offset, hidden("base", BASE, Type::Other(inherited))));
+    }
+
+    for field in fields(record) {
+        let at = offset + field.offset;
+        let of = canonical(field.of);
+        if of.kind != CXType_Record {
+            all.push((at, field.slot()));
+        } else if let Some(mut pointers) = vector_members(of, at) {
+            // A hint knows a vector's elements by the vector's name.
+            pointers[0].1.name = cursor::spelling(field.cursor);
+            all.extend(pointers);
+        } else {
+            all.extend(members(of, at));
+        }
+    }
+    all
+}
+
+/// A member as a struct declares it.
+pub(super) struct Field {
+    cursor: CXCursor,
+    /// In bytes.
+    offset: usize,
+    pub of: CXType,
+}
+
+impl Field {
+    fn slot(&self) -> Slot {
+        let of = canonical(self.of);
+        let kind = match of.kind {
+            CXType_ConstantArray | CXType_IncompleteArray => {
+                Type::Array(array_element(of), size(of))
+            }
+            _ if ask!(clang_Cursor_isBitField(self.cursor)) != 0 => Type::Other(size(self.of)),
+            _ => convert(self.of),
+        };
+        Slot {
+            name: cursor::spelling(self.cursor),
+            spelling: spelling(self.of),
+            kind,
+        }
+    }
+}
+
+pub(super) fn fields(record: CXType) -> Vec<Field> {
+    extern "C" fn push(cursor: CXCursor, list: CXClientData) -> CXVisitorResult {
         // SAFETY: `list` is the vector below, which nothing else touches during the visit.
-        unsafe { (*list.cast::<Vec<CXCursor>>()).push(field) };
+        unsafe { (*list.cast::<Vec<CXCursor>>()).push(cursor) };
         CXVisit_Continue
     }
+
     let mut list: Vec<CXCursor> = Vec::new();
-    ask!(clang_Type_visitFields(
-        clang_getCanonicalType(record),
-        push,
-        (&raw mut list).cast()
-    ));
-    let offset = |field: CXCursor| ask!(clang_Cursor_getOffsetOfField(field)).max(0) as usize / 8;
-    list.into_iter()
-        .map(|field| (offset(field), field, ask!(clang_getCursorType(field))))
-        .collect()
-}
+    let record = canonical(record);
+    ask!(clang_Type_visitFields(record, push, (&raw mut list).cast()));
 
-/// The tag, or for a struct without one, its typedef.
-fn record_name(record: CXType) -> String {
-    let name = text(ask!(clang_getTypeSpelling(clang_getCursorType(
-        clang_getTypeDeclaration(record)
-    ))));
-    name.trim_start_matches("struct ").to_owned()
-}
-
-fn size(of: CXType) -> usize {
-    let is_sized = !matches!(
-        of.kind,
-        CXType_Void | CXType_FunctionProto | CXType_FunctionNoProto
-    );
-    if is_sized {
-        ask!(clang_Type_getSizeOf(of)).max(0) as usize
-    } else {
-        0
+    let mut fields = Vec::new();
+    for cursor in list {
+        let bits = ask!(clang_Cursor_getOffsetOfField(cursor)).max(0) as usize;
+        fields.push(Field {
+            cursor,
+            offset: bits / 8,
+            of: of(cursor),
+        });
     }
+    fields
 }
