@@ -1,17 +1,35 @@
 //! Chooses the functions that could be a transform, and all that the analysis of those depends on.
+//!
+//! A *core* is a function with the arithmetic of a transform. The *suspects* are the cores and their wrappers, if they
+//! take a pointer. The *hosts* are cores that may have a transform among their statements. Besides those, FACC reads
+//! what they call, what shares their variables and structs, and the nearest callers.
 
-use super::outline;
-use super::outline::{Item, Trait};
+use super::graph::{ANY_DISTANCE, Graph, Node, Set, Towards};
+use super::outline::Trait;
 use crate::ir::library;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Code without a loop is a transform of 8 points or more only with this many sums.
 const MANY_SUMS: u32 = 16;
+/// A complex product and a butterfly take at least this many sums and products.
+const BUTTERFLY_OPERATIONS: u32 = 8;
 /// The loops of the FFTs that were measured have 2% or more, and those of interpreters and databases mostly under 0.3%.
 const LEAST_DENSITY: f64 = 0.005;
-/// How many calls may lie between a transform and its loops, and between its size as a constant and the transform.
-const WRAPPERS: usize = 3;
-const CALLERS: usize = 2;
+/// How many calls may lie between a loop and its arithmetic.
+const HELPER_DEPTH: usize = 4;
+/// How many calls may lie between a transform and its loops.
+const WRAPPER_DEPTH: usize = 3;
+/// How many calls may lie between a constant size and the transform that it is passed to.
+const CALLER_DEPTH: usize = 2;
+
+/// How widely to look.
+#[derive(Clone, Copy)]
+pub(crate) struct Search {
+    /// Whether fixed-point arithmetic counts too.
+    pub integers: bool,
+    /// Whether to pass over code that has little arithmetic, and C++ that calls unknown functions.
+    pub prunes: bool,
+}
 
 /// What is wanted of one unit, by symbol.
 #[derive(Clone, Debug, Default, Hash)]
@@ -19,302 +37,322 @@ pub(crate) struct Part {
     pub unit: usize,
     /// The functions that could be a transform.
     pub suspects: BTreeSet<String>,
-    /// Those that could have one among their statements.
+    /// The functions that could have a transform among their statements.
     pub hosts: BTreeSet<String>,
-    /// All these, and the others whose code must be analysed.
+    /// The suspects, the hosts, and everything else whose code must be analysed.
     pub read: BTreeSet<String>,
-    /// What other functions mention of those, which can then be reached in unknown ways.
+    /// Those of `read` that unread code mentions, and that can therefore be reached in unknown ways.
     pub exposed: BTreeSet<String>,
-    /// An initialiser that is not safe to run.
+    /// An initialiser of the unit that is not safe to run.
     pub load_hazard: Option<String>,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Search {
-    pub integers: bool,
-    pub prunes: bool,
+/// The arithmetic of a function together with its helpers: what it calls that has no loop, such as a complex product.
+#[derive(Default)]
+struct Arithmetic {
+    sums: u32,
+    products: u32,
+    /// The standard library's instructions are not counted here, though its sums and products are.
+    instructions: u32,
+    has_sines: bool,
+    scales_integers: bool,
 }
 
-struct Graph<'o> {
-    /// With the unit.
-    items: Vec<(usize, Item<'o>)>,
-    mentions: Vec<Vec<usize>>,
-    mentioners: Vec<Vec<usize>>,
-    /// What each mentions and no unit defines.
-    externals: Vec<Vec<&'o str>>,
-}
+impl Arithmetic {
+    fn of(graph: &Graph, function: usize) -> Arithmetic {
+        let helpers = graph.spread([function].into(), Towards::Uses, HELPER_DEPTH, |next| {
+            !graph.nodes[next].has(Trait::Loops)
+        });
 
-type Set = BTreeSet<usize>;
-
-fn spread(
-    mut found: Set,
-    edges: &[Vec<usize>],
-    steps: usize,
-    admits: impl Fn(usize) -> bool,
-) -> Set {
-    let mut front: Vec<usize> = found.iter().copied().collect();
-    for _ in 0..steps {
-        if front.is_empty() {
-            break;
+        let mut total = Arithmetic::default();
+        for index in helpers {
+            let node = &graph.nodes[index];
+            total.sums += node.item.sums;
+            total.products += node.item.products;
+            if node.is_own_function() {
+                total.instructions += node.item.instructions;
+            }
+            total.has_sines |= node.calls_trigonometry();
+            total.scales_integers |= node.has(Trait::Scales);
         }
-        front = front
-            .iter()
-            .flat_map(|item| &edges[*item])
-            .copied()
-            .filter(|next| admits(*next) && found.insert(*next))
-            .collect();
+        total
+    }
+
+    /// The share of the instructions that are sums or products of floats.
+    fn density(&self) -> f64 {
+        f64::from(self.sums + self.products) / f64::from(self.instructions + 1)
+    }
+}
+
+/// The functions with the loops or the long code of a transform.
+#[derive(Default)]
+struct Cores {
+    all: Set,
+    /// Those that are not pruned.
+    likely: Set,
+    /// The likely ones that may have a transform among their statements.
+    hosts: Set,
+}
+
+fn cores(graph: &Graph, search: Search) -> Cores {
+    let mut cores = Cores::default();
+    for (index, node) in graph.nodes.iter().enumerate() {
+        if !node.is_own_function() {
+            continue;
+        }
+        let arithmetic = Arithmetic::of(graph, index);
+        let sums = arithmetic.sums;
+        let is_fixed_point = search.integers && arithmetic.scales_integers;
+
+        // A butterfly has two sums, but one helper may be called for both parts, and a real transform has one part.
+        let has_sums = sums >= 2
+            || sums > node.item.sums
+            || (sums == 1 && node.has(Trait::Nests) && arithmetic.has_sines);
+        let repeats = node.has(Trait::Loops) || node.uses.contains(&index);
+        let is_core = sums >= MANY_SUMS || (repeats && (has_sums || is_fixed_point));
+        if !is_core {
+            continue;
+        }
+        cores.all.insert(index);
+
+        if search.prunes && arithmetic.density() < LEAST_DENSITY && !is_fixed_point {
+            continue;
+        }
+        cores.likely.insert(index);
+
+        // Regions are found only in C.
+        let has_work = sums + arithmetic.products >= BUTTERFLY_OPERATIONS || arithmetic.has_sines;
+        if node.has(Trait::Nests) && !node.item.is_cpp() && has_work {
+            cores.hosts.insert(index);
+        }
+    }
+    cores
+}
+
+/// The cores and their wrappers, as far as they can be given samples.
+fn with_wrappers(graph: &Graph, cores: Set) -> Set {
+    let entries = graph.select(|node| node.is_own_function() && node.has(Trait::TakesPointer));
+    let reached = graph.spread(cores, Towards::Users, WRAPPER_DEPTH, |next| {
+        entries.contains(&next)
+    });
+    &reached & &entries
+}
+
+/// The functions of C++ that lead to an unknown symbol, so that they will hardly be run. Through one that uses a
+/// framework, such as a test, all of that would have to be read.
+fn unrunnable_cpp(graph: &Graph) -> Set {
+    let users = graph.select(|node| node.externals.iter().copied().any(is_unknown));
+    let mut all = graph.spread(users, Towards::Users, ANY_DISTANCE, |_| true);
+    all.retain(|index| graph.nodes[*index].item.is_cpp());
+    all
+}
+
+fn is_unknown(external: &str) -> bool {
+    !library::is_harmless(external) && !external.starts_with("llvm.")
+}
+
+/// The functions that use the same variables or structs as `code`.
+fn sharers(graph: &Graph, code: &Set) -> Set {
+    let mut variables = Set::new();
+    let mut records: BTreeSet<&str> = BTreeSet::new();
+    for &index in code {
+        let node = &graph.nodes[index];
+        // Tables of virtual functions and type information hold no state.
+        if node.has(Trait::Global) && !node.item.name.starts_with("_ZT") {
+            variables.insert(index);
+        }
+        if node.is_own_function() {
+            records.extend(&node.item.records);
+        }
+    }
+
+    // A variable is also reached through any other whose initialiser holds its address.
+    let holders = graph.spread(variables, Towards::Users, ANY_DISTANCE, |next| {
+        graph.nodes[next].has(Trait::Global)
+    });
+    let mut found = graph.spread(holders, Towards::Users, 1, |_| true);
+    for (index, node) in graph.nodes.iter().enumerate() {
+        if node.item.records.iter().any(|name| records.contains(name)) {
+            found.insert(index);
+        }
     }
     found
 }
 
-impl<'o> Graph<'o> {
-    fn new(outlines: &'o [String]) -> Graph<'o> {
-        let units = outlines.iter().enumerate();
-        let items: Vec<(usize, Item)> = units
-            .flat_map(|(unit, text)| outline::items(text).map(move |item| (unit, item)))
-            .collect();
-        let mut names: HashMap<(Option<usize>, &str), Vec<usize>> = HashMap::new();
-        for (index, (unit, item)) in items.iter().enumerate() {
-            names
-                .entry((item.has(Trait::Local).then_some(*unit), item.name))
-                .or_default()
-                .push(index);
-        }
-        let [mut mentions, mut mentioners] = [(); 2].map(|()| vec![Vec::new(); items.len()]);
-        let mut externals = vec![Vec::new(); items.len()];
-        for (index, (unit, item)) in items.iter().enumerate() {
-            for &name in item.mentions.iter().filter(|name| !name.starts_with('%')) {
-                let found = names
-                    .get(&(Some(*unit), name))
-                    .or_else(|| names.get(&(None, name)));
-                externals[index].extend(found.is_none().then_some(name));
-                for &other in found.into_iter().flatten() {
-                    mentions[index].push(other);
-                    mentioners[other].push(index);
-                }
-            }
-        }
-        Graph {
-            items,
-            mentions,
-            mentioners,
-            externals,
-        }
+/// Everything that must be analysed to judge `subjects`. The search does not go on through `unrunnable`.
+fn code_to_read(graph: &Graph, subjects: &Set, unrunnable: &Set) -> Set {
+    let code = graph.reachable(subjects.clone());
+    if code.is_empty() {
+        return code;
     }
+    let can_run = &graph.select(|node| node.is_own_function()) - unrunnable;
+    let sharers = sharers(graph, &code);
 
-    fn all(&self, test: impl Fn(usize, &Item) -> bool) -> Set {
-        self.items
-            .iter()
-            .enumerate()
-            .filter(|(index, (_, item))| test(*index, item))
-            .map(|(index, _)| index)
-            .collect()
-    }
+    // What fills a caller's table may share nothing with the transform but its purpose.
+    let fillers = graph.select(|node| node.calls_trigonometry());
+    let preparers = &(&sharers | &fillers) - unrunnable;
+    let constructors = graph.spread(preparers, Towards::Users, 1, |next| can_run.contains(&next));
 
-    fn is_own_function(&self, index: usize) -> bool {
-        let item = &self.items[index].1;
-        !item.has(Trait::Global) && !library::is_standard(item.name)
-    }
+    let called = subjects | &constructors;
+    let callers = graph.spread(called, Towards::Users, CALLER_DEPTH, |next| {
+        can_run.contains(&next)
+    });
 
-    fn below(&self, items: Set) -> Set {
-        spread(items, &self.mentions, usize::MAX, |_| true)
-    }
-
-    /// A function, and what it calls that has no loop.
-    fn helpers(&self, index: usize) -> Set {
-        spread([index].into(), &self.mentions, 4, |next| {
-            !self.items[next].1.has(Trait::Loops)
-        })
-    }
-
-    fn is_scaling(&self, index: usize) -> bool {
-        self.helpers(index)
-            .iter()
-            .any(|helper| self.items[*helper].1.has(Trait::Scales))
-    }
-
-    fn has_sines(&self, index: usize) -> bool {
-        self.helpers(index)
-            .iter()
-            .flat_map(|helper| &self.externals[*helper])
-            .any(|name| library::is_trigonometric(name))
-    }
-
-    /// The functions with the loops or the long code of a transform. Their sums may be in helpers, such as a complex product.
-    fn cores(&self, integers: bool) -> Set {
-        self.all(|index, item| {
-            if !self.is_own_function(index) {
-                return false;
-            }
-            let sums: u32 = self
-                .helpers(index)
-                .iter()
-                .map(|helper| self.items[*helper].1.sums)
-                .sum();
-            let repeats = item.has(Trait::Loops) || self.mentions[index].contains(&index);
-            // One helper may be called for both parts, and a relative of real numbers has only one part.
-            let is_enough = sums >= 2
-                || sums > item.sums
-                || sums == 1 && item.has(Trait::Nests) && self.has_sines(index);
-            sums >= MANY_SUMS || repeats && (is_enough || integers && self.is_scaling(index))
-        })
-    }
-
-    /// Whether it has nested loops, and sines or enough arithmetic for a complex product and a butterfly.
-    fn may_host(&self, index: usize) -> bool {
-        let (item, helpers) = (&self.items[index].1, self.helpers(index));
-        let arithmetic: u32 = helpers
-            .iter()
-            .map(|it| self.items[*it].1.sums + self.items[*it].1.products)
-            .sum();
-        item.has(Trait::Nests)
-            && !item.name.starts_with("_Z")
-            && (arithmetic >= 8 || self.has_sines(index))
-    }
-
-    /// The share of float arithmetic in a function and its helpers, but for the standard library's other code.
-    fn density(&self, index: usize) -> f64 {
-        let (mut arithmetic, mut all) = (0, 1);
-        for helper in self.helpers(index) {
-            let item = &self.items[helper].1;
-            arithmetic += item.sums + item.products;
-            all += if self.is_own_function(helper) {
-                item.instructions
-            } else {
-                0
-            };
-        }
-        f64::from(arithmetic) / f64::from(all)
-    }
-
-    /// The functions that use the variables or the structs that these do.
-    fn sharers(&self, code: &Set) -> Set {
-        let variables = code.iter().copied().filter(|index| {
-            self.items[*index].1.has(Trait::Global) && !self.items[*index].1.name.starts_with("_ZT")
-        });
-        let holders = spread(variables.collect(), &self.mentioners, usize::MAX, |next| {
-            self.items[next].1.has(Trait::Global)
-        });
-        let mentioned = code
-            .iter()
-            .filter(|index| self.is_own_function(**index))
-            .flat_map(|index| &self.items[*index].1.mentions);
-        let records: BTreeSet<&str> = mentioned
-            .copied()
-            .filter(|name| name.starts_with('%'))
-            .collect();
-        let users = self.all(|_, item| item.mentions.iter().any(|name| records.contains(name)));
-        &spread(holders, &self.mentioners, 1, |_| true) | &users
-    }
-
-    /// The functions of C++ that lead to an unknown symbol, so that they will hardly be run. Through one that uses a
-    /// framework, such as a test, all of that would have to be read.
-    fn worldly(&self) -> Set {
-        let is_unknown = |name: &&str| !library::is_harmless(name) && !name.starts_with("llvm.");
-        let users = self.all(|index, _| self.externals[index].iter().any(is_unknown));
-        let mut all = spread(users, &self.mentioners, usize::MAX, |_| true);
-        all.retain(|index| self.items[*index].1.name.starts_with("_Z"));
-        all
-    }
-
-    fn load_hazard(&self, unit: usize) -> Option<String> {
-        let list =
-            self.all(|index, item| self.items[index].0 == unit && item.name == "llvm.global_ctors");
-        let is_harmful = |index: &usize| {
-            self.items[*index].1.has(Trait::Assembly)
-                || !self.externals[*index]
-                    .iter()
-                    .all(|name| library::is_harmless(name))
-        };
-        let mut initialisers = list
-            .iter()
-            .flat_map(|list| &self.mentions[*list])
-            .filter(|it| self.items[**it].1.name.starts_with("_GLOBAL__"));
-        initialisers
-            .find(|it| self.below([**it].into()).iter().any(is_harmful))
-            .map(|it| self.items[*it].1.name.to_owned())
-    }
+    // What an unrunnable sharer calls stays unread, and so counts as writing whatever it is given.
+    let mut read = graph.reachable(&code | &constructors);
+    read.extend(callers);
+    read.extend(sharers);
+    read
 }
 
-/// With `integers`, fixed point counts too. `is_named` tells the symbols that the builder may mean, which are chosen in any case.
-/// If it `prunes`, it passes over code with little arithmetic, and also tells how many functions that spared.
+/// The first of the initialisers that C++ makes for the unit's variables that is not safe to run.
+fn load_hazard(graph: &Graph, unit: usize) -> Option<String> {
+    for list in graph.select(|node| node.unit == unit && node.item.name == "llvm.global_ctors") {
+        for &initialiser in &graph.nodes[list].uses {
+            let name = graph.nodes[initialiser].item.name;
+            if !name.starts_with("_GLOBAL__") {
+                continue;
+            }
+            let code = graph.reachable([initialiser].into());
+            if code.iter().any(|index| is_harmful(&graph.nodes[*index])) {
+                return Some(name.into());
+            }
+        }
+    }
+    None
+}
+
+fn is_harmful(node: &Node) -> bool {
+    node.has(Trait::Assembly) || !node.externals.iter().copied().all(library::is_harmless)
+}
+
+/// Gives a part for each unit that must be read, and the number of functions that pruning spared.
+///
+/// `is_named` tells the symbols that the user may have asked for. Those are suspects in any case.
 pub(crate) fn choose(
     outlines: &[String],
-    Search { integers, prunes }: Search,
+    search: Search,
     is_named: impl Fn(&str) -> bool,
 ) -> (Vec<Part>, usize) {
     let graph = Graph::new(outlines);
-    let takes_pointer = |index: usize| {
-        graph.is_own_function(index) && graph.items[index].1.has(Trait::TakesPointer)
-    };
-    let named = graph.all(|index, item| graph.is_own_function(index) && is_named(item.name));
-    let around = |cores: Set| {
-        let wrappers = spread(cores, &graph.mentioners, WRAPPERS, takes_pointer);
-        Set::from_iter(
-            wrappers
-                .into_iter()
-                .filter(|index| takes_pointer(*index))
-                .chain(named.iter().copied()),
-        )
-    };
-    let cores = graph.cores(integers);
-    let is_likely = |index: &usize| {
-        !prunes || graph.density(*index) >= LEAST_DENSITY || integers && graph.is_scaling(*index)
-    };
-    let worldly = &if prunes { graph.worldly() } else { Set::new() } - &named;
-    let suspects = &around(cores.iter().copied().filter(is_likely).collect()) - &worldly;
-    let hosts: Set = cores
-        .iter()
-        .copied()
-        .filter(|index| is_likely(index) && graph.may_host(*index))
-        .collect();
-    let skipped = around(cores).len() - suspects.len();
+    let named = graph.select(|node| node.is_own_function() && is_named(node.item.name));
+    let mut unrunnable = Set::new();
+    if search.prunes {
+        unrunnable = &unrunnable_cpp(&graph) - &named;
+    }
 
-    // What fills a caller's table may share nothing with the transform but its purpose.
-    let code = graph.below(&suspects | &hosts);
-    let fillers = graph.all(|index, _| {
-        !code.is_empty()
-            && graph.externals[index]
-                .iter()
-                .any(|name| library::is_trigonometric(name))
-    });
-    let (sharers, can_run) = (graph.sharers(&code), |index| {
-        graph.is_own_function(index) && !worldly.contains(&index)
-    });
-    let constructors = spread(
-        &(&sharers | &fillers) - &worldly,
-        &graph.mentioners,
-        1,
-        can_run,
-    );
-    let callers = spread(
-        &(&suspects | &hosts) | &constructors,
-        &graph.mentioners,
-        CALLERS,
-        can_run,
-    );
-    // What a worldly sharer calls stays unread, and so counts as writing whatever it is given.
-    let read = &(&graph.below(&code | &constructors) | &callers) | &sharers;
+    let Cores { all, likely, hosts } = cores(&graph, search);
+    let suspects = &(&with_wrappers(&graph, likely) | &named) - &unrunnable;
+    let unpruned = &with_wrappers(&graph, all) | &named;
+    let read = code_to_read(&graph, &(&suspects | &hosts), &unrunnable);
 
     let mut parts: BTreeMap<usize, Part> = BTreeMap::new();
     for &index in &read {
-        let (unit, item) = &graph.items[index];
-        let part = parts.entry(*unit).or_insert_with(|| Part {
-            unit: *unit,
-            load_hazard: graph.load_hazard(*unit),
+        let node = &graph.nodes[index];
+        let part = parts.entry(node.unit).or_insert_with(|| Part {
+            unit: node.unit,
+            load_hazard: load_hazard(&graph, node.unit),
             ..Part::default()
         });
-        part.read.insert(item.name.into());
-        part.suspects
-            .extend(suspects.contains(&index).then(|| item.name.into()));
-        part.hosts
-            .extend(hosts.contains(&index).then(|| item.name.into()));
-        part.exposed.extend(
-            graph.mentioners[index]
-                .iter()
-                .any(|other| !read.contains(other))
-                .then(|| item.name.into()),
-        );
+
+        let name = node.item.name;
+        part.read.insert(name.into());
+        if suspects.contains(&index) {
+            part.suspects.insert(name.into());
+        }
+        if hosts.contains(&index) {
+            part.hosts.insert(name.into());
+        }
+        if !node.users.iter().all(|user| read.contains(user)) {
+            part.exposed.insert(name.into());
+        }
     }
+    let skipped = unpruned.len() - suspects.len();
     (parts.into_values().collect(), skipped)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PLAIN: Search = Search {
+        integers: false,
+        prunes: false,
+    };
+
+    /// In `units`, a bar stands for a tab and a space for the end of a line. The user has asked for `named`.
+    fn parts(units: &[&str], search: Search) -> (Vec<Part>, usize) {
+        let outlines: Vec<String> = units
+            .iter()
+            .map(|unit| unit.replace('|', "\t").replace(' ', "\n"))
+            .collect();
+        choose(&outlines, search, |symbol| symbol == "named")
+    }
+
+    fn list(parts: &[Part], field: fn(&Part) -> &BTreeSet<String>) -> String {
+        let names: Vec<&str> = parts.iter().flat_map(field).map(String::as_str).collect();
+        names.join(" ")
+    }
+
+    #[test]
+    fn suspects_have_the_arithmetic_of_a_transform_and_take_a_pointer() {
+        let cases = [
+            ("f|pl|2|0|50", "f"),
+            ("f|pl|1|0|50", ""),
+            ("f|l|2|0|50", ""),
+            ("f|p|15|0|50", ""),
+            ("f|p|16|0|50", "f"),
+            ("f|p|2|0|50|f", "f"),
+            ("f|pln|1|0|50|cosf", "f"),
+            ("f|pl|0|0|50|add add||1|0|5", "f"),
+            ("f|plx|0|0|50", ""),
+            ("named||0|0|1", "named"),
+            (
+                "a|pl|2|0|9 b|p|0|0|9|a c|p|0|0|9|b d|p|0|0|9|c e|p|0|0|9|d",
+                "a b c d",
+            ),
+        ];
+        for (unit, wanted) in cases {
+            let (parts, _) = parts(&[unit], PLAIN);
+            assert_eq!(list(&parts, |part| &part.suspects), wanted, "{unit}");
+        }
+    }
+
+    #[test]
+    fn pruning_spares_sparse_code_and_cpp_that_cannot_run() {
+        let search = Search {
+            integers: true,
+            prunes: true,
+        };
+        let unit = "dense|pl|2|0|50 sparse|pl|2|0|5000 fixed|plx|0|0|50 _Z4testPf|pl|2|0|50|fopen";
+
+        let (parts, skipped) = parts(&[unit], search);
+        assert_eq!(list(&parts, |part| &part.suspects), "dense fixed");
+        assert_eq!(skipped, 2);
+    }
+
+    #[test]
+    fn whatever_shares_state_with_a_suspect_is_read() {
+        let units = [
+            "fft|pln|4|4|50|table|%plan table|g|0|0|0",
+            "apart||0|0|1|table table|gs|0|0|0",
+            "set||0|0|1|table make||0|0|1|log|%plan log||0|0|1 other||0|0|1|log",
+        ];
+
+        let (parts, _) = parts(&units, PLAIN);
+        assert_eq!(parts.iter().map(|it| it.unit).collect::<Vec<_>>(), [0, 2]);
+        assert_eq!(list(&parts, |part| &part.hosts), "fft");
+        assert_eq!(list(&parts, |part| &part.read), "fft table log make set");
+        assert_eq!(list(&parts, |part| &part.exposed), "log");
+    }
+
+    #[test]
+    fn an_initialiser_that_reaches_an_unknown_function_is_a_hazard() {
+        for (callee, wanted) in [("malloc", None), ("fopen", Some("_GLOBAL__a"))] {
+            let unit = format!(
+                "f|pl|2|0|50 llvm.global_ctors|g|0|0|0|_GLOBAL__a _GLOBAL__a|s|0|0|1|{callee}"
+            );
+            assert_eq!(parts(&[&unit], PLAIN).0[0].load_hazard.as_deref(), wanted);
+        }
+    }
 }

@@ -1,9 +1,10 @@
-//! A quick look at every unit, to find the few that must be read in earnest.
+//! A quick look at every unit, to find the few that must be read in full.
 //!
-//! `outline` reduces a unit's IR to what each function mentions, and `choice` follows that from the
-//! functions that add numbers in loops.
+//! `outline` reduces a unit's IR to what each function mentions, `graph` joins the outlines, and `choice` follows
+//! the mentions from the functions that add numbers in loops.
 
 mod choice;
+mod graph;
 mod outline;
 
 pub(crate) use choice::{Part, Search, choose};
@@ -11,89 +12,108 @@ pub(crate) use choice::{Part, Search, choose};
 use super::clang;
 use crate::cache::Cache;
 use crate::ir::Unseen;
+use facc_core::parallel;
 use facc_core::request::Request;
-use facc_core::toolchain::{Compilation, Language};
-use facc_core::{parallel, toolchain};
+use facc_core::toolchain::{self, Compilation, Language};
 use outline::Trait;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
+/// The most bytes of IR that are kept for later. Most of a large library's is never wanted again.
+const MOST_KEPT_BYTES: usize = 64 << 20;
+
+/// All the units of a library, outlined.
+#[derive(Default)]
 pub(crate) struct Outlined {
+    /// For each unit, its outline. That is empty if clang cannot read the unit.
     pub outlines: Vec<String>,
     /// For each unit, the code that clang sees otherwise than the user's compiler.
     pub unseen: Vec<Unseen>,
-    /// The IR of each unit whose outline was not in the cache.
+    /// For each unit, its IR if that was made for the outline and kept.
     pub ir: Vec<Option<String>>,
-    /// Why each unit of a tree that has an empty outline was not read.
+    /// A message for each unit that clang cannot read.
     pub unread: Vec<String>,
 }
 
-/// The most IR that is kept for later. Most of a large library's is never wanted again.
-const MOST_KEPT: usize = 64 << 20;
+#[derive(Default)]
+struct OutlinedUnit {
+    outline: String,
+    ir: Option<String>,
+}
 
-/// Fails if clang cannot read a unit, unless the library is a tree.
+/// Fails if clang cannot read a unit, unless the library is a tree of sources.
 pub(crate) fn outline_units(request: &Request, cache: &Cache) -> Result<Outlined, String> {
-    let (is_tree, kept) = (request.config.is_tree(), AtomicUsize::new(0));
-    let look = |(unit, key): (&Compilation, &String)| {
-        let name = format!("outline {}", unit.object.display());
-        if let Some(outline) = cache
-            .get(&name, key)
-            .and_then(|mut parts| String::from_utf8(parts.pop()?).ok())
-        {
-            return Ok((outline, None));
-        }
-        // Line tables double the IR of C++, and few units of a tree are wanted again.
-        let is_brief = is_tree && unit.language == Language::Cpp;
-        let ir = if is_brief {
-            lower(request, unit, &[])
-        } else {
-            read_ir(request, unit)
-        };
-        request.progress("files", request.units().len(), &unit.file.to_string_lossy());
-        let ir = ir?;
-        let outline = outline::of(&ir);
-        cache.put(&name, key, &[&outline]);
-        Ok((
-            outline,
-            (!is_brief && kept.fetch_add(ir.len(), Relaxed) < MOST_KEPT).then_some(ir),
-        ))
-    };
-    let all = parallel::map(
-        request.environment.jobs,
-        request.units().iter().zip(&cache.units).collect(),
-        look,
-    );
-    let unread: Vec<String> = all
-        .iter()
-        .filter_map(|result: &Result<_, String>| result.as_ref().err().cloned())
-        .collect();
-    if let Some(first) = unread.first().filter(|_| !is_tree) {
-        return Err(first.clone());
-    }
-    let (outlines, ir) = all.into_iter().map(Result::unwrap_or_default).collect();
-
-    let units = request.units().iter().zip(&cache.units).collect();
-    let unseen = parallel::map(request.environment.jobs, units, |(unit, key)| {
-        unseen(request, cache, unit, key)
+    let jobs = request.environment.jobs;
+    let units: Vec<_> = request.units().iter().zip(&cache.units).collect();
+    let kept_bytes = AtomicUsize::new(0);
+    let results = parallel::map(jobs, units.clone(), |(unit, key)| {
+        outline_unit(request, cache, unit, key, &kept_bytes)
     });
-    Ok(Outlined {
-        outlines,
-        unseen,
-        ir,
-        unread,
+
+    let mut all = Outlined::default();
+    for result in results {
+        let unit = match result {
+            Ok(unit) => unit,
+            Err(why) if !request.config.is_tree() => return Err(why),
+            Err(why) => {
+                all.unread.push(why);
+                OutlinedUnit::default()
+            }
+        };
+        all.outlines.push(unit.outline);
+        all.ir.push(unit.ir);
+    }
+
+    all.unseen = parallel::map(jobs, units, |(unit, key)| unseen(request, cache, unit, key));
+    Ok(all)
+}
+
+fn outline_unit(
+    request: &Request,
+    cache: &Cache,
+    unit: &Compilation,
+    key: &str,
+    kept_bytes: &AtomicUsize,
+) -> Result<OutlinedUnit, String> {
+    let name = format!("outline {}", unit.object.display());
+    if let Some(outline) = cached_text(cache, &name, key) {
+        return Ok(OutlinedUnit { outline, ir: None });
+    }
+
+    // Line tables double the IR of C++, and few units of a tree are wanted again.
+    let is_for_outline_only = request.config.is_tree() && unit.language == Language::Cpp;
+    let ir = if is_for_outline_only {
+        lower(request, unit, &[])
+    } else {
+        read_ir(request, unit)
+    };
+    request.progress("files", request.units().len(), &unit.file.to_string_lossy());
+
+    let ir = ir?;
+    let outline = outline::of(&ir);
+    cache.put(&name, key, &[&outline]);
+
+    let is_kept =
+        !is_for_outline_only && kept_bytes.fetch_add(ir.len(), Ordering::Relaxed) < MOST_KEPT_BYTES;
+    Ok(OutlinedUnit {
+        outline,
+        ir: is_kept.then_some(ir),
     })
+}
+
+fn cached_text(cache: &Cache, name: &str, key: &str) -> Option<String> {
+    String::from_utf8(cache.get(name, key)?.pop()?).ok()
 }
 
 fn unseen(request: &Request, cache: &Cache, unit: &Compilation, key: &str) -> Unseen {
     let name = format!("unseen {}", unit.object.display());
-    let stored = cache
-        .get(&name, key)
-        .and_then(|parts| serde_json::from_slice(parts.first()?).ok());
-    if let Some(unseen) = stored.as_ref().and_then(Unseen::from_json) {
+    if let Some(text) = cached_text(cache, &name, key)
+        && let Ok(value) = serde_json::from_str(&text)
+        && let Some(unseen) = Unseen::from_json(&value)
+    {
         return unseen;
     }
 
-    // A preprocessor that failed may work the next time.
+    // A preprocessor that failed may work the next time, so its verdict is not kept.
     let unseen = clang::unseen(request, unit);
     if unseen.everything.is_none() {
         cache.put(&name, key, &[unseen.json().to_string()]);
@@ -101,22 +121,21 @@ fn unseen(request: &Request, cache: &Cache, unit: &Compilation, key: &str) -> Un
     unseen
 }
 
+/// The symbols of the functions that a unit defines for others.
 pub(crate) fn public_functions(outline: &str) -> impl Iterator<Item = String> {
     outline::items(outline)
         .filter(|item| !item.has(Trait::Local) && !item.has(Trait::Global))
         .map(|item| item.name.into())
 }
 
+/// The IR of a unit as the analysis reads it, with line numbers.
 pub(crate) fn read_ir(request: &Request, unit: &Compilation) -> Result<String, String> {
     lower(request, unit, &["-gline-tables-only"])
 }
 
 fn lower(request: &Request, unit: &Compilation, flags: &[&str]) -> Result<String, String> {
     clang::lower(request, unit, &unit.source(), flags).map_err(|error| {
-        format!(
-            "clang cannot read {}: {}",
-            unit.file.display(),
-            toolchain::gist(&error)
-        )
+        let cause = toolchain::gist(&error);
+        format!("clang cannot read {}: {cause}", unit.file.display())
     })
 }

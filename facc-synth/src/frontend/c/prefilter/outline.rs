@@ -1,11 +1,28 @@
-//! One line for each function and global of a unit: its name, traits, counts of operations, and what it mentions.
+//! Reduces a unit's IR to an outline: one line of text for each function and global.
+//!
+//! A line has the name, the traits, three counts of operations, and what the item mentions, all separated by tabs.
+//! `fft  pl  6  4  120  cosf  %plan` takes a pointer, loops, has 6 sums and 4 products among 120 instructions, calls
+//! `cosf` and uses `struct plan`. The text is small, so the cache keeps it for every unit of a large library.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+/// With these linkages, other units cannot count on finding the item in this one.
+const LOCAL_LINKAGES: [&str; 4] = [
+    " internal ",
+    " private ",
+    " linkonce_odr ",
+    " available_externally ",
+];
+
+/// A call of a function whose name starts so may add floats.
+const ADDING_CALLS: [&str; 4] = ["@llvm.fmuladd", "@llvm.fma.", "@fma", "@llvm.x86."];
+
+/// A trait's value is its letter in an outline.
 #[derive(Clone, Copy)]
 #[repr(u8)]
 pub(super) enum Trait {
+    /// It is a variable, not a function.
     Global = b'g',
     /// Only this unit can name it.
     Local = b's',
@@ -18,45 +35,219 @@ pub(super) enum Trait {
     Assembly = b'a',
 }
 
+/// One line of an outline.
 pub(super) struct Item<'o> {
     pub name: &'o str,
     traits: &'o str,
-    /// Of floats.
+    /// How many additions and subtractions of floats it has, and how many multiplications.
     pub sums: u32,
     pub products: u32,
     pub instructions: u32,
-    /// Symbols, and after a `%`, structs whose members it takes.
-    pub mentions: Vec<&'o str>,
+    /// The functions and globals that it names.
+    pub symbols: Vec<&'o str>,
+    /// The structs whose members it takes.
+    pub records: Vec<&'o str>,
 }
 
 impl Item<'_> {
-    pub fn has(&self, wanted: Trait) -> bool {
-        self.traits.as_bytes().contains(&(wanted as u8))
-    }
-}
-
-pub(super) fn items(outline: &str) -> impl Iterator<Item = Item<'_>> {
-    outline.lines().filter_map(|line| {
+    fn parse(line: &str) -> Option<Item<'_>> {
         let mut fields = line.split('\t');
-        Some(Item {
+        let mut item = Item {
             name: fields.next()?,
             traits: fields.next()?,
             sums: fields.next()?.parse().ok()?,
             products: fields.next()?.parse().ok()?,
             instructions: fields.next()?.parse().ok()?,
-            mentions: fields.collect(),
-        })
-    })
+            symbols: Vec::new(),
+            records: Vec::new(),
+        };
+        for field in fields {
+            match field.strip_prefix('%') {
+                Some(record) => item.records.push(record),
+                None => item.symbols.push(field),
+            }
+        }
+        Some(item)
+    }
+
+    pub fn has(&self, wanted: Trait) -> bool {
+        self.traits.as_bytes().contains(&(wanted as u8))
+    }
+
+    pub fn is_cpp(&self) -> bool {
+        self.name.starts_with("_Z")
+    }
+}
+
+pub(super) fn items(outline: &str) -> impl Iterator<Item = Item<'_>> {
+    outline.lines().filter_map(Item::parse)
+}
+
+/// The outline of a unit's IR.
+pub(super) fn of(ir: &str) -> String {
+    let mut outline = String::new();
+    let mut lines = ir.lines();
+    while let Some(line) = lines.next() {
+        // Only metadata follows.
+        if line.starts_with('!') {
+            break;
+        }
+
+        let is_function = line.starts_with("define ");
+        let is_global = line.starts_with('@') && !line.contains(" external ");
+        if !is_function && !is_global {
+            continue;
+        }
+
+        let mut summary = Summary::new(line);
+        if is_function {
+            for line in lines.by_ref().take_while(|line| *line != "}") {
+                summary.add_line(line);
+            }
+        }
+        summary.write(&mut outline);
+    }
+    outline
+}
+
+/// What has been seen of one definition.
+#[derive(Default)]
+struct Summary<'i> {
+    first_line: &'i str,
+    name: &'i str,
+    symbols: BTreeSet<&'i str>,
+    /// As LLVM names them, such as `struct.plan.3`.
+    records: BTreeSet<&'i str>,
+    /// The labels so far. A branch to one of them closes a loop.
+    labels: BTreeSet<&'i str>,
+    loops: usize,
+    sums: u32,
+    products: u32,
+    instructions: u32,
+    multiplies_integers: bool,
+    subtracts_integers: bool,
+    divides_integers: bool,
+    has_assembly: bool,
+}
+
+impl<'i> Summary<'i> {
+    fn new(first_line: &'i str) -> Summary<'i> {
+        let mut named = symbols(first_line);
+        Summary {
+            first_line,
+            name: named.next().unwrap_or_default(),
+            symbols: named.collect(),
+            ..Summary::default()
+        }
+    }
+
+    /// Takes in a line of a function's body.
+    fn add_line(&mut self, line: &'i str) {
+        let Some(mut instruction) = line.strip_prefix("  ") else {
+            if let Some((label, _)) = line.split_once(':') {
+                self.labels.insert(label);
+            }
+            return;
+        };
+        if instruction.starts_with('%') {
+            (_, instruction) = instruction.split_once("= ").unwrap_or_default();
+        }
+        let (opcode, operands) = instruction.split_once(' ').unwrap_or_default();
+
+        self.instructions += 1;
+        match opcode {
+            "fmul" => self.products += 1,
+            "fadd" | "fsub" => self.sums += 1,
+            "mul" => self.multiplies_integers = true,
+            "sub" => self.subtracts_integers = true,
+            "ashr" | "sdiv" => self.divides_integers = true,
+            "br" => {
+                for target in operands.split("label %").skip(1) {
+                    self.loops += usize::from(self.labels.contains(leading_name(target)));
+                }
+            }
+            "getelementptr" => {
+                if let Some((_, record)) = before(operands, ",").split_once('%') {
+                    self.records.insert(leading_name(record));
+                }
+            }
+            "call" if operands.contains(" asm ") => self.has_assembly = true,
+            _ => {}
+        }
+
+        if operands.contains('@') {
+            if ADDING_CALLS.iter().any(|call| operands.contains(call)) {
+                self.sums += 1;
+            }
+            self.symbols.extend(symbols(operands));
+        }
+    }
+
+    fn traits(&self) -> String {
+        let line = self.first_line;
+        let is_function = line.starts_with("define ");
+        let separator = if is_function { "@" } else { " c\"" };
+        let (head, tail) = line.split_once(separator).unwrap_or((line, ""));
+        let parameters = before(tail, " personality ");
+
+        let is_local = LOCAL_LINKAGES.iter().any(|word| head.contains(word));
+        let takes_pointer = parameters.contains('*') || parameters.contains("ptr ");
+        let scales = self.multiplies_integers && self.subtracts_integers && self.divides_integers;
+
+        let mut letters = String::new();
+        for (kind, is_present) in [
+            (Trait::Global, !is_function && !head.contains(" alias ")),
+            (Trait::Local, is_local),
+            (Trait::TakesPointer, takes_pointer),
+            (Trait::Loops, self.loops > 0),
+            (Trait::Nests, self.loops > 1),
+            (Trait::Scales, scales),
+            (Trait::Assembly, self.has_assembly),
+        ] {
+            if is_present {
+                letters.push(char::from(kind as u8));
+            }
+        }
+        letters
+    }
+
+    fn write(&self, outline: &mut String) {
+        let _ = write!(
+            outline,
+            "{}\t{}\t{}\t{}\t{}",
+            self.name,
+            self.traits(),
+            self.sums,
+            self.products,
+            self.instructions
+        );
+        for symbol in &self.symbols {
+            outline.extend(["\t", symbol]);
+        }
+
+        // The tag lies between `struct.` and the number that clang gives to namesakes within a unit.
+        for record in &self.records {
+            if let Some(tag) = record.split('.').nth(1)
+                && tag != "anon"
+                && !tag.starts_with("std::")
+                && !tag.starts_with("__gnu")
+            {
+                outline.extend(["\t%", tag]);
+            }
+        }
+        outline.push('\n');
+    }
+}
+
+/// The text before the first `end`, or all of it.
+fn before<'t>(text: &'t str, end: &str) -> &'t str {
+    text.split(end).next().unwrap_or(text)
 }
 
 /// The name at the start of `text`, without quotes.
-fn name(text: &str) -> &str {
+fn leading_name(text: &str) -> &str {
     match text.strip_prefix('"') {
-        Some(rest) => rest
-            .split('"')
-            .next()
-            .unwrap_or(rest)
-            .trim_start_matches("\\01"),
+        Some(rest) => before(rest, "\"").trim_start_matches("\\01"),
         None => text
             .split([' ', ',', '(', ')', '*', ']', '}'])
             .next()
@@ -64,125 +255,45 @@ fn name(text: &str) -> &str {
     }
 }
 
+/// The functions and globals that a line names before any string constant.
 fn symbols(line: &str) -> impl Iterator<Item = &str> {
-    line.split(" c\"")
-        .next()
-        .unwrap_or(line)
-        .split('@')
-        .skip(1)
-        .map(name)
+    before(line, " c\"").split('@').skip(1).map(leading_name)
 }
 
-pub(super) fn of(ir: &str) -> String {
-    let (mut outline, mut lines) = (String::new(), ir.lines());
-    while let Some(line) = lines.next().filter(|line| !line.starts_with('!')) {
-        let is_function = line.starts_with("define ");
-        if !is_function && (!line.starts_with('@') || line.contains(" external ")) {
-            continue;
+#[cfg(test)]
+mod tests {
+    /// A bar in an expected outline stands for a tab.
+    const CASES: [(&str, &str); 9] = [
+        ("@x = external global i32", ""),
+        ("@t = internal global [1 x ptr] [ptr @f]", "t|gs|0|0|0|f"),
+        ("@s = private constant [3 x i8] c\"a@b\"", "s|gs|0|0|0"),
+        ("@a = dso_local alias void (), ptr @f", "a||0|0|0|f"),
+        ("!0 = !{}\n@late = global i32 0", ""),
+        (
+            "define void @f(ptr %x) {\n1:\n  %a = fmul float %b, %c\n  %d = fsub float %a, %c\n  \
+             %e = call float @llvm.fmuladd.f32(float %a)\n  br i1 %t, label %1, label %2\n2:\n  ret void\n}",
+            "f|pl|2|1|5|llvm.fmuladd.f32",
+        ),
+        (
+            "define internal void @\"\\01g\"(i32 %n) {\n1:\n  br label %1\n2:\n  br label %2\n}",
+            "g|sln|0|0|2",
+        ),
+        (
+            "define void @q() {\n  %a = mul i32 1, 2\n  %b = sub i32 1, 2\n  %c = ashr i32 1, 2\n  \
+             call void asm \"nop\", \"\"()\n}",
+            "q|xa|0|0|4",
+        ),
+        (
+            "define void @m() {\n  %a = getelementptr inbounds %struct.plan.3, ptr @p, i32 0\n  \
+             %b = getelementptr %\"class.std::vector\", ptr %v\n}",
+            "m||0|0|2|p|%plan",
+        ),
+    ];
+
+    #[test]
+    fn an_outline_has_the_traits_counts_and_mentions_of_each_definition() {
+        for (ir, wanted) in CASES {
+            assert_eq!(super::of(ir).trim_end().replace('\t', "|"), wanted, "{ir}");
         }
-        let mut named = symbols(line);
-        let (own, mut mentions): (_, BTreeSet<&str>) =
-            (named.next().unwrap_or_default(), named.collect());
-        let (mut records, mut sums, mut opcodes) = (BTreeSet::new(), 0, BTreeSet::new());
-        let (mut labels, mut loops, mut products, mut instructions) = (BTreeSet::new(), 0, 0, 0);
-        for line in lines
-            .by_ref()
-            .take(if is_function { usize::MAX } else { 0 })
-            .take_while(|line| *line != "}")
-        {
-            let Some(statement) = line.strip_prefix("  ") else {
-                labels.extend(line.split_once(':').map(|(label, _)| label));
-                continue;
-            };
-            let operation = if statement.starts_with('%') {
-                statement.split_once("= ").unwrap_or_default().1
-            } else {
-                statement
-            };
-            let (opcode, rest) = operation.split_once(' ').unwrap_or_default();
-            instructions += 1;
-            match opcode {
-                "fmul" => products += 1,
-                "fadd" | "fsub" => sums += 1,
-                "mul" | "sub" | "ashr" | "sdiv" => drop(opcodes.insert(opcode)),
-                "br" => {
-                    loops += rest
-                        .split("label %")
-                        .skip(1)
-                        .filter(|target| labels.contains(&name(target)))
-                        .count()
-                }
-                "getelementptr" => records.extend(
-                    rest.split(',')
-                        .next()
-                        .and_then(|of| of.split_once('%'))
-                        .map(|of| name(of.1)),
-                ),
-                "call" if rest.contains(" asm ") => drop(opcodes.insert("asm")),
-                _ => {}
-            }
-            if rest.contains('@') {
-                sums += u32::from(
-                    ["@llvm.fmuladd", "@llvm.fma.", "@fma", "@llvm.x86."]
-                        .iter()
-                        .any(|sum| rest.contains(sum)),
-                );
-                mentions.extend(symbols(rest));
-            }
-        }
-        let (head, parameters) = line
-            .split_once(if is_function { "@" } else { " c\"" })
-            .unwrap_or((line, ""));
-        let traits = [
-            (Trait::Global, !is_function && !head.contains(" alias ")),
-            (
-                Trait::Local,
-                [
-                    " internal ",
-                    " private ",
-                    " linkonce_odr ",
-                    " available_externally ",
-                ]
-                .iter()
-                .any(|word| head.contains(word)),
-            ),
-            (
-                Trait::TakesPointer,
-                parameters
-                    .split(" personality ")
-                    .next()
-                    .is_some_and(|it| it.contains('*') || it.contains("ptr ")),
-            ),
-            (Trait::Loops, loops > 0),
-            (Trait::Nests, loops > 1),
-            (
-                Trait::Scales,
-                opcodes.contains("mul")
-                    && opcodes.contains("sub")
-                    && (opcodes.contains("ashr") || opcodes.contains("sdiv")),
-            ),
-            (Trait::Assembly, opcodes.contains("asm")),
-        ];
-        let traits: String = traits
-            .iter()
-            .filter(|(_, has)| *has)
-            .map(|(kind, _)| char::from(*kind as u8))
-            .collect();
-        let _ = write!(
-            outline,
-            "{own}\t{traits}\t{sums}\t{products}\t{instructions}"
-        );
-        outline.extend(mentions.iter().flat_map(|symbol| ["\t", symbol]));
-        // clang numbers structs of the same name within a unit.
-        let records = records.iter().filter_map(|record| record.split('.').nth(1));
-        outline.extend(
-            records
-                .filter(|name| {
-                    *name != "anon" && !name.starts_with("std::") && !name.starts_with("__gnu")
-                })
-                .flat_map(|record| ["\t%", record]),
-        );
-        outline.push('\n');
     }
-    outline
 }
