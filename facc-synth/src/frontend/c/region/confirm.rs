@@ -1,4 +1,7 @@
-//! Has the compilers confirm a region. `analysis::confirm` judges the IR of a copy of the unit that is marked here.
+//! Has the compilers confirm that a region is what the search took it for.
+//!
+//! The search goes by the syntax tree and by text, and both can mislead. So a copy of the unit is marked here, and
+//! `analysis::confirm` judges its IR. Two more checks cover what that IR cannot show.
 
 use crate::analysis::{Confirmed, Objection, marks};
 use crate::frontend::c::clang;
@@ -9,10 +12,11 @@ use facc_core::preprocess;
 use facc_core::request::Request;
 use facc_core::toolchain::{Compilation, Source};
 
-/// Shows where each variable without a value is declared, and so begins anew.
+/// With this flag, the IR shows where each variable without a value is declared, and so begins anew.
 const FILL_VARIABLES: &str = "-ftrivial-auto-var-init=pattern";
 const SEPARATOR: &str = "facc_copy_starts_here";
 
+/// Makes changed copies of a region's unit.
 struct Copies<'a> {
     request: &'a Request,
     compilation: &'a Compilation,
@@ -24,6 +28,7 @@ fn objection(what: &'static str) -> Objection {
     Objection { what, at: None }
 }
 
+/// `library` is the whole program, in which the host's callees and globals are looked up.
 pub(crate) fn confirm(
     request: &Request,
     compilation: &Compilation,
@@ -37,7 +42,7 @@ pub(crate) fn confirm(
         unit,
         region,
     };
-    let marked = copies.marked().ok_or(objection(
+    let marked = copies.marked_ir().ok_or(objection(
         "its function does not compile with a guard around the statements",
     ))?;
 
@@ -60,72 +65,62 @@ pub(crate) fn confirm(
 
 impl Copies<'_> {
     fn write(&self, patch: &Patch) -> Option<Source> {
-        let stem = self
-            .request
-            .work()
-            .join(format!("{}-marked", self.region.symbol));
-        patch
-            .write_unchecked(&self.unit.file, &self.unit.inclusions, &stem)
-            .ok()
+        let name = format!("{}-marked", self.region.symbol);
+        let stem = self.request.work().join(name);
+        let written = patch.write_unchecked(&self.unit.file, &self.unit.inclusions, &stem);
+        written.ok()
     }
 
-    fn insertions(&self, texts: &[(usize, String)]) -> Vec<Insertion> {
-        texts
-            .iter()
-            .map(|(at, text)| Insertion {
-                file: self.region.file.clone(),
-                at: *at,
-                text: text.clone(),
-            })
-            .collect()
+    fn lower(&self, patch: &Patch, flags: &[&str]) -> Option<String> {
+        clang::lower(self.request, self.compilation, &self.write(patch)?, flags).ok()
     }
 
-    fn marked(&self) -> Option<String> {
-        let before = marks::declarations();
+    fn insertion(&self, at: usize, text: &str) -> Insertion {
+        Insertion {
+            file: self.region.file.clone(),
+            at,
+            text: text.into(),
+        }
+    }
+
+    /// The IR of the unit with marks around the statements, and with the marked copy at its end.
+    fn marked_ir(&self) -> Option<String> {
+        let mut insertions = Vec::new();
+        for (at, text) in &self.region.marks {
+            insertions.push(self.insertion(*at, text));
+        }
         let patch = Patch {
-            before,
-            insertions: self.insertions(&self.region.marks),
+            before: marks::declarations(),
+            insertions,
             after: self.region.marked_copy.clone(),
         };
-        clang::lower(
-            self.request,
-            self.compilation,
-            &self.write(&patch)?,
-            &["-gline-tables-only", FILL_VARIABLES],
-        )
-        .ok()
+        self.lower(&patch, &["-gline-tables-only", FILL_VARIABLES])
     }
 
     /// Whether the unit has the same IR with the statements in a block, as the guard will put them.
+    ///
+    /// Braces end the scope of a declaration and the life of a compound literal, and can change whose an `else` is.
     fn can_enclose(&self) -> Option<bool> {
-        let lower = |open: &str, close: &str| {
-            let texts = [
-                (self.region.bytes.start, open.into()),
-                (self.region.bytes.end, close.into()),
-            ];
-            let source = self.write(&Patch {
-                insertions: self.insertions(&texts),
-                ..Patch::default()
-            })?;
-            clang::lower(
-                self.request,
-                self.compilation,
-                &source,
-                &preprocess::FIXED_TIME,
-            )
-            .ok()
-        };
-        // Metadata has offsets in the source.
-        let is_code = |line: &&str| !line.starts_with('!');
-        Some(
-            lower("", "")?
-                .lines()
-                .filter(is_code)
-                .eq(lower("{ { ", " } }")?.lines().filter(is_code)),
-        )
+        let plain = self.enclosed_ir("", "")?;
+        let enclosed = self.enclosed_ir("{ { ", " } }")?;
+        Some(code_lines(&plain).eq(code_lines(&enclosed)))
     }
 
-    /// The IR shows this for clang. Here the user's compiler preprocesses the function again at the end of the unit.
+    fn enclosed_ir(&self, open: &str, close: &str) -> Option<String> {
+        let bytes = &self.region.bytes;
+        let patch = Patch {
+            insertions: vec![
+                self.insertion(bytes.start, open),
+                self.insertion(bytes.end, close),
+            ],
+            ..Patch::default()
+        };
+        self.lower(&patch, &preprocess::FIXED_TIME)
+    }
+
+    /// Whether the host's macros mean the same at the end of the unit, where the copy goes.
+    ///
+    /// The IR shows this only for clang, so here the user's compiler preprocesses the host a second time.
     fn has_same_macros(&self) -> Option<bool> {
         let patch = Patch {
             after: format!("{SEPARATOR}\n{}\n", self.region.host_text),
@@ -133,11 +128,18 @@ impl Copies<'_> {
         };
         let output = preprocess::run(self.compilation, &self.write(&patch)?).ok()?;
 
-        let lines = output
-            .lines()
-            .filter(|line| !line.trim_start().starts_with('#'));
-        let code: String = lines.flat_map(str::split_ascii_whitespace).collect();
+        let mut code = String::new();
+        for line in output.lines() {
+            if !line.trim_start().starts_with('#') {
+                code.extend(line.split_ascii_whitespace());
+            }
+        }
         let (unit, again) = code.split_once(SEPARATOR)?;
         Some(unit.contains(again))
     }
+}
+
+/// The IR without its metadata, which has offsets in the source.
+fn code_lines(ir: &str) -> impl Iterator<Item = &str> {
+    ir.lines().filter(|line| !line.starts_with('!'))
 }

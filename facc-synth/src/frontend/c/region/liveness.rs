@@ -1,15 +1,20 @@
-//! Which variables may be read before they are next written. It is a good guess, and no more is needed of it.
+//! Which variables are *live*: they may be read before they are next written.
+//!
+//! The analysis goes backwards over the syntax tree. It is a good guess, and no more is needed of it, since
+//! `confirm` checks each region on the IR.
 
 use super::tree::{Access, Function, Node, VariableId};
 use std::collections::{BTreeSet, HashMap};
 
 pub(super) type Live = BTreeSet<VariableId>;
 
-/// What is live after each statement, by its address.
 #[derive(Default)]
 pub(super) struct Liveness {
+    /// What is live after each statement, by its address.
     after: HashMap<*const Node, Live>,
+    /// What is live at each label.
     labels: HashMap<String, Live>,
+    /// What is live where `break` and `continue` lead, the innermost last.
     breaks: Vec<Live>,
     continues: Vec<Live>,
     /// What is live at the cases of the innermost `switch`.
@@ -18,21 +23,32 @@ pub(super) struct Liveness {
     reads_results: bool,
 }
 
+/// What is live on entering the parts of a loop.
+struct Loop {
+    before_test: Live,
+    before_body: Live,
+}
+
+/// What is live after each statement of a function.
 pub(super) fn after_each(function: &Function) -> Liveness {
     let mut liveness = Liveness {
         reads_results: true,
         ..Liveness::default()
     };
-    // The second time, a `goto` finds what is live at a label that the first time came to later.
+    // In the second pass, a `goto` finds what is live at a label that the first pass came to later.
     for _ in 0..2 {
         liveness.before(&function.body, &Live::new());
     }
     liveness
 }
 
-/// What these statements need to reach their end with `after`. Nothing is needed where they are left in another way.
+/// What these statements need to reach their end with `after` live. Nothing is needed where a jump leaves them.
 pub(super) fn needed(statements: &[Node], after: &Live) -> Live {
-    Liveness::default().sequence(statements, after)
+    Liveness::default().before_all(statements, after)
+}
+
+fn without(live: &Live, variable: VariableId) -> Live {
+    live - &Live::from([variable])
 }
 
 impl Liveness {
@@ -40,87 +56,122 @@ impl Liveness {
         &self.after[&std::ptr::from_ref(statement)]
     }
 
-    fn sequence(&mut self, nodes: &[Node], after: &Live) -> Live {
-        nodes
-            .iter()
-            .rfold(after.clone(), |live, node| self.before(node, &live))
-    }
-
-    /// What is live before the test, and before the body. `step` comes between the body and the test.
-    fn repeat(&mut self, test: &Node, body: &Node, step: &[Node], after: &Live) -> [Live; 2] {
-        let mut top = Live::new();
-        loop {
-            let tested = self.before(test, &(after | &top));
-            let next = self.sequence(step, &tested);
-            self.breaks.push(after.clone());
-            self.continues.push(next.clone());
-            let again = self.before(body, &next);
-            self.breaks.pop();
-            self.continues.pop();
-            if again == top {
-                return [tested, top];
-            }
-            top = again;
+    /// What is live before nodes that run in order.
+    fn before_all(&mut self, nodes: &[Node], after: &Live) -> Live {
+        let mut live = after.clone();
+        for node in nodes.iter().rev() {
+            live = self.before(node, &live);
         }
+        live
     }
 
+    /// What is live before a node, given what is live after it.
     fn before(&mut self, node: &Node, after: &Live) -> Live {
         self.after.entry(node).or_default().extend(after);
-        let without = |variable: VariableId| after - &Live::from([variable]);
-        match (&*node.kind, &*node.detail, &node.inner[..], node.names) {
-            ("VarDecl", _, parts, Some((variable, _))) => self.sequence(parts, &without(variable)),
-            (.., Some((variable, access))) if access != Access::Write => {
-                after | &Live::from([variable])
+
+        if let Some(mention) = node.mention {
+            if node.kind == "VarDecl" {
+                return self.before_all(&node.children, &without(after, mention.variable));
             }
-            ("BinaryOperator", "=", [place, value], _) if place.bare().names.is_some() => {
-                self.before(value, &place.variable().map_or_else(Live::new, without))
+            if mention.access != Access::Write {
+                return after | &Live::from([mention.variable]);
             }
-            ("CompoundStmt" | "DeclStmt" | "ParenExpr" | "ImplicitCastExpr", _, parts, _)
-            | ("BinaryOperator", ",", parts, _) => self.sequence(parts, after),
-            ("IfStmt", _, [test, branches @ ..], _) => {
-                let mut live = if branches.len() < 2 {
-                    after.clone()
-                } else {
-                    Live::new()
-                };
-                branches
-                    .iter()
-                    .for_each(|branch| live.extend(self.before(branch, after)));
-                self.before(test, &live)
+        }
+        if node.is_assignment()
+            && let [place, value] = &node.children[..]
+            && let Some(variable) = place.variable()
+        {
+            return self.before(value, &without(after, variable));
+        }
+
+        match (&*node.kind, &node.children[..]) {
+            ("CompoundStmt" | "DeclStmt" | "ParenExpr" | "ImplicitCastExpr", parts) => {
+                self.before_all(parts, after)
             }
-            ("ForStmt", _, [start, _, test, step, body], _) => {
-                let [tested, _] = self.repeat(test, body, std::slice::from_ref(step), after);
-                self.before(start, &tested)
+            ("BinaryOperator", parts) if node.detail == "," => self.before_all(parts, after),
+            ("IfStmt", [test, branches @ ..]) => self.before_if(test, branches, after),
+            ("ForStmt", [start, _, test, step, body]) => {
+                let live = self.in_loop(test, body, Some(step), after).before_test;
+                self.before(start, &live)
             }
-            ("WhileStmt", _, [test, body], _) => self.repeat(test, body, &[], after)[0].clone(),
-            ("DoStmt", _, [body, test], _) => self.repeat(test, body, &[], after)[1].clone(),
-            ("SwitchStmt", _, [value, body], _) => {
-                let outer = std::mem::replace(&mut self.cases, after.clone());
-                self.breaks.push(after.clone());
-                self.before(body, after);
-                self.breaks.pop();
-                let cases = std::mem::replace(&mut self.cases, outer);
-                self.before(value, &cases)
-            }
-            ("CaseStmt" | "DefaultStmt" | "LabelStmt", label, parts, _) => {
-                let live = self.sequence(parts, after);
-                let known = if label.is_empty() {
-                    &mut self.cases
-                } else {
-                    self.labels.entry(label.into()).or_default()
-                };
-                known.extend(&live);
+            ("WhileStmt", [test, body]) => self.in_loop(test, body, None, after).before_test,
+            ("DoStmt", [body, test]) => self.in_loop(test, body, None, after).before_body,
+            ("SwitchStmt", [value, body]) => self.before_switch(value, body, after),
+            ("CaseStmt" | "DefaultStmt" | "LabelStmt", _) => self.before_label(node, after),
+            ("GotoStmt", _) => self.labels.get(&node.detail).cloned().unwrap_or_default(),
+            ("BreakStmt", _) => self.breaks.last().cloned().unwrap_or_default(),
+            ("ContinueStmt", _) => self.continues.last().cloned().unwrap_or_default(),
+            ("ReturnStmt", parts) if self.reads_results => self.before_all(parts, &Live::new()),
+            ("ReturnStmt", _) => Live::new(),
+            (_, parts) => {
+                // Any part may be skipped, and any may come first.
+                let mut live = after.clone();
+                for part in parts {
+                    live.extend(self.before(part, after));
+                }
                 live
             }
-            ("GotoStmt", label, ..) => self.labels.get(label).cloned().unwrap_or_default(),
-            ("BreakStmt", ..) => self.breaks.last().cloned().unwrap_or_default(),
-            ("ContinueStmt", ..) => self.continues.last().cloned().unwrap_or_default(),
-            ("ReturnStmt", _, parts, _) if self.reads_results => self.sequence(parts, &Live::new()),
-            ("ReturnStmt", ..) => Live::new(),
-            // Any part may be skipped, and any may come first.
-            (_, _, parts, _) => parts.iter().fold(after.clone(), |live, part| {
-                &live | &self.before(part, after)
-            }),
         }
+    }
+
+    fn before_if(&mut self, test: &Node, branches: &[Node], after: &Live) -> Live {
+        let mut live = Live::new();
+        let has_else = branches.len() >= 2;
+        if !has_else {
+            live.extend(after);
+        }
+        for branch in branches {
+            live.extend(self.before(branch, after));
+        }
+        self.before(test, &live)
+    }
+
+    /// Goes round a loop until nothing changes. `step` comes between the body and the test.
+    fn in_loop(&mut self, test: &Node, body: &Node, step: Option<&Node>, after: &Live) -> Loop {
+        let mut before_body = Live::new();
+        loop {
+            let before_test = self.before(test, &(after | &before_body));
+            let after_body = match step {
+                Some(step) => self.before(step, &before_test),
+                None => before_test.clone(),
+            };
+
+            self.breaks.push(after.clone());
+            self.continues.push(after_body.clone());
+            let again = self.before(body, &after_body);
+            self.breaks.pop();
+            self.continues.pop();
+
+            if again == before_body {
+                return Loop {
+                    before_test,
+                    before_body,
+                };
+            }
+            before_body = again;
+        }
+    }
+
+    fn before_switch(&mut self, value: &Node, body: &Node, after: &Live) -> Live {
+        // If no case matches, the body is skipped.
+        let outer_cases = std::mem::replace(&mut self.cases, after.clone());
+        self.breaks.push(after.clone());
+        self.before(body, after);
+        self.breaks.pop();
+
+        let cases = std::mem::replace(&mut self.cases, outer_cases);
+        self.before(value, &cases)
+    }
+
+    /// Also notes what is live there for the jumps to it. A case has no name.
+    fn before_label(&mut self, label: &Node, after: &Live) -> Live {
+        let live = self.before_all(&label.children, after);
+        if label.detail.is_empty() {
+            self.cases.extend(&live);
+        } else {
+            let known = self.labels.entry(label.detail.clone()).or_default();
+            known.extend(&live);
+        }
+        live
     }
 }

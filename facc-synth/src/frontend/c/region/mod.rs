@@ -1,12 +1,16 @@
-//! Statements of a C function that may be a transform, each as a function of its own.
+//! Finds *regions*: statements of a C function, the *host*, that may be a transform.
 //!
-//! `tree` reads clang's syntax tree of the host, `runs` picks the statements, `liveness` and `capture` work out what
-//! goes in and out, `observer` splits printing off a loop, and `outline` writes the C. All of that is a proposal, and
-//! may be wrong: a region is replaced only if `confirm` finds in the IR that it is right. The original statements stay
-//! where they are. The outlined copy only stands for them in experiments and in first-call checks.
+//! `dump` reads clang's syntax tree of the host into a `tree`, `runs` picks the statements, `liveness` and `capture`
+//! work out what goes in and out, `observer` splits printing off a loop, and `outline` writes the statements as a
+//! function. All of that is a proposal, and may be wrong: a region is replaced only if `confirm` finds in the IR that
+//! it is right.
+//!
+//! The original statements stay where they are. The outlined copy only stands for them in experiments and in
+//! first-call checks.
 
 mod capture;
 mod confirm;
+mod dump;
 mod liveness;
 mod observer;
 mod outline;
@@ -18,122 +22,114 @@ pub(crate) use confirm::confirm;
 
 use super::clang;
 use crate::ir::{Region, Signature, Unit};
+use facc_core::parallel;
 use facc_core::patch::Patch;
 use facc_core::request::Request;
 use facc_core::toolchain::{Compilation, Source};
-use facc_core::{parallel, toolchain};
+use outline::Outliner;
 use std::path::Path;
-use std::process::Command;
 
 /// A longer function is not searched: clang's tree of it would take hundreds of megabytes.
 const MOST_LINES: usize = 1000;
 
-fn clang(request: &Request, unit: &Compilation, source: &Source, flags: &[&str]) -> Option<String> {
-    let mut command = Command::new(&request.environment.clang);
-    toolchain::ask(
-        command
-            .args(clang::clang_flags(request, unit))
-            .args(flags)
-            .arg(toolchain::argument(&source.path)),
-    )
-    .ok()
-}
-
-/// A copy of the unit that ends with `text`.
-pub(crate) fn extended(unit: &Unit, text: String, stem: &Path) -> Result<Source, String> {
-    Patch {
-        after: text,
-        ..Patch::default()
-    }
-    .write_unchecked(&unit.file, &unit.inclusions, stem)
-}
-
-/// The regions of one function, the largest first. Their symbols start with `stem`.
-fn of_host(
-    request: &Request,
-    compilation: &Compilation,
-    unit: &Unit,
-    host: &Signature,
-    stem: &str,
-) -> Option<Vec<Region>> {
-    let (file, _) = host
-        .body
-        .as_ref()
-        .filter(|_| !host.is_from_macro && host.lines.len() <= MOST_LINES)?;
-    let text = std::fs::read(file).ok().filter(|_| {
-        unit.inclusions
-            .iter()
-            .filter(|it| it.included == *file)
-            .count()
-            < 2
-    })?;
-    let filter = format!("-ast-dump-filter={}", host.name);
-    let flags = [
-        "-fsyntax-only",
-        "-Xclang",
-        "-ast-dump=json",
-        "-Xclang",
-        &filter,
-    ];
-    let function = tree::read(
-        &clang(request, compilation, &compilation.source(), &flags)?,
-        &host.name,
-        &text,
-    )?;
-    let runs = runs::runs(&function, &text);
-    if runs.is_empty() {
-        return None;
-    }
-    let scratch = request.work().join(stem);
-    let run = |text: String, flags: &[&str]| {
-        clang(
-            request,
-            compilation,
-            &extended(unit, text, &scratch).ok()?,
-            flags,
-        )
-    };
-
-    let live = liveness::after_each(&function);
-    let interfaces = runs.iter().flat_map(|run| {
-        capture::interfaces(&function, &live, run)
-            .into_iter()
-            .map(move |it| (run, it))
-    });
-    let place = outline::Place {
-        host,
-        file,
-        text: &text,
-        function: &function,
-    };
-    let mut regions = Vec::new();
-    for (run, boundary) in interfaces {
-        regions.extend(place.outline(run, &boundary, format!("{stem}_{}", regions.len())));
-    }
-    let compiles = |regions: &[Region]| run(Region::plain(regions), &["-fsyntax-only"]).is_some();
-    if !compiles(&regions) {
-        regions.retain(|region| compiles(std::slice::from_ref(region)));
-    }
-    Some(regions)
-}
-
+/// A function in which to look for regions.
 pub(crate) struct Host<'a> {
     pub compilation: &'a Compilation,
     pub unit: &'a Unit,
     pub signature: &'a Signature,
+    /// The start of the symbols of its regions.
     pub stem: String,
 }
 
-/// For each host, which comes with its unit and the start of its symbols, the regions to try.
+/// For each host, the regions to try, the largest first.
 pub(crate) fn propose(request: &Request, hosts: Vec<Host>) -> Vec<Vec<Region>> {
-    parallel::map(
-        request.environment.jobs,
-        hosts,
-        |Host {
-             compilation,
-             unit,
-             signature: host,
-             stem,
-         }| { of_host(request, compilation, unit, host, &stem).unwrap_or_default() },
-    )
+    parallel::map(request.environment.jobs, hosts, |host| {
+        host.regions(request).unwrap_or_default()
+    })
 }
+
+/// Writes a copy of the unit that ends with `text`.
+pub(crate) fn extended(unit: &Unit, text: String, stem: &Path) -> Result<Source, String> {
+    let patch = Patch {
+        after: text,
+        ..Patch::default()
+    };
+    patch.write_unchecked(&unit.file, &unit.inclusions, stem)
+}
+
+impl Host<'_> {
+    fn regions(&self, request: &Request) -> Option<Vec<Region>> {
+        let file = self.searchable_file()?;
+        let text = std::fs::read(file).ok()?;
+        let function = dump::read(&self.dump(request)?, &self.signature.name, &text)?;
+
+        let outliner = Outliner {
+            host: &self.signature.symbol,
+            file,
+            text: &text,
+            function: &function,
+        };
+        let mut regions = outline_runs(&outliner, &self.stem)?;
+
+        // The copies nearly always compile, so they are first tried together.
+        if !self.compiles(request, &regions) {
+            regions.retain(|region| self.compiles(request, std::slice::from_ref(region)));
+        }
+        Some(regions)
+    }
+
+    /// The file with the host's body, unless a guard put into that text could end up in other functions too.
+    fn searchable_file(&self) -> Option<&str> {
+        let (file, _) = self.signature.body.as_ref()?;
+        let inclusions = self.unit.inclusions.iter();
+        let is_repeated = inclusions.filter(|it| it.included == *file).count() > 1;
+        if is_repeated || self.signature.is_from_macro || self.signature.lines.len() > MOST_LINES {
+            return None;
+        }
+        Some(file)
+    }
+
+    /// clang's syntax tree of the host, as JSON.
+    fn dump(&self, request: &Request) -> Option<String> {
+        let filter = format!("-ast-dump-filter={}", self.signature.name);
+        let flags = [
+            "-fsyntax-only",
+            "-Xclang",
+            "-ast-dump=json",
+            "-Xclang",
+            &filter,
+        ];
+        let source = self.compilation.source();
+        clang::run(request, self.compilation, &source, &flags).ok()
+    }
+
+    fn compiles(&self, request: &Request, regions: &[Region]) -> bool {
+        let stem = request.work().join(&self.stem);
+        match extended(self.unit, Region::plain(regions), &stem) {
+            Ok(copy) => clang::run(request, self.compilation, &copy, &["-fsyntax-only"]).is_ok(),
+            Err(_) => false,
+        }
+    }
+}
+
+/// A region for each promising run of statements and each boundary that it may have. `None` if there is no such run.
+fn outline_runs(outliner: &Outliner, stem: &str) -> Option<Vec<Region>> {
+    let function = outliner.function;
+    let runs = runs::find(function, outliner.text);
+    if runs.is_empty() {
+        return None;
+    }
+
+    let liveness = liveness::after_each(function);
+    let mut regions = Vec::new();
+    for run in &runs {
+        for boundary in capture::boundaries(function, &liveness, run) {
+            let symbol = format!("{stem}_{}", regions.len());
+            regions.extend(outliner.outline(run, &boundary, symbol));
+        }
+    }
+    Some(regions)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,275 +1,328 @@
-//! Runs of statements around each nest of loops that looks like butterflies or a sum of sines.
+//! Picks *runs*: consecutive statements around a nest of loops that looks like butterflies or a sum of sines.
+//!
+//! A transform may also take in the statements beside the nest, such as a bit reversal before it and a scaling
+//! after it. Only experiments can tell, so each nest gives runs of several lengths.
 
-use super::observer::Observer;
-use super::tree::{Access, Function, Node};
-use super::{observer, source, tree};
+use super::observer::{self, Observer};
+use super::tree::{self, Access, Function, Mention, Node};
+use super::{liveness, source};
 use crate::ir::library;
+use std::cmp::Reverse;
 use std::ops::Range;
 
 /// How many statements that work on arrays are taken in before a nest, and after it.
-const REACH: [usize; 2] = [3, 2];
+const MOST_BEFORE: usize = 3;
+const MOST_AFTER: usize = 2;
 const MOST_RUNS: usize = 24;
 
 pub(super) struct Run<'f> {
     pub statements: &'f [Node],
-    /// From the function's body to the statement that holds them.
+    /// The statements that enclose the run, from the function's body inwards.
     pub ancestors: Vec<&'f Node>,
     pub bytes: Range<usize>,
-    /// The jumps that leave it.
+    /// The jumps that leave the run.
     pub exits: Vec<&'f Node>,
     pub observer: Option<Observer<'f>>,
 }
 
 impl<'f> Run<'f> {
-    /// What is outlined of it: not the observer, nor what an exit returns.
+    /// The nodes that are outlined: all but the observer and what an exit returns.
     pub fn nodes(&self) -> impl Iterator<Item = &'f Node> {
-        let dropped = || {
-            self.exits
-                .iter()
-                .copied()
-                .chain(self.observer.iter().flat_map(|it| it.statements))
-        };
-        let is_kept = move |node: &&Node| !dropped().any(|it| it.bytes.contains(&node.bytes.start));
-        self.statements.iter().flat_map(Node::all).filter(is_kept)
+        let all = self.statements.iter().flat_map(Node::walk);
+        all.filter(|node| !self.is_exit(node) && !self.is_observer(node))
     }
-}
 
-fn is_nest(node: &Node) -> bool {
-    let count = |operators: &[&str]| {
-        let is_one = |it: &&Node| {
-            it.kind.ends_with("Operator")
-                && operators.contains(&&*it.detail)
-                && tree::is_float(&it.of)
-        };
-        node.all()
-            .filter(is_one)
-            .map(|it| if it.of.contains("_Complex") { 4 } else { 1 })
-            .sum::<usize>()
-    };
-    let calls = || node.all().filter_map(Node::callee);
-    let has_butterflies =
-        || count(&["*", "*="]) >= 4 && count(&["-", "-="]) > 0 && count(&["+", "+="]) > 1;
-    let has_helpers = || calls().filter(|name| !library::is_harmless(name)).count() >= 3;
-    node.is_loop()
-        && node.depth() >= 2
-        && (calls().any(library::is_trigonometric) || has_butterflies() || has_helpers())
-}
+    fn is_exit(&self, node: &Node) -> bool {
+        let at = node.bytes.start;
+        self.exits.iter().any(|exit| exit.bytes.contains(&at))
+    }
 
-/// Whether it does more than compute numbers.
-fn is_heavy(statement: &Node) -> bool {
-    statement.all().any(|it| {
-        it.kind == "ArraySubscriptExpr"
-            || it.is("UnaryOperator", "*")
-            || it
-                .callee()
-                .is_some_and(|name| !library::is_mathematical(name))
-    })
-}
-
-/// Whether no region can have it.
-fn is_barrier(statement: &Node) -> bool {
-    statement.all().any(|it| {
-        matches!(&*it.kind, "LabelStmt" | "PredefinedExpr") && !it.is_from_macro
-            || it.of.contains("volatile")
-            || it.callee().is_some_and(library::is_printing) && statement.callee().is_some()
-    })
-}
-
-/// Whether it finds its samples by a number that the nest has no use for, such as that of a frame. With it, a region
-/// would be a transform only where that is zero.
-fn has_offset(statement: &Node, nest: &Node) -> bool {
-    let is_foreign = |node: &Node| {
-        node.names.is_some_and(|(variable, _)| {
-            tree::is_integer(&node.of)
-                && !nest.mentions().any(|it| it.0 == variable)
-                && !statement
-                    .mentions()
-                    .any(|it| it.0 == variable && it.1 != Access::Read)
-        })
-    };
-    let sums = statement
-        .all()
-        .filter(|it| it.kind == "ArraySubscriptExpr" || it.of.contains('*'));
-    sums.flat_map(Node::all)
-        .filter(|it| it.is("BinaryOperator", "+"))
-        .flat_map(Node::all)
-        .any(is_foreign)
-}
-
-/// The jumps out of a statement. `None` if there is a jump into it.
-fn exits(node: &Node, in_loop: bool, in_switch: bool) -> Option<Vec<&Node>> {
-    match &*node.kind {
-        "ReturnStmt" | "GotoStmt" => Some(vec![node]),
-        "BreakStmt" if !in_loop && !in_switch => Some(vec![node]),
-        "ContinueStmt" if !in_loop => Some(vec![node]),
-        "LabelStmt" => None,
-        "CaseStmt" | "DefaultStmt" if !in_switch => None,
-        kind => {
-            let inner = |it| {
-                exits(
-                    it,
-                    in_loop || node.is_loop(),
-                    in_switch || kind == "SwitchStmt",
-                )
-            };
-            Some(
-                node.inner
-                    .iter()
-                    .map(inner)
-                    .collect::<Option<Vec<_>>>()?
-                    .concat(),
-            )
+    pub fn is_observer(&self, node: &Node) -> bool {
+        match &self.observer {
+            Some(observer) => observer.contains(node.bytes.start),
+            None => false,
         }
     }
 }
 
-fn run<'f>(text: &[u8], ancestors: &[&'f Node], statements: &'f [Node]) -> Option<Run<'f>> {
-    let bytes =
-        statements[0].bytes.start..source::past_semicolon(text, statements.last()?.bytes.end);
-    let exits = statements
-        .iter()
-        .map(|it| exits(it, false, false))
-        .collect::<Option<Vec<_>>>()?
-        .concat();
-    // A macro may give several statements, or a part of one.
-    let is_own = |node: &Node| {
-        statements
-            .iter()
-            .chain(ancestors.iter().copied())
-            .any(|it| std::ptr::eq(it, node))
+/// The runs of a function whose file has this text, the longest first.
+pub(super) fn find<'f>(function: &'f Function, text: &[u8]) -> Vec<Run<'f>> {
+    let mut finder = Finder {
+        text,
+        ancestors: Vec::new(),
+        found: Vec::new(),
     };
-    let mut others = ancestors
-        .iter()
-        .flat_map(|it| &it.inner)
-        .filter(|it| !is_own(it) && it.kind != "NullStmt");
-    let is_apart = others.all(|it| it.bytes.end <= bytes.start || it.bytes.start >= bytes.end)
-        && ancestors.iter().all(|it| {
-            it.bytes.start < bytes.start && !(it.kind == "CompoundStmt" && it.is_from_macro)
-        });
-    let is_plain = !bytes.is_empty()
-        && source::directives(text, bytes.clone()).next().is_none()
-        && !exits.iter().any(|exit| exit.is_from_macro)
-        && !statements.iter().any(is_barrier);
-    (is_apart && is_plain).then(|| Run {
-        statements,
-        ancestors: ancestors.to_vec(),
-        bytes,
-        exits,
-        observer: None,
-    })
-}
+    finder.search(&function.body);
 
-/// Goes back over statements that only compute, to the first that starts a variable which the run goes on with.
-fn with_preamble(siblings: &[Node], start: usize, end: usize) -> usize {
-    let changed = Vec::from_iter(
-        siblings[start..end]
-            .iter()
-            .flat_map(Node::mentions)
-            .filter(|it| it.1 != Access::Read),
-    );
-    let needed = super::liveness::needed(&siblings[start..end], &Default::default());
-    let starts = |node: &Node| {
-        node.names.is_some_and(|(variable, access)| {
-            let is_carried = tree::is_float(&node.of)
-                || changed
-                    .iter()
-                    .any(|it| it.0 == variable && it.1 != Access::Decay);
-            access == Access::Write
-                && needed.contains(&variable)
-                && is_carried
-                && !node.of.contains('*')
-        })
-    };
-    let light = (0..start)
-        .rev()
-        .take_while(|at| !is_heavy(&siblings[*at]) && !is_barrier(&siblings[*at]));
-    light
-        .filter(|at| siblings[*at].all().any(starts))
-        .last()
-        .unwrap_or(start)
-}
-
-fn around<'f>(
-    text: &[u8],
-    ancestors: &[&'f Node],
-    siblings: &'f [Node],
-    nest: usize,
-) -> Vec<Run<'f>> {
-    let observed = observer::find(&siblings[nest]).and_then(|observer| {
-        Some(Run {
-            observer: Some(observer),
-            ..run(text, ancestors, &siblings[nest..=nest])?
-        })
+    let mut runs = finder.found;
+    runs.sort_by_key(|run| {
+        let length = Reverse(run.bytes.len());
+        (length, run.bytes.start, run.observer.is_none())
     });
-    let heavy = |order: &mut dyn Iterator<Item = usize>, most: usize| {
-        let open = order.take_while(|at| {
-            !is_barrier(&siblings[*at]) && !has_offset(&siblings[*at], &siblings[nest])
-        });
-        let works = |at: &usize| is_heavy(&siblings[*at]) && siblings[*at].kind != "DeclStmt";
-        Vec::from_iter([nest].into_iter().chain(open.filter(works).take(most)))
-    };
-    let (firsts, lasts) = (
-        heavy(&mut (0..nest).rev(), REACH[0]),
-        heavy(&mut (nest + 1..siblings.len()), REACH[1]),
-    );
-    let ranges = firsts
-        .iter()
-        .flat_map(|first| lasts.iter().map(move |last| (*first, last + 1)));
-    let ranges =
-        ranges.flat_map(|(first, end)| [with_preamble(siblings, first, end)..end, first..end]);
-    observed
-        .into_iter()
-        .chain(ranges.filter_map(|range| run(text, ancestors, &siblings[range])))
-        .collect()
+    runs.dedup_by_key(|run| (run.bytes.clone(), run.observer.is_some()));
+    // Of too many, the short ones are kept, since they are likelier to be a transform and nothing else.
+    runs.split_off(runs.len().saturating_sub(MOST_RUNS))
 }
 
-fn search<'f>(
-    text: &[u8],
-    ancestors: &mut Vec<&'f Node>,
-    node: &'f Node,
-    found: &mut Vec<Run<'f>>,
-) {
-    ancestors.push(node);
-    for (at, child) in node
-        .inner
-        .iter()
-        .enumerate()
-        .filter(|(_, child)| child.kind.ends_with("Stmt"))
-    {
-        if is_nest(child) {
-            let (siblings, at) = if node.kind == "CompoundStmt" {
-                (&node.inner[..], at)
-            } else {
-                (&node.inner[at..=at], 0)
-            };
-            found.extend(around(text, ancestors, siblings, at));
+struct Finder<'f, 't> {
+    text: &'t [u8],
+    ancestors: Vec<&'f Node>,
+    found: Vec<Run<'f>>,
+}
+
+impl<'f> Finder<'f, '_> {
+    fn search(&mut self, node: &'f Node) {
+        self.ancestors.push(node);
+        for (at, child) in node.children.iter().enumerate() {
+            if !child.kind.ends_with("Stmt") {
+                continue;
+            }
+
+            let is_nest = is_nest(child);
+            if is_nest && node.is_block() {
+                self.add_around(&node.children, at);
+            } else if is_nest {
+                self.add_around(std::slice::from_ref(child), 0);
+            }
+            if !is_nest || may_hold_transform(child) {
+                self.search(child);
+            }
         }
-        // Within the stages of an FFT lie only its butterflies.
-        if !is_nest(child)
-            || child.depth() > 3
-            || child
-                .inner
-                .last()
-                .is_some_and(|body| body.inner.iter().filter(|it| is_heavy(it)).count() > 1)
+        self.ancestors.pop();
+    }
+
+    /// Adds the runs among `siblings` that include the one at `nest`.
+    fn add_around(&mut self, siblings: &'f [Node], nest: usize) {
+        if let Some(observer) = observer::find(&siblings[nest])
+            && let Some(mut run) = self.run(&siblings[nest..=nest])
         {
-            search(text, ancestors, child, found);
+            run.observer = Some(observer);
+            self.found.push(run);
+        }
+
+        let firsts = ends(siblings, nest, (0..nest).rev(), MOST_BEFORE);
+        let lasts = ends(siblings, nest, nest + 1..siblings.len(), MOST_AFTER);
+        for first in firsts {
+            for &last in &lasts {
+                for start in [preamble_start(siblings, first, last), first] {
+                    self.found.extend(self.run(&siblings[start..=last]));
+                }
+            }
         }
     }
-    ancestors.pop();
+
+    /// Gives `None` if the statements cannot be enclosed by a guard and copied as text.
+    fn run(&self, statements: &'f [Node]) -> Option<Run<'f>> {
+        let end = source::past_semicolon(self.text, statements.last()?.bytes.end);
+        let bytes = statements[0].bytes.start..end;
+        if bytes.is_empty()
+            || !self.has_own_text(statements, &bytes)
+            || source::directives(self.text, bytes.clone())
+                .next()
+                .is_some()
+            || statements.iter().any(is_barrier)
+        {
+            return None;
+        }
+
+        let mut exits = Vec::new();
+        for statement in statements {
+            add_exits(statement, Enclosure::default(), &mut exits)?;
+        }
+        // The copy has other text in place of each exit, which cannot be done inside a macro.
+        if exits.iter().any(|exit| exit.is_from_macro) {
+            return None;
+        }
+
+        Some(Run {
+            statements,
+            ancestors: self.ancestors.clone(),
+            bytes,
+            exits,
+            observer: None,
+        })
+    }
+
+    /// Whether `bytes` hold these statements and nothing else. A macro may give several statements, or a part of one.
+    fn has_own_text(&self, statements: &[Node], bytes: &Range<usize>) -> bool {
+        for ancestor in &self.ancestors {
+            let is_macro_block = ancestor.is_block() && ancestor.is_from_macro;
+            if ancestor.bytes.start >= bytes.start || is_macro_block {
+                return false;
+            }
+
+            for other in &ancestor.children {
+                let mut own = statements.iter().chain(self.ancestors.iter().copied());
+                let is_own = own.any(|node| std::ptr::eq(node, other));
+                let overlaps = other.bytes.end > bytes.start && other.bytes.start < bytes.end;
+                if overlaps && !is_own && other.kind != "NullStmt" {
+                    return false;
+                }
+            }
+        }
+        true
+    }
 }
 
-/// The longest first.
-pub(super) fn runs<'f>(function: &'f Function, text: &[u8]) -> Vec<Run<'f>> {
-    let mut found = Vec::new();
-    search(text, &mut Vec::new(), &function.body, &mut found);
-    found.sort_by_key(|run| {
-        (
-            usize::MAX - run.bytes.len(),
-            run.bytes.start,
-            run.observer.is_none(),
-        )
-    });
-    found.dedup_by_key(|run| (run.bytes.clone(), run.observer.is_some()));
-    // The short ones are the surer.
-    found.split_off(found.len().saturating_sub(MOST_RUNS))
+/// Whether it is two or more nested loops with sines, a butterfly's arithmetic, or helpers that may have that.
+fn is_nest(node: &Node) -> bool {
+    if !node.is_loop() || node.loop_depth() < 2 {
+        return false;
+    }
+    if node.callees().any(library::is_trigonometric) {
+        return true;
+    }
+
+    let has_butterflies = float_operations(node, ["*", "*="]) >= 4
+        && float_operations(node, ["-", "-="]) >= 1
+        && float_operations(node, ["+", "+="]) >= 2;
+    let helpers = node.callees().filter(|name| !library::is_harmless(name));
+    has_butterflies || helpers.count() >= 3
+}
+
+/// How often these operators are applied to floats. One on complex numbers counts as four.
+fn float_operations(root: &Node, operators: [&str; 2]) -> usize {
+    let mut count = 0;
+    for node in root.walk() {
+        let is_wanted = node.kind.ends_with("Operator") && operators.contains(&&*node.detail);
+        if is_wanted && tree::is_float(&node.c_type) {
+            count += if node.c_type.contains("_Complex") {
+                4
+            } else {
+                1
+            };
+        }
+    }
+    count
+}
+
+/// Whether a nest may be a loop around a transform. Within the three loops of an FFT lie only its butterflies.
+fn may_hold_transform(nest: &Node) -> bool {
+    let Some(body) = nest.children.last() else {
+        return false;
+    };
+    let working = body.children.iter().filter(|it| is_heavy(it));
+    nest.loop_depth() > 3 || working.count() > 1
+}
+
+/// Whether a statement does more than compute numbers from variables.
+fn is_heavy(statement: &Node) -> bool {
+    statement.walk().any(Node::is_dereference) || !statement.callees().all(library::is_mathematical)
+}
+
+/// Whether no region can include a statement.
+fn is_barrier(statement: &Node) -> bool {
+    // An adapter would drop the output.
+    if statement.callee().is_some() && statement.callees().any(library::is_printing) {
+        return true;
+    }
+    // A label can be entered from outside, and `__func__` would name the copy. A volatile access is an effect.
+    statement.walk().any(|node| {
+        let is_tied_to_host = matches!(&*node.kind, "LabelStmt" | "PredefinedExpr");
+        (is_tied_to_host && !node.is_from_macro) || node.c_type.contains("volatile")
+    })
+}
+
+/// The statements at which a run may end on one side: the nest, and up to `most` heavy ones from `outwards`.
+fn ends(
+    siblings: &[Node],
+    nest: usize,
+    outwards: impl Iterator<Item = usize>,
+    most: usize,
+) -> Vec<usize> {
+    let mut found = vec![nest];
+    for at in outwards {
+        let statement = &siblings[at];
+        if found.len() > most || is_barrier(statement) || has_offset(statement, &siblings[nest]) {
+            break;
+        }
+        if is_heavy(statement) && statement.kind != "DeclStmt" {
+            found.push(at);
+        }
+    }
+    found
+}
+
+/// Whether a statement finds its samples by a number that the nest has no use for, such as that of a frame. With it, a
+/// region would be a transform only where that number is zero.
+fn has_offset(statement: &Node, nest: &Node) -> bool {
+    let addresses = statement
+        .walk()
+        .filter(|node| node.kind == "ArraySubscriptExpr" || node.c_type.contains('*'));
+    let sums = addresses
+        .flat_map(Node::walk)
+        .filter(|node| node.is("BinaryOperator", "+"));
+
+    for term in sums.flat_map(Node::walk) {
+        if let Some(Mention { variable, .. }) = term.mention
+            && tree::is_integer(&term.c_type)
+            && nest.mentions().all(|it| it.variable != variable)
+            && statement
+                .mentions()
+                .all(|it| it.variable != variable || it.access == Access::Read)
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// Goes back from `first` over statements that only compute, to the earliest that starts a variable which the run
+/// goes on with, such as `w = 1` before a recurrence.
+fn preamble_start(siblings: &[Node], first: usize, last: usize) -> usize {
+    let run = &siblings[first..=last];
+    let needed = liveness::needed(run, &liveness::Live::new());
+    let mut changed = liveness::Live::new();
+    for mention in run.iter().flat_map(Node::mentions) {
+        if mention.access.may_change() {
+            changed.insert(mention.variable);
+        }
+    }
+
+    let mut start = first;
+    for (at, statement) in siblings[..first].iter().enumerate().rev() {
+        if is_heavy(statement) || is_barrier(statement) {
+            break;
+        }
+        for node in statement.walk() {
+            // An integer that the run only reads may be its size, and stays an argument.
+            if let Some(Mention { variable, access }) = node.mention
+                && access == Access::Write
+                && needed.contains(&variable)
+                && (tree::is_float(&node.c_type) || changed.contains(&variable))
+                && !node.c_type.contains('*')
+            {
+                start = at;
+            }
+        }
+    }
+    start
+}
+
+/// What lies around a node within a run.
+#[derive(Clone, Copy, Default)]
+struct Enclosure {
+    in_loop: bool,
+    in_switch: bool,
+}
+
+/// Lists the jumps out of a statement. Gives `None` if there can be a jump into it.
+fn add_exits<'f>(node: &'f Node, around: Enclosure, exits: &mut Vec<&'f Node>) -> Option<()> {
+    match &*node.kind {
+        "ReturnStmt" | "GotoStmt" => exits.push(node),
+        "BreakStmt" if !around.in_loop && !around.in_switch => exits.push(node),
+        "ContinueStmt" if !around.in_loop => exits.push(node),
+        "LabelStmt" => return None,
+        "CaseStmt" | "DefaultStmt" if !around.in_switch => return None,
+        kind => {
+            let inside = Enclosure {
+                in_loop: around.in_loop || node.is_loop(),
+                in_switch: around.in_switch || kind == "SwitchStmt",
+            };
+            for child in &node.children {
+                add_exits(child, inside, exits)?;
+            }
+        }
+    }
+    Some(())
 }

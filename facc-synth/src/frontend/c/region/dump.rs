@@ -1,0 +1,234 @@
+//! Reads the JSON that `clang -ast-dump=json` prints into a `tree::Function`.
+
+use super::source;
+use super::tree::{Access, Function, Mention, Node, Storage, Variable, VariableId};
+use serde_json::Value;
+use std::collections::HashMap;
+use std::ops::Range;
+
+/// The liveness analysis takes twice as long for each level of loops.
+const DEEPEST_LOOP: usize = 10;
+
+/// The first of these that a node has is its `Node::detail`.
+const DETAIL_KEYS: [&str; 6] = [
+    "opcode",
+    "castKind",
+    "value",
+    "targetLabelDeclId",
+    "declId",
+    "name",
+];
+
+/// Reads the function called `name`, or gives `None` if it is not to be searched.
+///
+/// `dump` has each declaration whose name contains `name`, and `text` is the source file.
+pub(super) fn read(dump: &str, name: &str, text: &[u8]) -> Option<Function> {
+    let stream = serde_json::Deserializer::from_str(dump).into_iter::<Value>();
+    let mut declarations = stream.map_while(Result::ok);
+    let definition = declarations.find(|it| it["name"] == name && has_body(it))?;
+
+    let mut reader = Reader {
+        text,
+        variables: Vec::new(),
+        known: HashMap::new(),
+        scope: Vec::new(),
+    };
+    // The parameters come before the body, and are read only to declare them.
+    let mut last = None;
+    for part in definition["inner"].as_array()? {
+        if is_body(part) || part["kind"] == "ParmVarDecl" {
+            last = Some(reader.node(part, Access::Other));
+        }
+    }
+    let body = last?;
+
+    let bytes = reader.token(&definition["loc"])?.start..body.bytes.end;
+    if bytes.is_empty() || body.loop_depth() > DEEPEST_LOOP {
+        return None;
+    }
+    // After a `#define` or the like, a copy at the end of the file could mean something else.
+    if !source::directives(text, bytes.clone()).all(is_conditional) {
+        return None;
+    }
+    Some(Function {
+        bytes,
+        body,
+        variables: reader.variables,
+    })
+}
+
+fn is_body(part: &Value) -> bool {
+    part["kind"] == "CompoundStmt"
+}
+
+fn has_body(declaration: &Value) -> bool {
+    let parts = declaration["inner"].as_array();
+    parts.is_some_and(|parts| parts.iter().any(is_body))
+}
+
+fn is_conditional(directive: &[u8]) -> bool {
+    directive.starts_with(b"if") || directive.starts_with(b"el") || directive.starts_with(b"endif")
+}
+
+fn string(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+/// The spelling of a type, without a typedef at its top.
+fn plain_type(of: &Value) -> String {
+    string(of.get("desugaredQualType").unwrap_or(&of["qualType"]))
+}
+
+fn detail(node: &Value) -> String {
+    for key in DETAIL_KEYS {
+        if let Some(text) = node[key].as_str() {
+            return text.into();
+        }
+    }
+    string(&node["referencedDecl"]["name"])
+}
+
+/// What `parent` does with its child at `index`, given what is done with the parent itself.
+fn child_access(parent: &Node, index: usize, access: Access) -> Access {
+    match (&*parent.kind, &*parent.detail, index) {
+        ("ParenExpr", ..) => access,
+        ("ImplicitCastExpr", "LValueToRValue", _) => Access::Read,
+        ("ImplicitCastExpr", "ArrayToPointerDecay", _) => Access::Decay,
+        ("BinaryOperator", "=", 0) => Access::Write,
+        ("CompoundAssignOperator", _, 0) | ("UnaryOperator", "++" | "--", _) => Access::Update,
+        _ => Access::Other,
+    }
+}
+
+struct Reader<'t> {
+    text: &'t [u8],
+    variables: Vec<Variable>,
+    /// A local variable by clang's identifier, and a global by its name.
+    known: HashMap<String, VariableId>,
+    /// The local variables that can be named here, the innermost last.
+    scope: Vec<VariableId>,
+}
+
+impl Reader<'_> {
+    /// The bytes of a token, or of the use of the macro that it comes from.
+    fn token(&self, location: &Value) -> Option<Range<usize>> {
+        let expansion = location.get("expansionLoc");
+        let location = expansion.unwrap_or(location);
+        let start = location["offset"].as_u64()? as usize;
+        let end = start + location["tokLen"].as_u64()? as usize;
+
+        if end > self.text.len() {
+            None
+        } else if expansion.is_some() {
+            Some(start..source::past_arguments(self.text, end))
+        } else {
+            Some(start..end)
+        }
+    }
+
+    fn bytes(&self, range: &Value) -> Range<usize> {
+        match (self.token(&range["begin"]), self.token(&range["end"])) {
+            (Some(first), Some(last)) => first.start..last.end,
+            _ => 0..0,
+        }
+    }
+
+    fn add(&mut self, key: String, declaration: &Value, storage: Storage, at: usize) -> VariableId {
+        if let Some(id) = self.known.get(&key) {
+            return *id;
+        }
+
+        let id = self.variables.len();
+        self.known.insert(key, id);
+        self.variables.push(Variable {
+            name: string(&declaration["name"]),
+            spelling: string(&declaration["type"]["qualType"]),
+            c_type: plain_type(&declaration["type"]),
+            storage,
+            declared_at: at,
+            has_initialiser: declaration.get("init").is_some(),
+        });
+        id
+    }
+
+    /// The variable that `value` declares or names, if any. `node` is what has been read of `value`.
+    fn mention(&mut self, value: &Value, node: &Node, access: Access) -> Option<Mention> {
+        if node.kind.ends_with("VarDecl") {
+            let storage = if node.kind != "VarDecl" {
+                Storage::Parameter
+            } else if value["storageClass"] == "static" {
+                Storage::Static
+            } else {
+                Storage::Automatic
+            };
+            let variable = self.add(string(&value["id"]), value, storage, node.bytes.start);
+            self.scope.push(variable);
+            let access = Access::Write;
+            return Some(Mention { variable, access });
+        }
+
+        let referenced = &value["referencedDecl"];
+        if !string(&referenced["kind"]).ends_with("VarDecl") {
+            return None;
+        }
+        let variable = match self.known.get(&string(&referenced["id"])) {
+            Some(local) => *local,
+            None => self.add(node.detail.clone(), referenced, Storage::Global, 0),
+        };
+        Some(Mention { variable, access })
+    }
+
+    /// Reads of the variables in the lengths of an array type that the node spells. The tree does not show those, so
+    /// their names are taken from the type.
+    fn length_reads(&self, value: &Value, node: &Node) -> Vec<Node> {
+        let spells_own_type = node.kind.ends_with("VarDecl") || node.kind == "CStyleCastExpr";
+        let spelled = plain_type(&value[if spells_own_type { "type" } else { "argType" }]);
+        let (_, lengths) = spelled.split_once('[').unwrap_or_default();
+
+        let mut reads = Vec::new();
+        for word in lengths.split(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
+            let mut visible = self.scope.iter().copied();
+            if let Some(variable) = visible.rfind(|id| self.variables[*id].name == word) {
+                let access = Access::Read;
+                reads.push(Node {
+                    mention: Some(Mention { variable, access }),
+                    bytes: node.bytes.clone(),
+                    ..Node::default()
+                });
+            }
+        }
+        reads
+    }
+
+    /// `access` is what is done with the node, if it is a variable.
+    fn node(&mut self, value: &Value, access: Access) -> Node {
+        let mut node = Node {
+            kind: string(&value["kind"]),
+            detail: detail(value),
+            c_type: plain_type(&value["type"]),
+            mention: None,
+            bytes: self.bytes(&value["range"]),
+            is_from_macro: value["range"]["begin"].get("expansionLoc").is_some(),
+            children: Vec::new(),
+        };
+
+        // A variable is not yet in scope in its own lengths.
+        let outer_scope = self.scope.len();
+        let length_reads = self.length_reads(value, &node);
+        node.mention = self.mention(value, &node, access);
+
+        let children = value.get("inner").or(value.get("array_filler"));
+        if let Some(Value::Array(children)) = children {
+            for (index, child) in children.iter().enumerate() {
+                let child = self.node(child, child_access(&node, index, access));
+                node.children.push(child);
+            }
+        }
+        node.children.extend(length_reads);
+
+        if node.is_block() || node.kind == "ForStmt" {
+            self.scope.truncate(outer_scope);
+        }
+        node
+    }
+}
