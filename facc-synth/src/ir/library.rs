@@ -1,25 +1,29 @@
-//! What the functions of the C library and LLVM's intrinsics do. Any other external is never run.
+//! What the functions of the C and C++ libraries and LLVM's intrinsics do.
+//!
+//! The sources do not define these, so the analyses use a [`Model`] in place of their code. A function that calls an
+//! external with no model is never run.
 
+/// The behaviour of an external function.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Model {
-    /// No effect that matters.
+    /// Has no effect that matters.
     Nothing,
-    /// Linear in its first argument; the rest must not be samples.
+    /// Is linear in its first two arguments, the parts of a complex number. The rest must not be samples.
     Linear,
-    /// A sum or difference of its arguments' parts.
+    /// Returns sums or differences of its arguments' parts.
     Sum,
-    /// A product of the first `n` arguments and the next `n`, plus any that follow.
+    /// Multiplies the first `n` arguments by the next `n`, and adds any that follows. `n` is 2 for complex numbers.
     Product(usize),
-    /// The first two arguments over the last two.
+    /// Divides the complex number in the first two arguments by that in the last two.
     Quotient,
-    /// Any other function of its arguments, and of what they point to.
+    /// Computes any other function of its arguments, and of what they point to.
     Pure,
-    /// The same, but it writes through its pointers and does not read them.
+    /// Is like `Pure`, but writes through its pointers and does not read them.
     Outputs,
     Allocate,
     /// Allocates in a way that `malloc` does not match.
     AllocateAligned,
-    /// As `AllocateAligned`, through its first argument.
+    /// Is like `AllocateAligned`, but stores the pointer through its first argument.
     AllocateInto,
     Reallocate,
     Free,
@@ -28,11 +32,13 @@ pub(crate) enum Model {
     /// Prints to standard output or error, or to the stream at this argument.
     Print(Option<usize>),
     Exit,
+    /// Returns the address of `errno`.
     Errno,
     /// Takes or gives up the lock at its first argument.
     Lock,
     /// Sees to it that a static variable of C++ is initialised once.
     Guard,
+    /// Calls its second argument unless the flag at its first says that this was done.
     Once,
     /// Has its first argument called with its second when the program ends.
     AtExit,
@@ -42,20 +48,54 @@ pub(crate) enum Model {
     Message,
 }
 
-const MATHS: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log log2 \
+/// The functions that are `Model::Pure`, without the `f` or `l` that chooses a precision.
+const PURE: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log log2 \
     log10 log1p logb ilogb pow powi sqrt cbrt hypot fabs floor ceil trunc round roundeven lround llround rint lrint \
     llrint nearbyint fmod remainder fmin fmax fdim copysign nextafter erf erfc tgamma j0 j1 jn sinpi cospi cexp clog \
     cpow csqrt csin ccos ctan csinh ccosh cabs carg cproj minnum maxnum isnan isinf finite __isnan __isinf __finite \
     __fpclassify __signbit abs labs llabs ffs ffsll div ldiv ctlz cttz ctpop bswap bitreverse fshl fshr smin smax umin \
     umax umul smul uadd sadd usub ssub is objectsize strlen strcmp strncmp memcmp";
 
+/// How the mangled names of `std::string`, its allocator and the standard exceptions go on after `_ZNS`.
+const MESSAGE_CLASSES: &str = "t7__cxx1112basic_stringIc aIcE t11logic_error t12domain_error t16invalid_argument \
+    t12length_error t12out_of_range t13runtime_error t11range_error t9exception";
+
+/// How the mangled names of the standard namespaces, and of `new` and `delete`, begin.
+const STANDARD_SCOPES: &str = "St Sa Ss So Si Sd SSt 9__gnu_cxx 10__cxxabi nw na dl da";
+
+/// How the unmangled symbols of the C++ runtime begin.
+const RUNTIME_PREFIXES: &str = "__cxa_ __gxx_ __clang_call __dso_handle __libc_single";
+
+/// How the symbols begin that containers, strings and classes need, and that touch nothing but memory.
+const CONTAINER_PREFIXES: &str = "_ZNSt8ios_base4Init _ZNKSt7__cxx1112basic_stringIc _ZNKSt8__detail _ZNSt8__detail \
+    _ZSt11_Hash_bytes _ZTI _ZTV __gxx_personality __dso_handle __libc_single __cxa_pure_virtual";
+
+/// The functions that may return twice. The C library's headers do not mark them, since compilers know them by name.
+const RETURN_TWICE: &str = "setjmp setjmp3 setjmpex sigsetjmp savectx getcontext swapcontext vfork";
+
+/// Whether `name` is one of the words in `list`.
+fn is_listed(name: &str, list: &str) -> bool {
+    list.split_ascii_whitespace().any(|word| word == name)
+}
+
+/// Whether `name` starts with one of the words in `list`.
+fn has_prefix(name: &str, list: &str) -> bool {
+    let mut prefixes = list.split_ascii_whitespace();
+    prefixes.any(|prefix| name.starts_with(prefix))
+}
+
+/// The name of an intrinsic without its prefix and its types: `sqrt` for `llvm.sqrt.f32`. Other names are unchanged.
+pub(crate) fn base_name(name: &str) -> &str {
+    match name.strip_prefix("llvm.") {
+        Some(rest) => rest.split('.').next().unwrap_or(rest),
+        None => name,
+    }
+}
+
+/// What the external function of this name does, if that is known.
 pub(crate) fn model(name: &str) -> Option<Model> {
-    if let Some(vector) = name.strip_prefix("llvm.x86.") {
-        let is_arithmetic = ["sse", "avx"].iter().any(|set| vector.starts_with(set));
-        let is_sum = [".addsub.", ".hadd.", ".hsub."]
-            .iter()
-            .any(|part| vector.contains(part));
-        return (is_arithmetic && is_sum).then_some(Model::Sum);
+    if let Some(intrinsic) = name.strip_prefix("llvm.x86.") {
+        return x86_intrinsic(intrinsic);
     }
     if name.starts_with("llvm.eh.typeid.for") {
         return Some(Model::Nothing);
@@ -66,16 +106,24 @@ pub(crate) fn model(name: &str) -> Option<Model> {
     if name.starts_with("_ZSt") && name.contains("__throw_") {
         return Some(Model::Exit);
     }
-    let name = name
-        .strip_prefix("llvm.")
-        .and_then(|rest| rest.split('.').next())
-        .unwrap_or(name);
-    exact(name)
-        .or_else(|| maths(name))
-        .or_else(|| maths(name.strip_suffix(['f', 'l'])?))
+
+    let name = base_name(name);
+    by_exact_name(name)
+        .or_else(|| mathematical(name))
+        .or_else(|| mathematical(name.strip_suffix(['f', 'l'])?))
 }
 
-fn exact(name: &str) -> Option<Model> {
+/// Most vector arithmetic is plain instructions in the IR. Only sums across lanes are intrinsics.
+fn x86_intrinsic(name: &str) -> Option<Model> {
+    let is_sum = name.contains(".addsub.") || name.contains(".hadd.") || name.contains(".hsub.");
+    if is_sum && has_prefix(name, "sse avx") {
+        Some(Model::Sum)
+    } else {
+        None
+    }
+}
+
+fn by_exact_name(name: &str) -> Option<Model> {
     Some(match name {
         "lifetime" | "dbg" | "assume" | "stacksave" | "stackrestore" | "prefetch" => Model::Nothing,
         "expect" | "threadlocal" => Model::Linear,
@@ -120,112 +168,67 @@ fn exact(name: &str) -> Option<Model> {
     })
 }
 
-fn maths(name: &str) -> Option<Model> {
-    Some(match name {
-        "conj" | "creal" | "cimag" | "ldexp" | "scalbn" => Model::Linear,
-        "fma" | "fmuladd" => Model::Product(1),
-        "sincos" | "frexp" | "modf" => Model::Outputs,
-        _ => {
-            return MATHS
-                .split_ascii_whitespace()
-                .any(|known| known == name)
-                .then_some(Model::Pure);
-        }
-    })
+/// The functions that come in several precisions.
+fn mathematical(name: &str) -> Option<Model> {
+    match name {
+        "conj" | "creal" | "cimag" | "ldexp" | "scalbn" => Some(Model::Linear),
+        "fma" | "fmuladd" => Some(Model::Product(1)),
+        "sincos" | "frexp" | "modf" => Some(Model::Outputs),
+        _ if is_listed(name, PURE) => Some(Model::Pure),
+        _ => None,
+    }
 }
 
-/// The bits in which a function that multiplies and adds does so.
+/// The width in bits of the floats in which a function that multiplies and adds does so.
 pub(crate) fn product_bits(name: &str) -> u64 {
-    match name {
-        "fma" => 64,
-        "fmal" => 80,
-        _ => name
-            .rsplit_once('f')
-            .and_then(|(_, bits)| bits.parse().ok())
-            .unwrap_or(32),
+    match (name, name.rsplit_once('f')) {
+        ("fma", _) => 64,
+        ("fmal", _) => 80,
+        // An intrinsic ends in its type, as `llvm.fmuladd.f64` does.
+        (_, Some((_, bits))) => bits.parse().unwrap_or(32),
+        (_, None) => 32,
     }
 }
 
 /// Whether a symbol is a member of `std::string`, its allocator or a standard exception.
 pub(crate) fn is_message(name: &str) -> bool {
-    const CLASSES: &str = "t7__cxx1112basic_stringIc aIcE t11logic_error t12domain_error t16invalid_argument \
-        t12length_error t12out_of_range t13runtime_error t11range_error t9exception";
-    name.strip_prefix("_ZNS").is_some_and(|rest| {
-        CLASSES
-            .split_ascii_whitespace()
-            .any(|class| rest.starts_with(class))
-    })
+    match name.strip_prefix("_ZNS") {
+        Some(rest) => has_prefix(rest, MESSAGE_CLASSES),
+        None => false,
+    }
 }
 
 /// Whether a symbol belongs to the standard library of C++ or its runtime.
 pub(crate) fn is_standard(name: &str) -> bool {
-    let scoped = name
-        .strip_prefix("_Z")
-        .map(|rest| rest.trim_start_matches(['T', 'V', 'I', 'Z', 'N', 'K']));
-    let is_scoped = scoped.is_some_and(|rest| {
-        [
-            "St",
-            "Sa",
-            "Ss",
-            "So",
-            "Si",
-            "Sd",
-            "SSt",
-            "9__gnu_cxx",
-            "10__cxxabi",
-            "nw",
-            "na",
-            "dl",
-            "da",
-        ]
-        .iter()
-        .any(|start| rest.starts_with(start))
-    });
-    is_scoped
-        || [
-            "__cxa_",
-            "__gxx_",
-            "__clang_call",
-            "__dso_handle",
-            "__libc_single",
-        ]
-        .iter()
-        .any(|start| name.starts_with(start))
+    match name.strip_prefix("_Z") {
+        Some(mangled) => {
+            let scope = mangled.trim_start_matches(['T', 'V', 'I', 'Z', 'N', 'K']);
+            has_prefix(scope, STANDARD_SCOPES)
+        }
+        None => has_prefix(name, RUNTIME_PREFIXES),
+    }
 }
 
-/// Whether an external symbol may be used by code that is run, though perhaps not followed.
+/// Whether code that is run may use this external symbol, even if the analyses cannot follow it.
 pub(crate) fn is_harmless(name: &str) -> bool {
-    const CONTAINERS: &str = "_ZNSt8ios_base4Init _ZNKSt7__cxx1112basic_stringIc _ZNKSt8__detail _ZNSt8__detail _ZSt11_Hash_bytes \
-        _ZTI _ZTV __gxx_personality __dso_handle __libc_single __cxa_pure_virtual";
-    let is_memory = name.starts_with("_ZSt") && name.contains("_Rb_tree_")
-        || CONTAINERS
-            .split_ascii_whitespace()
-            .any(|start| name.starts_with(start));
-    is_memory || model(name).is_some() || matches!(name, "stdout" | "stderr" | "_impure_ptr")
+    let is_tree = name.starts_with("_ZSt") && name.contains("_Rb_tree_");
+    is_tree
+        || has_prefix(name, CONTAINER_PREFIXES)
+        || model(name).is_some()
+        || matches!(name, "stdout" | "stderr" | "_impure_ptr")
 }
 
-/// The C library's headers do not say so of these: compilers know it.
+/// Whether one call of this function may return more than once.
 pub(crate) fn returns_twice(name: &str) -> bool {
-    let names = [
-        "setjmp",
-        "setjmp3",
-        "setjmpex",
-        "sigsetjmp",
-        "savectx",
-        "getcontext",
-        "swapcontext",
-        "vfork",
-    ];
-    names.contains(&name.trim_start_matches('_')) || name == "llvm.eh.sjlj.setjmp"
+    matches!(name, "llvm.eh.sjlj.setjmp") || is_listed(name.trim_start_matches('_'), RETURN_TWICE)
 }
 
 pub(crate) fn is_trigonometric(name: &str) -> bool {
-    ["sin", "cos", "cexp"]
-        .iter()
-        .any(|start| name.trim_start_matches("llvm.").starts_with(start))
+    let name = name.trim_start_matches("llvm.");
+    name.starts_with("sin") || name.starts_with("cos") || name.starts_with("cexp")
 }
 
-/// Whether it only gives a number for numbers.
+/// Whether it only gives a number for numbers, and touches no memory.
 pub(crate) fn is_mathematical(name: &str) -> bool {
     let reads_memory = name.starts_with("str") || name.starts_with("mem");
     !reads_memory
@@ -237,4 +240,35 @@ pub(crate) fn is_mathematical(name: &str) -> bool {
 
 pub(crate) fn is_printing(name: &str) -> bool {
     matches!(model(name), Some(Model::Print(_)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_known_externals_have_a_model() {
+        let cases = [
+            ("sinf", Some(Model::Pure)),
+            ("modf", Some(Model::Outputs)),
+            ("llvm.fmuladd.f32", Some(Model::Product(1))),
+            ("llvm.memcpy.p0.p0.i64", Some(Model::Copy)),
+            ("llvm.x86.sse3.hadd.ps", Some(Model::Sum)),
+            ("fputs", Some(Model::Print(Some(1)))),
+            ("_ZSt20__throw_length_errorPKc", Some(Model::Exit)),
+            ("_ZNSt13runtime_errorC1EPKc", Some(Model::Message)),
+            ("llvm.x86.sse.max.ps", None),
+            ("freef", None),
+            ("fopen", None),
+        ];
+        for (name, wanted) in cases {
+            assert_eq!(model(name), wanted, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_fused_product_is_as_wide_as_its_name_says() {
+        let names = ["fmaf", "fma", "fmal", "llvm.fmuladd.v2f64"];
+        assert_eq!(names.map(product_bits), [32, 64, 80, 64]);
+    }
 }

@@ -1,49 +1,24 @@
-//! Marks the loads and stores that name a member of a struct.
+//! Labels each load and store of a struct's member, such as `plan->size`, with a number for that member.
+//!
+//! The number is the same in all units, so an analysis can ask who else stores to `size`.
 
-use super::{Body, Kind, MemberId, Operand, Program, Step};
+use super::{Body, Instruction, Kind, MemberId, Program, Step};
 use std::collections::HashMap;
 
-/// The struct and the offset of the member that has this address.
-fn member_at(body: &Body, mut address: Operand) -> Option<(String, u64)> {
-    loop {
-        let instruction = body.definition(address)?;
-        match &instruction.kind {
-            Kind::Copy => address = instruction.operands[0],
-            Kind::Address {
-                steps,
-                record: Some(record),
-                ..
-            } => {
-                let mut offset = 0;
-                for step in steps {
-                    let Step::Member(bytes) = step else {
-                        return None;
-                    };
-                    offset += bytes;
-                }
-                return Some((record.clone(), offset));
-            }
-            _ => return None,
-        }
-    }
-}
+/// The name of a struct, and an offset in it.
+type Member = (String, u64);
 
-pub(crate) fn label(program: &mut Program) {
-    let mut numbers: HashMap<(String, u64), MemberId> = HashMap::new();
-    for body in program
-        .functions
-        .iter_mut()
-        .filter_map(|function| function.body.as_mut())
-    {
+/// Sets `Transfer::member` throughout the program, and fills `Program::members`.
+pub(super) fn label(program: &mut Program) {
+    let mut numbers: HashMap<Member, MemberId> = HashMap::new();
+    for function in &mut program.functions {
+        let Some(body) = &mut function.body else {
+            continue;
+        };
         for block in 0..body.blocks.len() {
             for index in 0..body.blocks[block].instructions.len() {
                 let instruction = &body.blocks[block].instructions[index];
-                let address = match instruction.kind {
-                    Kind::Load(_) => instruction.operands[0],
-                    Kind::Store(_) => instruction.operands[1],
-                    _ => continue,
-                };
-                let Some(member) = member_at(body, address) else {
+                let Some(member) = accessed_member(body, instruction) else {
                     continue;
                 };
 
@@ -51,12 +26,37 @@ pub(crate) fn label(program: &mut Program) {
                     program.members.push(member.clone());
                     program.members.len() - 1
                 });
-                if let Kind::Load(transfer) | Kind::Store(transfer) =
-                    &mut body.blocks[block].instructions[index].kind
-                {
+                let kind = &mut body.blocks[block].instructions[index].kind;
+                if let Kind::Load(transfer) | Kind::Store(transfer) = kind {
                     transfer.member = Some(number);
                 }
             }
         }
     }
+}
+
+/// The member that an instruction loads or stores, if its address is plainly that of one.
+fn accessed_member(body: &Body, instruction: &Instruction) -> Option<Member> {
+    let address = match instruction.kind {
+        Kind::Load(_) => instruction.operands[0],
+        Kind::Store(_) => instruction.operands[1],
+        _ => return None,
+    };
+    let mut source = body.definition(address)?;
+    while matches!(source.kind, Kind::Copy) {
+        source = body.definition(source.operands[0])?;
+    }
+
+    let Kind::Address { steps, record, .. } = &source.kind else {
+        return None;
+    };
+    let record = record.as_ref()?;
+    let mut offset = 0;
+    for step in steps {
+        let Step::Member(bytes) = step else {
+            return None;
+        };
+        offset += bytes;
+    }
+    Some((record.clone(), offset))
 }

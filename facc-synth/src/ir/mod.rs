@@ -1,5 +1,19 @@
-//! The program as every later stage sees it: its code, and the signatures of its functions.
+//! The program as every later stage sees it.
+//!
+//! There are two views of it. [`Program`] is the code, read from the LLVM IR that clang prints without optimising.
+//! [`Signature`] and [`Type`] are the declarations as the source has them, which the IR no longer shows.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `instruction`, `body`, `program` | the code: operations, functions' bodies, and the linked whole |
+//! | `llvm` | the reader of LLVM's text, and the instrumentation for traces |
+//! | `ssa`, `members` | passes that run on the code after it is read |
+//! | `library` | what the functions that the sources do not define are known to do |
+//! | `types`, `signature`, `region` | the declarations |
+//! | `unseen` | code that the user's compiler sees otherwise than clang |
 
+mod body;
+mod instruction;
 pub(crate) mod library;
 pub(crate) mod llvm;
 mod members;
@@ -7,11 +21,17 @@ mod program;
 mod region;
 mod signature;
 pub(crate) mod ssa;
+mod types;
 mod unseen;
 
-pub(crate) use llvm::instrument;
-pub(crate) use llvm::module::link;
-pub(crate) use program::*;
+pub(crate) use body::{Block, BlockId, Body};
+pub(crate) use instruction::{
+    Compared, Conversion, FloatOperation, Instruction, IntegerOperation, Kind, Operand, Predicate,
+    Register, Step, Transfer,
+};
+pub(crate) use llvm::{instrument, link};
+pub(crate) use program::{Function, FunctionId, Global, GlobalId, MemberId, Program};
 pub(crate) use region::{POISON, Region};
-pub(crate) use signature::*;
+pub(crate) use signature::{Cpp, Form, Signature, Unit};
+pub(crate) use types::{BASE, Element, Integer, Pointee, Record, Scalar, Slot, Type, definitions};
 pub(crate) use unseen::Unseen;

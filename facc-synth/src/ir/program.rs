@@ -1,256 +1,16 @@
-//! The program as the analyses see it: a few kinds of operation, in blocks, with names resolved.
+//! The linked program: the functions and globals of all units, with their names resolved to numbers.
 
+use super::library::{self, Model};
+use super::{Body, Instruction, Operand};
 use facc_core::reason::Location;
 use std::collections::{BTreeSet, HashMap};
 
+/// An index into `Program::functions`.
 pub(crate) type FunctionId = usize;
+/// An index into `Program::globals`.
 pub(crate) type GlobalId = usize;
-/// Parameters come first. Every other register is set by one instruction.
-pub(crate) type Register = usize;
-pub(crate) type BlockId = usize;
-
 /// An index into `Program::members`.
 pub(crate) type MemberId = usize;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Operand {
-    Register(Register),
-    /// An integer, extended by its sign, though true is 1. Also a null pointer, and an aggregate of zeros.
-    Int(i64),
-    /// A `float` or `double`, as the bits of a `double`.
-    Float(u64),
-    /// An aggregate or a wider number, as a fingerprint of its text.
-    Literal(u64),
-    /// An undefined value.
-    Constant,
-    Global(GlobalId),
-    Function(FunctionId),
-}
-
-/// One move of an address computation.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Step {
-    /// To a member, this many bytes further.
-    Member(u64),
-    /// To some element of an array of this many bytes.
-    Element(u64),
-    /// Pointer arithmetic.
-    Anywhere,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum FloatOperation {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    Negate,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum IntegerOperation {
-    Add,
-    Subtract,
-    Multiply,
-    Divide { signed: bool },
-    Remainder { signed: bool },
-    ShiftLeft,
-    ShiftRight { signed: bool },
-    And,
-    Or,
-    Xor,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Conversion {
-    Extend {
-        signed: bool,
-    },
-    Truncate,
-    ToFloat {
-        signed: bool,
-    },
-    FromFloat {
-        signed: bool,
-    },
-    /// From one width of float to another.
-    Round,
-    PointerToInteger,
-    IntegerToPointer,
-    /// The same bits, as another kind of number.
-    Reinterpret,
-}
-
-/// The outcomes of comparing two values for which a comparison is true.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Predicate {
-    pub less: bool,
-    pub equal: bool,
-    pub greater: bool,
-    /// One of two floats is NaN.
-    pub unordered: bool,
-}
-
-impl Predicate {
-    /// Whether it is `==` or `!=`, or asks only for NaN.
-    pub fn is_symmetric(self) -> bool {
-        self.less == self.greater
-    }
-
-    pub fn is_nan_test(self) -> bool {
-        self.is_symmetric() && self.less == self.equal
-    }
-
-    pub fn holds(self, order: std::cmp::Ordering) -> bool {
-        match order {
-            std::cmp::Ordering::Less => self.less,
-            std::cmp::Ordering::Equal => self.equal,
-            std::cmp::Ordering::Greater => self.greater,
-        }
-    }
-}
-
-/// What a comparison compares.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Compared {
-    Integers { signed: bool },
-    Pointers,
-    Floats,
-}
-
-/// How a load or a store touches memory.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Transfer {
-    pub bytes: u64,
-    /// What the address is promised to be a multiple of.
-    pub align: u64,
-    /// Whether the type contains a pointer, and whether it could hold one.
-    pub pointer: bool,
-    pub wide: bool,
-    /// The width of the floats in it.
-    pub float: Option<u64>,
-    pub volatile: bool,
-    pub atomic: bool,
-    /// Set if the address is plainly that of a member of a struct.
-    pub member: Option<MemberId>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Kind {
-    Alloca {
-        bytes: Option<u64>,
-    },
-    /// `[address]`
-    Load(Transfer),
-    /// `[value, address]`
-    Store(Transfer),
-    /// `[base, indices…]`. `record` names the struct that is being indexed. The address lies `offset` bytes from the
-    /// base, plus each index times its scale.
-    Address {
-        steps: Vec<Step>,
-        record: Option<String>,
-        offset: u64,
-        scales: Vec<u64>,
-    },
-    /// Each operand is the value on coming from the block at the same index.
-    Phi(Vec<BlockId>),
-    /// The operand itself, such as a pointer under another type.
-    Copy,
-    /// Parts of the operands, unchanged: moves into and out of structs and vectors.
-    Rearrange,
-    /// Some constant that is computed from the addresses among the operands.
-    FromAddresses,
-    /// `[condition, a, b]`
-    Select,
-    /// `bits` are those of one lane.
-    Float {
-        operation: FloatOperation,
-        bits: u64,
-        lanes: u64,
-    },
-    Integer {
-        operation: IntegerOperation,
-        bits: u64,
-        lanes: u64,
-    },
-    /// With the bits of a lane before and after.
-    Convert {
-        conversion: Conversion,
-        from: u64,
-        to: u64,
-    },
-    Compare(Predicate, Compared),
-    /// `[callee, arguments…]`
-    Call,
-    /// `[]`, or `[condition]` with the true target first.
-    Branch,
-    /// `[value, cases…]`, with the default target first.
-    Switch,
-    Return,
-    Unreachable,
-    /// Something that the analyses cannot follow, in words.
-    Opaque(String),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Instruction {
-    pub result: Option<Register>,
-    pub kind: Kind,
-    pub operands: Vec<Operand>,
-    /// The number of its debug location in the unit.
-    pub place: Option<u32>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Block {
-    pub instructions: Vec<Instruction>,
-    pub successors: Vec<BlockId>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Body {
-    pub parameters: usize,
-    /// Those of them that are pointers.
-    pub pointer_parameters: Vec<Register>,
-    pub registers: usize,
-    pub blocks: Vec<Block>,
-    /// For each register that an instruction sets: its block, and its index there.
-    pub definitions: Vec<Option<(BlockId, usize)>>,
-}
-
-impl Body {
-    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
-        self.blocks.iter().flat_map(|block| &block.instructions)
-    }
-
-    /// The instruction that gives this value. `None` for a parameter or a constant.
-    pub fn definition(&self, value: Operand) -> Option<&Instruction> {
-        let Operand::Register(register) = value else {
-            return None;
-        };
-        let (block, index) = (*self.definitions.get(register)?)?;
-        Some(&self.blocks[block].instructions[index])
-    }
-
-    /// The blocks that run or not by the branch that ends `start`, and the block where all ways meet again.
-    /// `None` if one of the ways loops or leaves. clang lays blocks out in the order of the source.
-    pub fn arms(&self, start: BlockId) -> Option<(Vec<BlockId>, BlockId)> {
-        let (mut arms, mut open) = (Vec::new(), BTreeSet::from([start]));
-        while let Some(block) = open.pop_first() {
-            if open.is_empty() && block != start {
-                return Some((arms, block));
-            }
-            let successors = &self.blocks[block].successors;
-            if successors.is_empty() || successors.iter().any(|next| *next <= block) {
-                return None;
-            }
-            arms.extend((block != start).then_some(block));
-            open.extend(successors);
-        }
-        None
-    }
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct Function {
@@ -258,7 +18,7 @@ pub(crate) struct Function {
     pub unit: usize,
     /// Whether code outside the sources can name it.
     pub public: bool,
-    /// Whether the linker may choose another definition: it is weak, or defined twice, or it `differs`.
+    /// Whether the code that is linked may be other than `body`: it is weak, or defined twice, or it `differs`.
     pub replaceable: bool,
     /// Where the user's compiler sees other code in it than clang.
     pub differs: Option<Location>,
@@ -270,9 +30,22 @@ pub(crate) struct Function {
     pub inline: bool,
     /// Whether it is inline in C++, or an instance of a template: each unit that uses it has a copy.
     pub is_shared: bool,
-    /// If not, its body is one operation that cannot be followed.
+    /// Whether its code was read. If not, its body is `Body::unread`.
     pub is_read: bool,
+    /// `None` if the sources only declare it.
     pub body: Option<Body>,
+}
+
+impl Function {
+    /// All its instructions. A declaration has none.
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.body.iter().flat_map(Body::instructions)
+    }
+
+    /// The instruction that gives this value. `None` for a parameter or a constant.
+    pub fn definition(&self, value: Operand) -> Option<&Instruction> {
+        self.body.as_ref()?.definition(value)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -280,26 +53,30 @@ pub(crate) struct Global {
     /// A static variable of a function is named `function.variable`.
     pub name: String,
     pub unit: usize,
+    /// Whether code outside the sources can name it.
     pub public: bool,
+    /// Whether the sources have the definition that will be linked.
     pub defined: bool,
+    /// Whether it is only declared, and weak, so that its address depends on what else is linked.
     pub may_be_absent: bool,
     pub constant: bool,
     pub per_thread: bool,
     pub bytes: u64,
     pub has_pointers: bool,
-    /// The structs in it, unless it starts as zeros. One whose name clang has dropped has an empty one.
+    /// The names of the structs in it, unless it starts as zeros. A name that clang has dropped is empty.
     pub records: Vec<String>,
-    /// The first value, if it is one integer.
+    /// Its initial value, if that is one integer.
     pub value: Option<i64>,
-    /// A fingerprint of the text of the first value.
+    /// A fingerprint of the text of its initialiser.
     pub contents: u64,
-    /// The globals and functions whose addresses are in its first value.
+    /// The globals and functions whose addresses are in its initialiser.
     pub refers_to: Vec<Operand>,
 }
 
 impl Global {
-    /// Stands for code that is not read: what it refers to can be reached in unknown ways.
-    pub(crate) fn of_unread_code(unit: usize, refers_to: Vec<Operand>) -> Global {
+    /// A public global that stands for code which is not read. The analyses then take all that it refers to as
+    /// reachable in unknown ways.
+    pub fn of_unread_code(unit: usize, refers_to: Vec<Operand>) -> Global {
         Global {
             name: "llvm.unread".into(),
             unit,
@@ -309,35 +86,42 @@ impl Global {
         }
     }
 
-    /// The scopes and the name in a symbol of C++, unless it lies in a function or a template.
+    /// Its scopes and then its own name: `["dsp", "table"]` for `_ZN3dsp5tableE`. `None` for a C++ variable in a
+    /// function or a template.
     fn path(&self) -> Option<Vec<&str>> {
         let Some(mangled) = self.name.strip_prefix("_Z") else {
             return Some(vec![&self.name]);
         };
-        let (mut rest, mut path) = (mangled.trim_start_matches('N'), Vec::new());
+
+        let mut rest = mangled.trim_start_matches('N');
+        let mut path = Vec::new();
         while !matches!(rest, "" | "E") {
             rest = rest.trim_start_matches('L');
             let (length, tail) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
-            let name;
-            (name, rest) = tail.split_at_checked(length.parse().ok()?)?;
-            path.extend((!name.starts_with("_GLOBAL__N")).then_some(name));
+            let (name, tail) = tail.split_at_checked(length.parse().ok()?)?;
+            let is_anonymous_namespace = name.starts_with("_GLOBAL__N");
+            if !is_anonymous_namespace {
+                path.push(name);
+            }
+            rest = tail;
         }
         Some(path)
     }
 
-    /// Its own name in the source.
+    /// Its own name in the source, without its function or its scopes.
     pub fn c_name(&self) -> &str {
-        self.name
-            .split('.')
-            .nth(1)
-            .or_else(|| self.path()?.pop())
-            .unwrap_or(&self.name)
+        if let Some(local) = self.name.split('.').nth(1) {
+            return local;
+        }
+        self.path().unwrap_or_default().pop().unwrap_or(&self.name)
     }
 
-    /// How the end of its unit names it, if it is at file scope.
+    /// How code at the end of its unit names it, if it is at file scope.
     pub fn source_name(&self) -> String {
-        self.path()
-            .map_or(self.name.clone(), |path| path.join("::"))
+        match self.path() {
+            Some(path) => path.join("::"),
+            None => self.name.clone(),
+        }
     }
 
     pub fn at_file_scope(&self) -> bool {
@@ -351,47 +135,39 @@ pub(crate) struct Program {
     pub globals: Vec<Global>,
     /// For each unit, its debug locations by number.
     pub places: Vec<HashMap<u32, Location>>,
-    /// Functions that run when the library is loaded.
+    /// The functions that run when the library is loaded.
     pub initialisers: Vec<FunctionId>,
     pub pointer_bytes: u64,
     /// The members that are loaded or stored, each as the name of its struct and its offset there.
     pub members: Vec<(String, u64)>,
-    /// Each struct that starts with another, with that one.
+    /// Pairs of a struct and the struct that is its first member.
     pub bases: BTreeSet<(String, String)>,
     /// The numbers that are kept for functions and globals, by unit and name.
     reserved: HashMap<(usize, String), Operand>,
 }
 
 impl Program {
-    /// With an empty place for each function and global of `earlier`.
-    pub(crate) fn vacant(earlier: &Program) -> Program {
-        let functions = earlier
-            .functions
-            .iter()
-            .enumerate()
-            .map(|(id, it)| ((it.unit, it.name.clone()), Operand::Function(id)));
-        let globals = earlier
-            .globals
-            .iter()
-            .enumerate()
-            .map(|(id, it)| ((it.unit, it.name.clone()), Operand::Global(id)));
-        Program {
-            functions: earlier
-                .functions
-                .iter()
-                .map(|_| Function::default())
-                .collect(),
-            globals: earlier.globals.iter().map(|_| Global::default()).collect(),
-            reserved: functions.chain(globals).collect(),
-            ..Program::default()
+    /// An empty program that keeps a number for each function and global of `earlier`, so that what is known of those
+    /// stays valid when more of the sources is read.
+    pub(super) fn numbered_like(earlier: &Program) -> Program {
+        let mut program = Program::default();
+        for (id, function) in earlier.functions.iter().enumerate() {
+            let key = (function.unit, function.name.clone());
+            program.reserved.insert(key, Operand::Function(id));
+            program.functions.push(Function::default());
         }
+        for (id, global) in earlier.globals.iter().enumerate() {
+            let key = (global.unit, global.name.clone());
+            program.reserved.insert(key, Operand::Global(id));
+            program.globals.push(Global::default());
+        }
+        program
     }
 
-    pub(crate) fn add_function(&mut self, function: Function) -> Operand {
-        if let Some(Operand::Function(id)) = self
-            .reserved
-            .remove(&(function.unit, function.name.clone()))
-        {
+    /// Adds a function, under the number that is kept for it if there is one.
+    pub(super) fn add_function(&mut self, function: Function) -> Operand {
+        let key = (function.unit, function.name.clone());
+        if let Some(Operand::Function(id)) = self.reserved.remove(&key) {
             self.functions[id] = function;
             return Operand::Function(id);
         }
@@ -399,9 +175,10 @@ impl Program {
         Operand::Function(self.functions.len() - 1)
     }
 
-    pub(crate) fn add_global(&mut self, global: Global) -> Operand {
-        if let Some(Operand::Global(id)) = self.reserved.remove(&(global.unit, global.name.clone()))
-        {
+    /// Adds a global, under the number that is kept for it if there is one.
+    pub(super) fn add_global(&mut self, global: Global) -> Operand {
+        let key = (global.unit, global.name.clone());
+        if let Some(Operand::Global(id)) = self.reserved.remove(&key) {
             self.globals[id] = global;
             return Operand::Global(id);
         }
@@ -409,29 +186,83 @@ impl Program {
         Operand::Global(self.globals.len() - 1)
     }
 
-    /// A struct, and those that it starts with: a pointer to it is one to each of them.
+    /// A struct, and those that it starts with. A pointer to the struct is also one to each of them.
     pub fn with_bases<'p>(&'p self, record: &'p str) -> Vec<&'p str> {
         let mut found = vec![record];
-        while let Some((_, base)) = self
-            .bases
-            .iter()
-            .find(|(outer, base)| found.contains(&&**outer) && !found.contains(&&**base))
-        {
+        while let Some(base) = self.next_base(&found) {
             found.push(base);
         }
         found
     }
 
-    /// The definition of `name` in this unit.
+    /// A struct that one of `records` starts with, and that is not among them.
+    fn next_base(&self, records: &[&str]) -> Option<&str> {
+        for (outer, base) in &self.bases {
+            if records.contains(&outer.as_str()) && !records.contains(&base.as_str()) {
+                return Some(base);
+            }
+        }
+        None
+    }
+
+    /// The function of this name that the unit defines.
     pub fn definition(&self, unit: usize, name: &str) -> Option<FunctionId> {
         self.functions
             .iter()
-            .position(|f| f.unit == unit && f.name == name && f.body.is_some())
+            .position(|it| it.unit == unit && it.name == name && it.body.is_some())
     }
 
+    /// The function that an instruction calls, if it names one.
+    pub fn callee(&self, instruction: &Instruction) -> Option<&Function> {
+        Some(&self.functions[instruction.callee()?])
+    }
+
+    /// What an instruction does, if it calls a known function that the sources do not define.
+    pub fn model_of(&self, instruction: &Instruction) -> Option<Model> {
+        let callee = self.callee(instruction)?;
+        match callee.body {
+            Some(_) => None,
+            None => library::model(&callee.name),
+        }
+    }
+
+    /// Whether an instruction calls an allocator of the C or C++ library that returns a new block.
+    pub fn allocates(&self, instruction: &Instruction) -> bool {
+        matches!(
+            self.model_of(instruction),
+            Some(Model::Allocate | Model::AllocateAligned)
+        )
+    }
+
+    /// Where an instruction of `function` is in the source.
     pub fn location(&self, function: FunctionId, instruction: &Instruction) -> Option<Location> {
-        self.places[self.functions[function].unit]
-            .get(&instruction.place?)
-            .cloned()
+        let places = &self.places[self.functions[function].unit];
+        places.get(&instruction.place?).cloned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Global;
+
+    #[test]
+    fn a_global_is_named_as_its_source_names_it() {
+        let cases = [
+            ("table", "table", Some("table")),
+            ("fft.table", "table", None),
+            ("_ZL5scale", "scale", Some("scale")),
+            ("_ZN3dspL5tableE", "table", Some("dsp::table")),
+            ("_ZN12_GLOBAL__N_14gainE", "gain", Some("gain")),
+            ("_ZZ3fftPfE5table", "_ZZ3fftPfE5table", None),
+        ];
+        for (symbol, own, at_file_scope) in cases {
+            let global = Global {
+                name: symbol.into(),
+                ..Global::default()
+            };
+            assert_eq!(global.c_name(), own);
+            assert_eq!(global.at_file_scope(), at_file_scope.is_some(), "{symbol}");
+            assert_eq!(global.source_name(), at_file_scope.unwrap_or(symbol));
+        }
     }
 }

@@ -1,55 +1,62 @@
-//! Statements of a function as a function of their own, which goes at the end of a copy of the unit.
+//! A region is a run of statements, such as a loop nest, that may be a transform inside a larger function, its *host*.
+//!
+//! To be analysed and tested, a region is *outlined*: it becomes a function of its own at the end of a copy of the unit.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-/// Needs no header.
+/// A macro that fills a variable with 0xff bytes, so that a read before the first write shows. It needs no header.
 pub(crate) const POISON: &str = "#define FACC_POISON(it) do { unsigned long facc_at; \
     for (facc_at = 0; facc_at < sizeof it; facc_at++) ((unsigned char *)&it)[facc_at] = 255; } while (0)\n";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Region {
-    /// Of the outlined function, which returns 0 if the statements ran to their end.
+    /// The symbol of the outlined function, which returns 0 if the statements ran to their end.
     pub symbol: String,
     /// The symbol of the function that they lie in.
     pub host: String,
     pub file: String,
+    /// Where the statements are in that file.
     pub bytes: Range<usize>,
-    /// The first and the last.
+    /// The first line and the last.
     pub lines: [u32; 2],
     /// The struct for `facc_results`, if it leaves numbers that are read afterwards.
     pub declarations: String,
-    /// The outlined function to its first brace, and from there.
+    /// The outlined function up to its first brace.
     pub head: String,
+    /// The rest of the outlined function.
     pub body: String,
-    /// What the host passes, and what it must do after the call.
+    /// The expressions that the host passes to it.
     pub arguments: Vec<String>,
+    /// The statements that the host must run after the call.
     pub sequel: String,
     /// The value of `facc_size`, if a macro has become that parameter.
     pub size: Option<usize>,
-    /// The integers that it spells out.
+    /// The integer literals in the statements.
     pub constants: BTreeSet<i64>,
     /// The variables that it is given and that other functions could name.
     pub captured: Vec<String>,
-    /// For `region::confirm`: what is put into the file at each offset, the copy with the same marks, and the text of
-    /// the whole host.
+    /// The text to insert at each offset of the file, so that `analysis::confirm` can find the region in the IR.
     pub marks: Vec<(usize, String)>,
+    /// The outlined function with the same marks.
     pub marked_copy: String,
+    /// The source of the whole host.
     pub host_text: String,
 }
 
 impl Region {
-    /// Their definitions, without guards.
+    /// The definitions of the outlined functions, without guards.
     pub fn plain(regions: &[Region]) -> String {
-        let definitions = regions
-            .iter()
-            .map(|it| format!("{}{}{}", it.declarations, it.head, it.body));
-        regions
-            .first()
-            .map(|_| POISON.to_owned())
-            .into_iter()
-            .chain(definitions)
-            .collect()
+        if regions.is_empty() {
+            return String::new();
+        }
+        let mut text = POISON.to_owned();
+        for region in regions {
+            text += &region.declarations;
+            text += &region.head;
+            text += &region.body;
+        }
+        text
     }
 
     pub fn overlaps(&self, other: &Region) -> bool {

@@ -28,7 +28,6 @@ pub(crate) use faults::Objection;
 pub(crate) use plans::intruder;
 
 use super::uses::Uses;
-use crate::ir::llvm::module;
 use crate::ir::{Instruction, Kind, Operand, Program};
 use accesses::Accesses;
 use compare::{Comparison, Stretch};
@@ -110,7 +109,7 @@ pub(crate) fn confirm(
     let defined: HashSet<&str> = defined.map(|function| function.name.as_str()).collect();
     for function in &mut program.functions {
         if function.body.is_none() && defined.contains(function.name.as_str()) {
-            function.body = Some(module::unread());
+            function.body = Some(crate::ir::Body::unread());
         }
     }
     for id in [host, copy] {

@@ -1,12 +1,19 @@
-//! Adds a report of every load and store to a unit's IR. `probe/c/trace.c` receives them.
+//! Adds a report of every load and store to a unit's IR, so that a run shows which bytes of a plan a call uses.
+//!
+//! Before `store float %x, ptr %p, align 4` it inserts these lines, whose callee is in the harness's `trace.c`:
+//!
+//! ```text
+//! %facc.1 = ptrtoint ptr %p to i64
+//! call void @facc_probe_trace(i64 %facc.1, i64 4, i32 5)
+//! ```
 
 use super::lex::{Cursor, tokens};
-use super::types;
-use super::types::{Type, Types};
+use super::types::{self, Type, Types};
+use crate::ir::library::base_name;
 use std::collections::HashSet;
 use std::fmt::Write;
 
-/// As in `probe/c/probe.h`.
+/// What a report says of its bytes. The order is that of the enum in the harness's `probe.h`.
 #[derive(Clone, Copy)]
 enum Access {
     LoadInteger,
@@ -16,224 +23,287 @@ enum Access {
     StoreInteger,
     StoreAny,
     StorePointer,
+    /// The bytes are a global variable. Each is reported once, when the program starts.
     Variable,
 }
 
 struct Instrumenter<'s> {
     types: Types,
-    /// What a pointer to bytes is called.
-    byte_pointer: &'static str,
-    /// The function's local variables, which are of no interest.
+    /// Whether every pointer has the type `ptr`, as from clang 15 on, and not one such as `float*`.
+    has_opaque_pointers: bool,
+    /// The current function's local variables, whose accesses are of no interest.
     locals: HashSet<&'s str>,
+    /// The instrumented IR so far.
     text: String,
     reports: usize,
 }
 
+/// Returns the IR with the reports added.
 pub(crate) fn instrument(ir: &str) -> String {
-    let byte_pointer = if ir.contains(" ptr ") || ir.contains("(ptr ") {
-        "ptr"
-    } else {
-        "i8*"
-    };
-    let types = Types::of(ir);
-    let mut all = Instrumenter {
-        types,
-        byte_pointer,
+    let mut instrumenter = Instrumenter {
+        types: Types::of(ir),
+        has_opaque_pointers: ir.contains(" ptr ") || ir.contains("(ptr "),
         locals: HashSet::new(),
         text: String::new(),
         reports: 0,
     };
-    let mut variables = Vec::new();
+
+    let mut globals = Vec::new();
     for line in ir.lines() {
-        let found = if line.starts_with('!') {
-            Vec::new()
-        } else {
-            tokens(line)
-        };
-        match found[..] {
-            [name, "=", "type", ..] => {
-                all.types.named.extend(
-                    types::parse(&mut Cursor::new(&found[3..])).map(|parsed| (name.into(), parsed)),
-                );
+        if !line.starts_with('!') {
+            let tokens = tokens(line);
+            match &tokens[..] {
+                [] => {}
+                [name, "=", "type", definition @ ..] => instrumenter.types.define(name, definition),
+                [name, "=", ..] if name.starts_with('@') => globals.push((line, tokens)),
+                ["define", ..] => instrumenter.locals.clear(),
+                [name, "=", "alloca", ..] => {
+                    instrumenter.locals.insert(name);
+                }
+                [_, "=", operation @ ..] | operation => {
+                    instrumenter.instruction(line, operation);
+                }
             }
-            [name, "=", ..] if name.starts_with('@') => variables.push((line, found)),
-            ["define", ..] => all.locals.clear(),
-            [name, "=", "alloca", ..] => drop(all.locals.insert(name)),
-            [_, "=", ..] => drop(all.instruction(line, &found[2..])),
-            [_, ..] => drop(all.instruction(line, &found)),
-            [] => {}
         }
-        all.text.extend([line, "\n"]);
+        instrumenter.text.push_str(line);
+        instrumenter.text.push('\n');
     }
-    all.text += &format!(
-        "declare void @facc_probe_trace(i{0}, i{0}, i32)\n",
-        8 * all.types.pointer_bytes
-    );
-    all.text += "@facc.first = internal global i8 0\n";
-    all.text += "define internal void @facc.variables() {\n";
-    all.report(
-        &format!("{byte_pointer} @facc.first"),
-        "1",
-        Access::Variable,
-    );
-    for (line, found) in &variables {
-        all.variable(line, found);
-    }
-    let function = if byte_pointer == "ptr" {
-        "ptr"
-    } else {
-        "void ()*"
-    };
-    all.text
-        + &format!(
-            "ret void\n}}\n@facc.load = internal global {function} @facc.variables, section \".init_array\"\n"
-        )
+    instrumenter.finish(&globals)
 }
 
-/// The text from the first of these tokens of `line` to the last.
+/// The text of `line` from the first of these tokens, which must be slices of it, to the last.
 fn spelling<'s>(line: &'s str, tokens: &[&str]) -> Option<&'s str> {
-    let place = |token: &str| token.as_ptr().addr() - line.as_ptr().addr();
-    line.get(place(tokens.first()?)..place(tokens.last()?) + tokens.last()?.len())
+    let first = tokens.first()?;
+    let last = tokens.last()?;
+    let start = first.as_ptr().addr() - line.as_ptr().addr();
+    let end = last.as_ptr().addr() - line.as_ptr().addr() + last.len();
+    line.get(start..end)
 }
 
-/// The tokens between the commas that are in no brackets.
-fn operands<'t, 's>(tokens: &'t [&'s str]) -> Vec<&'t [&'s str]> {
-    let (mut cursor, mut start, mut all) = (Cursor::new(tokens), 0, Vec::new());
+/// Splits the tokens at the commas that are in no brackets.
+fn split_at_commas<'t, 's>(tokens: &'t [&'s str]) -> Vec<&'t [&'s str]> {
+    let mut cursor = Cursor::new(tokens);
+    let mut start = 0;
+    let mut parts = Vec::new();
     while let Some(group) = cursor.group() {
         if group == [","] {
-            all.push(&tokens[start..cursor.at - 1]);
+            parts.push(&tokens[start..cursor.at - 1]);
             start = cursor.at;
         }
     }
-    all.push(&tokens[start..]);
-    all
+    parts.push(&tokens[start..]);
+    parts
+}
+
+/// The type and the value of an argument, without the attributes between them. The value is a name or a constant
+/// expression.
+fn without_attributes(line: &str, argument: &[&str]) -> Option<String> {
+    let mut cursor = Cursor::new(argument);
+    types::parse(&mut cursor)?;
+    let of = spelling(line, &argument[..cursor.at])?;
+
+    let expression = argument
+        .iter()
+        .position(|token| matches!(*token, "getelementptr" | "bitcast" | "inttoptr"));
+    let value = spelling(line, &argument[expression.unwrap_or(argument.len() - 1)..])?;
+    Some(format!("{of} {value}"))
+}
+
+/// Gives `memcpy` for each of `@memcpy`, `@llvm.memcpy.p0.p0.i64` and `@__memcpy_chk`.
+fn plain_name(callee: &str) -> &str {
+    let callee = callee.trim_start_matches('@');
+    let name = if callee.starts_with("llvm.") {
+        base_name(callee)
+    } else {
+        callee.trim_matches('_')
+    };
+    name.trim_end_matches("_chk")
 }
 
 impl Instrumenter<'_> {
+    /// The integer type that is as wide as a pointer.
+    fn word(&self) -> String {
+        format!("i{}", 8 * self.types.pointer_bytes)
+    }
+
+    /// Emits one report. `address` is a type and a value, and `bytes` is a value.
     fn report(&mut self, address: &str, bytes: &str, access: Access) {
         self.reports += 1;
-        let (name, word) = (
-            format!("%facc.{}", self.reports),
-            format!("i{}", 8 * self.types.pointer_bytes),
-        );
+        let name = format!("%facc.{}", self.reports);
+        let word = self.word();
+        let access = access as u32;
         let _ = writeln!(self.text, "{name} = ptrtoint {address} to {word}");
         let _ = writeln!(
             self.text,
-            "call void @facc_probe_trace({word} {name}, {word} {bytes}, i32 {})",
-            access as u32
+            "call void @facc_probe_trace({word} {name}, {word} {bytes}, i32 {access})"
         );
     }
 
-    fn variable(&mut self, line: &str, found: &[&str]) -> Option<()> {
-        let keyword = found
+    /// Emits a report of a value of this type.
+    fn report_value(&mut self, address: &str, of: &Type, access: Access) {
+        self.report(address, &self.types.bytes(of).to_string(), access);
+    }
+
+    /// Appends a function that runs when the program starts and reports where each global lies.
+    fn finish(mut self, globals: &[(&str, Vec<&str>)]) -> String {
+        let (byte_pointer, function_pointer) = if self.has_opaque_pointers {
+            ("ptr", "ptr")
+        } else {
+            ("i8*", "void ()*")
+        };
+        let word = self.word();
+        self.text += &format!("declare void @facc_probe_trace({word}, {word}, i32)\n");
+        self.text += "@facc.first = internal global i8 0\n";
+
+        self.text += "define internal void @facc.variables() {\n";
+        let first = format!("{byte_pointer} @facc.first");
+        self.report(&first, "1", Access::Variable);
+        for (line, tokens) in globals {
+            self.global(line, tokens);
+        }
+        self.text += "ret void\n}\n";
+
+        self.text += &format!(
+            "@facc.load = internal global {function_pointer} @facc.variables, section \".init_array\"\n"
+        );
+        self.text
+    }
+
+    /// Reports a global, if it has one address that belongs to this unit.
+    fn global(&mut self, line: &str, tokens: &[&str]) -> Option<()> {
+        let keyword = tokens
             .iter()
             .position(|token| matches!(*token, "global" | "constant"))?;
-        let is_foreign = |token: &&str| {
-            matches!(
-                *token,
-                "external" | "extern_weak" | "appending" | "thread_local"
-            )
+        for token in &tokens[..keyword] {
+            if let "external" | "extern_weak" | "appending" | "thread_local" = *token {
+                return None;
+            }
+        }
+
+        let mut cursor = Cursor::new(&tokens[keyword + 1..]);
+        let of = types::parse(&mut cursor)?;
+        let name = tokens[0];
+        let address = if self.has_opaque_pointers {
+            format!("ptr {name}")
+        } else {
+            format!("{}* {name}", spelling(line, &cursor.tokens[..cursor.at])?)
         };
-        let mut cursor = Cursor::new(&found[keyword + 1..]);
-        let parsed =
-            types::parse(&mut cursor).filter(|_| !found[..keyword].iter().any(is_foreign))?;
-        let pointer = match self.byte_pointer {
-            "ptr" => "ptr".to_owned(),
-            _ => format!("{}*", spelling(line, &cursor.tokens[..cursor.at])?),
-        };
-        self.report(
-            &format!("{pointer} {}", found[0]),
-            &self.types.bytes(&parsed).to_string(),
-            Access::Variable,
-        );
+        self.report_value(&address, &of, Access::Variable);
         Some(())
     }
 
-    fn instruction(&mut self, line: &str, found: &[&str]) -> Option<()> {
-        if matches!(found[0], "tail" | "notail" | "musttail") {
-            return self.call(line, &found[1..]);
+    /// Reports the accesses of one instruction, whose tokens start at its opcode.
+    fn instruction(&mut self, line: &str, tokens: &[&str]) -> Option<()> {
+        match tokens[0] {
+            "tail" | "notail" | "musttail" => self.call(line, &tokens[1..]),
+            "call" | "invoke" => self.call(line, tokens),
+            "load" | "store" => self.transfer(line, tokens),
+            _ => None,
         }
-        if matches!(found[0], "call" | "invoke") {
-            return self.call(line, found);
-        }
-        let is_load = Some(found[0] == "load").filter(|is_load| *is_load || found[0] == "store")?;
-        let mut cursor = Cursor::new(&found[1..]);
+    }
+
+    fn transfer(&mut self, line: &str, tokens: &[&str]) -> Option<()> {
+        let mut cursor = Cursor::new(&tokens[1..]);
         let is_atomic = cursor.eat("atomic");
         cursor.eat("volatile");
-        let parsed = types::parse(&mut cursor)?;
-        let mut address = *operands(found).get(1)?;
+        let moved = types::parse(&mut cursor)?;
+
+        let mut address = *split_at_commas(tokens).get(1)?;
         if is_atomic {
+            // An ordering such as `acquire` follows the address.
             address = address.split_last()?.1;
         }
-        let access = match (&parsed, self.types.float_bytes(&parsed).is_some(), is_load) {
-            (Type::Pointer, _, true) => Access::LoadPointer,
-            (Type::Pointer, _, false) => Access::StorePointer,
-            (_, true, true) => Access::LoadFloat,
-            (_, true, false) => Access::StoreAny,
-            (_, false, true) => Access::LoadInteger,
-            (_, false, false) => Access::StoreInteger,
-        };
-        if !self.locals.contains(address.last()?) {
-            self.report(
-                spelling(line, address)?,
-                &self.types.bytes(&parsed).to_string(),
-                access,
-            );
+        if self.locals.contains(address.last()?) {
+            return None;
         }
+
+        let has_float = self.types.float_bytes(&moved).is_some();
+        let access = match (tokens[0], &moved) {
+            ("load", Type::Pointer) => Access::LoadPointer,
+            ("load", _) if has_float => Access::LoadFloat,
+            ("load", _) => Access::LoadInteger,
+            (_, Type::Pointer) => Access::StorePointer,
+            _ if has_float => Access::StoreAny,
+            _ => Access::StoreInteger,
+        };
+        self.report_value(spelling(line, address)?, &moved, access);
         Some(())
     }
 
-    /// Copies, fills, and structs that are passed by value.
-    fn call(&mut self, line: &str, found: &[&str]) -> Option<()> {
-        let mut cursor = Cursor::new(&found[1..]);
+    /// Reports what a call copies or fills, and the structs that it passes by value.
+    fn call(&mut self, line: &str, tokens: &[&str]) -> Option<()> {
+        let mut cursor = Cursor::new(&tokens[1..]);
         types::parse(&mut cursor)?;
-        let callee = cursor.next()?.trim_start_matches('@');
-        let list = cursor.group().filter(|list| list.len() > 2)?;
-        let arguments = operands(&list[1..list.len() - 1]);
-        // An argument is its type, some attributes, and a name or a constant expression.
-        let typed = |argument: &[&str]| {
-            let mut cursor = Cursor::new(argument);
-            types::parse(&mut cursor)?;
-            let start = argument
-                .iter()
-                .position(|token| matches!(*token, "getelementptr" | "bitcast" | "inttoptr"));
-            let value = spelling(line, &argument[start.unwrap_or(argument.len() - 1)..])?;
-            Some(format!(
-                "{} {value}",
-                spelling(line, &argument[..cursor.at])?
-            ))
+        let callee = plain_name(cursor.next()?);
+        let arguments = match cursor.group()? {
+            [_, list @ .., _] if !list.is_empty() => split_at_commas(list),
+            _ => return None,
         };
-        let name = callee
-            .strip_prefix("llvm.")
-            .map_or(callee.trim_matches('_'), |rest| {
-                rest.split('.').next().unwrap_or(rest)
-            });
-        let name = name.trim_end_matches("_chk");
-        if matches!(name, "memcpy" | "memmove" | "memset") {
+
+        if matches!(callee, "memcpy" | "memmove" | "memset") {
             let bytes = *arguments.get(2)?.last()?;
-            if name != "memset" {
-                self.report(&typed(arguments[1])?, bytes, Access::LoadAny);
-            }
-            self.report(
-                &typed(arguments[0])?,
-                bytes,
-                if name == "memset" {
-                    Access::StoreInteger
-                } else {
-                    Access::StoreAny
-                },
-            );
+            let store = if callee == "memset" {
+                Access::StoreInteger
+            } else {
+                let source = without_attributes(line, arguments[1])?;
+                self.report(&source, bytes, Access::LoadAny);
+                Access::StoreAny
+            };
+            self.report(&without_attributes(line, arguments[0])?, bytes, store);
         }
+
         for argument in arguments {
+            // The attribute is written `byval(type)`.
             if let Some(at) = argument.iter().position(|token| *token == "byval") {
                 let copied = types::parse(&mut Cursor::new(&argument[at + 2..]))?;
-                self.report(
-                    &typed(argument)?,
-                    &self.types.bytes(&copied).to_string(),
-                    Access::LoadAny,
-                );
+                let address = without_attributes(line, argument)?;
+                self.report_value(&address, &copied, Access::LoadAny);
             }
         }
         Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::instrument;
+
+    /// The address, and then the bytes and the number of the `Access`, of each report that `code` gets.
+    fn reports(code: &str) -> Vec<String> {
+        let ir = format!("define void @f(ptr %p) {{\n%local = alloca i32\n{code}\n}}\n");
+        let text = instrument(&ir);
+        let function = text.split("\n}\n").next().unwrap();
+
+        let mut found = Vec::new();
+        for report in function.split("ptrtoint ptr ").skip(1) {
+            let address = report.split(' ').next().unwrap();
+            let arguments = report.split_once(", ").unwrap().1.split(')').next();
+            found.push(format!("{address} {}", arguments.unwrap()));
+        }
+        found
+    }
+
+    #[test]
+    fn each_access_is_reported_unless_it_is_to_a_local_variable() {
+        let cases: [(&str, &[&str]); 6] = [
+            ("%x = load double, ptr %p, align 8", &["%p i64 8, i32 1"]),
+            ("store ptr null, ptr %p, align 8", &["%p i64 8, i32 6"]),
+            (
+                "%x = load atomic i8, ptr %p acquire, align 1",
+                &["%p i64 1, i32 0"],
+            ),
+            (
+                "call void @llvm.memcpy.p0.p0.i64(ptr align 4 %p, ptr %q, i64 %n, i1 false)",
+                &["%q i64 %n, i32 3", "%p i64 %n, i32 5"],
+            ),
+            (
+                "call void @g(ptr byval([3 x i64]) align 8 %p)",
+                &["%p i64 24, i32 3"],
+            ),
+            ("store i32 1, ptr %local, align 4", &[]),
+        ];
+        for (code, wanted) in cases {
+            assert_eq!(reports(code), wanted, "{code}");
+        }
     }
 }

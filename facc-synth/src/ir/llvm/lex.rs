@@ -1,9 +1,11 @@
-//! Splits a line of textual IR into tokens.
+//! Splits a line of textual IR into tokens, and walks over them.
+//!
+//! `store i8 1, ptr @"a b" ; comment` gives `store`, `i8`, `1`, `,`, `ptr` and `@"a b"`.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// Tokens keep their sigil (`%`, `@`, `!`) and their quotes. Each punctuation mark is one token.
-pub(crate) fn tokens(line: &str) -> Vec<&str> {
+/// The tokens of one line. They keep their sigil (`%`, `@`, `!`) and their quotes. Each punctuation mark is one token.
+pub(super) fn tokens(line: &str) -> Vec<&str> {
     let bytes = line.as_bytes();
     let mut found = Vec::with_capacity(24);
     let mut at = 0;
@@ -15,10 +17,12 @@ pub(crate) fn tokens(line: &str) -> Vec<&str> {
                 at += 1;
                 continue;
             }
-            byte if is_mark(byte) => at += 1,
+            byte if is_punctuation(byte) => at += 1,
             _ => {
                 let mut quoted = false;
-                while at < bytes.len() && (quoted || !(bytes[at] <= b' ' || is_mark(bytes[at]))) {
+                while at < bytes.len()
+                    && (quoted || !(bytes[at] <= b' ' || is_punctuation(bytes[at])))
+                {
                     quoted ^= bytes[at] == b'"';
                     at += 1;
                 }
@@ -30,7 +34,7 @@ pub(crate) fn tokens(line: &str) -> Vec<&str> {
     found
 }
 
-fn is_mark(byte: u8) -> bool {
+fn is_punctuation(byte: u8) -> bool {
     matches!(
         byte,
         b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b',' | b'*' | b'=' | b':'
@@ -38,33 +42,39 @@ fn is_mark(byte: u8) -> bool {
 }
 
 /// The text of a name or string, without sigil, quotes or escapes.
-pub(crate) fn unquote(token: &str) -> String {
+pub(super) fn unquote(token: &str) -> String {
     let text = token.trim_start_matches(['%', '@']).trim_matches('"');
     let mut pieces = text.split('\\');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
     for piece in pieces {
-        match piece
-            .get(..2)
-            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
+        // An escape is a backslash and two hexadecimal digits.
+        if let Some((digits, rest)) = piece.split_at_checked(2)
+            && let Ok(byte) = u8::from_str_radix(digits, 16)
         {
-            Some(byte) => bytes.extend([byte].iter().chain(&piece.as_bytes()[2..])),
-            None => bytes.extend(b"\\".iter().chain(piece.as_bytes())),
+            bytes.push(byte);
+            bytes.extend(rest.as_bytes());
+        } else {
+            bytes.push(b'\\');
+            bytes.extend(piece.as_bytes());
         }
     }
-    String::from_utf8_lossy(&bytes)
-        .trim_start_matches('\u{1}')
-        .to_owned()
+
+    // A leading byte 1 only tells LLVM to add no prefix to the symbol.
+    let name = String::from_utf8_lossy(&bytes);
+    name.trim_start_matches('\u{1}').to_owned()
 }
 
-/// Tells different tokens apart within one run of the program.
-pub(crate) fn fingerprint(tokens: &[&str]) -> u64 {
+/// A hash that tells different runs of tokens apart. It may change between releases of Rust, so it is never stored.
+pub(super) fn fingerprint(tokens: &[&str]) -> u64 {
     let mut hasher = DefaultHasher::new();
     tokens.join(" ").hash(&mut hasher);
     hasher.finish()
 }
 
-pub(crate) struct Cursor<'t, 's> {
+/// A position in a line's tokens.
+pub(super) struct Cursor<'t, 's> {
     pub tokens: &'t [&'s str],
+    /// The index of the next token.
     pub at: usize,
 }
 
@@ -82,17 +92,24 @@ impl<'t, 's> Cursor<'t, 's> {
         }
     }
 
+    /// The tokens that have not been taken yet.
+    pub fn rest(&self) -> &'t [&'s str] {
+        &self.tokens[self.at..]
+    }
+
     pub fn next(&mut self) -> Option<&'s str> {
         self.at += 1;
         self.tokens.get(self.at - 1).copied()
     }
 
+    /// Takes the next token if it is this one, and tells whether it was.
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.peek() == token;
         self.at += usize::from(found);
         found
     }
 
+    /// As `eat`, for a token that must be there.
     pub fn expect(&mut self, token: &str) -> Option<()> {
         self.eat(token).then_some(())
     }
@@ -146,5 +163,44 @@ impl<'t, 's> Cursor<'t, 's> {
                 return Some(&self.tokens[start..self.at]);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_splits_at_spaces_and_punctuation_outside_quotes() {
+        let cases = [
+            ("  %a = add i32 %b, -1 ; why", "%a|=|add|i32|%b|,|-1"),
+            ("[2 x <4 x float>]*", "[|2|x|<|4|x|float|>|]|*"),
+            (r#"@"a, b" = c"(;\00""#, r#"@"a, b"|=|c"(;\00""#),
+            ("for.end:  ; preds = %1", "for.end|:"),
+        ];
+        for (line, wanted) in cases {
+            assert_eq!(tokens(line).join("|"), wanted);
+        }
+    }
+
+    #[test]
+    fn a_name_loses_its_sigil_quotes_and_escapes() {
+        let cases = [
+            ("@fft", "fft"),
+            (r#"@"\01_fft""#, "_fft"),
+            (r#""caf\C3\A9.c""#, "café.c"),
+            (r#"%"a\zz""#, r"a\zz"),
+        ];
+        for (token, wanted) in cases {
+            assert_eq!(unquote(token), wanted);
+        }
+    }
+
+    #[test]
+    fn only_known_annotations_are_skipped() {
+        let line = tokens("noundef align 8 byval({ i32, i32 }) unheard_of %p");
+        let mut cursor = Cursor::new(&line);
+        cursor.skip_annotations();
+        assert_eq!(cursor.rest(), ["unheard_of", "%p"]);
     }
 }

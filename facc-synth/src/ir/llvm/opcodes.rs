@@ -1,4 +1,4 @@
-//! The operations that LLVM's words stand for. Each gives `None` for a word that it does not know.
+//! The operations that LLVM's words stand for. Each function gives `None` for a word that it does not know.
 
 use crate::ir::{Compared, Conversion, FloatOperation, IntegerOperation, Predicate};
 
@@ -19,16 +19,13 @@ pub(crate) fn integer_operation(opcode: &str) -> Option<IntegerOperation> {
         "add" => IntegerOperation::Add,
         "sub" => IntegerOperation::Subtract,
         "mul" => IntegerOperation::Multiply,
-        "sdiv" | "udiv" => IntegerOperation::Divide {
-            signed: opcode == "sdiv",
-        },
-        "srem" | "urem" => IntegerOperation::Remainder {
-            signed: opcode == "srem",
-        },
+        "sdiv" => IntegerOperation::Divide { signed: true },
+        "udiv" => IntegerOperation::Divide { signed: false },
+        "srem" => IntegerOperation::Remainder { signed: true },
+        "urem" => IntegerOperation::Remainder { signed: false },
         "shl" => IntegerOperation::ShiftLeft,
-        "ashr" | "lshr" => IntegerOperation::ShiftRight {
-            signed: opcode == "ashr",
-        },
+        "ashr" => IntegerOperation::ShiftRight { signed: true },
+        "lshr" => IntegerOperation::ShiftRight { signed: false },
         "and" => IntegerOperation::And,
         "or" => IntegerOperation::Or,
         "xor" => IntegerOperation::Xor,
@@ -38,16 +35,13 @@ pub(crate) fn integer_operation(opcode: &str) -> Option<IntegerOperation> {
 
 pub(crate) fn conversion(opcode: &str) -> Option<Conversion> {
     Some(match opcode {
-        "sext" | "zext" => Conversion::Extend {
-            signed: opcode == "sext",
-        },
+        "sext" => Conversion::Extend { signed: true },
+        "zext" => Conversion::Extend { signed: false },
         "trunc" => Conversion::Truncate,
-        "sitofp" | "uitofp" => Conversion::ToFloat {
-            signed: opcode == "sitofp",
-        },
-        "fptosi" | "fptoui" => Conversion::FromFloat {
-            signed: opcode == "fptosi",
-        },
+        "sitofp" => Conversion::ToFloat { signed: true },
+        "uitofp" => Conversion::ToFloat { signed: false },
+        "fptosi" => Conversion::FromFloat { signed: true },
+        "fptoui" => Conversion::FromFloat { signed: false },
         "fpext" | "fptrunc" => Conversion::Round,
         "ptrtoint" => Conversion::PointerToInteger,
         "inttoptr" => Conversion::IntegerToPointer,
@@ -56,23 +50,23 @@ pub(crate) fn conversion(opcode: &str) -> Option<Conversion> {
     })
 }
 
-/// `name` is such as `sle` or `une`.
+/// The predicate with a name such as `sle` or `une`. The first of three letters tells how signs or NaNs are treated.
 pub(crate) fn predicate(name: &str, compared: Compared) -> Option<Predicate> {
-    let (less, equal, greater) = match name {
-        "eq" | "oeq" | "ueq" => (false, true, false),
-        "ne" | "one" | "une" => (true, false, true),
-        "slt" | "ult" | "olt" => (true, false, false),
-        "sle" | "ule" | "ole" => (true, true, false),
-        "sgt" | "ugt" | "ogt" => (false, false, true),
-        "sge" | "uge" | "oge" => (false, true, true),
-        "ord" => (true, true, true),
-        "uno" => (false, false, false),
+    let relation = match name {
+        "eq" | "oeq" | "ueq" => "=",
+        "ne" | "one" | "une" => "<>",
+        "slt" | "ult" | "olt" => "<",
+        "sle" | "ule" | "ole" => "<=",
+        "sgt" | "ugt" | "ogt" => ">",
+        "sge" | "uge" | "oge" => ">=",
+        "ord" => "<=>",
+        "uno" => "",
         _ => return None,
     };
     Some(Predicate {
-        less,
-        equal,
-        greater,
+        less: relation.starts_with('<'),
+        equal: relation.contains('='),
+        greater: relation.contains('>'),
         unordered: compared == Compared::Floats && name.starts_with('u'),
     })
 }

@@ -1,11 +1,11 @@
-//! IR types, as far as sizes and member offsets go. Typed and opaque pointers read the same.
+//! LLVM's types, in as much detail as sizes and offsets need. Both `float*` and `ptr` are just a pointer.
 
 use super::layout::DataLayout;
 use super::lex::Cursor;
 use std::collections::HashMap;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Type {
+pub(super) enum Type {
     /// Void, labels, functions and incomplete structs, which take no room.
     Nothing,
     Integer {
@@ -34,15 +34,24 @@ impl Type {
         }
     }
 
+    /// The lanes of a vector, and 1 for anything else.
     pub fn lanes(&self) -> u64 {
-        if let Type::Vector(lanes, _) = self {
-            *lanes
-        } else {
-            1
+        match self {
+            Type::Vector(lanes, _) => *lanes,
+            _ => 1,
+        }
+    }
+
+    /// The type of its elements, through any number of arrays. For any other type, that type itself.
+    fn innermost(&self) -> &Type {
+        match self {
+            Type::Array(_, element) => element.innermost(),
+            other => other,
         }
     }
 }
 
+/// A type that is one token.
 fn simple(token: &str) -> Option<Type> {
     Some(match token {
         "float" => Type::Float { bits: 32 },
@@ -59,25 +68,34 @@ fn simple(token: &str) -> Option<Type> {
     })
 }
 
-/// Reads the next type, after any annotations. `None` at anything that is neither.
-pub(crate) fn parse(cursor: &mut Cursor) -> Option<Type> {
+/// Reads the next type, after any annotations. Returns `None` at a word that is neither.
+pub(super) fn parse(cursor: &mut Cursor) -> Option<Type> {
     cursor.skip_annotations();
     let mut parsed = match cursor.next()? {
-        "{" => members(cursor, false)?,
-        "<" if cursor.eat("{") => members(cursor, true).filter(|_| cursor.eat(">"))?,
-        bracket @ ("[" | "<") => {
-            let count = cursor.next()?.parse().ok()?;
-            cursor.expect("x")?;
-            let element = Box::new(parse(cursor)?);
-            cursor.next()?;
-            if bracket == "[" {
-                Type::Array(count, element)
-            } else {
-                Type::Vector(count, element)
+        "{" => Type::Struct {
+            members: members(cursor)?,
+            packed: false,
+        },
+        "<" if cursor.eat("{") => {
+            let members = members(cursor)?;
+            cursor.expect(">")?;
+            Type::Struct {
+                members,
+                packed: true,
             }
+        }
+        "[" => {
+            let (count, element) = elements(cursor)?;
+            Type::Array(count, element)
+        }
+        "<" => {
+            let (count, lane) = elements(cursor)?;
+            Type::Vector(count, lane)
         }
         token => simple(token)?,
     };
+
+    // A star after it makes it a pointer, and a list of parameters makes it a function.
     loop {
         match cursor.peek() {
             "*" => parsed = Type::Pointer,
@@ -88,39 +106,73 @@ pub(crate) fn parse(cursor: &mut Cursor) -> Option<Type> {
     }
 }
 
-fn members(cursor: &mut Cursor, packed: bool) -> Option<Type> {
+/// Reads `i32, float }`.
+fn members(cursor: &mut Cursor) -> Option<Vec<Type>> {
     let mut members = Vec::new();
     while !cursor.eat("}") {
         members.push(parse(cursor)?);
         cursor.eat(",");
     }
-    Some(Type::Struct { members, packed })
+    Some(members)
 }
 
-/// The name that the source gives the struct `%struct.plan.3`.
-pub(crate) fn record_name(spelling: &str) -> Option<&str> {
+/// Reads `4 x float` and the closing bracket.
+fn elements(cursor: &mut Cursor) -> Option<(u64, Box<Type>)> {
+    let count = cursor.next()?.parse().ok()?;
+    cursor.expect("x")?;
+    let element = parse(cursor)?;
+    cursor.next()?;
+    Some((count, Box::new(element)))
+}
+
+/// The name that the source gives a struct: `plan` for `%struct.plan.3`.
+pub(super) fn record_name(spelling: &str) -> Option<&str> {
     spelling.trim_end_matches('"').split('.').nth(1)
 }
 
-/// The named types of one unit.
-#[derive(Default)]
-pub(crate) struct Types {
-    pub named: HashMap<String, Type>,
+/// The room that a type takes, in bytes.
+#[derive(Clone, Copy)]
+struct Layout {
+    /// The size, with the padding that makes it a multiple of the alignment.
+    bytes: u64,
+    align: u64,
+}
+
+impl Layout {
+    fn of_bits(bits: u64, align: u64) -> Layout {
+        Layout {
+            bytes: bits.div_ceil(8).next_multiple_of(align),
+            align,
+        }
+    }
+}
+
+/// The named types of one unit, and its target's rules for laying types out.
+pub(super) struct Types {
     pub pointer_bytes: u64,
+    named: HashMap<String, Type>,
     data_layout: DataLayout,
 }
 
 impl Types {
-    /// With no names yet.
+    /// The types of the unit with this IR, with no names defined yet.
     pub fn of(ir: &str) -> Types {
         let data_layout = DataLayout::of(ir);
         Types {
             pointer_bytes: data_layout.pointer_bytes,
-            data_layout,
             named: HashMap::new(),
+            data_layout,
         }
     }
 
+    /// Takes in a line `name = type definition`. A definition that cannot be read leaves the type incomplete.
+    pub fn define(&mut self, name: &str, definition: &[&str]) {
+        if let Some(parsed) = parse(&mut Cursor::new(definition)) {
+            self.named.insert(name.to_owned(), parsed);
+        }
+    }
+
+    /// The definition of a named type, or any other type itself.
     pub fn resolve<'a>(&'a self, of: &'a Type) -> &'a Type {
         match of {
             Type::Named(name) => self.named.get(name).unwrap_or(&Type::Nothing),
@@ -128,143 +180,141 @@ impl Types {
         }
     }
 
-    /// The distance between two of them in an array.
+    /// The size of a type, as `sizeof` gives it.
     pub fn bytes(&self, of: &Type) -> u64 {
-        self.layout(of).0
+        self.layout(of).bytes
     }
 
-    /// Size and alignment.
-    fn layout(&self, of: &Type) -> (u64, u64) {
-        let padded = |bits: u64, align: u64| (bits.div_ceil(8).next_multiple_of(align), align);
+    fn layout(&self, of: &Type) -> Layout {
+        let target = &self.data_layout;
         match self.resolve(of) {
-            Type::Nothing => (0, 1),
-            Type::Integer { bits } => padded(*bits, self.data_layout.integer_align(*bits)),
-            Type::Float { bits } => padded(*bits, self.data_layout.float_align(*bits)),
+            Type::Nothing => Layout { bytes: 0, align: 1 },
+            Type::Integer { bits } => Layout::of_bits(*bits, target.integer_align(*bits)),
+            Type::Float { bits } => Layout::of_bits(*bits, target.float_align(*bits)),
             Type::Vector(lanes, lane) => {
-                let bits = lanes
-                    * if **lane == Type::Pointer {
-                        8 * self.pointer_bytes
-                    } else {
-                        lane.bits()
-                    };
-                padded(bits, self.data_layout.vector_align(bits))
+                let bits = match **lane {
+                    Type::Pointer => lanes * 8 * self.pointer_bytes,
+                    _ => lanes * lane.bits(),
+                };
+                Layout::of_bits(bits, target.vector_align(bits))
             }
             Type::Array(count, element) => {
-                let (bytes, align) = self.layout(element);
-                (bytes.saturating_mul(*count), align)
+                let element = self.layout(element);
+                Layout {
+                    bytes: element.bytes.saturating_mul(*count),
+                    align: element.align,
+                }
             }
             Type::Struct { members, packed } => {
-                let align = members
-                    .iter()
-                    .filter(|_| !packed)
-                    .map(|m| self.layout(m).1)
-                    .max()
-                    .unwrap_or(1);
-                (
-                    self.offset(members, *packed, members.len())
-                        .next_multiple_of(align),
+                let mut align = 1;
+                if !packed {
+                    for member in members {
+                        align = align.max(self.layout(member).align);
+                    }
+                }
+                let end = self.offset(members, *packed, members.len());
+                Layout {
+                    bytes: end.next_multiple_of(align),
                     align,
-                )
+                }
             }
-            Type::Pointer | Type::Named(_) => (self.pointer_bytes, self.pointer_bytes),
+            Type::Pointer | Type::Named(_) => Layout {
+                bytes: self.pointer_bytes,
+                align: self.pointer_bytes,
+            },
         }
     }
 
-    /// Where member `index` starts, or where the last one ends.
+    /// Where member `index` of a struct starts. For an index past the last member, where that one ends.
     pub fn offset(&self, members: &[Type], packed: bool, index: usize) -> u64 {
         let mut offset: u64 = 0;
         for (position, member) in members.iter().enumerate() {
-            let (bytes, align) = self.layout(member);
-            offset = if packed {
-                offset
-            } else {
-                offset.next_multiple_of(align)
-            };
+            let layout = self.layout(member);
+            if !packed {
+                offset = offset.next_multiple_of(layout.align);
+            }
             if position == index {
                 break;
             }
-            offset += bytes;
+            offset += layout.bytes;
         }
         offset
     }
 
-    /// The width of the first float in the type.
+    /// The width in bytes of the first float in the type.
     pub fn float_bytes(&self, of: &Type) -> Option<u64> {
         match self.resolve(of) {
             float @ Type::Float { .. } => Some(self.bytes(float)),
             Type::Array(_, element) | Type::Vector(_, element) => self.float_bytes(element),
-            Type::Struct { members, .. } => {
-                members.iter().find_map(|member| self.float_bytes(member))
-            }
+            Type::Struct { members, .. } => members.iter().find_map(|it| self.float_bytes(it)),
             _ => None,
         }
     }
 
-    /// Whether the type contains a pointer, or with `integers`, an integer that is as wide as one.
-    pub fn has_pointers(&self, of: &Type, integers: bool) -> bool {
+    /// Whether the type contains a pointer.
+    pub fn has_pointers(&self, of: &Type) -> bool {
         match self.resolve(of) {
-            Type::Integer { bits } => integers && *bits >= 8 * self.pointer_bytes,
-            Type::Nothing | Type::Float { .. } => false,
-            Type::Array(_, element) | Type::Vector(_, element) => {
-                self.has_pointers(element, integers)
-            }
-            Type::Struct { members, .. } => members
-                .iter()
-                .any(|member| self.has_pointers(member, integers)),
+            Type::Nothing | Type::Integer { .. } | Type::Float { .. } => false,
+            Type::Array(_, element) | Type::Vector(_, element) => self.has_pointers(element),
+            Type::Struct { members, .. } => members.iter().any(|it| self.has_pointers(it)),
             Type::Pointer | Type::Named(_) => true,
         }
     }
 
-    /// The names of the structs that lie in a value of this type. clang gives one with a first value no name if that
-    /// suits the value better; it counts as an empty name.
+    /// Whether the type contains a pointer, or an integer that is as wide as one.
+    pub fn can_hold_pointer(&self, of: &Type) -> bool {
+        match self.resolve(of) {
+            Type::Nothing | Type::Float { .. } => false,
+            Type::Integer { bits } => *bits >= 8 * self.pointer_bytes,
+            Type::Array(_, element) | Type::Vector(_, element) => self.can_hold_pointer(element),
+            Type::Struct { members, .. } => members.iter().any(|it| self.can_hold_pointer(it)),
+            Type::Pointer | Type::Named(_) => true,
+        }
+    }
+
+    /// The names of the structs that lie in a global of this type. clang drops a struct's name where a type without
+    /// one suits the initialiser better, and such a struct is listed with an empty name.
     pub fn records(&self, of: &Type) -> Vec<String> {
-        let mut found = match of {
-            Type::Named(name) => Vec::from_iter(record_name(name).map(String::from)),
-            Type::Struct { members, .. }
-                if !members.iter().all(|it| self.is_like(it, &members[0])) =>
-            {
-                vec![String::new()]
-            }
-            _ => Vec::new(),
-        };
+        let mut found = Vec::new();
+        match of {
+            Type::Named(name) => found.extend(record_name(name).map(String::from)),
+            Type::Struct { members, .. } if !is_split_array(members) => found.push(String::new()),
+            _ => {}
+        }
+
         match self.resolve(of) {
             Type::Array(_, element) => found.extend(self.records(element)),
             Type::Struct { members, .. } => {
-                found.extend(members.iter().flat_map(|member| self.records(member)))
+                for member in members {
+                    found.extend(self.records(member));
+                }
             }
             _ => {}
         }
         found
     }
 
-    /// Whether both are one type, or arrays of it, as the parts of an array that ends in zeros are.
-    fn is_like(&self, a: &Type, b: &Type) -> bool {
-        match (a, b) {
-            (Type::Array(_, element), other) | (other, Type::Array(_, element)) => {
-                self.is_like(element, other)
-            }
-            _ => a == b,
-        }
-    }
-
-    /// Each named struct that starts with another, with that one.
+    /// Pairs of a named struct and the named struct that is its first member.
     pub fn bases(&self) -> Vec<(String, String)> {
         let mut found = Vec::new();
         for (outer, of) in &self.named {
-            let Type::Struct { members, .. } = of else {
-                continue;
-            };
-            let Some(Type::Named(first)) = members.first() else {
-                continue;
-            };
-            found.extend(
-                record_name(outer)
-                    .zip(record_name(first))
-                    .map(|(outer, first)| (outer.into(), first.into())),
-            );
+            if let Type::Struct { members, .. } = of
+                && let Some(Type::Named(first)) = members.first()
+                && let Some(outer) = record_name(outer)
+                && let Some(first) = record_name(first)
+            {
+                found.push((outer.to_owned(), first.to_owned()));
+            }
         }
         found
     }
+}
+
+/// Whether the members are all one type or arrays of it. That is how clang writes an array that ends in zeros.
+fn is_split_array(members: &[Type]) -> bool {
+    members
+        .iter()
+        .all(|member| member.innermost() == members[0].innermost())
 }
 
 #[cfg(test)]
@@ -290,11 +340,8 @@ mod tests {
         ];
         for (layout, text, bytes) in cases {
             let types = Types::of(&format!("target datalayout = \"{layout}\"\n"));
-            assert_eq!(
-                types.bytes(&parse(&mut Cursor::new(&tokens(text))).unwrap()),
-                bytes,
-                "{text}"
-            );
+            let parsed = parse(&mut Cursor::new(&tokens(text))).unwrap();
+            assert_eq!(types.bytes(&parsed), bytes, "{text}");
         }
     }
 
