@@ -1,4 +1,5 @@
-//! What one entry point can do, through all its callees.
+//! The solver's question and its answer: [`Assumptions`] about the arguments of one entry point, and the [`Effects`]
+//! that it can then have, through all its callees.
 
 use super::known::{Known, Points};
 use super::log::Log;
@@ -10,6 +11,7 @@ use std::ops::Range;
 /// What the analysis may assume of an argument, or of a member of one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Holds {
+    /// Any number that is not a sample.
     Number,
     /// An integer of this value, or a null pointer.
     Exactly(i64),
@@ -31,12 +33,13 @@ pub(crate) enum Holds {
     Struct(usize),
 }
 
+/// A parameter of the entry point, or a member of a struct that one is or points to.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Input {
     pub holds: Holds,
     /// Whether a pointer may be null.
     pub optional: bool,
-    /// For a member: the input that it is part of, and its bytes there.
+    /// If it is a member, the input that it is part of, and its bytes there.
     pub within: Option<(usize, Range<u64>)>,
 }
 
@@ -53,32 +56,34 @@ impl From<Holds> for Input {
 /// What may be done with samples as integers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Integers {
+    /// Any integer operation on a sample is an objection.
     #[default]
     Nothing,
     /// They may be widened and converted to floats.
     Converted,
-    /// Arithmetic, tests of their sign, and clamps near full scale.
+    /// They may take part in arithmetic, have their sign tested, and be clamped near full scale.
     FixedPoint,
 }
 
+/// What an analysis takes for granted. Its result holds only for calls of which all this is true.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Assumptions {
-    /// Whether nothing else is of interest once a hazard is found.
+    /// Whether the analysis may stop at the first hazard.
     pub is_safe_or_nothing: bool,
     /// The parameters, and then members.
     pub inputs: Vec<Input>,
     pub integers: Integers,
-    /// The width of a fixed-point sample.
+    /// The width of a fixed-point sample, in bytes.
     pub sample_bytes: u64,
-    /// The functions whose addresses an object may hold.
+    /// The functions whose addresses a plan or table may hold.
     pub code: BTreeSet<FunctionId>,
-    /// Globals that are traced like objects.
+    /// The globals that are traced like plans.
     pub traced: BTreeSet<GlobalId>,
-    /// What a `Holds::Size` may stand for.
+    /// The numbers of points that a `Holds::Size` may stand for. `None` means all that FACC supports.
     pub points: Option<Points>,
     /// Integer globals whose values are known, though they can change.
     pub values: BTreeMap<GlobalId, i64>,
-    /// An input whose contents are followed to `Access::takes_marked`. Not for a logged analysis.
+    /// An input whose contents are followed to `Access::takes_marked`. It cannot be combined with `logs`.
     pub marked: Option<usize>,
     /// Whether callers have no pointer into a plan, so that no array of theirs is one that it points to.
     pub plans_are_sealed: bool,
@@ -86,20 +91,23 @@ pub(crate) struct Assumptions {
     pub logs: bool,
 }
 
+/// What the entry point may do with one input, and with the memory behind it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Access {
-    /// For a member: whether it is itself loaded, and whether it is stored to.
+    /// If it is a member, whether the member itself is loaded.
     pub loaded: bool,
+    /// If it is a member, whether the member itself is stored to.
     pub stored: bool,
-    /// What happens to the memory behind it.
+    /// Whether the memory behind it is read.
     pub read: bool,
+    /// Whether that memory is written. To free it counts as that too.
     pub written: bool,
     pub freed: bool,
     /// Whether something that is neither zero nor a sample is written there.
     pub filled: bool,
     /// Whether a pointer into it is returned.
     pub returned: bool,
-    /// The width of the floats that are read or written there, in bytes, if one was seen.
+    /// The width in bytes of the narrowest float that is loaded from there, or zero if none is.
     pub float_bytes: u64,
     /// The code takes its address for a multiple of this, or looks whether it is one.
     pub alignment: u64,
@@ -107,12 +115,12 @@ pub(crate) struct Access {
     pub takes_marked: bool,
 }
 
-/// All of this assumes that allocations succeed.
+/// All that an entry point may do, provided that allocations succeed.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Effects {
     /// Why it must never be run.
     pub hazard: Option<Reason>,
-    /// Whether the analysis was given up. There is a hazard then, and the rest may be too little.
+    /// Whether the analysis was given up. There is a hazard then, and the other fields may miss effects.
     pub unfinished: bool,
     /// A measure of how long the analysis took.
     pub work: u64,
@@ -126,7 +134,7 @@ pub(crate) struct Effects {
     pub maybe_nonlinear: bool,
     /// The bits of the widest float in which it may add samples.
     pub widest_sum: u64,
-    /// The same for those in which it may keep a sample, in memory or from one turn of a loop to the next.
+    /// The bits of the widest float in which it may keep a sample, in memory or across iterations of a loop.
     pub widest_kept: u64,
     /// Whether it asks if a sample is NaN, other than in a product of complex numbers.
     pub tests_nan: bool,
@@ -144,17 +152,20 @@ pub(crate) struct Effects {
     pub trigonometry: bool,
     /// Whether it adds samples four or more at a time.
     pub vectorised: bool,
-    /// Whether it hands an object's memory to a library function that a trace does not see into.
+    /// Whether it hands a plan's memory to a library function that a trace does not see into.
     pub untraceable: bool,
-    /// For each input.
+    /// What it does with each input.
     pub inputs: Vec<Access>,
     /// The functions whose addresses it stores.
     pub code: BTreeSet<FunctionId>,
     /// Whether it stores the address of a global that can change.
     pub lends: bool,
-    /// The globals, other than constant ones, whose memory it reads or writes.
+    /// The globals, other than constant ones, whose memory it reads.
     pub reads: BTreeSet<GlobalId>,
+    /// The globals whose memory it writes.
     pub writes: BTreeSet<GlobalId>,
+    /// The functions of the sources that it calls, directly or not.
     pub calls: BTreeSet<FunctionId>,
+    /// Empty unless `Assumptions::logs` is set.
     pub log: Log,
 }

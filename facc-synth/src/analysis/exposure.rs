@@ -1,18 +1,26 @@
 //! Finds the loads that may see what an earlier call left: those that some path reaches before any store.
 //!
+//! An adapter does not write the original's scratch. That is safe only if no call, not even one that falls back to the
+//! original, reads the scratch before it writes it. This is the dataflow analysis of definite assignment, on a [`Log`].
+//!
 //! A loop that stores to an array is taken to run, and to fill it. Only a trace can show that it does.
 
-use super::log::{Cell, Event, Log, LoggedBlock, SiteId};
+use super::log::{Cell, Event, Log, SiteId};
+use crate::ir::BlockId;
 use std::collections::BTreeSet;
+use std::mem::replace;
 
-/// No more cells are followed at once. The last bit of a set is `TOUCHED`.
+/// The most cells that can be followed at once. One bit of a `Done` is taken by `TOUCHED`.
 pub(crate) const MOST_CELLS: usize = 127;
-/// Set once any of the cells has been loaded or stored.
-const TOUCHED: u128 = 1 << MOST_CELLS;
 
-/// A bit for each cell that has been stored to on every path. Code that no path reaches has all bits.
+/// What has been done on every path to some point, with a bit for each cell that has been stored to.
 type Done = u128;
+/// The bit that is set once any of the cells has been loaded or stored.
+const TOUCHED: Done = 1 << MOST_CELLS;
+/// What holds for code that no path reaches. Each path that is found takes bits away.
+const UNREACHED: Done = Done::MAX;
 
+/// The loads that may come before any store to their cell.
 #[derive(Default)]
 pub(crate) struct Exposure {
     /// Each such load, with the index of its cell.
@@ -21,41 +29,41 @@ pub(crate) struct Exposure {
     pub first: BTreeSet<SiteId>,
 }
 
-struct Walk<'a> {
+struct Dataflow<'a> {
     log: &'a Log,
     cells: &'a [Cell],
-    /// For each frame, what it has done at the start of each block, and when it returns.
-    starts: Vec<Vec<Done>>,
-    ends: Vec<Done>,
+    /// For each frame, what it has done itself at the start of each block.
+    at_start: Vec<Vec<Done>>,
+    /// For each frame, what it has done when it returns.
+    at_return: Vec<Done>,
 }
 
 pub(crate) fn exposure(log: &Log, cells: &[Cell]) -> Exposure {
-    let starts = log
-        .frames
-        .iter()
-        .map(|blocks| vec![Done::MAX; blocks.len()])
-        .collect();
-    let mut walk = Walk {
+    let mut dataflow = Dataflow {
         log,
         cells,
-        starts,
-        ends: vec![Done::MAX; log.frames.len()],
+        at_start: Vec::new(),
+        at_return: vec![UNREACHED; log.frames.len()],
     };
-    while walk.narrow() {}
+    for blocks in &log.frames {
+        dataflow.at_start.push(vec![UNREACHED; blocks.len()]);
+    }
+    while dataflow.narrow() {}
 
-    // What the callers have done on entering each frame.
-    let mut entries = vec![Done::MAX; log.frames.len()];
-    entries[0] = 0;
+    // What the callers have done when each frame is entered.
+    let mut on_entry = vec![UNREACHED; log.frames.len()];
+    on_entry[0] = 0;
     loop {
-        let before = entries.clone();
-        let found = walk.collect(&mut entries);
-        if entries == before {
+        let before = on_entry.clone();
+        let found = dataflow.exposed_loads(&mut on_entry);
+        if on_entry == before {
             return found;
         }
     }
 }
 
-impl Walk<'_> {
+impl Dataflow<'_> {
+    /// The bits of the watched cells that overlap this one, with `TOUCHED` if there are any.
     fn bits(&self, cell: Cell) -> Done {
         let mut bits = 0;
         for (index, watched) in self.cells.iter().enumerate() {
@@ -66,108 +74,116 @@ impl Walk<'_> {
         bits
     }
 
-    fn after(&self, event: &Event, done: Done) -> Done {
-        done | match event {
+    /// What an event surely does.
+    fn done_by(&self, event: &Event) -> Done {
+        match event {
             Event::Load(_, cell, _) => self.bits(*cell) & TOUCHED,
             Event::Store(_, cell, _) => self.bits(*cell),
-            Event::Call(frames) => frames
-                .iter()
-                .fold(Done::MAX, |all, frame| all & self.ends[*frame]),
-        }
-    }
-
-    fn at_end(&self, frame: usize, block: usize) -> Done {
-        let events = &self.log.frames[frame][block].events;
-        events
-            .iter()
-            .fold(self.starts[frame][block], |done, event| {
-                self.after(event, done)
-            })
-    }
-
-    /// What has been done on going from one block to another. A loop is left only after a turn.
-    fn on_edge(&self, frame: usize, from: usize, to: usize) -> Done {
-        let latches = self.log.frames[frame][from]
-            .predecessors
-            .iter()
-            .filter(|latch| **latch >= from);
-        let leaves_loop = latches.clone().next().is_some() && self.is_exit(frame, from, to);
-        let turn = latches.fold(Done::MAX, |all, latch| all & self.at_end(frame, *latch));
-        self.at_end(frame, from) | if leaves_loop { turn } else { 0 }
-    }
-
-    /// Whether a block lies outside the loop that starts at `head`.
-    fn is_exit(&self, frame: usize, head: usize, to: usize) -> bool {
-        let blocks = &self.log.frames[frame];
-        let mut body = BTreeSet::from([head]);
-        let mut open: Vec<usize> = blocks[head]
-            .predecessors
-            .iter()
-            .copied()
-            .filter(|latch| *latch >= head)
-            .collect();
-        while let Some(block) = open.pop() {
-            if body.insert(block) {
-                open.extend(&blocks[block].predecessors);
+            Event::Call(frames) => {
+                let mut done = UNREACHED;
+                for frame in frames {
+                    done &= self.at_return[*frame];
+                }
+                done
             }
         }
-        !body.contains(&to)
     }
 
-    /// One pass over all frames, callees first. Tells whether it changed anything.
+    fn at_end(&self, frame: usize, block: BlockId) -> Done {
+        let mut done = self.at_start[frame][block];
+        for event in &self.log.frames[frame][block].events {
+            done |= self.done_by(event);
+        }
+        done
+    }
+
+    /// The blocks that jump back to `head`, and so close a loop.
+    fn latches(&self, frame: usize, head: BlockId) -> impl Iterator<Item = BlockId> {
+        let predecessors = self.log.frames[frame][head].predecessors.iter().copied();
+        predecessors.filter(move |block| *block >= head)
+    }
+
+    /// What has been done on going from one block to another. A loop is taken to be left only after an iteration.
+    fn on_edge(&self, frame: usize, from: BlockId, to: BlockId) -> Done {
+        let done = self.at_end(frame, from);
+        let heads_loop = self.latches(frame, from).next().is_some();
+        if !heads_loop || self.loop_body(frame, from).contains(&to) {
+            return done;
+        }
+
+        let mut in_iteration = UNREACHED;
+        for latch in self.latches(frame, from) {
+            in_iteration &= self.at_end(frame, latch);
+        }
+        done | in_iteration
+    }
+
+    /// The blocks of the loop that starts at `head`.
+    fn loop_body(&self, frame: usize, head: BlockId) -> BTreeSet<BlockId> {
+        let mut body = BTreeSet::from([head]);
+        let mut pending: Vec<BlockId> = self.latches(frame, head).collect();
+        while let Some(block) = pending.pop() {
+            if body.insert(block) {
+                pending.extend(&self.log.frames[frame][block].predecessors);
+            }
+        }
+        body
+    }
+
+    /// Makes one pass over all frames, callees first, and tells whether it changed anything.
     fn narrow(&mut self) -> bool {
         let mut changed = false;
         for (frame, blocks) in self.log.frames.iter().enumerate().rev() {
-            let mut end = Done::MAX;
-            for (
-                id,
-                LoggedBlock {
-                    predecessors,
-                    returns,
-                    ..
-                },
-            ) in blocks.iter().enumerate()
-            {
-                let mut start = if id == 0 { 0 } else { self.starts[frame][id] };
-                for from in predecessors {
-                    start &= self.on_edge(frame, *from, id);
+            let mut at_return = UNREACHED;
+            for (id, block) in blocks.iter().enumerate() {
+                let mut at_start = if id == 0 { 0 } else { self.at_start[frame][id] };
+                for from in &block.predecessors {
+                    at_start &= self.on_edge(frame, *from, id);
                 }
-                changed |= std::mem::replace(&mut self.starts[frame][id], start) != start;
-                if *returns {
-                    end &= self.at_end(frame, id);
+                changed |= replace(&mut self.at_start[frame][id], at_start) != at_start;
+
+                if block.returns {
+                    at_return &= self.at_end(frame, id);
                 }
             }
-            changed |= std::mem::replace(&mut self.ends[frame], end) != end;
+            changed |= replace(&mut self.at_return[frame], at_return) != at_return;
         }
         changed
     }
 
-    /// The exposed loads, as far as `entries` is right. It narrows those of the frames that are called.
-    fn collect(&self, entries: &mut [Done]) -> Exposure {
+    /// The exposed loads, as far as `on_entry` is right. This also narrows `on_entry` for each frame that is called.
+    fn exposed_loads(&self, on_entry: &mut [Done]) -> Exposure {
         let mut found = Exposure::default();
         for (frame, blocks) in self.log.frames.iter().enumerate() {
-            for (block, start) in blocks.iter().zip(&self.starts[frame]) {
-                let mut done = entries[frame] | start;
+            for (block, at_start) in blocks.iter().zip(&self.at_start[frame]) {
+                let mut done = on_entry[frame] | at_start;
                 for event in &block.events {
                     match event {
                         Event::Load(site, cell, _) => {
-                            let exposed = self.bits(*cell) & !done;
-                            let indices =
-                                (0..self.cells.len()).filter(|index| exposed >> index & 1 == 1);
-                            found.loads.extend(indices.map(|index| (*site, index)));
-                            found
-                                .first
-                                .extend((exposed & TOUCHED != 0).then_some(*site));
+                            self.add_load(*site, self.bits(*cell) & !done, &mut found);
                         }
-                        Event::Call(frames) => {
-                            frames.iter().for_each(|callee| entries[*callee] &= done)
+                        Event::Call(callees) => {
+                            for callee in callees {
+                                on_entry[*callee] &= done;
+                            }
                         }
                         Event::Store(..) => {}
                     }
-                    done = self.after(event, done);
+                    done |= self.done_by(event);
                 }
             }
         }
         found
+    }
+
+    fn add_load(&self, site: SiteId, exposed: Done, found: &mut Exposure) {
+        for index in 0..self.cells.len() {
+            if exposed & (1 << index) != 0 {
+                found.loads.insert((site, index));
+            }
+        }
+        if exposed & TOUCHED != 0 {
+            found.first.insert(site);
+        }
     }
 }

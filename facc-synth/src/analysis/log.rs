@@ -1,11 +1,16 @@
 //! A record of what one entry point may do to memory that outlives the call, in the order of its code.
+//!
+//! `Effects` says only whether a plan or a global is read or written. To show that such state is private, later stages
+//! must know which bytes, with what, and whether a store comes first.
 
 use crate::ir::{BlockId, GlobalId, MemberId};
 
 /// Where a pointer was loaded from. It tells a plan's tables from its scratch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Via {
+    /// It was loaded from this member of a struct.
     Member(MemberId),
+    /// It was loaded from somewhere else, or copied as bytes.
     Unknown,
     /// It was loaded as an integer, and is most likely only that.
     Integer,
@@ -14,37 +19,41 @@ pub(crate) enum Via {
 /// Memory that outlives a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Area {
-    /// What an input points to, and what can be reached from there.
+    /// What an input points to.
     Input(usize),
+    /// What pointers in that memory lead to.
     Behind(usize, Via),
-    /// A global, and what can be reached from there.
     Global(GlobalId),
+    /// What pointers in a global lead to.
     Held(GlobalId, Via),
 }
 
 impl Area {
+    /// The input through which it is reached, if there is one.
     pub fn input(self) -> Option<usize> {
-        if let Area::Input(index) | Area::Behind(index, _) = self {
-            Some(index)
-        } else {
-            None
+        match self {
+            Area::Input(index) | Area::Behind(index, _) => Some(index),
+            Area::Global(_) | Area::Held(..) => None,
         }
     }
 
+    /// The global through which it is reached, if there is one.
     pub fn global(self) -> Option<GlobalId> {
-        if let Area::Global(id) | Area::Held(id, _) = self {
-            Some(id)
-        } else {
-            None
+        match self {
+            Area::Global(id) | Area::Held(id, _) => Some(id),
+            Area::Input(_) | Area::Behind(..) => None,
         }
     }
 
-    /// Whether the two may be the same memory.
+    /// Whether the two may be the same memory. Two different pointer members are assumed to lead to different arrays.
     pub fn overlaps(self, other: Area) -> bool {
         match (self, other) {
-            (Area::Behind(a, one), Area::Behind(b, two))
-            | (Area::Held(a, one), Area::Held(b, two)) => {
-                a == b && (one == two || !matches!((one, two), (Via::Member(_), Via::Member(_))))
+            (Area::Behind(root, via), Area::Behind(other_root, other_via))
+            | (Area::Held(root, via), Area::Held(other_root, other_via)) => {
+                match (via, other_via) {
+                    (Via::Member(_), Via::Member(_)) => self == other,
+                    _ => root == other_root,
+                }
             }
             _ => self == other,
         }
@@ -65,9 +74,11 @@ impl Cell {
     }
 }
 
-/// An instruction, with the call that led to its function. It is the same in every analysis of a program.
+/// The addresses of the call that led to a function and of an instruction in it. They are the same in every analysis of
+/// one program.
 pub(crate) type SiteId = (usize, usize);
 
+/// What a load fetches.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Loaded {
     /// Floats, fixed-point samples, or bytes of no known type.
@@ -78,6 +89,7 @@ pub(crate) enum Loaded {
     Pointer,
 }
 
+/// What a store leaves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Stored {
     Samples,
@@ -103,6 +115,7 @@ pub(crate) struct LoggedBlock {
     pub events: Vec<Event>,
     /// The blocks that may come just before it.
     pub predecessors: Vec<BlockId>,
+    /// Whether it can be reached and ends in a return.
     pub returns: bool,
 }
 
@@ -125,43 +138,47 @@ pub(crate) fn origin(global: GlobalId) -> u64 {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Log {
-    /// For each function, once for each place that calls it, its blocks. The entry point comes first.
+    /// The blocks of each function, once for each place that calls it. The entry point comes first.
     pub frames: Vec<Vec<LoggedBlock>>,
     pub uses: Vec<Use>,
-    /// Each area whose address is left in another, or with `None`, is returned.
+    /// Each area whose address escapes, with the area that it is left in, or with `None` if it is returned.
     pub escapes: Vec<(Area, Option<Area>)>,
 }
 
 impl Log {
-    /// Whether all that is stored in these areas is samples, or constants in an array that samples are stored in too.
+    /// Whether all that is stored in the watched areas is samples, or constants in an array that gets samples too.
     pub fn stores_only_scratch(&self, is_watched: impl Fn(Area) -> bool) -> bool {
-        let gets_samples = |area: Area| {
-            self.stores()
-                .any(|(_, cell, stored)| cell.area == area && stored == Stored::Samples)
-        };
-        self.stores()
-            .filter(|(_, cell, _)| is_watched(cell.area))
-            .all(|(_, cell, stored)| match (stored, cell.area) {
-                (Stored::Samples, _) => true,
-                (Stored::Constant, Area::Behind(_, Via::Member(_))) => gets_samples(cell.area),
-                _ => false,
-            })
-    }
-
-    /// Gives each area that is loaded or stored another name.
-    pub fn rename(&mut self, name: impl Fn(Area) -> Area) {
-        for event in self
-            .frames
-            .iter_mut()
-            .flatten()
-            .flat_map(|block| &mut block.events)
-        {
-            if let Event::Load(_, cell, _) | Event::Store(_, cell, _) = event {
-                cell.area = name(cell.area);
+        for (_, cell, stored) in self.stores() {
+            if !is_watched(cell.area) {
+                continue;
+            }
+            match (stored, cell.area) {
+                (Stored::Samples, _) => {}
+                (Stored::Constant, Area::Behind(_, Via::Member(_)))
+                    if self.stores_samples_in(cell.area) => {}
+                _ => return false,
             }
         }
-        for (area, place) in &mut self.escapes {
-            (*area, *place) = (name(*area), place.map(&name));
+        true
+    }
+
+    fn stores_samples_in(&self, area: Area) -> bool {
+        self.stores()
+            .any(|(_, cell, stored)| cell.area == area && stored == Stored::Samples)
+    }
+
+    /// Gives each area in the log another name, so that the logs of different entry points can be compared.
+    pub fn rename(&mut self, name: impl Fn(Area) -> Area) {
+        for block in self.frames.iter_mut().flatten() {
+            for event in &mut block.events {
+                if let Event::Load(_, cell, _) | Event::Store(_, cell, _) = event {
+                    cell.area = name(cell.area);
+                }
+            }
+        }
+        for (area, holder) in &mut self.escapes {
+            *area = name(*area);
+            *holder = holder.map(&name);
         }
     }
 

@@ -1,11 +1,20 @@
-//! The static layer: what a function can do, read from clang's LLVM IR without running it.
+//! What a function can do, read from its IR without running it.
 //!
-//! `lex`, `types` and `lower` turn the text into the graph of `ir`, and `ssa` puts local variables in
-//! registers. `solve` follows values from one entry point through all its callees; `effects` is what it
-//! learns, and `log` what it saw done to lasting memory, in which `exposure` finds the loads of old values.
-//! `uses` answers questions about the whole program, `ranges` about its integers, `arguments` about those of
-//! a constructor, and `provenance` about its results. `host` relates a region to the function around it.
-//! `unseen` allows for code that clang does not see, and `instrument` prepares a unit for tracing.
+//! Experiments find what a function computes, but cannot show that nothing else matters: a flag, a global or an
+//! address that they never varied. These analyses account for that rest, and whatever they cannot account for keeps
+//! the original.
+//!
+//! | Module | Answers |
+//! |---|---|
+//! | `solve` | What can one entry point do? It is asked and answers in the types of `effects`. |
+//! | `known`, `memory` | (The solver's abstract values.) |
+//! | `log`, `exposure` | What does it do to lasting state, and can it see what an earlier call left there? |
+//! | `uses` | Who else in the program can write a global or a struct, or reach a function? |
+//! | `ranges` | Which values can a parameter have? |
+//! | `arguments`, `provenance` | What does a constructor do with its arguments, and who else hands out plans? |
+//! | `host` | Can an adapter replace a region in the function around it? |
+//! | `unseen` | What is unknown because the user's compiler sees other code than clang? |
+//! | `candidates`, `rank` | Which functions may be transforms, and which should be tried first? |
 
 mod arguments;
 pub(crate) mod candidates;

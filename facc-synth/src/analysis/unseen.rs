@@ -3,6 +3,7 @@
 //! What such code defines is unknown, and what it names may be used in any way.
 
 use crate::ir::{Global, Operand, Program, Unseen};
+use facc_core::reason::Location;
 
 /// The names from the source that a symbol is made of: `table` and `fft` for a static variable in a function.
 fn words(symbol: &str) -> Vec<&str> {
@@ -10,56 +11,63 @@ fn words(symbol: &str) -> Vec<&str> {
         return symbol.split('.').collect();
     };
 
-    // A mangled name spells each after its length. An operator has none, so any symbol may be one.
+    // A mangled name spells each name after its length. An operator has none, so any symbol may be one.
     let mut found = vec!["operator"];
     while let Some(start) = rest.find(|letter: char| letter.is_ascii_digit()) {
         let name = rest[start..].trim_start_matches(|letter: char| letter.is_ascii_digit());
         let digits = &rest[start..rest.len() - name.len()];
         // A digit before the length may be the number of a constructor or of a substitution.
-        let lengths = (0..digits.len()).filter_map(|skipped| digits[skipped..].parse().ok());
-        found.extend(lengths.filter_map(|length: usize| name.get(..length)));
+        for skipped in 0..digits.len() {
+            if let Ok(length) = digits[skipped..].parse::<usize>() {
+                found.extend(name.get(..length));
+            }
+        }
         rest = name;
     }
     found
 }
 
-pub(crate) fn allow_for(program: &mut Program, unit: usize, unseen: &Unseen) {
-    let is_named = |symbol: &str| {
-        unseen.everything.is_some()
-            || words(symbol)
-                .iter()
-                .any(|word| unseen.names.contains(*word))
-    };
-    let difference = |symbol: &str| {
-        let declared = words(symbol)
-            .iter()
-            .find_map(|word| unseen.declared.get(*word));
-        declared.or(unseen.everything.as_ref()).cloned()
-    };
+/// Whether the differing code may mention this symbol.
+fn is_named(unseen: &Unseen, symbol: &str) -> bool {
+    unseen.everything.is_some() || words(symbol).iter().any(|it| unseen.names.contains(*it))
+}
 
-    let mut refers_to = Vec::new();
+/// Where the compilers may differ in the definition of this symbol.
+fn difference<'u>(unseen: &'u Unseen, symbol: &str) -> Option<&'u Location> {
+    for word in words(symbol) {
+        if let Some(location) = unseen.declared.get(word) {
+            return Some(location);
+        }
+    }
+    unseen.everything.as_ref()
+}
+
+/// Changes the program so that no analysis relies on the code in which the compilers differ.
+pub(crate) fn allow_for(program: &mut Program, unit: usize, unseen: &Unseen) {
+    let mut named = Vec::new();
     for (id, function) in program.functions.iter_mut().enumerate() {
         if function.unit != unit || function.body.is_none() {
             continue;
         }
-        function.differs = difference(&function.name);
+        function.differs = difference(unseen, &function.name).cloned();
         function.replaceable |= function.differs.is_some();
-        refers_to.extend(is_named(&function.name).then_some(Operand::Function(id)));
-    }
-    for (id, global) in program
-        .globals
-        .iter_mut()
-        .enumerate()
-        .filter(|(_, global)| global.unit == unit)
-    {
-        global.defined &= difference(&global.name).is_none();
-        refers_to.extend(is_named(&global.name).then_some(Operand::Global(id)));
+        if is_named(unseen, &function.name) {
+            named.push(Operand::Function(id));
+        }
     }
 
-    if !refers_to.is_empty() {
-        program
-            .globals
-            .push(Global::of_unread_code(unit, refers_to));
+    for (id, global) in program.globals.iter_mut().enumerate() {
+        if global.unit != unit {
+            continue;
+        }
+        global.defined &= difference(unseen, &global.name).is_none();
+        if is_named(unseen, &global.name) {
+            named.push(Operand::Global(id));
+        }
+    }
+
+    if !named.is_empty() {
+        program.globals.push(Global::of_unread_code(unit, named));
     }
 }
 

@@ -1,0 +1,177 @@
+//! What a function does with a parameter, and what its callers pass for it.
+
+use super::{Uses, ValueIn};
+use crate::ir::{Compared, Conversion, FunctionId, Instruction, IntegerOperation, Kind, Operand};
+use std::collections::{BTreeSet, HashSet};
+
+/// Whether an instruction picks out particular values or bits of an integer, as code does with a flag.
+fn tests_flag(instruction: &Instruction) -> bool {
+    match instruction.kind {
+        Kind::Compare(predicate, compared) => {
+            predicate.is_symmetric() && compared != Compared::Floats
+        }
+        Kind::Switch => true,
+        Kind::Integer { operation, .. } => operation == IntegerOperation::And,
+        _ => false,
+    }
+}
+
+impl<'p> Uses<'p> {
+    pub fn is_used(&self, function: FunctionId, parameter: usize) -> bool {
+        let users = self.users(function, Operand::Register(parameter));
+        !users.is_empty()
+    }
+
+    /// Whether a pointer parameter is compared with null.
+    pub fn is_optional(&self, function: FunctionId, parameter: usize) -> bool {
+        self.compared_with(function, parameter).contains(&0)
+    }
+
+    /// The constants that a parameter is tested for or masked with, here or in the functions that it is passed to.
+    pub fn compared_with(&self, function: FunctionId, parameter: usize) -> BTreeSet<i64> {
+        let mut pending = vec![(function, Operand::Register(parameter))];
+        let mut seen = HashSet::new();
+        let mut found = BTreeSet::new();
+        while let Some((owner, value)) = pending.pop() {
+            if !seen.insert((owner, value)) {
+                continue;
+            }
+            for &(_, user) in self.users(owner, value) {
+                match (&user.kind, user.value()) {
+                    (Kind::Copy | Kind::Convert { .. }, Some(result)) => {
+                        pending.push((owner, result));
+                    }
+                    (Kind::Call, _) => {
+                        pending.extend(self.passed_on(user, value).unwrap_or_default())
+                    }
+                    _ if tests_flag(user) => {
+                        for operand in &user.operands {
+                            if let Operand::Int(constant) = operand {
+                                found.insert(*constant);
+                            }
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        found
+    }
+
+    /// The struct that a function, or one that it hands a parameter to, takes that parameter to point to. If there are
+    /// several, the nearest use decides.
+    pub fn cast_of(&self, function: FunctionId, parameter: usize) -> Option<&'p str> {
+        let mut queue = vec![(function, Operand::Register(parameter))];
+        let mut next = 0;
+        while let Some(&(owner, pointer)) = queue.get(next) {
+            for &(_, user) in self.users(owner, pointer) {
+                let onward = match (&user.kind, user.value()) {
+                    (Kind::Address { record, .. }, _)
+                        if record.is_some() && user.operands[0] == pointer =>
+                    {
+                        return record.as_deref();
+                    }
+                    (Kind::Copy | Kind::Phi(_), Some(result)) => vec![(owner, result)],
+                    (Kind::Call, _) => self.passed_on(user, pointer).unwrap_or_default(),
+                    _ => continue,
+                };
+                for value in onward {
+                    if !queue.contains(&value) {
+                        queue.push(value);
+                    }
+                }
+            }
+            next += 1;
+        }
+        None
+    }
+
+    /// Whether every path stores through a pointer parameter before it does anything else with it but compare it.
+    pub fn stores_first(&self, function: FunctionId, parameter: usize) -> bool {
+        let Some(body) = &self.program.functions[function].body else {
+            return false;
+        };
+        let pointer = Operand::Register(parameter);
+
+        let mut pending = vec![0];
+        let mut seen = HashSet::new();
+        while let Some(id) = pending.pop() {
+            if !seen.insert(id) {
+                continue;
+            }
+            let block = &body.blocks[id];
+            let first_use = block
+                .instructions
+                .iter()
+                .find(|it| it.operands.contains(&pointer) && !matches!(it.kind, Kind::Compare(..)));
+            match first_use {
+                Some(it) if matches!(it.kind, Kind::Store(_)) && it.operands[0] != pointer => {}
+                Some(_) => return false,
+                None => pending.extend(&block.successors),
+            }
+        }
+        true
+    }
+
+    /// Constants that callers pass for a parameter, directly or through their own parameters and variables. They are
+    /// values worth trying, and there may be others; `only_values` tells when there are not.
+    pub fn passed_to(&self, function: FunctionId, parameter: usize) -> BTreeSet<i64> {
+        let mut pending = vec![(function, Operand::Register(parameter))];
+        let mut seen = HashSet::new();
+        let mut found = BTreeSet::new();
+        while let Some((owner, value)) = pending.pop() {
+            let Some(body) = &self.program.functions[owner].body else {
+                continue;
+            };
+            if !seen.insert((owner, value)) {
+                continue;
+            }
+
+            match (value, body.definition(value)) {
+                (Operand::Int(constant), _) => {
+                    found.insert(constant);
+                }
+                (Operand::Register(index), _) if index < body.parameters => {
+                    for (caller, call) in self.calls_of(owner) {
+                        if let Some(argument) = call.operands.get(index + 1) {
+                            pending.push((caller, *argument));
+                        }
+                    }
+                }
+                (_, Some(source)) => self.add_sources(owner, source, &mut pending),
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// Adds the values that the result of `source` may be a copy of.
+    fn add_sources(&self, owner: FunctionId, source: &Instruction, pending: &mut Vec<ValueIn>) {
+        match (&source.kind, &source.operands[..]) {
+            (Kind::Phi(_), choices) | (Kind::Select, [_, choices @ ..]) => {
+                for choice in choices {
+                    pending.push((owner, *choice));
+                }
+            }
+            (Kind::Convert { conversion, .. }, &[operand]) => {
+                if matches!(conversion, Conversion::Extend { .. } | Conversion::Truncate) {
+                    pending.push((owner, operand));
+                }
+            }
+            // A variable whose address is taken stays in memory.
+            (Kind::Load(_), &[variable @ Operand::Register(_)]) => {
+                for (_, user) in self.users(owner, variable) {
+                    if matches!(user.kind, Kind::Store(_)) && user.operands[1] == variable {
+                        pending.push((owner, user.operands[0]));
+                    }
+                }
+            }
+            (Kind::Load(_), &[Operand::Global(id)]) => {
+                if let Some(initial) = self.program.globals[id].value {
+                    pending.push((owner, Operand::Int(initial)));
+                }
+            }
+            _ => {}
+        }
+    }
+}
