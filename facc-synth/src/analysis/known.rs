@@ -1,6 +1,10 @@
 //! What is known for certain of an integer or a pointer, and what operations make of that.
+//!
+//! This is constant propagation with one symbol, the call's number of points. If `n` is that number, then `2 * n + 1`
+//! stays known, and a later `if (2 * n + 1 > 1000)` shows at which size the code changes its path.
 
-use crate::ir::{Conversion, IntegerOperation, Predicate};
+use crate::ir::{Compared, Conversion, IntegerOperation, Predicate};
+use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,7 +29,72 @@ pub(crate) enum Known {
 /// The numbers of points that a call may have.
 pub(crate) type Points = RangeInclusive<i64>;
 
-/// As an operand of so many bits holds it.
+/// The extremes of a value over all the numbers of points.
+#[derive(Clone, Copy)]
+struct Bounds {
+    least: i64,
+    most: i64,
+}
+
+/// `times * points + plus`, where `times` is zero for a constant.
+#[derive(Clone, Copy)]
+struct Affine {
+    times: i64,
+    plus: i64,
+}
+
+impl Affine {
+    fn known(self) -> Known {
+        match self {
+            Affine { times: 0, plus } => Known::Exactly(plus),
+            Affine { times, plus } => Known::Linear { times, plus },
+        }
+    }
+
+    fn added(self, other: Affine) -> Option<Known> {
+        let times = self.times.checked_add(other.times)?;
+        let plus = self.plus.checked_add(other.plus)?;
+        Some(Affine { times, plus }.known())
+    }
+
+    fn subtracted(self, other: Affine) -> Option<Known> {
+        let times = self.times.checked_sub(other.times)?;
+        let plus = self.plus.checked_sub(other.plus)?;
+        Some(Affine { times, plus }.known())
+    }
+
+    fn scaled(self, factor: i64) -> Option<Known> {
+        let times = self.times.checked_mul(factor)?;
+        let plus = self.plus.checked_mul(factor)?;
+        Some(Affine { times, plus }.known())
+    }
+
+    /// Whether it can be divided term by term. Nothing may be negative, so that signed and unsigned division agree.
+    fn divides_by(self, divisor: i64, points: &Points) -> bool {
+        divisor > 0
+            && self.times % divisor == 0
+            && self.plus >= 0
+            && self.known().is_never_negative(points)
+    }
+
+    fn quotient(self, divisor: i64, points: &Points) -> Option<Known> {
+        if !self.divides_by(divisor, points) {
+            return None;
+        }
+        let times = self.times / divisor;
+        let plus = self.plus / divisor;
+        Some(Affine { times, plus }.known())
+    }
+
+    fn remainder(self, divisor: i64, points: &Points) -> Option<Known> {
+        if !self.divides_by(divisor, points) {
+            return None;
+        }
+        Some(Known::Exactly(self.plus % divisor))
+    }
+}
+
+/// The value as an operand of so many bits holds it: extended by its sign, though true is 1.
 fn wrapped(value: i64, bits: u64) -> i64 {
     if bits == 1 {
         value & 1
@@ -34,7 +103,20 @@ fn wrapped(value: i64, bits: u64) -> i64 {
     }
 }
 
+fn power_of_two(exponent: i64) -> Option<i64> {
+    match exponent {
+        0..62 => Some(1 << exponent),
+        _ => None,
+    }
+}
+
 impl Known {
+    /// The result of a comparison that is decided.
+    pub(super) fn truth(holds: bool) -> Known {
+        Known::Exactly(holds.into())
+    }
+
+    /// What is known of a value that may be either.
     pub(super) fn join(self, other: Known) -> Known {
         match (self, other) {
             (Known::Unset, known) | (known, Known::Unset) => known,
@@ -43,10 +125,15 @@ impl Known {
         }
     }
 
+    pub(super) fn is_constant(self) -> bool {
+        matches!(self, Known::Exactly(_))
+    }
+
     pub(super) fn is_size(self) -> bool {
         matches!(self, Known::Linear { .. } | Known::Log2 { .. })
     }
 
+    /// Its value in a call with this number of points.
     pub(super) fn at(self, points: i64) -> Option<i64> {
         match self {
             Known::Exactly(value) => Some(value),
@@ -56,36 +143,38 @@ impl Known {
         }
     }
 
-    /// The least and the greatest value.
-    fn bounds(self, points: &Points) -> Option<(i64, i64)> {
-        let (first, last) = (self.at(*points.start())?, self.at(*points.end())?);
-        Some((first.min(last), first.max(last)))
+    /// A size only grows or only shrinks with the number of points, so its extremes lie at the ends of the range.
+    fn bounds(self, points: &Points) -> Option<Bounds> {
+        let first = self.at(*points.start())?;
+        let last = self.at(*points.end())?;
+        Some(Bounds {
+            least: first.min(last),
+            most: first.max(last),
+        })
     }
 
-    /// Itself, unless an integer of so many bits would overflow with it.
-    fn fitted(self, bits: u64, points: &Points) -> Option<Known> {
-        let (least, most) = self.bounds(points)?;
-        (wrapped(least, bits) == least && wrapped(most, bits) == most).then_some(self)
+    /// Itself if an integer of so many bits holds it at every number of points, and otherwise `Anything`.
+    fn fitted(self, bits: u64, points: &Points) -> Known {
+        match self.bounds(points) {
+            Some(Bounds { least, most })
+                if wrapped(least, bits) == least && wrapped(most, bits) == most =>
+            {
+                self
+            }
+            _ => Known::Anything,
+        }
     }
 
-    fn as_linear(self) -> Option<(i64, i64)> {
+    fn affine(self) -> Option<Affine> {
         match self {
-            Known::Exactly(value) => Some((0, value)),
-            Known::Linear { times, plus } => Some((times, plus)),
+            Known::Exactly(plus) => Some(Affine { times: 0, plus }),
+            Known::Linear { times, plus } => Some(Affine { times, plus }),
             _ => None,
         }
     }
 
-    fn is_natural(self, points: &Points) -> bool {
-        self.bounds(points).is_some_and(|(least, _)| least >= 0)
-    }
-}
-
-fn linear(times: i64, plus: i64) -> Known {
-    if times == 0 {
-        Known::Exactly(plus)
-    } else {
-        Known::Linear { times, plus }
+    fn is_never_negative(self, points: &Points) -> bool {
+        self.bounds(points).is_some_and(|bounds| bounds.least >= 0)
     }
 }
 
@@ -100,73 +189,61 @@ pub(super) fn operate(
     if a == Known::Unset || b == Known::Unset {
         return Known::Unset;
     }
-    let exact = if (1..=64).contains(&bits) {
-        without_overflow(operation, a, b, points)
-    } else {
-        None
-    };
-    exact
-        .and_then(|known| known.fitted(bits, points))
-        .unwrap_or(Known::Anything)
+    if !matches!(bits, 1..=64) {
+        return Known::Anything;
+    }
+    match exact_result(operation, a, b, points) {
+        Some(result) => result.fitted(bits, points),
+        None => Known::Anything,
+    }
 }
 
-fn without_overflow(
+/// The mathematical result of an operation, if a `Known` can express it.
+fn exact_result(operation: IntegerOperation, a: Known, b: Known, points: &Points) -> Option<Known> {
+    use IntegerOperation::*;
+    use Known::{Exactly, Log2};
+    match (operation, a, b) {
+        (And, Exactly(a), Exactly(b)) => Some(Exactly(a & b)),
+        (Or, Exactly(a), Exactly(b)) => Some(Exactly(a | b)),
+        (Xor, Exactly(a), Exactly(b)) => Some(Exactly(a ^ b)),
+        (Add, Log2 { plus }, Exactly(more)) => Some(Log2 {
+            plus: plus.checked_add(more)?,
+        }),
+        (Subtract, Log2 { plus }, Exactly(less)) => Some(Log2 {
+            plus: plus.checked_sub(less)?,
+        }),
+        (ShiftLeft, Exactly(unit), Log2 { plus }) => {
+            let times = unit.checked_mul(power_of_two(plus)?)?;
+            Some(Affine { times, plus: 0 }.known())
+        }
+        _ => affine_result(operation, a.affine()?, b.affine()?, points),
+    }
+}
+
+fn affine_result(
     operation: IntegerOperation,
-    a: Known,
-    b: Known,
+    a: Affine,
+    b: Affine,
     points: &Points,
 ) -> Option<Known> {
     use IntegerOperation::*;
-    let power = |exponent: i64| (0..62).contains(&exponent).then(|| 1_i64 << exponent);
-
-    match (operation, a, b) {
-        (And, Known::Exactly(a), Known::Exactly(b)) => return Some(Known::Exactly(a & b)),
-        (Or, Known::Exactly(a), Known::Exactly(b)) => return Some(Known::Exactly(a | b)),
-        (Xor, Known::Exactly(a), Known::Exactly(b)) => return Some(Known::Exactly(a ^ b)),
-        (Add, Known::Log2 { plus }, Known::Exactly(more)) => {
-            return Some(Known::Log2 {
-                plus: plus.checked_add(more)?,
-            });
-        }
-        (Subtract, Known::Log2 { plus }, Known::Exactly(less)) => {
-            return Some(Known::Log2 {
-                plus: plus.checked_sub(less)?,
-            });
-        }
-        (ShiftLeft, Known::Exactly(unit), Known::Log2 { plus }) => {
-            return Some(linear(unit.checked_mul(power(plus)?)?, 0));
-        }
-        _ => {}
-    }
-
-    let ((times, plus), (other_times, other_plus)) = (a.as_linear()?, b.as_linear()?);
-    let scaled = |(times, plus): (i64, i64), by: i64| {
-        Some(linear(times.checked_mul(by)?, plus.checked_mul(by)?))
-    };
-    let divides = |by: i64| by > 0 && times % by == 0 && plus >= 0 && a.is_natural(points);
-    let quotient = |by: i64| divides(by).then(|| linear(times / by, plus / by));
-    let remainder = |by: i64| divides(by).then(|| Known::Exactly(plus % by));
     match operation {
-        Add => Some(linear(
-            times.checked_add(other_times)?,
-            plus.checked_add(other_plus)?,
-        )),
-        Subtract => Some(linear(
-            times.checked_sub(other_times)?,
-            plus.checked_sub(other_plus)?,
-        )),
-        Multiply if times == 0 => scaled((other_times, other_plus), plus),
-        _ if other_times != 0 => None,
-        Multiply => scaled((times, plus), other_plus),
-        ShiftLeft => scaled((times, plus), power(other_plus)?),
-        Divide { .. } => quotient(other_plus),
-        ShiftRight { .. } => quotient(power(other_plus)?),
-        Remainder { .. } => remainder(other_plus),
-        And if other_plus == 1 => remainder(2),
+        Add => a.added(b),
+        Subtract => a.subtracted(b),
+        Multiply if a.times == 0 => b.scaled(a.plus),
+        // The rest stay affine only if the second operand is a constant.
+        _ if b.times != 0 => None,
+        Multiply => a.scaled(b.plus),
+        ShiftLeft => a.scaled(power_of_two(b.plus)?),
+        Divide { .. } => a.quotient(b.plus, points),
+        ShiftRight { .. } => a.quotient(power_of_two(b.plus)?, points),
+        Remainder { .. } => a.remainder(b.plus, points),
+        And if b.plus == 1 => a.remainder(2, points),
         And | Or | Xor => None,
     }
 }
 
+/// A conversion from a type of `from` bits to one of `to` bits.
 pub(super) fn convert(
     conversion: Conversion,
     from: u64,
@@ -174,80 +251,87 @@ pub(super) fn convert(
     known: Known,
     points: &Points,
 ) -> Known {
-    let converted = match (conversion, known) {
-        (_, Known::Unset) => Some(Known::Unset),
+    match (conversion, known) {
+        (_, Known::Unset) => Known::Unset,
         // Zero is zero in every type.
-        (_, Known::Exactly(0)) => Some(known),
-        _ if to > 64 => None,
-        (Conversion::Extend { signed: true }, Known::Exactly(1)) if from == 1 => {
-            Some(Known::Exactly(-1))
-        }
-        (Conversion::Extend { signed }, _) if signed || known.is_natural(points) => {
+        (_, Known::Exactly(0)) => known,
+        _ if to > 64 => Known::Anything,
+        (Conversion::Extend { signed: true }, Known::Exactly(1)) if from == 1 => Known::Exactly(-1),
+        (Conversion::Extend { signed }, _) if signed || known.is_never_negative(points) => {
             known.fitted(to, points)
         }
-        (Conversion::Truncate, Known::Exactly(value)) => Some(Known::Exactly(wrapped(value, to))),
+        (Conversion::Truncate, Known::Exactly(value)) => Known::Exactly(wrapped(value, to)),
         (Conversion::Truncate, _) if to > 1 => known.fitted(to, points),
-        _ => None,
-    };
-    converted.unwrap_or(Known::Anything)
+        _ => Known::Anything,
+    }
 }
 
-/// A comparison of two integers or pointers.
+/// A comparison of two integers or pointers. It is decided only if it comes out the same at every number of points.
 pub(super) fn compare(
     predicate: Predicate,
-    signed: bool,
+    compared: Compared,
     a: Known,
     b: Known,
     points: &Points,
 ) -> Known {
-    let truth = |holds: bool| Known::Exactly(holds.into());
     match (a, b) {
         (Known::Unset, _) | (_, Known::Unset) => return Known::Unset,
         (Known::NotNull, Known::Exactly(0)) | (Known::Exactly(0), Known::NotNull)
             if predicate.is_symmetric() =>
         {
-            return truth(predicate.less);
+            return Known::truth(predicate.holds_if_unequal());
         }
         _ => {}
     }
-    let (Some(first), Some(second)) = (a.bounds(points), b.bounds(points)) else {
+    let (Some(a), Some(b)) = (a.bounds(points), b.bounds(points)) else {
         return Known::Anything;
     };
-    if !signed && !predicate.is_symmetric() && (first.0 < 0 || second.0 < 0) {
+
+    // The bounds are signed, and an unsigned comparison puts negative numbers in another order.
+    let is_signed = compared == Compared::Integers { signed: true };
+    if !is_signed && !predicate.is_symmetric() && (a.least < 0 || b.least < 0) {
         return Known::Anything;
     }
 
-    let outcomes = [
-        (first.0 < second.1, predicate.less),
-        (first.0 <= second.1 && second.0 <= first.1, predicate.equal),
-        (first.1 > second.0, predicate.greater),
-    ];
     let mut result = Known::Unset;
-    for (is_possible, holds) in outcomes {
-        if is_possible {
-            result = result.join(truth(holds));
-        }
+    if a.least < b.most {
+        result = result.join(Known::truth(predicate.less));
+    }
+    if a.least <= b.most && b.least <= a.most {
+        result = result.join(Known::truth(predicate.equal));
+    }
+    if a.most > b.least {
+        result = result.join(Known::truth(predicate.greater));
     }
     result
 }
 
+fn order_at(a: Known, b: Known, points: i64) -> Option<Ordering> {
+    Some(a.at(points)?.cmp(&b.at(points)?))
+}
+
 /// The numbers of points at which a comparison of a size with a constant comes out otherwise than at one point less.
 pub(super) fn cuts(predicate: Predicate, a: Known, b: Known, points: &Points) -> Vec<i64> {
-    let order = |points: i64| Some(a.at(points)?.cmp(&b.at(points)?));
-    let (mut found, mut start) = (Vec::new(), *points.start());
+    let last = *points.end();
+    let mut start = *points.start();
+    let mut found = Vec::new();
 
-    // Sizes only grow or only shrink, so each order holds over one stretch, whose end is found by bisection.
-    while order(start) != order(*points.end()) {
-        let mut end = *points.end();
+    // A size only grows or only shrinks, so each order holds over one stretch, whose end is found by bisection.
+    while order_at(a, b, start) != order_at(a, b, last) {
+        let order = order_at(a, b, start);
+        let mut end = last;
         while end - start > 1 {
             let middle = (start + end) / 2;
-            if order(middle) == order(start) {
-                start = middle
+            if order_at(a, b, middle) == order {
+                start = middle;
             } else {
-                end = middle
+                end = middle;
             }
         }
-        if order(start).map(|it| predicate.holds(it)) != order(end).map(|it| predicate.holds(it)) {
+
+        let before = order.map(|order| predicate.holds(order));
+        let after = order_at(a, b, end).map(|order| predicate.holds(order));
+        if before != after {
             found.push(end);
         }
         start = end;
@@ -257,11 +341,12 @@ pub(super) fn cuts(predicate: Predicate, a: Known, b: Known, points: &Points) ->
 
 #[cfg(test)]
 mod tests {
+    use super::Known::{Anything, Exactly, Linear, Log2};
     use super::*;
-    use crate::ir::Compared;
     use crate::ir::llvm::opcodes;
 
-    const SIZE: Known = Known::Linear { times: 2, plus: 0 };
+    const SIZE: Known = Linear { times: 2, plus: 0 };
+    const POINTS: Points = 8..=4096;
 
     fn predicate(name: &str) -> Predicate {
         opcodes::predicate(name, Compared::Integers { signed: true }).unwrap()
@@ -270,80 +355,73 @@ mod tests {
     #[test]
     fn a_size_is_followed_while_it_is_exact() {
         let cases = [
-            (
-                "mul",
-                SIZE,
-                Known::Exactly(4),
-                Known::Linear { times: 8, plus: 0 },
-            ),
-            (
-                "ashr",
-                SIZE,
-                Known::Exactly(1),
-                Known::Linear { times: 1, plus: 0 },
-            ),
-            ("sdiv", SIZE, Known::Exactly(4), Known::Anything),
-            ("and", SIZE, Known::Exactly(1), Known::Exactly(0)),
-            ("and", SIZE, Known::Exactly(-16), Known::Anything),
-            ("mul", SIZE, SIZE, Known::Anything),
-            ("mul", SIZE, Known::Exactly(1 << 21), Known::Anything),
-            ("shl", Known::Exactly(1), Known::Log2 { plus: 1 }, SIZE),
-            (
-                "udiv",
-                Known::Exactly(-8),
-                Known::Exactly(2),
-                Known::Anything,
-            ),
-            (
-                "add",
-                Known::Exactly(i32::MAX.into()),
-                Known::Exactly(1),
-                Known::Anything,
-            ),
+            ("mul", SIZE, Exactly(4), Linear { times: 8, plus: 0 }),
+            ("ashr", SIZE, Exactly(1), Linear { times: 1, plus: 0 }),
+            ("sub", SIZE, SIZE, Exactly(0)),
+            ("sdiv", SIZE, Exactly(4), Anything),
+            ("and", SIZE, Exactly(1), Exactly(0)),
+            ("and", SIZE, Exactly(-16), Anything),
+            ("mul", SIZE, SIZE, Anything),
+            ("mul", SIZE, Exactly(1 << 21), Anything),
+            ("shl", Exactly(1), Log2 { plus: 1 }, SIZE),
+            ("udiv", Exactly(-8), Exactly(2), Anything),
+            ("add", Exactly(i32::MAX.into()), Exactly(1), Anything),
         ];
         for (opcode, a, b, wanted) in cases {
-            assert_eq!(
-                operate(
-                    opcodes::integer_operation(opcode).unwrap(),
-                    32,
-                    a,
-                    b,
-                    &(8..=4096)
-                ),
-                wanted,
-                "{opcode}"
-            );
+            let operation = opcodes::integer_operation(opcode).unwrap();
+            assert_eq!(operate(operation, 32, a, b, &POINTS), wanted, "{opcode}");
+        }
+    }
+
+    #[test]
+    fn a_conversion_keeps_a_value_only_if_it_fits() {
+        let sext = Conversion::Extend { signed: true };
+        let zext = Conversion::Extend { signed: false };
+        let cases = [
+            (sext, 1, 32, Exactly(1), Exactly(-1)),
+            (zext, 1, 32, Exactly(1), Exactly(1)),
+            (zext, 32, 64, Exactly(-1), Anything),
+            (zext, 32, 64, SIZE, SIZE),
+            (Conversion::Truncate, 32, 8, Exactly(511), Exactly(-1)),
+            (Conversion::Truncate, 32, 16, SIZE, SIZE),
+            (Conversion::Truncate, 32, 8, SIZE, Anything),
+        ];
+        for (conversion, from, to, known, wanted) in cases {
+            let found = convert(conversion, from, to, known, &POINTS);
+            assert_eq!(found, wanted, "{conversion:?} of {known:?} to {to} bits");
         }
     }
 
     #[test]
     fn a_comparison_is_decided_only_if_all_sizes_agree() {
-        let outcome = |name, limit| {
-            compare(
-                predicate(name),
-                name != "ult",
-                SIZE,
-                Known::Exactly(limit),
-                &(8..=4096),
-            )
-        };
-        assert_eq!(
-            [outcome("eq", 0), outcome("sge", 16)],
-            [Known::Exactly(0), Known::Exactly(1)]
-        );
-        assert_eq!(
-            [outcome("sgt", 16), outcome("eq", 100), outcome("ult", -1)],
-            [Known::Anything; 3]
-        );
+        let cases = [
+            ("eq", 0, Exactly(0)),
+            ("sge", 16, Exactly(1)),
+            ("sgt", 16, Anything),
+            ("eq", 100, Anything),
+            ("ult", -1, Anything),
+        ];
+        for (name, limit, wanted) in cases {
+            let compared = Compared::Integers {
+                signed: name != "ult",
+            };
+            let found = compare(predicate(name), compared, SIZE, Exactly(limit), &POINTS);
+            assert_eq!(found, wanted, "{name} {limit}");
+        }
     }
 
     #[test]
     fn comparisons_cut_the_sizes_into_classes() {
-        let at =
-            |name, size, limit| cuts(predicate(name), size, Known::Exactly(limit), &(1..=4096));
-        assert_eq!(at("sgt", SIZE, 1000), [501]);
-        assert_eq!(at("eq", SIZE, 1000), [500, 501]);
-        assert_eq!(at("sge", Known::Log2 { plus: 0 }, 10), [1024]);
-        assert!(at("eq", SIZE, 999).is_empty() && at("slt", SIZE, 1 << 20).is_empty());
+        let cases: [(_, _, _, &[i64]); 5] = [
+            ("sgt", SIZE, 1000, &[501]),
+            ("eq", SIZE, 1000, &[500, 501]),
+            ("sge", Log2 { plus: 0 }, 10, &[1024]),
+            ("eq", SIZE, 999, &[]),
+            ("slt", SIZE, 1 << 20, &[]),
+        ];
+        for (name, size, limit, wanted) in cases {
+            let found = cuts(predicate(name), size, Exactly(limit), &(1..=4096));
+            assert_eq!(found, wanted, "{name} {limit}");
+        }
     }
 }

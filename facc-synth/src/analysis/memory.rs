@@ -1,25 +1,31 @@
-//! Abstract values, and the abstract memory that holds them.
+//! The solver's abstract values, and the abstract memory that holds them.
+//!
+//! A [`Value`] stands for all that a register could hold at run time. Values only ever grow, by [`Value::join`], and
+//! can do so only finitely often, which is why the solver comes to an end.
 
 use super::known::Known;
 use super::log::{Area, Via};
-use crate::ir::{FunctionId, GlobalId, Step};
+use crate::ir::{FunctionId, GlobalId, Register, Step};
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// A piece of memory, or many that are not told apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Object {
     /// What an input of the entry point points to.
     Parameter(usize),
-    /// All that can be reached from there, other than through members that are inputs themselves.
+    /// All that pointers in that memory lead to, except through members that are inputs themselves.
     Behind(usize, Via),
     Global(GlobalId),
     /// Whatever an earlier call left reachable from this global.
     Held(GlobalId, Via),
-    /// By frame and register.
-    Stack(usize, usize),
+    /// A local variable, named by its frame and the register that holds its address.
+    Stack(usize, Register),
+    /// All blocks that one call of an allocator returns.
     Heap {
         frame: usize,
-        register: usize,
+        register: Register,
+        /// Whether they are allocated in a way that `malloc` does not match.
         aligned: bool,
     },
     Function(FunctionId),
@@ -27,8 +33,9 @@ pub(super) enum Object {
 }
 
 impl Object {
-    /// Two pointers may lead to the same block, so all that lies behind an input or a global is one piece of memory.
-    pub fn whole(self) -> Object {
+    /// The object under which memory files its contents. Two pointers may lead to the same block, so all that lies
+    /// behind one input or one global shares its contents.
+    fn merged(self) -> Object {
         match self {
             Object::Behind(index, _) => Object::Behind(index, Via::Unknown),
             Object::Held(id, _) => Object::Held(id, Via::Unknown),
@@ -36,7 +43,15 @@ impl Object {
         }
     }
 
-    /// `None` unless it was there before the call.
+    /// The input through which it is reached, if there is one.
+    pub fn input(self) -> Option<usize> {
+        match self {
+            Object::Parameter(index) | Object::Behind(index, _) => Some(index),
+            _ => None,
+        }
+    }
+
+    /// Its name in a log. Only memory that was there before the call has one.
     pub fn area(self) -> Option<Area> {
         match self {
             Object::Parameter(index) => Some(Area::Input(index)),
@@ -48,10 +63,14 @@ impl Object {
     }
 }
 
-/// The first byte, and the one after the last.
-type Span = (u64, u64);
+/// Some bytes of an object.
+pub(super) type Span = Range<u64>;
 
-/// Points at byte `start` if `end` is `None`, and otherwise somewhere from `start` up to `end`.
+pub(super) fn overlap(a: &Span, b: &Span) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
+/// An address in an object: byte `start` if `end` is `None`, and otherwise any from `start` up to `end`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Pointer {
     pub object: Object,
@@ -60,6 +79,7 @@ pub(super) struct Pointer {
 }
 
 impl Pointer {
+    /// Points to the first byte of the object.
     pub fn to(object: Object) -> Pointer {
         Pointer {
             object,
@@ -68,6 +88,7 @@ impl Pointer {
         }
     }
 
+    /// May point to any byte of the object.
     pub fn anywhere(object: Object) -> Pointer {
         Pointer {
             object,
@@ -84,182 +105,210 @@ impl Pointer {
         self.end.is_none()
     }
 
+    /// Where it points after one step of an address computation. A pointer into an array stays in that array.
     pub fn step(self, step: Step) -> Pointer {
-        // A loop that casts a member back to its struct would otherwise count up for ever.
+        // Without a limit, a loop that casts a member back to its struct would count up for ever.
         const FARTHEST: u64 = 1 << 32;
-        match (self.end, step) {
-            (Some(_), _) => self,
-            (None, Step::Member(offset)) if offset < FARTHEST => Pointer {
+        if !self.is_exact() {
+            return self;
+        }
+
+        match step {
+            Step::Member(offset) if offset < FARTHEST => Pointer {
                 start: self.start + offset,
                 ..self
             },
-            (None, Step::Element(bytes)) => Pointer {
+            Step::Element(bytes) => Pointer {
                 end: Some(self.start.saturating_add(bytes)),
                 ..self
             },
-            (None, _) => Pointer::anywhere(self.object),
+            Step::Member(_) | Step::Anywhere => Pointer::anywhere(self.object),
         }
     }
 
     /// The bytes that an access of this size may touch.
     pub fn span(self, bytes: u64) -> Span {
-        (
-            self.start,
-            self.end.unwrap_or(0).max(self.start.saturating_add(bytes)),
-        )
+        let end_of_access = self.start.saturating_add(bytes);
+        self.start..end_of_access.max(self.end.unwrap_or(0))
     }
 }
 
+/// All that a register or a piece of memory may hold. The default value is that of code which never runs.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Value {
     /// Whether it may depend on the samples.
     pub sample: bool,
-    /// Whether it does so by a way that leads through no plan, where samples and tables cannot be told apart.
+    /// Whether it does so without having passed through a plan, in which samples and tables cannot be told apart.
     pub direct: bool,
     /// Whether it is an integer that depends on where memory lies.
     pub is_address: bool,
-    /// In a logged analysis, the `origin` of each global whose number it was computed from.
+    /// In a logged analysis, the `origin` of each global whose number it was computed from. Otherwise the lowest bit
+    /// tells whether it was computed from the marked input.
     pub origins: u64,
     pub known: Known,
-    /// At most one for each object.
+    /// Where it may point. There is at most one pointer for each object.
     pub pointers: Vec<Pointer>,
 }
 
 impl Value {
     pub fn of(known: Known) -> Value {
         Value {
+            sample: false,
+            direct: false,
+            is_address: false,
+            origins: 0,
             known,
-            ..Value::default()
+            pointers: Vec::new(),
         }
+    }
+
+    /// Any number that depends neither on samples nor on addresses.
+    pub fn unknown() -> Value {
+        Value::of(Known::Anything)
     }
 
     pub fn pointer(pointer: Pointer) -> Value {
         Value {
-            known: Known::NotNull,
             pointers: vec![pointer],
-            ..Value::default()
+            ..Value::of(Known::NotNull)
         }
     }
 
-    /// Some number that is computed from this one.
+    /// Some number that is computed from this value.
     pub fn number(&self) -> Value {
         Value {
             sample: self.sample,
             direct: self.direct,
             origins: self.origins,
-            ..Value::of(Known::Anything)
+            ..Value::unknown()
         }
     }
 
-    /// Widens this to cover `other`, and tells whether that changed it.
+    /// The objects that it may point into.
+    pub fn objects(&self) -> impl Iterator<Item = Object> {
+        self.pointers.iter().map(|pointer| pointer.object)
+    }
+
+    /// Stops following a sample whose use has already raised an objection.
+    pub fn forget_samples(&mut self) {
+        self.sample = false;
+        self.direct = false;
+    }
+
+    /// Lets each of its pointers point anywhere in its object.
+    pub fn forget_offsets(&mut self) {
+        for pointer in &mut self.pointers {
+            *pointer = Pointer::anywhere(pointer.object);
+        }
+    }
+
+    /// Widens this value to cover `other`, and tells whether that changed it.
     pub fn join(&mut self, other: &Value) -> bool {
-        let before = (
-            self.sample,
-            self.direct,
-            self.is_address,
-            self.origins,
-            self.known,
-        );
+        let known = self.known.join(other.known);
+        let mut changed = known != self.known
+            || other.sample && !self.sample
+            || other.direct && !self.direct
+            || other.is_address && !self.is_address
+            || other.origins & !self.origins != 0;
+
+        self.known = known;
         self.sample |= other.sample;
         self.direct |= other.direct;
         self.is_address |= other.is_address;
         self.origins |= other.origins;
-        self.known = self.known.join(other.known);
-
-        let mut changed = before
-            != (
-                self.sample,
-                self.direct,
-                self.is_address,
-                self.origins,
-                self.known,
-            );
         for pointer in &other.pointers {
             changed |= self.add(*pointer);
         }
         changed
     }
 
+    /// The value that covers both.
+    pub fn joined(mut self, other: &Value) -> Value {
+        self.join(other);
+        self
+    }
+
+    /// Widens this value to cover `pointer`, and tells whether that changed it. Two different places in one object
+    /// become all of that object, so that a pointer which a loop advances settles at once.
     pub fn add(&mut self, pointer: Pointer) -> bool {
-        let Some(present) = self
-            .pointers
-            .iter_mut()
-            .find(|present| present.object == pointer.object)
-        else {
-            self.pointers.push(pointer);
-            return true;
-        };
-        let widened = if *present == pointer {
-            pointer
-        } else {
-            Pointer::anywhere(pointer.object)
-        };
-        std::mem::replace(present, widened) != widened
+        for present in &mut self.pointers {
+            if present.object == pointer.object {
+                let anywhere = Pointer::anywhere(pointer.object);
+                if *present == pointer || *present == anywhere {
+                    return false;
+                }
+                *present = anywhere;
+                return true;
+            }
+        }
+        self.pointers.push(pointer);
+        true
     }
 }
 
-/// For each object, what may have been stored in each span of bytes. Order in time is ignored.
+/// For each object, what may have been stored in each span of its bytes. The order of the stores is ignored, so none
+/// overwrites another.
 #[derive(Default)]
 pub(super) struct Memory {
-    cells: BTreeMap<Object, Vec<(Span, Value)>>,
+    contents: BTreeMap<Object, Vec<(Span, Value)>>,
 }
 
 impl Memory {
+    fn contents_of(&self, object: Object) -> &[(Span, Value)] {
+        match self.contents.get(&object.merged()) {
+            Some(contents) => contents,
+            None => &[],
+        }
+    }
+
+    /// Widens `into` by all that was stored in the bytes that this access may touch.
     pub fn load(&self, pointer: Pointer, bytes: u64, into: &mut Value) {
-        let (start, end) = pointer.span(bytes);
-        for (span, value) in self
-            .cells
-            .get(&pointer.object.whole())
-            .into_iter()
-            .flatten()
-        {
-            if span.0 < end && start < span.1 {
+        let wanted = pointer.span(bytes);
+        for (span, value) in self.contents_of(pointer.object) {
+            if overlap(span, &wanted) {
                 into.join(value);
             }
         }
     }
 
-    /// Tells whether anything changed.
+    /// Adds `value` to what these bytes may hold, and tells whether that changed anything.
     pub fn store(&mut self, pointer: Pointer, bytes: u64, value: &Value) -> bool {
+        // A load from memory that the call has written may give any plain number, so those need not be kept.
         if !value.sample && value.pointers.is_empty() && value.origins == 0 {
             return false;
         }
-        let (span, cells) = (
-            pointer.span(bytes),
-            self.cells.entry(pointer.object.whole()).or_default(),
-        );
-        match cells.iter_mut().find(|cell| cell.0 == span) {
-            Some(cell) => cell.1.join(value),
-            None => {
-                cells.push((span, value.clone()));
-                true
+
+        let written = pointer.span(bytes);
+        let contents = self.contents.entry(pointer.object.merged()).or_default();
+        for (span, present) in contents.iter_mut() {
+            if *span == written {
+                return present.join(value);
             }
         }
-    }
-
-    pub fn pointers(&self) -> impl Iterator<Item = &Pointer> {
-        self.cells
-            .values()
-            .flatten()
-            .flat_map(|cell| &cell.1.pointers)
+        contents.push((written, value.clone()));
+        true
     }
 
     /// The objects that something was stored in.
     pub fn holders(&self) -> impl Iterator<Item = Object> {
-        self.cells.keys().copied()
+        self.contents.keys().copied()
     }
 
+    /// Every pointer that was stored anywhere.
+    pub fn pointers(&self) -> impl Iterator<Item = &Pointer> {
+        let contents = self.contents.values().flatten();
+        contents.flat_map(|(_, value)| &value.pointers)
+    }
+
+    /// Every pointer that was stored in this object.
     pub fn pointers_in(&self, object: Object) -> impl Iterator<Item = &Pointer> {
-        self.cells
-            .get(&object.whole())
-            .into_iter()
-            .flatten()
-            .flat_map(|cell| &cell.1.pointers)
+        let contents = self.contents_of(object).iter();
+        contents.flat_map(|(_, value)| &value.pointers)
     }
 
-    /// The objects that can be reached from these through stored pointers, and these themselves.
-    pub fn reachable(&self, from: impl Fn(&Object) -> bool) -> Vec<Object> {
-        let mut found: Vec<Object> = self.cells.keys().copied().filter(from).collect();
+    /// The holders for which `is_root` is true, and all that stored pointers lead to from them.
+    pub fn reachable(&self, is_root: impl Fn(Object) -> bool) -> Vec<Object> {
+        let mut found: Vec<Object> = self.holders().filter(|it| is_root(*it)).collect();
         let mut next = 0;
         while let Some(&object) = found.get(next) {
             for pointer in self.pointers_in(object) {

@@ -1,31 +1,23 @@
 //! What the code may learn from where memory lies.
 //!
-//! A guard pins three things: that an array is there, that it is the same as another or apart from it, and its
-//! alignment. Any other use of the address of a caller's array keeps the function.
+//! A guard pins three things about the address of a caller's array: that it is not null, that it is the same as
+//! another or apart from it, and its alignment. Any other use of such an address is an objection, since the function
+//! could then behave differently for arrays that lie elsewhere than those of the experiments.
 
-use super::{Site, Solver};
+use super::{FrameId, Site, Solver};
 use crate::analysis::effects::Holds;
 use crate::analysis::known::Known;
 use crate::analysis::memory::{Object, Pointer, Value};
-use crate::ir::{Body, Conversion, IntegerOperation, Kind, Operand};
+use crate::ir::{Body, Conversion, IntegerOperation, Kind, Operand, Predicate};
 use facc_core::reason::Reason;
 use std::collections::BTreeSet;
 
-/// Experiments align arrays to this, and `malloc` and the stack align the function's own memory to the second.
+/// The alignment of the arrays of samples in experiments.
 const ARRAY_ALIGNMENT: u64 = 64;
+/// The alignment of all other memory, which is what `malloc` and the stack give.
 const OWN_ALIGNMENT: u64 = 16;
-/// How many callers are asked whether two parameters point into one array.
+/// How many frames up the call chain are asked whether two parameters point into one array.
 const MOST_CALLERS: usize = 4;
-
-/// The values that a pointer is an offset from, nearest first, itself included.
-fn bases(body: &Body, mut pointer: Operand) -> Vec<Operand> {
-    let mut found = vec![pointer];
-    while let Some(instruction) = body.definition(pointer).filter(|it| is_offset(&it.kind)) {
-        pointer = instruction.operands[0];
-        found.push(pointer);
-    }
-    found
-}
 
 fn is_null(value: &Value) -> bool {
     value.known == Known::Exactly(0)
@@ -36,39 +28,63 @@ fn is_low_bits(value: &Value) -> bool {
     value.is_address && value.pointers.is_empty() && !is_null(value)
 }
 
-fn is_offset(kind: &Kind) -> bool {
-    matches!(
-        kind,
-        Kind::Address { .. }
-            | Kind::Copy
-            | Kind::Convert {
-                conversion: Conversion::PointerToInteger,
-                ..
-            }
-    )
+fn is_pointer_to_integer(kind: &Kind) -> bool {
+    kind.conversion() == Some(Conversion::PointerToInteger)
 }
 
-/// Where a pointer comes from, through offsets and loops, not looking past `stop`.
-fn sources(body: &Body, pointer: Operand, stop: Option<Operand>) -> Vec<Operand> {
-    let (mut open, mut seen, mut found) = (vec![pointer], Vec::new(), Vec::new());
-    while let Some(value) = open.pop() {
+/// Whether the result is an address in the same array as the first operand.
+fn is_offset(kind: &Kind) -> bool {
+    matches!(kind, Kind::Address { .. } | Kind::Copy) || is_pointer_to_integer(kind)
+}
+
+/// The values that a pointer is an offset from, nearest first, itself included.
+fn bases(body: &Body, mut pointer: Operand) -> Vec<Operand> {
+    let mut found = vec![pointer];
+    while let Some(instruction) = body.definition(pointer)
+        && is_offset(&instruction.kind)
+    {
+        pointer = instruction.operands[0];
+        found.push(pointer);
+    }
+    found
+}
+
+/// The values that a pointer comes from, through offsets and loops, not looking past `stop`.
+fn roots(body: &Body, pointer: Operand, stop: Option<Operand>) -> Vec<Operand> {
+    let mut pending = vec![pointer];
+    let mut seen = Vec::new();
+    let mut found = Vec::new();
+    while let Some(value) = pending.pop() {
         if seen.contains(&value) {
             continue;
         }
         seen.push(value);
-        match body.definition(value).filter(|_| Some(value) != stop) {
-            Some(instruction) if is_offset(&instruction.kind) => open.push(instruction.operands[0]),
-            Some(instruction) if matches!(instruction.kind, Kind::Phi(_)) => {
-                open.extend(&instruction.operands)
-            }
+
+        match body.definition(value) {
+            _ if Some(value) == stop => found.push(value),
+            Some(source) if is_offset(&source.kind) => pending.push(source.operands[0]),
+            Some(source) if matches!(source.kind, Kind::Phi(_)) => pending.extend(&source.operands),
             _ => found.push(value),
         }
     }
     found
 }
 
+/// Whether, within one function, both pointers are always offsets from the same value.
+fn have_common_base(body: &Body, a: Operand, b: Operand) -> bool {
+    let mut candidates = bases(body, a);
+    candidates.extend(bases(body, b));
+    candidates.extend(roots(body, a, None));
+    for base in candidates {
+        if roots(body, a, Some(base)) == [base] && roots(body, b, Some(base)) == [base] {
+            return true;
+        }
+    }
+    false
+}
+
 impl Solver<'_> {
-    /// Whether the caller decides where it lies, and may know that.
+    /// Whether the caller decides where the object lies, and may know that.
     fn is_callers(&self, object: Object) -> bool {
         match object {
             Object::Parameter(_) => true,
@@ -77,14 +93,12 @@ impl Solver<'_> {
         }
     }
 
+    /// Whether it is an integer that depends on where the caller's memory lies.
     pub(super) fn is_callers_address(&self, value: &Value) -> bool {
-        value.is_address
-            && value
-                .pointers
-                .iter()
-                .any(|pointer| self.is_callers(pointer.object))
+        value.is_address && value.objects().any(|object| self.is_callers(object))
     }
 
+    /// Objects if `value` depends on where the caller's memory lies.
     pub(super) fn forbid_address(&mut self, site: Site, value: &Value) {
         if self.is_callers_address(value) {
             self.depends_on_addresses(site);
@@ -92,112 +106,106 @@ impl Solver<'_> {
     }
 
     fn depends_on_addresses(&mut self, site: Site) {
-        self.object(Reason::DependsOnAddresses {
-            at: self.location(site),
-        });
+        let at = self.location(site);
+        self.add_objection(Reason::DependsOnAddresses { at });
     }
 
-    /// Whether both are offsets from one pointer, whichever array that is.
-    fn have_one_base(&self, mut frame: usize, mut a: Operand, mut b: Operand) -> bool {
+    /// If `pointer` is an offset from one parameter, the argument that the frame's call passes for it.
+    fn argument_behind(&self, frame: FrameId, pointer: Operand) -> Option<Operand> {
+        let body = self.body(frame);
+        match roots(body, pointer, None)[..] {
+            [Operand::Register(index)] if index < body.parameters => {
+                self.frames[frame].call?.operands.get(index + 1).copied()
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether both are offsets from one pointer, here or in a caller, whichever array that points to.
+    fn have_one_base(&self, mut frame: FrameId, mut a: Operand, mut b: Operand) -> bool {
         for _ in 0..MOST_CALLERS {
-            let body = self.body(frame);
-            let is_common = |base: Operand| {
-                [a, b]
-                    .iter()
-                    .all(|it| sources(body, *it, Some(base)) == [base])
-            };
-            let mut candidates = bases(body, a)
-                .into_iter()
-                .chain(bases(body, b))
-                .chain(sources(body, a, None));
-            if candidates.any(is_common) {
+            if have_common_base(self.body(frame), a, b) {
                 return true;
             }
 
-            let passed = |pointer: Operand| match sources(body, pointer, None)[..] {
-                [Operand::Register(index)] if index < body.parameters => {
-                    self.frames[frame].call?.operands.get(index + 1).copied()
-                }
-                _ => None,
-            };
-            let (Some(first), Some(second)) = (passed(a), passed(b)) else {
+            let Some(outer_a) = self.argument_behind(frame, a) else {
                 return false;
             };
-            (frame, a, b) = (self.frames[frame].caller, first, second);
+            let Some(outer_b) = self.argument_behind(frame, b) else {
+                return false;
+            };
+            a = outer_a;
+            b = outer_b;
+            frame = self.frames[frame].caller;
         }
         false
     }
 
-    /// Whether the order of two pointers and their distance are the same wherever the caller has put its arrays.
-    fn are_related(&self, site: Site, a: &Value, b: &Value) -> bool {
-        let callers = |value: &Value| -> BTreeSet<Object> {
-            value
-                .pointers
-                .iter()
-                .map(|pointer| pointer.object)
-                .filter(|object| self.is_callers(*object))
-                .collect()
-        };
-        let (ours, theirs, operands) = (callers(a), callers(b), &site.instruction.operands);
-
-        // Beside that array, both may point into the function's own memory, whose place no caller knows.
-        let is_one_array = ours.len() <= 1
-            && ours
-                .iter()
-                .all(|object| matches!(object, Object::Parameter(_)));
-        is_one_array && ours == theirs || self.have_one_base(site.frame, operands[0], operands[1])
+    fn callers_objects(&self, value: &Value) -> BTreeSet<Object> {
+        value.objects().filter(|it| self.is_callers(*it)).collect()
     }
 
-    /// Whether the first is surely a caller's array, and the second is null or lies in a sealed plan.
-    pub(super) fn are_apart(&self, array: &Value, other: &Value) -> bool {
-        let holds = |index: usize| self.given.inputs[index].holds;
-        let is_array = |it: &Pointer| matches!(it.object, Object::Parameter(index) if holds(index) == Holds::Samples);
-        let is_in_plan = |it: &Pointer| matches!(it.object, Object::Behind(index, _) if holds(index) == Holds::Object);
+    /// Whether the order of the two operands and their distance are the same wherever the caller has put its arrays.
+    fn are_related(&self, site: Site, a: &Value, b: &Value) -> bool {
+        // Beside one array of the caller's, both may point into the function's own memory, whose place no caller knows.
+        let arrays = self.callers_objects(a);
+        let is_one_array =
+            arrays.len() <= 1 && matches!(arrays.first(), None | Some(Object::Parameter(_)));
+        if is_one_array && arrays == self.callers_objects(b) {
+            return true;
+        }
 
+        let operands = &site.instruction.operands;
+        self.have_one_base(site.frame, operands[0], operands[1])
+    }
+
+    /// Whether `array` is surely a caller's array of samples, and `other` is null or points into a sealed plan.
+    pub(super) fn are_apart(&self, array: &Value, other: &Value) -> bool {
+        let inputs = &self.given.inputs;
         self.given.plans_are_sealed
             && array.known == Known::NotNull
-            && !(array.pointers.is_empty() || other.pointers.is_empty())
-            && array.pointers.iter().all(is_array)
-            && other.pointers.iter().all(is_in_plan)
+            && !array.pointers.is_empty()
+            && !other.pointers.is_empty()
+            && array.objects().all(|object| {
+                matches!(object, Object::Parameter(index) if inputs[index].holds == Holds::Samples)
+            })
+            && other.objects().all(|object| {
+                matches!(object, Object::Behind(index, _) if inputs[index].holds == Holds::Object)
+            })
     }
 
+    /// The address of a weak declaration is null or not by what else is linked, which a build script cannot see.
     fn check_presence(&mut self, site: Site, value: &Value) {
+        let program = self.program;
         for pointer in &value.pointers {
-            let name = match pointer.object {
-                Object::Function(id) if self.program.functions[id].may_be_absent => {
-                    &self.program.functions[id].name
+            match pointer.object {
+                Object::Function(id) if program.functions[id].may_be_absent => {
+                    self.uses_overridable(site, &program.functions[id].name);
                 }
-                Object::Global(id) if self.program.globals[id].may_be_absent => {
-                    &self.program.globals[id].name
+                Object::Global(id) if program.globals[id].may_be_absent => {
+                    self.uses_overridable(site, &program.globals[id].name);
                 }
-                _ => continue,
-            };
-            let reason = Reason::Overridable {
-                name: name.clone(),
-                at: self.location(site),
-            };
-            self.effects.hazard.get_or_insert(reason);
+                _ => {}
+            }
         }
     }
 
+    /// A constant expression of addresses, which may point anywhere in their objects.
     pub(super) fn constant_of_addresses(&mut self, site: Site) -> Value {
-        let all = self.joined(site, 0);
+        let mut all = self.operands_from(site, 0);
         self.check_presence(site, &all);
-        let pointers = all
-            .pointers
-            .iter()
-            .map(|pointer| Pointer::anywhere(pointer.object))
-            .collect();
+        all.forget_offsets();
         Value {
-            pointers,
-            ..Value::of(Known::Anything)
+            pointers: all.pointers,
+            ..Value::unknown()
         }
     }
 
+    /// Checks a comparison of two pointers, or of integers of which one or both are addresses.
     pub(super) fn compare_addresses(
         &mut self,
         site: Site,
-        is_equality: bool,
+        predicate: Predicate,
         a: &Value,
         b: &Value,
     ) {
@@ -209,7 +217,10 @@ impl Solver<'_> {
         if is_low_bits(a) || is_low_bits(b) {
             return self.depends_on_addresses(site);
         }
-        if is_equality && (is_null(a) || is_null(b)) || self.are_related(site, a, b) {
+
+        let is_equality = predicate.is_symmetric();
+        let tests_for_null = is_equality && (is_null(a) || is_null(b));
+        if tests_for_null || self.are_related(site, a, b) {
             return;
         }
         if !is_equality || a.pointers.is_empty() || b.pointers.is_empty() {
@@ -217,22 +228,45 @@ impl Solver<'_> {
         }
 
         for one in &a.pointers {
-            for other in b.pointers.iter().filter(|other| other.object != one.object) {
-                let is_public = |object: Object| matches!(object, Object::Global(id) if self.program.globals[id].public);
-                match (self.is_callers(one.object), self.is_callers(other.object)) {
-                    (true, true) if one.is_start() && other.is_start() => {
-                        self.effects.compares_arrays = true
-                    }
-                    (true, true) => self.depends_on_addresses(site),
-                    (false, false) => {}
-                    _ if is_public(one.object) || is_public(other.object) => {
-                        self.depends_on_addresses(site)
-                    }
-                    // No array may hold what a plan points to, and callers cannot name the function's own memory.
-                    _ => {}
+            for other in &b.pointers {
+                if one.object != other.object {
+                    self.check_equality(site, *one, *other);
                 }
             }
         }
+    }
+
+    /// Checks a test of whether pointers into two different objects are equal.
+    fn check_equality(&mut self, site: Site, one: Pointer, other: Pointer) {
+        match (self.is_callers(one.object), self.is_callers(other.object)) {
+            // This asks whether the transform is in place, which the guard asks too.
+            (true, true) if one.is_start() && other.is_start() => {
+                self.effects.compares_arrays = true;
+            }
+            (true, true) => self.depends_on_addresses(site),
+            (false, false) => {}
+            // A caller could pass a public global as its array.
+            _ if self.is_public(one.object) || self.is_public(other.object) => {
+                self.depends_on_addresses(site);
+            }
+            // No array may hold what a plan points to, and callers cannot name the function's own memory.
+            _ => {}
+        }
+    }
+
+    fn is_public(&self, object: Object) -> bool {
+        matches!(object, Object::Global(id) if self.program.globals[id].public)
+    }
+
+    /// Whether the operand at `position`, whose value is given, is a complete address. An early pass may not know yet
+    /// where it points, so the instruction that made it counts too.
+    fn is_full_address(&self, site: Site, position: usize, value: &Value) -> bool {
+        if value.is_address && !value.pointers.is_empty() {
+            return true;
+        }
+        let operand = site.instruction.operands[position];
+        let source = self.body(site.frame).definition(operand);
+        source.is_some_and(|source| is_pointer_to_integer(&source.kind))
     }
 
     /// An operation on integers of which one or both are addresses.
@@ -247,37 +281,18 @@ impl Solver<'_> {
         if a.known == Known::Unset || b.known == Known::Unset {
             return Value::default();
         }
-        let mut all = a.clone();
-        all.join(b);
+        let mut all = a.clone().joined(b);
         all.known = Known::Anything;
-        all.pointers
-            .iter_mut()
-            .for_each(|pointer| *pointer = Pointer::anywhere(pointer.object));
+        all.forget_offsets();
 
-        // An early pass may not know yet where a pointer points.
-        let is_pointer = |value: &Value, operand: usize| {
-            let source = self
-                .body(site.frame)
-                .definition(site.instruction.operands[operand])
-                .map(|it| &it.kind);
-            value.is_address && !value.pointers.is_empty()
-                || matches!(
-                    source,
-                    Some(Kind::Convert {
-                        conversion: Conversion::PointerToInteger,
-                        ..
-                    })
-                )
+        let constant = match (a.known, b.known) {
+            (Known::Exactly(value), _) | (_, Known::Exactly(value)) => Some(value),
+            _ => None,
         };
-        let constant = [a, b].iter().find_map(|it| {
-            if let Known::Exactly(value) = it.known {
-                Some(value)
-            } else {
-                None
-            }
-        });
         match (operation, constant) {
-            (Subtract, _) if is_pointer(a, 0) && is_pointer(b, 1) => {
+            (Subtract, _)
+                if self.is_full_address(site, 0, a) && self.is_full_address(site, 1, b) =>
+            {
                 if self.settled && !self.are_related(site, a, b) {
                     self.depends_on_addresses(site);
                 }
@@ -289,7 +304,7 @@ impl Solver<'_> {
             (Remainder { .. }, Some(unit @ 1..=4096)) if (unit as u64).is_power_of_two() => {
                 self.low_bits(site, &all, unit as u64)
             }
-            // Rounded down, it is still a pointer.
+            // An address that is rounded down is still a pointer, but how far it moves depends on its low bits.
             (And, Some(mask @ -4096..0)) => {
                 self.low_bits(site, &all, mask.unsigned_abs().next_power_of_two());
                 all
@@ -304,21 +319,19 @@ impl Solver<'_> {
         }
     }
 
-    /// What is left of an address modulo `unit`. If nothing pins that, it is an address that points nowhere, which
-    /// may serve to align the function's own memory, but not to decide anything.
+    /// What is left of an address modulo `unit`. If the guard or the allocator pins that, it is a plain number.
+    /// Otherwise it stays an address that points nowhere, which may serve to align the function's own memory, but not
+    /// to decide anything.
     fn low_bits(&mut self, site: Site, address: &Value, unit: u64) -> Value {
         let mut is_pinned = !address.pointers.is_empty();
         for pointer in &address.pointers {
             match pointer.object {
                 Object::Parameter(index) => {
-                    let is_array = matches!(self.given.inputs[index].holds, Holds::Samples);
-                    if unit
-                        > if is_array {
-                            ARRAY_ALIGNMENT
-                        } else {
-                            OWN_ALIGNMENT
-                        }
-                    {
+                    let tried = match self.given.inputs[index].holds {
+                        Holds::Samples => ARRAY_ALIGNMENT,
+                        _ => OWN_ALIGNMENT,
+                    };
+                    if unit > tried {
                         self.depends_on_addresses(site);
                     }
                     self.require_alignment(index, unit);
@@ -328,6 +341,7 @@ impl Solver<'_> {
                 _ => is_pinned = false,
             }
         }
+
         Value {
             is_address: !is_pinned,
             ..address.number()

@@ -1,35 +1,40 @@
-//! Writes the log of an analysis, in its last pass.
+//! Writes the [`Log`](crate::analysis::Log) of an analysis during its last pass, if one is wanted.
 
-use super::{Site, Solver};
+use super::loads::Read;
+use super::{ENTRY, FrameId, Site, Solver};
 use crate::analysis::effects::Holds;
 use crate::analysis::known::Known;
-use crate::analysis::log;
-use crate::analysis::log::{Area, Cell, Event, Loaded, LoggedBlock, SiteId, Stored, Use, Via};
+use crate::analysis::log::{
+    self, Area, Cell, Event, Loaded, LoggedBlock, SiteId, Stored, Use, Via,
+};
 use crate::analysis::memory::{Object, Pointer, Value};
 use crate::ir::{Instruction, IntegerOperation, Kind, Operand};
 
-/// See `Use::constant`.
-fn threshold(instruction: &Instruction) -> u64 {
-    let constant = |operand: &Operand| {
-        if let Operand::Int(value) = operand {
-            value.unsigned_abs()
-        } else {
-            0
-        }
-    };
-    let largest = instruction.operands.iter().map(constant).max().unwrap_or(0);
-    match instruction.kind {
-        Kind::Integer {
-            operation: IntegerOperation::ShiftRight { .. },
-            ..
-        } => 1 << constant(&instruction.operands[1]).min(63),
-        Kind::Integer {
-            operation: IntegerOperation::Add | IntegerOperation::ShiftLeft,
-            ..
-        } => 0,
-        Kind::Compare(..) | Kind::Switch | Kind::Integer { .. } => largest,
+fn magnitude(operand: &Operand) -> u64 {
+    match operand {
+        Operand::Int(value) => value.unsigned_abs(),
         _ => 0,
     }
+}
+
+/// The value of [`Use::constant`] for an instruction.
+fn threshold(instruction: &Instruction) -> u64 {
+    let operands = &instruction.operands;
+    let largest = operands.iter().map(magnitude).max().unwrap_or(0);
+    match instruction.kind {
+        Kind::Integer { operation, .. } => match operation {
+            IntegerOperation::ShiftRight { .. } => 1 << magnitude(&operands[1]).min(63),
+            IntegerOperation::Add | IntegerOperation::ShiftLeft => 0,
+            _ => largest,
+        },
+        Kind::Compare(..) | Kind::Switch => largest,
+        _ => 0,
+    }
+}
+
+/// Whether this instruction stores an address, as a pointer or as an integer.
+fn stores_address(site: Site, value: &Value) -> bool {
+    value.is_address || matches!(site.instruction.kind, Kind::Store(store) if store.pointer)
 }
 
 impl Solver<'_> {
@@ -37,29 +42,18 @@ impl Solver<'_> {
         self.settled && self.given.logs
     }
 
+    /// Copies the control flow of the fixed point into the log, with no events yet.
     pub(super) fn start_log(&mut self) {
         if !self.is_logging() {
             return;
         }
         for frame in 0..self.frames.len() {
             let mut blocks = Vec::new();
-            for (id, (block, arrival)) in self
-                .body(frame)
-                .blocks
-                .iter()
-                .zip(&self.frames[frame].arrivals)
-                .enumerate()
-            {
-                let is_reached = id == 0 || !arrival.from.is_empty();
-                let returns = is_reached
-                    && block
-                        .instructions
-                        .last()
-                        .is_some_and(|last| last.kind == Kind::Return);
+            for (id, block) in self.body(frame).blocks.iter().enumerate() {
                 blocks.push(LoggedBlock {
                     events: Vec::new(),
-                    predecessors: arrival.from.clone(),
-                    returns,
+                    predecessors: self.frames[frame].arrivals[id].from.clone(),
+                    returns: self.is_reached(frame, id) && block.returns(),
                 });
             }
             self.effects.log.frames.push(blocks);
@@ -67,19 +61,21 @@ impl Solver<'_> {
     }
 
     fn site_id(&self, site: Site) -> SiteId {
-        let call = self.frames[site.frame]
-            .call
-            .map_or(0, |call| std::ptr::from_ref(call).addr());
+        let call = match self.frames[site.frame].call {
+            Some(call) => std::ptr::from_ref(call).addr(),
+            None => 0,
+        };
         (call, std::ptr::from_ref(site.instruction).addr())
     }
 
     fn holds_samples(&self, area: Area) -> bool {
-        area.input().is_some_and(|index| {
-            matches!(self.given.inputs[index].holds, Holds::Samples | Holds::Rows)
-        })
+        match area.input() {
+            Some(index) => matches!(self.given.inputs[index].holds, Holds::Samples | Holds::Rows),
+            None => false,
+        }
     }
 
-    /// `None` for samples, constants, and memory that ends with the call.
+    /// The state that an access touches. Samples, constants and memory that ends with the call are not state.
     fn cell(&self, pointer: Pointer, bytes: u64) -> Option<Cell> {
         let area = pointer.object.area()?;
         let is_state = match area {
@@ -87,30 +83,42 @@ impl Solver<'_> {
             Area::Global(id) => !self.uses.is_constant(id) && !self.is_stream(id),
             Area::Held(id, _) => !self.is_stream(id),
         };
-        let (start, end) = pointer.span(bytes);
-        is_state.then_some(Cell { area, start, end })
+        if !is_state {
+            return None;
+        }
+
+        let span = pointer.span(bytes);
+        Some(Cell {
+            area,
+            start: span.start,
+            end: span.end,
+        })
     }
 
     fn add_event(&mut self, site: Site, event: Event) {
-        self.effects.log.frames[site.frame][site.block]
-            .events
-            .push(event);
+        let block = &mut self.effects.log.frames[site.frame][site.block];
+        block.events.push(event);
     }
 
-    pub(super) fn log_call(&mut self, site: Site, frames: Vec<usize>) {
+    pub(super) fn log_call(&mut self, site: Site, frames: Vec<FrameId>) {
         if self.is_logging() && !frames.is_empty() {
             self.add_event(site, Event::Call(frames));
         }
     }
 
-    pub(super) fn log_load(&mut self, site: Site, from: Pointer, bytes: u64, numbers: bool) {
-        let Some(cell) = self.is_logging().then(|| self.cell(from, bytes)).flatten() else {
+    pub(super) fn log_load(&mut self, site: Site, from: Pointer, read: Read) {
+        if !self.is_logging() {
+            return;
+        }
+        let Some(cell) = self.cell(from, read.bytes) else {
             return;
         };
+
         let loaded = match &site.instruction.kind {
-            Kind::Load(load) if load.pointer && !numbers => Loaded::Pointer,
-            Kind::Load(load) if load.member.is_some() && !numbers => Loaded::IntegerMember,
-            Kind::Load(_) if !numbers => Loaded::Integer,
+            _ if read.may_be_sample => Loaded::Numbers,
+            Kind::Load(load) if load.pointer => Loaded::Pointer,
+            Kind::Load(load) if load.member.is_some() => Loaded::IntegerMember,
+            Kind::Load(_) => Loaded::Integer,
             _ => Loaded::Numbers,
         };
         self.add_event(site, Event::Load(self.site_id(site), cell, loaded));
@@ -120,67 +128,65 @@ impl Solver<'_> {
         if !self.is_logging() {
             return;
         }
-        let is_pointer = value.is_address
-            || matches!(site.instruction.kind, Kind::Store(store) if store.pointer);
-        if is_pointer
-            && to
-                .object
-                .area()
-                .is_some_and(|area| self.holds_samples(area))
+
+        // An address that is left among the samples has reached the caller.
+        if stores_address(site, value)
+            && let Some(place) = to.object.area()
+            && self.holds_samples(place)
         {
-            let areas = self.areas_behind(value.pointers.to_vec());
-            self.effects
-                .log
-                .escapes
-                .extend(areas.into_iter().map(|area| (area, to.object.area())));
+            for area in self.areas_behind(value.pointers.clone()) {
+                self.effects.log.escapes.push((area, Some(place)));
+            }
         }
 
-        let Some(cell) = self.cell(to, bytes) else {
-            return;
+        if let Some(cell) = self.cell(to, bytes) {
+            let stored = self.classify_store(site, cell, value);
+            self.add_event(site, Event::Store(self.site_id(site), cell, stored));
+        }
+    }
+
+    fn classify_store(&self, site: Site, cell: Cell, value: &Value) -> Stored {
+        let is_address = stores_address(site, value);
+        let is_from_same_global = match cell.area.global() {
+            Some(id) => value.origins & log::origin(id) != 0,
+            None => false,
         };
-        let is_own = cell
-            .area
-            .global()
-            .is_some_and(|id| value.origins & log::origin(id) != 0);
-        let stored = if is_pointer
-            && value
-                .pointers
-                .iter()
-                .any(|it| matches!(it.object, Object::Parameter(_)))
-        {
+
+        if is_address && value.objects().any(|it| matches!(it, Object::Parameter(_))) {
             Stored::InputAddress
         } else if value.sample {
             Stored::Samples
         } else if matches!(value.known, Known::Exactly(_)) {
             Stored::Constant
-        } else if is_own && self.stores_a_step(site) {
+        } else if is_from_same_global && self.is_increment(site) {
             Stored::Count
-        } else if is_pointer {
+        } else if is_address {
             Stored::Pointer
         } else {
             Stored::Other
-        };
-        self.add_event(site, Event::Store(self.site_id(site), cell, stored));
+        }
     }
 
-    /// Whether the value that is stored is that of the same place, plus or minus something.
-    fn stores_a_step(&self, site: Site) -> bool {
-        let body = self.body(site.frame);
-        let (Kind::Store(store), [value, address]) =
-            (&site.instruction.kind, &site.instruction.operands[..])
-        else {
+    /// Whether the value that is stored was loaded from the same place, and has had something added or subtracted.
+    fn is_increment(&self, site: Site) -> bool {
+        let Kind::Store(store) = &site.instruction.kind else {
             return false;
         };
-        let mut open: Vec<(Operand, bool)> = vec![(*value, false)];
-        while let Some((operand, has_stepped)) = open.pop() {
-            let Some(source) = body.definition(operand) else {
+        let [value, address] = site.instruction.operands[..] else {
+            return false;
+        };
+
+        // Each operand goes with whether a sum lies between it and the store.
+        let mut pending = vec![(value, false)];
+        while let Some((operand, is_summed)) = pending.pop() {
+            let Some(source) = self.body(site.frame).definition(operand) else {
                 continue;
             };
             match source.kind {
                 Kind::Load(load) => {
-                    let is_same = source.operands[0] == *address
+                    let is_same_place = source.operands[0] == address
                         || load.member.is_some() && load.member == store.member;
-                    if has_stepped && is_same {
+                    if is_summed && is_same_place {
                         return true;
                     }
                 }
@@ -188,10 +194,12 @@ impl Solver<'_> {
                     operation: IntegerOperation::Add | IntegerOperation::Subtract,
                     ..
                 } => {
-                    open.extend(source.operands.iter().map(|operand| (*operand, true)));
+                    for term in &source.operands {
+                        pending.push((*term, true));
+                    }
                 }
                 Kind::Integer { .. } | Kind::Convert { .. } => {
-                    open.push((source.operands[0], has_stepped))
+                    pending.push((source.operands[0], is_summed));
                 }
                 _ => {}
             }
@@ -199,75 +207,74 @@ impl Solver<'_> {
         false
     }
 
+    /// Logs the instruction if it works on a number that came from a global.
     pub(super) fn log_use(&mut self, site: Site) {
         if !self.is_logging() || matches!(site.instruction.kind, Kind::Phi(_) | Kind::Select) {
             return;
         }
-        let origins = self.joined(site, 0).origins;
-        if origins != 0 {
-            let steers = match site.instruction.kind {
-                Kind::Compare(..) | Kind::Switch | Kind::Address { .. } => true,
-                Kind::Return => site.frame == 0,
-                _ => false,
-            };
-            self.effects.log.uses.push(Use {
-                site: self.site_id(site),
-                origins,
-                steers,
-                constant: threshold(site.instruction),
-            });
+        let origins = self.operands_from(site, 0).origins;
+        if origins == 0 {
+            return;
         }
+
+        let steers = match site.instruction.kind {
+            Kind::Compare(..) | Kind::Switch | Kind::Address { .. } => true,
+            Kind::Return => site.frame == ENTRY,
+            _ => false,
+        };
+        self.effects.log.uses.push(Use {
+            site: self.site_id(site),
+            origins,
+            steers,
+            constant: threshold(site.instruction),
+        });
     }
 
     /// The lasting areas that these pointers lead to, directly or through new blocks.
-    fn areas_behind(&self, mut open: Vec<Pointer>) -> Vec<Area> {
-        let (mut seen, mut found) = (Vec::new(), Vec::new());
-        while let Some(pointer) = open.pop() {
+    fn areas_behind(&self, mut pending: Vec<Pointer>) -> Vec<Area> {
+        let mut seen = Vec::new();
+        let mut found = Vec::new();
+        while let Some(pointer) = pending.pop() {
             if seen.contains(&pointer.object) {
                 continue;
             }
             seen.push(pointer.object);
+
             match pointer.object.area() {
                 Some(Area::Behind(_, Via::Integer) | Area::Held(_, Via::Integer)) => {}
                 Some(area) => found.push(area),
-                None => open.extend(self.memory.pointers_in(pointer.object)),
+                None => pending.extend(self.memory.pointers_in(pointer.object)),
             }
         }
         found
     }
 
+    /// Logs the areas whose addresses are returned, or are left where another input or global leads.
     pub(super) fn log_escapes(&mut self) {
         if !self.is_logging() {
             return;
         }
+
         // To hand an argument back tells the caller nothing new.
-        let is_argument = |pointer: &Pointer| {
-            matches!(pointer.object, Object::Parameter(_)) && pointer.is_start()
-        };
-        let returned = self.frames[0]
-            .result
-            .pointers
-            .iter()
-            .copied()
-            .filter(|it| !is_argument(it))
-            .collect();
-        let mut escapes: Vec<_> = self
-            .areas_behind(returned)
-            .into_iter()
-            .map(|area| (area, None))
-            .collect();
+        let mut returned = self.frames[ENTRY].result.pointers.clone();
+        returned.retain(|it| !(matches!(it.object, Object::Parameter(_)) && it.is_start()));
+        for area in self.areas_behind(returned) {
+            self.effects.log.escapes.push((area, None));
+        }
 
         for holder in self.memory.holders() {
-            // A block that is copied to the samples is taken for numbers. A pointer that is stored there is logged as such.
-            let Some(place) = holder.area().filter(|area| !self.holds_samples(*area)) else {
+            let Some(place) = holder.area() else {
                 continue;
             };
+            // A block that is copied to the samples is taken for numbers. `log_store` sees a pointer that is put there.
+            if self.holds_samples(place) {
+                continue;
+            }
             for area in self.areas_behind(self.memory.pointers_in(holder).copied().collect()) {
-                if (area.input(), area.global()) != (place.input(), place.global()) {
-                    escapes.push((area, Some(place)));
+                if area.input() != place.input() || area.global() != place.global() {
+                    self.effects.log.escapes.push((area, Some(place)));
                 }
             }
         }
-        self.effects.log.escapes.extend(escapes);
     }
 }

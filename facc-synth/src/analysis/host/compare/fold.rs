@@ -43,7 +43,7 @@ pub(super) fn fold(kind: &Kind, operands: &[Operand]) -> Option<Operand> {
         (&Kind::Compare(predicate, Compared::Integers { signed }), &[Int(a), Int(b)]) => {
             integer(known::compare(
                 predicate,
-                signed,
+                Compared::Integers { signed },
                 Known::Exactly(a),
                 Known::Exactly(b),
                 &no_size,
