@@ -1,4 +1,4 @@
-//! What one function does with an object in memory.
+//! Where one function reads and writes an object in memory, and where it lets the object's address out of sight.
 
 use super::graph::{Graph, Position};
 use crate::analysis::uses::Uses;
@@ -19,19 +19,17 @@ pub(super) struct Accesses {
 impl Accesses {
     /// Follows these pointers, and all that are computed from them.
     pub fn of(uses: &Uses, graph: &Graph, pointers: &[Operand]) -> Accesses {
-        let (mut accesses, mut open, mut seen) =
-            (Accesses::default(), pointers.to_vec(), HashSet::new());
-        while let Some(pointer) = open.pop() {
+        let mut accesses = Accesses::default();
+        let mut pending = pointers.to_vec();
+        let mut seen = HashSet::new();
+        while let Some(pointer) = pending.pop() {
             if !seen.insert(pointer) {
                 continue;
             }
             for &at in graph.users(pointer) {
-                let user = graph.at(at);
-                for index in
-                    (0..user.operands.len()).filter(|index| user.operands[*index] == pointer)
-                {
-                    if accesses.add(uses, graph, at, index) {
-                        open.extend(user.result.map(Operand::Register));
+                for (index, operand) in graph.at(at).operands.iter().enumerate() {
+                    if *operand == pointer {
+                        pending.extend(accesses.add(uses, graph, at, index));
                     }
                 }
             }
@@ -39,29 +37,32 @@ impl Accesses {
         accesses
     }
 
-    /// Notes what an instruction does with the pointer at this index of its operands. Tells whether it gives another.
-    fn add(&mut self, uses: &Uses, graph: &Graph, at: Position, index: usize) -> bool {
+    /// Notes what an instruction does with the pointer at this index of its operands. Returns its result if that is
+    /// another pointer to the object.
+    fn add(&mut self, uses: &Uses, graph: &Graph, at: Position, index: usize) -> Option<Operand> {
         let user = graph.at(at);
-        match (&user.kind, graph.model(user), index) {
-            (Kind::Address { .. } | Kind::Copy | Kind::Select, ..) => return true,
+        let positions = match (&user.kind, graph.model(user), index) {
+            (Kind::Address { .. } | Kind::Copy | Kind::Select, ..) => return user.value(),
             (Kind::Phi(_), ..) => {
                 self.phis.push(at);
-                return true;
+                return user.value();
             }
+            // `memcpy` and `memset` return their destination.
             (_, Some(Model::Copy | Model::Fill), 1) => {
                 self.writes.insert(at);
-                return true;
+                return user.value();
             }
-            (Kind::Compare(..), ..) | (_, Some(Model::Free), _) => {}
-            (Kind::Store(_), _, 1) => drop(self.writes.insert(at)),
-            (Kind::Load(_), ..) | (_, Some(Model::Copy), _) => drop(self.reads.insert(at)),
-            (Kind::Call, ..) if only_reads(uses, user, index) => drop(self.reads.insert(at)),
-            _ => drop(self.escapes.insert(at)),
-        }
-        false
+            (Kind::Compare(..), ..) | (_, Some(Model::Free), _) => return None,
+            (Kind::Store(_), _, 1) => &mut self.writes,
+            (Kind::Load(_), ..) | (_, Some(Model::Copy), _) => &mut self.reads,
+            (Kind::Call, ..) if only_reads(uses, user, index) => &mut self.reads,
+            _ => &mut self.escapes,
+        };
+        positions.insert(at);
+        None
     }
 
-    /// Leaves those that lie elsewhere than `inside`.
+    /// Keeps only the reads, writes and escapes that are not `inside`.
     pub fn outside(mut self, inside: &BTreeSet<Position>) -> Accesses {
         for positions in [&mut self.reads, &mut self.writes, &mut self.escapes] {
             positions.retain(|at| !inside.contains(at));
@@ -76,27 +77,33 @@ impl Accesses {
 
     /// Whether the contents may be changed at one of these places.
     pub fn may_write_in(&self, positions: &BTreeSet<Position>) -> bool {
-        self.writes
-            .union(&self.escapes)
-            .any(|at| positions.contains(at))
+        !self.writes.is_disjoint(positions) || !self.escapes.is_disjoint(positions)
     }
 }
 
-/// Whether a function of the sources neither writes through this operand of a call, nor keeps it.
+/// Whether the callee is a function of the sources that neither writes through this operand of the call, nor keeps it.
 pub(super) fn only_reads(uses: &Uses, call: &Instruction, index: usize) -> bool {
-    let receivers = uses
-        .receivers(call, call.operands[index])
-        .filter(|_| index > 0);
-    let is_reader = |(callee, parameter): &(usize, Operand)| matches!(parameter, Operand::Register(parameter) if !uses.writes_through(*callee, *parameter));
-    receivers.is_some_and(|receivers| receivers.iter().all(is_reader))
+    let is_argument = index > 0;
+    if !is_argument {
+        return false;
+    }
+    let Some(receivers) = uses.receivers(call, call.operands[index]) else {
+        return false;
+    };
+
+    for (callee, parameter) in receivers {
+        match parameter {
+            Operand::Register(parameter) if !uses.writes_through(callee, parameter) => {}
+            _ => return false,
+        }
+    }
+    true
 }
 
 /// Whether a pointer leads only to globals that never change.
 pub(super) fn leads_to_constants(uses: &Uses, graph: &Graph, pointer: Operand) -> bool {
-    graph
-        .origins(pointer)
-        .iter()
-        .all(|origin| matches!(origin, Operand::Global(id) if uses.is_constant(*id)))
+    let mut origins = graph.origins(pointer).into_iter();
+    origins.all(|origin| matches!(origin, Operand::Global(id) if uses.is_constant(id)))
 }
 
 /// Whether an instruction is a `memcpy` from memory that may change.

@@ -1,223 +1,250 @@
 //! Who can see the working that a region leaves in memory, and that its adapter does not.
+//!
+//! This is a liveness analysis: from the adapter's return, every path must overwrite the array, leave the function or
+//! come to the region again before it reads the array.
 
 use super::accesses::Accesses;
-use super::graph::{Place, Position};
-use super::steady::Passes;
-use super::{Fault, Host, Leftover, Owner, PlanScratch, steady};
+use super::graph::Position;
+use super::invariance::{self, Passes};
+use super::{Fault, Host, Leftover, Owner, PlanScratch};
 use crate::ir::library::Model;
 use crate::ir::{BlockId, Kind, MemberId, Operand};
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-impl Host<'_> {
-    /// The bytes of an object that an instruction surely overwrites: from the first offset up to the second.
-    fn overwritten(&self, at: Position, object: Operand) -> Option<(u64, u64)> {
-        let instruction = self.graph.at(at);
-        let (address, bytes) = match (
-            &instruction.kind,
-            self.graph.model(instruction),
-            &instruction.operands[..],
-        ) {
-            (Kind::Store(store), _, &[_, address]) => (address, store.bytes),
-            (_, Some(Model::Copy | Model::Fill), &[_, address, _, Operand::Int(bytes), ..]) => {
-                (address, bytes as u64)
+/// The pointers to some scratch, and what the host does with them outside the region.
+struct Scratch<'a, 'p> {
+    host: &'a Host<'p>,
+    pointers: &'a [Operand],
+    accesses: &'a Accesses,
+}
+
+impl Scratch<'_, '_> {
+    /// The bytes of an object that an instruction surely overwrites.
+    fn overwritten(&self, at: Position, object: Operand) -> Option<Range<u64>> {
+        let graph = self.host.graph;
+        let instruction = graph.at(at);
+        let model = graph.model(instruction);
+        let (pointer, bytes) = match (&instruction.kind, model, &instruction.operands[..]) {
+            (Kind::Store(store), _, &[_, pointer]) => (pointer, store.bytes),
+            (_, Some(Model::Copy | Model::Fill), &[_, pointer, _, Operand::Int(bytes), ..]) => {
+                (pointer, bytes as u64)
             }
             _ => return None,
         };
-        let start = Place::of(self.graph.body, address).offset_in(object)?;
-        Some((start, start.checked_add(bytes)?))
+
+        let address = graph.address(pointer);
+        if address.base != object {
+            return None;
+        }
+        let start = address.constant_offset()?;
+        Some(start..start.checked_add(bytes)?)
     }
 
-    /// The first instruction in a block after which nothing of the object's old contents is left.
-    fn renewal(
-        &self,
-        block: BlockId,
-        objects: &[Operand],
-        accesses: &Accesses,
-    ) -> Option<Position> {
-        let &[object] = objects else { return None };
+    /// The first instruction in a block after which nothing of the old contents is left.
+    fn kill(&self, block: BlockId) -> Option<Position> {
+        let graph = self.host.graph;
+        let &[object] = self.pointers else {
+            return None;
+        };
 
         // To allocate again makes another object. A phi that comes earlier could still hold the old one.
-        if let Some(allocation) = self
-            .graph
-            .position_of(object)
-            .filter(|at| at.block == block)
-            && self.graph.is_own(object)
-            && accesses
-                .phis
-                .iter()
-                .all(|phi| self.graph.dominates(allocation, *phi))
+        let mut phis = self.accesses.phis.iter();
+        if let Some(allocation) = graph.position_of(object)
+            && allocation.block == block
+            && graph.is_own(object)
+            && phis.all(|phi| graph.dominates(allocation, *phi))
         {
             return Some(allocation);
         }
 
-        let (bytes, mut done) = (self.graph.bytes_of(object)?, 0);
-        for at in self
-            .graph
-            .positions(block)
-            .filter(|at| accesses.writes.contains(at))
-        {
-            if let Some((_, end)) = self
-                .overwritten(at, object)
-                .filter(|(start, _)| *start <= done)
-            {
-                done = done.max(end);
+        let bytes = graph.bytes_of(object)?;
+        let mut covered = 0;
+        for at in graph.positions(block) {
+            if !self.accesses.writes.contains(&at) {
+                continue;
             }
-            if done >= bytes {
+            if let Some(written) = self.overwritten(at, object)
+                && written.start <= covered
+            {
+                covered = covered.max(written.end);
+            }
+            if covered >= bytes {
                 return Some(at);
             }
         }
         None
     }
 
-    /// Follows each path from the adapter's return until the objects are overwritten, and fails at a read.
-    /// If a path leads to the region again, this gives the blocks that lie between two passes.
-    fn follow(
-        &self,
-        objects: &[Operand],
-        accesses: &Accesses,
-    ) -> Result<Option<BTreeSet<BlockId>>, Fault> {
-        let renewal = |block: BlockId| self.renewal(block, objects, accesses);
-        let is_last = |block: BlockId| block == self.start.block || renewal(block).is_some();
-        let reached = self.graph.blocks_after(self.bypass.block, is_last);
-
-        for &at in accesses.reads.union(&accesses.escapes) {
-            if reached.contains(&at.block) && renewal(at.block).is_none_or(|renewal| at <= renewal)
-            {
-                return Err(if accesses.reads.contains(&at) {
-                    Fault::Read(at)
-                } else {
-                    Fault::Escapes(at)
-                });
-            }
-        }
-        if !reached.contains(&self.start.block) || renewal(self.start.block).is_some() {
-            return Ok(None);
-        }
-        let is_passed = |block: &BlockId| {
-            *block == self.start.block || reached.contains(block) && !is_last(*block)
-        };
-        let before = self
-            .graph
-            .blocks_before(self.start.block, |block| !is_passed(&block));
-        Ok(Some(before.into_iter().filter(is_passed).collect()))
+    /// Whether a path from the adapter's return need not be followed past this block.
+    fn ends_path(&self, block: BlockId) -> bool {
+        block == self.host.start.block || self.kill(block).is_some()
     }
 
-    /// Fails if the host may read what the region leaves in these objects. Tells whether the next pass through the
-    /// region finds it there. That pass goes the same way then, so it looks at no more than the tested ones did.
+    /// Checks that the old contents are not seen in `live`, the blocks that they reach.
+    fn check_readers(&self, live: &BTreeSet<BlockId>) -> Result<(), Fault> {
+        for &at in self.accesses.reads.union(&self.accesses.escapes) {
+            if !live.contains(&at.block) || self.kill(at.block).is_some_and(|kill| kill < at) {
+                continue;
+            }
+            if self.accesses.reads.contains(&at) {
+                return Err(Fault::Read(at));
+            }
+            return Err(Fault::Escapes(at));
+        }
+        Ok(())
+    }
+
+    /// If the old contents reach the region again, the blocks that lie between two passes through it.
+    fn blocks_between_passes(&self, live: &BTreeSet<BlockId>) -> Option<BTreeSet<BlockId>> {
+        let start = self.host.start.block;
+        if !live.contains(&start) || self.kill(start).is_some() {
+            return None;
+        }
+
+        let mut passed = live.clone();
+        passed.retain(|block| *block == start || !self.ends_path(*block));
+        let graph = self.host.graph;
+        let leading_back = graph.blocks_before(start, |block| !passed.contains(&block));
+        Some(&leading_back & &passed)
+    }
+}
+
+impl Host<'_> {
+    /// Fails if the host may read what the region leaves behind these pointers. Otherwise tells whether the next pass
+    /// through the region finds it there. That pass then takes the same path, so it reads no more than the tested ones.
     pub(super) fn check_unread(
         &self,
-        objects: &[Operand],
+        pointers: &[Operand],
         accesses: &Accesses,
     ) -> Result<bool, Fault> {
-        let Some(between) = self.follow(objects, accesses)? else {
+        let scratch = Scratch {
+            host: self,
+            pointers,
+            accesses,
+        };
+        let live = self
+            .graph
+            .blocks_after(self.bypass.block, |block| scratch.ends_path(block));
+        scratch.check_readers(&live)?;
+
+        let Some(between) = scratch.blocks_between_passes(&live) else {
             return Ok(false);
         };
-        steady::check(self, &Passes::InLoop(&between)).map_err(Fault::Carried)?;
+        invariance::check(self, Passes::InLoop(&between)).map_err(Fault::Carried)?;
         Ok(true)
     }
 
-    /// What the rest of the host does with memory that the region is given.
-    fn accesses_outside(&self, pointers: &[Operand]) -> Accesses {
-        let mut accesses = Accesses::of(self.uses, self.graph, pointers).outside(&self.inside);
-        // Given twice, it may be the region's input under the other name.
-        let arguments = self.graph.at(self.start).operands.iter();
-        let times = arguments.filter(|it| {
-            self.graph
-                .origins(**it)
-                .iter()
-                .any(|origin| pointers.contains(origin))
-        });
-        accesses.escapes.remove(&self.start);
-        if times.count() > 1 {
-            accesses.reads.insert(self.start);
+    /// What becomes of the memory behind a pointer, if the adapter does not write to it.
+    pub(super) fn leftover(&self, pointer: Operand) -> Leftover {
+        let graph = self.graph;
+        let origins = graph.origins(pointer);
+        let mut pointers = Vec::new();
+        for origin in &origins {
+            pointers.extend(self.aliases(*origin));
         }
-        accesses
+        let accesses = self.accesses_outside(&pointers);
+
+        let owner = if !origins.is_empty() && origins.iter().all(|it| graph.is_own(*it)) {
+            Owner::Host
+        } else if accesses.first_reader().is_none()
+            && let Some(scratch) = self.plan_scratch(&pointers)
+        {
+            Owner::Plan(scratch)
+        } else {
+            Owner::Caller
+        };
+
+        // An address that escapes anywhere, even before the region, can be read through afterwards.
+        let verdict = match accesses.escapes.first() {
+            Some(escape) if owner == Owner::Host => Err(Fault::Escapes(*escape)),
+            _ => self.check_unread(&pointers, &accesses),
+        };
+        Leftover {
+            owner,
+            is_found_again: verdict.map_err(|fault| fault.objection(graph)),
+        }
     }
 
-    /// The loads in the host that may give the same pointer as this one: of the same member, or from the same place.
-    fn like_loads(&self, pointer: Operand) -> Vec<Operand> {
-        let Some((Kind::Load(first), address)) = self
-            .graph
-            .body
-            .definition(pointer)
-            .map(|it| (&it.kind, &it.operands))
-        else {
-            return vec![pointer];
+    /// The values in the host that may be the same pointer as this origin. If it was loaded, those are all loads of the
+    /// same member or from the same address.
+    fn aliases(&self, origin: Operand) -> Vec<Operand> {
+        let Some(source) = self.graph.definition(origin) else {
+            return vec![origin];
         };
+        let Kind::Load(first) = source.kind else {
+            return vec![origin];
+        };
+
         let mut found = Vec::new();
         for other in self.graph.body.instructions() {
             if let Kind::Load(load) = other.kind
-                && (other.operands == *address
+                && (other.operands == source.operands
                     || load.member.is_some() && load.member == first.member)
             {
-                found.extend(other.result.map(Operand::Register));
+                found.extend(other.value());
             }
         }
         found
     }
 
-    /// What becomes of the memory behind a pointer, if the adapter does not write to it.
-    pub(super) fn leftover(&self, pointer: Operand) -> Leftover {
-        let origins = self.graph.origins(pointer);
-        let pointers: Vec<Operand> = origins
-            .iter()
-            .flat_map(|origin| self.like_loads(*origin))
-            .collect();
-        let accesses = self.accesses_outside(&pointers);
+    /// What the rest of the host does with memory that the region is given.
+    fn accesses_outside(&self, pointers: &[Operand]) -> Accesses {
+        let mut accesses = self.accesses(pointers).outside(&self.inside);
+        accesses.escapes.remove(&self.start);
 
-        let is_own = !origins.is_empty() && origins.iter().all(|origin| self.graph.is_own(*origin));
-        let (owner, verdict) = match accesses.escapes.first() {
-            Some(escape) if is_own => (Owner::Host, Err(Fault::Escapes(*escape))),
-            None if is_own => (Owner::Host, self.check_unread(&pointers, &accesses)),
-            _ => {
-                let plan = self
-                    .plan_scratch(&pointers)
-                    .filter(|_| accesses.first_reader().is_none());
-                (
-                    plan.map_or(Owner::Caller, Owner::Plan),
-                    self.check_unread(&pointers, &accesses),
-                )
+        // Memory that is given twice may be the region's input under its other name.
+        let mut times_given = 0;
+        for argument in &self.graph.at(self.start).operands {
+            let origins = self.graph.origins(*argument);
+            if origins.iter().any(|origin| pointers.contains(origin)) {
+                times_given += 1;
             }
-        };
-        Leftover {
-            owner,
-            is_found_again: verdict.map_err(|fault| self.objection(fault)),
         }
+        if times_given > 1 {
+            accesses.reads.insert(self.start);
+        }
+        accesses
     }
 
-    /// Describes pointers that are all loaded from one member of a struct that the host is passed.
+    /// Describes the pointers, if all are loaded from one member of a struct that the host is passed.
     fn plan_scratch(&self, pointers: &[Operand]) -> Option<PlanScratch> {
         let (plan, member) = self.member_of(*pointers.first()?)?;
         let Operand::Register(parameter) = plan else {
             return None;
         };
-        if !self.graph.is_parameter(plan)
-            || pointers
-                .iter()
-                .any(|it| self.member_of(*it) != Some((plan, member)))
-        {
+        if !self.graph.is_parameter(plan) {
             return None;
+        }
+        for pointer in pointers {
+            if self.member_of(*pointer) != Some((plan, member)) {
+                return None;
+            }
         }
 
         let (record, offset) = self.graph.program.members[member].clone();
-        let steering = steady::check(self, &Passes::WithPlan(plan));
-        let steering = steering.map_err(|at| self.objection(Fault::Carried(at)));
+        let steering = invariance::check(self, Passes::WithPlan(plan));
         Some(PlanScratch {
             parameter,
             record,
             offset,
-            steering,
+            steering: steering.map_err(|at| Fault::Carried(at).objection(self.graph)),
         })
     }
 
-    /// The pointer to a struct, and the member, of which a value is the load.
+    /// If a value is a plain load of `pointer->member`, that pointer and that member.
     pub(super) fn member_of(&self, value: Operand) -> Option<(Operand, MemberId)> {
-        let source = self.graph.body.definition(value)?;
+        let source = self.graph.definition(value)?;
         let Kind::Load(load) = source.kind else {
             return None;
         };
-        let (place, member) = (Place::of(self.graph.body, source.operands[0]), load.member?);
-        let is_direct = place.offset_in(place.base) == Some(self.graph.program.members[member].1);
-        (is_direct && !load.volatile && !load.atomic).then_some((place.base, member))
+        let member = load.member?;
+
+        let address = self.graph.address(source.operands[0]);
+        let (_, offset) = self.graph.program.members[member];
+        if address.constant_offset() != Some(offset) || !load.is_plain() {
+            return None;
+        }
+        Some((address.base, member))
     }
 }

@@ -2,32 +2,33 @@
 
 /// Stands for the adapter, and is passed its arguments. The copy passes it its parameters.
 pub(crate) const START: &str = "facc_mark_start";
-/// Around what the host does if the adapter has taken the call.
+/// Comes before what the host does if the adapter has taken the call.
 pub(crate) const BYPASS: &str = "facc_mark_bypass";
+/// Comes after that.
 pub(crate) const BYPASSED: &str = "facc_mark_bypassed";
-/// Around the region.
+/// Comes before the region.
 pub(crate) const BEGIN: &str = "facc_mark_begin";
+/// Comes after the region.
 pub(crate) const END: &str = "facc_mark_end";
 /// Is passed the results, after `END`.
 pub(crate) const RESULTS: &str = "facc_mark_results";
 /// Gives each result a new value where the arms have met.
 pub(crate) const ANY: &str = "facc_mark_any";
-/// In a loop that prints: before the work of a turn, before its printing, and after that.
+/// In a loop that prints, these come before the work of an iteration, before its printing, and after that.
 pub(crate) const TURN: [&str; 3] = ["facc_mark_work", "facc_mark_printing", "facc_mark_turn_end"];
 pub(super) const ALL: [&str; 10] = [
     START, BYPASS, BYPASSED, BEGIN, END, RESULTS, ANY, TURN[0], TURN[1], TURN[2],
 ];
-/// The name of the copy, which is defined.
+/// The name of the copy. Unlike the marks, it is defined.
 pub(crate) const COPY: &str = "facc_marked_copy";
 
-/// As C. Two of the marks take any values, after a zero.
+/// The declarations of the marks, in C. `START` and `RESULTS` take any values, after a zero.
 pub(crate) fn declarations() -> String {
     let mut text = String::new();
     for name in ALL {
-        let parameters = if [START, RESULTS].contains(&name) {
-            "int, ..."
-        } else {
-            "void"
+        let parameters = match name {
+            START | RESULTS => "int, ...",
+            _ => "void",
         };
         text += &format!("__attribute__((__nothrow__)) int {name}({parameters});\n");
     }

@@ -1,69 +1,86 @@
 //! The host's variables in memory of which the copy has its own: tables, scratch, and the compiler's temporaries.
+//!
+//! The region and the copy compute the same only if such a variable starts out the same in both. And since an adapter
+//! does not write the host's, nothing may read what the region would have left there.
 
 use super::accesses::{Accesses, copies_variable};
-use super::compare::Comparison;
-use super::graph::{Graph, Position};
+use super::compare::{Comparison, Pair};
 use super::{Fault, Host};
 use crate::analysis::uses::Uses;
 use crate::ir::Operand;
-use std::collections::BTreeSet;
 
-/// Each of them must have been given the same first value, and nothing else.
-/// Gives those that have one. clang is told to fill a variable with a pattern if its declaration gives it no value.
-pub(super) fn compare_first_values(
+/// Checks that, outside the region, each variable is given the same initial value as in the copy, and nothing else.
+/// Returns the variables that are given none.
+///
+/// clang is told to fill a variable with a pattern if its declaration gives it no value, so those that are returned are
+/// the compiler's temporaries and the variables that the region itself declares.
+pub(super) fn compare_initial_values(
     uses: &Uses,
-    graphs: [&Graph; 2],
-    begin: Position,
     comparison: &mut Comparison,
 ) -> Result<Vec<Operand>, Fault> {
-    let (host, mut initialised, mut next) = (graphs[0], Vec::new(), 0);
-    while let Some(&pair) = comparison.variables.get(next) {
-        let [ours, theirs] = [0, 1].map(|side| {
-            Accesses::of(uses, graphs[side], &[pair[side]]).outside(&comparison.visited[side])
-        });
-        if let Some(escape) = ours.escapes.first() {
-            return Err(Fault::Escapes(*escape));
-        }
-        let is_in_one_block = |writes: &BTreeSet<Position>| {
-            writes.first().map(|at| at.block) == writes.last().map(|at| at.block)
-        };
-        if ours.writes.len() != theirs.writes.len()
-            || !theirs.escapes.is_empty()
-            || !is_in_one_block(&ours.writes)
-        {
-            return Err(Fault::Differs(*ours.writes.last().unwrap_or(&begin)));
-        }
-
-        for (&at, &other) in ours.writes.iter().zip(&theirs.writes) {
-            if !host.dominates(at, begin) || copies_variable(uses, host, host.at(at)) {
-                return Err(Fault::Differs(at));
-            }
-            comparison.compare_instructions([at, other])?;
-        }
-        if !ours.writes.is_empty() {
-            initialised.push(pair[0]);
+    let mut temporaries = Vec::new();
+    // Comparing the initial values may pair more variables.
+    let mut next = 0;
+    while let Some(&variable) = comparison.variables.get(next) {
+        let is_initialised = compare_initial_value(uses, comparison, variable)?;
+        if !is_initialised {
+            temporaries.push(variable.left);
         }
         next += 1;
     }
-    Ok(initialised)
+    Ok(temporaries)
+}
+
+/// Checks one variable, and tells whether it has an initial value.
+fn compare_initial_value(
+    uses: &Uses,
+    comparison: &mut Comparison,
+    variable: Pair<Operand>,
+) -> Result<bool, Fault> {
+    let region = comparison.stretches.left;
+    let host = region.graph;
+    let copy = comparison.stretches.right.graph;
+    let in_host = Accesses::of(uses, host, &[variable.left]).outside(&comparison.visited.left);
+    let in_copy = Accesses::of(uses, copy, &[variable.right]).outside(&comparison.visited.right);
+    if let Some(escape) = in_host.escapes.first() {
+        return Err(Fault::Escapes(*escape));
+    }
+
+    let first_write = in_host.writes.first().unwrap_or(&region.begin);
+    let last_write = in_host.writes.last().unwrap_or(&region.begin);
+    if in_host.writes.len() != in_copy.writes.len()
+        || !in_copy.escapes.is_empty()
+        || first_write.block != last_write.block
+    {
+        return Err(Fault::Differs(*last_write));
+    }
+
+    for (&left, &right) in in_host.writes.iter().zip(&in_copy.writes) {
+        if !host.dominates(left, region.begin) || copies_variable(uses, host, host.at(left)) {
+            return Err(Fault::Differs(left));
+        }
+        comparison.compare_instructions(Pair { left, right })?;
+    }
+    Ok(!in_host.writes.is_empty())
 }
 
 impl Host<'_> {
-    /// The adapter does not write to such a variable, so nothing may read what the region leaves there.
+    /// Checks that nothing reads what the region leaves in a variable.
     pub(super) fn check_variable(&self, variable: Operand) -> Result<(), Fault> {
         if !self.variables[&variable].may_write_in(&self.inside) {
             return Ok(());
         }
-        let accesses = Accesses::of(self.uses, self.graph, &[variable]).outside(&self.inside);
+
         // What the region itself declares carries nothing to the next pass.
+        let accesses = self.accesses(&[variable]).outside(&self.inside);
+        let mut reads = accesses.reads.iter();
         if self.temporaries.contains(&variable)
-            && accesses
-                .reads
-                .iter()
-                .all(|at| self.graph.dominates(self.begin, *at))
+            && reads.all(|at| self.graph.dominates(self.begin, *at))
         {
             return Ok(());
         }
-        self.check_unread(&[variable], &accesses).map(drop)
+
+        self.check_unread(&[variable], &accesses)?;
+        Ok(())
     }
 }

@@ -1,54 +1,36 @@
-//! The static layer on small programs, as the installed clang lowers them.
+//! The solver: where samples can hide, and what counts as a hazard or an objection.
 
-use super::{Assumptions, Effects, Holds, Uses, analyse};
-use crate::ir::{Program, link};
+use super::compile;
+use crate::analysis::{Assumptions, Effects, Holds, Uses, analyse};
+use crate::ir::{GlobalId, Program};
 use facc_core::reason::{Reason, SampleUse};
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::collections::BTreeSet;
 
-fn lower(source: &str) -> String {
-    let mut clang = Command::new("clang");
-    clang.args("-x c -O0 -gline-tables-only -fno-builtin -w -S -emit-llvm -o - -".split(' '));
-    let mut child = clang
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .expect("clang is installed");
-    let headers = ["complex", "math", "stdio", "stdlib", "string"]
-        .map(|name| format!("#include <{name}.h>\n"));
-    child
-        .stdin
-        .take()
-        .unwrap()
-        .write_all((headers.concat() + source).as_bytes())
-        .unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success(), "{source}");
-    String::from_utf8(output.stdout).unwrap()
+/// The program with `void f(float *z, int n) { body }`, and the effects of `f`.
+fn analysed(before: &str, body: &str) -> (Program, Effects) {
+    let program = compile(&format!("{before}\nvoid f(float *z, int n) {{ {body} }}"));
+    let given = Assumptions {
+        inputs: vec![Holds::Samples.into(), Holds::Number.into()],
+        ..Assumptions::default()
+    };
+    let f = program.definition(0, "f").unwrap();
+    let effects = analyse(&Uses::new(&program), f, &given);
+    (program, effects)
 }
 
-/// The effects of `void f(float *z, int n) { body }`, and the names of the globals that it reads and writes.
-fn study(before: &str, body: &str) -> (Effects, [Vec<String>; 2]) {
-    let source = format!("{before}\nvoid f(float *z, int n) {{ {body} }}");
-    let program = link(&[lower(&source)], &[None], &Program::default());
-    let effects = analyse(
-        &Uses::new(&program),
-        program.definition(0, "f").unwrap(),
-        &Assumptions {
-            inputs: vec![Holds::Samples.into(), Holds::Number.into()],
-            ..Assumptions::default()
-        },
-    );
-    let names = [&effects.reads, &effects.writes].map(|ids| {
-        ids.iter()
-            .map(|id| program.globals[*id].name.clone())
-            .collect()
-    });
-    (effects, names)
+fn effects(before: &str, body: &str) -> Effects {
+    analysed(before, body).1
+}
+
+fn names<'p>(program: &'p Program, globals: &BTreeSet<GlobalId>) -> BTreeSet<&'p str> {
+    globals
+        .iter()
+        .map(|id| &*program.globals[*id].name)
+        .collect()
 }
 
 fn sample_use(before: &str, body: &str) -> Option<SampleUse> {
-    match study(before, body).0.objection? {
+    match effects(before, body).objection? {
         Reason::DependsOnSamples { how, .. } => Some(how),
         other => panic!("{other}"),
     }
@@ -121,25 +103,22 @@ fn what_lies_beside_samples_is_not_a_sample() {
 
 #[test]
 fn freeing_one_of_two_swapped_buffers_does_not_free_the_other() {
-    let freed = |index: &str| {
-        study(
-            "",
-            &format!("float *two[2] = {{z, malloc(n)}}; free(two[{index}]);"),
-        )
-        .0
-        .inputs[0]
-            .freed
-    };
-    assert_eq!(["0", "1", "n"].map(freed), [true, false, true]);
+    for (index, is_freed) in [("0", true), ("1", false), ("n", true)] {
+        let body = format!("float *two[2] = {{z, malloc(n)}}; free(two[{index}]);");
+        assert_eq!(effects("", &body).inputs[0].freed, is_freed, "{body}");
+    }
 }
 
 #[test]
 fn globals_are_counted_through_callees_unless_nothing_can_change_them() {
     let before = "static float still[2] = {1, 2}, set; float open; static int count;\n\
         void setter(float v) { set = v; } static void tick(void) { count++; }";
-    let (_, [reads, writes]) = study(before, "tick(); *z *= still[n] * set * open;");
-    assert_eq!((reads.len(), writes), (3, vec!["count".to_owned()]));
-    assert!(!reads.contains(&"still".to_owned()));
+    let (program, effects) = analysed(before, "tick(); *z *= still[n] * set * open;");
+    assert_eq!(
+        names(&program, &effects.reads),
+        ["count", "open", "set"].into()
+    );
+    assert_eq!(names(&program, &effects.writes), ["count"].into());
 }
 
 #[test]
@@ -151,19 +130,21 @@ fn only_harmless_code_may_run() {
         "*(int *)0x4000 = 1;",
         "((void (*)(void))z)();",
     ] {
-        assert!(study("", body).0.hazard.is_some(), "{body}");
+        assert!(effects("", body).hazard.is_some(), "{body}");
     }
-    let prints = |before: &str, body: &str| {
-        Some(study(before, body).0)
-            .filter(|effects| effects.hazard.is_none())
-            .map(|e| e.prints)
-    };
-    assert_eq!(prints("", "if (n) fprintf(stderr, \"no\");"), Some(true));
-    assert_eq!(prints("", "if (n) { puts(\"no\"); exit(1); }"), Some(false));
-    assert_eq!(
-        prints("static int verbose;", "if (verbose) puts(\"no\");"),
-        Some(false)
-    );
+}
+
+#[test]
+fn printing_counts_only_if_the_function_can_go_on_after_it() {
+    let cases = [
+        ("", "if (n) fprintf(stderr, \"no\");", true),
+        ("", "if (n) { puts(\"no\"); exit(1); }", false),
+        ("static int verbose;", "if (verbose) puts(\"no\");", false),
+    ];
+    for (before, body, prints) in cases {
+        let effects = effects(before, body);
+        assert_eq!((effects.hazard, effects.prints), (None, prints), "{body}");
+    }
 }
 
 #[test]
@@ -177,7 +158,7 @@ fn locks_atomics_and_volatile_accesses_are_effects() {
         ("extern volatile int level;", "*z *= level;"),
     ] {
         assert!(
-            matches!(study(before, body).0.objection, Some(Reason::Effect { .. })),
+            matches!(effects(before, body).objection, Some(Reason::Effect { .. })),
             "{body}"
         );
     }
@@ -186,37 +167,32 @@ fn locks_atomics_and_volatile_accesses_are_effects() {
 #[test]
 fn strict_floating_point_is_not_followed() {
     let strict = "#pragma STDC FENV_ACCESS ON";
-    assert!(study(strict, "if (*z > 100) *z = 100;").0.hazard.is_some());
+    assert!(effects(strict, "if (*z > 100) *z = 100;").hazard.is_some());
 }
 
 #[test]
 fn a_weak_definition_is_unknown() {
-    let (effects, [reads, _]) = study(
-        "__attribute__((weak)) const float gain = 1; extern const float gain;",
-        "*z *= *(&gain + n);",
-    );
-    assert!(effects.hazard.is_some() || reads == ["gain"]);
-    let hazard = study(
-        "__attribute__((weak)) float gain(void) { return 1; }",
-        "*z *= gain();",
-    )
-    .0
-    .hazard;
+    let constant = "__attribute__((weak)) const float gain = 1; extern const float gain;";
+    let (program, scaled) = analysed(constant, "*z *= *(&gain + n);");
+    assert!(scaled.hazard.is_some() || names(&program, &scaled.reads) == ["gain"].into());
+
+    let function = "__attribute__((weak)) float gain(void) { return 1; }";
+    let hazard = effects(function, "*z *= gain();").hazard;
     assert!(matches!(hazard, Some(Reason::Overridable { .. })));
 }
 
 #[test]
 fn an_address_may_show_only_in_its_alignment() {
-    let effects = |body: &str| study("static float other[4]; float open[4];", body).0;
+    let globals = "static float other[4]; float open[4];";
     assert_eq!(
-        effects("if ((size_t)z % 32) *z = 0;").inputs[0].alignment,
+        effects(globals, "if ((size_t)z % 32) *z = 0;").inputs[0].alignment,
         32
     );
     for body in [
         "for (float *p = z; p < z + n; p++) *p = 0;",
         "if (!z || z == other) return;",
     ] {
-        assert_eq!(effects(body).objection, None, "{body}");
+        assert_eq!(effects(globals, body).objection, None, "{body}");
     }
     for body in [
         "if (z < other) *z = 0;",
@@ -226,7 +202,7 @@ fn an_address_may_show_only_in_its_alignment() {
     ] {
         assert!(
             matches!(
-                effects(body).objection,
+                effects(globals, body).objection,
                 Some(Reason::DependsOnAddresses { .. })
             ),
             "{body}"
@@ -239,11 +215,8 @@ fn a_member_after_a_vector_lies_where_the_compiler_puts_it() {
     let before = "typedef float three __attribute__((ext_vector_type(3))); struct s { char c; three v; float x, y; };";
     let before =
         format!("{before} union u {{ struct s s; struct {{ char gap[32]; float x, y; }} seen; }};");
-    let interpretation =
-        |member: &str| format!("union u u; u.s.x = *z; if (u.seen.{member} > 0) *z = 0;");
-    assert_eq!(
-        sample_use(&before, &interpretation("x")),
-        Some(SampleUse::Branch)
-    );
-    assert_eq!(sample_use(&before, &interpretation("y")), None);
+    for (member, wanted) in [("x", Some(SampleUse::Branch)), ("y", None)] {
+        let body = format!("union u u; u.s.x = *z; if (u.seen.{member} > 0) *z = 0;");
+        assert_eq!(sample_use(&before, &body), wanted, "{member}");
+    }
 }

@@ -1,0 +1,51 @@
+//! The log of what a function does to its globals, and the loads that see an earlier call's values.
+
+use super::compile;
+use crate::analysis::{Assumptions, Holds, Log, Stored, Uses, analyse, exposure};
+
+/// The log of `void f(float *z, int n) { body }`, which has the globals `t` and `count`.
+fn log_of(body: &str) -> Log {
+    let program = compile(&format!(
+        "static float t[8]; static int count; static void fill(float *z) {{ t[0] = *z; }}
+        void f(float *z, int n) {{ {body} }}"
+    ));
+    let given = Assumptions {
+        inputs: vec![Holds::Samples.into(), Holds::Number.into()],
+        logs: true,
+        ..Assumptions::default()
+    };
+    let f = program.definition(0, "f").unwrap();
+    analyse(&Uses::new(&program), f, &given).log
+}
+
+#[test]
+fn a_load_is_exposed_if_some_path_reaches_it_before_a_store() {
+    let cases = [
+        ("t[0] = *z; *z = t[0];", false),
+        ("fill(z); *z = t[0];", false),
+        ("for (int i = 0; i < n; i++) t[i] = z[i]; *z = t[0];", false),
+        ("z[1] = t[0]; fill(z);", true),
+        ("if (n) fill(z); *z = t[0];", true),
+    ];
+    for (body, is_exposed) in cases {
+        let log = log_of(body);
+        let (_, cell, _) = log.loads().next().unwrap();
+        let exposed = exposure(&log, &[cell]).loads.len();
+        assert_eq!(exposed, usize::from(is_exposed), "{body}");
+    }
+}
+
+#[test]
+fn a_store_is_logged_with_what_it_leaves() {
+    let cases = [
+        ("t[n] = *z;", Stored::Samples),
+        ("count = 1;", Stored::Constant),
+        ("count += 2;", Stored::Count),
+        ("count = n;", Stored::Other),
+        ("static float *last; last = z;", Stored::InputAddress),
+    ];
+    for (body, wanted) in cases {
+        let (_, _, stored) = log_of(body).stores().next().unwrap();
+        assert_eq!(stored, wanted, "{body}");
+    }
+}
