@@ -1,4 +1,4 @@
-/* How a transform is computed. `src/plan.rs` has the same types. */
+/* How a transform is computed. `src/abi.rs` has the same types. */
 #ifndef FACC_RECIPE_H
 #define FACC_RECIPE_H
 

@@ -1,38 +1,14 @@
 //! The codelets that the runtime has, and what each costs.
 
+use crate::abi::{Cost, Role, SHARED_PRIMES};
 use crate::unit::{Isa, Unit};
 
-/// Where a codelet stands in a plan. The values are those of `facc_role`.
-#[repr(u8)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
-    /// From the caller's input to scratch.
-    First,
-    /// In scratch.
-    Middle,
-    /// From scratch to the caller's output.
-    Last,
-    /// All of a small transform, whose size is the radix.
-    Whole,
-}
-
-/// A `facc_cost`: nanoseconds for each point that a codelet takes.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cost {
-    /// Where it stands.
-    pub role: Role,
-    /// The size of its butterfly.
-    pub radix: u8,
-    /// When the inputs of a butterfly are less than 4096 bytes apart.
-    pub near: f32,
-    /// When they are further.
-    pub far: f32,
-}
-
-/// By radix, nanoseconds for a vector's worth of points, near and far. They are the means of AVX2 and AVX-512 on one
-/// processor, and the narrower units keep the same proportions. `cargo facc tune` measures them for another.
+/// A radix, and the nanoseconds for one vector of points with near inputs and with far ones.
+///
+/// The times are the means of AVX2 and AVX-512 on one processor, and the narrower units keep the same proportions.
+/// `cargo facc tune` measures them for another.
 type Row = (u8, f32, f32);
+
 const FIRST: &[Row] = &[
     (1, 1.1, 1.1),
     (2, 1.3, 1.5),
@@ -78,77 +54,85 @@ const LAST: &[Row] = &[
     (16, 2.15, 3.4),
 ];
 
-/// Middle passes that share one codelet, which loops over the matrix: from `FACC_LEAST_PRIME` to `FACC_MOST_PRIME`.
-const PRIMES: [u8; 12] = [17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61];
-
+/// Whether this pass runs on the one codelet that the larger primes share.
 pub(crate) fn is_shared(role: Role, radix: usize) -> bool {
-    role == Role::Middle && radix >= PRIMES[0].into()
+    role == Role::Middle && radix >= SHARED_PRIMES[0].into()
 }
 
-/// Every codelet that the runtime has for a unit, with its estimated cost.
+/// Every codelet that the runtime has for a unit, with its estimated cost. The whole kernels come last.
 pub fn costs(unit: Unit) -> Vec<Cost> {
-    let lanes = unit.lanes();
-    // Where there are wider vectors, the large composite radices would add more compile time than speed.
-    let is_minor = matches!(unit.isa, Isa::Plain | Isa::Sse2);
-    let slowdown = if is_minor { 1.15 } else { 1.0 } / lanes as f32;
-    // A first radix that is no multiple of the lanes must fill more than half a vector, and at most two.
-    let firsts: &[u8] = match (lanes, is_minor) {
-        (1, _) => &[1, 2, 4],
-        (2, _) => &[2, 3, 4, 8],
-        (4, true) => &[3, 4, 8],
-        (4, false) => &[3, 4, 5, 7, 8, 16],
-        (8, _) => &[5, 6, 7, 8, 11, 13, 15, 16],
-        _ => &[9, 10, 11, 12, 13, 14, 15, 16, 32],
-    };
-    let has = |role: Role, radix: u8| match role {
-        Role::First => firsts.contains(&radix),
-        Role::Middle => !(is_minor && [6, 10, 12, 16].contains(&radix)),
-        _ => radix <= 5 || (!is_minor && radix <= 8) || unit.isa == Isa::Avx512,
-    };
-    let mut all = Vec::new();
-    let shared = PRIMES.map(|radix| {
-        (
-            radix,
-            2.6 + 0.2 * f32::from(radix),
-            2.8 + 0.2 * f32::from(radix),
-        )
-    });
-    for (role, table) in [
+    let slowdown = if is_fallback(unit) { 1.15 } else { 1.0 } / unit.lanes() as f32;
+    let shared_primes = SHARED_PRIMES.map(shared_prime_row);
+    let whole_kernels = [1, 2, 4, 8, 16, 32, 64, 128].map(whole_kernel_row);
+    let tables = [
         (Role::First, FIRST),
         (Role::Middle, MIDDLE),
-        (Role::Middle, &shared),
+        (Role::Middle, &shared_primes),
         (Role::Last, LAST),
-    ] {
-        let cost = |&(radix, near, far): &Row| Cost {
-            role,
-            radix,
-            near: near * slowdown,
-            far: far * slowdown,
-        };
-        all.extend(
-            table
-                .iter()
-                .filter(|(radix, ..)| has(role, *radix))
-                .map(cost),
-        );
-    }
-    // A whole kernel takes at least a square of pairs or two of the widest vectors, and at most sixteen vectors.
-    let pairs = lanes.div_ceil(2);
-    let wholes = (0..8)
-        .map(|power| 1u8 << power)
-        .filter(|points| match usize::from(*points) {
-            points if lanes == 1 => points <= 4,
-            points => {
-                points >= (pairs * if pairs > 4 { 2 } else { pairs }).max(2)
-                    && points <= if is_minor { 4 } else { 16 } * pairs
+        (Role::Whole, &whole_kernels),
+    ];
+
+    let mut costs = Vec::new();
+    for (role, rows) in tables {
+        for &(radix, near, far) in rows {
+            if has_codelet(unit, role, radix) {
+                costs.push(Cost {
+                    role,
+                    radix,
+                    near: near * slowdown,
+                    far: far * slowdown,
+                });
             }
-        });
-    let time = |radix: u8| 0.6 * f32::from(radix.max(2)).log2() * slowdown;
-    all.extend(wholes.map(|radix| Cost {
-        role: Role::Whole,
-        radix,
-        near: time(radix),
-        far: time(radix),
-    }));
-    all
+        }
+    }
+    costs
+}
+
+fn shared_prime_row(radix: u8) -> Row {
+    let matrix_time = 0.2 * f32::from(radix);
+    (radix, 2.6 + matrix_time, 2.8 + matrix_time)
+}
+
+fn whole_kernel_row(points: u8) -> Row {
+    let time = 0.6 * f32::from(points.max(2)).log2();
+    (points, time, time)
+}
+
+/// Whether most machines have wider vectors than this unit. Its large composite radices would then add more compile
+/// time than speed.
+fn is_fallback(unit: Unit) -> bool {
+    matches!(unit.isa, Isa::Plain | Isa::Sse2)
+}
+
+fn has_codelet(unit: Unit, role: Role, radix: u8) -> bool {
+    match role {
+        Role::First => first_radices(unit).contains(&radix),
+        Role::Middle => !(is_fallback(unit) && [6, 10, 12, 16].contains(&radix)),
+        Role::Last => radix <= 5 || (!is_fallback(unit) && radix <= 8) || unit.isa == Isa::Avx512,
+        Role::Whole => has_whole_kernel(unit, radix.into()),
+    }
+}
+
+/// A first radix that is no multiple of the lanes must fill more than half a vector, and at most two.
+fn first_radices(unit: Unit) -> &'static [u8] {
+    match unit.lanes() {
+        1 => &[1, 2, 4],
+        2 => &[2, 3, 4, 8],
+        4 if is_fallback(unit) => &[3, 4, 8],
+        4 => &[3, 4, 5, 7, 8, 16],
+        8 => &[5, 6, 7, 8, 11, 13, 15, 16],
+        _ => &[9, 10, 11, 12, 13, 14, 15, 16, 32],
+    }
+}
+
+/// A whole kernel takes at least a square of complex numbers or two of the widest vectors, and at most sixteen vectors.
+fn has_whole_kernel(unit: Unit, points: usize) -> bool {
+    if unit.lanes() == 1 {
+        return points <= 4;
+    }
+
+    let pairs = unit.lanes() / 2;
+    let least_vectors = if pairs > 4 { 2 } else { pairs };
+    let most_vectors = if is_fallback(unit) { 4 } else { 16 };
+    points >= (least_vectors * pairs).max(2) && points <= most_vectors * pairs
 }

@@ -7,12 +7,12 @@ use std::process::Command;
 
 /// The target's C compiler, as the `cc` crate finds it.
 pub struct Compiler {
-    /// For its family.
+    /// What `cc` found. It tells gcc, clang and MSVC apart.
     pub tool: cc::Tool,
 }
 
 impl Compiler {
-    /// Ends the build script if there is none.
+    /// Finds the compiler, or ends the build script if there is none.
     pub fn find() -> Compiler {
         Compiler {
             tool: cc::Build::new().get_compiler(),
@@ -21,22 +21,26 @@ impl Compiler {
 
     fn command(&self) -> Command {
         let usual = self.tool.to_command();
-        let given = Vec::from_iter(usual.get_args().map(OsString::from));
+        let given: Vec<OsString> = usual.get_args().map(OsString::from).collect();
+
         let mut command = Command::new(usual.get_program());
         command.args(flags::for_own_c(&given, self.tool.is_like_msvc()));
         for (name, value) in usual.get_envs() {
-            command.envs(value.map(|value| (name, value)));
+            if let Some(value) = value {
+                command.env(name, value);
+            }
         }
         command
     }
 
-    /// Ends the build script if the file does not compile.
+    /// Compiles one file, or ends the build script if it does not compile.
     pub fn compile(&self, source: &Path, flags: &[impl AsRef<OsStr>], object: &Path) {
-        let mut output = OsString::from(if self.tool.is_like_msvc() {
+        let output_flag = if self.tool.is_like_msvc() {
             "-Fo"
         } else {
             "-o"
-        });
+        };
+        let mut output = OsString::from(output_flag);
         output.push(object);
         let mut command = self.command();
         command.args(flags).arg(output).arg("-c").arg(source);

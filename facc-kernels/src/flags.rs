@@ -8,9 +8,11 @@ use std::ffi::OsString;
 /// What a flag is for.
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
+    /// It chooses the target, the ABI or the hardening of the code.
     Target,
     /// It defines a macro of the user's, or includes a file.
     Macros,
+    /// It chooses the language, the optimisation, the warnings or the instrumentation.
     Other,
 }
 
@@ -77,7 +79,7 @@ const LANGUAGE_AND_CHECKS: [&str; 13] = [
     "-pg",
 ];
 
-/// The same for MSVC, after the `-` or `/`.
+/// The starts of the flags of MSVC that do not apply, after the `-` or `/`.
 const MSVC: [&str; 13] = [
     "O",
     "W",
@@ -103,72 +105,83 @@ fn purpose_of_macro(name: &str) -> Purpose {
     }
 }
 
-/// Also gives how many words the flag has.
-fn purpose_for_gcc(flag: &str, next: &str) -> (Purpose, usize) {
-    match flag {
-        "-D" | "-U" => return (purpose_of_macro(next), 2),
-        "-include" | "-imacros" => return (Purpose::Macros, 2),
-        "-x" | "-Xpreprocessor" => return (Purpose::Other, 2),
-        "-Xclang" | "-Xlinker" | "-Xassembler" | "-mllvm" => return (Purpose::Target, 2),
-        _ => {}
-    }
-
-    let purpose = if let Some(name) = flag.strip_prefix("-D").or(flag.strip_prefix("-U")) {
-        purpose_of_macro(name)
-    } else if ["-include", "--include=", "-imacros"]
-        .iter()
-        .any(|start| flag.starts_with(start))
-    {
-        Purpose::Macros
-    } else if let Some(name) = flag.strip_prefix("-fno-").or(flag.strip_prefix("-f")) {
-        if CODE_GENERATION.iter().any(|start| name.starts_with(start)) {
-            Purpose::Target
-        } else {
-            Purpose::Other
-        }
-    } else if flag.starts_with("-Wl,") || flag.starts_with("-Wa,") {
-        Purpose::Target
-    } else if flag == "-p"
-        || LANGUAGE_AND_CHECKS
-            .iter()
-            .any(|start| flag.starts_with(start))
-    {
-        Purpose::Other
-    } else {
-        Purpose::Target
-    };
-    (purpose, 1)
+fn starts_with_any(text: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| text.starts_with(start))
 }
 
+/// The purpose of a flag of gcc or clang whose argument is the next word, or `None` for any other flag.
+fn purpose_of_gcc_pair(flag: &str, next: &str) -> Option<Purpose> {
+    match flag {
+        "-D" | "-U" => Some(purpose_of_macro(next)),
+        "-include" | "-imacros" => Some(Purpose::Macros),
+        "-x" | "-Xpreprocessor" => Some(Purpose::Other),
+        "-Xclang" | "-Xlinker" | "-Xassembler" | "-mllvm" => Some(Purpose::Target),
+        _ => None,
+    }
+}
+
+fn purpose_of_gcc_flag(flag: &str) -> Purpose {
+    if let Some(name) = flag.strip_prefix("-D").or(flag.strip_prefix("-U")) {
+        return purpose_of_macro(name);
+    }
+    if starts_with_any(flag, &["-include", "--include=", "-imacros"]) {
+        return Purpose::Macros;
+    }
+
+    let applies = match flag.strip_prefix("-fno-").or(flag.strip_prefix("-f")) {
+        Some(name) => starts_with_any(name, &CODE_GENERATION),
+        None if starts_with_any(flag, &["-Wl,", "-Wa,"]) => true,
+        None => flag != "-p" && !starts_with_any(flag, &LANGUAGE_AND_CHECKS),
+    };
+    if applies {
+        Purpose::Target
+    } else {
+        Purpose::Other
+    }
+}
+
+/// Returns the purpose of a flag, and how many words it has.
+fn purpose_for_gcc(flag: &str, next: &str) -> (Purpose, usize) {
+    match purpose_of_gcc_pair(flag, next) {
+        Some(purpose) => (purpose, 2),
+        None => (purpose_of_gcc_flag(flag), 1),
+    }
+}
+
+/// Returns the purpose of a flag, and how many words it has.
 fn purpose_for_msvc(flag: &str, next: &str) -> (Purpose, usize) {
-    // A path may start with a slash too, but has another.
-    let name = flag
-        .strip_prefix('-')
-        .or(flag.strip_prefix('/').filter(|name| !name.contains('/')));
-    match name.unwrap_or_default() {
+    let name = match flag.strip_prefix('/') {
+        // A path may start with a slash too, but has another.
+        Some(name) if !name.contains('/') => name,
+        _ => flag.strip_prefix('-').unwrap_or_default(),
+    };
+
+    match name {
         "D" | "U" => (purpose_of_macro(next), 2),
         "FI" => (Purpose::Macros, 2),
-        name if name.starts_with(['D', 'U']) => (purpose_of_macro(&name[1..]), 1),
-        name if name.starts_with("FI") => (Purpose::Macros, 1),
-        name if MSVC.iter().any(|start| name.starts_with(start)) => (Purpose::Other, 1),
+        _ if name.starts_with(['D', 'U']) => (purpose_of_macro(&name[1..]), 1),
+        _ if name.starts_with("FI") => (Purpose::Macros, 1),
+        _ if starts_with_any(name, &MSVC) => (Purpose::Other, 1),
         _ => (Purpose::Target, 1),
     }
 }
 
+/// The flags that have the `wanted` purpose, with their arguments.
 fn select(flags: &[OsString], is_msvc: bool, wanted: Purpose) -> Vec<OsString> {
-    let classify = if is_msvc {
-        purpose_for_msvc
-    } else {
-        purpose_for_gcc
-    };
     let mut selected = Vec::new();
     let mut rest = flags;
     while let Some(flag) = rest.first() {
+        let flag = flag.to_string_lossy();
         let next = rest
             .get(1)
             .map(|next| next.to_string_lossy())
             .unwrap_or_default();
-        let (purpose, count) = classify(&flag.to_string_lossy(), &next);
+        let (purpose, count) = if is_msvc {
+            purpose_for_msvc(&flag, &next)
+        } else {
+            purpose_for_gcc(&flag, &next)
+        };
+
         let (words, later) = rest.split_at(count.min(rest.len()));
         if purpose == wanted {
             selected.extend_from_slice(words);
@@ -191,7 +204,7 @@ pub fn for_own_c(flags: &[OsString], is_msvc: bool) -> Vec<OsString> {
     selected
 }
 
-/// Those that define the user's macros, which C of FACC's needs only if it includes the user's headers.
+/// The flags that define the user's macros. FACC's own C needs them only if it includes the user's headers.
 pub fn macros(flags: &[OsString], is_msvc: bool) -> Vec<OsString> {
     select(flags, is_msvc, Purpose::Macros)
 }

@@ -1,7 +1,14 @@
 //! Generates and plans FACC's own FFT kernels. It is a part of FACC, and has no stable interface.
+//!
+//! A *codelet* is a generated C function that does one pass of an FFT with a fixed radix. A [`Unit`] is the type of
+//! vector that a codelet is written for, and a [`Plan`] says which codelets make up a transform.
+//!
+//! [`library`] writes the codelets that every runtime has, and [`special`] writes kernels for the sizes that one
+//! library is known to use. Both describe their arithmetic as a graph, which the `expression` module turns into C.
 
 #![warn(clippy::disallowed_methods)]
 
+pub mod abi;
 mod catalogue;
 mod codelets;
 pub mod compiler;
@@ -10,12 +17,14 @@ pub mod flags;
 pub mod library;
 mod plan;
 pub mod special;
+mod text;
 #[cfg(feature = "tuning")]
 mod tuning;
 mod unit;
 
-pub use catalogue::{Cost, Role, costs};
-pub use plan::{Passes, Plan, Recipe, estimate};
+pub use abi::{Cost, Recipe, Role};
+pub use catalogue::costs;
+pub use plan::{Passes, Plan, estimate};
 #[cfg(feature = "tuning")]
 pub use tuning::{Choice, Strides, Transform, Tuning, TuningError, feasible};
 pub use unit::{Isa, Precision, Unit};

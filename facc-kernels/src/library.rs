@@ -1,11 +1,13 @@
-//! The C files of the runtime's codelets.
+//! The C files of the runtime's codelets: one for each [`Unit`], and an index of them.
 
-use crate::catalogue::{Cost, Role, costs, is_shared};
-use crate::codelets::{self, Gains, Layout};
+use crate::abi::{Cost, Role};
+use crate::catalogue::{costs, is_shared};
+use crate::codelets::{self, Gains, Layout, RealPass, Sides};
 use crate::expression::Lanes;
+use crate::text::list;
 use crate::unit::{Isa, Precision, Unit};
 
-/// The C that goes with generated code, by file name.
+/// The hand-written C that goes with generated code, by file name.
 pub const SOURCES: [(&str, &str); 7] = [
     ("facc_recipe.h", include_str!("../c/facc_recipe.h")),
     ("facc_codelet.h", include_str!("../c/facc_codelet.h")),
@@ -19,8 +21,8 @@ pub const SOURCES: [(&str, &str); 7] = [
 /// How gcc or clang must compile generated code, after any other flags. The code is already scheduled, and
 /// gcc's higher levels only take longer over it.
 pub fn flags(is_clang: bool) -> &'static [&'static str] {
-    match is_clang {
-        true => &[
+    if is_clang {
+        &[
             "-O2",
             "-g0",
             "-w",
@@ -28,8 +30,9 @@ pub fn flags(is_clang: bool) -> &'static [&'static str] {
             "-ffp-contract=fast",
             "-fno-vectorize",
             "-fno-unroll-loops",
-        ],
-        false => &[
+        ]
+    } else {
+        &[
             "-O1",
             "-g0",
             "-w",
@@ -37,150 +40,195 @@ pub fn flags(is_clang: bool) -> &'static [&'static str] {
             "-ffp-contract=fast",
             "-fexpensive-optimizations",
             "-fno-tree-ter",
-        ],
+        ]
     }
-}
-
-pub(crate) fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
-    items
-        .into_iter()
-        .map(|item| item.to_string())
-        .collect::<Vec<_>>()
-        .join(", ")
 }
 
 /// Sets the macros that the codelets after it are written in.
 pub(crate) fn preamble(unit: Unit) -> String {
-    let (lanes, is_double) = (unit.lanes(), unit.precision == Precision::F64);
+    let lanes = unit.lanes();
+    let (real, bits) = match unit.precision {
+        Precision::F32 => ("float", "int32_t"),
+        Precision::F64 => ("double", "int64_t"),
+    };
     let target = match unit.isa {
         Isa::Avx2 => "__attribute__((target(\"avx2,fma\")))",
         Isa::Avx512 => "__attribute__((target(FACC_AVX512_FEATURES)))",
         _ => "",
     };
-    let picks = |flipped: usize| list((0..lanes).map(|lane| lane ^ flipped));
-    let folds = (0..lanes.ilog2()).map(|bit| format!("FOLD(peak, {}), ", picks(1 << bit)));
+
+    // Each fold compares every lane with one other, so after the last all lanes hold the highest.
+    let mut folds = String::new();
+    for bit in 0..lanes.ilog2() {
+        folds += &format!("FOLD(peak, {}), ", flipped_lanes(lanes, 1 << bit));
+    }
+
     let macros = [
-        (
-            "REAL",
-            "",
-            if is_double { "double" } else { "float" }.to_owned(),
-        ),
-        (
-            "BITS",
-            "",
-            if is_double { "int64_t" } else { "int32_t" }.to_owned(),
-        ),
+        ("REAL", "", real.to_owned()),
+        ("BITS", "", bits.to_owned()),
         ("LANES", "", lanes.to_string()),
         ("BYTES", "", (lanes * unit.precision.bytes()).to_string()),
         ("TARGET", "", target.to_owned()),
         ("NAME", "(name)", format!("name##_{}", unit.name())),
+        ("HIGHEST", "(peak)", format!("({folds}UPPER(peak))")),
+        ("SWAPPED", "", flipped_lanes(lanes, 1)),
         (
-            "HIGHEST",
-            "(peak)",
-            format!("({}UPPER(peak))", folds.collect::<String>()),
+            "BACKWARDS",
+            "",
+            flipped_lanes(lanes, lanes.saturating_sub(2)),
         ),
-        ("SWAPPED", "", picks(1)),
-        ("BACKWARDS", "", picks(lanes.saturating_sub(2))),
         ("TWICE", "(a, b)", list(vec!["a, b"; lanes / 2])),
         ("HALF", "(x)", list(vec!["x"; lanes / 2])),
     ];
-    let defined = macros.map(|(name, parameters, value)| {
-        format!("#undef {name}\n#define {name}{parameters} {value}\n")
-    });
-    defined.concat() + "#include \"facc_unit.h\"\n\n"
+    let mut text = String::new();
+    for (name, parameters, value) in macros {
+        text += &format!("#undef {name}\n#define {name}{parameters} {value}\n");
+    }
+    text + "#include \"facc_unit.h\"\n\n"
+}
+
+/// The indices of a shuffle in which each lane takes the one whose number differs from its own in these bits.
+fn flipped_lanes(lanes: usize, bits: usize) -> String {
+    list((0..lanes).map(|lane| lane ^ bits))
+}
+
+/// The file of one unit, while it is written. Each `define_` method adds functions, and returns how C refers to them.
+struct UnitFile {
+    lanes: Lanes,
+    text: String,
+}
+
+impl UnitFile {
+    fn define_whole(&mut self, points: usize) -> String {
+        let name = format!("whole{points}");
+        self.text += &codelets::whole(
+            &name,
+            self.lanes,
+            points,
+            Sides::both(Layout::Pairs),
+            Sides::both(Gains::Given),
+        );
+        format!("NAME({name})")
+    }
+
+    /// Defines a pass in each layout that it can serve. The others get a null pointer.
+    fn define_passes(&mut self, role: Role, radix: usize) -> String {
+        let mut functions = Vec::new();
+        for layout in Layout::ALL {
+            if !codelets::has_pass(self.lanes, role, radix, layout) {
+                functions.push("0".to_owned());
+            } else if is_shared(role, radix) {
+                functions.push("NAME(prime)".to_owned());
+            } else {
+                let name = format!("{}{radix}_{}", role.name(), layout.name());
+                self.text += &codelets::pass(&name, self.lanes, role, radix, layout, Gains::Given);
+                functions.push(format!("NAME({name})"));
+            }
+        }
+        list(functions)
+    }
+
+    fn define_real_passes(&mut self, pass: RealPass) -> String {
+        let mut functions = Vec::new();
+        for layout in Layout::ALL {
+            let name = format!("{}_{}", pass.name(), layout.name());
+            self.text += &codelets::real_pass(&name, self.lanes, layout, pass);
+            functions.push(format!("NAME({name})"));
+        }
+        list(functions)
+    }
+
+    fn define_product(&mut self) -> &'static str {
+        self.text += &codelets::product(self.lanes);
+        "NAME(product)"
+    }
+
+    /// The product with the matrix is hand-written, and needs vectors.
+    fn define_dense(&mut self) -> &'static str {
+        if self.lanes.count == 1 {
+            return "0";
+        }
+        self.text += "#include \"facc_dense.h\"\n\n";
+        "NAME(dense)"
+    }
 }
 
 /// The file of one unit. It defines `facc2_unit_` and the unit's name.
 pub fn codelets(unit: Unit) -> String {
-    let (lanes, all) = (Lanes::of(unit), costs(unit));
-    let mut text = format!(
+    let lanes = Lanes::of(unit);
+    let costs = costs(unit);
+    let text = format!(
         "#include \"facc_codelet.h\"\n\n#define CODELET FUNCTION\n{}",
         preamble(unit)
     );
-    let mut define = |name: String, function: &dyn Fn(&str) -> String| {
-        text += &function(&name);
-        format!("NAME({name})")
-    };
-    let (mut rows, mut kernels) = (String::new(), Vec::new());
-    for &Cost { role, radix, .. } in &all {
-        let (radix, kind) = (
-            usize::from(radix),
-            format!("{role:?}{radix}").to_lowercase(),
-        );
-        if role == Role::Whole {
-            kernels.push(define(kind, &|name| {
-                codelets::whole(name, lanes, radix, [Layout::Pairs; 2], [Gains::Given; 2])
-            }));
-            continue;
+    let mut file = UnitFile { lanes, text };
+
+    let mut pass_rows = String::new();
+    let mut wholes = Vec::new();
+    for cost in &costs {
+        if cost.role == Role::Whole {
+            wholes.push(file.define_whole(cost.radix.into()));
+        } else {
+            pass_rows += &format!(
+                "    {{{}}},\n",
+                file.define_passes(cost.role, cost.radix.into())
+            );
         }
-        let row = Layout::ALL.map(
-            |layout| match codelets::serves(lanes, role, radix, layout) {
-                true if is_shared(role, radix) => "NAME(prime)".into(),
-                true => define(format!("{kind}_{}", layout.name()), &|name| {
-                    codelets::pass(name, lanes, role, radix, layout, Gains::Given)
-                }),
-                false => "0".into(),
-            },
-        );
-        rows += &format!("    {{{}}},\n", list(row));
     }
-    let [untangle, tangle] = [("untangle", false), ("tangle", true)].map(|(kind, back)| {
-        list(Layout::ALL.map(|layout| {
-            define(format!("{kind}_{}", layout.name()), &|name| {
-                codelets::tangle(name, lanes, layout, back)
-            })
-        }))
-    });
-    let (header, dense) = if lanes.count > 1 {
-        ("#include \"facc_dense.h\"\n\n", "NAME(dense)")
-    } else {
-        ("", "0")
-    };
-    let cost = |cost: &Cost| {
-        format!(
-            "    {{{}, {}, {:?}f, {:?}f}},\n",
-            cost.role as u8, cost.radix, cost.near, cost.far
-        )
-    };
-    text + &codelets::product(lanes)
-        + header
-        + "#include \"facc_prime.h\"\n\n"
-        + &format!(
-            "static const unsigned char order[] = {{{}}};\n",
-            list(lanes.order())
-        )
-        + &format!(
-            "static const facc_cost costs[] = {{\n{}}};\n",
-            all.iter().map(cost).collect::<String>()
-        )
-        + &format!("static const facc_codelet codelets[][FACC_LAYOUTS] = {{\n{rows}}};\n")
-        + &format!(
-            "static const facc_fused kernels[] = {{{}}};\n",
-            list(&kernels)
-        )
-        + &format!(
-            "const facc_unit NAME(facc2_unit) = {{\n    LANES, order, {}, {}, costs, codelets, kernels,\n",
-            all.len(),
-            kernels.len()
-        )
-        + &format!("    {{{untangle}}},\n    {{{tangle}}},\n    NAME(product), {dense}\n}};\n")
+    let untangle = file.define_real_passes(RealPass::Untangle);
+    let tangle = file.define_real_passes(RealPass::Tangle);
+    let product = file.define_product();
+    let dense = file.define_dense();
+
+    let functions = file.text;
+    let order = list(lanes.order());
+    let cost_rows: String = costs.iter().map(cost_row).collect();
+    let kernels = list(&wholes);
+    let counts = list([costs.len(), wholes.len()]);
+    format!(
+        r#"{functions}#include "facc_prime.h"
+
+static const unsigned char order[] = {{{order}}};
+static const facc_cost costs[] = {{
+{cost_rows}}};
+static const facc_codelet codelets[][FACC_LAYOUTS] = {{
+{pass_rows}}};
+static const facc_fused kernels[] = {{{kernels}}};
+const facc_unit NAME(facc2_unit) = {{
+    LANES, order, {counts}, costs, codelets, kernels,
+    {{{untangle}}},
+    {{{tangle}}},
+    {product}, {dense}
+}};
+"#
+    )
+}
+
+fn cost_row(cost: &Cost) -> String {
+    format!(
+        "    {{{}, {}, {:?}f, {:?}f}},\n",
+        cost.role as u8, cost.radix, cost.near, cost.far
+    )
 }
 
 /// The file that defines `facc_units`, for a build with both precisions of these instruction sets.
 pub fn index(isas: &[Isa]) -> String {
-    let symbols = |isa: Isa| {
-        Precision::ALL.map(|precision| format!("facc2_unit_{}", Unit { isa, precision }.name()))
-    };
-    let row = |isa: &Isa| {
-        format!(
-            "    [{}] = {{&{}}},\n",
-            *isa as u8,
-            symbols(*isa).join(", &")
-        )
-    };
+    let mut symbols = Vec::new();
+    let mut rows = String::new();
+    for &isa in isas {
+        let pair = Precision::ALL
+            .map(|precision| format!("facc2_unit_{}", Unit { isa, precision }.name()));
+        rows += &format!("    [{}] = {{&{}}},\n", isa as u8, pair.join(", &"));
+        symbols.extend(pair);
+    }
+
+    let symbols = list(symbols);
     format!(
-        "#include \"facc_codelet.h\"\n\nextern const facc_unit {};\nconst facc_unit *const facc_units[FACC_ISAS][2] = {{\n{}}};\n",
-        list(isas.iter().flat_map(|isa| symbols(*isa))),
-        isas.iter().map(row).collect::<String>()
+        r#"#include "facc_codelet.h"
+
+extern const facc_unit {symbols};
+const facc_unit *const facc_units[FACC_ISAS][2] = {{
+{rows}}};
+"#
     )
 }

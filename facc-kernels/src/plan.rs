@@ -1,11 +1,12 @@
 //! How a transform is computed, as plain data.
+//!
+//! The estimate and the layout of the passes are C that the runtime shares, so that a size gets the same plan at build
+//! time as at run time.
 
-use crate::catalogue::{Cost, Role};
-use crate::library::list;
+use crate::abi::{self, Cost, MOST_PASSES, Pass, Recipe, Role, method};
+use crate::codelets::Layout;
+use crate::text::list;
 use crate::unit::{Isa, Unit};
-use std::ffi::c_int;
-
-const MOST_PASSES: usize = 23;
 
 /// A way to compute a complex DFT of one size and precision.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,12 +23,12 @@ pub enum Plan {
     Bluestein(u32),
 }
 
-/// Decimation in time. The first pass reads the input into scratch, and the last writes the output.
+/// A plan by decimation in time. The first pass reads the input into scratch, and the last writes the output.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Passes {
-    /// Sets the width of the vectors.
+    /// The instruction set, which sets the width of the vectors.
     pub isa: Isa,
-    /// From first to last: at least two. A first or last radix of one only converts.
+    /// The radix of each pass, of which there are at least two. A first or last radix of one only converts the layout.
     pub radices: Vec<u8>,
     /// Passes that join parts of `2^block` bytes or more go depth first.
     pub block: u8,
@@ -48,75 +49,55 @@ impl Passes {
     }
 }
 
-/// A plan as the runtime takes it: a `facc_recipe`.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Recipe {
-    length: u32,
-    method: u8,
-    isa: u8,
-    block: u8,
-    padded: u8,
-    tile: u8,
-    count: u8,
-    radix: [u8; MOST_PASSES],
-}
-
 impl Recipe {
-    /// As C.
-    pub(crate) fn initialiser(&self) -> String {
-        let Recipe {
-            length,
+    fn new(method: u8, isa: Isa) -> Recipe {
+        Recipe {
             method,
-            isa,
-            block,
-            padded,
-            tile,
-            count,
-            radix,
-        } = *self;
-        let radices = list(&radix[..usize::from(count).max(1)]);
-        format!(
-            "{{{length}, {}, {{{radices}}}}}",
-            list([method, isa, block, padded, tile, count])
-        )
+            isa: isa as u8,
+            ..Recipe::default()
+        }
+    }
+
+    /// Too many passes make a recipe of none, which the runtime refuses.
+    fn of_passes(passes: &Passes) -> Recipe {
+        let mut recipe = Recipe::new(method::PASSES, passes.isa);
+        recipe.block = passes.block;
+        recipe.padded = passes.padded.into();
+        recipe.tile = passes.tile;
+
+        if let Some(radices) = recipe.radix.get_mut(..passes.radices.len()) {
+            radices.copy_from_slice(&passes.radices);
+            recipe.count = passes.radices.len() as u8;
+        }
+        recipe
+    }
+
+    /// The recipe as an initialiser in C.
+    pub(crate) fn initialiser(&self) -> String {
+        let settings = list([
+            self.method,
+            self.isa,
+            self.block,
+            self.padded,
+            self.tile,
+            self.count,
+        ]);
+        // C allows no empty braces.
+        let radices = list(&self.radix[..usize::from(self.count).max(1)]);
+        format!("{{{}, {settings}, {{{radices}}}}}", self.length)
     }
 }
 
 impl From<&Plan> for Recipe {
-    /// Too many passes make a recipe of none, which the runtime refuses.
     fn from(plan: &Plan) -> Recipe {
-        let of = |method: u8, isa: Isa| Recipe {
-            method,
-            isa: isa as u8,
-            ..Recipe::default()
-        };
-        match *plan {
-            Plan::Whole(isa) => of(0, isa),
-            Plan::Passes(Passes {
-                isa,
-                ref radices,
-                block,
-                padded,
-                tile,
-            }) => {
-                let mut recipe = Recipe {
-                    block,
-                    padded: padded.into(),
-                    tile,
-                    ..of(1, isa)
-                };
-                if let Some(radix) = recipe.radix.get_mut(..radices.len()) {
-                    radix.copy_from_slice(radices);
-                    recipe.count = radices.len() as u8;
-                }
-                recipe
-            }
-            Plan::Dense(isa) => of(2, isa),
-            Plan::Rader => of(3, Isa::Plain),
+        match plan {
+            Plan::Whole(isa) => Recipe::new(method::WHOLE, *isa),
+            Plan::Passes(passes) => Recipe::of_passes(passes),
+            Plan::Dense(isa) => Recipe::new(method::DENSE, *isa),
+            Plan::Rader => Recipe::new(method::RADER, Isa::Plain),
             Plan::Bluestein(length) => Recipe {
-                length,
-                ..of(4, Isa::Plain)
+                length: *length,
+                ..Recipe::new(method::BLUESTEIN, Isa::Plain)
             },
         }
     }
@@ -124,103 +105,116 @@ impl From<&Plan> for Recipe {
 
 impl From<&Recipe> for Plan {
     fn from(recipe: &Recipe) -> Plan {
-        let (isa, Recipe { block, tile, .. }) = (Isa::ALL[usize::from(recipe.isa)], *recipe);
+        let isa = Isa::ALL[usize::from(recipe.isa)];
         match recipe.method {
-            0 => Plan::Whole(isa),
-            1 => {
-                let radices = recipe.radix[..recipe.count.into()].to_vec();
-                Plan::Passes(Passes {
-                    isa,
-                    radices,
-                    block,
-                    padded: recipe.padded != 0,
-                    tile,
-                })
-            }
-            2 => Plan::Dense(isa),
-            3 => Plan::Rader,
+            method::WHOLE => Plan::Whole(isa),
+            method::PASSES => Plan::Passes(Passes {
+                isa,
+                radices: recipe.radix[..recipe.count.into()].to_vec(),
+                block: recipe.block,
+                padded: recipe.padded != 0,
+                tile: recipe.tile,
+            }),
+            method::DENSE => Plan::Dense(isa),
+            method::RADER => Plan::Rader,
             _ => Plan::Bluestein(recipe.length),
         }
     }
 }
 
-/// A `facc_pass`, of which only the numbers that shape its loops are read.
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Pass {
-    pub count: usize,
-    pub groups: usize,
-    pub stride: usize,
-    pub gap: usize,
-    pub steps: [usize; 3],
-    rest: [usize; 4],
-}
-
-unsafe extern "C" {
-    fn facc2_host_lay_out(
-        recipe: &Recipe,
-        width: usize,
-        lanes: usize,
-        passes: &mut [Pass; MOST_PASSES],
-    ) -> u32;
-    fn facc2_host_estimate(
-        points: usize,
-        width: usize,
-        lanes: usize,
-        reverses: c_int,
-        costs: *const Cost,
-        count: usize,
-        recipe: &mut Recipe,
-    ) -> f32;
-}
-
 /// The whole kernel or the passes that `costs` make cheapest on this unit, with their nanoseconds.
 pub fn estimate(points: usize, unit: Unit, costs: &[Cost]) -> Option<(Plan, f32)> {
-    estimate_for(points, unit, false, costs)
+    estimate_for_output(points, unit, Layout::Pairs, costs)
 }
 
-/// The same among the passes that can write bit-reversed order, if `reverses`.
-pub(crate) fn estimate_for(
+/// Like [`estimate`], but only among the passes that can write bit-reversed order if `output` asks for that.
+pub(crate) fn estimate_for_output(
     points: usize,
     unit: Unit,
-    reverses: bool,
+    output: Layout,
     costs: &[Cost],
 ) -> Option<(Plan, f32)> {
-    let (mut recipe, width) = (Recipe::default(), unit.precision.bytes());
-    let least = |cost: &Cost| if cost.role == Role::Middle { 2 } else { 1 };
-    let usable: Vec<Cost> = costs
-        .iter()
-        .copied()
-        .filter(|cost| cost.radix >= least(cost))
-        .collect();
+    // The C would divide by a radix of zero, and would never finish with a middle radix of one.
+    let mut usable = costs.to_vec();
+    usable.retain(|cost| cost.radix >= if cost.role == Role::Middle { 2 } else { 1 });
+
+    let mut recipe = Recipe::default();
     // SAFETY: the function reads `usable`, divides only by its radices, and writes the recipe.
     let time = unsafe {
-        facc2_host_estimate(
+        abi::facc2_host_estimate(
             points,
-            width,
+            unit.precision.bytes(),
             unit.lanes(),
-            reverses.into(),
+            (output == Layout::Reversed).into(),
             usable.as_ptr(),
             usable.len(),
             &mut recipe,
         )
     };
+
     recipe.isa = unit.isa as u8;
-    (time > 0.0).then(|| (Plan::from(&recipe), time))
+    if time > 0.0 {
+        Some((Plan::from(&recipe), time))
+    } else {
+        None
+    }
 }
 
-/// The passes of a feasible plan as the runtime runs them, and the last whose parts have no gaps between them.
-pub(crate) fn lay_out(plan: &Passes, unit: Unit) -> (Vec<Pass>, usize) {
-    let (recipe, mut passes) = (
-        Recipe::from(&Plan::Passes(plan.clone())),
-        [Pass::default(); MOST_PASSES],
-    );
+/// The passes of a plan as the runtime runs them.
+pub(crate) struct LaidOut {
+    pub passes: Vec<Pass>,
+    /// The index of the last pass whose parts have no gaps between them.
+    pub last_contiguous: usize,
+}
+
+/// Works out the bounds and strides of each pass. The plan must be feasible.
+pub(crate) fn lay_out(plan: &Passes, unit: Unit) -> LaidOut {
+    let recipe = Recipe::of_passes(plan);
     assert!(
         recipe.count >= 2 && recipe.block < 31 && !plan.radices.contains(&0),
         "{plan:?} is not feasible"
     );
+
+    let mut passes = [Pass::EMPTY; MOST_PASSES];
     // SAFETY: the function writes one pass for each radix, and divides only by them and by the unit's sizes.
-    let inner =
-        unsafe { facc2_host_lay_out(&recipe, unit.precision.bytes(), unit.lanes(), &mut passes) };
-    (passes[..plan.radices.len()].to_vec(), inner as usize)
+    let last_contiguous = unsafe {
+        abi::facc2_host_lay_out(
+            &recipe,
+            unit.precision.bytes(),
+            unit.lanes(),
+            passes.as_mut_ptr(),
+        )
+    };
+    LaidOut {
+        passes: passes[..plan.radices.len()].to_vec(),
+        last_contiguous: last_contiguous as usize,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plan_survives_as_a_recipe_and_is_written_as_c() {
+        let passes = Passes {
+            isa: Isa::Avx2,
+            radices: vec![8, 4],
+            block: 12,
+            padded: true,
+            tile: 3,
+        };
+        let cases = [
+            (Plan::Whole(Isa::Neon), "{0, 0, 4, 0, 0, 0, 0, {0}}"),
+            (Plan::Passes(passes), "{0, 1, 2, 12, 1, 3, 2, {8, 4}}"),
+            (Plan::Dense(Isa::Sse2), "{0, 2, 1, 0, 0, 0, 0, {0}}"),
+            (Plan::Rader, "{0, 3, 0, 0, 0, 0, 0, {0}}"),
+            (Plan::Bluestein(256), "{256, 4, 0, 0, 0, 0, 0, {0}}"),
+        ];
+        for (plan, initialiser) in cases {
+            let recipe = Recipe::from(&plan);
+            assert_eq!(recipe.initialiser(), initialiser);
+            assert_eq!(Plan::from(&recipe), plan);
+        }
+    }
 }

@@ -1,18 +1,23 @@
-//! The C file with which a library asks for plans, and brings kernels for the sizes that it is known to use.
+//! The C file in which a library states its preferences: the plans that tuning chose, and kernels that are specialised
+//! for the calls that the library is known to make.
+//!
+//! A specialised kernel has its size, layouts and sign as constants, which saves the loads and branches of a general one.
 
-use crate::catalogue::{Role, costs, is_shared};
-use crate::codelets::{self, Gains};
+use crate::abi::{Pass, Recipe, Role};
+use crate::catalogue::{costs, is_shared};
+use crate::codelets::{self, Gains, Sides};
 use crate::expression::Lanes;
-use crate::library::{list, preamble};
-use crate::plan::{Passes, Plan, Recipe, estimate_for, lay_out};
+use crate::library::preamble;
+use crate::plan::{Passes, Plan, estimate_for_output, lay_out};
+use crate::text::list;
 use crate::unit::{Isa, Precision, Unit};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use crate::codelets::Layout;
 
-/// The budget of a library: so many calls, smallest first, each for the two widest instruction sets.
+/// A library gets kernels for this many calls, smallest first, each for the two widest instruction sets.
 const MOST_CALLS: usize = 24;
-/// Above this, constant strides and gains buy nothing that can be measured.
+/// Above this size, constant strides and gains buy nothing that can be measured.
 const MOST_POINTS: usize = 4096;
 /// The most vectors that a kernel without a loop holds.
 const MOST_VECTORS: usize = 16;
@@ -20,105 +25,227 @@ const MOST_VECTORS: usize = 16;
 /// One form of call at one size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Call {
-    /// Complex points.
+    /// The size, in complex points.
     pub points: usize,
-    /// Of the input and the output.
+    /// The precision of both the input and the output.
     pub precision: Precision,
-    /// The input's and the output's.
+    /// The layout of the input, and that of the output.
     pub layouts: [Layout; 2],
-    /// Whether the sign is positive.
+    /// Whether the sign of the exponent is positive.
     pub inverse: bool,
     /// Whether the output has gains other than those of its sign.
     pub scaled: bool,
 }
 
 impl Call {
-    /// Its `facc_form`.
+    /// What `facc_form` gives for such a call.
     fn form(self) -> u8 {
-        self.layouts[0] as u8
-            | (self.layouts[1] as u8) << 2
-            | u8::from(self.inverse) << 4
-            | u8::from(self.scaled) << 5
+        let Sides { input, output } = self.sides();
+        input as u8 | (output as u8) << 2 | u8::from(self.inverse) << 4 | u8::from(self.scaled) << 5
     }
 
-    fn gains(self) -> [Gains; 2] {
-        let sign = if self.inverse {
+    fn sides(self) -> Sides<Layout> {
+        let [input, output] = self.layouts;
+        Sides { input, output }
+    }
+
+    /// An inverse transform is a forward one between two conjugations.
+    fn gains(self) -> Sides<Gains> {
+        let input = if self.inverse {
             Gains::Conjugate
         } else {
             Gains::One
         };
-        [sign, if self.scaled { Gains::Given } else { sign }]
+        let output = if self.scaled { Gains::Given } else { input };
+        Sides { input, output }
+    }
+
+    fn unit(self, isa: Isa) -> Unit {
+        Unit {
+            isa,
+            precision: self.precision,
+        }
     }
 }
 
-/// By size, the plan that was measured to be best, or `None` where another back end was.
+/// For each size, the plan that was measured to be best, or `None` where another back end was.
 pub type Tuned = BTreeMap<(usize, Precision), Option<Plan>>;
 
-/// What a machine whose widest instructions are the last of `isas` would run, if a kernel can be made of it.
-fn plan(call: Call, isas: &[Isa], tuned: Option<&Plan>) -> Option<Plan> {
-    let units = || {
-        isas.iter().map(|&isa| Unit {
-            isa,
-            precision: call.precision,
-        })
+/// Defines `symbol`, the `facc_library` that the library's adapters name. Returns `None` if it has no preferences.
+pub fn file(symbol: &str, isas: &[Isa], calls: &BTreeSet<Call>, tuned: &Tuned) -> Option<String> {
+    let mut preferences = Preferences::default();
+    for (&(points, precision), plan) in tuned {
+        preferences.add_tuned(points, precision, plan.as_ref());
+    }
+
+    let small_calls = calls.iter().filter(|call| call.points <= MOST_POINTS);
+    for (index, &call) in small_calls.take(MOST_CALLS).enumerate() {
+        for plan in plans(call, isas, tuned) {
+            preferences.add_specialised(index, call, &plan);
+        }
+    }
+
+    if preferences.rows.is_empty() {
+        return None;
+    }
+    let kernels: String = preferences.kernels.into_values().collect();
+    let rows = preferences.rows;
+    Some(format!(
+        r#"#include "facc_codelet.h"
+
+#define CODELET FUNCTION inline __attribute__((always_inline))
+{kernels}static const facc_preference wishes[] = {{
+{rows}}};
+
+facc_library {symbol} = {{.preferences = wishes, .count = sizeof wishes / sizeof *wishes}};
+
+__attribute__((constructor)) static void introduce(void) {{ facc_introduce(&{symbol}); }}
+"#
+    ))
+}
+
+#[derive(Default)]
+struct Preferences {
+    /// The initialisers of the `facc_preference`s, one on each line.
+    rows: String,
+    /// The functions that the rows name, after the preamble of their unit.
+    kernels: BTreeMap<Unit, String>,
+}
+
+impl Preferences {
+    fn add_tuned(&mut self, points: usize, precision: Precision, plan: Option<&Plan>) {
+        let (kind, recipe) = match plan {
+            Some(plan) => ("FACC_TUNED", Recipe::from(plan)),
+            None => ("FACC_OTHER_BACK_END", Recipe::default()),
+        };
+        self.rows += &format!(
+            "    {{{kind}, {points}, {}, 0, {}, 0}},\n",
+            precision.bytes(),
+            recipe.initialiser()
+        );
+    }
+
+    /// Adds a kernel for the call with this index, if one can be made of the plan.
+    fn add_specialised(&mut self, index: usize, call: Call, plan: &Plan) {
+        let (Plan::Whole(isa) | Plan::Passes(Passes { isa, .. })) = *plan else {
+            return;
+        };
+        let unit = call.unit(isa);
+
+        let name;
+        let kernel = if let Plan::Passes(passes) = plan {
+            // A call can have two plans on one unit. The rows only grow, so their length tells the two apart.
+            name = format!("passes{index}_{}", self.rows.len());
+            kernel_of_passes(&name, call, passes)
+        } else {
+            name = format!("whole{index}");
+            whole_kernel(&name, call, unit)
+        };
+        let Some(kernel) = kernel else { return };
+
+        *self.kernels.entry(unit).or_insert_with(|| preamble(unit)) += &kernel;
+        self.rows += &format!(
+            "    {{FACC_SPECIALISED, {}, {}, {}, {}, {name}_{}}},\n",
+            call.points,
+            call.precision.bytes(),
+            call.form(),
+            Recipe::from(plan).initialiser(),
+            unit.name()
+        );
+    }
+}
+
+/// The plans that the target's machines would run for a call. Those with nothing wider than SSE2 get no kernels.
+fn plans(call: Call, isas: &[Isa], tuned: &Tuned) -> BTreeSet<Plan> {
+    // Tuning times natural order, and its winner may be unable to write any other.
+    let tuned = match tuned.get(&(call.points, call.precision)) {
+        Some(Some(Plan::Passes(passes))) if call.sides().output != Layout::Reversed => Some(passes),
+        _ => None,
     };
-    let is_whole = |unit: &Unit| {
-        let lanes = Lanes::of(*unit);
-        let fits = unit.isa > Isa::Sse2 && call.points <= MOST_VECTORS * lanes.pairs();
-        fits && codelets::is_whole(lanes, call.points, call.layouts)
-    };
-    let whole = units().rfind(is_whole).map(|unit| Plan::Whole(unit.isa));
-    let estimated = || {
-        let offers = units().filter_map(|unit| {
-            estimate_for(
-                call.points,
-                unit,
-                call.layouts[1] == Layout::Reversed,
-                &costs(unit),
-            )
-        });
-        offers
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|(plan, _)| plan)
-    };
-    let tuned =
-        tuned.filter(|plan| matches!(plan, Plan::Passes(passes) if isas.contains(&passes.isa)));
-    whole.or_else(|| tuned.cloned()).or_else(estimated)
+
+    let mut plans = BTreeSet::new();
+    for (index, &widest) in isas.iter().enumerate() {
+        if widest > Isa::Sse2 {
+            plans.extend(plan_on(call, &isas[..=index], tuned));
+        }
+    }
+    plans
+}
+
+/// The plan for a machine with these instruction sets: a whole kernel, or else the tuned plan, or else the estimate.
+fn plan_on(call: Call, isas: &[Isa], tuned: Option<&Passes>) -> Option<Plan> {
+    for &isa in isas.iter().rev() {
+        let lanes = Lanes::of(call.unit(isa));
+        let fits_registers = isa > Isa::Sse2 && call.points <= MOST_VECTORS * lanes.pairs();
+        if fits_registers && codelets::has_whole(lanes, call.points, call.sides()) {
+            return Some(Plan::Whole(isa));
+        }
+    }
+
+    if let Some(passes) = tuned.filter(|passes| isas.contains(&passes.isa)) {
+        return Some(Plan::Passes(passes.clone()));
+    }
+
+    let mut estimates = Vec::new();
+    for &isa in isas {
+        let unit = call.unit(isa);
+        estimates.extend(estimate_for_output(
+            call.points,
+            unit,
+            call.sides().output,
+            &costs(unit),
+        ));
+    }
+    let (fastest, _) = estimates
+        .into_iter()
+        .min_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    Some(fastest)
+}
+
+fn whole_kernel(name: &str, call: Call, unit: Unit) -> Option<String> {
+    let lanes = Lanes::of(unit);
+    if !codelets::has_whole(lanes, call.points, call.sides()) {
+        return None;
+    }
+    Some(codelets::whole(
+        name,
+        lanes,
+        call.points,
+        call.sides(),
+        call.gains(),
+    ))
 }
 
 /// A `facc_fused` whose passes are inlined, with everything but the tables constant.
-fn passes(name: &str, call: Call, plan: &Passes) -> Option<String> {
-    let unit = Unit {
-        isa: plan.isa,
-        precision: call.precision,
-    };
-    let (lanes, (layout, inner), last) =
-        (Lanes::of(unit), lay_out(plan, unit), plan.radices.len() - 1);
-    let (mut text, mut calls) = (String::new(), Vec::new());
-    let is_ragged = !usize::from(plan.radices[0]).is_multiple_of(lanes.count);
-    for (level, pass) in layout.iter().enumerate() {
-        let (role, radix) = (plan.role(level), usize::from(plan.radices[level]));
-        let (layout, gains, arguments) = match role {
-            Role::First => (
-                call.layouts[0],
-                call.gains()[0],
-                "work, (void *)input, (void *)call->input_im, gains",
-            ),
-            Role::Last => (
-                call.layouts[1],
-                call.gains()[1],
-                "work, output, call->output_im, gains + 2",
-            ),
-            _ => (Layout::Pairs, Gains::One, "part, 0, 0, 0"),
+fn kernel_of_passes(name: &str, call: Call, plan: &Passes) -> Option<String> {
+    let unit = call.unit(plan.isa);
+    let lanes = Lanes::of(unit);
+    let laid_out = lay_out(plan, unit);
+    let last = plan.radices.len() - 1;
+    // The kernel has one loop over parts, which serves only if no gaps open before the last pass.
+    if laid_out.last_contiguous + 1 < last {
+        return None;
+    }
+
+    let is_ragged = usize::from(plan.radices[0]) % lanes.count != 0;
+    let mut definitions = String::new();
+    let mut invocations = Vec::new();
+    for (level, pass) in laid_out.passes.iter().enumerate() {
+        let role = plan.role(level);
+        let radix = usize::from(plan.radices[level]);
+        let (layout, gains) = match role {
+            Role::First => (call.sides().input, call.gains().input),
+            Role::Last => (call.sides().output, call.gains().output),
+            _ => (Layout::Pairs, Gains::One),
         };
         if is_shared(role, radix)
-            || !codelets::serves(lanes, role, radix, layout)
-            || inner + 1 < last
+            || !codelets::has_pass(lanes, role, radix, layout)
             || (is_ragged && layout != Layout::Pairs)
         {
             return None;
         }
-        text += &codelets::pass(
+
+        definitions += &codelets::pass(
             &format!("{name}_{level}"),
             lanes,
             role,
@@ -126,124 +253,105 @@ fn passes(name: &str, call: Call, plan: &Passes) -> Option<String> {
             layout,
             gains,
         );
-        let numbers = list(
-            [pass.count, pass.groups, pass.stride, pass.gap]
-                .iter()
-                .chain(&pass.steps),
-        );
-        let tables = format!("passes[{level}].table, passes[{level}].reversed");
-        calls.push(format!(
-            "NAME({name}_{level})(&(facc_pass){{{numbers}, {tables}}}, {arguments})"
-        ));
+        invocations.push(invocation(name, level, role, pass));
     }
-    let parts = if inner == last {
+
+    let parts = if laid_out.last_contiguous == last {
         1
     } else {
-        usize::from(plan.radices[last])
+        plan.radices[last]
     };
-    let (middles, stride): (String, _) = (
-        calls[1..last]
-            .iter()
-            .map(|call| format!("        {call};\n"))
-            .collect(),
-        layout[last].stride,
-    );
+    let stride = laid_out.passes[last].stride;
+    let first_pass = &invocations[0];
+    let last_pass = &invocations[last];
+    let mut middle_passes = String::new();
+    for invocation in &invocations[1..last] {
+        middle_passes += &format!("        {invocation};\n");
+    }
     Some(format!(
-        "{text}FUNCTION int NAME({name})(const void *state, const void *input, void *output, facc_call *call)\n{{\n    \
-         const facc_pass *passes = state;\n    REAL *work = call->work, *gains = (REAL *)&call->gains;\n    \
-         if (!facc_is_within({}, call->window))\n        return 0;\n    \
-         for (REAL *part = work; part < work + {parts} * {stride}; part += {stride}) {{\n{middles}    }}\n    \
-         {};\n    return 1;\n}}\n\n",
-        calls[0], calls[last]
+        "{definitions}FUNCTION int NAME({name})(const void *state, const void *input, void *output, facc_call *call)
+{{
+    const facc_pass *passes = state;
+    REAL *work = call->work, *gains = (REAL *)&call->gains;
+    if (!facc_is_within({first_pass}, call->window))
+        return 0;
+    for (REAL *part = work; part < work + {parts} * {stride}; part += {stride}) {{
+{middle_passes}    }}
+    {last_pass};
+    return 1;
+}}
+
+"
     ))
 }
 
-/// Defines `symbol`, the `facc_library` that the library's adapters name. `None` if there is nothing to ask for.
-pub fn file(symbol: &str, isas: &[Isa], calls: &BTreeSet<Call>, tuned: &Tuned) -> Option<String> {
-    let wish = |kind: &str,
-                points: usize,
-                precision: Precision,
-                form: u8,
-                plan: Option<&Plan>,
-                kernel: &str| {
-        let recipe = plan.map(Recipe::from).unwrap_or_default().initialiser();
-        format!(
-            "    {{{kind}, {points}, {}, {form}, {recipe}, {kernel}}},\n",
-            precision.bytes()
-        )
+/// The call of one pass within a specialised kernel.
+fn invocation(name: &str, level: usize, role: Role, pass: &Pass) -> String {
+    let numbers = list([
+        pass.count,
+        pass.groups,
+        pass.stride,
+        pass.gap,
+        pass.half,
+        pass.step,
+        pass.steps,
+    ]);
+    let tables = format!("passes[{level}].table, passes[{level}].reversed");
+    let arguments = match role {
+        Role::First => "work, (void *)input, (void *)call->input_im, gains",
+        Role::Last => "work, output, call->output_im, gains + 2",
+        _ => "part, 0, 0, 0",
     };
-    let mut wishes = String::new();
-    for (&(points, precision), plan) in tuned {
-        let kind = if plan.is_some() {
-            "FACC_TUNED"
-        } else {
-            "FACC_OTHER_BACK_END"
-        };
-        wishes += &wish(kind, points, precision, 0, plan.as_ref(), "0");
-    }
-    let mut kernels: BTreeMap<Unit, String> = BTreeMap::new();
-    for (index, &call) in calls
-        .iter()
-        .filter(|call| call.points <= MOST_POINTS)
-        .take(MOST_CALLS)
-        .enumerate()
-    {
-        let tuned = tuned
-            .get(&(call.points, call.precision))
-            .and_then(Option::as_ref)
-            .filter(|_| call.layouts[1] != Layout::Reversed);
-        let machines = (0..isas.len()).filter(|widest| isas[*widest] > Isa::Sse2);
-        for plan in machines
-            .filter_map(|widest| plan(call, &isas[..=widest], tuned))
-            .collect::<BTreeSet<Plan>>()
-        {
-            let (Plan::Whole(isa) | Plan::Passes(Passes { isa, .. })) = plan else {
-                continue;
-            };
-            let unit = Unit {
-                isa,
-                precision: call.precision,
-            };
-            let (name, text) = match &plan {
-                Plan::Passes(plan) => {
-                    let name = format!("passes{index}_{}", wishes.len());
-                    (name.clone(), passes(&name, call, plan))
-                }
-                _ if codelets::is_whole(Lanes::of(unit), call.points, call.layouts) => {
-                    let name = format!("whole{index}");
-                    (
-                        name.clone(),
-                        Some(codelets::whole(
-                            &name,
-                            Lanes::of(unit),
-                            call.points,
-                            call.layouts,
-                            call.gains(),
-                        )),
-                    )
-                }
-                _ => continue,
-            };
-            let Some(text) = text else { continue };
-            *kernels.entry(unit).or_insert_with(|| preamble(unit)) += &text;
-            let kernel = format!("{name}_{}", unit.name());
-            wishes += &wish(
-                "FACC_SPECIALISED",
-                call.points,
-                call.precision,
-                call.form(),
-                Some(&plan),
-                &kernel,
-            );
+    format!("NAME({name}_{level})(&(facc_pass){{{numbers}, {tables}}}, {arguments})")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const X86: &[Isa] = &[Isa::Plain, Isa::Sse2, Isa::Avx2, Isa::Avx512];
+
+    fn forward(points: usize) -> Call {
+        Call {
+            points,
+            precision: Precision::F32,
+            layouts: [Layout::Pairs; 2],
+            inverse: false,
+            scaled: false,
         }
     }
-    (!wishes.is_empty()).then(|| {
-        format!(
-            "#include \"facc_codelet.h\"\n\n#define CODELET FUNCTION inline __attribute__((always_inline))\n{}\
-             static const facc_preference wishes[] = {{\n{wishes}}};\n\n\
-             facc_library {symbol} = {{.preferences = wishes, .count = sizeof wishes / sizeof *wishes}};\n\n\
-             __attribute__((constructor)) static void introduce(void) {{ facc_introduce(&{symbol}); }}\n",
-            kernels.into_values().collect::<String>()
-        )
-    })
+
+    #[test]
+    fn a_small_call_gets_a_whole_kernel_on_each_wide_instruction_set() {
+        let wanted = [Plan::Whole(Isa::Avx2), Plan::Whole(Isa::Avx512)];
+        assert_eq!(plans(forward(64), X86, &Tuned::new()), wanted.into());
+        assert_eq!(plans(forward(64), &X86[..2], &Tuned::new()), [].into());
+    }
+
+    #[test]
+    fn a_tuned_plan_is_specialised_only_for_natural_order() {
+        let plan = Plan::Passes(Passes {
+            isa: Isa::Avx2,
+            radices: vec![8, 2, 16, 4],
+            block: 12,
+            padded: true,
+            tile: 0,
+        });
+        let tuned = Tuned::from([((1024, Precision::F32), Some(plan.clone()))]);
+        let reversing = Call {
+            layouts: [Layout::Pairs, Layout::Reversed],
+            ..forward(1024)
+        };
+
+        assert!(!plans(reversing, X86, &tuned).contains(&plan));
+        assert_eq!(plans(forward(1024), X86, &tuned), [plan].into());
+    }
+
+    #[test]
+    fn a_library_with_only_large_calls_needs_no_file() {
+        assert_eq!(
+            file("library", X86, &[forward(8192)].into(), &Tuned::new()),
+            None
+        );
+    }
 }

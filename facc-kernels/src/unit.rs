@@ -1,4 +1,4 @@
-//! What a kernel is compiled for.
+//! What a kernel is compiled for: an instruction set and a precision.
 
 /// An instruction set. The values are those of `facc_isa`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,20 +16,26 @@ pub enum Isa {
 }
 
 impl Isa {
-    /// In the order of their values.
+    /// Every instruction set, in the order of their values.
     pub const ALL: [Isa; 5] = [Isa::Plain, Isa::Sse2, Isa::Avx2, Isa::Avx512, Isa::Neon];
 
-    /// As symbols and tuning files spell it.
+    /// The name in symbols and tuning files.
     pub fn name(self) -> &'static str {
-        ["plain", "sse2", "avx2", "avx512", "neon"][self as usize]
+        match self {
+            Isa::Plain => "plain",
+            Isa::Sse2 => "sse2",
+            Isa::Avx2 => "avx2",
+            Isa::Avx512 => "avx512",
+            Isa::Neon => "neon",
+        }
     }
 
-    /// Those that a machine of this target may have, narrowest first. Vectors need gcc or clang.
+    /// The instruction sets that a machine of this target may have, narrowest first. Vectors need gcc or clang.
     pub fn of_target(triple: &str) -> &'static [Isa] {
+        if triple.contains("msvc") || triple.contains("-none") || triple.contains("uefi") {
+            return &[Isa::Plain];
+        }
         match triple.split('-').next() {
-            _ if triple.contains("msvc") || triple.contains("-none") || triple.contains("uefi") => {
-                &[Isa::Plain]
-            }
             Some("x86_64") => &[Isa::Plain, Isa::Sse2, Isa::Avx2, Isa::Avx512],
             Some("aarch64") => &[Isa::Plain, Isa::Neon],
             _ => &[Isa::Plain],
@@ -47,26 +53,32 @@ pub enum Precision {
 }
 
 impl Precision {
-    /// Both.
+    /// Both precisions.
     pub const ALL: [Precision; 2] = [Precision::F32, Precision::F64];
 
-    /// Also its `facc_scalar`.
+    /// The width of a number, which is also its `facc_scalar`.
     pub fn bytes(self) -> usize {
-        4 << self as usize
+        match self {
+            Precision::F32 => 4,
+            Precision::F64 => 8,
+        }
     }
 
-    /// As symbols and tuning files spell it.
+    /// The name in symbols and tuning files.
     pub fn name(self) -> &'static str {
-        ["f32", "f64"][self as usize]
+        match self {
+            Precision::F32 => "f32",
+            Precision::F64 => "f64",
+        }
     }
 }
 
 /// One type of vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Unit {
-    /// Its instructions.
+    /// The instruction set, which sets the width of the vector.
     pub isa: Isa,
-    /// Its numbers.
+    /// The type of each lane.
     pub precision: Precision,
 }
 
@@ -81,7 +93,7 @@ impl Unit {
         }
     }
 
-    /// As symbols spell it.
+    /// The name in symbols, such as `avx2_f32`.
     pub fn name(self) -> String {
         format!("{}_{}", self.isa.name(), self.precision.name())
     }

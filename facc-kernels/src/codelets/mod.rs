@@ -1,13 +1,20 @@
-//! Each kind of generated function, as a graph inside its loop.
+//! Each kind of generated function, as a graph of arithmetic inside its loops.
+//!
+//! The order in which nodes are added to a graph decides the names of the temporaries and breaks the scheduler's ties.
+//! Reordering two calls that take the graph therefore changes the generated C.
 
 mod passes;
+mod product;
 mod real;
 mod whole;
 
+pub(crate) use passes::{has_pass, pass};
+pub(crate) use product::product;
+pub(crate) use real::{RealPass, real_pass};
+pub(crate) use whole::{has_whole, whole};
+
 use crate::expression::{Complex, Graph, Node, statements};
-pub(crate) use passes::{pass, product, serves};
-pub(crate) use real::tangle;
-pub(crate) use whole::{is_whole, whole};
+use std::collections::BTreeSet;
 
 /// How the caller keeps complex numbers. The values are those of `facc_layout`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,34 +31,91 @@ impl Layout {
     pub(crate) const ALL: [Layout; 3] = [Layout::Pairs, Layout::Split, Layout::Reversed];
 
     pub(crate) fn name(self) -> &'static str {
-        ["pairs", "split", "reversed"][self as usize]
-    }
-}
-
-/// What the parts of the caller's numbers are multiplied by, on the way in or out.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Gains {
-    One,
-    Conjugate,
-    /// Known only at run time.
-    Given,
-}
-
-impl Gains {
-    /// `names` are those of the packed vector, the real parts' and the imaginary parts'.
-    fn apply(self, graph: &mut Graph, x: Complex, names: [&'static str; 3]) -> Complex {
-        let [both, re, im] = names.map(|name| graph.put(Node::Parameter(name)));
-        match (self, x) {
-            (Gains::One, _) => x,
-            (Gains::Conjugate, _) => graph.conjugate(x),
-            (Gains::Given, Complex::Packed(_)) => graph.weigh(x, Complex::Packed(both)),
-            (Gains::Given, Complex::Split(..)) => graph.weigh(x, Complex::Split(re, im)),
+        match self {
+            Layout::Pairs => "pairs",
+            Layout::Split => "split",
+            Layout::Reversed => "reversed",
         }
     }
 }
 
-const GAINS: [&str; 3] = ["both_gains", "re_gain", "im_gain"];
+/// A property that the input and the output of a transform each have.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Sides<T> {
+    pub input: T,
+    pub output: T,
+}
 
+impl<T: Copy> Sides<T> {
+    pub fn both(value: T) -> Sides<T> {
+        Sides {
+            input: value,
+            output: value,
+        }
+    }
+}
+
+/// What the real and imaginary parts of the caller's numbers are multiplied by, on the way in or out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Gains {
+    One,
+    Conjugate,
+    /// The gains are known only at run time.
+    Given,
+}
+
+/// The C expressions for gains that are known only at run time.
+#[derive(Clone, Copy)]
+struct GainNames {
+    /// A vector in which the two gains alternate.
+    packed: &'static str,
+    re: &'static str,
+    im: &'static str,
+}
+
+impl GainNames {
+    /// The one pair of gains of a pass, from `DECLARATIONS`.
+    const OF_PASS: GainNames = GainNames {
+        packed: "both_gains",
+        re: "re_gain",
+        im: "im_gain",
+    };
+    /// The first of two pairs in the array `g`.
+    const BEFORE: GainNames = GainNames {
+        packed: "before",
+        re: "ALL(g[0])",
+        im: "ALL(g[1])",
+    };
+    /// The second of two pairs in the array `g`.
+    const AFTER: GainNames = GainNames {
+        packed: "after",
+        re: "ALL(g[2])",
+        im: "ALL(g[3])",
+    };
+}
+
+impl Gains {
+    fn apply(self, graph: &mut Graph, x: Complex, names: GainNames) -> Complex {
+        let packed = graph.put(Node::Parameter(names.packed));
+        let re = graph.put(Node::Parameter(names.re));
+        let im = graph.put(Node::Parameter(names.im));
+
+        match (self, x) {
+            (Gains::One, _) => x,
+            (Gains::Conjugate, _) => graph.conjugate(x),
+            (Gains::Given, Complex::Packed(_)) => graph.weigh(x, Complex::Packed(packed)),
+            (Gains::Given, Complex::Split(..)) => graph.weigh(x, Complex::Split(re, im)),
+        }
+    }
+
+    fn apply_to_all(self, graph: &mut Graph, numbers: &mut [Complex], names: GainNames) {
+        for number in numbers {
+            *number = self.apply(graph, *number, names);
+        }
+    }
+}
+
+/// Reverses the bits of an index below `count`, which is a power of two.
 fn reverse_bits(index: usize, count: usize) -> usize {
     index
         .reverse_bits()
@@ -59,59 +123,73 @@ fn reverse_bits(index: usize, count: usize) -> usize {
         .unwrap_or(0)
 }
 
-/// A `facc_codelet`, with only the declarations that its loop uses. `loops` are the heads of nested loops.
-fn codelet(name: &str, loops: &[&str], graph: &Graph) -> String {
-    const DECLARATIONS: [(&str, &str); 15] = [
-        ("count", "const size_t count = pass->count"),
-        ("stride", "const size_t stride = pass->stride"),
-        ("gap", "const size_t gap = pass->gap"),
-        ("entry", "const unsigned *entry = pass->table"),
-        ("reversed", "const unsigned *reversed = pass->reversed"),
-        ("work", "REAL *work = scratch"),
-        ("re", "REAL *re = real"),
-        ("upper", "REAL *upper = re + pass->half"),
-        ("step", "size_t step = pass->step"),
-        ("steps", "const size_t steps = pass->steps"),
-        ("im", "REAL *im = imaginary"),
-        (
-            "both_gains",
-            "const VECTOR both_gains = PAIR_AT((const REAL *)gains)",
-        ),
-        (
-            "re_gain",
-            "const VECTOR re_gain = ALL(((const REAL *)gains)[0])",
-        ),
-        (
-            "im_gain",
-            "const VECTOR im_gain = ALL(((const REAL *)gains)[1])",
-        ),
-        ("SAMPLE", "NAME(peak) peak = {0};\n    VECTOR poison = {0}"),
-    ];
-    let indented = |(depth, head): (usize, &&str)| {
-        head.lines()
-            .map(|line| format!("{}{line}\n", "    ".repeat(depth + 1)))
-            .collect::<String>()
-    };
-    let mut body: String = loops.iter().enumerate().map(indented).collect();
-    body += &statements(graph, 4 * loops.len() + 4);
-    body.extend(
-        (1..=loops.len())
-            .rev()
-            .map(|depth| format!("{}}}\n", "    ".repeat(depth))),
-    );
-    let words: std::collections::BTreeSet<&str> = body
+/// The variables that a codelet may use, each after the word in its body that calls for it.
+const DECLARATIONS: [(&str, &str); 15] = [
+    ("count", "const size_t count = pass->count"),
+    ("stride", "const size_t stride = pass->stride"),
+    ("gap", "const size_t gap = pass->gap"),
+    ("entry", "const unsigned *entry = pass->table"),
+    ("reversed", "const unsigned *reversed = pass->reversed"),
+    ("work", "REAL *work = scratch"),
+    ("re", "REAL *re = real"),
+    ("upper", "REAL *upper = re + pass->half"),
+    ("step", "size_t step = pass->step"),
+    ("steps", "const size_t steps = pass->steps"),
+    ("im", "REAL *im = imaginary"),
+    (
+        "both_gains",
+        "const VECTOR both_gains = PAIR_AT((const REAL *)gains)",
+    ),
+    (
+        "re_gain",
+        "const VECTOR re_gain = ALL(((const REAL *)gains)[0])",
+    ),
+    (
+        "im_gain",
+        "const VECTOR im_gain = ALL(((const REAL *)gains)[1])",
+    ),
+    ("SAMPLE", "NAME(peak) peak = {0};\n    VECTOR poison = {0}"),
+];
+
+/// A `facc_codelet` that runs the graph within nested loops, whose heads are given from the outermost in.
+fn codelet(name: &str, loop_heads: &[&str], graph: &Graph) -> String {
+    let body = nest(loop_heads, graph);
+    let words: BTreeSet<&str> = body
         .split(|c: char| !c.is_ascii_alphabetic() && c != '_')
         .collect();
-    let used = DECLARATIONS.iter().filter(|(word, _)| words.contains(word));
+
+    let mut declarations = String::new();
+    for (word, declaration) in DECLARATIONS {
+        if words.contains(word) {
+            declarations += &format!("    {declaration};\n");
+        }
+    }
+
+    let result = if words.contains("SAMPLE") {
+        "PEAK()"
+    } else {
+        "0"
+    };
     format!(
         "CODELET uint32_t NAME({name})(const facc_pass *pass, void *scratch, void *real, void *imaginary, const void *gains)\n\
-         {{\n{}{body}    return {};\n}}\n\n",
-        used.map(|(_, declaration)| format!("    {declaration};\n"))
-            .collect::<String>(),
-        if words.contains("SAMPLE") {
-            "PEAK()"
-        } else {
-            "0"
-        }
+         {{\n{declarations}{body}    return {result};\n}}\n\n"
     )
+}
+
+fn nest(loop_heads: &[&str], graph: &Graph) -> String {
+    let mut text = String::new();
+    let mut indent = 4;
+    for head in loop_heads {
+        for line in head.lines() {
+            text += &format!("{:indent$}{line}\n", "");
+        }
+        indent += 4;
+    }
+
+    text += &statements(graph, indent);
+    for _ in loop_heads {
+        indent -= 4;
+        text += &format!("{:indent$}}}\n", "");
+    }
+    text
 }

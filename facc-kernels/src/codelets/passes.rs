@@ -1,16 +1,21 @@
-//! The passes of a plan. The first has no twiddles, and transposes the caller's numbers into blocks in
-//! digit-reversed order. The others then need no shuffle until the last writes the caller's layout.
+//! The passes of a plan.
+//!
+//! Scratch holds *blocks*: a vector of real parts, and then one of imaginary parts. The first pass has no twiddles, and
+//! transposes the caller's numbers into blocks in digit-reversed order. The others then need no shuffle until the last
+//! writes the caller's layout.
 
-use super::{GAINS, Gains, Layout, codelet, reverse_bits};
-use crate::catalogue::Role;
-use crate::expression::{Complex, Graph, Lanes, Value, dft};
+use super::{GainNames, Gains, Layout, codelet, reverse_bits};
+use crate::abi::Role;
+use crate::expression::{Complex, Direction, Graph, Lanes, Value, dft};
 
-/// Whether there can be such a codelet.
-pub(crate) fn serves(lanes: Lanes, role: Role, radix: usize, layout: Layout) -> bool {
+const TWIDDLES: &str = "const REAL *w = pass->table;";
+
+/// Whether [`pass`] can generate such a codelet.
+pub(crate) fn has_pass(lanes: Lanes, role: Role, radix: usize, layout: Layout) -> bool {
     match (role, layout) {
         (_, Layout::Pairs) => true,
         (Role::Middle | Role::Whole, _) => false,
-        (Role::First, _) if !radix.is_multiple_of(lanes.count) => false,
+        (Role::First, _) if radix % lanes.count != 0 => false,
         (_, Layout::Split) => true,
         (_, Layout::Reversed) => {
             lanes.count > 1 && radix.is_power_of_two() && radix >= lanes.pairs()
@@ -18,6 +23,7 @@ pub(crate) fn serves(lanes: Lanes, role: Role, radix: usize, layout: Layout) -> 
     }
 }
 
+/// The C function of one pass. `layout` and `gains` are those of the caller's side, which a middle pass does not have.
 pub(crate) fn pass(
     name: &str,
     lanes: Lanes,
@@ -26,254 +32,255 @@ pub(crate) fn pass(
     layout: Layout,
     gains: Gains,
 ) -> String {
-    let (mut graph, step) = (lanes.graph(), 2 * lanes.count);
-    if role == Role::First {
-        let head = first(&mut graph, lanes, radix, layout, gains);
-        return codelet(name, &[&head], &graph);
+    let pass = Builder {
+        graph: lanes.graph(),
+        lanes,
+        radix,
+    };
+    match role {
+        Role::First => pass.first(name, layout, gains),
+        Role::Middle => pass.middle(name),
+        Role::Last | Role::Whole => pass.last(name, layout, gains),
     }
-    let (bins, advance) = (
-        twiddled(&mut graph, lanes, radix),
-        format!("work += {step}, w += {}", step * (radix - 1)),
-    );
-    let table = "const REAL *w = pass->table;";
-    if role == Role::Middle {
-        for (k, bin) in bins.into_iter().enumerate() {
-            for (part, value) in bin.parts().into_iter().enumerate() {
-                graph.store(
-                    format!("work + {k} * stride + {}", part * lanes.count),
-                    value,
-                );
-            }
+}
+
+struct Builder {
+    graph: Graph,
+    lanes: Lanes,
+    radix: usize,
+}
+
+impl Builder {
+    /// Each turn of the loop transforms one vector of columns of the input. The pass's table has an entry for each
+    /// packed vector: its first column, and then the place in scratch of each of its columns.
+    fn first(mut self, name: &str, layout: Layout, gains: Gains) -> String {
+        // A split vector has twice the columns of a packed one, so it takes two entries. The second has the lower columns.
+        let entries = if layout == Layout::Split && self.lanes.count > 1 {
+            2
+        } else {
+            1
+        };
+
+        let mut rows = self.load_rows(layout);
+        gains.apply_to_all(&mut self.graph, &mut rows, GainNames::OF_PASS);
+        let bins = dft(&mut self.graph, &rows, 1);
+        self.graph.total(bins[0]);
+        for block in 0..self.radix.div_ceil(self.lanes.count) {
+            self.store_block(&bins, block, entries);
         }
-        let groups = format!(
-            "for (size_t group = pass->groups; group; group--, work += {} * stride) {{",
-            radix - 1
-        );
-        return codelet(
-            name,
-            &[
-                &groups,
-                &format!("{table}\nfor (size_t i = count; i; i--, {advance}) {{"),
-            ],
-            &graph,
-        );
-    }
-    let bins: Vec<Complex> = bins
-        .into_iter()
-        .map(|bin| gains.apply(&mut graph, bin, GAINS))
-        .collect();
-    let onward = last(&mut graph, lanes, &bins, layout);
-    codelet(
-        name,
-        &[&format!(
-            "{table}\nfor (size_t i = count; i; i--, {advance}, {onward}) {{"
-        )],
-        &graph,
-    )
-}
 
-/// Which output of a first pass a slot of a block holds: `held` of the runtime.
-fn held(lanes: Lanes, radix: usize, block: usize, slot: usize) -> usize {
-    let is_early = if radix < lanes.count {
-        slot < lanes.pairs()
-    } else {
-        (block + 1) * lanes.count <= radix
-    };
-    if is_early {
-        block * lanes.count + slot
-    } else {
-        radix + slot - lanes.count
+        let turns = if entries == 2 {
+            "(count + 1) / 2"
+        } else {
+            "count"
+        };
+        let entry_length = self.lanes.pairs() + 1;
+        let head = format!(
+            "for (size_t i = {turns}; i; i--, entry += {}) {{\n    const size_t column = entry[{}];",
+            entries * entry_length,
+            (entries - 1) * entry_length
+        );
+        codelet(name, &[&head], &self.graph)
     }
-}
 
-/// Gives the head of the loop. Split vectors take two entries of the table, of which the second has the lower columns.
-fn first(graph: &mut Graph, lanes: Lanes, radix: usize, layout: Layout, gains: Gains) -> String {
-    let (pairs, is_scalar) = (lanes.pairs(), lanes.count == 1);
-    let entries = if layout == Layout::Split && !is_scalar {
-        2
-    } else {
-        1
-    };
-    let place = |column: usize| {
-        format!(
-            "entry[{}]",
-            (entries - 1 - column / pairs) * (pairs + 1) + 1 + column % pairs
-        )
-    };
-    let mut sample = |lane: &str, spacing: usize, row: usize, part: usize| {
-        graph.sample(format!(
-            "{lane} + {spacing} * column + {} * gap + {part}",
+    fn load_rows(&mut self, layout: Layout) -> Vec<Complex> {
+        let is_scalar = self.lanes.count == 1;
+        if layout == Layout::Reversed && !is_scalar {
+            return self.load_reversed_rows();
+        }
+
+        let mut rows = Vec::new();
+        for row in 0..self.radix {
+            rows.push(if layout == Layout::Split {
+                Complex::Split(self.sample("re", 1, row, 0), self.sample("im", 1, row, 0))
+            } else if is_scalar {
+                Complex::Split(self.sample("re", 2, row, 0), self.sample("re", 2, row, 1))
+            } else {
+                Complex::Packed(self.sample("re", 2, row, 0))
+            });
+        }
+        rows
+    }
+
+    /// Loads from an array whose points are `spacing` numbers apart.
+    fn sample(&mut self, array: &str, spacing: usize, row: usize, offset: usize) -> Value {
+        self.graph.sample(format!(
+            "{array} + {spacing} * column + {} * gap + {offset}",
             spacing * row
         ))
-    };
-    let rows: Vec<Complex> = match layout {
-        Layout::Split => (0..radix)
-            .map(|row| Complex::Split(sample("re", 1, row, 0), sample("im", 1, row, 0)))
-            .collect(),
-        _ if is_scalar => (0..radix)
-            .map(|row| Complex::Split(sample("re", 2, row, 0), sample("re", 2, row, 1)))
-            .collect(),
-        Layout::Pairs => (0..radix)
-            .map(|row| Complex::Packed(sample("re", 2, row, 0)))
-            .collect(),
-        Layout::Reversed => {
-            let square = |start: usize| {
-                let load = |lane: usize| {
-                    graph.sample(format!(
-                        "re + 2 * (size_t)reversed[column + {lane}] + {}",
-                        2 * start
-                    ))
-                };
-                let columns: Vec<Value> = (0..pairs).map(load).collect();
-                lanes.transpose(graph, &columns, 2)
-            };
-            let scrambled: Vec<Value> = (0..radix).step_by(pairs).flat_map(square).collect();
-            (0..radix)
-                .map(|row| Complex::Packed(scrambled[reverse_bits(row, radix)]))
-                .collect()
+    }
+
+    /// In bit-reversed order the inputs of one butterfly are neighbours, so the rows come from transposing squares.
+    fn load_reversed_rows(&mut self) -> Vec<Complex> {
+        let pairs = self.lanes.pairs();
+        let mut scrambled = Vec::new();
+        for start in (0..self.radix).step_by(pairs) {
+            let mut columns = Vec::new();
+            for column in 0..pairs {
+                let address = format!(
+                    "re + 2 * (size_t)reversed[column + {column}] + {}",
+                    2 * start
+                );
+                columns.push(self.graph.sample(address));
+            }
+            scrambled.extend(self.lanes.transpose(&mut self.graph, &columns, 2));
         }
-    };
-    let rows: Vec<Complex> = rows
-        .into_iter()
-        .map(|row| gains.apply(graph, row, GAINS))
-        .collect();
-    let bins = dft(graph, &rows, 1);
-    graph.total(bins[0]);
-    for block in 0..radix.div_ceil(lanes.count) {
-        let bins: Vec<Complex> = (0..lanes.count)
-            .map(|slot| bins[held(lanes, radix, block, slot)])
-            .collect();
-        let parts = bins[0].parts().len();
-        for part in 0..parts {
-            let square: Vec<Value> = lanes
-                .order()
-                .into_iter()
-                .map(|k| bins[k].parts()[part])
-                .collect();
-            for (lane, value) in lanes.transpose(graph, &square, 1).into_iter().enumerate() {
-                let (column, part) = if parts == 1 {
+
+        (0..self.radix)
+            .map(|row| Complex::Packed(scrambled[reverse_bits(row, self.radix)]))
+            .collect()
+    }
+
+    /// Transposes one block of bins, so that each column's bins lie in vectors of their own, and stores them.
+    fn store_block(&mut self, bins: &[Complex], block: usize, entries: usize) {
+        let pairs = self.lanes.pairs();
+        let is_packed = matches!(bins[0], Complex::Packed(_));
+
+        for part in 0..bins[0].parts().len() {
+            let mut square = Vec::new();
+            for slot in self.lanes.order() {
+                square.push(bins[self.bin_in_slot(block, slot)].parts()[part]);
+            }
+
+            let transposed = self.lanes.transpose(&mut self.graph, &square, 1);
+            for (lane, value) in transposed.into_iter().enumerate() {
+                let (column, part) = if is_packed {
                     (lane / 2, lane % 2)
                 } else {
                     (lane, part)
                 };
-                graph.store(
-                    format!(
-                        "work + {} + {}",
-                        place(column),
-                        (2 * block + part) * lanes.count
-                    ),
+                let place = (entries - 1 - column / pairs) * (pairs + 1) + 1 + column % pairs;
+                let offset = (2 * block + part) * self.lanes.count;
+                self.graph
+                    .store(format!("work + entry[{place}] + {offset}"), value);
+            }
+        }
+    }
+
+    /// Which output of a first pass a slot of a block holds. If the outputs do not fill their blocks, the last vector
+    /// or half of one repeats some. The runtime's function `held` must agree.
+    fn bin_in_slot(&self, block: usize, slot: usize) -> usize {
+        let count = self.lanes.count;
+        let counts_from_start = if self.radix < count {
+            slot < self.lanes.pairs()
+        } else {
+            (block + 1) * count <= self.radix
+        };
+        if counts_from_start {
+            block * count + slot
+        } else {
+            self.radix + slot - count
+        }
+    }
+
+    fn middle(mut self, name: &str) -> String {
+        let bins = self.twiddled_butterfly();
+        for (k, bin) in bins.into_iter().enumerate() {
+            for (part, value) in bin.parts().into_iter().enumerate() {
+                self.graph.store(
+                    format!("work + {k} * stride + {}", part * self.lanes.count),
                     value,
                 );
             }
         }
+
+        let groups = format!(
+            "for (size_t group = pass->groups; group; group--, work += {} * stride) {{",
+            self.radix - 1
+        );
+        let blocks = format!(
+            "{TWIDDLES}\nfor (size_t i = count; i; i--, {}) {{",
+            self.next_block()
+        );
+        codelet(name, &[&groups, &blocks], &self.graph)
     }
-    let (turns, length) = (
-        if entries == 2 {
-            "(count + 1) / 2"
-        } else {
-            "count"
-        },
-        pairs + 1,
-    );
-    format!(
-        "for (size_t i = {turns}; i; i--, entry += {}) {{\n    const size_t column = entry[{}];",
-        entries * length,
-        (entries - 1) * length
-    )
-}
 
-fn twiddled(graph: &mut Graph, lanes: Lanes, radix: usize) -> Vec<Complex> {
-    let input = |j: usize| {
-        let [re, im] =
-            [0, lanes.count].map(|part| graph.load(format!("work + {j} * stride + {part}")));
-        if j == 0 {
-            return Complex::Split(re, im);
+    fn last(mut self, name: &str, layout: Layout, gains: Gains) -> String {
+        let mut bins = self.twiddled_butterfly();
+        gains.apply_to_all(&mut self.graph, &mut bins, GainNames::OF_PASS);
+
+        let count = self.lanes.count;
+        let next_output = match layout {
+            Layout::Pairs => {
+                self.store_pairs(&bins);
+                "re += step, upper += step, step = steps - step".to_owned()
+            }
+            Layout::Split => {
+                self.store_split(&bins);
+                format!("re += {count}, im += {count}")
+            }
+            Layout::Reversed => {
+                self.store_reversed(&bins);
+                format!("reversed += {count}")
+            }
+        };
+
+        let head = format!(
+            "{TWIDDLES}\nfor (size_t i = count; i; i--, {}, {next_output}) {{",
+            self.next_block()
+        );
+        codelet(name, &[&head], &self.graph)
+    }
+
+    /// The C that moves on to the next block of scratch, and to its twiddles.
+    fn next_block(&self) -> String {
+        let block = 2 * self.lanes.count;
+        format!("work += {block}, w += {}", block * (self.radix - 1))
+    }
+
+    /// Loads a block for each input, multiplies all but the first by their twiddles, and transforms them.
+    fn twiddled_butterfly(&mut self) -> Vec<Complex> {
+        let count = self.lanes.count;
+        let mut inputs = Vec::new();
+        for j in 0..self.radix {
+            let re = self.graph.load(format!("work + {j} * stride + 0"));
+            let im = self.graph.load(format!("work + {j} * stride + {count}"));
+            let mut input = Complex::Split(re, im);
+            if j > 0 {
+                let cos = self.graph.load(format!("w + {}", (2 * j - 2) * count));
+                let sin = self.graph.load(format!("w + {}", (2 * j - 1) * count));
+                input = self.graph.times(input, cos, sin);
+            }
+            inputs.push(input);
         }
-        let [cos, sin] = [2 * j - 2, 2 * j - 1]
-            .map(|vector| graph.load(format!("w + {}", vector * lanes.count)));
-        graph.times(Complex::Split(re, im), cos, sin)
-    };
-    let inputs: Vec<Complex> = (0..radix).map(input).collect();
-    dft(graph, &inputs, 1)
-}
+        dft(&mut self.graph, &inputs, 1)
+    }
 
-/// Gives what moves the caller's side on.
-fn last(graph: &mut Graph, lanes: Lanes, bins: &[Complex], layout: Layout) -> String {
-    let count = lanes.count;
-    if layout == Layout::Reversed {
-        // Reversed, the outputs of one butterfly are neighbours.
-        let scrambled: Vec<Value> = (0..bins.len())
-            .flat_map(|k| bins[reverse_bits(k, bins.len())].parts())
-            .collect();
+    fn store_pairs(&mut self, bins: &[Complex]) {
+        for (k, &bin) in bins.iter().enumerate() {
+            let [lower, upper] = self.lanes.zip(&mut self.graph, bin);
+            self.graph.store(format!("re + {} * gap", 2 * k), lower);
+            self.graph.store(format!("upper + {} * gap", 2 * k), upper);
+        }
+    }
+
+    fn store_split(&mut self, bins: &[Complex]) {
+        for (k, bin) in bins.iter().enumerate() {
+            for (array, value) in ["re", "im"].into_iter().zip(bin.parts()) {
+                let value = self
+                    .lanes
+                    .restore(&mut self.graph, value, Direction::Forwards);
+                self.graph.store(format!("{array} + {k} * gap"), value);
+            }
+        }
+    }
+
+    /// In bit-reversed order the outputs of one butterfly are neighbours, so squares of them are transposed.
+    fn store_reversed(&mut self, bins: &[Complex]) {
+        let mut scrambled = Vec::new();
+        for k in 0..bins.len() {
+            scrambled.extend(bins[reverse_bits(k, bins.len())].parts());
+        }
+
+        let count = self.lanes.count;
         for (index, square) in scrambled.chunks(count).enumerate() {
-            for (number, value) in lanes
-                .order()
-                .into_iter()
-                .zip(lanes.transpose(graph, square, 1))
-            {
-                graph.store(
-                    format!("re + 2 * (size_t)reversed[{number}] + {}", index * count),
+            let transposed = self.lanes.transpose(&mut self.graph, square, 1);
+            for (butterfly, value) in self.lanes.order().into_iter().zip(transposed) {
+                self.graph.store(
+                    format!("re + 2 * (size_t)reversed[{butterfly}] + {}", index * count),
                     value,
                 );
             }
         }
-        return format!("reversed += {count}");
     }
-    for (k, bin) in bins.iter().enumerate() {
-        if layout == Layout::Pairs {
-            for (half, value) in lanes.zip(graph, *bin).into_iter().enumerate() {
-                graph.store(
-                    format!("{} + {} * gap", ["re", "upper"][half], 2 * k),
-                    value,
-                );
-            }
-        } else {
-            for (lane, value) in ["re", "im"].into_iter().zip(bin.parts()) {
-                let value = lanes.restore(graph, value, false);
-                graph.store(format!("{lane} + {k} * gap"), value);
-            }
-        }
-    }
-    if layout == Layout::Pairs {
-        "re += step, upper += step, step = steps - step".into()
-    } else {
-        format!("re += {count}, im += {count}")
-    }
-}
-
-/// For a convolution: `count` interleaved numbers at `re` times those of the table, to `work`. There are gains
-/// for before the product and for after it. Unless the count is whole vectors, the last one overlaps.
-pub(crate) fn product(lanes: Lanes) -> String {
-    let mut graph = lanes.graph();
-    let mut load = |array: &str| match lanes.count {
-        1 => Complex::Split(
-            graph.load(format!("{array} + 2 * k")),
-            graph.load(format!("{array} + 2 * k + 1")),
-        ),
-        _ => Complex::Packed(graph.load(format!("{array} + 2 * k"))),
-    };
-    let (x, factor) = (load("re"), load("w"));
-    let [cos, sin] = [0, 1].map(|part| match factor {
-        Complex::Split(..) => factor.parts()[part],
-        Complex::Packed(both) => lanes.permute(&mut graph, both, |lane| lane & !1 | part),
-    });
-    let x = Gains::Given.apply(&mut graph, x, GAINS);
-    let x = graph.times(x, cos, sin);
-    let x = Gains::Given.apply(&mut graph, x, ["after", "ALL(g[2])", "ALL(g[3])"]);
-    for (part, value) in x.parts().into_iter().enumerate() {
-        graph.store(format!("work + 2 * k + {part}"), value);
-    }
-    let (pairs, after) = (
-        lanes.pairs(),
-        if lanes.count == 1 {
-            ""
-        } else {
-            "const VECTOR after = PAIR_AT(g + 2);\n"
-        },
-    );
-    let head = format!(
-        "const REAL *w = pass->table, *g = gains;\n{after}for (size_t i = 0; i < count; i += {pairs}) {{\n    \
-         const size_t k = i + {pairs} > count ? count - {pairs} : i;"
-    );
-    codelet("product", &[&head], &graph)
 }

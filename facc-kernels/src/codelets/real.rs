@@ -1,134 +1,161 @@
-//! The pass between the caller's spectrum of 2n real samples and the complex transform of their n pairs.
+//! The pass between the spectrum of 2n real samples and the complex transform of their n pairs.
+//!
+//! With `x` as bin `k` of one side, `c` as the conjugate of its bin `n - k`, and `w` from a table, bin `k` of the other
+//! side is `c + w (x - c)`. The two directions differ only by conjugates, which the gains and the table supply.
 
-use super::{GAINS, Gains, Layout, codelet};
-use crate::expression::{Complex, Graph, Lanes, Value};
+use super::{GainNames, Gains, Layout, codelet};
+use crate::expression::{Complex, Direction, Graph, Lanes, Value};
 
-/// A vector of bins, going up from bin `k` or down from bin `gap - k`. Each array starts at bin one.
-/// As a layout of a spectrum, `Reversed` is two arrays of which the imaginary one runs backwards.
+/// Which way the pass goes.
 #[derive(Clone, Copy)]
-struct Bins {
-    lanes: Lanes,
-    layout: Layout,
-    array: &'static str,
-    falling: bool,
+pub(crate) enum RealPass {
+    /// From the transform of the pairs, in `work`, to the caller's spectrum.
+    Untangle,
+    /// From the caller's spectrum to the transform of the pairs.
+    Tangle,
 }
 
-impl Bins {
-    /// Where each of the two vectors is, and whether it is backwards in memory.
-    fn places(self) -> [(String, bool); 2] {
-        let (count, Bins { array, falling, .. }) = (self.lanes.count, self);
-        let low = if falling {
-            format!("(gap - k - {count})")
-        } else {
-            "(k - 1)".into()
-        };
-        match self.layout {
-            Layout::Pairs if count == 1 => {
-                [0, 1].map(|part| (format!("{array} + 2 * {low} + {part}"), false))
-            }
-            Layout::Pairs => [falling, !falling].map(|is_upper| {
-                (
-                    format!("{array} + 2 * {low} + {}", count * usize::from(is_upper)),
-                    falling,
-                )
-            }),
-            Layout::Split => ["re", "im"].map(|lane| (format!("{lane} + {low}"), falling)),
-            Layout::Reversed => [
-                (format!("re + {low}"), falling),
-                (format!("im - {low} - {}", count - 1), !falling),
-            ],
-        }
-    }
-
-    fn turn(self, graph: &mut Graph, value: Value, backwards: bool) -> Value {
-        self.lanes.permute(graph, value, |lane| {
-            if backwards {
-                lane ^ (self.lanes.count - 2)
-            } else {
-                lane
-            }
-        })
-    }
-
-    fn load(self, graph: &mut Graph) -> Complex {
-        let [a, b] = self.places().map(|(address, backwards)| {
-            let value = graph.load(address);
-            match self.layout {
-                Layout::Pairs => self.turn(graph, value, backwards),
-                _ => self.lanes.arrange(graph, value, backwards),
-            }
-        });
-        if self.layout == Layout::Pairs {
-            self.lanes.unzip(graph, [a, b])
-        } else {
-            Complex::Split(a, b)
-        }
-    }
-
-    fn store(self, graph: &mut Graph, x: Complex) {
-        let values = if self.layout == Layout::Pairs {
-            self.lanes.zip(graph, x).to_vec()
-        } else {
-            x.parts()
-        };
-        for ((address, backwards), value) in self.places().into_iter().zip(values) {
-            let value = match self.layout {
-                Layout::Pairs => self.turn(graph, value, backwards),
-                _ => self.lanes.restore(graph, value, backwards),
-            };
-            graph.store(address, value);
+impl RealPass {
+    pub fn name(self) -> &'static str {
+        match self {
+            RealPass::Untangle => "untangle",
+            RealPass::Tangle => "tangle",
         }
     }
 }
 
-/// From the pairs' transform in `work` to the spectrum, or if `back` the other way, which is the same between
-/// conjugates. With `c` the conjugate of bin `n - k`, bin `k` becomes
-/// `c + w (x - c)`. The last vectors may cross the middle, so the two sides must be apart.
-pub(crate) fn tangle(name: &str, lanes: Lanes, layout: Layout, back: bool) -> String {
-    let mut graph = lanes.graph();
-    let spectrum = |falling: bool| Bins {
+/// The C function of the pass. It works from both ends of the bins towards the middle. The last vectors may cross the
+/// middle, so the input and the output must not overlap.
+pub(crate) fn real_pass(name: &str, lanes: Lanes, layout: Layout, pass: RealPass) -> String {
+    let spectrum = Bins {
         lanes,
         layout,
         array: "re",
-        falling,
+        gains: Gains::Given,
     };
-    let pairs = |falling: bool| Bins {
+    let pairs = Bins {
         lanes,
         layout: Layout::Pairs,
         array: "work",
-        falling,
+        gains: Gains::One,
     };
-    let (before, after) = if back {
-        (Gains::Given, Gains::One)
-    } else {
-        (Gains::One, Gains::Given)
+    let (input, output) = match pass {
+        RealPass::Untangle => (pairs, spectrum),
+        RealPass::Tangle => (spectrum, pairs),
     };
-    let [x, mirrored] = [false, true].map(|falling| {
-        let bins = if back {
-            spectrum(falling)
-        } else {
-            pairs(falling)
-        }
-        .load(&mut graph);
-        before.apply(&mut graph, bins, GAINS)
-    });
+
+    let mut graph = lanes.graph();
+    let x = input.load(&mut graph, Direction::Forwards);
+    let mirrored = input.load(&mut graph, Direction::Backwards);
     let c = graph.conjugate(mirrored);
-    let [cos, sin] = [0, lanes.count].map(|part| graph.load(format!("w + 2 * (k - 1) + {part}")));
+    let cos = graph.load("w + 2 * (k - 1) + 0".to_owned());
+    let sin = graph.load(format!("w + 2 * (k - 1) + {}", lanes.count));
+
     let difference = graph.sub(x, c);
-    let turned = graph.times(difference, cos, sin);
-    let (low, high) = (graph.add(c, turned), graph.sub(x, turned));
-    for (falling, bins) in [(false, low), (true, graph.conjugate(high))] {
-        let bins = after.apply(&mut graph, bins, GAINS);
-        if back {
-            pairs(falling)
-        } else {
-            spectrum(falling)
-        }
-        .store(&mut graph, bins);
-    }
+    let twiddled = graph.times(difference, cos, sin);
+    let low = graph.add(c, twiddled);
+    let high = graph.sub(x, twiddled);
+    let high = graph.conjugate(high);
+    output.store(&mut graph, low, Direction::Forwards);
+    output.store(&mut graph, high, Direction::Backwards);
+
     let head = format!(
         "const REAL *w = pass->table;\nfor (size_t k = 1; k <= gap / 2; k += {}) {{",
         lanes.count
     );
     codelet(name, &[&head], &graph)
+}
+
+/// One side of the pass. Each of its arrays starts at bin one. A vector of bins goes forwards from bin `k`, or
+/// backwards from bin `gap - k`.
+#[derive(Clone, Copy)]
+struct Bins {
+    lanes: Lanes,
+    /// For a spectrum, `Reversed` means two arrays of which the imaginary one runs backwards.
+    layout: Layout,
+    /// The name of the array, if there is only one.
+    array: &'static str,
+    gains: Gains,
+}
+
+/// Where a vector lies, and which way its bins run in memory.
+type Place = (String, Direction);
+
+impl Bins {
+    /// The places of the two vectors that hold one vector of complex bins.
+    fn places(self, direction: Direction) -> [Place; 2] {
+        let count = self.lanes.count;
+        let array = self.array;
+        let (lowest, [first, second]) = match direction {
+            Direction::Forwards => ("(k - 1)".to_owned(), [0, count]),
+            Direction::Backwards => (format!("(gap - k - {count})"), [count, 0]),
+        };
+
+        match self.layout {
+            Layout::Pairs if count == 1 => [
+                (format!("{array} + 2 * {lowest} + 0"), Direction::Forwards),
+                (format!("{array} + 2 * {lowest} + 1"), Direction::Forwards),
+            ],
+            Layout::Pairs => [
+                (format!("{array} + 2 * {lowest} + {first}"), direction),
+                (format!("{array} + 2 * {lowest} + {second}"), direction),
+            ],
+            Layout::Split => [
+                (format!("re + {lowest}"), direction),
+                (format!("im + {lowest}"), direction),
+            ],
+            Layout::Reversed => [
+                (format!("re + {lowest}"), direction),
+                (
+                    format!("im - {lowest} - {}", count - 1),
+                    direction.opposite(),
+                ),
+            ],
+        }
+    }
+
+    fn load(self, graph: &mut Graph, direction: Direction) -> Complex {
+        let [first, second] = self.places(direction);
+        let first = self.load_vector(graph, first);
+        let second = self.load_vector(graph, second);
+
+        let bins = match self.layout {
+            Layout::Pairs => self.lanes.unzip(graph, first, second),
+            _ => Complex::Split(first, second),
+        };
+        self.gains.apply(graph, bins, GainNames::OF_PASS)
+    }
+
+    fn load_vector(self, graph: &mut Graph, (address, direction): Place) -> Value {
+        let value = graph.load(address);
+        match self.layout {
+            Layout::Pairs => self.orient_pairs(graph, value, direction),
+            _ => self.lanes.arrange(graph, value, direction),
+        }
+    }
+
+    fn store(self, graph: &mut Graph, bins: Complex, direction: Direction) {
+        let bins = self.gains.apply(graph, bins, GainNames::OF_PASS);
+        let values = match self.layout {
+            Layout::Pairs => self.lanes.zip(graph, bins).to_vec(),
+            _ => bins.parts(),
+        };
+
+        for ((address, direction), value) in self.places(direction).into_iter().zip(values) {
+            let value = match self.layout {
+                Layout::Pairs => self.orient_pairs(graph, value, direction),
+                _ => self.lanes.restore(graph, value, direction),
+            };
+            graph.store(address, value);
+        }
+    }
+
+    /// Reverses the complex numbers of a packed vector, if they run backwards.
+    fn orient_pairs(self, graph: &mut Graph, value: Value, direction: Direction) -> Value {
+        let flipped_bits = match direction {
+            Direction::Forwards => 0,
+            Direction::Backwards => self.lanes.count - 2,
+        };
+        self.lanes.permute(graph, value, |lane| lane ^ flipped_bits)
+    }
 }

@@ -5,13 +5,14 @@ use super::{Graph, Node, Value};
 /// A vector of complex numbers.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Complex {
-    /// The real parts, and the imaginary parts.
+    /// One vector of real parts, and one of imaginary parts.
     Split(Value, Value),
-    /// The parts take turns in one vector.
+    /// One vector in which real and imaginary parts alternate.
     Packed(Value),
 }
 
 impl Complex {
+    /// The one or two vectors that hold the numbers.
     pub fn parts(self) -> Vec<Value> {
         match self {
             Complex::Split(re, im) => vec![re, im],
@@ -21,44 +22,52 @@ impl Complex {
 }
 
 impl Graph {
-    fn each(&mut self, a: Complex, b: Complex, node: fn(Value, Value) -> Node) -> Complex {
+    /// Applies a real operation to the real parts, and to the imaginary parts.
+    fn part_by_part(
+        &mut self,
+        a: Complex,
+        b: Complex,
+        operation: fn(Value, Value) -> Node,
+    ) -> Complex {
         match (a, b) {
-            (Complex::Split(a, b), Complex::Split(c, d)) => {
-                Complex::Split(self.put(node(a, c)), self.put(node(b, d)))
+            (Complex::Split(a_re, a_im), Complex::Split(b_re, b_im)) => {
+                let re = self.put(operation(a_re, b_re));
+                let im = self.put(operation(a_im, b_im));
+                Complex::Split(re, im)
             }
-            (Complex::Packed(a), Complex::Packed(b)) => Complex::Packed(self.put(node(a, b))),
+            (Complex::Packed(a), Complex::Packed(b)) => Complex::Packed(self.put(operation(a, b))),
             _ => unreachable!("a codelet computes in one form"),
         }
     }
 
     pub fn add(&mut self, a: Complex, b: Complex) -> Complex {
-        self.each(a, b, Node::Add)
+        self.part_by_part(a, b, Node::Add)
     }
 
     pub fn sub(&mut self, a: Complex, b: Complex) -> Complex {
-        self.each(a, b, Node::Sub)
+        self.part_by_part(a, b, Node::Sub)
     }
 
-    /// Each part times its own gain.
+    pub fn sum_and_difference(&mut self, a: Complex, b: Complex) -> [Complex; 2] {
+        [self.add(a, b), self.sub(a, b)]
+    }
+
+    /// Multiplies the real part and the imaginary part each by a gain of its own.
     pub fn weigh(&mut self, x: Complex, gains: Complex) -> Complex {
-        self.each(gains, x, Node::Mul)
+        self.part_by_part(gains, x, Node::Mul)
     }
 
-    /// Times real numbers.
-    pub fn stretch(&mut self, x: Complex, by: Value) -> Complex {
-        self.weigh(
-            x,
-            if let Complex::Packed(_) = x {
-                Complex::Packed(by)
-            } else {
-                Complex::Split(by, by)
-            },
-        )
+    fn times_real(&mut self, x: Complex, factor: Value) -> Complex {
+        let gains = match x {
+            Complex::Split(..) => Complex::Split(factor, factor),
+            Complex::Packed(_) => Complex::Packed(factor),
+        };
+        self.weigh(x, gains)
     }
 
-    pub fn scale(&mut self, x: Complex, by: f64) -> Complex {
-        let by = self.constant(&[by]);
-        self.stretch(x, by)
+    pub fn scale(&mut self, x: Complex, factor: f64) -> Complex {
+        let factor = self.constant(&[factor]);
+        self.times_real(x, factor)
     }
 
     pub fn conjugate(&mut self, x: Complex) -> Complex {
@@ -69,27 +78,25 @@ impl Graph {
         self.weigh(x, signs)
     }
 
-    pub fn swap(&mut self, x: Complex) -> Complex {
-        match x {
+    /// Multiplying by `i` conjugates a number, and exchanges its parts.
+    pub fn times_i(&mut self, x: Complex) -> Complex {
+        match self.conjugate(x) {
             Complex::Split(re, im) => Complex::Split(im, re),
             Complex::Packed(both) => Complex::Packed(self.put(Node::Swap(both))),
         }
     }
 
-    pub fn times_i(&mut self, x: Complex) -> Complex {
-        let conjugate = self.conjugate(x);
-        self.swap(conjugate)
-    }
-
-    /// Times `re + i im`. For packed numbers each factor is in both lanes of its pair.
+    /// Multiplies by `re + i im`. For packed numbers, each factor must be in both lanes of its pair.
     pub fn times(&mut self, x: Complex, re: Value, im: Value) -> Complex {
-        let turned = self.times_i(x);
-        let (along, across) = (self.stretch(x, re), self.stretch(turned, im));
-        self.add(along, across)
+        let x_times_i = self.times_i(x);
+        let first = self.times_real(x, re);
+        let second = self.times_real(x_times_i, im);
+        self.add(first, second)
     }
 
     pub fn times_constant(&mut self, x: Complex, (re, im): (f64, f64)) -> Complex {
-        let (re, im) = (self.constant(&[re]), self.constant(&[im]));
+        let re = self.constant(&[re]);
+        let im = self.constant(&[im]);
         self.times(x, re, im)
     }
 }

@@ -1,14 +1,43 @@
 //! Moves numbers between lanes, by shuffles that are one instruction each and stay within 128 bits where they can.
+//!
+//! Split vectors do not hold their numbers in natural order, but in the order that is cheapest to interleave. With AVX2
+//! and `float` that is 0 1 4 5 2 3 6 7. See [`Lanes::order`].
 
-use super::{Complex, Graph, Node, Value};
-use crate::unit::Unit;
+use super::{Complex, Graph, Value};
+use crate::unit::{Precision, Unit};
 
+/// Which way the numbers of a vector run in memory.
+#[derive(Clone, Copy)]
+pub(crate) enum Direction {
+    Forwards,
+    Backwards,
+}
+
+impl Direction {
+    pub fn opposite(self) -> Direction {
+        match self {
+            Direction::Forwards => Direction::Backwards,
+            Direction::Backwards => Direction::Forwards,
+        }
+    }
+}
+
+/// The shape of a unit's vectors.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lanes {
+    /// How many real numbers a vector holds.
     pub count: usize,
-    /// How many lie in 128 bits.
+    /// How many of them lie in 128 bits.
     group: usize,
     is_double: bool,
+}
+
+/// A row of a square that is being transposed.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Row {
+    /// The column of the square that each lane came from.
+    origins: Vec<usize>,
+    value: Value,
 }
 
 impl Lanes {
@@ -16,7 +45,7 @@ impl Lanes {
         Lanes {
             count: unit.lanes(),
             group: unit.lanes().min(16 / unit.precision.bytes()),
-            is_double: unit.precision.bytes() == 8,
+            is_double: unit.precision == Precision::F64,
         }
     }
 
@@ -32,20 +61,31 @@ impl Lanes {
         self.count.div_ceil(2)
     }
 
-    /// Interleaves runs of `width` lanes from the low or the high half of each group of two vectors. Whole groups
-    /// are dealt out instead, the even or the odd ones, which needs no vector of indices.
+    /// Interleaves runs of `width` lanes from the low half (0) or the high half (1) of each group of two vectors.
+    /// Entire groups are dealt out instead, the even or the odd ones, which needs no vector of indices.
     fn zip_picks(self, width: usize, half: usize) -> Vec<usize> {
-        let span = self.group;
-        if width >= span {
-            return (0..self.count)
-                .map(|lane| (2 * (lane / span) + half) * span + lane % span)
-                .collect();
+        let group = self.group;
+        let mut picks = Vec::new();
+        for lane in 0..self.count {
+            if width >= group {
+                picks.push((2 * (lane / group) + half) * group + lane % group);
+            } else {
+                let run = lane % group / width;
+                let start = lane / group * group + half * group / 2;
+                picks.push(run % 2 * self.count + start + run / 2 * width + lane % width);
+            }
         }
-        let pick = |lane: usize| {
-            let (start, run) = (lane / span * span, lane % span / width);
-            run % 2 * self.count + start + half * span / 2 + run / 2 * width + lane % width
-        };
-        (0..self.count).map(pick).collect()
+        picks
+    }
+
+    /// Undoes `zip`: picks the real parts (0) or the imaginary parts (1) from two packed vectors.
+    fn unzip_picks(self, part: usize) -> Vec<usize> {
+        if self.count == 1 {
+            return vec![part];
+        }
+
+        let zipped = [self.zip_picks(1, 0), self.zip_picks(1, 1)].concat();
+        inverse(&zipped)[part * self.count..][..self.count].to_vec()
     }
 
     /// Which of a block's numbers each lane of split vectors holds: the order that zips into the natural one.
@@ -56,126 +96,161 @@ impl Lanes {
             .collect()
     }
 
-    fn unzip_picks(self, part: usize) -> Vec<usize> {
-        if self.count == 1 {
-            return vec![part];
-        }
-        let zipped = [0, 1].map(|half| self.zip_picks(1, half)).concat();
-        (0..self.count)
-            .filter_map(|lane| {
-                zipped
-                    .iter()
-                    .position(|pick| *pick == part * self.count + lane)
-            })
-            .collect()
-    }
-
-    /// Split numbers as the two vectors that they are in memory.
+    /// Interleaves split numbers into the two vectors that they are in memory.
     pub fn zip(self, graph: &mut Graph, x: Complex) -> [Value; 2] {
-        let parts = x.parts();
-        [0, 1].map(|half| match self.count {
-            1 => parts[half],
-            _ => graph.put(Node::Shuffle(parts[0], parts[1], self.zip_picks(1, half))),
-        })
-    }
-
-    pub fn unzip(self, graph: &mut Graph, [a, b]: [Value; 2]) -> Complex {
-        let mut part = |part: usize| graph.put(Node::Shuffle(a, b, self.unzip_picks(part)));
+        let Complex::Split(re, im) = x else {
+            unreachable!("packed numbers are interleaved already");
+        };
         if self.count == 1 {
-            Complex::Split(a, b)
-        } else {
-            Complex::Split(part(0), part(1))
+            return [re, im];
         }
+
+        let low = graph.shuffle(re, im, self.zip_picks(1, 0));
+        let high = graph.shuffle(re, im, self.zip_picks(1, 1));
+        [low, high]
     }
 
+    /// The inverse of `zip`.
+    pub fn unzip(self, graph: &mut Graph, low: Value, high: Value) -> Complex {
+        if self.count == 1 {
+            return Complex::Split(low, high);
+        }
+
+        let re = graph.shuffle(low, high, self.unzip_picks(0));
+        let im = graph.shuffle(low, high, self.unzip_picks(1));
+        Complex::Split(re, im)
+    }
+
+    /// Fills each lane with the lane of `value` that `pick` gives for it.
     pub fn permute(self, graph: &mut Graph, value: Value, pick: impl Fn(usize) -> usize) -> Value {
-        graph.put(Node::Shuffle(
-            value,
-            value,
-            (0..self.count).map(pick).collect(),
-        ))
+        graph.shuffle(value, value, (0..self.count).map(pick))
     }
 
-    /// From the natural order to `order()`, after a reversal if `backwards`.
-    pub fn arrange(self, graph: &mut Graph, value: Value, backwards: bool) -> Value {
-        let order = self.order();
-        self.permute(graph, value, |lane| {
-            if backwards {
-                self.count - 1 - order[lane]
-            } else {
-                order[lane]
-            }
-        })
+    /// Takes a vector of real numbers from its order in memory to `order()`.
+    pub fn arrange(self, graph: &mut Graph, value: Value, direction: Direction) -> Value {
+        graph.shuffle(value, value, self.arrange_picks(direction))
     }
 
     /// The inverse of `arrange`.
-    pub fn restore(self, graph: &mut Graph, value: Value, backwards: bool) -> Value {
-        let (order, last) = (self.order(), self.count - 1);
-        let lane_of = |number: usize| order.iter().position(|held| *held == number).unwrap_or(0);
-        self.permute(graph, value, |place| {
-            lane_of(if backwards { last - place } else { place })
-        })
+    pub fn restore(self, graph: &mut Graph, value: Value, direction: Direction) -> Value {
+        graph.shuffle(value, value, inverse(&self.arrange_picks(direction)))
+    }
+
+    fn arrange_picks(self, direction: Direction) -> Vec<usize> {
+        match direction {
+            Direction::Forwards => self.order(),
+            Direction::Backwards => self
+                .order()
+                .into_iter()
+                .map(|number| self.count - 1 - number)
+                .collect(),
+        }
     }
 
     /// Transposes a square whose entries are `width` lanes each.
-    pub fn transpose(self, graph: &mut Graph, rows: &[Value], width: usize) -> Vec<Value> {
-        // Beside each vector goes the column that each of its lanes came from.
-        let mut rows: Vec<(Vec<usize>, Value)> = rows
-            .iter()
-            .map(|row| ((0..self.count).collect(), *row))
-            .collect();
-        for distance in (0..rows.len().ilog2()).map(|stage| 1 << stage) {
-            for low in (0..rows.len()).filter(|row| row & distance == 0) {
-                let (a, b) = (rows[low].clone(), rows[low + distance].clone());
-                let columns = [a.0, b.0].concat();
-                for half in 0..2 {
-                    let picks = self.zip_picks(width * distance, half);
-                    let origins = picks.iter().map(|pick| columns[*pick]).collect();
-                    rows[low + half * distance] =
-                        (origins, graph.put(Node::Shuffle(a.1, b.1, picks)));
+    pub fn transpose(self, graph: &mut Graph, square: &[Value], width: usize) -> Vec<Value> {
+        let mut rows = Vec::new();
+        for &value in square {
+            rows.push(Row {
+                origins: (0..self.count).collect(),
+                value,
+            });
+        }
+
+        for stage in 0..rows.len().ilog2() {
+            let distance = 1 << stage;
+            for low in 0..rows.len() {
+                if low & distance == 0 {
+                    let high = low + distance;
+                    [rows[low], rows[high]] =
+                        self.zip_rows(graph, &rows[low], &rows[high], width * distance);
                 }
             }
         }
+
+        // Each row now holds one column, but the cheap shuffles have left the rows out of order.
         rows.sort();
-        rows.into_iter().map(|(_, row)| row).collect()
+        rows.into_iter().map(|row| row.value).collect()
     }
+
+    fn zip_rows(self, graph: &mut Graph, a: &Row, b: &Row, width: usize) -> [Row; 2] {
+        let origins = [a.origins.as_slice(), &b.origins].concat();
+        [0, 1].map(|half| {
+            let picks = self.zip_picks(width, half);
+            Row {
+                origins: picks.iter().map(|pick| origins[*pick]).collect(),
+                value: graph.shuffle(a.value, b.value, picks),
+            }
+        })
+    }
+}
+
+fn inverse(permutation: &[usize]) -> Vec<usize> {
+    let mut inverse = vec![0; permutation.len()];
+    for (index, &target) in permutation.iter().enumerate() {
+        inverse[target] = index;
+    }
+    inverse
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::evaluate::evaluate;
     use super::*;
-    use crate::unit::{Isa, Precision};
+    use crate::unit::Isa;
+
+    #[test]
+    fn split_vectors_keep_the_order_that_zips_within_128_bits() {
+        let cases: [(Isa, Precision, &[usize]); 4] = [
+            (Isa::Plain, Precision::F32, &[0]),
+            (Isa::Neon, Precision::F32, &[0, 1, 2, 3]),
+            (Isa::Avx2, Precision::F32, &[0, 1, 4, 5, 2, 3, 6, 7]),
+            (Isa::Avx2, Precision::F64, &[0, 2, 1, 3]),
+        ];
+        for (isa, precision, order) in cases {
+            assert_eq!(Lanes::of(Unit { isa, precision }).order(), order);
+        }
+    }
 
     #[test]
     fn every_width_transposes_numbers_and_pairs() {
-        for (isa, precision) in Isa::ALL
-            .into_iter()
-            .flat_map(|isa| Precision::ALL.map(|precision| (isa, precision)))
-        {
-            let lanes = Lanes::of(Unit { isa, precision });
-            for width in [1, 2].into_iter().filter(|width| *width <= lanes.count) {
-                let (mut graph, side) = (Graph::default(), lanes.count / width);
-                let rows: Vec<Value> = (0..side).map(|row| graph.load(row.to_string())).collect();
-                for (index, column) in lanes
-                    .transpose(&mut graph, &rows, width)
-                    .into_iter()
-                    .enumerate()
-                {
-                    graph.store(index.to_string(), column);
+        for isa in Isa::ALL {
+            for precision in Precision::ALL {
+                let lanes = Lanes::of(Unit { isa, precision });
+                for width in 1..=lanes.count.min(2) {
+                    check_transposition(lanes, width);
                 }
-                let entry = |row: usize, lane: usize| (100 * row + lane) as f64;
-                let row = |name: &str| {
-                    (0..lanes.count)
-                        .map(|lane| entry(name.parse().unwrap(), lane))
-                        .collect()
-                };
-                for (name, got) in evaluate(&graph, lanes.count, row) {
-                    let start = width * name.parse::<usize>().unwrap();
-                    let wanted =
-                        (0..lanes.count).map(|lane| entry(lane / width, start + lane % width));
-                    assert_eq!(got, wanted.collect::<Vec<_>>(), "{isa:?} {precision:?}");
-                }
+            }
+        }
+    }
+
+    fn entry(row: usize, lane: usize) -> f64 {
+        (100 * row + lane) as f64
+    }
+
+    fn check_transposition(lanes: Lanes, width: usize) {
+        let mut graph = Graph::default();
+        let rows: Vec<Value> = (0..lanes.count / width)
+            .map(|row| graph.load(row.to_string()))
+            .collect();
+        let columns = lanes.transpose(&mut graph, &rows, width);
+        for (index, column) in columns.into_iter().enumerate() {
+            graph.store(index.to_string(), column);
+        }
+
+        let stored = evaluate(&graph, lanes.count, |row| {
+            (0..lanes.count)
+                .map(|lane| entry(row.parse().unwrap(), lane))
+                .collect()
+        });
+        for (column, vector) in stored {
+            let start = width * column.parse::<usize>().unwrap();
+            for (lane, number) in vector.into_iter().enumerate() {
+                assert_eq!(
+                    number,
+                    entry(lane / width, start + lane % width),
+                    "{lanes:?}"
+                );
             }
         }
     }

@@ -1,102 +1,116 @@
 //! Writes a scheduled graph as C, with the macros of `facc_unit.h`.
 
-use super::{Effect, Graph, Node, Value};
+use super::{Effect, Graph, Node, Sign, Value};
+use crate::text::list;
 
-fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
-    items
-        .into_iter()
-        .map(|item| item.to_string())
-        .collect::<Vec<_>>()
-        .join(", ")
+/// The statements that compute the values in this order, each followed by its effects.
+///
+/// Stores are held back until the check has passed and every load is done, since the output may be the input's memory.
+pub(super) fn lines(graph: &Graph, order: &[Value]) -> Vec<String> {
+    let barrier = order
+        .iter()
+        .rposition(|value| must_precede_stores(graph, *value))
+        .unwrap_or(0);
+
+    let mut lines = Vec::new();
+    let mut stores = Vec::new();
+    for (index, &value) in order.iter().enumerate() {
+        let name = operand(graph, value);
+        if let Some(expression) = expression(graph, value) {
+            lines.push(format!("VECTOR {name} = {expression};"));
+        }
+        // Otherwise the compiler would read the memory again for each use.
+        if is_load(graph, value) && count_users(graph, order, value) > 1 {
+            lines.push(format!("HOLD({name});"));
+        }
+
+        for (subject, effect) in &graph.effects {
+            match effect {
+                _ if *subject != value => {}
+                Effect::Sample => lines.push(format!("SAMPLE({name});")),
+                Effect::Total => lines.push(format!("TOTAL({name});")),
+                Effect::Store(address) => stores.push(format!("AT({address}) = {name};")),
+            }
+        }
+
+        if index == barrier {
+            lines.extend(graph.check.map(str::to_owned));
+        }
+        if index >= barrier {
+            lines.append(&mut stores);
+        }
+    }
+    lines
 }
 
+fn is_load(graph: &Graph, value: Value) -> bool {
+    matches!(graph.nodes[value], Node::Load(_))
+}
+
+fn must_precede_stores(graph: &Graph, value: Value) -> bool {
+    is_load(graph, value)
+        || (graph.check.is_some() && graph.effects.contains(&(value, Effect::Total)))
+}
+
+fn count_users(graph: &Graph, order: &[Value], value: Value) -> usize {
+    order
+        .iter()
+        .filter(|user| graph.nodes[**user].operands().contains(&value))
+        .count()
+}
+
+/// How an expression refers to a value. Parameters and constants are written in place, and the rest have temporaries.
 fn operand(graph: &Graph, value: Value) -> String {
     match &graph.nodes[value] {
         Node::Parameter(name) => (*name).to_owned(),
         Node::Constant(bits) => {
-            let numbers = list(
-                bits.iter()
-                    .map(|bits| format!("{:?}", f64::from_bits(*bits))),
-            );
-            format!(
-                "{}({numbers})",
-                ["ALL", "PAIRS"].get(bits.len() - 1).unwrap_or(&"EACH")
-            )
+            let repeater = match bits.len() {
+                1 => "ALL",
+                2 => "PAIRS",
+                _ => "EACH",
+            };
+            let numbers = bits
+                .iter()
+                .map(|bits| format!("{:?}", f64::from_bits(*bits)));
+            format!("{repeater}({})", list(numbers))
         }
         _ => format!("t{value}"),
     }
 }
 
-/// A product and its sum are one expression, which lets every compiler fuse them.
-fn expression(graph: &Graph, node: &Node) -> Option<String> {
-    let of = |value: Value| operand(graph, value);
-    Some(match *node {
+/// The expression that computes a value, or `None` if it needs no temporary.
+fn expression(graph: &Graph, value: Value) -> Option<String> {
+    let node = &graph.nodes[value];
+    let operands: Vec<String> = node
+        .operands()
+        .into_iter()
+        .map(|value| operand(graph, value))
+        .collect();
+
+    Some(match node {
         Node::Parameter(_) | Node::Constant(_) => return None,
-        Node::Load(ref address) => format!("AT({address})"),
-        Node::Add(a, b) => format!("{} + {}", of(a), of(b)),
-        Node::Sub(a, b) => format!("{} - {}", of(a), of(b)),
-        Node::Mul(a, b) => format!("{} * {}", of(a), of(b)),
-        Node::MulAdd([a, b, c], [product, addend]) => {
+        Node::Load(address) => format!("AT({address})"),
+        Node::Add(..) => operands.join(" + "),
+        Node::Sub(..) => operands.join(" - "),
+        Node::Mul(..) => operands.join(" * "),
+        // A product and its sum are one expression, which lets every compiler fuse them.
+        Node::MulAdd {
+            product_sign,
+            addend_sign,
+            ..
+        } => {
+            let negation = if *addend_sign == Sign::Minus { "-" } else { "" };
+            let operator = if *product_sign == Sign::Minus {
+                '-'
+            } else {
+                '+'
+            };
             format!(
-                "{}{} {} {} * {}",
-                if addend { "-" } else { "" },
-                of(c),
-                if product { '-' } else { '+' },
-                of(a),
-                of(b)
+                "{negation}{} {operator} {} * {}",
+                operands[2], operands[0], operands[1]
             )
         }
-        Node::Swap(a) => format!("SWAP({})", of(a)),
-        Node::Shuffle(a, b, ref picks) => format!("SHUFFLE({}, {}, {})", of(a), of(b), list(picks)),
+        Node::Swap(_) => format!("SWAP({})", operands[0]),
+        Node::Shuffle(_, _, picks) => format!("SHUFFLE({}, {})", list(&operands), list(picks)),
     })
-}
-
-/// A store follows its value, but waits for the check, and for every load: the two may be the same memory.
-pub(super) fn print(graph: &Graph, order: &[Value], indent: usize) -> String {
-    let is_checked =
-        |value: Value| graph.check.is_some() && graph.effects.contains(&(value, Effect::Total));
-    let is_awaited =
-        |value: &Value| matches!(graph.nodes[*value], Node::Load(_)) || is_checked(*value);
-    let last_load = order.iter().rposition(is_awaited).unwrap_or(0);
-    let (mut lines, mut stores) = (Vec::new(), Vec::new());
-    for (index, &value) in order.iter().enumerate() {
-        lines.extend(
-            expression(graph, &graph.nodes[value]).map(|text| format!("VECTOR t{value} = {text};")),
-        );
-        let users = || {
-            order
-                .iter()
-                .filter(|user| graph.nodes[**user].operands().contains(&value))
-                .count()
-        };
-        if matches!(graph.nodes[value], Node::Load(_)) && users() > 1 {
-            lines.push(format!("HOLD(t{value});"));
-        }
-        for (_, effect) in graph
-            .effects
-            .iter()
-            .filter(|(subject, _)| *subject == value)
-        {
-            match effect {
-                Effect::Watch => lines.push(format!("SAMPLE({});", operand(graph, value))),
-                Effect::Total => lines.push(format!("TOTAL({});", operand(graph, value))),
-                Effect::Store(address) => {
-                    stores.push(format!("AT({address}) = {};", operand(graph, value)))
-                }
-            }
-        }
-        if index >= last_load {
-            lines.extend(
-                graph
-                    .check
-                    .filter(|_| index == last_load)
-                    .map(str::to_owned),
-            );
-            lines.append(&mut stores);
-        }
-    }
-    lines
-        .into_iter()
-        .map(|line| format!("{:indent$}{line}\n", ""))
-        .collect()
 }

@@ -1,55 +1,111 @@
 //! Orders the operations so that few values are alive at once, since registers run out before anything else.
+//!
+//! Of the operations that are ready, the scheduler takes the one that frees most registers, and among equals the next
+//! in depth-first order. A load waits for its first use.
 
 use super::{Graph, Node, Value};
 
-/// Of the operations that are ready, takes the one that frees most registers, and otherwise the next depth first.
-/// A load waits for its first use.
+/// The nodes that the graph's effects need, each after its operands.
 pub(super) fn schedule(graph: &Graph) -> Vec<Value> {
-    let mut waiting = graph.needed();
-    let distinct = |node: &Node| {
-        let mut operands = node.operands();
-        operands.dedup();
-        operands
-    };
-    let operands: Vec<Vec<Value>> = graph.nodes.iter().map(distinct).collect();
-    let (mut uses, mut done) = (vec![0; operands.len()], vec![false; operands.len()]);
-    waiting
-        .iter()
-        .flat_map(|value| &operands[*value])
-        .for_each(|operand| uses[*operand] += 1);
-    let mut order: Vec<Value> = Vec::new();
-    // An effect follows its value, so a load that has no other use must be placed too.
-    order.extend(
-        waiting
-            .extract_if(.., |value| operands[*value].is_empty())
-            .filter(|value| uses[*value] == 0),
-    );
-    while !waiting.is_empty() {
-        let freed = |value: Value| {
-            let each = |operand: &Value| match (&graph.nodes[*operand], done[*operand]) {
-                (Node::Constant(_) | Node::Parameter(_), _) => Some(0),
-                (Node::Load(_), false) => Some(-i32::from(uses[*operand] > 1)),
-                (_, false) => None,
-                (_, true) => Some(i32::from(uses[*operand] == 1)),
-            };
-            Some(
-                operands[value].iter().map(each).sum::<Option<i32>>()? - i32::from(uses[value] > 0),
-            )
-        };
-        let ready = waiting
-            .iter()
-            .enumerate()
-            .filter_map(|(index, value)| Some((freed(*value)?.max(-1), index)));
-        let next = ready
-            .min_by_key(|(freed, index)| (-freed, *index))
-            .map_or(0, |(_, index)| index);
-        let value = waiting.remove(next);
-        for &operand in &operands[value] {
-            uses[operand] -= 1;
-            order.extend((!std::mem::replace(&mut done[operand], true)).then_some(operand));
+    let needed = graph.needed();
+    let mut scheduler = Scheduler::new(graph, &needed);
+
+    let mut waiting = Vec::new();
+    for value in needed {
+        if !scheduler.operands[value].is_empty() {
+            waiting.push(value);
+        } else if scheduler.uses_left[value] == 0 {
+            // An effect follows its value, so a load that has no other use must be placed too.
+            scheduler.order.push(value);
         }
-        done[value] = true;
-        order.push(value);
     }
-    order
+
+    while !waiting.is_empty() {
+        let next = scheduler.choose(&waiting);
+        scheduler.place(waiting.remove(next));
+    }
+    scheduler.order
+}
+
+struct Scheduler<'a> {
+    graph: &'a Graph,
+    /// The operands of each node. One that is given twice in a row counts once.
+    operands: Vec<Vec<Value>>,
+    /// For each node, how many of the operations that use it are still waiting.
+    uses_left: Vec<usize>,
+    is_placed: Vec<bool>,
+    order: Vec<Value>,
+}
+
+impl<'a> Scheduler<'a> {
+    fn new(graph: &'a Graph, needed: &[Value]) -> Scheduler<'a> {
+        let mut operands: Vec<Vec<Value>> = graph.nodes.iter().map(Node::operands).collect();
+        for list in &mut operands {
+            list.dedup();
+        }
+
+        let mut uses_left = vec![0; graph.nodes.len()];
+        for &value in needed {
+            for &operand in &operands[value] {
+                uses_left[operand] += 1;
+            }
+        }
+
+        Scheduler {
+            graph,
+            operands,
+            uses_left,
+            is_placed: vec![false; graph.nodes.len()],
+            order: Vec::new(),
+        }
+    }
+
+    /// The index in `waiting` of the operation to place next.
+    fn choose(&self, waiting: &[Value]) -> usize {
+        let mut best_index = 0;
+        let mut most_freed = i32::MIN;
+        for (index, &value) in waiting.iter().enumerate() {
+            let Some(freed) = self.registers_freed(value) else {
+                continue;
+            };
+            // All operations that take registers count alike, so that the depth-first order decides among them.
+            let freed = freed.max(-1);
+            if freed > most_freed {
+                best_index = index;
+                most_freed = freed;
+            }
+        }
+        best_index
+    }
+
+    /// How many more registers would be free after this operation, or `None` if it is not ready.
+    fn registers_freed(&self, value: Value) -> Option<i32> {
+        let mut freed = 0;
+        for &operand in &self.operands[value] {
+            let uses_left = self.uses_left[operand];
+            match self.graph.nodes[operand] {
+                Node::Constant(_) | Node::Parameter(_) => {}
+                _ if self.is_placed[operand] => freed += i32::from(uses_left == 1),
+                Node::Load(_) => freed -= i32::from(uses_left > 1),
+                _ => return None,
+            }
+        }
+
+        let result_needs_register = self.uses_left[value] > 0;
+        Some(freed - i32::from(result_needs_register))
+    }
+
+    /// Places an operation, after the loads and constants that it is the first to use.
+    fn place(&mut self, value: Value) {
+        for &operand in &self.operands[value] {
+            self.uses_left[operand] -= 1;
+            if !self.is_placed[operand] {
+                self.is_placed[operand] = true;
+                self.order.push(operand);
+            }
+        }
+
+        self.is_placed[value] = true;
+        self.order.push(value);
+    }
 }

@@ -1,25 +1,31 @@
 //! `facc-tuning.toml`: what `cargo facc tune` measured, as the build reads it.
+//!
+//! ```toml
+//! version = 1
+//! cpu = "AMD EPYC"
+//!
+//! [transforms.f32]
+//! 127 = { method = "rader" }
+//!
+//! [end]
+//! ```
 
+mod entry;
 mod feasible;
 mod read;
 mod write;
 
 pub use feasible::feasible;
 
-use crate::catalogue::{self, Cost, Role};
+use crate::abi::{self, Cost, Role};
+use crate::catalogue;
 use crate::plan::Plan;
 use crate::unit::{Precision, Unit};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::ops::RangeBounds;
 
 const VERSION: u64 = 1;
-/// In the order of their values.
-const ROLES: [(Role, &str); 4] = [
-    (Role::First, "first"),
-    (Role::Middle, "middle"),
-    (Role::Last, "last"),
-    (Role::Whole, "whole"),
-];
 
 /// Nanoseconds for a point, by the bytes between the inputs of a butterfly.
 pub type Strides = BTreeMap<usize, f32>;
@@ -27,13 +33,13 @@ pub type Strides = BTreeMap<usize, f32>;
 /// The contents of a tuning file. The default is empty, and changes nothing in a build.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tuning {
-    /// The processor on which it was made.
+    /// The processor on which the measurements were made.
     pub cpu: String,
-    /// The codelet database, by unit, role and radix.
+    /// The measured times of codelets, by unit, role and radix.
     pub codelets: BTreeMap<(Unit, Role, u8), Strides>,
-    /// The transform database, by precision and complex points.
+    /// The fastest way to compute each transform, by precision and complex points.
     pub transforms: BTreeMap<(Precision, usize), Transform>,
-    /// By library and function: the sizes, as the function counts them, at which it beat its adapter.
+    /// For each library and function, the sizes at which the original beat its adapter, as the function counts them.
     pub originals: BTreeMap<(String, String), BTreeSet<usize>>,
 }
 
@@ -46,7 +52,7 @@ pub enum Choice {
     BackEnd(String),
 }
 
-/// An entry of the transform database.
+/// What was measured for one size and precision.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Transform {
     /// The winner.
@@ -62,8 +68,8 @@ impl Tuning {
     pub const BACK_ENDS: [&str; 2] = ["rustfft", "fftw"];
     /// What is timed for a size: the default plan, the best plan, and the other back ends.
     pub const RIVALS: [&str; 4] = ["estimated", "tuned", "rustfft", "fftw"];
-    /// Inputs that are at least this many bytes apart are far: `FACC_FAR`.
-    pub const FAR: usize = 4096;
+    /// Inputs that are at least this many bytes apart count as far.
+    pub const FAR: usize = abi::FAR;
 
     /// Reads the text of a file.
     pub fn parse(text: &str) -> Result<Tuning, TuningError> {
@@ -86,23 +92,13 @@ impl Tuning {
 
     /// The codelets of a unit, with their measured costs where there are any.
     pub fn costs(&self, unit: Unit) -> Vec<Cost> {
-        let measured = |cost: Cost| {
-            let Some(strides) = self.codelets.get(&(unit, cost.role, cost.radix)) else {
-                return cost;
-            };
-            // A side that was not timed keeps its default proportion to the other.
-            let (near, far) = match (
-                mean(strides.range(..Self::FAR)),
-                mean(strides.range(Self::FAR..)),
-            ) {
-                (Some(near), Some(far)) => (near, far),
-                (Some(near), None) => (near, near * cost.far / cost.near),
-                (None, Some(far)) => (far * cost.near / cost.far, far),
-                (None, None) => return cost,
-            };
-            Cost { near, far, ..cost }
-        };
-        catalogue::costs(unit).into_iter().map(measured).collect()
+        let mut costs = catalogue::costs(unit);
+        for cost in &mut costs {
+            if let Some(strides) = self.codelets.get(&(unit, cost.role, cost.radix)) {
+                *cost = measured(*cost, strides);
+            }
+        }
+        costs
     }
 
     /// The sizes at which a function is to run its original. They count samples if its transform is real.
@@ -114,9 +110,36 @@ impl Tuning {
     }
 }
 
-fn mean<'a>(times: impl Iterator<Item = (&'a usize, &'a f32)>) -> Option<f32> {
-    let (count, sum) = times.fold((0, 0.0), |(count, sum), (_, time)| (count + 1, sum + time));
-    (count > 0).then(|| sum / count as f32)
+/// A cost from measurements. A side that was not timed keeps its default proportion to the other.
+fn measured(default: Cost, strides: &Strides) -> Cost {
+    let near = mean(strides, ..Tuning::FAR);
+    let far = mean(strides, Tuning::FAR..);
+    let (near, far) = match (near, far) {
+        (Some(near), Some(far)) => (near, far),
+        (Some(near), None) => (near, near * default.far / default.near),
+        (None, Some(far)) => (far * default.near / default.far, far),
+        (None, None) => return default,
+    };
+    Cost {
+        near,
+        far,
+        ..default
+    }
+}
+
+/// The mean time of the strides in a range, if any was measured.
+fn mean(strides: &Strides, range: impl RangeBounds<usize>) -> Option<f32> {
+    let mut count = 0;
+    let mut sum = 0.0;
+    for (_, time) in strides.range(range) {
+        count += 1;
+        sum += time;
+    }
+    if count == 0 {
+        None
+    } else {
+        Some(sum / count as f32)
+    }
 }
 
 /// Why a text is no tuning file. It reads as the cause, and then a line of help.

@@ -1,66 +1,34 @@
 //! Reads a tuning file, and refuses whatever it does not know.
+//!
+//! This walks the parsed TOML by hand. Every clean build waits for this crate before it can compile the runtime, so it
+//! must not wait for serde's derive macros in turn.
 
-use super::{Choice, ROLES, Transform, Tuning, TuningError, VERSION, feasible};
+use super::entry::{Entry, Result, line_at};
+use super::feasible::{MOST_POINTS, feasible};
+use super::{Choice, Strides, Transform, Tuning, TuningError, VERSION};
+use crate::abi::Role;
 use crate::plan::{Passes, Plan};
 use crate::unit::{Isa, Precision, Unit};
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use toml::de::{DeTable, DeValue};
 
-type Result<T> = std::result::Result<T, TuningError>;
-
-const AGAIN: &str = "restore the file, or make it anew with `cargo facc tune --force`";
-const CORRECT: &str =
-    "correct or remove the line, or make the file anew with `cargo facc tune --force`";
+const RESTORE: &str = "restore the file, or make it anew with `cargo facc tune --force`";
 const UPGRADE: &str =
     "update FACC, or make the file anew with this version's `cargo facc tune --force`";
 
-const SIZES: RangeInclusive<u64> = 1..=1 << 24;
+const SIZE: RangeInclusive<u64> = 1..=MOST_POINTS as u64;
+const POSITIVE: RangeInclusive<u64> = 1..=u32::MAX as u64;
 const BYTE: RangeInclusive<u64> = 0..=255;
 
-/// A value, its key, and the text before it.
-#[derive(Clone, Copy)]
-struct Node<'a> {
-    key: &'a str,
-    value: &'a DeValue<'a>,
-    before: &'a str,
-    text: &'a str,
-}
+const NATIVE_METHODS: [&str; 5] = ["passes", "whole", "dense", "rader", "bluestein"];
 
 pub(super) fn tuning(text: &str) -> Result<Tuning> {
-    let whole = |cause: &str| TuningError {
-        line: None,
-        cause: cause.into(),
-        help: AGAIN,
-    };
-    let table = DeTable::parse(text).map_err(|error| TuningError {
-        line: error
-            .span()
-            .and_then(|span| text.get(..span.start))
-            .map(line_after),
-        cause: format!("it is cut short or is not TOML: {}", error.message()),
-        help: AGAIN,
-    })?;
-    let root = Node {
-        key: "the file",
-        value: &DeValue::Table(table.into_inner()),
-        before: "",
-        text,
-    };
-    let version = root
-        .find("version")?
-        .ok_or_else(|| whole("it has no `version`"))?;
-    let number = version.integer(1..=u32::MAX.into())?;
-    if number > VERSION {
-        let cause = format!("its version is {number}, and this FACC reads version {VERSION}");
-        return Err(TuningError {
-            help: UPGRADE,
-            ..version.error(cause)
-        });
-    }
-    root.find("end")?
-        .ok_or_else(|| whole("it is cut short: its last line, `[end]`, is missing"))?
-        .only(&[])?;
-    root.only(&[
+    let document = parse_toml(text)?;
+    let root = Entry::root(&document, text);
+    check_version(root)?;
+    check_end(root)?;
+    root.allow_only(&[
         "version",
         "cpu",
         "transforms",
@@ -70,273 +38,187 @@ pub(super) fn tuning(text: &str) -> Result<Tuning> {
     ])?;
 
     let mut tuning = Tuning {
-        cpu: root.get("cpu")?.string()?.into(),
+        cpu: root.required("cpu")?.string()?.into(),
         ..Tuning::default()
     };
     for table in root.section("transforms")? {
-        let precision = table.one_of(
-            "precision",
-            table.key,
-            Precision::ALL.map(|it| (it, it.name())),
-        )?;
-        for entry in table.entries()? {
-            let points = entry.numbered(SIZES)? as usize;
-            tuning
-                .transforms
-                .insert((precision, points), transform(entry, points, precision)?);
-        }
+        read_transforms(table, &mut tuning)?;
     }
     for library in root.section("originals")? {
-        for function in library.entries()? {
-            let sizes = function
-                .integers(SIZES)?
-                .into_iter()
-                .map(|size| size as usize);
-            tuning
-                .originals
-                .insert((library.key.into(), function.key.into()), sizes.collect());
-        }
+        read_originals(library, &mut tuning)?;
     }
-    let units = Isa::ALL
-        .into_iter()
-        .flat_map(|isa| Precision::ALL.map(|precision| Unit { isa, precision }));
     for table in root.section("codelets")? {
-        let unit = table.one_of(
-            "unit",
-            table.key,
-            units.clone().map(|unit| (unit, unit.name())),
-        )?;
-        for radices in table.entries()? {
-            let role = radices.one_of("role", radices.key, ROLES)?;
-            for codelet in radices.entries()? {
-                let stride = |entry: Node| {
-                    Ok((entry.numbered(1..=u32::MAX.into())? as usize, entry.time()?))
-                };
-                let strides = codelet
-                    .entries()?
-                    .into_iter()
-                    .map(stride)
-                    .collect::<Result<_>>()?;
-                tuning
-                    .codelets
-                    .insert((unit, role, codelet.numbered(1..=255)? as u8), strides);
-            }
-        }
+        read_codelets(table, &mut tuning)?;
     }
     Ok(tuning)
 }
 
-fn transform(entry: Node, points: usize, precision: Precision) -> Result<Transform> {
-    let isa = || {
-        entry.one_of(
-            "instruction set",
-            entry.get("isa")?.string()?,
-            Isa::ALL.map(|it| (it, it.name())),
-        )
-    };
-    let byte = |key: &str| Ok(entry.get(key)?.integer(BYTE)? as u8);
-    let methods = ["passes", "whole", "dense", "rader", "bluestein"]
-        .into_iter()
-        .chain(Tuning::BACK_ENDS);
-    let method = entry.one_of(
-        "method",
-        entry.get("method")?.string()?,
-        methods.map(|name| (name, name)),
-    )?;
-    let (choice, keys): (Choice, &[&str]) = match method {
-        "passes" => {
-            let radices = entry
-                .get("radices")?
-                .integers(BYTE)?
-                .into_iter()
-                .map(|radix| radix as u8)
-                .collect();
-            let padded = entry.get("padded")?;
-            let padded = padded
-                .value
-                .as_bool()
-                .ok_or_else(|| padded.expected("true or false"))?;
-            let passes = Passes {
-                isa: isa()?,
-                radices,
-                block: byte("block")?,
-                padded,
-                tile: byte("tile")?,
-            };
-            (
-                Choice::Native(Plan::Passes(passes)),
-                &["isa", "radices", "block", "padded", "tile"],
-            )
-        }
-        "whole" => (Choice::Native(Plan::Whole(isa()?)), &["isa"]),
-        "dense" => (Choice::Native(Plan::Dense(isa()?)), &["isa"]),
-        "rader" => (Choice::Native(Plan::Rader), &[]),
-        "bluestein" => (
-            Choice::Native(Plan::Bluestein(
-                entry.get("length")?.integer(1..=u32::MAX.into())? as u32,
-            )),
-            &["length"],
-        ),
-        name => (Choice::BackEnd(name.into()), &[]),
-    };
-    entry.only(&[&["method", "ns"], keys].concat())?;
-    if let Choice::Native(plan) = &choice {
-        let refusal = |why| {
-            entry.error(format!(
-                "the {} plan for {points} points cannot run: {why}",
-                precision.name()
-            ))
-        };
-        feasible(plan, points, precision).map_err(refusal)?;
+fn parse_toml(text: &str) -> Result<DeValue<'_>> {
+    match DeTable::parse(text) {
+        Ok(table) => Ok(DeValue::Table(table.into_inner())),
+        Err(error) => Err(TuningError {
+            line: error.span().map(|span| line_at(text, span.start)),
+            cause: format!("it is cut short or is not TOML: {}", error.message()),
+            help: RESTORE,
+        }),
     }
-    entry
-        .find("ns")?
-        .map_or(Ok(()), |times| times.only(&Tuning::RIVALS))?;
-    let times = entry
-        .section("ns")?
-        .into_iter()
-        .map(|rival| Ok((rival.key.to_owned(), rival.time()?)));
-    Ok(Transform {
-        choice,
-        times: times.collect::<Result<_>>()?,
+}
+
+/// A refusal of the file as a whole.
+fn damaged(cause: &str) -> TuningError {
+    TuningError {
+        line: None,
+        cause: cause.into(),
+        help: RESTORE,
+    }
+}
+
+fn check_version(root: Entry) -> Result<()> {
+    let Some(entry) = root.optional("version")? else {
+        return Err(damaged("it has no `version`"));
+    };
+
+    let version = entry.integer(POSITIVE)?;
+    if version > VERSION {
+        let cause = format!("its version is {version}, and this FACC reads version {VERSION}");
+        return Err(TuningError {
+            help: UPGRADE,
+            ..entry.error(cause)
+        });
+    }
+    Ok(())
+}
+
+/// A file that is cut at the end of a line is still TOML, so an empty table marks its end.
+fn check_end(root: Entry) -> Result<()> {
+    match root.optional("end")? {
+        Some(end) => end.allow_only(&[]),
+        None => Err(damaged(
+            "it is cut short: its last line, `[end]`, is missing",
+        )),
+    }
+}
+
+/// Reads a table such as `[transforms.f32]`.
+fn read_transforms(table: Entry, tuning: &mut Tuning) -> Result<()> {
+    let precision = table.look_up("precision", table.key, &Precision::ALL, Precision::name)?;
+    for entry in table.entries()? {
+        let points = entry.numeric_key(SIZE)? as usize;
+        let choice = choice(entry)?;
+        entry.allow_only(&[&["method", "ns"], own_keys(&choice)].concat())?;
+        if let Choice::Native(plan) = &choice {
+            check_plan(entry, plan, points, precision)?;
+        }
+
+        let times = times(entry)?;
+        tuning
+            .transforms
+            .insert((precision, points), Transform { choice, times });
+    }
+    Ok(())
+}
+
+fn choice(entry: Entry) -> Result<Choice> {
+    let methods = [&NATIVE_METHODS[..], &Tuning::BACK_ENDS].concat();
+    let name = entry.required("method")?.string()?;
+
+    let plan = match entry.look_up("method", name, &methods, str::to_owned)? {
+        "passes" => Plan::Passes(passes(entry)?),
+        "whole" => Plan::Whole(isa(entry)?),
+        "dense" => Plan::Dense(isa(entry)?),
+        "rader" => Plan::Rader,
+        "bluestein" => Plan::Bluestein(entry.required("length")?.integer(POSITIVE)? as u32),
+        back_end => return Ok(Choice::BackEnd(back_end.into())),
+    };
+    Ok(Choice::Native(plan))
+}
+
+/// The keys that describe a choice, beside its method.
+fn own_keys(choice: &Choice) -> &'static [&'static str] {
+    match choice {
+        Choice::Native(Plan::Passes(_)) => &["isa", "radices", "block", "padded", "tile"],
+        Choice::Native(Plan::Whole(_) | Plan::Dense(_)) => &["isa"],
+        Choice::Native(Plan::Bluestein(_)) => &["length"],
+        Choice::Native(Plan::Rader) | Choice::BackEnd(_) => &[],
+    }
+}
+
+fn isa(entry: Entry) -> Result<Isa> {
+    let name = entry.required("isa")?.string()?;
+    entry.look_up("instruction set", name, &Isa::ALL, Isa::name)
+}
+
+fn passes(entry: Entry) -> Result<Passes> {
+    let radices = entry.required("radices")?.integers(BYTE)?;
+    Ok(Passes {
+        radices: radices.into_iter().map(|radix| radix as u8).collect(),
+        padded: entry.required("padded")?.boolean()?,
+        isa: isa(entry)?,
+        block: entry.required("block")?.integer(BYTE)? as u8,
+        tile: entry.required("tile")?.integer(BYTE)? as u8,
     })
 }
 
-fn line_after(before: &str) -> usize {
-    before.matches('\n').count() + 1
+fn check_plan(entry: Entry, plan: &Plan, points: usize, precision: Precision) -> Result<()> {
+    let Err(why) = feasible(plan, points, precision) else {
+        return Ok(());
+    };
+    Err(entry.error(format!(
+        "the {} plan for {points} points cannot run: {why}",
+        precision.name()
+    )))
 }
 
-impl<'a> Node<'a> {
-    fn error(self, cause: String) -> TuningError {
-        TuningError {
-            line: Some(line_after(self.before)),
-            cause,
-            help: CORRECT,
+fn times(entry: Entry) -> Result<BTreeMap<String, f32>> {
+    let mut times = BTreeMap::new();
+    if let Some(table) = entry.optional("ns")? {
+        table.allow_only(&Tuning::RIVALS)?;
+        for rival in table.entries()? {
+            times.insert(rival.key.to_owned(), rival.nanoseconds()?);
         }
     }
+    Ok(times)
+}
 
-    fn expected(self, what: &str) -> TuningError {
-        self.error(format!("`{}` must be {what}", self.key))
+/// Reads a table such as `[originals.kiss]`.
+fn read_originals(library: Entry, tuning: &mut Tuning) -> Result<()> {
+    for function in library.entries()? {
+        let sizes = function
+            .integers(SIZE)?
+            .into_iter()
+            .map(|size| size as usize);
+        tuning
+            .originals
+            .insert((library.key.into(), function.key.into()), sizes.collect());
     }
+    Ok(())
+}
 
-    fn entries(self) -> Result<Vec<Node<'a>>> {
-        let table = self
-            .value
-            .as_table()
-            .ok_or_else(|| self.expected("a table"))?;
-        let before = |start: usize| self.text.get(..start).unwrap_or(self.before);
-        let nodes = table.iter().map(|(key, value)| Node {
-            key: key.get_ref(),
-            value: value.get_ref(),
-            before: before(key.span().start),
-            ..self
-        });
-        Ok(nodes.collect())
-    }
-
-    fn find(self, key: &str) -> Result<Option<Node<'a>>> {
-        Ok(self.entries()?.into_iter().find(|entry| entry.key == key))
-    }
-
-    fn get(self, key: &str) -> Result<Node<'a>> {
-        self.find(key)?
-            .ok_or_else(|| self.error(format!("`{key}` is missing")))
-    }
-
-    /// The entries of a table that may be absent.
-    fn section(self, key: &str) -> Result<Vec<Node<'a>>> {
-        self.find(key)?.map_or(Ok(Vec::new()), Node::entries)
-    }
-
-    fn only(self, keys: &[&str]) -> Result<()> {
-        let check = |entry: Node| entry.one_of("key", entry.key, keys.iter().map(|key| ((), key)));
-        self.entries()?.into_iter().try_for_each(check)
-    }
-
-    fn one_of<T>(
-        self,
-        kind: &str,
-        name: &str,
-        known: impl IntoIterator<Item = (T, impl AsRef<str>)>,
-    ) -> Result<T> {
-        let mut names = Vec::new();
-        for (value, spelling) in known {
-            if spelling.as_ref() == name {
-                return Ok(value);
-            }
-            names.push(spelling.as_ref().to_owned());
+/// Reads a table such as `[codelets.avx2_f32]`.
+fn read_codelets(table: Entry, tuning: &mut Tuning) -> Result<()> {
+    let mut units = Vec::new();
+    for isa in Isa::ALL {
+        for precision in Precision::ALL {
+            units.push(Unit { isa, precision });
         }
-        let names = if names.is_empty() {
-            "none".into()
-        } else {
-            names.join(", ")
-        };
-        Err(self.error(format!(
-            "the {kind} `{name}` is unknown; known here: {names}"
-        )))
     }
+    let unit = table.look_up("unit", table.key, &units, Unit::name)?;
 
-    fn string(self) -> Result<&'a str> {
-        self.value.as_str().ok_or_else(|| self.expected("a string"))
+    for radices in table.entries()? {
+        let role = radices.look_up("role", radices.key, &Role::ALL, Role::name)?;
+        for codelet in radices.entries()? {
+            let strides = strides(codelet)?;
+            let radix = codelet.numeric_key(1..=255)? as u8;
+            tuning.codelets.insert((unit, role, radix), strides);
+        }
     }
+    Ok(())
+}
 
-    fn integer(self, range: RangeInclusive<u64>) -> Result<u64> {
-        let number = self
-            .value
-            .as_integer()
-            .and_then(|it| u64::from_str_radix(it.as_str(), it.radix()).ok());
-        let refusal = || {
-            self.error(format!(
-                "`{}` takes whole numbers from {} to {}",
-                self.key,
-                range.start(),
-                range.end()
-            ))
-        };
-        number
-            .filter(|number| range.contains(number))
-            .ok_or_else(refusal)
+fn strides(codelet: Entry) -> Result<Strides> {
+    let mut strides = Strides::new();
+    for entry in codelet.entries()? {
+        strides.insert(entry.numeric_key(POSITIVE)? as usize, entry.nanoseconds()?);
     }
-
-    fn integers(self, range: RangeInclusive<u64>) -> Result<Vec<u64>> {
-        let items = self
-            .value
-            .as_array()
-            .ok_or_else(|| self.expected("a list of numbers"))?;
-        items
-            .iter()
-            .map(|item| {
-                Node {
-                    value: item.get_ref(),
-                    ..self
-                }
-                .integer(range.clone())
-            })
-            .collect()
-    }
-
-    /// The key as a number. It has one spelling, so that TOML itself refuses a number that is given twice.
-    fn numbered(self, range: RangeInclusive<u64>) -> Result<u64> {
-        let number = self
-            .key
-            .parse()
-            .ok()
-            .filter(|number| range.contains(number) && number.to_string() == self.key);
-        number.ok_or_else(|| {
-            self.expected(&format!(
-                "a whole number from {} to {}",
-                range.start(),
-                range.end()
-            ))
-        })
-    }
-
-    fn time(self) -> Result<f32> {
-        let time = match self.value {
-            DeValue::Float(time) => time.as_str().parse().ok(),
-            _ => self.integer(0..=u64::MAX).ok().map(|time| time as f32),
-        };
-        time.filter(|time| (1e-6..1e15).contains(time))
-            .ok_or_else(|| self.expected("a positive number of nanoseconds"))
-    }
+    Ok(strides)
 }

@@ -38,13 +38,11 @@ fn version_1_keeps_its_meaning() {
 
 #[test]
 fn measured_costs_replace_only_their_own_defaults() {
-    let (tuning, unit) = (
-        Tuning::parse(FIXTURE).unwrap(),
-        Unit {
-            isa: Isa::Avx2,
-            precision: Precision::F32,
-        },
-    );
+    let tuning = Tuning::parse(FIXTURE).unwrap();
+    let unit = Unit {
+        isa: Isa::Avx2,
+        precision: Precision::F32,
+    };
     for (found, default) in tuning.costs(unit).into_iter().zip(costs(unit)) {
         match (found.role, found.radix) {
             (Role::First, 8) => assert_eq!((found.near, found.far), (0.5, 1.0)),
@@ -169,27 +167,33 @@ fn a_refusal_names_the_line_the_cause_and_the_way_out() {
     }
 }
 
+/// A name with the characters that TOML must quote or escape.
+fn random_name(random: &mut Xoshiro256PlusPlus) -> String {
+    let letters: Vec<char> = "ab_-.$ \"\\\n\u{7f}é#]".chars().collect();
+    let mut name = String::new();
+    for _ in 0..random.random_range(0..6) {
+        name.push(letters[random.random_range(0..letters.len())]);
+    }
+    name
+}
+
+fn random_time(random: &mut Xoshiro256PlusPlus) -> f32 {
+    10_f32.powf(random.random_range(-5.0..12.0))
+}
+
 fn random_tuning(random: &mut Xoshiro256PlusPlus) -> Tuning {
-    let name = |random: &mut Xoshiro256PlusPlus| -> String {
-        let letters: Vec<char> = "ab_-.$ \"\\\n\u{7f}é#]".chars().collect();
-        (0..random.random_range(0..6))
-            .map(|_| letters[random.random_range(0..letters.len())])
-            .collect()
-    };
-    let time = |random: &mut Xoshiro256PlusPlus| 10_f32.powf(random.random_range(-5.0..12.0));
     let mut tuning = Tuning {
-        cpu: name(random),
+        cpu: random_name(random),
         ..Tuning::default()
     };
     for _ in 0..random.random_range(0..12) {
         let precision = Precision::ALL[random.random_range(0..2)];
-        let (unit, points) = (
-            Unit {
-                isa: Isa::ALL[random.random_range(0..5)],
-                precision,
-            },
-            random.random_range(1..999),
-        );
+        let unit = Unit {
+            isa: Isa::ALL[random.random_range(0..5)],
+            precision,
+        };
+        let points = random.random_range(1..999);
+
         let codelets = costs(unit);
         let choice = match estimate(points, unit, &codelets) {
             Some((plan, _)) => Choice::Native(plan),
@@ -200,20 +204,21 @@ fn random_tuning(random: &mut Xoshiro256PlusPlus) -> Tuning {
         };
         let times = Tuning::RIVALS[points % 5..]
             .iter()
-            .map(|rival| (rival.to_string(), time(random)))
+            .map(|rival| (rival.to_string(), random_time(random)))
             .collect();
         tuning
             .transforms
             .insert((precision, points), Transform { choice, times });
+
         let codelet = codelets[points % codelets.len()];
         let strides = (0..points % 4)
-            .map(|step| (64 << (3 * step), time(random)))
+            .map(|step| (64 << (3 * step), random_time(random)))
             .collect();
         tuning
             .codelets
             .insert((unit, codelet.role, codelet.radix), strides);
         tuning.originals.insert(
-            (name(random), name(random)),
+            (random_name(random), random_name(random)),
             (1..points % 5).map(|step| step * points).collect(),
         );
     }
@@ -234,13 +239,12 @@ fn what_is_written_is_read_back() {
 
 #[test]
 fn a_damaged_file_is_refused_or_read_as_one_that_can_be_written() {
-    let (mut random, mut refused) = (Xoshiro256PlusPlus::seed_from_u64(1), 0);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut refused = 0;
     for _ in 0..1000 {
         let mut bytes = FIXTURE.as_bytes().to_vec();
-        let (from, to) = (
-            random.random_range(0..bytes.len()),
-            random.random_range(0..bytes.len()),
-        );
+        let from = random.random_range(0..bytes.len());
+        let to = random.random_range(0..bytes.len());
         bytes[to] = if random.random() {
             bytes[from]
         } else {
