@@ -1,12 +1,21 @@
 //! Hands the runtime's description on to the build scripts of crates that depend on `facc`.
+//!
+//! Cargo shows a crate's metadata only to its direct dependents, and users do not depend on `facc-runtime`.
+
+#![allow(
+    clippy::disallowed_methods,
+    reason = "Cargo passes metadata in the environment"
+)]
 
 use std::env;
 
+const KEYS: [&str; 7] = [
+    "INCLUDE", "ARCHIVE", "BACKEND", "KERNELS", "STATS", "BOARD", "MODEL",
+];
+
 fn main() {
     println!("cargo:rerun-if-changed=build.rs");
-    for key in [
-        "INCLUDE", "ARCHIVE", "BACKEND", "KERNELS", "STATS", "BOARD", "MODEL",
-    ] {
+    for key in KEYS {
         let value =
             env::var(format!("DEP_FACC_RUNTIME2_{key}")).expect("facc-runtime sets every key");
         println!("cargo:{key}={value}");

@@ -1,8 +1,11 @@
 //! How a Rust type is passed to C, for the attribute's check of a declaration. Not a public interface.
+//!
+//! The attribute knows each C type's [`Shape`], and writes `Of::<RustType>::SHAPE.fits(c_shape)` into a constant.
 
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
+/// The kind of a type, as far as a calling convention cares.
 #[derive(Clone, Copy)]
 pub enum Class {
     Void,
@@ -16,6 +19,8 @@ pub enum Class {
     Other,
 }
 
+/// The class, size and alignment of a type.
+///
 /// For a pointer, `bytes` and `align` are those of what it points to, or zero if that is opaque.
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -36,14 +41,7 @@ impl Shape {
     /// Whether a Rust type of this shape may stand for the C type `c`.
     pub const fn fits(self, c: Shape) -> bool {
         match (self.class, c.class) {
-            // `*mut f32` may stand for an array of complex floats, and `*mut c_void` for anything.
-            (Class::Pointer, Class::Pointer) => {
-                let divides =
-                    self.bytes.is_multiple_of(c.bytes) || c.bytes.is_multiple_of(self.bytes);
-                self.bytes <= 1
-                    || c.bytes == 0
-                    || divides && (self.align == c.align || self.align > 8 || c.align > 8)
-            }
+            (Class::Pointer, Class::Pointer) => self.pointee_fits(c),
             (Class::Other, Class::Pointer) => self.bytes == size_of::<usize>(),
             (Class::Signed, Class::Signed | Class::Integer)
             | (Class::Unsigned, Class::Unsigned | Class::Integer)
@@ -52,11 +50,24 @@ impl Shape {
             _ => false,
         }
     }
+
+    const fn pointee_fits(self, c: Shape) -> bool {
+        // `*mut c_void` may stand for any pointer, and any pointer for one to an opaque type.
+        if self.bytes <= 1 || c.bytes == 0 {
+            return true;
+        }
+
+        // `*mut f32` may stand for an array of complex floats. An alignment above 8 is a vector's or was asked for,
+        // so it says nothing about the type of the numbers.
+        let one_divides_other = self.bytes % c.bytes == 0 || c.bytes % self.bytes == 0;
+        one_divides_other && (self.align == c.align || self.align > 8 || c.align > 8)
+    }
 }
 
 /// `Of::<T>::SHAPE` is an inherent constant for the types below, and the trait's for all others.
 pub struct Of<T>(PhantomData<T>);
 
+/// Supplies the shape of every type that has no inherent one.
 pub trait AnyType {
     const SHAPE: Shape;
 }

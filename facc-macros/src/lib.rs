@@ -8,6 +8,7 @@ mod wrapper;
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use routes::Routes;
 
 /// Routes calls of C functions to the adapters that `facc_build` made for them.
 ///
@@ -20,14 +21,14 @@ pub fn accelerate(
     item: proc_macro::TokenStream,
 ) -> proc_macro::TokenStream {
     let item = TokenStream::from(item);
-    // The item stays, so that one error does not cause others where it is used.
-    let keep = |error: syn::Error| {
-        let error = error.into_compile_error();
-        quote!(#error #item)
-    };
-    expand(arguments.into(), item.clone())
-        .unwrap_or_else(keep)
-        .into()
+    match expand(arguments.into(), item.clone()) {
+        Ok(expanded) => expanded.into(),
+        Err(error) => {
+            // The item stays, so that one error does not cause others where it is used.
+            let error = error.into_compile_error();
+            quote!(#error #item).into()
+        }
+    }
 }
 
 fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
@@ -37,12 +38,13 @@ fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream>
             "this attribute takes no arguments; settings go in build.rs",
         ));
     }
+
     if let Ok(block) = syn::parse2(item.clone()) {
-        foreign::block(block)
+        foreign::expand_block(block)
     } else if let Ok(function) = syn::parse2(item.clone()) {
-        wrapper::expand(function, &routes::Routes::read()?)
+        wrapper::expand(function, &Routes::read()?)
     } else if let Ok(function) = syn::parse2(item) {
-        foreign::function(function, &routes::Routes::read()?)
+        foreign::expand_function(function, &Routes::read()?)
     } else {
         let places = "this attribute goes on an `extern` block, a function in one, or a Rust function that calls one";
         Err(syn::Error::new(proc_macro2::Span::call_site(), places))

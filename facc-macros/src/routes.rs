@@ -1,4 +1,12 @@
-//! Reads what the build script made of each C function. `facc-build`'s `routes` writes it.
+//! Reads what the build script made of each C function, from the files that `facc-build` names in `FACC_ROUTES_*`.
+//!
+//! A line has fields that are parted by tabs, and is one of these:
+//!
+//! | Line | Meaning |
+//! |---|---|
+//! | `*` | Some of the C was not examined. |
+//! | `=`, a name, a symbol | The name is to be linked as this symbol. |
+//! | a name, its adapter, help, `true` if variadic, and two fields for each type | A [`Route`]. |
 
 #![allow(
     clippy::disallowed_methods,
@@ -7,20 +15,22 @@
 
 use proc_macro2::Span;
 use std::collections::HashMap;
-use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
+/// One public function of the C.
 pub(crate) struct Route {
     pub name: String,
-    /// The adapter, if calls must be pointed at it.
-    pub symbol: Option<String>,
-    /// The C signature, and how to declare it.
-    pub expected: String,
+    /// The symbol of the adapter, if calls must be pointed at it.
+    pub adapter: Option<String>,
+    /// Shows the C signature, and how to declare it in Rust.
+    pub help: String,
     pub variadic: bool,
-    /// The parameters, and then the result.
-    pub types: Vec<CType>,
+    pub parameters: Vec<CType>,
+    pub result: CType,
 }
 
+/// A C type, with the fields of a `facc::__private::Shape`.
 pub(crate) struct CType {
     pub spelling: String,
     /// A variant of `facc::__private::Class`.
@@ -29,6 +39,7 @@ pub(crate) struct CType {
     pub align: usize,
 }
 
+/// All that the package's build script compiled with FACC.
 pub(crate) struct Routes {
     routes: Vec<Route>,
     /// The symbol to link for names that got a prefix, or whose types are not known.
@@ -39,56 +50,56 @@ pub(crate) struct Routes {
 
 impl Routes {
     pub fn read() -> syn::Result<Routes> {
-        let fail = |message: String| syn::Error::new(Span::call_site(), message);
-        let named =
-            env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("FACC_ROUTES_"));
-        let mut files: Vec<PathBuf> = named.map(|(_, path)| path.into()).collect();
-        // A build script that could write no file gives an empty name.
-        let is_unwritten = |file: &PathBuf| file.as_os_str().is_empty();
-        // A build that is started by `cargo run` or `cargo test` inherits that package's variables.
-        let is_own = |file: &PathBuf| {
-            is_unwritten(file)
-                || env::var_os("OUT_DIR").is_some_and(|folder| file.starts_with(folder))
-        };
-        if files.iter().any(is_own) {
-            files.retain(is_own);
-        }
+        let files = route_files();
         if files.is_empty() {
             let help = "help: call `facc_build::accelerate(\"file.c\")` in this package's build.rs";
-            return Err(fail(format!("no C was built with FACC\n{help}")));
+            return Err(syn::Error::new(
+                Span::call_site(),
+                format!("no C was built with FACC\n{help}"),
+            ));
         }
-        files.sort();
-        let mut routes = Routes {
-            routes: Vec::new(),
-            renamed: HashMap::new(),
-            complete: true,
-        };
+
+        let mut routes = Routes::new();
         for file in files {
             if is_unwritten(&file) {
                 routes.complete = false;
-                continue;
-            }
-            let damaged = || {
-                fail(format!(
+            } else if routes.add_file(&file).is_none() {
+                let message = format!(
                     "cannot read {}\nhelp: run `cargo clean` and build again",
                     file.display()
-                ))
-            };
-            for line in std::fs::read_to_string(&file)
-                .map_err(|_| damaged())?
-                .lines()
-            {
-                match line
-                    .strip_prefix("=\t")
-                    .and_then(|names| names.split_once('\t'))
-                {
-                    Some((old, new)) => drop(routes.renamed.insert(old.into(), new.into())),
-                    None if line == "*" => routes.complete = false,
-                    _ => routes.routes.push(parse(line).ok_or_else(damaged)?),
-                }
+                );
+                return Err(syn::Error::new(Span::call_site(), message));
             }
         }
         Ok(routes)
+    }
+
+    fn new() -> Routes {
+        Routes {
+            routes: Vec::new(),
+            renamed: HashMap::new(),
+            complete: true,
+        }
+    }
+
+    /// Returns `None` if the file is missing or damaged.
+    fn add_file(&mut self, file: &Path) -> Option<()> {
+        for line in fs::read_to_string(file).ok()?.lines() {
+            self.add_line(line)?;
+        }
+        Some(())
+    }
+
+    fn add_line(&mut self, line: &str) -> Option<()> {
+        let renaming = line.strip_prefix("=\t").unwrap_or_default();
+        if let Some((name, symbol)) = renaming.split_once('\t') {
+            self.renamed.insert(name.into(), symbol.into());
+        } else if line == "*" {
+            self.complete = false;
+        } else {
+            self.routes.push(Route::parse(line)?);
+        }
+        Some(())
     }
 
     /// Every definition of this name. If there are several, only the linker knows which is meant.
@@ -99,43 +110,148 @@ impl Routes {
             .collect()
     }
 
+    /// The function that a misspelt name probably means.
     pub fn most_like(&self, name: &str) -> Option<&str> {
-        let distance =
-            |known: &&str| strsim::damerau_levenshtein(&name.to_lowercase(), &known.to_lowercase());
         let nearest = self
             .routes
             .iter()
-            .map(|route| route.name.as_str())
-            .min_by_key(distance);
-        nearest.filter(|known| distance(known) <= 1 + name.len() / 4)
+            .min_by_key(|route| distance(name, &route.name))?;
+        let is_close = distance(name, &nearest.name) <= 1 + name.len() / 4;
+        if is_close { Some(&nearest.name) } else { None }
     }
 }
 
-fn parse(line: &str) -> Option<Route> {
-    let [name, symbol, expected, variadic, types @ ..] = &line.split('\t').collect::<Vec<_>>()[..]
-    else {
-        return None;
-    };
-    let one = |pair: &[&str]| {
-        let [class, bytes, align] = pair.get(1)?.split(' ').collect::<Vec<_>>()[..] else {
+fn distance(a: &str, b: &str) -> usize {
+    strsim::damerau_levenshtein(&a.to_lowercase(), &b.to_lowercase())
+}
+
+/// A build script that could write no file gives an empty name.
+fn is_unwritten(file: &Path) -> bool {
+    file.as_os_str().is_empty()
+}
+
+#[allow(
+    clippy::disallowed_methods,
+    reason = "a build script can tell a macro something only through the environment"
+)]
+fn route_files() -> Vec<PathBuf> {
+    let out_dir = env::var_os("OUT_DIR");
+    let mut own = Vec::new();
+    let mut inherited = Vec::new();
+    for (name, file) in env::vars_os() {
+        if !name.to_string_lossy().starts_with("FACC_ROUTES_") {
+            continue;
+        }
+
+        let file = PathBuf::from(file);
+        if is_unwritten(&file)
+            || out_dir
+                .as_ref()
+                .is_some_and(|folder| file.starts_with(folder))
+        {
+            own.push(file);
+        } else {
+            inherited.push(file);
+        }
+    }
+
+    // A build that is started by `cargo run` or `cargo test` inherits that package's variables.
+    let mut files = if own.is_empty() { inherited } else { own };
+    files.sort();
+    files
+}
+
+impl Route {
+    fn parse(line: &str) -> Option<Route> {
+        let fields: Vec<&str> = line.split('\t').collect();
+        let [name, adapter, help, variadic, ref type_fields @ ..] = fields[..] else {
+            return None;
+        };
+
+        // The result comes after the parameters.
+        let mut types = Vec::new();
+        for pair in type_fields.chunks(2) {
+            let [spelling, shape] = *pair else {
+                return None;
+            };
+            types.push(CType::parse(spelling, shape)?);
+        }
+        let result = types.pop()?;
+
+        Some(Route {
+            name: name.into(),
+            adapter: if adapter.is_empty() {
+                None
+            } else {
+                Some(adapter.into())
+            },
+            help: help.into(),
+            variadic: variadic.parse().ok()?,
+            parameters: types,
+            result,
+        })
+    }
+}
+
+impl CType {
+    fn parse(spelling: &str, shape: &str) -> Option<CType> {
+        let words: Vec<&str> = shape.split(' ').collect();
+        let [class, bytes, align] = words[..] else {
             return None;
         };
         Some(CType {
-            spelling: pair[0].into(),
+            spelling: spelling.into(),
             class: class.into(),
             bytes: bytes.parse().ok()?,
             align: align.parse().ok()?,
         })
-    };
-    Some(Route {
-        name: name.to_string(),
-        symbol: Some(symbol.to_string()).filter(|symbol| !symbol.is_empty()),
-        expected: expected.to_string(),
-        variadic: variadic.parse().ok()?,
-        types: types
-            .chunks(2)
-            .map(one)
-            .collect::<Option<Vec<_>>>()
-            .filter(|types| !types.is_empty())?,
-    })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FFT: &str =
+        "kiss_fft\tfacc_fft\tdeclare it so\tfalse\tfloat *\tPointer 4 4\tvoid\tVoid 0 0";
+
+    #[test]
+    fn each_kind_of_line_is_read() {
+        let mut routes = Routes::new();
+        for line in [FFT, "=\trate\tlib_rate", "*"] {
+            routes.add_line(line).unwrap();
+        }
+
+        let [route] = routes.named("kiss_fft")[..] else {
+            panic!("there is one route")
+        };
+        assert_eq!(route.adapter.as_deref(), Some("facc_fft"));
+        assert_eq!(route.parameters.len(), 1);
+        assert_eq!(route.parameters[0].bytes, 4);
+        assert_eq!(route.result.class, "Void");
+        assert_eq!(routes.renamed["rate"], "lib_rate");
+        assert!(!routes.complete);
+    }
+
+    #[test]
+    fn a_damaged_line_is_refused() {
+        for line in [
+            "",
+            "=\trate",
+            "f\t\thelp\tfalse",
+            "f\t\thelp\tfalse\tvoid",
+            "f\t\thelp\tno\tvoid\tVoid 0 0",
+            "f\t\thelp\tfalse\tvoid\tVoid 0",
+        ] {
+            assert!(Routes::new().add_line(line).is_none(), "{line:?}");
+        }
+    }
+
+    #[test]
+    fn only_a_near_name_is_suggested() {
+        let mut routes = Routes::new();
+        routes.add_line(FFT).unwrap();
+        assert_eq!(routes.most_like("Kiss_ftf"), Some("kiss_fft"));
+        assert_eq!(routes.most_like("window"), None);
+    }
 }

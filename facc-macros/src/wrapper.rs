@@ -6,53 +6,69 @@ use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Error, Expr, ExprCall, ItemFn, Token, parse_quote};
-
-struct Router<'r> {
-    routes: &'r Routes,
-    /// How many calls of the C's functions were met, routed or not.
-    met: usize,
-    error: Option<Error>,
-}
+use syn::{Error, Expr, ExprCall, ExprPath, ItemFn, Token, parse_quote};
 
 pub(crate) fn expand(mut function: ItemFn, routes: &Routes) -> syn::Result<TokenStream> {
     let mut router = Router {
         routes,
-        met: 0,
-        error: None,
+        has_seen_c_call: false,
+        first_error: None,
     };
     router.visit_block_mut(&mut function.block);
-    match router.error {
-        Some(error) => Err(error),
-        None if router.met == 0 && routes.complete => {
-            let name = &function.sig.ident;
-            let help = "help: call one by its C name here, or put the attribute on the declaration";
-            Err(Error::new(
-                name.span(),
-                format!("`{name}` calls no function of the C that FACC built\n{help}"),
-            ))
-        }
-        None => Ok(function.into_token_stream()),
+    if let Some(error) = router.first_error {
+        return Err(error);
     }
+
+    if !router.has_seen_c_call && routes.complete {
+        let name = &function.sig.ident;
+        let help = "help: call one by its C name here, or put the attribute on the declaration";
+        let message = format!("`{name}` calls no function of the C that FACC built\n{help}");
+        return Err(Error::new(name.span(), message));
+    }
+    Ok(function.into_token_stream())
+}
+
+/// Rewrites each call of a C function that has an adapter.
+struct Router<'r> {
+    routes: &'r Routes,
+    /// Whether any of the C's functions is called, with an adapter or without.
+    has_seen_c_call: bool,
+    first_error: Option<Error>,
 }
 
 impl Router<'_> {
-    /// The first call of a routed function in tokens that are not expressions.
-    fn hidden_call(&self, tokens: TokenStream) -> Option<Span> {
-        let trees: Vec<TokenTree> = tokens.into_iter().collect();
-        trees
-            .iter()
-            .enumerate()
-            .find_map(|(index, tree)| match (tree, trees.get(index + 1)) {
-                (TokenTree::Group(group), _) => self.hidden_call(group.stream()),
-                (TokenTree::Ident(name), Some(TokenTree::Group(next)))
-                    if next.delimiter() == Delimiter::Parenthesis =>
-                {
-                    (!self.routes.named(&name.to_string()).is_empty()).then(|| name.span())
+    /// Finds the first call of a C function in the arguments of a macro, which need not be expressions.
+    fn find_call(&self, tokens: TokenStream) -> Option<Span> {
+        let mut trees = tokens.into_iter().peekable();
+        while let Some(tree) = trees.next() {
+            match tree {
+                TokenTree::Group(group) => {
+                    if let Some(span) = self.find_call(group.stream()) {
+                        return Some(span);
+                    }
                 }
-                _ => None,
-            })
+                TokenTree::Ident(name)
+                    if trees.peek().is_some_and(is_argument_list)
+                        && !self.routes.named(&name.to_string()).is_empty() =>
+                {
+                    return Some(name.span());
+                }
+                _ => {}
+            }
+        }
+        None
     }
+}
+
+fn is_argument_list(tree: &TokenTree) -> bool {
+    matches!(tree, TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis)
+}
+
+/// Whether a path such as `Type::fft` names an associated function, which is Rust's own.
+fn is_associated(callee: &ExprPath) -> bool {
+    let parent = callee.path.segments.iter().rev().nth(1);
+    callee.qself.is_some()
+        || parent.is_some_and(|parent| parent.ident.to_string().starts_with(char::is_uppercase))
 }
 
 impl VisitMut for Router<'_> {
@@ -61,73 +77,63 @@ impl VisitMut for Router<'_> {
         let Expr::Path(callee) = &*call.func else {
             return;
         };
-        let name = callee
-            .path
-            .segments
-            .last()
-            .map(|last| last.ident.unraw().to_string())
-            .unwrap_or_default();
-        // `Type::fft(…)` is Rust's own.
-        let is_type =
-            |segment: &syn::PathSegment| segment.ident.to_string().starts_with(char::is_uppercase);
-        let is_method = callee.qself.is_some()
-            || callee
-                .path
-                .segments
-                .iter()
-                .rev()
-                .nth(1)
-                .is_some_and(is_type);
-        let found = if is_method {
+        let Some(last) = callee.path.segments.last() else {
+            return;
+        };
+
+        let name = last.ident.unraw().to_string();
+        let renamed = self.routes.renamed.get(&name);
+        let definitions = if is_associated(callee) {
             Vec::new()
         } else {
             self.routes.named(&name)
         };
-        self.met += found.len() + usize::from(self.routes.renamed.contains_key(&name));
-        let [route] = found[..] else { return };
-        if call.args.len() != route.types.len() - 1 && !route.variadic {
+        self.has_seen_c_call |= !definitions.is_empty() || renamed.is_some();
+        let [route] = definitions[..] else { return };
+
+        if call.args.len() != route.parameters.len() && !route.variadic {
             let message = format!(
                 "this call disagrees with the C function `{name}`\nhelp: {}",
-                route.expected
+                route.help
             );
-            self.error.get_or_insert(Error::new_spanned(&call, message));
-        } else if let Some(adapter) = &route.symbol {
-            *call.func = rerouted(
-                callee,
-                call.args.len(),
-                self.routes.renamed.get(&name).unwrap_or(&name),
-                adapter,
-            );
+            self.first_error
+                .get_or_insert(Error::new_spanned(&call, message));
+        } else if let Some(adapter) = &route.adapter {
+            let original = renamed.unwrap_or(&name);
+            *call.func = rerouted(callee, call.args.len(), original, adapter);
         }
     }
 
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        let Some(span) = self.hidden_call(call.tokens.clone()) else {
+        let Some(span) = self.find_call(call.tokens.clone()) else {
             return;
         };
-        match call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated) {
-            Ok(mut arguments) => {
-                arguments
-                    .iter_mut()
-                    .for_each(|argument| self.visit_expr_mut(argument));
-                call.tokens = arguments.into_token_stream();
-            }
-            Err(_) => {
-                let message = "the attribute cannot route a call inside this macro\nhelp: make the call outside it";
-                self.error.get_or_insert(Error::new(span, message));
-            }
+        let Ok(mut arguments) =
+            call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+        else {
+            let message = "the attribute cannot route a call inside this macro\nhelp: make the call outside it";
+            self.first_error.get_or_insert(Error::new(span, message));
+            return;
+        };
+
+        for argument in &mut arguments {
+            self.visit_expr_mut(argument);
         }
+        call.tokens = arguments.into_token_stream();
     }
 }
 
-/// A closure that takes the place of `callee`, and calls the adapter. A name proves nothing, so the two addresses are
-/// compared first. The call of `callee` itself gives the closure its types, whatever the ABI, and keeps rustc's demand
-/// for `unsafe` where there was one.
-fn rerouted(callee: &syn::ExprPath, count: usize, original: &str, adapter: &str) -> Expr {
+/// A closure of `count` arguments that takes the place of `callee`, and calls the adapter.
+///
+/// `callee` may be some other function of the same name, so the closure first compares its address with the original's.
+/// The call of `callee` itself gives the closure its types, whatever the ABI, and keeps rustc's demand for `unsafe`
+/// where there was one.
+fn rerouted(callee: &ExprPath, count: usize, original: &str, adapter: &str) -> Expr {
     let types: Vec<_> = (0..count).map(|index| format_ident!("A{index}")).collect();
     let arguments: Vec<_> = (0..count)
         .map(|index| format_ident!("__facc_{index}"))
         .collect();
+
     parse_quote!(({
         #[allow(clashing_extern_declarations)]
         unsafe extern "C" {
