@@ -16,33 +16,11 @@ fn main() -> io::Result<()> {
         "cargo:rustc-env=FACC_TARGET={}",
         env::var("TARGET").expect("Cargo sets it")
     );
-    let (generated, include) = (
-        Path::new(&runtime("ARCHIVE")).with_file_name(""),
-        PathBuf::from(runtime("INCLUDE")),
-    );
-    let listed = fs::read_to_string(generated.join("sources.txt")).unwrap_or_default();
-    let mut files = Vec::from_iter(
-        listed
-            .lines()
-            .filter(|line| !line.starts_with('-'))
-            .map(PathBuf::from),
-    );
-    files.push(include.with_file_name("c/dft/no_backend.c"));
-    for folder in [
-        include.with_file_name("c"),
-        include.with_file_name("c/host"),
-        include.with_file_name("c/guard"),
-        include.with_file_name("c/dft"),
-        include.with_file_name("c/dft/native"),
-        include,
-        generated,
-    ] {
-        let paths = folder.read_dir()?.flatten().map(|entry| entry.path());
-        files.extend(paths.filter(|path| {
-            path.extension()
-                .is_some_and(|ending| ending == "h" || ending == "inc")
-        }));
-    }
+    let list = Path::new(&runtime("ARCHIVE")).with_file_name("standalone.txt");
+    let files: Vec<PathBuf> = fs::read_to_string(list)?
+        .lines()
+        .map(PathBuf::from)
+        .collect();
     let entry = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_native = name.ends_with(".c")

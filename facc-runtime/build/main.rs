@@ -18,7 +18,9 @@ fn main() {
     println!("cargo:rerun-if-changed=include");
 
     let settings = Settings::from_environment();
-    println!("cargo:rustc-check-cfg=cfg(kernels, values(\"fftw\", \"rustfft\", \"portable\", \"none\"))");
+    println!(
+        "cargo:rustc-check-cfg=cfg(kernels, values(\"fftw\", \"rustfft\", \"portable\", \"none\"))"
+    );
     println!("cargo:rustc-cfg=kernels=\"{}\"", settings.kernels.name());
 
     let compiler = Compiler::find();
@@ -56,7 +58,10 @@ fn build_archives(settings: &Settings, compiler: &Compiler, sources: &Sources) {
 
     let folder = settings.out.join("sanitized");
     if let Err(error) = fs::create_dir_all(&folder) {
-        fail(&format!("cannot write in {}: {error}", settings.out.display()));
+        fail(&format!(
+            "cannot write in {}: {error}",
+            settings.out.display()
+        ));
     }
 
     // The generated codelets call nothing that a sanitizer sees, so their objects are used again.
@@ -71,7 +76,13 @@ fn build_archives(settings: &Settings, compiler: &Compiler, sources: &Sources) {
 }
 
 /// Compiles each source with the `common` flags and then its own. Returns the objects, in the order of the sources.
-fn compile_all(compiler: &Compiler, sources: &[Source], common: &[String], folder: &Path, jobs: usize) -> Vec<PathBuf> {
+fn compile_all(
+    compiler: &Compiler,
+    sources: &[Source],
+    common: &[String],
+    folder: &Path,
+    jobs: usize,
+) -> Vec<PathBuf> {
     let mut objects = Vec::new();
     for (index, source) in sources.iter().enumerate() {
         let stem = source.path.file_stem().unwrap_or_default();
@@ -84,8 +95,14 @@ fn compile_all(compiler: &Compiler, sources: &[Source], common: &[String], folde
             scope.spawn(|| {
                 loop {
                     let index = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(source) = sources.get(index) else { return };
-                    compiler.compile(&source.path, &[common, &source.flags].concat(), &objects[index]);
+                    let Some(source) = sources.get(index) else {
+                        return;
+                    };
+                    compiler.compile(
+                        &source.path,
+                        &[common, &source.flags].concat(),
+                        &objects[index],
+                    );
                 }
             });
         }
@@ -97,7 +114,11 @@ fn compile_all(compiler: &Compiler, sources: &[Source], common: &[String], folde
 fn sanitizer_flags(compiler: &Compiler) -> &'static [&'static str] {
     let mut sanitizers = Vec::new();
     for flag in compiler.tool.args() {
-        if let Some(list) = flag.to_str().unwrap_or_default().strip_prefix("-fsanitize=") {
+        if let Some(list) = flag
+            .to_str()
+            .unwrap_or_default()
+            .strip_prefix("-fsanitize=")
+        {
             sanitizers.extend(list.split(','));
         }
     }

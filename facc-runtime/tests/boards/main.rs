@@ -3,36 +3,27 @@
 use std::path::Path;
 use std::process::Command;
 
+fn run(command: &mut Command) {
+    let done = command.output().unwrap();
+    assert!(
+        done.status.success(),
+        "{}",
+        String::from_utf8_lossy(&done.stderr)
+    );
+}
+
 fn check(board: &str, flags: &[&str]) {
-    let (runtime, name) = (
-        Path::new(env!("CARGO_MANIFEST_DIR")),
-        format!("{board}{}", flags.concat()),
-    );
-    let (folder, program) = (
-        runtime.join("boards").join(board),
-        Path::new(env!("CARGO_TARGET_TMPDIR")).join(name),
-    );
+    let runtime = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let folder = runtime.join("boards").join(board);
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{board}{}", flags.concat()));
+
     let mut compiler = Command::new("cc");
-    compiler
-        .args(["-O1", "-Wall", "-Wextra", "-Werror", "-DFACC_MODEL", "-I"])
-        .arg(&folder)
-        .args(flags);
-    compiler.args([
-        folder.join("driver.c"),
-        folder.join("model.c"),
-        runtime.join(format!("tests/boards/{board}.c")),
-    ]);
-    for command in [
-        compiler.args(["-lm", "-o"]).arg(&program),
-        &mut Command::new(&program),
-    ] {
-        let done = command.output().unwrap();
-        assert!(
-            done.status.success(),
-            "{}",
-            String::from_utf8_lossy(&done.stderr)
-        );
-    }
+    compiler.args(["-O1", "-Wall", "-Wextra", "-Werror", "-DFACC_MODEL", "-I"]);
+    compiler.arg(&folder).args(flags);
+    compiler.args([folder.join("driver.c"), folder.join("model.c")]);
+    compiler.arg(runtime.join(format!("tests/boards/{board}.c")));
+    run(compiler.args(["-lm", "-o"]).arg(&program));
+    run(&mut Command::new(&program));
 }
 
 #[test]

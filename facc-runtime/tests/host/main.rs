@@ -8,8 +8,8 @@ const RUNTIME: &str = env!("CARGO_MANIFEST_DIR");
 
 fn run(command: &mut Command) {
     let done = command.output().unwrap();
-    let [printed, complaint] =
-        [&done.stdout, &done.stderr].map(|text| String::from_utf8_lossy(text));
+    let printed = String::from_utf8_lossy(&done.stdout);
+    let complaint = String::from_utf8_lossy(&done.stderr);
     assert!(
         done.status.success(),
         "{command:?}: {}\n{printed}{complaint}",
@@ -27,7 +27,10 @@ fn build(name: &str, flags: &[&str]) -> PathBuf {
         format!("-I{RUNTIME}/include"),
         format!("-I{}", env!("OUT_DIR")),
     ]);
-    compiler.args(cfg!(feature = "native").then_some("-DHAS_NATIVE"));
+    if cfg!(feature = "native") {
+        compiler.arg("-DHAS_NATIVE");
+    }
+
     compiler
         .arg(format!("{RUNTIME}/tests/host/{name}.c"))
         .arg(concat!(env!("OUT_DIR"), "/libfacc_runtime2.a"));

@@ -1,16 +1,22 @@
 //! Compiles FACC's own kernels for each instruction set and compiler, and has `check.c` compare them with a plain DFT.
 
+#[expect(dead_code, reason = "only the planner is compiled here")]
+#[path = "../../build/files.rs"]
+mod files;
+
 use facc_kernels::special::{self, Call, Layout};
 use facc_kernels::{Isa, Precision, Unit, library};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const RUNTIME: &str = env!("CARGO_MANIFEST_DIR");
 
+/// A folder in which one compiler builds the kernels.
 struct Build {
     folder: PathBuf,
-    /// With the flags that every step has.
+    /// The compiler, and the flags that every step has.
     compiler: &'static [&'static str],
 }
 
@@ -19,8 +25,8 @@ fn output(command: &mut Command) -> String {
     let done = command
         .output()
         .unwrap_or_else(|error| panic!("cannot run {program:?}: {error}; run tools/install"));
-    let [printed, complaint] =
-        [&done.stdout, &done.stderr].map(|text| String::from_utf8_lossy(text).into_owned());
+    let printed = String::from_utf8_lossy(&done.stdout).into_owned();
+    let complaint = String::from_utf8_lossy(&done.stderr);
     assert!(
         done.status.success(),
         "{command:?}: {}\n{printed}{complaint}",
@@ -30,28 +36,27 @@ fn output(command: &mut Command) -> String {
 }
 
 /// Every pair of layouts, sign and scale is in some call, on whole kernels and on passes, full and ragged.
-fn calls() -> impl Iterator<Item = Call> {
-    let layouts = [Layout::Pairs, Layout::Split, Layout::Reversed];
-    let sizes = [16, 32, 64, 128, 256, 1024, 48, 120, 1000, 64, 512]
-        .into_iter()
-        .enumerate();
-    sizes.flat_map(move |(index, points): (usize, usize)| {
-        Precision::ALL.map(|precision| {
-            let turn = if points.is_power_of_two() {
+fn calls() -> BTreeSet<Call> {
+    let sizes: [usize; 11] = [16, 32, 64, 128, 256, 1024, 48, 120, 1000, 64, 512];
+    let mut calls = BTreeSet::new();
+    for (index, points) in sizes.into_iter().enumerate() {
+        for precision in Precision::ALL {
+            // Only powers of two have a bit-reversed order, so the other sizes stay interleaved.
+            let choice = if points.is_power_of_two() {
                 index + 5 * precision as usize
             } else {
                 0
             };
-            let layouts = [layouts[turn % 3], layouts[turn / 3 % 3]];
-            Call {
+            calls.insert(Call {
                 points,
                 precision,
-                layouts,
+                layouts: [Layout::ALL[choice % 3], Layout::ALL[choice / 3 % 3]],
                 inverse: index % 2 == precision as usize,
                 scaled: index % 3 == 1,
-            }
-        })
-    })
+            });
+        }
+    }
+    calls
 }
 
 impl Build {
@@ -61,9 +66,9 @@ impl Build {
             compiler,
         };
         fs::create_dir_all(&build.folder).unwrap();
-        library::SOURCES
-            .iter()
-            .for_each(|(name, text)| fs::write(build.folder.join(name), text).unwrap());
+        for (name, text) in library::SOURCES {
+            fs::write(build.folder.join(name), text).unwrap();
+        }
         build
     }
 
@@ -80,95 +85,101 @@ impl Build {
         command
     }
 
-    fn generated(&self, name: &str, text: &str) -> String {
-        fs::write(self.folder.join(format!("{name}.c")), text).unwrap();
-        output(
-            self.command()
-                .args(library::flags(self.compiler[0] == "clang"))
-                .args(["-c", &format!("{name}.c")]),
-        );
-        format!("{name}.o")
+    /// Compiles generated C, and returns its object.
+    fn compile_generated(&self, name: &str, text: &str) -> PathBuf {
+        let source = self.folder.join(format!("{name}.c"));
+        fs::write(&source, text).unwrap();
+        let flags = library::flags(self.compiler[0] == "clang");
+        output(self.command().args(flags).arg("-c").arg(&source));
+        source.with_extension("o")
     }
 
-    fn planner(&self) -> Vec<String> {
-        let own = ["choose", "convolution", "passes", "plan", "roots"];
-        let files = own.map(|name| format!("{RUNTIME}/c/dft/native/{name}.c"));
+    /// Compiles the hand-written C that plans and runs the kernels, and returns its objects.
+    fn compile_planner(&self) -> Vec<PathBuf> {
+        let mut sources = vec![PathBuf::from("estimate.c"), PathBuf::from("layout.c")];
+        for file in files::NATIVE_PLANNER {
+            sources.push(Path::new(RUNTIME).join(file));
+        }
         output(
             self.command()
-                .args(["-c", "-O2", "-Wall", "-Werror", "estimate.c", "layout.c"])
-                .args(files),
+                .args(["-c", "-O2", "-Wall", "-Werror"])
+                .args(&sources),
         );
-        own.iter()
-            .chain(&["estimate", "layout"])
-            .map(|name| format!("{name}.o"))
-            .collect()
+
+        let mut objects = Vec::new();
+        for source in sources {
+            objects.push(Path::new(source.file_name().unwrap()).with_extension("o"));
+        }
+        objects
     }
 
-    /// Runs the checks once for each instruction set, on a machine that has no wider one. Gives the objects.
-    fn check(&self, isas: &[Isa], runner: &[&str], most: &str) -> Vec<String> {
-        let mut objects = self.planner();
+    /// Runs the checks up to `most_points` once for each instruction set, as if the machine had no wider one.
+    /// Returns the objects of the planner and the codelets.
+    fn check(&self, isas: &[Isa], runner: &str, most_points: usize) -> Vec<PathBuf> {
+        let mut objects = self.compile_planner();
         output(
             self.command()
                 .args(["-c", "-O1", &format!("{RUNTIME}/tests/kernels/check.c")]),
         );
-        let wishes = special::file("library", isas, &calls().collect(), &special::Tuned::new());
-        let wishes = wishes.map(|text| self.generated("wishes", &text));
-        for (index, &isa) in isas.iter().enumerate() {
-            let units = Precision::ALL.map(|precision| Unit { isa, precision });
-            objects
-                .extend(units.map(|unit| self.generated(&unit.name(), &library::codelets(unit))));
-            let listing = self.generated("index", &library::index(&isas[..=index]));
+        let preferences = special::file("library", isas, &calls(), &special::Tuned::new()).unwrap();
+        let preferences = self.compile_generated("preferences", &preferences);
+
+        for (position, &isa) in isas.iter().enumerate() {
+            for precision in Precision::ALL {
+                let unit = Unit { isa, precision };
+                objects.push(self.compile_generated(&unit.name(), &library::codelets(unit)));
+            }
+            let index = self.compile_generated("index", &library::index(&isas[..=position]));
             output(
                 self.command()
                     .args(&objects)
-                    .args(&wishes)
-                    .args([&listing, "check.o", "-lm", "-o", "check"]),
+                    .args([&preferences, &index])
+                    .args(["check.o", "-lm", "-o", "check"]),
             );
+
+            let program = self.folder.join("check");
             let printed = output(
-                Command::new(runner[0])
-                    .args(&runner[1..])
-                    .arg(self.folder.join("check"))
-                    .arg(most),
+                Command::new(runner)
+                    .arg(program)
+                    .arg(most_points.to_string()),
             );
-            let is_absent = printed == "absent\n"
-                && !self.compiler.contains(&"-DFACC_GENERIC")
-                && isa != Isa::Neon;
-            let has_none = printed.contains(" 0 specialised") && isa > Isa::Sse2;
-            assert!(
-                is_absent || (printed.contains("checks") && !has_none),
-                "{isa:?}: {printed}"
-            );
+            self.assert_checked(isa, &printed);
         }
         objects
+    }
+
+    /// A run must have made its checks, and used specialised kernels, unless the machine lacks the instruction set.
+    fn assert_checked(&self, isa: Isa, printed: &str) {
+        let may_be_absent = !self.compiler.contains(&"-DFACC_GENERIC") && isa != Isa::Neon;
+        if may_be_absent && printed == "absent\n" {
+            return;
+        }
+        assert!(printed.contains("checks"), "{isa:?}: {printed}");
+        assert!(
+            isa <= Isa::Sse2 || !printed.contains(" 0 specialised"),
+            "{isa:?}: {printed}"
+        );
     }
 }
 
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn gcc_on_each_width_that_the_machine_has() {
-    Build::new("gcc", &["gcc"]).check(
-        Isa::of_target("x86_64-unknown-linux-gnu"),
-        &["env"],
-        "262144",
-    );
+    Build::new("gcc", &["gcc"]).check(Isa::of_target("x86_64-unknown-linux-gnu"), "env", 262144);
 }
 
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn clang_on_each_width_that_the_machine_has() {
-    Build::new("clang", &["clang"]).check(
-        Isa::of_target("x86_64-unknown-linux-gnu"),
-        &["env"],
-        "4096",
-    );
+    Build::new("clang", &["clang"]).check(Isa::of_target("x86_64-unknown-linux-gnu"), "env", 4096);
 }
 
 #[test]
 fn the_widest_vectors_on_any_machine() {
     Build::new("generic", &["clang", "-DFACC_GENERIC"]).check(
         &[Isa::Plain, Isa::Avx512],
-        &["env"],
-        "4096",
+        "env",
+        4096,
     );
 }
 
@@ -180,8 +191,8 @@ fn neon_under_emulation_and_without_a_c_library() {
     );
     let objects = build.check(
         Isa::of_target("aarch64-unknown-linux-gnu"),
-        &["qemu-aarch64"],
-        "1024",
+        "qemu-aarch64",
+        1024,
     );
     let program = format!("{RUNTIME}/tests/kernels/bare.c");
     output(

@@ -1,0 +1,159 @@
+//! Chooses and generates the C files of one build, and gives each its flags.
+
+use crate::settings::{self, Kernels, Settings};
+use crate::{files, write};
+use facc_kernels::compiler::Compiler;
+use facc_kernels::{Isa, Precision, Unit, library};
+use std::path::PathBuf;
+
+/// A C file, and the flags that only it has.
+#[derive(Clone)]
+pub struct Source {
+    pub path: PathBuf,
+    pub flags: Vec<String>,
+}
+
+impl Source {
+    fn new(path: PathBuf, flags: &[&str]) -> Source {
+        let flags = flags.iter().map(ToString::to_string).collect();
+        Source { path, flags }
+    }
+}
+
+/// The runtime's C for one build.
+#[derive(Default)]
+pub struct Sources {
+    /// The generated codelets, the slowest to compile first.
+    pub codelets: Vec<Source>,
+    /// The other files that the verifier can also compile for the host, as a cross build may need.
+    pub shared: Vec<Source>,
+    /// The flags that `codelets` and `shared` need on any machine.
+    pub shared_flags: Vec<String>,
+    /// The files that only this target and these features need.
+    pub for_target: Vec<Source>,
+    /// The flags that every file gets when it is compiled for the target, after `shared_flags`.
+    pub target_flags: Vec<String>,
+    pub headers: Vec<PathBuf>,
+}
+
+impl Sources {
+    /// Writes the generated files to `OUT_DIR`.
+    pub fn prepare(settings: &Settings, compiler: &Compiler) -> Sources {
+        let level = if settings.is_bare || compiler.tool.is_like_msvc() {
+            "-O2"
+        } else {
+            "-O3"
+        };
+
+        let mut sources = Sources::default();
+        sources
+            .shared_flags
+            .push(format!("-I{}", settings.out.display()));
+        sources
+            .headers
+            .extend(files::HEADERS.iter().map(|file| settings.root.join(file)));
+
+        if settings.has_native {
+            sources.generate_native(settings, compiler);
+            sources.add_shared(settings, files::NATIVE_PLANNER, &[]);
+            sources.add_shared(settings, files::NATIVE_GLUE, &[level]);
+        }
+        sources.add_shared(settings, files::EVERYWHERE, &[level]);
+        if !settings.is_bare {
+            sources.add_shared(settings, files::HOSTED, &[level]);
+        }
+
+        sources.add_for_target(settings, level);
+        sources
+    }
+
+    fn add_shared(&mut self, settings: &Settings, files: &[&str], flags: &[&str]) {
+        for file in files {
+            self.shared
+                .push(Source::new(settings.root.join(file), flags));
+        }
+    }
+
+    /// Generates the codelets for each instruction set of the target, and copies the C that `facc-kernels` holds.
+    fn generate_native(&mut self, settings: &Settings, compiler: &Compiler) {
+        self.shared_flags.push(format!(
+            "-DFACC_NATIVE={}",
+            settings.kernels.as_native_macro()
+        ));
+
+        let isas = Isa::of_target(&settings.target);
+        let flags = if compiler.tool.is_like_msvc() {
+            &[]
+        } else {
+            library::flags(compiler.tool.is_like_clang())
+        };
+        for &isa in isas.iter().rev() {
+            for precision in Precision::ALL {
+                let unit = Unit { isa, precision };
+                let path = settings.out.join(format!("{}.c", unit.name()));
+                write(&path, &library::codelets(unit));
+                self.codelets.push(Source::new(path, flags));
+            }
+        }
+
+        let index = settings.out.join("index.c");
+        write(&index, &library::index(isas));
+        self.shared.push(Source::new(index, &[]));
+
+        for (name, text) in library::SOURCES {
+            let path = settings.out.join(name);
+            write(&path, text);
+            if name.ends_with(".c") {
+                self.shared.push(Source::new(path, &[]));
+            } else {
+                self.headers.push(path);
+            }
+        }
+    }
+
+    fn add_for_target(&mut self, settings: &Settings, level: &str) {
+        self.target_flags.push("-Iinclude".into());
+
+        if settings.is_bare {
+            self.target_flags.push("-DFACC_BARE".into());
+            let arena = format!("-DFACC_ARENA={}", settings::arena_bytes());
+            self.for_target
+                .push(Source::new(settings.root.join(files::BARE), &[&arena]));
+        } else if matches!(settings.kernels, Kernels::Portable | Kernels::None) {
+            let portable = format!(
+                "-DFACC_PORTABLE={}",
+                u8::from(settings.kernels == Kernels::Portable)
+            );
+            self.for_target.push(Source::new(
+                settings.root.join(files::NO_BACKEND),
+                &[&portable],
+            ));
+        }
+
+        if settings.has_avx2 {
+            self.target_flags.push("-DFACC_HAVE_AVX2".into());
+            let flags = [level, "-mavx2", "-DFACC_PASSES=facc_passes_avx2"];
+            self.for_target
+                .push(Source::new(settings.root.join(files::PASSES), &flags));
+        }
+    }
+
+    /// Leaves two lists beside the archive, with one item on each line.
+    ///
+    /// - `sources.txt` has the flags and then the files with which the verifier compiles the runtime for the host.
+    /// - `standalone.txt` has every source and header of a runtime without Rust, which `cargo facc emit` hands out.
+    pub fn write_lists(&self, settings: &Settings) {
+        let mut paths = Vec::new();
+        for source in self.codelets.iter().chain(&self.shared) {
+            paths.push(source.path.display().to_string());
+        }
+        let for_host = [self.shared_flags.as_slice(), &paths].concat();
+        write(&settings.out.join("sources.txt"), &for_host.join("\n"));
+
+        paths.push(settings.root.join(files::NO_BACKEND).display().to_string());
+        for header in &self.headers {
+            paths.push(header.display().to_string());
+        }
+        write(&settings.out.join("standalone.txt"), &paths.join("\n"));
+    }
+}
