@@ -2,11 +2,18 @@
 //!
 //! It is C, in `c/`, so that it is optimised in every profile, and so that the verifier and emitted folders
 //! have the same code. Rust adds the back ends `rustfft` and `fftw`.
+//!
+//! | Folder of `c/` | Job |
+//! |---|---|
+//! | `host/` | What any operator needs: memory, the cache of plans, scratch, the switch and the counters. |
+//! | `guard/` | What an adapter checks at run time: a caller's tables, and the first call at an unverified size. |
+//! | `dft/` | The DFT and its relatives. `dft/native/` plans and runs the generated kernels. |
 
 #![warn(clippy::disallowed_methods)]
 #![cfg_attr(target_os = "none", no_std)]
 
-mod abi;
+#[doc(hidden)]
+pub mod abi;
 #[cfg(any(kernels = "fftw", kernels = "rustfft"))]
 mod backend;
 #[cfg(feature = "stats")]
@@ -31,9 +38,8 @@ pub fn set_enabled(enabled: bool) {
 /// real-time code, name such sizes in `Build::sizes`. Without an operating system, call the function itself early instead:
 /// this plans every kind of transform, which may fill the arena.
 pub fn warm_up(points: usize) -> bool {
-    let attempt = || abi::facc2_warm_up(points) != 0;
     #[cfg(kernels = "fftw")]
-    return backend::fftw::when_free(attempt);
+    return backend::fftw::retry_while_busy(|| abi::facc2_warm_up(points) != 0);
     #[cfg(not(kernels = "fftw"))]
-    attempt()
+    return abi::facc2_warm_up(points) != 0;
 }

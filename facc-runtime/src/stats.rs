@@ -2,27 +2,10 @@
 
 extern crate alloc;
 
+use crate::abi::COUNTERS;
 use alloc::vec::Vec;
 use core::ffi::{CStr, c_char};
 use core::sync::atomic::Ordering::{Acquire, Relaxed};
-use core::sync::atomic::{AtomicPtr, AtomicUsize};
-
-/// A `facc_counter`. Each adapter has one, in static memory.
-#[repr(C)]
-struct Counter {
-    library: *const c_char,
-    function: *const c_char,
-    accelerated: AtomicUsize,
-    fallback: AtomicUsize,
-    listed: AtomicUsize,
-    next: AtomicPtr<Counter>,
-}
-
-unsafe extern "C" {
-    /// The list that `c/host/count.c` makes.
-    #[link_name = "facc2_counters"]
-    safe static COUNTERS: AtomicPtr<Counter>;
-}
 
 /// How the calls of one C function went, over all threads.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,20 +23,29 @@ pub struct FunctionStats {
 
 /// The counts of every accelerated function that has been called so far, sorted by library and name.
 pub fn stats() -> Vec<FunctionStats> {
-    // SAFETY: an adapter's names are string literals, so they end in NUL and live for ever.
-    let text = |name: *const c_char| unsafe { CStr::from_ptr(name) }.to_str().unwrap_or_default();
     let mut all = Vec::new();
     let mut next = COUNTERS.load(Acquire);
     // SAFETY: the list holds only static counters, each published after its `next` was set.
     while let Some(counter) = unsafe { next.as_ref() } {
         all.push(FunctionStats {
-            library: text(counter.library),
-            name: text(counter.function),
+            // SAFETY: an adapter's names are string literals.
+            library: unsafe { literal(counter.library) },
+            // SAFETY: as above.
+            name: unsafe { literal(counter.function) },
             accelerated: counter.accelerated.load(Relaxed) as u64,
             fallback: counter.fallback.load(Relaxed) as u64,
         });
         next = counter.next.load(Relaxed);
     }
+
     all.sort_by_key(|entry| (entry.library, entry.name));
     all
+}
+
+/// # Safety
+///
+/// The text must end in NUL, and live for ever.
+unsafe fn literal(text: *const c_char) -> &'static str {
+    // SAFETY: the caller vouches for both.
+    unsafe { CStr::from_ptr(text) }.to_str().unwrap_or_default()
 }

@@ -28,7 +28,8 @@ pub enum Layout {
 }
 
 impl Layout {
-    pub(crate) const ALL: [Layout; 3] = [Layout::Pairs, Layout::Split, Layout::Reversed];
+    /// Every layout, in the order of their values.
+    pub const ALL: [Layout; 3] = [Layout::Pairs, Layout::Split, Layout::Reversed];
 
     pub(crate) fn name(self) -> &'static str {
         match self {

@@ -3,10 +3,14 @@
 //!
 //! FFTW calls `malloc` while it executes a buffered plan or one with a large prime factor. So plans
 //! are out of place and unbuffered, and sizes with such a factor are left to the runtime's convolution.
+//!
+//! The verifier's probe is a C program, so its `host.c` makes the same plans by itself. Keep the two in step.
 
-use super::{F32, Kernel, Planned, Refusal, Scalar};
+use super::{Planned, Refusal};
+use crate::abi::{F32, Kernel, Scalar};
 use fftw_sys as sys;
 use std::ffi::{c_int, c_uint, c_void};
+use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{MutexGuard, TryLockError};
@@ -24,19 +28,19 @@ fn busy() -> Refusal {
 }
 
 /// The right to plan, among FACC's own calls. It comes before the lock, whose first use would make others wait.
-pub(super) struct Turn;
+pub(super) struct Permit;
 
-impl Turn {
-    pub fn take() -> Result<Turn, Refusal> {
+impl Permit {
+    pub fn take() -> Result<Permit, Refusal> {
         if IS_PLANNING.swap(true, Acquire) {
             Err(busy())
         } else {
-            Ok(Turn)
+            Ok(Permit)
         }
     }
 }
 
-impl Drop for Turn {
+impl Drop for Permit {
     fn drop(&mut self) {
         IS_PLANNING.store(false, Release);
     }
@@ -52,7 +56,7 @@ fn try_lock() -> Result<MutexGuard<'static, ()>, Refusal> {
 }
 
 /// Repeats an attempt for as long as it fails for want of the planner.
-pub(crate) fn when_free(attempt: impl Fn() -> bool) -> bool {
+pub(crate) fn retry_while_busy(attempt: impl Fn() -> bool) -> bool {
     loop {
         let before = BUSY_COUNT.load(Relaxed);
         if attempt() {
@@ -66,13 +70,7 @@ pub(crate) fn when_free(attempt: impl Fn() -> bool) -> bool {
 }
 
 pub(super) fn plan(points: usize, scalar: Scalar) -> Result<Planned, Refusal> {
-    let without = |mut rest: usize, prime: usize| {
-        while rest.is_multiple_of(prime) {
-            rest /= prime;
-        }
-        rest
-    };
-    if [2, 3, 5, 7, 11, 13].into_iter().fold(points, without) != 1 {
+    if has_large_factor(points) {
         return Err(Refusal::Declined);
     }
 
@@ -86,29 +84,46 @@ pub(super) fn plan(points: usize, scalar: Scalar) -> Result<Planned, Refusal> {
     planned.ok_or(Refusal::Declined)
 }
 
+fn has_large_factor(points: usize) -> bool {
+    let mut rest = points;
+    for prime in [2, 3, 5, 7, 11, 13] {
+        while rest % prime == 0 {
+            rest /= prime;
+        }
+    }
+    rest != 1
+}
+
+/// Defines the module for one precision, from the names that FFTW has for it.
 macro_rules! precision {
     ($name:ident, $plan:ident, $alloc:ident, $free:ident, $make:ident, $execute:ident, $destroy:ident) => {
         mod $name {
             use super::*;
 
-            pub fn plan(points: c_int) -> Option<Planned> {
+            /// Makes the forward plan and the inverse one, either of which may be null.
+            fn plan_both(points: c_int) -> [sys::$plan; 2] {
+                let mut plans = [ptr::null_mut(); 2];
                 // SAFETY: the caller holds the planner's lock. Both arrays have `points` numbers, and
                 // the plans are only ever executed on other arrays, so these can be freed.
-                let plans = unsafe {
-                    let arrays = [sys::$alloc(points as _), sys::$alloc(points as _)];
-                    let make = |sign: c_int| {
-                        sys::$make(points, arrays[0], arrays[1], sign, ESTIMATE | NO_BUFFERING)
-                    };
-                    let plans = arrays
-                        .iter()
-                        .all(|array| !array.is_null())
-                        .then(|| [make(-1), make(1)]);
-                    arrays
-                        .into_iter()
-                        .for_each(|array| sys::$free(array.cast()));
-                    plans
-                };
-                let plans = plans.filter(|plans| plans.iter().all(|plan| !plan.is_null()))?;
+                unsafe {
+                    let input = sys::$alloc(points as _);
+                    let output = sys::$alloc(points as _);
+                    if !input.is_null() && !output.is_null() {
+                        plans[0] = sys::$make(points, input, output, -1, ESTIMATE | NO_BUFFERING);
+                        plans[1] = sys::$make(points, input, output, 1, ESTIMATE | NO_BUFFERING);
+                    }
+                    sys::$free(input.cast());
+                    sys::$free(output.cast());
+                }
+                plans
+            }
+
+            pub fn plan(points: c_int) -> Option<Planned> {
+                let plans = plan_both(points);
+                if plans.contains(&ptr::null_mut()) {
+                    return None;
+                }
+
                 let state = Box::into_raw(Box::new(plans)).cast();
                 let kernel = Kernel {
                     run,
@@ -120,7 +135,7 @@ macro_rules! precision {
                 Some(Planned { kernel, release })
             }
 
-            /// If the planner is in use, the plans are left.
+            /// If the planner is in use, the plans are leaked.
             unsafe fn release(state: *const c_void) {
                 let Ok(_planner) = try_lock() else { return };
                 // SAFETY: `state` is the leaked pair of plans, which the caller vouches are not in use.
@@ -138,7 +153,7 @@ macro_rules! precision {
                 output: *mut c_void,
                 _scratch: *mut c_void,
             ) {
-                // SAFETY: `state` is the leaked pair of plans. The seam promises distinct arrays in
+                // SAFETY: `state` is the leaked pair of plans. `facc_backend.h` promises distinct arrays in
                 // FFTW's alignment class of 16 bytes, as at planning; the input is only read.
                 unsafe {
                     let plan = (*state.cast::<[sys::$plan; 2]>())[usize::from(sign > 0)];

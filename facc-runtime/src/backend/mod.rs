@@ -1,4 +1,4 @@
-//! The back end beside FACC's own kernels, as `include/facc_backend.h` asks for it. `build.rs` selects one.
+//! The back end beside FACC's own kernels, as `include/facc_backend.h` asks for it. The build script selects one.
 
 #[cfg(kernels = "fftw")]
 pub(crate) mod fftw;
@@ -10,22 +10,8 @@ mod store;
 use self::fftw as planner;
 #[cfg(kernels = "rustfft")]
 use self::rustfft as planner;
-use std::ffi::{c_int, c_uint, c_void};
-
-/// A `facc_scalar`: the width of a real number, in bytes.
-type Scalar = c_uint;
-const F32: Scalar = 4;
-
-/// A `facc_kernel`.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Kernel {
-    run: unsafe extern "C" fn(*const c_void, c_int, *const c_void, *mut c_void, *mut c_void),
-    state: *const c_void,
-    scratch_bytes: usize,
-    alignment: usize,
-    in_place: c_int,
-}
+use crate::abi::{self, Allocator, Kernel, Outcome, Scalar};
+use std::ffi::c_void;
 
 /// A kernel whose state is on the heap.
 struct Planned {
@@ -34,25 +20,34 @@ struct Planned {
     release: unsafe fn(*const c_void),
 }
 
-/// Why there is no kernel, as a `facc_outcome`.
+/// Why there is no kernel.
 enum Refusal {
     /// The planner is in use, and a later call may succeed.
-    Busy = -1,
-    Declined = 0,
+    Busy,
+    Declined,
 }
 
+// The definition below and the declaration that is checked against the header must have one type.
+const _: [unsafe extern "C" fn(usize, Scalar, *mut Kernel, *const Allocator) -> Outcome; 2] =
+    [facc2_backend_kernel, abi::facc2_backend_kernel];
+
+/// # Safety
+///
+/// `kernel` must be valid for a write.
 #[unsafe(no_mangle)]
-extern "C" fn facc2_backend_kernel(
+unsafe extern "C" fn facc2_backend_kernel(
     points: usize,
     scalar: Scalar,
-    kernel: &mut std::mem::MaybeUninit<Kernel>,
-    _memory: *const c_void,
-) -> c_int {
+    kernel: *mut Kernel,
+    _memory: *const Allocator,
+) -> Outcome {
     match store::kernel(points, scalar) {
         Ok(found) => {
-            kernel.write(found);
-            1
+            // SAFETY: the caller gives room for one kernel.
+            unsafe { kernel.write(found) };
+            abi::PLANNED
         }
-        Err(refusal) => refusal as c_int,
+        Err(Refusal::Busy) => abi::BUSY,
+        Err(Refusal::Declined) => abi::DECLINED,
     }
 }

@@ -1,6 +1,7 @@
-//! rustfft, which serves every size.
+//! The back end on rustfft, which serves every size.
 
-use super::{F32, Kernel, Planned, Refusal, Scalar};
+use super::{Planned, Refusal};
+use crate::abi::{F32, Kernel, Scalar};
 use rustfft::{Fft, FftNum, FftPlanner, num_complex::Complex};
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
@@ -10,6 +11,7 @@ struct State<T> {
     forward: Arc<dyn Fft<T>>,
     inverse: Arc<dyn Fft<T>>,
     points: usize,
+    /// How many complex numbers of scratch either direction needs.
     scratch: usize,
 }
 
@@ -17,52 +19,47 @@ thread_local!(static IS_PLANNING: Cell<bool> = const { Cell::new(false) });
 
 /// The right to plan. Threads do not keep each other out, but a signal handler that interrupted the planner, and so
 /// perhaps `malloc`, does not get it.
-pub(super) struct Turn;
+pub(super) struct Permit;
 
-impl Turn {
-    pub fn take() -> Result<Turn, Refusal> {
+impl Permit {
+    pub fn take() -> Result<Permit, Refusal> {
         if IS_PLANNING.replace(true) {
             Err(Refusal::Busy)
         } else {
-            Ok(Turn)
+            Ok(Permit)
         }
     }
 }
 
-impl Drop for Turn {
+impl Drop for Permit {
     fn drop(&mut self) {
         IS_PLANNING.set(false);
     }
 }
 
 pub(super) fn plan(points: usize, scalar: Scalar) -> Result<Planned, Refusal> {
-    Ok(if scalar == F32 {
-        plan_in::<f32>(points)
+    if scalar == F32 {
+        Ok(plan_in::<f32>(points))
     } else {
-        plan_in::<f64>(points)
-    })
+        Ok(plan_in::<f64>(points))
+    }
 }
 
 fn plan_in<T: FftNum>(points: usize) -> Planned {
     let mut planner = FftPlanner::<T>::new();
-    let (forward, inverse) = (
-        planner.plan_fft_forward(points),
-        planner.plan_fft_inverse(points),
-    );
-    let needs = |fft: &dyn Fft<T>| {
-        fft.get_inplace_scratch_len()
-            .max(fft.get_immutable_scratch_len())
-    };
-    let scratch = needs(&*forward).max(needs(&*inverse));
+    let forward = planner.plan_fft_forward(points);
+    let inverse = planner.plan_fft_inverse(points);
+    let scratch = scratch_length(&*forward).max(scratch_length(&*inverse));
+    let state = Box::new(State {
+        forward,
+        inverse,
+        points,
+        scratch,
+    });
+
     let kernel = Kernel {
         run: run::<T>,
-        state: Box::into_raw(Box::new(State {
-            forward,
-            inverse,
-            points,
-            scratch,
-        }))
-        .cast(),
+        state: Box::into_raw(state).cast(),
         scratch_bytes: scratch * size_of::<Complex<T>>(),
         alignment: align_of::<T>(),
         in_place: 1,
@@ -71,6 +68,11 @@ fn plan_in<T: FftNum>(points: usize) -> Planned {
         kernel,
         release: release::<T>,
     }
+}
+
+fn scratch_length<T: FftNum>(fft: &dyn Fft<T>) -> usize {
+    fft.get_inplace_scratch_len()
+        .max(fft.get_immutable_scratch_len())
 }
 
 unsafe fn release<T>(state: *const c_void) {
@@ -86,7 +88,7 @@ unsafe extern "C" fn run<T: FftNum>(
     output: *mut c_void,
     scratch: *mut c_void,
 ) {
-    // SAFETY: `state` is the leaked box from `plan_in`. The seam promises aligned arrays of `points`
+    // SAFETY: `state` is the leaked box from `plan_in`. `facc_backend.h` promises aligned arrays of `points`
     // numbers that are equal or apart, and scratch of the size asked for that is this call's alone.
     unsafe {
         let state = &*state.cast::<State<T>>();
@@ -101,11 +103,8 @@ unsafe extern "C" fn run<T: FftNum>(
         if in_place {
             fft.process_with_scratch(output, scratch);
         } else {
-            fft.process_immutable_with_scratch(
-                slice::from_raw_parts(input.cast(), state.points),
-                output,
-                scratch,
-            );
+            let input = slice::from_raw_parts(input.cast(), state.points);
+            fft.process_immutable_with_scratch(input, output, scratch);
         }
     }
 }

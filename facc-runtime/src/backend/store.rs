@@ -1,16 +1,19 @@
 //! The back end's kernels, one for each size and precision. Finding one neither locks nor allocates.
+//!
+//! The runtime caches plans, and several plans can share one kernel: those of a real and of a complex transform, for
+//! instance. This list owns the kernels, so that they are made once and can be freed when the runtime is unloaded.
 
-use super::{Kernel, Planned, Refusal, Scalar, planner};
+use super::{Planned, Refusal, planner};
+use crate::abi::{self, Kernel, Scalar};
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 use std::{panic, ptr};
 
-unsafe extern "C" {
-    safe fn facc2_at_unload(release: unsafe extern "C" fn());
-}
+/// A size and a precision.
+type Key = (usize, Scalar);
 
 struct Entry {
-    key: (usize, Scalar),
+    key: Key,
     planned: Planned,
     next: *mut Entry,
 }
@@ -18,7 +21,7 @@ struct Entry {
 static NEWEST: AtomicPtr<Entry> = AtomicPtr::new(ptr::null_mut());
 
 /// Looks through the list from `next` on.
-fn find(mut next: *mut Entry, key: (usize, Scalar)) -> Option<Kernel> {
+fn find(mut next: *mut Entry, key: Key) -> Option<Kernel> {
     // SAFETY: an entry is complete before it is published, never changes, and lives until the runtime is unloaded.
     while let Some(entry) = unsafe { next.as_ref() } {
         if entry.key == key {
@@ -29,8 +32,8 @@ fn find(mut next: *mut Entry, key: (usize, Scalar)) -> Option<Kernel> {
     None
 }
 
-/// Gives the kernel that is in the list afterwards: this one, or that of a thread which was first.
-fn publish(key: (usize, Scalar), planned: Planned) -> Kernel {
+/// Returns the kernel that is in the list afterwards: this one, or that of a thread which was first.
+fn publish(key: Key, planned: Planned) -> Kernel {
     let kernel = planned.kernel;
     let fresh = Box::into_raw(Box::new(Entry {
         key,
@@ -56,7 +59,7 @@ fn publish(key: (usize, Scalar), planned: Planned) -> Kernel {
     }
 }
 
-/// Frees an entry from `publish` that nothing will use again, and gives the one after it.
+/// Frees an entry from `publish` that nothing will use again, and returns the one after it.
 unsafe fn release(entry: *mut Entry) -> *mut Entry {
     // SAFETY: the entry is a leaked box, and the caller vouches that neither it nor its kernel is in use.
     unsafe {
@@ -74,16 +77,18 @@ unsafe extern "C" fn release_all() {
     }
 }
 
+/// Finds a kernel, or plans it.
 pub(super) fn kernel(points: usize, scalar: Scalar) -> Result<Kernel, Refusal> {
     let key = (points, scalar);
     if let Some(known) = find(NEWEST.load(Acquire), key) {
         return Ok(known);
     }
 
-    // A signal handler that interrupts this must not allocate too, so the list is changed within the turn.
-    let _turn = planner::Turn::take()?;
+    // A signal handler that interrupts this must not allocate too, so the list is changed while the permit is held.
+    let _permit = planner::Permit::take()?;
     let planned =
         panic::catch_unwind(|| planner::plan(points, scalar)).unwrap_or(Err(Refusal::Declined))?;
-    facc2_at_unload(release_all);
+    // SAFETY: `release_all` may be called at the time that the runtime promises.
+    unsafe { abi::facc2_at_unload(release_all) };
     Ok(publish(key, planned))
 }

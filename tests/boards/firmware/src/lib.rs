@@ -3,6 +3,8 @@
 #![cfg_attr(target_os = "none", no_std)]
 
 #[cfg(feature = "model")]
+pub mod runtime;
+#[cfg(feature = "model")]
 pub mod subjects;
 
 #[cfg(target_os = "none")]

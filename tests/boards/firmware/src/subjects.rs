@@ -1,6 +1,7 @@
 //! Each vendored function in one form, with signals for it, and the engine's model.
 
-use core::ffi::{c_int, c_long, c_uint};
+use crate::runtime::{Model, facc_model};
+use core::ffi::{c_int, c_long};
 
 pub const LONGEST: usize = 8192;
 
@@ -24,15 +25,6 @@ pub struct Subject {
     pub parts: usize,
     /// The original, and the adapter.
     calls: [unsafe fn(*mut u8, c_int); 2],
-}
-
-/// `facc_model_state`
-#[repr(C)]
-pub struct Model {
-    pub runs: c_uint,
-    pub rejections: c_uint,
-    pub failures: c_uint,
-    pub is_idle: c_uint,
 }
 
 #[repr(C)]
@@ -72,7 +64,6 @@ declare!(
 declare!(original);
 
 unsafe extern "C" {
-    static mut facc_model: Model;
     fn arm_fft(z: *mut f32, n: c_int);
     fn long_fft(given: *mut Signal);
     fn plan_fill(plan: *mut Plan, length: c_long);

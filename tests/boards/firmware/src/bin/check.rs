@@ -4,16 +4,12 @@
 #![cfg_attr(target_os = "none", no_std, no_main)]
 
 use firmware::println;
+use firmware::runtime::{facc2_engine_begin, facc2_engine_end};
 use firmware::subjects::{Number, SUBJECTS, Samples, Subject, model};
 
 struct Bench {
     wanted: Samples,
     got: Samples,
-}
-
-unsafe extern "C" {
-    fn facc2_engine_begin(fixed: *mut u8, bytes: usize) -> *mut u8;
-    fn facc2_engine_end(work: *mut u8, done: i32) -> i32;
 }
 
 impl Bench {
