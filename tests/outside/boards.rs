@@ -15,7 +15,13 @@ fn on_the_host_a_board_is_software_or_its_model() {
         .features("powerquad,ffta")
         .fails_with(&["`powerquad` and `ffta` are both on"]);
 
+    // The corpus's real transforms compute in `double`, which no engine matches, so they get copies that do not.
+    let in_floats = include_str!("../corpus/real.c")
+        .replace("double", "float")
+        .replace("rfft", "rfft32");
     project
+        .write("vendor/radix2.h", include_str!("../corpus/radix2.h"))
+        .write("vendor/fft.c", format!("{FFT}{in_floats}"))
         .features("powerquad")
         .with_corpus("real scrambled orders integers", ".fixed_point()")
         .works(&[]);
@@ -24,15 +30,13 @@ fn on_the_host_a_board_is_software_or_its_model() {
             .output("fft/report.json")
             .contains("a model of PowerQuad, since")
     );
-    let functions = "fft/fft real/bins_rfft real/bins_irfft scrambled/to_scrambled orders/gray_fft real/unlisted_rfft";
+    let functions = "fft/fft fft/bins_rfft32 fft/bins_irfft32 fft/unlisted_rfft32 scrambled/to_scrambled orders/gray_fft";
     project.assert_on_engine(functions, 256);
     project.assert_on_engine(functions, 1024);
     project.assert_on_engine("integers/pcm_rfft integers/q15_fft integers/q15_rfft", 256);
-    assert!(
-        project
-            .output("real/report.json")
-            .contains("the engine has no call of its sizes, type and precision")
-    );
+    let in_doubles = project.output("real/report.json");
+    assert!(in_doubles.contains("the engine has no call of its sizes, type and precision"));
+    assert!(in_doubles.contains("it computes more accurately than its arrays' type"));
 }
 
 #[test]
