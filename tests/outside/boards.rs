@@ -15,13 +15,8 @@ fn on_the_host_a_board_is_software_or_its_model() {
         .features("powerquad,ffta")
         .fails_with(&["`powerquad` and `ffta` are both on"]);
 
-    // The corpus's real transforms compute in `double`, which no engine matches, so they get copies that do not.
-    let in_floats = include_str!("../corpus/real.c")
-        .replace("double", "float")
-        .replace("rfft", "rfft32");
     project
-        .write("vendor/radix2.h", include_str!("../corpus/radix2.h"))
-        .write("vendor/fft.c", format!("{FFT}{in_floats}"))
+        .with_real_floats()
         .features("powerquad")
         .with_corpus("real scrambled orders integers", ".fixed_point()")
         .works(&[]);

@@ -84,6 +84,16 @@ impl Project {
         ))
     }
 
+    /// Adds the corpus's real transforms to `vendor/fft.c`, as `bins_rfft32` and so on. In the corpus they
+    /// compute in `double`, which no engine of `float`s matches.
+    pub fn with_real_floats(&self) -> &Project {
+        let real = include_str!("../corpus/real.c")
+            .replace("double", "float")
+            .replace("rfft", "rfft32");
+        self.write("vendor/radix2.h", include_str!("../corpus/radix2.h"))
+            .write("vendor/fft.c", format!("{FFT}{real}"))
+    }
+
     /// Asserts that each of these functions, named as `library/function`, has an engine at this size.
     #[track_caller]
     pub fn assert_on_engine(&self, functions: &str, size: u64) {

@@ -168,8 +168,9 @@ fn copy_as_next_release(from: &Path, to: &Path) {
         text = text.replace(&format!("{stem}2"), &format!("{stem}99"));
     }
     if from == checkout().join("Cargo.toml") {
-        let lines = text.lines().filter(|line| !line.contains("members = "));
-        text = Vec::from_iter(lines).join("\n");
+        // Most members of the workspace are not copied.
+        let members = text.find("members = ").unwrap()..text.find("[workspace.package]").unwrap();
+        text.replace_range(members, "");
     }
     if fs::read_to_string(to).ok().as_ref() != Some(&text) {
         fs::create_dir_all(to.parent().unwrap()).unwrap();

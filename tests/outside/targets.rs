@@ -1,6 +1,6 @@
 //! Accelerators that the user describes.
 
-use crate::project::{Project, checkout, scratch};
+use crate::project::{FFT, Project, checkout, scratch};
 use std::process::Command;
 
 const CALLS: &str = r#".fixed_point().target_file("board.toml")"#;
@@ -37,6 +37,7 @@ fn a_description_is_used_and_held_against_its_model() {
     let project = Project::new("described", "");
     project
         .features("")
+        .with_real_floats()
         .write("engine.h", include_str!("engine.h"))
         .write("board.toml", OWN);
     project.with_corpus("split real orders", CALLS).works(&[]);
@@ -44,9 +45,9 @@ fn a_description_is_used_and_held_against_its_model() {
         "split/split_fft real/fftpack_rfft real/mirrored_rfft orders/centred_dft",
         512,
     );
-    project.assert_on_engine("real/bins_irfft", 128);
+    project.assert_on_engine("fft/bins_irfft32", 128);
 
-    project.script(&format!(
+    project.write("vendor/fft.c", FFT).script(&format!(
         r#"facc_build::Build::new().file("vendor/fft.c"){CALLS}.compile("fft");"#
     ));
     let mistakes = [
@@ -106,10 +107,11 @@ fn cmsis_dsp_is_a_target_too() {
     );
     project
         .features("")
+        .with_real_floats()
         .write("board.toml", include_str!("../boards/cmsis.toml"));
-    project.with_corpus("split real", CALLS).works(&[]);
+    project.with_corpus("split", CALLS).works(&[]);
     project.assert_on_engine(
-        "fft/fft split/split_fft real/bins_rfft real/bins_irfft",
+        "fft/fft split/split_fft fft/bins_rfft32 fft/bins_irfft32",
         1024,
     );
 }
