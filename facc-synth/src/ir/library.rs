@@ -10,6 +10,8 @@ pub(crate) enum Model {
     Nothing,
     /// Is linear in its first two arguments, the parts of a complex number. The rest must not be samples.
     Linear,
+    /// Multiplies its first argument by a power of two. The exponent must not be a sample.
+    Scale,
     /// Returns sums or differences of its arguments' parts.
     Sum,
     /// Multiplies the first `n` arguments by the next `n`, and adds any that follows. `n` is 2 for complex numbers.
@@ -171,7 +173,8 @@ fn by_exact_name(name: &str) -> Option<Model> {
 /// The functions that come in several precisions.
 fn mathematical(name: &str) -> Option<Model> {
     match name {
-        "conj" | "creal" | "cimag" | "ldexp" | "scalbn" => Some(Model::Linear),
+        "conj" | "creal" | "cimag" => Some(Model::Linear),
+        "ldexp" | "scalbn" => Some(Model::Scale),
         "fma" | "fmuladd" => Some(Model::Product(1)),
         "sincos" | "frexp" | "modf" => Some(Model::Outputs),
         _ if is_listed(name, PURE) => Some(Model::Pure),
@@ -234,7 +237,7 @@ pub(crate) fn is_mathematical(name: &str) -> bool {
     !reads_memory
         && matches!(
             model(name),
-            Some(Model::Pure | Model::Linear | Model::Product(_))
+            Some(Model::Pure | Model::Linear | Model::Scale | Model::Product(_))
         )
 }
 

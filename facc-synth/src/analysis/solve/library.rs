@@ -38,6 +38,7 @@ impl LibraryCall<'_, '_> {
         match model {
             Model::Nothing | Model::Sum | Model::Product(_) => false,
             Model::Linear => self.has_sample_in(2..usize::MAX),
+            Model::Scale => self.has_sample_in(1..usize::MAX),
             Model::Quotient => self.has_sample_in(2..4),
             _ => self.has_sample_in(0..usize::MAX),
         }
@@ -110,7 +111,7 @@ impl<'p> Solver<'p> {
         let site = call.site;
         Some(match model {
             Model::Nothing | Model::Exit => call.number(),
-            Model::Linear => Value {
+            Model::Linear | Model::Scale => Value {
                 known: Known::Anything,
                 ..self.operands_from(site, 1)
             },

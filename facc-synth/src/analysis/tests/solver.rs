@@ -1,7 +1,7 @@
 //! The solver: where samples can hide, and what counts as a hazard or an objection.
 
 use super::compile;
-use crate::analysis::{Assumptions, Effects, Holds, Uses, analyse};
+use crate::analysis::{Assumptions, Effects, Holds, Integers, Uses, analyse};
 use crate::ir::{GlobalId, Program};
 use facc_core::reason::{Reason, SampleUse};
 use std::collections::BTreeSet;
@@ -78,6 +78,22 @@ fn samples_are_followed_through_every_kind_of_memory() {
         sample_use("", "*z = sqrtf(*z);"),
         Some(SampleUse::Call("sqrtf".into()))
     );
+}
+
+#[test]
+fn a_fixed_point_sample_may_be_scaled_but_may_not_be_the_exponent() {
+    for (call, is_linear) in [("ldexp(*z, n)", true), ("ldexp(n, *z)", false)] {
+        let program = compile(&format!("void f(int *z, int n) {{ *z = {call}; }}"));
+        let given = Assumptions {
+            inputs: vec![Holds::Samples.into(), Holds::Number.into()],
+            integers: Integers::FixedPoint,
+            sample_bytes: 4,
+            ..Assumptions::default()
+        };
+        let f = program.definition(0, "f").unwrap();
+        let objection = analyse(&Uses::new(&program), f, &given).objection;
+        assert_eq!(objection.is_none(), is_linear, "{call}: {objection:?}");
+    }
 }
 
 #[test]
