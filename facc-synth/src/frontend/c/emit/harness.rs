@@ -1,5 +1,5 @@
-//! Lets the benchmark and the tuner call a function whose signature they do not know. `benches/corpus/src/harness.rs` and
-//! `cargo-facc/src/racer.rs` read the structs.
+//! Lets the benchmark and the tuner call a function whose signature they do not know. `harness.h` has the tables
+//! that they read.
 
 use super::code;
 use crate::analysis::sources::Sources;
@@ -14,9 +14,11 @@ use crate::spec::{Operand, Signal, Spec};
 use facc_core::text;
 use std::collections::{BTreeMap, BTreeSet};
 
-const PRELUDE: &str = "#include \"facc.h\"\nvoid *calloc(size_t, size_t), *memcpy(void *, const void *, size_t);\n\
-    static char *facc_r[64], *facc_s[64][32], *facc_b[32];\n\
-    typedef struct { void (*prepare)(char **), (*slow)(void), (*fast)(void); size_t facts[9], bytes[6]; } facc_case;\n";
+const PRELUDE: &str = concat!(
+    "#include \"facc.h\"\nvoid *calloc(size_t, size_t), *memcpy(void *, const void *, size_t);\n",
+    "static char *facc_r[64], *facc_s[64][32], *facc_b[32];\n",
+    include_str!("harness.h")
+);
 
 fn address(address: &Address) -> String {
     let base = match address.base {
@@ -241,7 +243,7 @@ fn case(
     (
         functions,
         format!(
-            "    {{facc_prepare{number}, facc_slow{number}, facc_fast{number}, {{{facts}}}, {{{}}}}},\n",
+            "    {{facc_prepare{number}, facc_slow{number}, facc_fast{number}, {facts}, {{{}}}}},\n",
             bytes.join(", ")
         ),
     )
@@ -296,9 +298,8 @@ pub(crate) fn harness(sources: &Sources, plan: &AdapterPlan) -> String {
         .unzip();
     format!(
         "{text}{functions}static const facc_case facc_cases[] = {{\n{}}};\n\
-         static const size_t facc_kernel_list[][2] = {{{listed}}};\n\
-         const struct {{ const facc_case *cases; size_t count; const void *kernels; size_t kernel_count; }}\n    \
-         facc_harness_{}_{} = {{facc_cases, {}, facc_kernel_list, {}}};\n",
+         static const facc_kernel_size facc_kernel_list[] = {{{listed}}};\n\
+         const facc_harness_table facc_harness_{}_{} = {{facc_cases, {}, facc_kernel_list, {}}};\n",
         cases.concat(),
         text::identifier(plan.library),
         text::identifier(&plan.signature.name),
