@@ -9,7 +9,7 @@ fn runtime(key: &str) -> String {
 
 fn main() -> io::Result<()> {
     println!("cargo:rerun-if-changed=build.rs");
-    for key in ["BACKEND", "KERNELS", "ARCHIVE"] {
+    for key in ["BACKEND", "KERNELS", "ARCHIVE", "INCLUDE"] {
         println!("cargo:rustc-env=FACC_{key}={}", runtime(key));
     }
     println!(

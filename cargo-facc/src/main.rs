@@ -1,8 +1,15 @@
-//! `cargo facc`: FACC's commands for Cargo. Each has a module of its name.
+//! `cargo facc`: FACC's commands for Cargo.
 //!
-//! `report` and `explain` read what `builds` finds. `bench`, `tune`, `freeze` and `profile` build a `package`. `scan` and
-//! `emit` need none: a `worker` stands in for its build script. For `tune`, `codelets` and `transforms` fill the two
-//! databases, `store` saves each step, and `originals` races each adapter against the C that it replaces.
+//! Each folder uses only those above it:
+//!
+//! | Folder | Job |
+//! |---|---|
+//! | `system` | The environment, files and the terminal. |
+//! | `project` | The user's Cargo workspace: how to build a package, and what its last build reported. |
+//! | `measure` | Times FFT kernels, and C functions against their adapters. |
+//! | `render` | Turns results into tables, diagnostics, plots and HTML. |
+//! | `tune` | Searches for the fastest plan of a size. |
+//! | `commands` | One module for each command. |
 
 mod commands;
 mod measure;
@@ -12,38 +19,26 @@ mod system;
 mod tune;
 
 use clap::Parser;
-use commands::answer::Answer;
-use commands::cli::{Cargo, Command};
-use commands::{ablation, bench, doctor, emit, explain, freeze, profile, report, scan};
+use commands::{Cargo, Verdict};
+use console::style;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
     let Cargo::Facc(command) = Cargo::parse();
-    let answer = match command {
-        Command::Report(options) => report::run(&options),
-        Command::Explain(options) => explain::run(&options),
-        Command::Bench(options) => bench::run(&options),
-        Command::Scan(options) => scan::run(&options).map(Answer::from),
-        Command::Emit(options) => emit::run(&options),
-        Command::Profile(options) => profile::run(&options).map(Answer::from),
-        Command::Tune(options) => commands::tune::run(&options),
-        Command::Freeze(options) => freeze::run(&options),
-        Command::Doctor(options) => doctor::run(&options),
-        Command::Ablation(options) => ablation::run(&options).map(Answer::from),
-    };
-    // The work is saved by now, so a closed pipe is no failure.
-    match answer {
-        Ok(Answer { text, is_yes }) => {
-            let _ = write!(io::stdout(), "{text}");
-            ExitCode::from(if is_yes { 0 } else { 3 })
+
+    match commands::run(&command) {
+        Ok(answer) => {
+            // The work is saved by now, so a closed pipe is no failure.
+            let _ = write!(io::stdout(), "{}", answer.text);
+            match answer.verdict {
+                Verdict::Yes => ExitCode::SUCCESS,
+                Verdict::No => ExitCode::from(3),
+            }
         }
         Err(error) => {
-            let _ = writeln!(
-                io::stderr(),
-                "{}: {error:#}",
-                console::style("error").for_stderr().red().bold()
-            );
+            let label = style("error").for_stderr().red().bold();
+            system::progress::say(format!("{label}: {error:#}"));
             ExitCode::FAILURE
         }
     }

@@ -1,256 +1,103 @@
-//! Measures what each piece of the search buys.
-//!
-//! A plan is timed when some search first asks for it, and every later search is given the same time. The
-//! finalists of a search are judged by a second and longer race, so that a lucky trial earns nothing.
+//! `cargo facc ablation`: a table of what each piece of the tuner's search contributes. It is for FACC's developers.
 
-use crate::commands::cli::Ablation;
-use crate::measure::kernel;
-use crate::measure::machine;
-use crate::measure::size::Size;
-use crate::render::summary;
+use super::Answer;
+use super::sizes::Sizes;
+use crate::measure::{kernel, machine};
+use crate::render::table;
 use crate::system::progress::Progress;
+use crate::tune::ablation::{self, Outcome};
 use crate::tune::codelets;
-use crate::tune::search::{self, Settings, Technique};
-use crate::tune::space::Space;
-use crate::tune::stopwatch::Stopwatch;
+use crate::tune::search::Settings;
 use anyhow::{Result, ensure};
-use facc_kernels::{Passes, Plan, Tuning, Unit};
-use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use clap::{Args, value_parser};
+use facc_kernels::Tuning;
 
-/// How many finalists a search has.
-const JUDGED: usize = 3;
-
-/// One search: its trials, and the time of what it found over that of the best that any search found.
-#[derive(Clone, Copy)]
-struct Outcome {
-    trials: usize,
-    time: f64,
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    sizes: Sizes,
+    /// How often each search is run on each size
+    #[arg(long, default_value_t = 20, value_parser = value_parser!(u64).range(2..=1000))]
+    seeds: u64,
 }
 
-fn variants() -> Vec<(&'static str, Settings)> {
-    let all = Settings::default;
-    let alone = || Settings {
-        parts: 1,
-        seeds: false,
-        entropy: false,
-        ..all()
-    };
-    vec![
-        (
-            "Random",
-            Settings {
-                techniques: vec![Technique::Random],
-                ..alone()
-            },
-        ),
-        (
-            "Techniques in turn",
-            Settings {
-                bandit: false,
-                ..alone()
-            },
-        ),
-        ("Bandit alone", alone()),
-        (
-            "Bandit and tree",
-            Settings {
-                parts: all().parts,
-                ..alone()
-            },
-        ),
-        (
-            "Bandit and seeds",
-            Settings {
-                seeds: true,
-                ..alone()
-            },
-        ),
-        (
-            "Bandit and entropy stop",
-            Settings {
-                entropy: true,
-                ..alone()
-            },
-        ),
-        (
-            "All but the bandit",
-            Settings {
-                bandit: false,
-                ..all()
-            },
-        ),
-        ("All but the tree", Settings { parts: 1, ..all() }),
-        (
-            "All but the seeds",
-            Settings {
-                seeds: false,
-                ..all()
-            },
-        ),
-        (
-            "All but the entropy stop",
-            Settings {
-                entropy: false,
-                ..all()
-            },
-        ),
-        ("All", all()),
-    ]
-}
-
-/// Gives the table of results.
-pub fn run(options: &Ablation) -> Result<String> {
-    let (sizes, variants) = (options.sizes.named(), variants());
+pub fn run(options: &Options) -> Result<Answer> {
+    let sizes = options.sizes.named();
     ensure!(!sizes.is_empty(), "no size is named\nhelp: pass --sizes");
+
+    // Each variant is run with two budgets.
+    let variants = ablation::variants();
     let budgets = [Settings::default().trials / 4, Settings::default().trials];
-    let columns = variants.iter().flat_map(|(_, it)| {
-        budgets.map(|trials| Settings {
-            trials,
-            ..it.clone()
-        })
-    });
-    let columns: Vec<Settings> = columns.collect();
-    let (progress, mut tuning, mut by_size) =
-        (Progress::new(sizes.len()), Tuning::default(), Vec::new());
-    for size in &sizes {
+    let mut searches = Vec::new();
+    for (_, settings) in &variants {
+        for trials in budgets {
+            searches.push(Settings {
+                trials,
+                ..settings.clone()
+            });
+        }
+    }
+
+    let progress = Progress::new(sizes.len());
+    let mut tuning = Tuning::default();
+    let mut by_size = Vec::new();
+    for &size in &sizes {
         progress.begin(size);
-        for unit in kernel::isas().into_iter().map(|isa| Unit {
-            isa,
-            precision: size.precision,
-        }) {
-            if !codelets::are_known(unit, &tuning) {
-                tuning.codelets.extend(codelets::measure(unit));
+        for isa in kernel::isas() {
+            if !codelets::are_known(size.unit(isa), &tuning) {
+                tuning.codelets.extend(codelets::measure(size.unit(isa)));
             }
         }
-        by_size.push(outcomes(
-            *size,
+        by_size.push(ablation::compare(
+            size,
             &tuning,
-            &columns,
+            &searches,
             options.seeds,
             &progress,
         )?);
     }
 
-    let cells = |column: usize| {
-        let over_sizes = |value: fn(Outcome) -> f64| -> Vec<f64> {
-            let of_seed = |seed| {
-                mean(&Vec::from_iter(
-                    by_size.iter().map(|all| value(all[column][seed])),
-                ))
-            };
-            (0..options.seeds as usize).map(of_seed).collect()
-        };
-        let (trials, excess) = (
-            over_sizes(|it| it.trials as f64),
-            over_sizes(|it| 100.0 * (it.time - 1.0)),
-        );
-        [
-            format!("{:.0}", mean(&trials)),
-            format!("{:.1} ± {:.1}%", mean(&excess), standard_error(&excess)),
-        ]
-    };
-    let row = |(index, (name, _)): (usize, &(&str, _))| {
-        [name.to_string()]
-            .into_iter()
-            .chain(cells(2 * index))
-            .chain(cells(2 * index + 1))
-            .collect()
-    };
-    let [few, many] = budgets.map(|budget| format!("Trials, of {budget}"));
-    let head = ["Search", &few, "Over the best", &many, "Over the best"];
-    let table = summary::markdown(&head, variants.iter().enumerate().map(row).collect());
-    Ok(format!(
-        "{}: the mean of {} sizes and {} seeds\n\n{table}",
+    let mut head = vec!["Search".to_owned()];
+    for budget in budgets {
+        head.extend([format!("Trials, of {budget}"), "Over the best".into()]);
+    }
+    let mut rows = Vec::new();
+    for (index, (name, _)) in variants.iter().enumerate() {
+        let mut row = vec![name.to_string()];
+        row.extend(cells(&by_size, 2 * index));
+        row.extend(cells(&by_size, 2 * index + 1));
+        rows.push(row);
+    }
+
+    Ok(Answer::text(format!(
+        "{}: the mean of {} sizes and {} seeds\n\n{}",
         machine::cpu(),
         sizes.len(),
-        options.seeds
-    ))
+        options.seeds,
+        table::markdown(&head, &rows)
+    )))
 }
 
-/// By settings, and then by seed.
-fn outcomes(
-    size: Size,
-    tuning: &Tuning,
-    all: &[Settings],
-    seeds: u64,
-    progress: &Progress,
-) -> Result<Vec<Vec<Outcome>>> {
-    let (watch, space) = (
-        Stopwatch::new(size)?,
-        Space::new(size, &kernel::isas(), tuning),
-    );
-    let trials = Replay::new(|plan| watch.trial(&plan));
-    let finals = Replay::new(|plan| watch.finals(&[plan], None).map(|times| times[1] / times[0]));
-    let outcome = |settings: &Settings, seed: u64| {
-        let tried = search::search(
-            &space,
-            &Settings {
-                seed,
-                ..settings.clone()
-            },
-            |passes| trials.time(passes),
-        );
-        let times = search::best(&tried, JUDGED)
-            .into_iter()
-            .filter_map(|passes| finals.time(&passes));
-        progress.tick();
-        Outcome {
-            trials: tried.len(),
-            time: times.fold(f64::INFINITY, f64::min),
+/// From `outcomes[size][search][seed]`: the trials of one search, and how much slower than the best its plans are.
+fn cells(outcomes: &[Vec<Vec<Outcome>>], search: usize) -> [String; 2] {
+    let mut trials = Vec::new();
+    let mut excess = Vec::new();
+    for seed in 0..outcomes[0][search].len() {
+        let mut trials_by_size = Vec::new();
+        let mut excess_by_size = Vec::new();
+        for of_size in outcomes {
+            let outcome = of_size[search][seed];
+            trials_by_size.push(outcome.trials as f64);
+            excess_by_size.push(100.0 * (outcome.time - 1.0));
         }
-    };
-    let mut outcomes: Vec<Vec<_>> = all
-        .iter()
-        .map(|it| (0..seeds).map(|seed| outcome(it, seed)).collect())
-        .collect();
-    let best = outcomes
-        .iter()
-        .flatten()
-        .map(|outcome| outcome.time)
-        .fold(f64::INFINITY, f64::min);
-    ensure!(
-        best.is_finite(),
-        "{size} has no plan of passes to search for\nhelp: name sizes with small factors"
-    );
-    outcomes
-        .iter_mut()
-        .flatten()
-        .for_each(|outcome| outcome.time /= best);
-    progress.end(format!(
-        "{} plans timed; the best takes {best:.2} of the estimate's time",
-        trials.count()
-    ));
-    Ok(outcomes)
-}
-
-/// Times each plan once.
-struct Replay<F> {
-    measure: F,
-    known: Mutex<BTreeMap<Passes, Option<f64>>>,
-}
-
-impl<F: Fn(Plan) -> Option<f64>> Replay<F> {
-    fn new(measure: F) -> Replay<F> {
-        Replay {
-            measure,
-            known: Mutex::default(),
-        }
+        trials.push(mean(&trials_by_size));
+        excess.push(mean(&excess_by_size));
     }
 
-    fn time(&self, passes: &Passes) -> Option<f64> {
-        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        *known
-            .entry(passes.clone())
-            .or_insert_with(|| (self.measure)(Plan::Passes(passes.clone())))
-    }
-
-    fn count(self) -> usize {
-        self.known
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
-            .len()
-    }
+    [
+        format!("{:.0}", mean(&trials)),
+        format!("{:.1} ± {:.1}%", mean(&excess), standard_error(&excess)),
+    ]
 }
 
 fn mean(values: &[f64]) -> f64 {
@@ -258,12 +105,21 @@ fn mean(values: &[f64]) -> f64 {
 }
 
 fn standard_error(values: &[f64]) -> f64 {
-    let (centre, count) = (mean(values), values.len() as f64);
-    (values
-        .iter()
-        .map(|value| (value - centre).powi(2))
-        .sum::<f64>()
-        / (count - 1.0)
-        / count)
-        .sqrt()
+    let mean = mean(values);
+    let count = values.len() as f64;
+    let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+    (squares / (count - 1.0) / count).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_error_is_that_of_the_mean_over_seeds() {
+        let one_size =
+            |times: [f64; 2]| vec![times.map(|time| Outcome { trials: 24, time }).to_vec()];
+        let outcomes = [one_size([1.0, 1.2]), one_size([1.2, 1.4])];
+        assert_eq!(cells(&outcomes, 0), ["24", "20.0 ± 10.0%"]);
+    }
 }

@@ -1,25 +1,36 @@
 //! What a command that has run gives back.
 
-use serde_json::Value;
+use anyhow::Result;
+use serde::Serialize;
 
 pub struct Answer {
-    /// For standard output.
+    /// The text for standard output.
     pub text: String,
-    /// False if the function is kept, a tool is missing, or the like. The exit code is then 3.
-    pub is_yes: bool,
+    pub verdict: Verdict,
+}
+
+/// Decides the exit code.
+#[derive(Clone, Copy)]
+pub enum Verdict {
+    Yes,
+    /// The function is kept, a tool is missing, or the like.
+    No,
 }
 
 impl Answer {
-    pub fn new(as_json: bool, json: Value, text: String, is_yes: bool) -> Answer {
-        Answer {
-            text: if as_json { format!("{json:#}\n") } else { text },
-            is_yes,
-        }
+    pub fn text(text: String) -> Answer {
+        let verdict = Verdict::Yes;
+        Answer { text, verdict }
     }
-}
 
-impl From<String> for Answer {
-    fn from(text: String) -> Answer {
-        Answer { text, is_yes: true }
+    pub fn json(value: &impl Serialize) -> Result<Answer> {
+        // As a `Value` the keys are sorted, as in all of FACC's JSON.
+        let value = serde_json::to_value(value)?;
+        Ok(Answer::text(format!("{value:#}\n")))
+    }
+
+    pub fn yes_if(self, condition: bool) -> Answer {
+        let verdict = if condition { Verdict::Yes } else { Verdict::No };
+        Answer { verdict, ..self }
     }
 }

@@ -1,106 +1,116 @@
 //! `cargo facc report`: what the last build accelerated and kept.
 
-use crate::commands::answer::Answer;
-use crate::commands::bench::{self, Timing};
-use crate::commands::cli::{Report, Selection};
-use crate::project::builds::{self, Builds, Function, plain};
-use crate::project::cargo::{items, text};
-use crate::render::html;
-use crate::system::files;
-use crate::system::progress;
+use super::Answer;
+use crate::measure::speedups::{self, FunctionTimes};
+use crate::project::package::{Package, Selection};
+use crate::project::reports::{Reports, Workspace};
+use crate::render::html::Page;
+use crate::render::report::{self, Listing};
+use crate::system::{files, progress};
 use anyhow::Result;
-use console::style;
-use serde_json::{Value, json};
+use clap::Args;
+use serde::Serialize;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
 
-fn library(report: &Value, all: bool) -> String {
-    let functions = builds::functions(report);
-    let (shown, others): (Vec<Function>, Vec<Function>) =
-        functions.iter().partition(|it| all || it.is_notable());
-    let mut lines = vec![
-        style(format!(
-            "{}, library {}",
-            text(&report["package"]),
-            text(&report["library"])
-        ))
-        .bold()
-        .to_string(),
-    ];
-    lines.extend(items(&report["notes"]).map(|note| format!("  note: {}", plain(&text(note)))));
-    for function in shown {
-        let (status, why) = match function.is_accelerated() {
-            true => (style("accelerated").green(), function.text("range")),
-            false => (style("kept       ").yellow(), function.text("reason")),
-        };
-        lines.push(format!(
-            "  {status}  {} ({})",
-            style(plain(function.name())).bold(),
-            plain(&function.place())
-        ));
-        let unlock = function.text("unlock").map(|line| format!("add {line}"));
-        lines.extend(
-            why.into_iter()
-                .chain(unlock.as_deref())
-                .map(|line| format!("               {}", plain(line))),
-        );
-    }
-    lines.extend(
-        (!others.is_empty())
-            .then(|| format!("  Other functions: {}. --all lists them.", others.len())),
-    );
-    lines.join("\n") + "\n\n"
+#[derive(Args)]
+pub struct Options {
+    /// Also write one page with each original beside its adapter, and plots [default: target/facc/report.html]
+    #[arg(long, value_name = "FILE")]
+    html: Option<Option<PathBuf>>,
+    /// With --html: do not run `bench` for the functions that it has not measured
+    #[arg(long, requires = "html")]
+    no_bench: bool,
+    /// Also list the functions that are no transform
+    #[arg(long)]
+    all: bool,
+    /// Print each library's report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    workspace: Workspace,
 }
 
-/// What `bench` has saved, after it has run on each member that has a new adapter.
-fn timings(builds: &Builds, may_measure: bool) -> Vec<Timing> {
-    for (name, manifest) in builds.members.iter().filter(|_| may_measure) {
-        let saved = bench::saved(&builds.folder, name);
-        let is_new = |it: Function| {
-            it.is_accelerated()
-                && it.library["package"] == *name
-                && !saved.iter().any(|timing| timing.is_of(it))
-        };
-        if builds.functions().any(is_new) {
+#[derive(Serialize)]
+struct Json<'r> {
+    version: u32,
+    libraries: Vec<&'r Value>,
+}
+
+pub fn run(options: &Options) -> Result<Answer> {
+    let reports = Reports::find(&options.workspace)?;
+    if let Some(file) = &options.html {
+        let default_file = reports.results.join("report.html");
+        write_page(&reports, file.as_ref().unwrap_or(&default_file), options)?;
+    }
+
+    if options.json {
+        let libraries = reports
+            .libraries
+            .iter()
+            .map(|library| &library.json)
+            .collect();
+        return Answer::json(&Json {
+            version: 1,
+            libraries,
+        });
+    }
+
+    let listing = if options.all {
+        Listing::All
+    } else {
+        Listing::Transforms
+    };
+    let mut text = String::new();
+    for library in &reports.libraries {
+        text += &report::library(library, listing);
+    }
+    let count = reports
+        .entries()
+        .filter(|entry| entry.is_accelerated())
+        .count();
+    text +=
+        &format!("{count} accelerated. `cargo facc explain FUNCTION` has the evidence for each.\n");
+    Ok(Answer::text(text))
+}
+
+fn write_page(reports: &Reports, file: &Path, options: &Options) -> Result<()> {
+    // Measuring builds the package again, so the page reads the adapters first.
+    let page = Page::new(reports);
+
+    let mut times: Vec<FunctionTimes> = Vec::new();
+    for (name, manifest) in &reports.members {
+        if !options.no_bench && has_unmeasured_adapter(reports, name) {
             progress::say(format!(
                 "Measuring `{name}` for the plots of speed; --no-bench skips that."
             ));
-            if let Err(error) = bench::measure(&Selection::of(manifest), &[]) {
+            if let Err(error) = measure(manifest) {
                 progress::say(format!(
                     "warning: `{name}` gets no plot of speed: {error:#}"
                 ));
             }
         }
+        times.extend(speedups::saved(&reports.results, name));
     }
-    builds
-        .members
-        .keys()
-        .flat_map(|name| bench::saved(&builds.folder, name))
-        .collect()
+
+    files::write(file, page.render(&times))?;
+    progress::say(format!("Wrote {}", file.display()));
+    Ok(())
 }
 
-pub fn run(options: &Report) -> Result<Answer> {
-    let builds = Builds::find(&options.workspace)?;
-    let mut summary: String = builds
-        .libraries
-        .iter()
-        .map(|report| library(report, options.all))
-        .collect();
-    let count = builds
-        .functions()
-        .filter(|function| function.is_accelerated())
-        .count();
-    summary +=
-        &format!("{count} accelerated. `cargo facc explain FUNCTION` has the evidence for each.\n");
-    if let Some(file) = &options.html {
-        // Measuring builds again, so the adapters are read first.
-        let page = html::Page::of(&builds);
-        let file = file.clone().unwrap_or(builds.folder.join("report.html"));
-        files::write(&file, page.render(&timings(&builds, !options.no_bench)))?;
-        progress::say(format!("Wrote {}", file.display()));
+fn has_unmeasured_adapter(reports: &Reports, package: &str) -> bool {
+    let saved = speedups::saved(&reports.results, package);
+    for entry in reports.entries() {
+        let is_measured = saved.iter().any(|times| times.is_of(entry));
+        if entry.library.package == package && entry.is_accelerated() && !is_measured {
+            return true;
+        }
     }
-    Ok(Answer::new(
-        options.json,
-        json!({"version": 1, "libraries": builds.libraries}),
-        summary,
-        true,
-    ))
+    false
+}
+
+fn measure(manifest: &Path) -> Result<()> {
+    let selection = Selection::of(manifest);
+    speedups::measure(&Package::find(&selection)?, &[])?;
+    Ok(())
 }

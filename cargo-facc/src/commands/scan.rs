@@ -1,56 +1,28 @@
-//! `cargo facc scan`: what `.everywhere()` would do with some sources.
+//! `cargo facc scan`: says what `.everywhere()` would do with some sources.
 
-use crate::commands::cli::Scan;
-use crate::commands::worker::{self, Worker};
+use super::Answer;
+use super::sources::{BuildFolder, ReportJson, Sources};
+use crate::render;
 use anyhow::Result;
-use facc_build::Report;
+use clap::Args;
+use facc_build::standalone::Purpose;
 
-const LIBRARY: &str = "scan";
-
-pub fn run(options: &Scan) -> Result<String> {
-    if worker::is_this_process() {
-        return worker::work(&worker::builder(&options.sources, true), LIBRARY, summary);
-    }
-    let (report, summary) = Worker::new()?.run(LIBRARY)?;
-    Ok(if options.json {
-        format!("{report:#}\n")
-    } else {
-        summary
-    })
+#[derive(Args)]
+pub struct Options {
+    /// Print the report as JSON, with every function that was looked at
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    sources: Sources,
 }
 
-/// The transforms, and what a line in build.rs may show to be one.
-pub fn summary(report: &Report) -> String {
-    let mut found = Vec::from_iter(
-        report
-            .functions
-            .iter()
-            .filter(|it| it.convention.is_some() || it.unlock.is_some()),
-    );
-    found.sort_by_key(|function| function.reason.is_some());
-    let transforms = found
-        .iter()
-        .filter(|function| function.convention.is_some())
-        .count();
-    let replaced = found
-        .iter()
-        .filter(|function| function.reason.is_none())
-        .count();
-    let skipped = format!(
-        "{} unlikely functions were skipped; --exhaustive tries them too",
-        report.skipped
-    );
-    let notes: String = report
-        .notes
-        .iter()
-        .chain((report.skipped > 0).then_some(&skipped))
-        .map(|note| format!("note: {note}\n"))
-        .collect();
-    let entries: String = found
-        .iter()
-        .map(|function| format!("{function}\n"))
-        .collect();
-    format!(
-        "{entries}{notes}Transforms found: {transforms}. Of those, FACC would replace {replaced}.\n"
-    )
+pub fn run(options: &Options) -> Result<Answer> {
+    let mut config = options.sources.config(Purpose::Scan);
+    config.everywhere = true;
+    let report = BuildFolder::new()?.build(&config, "scan")?.report;
+
+    if options.json {
+        return Answer::json(&ReportJson::new(&report));
+    }
+    Ok(Answer::text(render::report::findings(&report)))
 }

@@ -1,130 +1,144 @@
-//! `cargo facc tune`: takes each step whose result the tuning file lacks, and saves it.
+//! `cargo facc tune`: takes each step whose result the tuning file lacks, and saves the file after each.
 
-use crate::commands::answer::Answer;
-use crate::commands::cli::Tune;
-use crate::measure::kernel;
-use crate::measure::machine;
+use super::Answer;
+use super::sizes::Sizes;
 use crate::measure::originals::Racer;
-use crate::measure::size::Size;
-use crate::project::package::{Build, Function, Package};
-use crate::render::summary;
+use crate::measure::{Size, kernel, machine};
+use crate::project::package::{Function, HarnessBuild, Package, Selection};
+use crate::render;
+use crate::system::env;
 use crate::system::progress::{self, Progress};
-use crate::tune::codelets;
 use crate::tune::search::Settings;
-use crate::tune::store::Store;
-use crate::tune::transforms;
-use anyhow::{Result, bail};
+use crate::tune::store::{Earlier, Store};
+use crate::tune::{codelets, transforms};
+use anyhow::{Result, bail, ensure};
+use clap::Args;
 use facc_kernels::{Tuning, Unit};
 use std::collections::{BTreeMap, BTreeSet};
-use std::thread;
+use std::path::PathBuf;
 
-/// A library and a function.
-type Name = (String, String);
+#[derive(Args)]
+#[command(mut_arg("sizes", |sizes| sizes.conflicts_with_all(["features", "no_default_features", "profile"])))]
+pub struct Options {
+    /// Print the results as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    sizes: Sizes,
+    /// With --sizes: the file to write [default: facc-tuning.toml beside the package's Cargo.toml]
+    #[arg(long, value_name = "PATH", requires = "sizes", conflicts_with_all = ["package", "manifest_path"])]
+    file: Option<PathBuf>,
+    /// Discard all that the file holds, and measure anew
+    #[arg(long)]
+    force: bool,
+    /// The most plans that the search times for one size
+    #[arg(long, value_name = "COUNT", default_value_t = Settings::default().trials as u16)]
+    trials: u16,
+    #[command(flatten, next_help_heading = "Package")]
+    selection: Selection,
+}
+
+/// The names of a library and of a function in it, as in `Tuning::originals`.
+type FunctionKey = (String, String);
 
 /// What is to be tuned.
+#[derive(Default)]
 struct Goal {
     sizes: BTreeSet<Size>,
     /// The back end that competes with FACC's own kernels.
     rival: Option<&'static str>,
     /// The functions to race against their adapters, each with the sizes that it runs on.
-    functions: BTreeMap<Name, BTreeSet<Size>>,
+    functions: BTreeMap<FunctionKey, BTreeSet<Size>>,
 }
 
-pub fn run(options: &Tune) -> Result<Answer> {
+pub fn run(options: &Options) -> Result<Answer> {
     let (path, package) = match &options.file {
         Some(path) => (path.clone(), None),
-        None => Package::find(&options.selection)
-            .map(|it| (it.manifest.with_file_name(Tuning::FILE), Some(it)))?,
+        None => {
+            let package = Package::find(&options.selection)?;
+            (package.manifest.with_file_name(Tuning::FILE), Some(package))
+        }
     };
-    let (mut store, named) = (
-        Store::open(&path, machine::cpu(), options.force)?,
-        options.sizes.named(),
-    );
-    let package = package.filter(|_| named.is_empty());
+    let earlier = if options.force {
+        Earlier::Discard
+    } else {
+        Earlier::Keep
+    };
+    let mut store = Store::open(&path, &machine::cpu(), earlier)?;
+
+    let named = options.sizes.named();
     let goal = match &package {
-        Some(package) => survey(package)?,
-        None => Goal {
+        Some(package) if named.is_empty() => goal_of(package)?,
+        _ => Goal {
             sizes: named,
             rival: kernel::back_end(),
-            functions: BTreeMap::new(),
+            ..Goal::default()
         },
     };
-    let threads = thread::available_parallelism().map_or(1, usize::from);
-    fill_databases(
-        &mut store,
-        &goal,
-        &Settings {
-            trials: options.trials.into(),
-            threads,
-            ..Settings::default()
-        },
-    )?;
+    let settings = Settings {
+        trials: options.trials.into(),
+        threads: env::cores(),
+        ..Settings::default()
+    };
+
+    tune_sizes(&mut store, &goal, &settings)?;
     if let Some(package) = &package {
         race_originals(&mut store, &goal, package)?;
     }
+
+    let path = path.display();
     progress::say(format!(
-        "{} is up to date. To measure anew, pass --force.",
-        path.display()
+        "{path} is up to date. To measure anew, pass --force."
     ));
-    let (json, table) = (
-        summary::json(&store.tuning, &goal.sizes),
-        summary::table(&store.tuning, &goal.sizes),
-    );
-    Ok(Answer::new(options.json, json, table, true))
+    if options.json {
+        return Answer::json(&render::tuning::summary(&store.tuning, &goal.sizes));
+    }
+    Ok(Answer::text(render::tuning::table(
+        &store.tuning,
+        &goal.sizes,
+    )))
 }
 
-fn name(function: &Function) -> Name {
-    (function.library.clone(), function.name.clone())
-}
+/// Builds the package to learn which sizes it uses.
+fn goal_of(package: &Package) -> Result<Goal> {
+    let build = package.build_with_harnesses()?;
 
-fn left_out(function: &Function, error: &anyhow::Error) -> String {
-    format!(
-        "warning: `{}` of library {} cannot be raced, and is left out: {error:#}",
-        function.name, function.library
-    )
-}
-
-/// Builds the package to learn what it uses.
-fn survey(package: &Package) -> Result<Goal> {
-    let build = package.build()?;
-    let mut functions = BTreeMap::new();
+    let mut goal = Goal::default();
     for function in &build.functions {
         match Racer::link(&build, function) {
-            Ok(racer) => _ = functions.insert(name(function), racer.sizes),
+            Ok(racer) => {
+                goal.functions.insert(key(function), racer.kernel_sizes);
+            }
             Err(error) => progress::say(left_out(function, &error)),
         }
     }
-    if functions.is_empty() {
-        bail!(
-            "no function of `{}` can be raced\nhelp: name the sizes that it uses with --sizes",
-            package.name
-        );
-    }
-    if !build.features.iter().any(|feature| feature == "native") {
+    ensure!(
+        !goal.functions.is_empty(),
+        "no function of `{}` can be raced\nhelp: name the sizes that it uses with --sizes",
+        package.name
+    );
+
+    if build.has_feature("native") {
+        goal.sizes = goal.functions.values().flatten().copied().collect();
+        goal.rival = rival(package, &build)?;
+    } else {
         progress::say("note: the feature `native` of facc is off, so there are no plans to tune");
-        return Ok(Goal {
-            sizes: BTreeSet::new(),
-            rival: None,
-            functions,
-        });
     }
-    Ok(Goal {
-        sizes: functions.values().flatten().copied().collect(),
-        rival: rival(package, &build)?,
-        functions,
-    })
+    Ok(goal)
 }
 
 /// The back end that the package links, if this program can time it.
-fn rival(package: &Package, build: &Build) -> Result<Option<&'static str>> {
-    let linked = ["fftw", "rustfft"]
-        .into_iter()
-        .find(|name| build.features.iter().any(|feature| feature == name));
+fn rival(package: &Package, build: &HarnessBuild) -> Result<Option<&'static str>> {
+    let linked = build.other_back_end();
+    if linked == kernel::back_end() {
+        return Ok(linked);
+    }
+
     match linked {
-        _ if linked == kernel::back_end() => return Ok(linked),
-        // A tuned plan would take FFTW's place without having met it.
+        // A tuned plan would take FFTW's place without having raced it.
         Some("fftw") => bail!(
-            "`{}` links FFTW, and this tuner was built without it\nhelp: cargo install cargo-facc --features fftw",
+            "`{}` links FFTW, and this tuner was built without it\n\
+             help: cargo install cargo-facc --features fftw",
             package.name
         ),
         Some(name) => progress::say(format!(
@@ -135,88 +149,100 @@ fn rival(package: &Package, build: &Build) -> Result<Option<&'static str>> {
     Ok(None)
 }
 
-fn fill_databases(store: &mut Store, goal: &Goal, settings: &Settings) -> Result<()> {
-    let sizes: Vec<&Size> = goal
-        .sizes
-        .iter()
-        .filter(|it| !store.tuning.transforms.contains_key(&it.key()))
-        .collect();
-    let isas = kernel::isas();
-    let units = sizes.iter().flat_map(|size| {
-        isas.iter().map(|&isa| Unit {
-            isa,
-            precision: size.precision,
-        })
-    });
-    let units: BTreeSet<Unit> = units
-        .filter(|unit| !codelets::are_known(*unit, &store.tuning))
-        .collect();
-    if sizes.len() < goal.sizes.len() {
+/// Times the codelets that the missing sizes need, and then finds a plan for each of those sizes.
+fn tune_sizes(store: &mut Store, goal: &Goal, settings: &Settings) -> Result<()> {
+    let mut sizes = goal.sizes.clone();
+    sizes.retain(|size| !store.tuning.transforms.contains_key(&size.key()));
+    let units = untimed_units(&sizes, &store.tuning);
+
+    let total = goal.sizes.len();
+    if sizes.len() < total {
         progress::say(format!(
-            "{} of {} sizes are tuned already",
-            goal.sizes.len() - sizes.len(),
-            goal.sizes.len()
+            "{} of {total} sizes are tuned already",
+            total - sizes.len()
         ));
     }
+
     let progress = Progress::new(units.len() + sizes.len());
     for unit in units {
         progress.begin(format!("codelets of {}", unit.name()));
         let measured = codelets::measure(unit);
-        let count = measured.len();
+        let result = format!("{} timed", measured.len());
+
         store.tuning.codelets.extend(measured);
         store.save()?;
-        progress.end(format!("{count} timed"));
+        progress.end(result);
     }
+
     for size in sizes {
         progress.begin(size);
-        let entry = transforms::measure(*size, &store.tuning, settings, goal.rival, || {
+        let entry = transforms::measure(size, &store.tuning, settings, goal.rival, || {
             progress.tick()
         })?;
-        let line = summary::line(&entry, kernel::default_plan(*size));
+        let result = render::tuning::winner(&entry, kernel::default_plan(size));
+
         store.tuning.transforms.insert(size.key(), entry);
-        // A function that runs on this size has not met its new adapter.
-        store.tuning.originals.retain(|name, _| {
-            !goal
-                .functions
-                .get(name)
-                .is_some_and(|sizes| sizes.contains(size))
-        });
+        // A function that runs on this size has a new adapter, and must be raced again.
+        for (function, its_sizes) in &goal.functions {
+            if its_sizes.contains(&size) {
+                store.tuning.originals.remove(function);
+            }
+        }
         store.save()?;
-        progress.end(line);
+        progress.end(result);
     }
     Ok(())
 }
 
-/// Builds the package again, so that each original meets an adapter that has the tuned plans.
+fn untimed_units(sizes: &BTreeSet<Size>, tuning: &Tuning) -> BTreeSet<Unit> {
+    let mut units = BTreeSet::new();
+    for isa in kernel::isas() {
+        for size in sizes {
+            units.insert(size.unit(isa));
+        }
+    }
+    units.retain(|unit| !codelets::are_known(*unit, tuning));
+    units
+}
+
+/// Builds the package again, so that each original races an adapter that has the tuned plans.
 fn race_originals(store: &mut Store, goal: &Goal, package: &Package) -> Result<()> {
-    let due: Vec<&Name> = goal
-        .functions
-        .keys()
-        .filter(|name| !store.tuning.originals.contains_key(name))
-        .collect();
+    let mut due: Vec<&FunctionKey> = goal.functions.keys().collect();
+    due.retain(|function| !store.tuning.originals.contains_key(function));
     if due.is_empty() {
         return Ok(());
     }
-    let build = package.build()?;
+
+    let build = package.build_with_harnesses()?;
     let progress = Progress::new(due.len());
-    for function in build
-        .functions
-        .iter()
-        .filter(|function| due.contains(&&name(function)))
-    {
-        progress.begin(format!(
-            "`{}` of library {}",
-            function.name, function.library
-        ));
-        match Racer::link(&build, function).and_then(|racer| racer.race(|| progress.tick())) {
+    for function in &build.functions {
+        if !due.contains(&&key(function)) {
+            continue;
+        }
+
+        progress.begin(function.label());
+        match race(&build, function, &progress) {
             Ok(kept) => {
-                let line = summary::kept(&kept);
-                store.tuning.originals.insert(name(function), kept);
+                let result = render::tuning::kept_sizes(&kept);
+                store.tuning.originals.insert(key(function), kept);
                 store.save()?;
-                progress.end(line);
+                progress.end(result);
             }
             Err(error) => progress.say(left_out(function, &error)),
         }
     }
     Ok(())
+}
+
+fn race(build: &HarnessBuild, function: &Function, progress: &Progress) -> Result<BTreeSet<usize>> {
+    Racer::link(build, function)?.sizes_won_by_original(|| progress.tick())
+}
+
+fn key(function: &Function) -> FunctionKey {
+    (function.library.clone(), function.name.clone())
+}
+
+fn left_out(function: &Function, error: &anyhow::Error) -> String {
+    let function = function.label();
+    format!("warning: {function} cannot be raced, and is left out: {error:#}")
 }

@@ -1,27 +1,31 @@
-//! The runtime's kernels, through `facc_native.h` and `facc_backend.h`.
+//! Runs the runtime's FFT kernels directly, through `facc_native.h` and `facc_backend.h`.
 
-use crate::measure::arrays::Arrays;
-use crate::measure::size::Size;
+use super::Size;
+use super::arrays::Arrays;
 use facc_kernels::{Isa, Plan, Recipe, Tuning};
 use facc_runtime as _;
 use std::ffi::{c_int, c_uint, c_void};
-use std::{mem::MaybeUninit, ptr};
+use std::mem::MaybeUninit;
+use std::ptr;
+
+/// The sign of the exponent in a forward transform.
+const FORWARD: c_int = -1;
 
 /// A `facc_kernel`.
 #[repr(C)]
-struct Raw {
-    run: unsafe extern "C" fn(*const c_void, c_int, *const u8, *mut u8, *mut u8),
-    state: *const c_void,
-    scratch_bytes: usize,
-    alignment: usize,
-    in_place: c_int,
+pub(super) struct RawKernel {
+    pub run: unsafe extern "C" fn(*const c_void, c_int, *const u8, *mut u8, *mut u8),
+    pub state: *const c_void,
+    pub scratch_bytes: usize,
+    pub alignment: usize,
+    pub in_place: c_int,
 }
 
 /// A `facc_allocator`.
 #[repr(C)]
-struct Allocator {
-    resize: unsafe extern "C" fn(*mut c_void, *mut c_void, usize) -> *mut c_void,
-    context: *mut c_void,
+pub(super) struct Allocator {
+    pub resize: unsafe extern "C" fn(*mut c_void, *mut c_void, usize) -> *mut c_void,
+    pub context: *mut c_void,
 }
 
 unsafe extern "C" {
@@ -51,17 +55,18 @@ unsafe extern "C" {
     fn facc2_backend_kernel(
         points: usize,
         scalar: c_uint,
-        kernel: *mut Raw,
+        kernel: *mut RawKernel,
         memory: *const Allocator,
     ) -> c_int;
 }
 
 #[repr(align(64))]
-struct Line(#[expect(dead_code, reason = "only the runtime reads it")] [u8; 64]);
+struct CacheLine(#[expect(dead_code, reason = "only the runtime reads it")] [u8; 64]);
 
-/// The blocks that a plan was given, oldest first. Each is the spare capacity of an empty vector.
-type Blocks = Vec<Vec<Line>>;
+/// The memory that a plan was given. Each block is the spare capacity of an empty vector.
+type Blocks = Vec<Vec<CacheLine>>;
 
+/// The allocator for a plan: it frees `block`, or makes a new one if that is null.
 unsafe extern "C" fn resize(context: *mut c_void, block: *mut c_void, bytes: usize) -> *mut c_void {
     // SAFETY: `Kernel::native` passes its own blocks, and does not touch them while the runtime plans.
     let blocks = unsafe { &mut *context.cast::<Blocks>() };
@@ -69,7 +74,8 @@ unsafe extern "C" fn resize(context: *mut c_void, block: *mut c_void, bytes: usi
         blocks.retain(|given| given.as_ptr().addr() != block.addr());
         return ptr::null_mut();
     }
-    let mut fresh = Vec::<Line>::new();
+
+    let mut fresh = Vec::<CacheLine>::new();
     if fresh.try_reserve_exact(bytes.div_ceil(64).max(1)).is_err() {
         return ptr::null_mut();
     }
@@ -80,78 +86,86 @@ unsafe extern "C" fn resize(context: *mut c_void, block: *mut c_void, bytes: usi
 
 /// The instruction sets of this machine, narrowest first.
 pub fn isas() -> Vec<Isa> {
-    Isa::ALL
-        .into_iter()
-        .filter(|isa| facc2_native_has(*isa as c_uint) != 0)
-        .collect()
+    let mut isas = Isa::ALL.to_vec();
+    isas.retain(|isa| facc2_native_has(*isa as c_uint) != 0);
+    isas
 }
 
 /// The back end that this program has beside FACC's own kernels. An unoptimised build has none.
 pub fn back_end() -> Option<&'static str> {
-    Tuning::BACK_ENDS
-        .into_iter()
-        .find(|name| *name == env!("FACC_KERNELS"))
+    let linked = env!("FACC_KERNELS");
+    Tuning::BACK_ENDS.into_iter().find(|name| *name == linked)
 }
 
-/// What a size runs on without tuning.
+/// The plan that the runtime picks for a size without tuning.
 pub fn default_plan(size: Size) -> Option<Plan> {
     let mut recipe = Recipe::default();
-    (facc2_native_estimate(size.points, scalar(size), &mut recipe) > 0.0)
-        .then(|| Plan::from(&recipe))
+    if facc2_native_estimate(size.points, scalar(size), &mut recipe) > 0.0 {
+        Some(Plan::from(&recipe))
+    } else {
+        None
+    }
 }
 
+/// The runtime's `facc_scalar` for a float is its width in bytes.
 fn scalar(size: Size) -> c_uint {
     size.precision.bytes() as c_uint
 }
 
 /// A forward transform that is ready to run.
 pub struct Kernel {
-    raw: Raw,
+    raw: RawKernel,
     size: Size,
-    /// What holds a native plan. A back end keeps its own.
+    /// The memory of a native plan. Another back end keeps its own.
     blocks: Option<Blocks>,
 }
 
-// SAFETY: a kernel never changes once it is made, and may run on many threads at once.
+// SAFETY: a kernel never changes once it is made, and the runtime lets it run on many threads at once.
 unsafe impl Sync for Kernel {}
 
 impl Kernel {
-    /// `None` if the runtime refuses the plan, or memory runs out.
+    /// Makes one of FACC's own kernels. Returns `None` if the runtime refuses the plan, or memory runs out.
     pub fn native(size: Size, plan: &Plan) -> Option<Kernel> {
         let mut blocks = Blocks::new();
         let memory = Allocator {
             resize,
             context: (&raw mut blocks).cast(),
         };
+        let recipe = Recipe::from(plan);
+
         // SAFETY: the runtime takes any size and recipe, and uses the allocator only during the call.
-        let state =
-            unsafe { facc2_native_plan(size.points, scalar(size), &Recipe::from(plan), &memory) };
-        // SAFETY: the plan is not null, and its blocks are alive.
-        let scratch_bytes = (!state.is_null()).then(|| unsafe { facc2_native_scratch(state) })?;
-        let raw = Raw {
+        let state = unsafe { facc2_native_plan(size.points, scalar(size), &recipe, &memory) };
+        if state.is_null() {
+            return None;
+        }
+
+        let raw = RawKernel {
             run: facc2_native_run,
             state,
-            scratch_bytes,
+            // SAFETY: the plan is not null, and its blocks are alive.
+            scratch_bytes: unsafe { facc2_native_scratch(state) },
             alignment: size.precision.bytes(),
             in_place: 1,
         };
-        Some(Kernel {
-            raw,
-            size,
-            blocks: Some(blocks),
-        })
+        let blocks = Some(blocks);
+        Some(Kernel { raw, size, blocks })
     }
 
-    /// That of [`back_end`], if it serves the size.
+    /// Makes the kernel of [`back_end`], if that serves the size.
     pub fn of_back_end(size: Size) -> Option<Kernel> {
         let mut raw = MaybeUninit::uninit();
-        // SAFETY: the kernel is filled if the result is positive. rustfft and FFTW need no allocator.
-        let raw = unsafe {
-            (facc2_backend_kernel(size.points, scalar(size), raw.as_mut_ptr(), ptr::null()) > 0)
-                .then(|| raw.assume_init())
+        // SAFETY: the pointer is to room for a kernel, and rustfft and FFTW need no allocator.
+        let outcome = unsafe {
+            facc2_backend_kernel(size.points, scalar(size), raw.as_mut_ptr(), ptr::null())
         };
+        if outcome <= 0 {
+            return None;
+        }
+
+        // SAFETY: a positive outcome says that the kernel is filled.
+        let raw = unsafe { raw.assume_init() };
         Some(Kernel {
-            raw: raw?,
+            raw,
             size,
             blocks: None,
         })
@@ -160,26 +174,31 @@ impl Kernel {
     /// Transforms the input into the output, `calls` times over.
     pub fn run(&self, arrays: &mut Arrays, calls: usize) {
         let [input, output, scratch] = self.pointers(arrays);
-        // SAFETY: the state lives as long as `self`. The arrays are apart, aligned to 64 and long enough.
-        (0..calls)
-            .for_each(|_| unsafe { (self.raw.run)(self.raw.state, -1, input, output, scratch) });
+        for _ in 0..calls {
+            // SAFETY: the state lives as long as `self`. The arrays are apart, aligned to 64 and long enough.
+            unsafe { (self.raw.run)(self.raw.state, FORWARD, input, output, scratch) };
+        }
     }
 
-    /// Runs only one pass of a plan of passes, `calls` times over.
+    /// Runs only one pass of a `Plan::Passes`, `calls` times over.
     pub fn run_pass(&self, index: usize, arrays: &mut Arrays, calls: usize) {
         assert!(self.blocks.is_some(), "only a native plan has passes");
         let [input, output, scratch] = self.pointers(arrays);
-        // SAFETY: as in `run`. The state is a native plan, which ignores the index of a pass that it lacks.
-        (0..calls).for_each(|_| unsafe {
-            facc2_native_pass(self.raw.state, index as c_uint, input, output, scratch)
-        });
+        for _ in 0..calls {
+            // SAFETY: as in `run`. The state is a native plan, which ignores the index of a pass that it lacks.
+            unsafe { facc2_native_pass(self.raw.state, index as c_uint, input, output, scratch) };
+        }
     }
 
+    /// Panics unless the input and the output are long enough.
     fn pointers(&self, arrays: &mut Arrays) -> [*mut u8; 3] {
         arrays.reserve_scratch(self.raw.scratch_bytes);
-        let [input, output] =
-            [&mut arrays.input, &mut arrays.output].map(|it| &mut it.bytes()[..self.size.bytes()]);
-        [input, output, arrays.scratch.bytes()].map(<[u8]>::as_mut_ptr)
+        let bytes = self.size.bytes();
+        [
+            arrays.input.bytes()[..bytes].as_mut_ptr(),
+            arrays.output.bytes()[..bytes].as_mut_ptr(),
+            arrays.scratch.bytes().as_mut_ptr(),
+        ]
     }
 }
 
@@ -187,87 +206,80 @@ impl Kernel {
 mod tests {
     use super::*;
     use facc_kernels::{Passes, Precision, Role, Unit, costs, feasible};
-    use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+    use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus as Random};
 
+    /// Asserts that the tuning file's check and the runtime agree on a plan, and returns whether they take it.
     fn assert_agreement(size: Size, plan: &Plan) -> bool {
         let verdict = feasible(plan, size.points, size.precision);
-        assert_eq!(
-            verdict.is_ok(),
-            Kernel::native(size, plan).is_some(),
-            "{size}: {plan:?}: {verdict:?}"
-        );
-        verdict.is_ok()
+        let is_planned = Kernel::native(size, plan).is_some();
+        assert_eq!(verdict.is_ok(), is_planned, "{size}: {plan:?}: {verdict:?}");
+        is_planned
     }
 
     #[test]
     fn the_file_and_the_runtime_take_the_same_plans_without_passes() {
-        for (precision, points) in Precision::ALL
-            .into_iter()
-            .flat_map(|it| (1..=260).map(move |points| (it, points)))
-        {
-            let (size, shortest) = (Size { precision, points }, 2 * points as u32 - 1);
-            let direct = isas()
-                .into_iter()
-                .flat_map(|isa| [Plan::Whole(isa), Plan::Dense(isa)]);
-            let cyclic = [
-                Plan::Rader,
-                Plan::Bluestein(shortest - 1),
-                Plan::Bluestein(shortest.next_power_of_two()),
-            ];
-            for plan in direct.chain(cyclic) {
-                assert_agreement(size, &plan);
+        for precision in Precision::ALL {
+            for points in 1..=260 {
+                let size = Size::new(precision, points);
+                for isa in isas() {
+                    assert_agreement(size, &Plan::Whole(isa));
+                    assert_agreement(size, &Plan::Dense(isa));
+                }
+
+                let shortest = 2 * points as u32 - 1;
+                assert_agreement(size, &Plan::Rader);
+                assert_agreement(size, &Plan::Bluestein(shortest - 1));
+                assert_agreement(size, &Plan::Bluestein(shortest.next_power_of_two()));
+                assert!(assert_agreement(size, &default_plan(size).unwrap()));
             }
-            assert!(assert_agreement(size, &default_plan(size).unwrap()));
+        }
+    }
+
+    /// Mostly a radix that the unit has a codelet for.
+    fn random_radix(unit: Unit, role: Role, random: &mut Random) -> u8 {
+        let mut codelets = costs(unit);
+        codelets.retain(|cost| cost.role == role);
+        if random.random_bool(0.9) {
+            codelets[random.random_range(0..codelets.len())].radix
+        } else {
+            random.random_range(1..20)
         }
     }
 
     #[test]
     fn the_file_and_the_runtime_take_the_same_passes() {
-        let (mut random, isas, mut taken) = (Xoshiro256PlusPlus::seed_from_u64(1), isas(), 0);
+        let mut random = Random::seed_from_u64(1);
+        let isas = isas();
+        let mut taken = 0;
+
         for _ in 0..2000 {
-            let (isa, precision) = (
-                isas[random.random_range(0..isas.len())],
-                Precision::ALL[random.random_range(0..2)],
-            );
-            let (all, count) = (costs(Unit { isa, precision }), random.random_range(1..=3));
-            let radix = |role: &Role| {
-                let own: Vec<u8> = all
-                    .iter()
-                    .filter(|cost| cost.role == *role)
-                    .map(|cost| cost.radix)
-                    .collect();
-                if random.random_bool(0.9) {
-                    own[random.random_range(0..own.len())]
-                } else {
-                    random.random_range(1..20)
-                }
+            let isa = isas[random.random_range(0..isas.len())];
+            let precision = Precision::ALL[random.random_range(0..2)];
+            let roles: &[Role] = match random.random_range(1..=3_usize) {
+                1 => &[Role::First],
+                2 => &[Role::First, Role::Last],
+                _ => &[Role::First, Role::Middle, Role::Last],
             };
-            let roles = [
-                &[Role::First][..],
-                &[Role::First, Role::Last],
-                &[Role::First, Role::Middle, Role::Last],
-            ];
-            let radices: Vec<u8> = roles[count - 1].iter().map(radix).collect();
-            let product: usize = radices.iter().map(|radix| usize::from(*radix)).product();
-            let size = Size {
-                precision,
-                points: product + usize::from(random.random_bool(0.05)),
+
+            let mut radices = Vec::new();
+            let mut product = 1;
+            for role in roles {
+                let radix = random_radix(Unit { isa, precision }, *role, &mut random);
+                radices.push(radix);
+                product *= usize::from(radix);
+            }
+
+            let size = Size::new(precision, product + usize::from(random.random_bool(0.05)));
+            let passes = Passes {
+                isa,
+                radices,
+                block: random.random_range(0..34),
+                padded: random.random(),
+                tile: random.random_range(0..13),
             };
-            let (block, padded, tile) = (
-                random.random_range(0..34),
-                random.random(),
-                random.random_range(0..13),
-            );
-            taken += usize::from(assert_agreement(
-                size,
-                &Plan::Passes(Passes {
-                    isa,
-                    radices,
-                    block,
-                    padded,
-                    tile,
-                }),
-            ));
+            if assert_agreement(size, &Plan::Passes(passes)) {
+                taken += 1;
+            }
         }
         assert!((300..1700).contains(&taken), "{taken}");
     }

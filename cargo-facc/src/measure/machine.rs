@@ -1,33 +1,35 @@
 //! Names the processor, so that times from two machines are not mixed in one file.
 
-use crate::measure::kernel;
+use super::kernel;
 use std::process::Command;
 use std::{env, fs};
 
-/// With its widest instruction set, since virtual machines give one name to several generations.
+/// The name ends in the widest instruction set, since virtual machines give one name to several generations.
 pub fn cpu() -> String {
-    let name = from_proc()
-        .or_else(from_sysctl)
-        .unwrap_or_else(|| env::consts::ARCH.into());
-    format!(
-        "{name} ({})",
-        kernel::isas().last().map_or("plain", |isa| isa.name())
-    )
+    let name = name_on_linux().or_else(name_on_macos);
+    let name = name.unwrap_or(env::consts::ARCH.into());
+    let widest = match kernel::isas().last() {
+        Some(isa) => isa.name(),
+        None => "plain",
+    };
+    format!("{name} ({widest})")
 }
 
-fn from_proc() -> Option<String> {
+fn name_on_linux() -> Option<String> {
     let text = fs::read_to_string("/proc/cpuinfo").ok()?;
     let line = text.lines().find(|line| line.starts_with("model name"))?;
-    Some(line.split_once(':')?.1.trim().into())
+    let (_, name) = line.split_once(':')?;
+    Some(name.trim().into())
 }
 
-fn from_sysctl() -> Option<String> {
-    let output = Command::new("sysctl")
+fn name_on_macos() -> Option<String> {
+    let mut sysctl = Command::new("sysctl");
+    let output = sysctl
         .args(["-n", "machdep.cpu.brand_string"])
         .output()
         .ok()?;
-    output
-        .status
-        .success()
-        .then(|| String::from_utf8_lossy(&output.stdout).trim().into())
+    if !output.status.success() {
+        return None;
+    }
+    Some(String::from_utf8_lossy(&output.stdout).trim().into())
 }

@@ -1,229 +1,276 @@
-//! Links `racer.rs` with a function of the user's, to learn its sizes and race it against its adapter.
+//! Races a C function of the user's against its adapter, by linking its harness with `racer.rs` and running the result.
 
-use crate::measure::size::Size;
-use crate::project::package::{Build, Function};
-use anyhow::{Context, Result, ensure};
+use super::Size;
+use crate::project::package::{Function, HarnessBuild};
+use crate::system::env;
+use anyhow::{Context, Result, bail};
 use facc_kernels::Precision;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::env::consts::EXE_EXTENSION;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
+use std::{fs, io};
 
-const SOURCES: [(&str, &str); 3] = [
-    (
-        "main.rs",
-        "extern crate facc_runtime;\nmod racer;\nmod timing;\nfn main() { racer::main() }\n",
-    ),
+const MAIN: &str = "extern crate facc_runtime;\nmod harness;\nmod racer;\nmod timing;\nfn main() { racer::main() }\n";
+const SOURCES: [(&str, &str); 4] = [
+    ("main.rs", MAIN),
+    ("harness.rs", include_str!("harness.rs")),
     ("racer.rs", include_str!("racer.rs")),
     ("timing.rs", include_str!("timing.rs")),
 ];
-/// An original that gains less on its adapter may only have been lucky.
-const LEAST_GAIN: f64 = 1.03;
+/// An original that beats its adapter by less than this factor may only have been lucky.
+const MIN_GAIN: f64 = 1.03;
 
+/// The linked program for one function.
 pub struct Racer {
     program: PathBuf,
     /// The transforms that the adapter runs on, at the sizes that the build verified.
-    pub sizes: BTreeSet<Size>,
-    /// The size of each case, as the function counts it, and whether it has no gaps and one row.
-    cases: Vec<(usize, bool)>,
+    pub kernel_sizes: BTreeSet<Size>,
+    cases: Vec<Case>,
+}
+
+struct Case {
+    /// The length of the transform, as the function counts it.
+    size: usize,
+    /// Whether the data has one row and no gaps.
+    is_regular: bool,
+}
+
+/// The result of one race, in nanoseconds for a call.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct RaceResult {
+    pub size: usize,
+    pub original_ns: f64,
+    pub adapter_ns: f64,
+}
+
+impl RaceResult {
+    pub fn speedup(&self) -> f64 {
+        self.original_ns / self.adapter_ns
+    }
 }
 
 /// Which back end runs, in a program that has `native` and another.
 #[derive(Clone, Copy)]
-pub enum Share {
+pub enum BackEnd {
+    /// Whichever the runtime picks for the size.
     AsBuilt,
     Native,
     Other,
 }
 
-/// What a command prints, or else the gist of its complaint.
-fn output(command: &mut Command) -> Result<String> {
-    let program = command.get_program().display().to_string();
-    let output = command
-        .stdin(Stdio::null())
-        .output()
-        .with_context(|| format!("cannot run {program}"))?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    let gist = complaint
-        .lines()
-        .find(|line| line.contains("undefined"))
-        .or_else(|| complaint.lines().next());
-    ensure!(
-        output.status.success(),
-        "{program} failed ({}): {}",
-        output.status,
-        gist.unwrap_or("no message").trim()
-    );
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
-/// The numbers of each line that starts with this word.
-fn rows<'a, const N: usize>(printed: &'a str, word: &'a str) -> impl Iterator<Item = [f64; N]> {
-    printed.lines().filter_map(move |line| {
-        let numbers = line
-            .strip_prefix(word)?
-            .split_whitespace()
-            .map(|number| number.parse().ok());
-        numbers.collect::<Option<Vec<f64>>>()?.try_into().ok()
-    })
+impl BackEnd {
+    /// The value of the runtime's `facc2_share` that forces it.
+    fn share(self) -> Option<&'static str> {
+        match self {
+            BackEnd::AsBuilt => None,
+            BackEnd::Native => Some("2"),
+            BackEnd::Other => Some("-1"),
+        }
+    }
 }
 
 impl Racer {
-    pub fn link(build: &Build, function: &Function) -> Result<Racer> {
-        let folder = function
-            .harness
-            .with_file_name("work")
-            .join(format!("{}.racer", function.name));
-        let write = || {
-            fs::create_dir_all(&folder)?;
-            fs::copy(&function.harness, folder.join("harness.o"))?;
-            SOURCES
-                .iter()
-                .try_for_each(|(name, text)| fs::write(folder.join(name), text))
-        };
-        write().with_context(|| format!("cannot write in {}", folder.display()))?;
-        let program = folder
-            .join("racer")
-            .with_extension(env::consts::EXE_EXTENSION);
-        let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
-        // A program that aborts can link crates that were built for either way to panic.
-        rustc.args([
-            "--edition=2024",
-            "--cap-lints=allow",
-            "-Copt-level=2",
-            "-Cpanic=abort",
-        ]);
-        rustc
-            .arg(folder.join("main.rs"))
-            .arg("-o")
-            .arg(&program)
-            .arg("-L")
-            .arg(&folder);
-        rustc.arg(format!("--extern=facc_runtime={}", build.runtime.display()));
-        rustc.args(
-            build
-                .features
-                .iter()
-                .any(|feature| feature == "native")
-                .then_some("--cfg=native"),
-        );
-        rustc.args(build.search_paths.iter().map(|path| format!("-L{path}")));
-        // Its own library comes first, since another may use the same names.
-        let own = format!("static={}", function.library);
-        let libraries = [&own]
-            .into_iter()
-            .chain(build.libraries.iter().filter(|library| **library != own));
-        output(
-            rustc
-                .arg("-lstatic:+verbatim=harness.o")
-                .args(libraries.map(|library| format!("-l{library}"))),
-        )?;
+    pub fn link(build: &HarnessBuild, function: &Function) -> Result<Racer> {
+        let work = function.harness.with_file_name("work");
+        let folder = work.join(format!("{}.racer", function.name));
+        write_sources(&folder, &function.harness)
+            .with_context(|| format!("cannot write in {}", folder.display()))?;
 
+        let program = folder.join("racer").with_extension(EXE_EXTENSION);
+        output(rustc(build, function, &folder).arg("-o").arg(&program))?;
         let listing = output(&mut Command::new(&program))?;
-        let size = |[points, bytes]: [f64; 2]| Size {
-            precision: if bytes == 4.0 {
+
+        let mut kernel_sizes = BTreeSet::new();
+        for (points, scalar_bytes) in rows(&listing, "kernel") {
+            let precision = if scalar_bytes == 4.0 {
                 Precision::F32
             } else {
                 Precision::F64
-            },
-            points: points as usize,
-        };
-        let cases = rows(&listing, "case")
-            .map(|[size, is_irregular]| (size as usize, is_irregular == 0.0))
-            .collect();
+            };
+            kernel_sizes.insert(Size::new(precision, points as usize));
+        }
+
+        let mut cases = Vec::new();
+        for (size, is_irregular) in rows(&listing, "case") {
+            cases.push(Case {
+                size: size as usize,
+                is_regular: is_irregular == 0.0,
+            });
+        }
         Ok(Racer {
             program,
-            sizes: rows(&listing, "kernel").map(size).collect(),
+            kernel_sizes,
             cases,
         })
     }
 
-    /// The nanoseconds of the original and of the adapter. Each case has a process of its own, since nothing closes
-    /// the handles that it opens. `on_case` is called after each.
-    fn time(
-        &self,
-        share: Share,
-        is_wanted: impl Fn(usize) -> bool,
-        on_case: impl Fn(),
-    ) -> Result<Vec<(usize, [f64; 2])>> {
-        let share = [None, Some("2"), Some("-1")][share as usize];
-        let time = |number: usize| {
-            let (size, printed) = (
-                self.cases[number].0,
-                output(
-                    Command::new(&self.program)
-                        .arg(number.to_string())
-                        .args(share),
-                )?,
-            );
+    /// Times one case of each size, and returns the results by rising size. `on_case` is called after each.
+    pub fn time_each_size(&self, back_end: BackEnd, on_case: impl Fn()) -> Result<Vec<RaceResult>> {
+        let mut results = Vec::new();
+        for index in one_of_each_size(&self.cases) {
+            results.push(self.time(index, back_end)?);
             on_case();
-            Ok((
-                size,
-                rows(&printed, "times")
-                    .last()
-                    .with_context(|| format!("it ended the program at size {size}"))?,
-            ))
-        };
-        (0..self.cases.len())
-            .filter(|number| is_wanted(*number))
-            .map(time)
-            .collect()
+        }
+        results.sort_by_key(|result| result.size);
+        Ok(results)
     }
 
-    /// One case of each size, and a plain one if there is any.
-    pub fn time_plain(
-        &self,
-        share: Share,
-        on_case: impl Fn(),
-    ) -> Result<BTreeMap<usize, [f64; 2]>> {
-        let first = |size: usize| {
-            (0..self.cases.len())
-                .filter(|it| self.cases[*it].0 == size)
-                .min_by_key(|it| !self.cases[*it].1)
-        };
-        Ok(self
-            .time(
-                share,
-                |number| first(self.cases[number].0) == Some(number),
-                on_case,
-            )?
-            .into_iter()
-            .collect())
+    /// Times every case, and returns the sizes at which the original is faster. `on_case` is called after each.
+    pub fn sizes_won_by_original(&self, on_case: impl Fn()) -> Result<BTreeSet<usize>> {
+        let mut results = Vec::new();
+        for index in 0..self.cases.len() {
+            results.push(self.time(index, BackEnd::AsBuilt)?);
+            on_case();
+        }
+        Ok(won_by_original(&results))
     }
 
-    /// The sizes at which the original is faster.
-    pub fn race(&self, on_case: impl Fn()) -> Result<BTreeSet<usize>> {
-        Ok(winning_sizes(&self.time(
-            Share::AsBuilt,
-            |_| true,
-            on_case,
-        )?))
+    /// Each case has a process of its own, since nothing closes the handles that it opens.
+    fn time(&self, index: usize, back_end: BackEnd) -> Result<RaceResult> {
+        let mut command = Command::new(&self.program);
+        let printed = output(command.arg(index.to_string()).args(back_end.share()))?;
+
+        let size = self.cases[index].size;
+        let Some((original_ns, adapter_ns)) = rows(&printed, "times").pop() else {
+            bail!("it ended the program at size {size}");
+        };
+        Ok(RaceResult {
+            size,
+            original_ns,
+            adapter_ns,
+        })
     }
 }
 
+fn write_sources(folder: &Path, harness: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    fs::copy(harness, folder.join("harness.o"))?;
+    for (name, text) in SOURCES {
+        fs::write(folder.join(name), text)?;
+    }
+    Ok(())
+}
+
+fn rustc(build: &HarnessBuild, function: &Function, folder: &Path) -> Command {
+    let mut rustc = env::rustc();
+    rustc.args(["--edition=2024", "--cap-lints=allow", "-Copt-level=2"]);
+    // A program that aborts can link crates that were built for either way to panic.
+    rustc.arg("-Cpanic=abort");
+    rustc.arg(folder.join("main.rs"));
+    rustc.arg(format!("--extern=facc_runtime={}", build.runtime.display()));
+    if build.has_feature("native") {
+        rustc.arg("--cfg=native");
+    }
+
+    rustc.arg("-L").arg(folder);
+    for path in &build.search_paths {
+        rustc.arg(format!("-L{path}"));
+    }
+
+    // The function's own library comes first, since another may use the same names.
+    let own = format!("static={}", function.library);
+    rustc.arg("-lstatic:+verbatim=harness.o");
+    rustc.arg(format!("-l{own}"));
+    for library in &build.libraries {
+        if *library != own {
+            rustc.arg(format!("-l{library}"));
+        }
+    }
+    rustc
+}
+
+/// Returns what a command prints. If it fails, the error has the most telling line of its complaint.
+fn output(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.stdin(Stdio::null()).output();
+    let output = output.with_context(|| format!("cannot run {program}"))?;
+
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        let undefined = complaint.lines().find(|line| line.contains("undefined"));
+        let gist = undefined
+            .or(complaint.lines().next())
+            .unwrap_or("no message");
+        bail!("{program} failed ({}): {}", output.status, gist.trim());
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Parses the lines that are this word and two numbers. The C may print other lines.
+fn rows(printed: &str, word: &str) -> Vec<(f64, f64)> {
+    let mut rows = Vec::new();
+    for line in printed.lines() {
+        let Some(rest) = line.strip_prefix(word) else {
+            continue;
+        };
+        let numbers: Vec<_> = rest.split_whitespace().map(str::parse).collect();
+        if let [Ok(first), Ok(second)] = numbers[..] {
+            rows.push((first, second));
+        }
+    }
+    rows
+}
+
+/// For each size, the index of its first regular case, or else of its first.
+fn one_of_each_size(cases: &[Case]) -> BTreeSet<usize> {
+    let mut chosen = BTreeMap::new();
+    for (index, case) in cases.iter().enumerate() {
+        let earlier = chosen.entry(case.size).or_insert(index);
+        if case.is_regular && !cases[*earlier].is_regular {
+            *earlier = index;
+        }
+    }
+    chosen.into_values().collect()
+}
+
 /// The original must win every case of a size, since a size is kept for all shapes or for none.
-fn winning_sizes(cases: &[(usize, [f64; 2])]) -> BTreeSet<usize> {
-    let sizes = |wins: bool| -> BTreeSet<usize> {
-        let alike = cases
-            .iter()
-            .filter(|(_, [original, adapter])| (original * LEAST_GAIN < *adapter) == wins);
-        alike.map(|(size, _)| *size).collect()
-    };
-    &sizes(true) - &sizes(false)
+fn won_by_original(results: &[RaceResult]) -> BTreeSet<usize> {
+    let mut won = BTreeSet::new();
+    let mut lost = BTreeSet::new();
+    for result in results {
+        if result.original_ns * MIN_GAIN < result.adapter_ns {
+            won.insert(result.size);
+        } else {
+            lost.insert(result.size);
+        }
+    }
+    &won - &lost
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     #[test]
     fn the_original_keeps_a_size_that_it_clearly_wins_in_every_shape() {
-        let cases = [
-            (4, [5.0, 9.0]),
-            (4, [20.0, 30.0]),
-            (8, [9.0, 10.0]),
-            (8, [50.0, 40.0]),
-            (16, [99.0, 100.0]),
-            (2, [1.0, 2.0]),
+        let results = [
+            (4, 5.0, 9.0),
+            (4, 20.0, 30.0),
+            (8, 9.0, 10.0),
+            (8, 50.0, 40.0),
+            (16, 99.0, 100.0),
+            (2, 1.0, 2.0),
         ];
-        assert_eq!(super::winning_sizes(&cases), [2, 4].into());
+        let results = results.map(|(size, original_ns, adapter_ns)| RaceResult {
+            size,
+            original_ns,
+            adapter_ns,
+        });
+        assert_eq!(won_by_original(&results), [2, 4].into());
+    }
+
+    #[test]
+    fn a_size_is_timed_on_its_first_regular_case() {
+        let cases = [(8, false), (8, true), (8, true), (4, false), (4, false)];
+        let cases = cases.map(|(size, is_regular)| Case { size, is_regular });
+        assert_eq!(one_of_each_size(&cases), [1, 3].into());
+    }
+
+    #[test]
+    fn lines_that_the_c_printed_are_skipped() {
+        let printed = "times are hard\ntimes 1\ncase 8 0\ntimes 1 2 3\ntimes 2.5 4\n";
+        assert_eq!(rows(printed, "times"), [(2.5, 4.0)]);
     }
 }

@@ -1,9 +1,8 @@
-//! What one entry of the transform database is for.
+//! The size of a complex transform, which is what the tuner finds a plan for.
 
-use facc_kernels::Precision;
+use facc_kernels::{Isa, Precision, Unit};
 use std::fmt;
 
-/// A complex transform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Size {
     pub precision: Precision,
@@ -11,17 +10,27 @@ pub struct Size {
 }
 
 impl Size {
-    /// `FACC_MAX_POINTS`.
-    pub const MOST_POINTS: usize = 1 << 22;
+    /// The runtime's `FACC_MAX_POINTS`.
+    pub const MAX_POINTS: usize = 1 << 22;
 
-    /// Of its input, and of its output.
+    pub fn new(precision: Precision, points: usize) -> Size {
+        Size { precision, points }
+    }
+
+    /// The length of the input, which is also that of the output.
     pub fn bytes(self) -> usize {
         2 * self.points * self.precision.bytes()
     }
 
-    /// In `Tuning::transforms`.
+    /// The key of this size in `Tuning::transforms`.
     pub fn key(self) -> (Precision, usize) {
         (self.precision, self.points)
+    }
+
+    /// The set of codelets that computes this size on an instruction set.
+    pub fn unit(self, isa: Isa) -> Unit {
+        let precision = self.precision;
+        Unit { isa, precision }
     }
 }
 

@@ -1,249 +1,317 @@
-//! The user's package, as Cargo describes and builds it.
+//! One package of the user's, and the special builds that the commands make of it.
+//!
+//! Each build sets a variable that the package's build script reads through facc-build.
 
-use crate::commands::cli::Selection;
-use crate::project::cargo::{self, cargo, items, messages, text};
-use anyhow::{Context, Result, bail, ensure};
-use serde_json::Value;
+use super::cargo::{self, BuildLog};
+use crate::system::files;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use cargo_metadata::{Artifact, BuildScript, PackageId};
+use clap::Args;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::{fs, process::Command};
+use std::process::Command;
+
+/// Which package is built, and how.
+#[derive(Args)]
+pub struct Selection {
+    /// The package whose build script calls FACC [default: that of the current folder]
+    #[arg(long, short, value_name = "NAME")]
+    package: Option<String>,
+    /// The Cargo.toml of the package or its workspace
+    #[arg(long, value_name = "PATH")]
+    manifest_path: Option<PathBuf>,
+    /// Features to build it with
+    #[arg(long, short = 'F')]
+    features: Vec<String>,
+    /// Build it without its default features
+    #[arg(long)]
+    no_default_features: bool,
+    /// The profile to build it in
+    #[arg(long, value_name = "NAME", default_value = "release")]
+    profile: String,
+}
+
+impl Selection {
+    /// Selects the package of this manifest, with the default of every other option.
+    pub fn of(manifest: &Path) -> Selection {
+        Selection {
+            package: None,
+            manifest_path: Some(manifest.into()),
+            features: Vec::new(),
+            no_default_features: false,
+            profile: "release".into(),
+        }
+    }
+}
 
 pub struct Package<'a> {
     pub name: String,
     pub manifest: PathBuf,
     /// Where the commands keep their own results.
     pub results: PathBuf,
-    id: String,
-    /// What it calls its dependency on `facc-build`.
-    builder: Option<String>,
+    id: PackageId,
+    /// The name that the package gives its dependency on `facc-build`, if it has one.
+    facc_build_name: Option<String>,
     selection: &'a Selection,
 }
 
-/// What a build for the tuner leaves.
-pub struct Build {
-    /// Each that is accelerated. There is at least one.
+/// A build that has a harness for each accelerated function, and all that is needed to link one.
+pub struct HarnessBuild {
+    /// There is at least one.
     pub functions: Vec<Function>,
-    /// The rlib of `facc-runtime`, and its features.
+    /// The rlib of `facc-runtime`.
     pub runtime: PathBuf,
-    pub features: Vec<String>,
+    runtime_features: Vec<String>,
     pub is_optimised: bool,
-    /// The values of rustc's `-L` for all crates, and of its `-l` for the package.
+    /// The values of rustc's `-L`, for all crates.
     pub search_paths: BTreeSet<String>,
+    /// The values of rustc's `-l`, for this package.
     pub libraries: Vec<String>,
 }
 
+/// An accelerated C function.
 pub struct Function {
     pub library: String,
     pub name: String,
-    /// The object that calls it and its adapter.
+    /// The object file that calls the function and its adapter.
     pub harness: PathBuf,
 }
 
 impl Package<'_> {
     pub fn find(selection: &Selection) -> Result<Package<'_>> {
         let manifest = selection.manifest_path.as_deref();
-        let (nearest, workspace) = (
-            cargo::ask(&["locate-project"], manifest)?,
-            cargo::workspace(manifest)?,
-        );
-        let members = items(&workspace["packages"]);
-        let is_wanted = |member: &&Value| match &selection.package {
-            Some(name) => member["name"] == *name,
-            None => member["manifest_path"] == nearest["root"],
+        let nearest = cargo::nearest_manifest(manifest)?;
+        let metadata = cargo::metadata(manifest)?;
+
+        let mut members = metadata.packages.iter();
+        let found = match &selection.package {
+            Some(name) => members.find(|member| member.name == name),
+            None => members.find(|member| member.manifest_path == nearest),
         };
-        let Some(member) = members.clone().find(is_wanted) else {
-            let lack = selection
-                .package
-                .as_ref()
-                .map_or("of its own".into(), |name| format!("`{name}`"));
-            let names = members
-                .map(|member| text(&member["name"]))
-                .collect::<Vec<_>>()
-                .join(", ");
+        let Some(member) = found else {
+            let wanted = match &selection.package {
+                Some(name) => format!("`{name}`"),
+                None => "of its own".into(),
+            };
+            let members = metadata.packages.iter();
+            let names: Vec<&str> = members.map(|member| member.name.as_str()).collect();
             bail!(
-                "{} has no package {lack}\nhelp: pass --package with one of: {names}",
-                text(&nearest["root"])
+                "{} has no package {wanted}\nhelp: pass --package with one of: {}",
+                nearest.display(),
+                names.join(", ")
             );
         };
-        let (name, id) = (text(&member["name"]), text(&member["id"]));
-        let builder =
-            items(&member["dependencies"]).find(|dependency| dependency["name"] == "facc-build");
-        let builder = builder.map(|dependency| {
-            dependency["rename"]
-                .as_str()
-                .unwrap_or("facc-build")
-                .to_owned()
-        });
-        let results = Path::new(&text(&workspace["target_directory"])).join("facc");
+
         Ok(Package {
-            name,
-            results,
-            manifest: text(&member["manifest_path"]).into(),
-            id,
-            builder,
+            name: member.name.to_string(),
+            manifest: member.manifest_path.clone().into(),
+            results: cargo::results_folder(&metadata),
+            id: member.id.clone(),
+            facc_build_name: facc_build_name(member),
             selection,
         })
     }
 
-    fn command(&self, verb: &str) -> Command {
-        let Selection {
-            features,
-            no_default_features,
-            profile,
-            ..
-        } = self.selection;
-        let mut command = cargo(
-            &[verb, "--message-format=json-render-diagnostics"],
-            Some(&self.manifest),
-        );
-        command.args([
-            format!("--profile={profile}"),
-            format!("--package={}", self.id),
-        ]);
-        command.args(
-            features
-                .iter()
-                .map(|features| format!("--features={features}")),
-        );
-        command.args(no_default_features.then_some("--no-default-features"));
-        command
-    }
-
-    /// Has the build script freeze its adapters, and gives the folder of each of its libraries in OUT_DIR.
+    /// Has the build script freeze its adapters. Returns the folder in `OUT_DIR` of each of its libraries.
     pub fn freeze(&self, target: Option<&str>) -> Result<Vec<PathBuf>> {
-        let (name, mut command) = (&self.name, self.command("check"));
-        command.args(
-            self.builder
-                .iter()
-                .map(|builder| format!("--features={builder}/synthesis")),
-        );
-        command
-            .args(target.map(|target| format!("--target={target}")))
-            .env("FACC_FREEZE", name);
-        let messages = messages(
-            &mut command,
-            &format!("`{name}` does not build\nhelp: correct the error above"),
-        )?;
-        let scripts = messages
-            .iter()
-            .filter(|it| it["reason"] == "build-script-executed" && it["package_id"] == self.id);
-        let routes = scripts
-            .flat_map(|script| items(&script["env"]))
-            .filter(|pair| text(&pair[0]).starts_with("FACC_ROUTES_"));
-        let folders: Vec<PathBuf> = routes
-            .filter_map(|pair| Some(Path::new(pair[1].as_str()?).parent()?.into()))
-            .collect();
-        ensure!(
-            !folders.is_empty(),
-            "the build script of `{name}` does not call FACC\nhelp: pass --package with the package whose build script does"
-        );
+        let mut command = self.command("check");
+        if let Some(facc_build) = &self.facc_build_name {
+            command.arg(format!("--features={facc_build}/synthesis"));
+        }
+        if let Some(target) = target {
+            command.arg(format!("--target={target}"));
+        }
+        let log = self.run(command.env("FACC_FREEZE", &self.name))?;
+
+        // The script tells the attribute where each library's routes are, which is in the library's folder.
+        let mut folders = Vec::new();
+        for script in self.own_scripts(&log) {
+            for (variable, value) in &script.env {
+                if variable.starts_with("FACC_ROUTES_")
+                    && let Some(folder) = Path::new(value).parent()
+                {
+                    folders.push(folder.into());
+                }
+            }
+        }
+
+        ensure!(!folders.is_empty(), self.does_not_call_facc());
         Ok(folders)
     }
 
+    /// Builds the package with the original functions, and a timer in each.
     pub fn build_for_profiler(&self) -> Result<()> {
-        let failure = format!(
-            "`{}` does not build\nhelp: correct the error above",
-            self.name
-        );
-        messages(
-            self.command("build").env("FACC_PROFILE", &self.name),
-            &failure,
-        )
-        .map(drop)
+        self.run(self.command("build").env("FACC_PROFILE", &self.name))?;
+        Ok(())
     }
 
-    /// Builds it with harnesses, and with what the tuning file now says of plans.
-    pub fn build(&self) -> Result<Build> {
-        let (name, mut command) = (&self.name, self.command("build"));
+    /// Builds the package with harnesses, and with the plans that the tuning file has now.
+    pub fn build_with_harnesses(&self) -> Result<HarnessBuild> {
+        let mut command = self.command("build");
         // Under link-time optimisation an rlib holds no machine code for the racer to link.
-        command
-            .arg(format!(
-                "--config=profile.{}.lto=false",
-                self.selection.profile
-            ))
-            .env("FACC_TUNER", "1");
-        let failure = format!("`{name}` does not build\nhelp: correct the error above");
-        let messages = messages(&mut command, &failure)?;
+        let profile = &self.selection.profile;
+        command.arg(format!("--config=profile.{profile}.lto=false"));
+        let log = self.run(command.env("FACC_TUNER", "1"))?;
 
-        let of = |reason: &'static str| {
-            messages
-                .iter()
-                .filter(move |message| message["reason"] == reason)
+        let script = self.own_scripts(&log).next();
+        let mut artifacts = log.artifacts.iter();
+        let runtime = artifacts.rfind(|artifact| artifact.target.name == "facc_runtime");
+        let (Some(script), Some(runtime)) = (script, runtime) else {
+            return Err(self.does_not_call_facc());
         };
-        let script = of("build-script-executed").find(|message| message["package_id"] == self.id);
-        let folder = script.map(|script| Path::new(&text(&script["out_dir"])).join("facc"));
-        let runtime =
-            of("compiler-artifact").rfind(|message| message["target"]["name"] == "facc_runtime");
-        let (Some(script), Some(folder), Some(runtime)) =
-            (script, folder.filter(|it| it.is_dir()), runtime)
-        else {
-            bail!(
-                "the build script of `{name}` does not call FACC\n\
-                 help: pass --package with the package whose build script does"
-            );
-        };
-        let (id, version) = (text(&runtime["package_id"]), env!("CARGO_PKG_VERSION"));
-        let used = id.rsplit(['@', '#']).next().unwrap_or_default();
-        ensure!(
-            used == version,
-            "`{name}` uses FACC {used}, and this program is {version}\n\
-             help: cargo install cargo-facc --version {used}"
-        );
-        let functions = functions(&folder);
+        let folder = script.out_dir.as_std_path().join("facc");
+        ensure!(folder.is_dir(), self.does_not_call_facc());
+        self.check_version(runtime)?;
+
+        let functions = functions_with_harnesses(&folder);
         ensure!(
             !functions.is_empty(),
-            "`{name}` has no accelerated function\nhelp: `cargo facc report` says why"
+            "`{}` has no accelerated function\nhelp: `cargo facc report` says why",
+            self.name
         );
 
-        let is_rlib = |file: &PathBuf| {
-            file.extension()
-                .is_some_and(|extension| extension == "rlib")
-        };
-        let rlib = |artifact: &Value| {
-            items(&artifact["filenames"])
-                .map(|file| text(file).into())
-                .find(is_rlib)
-        };
-        let crates = of("compiler-artifact").filter_map(rlib);
-        let crates =
-            crates.filter_map(|file| Some(format!("dependency={}", file.parent()?.display())));
-        let natives = of("build-script-executed")
-            .flat_map(|script| items(&script["linked_paths"]))
-            .map(text);
-        Ok(Build {
+        Ok(HarnessBuild {
             functions,
             runtime: rlib(runtime).context("Cargo made no rlib of facc-runtime")?,
-            features: items(&runtime["features"]).map(text).collect(),
-            is_optimised: runtime["profile"]["opt_level"] != "0",
-            search_paths: crates.chain(natives).collect(),
-            libraries: items(&script["linked_libs"]).map(text).collect(),
+            runtime_features: runtime.features.clone(),
+            is_optimised: runtime.profile.opt_level != "0",
+            search_paths: search_paths(&log),
+            libraries: script.linked_libs.iter().map(ToString::to_string).collect(),
         })
+    }
+
+    fn command(&self, verb: &str) -> Command {
+        let arguments = [verb, "--message-format=json-render-diagnostics"];
+        let mut command = cargo::command(&arguments, Some(&self.manifest));
+        command.arg(format!("--profile={}", self.selection.profile));
+        command.arg(format!("--package={}", self.id));
+
+        for features in &self.selection.features {
+            command.arg(format!("--features={features}"));
+        }
+        if self.selection.no_default_features {
+            command.arg("--no-default-features");
+        }
+        command
+    }
+
+    fn run(&self, command: &mut Command) -> Result<BuildLog> {
+        let name = &self.name;
+        let failure = format!("`{name}` does not build\nhelp: correct the error above");
+        cargo::build(command, &failure)
+    }
+
+    fn own_scripts<'l>(&self, log: &'l BuildLog) -> impl Iterator<Item = &'l BuildScript> {
+        let scripts = log.scripts.iter();
+        scripts.filter(|script| script.package_id == self.id)
+    }
+
+    fn does_not_call_facc(&self) -> anyhow::Error {
+        anyhow!(
+            "the build script of `{}` does not call FACC\n\
+             help: pass --package with the package whose build script does",
+            self.name
+        )
+    }
+
+    /// The layout of a harness is not stable between releases.
+    fn check_version(&self, runtime: &Artifact) -> Result<()> {
+        let used = version_of(&runtime.package_id);
+        let version = env!("CARGO_PKG_VERSION");
+        ensure!(
+            used == version,
+            "`{}` uses FACC {used}, and this program is {version}\n\
+             help: cargo install cargo-facc --version {used}",
+            self.name
+        );
+        Ok(())
     }
 }
 
-/// Those that have a `<library>/<function>.harness.o` in the folder.
-fn functions(folder: &Path) -> Vec<Function> {
-    let list = |folder: &Path| {
-        fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-    };
-    let files: BTreeSet<PathBuf> = list(folder)
-        .flat_map(|library| list(&library).collect::<Vec<_>>())
-        .collect();
-    let function = |harness: PathBuf| {
-        let name = harness
-            .file_name()?
-            .to_str()?
-            .strip_suffix(".harness.o")?
-            .to_owned();
-        Some(Function {
-            library: harness.parent()?.file_name()?.to_str()?.into(),
-            name,
-            harness,
-        })
-    };
-    files.into_iter().filter_map(function).collect()
+impl HarnessBuild {
+    /// Whether `facc-runtime` was built with this feature.
+    pub fn has_feature(&self, name: &str) -> bool {
+        self.runtime_features.iter().any(|feature| feature == name)
+    }
+
+    /// The back end that is linked beside FACC's own kernels. FFTW takes priority over rustfft.
+    pub fn other_back_end(&self) -> Option<&'static str> {
+        let names = ["fftw", "rustfft"];
+        names.into_iter().find(|name| self.has_feature(name))
+    }
+}
+
+impl Function {
+    /// How a message names it.
+    pub fn label(&self) -> String {
+        format!("`{}` of library {}", self.name, self.library)
+    }
+}
+
+fn facc_build_name(package: &cargo_metadata::Package) -> Option<String> {
+    let mut dependencies = package.dependencies.iter();
+    let dependency = dependencies.find(|dependency| dependency.name == "facc-build")?;
+    Some(
+        dependency
+            .rename
+            .as_ref()
+            .unwrap_or(&dependency.name)
+            .clone(),
+    )
+}
+
+/// An id ends in `#name@version`, or in `#version` if the name is that of the folder.
+fn version_of(id: &PackageId) -> &str {
+    id.repr.rsplit(['@', '#']).next().unwrap_or_default()
+}
+
+fn rlib(artifact: &Artifact) -> Option<PathBuf> {
+    let mut files = artifact.filenames.iter();
+    let file = files.find(|file| file.extension() == Some("rlib"))?;
+    Some(file.into())
+}
+
+fn search_paths(log: &BuildLog) -> BTreeSet<String> {
+    let mut paths = BTreeSet::new();
+    for rlib in log.artifacts.iter().filter_map(rlib) {
+        if let Some(folder) = rlib.parent() {
+            paths.insert(format!("dependency={}", folder.display()));
+        }
+    }
+    for script in &log.scripts {
+        paths.extend(script.linked_paths.iter().map(ToString::to_string));
+    }
+    paths
+}
+
+/// Finds each `<library>/<function>.harness.o` in the folder.
+fn functions_with_harnesses(folder: &Path) -> Vec<Function> {
+    let mut functions = Vec::new();
+    for library in files::list(folder) {
+        for file in files::list(&library) {
+            if let Some(name) = files::name(&file).strip_suffix(".harness.o") {
+                functions.push(Function {
+                    library: files::name(&library),
+                    name: name.into(),
+                    harness: file,
+                });
+            }
+        }
+    }
+    functions
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_version_is_read_from_both_forms_of_an_id() {
+        for repr in [
+            "path+file:///a/facc-runtime#0.1.1",
+            "path+file:///a/b#facc-runtime@0.1.1",
+        ] {
+            assert_eq!(version_of(&PackageId { repr: repr.into() }), "0.1.1");
+        }
+    }
 }

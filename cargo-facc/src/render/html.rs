@@ -1,192 +1,181 @@
 //! The report as one page, which has no script and loads nothing.
 
-use crate::commands::bench::Timing;
-use crate::project::builds::{self, Builds, Function};
-use crate::project::cargo::{items, text};
-use crate::render::plot::{self, Plot, escape};
-use serde_json::Value;
+use super::plot::{self, Line, Plot, escape};
+use super::speedups;
+use crate::measure::speedups::FunctionTimes;
+use crate::project::reports::{Entry, Library, Reports};
+use facc_build::FunctionReport;
 use std::collections::HashMap;
 use std::fs;
+use std::path::Path;
 
-const HEAD: &str = r#"<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>FACC's report</title>
-<style>
-body { font: 15px/1.45 sans-serif; color: #222; background: white; max-width: 90em; margin: 2em auto; padding: 0 1em; }
-section { border-top: 1px solid #ccc; margin-top: 2em; }
-th { text-align: left; vertical-align: top; padding-right: 1em; white-space: nowrap; }
-td { padding-right: 1em; vertical-align: top; overflow-wrap: anywhere; }
-pre { font-size: 12px; background: #f6f6f6; padding: .6em; max-height: 36em; overflow: auto; }
-svg { max-width: 100%; height: auto; }
-.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(30em, 100%), 1fr)); gap: 0 1em; }
-.accelerated { color: #00734f; white-space: nowrap; } .kept { color: #9a4a00; }
-</style></head><body><h1>FACC's report</h1>
-"#;
+const HEAD: &str = include_str!("head.html");
+const NOT_MEASURED: &str = "<p>Its speed was not measured: run <code>cargo facc bench</code>.</p>";
+/// How much of a function is shown if its last line is not known, as in a frozen entry.
+const GUESSED_LINES: u32 = 60;
 
-pub struct Page<'b> {
-    builds: &'b Builds,
-    /// By file name.
-    adapters: HashMap<&'b str, String>,
+pub struct Page<'r> {
+    reports: &'r Reports,
+    /// The text of each adapter, by its file.
+    adapters: HashMap<&'r Path, String>,
 }
 
-fn status(function: Function) -> String {
-    format!(
-        "<span class=\"{0}\">{0}</span>",
-        if function.is_accelerated() {
-            "accelerated"
-        } else {
-            "kept"
-        }
-    )
-}
-
-fn facts(function: Function) -> String {
-    let single = [
-        ("Computes", "convention"),
-        ("Kept because", "reason"),
-        ("Add to the builder", "unlock"),
-        ("Sizes", "range"),
-        ("Back end", "backend"),
-    ];
-    let example = function.entry["evidence"]["counterexample"].as_str();
-    let rows = single
-        .into_iter()
-        .filter_map(|(label, key)| Some((label, function.text(key)?)));
-    let rows = rows.chain(
-        function
-            .list("/evidence/bugs")
-            .into_iter()
-            .map(|bug| ("Bug in the C", bug)),
-    );
-    let rows = rows
-        .chain(example.map(|it| ("Counterexample", it)))
-        .chain(function.list("/notes").into_iter().map(|it| ("Note", it)));
-    let rows: String = rows
-        .map(|(label, words)| format!("<tr><th>{label}</th><td>{}</td></tr>\n", escape(words)))
-        .collect();
-    format!("<table>\n{rows}</table>\n")
-}
-
-fn plots(function: Function, timings: &[Timing]) -> String {
-    let errors = items(&function.entry["evidence"]["errors"])
-        .filter_map(|pair| pair[0].as_f64().zip(pair[1].as_f64()));
-    let error = Plot {
-        title: "Error: the worst bin's over the RMS".into(),
-        lines: vec![("against the original".into(), errors.collect())],
-    };
-    let speed = timings
-        .iter()
-        .find(|timing| timing.is_of(function))
-        .map(|timing| plot::svg(&[timing.plot()]));
-    let speed = speed
-        .unwrap_or("<p>Its speed was not measured: run <code>cargo facc bench</code>.</p>".into());
-    format!(
-        "<div class=\"pair\"><div>{speed}</div><div>{}</div></div>\n",
-        plot::svg(&[error])
-    )
-}
-
-impl<'b> Page<'b> {
-    pub fn of(builds: &'b Builds) -> Page<'b> {
-        let files = builds
-            .functions()
-            .filter_map(|function| function.text("adapter"));
-        Page {
-            builds,
-            adapters: files
-                .filter_map(|file| Some((file, fs::read_to_string(file).ok()?)))
-                .collect(),
-        }
-    }
-
-    fn section(&self, function: Function, id: &str, timings: &[Timing]) -> String {
-        let line = function.entry["line"].as_u64().unwrap_or(0);
-        // A frozen entry has no last line.
-        let last = function.entry["evidence"]["lines"][1]
-            .as_u64()
-            .unwrap_or(line + 60);
-        let lines = function.source(function.text("file").unwrap_or_default(), line, last);
-        let original: String = lines
-            .iter()
-            .map(|(number, code)| format!("{number:>5}  {code}\n"))
-            .collect();
-        let adapter = function
-            .text("adapter")
-            .and_then(|file| self.adapters.get(file));
-        let code = |title: &str, code: &str| {
-            format!(
-                "<div><h4>{title}</h4><pre tabindex=\"0\">{}</pre></div>",
-                escape(code)
-            )
-        };
-        format!(
-            "<section id=\"{id}\"><h3><code>{}</code>: {}</h3>\n{}{}<div class=\"pair\">{}{}</div></section>\n",
-            escape(function.name()),
-            status(function),
-            facts(function),
-            if function.is_accelerated() {
-                plots(function, timings)
-            } else {
-                String::new()
-            },
-            code(
-                &format!("Original, at {}", escape(&function.place())),
-                &original
-            ),
-            adapter
-                .map(|text| code("Adapter", text))
-                .unwrap_or_default(),
-        )
-    }
-
-    fn library(&self, number: usize, report: &Value, timings: &[Timing]) -> String {
-        let (mut rows, mut others, mut sections) = (String::new(), String::new(), String::new());
-        for (index, function) in builds::functions(report).into_iter().enumerate() {
-            let (id, name) = (
-                format!("f{number}-{index}"),
-                format!("<code>{}</code>", escape(function.name())),
-            );
-            let why = escape(
-                function
-                    .text("reason")
-                    .or(function.text("range"))
-                    .unwrap_or_default(),
-            );
-            let row = |name: &str| {
-                format!(
-                    "<tr><th>{name}</th><td>{}</td><td>{why}</td></tr>\n",
-                    status(function)
-                )
-            };
-            if function.is_notable() {
-                rows += &row(&format!("<a href=\"#{id}\">{name}</a>"));
-                sections += &self.section(function, &id, timings);
-            } else {
-                others += &row(&name);
+impl<'r> Page<'r> {
+    /// Reads the adapters at once, since a later build may remove them.
+    pub fn new(reports: &'r Reports) -> Page<'r> {
+        let mut adapters = HashMap::new();
+        for entry in reports.entries() {
+            if let Some(file) = &entry.function.adapter
+                && let Ok(text) = fs::read_to_string(file)
+            {
+                adapters.insert(file.as_path(), text);
             }
         }
-        if !others.is_empty() {
-            others = format!(
-                "<details><summary>Other functions</summary><table>\n{others}</table></details>\n"
-            );
-        }
-        let notes: String = items(&report["notes"])
-            .map(|note| format!("<p>{}</p>\n", escape(&text(note))))
-            .collect();
-        let [package, library] = ["package", "library"].map(|key| escape(&text(&report[key])));
-        format!(
-            "<h2>{package}, library {library}</h2>\n{notes}<table>\n{rows}</table>\n{others}{sections}"
-        )
+        Page { reports, adapters }
     }
 
-    pub fn render(&self, timings: &[Timing]) -> String {
-        let libraries = self
-            .builds
-            .libraries
-            .iter()
-            .enumerate()
-            .map(|(number, report)| self.library(number, report, timings));
-        format!("{HEAD}{}</body></html>\n", String::from_iter(libraries))
+    pub fn render(&self, times: &[FunctionTimes]) -> String {
+        let mut page = HEAD.to_owned();
+        for (number, library) in self.reports.libraries.iter().enumerate() {
+            page += &self.library(number, library, times);
+        }
+        page + "</body></html>\n"
     }
+
+    /// A table of the library's functions, and then a section for each that may be a transform.
+    fn library(&self, number: usize, library: &Library, times: &[FunctionTimes]) -> String {
+        let mut transforms = String::new();
+        let mut others = String::new();
+        let mut sections = String::new();
+        for (index, entry) in library.entries().into_iter().enumerate() {
+            let name = format!("<code>{}</code>", escape(&entry.function.name));
+            if entry.may_be_transform() {
+                let id = format!("f{number}-{index}");
+                transforms += &overview_row(entry, &format!("<a href=\"#{id}\">{name}</a>"));
+                sections += &self.section(entry, &id, times);
+            } else {
+                others += &overview_row(entry, &name);
+            }
+        }
+
+        let mut html = format!(
+            "<h2>{}, library {}</h2>\n",
+            escape(&library.package),
+            escape(&library.name)
+        );
+        for note in &library.notes {
+            html += &format!("<p>{}</p>\n", escape(note));
+        }
+        html += &format!("<table>\n{transforms}</table>\n");
+        if !others.is_empty() {
+            html += "<details><summary>Other functions</summary>";
+            html += &format!("<table>\n{others}</table></details>\n");
+        }
+        html + &sections
+    }
+
+    fn section(&self, entry: Entry, id: &str, times: &[FunctionTimes]) -> String {
+        let name = escape(&entry.function.name);
+        let status = status(entry);
+        let mut html = format!("<section id=\"{id}\"><h3><code>{name}</code>: {status}</h3>\n");
+        html += &facts(entry.function);
+        if entry.is_accelerated() {
+            html += &plots(entry, times);
+        }
+
+        html += "<div class=\"pair\">";
+        html += &listing(
+            &format!("Original, at {}", entry.location()),
+            &original(entry),
+        );
+        if let Some(file) = &entry.function.adapter
+            && let Some(adapter) = self.adapters.get(file.as_path())
+        {
+            html += &listing("Adapter", adapter);
+        }
+        html + "</div></section>\n"
+    }
+}
+
+fn overview_row(entry: Entry, name: &str) -> String {
+    let function = entry.function;
+    let detail = function.reason.as_deref().or(function.range.as_deref());
+    let detail = escape(detail.unwrap_or_default());
+    let status = status(entry);
+    format!("<tr><th>{name}</th><td>{status}</td><td>{detail}</td></tr>\n")
+}
+
+fn status(entry: Entry) -> String {
+    let word = if entry.is_accelerated() {
+        "accelerated"
+    } else {
+        "kept"
+    };
+    format!("<span class=\"{word}\">{word}</span>")
+}
+
+fn facts(function: &FunctionReport) -> String {
+    let rows = [
+        ("Computes", function.convention.as_slice()),
+        ("Kept because", function.reason.as_slice()),
+        ("Add to the builder", function.unlock.as_slice()),
+        ("Sizes", function.range.as_slice()),
+        ("Back end", function.backend.as_slice()),
+        ("Bug in the C", &function.evidence.bugs),
+        (
+            "Counterexample",
+            function.evidence.counterexample.as_slice(),
+        ),
+        ("Note", &function.notes),
+    ];
+
+    let mut html = String::from("<table>\n");
+    for (label, values) in rows {
+        for value in values {
+            html += &format!("<tr><th>{label}</th><td>{}</td></tr>\n", escape(value));
+        }
+    }
+    html + "</table>\n"
+}
+
+/// The speed beside the error.
+fn plots(entry: Entry, times: &[FunctionTimes]) -> String {
+    let speed = match times.iter().find(|times| times.is_of(entry)) {
+        Some(times) => plot::svg(&[speedups::plot(times)]),
+        None => NOT_MEASURED.into(),
+    };
+
+    let mut line = Line::new("against the original");
+    for &(size, error) in &entry.function.evidence.errors {
+        line.add(size, error);
+    }
+    let mut error = Plot::new("Error: the worst bin's over the RMS".into());
+    error.lines.push(line);
+    let error = plot::svg(&[error]);
+
+    format!("<div class=\"pair\"><div>{speed}</div><div>{error}</div></div>\n")
+}
+
+/// The function's source, with line numbers.
+fn original(entry: Entry) -> String {
+    let function = entry.function;
+    let last = match function.evidence.lines {
+        Some([_, last]) => last,
+        None => function.line.saturating_add(GUESSED_LINES),
+    };
+
+    let mut text = String::new();
+    for (number, code) in entry
+        .library
+        .source_lines(&function.file, function.line..=last)
+    {
+        text += &format!("{number:>5}  {code}\n");
+    }
+    text
+}
+
+fn listing(title: &str, code: &str) -> String {
+    let title = escape(title);
+    let code = escape(code);
+    format!("<div><h4>{title}</h4><pre tabindex=\"0\">{code}</pre></div>")
 }

@@ -1,30 +1,56 @@
-//! Files that the commands write, with errors that say what to do.
+//! Reads folders and writes files, with errors that say what to do.
 
-use anyhow::{Context, Result};
-use std::fs;
-use std::path::Path;
+use anyhow::{Context, Result, anyhow};
+use serde::de::DeserializeOwned;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 use tempfile::TempDir;
 
-pub fn temporary() -> Result<TempDir> {
+pub fn temporary_folder() -> Result<TempDir> {
     tempfile::tempdir()
         .context("cannot make a temporary folder\nhelp: set TMPDIR to one that is writable")
 }
 
-/// The file is whole or as it was, even if the program is killed.
-pub fn write(file: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let write = || {
-        let draft = file.with_file_name(format!(
-            ".{}.new",
-            file.file_name().unwrap_or_default().display()
-        ));
-        file.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(&draft, contents)?;
-        fs::rename(&draft, file).inspect_err(|_| drop(fs::remove_file(&draft)))
+/// The paths in a folder, sorted. There are none if it cannot be read.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = folder.read_dir() else {
+        return Vec::new();
     };
-    write().map_err(|error| {
-        anyhow::anyhow!(
-            "cannot write {}: {error}\nhelp: name a file in a folder that is writable",
-            file.display()
-        )
+    let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The last component of a path.
+pub fn name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().into_owned()
+}
+
+/// Returns `None` if the file is missing or damaged.
+pub fn read_json<T: DeserializeOwned>(file: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
+}
+
+/// Writes a file so that it is either complete or unchanged, even if the program is killed.
+pub fn write(file: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    write_by_renaming(file, contents.as_ref()).map_err(|error| {
+        let file = file.display();
+        anyhow!("cannot write {file}: {error}\nhelp: name a file in a folder that is writable")
     })
+}
+
+fn write_by_renaming(file: &Path, contents: &[u8]) -> io::Result<()> {
+    if let Some(folder) = file.parent() {
+        fs::create_dir_all(folder)?;
+    }
+
+    let temporary = file.with_file_name(format!(".{}.new", name(file)));
+    fs::write(&temporary, contents)?;
+
+    let renamed = fs::rename(&temporary, file);
+    if renamed.is_err() {
+        let _ = fs::remove_file(&temporary);
+    }
+    renamed
 }

@@ -1,82 +1,118 @@
 //! The plans of passes for one size, as a space to search.
+//!
+//! A point has these factors: instruction set, first radix, last radix, block, padding, tile, and the middle radices.
+//!
+//! A radix factor states only a preference. The pass gets the nearest radix, smaller if possible, that the instruction
+//! set has and that divides what is left of the size. So most points are feasible, and a change of instruction set
+//! alone leads to a valid plan.
 
-use crate::measure::size::Size;
-use crate::tune::search::Problem;
+use super::search::Problem;
+use crate::measure::Size;
 use facc_kernels::{Cost, Isa, Passes, Plan, Precision, Role, Tuning, Unit, estimate};
 use std::collections::BTreeSet;
 
-/// Middle passes beyond this many repeat the last one's factor.
-const MOST_MIDDLES: usize = 5;
-const LEAST_BLOCK: usize = 10;
-const MOST_BLOCK: usize = 20;
+/// Middle passes beyond this many share the last factor.
+const MAX_MIDDLE_FACTORS: usize = 5;
+/// The range of `Passes::block`, which is the logarithm of a number of bytes.
+const MIN_BLOCK: usize = 10;
+const MAX_BLOCK: usize = 20;
+/// A transform of at most this many bytes fits in the nearest cache, and gains nothing from tiles.
+const MAX_UNTILED_BYTES: usize = 1 << 14;
 
-/// The factors are: instruction set, first radix, last radix, block, padding, tile, and the middle radices.
-///
-/// A radix factor is a wish for the largest radix up to its own that the instruction set has and that divides what is
-/// left. So most points are feasible, and a change of instruction set alone leads somewhere.
 pub struct Space {
     size: Size,
-    /// Those that can make the size, narrowest first.
+    /// For each instruction set that can compute the size, narrowest first.
     units: Vec<Codelets>,
-    /// By role: those of any unit that divide the size, in rising order.
-    radices: [Vec<u8>; 3],
+    /// For each role, the radices of any unit that divide the size, in rising order.
+    first_radices: Vec<u8>,
+    middle_radices: Vec<u8>,
+    last_radices: Vec<u8>,
 }
 
+/// The codelets of one instruction set.
 struct Codelets {
     unit: Unit,
     costs: Vec<Cost>,
-    /// What the estimator makes of these costs.
+    /// The plan that the estimator picks with these costs.
     estimated: Plan,
 }
 
 impl Codelets {
     fn find(&self, role: Role, radix: u8) -> Option<&Cost> {
-        self.costs
-            .iter()
-            .find(|cost| (cost.role, cost.radix) == (role, radix))
+        let mut costs = self.costs.iter();
+        costs.find(|cost| cost.role == role && cost.radix == radix)
+    }
+
+    /// Picks a radix that divides `remaining`: `radices[preferred]`, or the next below it, or else the next above.
+    fn pick(&self, role: Role, radices: &[u8], preferred: usize, remaining: usize) -> Option<u8> {
+        let (up_to, above) = radices.split_at_checked(preferred + 1)?;
+        let mut order = up_to.iter().rev().chain(above).copied();
+        order.find(|&radix| {
+            remaining.is_multiple_of(radix.into()) && self.find(role, radix).is_some()
+        })
+    }
+
+    /// The database's time for one pass of a plan.
+    fn pass_time(&self, passes: &Passes, index: usize) -> f64 {
+        let is_near = stride(passes, index, self.unit.precision) < Tuning::FAR;
+        match self.find(passes.role(index), passes.radices[index]) {
+            Some(cost) if is_near => cost.near.into(),
+            Some(cost) => cost.far.into(),
+            None => f32::MAX.into(),
+        }
+    }
+
+    /// How many steps a plan's block, tile and padding are from those that the estimator would pick.
+    fn blocking_distance(&self, passes: &Passes) -> u8 {
+        let Plan::Passes(estimated) = &self.estimated else {
+            return 0;
+        };
+        let radices = passes.radices.clone();
+        let usual = canonical(
+            Passes {
+                radices,
+                ..*estimated
+            },
+            self.unit.precision,
+        );
+
+        usual.block.abs_diff(passes.block)
+            + usual.tile.abs_diff(passes.tile)
+            + u8::from(usual.padded != passes.padded)
     }
 }
 
 impl Space {
-    /// `isas` come narrowest first, and the prior is the codelet database of `tuning`.
+    /// `isas` come narrowest first. The codelet times in `tuning` give the prior.
     pub fn new(size: Size, isas: &[Isa], tuning: &Tuning) -> Space {
-        let Size { precision, points } = size;
-        let codelets = |isa: &Isa| {
-            let unit = Unit {
-                isa: *isa,
-                precision,
-            };
+        let mut units = Vec::new();
+        for &isa in isas {
+            let unit = size.unit(isa);
             let costs = tuning.costs(unit);
-            estimate(points, unit, &costs).map(|(estimated, _)| Codelets {
-                unit,
-                costs,
-                estimated,
-            })
-        };
-        let units: Vec<Codelets> = isas.iter().filter_map(codelets).collect();
-        let radices = [Role::First, Role::Middle, Role::Last].map(|role| {
-            let own = units
-                .iter()
-                .flat_map(|unit| &unit.costs)
-                .filter(|cost| cost.role == role);
-            let dividing = own
-                .map(|cost| cost.radix)
-                .filter(|radix| points.is_multiple_of((*radix).into()));
-            dividing.collect::<BTreeSet<u8>>().into_iter().collect()
-        });
+            if let Some((estimated, _)) = estimate(size.points, unit, &costs) {
+                units.push(Codelets {
+                    unit,
+                    costs,
+                    estimated,
+                });
+            }
+        }
+
         Space {
             size,
+            first_radices: dividing_radices(&units, Role::First, size.points),
+            middle_radices: dividing_radices(&units, Role::Middle, size.points),
+            last_radices: dividing_radices(&units, Role::Last, size.points),
             units,
-            radices,
         }
     }
 
-    /// For each instruction set that can make the size, the plan that the codelet database makes cheapest.
+    /// For each instruction set that can compute the size, the plan that the codelet times make cheapest.
     pub fn estimates(&self) -> impl Iterator<Item = &Plan> {
         self.units.iter().map(|codelets| &codelets.estimated)
     }
 
-    /// The plan as the search would spell it.
+    /// The form in which the search would give this plan.
     pub fn canonical(&self, plan: &Plan) -> Plan {
         match plan {
             Plan::Passes(passes) => Plan::Passes(canonical(passes.clone(), self.size.precision)),
@@ -89,176 +125,170 @@ impl Problem for Space {
     type Design = Passes;
 
     fn factors(&self) -> Vec<usize> {
-        let [firsts, middles, lasts] = self.radices.each_ref().map(Vec::len);
-        let (bits, bytes) = (self.size.points.ilog2() as usize, self.size.bytes());
-        // No part is larger than half of the transform.
-        let blocks = (bytes.next_power_of_two().ilog2() as usize).clamp(LEAST_BLOCK, MOST_BLOCK)
-            - LEAST_BLOCK
-            + 1;
+        let bits = self.size.points.ilog2() as usize;
+        let bytes = self.size.bytes();
+
+        // A block that holds the whole transform is as good as any larger one.
+        let largest_block =
+            (bytes.next_power_of_two().ilog2() as usize).clamp(MIN_BLOCK, MAX_BLOCK);
+        let blocks = largest_block - MIN_BLOCK + 1;
         let paddings = blocks.min(2);
-        // A tile is a square of vectors, and is no use to a transform that fits in the nearest cache.
-        let tiles = if bytes <= 1 << 14 {
+        // A tile is a square of vectors.
+        let tiles = if bytes <= MAX_UNTILED_BYTES {
             1
         } else {
             (bits / 2 - 2).min(7)
         };
-        let slots = (bits / 3).clamp(1, MOST_MIDDLES);
-        [
-            vec![self.units.len(), firsts, lasts, blocks, paddings, tiles],
-            vec![middles.max(1); slots],
-        ]
-        .concat()
+
+        let mut factors = vec![
+            self.units.len(),
+            self.first_radices.len(),
+            self.last_radices.len(),
+            blocks,
+            paddings,
+            tiles,
+        ];
+        for _ in 0..(bits / 3).clamp(1, MAX_MIDDLE_FACTORS) {
+            factors.push(self.middle_radices.len().max(1));
+        }
+        factors
     }
 
     fn design(&self, point: &[usize]) -> Option<Passes> {
-        let (&[unit, first, last, block, padding, tile], wishes) = point.split_first_chunk()?;
+        let (&[unit, first, last, block, padding, tile], middles) = point.split_first_chunk()?;
         let codelets = &self.units[unit];
-        let grant = |role: Role, wish: usize, rest: usize| {
-            let (up_to, beyond) = self.radices[role as usize].split_at_checked(wish + 1)?;
-            let fits = |radix: &&u8| {
-                rest.is_multiple_of((**radix).into()) && codelets.find(role, **radix).is_some()
-            };
-            up_to
-                .iter()
-                .rev()
-                .chain(beyond)
-                .find(fits)
-                .map(|radix| (*radix, rest / usize::from(*radix)))
-        };
-        let (first, columns) = grant(Role::First, first, self.size.points)?;
-        if 2 * columns < codelets.unit.lanes() {
+        let mut remaining = self.size.points;
+
+        let first = codelets.pick(Role::First, &self.first_radices, first, remaining)?;
+        remaining /= usize::from(first);
+        if 2 * remaining < codelets.unit.lanes() {
             return None;
         }
-        let ((last, mut rest), mut radices) = (grant(Role::Last, last, columns)?, vec![first]);
-        while rest > 1 {
-            let (middle, left) = grant(
-                Role::Middle,
-                wishes[wishes.len().min(radices.len()) - 1],
-                rest,
-            )?;
+
+        let last = codelets.pick(Role::Last, &self.last_radices, last, remaining)?;
+        remaining /= usize::from(last);
+
+        let mut radices = vec![first];
+        while remaining > 1 {
+            let preferred = middles[middles.len().min(radices.len()) - 1];
+            let middle = codelets.pick(Role::Middle, &self.middle_radices, preferred, remaining)?;
             radices.push(middle);
-            rest = left;
+            remaining /= usize::from(middle);
         }
         radices.push(last);
-        let (block, padded, tile) = ((LEAST_BLOCK + block) as u8, padding == 1, tile as u8);
-        Some(canonical(
-            Passes {
-                isa: codelets.unit.isa,
-                radices,
-                block,
-                padded,
-                tile,
-            },
-            self.size.precision,
-        ))
+
+        let passes = Passes {
+            isa: codelets.unit.isa,
+            radices,
+            block: (MIN_BLOCK + block) as u8,
+            padded: padding == 1,
+            tile: tile as u8,
+        };
+        Some(canonical(passes, self.size.precision))
     }
 
     fn prior(&self, passes: &Passes) -> f64 {
-        let Some(codelets) = self
-            .units
-            .iter()
-            .find(|codelets| codelets.unit.isa == passes.isa)
-        else {
+        let mut units = self.units.iter();
+        let Some(codelets) = units.find(|codelets| codelets.unit.isa == passes.isa) else {
             return f64::MAX;
         };
+
         // A first radix that does not fill its vectors leaves lanes idle in every later pass.
         let first = usize::from(passes.radices[0]);
         let waste = first.next_multiple_of(codelets.unit.lanes()) as f64 / first as f64;
-        let time = |index: usize| {
-            let cost = codelets.find(passes.role(index), passes.radices[index]);
-            let is_near = stride(passes, index, codelets.unit.precision) < Tuning::FAR;
-            let time = cost.map_or(f32::MAX, |cost| if is_near { cost.near } else { cost.far });
-            f64::from(time) * if index == 0 { 1.0 } else { waste }
-        };
-        // Codelet times say nothing of the blocking, so the estimator's own is preferred by a hair.
-        let oddity = match &codelets.estimated {
-            Plan::Passes(usual) => {
-                let usual = canonical(
-                    Passes {
-                        radices: passes.radices.clone(),
-                        ..*usual
-                    },
-                    self.size.precision,
-                );
-                usual.block.abs_diff(passes.block)
-                    + usual.tile.abs_diff(passes.tile)
-                    + u8::from(usual.padded != passes.padded)
+        let mut time = codelets.pass_time(passes, 0);
+        for index in 1..passes.radices.len() {
+            time += codelets.pass_time(passes, index) * waste;
+        }
+
+        // Codelet times say nothing about blocking, so the estimator's own is slightly preferred.
+        time * (1.0 + 0.001 * f64::from(codelets.blocking_distance(passes)))
+    }
+}
+
+fn dividing_radices(units: &[Codelets], role: Role, points: usize) -> Vec<u8> {
+    let mut radices = BTreeSet::new();
+    for codelets in units {
+        for cost in &codelets.costs {
+            if cost.role == role && points.is_multiple_of(cost.radix.into()) {
+                radices.insert(cost.radix);
             }
-            _ => 0,
-        };
-        (0..passes.radices.len()).map(time).sum::<f64>() * (1.0 + 0.001 * f64::from(oddity))
+        }
     }
+    radices.into_iter().collect()
 }
 
-/// One spelling for all blocks that send the same passes depth first, so that they share a trial.
+/// Gives one form to all the block sizes that make the same passes run depth first, so that they share a trial.
 fn canonical(passes: Passes, precision: Precision) -> Passes {
-    let parts =
-        (1..passes.radices.len()).map(|index| stride(&passes, index, precision).ilog2() as u8);
-    match parts.clone().find(|part| *part >= passes.block) {
-        Some(block) => Passes { block, ..passes },
-        None => Passes {
-            block: parts.max().unwrap_or(0) + 1,
-            padded: false,
-            ..passes
-        },
+    let mut largest = 0;
+    for index in 1..passes.radices.len() {
+        let block = stride(&passes, index, precision).ilog2() as u8;
+        if block >= passes.block {
+            return Passes { block, ..passes };
+        }
+        largest = largest.max(block);
+    }
+
+    // No pass runs depth first, so there is nothing to pad.
+    Passes {
+        block: largest + 1,
+        padded: false,
+        ..passes
     }
 }
 
-/// The bytes between the inputs of a butterfly of the pass with this index.
+/// The bytes between two inputs of a butterfly, in the pass with this index.
 pub fn stride(passes: &Passes, index: usize, precision: Precision) -> usize {
-    let others = if index == 0 {
-        &passes.radices[1..]
-    } else {
-        &passes.radices[..index]
+    let others = match index {
+        0 => &passes.radices[1..],
+        _ => &passes.radices[..index],
     };
-    2 * precision.bytes()
-        * others
-            .iter()
-            .map(|radix| usize::from(*radix))
-            .product::<usize>()
+    let points: usize = others.iter().copied().map(usize::from).product();
+    2 * precision.bytes() * points
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::tune::search::{Settings, Technique, search};
+    use facc_kernels::feasible;
 
     #[test]
     fn every_design_is_feasible_and_each_instruction_set_is_reached() {
-        let (techniques, isas) = (
-            vec![Technique::Random],
-            [Isa::Plain, Isa::Sse2, Isa::Avx2, Isa::Avx512],
-        );
+        let isas = [Isa::Plain, Isa::Sse2, Isa::Avx2, Isa::Avx512];
         let settings = Settings {
             trials: 300,
-            techniques,
+            techniques: vec![Technique::Random],
             parts: 1,
             entropy: false,
             ..Settings::default()
         };
+
         for precision in Precision::ALL {
             for points in [320, 960, 4096, 1 << 22] {
                 let space = Space::new(Size { precision, points }, &isas, &Tuning::default());
-                let trials = search(&space, &settings, |_| Some(1.0));
-                assert!(
-                    isas.iter()
-                        .all(|isa| trials.iter().any(|(passes, _)| passes.isa == *isa)),
-                    "{points}"
-                );
-                for (passes, _) in trials {
-                    assert_eq!(
-                        facc_kernels::feasible(&Plan::Passes(passes), points, precision),
-                        Ok(())
-                    );
+                let mut reached = BTreeSet::new();
+                for trial in search(&space, &settings, |_| Some(1.0)) {
+                    reached.insert(trial.design.isa);
+                    let plan = Plan::Passes(trial.design);
+                    assert_eq!(feasible(&plan, points, precision), Ok(()));
                 }
+                assert_eq!(reached, isas.into(), "{points}");
             }
         }
     }
 
     #[test]
-    fn blocks_that_split_the_passes_alike_have_one_spelling() {
+    fn blocks_that_split_the_passes_alike_have_one_form() {
         // The passes join parts of 2^7, 2^10 and 2^13 bytes.
-        let spelt = |block: u8| {
+        let cases = [
+            (10, 10, true),
+            (11, 13, true),
+            (13, 13, true),
+            (14, 14, false),
+            (20, 14, false),
+        ];
+        for (block, wanted_block, wanted_padding) in cases {
             let passes = Passes {
                 isa: Isa::Avx2,
                 radices: vec![16, 8, 8, 4],
@@ -266,12 +296,8 @@ mod tests {
                 padded: true,
                 tile: 0,
             };
-            let Passes { block, padded, .. } = canonical(passes, Precision::F32);
-            (block, padded)
-        };
-        assert_eq!(
-            [10, 11, 13, 14, 20].map(spelt),
-            [(10, true), (13, true), (13, true), (14, false), (14, false)]
-        );
+            let found = canonical(passes, Precision::F32);
+            assert_eq!((found.block, found.padded), (wanted_block, wanted_padding));
+        }
     }
 }

@@ -1,70 +1,77 @@
 //! The tuning file on disk.
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use facc_kernels::Tuning;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub struct Store {
-    pub path: PathBuf,
+    path: PathBuf,
     pub tuning: Tuning,
 }
 
+/// What becomes of the results that the file has.
+#[derive(Clone, Copy)]
+pub enum Earlier {
+    Keep,
+    /// A valid file still stays as it is until the first save.
+    Discard,
+}
+
 impl Store {
-    /// What was measured on this `cpu` so far. With `force` that is nothing, but a sound file stays until the
-    /// first save.
-    pub fn open(path: &Path, cpu: String, force: bool) -> Result<Store> {
-        let (shown, empty) = (
-            path.display(),
-            Tuning {
-                cpu,
+    /// Reads what was measured so far. Results from another `cpu` cannot be continued.
+    pub fn open(path: &Path, cpu: &str, earlier: Earlier) -> Result<Store> {
+        let mut store = Store {
+            // A link is written through, and not replaced.
+            path: fs::canonicalize(path).unwrap_or(path.into()),
+            tuning: Tuning {
+                cpu: cpu.into(),
                 ..Tuning::default()
             },
-        );
-        // A link is written through, and not replaced.
-        let store = |tuning: Tuning| Store {
-            path: fs::canonicalize(path).unwrap_or_else(|_| path.into()),
-            tuning,
         };
-        let found = match fs::read(path) {
+
+        let shown = path.display();
+        let parsed = match fs::read(path) {
             Ok(bytes) => Tuning::parse(&String::from_utf8_lossy(&bytes)),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(store(empty)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(store),
             Err(error) => {
                 bail!("cannot read {shown}: {error}\nhelp: make it a readable file, or remove it")
             }
         };
-        match found {
-            Ok(_) if force => Ok(store(empty)),
-            Ok(found) if found.cpu == empty.cpu => Ok(store(found)),
-            Ok(found) => bail!(
-                "{shown} was measured on {}, and this machine has {}\n\
+
+        match (parsed, earlier) {
+            (Ok(found), Earlier::Keep) if found.cpu == cpu => store.tuning = found,
+            (Ok(found), Earlier::Keep) => bail!(
+                "{shown} was measured on {}, and this machine has {cpu}\n\
                  help: go on where it was made, or make it anew with `cargo facc tune --force`",
-                found.cpu,
-                empty.cpu
+                found.cpu
             ),
-            // The package would not build with it.
-            Err(_) if force => {
-                let store = store(empty);
-                store.save().map(|()| store)
-            }
-            Err(error) => bail!("cannot use {shown}: {error}"),
+            (Err(error), Earlier::Keep) => bail!("cannot use {shown}: {error}"),
+            (Ok(_), Earlier::Discard) => {}
+            // The package would not build with the damaged file.
+            (Err(_), Earlier::Discard) => store.save()?,
         }
+        Ok(store)
     }
 
     /// Whenever this is interrupted, the file is the old one or the new one.
     pub fn save(&self) -> Result<()> {
-        let draft = self.path.with_extension("toml.new");
-        let write = || {
-            let mut file = File::create(&draft)?;
-            file.write_all(self.tuning.to_string().as_bytes())?;
-            file.sync_all()?;
-            fs::rename(&draft, &self.path)
-        };
-        write().map_err(|error| {
-            let _ = fs::remove_file(&draft);
+        let temporary = self.path.with_extension("toml.new");
+        if let Err(error) = self.write_through(&temporary) {
+            let _ = fs::remove_file(&temporary);
             let path = self.path.display();
-            anyhow!("cannot write {path}: {error}\nhelp: its folder must exist, be writable and have room")
-        })
+            bail!(
+                "cannot write {path}: {error}\nhelp: its folder must exist, be writable and have room"
+            );
+        }
+        Ok(())
+    }
+
+    fn write_through(&self, temporary: &Path) -> io::Result<()> {
+        let mut file = File::create(temporary)?;
+        file.write_all(self.tuning.to_string().as_bytes())?;
+        file.sync_all()?;
+        fs::rename(temporary, &self.path)
     }
 }

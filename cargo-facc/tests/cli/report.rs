@@ -66,7 +66,7 @@ fn a_build_is_reported_explained_timed_and_shown() {
     );
     let clipped = denies(folder.facc("explain clipped"));
     assert!(
-        clipped.contains("   15 |     if (y[0] > 100) y[0] = 100;\n      |     ^^^^^^"),
+        clipped.contains("15 |     if (y[0] > 100) y[0] = 100;\n   |     ^^^^^^"),
         "{clipped}"
     );
     folder.refuses("explain clippde", &["did you mean `clipped`?"]);

@@ -10,64 +10,78 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 pub const ADVICE: &str = "has changed since the adapters were made: run `cargo facc emit` again";
+pub const PLACEHOLDER_TEXT: &str =
+    "The C file of this folder's name finds the sources by a path through it.\n";
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+const SYSTEM_FOLDERS: [&str; 3] = ["/usr/include", "/usr/lib", "/usr/lib64"];
 
-/// A source or a header, as it was.
+/// A source or a header, as it was when the adapters were made.
 pub struct Input {
-    /// From the emitted folder.
+    /// Relative to the emitted folder.
     pub path: String,
-    /// One from outside the project need not be there on another machine.
+    /// A file from outside the project need not exist on another machine.
     pub is_required: bool,
-    /// Its SHA-1, also with the other line ending, and with or without a byte-order mark.
-    pub digests: BTreeSet<String>,
-    /// Its size, also with the other line ending.
+    pub fingerprint: Fingerprint,
+}
+
+/// Version control converts line endings, and editors add or drop a byte-order mark. Neither counts as a change.
+#[derive(Default)]
+pub struct Fingerprint {
+    /// The SHA-1 with each line ending, with and without the mark.
+    digests: BTreeSet<String>,
+    /// The size with each line ending.
     sizes: BTreeSet<usize>,
 }
 
-/// The text as it is, and with each line ending, since version control converts them.
-fn with_each_line_ending(text: &[u8]) -> [Vec<u8>; 3] {
-    let lines = Vec::from_iter(
-        text.split(|byte| *byte == b'\n')
-            .map(|line| line.strip_suffix(b"\r").unwrap_or(line)),
-    );
-    [
-        text.to_vec(),
-        lines.join(&b"\n"[..]),
-        lines.join(&b"\r\n"[..]),
-    ]
+impl Fingerprint {
+    fn of(text: &[u8]) -> Fingerprint {
+        let mut lines = Vec::new();
+        for line in text.split(|byte| *byte == b'\n') {
+            lines.push(line.strip_suffix(b"\r").unwrap_or(line));
+        }
+
+        let mut fingerprint = Fingerprint::default();
+        for form in [text, &lines.join(&b"\n"[..]), &lines.join(&b"\r\n"[..])] {
+            fingerprint.sizes.insert(form.len());
+
+            let unmarked = form.strip_prefix(BYTE_ORDER_MARK).unwrap_or(form);
+            for bytes in [unmarked, &[BYTE_ORDER_MARK, unmarked].concat()] {
+                let digest = sha1_smol::Sha1::from(bytes).digest();
+                fingerprint.digests.insert(digest.to_string());
+            }
+        }
+        fingerprint
+    }
+
+    /// The digests, separated by spaces.
+    pub fn digest_list(&self) -> String {
+        let digests: Vec<&str> = self.digests.iter().map(String::as_str).collect();
+        digests.join(" ")
+    }
 }
 
-/// Of all the `files` that the sources read, those that are not the system's. `own` are the names of FACC's files in `out`.
+/// Picks the files to check among all that the sources read. `own` are the names of FACC's files in `out`.
 pub fn inputs(files: &[PathBuf], out: &Path, own: &BTreeSet<&String>) -> Result<Vec<Input>> {
-    let (project, mut inputs) = (env::current_dir()?, BTreeMap::new());
+    let project = env::current_dir()?;
+
+    let mut inputs = BTreeMap::new();
     for file in files {
-        let is_required = paths::normal(file).starts_with(&project);
-        let is_systems = ["/usr/include", "/usr/lib", "/usr/lib64"]
+        let absolute = paths::normalise(file);
+        let path = paths::relative(out, file)?;
+        let is_system_file = SYSTEM_FOLDERS
             .iter()
-            .any(|it| paths::normal(file).starts_with(it));
-        let path = paths::from_folder(out, file)?;
-        if is_systems || own.contains(&path) {
+            .any(|folder| absolute.starts_with(folder));
+        if is_system_file || own.contains(&path) {
             continue;
         }
 
         let text = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-        let (mut digests, mut sizes) = (BTreeSet::new(), BTreeSet::new());
-        for form in with_each_line_ending(&text) {
-            let unmarked = form.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&form);
-            for bytes in [unmarked, &[BYTE_ORDER_MARK, unmarked].concat()] {
-                digests.insert(sha1_smol::Sha1::from(bytes).digest().to_string());
-            }
-            sizes.insert(form.len());
-        }
-        inputs.insert(
-            path.clone(),
-            Input {
-                path,
-                is_required,
-                digests,
-                sizes,
-            },
-        );
+        let input = Input {
+            path: path.clone(),
+            is_required: absolute.starts_with(&project),
+            fingerprint: Fingerprint::of(&text),
+        };
+        inputs.insert(path, input);
     }
     Ok(inputs.into_values().collect())
 }
@@ -79,14 +93,17 @@ pub fn files(library: &str, inputs: &[Input]) -> Files {
     ])
 }
 
-/// The assembler finds a file only from its working folder. From `__FILE__` the way leads there through a folder whose
-/// name starts with that of the check. This gives a file in it, which keeps it in version control.
-pub fn stepping_stone(name: &str) -> Option<String> {
-    name.ends_with(".check.c")
-        .then(|| format!("{name}.d/README"))
+/// The assembler finds a file only from its working folder, so the check in C names each as `__FILE__ ".d/../PATH"`. That
+/// `.d` folder must exist. If `name` is such a check, this returns a file that keeps the folder in version control.
+pub fn placeholder(name: &str) -> Option<String> {
+    if name.ends_with(".check.c") {
+        Some(format!("{name}.d/README"))
+    } else {
+        None
+    }
 }
 
-/// For a string of the assembler's, inside one of C.
+/// Escapes text for a string of the assembler's, inside one of C.
 fn assembler_text(text: &str) -> String {
     let mut escaped = String::new();
     for byte in text.bytes() {
@@ -101,74 +118,75 @@ fn assembler_text(text: &str) -> String {
 
 fn in_c(library: &str, inputs: &[Input]) -> String {
     let mut text = format!(
-        r#"/* Does not compile once a source or a header has another size than the adapters were made for. It adds nothing to
-   the program. {library}.check.sh also notices edits that keep the size. */
-typedef int facc_check;
-
-#ifdef __ELF__
-#define FACC_ADVICE " {ADVICE}"
-#ifdef __clang__
-/* Its assembler knows sizes too late for `.if`, but shows the line of an `.org` that goes backwards. */
-#define FACC_STOP_IF(condition, name) ".org 2b - (" condition " & 1) /* " name FACC_ADVICE " */\n"
-#else
-#define FACC_STOP_IF(condition, name) ".if " condition "\n.error \"" name FACC_ADVICE "\"\n.endif\n"
-#endif
-#define FACC_CHECK(path, condition) __asm__(".pushsection .facc_check, \"e\"\n" \
-    "1: .incbin \"" __FILE__ ".d/../" path "\"\n2:\n" FACC_STOP_IF(condition, path) ".popsection\n")
-"#
+        include_str!("templates/check.c.in"),
+        library = library,
+        ADVICE = ADVICE
     );
     for input in inputs {
-        let path = assembler_text(&input.path);
-        let conditions = Vec::from_iter(
-            input
-                .sizes
-                .iter()
-                .map(|size| format!("(2b - 1b != {size})")),
-        );
-        let check = format!("FACC_CHECK(\"{path}\", \"{}\");\n", conditions.join(" & "));
+        text += "\n";
+        text += &size_check(input);
+    }
+    text + "#endif\n"
+}
 
-        // The name of a header has no escapes.
-        if input.path.contains(['"', '\n', '\r']) {
-            text += &format!("\n{check}");
-            continue;
-        }
-        text += &format!("\n#if __has_include(\"{}\")\n{check}", input.path);
-        if input.is_required {
-            text += &format!("#else\n#error \"{path} is gone, and so {ADVICE}\"\n");
-        }
-        text += "#endif\n";
+fn size_check(input: &Input) -> String {
+    let path = assembler_text(&input.path);
+    let mut conditions = Vec::new();
+    for size in &input.fingerprint.sizes {
+        conditions.push(format!("(2b - 1b != {size})"));
+    }
+    let check = format!("FACC_CHECK(\"{path}\", \"{}\");\n", conditions.join(" & "));
+
+    // The name in `__has_include` has no escapes.
+    if input.path.contains(['"', '\n', '\r']) {
+        return check;
+    }
+
+    let mut text = format!("#if __has_include(\"{}\")\n{check}", input.path);
+    if input.is_required {
+        text += &format!("#else\n#error \"{path} is gone, and so {ADVICE}\"\n");
     }
     text + "#endif\n"
 }
 
 fn in_shell(inputs: &[Input]) -> String {
-    let mut text = format!(
-        r#"#!/bin/sh
-# Fails once a source or a header differs from the one that the adapters were made for.
-folder=$(dirname -- "$0")
-
-# check PATH required|optional DIGESTS
-check() {{
-    [ -e "$folder/$1" ] || [ "$2" = required ] || return 0
-    digest=$(sha1sum <"$folder/$1")
-    case " $3 " in *" ${{digest%% *}} "*) return 0 ;; esac
-    printf 'error: %s %s\n' "$folder/$1" '{ADVICE}' >&2
-    exit 1
-}}
-
-"#
-    );
+    let mut text = format!(include_str!("templates/check.sh.in"), ADVICE = ADVICE);
+    text += "\n";
     for input in inputs {
-        let (path, digests) = (
-            input.path.replace('\'', r"'\''"),
-            Vec::from_iter(input.digests.iter().cloned()),
-        );
+        let path = input.path.replace('\'', r"'\''");
         let need = if input.is_required {
             "required"
         } else {
             "optional"
         };
-        text += &format!("check '{path}' {need} '{}'\n", digests.join(" "));
+        text += &format!(
+            "check '{path}' {need} '{}'\n",
+            input.fingerprint.digest_list()
+        );
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn line_endings_and_a_byte_order_mark_are_no_change() {
+        let unix = Fingerprint::of(b"a\nb\n");
+        assert_eq!(unix.sizes, [4, 6].into());
+        assert_eq!(
+            unix.digests,
+            Fingerprint::of(b"\xEF\xBB\xBFa\r\nb\r\n").digests
+        );
+        assert!(
+            unix.digests
+                .is_disjoint(&Fingerprint::of(b"a\nc\n").digests)
+        );
+    }
+
+    #[test]
+    fn a_path_cannot_end_the_assemblers_string() {
+        assert_eq!(assembler_text("../my \"fft\".c"), r"../my \\042fft\\042.c");
+    }
 }

@@ -1,111 +1,143 @@
-//! The folder that is emitted to. `facc.json` lists what FACC wrote there, and nothing else is ever replaced or removed.
+//! Writes the emitted folder. `facc.json` lists what FACC wrote there, and nothing else is ever replaced or removed.
 
 use super::{Files, check};
 use crate::system::files;
 use anyhow::{Result, anyhow, ensure};
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::fs;
 use std::path::Path;
 
 const LIST: &str = "facc.json";
 const VERSION: u64 = 1;
 
-fn parse(text: &str) -> Result<Vec<String>, String> {
-    let list: Value = serde_json::from_str(text.trim_start_matches('\u{FEFF}'))
-        .map_err(|error| format!("it is damaged ({error})"))?;
-    if let Some(newer) = list["version"]
-        .as_u64()
-        .filter(|version| *version > VERSION)
-    {
-        return Err(format!("it has version {newer}, which needs a newer FACC"));
-    }
-    let name = |name: &Value| {
-        name.as_str()
-            .filter(|name| !name.contains(['/', '\\']))
-            .map(String::from)
-    };
-    let names = list["files"]
-        .as_array()
-        .filter(|_| list["version"] == VERSION)
-        .and_then(|all| all.iter().map(name).collect());
-    names.ok_or("it is no list of FACC's".into())
+/// The contents of `facc.json`.
+#[derive(Serialize, Deserialize)]
+struct List {
+    files: Vec<String>,
+    version: u64,
 }
 
-/// The files of the last run.
-pub fn earlier(folder: &Path) -> Result<Vec<String>> {
+/// The names of the files that the last run wrote.
+pub fn earlier_files(folder: &Path) -> Result<Vec<String>> {
     let file = folder.join(LIST);
     let Ok(bytes) = fs::read(&file) else {
         return Ok(Vec::new());
     };
+
     parse(&String::from_utf8_lossy(&bytes)).map_err(|problem| {
-        anyhow!(
-            "cannot use {}: {problem}\nhelp: name another folder with --out",
-            file.display()
-        )
+        let file = file.display();
+        anyhow!("cannot use {file}: {problem}\nhelp: name another folder with --out")
     })
 }
 
-pub fn write(folder: &Path, new: &Files, earlier: &[String]) -> Result<()> {
-    for file in new
-        .keys()
-        .filter(|name| !earlier.contains(name))
-        .map(|name| folder.join(name))
+fn parse(text: &str) -> Result<Vec<String>, String> {
+    let json: Value = serde_json::from_str(text.trim_start_matches('\u{FEFF}'))
+        .map_err(|error| format!("it is damaged ({error})"))?;
+
+    // A later version may have another shape.
+    if let Some(version) = json["version"].as_u64()
+        && version > VERSION
     {
+        return Err(format!(
+            "it has version {version}, which needs a newer FACC"
+        ));
+    }
+
+    // The files that it names may be removed, so none may lie outside the folder.
+    if json.is_object()
+        && let Ok(list) = List::deserialize(json)
+        && list.version == VERSION
+        && !list.files.iter().any(|name| name.contains(['/', '\\']))
+    {
+        return Ok(list.files);
+    }
+    Err("it is no list of FACC's".into())
+}
+
+/// Writes the `new` files, and removes those of the `earlier` ones that are not among them.
+pub fn write(folder: &Path, new: &Files, earlier: &[String]) -> Result<()> {
+    for name in new.keys() {
+        let file = folder.join(name);
         ensure!(
-            !file.exists(),
+            earlier.contains(name) || !file.exists(),
             "{} is in the way, and FACC did not write it\nhelp: move it, or name another folder with --out",
             file.display()
         );
     }
-    let list = |names: Vec<&String>| {
-        files::write(
-            &folder.join(LIST),
-            format!("{:#}\n", json!({"version": VERSION, "files": names})),
-        )
-    };
-    // A run that is interrupted still knows all its files.
-    list(new.keys().chain(earlier).collect())?;
-    new.iter()
-        .try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes))?;
-    for stone in new.keys().filter_map(|name| check::stepping_stone(name)) {
-        files::write(
-            &folder.join(stone),
-            "The C file of this folder's name finds the sources by a path through it.\n",
-        )?;
-    }
 
-    for name in earlier.iter().filter(|name| !new.contains_key(*name)) {
-        let _ = fs::remove_file(folder.join(name));
-        if let Some(stone) = check::stepping_stone(name) {
-            let _ = fs::remove_file(folder.join(&stone));
-            let _ = fs::remove_dir(folder.join(stone).with_file_name(""));
+    // Both sets are listed first, so that a run which is interrupted still knows all its files.
+    write_list(folder, new.keys().chain(earlier))?;
+    for (name, bytes) in new {
+        files::write(&folder.join(name), bytes)?;
+        if let Some(placeholder) = check::placeholder(name) {
+            files::write(&folder.join(placeholder), check::PLACEHOLDER_TEXT)?;
         }
     }
-    list(new.keys().collect())
+
+    for name in earlier {
+        if !new.contains_key(name) {
+            remove(folder, name);
+        }
+    }
+    write_list(folder, new.keys())
+}
+
+fn write_list<'n>(folder: &Path, names: impl Iterator<Item = &'n String>) -> Result<()> {
+    let list = List {
+        files: names.cloned().collect(),
+        version: VERSION,
+    };
+    files::write(
+        &folder.join(LIST),
+        serde_json::to_string_pretty(&list)? + "\n",
+    )
+}
+
+/// The user may have removed the file already.
+fn remove(folder: &Path, name: &str) {
+    let _ = fs::remove_file(folder.join(name));
+    if let Some(placeholder) = check::placeholder(name) {
+        let placeholder = folder.join(placeholder);
+        let _ = fs::remove_file(&placeholder);
+        let _ = fs::remove_dir(placeholder.with_file_name(""));
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::parse;
+    use super::*;
+
+    const VERSION_1: &str =
+        "{\n  \"files\": [\n    \"facc.h\",\n    \"fft.adapter.c\"\n  ],\n  \"version\": 1\n}";
 
     #[test]
-    fn version_1_opens_and_a_changed_list_names_its_fault() {
-        let text =
-            "{\n  \"files\": [\n    \"facc.h\",\n    \"fft.adapter.c\"\n  ],\n  \"version\": 1\n}";
-        assert_eq!(
-            parse(&format!("\u{FEFF}{}", text.replace('\n', "\r\n"))).unwrap(),
-            ["facc.h", "fft.adapter.c"]
-        );
-        assert!((0..text.len()).all(|end| parse(&text[..end]).unwrap_err().contains("damaged")));
-        assert!(
-            parse(&text.replace('1', "2"))
-                .unwrap_err()
-                .contains("newer FACC")
-        );
-        assert!(
-            parse(&text.replace("facc.h", "../main.c"))
-                .unwrap_err()
-                .contains("no list")
-        );
+    fn version_1_is_read_and_written() {
+        let from_windows = format!("\u{FEFF}{}", VERSION_1.replace('\n', "\r\n"));
+        let names = parse(&from_windows).unwrap();
+        assert_eq!(names, ["facc.h", "fft.adapter.c"]);
+
+        let folder = tempfile::tempdir().unwrap();
+        write_list(folder.path(), names.iter()).unwrap();
+        let written = fs::read_to_string(folder.path().join(LIST)).unwrap();
+        assert_eq!(written, format!("{VERSION_1}\n"));
+    }
+
+    #[test]
+    fn a_changed_list_names_its_fault() {
+        for end in 0..VERSION_1.len() {
+            assert!(parse(&VERSION_1[..end]).unwrap_err().contains("damaged"));
+        }
+        for (old, new, fault) in [
+            ("1", "2", "newer FACC"),
+            ("1", "0", "no list"),
+            ("facc.h", "../main.c", "no list"),
+        ] {
+            assert!(
+                parse(&VERSION_1.replace(old, new))
+                    .unwrap_err()
+                    .contains(fault)
+            );
+        }
     }
 }

@@ -1,4 +1,13 @@
-//! `cargo facc emit`: the adapters and the runtime as plain C, for a project that has no Rust.
+//! `cargo facc emit`: writes the adapters and the runtime as plain C, for a project that has no Rust.
+//!
+//! | Module | Its part of the folder |
+//! |---|---|
+//! | `runtime` | The runtime and the kernels, as files that need no flags. |
+//! | `routes` | The header that sends calls to the adapters. |
+//! | `copies` | With `--everywhere`, copies of the sources that have guards. |
+//! | `symbols` | Names that no other emitted folder has. |
+//! | `check`, `cmake` | Files that stop the user's build once a source has changed. |
+//! | `folder` | The list of what FACC wrote. |
 
 mod check;
 mod cmake;
@@ -9,114 +18,113 @@ mod routes;
 mod runtime;
 mod symbols;
 
-use crate::commands::answer::Answer;
-use crate::commands::cli::Emit;
-use crate::commands::worker::{self, Worker};
-use crate::project::cargo::items;
-use crate::system::progress;
+use super::Answer;
+use super::sources::{BuildFolder, ReportJson, Sources};
+use crate::render;
+use crate::system::{files, progress};
 use anyhow::{Context, Result};
-use serde_json::{Value, json};
+use clap::Args;
+use copies::{Copies, Replaced};
+use facc_build::Status;
+use facc_build::standalone::{Outcome, Purpose};
+use routes::Routes;
+use serde::Serialize;
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-/// By name.
+#[derive(Args)]
+pub struct Options {
+    /// The folder to write to
+    #[arg(long, short, value_name = "FOLDER", default_value = "facc-out")]
+    out: PathBuf,
+    /// Names the header, the CMake file and the symbols
+    #[arg(long, default_value = "fft", value_parser = parse_name)]
+    name: String,
+    /// Write copies of the sources with a guard in each transform, so that every caller gains and none changes
+    #[arg(long)]
+    everywhere: bool,
+    /// Print the report and the list of files as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    sources: Sources,
+}
+
+/// The contents of files, by their names in the emitted folder.
 type Files = BTreeMap<String, Vec<u8>>;
 
-fn read(folder: &Path) -> Result<Files> {
-    let files = folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|entry| entry.path().is_file());
-    files
-        .map(|entry| {
-            Ok((
-                entry.file_name().to_string_lossy().into(),
-                fs::read(entry.path())?,
-            ))
-        })
-        .collect()
+/// What was written.
+#[derive(Serialize)]
+struct Written {
+    files: Vec<String>,
+    replaces: Replaced,
 }
 
-fn adapters(outputs: &Path, library: &str) -> Result<Files> {
-    let (made, mut files) = (read(outputs)?, Files::new());
-    let kernels = made
-        .get("kernels.c")
-        .map(|bytes| String::from_utf8_lossy(bytes));
-    let words = kernels
+#[derive(Serialize)]
+struct Json<'r> {
+    #[serde(flatten)]
+    report: ReportJson<'r>,
+    #[serde(flatten)]
+    written: Option<&'r Written>,
+}
+
+pub fn run(options: &Options) -> Result<Answer> {
+    let earlier = folder::earlier_files(&options.out)?;
+    let runtime = runtime::files();
+    let build_folder = native_build_folder(&runtime)?;
+
+    let mut config = options.sources.config(Purpose::Emit);
+    config.everywhere = options.everywhere;
+    let mut outcome = build_folder.build(&config, &options.name)?;
+
+    // With guards in the sources, no call needs a route.
+    let routes = if options.everywhere {
+        Routes::default()
+    } else {
+        Routes::find(&mut outcome.report)
+    };
+
+    let report = &outcome.report;
+    let mut written = None;
+    if report
+        .functions
         .iter()
-        .flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
-    let own_kernels: String = words
-        .filter(|word| word.ends_with("__kernels"))
-        .take(1)
-        .map(|it| format!("#define FACC_KERNELS {it}\n"))
-        .collect();
-    let setting = runtime::prologue() + &own_kernels;
-    files.extend(kernels.map(|text| {
-        (
-            format!("{library}.kernels.c"),
-            runtime::kernels(&text).into(),
-        )
-    }));
-    for (name, bytes) in made.iter().filter(|(name, _)| name.contains(".adapter.")) {
-        files.insert(
-            name.clone(),
-            [
-                if name.ends_with(".c") {
-                    setting.as_bytes()
-                } else {
-                    b""
-                },
-                bytes,
-            ]
-            .concat(),
-        );
+        .any(|function| function.status == Status::Accelerated)
+    {
+        written = Some(write(options, &outcome, &routes, &runtime, &earlier)?);
     }
-    Ok(files)
+
+    let answer = if options.json {
+        Answer::json(&Json {
+            report: ReportJson::new(report),
+            written: written.as_ref(),
+        })?
+    } else {
+        Answer::text(render::report::findings(report) + &instructions(options, written.as_ref()))
+    };
+    Ok(answer.yes_if(written.is_some()))
 }
 
-fn header(library: &str, routes: &Value) -> String {
-    let routes = routes.as_object().into_iter().flatten();
-    let defines: String = routes
-        .map(|(name, symbol)| format!("#define {name} {}\n", symbol.as_str().unwrap_or_default()))
-        .collect();
-    format!(
-        "/* Routes calls to FACC's adapters. Include it where the transforms are called, before they are declared,\n   \
-         and not where they are defined. */\n#ifndef FACC_ROUTES_{library}\n#define FACC_ROUTES_{library}\n{defines}\n\
-         #ifdef __cplusplus\nextern \"C\"\n#endif\nvoid facc2_set_enabled(int);\n/* With 0, every call runs the original. */\n\
-         #define facc_set_enabled facc2_set_enabled\n#endif\n"
-    )
-}
+/// The emitted runtime has only FACC's own kernels, and the adapters must be verified on that very code.
+fn native_build_folder(runtime: &Files) -> Result<BuildFolder> {
+    let mut folder = BuildFolder::new()?;
+    folder.runtime.backend = "native".into();
+    folder.runtime.kernels = "none".into();
 
-pub fn run(options: &Emit) -> Result<Answer> {
-    let library = &options.name;
-    if worker::is_this_process() {
-        let mut build = worker::builder(&options.sources, options.everywhere);
-        let answer = |report: &_| routes::answer(report, options.everywhere);
-        return worker::work(build.only_to_emit(), library, answer).map(Answer::from);
-    }
-    let (earlier, worker, mut files) = (
-        folder::earlier(&options.out)?,
-        Worker::new()?.native(),
-        runtime::files(),
-    );
     progress::say("Compiling the kernels, to verify the adapters on them");
-    runtime::compile(&files, &worker.archive())?;
-    let (mut report, answer) = worker.run(library)?;
-    let answer: Value = serde_json::from_str(&answer)?;
-    routes::correct(&mut report, &answer);
-    let mut text = answer["summary"].as_str().unwrap_or_default().to_owned();
-    if !items(&report["functions"]).any(|function| function["status"] == "accelerated") {
-        return Ok(Answer::new(
-            options.json,
-            report,
-            text + "Nothing was written.\n",
-            false,
-        ));
-    }
+    runtime::compile(runtime, &folder.runtime.archive)?;
+    Ok(folder)
+}
 
+fn write(
+    options: &Options,
+    outcome: &Outcome,
+    routes: &Routes,
+    runtime: &Files,
+    earlier: &[String],
+) -> Result<Written> {
+    let library = &options.name;
     let out = &options.out;
     fs::create_dir_all(out).with_context(|| {
         format!(
@@ -124,61 +132,87 @@ pub fn run(options: &Emit) -> Result<Answer> {
             out.display()
         )
     })?;
-    let sources = Vec::from_iter(
-        items(&answer["inputs"])
-            .filter_map(Value::as_str)
-            .map(PathBuf::from),
-    );
-    let (patched, replaced) = copies::copies(&worker.outputs(library), out, &sources)?;
-    files.extend(
-        adapters(&worker.outputs(library), library)?
-            .into_iter()
-            .chain(patched),
-    );
-    for adapter in items(&answer["unused"]).filter_map(Value::as_str) {
-        files.remove(&format!("{adapter}.c"));
-        files.remove(&format!("{adapter}.h"));
-    }
-    files.insert(
-        format!("{library}.facc.h"),
-        header(library, &answer["routes"]).into(),
-    );
-    let routes = answer["routes"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter_map(|(_, symbol)| symbol.as_str());
-    symbols::make_own(
+
+    // The C, which then gets its symbols.
+    let copies = Copies::of(outcome, out)?;
+    let mut files = runtime.clone();
+    files.extend(adapters(outcome, routes, library)?);
+    files.extend(copies.files);
+    files.insert(format!("{library}.facc.h"), routes.header(library).into());
+    symbols::make_unique(
         &mut files,
-        &runtime::files(),
-        library,
-        &Vec::from_iter(routes),
+        runtime,
+        &outcome.symbol_prefix,
+        routes.symbols(),
     );
 
-    let inputs = check::inputs(&sources, out, &files.keys().chain(&earlier).collect())?;
-    files.insert(
-        format!("{library}.cmake"),
-        cmake::file(library, out, &files, &replaced, &inputs)?.into(),
-    );
+    // The checks, which must not watch FACC's own files.
+    let own = files.keys().chain(earlier).collect();
+    let inputs = check::inputs(&outcome.inputs, out, &own)?;
+    let cmake = cmake::file(library, out, &files, &copies.replaced, &inputs)?;
+    files.insert(format!("{library}.cmake"), cmake.into());
     files.extend(check::files(library, &inputs));
-    folder::write(out, &files, &earlier)?;
 
-    text += &format!(
+    folder::write(out, &files, earlier)?;
+    Ok(Written {
+        files: files.into_keys().collect(),
+        replaces: copies.replaced,
+    })
+}
+
+/// The adapters that a call can reach, and the kernels that were specialised for them.
+fn adapters(outcome: &Outcome, routes: &Routes, library: &str) -> Result<Files> {
+    let mut emitted = Files::new();
+    let mut prologue = runtime::prologue();
+    if let Some(kernels) = &outcome.kernels {
+        let text = runtime::kernels_file(&fs::read_to_string(&kernels.source)?);
+        emitted.insert(format!("{library}.kernels.c"), text.into());
+        prologue += &format!("#define FACC_KERNELS {}\n", kernels.symbol);
+    }
+
+    for adapter in &outcome.adapters {
+        if routes.unreachable.contains(&adapter.source) {
+            continue;
+        }
+        let text = [prologue.as_bytes(), &fs::read(&adapter.source)?].concat();
+        emitted.insert(files::name(&adapter.source), text);
+        if let Some(header) = &adapter.header {
+            emitted.insert(files::name(header), fs::read(header)?);
+        }
+    }
+    Ok(emitted)
+}
+
+/// Tells the user how to build with the folder.
+fn instructions(options: &Options, written: Option<&Written>) -> String {
+    let Some(written) = written else {
+        return "Nothing was written.\n".into();
+    };
+    let library = &options.name;
+
+    let mut text = format!(
         "Wrote {} files to {}. Compile its *.c with -O2, and link -lm.\n",
-        files.len(),
+        written.files.len(),
         options.out.display()
     );
-    text.extend(replaced.iter().map(|(copy, source)| {
-        format!("Leave out {source}: {copy} takes its place, and needs its flags and headers.\n")
-    }));
-    text.extend((!options.everywhere).then(|| {
-        format!(
+    for (copy, source) in &written.replaces {
+        text += &format!(
+            "Leave out {source}: {copy} takes its place, and needs its flags and headers.\n"
+        );
+    }
+    if !options.everywhere {
+        text += &format!(
             "Include {library}.facc.h where the transforms are called, before their own header.\n"
-        )
-    }));
-    text += &format!(
+        );
+    }
+    text + &format!(
         "In a Makefile, run {library}.check.sh in every build. It fails once the sources have changed.\n"
-    );
-    (report["files"], report["replaces"]) = (json!(Vec::from_iter(files.keys())), json!(replaced));
-    Ok(Answer::new(options.json, report, text, true))
+    )
+}
+
+fn parse_name(text: &str) -> Result<String, String> {
+    if text.is_empty() || !text.bytes().all(symbols::is_identifier_byte) {
+        return Err("a name has only letters, digits and underscores".into());
+    }
+    Ok(text.into())
 }

@@ -1,65 +1,127 @@
-//! Which calls the emitted header can route. It renames C functions with macros, which cannot follow C++'s names.
+//! The header that routes calls to the adapters.
+//!
+//! It renames functions with macros, as in `#define fft facc_fft_0123abcd_fft`. A macro cannot follow the names of C++.
 
-use crate::commands::scan;
 use facc_build::{FunctionReport, Report, Status};
-use serde_json::{Map, Value, json};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 const UNROUTED: &str = "a header can route only the calls of a function with C linkage; --everywhere reaches this one too";
 
-fn without_namespace(function: &FunctionReport) -> &str {
-    function.name.rsplit("::").next().unwrap_or(&function.name)
+#[derive(Default)]
+pub struct Routes {
+    /// The adapter's symbol, by the name that callers use.
+    symbols: BTreeMap<String, String>,
+    /// The source of each adapter that no call would reach.
+    pub unreachable: BTreeSet<PathBuf>,
 }
 
-/// The name that callers use, and the adapter. An `extern "C"` function may be declared in a namespace.
-fn route<'r>(report: &'r Report, function: &'r FunctionReport) -> Option<(&'r str, &'r str)> {
+impl Routes {
+    /// Also changes the report, so that a function which cannot be routed counts as kept.
+    pub fn find(report: &mut Report) -> Routes {
+        let mut routes = Routes::default();
+        for index in 0..report.functions.len() {
+            let function = &report.functions[index];
+            if function.status != Status::Accelerated {
+                continue;
+            }
+
+            if let Some(symbol) = adapter_symbol(report, function) {
+                routes
+                    .symbols
+                    .insert(without_namespace(function).into(), symbol.into());
+            } else {
+                routes.unreachable.extend(function.adapter.clone());
+                mark_as_kept(&mut report.functions[index]);
+            }
+        }
+        routes
+    }
+
+    /// The symbols that the user's code calls.
+    pub fn symbols(&self) -> BTreeSet<&[u8]> {
+        self.symbols.values().map(String::as_bytes).collect()
+    }
+
+    pub fn header(&self, library: &str) -> String {
+        let mut defines = String::new();
+        for (name, symbol) in &self.symbols {
+            defines += &format!("#define {name} {symbol}\n");
+        }
+
+        format!(
+            r#"/* Routes calls to FACC's adapters. Include it where the transforms are called, before they are declared,
+   and not where they are defined. */
+#ifndef FACC_ROUTES_{library}
+#define FACC_ROUTES_{library}
+{defines}
+#ifdef __cplusplus
+extern "C"
+#endif
+void facc2_set_enabled(int);
+/* With 0, every call runs the original. */
+#define facc_set_enabled facc2_set_enabled
+#endif
+"#
+        )
+    }
+}
+
+/// An `extern "C"` function may be declared in a namespace. A macro can then rename it only if no other has its name.
+fn adapter_symbol<'r>(report: &'r Report, function: &FunctionReport) -> Option<&'r str> {
     let name = without_namespace(function);
-    let namesakes = report
-        .functions
-        .iter()
+    let others = report.functions.iter();
+    let namesakes = others
         .filter(|other| without_namespace(other) == name)
         .count();
     if name != function.name && namesakes > 1 {
         return None;
     }
-    Some((name, report.link_name(name)?))
+    report.link_name(name)
 }
 
-/// What the worker hands back. A function that no call would reach counts as kept.
-pub fn answer(report: &Report, everywhere: bool) -> String {
-    let mut truthful = report.clone();
-    let (mut routes, mut unrouted, mut unused) = (Map::new(), Vec::new(), Vec::new());
-    for (index, function) in report.functions.iter().enumerate() {
-        if everywhere || function.status != Status::Accelerated {
-            continue;
-        }
-        if let Some((name, symbol)) = route(report, function) {
-            routes.insert(name.into(), symbol.into());
-            continue;
-        }
-        let entry = &mut truthful.functions[index];
-        (entry.status, entry.reason) = (Status::Kept, Some(UNROUTED.into()));
-        (entry.range, entry.backend, entry.error) = (None, None, None);
-        unrouted.push(index);
-        unused.extend(
-            function
-                .adapter
-                .as_ref()
-                .and_then(|file| file.file_stem()?.to_str()),
-        );
-    }
-    let inputs = Vec::from_iter(report.inputs.iter().map(|file| file.to_string_lossy()));
-    let summary = scan::summary(&truthful);
-    json!({"summary": summary, "routes": routes, "unrouted": unrouted, "unused": unused, "inputs": inputs}).to_string()
+fn without_namespace(function: &FunctionReport) -> &str {
+    function.name.rsplit("::").next().unwrap_or(&function.name)
 }
 
-/// Says the same in the report's JSON.
-pub fn correct(report: &mut Value, answer: &Value) {
-    for index in crate::project::cargo::items(&answer["unrouted"]).filter_map(Value::as_u64) {
-        let entry = &mut report["functions"][index as usize];
-        (entry["status"], entry["reason"], entry["sizes"]) =
-            (json!("kept"), json!(UNROUTED), json!([]));
-        for key in ["range", "backend", "error"] {
-            entry[key] = Value::Null;
+fn mark_as_kept(function: &mut FunctionReport) {
+    function.status = Status::Kept;
+    function.reason = Some(UNROUTED.into());
+    function.sizes.clear();
+    function.range = None;
+    function.backend = None;
+    function.error = None;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_name_that_a_macro_can_replace_is_routed() {
+        let mut report = Report::new("fft");
+        for name in ["plain", "dsp::alone", "dsp::shared", "shared", "mangled"] {
+            let mut function = FunctionReport::new(name, "fft.cpp", 1);
+            function.status = Status::Accelerated;
+            report.functions.push(function);
         }
+        for name in ["plain", "alone", "shared"] {
+            report.links.insert(name.into(), format!("fast_{name}"));
+        }
+
+        let header = Routes::find(&mut report).header("fft");
+        assert!(header.contains(
+            "#define alone fast_alone\n#define plain fast_plain\n#define shared fast_shared\n\n"
+        ));
+
+        report
+            .functions
+            .retain(|function| function.status == Status::Kept);
+        let kept: Vec<&str> = report
+            .functions
+            .iter()
+            .map(|function| &*function.name)
+            .collect();
+        assert_eq!(kept, ["dsp::shared", "mangled"]);
     }
 }

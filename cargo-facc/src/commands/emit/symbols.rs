@@ -1,42 +1,57 @@
-//! Makes the symbols of an emitted folder its own. They are hidden, so that two plug-ins never bind to each other's.
-//! They also end in a tag of the folder's contents, so that one program can link two folders.
+//! Makes the symbols of an emitted folder its own.
+//!
+//! They are hidden, so that two plug-ins never bind to each other's. They also end in a tag, which is a hash of the
+//! folder's contents, so that one program can link two folders.
 
 use super::Files;
 use std::collections::BTreeSet;
 
-/// Every C file of the runtime starts by including this.
-pub const NAMES: &str = "facc-names.h";
+/// The header that renames the runtime's symbols. Every C file of FACC's includes it first.
+pub const NAMES_HEADER: &str = "facc-names.h";
 
-const RUNTIME_PREFIX: &str = "facc2_";
+const RUNTIME_PREFIX: &[u8] = b"facc2_";
 /// `facc_set_enabled` reaches all the folders of a program, so these are weak, and keep their names.
-const SHARED: [&str; 3] = ["facc2_is_off", "facc2_libraries", "facc2_set_enabled"];
+const SHARED: [&[u8]; 3] = [b"facc2_is_off", b"facc2_libraries", b"facc2_set_enabled"];
 const HIDDEN: &str = "__attribute__((visibility(\"hidden\"))) ";
-const NAMES_START: &str = r#"/* Gives the runtime's symbols names that only this folder has, and hides them. */
-#define FACC_EMITTED
 
-/* A shared library defines FACC_EXPORT_ROUTES if code outside it includes the folder's header. */
-#ifdef FACC_EXPORT_ROUTES
-#define FACC_ROUTE __attribute__((visibility("default")))
-#else
-#define FACC_ROUTE __attribute__((visibility("hidden")))
-#endif
-
-/* Every folder's switch has this name, so a library's own calls must not bind to another library's. */
-#if defined FACC_EXPORT_ROUTES && defined __ELF__
-__attribute__((visibility("protected"))) void facc2_set_enabled(int enabled);
-#else
-FACC_ROUTE void facc2_set_enabled(int enabled);
-#endif
-
-"#;
-
-fn is_in_name(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || *byte == b'_'
+struct Renamer<'r> {
+    /// What the symbols of adapters start with, and those that they add to the user's files.
+    library_prefix: &'r str,
+    tag: String,
+    /// The symbols that the user's code calls.
+    routes: BTreeSet<&'r [u8]>,
 }
 
-/// Names, and what lies between them.
+/// `files` are all of the folder, of which `runtime` are the runtime's. The user's code calls the symbols `routes`.
+pub fn make_unique(
+    files: &mut Files,
+    runtime: &Files,
+    library_prefix: &str,
+    routes: BTreeSet<&[u8]>,
+) {
+    let tag = tag_of(files);
+    let renamer = Renamer {
+        library_prefix,
+        tag,
+        routes,
+    };
+
+    // The runtime's own files stay as they were verified, and get their names from the header.
+    for (name, text) in files.iter_mut() {
+        if !runtime.contains_key(name) {
+            *text = renamer.rewrite(text);
+        }
+    }
+    files.insert(NAMES_HEADER.into(), renamer.names_header(runtime).into());
+}
+
+pub fn is_identifier_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// Splits text into identifiers, and the runs of other bytes between them.
 fn pieces(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
-    text.chunk_by(|a, b| is_in_name(a) == is_in_name(b))
+    text.chunk_by(|a, b| is_identifier_byte(*a) == is_identifier_byte(*b))
 }
 
 /// FNV-1a, since the standard library's hash may change between releases.
@@ -48,95 +63,74 @@ fn tag_of(files: &Files) -> String {
     format!("{hash:016x}")
 }
 
-struct Renamer {
-    /// What the symbols of adapters, and of what they add to the user's files, start with. Eight hex digits follow.
-    library_prefix: String,
-    tag: String,
-    /// The symbols that the user's code calls.
-    routes: BTreeSet<Vec<u8>>,
+fn is_runtime_symbol(name: &[u8]) -> bool {
+    name.starts_with(RUNTIME_PREFIX) && !SHARED.contains(&name)
 }
 
-impl Renamer {
-    fn is_of_library(&self, name: &[u8]) -> bool {
-        let digits = name
-            .strip_prefix(self.library_prefix.as_bytes())
-            .and_then(|rest| rest.get(..8));
-        digits.is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
+/// If a line declares or defines a function that is not static, this returns its name.
+///
+/// FACC starts each such line that it generates with the function's type, and indents every call.
+fn declared_function(line: &[u8]) -> Option<&[u8]> {
+    let head = &line[..line.iter().position(|byte| *byte == b'(')?];
+    let name = pieces(head).next_back()?;
+
+    let starts_with_type = name != head && (head[0].is_ascii_alphabetic() || head[0] == b'_');
+    let is_type_and_name = head
+        .iter()
+        .all(|byte| is_identifier_byte(*byte) || b" *".contains(byte));
+    let has_linkage_already = head.starts_with(b"static ") || head.starts_with(b"FACC_");
+    if !starts_with_type || !is_type_and_name || has_linkage_already {
+        return None;
+    }
+    Some(name)
+}
+
+impl Renamer<'_> {
+    fn is_library_symbol(&self, name: &[u8]) -> bool {
+        name.starts_with(self.library_prefix.as_bytes())
     }
 
-    fn is_of_runtime(&self, name: &[u8]) -> bool {
-        name.starts_with(RUNTIME_PREFIX.as_bytes())
-            && !SHARED.iter().any(|shared| shared.as_bytes() == name)
-    }
-
-    /// The attribute for a line that declares or defines one of the library's functions. FACC starts each such
-    /// line with the function's type.
-    fn visibility_for(&self, line: &[u8]) -> Option<&'static str> {
-        let head = &line[..line.iter().position(|byte| *byte == b'(')?];
-        let name = pieces(head).next_back()?;
-        let is_type = |byte: &u8| is_in_name(byte) || b" *".contains(byte);
-        let starts_with_type = head[0].is_ascii_alphabetic() || head[0] == b'_';
-        let is_external = !head.starts_with(b"static ") && !head.starts_with(b"FACC_");
-        if !self.is_of_library(name)
-            || name == head
-            || !starts_with_type
-            || !is_external
-            || !head.iter().all(is_type)
-        {
-            return None;
+    /// The attribute to put before a line. It is empty unless the line declares one of the library's functions.
+    fn visibility_for(&self, line: &[u8]) -> &'static str {
+        match declared_function(line) {
+            Some(name) if !self.is_library_symbol(name) => "",
+            Some(name) if self.routes.contains(name) => "FACC_ROUTE ",
+            Some(_) => HIDDEN,
+            None => "",
         }
-        Some(if self.routes.contains(name) {
-            "FACC_ROUTE "
-        } else {
-            HIDDEN
-        })
     }
 
     fn rewrite(&self, text: &[u8]) -> Vec<u8> {
-        let mut new = Vec::new();
+        let mut rewritten = Vec::new();
         for line in text.split_inclusive(|byte| *byte == b'\n') {
-            new.extend(self.visibility_for(line).unwrap_or_default().bytes());
+            rewritten.extend(self.visibility_for(line).bytes());
             for piece in pieces(line) {
-                new.extend(piece);
-                if self.is_of_library(piece) || self.is_of_runtime(piece) {
-                    new.extend(format!("_{}", self.tag).bytes());
+                rewritten.extend(piece);
+                if self.is_library_symbol(piece) || is_runtime_symbol(piece) {
+                    rewritten.push(b'_');
+                    rewritten.extend(self.tag.bytes());
                 }
             }
         }
-        new
+        rewritten
     }
 
-    /// The runtime's own files stay as they were verified, and get their names from this header.
     fn names_header(&self, runtime: &Files) -> String {
-        let mut text = String::from(NAMES_START);
-        let names = runtime
-            .values()
-            .flat_map(|file| pieces(file))
-            .filter(|piece| self.is_of_runtime(piece));
-        for name in BTreeSet::from_iter(names.map(String::from_utf8_lossy)) {
+        let mut names = BTreeSet::new();
+        for file in runtime.values() {
+            for piece in pieces(file) {
+                if is_runtime_symbol(piece) {
+                    names.insert(String::from_utf8_lossy(piece));
+                }
+            }
+        }
+
+        let mut text = format!("{}\n", include_str!("templates/names.h"));
+        for name in names {
             text += &format!("#define {name} {name}_{}\n", self.tag);
         }
         text
     }
-}
-
-/// `files` are all of the folder, of which `runtime` are the runtime's. The user's code calls the symbols `routes`.
-pub fn make_own(files: &mut Files, runtime: &Files, library: &str, routes: &[&str]) {
-    let routes = routes
-        .iter()
-        .map(|symbol| symbol.as_bytes().to_vec())
-        .collect();
-    let renamer = Renamer {
-        library_prefix: format!("facc_{library}_"),
-        tag: tag_of(files),
-        routes,
-    };
-    for (name, text) in files.iter_mut() {
-        if !runtime.contains_key(name) {
-            *text = renamer.rewrite(text);
-        }
-    }
-    files.insert(NAMES.into(), renamer.names_header(runtime).into());
 }
 
 #[cfg(test)]
@@ -145,43 +139,39 @@ mod tests {
 
     #[test]
     fn only_faccs_symbols_are_tagged_and_only_their_declarations_hidden() {
-        let routes = BTreeSet::from([b"facc_fft_0123abcd_run".to_vec()]);
         let renamer = Renamer {
-            library_prefix: "facc_fft_".into(),
+            library_prefix: "facc_fft_0123abcd",
             tag: "T".into(),
-            routes,
+            routes: BTreeSet::from([&b"facc_fft_0123abcd_run"[..]]),
         };
+        let hidden = format!("{HIDDEN}int facc_fft_0123abcd_f_T(void *);");
         let cases = [
-            (
-                "int facc_fft_0123abcd_f(void *);",
-                format!("{HIDDEN}int facc_fft_0123abcd_f_T(void *);"),
-            ),
+            ("int facc_fft_0123abcd_f(void *);", &*hidden),
             (
                 "void *facc_fft_0123abcd_run(int n)",
-                "FACC_ROUTE void *facc_fft_0123abcd_run_T(int n)".into(),
+                "FACC_ROUTE void *facc_fft_0123abcd_run_T(int n)",
             ),
             (
                 "    return facc_fft_0123abcd_f(x);",
-                "    return facc_fft_0123abcd_f_T(x);".into(),
+                "    return facc_fft_0123abcd_f_T(x);",
             ),
             (
                 "int f(int n) { if (!facc2_held) g();",
-                "int f(int n) { if (!facc2_held_T) g();".into(),
+                "int f(int n) { if (!facc2_held_T) g();",
             ),
             (
                 "void facc2_set_enabled(int);",
-                "void facc2_set_enabled(int);".into(),
+                "void facc2_set_enabled(int);",
             ),
             (
                 "int facc_fft_size(void);\r\n(",
-                "int facc_fft_size(void);\r\n(".into(),
+                "int facc_fft_size(void);\r\n(",
             ),
         ];
+
         for (line, wanted) in cases {
-            assert_eq!(
-                String::from_utf8(renamer.rewrite(line.as_bytes())).unwrap(),
-                wanted
-            );
+            let rewritten = renamer.rewrite(line.as_bytes());
+            assert_eq!(String::from_utf8(rewritten).unwrap(), wanted);
         }
     }
 }

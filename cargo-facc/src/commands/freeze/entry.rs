@@ -1,6 +1,10 @@
-//! The files of a frozen entry of any version, apart from what else its folder holds.
+//! The files of one frozen entry, told apart from anything else that the user keeps in its folder.
+//!
+//! This reads every version of the format, and only as far as is needed to compare and replace an entry.
 
-use crate::project::cargo::items;
+use crate::system::files;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -12,34 +16,61 @@ pub struct Entry {
     pub folder: PathBuf,
     /// By name, the text of each file that FACC wrote, without a byte-order mark and with Unix line endings.
     pub files: BTreeMap<String, String>,
-    /// Null if it is missing or damaged.
-    description: Value,
+    /// It is empty if the file is missing or damaged.
+    description: Description,
 }
 
-fn text(file: &Path) -> Option<String> {
-    Some(
-        String::from_utf8_lossy(&fs::read(file).ok()?)
-            .trim_start_matches('\u{FEFF}')
-            .replace("\r\n", "\n"),
-    )
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Description {
+    version: u64,
+    entry: Contents,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Contents {
+    /// The revision of the rules that judged the entry.
+    rules: Option<u64>,
+    files: Option<BTreeMap<String, IgnoredAny>>,
+    units: Vec<Unit>,
+}
+
+#[derive(Deserialize)]
+struct Unit {
+    #[serde(default)]
+    flags: Value,
+}
+
+impl Description {
+    fn read(folder: &Path) -> Option<Description> {
+        serde_json::from_str(&normalised_text(&folder.join(DESCRIPTION))?).ok()
+    }
+
+    /// Whether FACC wrote the file of this name. Without a list, only the name can tell.
+    fn owns(&self, name: &str) -> bool {
+        if name == DESCRIPTION {
+            return true;
+        }
+        match &self.entry.files {
+            Some(listed) => listed.contains_key(name),
+            None => name.ends_with(".adapter.c") || name.ends_with(".adapter.h"),
+        }
+    }
 }
 
 impl Entry {
-    /// It has no files if the folder is missing.
+    /// The entry has no files if the folder is missing.
     pub fn read(folder: &Path) -> Entry {
-        let description =
-            text(&folder.join(DESCRIPTION)).and_then(|text| serde_json::from_str(&text).ok());
-        let description: Value = description.unwrap_or_default();
-        let is_adapter = |name: &str| match description["entry"]["files"].as_object() {
-            Some(listed) => listed.contains_key(name),
-            None => name.ends_with(".adapter.c") || name.ends_with(".adapter.h"),
-        };
+        let description = Description::read(folder).unwrap_or_default();
 
         let mut files = BTreeMap::new();
-        for file in folder.read_dir().into_iter().flatten().flatten() {
-            let name = file.file_name().to_string_lossy().into_owned();
-            if name == DESCRIPTION || is_adapter(&name) {
-                files.extend(text(&file.path()).map(|text| (name, text)));
+        for file in files::list(folder) {
+            let name = files::name(&file);
+            if description.owns(&name)
+                && let Some(text) = normalised_text(&file)
+            {
+                files.insert(name, text);
             }
         }
         Entry {
@@ -49,51 +80,127 @@ impl Entry {
         }
     }
 
-    /// Whether it has its description, and all that this lists.
-    pub fn is_whole(&self) -> bool {
-        let listed = self.description["entry"]["files"].as_object();
-        listed.is_some_and(|listed| listed.keys().all(|name| self.files.contains_key(name)))
-    }
-
-    pub fn paths(&self) -> Vec<PathBuf> {
-        self.files
-            .keys()
-            .map(|name| self.folder.join(name))
-            .collect()
-    }
-
-    /// The files that would be written or removed to make it `other`.
-    pub fn differences(&self, other: &Entry) -> Vec<PathBuf> {
-        let names: BTreeSet<&String> = self.files.keys().chain(other.files.keys()).collect();
-        let differing = names
-            .into_iter()
-            .filter(|name| self.files.get(*name) != other.files.get(*name));
-        differing.map(|name| self.folder.join(name)).collect()
-    }
-
-    /// The revision of the rules that judged it. Version 1 had the first.
-    fn rules(&self) -> Option<u64> {
-        if self.description["version"] == 1 {
-            Some(1)
-        } else {
-            self.description["entry"]["rules"].as_u64()
+    /// Whether it has its description, and every file that this lists.
+    pub fn is_complete(&self) -> bool {
+        match &self.description.entry.files {
+            Some(listed) => listed.keys().all(|name| self.files.contains_key(name)),
+            None => false,
         }
     }
 
-    pub fn is_withdrawn_by(&self, new: &Entry) -> bool {
-        self.rules().is_some() && self.rules() < new.rules()
+    pub fn adapter_count(&self) -> usize {
+        let names = self.files.keys();
+        names.filter(|name| name.ends_with(".adapter.c")).count()
     }
 
-    /// Whether it is for the same target and flags. Version 1 named a variant after the flags of only some units.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let names = self.files.keys();
+        names.map(|name| self.folder.join(name)).collect()
+    }
+
+    /// The files that would be written or removed to make this entry equal to `other`.
+    pub fn differences(&self, other: &Entry) -> Vec<PathBuf> {
+        let names: BTreeSet<&String> = self.files.keys().chain(other.files.keys()).collect();
+        let mut differences = Vec::new();
+        for name in names {
+            if self.files.get(name) != other.files.get(name) {
+                differences.push(self.folder.join(name));
+            }
+        }
+        differences
+    }
+
+    pub fn is_withdrawn_by(&self, new: &Entry) -> bool {
+        match (self.rules(), new.rules()) {
+            (Some(own), Some(newer)) => own < newer,
+            _ => false,
+        }
+    }
+
+    /// Whether it is for the same target and flags. The folders' names cannot tell, since version 1 named a variant
+    /// after the flags of only some units.
     pub fn has_settings_of(&self, new: &Entry) -> bool {
-        let has_unit = |old: &Value| {
-            items(&new.description["entry"]["units"]).any(|unit| unit["flags"] == old["flags"])
-        };
-        self.target() == new.target() && items(&self.description["entry"]["units"]).all(has_unit)
+        let mut units = self.description.entry.units.iter();
+        self.target() == new.target() && units.all(|unit| new.has_unit_with(&unit.flags))
+    }
+
+    fn has_unit_with(&self, flags: &Value) -> bool {
+        let mut units = self.description.entry.units.iter();
+        units.any(|unit| unit.flags == *flags)
+    }
+
+    /// The revision of the rules that judged it. Version 1 of the format had only the first.
+    fn rules(&self) -> Option<u64> {
+        match self.description.version {
+            1 => Some(1),
+            _ => self.description.entry.rules,
+        }
     }
 
     /// The folder's name is the target, a hyphen and a digest.
     fn target(&self) -> Option<&str> {
-        Some(self.folder.file_name()?.to_str()?.rsplit_once('-')?.0)
+        let (target, _digest) = self.folder.file_name()?.to_str()?.rsplit_once('-')?;
+        Some(target)
+    }
+}
+
+/// Version control and editors may change line endings and add a byte-order mark.
+fn normalised_text(file: &Path) -> Option<String> {
+    let bytes = fs::read(file).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
+    Some(text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn entry(variant: &str, description: &str) -> Entry {
+        Entry {
+            folder: variant.into(),
+            files: BTreeMap::new(),
+            description: serde_json::from_str(description).unwrap(),
+        }
+    }
+
+    #[test]
+    fn an_entry_is_withdrawn_by_newer_rules_and_superseded_by_its_own_settings() {
+        let new = entry(
+            "x86-1",
+            r#"{"version": 2, "entry": {"rules": 2, "units": [{"flags": ["-O"]}]}}"#,
+        );
+        let cases = [
+            (
+                "x86-2",
+                r#"{"version": 1, "entry": {"units": [{"flags": ["-O"]}]}}"#,
+                true,
+                true,
+            ),
+            (
+                "x86-2",
+                r#"{"version": 1, "entry": {"units": [{"flags": []}]}}"#,
+                true,
+                false,
+            ),
+            (
+                "arm-2",
+                r#"{"version": 2, "entry": {"rules": 1}}"#,
+                true,
+                false,
+            ),
+            (
+                "x86-2",
+                r#"{"version": 2, "entry": {"rules": 2}}"#,
+                false,
+                true,
+            ),
+            ("x86-2", "{}", false, true),
+        ];
+
+        for (variant, description, is_withdrawn, has_settings) in cases {
+            let old = entry(variant, description);
+            assert_eq!(old.is_withdrawn_by(&new), is_withdrawn, "{description}");
+            assert_eq!(old.has_settings_of(&new), has_settings, "{description}");
+        }
     }
 }

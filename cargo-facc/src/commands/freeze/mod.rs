@@ -1,136 +1,191 @@
-//! `cargo facc freeze`: copies the entries that the build script has made to the package, or compares them.
+//! `cargo facc freeze`: has the build script make a frozen entry for each library, and copies those to the package.
+//!
+//! An entry is a folder, `facc-frozen/<library>/<variant>/`. A variant is one target with one set of flags. With
+//! `--check`, the entries are only compared.
 
 mod entry;
 mod replace;
 
-use crate::commands::answer::Answer;
-use crate::commands::cli::Freeze;
-use crate::project::package::Package;
-use crate::system::progress;
-use anyhow::{Context, Result};
+use super::Answer;
+use crate::project::package::{Package, Selection};
+use crate::system::{files, progress};
+use anyhow::{Context, Result, bail};
+use clap::Args;
 use entry::Entry;
-use serde_json::{Value, json};
-use std::fs;
+use serde::{Deserialize, Serialize};
+use std::io;
 use std::path::{Path, PathBuf};
 
-/// What the build script has made for one library, and where it belongs.
+#[derive(Args)]
+pub struct Options {
+    /// Print the entries and what changes as JSON
+    #[arg(long)]
+    json: bool,
+    /// Write nothing, and exit with 3 unless the folder has what would be written
+    #[arg(long)]
+    check: bool,
+    /// The target to verify for, under QEMU [default: this machine]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
+    #[command(flatten, next_help_heading = "Package")]
+    selection: Selection,
+}
+
+/// The `request.json` in which the build script says where a new entry belongs.
+#[derive(Deserialize)]
 struct Request {
-    new: Entry,
-    /// The folder of all libraries, and that of this variant.
-    home: PathBuf,
+    /// The package's folder of frozen entries, for all its libraries.
     folder: PathBuf,
+    variant: String,
     /// Whether the builder says `.frozen(…)`.
-    is_used: bool,
+    #[serde(default)]
+    used: bool,
 }
 
-impl Request {
-    /// `library` is its folder in OUT_DIR.
-    fn read(library: &Path) -> Option<Request> {
-        let request: Value =
-            serde_json::from_slice(&fs::read(library.join("frozen/request.json")).ok()?).ok()?;
-        let (home, variant) = (
-            Path::new(request["folder"].as_str()?),
-            request["variant"].as_str()?,
-        );
-
-        let new = Entry::read(&library.join("frozen").join(variant));
-        let folder = home.join(library.file_name()?).join(variant);
-        new.is_whole().then(|| Request {
-            new,
-            home: home.into(),
-            folder,
-            is_used: request["used"] == true,
-        })
-    }
-
-    /// The library's other variants that no build uses, since older rules have judged them.
-    fn withdrawn(&self) -> Vec<Entry> {
-        let siblings = self
-            .folder
-            .with_file_name("")
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten();
-        let others = siblings.filter(|it| {
-            it.path() != self.folder && !it.file_name().to_string_lossy().starts_with('.')
-        });
-
-        let mut found: Vec<Entry> = others.map(|sibling| Entry::read(&sibling.path())).collect();
-        found.retain(|other| other.is_withdrawn_by(&self.new));
-        found.sort_by(|a, b| a.folder.cmp(&b.folder));
-        found
-    }
+/// A new entry in `OUT_DIR`, and its place in the package.
+struct Update {
+    new: Entry,
+    destination: PathBuf,
+    request: Request,
 }
 
-pub fn run(options: &Freeze) -> Result<Answer> {
-    let mut requests = Vec::new();
-    for library in Package::find(&options.selection)?.freeze(options.target.as_deref())? {
-        let lost = format!(
-            "{} has no frozen entry\nhelp: use the same version of FACC in the package",
-            library.display()
-        );
-        requests.push(Request::read(&library).context(lost)?);
+#[derive(Serialize)]
+struct Summary {
+    version: u32,
+    entries: Vec<EntrySummary>,
+    /// The files that are written or removed, or would be.
+    changed: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct EntrySummary {
+    folder: String,
+    adapters: usize,
+}
+
+pub fn run(options: &Options) -> Result<Answer> {
+    let updates = build(options)?;
+
+    let mut summary = Summary {
+        version: 1,
+        entries: Vec::new(),
+        changed: Vec::new(),
+    };
+    let mut text = String::new();
+    for update in &updates {
+        text += &process(update, options, &mut summary)?;
     }
-
-    let (mut entries, mut stale, mut summary) = (Vec::new(), Vec::new(), String::new());
-    for request in &requests {
-        let Request { new, folder, .. } = request;
-        let (superseded, left): (Vec<Entry>, _) = request
-            .withdrawn()
-            .into_iter()
-            .partition(|it| it.has_settings_of(new));
-
-        stale.extend(Entry::read(folder).differences(new));
-        stale.extend(superseded.iter().flat_map(Entry::paths));
-        if !options.check {
-            replace::replace(folder, new).and_then(|()| superseded.iter().try_for_each(replace::remove)).with_context(
-                || {
-                    format!(
-                        "cannot write {}\nhelp: check that it is writable, and that the disk has room",
-                        folder.display()
-                    )
-                },
-            )?;
-        }
-
-        let count = new
-            .files
-            .keys()
-            .filter(|name| name.ends_with(".adapter.c"))
-            .count();
-        summary += &format!(
-            "{}: {count} adapter{}\n",
-            folder.display(),
-            if count == 1 { "" } else { "s" }
-        );
-        entries.push(json!({"folder": folder.to_string_lossy(), "adapters": count}));
-        for other in left {
-            let advice = "run `cargo facc freeze` with its target and features, or delete it";
-            summary += &format!("{} is withdrawn: {advice}\n", other.folder.display());
-        }
-    }
-    if let Some(unused) = requests.iter().find(|request| !request.is_used) {
-        let name = unused.home.file_name().unwrap_or_default();
-        summary +=
+    if let Some(unused) = updates.iter().find(|update| !update.request.used) {
+        let name = unused.request.folder.file_name().unwrap_or_default();
+        text +=
             &format!("To build from them, add `.frozen({name:?})` to the builder in build.rs.\n");
     }
 
-    let stale: Vec<String> = stale
-        .iter()
-        .map(|file| file.display().to_string())
-        .collect();
-    let is_current = !options.check || stale.is_empty();
+    let is_current = !options.check || summary.changed.is_empty();
     if !is_current {
         progress::say(format!(
-            "these frozen files are missing or out of date:\n  {}\nhelp: run `cargo facc freeze`, and review and commit what changes",
-            stale.join("\n  ")
+            "these frozen files are missing or out of date:\n  {}\n\
+             help: run `cargo facc freeze`, and review and commit what changes",
+            summary.changed.join("\n  ")
         ));
     }
-    Ok(Answer::new(
-        options.json,
-        json!({"version": 1, "entries": entries, "changed": stale}),
-        summary,
-        is_current,
-    ))
+
+    let answer = if options.json {
+        Answer::json(&summary)?
+    } else {
+        Answer::text(text)
+    };
+    Ok(answer.yes_if(is_current))
+}
+
+/// Reads every library's entry before any is copied, so that a failure changes nothing.
+fn build(options: &Options) -> Result<Vec<Update>> {
+    let package = Package::find(&options.selection)?;
+
+    let mut updates = Vec::new();
+    for library in package.freeze(options.target.as_deref())? {
+        let Some(update) = Update::read(&library) else {
+            bail!(
+                "{} has no frozen entry\nhelp: use the same version of FACC in the package",
+                library.display()
+            );
+        };
+        updates.push(update);
+    }
+    Ok(updates)
+}
+
+/// Compares one entry, and puts it in place unless this is a check. Returns its lines of the output.
+fn process(update: &Update, options: &Options, summary: &mut Summary) -> Result<String> {
+    let withdrawn = update.withdrawn_variants().into_iter();
+    let (superseded, remaining): (Vec<Entry>, Vec<Entry>) =
+        withdrawn.partition(|old| old.has_settings_of(&update.new));
+
+    let mut changed = Entry::read(&update.destination).differences(&update.new);
+    changed.extend(superseded.iter().flat_map(Entry::paths));
+    for file in changed {
+        summary.changed.push(file.display().to_string());
+    }
+
+    let folder = update.destination.display().to_string();
+    if !options.check {
+        update.apply(&superseded).with_context(|| {
+            format!(
+                "cannot write {folder}\nhelp: check that it is writable, and that the disk has room"
+            )
+        })?;
+    }
+
+    let adapters = update.new.adapter_count();
+    let plural = if adapters == 1 { "" } else { "s" };
+    let mut text = format!("{folder}: {adapters} adapter{plural}\n");
+    for old in remaining {
+        let advice = "run `cargo facc freeze` with its target and features, or delete it";
+        text += &format!("{} is withdrawn: {advice}\n", old.folder.display());
+    }
+
+    summary.entries.push(EntrySummary { folder, adapters });
+    Ok(text)
+}
+
+impl Update {
+    /// `library` is the library's folder in `OUT_DIR`.
+    fn read(library: &Path) -> Option<Update> {
+        let frozen = library.join("frozen");
+        let request: Request = files::read_json(&frozen.join("request.json"))?;
+
+        let new = Entry::read(&frozen.join(&request.variant));
+        if !new.is_complete() {
+            return None;
+        }
+        let destination = request
+            .folder
+            .join(library.file_name()?)
+            .join(&request.variant);
+        Some(Update {
+            new,
+            destination,
+            request,
+        })
+    }
+
+    /// The library's other variants that no build uses any more, since older rules have judged them.
+    fn withdrawn_variants(&self) -> Vec<Entry> {
+        let mut withdrawn = Vec::new();
+        for sibling in files::list(&self.destination.with_file_name("")) {
+            if sibling == self.destination || files::name(&sibling).starts_with('.') {
+                continue;
+            }
+            let entry = Entry::read(&sibling);
+            if entry.is_withdrawn_by(&self.new) {
+                withdrawn.push(entry);
+            }
+        }
+        withdrawn
+    }
+
+    fn apply(&self, superseded: &[Entry]) -> io::Result<()> {
+        replace::replace(&self.destination, &self.new)?;
+        superseded.iter().try_for_each(replace::remove)
+    }
 }

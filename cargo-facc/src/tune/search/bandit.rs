@@ -1,41 +1,59 @@
-//! Shares trials among the techniques, by how often each has lately improved the best.
+//! A multi-armed bandit that shares trials among the techniques, by how often each has lately improved the best point.
 
 use std::collections::VecDeque;
 
+/// How many of the latest turns count.
 const WINDOW: usize = 40;
-/// The weight of trying a technique that has had few turns.
-const CURIOSITY: f64 = 0.2;
+/// The weight of trying an arm that has had few turns.
+const EXPLORATION: f64 = 0.2;
 
-/// The latest turns, oldest first: the arm, and whether it improved the best.
 #[derive(Default)]
-pub(super) struct Bandit(VecDeque<(usize, bool)>);
+pub(super) struct Bandit {
+    /// Oldest first.
+    history: VecDeque<Turn>,
+}
+
+struct Turn {
+    arm: usize,
+    improved: bool,
+}
 
 impl Bandit {
+    /// Of several arms with the highest score, this takes the first.
     pub fn choose(&self, arms: usize) -> usize {
-        (0..arms)
-            .rev()
-            .max_by(|a, b| self.score(*a).total_cmp(&self.score(*b)))
-            .unwrap_or(0)
+        let mut best = 0;
+        for arm in 1..arms {
+            if self.score(arm) > self.score(best) {
+                best = arm;
+            }
+        }
+        best
     }
 
     pub fn record(&mut self, arm: usize, improved: bool) {
-        if self.0.len() == WINDOW {
-            self.0.pop_front();
+        if self.history.len() == WINDOW {
+            self.history.pop_front();
         }
-        self.0.push_back((arm, improved));
+        self.history.push_back(Turn { arm, improved });
     }
 
     /// The arm's rate of success, in which its k-th turn weighs k, plus an upper confidence bound.
     fn score(&self, arm: usize) -> f64 {
-        let own = self.0.iter().filter(|(used, _)| *used == arm);
-        let (turns, credit) = own.fold((0.0, 0.0), |(turns, credit), (_, won)| {
-            (turns + 1.0, credit + f64::from(*won) * (turns + 1.0))
-        });
+        let mut turns = 0.0;
+        let mut credit = 0.0;
+        for turn in self.history.iter().filter(|turn| turn.arm == arm) {
+            turns += 1.0;
+            if turn.improved {
+                credit += turns;
+            }
+        }
         if turns == 0.0 {
             return f64::INFINITY;
         }
-        2.0 * credit / (turns * (turns + 1.0))
-            + CURIOSITY * (2.0 * (self.0.len() as f64).ln() / turns).sqrt()
+
+        let success = 2.0 * credit / (turns * (turns + 1.0));
+        let uncertainty = (2.0 * (self.history.len() as f64).ln() / turns).sqrt();
+        success + EXPLORATION * uncertainty
     }
 }
 

@@ -1,50 +1,56 @@
-//! When to stop: once new trials no longer change what is known about which factors matter.
+//! Decides when to stop: once new trials no longer change what is known about which factors matter.
 
+/// The entropy counts as unchanged by a trial that moves it less than this.
 const THRESHOLD: f64 = 0.1;
+/// The search stops after this many such trials in a row.
 const PATIENCE: usize = 12;
 
 pub(super) struct Entropy {
-    /// For each factor: the trials that changed it, and those of them that improved the best.
-    counts: Vec<(f64, f64)>,
+    factors: Vec<Counts>,
     value: f64,
-    calm: usize,
+    unchanged_trials: usize,
+}
+
+/// The trials that changed one factor, and those of them that improved the best point.
+#[derive(Clone, Default)]
+struct Counts {
+    changes: f64,
+    improvements: f64,
 }
 
 impl Entropy {
     pub fn new(factors: usize) -> Entropy {
         Entropy {
-            counts: vec![(0.0, 0.0); factors],
+            factors: vec![Counts::default(); factors],
             value: 0.0,
-            calm: 0,
+            unchanged_trials: 0,
         }
     }
 
-    /// `best` is the best point before this trial.
+    /// Records a trial of `point`. `best` is the best point before it.
     pub fn record(&mut self, best: &[usize], point: &[usize], improved: bool) {
-        for (_, (changes, gains)) in self
-            .counts
-            .iter_mut()
-            .enumerate()
-            .filter(|(at, _)| best[*at] != point[*at])
-        {
-            (*changes, *gains) = (*changes + 1.0, *gains + f64::from(improved));
+        let mut value = 0.0;
+        for (factor, counts) in self.factors.iter_mut().enumerate() {
+            if best[factor] != point[factor] {
+                counts.changes += 1.0;
+                counts.improvements += f64::from(improved);
+            }
+            if counts.improvements > 0.0 {
+                let chance = counts.improvements / counts.changes;
+                value -= chance * chance.ln();
+            }
         }
-        let chances = self
-            .counts
-            .iter()
-            .filter(|(_, gains)| *gains > 0.0)
-            .map(|(changes, gains)| gains / changes);
-        let value: f64 = chances.map(|chance| -chance * chance.ln()).sum();
-        self.calm = if (value - self.value).abs() < THRESHOLD {
-            self.calm + 1
+
+        if (value - self.value).abs() < THRESHOLD {
+            self.unchanged_trials += 1;
         } else {
-            0
-        };
+            self.unchanged_trials = 0;
+        }
         self.value = value;
     }
 
     pub fn has_settled(&self) -> bool {
-        self.calm >= PATIENCE
+        self.unchanged_trials >= PATIENCE
     }
 }
 
@@ -52,15 +58,19 @@ impl Entropy {
 mod tests {
     use super::*;
 
+    fn fail(entropy: &mut Entropy, trials: usize) {
+        for _ in 0..trials {
+            entropy.record(&[0, 0], &[1, 0], false);
+        }
+    }
+
     #[test]
     fn a_gain_from_a_factor_that_never_gave_one_starts_the_wait_again() {
         let mut entropy = Entropy::new(2);
-        let fail = |entropy: &mut Entropy, trials| {
-            (0..trials).for_each(|_| entropy.record(&[0, 0], &[1, 0], false))
-        };
         fail(&mut entropy, PATIENCE - 1);
         entropy.record(&[0, 0], &[1, 0], true);
         assert!((entropy.value - (PATIENCE as f64).ln() / PATIENCE as f64).abs() < 1e-12);
+
         fail(&mut entropy, PATIENCE - 1);
         assert!(!entropy.has_settled());
         fail(&mut entropy, 1);

@@ -15,9 +15,9 @@ mod tree;
 
 pub use techniques::Technique;
 
+use facc_core::parallel;
 use part::Part;
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus as Random};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A value for each factor, counted from zero.
 pub type Point = Vec<usize>;
@@ -27,14 +27,28 @@ pub trait Problem: Sync {
     /// What a point stands for. Points with the same design share one trial.
     type Design: Ord + Clone + Send;
 
-    /// How many values each factor has. Higher values are the bolder ones.
+    /// How many values each factor has. Higher values are the more aggressive ones.
     fn factors(&self) -> Vec<usize>;
 
-    /// `None` if the point is infeasible.
+    /// Returns `None` if the point is infeasible.
     fn design(&self, point: &[usize]) -> Option<Self::Design>;
 
     /// A positive guess at the cost, which takes no trial.
     fn prior(&self, design: &Self::Design) -> f64;
+}
+
+/// A design that was tried.
+#[derive(Debug, PartialEq)]
+pub struct Trial<Design> {
+    pub design: Design,
+    pub cost: f64,
+}
+
+/// A point and its cost, which is infinite if it is infeasible.
+#[derive(Clone)]
+struct Scored {
+    point: Point,
+    cost: f64,
 }
 
 /// Which pieces of the search are used. The default is all of them.
@@ -42,33 +56,32 @@ pub trait Problem: Sync {
 pub struct Settings {
     /// The most trials, which the parts share equally.
     pub trials: usize,
-    /// At least one.
+    /// There must be at least one.
     pub techniques: Vec<Technique>,
-    /// Without the bandit, techniques take turns.
+    /// Without the bandit, the techniques take turns.
     pub bandit: bool,
-    /// The most parts. One means no tree.
+    /// The most parts that the space is split into. One means no tree.
     pub parts: usize,
-    /// Without seeds, a part starts at random.
+    /// Without seeds, the search of a part starts at a random point.
     pub seeds: bool,
     /// Without the entropy, a part uses all of its trials.
     pub entropy: bool,
-    /// The result does not depend on this.
+    /// The result does not depend on the number of threads.
     pub threads: usize,
-    /// Of the random numbers.
+    /// The seed of the random numbers.
     pub seed: u64,
 }
 
 impl Default for Settings {
     fn default() -> Settings {
-        let techniques = vec![
-            Technique::Mutation,
-            Technique::Evolution,
-            Technique::Swarm,
-            Technique::Annealing,
-        ];
         Settings {
             trials: 96,
-            techniques,
+            techniques: vec![
+                Technique::Mutation,
+                Technique::Evolution,
+                Technique::Swarm,
+                Technique::Annealing,
+            ],
             bandit: true,
             parts: 3,
             seeds: true,
@@ -79,55 +92,35 @@ impl Default for Settings {
     }
 }
 
-/// Every trial, cheapest first. `objective` gives the positive cost of a design, or `None` if it cannot run.
+/// Returns every trial, cheapest first. `objective` gives the positive cost of a design, or `None` if it cannot run.
 pub fn search<P: Problem>(
     problem: &P,
     settings: &Settings,
     objective: impl Fn(&P::Design) -> Option<f64> + Sync,
-) -> Vec<(P::Design, f64)> {
+) -> Vec<Trial<P::Design>> {
     let parts = tree::split(problem, settings.parts.min(settings.trials), settings.seed);
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let explore = |index: usize| {
-            let random =
-                Random::seed_from_u64(settings.seed.wrapping_add((index as u64 + 1) << 32));
-            let share = (settings.trials + parts.len() - 1 - index) / parts.len();
-            explore::explore(problem, &parts[index], settings, share, random, &objective)
-        };
-        taken
-            .take_while(|index| *index < parts.len())
-            .flat_map(explore)
-            .collect::<Vec<_>>()
-    };
-    let mut trials = std::thread::scope(|scope| {
-        let others: Vec<_> = (1..settings.threads.min(parts.len()))
-            .map(|_| scope.spawn(work))
-            .collect();
-        let mut trials = work();
-        for other in others {
-            trials.extend(
-                other
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            );
-        }
-        trials
+
+    let indices = (0..parts.len()).collect();
+    let by_part = parallel::map(settings.threads, indices, |index: usize| {
+        // Each part has its own random numbers, so it does not matter which thread takes it.
+        let random = Random::seed_from_u64(settings.seed.wrapping_add((index as u64 + 1) << 32));
+        // The first parts get the trials that do not divide evenly.
+        let budget = (settings.trials - index).div_ceil(parts.len());
+        explore::explore(problem, &parts[index], settings, budget, random, &objective)
     });
-    trials.sort_by(|a, b| a.1.total_cmp(&b.1).then_with(|| a.0.cmp(&b.0)));
+
+    let mut trials: Vec<_> = by_part.into_iter().flatten().collect();
+    trials.sort_by(|a, b| a.cost.total_cmp(&b.cost).then(a.design.cmp(&b.design)));
     trials
 }
 
-/// The first `count` different designs of a search's trials.
-pub fn best<D: Clone + PartialEq>(trials: &[(D, f64)], count: usize) -> Vec<D> {
-    let is_first = |index: &usize| {
-        trials[..*index]
-            .iter()
-            .all(|(design, _)| *design != trials[*index].0)
-    };
-    (0..trials.len())
-        .filter(is_first)
-        .take(count)
-        .map(|index| trials[index].0.clone())
-        .collect()
+/// The first `count` different designs among some trials.
+pub fn best<Design: Clone + PartialEq>(trials: &[Trial<Design>], count: usize) -> Vec<Design> {
+    let mut designs = Vec::new();
+    for trial in trials {
+        if designs.len() < count && !designs.contains(&trial.design) {
+            designs.push(trial.design.clone());
+        }
+    }
+    designs
 }

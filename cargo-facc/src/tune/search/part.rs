@@ -1,43 +1,47 @@
-//! A box of the space.
+//! A box in the space, which is searched on its own.
 
 use super::{Point, Random};
 use rand::RngExt;
 use std::ops::Range;
 
-/// The points whose factors all lie in these ranges.
+/// The points whose factors all lie in some ranges.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Part {
-    /// None is empty.
+    /// One range for each factor. No range is empty.
     pub ranges: Vec<Range<usize>>,
     /// The feasible point with the lowest prior that was met while the tree was fitted.
     pub sample: Point,
 }
 
-pub(super) fn anywhere(ranges: &[Range<usize>], random: &mut Random) -> Point {
-    ranges
-        .iter()
-        .map(|range| random.random_range(range.clone()))
-        .collect()
+pub(super) fn random_point(ranges: &[Range<usize>], random: &mut Random) -> Point {
+    let mut point = Point::new();
+    for range in ranges {
+        point.push(random.random_range(range.clone()));
+    }
+    point
 }
 
 impl Part {
-    /// The nearest point to a position.
-    pub(super) fn round(&self, position: impl IntoIterator<Item = f64>) -> Point {
-        let nearest = |(value, range): (f64, &Range<usize>)| {
-            (value.round() as usize).clamp(range.start, range.end - 1)
-        };
-        position
-            .into_iter()
-            .zip(&self.ranges)
-            .map(nearest)
-            .collect()
+    pub fn random_point(&self, random: &mut Random) -> Point {
+        random_point(&self.ranges, random)
     }
 
-    /// A factor that has more than one value here, if any has.
-    pub(super) fn free_factor(&self, random: &mut Random) -> Option<usize> {
-        let free: Vec<usize> = (0..self.ranges.len())
-            .filter(|factor| self.ranges[*factor].len() > 1)
-            .collect();
-        (!free.is_empty()).then(|| free[random.random_range(0..free.len())])
+    /// The point of this part that is nearest to a position.
+    pub fn nearest(&self, position: &[f64]) -> Point {
+        let mut point = Point::new();
+        for (value, range) in position.iter().zip(&self.ranges) {
+            point.push((value.round() as usize).clamp(range.start, range.end - 1));
+        }
+        point
+    }
+
+    /// Draws one of the factors that have more than one value here, if any has.
+    pub fn random_free_factor(&self, random: &mut Random) -> Option<usize> {
+        let mut free: Vec<usize> = (0..self.ranges.len()).collect();
+        free.retain(|&factor| self.ranges[factor].len() > 1);
+        if free.is_empty() {
+            return None;
+        }
+        Some(free[random.random_range(0..free.len())])
     }
 }

@@ -1,34 +1,40 @@
-//! Where the search of a part starts.
+//! The two points that the search of a part starts from.
 
 use super::{Part, Point, Problem};
 
-/// Every factor at its boldest. It may be infeasible.
+/// The point with every factor at its highest. It may be infeasible.
 pub(super) fn aggressive(part: &Part) -> Point {
     part.ranges.iter().map(|range| range.end - 1).collect()
 }
 
-/// A feasible point whose prior no change of one factor lowers.
+/// A feasible point whose prior no change of one factor lowers. It is found by coordinate descent.
 pub(super) fn conservative(problem: &impl Problem, part: &Part) -> Point {
-    let prior = |point: &Point| {
-        problem
-            .design(point)
-            .map_or(f64::INFINITY, |design| problem.prior(&design))
-    };
-    let (mut point, mut least) = (part.sample.clone(), prior(&part.sample));
-    loop {
-        let before = least;
+    let mut point = part.sample.clone();
+    let mut least = prior(problem, &point);
+
+    let mut has_moved = true;
+    while has_moved {
+        has_moved = false;
         for (factor, range) in part.ranges.iter().enumerate() {
             for value in range.clone() {
-                let mut changed = point.clone();
-                changed[factor] = value;
-                let cost = prior(&changed);
+                let mut neighbour = point.clone();
+                neighbour[factor] = value;
+
+                let cost = prior(problem, &neighbour);
                 if cost < least {
-                    (point, least) = (changed, cost);
+                    point = neighbour;
+                    least = cost;
+                    has_moved = true;
                 }
             }
         }
-        if least >= before {
-            return point;
-        }
+    }
+    point
+}
+
+fn prior(problem: &impl Problem, point: &[usize]) -> f64 {
+    match problem.design(point) {
+        Some(design) => problem.prior(&design),
+        None => f64::INFINITY,
     }
 }

@@ -1,41 +1,40 @@
-//! The ways to propose the next point.
+//! The techniques that propose the next point to try.
 
-use super::part::{self, Part};
-use super::{Point, Random};
+use super::{Part, Point, Random, Scored};
 use rand::RngExt;
 
-/// A way to propose points.
+/// How many members evolution has, and how many particles the swarm.
+const POPULATION: usize = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Technique {
     /// Changes a factor or two of the best point.
     Mutation,
     /// Differential evolution: adds the difference of two members of a population to the best point.
     Evolution,
-    /// Particles that are drawn to their own best and to the best of all.
+    /// Moves particles that are drawn to their own best point and to the best of all.
     Swarm,
-    /// A walk that takes a worse step ever more rarely.
+    /// Simulated annealing: a walk that takes a worse step ever more rarely.
     Annealing,
-    /// Any point. It is what the others are measured against.
+    /// Draws any point. The others are measured against this.
     Random,
 }
 
-/// A point and its cost, which is infinite if it is infeasible.
-pub(super) type Tried = (Point, f64);
-
 /// The state of one technique in one part.
 pub(super) trait Proposer {
-    fn propose(&mut self, part: &Part, best: &Tried, random: &mut Random) -> Point;
+    /// `best` is the best point that any technique has found.
+    fn propose(&mut self, part: &Part, best: &Scored, random: &mut Random) -> Point;
 
-    /// Is told the cost of what it proposed last.
-    fn learn(&mut self, _tried: Tried, _random: &mut Random) {}
+    /// Is told the cost of the point that it proposed last.
+    fn learn(&mut self, _tried: Scored, _random: &mut Random) {}
 }
 
 impl Technique {
-    pub(super) fn start(self) -> Box<dyn Proposer> {
+    pub(super) fn start(&self) -> Box<dyn Proposer> {
         match self {
             Technique::Mutation => Box::new(Mutation),
-            Technique::Evolution => Box::<Evolution>::default(),
-            Technique::Swarm => Box::<Swarm>::default(),
+            Technique::Evolution => Box::new(Evolution::default()),
+            Technique::Swarm => Box::new(Swarm::default()),
             Technique::Annealing => Box::new(Annealing {
                 current: None,
                 temperature: 0.1,
@@ -45,22 +44,24 @@ impl Technique {
     }
 }
 
-const POPULATION: usize = 4;
+fn position_of(point: &[usize]) -> Vec<f64> {
+    point.iter().map(|&value| value as f64).collect()
+}
 
 struct Uniform;
 
 impl Proposer for Uniform {
-    fn propose(&mut self, part: &Part, _: &Tried, random: &mut Random) -> Point {
-        part::anywhere(&part.ranges, random)
+    fn propose(&mut self, part: &Part, _: &Scored, random: &mut Random) -> Point {
+        part.random_point(random)
     }
 }
 
 struct Mutation;
 
 impl Proposer for Mutation {
-    fn propose(&mut self, part: &Part, best: &Tried, random: &mut Random) -> Point {
-        let mut point = best.0.clone();
-        while let Some(factor) = part.free_factor(random) {
+    fn propose(&mut self, part: &Part, best: &Scored, random: &mut Random) -> Point {
+        let mut point = best.point.clone();
+        while let Some(factor) = part.random_free_factor(random) {
             point[factor] = random.random_range(part.ranges[factor].clone());
             if random.random_bool(0.6) {
                 break;
@@ -72,128 +73,138 @@ impl Proposer for Mutation {
 
 #[derive(Default)]
 struct Evolution {
-    members: Vec<Tried>,
-    turn: usize,
+    members: Vec<Scored>,
+    /// The member that the next proposal descends from, and may replace.
+    parent: usize,
 }
 
 impl Proposer for Evolution {
-    fn propose(&mut self, part: &Part, best: &Tried, random: &mut Random) -> Point {
+    fn propose(&mut self, part: &Part, best: &Scored, random: &mut Random) -> Point {
         if self.members.len() < POPULATION {
-            return part::anywhere(&part.ranges, random);
+            return part.random_point(random);
         }
-        let one = random.random_range(0..POPULATION);
-        let other = (one + random.random_range(1..POPULATION)) % POPULATION;
-        let [parent, one, other] = [self.turn, one, other].map(|member| &self.members[member].0);
-        let (weight, forced) = (random.random_range(0.5..1.0), part.free_factor(random));
-        part.round((0..parent.len()).map(|factor| {
+
+        let first = random.random_range(0..POPULATION);
+        let second = (first + random.random_range(1..POPULATION)) % POPULATION;
+        let first = position_of(&self.members[first].point);
+        let second = position_of(&self.members[second].point);
+        let weight = random.random_range(0.5..1.0);
+        // At least this factor does not come from the parent.
+        let forced = part.random_free_factor(random);
+
+        let mut child = position_of(&self.members[self.parent].point);
+        for factor in 0..child.len() {
             // The jitter keeps a population that has converged from proposing itself.
-            let step = weight * (one[factor] as f64 - other[factor] as f64)
-                + random.random_range(-0.6..0.6);
-            let crosses = forced == Some(factor) || random.random_bool(0.7);
-            if crosses {
-                best.0[factor] as f64 + step
-            } else {
-                parent[factor] as f64
+            let jitter = random.random_range(-0.6..0.6);
+            let step = weight * (first[factor] - second[factor]) + jitter;
+            if forced == Some(factor) || random.random_bool(0.7) {
+                child[factor] = best.point[factor] as f64 + step;
             }
-        }))
+        }
+        part.nearest(&child)
     }
 
-    fn learn(&mut self, tried: Tried, _: &mut Random) {
+    fn learn(&mut self, tried: Scored, _: &mut Random) {
         if self.members.len() < POPULATION {
-            return self.members.push(tried);
+            self.members.push(tried);
+            return;
         }
-        if tried.1 <= self.members[self.turn].1 {
-            self.members[self.turn] = tried;
+
+        if tried.cost <= self.members[self.parent].cost {
+            self.members[self.parent] = tried;
         }
-        self.turn = (self.turn + 1) % POPULATION;
+        self.parent = (self.parent + 1) % POPULATION;
     }
 }
 
 struct Particle {
     position: Vec<f64>,
     velocity: Vec<f64>,
-    best: Tried,
+    best: Scored,
 }
 
 #[derive(Default)]
 struct Swarm {
     particles: Vec<Particle>,
+    /// The particle that moves next. It is made at its first turn.
     turn: usize,
 }
 
 impl Proposer for Swarm {
-    fn propose(&mut self, part: &Part, best: &Tried, random: &mut Random) -> Point {
+    fn propose(&mut self, part: &Part, best: &Scored, random: &mut Random) -> Point {
         if self.turn == self.particles.len() {
-            let point = part::anywhere(&part.ranges, random);
-            let (position, velocity) = (
-                point.iter().map(|value| *value as f64).collect(),
-                vec![0.0; point.len()],
-            );
+            let point = part.random_point(random);
             self.particles.push(Particle {
-                position,
-                velocity,
-                best: (point, f64::INFINITY),
+                position: position_of(&point),
+                velocity: vec![0.0; point.len()],
+                best: Scored {
+                    point,
+                    cost: f64::INFINITY,
+                },
             });
         }
-        let Particle {
-            position,
-            velocity,
-            best: own,
-        } = &mut self.particles[self.turn];
+
+        let particle = &mut self.particles[self.turn];
         for (factor, range) in part.ranges.iter().enumerate() {
-            let mut pull = |to: &Tried| {
-                random.random_range(0.0..1.5) * (to.0[factor] as f64 - position[factor])
-            };
-            velocity[factor] =
-                0.5 * velocity[factor] + pull(own) + pull(best) + random.random_range(-0.4..0.4);
-            position[factor] = (position[factor] + velocity[factor])
-                .clamp(range.start as f64, (range.end - 1) as f64);
+            let position = particle.position[factor];
+            let own_pull =
+                random.random_range(0.0..1.5) * (particle.best.point[factor] as f64 - position);
+            let swarm_pull = random.random_range(0.0..1.5) * (best.point[factor] as f64 - position);
+            let jitter = random.random_range(-0.4..0.4);
+
+            let velocity = 0.5 * particle.velocity[factor] + own_pull + swarm_pull + jitter;
+            particle.velocity[factor] = velocity;
+            particle.position[factor] =
+                (position + velocity).clamp(range.start as f64, (range.end - 1) as f64);
         }
-        part.round(position.iter().copied())
+        part.nearest(&particle.position)
     }
 
-    fn learn(&mut self, tried: Tried, _: &mut Random) {
-        let own = &mut self.particles[self.turn].best;
-        if tried.1 <= own.1 {
-            *own = tried;
+    fn learn(&mut self, tried: Scored, _: &mut Random) {
+        let particle = &mut self.particles[self.turn];
+        if tried.cost <= particle.best.cost {
+            particle.best = tried;
         }
         self.turn = (self.turn + 1) % POPULATION;
     }
 }
 
 struct Annealing {
-    current: Option<Tried>,
+    current: Option<Scored>,
     /// A step that is worse by this fraction is taken with a chance of 1/e.
     temperature: f64,
 }
 
 impl Proposer for Annealing {
-    fn propose(&mut self, part: &Part, best: &Tried, random: &mut Random) -> Point {
-        // A walk that others have left far behind goes on from their best.
-        let reach = best.1 * (1.0 + 3.0 * self.temperature);
-        let current = self
-            .current
-            .take()
-            .filter(|(_, cost)| *cost < reach)
-            .unwrap_or_else(|| best.clone());
-        let mut position: Vec<f64> = current.0.iter().map(|value| *value as f64).collect();
+    fn propose(&mut self, part: &Part, best: &Scored, random: &mut Random) -> Point {
+        const STEPS: [f64; 6] = [-2.0, -1.0, -1.0, 1.0, 1.0, 2.0];
+
+        // A walk that the other techniques have left far behind goes on from their best point.
+        let limit = best.cost * (1.0 + 3.0 * self.temperature);
+        let current = match self.current.take() {
+            Some(current) if current.cost < limit => current,
+            _ => best.clone(),
+        };
+        let mut position = position_of(&current.point);
+        self.current = Some(current);
+
         for _ in 0..random.random_range(1..=2) {
-            let Some(factor) = part.free_factor(random) else {
+            let Some(factor) = part.random_free_factor(random) else {
                 break;
             };
-            position[factor] += [-2.0, -1.0, -1.0, 1.0, 1.0, 2.0][random.random_range(0..6)];
+            position[factor] += STEPS[random.random_range(0..STEPS.len())];
         }
-        self.current = Some(current);
-        part.round(position)
+        part.nearest(&position)
     }
 
-    fn learn(&mut self, tried: Tried, random: &mut Random) {
+    fn learn(&mut self, tried: Scored, random: &mut Random) {
         let allowance = -self.temperature * random.random::<f64>().ln();
-        if self
-            .current
-            .as_ref()
-            .is_none_or(|(_, cost)| tried.1 <= cost * (1.0 + allowance))
-        {
+        let is_accepted = match &self.current {
+            Some(current) => tried.cost <= current.cost * (1.0 + allowance),
+            None => true,
+        };
+
+        if is_accepted {
             self.current = Some(tried);
         }
         self.temperature = (self.temperature * 0.95).max(0.01);

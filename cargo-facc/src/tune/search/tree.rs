@@ -1,120 +1,153 @@
-//! Splits the space by a regression tree on the prior.
+//! Splits the space into parts, by fitting a regression tree to the prior of random points.
 
 use super::part::{self, Part};
-use super::{Point, Problem, Random};
+use super::{Problem, Random, Scored};
 use rand::SeedableRng;
 use std::ops::Range;
 
 const SAMPLES: usize = 600;
-const MOST_DRAWS: usize = 20 * SAMPLES;
-/// A leaf whose lowest prior is this many times the lowest of all is not searched.
+const MAX_DRAWS: usize = 20 * SAMPLES;
+/// A leaf whose lowest prior is more than this many times the lowest of all is not searched.
 const HOPELESS: f64 = 1.3;
 
 struct Leaf {
     ranges: Vec<Range<usize>>,
-    /// With the logarithm of the prior, lowest first.
-    samples: Vec<(Point, f64)>,
+    /// Their cost is the logarithm of the prior. They are sorted, lowest first, and there is at least one.
+    samples: Vec<Scored>,
 }
 
-/// The rule "factor < bound", and how much it takes from the sum of squared deviations.
+/// Splits a leaf into the points whose `factor` is below `bound`, and the rest.
 struct Rule {
     factor: usize,
     bound: usize,
+    /// How much the split takes from the sum of squared deviations.
     gain: f64,
 }
 
-impl Leaf {
-    fn best_rule(&self) -> Option<Rule> {
-        let count = self.samples.len() as f64;
-        let mean = self.samples.iter().map(|(_, cost)| cost).sum::<f64>() / count;
-        let rule = |factor: usize, bound: usize| {
-            let below = self
-                .samples
-                .iter()
-                .filter(|(point, _)| point[factor] < bound);
-            let (size, excess) = below.fold((0.0, 0.0), |(size, excess), (_, cost)| {
-                (size + 1.0, excess + cost - mean)
-            });
-            let gain = excess * excess * count / (size * (count - size));
-            (size > 0.0 && size < count && gain > 1e-9).then_some(Rule {
-                factor,
-                bound,
-                gain,
-            })
-        };
-        let bounds = |(factor, range): (usize, &Range<usize>)| {
-            range.clone().skip(1).map(move |bound| (factor, bound))
-        };
-        let rules = self
-            .ranges
-            .iter()
-            .enumerate()
-            .flat_map(bounds)
-            .filter_map(|(factor, bound)| rule(factor, bound));
-        rules.max_by(|a, b| a.gain.total_cmp(&b.gain))
+/// Returns at most `max_parts` disjoint parts, the most promising first. There is none if no feasible point is found.
+pub(super) fn split(problem: &impl Problem, max_parts: usize, seed: u64) -> Vec<Part> {
+    let factors = problem.factors();
+    if max_parts == 0 || factors.contains(&0) {
+        return Vec::new();
     }
 
-    fn halves(self, Rule { factor, bound, .. }: Rule) -> [Leaf; 2] {
-        let (below, above) = self
-            .samples
-            .into_iter()
-            .partition(|(point, _)| point[factor] < bound);
-        let (mut low, mut high) = (self.ranges.clone(), self.ranges);
-        (low[factor].end, high[factor].start) = (bound, bound);
-        [
-            Leaf {
-                ranges: low,
-                samples: below,
-            },
-            Leaf {
-                ranges: high,
-                samples: above,
-            },
-        ]
+    let ranges: Vec<Range<usize>> = factors.iter().map(|&values| 0..values).collect();
+    let samples = draw_samples(problem, &ranges, seed);
+    if samples.is_empty() {
+        return Vec::new();
     }
+
+    let limit = samples[0].cost + HOPELESS.ln();
+    let mut leaves = vec![Leaf { ranges, samples }];
+    while leaves.len() < max_parts
+        && let Some((index, rule)) = best_split(&leaves)
+    {
+        for half in leaves.remove(index).split(&rule) {
+            if half.least_cost() <= limit {
+                leaves.push(half);
+            }
+        }
+    }
+
+    leaves.sort_by(|a, b| a.least_cost().total_cmp(&b.least_cost()));
+    leaves.into_iter().map(Leaf::into_part).collect()
 }
 
-/// At most `most` disjoint parts, the most promising first. There is none if no feasible point is found.
-pub(super) fn split(problem: &impl Problem, most: usize, seed: u64) -> Vec<Part> {
-    let ranges: Vec<Range<usize>> = problem
-        .factors()
-        .into_iter()
-        .map(|values| 0..values)
-        .collect();
-    if most == 0 || ranges.iter().any(Range::is_empty) {
-        return Vec::new();
-    }
+fn draw_samples(problem: &impl Problem, ranges: &[Range<usize>], seed: u64) -> Vec<Scored> {
     let mut random = Random::seed_from_u64(seed);
-    let draws = (0..MOST_DRAWS).map(|_| part::anywhere(&ranges, &mut random));
-    let priced = draws.filter_map(|point| {
-        problem
-            .design(&point)
-            .map(|design| (point, problem.prior(&design).ln()))
-    });
-    let mut samples: Vec<(Point, f64)> = priced.take(SAMPLES).collect();
-    samples.sort_by(|a, b| a.1.total_cmp(&b.1));
-    let Some(limit) = samples.first().map(|(_, least)| least + HOPELESS.ln()) else {
-        return Vec::new();
-    };
-
-    let mut leaves = vec![Leaf { ranges, samples }];
-    while leaves.len() < most {
-        let rules = leaves
-            .iter()
-            .enumerate()
-            .filter_map(|(index, leaf)| Some((index, leaf.best_rule()?)));
-        let Some((index, rule)) = rules.max_by(|a, b| a.1.gain.total_cmp(&b.1.gain)) else {
+    let mut samples = Vec::new();
+    for _ in 0..MAX_DRAWS {
+        let point = part::random_point(ranges, &mut random);
+        if let Some(design) = problem.design(&point) {
+            let cost = problem.prior(&design).ln();
+            samples.push(Scored { point, cost });
+        }
+        if samples.len() == SAMPLES {
             break;
-        };
-        let halves = leaves.remove(index).halves(rule);
-        leaves.extend(halves.into_iter().filter(|leaf| leaf.samples[0].1 <= limit));
+        }
     }
-    leaves.sort_by(|a, b| a.samples[0].1.total_cmp(&b.samples[0].1));
-    leaves
+
+    samples.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    samples
+}
+
+/// The rule that gains the most, with the index of its leaf.
+fn best_split(leaves: &[Leaf]) -> Option<(usize, Rule)> {
+    let mut rules = Vec::new();
+    for (index, leaf) in leaves.iter().enumerate() {
+        for rule in leaf.rules() {
+            rules.push((index, rule));
+        }
+    }
+    rules
         .into_iter()
-        .map(|mut leaf| Part {
-            ranges: leaf.ranges,
-            sample: leaf.samples.swap_remove(0).0,
-        })
-        .collect()
+        .max_by(|(_, a), (_, b)| a.gain.total_cmp(&b.gain))
+}
+
+impl Leaf {
+    fn least_cost(&self) -> f64 {
+        self.samples[0].cost
+    }
+
+    /// The rules that leave samples on both sides, and gain something.
+    fn rules(&self) -> Vec<Rule> {
+        let total: f64 = self.samples.iter().map(|sample| sample.cost).sum();
+        let mean = total / self.samples.len() as f64;
+
+        let mut rules = Vec::new();
+        for (factor, range) in self.ranges.iter().enumerate() {
+            for bound in range.start + 1..range.end {
+                let gain = self.gain(factor, bound, mean);
+                if gain > 1e-9 {
+                    rules.push(Rule {
+                        factor,
+                        bound,
+                        gain,
+                    });
+                }
+            }
+        }
+        rules
+    }
+
+    fn gain(&self, factor: usize, bound: usize, mean: f64) -> f64 {
+        let mut below = 0.0;
+        let mut deviation = 0.0;
+        for sample in &self.samples {
+            if sample.point[factor] < bound {
+                below += 1.0;
+                deviation = deviation + sample.cost - mean;
+            }
+        }
+
+        let count = self.samples.len() as f64;
+        if below == 0.0 || below == count {
+            return 0.0;
+        }
+        deviation * deviation * count / (below * (count - below))
+    }
+
+    fn split(self, rule: &Rule) -> [Leaf; 2] {
+        let samples = self.samples.into_iter();
+        let (below, above) = samples.partition(|sample| sample.point[rule.factor] < rule.bound);
+
+        let mut low = Leaf {
+            ranges: self.ranges.clone(),
+            samples: below,
+        };
+        let mut high = Leaf {
+            ranges: self.ranges,
+            samples: above,
+        };
+        low.ranges[rule.factor].end = rule.bound;
+        high.ranges[rule.factor].start = rule.bound;
+        [low, high]
+    }
+
+    fn into_part(mut self) -> Part {
+        Part {
+            ranges: self.ranges,
+            sample: self.samples.swap_remove(0).point,
+        }
+    }
 }
