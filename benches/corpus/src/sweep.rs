@@ -1,58 +1,79 @@
-//! Every verified size and shape of every function, against its original.
+//! Races every verified size and shape of every function against its original, to show that FACC is never slower.
 
-use crate::arrays::Arrays;
-use crate::child::in_child;
-use crate::harness::{Case, Library};
-use crate::timing::race;
+use crate::arrays;
+use crate::libraries::Function;
+use facc_bench_support::child::in_child;
+use facc_bench_support::contest;
+use facc_bench_support::harness::Case;
 
-const ROUNDS: usize = 15;
-const MOST_SLOWDOWN: f64 = 1.05;
+const SHORT_RACE: usize = 15;
+const LONG_RACE: usize = 150;
+/// A ratio of at least this is too close to call after a short race.
+const CLOSE: f64 = 0.9;
+const MAX_SLOWDOWN: f64 = 1.05;
 
-/// FACC's time over the original's, and the original's in nanoseconds. Each case has a process of its
-/// own, since nothing closes the handles that it opens.
-fn ratio(case: &'static Case, rounds: usize) -> (f64, f64) {
-    let [idle, original, facc] = in_child(|| race(rounds, Arrays::new(case).contestants()));
-    ((facc - idle) / (original - idle), original - idle)
+struct Outcome {
+    case: &'static Case,
+    /// FACC's time over the original's.
+    ratio: f64,
+    original_ns: f64,
 }
 
-pub fn never_slower(libraries: &[Library]) {
+pub fn print(functions: &[&Function]) {
     println!("\nFACC's time over the original's, at each function's worst size:");
-    let (mut count, mut slower) = (0, 0);
-    for (library, (name, harness)) in libraries
-        .iter()
-        .flat_map(|library| library.functions.iter().map(|f| (library.name, f)))
-    {
-        // A close result gets a longer race.
-        let timed = |case: &'static Case| {
-            (
-                Some(ratio(case, ROUNDS))
-                    .filter(|(ratio, _)| *ratio < 0.9)
-                    .unwrap_or_else(|| ratio(case, 10 * ROUNDS)),
-                case,
-            )
-        };
-        let mut all: Vec<_> = harness.cases().iter().map(timed).collect();
-        all.sort_by(|a, b| b.0.0.total_cmp(&a.0.0));
-        let bad = all
+    let mut total = 0;
+    let mut total_slower = 0;
+
+    for function in functions {
+        let mut outcomes: Vec<Outcome> = function.harness.cases().iter().map(measure).collect();
+        outcomes.sort_by(|a, b| b.ratio.total_cmp(&a.ratio));
+        let slower = outcomes
             .iter()
-            .filter(|((ratio, _), _)| *ratio > MOST_SLOWDOWN)
+            .filter(|outcome| outcome.ratio > MAX_SLOWDOWN)
             .count();
-        let shown = all[..bad.max(1)]
-            .iter()
-            .map(|((ratio, nanoseconds), case)| {
-                let rows = if case.irregular == 0 {
-                    String::new()
-                } else {
-                    format!(" by {}", case.rows)
-                };
-                format!("{ratio:.2} at {}{rows} ({nanoseconds:.0} ns)", case.points)
-            });
-        println!(
-            "{:<34} {}",
-            format!("{library}: {name}"),
-            shown.collect::<Vec<_>>().join(", ")
-        );
-        (count, slower) = (count + all.len(), slower + bad);
+
+        let worst: Vec<String> = outcomes[..slower.max(1)].iter().map(describe).collect();
+        println!("{:<34} {}", function.label(), worst.join(", "));
+        total += outcomes.len();
+        total_slower += slower;
     }
-    println!("{slower} of {count} sizes and shapes are more than 5% slower than their original.");
+    println!(
+        "{total_slower} of {total} sizes and shapes are more than 5% slower than their original."
+    );
+}
+
+fn measure(case: &'static Case) -> Outcome {
+    let outcome = race(case, SHORT_RACE);
+    if outcome.ratio < CLOSE {
+        return outcome;
+    }
+    race(case, LONG_RACE)
+}
+
+/// Each case has a process of its own, since nothing closes the handles that it opens.
+fn race(case: &'static Case, rounds: usize) -> Outcome {
+    // SAFETY: the benchmark has one thread, and the child prepares only this case.
+    let [idle, original, facc] = unsafe {
+        in_child(|| {
+            let prepared = arrays::prepare(case);
+            contest::medians(rounds, arrays::contestants(&prepared))
+        })
+    };
+
+    Outcome {
+        case,
+        ratio: (facc - idle) / (original - idle),
+        original_ns: original - idle,
+    }
+}
+
+fn describe(outcome: &Outcome) -> String {
+    let mut shape = outcome.case.size.to_string();
+    if outcome.case.is_irregular != 0 {
+        shape += &format!(" by {}", outcome.case.rows);
+    }
+    format!(
+        "{:.2} at {shape} ({:.0} ns)",
+        outcome.ratio, outcome.original_ns
+    )
 }

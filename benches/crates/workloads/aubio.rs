@@ -9,24 +9,22 @@ fn main() {
     common::run(|| {
         // SAFETY: the name ends in NUL.
         let tracker = unsafe { new_aubio_pitch(c"yinfft".as_ptr(), 2048, 512, 44100) };
-        let pitch = |hop: &mut [f32]| {
+
+        let mut pitches = Vec::new();
+        for hop in input.chunks_exact_mut(512) {
             let mut hertz = 0.0;
-            // SAFETY: each vector is as long as it says.
-            unsafe {
-                aubio_pitch_do(
-                    tracker,
-                    &fvec_t {
-                        length: 512,
-                        data: hop.as_mut_ptr(),
-                    },
-                    &mut fvec_t {
-                        length: 1,
-                        data: &mut hertz,
-                    },
-                )
+            let samples = fvec_t {
+                length: 512,
+                data: hop.as_mut_ptr(),
             };
-            f64::from(hertz) / 1000.0
-        };
-        input.chunks_exact_mut(512).map(pitch).collect()
+            let mut pitch = fvec_t {
+                length: 1,
+                data: &mut hertz,
+            };
+            // SAFETY: each vector is as long as it says.
+            unsafe { aubio_pitch_do(tracker, &samples, &mut pitch) };
+            pitches.push(f64::from(hertz) / 1000.0);
+        }
+        pitches
     });
 }

@@ -1,9 +1,13 @@
-//! Takes the spectrum of each 1024 samples of ten minutes.
+//! Takes the spectrum of each 1024 samples of ten seconds, sixty times over.
 
 mod common;
 
 use std::ffi::{c_int, c_void};
+use std::ptr;
 use subject as _;
+
+const REAL: c_int = 0;
+const FORWARD: c_int = 0;
 
 unsafe extern "C" {
     fn pffft_new_setup(n: c_int, kind: c_int) -> *mut c_void;
@@ -20,20 +24,23 @@ unsafe extern "C" {
 struct Frame([f32; 1024]);
 
 fn main() {
-    let (input, mut frame) = (common::sound(48000.0, 10.0), Frame([0.0; 1024]));
+    let input = common::sound(48000.0, 10.0);
+    let mut frame = Frame([0.0; 1024]);
+
     common::run(|| {
         // SAFETY: 1024 real points are a size that it takes.
-        let setup = unsafe { pffft_new_setup(1024, 0) };
-        let bin = |samples: &[f32]| {
-            frame.0.copy_from_slice(samples);
-            let data = frame.0.as_mut_ptr();
-            // SAFETY: the frame is aligned, and may be input and output at once.
-            unsafe { pffft_transform_ordered(setup, data, data, std::ptr::null_mut(), 0) };
-            f64::from(frame.0[8]) / 1024.0
-        };
-        std::iter::repeat_n(input.chunks_exact(1024), 60)
-            .flatten()
-            .map(bin)
-            .collect()
+        let setup = unsafe { pffft_new_setup(1024, REAL) };
+
+        let mut bins = Vec::new();
+        for _ in 0..60 {
+            for samples in input.chunks_exact(1024) {
+                frame.0.copy_from_slice(samples);
+                let data = frame.0.as_mut_ptr();
+                // SAFETY: the frame is aligned, and may be input and output at once.
+                unsafe { pffft_transform_ordered(setup, data, data, ptr::null_mut(), FORWARD) };
+                bins.push(f64::from(frame.0[8]) / 1024.0);
+            }
+        }
+        bins
     });
 }

@@ -13,7 +13,8 @@ fn main() {
             let resampler =
                 subject::soxr_create(48000.0, 96000.0, 1, null_mut(), null(), null(), null());
             for (from, to) in input.chunks(4096).zip(output.chunks_mut(8192)) {
-                let (mut taken, mut given) = (0, 0);
+                let mut taken = 0;
+                let mut given = 0;
                 subject::soxr_process(
                     resampler,
                     from.as_ptr().cast(),

@@ -5,25 +5,42 @@ mod vorbis;
 
 use std::fs;
 
+/// It has each packet after its length.
+const FILE: &str = "packets";
+
 fn main() {
-    if !fs::exists("packets").unwrap() {
-        let packets = vorbis::encode(&common::sound(vorbis::RATE, 60.0));
-        let framed = packets
-            .iter()
-            .flat_map(|packet| [&packet.len().to_ne_bytes(), &packet[..]].concat());
-        fs::write("packets", Vec::from_iter(framed)).unwrap();
+    if !fs::exists(FILE).unwrap() {
+        save(&vorbis::encode(&common::sound(vorbis::RATE, 60.0)));
     }
-    let (file, mut packets) = (fs::read("packets").unwrap(), Vec::new());
-    let mut rest = &file[..];
-    while let Some((length, tail)) = rest.split_first_chunk() {
-        let packet;
-        (packet, rest) = tail.split_at(usize::from_ne_bytes(*length));
-        packets.push(packet.to_vec());
-    }
+    let packets = load();
+
     common::run(|| {
-        (0..4)
-            .flat_map(|_| vorbis::decode(&packets).into_iter().step_by(15))
-            .map(f64::from)
-            .collect()
+        let mut results = Vec::new();
+        for _ in 0..4 {
+            let sound = vorbis::decode(&packets);
+            results.extend(sound.into_iter().step_by(15).map(f64::from));
+        }
+        results
     });
+}
+
+fn save(packets: &[Vec<u8>]) {
+    let mut bytes = Vec::new();
+    for packet in packets {
+        bytes.extend(packet.len().to_ne_bytes());
+        bytes.extend(packet);
+    }
+    fs::write(FILE, bytes).unwrap();
+}
+
+fn load() -> Vec<Vec<u8>> {
+    let bytes = fs::read(FILE).unwrap();
+    let mut packets = Vec::new();
+    let mut rest = &bytes[..];
+    while let Some((length, tail)) = rest.split_first_chunk() {
+        let (packet, after) = tail.split_at(usize::from_ne_bytes(*length));
+        packets.push(packet.to_vec());
+        rest = after;
+    }
+    packets
 }

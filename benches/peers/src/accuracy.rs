@@ -1,111 +1,101 @@
 //! FACC's rounding error over FFTW's, at every small size and a sample of large ones.
 
-use crate::child::in_child;
-use crate::errors::{self, KINDS};
+use crate::errors::{self, Kind};
 use crate::filter::Filter;
-use crate::peers::{PEERS, Peers};
-use crate::real::PRECISIONS;
-use crate::timing::geometric_mean;
+use crate::peers::{FFTWS, Peers};
+use crate::real::Precision;
+use facc_bench_support::child::in_child;
+use facc_bench_support::contest::geometric_mean;
 
+/// FACC's error should be at most this many times FFTW's.
 const TARGET: f64 = 1.5;
-const EVERY: usize = 512;
-const SMOOTH: [usize; 12] = [
+/// Every size up to this one is measured.
+const LAST_SMALL_SIZE: usize = 512;
+const SMOOTH_SIZES: [usize; 12] = [
     625, 729, 960, 1000, 1536, 2187, 2401, 2520, 6000, 44100, 48000, 100_000,
 ];
 /// Primes, and products with a large one.
-const ROUGH: [usize; 11] = [
+const ROUGH_SIZES: [usize; 11] = [
     521, 769, 1009, 1019, 2018, 3127, 4099, 7681, 10007, 65537, 100_003,
 ];
-const SHOWN: usize = 20;
+const WORST_SHOWN: usize = 20;
 
-struct Sample {
-    precision: usize,
-    kind: usize,
+/// The errors of one transform.
+pub struct Sample {
+    precision: Precision,
+    kind: Kind,
     points: usize,
-    /// FACC's, the system's FFTW's, and the wide one's.
-    errors: [f64; 3],
+    facc: f64,
+    /// For each of `FFTWS`. It is NaN for one that is not installed.
+    fftws: [f64; 2],
 }
 
 impl Sample {
-    /// Exact results, as at one point, count as equal.
+    /// FACC's error over one FFTW's. Exact results, as at one point, count as equal.
     fn ratio(&self, fftw: usize) -> f64 {
-        if self.errors[0] == self.errors[fftw] {
+        if self.facc == self.fftws[fftw] {
             1.0
         } else {
-            self.errors[0] / self.errors[fftw]
+            self.facc / self.fftws[fftw]
         }
     }
 
-    /// Over the more accurate FFTW.
-    fn worst(&self) -> f64 {
-        self.ratio(1).max(self.ratio(2))
+    /// FACC's error over the more accurate FFTW's.
+    fn worst_ratio(&self) -> f64 {
+        self.ratio(0).max(self.ratio(1))
+    }
+
+    fn label(&self) -> String {
+        format!("{} {:<17}", self.precision.name(), self.kind.name())
     }
 }
 
-fn against(samples: &[&Sample], fftw: usize) -> String {
-    let ratios: Vec<f64> = samples.iter().map(|sample| sample.ratio(fftw)).collect();
-    let worst = samples
-        .iter()
-        .max_by(|a, b| a.ratio(fftw).total_cmp(&b.ratio(fftw)))
-        .expect("a size");
-    let over = ratios.iter().filter(|ratio| **ratio > TARGET).count();
-    format!(
-        "{:>7.2} {:>6.2} at {:<8}{over:>6}    ",
-        geometric_mean(&ratios),
-        worst.ratio(fftw),
-        worst.points
-    )
+pub fn measure(peers: &Peers, filter: &Filter) -> Vec<Sample> {
+    println!("FACC's relative L2 error over FFTW's, against long double.");
+    let mut sizes: Vec<usize> = (1..=LAST_SMALL_SIZE).collect();
+    sizes.extend((10..=20).map(|power| 1 << power));
+    sizes.extend(SMOOTH_SIZES);
+    sizes.extend(ROUGH_SIZES);
+    sizes.retain(|points| filter.takes_size(*points));
+
+    let mut samples = Vec::new();
+    for points in sizes {
+        for precision in filter.precisions() {
+            let measure = match precision {
+                Precision::F32 => errors::measure::<f32>,
+                Precision::F64 => errors::measure::<f64>,
+            };
+            // Each size has its own process, since FACC's cache of plans would not hold them all.
+            // SAFETY: the benchmark has one thread, and MKL is told to start none.
+            let all = unsafe { in_child(|| measure(peers, points)) };
+
+            for (kind, &[facc, system, wide]) in Kind::ALL.into_iter().zip(all.as_chunks().0) {
+                let fftws = [system, wide];
+                samples.push(Sample {
+                    precision,
+                    kind,
+                    points,
+                    facc,
+                    fftws,
+                });
+            }
+        }
+    }
+    samples
 }
 
-fn report(mut samples: Vec<Sample>, fftws: &[usize]) {
-    let columns = |cell: &dyn Fn(usize) -> String| {
-        fftws
-            .iter()
-            .map(|fftw| cell(*fftw))
-            .collect::<String>()
-            .trim_end()
-            .to_owned()
-    };
-    println!(
-        "\n{:<21}{}",
-        "",
-        columns(&|fftw| format!("   over {:<28}", PEERS[fftw]))
-    );
-    println!(
-        "{:<21}{}",
-        "",
-        columns(&|_| format!("   mean  worst{:>18}    ", format!("> {TARGET}")))
-    );
+pub fn print(mut samples: Vec<Sample>, peers: &Peers) {
+    let fftws = &FFTWS[..peers.fftws.len()];
+
     samples.sort_by_key(|sample| (sample.precision, sample.kind));
-    let all: Vec<&Sample> = samples.iter().collect();
-    for group in all.chunk_by(|a, b| (a.precision, a.kind) == (b.precision, b.kind)) {
-        let (precision, kind) = (PRECISIONS[group[0].precision], KINDS[group[0].kind].name);
-        println!(
-            "{precision} {kind:<17}{}",
-            columns(&|fftw| against(group, fftw))
-        );
-    }
+    print_means(&samples, fftws);
 
-    samples.sort_by(|a, b| b.worst().total_cmp(&a.worst()));
-    println!(
-        "\n{:<21}{:>8}{:>10}{}",
-        "The worst",
-        "points",
-        "FACC",
-        columns(&|fftw| format!("{:>10}{:8}", PEERS[fftw], ""))
-    );
-    for sample in samples.iter().take(SHOWN) {
-        let (precision, kind) = (PRECISIONS[sample.precision], KINDS[sample.kind].name);
-        let others =
-            columns(&|fftw| format!("{:>10.2e}{:>7.2}x", sample.errors[fftw], sample.ratio(fftw)));
-        println!(
-            "{precision} {kind:<17}{:>8}{:>10.2e}{others}",
-            sample.points, sample.errors[0]
-        );
-    }
+    samples.sort_by(|a, b| b.worst_ratio().total_cmp(&a.worst_ratio()));
+    print_worst(&samples, fftws);
+
     let over = samples
         .iter()
-        .filter(|sample| sample.worst() > TARGET)
+        .filter(|sample| sample.worst_ratio() > TARGET)
         .count();
     println!(
         "\n{over} of {} transforms have more than {TARGET} times the error of an FFTW.",
@@ -113,38 +103,59 @@ fn report(mut samples: Vec<Sample>, fftws: &[usize]) {
     );
 }
 
-/// Returns whether the filter took any size.
-pub fn run(peers: &Peers, filter: &Filter) -> bool {
-    println!("FACC's relative L2 error over FFTW's, against long double.");
-    let sizes = (1..=EVERY)
-        .chain((10..=20).map(|power| 1 << power))
-        .chain(SMOOTH)
-        .chain(ROUGH);
-    let mut samples = Vec::new();
-    for points in sizes.filter(|points| filter.takes_size(*points)) {
-        for precision in filter.precisions() {
-            let measure = [errors::measure::<f32>, errors::measure::<f64>][precision];
-            // FACC's cache of plans would not hold all the sizes.
-            let all = in_child(|| measure(peers, points));
-            let kinds = all.as_chunks().0.iter().enumerate();
-            samples.extend(kinds.map(|(kind, errors)| Sample {
-                precision,
-                kind,
-                points,
-                errors: *errors,
-            }));
+/// A line for each precision and kind, by which the samples are sorted.
+fn print_means(samples: &[Sample], fftws: &[&str]) {
+    let mut names = " ".repeat(21);
+    let mut titles = " ".repeat(21);
+    for name in fftws {
+        names += &format!("   over {name:<28}");
+        titles += &format!("   mean  worst{:>18}    ", format!("> {TARGET}"));
+    }
+    println!("\n{}\n{}", names.trim_end(), titles.trim_end());
+
+    for group in samples.chunk_by(|a, b| a.precision == b.precision && a.kind == b.kind) {
+        let mut line = group[0].label();
+        for fftw in 0..fftws.len() {
+            line += &against(group, fftw);
         }
+        println!("{}", line.trim_end());
     }
-    let any = !samples.is_empty();
-    if any {
-        report(
-            samples,
-            if peers.fftws[1].is_some() {
-                &[1, 2]
-            } else {
-                &[1]
-            },
+}
+
+/// The mean ratio, the worst, and how many miss the target.
+fn against(samples: &[Sample], fftw: usize) -> String {
+    let ratios: Vec<f64> = samples.iter().map(|sample| sample.ratio(fftw)).collect();
+    let mean = geometric_mean(&ratios);
+    let over = ratios.iter().filter(|ratio| **ratio > TARGET).count();
+    let worst = samples
+        .iter()
+        .max_by(|a, b| a.ratio(fftw).total_cmp(&b.ratio(fftw)));
+    let worst = worst.expect("a group has a size");
+
+    format!(
+        "{mean:>7.2} {:>6.2} at {:<8}{over:>6}    ",
+        worst.ratio(fftw),
+        worst.points
+    )
+}
+
+fn print_worst(samples: &[Sample], fftws: &[&str]) {
+    let mut head = format!("{:<21}{:>8}{:>10}", "The worst", "points", "FACC");
+    for name in fftws {
+        head += &format!("{name:>10}{:8}", "");
+    }
+    println!("\n{}", head.trim_end());
+
+    for sample in samples.iter().take(WORST_SHOWN) {
+        print!(
+            "{}{:>8}{:>10.2e}",
+            sample.label(),
+            sample.points,
+            sample.facc
         );
+        for fftw in 0..fftws.len() {
+            print!("{:>10.2e}{:>7.2}x", sample.fftws[fftw], sample.ratio(fftw));
+        }
+        println!();
     }
-    any
 }

@@ -3,7 +3,7 @@
 use crate::case::Case;
 use crate::real::Real;
 use crate::rows::Layout;
-use crate::timing::Contestant;
+use facc_bench_support::contest::Contestant;
 use std::ffi::{c_int, c_void};
 
 pub const FACC: &str = "FACC";
@@ -32,7 +32,7 @@ macro_rules! functions {
                 $($(fn $name $parameters;)*)*
             }
 
-            /// In each precision.
+            /// The function for a layout, in each precision.
             pub(super) fn functions(layout: Layout) -> [Function; 2] {
                 match layout {
                     $(Layout::$layout => [$(Function::$shape($name)),*],)*
@@ -52,10 +52,10 @@ functions! {
 }
 
 fn contestant<T: Real>(case: &Case<T>, function: Function) -> Contestant<'static> {
-    let [x, y]: [Data; 2] = [case.input.cast(), case.output.cast()];
-    let [xi, yi]: [Data; 2] =
-        [case.input, case.output].map(|array| array.wrapping_add(case.gap).cast());
+    // In the other layouts, the imaginary parts have no arrays of their own.
+    let [x, xi, y, yi] = case.split_arrays();
     let n = case.points as c_int;
+
     // SAFETY: the function is the one for the case's layout and precision, for which its arrays have room.
     unsafe {
         match function {

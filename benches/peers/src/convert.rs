@@ -3,10 +3,12 @@
 use crate::case::Case;
 use crate::real::Real;
 use crate::rows::Layout;
-use crate::timing::Contestant;
+use facc_bench_support::contest::Contestant;
 use std::ffi::c_void;
 
 type Data = *mut c_void;
+/// A loop that packs a spectrum, in each precision.
+type Packer = [unsafe extern "C" fn(Data, Data, usize); 2];
 
 /// Declares the two precisions of each loop, and puts them in an array.
 macro_rules! loops {
@@ -29,60 +31,78 @@ loops! {
     FFTPACK_OF_HALVES = fftpack_of_halves_f32 fftpack_of_halves_f64(halves: Data, to: Data, n: usize);
 }
 
-fn packed<T: Real>(
-    case: &Case<T>,
-    mut transform: Contestant<'static>,
-    [ooura, fftpack]: [[unsafe extern "C" fn(Data, Data, usize); 2]; 2],
-) -> Contestant<'static> {
-    let pack = if case.layout == Layout::Ooura {
-        ooura
-    } else {
-        fftpack
-    }[T::INDEX];
-    let (spectrum, output, n) = (case.plain().to, case.output, case.points);
-    Box::new(move || {
-        transform();
-        // SAFETY: the arrays are apart, and have room for n + 2 numbers.
-        unsafe { pack(spectrum.cast(), output.cast(), n) }
-    })
-}
-
 /// Completes a transform between the arrays of `Case::plain`.
-pub fn of_plain<T: Real>(
-    case: &Case<T>,
-    mut transform: Contestant<'static>,
-) -> Contestant<'static> {
-    let (plain, input, output, gap, n) =
-        (case.plain(), case.input, case.output, case.gap, case.points);
-    assert!(
-        matches!(case.layout, Layout::Complex | Layout::Bins) || n >= 32 && n.is_power_of_two()
-    );
+pub fn from_plain<T: Real>(case: &Case<T>, transform: Contestant<'static>) -> Contestant<'static> {
+    let needs_conversion = !matches!(case.layout, Layout::Complex | Layout::Bins);
+    let suits_the_loops = case.points >= 32 && case.points.is_power_of_two();
+    assert!(suits_the_loops || !needs_conversion);
+
     match case.layout {
         Layout::Complex | Layout::Bins => transform,
-        Layout::Ooura | Layout::Fftpack => {
-            packed(case, transform, [OOURA_OF_BINS, FFTPACK_OF_BINS])
-        }
-        // SAFETY: the arrays are apart, and each has room for n points in either layout.
-        Layout::Split => Box::new(move || unsafe {
-            INTERLEAVE[T::INDEX](input.cast(), input.add(gap).cast(), plain.from.cast(), n);
-            transform();
-            DEINTERLEAVE[T::INDEX](plain.to.cast(), output.cast(), output.add(gap).cast(), n);
-        }),
-        Layout::Reversed => {
-            let count = n as u32 / 16;
-            let tiles: Vec<u32> = (0..count)
-                .map(|tile| tile.reverse_bits() >> (32 - count.ilog2()))
-                .collect();
-            Box::new(move || {
-                transform();
-                // SAFETY: the arrays are apart and hold n points, and the table is the one for n.
-                unsafe { REVERSE[T::INDEX](plain.to.cast(), output.cast(), tiles.as_ptr(), n) }
-            })
-        }
+        Layout::Ooura => packed(case, transform, OOURA_OF_BINS),
+        Layout::Fftpack => packed(case, transform, FFTPACK_OF_BINS),
+        Layout::Split => split(case, transform),
+        Layout::Reversed => bit_reversed(case, transform),
     }
 }
 
-/// The same for one of the two packings, from FFTW's half-complex order.
-pub fn of_halves<T: Real>(case: &Case<T>, transform: Contestant<'static>) -> Contestant<'static> {
-    packed(case, transform, [OOURA_OF_HALVES, FFTPACK_OF_HALVES])
+/// Completes a transform to FFTW's half-complex order, for one of the two packed layouts.
+pub fn from_half_complex<T: Real>(
+    case: &Case<T>,
+    transform: Contestant<'static>,
+) -> Contestant<'static> {
+    match case.layout {
+        Layout::Ooura => packed(case, transform, OOURA_OF_HALVES),
+        _ => packed(case, transform, FFTPACK_OF_HALVES),
+    }
+}
+
+fn packed<T: Real>(
+    case: &Case<T>,
+    mut transform: Contestant<'static>,
+    packer: Packer,
+) -> Contestant<'static> {
+    let Case { output, points, .. } = *case;
+    let spectrum = case.plain().to;
+    let pack = packer[T::INDEX];
+
+    Box::new(move || {
+        transform();
+        // SAFETY: the arrays are apart, and have room for n + 2 numbers.
+        unsafe { pack(spectrum.cast(), output.cast(), points) }
+    })
+}
+
+fn split<T: Real>(case: &Case<T>, mut transform: Contestant<'static>) -> Contestant<'static> {
+    let [xr, xi, yr, yi] = case.split_arrays();
+    let plain = case.plain();
+    let points = case.points;
+
+    // SAFETY: the arrays are apart, and each has room for n points in either layout.
+    Box::new(move || unsafe {
+        INTERLEAVE[T::INDEX](xr, xi, plain.from.cast(), points);
+        transform();
+        DEINTERLEAVE[T::INDEX](plain.to.cast(), yr, yi, points);
+    })
+}
+
+fn bit_reversed<T: Real>(
+    case: &Case<T>,
+    mut transform: Contestant<'static>,
+) -> Contestant<'static> {
+    let Case { output, points, .. } = *case;
+    let spectrum = case.plain().to;
+
+    // The loop moves tiles of sixteen points, and needs the bit reversal of their indices.
+    let count = points as u32 / 16;
+    let mut tiles = Vec::new();
+    for tile in 0..count {
+        tiles.push(tile.reverse_bits() >> (32 - count.ilog2()));
+    }
+
+    Box::new(move || {
+        transform();
+        // SAFETY: the arrays are apart and hold n points, and the table is the one for n.
+        unsafe { REVERSE[T::INDEX](spectrum.cast(), output.cast(), tiles.as_ptr(), points) }
+    })
 }

@@ -2,44 +2,63 @@
 
 use crate::case::Case;
 use crate::convert;
+use crate::errors::Kind;
 use crate::library::Library;
-use crate::real::Real;
+use crate::real::{Precision, Real};
 use crate::rows::Layout;
-use crate::timing::Contestant;
+use facc_bench_support::contest::Contestant;
 use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{fs, ptr};
 
+// Constants of `fftw3.h`.
 const MEASURE: c_uint = 0;
 const DESTROY_INPUT: c_uint = 1;
 pub const ESTIMATE: c_uint = 1 << 6;
 const R2HC: c_uint = 0;
 
 type Data = *mut c_void;
-/// The length, and the input's and the output's stride.
-type Dimension = [c_int; 3];
+type Plan = *mut c_void;
+/// An `fftw_iodim`: the length, and the input's and the output's stride.
+type Dimensions = *const [c_int; 3];
+
+// The types of FFTW's functions.
+type PlanComplex = unsafe extern "C" fn(c_int, Data, Data, c_int, c_uint) -> Plan;
+type PlanReal = unsafe extern "C" fn(c_int, Data, Data, c_uint) -> Plan;
+type PlanRealToReal = unsafe extern "C" fn(c_int, Data, Data, c_uint, c_uint) -> Plan;
+type PlanSplit = unsafe extern "C" fn(
+    c_int,
+    Dimensions,
+    c_int,
+    Dimensions,
+    Data,
+    Data,
+    Data,
+    Data,
+    c_uint,
+) -> Plan;
+type Execute = unsafe extern "C" fn(Plan);
+type ForgetWisdom = unsafe extern "C" fn();
+type WisdomFile = unsafe extern "C" fn(*const c_char) -> c_int;
 
 pub struct Fftw {
     library: Library,
+    /// What its symbols start with.
     prefix: &'static str,
     pub version: String,
+    /// The folder in which its measured plans are kept between runs.
     wisdom: PathBuf,
 }
 
-/// Calls a function of the library, whose arguments are given with their C types.
-macro_rules! call {
-    ($fftw:expr, $name:literal($($value:expr => $kind:ty),*) -> $result:ty) => {
-        $fftw.library.function::<unsafe extern "C" fn($($kind),*) -> $result>(&$fftw.symbol($name))($($value),*)
-    };
-}
-
 impl Fftw {
-    /// From `folder`, or if that is empty, the system's. The system's must be loaded first, or its
-    /// name would find the other.
-    pub fn load(folder: &Path, precision: usize, wisdom: &Path) -> Result<Fftw, String> {
-        let (file, prefix) = [("libfftw3f.so.3", "fftwf"), ("libfftw3.so.3", "fftw")][precision];
+    /// Loads the build in `folder`, or if that is empty, the system's. The system's must be loaded first, or its name
+    /// would find the other.
+    pub fn load(folder: &Path, precision: Precision, wisdom: &Path) -> Result<Fftw, String> {
+        let file = precision.pick("libfftw3f.so.3", "libfftw3.so.3");
+        let prefix = precision.pick("fftwf", "fftw");
         let library = Library::open(&folder.join(file))?;
+
         // SAFETY: the symbol is an array that holds a C string.
         let version =
             unsafe { CStr::from_ptr(library.address(&format!("{prefix}_version")).cast()) };
@@ -48,6 +67,7 @@ impl Fftw {
             version.starts_with("fftw-3."),
             "{file} says that it is {version}"
         );
+
         Ok(Fftw {
             wisdom: wisdom.join(format!("{version}-{prefix}")),
             library,
@@ -56,110 +76,125 @@ impl Fftw {
         })
     }
 
-    fn symbol(&self, name: &str) -> String {
-        format!("{}_{name}", self.prefix)
+    /// # Safety
+    /// The arrays must have room for the transform in this precision, for as long as the result is called.
+    pub unsafe fn plan(
+        &self,
+        kind: Kind,
+        n: usize,
+        from: Data,
+        to: Data,
+        flags: c_uint,
+    ) -> Contestant<'static> {
+        let n = n as c_int;
+        // SAFETY: these are the functions' types, and the caller vouches for the arrays.
+        let plan = unsafe {
+            match kind {
+                Kind::RealForward => {
+                    self.function::<PlanReal>("plan_dft_r2c_1d")(n, from, to, flags)
+                }
+                Kind::RealBackward => {
+                    self.function::<PlanReal>("plan_dft_c2r_1d")(n, from, to, flags)
+                }
+                _ => self.function::<PlanComplex>("plan_dft_1d")(n, from, to, kind.sign(), flags),
+            }
+        };
+        self.executor(plan)
+    }
+
+    /// The measured plans for a case: the usual transform with a conversion, and FFTW's own for the layout if it has one.
+    pub fn contestants<T: Real>(&self, case: &Case<T>) -> Vec<Contestant<'static>> {
+        let file = self.wisdom_file(case);
+        // SAFETY: these are the functions' types, and the name is a C string.
+        unsafe {
+            self.function::<ForgetWisdom>("forget_wisdom")();
+            self.function::<WisdomFile>("import_wisdom_from_filename")(file.as_ptr());
+        }
+
+        let mut contestants = vec![self.converted(case)];
+        match case.layout {
+            Layout::Split => contestants.push(self.split(case)),
+            Layout::Ooura | Layout::Fftpack => contestants.push(self.half_complex(case)),
+            _ => {}
+        }
+
+        // SAFETY: as above.
+        unsafe { self.function::<WisdomFile>("export_wisdom_to_filename")(file.as_ptr()) };
+        contestants
+    }
+
+    /// Each case has its own, since FFTW would take the plan that it found for arrays aligned to 64 bytes for those
+    /// aligned to 16.
+    fn wisdom_file<T>(&self, case: &Case<T>) -> CString {
+        fs::create_dir_all(&self.wisdom).expect("a folder for FFTW's wisdom");
+        let name = format!("{:?}-{}-{}", case.layout, case.points, case.offset);
+        let file = self.wisdom.join(name);
+        CString::new(file.as_os_str().as_bytes()).expect("a path has no NUL")
+    }
+
+    fn converted<T: Real>(&self, case: &Case<T>) -> Contestant<'static> {
+        let plain = case.plain();
+        let kind = if case.layout.is_real() {
+            Kind::RealForward
+        } else {
+            Kind::ComplexForward
+        };
+        let flags = if plain.from == plain.destructible {
+            MEASURE | DESTROY_INPUT
+        } else {
+            MEASURE
+        };
+
+        // SAFETY: the arrays are the case's.
+        let transform =
+            unsafe { self.plan(kind, case.points, plain.from.cast(), plain.to.cast(), flags) };
+        convert::from_plain(case, transform)
+    }
+
+    fn split<T: Real>(&self, case: &Case<T>) -> Contestant<'static> {
+        let dimension = [case.points as c_int, 1, 1];
+        let [xr, xi, yr, yi] = case.split_arrays();
+
+        // SAFETY: that is the function's type, and the arrays are the case's.
+        let plan = unsafe {
+            let plan: PlanSplit = self.function("plan_guru_split_dft");
+            plan(1, &dimension, 0, ptr::null(), xr, xi, yr, yi, MEASURE)
+        };
+        self.executor(plan)
+    }
+
+    fn half_complex<T: Real>(&self, case: &Case<T>) -> Contestant<'static> {
+        let from = case.input.cast();
+        let to = case.plain().to.cast();
+
+        // SAFETY: that is the function's type, and the arrays are the case's.
+        let plan = unsafe {
+            let plan: PlanRealToReal = self.function("plan_r2r_1d");
+            plan(
+                case.points as c_int,
+                from,
+                to,
+                R2HC,
+                MEASURE | DESTROY_INPUT,
+            )
+        };
+        convert::from_half_complex(case, self.executor(plan))
     }
 
     /// Plans are few, and are never destroyed.
-    fn executor(&self, plan: Data) -> Contestant<'static> {
+    fn executor(&self, plan: Plan) -> Contestant<'static> {
         assert!(!plan.is_null(), "{} made no plan", self.version);
         // SAFETY: that is the function's type, and whoever made the plan keeps its arrays.
         unsafe {
-            let execute: unsafe extern "C" fn(Data) =
-                self.library.function(&self.symbol("execute"));
+            let execute: Execute = self.function("execute");
             Box::new(move || execute(plan))
         }
     }
 
-    /// A transform of interleaved points, or between real samples and n/2+1 bins.
-    ///
     /// # Safety
-    /// The arrays must have room for it in this precision, for as long as the result is called.
-    pub unsafe fn plan(
-        &self,
-        is_real: bool,
-        n: usize,
-        sign: c_int,
-        arrays: [Data; 2],
-        flags: c_uint,
-    ) -> Contestant<'static> {
-        let (n, [from, to]) = (n as c_int, arrays);
-        // SAFETY: these are the functions' types, and the caller vouches for the arrays.
-        self.executor(unsafe {
-            match (is_real, sign) {
-                (false, _) => {
-                    call!(self, "plan_dft_1d"(n => c_int, from => Data, to => Data, sign => c_int, flags => c_uint) -> Data)
-                }
-                (true, -1) => call!(self, "plan_dft_r2c_1d"(n => c_int, from => Data, to => Data, flags => c_uint) -> Data),
-                (true, _) => call!(self, "plan_dft_c2r_1d"(n => c_int, from => Data, to => Data, flags => c_uint) -> Data),
-            }
-        })
-    }
-
-    /// FFTW's own interface for a layout, if it has one.
-    fn special<T: Real>(&self, case: &Case<T>) -> Option<Contestant<'static>> {
-        let n = case.points as c_int;
-        match case.layout {
-            Layout::Split => {
-                let [xr, yr]: [Data; 2] = [case.input.cast(), case.output.cast()];
-                let [xi, yi]: [Data; 2] =
-                    [case.input, case.output].map(|array| array.wrapping_add(case.gap).cast());
-                // SAFETY: that is the function's type, and the arrays are the case's.
-                Some(self.executor(unsafe {
-                    call!(self, "plan_guru_split_dft"(
-                        1 => c_int, &[n, 1, 1] => *const Dimension, 0 => c_int, ptr::null() => *const Dimension,
-                        xr => Data, xi => Data, yr => Data, yi => Data, MEASURE => c_uint
-                    ) -> Data)
-                }))
-            }
-            Layout::Ooura | Layout::Fftpack => {
-                let (from, to, flags) = (
-                    case.input.cast(),
-                    case.plain().to.cast(),
-                    MEASURE | DESTROY_INPUT,
-                );
-                // SAFETY: that is the function's type, and the arrays are the case's.
-                let plan = unsafe {
-                    call!(self, "plan_r2r_1d"(n => c_int, from => Data, to => Data, R2HC => c_uint, flags => c_uint) -> Data)
-                };
-                Some(convert::of_halves(case, self.executor(plan)))
-            }
-            _ => None,
-        }
-    }
-
-    /// Measured plans. Each case has a file of wisdom of its own, since FFTW would take the plan that it
-    /// found for arrays aligned to 64 bytes for those aligned to 16.
-    pub fn contestants<T: Real>(&self, case: &Case<T>) -> Vec<Contestant<'static>> {
-        fs::create_dir_all(&self.wisdom).expect("a folder for FFTW's wisdom");
-        let file = self
-            .wisdom
-            .join(format!("{:?}-{}-{}", case.layout, case.points, case.offset));
-        let file = CString::new(file.as_os_str().as_bytes()).expect("a path has no NUL");
-        let plain = case.plain();
-        let flags = MEASURE
-            | if plain.from == plain.spoilable {
-                DESTROY_INPUT
-            } else {
-                0
-            };
-        // SAFETY: these are the functions' types, and the arrays are the case's.
-        unsafe {
-            call!(self, "forget_wisdom"() -> ());
-            call!(self, "import_wisdom_from_filename"(file.as_ptr() => *const c_char) -> c_int);
-            let usual = self.plan(
-                case.layout.is_real(),
-                case.points,
-                -1,
-                [plain.from.cast(), plain.to.cast()],
-                flags,
-            );
-            let all = [convert::of_plain(case, usual)]
-                .into_iter()
-                .chain(self.special(case))
-                .collect();
-            call!(self, "export_wisdom_to_filename"(file.as_ptr() => *const c_char) -> c_int);
-            all
-        }
+    /// `F` must be the type of the function that has this name after the prefix.
+    unsafe fn function<F: Copy>(&self, name: &str) -> F {
+        // SAFETY: the caller's promise.
+        unsafe { self.library.function(&format!("{}_{name}", self.prefix)) }
     }
 }

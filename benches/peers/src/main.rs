@@ -1,10 +1,11 @@
-//! `make peers`: see docs/speed.md.
+//! `make peers`: compares FACC's speed and accuracy with those of other FFT libraries. See docs/speed.md.
+//!
+//! `rows` lists what is timed. For each size, `race` makes a `case` with the arrays, and gets contestants for it from
+//! `adapters` and from the `peers`. `speed` and `plots` show the times. `accuracy` shows what `errors` measures.
 
 mod accuracy;
 mod adapters;
 mod case;
-#[path = "../../corpus/src/child.rs"]
-mod child;
 mod convert;
 mod errors;
 mod fftw;
@@ -12,89 +13,69 @@ mod filter;
 mod library;
 mod mkl;
 mod peers;
-mod plot;
+mod plots;
+mod processor;
 mod race;
 mod real;
 mod reference;
 mod rows;
 mod rust;
 mod speed;
-#[allow(dead_code)]
-#[path = "../../corpus/src/timing.rs"]
-mod timing;
 
+use filter::Filter;
+use peers::Peers;
+use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::{env, fs};
 
-/// Its name, and its model's numbers, since a virtual machine may give only the brand.
-fn processor() -> String {
-    let text = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let fields = || {
-        text.lines()
-            .filter_map(|line| line.split_once(':'))
-            .map(|(key, value)| (key.trim(), value.trim()))
-    };
-    let field = |wanted: &str| {
-        fields()
-            .find(|(key, _)| *key == wanted)
-            .map(|(_, value)| value)
-    };
-    let flags: Vec<&str> = field("flags")
-        .or(field("Features"))
-        .unwrap_or_default()
-        .split(' ')
-        .collect();
-    let widths = [
-        ("avx512f", "AVX-512"),
-        ("avx2", "AVX2"),
-        ("sse2", "SSE2"),
-        ("asimd", "NEON"),
-    ];
-    let widest = widths
-        .into_iter()
-        .find(|(flag, _)| flags.contains(flag))
-        .map_or("no vectors", |(_, name)| name);
-    let model = field("cpu family")
-        .zip(field("model"))
-        .map(|(family, model)| format!("family {family}, model {model}, "));
-    format!(
-        "{} ({}{widest})",
-        field("model name").unwrap_or(env::consts::ARCH),
-        model.unwrap_or_default()
-    )
+const NO_SIZE: &str = "no size is among those that were chosen";
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(message) => {
+            eprintln!("error: {message}");
+            ExitCode::FAILURE
+        }
+    }
 }
 
 fn run() -> Result<(), String> {
-    let filter = filter::Filter::parse(&env::args().skip(1).collect::<Vec<_>>().join(" "))?;
-    let path = |name: &str| {
-        env::var_os(name)
-            .filter(|path| !path.is_empty())
-            .map(PathBuf::from)
-    };
-    let folder = path("FACC_PEERS").unwrap_or_else(|| "target/peers".into());
-    let processor = processor();
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let filter = Filter::parse(&arguments.join(" "))?;
+
+    let processor = processor::describe();
     println!("Processor: {processor}\nFACC: on {}", env!("FACC_BACKEND"));
-    let peers = peers::Peers::load(&folder);
-    let nothing = || "no size is among those that were chosen".to_owned();
+    let folder = folder_in("FACC_PEERS").unwrap_or("target/peers".into());
+    let peers = Peers::load(&folder);
+
     if filter.accuracy {
-        return accuracy::run(&peers, &filter)
-            .then_some(())
-            .ok_or_else(nothing);
+        let samples = accuracy::measure(&peers, &filter);
+        if samples.is_empty() {
+            return Err(NO_SIZE.into());
+        }
+        accuracy::print(samples, &peers);
+        return Ok(());
     }
-    let all = speed::run(&peers, &filter);
-    all.first().ok_or_else(nothing)?;
-    let plots = path("FACC_PLOTS").unwrap_or(folder);
-    plot::draw(&all, &processor, &plots)
-        .map_err(|error| format!("cannot draw into {}: {error}", plots.display()))
+
+    let all = speed::measure(&peers, &filter);
+    if all.is_empty() {
+        return Err(NO_SIZE.into());
+    }
+    speed::print_summary(&all);
+
+    let folder = folder_in("FACC_PLOTS").unwrap_or(folder);
+    plots::draw(&all, &processor, &folder)
+        .map_err(|error| format!("cannot draw into {}: {error}", folder.display()))
 }
 
-fn main() -> ExitCode {
-    run().map_or_else(
-        |message| {
-            eprintln!("error: {message}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+/// The Makefile sets each variable, and leaves it empty for the default.
+#[allow(clippy::disallowed_methods, reason = "this is the one place")]
+fn folder_in(variable: &str) -> Option<PathBuf> {
+    let value = env::var_os(variable)?;
+    if value.is_empty() {
+        None
+    } else {
+        Some(value.into())
+    }
 }

@@ -3,71 +3,79 @@
 use crate::case::Case;
 use crate::fftw::Fftw;
 use crate::mkl::Mkl;
-use crate::real::Real;
+use crate::real::{Precision, Real};
 use crate::rust;
-use crate::timing::Contestant;
+use facc_bench_support::contest::Contestant;
 use std::path::Path;
 
-pub const PEERS: [&str; 4] = ["rustfft", "FFTW", "FFTW wide", "MKL"];
-/// The targets are set against this many of them.
+/// The system's FFTW, and one that is built for the widest vectors.
+pub const FFTWS: [&str; 2] = ["FFTW", "FFTW wide"];
+const MKL: &str = "MKL";
+pub const PEERS: [&str; 4] = ["rustfft", FFTWS[0], FFTWS[1], MKL];
+/// The targets are set against this many of `PEERS`, from the first.
 pub const RIVALS: usize = 3;
 
 pub struct Peers {
-    /// The system's FFTW and the wide one, each in both precisions.
-    pub fftws: [Option<[Fftw; 2]>; 2],
+    /// The system's FFTW, and then the wide one if it is installed. Each has a build for each precision.
+    pub fftws: Vec<[Fftw; 2]>,
     mkl: Option<Mkl>,
 }
 
-/// Says what a peer is, or why it is left out.
-fn announced<P>(
-    name: &str,
-    loaded: Result<P, String>,
-    version: impl Fn(&P) -> String,
-) -> Option<P> {
-    println!(
-        "{name}: {}",
-        loaded
-            .as_ref()
-            .map_or_else(|error| format!("skipped, since {error}"), version)
-    );
-    loaded.ok()
-}
-
 impl Peers {
-    /// `folder` is where `tools/peers` put them.
+    /// Also prints the version of each, or why it is left out. `folder` is where `tools/peers` put them.
     pub fn load(folder: &Path) -> Peers {
         let wisdom = folder.join("wisdom");
-        let fftws =
-            [(PEERS[1], Path::new("")), (PEERS[2], &folder.join("fftw"))].map(|(name, folder)| {
-                let both = Fftw::load(folder, 0, &wisdom)
-                    .and_then(|single| Ok([single, Fftw::load(folder, 1, &wisdom)?]));
-                announced(name, both, |[single, double]| {
-                    format!("{} in f32, {} in f64", single.version, double.version)
-                })
-            });
-        assert!(
-            fftws[0].is_some(),
-            "the system's FFTW is needed: `tools/install` installs it"
-        );
-        // Last, since it makes its own FFTW names visible to all that is loaded after it.
-        let mkl = announced(PEERS[3], Mkl::load(&folder.join("mkl")), |mkl| {
-            mkl.version.clone()
-        });
-        Peers { fftws, mkl }
+        let system = load_fftw(FFTWS[0], Path::new(""), &wisdom);
+        let wide = load_fftw(FFTWS[1], &folder.join("fftw"), &wisdom);
+
+        let mut fftws =
+            vec![system.expect("the system's FFTW is needed: `tools/install` installs it")];
+        fftws.extend(wide);
+
+        // MKL comes last, since it makes its own FFTW names visible to all that is loaded after it.
+        let mkl = Mkl::load(&folder.join("mkl"));
+        match &mkl {
+            Ok(mkl) => println!("{MKL}: {}", mkl.version),
+            Err(error) => println!("{MKL}: skipped, since {error}"),
+        }
+        Peers {
+            fftws,
+            mkl: mkl.ok(),
+        }
     }
 
-    /// For each of `PEERS`, every way that it has to do the case. Planning overwrites the arrays.
+    /// For each of `PEERS`, every method that it has for the case. Planning overwrites the arrays.
     pub fn contestants<T: Real>(&self, case: &mut Case<T>) -> [Vec<Contestant<'static>>; 4] {
-        let [system, wide] = self.fftws.each_ref().map(|both| {
-            both.iter()
-                .flat_map(|both| both[T::INDEX].contestants(case))
-                .collect()
-        });
-        [
-            rust::contestants(case),
-            system,
-            wide,
-            self.mkl.iter().map(|mkl| mkl.contestant(case)).collect(),
-        ]
+        let mut fftws = [Vec::new(), Vec::new()];
+        for (contestants, builds) in fftws.iter_mut().zip(&self.fftws) {
+            *contestants = builds[T::INDEX].contestants(case);
+        }
+        let [system, wide] = fftws;
+
+        let rust = rust::contestants(case);
+        let mkl = match &self.mkl {
+            Some(mkl) => vec![mkl.contestant(case)],
+            None => Vec::new(),
+        };
+        [rust, system, wide, mkl]
     }
+}
+
+fn load_fftw(name: &str, folder: &Path, wisdom: &Path) -> Option<[Fftw; 2]> {
+    let builds = both_precisions(folder, wisdom);
+    match &builds {
+        Ok([single, double]) => println!(
+            "{name}: {} in f32, {} in f64",
+            single.version, double.version
+        ),
+        Err(error) => println!("{name}: skipped, since {error}"),
+    }
+    builds.ok()
+}
+
+fn both_precisions(folder: &Path, wisdom: &Path) -> Result<[Fftw; 2], String> {
+    Ok([
+        Fftw::load(folder, Precision::F32, wisdom)?,
+        Fftw::load(folder, Precision::F64, wisdom)?,
+    ])
 }

@@ -3,6 +3,7 @@
 use std::ffi::{c_int, c_void};
 
 unsafe extern "C" {
+    /// The bits in the significand of a long double.
     safe static reference_digits: c_int;
     safe fn reference_plan(n: usize) -> *mut c_void;
     fn reference_run(
@@ -12,6 +13,13 @@ unsafe extern "C" {
         high: *mut f64,
         low: *mut f64,
     );
+}
+
+/// A long double, as the sum of two doubles.
+#[derive(Clone, Copy)]
+pub struct Extended {
+    pub high: f64,
+    pub low: f64,
 }
 
 pub struct Reference {
@@ -33,10 +41,12 @@ impl Reference {
         Reference { plan, points }
     }
 
-    /// Interleaved points, where each number of the result is the sum of a pair.
-    pub fn run(&mut self, sign: c_int, input: &[f64]) -> Vec<(f64, f64)> {
+    /// Transforms interleaved points.
+    pub fn run(&mut self, sign: c_int, input: &[f64]) -> Vec<Extended> {
         assert_eq!(input.len(), 2 * self.points);
-        let (mut high, mut low) = (vec![0.0; input.len()], vec![0.0; input.len()]);
+        let mut high = vec![0.0; input.len()];
+        let mut low = vec![0.0; input.len()];
+
         // SAFETY: the arrays hold the plan's points.
         unsafe {
             reference_run(
@@ -47,7 +57,9 @@ impl Reference {
                 low.as_mut_ptr(),
             )
         };
-        high.into_iter().zip(low).collect()
+
+        let pairs = high.into_iter().zip(low);
+        pairs.map(|(high, low)| Extended { high, low }).collect()
     }
 }
 

@@ -34,9 +34,9 @@ pub struct Row {
     /// How many bytes the caller's arrays lie beyond a multiple of 64.
     pub offset: usize,
     pub sizes: &'static [usize],
-    /// For the geometric mean of FACC's speed over the faster of FFTW and rustfft, in f32 and in f64.
+    /// The target for the geometric mean of FACC's speed over the faster of FFTW and rustfft, in f32 and in f64.
     pub targets: [f64; 2],
-    /// The same for each size.
+    /// The target for that ratio at each size.
     pub floor: Option<f64>,
 }
 

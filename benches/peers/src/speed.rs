@@ -4,99 +4,39 @@ use crate::adapters::FACC;
 use crate::filter::Filter;
 use crate::peers::{PEERS, Peers};
 use crate::race::{self, Timing};
-use crate::real::PRECISIONS;
+use crate::real::Precision;
 use crate::rows::{ROWS, Row};
-use crate::timing::geometric_mean;
+use facc_bench_support::contest::geometric_mean;
 
 /// One row in one precision, with at least one size.
 pub struct Series {
     pub row: &'static Row,
-    pub precision: usize,
+    pub precision: Precision,
     pub timings: Vec<Timing>,
 }
 
-fn line(timing: &Timing) -> String {
-    let cell = |time: Option<f64>| match time {
-        Some(time) => format!("{time:>11.*}", usize::from(time < 100.0)),
-        None => format!("{:>11}", "-"),
-    };
-    let times: String = [Some(timing.facc)]
-        .into_iter()
-        .chain(timing.peers)
-        .map(cell)
-        .collect();
-    format!("{:>8}{times}{:>10.2}x", timing.points, timing.ratio)
-}
-
-/// The mean and the worst size, and whether they reach the target.
-fn verdict(series: &Series) -> String {
-    let ratios: Vec<f64> = series.timings.iter().map(|timing| timing.ratio).collect();
-    let worst = series
-        .timings
-        .iter()
-        .min_by(|a, b| a.ratio.total_cmp(&b.ratio))
-        .expect("a size");
-    let (mean, least) = (geometric_mean(&ratios), worst.ratio);
-    let is_met = mean >= series.row.targets[series.precision]
-        && series.row.floor.is_none_or(|floor| least >= floor);
-    let word = match (ratios.len() == series.row.sizes.len(), is_met) {
-        (false, _) => "part",
-        (true, true) => "met",
-        (true, false) => "MISSED",
-    };
-    format!("{mean:>7.2} {least:>6.2} at {:<8}{word:<7}", worst.points)
-}
-
-fn summary(all: &[Series]) {
+/// Prints each series as soon as it is measured.
+pub fn measure(peers: &Peers, filter: &Filter) -> Vec<Series> {
+    let max_named = env!("FACC_MAX_NAMED");
     println!(
-        "\nFACC's speed over the fastest of rustfft and the FFTWs: the geometric mean, and the worst size."
+        "Times are nanoseconds for a call. FACC is built with the sizes up to {max_named} named."
     );
-    println!("{:<34}{:<20}measured", "", "target");
-    for series in all {
-        let Series { row, precision, .. } = *series;
-        let floor = row
-            .floor
-            .map_or(String::new(), |floor| format!(", each {floor:.2}"));
-        let (target, verdict) = (
-            format!("{:.2}{floor}", row.targets[precision]),
-            verdict(series),
-        );
-        println!(
-            "{:<29}{:<5}{target:<17}{}",
-            row.title,
-            PRECISIONS[precision],
-            verdict.trim_end()
-        );
-    }
-}
 
-pub fn run(peers: &Peers, filter: &Filter) -> Vec<Series> {
-    let most = env!("FACC_MOST_NAMED");
-    println!("Times are nanoseconds for a call. FACC is built with the sizes up to {most} named.");
     let mut all = Vec::new();
-    for row in ROWS.iter().filter(|row| filter.takes_row(row.name)) {
-        let sizes: Vec<usize> = row
-            .sizes
-            .iter()
-            .copied()
-            .filter(|points| filter.takes_size(*points))
-            .collect();
-        for precision in filter.precisions().filter(|_| !sizes.is_empty()) {
-            let names: String = [FACC]
-                .iter()
-                .chain(&PEERS)
-                .chain(&["ratio"])
-                .map(|name| format!("{name:>11}"))
-                .collect();
-            println!(
-                "\n{} ({} {})\n  points{names}",
-                row.title, row.name, PRECISIONS[precision]
-            );
-            let measure = [race::measure::<f32>, race::measure::<f64>][precision];
-            let timings = measure(peers, row, &sizes);
-            timings
-                .iter()
-                .for_each(|timing| println!("{}", line(timing)));
+    for row in ROWS {
+        let mut sizes = row.sizes.to_vec();
+        sizes.retain(|points| filter.takes_size(*points));
+        if !filter.takes_row(row.name) || sizes.is_empty() {
+            continue;
+        }
+
+        for precision in filter.precisions() {
+            print_head(row, precision);
+            let timings = match precision {
+                Precision::F32 => race::measure::<f32>(peers, row, &sizes),
+                Precision::F64 => race::measure::<f64>(peers, row, &sizes),
+            };
+            timings.iter().for_each(print_timing);
             all.push(Series {
                 row,
                 precision,
@@ -104,8 +44,75 @@ pub fn run(peers: &Peers, filter: &Filter) -> Vec<Series> {
             });
         }
     }
-    if !all.is_empty() {
-        summary(&all);
-    }
     all
+}
+
+fn print_head(row: &Row, precision: Precision) {
+    println!("\n{} ({} {})", row.title, row.name, precision.name());
+    print!("  points{FACC:>11}");
+    for name in PEERS {
+        print!("{name:>11}");
+    }
+    println!("{:>11}", "ratio");
+}
+
+fn print_timing(timing: &Timing) {
+    print!("{:>8}", timing.points);
+    for column in timing.columns() {
+        match column {
+            Some(time) if time < 100.0 => print!("{time:>11.1}"),
+            Some(time) => print!("{time:>11.0}"),
+            None => print!("{:>11}", "-"),
+        }
+    }
+    println!("{:>10.2}x", timing.ratio);
+}
+
+pub fn print_summary(all: &[Series]) {
+    println!(
+        "\nFACC's speed over the fastest of rustfft and the FFTWs: the geometric mean, and the worst size."
+    );
+    println!("{:<34}{:<20}measured", "", "target");
+
+    for series in all {
+        let mut target = format!("{:.2}", series.target());
+        if let Some(floor) = series.row.floor {
+            target += &format!(", each {floor:.2}");
+        }
+        let precision = series.precision.name();
+        println!(
+            "{:<29}{precision:<5}{target:<17}{}",
+            series.row.title,
+            series.verdict()
+        );
+    }
+}
+
+impl Series {
+    fn target(&self) -> f64 {
+        self.row.targets[self.precision as usize]
+    }
+
+    /// The mean and the worst size, and whether they reach the target.
+    fn verdict(&self) -> String {
+        let ratios: Vec<f64> = self.timings.iter().map(|timing| timing.ratio).collect();
+        let mean = geometric_mean(&ratios);
+        let worst = self
+            .timings
+            .iter()
+            .min_by(|a, b| a.ratio.total_cmp(&b.ratio));
+        let worst = worst.expect("a series has a size");
+
+        let word = if ratios.len() < self.row.sizes.len() {
+            "part"
+        } else if mean >= self.target() && self.row.floor.is_none_or(|floor| worst.ratio >= floor) {
+            "met"
+        } else {
+            "MISSED"
+        };
+        format!(
+            "{mean:>7.2} {:>6.2} at {:<8}{word}",
+            worst.ratio, worst.points
+        )
+    }
 }

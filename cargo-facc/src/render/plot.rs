@@ -111,19 +111,28 @@ impl Plot {
 
 /// Draws one picture with the plots below each other. It is empty if none of them has a point.
 pub fn svg(plots: &[Plot]) -> String {
-    let mut groups = String::new();
-    let mut height = 0.0;
-    for shapes in plots.iter().filter_map(Plot::draw) {
-        groups += &format!("<g transform=\"translate(0 {height})\">\n{shapes}\n</g>\n");
-        height += HEIGHT;
-    }
+    grid(plots, 1)
+}
 
-    if groups.is_empty() {
+/// The same with rows of this many plots.
+pub fn grid(plots: &[Plot], columns: usize) -> String {
+    let drawn: Vec<String> = plots.iter().filter_map(Plot::draw).collect();
+    if drawn.is_empty() {
         return String::new();
     }
+
+    let mut groups = String::new();
+    for (index, shapes) in drawn.iter().enumerate() {
+        let x = WIDTH * (index % columns) as f64;
+        let y = HEIGHT * (index / columns) as f64;
+        groups += &format!("<g transform=\"translate({x} {y})\">\n{shapes}\n</g>\n");
+    }
+
+    let width = WIDTH * columns.min(drawn.len()) as f64;
+    let height = HEIGHT * drawn.len().div_ceil(columns) as f64;
     format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"{WIDTH}\" height=\"{height}\" \
-         viewBox=\"0 0 {WIDTH} {height}\" font-family=\"sans-serif\" font-size=\"12\">\n\
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"{width}\" height=\"{height}\" \
+         viewBox=\"0 0 {width} {height}\" font-family=\"sans-serif\" font-size=\"12\">\n\
          <rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n{groups}</svg>\n"
     )
 }
