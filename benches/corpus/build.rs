@@ -3,11 +3,6 @@
 //! The script runs itself again for each library, with its index as the argument, so that each has its own time and
 //! peak memory.
 
-#![allow(
-    clippy::disallowed_methods,
-    reason = "a build script reads Cargo's variables"
-)]
-
 #[path = "../../tests/support/case.rs"]
 mod case;
 #[path = "../../tests/support/configure.rs"]

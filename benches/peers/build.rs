@@ -1,10 +1,5 @@
 //! Builds the originals, with their sizes named, and the C that serves the peers.
 
-#![allow(
-    clippy::disallowed_methods,
-    reason = "a build script reads Cargo's variables"
-)]
-
 #[allow(dead_code)]
 #[path = "src/rows.rs"]
 mod rows;

@@ -11,6 +11,8 @@
 //! | `tune` | Searches for the fastest plan of a size. |
 //! | `commands` | One module for each command. |
 
+#![warn(clippy::disallowed_methods)]
+
 mod commands;
 mod measure;
 mod project;

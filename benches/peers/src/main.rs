@@ -70,7 +70,6 @@ fn run() -> Result<(), String> {
 }
 
 /// The Makefile sets each variable, and leaves it empty for the default.
-#[allow(clippy::disallowed_methods, reason = "this is the one place")]
 fn folder_in(variable: &str) -> Option<PathBuf> {
     let value = env::var_os(variable)?;
     if value.is_empty() {
