@@ -77,7 +77,7 @@ const REQUIREMENTS: [Requirement; 9] = [
         name: "C++ compiler",
         purpose: "for C++ sources",
         need: Need::Optional,
-        works: |source| links(Tool::CppCompiler.command(), source, &[]) && exists("c++filt"),
+        works: |source| links(Tool::CppCompiler.command(), source, &[]),
         apt: "g++ binutils",
         dnf: "gcc-c++ binutils",
     },

@@ -3,30 +3,13 @@
 use super::Size;
 use super::arrays::Arrays;
 use facc_kernels::{Isa, Plan, Recipe, Tuning};
-use facc_runtime as _;
+use facc_runtime::abi::{self, Allocator};
 use std::ffi::{c_int, c_uint, c_void};
 use std::mem::MaybeUninit;
 use std::ptr;
 
 /// The sign of the exponent in a forward transform.
 const FORWARD: c_int = -1;
-
-/// A `facc_kernel`.
-#[repr(C)]
-pub(super) struct RawKernel {
-    pub run: unsafe extern "C" fn(*const c_void, c_int, *const u8, *mut u8, *mut u8),
-    pub state: *const c_void,
-    pub scratch_bytes: usize,
-    pub alignment: usize,
-    pub in_place: c_int,
-}
-
-/// A `facc_allocator`.
-#[repr(C)]
-pub(super) struct Allocator {
-    pub resize: unsafe extern "C" fn(*mut c_void, *mut c_void, usize) -> *mut c_void,
-    pub context: *mut c_void,
-}
 
 unsafe extern "C" {
     safe fn facc2_native_has(isa: c_uint) -> c_int;
@@ -41,23 +24,23 @@ unsafe extern "C" {
     fn facc2_native_run(
         plan: *const c_void,
         sign: c_int,
-        input: *const u8,
-        output: *mut u8,
-        scratch: *mut u8,
+        input: *const c_void,
+        output: *mut c_void,
+        scratch: *mut c_void,
     );
     fn facc2_native_pass(
         plan: *const c_void,
         index: c_uint,
-        input: *const u8,
-        output: *mut u8,
-        scratch: *mut u8,
+        input: *const c_void,
+        output: *mut c_void,
+        scratch: *mut c_void,
     );
     fn facc2_backend_kernel(
         points: usize,
         scalar: c_uint,
-        kernel: *mut RawKernel,
+        kernel: *mut abi::Kernel,
         memory: *const Allocator,
-    ) -> c_int;
+    ) -> abi::Outcome;
 }
 
 #[repr(align(64))]
@@ -114,7 +97,7 @@ fn scalar(size: Size) -> c_uint {
 
 /// A forward transform that is ready to run.
 pub struct Kernel {
-    raw: RawKernel,
+    raw: abi::Kernel,
     size: Size,
     /// The memory of a native plan. Another back end keeps its own.
     blocks: Option<Blocks>,
@@ -139,7 +122,7 @@ impl Kernel {
             return None;
         }
 
-        let raw = RawKernel {
+        let raw = abi::Kernel {
             run: facc2_native_run,
             state,
             // SAFETY: the plan is not null, and its blocks are alive.
@@ -158,11 +141,11 @@ impl Kernel {
         let outcome = unsafe {
             facc2_backend_kernel(size.points, scalar(size), raw.as_mut_ptr(), ptr::null())
         };
-        if outcome <= 0 {
+        if outcome != abi::PLANNED {
             return None;
         }
 
-        // SAFETY: a positive outcome says that the kernel is filled.
+        // SAFETY: that outcome says that the kernel is filled.
         let raw = unsafe { raw.assume_init() };
         Some(Kernel {
             raw,
@@ -191,13 +174,13 @@ impl Kernel {
     }
 
     /// Panics unless the input and the output are long enough.
-    fn pointers(&self, arrays: &mut Arrays) -> [*mut u8; 3] {
+    fn pointers(&self, arrays: &mut Arrays) -> [*mut c_void; 3] {
         arrays.reserve_scratch(self.raw.scratch_bytes);
         let bytes = self.size.bytes();
         [
-            arrays.input.bytes()[..bytes].as_mut_ptr(),
-            arrays.output.bytes()[..bytes].as_mut_ptr(),
-            arrays.scratch.bytes().as_mut_ptr(),
+            arrays.input.bytes()[..bytes].as_mut_ptr().cast(),
+            arrays.output.bytes()[..bytes].as_mut_ptr().cast(),
+            arrays.scratch.bytes().as_mut_ptr().cast(),
         ]
     }
 }

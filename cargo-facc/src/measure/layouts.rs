@@ -1,9 +1,8 @@
-//! Checks each `repr(C)` struct of this program against its C declaration.
+//! Checks the `repr(C)` structs of `harness` against their C declarations.
 //!
 //! Rust's sizes and offsets are written into static assertions, which the C compiler then checks.
 
 use super::harness::{Case, Harness, KernelSize};
-use super::kernel::{Allocator, RawKernel};
 use crate::system::env::Tool;
 use std::mem::offset_of;
 
@@ -44,22 +43,13 @@ fn check(header: &str, assertions: &[String]) {
     std::fs::write(&file, text).unwrap();
 
     let mut compiler = Tool::CCompiler.command();
-    compiler.args(["-fsyntax-only", "-I", env!("FACC_INCLUDE")]);
+    compiler.arg("-fsyntax-only");
     let output = compiler.arg(file).output().unwrap();
     assert!(
         output.status.success(),
         "{}",
         String::from_utf8_lossy(&output.stderr)
     );
-}
-
-#[test]
-fn the_structs_of_a_back_end_match_the_runtimes_header() {
-    let kernel =
-        assertions!(RawKernel as facc_kernel { run, state, scratch_bytes, alignment, in_place });
-    let allocator = assertions!(Allocator as facc_allocator { resize, context });
-    let max_points = assertion("FACC_MAX_POINTS".into(), super::Size::MAX_POINTS);
-    check("facc_backend.h", &[kernel, allocator, max_points]);
 }
 
 #[test]
