@@ -234,8 +234,7 @@ fn compile_unit(
     let (request, unit) = (context.request, &context.sources.units[index]);
     let own: Vec<&AdapterPlan> = plans.iter().filter(|plan| plan.patches(index)).collect();
     let blame = |plan: &AdapterPlan, reason: Reason| (plan.id, reason);
-    let patch =
-        emit::patch(index, unit, &own).map_err(|(plan, reason)| vec![blame(plan, reason)])?;
+    let patch = emit::patch(index, unit, &own).map_err(|fault| vec![fault])?;
     let object = request.work().join(format!("patched{index}.o"));
     let own_way = context.compilation(index);
     let compilation = if destination == Destination::Probe {
@@ -279,13 +278,16 @@ fn compile_adapter(
         request.work().join(format!("adapter{}.o", plan.id)),
     );
     let header = file.with_extension("h");
-    let (adapter, data) = emit::adapter(
+    let emitted = emit::adapter(
         plan,
         &findings.conventions[&plan.id],
         &header.file_name().unwrap_or_default().to_string_lossy(),
     );
-    error::write(&file, adapter)?;
-    data.map(|data| error::write(&header, data)).transpose()?;
+    error::write(&file, emitted.source)?;
+    emitted
+        .header
+        .map(|data| error::write(&header, data))
+        .transpose()?;
     let compiled = tools.compile_adapter(
         &request.environment,
         &file,

@@ -100,7 +100,7 @@ pub(super) fn record(context: &Context, findings: &mut Findings) -> Result<Produ
             "struct facc_visit {{ void *row; long long start; int function; }};\n\
              struct facc_visit {prefix}_enter(int, unsigned long, const long long *);\nvoid {prefix}_leave(struct facc_visit *);\n"
         );
-        patch.before = emit::prelude(declarations, unit.is_cpp);
+        patch.before = emit::prelude(declarations, unit);
         let mut insert = |file: &str, at: usize, text: String| {
             patch.insertions.push(Insertion {
                 file: file.into(),

@@ -1,82 +1,263 @@
-//! Lets the benchmark and the tuner call a function whose signature they do not know. `harness.h` has the tables
-//! that they read.
+//! A C file through which the benchmark and the tuner call a function whose signature they do not know.
+//!
+//! It has a *case* for each verified shape: a function that makes the plan, one that calls the original, one
+//! that calls the adapter, and some facts about the call. Both programs mirror the structs in Rust.
 
-use super::code;
+use super::{dispatch, syntax};
 use crate::analysis::sources::Sources;
 use crate::backend::plan::{AdapterPlan, Scope};
 use crate::harness::experiment::{Script, TestCase};
 use crate::harness::probe::{Address, Base, Call, Entry, Peek, Poke, Value};
-use crate::ir;
-use crate::ir::{Signature, Type};
+use crate::ir::{self, Signature, Type};
 use crate::operator::Shape;
-use crate::operator::dft::Order;
-use crate::spec::{Operand, Signal, Spec};
+use crate::spec::{Interface, Signal, Spec};
 use facc_core::text;
 use std::collections::{BTreeMap, BTreeSet};
 
-const PRELUDE: &str = concat!(
-    "#include \"facc.h\"\nvoid *calloc(size_t, size_t), *memcpy(void *, const void *, size_t);\n",
-    "static char *facc_r[64], *facc_s[64][32], *facc_b[32];\n",
-    include_str!("harness.h")
-);
+/// `facc_r`, `facc_s` and `facc_b` hold a script's results, spaces and buffers.
+const PRELUDE: &str = "#include \"facc.h\"\n\
+    void *calloc(size_t, size_t), *memcpy(void *, const void *, size_t);\n\
+    static char *facc_r[64], *facc_s[64][32], *facc_b[32];\n\
+    typedef struct { void (*prepare)(char **), (*slow)(void), (*fast)(void); size_t facts[9], bytes[6]; } facc_case;\n";
 
-fn address(address: &Address) -> String {
-    let base = match address.base {
-        Base::Buffer(index) => format!("facc_b[{index}]"),
-        Base::Space(call, index) => format!("facc_s[{call}][{index}]"),
-        Base::Result(call) => format!("facc_r[{call}]"),
-    };
-    format!(
-        "({} + {})",
-        address
-            .path
+/// A buffer that holds a struct starts with this many of the test case's bytes. The rest is zero.
+const MOST_INITIAL_BYTES: usize = 256;
+
+pub(crate) fn harness(sources: &Sources, plan: &AdapterPlan) -> String {
+    let mut text = PRELUDE.to_owned() + &declarations(sources, plan);
+
+    let mut entries = Vec::new();
+    let mut kernels = BTreeSet::new();
+    for spec in &plan.specs {
+        let interface = &spec.interface;
+        let input_bytes = interface.input_scalar().pick(4, 8);
+        let float_bytes = input_bytes.max(interface.output_scalar().pick(4, 8));
+
+        let plain = spec
+            .domain
+            .sizes
             .iter()
-            .fold(base, |at, offset| format!("*(char **)({at} + {offset})")),
-        address.offset
+            .map(|points| interface.plain(*points));
+        for shape in plain.chain(spec.domain.shapes.iter().copied()) {
+            let case = case(sources, plan, spec, shape, entries.len());
+            text += &case.functions;
+            entries.push(case.entry);
+            for points in dispatch::kernel_sizes(spec, &shape) {
+                kernels.insert((points, float_bytes));
+            }
+        }
+    }
+
+    text += &format!(
+        "static const facc_case facc_cases[] = {{\n{}}};\n",
+        entries.concat()
+    );
+    text += "static const size_t facc_kernel_list[][2] = {";
+    for (points, float_bytes) in &kernels {
+        text += &format!("{{{points}, {float_bytes}}}, ");
+    }
+    text += "};\n";
+
+    text += "const struct { const facc_case *cases; size_t count; const void *kernels; size_t kernel_count; }\n";
+    text + &format!(
+        "    facc_harness_{}_{} = {{facc_cases, {}, facc_kernel_list, {}}};\n",
+        text::identifier(plan.library),
+        text::identifier(&plan.signature.name),
+        entries.len(),
+        kernels.len()
     )
 }
 
-fn value(value: &Value) -> String {
-    match value {
-        Value::Integer(value) => value.to_string(),
-        Value::Float(value) => format!("{value:?}"),
-        Value::At(at) => address(at),
+/// The symbol through which a caller gets to the adapter.
+fn adapter_symbol<'p>(plan: &'p AdapterPlan) -> &'p str {
+    match plan.scope {
+        Scope::Routed => &plan.symbol,
+        Scope::Everywhere => &plan.original,
     }
 }
 
-/// Makes call number `index` of a script, and frees what it allocates.
-fn statement(symbol: &str, signature: &Signature, index: usize, call: &Call) -> String {
-    let argument = |(given, slot): (&Value, &ir::Slot)| match &slot.kind {
-        Type::Struct(_) => format!("*({} *){}", slot.kind.declare(""), value(given)),
-        kind => format!("({}){}", kind.declare(""), value(given)),
-    };
-    let made = format!(
-        "{symbol}({})",
-        call.arguments
-            .iter()
-            .zip(&signature.parameters)
-            .map(argument)
-            .collect::<Vec<_>>()
-            .join(", ")
+/// Declares each function that the cases call.
+fn declarations(sources: &Sources, plan: &AdapterPlan) -> String {
+    let mut called: BTreeMap<&str, &Signature> = BTreeMap::new();
+    for (id, constructor) in &plan.constructors {
+        called.insert(&constructor.symbol, sources.signatures[id]);
+    }
+    called.insert(&plan.original, plan.signature);
+    called.insert(adapter_symbol(plan), plan.signature);
+
+    let mut types = Vec::new();
+    let mut prototypes = String::new();
+    for (symbol, signature) in called {
+        let mut parameters = Vec::new();
+        for slot in &signature.parameters {
+            types.push(&slot.kind);
+            parameters.push(slot.kind.declare(""));
+        }
+        types.push(&signature.result.kind);
+        prototypes += &syntax::call(0, &signature.result.kind.declare(symbol), &parameters, ";");
+    }
+    ir::definitions(types) + &prototypes
+}
+
+struct Case {
+    functions: String,
+    /// Its `facc_case`.
+    entry: String,
+}
+
+fn case(sources: &Sources, plan: &AdapterPlan, spec: &Spec, shape: Shape, number: usize) -> Case {
+    let mode = dispatch::benchmark_mode(spec, &shape);
+    let test_case = TestCase::new(Entry::Function(plan.id), &spec.interface, mode, shape, 0, 0);
+    let mut script = Script::default();
+    let last = test_case.write(&mut script).call;
+    let call = &script.calls[last];
+    let array_count = spec.interface.passed().count();
+
+    let mut prepare = setup_calls(sources, plan, &script.calls[..last]);
+    prepare += &buffers(call, array_count);
+
+    // An array that lies inside a struct is copied there before each call.
+    let mut before_each = String::new();
+    for poke in &call.pokes {
+        match poke {
+            Poke::Word { to, value, bytes } => {
+                let word = format!("&(size_t){{(size_t){}}}", expression(value));
+                prepare += &format!(" memcpy({}, {word}, {bytes});", address(to));
+            }
+            Poke::Buffer { to, index } => {
+                let bytes = call.buffers[*index].bytes.len();
+                before_each += &format!("memcpy({}, facc_b[{index}], {bytes}); ", address(to));
+            }
+        }
+    }
+
+    let fast = call_statement(adapter_symbol(plan), plan.signature, last, call);
+    let mut slow = call_statement(&plan.original, plan.signature, last, call);
+    if plan.scope == Scope::Everywhere {
+        slow = format!("facc_held = 1; {slow} facc_held = 0;");
+    }
+    let functions = format!(
+        "static void facc_prepare{number}(char **arrays) {{ {prepare} }}\n\
+         static void facc_slow{number}(void) {{ {before_each}{slow} }}\n\
+         static void facc_fast{number}(void) {{ {before_each}{fast} }}\n"
     );
+
+    let facts = list(facts(spec, &test_case));
+    let bytes = list(call.buffers[..array_count].iter().map(|it| it.bytes.len()));
+    let entry = format!(
+        "    {{facc_prepare{number}, facc_slow{number}, facc_fast{number}, {{{facts}}}, {{{bytes}}}}},\n"
+    );
+    Case { functions, entry }
+}
+
+fn list(numbers: impl IntoIterator<Item = usize>) -> String {
+    let numbers: Vec<String> = numbers.into_iter().map(|it| it.to_string()).collect();
+    numbers.join(", ")
+}
+
+/// The member `facts` of a `facc_case`.
+fn facts(spec: &Spec, test_case: &TestCase) -> [usize; 9] {
+    let interface = &spec.interface;
+    let shape = test_case.shape;
+    let scalar = interface.input_scalar();
+
+    let is_irregular = shape != interface.plain(shape.points) || shape.rows > 1;
+    let is_real = interface.signal != Signal::Complex;
+    let is_direct = dispatch::is_direct(spec, test_case.mode, &shape);
+    let is_in_place = *interface.input() == interface.output;
+    // An integer sample of this size does not overflow.
+    let safe_integer = if scalar.is_float() {
+        0
+    } else {
+        test_case.input[0].abs() as usize
+    };
+
+    [
+        interface.length(shape.points),
+        shape.rows,
+        is_irregular.into(),
+        is_real.into(),
+        scalar.bytes(),
+        safe_integer,
+        is_direct.into(),
+        is_in_place.into(),
+        overwritten_inputs(interface),
+    ]
+}
+
+/// A bit for each input array that a call overwrites, and that must be refilled before the next.
+fn overwritten_inputs(interface: &Interface) -> usize {
+    let mut bits = 0;
+    for (index, array) in interface.passed() {
+        let is_input = interface.inputs.iter().any(|input| input.uses(index));
+        if is_input && (array.scratch || interface.output.uses(index)) {
+            bits |= 1 << index;
+        }
+    }
+    bits
+}
+
+/// Statements that make the plans and tables.
+fn setup_calls(sources: &Sources, plan: &AdapterPlan, calls: &[Call]) -> String {
+    let mut text = String::new();
+    for (index, call) in calls.iter().enumerate() {
+        for (space, bytes) in call.spaces.iter().enumerate() {
+            text += &format!("facc_s[{index}][{space}] = calloc(1, {bytes}); ");
+        }
+        if let Entry::Function(id) = call.entry {
+            let symbol = &plan.constructors[&id].symbol;
+            text += &call_statement(symbol, sources.signatures[&id], index, call);
+        }
+    }
+    text
+}
+
+/// Statements that fill `facc_b`. The program supplies the arrays, which come first.
+fn buffers(call: &Call, array_count: usize) -> String {
+    let mut text = String::new();
+    for (index, buffer) in call.buffers.iter().enumerate() {
+        if index < array_count {
+            text += &format!(" facc_b[{index}] = arrays[{index}];");
+        } else {
+            let bytes = buffer.bytes.len();
+            let copied = bytes.min(MOST_INITIAL_BYTES);
+            let contents = syntax::escape(&buffer.bytes[..copied]);
+            text += &format!(
+                " facc_b[{index}] = memcpy(calloc(1, {bytes}), \"{contents}\", {copied});"
+            );
+        }
+    }
+    text
+}
+
+/// Statements that make call number `index` of a script, and free the output if the call allocates it.
+fn call_statement(symbol: &str, signature: &Signature, index: usize, call: &Call) -> String {
+    let mut arguments = Vec::new();
+    for (value, slot) in call.arguments.iter().zip(&signature.parameters) {
+        let c_type = slot.kind.declare("");
+        arguments.push(match slot.kind {
+            Type::Struct(_) => format!("*({c_type} *){}", expression(value)),
+            _ => format!("({c_type}){}", expression(value)),
+        });
+    }
+    let result = format!("{symbol}({})", arguments.join(", "));
+
     let mut text = match &signature.result.kind {
         kind @ Type::Struct(record) => {
-            format!(
-                "*({} *)(facc_r[{index}] = calloc(1, {})) = {made};",
-                kind.declare(""),
-                record.bytes
-            )
+            let room = format!("(facc_r[{index}] = calloc(1, {}))", record.bytes);
+            format!("*({} *){room} = {result};", kind.declare(""))
         }
-        Type::Integer(_) | Type::Pointer(_) => format!("facc_r[{index}] = (char *)(size_t){made};"),
-        _ => format!("{made};"),
+        Type::Integer(_) | Type::Pointer(_) => {
+            format!("facc_r[{index}] = (char *)(size_t){result};")
+        }
+        _ => format!("{result};"),
     };
-    for block in call.peeks.iter().rev().filter_map(|peek| {
-        if let Peek::Block(block) = peek {
-            Some(block)
-        } else {
-            None
-        }
-    }) {
+
+    // A block is freed before the one that points to it.
+    for peek in call.peeks.iter().rev() {
+        let Peek::Block(block) = peek else {
+            continue;
+        };
         text += &format!(" facc_release({});", address(block));
         if let (Base::Buffer(buffer), [offset]) = (block.base, &block.path[..]) {
             text += &format!(" *(char **)(facc_b[{buffer}] + {offset}) = 0;");
@@ -85,225 +266,22 @@ fn statement(symbol: &str, signature: &Signature, index: usize, call: &Call) -> 
     text
 }
 
-/// What a caller calls to get to the adapter.
-fn entry<'p>(plan: &'p AdapterPlan) -> &'p String {
-    if plan.scope == Scope::Routed {
-        &plan.symbol
-    } else {
-        &plan.original
+fn expression(value: &Value) -> String {
+    match value {
+        Value::Integer(value) => value.to_string(),
+        Value::Float(value) => format!("{value:?}"),
+        Value::At(at) => address(at),
     }
 }
 
-/// The complex transforms that a shape runs on, as points and the bytes of a real number.
-fn kernels(spec: &Spec, shape: Shape) -> impl Iterator<Item = (usize, usize)> {
-    let interface = &spec.interface;
-    let bytes = interface
-        .input_scalar()
-        .pick(4, 8)
-        .max(interface.output_scalar().pick(4, 8));
-    let along = if interface.signal == Signal::OddReal {
-        interface.length(shape.points)
-    } else {
-        spec.modes[0].dft().kind().kernel(shape.points)
+fn address(address: &Address) -> String {
+    let mut pointer = match address.base {
+        Base::Buffer(index) => format!("facc_b[{index}]"),
+        Base::Space(call, index) => format!("facc_s[{call}][{index}]"),
+        Base::Result(call) => format!("facc_r[{call}]"),
     };
-    let down = (interface.is_grid() && shape.rows > 1).then_some(shape.rows);
-    [along]
-        .into_iter()
-        .chain(down)
-        .map(move |points| (points, bytes))
-}
-
-/// The functions of one case, and its entry in the list.
-fn case(
-    sources: &Sources,
-    plan: &AdapterPlan,
-    spec: &Spec,
-    shape: Shape,
-    number: usize,
-) -> (String, String) {
-    let (interface, mut script) = (&spec.interface, Script::default());
-    let is_plain = |mode: &&crate::spec::Mode| mode.dft().scale.at(interface.total(&shape)) == 1.0;
-    let mode = spec.modes.iter().find(is_plain).unwrap_or(&spec.modes[0]);
-    let test_case = TestCase::new(Entry::Function(plan.id), interface, mode, shape, 0, 0);
-    let (last, arrays) = (
-        test_case.write(&mut script).call,
-        interface.passed().count(),
-    );
-    let (call, mut prepare, mut before) = (&script.calls[last], String::new(), String::new());
-    for (index, earlier) in script.calls[..last].iter().enumerate() {
-        prepare.extend(
-            earlier
-                .spaces
-                .iter()
-                .enumerate()
-                .map(|(space, bytes)| format!("facc_s[{index}][{space}] = calloc(1, {bytes}); ")),
-        );
-        if let Entry::Function(id) = earlier.entry {
-            prepare += &statement(
-                &plan.constructors[&id].symbol,
-                sources.signatures[&id],
-                index,
-                earlier,
-            );
-        }
+    for offset in &address.path {
+        pointer = format!("*(char **)({pointer} + {offset})");
     }
-    for (index, buffer) in call.buffers.iter().enumerate() {
-        let head: String = buffer
-            .bytes
-            .iter()
-            .take(256)
-            .map(|byte| format!("\\x{byte:02x}"))
-            .collect();
-        prepare += &match index < arrays {
-            true => format!(" facc_b[{index}] = arrays[{index}];"),
-            false => {
-                format!(
-                    " facc_b[{index}] = memcpy(calloc(1, {}), \"{head}\", {});",
-                    buffer.bytes.len(),
-                    head.len() / 4
-                )
-            }
-        };
-    }
-    for poke in &call.pokes {
-        match poke {
-            Poke::Word {
-                to,
-                value: word,
-                bytes,
-            } => {
-                prepare += &format!(
-                    " memcpy({}, &(size_t){{(size_t){}}}, {bytes});",
-                    address(to),
-                    value(word)
-                )
-            }
-            Poke::Buffer { to, index } => {
-                before += &format!(
-                    "memcpy({}, facc_b[{index}], {}); ",
-                    address(to),
-                    call.buffers[*index].bytes.len()
-                )
-            }
-        }
-    }
-    let [slow, fast] =
-        [&plan.original, entry(plan)].map(|symbol| statement(symbol, plan.signature, last, call));
-    let slow = if plan.scope == Scope::Routed {
-        slow
-    } else {
-        format!("facc_held = 1; {slow} facc_held = 0;")
-    };
-    let functions = format!(
-        "static void facc_prepare{number}(char **arrays) {{ {prepare} }}\nstatic void facc_slow{number}(void) {{ {before}{slow} }}\n\
-         static void facc_fast{number}(void) {{ {before}{fast} }}\n"
-    );
-
-    let (input, output, scalar) = (
-        interface.input(),
-        &interface.output,
-        interface.input_scalar(),
-    );
-    let is_direct = |layout: &Operand| {
-        layout.step == 2
-            && layout
-                .im
-                .is_some_and(|im| im.offset.fixed == layout.re.offset.fixed + 1)
-    };
-    let in_order = [mode.dft().input, mode.dft().output] == [Order::Natural; 2];
-    let matches = is_direct(input)
-        && is_direct(output)
-        && scalar == interface.scalar(output)
-        && in_order
-        && is_plain(&mode)
-        && mode.dft().relative.is_none();
-    let spoilt = interface
-        .passed()
-        .filter(|(index, array)| input.uses(*index) && (array.scratch || output.uses(*index)));
-    let facts = [
-        interface.length(shape.points),
-        shape.rows,
-        (shape != interface.plain(shape.points) || shape.rows > 1).into(),
-        (interface.signal != Signal::Complex).into(),
-        scalar.bytes(),
-        if scalar.is_float() {
-            0
-        } else {
-            test_case.input[0].abs() as usize
-        },
-        matches.into(),
-        (input == output).into(),
-        spoilt.map(|(index, _)| 1 << index).sum(),
-    ];
-    let bytes: Vec<String> = call.buffers[..arrays]
-        .iter()
-        .map(|buffer| buffer.bytes.len().to_string())
-        .collect();
-    let facts = facts.map(|fact| fact.to_string()).join(", ");
-    (
-        functions,
-        format!(
-            "    {{facc_prepare{number}, facc_slow{number}, facc_fast{number}, {facts}, {{{}}}}},\n",
-            bytes.join(", ")
-        ),
-    )
-}
-
-/// A case for each size and shape that was verified.
-pub(crate) fn harness(sources: &Sources, plan: &AdapterPlan) -> String {
-    let constructors = plan
-        .constructors
-        .iter()
-        .map(|(id, constructor)| (&constructor.symbol, sources.signatures[id]));
-    let called: BTreeMap<&String, &Signature> = constructors
-        .chain([
-            (&plan.original, plan.signature),
-            (entry(plan), plan.signature),
-        ])
-        .collect();
-    let types = called
-        .values()
-        .flat_map(|signature| signature.parameters.iter().chain([&signature.result]))
-        .map(|slot| &slot.kind);
-    let mut text = PRELUDE.to_owned() + &ir::definitions(types);
-    for (symbol, signature) in &called {
-        let parameters: Vec<String> = signature
-            .parameters
-            .iter()
-            .map(|slot| slot.kind.declare(""))
-            .collect();
-        text += &code::call(0, &signature.result.kind.declare(symbol), &parameters, ";");
-    }
-    let shapes = plan.specs.iter().flat_map(|spec| {
-        let plain = spec
-            .domain
-            .sizes
-            .iter()
-            .map(|points| spec.interface.plain(*points));
-        plain
-            .chain(spec.domain.shapes.iter().copied())
-            .map(move |shape| (spec, shape))
-    });
-    let kernels: BTreeSet<_> = shapes
-        .clone()
-        .flat_map(|(spec, shape)| kernels(spec, shape))
-        .collect();
-    let listed: String = kernels
-        .iter()
-        .map(|(points, bytes)| format!("{{{points}, {bytes}}}, "))
-        .collect();
-    let (functions, cases): (String, Vec<String>) = shapes
-        .enumerate()
-        .map(|(number, (spec, shape))| case(sources, plan, spec, shape, number))
-        .unzip();
-    format!(
-        "{text}{functions}static const facc_case facc_cases[] = {{\n{}}};\n\
-         static const facc_kernel_size facc_kernel_list[] = {{{listed}}};\n\
-         const facc_harness_table facc_harness_{}_{} = {{facc_cases, {}, facc_kernel_list, {}}};\n",
-        cases.concat(),
-        text::identifier(plan.library),
-        text::identifier(&plan.signature.name),
-        cases.len(),
-        kernels.len()
-    )
+    format!("({pointer} + {})", address.offset)
 }

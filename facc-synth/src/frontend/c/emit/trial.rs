@@ -1,314 +1,345 @@
-//! The first-call check of an adapter: the original against the back end, on private buffers.
+//! `facc_try`, the check of a shape that the build did not verify.
+//!
+//! At the first such call, the adapter runs the original and the back end on private buffers, and compares
+//! all that they leave behind. The runtime remembers the verdict.
 
-use super::code;
-use super::code::Code;
-use crate::spec::{RESULT, Role};
+use super::emitter::{Emitter, field_type, is_returned};
+use super::syntax::{self, Parameter};
+use super::{guard, job};
+use crate::spec::{Interface, Port, Role};
 
-impl Code<'_> {
-    /// The selectors, and the ports that a trial takes from the real call: all but the arrays.
-    fn trial_parameters(&self, declared: bool) -> Vec<String> {
-        let word = |kind: &str, name: &str| format!("{}{name}", if declared { kind } else { "" });
-        let settings = self.given().into_iter().filter(|port| {
-            !self
-                .spec
-                .interface
-                .arrays
-                .iter()
-                .any(|array| array.port == *port)
-        });
-        let settings = settings.map(|port| {
-            if declared {
-                self.declare(port)
-            } else {
-                self.names[port].clone()
-            }
-        });
-        let shape = if declared {
-            "const facc_shape *shape".to_owned()
-        } else {
-            "&shape".to_owned()
-        };
-        let aliased = (!self.aliases().is_empty()).then(|| word("int ", "aliased"));
-        [shape]
-            .into_iter()
-            .chain(self.selectors(declared))
-            .chain(aliased)
-            .chain(settings)
-            .collect()
+/// A trial takes all from the real call but the arrays.
+fn parameters(emitter: &Emitter) -> Vec<Parameter> {
+    let mut parameters = vec![Parameter::address_of("const facc_shape", "shape")];
+    parameters.extend(job::selectors(emitter));
+    if !emitter.aliases().is_empty() {
+        parameters.push(Parameter::new("int", "aliased"));
     }
-
-    /// Statements that return 0 unless an unverified shape has passed its check.
-    pub fn trial_call(&self) -> String {
-        let variant = match (self.groups.len() > 1, !self.aliases().is_empty()) {
-            (true, true) => "2 * mode + aliased",
-            (true, false) => "mode",
-            (false, true) => "aliased",
-            (false, false) => "0",
-        };
-        let (suffix, extras) = (&self.suffix, self.spec.extras().into_iter().map(code::name));
-        let mut unverified = self
+    for port in emitter.given_ports() {
+        if emitter
             .spec
-            .domain
-            .family
-            .as_ref()
-            .map(|_| format!("!facc_verified{suffix}(points)"));
-        let (mut variant, mut refusal) = (variant.to_owned(), "\n            return 0;");
-        if self.has_patterns() {
-            // Tables that are new may be those of another mode.
-            unverified = Some("state->serial".into());
-            variant = format!("64 * state->serial + {variant}").replace(" + 0", "");
-            refusal = " {\n            modes &= ~(1u << state->mode);\n            goto again;\n        }";
+            .interface
+            .arrays
+            .iter()
+            .all(|it| it.port != port)
+        {
+            parameters.push(emitter.parameter(port));
         }
-        let condition = match self.irregularities() {
-            Some(terms) => code::chain(
-                "    if (",
-                &unverified.into_iter().chain(terms).collect::<Vec<_>>(),
-                "||",
-                ") {",
-            ),
-            None => "    {\n".into(),
-        };
-        format!(
-            "{}        facc_shape shape = {{{{{}}}}};\n        int verdict = facc_verdict(&facc_tried{suffix}, &shape);\n        \
-             if (verdict == FACC_UNTRIED)\n{}        if (verdict != FACC_PASSED){refusal}\n    }}\n",
-            condition,
-            [variant, "points".into()]
-                .into_iter()
-                .chain(extras.map(String::from))
-                .collect::<Vec<_>>()
-                .join(", "),
-            code::call(
-                12,
-                &format!("verdict = facc_try{suffix}"),
-                &self.trial_parameters(false),
-                ";"
-            )
-        )
+    }
+    parameters
+}
+
+/// An expression that tells apart the calls of one shape which each need a trial of their own.
+fn variant(emitter: &Emitter) -> String {
+    let mut terms = Vec::new();
+    if guard::has_patterns(emitter) {
+        terms.push("64 * state->serial");
+    }
+    match (emitter.has_modes(), !emitter.aliases().is_empty()) {
+        (true, true) => terms.push("2 * mode + aliased"),
+        (true, false) => terms.push("mode"),
+        (false, true) => terms.push("aliased"),
+        (false, false) => {}
     }
 
-    /// Private arrays, and private copies of the structs that lead to them.
-    fn stand_ins(&self) -> String {
-        let (interface, aliases, mut text) = (&self.spec.interface, self.aliases(), String::new());
-        let mut arrays: Vec<usize> = (0..interface.arrays.len()).collect();
-        arrays.sort_by_key(|index| interface.output.uses(*index));
-        for index in arrays {
-            let alias = aliases.iter().find(|(output, _)| *output == index);
-            let alias = alias.map_or(String::new(), |(_, input)| {
-                format!("aliased ? {} : ", self.array(*input))
-            });
-            let constructor = if interface.is_pointed(index) {
-                format!("rows(trial, {}, ", self.rows())
-            } else {
-                "buffer(trial, ".into()
-            };
-            let scratch = u8::from(interface.arrays[index].scratch);
-            let is_longer = |output: usize| {
-                interface.arrays[output].extent.at(2) > interface.arrays[index].extent.at(2)
-            };
-            let longer = aliases
-                .iter()
-                .find(|(output, input)| *input == index && is_longer(*output));
-            let longer = longer.map_or(String::new(), |(output, _)| {
-                format!("aliased ? {} : ", self.bytes(*output))
-            });
+    if terms.is_empty() {
+        return "0".into();
+    }
+    terms.join(" + ")
+}
+
+/// A statement that returns 0 unless the call's shape was verified or has passed its trial.
+pub(super) fn statement(emitter: &Emitter) -> String {
+    let suffix = &emitter.suffix;
+    let mut unverified = Vec::new();
+    if guard::has_patterns(emitter) {
+        unverified.push("state->serial".into());
+    } else if emitter.spec.domain.family.is_some() {
+        unverified.push(format!("!facc_verified{suffix}(points)"));
+    }
+    let mut text = match guard::irregularities(emitter.spec) {
+        Some(irregularities) => {
+            unverified.extend(irregularities);
+            syntax::chain("    if (", &unverified, "||", ") {")
+        }
+        None => "    {\n".into(),
+    };
+
+    let mut shape = format!("{}, points", variant(emitter));
+    for dimension in emitter.spec.extras() {
+        shape += &format!(", {}", syntax::variable(dimension));
+    }
+    let start = format!("verdict = facc_try{suffix}");
+    text += &format!("        facc_shape shape = {{{{{shape}}}}};\n");
+    text += &format!("        int verdict = facc_verdict(&facc_tried{suffix}, &shape);\n");
+    text += "        if (verdict == FACC_UNTRIED)\n";
+    text += &syntax::call(12, &start, &syntax::arguments(parameters(emitter)), ";");
+
+    if guard::has_patterns(emitter) {
+        // Tables that are new may be those of another mode, so the others get their turn.
+        text += "        if (verdict != FACC_PASSED) {\n";
+        text += "            modes &= ~(1u << state->mode);\n";
+        text += "            goto again;\n";
+        text += "        }\n";
+    } else {
+        text += "        if (verdict != FACC_PASSED)\n            return 0;\n";
+    }
+    text + "    }\n"
+}
+
+pub(super) fn function(emitter: &Emitter) -> String {
+    let spec = emitter.spec;
+    let suffix = &emitter.suffix;
+    let mut text = format!("static facc_verdicts facc_tried{suffix};\n\n");
+    text += "/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */\n";
+    let start = format!("FACC_OUTLINE int facc_try{suffix}");
+    text += &syntax::open_function(&start, parameters(emitter));
+    text += "    facc_trial *trial = facc_trial_begin();\n";
+    text += "    if (!trial)\n        return FACC_REFUSED;\n";
+    text += &private_arrays(emitter);
+    text += &private_structs(emitter);
+    text += &job::statement(emitter);
+
+    // There is a round for noise at each of these powers of two, and a last one for an impulse.
+    let mut powers = vec![0];
+    if spec.maybe_nonlinear {
+        text += "    /* A faint product of samples shows at the ends of the range. */\n";
+        powers.extend([spec.domain.range - 1, -spec.domain.range]);
+    } else if spec.stateful || spec.writes_tables {
+        text += "    /* The first call may build a table, and the second use it. */\n";
+        powers.push(0);
+    }
+    let rounds = powers.len() + 1;
+    let powers: String = powers.iter().map(|power| format!("{power}, ")).collect();
+    text += &format!("    int passed = 1, powers[] = {{{powers}FACC_IMPULSE}};\n");
+
+    // The guards are off meanwhile. C++ may leave by an exception, which must end the trial too.
+    let may_throw = emitter.plan.signature.cpp.is_some();
+    text += "    facc_held++;\n";
+    if may_throw {
+        text += "    facc_trial *unfinished FACC_FINALLY(facc_trial_abandon) = trial;\n";
+    }
+    text += &format!("    for (int round = 0; passed && round < {rounds}; round++) {{\n");
+    text += "        if (!(passed = facc_trial_arm(trial, &job, powers[round])))\n";
+    text += "            break;\n";
+    for line in round(emitter).lines() {
+        text += &format!("        {line}\n");
+    }
+    text += "    }\n";
+    if may_throw {
+        text += "    unfinished = NULL;\n";
+    }
+    text += "    facc_held--;\n";
+    text + &format!("    return facc_trial_end(trial, &facc_tried{suffix}, shape, passed);\n}}\n")
+}
+
+/// Statements that declare a private array in place of each of the caller's.
+fn private_arrays(emitter: &Emitter) -> String {
+    let interface = &emitter.spec.interface;
+    let aliases = emitter.aliases();
+
+    // The outputs come last, since one may be an input that is passed twice.
+    let mut arrays: Vec<usize> = (0..interface.arrays.len()).collect();
+    arrays.sort_by_key(|array| interface.output.uses(*array));
+
+    let mut text = String::new();
+    for array in arrays {
+        let mut bytes = emitter.bytes(array);
+        if let Some(output) = longer_alias(interface, &aliases, array) {
+            bytes = format!("aliased ? {} : {bytes}", emitter.bytes(output));
+        }
+
+        let is_scratch = u8::from(interface.arrays[array].scratch);
+        let mut value = if interface.is_pointed(array) {
+            let rows = emitter.rows();
+            format!("facc_trial_rows(trial, {rows}, {bytes}, {is_scratch})")
+        } else {
+            format!("facc_trial_buffer(trial, {bytes}, {is_scratch})")
+        };
+        if let Some((_, input)) = aliases.iter().find(|(output, _)| *output == array) {
+            value = format!("aliased ? {} : {value}", emitter.array(*input));
+        }
+        text += &format!("    void *{} = {value};\n", emitter.array(array));
+    }
+    text
+}
+
+/// An output that may lie in this input array, and that needs more room than the input.
+fn longer_alias(interface: &Interface, aliases: &[(usize, usize)], array: usize) -> Option<usize> {
+    let own_length = interface.arrays[array].extent.at(2);
+    for &(output, input) in aliases {
+        if input == array && interface.arrays[output].extent.at(2) > own_length {
+            return Some(output);
+        }
+    }
+    None
+}
+
+/// Whether a trial works on a private copy of what this port points to.
+fn is_copied(port: &Port) -> bool {
+    matches!(port.role, Role::Record(_) | Role::Outlet { .. })
+}
+
+/// Statements that replace each of the caller's structs by a private copy.
+fn private_structs(emitter: &Emitter) -> String {
+    let mut text = String::new();
+    for (port, name) in emitter.spec.interface.ports.iter().zip(&emitter.names) {
+        let bytes = match port.role {
+            Role::Record(bytes) => bytes.to_string(),
+            Role::Outlet { .. } => "sizeof(void *)".into(),
+            _ => continue,
+        };
+        text += &format!("    {name} = facc_trial_copy(trial, {name}, {bytes});\n");
+    }
+    text
+}
+
+/// The ports that are members of those copies.
+fn copied_members<'p>(emitter: &Emitter<'p>) -> Vec<(usize, &'p Port)> {
+    let ports = &emitter.spec.interface.ports;
+    let mut members = Vec::new();
+    for (index, port) in emitter.ports() {
+        if let Some(parent) = port.parent()
+            && ports.get(parent).is_some_and(is_copied)
+        {
+            members.push((index, port));
+        }
+    }
+    members
+}
+
+/// The address and the size of a member, as two arguments.
+fn member_span(emitter: &Emitter, member: &Port) -> String {
+    let (parent, offset) = member.within.unwrap_or_default();
+    let parent = &emitter.names[parent];
+    format!(
+        "(char *){parent} + {offset}, sizeof({})",
+        field_type(member)
+    )
+}
+
+/// One call of the original, and the checks of what it has done.
+fn round(emitter: &Emitter) -> String {
+    let mut text = reset_members(emitter);
+
+    let original = emitter.original_call();
+    if emitter
+        .ports()
+        .any(|(_, it)| it.is_new() && is_returned(it))
+    {
+        text += &format!("void *made = (void *){original};\n");
+    } else if emitter.has_result() {
+        text += &format!("passed = {original} == ({});\n", emitter.returned());
+    } else {
+        text += &format!("{original};\n");
+    }
+
+    let mut new_structs = Vec::new();
+    for (index, port) in emitter.ports() {
+        if let Role::NewRecord(_) = port.role {
+            let name = &emitter.names[index];
+            text += &format!("void *{name} = {};\n", new_block(emitter, index));
+            new_structs.push(name.clone());
+        }
+    }
+
+    // Any other change to a copied struct fails the trial.
+    for (index, port) in copied_members(emitter) {
+        if port.is_new() || emitter.is_stored(index) {
             text += &format!(
-                "    void *{} = {alias}facc_trial_{constructor}{longer}{}, {scratch});\n",
-                self.array(index),
-                self.bytes(index)
+                "facc_trial_excuse(trial, {});\n",
+                member_span(emitter, port)
             );
         }
-        for (index, port) in self.ports() {
-            let name = &self.names[index];
-            match port.role {
-                Role::Record(bytes) => {
-                    text += &format!("    {name} = facc_trial_copy(trial, {name}, {bytes});\n")
-                }
-                Role::Outlet { .. } => {
-                    text +=
-                        &format!("    {name} = facc_trial_copy(trial, {name}, sizeof(void *));\n")
-                }
-                _ => {}
-            }
-        }
-        text
     }
 
-    /// The address and the size of a member, as arguments.
-    fn extent(&self, port: usize) -> String {
-        let member = &self.spec.interface.ports[port];
-        let (parent, offset) = member.within.unwrap_or_default();
-        let kind = if member.slot.kind.is_number() {
-            member.slot.kind.declare("")
-        } else {
-            "void *".into()
+    // The new structs are tested for null before their members are read.
+    let mut checks = vec!["passed".to_owned()];
+    checks.extend_from_slice(&new_structs);
+    checks.extend(result_checks(emitter));
+    text += &syntax::chain("passed = ", &checks, "&&", ";");
+
+    for name in new_structs {
+        text += &format!("facc_release({name});\n");
+    }
+    text
+}
+
+/// Statements that point the copied structs at the private arrays, and undo what an earlier round has stored.
+fn reset_members(emitter: &Emitter) -> String {
+    let members = copied_members(emitter);
+    let mut text = String::new();
+    for &(index, port) in &members {
+        let name = &emitter.names[index];
+        let field = emitter.field(index);
+        text += &match (&port.role, port.slot.kind.counts()) {
+            (Role::Samples(_) | Role::Rows(_) | Role::Record(_), _) => {
+                format!("{field} = (void *){name};\n")
+            }
+            // The length of a `std::vector` lies in memory as a pointer to its end, after that to its start.
+            (Role::Number, Some(bytes)) => {
+                let (parent, offset) = port.within.unwrap_or_default();
+                let vector = &emitter.names[parent];
+                let end = format!("(size_t){} + {bytes} * {name}", emitter.names[index - 1]);
+                format!("FACC_FIELD(size_t, {vector}, {offset}) = {end};\n")
+            }
+            (Role::Number, None) => format!("{field} = {name};\n"),
+            (Role::NewSamples(_) | Role::NewRecord(_), _) => format!("{field} = NULL;\n"),
+            _ => continue,
         };
-        format!("(char *){} + {offset}, sizeof({kind})", self.names[parent])
     }
 
-    /// One call of the original, and what it must have given back.
-    fn round(&self) -> String {
-        let (interface, mut text, mut checks) = (&self.spec.interface, String::new(), Vec::new());
-        let is_copied = |port: usize| {
-            interface
-                .ports
-                .get(port)
-                .is_some_and(|port| matches!(port.role, Role::Record(_) | Role::Outlet { .. }))
-        };
-        for (index, port) in self
-            .ports()
-            .filter(|(_, port)| port.within.is_some_and(|(parent, _)| is_copied(parent)))
-        {
-            let value = match port.role {
-                Role::Samples(_) | Role::Rows(_) | Role::Record(_) => {
-                    format!("(void *){}", self.names[index])
-                }
-                Role::Number if port.slot.kind.counts().is_some() => {
-                    let ((parent, offset), bytes) = (
-                        port.within.unwrap_or_default(),
-                        port.slot.kind.counts().unwrap_or(0),
-                    );
-                    let [record, data, length] =
-                        [parent, index - 1, index].map(|port| &self.names[port]);
-                    text += &format!(
-                        "FACC_FIELD(size_t, {record}, {offset}) = (size_t){data} + {bytes} * {length};\n"
-                    );
-                    continue;
-                }
-                Role::Number => self.names[index].clone(),
-                Role::NewSamples(_) | Role::NewRecord(_) => "NULL".into(),
-                _ => continue,
-            };
-            text += &format!("{} = {value};\n", self.field(index));
+    // The numbers that the original does not read are changed, so that any store to them shows.
+    for (_, port) in members {
+        if matches!(port.role, Role::Stored | Role::Unused) && port.slot.kind.is_number() {
+            text += &format!("facc_trial_spoil({});\n", member_span(emitter, port));
         }
-        let members = Vec::from_iter(
-            self.ports()
-                .filter(|(_, it)| it.within.is_some_and(|(parent, _)| is_copied(parent))),
-        );
-        for &(index, port) in &members {
-            if matches!(port.role, Role::Stored | Role::Unused) && port.slot.kind.is_number() {
-                text += &format!("facc_trial_spoil({});\n", self.extent(index));
-            }
-        }
-        if (0..interface.ports.len()).any(is_copied) {
-            text += "facc_trial_watch(trial);\n";
-        }
+    }
+    if emitter.spec.interface.ports.iter().any(is_copied) {
+        text += "facc_trial_watch(trial);\n";
+    }
+    text
+}
 
-        let returns_block = self
-            .ports()
-            .any(|(_, port)| port.is_new() && port.within == Some((RESULT, 0)));
-        text += &match (returns_block, self.has_result()) {
-            (true, _) => format!("void *made = (void *){};\n", self.original()),
-            (_, true) => format!("passed = {} == ({});\n", self.original(), self.returned()),
-            _ => format!("{};\n", self.original()),
-        };
-        let block = |port: usize| {
-            if interface.ports[port].within == Some((RESULT, 0)) {
-                "made".to_owned()
-            } else {
-                self.field(port)
-            }
-        };
-        let records: Vec<usize> = self
-            .ports()
-            .filter(|(_, port)| matches!(port.role, Role::NewRecord(_)))
-            .map(|(index, _)| index)
-            .collect();
-        for &record in &records {
-            text += &format!("void *{} = {};\n", self.names[record], block(record));
-            checks.push(self.names[record].clone());
-        }
-        let stores = self.stores();
-        for &(index, port) in &members {
-            if port.is_new() || stores.iter().any(|(stored, _)| *stored == index) {
-                text += &format!("facc_trial_excuse(trial, {});\n", self.extent(index));
-            }
-        }
+/// Where the original has left the pointer to a block that it has allocated.
+fn new_block(emitter: &Emitter, port: usize) -> String {
+    if is_returned(&emitter.spec.interface.ports[port]) {
+        "made".into()
+    } else {
+        emitter.field(port)
+    }
+}
 
-        checks.extend(
-            stores
-                .iter()
-                .map(|(port, value)| format!("{} == ({value})", self.field(*port))),
-        );
-        let kept = self.ports().filter(|(index, port)| {
-            port.role == Role::Number
-                && port.within.is_some()
-                && stores.iter().all(|(set, _)| set != index)
-        });
-        checks.extend(
-            kept.map(|(index, _)| format!("{} == {}", self.field(index), self.names[index])),
-        );
-        let new = (0..interface.arrays.len()).filter(|index| interface.port(*index).is_new());
-        checks.extend(new.map(|index| {
-            format!(
-                "facc_trial_adopt({}, {}, {})",
-                self.array(index),
-                block(interface.arrays[index].port),
-                self.bytes(index)
-            )
-        }));
-        let tolerance = &self.spec.domain.tolerance;
-        checks.push(format!(
-            "facc_trial_judge(trial, &job, facc_tolerance({:e}, {:e}, points))",
-            tolerance.least, tolerance.per_point
-        ));
-        text += &code::chain(
-            "passed = ",
-            &[&["passed".to_owned()][..], &checks].concat(),
-            "&&",
-            ";",
-        );
-        text + &records
-            .iter()
-            .map(|record| format!("facc_release({});\n", self.names[*record]))
-            .collect::<String>()
+/// Expressions that are all true if the original has done what the adapter would do.
+fn result_checks(emitter: &Emitter) -> Vec<String> {
+    let interface = &emitter.spec.interface;
+    let mut checks = Vec::new();
+    for (port, value) in emitter.stores() {
+        checks.push(format!("{} == ({value})", emitter.field(port)));
+    }
+    for (index, port) in emitter.ports() {
+        if port.role == Role::Number && port.within.is_some() && !emitter.is_stored(index) {
+            checks.push(format!(
+                "{} == {}",
+                emitter.field(index),
+                emitter.names[index]
+            ));
+        }
     }
 
-    pub fn trial_function(&self) -> String {
-        let (spec, suffix, range) = (self.spec, &self.suffix, self.spec.domain.range);
-        let (comment, powers) = match (spec.maybe_nonlinear, spec.stateful || spec.writes_tables) {
-            (true, _) => (
-                "    /* A faint product of samples shows at the ends of the range. */\n",
-                vec![0, range - 1, -range],
-            ),
-            (_, true) => (
-                "    /* The first call may build a table, and the second use it. */\n",
-                vec![0, 0],
-            ),
-            _ => ("", vec![0]),
-        };
-        let (open, close) = match self.plan.signature.cpp {
-            Some(_) => (
-                "    facc_trial *unfinished FACC_FINALLY(facc_trial_abandon) = trial;\n",
-                "    unfinished = NULL;\n",
-            ),
-            None => ("", ""),
-        };
-        format!(
-            "static facc_verdicts facc_tried{suffix};\n\n\
-             /* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */\n{}    \
-             facc_trial *trial = facc_trial_begin();\n    if (!trial)\n        return FACC_REFUSED;\n{}{}{comment}    \
-             int passed = 1, powers[] = {{{}, FACC_IMPULSE}};\n    facc_held++;\n{open}    \
-             for (int round = 0; passed && round < {}; round++) {{\n        \
-             if (!(passed = facc_trial_arm(trial, &job, powers[round])))\n            break;\n{}    }}\n{close}    \
-             facc_held--;\n    return facc_trial_end(trial, &facc_tried{suffix}, shape, passed);\n}}\n",
-            code::call(
-                0,
-                &format!("FACC_OUTLINE int facc_try{suffix}"),
-                &self.trial_parameters(true),
-                "\n{"
-            ),
-            self.stand_ins(),
-            self.job_statement(),
-            powers
-                .iter()
-                .map(i32::to_string)
-                .collect::<Vec<_>>()
-                .join(", "),
-            powers.len() + 1,
-            self.round()
-                .lines()
-                .map(|line| format!("        {line}\n"))
-                .collect::<String>()
-        )
+    for (index, array) in interface.arrays.iter().enumerate() {
+        if interface.port(index).is_new() {
+            let name = emitter.array(index);
+            let block = new_block(emitter, array.port);
+            let bytes = emitter.bytes(index);
+            checks.push(format!("facc_trial_adopt({name}, {block}, {bytes})"));
+        }
     }
+
+    let tolerance = &emitter.spec.domain.tolerance;
+    checks.push(format!(
+        "facc_trial_judge(trial, &job, facc_tolerance({:e}, {:e}, points))",
+        tolerance.least, tolerance.per_point
+    ));
+    checks
 }

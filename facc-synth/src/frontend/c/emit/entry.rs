@@ -1,0 +1,124 @@
+//! The entry point of an adapter, which offers a call to each spec in turn.
+//!
+//! If Rust's declarations are routed to it, it has the original's signature, and calls the original when
+//! no spec takes the call. Otherwise a guard inside the original calls it, and it says whether it has
+//! done the work.
+
+use super::emitter::Emitter;
+use super::{call, guard, syntax};
+use crate::backend::plan::Scope;
+use crate::ir::Type;
+
+pub(super) fn function(emitters: &[Emitter]) -> String {
+    let plan = emitters[0].plan;
+    match plan.scope {
+        Scope::Routed => routed(emitters),
+        Scope::Everywhere if plan.nests => nesting(emitters),
+        Scope::Everywhere => guarded(emitters),
+    }
+}
+
+/// Statements that set `done` to the best answer of any spec's `facc_take`, and count the call.
+fn attempts(emitters: &[Emitter]) -> String {
+    let first = &emitters[0];
+
+    // A routed entry point holds the result and the structs itself. A guard has passed their addresses.
+    let address_of = match first.plan.scope {
+        Scope::Routed => "&",
+        Scope::Everywhere => "",
+    };
+    let mut arguments = Vec::new();
+    if first.has_result() {
+        arguments.push(format!("{address_of}result"));
+    }
+    for (slot, name) in first.plan.signature.parameters.iter().zip(&first.names) {
+        arguments.push(match slot.kind {
+            Type::Struct(_) => format!("{address_of}{name}"),
+            _ => name.clone(),
+        });
+    }
+
+    let mut text = syntax::call(4, "int done = facc_take", &arguments, ";");
+    for other in &emitters[1..] {
+        let start = format!("int verdict = facc_take{}", other.suffix);
+        text += "    if (done <= 0) {\n";
+        text += &syntax::call(8, &start, &arguments, ";");
+        text += "        done = verdict > done ? verdict : done;\n";
+        text += "    }\n";
+    }
+    text + "    FACC_COUNT(facc_calls, done > 0);\n"
+}
+
+fn routed(emitters: &[Emitter]) -> String {
+    let first = &emitters[0];
+    let start = first.result().declare(&first.plan.symbol);
+    let original = first.forwarded_call(first.original_name());
+
+    let mut text = syntax::call(0, &start, &first.original_parameters(), "\n{");
+    if first.has_result() {
+        text += &format!("    {};\n", first.result().declare("result"));
+        text += &attempts(emitters);
+        text += &format!("    return done > 0 ? result : {original};\n");
+    } else {
+        text += &attempts(emitters);
+        text += &format!("    if (done <= 0)\n        {original};\n");
+    }
+    text + "}\n"
+}
+
+fn open_guarded(first: &Emitter) -> String {
+    let start = format!("int {}", first.plan.symbol);
+    syntax::open_function(&start, call::take_parameters(first))
+}
+
+fn guarded(emitters: &[Emitter]) -> String {
+    let mut text = String::from(
+        "/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */\n",
+    );
+    text += &open_guarded(&emitters[0]);
+    text += &attempts(emitters);
+    text + "    return done > 0;\n}\n"
+}
+
+/// The entry point for an original that may call a function with a guard, such as itself. It runs the
+/// original itself, so that it can switch those guards off meanwhile.
+fn nesting(emitters: &[Emitter]) -> String {
+    let first = &emitters[0];
+    let has_flags = emitters.iter().any(|it| !guard::flags(it).is_empty());
+
+    let mut text = String::new();
+    if has_flags {
+        text += "static FACC_THREAD_LOCAL int facc_inside;\n\n";
+    }
+    text += "/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. A fallback\n";
+    text +=
+        "   holds the guards inside it, so that the result is the original's to the last bit. */\n";
+    text += &open_guarded(first);
+    if has_flags {
+        text += "    if (facc_inside)\n        return 0;\n";
+    }
+    text += &attempts(emitters);
+    text += "    if (done <= 0) {\n";
+
+    // C++ may leave the original by an exception, and the guards must come back on then too.
+    if first.plan.signature.cpp.is_some() {
+        text += "        int *facc_held_now FACC_FINALLY(facc_let_go) = &facc_held;\n";
+        if has_flags {
+            text += "        int *facc_inside_now FACC_FINALLY(facc_let_go) = &facc_inside;\n";
+        }
+    }
+
+    let store = if first.has_result() { "*result = " } else { "" };
+    let fallback = format!("        {store}{};\n", first.original_call());
+    if has_flags {
+        text += "        /* With other flags it may be a loop around other transforms, which can still gain. */\n";
+        text += "        facc_inside = 1, facc_held = done == 0;\n";
+        text += &fallback;
+        text += "        facc_inside = facc_held = 0;\n";
+    } else {
+        text += "        facc_held = 1;\n";
+        text += &fallback;
+        text += "        facc_held = 0;\n";
+    }
+    text + "    }\n    return 1;\n}\n"
+}

@@ -1,0 +1,153 @@
+//! The tests of a call's pointers: that they are aligned, not null, and do not overlap.
+
+use crate::frontend::c::emit::emitter::Emitter;
+use crate::frontend::c::emit::syntax;
+use crate::spec::{Interface, Role, Rows};
+
+/// A statement that declares `aliased`, if the input may be passed as the output.
+pub(super) fn aliased_declaration(emitter: &Emitter) -> String {
+    let mut terms = Vec::new();
+    for (output, input) in emitter.aliases() {
+        terms.push(format!(
+            "{} == {}",
+            emitter.array(output),
+            emitter.array(input)
+        ));
+    }
+    if terms.is_empty() {
+        return String::new();
+    }
+    syntax::chain("    int aliased = ", &terms, "&&", ";")
+}
+
+pub(super) fn faults(emitter: &Emitter) -> Vec<String> {
+    let mut faults = misaligned_arrays(emitter);
+    faults.extend(overlapping_arrays(emitter));
+    for (port, bytes) in &emitter.spec.alignments {
+        faults.push(format!("!facc_aligned({}, {bytes})", emitter.names[*port]));
+    }
+    faults.extend(overlapping_structs(emitter));
+
+    for (port, name) in emitter.spec.interface.ports.iter().zip(&emitter.names) {
+        faults.push(match port.role {
+            Role::Null => name.clone(),
+            Role::Outlet { reads: true } => format!("!{name} || FACC_FIELD(void *, {name}, 0)"),
+            Role::Outlet { reads: false } => format!("!{name}"),
+            _ => continue,
+        });
+    }
+    faults
+}
+
+/// `facc_aligned` is false of a null pointer too.
+fn misaligned_arrays(emitter: &Emitter) -> Vec<String> {
+    let interface = &emitter.spec.interface;
+    let mut faults = Vec::new();
+    for (array, _) in interface.passed() {
+        let alignment = if interface.is_pointed(array) {
+            interface.port(array).slot.kind.bytes()
+        } else {
+            emitter.spec.domain.alignment
+        };
+        faults.push(format!(
+            "!facc_aligned({}, {alignment})",
+            emitter.array(array)
+        ));
+    }
+    faults
+}
+
+fn is_written(interface: &Interface, array: usize) -> bool {
+    interface.output.uses(array) || interface.arrays[array].scratch
+}
+
+/// Rows that each have a pointer are left out, since the runtime looks at those.
+fn overlapping_arrays(emitter: &Emitter) -> Vec<String> {
+    let interface = &emitter.spec.interface;
+    let mut arrays = Vec::new();
+    for (array, _) in interface.passed() {
+        if !interface.is_pointed(array) {
+            arrays.push(array);
+        }
+    }
+
+    let mut faults = Vec::new();
+    for (position, &a) in arrays.iter().enumerate() {
+        for &b in &arrays[position + 1..] {
+            if is_written(interface, a) || is_written(interface, b) || emitter.spec.compares_arrays
+            {
+                faults.push(format!("!{}", verified_placement(emitter, a, b)));
+            }
+        }
+    }
+    faults
+}
+
+/// An expression that is true if two arrays lie to each other in a way that was verified.
+fn verified_placement(emitter: &Emitter, a: usize, b: usize) -> String {
+    let interface = &emitter.spec.interface;
+    let first = emitter.array(a);
+    let second = emitter.array(b);
+    let mut placements = Vec::new();
+
+    // The two lanes of an operand with a stride may lie in each other's gaps.
+    if interface.rows == Rows::One
+        && let Some(operand) = interface.operand_in(a)
+        && operand.uses(b)
+        && let Some(stride) = operand.stride
+    {
+        let width = interface.arrays[a].scalar.bytes();
+        let stride = syntax::variable(stride);
+        placements.push(format!(
+            "facc_interlaced({first}, {second}, {width}, {stride})"
+        ));
+    }
+
+    let aliases = emitter.aliases();
+    if aliases.contains(&(a, b)) || aliases.contains(&(b, a)) {
+        placements.push("aliased".into());
+    }
+
+    let apart = format!(
+        "facc_apart({first}, {}, {second}, {})",
+        emitter.bytes(a),
+        emitter.bytes(b)
+    );
+    if placements.is_empty() {
+        return apart;
+    }
+    placements.push(apart);
+    format!("({})", placements.join(" || "))
+}
+
+/// Whether a call writes to a member of the struct in this port.
+fn is_changed(emitter: &Emitter, holder: usize) -> bool {
+    emitter.ports().any(|(index, port)| {
+        port.parent() == Some(holder) && (port.is_new() || emitter.is_stored(index))
+    })
+}
+
+/// One struct must not be passed for two if the original changes either, or could tell that they are one.
+fn overlapping_structs(emitter: &Emitter) -> Vec<String> {
+    let mut structs = Vec::new();
+    for (index, port) in emitter.ports() {
+        let bytes = match port.role {
+            Role::Record(bytes) => bytes.to_string(),
+            Role::Outlet { .. } => "sizeof(void *)".into(),
+            _ => continue,
+        };
+        if port.slot.kind.pointee().is_some() {
+            structs.push((index, format!("{}, {bytes}", emitter.names[index])));
+        }
+    }
+
+    let mut faults = Vec::new();
+    for (position, (a, first)) in structs.iter().enumerate() {
+        for (b, second) in &structs[position + 1..] {
+            if is_changed(emitter, *a) || is_changed(emitter, *b) || emitter.spec.compares_arrays {
+                faults.push(format!("!facc_apart({first}, {second})"));
+            }
+        }
+    }
+    faults
+}

@@ -1,0 +1,283 @@
+//! What is added to a copy of the user's file: a guard in each function that is replaced, and a way in to
+//! what is static.
+//!
+//! A guard goes right after the function's opening brace, on the same line, so line numbers do not change:
+//!
+//! ```c
+//! void fft(float *x, int n) { if (!facc2_held && facc_lib_fft((void *)x, n)) return;
+//! ```
+
+mod access;
+
+pub(crate) use access::{accessor, thunk};
+
+use crate::backend::plan::{AdapterPlan, Scope};
+use crate::ir::{FunctionId, POISON, Region, Signature, Slot, Type, Unit};
+use facc_core::patch::{Insertion, Patch};
+use facc_core::reason::Reason;
+
+/// Declares the runtime's flag that switches the guards off, so that the original can be run.
+const HELD: &str = "#ifdef _MSC_VER\nextern __declspec(thread) int facc2_held;\n\
+    #else\nextern __thread int facc2_held;\n#endif\n";
+const HELD_WITHOUT_THREADS: &str = "extern int facc2_held;\n";
+
+/// `std::is_same`, without a header that the user's macros could change.
+const SAME: &str = "template <class, class> struct facc_same { enum { value = 0 }; };\n\
+    template <class T> struct facc_same<T, T> { enum { value = 1 }; };\n";
+
+/// What these plans need of unit number `index`. The error names the function that cannot have its guard.
+pub(crate) fn patch(
+    index: usize,
+    unit: &Unit,
+    plans: &[&AdapterPlan],
+) -> Result<Patch, (FunctionId, Reason)> {
+    let mut declarations = String::new();
+    let mut insertions = Vec::new();
+    let mut definitions = Vec::new();
+    for plan in plans {
+        definitions.extend(ways_in(plan, index, unit));
+        if plan.unit != index || plan.scope != Scope::Everywhere {
+            continue;
+        }
+
+        let signature = plan.signature;
+        declarations += &adapter_declaration(plan);
+        if let Some(region) = &signature.region {
+            declarations += &region.declarations;
+            insertions.extend(region_guard(plan, region));
+            // The adapter, and verification, call the outlined copy as the original.
+            let guard = function_guard(plan, &[]);
+            definitions.push(format!("{POISON}{}{guard}{}", region.head, region.body));
+        } else {
+            insertions.push(guard_insertion(plan, unit).map_err(|reason| (plan.id, reason))?);
+            if !signature.public {
+                definitions.push(thunk(&plan.original, signature));
+            }
+        }
+    }
+    definitions.sort();
+    definitions.dedup();
+
+    let mut before = String::new();
+    if !declarations.is_empty() {
+        let is_bare = plans.iter().any(|plan| plan.target.is_bare);
+        let held = if is_bare { HELD_WITHOUT_THREADS } else { HELD };
+        before = prelude(format!("{held}{declarations}"), unit);
+    }
+    Ok(Patch {
+        before,
+        insertions,
+        after: definitions.concat(),
+    })
+}
+
+/// What goes before a unit that has insertions.
+pub(crate) fn prelude(declarations: String, unit: &Unit) -> String {
+    if unit.is_cpp {
+        with_c_linkage(&declarations) + SAME
+    } else {
+        declarations
+    }
+}
+
+/// The accessors and thunks through which an adapter and its verification reach into this unit.
+fn ways_in(plan: &AdapterPlan, index: usize, unit: &Unit) -> Vec<String> {
+    let mut definitions = Vec::new();
+    for address in plan.addresses.values() {
+        if address.unit == index
+            && let Some(symbol) = &address.accessor
+        {
+            definitions.push(accessor(symbol, &address.name, unit));
+        }
+    }
+    for constructor in plan.constructors.values() {
+        if constructor.unit == index && !constructor.signature.public {
+            definitions.push(thunk(&constructor.symbol, constructor.signature));
+        }
+    }
+    definitions
+}
+
+/// The place just after the opening brace of a function's body.
+pub(crate) struct Opening<'s> {
+    pub file: &'s str,
+    pub at: usize,
+    /// If other functions share its text, these are all true only in this one. The compiler folds them away.
+    pub conditions: Vec<String>,
+}
+
+fn no_brace() -> Reason {
+    Reason::Unpatchable("its work does not start at a brace in the sources".into())
+}
+
+pub(crate) fn opening<'s>(unit: &Unit, signature: &'s Signature) -> Result<Opening<'s>, Reason> {
+    let Some((file, brace)) = &signature.body else {
+        return Err(no_brace());
+    };
+    let contents = std::fs::read(file).unwrap_or_default();
+    if contents.get(*brace) != Some(&b'{') {
+        return Err(no_brace());
+    }
+
+    // A macro, or a file that is included twice, may define several functions with the same text.
+    let inclusions = unit.inclusions.iter().filter(|it| it.included == *file);
+    let is_shared = signature.is_from_macro || inclusions.count() > 1;
+    if is_shared && signature.has_overload {
+        let why = "the same text defines two functions of one name";
+        return Err(Reason::Unpatchable(why.into()));
+    }
+
+    let mut conditions = match &signature.cpp {
+        Some(cpp) => cpp.conditions.clone(),
+        None => Vec::new(),
+    };
+    if is_shared && conditions.is_empty() {
+        conditions = name_conditions(&signature.name);
+    }
+    Ok(Opening {
+        file,
+        at: brace + 1,
+        conditions,
+    })
+}
+
+/// Expressions that compare `__func__` with a function's name, one byte at a time.
+fn name_conditions(qualified_name: &str) -> Vec<String> {
+    let name = qualified_name.rsplit("::").next().unwrap_or_default();
+    let mut conditions = vec![format!("sizeof __func__ == {}", name.len() + 1)];
+    for (index, byte) in name.bytes().enumerate() {
+        conditions.push(format!("__func__[{index}] == {byte}"));
+    }
+    conditions
+}
+
+fn guard_insertion(plan: &AdapterPlan, unit: &Unit) -> Result<Insertion, Reason> {
+    // A C++ constructor has initialised its members by the time that it gets to its brace.
+    if plan.signature.is_constructor() {
+        return Err(no_brace());
+    }
+    let opening = opening(unit, plan.signature)?;
+    Ok(Insertion {
+        file: opening.file.into(),
+        at: opening.at,
+        text: function_guard(plan, &opening.conditions),
+    })
+}
+
+/// The adapter takes the result and each struct by their addresses.
+fn adapter_declaration(plan: &AdapterPlan) -> String {
+    let signature = plan.signature;
+    let mut types = Vec::new();
+    if signature.result.kind != Type::Void {
+        types.push(declare_loosely(&signature.result, "*"));
+    }
+    for slot in &signature.parameters {
+        types.push(match slot.kind {
+            Type::Struct(_) => "void *".into(),
+            _ => declare_loosely(slot, ""),
+        });
+    }
+    format!("int {}({});\n", plan.symbol, types.join(", "))
+}
+
+/// What a guard passes to the adapter for the function's parameters.
+fn guard_arguments(signature: &Signature) -> String {
+    if let Some(cpp) = &signature.cpp {
+        return cpp.passed.join(", ");
+    }
+
+    let mut arguments = Vec::new();
+    for slot in &signature.parameters {
+        arguments.push(match &slot.kind {
+            Type::Struct(_) => format!("(void *)&{}", slot.name),
+            kind => format!("{}{}", pointer_cast(kind), slot.name),
+        });
+    }
+    arguments.join(", ")
+}
+
+/// The statement at the top of a function's body that returns if the adapter has taken the call.
+fn function_guard(plan: &AdapterPlan, conditions: &[String]) -> String {
+    let signature = plan.signature;
+    let symbol = &plan.symbol;
+    let arguments = guard_arguments(signature);
+
+    // The parentheses keep a condition's commas out of a macro's arguments.
+    let mut test = String::new();
+    for condition in conditions {
+        test += &format!("({condition}) && ");
+    }
+    test += "!facc2_held";
+
+    if signature.result.kind == Type::Void {
+        return format!(" if ({test} && {symbol}({arguments})) return;");
+    }
+
+    let mut declaration = declare_loosely(&signature.result, "facc_result");
+    let mut result = "facc_result".to_owned();
+    if signature.cpp.is_some() {
+        declaration = in_cpp(&declaration);
+        result = format!("({}){result}", signature.result.spelling);
+    }
+    format!(
+        " {{ {declaration}; if ({test} && {symbol}(&facc_result, {arguments})) return {result}; }}"
+    )
+}
+
+/// What goes before and after a region's statements, which then run unless the adapter has taken their place.
+fn region_guard(plan: &AdapterPlan, region: &Region) -> [Insertion; 2] {
+    let mut call = format!("{}(&facc_left", plan.symbol);
+    for (slot, argument) in plan.signature.parameters.iter().zip(&region.arguments) {
+        call += &format!(", {}{argument}", pointer_cast(&slot.kind));
+    }
+    call += ")";
+
+    let mut start = "{ int facc_left;".to_owned();
+    if !region.declarations.is_empty() {
+        start += &format!(" struct {}_results facc_results;", region.symbol);
+    }
+    start += &format!(
+        " if (!facc2_held && {call}) {{{} }} else {{ ",
+        region.sequel
+    );
+
+    let before = Insertion {
+        file: region.file.clone(),
+        at: region.bytes.start,
+        text: start,
+    };
+    let after = Insertion {
+        file: region.file.clone(),
+        at: region.bytes.end,
+        text: " } }".into(),
+    };
+    [before, after]
+}
+
+/// Declares `name` with the type of a slot, but any pointer as `void *`, which C converts to and from other
+/// pointers without a warning.
+fn declare_loosely(slot: &Slot, name: &str) -> String {
+    match &slot.kind {
+        Type::Pointer(_) => format!("void *{name}"),
+        Type::Struct(_) => format!("{} {name}", slot.spelling),
+        kind => kind.declare(name),
+    }
+}
+
+/// The cast that goes with `declare_loosely`.
+fn pointer_cast(kind: &Type) -> &'static str {
+    match kind {
+        Type::Pointer(_) => "(void *)",
+        _ => "",
+    }
+}
+
+/// C++ has another name for C's `_Bool`.
+fn in_cpp(c: &str) -> String {
+    c.replace("_Bool", "bool")
+}
+
+/// Declarations and definitions in C, for a unit of C++.
+fn with_c_linkage(c: &str) -> String {
+    format!("extern \"C\" {{\n{}}}\n", in_cpp(c))
+}
