@@ -1,87 +1,118 @@
-//! Checks the names in the builder's calls against the sources.
+//! Checks the names in the builder's calls against the sources. A name that matches nothing is an error.
 
 use crate::analysis::sources::Sources;
 use facc_core::error::Error;
-use facc_core::hint::Claim;
+use facc_core::hint::{Claim, Hint};
+use facc_core::report::FunctionReport;
 use facc_core::request::Request;
+use facc_core::text;
 
-/// A hint is about an array or plan among the parameters or their members, or about a global.
-pub(super) fn check_subjects(request: &Request, sources: &Sources) -> Result<(), Error> {
-    for hint in request.hints.iter().filter(|hint| {
-        sources
+/// Checks what each hint is about. Hints for unknown functions are left to `check_functions`.
+pub(super) fn check_subjects(hints: &[Hint], sources: &Sources) -> Result<(), Error> {
+    for hint in hints {
+        if !sources
             .signatures
             .values()
             .any(|it| it.name == hint.function)
-    }) {
-        let functions = sources
-            .units
-            .iter()
-            .flat_map(|unit| &unit.functions)
-            .filter(|function| function.name == hint.function);
-        let members = sources
-            .units
-            .iter()
-            .flat_map(|unit| &unit.records)
-            .flat_map(|record| &record.members)
-            .map(|(_, slot)| slot);
-        let pointers = functions
-            .flat_map(|function| &function.parameters)
-            .chain(members)
-            .filter(|slot| !slot.kind.is_number());
-        let globals = sources
-            .program
-            .globals
-            .iter()
-            .filter(|global| !global.constant && hint.claim == Claim::Scratch);
-        let known: Vec<&str> = pointers
-            .map(|slot| slot.name.as_str())
-            .chain(globals.map(|global| global.c_name()))
-            .collect();
-        if !known.contains(&hint.subject.as_str()) {
-            let advice = facc_core::text::most_like(&hint.subject, known)
-                .map_or(String::new(), |meant| format!(": did you mean `{meant}`?"));
-            return Err(hint.error(format!(
-                "names no pointer parameter of `{}` and no variable{advice}",
-                hint.function
-            )));
+        {
+            continue;
+        }
+        let known = possible_subjects(hint, sources);
+        if known.contains(&hint.subject.as_str()) {
+            continue;
+        }
+
+        let function = &hint.function;
+        let mut problem = format!("names no pointer parameter of `{function}` and no variable");
+        if let Some(meant) = text::most_like(&hint.subject, known) {
+            problem += &format!(": did you mean `{meant}`?");
+        }
+        return Err(hint.error(problem));
+    }
+    Ok(())
+}
+
+/// A hint is about an array or a plan among the parameters or their members. Scratch may also be a global.
+fn possible_subjects<'s>(hint: &Hint, sources: &Sources<'s>) -> Vec<&'s str> {
+    let mut slots = Vec::new();
+    for function in sources.units.iter().flat_map(|unit| &unit.functions) {
+        if function.name == hint.function {
+            slots.extend(&function.parameters);
+        }
+    }
+    for record in sources.units.iter().flat_map(|unit| &unit.records) {
+        slots.extend(record.members.iter().map(|(_, slot)| slot));
+    }
+
+    let mut names = Vec::new();
+    for slot in slots {
+        if !slot.kind.is_number() {
+            names.push(slot.name.as_str());
+        }
+    }
+    if hint.claim == Claim::Scratch {
+        for global in &sources.program.globals {
+            if !global.constant {
+                names.push(global.c_name());
+            }
+        }
+    }
+    names
+}
+
+/// Checks that each function in `.require(…)` or `.hint(…)` is one of these.
+pub(super) fn check_functions(
+    request: &Request,
+    functions: &[FunctionReport],
+) -> Result<(), Error> {
+    let known: Vec<&str> = functions.iter().map(|it| it.name.as_str()).collect();
+    for name in &request.config.required {
+        if !known.contains(&name.as_str()) {
+            return Err(request.unknown_function(format!(".require({name:?})"), name, &known));
+        }
+    }
+    for hint in &request.hints {
+        if !known.contains(&hint.function.as_str()) {
+            return Err(request.unknown_function(hint.call(), &hint.function, &known));
         }
     }
     Ok(())
 }
 
-pub(super) fn check_functions(request: &Request, known: &[&str]) -> Result<(), Error> {
-    let required = request
-        .config
-        .required
-        .iter()
-        .map(|name| (format!(".require({name:?})"), name));
-    let mut named = required.chain(
-        request
-            .hints
-            .iter()
-            .map(|hint| (hint.call(), &hint.function)),
-    );
-    named
-        .find(|(_, name)| !known.contains(&name.as_str()))
-        .map_or(Ok(()), |(call, name)| {
-            Err(request.unknown_function(call, name, known))
-        })
+/// Whether the builder names the function with this symbol. Such a function is always examined in full.
+pub(super) fn is_named(request: &Request, symbol: &str) -> bool {
+    let hinted = request.hints.iter().map(|hint| &hint.function);
+    let mut names = request.config.required.iter().chain(hinted);
+    names.any(|name| may_be_symbol_of(symbol, name))
 }
 
-/// Whether the builder names the function with this symbol, as far as a mangled one shows.
-pub(super) fn is_named(request: &Request, symbol: &str) -> bool {
-    let mut named = request
-        .config
-        .required
-        .iter()
-        .chain(request.hints.iter().map(|hint| &hint.function));
-    named.any(|name| {
-        let own = name
-            .split('<')
-            .next()
-            .and_then(|path| path.rsplit("::").next())
-            .unwrap_or(name);
-        name == symbol
-            || symbol.starts_with("_Z") && symbol.contains(&format!("{}{own}", own.len()))
-    })
+/// A mangled symbol is matched by the last part of the name alone, so it may match more than it should.
+fn may_be_symbol_of(symbol: &str, name: &str) -> bool {
+    if !symbol.starts_with("_Z") || symbol == name {
+        return symbol == name;
+    }
+    let path = name.split('<').next().unwrap_or(name);
+    let last = path.rsplit("::").next().unwrap_or(path);
+    symbol.contains(&format!("{}{last}", last.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_matches_its_plain_or_mangled_symbol() {
+        for (name, symbol, expected) in [
+            ("fft", "fft", true),
+            ("fft", "ifft", false),
+            ("fft", "x3fft", false),
+            ("_Z3fftPf", "_Z3fftPf", true),
+            ("fft", "_Z3fftPf", true),
+            ("fft", "_Z4ifftPf", false),
+            ("dsp::Engine::run", "_ZN3dsp6Engine3runEPf", true),
+            ("dsp::radix2<std::size_t>", "_ZN3dsp6radix2ImEEvPT_", true),
+        ] {
+            assert_eq!(may_be_symbol_of(symbol, name), expected, "{name}, {symbol}");
+        }
+    }
 }

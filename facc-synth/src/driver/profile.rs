@@ -1,184 +1,219 @@
-//! The product for `cargo facc profile`: no adapter, but each candidate reports its calls to the recorder.
+//! The build for `cargo facc profile`. It has no adapters, but each candidate reports its calls to a recorder.
 
 use super::{Context, Findings, report};
 use crate::frontend::c::emit;
-use crate::ir::{FunctionId, Signature, Type};
+use crate::ir::{FunctionId, Signature, Type, Unit};
 use crate::profile;
 use facc_core::error::Error;
 use facc_core::patch::{Insertion, Patch};
 use facc_core::product::Product;
 use facc_core::reason::Reason;
+use facc_core::request::Request;
 use facc_core::{error, parallel, text, toolchain};
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-/// As in the recorder.
+/// The recorder has room for this many integers of a call.
 const MOST_INTEGERS: usize = 12;
 
-/// The name of each parameter of a kind, with what gives its value where the recorder is called.
-fn parameters(signature: &Signature, is_wanted: impl Fn(&Type) -> bool) -> Vec<(&str, &str)> {
-    let given = signature
-        .region
-        .as_ref()
-        .map(|it| &it.arguments)
-        .or(signature.cpp.as_ref().map(|it| &it.passed));
-    let all = signature
-        .parameters
-        .iter()
-        .enumerate()
-        .filter(|(_, slot)| is_wanted(&slot.kind) && slot.name != "facc_results");
-    all.map(|(index, slot)| {
-        (
-            &*slot.name,
-            given.map_or(&*slot.name, |given| &given[index]),
-        )
-    })
-    .take(MOST_INTEGERS)
-    .collect()
-}
+pub(super) fn instrument(context: &Context, findings: &mut Findings) -> Result<Product, Error> {
+    let request = context.request;
+    let sources = context.sources;
+    let prefix = request.symbol_prefix();
 
-fn integers(signature: &Signature) -> Vec<(&str, &str)> {
-    parameters(signature, |kind| matches!(kind, Type::Integer(_)))
-}
+    let mut rows = String::new();
+    let mut patches: BTreeMap<usize, Patch> = BTreeMap::new();
+    for (number, id) in watched(context, findings).into_iter().enumerate() {
+        let signature = sources.signatures[&id];
+        let is_transform = findings.conventions.contains_key(&id);
+        rows += &table_row(&request.library, signature, is_transform);
 
-/// Declarations that report the call, and its end at the end of the block.
-fn visit(prefix: &str, number: usize, signature: &Signature, conditions: &[String]) -> String {
-    let arrays = parameters(signature, |kind| {
-        kind.pointee().is_some_and(|it| it.element.is_some())
+        let index = sources.unit_of(id);
+        let unit = &sources.units[index];
+        let patch = patches.entry(index).or_default();
+        patch.before = emit::prelude(recorder_declarations(&prefix), unit);
+        patch
+            .insertions
+            .extend(insertions(&prefix, number, unit, signature));
+    }
+
+    let patches = patches.into_iter().collect();
+    let compiled = parallel::map(context.jobs(), patches, |(unit, patch)| {
+        let object = compile_patched(context, unit, &patch)?;
+        Ok((context.parts[unit].unit, object))
     });
-    let addresses: String = arrays
-        .iter()
-        .map(|(_, value)| format!(" | (unsigned long)({value})"))
-        .collect();
-    let values: String = integers(signature)
-        .iter()
-        .map(|(_, value)| format!("(long long)({value}), "))
-        .collect();
-    let test: String = conditions
-        .iter()
-        .map(|condition| format!("({condition}) && "))
-        .collect();
-    format!(
-        " long long facc_integers{number}[] = {{{values}0}}; struct facc_visit facc_visit{number} \
-         __attribute__((cleanup({prefix}_leave))) = {prefix}_enter({test}1 ? {number} : -1, 0{addresses}, facc_integers{number});"
-    )
+    let replaced = compiled.into_iter().collect::<Result<_, Error>>()?;
+    let recorder = compile_recorder(request, &prefix, &rows)?;
+
+    for id in findings.conventions.keys() {
+        findings.kept.insert(*id, Reason::Profiled);
+    }
+    let mut product = report::list(context, findings, &[]);
+    product.replaced = replaced;
+    product.added = vec![recorder];
+    Ok(product)
 }
 
-pub(super) fn record(context: &Context, findings: &mut Findings) -> Result<Product, Error> {
-    let (request, sources, prefix) = (
-        context.request,
-        context.sources,
-        context.request.symbol_prefix(),
-    );
-    let shown = Vec::from_iter(
-        (0..sources.units.len())
-            .flat_map(|unit| report::shown_regions(context, unit, findings, &[])),
-    );
-    let is_watched = |id: &FunctionId| match sources.region(*id) {
-        Some(_) => shown
-            .iter()
-            .any(|it| it.symbol == sources.signatures[id].symbol),
-        None => !matches!(findings.kept.get(id), Some(Reason::Inner(_))),
-    };
-    let (mut table, mut patches) = (String::new(), BTreeMap::<usize, Patch>::new());
-    for (number, id) in findings.run.iter().copied().filter(is_watched).enumerate() {
-        let (signature, unit) = (sources.signatures[&id], &sources.units[sources.unit_of(id)]);
-        let names = Vec::from_iter(integers(signature).into_iter().map(|(name, _)| name));
-        let is_transform = u8::from(findings.conventions.contains_key(&id));
-        let start = format!(
-            "{}\t{}\t{is_transform}\t{}",
-            &request.library,
-            signature.name,
-            names.join(" ")
-        );
-        table += &format!(
-            "    {{{}, {is_transform}, {}}},\n",
-            text::c_string(&start),
-            names.len()
-        );
-        let patch = patches.entry(sources.unit_of(id)).or_default();
-        let declarations = format!(
-            "struct facc_visit {{ void *row; long long start; int function; }};\n\
-             struct facc_visit {prefix}_enter(int, unsigned long, const long long *);\nvoid {prefix}_leave(struct facc_visit *);\n"
-        );
-        patch.before = emit::prelude(declarations, unit);
-        let mut insert = |file: &str, at: usize, text: String| {
-            patch.insertions.push(Insertion {
-                file: file.into(),
-                at,
-                text,
-            })
+/// The functions whose calls are recorded. Those that the report would not show on their own are left out.
+fn watched(context: &Context, findings: &Findings) -> Vec<FunctionId> {
+    let sources = context.sources;
+    let mut shown_regions = Vec::new();
+    for unit in 0..sources.units.len() {
+        shown_regions.extend(report::shown_regions(sources, unit, findings, &[]));
+    }
+
+    let mut watched = Vec::new();
+    for &id in &findings.chosen {
+        let is_watched = if sources.region(id).is_some() {
+            let symbol = &sources.signatures[&id].symbol;
+            shown_regions.iter().any(|it| it.symbol == *symbol)
+        } else {
+            !matches!(findings.kept.get(&id), Some(Reason::Inner(_)))
         };
-        if let Some(region) = &signature.region {
-            insert(
-                &region.file,
-                region.bytes.start,
-                format!("{{{}", visit(&prefix, number, signature, &[])),
-            );
-            insert(&region.file, region.bytes.end, " }".into());
-        } else if let Ok(opening) = emit::opening(unit, signature) {
-            insert(
-                opening.file,
-                opening.at,
-                visit(&prefix, number, signature, &opening.conditions),
-            );
+        if is_watched {
+            watched.push(id);
         }
     }
-    let compile = |(index, patch): (usize, Patch)| {
-        let (unit, object) = (
-            &sources.units[index],
-            request.work().join(format!("recording{index}.o")),
-        );
-        let stem = request.work().join(format!("recording/facc-{index}"));
-        let copy = patch.write(context.compilation(index), &unit.inclusions, &stem)?;
-        context
-            .compilation(index)
-            .compile(&copy, &object)
-            .map(|()| (context.parts[index].unit, object))
-    };
-    let failed = |message: String| {
-        Error::Failure(format!(
-            "cannot build for the profiler: {}",
-            toolchain::gist(&message)
-        ))
-    };
-    let replaced = parallel::map(
-        request.environment.jobs,
-        patches.into_iter().collect(),
-        compile,
+    watched
+}
+
+struct Parameter<'s> {
+    name: &'s str,
+    /// The expression that gives its value at the place where the recorder is called.
+    value: &'s str,
+}
+
+fn parameters(signature: &Signature, is_wanted: fn(&Type) -> bool) -> Vec<Parameter<'_>> {
+    let mut parameters = Vec::new();
+    for (index, slot) in signature.parameters.iter().enumerate() {
+        if !is_wanted(&slot.kind) || slot.name == "facc_results" {
+            continue;
+        }
+        let name = &slot.name;
+        let value = match (&signature.region, &signature.cpp) {
+            (Some(region), _) => &region.arguments[index],
+            (None, Some(cpp)) => &cpp.passed[index],
+            (None, None) => name,
+        };
+        parameters.push(Parameter { name, value });
+    }
+    parameters.truncate(MOST_INTEGERS);
+    parameters
+}
+
+fn is_integer(kind: &Type) -> bool {
+    matches!(kind, Type::Integer(_))
+}
+
+fn is_array(kind: &Type) -> bool {
+    kind.pointee().is_some_and(|it| it.element.is_some())
+}
+
+/// The function's entry in the recorder's table. Its text starts each line that is recorded for the function.
+fn table_row(library: &str, signature: &Signature, is_transform: bool) -> String {
+    let integers = parameters(signature, is_integer);
+    let names: Vec<&str> = integers.iter().map(|it| it.name).collect();
+    let is_transform = u8::from(is_transform);
+
+    let start = format!(
+        "{library}\t{}\t{is_transform}\t{}",
+        signature.name,
+        names.join(" ")
     );
-    let replaced: BTreeMap<_, _> = replaced
-        .into_iter()
-        .collect::<Result<_, _>>()
-        .map_err(failed)?;
-    let (source, object) = (
-        request.work().join("recorder.c"),
-        request.work().join("recorder.o"),
-    );
+    let start = text::c_string(&start);
+    format!("    {{{start}, {is_transform}, {}}},\n", names.len())
+}
+
+fn recorder_declarations(prefix: &str) -> String {
+    format!(
+        "struct facc_visit {{ void *row; long long start; int function; }};\n\
+         struct facc_visit {prefix}_enter(int, unsigned long, const long long *);\n\
+         void {prefix}_leave(struct facc_visit *);\n"
+    )
+}
+
+/// What makes function or region number `number` report its calls. A function that has no place for a guard
+/// gets nothing.
+fn insertions(prefix: &str, number: usize, unit: &Unit, signature: &Signature) -> Vec<Insertion> {
+    if let Some(region) = &signature.region {
+        let start = Insertion {
+            file: region.file.clone(),
+            at: region.bytes.start,
+            text: format!("{{{}", visit(prefix, number, signature, &[])),
+        };
+        let end = Insertion {
+            file: region.file.clone(),
+            at: region.bytes.end,
+            text: " }".into(),
+        };
+        return vec![start, end];
+    }
+
+    let Ok(opening) = emit::opening(unit, signature) else {
+        return Vec::new();
+    };
+    vec![Insertion {
+        file: opening.file.into(),
+        at: opening.at,
+        text: visit(prefix, number, signature, &opening.conditions),
+    }]
+}
+
+/// Declarations that report the start of a call at once, and its end when their block is left.
+fn visit(prefix: &str, number: usize, signature: &Signature, conditions: &[String]) -> String {
+    let mut integers = String::new();
+    for integer in parameters(signature, is_integer) {
+        integers += &format!("(long long)({}), ", integer.value);
+    }
+    // The lowest bit that is set in any address gives the least alignment.
+    let mut addresses = String::from("0");
+    for array in parameters(signature, is_array) {
+        addresses += &format!(" | (unsigned long)({})", array.value);
+    }
+    let mut test = String::new();
+    for condition in conditions {
+        test += &format!("({condition}) && ");
+    }
+
+    format!(
+        " long long facc_integers{number}[] = {{{integers}0}}; \
+         struct facc_visit facc_visit{number} __attribute__((cleanup({prefix}_leave))) = \
+         {prefix}_enter({test}1 ? {number} : -1, {addresses}, facc_integers{number});"
+    )
+}
+
+fn failure(message: String) -> Error {
+    let gist = toolchain::gist(&message);
+    Error::Failure(format!("cannot build for the profiler: {gist}"))
+}
+
+fn compile_patched(context: &Context, unit: usize, patch: &Patch) -> Result<PathBuf, Error> {
+    let work = context.request.work();
+    let compilation = context.compilation(unit);
+    let inclusions = &context.sources.units[unit].inclusions;
+
+    let stem = work.join(format!("recording/facc-{unit}"));
+    let copy = patch
+        .write(compilation, inclusions, &stem)
+        .map_err(failure)?;
+    let object = work.join(format!("recording{unit}.o"));
+    compilation.compile(&copy, &object).map_err(failure)?;
+    Ok(object)
+}
+
+fn compile_recorder(request: &Request, prefix: &str, rows: &str) -> Result<PathBuf, Error> {
+    let source = request.work().join("recorder.c");
     let head = format!(
-        "#define NAME(x) {prefix}_##x\nstatic const struct {{ const char *start; int is_transform, integers; }} functions[] = {{\n{table}}};\n"
+        "#define NAME(x) {prefix}_##x\n\
+         static const struct {{ const char *start; int is_transform, integers; }} functions[] = {{\n{rows}}};\n"
     );
     error::write(&source, head + profile::RECORDER)?;
-    toolchain::run(
-        request
-            .tools
-            .own()
-            .args(["-c", "-std=gnu11", "-o"])
-            .args([&object, &source]),
-    )
-    .map_err(failed)?;
 
-    findings.kept.extend(
-        findings
-            .conventions
-            .keys()
-            .map(|id| (*id, Reason::Profiled)),
-    );
-    let (functions, routes) = report::account(context, findings, &[]);
-    Ok(Product {
-        replaced,
-        added: vec![object],
-        functions,
-        routes,
-        ..Product::default()
-    })
+    let object = request.work().join("recorder.o");
+    let mut command = request.tools.own();
+    command
+        .args(["-c", "-std=gnu11", "-o"])
+        .args([&object, &source]);
+    toolchain::run(&mut command).map_err(failure)?;
+    Ok(object)
 }

@@ -1,121 +1,144 @@
-//! Adds to the sources the regions of the functions that have no transform to their name.
+//! Outlines *regions*: runs of statements that may be a transform although their function is not.
+//!
+//! Each region is copied into a function of its own at the end of its unit, and the unit is read again. The
+//! function that it came from is its *host*.
 
+use super::program::{self, Code};
 use super::{Context, Findings};
+use crate::analysis::sources::Sources;
 use crate::frontend::c::{clang, region};
-use crate::ir::{FunctionId, Program, Region, Signature, Unit};
+use crate::ir::{FunctionId, Region, Signature, Unit};
 use facc_core::parallel;
 use facc_core::reason::Reason;
 use std::collections::BTreeSet;
 
-/// Of a library. The report counts the rest as skipped.
+/// The most functions of a library that are searched for regions. The report counts the rest as skipped.
 const MOST_HOSTS: usize = 64;
 
-fn hosts(context: &Context, findings: &Findings) -> Vec<FunctionId> {
-    let sources = context.sources;
-    let is_open = |id: &FunctionId| {
-        let unit = sources.unit_of(*id);
-        !sources.units[unit].is_cpp
-            && context.parts[unit]
-                .hosts
-                .contains(&sources.signatures[id].symbol)
-            && !sources.program.functions[*id].replaceable
-            && !matches!(
-                findings.kept.get(id),
-                Some(Reason::Inner(_) | Reason::Probe(_) | Reason::RunsAtLoad(_))
-            )
-            && !sources
-                .uses
-                .reaching(BTreeSet::from([*id]), &[])
-                .iter()
-                .any(|it| findings.conventions.contains_key(it))
-    };
-    sources.signatures.keys().copied().filter(is_open).collect()
+pub(super) fn all(sources: &Sources) -> Vec<FunctionId> {
+    let mut regions: Vec<FunctionId> = sources.signatures.keys().copied().collect();
+    regions.retain(|id| sources.region(*id).is_some());
+    regions
 }
 
-/// `ir` has that of each unit. Each function and global keeps its number. `None` if there is no region.
-pub(super) fn outline(
-    context: &Context,
-    findings: &mut Findings,
-    ir: &[String],
-) -> Option<(Vec<Unit>, Program)> {
-    let (request, sources, mut hosts) =
-        (context.request, context.sources, hosts(context, findings));
-    findings.skipped += hosts.split_off(hosts.len().min(MOST_HOSTS)).len();
-    let task = |id: &FunctionId| {
-        let (unit, host) = (sources.unit_of(*id), sources.signatures[id]);
-        region::Host {
+/// The code with its regions added, or `None` if there are none. `ir` has the IR of each unit. Each function
+/// and global keeps its number.
+pub(super) fn outline(context: &Context, findings: &mut Findings, ir: &[String]) -> Option<Code> {
+    let request = context.request;
+    let mut hosts: Vec<FunctionId> = context.sources.signatures.keys().copied().collect();
+    hosts.retain(|id| may_be_host(context, findings, *id));
+    findings.skipped += hosts.len().saturating_sub(MOST_HOSTS);
+    hosts.truncate(MOST_HOSTS);
+
+    let proposed = propose(context, &hosts);
+    let tasks = proposed.iter().enumerate().collect();
+    let lowered = parallel::map(context.jobs(), tasks, |(unit, regions)| {
+        lower(context, unit, regions)
+    });
+    if lowered.iter().all(Option::is_none) {
+        return None;
+    }
+
+    let mut units = context.sources.units.to_vec();
+    let mut ir = ir.to_vec();
+    for (index, (regions, lowered)) in proposed.into_iter().zip(lowered).enumerate() {
+        let Some(lowered) = lowered else {
+            continue;
+        };
+        let definitions = Region::plain(&regions);
+        let parsed = clang::parse_with(request, context.compilation(index), &definitions).ok()?;
+        add_regions(&mut units[index], regions, parsed)?;
+        ir[index] = lowered;
+    }
+
+    let program = program::link(request, context.parts, &ir, context.sources.program);
+    Some(Code { units, ir, program })
+}
+
+fn may_be_host(context: &Context, findings: &Findings, id: FunctionId) -> bool {
+    let sources = context.sources;
+    let unit = sources.unit_of(id);
+    let is_selected = context.parts[unit]
+        .hosts
+        .contains(&sources.signatures[&id].symbol);
+    let is_ruled_out = matches!(
+        findings.kept.get(&id),
+        Some(Reason::Inner(_) | Reason::Probe(_) | Reason::RunsAtLoad(_))
+    );
+    // The linker may put another definition in place of a replaceable one.
+    let is_replaceable = sources.program.functions[id].replaceable;
+    if sources.units[unit].is_cpp || !is_selected || is_replaceable || is_ruled_out {
+        return false;
+    }
+
+    // A transform, or a part of one, has no other transform among its statements that is worth finding.
+    let callers = sources.uses.reaching(BTreeSet::from([id]), &[]);
+    !callers
+        .iter()
+        .any(|it| findings.conventions.contains_key(it))
+}
+
+/// The regions of these hosts, by unit.
+fn propose(context: &Context, hosts: &[FunctionId]) -> Vec<Vec<Region>> {
+    let sources = context.sources;
+    let mut tasks = Vec::new();
+    for &id in hosts {
+        let unit = sources.unit_of(id);
+        tasks.push(region::Host {
             compilation: context.compilation(unit),
             unit: &sources.units[unit],
-            signature: host,
-            stem: context.symbols.region(*id),
-        }
-    };
-    let mut found = vec![Vec::new(); sources.units.len()];
-    for (id, regions) in hosts
-        .iter()
-        .zip(region::propose(request, hosts.iter().map(task).collect()))
-    {
-        found[sources.unit_of(*id)].extend(regions);
+            signature: sources.signatures[&id],
+            stem: context.symbols.region(id),
+        });
     }
-    let lower = |(index, regions): (usize, &Vec<Region>)| {
-        let stem = regions
-            .first()
-            .map(|_| request.work().join(format!("outlined{index}")))?;
-        let source = region::extended(&sources.units[index], Region::plain(regions), &stem).ok()?;
-        clang::lower(
-            request,
-            context.compilation(index),
-            &source,
-            &["-gline-tables-only"],
-        )
-        .ok()
-    };
-    let lowered = parallel::map(
-        request.environment.jobs,
-        found.iter().enumerate().collect(),
-        lower,
-    );
-    lowered.iter().flatten().next()?;
 
-    let (mut units, mut ir) = (sources.units.to_vec(), ir.to_vec());
-    for (index, (regions, lowered)) in found.into_iter().zip(lowered).enumerate() {
-        let Some(lowered) = lowered else { continue };
-        let parsed = clang::parse_with(
-            request,
-            context.compilation(index),
-            &Region::plain(&regions),
-        )
-        .ok()?;
-        let unit = &mut units[index];
-        for region in regions {
-            let host = unit
-                .functions
-                .iter()
-                .find(|it| it.symbol == region.host)?
-                .clone();
-            let Some(own) = parsed
-                .functions
-                .iter()
-                .find(|it| it.symbol == region.symbol)
-                .cloned()
-            else {
-                continue;
-            };
-            let (name, file, line, lines) = (host.name, host.file, region.lines[0], host.lines);
-            unit.functions.push(Signature {
-                name,
-                file,
-                line,
-                lines,
-                body: None,
-                region: Some(region),
-                ..own
-            });
-        }
-        (unit.records, ir[index]) = (parsed.records, lowered);
+    let mut by_unit = vec![Vec::new(); sources.units.len()];
+    for (id, regions) in hosts.iter().zip(region::propose(context.request, tasks)) {
+        by_unit[sources.unit_of(*id)].extend(regions);
     }
-    Some((
-        units,
-        super::link(request, context.parts, &ir, sources.program),
-    ))
+    by_unit
+}
+
+/// The IR of a unit with its regions appended. `None` if it has none, or if they do not compile.
+fn lower(context: &Context, unit: usize, regions: &[Region]) -> Option<String> {
+    if regions.is_empty() {
+        return None;
+    }
+    let request = context.request;
+    let stem = request.work().join(format!("outlined{unit}"));
+    let source =
+        region::extended(&context.sources.units[unit], Region::plain(regions), &stem).ok()?;
+    clang::lower(
+        request,
+        context.compilation(unit),
+        &source,
+        &["-gline-tables-only"],
+    )
+    .ok()
+}
+
+/// Gives each region a signature: the parameters of its copy in `parsed`, with the name and place of its host.
+fn add_regions(unit: &mut Unit, regions: Vec<Region>, parsed: Unit) -> Option<()> {
+    for region in regions {
+        let host = unit.functions.iter().find(|it| it.symbol == region.host)?;
+        let Some(copy) = parsed
+            .functions
+            .iter()
+            .find(|it| it.symbol == region.symbol)
+        else {
+            continue;
+        };
+        let signature = Signature {
+            name: host.name.clone(),
+            file: host.file.clone(),
+            line: region.lines[0],
+            lines: host.lines.clone(),
+            body: None,
+            region: Some(region),
+            ..copy.clone()
+        };
+        unit.functions.push(signature);
+    }
+    unit.records = parsed.records;
+    Some(())
 }

@@ -1,13 +1,16 @@
-//! The build's side of `cargo facc tune`: it reads the tuning file, and compiles harnesses for the tuner.
+//! The build's side of `cargo facc tune`: it reads the tuning file, and makes harnesses for the tuner.
 
+use super::assemble::Adapter;
+use crate::analysis::sources::Sources;
+use crate::frontend::c::emit;
 use facc_core::config::{Config, Purpose};
 use facc_core::env::Environment;
-use facc_core::error::{Error, Fault};
+use facc_core::error::{self, Error, Fault};
 use facc_core::report::{FunctionReport, Status};
 use facc_core::request::Request;
 use facc_core::{cargo, text, toolchain};
 use facc_kernels::Tuning;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The package's tuning, which is empty without a file. `work` is a folder of this build's own.
 pub(super) fn read(
@@ -15,30 +18,44 @@ pub(super) fn read(
     environment: &Environment,
     work: &Path,
 ) -> Result<Tuning, Error> {
-    // Frozen adapters are for other machines.
+    // A tuning is for one machine, and frozen adapters are for others.
     if environment.off.is_some() || config.purpose == Purpose::Freeze || config.frozen.is_some() {
         return Ok(Tuning::default());
     }
+
     let path = environment.manifest_dir.join(Tuning::FILE);
-    let fault = |problem: String| Fault::Stored {
-        path: path.clone(),
-        problem,
-    };
-    let text = cargo::read_optional(&path, environment, work);
-    let Some(text) = text.map_err(|error| {
-        fault(format!(
+    let parsed = match cargo::read_optional(&path, environment, work) {
+        Ok(Some(text)) => Tuning::parse(&text).map_err(|error| error.to_string()),
+        Ok(None) => Ok(Tuning::default()),
+        Err(error) => Err(format!(
             "{error}\nhelp: make it a readable file, or remove it"
-        ))
-    })?
-    else {
-        return Ok(Tuning::default());
+        )),
     };
-    let mut tuning = Tuning::parse(&text).map_err(|error| fault(error.to_string()))?;
+    let mut tuning = parsed.map_err(|problem| Fault::Stored { path, problem })?;
+
+    // The tuner times each adapter at all of its sizes, also those at which the original won before.
     if config.purpose == Purpose::Tune {
-        // Each adapter is to be raced at all of its sizes.
         tuning.originals.clear();
     }
     Ok(tuning)
+}
+
+fn harness_file(folder: &Path, function: &str, extension: &str) -> PathBuf {
+    folder.join(format!("{function}.harness.{extension}"))
+}
+
+/// Writes `<function>.harness.c` for each adapter.
+pub(super) fn write_harnesses(
+    folder: &Path,
+    sources: &Sources,
+    adapters: &[Adapter],
+) -> Result<(), Error> {
+    // Two regions of one function have the same file, and the first is to have the last word.
+    for Adapter { plan, .. } in adapters.iter().rev() {
+        let file = harness_file(folder, &plan.signature.name, "c");
+        error::write(&file, emit::harness(sources, plan))?;
+    }
+    Ok(())
 }
 
 /// Makes `<function>.harness.o`, whose table is named `facc_harness`, for each accelerated function.
@@ -46,33 +63,24 @@ pub(super) fn compile_harnesses(
     request: &Request,
     functions: &[FunctionReport],
 ) -> Result<(), Error> {
-    for function in functions
-        .iter()
-        .filter(|it| it.status == Status::Accelerated)
-    {
-        let (library, name) = (
-            text::identifier(&request.library),
-            text::identifier(&function.name),
-        );
-        let file = |ending: &str| {
-            request
-                .folder
-                .join(format!("{}.harness.{ending}", function.name))
-        };
+    let library = text::identifier(&request.library);
+    for function in functions {
+        if function.status != Status::Accelerated {
+            continue;
+        }
+        let name = text::identifier(&function.name);
+
         let mut command = request.tools.own();
-        command.args([
-            "-c",
-            "-w",
-            &format!("-Dfacc_harness_{library}_{name}=facc_harness"),
-            "-I",
-        ]);
+        command.args(["-c", "-w"]);
+        command.arg(format!("-Dfacc_harness_{library}_{name}=facc_harness"));
+        command.arg("-I").arg(&request.environment.runtime.include);
+        command.arg(harness_file(&request.folder, &function.name, "c"));
         command
-            .arg(&request.environment.runtime.include)
-            .arg(file("c"))
             .arg("-o")
-            .arg(file("o"));
-        toolchain::run(&mut command)
-            .map_err(|message| Error::Failure(toolchain::gist(&message)))?;
+            .arg(harness_file(&request.folder, &function.name, "o"));
+        if let Err(message) = toolchain::run(&mut command) {
+            return Err(Error::Failure(toolchain::gist(&message)));
+        }
     }
     Ok(())
 }

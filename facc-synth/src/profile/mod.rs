@@ -23,8 +23,14 @@ struct Calls {
     alignment: usize,
 }
 
+impl std::hash::Hash for Calls {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (&self.arguments, self.seconds.to_bits(), self.alignment).hash(state);
+    }
+}
+
 /// What was seen of one library, by function.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub(crate) struct Profile(BTreeMap<String, Vec<Calls>>);
 
 fn calls(value: &Value) -> Option<Calls> {

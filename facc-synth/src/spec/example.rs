@@ -120,6 +120,13 @@ pub(crate) fn complex_dft(scalar: Scalar, sizes: &[usize]) -> Spec {
     }
 }
 
+/// The same with the other sign.
+pub(crate) fn inverse_dft(scalar: Scalar, sizes: &[usize]) -> Spec {
+    let mut spec = complex_dft(scalar, sizes);
+    spec.modes[0].operator = Operator::Dft(Transform::plain(1));
+    spec
+}
+
 /// The interface of `c = a b` for row-major matrices, of which `b` has a pitch.
 pub(crate) fn matrix_product() -> Interface {
     let matrix = |array, across, along| Operand {

@@ -1,67 +1,110 @@
-//! Gathers what a frozen entry holds.
+//! The build's side of `cargo facc freeze`, which stores adapters so that a package builds without synthesis.
+//!
+//! The entry is written to `frozen/` in the library's folder, from where the command takes it.
 
-pub(super) mod entry;
+mod entry;
+mod units;
 
 use super::Context;
-use super::assemble::Adapter;
-use super::freeze::entry::{Frozen, Matter};
+use super::assemble::{self, Adapter};
+use crate::analysis::sources::Sources;
 use crate::backend::plan::AdapterPlan;
 use crate::frontend::c::emit;
-use crate::ir::{FunctionId, Signature};
+use crate::ir;
+use facc_core::error::Error;
+use facc_core::patch::Patch;
+use facc_core::product::Product;
+use facc_core::toolchain::Compilation;
+use facc_kernels::special::Call;
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-pub(super) fn gather<'s>(context: &Context<'s>, adapters: &[Adapter]) -> Frozen<'s> {
-    let (sources, plans) = (
-        context.sources,
-        Vec::from_iter(adapters.iter().map(|adapter| &adapter.plan)),
-    );
-    let called: BTreeSet<FunctionId> = plans
-        .iter()
-        .flat_map(|plan| plan.constructors.keys().chain([&plan.id]))
-        .copied()
-        .collect();
-    let mut units = sources.uses.units_below(called);
-    units.extend(
-        plans
-            .iter()
-            .flat_map(|plan| plan.addresses.values().map(|address| address.unit)),
-    );
-    // A sealed plan is trusted for what the other users of its members do.
-    let records = |signature: &Signature, id: FunctionId| {
-        Vec::from_iter(
-            (0..signature.parameters.len()).filter_map(|index| sources.record_of(id, index)),
-        )
-    };
-    let sealed = plans.iter().filter(|plan| {
-        plan.specs.iter().any(|spec| {
-            spec.writes_tables || spec.states().is_none() && !spec.modes[0].recipe.setup.is_empty()
-        })
-    });
-    let users = sealed
-        .flat_map(|plan| records(plan.signature, plan.id))
-        .filter(|record| record.bytes > 16)
-        .flat_map(|record| sources.uses.record_users(&record.name));
-    units.extend(users.map(|id| sources.unit_of(id)));
+/// Structs up to this size are taken for samples, such as complex numbers, and not for plans.
+const LARGEST_SAMPLE: usize = 16;
 
-    let matter = |unit: usize| {
-        let own: Vec<&AdapterPlan> = plans
-            .iter()
-            .copied()
-            .filter(|plan| plan.patches(unit))
-            .collect();
-        let patch = emit::patch(unit, &sources.units[unit], &own).unwrap_or_default();
-        Matter {
-            compilation: context.compilation(unit),
-            scanned: &sources.units[unit],
-            patch,
-        }
-    };
-    let files = adapters
-        .iter()
-        .flat_map(|adapter| [adapter.file.clone(), adapter.file.with_extension("h")]);
-    Frozen {
-        units: units.into_iter().map(matter).collect(),
-        files: files.filter(|file| file.exists()).collect(),
-        kernels: super::kernels::calls(context, plans.iter().copied()),
+/// What is to be frozen.
+struct Contents<'c> {
+    units: Vec<RelevantUnit<'c>>,
+    /// The adapters and their headers.
+    files: Vec<PathBuf>,
+    kernels: BTreeSet<Call>,
+}
+
+/// A unit with code that the adapters stand for, call or rely on.
+struct RelevantUnit<'c> {
+    compilation: &'c Compilation,
+    declarations: &'c ir::Unit,
+    patch: Patch,
+}
+
+pub(super) fn freeze(
+    context: &Context,
+    adapters: &[Adapter],
+    product: &Product,
+) -> Result<(), Error> {
+    let plans: Vec<&AdapterPlan> = adapters.iter().map(|it| &it.plan).collect();
+
+    let mut units = Vec::new();
+    for index in relevant_units(context.sources, &plans) {
+        let declarations = &context.sources.units[index];
+        let mut own = plans.clone();
+        own.retain(|plan| plan.patches(index));
+        units.push(RelevantUnit {
+            compilation: context.compilation(index),
+            declarations,
+            patch: emit::patch(index, declarations, &own).unwrap_or_default(),
+        });
     }
+
+    let mut files = Vec::new();
+    for adapter in adapters {
+        files.extend([adapter.file.clone(), adapter.file.with_extension("h")]);
+    }
+    files.retain(|file| file.exists());
+
+    let kernels = assemble::kernel_calls(context, plans);
+    let contents = Contents {
+        units,
+        files,
+        kernels,
+    };
+    entry::write(context.request, &contents, product)
+}
+
+fn relevant_units(sources: &Sources, plans: &[&AdapterPlan]) -> BTreeSet<usize> {
+    let mut called = BTreeSet::new();
+    let mut units = BTreeSet::new();
+    for plan in plans {
+        called.insert(plan.id);
+        called.extend(plan.constructors.keys());
+        units.extend(plan.addresses.values().map(|address| address.unit));
+        if relies_on_other_users(plan) {
+            units.extend(units_using_its_structs(sources, plan));
+        }
+    }
+    units.extend(sources.uses.units_below(called));
+    units
+}
+
+/// A plan that the original writes to, or that the guard does not compare, is trusted because of what the
+/// other users of its members do.
+fn relies_on_other_users(plan: &AdapterPlan) -> bool {
+    plan.specs.iter().any(|spec| {
+        let is_sealed = spec.states().is_none() && !spec.modes[0].recipe.setup.is_empty();
+        is_sealed || spec.writes_tables
+    })
+}
+
+fn units_using_its_structs(sources: &Sources, plan: &AdapterPlan) -> Vec<usize> {
+    let mut units = Vec::new();
+    for parameter in 0..plan.signature.parameters.len() {
+        if let Some(record) = sources.record_of(plan.id, parameter)
+            && record.bytes > LARGEST_SAMPLE
+        {
+            for user in sources.uses.record_users(&record.name) {
+                units.push(sources.unit_of(user));
+            }
+        }
+    }
+    units
 }

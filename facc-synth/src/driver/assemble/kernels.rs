@@ -1,0 +1,97 @@
+//! Chooses the kernels that a library brings along: one for each call that the program is known to make.
+
+use crate::backend::plan::AdapterPlan;
+use crate::driver::{Context, dispatch};
+use crate::ir::FunctionId;
+use crate::spec::Spec;
+use facc_core::error::Error;
+use facc_core::kernels::{self, Kernels};
+use facc_kernels::special::{Call, Tuned};
+use facc_kernels::{Choice, Tuning};
+use std::collections::BTreeSet;
+
+pub(super) fn compile(context: &Context, plans: &[AdapterPlan]) -> Result<Option<Kernels>, Error> {
+    if plans.is_empty() {
+        return Ok(None);
+    }
+    let request = context.request;
+    let tuned = tuned(
+        &context.measurements.tuning,
+        &request.environment.runtime.kernels,
+    );
+    kernels::compile(request, &kernel_calls(context, plans), &tuned)
+}
+
+pub(in crate::driver) fn kernel_calls<'a, 's: 'a>(
+    context: &Context,
+    plans: impl IntoIterator<Item = &'a AdapterPlan<'s>>,
+) -> BTreeSet<Call> {
+    let mut calls = BTreeSet::new();
+    for plan in plans {
+        for spec in &plan.specs {
+            for points in known_sizes(context, plan.id, spec) {
+                // A call that is converted to `double` runs on the general kernels.
+                if spec.domain.precise.at(points) {
+                    continue;
+                }
+                for mode in &spec.modes {
+                    calls.extend(dispatch::kernel_call(
+                        &spec.interface,
+                        &mode.operator,
+                        points,
+                    ));
+                }
+            }
+        }
+    }
+    calls
+}
+
+/// A size is known if the function takes no other, if the builder names it, if the sources pass it as a
+/// constant, or if the profile has it.
+fn known_sizes(context: &Context, id: FunctionId, spec: &Spec) -> Vec<usize> {
+    let mut sizes = spec.domain.sizes.clone();
+    if sizes.len() == 1 {
+        return sizes;
+    }
+
+    let sources = context.sources;
+    let mut passed = Vec::new();
+    for (function, port, encoding) in spec.modes.iter().flat_map(|mode| mode.recipe.lengths(id)) {
+        // The ports after the parameters are members of structs, whose values are not known.
+        if port < sources.signatures[&function].parameters.len() {
+            let constants = sources.constants(function, port).into_iter();
+            for value in constants.chain(sources.observed(function, port)) {
+                passed.push((encoding, value));
+            }
+        }
+    }
+
+    sizes.retain(|&points| {
+        let is_named = context
+            .request
+            .config
+            .sizes
+            .contains(&spec.interface.length(points));
+        is_named
+            || passed
+                .iter()
+                .any(|(encoding, value)| encoding.encode(points) == Some(*value))
+    });
+    sizes
+}
+
+/// The tuner's choice for each size: a plan for FACC's kernels, or `None` to leave the size to `back_end`.
+/// A choice of a back end that this build does not have is ignored.
+fn tuned(tuning: &Tuning, back_end: &str) -> Tuned {
+    let mut tuned = Tuned::new();
+    for (points, precision, choice) in tuning.choices() {
+        let plan = match choice {
+            Choice::Native(plan) => Some(plan.clone()),
+            Choice::BackEnd(name) if name == back_end => None,
+            Choice::BackEnd(_) => continue,
+        };
+        tuned.insert((points, precision), plan);
+    }
+    tuned
+}

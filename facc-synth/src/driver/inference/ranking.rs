@@ -1,0 +1,146 @@
+//! Shares the time for experiments among the candidates of a large library.
+//!
+//! A trained ranker scores each function. It decides only what is tried and for how long, never what is replaced.
+
+use crate::analysis::rank::{Graph, Ranker};
+use crate::analysis::sources::Sources;
+use crate::driver::{Context, Findings, names, selection};
+use crate::ir::FunctionId;
+use facc_core::error::{self, Error};
+use facc_core::parallel;
+use facc_core::reason::Reason;
+use serde_json::{Value, json};
+
+/// This many of the best candidates are tried whatever they score.
+const ALWAYS: usize = 3;
+/// In a library with more than `MANY_SUSPECTS`, only the best `FAVOURITES` get the full search.
+const MANY_SUSPECTS: usize = 32;
+const FAVOURITES: usize = 6;
+
+/// The ranker was trained on whole functions of floats. Files that the builder names one by one are searched in full.
+fn applies(context: &Context, candidates: &[FunctionId]) -> bool {
+    let config = &context.request.config;
+    let has_regions = candidates
+        .iter()
+        .any(|id| context.sources.region(*id).is_some());
+    config.is_tree() && !config.exhaustive && !config.fixed_point && !has_regions
+}
+
+fn is_named(context: &Context, id: FunctionId) -> bool {
+    names::is_named(context.request, &context.sources.signatures[&id].symbol)
+}
+
+/// The candidates that are to be tried, the likeliest first.
+pub(super) fn rank(context: &Context, candidates: Vec<FunctionId>) -> Vec<FunctionId> {
+    if !applies(context, &candidates) {
+        return candidates;
+    }
+
+    let sources = context.sources;
+    let ranker = Ranker::trained();
+    let scored = parallel::map(context.jobs(), candidates, |id| {
+        (id, ranker.score(&Graph::of(sources.program, id)))
+    });
+    best(scored, ranker.threshold, |id| {
+        is_named(context, id) || context.measurements.profile.has(sources.name(id))
+    })
+}
+
+/// Sorts functions by their scores, and drops those below the threshold unless they are wanted in any case.
+fn best(
+    mut scored: Vec<(FunctionId, f32)>,
+    threshold: f32,
+    is_wanted: impl Fn(FunctionId) -> bool,
+) -> Vec<FunctionId> {
+    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+
+    let mut ranked = Vec::new();
+    for (rank, (id, score)) in scored.into_iter().enumerate() {
+        if rank < ALWAYS || score >= threshold || is_wanted(id) {
+            ranked.push(id);
+        }
+    }
+    ranked
+}
+
+/// Those of the `ranked` candidates that get the full search.
+pub(super) fn favourites(context: &Context, ranked: &[FunctionId]) -> Vec<FunctionId> {
+    let request = context.request;
+    let is_small = selection::count_suspects(context.parts) <= MANY_SUSPECTS;
+    if is_small || request.lists_files() || request.config.exhaustive {
+        return ranked.to_vec();
+    }
+
+    let best = if applies(context, ranked) {
+        FAVOURITES
+    } else {
+        0
+    };
+    let mut favourites = Vec::new();
+    for (rank, &id) in ranked.iter().enumerate() {
+        if rank < best || is_named(context, id) {
+            favourites.push(id);
+        }
+    }
+    favourites
+}
+
+/// Whether a function has shown no transform, but is declared like one that was found in the same unit.
+pub(super) fn may_be_inverse(sources: &Sources, findings: &Findings, id: FunctionId) -> bool {
+    let has_failed = matches!(findings.kept.get(&id), Some(Reason::NotDft(_)));
+    if !has_failed || sources.region(id).is_some() {
+        return false;
+    }
+
+    findings.conventions.keys().any(|transform| {
+        let is_too_small = matches!(findings.kept.get(transform), Some(Reason::NoSizes));
+        !is_too_small && are_declared_alike(sources, id, *transform)
+    })
+}
+
+fn are_declared_alike(sources: &Sources, a: FunctionId, b: FunctionId) -> bool {
+    let types_of_a = sources.signatures[&a].parameters.iter().map(|it| &it.kind);
+    let types_of_b = sources.signatures[&b].parameters.iter().map(|it| &it.kind);
+    sources.unit_of(a) == sources.unit_of(b) && types_of_a.eq(types_of_b)
+}
+
+/// If the ranker's trainer has asked for it, writes each examined function with its verdict and the time it took.
+pub(in crate::driver) fn export_for_training(
+    context: &Context,
+    findings: &Findings,
+) -> Result<(), Error> {
+    let Some(file) = &context.request.environment.graphs else {
+        return Ok(());
+    };
+
+    let sources = context.sources;
+    let mut examples = Vec::new();
+    for (&id, seconds) in &findings.seconds {
+        examples.push(json!({
+            "name": sources.name(id),
+            "transform": findings.conventions.contains_key(&id),
+            "seconds": seconds,
+            "graph": Graph::of(sources.program, id).json(),
+        }));
+    }
+    error::write(file, Value::Array(examples).to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn low_scores_are_dropped_unless_they_are_among_the_best_or_wanted() {
+        let table: [(&[f32], &[FunctionId]); 4] = [
+            (&[0.1, 0.3, 0.2], &[1, 2, 0]),
+            (&[0.1, 0.3, 0.2, 0.4], &[3, 1, 2]),
+            (&[0.5, 0.9, 0.5, 0.9, 0.4], &[1, 3, 0, 2]),
+            (&[0.1, 0.1, 0.1, 0.1, 0.1, 0.0], &[0, 1, 2, 5]),
+        ];
+        for (scores, expected) in table {
+            let scored = scores.iter().copied().enumerate().collect();
+            assert_eq!(best(scored, 0.5, |id| id == 5), expected, "{scores:?}");
+        }
+    }
+}

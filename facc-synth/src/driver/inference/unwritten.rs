@@ -1,0 +1,299 @@
+//! Shows by analysis that no call which goes to the original can miss what an adapter has left unwritten.
+//!
+//! Experiments cover only the verified calls. A call with another flag or size runs the original, and might read
+//! a table that an earlier call, now taken by the adapter, would have filled. This module collects the state in
+//! question and each transform that shares it, and `candidates::state` compares their possible calls with
+//! their verified ones.
+
+use super::{Found, Results};
+use crate::analysis::candidates::state::Sharer;
+use crate::analysis::candidates::{self, Pinned};
+use crate::analysis::sources::Sources;
+use crate::analysis::{Area, Cell, Log};
+use crate::ir::GlobalId;
+use crate::spec::{Guard, Member, Root};
+use facc_core::hint::{Claim, Hint};
+use facc_core::reason::Reason;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// One kind of plan: the values of the members that say what it is for. An empty key stands for any plan.
+type Key = Vec<(Member, i64)>;
+
+/// Stands for a cell that a function has no way to reach, so that the lists of all functions stay in step.
+const NOWHERE: Cell = Cell {
+    area: Area::Input(usize::MAX),
+    start: 0,
+    end: 0,
+};
+
+/// A transform that can reach some of the unwritten cells.
+struct Party<'p> {
+    found: &'p Found<'p>,
+    /// The cells, with this function's own numbers for its ports.
+    cells: Vec<Cell>,
+    /// What it does in each verified mode.
+    verified: Vec<Log>,
+}
+
+pub(super) fn check(
+    sources: &Sources,
+    found: &Found,
+    results: &Results,
+    hints: &[&Hint],
+) -> Result<(), Reason> {
+    let any = any_call(sources, found, &[])?;
+    let unwritten = unwritten_cells(sources, found, &any, results, hints);
+    if unwritten.is_empty() {
+        return Ok(());
+    }
+    let (cells, is_unguarded): (Vec<Cell>, Vec<bool>) = unwritten.into_iter().unzip();
+
+    let parties = parties(sources, found, &cells, results);
+    for key in keys(sources, found, &cells)? {
+        let mut sharers = Vec::new();
+        for party in &parties {
+            let their_key = translate_key(sources, &key, found, party.found);
+            sharers.push(Sharer {
+                any: any_call(sources, party.found, &their_key)?,
+                verified: &party.verified,
+                cells: &party.cells,
+            });
+        }
+        candidates::state::check(&sharers, &is_unguarded).map_err(Reason::History)?;
+    }
+    Ok(())
+}
+
+/// What a function does with any arguments, if its plan is of this kind.
+fn any_call(sources: &Sources, found: &Found, key: &[(Member, i64)]) -> Result<Log, Reason> {
+    match candidates::unpinned(sources, found.candidate, key) {
+        Some(effects) => Ok(effects.log),
+        None => Err(Reason::History(
+            "what it does with other arguments cannot be followed",
+        )),
+    }
+}
+
+/// What the original may write, an adapter does not, and no hint vouches for. With each cell comes whether the
+/// guard ignores its contents, as it does for private globals and sealed plans.
+fn unwritten_cells(
+    sources: &Sources,
+    found: &Found,
+    any: &Log,
+    results: &Results,
+    hints: &[&Hint],
+) -> BTreeMap<Cell, bool> {
+    let candidate = found.candidate;
+    let private: BTreeSet<GlobalId> = candidate.private_writes().collect();
+
+    // This function's plan may also be passed to another, whose guard takes it for sealed.
+    let mut all_specs = results.values().flatten().flat_map(|it| &it.specs);
+    let is_any_sealed = all_specs.any(|spec| matches!(spec.guard, Guard::Sealed(_)));
+
+    let mut cells = BTreeMap::new();
+    for (_, cell, _) in any.stores() {
+        let (root, subject) = match cell.area {
+            Area::Input(port) | Area::Behind(port, _) => {
+                (Root::Port(port), candidate.ports[port].subject())
+            }
+            Area::Global(id) | Area::Held(id, _) => {
+                (Root::Global(id), sources.program.globals[id].c_name())
+            }
+        };
+        if hints
+            .iter()
+            .any(|hint| hint.claim == Claim::Scratch && hint.subject == subject)
+        {
+            continue;
+        }
+
+        let is_private = cell.area.global().is_some_and(|id| private.contains(&id));
+        let is_sealed =
+            is_any_sealed && matches!(root, Root::Port(_)) && candidate.roots.contains(&root);
+        let is_unguarded = is_private || is_sealed;
+        if is_unguarded
+            || found
+                .specs
+                .iter()
+                .any(|spec| spec.scratch_roots.contains(&root))
+        {
+            cells.insert(cell, is_unguarded);
+        }
+    }
+    cells
+}
+
+/// The function itself, and then each other transform that can reach one of the cells.
+fn parties<'p>(
+    sources: &Sources,
+    found: &'p Found<'p>,
+    cells: &[Cell],
+    results: &'p Results<'p>,
+) -> Vec<Party<'p>> {
+    let mut parties = vec![Party {
+        found,
+        cells: cells.to_vec(),
+        verified: verified_calls(sources, found, &results[&found.id()]),
+    }];
+
+    for (id, all) in results {
+        if *id == found.id() {
+            continue;
+        }
+        let other = &all[0];
+        let mut theirs = Vec::new();
+        for &cell in cells {
+            theirs.push(translate_cell(sources, cell, found, other));
+        }
+        if theirs.iter().any(Option::is_some) {
+            parties.push(Party {
+                found: other,
+                cells: theirs.into_iter().map(|it| it.unwrap_or(NOWHERE)).collect(),
+                verified: verified_calls(sources, other, all),
+            });
+        }
+    }
+    parties
+}
+
+/// What a function does in each verified mode. `all` has all its interpretations, of which those count that
+/// have the same plans and tables as `found`.
+fn verified_calls(sources: &Sources, found: &Found, all: &[Found]) -> Vec<Log> {
+    let mut logs = Vec::new();
+    for Found {
+        candidate, specs, ..
+    } in all
+    {
+        if candidate.roots != found.candidate.roots {
+            continue;
+        }
+        for spec in specs {
+            let sizes = &spec.domain.sizes;
+            for (mode, members) in spec.modes.iter().zip(&spec.facts.constants) {
+                let pinned = Pinned {
+                    arguments: &mode.recipe.arguments,
+                    members,
+                    length: spec.facts.lengths.first(),
+                    globals: guarded_integers(&spec.guarded),
+                    points: Some(sizes[0]..=sizes[sizes.len() - 1]),
+                    ..Pinned::default()
+                };
+                logs.push(candidates::pinned(sources, candidate, &pinned).log);
+            }
+        }
+    }
+    logs
+}
+
+/// The values of those guarded globals that are small enough to be one signed integer.
+fn guarded_integers(guarded: &[(GlobalId, Vec<u8>)]) -> BTreeMap<GlobalId, i64> {
+    let mut values = BTreeMap::new();
+    for (id, contents) in guarded {
+        if (1..=8).contains(&contents.len()) {
+            let mut word = [0; 8];
+            word[..contents.len()].copy_from_slice(contents);
+            let unused_bits = 64 - 8 * contents.len();
+            values.insert(*id, i64::from_le_bytes(word) << unused_bits >> unused_bits);
+        }
+    }
+    values
+}
+
+/// The kinds of plan in which an adapter may leave something unwritten.
+///
+/// The members that the guard reads of a sealed plan never change, so it does not matter what calls do with
+/// plans that have other values there. That holds only if all the cells lie in the plan: a global is shared by
+/// plans of all kinds.
+fn keys(sources: &Sources, found: &Found, cells: &[Cell]) -> Result<Vec<Key>, Reason> {
+    let any_plan = vec![Key::new()];
+    let are_all_in_plan = cells.iter().all(|cell| cell.area.input().is_some());
+
+    let mut keys = Vec::new();
+    for spec in &found.specs {
+        match &spec.guard {
+            Guard::Sealed(seal) if are_all_in_plan => keys.extend(seal.keys.clone()),
+            _ => return Ok(any_plan),
+        }
+    }
+    keys.dedup();
+
+    // If a key has a member of an inner plan, the analysis numbers that plan as an input of its own. Stores to
+    // it would then not be recognised as stores to the cells.
+    let ports = found.candidate.ports.len();
+    for key in &keys {
+        for (_, cell, _) in any_call(sources, found, key)?.stores() {
+            if cell.area.input().is_some_and(|input| input >= ports) {
+                return Ok(any_plan);
+            }
+        }
+    }
+    Ok(keys)
+}
+
+/// The port in which the function `to` is given the kind of plan that `from` has in `port`.
+fn translate_port(sources: &Sources, port: usize, from: &Found, to: &Found) -> Option<usize> {
+    for root in &to.candidate.roots {
+        if let Root::Port(other) = *root
+            && plan_type(sources, to, other) == plan_type(sources, from, port)
+        {
+            return Some(other);
+        }
+    }
+    None
+}
+
+/// The name of the struct behind a port. All plain tables have none, and so are taken to be the same.
+fn plan_type<'s>(sources: &Sources<'s>, found: &Found, port: usize) -> Option<&'s str> {
+    Some(&found.candidate.record(sources, port)?.name)
+}
+
+/// A cell of `from` as `to` numbers it. `None` if that is given no such plan, or does not use the global.
+fn translate_cell(sources: &Sources, cell: Cell, from: &Found, to: &Found) -> Option<Cell> {
+    let area = match cell.area {
+        Area::Input(port) => Area::Input(translate_port(sources, port, from, to)?),
+        Area::Behind(port, via) => Area::Behind(translate_port(sources, port, from, to)?, via),
+        Area::Global(id) | Area::Held(id, _) => {
+            let effects = &to.candidate.effects;
+            if !effects.reads.contains(&id) && !effects.writes.contains(&id) {
+                return None;
+            }
+            cell.area
+        }
+    };
+    Some(Cell { area, ..cell })
+}
+
+/// A key of `from` as `to` numbers its ports, without the members of plans that `to` is not given.
+fn translate_key(sources: &Sources, key: &[(Member, i64)], from: &Found, to: &Found) -> Key {
+    let mut translated = Key::new();
+    for (member, value) in key {
+        if let Root::Port(port) = member.place.root
+            && let Some(other) = translate_port(sources, port, from, to)
+        {
+            let mut member = member.clone();
+            member.place.root = Root::Port(other);
+            translated.push((member, *value));
+        }
+    }
+    translated
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_globals_are_read_as_signed_integers() {
+        let guarded = [
+            (0, vec![0xFF]),
+            (1, vec![0, 1, 0, 0]),
+            (2, (-5_i64).to_le_bytes().into()),
+            (3, vec![0; 9]),
+            (4, Vec::new()),
+        ];
+        assert_eq!(
+            guarded_integers(&guarded),
+            [(0, -1), (1, 256), (2, -5)].into()
+        );
+    }
+}
