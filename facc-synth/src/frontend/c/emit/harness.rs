@@ -1,7 +1,7 @@
 //! A C file through which the benchmark and the tuner call a function whose signature they do not know.
 //!
 //! It has a *case* for each verified shape: a function that makes the plan, one that calls the original, one
-//! that calls the adapter, and some facts about the call. Both programs mirror the structs in Rust.
+//! that calls the adapter, and some facts about the call. `harness.h` declares the tables.
 
 use super::{dispatch, syntax};
 use crate::analysis::sources::Sources;
@@ -15,10 +15,12 @@ use facc_core::text;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// `facc_r`, `facc_s` and `facc_b` hold a script's results, spaces and buffers.
-const PRELUDE: &str = "#include \"facc.h\"\n\
-    void *calloc(size_t, size_t), *memcpy(void *, const void *, size_t);\n\
-    static char *facc_r[64], *facc_s[64][32], *facc_b[32];\n\
-    typedef struct { void (*prepare)(char **), (*slow)(void), (*fast)(void); size_t facts[9], bytes[6]; } facc_case;\n";
+const PRELUDE: &str = concat!(
+    "#include \"facc.h\"\n",
+    "void *calloc(size_t, size_t), *memcpy(void *, const void *, size_t);\n",
+    "static char *facc_r[64], *facc_s[64][32], *facc_b[32];\n",
+    include_str!("harness.h")
+);
 
 /// A buffer that holds a struct starts with this many of the test case's bytes. The rest is zero.
 const MOST_INITIAL_BYTES: usize = 256;
@@ -52,15 +54,14 @@ pub(crate) fn harness(sources: &Sources, plan: &AdapterPlan) -> String {
         "static const facc_case facc_cases[] = {{\n{}}};\n",
         entries.concat()
     );
-    text += "static const size_t facc_kernel_list[][2] = {";
+    text += "static const facc_kernel_size facc_kernel_list[] = {";
     for (points, float_bytes) in &kernels {
         text += &format!("{{{points}, {float_bytes}}}, ");
     }
     text += "};\n";
 
-    text += "const struct { const facc_case *cases; size_t count; const void *kernels; size_t kernel_count; }\n";
     text + &format!(
-        "    facc_harness_{}_{} = {{facc_cases, {}, facc_kernel_list, {}}};\n",
+        "const facc_harness_table facc_harness_{}_{} = {{facc_cases, {}, facc_kernel_list, {}}};\n",
         text::identifier(plan.library),
         text::identifier(&plan.signature.name),
         entries.len(),
@@ -131,21 +132,21 @@ fn case(sources: &Sources, plan: &AdapterPlan, spec: &Spec, shape: Shape, number
         }
     }
 
-    let fast = call_statement(adapter_symbol(plan), plan.signature, last, call);
-    let mut slow = call_statement(&plan.original, plan.signature, last, call);
+    let adapter = call_statement(adapter_symbol(plan), plan.signature, last, call);
+    let mut original = call_statement(&plan.original, plan.signature, last, call);
     if plan.scope == Scope::Everywhere {
-        slow = format!("facc_held = 1; {slow} facc_held = 0;");
+        original = format!("facc_held = 1; {original} facc_held = 0;");
     }
     let functions = format!(
         "static void facc_prepare{number}(char **arrays) {{ {prepare} }}\n\
-         static void facc_slow{number}(void) {{ {before_each}{slow} }}\n\
-         static void facc_fast{number}(void) {{ {before_each}{fast} }}\n"
+         static void facc_slow{number}(void) {{ {before_each}{original} }}\n\
+         static void facc_fast{number}(void) {{ {before_each}{adapter} }}\n"
     );
 
     let facts = list(facts(spec, &test_case));
     let bytes = list(call.buffers[..array_count].iter().map(|it| it.bytes.len()));
     let entry = format!(
-        "    {{facc_prepare{number}, facc_slow{number}, facc_fast{number}, {{{facts}}}, {{{bytes}}}}},\n"
+        "    {{facc_prepare{number}, facc_slow{number}, facc_fast{number}, {facts}, {{{bytes}}}}},\n"
     );
     Case { functions, entry }
 }
@@ -155,7 +156,7 @@ fn list(numbers: impl IntoIterator<Item = usize>) -> String {
     numbers.join(", ")
 }
 
-/// The member `facts` of a `facc_case`.
+/// The members of a `facc_case` from `size` to `overwritten`.
 fn facts(spec: &Spec, test_case: &TestCase) -> [usize; 9] {
     let interface = &spec.interface;
     let shape = test_case.shape;
@@ -166,7 +167,7 @@ fn facts(spec: &Spec, test_case: &TestCase) -> [usize; 9] {
     let is_direct = dispatch::is_direct(spec, test_case.mode, &shape);
     let is_in_place = *interface.input() == interface.output;
     // An integer sample of this size does not overflow.
-    let safe_integer = if scalar.is_float() {
+    let amplitude = if scalar.is_float() {
         0
     } else {
         test_case.input[0].abs() as usize
@@ -178,7 +179,7 @@ fn facts(spec: &Spec, test_case: &TestCase) -> [usize; 9] {
         is_irregular.into(),
         is_real.into(),
         scalar.bytes(),
-        safe_integer,
+        amplitude,
         is_direct.into(),
         is_in_place.into(),
         overwritten_inputs(interface),
