@@ -3,10 +3,11 @@
 //! FACC analyses clang's view but links the other, so it may conclude nothing from the code in which they differ.
 
 use facc_core::reason::Location;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The code of one unit in which the two views differ.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Unseen {
     /// Every word of that code, in either view. These are names as the source has them: not mangled, and without their scopes.
     pub names: BTreeSet<String>,

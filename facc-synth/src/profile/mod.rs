@@ -1,11 +1,15 @@
-//! `facc-profile.json`: the integers that a workload passed to each candidate. `cargo facc profile` writes it.
+//! Reads `facc-profile.json`: the integers that a workload passed to each candidate. `cargo facc profile` writes it.
+//!
+//! Synthesis verifies those sizes and specialises kernels for them. `version-1.json` is an example of the file.
 
+use facc_core::cargo;
 use facc_core::config::Purpose;
 use facc_core::error::{Error, Fault};
 use facc_core::request::Request;
-use facc_core::{cargo, json};
+use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 
 pub(crate) const FILE: &str = "facc-profile.json";
 /// The C that a build for the profiler links.
@@ -15,110 +19,83 @@ const VERSION: u64 = 1;
 const MOST_VALUES: usize = 16;
 
 /// The calls of one function that had the same integers.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 struct Calls {
     arguments: BTreeMap<String, i64>,
     seconds: f64,
-    /// Of the least aligned pointer, up to 64.
+    /// The alignment of the least aligned pointer, up to 64 bytes.
     alignment: usize,
 }
 
-impl std::hash::Hash for Calls {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+impl Hash for Calls {
+    fn hash<H: Hasher>(&self, state: &mut H) {
         (&self.arguments, self.seconds.to_bits(), self.alignment).hash(state);
     }
 }
 
-/// What was seen of one library, by function.
+/// What was seen of one library: for each function, its calls, the costliest first.
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub(crate) struct Profile(BTreeMap<String, Vec<Calls>>);
 
-fn calls(value: &Value) -> Option<Calls> {
-    let arguments = value["arguments"]
-        .as_object()?
-        .iter()
-        .map(|(name, value)| Some((name.clone(), value.as_i64()?)));
-    let (seconds, alignment) = (
-        value["seconds"].as_f64()?,
-        json::number(&value["alignment"])?,
-    );
-    Some(Calls {
-        arguments: arguments.collect::<Option<_>>()?,
-        seconds,
-        alignment,
-    })
-}
-
 impl Profile {
+    /// The package's profile of this library, which is empty without a file.
+    pub fn read(request: &Request) -> Result<Profile, Error> {
+        let environment = &request.environment;
+        if environment.off.is_some() {
+            return Ok(Profile::default());
+        }
+
+        let path = environment.manifest_dir.join(FILE);
+        let parsed = match cargo::read_optional(&path, environment, &request.work()) {
+            Ok(Some(text)) => Profile::parse(&text, &request.library),
+            Ok(None) => Ok(Profile::default()),
+            Err(error) => Err(error.to_string()),
+        };
+
+        match parsed {
+            Ok(profile) => Ok(profile),
+            // The profiler is about to replace a damaged file.
+            Err(_) if request.config.purpose == Purpose::Profile => Ok(Profile::default()),
+            Err(mut problem) => {
+                problem += "\nhelp: run `cargo facc profile` again, or remove the file";
+                Err(Fault::Stored { path, problem }.into())
+            }
+        }
+    }
+
+    /// The file is read in stages, so that a newer version is told from damage, and other libraries do not matter.
     fn parse(text: &str, library: &str) -> Result<Profile, String> {
-        let whole: Value = serde_json::from_str(text.trim_start_matches('\u{FEFF}'))
+        let file: Value = serde_json::from_str(text.trim_start_matches('\u{FEFF}'))
             .map_err(|error| format!("it is not whole JSON ({error})"))?;
-        match whole["version"].as_u64() {
+        match file["version"].as_u64() {
             Some(VERSION) => {}
             Some(newer) if newer > VERSION => {
                 return Err(format!("it has version {newer}, which needs a newer FACC"));
             }
             _ => return Err("it has no whole number as its `version`".into()),
         }
-        let libraries = whole["libraries"]
-            .as_object()
-            .ok_or("it has no `libraries`")?;
-        let Some(functions) = libraries.get(library) else {
-            return Ok(Profile::default());
-        };
-        let function = |(name, all): (&String, &Value)| {
-            let mut all = json::list(all, calls)
-                .ok_or_else(|| format!("the calls of `{name}` are damaged"))?;
-            all.sort_by(|a, b| {
-                b.seconds
-                    .total_cmp(&a.seconds)
-                    .then_with(|| a.arguments.cmp(&b.arguments))
-            });
-            Ok((name.clone(), all))
-        };
-        let functions = functions
-            .as_object()
-            .ok_or_else(|| format!("the entry of `{library}` is damaged"))?;
-        functions
-            .iter()
-            .map(function)
-            .collect::<Result<_, String>>()
-            .map(Profile)
-    }
 
-    /// The package's, which is empty without a file.
-    pub fn read(request: &Request) -> Result<Profile, Error> {
-        let (environment, library, work) =
-            (&request.environment, &request.library, &request.work());
-        if environment.off.is_some() {
-            return Ok(Profile::default());
+        let Value::Object(libraries) = &file["libraries"] else {
+            return Err("it has no `libraries`".into());
+        };
+        let functions = match libraries.get(library) {
+            Some(Value::Object(functions)) => functions,
+            Some(_) => return Err(format!("the entry of `{library}` is damaged")),
+            None => return Ok(Profile::default()),
+        };
+
+        let mut profile = Profile::default();
+        for (name, calls) in functions {
+            let Ok(mut calls) = Vec::<Calls>::deserialize(calls) else {
+                return Err(format!("the calls of `{name}` are damaged"));
+            };
+            calls.sort_by(|a, b| {
+                let by_time = b.seconds.total_cmp(&a.seconds);
+                by_time.then(a.arguments.cmp(&b.arguments))
+            });
+            profile.0.insert(name.clone(), calls);
         }
-        let path = environment.manifest_dir.join(FILE);
-        let text =
-            cargo::read_optional(&path, environment, work).map_err(|error| error.to_string());
-        let profile = text.and_then(|text| {
-            text.map_or(Ok(Profile::default()), |text| {
-                Profile::parse(&text, library)
-            })
-        });
-        // The profiler is about to replace a damaged file.
-        profile
-            .or_else(|problem| {
-                if request.config.purpose == Purpose::Profile {
-                    Ok(Profile::default())
-                } else {
-                    Err(problem)
-                }
-            })
-            .map_err(|problem| {
-                Fault::Stored {
-                    path,
-                    problem: format!(
-                        "{problem}\nhelp: run `cargo facc profile` again, or remove the file"
-                    ),
-                }
-                .into()
-            })
+        Ok(profile)
     }
 
     pub fn has(&self, function: &str) -> bool {
@@ -128,25 +105,21 @@ impl Profile {
     /// The values of a parameter, those that took most time first.
     pub fn values(&self, function: &str, parameter: &str) -> Vec<i64> {
         let mut values = Vec::new();
-        for value in self
-            .0
-            .get(function)
-            .into_iter()
-            .flatten()
-            .filter_map(|calls| calls.arguments.get(parameter))
-        {
-            values
-                .extend((values.len() < MOST_VALUES && !values.contains(value)).then_some(*value));
+        for calls in self.0.get(function).into_iter().flatten() {
+            if let Some(value) = calls.arguments.get(parameter)
+                && values.len() < MOST_VALUES
+                && !values.contains(value)
+            {
+                values.push(*value);
+            }
         }
         values
     }
 
+    /// The alignment that all pointers had in all calls of a function.
     pub fn alignment(&self, function: &str) -> Option<usize> {
-        self.0
-            .get(function)?
-            .iter()
-            .map(|calls| calls.alignment)
-            .min()
+        let all = self.0.get(function)?;
+        all.iter().map(|calls| calls.alignment).min()
     }
 }
 
@@ -156,55 +129,47 @@ mod tests {
 
     const FIXTURE: &str = include_str!("version-1.json");
 
+    fn parse(text: &str) -> Result<Profile, String> {
+        Profile::parse(text, "fft")
+    }
+
     #[test]
     fn version_1_opens() {
-        let profile = Profile::parse(FIXTURE, "fft").unwrap();
-        assert_eq!(
-            (profile.values("fft", "n"), profile.values("fft", "inverse")),
-            (vec![360, 64], vec![0, 1])
-        );
-        assert_eq!(
-            (profile.alignment("fft"), profile.has("other")),
-            (Some(4), false)
-        );
+        let profile = parse(FIXTURE).unwrap();
+        assert_eq!(profile.values("fft", "n"), [360, 64]);
+        assert_eq!(profile.values("fft", "inverse"), [0, 1]);
+        assert_eq!(profile.alignment("fft"), Some(4));
+        assert!(!profile.has("other"));
         assert_eq!(Profile::parse(FIXTURE, "other"), Ok(Profile::default()));
     }
 
     #[test]
-    fn a_changed_file_gives_the_same_or_names_the_cause() {
-        let parse = |text: &str| Profile::parse(text, "fft");
+    fn line_endings_and_order_make_no_difference() {
+        let from_windows = format!("\u{FEFF}{}", FIXTURE.replace('\n', "\r\n"));
+        assert_eq!(parse(&from_windows), parse(FIXTURE));
+
         let mut reordered: Value = serde_json::from_str(FIXTURE).unwrap();
-        reordered["libraries"]["fft"]["fft"]
-            .as_array_mut()
-            .unwrap()
-            .reverse();
-        for same in [
-            format!("\u{FEFF}{}", FIXTURE.replace('\n', "\r\n")),
-            reordered.to_string(),
-        ] {
-            assert_eq!(parse(&same), parse(FIXTURE));
-        }
+        let calls = &mut reordered["libraries"]["fft"]["fft"];
+        calls.as_array_mut().unwrap().reverse();
+        assert_eq!(parse(&reordered.to_string()), parse(FIXTURE));
+    }
+
+    #[test]
+    fn a_damaged_file_names_the_cause() {
         for end in 0..FIXTURE.trim_end().len() {
-            assert!(
-                parse(&FIXTURE[..end])
-                    .unwrap_err()
-                    .contains("not whole JSON")
-            );
+            let problem = parse(&FIXTURE[..end]).unwrap_err();
+            assert!(problem.contains("not whole JSON"));
         }
-        assert!(
-            parse(&FIXTURE.replace("\"version\": 1", "\"version\": 2"))
-                .unwrap_err()
-                .contains("newer FACC")
-        );
-        assert!(
-            parse(&FIXTURE.replace("\"version\": 1", "\"version\": 1.0"))
-                .unwrap_err()
-                .contains("whole number")
-        );
-        assert!(
-            parse(&FIXTURE.replace("360", "\"360\""))
-                .unwrap_err()
-                .contains("`fft` are damaged")
-        );
+
+        let cases = [
+            ("\"version\": 1", "\"version\": 2", "newer FACC"),
+            ("\"version\": 1", "\"version\": 1.0", "whole number"),
+            ("libraries", "books", "no `libraries`"),
+            ("360", "\"360\"", "`fft` are damaged"),
+        ];
+        for (old, new, cause) in cases {
+            let problem = parse(&FIXTURE.replace(old, new)).unwrap_err();
+            assert!(problem.contains(cause), "{problem}");
+        }
     }
 }

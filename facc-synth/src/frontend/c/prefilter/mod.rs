@@ -107,16 +107,17 @@ fn cached_text(cache: &Cache, name: &str, key: &str) -> Option<String> {
 fn unseen(request: &Request, cache: &Cache, unit: &Compilation, key: &str) -> Unseen {
     let name = format!("unseen {}", unit.object.display());
     if let Some(text) = cached_text(cache, &name, key)
-        && let Ok(value) = serde_json::from_str(&text)
-        && let Some(unseen) = Unseen::from_json(&value)
+        && let Ok(unseen) = serde_json::from_str(&text)
     {
         return unseen;
     }
 
     // A preprocessor that failed may work the next time, so its verdict is not kept.
     let unseen = clang::unseen(request, unit);
-    if unseen.everything.is_none() {
-        cache.put(&name, key, &[unseen.json().to_string()]);
+    if unseen.everything.is_none()
+        && let Ok(text) = serde_json::to_string(&unseen)
+    {
+        cache.put(&name, key, &[text]);
     }
     unseen
 }

@@ -12,12 +12,10 @@ mod standard_macros;
 use super::plain_clang_flags;
 use crate::cache;
 use crate::ir::Unseen;
-use facc_core::json;
 use facc_core::preprocess::{self, Output, StandardFolders};
 use facc_core::reason::Location;
 use facc_core::request::Request;
 use facc_core::toolchain::{self, Compilation, Compiler, Source};
-use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::ops::{Index, IndexMut};
@@ -225,36 +223,6 @@ fn imitate(
 impl Unseen {
     pub fn is_empty(&self) -> bool {
         *self == Unseen::default()
-    }
-
-    /// For the cache.
-    pub fn json(&self) -> Value {
-        let place = |place: &Location| json!([place.file, place.line]);
-        let declared: Vec<Value> = self
-            .declared
-            .iter()
-            .map(|(name, at)| json!([name, place(at)]))
-            .collect();
-        json!({"names": self.names, "declared": declared, "everything": self.everything.as_ref().map(place)})
-    }
-
-    pub fn from_json(value: &Value) -> Option<Unseen> {
-        let place = |it: &Value| {
-            Some(Location {
-                file: json::text(&it[0])?,
-                line: it[1].as_u64()?.try_into().ok()?,
-            })
-        };
-        let declared = json::list(&value["declared"], |it| {
-            Some((json::text(&it[0])?, place(&it[1])?))
-        })?;
-        Some(Unseen {
-            names: json::list(&value["names"], json::text)?
-                .into_iter()
-                .collect(),
-            declared: declared.into_iter().collect(),
-            everything: place(&value["everything"]),
-        })
     }
 }
 

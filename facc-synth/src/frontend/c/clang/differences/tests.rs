@@ -209,7 +209,9 @@ fn a_setter_that_only_gcc_sees_gives_its_names_wherever_it_is_found() {
             ["mode", "p", "plan", "set", "sign", "struct", "void"]
         );
         assert!(unseen.declared["set"].file.ends_with("set.h") && unseen.declared["set"].line == 2);
-        assert_eq!(Unseen::from_json(&unseen.json()), Some(unseen));
+
+        let stored = serde_json::to_string(&unseen).unwrap();
+        assert_eq!(serde_json::from_str(&stored).ok(), Some(unseen));
     }
 }
 
