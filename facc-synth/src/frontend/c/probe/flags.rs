@@ -23,9 +23,13 @@ const INSTRUMENTING: [&str; 15] = [
 ];
 
 fn instruments(flag: &OsStr) -> bool {
-    INSTRUMENTING
-        .iter()
-        .any(|start| flag.as_encoded_bytes().starts_with(start.as_bytes()))
+    let flag = flag.to_string_lossy();
+    INSTRUMENTING.iter().any(|start| flag.starts_with(start))
+}
+
+/// `cc` adds such a flag for `+crt-static`, but the server has to load libraries.
+fn links_statically(flag: &OsStr) -> bool {
+    flag == "-static" || flag == "--static" || flag == "-static-pie"
 }
 
 /// Whether the probe cannot load this compiler's objects as they are.
@@ -33,11 +37,31 @@ pub(super) fn is_instrumenting(compiler: &Compiler) -> bool {
     compiler.flags.iter().any(|flag| instruments(flag))
 }
 
-/// Also without `-static`, which `cc` adds for `+crt-static`: the server loads libraries.
+/// The compiler without the flags that instrument code or link statically.
 pub(super) fn for_probe(compiler: &Compiler) -> Compiler {
     let mut plain = compiler.clone();
-    plain.flags.retain(|flag| {
-        !instruments(flag) && flag != "-static" && flag != "--static" && flag != "-static-pie"
-    });
+    let flags = &mut plain.flags;
+    flags.retain(|flag| !instruments(flag) && !links_statically(flag));
     plain
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use facc_core::scratch::Scratch;
+
+    #[test]
+    fn only_flags_that_the_probe_cannot_load_are_dropped() {
+        let scratch = Scratch::new("probe-flags");
+        let cases = [
+            ("-O2 -static-libgcc", "-O2 -static-libgcc", false),
+            ("-static -DX", "-DX", false),
+            ("-O2 -fsanitize=thread -flto=thin --coverage", "-O2", true),
+        ];
+        for (given, kept, instruments) in cases {
+            let compiler = scratch.compiler("cc", given);
+            assert_eq!(for_probe(&compiler).flags.join(" ".as_ref()), kept);
+            assert_eq!(is_instrumenting(&compiler), instruments, "{given}");
+        }
+    }
 }

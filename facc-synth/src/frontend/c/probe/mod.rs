@@ -1,8 +1,22 @@
-//! Builds the server that runs experiments, and the user's C as libraries for it to load.
+//! Builds the *probe*: a server that runs experiments in its own process, and the user's C as libraries for it to load.
+//!
+//! `stage` decides where that runs, `server` builds the server from the C in `c/`, and `library` compiles and links
+//! the user's code, with a `dispatch` function as the only way in.
 
-mod compile;
+mod dispatch;
 mod flags;
+mod library;
+mod server;
 mod stage;
 
-pub(crate) use compile::{Export, Server};
+pub(crate) use dispatch::Export;
+pub(crate) use server::Server;
 pub(crate) use stage::Stage;
+
+use std::path::Path;
+
+const SANITIZER: &str = "-fsanitize=address";
+
+fn write(path: &Path, contents: &str) -> Result<(), String> {
+    facc_core::error::write(path, contents).map_err(|error| error.to_string())
+}

@@ -1,4 +1,7 @@
-//! Where experiments run, and how code is compiled to run there.
+//! The *stage*: where experiments run, and how code is compiled to run there.
+//!
+//! In a native build that is simply this machine. In a cross build it is an emulator, or the host if the sources mean
+//! the same there.
 
 use super::flags;
 use facc_core::request::Request;
@@ -6,6 +9,20 @@ use facc_core::toolchain::{Compilation, Toolchain};
 use facc_kernels::Isa;
 use std::path::PathBuf;
 use std::process::Command;
+
+const CAN_RUN_PROBE: bool = cfg!(all(target_os = "linux", target_pointer_width = "64"));
+
+/// The starts of the Linux targets that a cross build can run experiments for.
+const EMULATED_TARGETS: [&str; 6] = [
+    "x86_64-",
+    "aarch64-",
+    "riscv64",
+    "arm-",
+    "armv7-",
+    "thumbv7neon-",
+];
+/// The starts of the targets that the host may stand in for.
+const HOST_LIKE_TARGETS: [&str; 4] = ["arm-", "armv", "thumb", "riscv"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
@@ -20,151 +37,154 @@ pub(crate) enum Kind {
 #[derive(Clone, Debug)]
 pub(crate) struct Stage {
     pub kind: Kind,
-    /// For the server and for what else is no part of the product.
+    /// The compiler for the server, and for what else is no part of the product.
     pub tools: Toolchain,
-    /// The emulator, and its arguments.
+    /// The emulator and its arguments. It is empty if programs run as they are.
     pub runner: Vec<String>,
     /// Whether the program is built for coverage, a sanitizer or the like, and the probe's code without.
     is_instrumented: bool,
 }
 
-/// QEMU, with the libraries of the cross compiler.
+fn starts_with_any(text: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| text.starts_with(start))
+}
+
+/// The command for QEMU, with the libraries of the cross compiler.
 fn qemu(target: &str, tools: &Toolchain) -> Vec<String> {
-    let architecture = target.split('-').next().unwrap_or_default();
-    let is_arm = ["arm", "thumb"]
-        .iter()
-        .any(|start| architecture.starts_with(start));
-    let root = tools
-        .file("libc.so.6")
-        .and_then(|file| Some(file.ancestors().nth(2)?.to_str()?.to_owned()));
-    let program = format!(
-        "qemu-{}",
-        if is_arm {
-            "arm"
-        } else {
-            architecture.trim_end_matches("gc")
-        }
-    );
-    [program]
-        .into_iter()
-        .chain(root.into_iter().flat_map(|root| ["-L".into(), root]))
-        .collect()
+    let mut architecture = target.split('-').next().unwrap_or_default();
+    if starts_with_any(architecture, &["arm", "thumb"]) {
+        architecture = "arm";
+    }
+    let mut command = vec![format!("qemu-{}", architecture.trim_end_matches("gc"))];
+
+    if let Some(libc) = tools.file("libc.so.6")
+        && let Some(root) = libc.ancestors().nth(2)
+        && let Some(root) = root.to_str()
+    {
+        command.extend(["-L".into(), root.into()]);
+    }
+    command
+}
+
+fn is_instrumented(request: &Request) -> bool {
+    let units = request.units().iter().map(|unit| &unit.compiler);
+    let mut compilers = units.chain([&request.tools.compiler]);
+    compilers.any(flags::is_instrumenting)
 }
 
 impl Stage {
     /// The stage on which the target's own code runs. Fails, with the reason, if there is none.
     pub fn exact(request: &Request) -> Result<Stage, String> {
-        let (environment, target) = (&request.environment, request.environment.target.as_str());
-        let is_known = [
-            "x86_64-",
-            "aarch64-",
-            "riscv64",
-            "arm-",
-            "armv7-",
-            "thumbv7neon-",
-        ]
-        .iter()
-        .any(|start| target.starts_with(start));
-        let is_instrumented = flags::is_instrumenting(&request.tools.compiler)
-            || request
-                .units()
-                .iter()
-                .any(|unit| flags::is_instrumenting(&unit.compiler));
-        let stage = if !cfg!(all(target_os = "linux", target_pointer_width = "64")) {
+        if !CAN_RUN_PROBE {
             return Err("its experiments need 64-bit Linux as the host".into());
-        } else if environment.is_bare && target.starts_with("thumb") && target.ends_with("eabihf") {
-            let tools = Toolchain::named("arm-linux-gnueabihf-gcc".as_ref());
-            let tools = tools
-                .ok_or("its experiments need arm-linux-gnueabihf-gcc; install the package `gcc-arm-linux-gnueabihf`")?;
-            let tools = tools
-                .with("-fshort-enums")
-                .with("-Wl,--no-warn-mismatch,--no-enum-size-warning");
-            Stage {
-                kind: Kind::Sibling,
-                runner: qemu(target, &tools),
-                tools,
-                is_instrumented,
-            }
-        } else if target.contains("-linux-") && (is_known || !environment.cross) {
-            let runner = match &environment.runner {
-                _ if !environment.cross || target.starts_with(std::env::consts::ARCH) => Vec::new(),
-                Some(runner) => runner.split_whitespace().map(String::from).collect(),
-                None => qemu(target, &request.tools),
-            };
-            let tools = Toolchain {
-                compiler: flags::for_probe(&request.tools.compiler),
-                ..request.tools.clone()
-            };
-            Stage {
-                kind: Kind::Target,
-                tools,
-                runner,
-                is_instrumented,
-            }
+        }
+
+        let environment = &request.environment;
+        let target = environment.target.as_str();
+        let is_cortex_m = target.starts_with("thumb") && target.ends_with("eabihf");
+        let can_run = !environment.cross || starts_with_any(target, &EMULATED_TARGETS);
+        let stage = if environment.is_bare && is_cortex_m {
+            Stage::sibling(request)?
+        } else if target.contains("-linux-") && can_run {
+            Stage::linux(request)
         } else {
             return Err(format!("its experiments cannot run code for {target}"));
         };
-        match stage
-            .runner
-            .first()
-            .filter(|program| Command::new(program).arg("--version").output().is_err())
+
+        if let Some(program) = stage.runner.first()
+            && Command::new(program).arg("--version").output().is_err()
         {
-            Some(program) => Err(format!(
+            return Err(format!(
                 "its experiments need {program} in a cross build; install the package `qemu-user`"
-            )),
-            None => Ok(stage),
+            ));
+        }
+        Ok(stage)
+    }
+
+    fn sibling(request: &Request) -> Result<Stage, String> {
+        let Some(tools) = Toolchain::named("arm-linux-gnueabihf-gcc".as_ref()) else {
+            let why = "its experiments need arm-linux-gnueabihf-gcc; install the package `gcc-arm-linux-gnueabihf`";
+            return Err(why.into());
+        };
+        let tools = tools
+            .with("-fshort-enums")
+            .with("-Wl,--no-warn-mismatch,--no-enum-size-warning");
+        Ok(Stage {
+            kind: Kind::Sibling,
+            runner: qemu(&request.environment.target, &tools),
+            tools,
+            is_instrumented: is_instrumented(request),
+        })
+    }
+
+    fn linux(request: &Request) -> Stage {
+        let environment = &request.environment;
+        let is_native =
+            !environment.cross || environment.target.starts_with(std::env::consts::ARCH);
+        let runner = match &environment.runner {
+            _ if is_native => Vec::new(),
+            Some(runner) => runner.split_whitespace().map(String::from).collect(),
+            None => qemu(&environment.target, &request.tools),
+        };
+
+        let mut tools = request.tools.clone();
+        tools.compiler = flags::for_probe(&tools.compiler);
+        Stage {
+            kind: Kind::Target,
+            tools,
+            runner,
+            is_instrumented: is_instrumented(request),
         }
     }
 
-    /// The host, if it can stand in for this target at all: the runtime must be plain C there.
+    /// The host, if it can stand in for this target at all: the target's runtime must be plain C.
     pub fn host(request: &Request) -> Option<Stage> {
-        let target = &request.environment.target;
-        let is_alike = ["arm-", "armv", "thumb", "riscv"]
-            .iter()
-            .any(|start| target.starts_with(start))
-            && (request.environment.is_bare || target.contains("-linux-"))
+        let environment = &request.environment;
+        let target = &environment.target;
+        let is_alike = starts_with_any(target, &HOST_LIKE_TARGETS)
+            && (environment.is_bare || target.contains("-linux-"))
             && Isa::of_target(target) == [Isa::Plain];
-        let can = request.environment.cross
-            && is_alike
-            && cfg!(all(target_os = "linux", target_pointer_width = "64"));
-        let tools = can.then(|| Toolchain::named(&request.environment.host_cc))??;
+        if !(CAN_RUN_PROBE && environment.cross && is_alike) {
+            return None;
+        }
+
         Some(Stage {
             kind: Kind::Host,
-            tools,
+            tools: Toolchain::named(&environment.host_cc)?,
             runner: Vec::new(),
             is_instrumented: false,
         })
     }
 
-    /// Whether what it runs is compiled apart from the product.
+    /// Whether the code that runs here is compiled apart from the product's objects.
     pub fn uses_host_objects(&self) -> bool {
         self.kind != Kind::Target || self.is_instrumented
     }
 
-    /// How a unit is compiled to run here. A twin has yet to be given an object.
+    /// How a unit is compiled to run here. It still names the product's object, so the caller must give it another.
     pub fn unit(&self, unit: &Compilation) -> Compilation {
         let mut compiler = flags::for_probe(&unit.compiler);
         if self.kind == Kind::Host {
-            let kept = unit
-                .meaningful_flags()
-                .into_iter()
-                .filter(|(flag, _)| !flag.starts_with("-m") && flag != "--sysroot");
             compiler = self.tools.compiler.clone();
-            compiler.flags.extend(
-                kept.flat_map(|(flag, value)| [flag].into_iter().chain(value))
-                    .map(Into::into),
-            );
+            for (flag, value) in unit.meaningful_flags() {
+                // These choose the target's processor and C library.
+                if !flag.starts_with("-m") && flag != "--sysroot" {
+                    compiler.flags.push(flag.into());
+                    compiler.flags.extend(value.map(Into::into));
+                }
+            }
         }
-        compiler
-            .flags
-            .extend(self.uses_host_objects().then(|| "-fPIC".into()));
+        if self.uses_host_objects() {
+            compiler.flags.push("-fPIC".into());
+        }
+
         Compilation {
             compiler,
             ..unit.clone()
         }
     }
 
-    /// The same for adapters.
+    /// How adapters are compiled to run here.
     pub fn adapter_tools(&self, request: &Request) -> Toolchain {
         if self.kind == Kind::Sibling {
             request.tools.with("-fPIC")
@@ -173,20 +193,21 @@ impl Stage {
         }
     }
 
-    /// The board's own sines and helpers, so that tables come out as they will there.
-    pub(super) fn libraries(&self, request: &Request) -> Vec<PathBuf> {
-        ["libm.a", "libgcc.a"]
-            .into_iter()
-            .filter(|_| self.kind == Kind::Sibling)
-            .filter_map(|name| request.tools.file(name))
-            .collect()
+    /// A board's own sines and helpers, so that tables come out as they will there. `board` is its compiler.
+    pub(super) fn libraries(&self, board: &Toolchain) -> Vec<PathBuf> {
+        let mut libraries = Vec::new();
+        if self.kind == Kind::Sibling {
+            libraries.extend(board.file("libm.a"));
+            libraries.extend(board.file("libgcc.a"));
+        }
+        libraries
     }
 
-    /// For the report of a cross build.
+    /// Where the experiments ran, for the report of a cross build.
     pub fn words(&self) -> Option<String> {
-        match (self.kind, self.runner.first()) {
-            (Kind::Host, _) => Some("on the host, where its source means the same".into()),
-            (_, program) => program.map(|program| format!("under {program}")),
+        if self.kind == Kind::Host {
+            return Some("on the host, where its source means the same".into());
         }
+        Some(format!("under {}", self.runner.first()?))
     }
 }
