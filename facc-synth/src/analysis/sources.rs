@@ -1,4 +1,4 @@
-//! The scanned units and the linked program, side by side.
+//! The library's source-level facts beside its IR: signatures and structs from libclang, matched with the linked program.
 
 use super::Uses;
 use crate::ir::{FunctionId, Program, Record, Region, Signature, Type, Unit};
@@ -21,7 +21,7 @@ pub(crate) struct Unread {
     /// Whether a source does not compile, cannot be read by clang, or is in another language. It could use any of the
     /// library's structs and public globals.
     pub has_sources: bool,
-    /// The words of the code that the user's compiler sees otherwise.
+    /// The words of the code that the user's compiler sees otherwise than clang.
     pub names: BTreeSet<String>,
 }
 
@@ -32,23 +32,24 @@ impl<'s> Sources<'s> {
         profile: &'s Profile,
         unread: &'s Unread,
     ) -> Sources<'s> {
-        let bodies = program
-            .functions
-            .iter()
-            .enumerate()
-            .filter(|(_, f)| f.body.is_some() && f.is_read);
-        let defined: HashMap<(usize, &str), FunctionId> = bodies
-            .map(|(id, f)| ((f.unit, f.name.as_str()), id))
-            .collect();
-        let all = units
-            .iter()
-            .enumerate()
-            .flat_map(|(index, unit)| unit.functions.iter().map(move |f| (index, f)));
-        let signatures =
-            all.filter_map(|(unit, f)| Some((*defined.get(&(unit, f.symbol.as_str()))?, f)));
-        let signatures = signatures
-            .filter(|(id, _)| !program.functions[*id].inline)
-            .collect();
+        let mut defined: HashMap<(usize, &str), FunctionId> = HashMap::new();
+        for (id, function) in program.functions.iter().enumerate() {
+            if function.body.is_some() && function.is_read {
+                defined.insert((function.unit, &function.name), id);
+            }
+        }
+
+        let mut signatures = BTreeMap::new();
+        for (index, unit) in units.iter().enumerate() {
+            for signature in &unit.functions {
+                if let Some(&id) = defined.get(&(index, signature.symbol.as_str()))
+                    && !program.functions[id].inline
+                {
+                    signatures.insert(id, signature);
+                }
+            }
+        }
+
         Sources {
             units,
             program,
@@ -59,14 +60,19 @@ impl<'s> Sources<'s> {
         }
     }
 
+    /// A function's name as the source has it, or its symbol if it has no signature.
     pub fn name(&self, function: FunctionId) -> &'s str {
-        self.signatures
-            .get(&function)
-            .map_or(&self.program.functions[function].name, |signature| {
-                &signature.name
-            })
+        match self.signatures.get(&function) {
+            Some(signature) => &signature.name,
+            None => &self.program.functions[function].name,
+        }
     }
 
+    pub fn unit_of(&self, function: FunctionId) -> usize {
+        self.program.functions[function].unit
+    }
+
+    /// The region that a function is the outlined copy of.
     pub fn region(&self, function: FunctionId) -> Option<&'s Region> {
         self.signatures.get(&function)?.region.as_ref()
     }
@@ -74,96 +80,92 @@ impl<'s> Sources<'s> {
     /// The values that the profile has for a parameter, the costliest first.
     pub fn observed(&self, function: FunctionId, parameter: usize) -> Vec<i64> {
         let signature = self.signatures[&function];
-        signature
-            .parameters
-            .get(parameter)
-            .map_or(Vec::new(), |slot| {
-                self.profile.values(&signature.name, &slot.name)
-            })
+        match signature.parameters.get(parameter) {
+            Some(slot) => self.profile.values(&signature.name, &slot.name),
+            None => Vec::new(),
+        }
     }
 
     /// The constants that the sources pass in an integer parameter.
     pub fn constants(&self, function: FunctionId, parameter: usize) -> BTreeSet<i64> {
+        let parameters = &self.signatures[&function].parameters;
+        let slot = &parameters[parameter];
         if let Some(region) = self.region(function) {
-            let name = &self.signatures[&function].parameters[parameter].name;
-            let host = self
-                .program
-                .definition(self.unit_of(function), &region.host);
-            let passed = host.and_then(|host| {
-                Some(
-                    self.constants(
-                        host,
-                        self.signatures[&host]
-                            .parameters
-                            .iter()
-                            .position(|it| it.name == *name)?,
-                    ),
-                )
-            });
-            let size = region
-                .size
-                .filter(|_| name == "facc_size")
-                .map(|size| size as i64);
-            return passed.into_iter().flatten().chain(size).collect();
+            return self.constants_in_host(self.unit_of(function), region, &slot.name);
         }
-        let (parameters, body) = (
-            &self.signatures[&function].parameters,
-            self.program.functions[function].body.as_ref(),
-        );
-        // A struct that is returned comes first, and a small one that is passed may take two places.
-        let hidden = body.map_or(0, |body| body.parameters.saturating_sub(parameters.len()));
-        let is_plain = matches!(parameters[parameter].kind, Type::Integer(_))
-            && !parameters
-                .iter()
-                .any(|slot| matches!(slot.kind, Type::Struct(_)));
-        if is_plain {
-            self.uses.passed_to(function, parameter + hidden)
-        } else {
-            BTreeSet::new()
+
+        // A small struct that is passed may take two places in the IR, so that the parameter cannot be found there.
+        let takes_struct = parameters
+            .iter()
+            .any(|it| matches!(it.kind, Type::Struct(_)));
+        if takes_struct || !matches!(slot.kind, Type::Integer(_)) {
+            return BTreeSet::new();
         }
+
+        // The address for a struct that is returned comes first.
+        let hidden = match &self.program.functions[function].body {
+            Some(body) => body.parameters.saturating_sub(parameters.len()),
+            None => 0,
+        };
+        self.uses.passed_to(function, parameter + hidden)
+    }
+
+    /// Nothing calls an outlined copy, so its parameter has the constants of the host's parameter of that name.
+    fn constants_in_host(&self, unit: usize, region: &Region, name: &str) -> BTreeSet<i64> {
+        let mut constants = BTreeSet::new();
+        if let Some(host) = self.program.definition(unit, &region.host) {
+            let mut parameters = self.signatures[&host].parameters.iter();
+            if let Some(index) = parameters.position(|slot| slot.name == name) {
+                constants = self.constants(host, index);
+            }
+        }
+
+        if let Some(size) = region.size
+            && name == "facc_size"
+        {
+            constants.insert(size as i64);
+        }
+        constants
     }
 
     /// The struct of this name, as the function's own unit has it if it does.
     pub fn record(&self, function: FunctionId, name: &str) -> Option<&'s Record> {
-        let units = [&self.units[self.unit_of(function)]]
-            .into_iter()
-            .chain(self.units);
-        units
-            .flat_map(|unit| &unit.records)
-            .find(|record| record.name == name)
+        let own = &self.units[self.unit_of(function)].records;
+        let all = self.units.iter().flat_map(|unit| &unit.records);
+        own.iter().chain(all).find(|record| record.name == name)
     }
 
     /// The struct that a parameter is, points to, or is cast to from `void *`.
     pub fn record_of(&self, function: FunctionId, parameter: usize) -> Option<&'s Record> {
         let kind = &self.signatures.get(&function)?.parameters[parameter].kind;
-        let cast = || {
-            kind.pointee()
-                .filter(|pointee| pointee.void)
-                .and(self.uses.cast_of(function, parameter))
+        let name = match kind {
+            Type::Pointer(pointee) if pointee.void => self.uses.cast_of(function, parameter),
+            _ => kind.record(),
         };
-        self.record(function, kind.record().or_else(cast)?)
+        self.record(function, name?)
     }
 
     /// Whether code that only the user's compiler sees may use a struct: it names it, a member, or a type that leads to it.
     pub fn is_named_by_unread_code(&self, record: &Record) -> bool {
-        let parameters = self
-            .signatures
-            .values()
-            .flat_map(|signature| &signature.parameters);
-        let takers = parameters
-            .filter(|slot| slot.kind.record() == Some(&record.name))
-            .map(|slot| &slot.spelling);
-        let members = record.members.iter().map(|(_, slot)| &slot.name);
+        let mut spellings = vec![&record.name];
+        for (_, member) in &record.members {
+            spellings.push(&member.name);
+        }
+        // The parameters that take the struct show its typedefs.
+        for slot in self.signatures.values().flat_map(|it| &it.parameters) {
+            if slot.kind.record() == Some(&record.name) {
+                spellings.push(&slot.spelling);
+            }
+        }
 
-        let spellings = takers.chain(members).chain([&record.name]);
-        let mut words = spellings
-            .flat_map(|spelling| spelling.split(|it: char| !it.is_alphanumeric() && it != '_'));
-        words.any(|word| {
-            !matches!(word, "struct" | "class" | "const") && self.unread.names.contains(word)
-        })
-    }
-
-    pub fn unit_of(&self, function: FunctionId) -> usize {
-        self.program.functions[function].unit
+        for spelling in spellings {
+            for word in spelling.split(|c: char| !c.is_alphanumeric() && c != '_') {
+                let is_keyword = matches!(word, "struct" | "class" | "const");
+                if !is_keyword && self.unread.names.contains(word) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 }

@@ -1,9 +1,10 @@
-//! Analyses beyond a candidate's own: of the calls that were verified, and of any call at all.
+//! Analyses beyond a candidate's own: of the calls that were verified, of any call of it, and of any other function.
+//!
+//! All of them keep a log of what is done to lasting memory, which `state`, `sealing` and `privacy` read.
 
 use super::Candidate;
-use crate::analysis;
 use crate::analysis::sources::Sources;
-use crate::analysis::{Area, Assumptions, Effects, Holds, Input, Known};
+use crate::analysis::{self, Area, Assumptions, Effects, Holds, Input, Known};
 use crate::ir::{FunctionId, GlobalId, Type};
 use crate::operator::Dimension;
 use crate::spec::{Argument, Encoding, Member, Role, Root};
@@ -16,121 +17,34 @@ pub(crate) struct Pinned<'a> {
     /// One for each port. Flags have their values unless `flags_vary`.
     pub arguments: &'a [Argument],
     pub flags_vary: bool,
-    /// Members of the plan with their values, and the one that tells the size.
+    /// Members of the plan, with their values.
     pub members: &'a [(Member, i64)],
+    /// The member of the plan that tells the size.
     pub length: Option<&'a (Member, Encoding)>,
     pub is_sealed: bool,
     pub globals: BTreeMap<GlobalId, i64>,
+    /// The sizes of the calls.
     pub points: Option<RangeInclusive<usize>>,
 }
 
-fn size(encoding: Encoding) -> Holds {
-    Holds::Size(match encoding {
-        Encoding::Points => Known::Linear { times: 1, plus: 0 },
-        Encoding::Reals => Known::Linear { times: 2, plus: 0 },
-        Encoding::Odd => Known::Linear { times: 2, plus: 1 },
-        Encoding::Plus(plus) => Known::Linear { times: 1, plus },
-        Encoding::Log2 => Known::Log2 { plus: 0 },
-        Encoding::Log2Reals => Known::Log2 { plus: 1 },
-    })
-}
-
-/// The analysis extends every integer by its sign.
-fn exactly(value: i64, kind: &Type) -> Holds {
-    let spare = 64 - 8 * kind.bytes().clamp(1, 8);
-    Holds::Exactly(value << spare >> spare)
-}
-
-/// Adds a member of a plan to the inputs, with the pointers that lead to it.
-fn add_member(sources: &Sources, given: &mut Assumptions, member: &Member, holds: Holds) {
-    let Root::Port(mut parent) = member.place.root else {
-        return;
-    };
-    let pointer_bytes = sources.program.pointer_bytes as usize;
-    let pointers = member
-        .place
-        .path
-        .iter()
-        .map(|offset| (*offset, pointer_bytes, Holds::Object));
-
-    for (offset, bytes, holds) in
-        pointers.chain([(member.place.offset, member.slot.kind.bytes(), holds)])
-    {
-        let within = Some((parent, offset as u64..offset as u64 + bytes as u64));
-        parent = given
-            .inputs
-            .iter()
-            .position(|known| known.within == within)
-            .unwrap_or(given.inputs.len());
-        match given.inputs.get_mut(parent) {
-            Some(known) if known.holds == Holds::Number => known.holds = holds,
-            Some(_) => {}
-            None => given.inputs.push(Input {
-                holds,
-                optional: false,
-                within,
-            }),
-        }
-    }
-}
-
-fn add_values(sources: &Sources, given: &mut Assumptions, members: &[(Member, i64)]) {
-    for (member, value) in members {
-        match &member.slot.kind {
-            Type::Pointer(_) if *value == 0 => {
-                add_member(sources, given, member, Holds::Exactly(0))
-            }
-            kind @ Type::Integer(_) => add_member(sources, given, member, exactly(*value, kind)),
-            _ => {}
-        }
-    }
-}
-
-/// In the log, what lies behind an inner plan that was made an input is behind the outer one, as it is without that.
-fn analyse(sources: &Sources, candidate: &Candidate, given: &Assumptions) -> Effects {
-    let outer = |mut input: usize| {
-        while let Some((parent, _)) = given.inputs[input]
-            .within
-            .as_ref()
-            .filter(|_| input >= candidate.ports.len())
-        {
-            input = *parent;
-        }
-        input
-    };
-    let mut effects = analysis::analyse(&sources.uses, candidate.callee.id, given);
-    effects.log.rename(|area| {
-        if let Area::Behind(input, via) = area {
-            Area::Behind(outer(input), via)
-        } else {
-            area
-        }
-    });
-    effects
-}
-
-/// What those calls can do.
+/// What the calls that the guard pins so can do.
 pub(crate) fn pinned(sources: &Sources, candidate: &Candidate, pinned: &Pinned) -> Effects {
-    let points = pinned
-        .points
-        .as_ref()
-        .map(|points| *points.start() as i64..=*points.end() as i64);
+    let points = pinned.points.as_ref();
     let mut given = Assumptions {
-        points,
+        points: points.map(|points| *points.start() as i64..=*points.end() as i64),
         values: pinned.globals.clone(),
+        plans_are_sealed: pinned.is_sealed,
         logs: true,
         ..candidate.assumptions.clone()
     };
-    given.plans_are_sealed = pinned.is_sealed;
 
-    for ((input, argument), port) in given
-        .inputs
-        .iter_mut()
-        .zip(pinned.arguments)
-        .zip(&candidate.ports)
-    {
+    let arguments = candidate.ports.iter().zip(pinned.arguments);
+    for (input, (port, argument)) in given.inputs.iter_mut().zip(arguments) {
+        // The length of a vector lies in memory as a pointer.
+        if port.role != Role::Number || port.slot.kind.counts().is_some() {
+            continue;
+        }
         match argument {
-            _ if port.role != Role::Number || port.slot.kind.counts().is_some() => {}
             Argument::Integer(value) if !pinned.flags_vary => {
                 input.holds = exactly(*value, &port.slot.kind)
             }
@@ -138,6 +52,7 @@ pub(crate) fn pinned(sources: &Sources, candidate: &Candidate, pinned: &Pinned) 
             _ => {}
         }
     }
+
     add_values(sources, &mut given, pinned.members);
     if let Some((member, encoding)) = pinned.length {
         add_member(sources, &mut given, member, size(*encoding));
@@ -191,6 +106,94 @@ pub(super) fn blind(
             _ => Holds::Number.into(),
         });
     }
+
     let effects = analysis::analyse(&sources.uses, id, &given);
     effects.hazard.is_none().then_some(effects)
+}
+
+fn size(encoding: Encoding) -> Holds {
+    Holds::Size(match encoding {
+        Encoding::Points => Known::Linear { times: 1, plus: 0 },
+        Encoding::Reals => Known::Linear { times: 2, plus: 0 },
+        Encoding::Odd => Known::Linear { times: 2, plus: 1 },
+        Encoding::Plus(plus) => Known::Linear { times: 1, plus },
+        Encoding::Log2 => Known::Log2 { plus: 0 },
+        Encoding::Log2Reals => Known::Log2 { plus: 1 },
+    })
+}
+
+/// The analysis extends every integer by its sign, so an unsigned value must be extended in the same way.
+fn exactly(value: i64, kind: &Type) -> Holds {
+    let spare_bits = 64 - 8 * kind.bytes().clamp(1, 8);
+    Holds::Exactly(value << spare_bits >> spare_bits)
+}
+
+/// Adds the members that the analysis can make use of: integers and null pointers.
+fn add_values(sources: &Sources, given: &mut Assumptions, members: &[(Member, i64)]) {
+    for (member, value) in members {
+        let holds = match &member.slot.kind {
+            Type::Pointer(_) if *value == 0 => Holds::Exactly(0),
+            kind @ Type::Integer(_) => exactly(*value, kind),
+            _ => continue,
+        };
+        add_member(sources, given, member, holds);
+    }
+}
+
+/// Adds a member of a plan to the inputs, with the pointers that lead to it.
+fn add_member(sources: &Sources, given: &mut Assumptions, member: &Member, holds: Holds) {
+    let Root::Port(mut parent) = member.place.root else {
+        return;
+    };
+    let pointer_bytes = sources.program.pointer_bytes as usize;
+    for &offset in &member.place.path {
+        parent = add_input(given, parent, offset, pointer_bytes, Holds::Object);
+    }
+    let bytes = member.slot.kind.bytes();
+    add_input(given, parent, member.place.offset, bytes, holds);
+}
+
+/// Gives the index of the input for these bytes of `parent`. One that is there already changes only if it is any number.
+fn add_input(
+    given: &mut Assumptions,
+    parent: usize,
+    offset: i64,
+    bytes: usize,
+    holds: Holds,
+) -> usize {
+    let inputs = &mut given.inputs;
+    let within = Some((parent, offset as u64..offset as u64 + bytes as u64));
+    if let Some(index) = inputs.iter().position(|known| known.within == within) {
+        if inputs[index].holds == Holds::Number {
+            inputs[index].holds = holds;
+        }
+        return index;
+    }
+
+    inputs.push(Input {
+        holds,
+        optional: false,
+        within,
+    });
+    inputs.len() - 1
+}
+
+/// Analyses a candidate with more inputs than it has ports.
+///
+/// In the log, what lies behind an added input is put down to the port that leads to it. That is how the logs without
+/// the added input have it, so they can be compared.
+fn analyse(sources: &Sources, candidate: &Candidate, given: &Assumptions) -> Effects {
+    let mut effects = analysis::analyse(&sources.uses, candidate.callee.id, given);
+    effects.log.rename(|area| {
+        let Area::Behind(mut input, via) = area else {
+            return area;
+        };
+        while input >= candidate.ports.len()
+            && let Some((parent, _)) = given.inputs[input].within
+        {
+            input = parent;
+        }
+        Area::Behind(input, via)
+    });
+    effects
 }

@@ -1,15 +1,27 @@
-//! Decides, without running anything, which functions are worth an experiment and safe to run.
+//! Decides, without running anything, which functions deserve an experiment and are safe to run.
 //!
-//! `ports` lists the ways to read a signature, `constructors` finds what prepares for a call, `interpretations`
-//! turns the two into candidates, and `analyses` looks at other calls of those. `opacity`, `sealing` and `privacy`
-//! ask who else can touch a plan, and `state` what the calls that are not replaced do with it.
+//! A signature can mean several things: in `fft(float *a, float *b, int n)`, `b` may be the output, the imaginary
+//! parts or a table. Each such meaning is an *interpretation*, and one that the analysis lets pass is a *candidate*.
+//!
+//! | Module | Question |
+//! |---|---|
+//! | `ports` | Which roles do the types allow each argument? |
+//! | `roles` | Which of those fit what the code does? |
+//! | `constructors` | Which calls must come first, to make a plan or fill a table? |
+//! | `interpretations` | Which variants are worth a try, and in what order? |
+//! | `admission` | Is this one safe to run and to replace? |
+//! | `analyses` | What can the verified calls do, and what can any call do? |
+//! | `opacity`, `sealing`, `privacy` | Who else can touch a plan? |
+//! | `state` | What do the calls that are not replaced do with the state? |
 
+mod admission;
 mod analyses;
 mod constructors;
 mod interpretations;
 mod opacity;
 mod ports;
 mod privacy;
+mod roles;
 mod sealing;
 pub(crate) mod state;
 
@@ -27,6 +39,9 @@ use crate::ir::{FunctionId, GlobalId, Record, Signature, Type};
 use crate::spec::{Argument, Port, Root};
 use facc_core::reason::Reason;
 
+/// The most values that are tried for one integer flag.
+const MOST_CHOICES: usize = 8;
+
 /// A function that may be run, with the type of each argument and the values to try for it.
 #[derive(Clone)]
 pub(crate) struct Callee {
@@ -35,37 +50,35 @@ pub(crate) struct Callee {
     pub choices: Vec<Vec<Argument>>,
 }
 
-/// One reading of a function.
+/// One interpretation of a function that is ready for experiments.
 #[derive(Clone)]
 pub(crate) struct Candidate<'s> {
     pub signature: &'s Signature,
-    /// Its arguments are the ports.
+    /// The function, with one argument for each port.
     pub callee: Callee,
     pub ports: Vec<Port>,
+    /// What the analysis was told of the ports, and what it found.
     pub assumptions: Assumptions,
     pub effects: Effects,
-    /// At least one, which may be to do nothing.
+    /// The ways to prepare for a call. There is at least one, which may be to do nothing.
     pub setups: Vec<Setup>,
     /// The ports and globals that a setup makes.
     pub roots: Vec<Root>,
-    /// Set if its one plan is hidden from callers, and comes only from constructors.
+    /// Set if the function's one plan is hidden from callers, and comes only from constructors.
     pub sealed: Option<Sealed<'s>>,
-    /// Other globals that it only reads and that can change, with their sizes.
+    /// Other globals that the function only reads and that can change, with their sizes. The guard compares them.
     pub guarded: Vec<(GlobalId, usize)>,
-    /// Whether it is for other calls than the readings before it, and so is tried even if one of those was right.
+    /// Whether it is for other calls than the candidates before it, and so is tried even if one of those was right.
     pub additional: bool,
-    /// Why it must be kept even if it is a DFT. That is only worth saying if it is one.
+    /// Why the function must be kept even if it is a transform. That is only worth saying if it is one.
     pub doubt: Option<Reason>,
 }
 
 impl Candidate<'_> {
     /// The globals that it writes and that are no part of a setup.
     pub fn private_writes(&self) -> impl Iterator<Item = GlobalId> {
-        self.effects
-            .writes
-            .iter()
-            .copied()
-            .filter(|id| !self.roots.contains(&Root::Global(*id)))
+        let writes = self.effects.writes.iter().copied();
+        writes.filter(|id| !self.roots.contains(&Root::Global(*id)))
     }
 
     /// The struct that a port is or points to.
@@ -75,15 +88,13 @@ impl Candidate<'_> {
 
     /// Whether it may write to what a port, or a member of it, points to.
     pub fn writes_behind(&self, port: usize) -> bool {
-        let is_part = |index: &usize| {
-            *index == port
-                || self.ports[*index]
-                    .within
-                    .is_some_and(|(parent, _)| parent == port)
-        };
-        (0..self.ports.len())
-            .filter(is_part)
-            .any(|index| self.effects.inputs[index].written)
+        for (index, other) in self.ports.iter().enumerate() {
+            let is_part = index == port || other.parent() == Some(port);
+            if is_part && self.effects.inputs[index].written {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether it may write to its plans or tables.
@@ -96,16 +107,20 @@ impl Candidate<'_> {
     }
 }
 
-/// The values that a flag is likely to take, the likeliest first.
+fn is_void_pointer(kind: &Type) -> bool {
+    kind.pointee().is_some_and(|pointee| pointee.void)
+}
+
+/// The values that a flag is likely to take, the likeliest first, and then those of `also`.
 fn choices(kind: &Type, also: impl IntoIterator<Item = i64>) -> Vec<Argument> {
-    const MOST_CHOICES: usize = 8;
     let Type::Integer(integer) = kind else {
-        return [1.0, -1.0]
-            .into_iter()
-            .chain(also.into_iter().map(|value| value as f64))
-            .map(Argument::Float)
-            .collect();
+        let mut floats = vec![Argument::Float(1.0), Argument::Float(-1.0)];
+        for value in also {
+            floats.push(Argument::Float(value as f64));
+        }
+        return floats;
     };
+
     let usual = if integer.named.is_empty() {
         vec![1, 0, -1]
     } else {
@@ -113,66 +128,59 @@ fn choices(kind: &Type, also: impl IntoIterator<Item = i64>) -> Vec<Argument> {
     };
     let mut values = Vec::new();
     for value in usual.into_iter().chain(also) {
-        if integer.holds(value)
-            && !values.contains(&Argument::Integer(value))
-            && values.len() < MOST_CHOICES
-        {
+        if integer.holds(value) && !values.contains(&Argument::Integer(value)) {
             values.push(Argument::Integer(value));
         }
     }
+    values.truncate(MOST_CHOICES);
     values
 }
 
-/// Loading a library runs its constructors, so one that is not harmless rules out every experiment.
-/// Those that C++ makes for its variables are judged by the survey.
+/// Loading a library runs its initialisers, so one that is not harmless rules out every experiment.
+///
+/// `is_loaded` tells the units that are in the library.
 pub(crate) fn load_hazard(sources: &Sources, is_loaded: impl Fn(usize) -> bool) -> Option<Reason> {
-    let is_harmful = |id: &&FunctionId| {
-        let function = &sources.program.functions[**id];
-        is_loaded(function.unit)
-            && !function.name.starts_with("_GLOBAL__")
-            && (function.body.is_none()
-                || analysis::analyse(&sources.uses, **id, &Assumptions::default())
-                    .hazard
-                    .is_some())
-    };
-    sources
-        .program
-        .initialisers
-        .iter()
-        .find(is_harmful)
-        .map(|id| Reason::RunsAtLoad(sources.name(*id).into()))
+    for &id in &sources.program.initialisers {
+        let function = &sources.program.functions[id];
+        // The prefilter judges those that C++ makes for its variables.
+        if !is_loaded(function.unit) || function.name.starts_with("_GLOBAL__") {
+            continue;
+        }
+
+        let is_harmful = function.body.is_none() || {
+            let effects = analysis::analyse(&sources.uses, id, &Assumptions::default());
+            effects.hazard.is_some()
+        };
+        if is_harmful {
+            return Some(Reason::RunsAtLoad(sources.name(id).into()));
+        }
+    }
+    None
 }
 
 /// Whether a function takes and returns nothing, and does nothing but free and store constants in private globals:
 /// it may clear a cache. Experiments still have to show that it changes no result.
 pub(crate) fn is_resetter(sources: &Sources, id: FunctionId) -> bool {
-    let is_plain = |signature: &&Signature| {
-        signature.parameters.is_empty() && signature.result.kind == Type::Void
+    let Some(signature) = sources.signatures.get(&id) else {
+        return false;
     };
-    if !sources.signatures.get(&id).is_some_and(is_plain) {
+    if !signature.parameters.is_empty() || signature.result.kind != Type::Void {
         return false;
     }
-    let effects = analysis::analyse(
-        &sources.uses,
-        id,
-        &Assumptions {
-            logs: true,
-            ..Assumptions::default()
-        },
-    );
-    let is_private = effects
-        .writes
-        .iter()
-        .all(|global| sources.uses.accessors(*global).is_some());
+
+    let given = Assumptions {
+        logs: true,
+        ..Assumptions::default()
+    };
+    let effects = analysis::analyse(&sources.uses, id, &given);
+    if effects.hazard.is_some() || effects.objection.is_some() || effects.prints {
+        return false;
+    }
+
+    let mut writes = effects.writes.iter();
+    let is_private = writes.all(|global| sources.uses.accessors(*global).is_some());
     // It may walk a list to free it, but pass nothing on from one global to another.
-    let only_clears = effects
-        .log
-        .stores()
-        .all(|(.., stored)| matches!(stored, Stored::Constant | Stored::Pointer))
-        && effects.log.escapes.is_empty();
-    effects.hazard.is_none()
-        && effects.objection.is_none()
-        && !effects.prints
-        && is_private
-        && only_clears
+    let mut stores = effects.log.stores();
+    let only_clears = stores.all(|(.., it)| matches!(it, Stored::Constant | Stored::Pointer));
+    is_private && only_clears && effects.log.escapes.is_empty()
 }

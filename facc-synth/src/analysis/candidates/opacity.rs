@@ -1,5 +1,7 @@
-//! Whether a plan's author has hidden it from callers. A build sees none of those that are in Rust or in other
-//! libraries, so only that says that they leave its members alone.
+//! Whether a plan is *opaque*: its author has hidden its members from callers.
+//!
+//! A build never sees the callers that are in Rust or in other libraries. Only opacity says that they leave the members
+//! alone. The evidence for it is a `void *`, a header that leaves the struct incomplete, or the user's `opaque` hint.
 
 use super::Candidate;
 use crate::analysis::sources::Sources;
@@ -9,25 +11,10 @@ use facc_core::hint::{Claim, Hint};
 use std::collections::BTreeSet;
 use std::path::Path;
 
-/// The hint that says that the plan in this port is hidden.
+/// The hint that would say that the plan in this port is opaque.
 pub(super) fn hint(candidate: &Candidate, port: usize) -> Hint {
-    Hint::new(
-        &candidate.signature.name,
-        Claim::Opaque,
-        candidate.ports[port].subject(),
-    )
-}
-
-/// Whether a port's memory belongs to the library, and not to the caller.
-fn is_constructed(candidate: &Candidate, port: usize) -> bool {
-    let is_handed =
-        |(to, argument): &(usize, Argument)| *to == port && !matches!(argument, Argument::Space(_));
-    let first = candidate
-        .setups
-        .iter()
-        .find(|setup| !setup.constructors.is_empty());
-    first.is_some_and(|setup| setup.handed.iter().any(is_handed))
-        && !matches!(candidate.ports[port].slot.kind, Type::Struct(_))
+    let subject = candidate.ports[port].subject();
+    Hint::new(&candidate.signature.name, Claim::Opaque, subject)
 }
 
 /// Whether only the code that was read can touch the plan in this port.
@@ -42,92 +29,115 @@ pub(super) fn is_opaque(
     is_constructed(candidate, port) && is_hidden(sources, candidate.callee.id, record, is_vouched)
 }
 
+/// Whether a port's memory belongs to the library. A caller that provides the memory, or holds the struct by value,
+/// can do with it as it likes.
+fn is_constructed(candidate: &Candidate, port: usize) -> bool {
+    if matches!(candidate.ports[port].slot.kind, Type::Struct(_)) {
+        return false;
+    }
+    let mut setups = candidate.setups.iter();
+    let Some(likeliest) = setups.find(|setup| !setup.constructors.is_empty()) else {
+        return false;
+    };
+    let mut handed = likeliest.handed.iter();
+    handed.any(|(to, argument)| *to == port && !matches!(argument, Argument::Space(_)))
+}
+
 /// Whether the callers of a function, and the code that was not read, lack the members of a struct.
+///
+/// `is_vouched` tells whether the user says so in a hint.
 pub(crate) fn is_hidden(
     sources: &Sources,
     id: FunctionId,
     record: &Record,
     is_vouched: bool,
 ) -> bool {
-    // The IR does not tell the instances of a template apart, nor a base from its own class, so their users cannot be found.
-    let is_blurred = record.name.contains('<')
-        || matches!(record.members.first(), Some((0, slot)) if slot.spelling == BASE);
+    // Code that only the user's compiler sees could be a setter, whatever a hint says.
     if sources.is_named_by_unread_code(record) {
         return false;
     }
     if is_vouched {
         return true;
     }
-    if is_blurred || sources.unread.has_sources {
+
+    // The IR does not tell the instances of a template apart, nor a base from its class, so their users cannot be found.
+    let has_base = matches!(record.members.first(), Some((0, slot)) if slot.spelling == BASE);
+    if record.name.contains('<') || has_base {
+        return false;
+    }
+    // A source that was not read may have the struct's definition.
+    if sources.unread.has_sources {
         return false;
     }
 
-    let doors = if sources.signatures[&id].public {
-        [id].into()
-    } else {
-        sources.uses.entries(BTreeSet::from([id]), &[])
-    };
-    let hides_it = |id: &FunctionId| {
-        sources
-            .signatures
-            .get(id)
-            .is_some_and(|door| hides(sources, door, record))
-    };
-    !doors.is_empty() && doors.iter().all(hides_it)
+    // Callers reach a static function only through the entry points that lead to it.
+    let mut entries = BTreeSet::from([id]);
+    if !sources.signatures[&id].public {
+        entries = sources.uses.entries(entries, &[]);
+    }
+    for entry in &entries {
+        match sources.signatures.get(entry) {
+            Some(signature) if hides(sources, signature, record) => {}
+            _ => return false,
+        }
+    }
+    !entries.is_empty()
 }
 
 /// Whether a function is declared without the members of the record: by a header that leaves it incomplete, or
 /// with `void *` in its place.
 fn hides(sources: &Sources, function: &Signature, record: &Record) -> bool {
     let headers = headers(sources, function);
-    let same = |a: &str, b: &str| {
-        a == b || Path::new(a).canonicalize().ok() == Path::new(b).canonicalize().ok()
-    };
-    if headers.iter().any(|header| same(header, &record.file)) {
-        return false;
+    if !headers.is_empty() {
+        return !headers.iter().any(|it| may_be_same_file(it, &record.file));
     }
-    let takes_struct = function.parameters.iter().any(|slot| match &slot.kind {
+
+    // Without a header, callers declare the function themselves, and may copy any struct that it takes.
+    let mut kinds = function.parameters.iter().map(|slot| &slot.kind);
+    !kinds.any(|kind| kind.record() == Some(&record.name) || is_struct(kind))
+}
+
+/// Whether a parameter is, or points to, a struct other than a complex number.
+fn is_struct(kind: &Type) -> bool {
+    match kind {
         Type::Pointer(pointee) => {
             pointee.record.is_some() && pointee.element.as_ref().is_none_or(|it| it.length > 2)
         }
-        kind => kind.record().is_some(),
-    });
-    let takes_record = function
-        .parameters
-        .iter()
-        .any(|slot| slot.kind.record() == Some(&record.name));
-    !headers.is_empty() || !(takes_struct || takes_record)
+        _ => kind.record().is_some(),
+    }
+}
+
+/// Two files that cannot be found count as the same, which is the safe side.
+fn may_be_same_file(first: &str, second: &str) -> bool {
+    first == second || Path::new(first).canonicalize().ok() == Path::new(second).canonicalize().ok()
 }
 
 /// The headers that declare a function, and all that they include.
 fn headers<'s>(sources: &Sources<'s>, function: &'s Signature) -> Vec<&'s str> {
-    let is_source = |file: &str| {
-        sources
-            .units
-            .iter()
-            .any(|unit| unit.file == file && !file.ends_with(".h"))
-    };
-    let own = function.name.rsplit("::").next().unwrap_or_default();
-    let declared = sources
-        .units
-        .iter()
-        .flat_map(|unit| &unit.prototypes)
-        .filter(|(name, _)| name == own);
-    let files = declared
-        .map(|(_, file)| file.as_str())
-        .chain([function.file.as_str()]);
+    let unscoped = function.name.rsplit("::").next().unwrap_or_default();
+    let mut found = Vec::new();
+    for (name, file) in sources.units.iter().flat_map(|unit| &unit.prototypes) {
+        if name == unscoped {
+            found.push(file.as_str());
+        }
+    }
+    found.push(&function.file);
+    found.retain(|file| is_header(sources, file));
 
-    let mut found: Vec<&str> = files
-        .filter(|file| !is_source(file) && !file.ends_with(".c"))
-        .collect();
     let mut next = 0;
     while let Some(&file) = found.get(next) {
+        next += 1;
         for inclusion in sources.units.iter().flat_map(|unit| &unit.inclusions) {
             if inclusion.from == file && !found.contains(&inclusion.included.as_str()) {
                 found.push(&inclusion.included);
             }
         }
-        next += 1;
     }
     found
+}
+
+/// A header-only library may be compiled as a unit, and one C file may include another.
+fn is_header(sources: &Sources, file: &str) -> bool {
+    let is_unit = sources.units.iter().any(|unit| unit.file == file);
+    file.ends_with(".h") || (!is_unit && !file.ends_with(".c"))
 }

@@ -1,53 +1,46 @@
-//! The ways in which a signature can be read: which pointers are samples, plans, or structs that the caller fills.
+//! The roles that the types of a signature allow: which pointers are samples, plans, or structs that the caller fills.
+//!
+//! A *port* is a parameter, a member of a struct among those, or a block that the function allocates. Every port starts
+//! as `Role::Held`, which here means undecided, and the search tries each role that its type allows.
 
 use crate::analysis::sources::Sources;
-use crate::analysis::{Assumptions, Effects, Holds, Input, Integers};
 use crate::ir::{Element, FunctionId, Integer, Pointee, Record, Scalar, Slot, Type};
 use crate::spec::{Port, RESULT, Role, is_in_plan};
-use facc_core::reason::Reason;
 
-const MOST_READINGS: usize = 12;
+const MOST_INTERPRETATIONS: usize = 12;
 const MOST_PORTS: usize = 64;
 /// How many pointers are followed from a parameter.
 const DEEPEST: usize = 2;
+/// An element with more scalars than this, and other members too, is a struct that holds an array.
+const LONGEST_ELEMENT: usize = 16;
+/// A smaller array in a plan is no buffer of samples.
+const LEAST_BUFFER_BYTES: usize = 64;
 
-/// What untyped memory is taken for at first.
-pub(super) fn untyped(scalar: Scalar) -> Element {
-    Element {
-        scalar,
-        length: 1,
-        members: vec![0],
-    }
-}
-
-struct Reader<'a, 's> {
-    sources: &'a Sources<'s>,
-    id: FunctionId,
-    /// Whether some function could make what this port points to.
-    can_make: &'a dyn Fn(&[Port], usize) -> bool,
-    found: Vec<Vec<Port>>,
-}
-
-/// The likeliest first. Each has samples somewhere.
+/// Each way to give the ports their roles, the likeliest first. Each has samples somewhere.
+///
+/// `can_make` tells whether some function could make what a port points to.
 pub(super) fn interpretations(
     sources: &Sources,
     id: FunctionId,
     can_make: &dyn Fn(&[Port], usize) -> bool,
 ) -> Vec<Vec<Port>> {
-    let signature = sources.signatures[&id];
-    let ports = signature.parameters.iter().map(|slot| Port {
-        slot: slot.clone(),
-        within: None,
-        role: Role::Held,
-    });
-    let mut reader = Reader {
+    let mut parameters = Vec::new();
+    for slot in &sources.signatures[&id].parameters {
+        parameters.push(Port {
+            slot: slot.clone(),
+            within: None,
+            role: Role::Held,
+        });
+    }
+
+    let mut search = Search {
         sources,
         id,
         can_make,
         found: Vec::new(),
     };
-    reader.extend(ports.collect(), 0);
-    reader.found
+    search.assign(parameters, 0);
+    search.found
 }
 
 /// The struct that a port is or points to.
@@ -63,350 +56,279 @@ pub(super) fn record_of<'s>(
     }
 }
 
+/// The element that memory behind a `void *` is taken to have.
+pub(super) fn untyped(scalar: Scalar) -> Element {
+    Element {
+        scalar,
+        length: 1,
+        members: vec![0],
+    }
+}
+
+/// How many ports a call is given samples in.
+pub(super) fn count_given_arrays(ports: &[Port]) -> usize {
+    ports.iter().filter(|port| is_given_array(port)).count()
+}
+
+/// Whether the port has samples that the function does not allocate.
+pub(super) fn is_given_array(port: &Port) -> bool {
+    port.element().is_some() && !port.is_new()
+}
+
+/// How many ports lie between this one and a parameter.
 fn depth(ports: &[Port], port: usize) -> usize {
-    ports[port]
-        .within
-        .filter(|(parent, _)| *parent != RESULT)
-        .map_or(0, |(parent, _)| 1 + depth(ports, parent))
+    match ports[port].parent() {
+        None | Some(RESULT) => 0,
+        Some(parent) => 1 + depth(ports, parent),
+    }
 }
 
-/// The element of an array that is worth calling one: a struct that holds a long array is not.
-fn samples(pointee: &Pointee) -> Option<&Element> {
-    pointee
-        .element
-        .as_ref()
-        .filter(|element| element.length <= 16 || element.members.len() == element.length)
+/// The element of what a pointer points to, if that can be an array of samples.
+fn samples(pointee: &Pointee) -> Option<Element> {
+    let element = pointee.element.as_ref()?;
+    if element.length > LONGEST_ELEMENT && element.members.len() != element.length {
+        return None;
+    }
+    Some(element.clone())
 }
 
-fn add_members(
-    ports: &mut Vec<Port>,
-    parent: usize,
-    record: &Record,
-    role: impl Fn(&Type) -> Role,
-) {
-    let holder = &ports[parent].slot;
-    let prefix = format!(
-        "{}{}",
-        holder.name,
-        if holder.kind.pointee().is_some() {
-            "->"
-        } else {
-            "."
-        }
-    );
-    for (offset, slot) in &record.members {
-        let mut slot = Slot {
-            name: format!("{prefix}{}", slot.name),
-            ..slot.clone()
-        };
-        if let Some(end) = slot
-            .kind
-            .pointee()
-            .filter(|pointee| pointee.is_end && matches!(ports[parent].role, Role::Record(_)))
+/// Adds a port for each member of the struct in `parent`, with the role that `role_of` gives its type.
+fn add_members(ports: &mut Vec<Port>, parent: usize, record: &Record, role_of: fn(&Type) -> Role) {
+    let holder = &ports[parent];
+    let is_filled_by_caller = matches!(holder.role, Role::Record(_));
+    let prefix = match holder.slot.kind {
+        Type::Pointer(_) => format!("{}->", holder.slot.name),
+        _ => format!("{}.", holder.slot.name),
+    };
+
+    for (offset, member) in &record.members {
+        let mut slot = member.clone();
+        slot.name.insert_str(0, &prefix);
+
+        // To the caller, the pointer to the end of a `std::vector` is its length.
+        if let Type::Pointer(pointee) = &member.kind
+            && pointee.is_end
+            && is_filled_by_caller
         {
             slot.kind = Type::Integer(Integer {
                 c_name: "unsigned long long",
                 bytes: 8,
                 signed: false,
                 named: Vec::new(),
-                counts: Some(end.bytes),
+                counts: Some(pointee.bytes),
             });
         }
         ports.push(Port {
-            role: role(&slot.kind),
+            role: role_of(&slot.kind),
             slot,
             within: Some((parent, *offset)),
         });
     }
 }
 
+fn undecided(_: &Type) -> Role {
+    Role::Held
+}
+
 /// The role of a member of a plan, if the plan is taken to hold the buffers.
-fn buffer(kind: &Type) -> Role {
+fn role_in_plan_with_buffers(kind: &Type) -> Role {
     match kind {
-        Type::Pointer(pointee) => samples(pointee)
-            .filter(|e| e.scalar.is_float())
-            .cloned()
-            .map_or(Role::Held, Role::Samples),
-        Type::Array(pointee, 64..) => pointee.floats().cloned().map_or(Role::Held, Role::Inline),
+        Type::Pointer(pointee) => match samples(pointee) {
+            Some(element) if element.scalar.is_float() => Role::Samples(element),
+            _ => Role::Held,
+        },
+        Type::Array(pointee, LEAST_BUFFER_BYTES..) => {
+            pointee.floats().cloned().map_or(Role::Held, Role::Inline)
+        }
         _ => Role::Held,
     }
 }
 
-impl Reader<'_, '_> {
-    /// Gives a role to each port from `next` on.
-    fn extend(&mut self, ports: Vec<Port>, next: usize) {
-        if self.found.len() == MOST_READINGS || ports.len() > MOST_PORTS {
+/// The role of a member of a struct that the function allocates.
+fn role_in_new_record(kind: &Type) -> Role {
+    match kind.pointee().and_then(samples) {
+        Some(element) => Role::NewSamples(element),
+        None => Role::Stored,
+    }
+}
+
+/// What a port may be taken for.
+enum Choice {
+    Plain(Role),
+    /// A plan whose members are the arrays of samples.
+    PlanWithBuffers,
+}
+
+struct Search<'a, 's> {
+    sources: &'a Sources<'s>,
+    id: FunctionId,
+    can_make: &'a dyn Fn(&[Port], usize) -> bool,
+    found: Vec<Vec<Port>>,
+}
+
+impl Search<'_, '_> {
+    /// Gives a role to each port from `next` on, in every way.
+    fn assign(&mut self, mut ports: Vec<Port>, next: usize) {
+        if self.found.len() == MOST_INTERPRETATIONS || ports.len() > MOST_PORTS {
             return;
         }
         let Some(port) = ports.get(next) else {
-            return self.finish(ports);
+            if count_given_arrays(&ports) > 0 {
+                let result = self.sources.signatures[&self.id].result.clone();
+                self.add_block(&mut ports, result, RESULT);
+                self.found.push(ports);
+            }
+            return;
         };
         if is_in_plan(&ports, next) || port.role != Role::Held {
-            return self.extend(ports, next + 1);
+            return self.assign(ports, next + 1);
         }
-        let mut options = self.options(&ports, next);
-        options.truncate(if port.within.is_some() {
-            1
-        } else {
-            options.len()
-        });
-        for (role, holds_buffers) in options {
-            let mut ports = ports.clone();
-            ports[next].role = role.clone();
-            let is_by_value = matches!(ports[next].slot.kind, Type::Struct(_));
-            match (role, record_of(self.sources, self.id, &ports, next)) {
-                (Role::Record(_), Some(record)) => {
-                    add_members(&mut ports, next, record, |_| Role::Held)
-                }
-                (Role::Made, Some(record)) if holds_buffers => {
-                    add_members(&mut ports, next, record, buffer)
-                }
-                (Role::Made, Some(record)) if is_by_value => {
-                    add_members(&mut ports, next, record, |_| Role::Held)
-                }
-                (Role::Outlet { .. }, _) => {
-                    let Port { slot, .. } = ports[next].clone();
-                    let inner = slot
-                        .kind
-                        .pointee()
-                        .and_then(|pointee| pointee.inner.as_deref())
-                        .cloned()
-                        .unwrap_or_default();
-                    self.add_block(
-                        &mut ports,
-                        Slot {
-                            name: format!("(*{})", slot.name),
-                            kind: Type::Pointer(inner),
-                            ..slot
-                        },
-                        next,
-                    );
-                }
-                _ => {}
-            }
-            self.extend(ports, next + 1);
+
+        // A member gets only its likeliest role, or the combinations would be too many.
+        let mut choices = self.choices(&ports, next);
+        if port.within.is_some() {
+            choices.truncate(1);
+        }
+        for choice in choices {
+            let mut chosen = ports.clone();
+            self.apply(&mut chosen, next, choice);
+            self.assign(chosen, next + 1);
         }
     }
 
-    /// Each role that a port may have, and for a plan, whether it holds the buffers.
-    fn options(&self, ports: &[Port], index: usize) -> Vec<(Role, bool)> {
-        let (port, record) = (
-            &ports[index],
-            record_of(self.sources, self.id, ports, index),
-        );
-        let plain = |role: Role| (role, false);
-        let pointee = match &port.slot.kind {
-            Type::Integer(_) | Type::Float(_) => return vec![plain(Role::Number)],
+    /// Gives a port its role, and adds the ports that lie in it then.
+    fn apply(&self, ports: &mut Vec<Port>, index: usize, choice: Choice) {
+        let record = record_of(self.sources, self.id, ports, index);
+        let Choice::Plain(role) = choice else {
+            ports[index].role = Role::Made;
+            if let Some(record) = record {
+                add_members(ports, index, record, role_in_plan_with_buffers);
+            }
+            return;
+        };
+        ports[index].role = role.clone();
+
+        let slot = &ports[index].slot;
+        match (role, &slot.kind, record) {
+            (Role::Record(_), _, Some(record)) | (Role::Made, Type::Struct(_), Some(record)) => {
+                add_members(ports, index, record, undecided)
+            }
+            (Role::Outlet { .. }, Type::Pointer(pointee), _) => {
+                let block = Slot {
+                    name: format!("(*{})", slot.name),
+                    spelling: slot.spelling.clone(),
+                    kind: Type::Pointer(*pointee.inner.clone().unwrap_or_default()),
+                };
+                self.add_block(ports, block, index);
+            }
+            _ => {}
+        }
+    }
+
+    /// What a port may be taken for, the likeliest first.
+    fn choices(&self, ports: &[Port], index: usize) -> Vec<Choice> {
+        let port = &ports[index];
+        let mut roles = Vec::new();
+        match &port.slot.kind {
+            Type::Integer(_) | Type::Float(_) => roles.push(Role::Number),
             Type::Array(pointee, _) => {
-                return vec![plain(
-                    pointee.element.clone().map_or(Role::Held, Role::Inline),
-                )];
+                roles.push(pointee.element.clone().map_or(Role::Held, Role::Inline))
             }
-            Type::Pointer(pointee) => pointee.clone(),
-            _ => Pointee::default(),
-        };
-        if let Some(inner) = &pointee.inner {
-            let outlet = port
-                .within
-                .is_none()
-                .then_some(Role::Outlet { reads: true });
-            return outlet
-                .into_iter()
-                .chain(samples(inner).cloned().map(Role::Rows))
-                .chain([Role::Held])
-                .take(2)
-                .map(plain)
-                .collect();
+            // A pointer to a pointer receives a new block, or leads to rows.
+            Type::Pointer(Pointee {
+                inner: Some(inner), ..
+            }) => {
+                if port.within.is_none() {
+                    roles.push(Role::Outlet { reads: true });
+                }
+                roles.extend(samples(inner).map(Role::Rows));
+                if roles.len() < 2 {
+                    roles.push(Role::Held);
+                }
+            }
+            Type::Pointer(pointee) => return self.object_choices(ports, index, pointee),
+            _ => return self.object_choices(ports, index, &Pointee::default()),
         }
-        let kinds = || {
-            record
-                .into_iter()
-                .flat_map(|record| &record.members)
-                .map(|(_, slot)| &slot.kind)
-        };
-        let is_pair = pointee
-            .element
-            .as_ref()
-            .is_some_and(|element| element.length == 2 && element.scalar != Scalar::I32);
-        let is_struct =
-            !is_pair && kinds().any(|kind| matches!(kind, Type::Integer(_) | Type::Pointer(_)));
-        let element = samples(&pointee)
-            .cloned()
-            .or((pointee.void && !is_struct).then(|| untyped(Scalar::F32)));
-        let mut options = Vec::new();
-        let is_made = (is_struct || element.is_none()) && (self.can_make)(ports, index);
-        options.extend(is_made.then(|| plain(Role::Made)));
-        options.extend(element.map(Role::Samples).map(plain));
-        let filled = record.filter(|_| is_struct && depth(ports, index) < DEEPEST);
-        options.extend(filled.map(|record| plain(Role::Record(record.bytes))));
-        let has_buffers = port.within.is_none() && kinds().any(|kind| buffer(kind) != Role::Held);
-        options.extend((is_made && has_buffers).then_some((Role::Made, true)));
-        if options.is_empty() {
-            options.push(plain(if pointee.integer {
-                Role::Made
-            } else {
-                Role::Held
-            }));
-        }
-        options
+        roles.into_iter().map(Choice::Plain).collect()
     }
 
-    /// Adds a block that the function may allocate, with its members if it is a struct.
+    /// The choices for a plain pointer, or for a struct that is passed by value.
+    fn object_choices(&self, ports: &[Port], index: usize, pointee: &Pointee) -> Vec<Choice> {
+        let record = record_of(self.sources, self.id, ports, index);
+        let mut has_words = false;
+        let mut has_buffers = false;
+        for (_, member) in record.iter().flat_map(|record| &record.members) {
+            has_words |= matches!(member.kind, Type::Integer(_) | Type::Pointer(_));
+            has_buffers |= role_in_plan_with_buffers(&member.kind) != Role::Held;
+        }
+
+        // Two shorts are a complex number, while two ints may as well be sizes.
+        let is_pair =
+            matches!(&pointee.element, Some(it) if it.length == 2 && it.scalar != Scalar::I32);
+        let is_struct = has_words && !is_pair;
+        let mut element = samples(pointee);
+        if element.is_none() && pointee.void && !is_struct {
+            element = Some(untyped(Scalar::F32));
+        }
+        let is_made = (is_struct || element.is_none()) && (self.can_make)(ports, index);
+
+        let mut choices = Vec::new();
+        if is_made {
+            choices.push(Choice::Plain(Role::Made));
+        }
+        if let Some(element) = element {
+            choices.push(Choice::Plain(Role::Samples(element)));
+        }
+        if let Some(record) = record
+            && is_struct
+            && depth(ports, index) < DEEPEST
+        {
+            choices.push(Choice::Plain(Role::Record(record.bytes)));
+        }
+        if is_made && has_buffers && ports[index].within.is_none() {
+            choices.push(Choice::PlanWithBuffers);
+        }
+
+        // An array of integers may be a table that the function fills at its first call.
+        if choices.is_empty() && pointee.integer {
+            choices.push(Choice::Plain(Role::Made));
+        } else if choices.is_empty() {
+            choices.push(Choice::Plain(Role::Held));
+        }
+        choices
+    }
+
+    /// Adds a block that the function may allocate and leave in `holder`, with its members if it is a struct.
     fn add_block(&self, ports: &mut Vec<Port>, slot: Slot, holder: usize) {
         let Some(pointee) = slot.kind.pointee() else {
             return;
         };
-        let given = ports
-            .iter()
-            .find_map(Port::element)
-            .cloned()
-            .filter(|_| pointee.void);
-        let is_plain = |record: &&Record| {
-            record
-                .members
-                .iter()
-                .all(|(_, slot)| slot.kind.is_number() || slot.kind.pointee().is_some())
-        };
-        let record = pointee
-            .record
-            .as_ref()
-            .and_then(|name| self.sources.record(self.id, name))
-            .filter(is_plain);
-        let role = samples(pointee)
-            .cloned()
-            .or(given)
-            .map(Role::NewSamples)
-            .or(record.map(|record| Role::NewRecord(record.bytes)));
-        let Some(role) = role else { return };
-        let (parent, record) = (
-            ports.len(),
-            record.filter(|_| matches!(role, Role::NewRecord(_))),
-        );
-        ports.push(Port {
-            slot,
-            within: Some((holder, 0)),
-            role,
-        });
-        let member = |kind: &Type| {
-            kind.pointee()
-                .and_then(samples)
-                .cloned()
-                .map_or(Role::Stored, Role::NewSamples)
-        };
-        record
-            .into_iter()
-            .for_each(|record| add_members(ports, parent, record, member));
-    }
+        let within = Some((holder, 0));
 
-    fn finish(&mut self, mut ports: Vec<Port>) {
-        if ports
-            .iter()
-            .any(|port| port.element().is_some() && !port.is_new())
+        // An untyped block is taken to hold samples like those that the function is given.
+        let mut element = samples(pointee);
+        if element.is_none() && pointee.void {
+            element = ports.iter().find_map(Port::element).cloned();
+        }
+        if let Some(element) = element {
+            let role = Role::NewSamples(element);
+            ports.push(Port { slot, within, role });
+            return;
+        }
+
+        if let Some(name) = &pointee.record
+            && let Some(record) = self.sources.record(self.id, name)
+            && has_only_numbers_and_pointers(record)
         {
-            self.add_block(
-                &mut ports,
-                self.sources.signatures[&self.id].result.clone(),
-                RESULT,
-            );
-            self.found.push(ports);
+            let block = ports.len();
+            let role = Role::NewRecord(record.bytes);
+            ports.push(Port { slot, within, role });
+            add_members(ports, block, record, role_in_new_record);
         }
     }
 }
 
-pub(super) fn assumptions(ports: &[Port]) -> Assumptions {
-    let input = |(index, port): (usize, &Port)| {
-        let receives = || {
-            ports.iter().any(|other| {
-                other.is_new() && other.within.is_some_and(|(parent, _)| parent == index)
-            })
-        };
-        let holds = match (&port.role, &port.slot.kind) {
-            (_, Type::Struct(record)) => Holds::Struct(record.bytes),
-            (_, kind) if kind.counts().is_some() => Holds::End,
-            (Role::Samples(_), _) => Holds::Samples,
-            (Role::Rows(_), _) => Holds::Rows,
-            (Role::Inline(_), _) => Holds::Inline,
-            (Role::Null | Role::NewSamples(_) | Role::NewRecord(_), _) => Holds::Exactly(0),
-            (Role::Outlet { .. } | Role::Record(_), _) if receives() => Holds::Outlet,
-            (_, Type::Pointer(_)) => Holds::Object,
-            _ => Holds::Number,
-        };
-        // An array at the end of a struct may be longer than its type says.
-        let bytes = if matches!(port.slot.kind, Type::Array(_, 0)) {
-            1 << 32
-        } else {
-            port.slot.kind.bytes()
-        };
-        let within = port
-            .within
-            .map(|(parent, offset)| (parent, offset as u64..(offset + bytes) as u64));
-        Input {
-            holds,
-            optional: is_in_plan(ports, index) || matches!(port.role, Role::Held | Role::Unused),
-            within,
-        }
-    };
-    let scalars = || ports.iter().filter_map(|port| Some(port.element()?.scalar));
-    let whole = scalars().find(|scalar| !scalar.is_float());
-    let integers = match whole {
-        None => Integers::Nothing,
-        Some(_) if scalars().any(Scalar::is_float) => Integers::Converted,
-        Some(_) => Integers::FixedPoint,
-    };
-    let sample_bytes = whole.map_or(0, |scalar| scalar.bytes() as u64);
-    Assumptions {
-        inputs: ports.iter().enumerate().map(input).collect(),
-        integers,
-        sample_bytes,
-        ..Assumptions::default()
-    }
-}
-
-/// Gives each port the role that the code's use of it leaves. Fails if the reading cannot be right.
-pub(super) fn settle(ports: &mut [Port], effects: &Effects) -> Result<(), Reason> {
-    for index in 0..ports.len() {
-        let (access, port) = (effects.inputs[index], &ports[index]);
-        let parent = port.within.and_then(|(parent, _)| ports.get(parent));
-        let is_touched =
-            access.read || access.written || access.returned || access.loaded || access.stored;
-        let outlet = ports
-            .iter()
-            .position(|other| other.within == Some((index, 0)))
-            .map(|block| effects.inputs[block]);
-        let refuse = || {
-            Reason::Signature(format!(
-                "`{}`, a `{}`, is no number, array of samples or plan",
-                port.slot.name, port.slot.spelling
-            ))
-        };
-        ports[index].role = match (&port.role, parent.map(|parent| &parent.role)) {
-            (_, Some(Role::Unused)) => Role::Unused,
-            _ if access.stored && port.slot.kind.counts().is_some() => {
-                return Err(Reason::Signature("it may resize a vector".into()));
-            }
-            (role, Some(Role::NewRecord(_) | Role::Outlet { .. })) => role.clone(),
-            (Role::Outlet { .. }, _) => Role::Outlet {
-                reads: outlet
-                    .filter(|block| block.stored)
-                    .ok_or_else(refuse)?
-                    .loaded,
-            },
-            (Role::Held, Some(Role::Made)) if is_touched => Role::Held,
-            (Role::Held, _)
-                if is_touched || port.slot.kind.pointee().is_none() && port.within.is_none() =>
-            {
-                return Err(refuse());
-            }
-            (Role::Held, _) => Role::Unused,
-            (Role::Number, Some(_)) if access.stored && !access.loaded => Role::Stored,
-            (Role::Samples(element), Some(Role::Record(_))) if access.stored && !access.loaded => {
-                Role::NewSamples(element.clone())
-            }
-            (role, Some(_)) if !is_touched && !port.is_new() && *role != Role::Unused => {
-                Role::Unused
-            }
-            (role, _) => role.clone(),
-        };
-    }
-    Ok(())
+fn has_only_numbers_and_pointers(record: &Record) -> bool {
+    let mut members = record.members.iter();
+    members.all(|(_, slot)| slot.kind.is_number() || slot.kind.pointee().is_some())
 }

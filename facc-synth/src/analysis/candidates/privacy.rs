@@ -1,10 +1,12 @@
-//! Who else can see what a transform leaves in its plan. An adapter leaves nothing there.
+//! Who else can see what a transform leaves in its plan or in a global.
+//!
+//! The original may use such memory as scratch, and an adapter leaves nothing there. That shows nowhere only if the
+//! memory is *private*: callers cannot name it, and no other function reads it or hands out a pointer to it.
 
-use super::ports::record_of;
-use super::{Candidate, analyses, opacity, sealing};
+use super::{Candidate, analyses, is_void_pointer, opacity, sealing};
 use crate::analysis::sources::Sources;
 use crate::analysis::{Area, Cell, Effects, Loaded, Stored};
-use crate::ir::{FunctionId, GlobalId, Pointee, Type};
+use crate::ir::{FunctionId, GlobalId, Pointee, Record, Type};
 use crate::spec::{Argument, Root};
 use facc_core::hint::Hint;
 use std::collections::BTreeSet;
@@ -21,8 +23,10 @@ pub(crate) fn is_private(
         Root::Global(global) | Root::Entry { global, .. } => {
             sources.uses.accessors(global).is_some()
         }
-        Root::Port(port) => record_of(sources, candidate.callee.id, &candidate.ports, port)
-            .is_some_and(|record| opacity::is_opaque(sources, candidate, port, record, hints)),
+        Root::Port(port) => match candidate.record(sources, port) {
+            Some(record) => opacity::is_opaque(sources, candidate, port, record, hints),
+            None => false,
+        },
         Root::Code(_) => false,
     };
     is_hidden && reader(sources, candidate, root, transforms).is_none()
@@ -36,29 +40,26 @@ pub(crate) fn reader(
     root: Root,
     transforms: &[FunctionId],
 ) -> Option<FunctionId> {
+    // If not all calls of the function can be followed, it may itself be such a reader.
     let Some(own) = analyses::unpinned(sources, candidate, &[]) else {
         return Some(candidate.callee.id);
     };
-    let is_behind_root = |area: Area| match root {
-        Root::Port(port) => area.input() == Some(port),
-        Root::Global(global) | Root::Entry { global, .. } => area.global() == Some(global),
-        Root::Code(_) => false,
-    };
-    let left = own
-        .log
-        .stores()
-        .filter(|(_, cell, _)| is_behind_root(cell.area))
-        .map(|(_, cell, stored)| (cell, stored));
-    let search = Search {
+    let mut search = Search {
         sources,
         candidate,
         transforms,
-        left: left.collect(),
+        left: own.log.stores().map(|(_, cell, it)| (cell, it)).collect(),
     };
 
     match root {
-        Root::Port(port) => search.in_plan(port),
-        Root::Global(global) | Root::Entry { global, .. } => search.in_global(global),
+        Root::Port(port) => {
+            search.left.retain(|it| it.0.area.input() == Some(port));
+            search.in_plan(port)
+        }
+        Root::Global(global) | Root::Entry { global, .. } => {
+            search.left.retain(|it| it.0.area.global() == Some(global));
+            search.in_global(global)
+        }
         Root::Code(_) => None,
     }
 }
@@ -67,34 +68,47 @@ struct Search<'a, 's> {
     sources: &'a Sources<'s>,
     candidate: &'a Candidate<'a>,
     transforms: &'a [FunctionId],
-    /// Where the transform may store, and what.
+    /// Where the transform may store behind the root, and what.
     left: Vec<(Cell, Stored)>,
 }
 
+/// The plan whose readers are sought.
+struct Plan<'a> {
+    port: usize,
+    record: &'a Record,
+    /// The names of its struct and of those that it starts with.
+    names: Vec<&'a str>,
+    constructors: Vec<FunctionId>,
+}
+
 impl Search<'_, '_> {
-    /// The first of these entry points that cannot be followed, or that `sees` something.
+    /// The first of these entry points that cannot be followed, or that `sees` something. The transforms are left to
+    /// `state`, which judges what they read.
     fn first(
         &self,
         entries: BTreeSet<FunctionId>,
         sees: impl Fn(FunctionId, &Effects) -> bool,
     ) -> Option<FunctionId> {
-        let code = &self.candidate.assumptions.code;
-        let mut others = entries
-            .into_iter()
-            .filter(|id| !self.transforms.contains(id) && *id != self.candidate.callee.id);
-        others.find(|id| {
-            analyses::blind(self.sources, *id, code).is_none_or(|effects| sees(*id, &effects))
-        })
+        for id in entries {
+            if self.transforms.contains(&id) || id == self.candidate.callee.id {
+                continue;
+            }
+            match analyses::blind(self.sources, id, &self.candidate.assumptions.code) {
+                Some(effects) if !sees(id, &effects) => {}
+                _ => return Some(id),
+            }
+        }
+        None
     }
 
-    /// Two pointers may lead to one array, so any number behind a pointer may be one that was left.
+    /// Whether a load from memory behind a pointer may find what was left. Two pointers may lead to one array, so any
+    /// number may be such, and a pointer or a member too if more than samples is left.
     fn may_see_behind(&self, loaded: Loaded) -> bool {
         match loaded {
             Loaded::Numbers | Loaded::Integer => true,
-            Loaded::IntegerMember | Loaded::Pointer => self
-                .left
-                .iter()
-                .any(|(_, stored)| *stored != Stored::Samples),
+            Loaded::IntegerMember | Loaded::Pointer => {
+                self.left.iter().any(|(_, it)| *it != Stored::Samples)
+            }
         }
     }
 
@@ -102,241 +116,253 @@ impl Search<'_, '_> {
         self.left.iter().any(|(left, _)| left.overlaps(cell))
     }
 
+    /// The same for a cell of another function, which has the plan in another parameter.
+    fn is_left_in_plan(&self, plan: &Plan, cell: Cell) -> bool {
+        let area = Area::Input(plan.port);
+        self.is_left(Cell { area, ..cell })
+    }
+
     fn in_global(&self, global: GlobalId) -> Option<FunctionId> {
-        let (uses, candidate) = (&self.sources.uses, self.candidate);
-        let is_constructor = |id: FunctionId| {
-            candidate
-                .setups
-                .iter()
-                .flat_map(|setup| &setup.constructors)
-                .any(|constructor| constructor.id == id)
-        };
-        let constructors = self
-            .sources
-            .signatures
-            .keys()
-            .copied()
-            .filter(|id| is_constructor(*id));
-        let known: Vec<FunctionId> = constructors
-            .chain(self.transforms.iter().copied())
-            .collect();
+        let uses = &self.sources.uses;
+        let mut constructors = Vec::new();
+        for setup in &self.candidate.setups {
+            constructors.extend(setup.constructors.iter().map(|callee| callee.id));
+        }
+        let known = [&constructors, self.transforms].concat();
+        let entries = uses.entries(uses.mentioners(global), &known);
 
-        self.first(
-            uses.entries(uses.mentioners(global), &known),
-            |id, effects| {
-                let is_own = |area: Area| area.global() == Some(global);
-                let sees = |(_, cell, loaded): (_, Cell, Loaded)| match cell.area {
-                    // It computes tables from each other.
-                    _ if is_constructor(id) => false,
-                    Area::Held(..) if is_own(cell.area) => self.may_see_behind(loaded),
-                    _ => self.is_left(cell),
-                };
-                let lends = |(area, place): &(Area, Option<Area>)| {
-                    is_own(*area)
-                        && place.is_none_or(|place| {
-                            place.global().is_none_or(|id| uses.accessors(id).is_none())
-                        })
-                        || area.input().is_some() && place.is_some_and(is_own)
-                };
-                effects.log.loads().any(sees) || effects.log.escapes.iter().any(lends)
-            },
-        )
-    }
-
-    fn in_plan(&self, port: usize) -> Option<FunctionId> {
-        let (sources, candidate) = (self.sources, self.candidate);
-        let record = record_of(sources, candidate.callee.id, &candidate.ports, port)?;
-        let names = sources.program.with_bases(&record.name);
-        let is_untyped = candidate.ports[port]
-            .slot
-            .kind
-            .pointee()
-            .is_some_and(|pointee| pointee.void);
-
-        let mut users: BTreeSet<FunctionId> = names
-            .iter()
-            .flat_map(|name| sources.uses.record_users(name))
-            .collect();
-        users.extend(
-            sources
-                .signatures
-                .keys()
-                .filter(|id| !sealing::takers(sources, **id, &names).is_empty()),
-        );
-        let constructors = sealing::constructors(candidate);
-        let mut entries = sources
-            .uses
-            .entries(users, &[&constructors[..], self.transforms].concat());
-        entries.extend(&constructors);
-
-        let through_cast = if is_untyped {
-            self.through_cast(port, record.bytes as u64, &entries)
-        } else {
-            None
-        };
-        through_cast.or(self.first(entries, |id, effects| {
-            let plans = sealing::takers(sources, id, &names);
-            let parameters = &sources.signatures[&id].parameters;
-            // The memory that a constructor is given to put the plan in is the plan.
-            let is_placed = |input: usize| {
-                constructors.contains(&id)
-                    && crate::analysis::fate(&sources.uses, id, input).only_places
-            };
-            let may_hold_plan = |input: usize| {
-                !is_placed(input) && self.may_lead_to(id, &parameters[input].kind, &names)
-            };
-            let sees = |(_, cell, loaded): (_, Cell, Loaded)| match cell.area {
-                Area::Input(input) if plans.contains(&input) => {
-                    !is_placed(input)
-                        && self.is_left(Cell {
-                            area: Area::Input(port),
-                            ..cell
-                        })
-                }
-                Area::Input(input) => {
-                    may_hold_plan(input)
-                        && parameters[input].kind.record().is_none()
-                        && self.may_see_behind(loaded)
-                }
-                Area::Behind(input, _) => may_hold_plan(input) && self.may_see_behind(loaded),
-                Area::Held(..) => self.may_see_behind(loaded),
-                Area::Global(_) => false,
-            };
-            effects.log.loads().any(sees)
-                || self.shares_memory(id, effects, constructors.contains(&id), &is_placed)
-        }))
-    }
-
-    /// A function, other than those that are `known` to use the plan, that could be given it as `void *` and read it so.
-    fn through_cast(
-        &self,
-        port: usize,
-        plan_bytes: u64,
-        known: &BTreeSet<FunctionId>,
-    ) -> Option<FunctionId> {
-        let sources = self.sources;
-        let takes_anything = |id: FunctionId, input: usize| {
-            let pointee = sources.signatures[&id]
-                .parameters
-                .get(input)
-                .and_then(|slot| slot.kind.pointee());
-            pointee.is_some_and(|it| it.void) && sources.record_of(id, input).is_none()
-        };
-        let may_take = |id: &FunctionId| {
-            let signature = sources.signatures[id];
-            signature.public
-                && (0..signature.parameters.len()).any(|input| takes_anything(*id, input))
-        };
-
-        let others = sources
-            .signatures
-            .keys()
-            .copied()
-            .filter(|id| may_take(id) && !known.contains(id));
-        self.first(others.collect(), |id, effects| {
-            let is_taken = |area: Area| area.input().is_some_and(|input| takes_anything(id, input));
-            let sees = |(_, cell, loaded): (_, Cell, Loaded)| match cell.area {
-                area if !is_taken(area) => false,
-                Area::Input(_) if cell.end <= plan_bytes => self.is_left(Cell {
-                    area: Area::Input(port),
-                    ..cell
-                }),
-                _ => self.may_see_behind(loaded),
-            };
-            effects.log.loads().any(sees)
-                || effects.log.escapes.iter().any(|(area, _)| is_taken(*area))
+        self.first(entries, |id, effects| {
+            // A constructor reads its own tables, to compute one from another.
+            let reads = !constructors.contains(&id) && self.reads_global(global, effects);
+            reads || self.shares_global(global, effects)
         })
     }
 
-    /// Whether a function lets go of a pointer, or puts one of its caller's into a plan.
-    fn shares_memory(
-        &self,
-        id: FunctionId,
-        effects: &Effects,
-        is_constructor: bool,
-        is_placed: &dyn Fn(usize) -> bool,
-    ) -> bool {
-        let is_string = |input: usize| {
-            let pointee = self.sources.signatures[&id].parameters[input]
-                .kind
-                .pointee();
-            pointee.is_some_and(|pointee| pointee.integer && pointee.bytes == 1 && pointee.constant)
-        };
-        let is_shared = |(area, _): &(Area, _)| {
-            area.input()
-                .is_none_or(|input| !is_placed(input) && !is_string(input))
-        };
-        if effects.log.escapes.iter().any(is_shared) {
-            return true;
-        }
-
-        // A constructor hands over one pointer: the plan.
-        let pointer_stores = effects
-            .log
-            .stores()
-            .filter(|(.., stored)| matches!(stored, Stored::Pointer | Stored::InputAddress));
-        let receivers: BTreeSet<Area> = pointer_stores
-            .map(|(_, cell, _)| cell.area)
-            .filter(|area| !area.input().is_some_and(is_placed))
-            .collect();
-        let hands_behind_pointer = |setup: &&super::Setup| {
-            setup
-                .handed
-                .iter()
-                .any(|(_, it)| matches!(it, Argument::Loaded(_)))
-        };
-        let mut constructors = self
-            .candidate
-            .setups
-            .iter()
-            .filter(hands_behind_pointer)
-            .flat_map(|setup| &setup.constructors);
-        let allowed = if constructors.any(|constructor| constructor.id == id) {
-            receivers.iter().find_map(|area| area.input())
-        } else {
-            None
-        };
-        is_constructor
-            && receivers
-                .iter()
-                .any(|area| area.input().is_none() || area.input() != allowed)
+    fn reads_global(&self, global: GlobalId, effects: &Effects) -> bool {
+        let mut loads = effects.log.loads();
+        loads.any(|(_, cell, loaded)| match cell.area {
+            Area::Held(holder, _) if holder == global => self.may_see_behind(loaded),
+            _ => self.is_left(cell),
+        })
     }
 
-    /// Whether a parameter of this type can be one of these structs, or lead to one.
-    fn may_lead_to(&self, id: FunctionId, kind: &Type, names: &[&str]) -> bool {
-        let as_pointee = |name: &str| Pointee {
-            record: Some(name.into()),
-            ..Pointee::default()
-        };
-        let first = kind
-            .pointee()
-            .cloned()
-            .or_else(|| kind.record().map(as_pointee));
-        let (mut open, mut seen) = (Vec::from_iter(first), Vec::new());
-        while let Some(pointee) = open.pop() {
-            open.extend(pointee.inner.map(|inner| *inner));
-            let Some(name) = pointee.record.filter(|name| !seen.contains(name)) else {
-                if pointee.void {
-                    return true;
-                }
-                continue;
-            };
-            let Some(record) = self
-                .sources
-                .record(id, &name)
-                .filter(|_| !names.contains(&&*name))
-            else {
+    /// Whether a function lets a pointer into the global go where callers can find it, or puts one of its caller's
+    /// into the global. The caller then has the memory that the transform writes.
+    fn shares_global(&self, global: GlobalId, effects: &Effects) -> bool {
+        for (area, place) in &effects.log.escapes {
+            let holder = place.and_then(Area::global);
+            if area.input().is_some() && holder == Some(global) {
                 return true;
-            };
-            for (_, slot) in &record.members {
-                match &slot.kind {
-                    Type::Pointer(next) | Type::Array(next, _) => open.push(next.clone()),
-                    Type::Other(_) => return true,
-                    _ => {}
-                }
             }
-            seen.push(name);
+            if area.global() == Some(global)
+                && holder.is_none_or(|holder| self.sources.uses.accessors(holder).is_none())
+            {
+                return true;
+            }
         }
         false
     }
+
+    fn in_plan(&self, port: usize) -> Option<FunctionId> {
+        let sources = self.sources;
+        let record = self.candidate.record(sources, port)?;
+        let plan = Plan {
+            port,
+            record,
+            names: sources.program.with_bases(&record.name),
+            constructors: sealing::constructors(self.candidate),
+        };
+
+        // A function that is given the plan can read it without naming a member.
+        let mut users = BTreeSet::new();
+        for name in &plan.names {
+            users.extend(sources.uses.record_users(name));
+        }
+        for &id in sources.signatures.keys() {
+            if !sealing::plan_parameters(sources, id, &plan.names).is_empty() {
+                users.insert(id);
+            }
+        }
+        let known = [&plan.constructors, self.transforms].concat();
+        let mut entries = sources.uses.entries(users, &known);
+        entries.extend(&plan.constructors);
+
+        if is_void_pointer(&self.candidate.ports[port].slot.kind)
+            && let Some(reader) = self.through_cast(&plan, &entries)
+        {
+            return Some(reader);
+        }
+        self.first(entries, |id, effects| {
+            self.reads_plan(&plan, id, effects) || self.shares_memory(&plan, id, effects)
+        })
+    }
+
+    /// Whether a parameter is the memory that a constructor is given to put a new plan in. No transform has left
+    /// anything in that plan, and a pointer to it is the plan itself.
+    fn is_new_plan(&self, plan: &Plan, id: FunctionId, input: usize) -> bool {
+        plan.constructors.contains(&id) && sealing::only_places(self.sources, id, input)
+    }
+
+    /// Whether a parameter may be a plan that has been used, or may lead to one.
+    fn may_hold_plan(&self, plan: &Plan, id: FunctionId, input: usize) -> bool {
+        let kind = &self.sources.signatures[&id].parameters[input].kind;
+        !self.is_new_plan(plan, id, input) && may_lead_to(self.sources, id, kind, &plan.names)
+    }
+
+    fn reads_plan(&self, plan: &Plan, id: FunctionId, effects: &Effects) -> bool {
+        let plans = sealing::plan_parameters(self.sources, id, &plan.names);
+        let parameters = &self.sources.signatures[&id].parameters;
+
+        let mut loads = effects.log.loads();
+        loads.any(|(_, cell, loaded)| match cell.area {
+            Area::Input(input) if plans.contains(&input) => {
+                !self.is_new_plan(plan, id, input) && self.is_left_in_plan(plan, cell)
+            }
+            // Another struct is not the plan, though it may point to one.
+            Area::Input(input) => {
+                self.may_hold_plan(plan, id, input)
+                    && parameters[input].kind.record().is_none()
+                    && self.may_see_behind(loaded)
+            }
+            Area::Behind(input, _) => {
+                self.may_hold_plan(plan, id, input) && self.may_see_behind(loaded)
+            }
+            // A global may point to a plan, but is not itself one that a constructor has made.
+            Area::Held(..) => self.may_see_behind(loaded),
+            Area::Global(_) => false,
+        })
+    }
+
+    /// A function, other than those that are `known` to use the plan, that could be given it as `void *` and read it so.
+    fn through_cast(&self, plan: &Plan, known: &BTreeSet<FunctionId>) -> Option<FunctionId> {
+        let mut others = BTreeSet::new();
+        for (&id, signature) in &self.sources.signatures {
+            if signature.public && !known.contains(&id) && !self.untyped_inputs(id).is_empty() {
+                others.insert(id);
+            }
+        }
+
+        self.first(others, |id, effects| {
+            self.reads_through_cast(plan, &self.untyped_inputs(id), effects)
+        })
+    }
+
+    /// The `void *` parameters that a function does not cast to any struct.
+    fn untyped_inputs(&self, id: FunctionId) -> Vec<usize> {
+        let mut found = Vec::new();
+        for (index, slot) in self.sources.signatures[&id].parameters.iter().enumerate() {
+            if is_void_pointer(&slot.kind) && self.sources.record_of(id, index).is_none() {
+                found.push(index);
+            }
+        }
+        found
+    }
+
+    fn reads_through_cast(&self, plan: &Plan, inputs: &[usize], effects: &Effects) -> bool {
+        for (_, cell, loaded) in effects.log.loads() {
+            let sees = match cell.area {
+                area if !is_behind_any(area, inputs) => false,
+                Area::Input(_) if cell.end <= plan.record.bytes as u64 => {
+                    self.is_left_in_plan(plan, cell)
+                }
+                // A plan's arrays may follow it in the same block.
+                _ => self.may_see_behind(loaded),
+            };
+            if sees {
+                return true;
+            }
+        }
+
+        let mut escapes = effects.log.escapes.iter();
+        escapes.any(|(area, _)| is_behind_any(*area, inputs))
+    }
+
+    /// Whether a function lets go of a pointer, or puts one of its caller's into a plan. Either way, the caller may then
+    /// have the plan's scratch.
+    fn shares_memory(&self, plan: &Plan, id: FunctionId, effects: &Effects) -> bool {
+        let parameters = &self.sources.signatures[&id].parameters;
+        for (area, _) in &effects.log.escapes {
+            match area.input() {
+                Some(input) if self.is_new_plan(plan, id, input) => {}
+                // A plan may keep its name, which is no scratch.
+                Some(input) if is_string(&parameters[input].kind) => {}
+                _ => return true,
+            }
+        }
+        plan.constructors.contains(&id) && self.hands_out_more_than_plan(plan, id, effects)
+    }
+
+    /// A constructor hands over one pointer: the plan. A second one, in a global or through a parameter, may be to its
+    /// scratch.
+    fn hands_out_more_than_plan(&self, plan: &Plan, id: FunctionId, effects: &Effects) -> bool {
+        let mut receivers = BTreeSet::new();
+        for (_, cell, stored) in effects.log.stores() {
+            if !matches!(stored, Stored::Pointer | Stored::InputAddress) {
+                continue;
+            }
+            match cell.area.input() {
+                Some(input) if self.is_new_plan(plan, id, input) => {}
+                Some(input) => {
+                    receivers.insert(input);
+                }
+                None => return true,
+            }
+        }
+
+        let has_outlet = self.candidate.setups.iter().any(|setup| {
+            let mut handed = setup.handed.iter();
+            setup.calls(id) && handed.any(|(_, it)| matches!(it, Argument::Loaded(_)))
+        });
+        receivers.len() > usize::from(has_outlet)
+    }
+}
+
+fn is_behind_any(area: Area, inputs: &[usize]) -> bool {
+    area.input().is_some_and(|input| inputs.contains(&input))
+}
+
+/// Whether it is `const char *`.
+fn is_string(kind: &Type) -> bool {
+    matches!(kind.pointee(), Some(it) if it.integer && it.bytes == 1 && it.constant)
+}
+
+/// Whether a parameter of this type can be one of the structs of these names, or lead to one. A `void *`, and a type
+/// that is not known, can lead anywhere.
+fn may_lead_to(sources: &Sources, id: FunctionId, kind: &Type, names: &[&str]) -> bool {
+    let mut pending = Vec::new();
+    match kind {
+        Type::Pointer(pointee) => pending.push(pointee.clone()),
+        Type::Struct(record) => pending.push(Pointee {
+            record: Some(record.name.clone()),
+            ..Pointee::default()
+        }),
+        _ => {}
+    }
+
+    let mut seen = BTreeSet::new();
+    while let Some(pointee) = pending.pop() {
+        if let Some(inner) = pointee.inner {
+            pending.push(*inner);
+        }
+        let name = match pointee.record {
+            Some(name) if seen.insert(name.clone()) => name,
+            _ if pointee.void => return true,
+            _ => continue,
+        };
+        if names.contains(&&*name) {
+            return true;
+        }
+        let Some(record) = sources.record(id, &name) else {
+            return true;
+        };
+
+        for (_, slot) in &record.members {
+            match &slot.kind {
+                Type::Pointer(next) | Type::Array(next, _) => pending.push(next.clone()),
+                Type::Other(_) => return true,
+                _ => {}
+            }
+        }
+    }
+    false
 }

@@ -189,3 +189,6 @@ fn ask_board_compiler(mut compiler: Command) -> Option<Vec<String>> {
     }
     Some(flags)
 }
+
+#[cfg(test)]
+mod tests;

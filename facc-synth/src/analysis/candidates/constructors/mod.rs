@@ -1,0 +1,184 @@
+//! Finds *constructors*: the calls that make a function's plans, fill its tables and set its globals.
+//!
+//! The function that they prepare for is the *client*, and what it wants are its *needs*. `offers` finds how a
+//! constructor can meet a need, `arguments` what to call it with, and `setups` combines calls until all needs are met.
+
+mod arguments;
+mod offers;
+mod setups;
+
+pub(crate) use setups::Setup;
+pub(super) use setups::Setups;
+
+use super::admission::made_ports;
+use crate::analysis::sources::Sources;
+use crate::analysis::{self, Assumptions, Effects, Holds, Input};
+use crate::ir::{FunctionId, GlobalId, Pointee, Slot, Type};
+use crate::spec::Port;
+use arguments::OtherTables;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
+
+const MOST_PARAMETERS: usize = 8;
+
+/// Something that must be made before the client is called.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Need {
+    Port(usize),
+    Global(GlobalId),
+}
+
+impl Need {
+    /// One for each port that holds a plan, a table or a handle.
+    pub fn of_ports(ports: &[Port]) -> Vec<Need> {
+        made_ports(ports).into_iter().map(Need::Port).collect()
+    }
+}
+
+/// The function that something is to be made for.
+#[derive(Clone, Copy)]
+pub(super) struct Client<'a> {
+    pub id: FunctionId,
+    pub ports: &'a [Port],
+    /// The globals that it reads, if those are known yet.
+    pub reads: &'a BTreeSet<GlobalId>,
+}
+
+/// What is known of every function as a constructor. It is worked out when first needed, and shared between threads.
+pub(crate) struct Constructors<'a, 's> {
+    sources: &'a Sources<'s>,
+    effects: BTreeMap<FunctionId, OnceLock<Option<Effects>>>,
+    /// For each global, the functions that mention it, themselves or through a callee.
+    reachers: Vec<OnceLock<BTreeSet<FunctionId>>>,
+}
+
+/// Whether a parameter points to floats with nothing between them.
+fn is_table(slot: &Slot) -> bool {
+    match slot.kind.pointee().and_then(Pointee::floats) {
+        Some(element) => element.members.len() == element.length,
+        None => false,
+    }
+}
+
+impl<'a, 's> Constructors<'a, 's> {
+    pub fn new(sources: &'a Sources<'s>) -> Constructors<'a, 's> {
+        let functions = sources.signatures.keys();
+        Constructors {
+            sources,
+            effects: functions.map(|id| (*id, OnceLock::new())).collect(),
+            reachers: vec![OnceLock::new(); sources.program.globals.len()],
+        }
+    }
+
+    /// What a function does as a constructor. `None` if it must not be run.
+    fn effects(&self, id: FunctionId) -> Option<&Effects> {
+        self.effects[&id].get_or_init(|| self.analyse(id)).as_ref()
+    }
+
+    fn analyse(&self, id: FunctionId) -> Option<Effects> {
+        let mut given = Assumptions {
+            is_safe_or_nothing: true,
+            ..Assumptions::default()
+        };
+        for (index, slot) in self.sources.signatures[&id].parameters.iter().enumerate() {
+            given.inputs.push(match slot.kind {
+                _ if is_table(slot) => Input {
+                    optional: self.sources.uses.is_optional(id, index),
+                    ..Holds::Samples.into()
+                },
+                Type::Pointer(_) => Input {
+                    optional: true,
+                    ..Holds::Object.into()
+                },
+                Type::Integer(_) | Type::Float(_) => Holds::Number.into(),
+                _ => return None,
+            });
+        }
+
+        let effects = analysis::analyse(&self.sources.uses, id, &given);
+        effects.hazard.is_none().then_some(effects)
+    }
+
+    /// The functions that the client's callers could call first, and that the experiments can.
+    fn usable(&self, client: Client) -> impl Iterator<Item = FunctionId> {
+        let functions = self.sources.signatures.keys().copied();
+        functions.filter(move |id| self.is_usable(*id, client.id))
+    }
+
+    fn is_usable(&self, id: FunctionId, client: FunctionId) -> bool {
+        let sources = self.sources;
+        let signature = sources.signatures[&id];
+
+        // A static function can be called only where the client is called from the same unit.
+        let own = sources.signatures[&client];
+        let is_client_local = !own.public || own.region.is_some();
+        let is_visible =
+            signature.public || (is_client_local && sources.unit_of(id) == sources.unit_of(client));
+
+        let can_be_called = !signature.variadic
+            && signature.parameters.len() <= MOST_PARAMETERS
+            && !matches!(signature.result.kind, Type::Other(_));
+        is_visible
+            && can_be_called
+            && id != client
+            && signature.region.is_none()
+            && !sources.program.functions[id].replaceable
+    }
+
+    /// Whether the function, or one that it calls, mentions the global. This is much cheaper than an analysis.
+    fn may_set(&self, constructor: FunctionId, global: GlobalId) -> bool {
+        let uses = &self.sources.uses;
+        self.reachers[global]
+            .get_or_init(|| uses.reaching(uses.mentioners(global), &[]))
+            .contains(&constructor)
+    }
+
+    /// Whether the function writes the global, and is not a caller of the client.
+    fn sets(&self, constructor: FunctionId, client: Client, global: GlobalId) -> bool {
+        if !self.may_set(constructor, global) {
+            return false;
+        }
+        match self.effects(constructor) {
+            Some(effects) => {
+                effects.writes.contains(&global) && !effects.calls.contains(&client.id)
+            }
+            None => false,
+        }
+    }
+
+    /// Whether some function could meet this need.
+    pub(super) fn can_make(&self, client: Client, need: Need) -> bool {
+        let other_tables = match need {
+            Need::Port(_) => OtherTables::MayBeMetLater,
+            Need::Global(_) => OtherTables::AreBlank,
+        };
+        for constructor in self.usable(client) {
+            for met in self.ways_to_meet(constructor, client, need) {
+                if self.callee(constructor, &met, other_tables).is_some() {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    /// For each way in which a function can meet a need, the port that it then supplies. A global takes no port.
+    fn ways_to_meet(
+        &self,
+        constructor: FunctionId,
+        client: Client,
+        need: Need,
+    ) -> Vec<Vec<offers::Supply>> {
+        let mut ways = Vec::new();
+        match need {
+            Need::Port(port) => {
+                for offer in self.offers(constructor, client, port) {
+                    ways.push(vec![offers::Supply { port, offer }]);
+                }
+            }
+            Need::Global(global) if self.sets(constructor, client, global) => ways.push(Vec::new()),
+            Need::Global(_) => {}
+        }
+        ways
+    }
+}

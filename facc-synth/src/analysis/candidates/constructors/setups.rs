@@ -1,0 +1,201 @@
+//! Combines calls of constructors until all of a client's needs are met.
+
+use super::arguments::OtherTables;
+use super::offers::{Offer, Supply};
+use super::{Client, Constructors, MOST_PARAMETERS, Need};
+use crate::analysis::Effects;
+use crate::analysis::candidates::Callee;
+use crate::ir::{FunctionId, GlobalId, Type};
+use crate::spec::Argument;
+use std::collections::BTreeSet;
+
+const MOST_SETUPS: usize = 6;
+/// How many setups are gathered before the best are chosen.
+const MOST_GATHERED: usize = 8 * MOST_SETUPS;
+/// How often the search goes through the constructors. A library may have hundreds for one type.
+const MOST_PASSES: usize = 64;
+const MOST_CALLS: usize = 3;
+
+/// One way to prepare for a call.
+#[derive(Clone, Default)]
+pub(crate) struct Setup {
+    /// The calls, in order.
+    pub constructors: Vec<Callee>,
+    /// What the client is then given in each of these ports.
+    pub handed: Vec<(usize, Argument)>,
+    /// The globals that the constructors write.
+    pub writes: BTreeSet<GlobalId>,
+    /// The functions whose addresses they store.
+    pub code: BTreeSet<FunctionId>,
+    /// Whether what they make depends on their arguments alone.
+    pub pure: bool,
+}
+
+pub(in crate::analysis::candidates) struct Setups {
+    /// The likeliest first.
+    pub list: Vec<Setup>,
+    /// Whether no limit of the search has left one out.
+    pub is_complete: bool,
+}
+
+impl Setup {
+    /// How many ports get memory of the caller's that a constructor has filled.
+    pub(in crate::analysis::candidates) fn fills(&self) -> usize {
+        let arguments = self.handed.iter().map(|(_, argument)| argument);
+        arguments
+            .filter(|it| matches!(it, Argument::Space(_)))
+            .count()
+    }
+
+    /// Whether it has a call of this function.
+    pub(in crate::analysis::candidates) fn calls(&self, id: FunctionId) -> bool {
+        self.constructors.iter().any(|callee| callee.id == id)
+    }
+
+    /// Adds a call that makes these supplies and has these effects.
+    fn add_call(&mut self, mut callee: Callee, supplies: &[Supply], effects: &Effects) {
+        // Each parameter of each call has a number of its own for its space.
+        let call = self.constructors.len();
+        let first_space = call * MOST_PARAMETERS;
+        for argument in callee.choices.iter_mut().flatten() {
+            if let Argument::Space(index) = argument {
+                *index += first_space;
+            }
+        }
+        self.constructors.push(callee);
+
+        for supply in supplies {
+            let argument = match supply.offer {
+                Offer::Result => Argument::Result(call),
+                Offer::Out(index) => Argument::Loaded(first_space + index),
+                Offer::Fill(index) => Argument::Space(first_space + index),
+            };
+            self.handed.push((supply.port, argument));
+        }
+
+        self.writes.extend(&effects.writes);
+        self.code.extend(&effects.code);
+        // Through a global or a function's address, something other than the arguments could shape the plan.
+        self.pure &= effects.reads.is_empty()
+            && effects.writes.is_empty()
+            && !effects.lends
+            && effects.code.is_empty();
+    }
+
+    /// Lower is likelier: few calls, plans that the library allocates, and constructors that take a size.
+    fn rank(&self, client: FunctionId) -> impl Ord + use<> {
+        let mut takes_number = false;
+        // A constructor tends to stand near the function that it is for.
+        let mut distance = 0;
+        for callee in &self.constructors {
+            takes_number |= callee.kinds.iter().any(Type::is_number);
+            distance += callee.id.abs_diff(client);
+        }
+        (
+            self.constructors.len(),
+            self.fills(),
+            !takes_number,
+            distance,
+        )
+    }
+}
+
+impl Constructors<'_, '_> {
+    /// The ways to meet all the needs.
+    pub(in crate::analysis::candidates) fn setups(&self, client: Client, needs: &[Need]) -> Setups {
+        let mut search = Search {
+            constructors: self,
+            client,
+            found: Vec::new(),
+            passes: 0,
+        };
+        // A later need that nothing meets would be looked for again after each way to meet the first.
+        if needs.iter().skip(1).all(|it| self.is_offered(client, *it)) {
+            let empty = Setup {
+                pure: true,
+                ..Setup::default()
+            };
+            search.complete(empty, needs);
+        }
+
+        let mut list = search.found;
+        list.sort_by_key(|setup| setup.rank(client.id));
+        let is_complete = list.len() <= MOST_SETUPS && search.passes <= MOST_PASSES;
+        list.truncate(MOST_SETUPS);
+        Setups { list, is_complete }
+    }
+
+    fn is_offered(&self, client: Client, need: Need) -> bool {
+        let Need::Port(port) = need else {
+            return true;
+        };
+        let mut usable = self.usable(client);
+        usable.any(|id| !self.offers(id, client, port).is_empty())
+    }
+}
+
+struct Search<'a, 's> {
+    constructors: &'a Constructors<'a, 's>,
+    client: Client<'a>,
+    found: Vec<Setup>,
+    passes: usize,
+}
+
+impl Search<'_, '_> {
+    /// Finds the setups that start with `so_far` and meet the remaining `needs`.
+    fn complete(&mut self, so_far: Setup, needs: &[Need]) {
+        let Some((first, others)) = needs.split_first() else {
+            self.found.push(so_far);
+            return;
+        };
+        self.passes += 1;
+        if self.passes > MOST_PASSES {
+            return;
+        }
+
+        for id in self.constructors.usable(self.client) {
+            for supplies in self.constructors.ways_to_meet(id, self.client, *first) {
+                if self.found.len() < MOST_GATHERED {
+                    self.go_on_with(&so_far, id, supplies, others);
+                }
+            }
+        }
+    }
+
+    /// Adds a call of `id` that makes `supplies` and meets as many of the `others` as it can, and completes that.
+    fn go_on_with(
+        &mut self,
+        so_far: &Setup,
+        id: FunctionId,
+        mut supplies: Vec<Supply>,
+        others: &[Need],
+    ) {
+        let constructors = self.constructors;
+        let Some(effects) = constructors.effects(id) else {
+            return;
+        };
+
+        let mut unmet = Vec::new();
+        for &need in others {
+            match need {
+                Need::Global(global) if effects.writes.contains(&global) => {}
+                Need::Global(_) => unmet.push(need),
+                Need::Port(port) => {
+                    let mut offers = constructors.offers(id, self.client, port).into_iter();
+                    match offers.find(|offer| supplies.iter().all(|it| it.offer != *offer)) {
+                        Some(offer) => supplies.push(Supply { port, offer }),
+                        None => unmet.push(need),
+                    }
+                }
+            }
+        }
+
+        if so_far.constructors.len() < MOST_CALLS
+            && let Some(callee) = constructors.callee(id, &supplies, OtherTables::AreBlank)
+        {
+            let mut setup = so_far.clone();
+            setup.add_call(callee, &supplies, effects);
+            self.complete(setup, &unmet);
+        }
+    }
+}
