@@ -8,26 +8,41 @@
 
 mod domain;
 mod example;
+#[path = "search/fit.rs"]
 mod fit;
+#[path = "guard/footprint.rs"]
 mod footprint;
 mod guard;
+#[path = "dft/headroom.rs"]
 mod headroom;
 mod history;
+#[path = "dft/relative.rs"]
 mod kind;
+#[path = "dft/complex.rs"]
 mod layout;
 mod linear;
+#[path = "search/modes.rs"]
 mod modes;
+#[path = "dft/order.rs"]
 mod order;
+#[path = "guard/patterns/mod.rs"]
 mod patterns;
+#[path = "guard/plans.rs"]
 mod plans;
 mod precision;
 mod profitability;
+#[path = "dft/packing.rs"]
 mod real;
+#[path = "search/roles.rs"]
 mod roles;
 mod scratch;
+#[path = "guard/seal.rs"]
 mod seal;
+#[path = "search/shapes.rs"]
 mod shapes;
+#[path = "guard/states.rs"]
 mod states;
+#[path = "dft/window.rs"]
 mod window;
 
 pub(crate) use headroom::loudest;
