@@ -37,7 +37,7 @@ pub(super) fn gains(
         points,
         steps,
         computes_roots: computes_roots(inference),
-        compares_tables: !candidate.roots.is_empty() && !inference.trust.sealed,
+        compares_tables: inference.must_compare_tables(),
         guarded_bytes: candidate.guarded.iter().map(|(_, bytes)| bytes).sum(),
     })
 }

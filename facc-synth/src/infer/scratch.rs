@@ -1,12 +1,13 @@
-//! Arrays that the function changes beside its result. They need a hint, which is offered only for one that is
-//! plainly the function's working, and not a second result.
+//! Arrays that the function changes beside its result, which an adapter would leave as they are.
+//!
+//! The user must allow that with a hint. One is offered only for an array that plainly holds intermediate
+//! results, and not for a second result.
 
-use super::{Hypothesis, Inference};
-use crate::analysis;
-use crate::analysis::Assumptions;
+use super::{Hypothesis, Inference, recogniser};
+use crate::analysis::{self, Assumptions};
 use crate::harness::experiment;
-use crate::harness::experiment::TestCase;
-use crate::operator::samples;
+use crate::operator::samples::{Samples, distance, levels, scaled};
+use crate::spec::Interface;
 use facc_core::hint::{Claim, Hint};
 use facc_core::reason::Reason;
 
@@ -16,45 +17,47 @@ pub(super) fn check(
     hypothesis: &Hypothesis,
     hints: &[&Hint],
 ) -> Result<(), Reason> {
-    let (interface, mut missing) = (&hypothesis.interface, Vec::new());
-    for (index, array) in interface.passed() {
-        let hint = Hint::new(
-            &inference.candidate.signature.name,
-            Claim::Scratch,
-            interface.port(index).subject(),
-        );
-        let is_needed = interface
-            .passed()
-            .any(|(other, array)| array.scratch && interface.port(other).subject() == hint.subject);
-        let is_given = hints.contains(&&hint);
-        if is_given && !is_needed {
-            let role = if interface.output.uses(index) {
-                "it holds the result"
-            } else {
-                "the function never writes to it"
-            };
-            return Err(Reason::Contradicts(
-                hint,
-                format!("is contradicted by the experiments: {role}"),
-            ));
-        }
+    let interface = &hypothesis.interface;
+    let function = &inference.candidate.signature.name;
 
-        if array.scratch && !is_given && !inference.spare.contains(&array.port) {
-            if !is_working(inference, hypothesis, index)? {
+    let mut missing = Vec::new();
+    for (index, array) in interface.passed() {
+        let hint = Hint::new(function, Claim::Scratch, interface.port(index).subject());
+        if hints.contains(&&hint) {
+            if !has_scratch_named(interface, &hint.subject) {
+                return Err(contradiction(hint, interface, index));
+            }
+        } else if array.scratch && !inference.spare.contains(&array.port) {
+            if !is_intermediate(inference, hypothesis, index)? {
                 return Err(Reason::SecondResult(hint.subject));
             }
             missing.push(hint);
         }
     }
-    if missing.is_empty() {
-        Ok(())
-    } else {
-        Err(Reason::Scratch(missing))
+
+    if !missing.is_empty() {
+        return Err(Reason::Scratch(missing));
     }
+    Ok(())
 }
 
-/// Whether the result is computed through the array, and what stays there is no transform of its own.
-fn is_working(
+/// Members of two structs may have the same name, and one hint is then for both.
+fn has_scratch_named(interface: &Interface, name: &str) -> bool {
+    let mut arrays = interface.passed();
+    arrays.any(|(index, array)| array.scratch && interface.port(index).subject() == name)
+}
+
+fn contradiction(hint: Hint, interface: &Interface, array: usize) -> Reason {
+    let role = if interface.output.uses(array) {
+        "it holds the result"
+    } else {
+        "the function never writes to it"
+    };
+    Reason::Contradicts(hint, format!("is contradicted by the experiments: {role}"))
+}
+
+/// Whether the result is computed through the array, and what stays there is no result of its own.
+fn is_intermediate(
     inference: &mut Inference,
     hypothesis: &Hypothesis,
     array: usize,
@@ -63,66 +66,87 @@ fn is_working(
     if interface.arrays[array].spills {
         return Ok(true);
     }
-    let given = Assumptions {
-        marked: Some(interface.arrays[array].port),
-        ..inference.candidate.assumptions.clone()
-    };
-    let effects = analysis::analyse(
-        &inference.sources.uses,
-        inference.candidate.callee.id,
-        &given,
-    );
-    if !interface.allocates()
-        && !interface
-            .output
-            .lanes()
-            .any(|lane| effects.inputs[interface.arrays[lane.array].port].takes_marked)
-    {
+    if !interface.allocates() && !flows_into_output(inference, interface, array) {
         return Ok(false);
     }
 
     // Passes that alternate between two arrays leave a copy of the result at every other size.
-    let doubled = Some(2 * hypothesis.points)
-        .filter(|_| hypothesis.second.is_some() && hypothesis.modes[0].dft().window().is_none());
-    for points in [hypothesis.points].into_iter().chain(doubled) {
-        let noise = inference.test_case(
-            hypothesis,
-            &hypothesis.modes[0],
-            interface.plain(points),
-            70,
-        );
-        let test_cases = [
-            noise.clone(),
-            TestCase {
-                poison: true,
-                ..noise
-            },
-        ];
-        let [Ok(plain), Ok(poisoned)] = &experiment::run_cases(inference.probe, &test_cases)?[..]
-        else {
-            continue;
-        };
-
-        let left = |outcome: &experiment::Outcome| {
-            experiment::decode(
-                interface.arrays[array].scalar,
-                &outcome.observation.buffers[array],
-            )
-        };
-        let takes_own_contents = left(poisoned).iter().all(|number| number.is_nan());
-        if !takes_own_contents && !is_copy(&left(plain), &plain.output) {
+    let mut sizes = vec![hypothesis.points];
+    let properties = recogniser::properties(&hypothesis.modes[0].operator, interface);
+    if hypothesis.second.is_some() && !properties.has_measured_weights {
+        sizes.push(2 * hypothesis.points);
+    }
+    for points in sizes {
+        if leaves_no_result(inference, hypothesis, array, points)? {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
+/// Whether the code can carry a value from the array to the output.
+fn flows_into_output(inference: &Inference, interface: &Interface, array: usize) -> bool {
+    let candidate = inference.candidate;
+    let assumptions = Assumptions {
+        marked: Some(interface.arrays[array].port),
+        ..candidate.assumptions.clone()
+    };
+    let effects = analysis::analyse(&inference.sources.uses, candidate.callee.id, &assumptions);
+
+    let mut lanes = interface.output.lanes();
+    lanes.any(|lane| effects.inputs[interface.arrays[lane.array].port].takes_marked)
+}
+
+/// Whether what a call leaves in the array is neither a copy of its result, nor computed from the array's own
+/// contents. NaN shows the second.
+fn leaves_no_result(
+    inference: &mut Inference,
+    hypothesis: &Hypothesis,
+    array: usize,
+    points: usize,
+) -> Result<bool, Reason> {
+    let interface = &hypothesis.interface;
+    let noise = inference.test_case(
+        hypothesis,
+        &hypothesis.modes[0],
+        interface.plain(points),
+        70,
+    );
+    let mut test_cases = [noise.clone(), noise];
+    test_cases[1].poison = true;
+    let [Ok(plain), Ok(poisoned)] = &experiment::run_cases(inference.probe, &test_cases)?[..]
+    else {
+        return Ok(false);
+    };
+
+    let scalar = interface.arrays[array].scalar;
+    let left = experiment::decode(scalar, &plain.observation.buffers[array]);
+    let left_of_nan = experiment::decode(scalar, &poisoned.observation.buffers[array]);
+    let takes_own_contents = left_of_nan.iter().all(|number| number.is_nan());
+    Ok(!takes_own_contents && !is_copy(&left, &plain.output))
+}
+
 /// Whether the two have the same numbers, but for their order, their signs and a scale.
 fn is_copy(left: &[f64], result: &[f64]) -> bool {
-    let sorted = |numbers: &[f64]| {
-        let mut sizes: Vec<f64> = numbers.iter().map(|number| number.abs()).collect();
-        sizes.sort_by(f64::total_cmp);
-        samples::scaled(&sizes, 1.0 / samples::levels(numbers).0)
-    };
-    samples::distance(&sorted(result), &sorted(left)).0 <= 1e-3
+    distance(&sorted_magnitudes(result), &sorted_magnitudes(left)).0 <= 1e-3
+}
+
+/// In units of their RMS.
+fn sorted_magnitudes(numbers: &[f64]) -> Samples {
+    let mut magnitudes: Samples = numbers.iter().map(|number| number.abs()).collect();
+    magnitudes.sort_by(f64::total_cmp);
+    scaled(&magnitudes, 1.0 / levels(numbers).0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_may_be_reordered_negated_and_scaled() {
+        let result = [1.0, -2.0, 3.0, 5.0];
+        assert!(is_copy(&[10.0, 4.0, -2.0, 6.0], &result));
+        assert!(!is_copy(&[1.0, -2.0, 3.0, 5.1], &result));
+        assert!(!is_copy(&[1.0, -2.0], &result));
+    }
 }

@@ -39,6 +39,18 @@ pub(crate) trait Oracle {
 }
 
 impl Operator {
+    /// The true result for `input`.
+    pub fn expected(
+        &self,
+        oracle: &mut dyn Oracle,
+        input: &[f64],
+        extent: Extent,
+    ) -> Result<Samples, Reason> {
+        match self {
+            Operator::Dft(transform) => dft::expected(oracle, transform, input, extent),
+        }
+    }
+
     /// How far `got` is from the true result for `input`, relative to the level of that result.
     pub fn error(
         &self,

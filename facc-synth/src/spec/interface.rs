@@ -73,9 +73,17 @@ impl Interface {
         &self.inputs[0]
     }
 
+    pub fn input_mut(&mut self) -> &mut Operand {
+        &mut self.inputs[0]
+    }
+
     /// The inputs, and then the output.
     pub fn operands(&self) -> impl Iterator<Item = &Operand> {
         self.inputs.iter().chain([&self.output])
+    }
+
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
+        self.inputs.iter_mut().chain([&mut self.output])
     }
 
     pub fn is_real(&self) -> bool {

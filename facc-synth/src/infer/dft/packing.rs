@@ -1,166 +1,230 @@
-//! Derives a real transform's packing from one call: which numbers are multiples of which bins.
+//! Derives a real transform's packing from one call, by finding which numbers are multiples of which bins.
 
-use crate::operator::dft::{Bins, MOST_RUNS, Packing, Run, Scale};
+use super::scale::root_two_to;
+use crate::operator::dft::{Bins, MOST_RUNS, Packing, Run};
 use crate::operator::samples;
 use std::collections::BTreeSet;
 
 /// How far a number may be from its multiple of a bin, in units of the bins' RMS.
 const NEAR: f64 = 0.01;
-/// With fewer points, an index does not show how it grows with the size.
-pub(super) const FEWEST_POINTS: usize = 8;
 
-/// The bins of the samples and the spectrum of one call.
-struct Pairing<'a> {
+/// The values of `Run::part`.
+const REAL: usize = 0;
+const IMAGINARY: usize = 1;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Direction {
+    ToSpectrum,
+    FromSpectrum,
+}
+
+/// One number of the spectrum.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Slot {
+    array: usize,
+    index: usize,
+}
+
+/// The true bins of one call's samples, beside the spectrum that it took or gave.
+struct Comparison<'a> {
     bins: &'a [f64],
     rms: f64,
     /// The spectrum's one or two arrays.
     arrays: Vec<Vec<f64>>,
+    /// The number of real samples.
     length: usize,
-    forward: bool,
+    direction: Direction,
 }
 
-/// `bins` is the whole DFT of the samples, and `spectrum` has the numbers of its arrays in turn.
-pub(super) fn packing(
+/// `bins` is the whole DFT of the samples, and `spectrum` has a number of each of its `arrays` in turn.
+pub(super) fn derive(
     bins: &[f64],
     spectrum: &[f64],
     arrays: usize,
-    forward: bool,
+    direction: Direction,
 ) -> Option<Packing> {
-    let numbers = (0..arrays)
-        .map(|array| spectrum[array..].iter().step_by(arrays).copied().collect())
-        .collect();
-    let pairing = Pairing {
+    let mut numbers = Vec::new();
+    for array in 0..arrays {
+        numbers.push(spectrum[array..].iter().step_by(arrays).copied().collect());
+    }
+    let comparison = Comparison {
         bins,
         rms: samples::levels(bins).0,
         arrays: numbers,
         length: bins.len() / 2,
-        forward,
+        direction,
     };
+
+    let runs = comparison.runs()?;
+    if runs.len() > MOST_RUNS {
+        return None;
+    }
     Some(Packing {
         arrays,
+        runs,
         skipped: Vec::new(),
-        runs: pairing.runs().filter(|runs| runs.len() <= MOST_RUNS)?,
     })
 }
 
-impl Pairing<'_> {
-    fn run(
-        &self,
-        bins: Bins,
-        part: usize,
-        (array, at): (usize, usize),
-        step: isize,
-        gain: f64,
-    ) -> Run {
-        let points = self.length / 2;
-        let per_point = ((at + points / 2) / points) as isize;
-        Run {
-            bins,
-            part,
-            array,
-            per_point,
-            fixed: at as isize - per_point * points as isize,
-            step,
-            gain,
+impl Comparison<'_> {
+    fn runs(&self) -> Option<Vec<Run>> {
+        // All gains are relative to that of the first run of real parts, which goes into the scale.
+        let real_parts = self.inner_runs(REAL);
+        let unit = real_parts.first()?.gain;
+        let imaginary_parts = self.inner_runs(IMAGINARY);
+        if real_parts.len() != imaginary_parts.len() {
+            return None;
         }
-    }
 
-    fn slots(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.arrays
-            .iter()
-            .enumerate()
-            .flat_map(|(array, numbers)| (0..numbers.len()).map(move |at| (array, at)))
+        let mut runs = Vec::new();
+        for (re, im) in real_parts.into_iter().zip(imaginary_parts) {
+            runs.extend([re, im]);
+        }
+        for run in &mut runs {
+            run.gain = self.usual_gain(run.gain / unit);
+        }
+
+        // Of the few numbers that are left, each real bin takes the one that matches it best.
+        let mut free = self.free_slots(&runs)?;
+        runs.push(self.take_real_bin(Bins::First, self.bins[0], unit, &mut free)?);
+        if self.length.is_multiple_of(2) {
+            runs.push(self.take_real_bin(Bins::Last, self.bins[self.length], unit, &mut free)?);
+        }
+        for slot in free {
+            runs.push(self.run(Bins::First, IMAGINARY, slot, 0, 0.0));
+        }
+        Some(runs)
     }
 
     /// Every run of numbers that is a multiple of one part of the inner bins, with that multiple as its gain.
-    fn inner(&self, part: usize) -> Vec<Run> {
-        let values: Vec<f64> = (1..self.length.div_ceil(2))
-            .map(|bin| self.bins[2 * bin + part])
-            .collect();
+    fn inner_runs(&self, part: usize) -> Vec<Run> {
+        let mut values = Vec::new();
+        for bin in 1..self.length.div_ceil(2) {
+            values.push(self.bins[2 * bin + part]);
+        }
         let strongest = (0..values.len())
             .max_by(|a, b| values[*a].abs().total_cmp(&values[*b].abs()))
             .unwrap_or(0);
-        let fits = |(slot, step): ((usize, usize), isize)| {
-            let number = |count: usize| {
-                self.arrays[slot.0].get(slot.1.checked_add_signed(count as isize * step)?)
-            };
-            let ratio = number(values.len() - 1).and(number(strongest))? / values[strongest];
-            let is_near = |(count, value): (usize, &f64)| {
-                number(count).is_some_and(|n| (n / ratio - value).abs() <= NEAR * self.rms)
-            };
-            values
-                .iter()
-                .enumerate()
-                .all(is_near)
-                .then(|| self.run(Bins::Inner, part, slot, step, ratio))
-        };
-        // A run starts near a multiple of the points.
-        let can_start = |(_, at): &(usize, usize)| (at + 4) % (self.length / 2) <= 8;
-        self.slots()
-            .filter(can_start)
-            .flat_map(|slot| [1, 2, -1, -2].map(|step| (slot, step)))
-            .filter_map(fits)
-            .collect()
-    }
 
-    /// The nearest gain that libraries use, for a number that is `ratio` times its bin when the real
-    /// parts of the inner bins are `unit` times theirs.
-    fn gain(&self, ratio: f64, unit: f64) -> f64 {
-        let halves = (2.0 * (ratio / unit).abs().log2()).round().clamp(-2.0, 2.0) as i32;
-        Scale {
-            factor: (ratio / unit).signum(),
-            half_powers: if self.forward { halves } else { -halves },
+        let mut runs = Vec::new();
+        for (array, numbers) in self.arrays.iter().enumerate() {
+            for index in 0..numbers.len() {
+                // A run starts near a multiple of the points.
+                if (index + 4) % (self.length / 2) > 8 {
+                    continue;
+                }
+                let start = Slot { array, index };
+                for step in [1, 2, -1, -2] {
+                    if let Some(ratio) = self.ratio(start, step, &values, strongest) {
+                        runs.push(self.run(Bins::Inner, part, start, step, ratio));
+                    }
+                }
+            }
         }
-        .at(2)
+        runs
     }
 
-    fn runs(&self) -> Option<Vec<Run>> {
-        let (re, im) = (
-            Some(self.inner(0)).filter(|runs| !runs.is_empty())?,
-            self.inner(1),
-        );
-        let unit = re.first().filter(|_| re.len() == im.len())?.gain;
-        let pairs = re.iter().zip(&im).flat_map(|(re, im)| [re, im]);
-        let mut runs: Vec<Run> = pairs
-            .map(|run| Run {
-                gain: self.gain(run.gain, unit),
-                ..*run
-            })
-            .collect();
-        let taken: BTreeSet<_> = runs
-            .iter()
-            .flat_map(|run| run.places(self.length).map(|(_, at)| (run.array, at)))
-            .collect();
-        let rest: Vec<_> = self.slots().filter(|slot| !taken.contains(slot)).collect();
-        if rest.len() > 4 || taken.len() != runs.len() * (self.length.div_ceil(2) - 1) {
+    /// The one factor by which the numbers from `start` on differ from `values`, if there is one.
+    fn ratio(&self, start: Slot, step: isize, values: &[f64], strongest: usize) -> Option<f64> {
+        // The last number must lie in the array too.
+        self.number(start, step, values.len() - 1)?;
+
+        let ratio = self.number(start, step, strongest)? / values[strongest];
+        for (count, value) in values.iter().enumerate() {
+            let miss = (self.number(start, step, count)? / ratio - value).abs();
+            if !self.is_small(miss) {
+                return None;
+            }
+        }
+        Some(ratio)
+    }
+
+    fn number(&self, start: Slot, step: isize, count: usize) -> Option<f64> {
+        let index = start.index.checked_add_signed(count as isize * step)?;
+        self.arrays[start.array].get(index).copied()
+    }
+
+    fn is_small(&self, miss: f64) -> bool {
+        miss <= NEAR * self.rms
+    }
+
+    /// The numbers that the inner bins leave over. Gives `None` if they are many, or if two runs overlap.
+    fn free_slots(&self, inner_runs: &[Run]) -> Option<Vec<Slot>> {
+        let mut taken = BTreeSet::new();
+        for run in inner_runs {
+            for (_, index) in run.places(self.length) {
+                taken.insert(Slot {
+                    array: run.array,
+                    index,
+                });
+            }
+        }
+
+        let mut free = Vec::new();
+        for (array, numbers) in self.arrays.iter().enumerate() {
+            for index in 0..numbers.len() {
+                let slot = Slot { array, index };
+                if !taken.contains(&slot) {
+                    free.push(slot);
+                }
+            }
+        }
+
+        let inner_bins = self.length.div_ceil(2) - 1;
+        if free.len() > 4 || taken.len() != inner_runs.len() * inner_bins {
             return None;
         }
-        // Of the few that are left, each real bin takes the number that matches it best.
-        let mut ends = Vec::new();
-        let last = self
-            .length
-            .is_multiple_of(2)
-            .then(|| (Bins::Last, self.bins[self.length]));
-        for (bins, value) in [(Bins::First, self.bins[0])].into_iter().chain(last) {
-            let attempt = |slot: &(usize, usize)| {
-                let number = self.arrays[slot.0][slot.1];
-                let gain = self.gain(number / value, unit);
-                (
-                    (number / unit * if self.forward { 1.0 / gain } else { gain } - value).abs(),
-                    *slot,
-                    gain,
-                )
+        Some(free)
+    }
+
+    /// Takes out of `free` the number that is nearest to a usual multiple of a real bin's `value`.
+    fn take_real_bin(
+        &self,
+        bins: Bins,
+        value: f64,
+        unit: f64,
+        free: &mut Vec<Slot>,
+    ) -> Option<Run> {
+        let mut options = Vec::new();
+        for (position, slot) in free.iter().enumerate() {
+            let number = self.arrays[slot.array][slot.index];
+            let gain = self.usual_gain(number / value / unit);
+            let to_bin = match self.direction {
+                Direction::ToSpectrum => 1.0 / gain,
+                Direction::FromSpectrum => gain,
             };
-            let free = rest.iter().filter(|slot| !ends.contains(*slot));
-            let (miss, slot, gain) = free.map(attempt).min_by(|a, b| a.0.total_cmp(&b.0))?;
-            ends.push((miss <= NEAR * self.rms).then_some(slot)?);
-            runs.push(self.run(bins, 0, slot, 0, gain));
+            let miss = (number / unit * to_bin - value).abs();
+            options.push((miss, position, gain));
         }
-        runs.extend(
-            rest.iter()
-                .filter(|slot| !ends.contains(slot))
-                .map(|slot| self.run(Bins::First, 1, *slot, 0, 0.0)),
-        );
-        Some(runs)
+
+        let (miss, position, gain) = options.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+        if !self.is_small(miss) {
+            return None;
+        }
+        Some(self.run(bins, REAL, free.remove(position), 0, gain))
+    }
+
+    /// The nearest gain that libraries use, for a number that is `ratio` times its bin.
+    fn usual_gain(&self, ratio: f64) -> f64 {
+        let power = (2.0 * ratio.abs().log2()).round().clamp(-2.0, 2.0) as i32;
+        match self.direction {
+            Direction::ToSpectrum => ratio.signum() * root_two_to(power),
+            Direction::FromSpectrum => ratio.signum() * root_two_to(-power),
+        }
+    }
+
+    /// The start is taken to move with the nearest multiple of the points.
+    fn run(&self, bins: Bins, part: usize, start: Slot, step: isize, gain: f64) -> Run {
+        let points = self.length / 2;
+        let per_point = ((start.index + points / 2) / points) as isize;
+        Run {
+            bins,
+            part,
+            array: start.array,
+            per_point,
+            fixed: start.index as isize - per_point * points as isize,
+            step,
+            gain,
+        }
     }
 }

@@ -1,159 +1,230 @@
-//! Tells which of the DFT's relatives one call on noise has computed.
+//! Recognises the DFT's relatives: those that are real on both sides, such as the DCTs, and complex DFTs
+//! with a shift or a window.
 
-use super::layout::{NEAR, fit_scale};
-use super::window;
-use crate::harness::probe::Probe;
-use crate::operator::Extent;
-use crate::operator::Oracle;
-use crate::operator::dft;
-use crate::operator::dft::Spectrum;
-use crate::operator::dft::{Kind, Relative, Transform};
-use crate::operator::samples;
+use super::scale::{self, dot};
+use super::window::{self, Taper};
+use super::{FEWEST_REAL_POINTS, INPUT, Match, NEAR, OUTPUT, one_row, suits_relative};
+use crate::infer::evidence::{Evidence, Recognised};
+use crate::operator::dft::{self, Kind, Relative, Spectrum, Transform};
+use crate::operator::{Oracle, samples};
+use crate::spec::Signal;
 use facc_core::reason::Reason;
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
-const EDGES: [f64; 5] = [1.0, 0.5, FRAC_1_SQRT_2, SQRT_2, 2.0];
-/// How many numbers are compared before all are.
-const GLANCE: usize = 14;
+/// The weights that libraries give to a number on an axis of symmetry.
+const EDGE_WEIGHTS: [f64; 5] = [1.0, 0.5, FRAC_1_SQRT_2, SQRT_2, 2.0];
 
-type Found = Option<(Transform, f64)>;
+/// How many numbers of the output are compared before all are.
+const PREVIEW: usize = 14;
 
-/// The cosine of the angle between two lists.
-fn likeness(a: &[f64], b: &[f64]) -> f64 {
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    (dot(a, b) / (dot(a, a) * dot(b, b)).sqrt()).abs()
-}
-
-fn line(length: usize) -> Extent {
-    Extent {
-        length,
-        rows: 1,
-        across: false,
+/// Recognises a transform from real numbers to real numbers. If a `taper` is given, only the MDCT and its
+/// inverse are tried, with that window on their longer side.
+pub(super) fn recognise(
+    oracle: &mut dyn Oracle,
+    evidence: &Evidence,
+    taper: Option<Taper>,
+) -> Result<Option<Recognised>, Reason> {
+    let points = evidence.shape.points;
+    if points < FEWEST_REAL_POINTS {
+        return Ok(None);
     }
-}
 
-/// One of `kins`, which take and give as many real numbers as these. A `shape` of window is assumed on the longer side.
-pub(super) fn identify(
-    probe: &mut Probe,
-    kins: &[Kind],
-    given: &[f64],
-    got: &[f64],
-    points: usize,
-    shape: Option<window::Shape>,
-) -> Result<Found, Reason> {
-    let (side, mut best): (_, Found) = (usize::from(got.len() > given.len()), None);
-    let given = &shape
-        .filter(|_| side == 0)
-        .map_or(given.to_vec(), |shape| window::shaped(given, shape));
-    let spectrum = Spectrum::of(probe, given, points)?;
-    for (kind, sign) in kins
-        .iter()
-        .flat_map(|kind| [(*kind, 1), (*kind, -1)])
-        .filter(|it| it.1 > 0 || it.0 == Kind::Hartley)
-    {
-        let plain = |edges| Transform {
-            relative: Some(Relative {
-                edges,
-                ..Relative::of(kind)
-            }),
-            ..Transform::plain(sign)
-        };
-        if let Some(shape) = shape.filter(|_| side == 1) {
-            let wanted = dft::expected(probe, &plain([1.0; 2]), given, line(points))?;
-            let error = (1.0 - likeness(&window::shaped(&wanted, shape), got).powi(2))
-                .abs()
-                .sqrt();
-            return Ok((error <= NEAR / 3.0).then(|| (window::on(plain([1.0; 2]), side), error)));
-        }
-        let rows = 1..(got.len() - 1).min(GLANCE + 1);
-        let glance = Vec::from_iter(rows.clone().map(|k| spectrum.number(kind, sign, k)));
-        if likeness(&glance, &got[rows]) > 0.85 {
-            let [first, last] = [0, 1].map(|side| {
-                &EDGES[..if kind.edges(side, points).is_empty() {
-                    1
-                } else {
-                    5
-                }]
-            });
-            for edges in first.iter().flat_map(|a| last.iter().map(|b| [*a, *b])) {
-                let found = fit_scale(probe, plain(edges), given, got, line(points))?;
-                best = best
-                    .into_iter()
-                    .chain(found)
-                    .min_by(|a, b| a.1.total_cmp(&b.1));
+    let mut kinds: Vec<Kind> = match taper {
+        Some(_) => vec![Kind::Mdct, Kind::Imdct],
+        None => Kind::real().collect(),
+    };
+    kinds.sort_by_key(|kind| kind.counts().map(|count| count.at(points)));
+
+    for kinds in kinds.chunk_by(|a, b| a.counts() == b.counts()) {
+        let [input_count, output_count] = kinds[0].counts();
+        let inputs = evidence.real_layouts(input_count, None);
+        for output in evidence.real_layouts(output_count, None) {
+            if !evidence.can_be_output(&output.operand, 0) {
+                continue;
+            }
+
+            let got = evidence.after(&output.operand);
+            for &input in &inputs {
+                if !suits_relative(evidence, &input.operand, &output.operand) {
+                    continue;
+                }
+
+                let given = evidence.before(&input.operand);
+                let found = match taper {
+                    Some(taper) => identify_tapered(oracle, kinds[0], &given, &got, points, taper)?,
+                    None => identify(oracle, kinds, &given, &got, points)?,
+                };
+                if let Some(found) = found {
+                    let signal = Signal::Related(found.transform.kind().length());
+                    return Ok(Some(found.between(evidence, input, output, signal)));
+                }
             }
         }
     }
-    Ok(best.map(|(transform, error)| {
-        (
-            if shape.is_some() {
-                window::on(transform, side)
-            } else {
-                transform
-            },
-            error,
-        )
-    }))
+    Ok(None)
 }
 
-/// How far the pairs of `a` are from being real multiples of those of `b`, over their RMS.
-fn skew(a: &[f64], b: &[f64]) -> f64 {
-    let miss = |(a, b): (&[f64], &[f64])| ((a[0] * b[1] - a[1] * b[0]) / b[0].hypot(b[1])).abs();
-    let worst = a.chunks(2).zip(b.chunks(2)).map(miss).fold(0.0, f64::max);
-    Some(worst / samples::levels(a).0)
-        .filter(|_| samples::levels(a).1.is_finite())
-        .unwrap_or(f64::INFINITY)
+/// The closest of `kinds`, which all take and give as many numbers as this call did.
+fn identify(
+    oracle: &mut dyn Oracle,
+    kinds: &[Kind],
+    given: &[f64],
+    got: &[f64],
+    points: usize,
+) -> Result<Option<Match>, Reason> {
+    let spectrum = Spectrum::of(oracle, given, points)?;
+
+    let mut matches = Vec::new();
+    for &kind in kinds {
+        let signs: &[i32] = if kind == Kind::Hartley {
+            &[1, -1]
+        } else {
+            &[1]
+        };
+        for &sign in signs {
+            if !looks_like(&spectrum, kind, sign, got) {
+                continue;
+            }
+            for &on_input in edge_weights(kind, INPUT, points) {
+                for &on_output in edge_weights(kind, OUTPUT, points) {
+                    let mut relative = Relative::of(kind);
+                    relative.edges = [on_input, on_output];
+                    let transform = unscaled(relative, sign);
+                    matches.extend(scale::fit(oracle, transform, given, got, one_row(points))?);
+                }
+            }
+        }
+    }
+    Ok(matches
+        .into_iter()
+        .min_by(|a, b| a.error.total_cmp(&b.error)))
 }
 
-/// A complex DFT with a shift of half a bin or half a sample, or with any window.
-pub(super) fn complex(
-    probe: &mut Probe,
+/// Compares a few inner numbers of the output, which is much cheaper than a fit.
+fn looks_like(spectrum: &Spectrum, kind: Kind, sign: i32, got: &[f64]) -> bool {
+    let inner = 1..(got.len() - 1).min(PREVIEW + 1);
+    let mut wanted = Vec::new();
+    for index in inner.clone() {
+        wanted.push(spectrum.number(kind, sign, index));
+    }
+    likeness(&wanted, &got[inner]) > 0.85
+}
+
+/// The cosine of the angle between two lists, without its sign.
+fn likeness(a: &[f64], b: &[f64]) -> f64 {
+    (dot(a, b) / (dot(a, a) * dot(b, b)).sqrt()).abs()
+}
+
+fn edge_weights(kind: Kind, side: usize, points: usize) -> &'static [f64] {
+    if kind.edges(side, points).is_empty() {
+        &[1.0]
+    } else {
+        &EDGE_WEIGHTS
+    }
+}
+
+fn unscaled(relative: Relative, sign: i32) -> Transform {
+    Transform {
+        relative: Some(relative),
+        ..Transform::plain(sign)
+    }
+}
+
+/// An MDCT whose input has the taper, or an inverse MDCT whose output has it.
+fn identify_tapered(
+    oracle: &mut dyn Oracle,
+    kind: Kind,
+    given: &[f64],
+    got: &[f64],
+    points: usize,
+    taper: Taper,
+) -> Result<Option<Match>, Reason> {
+    if kind == Kind::Mdct {
+        let mut found = identify(oracle, &[kind], &window::tapered(given, taper), got, points)?;
+        if let Some(found) = &mut found {
+            window::add_unmeasured(&mut found.transform, INPUT);
+        }
+        return Ok(found);
+    }
+
+    let mut transform = unscaled(Relative::of(kind), 1);
+    let plain = dft::expected(oracle, &transform, given, one_row(points))?;
+    let cosine = likeness(&window::tapered(&plain, taper), got);
+    let error = (1.0 - cosine.powi(2)).abs().sqrt();
+    if error <= NEAR / 3.0 {
+        window::add_unmeasured(&mut transform, OUTPUT);
+        return Ok(Some(Match { transform, error }));
+    }
+    Ok(None)
+}
+
+/// A complex DFT with a shift of half a bin or half a sample.
+pub(super) fn identify_shifted(
+    oracle: &mut dyn Oracle,
     samples: &[f64],
     bins: &[f64],
-    windows: bool,
-) -> Result<Found, Reason> {
-    let extent = line(samples.len() / 2);
-    if extent.length < 8 {
-        return Ok(None);
-    }
-    // With the other side's shift taken out, the first number of one side is a multiple of the other's sum.
-    for (side, halves) in [(1, -1), (1, 1), (0, -1), (0, 1)] {
-        let (summed, first) = if side == 1 {
-            (samples, bins)
-        } else {
+) -> Result<Option<Match>, Reason> {
+    let extent = one_row(samples.len() / 2);
+    for (side, halves) in [(OUTPUT, -1), (OUTPUT, 1), (INPUT, -1), (INPUT, 1)] {
+        // A shift of one side rotates the other. With that rotation, the shifted side starts with the sum.
+        let (shifted, rotated) = if side == OUTPUT {
             (bins, samples)
+        } else {
+            (samples, bins)
         };
-        let signs = super::layout::is_like_sum(first, &dft::turned(summed.to_vec(), halves), 0.05)
-            .then_some([-1, 1]);
-        for sign in signs.into_iter().flatten() {
-            let shifts = if side == 1 {
-                [0, sign * halves]
+        if !scale::starts_with_sum(shifted, &dft::turned(rotated.to_vec(), halves), 0.05) {
+            continue;
+        }
+
+        for sign in [-1, 1] {
+            let mut relative = Relative::of(Kind::Dft);
+            relative.shifts[side] = if side == OUTPUT {
+                sign * halves
             } else {
-                [-sign * halves, 0]
+                -sign * halves
             };
-            let plain = Transform {
-                relative: Some(Relative {
-                    shifts,
-                    ..Relative::of(Kind::Dft)
-                }),
-                ..Transform::plain(sign)
-            };
-            if let Some(found) = fit_scale(probe, plain, samples, bins, extent)? {
+            if let Some(found) =
+                scale::fit(oracle, unscaled(relative, sign), samples, bins, extent)?
+            {
                 return Ok(Some(found));
             }
         }
     }
-    for (side, sign) in [(0, -1), (0, 1), (1, 1), (1, -1)]
-        .into_iter()
-        .filter(|_| windows)
-    {
-        let error = match side {
-            0 => skew(&probe.dft(bins, -sign, 1, false)?, samples),
-            _ => skew(bins, &probe.dft(samples, sign, 1, false)?),
+    Ok(None)
+}
+
+/// A complex DFT with any window. A real weight leaves the phase of its sample alone, which gives it away.
+pub(super) fn identify_windowed(
+    oracle: &mut dyn Oracle,
+    samples: &[f64],
+    bins: &[f64],
+) -> Result<Option<Match>, Reason> {
+    for (side, sign) in [(INPUT, -1), (INPUT, 1), (OUTPUT, 1), (OUTPUT, -1)] {
+        let error = if side == INPUT {
+            skew(&oracle.dft(bins, -sign, 1, false)?, samples)
+        } else {
+            skew(bins, &oracle.dft(samples, sign, 1, false)?)
         };
         if error <= NEAR / 10.0 {
-            return Ok(Some((window::on(Transform::plain(sign), side), error)));
+            let mut transform = Transform::plain(sign);
+            window::add_unmeasured(&mut transform, side);
+            return Ok(Some(Match { transform, error }));
         }
     }
     Ok(None)
+}
+
+/// How far the pairs of `weighted` are from being real multiples of those of `plain`, over their RMS.
+fn skew(weighted: &[f64], plain: &[f64]) -> f64 {
+    let (rms, largest) = samples::levels(weighted);
+    if !largest.is_finite() {
+        return f64::INFINITY;
+    }
+
+    let mut worst = 0f64;
+    for (a, b) in weighted.chunks(2).zip(plain.chunks(2)) {
+        let across = (a[0] * b[1] - a[1] * b[0]) / b[0].hypot(b[1]);
+        worst = worst.max(across.abs());
+    }
+    worst / rms
 }

@@ -1,32 +1,30 @@
-//! Constant windows. A shape only shows that a transform has one: its weights are measured at each size.
+//! Constant windows. A well-known taper only shows that a transform has a window. Its weights are then
+//! measured at each size, so they need not be exactly the taper's.
 
-use super::{Hypothesis, Inference};
-use crate::harness::experiment;
-use crate::harness::experiment::TestCase;
-use crate::operator::dft;
-use crate::operator::dft::weighed;
-use crate::operator::dft::{Bins, Kind, Relative, Scale, Transform, Window};
+use super::INPUT;
+use crate::harness::experiment::{self, TestCase};
+use crate::infer::{Hypothesis, Inference, Tested};
+use crate::operator::dft::{self, Bins, Kind, Relative, Scale, Transform, Window};
 use crate::operator::samples::{Samples, levels};
 use crate::spec::Mode;
 use facc_core::reason::{Failure, Reason};
+use std::collections::BTreeMap;
 use std::f64::consts::{FRAC_PI_2, PI};
 
 /// Each size costs a table in the adapter. `.sizes()` may name longer ones.
-pub(super) const MOST_POINTS: usize = 2048;
-/// A weight is known well enough if it is this near to the largest that the call had a sample for.
+pub(super) const MOST_WEIGHTS: usize = 2048;
+/// A weight is measured well enough if it is at least this part of the largest in the same call.
 const STRONG: f64 = 1.0 / 8.0;
+/// The most calls that are made to measure ever fainter weights of the input.
 const MOST_ROUNDS: usize = 20;
+/// How many calls are made to measure the weights of the output.
 const SIGNALS: u64 = 8;
 
-/// The weight of sample t of n.
-pub(super) type Shape = fn(f64, f64) -> f64;
+/// Gives the weight of sample t of n.
+pub(super) type Taper = fn(f64, f64) -> f64;
 
-fn cosines(terms: [f64; 3], t: f64, period: f64) -> f64 {
-    terms[0] - terms[1] * (2.0 * PI * t / period).cos() + terms[2] * (4.0 * PI * t / period).cos()
-}
-
-/// Hann's, Hamming's and Blackman's, periodic and symmetric; and the sine window, and that of Vorbis.
-pub(super) const SHAPES: [Shape; 8] = [
+/// Hann's, Hamming's and Blackman's windows, periodic and symmetric; the sine window; and that of Vorbis.
+pub(super) const TAPERS: [Taper; 8] = [
     |t, n| cosines([0.5, 0.5, 0.0], t, n),
     |t, n| cosines([0.5, 0.5, 0.0], t, n - 1.0),
     |t, n| cosines([0.54, 0.46, 0.0], t, n),
@@ -37,178 +35,231 @@ pub(super) const SHAPES: [Shape; 8] = [
     |t, n| (FRAC_PI_2 * (PI * (t + 0.5) / n).sin().powi(2)).sin(),
 ];
 
-pub(super) fn shaped(samples: &[f64], shape: Shape) -> Samples {
-    samples
-        .iter()
-        .enumerate()
-        .map(|(t, sample)| sample * shape(t as f64, samples.len() as f64))
-        .collect()
+fn cosines(terms: [f64; 3], t: f64, period: f64) -> f64 {
+    terms[0] - terms[1] * (2.0 * PI * t / period).cos() + terms[2] * (4.0 * PI * t / period).cos()
 }
 
-/// The transform with a window on this side, which is yet to be measured.
-pub(super) fn on(transform: Transform, side: usize) -> Transform {
-    let window = Some(Window {
-        side,
-        weights: Default::default(),
-    });
-    let relative = Relative {
-        window,
-        ..transform
-            .relative
-            .clone()
-            .unwrap_or(Relative::of(Kind::Dft))
-    };
-    Transform {
-        relative: Some(relative),
-        scale: Scale::ONE,
-        ..transform
+pub(super) fn tapered(samples: &[f64], taper: Taper) -> Samples {
+    let mut products = Vec::with_capacity(samples.len());
+    for (t, sample) in samples.iter().enumerate() {
+        products.push(sample * taper(t as f64, samples.len() as f64));
     }
+    products
 }
 
-/// Learns the mode's window at a size, if it has one and that was not done.
+/// Gives the transform a window on one side. The weights, which include the scale, are yet to be measured.
+pub(super) fn add_unmeasured(transform: &mut Transform, side: usize) {
+    let relative = transform.relative.get_or_insert(Relative::of(Kind::Dft));
+    relative.window = Some(Window {
+        side,
+        weights: BTreeMap::new(),
+    });
+    transform.scale = Scale::ONE;
+}
+
+/// Learns the mode's window at a new size, if it has one.
 pub(super) fn measure(
     inference: &mut Inference,
     hypothesis: &Hypothesis,
     mode: &mut Mode,
     points: usize,
-) -> Result<Result<(), Failure>, Reason> {
-    let size = hypothesis.interface.size().at(points);
-    let Some(window) = mode
-        .dft()
-        .window()
-        .filter(|window| !window.weights.contains_key(&size))
-    else {
-        return Ok(Ok(()));
+) -> Tested<()> {
+    let interface = &hypothesis.interface;
+    let size = interface.size().at(points);
+    let side = match mode.dft().window() {
+        Some(window) if !window.weights.contains_key(&size) => window.side,
+        _ => return Ok(Ok(())),
     };
-    let (test_case, count) = (
-        inference.test_case(hypothesis, mode, hypothesis.interface.plain(points), 40),
-        hypothesis.interface.length(points),
-    );
-    let weights = if window.side == 0 {
-        of_input(inference, &test_case, count)?
+
+    let noise = inference.test_case(hypothesis, mode, interface.plain(points), 40);
+    let count = interface.length(points);
+    let measured = if side == INPUT {
+        input_weights(inference, &noise, count)?
     } else {
-        of_output(inference, &test_case, count)?
+        output_weights(inference, &noise, count)?
     };
-    let scalar = hypothesis.interface.coarser();
-    let window = mode
-        .dft_mut()
-        .relative
-        .as_mut()
-        .and_then(|relative| relative.window.as_mut());
-    Ok(weights.map(|weights| {
-        let rounded = weights
-            .into_iter()
-            .map(|weight| scalar.pick(f64::from(weight as f32), weight))
-            .collect();
-        window
-            .into_iter()
-            .zip([rounded])
-            .for_each(|(window, rounded)| drop(window.weights.insert(size, rounded)));
-    }))
-}
+    let mut weights = match measured {
+        Ok(weights) => weights,
+        Err(failure) => return Ok(Err(failure)),
+    };
 
-type Weights = Result<Result<Vec<f64>, Failure>, Reason>;
-
-/// For each of so many samples, the multiple of `plain` that is nearest to `got` over all the calls.
-fn ratios(calls: &[(Samples, Samples)], count: usize) -> Vec<f64> {
-    let mut sums = vec![(0.0, 0.0); count];
-    for (plain, got) in calls {
-        for (at, (plain_part, got)) in plain.iter().zip(got).enumerate() {
-            let sum = &mut sums[at / (plain.len() / count)];
-            *sum = (sum.0 + plain_part * got, sum.1 + plain_part * plain_part);
-        }
+    let scalar = interface.coarser();
+    for weight in &mut weights {
+        *weight = scalar.pick(f64::from(*weight as f32), *weight);
     }
-    sums.into_iter()
-        .map(|(product, square)| product / square)
-        .collect()
-}
-
-fn output(
-    inference: &mut Inference,
-    test_case: &TestCase,
-) -> Result<Result<Samples, Failure>, Reason> {
-    Ok(
-        experiment::run_cases(inference.probe, std::slice::from_ref(test_case))?
-            .remove(0)
-            .map(|outcome| outcome.output),
-    )
-}
-
-fn of_output(inference: &mut Inference, test_case: &TestCase, count: usize) -> Weights {
-    let mut calls = Vec::new();
-    for seed in 0..SIGNALS {
-        let test_case = test_case.clone().with(experiment::noise(
-            test_case.input.len(),
-            41 + seed,
-            test_case.interface.coarser(),
-        ));
-        let plain = dft::apply(
-            inference.probe,
-            test_case.mode.dft(),
-            &test_case.input,
-            test_case.extent(),
-        )?;
-        match output(inference, &test_case)? {
-            Ok(got) if levels(&got).1.is_finite() => calls.push((plain, got)),
-            other => return Ok(other.and(Err(Failure::Wrong))),
-        }
-    }
-    Ok(Ok(ratios(&calls, count)))
-}
-
-/// The faint weights are measured again without the strong, so that each is right to its own last digits.
-fn of_input(inference: &mut Inference, test_case: &TestCase, count: usize) -> Weights {
-    let (transform, extent, mut weights) =
-        (test_case.mode.dft(), test_case.extent(), vec![0.0; count]);
-    let mut inverse = transform.clone();
-    for (index, run) in inverse
-        .packing
-        .iter_mut()
-        .flat_map(|packing| &mut packing.runs)
-        .enumerate()
+    if let Some(relative) = &mut mode.dft_mut().relative
+        && let Some(window) = &mut relative.window
     {
-        run.gain = if run.gain == 0.0 || index > 1 && run.bins == Bins::Inner {
-            0.0
-        } else {
-            1.0 / run.gain
-        };
+        window.weights.insert(size, weights);
     }
-    // An MDCT adds the samples of neighbouring quarters together.
-    let groups = if transform.kind() == Kind::Mdct { 2 } else { 1 };
+    Ok(Ok(()))
+}
+
+/// Fits each of a window's weights by least squares, over any number of calls.
+struct Ratios {
+    products: Vec<f64>,
+    squares: Vec<f64>,
+}
+
+impl Ratios {
+    fn new(count: usize) -> Ratios {
+        Ratios {
+            products: vec![0.0; count],
+            squares: vec![0.0; count],
+        }
+    }
+
+    /// Adds a signal without the window and with it. Each weight is for one number or for one pair.
+    fn add(&mut self, plain: &[f64], weighted: &[f64]) {
+        let parts = plain.len() / self.products.len();
+        for (index, (plain, weighted)) in plain.iter().zip(weighted).enumerate() {
+            self.products[index / parts] += plain * weighted;
+            self.squares[index / parts] += plain * plain;
+        }
+    }
+
+    fn weights(mut self) -> Vec<f64> {
+        for (product, square) in self.products.iter_mut().zip(self.squares) {
+            *product /= square;
+        }
+        self.products
+    }
+}
+
+/// The output of a call, which is wrong unless it is finite.
+fn finite_output(inference: &mut Inference, test_case: &TestCase) -> Tested<Samples> {
+    Ok(match inference.run(test_case)? {
+        Ok(outcome) if levels(&outcome.output).1.is_finite() => Ok(outcome.output),
+        Ok(_) => Err(Failure::Wrong),
+        Err(failure) => Err(failure),
+    })
+}
+
+fn output_weights(inference: &mut Inference, noise: &TestCase, count: usize) -> Tested<Vec<f64>> {
+    let mut ratios = Ratios::new(count);
+    for seed in 41..41 + SIGNALS {
+        let input = experiment::noise(noise.input.len(), seed, noise.interface.coarser());
+        let plain = dft::apply(inference.probe, noise.mode.dft(), &input, noise.extent())?;
+        match finite_output(inference, &noise.clone().with(input))? {
+            Ok(weighted) => ratios.add(&plain, &weighted),
+            Err(failure) => return Ok(Err(failure)),
+        }
+    }
+    Ok(Ok(ratios.weights()))
+}
+
+fn input_weights(inference: &mut Inference, noise: &TestCase, count: usize) -> Tested<Vec<f64>> {
+    // An MDCT adds the samples of neighbouring quarters together, so they are measured in separate calls.
+    let groups = if noise.mode.dft().kind() == Kind::Mdct {
+        2
+    } else {
+        1
+    };
+
+    let mut weights = vec![0.0; count];
     for group in 0..groups {
-        let mut open =
-            Vec::from_iter((0..count).map(|t| f64::from(4 * t / count % groups == group)));
-        for round in 0.. {
-            let sparse = test_case.clone().with(weighed(&test_case.input, &open));
-            let got = match output(inference, &sparse)? {
-                Ok(got) if got.iter().all(|number| *number == 0.0) => break,
-                Ok(got) if round < MOST_ROUNDS && levels(&got).1.is_finite() => got,
-                other => return Ok(other.and(Err(Failure::Wrong))),
-            };
-            let plain = dft::apply(inference.probe, transform, &sparse.input, extent)?;
-            let mut back = |bins: &[f64]| dft::apply_back(inference.probe, &inverse, bins, extent);
-            let found = ratios(&[(back(&plain)?, back(&got)?)], count);
-            let pending = Vec::from_iter((0..count).filter(|t| open[*t] != 0.0));
-            let strongest = pending.iter().map(|t| found[*t].abs()).fold(0.0, f64::max);
-            for t in pending
-                .into_iter()
-                .filter(|t| found[*t].abs() >= STRONG * strongest)
-            {
-                (weights[t], open[t]) = (found[t], 0.0);
-            }
+        let mut mask = Vec::with_capacity(count);
+        for t in 0..count {
+            mask.push(f64::from(4 * t / count % groups == group));
+        }
+        if let Err(failure) = measure_masked(inference, noise, mask, &mut weights)? {
+            return Ok(Err(failure));
         }
     }
-    // A caller need not have the samples that the original never reads.
-    let (numbers, parts) = (test_case.input.len(), test_case.input.len() / count);
-    for at in (0..parts)
-        .chain(numbers - parts..numbers)
-        .filter(|at| weights[at / parts] == 0.0)
-    {
-        let mut spoilt = test_case.clone();
-        spoilt.input[at] = f64::NAN;
-        if !output(inference, &spoilt)?.is_ok_and(|got| got.iter().any(|number| number.is_nan())) {
-            return Ok(Err(Failure::Wrong));
-        }
+
+    if !reads_both_ends(inference, noise, &weights)? {
+        return Ok(Err(Failure::Wrong));
     }
     Ok(Ok(weights))
+}
+
+/// Measures the weights at which `mask` is one. The faint ones are measured again without the strong, so
+/// that each is right to its own last digits.
+fn measure_masked(
+    inference: &mut Inference,
+    noise: &TestCase,
+    mut mask: Vec<f64>,
+    weights: &mut [f64],
+) -> Tested<()> {
+    let transform = noise.mode.dft();
+    let inverse = with_inverse_gains(transform);
+    let extent = noise.extent();
+
+    for round in 0..=MOST_ROUNDS {
+        let masked = noise.clone().with(dft::weighed(&noise.input, &mask));
+        let got = match finite_output(inference, &masked)? {
+            Ok(got) => got,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        if got.iter().all(|number| *number == 0.0) {
+            return Ok(Ok(()));
+        }
+        if round == MOST_ROUNDS {
+            break;
+        }
+
+        let plain = dft::apply(inference.probe, transform, &masked.input, extent)?;
+        let plain_samples = dft::apply_back(inference.probe, &inverse, &plain, extent)?;
+        let weighted_samples = dft::apply_back(inference.probe, &inverse, &got, extent)?;
+        let mut ratios = Ratios::new(weights.len());
+        ratios.add(&plain_samples, &weighted_samples);
+        accept_strong(&ratios.weights(), &mut mask, weights);
+    }
+    Ok(Err(Failure::Wrong))
+}
+
+/// Keeps the strongest of the weights that were `found`, and takes them out of the mask.
+fn accept_strong(found: &[f64], mask: &mut [f64], weights: &mut [f64]) {
+    let mut strongest = 0f64;
+    for t in 0..mask.len() {
+        if mask[t] != 0.0 {
+            strongest = strongest.max(found[t].abs());
+        }
+    }
+    for t in 0..mask.len() {
+        if mask[t] != 0.0 && found[t].abs() >= STRONG * strongest {
+            weights[t] = found[t];
+            mask[t] = 0.0;
+        }
+    }
+}
+
+/// The transform whose way back undoes the gains of this one's packing, and ignores the mirror image.
+fn with_inverse_gains(transform: &Transform) -> Transform {
+    let mut inverse = transform.clone();
+    if let Some(packing) = &mut inverse.packing {
+        for (index, run) in packing.runs.iter_mut().enumerate() {
+            let is_mirror_image = index > 1 && run.bins == Bins::Inner;
+            run.gain = if run.gain == 0.0 || is_mirror_image {
+                0.0
+            } else {
+                1.0 / run.gain
+            };
+        }
+    }
+    inverse
+}
+
+/// Whether the original reads its first and last samples even where their weight is zero. An adapter does,
+/// and a caller need not have the samples that the original never reads.
+fn reads_both_ends(
+    inference: &mut Inference,
+    noise: &TestCase,
+    weights: &[f64],
+) -> Result<bool, Reason> {
+    let numbers = noise.input.len();
+    let parts = numbers / weights.len();
+    for index in (0..parts).chain(numbers - parts..numbers) {
+        if weights[index / parts] != 0.0 {
+            continue;
+        }
+
+        let mut spoilt = noise.clone();
+        spoilt.input[index] = f64::NAN;
+        match inference.run(&spoilt)? {
+            Ok(outcome) if outcome.output.iter().any(|number| number.is_nan()) => {}
+            _ => return Ok(false),
+        }
+    }
+    Ok(true)
 }

@@ -3,170 +3,389 @@
 //! No branch depends on a sample, so a call that finds the same bytes in all of these does the same thing.
 
 use crate::harness::probe::{Peeked, Run};
-use crate::spec::{Place, Root, Span, Test};
+use crate::spec::{Member, Place, Root, Span, State, Test};
 use facc_core::reason::Reason;
 
 /// With more runs than this in a block, neighbours are joined across what lies between them.
 const MOST_RUNS: usize = 16;
 const MOST_SPANS: usize = 120;
-/// A long table is told from another by its start, before all of it is read.
-const HEAD: usize = 64;
+/// A long table is told from another by this many bytes at its start, before all of it is read.
+const TABLE_HEAD: usize = 64;
+/// No padding is looked for further into a run than this.
+const LAST_PADDING: usize = 1024;
 
+/// What is known of a traced call beside its trace.
 pub(super) struct Rules<'a> {
     /// Each root, with its value in this call.
-    pub roots: &'a [(Root, Peeked)],
-    /// The bytes of each root that belong to a member, if it is a struct. The rest is padding.
-    pub members: &'a dyn Fn(Root, i64, usize) -> bool,
+    pub roots: Vec<(Root, &'a Peeked)>,
+    /// Whether the byte at an offset from a root lies between the members of its struct.
+    pub is_padding: &'a dyn Fn(Root, i64) -> bool,
     /// Whether what the call writes behind a root is known to be of no interest.
     pub is_scratch: &'a dyn Fn(Root) -> bool,
-    /// Whether it has private globals, which lead to memory that no root does.
-    pub has_others: bool,
+    /// Whether the function has private globals that lead to memory to which no root does.
+    pub has_private_pointers: bool,
     pub has_integer_samples: bool,
+}
+
+/// What one call has touched. The fields are those of [`State`].
+pub(super) struct Footprint {
+    pub spans: Vec<Span>,
+    pub block_ends: Vec<(Place, i64)>,
+}
+
+/// A block of memory, and the first pointer that was found into it.
+struct Reached {
+    block: u64,
+    /// Where that pointer points, as a guard finds it and as an address.
+    place: Place,
+    address: u64,
+}
+
+/// Follows pointers from the roots, as a guard will.
+struct Walk<'a> {
+    rules: &'a Rules<'a>,
+    reached: Vec<Reached>,
+    spans: Vec<Span>,
+}
+
+pub(super) fn of(trace: &[Run], rules: &Rules) -> Result<Footprint, Reason> {
+    let mut walk = Walk::from_roots(rules)?;
+
+    // What steers the code is compared first, since it decides whether the rest is safe to look at.
+    let mut waiting = joined(trace);
+    waiting.sort_by_key(|run| (run.target.is_none() && !run.steers, !run.read, run.time));
+    while let Some((index, place)) = walk.first_reachable(&waiting) {
+        walk.add(&waiting.remove(index), place)?;
+    }
+
+    if !rules.has_private_pointers && waiting.iter().any(|run| !run.in_variable) {
+        return refuse("it uses memory that none of its arguments leads to");
+    }
+    if walk.spans.len() > MOST_SPANS {
+        return refuse("it is in too many pieces");
+    }
+
+    let mut block_ends = Vec::new();
+    for Reached {
+        block,
+        place,
+        address,
+    } in walk.reached
+    {
+        if let Some(run) = trace.iter().find(|run| run.block == block) {
+            block_ends.push((place, (block + run.block_bytes - address) as i64));
+        }
+    }
+    Ok(Footprint {
+        spans: walk.spans,
+        block_ends,
+    })
 }
 
 fn refuse<T>(problem: &str) -> Result<T, Reason> {
     Err(Reason::Plan(problem.into()))
 }
 
+/// A table that is read at a stride has very many runs, which become one.
 fn joined(trace: &[Run]) -> Vec<Run> {
     let mut all: Vec<Run> = Vec::new();
     for block in trace.chunk_by(|a, b| a.block == b.block) {
-        let start = all.len();
-        for run in block {
-            let kind = |run: &Run| (run.read, run.steers, run.written, run.changed, run.target);
-            let can_join = run.joins && run.target.is_none() && block.len() > MOST_RUNS;
-            match all[start..]
-                .last_mut()
-                .filter(|last| can_join && kind(last) == kind(run))
+        all.push(block[0]);
+        for run in &block[1..] {
+            if block.len() > MOST_RUNS
+                && let Some(last) = all.last_mut()
+                && can_join(last, run)
             {
-                Some(last) => {
-                    *last = Run {
-                        bytes: run.start + run.bytes - last.start,
-                        time: last.time.min(run.time),
-                        punned: last.punned || run.punned,
-                        ..*last
-                    };
-                }
-                None => all.push(*run),
+                last.bytes = run.start + run.bytes - last.start;
+                last.time = last.time.min(run.time);
+                last.punned |= run.punned;
+            } else {
+                all.push(*run);
             }
         }
     }
     all
 }
 
-/// What one call has touched, and `State::block_ends`.
-#[derive(Clone)]
-pub(super) struct Footprint {
-    pub spans: Vec<Span>,
-    pub block_ends: Vec<(Place, i64)>,
+fn can_join(last: &Run, next: &Run) -> bool {
+    next.joins
+        && last.target.is_none()
+        && next.target.is_none()
+        && last.read == next.read
+        && last.steers == next.steers
+        && last.written == next.written
+        && last.changed == next.changed
 }
 
-pub(super) fn of(trace: &[Run], rules: &Rules) -> Result<Footprint, Reason> {
-    // Each block that is reached, with the place and the value of the first pointer into it.
-    let mut reached: Vec<(u64, Place, u64)> = Vec::new();
-    for (root, seen) in rules
-        .roots
-        .iter()
-        .filter(|(root, _)| !matches!(root, Root::Code(_)))
-    {
-        if seen.block == 0 || reached.iter().any(|(block, ..)| *block == seen.block) {
-            return refuse("it does not lie in memory of its own");
-        }
-        reached.push((seen.block, Place::of(*root), seen.address));
-    }
-    let place = |reached: &[(u64, Place, u64)], block: u64, address: u64| {
-        reached
-            .iter()
-            .find(|(known, ..)| *known == block)
-            .map(|(_, start, base)| start.plus(address.wrapping_sub(*base) as i64))
-    };
-    let mut waiting = joined(trace);
-    waiting.sort_by_key(|run| (run.target.is_none() && !run.steers, !run.read, run.time));
-    let mut spans = Vec::new();
-    while let Some((index, at)) = waiting
-        .iter()
-        .enumerate()
-        .find_map(|(index, run)| Some((index, place(&reached, run.block, run.start)?)))
-    {
-        let run = waiting.remove(index);
-        let bytes = run.bytes as usize;
-        let test =
-            match run.target {
-                _ if run.read && run.changed => {
-                    return Err(Reason::History(
-                        "it changes a part of its plan or tables that it also reads",
-                    ));
-                }
-                _ if run.changed && run.punned && !rules.has_integer_samples => {
-                    return refuse("it reads samples back from there as integers");
-                }
-                Some(_) if run.to_samples => continue,
-                Some(0) => {
-                    match rules.roots.iter().find(|(root, seen)| {
-                        matches!(root, Root::Code(_)) && seen.address == run.value
-                    }) {
-                        Some((code, _)) => Test::Near(Place::of(*code)),
-                        None => return refuse("it holds a pointer to something unknown"),
-                    }
-                }
-                Some(block) => place(&reached, block, run.value)
-                    .map(Test::Near)
-                    .unwrap_or_else(|| {
-                        reached.push((block, at.follow(), run.value));
-                        Test::Follow
-                    }),
-                // An integer that a sample decides, such as a status, may be the same in both calls by chance.
-                None if run.changed
-                    || !run.read && (rules.has_integer_samples || (rules.is_scratch)(at.root)) =>
-                {
-                    Test::Scratch
-                }
-                // The value of a short one is already its fingerprint.
-                None => Test::Bytes(if bytes <= 8 { run.value } else { 0 }),
-            };
-        if !matches!(test, Test::Bytes(_)) {
-            spans.push(Span {
-                place: at,
-                bytes,
-                test,
+impl<'a> Walk<'a> {
+    fn from_roots(rules: &'a Rules) -> Result<Walk<'a>, Reason> {
+        let mut reached: Vec<Reached> = Vec::new();
+        for &(root, seen) in &rules.roots {
+            if let Root::Code(_) = root {
+                continue;
+            }
+            if seen.block == 0 || reached.iter().any(|other| other.block == seen.block) {
+                return refuse("it does not lie in memory of its own");
+            }
+            reached.push(Reached {
+                block: seen.block,
+                place: Place::of(root),
+                address: seen.address,
             });
-            continue;
         }
-        let is_member =
-            |offset: &usize| !at.path.is_empty() || (rules.members)(at.root, at.offset, *offset);
+
+        Ok(Walk {
+            rules,
+            reached,
+            spans: Vec::new(),
+        })
+    }
+
+    /// How a guard finds an address in a block, if that block has been reached.
+    fn place_of(&self, block: u64, address: u64) -> Option<Place> {
+        let reached = self.reached.iter().find(|it| it.block == block)?;
+        Some(
+            reached
+                .place
+                .plus(address.wrapping_sub(reached.address) as i64),
+        )
+    }
+
+    fn first_reachable(&self, runs: &[Run]) -> Option<(usize, Place)> {
+        for (index, run) in runs.iter().enumerate() {
+            if let Some(place) = self.place_of(run.block, run.start) {
+                return Some((index, place));
+            }
+        }
+        None
+    }
+
+    fn add(&mut self, run: &Run, place: Place) -> Result<(), Reason> {
+        if run.read && run.changed {
+            return Err(Reason::History(
+                "it changes a part of its plan or tables that it also reads",
+            ));
+        }
+        if run.changed && run.punned && !self.rules.has_integer_samples {
+            return refuse("it reads samples back from there as integers");
+        }
+
+        let test = match run.target {
+            Some(_) if run.to_samples => return Ok(()),
+            Some(0) => self.pointer_to_code(run.value)?,
+            Some(block) => self.pointer_into(block, run.value, &place),
+            None if self.is_scratch(run, &place) => Test::Scratch,
+            None => {
+                self.add_bytes(run, &place);
+                return Ok(());
+            }
+        };
+        self.spans.push(Span {
+            place,
+            bytes: run.bytes as usize,
+            test,
+        });
+        Ok(())
+    }
+
+    fn pointer_to_code(&self, address: u64) -> Result<Test, Reason> {
+        for &(root, seen) in &self.rules.roots {
+            if matches!(root, Root::Code(_)) && seen.address == address {
+                return Ok(Test::Near(Place::of(root)));
+            }
+        }
+        refuse("it holds a pointer to something unknown")
+    }
+
+    /// The first pointer into a block is followed. Any later one must keep its distance from that.
+    fn pointer_into(&mut self, block: u64, address: u64, holder: &Place) -> Test {
+        if let Some(target) = self.place_of(block, address) {
+            return Test::Near(target);
+        }
+        self.reached.push(Reached {
+            block,
+            place: holder.follow(),
+            address,
+        });
+        Test::Follow
+    }
+
+    /// An integer that a sample decides, such as a status, may be the same in both calls by chance. So where
+    /// there can be such integers, all that is written without being read counts as scratch.
+    fn is_scratch(&self, run: &Run, place: &Place) -> bool {
+        if run.changed {
+            return true;
+        }
+        !run.read && (self.rules.has_integer_samples || (self.rules.is_scratch)(place.root))
+    }
+
+    /// Adds the spans that compare a run's bytes, leaving out padding.
+    fn add_bytes(&mut self, run: &Run, place: &Place) {
+        let bytes = run.bytes as usize;
+        // The value of a short run is already its fingerprint.
+        let fingerprint = if bytes <= 8 { run.value } else { 0 };
+
         let mut start = 0;
         while start < bytes {
-            let end = (start..bytes.min(1024))
-                .find(|offset| !is_member(offset))
-                .unwrap_or(bytes);
-            let end = if end - start > 4 * HEAD && start == 0 {
-                HEAD
-            } else {
-                end
-            };
-            spans.extend((end > start).then(|| Span {
-                place: at.plus(start as i64),
-                bytes: end - start,
-                test: test.clone(),
-            }));
+            let mut end = self.next_padding(place, start, bytes).unwrap_or(bytes);
+            if start == 0 && end > 4 * TABLE_HEAD {
+                end = TABLE_HEAD;
+            }
+            if end > start {
+                self.spans.push(Span {
+                    place: place.plus(start as i64),
+                    bytes: end - start,
+                    test: Test::Bytes(fingerprint),
+                });
+            }
             start = end.max(start + 1);
         }
     }
-    if waiting
-        .iter()
-        .any(|run| !run.in_variable && !rules.has_others)
-    {
-        return refuse("it uses memory that none of its arguments leads to");
+
+    /// Padding is known only in the struct that a root itself points to.
+    fn next_padding(&self, place: &Place, start: usize, end: usize) -> Option<usize> {
+        if !place.path.is_empty() {
+            return None;
+        }
+        (start..end.min(LAST_PADDING))
+            .find(|offset| (self.rules.is_padding)(place.root, place.offset + *offset as i64))
     }
-    if spans.len() > MOST_SPANS {
-        return refuse("it is in too many pieces");
+}
+
+/// Whether the two are reached by the same pointers.
+pub(super) fn in_same_block(a: &Place, b: &Place) -> bool {
+    a.root == b.root && a.path == b.path
+}
+
+/// The offset of the first byte after a span.
+pub(super) fn end(span: &Span) -> i64 {
+    span.place.offset + span.bytes as i64
+}
+
+pub(super) fn covers(span: &Span, place: &Place) -> bool {
+    in_same_block(&span.place, place) && (span.place.offset..end(span)).contains(&place.offset)
+}
+
+/// Where a member lies in the terms of a state, which does not follow a pointer into a block that it has
+/// reached already.
+pub(super) fn locate(state: &State, member: &Member) -> Option<Place> {
+    let mut place = Place::of(member.place.root);
+    for &offset in &member.place.path {
+        let holder = place.plus(offset);
+        let pointer = state.spans.iter().find(|span| span.place == holder)?;
+        place = match &pointer.test {
+            Test::Follow => holder.follow(),
+            Test::Near(target) => target.clone(),
+            _ => return None,
+        };
     }
-    let end = |(block, place, address): (u64, Place, u64)| {
-        let run = trace.iter().find(|run| run.block == block)?;
-        Some((place, (block + run.block_bytes - address) as i64))
-    };
-    Ok(Footprint {
-        spans,
-        block_ends: reached.into_iter().filter_map(end).collect(),
-    })
+    Some(place.plus(member.place.offset))
+}
+
+/// The roots behind which these spans have scratch. An entry counts as its whole global.
+pub(super) fn scratch_roots(spans: &[Span]) -> Vec<Root> {
+    let mut roots = Vec::new();
+    for span in spans {
+        if span.test == Test::Scratch {
+            roots.push(match span.place.root {
+                Root::Entry { global, .. } => Root::Global(global),
+                root => root,
+            });
+        }
+    }
+    roots
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PLAN: u64 = 0x1000;
+    const TABLE: u64 = 0x2000;
+
+    fn read(block: u64, offset: u64, bytes: u64) -> Run {
+        Run {
+            block,
+            in_variable: false,
+            block_bytes: 512,
+            start: block + offset,
+            bytes,
+            read: true,
+            steers: false,
+            written: false,
+            changed: false,
+            punned: false,
+            joins: false,
+            time: offset,
+            value: 7,
+            target: None,
+            to_samples: false,
+        }
+    }
+
+    fn pointer(offset: u64, into_table: u64) -> Run {
+        Run {
+            target: Some(TABLE),
+            value: TABLE + into_table,
+            ..read(PLAN, offset, 8)
+        }
+    }
+
+    /// The path, offset, size and test of a span.
+    type Summary = (Vec<i64>, i64, usize, Test);
+
+    /// The spans of a call on a plan whose bytes 4 to 7 are padding.
+    fn spans(trace: &[Run]) -> Result<Vec<Summary>, Reason> {
+        let plan = Peeked {
+            address: PLAN,
+            block: PLAN,
+            bytes: Vec::new(),
+        };
+        let rules = Rules {
+            roots: vec![(Root::Port(0), &plan)],
+            is_padding: &|_, offset| (4..8).contains(&offset),
+            is_scratch: &|_| false,
+            has_private_pointers: false,
+            has_integer_samples: false,
+        };
+        let spans = of(trace, &rules)?.spans.into_iter();
+        Ok(spans
+            .map(|it| (it.place.path, it.place.offset, it.bytes, it.test))
+            .collect())
+    }
+
+    #[test]
+    fn pointers_come_first_and_padding_is_left_out() {
+        let trace = [
+            read(PLAN, 0, 12),
+            pointer(16, 0),
+            pointer(24, 40),
+            read(TABLE, 0, 400),
+        ];
+        let in_table = Place::of(Root::Port(0)).plus(16).follow().plus(40);
+        let wanted = vec![
+            (vec![], 16, 8, Test::Follow),
+            (vec![], 24, 8, Test::Near(in_table)),
+            (vec![], 0, 4, Test::Bytes(0)),
+            (vec![], 8, 4, Test::Bytes(0)),
+            (vec![16], 0, 64, Test::Bytes(0)),
+            (vec![16], 64, 336, Test::Bytes(0)),
+        ];
+        assert_eq!(spans(&trace), Ok(wanted));
+    }
+
+    #[test]
+    fn what_is_only_written_is_scratch_and_what_is_also_read_is_history() {
+        let mut run = read(PLAN, 8, 32);
+        run.written = true;
+        run.changed = true;
+        assert!(matches!(spans(&[run]), Err(Reason::History(_))));
+        run.read = false;
+        assert_eq!(spans(&[run]), Ok(vec![(vec![], 8, 32, Test::Scratch)]));
+    }
+
+    #[test]
+    fn memory_that_no_pointer_leads_to_is_refused() {
+        assert!(matches!(spans(&[read(TABLE, 0, 8)]), Err(Reason::Plan(_))));
+    }
 }

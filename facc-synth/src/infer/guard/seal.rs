@@ -1,157 +1,167 @@
 //! Finds the few members of a sealed plan that say all that its constructor was told.
+//!
+//! If `make_plan(n, inverse)` stores both arguments and nothing else writes to the plan, then a plan with
+//! the same two members has the same tables. The guard then need not compare those.
 
-use super::plans::{Plans, Values};
-use super::{Hypothesis, Inference, plans};
+use super::plans::{self, Plans, Values};
 use crate::analysis;
+use crate::infer::{Hypothesis, Inference};
 use crate::ir::MemberId;
 use crate::operator::Dimension;
 use crate::spec::{Argument, Encoding, Facts, Member, Mode, Recipe, Seal, SetupCall};
 use facc_core::reason::Reason;
 
-/// One setting of the constructors' flags, with the plan that it gives and what the function then does.
-struct Setting<'d> {
-    recipe: &'d Recipe,
-    plan: Option<Values>,
-    mode: Option<&'d Mode>,
+/// One setting of the flags for which the constructors make a plan.
+struct Setting<'h> {
+    recipe: &'h Recipe,
+    plan: Values,
+    /// What the function does with that plan, if it is one of the modes.
+    mode: Option<&'h Mode>,
 }
 
-/// `None` if the guard could not read back all of the constructors' arguments, or tell their plans apart.
-pub(super) fn seal(
+/// A seal that is being judged.
+struct Attempt<'t, 'a, 'l> {
+    inference: &'t Inference<'a, 'l>,
+    plans: &'t Plans,
+    seal: Seal,
+}
+
+/// Gives `None` if the guard could not read back all of the constructors' arguments, or tell their plans apart.
+pub(super) fn find(
     inference: &mut Inference,
     hypothesis: &Hypothesis,
     plans: &Plans,
     facts: &Facts,
 ) -> Result<Option<Seal>, Reason> {
-    let mut settings = Vec::new();
-    for (mode, values) in hypothesis.modes.iter().zip(&plans.values) {
-        settings.push(Setting {
-            recipe: &mode.recipe,
-            plan: values.first().cloned(),
-            mode: Some(mode),
-        });
-    }
-    for recipe in &hypothesis.others {
-        settings.push(Setting {
-            recipe,
-            plan: plans::read(
-                inference,
-                hypothesis,
-                recipe,
-                hypothesis.points,
-                &plans.members,
-            )?,
-            mode: None,
-        });
-    }
-    let made = || {
-        settings
-            .iter()
-            .filter(|setting| setting.plan.is_some())
-            .flat_map(|setting| &setting.recipe.setup)
-    };
-    if !inference
-        .candidate
-        .setups
-        .iter()
-        .flat_map(|setup| &setup.constructors)
-        .all(|constructor| made().any(|it| it.function == constructor.id))
-    {
+    let settings = settings(inference, hypothesis, plans)?;
+    if !has_every_constructor(inference, &settings) {
         return Ok(None);
     }
 
-    // A plan within the plan is looked into only if that is needed.
-    for depth in 0..=plans::DEEPEST {
-        let is_near = |member: &Member| member.place.path.len() <= depth;
-        let near = |key: &Vec<(Member, i64)>| {
-            key.iter()
-                .filter(|(member, _)| is_near(member))
-                .cloned()
-                .collect()
+    for seal in possible_seals(facts) {
+        let attempt = Attempt {
+            inference,
+            plans,
+            seal,
         };
-        let keys: Vec<Vec<(Member, i64)>> = facts.constants.iter().map(near).collect();
-        let lengths = facts
-            .lengths
-            .iter()
-            .filter(|(member, _)| is_near(member))
-            .cloned()
-            .map(Some);
-
-        for length in lengths.chain([None]) {
-            let seal = Seal {
-                length,
-                keys: keys.clone(),
-            };
-            let is_told = |setting: &Setting| {
-                setting
-                    .recipe
-                    .setup
-                    .iter()
-                    .all(|it| is_read_back(inference, &seal, plans, setting, it))
-            };
-            if settings
+        if settings.iter().all(|setting| attempt.pins_setup(setting))
+            && !settings
                 .iter()
-                .filter(|setting| setting.plan.is_some())
-                .all(is_told)
-                && !is_ambiguous(hypothesis, &seal, plans, &settings)
-            {
-                return Ok(refuses_odd_sizes(inference, hypothesis, plans)?.then_some(seal));
-            }
+                .any(|setting| attempt.mistakes(setting, &hypothesis.modes))
+        {
+            let seal = attempt.seal;
+            return Ok(refuses_odd_sizes(inference, hypothesis, plans)?.then_some(seal));
         }
     }
     Ok(None)
 }
 
-fn is_among(inference: &Inference, member: &Member, stored: &[MemberId]) -> bool {
-    let members = &inference.sources.program.members;
-    stored
-        .iter()
-        .any(|id| members[*id].0 == member.record && members[*id].1 as i64 == member.place.offset)
-}
-
-fn value_of(plans: &Plans, plan: &Values, member: &Member) -> Option<i64> {
-    plan[plans.members.iter().position(|known| known == member)?]
-}
-
-/// Whether the guard pins each argument of one call of a constructor.
-fn is_read_back(
-    inference: &Inference,
-    seal: &Seal,
+fn settings<'h>(
+    inference: &mut Inference,
+    hypothesis: &'h Hypothesis,
     plans: &Plans,
-    setting: &Setting,
-    setup_call: &SetupCall,
-) -> bool {
-    let uses = &inference.sources.uses;
-    let is_plain = uses.program.functions[setup_call.function]
-        .body
-        .as_ref()
-        .is_some_and(|it| it.parameters == setup_call.arguments.len());
+) -> Result<Vec<Setting<'h>>, Reason> {
+    let mut settings = Vec::new();
+    for (mode, values) in hypothesis.modes.iter().zip(&plans.values) {
+        if let Some(plan) = values.first() {
+            settings.push(Setting {
+                recipe: &mode.recipe,
+                plan: plan.clone(),
+                mode: Some(mode),
+            });
+        }
+    }
+    for recipe in &hypothesis.others {
+        if let Some(plan) = plans.read(inference, hypothesis, recipe, hypothesis.points)? {
+            settings.push(Setting {
+                recipe,
+                plan,
+                mode: None,
+            });
+        }
+    }
+    Ok(settings)
+}
 
-    let is_pinned = |(index, argument): (usize, &Argument)| {
-        let fate = analysis::fate(uses, setup_call.function, index);
-        let is_kept = |value: i64| {
-            let holds_it = |member: &Member| {
-                is_among(inference, member, &fate.members)
-                    && setting
-                        .plan
-                        .as_ref()
-                        .is_some_and(|plan| value_of(plans, plan, member) == Some(value))
-                    && seal
-                        .keys
-                        .iter()
-                        .all(|key| key.iter().any(|(keyed, _)| keyed == member))
-            };
-            !fate.is_computed_with && plans.members.iter().any(holds_it)
-        };
-        match *argument {
-            _ if !fate.is_used => true,
-            Argument::Size(Dimension::Points, ..) => {
-                seal.length.as_ref().is_some_and(|(member, _)| {
-                    is_among(inference, member, &fate.members)
-                        || is_among(inference, member, &fate.halved)
-                })
+/// Whether each constructor was seen to make a plan. The plans of one that was not could hold anything.
+fn has_every_constructor(inference: &Inference, settings: &[Setting]) -> bool {
+    let mut seen = Vec::new();
+    for setting in settings {
+        for setup_call in &setting.recipe.setup {
+            seen.push(setup_call.function);
+        }
+    }
+
+    let mut constructors = inference
+        .candidate
+        .setups
+        .iter()
+        .flat_map(|setup| &setup.constructors);
+    constructors.all(|constructor| seen.contains(&constructor.id))
+}
+
+/// The cheapest come first: a plan within the plan is looked into only if that is needed.
+fn possible_seals(facts: &Facts) -> Vec<Seal> {
+    let mut seals = Vec::new();
+    for depth in 0..=plans::DEEPEST {
+        let mut keys = facts.constants.clone();
+        for key in &mut keys {
+            key.retain(|(member, _)| member.place.path.len() <= depth);
+        }
+
+        for (member, encoding) in &facts.lengths {
+            if member.place.path.len() <= depth {
+                seals.push(Seal {
+                    length: Some((member.clone(), *encoding)),
+                    keys: keys.clone(),
+                });
             }
-            Argument::Integer(value) => is_kept(value),
-            Argument::Float(value) => is_kept(value.to_bits() as i64),
+        }
+        seals.push(Seal { length: None, keys });
+    }
+    seals
+}
+
+impl Attempt<'_, '_, '_> {
+    /// Whether the guard pins each argument of each of the setting's constructors.
+    fn pins_setup(&self, setting: &Setting) -> bool {
+        let functions = &self.inference.sources.uses.program.functions;
+        for setup_call in &setting.recipe.setup {
+            // If the IR has other parameters than the source, its analysis says nothing of the arguments.
+            let count = setup_call.arguments.len();
+            let body = functions[setup_call.function].body.as_ref();
+            if body.is_none_or(|body| body.parameters != count) {
+                return false;
+            }
+            if !(0..count).all(|index| self.pins_argument(setting, setup_call, index)) {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn pins_argument(&self, setting: &Setting, setup_call: &SetupCall, index: usize) -> bool {
+        let uses = &self.inference.sources.uses;
+        let fate = analysis::fate(uses, setup_call.function, index);
+        if !fate.is_used {
+            return true;
+        }
+
+        match setup_call.arguments[index] {
+            Argument::Size(Dimension::Points, ..) => match &self.seal.length {
+                Some((member, _)) => {
+                    self.is_among(member, &fate.members) || self.is_among(member, &fate.halved)
+                }
+                None => false,
+            },
+            Argument::Integer(value) => {
+                !fate.is_computed_with && self.is_keyed(setting, &fate.members, value)
+            }
+            Argument::Float(value) => {
+                !fate.is_computed_with
+                    && self.is_keyed(setting, &fate.members, value.to_bits() as i64)
+            }
+            // The constructor hands its plan back through this pointer, and must not read it first.
             Argument::Space(space)
                 if setting.recipe.arguments.contains(&Argument::Loaded(space)) =>
             {
@@ -160,43 +170,61 @@ fn is_read_back(
             Argument::Null | Argument::Space(_) => fate.only_places,
             _ => false,
         }
-    };
-    is_plain && setup_call.arguments.iter().enumerate().all(is_pinned)
+    }
+
+    /// Whether one of the members that a flag is `stored` to has its `value`, and is read in every mode.
+    fn is_keyed(&self, setting: &Setting, stored: &[MemberId], value: i64) -> bool {
+        for member in &self.plans.members {
+            if self.is_among(member, stored)
+                && self.plans.value_in(&setting.plan, member) == Some(value)
+                && self
+                    .seal
+                    .keys
+                    .iter()
+                    .all(|key| key.iter().any(|(keyed, _)| keyed == member))
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn is_among(&self, member: &Member, ids: &[MemberId]) -> bool {
+        let members = &self.inference.sources.program.members;
+        ids.iter().any(|id| {
+            let (record, offset) = &members[*id];
+            *record == member.record && *offset as i64 == member.place.offset
+        })
+    }
+
+    /// Whether the guard would take a call with this setting for one of a mode that does something else.
+    fn mistakes(&self, setting: &Setting, modes: &[Mode]) -> bool {
+        for (mode, key) in modes.iter().zip(&self.seal.keys) {
+            let mut arguments = mode.recipe.arguments.iter().zip(&setting.recipe.arguments);
+            let has_flags = arguments.all(|(wanted, given)| !wanted.is_flag() || wanted == given);
+            let has_key = key
+                .iter()
+                .all(|(member, value)| self.plans.value_in(&setting.plan, member) == Some(*value));
+            if has_flags && has_key && setting.mode.is_none_or(|actual| !actual.acts_like(mode)) {
+                return true;
+            }
+        }
+        false
+    }
 }
 
-/// A constructor that keeps only half of its size must make no plan for an odd one.
+/// A constructor that keeps only half of its size must make no plan for an odd one, since the guard would
+/// take that for the even size below it.
 fn refuses_odd_sizes(
     inference: &mut Inference,
     hypothesis: &Hypothesis,
     plans: &Plans,
 ) -> Result<bool, Reason> {
     for mode in &hypothesis.modes {
-        let (mut odd, mut is_halved) = (mode.recipe.clone(), false);
-        for setup_call in &mut odd.setup {
-            for (index, argument) in setup_call.arguments.iter_mut().enumerate() {
-                let Argument::Size(dimension, encoding, most) = *argument else {
-                    continue;
-                };
-                if analysis::fate(&inference.sources.uses, setup_call.function, index)
-                    .halved
-                    .is_empty()
-                {
-                    continue;
-                }
-                if encoding == Encoding::Reals {
-                    (*argument, is_halved) = (Argument::Size(dimension, Encoding::Odd, most), true);
-                }
-            }
-        }
-        if is_halved
-            && plans::read(
-                inference,
-                hypothesis,
-                &odd,
-                hypothesis.points,
-                &plans.members,
-            )?
-            .is_some()
+        if let Some(odd) = with_halved_sizes_odd(inference, &mode.recipe)
+            && plans
+                .read(inference, hypothesis, &odd, hypothesis.points)?
+                .is_some()
         {
             return Ok(false);
         }
@@ -204,25 +232,22 @@ fn refuses_odd_sizes(
     Ok(true)
 }
 
-/// Every plan that the guard would take for a mode's must do what that mode does.
-fn is_ambiguous(hypothesis: &Hypothesis, seal: &Seal, plans: &Plans, settings: &[Setting]) -> bool {
-    for setting in settings {
-        let Some(plan) = &setting.plan else { continue };
-        for (mode, key) in hypothesis.modes.iter().zip(&seal.keys) {
-            let mut flags = mode
-                .recipe
-                .arguments
-                .iter()
-                .zip(&setting.recipe.arguments)
-                .filter(|(it, _)| it.is_flag());
-            let is_taken = flags.all(|(a, b)| a == b)
-                && key
-                    .iter()
-                    .all(|(member, value)| value_of(plans, plan, member) == Some(*value));
-            if is_taken && setting.mode.is_none_or(|does| !does.acts_like(mode)) {
-                return true;
+/// The recipe with one more in each count that a constructor halves, if there is any.
+fn with_halved_sizes_odd(inference: &Inference, recipe: &Recipe) -> Option<Recipe> {
+    let uses = &inference.sources.uses;
+    let mut odd = recipe.clone();
+    let mut has_changed = false;
+    for setup_call in &mut odd.setup {
+        for (index, argument) in setup_call.arguments.iter_mut().enumerate() {
+            if let Argument::Size(_, encoding @ Encoding::Reals, _) = argument
+                && !analysis::fate(uses, setup_call.function, index)
+                    .halved
+                    .is_empty()
+            {
+                *encoding = Encoding::Odd;
+                has_changed = true;
             }
         }
     }
-    false
+    has_changed.then_some(odd)
 }

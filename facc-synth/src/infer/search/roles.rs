@@ -1,4 +1,7 @@
-//! Guesses which integers give the length. Every other number is a flag.
+//! Guesses which integers give the size. Every other number is a flag.
+//!
+//! For `fft(float *data, int n, int sign)` the first guess is that `n` is the count of points. Later ones
+//! take `sign` for that, or `n` for a logarithm. Each guess gives one [`Recipe`] for each setting of the flags.
 
 use crate::analysis::candidates::{Callee, Candidate};
 use crate::ir::Type;
@@ -9,214 +12,383 @@ use crate::spec::{Argument, Encoding, Recipe, Root, SetupCall};
 const MOST_SETTINGS: usize = 24;
 const MOST_GUESSES: usize = 40;
 
-/// One argument of one call. The makers come first, and the function itself last.
-pub(super) type Position = (usize, usize);
-
-/// A setup, and the arguments that give sizes. With none the length is fixed.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Guess {
-    pub setup: usize,
-    pub sizes: Vec<(Position, Dimension, Encoding)>,
+/// One argument of one call of a recipe. The constructors come first, and the function itself last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Position {
+    pub call: usize,
+    pub index: usize,
 }
 
-fn stages<'c>(candidate: &'c Candidate, setup: usize) -> Vec<&'c Callee> {
-    candidate.setups[setup]
-        .constructors
-        .iter()
-        .chain([&candidate.callee])
-        .collect()
+impl Position {
+    /// Whether it is an argument of the function itself, and not of a constructor.
+    pub fn is_own(self, recipe: &Recipe) -> bool {
+        self.call == recipe.setup.len()
+    }
+
+    pub fn get(self, recipe: &Recipe) -> Argument {
+        match recipe.setup.get(self.call) {
+            Some(setup_call) => setup_call.arguments[self.index],
+            None => recipe.arguments[self.index],
+        }
+    }
+
+    pub fn set(self, recipe: &mut Recipe, argument: Argument) {
+        match recipe.setup.get_mut(self.call) {
+            Some(setup_call) => setup_call.arguments[self.index] = argument,
+            None => recipe.arguments[self.index] = argument,
+        }
+    }
 }
 
-/// The integers that could count something.
+/// An argument that is taken for a size.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct SizeArgument {
+    pub position: Position,
+    pub dimension: Dimension,
+    pub encoding: Encoding,
+}
+
+impl SizeArgument {
+    pub fn new(position: Position, dimension: Dimension, encoding: Encoding) -> SizeArgument {
+        SizeArgument {
+            position,
+            dimension,
+            encoding,
+        }
+    }
+
+    fn points(position: Position, encoding: Encoding) -> SizeArgument {
+        SizeArgument::new(position, Dimension::Points, encoding)
+    }
+
+    /// What a recipe has in its place, with the largest value that the parameter's type holds.
+    pub fn argument(self, candidate: &Candidate, setup: usize) -> Argument {
+        let mut most = 0;
+        let callee = callees(candidate, setup)[self.position.call];
+        if let Type::Integer(integer) = &callee.kinds[self.position.index] {
+            for bits in 1..63 {
+                let value = (1 << bits) - 1;
+                if !integer.holds(value) {
+                    break;
+                }
+                most = value;
+            }
+        }
+        Argument::Size(self.dimension, self.encoding, most)
+    }
+}
+
+/// A setup, and the arguments that give sizes.
+#[derive(Clone, Debug)]
+pub(in crate::infer) struct Guess {
+    pub(super) setup: usize,
+    pub(super) sizes: Vec<SizeArgument>,
+}
+
+impl Guess {
+    /// That no argument gives a size.
+    pub(super) fn fixed(setup: usize) -> Guess {
+        Guess {
+            setup,
+            sizes: Vec::new(),
+        }
+    }
+}
+
+/// The functions that a recipe with this setup calls, in order.
+fn callees<'c>(candidate: &'c Candidate, setup: usize) -> Vec<&'c Callee> {
+    let constructors = &candidate.setups[setup].constructors;
+    constructors.iter().chain([&candidate.callee]).collect()
+}
+
+/// The integers that could count something. Booleans and enums do not.
 pub(super) fn counters(candidate: &Candidate, setup: usize) -> Vec<Position> {
-    let of = |(stage, callee): (usize, &Callee)| {
-        let can_count = |index: &usize| {
-            let is_plain = matches!(&callee.kinds[*index], Type::Integer(integer) if !integer.is_bool() && integer.named.is_empty());
-            is_plain && callee.choices[*index].iter().any(Argument::is_flag)
-        };
-        (0..callee.kinds.len())
-            .filter(can_count)
-            .map(|index| (stage, index))
-            .collect::<Vec<_>>()
-    };
-    stages(candidate, setup)
-        .into_iter()
-        .enumerate()
-        .flat_map(of)
-        .collect()
+    let mut counters = Vec::new();
+    for (call, callee) in callees(candidate, setup).into_iter().enumerate() {
+        for (index, kind) in callee.kinds.iter().enumerate() {
+            if let Type::Integer(integer) = kind
+                && !integer.is_bool()
+                && integer.named.is_empty()
+                && callee.choices[index].iter().any(Argument::is_flag)
+            {
+                counters.push(Position { call, index });
+            }
+        }
+    }
+    counters
 }
 
-pub(super) fn argument(recipe: &Recipe, (stage, index): Position) -> Argument {
-    recipe
-        .setup
-        .get(stage)
-        .map_or(&recipe.arguments, |setup_call| &setup_call.arguments)[index]
+/// Some arguments that give the length. The higher its cost, the less likely that is.
+struct Assignment {
+    cost: usize,
+    sizes: Vec<SizeArgument>,
 }
 
-pub(super) fn set(recipe: &mut Recipe, (stage, index): Position, argument: Argument) {
-    recipe
-        .setup
-        .get_mut(stage)
-        .map_or(&mut recipe.arguments, |setup_call| {
-            &mut setup_call.arguments
-        })[index] = argument;
+impl Assignment {
+    fn new(cost: usize, sizes: &[SizeArgument]) -> Assignment {
+        Assignment {
+            cost,
+            sizes: sizes.to_vec(),
+        }
+    }
+
+    /// Both together. The calls of one library tend to encode the length alike.
+    fn and(&self, next: &Assignment) -> Assignment {
+        let mut cost = self.cost.max(next.cost);
+        if let (Some(a), Some(b)) = (self.sizes.first(), next.sizes.first())
+            && a.encoding != b.encoding
+        {
+            cost += 3;
+        }
+        Assignment {
+            cost,
+            sizes: [&self.sizes[..], &next.sizes].concat(),
+        }
+    }
 }
 
-/// The ways in which one call may be told the length, each with how unlikely it is.
-fn tellings(integers: &[Position]) -> Vec<(usize, Vec<(Position, Encoding)>)> {
-    let mut all = vec![(0, Vec::new())];
+/// The ways in which one call with these integers may be given the length. The first is not at all.
+fn assignments(integers: &[Position]) -> Vec<Assignment> {
+    let mut all = vec![Assignment::new(0, &[])];
     for (cost, encoding) in Encoding::USUAL.into_iter().enumerate() {
-        all.extend(
-            integers
-                .iter()
-                .map(|position| (cost, vec![(*position, encoding)])),
-        );
+        for &position in integers {
+            all.push(Assignment::new(
+                cost,
+                &[SizeArgument::points(position, encoding)],
+            ));
+        }
     }
-    for (a, b) in integers
-        .iter()
-        .flat_map(|a| integers.iter().map(move |b| (*a, *b)))
-        .filter(|(a, b)| a != b)
-    {
-        all.push((4, vec![(a, Encoding::Points), (b, Encoding::Log2)]));
-        all.extend((a < b).then(|| (5, vec![(a, Encoding::Points), (b, Encoding::Points)])));
+
+    // A length and its logarithm, or the same length twice.
+    for &a in integers {
+        let first = SizeArgument::points(a, Encoding::Points);
+        for &b in integers {
+            if a != b {
+                all.push(Assignment::new(
+                    4,
+                    &[first, SizeArgument::points(b, Encoding::Log2)],
+                ));
+            }
+            if a < b {
+                all.push(Assignment::new(
+                    5,
+                    &[first, SizeArgument::points(b, Encoding::Points)],
+                ));
+            }
+        }
     }
-    for encoding in Encoding::USUAL
-        .into_iter()
-        .skip(usize::from(integers.len() == 2))
-        .filter(|_| integers.len() > 1)
-    {
-        all.push((
-            6,
-            integers
+
+    // The same length in all of them.
+    for encoding in Encoding::USUAL {
+        let is_listed = integers.len() == 2 && encoding == Encoding::Points;
+        if integers.len() > 1 && !is_listed {
+            let sizes = integers
                 .iter()
-                .map(|position| (*position, encoding))
-                .collect(),
-        ));
+                .map(|it| SizeArgument::points(*it, encoding))
+                .collect();
+            all.push(Assignment { cost: 6, sizes });
+        }
     }
     all
 }
 
-/// The likeliest first. The fixed length is not among them.
-pub(super) fn guesses(candidate: &Candidate, setup: usize) -> Vec<Guess> {
-    let (counters, mut all) = (
-        counters(candidate, setup),
-        vec![(0, Vec::<(Position, Encoding)>::new())],
-    );
-    for stage in 0..stages(candidate, setup).len() {
-        let mut options = tellings(
-            &counters
-                .iter()
-                .copied()
-                .filter(|(of, _)| *of == stage)
-                .collect::<Vec<_>>(),
-        );
-        // A maker that takes an integer is most likely told the length.
-        options[0].0 = if options.len() > 1 && stage < candidate.setups[setup].constructors.len() {
-            4
-        } else {
-            0
-        };
-        let join = |(cost, start): &(usize, Vec<(Position, Encoding)>),
-                    (more, told): &(usize, Vec<(Position, Encoding)>)| {
-            let differs = start
-                .first()
-                .zip(told.first())
-                .is_some_and(|(a, b)| a.1 != b.1);
-            (
-                *cost.max(more) + 3 * usize::from(differs),
-                [&start[..], told].concat(),
-            )
-        };
-        all = all
-            .iter()
-            .flat_map(|start| options.iter().map(move |option| join(start, option)))
-            .collect();
-        // A flag that only has to be true would pass for the length too, so fewer come first.
-        all.sort_by_key(|(cost, told)| (*cost, told.len()));
-        all.truncate(MOST_GUESSES);
+/// The guesses for one setup in which some argument gives the length, the likeliest first.
+fn guesses(candidate: &Candidate, setup: usize) -> Vec<Guess> {
+    let counters = counters(candidate, setup);
+    let constructors = candidate.setups[setup].constructors.len();
+
+    let mut all = vec![Assignment::new(0, &[])];
+    for call in 0..=constructors {
+        let mut integers = counters.clone();
+        integers.retain(|position| position.call == call);
+        let mut options = assignments(&integers);
+        // A constructor that takes an integer is most likely given the length.
+        if call < constructors && !integers.is_empty() {
+            options[0].cost = 4;
+        }
+
+        let mut longer = Vec::new();
+        for start in &all {
+            for option in &options {
+                longer.push(start.and(option));
+            }
+        }
+        // A flag that only has to be true would pass for the length too, so fewer arguments come first.
+        longer.sort_by_key(|it| (it.cost, it.sizes.len()));
+        longer.truncate(MOST_GUESSES);
+        all = longer;
     }
-    let sized =
-        |(position, encoding): (Position, Encoding)| (position, Dimension::Points, encoding);
-    let guess = |(_, told): (usize, Vec<_>)| Guess {
-        setup,
-        sizes: told.into_iter().map(sized).collect(),
-    };
-    all.into_iter()
-        .map(guess)
-        .filter(|guess| !guess.sizes.is_empty())
-        .collect()
+
+    let mut guesses = Vec::new();
+    for Assignment { sizes, .. } in all {
+        if !sizes.is_empty() {
+            guesses.push(Guess { setup, sizes });
+        }
+    }
+    guesses
 }
 
-pub(super) fn size(
-    candidate: &Candidate,
-    setup: usize,
-    (stage, index): Position,
-    dimension: Dimension,
-    encoding: Encoding,
-) -> Argument {
-    let holds = |value: &i64| matches!(&stages(candidate, setup)[stage].kinds[index], Type::Integer(integer) if integer.holds(*value));
-    Argument::Size(
-        dimension,
-        encoding,
-        (1..63)
-            .map(|bits| (1 << bits) - 1)
-            .take_while(holds)
-            .last()
-            .unwrap_or(0),
-    )
+/// The guesses for the first so many setups: the likeliest of each, then the second likeliest, and so on.
+pub(super) fn guesses_for_all(candidate: &Candidate, setups: usize) -> Vec<Guess> {
+    let mut ranked = Vec::new();
+    for setup in 0..setups {
+        ranked.extend(guesses(candidate, setup).into_iter().enumerate());
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, guess)| guess).collect()
 }
 
-/// Every way to call the function under a guess, the likeliest first, and whether that is all of them.
-pub(super) fn recipes(candidate: &Candidate, guess: &Guess) -> (Vec<Recipe>, bool) {
-    let setup = &candidate.setups[guess.setup];
-    let mut choices: Vec<_> = stages(candidate, guess.setup)
+/// The guesses for another setup in which the function itself takes the same sizes as in `known`.
+pub(super) fn guesses_like(candidate: &Candidate, known: &Guess, setup: usize) -> Vec<Guess> {
+    let own_call = candidate.setups[setup].constructors.len();
+    let mut own_sizes = known.sizes.clone();
+    own_sizes.retain(|size| size.position.call == candidate.setups[known.setup].constructors.len());
+    for size in &mut own_sizes {
+        size.position.call = own_call;
+    }
+
+    let mut alike = Vec::new();
+    for mut guess in guesses(candidate, setup)
+        .into_iter()
+        .chain([Guess::fixed(setup)])
+    {
+        if guess
+            .sizes
+            .iter()
+            .any(|size| size.position.call >= own_call)
+        {
+            continue;
+        }
+        guess.sizes.extend(&own_sizes);
+        if guess.sizes.is_empty() == known.sizes.is_empty() {
+            alike.push(guess);
+        }
+    }
+    alike
+}
+
+/// The likeliest plain guess, for a function that is given one more or one less than its points. A DCT-I
+/// of 64 points has 65 numbers.
+pub(super) fn off_by_one(guesses: &[Guess]) -> Vec<Guess> {
+    let plain = guesses
         .iter()
-        .map(|callee| callee.choices.clone())
-        .collect();
+        .find(|guess| guess.sizes.iter().all(|it| it.encoding == Encoding::Points));
+    let Some(plain) = plain else {
+        return Vec::new();
+    };
+
+    let mut changed = Vec::new();
+    for more in [1, -1] {
+        let mut guess = plain.clone();
+        for size in &mut guess.sizes {
+            size.encoding = Encoding::Plus(more);
+        }
+        changed.push(guess);
+    }
+    changed
+}
+
+/// The first of some possibilities, the likeliest first.
+pub(super) struct Likeliest<T> {
+    pub all: Vec<T>,
+    /// Whether none was left out.
+    pub is_complete: bool,
+}
+
+/// The ways to call the function under a guess.
+pub(super) fn recipes(candidate: &Candidate, guess: &Guess) -> Likeliest<Recipe> {
+    let setup = &candidate.setups[guess.setup];
+    let mut choices = Vec::new();
+    for callee in callees(candidate, guess.setup) {
+        choices.push(callee.choices.clone());
+    }
     for &(port, handed) in &setup.handed {
         choices[setup.constructors.len()][port] = vec![handed];
     }
-    for &(position, dimension, encoding) in &guess.sizes {
-        choices[position.0][position.1] =
-            vec![size(candidate, guess.setup, position, dimension, encoding)];
+    for size in &guess.sizes {
+        choices[size.position.call][size.position.index] =
+            vec![size.argument(candidate, guess.setup)];
     }
-    let (settings, complete) = settings(&choices.concat());
+
+    let settings = settings(&choices.concat());
     let global = candidate
         .roots
         .iter()
         .any(|root| matches!(root, Root::Global(_)));
-    let recipe = |mut all: Vec<Argument>| {
-        let setup_call = |constructor: &Callee| SetupCall {
-            function: constructor.id,
-            arguments: all.drain(..constructor.kinds.len()).collect(),
-        };
-        Recipe {
-            setup: setup.constructors.iter().map(setup_call).collect(),
-            arguments: all,
-            global,
+    let mut recipes = Vec::new();
+    for mut arguments in settings.all {
+        let mut setup_calls = Vec::new();
+        for constructor in &setup.constructors {
+            setup_calls.push(SetupCall {
+                function: constructor.id,
+                arguments: arguments.drain(..constructor.kinds.len()).collect(),
+            });
         }
-    };
-    (settings.into_iter().map(recipe).collect(), complete)
+        recipes.push(Recipe {
+            setup: setup_calls,
+            arguments,
+            global,
+        });
+    }
+
+    Likeliest {
+        all: recipes,
+        is_complete: settings.is_complete,
+    }
 }
 
-/// The product of the choices, ordered by the sum of their ranks.
-fn settings(choices: &[Vec<Argument>]) -> (Vec<Vec<Argument>>, bool) {
-    let (mut all, mut complete) = (vec![(0, Vec::new())], true);
+/// The ways to take one of each list of choices, ordered by the sum of their ranks.
+fn settings(choices: &[Vec<Argument>]) -> Likeliest<Vec<Argument>> {
+    let mut ranked: Vec<(usize, Vec<Argument>)> = vec![(0, Vec::new())];
+    let mut is_complete = true;
     for options in choices {
-        let extend = |(rank, start): &(usize, Vec<Argument>)| {
-            options
-                .iter()
-                .enumerate()
-                .map(|(index, option)| (rank + index, [start, &[*option][..]].concat()))
-                .collect::<Vec<_>>()
-        };
-        all = all.iter().flat_map(extend).collect();
-        all.sort_by_key(|(rank, _)| *rank);
-        complete &= all.len() <= MOST_SETTINGS;
-        all.truncate(MOST_SETTINGS);
+        let mut longer = Vec::new();
+        for (rank, start) in &ranked {
+            for (index, option) in options.iter().enumerate() {
+                longer.push((rank + index, [&start[..], &[*option]].concat()));
+            }
+        }
+
+        longer.sort_by_key(|(rank, _)| *rank);
+        is_complete &= longer.len() <= MOST_SETTINGS;
+        longer.truncate(MOST_SETTINGS);
+        ranked = longer;
     }
-    (
-        all.into_iter().map(|(_, setting)| setting).collect(),
-        complete,
-    )
+
+    Likeliest {
+        all: ranked.into_iter().map(|(_, setting)| setting).collect(),
+        is_complete,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_way_to_give_the_length_is_listed_twice() {
+        for (count, wanted) in [(0, 1), (1, 5), (2, 15), (3, 26)] {
+            let integers: Vec<Position> = (0..count)
+                .map(|index| Position { call: 0, index })
+                .collect();
+            let all = assignments(&integers);
+            assert_eq!(all.len(), wanted);
+            for (index, one) in all.iter().enumerate() {
+                assert!(all[..index].iter().all(|other| other.sizes != one.sizes));
+            }
+        }
+    }
+
+    #[test]
+    fn settings_start_with_the_likeliest_and_say_if_some_are_missing() {
+        let flag = [1, 0, -1].map(Argument::Integer).to_vec();
+
+        let two = settings(&[flag.clone(), flag.clone()]);
+        let first = [[1, 1], [1, 0], [0, 1], [1, -1]].map(|it| it.map(Argument::Integer));
+        assert_eq!(two.all[..4], first);
+        assert_eq!((two.all.len(), two.is_complete), (9, true));
+
+        let three = settings(&[flag.clone(), flag.clone(), flag]);
+        assert_eq!((three.all.len(), three.is_complete), (MOST_SETTINGS, false));
+    }
 }

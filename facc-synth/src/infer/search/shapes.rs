@@ -1,157 +1,75 @@
-//! Strides, batches and second dimensions. With such an argument at one, a function looks like a plain
-//! transform, so each flag that works at one is tried in each of these parts.
+//! Finds the arguments that give strides, batches and second dimensions.
+//!
+//! With such an argument at one, a function looks like a plain operator with one more flag. So each flag
+//! that makes a call reach further is tried as a stride, and then as a count of rows.
 
-use super::roles::{Guess, Position};
-use super::{Hypothesis, Inference, roles};
-use crate::harness::experiment;
-use crate::harness::experiment::TestCase;
-use crate::operator::dft::Order;
+use super::roles::{self, Guess, Position, SizeArgument};
+use super::rows;
+use crate::infer::{Hypothesis, Inference, recogniser};
 use crate::operator::{Dimension, Shape, SizeExpr};
-use crate::spec::{Argument, Encoding, Interface, Mode, Operand, Pitch, Role, Rows};
+use crate::spec::{Argument, Encoding, Interface, Mode, Operand, Pitch, Recipe, Role, Rows};
 use facc_core::reason::{Failure, Reason};
 
+/// A wider interface, and the arguments that would be its new sizes.
 #[derive(Clone)]
-struct Idea {
-    interface: Interface,
-    sizes: Vec<(Position, Dimension, Encoding)>,
+pub(super) struct Proposal {
+    pub interface: Interface,
+    pub sizes: Vec<SizeArgument>,
 }
 
-/// Changes the draft's frame to the widest one that holds, and gives the guess that goes with it.
+/// The widest interface that has held so far, with the guess and the mode that go with it.
+struct Widest<'w> {
+    hypothesis: &'w mut Hypothesis,
+    guess: &'w mut Guess,
+    mode: Mode,
+}
+
+/// Changes the hypothesis's interface to the widest one that holds, and the guess with it.
 pub(super) fn extend(
     inference: &mut Inference,
     hypothesis: &mut Hypothesis,
-    mut guess: Guess,
-    mut mode: Mode,
-) -> Result<Guess, Reason> {
-    let is_inline = hypothesis
-        .interface
+    guess: &mut Guess,
+    mode: Mode,
+) -> Result<(), Reason> {
+    let interface = &hypothesis.interface;
+    let has_inline_array = interface
         .ports
         .iter()
         .any(|port| matches!(port.role, Role::Inline(_)));
-    if mode.dft().has_order(Order::Listed)
-        || mode.dft().conjugated
-        || mode.dft().relative.is_some()
-        || is_inline
-    {
-        return Ok(guess);
+    if has_inline_array || !recogniser::properties(&mode.operator, interface).takes_shapes {
+        return Ok(());
     }
+
     let counters = roles::counters(inference.candidate, guess.setup);
     let mut reaching = Vec::new();
     for &position in &counters {
-        if matches!(
-            roles::argument(&mode.recipe, position),
-            Argument::Integer(0 | 1)
-        ) && reaches_further(inference, hypothesis, &mode, position)?
-        {
+        let is_least = matches!(position.get(&mode.recipe), Argument::Integer(0 | 1));
+        if is_least && reaches_further(inference, hypothesis, &mode, position)? {
             reaching.push(position);
         }
     }
+
     // A square call may have been given its one size twice.
-    let lengths: Vec<Position> = guess.sizes.iter().map(|(position, ..)| *position).collect();
-    let is_square = hypothesis.interface.is_grid();
-    let doubled = lengths
-        .iter()
-        .filter(|_| is_square)
-        .map(|position| (*position, true));
-    for (position, as_rows) in [false, true]
-        .into_iter()
-        .flat_map(|as_rows| reaching.iter().map(move |p| (*p, as_rows)))
-        .chain(doubled)
-    {
-        let is_free = |other: &Position| {
-            roles::argument(&mode.recipe, *other).is_flag() && *other != position
-        };
-        let ideas = match (roles::argument(&mode.recipe, position), as_rows) {
-            _ if as_rows && mode.recipe.has(Dimension::Rows) => Vec::new(),
-            (Argument::Integer(1), false) if position.0 == mode.recipe.setup.len() => {
-                strides(&hypothesis.interface, position)
-            }
-            (Argument::Integer(value), true) if hypothesis.interface.rows == Rows::One => {
-                let pitches: Vec<Position> = counters
-                    .iter()
-                    .copied()
-                    .filter(is_free)
-                    .filter(|p| p.0 == mode.recipe.setup.len())
-                    .collect();
-                rows(
-                    &hypothesis.interface,
-                    &guess,
-                    position,
-                    if value == 0 {
-                        Encoding::Log2
-                    } else {
-                        Encoding::Points
-                    },
-                    &pitches,
-                )
-            }
-            (Argument::Size(Dimension::Points, encoding, _), true) => {
-                // Its twin in the other call of the recipe, if it has one, goes with it.
-                let rank = |p: &Position| {
-                    lengths
-                        .iter()
-                        .filter(|other| other.0 == p.0 && other.1 < p.1)
-                        .count()
-                };
-                let same_size = lengths
-                    .iter()
-                    .filter(|other| rank(other) == rank(&position));
-                vec![Idea {
-                    interface: hypothesis.interface.clone(),
-                    sizes: same_size.map(|p| (*p, Dimension::Rows, encoding)).collect(),
-                }]
-            }
-            _ => Vec::new(),
-        };
-        for idea in ideas {
-            let mut recipe = mode.recipe.clone();
-            for &(position, dimension, encoding) in &idea.sizes {
-                roles::set(
-                    &mut recipe,
-                    position,
-                    roles::size(
-                        inference.candidate,
-                        guess.setup,
-                        position,
-                        dimension,
-                        encoding,
-                    ),
-                );
-            }
-            let (tried, wider) = (
-                Mode {
-                    recipe,
-                    ..mode.clone()
-                },
-                Hypothesis {
-                    interface: idea.interface,
-                    ..hypothesis.clone()
-                },
-            );
-            let rows = if tried.recipe.has(Dimension::Rows) {
-                4
-            } else {
-                wider.interface.plain(hypothesis.points).rows
-            };
-            let test_cases = [
-                variant(&wider.interface, &tried, hypothesis.points, rows, 3),
-                wider.interface.plain(hypothesis.points),
-            ];
-            let test_cases = test_cases.map(|shape| inference.test_case(&wider, &tried, shape, 30));
-            if inference
-                .measure(&test_cases)?
-                .is_ok_and(|measured| measured.iter().all(|(_, error)| *error <= 1e-3))
-            {
-                guess.sizes.retain(|(position, ..)| {
-                    idea.sizes.iter().all(|(changed, ..)| changed != position)
-                });
-                guess.sizes.extend(idea.sizes);
-                (hypothesis.interface, mode) = (wider.interface.clone(), tried.clone());
-                break;
-            }
-        }
+    let lengths: Vec<Position> = guess.sizes.iter().map(|size| size.position).collect();
+    let mut may_count_rows = reaching.clone();
+    if interface.is_grid() {
+        may_count_rows.extend(&lengths);
     }
-    Ok(guess)
+
+    let mut widest = Widest {
+        hypothesis,
+        guess,
+        mode,
+    };
+    for position in reaching {
+        let proposals = widest.as_stride(position);
+        widest.adopt_first_right(inference, proposals)?;
+    }
+    for position in may_count_rows {
+        let proposals = widest.as_rows(position, &counters, &lengths);
+        widest.adopt_first_right(inference, proposals)?;
+    }
+    Ok(())
 }
 
 /// Whether a larger value of a flag makes the call leave its arrays.
@@ -162,219 +80,217 @@ fn reaches_further(
     position: Position,
 ) -> Result<bool, Reason> {
     let mut larger = mode.clone();
-    roles::set(&mut larger.recipe, position, Argument::Integer(4));
-    let test_case: TestCase = inference.test_case(
-        hypothesis,
-        &larger,
-        hypothesis.interface.plain(hypothesis.points),
-        31,
-    );
-    Ok(experiment::run_cases(inference.probe, &[test_case])?
-        .remove(0)
-        .map_or_else(Some, |outcome| outcome.fault)
-        == Some(Failure::Crashes))
+    position.set(&mut larger.recipe, Argument::Integer(4));
+
+    let test_case = inference.test_case(hypothesis, &larger, hypothesis.shape(), 31);
+    Ok(match inference.run(&test_case)? {
+        Ok(outcome) => outcome.fault == Some(Failure::Crashes),
+        Err(failure) => failure == Failure::Crashes,
+    })
 }
 
-/// Whether the numbers of a side may be spread out: not a packed spectrum, or two halves of one array.
-fn can_spread(interface: &Interface, layout: &Operand) -> bool {
+impl Widest<'_> {
+    /// The proposals in which the argument is the stride of the input and the output, or of one of them.
+    fn as_stride(&self, position: Position) -> Vec<Proposal> {
+        let recipe = &self.mode.recipe;
+        if position.get(recipe) != Argument::Integer(1) || !position.is_own(recipe) {
+            return Vec::new();
+        }
+
+        let known = &self.hypothesis.interface;
+        let first_is_taken = known
+            .operands()
+            .any(|it| it.stride == Some(Dimension::Stride(0)));
+        let stride = Dimension::Stride(if first_is_taken { 1 } else { 0 });
+        let on_input = can_spread(known, known.input());
+        let on_output = can_spread(known, &known.output) && !known.allocates();
+        let are_apart = !shares_arrays(known);
+
+        let unchanged = Proposal::new(
+            known,
+            &[SizeArgument::new(position, stride, Encoding::Points)],
+        );
+        let mut proposals = Vec::new();
+        // The runtime takes no stride on the spectrum of a real transform.
+        if on_input && on_output && !known.is_real() {
+            let mut both = unchanged.clone();
+            both.interface.input_mut().stride = Some(stride);
+            both.interface.output.stride = Some(stride);
+            proposals.push(both);
+        }
+        if on_input && are_apart {
+            let mut input_only = unchanged.clone();
+            input_only.interface.input_mut().stride = Some(stride);
+            proposals.push(input_only);
+        }
+        if on_output && are_apart {
+            let mut output_only = unchanged;
+            output_only.interface.output.stride = Some(stride);
+            proposals.push(output_only);
+        }
+        proposals
+    }
+
+    /// The proposals in which the argument counts the rows. `lengths` first passed for the length.
+    fn as_rows(
+        &self,
+        position: Position,
+        counters: &[Position],
+        lengths: &[Position],
+    ) -> Vec<Proposal> {
+        let recipe = &self.mode.recipe;
+        let interface = &self.hypothesis.interface;
+        if recipe.has(Dimension::Rows) {
+            return Vec::new();
+        }
+
+        match position.get(recipe) {
+            Argument::Integer(value) if interface.rows == Rows::One => {
+                // One row was asked for with 0, if the argument is a logarithm.
+                let encoding = if value == 0 {
+                    Encoding::Log2
+                } else {
+                    Encoding::Points
+                };
+                let count = SizeArgument::new(position, Dimension::Rows, encoding);
+                let mut pitches = counters.to_vec();
+                pitches
+                    .retain(|it| *it != position && it.is_own(recipe) && it.get(recipe).is_flag());
+                rows::proposals(interface, self.guess, count, &pitches)
+            }
+            Argument::Size(Dimension::Points, encoding, _) => {
+                // If this is a call's second length, so is the second length of the recipe's other calls.
+                let mut sizes = Vec::new();
+                for &length in lengths {
+                    if rank_in_call(length, lengths) == rank_in_call(position, lengths) {
+                        sizes.push(SizeArgument::new(length, Dimension::Rows, encoding));
+                    }
+                }
+                vec![Proposal::new(interface, &sizes)]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn adopt_first_right(
+        &mut self,
+        inference: &mut Inference,
+        proposals: Vec<Proposal>,
+    ) -> Result<(), Reason> {
+        for Proposal { interface, sizes } in proposals {
+            let mut mode = self.mode.clone();
+            for size in &sizes {
+                let argument = size.argument(inference.candidate, self.guess.setup);
+                size.position.set(&mut mode.recipe, argument);
+            }
+            let wider = Hypothesis {
+                interface,
+                ..self.hypothesis.clone()
+            };
+
+            let spread = variant(&wider.interface, &mode.recipe, wider.points, 4, 3);
+            let test_cases = [
+                inference.test_case(&wider, &mode, spread, 30),
+                inference.test_case(&wider, &mode, wider.shape(), 30),
+            ];
+            if !inference.passes(&test_cases, 1e-3)? {
+                continue;
+            }
+
+            self.guess
+                .sizes
+                .retain(|old| sizes.iter().all(|new| new.position != old.position));
+            self.guess.sizes.extend(sizes);
+            self.hypothesis.interface = wider.interface;
+            self.mode = mode;
+            break;
+        }
+        Ok(())
+    }
+}
+
+impl Proposal {
+    pub fn new(interface: &Interface, sizes: &[SizeArgument]) -> Proposal {
+        Proposal {
+            interface: interface.clone(),
+            sizes: sizes.to_vec(),
+        }
+    }
+}
+
+/// How many of `positions` come before this one in its own call.
+fn rank_in_call(position: Position, positions: &[Position]) -> usize {
+    let earlier = positions
+        .iter()
+        .filter(|it| it.call == position.call && it.index < position.index);
+    earlier.count()
+}
+
+/// Whether an operand can be given a stride. A packed spectrum cannot, nor can two halves of one array.
+fn can_spread(interface: &Interface, operand: &Operand) -> bool {
     let is_spectrum =
-        interface.is_real() && (layout.im.is_some() || layout.count != interface.signal.length());
-    !is_spectrum && layout.stride.is_none() && layout.lanes().all(|lane| lane.offset.per_point == 0)
+        interface.is_real() && (operand.im.is_some() || operand.count != interface.signal.length());
+    !is_spectrum && operand.stride.is_none() && has_fixed_offsets(operand)
 }
 
-fn share_arrays(interface: &Interface) -> bool {
-    interface.inputs[0]
+/// Whether the operand's lanes start at the same places at every size.
+pub(super) fn has_fixed_offsets(operand: &Operand) -> bool {
+    operand.lanes().all(|lane| lane.offset.per_point == 0)
+}
+
+pub(super) fn shares_arrays(interface: &Interface) -> bool {
+    interface
+        .input()
         .lanes()
         .any(|lane| interface.output.uses(lane.array))
 }
 
-fn strides(interface: &Interface, position: Position) -> Vec<Idea> {
-    let taken =
-        [interface.inputs[0].stride, interface.output.stride].contains(&Some(Dimension::Stride(0)));
-    let dimension = Dimension::Stride(taken.into());
-    let idea = |(input, output): (bool, bool)| {
-        let mut interface = interface.clone();
-        let fits = (!input || can_spread(&interface, interface.input()))
-            && (!output || can_spread(&interface, &interface.output) && !interface.allocates());
-        interface.inputs[0].stride = if input {
-            Some(dimension)
-        } else {
-            interface.inputs[0].stride
-        };
-        interface.output.stride = if output {
-            Some(dimension)
-        } else {
-            interface.output.stride
-        };
-        // The runtime takes no stride on a spectrum.
-        let suits = if interface.is_real() {
-            input != output && !share_arrays(&interface)
-        } else {
-            input == output || !share_arrays(&interface)
-        };
-        (fits && suits).then(|| Idea {
-            interface,
-            sizes: vec![(position, dimension, Encoding::Points)],
-        })
-    };
-    [(true, true), (true, false), (false, true)]
-        .into_iter()
-        .filter_map(idea)
-        .collect()
-}
-
-fn rows(
-    interface: &Interface,
-    guess: &Guess,
-    position: Position,
-    encoding: Encoding,
-    pitches: &[Position],
-) -> Vec<Idea> {
-    let count = (position, Dimension::Rows, encoding);
-    let spaced = |change: &dyn Fn(usize, &mut Operand, SizeExpr)| {
-        let mut interface = interface.clone();
-        for (side, layout) in [&mut interface.inputs[0], &mut interface.output]
-            .into_iter()
-            .enumerate()
-        {
-            if let Pitch::Spaced(extent, _) = layout.pitch {
-                change(side, layout, extent);
-            }
-        }
-        interface
-    };
-    let unit = SizeExpr::constant;
-    // One after the other; interleaved; and at a pitch that counts elements or numbers.
-    let mut forms = vec![(
-        spaced(&|_, layout, extent| layout.pitch = Pitch::Spaced(extent, layout.stride)),
-        Vec::new(),
-    )];
-    if !interface.is_real()
-        && [interface.input(), &interface.output]
-            .iter()
-            .all(|layout| layout.lanes().all(|lane| lane.offset.per_point == 0))
-    {
-        let interleave = |_, layout: &mut Operand, _| {
-            (layout.pitch, layout.stride) = (
-                Pitch::Spaced(unit(layout.step), None),
-                layout.stride.or(Some(Dimension::Rows)),
-            );
-        };
-        forms.push((spaced(&interleave), Vec::new()));
-    }
-    for (&a, &b) in pitches
-        .iter()
-        .flat_map(|a| pitches.iter().map(move |b| (a, b)))
-        .filter(|(a, b)| a == b || !share_arrays(interface))
-    {
-        let pitch = |side: usize| Dimension::Pitch(if a == b { 0 } else { side });
-        let sizes = vec![
-            (a, pitch(0), Encoding::Points),
-            (b, pitch(1), Encoding::Points),
-        ];
-        let is_pairs = |layout: &Operand| {
-            interface
-                .port(layout.re.array)
-                .element()
-                .is_some_and(|element| element.length == 2)
-        };
-        let element = |layout: &Operand| {
-            if interface.is_real() && is_pairs(layout) {
-                2
-            } else {
-                layout.step
-            }
-        };
-        forms.push((
-            spaced(&|side, layout, _| {
-                layout.pitch = Pitch::Spaced(unit(element(layout)), Some(pitch(side)))
-            }),
-            sizes.clone(),
-        ));
-        forms.push((
-            spaced(&|side, layout, _| layout.pitch = Pitch::Spaced(unit(1), Some(pitch(side)))),
-            sizes,
-        ));
-    }
-    let mut ideas = Vec::new();
-    for (interface, pitches) in forms.into_iter().filter(|_| !interface.is_fixed_point()) {
-        let with = |rows: Rows, sizes: &[_]| Idea {
-            interface: Interface {
-                rows,
-                ..interface.clone()
-            },
-            sizes: [sizes, &pitches].concat(),
-        };
-        if !interface.is_real() {
-            // The length that was found may be the height. The runtime is faster with the points along a row.
-            if let [(length, _, was)] = guess
-                .sizes
-                .iter()
-                .copied()
-                .filter(|(_, of, _)| *of == Dimension::Points)
-                .collect::<Vec<_>>()[..]
-            {
-                let swapped = [
-                    (position, Dimension::Points, encoding),
-                    (length, Dimension::Rows, was),
-                ];
-                ideas.extend(
-                    interface.inputs[0]
-                        .stride
-                        .is_none()
-                        .then(|| with(Rows::Grid { square: false }, &swapped)),
-                );
-            }
-            ideas.push(with(Rows::Grid { square: false }, &[count]));
-        }
-        ideas.push(with(Rows::Batch, &[count]));
-    }
-    ideas
-}
-
-/// Gives a frame for odd lengths the strides and rows of the one for even lengths.
+/// Gives the interface for odd lengths the strides and rows of the one for even lengths.
 pub(super) fn carry_over(even: &Interface, odd: &mut Interface) {
     odd.rows = even.rows;
-    for (from, to) in [
-        (even.input(), &mut odd.inputs[0]),
-        (&even.output, &mut odd.output),
-    ] {
+    for (from, to) in even.operands().zip(odd.operands_mut()) {
         to.stride = from.stride;
         to.pitch = match (from.pitch, to.pitch) {
-            (Pitch::Spaced(SizeExpr { per_point: 1.., .. }, by), Pitch::Spaced(extent, _)) => {
-                Pitch::Spaced(extent, by)
+            // Rows that follow each other do so by their own length, which differs.
+            (Pitch::Spaced(unit, by), Pitch::Spaced(own, _)) if unit.per_point > 0 => {
+                Pitch::Spaced(own, by)
             }
             (pitch, _) => pitch,
         };
     }
 }
 
-/// A shape with so many rows and about this stride, as far as the call has them.
-pub(super) fn variant(
+/// A shape with so many rows and about this stride, as far as the recipe can ask for them.
+///
+/// A stride above two asks for the awkward case, with unequal strides and gaps between the rows.
+pub(in crate::infer) fn variant(
     interface: &Interface,
-    mode: &Mode,
+    recipe: &Recipe,
     points: usize,
     rows: usize,
     stride: usize,
 ) -> Shape {
-    let mut shape = Shape {
-        rows: if mode.recipe.has(Dimension::Rows) {
-            rows
-        } else {
-            interface.plain(points).rows
-        },
-        ..Shape::line(points)
+    let mut shape = Shape::line(points);
+    shape.rows = if recipe.has(Dimension::Rows) {
+        rows
+    } else {
+        interface.plain(points).rows
     };
-    let are_interleaved = matches!(
-        interface.inputs[0].pitch,
+
+    let are_rows_interleaved = matches!(
+        interface.input().pitch,
         Pitch::Spaced(SizeExpr { per_point: 0, .. }, None)
     );
-    for side in (0..2).filter(|side| mode.recipe.has(Dimension::Stride(*side))) {
-        shape.strides[side] = if are_interleaved {
-            shape.rows + stride - 1
-        } else {
-            stride
-        } + side * usize::from(stride > 2);
+    let first_stride = if are_rows_interleaved {
+        shape.rows + stride - 1
+    } else {
+        stride
+    };
+    let gap = if stride > 2 { 1 } else { 0 };
+    for index in 0..shape.strides.len() {
+        if recipe.has(Dimension::Stride(index)) {
+            shape.strides[index] = first_stride + index * gap;
+        }
     }
-    interface.padded(shape, usize::from(stride > 2))
+    interface.padded(shape, gap)
 }

@@ -5,7 +5,7 @@ mod reference;
 mod relative;
 mod relative_reference;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub(crate) use packing::{Bins, MOST_RUNS, Packing, Run};
 pub(crate) use reference::{apply, apply_back, conjugate, error, expected, last_bits, real_bins};

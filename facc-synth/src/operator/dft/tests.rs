@@ -8,7 +8,7 @@ use facc_core::reason::Reason;
 use std::f64::consts::PI;
 
 /// Sums each bin of a single row term by term.
-struct Direct;
+pub(crate) struct Direct;
 
 impl Oracle for Direct {
     fn dft(&mut self, pairs: &[f64], sign: i32, _: usize, _: bool) -> Result<Samples, Reason> {

@@ -1,0 +1,180 @@
+//! Runs calls in the library whose accesses are traced, and gives the footprint of each.
+
+use super::footprint::{self, Footprint, Rules};
+use crate::harness::experiment::{self, Look, Outcome};
+use crate::harness::probe::{Peeked, Probe};
+use crate::infer::{Hypothesis, Inference};
+use crate::ir::Type;
+use crate::operator::Shape;
+use crate::spec::{Mode, Place, Role, Root};
+use facc_core::hint::{Claim, Hint};
+use facc_core::reason::Reason;
+
+/// How many bytes are read at the start of each root, where the size is looked for.
+pub(super) const HEAD: usize = 64;
+
+pub(super) struct Tracer<'t, 'a, 'l> {
+    pub inference: &'t Inference<'a, 'l>,
+    pub hypothesis: &'t Hypothesis,
+    /// The roots that lead to memory, then the functions that a plan may point to, then the handle.
+    pub roots: Vec<Root>,
+    /// The port of the integer that names the plan, if the function has one.
+    pub handle: Option<usize>,
+    hints: &'t [&'t Hint],
+    probe: Probe<'l>,
+}
+
+/// One traced call.
+pub(super) struct Trace {
+    pub footprint: Footprint,
+    /// The value of each root, and the first bytes behind it.
+    pub heads: Vec<Peeked>,
+}
+
+/// A trace, or why the guard could not compare what that call depends on.
+pub(super) type Traced = Result<Trace, Reason>;
+
+impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
+    pub fn new(
+        inference: &'t Inference<'a, 'l>,
+        hypothesis: &'t Hypothesis,
+        hints: &'t [&'t Hint],
+    ) -> Result<Self, Reason> {
+        let candidate = inference.candidate;
+        let mut roots = Vec::new();
+        let mut handles = Vec::new();
+        for &root in &candidate.roots {
+            match root {
+                Root::Port(port) if matches!(candidate.ports[port].slot.kind, Type::Integer(_)) => {
+                    handles.push(port)
+                }
+                _ => roots.push(root),
+            }
+        }
+        roots.extend(candidate.assumptions.code.iter().copied().map(Root::Code));
+        roots.extend(handles.iter().copied().map(Root::Port));
+
+        let handle = match handles[..] {
+            [port] => Some(port),
+            _ => None,
+        };
+        Ok(Tracer {
+            inference,
+            hypothesis,
+            roots,
+            handle,
+            hints,
+            probe: Probe::new((inference.traced)()?),
+        })
+    }
+
+    /// Traces the second of two calls at each shape, since the first may fill a table.
+    pub fn run(&mut self, mode: &Mode, shapes: &[Shape]) -> Result<Vec<Traced>, Reason> {
+        let mut test_cases = Vec::new();
+        for &shape in shapes {
+            let first = self.inference.test_case(self.hypothesis, mode, shape, 50);
+            let mut second = self.inference.test_case(self.hypothesis, mode, shape, 51);
+            second.traced = Some(self.copied_members());
+            for &root in &self.roots {
+                second.looks.push(Look::Bytes(Place::of(root), HEAD));
+            }
+            test_cases.extend([first, second]);
+        }
+
+        let outcomes = experiment::run_cases(&mut self.probe, &test_cases)?;
+        let mut traces = Vec::new();
+        for outcome in outcomes.into_iter().skip(1).step_by(2) {
+            traces.push(match outcome {
+                Ok(outcome) => self.trace_of(outcome),
+                Err(failure) => Err(Reason::Plan(format!("when it is traced, it {failure}"))),
+            });
+        }
+        Ok(traces)
+    }
+
+    /// A struct that is passed by value is copied where no trace sees it, so its members count as read.
+    fn copied_members(&self) -> Vec<(Place, usize)> {
+        let mut members = Vec::new();
+        for port in &self.hypothesis.interface.ports {
+            if port.role == Role::Held
+                && let Some((parent, offset)) = port.within
+                && let Type::Struct(_) = self.inference.candidate.ports[parent].slot.kind
+            {
+                let place = Place::of(Root::Port(parent)).plus(offset as i64);
+                members.push((place, port.slot.kind.bytes()));
+            }
+        }
+        members
+    }
+
+    fn trace_of(&self, outcome: Outcome) -> Traced {
+        let mut roots = &self.roots[..];
+        if self.handle.is_some() {
+            roots = &roots[..roots.len() - 1];
+        }
+
+        let rules = Rules {
+            roots: roots.iter().copied().zip(&outcome.looks).collect(),
+            is_padding: &|root, offset| self.is_padding(root, offset),
+            is_scratch: &|root| self.is_called_scratch(root),
+            has_private_pointers: self.has_private_pointers(),
+            has_integer_samples: self.hypothesis.interface.is_fixed_point(),
+        };
+        let footprint = footprint::of(&outcome.observation.trace, &rules)?;
+        Ok(Trace {
+            footprint,
+            heads: outcome.looks,
+        })
+    }
+
+    /// Whether the byte at this offset from a root lies between the members of its struct.
+    fn is_padding(&self, root: Root, offset: i64) -> bool {
+        let Inference {
+            candidate, sources, ..
+        } = self.inference;
+        let Root::Port(port) = root else {
+            return false;
+        };
+        let name = candidate.ports[port].slot.kind.record();
+        let Some(record) = name.and_then(|name| sources.record(candidate.callee.id, name)) else {
+            return false;
+        };
+
+        let offset = offset as usize;
+        for (start, slot) in &record.members {
+            // A flexible array has no size, and reaches to the end.
+            let bytes = slot.kind.bytes();
+            if offset >= *start && (offset < start + bytes || bytes == 0) {
+                return false;
+            }
+        }
+        offset < record.bytes
+    }
+
+    /// Whether the function uses a global that is no root and that holds pointers.
+    fn has_private_pointers(&self) -> bool {
+        let effects = &self.inference.candidate.effects;
+        let globals = &self.inference.sources.program.globals;
+        let mut used = effects.reads.union(&effects.writes);
+        used.any(|id| !self.roots.contains(&Root::Global(*id)) && globals[*id].has_pointers)
+    }
+
+    /// The hint by which the user says that what a call leaves behind this root is of no interest.
+    pub fn scratch_hint(&self, root: Root) -> Hint {
+        let Inference {
+            candidate, sources, ..
+        } = self.inference;
+        let subject = match root {
+            Root::Port(port) => candidate.ports[port].subject(),
+            Root::Global(global) | Root::Entry { global, .. } => {
+                sources.program.globals[global].c_name()
+            }
+            Root::Code(function) => sources.name(function),
+        };
+        Hint::new(&candidate.signature.name, Claim::Scratch, subject)
+    }
+
+    pub fn is_called_scratch(&self, root: Root) -> bool {
+        self.hints.contains(&&self.scratch_hint(root))
+    }
+}

@@ -1,0 +1,199 @@
+//! The calls that the sequences are made of.
+
+use crate::harness::experiment::{self, Placement, Step, TestCase};
+use crate::harness::probe::{Entry, Probe};
+use crate::ir::FunctionId;
+use crate::operator::Dimension;
+use crate::spec::{Argument, Mode, Spec};
+use facc_core::reason::{Failure, Reason};
+use std::collections::BTreeSet;
+
+pub(super) const SEED: u64 = 200;
+const BUDGET: u64 = 40_000_000;
+
+/// How many are tried of a function's modes, of the sizes that failed, and of its other settings of the flags.
+const MOST_MODES: usize = 4;
+const MOST_FAILED_SIZES: usize = 6;
+const MOST_OTHERS: usize = 6;
+
+/// The longest run of calls has every size up to the first, and the powers of two up to the second.
+const LAST_OF_ALL_SIZES: usize = 130;
+const LAST_POWER: usize = 1 << 16;
+
+/// A function with one of its specs.
+#[derive(Clone, Copy)]
+pub(super) struct Function<'a> {
+    pub id: FunctionId,
+    pub spec: &'a Spec,
+}
+
+impl<'a> Function<'a> {
+    pub fn call(self, mode: &'a Mode, points: usize, seed: u64) -> TestCase<'a> {
+        let interface = &self.spec.interface;
+        TestCase::new(
+            Entry::Function(self.id),
+            interface,
+            mode,
+            interface.plain(points),
+            seed,
+            BUDGET,
+        )
+    }
+
+    fn call_with_digest(self, mode: &'a Mode, points: usize) -> TestCase<'a> {
+        let mut test_case = self.call(mode, points, SEED);
+        test_case.digest = true;
+        test_case
+    }
+
+    /// A few calls that the guard admits, which differ in size and mode. The first is of an ordinary size.
+    pub fn admitted_calls(self) -> Vec<TestCase<'a>> {
+        let sizes = &self.spec.domain.sizes;
+        let last = sizes.len() - 1;
+        let ordinary = sizes
+            .iter()
+            .position(|points| *points >= 64)
+            .unwrap_or(last);
+        let mut chosen = vec![sizes[ordinary], sizes[0], sizes[last.min(ordinary + 4)]];
+        chosen.dedup();
+
+        let mut calls = Vec::new();
+        for mode in self.spec.modes.iter().take(MOST_MODES) {
+            for &points in &chosen {
+                calls.push(self.call_with_digest(mode, points));
+            }
+        }
+        calls
+    }
+
+    /// Calls at sizes that are left to the original: some that failed but returned, and the smallest.
+    pub fn refused_calls(self) -> Vec<TestCase<'a>> {
+        let Spec {
+            interface,
+            modes,
+            domain,
+            ..
+        } = self.spec;
+        let mut calls = Vec::new();
+        for (&points, &(mode, failure)) in &domain.failures {
+            let is_fatal = matches!(
+                failure,
+                Failure::Hangs | Failure::Crashes | Failure::Exits | Failure::EatsMemory
+            );
+            if !is_fatal && calls.len() < MOST_FAILED_SIZES {
+                calls.push(self.call_with_digest(&modes[mode], points));
+            }
+        }
+
+        let recipe = &modes[0].recipe;
+        for points in [1, 2, 4] {
+            if !recipe.is_fixed() && recipe.can_say(&interface.plain(points)) {
+                calls.push(self.call_with_digest(&modes[0], points));
+            }
+        }
+        calls
+    }
+
+    /// Arguments that no guard admits, and that a library may give a meaning: other flags, and a size of zero
+    /// or less. Only the recipes of these modes mean anything.
+    pub fn unusual_modes(self) -> Vec<Mode> {
+        let first = &self.spec.modes[0];
+        let mut recipes = self.spec.others.clone();
+        recipes.retain(|recipe| recipe.setup == first.recipe.setup);
+        recipes.truncate(MOST_OTHERS);
+
+        for size in [0, -1] {
+            let mut recipe = first.recipe.clone();
+            for argument in &mut recipe.arguments {
+                if argument.dimension() == Some(Dimension::Points) {
+                    *argument = Argument::Integer(size);
+                }
+            }
+            if recipe != first.recipe {
+                recipes.push(recipe);
+            }
+        }
+
+        let mut modes = Vec::new();
+        for recipe in recipes {
+            modes.push(Mode {
+                recipe,
+                ..first.clone()
+            });
+        }
+        modes
+    }
+
+    /// Three sets of sizes, each with fewer that the function may not survive.
+    pub fn many_sizes(self) -> [BTreeSet<usize>; 3] {
+        let verified: BTreeSet<usize> = self.spec.domain.sizes.iter().copied().collect();
+        let largest = verified.last().copied().unwrap_or(0);
+
+        let mut powers = BTreeSet::new();
+        let mut power = 1;
+        while power <= LAST_POWER.min(4 * largest) {
+            powers.insert(power);
+            power *= 2;
+        }
+
+        let all_small: BTreeSet<usize> = (1..=LAST_OF_ALL_SIZES).collect();
+        [&all_small | &powers, &powers | &verified, verified]
+    }
+
+    /// A call of each of the first two modes at each size.
+    pub fn steps_at(self, sizes: &BTreeSet<usize>) -> Vec<Step<'a>> {
+        let mut steps = Vec::new();
+        for &points in sizes {
+            for mode in self.spec.modes.iter().take(2) {
+                if mode.recipe.can_say(&self.spec.interface.plain(points)) {
+                    steps.push(Step::TestCase(self.call(mode, points, SEED)));
+                }
+            }
+        }
+        steps
+    }
+}
+
+/// The usual call in each of these modes, and with null for each array. Any that does not return is left out.
+pub(super) fn unusual_calls<'a>(
+    probe: &mut Probe,
+    usual: &TestCase<'a>,
+    modes: &'a [Mode],
+) -> Result<Vec<TestCase<'a>>, Reason> {
+    // A size of -1 may stand for billions.
+    let mut usual = usual.clone();
+    usual.budget = BUDGET / 10;
+
+    let mut calls = Vec::new();
+    for mode in modes {
+        calls.push(TestCase {
+            mode,
+            ..usual.clone()
+        });
+    }
+    for (array, _) in usual.interface.passed() {
+        if usual.interface.port(array).slot.kind.pointee().is_some() {
+            calls.push(TestCase {
+                placement: Placement::Missing(array),
+                ..usual.clone()
+            });
+        }
+    }
+
+    let mut returning = Vec::new();
+    for call in calls {
+        if all_return(
+            probe,
+            &[Step::TestCase(usual.clone()), Step::TestCase(call.clone())],
+        )? {
+            returning.push(call);
+        }
+    }
+    Ok(returning)
+}
+
+pub(super) fn all_return(probe: &mut Probe, steps: &[Step]) -> Result<bool, Reason> {
+    Ok(experiment::run_sequence(probe, steps)?
+        .iter()
+        .all(Result::is_ok))
+}
