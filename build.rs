@@ -2,11 +2,6 @@
 //!
 //! Cargo shows a crate's metadata only to its direct dependents, and users do not depend on `facc-runtime`.
 
-#![allow(
-    clippy::disallowed_methods,
-    reason = "Cargo passes metadata in the environment"
-)]
-
 use std::env;
 
 const KEYS: [&str; 7] = [

@@ -8,17 +8,9 @@ mod flags;
 
 use std::path::{Path, PathBuf};
 
-#[allow(
-    clippy::disallowed_methods,
-    reason = "Cargo tells a build script where to write"
-)]
-fn out_dir() -> PathBuf {
-    std::env::var_os("OUT_DIR").expect("Cargo sets it").into()
-}
-
 fn main() {
     println!("cargo:rerun-if-changed=c");
-    let out = out_dir();
+    let out = PathBuf::from(std::env::var_os("OUT_DIR").expect("Cargo sets it"));
     let compiler = compiler::Compiler::find();
     // The runtime has the same two functions, and a program may link both.
     let names = [

@@ -130,10 +130,6 @@ fn is_unwritten(file: &Path) -> bool {
     file.as_os_str().is_empty()
 }
 
-#[allow(
-    clippy::disallowed_methods,
-    reason = "a build script can tell a macro something only through the environment"
-)]
 fn route_files() -> Vec<PathBuf> {
     let out_dir = env::var_os("OUT_DIR");
     let mut own = Vec::new();

@@ -1,5 +1,7 @@
 //! Generates and compiles the runtime's C, always optimised, and describes the runtime to `facc-build`.
 
+#![warn(clippy::disallowed_methods)]
+
 mod files;
 mod settings;
 mod sources;
