@@ -11,34 +11,37 @@ fn kiss_folder() -> Result<PathBuf, Box<dyn Error>> {
     ];
     let output = Command::new(env::var("CARGO")?).args(arguments).output()?;
     if !output.status.success() {
-        return Err(format!(
-            "cannot download KISS FFT: {}",
-            String::from_utf8_lossy(&output.stderr)
-        )
-        .into());
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        return Err(format!("cannot download KISS FFT: {complaint}").into());
     }
+
     let metadata: serde_json::Value = serde_json::from_slice(&output.stdout)?;
-    let package = metadata["packages"]
+    for package in metadata["packages"]
         .as_array()
-        .into_iter()
-        .flatten()
-        .find(|package| package["name"] == "kissfft-sys");
-    let manifest = package
-        .and_then(|package| package["manifest_path"].as_str())
-        .ok_or("kissfft-sys is not pinned")?;
-    Ok(PathBuf::from(manifest).with_file_name("kissfft"))
+        .ok_or("Cargo lists no packages")?
+    {
+        if package["name"] == "kissfft-sys" {
+            let manifest = package["manifest_path"]
+                .as_str()
+                .ok_or("kissfft-sys has no manifest")?;
+            return Ok(PathBuf::from(manifest).with_file_name("kissfft"));
+        }
+    }
+    Err("kissfft-sys is not pinned".into())
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=kiss/Cargo.lock");
     let report = facc_build::accelerate(kiss_folder()?.join("kiss_fft.c"));
-    let mut entry = report.function("kiss_fft").cloned();
-    entry
-        .iter_mut()
-        .for_each(|entry| entry.file = "kiss_fft.c".into());
-    let found = entry.map_or_else(|| report.to_string(), |entry| entry.to_string());
-    Ok(std::fs::write(
-        PathBuf::from(env::var("OUT_DIR")?).join("found.txt"),
-        found,
-    )?)
+
+    // The program shows what FACC found, without the long path into Cargo's cache.
+    let found = match report.function("kiss_fft").cloned() {
+        Some(mut entry) => {
+            entry.file = "kiss_fft.c".into();
+            entry.to_string()
+        }
+        None => report.to_string(),
+    };
+    std::fs::write(PathBuf::from(env::var("OUT_DIR")?).join("found.txt"), found)?;
+    Ok(())
 }

@@ -27,12 +27,11 @@ pub fn chord() -> Sound {
     let mut samples = Vec::new();
     for tick in 0..10 * RATE {
         let phase = std::f64::consts::TAU * f64::from(tick) / f64::from(RATE);
-        samples.push(
-            NOTES
-                .iter()
-                .map(|(hertz, level)| level * (hertz * phase).sin())
-                .sum::<f64>() as f32,
-        );
+        let mut sample = 0.0;
+        for (hertz, level) in NOTES {
+            sample += level * (hertz * phase).sin();
+        }
+        samples.push(sample as f32);
     }
     Sound {
         rate: RATE,
@@ -125,12 +124,12 @@ mod tests {
         ];
         for (kind, bits, bytes) in formats {
             for is_extensible in [false, true] {
-                let whole = file(&[
+                let wav = file(&[
                     format(kind, bits, bytes, is_extensible),
                     data(kind, bits, bytes),
                 ]);
                 assert_reads(
-                    &whole,
+                    &wav,
                     &format!("{bits} bits in {bytes} bytes, extensible: {is_extensible}"),
                 );
             }
@@ -143,7 +142,8 @@ mod tests {
 
     #[test]
     fn an_odd_chunk_and_open_lengths_do_no_harm() {
-        let (format, data) = (format(INTEGER, 16, 2, false), data(INTEGER, 16, 2));
+        let format = format(INTEGER, 16, 2, false);
+        let data = data(INTEGER, 16, 2);
         assert_reads(
             &file(&[chunk("bext", &[0; 603]), format.clone(), data.clone()]),
             "an odd bext",

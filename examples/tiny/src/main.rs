@@ -20,11 +20,11 @@ fn main() {
     });
     // SAFETY: `data` holds 64 complex numbers.
     unsafe { fft(data.as_mut_ptr(), 64) };
-    for (bin, value) in data
-        .iter()
-        .enumerate()
-        .filter(|(_, value)| value.re.hypot(value.im) > 0.5)
-    {
-        println!("bin {bin}: {:.1}", value.re.hypot(value.im));
+
+    for (bin, value) in data.iter().enumerate() {
+        let magnitude = value.re.hypot(value.im);
+        if magnitude > 0.5 {
+            println!("bin {bin}: {magnitude:.1}");
+        }
     }
 }
