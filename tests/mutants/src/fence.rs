@@ -20,7 +20,7 @@ extern "C" fn __wrap_malloc(bytes: usize) -> *mut u8 {
     // SAFETY: the mapping is new, and each offset lies inside it.
     unsafe {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
-        let whole = libc::mmap(
+        let mapping = libc::mmap(
             ptr::null_mut(),
             room + 2 * PAGE,
             libc::PROT_NONE,
@@ -28,12 +28,12 @@ extern "C" fn __wrap_malloc(bytes: usize) -> *mut u8 {
             -1,
             0,
         );
-        if whole == libc::MAP_FAILED
-            || libc::mprotect(whole.add(PAGE), room, libc::PROT_READ | libc::PROT_WRITE) != 0
+        if mapping == libc::MAP_FAILED
+            || libc::mprotect(mapping.add(PAGE), room, libc::PROT_READ | libc::PROT_WRITE) != 0
         {
             return ptr::null_mut();
         }
-        whole.add(PAGE + room - bytes.next_multiple_of(16)).cast()
+        mapping.add(PAGE + room - bytes.next_multiple_of(16)).cast()
     }
 }
 
@@ -45,6 +45,7 @@ extern "C" fn __wrap_calloc(count: usize, size: usize) -> *mut u8 {
 #[unsafe(no_mangle)]
 extern "C" fn __wrap_free(_block: *mut u8) {}
 
+/// Copies the numbers to fenced memory.
 pub fn copy<T: Copy>(numbers: &[T]) -> &'static mut [T] {
     let block = __wrap_malloc(size_of_val(numbers)).cast::<T>();
     assert!(!block.is_null() && block.is_aligned());

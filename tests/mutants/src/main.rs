@@ -6,12 +6,15 @@ mod judge;
 mod mutate;
 mod observe;
 mod seeds;
+mod verdict;
 
 use facc_build::standalone::{Caller, CompilerSettings, Environment, Runtime};
-use seeds::SEEDS;
+use judge::Reference;
+use seeds::{SEEDS, Seed};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Child, Command, ExitCode, Stdio};
 use std::{env, fs};
+use verdict::Verdict;
 
 /// The folder of the worker that starts with mutant number `first`.
 fn worker_folder(first: usize) -> PathBuf {
@@ -38,77 +41,77 @@ fn environment(out_dir: &Path) -> Environment {
     }
 }
 
+/// The seeds that `FACC_SEEDS` names, or all if it is empty.
+fn chosen_seeds() -> Vec<&'static Seed> {
+    let only = env::var("FACC_SEEDS").unwrap_or_default();
+    let mut seeds = Vec::new();
+    for seed in &SEEDS {
+        if only.is_empty() || only.split(' ').any(|name| name == seed.function) {
+            seeds.push(seed);
+        }
+    }
+    seeds
+}
+
 /// Judges every `step`th mutant from `first`, and writes a line for each.
 fn work(first: usize, step: usize, count: usize) {
     let folder = &worker_folder(first);
     let environment = environment(folder);
-    let only = env::var("FACC_SEEDS").unwrap_or_default();
-    let seeds = Vec::from_iter(
-        SEEDS
-            .iter()
-            .filter(|seed| only.is_empty() || only.split(' ').any(|it| it == seed.function)),
-    );
-    let references = Vec::from_iter(seeds.iter().map(|seed| judge::reference(seed, folder)));
+    let seeds = chosen_seeds();
+    let references: Vec<Reference> = seeds
+        .iter()
+        .map(|seed| Reference::of(seed, folder))
+        .collect();
+
     let mut lines = String::new();
     for number in (first..count).step_by(step) {
         // Each worker gets every seed in turn.
         let index = (number + number / seeds.len()) % seeds.len();
-        let (text, change) = mutate::mutate(seeds[index], number as u64);
+        let mutant = mutate::mutate(seeds[index], number as u64);
         let source = folder.join(format!("mutant{number}.c"));
-        fs::write(&source, text).unwrap();
+        fs::write(&source, mutant.source).unwrap();
         let Some(outcome) = judge::judge(seeds[index], &references[index], &source, &environment)
         else {
             continue;
         };
-        let verdict = match (&outcome.wrong, outcome.accelerated, outcome.still_a_dft) {
-            (Some(_), ..) => "wrong",
-            (None, true, true) => "found",
-            (None, true, false) => "other",
-            (None, false, true) => "missed",
-            (None, false, false) => "kept",
-        };
+
+        let verdict = Verdict::of(&outcome).name();
+        let detail = outcome.wrong.or(outcome.reason).unwrap_or_default();
         lines += &format!(
-            "{verdict} {}, {change}: {}\n",
+            "{verdict} {}, {}: {detail}\n",
             source.display(),
-            outcome.wrong.or(outcome.reason).unwrap_or_default()
+            mutant.description
         );
         fs::write(folder.join("verdicts"), &lines).unwrap();
     }
 }
 
-fn main() -> ExitCode {
-    let numbers: Result<Vec<usize>, _> = env::args()
-        .skip(1)
-        .map(|argument| argument.parse())
-        .collect();
-    let count = match numbers.as_deref() {
-        Ok(&[count]) if count > 0 => count,
-        Ok(&[first, step, count]) => {
-            work(first, step, count);
-            return ExitCode::SUCCESS;
-        }
-        _ => {
-            eprintln!("usage: facc-mutants COUNT");
-            return ExitCode::FAILURE;
-        }
-    };
-    let program = env::current_exe().unwrap();
-    let workers = std::thread::available_parallelism()
-        .map_or(1, usize::from)
-        .min(count);
-    let start = |first: usize| {
-        let folder = worker_folder(first);
-        let _ = fs::remove_dir_all(&folder);
-        fs::create_dir_all(&folder).unwrap();
-        let mut worker = Command::new(&program);
-        worker
-            .args([first, workers, count].map(|number| number.to_string()))
-            .stdout(Stdio::null())
-            .stderr(fs::File::create(folder.join("log")).unwrap());
-        (worker.spawn().unwrap(), folder)
-    };
+/// Starts this program again to do `work`. A worker forks, so it cannot be a thread.
+fn start_worker(first: usize, step: usize, count: usize) -> Child {
+    let folder = worker_folder(first);
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder).unwrap();
+
+    Command::new(env::current_exe().unwrap())
+        .args([first.to_string(), step.to_string(), count.to_string()])
+        .stdout(Stdio::null())
+        .stderr(fs::File::create(folder.join("log")).unwrap())
+        .spawn()
+        .unwrap()
+}
+
+/// Shares the mutants among a worker for each processor, and returns all their lines.
+fn run_workers(count: usize) -> String {
+    let processors = std::thread::available_parallelism().map_or(1, usize::from);
+    let step = processors.min(count);
+    let mut workers = Vec::new();
+    for first in 0..step {
+        workers.push(start_worker(first, step, count));
+    }
+
     let mut verdicts = String::new();
-    for (mut worker, folder) in (0..workers).map(start).collect::<Vec<_>>() {
+    for (first, mut worker) in workers.into_iter().enumerate() {
+        let folder = worker_folder(first);
         assert!(
             worker.wait().unwrap().success(),
             "a worker failed: see {}",
@@ -116,26 +119,26 @@ fn main() -> ExitCode {
         );
         verdicts += &fs::read_to_string(folder.join("verdicts")).unwrap_or_default();
     }
-    let having = |verdict: &'static str| {
-        verdicts
-            .lines()
-            .filter(move |line| line.starts_with(verdict))
+    verdicts
+}
+
+fn main() -> ExitCode {
+    let numbers: Result<Vec<usize>, _> = env::args()
+        .skip(1)
+        .map(|argument| argument.parse())
+        .collect();
+    let passed = match numbers.as_deref() {
+        Ok(&[count]) if count > 0 => verdict::summarise(&run_workers(count), count),
+        Ok(&[first, step, count]) => {
+            work(first, step, count);
+            true
+        }
+        _ => {
+            eprintln!("usage: facc-mutants COUNT");
+            false
+        }
     };
-    having("missed")
-        .chain(having("wrong"))
-        .for_each(|line| println!("{line}"));
-    let [wrong, found, other, missed, kept] =
-        ["wrong", "found", "other", "missed", "kept"].map(|verdict| having(verdict).count());
-    println!(
-        "{} of {count} mutants compile. Wrong replacements: {wrong}.",
-        wrong + found + other + missed + kept
-    );
-    println!(
-        "Of {} that still give their seed's DFT, {found} are accelerated.",
-        found + missed
-    );
-    println!("Of the rest, {other} are accelerated as what they now compute, and {kept} are kept.");
-    if wrong == 0 && found > 0 && found >= 9 * missed {
+    if passed {
         ExitCode::SUCCESS
     } else {
         ExitCode::FAILURE

@@ -1,199 +1,265 @@
 //! Calls a compiled function in a child process, and records all that its caller sees.
 
 use crate::fence;
-use crate::seeds::Seed;
+use crate::seeds::{Number, Seed};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use std::ffi::{c_int, c_long};
 use std::io::{Read, Write};
 
-/// The first argument picks the adapter.
-pub type Shim = unsafe extern "C" fn(c_int, *mut u8, *mut u8, c_int, c_int) -> c_long;
+/// Makes the seed's call, through the adapter if `use_adapter` is not zero.
+pub type Shim = unsafe extern "C" fn(
+    use_adapter: c_int,
+    a: *mut u8,
+    b: *mut u8,
+    n: c_int,
+    flag: c_int,
+) -> c_long;
 
 /// Enough calls to outlast any counter that a mutant has.
 const LONG_RUN: usize = 320;
 
-pub struct Call {
-    /// The result, and errno.
-    pub status: [f64; 2],
-    pub accelerated: bool,
-    pub arrays: [Vec<f64>; 2],
-    /// Both arrays before the call.
-    pub before: Vec<f64>,
+/// Which of a function's two versions is called.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Version {
+    Original,
+    Adapter,
 }
 
-/// Room for structs of three numbers, and a margin.
-fn length(n: usize) -> usize {
+/// A series of calls with the same size and flag, each on another signal.
+#[derive(Clone, Copy)]
+pub struct Sequence<'a> {
+    pub seed: &'a Seed,
+    pub shim: Shim,
+    pub n: usize,
+    pub flag: c_int,
+}
+
+/// What one call did.
+pub struct Call {
+    result: f64,
+    errno: f64,
+    pub accelerated: bool,
+    /// The numbers of both arrays before the call.
+    before: Vec<f64>,
+    after: Vec<f64>,
+}
+
+/// The calls of a sequence, or else the signal that ended its process, which is zero for an exit.
+pub type Observation = Result<Vec<Call>, c_int>;
+
+/// The length of each array, which leaves room for structs of three numbers and a margin.
+fn array_length(n: usize) -> usize {
     3 * n + 32
 }
 
-/// Noise at several levels, nearly a constant, and impulses.
+/// The numbers of both arrays for one call: in turn noise at several levels, nearly a constant, and impulses.
 fn signal(n: usize, round: usize) -> Vec<f64> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(round as u64);
     let spike = [1, 2, random.random_range(0..2 * n)][round / 8 % 3];
-    let value = |index: usize| match round % 8 {
-        1 | 5 => f64::from(index == spike + round % 8 / 4),
-        2 => 1e12 * random.random_range(0.5..1.0),
-        3 => 1e-12 * random.random_range(-1.0..1.0),
-        4 => random.random_range(0.99..1.0),
-        _ => random.random_range(-1.0..1.0),
-    };
-    (0..2 * length(n))
-        .map(value)
-        .map(|value| f64::from(value as f32))
-        .collect()
+
+    let mut numbers = Vec::new();
+    for index in 0..2 * array_length(n) {
+        let number = match round % 8 {
+            1 => f64::from(index == spike),
+            2 => 1e12 * random.random_range(0.5..1.0),
+            3 => 1e-12 * random.random_range(-1.0..1.0),
+            4 => random.random_range(0.99..1.0),
+            5 => f64::from(index == spike + 1),
+            _ => random.random_range(-1.0..1.0),
+        };
+        // The number must be the same in an array of either type.
+        numbers.push(f64::from(number as f32));
+    }
+    numbers
 }
 
-fn calls(seed: &Seed, shim: Shim, adapter: bool, n: usize, flag: i32, rounds: usize) -> Vec<f64> {
-    let accelerated = || {
-        facc::stats()
-            .iter()
-            .map(|entry| entry.accelerated)
-            .sum::<u64>()
-    };
-    let mut record = Vec::new();
-    for round in 0..rounds {
-        let numbers = signal(n, round);
-        let singles = Vec::from_iter(numbers.iter().map(|value| *value as f32));
-        let mut doubles = Vec::from_iter(numbers.chunks(length(n)).map(fence::copy));
-        let mut floats = Vec::from_iter(singles.chunks(length(n)).map(fence::copy));
-        let [a, b] = [0, 1].map(|i| {
-            if seed.doubles[i] {
-                doubles[i].as_mut_ptr().cast()
-            } else {
-                floats[i].as_mut_ptr().cast()
+/// An array that the function gets, in fenced memory.
+enum Array {
+    Floats(&'static mut [f32]),
+    Doubles(&'static mut [f64]),
+}
+
+impl Array {
+    fn new(kind: Number, numbers: &[f64]) -> Array {
+        match kind {
+            Number::Float => {
+                let floats: Vec<f32> = numbers.iter().map(|number| *number as f32).collect();
+                Array::Floats(fence::copy(&floats))
             }
-        });
-        let before = accelerated();
-        // SAFETY: a mutant may do anything to memory, which is why this process is a child of its own.
-        record.extend(unsafe {
-            *libc::__errno_location() = 0;
-            [
-                shim(adapter.into(), a, b, n as c_int, flag) as f64,
-                f64::from(*libc::__errno_location()),
-            ]
-        });
-        record.push(f64::from(accelerated() > before));
-        for i in 0..2 {
-            record.extend((0..length(n)).map(|at| {
-                if seed.doubles[i] {
-                    doubles[i][at]
-                } else {
-                    floats[i][at].into()
-                }
-            }));
+            Number::Double => Array::Doubles(fence::copy(numbers)),
         }
     }
-    record
+
+    fn as_mut_ptr(&mut self) -> *mut u8 {
+        match self {
+            Array::Floats(floats) => floats.as_mut_ptr().cast(),
+            Array::Doubles(doubles) => doubles.as_mut_ptr().cast(),
+        }
+    }
+
+    fn append_to(&self, record: &mut Vec<f64>) {
+        match self {
+            Array::Floats(floats) => record.extend(floats.iter().copied().map(f64::from)),
+            Array::Doubles(doubles) => record.extend_from_slice(doubles),
+        }
+    }
 }
 
-/// One sequence of calls. The error is the signal that ended it, or zero for an exit.
-pub fn observe(
-    seed: &Seed,
-    shim: Shim,
-    adapter: bool,
-    n: usize,
-    flag: i32,
-) -> Result<Vec<Call>, i32> {
-    let rounds = if n == seed.usual {
-        LONG_RUN
-    } else if n <= 512 {
-        18
-    } else {
-        3
-    };
-    let (mut from, mut to) = std::io::pipe().expect("a pipe");
-    // SAFETY: this process has one thread, and the child leaves by `_exit`.
-    let child = unsafe { libc::fork() };
-    if child == 0 {
-        let limit = libc::timeval {
-            tv_sec: i64::from(n > 200),
+fn accelerated_calls() -> u64 {
+    facc::stats().iter().map(|entry| entry.accelerated).sum()
+}
+
+impl Sequence<'_> {
+    fn rounds(self) -> usize {
+        if self.n == self.seed.usual_size {
+            LONG_RUN
+        } else if self.n <= 512 {
+            18
+        } else {
+            3
+        }
+    }
+
+    /// Makes the calls in a process of their own.
+    pub fn observe(self, version: Version) -> Observation {
+        let (mut reader, mut writer) = std::io::pipe().expect("a pipe");
+        // SAFETY: this process has one thread, and the child leaves by `_exit`.
+        let child = unsafe { libc::fork() };
+        if child == 0 {
+            self.limit_this_process();
+            let bytes: Vec<u8> = self
+                .record(version)
+                .into_iter()
+                .flat_map(f64::to_ne_bytes)
+                .collect();
+            let has_failed = writer.write_all(&bytes).is_err();
+            // SAFETY: nothing of the parent's is to be flushed or dropped.
+            unsafe { libc::_exit(has_failed.into()) }
+        }
+
+        drop(writer);
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes).expect("the child's record");
+        let mut status = 0;
+        // SAFETY: the child is this process's own.
+        unsafe { libc::waitpid(child, &mut status, 0) };
+
+        let (numbers, _) = bytes.as_chunks();
+        let record: Vec<f64> = numbers.iter().copied().map(f64::from_ne_bytes).collect();
+        self.parse(&record).ok_or(libc::WTERMSIG(status))
+    }
+
+    /// Has the system end a mutant that crashes, hangs or blocks.
+    fn limit_this_process(self) {
+        let fatal_signals = [
+            libc::SIGSEGV,
+            libc::SIGBUS,
+            libc::SIGABRT,
+            libc::SIGFPE,
+            libc::SIGILL,
+            libc::SIGTRAP,
+        ];
+        let cpu_time = libc::timeval {
+            tv_sec: i64::from(self.n > 200),
             tv_usec: 400_000,
         };
-        // SAFETY: the default actions end a mutant that crashes, hangs or blocks. libclang's handlers, which this
-        // process has inherited, can wait for ever on a heap that the mutant has overwritten.
+        let timer = libc::itimerval {
+            it_interval: cpu_time,
+            it_value: cpu_time,
+        };
+
+        // SAFETY: these calls only restore default actions and start timers.
         unsafe {
-            for signal in [
-                libc::SIGSEGV,
-                libc::SIGBUS,
-                libc::SIGABRT,
-                libc::SIGFPE,
-                libc::SIGILL,
-                libc::SIGTRAP,
-            ] {
+            // An inherited handler could wait for ever on a heap that the mutant has overwritten.
+            for signal in fatal_signals {
                 libc::signal(signal, libc::SIG_DFL);
             }
             libc::alarm(30);
-            libc::setitimer(
-                libc::ITIMER_PROF,
-                &libc::itimerval {
-                    it_interval: limit,
-                    it_value: limit,
-                },
-                std::ptr::null_mut(),
-            )
-        };
-        let bytes: Vec<u8> = calls(seed, shim, adapter, n, flag, rounds)
-            .into_iter()
-            .flat_map(f64::to_ne_bytes)
-            .collect();
-        // SAFETY: nothing of the parent's is to be flushed or dropped.
-        unsafe { libc::_exit(to.write_all(&bytes).is_err().into()) }
+            libc::setitimer(libc::ITIMER_PROF, &timer, std::ptr::null_mut());
+        }
     }
-    drop(to);
-    let (mut bytes, mut status) = (Vec::new(), 0);
-    from.read_to_end(&mut bytes).expect("the child's record");
-    // SAFETY: the child is this process's own.
-    unsafe { libc::waitpid(child, &mut status, 0) };
-    let record: Vec<f64> = bytes
-        .as_chunks()
-        .0
-        .iter()
-        .map(|number| f64::from_ne_bytes(*number))
-        .collect();
-    if record.len() != rounds * (3 + 2 * length(n)) {
-        return Err(libc::WTERMSIG(status));
+
+    /// Makes the calls. For each, the record has the result, errno, whether it was accelerated, and both arrays.
+    fn record(self, version: Version) -> Vec<f64> {
+        let use_adapter = c_int::from(version == Version::Adapter);
+        let mut record = Vec::new();
+        for round in 0..self.rounds() {
+            let numbers = signal(self.n, round);
+            let (first, second) = numbers.split_at(array_length(self.n));
+            let mut a = Array::new(self.seed.numbers[0], first);
+            let mut b = Array::new(self.seed.numbers[1], second);
+
+            let accelerated_before = accelerated_calls();
+            // SAFETY: a mutant may do anything to memory, which is why this process is a child of its own.
+            let (result, errno) = unsafe {
+                *libc::__errno_location() = 0;
+                let result = (self.shim)(
+                    use_adapter,
+                    a.as_mut_ptr(),
+                    b.as_mut_ptr(),
+                    self.n as c_int,
+                    self.flag,
+                );
+                (result, *libc::__errno_location())
+            };
+            let accelerated = accelerated_calls() > accelerated_before;
+
+            record.extend([result as f64, errno.into(), accelerated.into()]);
+            a.append_to(&mut record);
+            b.append_to(&mut record);
+        }
+        record
     }
-    let call = |(round, part): (usize, &[f64])| Call {
-        status: [part[0], part[1]],
-        accelerated: part[2] != 0.0,
-        arrays: [0, 1].map(|i| part[3 + i * length(n)..][..length(n)].to_vec()),
-        before: signal(n, round),
-    };
-    Ok(record
-        .chunks(3 + 2 * length(n))
-        .enumerate()
-        .map(call)
-        .collect())
+
+    /// Returns `None` if the record is cut short.
+    fn parse(self, record: &[f64]) -> Option<Vec<Call>> {
+        let call_length = 3 + 2 * array_length(self.n);
+        if record.len() != self.rounds() * call_length {
+            return None;
+        }
+
+        let mut calls = Vec::new();
+        for (round, part) in record.chunks(call_length).enumerate() {
+            calls.push(Call {
+                result: part[0],
+                errno: part[1],
+                accelerated: part[2] != 0.0,
+                before: signal(self.n, round),
+                after: part[3..].to_vec(),
+            });
+        }
+        Some(calls)
+    }
 }
 
-/// The worst difference, over the RMS of the complex numbers that either call changed.
+/// The worst difference of two calls, over the RMS of the complex numbers that either changed.
 pub fn difference(wanted: &Call, got: &Call) -> f64 {
-    let numbers = wanted
-        .arrays
-        .iter()
-        .flatten()
-        .zip(got.arrays.iter().flatten())
-        .zip(&wanted.before);
-    let changed: Vec<(f64, f64)> = numbers
-        .filter(|((a, b), before)| a != before || b != before)
-        .map(|((a, b), _)| (*a, *b))
-        .collect();
-    let rms = (2.0 * changed.iter().map(|(a, _)| a * a).sum::<f64>() / changed.len() as f64).sqrt();
-    let error = |(a, b): &(f64, f64)| {
-        if a == b || a.is_nan() && b.is_nan() {
-            0.0
-        } else {
-            (a - b).abs() / rms
-        }
-    };
-    let worst = changed
-        .iter()
-        .map(error)
-        .map(|error| if error.is_nan() { f64::INFINITY } else { error })
-        .fold(0.0, f64::max);
-    if wanted.status == got.status {
-        worst
-    } else {
-        f64::INFINITY
+    if wanted.result != got.result || wanted.errno != got.errno {
+        return f64::INFINITY;
     }
+
+    let mut changed = Vec::new();
+    let mut energy = 0.0;
+    for (index, &before) in wanted.before.iter().enumerate() {
+        let a = wanted.after[index];
+        let b = got.after[index];
+        if a != before || b != before {
+            changed.push((a, b));
+            energy += a * a;
+        }
+    }
+    let rms = (2.0 * energy / changed.len() as f64).sqrt();
+
+    let mut worst: f64 = 0.0;
+    for (a, b) in changed {
+        if a == b || (a.is_nan() && b.is_nan()) {
+            continue;
+        }
+        let error = (a - b).abs() / rms;
+        if error.is_nan() {
+            return f64::INFINITY;
+        }
+        worst = worst.max(error);
+    }
+    worst
 }

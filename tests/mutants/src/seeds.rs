@@ -1,23 +1,39 @@
 //! The corpus's functions that are mutated, and how to call each without asking FACC.
 
+use Number::{Double, Float};
+
+/// Headers of the corpus that are pasted in where they are included, so that their code is mutated too.
+const SHARED_HEADERS: [&str; 3] = ["radix2.h", "tabled.h", "stages.h"];
+
+/// The C type of an array's numbers.
+#[derive(Clone, Copy)]
+pub enum Number {
+    Float,
+    Double,
+}
+
 pub struct Seed {
     pub function: &'static str,
-    /// Pasted together, without their own includes.
+    /// The files of the corpus that make up the source. They are pasted together.
     files: &'static [&'static str],
-    /// Paragraphs that have one of these words are left out.
+    /// Paragraphs of the files that have one of these words are left out.
     without: &'static [&'static str],
-    /// Whether the transform is a region of the function. Only the function's own paragraph is then taken, and the first.
+    /// Whether the transform is a region of the function. The source is then only that function and the includes.
     pub is_host: bool,
-    /// A `long` from `F`, two arrays `a` and `b`, a size `n` and a `flag`.
+    /// A C expression that calls the function `F` with two arrays `a` and `b`, a size `n` and a `flag`. It gives a `long`.
     pub call: &'static str,
-    /// Whether each array holds doubles.
-    pub doubles: [bool; 2],
-    /// In the function's own terms: its first array as numbers, and its size.
+    /// What the arrays `a` and `b` hold.
+    pub numbers: [Number; 2],
+    /// A C expression, within the function, for its first array as numbers.
     pub samples: &'static str,
+    /// A C expression, within the function, for its size.
     pub size: &'static str,
-    /// The largest size that is quick enough to try, and one at which the function is a DFT.
-    pub most: usize,
-    pub usual: usize,
+    /// The smallest size whose arrays are long enough for the function.
+    pub least_size: usize,
+    /// The largest size that is quick enough to try.
+    pub most_size: usize,
+    /// A size at which the function is a DFT.
+    pub usual_size: usize,
 }
 
 const PLAIN: Seed = Seed {
@@ -26,11 +42,12 @@ const PLAIN: Seed = Seed {
     without: &[],
     is_host: false,
     call: "",
-    doubles: [false; 2],
+    numbers: [Float; 2],
     samples: "((float *)z)",
     size: "n",
-    most: 32768,
-    usual: 64,
+    least_size: 1,
+    most_size: 32768,
+    usual_size: 64,
 };
 
 const HOST: Seed = Seed {
@@ -49,19 +66,19 @@ pub const SEEDS: [Seed; 26] = [
         function: "quitting",
         call: "F(a, b, n, flag ? 1 : -1)",
         samples: "re",
-        most: 512,
+        most_size: 512,
         ..HOST
     },
     Seed {
         function: "spared",
         call: "F(a, n), 0",
-        most: 512,
+        most_size: 512,
         ..HOST
     },
     Seed {
         function: "filtered",
         call: "F(a, b, n), 0",
-        doubles: [true; 2],
+        numbers: [Double; 2],
         samples: "z",
         ..HOST
     },
@@ -70,7 +87,7 @@ pub const SEEDS: [Seed; 26] = [
         files: &["relatives.c"],
         without: &[" sine_sums(", "closed_dct(", "open_dst(", "halve(", "cas("],
         call: "F(a, b, n, 2 + flag), 0",
-        doubles: [true; 2],
+        numbers: [Double; 2],
         samples: "((double *)x)",
         ..PLAIN
     },
@@ -139,7 +156,7 @@ pub const SEEDS: [Seed; 26] = [
         files: &["globals.c"],
         without: &["handle_fft"],
         call: "(global_start(n << flag), F(a, n))",
-        most: 512,
+        most_size: 512,
         ..PLAIN
     },
     Seed {
@@ -189,7 +206,7 @@ pub const SEEDS: [Seed; 26] = [
         function: "split_fft",
         files: &["split.c"],
         call: "n & (n - 1) ? 0 : (F(__builtin_ctz(n), a, b, flag ? 7 : 3), 0)",
-        doubles: [true; 2],
+        numbers: [Double; 2],
         samples: "re",
         size: "(1 << bits)",
         ..PLAIN
@@ -205,18 +222,18 @@ pub const SEEDS: [Seed; 26] = [
         function: "fresh_fft",
         files: &["allocated.c"],
         call: "({ void *y = F(a, n); if (y) __builtin_memcpy(b, y, 16 * n); __builtin_free(y); !y; })",
-        doubles: [true; 2],
+        numbers: [Double; 2],
         samples: "((double *)x)",
-        most: 4096,
+        most_size: 4096,
         ..PLAIN
     },
     Seed {
         function: "halves_dft",
         files: &["quadratic.c"],
         call: "F(a, b, n)",
-        doubles: [false, true],
+        numbers: [Float, Double],
         samples: "((float *)in)",
-        most: 512,
+        most_size: 512,
         ..PLAIN
     },
     Seed {
@@ -237,11 +254,12 @@ pub const SEEDS: [Seed; 26] = [
         function: "frame_dft",
         files: &["fixed.c"],
         call: "F(a, flag), 0",
-        doubles: [true; 2],
+        numbers: [Double; 2],
         samples: "frame[0]",
         size: "N",
-        most: 60,
-        usual: 60,
+        least_size: 60,
+        most_size: 60,
+        usual_size: 60,
         ..PLAIN
     },
     Seed {
@@ -267,44 +285,39 @@ pub const SEEDS: [Seed; 26] = [
 ];
 
 impl Seed {
+    /// The function and what it needs, as one file.
     pub fn source(&self) -> String {
-        let read = |file: &str| {
-            std::fs::read_to_string(format!("{}/../corpus/{file}", env!("CARGO_MANIFEST_DIR")))
-                .unwrap()
-        };
-        let paste = |text: String, header: &str| {
-            text.replace(&format!("#include \"{header}\""), &read(header))
-        };
-        let is_wanted = |paragraph: &&str| match self.is_host {
-            true => {
-                paragraph.contains("#include")
-                    || paragraph.contains(&format!(" {}(", self.function))
+        let mut text = String::new();
+        for file in self.files {
+            let contents = read_corpus(file);
+            let mut paragraphs: Vec<&str> = contents.split("\n\n").collect();
+            paragraphs.retain(|paragraph| self.needs(paragraph));
+            text += &paragraphs.join("\n\n");
+            text.push('\n');
+        }
+        for header in SHARED_HEADERS {
+            text = text.replace(&format!("#include \"{header}\""), &read_corpus(header));
+        }
+
+        let mut source = String::new();
+        for line in text.lines() {
+            if !line.starts_with("//") && !line.starts_with("#include \"") {
+                source += &line.replace("SAMPLE", "float");
+                source.push('\n');
             }
-            false => !self.without.iter().any(|word| paragraph.contains(word)),
-        };
-        let pruned = self.files.iter().map(|file| {
-            read(file)
-                .split("\n\n")
-                .filter(is_wanted)
-                .collect::<Vec<_>>()
-                .join("\n\n")
-                + "\n"
-        });
-        let text: String = pruned
-            .map(|text| {
-                ["radix2.h", "tabled.h", "stages.h"]
-                    .into_iter()
-                    .fold(text, paste)
-            })
-            .collect();
-        let is_code = |line: &&str| {
-            !["//", "#include \""]
-                .iter()
-                .any(|start| line.starts_with(start))
-        };
-        text.lines()
-            .filter(is_code)
-            .map(|line| line.replace("SAMPLE", "float") + "\n")
-            .collect()
+        }
+        source
     }
+
+    fn needs(&self, paragraph: &str) -> bool {
+        if self.is_host {
+            paragraph.contains("#include") || paragraph.contains(&format!(" {}(", self.function))
+        } else {
+            !self.without.iter().any(|word| paragraph.contains(word))
+        }
+    }
+}
+
+fn read_corpus(file: &str) -> String {
+    std::fs::read_to_string(format!("{}/../corpus/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
