@@ -54,7 +54,7 @@ fn module_of(file: &Path) -> ModulePath {
     module
 }
 
-/// The paths that start with `crate` or `super` in the text of a module.
+/// The paths that start with `crate` or `super` in the text of a module. Its `mod tests` may use anything.
 pub fn imports(text: &str, module: &[String]) -> Vec<ModulePath> {
     let mut found = Vec::new();
     scan(text.parse().expect("Rust's tokens"), module, &mut found);
@@ -89,8 +89,10 @@ fn scan(stream: TokenStream, module: &[String], found: &mut Vec<ModulePath>) {
             (_, [TokenTree::Ident(name), TokenTree::Group(body), tail @ ..])
                 if is_word(first, "mod") =>
             {
-                let inner = [module, &[name.to_string()]].concat();
-                scan(body.stream(), &inner, found);
+                if name != "tests" {
+                    let inner = [module, &[name.to_string()]].concat();
+                    scan(body.stream(), &inner, found);
+                }
                 tail
             }
             (TokenTree::Group(group), _) => {

@@ -45,7 +45,8 @@ fn paths_are_read_from_imports_and_from_code_but_not_from_text() {
     let text = r#"
         use crate::{a, b::{self, C}};
         pub(super) fn f() { super::super::d::g("crate::e"); } // crate::e
-        mod tests { use super::H; }
+        mod inner { use super::H; }
+        mod tests { use crate::e; }
     "#;
     let found = imports(text, &["x".into(), "y".into()]);
     let found: Vec<String> = found.iter().map(|path| path.join("::")).collect();
