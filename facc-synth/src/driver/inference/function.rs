@@ -57,17 +57,17 @@ struct Progress<'c> {
 /// What came of one interpretation.
 enum Attempt<'c> {
     Found(Found<'c>),
-    Kept(Objection),
+    Kept(Refusal),
     NoTransform(Reason),
 }
 
 /// Why a function that is a transform cannot be replaced.
-struct Objection {
+struct Refusal {
     convention: String,
     reason: Reason,
 }
 
-impl Objection {
+impl Refusal {
     /// Another interpretation can explain a global, a scratch array or a plan, but no other fault.
     fn is_final(&self) -> bool {
         !matches!(
@@ -116,11 +116,11 @@ impl<'c> Examination<'c, '_> {
         };
 
         let mut found = Vec::new();
-        let mut first_objection = None;
+        let mut first_refusal = None;
         let mut first_failure = None;
         for candidate in self.interpretations {
             let is_wanted = if found.is_empty() {
-                !first_objection.as_ref().is_some_and(Objection::is_final)
+                !first_refusal.as_ref().is_some_and(Refusal::is_final)
             } else {
                 candidate.additional
             };
@@ -129,14 +129,14 @@ impl<'c> Examination<'c, '_> {
             }
             match self.attempt(probe, candidate, &mut progress) {
                 Attempt::Found(more) => found.push(more),
-                Attempt::Kept(objection) => first_objection = first_objection.or(Some(objection)),
+                Attempt::Kept(refusal) => first_refusal = first_refusal.or(Some(refusal)),
                 Attempt::NoTransform(reason) => first_failure = first_failure.or(Some(reason)),
             }
         }
 
         // An untrue hint is reported even if another interpretation has worked.
-        let (convention, result) = match first_objection {
-            Some(Objection { convention, reason })
+        let (convention, result) = match first_refusal {
+            Some(Refusal { convention, reason })
                 if found.is_empty() || matches!(reason, Reason::Contradicts(..)) =>
             {
                 (Some(convention), Err(reason))
@@ -218,7 +218,7 @@ impl<'c> Examination<'c, '_> {
                 trust,
                 specs,
             }),
-            Err(reason) => Attempt::Kept(Objection { convention, reason }),
+            Err(reason) => Attempt::Kept(Refusal { convention, reason }),
         }
     }
 

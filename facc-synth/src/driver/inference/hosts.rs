@@ -41,7 +41,7 @@ impl From<&Objection> for Scratch {
 
 /// What an array is to the region.
 #[derive(Clone, Copy, PartialEq)]
-enum Purpose {
+enum Usage {
     Input,
     Other,
 }
@@ -69,10 +69,10 @@ impl<'c> Host<'c> {
 
         let mut spare = Vec::new();
         for (index, array) in interface.passed() {
-            let purpose = if interface.inputs.iter().any(|input| input.uses(index)) {
-                Purpose::Input
+            let usage = if interface.inputs.iter().any(|input| input.uses(index)) {
+                Usage::Input
             } else {
-                Purpose::Other
+                Usage::Other
             };
             let verdict = match leftover(
                 self.context.sources,
@@ -81,7 +81,7 @@ impl<'c> Host<'c> {
                 candidate,
                 array.port,
             ) {
-                Some(leftover) => self.judge(region, leftover, purpose),
+                Some(leftover) => self.judge(region, leftover, usage),
                 None => Scratch::Needed("FACC cannot tell what else reads that".into(), None),
             };
             match verdict {
@@ -157,10 +157,10 @@ impl<'c> Host<'c> {
         })
     }
 
-    fn judge(&self, region: &Region, leftover: &Leftover, purpose: Purpose) -> Scratch {
+    fn judge(&self, region: &Region, leftover: &Leftover, usage: Usage) -> Scratch {
         match &leftover.is_found_again {
             Err(objection) => return objection.into(),
-            Ok(true) if purpose == Purpose::Input => {
+            Ok(true) if usage == Usage::Input => {
                 return Scratch::Needed("the next pass may take that for its input".into(), None);
             }
             Ok(_) => {}
@@ -168,14 +168,14 @@ impl<'c> Host<'c> {
         match &leftover.owner {
             Owner::Host => Scratch::Spare,
             Owner::Plan(plan) => self
-                .judge_plan(region, plan, purpose)
+                .judge_plan(region, plan, usage)
                 .unwrap_or(Scratch::NeedsHint),
             Owner::Caller => Scratch::NeedsHint,
         }
     }
 
     /// Judges an array in a plan that the host is given. `None` if the host's callers may be able to read it.
-    fn judge_plan(&self, region: &Region, plan: &PlanScratch, purpose: Purpose) -> Option<Scratch> {
+    fn judge_plan(&self, region: &Region, plan: &PlanScratch, usage: Usage) -> Option<Scratch> {
         let sources = self.context.sources;
         let host = self.context.host_of(self.id, region)?;
         let signature = sources.signatures[&host];
@@ -192,7 +192,7 @@ impl<'c> Host<'c> {
 
         // Without that hint, the plan must be hidden from callers, and no other function may let it be read.
         let is_opaque = hints.contains(&Hint::new(&signature.name, Claim::Opaque, &parameter.name));
-        if purpose == Purpose::Input || !candidates::is_hidden(sources, host, record, is_opaque) {
+        if usage == Usage::Input || !candidates::is_hidden(sources, host, record, is_opaque) {
             return None;
         }
         let steering = match &plan.steering {
