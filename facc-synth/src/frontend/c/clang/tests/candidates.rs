@@ -166,6 +166,10 @@ fn whatever_else_makes_writes_or_reads_a_plan_is_found() {
         ),
         ("struct plan ready = {8};", "not sealed"),
         (
+            "void *load(void) { remove(\"file\"); return malloc(24); }",
+            "not sealed",
+        ),
+        (
             "void *load(void *bytes) { remove(\"file\"); return bytes; }",
             "sealed, load writes, load reads",
         ),
