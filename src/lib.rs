@@ -6,7 +6,7 @@
 //! | Feature | |
 //! |---|---|
 //! | `native` (default) | Transforms run on FACC's own generated kernels. |
-//! | `rustfft` (default) | Transforms run on rustfft. Beside `native`, only at the sizes where it is faster. |
+//! | `rustfft` (default) | Transforms run on rustfft. Beside `native`, only at the sizes that tuning gives it, except on Windows and WebAssembly. |
 //! | `fftw` | Transforms run on the system's FFTW, which is under the GPL. It takes priority. |
 //! | `powerquad` | Transforms run on the PowerQuad of NXP's LPC55S69, with no `std` and no heap. |
 //! | `ffta` | Transforms run on the FFTA of Analog Devices' ADSP-SC58x. |
