@@ -185,20 +185,6 @@ impl Build {
         self
     }
 
-    /// For `cargo facc scan`. Not a public interface.
-    #[doc(hidden)]
-    pub fn only_to_scan(&mut self) -> &mut Build {
-        self.config.purpose = Purpose::Scan;
-        self
-    }
-
-    /// For `cargo facc emit`. Not a public interface.
-    #[doc(hidden)]
-    pub fn only_to_emit(&mut self) -> &mut Build {
-        self.config.purpose = Purpose::Emit;
-        self
-    }
-
     /// Builds the static library `library` and tells Cargo to link it.
     ///
     /// On an error this prints it and ends the build script.

@@ -6,7 +6,6 @@ use facc_core::config::Config;
 use facc_core::env::Environment;
 use facc_core::error::{BuildError, Error, Fault};
 use facc_core::report::Report;
-use facc_core::request::Progress;
 use facc_core::{cargo, parallel, request, routes, text};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -79,10 +78,7 @@ fn compile_alone(
     name: &str,
     environment: &Environment,
 ) -> Result<Report, BuildError> {
-    let mut show_progress = |Progress { kind, total, name }: Progress| {
-        println!("facc:progress\t{kind}\t{total}\t{name}");
-    };
-    let built = pipeline::run(config, name, environment, &mut show_progress)?;
+    let built = pipeline::run(config, name, environment, &mut |_| {})?;
     let delivery = built.delivery;
 
     if environment.off.is_none() {

@@ -302,7 +302,7 @@ pub fn msvc_include_path() -> Option<OsString> {
 }
 
 /// All the variables that a child process would inherit now.
-pub fn snapshot() -> Vec<(OsString, OsString)> {
+pub fn all_variables() -> Vec<(OsString, OsString)> {
     env::vars_os().collect()
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Imports point one way. Each group uses only those above it:
 //!
-//! 1. [`text`], [`digest`], [`json`], [`parallel`], [`failure`] and [`error`] are plumbing.
+//! 1. [`text`], [`digest`], [`parallel`], [`failure`] and [`error`] are plumbing.
 //! 2. [`hint`], [`config`], [`mod@env`] and [`cargo`] hold what the user and Cargo say.
 //! 3. [`toolchain`], [`originals`], [`preprocess`] and [`patch`] compile, read and copy the user's C.
 //! 4. [`target`] describes the back ends, and [`request`] gathers all that synthesis needs.
@@ -24,7 +24,6 @@ pub mod error;
 pub mod failure;
 pub mod frozen;
 pub mod hint;
-pub mod json;
 pub mod kernels;
 pub mod originals;
 mod os_text;

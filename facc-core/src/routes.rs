@@ -7,7 +7,6 @@ use crate::env::Environment;
 use crate::error::{self, Error};
 use crate::{cargo, text};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -26,14 +25,6 @@ pub struct Route {
 }
 
 impl Route {
-    pub fn json(&self) -> Value {
-        serde_json::json!(self)
-    }
-
-    pub fn from_json(value: &Value) -> Option<Route> {
-        Route::deserialize(value).ok()
-    }
-
     fn line(&self) -> String {
         let name = text::one_line(&self.name);
         let symbol = self.symbol.as_deref().unwrap_or("");

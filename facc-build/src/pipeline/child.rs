@@ -119,7 +119,7 @@ pub(super) fn synthesise(
     on_progress: &mut dyn FnMut(Progress),
 ) -> Result<Product, Error> {
     let surroundings = Surroundings {
-        variables: env::snapshot(),
+        variables: env::all_variables(),
         folder: std::env::current_dir().map_err(cannot_start)?,
         environment: request.environment.clone(),
     };

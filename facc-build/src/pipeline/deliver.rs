@@ -1,7 +1,6 @@
 //! Hands a product over: it changes the archives, and writes the report and the routes.
 
 use crate::origin::{self, Library, Renamed};
-use facc_core::config::Purpose;
 use facc_core::error::{self, BuildError, Error, Fault};
 use facc_core::kernels::Kernels;
 use facc_core::product::Product;
@@ -63,9 +62,6 @@ fn describe(library: &Library, product: &Product, renamed: &Renamed) -> Delivery
     let mut report = Report::new(library.name);
     report.functions = product.functions.clone();
     report.skipped = product.skipped;
-    if library.config.purpose == Purpose::Emit {
-        report.inputs = library.originals.inputs();
-    }
 
     report.links = renamed.clone();
     for route in &product.routes {

@@ -7,7 +7,7 @@ use crate::env::Environment;
 use crate::reason::Reason;
 use crate::report::evidence::Evidence;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -26,9 +26,6 @@ pub struct Report {
     pub notes: Vec<String>,
     /// How many functions of a folder were not tried because they are unlike any transform. See `Build::exhaustive`.
     pub skipped: usize,
-    /// For `cargo facc emit`: the sources, and all that they include. Not a public interface.
-    #[doc(hidden)]
-    pub inputs: Vec<PathBuf>,
     /// The symbol to link for each name that has another. See [`Report::link_name`].
     #[doc(hidden)]
     pub links: BTreeMap<String, String>,
@@ -123,16 +120,6 @@ impl FunctionReport {
         self.evidence.cause = reason.place().cloned();
         self.notes.extend(reason.advice().map(str::to_owned));
     }
-
-    #[doc(hidden)]
-    pub fn from_json(value: &Value) -> Option<FunctionReport> {
-        FunctionReport::deserialize(value).ok()
-    }
-
-    #[doc(hidden)]
-    pub fn json(&self) -> Value {
-        json!(self)
-    }
 }
 
 impl Report {
@@ -144,7 +131,6 @@ impl Report {
             functions: Vec::new(),
             notes: Vec::new(),
             skipped: 0,
-            inputs: Vec::new(),
             links: BTreeMap::new(),
         }
     }
