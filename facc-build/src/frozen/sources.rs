@@ -1,8 +1,8 @@
 //! Checks that the library's sources are those that an entry was verified with.
 
 use facc_core::frozen::format::{self, Entry, Place};
-use facc_core::frozen::grounds::{self, Digests, Grounds};
 use facc_core::frozen::key::{self, Roots};
+use facc_core::frozen::snapshot::{self, Digests, Snapshot};
 use facc_core::parallel;
 use facc_core::patch::{Inclusion, Insertion, Patch};
 use facc_core::request::Request;
@@ -22,7 +22,7 @@ pub(super) struct Sources<'r> {
     request: &'r Request,
     pub roots: Roots,
     /// Preprocessing takes time, so it waits until the first entry gets that far.
-    grounds: OnceCell<Result<Vec<Grounds>, String>>,
+    snapshots: OnceCell<Result<Vec<Snapshot>, String>>,
 }
 
 /// A unit of the library that no unit of the entry has been matched with yet.
@@ -37,7 +37,7 @@ impl<'r> Sources<'r> {
         Sources {
             request,
             roots: Roots::of(&request.environment),
-            grounds: OnceCell::new(),
+            snapshots: OnceCell::new(),
         }
     }
 
@@ -47,7 +47,7 @@ impl<'r> Sources<'r> {
             return Err("the library now has a part that FACC cannot read".into());
         }
         let matches = self.match_units(entry)?;
-        let all = self.grounds()?;
+        let all = self.snapshots()?;
         check_files(entry, all)?;
 
         let mut patches = Vec::new();
@@ -63,11 +63,11 @@ impl<'r> Sources<'r> {
         Ok(patches)
     }
 
-    fn grounds(&self) -> Result<&[Grounds], String> {
-        let grounds = self
-            .grounds
+    fn snapshots(&self) -> Result<&[Snapshot], String> {
+        let snapshots = self
+            .snapshots
             .get_or_init(|| preprocess_all(self.request, &self.roots));
-        grounds.as_deref().map_err(String::clone)
+        snapshots.as_deref().map_err(String::clone)
     }
 
     /// For each unit of the entry, the index of the library's unit with that file and those flags. No unit may be left over.
@@ -107,7 +107,7 @@ impl<'r> Sources<'r> {
 
         // Files outside the package may have one name. Then their contents decide, and after those the exact flags.
         if candidates.len() > 1 {
-            let all = self.grounds()?;
+            let all = self.snapshots()?;
             candidates.sort_by_key(|unit| {
                 (
                     all[unit.index].reads() != frozen.reads,
@@ -125,17 +125,17 @@ impl<'r> Sources<'r> {
     }
 }
 
-fn preprocess_all(request: &Request, roots: &Roots) -> Result<Vec<Grounds>, String> {
+fn preprocess_all(request: &Request, roots: &Roots) -> Result<Vec<Snapshot>, String> {
     let digests = Digests::default();
     let units = request.units().iter().collect();
     let results = parallel::map(request.environment.jobs, units, |unit| {
-        Grounds::of(unit, roots, &digests)
+        Snapshot::of(unit, roots, &digests)
     });
     results.into_iter().collect()
 }
 
 /// Fails if a unit reads a file whose contents the entry does not know.
-fn check_files(entry: &Entry, all: &[Grounds]) -> Result<(), String> {
+fn check_files(entry: &Entry, all: &[Snapshot]) -> Result<(), String> {
     let known: BTreeSet<&String> = entry.sources.iter().map(|(_, digest)| digest).collect();
     for unit in all {
         for file in &unit.files {
@@ -151,17 +151,17 @@ fn check_files(entry: &Entry, all: &[Grounds]) -> Result<(), String> {
 }
 
 /// Fails unless the unit means to this compiler what it meant when it was frozen.
-fn check_unit(frozen: &format::Unit, grounds: &Grounds) -> Result<(), String> {
+fn check_unit(frozen: &format::Unit, snapshot: &Snapshot) -> Result<(), String> {
     let file = &frozen.file;
-    if grounds.reads() != frozen.reads {
+    if snapshot.reads() != frozen.reads {
         return Err(format!("{file} includes other files than it did"));
     }
-    if grounds.meaning != frozen.meaning {
+    if snapshot.meaning != frozen.meaning {
         return Err(format!(
             "this compiler and target take other branches of `#if` in {file}, or have other macros"
         ));
     }
-    if let Some(name) = grounds::differing_macro(&frozen.macros, &grounds.macros) {
+    if let Some(name) = snapshot::differing_macro(&frozen.macros, &snapshot.macros) {
         return Err(format!(
             "this compiler and target give `{name}` another value in {file}"
         ));
@@ -169,26 +169,27 @@ fn check_unit(frozen: &format::Unit, grounds: &Grounds) -> Result<(), String> {
     Ok(())
 }
 
-fn path_of(grounds: &Grounds, file: usize) -> Option<String> {
-    Some(grounds.files.get(file)?.path.clone())
+fn path_of(snapshot: &Snapshot, file: usize) -> Option<String> {
+    Some(snapshot.files.get(file)?.path.clone())
 }
 
-fn offset_of(grounds: &Grounds, file: usize, place: Place) -> Option<usize> {
-    Some(key::offset(&grounds.files.get(file)?.source.bytes, place))
+fn offset_of(snapshot: &Snapshot, file: usize, place: Place) -> Option<usize> {
+    Some(key::offset(&snapshot.files.get(file)?.source.bytes, place))
 }
 
 /// Turns a stored patch's file numbers and places into paths and offsets. `None` if it names a file that the unit lacks.
-fn localise(unit: usize, stored: &format::Patch, grounds: &Grounds) -> Option<UnitPatch> {
+fn localise(unit: usize, stored: &format::Patch, snapshot: &Snapshot) -> Option<UnitPatch> {
     let mut inclusions = Vec::new();
     for &(from, included, start, end) in &stored.inclusions {
         let mut inclusion = Inclusion {
             from: String::new(),
-            included: path_of(grounds, included)?,
+            included: path_of(snapshot, included)?,
             directive: 0..0,
         };
         if let Some(from) = from {
-            inclusion.from = path_of(grounds, from)?;
-            inclusion.directive = offset_of(grounds, from, start)?..offset_of(grounds, from, end)?;
+            inclusion.from = path_of(snapshot, from)?;
+            inclusion.directive =
+                offset_of(snapshot, from, start)?..offset_of(snapshot, from, end)?;
         }
         inclusions.push(inclusion);
     }
@@ -196,8 +197,8 @@ fn localise(unit: usize, stored: &format::Patch, grounds: &Grounds) -> Option<Un
     let mut insertions = Vec::new();
     for (file, place, text) in &stored.insertions {
         insertions.push(Insertion {
-            file: path_of(grounds, *file)?,
-            at: offset_of(grounds, *file, *place)?,
+            file: path_of(snapshot, *file)?,
+            at: offset_of(snapshot, *file, *place)?,
             text: text.clone(),
         });
     }

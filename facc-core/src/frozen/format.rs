@@ -46,7 +46,7 @@ pub struct Entry {
     pub routes: Vec<Route>,
 }
 
-/// A translation unit of the library. `reads`, `meaning` and `macros` are as in `Grounds`.
+/// A translation unit of the library. `reads`, `meaning` and `macros` are as in `Snapshot`.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Unit {
     pub file: String,

@@ -1,11 +1,11 @@
 //! Verified adapters as files that the user commits, and that a build uses without clang.
 //!
 //! `<folder>/<library>/<variant>/` holds `frozen.json` and the adapters. `format` reads and writes the first.
-//! `key` and `grounds` describe what an entry depends on.
+//! `key` and `snapshot` describe what an entry depends on.
 
 pub mod format;
-pub mod grounds;
 pub mod key;
+pub mod snapshot;
 mod stored;
 
 /// The revision of the rules by which FACC judges that an adapter is sound. Raise it when a rule turns out to admit a

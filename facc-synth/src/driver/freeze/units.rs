@@ -1,11 +1,11 @@
-//! The grounds of a frozen entry: the units that it was verified with, and the target's layout.
+//! What a frozen entry depends on: the units that it was verified with, and the target's layout.
 //!
 //! An entry names every unit of the library, since "nothing else writes this" is a fact about all of them.
 
 use super::RelevantUnit;
 use facc_core::frozen::format::{self, Entry};
-use facc_core::frozen::grounds::{Digests, Grounds};
 use facc_core::frozen::key::{self, Roots};
+use facc_core::frozen::snapshot::{Digests, Snapshot};
 use facc_core::parallel;
 use facc_core::patch::Patch;
 use facc_core::request::Request;
@@ -20,8 +20,8 @@ pub(super) fn describe(
 ) -> Result<Entry, String> {
     let digests = Digests::default();
     let units = request.units().iter().collect();
-    let all_grounds = parallel::map(request.environment.jobs, units, |unit| {
-        Grounds::of(unit, roots, &digests)
+    let snapshots = parallel::map(request.environment.jobs, units, |unit| {
+        Snapshot::of(unit, roots, &digests)
     });
 
     let mut entry = Entry {
@@ -29,30 +29,30 @@ pub(super) fn describe(
         ..Entry::default()
     };
     let mut layout_keys = vec!["pointers"];
-    for (unit, grounds) in request.units().iter().zip(all_grounds) {
-        let grounds = grounds?;
+    for (unit, snapshot) in request.units().iter().zip(snapshots) {
+        let snapshot = snapshot?;
         let mut patch = None;
         if let Some(relevant) = relevant
             .iter()
             .find(|it| std::ptr::eq(it.compilation, unit))
         {
-            layout_keys.extend(layout_keys_of(relevant, &grounds));
+            layout_keys.extend(layout_keys_of(relevant, &snapshot));
             if relevant.patch != Patch::default() {
-                patch = Some(portable_patch(relevant, &grounds)?);
+                patch = Some(portable_patch(relevant, &snapshot)?);
             }
         }
 
-        for file in &grounds.files {
+        for file in &snapshot.files {
             entry
                 .sources
                 .insert((file.name.clone(), file.digest.clone()));
         }
         entry.units.push(format::Unit {
-            file: grounds.files[0].name.clone(),
+            file: snapshot.files[0].name.clone(),
             flags: key::flags(unit, roots),
-            reads: grounds.reads(),
-            meaning: grounds.meaning,
-            macros: grounds.macros,
+            reads: snapshot.reads(),
+            meaning: snapshot.meaning,
+            macros: snapshot.macros,
             patch,
         });
     }
@@ -69,14 +69,14 @@ pub(super) fn describe(
 }
 
 /// The keys of `key::layout` that bear on this unit's adapters. An entry fits any target that agrees in those.
-fn layout_keys_of(unit: &RelevantUnit, grounds: &Grounds) -> Vec<&'static str> {
+fn layout_keys_of(unit: &RelevantUnit, snapshot: &Snapshot) -> Vec<&'static str> {
     // The struct for a region's results spells out types that the source may know only by a typedef.
     let mut regions = unit.declarations.functions.iter().flat_map(|it| &it.region);
     let has_results = regions.any(|region| !region.declarations.is_empty());
 
     let mut keys = Vec::new();
     for word in ["long", "char"] {
-        let is_in_source = grounds
+        let is_in_source = snapshot
             .files
             .iter()
             .any(|it| it.source.vocabulary.contains(word));
@@ -91,9 +91,12 @@ fn layout_keys_of(unit: &RelevantUnit, grounds: &Grounds) -> Vec<&'static str> {
 }
 
 /// A unit's patch, with its places given in the files that the user's compiler reads.
-fn portable_patch(unit: &RelevantUnit, grounds: &Grounds) -> Result<format::Patch, String> {
-    let real_paths: Vec<Option<PathBuf>> =
-        grounds.files.iter().map(|it| real_path(&it.path)).collect();
+fn portable_patch(unit: &RelevantUnit, snapshot: &Snapshot) -> Result<format::Patch, String> {
+    let real_paths: Vec<Option<PathBuf>> = snapshot
+        .files
+        .iter()
+        .map(|it| real_path(&it.path))
+        .collect();
 
     // Inclusions that only clang follows are of no use.
     let mut inclusions = Vec::new();
@@ -102,7 +105,7 @@ fn portable_patch(unit: &RelevantUnit, grounds: &Grounds) -> Result<format::Patc
             continue;
         };
         if let Some(from) = index_of(&inclusion.from, &real_paths) {
-            let bytes = &grounds.files[from].source.bytes;
+            let bytes = &snapshot.files[from].source.bytes;
             let start = key::place(bytes, inclusion.directive.start);
             let end = key::place(bytes, inclusion.directive.end);
             inclusions.push((Some(from), to, start, end));
@@ -120,12 +123,12 @@ fn portable_patch(unit: &RelevantUnit, grounds: &Grounds) -> Result<format::Patc
                 "a guard lies in a file that {source} does not read"
             ));
         };
-        let place = key::place(&grounds.files[file].source.bytes, insertion.at);
+        let place = key::place(&snapshot.files[file].source.bytes, insertion.at);
         insertions.push((file, place, insertion.text.clone()));
     }
 
     Ok(format::Patch {
-        files: grounds.files.iter().map(|it| it.name.clone()).collect(),
+        files: snapshot.files.iter().map(|it| it.name.clone()).collect(),
         inclusions,
         before: unit.patch.before.clone(),
         insertions,

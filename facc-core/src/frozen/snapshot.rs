@@ -26,7 +26,7 @@ pub struct File {
 }
 
 /// All that must be unchanged about one unit if frozen adapters are to serve it.
-pub struct Grounds {
+pub struct Snapshot {
     /// The project's files, in the order in which the compiler first reads them.
     pub files: Vec<File>,
     /// A digest of the code that the compiler sees in them.
@@ -38,9 +38,9 @@ pub struct Grounds {
 /// The digest of each file that has been met, by its real path. Most headers serve many units.
 pub type Digests = Mutex<BTreeMap<PathBuf, String>>;
 
-impl Grounds {
+impl Snapshot {
     /// Runs the unit's preprocessor.
-    pub fn of(unit: &Compilation, roots: &Roots, digests: &Digests) -> Result<Grounds, String> {
+    pub fn of(unit: &Compilation, roots: &Roots, digests: &Digests) -> Result<Snapshot, String> {
         let text = preprocess::run(unit, &unit.source())?;
         let output = Output::read(&text, &StandardFolders::of(unit))?;
         let files = files_read(&output, roots, digests)?;
@@ -56,7 +56,7 @@ impl Grounds {
         }
 
         let meaning = digest::of(roots.shorten_strings(&meaning));
-        Ok(Grounds {
+        Ok(Snapshot {
             files,
             meaning,
             macros,
@@ -215,7 +215,7 @@ mod tests {
         let roots = Roots::new(&scratch.0.join("out"), &scratch.0);
 
         let [first, second] = builds.map(|(program, flags)| {
-            Grounds::of(
+            Snapshot::of(
                 &scratch.unit("a.c", program, flags),
                 &roots,
                 &Digests::default(),
