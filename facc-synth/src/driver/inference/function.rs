@@ -101,10 +101,7 @@ pub(super) fn trust(
             }
         }
     }
-    Trust {
-        sealed,
-        private: private.into_iter().collect(),
-    }
+    Trust { sealed, private }
 }
 
 impl<'c> Examination<'c, '_> {

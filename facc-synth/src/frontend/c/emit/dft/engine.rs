@@ -251,3 +251,73 @@ fn aliasing_constant(aliasing: Aliasing) -> &'static str {
         Aliasing::InPlace => "FACC_IN_PLACE",
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn call(arithmetic: Arithmetic) -> EngineCall {
+        EngineCall {
+            mode: 0,
+            call: 2,
+            points: 512,
+            arithmetic,
+            turns: false,
+            halvings: 1,
+            gain: 4.0,
+            limit: Some(900),
+            is_promised: false,
+            bytes: 0,
+        }
+    }
+
+    #[test]
+    fn a_row_has_a_limit_unless_a_hint_vouches_for_it() {
+        let symbol = device::symbol("lib", 2);
+        for (arithmetic, is_promised, columns) in [
+            (Arithmetic::Integer, false, "2, 900"),
+            (Arithmetic::Integer, true, "2, 0"),
+            (Arithmetic::F32, false, "1, 900, 4.0f"),
+            (Arithmetic::F64, true, "1, 0, 4.0"),
+        ] {
+            let mut call = call(arithmetic);
+            call.is_promised = is_promised;
+            assert_eq!(
+                row_initialiser(
+                    "lib",
+                    &Row {
+                        mode: 3,
+                        call: &call
+                    }
+                )
+                .trim(),
+                format!("{{FACC_KEY(512, 3), {columns}, {symbol}}},")
+            );
+        }
+    }
+
+    #[test]
+    fn an_engine_composes_if_any_row_is_halved() {
+        let call = call(Arithmetic::F32);
+        let table = Table {
+            arithmetic: Arithmetic::F32,
+            members: vec![".group = 4".into()],
+            rows: vec![Row {
+                mode: 0,
+                call: &call,
+            }],
+        };
+
+        let text = table_definitions("lib", 1, &table);
+        let lines: Vec<&str> = text.lines().map(str::trim).collect();
+        assert_eq!(
+            lines[..4],
+            [
+                "static const facc_engine engine1 = {",
+                ".group = 4, .composes = 1",
+                "};",
+                "static const facc_way_f32 ways1[] = { /* points and mode, halvings, limit, gain, call */",
+            ]
+        );
+    }
+}
