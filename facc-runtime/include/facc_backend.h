@@ -8,6 +8,7 @@
 #define facc_portable_kernel facc2_portable_kernel
 #define facc_plan_init facc2_plan_init
 #define facc_plan_for facc2_plan_for
+#define facc_cached_plan facc2_cached_plan
 #define facc_warm_up facc2_warm_up
 #define facc_at_unload facc2_at_unload
 #define facc_thread_scratch facc2_thread_scratch
@@ -65,6 +66,11 @@ facc_outcome facc_plan_init(facc_plan *plan, const facc_library *library, size_t
 
 /* The library's plan, which is made at its first use, or NULL. Never waits, and leaves errno alone. */
 const facc_plan *facc_plan_for(const facc_library *library, size_t n, unsigned kind);
+
+#ifndef FACC_BARE
+/* The same, under a name that the verifier does not replace. */
+const facc_plan *facc_cached_plan(const facc_library *library, size_t n, unsigned kind);
+#endif
 
 /* Makes every library's plans for n points, and the calling thread's scratch. Returns 0 if it could not. */
 int facc_warm_up(size_t n);

@@ -98,11 +98,7 @@ FACC_OUTLINE const facc_plan *share_plan(const facc_library *library, size_t n, 
     return plan;
 }
 
-/* Weak, because the verifier has a cache of its own, without limits, in which it also keeps its reference plans. */
-#ifdef __ELF__
-__attribute__((weak))
-#endif
-const facc_plan *facc_plan_for(const facc_library *library, size_t n, unsigned kind)
+FACC_INLINE const facc_plan *look_up(const facc_library *library, size_t n, unsigned kind)
 {
     if (n == 0 || n > FACC_MAX_POINTS)
         return NULL;
@@ -115,3 +111,11 @@ const facc_plan *facc_plan_for(const facc_library *library, size_t n, unsigned k
         return share_plan(library, n, kind);
     return add_plan(library, n, kind);
 }
+
+const facc_plan *facc_cached_plan(const facc_library *library, size_t n, unsigned kind) { return look_up(library, n, kind); }
+
+/* Weak, so that the verifier can keep its reference plans out of the cache. For adapters it calls the function above. */
+#ifdef __ELF__
+__attribute__((weak))
+#endif
+const facc_plan *facc_plan_for(const facc_library *library, size_t n, unsigned kind) { return look_up(library, n, kind); }

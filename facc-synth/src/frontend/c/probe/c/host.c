@@ -1,4 +1,5 @@
-/* The runtime's back end and its cache of plans, for one thread. Each kernel mirrors the one in its `backend/`. */
+/* What the probe adds to the runtime that ships. It counts the transforms that adapters run, and keeps the plans of the
+   reference transforms apart. It also stands in for the runtime's `backend/`, which is Rust and cannot be linked here. */
 #include "probe.h"
 
 #include <stdlib.h>
@@ -45,7 +46,9 @@ static void *resize(void *context, void *block, size_t bytes)
     return posix_memalign(&block, 64, bytes) ? NULL : block;
 }
 
-const facc_plan *facc_plan_for(const facc_library *owner, size_t n, unsigned kind)
+/* Plans for which the runtime has no room: those of the reference, and those beyond the limits of its cache or arena,
+   since one sequence tries every size. */
+static const facc_plan *unlimited_plan(const facc_library *owner, size_t n, unsigned kind)
 {
     static const facc_allocator memory = {resize, NULL};
     entry *found = plans;
@@ -57,6 +60,16 @@ const facc_plan *facc_plan_for(const facc_library *owner, size_t n, unsigned kin
         return NULL;
     found->library = owner, found->n = n, found->kind = kind, found->next = plans, plans = found;
     return &found->plan;
+}
+
+const facc_plan *facc_plan_for(const facc_library *owner, size_t n, unsigned kind)
+{
+#ifndef FACC_BARE
+    const facc_plan *cached = real_backend ? facc_cached_plan(owner, n, kind) : NULL;
+    if (cached)
+        return cached;
+#endif
+    return unlimited_plan(owner, n, kind);
 }
 
 /* A board's arena would not hold the reference transforms. */
