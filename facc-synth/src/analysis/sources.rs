@@ -139,7 +139,7 @@ impl<'s> Sources<'s> {
     pub fn record_of(&self, function: FunctionId, parameter: usize) -> Option<&'s Record> {
         let kind = &self.signatures.get(&function)?.parameters[parameter].kind;
         let name = match kind {
-            Type::Pointer(pointee) if pointee.void => self.uses.cast_of(function, parameter),
+            Type::Pointer(pointee) if pointee.void => self.uses.struct_cast_to(function, parameter),
             _ => kind.record(),
         };
         self.record(function, name?)

@@ -38,7 +38,7 @@ pub(super) fn checked_model(request: &Request, server: &Server) -> Result<Vec<Pa
     let description = &engine.description;
 
     let is_model = true;
-    let tools = server.stage.tools.with("-fPIC");
+    let tools = server.platform.tools.with("-fPIC");
     let folder = request.work().join("model");
     let model = device::compile(request, description, is_model, &tools, &folder)?;
 

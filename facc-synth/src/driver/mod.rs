@@ -33,7 +33,7 @@ use crate::analysis::sources::Sources;
 use crate::cache::Cache;
 use crate::frontend::c::clang;
 use crate::frontend::c::prefilter::Part;
-use crate::frontend::c::probe::{Server, Stage};
+use crate::frontend::c::probe::{Platform, Server};
 use assemble::Assembly;
 use cache::ProductEntry;
 use context::{Context, Findings, Measurements};
@@ -145,21 +145,21 @@ fn examine_selection(
     let sources = Sources::new(&code.units, &code.program, profile, &selection.unread);
     names::check_subjects(&request.hints, &sources)?;
 
-    platforms.examine(request, parts, &code.units, |stage| {
-        examine_on(stage, request, measurements, parts, &sources, &code.ir)
+    platforms.examine(request, parts, &code.units, |platform| {
+        examine_on(platform, request, measurements, parts, &sources, &code.ir)
     })
 }
 
 /// Runs the experiments on one platform, and builds the product from what they show.
 fn examine_on(
-    stage: &Stage,
+    platform: &Platform,
     request: &Request,
     measurements: &Measurements,
     parts: &[Part],
     sources: &Sources,
     ir: &[String],
 ) -> Result<Product, Error> {
-    let server = match Server::shared(request, stage) {
+    let server = match Server::shared(request, platform) {
         Ok(server) => server,
         Err(message) => {
             let why = format!("the probe cannot be built: {}", toolchain::gist(&message));

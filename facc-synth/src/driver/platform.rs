@@ -5,7 +5,7 @@
 
 use crate::frontend::c::clang;
 use crate::frontend::c::prefilter::Part;
-use crate::frontend::c::probe::{Server, Stage};
+use crate::frontend::c::probe::{Platform, Server};
 use crate::ir::Unit;
 use facc_core::error::Error;
 use facc_core::product::Product;
@@ -13,16 +13,16 @@ use facc_core::request::Request;
 
 pub(super) struct Platforms {
     /// The host, if it can stand in for the target at all.
-    host: Option<Stage>,
+    host: Option<Platform>,
     /// Where the target's own code runs, or why it cannot be run.
-    exact: Result<Stage, String>,
+    exact: Result<Platform, String>,
 }
 
 impl Platforms {
     pub fn find(request: &Request) -> Platforms {
         Platforms {
-            host: Stage::host(request),
-            exact: Stage::exact(request),
+            host: Platform::host(request),
+            exact: Platform::exact(request),
         }
     }
 
@@ -36,8 +36,8 @@ impl Platforms {
 
     /// Where there is no choice, builds the probe's server ahead of time. A failure shows when it is needed.
     pub fn prepare(&self, request: &Request) {
-        if let (None, Ok(stage)) = (&self.host, &self.exact) {
-            let _ = Server::shared(request, stage);
+        if let (None, Ok(platform)) = (&self.host, &self.exact) {
+            let _ = Server::shared(request, platform);
         }
     }
 
@@ -47,7 +47,7 @@ impl Platforms {
         request: &Request,
         parts: &[Part],
         units: &[Unit],
-        examine_on: impl Fn(&Stage) -> Result<Product, Error>,
+        examine_on: impl Fn(&Platform) -> Result<Product, Error>,
     ) -> Result<Product, Error> {
         if let Some(host) = &self.host
             && means_the_same(request, parts, units, host)
@@ -62,7 +62,7 @@ impl Platforms {
         }
 
         match &self.exact {
-            Ok(stage) => examine_on(stage),
+            Ok(platform) => examine_on(platform),
             Err(why) => Ok(Product::unexamined(format!(
                 "it may mean something else on the host, and {why}"
             ))),
@@ -70,7 +70,7 @@ impl Platforms {
     }
 }
 
-fn means_the_same(request: &Request, parts: &[Part], units: &[Unit], host: &Stage) -> bool {
+fn means_the_same(request: &Request, parts: &[Part], units: &[Unit], host: &Platform) -> bool {
     units.iter().zip(parts).all(|(unit, part)| {
         let for_target = &request.units()[part.unit];
         clang::means_the_same(unit, for_target, &host.unit(for_target))

@@ -129,7 +129,7 @@ impl Search<'_, '_> {
             constructors.extend(setup.constructors.iter().map(|callee| callee.id));
         }
         let known = [&constructors, self.transforms].concat();
-        let entries = uses.entries(uses.mentioners(global), &known);
+        let entries = uses.entries(uses.functions_naming(global), &known);
 
         self.first(entries, |id, effects| {
             // A constructor reads its own tables, to compute one from another.

@@ -15,9 +15,19 @@ pub(crate) const RESULTS: &str = "facc_mark_results";
 /// Gives each result a new value where the arms have met.
 pub(crate) const ANY: &str = "facc_mark_any";
 /// In a loop that prints, these come before the work of an iteration, before its printing, and after that.
-pub(crate) const TURN: [&str; 3] = ["facc_mark_work", "facc_mark_printing", "facc_mark_turn_end"];
+pub(crate) const ITERATION: [&str; 3] =
+    ["facc_mark_work", "facc_mark_printing", "facc_mark_turn_end"];
 pub(super) const ALL: [&str; 10] = [
-    START, BYPASS, BYPASSED, BEGIN, END, RESULTS, ANY, TURN[0], TURN[1], TURN[2],
+    START,
+    BYPASS,
+    BYPASSED,
+    BEGIN,
+    END,
+    RESULTS,
+    ANY,
+    ITERATION[0],
+    ITERATION[1],
+    ITERATION[2],
 ];
 /// The name of the copy. Unlike the marks, it is defined.
 pub(crate) const COPY: &str = "facc_marked_copy";

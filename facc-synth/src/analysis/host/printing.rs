@@ -23,7 +23,7 @@ pub(super) struct Iteration {
 impl Iteration {
     /// `None` if the region has no printing to split off.
     pub fn find(graph: &Graph, region_end: Position) -> Result<Option<Iteration>, Fault> {
-        let found = marks::TURN.map(|name| graph.only_call_of(name));
+        let found = marks::ITERATION.map(|name| graph.only_call_of(name));
         let [Some(work), Some(printing), Some(end)] = found else {
             return Ok(None);
         };

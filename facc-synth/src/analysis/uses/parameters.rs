@@ -60,7 +60,7 @@ impl<'p> Uses<'p> {
 
     /// The struct that a function, or one that it hands a parameter to, takes that parameter to point to. If there are
     /// several, the nearest use decides.
-    pub fn cast_of(&self, function: FunctionId, parameter: usize) -> Option<&'p str> {
+    pub fn struct_cast_to(&self, function: FunctionId, parameter: usize) -> Option<&'p str> {
         let mut queue = vec![(function, Operand::Register(parameter))];
         let mut next = 0;
         while let Some(&(owner, pointer)) = queue.get(next) {

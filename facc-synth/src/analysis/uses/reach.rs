@@ -12,7 +12,7 @@ impl Uses<'_> {
     }
 
     /// The functions that name this global.
-    pub fn mentioners(&self, global: GlobalId) -> BTreeSet<FunctionId> {
+    pub fn functions_naming(&self, global: GlobalId) -> BTreeSet<FunctionId> {
         self.functions_mentioning(Operand::Global(global))
     }
 
@@ -31,7 +31,7 @@ impl Uses<'_> {
             if self.program.globals[held].public {
                 return None;
             }
-            found.extend(self.mentioners(held));
+            found.extend(self.functions_naming(held));
 
             for (id, holder) in self.program.globals.iter().enumerate() {
                 if holder.refers_to.contains(&Operand::Global(held)) && !seen.contains(&id) {

@@ -201,7 +201,7 @@ fn attempt(
 
     let mut objects = objects::build(context, plans, kernels, findings, Destination::Probe)?;
     let proofs = verification::verify_all(context, plans, &objects)?;
-    if context.server.stage.uses_host_objects() {
+    if context.server.platform.uses_host_objects() {
         objects = objects::build(context, plans, kernels, findings, Destination::Program)?;
     }
     Ok((objects, proofs))

@@ -51,7 +51,7 @@ pub(super) fn build(
     destination: Destination,
 ) -> Result<Objects, Setback> {
     let tools = match destination {
-        Destination::Probe => context.server.stage.adapter_tools(context.request),
+        Destination::Probe => context.server.platform.adapter_tools(context.request),
         Destination::Program => context.request.tools.clone(),
     };
     let builder = Builder {
@@ -173,7 +173,7 @@ impl Builder<'_> {
             ..
         } = self.context;
         let compilation = match self.destination {
-            Destination::Probe => &server.stage.unit(self.context.compilation(unit)),
+            Destination::Probe => &server.platform.unit(self.context.compilation(unit)),
             Destination::Program => self.context.compilation(unit),
         };
 

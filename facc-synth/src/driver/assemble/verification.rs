@@ -78,13 +78,15 @@ fn unit_object(context: &Context, unit: usize, objects: &Objects) -> Result<Path
     }
 
     // A scan has not built the library, and the target's objects cannot run on the host.
-    let stage = &context.server.stage;
+    let platform = &context.server.platform;
     let original = context.compilation(unit);
-    if !stage.uses_host_objects() && !context.request.config.purpose.is_scan() {
+    if !platform.uses_host_objects() && !context.request.config.purpose.is_scan() {
         return Ok(original.object.clone());
     }
     let object = context.request.work().join(format!("host{unit}.o"));
-    stage.unit(original).compile(&original.source(), &object)?;
+    platform
+        .unit(original)
+        .compile(&original.source(), &object)?;
     Ok(object)
 }
 

@@ -4,7 +4,7 @@ use crate::backend::plan::{AdapterPlan, Kept, Scope};
 use crate::describe::{self, bugs};
 use crate::driver::Context;
 use crate::driver::assemble::Adapter;
-use crate::frontend::c::probe::Stage;
+use crate::frontend::c::probe::Platform;
 use crate::spec::Spec;
 use facc_core::report::{FunctionReport, Status};
 use facc_kernels::Tuning;
@@ -33,7 +33,7 @@ pub(super) fn describe(
     }
     notes.dedup();
     notes.extend(engine_note(plan, &entry.engine_sizes));
-    notes.extend(verification_note(plan, &context.server.stage));
+    notes.extend(verification_note(plan, &context.server.platform));
     notes.extend(alignment_note(
         plan,
         context.measurements.profile.alignment(&entry.name),
@@ -70,9 +70,9 @@ fn engine_note(plan: &AdapterPlan, engine_sizes: &[usize]) -> Option<String> {
 }
 
 /// How the adapter was verified, unless it simply ran on this machine.
-fn verification_note(plan: &AdapterPlan, stage: &Stage) -> Option<String> {
+fn verification_note(plan: &AdapterPlan, platform: &Platform) -> Option<String> {
     let mut circumstances = Vec::new();
-    circumstances.extend(stage.words());
+    circumstances.extend(platform.words());
     if let Some(engine) = &plan.target.engine {
         circumstances.push(format!("against a model of {}", engine.description.name));
     }

@@ -129,7 +129,7 @@ impl<'a, 's> Constructors<'a, 's> {
     fn may_set(&self, constructor: FunctionId, global: GlobalId) -> bool {
         let uses = &self.sources.uses;
         self.reachers[global]
-            .get_or_init(|| uses.reaching(uses.mentioners(global), &[]))
+            .get_or_init(|| uses.reaching(uses.functions_naming(global), &[]))
             .contains(&constructor)
     }
 

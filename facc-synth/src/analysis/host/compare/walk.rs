@@ -16,7 +16,7 @@ pub(super) enum Scope {
 
 fn is_iteration_mark(graph: &Graph, call: &Instruction) -> bool {
     let callee = graph.program.callee(call);
-    callee.is_some_and(|callee| marks::TURN.contains(&callee.name.as_str()))
+    callee.is_some_and(|callee| marks::ITERATION.contains(&callee.name.as_str()))
 }
 
 impl Comparison<'_> {

@@ -1,7 +1,7 @@
 //! Compiles the user's code for experiments, and links it into a library that the server loads.
 
 use super::dispatch::{self, Export};
-use super::stage::Kind;
+use super::platform::Kind;
 use super::{SANITIZER, Server, write};
 use crate::frontend::c::clang;
 use crate::harness::probe::Library;
@@ -31,7 +31,7 @@ impl Server {
         source: &Source,
         object: &Path,
     ) -> Result<(), String> {
-        let mut command = self.stage.unit(unit).command(source);
+        let mut command = self.platform.unit(unit).command(source);
         command.args(["-c", "-w", "-O1", "-g0", "-fPIC", "-fno-lto"]);
         command.args(SEPARATE_SECTIONS);
         command.arg("-fsanitize-coverage=trace-pc");
@@ -52,7 +52,7 @@ impl Server {
         source: &Source,
         object: &Path,
     ) -> Result<(), String> {
-        if self.stage.kind == Kind::Host {
+        if self.platform.kind == Kind::Host {
             return Err("its plans and tables can be traced only in the target's own code".into());
         }
 
@@ -99,10 +99,10 @@ impl Server {
         write(&dispatch_file, &dispatch::source(exports))?;
         write(&script_file, VERSION_SCRIPT)?;
 
-        let mut link = self.stage.tools.own();
+        let mut link = self.platform.tools.own();
         link.args(["-shared", "-fPIC", "-w", "-O0", "-fno-builtin"]);
         link.arg(dispatch_file).args(objects).arg(traps_file);
-        link.args(self.stage.libraries(&request.tools));
+        link.args(self.platform.libraries(&request.tools));
         if request
             .units()
             .iter()

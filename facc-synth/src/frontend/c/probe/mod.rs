@@ -1,17 +1,17 @@
 //! Builds the *probe*: a server that runs experiments in its own process, and the user's C as libraries for it to load.
 //!
-//! `stage` decides where that runs, `server` builds the server from the C in `c/`, and `library` compiles and links
+//! `platform` decides where that runs, `server` builds the server from the C in `c/`, and `library` compiles and links
 //! the user's code, with a `dispatch` function as the only way in.
 
 mod dispatch;
 mod flags;
 mod library;
+mod platform;
 mod server;
-mod stage;
 
 pub(crate) use dispatch::Export;
+pub(crate) use platform::Platform;
 pub(crate) use server::Server;
-pub(crate) use stage::Stage;
 
 use std::path::Path;
 

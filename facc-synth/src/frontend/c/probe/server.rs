@@ -1,6 +1,6 @@
 //! Builds the server from the C in `c/`, with the runtime that the program will link.
 
-use super::stage::{Kind, Stage};
+use super::platform::{Kind, Platform};
 use super::{SANITIZER, write};
 use crate::harness::probe::Launch;
 use facc_core::env::Environment;
@@ -26,24 +26,24 @@ const OPTIMISED: [&str; 2] = ["passes.c", "portable.c"];
 #[derive(Clone, Debug)]
 pub(crate) struct Server {
     program: PathBuf,
-    pub stage: Stage,
+    pub platform: Platform,
     /// Without AddressSanitizer, only overruns of the caller's buffers are seen.
     pub(super) is_sanitized: bool,
 }
 
 impl Server {
-    /// The build script's one server on this stage: it depends on nothing that differs between its libraries.
-    pub fn shared(request: &Request, stage: &Stage) -> Result<Server, String> {
+    /// The build script's one server on this platform: it depends on nothing that differs between its libraries.
+    pub fn shared(request: &Request, platform: &Platform) -> Result<Server, String> {
         static EXACT: OnceLock<Result<Server, String>> = OnceLock::new();
         static ON_HOST: OnceLock<Result<Server, String>> = OnceLock::new();
 
-        let (server, folder) = match stage.kind {
+        let (server, folder) = match platform.kind {
             Kind::Target | Kind::Sibling => (&EXACT, "facc/.probe"),
             Kind::Host => (&ON_HOST, "facc/.host-probe"),
         };
         let builder = Builder {
             environment: &request.environment,
-            stage,
+            platform,
             folder: request.environment.out_dir.join(folder),
         };
         server.get_or_init(|| builder.build()).clone()
@@ -51,7 +51,7 @@ impl Server {
 
     pub(super) fn launch(&self) -> Launch {
         Launch {
-            emulator: self.stage.runner.clone(),
+            emulator: self.platform.runner.clone(),
             program: self.program.clone(),
         }
     }
@@ -65,14 +65,14 @@ impl Server {
 
 struct Builder<'a> {
     environment: &'a Environment,
-    stage: &'a Stage,
+    platform: &'a Platform,
     folder: PathBuf,
 }
 
 impl Builder<'_> {
     fn build(&self) -> Result<Server, String> {
         let object = self.compile_server()?;
-        let runtime = match self.stage.kind {
+        let runtime = match self.platform.kind {
             Kind::Target | Kind::Sibling => vec![self.environment.runtime.archive.clone()],
             Kind::Host => self.compile_runtime()?,
         };
@@ -81,12 +81,12 @@ impl Builder<'_> {
 
         let mut server = Server {
             program: self.folder.join("server"),
-            stage: self.stage.clone(),
+            platform: self.platform.clone(),
             is_sanitized: true,
         };
         // Under an emulator each fork with the sanitizer's shadow memory would take seconds. Elsewhere the compiler may
         // lack the sanitizer, and a server that links may still not run on this kernel.
-        if self.stage.runner.is_empty()
+        if self.platform.runner.is_empty()
             && toolchain::attempt(&mut self.link_command(&server, &object, &runtime)).is_ok()
             && server.runs()
         {
@@ -101,7 +101,7 @@ impl Builder<'_> {
 
     /// A command that compiles against the runtime's headers.
     fn compiler(&self) -> Command {
-        let mut command = self.stage.tools.own();
+        let mut command = self.platform.tools.own();
         command.args(["-c", "-I"]);
         command.arg(&self.environment.runtime.include);
         if self.environment.is_bare {
@@ -157,14 +157,14 @@ impl Builder<'_> {
     }
 
     fn link_command(&self, server: &Server, object: &Path, runtime: &[PathBuf]) -> Command {
-        let mut link = self.stage.tools.own();
+        let mut link = self.platform.tools.own();
         if server.is_sanitized {
             link.arg(SANITIZER);
         }
         // The libraries find the runtime in the server, so all of it is linked and exported.
         link.arg("-rdynamic").arg(object);
         // A board's runtime is not position-independent.
-        if self.stage.kind == Kind::Sibling {
+        if self.platform.kind == Kind::Sibling {
             link.arg("-no-pie");
         }
         link.arg("-Wl,--whole-archive").args(runtime);

@@ -388,7 +388,7 @@ impl<'a> Outliner<'a> {
         if let Some(observer) = &run.observer {
             let Range { start, end } = observer.bytes();
             let places = [observer.body.bytes.start + 1, start, end];
-            for (at, name) in places.into_iter().zip(marks::TURN) {
+            for (at, name) in places.into_iter().zip(marks::ITERATION) {
                 all.push((at, format!(" {name}(); ")));
             }
         }

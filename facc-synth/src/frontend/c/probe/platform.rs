@@ -1,4 +1,4 @@
-//! The *stage*: where experiments run, and how code is compiled to run there.
+//! The *platform*: where experiments run, and how code is compiled to run there.
 //!
 //! In a native build that is simply this machine. In a cross build it is an emulator, or the host if the sources mean
 //! the same there.
@@ -35,7 +35,7 @@ pub(crate) enum Kind {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Stage {
+pub(crate) struct Platform {
     pub kind: Kind,
     /// The compiler for the server, and for what else is no part of the product.
     pub tools: Toolchain,
@@ -72,9 +72,9 @@ fn is_instrumented(request: &Request) -> bool {
     compilers.any(flags::is_instrumenting)
 }
 
-impl Stage {
-    /// The stage on which the target's own code runs. Fails, with the reason, if there is none.
-    pub fn exact(request: &Request) -> Result<Stage, String> {
+impl Platform {
+    /// The platform on which the target's own code runs. Fails, with the reason, if there is none.
+    pub fn exact(request: &Request) -> Result<Platform, String> {
         if !CAN_RUN_PROBE {
             return Err("its experiments need 64-bit Linux as the host".into());
         }
@@ -83,25 +83,25 @@ impl Stage {
         let target = environment.target.as_str();
         let is_cortex_m = target.starts_with("thumb") && target.ends_with("eabihf");
         let can_run = !environment.cross || starts_with_any(target, &EMULATED_TARGETS);
-        let stage = if environment.is_bare && is_cortex_m {
-            Stage::sibling(request)?
+        let platform = if environment.is_bare && is_cortex_m {
+            Platform::sibling(request)?
         } else if target.contains("-linux-") && can_run {
-            Stage::linux(request)
+            Platform::linux(request)
         } else {
             return Err(format!("its experiments cannot run code for {target}"));
         };
 
-        if let Some(program) = stage.runner.first()
+        if let Some(program) = platform.runner.first()
             && Command::new(program).arg("--version").output().is_err()
         {
             return Err(format!(
                 "its experiments need {program} in a cross build; install the package `qemu-user`"
             ));
         }
-        Ok(stage)
+        Ok(platform)
     }
 
-    fn sibling(request: &Request) -> Result<Stage, String> {
+    fn sibling(request: &Request) -> Result<Platform, String> {
         let Some(tools) = Toolchain::named("arm-linux-gnueabihf-gcc".as_ref()) else {
             let why = "its experiments need arm-linux-gnueabihf-gcc; install the package `gcc-arm-linux-gnueabihf`";
             return Err(why.into());
@@ -109,7 +109,7 @@ impl Stage {
         let tools = tools
             .with("-fshort-enums")
             .with("-Wl,--no-warn-mismatch,--no-enum-size-warning");
-        Ok(Stage {
+        Ok(Platform {
             kind: Kind::Sibling,
             runner: qemu(&request.environment.target, &tools),
             tools,
@@ -117,7 +117,7 @@ impl Stage {
         })
     }
 
-    fn linux(request: &Request) -> Stage {
+    fn linux(request: &Request) -> Platform {
         let environment = &request.environment;
         let is_native =
             !environment.cross || environment.target.starts_with(std::env::consts::ARCH);
@@ -129,7 +129,7 @@ impl Stage {
 
         let mut tools = request.tools.clone();
         tools.compiler = flags::for_probe(&tools.compiler);
-        Stage {
+        Platform {
             kind: Kind::Target,
             tools,
             runner,
@@ -138,7 +138,7 @@ impl Stage {
     }
 
     /// The host, if it can stand in for this target at all: the target's runtime must be plain C.
-    pub fn host(request: &Request) -> Option<Stage> {
+    pub fn host(request: &Request) -> Option<Platform> {
         let environment = &request.environment;
         let target = &environment.target;
         let is_alike = starts_with_any(target, &HOST_LIKE_TARGETS)
@@ -148,7 +148,7 @@ impl Stage {
             return None;
         }
 
-        Some(Stage {
+        Some(Platform {
             kind: Kind::Host,
             tools: Toolchain::named(&environment.host_cc)?,
             runner: Vec::new(),
