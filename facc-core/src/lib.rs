@@ -27,7 +27,6 @@ pub mod hint;
 pub mod kernels;
 pub mod originals;
 mod os_text;
-pub mod parallel;
 pub mod patch;
 pub mod preprocess;
 pub mod product;
@@ -39,3 +38,5 @@ pub mod scratch;
 pub mod target;
 pub mod text;
 pub mod toolchain;
+
+pub use facc_kernels::parallel;

@@ -5,6 +5,8 @@
 //!
 //! [`library`] writes the codelets that every runtime has, and [`special`] writes kernels for the sizes that one
 //! library is known to use. Both describe their arithmetic as a graph, which the `expression` module turns into C.
+//!
+//! FACC's one thread pool, [`parallel`], lies here too, since the runtime's build script uses no other part of FACC.
 
 #![warn(clippy::disallowed_methods)]
 
@@ -15,6 +17,7 @@ pub mod compiler;
 mod expression;
 pub mod flags;
 pub mod library;
+pub mod parallel;
 mod plan;
 pub mod special;
 mod text;

@@ -112,17 +112,9 @@ impl Routes {
 
     /// The function that a misspelt name probably means.
     pub fn most_like(&self, name: &str) -> Option<&str> {
-        let nearest = self
-            .routes
-            .iter()
-            .min_by_key(|route| distance(name, &route.name))?;
-        let is_close = distance(name, &nearest.name) <= 1 + name.len() / 4;
-        if is_close { Some(&nearest.name) } else { None }
+        let names = self.routes.iter().map(|route| route.name.as_str());
+        facc_core::text::most_like(name, names)
     }
-}
-
-fn distance(a: &str, b: &str) -> usize {
-    strsim::damerau_levenshtein(&a.to_lowercase(), &b.to_lowercase())
 }
 
 /// A build script that could write no file gives an empty name.

@@ -7,11 +7,11 @@ mod settings;
 mod sources;
 
 use facc_kernels::compiler::Compiler;
+use facc_kernels::parallel;
 use settings::Settings;
 use sources::{Source, Sources};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{fs, process, thread};
+use std::{fs, process};
 
 const LIBRARY: &str = "facc_runtime2";
 
@@ -85,31 +85,13 @@ fn compile_all(
     folder: &Path,
     jobs: usize,
 ) -> Vec<PathBuf> {
-    let mut objects = Vec::new();
-    for (index, source) in sources.iter().enumerate() {
+    let numbered = sources.iter().enumerate().collect();
+    parallel::map_widely(jobs, numbered, |(index, source)| {
         let stem = source.path.file_stem().unwrap_or_default();
-        objects.push(folder.join(format!("{index}-{}.o", stem.to_string_lossy())));
-    }
-
-    let next = AtomicUsize::new(0);
-    thread::scope(|scope| {
-        for _ in 0..jobs {
-            scope.spawn(|| {
-                loop {
-                    let index = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(source) = sources.get(index) else {
-                        return;
-                    };
-                    compiler.compile(
-                        &source.path,
-                        &[common, &source.flags].concat(),
-                        &objects[index],
-                    );
-                }
-            });
-        }
-    });
-    objects
+        let object = folder.join(format!("{index}-{}.o", stem.to_string_lossy()));
+        compiler.compile(&source.path, &[common, &source.flags].concat(), &object);
+        object
+    })
 }
 
 /// The flags with which the runtime gives no false alarm under the sanitizer that `CFLAGS` ask for.

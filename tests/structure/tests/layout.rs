@@ -20,7 +20,7 @@ const CRATES: [(&str, &[&str]); 8] = [
             "facc-runtime",
         ],
     ),
-    ("facc-macros", &[]),
+    ("facc-macros", &["facc-core"]),
     ("facc-runtime", &["facc-kernels"]),
     (".", &["facc-macros", "facc-runtime"]),
 ];

@@ -15,9 +15,27 @@ pub fn map<T: Send, R: Send>(jobs: usize, items: Vec<T>, work: impl Fn(T) -> R +
     map_with(jobs, items, || (), |(), item| work(item))
 }
 
+/// As [`map`], but on all of `jobs` threads, for work that holds little memory.
+pub fn map_widely<T: Send, R: Send>(
+    jobs: usize,
+    items: Vec<T>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    share_out(jobs, items, || (), |(), item| work(item))
+}
+
 /// As [`map`], but each thread makes one `State`, such as a probe, for all its items.
 pub fn map_with<T: Send, State, R: Send>(
     jobs: usize,
+    items: Vec<T>,
+    state: impl Fn() -> State + Sync,
+    work: impl Fn(&mut State, T) -> R + Sync,
+) -> Vec<R> {
+    share_out(jobs.min(MOST_THREADS), items, state, work)
+}
+
+fn share_out<T: Send, State, R: Send>(
+    threads: usize,
     items: Vec<T>,
     state: impl Fn() -> State + Sync,
     work: impl Fn(&mut State, T) -> R + Sync,
@@ -30,7 +48,7 @@ pub fn map_with<T: Send, State, R: Send>(
     let slots = Mutex::new(slots);
     let queue = Mutex::new(items.into_iter().enumerate());
 
-    on_threads(jobs.clamp(1, MOST_THREADS).min(count), &|| {
+    on_threads(threads.max(1).min(count), &|| {
         let mut state = state();
         loop {
             // The lock is released at the end of this statement, before the work starts.
