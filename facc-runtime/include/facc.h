@@ -45,6 +45,11 @@
 #define FACC_OUTLINE static __attribute__((noinline))
 #endif
 
+/* Goes before an adapter that the user's own C calls. An emitted folder gives it a visibility. */
+#ifndef FACC_ROUTE
+#define FACC_ROUTE
+#endif
+
 /* FACC's C must notice NaN and infinity, which -ffast-math lets a compiler forget. A build by Cargo never has that flag, but
    an emitted folder may. gcc can be told to take it back. With any other compiler, every call then runs its original. */
 #if defined __FAST_MATH__ || (defined __FINITE_MATH_ONLY__ && __FINITE_MATH_ONLY__)

@@ -7,6 +7,7 @@ use super::select::Selector;
 use super::{Arithmetic, EngineCall, Share};
 use crate::ir::{FunctionId, Signature};
 use crate::spec::{Root, Spec};
+use facc_core::config::Purpose;
 use facc_core::hint::Claim;
 use facc_core::reason::Reason;
 use facc_core::request::Request;
@@ -64,6 +65,8 @@ pub(crate) struct AdapterPlan<'s> {
     pub constructors: BTreeMap<FunctionId, Constructor<'s>>,
     /// Whether the original may call a function that has a guard, itself included.
     pub nests: bool,
+    /// Whether its symbols are hidden, so that a shared library which has them does not export them.
+    pub is_hidden: bool,
 }
 
 impl AdapterPlan<'_> {
@@ -251,6 +254,7 @@ pub(crate) fn plan<'s>(
         addresses: addresses(symbols, &specs),
         constructors: constructors(symbols, &specs),
         nests: calls_replaced && sources.region(id).is_none(),
+        is_hidden: request.config.purpose == Purpose::Emit,
         specs,
         shares,
         target: &request.target,

@@ -139,12 +139,7 @@ fn write(
     files.extend(adapters(outcome, routes, library)?);
     files.extend(copies.files);
     files.insert(format!("{library}.facc.h"), routes.header(library).into());
-    symbols::make_unique(
-        &mut files,
-        runtime,
-        &outcome.symbol_prefix,
-        routes.symbols(),
-    );
+    symbols::make_unique(&mut files, runtime, &outcome.symbol_prefix);
 
     // The checks, which must not watch FACC's own files.
     let own = files.keys().chain(earlier).collect();

@@ -38,11 +38,6 @@ impl Routes {
         routes
     }
 
-    /// The symbols that the user's code calls.
-    pub fn symbols(&self) -> BTreeSet<&[u8]> {
-        self.symbols.values().map(String::as_bytes).collect()
-    }
-
     pub fn header(&self, library: &str) -> String {
         let mut defines = String::new();
         for (name, symbol) in &self.symbols {

@@ -6,7 +6,7 @@
 
 use super::emitter::Emitter;
 use super::{call, guard, syntax};
-use crate::backend::plan::Scope;
+use crate::backend::plan::{AdapterPlan, Scope};
 use crate::ir::Type;
 
 pub(super) fn function(emitters: &[Emitter]) -> String {
@@ -49,9 +49,18 @@ fn attempts(emitters: &[Emitter]) -> String {
     text + "    FACC_COUNT(facc_calls, done > 0);\n"
 }
 
+/// A route is called by the user's code, which may lie outside the shared library, so the user has the last word.
+fn visibility(plan: &AdapterPlan) -> &'static str {
+    match plan.scope {
+        _ if !plan.is_hidden => "",
+        Scope::Routed => "FACC_ROUTE ",
+        Scope::Everywhere => syntax::HIDDEN,
+    }
+}
+
 fn routed(emitters: &[Emitter]) -> String {
     let first = &emitters[0];
-    let start = first.result().declare(&first.plan.symbol);
+    let start = visibility(first.plan).to_owned() + &first.result().declare(&first.plan.symbol);
     let original = first.forwarded_call(first.original_name());
 
     let mut text = syntax::call(0, &start, &first.original_parameters(), "\n{");
@@ -67,7 +76,7 @@ fn routed(emitters: &[Emitter]) -> String {
 }
 
 fn open_guarded(first: &Emitter) -> String {
-    let start = format!("int {}", first.plan.symbol);
+    let start = format!("{}int {}", visibility(first.plan), first.plan.symbol);
     syntax::open_function(&start, call::take_parameters(first))
 }
 

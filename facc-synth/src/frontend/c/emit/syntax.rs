@@ -8,6 +8,9 @@ use facc_core::text;
 /// The column at which lines are broken.
 pub(super) const WIDTH: usize = 100;
 
+/// Goes before a function that a shared library must not export.
+pub(super) const HIDDEN: &str = "__attribute__((visibility(\"hidden\"))) ";
+
 /// A parameter of a generated function, with what its caller passes for it.
 pub(super) struct Parameter {
     pub declaration: String,

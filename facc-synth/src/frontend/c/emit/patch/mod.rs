@@ -11,6 +11,7 @@ mod access;
 
 pub(crate) use access::{accessor, thunk};
 
+use super::syntax;
 use crate::backend::plan::{AdapterPlan, Scope};
 use crate::ir::{FunctionId, POISON, Region, Signature, Slot, Type, Unit};
 use facc_core::patch::{Insertion, Patch};
@@ -35,7 +36,9 @@ pub(crate) fn patch(
     let mut insertions = Vec::new();
     let mut definitions = Vec::new();
     for plan in plans {
-        definitions.extend(ways_in(plan, index, unit));
+        for way_in in ways_in(plan, index, unit) {
+            definitions.push(with_visibility(plan, way_in));
+        }
         if plan.unit != index || plan.scope != Scope::Everywhere {
             continue;
         }
@@ -45,13 +48,11 @@ pub(crate) fn patch(
         if let Some(region) = &signature.region {
             declarations += &region.declarations;
             insertions.extend(region_guard(plan, region));
-            // The adapter, and verification, call the outlined copy as the original.
-            let guard = function_guard(plan, &[]);
-            definitions.push(format!("{POISON}{}{guard}{}", region.head, region.body));
+            definitions.push(outlined_copy(plan, region));
         } else {
             insertions.push(guard_insertion(plan, unit).map_err(|reason| (plan.id, reason))?);
             if !signature.public {
-                definitions.push(thunk(&plan.original, signature));
+                definitions.push(with_visibility(plan, thunk(&plan.original, signature)));
             }
         }
     }
@@ -96,6 +97,27 @@ fn ways_in(plan: &AdapterPlan, index: usize, unit: &Unit) -> Vec<String> {
         }
     }
     definitions
+}
+
+/// Hides the symbols of a thunk or an accessor, if the plan asks for that.
+fn with_visibility(plan: &AdapterPlan, definition: String) -> String {
+    if !plan.is_hidden {
+        return definition;
+    }
+    format!("#pragma GCC visibility push(hidden)\n{definition}#pragma GCC visibility pop\n")
+}
+
+/// A region as a function of its own, which the adapter and verification call as the original.
+fn outlined_copy(plan: &AdapterPlan, region: &Region) -> String {
+    let Region { head, body, .. } = region;
+    let guard = function_guard(plan, &[]);
+
+    // The pragma would also hide any function of the user's that the body declares.
+    let mut attribute = String::new();
+    if plan.is_hidden {
+        attribute = format!("{}\n", syntax::HIDDEN);
+    }
+    format!("{POISON}{attribute}{head}{guard}{body}")
 }
 
 /// The place just after the opening brace of a function's body.
