@@ -1,7 +1,7 @@
 //! Runs the runtime's FFT kernels directly, through `facc_native.h` and `facc_backend.h`.
 
-use super::Size;
 use super::arrays::Arrays;
+use super::{Size, native};
 use facc_kernels::{Isa, Plan, Recipe, Tuning};
 use facc_runtime::abi::{self, Allocator};
 use std::ffi::{c_int, c_uint, c_void};
@@ -11,36 +11,16 @@ use std::ptr;
 /// The sign of the exponent in a forward transform.
 const FORWARD: c_int = -1;
 
-unsafe extern "C" {
-    safe fn facc2_native_has(isa: c_uint) -> c_int;
-    safe fn facc2_native_estimate(points: usize, scalar: c_uint, recipe: &mut Recipe) -> f32;
-    fn facc2_native_plan(
-        points: usize,
-        scalar: c_uint,
-        recipe: &Recipe,
-        memory: &Allocator,
-    ) -> *const c_void;
-    fn facc2_native_scratch(plan: *const c_void) -> usize;
-    fn facc2_native_run(
-        plan: *const c_void,
-        sign: c_int,
-        input: *const c_void,
-        output: *mut c_void,
-        scratch: *mut c_void,
-    );
-    fn facc2_native_pass(
-        plan: *const c_void,
-        index: c_uint,
-        input: *const c_void,
-        output: *mut c_void,
-        scratch: *mut c_void,
-    );
-    fn facc2_backend_kernel(
-        points: usize,
-        scalar: c_uint,
-        kernel: *mut abi::Kernel,
-        memory: *const Allocator,
-    ) -> abi::Outcome;
+/// `facc2_native_run`, with the type that a kernel of any back end has.
+unsafe extern "C" fn run_native(
+    plan: *const c_void,
+    sign: c_int,
+    input: *const c_void,
+    output: *mut c_void,
+    scratch: *mut c_void,
+) {
+    // SAFETY: `Kernel::native` pairs this with a native plan, and the caller vouches for the arrays.
+    unsafe { native::facc2_native_run(plan.cast(), sign, input, output, scratch) };
 }
 
 #[repr(align(64))]
@@ -70,7 +50,7 @@ unsafe extern "C" fn resize(context: *mut c_void, block: *mut c_void, bytes: usi
 /// The instruction sets of this machine, narrowest first.
 pub fn isas() -> Vec<Isa> {
     let mut isas = Isa::ALL.to_vec();
-    isas.retain(|isa| facc2_native_has(*isa as c_uint) != 0);
+    isas.retain(|isa| native::facc2_native_has(*isa as c_uint) != 0);
     isas
 }
 
@@ -83,7 +63,7 @@ pub fn back_end() -> Option<&'static str> {
 /// The plan that the runtime picks for a size without tuning.
 pub fn default_plan(size: Size) -> Option<Plan> {
     let mut recipe = Recipe::default();
-    if facc2_native_estimate(size.points, scalar(size), &mut recipe) > 0.0 {
+    if native::facc2_native_estimate(size.points, scalar(size), &mut recipe) > 0.0 {
         Some(Plan::from(&recipe))
     } else {
         None
@@ -117,16 +97,17 @@ impl Kernel {
         let recipe = Recipe::from(plan);
 
         // SAFETY: the runtime takes any size and recipe, and uses the allocator only during the call.
-        let state = unsafe { facc2_native_plan(size.points, scalar(size), &recipe, &memory) };
+        let state =
+            unsafe { native::facc2_native_plan(size.points, scalar(size), &recipe, &memory) };
         if state.is_null() {
             return None;
         }
 
         let raw = abi::Kernel {
-            run: facc2_native_run,
-            state,
+            run: run_native,
+            state: state.cast(),
             // SAFETY: the plan is not null, and its blocks are alive.
-            scratch_bytes: unsafe { facc2_native_scratch(state) },
+            scratch_bytes: unsafe { native::facc2_native_scratch(state) },
             alignment: size.precision.bytes(),
             in_place: 1,
         };
@@ -139,7 +120,7 @@ impl Kernel {
         let mut raw = MaybeUninit::uninit();
         // SAFETY: the pointer is to room for a kernel, and rustfft and FFTW need no allocator.
         let outcome = unsafe {
-            facc2_backend_kernel(size.points, scalar(size), raw.as_mut_ptr(), ptr::null())
+            abi::facc2_backend_kernel(size.points, scalar(size), raw.as_mut_ptr(), ptr::null())
         };
         if outcome != abi::PLANNED {
             return None;
@@ -167,9 +148,10 @@ impl Kernel {
     pub fn run_pass(&self, index: usize, arrays: &mut Arrays, calls: usize) {
         assert!(self.blocks.is_some(), "only a native plan has passes");
         let [input, output, scratch] = self.pointers(arrays);
+        let plan = self.raw.state.cast();
         for _ in 0..calls {
             // SAFETY: as in `run`. The state is a native plan, which ignores the index of a pass that it lacks.
-            unsafe { facc2_native_pass(self.raw.state, index as c_uint, input, output, scratch) };
+            unsafe { native::facc2_native_pass(plan, index as c_uint, input, output, scratch) };
         }
     }
 

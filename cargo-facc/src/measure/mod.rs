@@ -12,6 +12,7 @@ pub mod kernel;
 #[cfg(test)]
 mod layouts;
 pub mod machine;
+mod native;
 pub mod originals;
 // Only linted here: `originals` compiles it into a program of its own.
 #[cfg(clippy)]

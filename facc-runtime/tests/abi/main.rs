@@ -4,6 +4,8 @@
 mod check;
 #[path = "../../../tests/boards/firmware/src/runtime.rs"]
 mod firmware;
+#[path = "../../../cargo-facc/src/measure/native.rs"]
+mod native;
 
 use check::{Check, assert_function, assert_struct, c_types};
 use facc_kernels::abi::{self as kernels, Cost, Pass, Recipe, Role, method};
@@ -11,6 +13,7 @@ use facc_kernels::special::Layout;
 use facc_kernels::{Isa, Precision};
 use facc_runtime::abi::{self as runtime, Allocator, Counter, Kernel};
 use firmware::Model;
+use native::Native;
 use std::path::Path;
 
 c_types! {
@@ -19,6 +22,7 @@ c_types! {
     Counter => "facc_counter",
     Kernel => "facc_kernel",
     Model => "facc_model_state",
+    Native => "facc_native",
     Pass => "facc_pass",
     Recipe => "facc_recipe",
     Role => "unsigned char",
@@ -176,6 +180,38 @@ fn the_constants_of_the_kernels() {
     check.value("FACC_MOST_DENSE", kernels::MOST_DENSE);
     check.value("FACC_FAR", kernels::FAR);
     assert_compiles(&check, "constants");
+}
+
+#[test]
+fn the_planner_as_the_tuner_calls_it() {
+    let mut check = Check::including(&["facc_native.h"]);
+    assert_function!(check, "facc_native_has", native::facc2_native_has(_));
+    assert_function!(
+        check,
+        "facc_native_estimate",
+        native::facc2_native_estimate(_, _, _)
+    );
+    assert_function!(
+        check,
+        "facc_native_plan",
+        native::facc2_native_plan(_, _, _, _)
+    );
+    assert_function!(
+        check,
+        "facc_native_scratch",
+        native::facc2_native_scratch(_)
+    );
+    assert_function!(
+        check,
+        "facc_native_run",
+        native::facc2_native_run(_, _, _, _, _)
+    );
+    assert_function!(
+        check,
+        "facc_native_pass",
+        native::facc2_native_pass(_, _, _, _, _)
+    );
+    assert_compiles(&check, "planner");
 }
 
 #[test]
