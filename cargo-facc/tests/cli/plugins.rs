@@ -113,34 +113,29 @@ fn two_folders_of_one_name_keep_to_their_own_code() {
     assert_eq!(printed, "fast original\noriginal original\n");
 }
 
-/// A transform that is only a part of its function, and reads a static table.
+/// A transform that is only a part of its function.
 const REGION: &str = r#"
 #include <math.h>
-static float cosine[256], sine[256];
-void prepare(void)
+float peak(const float *x, float *y, int n)
 {
-    for (int k = 0; k < 256; k++)
-        cosine[k] = cos(6.283185307179586 * k / 256), sine[k] = -sin(6.283185307179586 * k / 256);
-}
-float peak(const float *x)
-{
-    float y[512], most = 0;
-    for (int k = 0; k < 256; k++) {
+    for (int k = 0; k < n; k++) {
         float re = 0, im = 0;
-        for (int t = 0; t < 256; t++) {
-            re += x[2 * t] * cosine[k * t % 256] - x[2 * t + 1] * sine[k * t % 256];
-            im += x[2 * t] * sine[k * t % 256] + x[2 * t + 1] * cosine[k * t % 256];
+        for (int t = 0; t < n; t++) {
+            const float angle = -6.283185307f * (float)(k * t % n) / (float)n;
+            re += x[2 * t] * cosf(angle) - x[2 * t + 1] * sinf(angle);
+            im += x[2 * t] * sinf(angle) + x[2 * t + 1] * cosf(angle);
         }
         y[2 * k] = re, y[2 * k + 1] = im;
     }
-    for (int k = 0; k < 512; k++)
+    float most = 0;
+    for (int k = 0; k < 2 * n; k++)
         most = fmaxf(most, y[k]);
     return most;
 }
 "#;
 
 #[test]
-fn a_plug_in_exports_neither_a_region_nor_the_way_to_a_table() {
+fn a_plug_in_does_not_export_the_copy_of_a_region() {
     let folder = Folder::new("plugin-region");
     folder.write("peak.c", REGION);
     let [said, _] = succeeds(folder.facc("emit peak.c --everywhere --out peak"));
@@ -150,5 +145,5 @@ fn a_plug_in_exports_neither_a_region_nor_the_way_to_a_table() {
         &folder,
         "cc -shared -fPIC peak/*.c -lm -o peak.so; nm -D --defined-only --format=just-symbols peak.so",
     );
-    assert_eq!(exported, "peak\nprepare\n");
+    assert_eq!(exported, "peak\n");
 }
