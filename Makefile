@@ -30,7 +30,7 @@ test:
 test-rest:
 	$(OTHER_BACK_END) rustfft --config profile.dev.package.facc-runtime.opt-level=1
 	$(OTHER_BACK_END) fftw -- --test-threads=1
-	cargo run --locked --package facc-mutants -- 24
+	cargo run --locked --package facc-mutants -- 26
 	cargo test --locked --package facc-programs
 	cargo run --locked --package facc-programs -- --first 100 --count 40
 	benches/crates/run --quick world soxr

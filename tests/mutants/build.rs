@@ -9,8 +9,15 @@ fn main() {
         "cargo:rustc-env=TARGET={}",
         std::env::var("TARGET").unwrap()
     );
-    println!(
-        "cargo:rustc-link-arg=-Wl,--export-dynamic,-u,facc2_run,-u,facc2_verdict,-u,facc2_match,-u,facc2_keep,-u,facc2_count,-u,facc2_trial_copy"
-    );
+
+    // The linker takes only what this program calls from the runtime, but an adapter may call all that the header has.
+    let header = format!("{}/facc.h", std::env::var("DEP_FACC2_INCLUDE").unwrap());
+    println!("cargo:rerun-if-changed={header}");
+    for word in std::fs::read_to_string(header).unwrap().split_whitespace() {
+        if word.starts_with("facc2_") {
+            println!("cargo:rustc-link-arg=-Wl,-u,{word}");
+        }
+    }
+    println!("cargo:rustc-link-arg=-Wl,--export-dynamic");
     println!("cargo:rustc-link-arg=-Wl,-u,__wrap_malloc,-u,__wrap_calloc,-u,__wrap_free");
 }
