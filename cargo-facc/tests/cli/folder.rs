@@ -1,5 +1,6 @@
 //! A scratch folder to run the program in.
 
+use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -69,6 +70,13 @@ impl Folder {
         )
     }
 
+    /// The report of `scan --json` with these arguments.
+    #[track_caller]
+    pub fn scan(&self, arguments: &str) -> Value {
+        let [printed, _] = succeeds(self.facc(&format!("scan --json {arguments}")));
+        serde_json::from_str(&printed).unwrap()
+    }
+
     #[track_caller]
     pub fn refuses(&self, arguments: &str, parts: &[&str]) {
         let output = self.facc(arguments).output().unwrap();
@@ -101,4 +109,14 @@ pub fn succeeds(mut command: Command) -> [String; 2] {
     let texts = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert!(output.status.success(), "{}", texts[1]);
     texts
+}
+
+/// What a report says of a function: `accelerated`, or why it is kept.
+#[track_caller]
+pub fn verdict<'r>(report: &'r Value, name: &str) -> &'r str {
+    let mut functions = report["functions"].as_array().unwrap().iter();
+    match functions.find(|function| function["name"] == name) {
+        Some(function) => function["reason"].as_str().unwrap_or("accelerated"),
+        None => panic!("`{name}` is not in {report:#}"),
+    }
 }

@@ -7,6 +7,7 @@ mod folder;
 mod freeze;
 mod frozen_library;
 mod moved;
+mod openmp;
 mod partial;
 mod plugins;
 mod profile;

@@ -31,6 +31,8 @@ impl Launch {
         command
             .current_dir(self.program.with_file_name("empty"))
             .env("ASAN_OPTIONS", SANITIZER_OPTIONS);
+        // With one thread, a loop of OpenMP's takes the same steps on every machine.
+        command.env("OMP_THREAD_LIMIT", "1");
         command.env_remove("LD_PRELOAD").env_remove("LD_BIND_NOW");
         command
     }

@@ -120,8 +120,10 @@ pub(crate) fn lower(
 
 /// The flags with which clang sees as much as it can of what the user's compiler sees.
 pub(crate) fn clang_flags(request: &Request, unit: &Compilation) -> Vec<String> {
-    let mut flags = differences::view(request, unit).flags.clone();
+    let view = differences::view(request, unit);
+    let mut flags = view.flags.clone();
     flags.extend(plain_clang_flags(request, unit));
+    flags.extend_from_slice(&view.last_flags);
     flags
 }
 

@@ -95,7 +95,13 @@ impl Server {
         let traps_file = stem.with_extension("traps.c");
         let dispatch_file = stem.with_extension("c");
         let script_file = stem.with_extension("map");
-        write(&traps_file, &traps(absent))?;
+
+        // The loops that a compiler shares out call OpenMP's runtime, so its functions must not become traps.
+        let openmp = openmp_flag(request);
+        let mut absent = absent.to_vec();
+        absent.retain(|symbol| openmp.is_none() || !symbol.starts_with("omp_"));
+
+        write(&traps_file, &traps(&absent))?;
         write(&dispatch_file, &dispatch::source(exports))?;
         write(&script_file, VERSION_SCRIPT)?;
 
@@ -110,6 +116,7 @@ impl Server {
         {
             link.arg("-lstdc++");
         }
+        link.args(openmp);
 
         link.arg("-Wl,--gc-sections,-z,lazy,--allow-multiple-definition");
         // `-Wl` would split a path at its commas.
@@ -126,6 +133,17 @@ impl Server {
             path,
         })
     }
+}
+
+/// The flag with which a unit is compiled for OpenMP, if one is. For the linker it names OpenMP's runtime.
+fn openmp_flag(request: &Request) -> Option<String> {
+    let flags = request
+        .units()
+        .iter()
+        .flat_map(Compilation::meaningful_flags);
+    flags
+        .map(|(flag, _)| flag)
+        .find(|flag| flag == "-fopenmp" || flag.starts_with("-fopenmp="))
 }
 
 /// C that defines each of these symbols, weakly, as a function that traps.

@@ -4,11 +4,11 @@
 //! headers would not compile with those. So each that the project includes is reached through a wrapper of the same
 //! name, which puts clang's own macros back for as long as the header is read.
 
-use super::Both;
+use super::{Both, borrowed};
 use facc_core::error;
 use facc_core::preprocess::{Origin, Output, SourceFile, StandardFolders};
 use std::collections::BTreeSet;
-use std::path::{Component, Path};
+use std::path::Path;
 
 /// Standard macros such as `__GNUC_PREREQ` bring these into files that do not name them.
 const VERSION: [&str; 3] = ["__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"];
@@ -83,7 +83,7 @@ pub(super) fn flags(
     }
 
     for header in headers {
-        if is_standard_header(header, standard) {
+        if borrowed::find(header, standard).is_some() {
             write(&folder.join(header), &directives.wrapper(header))?;
         }
     }
@@ -110,11 +110,4 @@ fn redefinition(name: &str, text: Option<&str>) -> String {
         Some(text) => format!("#undef {name}\n#define {name}{text}\n"),
         None => format!("#undef {name}\n"),
     }
-}
-
-/// A name with `..` or a root is refused, since its wrapper would lie outside the folder.
-fn is_standard_header(name: &str, standard: &StandardFolders) -> bool {
-    let mut components = Path::new(name).components();
-    components.all(|part| matches!(part, Component::Normal(_)))
-        && standard.0.iter().any(|folder| folder.join(name).is_file())
 }

@@ -2,11 +2,14 @@
 //!
 //! An example is code under `#ifndef __clang__`. Both compilers preprocess the unit, and `compare` looks at the
 //! project's code in the two outputs. If that differs, clang tries again in `imitation` of the user's compiler, and
-//! the analysis reads that version if it compiles. What still differs is reported as `Unseen`.
+//! the analysis reads that version if it compiles. What still differs is reported as `Unseen`. Standard headers
+//! that clang lacks are `borrowed`, and `openmp` decides whether it follows the pragmas of OpenMP.
 
+mod borrowed;
 mod compare;
 mod declarations;
 mod imitation;
+mod openmp;
 mod standard_macros;
 
 use super::plain_clang_flags;
@@ -27,6 +30,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 pub(super) struct View {
     /// The flags of an imitation, if one is needed. They go before the user's flags.
     pub flags: Vec<String>,
+    /// The flags that go after the user's.
+    pub last_flags: Vec<String>,
     pub unseen: Unseen,
     /// The real paths of the project's files, some of which clang may take for the system's.
     pub project_files: BTreeSet<PathBuf>,
@@ -127,7 +132,8 @@ impl View {
 
         // If nothing is known of what the user's compiler sees, all of the unit may differ.
         let text = preprocess::run(unit, &unit.source()).unwrap_or_default();
-        let Ok(user) = Output::read(&text, &StandardFolders::of(unit)) else {
+        let of_user = StandardFolders::of(unit);
+        let Ok(mut user) = Output::read(&text, &of_user) else {
             view.unseen.everything = Some(Location {
                 file: unit.file.display().to_string(),
                 line: 1,
@@ -135,11 +141,20 @@ impl View {
             return view;
         };
 
-        let by_clang = Compilation {
+        let mut by_clang = Compilation {
             compiler: clang,
             ..unit.clone()
         };
-        match closest_match(&by_clang, &user, folder) {
+        view.last_flags = openmp::flags(unit, &user);
+        let last_flags = view.last_flags.iter().map(OsString::from);
+        by_clang.compiler.flags.extend(last_flags);
+        openmp::drop_ignored(&mut user, &by_clang);
+
+        let mut found = closest_match(&by_clang, &user, StandardFolders::of(&by_clang), folder);
+        if !found.as_ref().is_some_and(|it| it.unseen.is_empty()) {
+            found = match_with_borrowed_headers(&by_clang, &user, of_user, folder).or(found);
+        }
+        match found {
             Some(found) => {
                 view.flags = found.flags;
                 view.unseen = found.unseen;
@@ -168,9 +183,12 @@ struct Match {
 }
 
 /// The closest that clang comes to what the user's compiler sees. `None` if it cannot preprocess the unit at all.
-fn closest_match(by_clang: &Compilation, user: &Output, folder: &Path) -> Option<Match> {
-    let standard = StandardFolders::of(by_clang);
-
+fn closest_match(
+    by_clang: &Compilation,
+    user: &Output,
+    standard: StandardFolders,
+    folder: &Path,
+) -> Option<Match> {
     // An `#error` for compilers that the project does not know still leaves the predefined macros to go by.
     let attempt = preprocess::run(by_clang, &by_clang.source());
     let reads_unit = attempt.is_ok();
@@ -178,7 +196,7 @@ fn closest_match(by_clang: &Compilation, user: &Output, folder: &Path) -> Option
         Ok(text) => text,
         Err(_) => preprocess::run(by_clang, &Source::plain(Path::new("/dev/null"))).ok()?,
     };
-    let clang = &Output::read(&text, &standard).ok()?;
+    let clang = &read_output(&text, &standard, by_clang)?;
     let outputs = Both { clang, user };
     if !reads_unit {
         return imitate(by_clang, outputs, standard, folder);
@@ -194,6 +212,46 @@ fn closest_match(by_clang: &Compilation, user: &Output, folder: &Path) -> Option
     imitate(by_clang, outputs, standard, folder).or(Some(plain))
 }
 
+/// As `closest_match`, with the standard headers that only the user's compiler has. `None` if the unit needs none.
+fn match_with_borrowed_headers(
+    by_clang: &Compilation,
+    user: &Output,
+    of_user: StandardFolders,
+    folder: &Path,
+) -> Option<Match> {
+    let lent = folder.with_extension("borrowed");
+    let mut standard = StandardFolders::of(by_clang);
+    if !borrowed::lend(user, &of_user, &standard, &lent) {
+        return None;
+    }
+    standard.0.push(lent.canonicalize().ok()?);
+    standard.0.extend(of_user.0);
+
+    let flags = ["-idirafter".to_owned(), lent.display().to_string()];
+    let borrowing = with_leading_flags(by_clang, &flags);
+    let mut found = closest_match(&borrowing, user, standard, folder)?;
+    found.flags.extend(flags);
+    Some(found)
+}
+
+fn with_leading_flags(unit: &Compilation, flags: &[String]) -> Compilation {
+    let mut changed = unit.clone();
+    let leading = flags.iter().map(OsString::from);
+    changed.compiler.flags.splice(..0, leading);
+    changed
+}
+
+/// Reads what clang's preprocessor has printed.
+fn read_output<'t>(
+    text: &'t str,
+    standard: &StandardFolders,
+    by_clang: &Compilation,
+) -> Option<Output<'t>> {
+    let mut output = Output::read(text, standard).ok()?;
+    openmp::drop_ignored(&mut output, by_clang);
+    Some(output)
+}
+
 /// Has clang read the unit with the macros of the user's compiler. `None` if the unit does not compile so.
 fn imitate(
     by_clang: &Compilation,
@@ -202,9 +260,7 @@ fn imitate(
     folder: &Path,
 ) -> Option<Match> {
     let flags = imitation::flags(outputs, &standard, folder).ok()?;
-    let mut imitating = by_clang.clone();
-    let leading = flags.iter().map(OsString::from);
-    imitating.compiler.flags.splice(..0, leading);
+    let imitating = with_leading_flags(by_clang, &flags);
 
     let source = imitating.source();
     toolchain::attempt(imitating.command(&source).arg("-fsyntax-only")).ok()?;
@@ -213,7 +269,7 @@ fn imitate(
     standard.0.push(folder.canonicalize().ok()?);
     let text = preprocess::run(&imitating, &source).ok()?;
     let outputs = Both {
-        clang: &Output::read(&text, &standard).ok()?,
+        clang: &read_output(&text, &standard, by_clang)?,
         user: outputs.user,
     };
     let unseen = compare::compare(outputs, by_clang.language);
