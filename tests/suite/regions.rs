@@ -28,6 +28,8 @@ unsafe extern "C" {
     fn closed_run(plan: *mut c_void, z: *mut f32) -> f32;
     fn closed_free(plan: *mut c_void);
     fn constant_sizes(z: *mut f32, is_wide: i32) -> f32;
+    fn unrolled(z: *mut f32, n: i32) -> f32;
+    fn announced(z: *mut f32, n: i32);
     fn fmemopen(buffer: *mut u8, bytes: usize, mode: *const c_char) -> *mut c_void;
     fn fclose(stream: *mut c_void) -> i32;
 }
@@ -241,4 +243,19 @@ fn a_size_is_not_tested_if_every_caller_passes_a_verified_one() {
             z
         });
     }
+}
+
+#[test]
+fn after_a_pragma_and_after_printing() {
+    compare!(SINGLE, "unrolled", {
+        let mut z = floats(512);
+        let peak = unrolled(z.as_mut_ptr(), 256);
+        z.push(peak);
+        z
+    });
+    compare!(SINGLE, "announced", {
+        let mut z = floats(512);
+        announced(z.as_mut_ptr(), 256);
+        z
+    });
 }

@@ -9,7 +9,7 @@ use crate::analysis::sources::Sources;
 use crate::frontend::c::{clang, region};
 use crate::ir::{FunctionId, Region, Signature, Unit};
 use facc_core::parallel;
-use facc_core::reason::Reason;
+use facc_core::reason::{Failure, Reason};
 use std::collections::BTreeSet;
 
 /// The most functions of a library that are searched for regions. The report counts the rest as skipped.
@@ -73,9 +73,16 @@ fn may_be_host(context: &Context, findings: &Findings, id: FunctionId) -> bool {
 
     // A transform, or a part of one, has no other transform among its statements that is worth finding.
     let callers = sources.uses.reaching(BTreeSet::from([id]), &[]);
-    !callers
-        .iter()
-        .any(|it| findings.conventions.contains_key(it))
+    !callers.iter().any(|it| is_only_transform(findings, *it))
+}
+
+/// Whether a function is a transform and nothing else. If it also prints, say, its loops may be replaced without it.
+fn is_only_transform(findings: &Findings, id: FunctionId) -> bool {
+    let has_effect = matches!(
+        findings.kept.get(&id),
+        Some(Reason::Effect { .. } | Reason::Misbehaves(Failure::Prints | Failure::SetsErrno))
+    );
+    findings.conventions.contains_key(&id) && !has_effect
 }
 
 /// The regions of these hosts, by unit.

@@ -1,7 +1,7 @@
 //! Reads the JSON that `clang -ast-dump=json` prints into a `tree::Function`.
 
-use super::source;
 use super::tree::{Access, Function, Mention, Node, Storage, Variable, VariableId};
+use super::{pragmas, source};
 use serde_json::Value;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -47,7 +47,9 @@ pub(super) fn read(dump: &str, name: &str, text: &[u8]) -> Option<Function> {
         return None;
     }
     // After a `#define` or the like, a copy at the end of the file could mean something else.
-    if !source::directives(text, bytes.clone()).all(is_conditional) {
+    let groups = source::directives(text, bytes.clone());
+    let mut directives = groups.iter().flat_map(|group| &group.directives);
+    if !directives.all(|it| is_conditional(it) || pragmas::is_for_loop(it)) {
         return None;
     }
     Some(Function {
@@ -229,6 +231,19 @@ impl Reader<'_> {
         if node.is_block() || node.kind == "ForStmt" {
             self.scope.truncate(outer_scope);
         }
-        node
+        without_attributes(node, self.text)
     }
+}
+
+/// The loop itself, if a pragma has made clang wrap it in another statement.
+fn without_attributes(mut node: Node, text: &[u8]) -> Node {
+    let is_wrapper = node.kind == "AttributedStmt";
+    let Some(mut inner) = node.children.pop_if(|it| is_wrapper && it.is_loop()) else {
+        return node;
+    };
+    // A `_Pragma` is no directive, so it counts as a part of the loop's text.
+    if node.is_from_macro || text[node.bytes.start..].starts_with(b"_Pragma") {
+        inner.bytes.start = node.bytes.start;
+    }
+    inner
 }

@@ -1,9 +1,9 @@
 //! Finds *regions*: statements of a C function, the *host*, that may be a transform.
 //!
-//! `dump` reads clang's syntax tree of the host into a `tree`, `runs` picks the statements, `liveness` and `capture`
-//! work out what goes in and out, `observer` splits printing off a loop, and `outline` writes the statements as a
-//! function. All of that is a proposal, and may be wrong: a region is replaced only if `confirm` finds in the IR that
-//! it is right.
+//! `dump` reads clang's syntax tree of the host into a `tree`, `runs` picks the statements, with their `pragmas`,
+//! `liveness` and `capture` work out what goes in and out, `observer` splits printing off a loop, and `outline` writes
+//! the statements as a function. All of that is a proposal, and may be wrong: a region is replaced only if `confirm`
+//! finds in the IR that it is right.
 //!
 //! The original statements stay where they are. The outlined copy only stands for them in experiments and in
 //! first-call checks.
@@ -14,6 +14,7 @@ mod dump;
 mod liveness;
 mod observer;
 mod outline;
+mod pragmas;
 mod runs;
 mod source;
 mod tree;

@@ -234,7 +234,7 @@ impl<'a> Outliner<'a> {
             host: self.host.into(),
             file: self.file.into(),
             bytes: run.bytes.clone(),
-            lines: [self.line(run.bytes.start), self.line(run.bytes.end)],
+            lines: [run.statements[0].bytes.start, run.bytes.end].map(|at| self.line(at)),
             declarations: pieces.results_struct(&symbol),
             head: format!("#line 1 {file}\n{head};\n{head} {{"),
             body: pieces.body(),

@@ -5,7 +5,7 @@
 
 use super::observer::{self, Observer};
 use super::tree::{self, Access, Function, Mention, Node};
-use super::{liveness, source};
+use super::{liveness, pragmas, source};
 use crate::ir::library;
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -114,12 +114,14 @@ impl<'f> Finder<'f, '_> {
     /// Gives `None` if the statements cannot be enclosed by a guard and copied as text.
     fn run(&self, statements: &'f [Node]) -> Option<Run<'f>> {
         let end = source::past_semicolon(self.text, statements.last()?.bytes.end);
-        let bytes = statements[0].bytes.start..end;
+        let mut bytes = statements[0].bytes.start..end;
+        if statements[0].is_loop() {
+            let outer = self.ancestors.last()?.bytes.start;
+            bytes.start = pragmas::start_with(self.text, outer, bytes.start);
+        }
         if bytes.is_empty()
             || !self.has_own_text(statements, &bytes)
-            || source::directives(self.text, bytes.clone())
-                .next()
-                .is_some()
+            || !pragmas::are_all_for_loops(self.text, bytes.clone())
             || statements.iter().any(is_barrier)
         {
             return None;

@@ -64,12 +64,50 @@ pub(super) fn past_semicolon(text: &[u8], at: usize) -> usize {
     }
 }
 
-/// The name of each directive in a range, such as `define`.
-pub(super) fn directives(text: &[u8], range: Range<usize>) -> impl Iterator<Item = &[u8]> {
+/// Directives with no code between them.
+pub(super) struct Group<'t> {
+    /// From the end of the code before them to the start of the code after them.
+    pub bytes: Range<usize>,
+    /// The text of each after its `#`, such as `define N 8`.
+    pub directives: Vec<&'t [u8]>,
+}
+
+/// The directives in a range.
+pub(super) fn directives(text: &[u8], range: Range<usize>) -> Vec<Group<'_>> {
     let text = &text[..range.end];
-    code(text, range.start)
-        .filter(|at| text[*at] == b'#')
-        .map(|at| word(text[at + 1..].trim_ascii_start()))
+    let mut groups = Vec::new();
+    let mut code_end = range.start;
+    while let Some(mut at) = code(text, code_end).next() {
+        let mut directives = Vec::new();
+        while text.get(at) == Some(&b'#') {
+            let end = directive_end(text, at);
+            directives.push(text[at + 1..end].trim_ascii_start());
+            at = code(text, end).next().unwrap_or(text.len());
+        }
+        if !directives.is_empty() {
+            let bytes = code_end..at;
+            groups.push(Group { bytes, directives });
+        }
+        if at == text.len() {
+            break;
+        }
+        code_end = step(text, at);
+    }
+    groups
+}
+
+/// The end of the line that `at` lies in, with the lines that a backslash or a comment joins to it.
+fn directive_end(text: &[u8], mut at: usize) -> usize {
+    loop {
+        at = match text[at..] {
+            [] | [b'\n', ..] => return at,
+            [b'/', b'/', ..] => return step(text, at),
+            [b'/', b'*', ..] => step(text, at),
+            [b'\\', b'\n', ..] => at + 2,
+            [b'\\', b'\r', b'\n', ..] => at + 3,
+            _ => at + 1,
+        };
+    }
 }
 
 /// The identifier or number at the start of the text.

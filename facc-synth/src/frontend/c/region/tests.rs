@@ -19,6 +19,11 @@ struct Parsed {
 }
 
 fn parse(scratch: &Scratch, body: &str) -> Parsed {
+    try_parse(scratch, body).unwrap()
+}
+
+/// `None` if the function is not to be searched.
+fn try_parse(scratch: &Scratch, body: &str) -> Option<Parsed> {
     let body = body.replace("NEST", NEST);
     let text = format!("{PRELUDE}int host(float *x, float *y, int n) {{ int j, k; {body} }}\n");
     let mut clang = Command::new("clang");
@@ -28,8 +33,8 @@ fn parse(scratch: &Scratch, body: &str) -> Parsed {
             .args(["-Xclang", "-ast-dump-filter=host"])
             .arg(scratch.write("a.c", &text)),
     );
-    let function = dump::read(&json.unwrap(), "host", text.as_bytes()).unwrap();
-    Parsed { text, function }
+    let function = dump::read(&json.unwrap(), "host", text.as_bytes())?;
+    Some(Parsed { text, function })
 }
 
 #[test]
@@ -83,6 +88,37 @@ fn runs_lie_around_a_nest_and_stop_at_barriers() {
         let mut found = Vec::new();
         for run in runs::find(&function, text.as_bytes()) {
             found.push(text[run.bytes].replace(NEST, "NEST"));
+        }
+        assert_eq!(found, wanted, "{body}");
+    }
+}
+
+#[test]
+fn a_run_takes_the_pragmas_of_its_loops_and_no_other_directive() {
+    let scratch = Scratch::new("pragmas");
+    let cases: [(&str, &[&str]); 5] = [
+        (
+            "\n#pragma GCC unroll 2\nNEST;",
+            &["\n#pragma GCC unroll 2\nNEST;"],
+        ),
+        (
+            "\n#ifdef _OPENMP // why\n# pragma omp parallel \\\n for\n#endif\nNEST;",
+            &["\n#ifdef _OPENMP // why\n# pragma omp parallel \\\n for\n#endif\nNEST;"],
+        ),
+        (
+            "_Pragma(\"GCC unroll 2\") NEST;",
+            &["_Pragma(\"GCC unroll 2\") NEST;"],
+        ),
+        ("\n#if 1\ny[0] = 0;\n#endif\nNEST;", &["NEST;"]),
+        ("\n#pragma push_macro(\"N\")\nNEST;", &[]),
+    ];
+    for (body, wanted) in cases {
+        let body = format!("int unused;{body}");
+        let mut found = Vec::new();
+        if let Some(Parsed { text, function }) = try_parse(&scratch, &body) {
+            for run in runs::find(&function, text.as_bytes()) {
+                found.push(text[run.bytes].replace(NEST, "NEST"));
+            }
         }
         assert_eq!(found, wanted, "{body}");
     }

@@ -1,0 +1,54 @@
+//! Finds the pragmas that belong to a loop, such as `#pragma GCC unroll 4`.
+//!
+//! Nothing may come between such a pragma and its loop. So a region that starts with the loop starts before the pragma,
+//! and before any `#if` that encloses only that.
+
+use super::source;
+use std::ops::Range;
+
+/// The first word of a loop's pragma, after any `GCC` or `clang`.
+const OF_LOOPS: [&str; 6] = ["unroll", "nounroll", "ivdep", "novector", "loop", "omp"];
+
+/// Whether the text after a `#` is a pragma for a loop.
+pub(super) fn is_for_loop(directive: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(directive);
+    let mut words = text
+        .split([' ', '\t', '(', '\r'])
+        .filter(|it| !it.is_empty());
+    if words.next() != Some("pragma") {
+        return false;
+    }
+    let first = words.find(|word| !matches!(*word, "GCC" | "clang"));
+    first.is_some_and(|word| OF_LOOPS.contains(&word))
+}
+
+/// Whether some directives are pragmas for a loop, with whole conditionals around them at most.
+fn are_for_loop(directives: &[&[u8]]) -> bool {
+    let mut depth = 0;
+    for directive in directives {
+        match source::word(directive) {
+            b"if" | b"ifdef" | b"ifndef" => depth += 1,
+            b"elif" | b"else" if depth > 0 => {}
+            b"endif" if depth > 0 => depth -= 1,
+            _ if is_for_loop(directive) => {}
+            _ => return false,
+        }
+    }
+    depth == 0
+}
+
+/// Whether a range has no directives but the pragmas of its loops.
+pub(super) fn are_all_for_loops(text: &[u8], range: Range<usize>) -> bool {
+    let groups = source::directives(text, range);
+    groups.iter().all(|group| are_for_loop(&group.directives))
+}
+
+/// Where the statement at `start` begins, with its pragmas. `outer` is the start of a statement around it.
+pub(super) fn start_with(text: &[u8], outer: usize, start: usize) -> usize {
+    match source::directives(text, outer..start).last() {
+        Some(group) if group.bytes.end == start && are_for_loop(&group.directives) => {
+            group.bytes.start
+        }
+        _ => start,
+    }
+}
