@@ -97,6 +97,8 @@ pub enum Reason {
     TooLarge,
     /// The probe could not be built or run.
     Probe(String),
+    /// FACC cannot write the code that calls it, for this cause.
+    Uncallable(String),
     /// No experiment gave a transform. This has the failure if no call ever came back clean.
     NotDft(Option<Failure>),
     DependsOnSamples {
@@ -235,6 +237,9 @@ impl fmt::Display for Reason {
             }
             Reason::Profiled => "this build is for `cargo facc profile`, which times the originals",
             Reason::Probe(message) => &format!("it could not be run: {message}"),
+            Reason::Uncallable(why) => {
+                &format!("it was not run, since FACC cannot write a call of it: {why}")
+            }
             Reason::NotDft(None) => "it did not compute a DFT or a relative in any experiment",
             Reason::NotDft(Some(failure)) => &format!("it {failure} in the experiments"),
             Reason::DependsOnSamples { how, .. } => {

@@ -52,6 +52,7 @@ fn reasons() {
         Profiled => "this build is for `cargo facc profile`, which times the originals",
         TooLarge => "it was not run, since it reaches more code than FACC follows",
         Probe("no linker".into()) => "it could not be run: no linker",
+        Uncallable("it has no name".into()) => "it was not run, since FACC cannot write a call of it: it has no name",
         NotDft(None) => "it did not compute a DFT or a relative in any experiment",
         NotDft(Some(Failure::Exits)) => "it ends the program in the experiments",
         DependsOnSamples { how: SampleUse::Divisor, at: Some(line()) }

@@ -6,6 +6,7 @@ mod failed_freeze;
 mod folder;
 mod freeze;
 mod frozen_library;
+mod instances;
 mod moved;
 mod openmp;
 mod partial;

@@ -14,6 +14,7 @@
 mod assemble;
 mod cache;
 mod context;
+mod culprits;
 mod dft;
 mod dispatch;
 mod engine;

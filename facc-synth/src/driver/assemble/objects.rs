@@ -2,7 +2,7 @@
 
 use super::{Setback, collect, verification};
 use crate::backend::plan::AdapterPlan;
-use crate::driver::{Context, Findings};
+use crate::driver::{Context, Findings, culprits};
 use crate::frontend::c::emit;
 use crate::harness::probe::Probe;
 use crate::verify;
@@ -11,7 +11,7 @@ use facc_core::kernels::Kernels;
 use facc_core::patch::Patch;
 use facc_core::reason::Reason;
 use facc_core::toolchain::Toolchain;
-use facc_core::{error, parallel, text, toolchain};
+use facc_core::{error, failure, parallel, text, toolchain};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -160,9 +160,32 @@ impl Builder<'_> {
             Ok(patch) => patch,
             Err((id, reason)) => return Err(Setback::keep(id, reason)),
         };
-        self.compile_patched(unit, &patch).map_err(|message| {
-            Setback::keep_all(own, &Reason::Unpatchable(toolchain::gist(&message)))
-        })
+        self.compile_patched(unit, &patch)
+            .map_err(|message| self.blame(unit, &own, &message))
+    }
+
+    /// Keeps those of a unit's functions whose guards do not compile, or all if the fault is not in some of them.
+    fn blame(&self, unit: usize, own: &[&AdapterPlan], message: &str) -> Setback {
+        let reason = |message: &str| Reason::Unpatchable(toolchain::gist(message));
+        let check = |some: &[&AdapterPlan]| match emit::patch(
+            unit,
+            &self.context.sources.units[unit],
+            some,
+        ) {
+            Ok(patch) => self.compile_patched(unit, &patch).map(drop),
+            Err(_) => Ok(()),
+        };
+
+        let mut kept = Vec::new();
+        if own.len() > 1 && failure::blames_input(message) {
+            for (plan, message) in culprits::among(own, &check) {
+                kept.push((plan.id, reason(&message)));
+            }
+        }
+        if kept.is_empty() {
+            return Setback::keep_all(own.iter().copied(), &reason(message));
+        }
+        Setback::Keep(kept)
     }
 
     fn compile_patched(&self, unit: usize, patch: &Patch) -> Result<PathBuf, String> {

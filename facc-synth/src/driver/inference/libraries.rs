@@ -6,7 +6,7 @@
 use super::Candidates;
 use crate::analysis::candidates::{self, Candidate};
 use crate::analysis::sources::Sources;
-use crate::driver::{Context, Findings, linking};
+use crate::driver::{Context, Findings, culprits, linking};
 use crate::frontend::c::emit;
 use crate::frontend::c::probe::Export;
 use crate::harness::probe::{Entry, Library};
@@ -15,7 +15,7 @@ use crate::spec::Root;
 use facc_core::patch::Patch;
 use facc_core::reason::Reason;
 use facc_core::toolchain::Source;
-use facc_core::{parallel, toolchain};
+use facc_core::{failure, parallel, toolchain};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -94,7 +94,11 @@ pub(super) fn build(
             Err(obstacles) => obstacles,
         };
 
-        for (id, reason) in blame(context.sources, candidates, &obstacles) {
+        let mut blamed = uncallable(context, candidates, &obstacles);
+        if blamed.is_empty() {
+            blamed = blame(context.sources, candidates, &obstacles);
+        }
+        for (id, reason) in blamed {
             candidates.remove(&id);
             findings.kept.insert(id, reason);
         }
@@ -131,6 +135,50 @@ fn load_hazard(context: &Context, unit: usize) -> Option<Reason> {
         Some(initialiser) => Some(Reason::RunsAtLoad(initialiser.clone())),
         None => candidates::load_hazard(context.sources, |other| other == unit),
     }
+}
+
+/// The candidates that make a unit fail which compiles without them, by the calls that are added to it for them.
+fn uncallable(
+    context: &Context,
+    candidates: &Candidates,
+    obstacles: &[Obstacle],
+) -> Vec<(FunctionId, Reason)> {
+    let all: Vec<FunctionId> = candidates.keys().copied().collect();
+    let mut found = Vec::new();
+    for obstacle in obstacles {
+        let (Some(unit), Reason::Probe(_)) = (obstacle.unit, &obstacle.reason) else {
+            continue;
+        };
+        let try_source = |source: &Source| compile(context, unit, source, Variant::Instrumented);
+        if try_source(&context.compilation(unit).source()).is_err() {
+            continue;
+        }
+
+        let check = |some: &[FunctionId]| {
+            let some: Vec<&Candidate> = some.iter().flat_map(|id| &candidates[id]).collect();
+            match contents(context, &some).map(|mut it| it.sources.remove(&unit)) {
+                Ok(Some(source)) => try_source(&source).map(drop),
+                _ => Ok(()),
+            }
+        };
+        for (id, obstacle) in culprits::among(&all, &check) {
+            found.push(match obstacle.reason {
+                // A failure of the machine says nothing about the function.
+                Reason::Probe(message) if failure::blames_input(&message) => {
+                    (id, Reason::Uncallable(without_place(&message).into()))
+                }
+                reason => (id, reason),
+            });
+        }
+    }
+    found
+}
+
+/// A compiler's error without its file and line, which lie in a copy that the user never sees.
+fn without_place(message: &str) -> &str {
+    message
+        .split_once("error: ")
+        .map_or(message, |(_, rest)| rest)
 }
 
 /// The candidates that need a unit which is to blame, each with the reason. If none does, all are blamed.

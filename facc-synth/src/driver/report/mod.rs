@@ -2,6 +2,7 @@
 
 mod accelerated;
 mod routes;
+mod undescribed;
 mod unexamined;
 
 pub(super) use unexamined::add_unexamined;
@@ -65,6 +66,16 @@ pub(super) fn list(context: &Context, findings: &Findings, adapters: &[Adapter])
                 product.functions.push(entry);
             }
         }
+
+        for entry in undescribed::entries(context, index) {
+            if !product
+                .functions
+                .iter()
+                .any(|it| is_same_function(it, &entry))
+            {
+                product.functions.push(entry);
+            }
+        }
     }
     product
 }
@@ -95,7 +106,7 @@ pub(super) fn shown_regions<'s>(
     let mut by_preference: Vec<FunctionId> = adapters.iter().map(|it| it.plan.id).collect();
     by_preference.extend(findings.conventions.keys());
     for (&id, reason) in &findings.kept {
-        if let Reason::Probe(_) = reason {
+        if let Reason::Probe(_) | Reason::Uncallable(_) = reason {
             by_preference.push(id);
         }
     }

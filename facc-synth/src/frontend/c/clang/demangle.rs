@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(super) struct Symbol {
     /// The name, with its scopes and the arguments of its templates.
     pub name: String,
-    /// The types of the parameters. Only those of constructors are used.
+    /// The types of the parameters. They tell overloads apart.
     pub parameters: Vec<String>,
     /// Whether the unit must define it for other units. It may drop an inline function or an implicit instance.
     pub public: bool,
@@ -50,7 +50,7 @@ impl Symbol {
         Symbol {
             // A method's `&` or `&&` is printed even without its parameters.
             name: name.trim_end_matches(" &&").trim_end_matches(" &").into(),
-            parameters: split_arguments(&declaration).unwrap_or_default(),
+            parameters: split_arguments(declaration.trim_end_matches(" const")).unwrap_or_default(),
             public,
         }
     }
@@ -62,6 +62,11 @@ impl Symbol {
         let without_scopes = without_arguments.rsplit("::").next()?;
         (without_scopes == member).then_some(class)
     }
+}
+
+/// The name that the source has for the function with this symbol.
+pub(crate) fn source_name(symbol: &str) -> String {
+    Symbol::new(symbol, false).name
 }
 
 /// A symbol that is not mangled, or not understood, stays as it is.

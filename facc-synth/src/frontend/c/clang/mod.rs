@@ -10,6 +10,7 @@ mod libclang;
 mod portable;
 
 pub(crate) use declarations::rust_declaration;
+pub(crate) use demangle::source_name;
 pub(crate) use differences::unseen;
 pub(crate) use portable::means_the_same;
 

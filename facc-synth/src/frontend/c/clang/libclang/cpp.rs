@@ -13,13 +13,27 @@ use std::collections::BTreeSet;
 const DEPTH_FROM_PARAMETER: usize = 3;
 const DEPTH_FROM_RESULT_OR_CLASS: usize = 2;
 
-/// A name with one of these in it belongs to a lambda, a local class or the like, which other code cannot spell.
-const SIGNS_OF_NO_NAME: [&str; 5] = ["(unnamed", "(anonymous", "(lambda", "{", ")::"];
+/// A name with one of these in it belongs to a lambda, a local class, a vector type or the like, which other code
+/// cannot spell so.
+const SIGNS_OF_NO_NAME: [&str; 6] = [
+    "(unnamed",
+    "(anonymous",
+    "(lambda",
+    "{",
+    ")::",
+    " __vector(",
+];
+
+/// `facc_overload<A, B>::of(&f)` mentions the overload of `f` that takes an `A` and a `B`.
+const OVERLOAD: &str = "template <class... A> struct facc_overload {\n\
+    template <class R> static void of(R (*)(A...));\n\
+    template <class R, class C> static void of(R (C::*)(A...));\n\
+    template <class R, class C> static void of_const(R (C::*)(A...) const);\n};\n";
 
 /// Source text that mentions each explicit instance of a template, since libclang shows an instance only where it is used.
 pub(super) fn mentions(wanted: &Symbols) -> String {
     let mut statements = String::new();
-    for symbol in wanted.values() {
+    for (mangled, symbol) in wanted {
         if !symbol.public || !symbol.name.contains('<') {
             continue;
         }
@@ -32,10 +46,20 @@ pub(super) fn mentions(wanted: &Symbols) -> String {
             }
             statements += &format!("(void)new {class}({});\n", arguments.join(", "));
         } else {
-            statements += &format!("(void)&{};\n", symbol.name);
+            // The first line is an error if the name is overloaded, and the second if a type cannot be spelled.
+            let name = &symbol.name;
+            let types = symbol.parameters.join(", ");
+            let picker = if mangled.starts_with("_ZNK") {
+                "of_const"
+            } else {
+                "of"
+            };
+            statements += &format!("(void)&{name};\nfacc_overload<{types} >::{picker}(&{name});\n");
         }
     }
-    format!("\n\ntemplate <class T> T facc_make();\nvoid facc_mentions() {{\n{statements}}}\n")
+    format!(
+        "\n\ntemplate <class T> T facc_make();\n{OVERLOAD}void facc_mentions() {{\n{statements}}}\n"
+    )
 }
 
 /// The instances of the user's templates that are mentioned inside a cursor.
