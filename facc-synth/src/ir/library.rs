@@ -99,7 +99,7 @@ pub(crate) fn model(name: &str) -> Option<Model> {
     if let Some(intrinsic) = name.strip_prefix("llvm.x86.") {
         return x86_intrinsic(intrinsic);
     }
-    if name.starts_with("llvm.eh.typeid.for") {
+    if has_prefix(name, "llvm.eh.typeid.for llvm.var.annotation") {
         return Some(Model::Nothing);
     }
     if is_message(name) {

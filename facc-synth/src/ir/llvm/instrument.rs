@@ -42,7 +42,7 @@ struct Instrumenter<'s> {
 pub(crate) fn instrument(ir: &str) -> String {
     let mut instrumenter = Instrumenter {
         types: Types::of(ir),
-        has_opaque_pointers: ir.contains(" ptr ") || ir.contains("(ptr "),
+        has_opaque_pointers: false,
         locals: HashSet::new(),
         text: String::new(),
         reports: 0,
@@ -52,6 +52,8 @@ pub(crate) fn instrument(ir: &str) -> String {
     for line in ir.lines() {
         if !line.starts_with('!') {
             let tokens = tokens(line);
+            // A string is one token, and a label has a colon.
+            instrumenter.has_opaque_pointers |= tokens.contains(&"ptr") && !tokens.contains(&":");
             match &tokens[..] {
                 [] => {}
                 [name, "=", "type", definition @ ..] => instrumenter.types.define(name, definition),
@@ -180,6 +182,11 @@ impl Instrumenter<'_> {
             }
         }
 
+        // The texts of `__attribute__((annotate))` lie in this section, which no object file gets.
+        if tokens.contains(&"\"llvm.metadata\"") {
+            return None;
+        }
+
         let mut cursor = Cursor::new(&tokens[keyword + 1..]);
         let of = types::parse(&mut cursor)?;
         let name = tokens[0];
@@ -281,6 +288,15 @@ mod tests {
             found.push(format!("{address} {}", arguments.unwrap()));
         }
         found
+    }
+
+    #[test]
+    fn strings_and_annotations_are_not_taken_for_code() {
+        let text = instrument(
+            "@s = constant [6 x i8] c\" ptr  \"\n@note = constant [1 x i8] c\"a\", section \"llvm.metadata\"\n",
+        );
+        assert!(text.contains("ptrtoint [6 x i8]* @s"), "{text}");
+        assert_eq!(text.matches("@note").count(), 1, "{text}");
     }
 
     #[test]

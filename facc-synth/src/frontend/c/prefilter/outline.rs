@@ -94,7 +94,7 @@ pub(super) fn of(ir: &str) -> String {
         }
 
         let is_function = line.starts_with("define ");
-        let is_global = line.starts_with('@') && !line.contains(" external ");
+        let is_global = line.starts_with('@') && !before(line, " c\"").contains(" external ");
         if !is_function && !is_global {
             continue;
         }
