@@ -17,6 +17,19 @@ pub fn identifier(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
 }
 
+/// As [`identifier`], but a character that is not ASCII becomes its number, so that `fft_α` and `fft_β` stay apart.
+pub fn distinct_identifier(name: &str) -> String {
+    let mut spelled = String::new();
+    for character in name.chars() {
+        if character.is_ascii() {
+            spelled.push(character);
+        } else {
+            spelled += &format!("u{:04X}", u32::from(character));
+        }
+    }
+    identifier(&spelled)
+}
+
 /// A C string literal. A question mark is escaped because it can start a trigraph.
 pub fn c_string(text: &str) -> String {
     let mut literal = String::from('"');
@@ -97,6 +110,7 @@ mod tests {
         );
         assert_eq!(c_comment("x*/int y;/*\n*\\"), "x* /int y;/ * * /");
         assert_eq!(identifier("my fft-2.c"), "my_fft_2_c");
+        assert_eq!(distinct_identifier("a::fft_α"), "a__fft_u03B1");
     }
 
     #[test]

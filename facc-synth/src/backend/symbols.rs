@@ -31,7 +31,11 @@ impl<'s> Symbols<'s> {
 
     /// A name for something static, which another unit may have too.
     fn local(&self, kind: &str, unit: usize, name: &str) -> String {
-        format!("{}_{kind}{unit}_{}", self.prefix, text::identifier(name))
+        format!(
+            "{}_{kind}{unit}_{}",
+            self.prefix,
+            text::distinct_identifier(name)
+        )
     }
 
     /// The symbol by which another file calls this function.
@@ -82,7 +86,11 @@ impl<'s> Symbols<'s> {
         if self.sources.region(id).is_some() {
             format!("{}_fast", function.name)
         } else if function.public {
-            format!("{}_{}", self.prefix, text::identifier(&function.name))
+            format!(
+                "{}_{}",
+                self.prefix,
+                text::distinct_identifier(&function.name)
+            )
         } else {
             self.local("static", function.unit, &function.name)
         }

@@ -75,7 +75,7 @@ pub(super) fn build(
 
 /// The path of an adapter's source, such as `fft.adapter.c`. No two functions of a library have the same.
 pub(super) fn adapter_file(context: &Context, plan: &AdapterPlan) -> PathBuf {
-    let name = text::identifier(&plan.signature.name);
+    let name = text::distinct_identifier(&plan.signature.name);
     let mut stem = name.clone();
 
     // Static functions of different units may have the same name, and all regions of a host do.
@@ -87,7 +87,7 @@ pub(super) fn adapter_file(context: &Context, plan: &AdapterPlan) -> PathBuf {
 
     let mut earlier_overloads = 0;
     for (_, other) in context.sources.signatures.range(..plan.id) {
-        if other.cpp.is_some() && text::identifier(&other.name) == name {
+        if other.cpp.is_some() && text::distinct_identifier(&other.name) == name {
             earlier_overloads += 1;
         }
     }

@@ -309,12 +309,10 @@ fn define_inline_functions(sources: &Sources, additions: &mut [String]) {
         if !function.inline || function.body.is_none() {
             continue;
         }
-        let name = &function.name;
-        let declared = &sources.units[function.unit].functions;
-        if declared
-            .iter()
-            .any(|it| it.cpp.is_none() && it.symbol == *name)
+        let mut declared = sources.units[function.unit].functions.iter();
+        if let Some(signature) = declared.find(|it| it.cpp.is_none() && it.symbol == function.name)
         {
+            let name = &signature.name;
             additions[function.unit] += &format!("extern __typeof__({name}) {name};\n");
         }
     }

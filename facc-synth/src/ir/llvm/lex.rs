@@ -42,7 +42,7 @@ fn is_punctuation(byte: u8) -> bool {
 }
 
 /// The text of a name or string, without sigil, quotes or escapes.
-pub(super) fn unquote(token: &str) -> String {
+pub(crate) fn unquote(token: &str) -> String {
     let text = token.trim_start_matches(['%', '@']).trim_matches('"');
     let mut pieces = text.split('\\');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();

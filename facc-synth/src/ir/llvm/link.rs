@@ -145,8 +145,12 @@ fn prefer_external_definitions(unit: &mut Unit, public: &PublicSymbols, program:
 fn allow_for_unread_code(unit: &Unit, slice: Option<Slice>, program: &mut Program) {
     let mut refers_to = Vec::new();
     if let Some((_, mentioned)) = slice {
+        let mut by_name = HashMap::new();
+        for (spelling, symbol) in &unit.symbols {
+            by_name.insert(unquote(spelling), *symbol);
+        }
         for name in mentioned {
-            refers_to.extend(unit.symbols.get(format!("@{name}").as_str()));
+            refers_to.extend(by_name.get(name));
         }
     }
     for spelling in &unit.aliased {

@@ -17,6 +17,7 @@ mod types;
 mod unit;
 
 pub(crate) use instrument::instrument;
+pub(crate) use lex::unquote;
 pub(crate) use link::link;
 
 #[cfg(test)]

@@ -5,6 +5,7 @@
 //! as `c++filt -p` would show it.
 
 use crate::ir::library;
+use crate::ir::llvm::unquote;
 use cpp_demangle::DemangleOptions;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -163,12 +164,13 @@ pub(super) fn symbols(ir: &str, wanted: &BTreeSet<String>) -> Symbols {
     let mut symbols = Symbols::new();
     for definition in ir.split("\ndefine ").skip(1) {
         if let Some((head, rest)) = definition.split_once('@')
-            && let Some((mangled, _)) = rest.split_once('(')
-            && wanted.contains(mangled)
-            && !library::is_standard(mangled)
+            && let Some((spelling, _)) = rest.split_once('(')
+            && let mangled = unquote(spelling)
+            && wanted.contains(&mangled)
+            && !library::is_standard(&mangled)
         {
             let is_private = PRIVATE_LINKAGES.iter().any(|word| head.contains(word));
-            symbols.insert(mangled.into(), Symbol::new(mangled, !is_private));
+            symbols.insert(mangled.clone(), Symbol::new(&mangled, !is_private));
         }
     }
     symbols

@@ -4,6 +4,8 @@
 //! `fft  pl  6  4  120  cosf  %plan` takes a pointer, loops, has 6 sums and 4 products among 120 instructions, calls
 //! `cosf` and uses `struct plan`. The text is small, so the cache keeps it for every unit of a large library.
 
+use crate::ir::llvm::unquote;
+use facc_core::text;
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
@@ -215,14 +217,14 @@ impl<'i> Summary<'i> {
         let _ = write!(
             outline,
             "{}\t{}\t{}\t{}\t{}",
-            self.name,
+            plain(self.name),
             self.traits(),
             self.sums,
             self.products,
             self.instructions
         );
         for symbol in &self.symbols {
-            outline.extend(["\t", symbol]);
+            outline.extend(["\t", &plain(symbol)]);
         }
 
         // The tag lies between `struct.` and the number that clang gives to namesakes within a unit.
@@ -236,6 +238,15 @@ impl<'i> Summary<'i> {
             }
         }
         outline.push('\n');
+    }
+}
+
+/// A name as the linker has it. The IR escapes each byte that is not ASCII.
+fn plain(name: &str) -> String {
+    if name.contains('\\') {
+        text::one_line(&unquote(name))
+    } else {
+        name.into()
     }
 }
 

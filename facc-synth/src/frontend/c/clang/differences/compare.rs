@@ -217,7 +217,28 @@ fn gather(items: &[Item], language: Language) -> Unseen {
         }
     }
     unseen.names = words.into_iter().map(String::from).collect();
+    add_labels(&mut unseen, items, language);
     unseen
+}
+
+/// After `void f(void) __asm__("g");` the IR knows `f` only as `g`, so whatever holds of the name holds of the label.
+fn add_labels(unseen: &mut Unseen, items: &[Item], language: Language) {
+    for Item { declaration, .. } in items {
+        let labels = symbols_in_strings(declaration);
+        if labels.is_empty() || declaration.is_function() {
+            continue;
+        }
+        for name in declaration.declared(language).unwrap_or_default() {
+            for &label in &labels {
+                if let Some(cause) = unseen.declared.get(name).cloned() {
+                    unseen.declared.entry(label.into()).or_insert(cause);
+                }
+                if unseen.names.contains(name) {
+                    unseen.names.insert(label.into());
+                }
+            }
+        }
+    }
 }
 
 /// A symbol may also be named in a string, by `alias`, `weakref` or `asm`.

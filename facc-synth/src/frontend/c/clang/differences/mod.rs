@@ -9,6 +9,7 @@ mod borrowed;
 mod compare;
 mod declarations;
 mod imitation;
+mod letters;
 mod openmp;
 mod standard_macros;
 
@@ -131,7 +132,7 @@ impl View {
         let mut view = View::default();
 
         // If nothing is known of what the user's compiler sees, all of the unit may differ.
-        let text = preprocess::run(unit, &unit.source()).unwrap_or_default();
+        let text = preprocessed(unit, &unit.source()).unwrap_or_default();
         let of_user = StandardFolders::of(unit);
         let Ok(mut user) = Output::read(&text, &of_user) else {
             view.unseen.everything = Some(Location {
@@ -190,11 +191,11 @@ fn closest_match(
     folder: &Path,
 ) -> Option<Match> {
     // An `#error` for compilers that the project does not know still leaves the predefined macros to go by.
-    let attempt = preprocess::run(by_clang, &by_clang.source());
+    let attempt = preprocessed(by_clang, &by_clang.source());
     let reads_unit = attempt.is_ok();
     let text = match attempt {
         Ok(text) => text,
-        Err(_) => preprocess::run(by_clang, &Source::plain(Path::new("/dev/null"))).ok()?,
+        Err(_) => preprocessed(by_clang, &Source::plain(Path::new("/dev/null"))).ok()?,
     };
     let clang = &read_output(&text, &standard, by_clang)?;
     let outputs = Both { clang, user };
@@ -241,6 +242,10 @@ fn with_leading_flags(unit: &Compilation, flags: &[String]) -> Compilation {
     changed
 }
 
+fn preprocessed(unit: &Compilation, source: &Source) -> Result<String, String> {
+    preprocess::run(unit, source).map(letters::unescaped)
+}
+
 /// Reads what clang's preprocessor has printed.
 fn read_output<'t>(
     text: &'t str,
@@ -267,7 +272,7 @@ fn imitate(
 
     // The imitation's wrappers of standard headers are not the project's code.
     standard.0.push(folder.canonicalize().ok()?);
-    let text = preprocess::run(&imitating, &source).ok()?;
+    let text = preprocessed(&imitating, &source).ok()?;
     let outputs = Both {
         clang: &read_output(&text, &standard, by_clang)?,
         user: outputs.user,

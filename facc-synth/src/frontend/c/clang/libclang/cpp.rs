@@ -243,6 +243,10 @@ fn signature(
         public: symbol.public,
         ..declarations::signature(function)
     };
+    // The demangler gives back a label as it is, and so it does a symbol that is not ASCII.
+    if symbol.name == mangled && mangled != spelling(function) {
+        signature.name = scope_of(function) + &spelling(function);
+    }
     let mut cpp = Cpp {
         form: form(function),
         types: Vec::new(),
@@ -289,6 +293,19 @@ fn signature(
     cpp.conditions = conditions(function, symbol)?;
     signature.cpp = Some(cpp);
     Some(signature)
+}
+
+/// What comes before the name of a declaration, such as `dsp::Plan<float>::`.
+fn scope_of(declaration: CXCursor) -> String {
+    let scope = parent(declaration);
+    match scope.kind {
+        CXCursor_StructDecl | CXCursor_ClassDecl => full_spelling(types::of(scope)) + "::",
+        CXCursor_Namespace if !spelling(scope).is_empty() => {
+            format!("{}{}::", scope_of(scope), spelling(scope))
+        }
+        CXCursor_Namespace | CXCursor_LinkageSpec | CXCursor_UnexposedDecl => scope_of(scope),
+        _ => String::new(),
+    }
 }
 
 /// A static method counts as a function.

@@ -112,7 +112,7 @@ pub(super) fn signature(function: CXCursor) -> Signature {
 
     let mut signature = Signature {
         name: spelling(function),
-        symbol: spelling(function),
+        symbol: symbol(function),
         cpp: None,
         file: place.file,
         line: place.line,
@@ -139,6 +139,14 @@ pub(super) fn signature(function: CXCursor) -> Signature {
         }
     }
     signature
+}
+
+/// The name for the linker, which `__asm__("label")` may have changed.
+fn symbol(function: CXCursor) -> String {
+    let label = children(function)
+        .into_iter()
+        .find(|it| it.kind == CXCursor_AsmLabelAttr);
+    spelling(label.unwrap_or(function))
 }
 
 fn parameter(function: CXCursor, function_type: CXType, index: u32) -> Slot {
