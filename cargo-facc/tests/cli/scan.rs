@@ -3,6 +3,7 @@
 use crate::folder::{Folder, succeeds};
 use serde_json::Value;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 
 const FFT: &str = include_str!("../../../examples/tiny/vendor/fft.c");
 
@@ -144,4 +145,32 @@ fn mistakes_and_limits_are_named() {
     folder.refuses("scan .", &["huge.c was skipped: it is larger than 64 MB"]);
     fs::create_dir_all(folder.0.join("d/".repeat(66))).unwrap();
     folder.refuses("scan .", &["nest more than 64 deep"]);
+}
+
+#[test]
+fn a_tool_that_is_missing_or_crashes_is_named() {
+    let folder = Folder::new("scan-tools");
+    folder.write("a.c", FFT);
+    let scan_command = |command: &str| {
+        let database = format!(r#"[{{"directory": ".", "command": "{command}"}}]"#);
+        folder.write("compile_commands.json", &database);
+        succeeds(folder.facc("scan compile_commands.json"))[0].clone()
+    };
+    let printed = scan_command("absent-cc -c a.c");
+    assert!(printed.contains("cannot run absent-cc"), "{printed}");
+    let printed = scan_command("clang -c -- a.c");
+    assert!(printed.contains("would replace 1"), "{printed}");
+
+    let script =
+        "#!/bin/sh\ncase \"$*\" in *-emit-llvm*) kill -SEGV $$;; esac\nexec clang \"$@\"\n";
+    let crashing = folder.0.join("crashing");
+    folder.write("crashing", script);
+    fs::set_permissions(&crashing, fs::Permissions::from_mode(0o755)).unwrap();
+    let mut scan = folder.facc("scan a.c");
+    scan.env("CLANG_PATH", crashing);
+    let [printed, _] = succeeds(scan);
+    assert!(
+        printed.contains("clang cannot read a.c") && printed.contains("SIGSEGV"),
+        "{printed}"
+    );
 }

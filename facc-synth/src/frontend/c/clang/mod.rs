@@ -11,7 +11,7 @@ mod portable;
 
 pub(crate) use declarations::rust_declaration;
 pub(crate) use demangle::source_name;
-pub(crate) use differences::unseen;
+pub(crate) use differences::{check_compiler, unseen};
 pub(crate) use portable::means_the_same;
 
 use crate::ir::Unit;

@@ -89,6 +89,7 @@ fn outline_unit(
     request.progress("files", request.units().len(), &unit.file.to_string_lossy());
 
     let ir = ir?;
+    clang::check_compiler(request, unit)?;
     let outline = outline::of(&ir);
     cache.put(&name, key, &[&outline]);
 

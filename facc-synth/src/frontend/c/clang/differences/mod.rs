@@ -34,6 +34,8 @@ pub(super) struct View {
     /// The flags that go after the user's.
     pub last_flags: Vec<String>,
     pub unseen: Unseen,
+    /// Why the user's compiler cannot preprocess the unit, if it cannot.
+    pub error: Option<String>,
     /// The real paths of the project's files, some of which clang may take for the system's.
     pub project_files: BTreeSet<PathBuf>,
     /// Flags that give the macros of `OPTION_MACROS` the values that they have in the user's build.
@@ -102,6 +104,11 @@ pub(crate) fn unseen(request: &Request, compilation: &Compilation) -> Unseen {
     view(request, compilation).unseen.clone()
 }
 
+/// Fails if the user's compiler cannot preprocess the unit, for instance because it is not installed.
+pub(crate) fn check_compiler(request: &Request, compilation: &Compilation) -> Result<(), String> {
+    view(request, compilation).error.clone().map_or(Ok(()), Err)
+}
+
 /// Each unit is compared once, when it is first asked for.
 pub(super) fn view(request: &Request, unit: &Compilation) -> Arc<View> {
     static VIEWS: Mutex<BTreeMap<String, Arc<OnceLock<Arc<View>>>>> = Mutex::new(BTreeMap::new());
@@ -132,7 +139,9 @@ impl View {
         let mut view = View::default();
 
         // If nothing is known of what the user's compiler sees, all of the unit may differ.
-        let text = preprocessed(unit, &unit.source()).unwrap_or_default();
+        let attempt = preprocessed(unit, &unit.source());
+        view.error = attempt.as_ref().err().cloned();
+        let text = attempt.unwrap_or_default();
         let of_user = StandardFolders::of(unit);
         let Ok(mut user) = Output::read(&text, &of_user) else {
             view.unseen.everything = Some(Location {
