@@ -5,7 +5,7 @@
 //! another that runs at the same time, leaves a complete entry or none.
 
 use facc_core::request::Request;
-use facc_core::toolchain::Compilation;
+use facc_core::toolchain::{Compilation, Compiler};
 use facc_core::{digest, error};
 use std::collections::HashMap;
 use std::ffi::OsStr;
@@ -19,7 +19,7 @@ const DIGEST_BYTES: usize = 32;
 
 pub(crate) struct Cache {
     folder: PathBuf,
-    /// For each unit, a key that changes with its command and with any file that it reads.
+    /// For each unit, a key that changes with its command, its object and any file that it reads.
     pub units: Vec<String>,
     /// A key that changes with FACC itself, the runtime and the tools. It is part of every entry's key.
     tools: String,
@@ -73,7 +73,12 @@ fn unit_keys(units: &[Compilation]) -> Vec<String> {
             let entry = known.entry(file.as_os_str());
             files.push(entry.or_insert_with(|| file_key(file)).clone());
         }
-        keys.push(key((unit.language, &unit.compiler, files)));
+
+        // `cc` gives the compiler the whole environment, most of which means nothing to it. A variable that does, to
+        // the compiler or to a wrapper around it, shows in the object.
+        let Compiler { program, flags, .. } = &unit.compiler;
+        let object = fs::read(&unit.object).unwrap_or_default();
+        keys.push(key((unit.language, program, flags, object, files)));
     }
     keys
 }
@@ -171,6 +176,19 @@ mod tests {
         let contents = fs::read(stored.path("name")).unwrap();
         fs::write(stored.path("name"), &contents[..contents.len() - 8]).unwrap();
         assert_eq!(stored.get("name", "key"), None);
+    }
+
+    #[test]
+    fn a_variable_changes_the_key_of_a_unit_only_through_its_object() {
+        let scratch = Scratch::new("cache-variables");
+        let key_with = |value: &str, object: &str| {
+            let mut unit = scratch.unit("a.c", "gcc", "-O2");
+            unit.compiler.variables.push(("ANY".into(), value.into()));
+            unit.object = scratch.write("a.o", object);
+            unit_keys(&[unit])
+        };
+        assert_eq!(key_with("1", "code"), key_with("2", "code"));
+        assert_ne!(key_with("1", "code"), key_with("2", "other code"));
     }
 
     #[test]
