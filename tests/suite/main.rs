@@ -10,6 +10,8 @@ mod guards;
 mod harness;
 mod integers;
 #[cfg(feature = "default")]
+mod misread;
+#[cfg(feature = "default")]
 mod objects;
 mod real;
 #[cfg(feature = "default")]

@@ -78,6 +78,13 @@ impl Operator {
         }
     }
 
+    /// Whether it has weights that follow no law, such as a window.
+    pub fn has_measured_weights(&self) -> bool {
+        match self {
+            Operator::Dft(transform) => transform.window().is_some(),
+        }
+    }
+
     /// For fixed point: a level of noise that does not overflow, as a fraction of full scale.
     pub fn safe_level(&self, extent: Extent) -> f64 {
         match self {

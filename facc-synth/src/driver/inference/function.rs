@@ -18,6 +18,10 @@ use facc_core::reason::Reason;
 /// The most kinds of transform that are looked for under one interpretation.
 const MOST_KINDS: usize = 4;
 
+/// A transform that is right only below this many points may be the leaves of a longer one, whose tables were
+/// not set up.
+const LEAF_POINTS: usize = 256;
+
 /// What shortens the search for a transform in a function. The default is the full search.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Effort {
@@ -68,17 +72,58 @@ struct Refusal {
 }
 
 impl Refusal {
-    /// Another interpretation can explain a global, a scratch array or a plan, but no other fault.
-    fn is_final(&self) -> bool {
-        !matches!(
+    /// Whether a wrong call could be the cause, such as one with noise or zeros in place of a table.
+    fn may_be_misreading(&self) -> bool {
+        matches!(
             self.reason,
-            Reason::Unguardable(_)
-                | Reason::Scratch(_)
-                | Reason::SecondResult(_)
-                | Reason::Leftover { .. }
-                | Reason::Plan(_)
+            Reason::NoSizes
+                | Reason::Inexact { .. }
+                | Reason::NotLinear(_)
+                | Reason::Misbehaves(_)
+                | Reason::TooPrecise
         )
     }
+
+    /// A hint that an earlier reading bore out is not called untrue because of a later one.
+    fn says_more_than_misreading(&self) -> bool {
+        !self.may_be_misreading() && !matches!(self.reason, Reason::Contradicts(..))
+    }
+
+    /// Another interpretation can undo a misreading, and explain a global, a scratch array or a plan.
+    fn is_final(&self) -> bool {
+        !self.may_be_misreading()
+            && !matches!(
+                self.reason,
+                Reason::Unguardable(_)
+                    | Reason::Scratch(_)
+                    | Reason::SecondResult(_)
+                    | Reason::Leftover { .. }
+                    | Reason::Plan(_)
+            )
+    }
+}
+
+/// The largest size that was verified.
+fn longest(found: &Found) -> usize {
+    let sizes = found.specs.iter().flat_map(|spec| &spec.domain.sizes);
+    sizes.copied().max().unwrap_or(0)
+}
+
+/// Whether it was right at a few small sizes only, and is not expected to be right at others.
+fn may_be_leaves(found: &Found) -> bool {
+    longest(found) < LEAF_POINTS && found.specs.iter().all(|spec| spec.domain.family.is_none())
+}
+
+/// Whether its weights may come from a table that was not set up. An FFT with zeros for roots looks like a DFT
+/// with a window.
+fn may_lack_roots(found: &Found) -> bool {
+    let spec = &found.specs[0];
+    !spec.guarded.is_empty() && spec.modes[0].operator.has_measured_weights()
+}
+
+fn is_better(other: &Found, best: &Found) -> bool {
+    let has_weights = |found: &Found| found.specs[0].modes[0].operator.has_measured_weights();
+    longest(other) > longest(best) || may_lack_roots(best) && !has_weights(other)
 }
 
 /// What may be taken for granted of a function's plans and tables, if `transforms` are all replaced.
@@ -116,6 +161,14 @@ impl<'c> Examination<'c, '_> {
         let mut first_refusal = None;
         let mut first_failure = None;
         for candidate in self.interpretations {
+            if let [only] = &mut found[..]
+                && !candidate.additional
+                && (may_be_leaves(only) || may_lack_roots(only))
+            {
+                self.improve(probe, candidate, &mut progress, only);
+                continue;
+            }
+
             let is_wanted = if found.is_empty() {
                 !first_refusal.as_ref().is_some_and(Refusal::is_final)
             } else {
@@ -124,10 +177,38 @@ impl<'c> Examination<'c, '_> {
             if !is_wanted {
                 continue;
             }
+
+            // What a misreading has shown is no fault of the function, if a better reading is found.
+            let was_misread = found.is_empty()
+                && first_refusal
+                    .as_ref()
+                    .is_some_and(Refusal::may_be_misreading);
+            let mut doubtful_example = None;
+            if was_misread {
+                doubtful_example = progress.example.take();
+            }
+
             match self.attempt(probe, candidate, &mut progress) {
-                Attempt::Found(more) => found.push(more),
-                Attempt::Kept(refusal) => first_refusal = first_refusal.or(Some(refusal)),
+                Attempt::Found(more) => {
+                    found.push(more);
+                    continue;
+                }
+                Attempt::Kept(refusal) if was_misread && refusal.says_more_than_misreading() => {
+                    first_refusal = Some(refusal);
+                    continue;
+                }
+                Attempt::Kept(refusal) if first_refusal.is_none() => {
+                    // The function is like a transform, so it deserves a second allowance of trials.
+                    if refusal.may_be_misreading() {
+                        progress.trials = 0;
+                    }
+                    first_refusal = Some(refusal);
+                }
+                Attempt::Kept(_) => {}
                 Attempt::NoTransform(reason) => first_failure = first_failure.or(Some(reason)),
+            }
+            if was_misread {
+                progress.example = doubtful_example;
             }
         }
 
@@ -145,6 +226,21 @@ impl<'c> Examination<'c, '_> {
             convention,
             result,
             example: progress.example,
+        }
+    }
+
+    /// Puts the candidate's specs in the place of the `best` so far, if they are better.
+    fn improve(
+        &self,
+        probe: &mut Probe<'c>,
+        candidate: &'c Candidate<'c>,
+        progress: &mut Progress,
+        best: &mut Found<'c>,
+    ) {
+        let example = progress.example.take();
+        match self.attempt(probe, candidate, progress) {
+            Attempt::Found(other) if is_better(&other, best) => *best = other,
+            _ => progress.example = example,
         }
     }
 
