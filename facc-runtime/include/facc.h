@@ -182,6 +182,13 @@ FACC_INLINE int facc_modest(size_t value) { return value - 1 < (size_t)1 << 24; 
 
 double facc_root(size_t n);
 
+/* Whether a gain is between 2^-32 and 2^32 either way, so that it takes no sample out of range. One has its own mode. */
+FACC_INLINE int facc_is_gain(double gain)
+{
+    const double magnitude = gain < 0 ? -gain : gain;
+    return gain != 1 && magnitude >= 1 / 4294967296.0 && magnitude <= 4294967296.0;
+}
+
 /* Set while an original runs in place of its adapter, so that the guards inside it stand aside. */
 extern FACC_THREAD_LOCAL int facc_held;
 

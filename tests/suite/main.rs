@@ -6,6 +6,8 @@ mod conventions;
 mod cpp;
 mod faults;
 #[cfg(feature = "default")]
+mod gains;
+#[cfg(feature = "default")]
 mod guards;
 mod harness;
 mod integers;

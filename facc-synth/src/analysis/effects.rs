@@ -17,6 +17,8 @@ pub(crate) enum Holds {
     Exactly(i64),
     /// An integer that tells the call's number of points.
     Size(Known),
+    /// A float that is neither 0 nor 1. It is followed like a sample, so that it can steer nothing.
+    Gain,
     /// A pointer to samples.
     Samples,
     /// A pointer to the end of what the input before it points to.

@@ -23,6 +23,8 @@ pub(crate) enum Known {
     Log2 {
         plus: i64,
     },
+    /// The float that was passed for `Holds::Gain`, unchanged.
+    Gain,
     Anything,
 }
 
@@ -255,6 +257,7 @@ pub(super) fn convert(
         (_, Known::Unset) => Known::Unset,
         // Zero is zero in every type.
         (_, Known::Exactly(0)) => known,
+        (Conversion::Round, Known::Gain) if to >= from => known,
         _ if to > 64 => Known::Anything,
         (Conversion::Extend { signed: true }, Known::Exactly(1)) if from == 1 => Known::Exactly(-1),
         (Conversion::Extend { signed }, _) if signed || known.is_never_negative(points) => {

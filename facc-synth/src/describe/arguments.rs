@@ -104,6 +104,7 @@ impl<'a> Arguments<'a> {
                     }
                 }
                 (Argument::Float(value), _) => value.to_string(),
+                (Argument::Gain, _) => "any other value".into(),
                 (Argument::Null, _) if !passed.is_to_setup => "NULL".into(),
                 _ => continue,
             };

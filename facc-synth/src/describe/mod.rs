@@ -78,6 +78,9 @@ fn each_mode(
         let mut what = match &mode.operator {
             Operator::Dft(transform) => dft::properties(transform, modes),
         };
+        if let Some(port) = mode.recipe.gain() {
+            what += &format!(", all times `{}`", interface.ports[port].slot.name);
+        }
         if signature.region.is_none() {
             what += &returns(signature, mode.returns);
         }

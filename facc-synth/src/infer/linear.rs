@@ -6,7 +6,7 @@ use crate::harness::experiment::{self, TestCase, noise};
 use crate::ir::Scalar;
 use crate::operator::ROUNDING;
 use crate::operator::samples::{Samples, distance, levels, scaled};
-use crate::spec::Mode;
+use crate::spec::{Mode, gain};
 use facc_core::reason::Reason;
 
 /// How many signals of noise are tried at each size.
@@ -15,7 +15,7 @@ const SIGNALS: u64 = 8;
 const FLOAT_POWERS: [i32; 4] = [20, -20, 40, -40];
 const INTEGER_POWERS: [i32; 4] = [1, 2, 4, 6];
 /// The range of amplitudes that scaling by those powers has covered. Any integer lies in it.
-const NARROW: i32 = 40;
+pub(super) const NARROW: i32 = 40;
 
 /// How well the original computes its operator.
 #[derive(Clone, Copy)]
@@ -253,8 +253,11 @@ fn widest_range(
     let wide = scalar.pick(80, 900);
     let noise = inference.test_case(hypothesis, mode, hypothesis.shape(), 0);
     let test_cases = [
-        noise.clone().louder(2f64.powi(wide)),
-        noise.louder(2f64.powi(-wide)),
+        noise
+            .clone()
+            .louder(2f64.powi(wide))
+            .with_gain(gain::STRONGEST),
+        noise.louder(2f64.powi(-wide)).with_gain(gain::FAINTEST),
     ];
     if !inference.passes(&test_cases, 2.0 * error + 1e-15)? {
         return Ok(NARROW);
@@ -262,7 +265,7 @@ fn widest_range(
 
     // Those calls are short. A long one with a large gain could still overflow a `float`.
     let properties = recogniser::properties(&mode.operator, &hypothesis.interface);
-    if properties.has_modest_gain || scalar == Scalar::F64 {
+    if properties.has_modest_gain && mode.recipe.gain().is_none() || scalar == Scalar::F64 {
         Ok(wide)
     } else {
         Ok(NARROW)

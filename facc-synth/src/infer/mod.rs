@@ -11,6 +11,7 @@ mod dft;
 mod domain;
 mod evidence;
 mod example;
+mod gain;
 mod guard;
 mod history;
 mod hypothesis;
@@ -65,6 +66,7 @@ impl Inference<'_, '_> {
         }
 
         // Which modes are right?
+        gain::generalise(self, &mut hypothesis)?;
         if self.must_compare_tables() {
             guard::drop_equivalent_modes(self, &mut hypothesis, hints)?;
         }

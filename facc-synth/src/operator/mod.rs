@@ -39,6 +39,15 @@ pub(crate) trait Oracle {
 }
 
 impl Operator {
+    /// The operator whose results have the other sign.
+    pub fn negated(&self) -> Operator {
+        let mut negated = self.clone();
+        match &mut negated {
+            Operator::Dft(transform) => transform.scale.factor *= -1.0,
+        }
+        negated
+    }
+
     /// The true result for `input`.
     pub fn expected(
         &self,

@@ -10,6 +10,7 @@
 mod domain;
 #[cfg(test)]
 pub(crate) mod example;
+pub(crate) mod gain;
 mod guard;
 mod interface;
 mod mode;

@@ -60,6 +60,7 @@ impl Mode {
     /// Whether a caller could not tell the two apart by what they do.
     pub fn acts_like(&self, other: &Mode) -> bool {
         self.operator == other.operator
+            && self.recipe.gain() == other.recipe.gain()
             && self.returns == other.returns
             && self.stores == other.stores
     }

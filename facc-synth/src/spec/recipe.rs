@@ -63,6 +63,8 @@ pub(crate) enum Argument {
     Size(Dimension, Encoding, i64),
     Integer(i64),
     Float(f64),
+    /// Any number but 1 that the guard admits as a gain. It multiplies what the mode's operator gives.
+    Gain,
     Null,
     /// Zeroed memory, by number, which all the calls of a recipe share.
     Space(usize),
@@ -134,6 +136,11 @@ impl Recipe {
             .any(|argument| argument.dimension() == Some(dimension))
     }
 
+    /// The port in which any gain may be passed, if there is one.
+    pub fn gain(&self) -> Option<usize> {
+        self.arguments.iter().position(|it| *it == Argument::Gain)
+    }
+
     /// Whether the function has only one size.
     pub fn is_fixed(&self) -> bool {
         !self.has(Dimension::Points)
@@ -186,9 +193,22 @@ impl Argument {
         }
     }
 
-    /// Whether it is a constant, which selects a mode.
+    /// Whether its value selects a mode.
     pub fn is_flag(&self) -> bool {
-        matches!(self, Argument::Integer(_) | Argument::Float(_))
+        matches!(
+            self,
+            Argument::Integer(_) | Argument::Float(_) | Argument::Gain
+        )
+    }
+
+    /// Whether one value could be passed for both.
+    pub fn overlaps(&self, other: &Argument) -> bool {
+        match (self, other) {
+            (Argument::Gain, Argument::Float(value)) | (Argument::Float(value), Argument::Gain) => {
+                *value != 1.0
+            }
+            _ => self == other,
+        }
     }
 
     fn matches_any(&self) -> bool {

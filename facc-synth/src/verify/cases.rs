@@ -6,7 +6,7 @@ use crate::harness::probe::{Entry, Probe};
 use crate::infer;
 use crate::ir::FunctionId;
 use crate::operator::Shape;
-use crate::spec::{Role, Spec};
+use crate::spec::{Role, Spec, gain};
 use facc_core::reason::{Failure, Reason};
 
 /// Calls with more cells than this are tried only on noise.
@@ -132,12 +132,26 @@ impl<'p> Cases<'p> {
                 self.fresh_noise(mode, self.usual, 0),
             )?);
         }
+        test_cases.extend(self.with_gains(&[gain::FAINTEST, gain::STRONGEST]));
         if self.spec.interface.input_scalar().is_float() {
             for power in [domain.range - 1, 1 - domain.range] {
                 test_cases.push(self.fresh_noise(0, self.usual, 22).louder(2f64.powi(power)));
             }
         }
         Ok(test_cases)
+    }
+
+    /// A call with each of these gains, in each mode that takes one.
+    fn with_gains(&self, gains: &[f64]) -> Vec<TestCase<'p>> {
+        let mut test_cases = Vec::new();
+        for (index, mode) in self.spec.modes.iter().enumerate() {
+            if mode.recipe.gain().is_some() {
+                for &value in gains {
+                    test_cases.push(self.fresh_noise(index, self.usual, 30).with_gain(value));
+                }
+            }
+        }
+        test_cases
     }
 
     /// The original may have to run once to fill a table, so each new shape is then called twice.
@@ -195,6 +209,13 @@ impl<'p> Cases<'p> {
             let mut misplaced = self.noise(0, self.usual, 25);
             misplaced.placement = placement;
             cases.push((misplaced, Route::Original));
+        }
+
+        // With flags that no mode has, the functions that the original calls may still use the back end.
+        if self.spec.callees.is_empty() {
+            for test_case in self.with_gains(&gain::REFUSED) {
+                cases.push((test_case, Route::Original));
+            }
         }
 
         if interface.is_fixed_point() {

@@ -4,7 +4,7 @@
 
 use super::Candidate;
 use crate::analysis::sources::Sources;
-use crate::analysis::{self, Area, Assumptions, Effects, Holds, Input, Known};
+use crate::analysis::{self, Area, Assumptions, Effects, Holds, Input, Known, Stored};
 use crate::ir::{FunctionId, GlobalId, Type};
 use crate::operator::Dimension;
 use crate::spec::{Argument, Encoding, Member, Role, Root};
@@ -81,6 +81,29 @@ pub(crate) fn unpinned(
 
     let effects = analyse(sources, candidate, &given);
     effects.hazard.is_none().then_some(effects)
+}
+
+/// Whether the float in this port only goes into sums and products, and is not remembered. All that the function
+/// computes is then a polynomial in it, which experiments with a few values can identify.
+pub(crate) fn may_be_gain(sources: &Sources, candidate: &Candidate, port: usize) -> bool {
+    let mut given = Assumptions {
+        logs: true,
+        ..candidate.assumptions.clone()
+    };
+    let plain = analyse(sources, candidate, &given);
+    given.inputs[port].holds = Holds::Gain;
+    let followed = analyse(sources, candidate, &given);
+
+    followed.hazard.is_none()
+        && followed.objection.is_none()
+        && !followed.inputs[port].stored
+        && count_sample_stores(&followed) == count_sample_stores(&plain)
+}
+
+/// At how many places samples are left in a plan or a global.
+fn count_sample_stores(effects: &Effects) -> usize {
+    let stores = effects.log.stores();
+    stores.filter(|(.., it)| *it == Stored::Samples).count()
 }
 
 /// What any function can do when nothing is known of its arguments. `code` is what a plan may point to.

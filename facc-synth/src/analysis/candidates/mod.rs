@@ -25,7 +25,7 @@ mod roles;
 mod sealing;
 pub(crate) mod state;
 
-pub(crate) use analyses::{Pinned, pinned, unpinned};
+pub(crate) use analyses::{Pinned, may_be_gain, pinned, unpinned};
 pub(crate) use constructors::{Constructors, Setup};
 pub(crate) use interpretations::find;
 pub(crate) use opacity::is_hidden;

@@ -29,6 +29,11 @@ impl Solver<'_> {
             Holds::Number => Value::unknown(),
             Holds::Exactly(value) => Value::of(Known::Exactly(value)),
             Holds::Size(size) => Value::of(size),
+            Holds::Gain => Value {
+                sample: true,
+                direct: true,
+                ..Value::of(Known::Gain)
+            },
             Holds::End => Value::pointer(Pointer::anywhere(Object::Parameter(index - 1))),
             Holds::Inline => Value {
                 sample: true,

@@ -23,6 +23,16 @@ fn is_clamp_limit(value: &Value) -> bool {
     }
 }
 
+/// Whether the comparison asks if a gain is 0 or 1, which it never is.
+fn is_decided_for_gain(site: Site, predicate: Predicate, a: &Value, b: &Value) -> bool {
+    let constant = match (a.known, b.known, &site.instruction.operands[..]) {
+        (Known::Gain, _, [_, other]) | (_, Known::Gain, [other, _]) => *other,
+        _ => return false,
+    };
+    let zero_and_one = [0.0f64, 1.0].map(|value| Operand::Float(value.to_bits()));
+    predicate.is_symmetric() && zero_and_one.contains(&constant)
+}
+
 impl Solver<'_> {
     pub(super) fn compare(
         &mut self,
@@ -37,6 +47,10 @@ impl Solver<'_> {
             // The guard turns away samples that are not finite or could overflow, but looks at no other memory.
             self.effects.tests_nan |=
                 self.settled && has_sample && !self.only_repeats_product(site);
+            return Value::unknown();
+        }
+
+        if is_decided_for_gain(site, predicate, &a, &b) {
             return Value::unknown();
         }
 

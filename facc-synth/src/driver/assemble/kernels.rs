@@ -35,11 +35,12 @@ pub(in crate::driver) fn kernel_calls<'a, 's: 'a>(
                     continue;
                 }
                 for mode in &spec.modes {
-                    calls.extend(dispatch::kernel_call(
-                        &spec.interface,
-                        &mode.operator,
-                        points,
-                    ));
+                    // A gain needs the kernel that scales, as a change of sign does.
+                    let operator = match mode.recipe.gain() {
+                        Some(_) => &mode.operator.negated(),
+                        None => &mode.operator,
+                    };
+                    calls.extend(dispatch::kernel_call(&spec.interface, operator, points));
                 }
             }
         }

@@ -34,6 +34,11 @@ impl Finished<'_> {
         let after = self.arrays_after();
         let mut output = memory::read(&after, &written, interface.scalar(&written), shape);
         let left_unwritten = self.clear_unwritten(&written, &mut output);
+        if let Some(gain) = self.test_case.passed_gain() {
+            for number in &mut output {
+                *number /= gain;
+            }
+        }
 
         let observation = &self.observation;
         let gave_back =

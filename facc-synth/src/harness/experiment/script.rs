@@ -2,7 +2,7 @@
 
 use crate::harness::probe::{Address, Base, Call, Entry, Value};
 use crate::operator::Shape;
-use crate::spec::{Argument, Place, Recipe, Root, SetupCall};
+use crate::spec::{Argument, Place, Recipe, Root, SetupCall, gain};
 
 #[derive(Default)]
 pub(crate) struct Script {
@@ -105,6 +105,7 @@ impl Script {
             }
             Argument::Integer(value) => Value::Integer(value),
             Argument::Float(value) => Value::Float(value),
+            Argument::Gain => Value::Float(gain::USUAL[0]),
             Argument::Room => Value::Integer(room(shape) as i64),
             Argument::Space(index) => Value::At(Address::of(Base::Space(start, index))),
             Argument::Loaded(index) => Value::At(Address::of(Base::Space(start, index)).follow()),

@@ -4,9 +4,10 @@ use super::call::CallLayout;
 use super::script::Script;
 use super::{garbage, impulse, memory, noise};
 use crate::harness::probe::{Buffer, Call, Entry, Peek};
+use crate::ir::{Scalar, Type};
 use crate::operator::samples::{Samples, scaled};
 use crate::operator::{Extent, Shape};
-use crate::spec::{Interface, Mode, Place, Recipe};
+use crate::spec::{Argument, Interface, Mode, Place, Recipe, gain};
 
 /// Where the arrays of a call lie.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +47,8 @@ pub(crate) struct TestCase<'a> {
     pub shape: Shape,
     /// The numbers of each input operand, one operand after the other.
     pub input: Samples,
+    /// What is passed if the mode takes any gain. The outcome's output is divided by it again.
+    pub gain: f64,
     pub placement: Placement,
     /// Whether memory that is not input starts as NaN, which gives away a read, or as ordinary
     /// numbers, which give away a write.
@@ -81,6 +84,7 @@ impl<'a> TestCase<'a> {
             mode,
             shape,
             input: noise(count, seed, interface.input_scalar()),
+            gain: gain::USUAL[seed as usize % gain::USUAL.len()],
             placement: Placement::Apart(0),
             poison: false,
             budget,
@@ -119,6 +123,20 @@ impl<'a> TestCase<'a> {
             }
         }
         self.with(input)
+    }
+
+    /// The same call with another gain, if its mode takes one.
+    pub fn with_gain(self, gain: f64) -> TestCase<'a> {
+        TestCase { gain, ..self }
+    }
+
+    /// The gain as the function receives it, if the mode takes one.
+    pub(super) fn passed_gain(&self) -> Option<f64> {
+        let port = &self.interface.ports[self.mode.recipe.gain()?];
+        match port.slot.kind {
+            Type::Float(Scalar::F32) => Some(f64::from(self.gain as f32)),
+            _ => Some(self.gain),
+        }
     }
 
     /// The same call on an impulse, with all other memory poisoned.
@@ -173,7 +191,12 @@ impl<'a> TestCase<'a> {
                 targets.push(Some(self.buffer(array)));
             }
         }
-        script.call(call, &self.interface.ports, recipe, &self.shape, &targets)
+
+        let mut filled = recipe.clone();
+        if let (Some(port), Some(gain)) = (recipe.gain(), self.passed_gain()) {
+            filled.arguments[port] = Argument::Float(gain);
+        }
+        script.call(call, &self.interface.ports, &filled, &self.shape, &targets)
     }
 
     fn write_setup(&self, script: &mut Script) {

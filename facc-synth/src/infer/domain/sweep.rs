@@ -4,7 +4,7 @@ use crate::harness::experiment::{Placement, TestCase};
 use crate::infer::inference::worst_error;
 use crate::infer::{Hypothesis, Inference, Tested, recogniser};
 use crate::operator::Shape;
-use crate::spec::{Domain, Interface, Role};
+use crate::spec::{Domain, Interface, Role, gain};
 use facc_core::config::MAX_POINTS;
 use facc_core::reason::{Failure, Reason};
 use std::collections::BTreeMap;
@@ -175,6 +175,13 @@ fn signals<'h>(
     } else if candidate.writes_context() {
         // The first call may fill a table, and the second use it.
         test_cases.push(noise.clone());
+    }
+
+    // A term that lacks the gain, or has it twice, shows at one end of the range.
+    if noise.mode.recipe.gain().is_some() {
+        for value in [gain::FAINTEST, gain::STRONGEST] {
+            test_cases.push(noise.clone().with_gain(value));
+        }
     }
 
     if noise.placement != Placement::Aliased {

@@ -201,7 +201,8 @@ impl Attempt<'_, '_, '_> {
     fn mistakes(&self, setting: &Setting, modes: &[Mode]) -> bool {
         for (mode, key) in modes.iter().zip(&self.seal.keys) {
             let mut arguments = mode.recipe.arguments.iter().zip(&setting.recipe.arguments);
-            let has_flags = arguments.all(|(wanted, given)| !wanted.is_flag() || wanted == given);
+            let has_flags =
+                arguments.all(|(wanted, given)| !wanted.is_flag() || wanted.overlaps(given));
             let has_key = key
                 .iter()
                 .all(|(member, value)| self.plans.value_in(&setting.plan, member) == Some(*value));

@@ -132,6 +132,12 @@ impl<'p> Emitter<'p> {
         self.groups.len() > 1
     }
 
+    /// The variable that holds the gain, if some mode takes one.
+    pub fn gain(&self) -> Option<&str> {
+        let port = self.modes().find_map(|mode| mode.recipe.gain())?;
+        Some(&self.names[port])
+    }
+
     pub fn has_trials(&self) -> bool {
         has_trials(self.spec)
     }

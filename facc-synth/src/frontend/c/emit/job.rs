@@ -32,6 +32,9 @@ pub(super) fn selectors(emitter: &Emitter) -> Vec<Parameter> {
 pub(super) fn parameters(emitter: &Emitter) -> Vec<Parameter> {
     let interface = &emitter.spec.interface;
     let mut parameters = selectors(emitter);
+    if let Some(gain) = emitter.gain() {
+        parameters.push(Parameter::new("double", gain));
+    }
     for array in operand_arrays(interface) {
         let name = emitter.array(array);
         let element = if interface.is_pointed(array) {

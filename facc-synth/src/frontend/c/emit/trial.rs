@@ -6,7 +6,7 @@
 use super::emitter::{Emitter, field_type, is_returned};
 use super::syntax::{self, Parameter};
 use super::{guard, job};
-use crate::spec::{Interface, Port, Role};
+use crate::spec::{Interface, Port, Role, gain};
 
 /// A trial takes all from the real call but the arrays.
 fn parameters(emitter: &Emitter) -> Vec<Parameter> {
@@ -96,6 +96,7 @@ pub(super) fn function(emitter: &Emitter) -> String {
     text += &syntax::open_function(&start, parameters(emitter));
     text += "    facc_trial *trial = facc_trial_begin();\n";
     text += "    if (!trial)\n        return FACC_REFUSED;\n";
+    text += &telling_gain(emitter);
     text += &private_arrays(emitter);
     text += &private_structs(emitter);
     text += &job::statement(emitter);
@@ -131,6 +132,18 @@ pub(super) fn function(emitter: &Emitter) -> String {
     }
     text += "    facc_held--;\n";
     text + &format!("    return facc_trial_end(trial, &facc_tried{suffix}, shape, passed);\n}}\n")
+}
+
+/// A statement that replaces the caller's gain. The verdict is for all gains, and one near 1 would hide a fault.
+fn telling_gain(emitter: &Emitter) -> String {
+    let Some(name) = emitter.gain() else {
+        return String::new();
+    };
+    let value = emitter.by_mode(|mode| match mode.recipe.gain() {
+        Some(_) => gain::USUAL[0].to_string(),
+        None => name.into(),
+    });
+    format!("    {name} = {value};\n")
 }
 
 /// Statements that declare a private array in place of each of the caller's.

@@ -54,6 +54,14 @@ pub(super) fn function(emitter: &Emitter) -> String {
         constants.extend(own.constants);
     }
 
+    if let Some(gain) = emitter.gain() {
+        let factor = emitter.by_mode(|mode| match mode.recipe.gain() {
+            Some(_) => gain.into(),
+            None => "1".into(),
+        });
+        text += &format!("    job.scale *= {factor};\n");
+    }
+
     let constants: String = constants.into_iter().collect();
     format!("{constants}{text}    return job;\n}}\n")
 }

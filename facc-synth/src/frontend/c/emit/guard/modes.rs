@@ -46,6 +46,7 @@ fn conditions(emitter: &Emitter, mode: usize) -> Vec<String> {
         match argument {
             Argument::Integer(value) => conditions.push(format!("{name} == {value}")),
             Argument::Float(value) => conditions.push(format!("{name} == {value:?}")),
+            Argument::Gain => conditions.push(format!("facc_is_gain({name})")),
             _ => {}
         }
     }
