@@ -172,6 +172,15 @@ FACC_INLINE void facc_conjugate(const facc_dft *job)
 
 FACC_INLINE int facc_power_of_two(size_t n) { return (n & (n - 1)) == 0; }
 
+/* Rounded down. */
+FACC_INLINE int facc_log2(size_t n)
+{
+    int bits = 0;
+    while (n >>= 1)
+        bits++;
+    return bits;
+}
+
 /* The number of points for a logarithm, or for a count of real numbers. Zero if there is none. */
 FACC_INLINE size_t facc_from_log2(long long bits) { return bits >= 0 && bits < 31 ? (size_t)1 << bits : 0; }
 FACC_INLINE size_t facc_from_reals(long long count) { return count > 0 && count % 2 == 0 ? (size_t)count / 2 : 0; }

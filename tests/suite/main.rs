@@ -22,6 +22,8 @@ mod relatives;
 #[cfg(feature = "default")]
 mod reports;
 #[cfg(feature = "default")]
+mod results;
+#[cfg(feature = "default")]
 mod routing;
 mod shapes;
 #[cfg(feature = "default")]

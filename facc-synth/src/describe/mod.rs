@@ -111,6 +111,9 @@ fn each_mode(
 
 fn returns(signature: &Signature, returns: Returns) -> String {
     match (returns, &signature.result.kind) {
+        (Returns::Number(value), Type::Integer(_)) if value.is_log2 => {
+            ", and returns the logarithm of a size".into()
+        }
         (Returns::Number(value), Type::Integer(_)) if value.per_point == 0 => {
             format!(", and returns {}", value.fixed)
         }

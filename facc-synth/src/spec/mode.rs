@@ -4,10 +4,12 @@ use super::Recipe;
 use crate::operator::Operator;
 use crate::operator::dft::Transform;
 
-/// A number that a call gives back: `per_point * points + fixed`. A float is the bits of a double.
+/// A number that a call gives back: `per_point * points + fixed`, or `log2(points) + fixed`. A float is the bits of a double.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Number {
     pub per_point: i64,
+    /// Whether the logarithm is added. It is rounded down.
+    pub is_log2: bool,
     pub fixed: i64,
 }
 
@@ -15,12 +17,16 @@ impl Number {
     pub fn constant(fixed: i64) -> Number {
         Number {
             per_point: 0,
+            is_log2: false,
             fixed,
         }
     }
 
     pub fn at(self, points: usize) -> i64 {
-        self.per_point * points as i64 + self.fixed
+        match points.checked_ilog2() {
+            Some(log2) if self.is_log2 => i64::from(log2) + self.fixed,
+            _ => self.per_point * points as i64 + self.fixed,
+        }
     }
 }
 

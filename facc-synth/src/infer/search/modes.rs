@@ -111,7 +111,7 @@ fn generalise(interface: &Interface, first: &Fit, second: Option<&Fit>) -> Optio
     let mut returns = first.returns;
     // A status that follows no law stays as it first was, and the sizes where it differs will fail.
     if let (Returns::Number(a), Returns::Number(b)) = (first.returns, last.returns)
-        && let Some(number) = line_through((first.points, a.fixed), (last.points, b.fixed))
+        && let Some(number) = law_through((first.points, a.fixed), (last.points, b.fixed))
     {
         returns = Returns::Number(number);
     }
@@ -121,7 +121,7 @@ fn generalise(interface: &Interface, first: &Fit, second: Option<&Fit>) -> Optio
         let &(_, last_value) = last.stores.iter().find(|(other, _)| *other == port)?;
         stores.push((
             port,
-            line_through((first.points, value), (last.points, last_value))?,
+            law_through((first.points, value), (last.points, last_value))?,
         ));
     }
 
@@ -133,7 +133,26 @@ fn generalise(interface: &Interface, first: &Fit, second: Option<&Fit>) -> Optio
     })
 }
 
-/// The number that has these two values at these two sizes, if it is a constant or grows like a count.
+/// The number that has these two values at these two sizes, if it is a constant, a count or a logarithm.
+fn law_through(first: (usize, i64), second: (usize, i64)) -> Option<Number> {
+    line_through(first, second).or_else(|| logarithm_through(first, second))
+}
+
+fn logarithm_through(
+    (points, value): (usize, i64),
+    (other_points, other_value): (usize, i64),
+) -> Option<Number> {
+    let number = Number {
+        per_point: 0,
+        is_log2: true,
+        fixed: value.checked_sub(points.ilog2().into())?,
+    };
+    if (-64..=64).contains(&number.fixed) && number.at(other_points) == other_value {
+        return Some(number);
+    }
+    None
+}
+
 fn line_through(
     (points, value): (usize, i64),
     (other_points, other_value): (usize, i64),
@@ -144,7 +163,11 @@ fn line_through(
         .unwrap_or(0);
     let fixed = value.checked_sub(per_point.checked_mul(points as i64)?)?;
 
-    let number = Number { per_point, fixed };
+    let number = Number {
+        per_point,
+        is_log2: false,
+        fixed,
+    };
     if (0..=64).contains(&per_point) && number.at(other_points) == other_value {
         return Some(number);
     }
@@ -167,6 +190,13 @@ fn add_scratch(interface: &mut Interface, seen: &Interface, points: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_result_may_count_the_stages() {
+        let stages = law_through((64, 7), (16, 5)).unwrap();
+        assert_eq!([8, 100, 1024].map(|points| stages.at(points)), [4, 7, 11]);
+        assert_eq!(law_through((64, 3), (16, 2)), None);
+    }
 
     #[test]
     fn a_result_is_a_constant_or_a_count() {

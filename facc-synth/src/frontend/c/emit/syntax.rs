@@ -138,8 +138,17 @@ pub(super) fn decode(encoding: Encoding, value: &str) -> String {
 
 /// A number as a value of this type. The only pointer that counts as a number is the null pointer.
 pub(super) fn number(number: Number, kind: &Type) -> String {
-    let Number { per_point, fixed } = number;
+    let Number {
+        per_point,
+        is_log2,
+        fixed,
+    } = number;
     match kind {
+        Type::Integer(integer) if is_log2 => {
+            let value = size(SizeExpr::new(1, fixed as isize));
+            let value = value.replace("points", "facc_log2(points)");
+            format!("({})({value})", integer.c_name)
+        }
         Type::Integer(integer) if per_point != 0 => {
             let value = size(SizeExpr::new(per_point as usize, fixed as isize));
             format!("({})({value})", integer.c_name)
@@ -194,7 +203,17 @@ mod tests {
             (0, half, Type::Float(Scalar::F32), "0.5"),
             (0, 0, pointer(), "NULL"),
         ] {
-            assert_eq!(number(Number { per_point, fixed }, &kind), expected);
+            assert_eq!(
+                number(
+                    Number {
+                        per_point,
+                        is_log2: false,
+                        fixed
+                    },
+                    &kind
+                ),
+                expected
+            );
         }
     }
 
