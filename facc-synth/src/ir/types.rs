@@ -109,6 +109,8 @@ pub(crate) struct Pointee {
     pub is_end: bool,
     /// Whether it is an integer of any kind.
     pub integer: bool,
+    /// Its type, if it is an integer or an enum that an adapter can name.
+    pub number: Option<Box<Integer>>,
     /// Set if it is itself a pointer.
     pub inner: Option<Box<Pointee>>,
 }

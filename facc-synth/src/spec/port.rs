@@ -62,6 +62,12 @@ impl Port {
         matches!(self.role, Role::Samples(_) | Role::Rows(_))
     }
 
+    /// Whether it points to one integer, which is then its only member.
+    pub fn points_to_number(&self) -> bool {
+        let pointee = self.slot.kind.pointee();
+        matches!(self.role, Role::Record(_)) && pointee.is_some_and(|it| it.number.is_some())
+    }
+
     /// The port that it lies in, unless it is a parameter.
     pub fn parent(&self) -> Option<usize> {
         Some(self.within?.0)

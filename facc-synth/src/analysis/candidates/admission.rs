@@ -1,7 +1,7 @@
 //! Turns one interpretation into a candidate, if it is safe to run and an adapter could have all of its effects.
 
 use super::constructors::{Client, Constructors, Need, Setup, Setups};
-use super::{Callee, Candidate, choices, ports, roles, sealing};
+use super::{Callee, Candidate, choices, pointed, ports, roles, sealing};
 use crate::analysis::sources::Sources;
 use crate::analysis::{self, Assumptions, Effects, Integers};
 use crate::ir::{FunctionId, GlobalId, Program, Region};
@@ -91,6 +91,9 @@ impl<'s> Judge<'_, 's> {
         // A constructor that was left out could make a plan that no experiment has seen.
         if setups.is_complete {
             candidate.sealed = sealing::sealed(self.sources, &candidate, self.hints);
+        }
+        if candidate.doubt.is_none() {
+            candidate.doubt = pointed::doubt(self.sources, &candidate);
         }
         Ok(candidate)
     }

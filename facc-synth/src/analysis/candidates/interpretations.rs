@@ -6,7 +6,7 @@
 
 use super::admission::{Judge, MOST_ARRAYS};
 use super::constructors::{Client, Constructors, Need};
-use super::{Candidate, is_void_pointer, ports, roles};
+use super::{Candidate, is_void_pointer, pointed, ports, roles};
 use crate::analysis::sources::Sources;
 use crate::analysis::{Effects, Integers};
 use crate::ir::{FunctionId, Scalar, Type};
@@ -175,6 +175,12 @@ impl<'s> Search<'_, 's> {
 
         self.add_with_globals(&base);
         self.add_without_optional_arrays(&base);
+        for ports in pointed::without_optional(self.judge.sources, self.judge.id, &base.ports) {
+            if let Ok(mut candidate) = self.judge.admit(ports, &[], &base.effects) {
+                candidate.additional = true;
+                self.found.push(candidate);
+            }
+        }
         plain
     }
 

@@ -6,6 +6,7 @@
 //! | Module | Question |
 //! |---|---|
 //! | `ports` | Which roles do the types allow each argument? |
+//! | `pointed` | Which pointers lead to one integer? |
 //! | `roles` | Which of those fit what the code does? |
 //! | `constructors` | Which calls must come first, to make a plan or fill a table? |
 //! | `interpretations` | Which variants are worth a try, and in what order? |
@@ -19,6 +20,7 @@ mod analyses;
 mod constructors;
 mod interpretations;
 mod opacity;
+mod pointed;
 mod ports;
 mod privacy;
 mod roles;

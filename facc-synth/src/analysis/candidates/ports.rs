@@ -3,6 +3,7 @@
 //! A *port* is a parameter, a member of a struct among those, or a block that the function allocates. Every port starts
 //! as `Role::Held`, which here means undecided, and the search tries each role that its type allows.
 
+use super::pointed;
 use crate::analysis::sources::Sources;
 use crate::ir::{Element, FunctionId, Integer, Pointee, Record, Scalar, Slot, Type};
 use crate::spec::{Port, RESULT, Role, is_in_plan};
@@ -213,6 +214,9 @@ impl Search<'_, '_> {
             (Role::Record(_), _, Some(record)) | (Role::Made, Type::Struct(_), Some(record)) => {
                 add_members(ports, index, record, undecided)
             }
+            (Role::Record(_), _, None) => {
+                ports.extend(pointed::number(self.sources, self.id, ports, index));
+            }
             (Role::Outlet { .. }, Type::Pointer(pointee), _) => {
                 let block = Slot {
                     name: format!("(*{})", slot.name),
@@ -276,7 +280,9 @@ impl Search<'_, '_> {
         if is_made {
             choices.push(Choice::Plain(Role::Made));
         }
-        if let Some(element) = element {
+        if pointed::number(self.sources, self.id, ports, index).is_some() {
+            choices.push(Choice::Plain(Role::Record(pointee.bytes)));
+        } else if let Some(element) = element {
             choices.push(Choice::Plain(Role::Samples(element)));
         }
         if let Some(record) = record

@@ -86,6 +86,34 @@ impl<'p> Uses<'p> {
         None
     }
 
+    /// Whether a pointer parameter leads to one number of so many bytes, and not to an array: it is loaded from or
+    /// stored to as it is, and otherwise only passed on or tested for null.
+    pub fn points_to_one(&self, function: FunctionId, parameter: usize, bytes: u64) -> bool {
+        let mut pending = vec![(function, Operand::Register(parameter))];
+        let mut seen = HashSet::new();
+        let mut is_accessed = false;
+        while let Some((owner, pointer)) = pending.pop() {
+            if !seen.insert((owner, pointer)) {
+                continue;
+            }
+            for &(_, user) in self.users(owner, pointer) {
+                match &user.kind {
+                    Kind::Store(_) if user.operands[0] == pointer => return false,
+                    Kind::Load(access) | Kind::Store(access) if access.bytes == bytes => {
+                        is_accessed = true;
+                    }
+                    Kind::Compare(..) if user.operands.contains(&Operand::Int(0)) => {}
+                    Kind::Call => match self.receivers(user, pointer) {
+                        Some(receivers) => pending.extend(receivers),
+                        None => return false,
+                    },
+                    _ => return false,
+                }
+            }
+        }
+        is_accessed
+    }
+
     /// Whether every path stores through a pointer parameter before it does anything else with it but compare it.
     pub fn stores_first(&self, function: FunctionId, parameter: usize) -> bool {
         let Some(body) = &self.program.functions[function].body else {

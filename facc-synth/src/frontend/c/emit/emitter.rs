@@ -35,7 +35,10 @@ fn is_reserved(name: &str) -> bool {
 fn port_names(ports: &[Port], original: &str) -> Vec<String> {
     let mut names = Vec::new();
     for (index, port) in ports.iter().enumerate() {
-        let path = port.slot.name.replace("->", "_");
+        let path = match port.slot.name.strip_prefix('*') {
+            Some(pointer) => format!("{pointer}_value"),
+            None => port.slot.name.replace("->", "_"),
+        };
         let own = text::identifier(&path.replace("(*", "new_").replace(')', ""));
 
         let numbered = (index..).map(|number| format!("arg{number}"));

@@ -183,6 +183,11 @@ pub(super) fn pointee(of: CXType) -> Pointee {
     if described.bytes > 0 {
         described.align = ask!(clang_Type_getAlignOf(of)).max(0) as usize;
     }
+    if (described.integer || of.kind == CXType_Enum)
+        && let Type::Integer(integer) = convert(of)
+    {
+        described.number = Some(integer.into());
+    }
     match of.kind {
         CXType_Record => described.record = Some(record_name(of)),
         CXType_Pointer => described.inner = Some(pointee(ask!(clang_getPointeeType(of))).into()),

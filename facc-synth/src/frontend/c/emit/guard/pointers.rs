@@ -27,6 +27,7 @@ pub(super) fn faults(emitter: &Emitter) -> Vec<String> {
         faults.push(format!("!facc_aligned({}, {bytes})", emitter.names[*port]));
     }
     faults.extend(overlapping_structs(emitter));
+    faults.extend(numbers_among_samples(emitter));
 
     for (port, name) in emitter.spec.interface.ports.iter().zip(&emitter.names) {
         faults.push(match port.role {
@@ -146,6 +147,28 @@ fn overlapping_structs(emitter: &Emitter) -> Vec<String> {
         for (b, second) in &structs[position + 1..] {
             if is_changed(emitter, *a) || is_changed(emitter, *b) || emitter.spec.compares_arrays {
                 faults.push(format!("!facc_apart({first}, {second})"));
+            }
+        }
+    }
+    faults
+}
+
+/// An integer behind a pointer must lie in no array, since the original may use it before or after the samples.
+fn numbers_among_samples(emitter: &Emitter) -> Vec<String> {
+    let interface = &emitter.spec.interface;
+    let mut faults = Vec::new();
+    for (index, port) in emitter.ports() {
+        let (true, Role::Record(bytes)) = (port.points_to_number(), &port.role) else {
+            continue;
+        };
+        for (array, _) in interface.passed() {
+            if !interface.is_pointed(array) {
+                faults.push(format!(
+                    "!facc_apart({}, {bytes}, {}, {})",
+                    emitter.names[index],
+                    emitter.array(array),
+                    emitter.bytes(array)
+                ));
             }
         }
     }
