@@ -152,8 +152,8 @@ pub(crate) struct Effects {
     pub returns_shared: bool,
     /// Whether it calls for sines, cosines or complex exponentials.
     pub trigonometry: bool,
-    /// Whether it adds samples four or more at a time.
-    pub vectorised: bool,
+    /// The most samples that it adds in one instruction.
+    pub lanes: u64,
     /// Whether it hands a plan's memory to a library function that a trace does not see into.
     pub untraceable: bool,
     /// What it does with each input.

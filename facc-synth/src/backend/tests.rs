@@ -134,10 +134,30 @@ fn with_vectors_only_tiny_or_heavily_guarded_calls_do_not_gain() {
             operator: &spec.modes[0].operator,
             points,
             steps: 0,
+            lanes: 1,
             computes_roots: false,
             compares_tables: false,
             guarded_bytes,
         };
         assert_eq!(cpu::gains(&workload), gains, "{points}, {guarded_bytes}");
+    }
+}
+
+#[test]
+fn vector_code_gains_only_if_it_does_little_in_a_step() {
+    let spec = complex_dft(Scalar::F32, &[]);
+    // At 1024 points: radix 2 and radix 4 in four lanes, and radix 2 in eight.
+    for (lanes, steps, gains) in [(4, 2560, true), (4, 800, false), (8, 1280, false)] {
+        let workload = Workload {
+            interface: &spec.interface,
+            operator: &spec.modes[0].operator,
+            points: 1024,
+            steps,
+            lanes,
+            computes_roots: false,
+            compares_tables: true,
+            guarded_bytes: 0,
+        };
+        assert_eq!(cpu::gains(&workload), gains, "{lanes}, {steps}");
     }
 }

@@ -36,18 +36,19 @@ pub(super) fn gains(
         operator: &hypothesis.modes[0].operator,
         points,
         steps,
+        lanes: candidate.effects.lanes,
         computes_roots: computes_roots(inference),
         compares_tables: inference.must_compare_tables(),
         guarded_bytes: candidate.guarded.iter().map(|(_, bytes)| bytes).sum(),
     })
 }
 
-/// Whether it is vector code that does several butterflies in each step, as a back end does.
+/// Whether it is vector code that does so many butterflies in each step that a back end would not gain.
 pub(super) fn is_as_fast(
     inference: &mut Inference,
     hypothesis: &Hypothesis,
 ) -> Result<bool, Reason> {
-    if !inference.candidate.effects.vectorised {
+    if inference.candidate.effects.lanes < cpu::VECTOR_LANES {
         return Ok(false);
     }
 
@@ -66,7 +67,13 @@ pub(super) fn is_as_fast(
             && mode.recipe.can_say(&shape)
         {
             let cells = (shape.points * shape.rows) as u64;
-            return Ok(2 * second.observation.steps < cells * u64::from(cells.ilog2()));
+            let steps = second.observation.steps;
+            let does_several = 2 * steps < cells * u64::from(cells.ilog2());
+
+            // The costs on a board are those of code without vectors.
+            let may_gain = inference.longest_on_board.is_none()
+                && gains(inference, hypothesis, shape.points, steps);
+            return Ok(does_several && !may_gain);
         }
     }
     Ok(false)

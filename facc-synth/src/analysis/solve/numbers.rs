@@ -68,7 +68,7 @@ impl Solver<'_> {
         match operation {
             FloatOperation::Add | FloatOperation::Subtract => {
                 if a.sample && b.sample {
-                    self.effects.vectorised |= lanes >= 4;
+                    self.effects.lanes = lanes.max(self.effects.lanes);
                     self.note_sum_width(bits);
                 }
                 self.note_sum(site, &a, &b);

@@ -1,6 +1,6 @@
 //! What a DFT costs in software.
 
-use super::Workload;
+use super::{VECTOR_LANES, Workload};
 use crate::ir::Scalar;
 use crate::operator::dft::Transform;
 use crate::spec::{Interface, Rows, Spec};
@@ -9,6 +9,9 @@ use facc_core::target::Target;
 /// The instructions for each point to fold a relative of the DFT into one, and to convert fixed point.
 const FOLD: f64 = 90.0;
 const CONVERT: f64 = 70.0;
+
+/// Vector code must seem this many times slower than an adapter, since its steps say less of its time.
+const VECTOR_MARGIN: f64 = 1.25;
 
 /// How many complex points the kernel transforms, over all rows.
 fn cells(interface: &Interface, transform: &Transform, points: usize) -> f64 {
@@ -56,7 +59,13 @@ pub(super) fn nanoseconds(workload: &Workload, transform: &Transform) -> (f64, f
     let butterflies = butterflies(cells, interface.is_real() || interface.is_related());
 
     let per_step = if workload.computes_roots { 1.0 } else { 0.4 };
-    let original = (workload.steps as f64 * per_step).max(0.6 * butterflies);
+    let (looping, arithmetic) = (workload.steps as f64 * per_step, 0.6 * butterflies);
+    let original = if workload.lanes < VECTOR_LANES {
+        looping.max(arithmetic)
+    } else {
+        // Lanes share the arithmetic. What a step loads, shuffles and stores comes on top.
+        (looping + arithmetic / workload.lanes as f64) / VECTOR_MARGIN
+    };
 
     let extras = [
         (workload.compares_tables, 35.0),

@@ -35,6 +35,9 @@ pub(super) fn least_arithmetic(task: Task) -> f64 {
     }
 }
 
+/// Code with this many lanes counts as vector code. Compilers pair the parts of a complex number by themselves.
+pub(crate) const VECTOR_LANES: u64 = 4;
+
 /// What analysis and experiments found of one call of the original.
 pub(crate) struct Workload<'a> {
     pub interface: &'a Interface,
@@ -42,6 +45,8 @@ pub(crate) struct Workload<'a> {
     pub points: usize,
     /// How many basic blocks the call ran.
     pub steps: u64,
+    /// The most samples that it adds in one instruction.
+    pub lanes: u64,
     /// Whether it calls for sines each time, for want of a table.
     pub computes_roots: bool,
     /// Whether a guard would compare its plans or tables.
