@@ -121,7 +121,8 @@ typedef struct { double input, output; } facc_headroom;
    DCT-I has n + 1, the DST-I has n - 1, and the MDCT has 2 n on the side of its samples. */
 typedef enum {
     FACC_DFT, FACC_HARTLEY, FACC_MDCT, FACC_IMDCT,
-    FACC_DCT1, FACC_DCT2, FACC_DCT3, FACC_DCT4, FACC_DST1, FACC_DST2, FACC_DST3, FACC_DST4
+    FACC_DCT1, FACC_DCT2, FACC_DCT3, FACC_DCT4, FACC_DST1, FACC_DST2, FACC_DST3, FACC_DST4,
+    FACC_ROTATED_DST2, FACC_ROTATED_DST3 /* the highest bin lies first, and not last */
 } facc_kin;
 
 /* How a transform differs from the DFT. Each pair is for the input and the output. */

@@ -24,6 +24,8 @@ mod reports;
 #[cfg(feature = "default")]
 mod results;
 #[cfg(feature = "default")]
+mod rotated;
+#[cfg(feature = "default")]
 mod routing;
 mod shapes;
 #[cfg(feature = "default")]

@@ -143,6 +143,16 @@ static void real(line *l, void *y, const void *x)
     case FACC_DST2: type2(l, l->c, x, -1), reverse(l, y, l->c, n, 1); break;
     case FACC_DST3: reverse(l, l->c, x, n, 1), type3(l, y, l->c, -1); break;
     case FACC_DST4: type4(l, l->c, x, -1), reverse(l, y, l->c, n, 1); break;
+    case FACC_ROTATED_DST2:
+        type2(l, l->c, x, -1);
+        memcpy(y, l->c, l->scalar);
+        reverse(l, AT(y, 1), AT(l->c, 1), n - 1, 1);
+        break;
+    case FACC_ROTATED_DST3:
+        memcpy(l->c, x, l->scalar);
+        reverse(l, AT(l->c, 1), AT(x, 1), n - 1, 1);
+        type3(l, y, l->c, -1);
+        break;
     case FACC_MDCT:
         l->passes->mix(l->c, AT(x, 3 * half), AT(x, 3 * half - 1), half, -1, -1);
         l->passes->mix(AT(l->c, half), x, AT(x, n - 1), half, 1, -1);

@@ -239,8 +239,8 @@ FACC_INLINE int visit(facc_trial *trial, const facc_dft *job, int is_output, vis
 
 static facc_relative transposed(const facc_relative *of)
 {
-    const int step = of->kin == FACC_MDCT || of->kin == FACC_DCT2 || of->kin == FACC_DST2 ? 1
-        : of->kin == FACC_IMDCT || of->kin == FACC_DCT3 || of->kin == FACC_DST3 ? -1 : 0;
+    const int step = of->kin == FACC_MDCT || of->kin == FACC_DCT2 || of->kin == FACC_DST2 || of->kin == FACC_ROTATED_DST2 ? 1
+        : of->kin == FACC_IMDCT || of->kin == FACC_DCT3 || of->kin == FACC_DST3 || of->kin == FACC_ROTATED_DST3 ? -1 : 0;
     return (facc_relative){.kin = (facc_kin)((int)of->kin + step), .edges = {of->edges[1], of->edges[0]}, .shifts = {of->shifts[1], of->shifts[0]}};
 }
 

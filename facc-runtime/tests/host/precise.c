@@ -91,7 +91,7 @@ static void check_rows(int sign)
 
 static void check_relatives(void)
 {
-    for (facc_kin kin = FACC_HARTLEY; kin <= FACC_DST4; kin++)
+    for (facc_kin kin = FACC_HARTLEY; kin <= FACC_ROTATED_DST3; kin++)
         check((facc_dft){.n = 240, .sign = -1, .relative = &(facc_relative){.kin = kin, .edges = {0.5, 1}}}, REALS, REALS);
     check((facc_dft){.n = 240, .sign = -1, .relative = &(facc_relative){.shifts = {1, 1}}}, PAIRS, SPLIT);
 

@@ -36,7 +36,10 @@ pub(crate) fn kernel_call(
         Signal::Related(_) => {
             call.points = transform.kind().kernel(points);
             call.inverse = false;
-            call.scaled = matches!(transform.kind(), Kind::Dct(3) | Kind::Dst(3));
+            call.scaled = matches!(
+                transform.kind(),
+                Kind::Dct(3) | Kind::Dst(3) | Kind::RotatedDst(3)
+            );
         }
         Signal::Real if needs_no_conversion => {
             call.inverse = false;

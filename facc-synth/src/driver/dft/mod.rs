@@ -15,7 +15,9 @@ pub(super) fn undoes(first: &Transform, second: &Transform) -> bool {
         }
         (Kind::Mdct, Kind::Imdct) | (Kind::Imdct, Kind::Mdct) => true,
         (Kind::Hartley, Kind::Hartley) => true,
-        (Kind::Dct(a), Kind::Dct(b)) | (Kind::Dst(a), Kind::Dst(b)) => {
+        (Kind::Dct(a), Kind::Dct(b))
+        | (Kind::Dst(a), Kind::Dst(b))
+        | (Kind::RotatedDst(a), Kind::RotatedDst(b)) => {
             matches!((a, b), (1, 1) | (2, 3) | (3, 2) | (4, 4))
         }
         _ => false,

@@ -13,6 +13,8 @@ pub(crate) enum Kind {
     /// Of type 1 to 4.
     Dct(u8),
     Dst(u8),
+    /// A DST of type 2 or 3 whose bin k lies in slot k, but whose highest bin lies in slot 0.
+    RotatedDst(u8),
 }
 
 /// How a transform differs from a plain DFT: `facc_relative` of the runtime. Each pair is for the input
@@ -52,6 +54,7 @@ impl Kind {
         (1..=4)
             .flat_map(|form| [Kind::Dct(form), Kind::Dst(form)])
             .chain([Kind::Hartley, Kind::Mdct, Kind::Imdct])
+            .chain([Kind::RotatedDst(2), Kind::RotatedDst(3)])
     }
 
     pub fn name(self) -> String {
@@ -63,6 +66,7 @@ impl Kind {
             Kind::Imdct => "inverse MDCT".into(),
             Kind::Dct(form) => format!("DCT-{}", numeral(form)),
             Kind::Dst(form) => format!("DST-{}", numeral(form)),
+            Kind::RotatedDst(form) => format!("rotated DST-{}", numeral(form)),
         }
     }
 
@@ -89,8 +93,8 @@ impl Kind {
             Kind::Dft | Kind::Hartley | Kind::Dct(1) => [0, 0],
             Kind::Mdct => [points + 1, 1],
             Kind::Imdct => [1, points + 1],
-            Kind::Dct(2) => [1, 0],
-            Kind::Dct(3) => [0, 1],
+            Kind::Dct(2) | Kind::RotatedDst(2) => [1, 0],
+            Kind::Dct(3) | Kind::RotatedDst(_) => [0, 1],
             Kind::Dst(1) => [2, 2],
             Kind::Dst(2) => [1, 2],
             Kind::Dst(3) => [2, 1],
@@ -103,6 +107,7 @@ impl Kind {
         match (self, side) {
             (Kind::Dct(1), _) => vec![0, points],
             (Kind::Dct(2), 1) | (Kind::Dct(3), 0) => vec![0],
+            (Kind::RotatedDst(2), 1) | (Kind::RotatedDst(3), 0) => vec![0],
             (Kind::Dst(2), 1) | (Kind::Dst(3), 0) => vec![points - 1],
             _ => Vec::new(),
         }

@@ -13,6 +13,7 @@ use std::f64::consts::PI;
 /// The DFT of real samples that are padded with zeros to four times `points`.
 pub(crate) struct Spectrum {
     bins: Samples,
+    first_sample: f64,
     points: usize,
 }
 
@@ -24,7 +25,11 @@ impl Spectrum {
         }
 
         let bins = oracle.dft(&pairs, -1, 1, false)?;
-        Ok(Spectrum { bins, points })
+        Ok(Spectrum {
+            bins,
+            first_sample: samples[0],
+            points,
+        })
     }
 
     /// Output `k` of a transform of this kind, with no weights.
@@ -40,14 +45,21 @@ impl Spectrum {
         // The offset of the output's index picks the bin, and that of the input's rotates it.
         let (from, to) = direction.sides();
         let offsets = kind.offsets(self.points);
-        let bin = 2 * k + offsets[to];
+        let bin = match (kind, 2 * k + offsets[to]) {
+            (Kind::RotatedDst(_), 0) => 2 * self.points,
+            (_, bin) => bin,
+        };
         let steps = bin * offsets[from] % (8 * self.points);
         let (sine, cosine) = (PI * steps as f64 / (4 * self.points) as f64).sin_cos();
 
         let at = 2 * (bin % (4 * self.points));
         let (re, im) = (self.bins[at], self.bins[at + 1]);
         match kind {
-            Kind::Dst(_) => re * sine - im * cosine,
+            // The sine of slot 0 is zero. That of the highest bin, which lies there, alternates.
+            Kind::RotatedDst(_) if offsets[from] == 0 => {
+                re * sine - im * cosine + self.first_sample * [1.0, -1.0][k % 2]
+            }
+            Kind::Dst(_) | Kind::RotatedDst(_) => re * sine - im * cosine,
             _ => re * cosine + im * sine,
         }
     }

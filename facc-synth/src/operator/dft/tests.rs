@@ -101,7 +101,13 @@ fn a_packed_real_spectrum_there_and_back() {
 fn each_relative_is_its_sum_of_cosines_or_sines() {
     const N: f64 = 6.0;
     type Entry = fn(f64, f64) -> f64;
-    let table: [(Kind, Entry); 11] = [
+    let table: [(Kind, Entry); 13] = [
+        (Kind::RotatedDst(2), |t, k| {
+            (PI * (t + 0.5) * ((k + 5.0) % N + 1.0) / N).sin()
+        }),
+        (Kind::RotatedDst(3), |t, k| {
+            (PI * ((t + 5.0) % N + 1.0) * (k + 0.5) / N).sin()
+        }),
         (Kind::Dct(1), |t, k| (PI * t * k / N).cos()),
         (Kind::Dct(2), |t, k| (PI * (t + 0.5) * k / N).cos()),
         (Kind::Dct(3), |t, k| (PI * t * (k + 0.5) / N).cos()),

@@ -278,6 +278,7 @@ fn relative_initialiser(relative: &Relative) -> String {
     let kind = match relative.kind {
         Kind::Dct(form) => format!("FACC_DCT{form}"),
         Kind::Dst(form) => format!("FACC_DST{form}"),
+        Kind::RotatedDst(form) => format!("FACC_ROTATED_DST{form}"),
         Kind::Dft => "FACC_DFT".into(),
         Kind::Hartley => "FACC_HARTLEY".into(),
         Kind::Mdct => "FACC_MDCT".into(),
