@@ -1,6 +1,7 @@
 /* Called without its table, each of these looks like another transform, or like one of small sizes only. */
 // accelerated: leafy_fft with a plan from `leafy_new`
 // accelerated: rooted_fft after `make_roots`
+// accelerated: echoing_fft With `is_echoed` = 0, it has
 // kept: stunted_fft no size
 #include <stdlib.h>
 #define REAL float
@@ -44,4 +45,12 @@ void stunted_fft(float *z, int n)
         radix2(z, z + 1, 2, n, -1);
     else if (n <= 64)
         with_roots(z, n, roots, 3), z[0] = z[3];
+}
+
+/* Only some flags ask for a second result. */
+void echoing_fft(float *z, float *echo, int n, int is_echoed)
+{
+    radix2(z, z + 1, 2, n, -1);
+    for (int k = 0; is_echoed && k < n; k++)
+        echo[k] = 2 * z[k];
 }

@@ -58,7 +58,15 @@ impl Inference<'_, '_> {
         if profitability::is_as_fast(self, &hypothesis)? {
             return Err(Reason::AsFast);
         }
-        scratch::check(self, &hypothesis, hints)?;
+        match scratch::check(self, &hypothesis, hints) {
+            // Some modes may leave that array alone.
+            Err(Reason::SecondResult(_) | Reason::Scratch(_))
+                if scratch::keep_clean_modes(self, &mut hypothesis, hints)? =>
+            {
+                scratch::check(self, &hypothesis, hints)?
+            }
+            verdict => verdict?,
+        }
         if hypothesis.is_fixed()
             && !profitability::gains(self, &hypothesis, hypothesis.points, hypothesis.steps)
         {

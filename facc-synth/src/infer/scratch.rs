@@ -24,7 +24,11 @@ pub(super) fn check(
     for (index, array) in interface.passed() {
         let hint = Hint::new(function, Claim::Scratch, interface.port(index).subject());
         if hints.contains(&&hint) {
-            if !has_scratch_named(interface, &hint.subject) {
+            // The hint may be about calls that this hypothesis does not cover.
+            let may_be_scratch = inference.candidate.effects.inputs[array.port].written
+                && !interface.output.uses(index)
+                && hypothesis.has_others();
+            if !has_scratch_named(interface, &hint.subject) && !may_be_scratch {
                 return Err(contradiction(hint, interface, index));
             }
         } else if array.scratch && !inference.spare.contains(&array.port) {
@@ -39,6 +43,37 @@ pub(super) fn check(
         return Err(Reason::Scratch(missing));
     }
     Ok(())
+}
+
+/// Keeps only the modes that write to no array but their output, or to one that a hint names. Tells whether there
+/// are any, and changes nothing if not.
+pub(super) fn keep_clean_modes(
+    inference: &mut Inference,
+    hypothesis: &mut Hypothesis,
+    hints: &[&Hint],
+) -> Result<bool, Reason> {
+    let function = &inference.candidate.signature.name;
+    let mut clean = hypothesis.clone();
+    for (index, array) in clean.interface.arrays.iter_mut().enumerate() {
+        let subject = hypothesis.interface.port(index).subject();
+        let is_hinted = hints.contains(&&Hint::new(function, Claim::Scratch, subject));
+        array.scratch &= is_hinted || array.spills || inference.spare.contains(&array.port);
+    }
+
+    for mode in std::mem::take(&mut clean.modes) {
+        let test_case = inference.test_case(&clean, &mode, clean.shape(), 71);
+        if inference.measure(&[test_case])?.is_ok() {
+            clean.modes.push(mode);
+        } else {
+            clean.others.push(mode.recipe);
+        }
+    }
+
+    if clean.modes.is_empty() {
+        return Ok(false);
+    }
+    *hypothesis = clean;
+    Ok(true)
 }
 
 /// Members of two structs may have the same name, and one hint is then for both.
