@@ -32,3 +32,5 @@ mod shapes;
 mod soundness;
 #[cfg(feature = "default")]
 mod tables;
+#[cfg(feature = "default")]
+mod twins;

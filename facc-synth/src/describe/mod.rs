@@ -37,7 +37,11 @@ pub(crate) fn convention(
     {
         length = length.replace("`facc_size`", &only_size.to_string());
     }
-    let rows = arguments.size(Dimension::Rows).unwrap_or(length.clone());
+    let rows = match arguments.size(Dimension::Rows) {
+        Some(rows) => rows,
+        None if interface.has_twins() => "two".into(),
+        None => length.clone(),
+    };
 
     let mut text = match modes[0].operator {
         Operator::Dft(_) => dft::title(interface, modes, &length, &rows),

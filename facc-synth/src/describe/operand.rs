@@ -63,6 +63,12 @@ pub(super) fn describe(interface: &Interface, operand: &Operand, arguments: &Arg
                 details += &format!(", rows {pitch} apart");
             }
         }
+        Pitch::Twins([re, im]) => {
+            details += &format!(", and likewise {}", array_name(interface, re));
+            if im != re {
+                details += &format!(" and {}", array_name(interface, im));
+            }
+        }
         Pitch::Spaced(..) => {}
     }
 

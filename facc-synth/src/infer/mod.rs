@@ -22,6 +22,7 @@ mod profitability;
 mod recogniser;
 mod scratch;
 mod search;
+mod twins;
 
 pub(crate) use history::{check_history, check_sharing, sharers};
 pub(crate) use hypothesis::Hypothesis;
@@ -54,6 +55,8 @@ impl Inference<'_, '_> {
         mut hypothesis: Hypothesis,
         hints: &[&Hint],
     ) -> Result<Spec, Reason> {
+        twins::find(self, &mut hypothesis, hints)?;
+
         // The cheap reasons to keep the function come first.
         if profitability::is_as_fast(self, &hypothesis)? {
             return Err(Reason::AsFast);

@@ -55,7 +55,7 @@ pub(super) fn is_as_fast(
     let mode = &hypothesis.modes[0];
     let mut shapes = vec![hypothesis.interface.plain(hypothesis.points)];
     let large = hypothesis.interface.plain(LARGE);
-    if !mode.recipe.is_fixed() && large.rows == 1 {
+    if !mode.recipe.is_fixed() && !hypothesis.interface.is_grid() {
         shapes.insert(0, large);
     }
 

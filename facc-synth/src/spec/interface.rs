@@ -98,6 +98,11 @@ impl Interface {
         matches!(self.rows, Rows::Grid { .. })
     }
 
+    /// Whether a call transforms two signals, each in arrays of its own.
+    pub fn has_twins(&self) -> bool {
+        matches!(self.output.pitch, Pitch::Twins(_))
+    }
+
     /// The size as the runtime counts it: `n` of its job.
     pub fn size(&self) -> SizeExpr {
         if self.is_related() {
@@ -135,11 +140,13 @@ impl Interface {
         self.extent(shape).total()
     }
 
-    /// The call with no gaps, and with one row unless it must be square.
+    /// The call with no gaps, and with one row unless it must be square or has twins.
     pub fn plain(&self, points: usize) -> Shape {
         let mut shape = Shape::line(points);
         if self.rows == (Rows::Grid { square: true }) {
             shape.rows = points;
+        } else if self.has_twins() {
+            shape.rows = 2;
         }
         self.padded(shape, 0)
     }

@@ -16,6 +16,8 @@ pub(crate) enum Pitch {
     Spaced(SizeExpr, Option<Dimension>),
     /// Each row has a pointer.
     Pointed,
+    /// There are two rows. The second lies like the first, but in these arrays: one for each lane.
+    Twins([usize; 2]),
 }
 
 /// The two sizes that an operand spans.
@@ -59,7 +61,16 @@ impl Operand {
     }
 
     pub fn uses(&self, array: usize) -> bool {
-        self.lanes().any(|lane| lane.array == array)
+        let mut lanes = self.lanes();
+        lanes.any(|lane| lane.array == array || self.array_of(lane, 1) == array)
+    }
+
+    /// The array in which this row of a lane lies.
+    pub fn array_of(&self, lane: Lane, row: usize) -> usize {
+        match self.pitch {
+            Pitch::Twins(twins) if row > 0 => twins[usize::from(lane != self.re)],
+            _ => lane.array,
+        }
     }
 
     /// The size that its `SizeExpr`s are evaluated at.
@@ -84,6 +95,7 @@ impl Operand {
         match self.pitch {
             Pitch::Spaced(unit, by) => Some(unit.at(self.size_at(shape)) * shape.factor(by)),
             Pitch::Pointed => None,
+            Pitch::Twins(_) => Some(0),
         }
     }
 

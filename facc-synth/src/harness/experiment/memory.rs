@@ -117,8 +117,9 @@ pub(crate) fn read(buffers: &[&[u8]], operand: &Operand, scalar: Scalar, shape: 
 
     let mut samples = vec![f64::NAN; operand.numbers(shape)];
     for (part, lane) in operand.lanes().enumerate() {
-        let bytes = buffers[lane.array];
-        for (row, start) in row_starts(operand, lane, shape, bytes.len() / width).enumerate() {
+        let numbers = buffers[lane.array].len() / width;
+        for (row, start) in row_starts(operand, lane, shape, numbers).enumerate() {
+            let bytes = buffers[operand.array_of(lane, row)];
             let row = &mut samples[row * row_length..][..row_length];
             let mut at = start * width;
             let mut index = part;
@@ -146,8 +147,9 @@ pub(super) fn write(
     let row_length = operand.count_at(shape) * lanes;
 
     for (part, lane) in operand.lanes().enumerate() {
-        let bytes = &mut buffers[lane.array][..];
-        for (row, start) in row_starts(operand, lane, shape, bytes.len() / width).enumerate() {
+        let numbers = buffers[lane.array].len() / width;
+        for (row, start) in row_starts(operand, lane, shape, numbers).enumerate() {
+            let bytes = &mut buffers[operand.array_of(lane, row)][..];
             let row = &samples[row * row_length..][..row_length];
             let mut at = start * width;
             let mut index = part;
@@ -169,23 +171,28 @@ pub(super) fn differs_beside(
     scalar: Scalar,
     shape: &Shape,
 ) -> bool {
-    let lanes: Vec<Lane> = operand.lanes().filter(|lane| lane.array == array).collect();
     let width = scalar.bytes();
     let count = operand.count_at(shape);
     let step = operand.step_at(shape);
 
-    let lanes_fill_it = lanes.len() * count * operand.rows_at(shape) * width == before.len();
+    let mut starts = Vec::new();
+    for lane in operand.lanes() {
+        for (row, start) in row_starts(operand, lane, shape, before.len() / width).enumerate() {
+            if operand.array_of(lane, row) == array {
+                starts.push(start);
+            }
+        }
+    }
+    let lanes_fill_it = starts.len() * count * width == before.len();
     if lanes_fill_it {
         return false;
     }
 
     let mut wanted = before.to_vec();
-    for lane in lanes {
-        for start in row_starts(operand, lane, shape, before.len() / width) {
-            for index in 0..count {
-                let at = (start + index * step) * width;
-                wanted[at..at + width].copy_from_slice(&after[at..at + width]);
-            }
+    for start in starts {
+        for index in 0..count {
+            let at = (start + index * step) * width;
+            wanted[at..at + width].copy_from_slice(&after[at..at + width]);
         }
     }
     wanted != after

@@ -9,7 +9,7 @@ use facc_core::text;
 
 /// The adapter's own local names, and what `<stddef.h>` or a C23 compiler defines.
 const RESERVED: &str = "points mode modes aliased result job trial passed round powers verdict \
-    done made shape state pointers spacing row rows stride stride2 pitch pitch2 size_t ptrdiff_t \
+    done made shape state pointers spacing row rows twins stride stride2 pitch pitch2 size_t ptrdiff_t \
     wchar_t NULL offsetof max_align_t bool true false nullptr unix linux";
 
 /// Writes the part of an adapter that serves one spec.
@@ -305,6 +305,8 @@ impl<'p> Emitter<'p> {
             "rows"
         } else if self.spec.interface.rows == (Rows::Grid { square: true }) {
             "points"
+        } else if self.spec.interface.has_twins() {
+            "2"
         } else {
             "1"
         }

@@ -6,6 +6,7 @@ use super::dispatch;
 use super::emitter::Emitter;
 use super::syntax::{self, Parameter};
 use crate::spec::{Interface, Rows};
+use std::collections::BTreeSet;
 
 /// The arrays that hold an input or the output.
 fn operand_arrays(interface: &Interface) -> impl Iterator<Item = usize> {
@@ -50,7 +51,27 @@ pub(super) fn parameters(emitter: &Emitter) -> Vec<Parameter> {
     if has_spacing(interface) {
         parameters.push(Parameter::address_of("facc_rows", "spacing"));
     }
+    if interface.has_twins() {
+        parameters.push(Parameter {
+            declaration: "const void *(*twins)[2]".into(),
+            argument: "twins".into(),
+        });
+    }
     parameters
+}
+
+/// Statements that fill `twins`. For an array that has a twin, it gets the table of the two rows.
+pub(super) fn twin_tables(emitter: &Emitter) -> String {
+    let mut statements = BTreeSet::new();
+    for operand in emitter.spec.interface.operands() {
+        for lane in operand.lanes() {
+            for row in 0..2 {
+                let name = emitter.array(operand.array_of(lane, row));
+                statements.insert(format!("    twins[{}][{row}] = {name};\n", lane.array));
+            }
+        }
+    }
+    statements.into_iter().collect()
 }
 
 /// Statements that declare `job`.
@@ -58,6 +79,10 @@ pub(super) fn statement(emitter: &Emitter) -> String {
     let mut text = String::new();
     if has_spacing(&emitter.spec.interface) {
         text += "    facc_rows spacing;\n";
+    }
+    if emitter.spec.interface.has_twins() {
+        let arrays = emitter.spec.interface.arrays.len();
+        text += &format!("    const void *twins[{arrays}][2];\n");
     }
     let job_type = dispatch::job_type(emitter.spec);
     let start = format!("{job_type} job = facc_job{}", emitter.suffix);

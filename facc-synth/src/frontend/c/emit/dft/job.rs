@@ -38,6 +38,9 @@ pub(super) fn function(emitter: &Emitter) -> String {
     if job::has_spacing(&emitter.spec.interface) {
         text += &spacing(emitter);
     }
+    if emitter.spec.interface.has_twins() {
+        text += &job::twin_tables(emitter);
+    }
 
     let transforms = transforms(emitter);
     let first = members(emitter, transforms[0]);
@@ -200,6 +203,10 @@ fn array(emitter: &Emitter, operand: &Operand, order: Order) -> String {
 
 /// Where each row has a pointer, the lane's offset goes into `spacing` instead.
 fn lane_start(emitter: &Emitter, operand: &Operand, lane: Lane) -> String {
+    if let Pitch::Twins(_) = operand.pitch {
+        return format!("twins[{}]", lane.array);
+    }
+
     let array = emitter.array(lane.array);
     if lane.offset == SizeExpr::default() || operand.pitch == Pitch::Pointed {
         return array.into();
@@ -214,7 +221,7 @@ fn spacing(emitter: &Emitter) -> String {
     for operand in interface.operands() {
         members += &match operand.pitch {
             Pitch::Spaced(unit, factor) => format!(", {{{}, 0, 0}}", syntax::product(unit, factor)),
-            Pitch::Pointed => {
+            Pitch::Pointed | Pitch::Twins(_) => {
                 let re = syntax::size(operand.re.offset);
                 let im = syntax::size(operand.im.unwrap_or(operand.re).offset);
                 format!(", {{0, {re}, {im}}}")

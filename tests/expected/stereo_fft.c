@@ -1,0 +1,106 @@
+/* FACC's adapter for `stereo_fft`, at line 7 of twins.c.
+ *
+ * Found: A batch of two complex DFTs of `n` points, in place on `left` (interleaved float, and
+ * likewise `right`). It has sign -, scale 1.
+ *
+ * Sizes: powers of two from 8 to 16384; larger powers of two are checked at their first call.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
+ * null pointer, and samples that are not finite or are beyond 2^80 either way, go to the original.
+ */
+#include "facc.h"
+
+void stereo_fft(float *left, float *right, int n);
+FACC_COUNTER(facc_calls, "twins", "stereo_fft");
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    return points >= 8 && points <= 16384 && facc_power_of_two(points);
+}
+
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return (points >= 16385 && points <= 4194304 && facc_power_of_two(points))
+        || facc_verified(points);
+}
+
+FACC_INLINE facc_dft facc_job(size_t points, const float *left, const float *right,
+    facc_rows *spacing, const void *(*twins)[2])
+{
+    *spacing = (facc_rows){2, 0, {0, 0, 1}, {0, 0, 1}};
+    twins[0][0] = left;
+    twins[0][1] = right;
+    facc_dft job = {
+        .n = points,
+        .sign = -1,
+        .range = 80,
+        .scale = 1.0,
+        .input = {twins[0], twins[0], 2, FACC_F32, FACC_NATURAL},
+        .output = {twins[0], twins[0], 2, FACC_F32, FACC_NATURAL},
+        .rows = spacing,
+    };
+    return job;
+}
+
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
+FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    void *left = facc_trial_buffer(trial, 8 * points, 0);
+    void *right = facc_trial_buffer(trial, 8 * points, 0);
+    facc_rows spacing;
+    const void *twins[2][2];
+    facc_dft job = facc_job(points, left, right, &spacing, twins);
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
+    facc_held++;
+    for (int round = 0; passed && round < 2; round++) {
+        if (!(passed = facc_trial_arm(trial, &job, powers[round])))
+            break;
+        stereo_fft(left, right, n);
+        passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-4, 1e-7, points));
+    }
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, shape, passed);
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_OUTLINE int facc_fast(size_t points, float *left, float *right, int n)
+{
+    if (!facc_aligned(left, 4)
+        || !facc_aligned(right, 4)
+        || !facc_apart(left, 8 * points, right, 8 * points))
+        return 0;
+    if (!facc_verified(points)) {
+        facc_shape shape = {{0, points}};
+        int verdict = facc_verdict(&facc_tried, &shape);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(&shape, points, n);
+        if (verdict != FACC_PASSED)
+            return 0;
+    }
+    facc_rows spacing;
+    const void *twins[2][2];
+    facc_dft job = facc_job(points, left, right, &spacing, twins);
+    return facc_run(&job);
+}
+
+/* Gives 1 if the call was run, -1 if its flags are not for this function, and otherwise 0. */
+FACC_INLINE int facc_take(float *left, float *right, int n)
+{
+    size_t points = (size_t)n;
+    return facc_possible(points) && facc_fast(points, left, right, n);
+}
+
+void facc_facc_tests_a479eee9_stereo_fft(float *left, float *right, int n)
+{
+    int done = facc_take(left, right, n);
+    FACC_COUNT(facc_calls, done > 0);
+    if (done <= 0)
+        stereo_fft(left, right, n);
+}
