@@ -7,9 +7,10 @@ use facc_core::env::Environment;
 use facc_core::error::{BuildError, Error, Fault};
 use facc_core::report::Report;
 use facc_core::{cargo, parallel, request, routes, text};
+use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, Once};
 
 /// An archive with one of these names would hide a library of the system.
 const SYSTEM_LIBRARIES: [&str; 9] = ["", "c", "m", "z", "dl", "rt", "util", "pthread", "fftw3"];
@@ -45,11 +46,25 @@ pub(crate) fn compile(config: &Config, name: &str) -> Result<Report, BuildError>
     request::hints(config).map_err(Error::without_fallback)?;
 
     let environment = Environment::of_build_script()?;
+    forget_earlier_libraries(&environment);
     if config.fftw_api {
         compile_with_layer(config, name, &environment).map_err(Error::without_fallback)
     } else {
         compile_alone(config, name, &environment)
     }
+}
+
+/// Removes the folders of the last run's libraries, once. One that has been renamed since would stay in the report.
+fn forget_earlier_libraries(environment: &Environment) {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        let folders = fs::read_dir(environment.out_dir.join("facc"));
+        for folder in folders.into_iter().flatten().flatten() {
+            if folder.path().join("report.json").exists() {
+                let _ = fs::remove_dir_all(folder.path());
+            }
+        }
+    });
 }
 
 fn compile_with_layer(

@@ -36,6 +36,11 @@ pub struct Reports {
 #[derive(Deserialize)]
 pub struct Library {
     pub package: String,
+    /// An earlier release did not write it.
+    package_version: Option<String>,
+    /// Whether the workspace has another version of the package too.
+    #[serde(skip)]
+    has_namesake: bool,
     /// The package's folder, from which the report names its files.
     folder: PathBuf,
     #[serde(rename = "library")]
@@ -68,16 +73,16 @@ impl Reports {
             members.insert(member.name.to_string(), member.manifest_path.clone().into());
         }
 
-        // A library has a report for each profile and set of features. A later one replaces an earlier one here.
-        let mut latest = BTreeMap::new();
+        let mut libraries = Vec::new();
         for file in report_files(build_folder.as_std_path()) {
             if let Some(library) = Library::read(&file)
                 && library.is_of_workspace(&members, &lock_file)
                 && workspace.selects(&library.package)
             {
-                latest.insert((library.package.clone(), library.name.clone()), library);
+                libraries.push((file, library));
             }
         }
+        let latest = of_latest_builds(libraries);
 
         let subject = match &workspace.package {
             Some(name) => format!("`{name}`"),
@@ -88,7 +93,7 @@ impl Reports {
             "{build_folder} has no build of {subject} that called FACC\nhelp: run `cargo build` first"
         );
         Ok(Reports {
-            libraries: latest.into_values().collect(),
+            libraries: latest,
             results: cargo::results_folder(&metadata),
             members,
         })
@@ -103,6 +108,33 @@ impl Workspace {
     fn selects(&self, package: &str) -> bool {
         self.package.as_ref().is_none_or(|only| only == package)
     }
+}
+
+/// A package has a build for each profile and set of features. Of `all`, which has each report after its file and the
+/// oldest first, this gives the libraries of each package's latest build, in order.
+fn of_latest_builds(all: Vec<(PathBuf, Library)>) -> Vec<Library> {
+    let mut kept: Vec<(PathBuf, Library)> = Vec::new();
+    for (file, library) in all {
+        let build: PathBuf = file.ancestors().nth(2).unwrap_or(&file).into();
+        kept.retain(|(earlier_build, earlier)| {
+            *earlier_build == build || !earlier.has_package_of(&library)
+        });
+        kept.push((build, library));
+    }
+
+    let packages: Vec<(String, PathBuf)> = kept
+        .iter()
+        .map(|(build, it)| (it.package.clone(), build.clone()))
+        .collect();
+    let mut latest = Vec::new();
+    for (build, mut library) in kept {
+        library.has_namesake = packages
+            .iter()
+            .any(|(name, other)| *name == library.package && *other != build);
+        latest.push(library);
+    }
+    latest.sort_by_key(|library| (library.package_label(), library.name.clone()));
+    latest
 }
 
 /// Every `<profile>/build/<script>/out/facc/<library>/report.json`, oldest first.
@@ -145,9 +177,38 @@ impl Library {
 
     /// Several workspaces may share one target folder. This one has its members, and the packages in its lock file.
     fn is_of_workspace(&self, members: &BTreeMap<String, PathBuf>, lock_file: &str) -> bool {
+        let name = format!("name = \"{}\"", self.package);
+        let lines: Vec<&str> = lock_file.lines().chain(["", ""]).collect();
+        let mut entries = lines.windows(3).filter(|entry| entry[0] == name);
+        let is_this_version = |line: &str| match &self.package_version {
+            Some(version) => line == format!("version = \"{version}\""),
+            None => true,
+        };
+
         match members.get(&self.package) {
-            Some(manifest) => manifest.parent() == Some(&self.folder),
-            None => lock_file.contains(&format!("name = \"{}\"", self.package)),
+            Some(manifest) if manifest.parent() == Some(&self.folder) => true,
+            // A member may depend on a published version of itself.
+            Some(_) => entries.any(|entry| {
+                self.package_version.is_some()
+                    && is_this_version(entry[1])
+                    && entry[2].starts_with("source")
+            }),
+            None => entries.any(|entry| is_this_version(entry[1])),
+        }
+    }
+
+    /// Whether a later report is of the same package. Its version may have been raised, or its folder moved, but not both.
+    fn has_package_of(&self, later: &Library) -> bool {
+        let is_same_version =
+            self.package_version.is_none() || self.package_version == later.package_version;
+        self.package == later.package && (is_same_version || self.folder == later.folder)
+    }
+
+    /// The package's name, with its version if the name alone would not tell which it is.
+    pub fn package_label(&self) -> String {
+        match &self.package_version {
+            Some(version) if self.has_namesake => format!("{} {version}", self.package),
+            _ => self.package.clone(),
         }
     }
 
@@ -232,6 +293,50 @@ pub mod tests {
         {
             assert_eq!(entry.function.name, name);
             assert_eq!(entry.json["name"], name);
+        }
+    }
+
+    fn of_version(version: &str, name: &str) -> Library {
+        Library {
+            package_version: Some(version.into()),
+            name: name.into(),
+            ..example(&Path::new("/player").join(version))
+        }
+    }
+
+    #[test]
+    fn each_version_has_the_libraries_of_its_latest_build() {
+        let reports = [
+            ("a", "1.0.0", "old"),
+            ("b", "2.0.0", "dsp"),
+            ("c", "1.0.0", "dsp"),
+            ("c", "1.0.0", "more"),
+        ];
+        let all = reports.map(|(build, version, name)| {
+            let file = format!("/{build}/out/facc/{name}/report.json");
+            (file.into(), of_version(version, name))
+        });
+
+        let mut titles = Vec::new();
+        for library in of_latest_builds(all.into()) {
+            titles.push(format!("{}: {}", library.package_label(), library.name));
+        }
+        assert_eq!(
+            titles,
+            [
+                "player 1.0.0: dsp",
+                "player 1.0.0: more",
+                "player 2.0.0: dsp"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_version_that_the_lock_file_no_longer_has_is_left_out() {
+        let lock_file = "name = \"player\"\nversion = \"2.0.0\"\n";
+        for (version, wanted) in [("1.0.0", false), ("2.0.0", true)] {
+            let library = of_version(version, "dsp");
+            assert_eq!(library.is_of_workspace(&BTreeMap::new(), lock_file), wanted);
         }
     }
 

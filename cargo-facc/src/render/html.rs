@@ -60,7 +60,7 @@ impl<'r> Page<'r> {
 
         let mut html = format!(
             "<h2>{}, library {}</h2>\n",
-            escape(&library.package),
+            escape(&library.package_label()),
             escape(&library.name)
         );
         for note in &library.notes {

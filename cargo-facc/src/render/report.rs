@@ -14,7 +14,7 @@ pub enum Listing {
 
 /// What `cargo facc report` shows of a library that was built.
 pub fn library(library: &Library, listing: Listing) -> String {
-    let title = format!("{}, library {}", library.package, library.name);
+    let title = format!("{}, library {}", library.package_label(), library.name);
     let mut text = format!("{}\n", style(title).bold());
     for note in &library.notes {
         text += &format!("  note: {}\n", one_line(note));

@@ -106,3 +106,22 @@ fn a_build_is_reported_explained_timed_and_shown() {
         (3, 2)
     );
 }
+
+#[test]
+fn a_renamed_library_leaves_the_report() {
+    let script =
+        |name: &str| format!(r#"facc_build::Build::new().file("fft.c").compile("{name}");"#);
+    let folder = Folder::tiny("renamed", &script("earlier"));
+    succeeds(folder.command(env!("CARGO"), "build"));
+    folder.write(
+        "build.rs",
+        &format!("fn main() {{ {} }}", script("libsecond.a")),
+    );
+    succeeds(folder.command(env!("CARGO"), "build"));
+
+    let [report, _] = succeeds(folder.facc("report"));
+    assert!(
+        report.contains("library libsecond.a") && !report.contains("earlier"),
+        "{report}"
+    );
+}

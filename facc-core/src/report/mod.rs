@@ -155,6 +155,7 @@ impl Report {
         let report = json!({
             "version": 1,
             "package": environment.package.name,
+            "package_version": environment.package.version,
             "folder": environment.manifest_dir.to_string_lossy(),
             "library": self.library,
             "functions": self.functions,
