@@ -21,6 +21,8 @@ const SOURCES: [(&str, &str); 4] = [
 ];
 /// An original that beats its adapter by less than this factor may only have been lucky.
 const MIN_GAIN: f64 = 1.03;
+/// How much of a linker's complaint is shown.
+const MOST_LINES: usize = 6;
 
 /// The linked program for one function.
 pub struct Racer {
@@ -170,30 +172,52 @@ fn rustc(build: &HarnessBuild, function: &Function, folder: &Path) -> Command {
     }
 
     // The function's own library comes first, since another may use the same names.
-    let own = format!("static={}", function.library);
+    let mut libraries = build.libraries.clone();
+    libraries.sort_by_key(|library| !is_archive_of(library, &function.library));
     rustc.arg("-lstatic:+verbatim=harness.o");
-    rustc.arg(format!("-l{own}"));
-    for library in &build.libraries {
-        if *library != own {
-            rustc.arg(format!("-l{library}"));
-        }
+    for library in libraries {
+        rustc.arg(format!("-l{library}"));
     }
     rustc
 }
 
-/// Returns what a command prints. If it fails, the error has the most telling line of its complaint.
+/// Whether a value of `-l`, such as `static=fft`, names the archive of a library.
+///
+/// The builder also takes `libfft.a` for `fft`, and a project's archives need not have the library's name at all.
+fn is_archive_of(linked: &str, library: &str) -> bool {
+    let name = linked.rsplit('=').next().unwrap_or(linked);
+    library == name || library == format!("lib{name}.a")
+}
+
+/// The lines of a complaint that say most. After a failed link, rustc shows the command, and then the linker's own.
+fn gist(complaint: &str) -> String {
+    let mut lines: Vec<&str> = complaint.lines().map(str::trim).collect();
+    lines.retain(|line| !line.is_empty());
+
+    let is_command =
+        |line: &&str| line.contains("\"-o\"") || line.contains("some arguments are omitted");
+    match lines.iter().rposition(is_command) {
+        Some(command) => drop(lines.drain(..=command)),
+        None => lines.truncate(1),
+    }
+    lines.retain(|line| !line.starts_with("error: aborting"));
+    lines.truncate(MOST_LINES);
+
+    if lines.is_empty() {
+        return "no message".into();
+    }
+    lines.join("\n  ").replace("= note: ", "")
+}
+
+/// Returns what a command prints. If it fails, the error has the most telling lines of its complaint.
 fn output(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
     let output = command.stdin(Stdio::null()).output();
     let output = output.with_context(|| format!("cannot run {program}"))?;
 
     if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        let undefined = complaint.lines().find(|line| line.contains("undefined"));
-        let gist = undefined
-            .or(complaint.lines().next())
-            .unwrap_or("no message");
-        bail!("{program} failed ({}): {}", output.status, gist.trim());
+        let gist = gist(&String::from_utf8_lossy(&output.stderr));
+        bail!("{program} failed ({}): {gist}", output.status);
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
@@ -266,6 +290,17 @@ mod tests {
         let cases = [(8, false), (8, true), (8, true), (4, false), (4, false)];
         let cases = cases.map(|(size, is_regular)| Case { size, is_regular });
         assert_eq!(one_of_each_size(&cases), [1, 3].into());
+    }
+
+    #[test]
+    fn a_failed_link_shows_what_the_linker_said() {
+        let complaint = "error: linking with `cc` failed: exit status: 1\n  |\n  = note: \"cc\" \"a.o\" \"-o\" \"racer\"\n  \
+            = note: /usr/bin/ld: cannot find -lgone\n          collect2: error\n\nerror: aborting due to 1 previous error\n";
+        assert_eq!(
+            gist(complaint),
+            "/usr/bin/ld: cannot find -lgone\n  collect2: error"
+        );
+        assert_eq!(gist("error: no crate\nmore"), "error: no crate");
     }
 
     #[test]

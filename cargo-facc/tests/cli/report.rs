@@ -108,7 +108,7 @@ fn a_build_is_reported_explained_timed_and_shown() {
 }
 
 #[test]
-fn a_renamed_library_leaves_the_report() {
+fn a_renamed_library_leaves_the_report_and_any_name_can_be_timed() {
     let script =
         |name: &str| format!(r#"facc_build::Build::new().file("fft.c").compile("{name}");"#);
     let folder = Folder::tiny("renamed", &script("earlier"));
@@ -124,4 +124,8 @@ fn a_renamed_library_leaves_the_report() {
         report.contains("library libsecond.a") && !report.contains("earlier"),
         "{report}"
     );
+
+    // The name is not the one that the linker is given.
+    let [table, _] = succeeds(folder.facc("bench --profile dev"));
+    assert!(table.contains("| 1024 "), "{table}");
 }
