@@ -21,6 +21,7 @@ mod pipeline;
 mod script;
 #[doc(hidden)]
 pub mod standalone;
+mod warning;
 mod watch;
 
 pub use builder::Build;

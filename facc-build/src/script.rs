@@ -1,22 +1,18 @@
 //! What a build script does around the pipeline: it reads Cargo's environment, and tells Cargo the outcome.
 
 use crate::fftw::Layer;
-use crate::{pipeline, watch};
+use crate::{pipeline, warning, watch};
 use facc_core::config::Config;
 use facc_core::env::Environment;
 use facc_core::error::{BuildError, Error, Fault};
 use facc_core::report::Report;
-use facc_core::{cargo, parallel, request, routes, text};
+use facc_core::{parallel, request, routes, text};
 use std::fs;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, Once};
 
 /// An archive with one of these names would hide a library of the system.
 const SYSTEM_LIBRARIES: [&str; 9] = ["", "c", "m", "z", "dl", "rt", "util", "pthread", "fftw3"];
-
-/// One warning is enough for a script with many libraries. Each report has all its notes.
-static HAS_WARNED: AtomicBool = AtomicBool::new(false);
 
 /// The names of the libraries that this build script has made so far.
 fn built_libraries() -> MutexGuard<'static, Vec<String>> {
@@ -97,11 +93,7 @@ fn compile_alone(
     let delivery = built.delivery;
 
     if environment.off.is_none() {
-        if let Some(warning) = &delivery.warning {
-            if !HAS_WARNED.swap(true, Ordering::Relaxed) {
-                cargo::warn(warning, environment);
-            }
-        }
+        warning::consider(&delivery, environment);
         watch::retry_after_failure(name, delivery.has_failed, environment);
     }
     routes::publish(name, delivery.routes.as_deref(), environment);

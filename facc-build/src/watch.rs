@@ -34,7 +34,7 @@ static PACKAGE: Mutex<Option<Package>> = Mutex::new(None);
 
 // SAFETY: this is the signature of `atexit` in every C library, and any such function is a valid handler.
 unsafe extern "C" {
-    safe fn atexit(handler: extern "C" fn()) -> c_int;
+    pub(crate) safe fn atexit(handler: extern "C" fn()) -> c_int;
 }
 
 /// Has the package's files named when the script ends. Only then is it known which of them the script writes itself.

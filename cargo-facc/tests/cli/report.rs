@@ -129,3 +129,23 @@ fn a_renamed_library_leaves_the_report_and_any_name_can_be_timed() {
     let [table, _] = succeeds(folder.facc("bench --profile dev"));
     assert!(table.contains("| 1024 "), "{table}");
 }
+
+#[test]
+fn a_build_that_replaces_nothing_says_so_once() {
+    let script = r#"facc_build::accelerate("one.c"); facc_build::accelerate("two.c");"#;
+    let folder = Folder::tiny("idle", script);
+    folder.write("one.c", "int one(void) { return 1; }");
+    folder.write("two.c", "int two(void) { return 2; }");
+    let warnings = || {
+        let [_, log] = succeeds(folder.command(env!("CARGO"), "check"));
+        log.matches("facc: no function was accelerated").count()
+    };
+    folder.write("main.rs", "fn main() {}");
+    assert_eq!(warnings(), 1);
+
+    folder.write(
+        "build.rs",
+        &format!(r#"fn main() {{ {script} facc_build::accelerate("fft.c"); }}"#),
+    );
+    assert_eq!(warnings(), 0);
+}

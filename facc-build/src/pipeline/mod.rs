@@ -7,9 +7,10 @@ mod child;
 mod deliver;
 mod panics;
 
+pub(crate) use deliver::Delivery;
+
 use crate::origin::{self, Library, Renamed};
 use crate::{frozen, watch};
-use deliver::Delivery;
 use facc_core::config::{Config, Purpose};
 use facc_core::env::Environment;
 use facc_core::error::{BuildError, Error, Fault};
