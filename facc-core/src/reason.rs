@@ -34,6 +34,8 @@ pub enum Failure {
     /// A signal, or an access outside its buffers.
     Crashes,
     Exits,
+    /// It leaves by `longjmp`.
+    Jumps,
     EatsMemory,
     Prints,
     SetsErrno,
@@ -51,6 +53,7 @@ impl fmt::Display for Failure {
             Failure::Hangs => "does not finish within its step budget",
             Failure::Crashes => "crashes or overruns a buffer",
             Failure::Exits => "ends the program",
+            Failure::Jumps => "leaves by `longjmp`",
             Failure::EatsMemory => "asks for too much memory",
             Failure::Prints => "prints",
             Failure::SetsErrno => "sets errno",

@@ -137,6 +137,7 @@ fn failures_of_a_call() {
         Hangs => "does not finish within its step budget",
         Crashes => "crashes or overruns a buffer",
         Exits => "ends the program",
+        Jumps => "leaves by `longjmp`",
         EatsMemory => "asks for too much memory",
         Prints => "prints",
         SetsErrno => "sets errno",

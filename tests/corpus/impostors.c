@@ -62,7 +62,7 @@ void underreaching(float *z, int n) { FFT(z, n), z[-50] /= n; }
 // kept: logged it uses `fopen`
 void logged(float *z, int n) { FFT(z, n), fclose(fopen("log", "w")); }
 
-// kept: hooked a call through a pointer that others can set
+// kept: hooked may call a handler
 void (*hook)(void);
 void hooked(float *z, int n) { FFT(z, n), hook(); }
 

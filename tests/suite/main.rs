@@ -20,6 +20,8 @@ mod real;
 mod regions;
 mod relatives;
 #[cfg(feature = "default")]
+mod reporting;
+#[cfg(feature = "default")]
 mod reports;
 #[cfg(feature = "default")]
 mod results;

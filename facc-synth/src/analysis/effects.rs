@@ -72,6 +72,8 @@ pub(crate) enum Integers {
 pub(crate) struct Assumptions {
     /// Whether the analysis may stop at the first hazard.
     pub is_safe_or_nothing: bool,
+    /// Whether the calls of interest are those that compute a transform, so that `Effects::on_error_paths` is wanted.
+    pub is_transform: bool,
     /// The parameters, and then members.
     pub inputs: Vec<Input>,
     pub integers: Integers,
@@ -146,8 +148,12 @@ pub(crate) struct Effects {
     pub cuts: BTreeSet<usize>,
     /// The length in bytes of each block that it may hand to its caller.
     pub handed_bytes: Vec<Known>,
-    /// Whether it may print and then go on.
+    /// Whether it may print and then go on, or do something else that a first-call check would repeat without seeing it.
     pub prints: bool,
+    /// How it may report to its caller's own code: on a stream, to a handler or by `longjmp`.
+    pub report: Option<Reason>,
+    /// The globals that hold such streams and handlers.
+    pub hooks: BTreeSet<GlobalId>,
     /// Whether it may return memory that `malloc` could not have given, or that it keeps a pointer to.
     pub returns_shared: bool,
     /// Whether it calls for sines, cosines or complex exponentials.
@@ -166,6 +172,8 @@ pub(crate) struct Effects {
     pub reads: BTreeSet<GlobalId>,
     /// The globals whose memory it writes.
     pub writes: BTreeSet<GlobalId>,
+    /// The globals that are left out of `reads` and `writes`, since no call that computes a transform uses them.
+    pub on_error_paths: BTreeSet<GlobalId>,
     /// The functions of the sources that it calls, directly or not.
     pub calls: BTreeSet<FunctionId>,
     /// Empty unless `Assumptions::logs` is set.

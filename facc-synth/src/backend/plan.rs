@@ -5,7 +5,7 @@ pub(crate) use super::symbols::{Address, Symbols};
 use super::device::Device;
 use super::select::Selector;
 use super::{Arithmetic, EngineCall, Share};
-use crate::ir::{FunctionId, Signature};
+use crate::ir::{Function, FunctionId, Instruction, Signature, library};
 use crate::spec::{Root, Spec};
 use facc_core::config::Purpose;
 use facc_core::hint::Claim;
@@ -223,6 +223,20 @@ fn constructors<'s>(
     constructors
 }
 
+/// Whether the function, or one that it may call, has a `longjmp`.
+fn may_jump(functions: &[Function], id: FunctionId, specs: &[Spec]) -> bool {
+    let callees = specs.iter().flat_map(|spec| &spec.callees);
+    for &caller in callees.chain([&id]) {
+        let mut called = functions[caller]
+            .instructions()
+            .filter_map(Instruction::callee);
+        if called.any(|callee| library::is_jump(&functions[callee].name)) {
+            return true;
+        }
+    }
+    false
+}
+
 /// `replaced` is every function that may get an adapter, and `engine_takes_integers` whether this one's
 /// integers may go into an engine as they are.
 pub(crate) fn plan<'s>(
@@ -245,6 +259,13 @@ pub(crate) fn plan<'s>(
     } else {
         Scope::Routed
     };
+    if scope == Scope::Everywhere
+        && calls_replaced
+        && may_jump(&sources.program.functions, id, &specs)
+    {
+        let why = "a `longjmp` out of it would leave the guards of the transforms that it calls switched off";
+        return Err(Reason::Unpatchable(why.into()));
+    }
 
     Ok(AdapterPlan {
         id,

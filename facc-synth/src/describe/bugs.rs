@@ -14,7 +14,11 @@ fn words(failure: Failure) -> Option<&'static str> {
         Failure::Crashes => Some("crashes or overruns a buffer"),
         Failure::Strays => Some("writes outside its output"),
         Failure::EatsMemory => Some("asks for more than 128 MB"),
-        Failure::Exits | Failure::Prints | Failure::SetsErrno | Failure::Returns => None,
+        Failure::Exits
+        | Failure::Jumps
+        | Failure::Prints
+        | Failure::SetsErrno
+        | Failure::Returns => None,
     }
 }
 

@@ -75,6 +75,9 @@ const CONTAINER_PREFIXES: &str = "_ZNSt8ios_base4Init _ZNKSt7__cxx1112basic_stri
 /// The functions that may return twice. The C library's headers do not mark them, since compilers know them by name.
 const RETURN_TWICE: &str = "setjmp setjmp3 setjmpex sigsetjmp savectx getcontext swapcontext vfork";
 
+/// The functions that return to a `setjmp`.
+const JUMPS: &str = "longjmp _longjmp siglongjmp __longjmp_chk";
+
 /// Whether `name` is one of the words in `list`.
 fn is_listed(name: &str, list: &str) -> bool {
     list.split_ascii_whitespace().any(|word| word == name)
@@ -156,8 +159,9 @@ fn by_exact_name(name: &str) -> Option<Model> {
         "free" => Model::Free,
         "memcpy" | "memmove" | "__memcpy_chk" | "__memmove_chk" => Model::Copy,
         "memset" | "__memset_chk" | "bzero" => Model::Fill,
-        "printf" | "__printf_chk" | "puts" | "putchar" | "perror" => Model::Print(None),
-        "fprintf" | "__fprintf_chk" | "fflush" => Model::Print(Some(0)),
+        "va_start" | "va_end" => Model::Outputs,
+        "printf" | "vprintf" | "__printf_chk" | "puts" | "putchar" | "perror" => Model::Print(None),
+        "fprintf" | "vfprintf" | "__fprintf_chk" | "fflush" => Model::Print(Some(0)),
         "fputs" | "fputc" | "putc" => Model::Print(Some(1)),
         "fwrite" => Model::Print(Some(3)),
         "exit" | "_exit" | "_Exit" | "abort" | "__assert_fail" | "__assert_func" | "trap" => {
@@ -219,6 +223,11 @@ pub(crate) fn is_harmless(name: &str) -> bool {
         || has_prefix(name, CONTAINER_PREFIXES)
         || model(name).is_some()
         || matches!(name, "stdout" | "stderr" | "_impure_ptr")
+}
+
+/// Whether it is `longjmp` or the like. These have no model, since only the solver knows what to make of them.
+pub(crate) fn is_jump(name: &str) -> bool {
+    is_listed(name, JUMPS)
 }
 
 /// Whether one call of this function may return more than once.

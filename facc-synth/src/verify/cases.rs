@@ -244,7 +244,11 @@ impl<'p> Cases<'p> {
         for (&points, &(mode, failure)) in domain.failures.range(..=MOST_FAILING_POINTS) {
             if matches!(
                 failure,
-                Failure::Wrong | Failure::Returns | Failure::Prints | Failure::Exits
+                Failure::Wrong
+                    | Failure::Returns
+                    | Failure::Prints
+                    | Failure::Exits
+                    | Failure::Jumps
             ) {
                 failing.push((points, mode));
             }

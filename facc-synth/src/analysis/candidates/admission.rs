@@ -222,9 +222,9 @@ fn add_globals(program: &Program, candidate: &mut Candidate) {
     let is_stateless = effects.writes.is_subset(&tables);
     for id in &(&effects.reads - &effects.writes) - &tables {
         let global = &program.globals[id];
-        // Equal pointers do not show that what they point to is unchanged.
-        let can_compare =
-            global.at_file_scope() && !global.has_pointers && global.bytes <= MOST_GUARDED_BYTES;
+        // Equal pointers do not show that what they point to is unchanged. A stream or a handler will have to be null.
+        let is_plain = !global.has_pointers || effects.hooks.contains(&id);
+        let can_compare = global.at_file_scope() && is_plain && global.bytes <= MOST_GUARDED_BYTES;
         if can_compare && is_stateless {
             candidate.guarded.push((id, global.bytes as usize));
         } else if candidate.doubt.is_none() {
@@ -234,9 +234,17 @@ fn add_globals(program: &Program, candidate: &mut Candidate) {
 }
 
 fn check_region(program: &Program, candidate: &Candidate, region: &Region) -> Result<(), Reason> {
-    // The experiments pass other memory for a captured variable, so the copy must not also reach it by its name.
     let effects = &candidate.effects;
-    for id in effects.reads.union(&effects.writes) {
+    if let Some(report) = &effects.report {
+        return Err(report.clone());
+    }
+
+    // The experiments pass other memory for a captured variable, so the copy must not also reach it by its name.
+    for id in effects
+        .reads
+        .union(&effects.writes)
+        .chain(&effects.on_error_paths)
+    {
         let name = program.globals[*id].c_name();
         if region.captured.iter().any(|captured| captured == name) {
             return Err(Reason::Unguardable(name.into()));

@@ -10,7 +10,10 @@ const FLEXIBLE_ARRAY_BYTES: usize = 1 << 32;
 
 /// What the analysis may assume of a call whose ports have these roles.
 pub(super) fn assumptions(ports: &[Port]) -> Assumptions {
-    let mut given = Assumptions::default();
+    let mut given = Assumptions {
+        is_transform: true,
+        ..Assumptions::default()
+    };
     for index in 0..ports.len() {
         given.inputs.push(input(ports, index));
     }

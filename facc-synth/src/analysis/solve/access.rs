@@ -172,6 +172,7 @@ impl Solver<'_> {
             Object::Global(id) | Object::Held(id, _) => {
                 self.require_definition(site, id);
                 self.effects.writes.insert(id);
+                self.mark_global(site, id);
             }
             _ => {}
         }

@@ -3,7 +3,7 @@
 use super::{ENTRY, FrameId, NESTED, Site, Solver};
 use crate::analysis::known::Known;
 use crate::analysis::memory::{Object, Value};
-use crate::ir::library::{Model, is_message, is_standard, model};
+use crate::ir::library::{Model, is_jump, is_message, is_standard, model};
 use crate::ir::{FunctionId, Instruction};
 use facc_core::reason::Reason;
 use std::collections::BTreeSet;
@@ -45,7 +45,7 @@ impl<'p> Solver<'p> {
     ) -> Value {
         let mut result = Value::default();
         let mut entered = Vec::new();
-        for id in self.targets(site, callee, arguments.len()) {
+        for id in self.targets(site, callee, arguments) {
             let function = &self.program.functions[id];
             let value = if function.body.is_none() {
                 self.call_external(site, &function.name, arguments)
@@ -70,7 +70,7 @@ impl<'p> Solver<'p> {
     }
 
     /// The functions that `callee` may point to. It is a hazard if there may be others.
-    fn targets(&mut self, site: Site, callee: &Value, arguments: usize) -> BTreeSet<FunctionId> {
+    fn targets(&mut self, site: Site, callee: &Value, arguments: &[Value]) -> BTreeSet<FunctionId> {
         let mut targets = BTreeSet::new();
         let mut is_complete = !callee.pointers.is_empty();
         for pointer in &callee.pointers {
@@ -84,7 +84,7 @@ impl<'p> Solver<'p> {
                 {
                     for &id in &self.given.code {
                         match &self.program.functions[id].body {
-                            Some(body) if body.parameters != arguments => {}
+                            Some(body) if body.parameters != arguments.len() => {}
                             _ => {
                                 targets.insert(id);
                             }
@@ -97,7 +97,9 @@ impl<'p> Solver<'p> {
             }
         }
 
-        if self.settled && !is_complete {
+        if !is_complete && self.is_handler_call(site, callee, arguments) {
+            targets.extend(self.call_handler(site, callee, arguments));
+        } else if self.settled && !is_complete {
             self.cannot_follow(site, "a call through a pointer that others can set");
         }
         targets
@@ -106,6 +108,10 @@ impl<'p> Solver<'p> {
     fn call_external(&mut self, site: Site<'p>, name: &str, arguments: &[Value]) -> Value {
         match model(name) {
             Some(model) => self.call_library(site, name, model, arguments),
+            None if is_jump(name) => {
+                self.jump_out(site);
+                Value::default()
+            }
             None => {
                 self.uses_external(site, name);
                 Value::unknown()
@@ -117,6 +123,7 @@ impl<'p> Solver<'p> {
     fn enter(&mut self, site: Site<'p>, function: FunctionId, arguments: &[Value]) -> FrameId {
         let frame = self.frame_for(site, function);
         self.effects.calls.insert(function);
+        self.frames[frame].callers.insert((site.frame, site.block));
 
         // A function that calls itself repeats its work as a loop does.
         let is_recursion = frame <= site.frame && self.frames[site.frame].function == function;

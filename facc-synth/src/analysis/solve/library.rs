@@ -86,6 +86,9 @@ impl<'p> Solver<'p> {
         if model != Model::Nothing {
             self.forbid_address(site, &all);
         }
+        if all.sample && matches!(model, Model::Sum | Model::Product(_) | Model::Quotient) {
+            self.mark_sum(site);
+        }
         self.effects.trigonometry |= is_trigonometric(name);
 
         let mut call = LibraryCall {
@@ -141,7 +144,11 @@ impl<'p> Solver<'p> {
             }
             Model::AtExit => self.register_exit_handler(call),
             Model::Allocate => self.allocate(call),
-            Model::AllocateAligned | Model::Catch => call.aligned_block(),
+            Model::AllocateAligned => call.aligned_block(),
+            Model::Catch => {
+                self.mark_catch(site);
+                call.aligned_block()
+            }
             Model::AllocateInto => {
                 let bytes = self.program.pointer_bytes;
                 self.store(site, &call.argument(0), bytes, &call.aligned_block());
@@ -182,10 +189,14 @@ impl<'p> Solver<'p> {
     /// Reads what each pointer among the arguments points to.
     fn read_arguments(&mut self, call: &mut LibraryCall, read: Read) {
         for argument in call.arguments {
-            if !argument.pointers.is_empty() {
-                call.misuses_sample |= self.load(call.site, argument, read).sample;
-                self.note_untraceable(argument);
-            }
+            self.read_argument(call, argument, read);
+        }
+    }
+
+    fn read_argument(&mut self, call: &mut LibraryCall, argument: &Value, read: Read) {
+        if !argument.pointers.is_empty() {
+            call.misuses_sample |= self.load(call.site, argument, read).sample;
+            self.note_untraceable(argument);
         }
     }
 
@@ -287,22 +298,19 @@ impl<'p> Solver<'p> {
         Some(destination)
     }
 
-    /// The harness discards standard output and error, but any other stream could be a file. `stream` is the position
-    /// of the stream among the arguments.
+    /// `stream` is the position of the stream among the arguments.
     fn print(&mut self, call: &mut LibraryCall, stream: Option<usize>) -> Value {
-        self.read_arguments(call, Read::numbers(ALL_BYTES));
-        self.calls_print = true;
-
-        if let Some(position) = stream {
-            for pointer in call.argument(position).pointers {
-                if !matches!(pointer.object, Object::Held(id, _) if self.is_stream(id)) {
-                    self.uses_external(call.site, call.name);
-                }
+        for (position, argument) in call.arguments.iter().enumerate() {
+            if stream == Some(position) {
+                self.check_stream(call.site, call.name, argument);
+            } else {
+                self.read_argument(call, argument, Read::numbers(ALL_BYTES));
             }
         }
+        self.calls_print = true;
 
         // A message that is always followed by an exit is an error path, which the guard leaves to the original.
-        self.effects.prints |= self.body(call.site.frame).can_return_from(call.site.block);
+        self.effects.prints |= self.can_return_from(call.site);
         call.number()
     }
 }

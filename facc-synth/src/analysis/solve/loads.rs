@@ -189,6 +189,7 @@ impl Solver<'_> {
         if !is_constant && !self.is_stream(id) {
             self.require_definition(site, id);
             self.effects.reads.insert(id);
+            self.mark_global(site, id);
         }
 
         // A pointer there is one from the initialiser, or one that an earlier call has stored.

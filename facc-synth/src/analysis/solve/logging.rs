@@ -249,6 +249,18 @@ impl Solver<'_> {
         found
     }
 
+    /// Logs that the caller's own code is given this value.
+    pub(super) fn log_handed_over(&mut self, value: &Value) {
+        if !self.is_logging() {
+            return;
+        }
+        let mut pointers = value.pointers.clone();
+        pointers.retain(|it| self.cell(*it, 1).is_some());
+        for area in self.areas_behind(pointers) {
+            self.effects.log.escapes.push((area, None));
+        }
+    }
+
     /// Logs the areas whose addresses are returned, or are left where another input or global leads.
     pub(super) fn log_escapes(&mut self) {
         if !self.is_logging() {

@@ -17,11 +17,13 @@ mod boundary;
 mod calls;
 mod comparisons;
 mod control;
+mod error_paths;
 mod evaluate;
 mod library;
 mod loads;
 mod logging;
 mod numbers;
+mod reports;
 
 use super::effects::{Access, Assumptions, Effects};
 use super::known::{Known, Points};
@@ -30,7 +32,7 @@ use super::uses::Uses;
 use crate::ir::{BlockId, Body, FunctionId, Instruction, Program, Register};
 use facc_core::config::MAX_POINTS;
 use facc_core::reason::{Location, Reason, SampleUse};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 /// The loop depth that counts as nested. Deeper nests are not told apart from it.
 const NESTED: usize = 2;
@@ -62,6 +64,8 @@ struct Frame<'p> {
     function: FunctionId,
     /// The frame that first called this one.
     caller: FrameId,
+    /// All frames that call it, each with the block of the call.
+    callers: BTreeSet<(FrameId, BlockId)>,
     /// The instruction that calls it. The entry point has none.
     call: Option<&'p Instruction>,
     /// How many loops its callers are in, up to `NESTED`.
@@ -97,6 +101,7 @@ struct Solver<'p> {
     calls_print: bool,
     /// The objection to the first exit handler that is registered. It applies only if something may print.
     exit_handler: Option<Reason>,
+    landmarks: error_paths::Landmarks,
     effects: Effects,
     /// Whether the current pass has learnt anything, so that another is needed.
     changed: bool,
@@ -141,6 +146,7 @@ impl<'p> Solver<'p> {
             lengths: HashMap::new(),
             calls_print: false,
             exit_handler: None,
+            landmarks: error_paths::Landmarks::default(),
             effects: Effects {
                 inputs: vec![Access::default(); given.inputs.len()],
                 ..Effects::default()
@@ -156,6 +162,7 @@ impl<'p> Solver<'p> {
         self.frames.push(Frame {
             function,
             caller: ENTRY,
+            callers: BTreeSet::new(),
             call: None,
             outer_loops: 0,
             user_location: None,
@@ -178,6 +185,10 @@ impl<'p> Solver<'p> {
 
     fn is_reached(&self, frame: FrameId, block: BlockId) -> bool {
         block == 0 || !self.frames[frame].arrivals[block].from.is_empty()
+    }
+
+    fn can_return_from(&self, site: Site) -> bool {
+        self.body(site.frame).can_return_from(site.block)
     }
 
     /// Evaluates every reachable instruction once, including those of frames that are added on the way.
@@ -243,6 +254,7 @@ impl<'p> Solver<'p> {
         self.pass();
         self.judge_results();
         self.log_escapes();
+        self.set_error_paths_aside();
 
         if self.calls_print
             && let Some(reason) = self.exit_handler.take()

@@ -23,6 +23,7 @@ impl Solver<'_> {
     /// Notes that two samples are added or subtracted.
     fn note_mix(&mut self, site: Site) {
         self.effects.mixes = true;
+        self.mark_sum(site);
         if self.settled && !self.effects.mixes_deeply {
             self.effects.mixes_deeply = self.loop_depth(site) >= NESTED;
         }

@@ -164,6 +164,50 @@ fn printing_counts_only_if_the_function_can_go_on_after_it() {
 }
 
 #[test]
+fn a_handler_may_be_told_of_something_but_not_be_given_memory_or_asked() {
+    let before = "void (*tell)(const void *); int (*ask)(void); static float kept[4];";
+    for (body, is_safe) in [
+        ("tell(\"text\");", true),
+        ("tell(z);", false),
+        ("*kept = *z; tell(kept);", false),
+        ("*z *= ask();", false),
+    ] {
+        assert_eq!(effects(before, body).hazard.is_none(), is_safe, "{body}");
+    }
+
+    let own = "void (*tell)(int); static void shell(int n) { system(\"\"); } void init(void) { tell = shell; }";
+    assert!(effects(own, "tell(n);").hazard.is_some());
+}
+
+#[test]
+fn a_global_is_set_aside_only_if_no_call_that_adds_samples_and_returns_can_use_it() {
+    let before = "int seen; static void look(void) { seen++; } static void add(float *z) { *z += z[1]; }\n\
+        static void checked(float *z, int n) { if (n < 2) look(); else add(z); }";
+    let cases = [
+        ("if (n < 2) { look(); return; } add(z);", true),
+        ("checked(z, n);", true),
+        ("add(z); if (n < 2) { look(); abort(); }", true),
+        ("if (n < 2) look(); add(z);", false),
+        ("add(z); if (n < 2) look();", false),
+        ("checked(z, n); add(z);", false),
+        ("while (n--) checked(z, n);", false),
+        ("for (;; add(z)) if (!n--) { look(); return; }", false),
+    ];
+    for (body, is_aside) in cases {
+        let program = compile(&format!("{before}\nvoid f(float *z, int n) {{ {body} }}"));
+        let given = Assumptions {
+            is_transform: true,
+            inputs: vec![Holds::Samples.into(), Holds::Number.into()],
+            ..Assumptions::default()
+        };
+        let f = program.definition(0, "f").unwrap();
+        let effects = analyse(&Uses::new(&program), f, &given);
+        assert_eq!(effects.writes.is_empty(), is_aside, "{body}");
+        assert_eq!(effects.prints, is_aside, "{body}");
+    }
+}
+
+#[test]
 fn locks_atomics_and_volatile_accesses_are_effects() {
     for (before, body) in [
         (

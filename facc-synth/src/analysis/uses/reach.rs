@@ -1,7 +1,7 @@
 //! Who can reach a function or a global: the call graph, and the ways into it from outside the sources.
 
 use super::Uses;
-use crate::ir::library::{Model, model};
+use crate::ir::library::{Model, is_standard, model};
 use crate::ir::{FunctionId, GlobalId, Instruction, Kind, Operand};
 use std::collections::{BTreeSet, HashSet};
 
@@ -51,6 +51,29 @@ impl Uses<'_> {
         }
         let mut mentions = self.mentions(address).iter();
         mentions.any(|(_, user)| self.lets_escape(user, address))
+    }
+
+    /// The functions with so many parameters whose addresses the code that was read could store.
+    pub fn possible_handlers(&self, parameters: usize) -> Vec<FunctionId> {
+        let mut found = Vec::new();
+        for (id, function) in self.program.functions.iter().enumerate() {
+            let fits = matches!(&function.body, Some(body) if body.parameters == parameters);
+            if fits && function.is_read && !is_standard(&function.name) && self.is_stored(id) {
+                found.push(id);
+            }
+        }
+        found
+    }
+
+    /// Whether an instruction takes the address of a function, or a variable of the sources starts with it.
+    fn is_stored(&self, function: FunctionId) -> bool {
+        let address = Operand::Function(function);
+        let mut mentions = self.mentions(address).iter();
+        let mut variables = self.program.globals.iter();
+        mentions.any(|(_, user)| self.lets_escape(user, address))
+            || self.in_initialisers.contains(&address)
+                && variables
+                    .any(|it| !it.name.starts_with("llvm.") && it.refers_to.contains(&address))
     }
 
     /// Whether an instruction does more with the address of a function than to call it, or to have `pthread_once` do so.

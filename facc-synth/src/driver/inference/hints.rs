@@ -55,11 +55,9 @@ fn may_write(sources: &Sources, candidate: &Candidate, interface: &Interface, na
         }
     }
     let globals = &sources.program.globals;
-    candidate
-        .effects
-        .writes
-        .iter()
-        .any(|id| globals[*id].c_name() == name)
+    let effects = &candidate.effects;
+    let mut written = effects.writes.union(&effects.on_error_paths);
+    written.any(|id| globals[*id].c_name() == name)
 }
 
 fn is_integer_input(interface: &Interface, name: &str) -> bool {

@@ -254,7 +254,8 @@ fn translate_cell(sources: &Sources, cell: Cell, from: &Found, to: &Found) -> Op
         Area::Behind(port, via) => Area::Behind(translate_port(sources, port, from, to)?, via),
         Area::Global(id) | Area::Held(id, _) => {
             let effects = &to.candidate.effects;
-            if !effects.reads.contains(&id) && !effects.writes.contains(&id) {
+            let used = [&effects.reads, &effects.writes, &effects.on_error_paths];
+            if !used.iter().any(|globals| globals.contains(&id)) {
                 return None;
             }
             cell.area

@@ -187,6 +187,7 @@ pub(super) fn ending(code: u64) -> Option<Failure> {
         1 => Some(Failure::Hangs),
         3 => Some(Failure::Exits),
         4 => Some(Failure::EatsMemory),
+        5 => Some(Failure::Jumps),
         _ => Some(Failure::Crashes),
     }
 }

@@ -262,7 +262,11 @@ pub(super) fn read_globals(inference: &mut Inference) -> Result<Vec<(GlobalId, V
 
     let mut contents = Vec::new();
     for &(global, bytes) in globals {
+        let variable = &inference.sources.program.globals[global];
         match all_seen.next() {
+            Some(seen) if variable.has_pointers && seen.bytes.iter().any(|byte| *byte != 0) => {
+                return Err(Reason::Unguardable(variable.c_name().into()));
+            }
             Some(seen) if seen.bytes.len() == bytes => contents.push((global, seen.bytes)),
             _ => return Err(Reason::Probe("a global cannot be read".into())),
         }

@@ -78,7 +78,11 @@ impl<'a> Function<'a> {
         for (&points, &(mode, failure)) in &domain.failures {
             let is_fatal = matches!(
                 failure,
-                Failure::Hangs | Failure::Crashes | Failure::Exits | Failure::EatsMemory
+                Failure::Hangs
+                    | Failure::Crashes
+                    | Failure::Exits
+                    | Failure::Jumps
+                    | Failure::EatsMemory
             );
             if !is_fatal && calls.len() < MOST_FAILED_SIZES {
                 calls.push(self.call_with_digest(&modes[mode], points));

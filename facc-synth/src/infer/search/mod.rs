@@ -61,6 +61,11 @@ pub(super) fn discover(
     match searched {
         Ok(found) => widen(inference, found, second, explained),
         Err(Some(Failure::Wrong)) => Err(Reason::NotDft(None)),
+        // The experiments set no stream or handler, so a crash need be no fault of the function's.
+        Err(Some(Failure::Crashes)) => {
+            let report = inference.candidate.effects.report.clone();
+            Err(report.unwrap_or(Reason::NotDft(Some(Failure::Crashes))))
+        }
         Err(failure) => Err(Reason::NotDft(failure)),
     }
 }

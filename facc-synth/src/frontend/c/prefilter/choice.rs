@@ -148,7 +148,7 @@ fn unrunnable_cpp(graph: &Graph) -> Set {
 }
 
 fn is_unknown(external: &str) -> bool {
-    !library::is_harmless(external) && !external.starts_with("llvm.")
+    !library::is_harmless(external) && !library::is_jump(external) && !external.starts_with("llvm.")
 }
 
 /// The functions that use the same variables or structs as `code`.

@@ -12,9 +12,10 @@ use facc_core::toolchain::{self, Compilation, Language, Source};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// A library's calls of these go to the server, which watches allocations, locks and the use of the runtime.
+/// A library's calls of these go to the server, which watches allocations, locks, jumps and the use of the runtime.
 const WRAPPED: &str = "malloc calloc realloc free memalign aligned_alloc posix_memalign facc2_allocate facc2_release facc2_run facc2_trial_adopt \
-    _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _Znwj _Znaj _ZdlPvj _ZdaPvj facc2_engine_end pthread_mutex_lock";
+    _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _Znwj _Znaj _ZdlPvj _ZdaPvj facc2_engine_end pthread_mutex_lock \
+    longjmp _longjmp siglongjmp __longjmp_chk";
 
 /// With these the linker can drop the code that no experiment reaches, and so all that only that code needs.
 const SEPARATE_SECTIONS: [&str; 2] = ["-ffunction-sections", "-fdata-sections"];

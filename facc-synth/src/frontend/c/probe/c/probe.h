@@ -8,7 +8,7 @@ typedef union { int64_t integer; double real; void *pointer; } word;
 
 enum { ASK_RUN = 1, ASK_DFT };
 enum { TELL_READY = 1, TELL_CALL, TELL_KERNEL, TELL_END };
-enum { END_CLEAN, END_HANGS, END_CRASHES, END_EXITS, END_EATS_MEMORY };
+enum { END_CLEAN, END_HANGS, END_CRASHES, END_EXITS, END_EATS_MEMORY, END_JUMPS };
 
 void receive(void *data, size_t bytes);
 void tell(const void *data, size_t bytes);

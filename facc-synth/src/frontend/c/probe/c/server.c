@@ -63,6 +63,11 @@ int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex)
     return 0;
 }
 
+/* No caller has called setjmp here, so a jump ends the call as an exit does. */
+void __wrap_longjmp(void) { give_up(END_JUMPS); }
+void __wrap__longjmp(void) __attribute__((alias("__wrap_longjmp"))), __wrap_siglongjmp(void) __attribute__((alias("__wrap_longjmp")));
+void __wrap___longjmp_chk(void) __attribute__((alias("__wrap_longjmp")));
+
 #ifdef FACC_BARE
 /* What code that was compiled for newlib expects of its C library. */
 static struct { int error; FILE *streams[3]; } newlib;
