@@ -12,6 +12,8 @@ mod guards;
 mod harness;
 mod integers;
 #[cfg(feature = "default")]
+mod masked;
+#[cfg(feature = "default")]
 mod misread;
 #[cfg(feature = "default")]
 mod objects;

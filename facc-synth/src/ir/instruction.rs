@@ -132,6 +132,8 @@ pub(crate) enum Compared {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Transfer {
     pub bytes: u64,
+    /// The width of a number, or of a lane of a vector. It is zero for any other type.
+    pub lane_bits: u64,
     /// What the address is promised to be a multiple of.
     pub align: u64,
     /// Whether the type contains a pointer.

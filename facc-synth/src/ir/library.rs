@@ -58,6 +58,10 @@ const PURE: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh 
     __fpclassify __signbit abs labs llabs ffs ffsll div ldiv ctlz cttz ctpop bswap bitreverse fshl fshr smin smax umin \
     umax umul smul uadd sadd usub ssub is objectsize strlen strcmp strncmp memcmp";
 
+/// How the x86 operations begin that are `Model::Pure`: they test, compare, round, convert or shift lanes.
+const PURE_X86: &str =
+    "movmsk pmovmskb ptest vtest cmp comi ucomi min max blendv round rcp rsqrt cvt psll psrl psra";
+
 /// How the mangled names of `std::string`, its allocator and the standard exceptions go on after `_ZNS`.
 const MESSAGE_CLASSES: &str = "t7__cxx1112basic_stringIc aIcE t11logic_error t12domain_error t16invalid_argument \
     t12length_error t12out_of_range t13runtime_error t11range_error t9exception";
@@ -89,8 +93,12 @@ fn has_prefix(name: &str, list: &str) -> bool {
     prefixes.any(|prefix| name.starts_with(prefix))
 }
 
-/// The name of an intrinsic without its prefix and its types: `sqrt` for `llvm.sqrt.f32`. Other names are unchanged.
+/// The name of an intrinsic without its prefix and its types: `sqrt` for `llvm.sqrt.f32`, and `movmsk` for
+/// `llvm.x86.sse.movmsk.ps`. Other names are unchanged.
 pub(crate) fn base_name(name: &str) -> &str {
+    if let Some(rest) = name.strip_prefix("llvm.x86.") {
+        return rest.split('.').nth(1).unwrap_or(rest);
+    }
     match name.strip_prefix("llvm.") {
         Some(rest) => rest.split('.').next().unwrap_or(rest),
         None => name,
@@ -99,8 +107,8 @@ pub(crate) fn base_name(name: &str) -> &str {
 
 /// What the external function of this name does, if that is known.
 pub(crate) fn model(name: &str) -> Option<Model> {
-    if let Some(intrinsic) = name.strip_prefix("llvm.x86.") {
-        return x86_intrinsic(intrinsic);
+    if let Some(extension) = name.strip_prefix("llvm.x86.") {
+        return x86_intrinsic(extension, base_name(name));
     }
     if has_prefix(name, "llvm.eh.typeid.for llvm.var.annotation") {
         return Some(Model::Nothing);
@@ -118,13 +126,14 @@ pub(crate) fn model(name: &str) -> Option<Model> {
         .or_else(|| mathematical(name.strip_suffix(['f', 'l'])?))
 }
 
-/// Most vector arithmetic is plain instructions in the IR. Only sums across lanes are intrinsics.
-fn x86_intrinsic(name: &str) -> Option<Model> {
-    let is_sum = name.contains(".addsub.") || name.contains(".hadd.") || name.contains(".hsub.");
-    if is_sum && has_prefix(name, "sse avx") {
+/// Most vector arithmetic is plain instructions in the IR. Of the intrinsics, only sums across lanes are linear.
+fn x86_intrinsic(extension: &str, operation: &str) -> Option<Model> {
+    if !has_prefix(extension, "sse avx") {
+        None
+    } else if is_listed(operation, "addsub hadd hsub") {
         Some(Model::Sum)
     } else {
-        None
+        has_prefix(operation, PURE_X86).then_some(Model::Pure)
     }
 }
 
@@ -269,7 +278,8 @@ mod tests {
             ("fputs", Some(Model::Print(Some(1)))),
             ("_ZSt20__throw_length_errorPKc", Some(Model::Exit)),
             ("_ZNSt13runtime_errorC1EPKc", Some(Model::Message)),
-            ("llvm.x86.sse.max.ps", None),
+            ("llvm.x86.sse.movmsk.ps", Some(Model::Pure)),
+            ("llvm.x86.sse.ldmxcsr", None),
             ("freef", None),
             ("fopen", None),
         ];

@@ -19,6 +19,7 @@ pub(crate) mod llvm;
 mod members;
 mod program;
 mod region;
+pub(crate) mod sign_masks;
 mod signature;
 pub(crate) mod ssa;
 mod types;

@@ -67,6 +67,8 @@ pub(crate) struct Global {
     pub records: Vec<String>,
     /// Its initial value, if that is one integer.
     pub value: Option<i64>,
+    /// Whether its initialiser has sign bits and no others, as `sign_masks` says.
+    pub is_sign_mask: bool,
     /// A fingerprint of the text of its initialiser.
     pub contents: u64,
     /// The globals and functions whose addresses are in its initialiser.

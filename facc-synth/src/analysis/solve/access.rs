@@ -168,6 +168,7 @@ impl Solver<'_> {
             Object::Parameter(index) | Object::Behind(index, _) => {
                 self.effects.inputs[index].written = true;
             }
+            Object::Stack(..) => self.note_local_write(site, object),
             Object::Global(id) if self.uses.is_constant(id) => {}
             Object::Global(id) | Object::Held(id, _) => {
                 self.require_definition(site, id);

@@ -141,6 +141,22 @@ impl<'p> Solver<'p> {
         frame
     }
 
+    /// The frame that a call in the frame `caller` has entered, if it has.
+    pub(super) fn entered_frame(
+        &self,
+        caller: FrameId,
+        call: &Instruction,
+        callee: FunctionId,
+    ) -> Option<FrameId> {
+        let key = |caller| CallKey {
+            call: std::ptr::from_ref(call),
+            callee,
+            caller,
+        };
+        let private = self.callees.get(&key(Some(caller)));
+        private.or(self.callees.get(&key(None))).copied()
+    }
+
     /// Finds or adds the frame in which this call runs `function`.
     fn frame_for(&mut self, site: Site<'p>, function: FunctionId) -> FrameId {
         let shared = CallKey {
@@ -168,7 +184,9 @@ impl<'p> Solver<'p> {
         let frame = self.add_frame(function);
         self.frames[frame].caller = site.frame;
         self.frames[frame].call = Some(site.instruction);
-        if is_standard(&self.program.functions[function].name) {
+        // The compiler's headers have their vector functions compiled without lines.
+        let has_lines = self.body(frame).instructions().any(|it| it.place.is_some());
+        if is_standard(&self.program.functions[function].name) || !has_lines {
             self.frames[frame].user_location = self.location(site);
         }
         let key = if is_private { private } else { shared };

@@ -24,6 +24,7 @@ mod loads;
 mod logging;
 mod numbers;
 mod reports;
+mod signs;
 
 use super::effects::{Access, Assumptions, Effects};
 use super::known::{Known, Points};
@@ -102,6 +103,7 @@ struct Solver<'p> {
     /// The objection to the first exit handler that is registered. It applies only if something may print.
     exit_handler: Option<Reason>,
     landmarks: error_paths::Landmarks,
+    masks: signs::Masks,
     effects: Effects,
     /// Whether the current pass has learnt anything, so that another is needed.
     changed: bool,
@@ -147,6 +149,7 @@ impl<'p> Solver<'p> {
             calls_print: false,
             exit_handler: None,
             landmarks: error_paths::Landmarks::default(),
+            masks: signs::Masks::default(),
             effects: Effects {
                 inputs: vec![Access::default(); given.inputs.len()],
                 ..Effects::default()
@@ -252,6 +255,7 @@ impl<'p> Solver<'p> {
         self.settled = true;
         self.start_log();
         self.pass();
+        self.check_masks();
         self.judge_results();
         self.log_escapes();
         self.set_error_paths_aside();

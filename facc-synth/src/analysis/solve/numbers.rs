@@ -93,6 +93,11 @@ impl Solver<'_> {
         a: Value,
         b: Value,
     ) -> Value {
+        if operation == IntegerOperation::Xor
+            && let Some(flipped) = self.flip_signs(site, bits, &a, &b)
+        {
+            return flipped;
+        }
         self.check_integer_samples(site, operation, &a, &b);
         if a.is_address || b.is_address {
             return self.address_arithmetic(site, operation, &a, &b);

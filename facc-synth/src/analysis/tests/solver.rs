@@ -118,6 +118,33 @@ fn what_lies_beside_samples_is_not_a_sample() {
 }
 
 #[test]
+fn only_the_sign_bit_of_a_sample_may_be_flipped() {
+    let before = "static const unsigned signs[2] = {0, 1u << 31}, others[2] = {1u << 31, 1}; unsigned open = 1u << 31;\n\
+        static void flip(float *z, unsigned mask) { *(unsigned *)z ^= mask; }";
+    let cases = [
+        ("flip(z, 1u << 31);", true),
+        ("flip(z, signs[n]);", true),
+        (
+            "float local[2] = {0.0f, -0.0f}; flip(z, ((unsigned *)local)[n]);",
+            true,
+        ),
+        ("flip(z, 1u << 30);", false),
+        ("flip(z, others[n]);", false),
+        ("flip(z, open);", false),
+        ("flip(z, n ? 1u << 31 : n);", false),
+        (
+            "unsigned local[2] = {0, 1u << 31}; local[n] = n; flip(z, local[1]);",
+            false,
+        ),
+        ("flip(z, *(unsigned *)(z + 1));", false),
+        ("*(unsigned *)z |= 1u << 31;", false),
+    ];
+    for (body, is_linear) in cases {
+        assert_eq!(sample_use(before, body).is_none(), is_linear, "{body}");
+    }
+}
+
+#[test]
 fn freeing_one_of_two_swapped_buffers_does_not_free_the_other() {
     for (index, is_freed) in [("0", true), ("1", false), ("n", true)] {
         let body = format!("float *two[2] = {{z, malloc(n)}}; free(two[{index}]);");

@@ -73,7 +73,5 @@ pub(crate) fn predicate(name: &str, compared: Compared) -> Option<Predicate> {
 
 /// Whether the word starts a constant whose operands follow in parentheses.
 pub(crate) fn is_constant_expression(word: &str) -> bool {
-    matches!(word, "splat" | "select")
-        || conversion(word).is_some()
-        || integer_operation(word).is_some()
+    word == "select" || conversion(word).is_some() || integer_operation(word).is_some()
 }

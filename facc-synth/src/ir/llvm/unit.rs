@@ -4,7 +4,7 @@
 use super::debug_info::{DebugInfo, location_number};
 use super::lex::{Cursor, fingerprint, tokens, unquote};
 use super::types::{self, Type, Types};
-use crate::ir::{Function, Global, Operand, Program, library};
+use crate::ir::{Function, Global, Operand, Program, library, sign_masks};
 use facc_core::reason::Location;
 use std::collections::{BTreeSet, HashMap};
 
@@ -285,7 +285,11 @@ impl<'s> Unit<'s> {
         let end = rest
             .iter()
             .position(|token| *token == "align" || token.starts_with('!'));
-        global.contents = fingerprint(&rest[..end.unwrap_or(rest.len())]);
+        let end = end.unwrap_or(rest.len());
+        global.contents = fingerprint(&rest[..end]);
+        // The last token of the type tells what a lone number is.
+        global.is_sign_mask =
+            sign_masks::lanes(&cursor.tokens[cursor.at - 1..cursor.at + end]).is_some();
 
         for token in &header[2..] {
             if token.starts_with('@') {

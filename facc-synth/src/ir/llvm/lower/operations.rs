@@ -52,6 +52,7 @@ impl<'s> Lowering<'_, 's> {
 
         let transfer = Transfer {
             bytes: self.types.bytes(&moved),
+            lane_bits: moved.bits(),
             align: cursor.next()?.parse().ok()?,
             pointer: self.types.has_pointers(&moved),
             wide: self.types.can_hold_pointer(&moved),

@@ -3,7 +3,7 @@
 use super::Lowering;
 use crate::ir::llvm::lex::{Cursor, fingerprint};
 use crate::ir::llvm::{opcodes, types};
-use crate::ir::{Instruction, Kind, Operand};
+use crate::ir::{Instruction, Kind, Operand, sign_masks};
 
 /// A number that fits in 64 bits.
 fn narrow_number(token: &str) -> Option<Operand> {
@@ -60,7 +60,8 @@ impl<'s> Lowering<'_, 's> {
                 None => Some(Operand::Literal(fingerprint(group))),
                 number => number,
             },
-            b'[' | b'{' | b'<' => Some(self.other_constant(group)),
+            b'<' => Some(self.vector(group)),
+            b'[' | b'{' => Some(self.other_constant(group)),
             _ => self.constant_after(token, cursor),
         }
     }
@@ -81,6 +82,7 @@ impl<'s> Lowering<'_, 's> {
                 let parenthesised = cursor.group()?;
                 self.typed_value(&mut Cursor::new(&parenthesised[1..]))?
             }
+            "splat" => self.vector(cursor.group()?),
             "icmp" => {
                 let _predicate = cursor.next()?;
                 self.other_constant(cursor.group()?)
@@ -91,6 +93,15 @@ impl<'s> Lowering<'_, 's> {
             }
             _ => return None,
         })
+    }
+
+    /// A constant vector. A sign mask keeps its lanes, followed by an index as in any other rearrangement.
+    fn vector(&mut self, tokens: &[&str]) -> Operand {
+        let Some(mut operands) = sign_masks::lanes(tokens) else {
+            return self.other_constant(tokens);
+        };
+        operands.push(Operand::Int(0));
+        self.add_constant(Kind::Rearrange, operands)
     }
 
     /// An aggregate or an expression. If it is made from addresses, all that matters is which those are.
