@@ -13,12 +13,14 @@
 //! | `admission` | Is this one safe to run and to replace? |
 //! | `analyses` | What can the verified calls do, and what can any call do? |
 //! | `opacity`, `sealing`, `privacy` | Who else can touch a plan? |
+//! | `lifetime` | Does a constructor or destructor at file scope share the state? |
 //! | `state` | What do the calls that are not replaced do with the state? |
 
 mod admission;
 mod analyses;
 mod constructors;
 mod interpretations;
+mod lifetime;
 mod opacity;
 mod pointed;
 mod ports;
@@ -30,6 +32,7 @@ pub(crate) mod state;
 pub(crate) use analyses::{Pinned, may_be_gain, pinned, unpinned};
 pub(crate) use constructors::{Constructors, Setup};
 pub(crate) use interpretations::find;
+pub(crate) use lifetime::only_constructs;
 pub(crate) use opacity::is_hidden;
 pub(crate) use privacy::{is_private, reader};
 pub(crate) use sealing::{Sealed, is_setter, writers};

@@ -39,10 +39,9 @@ pub(crate) fn sharers(
             missing.push(hint);
         }
 
-        for other in sources
-            .uses
-            .entries(accessors.unwrap_or_default(), transforms)
-        {
+        let mut accessors = accessors.unwrap_or_default();
+        accessors.retain(|other| !candidates::only_constructs(sources, *other, global));
+        for other in sources.uses.entries(accessors, transforms) {
             if other == id {
                 continue;
             }
