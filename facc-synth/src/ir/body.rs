@@ -3,6 +3,9 @@
 use super::{Instruction, Kind, Operand, Register};
 use std::collections::BTreeSet;
 
+/// A longer function is not analysed. The C compiler alone takes many seconds over one of this length.
+pub(crate) const MOST_INSTRUCTIONS: usize = 200_000;
+
 /// An index into `Body::blocks`. Block 0 is the entry, and clang lays the others out in the order of the source, so a
 /// jump to the same or an earlier block closes a loop.
 pub(crate) type BlockId = usize;
@@ -29,6 +32,8 @@ pub(crate) struct Body {
     /// The number of registers.
     pub registers: usize,
     pub blocks: Vec<Block>,
+    /// Whether clang gave it more than `MOST_INSTRUCTIONS`. Its variables then stay in memory.
+    pub is_too_long: bool,
     /// For each register that an instruction sets, the instruction's block and its index there.
     pub definitions: Vec<Option<(BlockId, usize)>>,
 }
@@ -91,22 +96,47 @@ impl Body {
         None
     }
 
-    /// Whether some path from this block ends in a return.
-    pub fn can_return_from(&self, start: BlockId) -> bool {
-        let mut pending = vec![start];
-        let mut seen = vec![start];
-        while let Some(block) = pending.pop() {
-            if self.blocks[block].returns() {
-                return true;
-            }
-            for next in &self.blocks[block].successors {
-                if !seen.contains(next) {
-                    seen.push(*next);
-                    pending.push(*next);
-                }
+    /// For each block, the blocks that jump to it.
+    pub fn predecessors(&self) -> Vec<Vec<BlockId>> {
+        let mut predecessors = vec![Vec::new(); self.blocks.len()];
+        for (id, block) in self.blocks.iter().enumerate() {
+            for successor in &block.successors {
+                predecessors[*successor].push(id);
             }
         }
-        false
+        predecessors
+    }
+
+    /// For each block, whether some path from it ends in a return.
+    pub fn can_return(&self) -> Vec<bool> {
+        let predecessors = self.predecessors();
+        let mut can_return = vec![false; self.blocks.len()];
+        let mut pending: Vec<BlockId> = (0..self.blocks.len()).collect();
+        pending.retain(|id| self.blocks[*id].returns());
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut can_return[block], true) {
+                pending.extend(&predecessors[block]);
+            }
+        }
+        can_return
+    }
+
+    /// For each block, how many loops it is in. clang lays a loop out between its head and the jump back to the head.
+    pub fn loop_depths(&self) -> Vec<usize> {
+        let mut depths = vec![0; self.blocks.len()];
+        let mut loops_headed = vec![0; self.blocks.len()];
+        let mut depth = 0;
+        for (id, block) in self.blocks.iter().enumerate().rev() {
+            if let Some(&head) = block.successors.iter().min()
+                && head <= id
+            {
+                loops_headed[head] += 1;
+                depth += 1;
+            }
+            depths[id] = depth;
+            depth -= loops_headed[id];
+        }
+        depths
     }
 }
 
@@ -123,6 +153,12 @@ mod tests {
             });
         }
         body
+    }
+
+    #[test]
+    fn a_block_is_in_the_loops_that_close_at_or_after_it() {
+        let nest = graph(&[&[1], &[2, 5], &[3, 4], &[2], &[1], &[5, 6], &[]]);
+        assert_eq!(nest.loop_depths(), [0, 1, 2, 2, 1, 1, 0]);
     }
 
     #[test]

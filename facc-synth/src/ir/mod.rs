@@ -25,7 +25,7 @@ pub(crate) mod ssa;
 mod types;
 mod unseen;
 
-pub(crate) use body::{Block, BlockId, Body};
+pub(crate) use body::{Block, BlockId, Body, MOST_INSTRUCTIONS};
 pub(crate) use instruction::{
     Compared, Conversion, FloatOperation, Instruction, IntegerOperation, Kind, Operand, Predicate,
     Register, Step, Transfer,

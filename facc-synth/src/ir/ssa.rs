@@ -7,7 +7,7 @@
 //! (2013). A load takes the value that its block last stored. Failing that it takes a phi of the predecessors' values,
 //! and phis that turn out to merge only one value are removed.
 
-use super::{BlockId, Body, Instruction, Kind, Operand, Register};
+use super::{BlockId, Body, Instruction, Kind, MOST_INSTRUCTIONS, Operand, Register};
 use std::collections::HashMap;
 
 /// The value of a variable at the start of a block.
@@ -22,6 +22,8 @@ struct Phi {
 struct Promotion {
     /// For each register, whether it is the address of a variable that moves to registers.
     is_promoted: Vec<bool>,
+    /// For each such variable, whether a block after the first stores to it.
+    is_reassigned: Vec<bool>,
     /// For each block, the last value that it stores to each variable.
     stored: Vec<HashMap<Register, Operand>>,
     /// The result of the phi for each block and variable that needs one.
@@ -34,19 +36,18 @@ struct Promotion {
 
 /// Puts a body into static single assignment form, and fills in its `definitions`.
 pub(crate) fn promote(mut body: Body) -> Body {
+    body.is_too_long = body.instructions().count() > MOST_INSTRUCTIONS;
     let mut promotion = Promotion {
         is_promoted: promotable(&body),
+        is_reassigned: reassigned(&body),
         stored: vec![HashMap::new(); body.blocks.len()],
         at_start: HashMap::new(),
         pending: Vec::new(),
         replacements: vec![None; body.registers],
     };
-    let mut predecessors = vec![Vec::new(); body.blocks.len()];
+    let predecessors = body.predecessors();
     for (id, block) in body.blocks.iter_mut().enumerate() {
         block.instructions.retain(|it| !promotion.absorb(id, it));
-        for successor in &block.successors {
-            predecessors[*successor].push(id);
-        }
     }
 
     let mut phis = promotion.complete_phis(&predecessors);
@@ -74,6 +75,10 @@ pub(crate) fn promote(mut body: Body) -> Body {
 
 /// For each register, whether it is the address of a variable that is only ever loaded and stored as a whole.
 fn promotable(body: &Body) -> Vec<bool> {
+    if body.is_too_long {
+        return vec![false; body.registers];
+    }
+
     let mut sizes: Vec<Option<u64>> = vec![None; body.registers];
     for instruction in body.instructions() {
         if let Kind::Alloca { bytes } = instruction.kind
@@ -98,6 +103,19 @@ fn promotable(body: &Body) -> Vec<bool> {
         }
     }
     sizes.iter().map(Option::is_some).collect()
+}
+
+/// For each register, whether a block after the first stores through it.
+fn reassigned(body: &Body) -> Vec<bool> {
+    let mut is_reassigned = vec![false; body.registers];
+    for instruction in body.blocks[1..].iter().flat_map(|it| &it.instructions) {
+        if let (Kind::Store(_), [_, Operand::Register(address)]) =
+            (&instruction.kind, &instruction.operands[..])
+        {
+            is_reassigned[*address] = true;
+        }
+    }
+    is_reassigned
 }
 
 impl Phi {
@@ -143,6 +161,12 @@ impl Promotion {
         if let Some(value) = self.stored[block].get(&variable) {
             return *value;
         }
+        // Most parameters are stored only on entry, and so need no phi in any block.
+        if !self.is_reassigned[variable]
+            && let Some(value) = self.stored[0].get(&variable)
+        {
+            return *value;
+        }
         if let Some(result) = self.at_start.get(&(block, variable)) {
             return Operand::Register(*result);
         }
@@ -173,13 +197,17 @@ impl Promotion {
 
     /// Replaces each phi of only one value by that value. Doing so may make others trivial in turn.
     fn remove_trivial(&mut self, phis: &mut Vec<Phi>) {
+        // In the order of the blocks, one pass removes a whole chain, and only loops call for another.
+        let mut remaining: Vec<&Phi> = phis.iter().collect();
+        remaining.sort_by_key(|phi| phi.block);
         loop {
-            let before = phis.len();
-            phis.retain(|phi| !self.replace_if_trivial(phi));
-            if phis.len() == before {
-                return;
+            let before = remaining.len();
+            remaining.retain(|phi| !self.replace_if_trivial(phi));
+            if remaining.len() == before {
+                break;
             }
         }
+        phis.retain(|phi| self.replacements[phi.result].is_none());
     }
 
     /// Replaces a phi that merges one value and otherwise only itself, and tells whether it was such a one.

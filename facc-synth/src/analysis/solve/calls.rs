@@ -1,6 +1,6 @@
 //! Calls: finds the functions that a call can reach, and gives those that the sources define a frame.
 
-use super::{ENTRY, FrameId, NESTED, Site, Solver};
+use super::{ENTRY, FrameId, NESTED, Site, Solver, too_long};
 use crate::analysis::known::Known;
 use crate::analysis::memory::{Object, Value};
 use crate::ir::library::{Model, is_jump, is_message, is_standard, model};
@@ -54,6 +54,9 @@ impl<'p> Solver<'p> {
                     Some(location) => self.add_hazard(Reason::CompilerSpecific(location.clone())),
                     None => self.uses_overridable(site, &function.name),
                 }
+                Value::unknown()
+            } else if self.body_of(id).is_too_long {
+                self.add_hazard(too_long(self.location(site)));
                 Value::unknown()
             } else if is_message(&function.name) {
                 self.call_library(site, &function.name, Model::Message, arguments)

@@ -57,16 +57,9 @@ impl Solver<'_> {
         value
     }
 
-    /// How many loops an instruction is in, counting those of its callers. clang lays a loop out between its head and
-    /// the jump back to the head.
+    /// How many loops an instruction is in, counting those of its callers.
     pub(super) fn loop_depth(&self, site: Site) -> usize {
-        let mut depth = self.frames[site.frame].outer_loops;
-        for later in &self.body(site.frame).blocks[site.block..] {
-            if later.successors.iter().any(|head| *head <= site.block) {
-                depth += 1;
-            }
-        }
-        depth
+        self.frames[site.frame].outer_loops + self.layout(site.frame).loop_depths[site.block]
     }
 
     /// Marks the edges out of this block that can be taken under `condition`.
@@ -88,10 +81,7 @@ impl Solver<'_> {
 
         for block in taken {
             let from = &mut self.frames[site.frame].arrivals[*block].from;
-            if !from.contains(&site.block) {
-                from.push(site.block);
-                self.changed = true;
-            }
+            self.changed |= from.insert(site.block);
         }
     }
 

@@ -147,27 +147,22 @@ impl Solver<'_> {
         let mut forward = vec![Vec::new(); paths.len()];
         let mut backward = Vec::new();
         let mut sums = Vec::new();
-        let mut returns = Vec::new();
         for (block, arrival) in self.frames[frame].arrivals.iter().enumerate() {
             for &from in &arrival.from {
                 forward[from].push(block);
             }
-            backward.push(arrival.from.clone());
+            backward.push(arrival.from.iter().copied().collect());
             if paths[block].sums_here > 0 {
                 sums.push(block);
-            }
-            if self.body(frame).blocks[block].returns() {
-                returns.push(block);
             }
         }
 
         let after_sum = reached_from(&sums, &forward);
         let before_sum = reached_from(&sums, &backward);
-        let before_return = reached_from(&returns, &backward);
         for (block, paths) in paths.iter_mut().enumerate() {
             paths.sums_before = after_sum[block];
             paths.sums_after = before_sum[block];
-            paths.returns = before_return[block] || self.body(frame).blocks[block].returns();
+            paths.returns = self.layout(frame).can_return[block];
         }
     }
 

@@ -52,7 +52,11 @@ impl Solver<'_> {
             for (id, block) in self.body(frame).blocks.iter().enumerate() {
                 blocks.push(LoggedBlock {
                     events: Vec::new(),
-                    predecessors: self.frames[frame].arrivals[id].from.clone(),
+                    predecessors: self.frames[frame].arrivals[id]
+                        .from
+                        .iter()
+                        .copied()
+                        .collect(),
                     returns: self.is_reached(frame, id) && block.returns(),
                 });
             }

@@ -30,7 +30,7 @@ use super::effects::{Access, Assumptions, Effects};
 use super::known::{Known, Points};
 use super::memory::{Memory, Object, Value};
 use super::uses::Uses;
-use crate::ir::{BlockId, Body, FunctionId, Instruction, Program, Register};
+use crate::ir::{BlockId, Body, FunctionId, Instruction, MOST_INSTRUCTIONS, Program, Register};
 use facc_core::config::MAX_POINTS;
 use facc_core::reason::{Location, Reason, SampleUse};
 use std::collections::{BTreeSet, HashMap};
@@ -53,7 +53,7 @@ const ENTRY: FrameId = 0;
 #[derive(Clone, Default)]
 struct Arrival {
     /// The predecessors whose edge to this block can be taken.
-    from: Vec<BlockId>,
+    from: BTreeSet<BlockId>,
     /// Whether a sample decides if the block runs.
     is_optional: bool,
     /// Whether a sample decides which predecessor the block is reached from.
@@ -80,6 +80,12 @@ struct Frame<'p> {
     result: Value,
 }
 
+/// What holds for each block of a function in all its frames.
+struct Layout {
+    loop_depths: Vec<usize>,
+    can_return: Vec<bool>,
+}
+
 /// An instruction in a frame.
 #[derive(Clone, Copy)]
 struct Site<'p> {
@@ -95,6 +101,7 @@ struct Solver<'p> {
     points: Points,
     frames: Vec<Frame<'p>>,
     callees: HashMap<calls::CallKey, FrameId>,
+    layouts: HashMap<FunctionId, Layout>,
     memory: Memory,
     /// The length in bytes of each block from `malloc` or `calloc`, by the call that allocates it.
     lengths: HashMap<(FrameId, Register), Known>,
@@ -116,6 +123,11 @@ struct Solver<'p> {
 /// Finds all that `function` can do when its arguments are as `given` says.
 pub(crate) fn analyse(uses: &Uses, function: FunctionId, given: &Assumptions) -> Effects {
     let mut solver = Solver::new(uses, given);
+    if solver.body_of(function).is_too_long {
+        solver.add_hazard(too_long(None));
+        return solver.give_up();
+    }
+
     solver.add_frame(function);
     if !solver.bind_parameters() {
         solver.effects.hazard = Some(Reason::Unfollowed {
@@ -135,6 +147,12 @@ pub(crate) fn analyse(uses: &Uses, function: FunctionId, given: &Assumptions) ->
     solver.finish()
 }
 
+/// The hazard of a function that is too long to analyse. `at` is the place that calls it.
+fn too_long(at: Option<Location>) -> Reason {
+    let what = format!("a function of more than {MOST_INSTRUCTIONS} instructions");
+    Reason::Unfollowed { what, at }
+}
+
 impl<'p> Solver<'p> {
     fn new(uses: &'p Uses<'p>, given: &'p Assumptions) -> Solver<'p> {
         Solver {
@@ -144,6 +162,7 @@ impl<'p> Solver<'p> {
             points: given.points.clone().unwrap_or(1..=MAX_POINTS as i64),
             frames: Vec::new(),
             callees: HashMap::new(),
+            layouts: HashMap::new(),
             memory: Memory::default(),
             lengths: HashMap::new(),
             calls_print: false,
@@ -162,6 +181,10 @@ impl<'p> Solver<'p> {
 
     fn add_frame(&mut self, function: FunctionId) -> FrameId {
         let body = self.body_of(function);
+        self.layouts.entry(function).or_insert_with(|| Layout {
+            loop_depths: body.loop_depths(),
+            can_return: body.can_return(),
+        });
         self.frames.push(Frame {
             function,
             caller: ENTRY,
@@ -190,8 +213,12 @@ impl<'p> Solver<'p> {
         block == 0 || !self.frames[frame].arrivals[block].from.is_empty()
     }
 
+    fn layout(&self, frame: FrameId) -> &Layout {
+        &self.layouts[&self.frames[frame].function]
+    }
+
     fn can_return_from(&self, site: Site) -> bool {
-        self.body(site.frame).can_return_from(site.block)
+        self.layout(site.frame).can_return[site.block]
     }
 
     /// Evaluates every reachable instruction once, including those of frames that are added on the way.

@@ -252,6 +252,15 @@ fn locks_atomics_and_volatile_accesses_are_effects() {
 }
 
 #[test]
+fn a_function_that_is_too_long_is_not_followed() {
+    // Each statement is at least four instructions.
+    let long = "*z += 1;".repeat(crate::ir::MOST_INSTRUCTIONS / 4);
+    let before = format!("static void run(float *z) {{ {long} }}");
+    let hazard = effects(&before, "run(z);").hazard.unwrap();
+    assert!(hazard.to_string().contains("instructions"), "{hazard}");
+}
+
+#[test]
 fn strict_floating_point_is_not_followed() {
     let strict = "#pragma STDC FENV_ACCESS ON";
     assert!(effects(strict, "if (*z > 100) *z = 100;").hazard.is_some());
