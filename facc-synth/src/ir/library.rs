@@ -64,7 +64,8 @@ const PURE_X86: &str =
 
 /// How the mangled names of `std::string`, its allocator and the standard exceptions go on after `_ZNS`.
 const MESSAGE_CLASSES: &str = "t7__cxx1112basic_stringIc aIcE t11logic_error t12domain_error t16invalid_argument \
-    t12length_error t12out_of_range t13runtime_error t11range_error t9exception";
+    t12length_error t12out_of_range t13runtime_error t11range_error t14overflow_error t15underflow_error t9bad_alloc \
+    t20bad_array_new_length t8bad_cast t9exception";
 
 /// How the mangled names of the standard namespaces, and of `new` and `delete`, begin.
 const STANDARD_SCOPES: &str = "St Sa Ss So Si Sd SSt 9__gnu_cxx 10__cxxabi nw na dl da";
@@ -73,7 +74,7 @@ const STANDARD_SCOPES: &str = "St Sa Ss So Si Sd SSt 9__gnu_cxx 10__cxxabi nw na
 const RUNTIME_PREFIXES: &str = "__cxa_ __gxx_ __clang_call __dso_handle __libc_single";
 
 /// How the symbols begin that containers, strings and classes need, and that touch nothing but memory.
-const CONTAINER_PREFIXES: &str = "_ZNSt8ios_base4Init _ZNKSt7__cxx1112basic_stringIc _ZNKSt8__detail _ZNSt8__detail \
+const CONTAINER_PREFIXES: &str = "_ZNSt8ios_base4Init _ZNKSt8__detail _ZNSt8__detail \
     _ZSt11_Hash_bytes _ZTI _ZTV __gxx_personality __dso_handle __libc_single __cxa_pure_virtual";
 
 /// The functions that may return twice. The C library's headers do not mark them, since compilers know them by name.
@@ -159,6 +160,9 @@ fn by_exact_name(name: &str) -> Option<Model> {
         "__cxa_throw"
         | "__cxa_rethrow"
         | "__cxa_throw_bad_array_new_length"
+        | "__cxa_call_unexpected"
+        | "__cxa_bad_cast"
+        | "__cxa_bad_typeid"
         | "_ZSt9terminatev" => Model::Exit,
         "__cxa_begin_catch" => Model::Catch,
         "__cxa_end_catch" | "invariant" => Model::Nothing,
@@ -228,7 +232,12 @@ pub(crate) fn is_standard(name: &str) -> bool {
 /// Whether code that is run may use this external symbol, even if the analyses cannot follow it.
 pub(crate) fn is_harmless(name: &str) -> bool {
     let is_tree = name.starts_with("_ZSt") && name.contains("_Rb_tree_");
+    // The table of virtual functions of a standard exception names its `what`, which is a constant member.
+    let is_constant_member = name
+        .strip_prefix("_ZNKS")
+        .is_some_and(|rest| has_prefix(rest, MESSAGE_CLASSES));
     is_tree
+        || is_constant_member
         || has_prefix(name, CONTAINER_PREFIXES)
         || model(name).is_some()
         || matches!(name, "stdout" | "stderr" | "_impure_ptr")
@@ -285,6 +294,23 @@ mod tests {
         ];
         for (name, wanted) in cases {
             assert_eq!(model(name), wanted, "{name}");
+        }
+    }
+
+    #[test]
+    fn what_strings_and_standard_exceptions_need_may_be_run() {
+        let cases = [
+            ("__cxa_call_unexpected", true),
+            ("_ZNSt9bad_allocD1Ev", true),
+            ("_ZNKSt9bad_alloc4whatEv", true),
+            (
+                "_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE4sizeEv",
+                true,
+            ),
+            ("_ZNKSt12__basic_fileIcE7is_openEv", false),
+        ];
+        for (name, wanted) in cases {
+            assert_eq!(is_harmless(name), wanted, "{name}");
         }
     }
 
