@@ -76,12 +76,12 @@ impl Inference<'_, '_> {
             return Err(Reason::NoSizes);
         }
 
-        // Which modes are right?
+        // Which modes are right? One that is only nearly so must go first, or it could stand for an exact one.
         gain::generalise(self, &mut hypothesis)?;
+        let accuracy = linear::check(self, &mut hypothesis)?;
         if self.must_compare_tables() {
             guard::drop_equivalent_modes(self, &mut hypothesis, hints)?;
         }
-        let accuracy = linear::check(self, &mut hypothesis)?;
 
         // At which sizes, and how accurately?
         let untried = domain::Untried {

@@ -80,6 +80,11 @@ pub(crate) struct Candidate<'s> {
 }
 
 impl Candidate<'_> {
+    /// How many of its setups get the full search. The others, which come last, are in reserve.
+    pub fn likely_setups(&self) -> usize {
+        self.setups.iter().filter(|it| !it.is_in_reserve).count()
+    }
+
     /// The globals that it writes and that are no part of a setup.
     pub fn private_writes(&self) -> impl Iterator<Item = GlobalId> {
         let writes = self.effects.writes.iter().copied();

@@ -40,7 +40,7 @@ pub(super) fn discover(
     let setups = if explained.iter().any(Recipe::fills_itself) {
         1
     } else {
-        inference.candidate.setups.len()
+        inference.candidate.likely_setups()
     };
 
     let mut searched = search_sized(inference, setups, explained)?;
@@ -89,6 +89,10 @@ fn search_sized(
     let shapes: Vec<Shape> = sizes.into_iter().map(Shape::line).collect();
     let mut searched = trials::search(inference, &guesses, &shapes, explained)?;
 
+    if searched.is_err() && is_promising {
+        let reserve = roles::guesses_in_reserve(inference.candidate);
+        searched = trials::search(inference, &reserve, &shapes[..1], explained)?.or(searched);
+    }
     if searched.is_err() && is_thorough {
         let mut square = Shape::line(SQUARE_SIZES[0]);
         square.rows = square.points;

@@ -7,10 +7,13 @@ use crate::analysis::candidates::{Callee, Candidate};
 use crate::ir::Type;
 use crate::operator::Dimension;
 use crate::spec::{Argument, Encoding, Recipe, Root, SetupCall};
+use std::ops::Range;
 
 /// No more settings of the flags are tried than this.
 const MOST_SETTINGS: usize = 24;
 const MOST_GUESSES: usize = 40;
+/// The same for a setup that is in reserve.
+const MOST_GUESSES_IN_RESERVE: usize = 3;
 
 /// One argument of one call of a recipe. The constructors come first, and the function itself last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -225,13 +228,25 @@ fn guesses(candidate: &Candidate, setup: usize) -> Vec<Guess> {
             guesses.push(Guess { setup, sizes });
         }
     }
+    if candidate.setups[setup].is_in_reserve {
+        guesses.truncate(MOST_GUESSES_IN_RESERVE);
+    }
     guesses
 }
 
-/// The guesses for the first so many setups: the likeliest of each, then the second likeliest, and so on.
+/// The guesses for the first so many setups.
 pub(super) fn guesses_for_all(candidate: &Candidate, setups: usize) -> Vec<Guess> {
+    interleaved_guesses(candidate, 0..setups)
+}
+
+pub(super) fn guesses_in_reserve(candidate: &Candidate) -> Vec<Guess> {
+    interleaved_guesses(candidate, candidate.likely_setups()..candidate.setups.len())
+}
+
+/// The likeliest guess of each setup, then the second likeliest, and so on.
+fn interleaved_guesses(candidate: &Candidate, setups: Range<usize>) -> Vec<Guess> {
     let mut ranked = Vec::new();
-    for setup in 0..setups {
+    for setup in setups {
         ranked.extend(guesses(candidate, setup).into_iter().enumerate());
     }
     ranked.sort_by_key(|(rank, _)| *rank);

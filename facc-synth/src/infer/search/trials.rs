@@ -77,7 +77,7 @@ fn ranked_recipes<'g>(
     guesses: &'g [Guess],
     explained: &[Recipe],
 ) -> Vec<(&'g Guess, Recipe)> {
-    let setups = inference.candidate.setups.len();
+    let setups = inference.candidate.likely_setups();
     let mut ranked = Vec::new();
     for (guess_rank, guess) in guesses.iter().enumerate() {
         let mut recipes = roles::recipes(inference.candidate, guess).all;

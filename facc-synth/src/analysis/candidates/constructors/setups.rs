@@ -2,14 +2,18 @@
 
 use super::arguments::OtherTables;
 use super::offers::{Offer, Supply};
-use super::{Client, Constructors, MOST_PARAMETERS, Need};
+use super::{Client, Constructors, MOST_PARAMETERS, Need, is_table};
 use crate::analysis::Effects;
 use crate::analysis::candidates::Callee;
+use crate::analysis::candidates::ports::record_of;
 use crate::ir::{FunctionId, GlobalId, Type};
 use crate::spec::Argument;
 use std::collections::BTreeSet;
 
+/// How many setups get the full search.
 const MOST_SETUPS: usize = 6;
+/// How many more may be kept in reserve.
+const MOST_IN_RESERVE: usize = 18;
 /// How many setups are gathered before the best are chosen.
 const MOST_GATHERED: usize = 8 * MOST_SETUPS;
 /// How often the search goes through the constructors. A library may have hundreds for one type.
@@ -29,6 +33,8 @@ pub(crate) struct Setup {
     pub code: BTreeSet<FunctionId>,
     /// Whether what they make depends on their arguments alone.
     pub pure: bool,
+    /// Whether there are many likelier setups, so that this one gets only a few trials.
+    pub is_in_reserve: bool,
 }
 
 pub(in crate::analysis::candidates) struct Setups {
@@ -121,8 +127,36 @@ impl Constructors<'_, '_> {
         let mut list = search.found;
         list.sort_by_key(|setup| setup.rank(client.id));
         let is_complete = list.len() <= MOST_SETUPS && search.passes <= MOST_PASSES;
-        list.truncate(MOST_SETUPS);
+        let rest = list.split_off(list.len().min(MOST_SETUPS));
+        list.extend(self.reserve(client, needs, rest));
         Setups { list, is_complete }
+    }
+
+    /// Those of the unlikely setups that still deserve a trial. A library may make one type of plan for many
+    /// algorithms, and nothing but an experiment tells which constructor is for this one.
+    fn reserve(&self, client: Client, needs: &[Need], mut setups: Vec<Setup>) -> Vec<Setup> {
+        let [Need::Port(port)] = *needs else {
+            return Vec::new();
+        };
+        // Any function that fills an array would pass for the constructor of a table.
+        let pointee = client.ports[port].slot.kind.pointee();
+        let record = record_of(self.sources, client.id, client.ports, port);
+        let Some(record) = record.filter(|_| !is_table(&client.ports[port].slot)) else {
+            return Vec::new();
+        };
+
+        // Likewise any that returns a `void *`, so it must be seen to use the struct.
+        if pointee.is_some_and(|pointee| pointee.void) {
+            let users = self.sources.uses.record_users(&record.name);
+            let makers = self.sources.uses.reaching(users, &[]);
+            setups.retain(|setup| setup.constructors.iter().all(|it| makers.contains(&it.id)));
+        }
+
+        setups.truncate(MOST_IN_RESERVE);
+        for setup in &mut setups {
+            setup.is_in_reserve = true;
+        }
+        setups
     }
 
     fn is_offered(&self, client: Client, need: Need) -> bool {
