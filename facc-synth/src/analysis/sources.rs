@@ -145,6 +145,22 @@ impl<'s> Sources<'s> {
         self.record(function, name?)
     }
 
+    /// Whether a parameter is an integer that the function uses only as a pointer.
+    pub fn is_address(&self, function: FunctionId, parameter: usize) -> bool {
+        let parameters = &self.signatures[&function].parameters;
+        let kind = &parameters[parameter].kind;
+        let is_word =
+            matches!(kind, Type::Integer(_)) && kind.bytes() as u64 == self.program.pointer_bytes;
+
+        // A struct that is passed or returned may shift the places of the parameters in the IR.
+        let body = self.program.functions[function].body.as_ref();
+        let keeps_places = body.is_some_and(|body| body.parameters == parameters.len())
+            && parameters
+                .iter()
+                .all(|slot| slot.kind.is_number() || slot.kind.pointee().is_some());
+        is_word && keeps_places && self.uses.is_only_address(function, parameter)
+    }
+
     /// Whether code that only the user's compiler sees may use a struct: it names it, a member, or a type that leads to it.
     pub fn is_named_by_unread_code(&self, record: &Record) -> bool {
         let mut spellings = vec![&record.name];

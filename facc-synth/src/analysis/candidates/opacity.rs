@@ -3,7 +3,7 @@
 //! A build never sees the callers that are in Rust or in other libraries. Only opacity says that they leave the members
 //! alone. The evidence for it is a `void *`, a header that leaves the struct incomplete, or the user's `opaque` hint.
 
-use super::Candidate;
+use super::{Candidate, ports};
 use crate::analysis::sources::Sources;
 use crate::ir::{BASE, FunctionId, Record, Signature, Type};
 use crate::spec::Argument;
@@ -25,6 +25,11 @@ pub(super) fn is_opaque(
     record: &Record,
     hints: &[&Hint],
 ) -> bool {
+    // The searches for a plan's other users follow pointers, and would lose it in an integer.
+    if ports::is_address(sources, candidate.callee.id, &candidate.ports, port) {
+        return false;
+    }
+
     let is_vouched = hints.contains(&&hint(candidate, port));
     is_constructed(candidate, port) && is_hidden(sources, candidate.callee.id, record, is_vouched)
 }

@@ -26,9 +26,18 @@ pub(super) fn interpretations(
     can_make: &dyn Fn(&[Port], usize) -> bool,
 ) -> Vec<Vec<Port>> {
     let mut parameters = Vec::new();
-    for slot in &sources.signatures[&id].parameters {
+    for (index, slot) in sources.signatures[&id].parameters.iter().enumerate() {
+        let mut slot = slot.clone();
+        // An address in an integer is a `void *` to all but the adapter's entry point.
+        if sources.is_address(id, index) {
+            slot.kind = Type::Pointer(Pointee {
+                width: slot.kind.bytes(),
+                void: true,
+                ..Pointee::default()
+            });
+        }
         parameters.push(Port {
-            slot: slot.clone(),
+            slot,
             within: None,
             role: Role::Held,
         });
@@ -52,9 +61,19 @@ pub(super) fn record_of<'s>(
     port: usize,
 ) -> Option<&'s Record> {
     match ports[port].within {
+        None if is_address(sources, id, ports, port) => {
+            sources.record(id, sources.uses.struct_cast_to(id, port)?)
+        }
         None => sources.record_of(id, port),
         Some(_) => sources.record(id, ports[port].slot.kind.record()?),
     }
+}
+
+/// Whether a port is a pointer that callers pass as an integer.
+pub(super) fn is_address(sources: &Sources, id: FunctionId, ports: &[Port], port: usize) -> bool {
+    ports[port].within.is_none()
+        && ports[port].slot.kind.pointee().is_some()
+        && sources.signatures[&id].parameters[port].kind.is_number()
 }
 
 /// The element that memory behind a `void *` is taken to have.

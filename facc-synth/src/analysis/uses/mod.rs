@@ -3,6 +3,7 @@
 //! The solver follows one entry point. These questions are about all the other code too: who else can write a global
 //! (`writers`), who can reach a function or a global (`reach`), and what is done with a parameter (`parameters`).
 
+mod addresses;
 mod parameters;
 mod reach;
 mod writers;

@@ -72,6 +72,11 @@ impl<'p> Uses<'p> {
                         return record.as_deref();
                     }
                     (Kind::Copy | Kind::Phi(_), Some(result)) => vec![(owner, result)],
+                    (kind, Some(result))
+                        if kind.conversion() == Some(Conversion::IntegerToPointer) =>
+                    {
+                        vec![(owner, result)]
+                    }
                     (Kind::Call, _) => self.passed_on(user, pointer).unwrap_or_default(),
                     _ => continue,
                 };

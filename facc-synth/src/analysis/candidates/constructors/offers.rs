@@ -1,7 +1,7 @@
 //! How a constructor could hand over what a port of its client needs.
 
 use super::{Client, Constructors};
-use crate::analysis::candidates::ports::record_of;
+use crate::analysis::candidates::ports::{is_address, record_of};
 use crate::ir::{FunctionId, Pointee, Scalar, Signature, Type};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,11 +26,18 @@ struct Wanted<'a> {
     kind: &'a Type,
     /// The struct that it is or points to, also through a cast.
     record: Option<&'a str>,
+    /// Whether it is a pointer that callers hold in an integer.
+    is_address: bool,
 }
 
 impl Wanted<'_> {
     fn is_handle(&self) -> bool {
         matches!(self.kind, Type::Integer(_))
+    }
+
+    /// Whether an integer of this size can hold what is wanted.
+    fn fits_integer(&self, bytes: usize) -> bool {
+        (self.is_handle() || self.is_address) && bytes == self.kind.bytes()
     }
 
     /// Whether a constructor's pointer to `given` can point to what is wanted.
@@ -53,7 +60,8 @@ impl Wanted<'_> {
         let returns_it = match &signature.result.kind {
             // A `bool` or an enum is a status.
             Type::Integer(result) => {
-                self.is_handle() && !result.is_bool() && result.named.is_empty()
+                let fits = self.is_handle() || self.fits_integer(result.bytes);
+                fits && !result.is_bool() && result.named.is_empty()
             }
             Type::Pointer(given) => self.fits(given),
             Type::Struct(given) => Some(given.name.as_str()) == self.record,
@@ -74,9 +82,11 @@ impl Wanted<'_> {
     }
 
     fn offer_through(&self, parameter: usize, given: &Pointee) -> Option<Offer> {
+        if given.integer && self.fits_integer(given.bytes) {
+            return Some(Offer::Out(parameter));
+        }
         if self.is_handle() {
-            let is_out = given.integer && given.bytes == self.kind.bytes();
-            return is_out.then_some(Offer::Out(parameter));
+            return None;
         }
         match &given.inner {
             Some(inner) if self.fits(inner) => Some(Offer::Out(parameter)),
@@ -107,10 +117,17 @@ impl Constructors<'_, '_> {
         let wanted = Wanted {
             kind: &client.ports[port].slot.kind,
             record: record.map(|record| record.name.as_str()),
+            is_address: is_address(self.sources, client.id, client.ports, port),
         };
 
         // The analysis is costly, so the types come first. A handle leads to globals that the client reads.
         let mut offers = wanted.offers_of(signature);
+        if wanted.is_address
+            && signature.result.kind.is_number()
+            && !self.sources.uses.may_return_address(constructor)
+        {
+            offers.retain(|offer| *offer != Offer::Result);
+        }
         if offers.is_empty() {
             return offers;
         }

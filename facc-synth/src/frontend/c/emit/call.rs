@@ -10,7 +10,7 @@ use crate::ir::Type;
 use crate::operator::Dimension;
 use crate::spec::Role;
 
-pub(super) fn take_parameters(emitter: &Emitter) -> Vec<Parameter> {
+fn take_parameters(emitter: &Emitter) -> Vec<Parameter> {
     let mut parameters = Vec::new();
     parameters.extend(emitter.result_parameter());
     for port in 0..emitter.plan.signature.parameters.len() {

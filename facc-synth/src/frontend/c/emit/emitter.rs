@@ -196,6 +196,12 @@ impl<'p> Emitter<'p> {
         }
     }
 
+    /// Whether a parameter is an integer that the adapter treats as the pointer that it holds.
+    pub fn is_address(&self, port: usize) -> bool {
+        self.plan.signature.parameters[port].kind.is_number()
+            && !self.spec.interface.ports[port].slot.kind.is_number()
+    }
+
     /// The pointer through which the return value is handed back, unless there is none.
     pub fn result_parameter(&self) -> Option<Parameter> {
         if !self.has_result() {
@@ -231,8 +237,10 @@ impl<'p> Emitter<'p> {
     /// A call of the original, from a function that has the addresses of its structs.
     pub fn original_call(&self) -> String {
         let mut arguments = Vec::new();
-        for (slot, name) in self.plan.signature.parameters.iter().zip(&self.names) {
+        for (port, slot) in self.plan.signature.parameters.iter().enumerate() {
+            let name = &self.names[port];
             arguments.push(match slot.kind {
+                _ if self.is_address(port) => format!("(size_t){name}"),
                 Type::Struct(_) => format!("*({} *){name}", slot.kind.declare("")),
                 _ => name.clone(),
             });

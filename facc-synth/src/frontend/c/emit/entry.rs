@@ -5,7 +5,7 @@
 //! done the work.
 
 use super::emitter::Emitter;
-use super::{call, guard, syntax};
+use super::{guard, syntax};
 use crate::backend::plan::{AdapterPlan, Scope};
 use crate::ir::Type;
 
@@ -31,8 +31,10 @@ fn attempts(emitters: &[Emitter]) -> String {
     if first.has_result() {
         arguments.push(format!("{address_of}result"));
     }
-    for (slot, name) in first.plan.signature.parameters.iter().zip(&first.names) {
+    for (port, slot) in first.plan.signature.parameters.iter().enumerate() {
+        let name = &first.names[port];
         arguments.push(match slot.kind {
+            _ if first.is_address(port) => format!("(void *)(size_t){name}"),
             Type::Struct(_) => format!("{address_of}{name}"),
             _ => name.clone(),
         });
@@ -77,7 +79,16 @@ fn routed(emitters: &[Emitter]) -> String {
 
 fn open_guarded(first: &Emitter) -> String {
     let start = format!("{}int {}", visibility(first.plan), first.plan.symbol);
-    syntax::open_function(&start, call::take_parameters(first))
+    let mut parameters = Vec::new();
+    parameters.extend(first.result_parameter());
+    for (port, slot) in first.plan.signature.parameters.iter().enumerate() {
+        let mut parameter = first.parameter(port);
+        if first.is_address(port) {
+            parameter.declaration = slot.kind.declare(&first.names[port]);
+        }
+        parameters.push(parameter);
+    }
+    syntax::open_function(&start, parameters)
 }
 
 fn guarded(emitters: &[Emitter]) -> String {
