@@ -9,6 +9,7 @@ unsafe extern "C" {
     fn cpp_vector(z: *mut f64, n: c_int, which: c_int) -> c_int;
     fn cpp_array(z: *mut f32, n: c_int, by_class: c_int);
     fn spilling_call(samples: *mut f32, n: c_int, bins: *mut f32);
+    fn resized_call(z: *mut f32, n: c_int, gain: f64);
     safe static made_pointers: [Made; 2];
 }
 
@@ -112,4 +113,17 @@ fn of_the_functions_that_share_a_text_each_gets_its_own_guard() {
             .unwrap()
             .contains("case 42:")
     );
+}
+
+#[test]
+fn an_object_that_a_method_sizes_is_replaced_until_a_setter_changes_it() {
+    for (gain, calls) in [(1.0, (1, 0)), (3.0, (1, 1))] {
+        let mut z = floats(512);
+        let mut wanted = dft(&wide(&z), -1.0);
+        wanted.iter_mut().for_each(|number| *number *= gain);
+        // SAFETY: the array has 256 pairs.
+        unsafe { resized_call(z.as_mut_ptr(), 256, gain) };
+        assert_close(&wanted, &wide(&z), 1e-5);
+        assert_eq!(counts("Resized::run"), calls);
+    }
 }

@@ -108,7 +108,8 @@ pub(super) fn constructors(candidate: &Candidate) -> Vec<FunctionId> {
     let mut found = Vec::new();
     for setup in &candidate.setups {
         if setup.fills() == 0 {
-            found.extend(setup.constructors.iter().map(|callee| callee.id));
+            let makers = setup.constructors.iter().filter(|it| !setup.is_sizer(it));
+            found.extend(makers.map(|callee| callee.id));
         }
     }
     found

@@ -2,10 +2,12 @@
 //!
 //! The function that they prepare for is the *client*, and what it wants are its *needs*. `offers` finds how a
 //! constructor can meet a need, `arguments` what to call it with, and `setups` combines calls until all needs are met.
+//! `sizing` adds the plans that get their size from a second call.
 
 mod arguments;
 mod offers;
 mod setups;
+mod sizing;
 
 pub(crate) use setups::Setup;
 pub(super) use setups::Setups;
@@ -159,7 +161,7 @@ impl<'a, 's> Constructors<'a, 's> {
                 }
             }
         }
-        false
+        matches!(need, Need::Port(port) if self.has_sizer(client, port))
     }
 
     /// For each way in which a function can meet a need, the port that it then supplies. A global takes no port.

@@ -58,8 +58,15 @@ impl Setup {
         self.constructors.iter().any(|callee| callee.id == id)
     }
 
+    /// Whether this call is given a plan that an earlier one has made.
+    pub(in crate::analysis::candidates) fn is_sizer(&self, callee: &Callee) -> bool {
+        let is_first = self.constructors[0].id == callee.id;
+        let mut arguments = callee.choices.iter().flatten();
+        !is_first && arguments.any(|it| self.handed.iter().any(|(_, plan)| plan == it))
+    }
+
     /// Adds a call that makes these supplies and has these effects.
-    fn add_call(&mut self, mut callee: Callee, supplies: &[Supply], effects: &Effects) {
+    pub(super) fn add_call(&mut self, mut callee: Callee, supplies: &[Supply], effects: &Effects) {
         // Each parameter of each call has a number of its own for its space.
         let call = self.constructors.len();
         let first_space = call * MOST_PARAMETERS;
@@ -125,6 +132,9 @@ impl Constructors<'_, '_> {
         }
 
         let mut list = search.found;
+        if let [Need::Port(port)] = *needs {
+            list.extend(self.sized_setups(client, port, &list));
+        }
         list.sort_by_key(|setup| setup.rank(client.id));
         let is_complete = list.len() <= MOST_SETUPS && search.passes <= MOST_PASSES;
         let rest = list.split_off(list.len().min(MOST_SETUPS));
