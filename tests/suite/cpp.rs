@@ -10,6 +10,7 @@ unsafe extern "C" {
     fn cpp_array(z: *mut f32, n: c_int, by_class: c_int);
     fn spilling_call(samples: *mut f32, n: c_int, bins: *mut f32);
     fn resized_call(z: *mut f32, n: c_int, gain: f64);
+    fn owned_call(z: *mut f32, n: c_int, is_edited: c_int);
     safe static made_pointers: [Made; 2];
 }
 
@@ -126,4 +127,17 @@ fn an_object_that_a_method_sizes_is_replaced_until_a_setter_changes_it() {
         assert_close(&wanted, &wide(&z), 1e-5);
         assert_eq!(counts("Resized::run"), calls);
     }
+}
+
+#[test]
+fn a_plan_from_a_smart_pointer_is_compared() {
+    let (mut z, mut edited) = (floats(512), floats(512));
+    let wanted = dft(&wide(&z), -1.0);
+    // SAFETY: both arrays have 256 pairs.
+    unsafe {
+        owned_call(z.as_mut_ptr(), 256, 0);
+        owned_call(edited.as_mut_ptr(), 256, 1);
+    }
+    assert_close(&wanted, &wide(&z), 1e-5);
+    assert_eq!(counts("owned_fft"), (1, 1));
 }

@@ -74,6 +74,8 @@ pub(crate) enum Argument {
     Loaded(usize),
     /// What this call of the setup returned.
     Result(usize),
+    /// The pointer that lies at this offset in the class that this call of the setup returned.
+    InResult(usize, usize),
     /// Nothing is passed: the port is put together from others, or stays as it is.
     Left,
 }

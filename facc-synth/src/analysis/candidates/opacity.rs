@@ -44,8 +44,11 @@ fn is_constructed(candidate: &Candidate, port: usize) -> bool {
     let Some(likeliest) = setups.find(|setup| !setup.constructors.is_empty()) else {
         return false;
     };
+    // A class that is returned by value is the caller's too, and so is every pointer in it.
     let mut handed = likeliest.handed.iter();
-    handed.any(|(to, argument)| *to == port && !matches!(argument, Argument::Space(_)))
+    handed.any(|(to, argument)| {
+        *to == port && !matches!(argument, Argument::Space(_) | Argument::InResult(..))
+    })
 }
 
 /// Whether the callers of a function, and the code that was not read, lack the members of a struct.

@@ -112,6 +112,10 @@ impl Script {
             Argument::Result(setup_call) => {
                 Value::At(Address::of(Base::Result(self.index_of(setup_call))))
             }
+            Argument::InResult(setup_call, offset) => {
+                let holder = Address::of(Base::Result(self.index_of(setup_call)));
+                Value::At(holder.plus(offset as i64).follow())
+            }
             Argument::Array | Argument::Null | Argument::Left => Value::Integer(0),
         }
     }

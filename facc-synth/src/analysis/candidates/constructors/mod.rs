@@ -119,12 +119,26 @@ impl<'a, 's> Constructors<'a, 's> {
 
         let can_be_called = !signature.variadic
             && signature.parameters.len() <= MOST_PARAMETERS
-            && !matches!(signature.result.kind, Type::Other(_));
+            && self.can_receive_result(id);
         is_visible
             && can_be_called
             && id != client
             && signature.region.is_none()
             && !sources.program.functions[id].replaceable
+    }
+
+    /// Whether a call from C gets the function's result. It expects a struct of more than two words to come through a
+    /// hidden pointer, which is not so for every class that such a struct stands in for.
+    fn can_receive_result(&self, id: FunctionId) -> bool {
+        let signature = self.sources.signatures[&id];
+        match &signature.result.kind {
+            Type::Other(_) => false,
+            Type::Struct(record) if record.bytes > 16 => {
+                let body = self.sources.program.functions[id].body.as_ref();
+                body.is_some_and(|body| body.parameters > signature.parameters.len())
+            }
+            _ => true,
+        }
     }
 
     /// Whether the function, or one that it calls, mentions the global. This is much cheaper than an analysis.

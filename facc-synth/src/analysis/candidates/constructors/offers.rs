@@ -8,6 +8,8 @@ use crate::ir::{FunctionId, Pointee, Scalar, Signature, Type};
 pub(super) enum Offer {
     /// It returns it: `plan *make(int n)`.
     Result,
+    /// It returns a class that points to it from this offset: `std::unique_ptr<plan> make(int n)`.
+    InResult(usize),
     /// It stores it through this parameter: `void make(plan **out, int n)`.
     Out(usize),
     /// It fills what this parameter points to: `void init(plan *p, int n)`.
@@ -69,6 +71,8 @@ impl Wanted<'_> {
         };
         if returns_it {
             offers.push(Offer::Result);
+        } else if signature.cpp.is_some() {
+            offers.extend(self.offer_in(&signature.result.kind));
         }
 
         for (index, slot) in signature.parameters.iter().enumerate() {
@@ -79,6 +83,24 @@ impl Wanted<'_> {
             }
         }
         offers
+    }
+
+    fn offer_in(&self, result: &Type) -> Option<Offer> {
+        let (Type::Struct(holder), Type::Pointer(wanted)) = (result, self.kind) else {
+            return None;
+        };
+        // Any vector of complex numbers would pass for a table.
+        if table_scalar(wanted).is_some() {
+            return None;
+        }
+
+        for (offset, member) in &holder.members {
+            let given = member.kind.pointee().and_then(|it| it.record.as_deref());
+            if given.is_some() && given == self.record {
+                return Some(Offer::InResult(*offset));
+            }
+        }
+        None
     }
 
     fn offer_through(&self, parameter: usize, given: &Pointee) -> Option<Offer> {
@@ -141,6 +163,7 @@ impl Constructors<'_, '_> {
 
         offers.retain(|offer| match *offer {
             Offer::Result => !wanted.is_handle() || !effects.writes.is_disjoint(client.reads),
+            Offer::InResult(_) => true,
             Offer::Out(index) => effects.inputs[index].written,
             // What frees is a destructor, though a constructor of C++ also frees its members when it throws.
             Offer::Fill(index) => {

@@ -80,6 +80,11 @@ impl Setup {
         for supply in supplies {
             let argument = match supply.offer {
                 Offer::Result => Argument::Result(call),
+                Offer::InResult(offset) => {
+                    // What else the result holds may lead into the plan, which therefore cannot be sealed.
+                    self.pure = false;
+                    Argument::InResult(call, offset)
+                }
                 Offer::Out(index) => Argument::Loaded(first_space + index),
                 Offer::Fill(index) => Argument::Space(first_space + index),
             };

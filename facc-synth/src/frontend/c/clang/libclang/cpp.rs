@@ -270,6 +270,9 @@ fn signature(
 
     let result = types::canonical(ask!(clang_getCursorResultType(function)));
     signature.result.spelling = full_spelling(result);
+    if let Some(stand_in) = types::returned_class(result) {
+        signature.result.kind = stand_in;
+    }
     add_records(result, DEPTH_FROM_RESULT_OR_CLASS, records);
 
     if cpp.form != Form::Function {

@@ -7,6 +7,8 @@ use std::cell::Cell;
 
 /// Only this much of an array is looked at for numbers that could be samples.
 const MOST_ARRAY_BYTES: usize = 1 << 21;
+/// No target returns a struct of this size in registers.
+const LEAST_RETURNED_BYTES: usize = 24;
 
 thread_local! {
     /// The bytes of a pointer in the unit that is being read. libclang cannot tell them from a type.
@@ -77,6 +79,29 @@ pub(super) fn convert(of: CXType) -> Type {
         }
         _ => Type::Other(size(of)),
     }
+}
+
+/// A stand-in for a class of C++ that a function returns through a hidden pointer. C returns a large struct in the same
+/// way on every target, so the stand-in is made large. Whether the class does travel so, only the IR tells.
+pub(super) fn returned_class(class: CXType) -> Option<Type> {
+    if class.kind != CXType_Record || ask!(clang_isPODType(class)) != 0 {
+        return None;
+    }
+    let mut stand_in = record(class);
+
+    // libclang does not show the members of a smart pointer, but the first is the pointer to its template's argument.
+    let target = canonical(ask!(clang_Type_getTemplateArgumentAsType(class, 0)));
+    let shows_pointer = stand_in
+        .members
+        .iter()
+        .any(|it| it.1.kind.pointee().is_some());
+    if target.kind == CXType_Record && !shows_pointer && stand_in.bytes >= POINTER_BYTES.get() {
+        let pointer = Type::Pointer(pointee(target));
+        stand_in.members = vec![(0, hidden("pointer", "pointer", pointer))];
+    }
+
+    stand_in.bytes = stand_in.bytes.max(LEAST_RETURNED_BYTES);
+    Some(Type::Struct(stand_in.into()))
 }
 
 /// How an adapter spells a built-in integer type.
