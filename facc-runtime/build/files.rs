@@ -31,6 +31,7 @@ pub const HOSTED: &[&str] = &[
     "c/guard/patterns.c",
     "c/guard/trial.c",
     "c/guard/verdicts.c",
+    "c/guard/waves.c",
 ];
 
 /// Holds plans and scratch in a static arena where there is no operating system.

@@ -25,6 +25,8 @@
 #define facc_learn facc2_learn
 #define facc_clear facc2_clear
 #define facc_fingerprint facc2_fingerprint
+#define facc_fill_wave facc2_fill_wave
+#define facc_is_wave facc2_is_wave
 #define facc_allocate facc2_allocate
 #define facc_release facc2_release
 #define facc_same_bytes facc2_same_bytes
@@ -296,6 +298,15 @@ const facc_state *facc_learn(facc_patterns *all, size_t points, unsigned modes, 
 int facc_clear(const facc_states *known, const facc_state *state, const void **pointers, const void *array, size_t bytes);
 /* Up to eight bytes as they are, and a hash of more. */
 unsigned long long facc_fingerprint(const void *data, size_t bytes);
+
+/* What a table that the caller computes holds for each angle 2 pi k / period. A root is a cosine and a sine, and the
+   sine of a forward transform's root is negated. */
+typedef enum { FACC_COSINES, FACC_SINES, FACC_MINUS_SINES, FACC_ROOTS, FACC_INVERSE_ROOTS } facc_wave;
+
+/* Makes such a table of floats or doubles, for experiments and benchmarks. */
+void facc_fill_wave(void *table, facc_scalar scalar, facc_wave wave, size_t period, size_t bytes);
+/* Whether so many bytes of a table, from `offset` on, hold the wave to within rounding. */
+int facc_is_wave(const void *table, facc_scalar scalar, facc_wave wave, size_t period, size_t offset, size_t bytes);
 
 /* The first-call check: shapes that the build did not try are compared with the original once. */
 

@@ -5,6 +5,8 @@ use crate::harness::{Route::Slow, SINGLE, both, compare, floats};
 both! {
     pub fn crowded_fft(plan: *const u8, z: *mut f32);
     pub fn ticket_fft(ticket: usize, z: *mut f32) -> i32;
+    pub fn brought_fft(z: *mut f32, roots: *const f32, n: i32);
+    pub fn brought_fixed_fft(z: *mut f32, c: *const f32, s: *const f32);
 }
 
 unsafe extern "C" {
@@ -41,6 +43,44 @@ fn a_plan_in_an_integer_is_compared_like_any_other() {
             let mut z = floats(512);
             let status = ticket_fft(ticket, z.as_mut_ptr());
             z.push(status as f32);
+            z
+        });
+    }
+}
+
+/// The sines and cosines of half a turn, computed in `f32` and so not rounded as the build's were.
+fn half_turn(n: usize, sign: f32) -> impl Iterator<Item = (f32, f32)> {
+    (0..n / 2).map(move |k| (sign * std::f32::consts::TAU * k as f32 / n as f32).sin_cos())
+}
+
+#[test]
+fn a_callers_table_may_differ_by_rounding_and_by_no_more() {
+    let calls = [
+        (256, -1.0, 0.0, SINGLE),
+        (256, 1.0, 0.0, SINGLE),
+        (32768, -1.0, 0.0, SINGLE),
+        (32768, -1.0, 1e-4, Slow),
+        (256, -1.0, f32::NAN, Slow),
+        (256, -0.5, 0.0, Slow),
+    ];
+    for (n, sign, error, route) in calls {
+        compare!(route, brought_fft, {
+            let mut roots: Vec<f32> = half_turn(n, sign).flat_map(|(s, c)| [c, s]).collect();
+            roots[n - 1] += error;
+            let mut z = floats(2 * n);
+            brought_fft(z.as_mut_ptr(), roots.as_ptr(), n as i32);
+            z
+        });
+    }
+}
+
+#[test]
+fn a_function_of_one_size_takes_the_callers_tables_for_that_size() {
+    for (made, route) in [(128, SINGLE), (256, Slow)] {
+        compare!(route, brought_fixed_fft, {
+            let (s, c): (Vec<f32>, Vec<f32>) = half_turn(made, -1.0).unzip();
+            let mut z = floats(256);
+            brought_fixed_fft(z.as_mut_ptr(), c.as_ptr(), s.as_ptr());
             z
         });
     }

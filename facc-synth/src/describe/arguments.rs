@@ -3,7 +3,8 @@
 use crate::analysis::sources::Sources;
 use crate::ir::{FunctionId, Pointee, Slot, Type};
 use crate::operator::Dimension;
-use crate::spec::{Argument, Encoding, Interface, Mode, Recipe, Role};
+use crate::spec::{Argument, Encoding, Entries, Interface, Mode, Recipe, Role, Wave};
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 /// One argument, and the parameter or member that receives it.
@@ -92,6 +93,23 @@ impl<'a> Arguments<'a> {
         }
     }
 
+    /// What a table that the caller computes holds, such as "cos(2 pi k/N)".
+    fn wave(&self, wave: Wave) -> String {
+        let samples_per_point = self.interface.signal.length().per_point;
+        let angle = match wave.steps_per_point.cmp(&samples_per_point) {
+            Ordering::Less => "4 pi k/N",
+            Ordering::Equal => "2 pi k/N",
+            Ordering::Greater => "pi k/N",
+        };
+        match wave.entries {
+            Entries::Cosines => format!("cos({angle})"),
+            Entries::Sines => format!("sin({angle})"),
+            Entries::MinusSines => format!("-sin({angle})"),
+            Entries::Roots => format!("exp(-i {angle})"),
+            Entries::InverseRoots => format!("exp(i {angle})"),
+        }
+    }
+
     /// Each constant that is passed, such as "`inverse` = 1".
     pub fn flags(&self) -> Vec<String> {
         let mut flags = Vec::new();
@@ -106,6 +124,7 @@ impl<'a> Arguments<'a> {
                 (Argument::Float(value), _) => value.to_string(),
                 (Argument::Gain, _) => "any other value".into(),
                 (Argument::Null, _) if !passed.is_to_setup => "NULL".into(),
+                (Argument::Wave(_, wave), _) => self.wave(*wave),
                 _ => continue,
             };
             flags.push(format!("`{}` = {value}", passed.slot.name));
@@ -134,6 +153,9 @@ pub(super) fn preparation(sources: &Sources, interface: &Interface, modes: &[Mod
     let recipe = &modes[0].recipe;
     if recipe.fills_itself() {
         return ", with work arrays that it fills itself".into();
+    }
+    if recipe.has_waves() {
+        return ", with tables that the caller computes".into();
     }
     if recipe.setup.is_empty() {
         return String::new();

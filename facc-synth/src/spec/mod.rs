@@ -20,6 +20,7 @@ mod port;
 mod recipe;
 #[cfg(test)]
 mod tests;
+mod wave;
 
 pub(crate) use domain::{Domain, Family, Precise, Tolerance};
 pub(crate) use guard::{Facts, Guard, Member, Place, Root, Seal, Span, State, States, Test};
@@ -29,6 +30,7 @@ pub(crate) use operand::{Axes, Lane, Operand, Pitch};
 pub(crate) use pattern::{Law, Pattern, Rule, RuleTest};
 pub(crate) use port::{Port, RESULT, Role, is_in_plan};
 pub(crate) use recipe::{Argument, Encoding, Recipe, SetupCall};
+pub(crate) use wave::{Entries, Wave};
 
 use crate::ir::{FunctionId, GlobalId};
 use crate::operator::Dimension;

@@ -1,5 +1,6 @@
 //! How to call a function at any size, and the calls that must come first.
 
+use super::Wave;
 use crate::ir::FunctionId;
 use crate::operator::{Dimension, Shape};
 
@@ -68,6 +69,8 @@ pub(crate) enum Argument {
     Null,
     /// Zeroed memory, by number, which all the calls of a recipe share.
     Space(usize),
+    /// A space, by number, that holds a table which the caller computes.
+    Wave(usize, Wave),
     /// The size of a space in bytes.
     Room,
     /// The word that an earlier call left in this space.
@@ -160,6 +163,21 @@ impl Recipe {
                 .arguments
                 .iter()
                 .any(|argument| matches!(argument, Argument::Space(_)))
+    }
+
+    /// The tables that the caller computes, each with its space.
+    pub fn waves(&self) -> Vec<(usize, Wave)> {
+        let mut waves = Vec::new();
+        for argument in &self.arguments {
+            if let Argument::Wave(space, wave) = *argument {
+                waves.push((space, wave));
+            }
+        }
+        waves
+    }
+
+    pub fn has_waves(&self) -> bool {
+        !self.waves().is_empty()
     }
 
     /// Whether the arguments can ask for this shape.

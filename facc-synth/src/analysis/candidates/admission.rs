@@ -1,7 +1,7 @@
 //! Turns one interpretation into a candidate, if it is safe to run and an adapter could have all of its effects.
 
 use super::constructors::{Client, Constructors, Need, Setup, Setups};
-use super::{Callee, Candidate, choices, pointed, ports, roles, sealing};
+use super::{Callee, Candidate, choices, pointed, ports, roles, sealing, waves};
 use crate::analysis::sources::Sources;
 use crate::analysis::{self, Assumptions, Effects, Integers};
 use crate::ir::{FunctionId, GlobalId, Program, Region};
@@ -55,12 +55,32 @@ impl<'s> Judge<'_, 's> {
         globals: &[Need],
         base: &Effects,
     ) -> Result<Candidate<'s>, Reason> {
-        let arrays = ports::count_given_arrays(&ports);
-        if !(1..=MOST_ARRAYS).contains(&arrays) {
-            return Err(Reason::Signature(format!("it takes {arrays} arrays")));
-        }
+        check_arrays(&ports)?;
         let setups = self.setups(&ports, globals, base)?;
+        self.admit_after(ports, setups, base)
+    }
 
+    /// The candidate with these ports, of which `tables` hold what the caller has computed.
+    pub fn admit_with_waves(
+        &mut self,
+        ports: Vec<Port>,
+        tables: &[usize],
+        base: &Effects,
+    ) -> Result<Candidate<'s>, Reason> {
+        check_arrays(&ports)?;
+        let setups = Setups {
+            list: waves::setups(&ports, tables),
+            is_complete: false,
+        };
+        self.admit_after(ports, setups, base)
+    }
+
+    fn admit_after(
+        &mut self,
+        ports: Vec<Port>,
+        setups: Setups,
+        base: &Effects,
+    ) -> Result<Candidate<'s>, Reason> {
         // A global that a setup writes and the function reads is a table, like a plan.
         let mut assumptions = roles::assumptions(&ports);
         for setup in &setups.list {
@@ -191,6 +211,14 @@ impl<'s> Judge<'_, 's> {
         values.extend(self.sources.uses.compared_with(self.id, parameter));
         values
     }
+}
+
+fn check_arrays(ports: &[Port]) -> Result<(), Reason> {
+    let arrays = ports::count_given_arrays(ports);
+    if !(1..=MOST_ARRAYS).contains(&arrays) {
+        return Err(Reason::Signature(format!("it takes {arrays} arrays")));
+    }
+    Ok(())
 }
 
 /// The ports that hold a plan, a table or a handle.

@@ -6,7 +6,7 @@
 
 use super::admission::{Judge, MOST_ARRAYS};
 use super::constructors::{Client, Constructors, Need};
-use super::{Candidate, is_void_pointer, pointed, ports, roles};
+use super::{Candidate, is_void_pointer, pointed, ports, roles, waves};
 use crate::analysis::sources::Sources;
 use crate::analysis::{Effects, Integers};
 use crate::ir::{FunctionId, Scalar, Type};
@@ -20,6 +20,8 @@ const MOST_TABLES: u32 = 3;
 /// The work of analysis that may go into finding which arrays are tables, beyond one analysis for each array.
 const MOST_TABLE_WORK: u64 = 1_000_000;
 const MOST_CANDIDATES: usize = 8;
+/// How many more there may be whose tables the caller computes.
+const MOST_WITH_WAVES: usize = 2;
 
 /// The candidates of a function, the likeliest first, or why it has none.
 ///
@@ -50,6 +52,7 @@ pub(crate) fn find<'s>(
             analysed: Vec::new(),
         },
         found: Vec::new(),
+        with_waves: Vec::new(),
     };
     let refusal = search.try_all(interpretations);
 
@@ -59,6 +62,7 @@ pub(crate) fn find<'s>(
     }
     found.truncate(MOST_CANDIDATES);
     check_opaque_hints(&found, hints)?;
+    found.extend(search.with_waves.into_iter().take(MOST_WITH_WAVES));
     Ok(found)
 }
 
@@ -131,6 +135,8 @@ impl Base {
 struct Search<'a, 's> {
     judge: Judge<'a, 's>,
     found: Vec<Candidate<'s>>,
+    /// These are tried last, when no function of the library has made tables that work.
+    with_waves: Vec<Candidate<'s>>,
 }
 
 impl<'s> Search<'_, 's> {
@@ -181,6 +187,7 @@ impl<'s> Search<'_, 's> {
                 self.found.push(candidate);
             }
         }
+        self.add_with_waves(&base);
         plain
     }
 
@@ -257,6 +264,31 @@ impl<'s> Search<'_, 's> {
             variants.extend(self.judge.admit(ports, &[], effects));
         }
         variants
+    }
+
+    /// Adds the variants in which the caller computes the tables. The tables of a static function are made in the library.
+    fn add_with_waves(&mut self, base: &Base) {
+        let signature = self.judge.sources.signatures[&self.judge.id];
+        if !signature.public || signature.region.is_some() {
+            return;
+        }
+
+        let mut sets = waves::possible_tables(&base.ports, &base.effects);
+        let affordable = (MOST_TABLE_WORK / base.effects.work.max(1)) as usize;
+        sets.truncate(affordable.max(MOST_ARRAYS));
+        let mut variants = Vec::new();
+        for tables in sets {
+            let ports = base.with_role(&tables, Role::Made);
+            variants.extend(self.judge.admit_with_waves(ports, &tables, &base.effects));
+        }
+
+        // If one has become linear, the others have taken a table for samples.
+        if variants.iter().any(|it| !it.effects.maybe_nonlinear) {
+            variants.retain(|it| !it.effects.maybe_nonlinear);
+        }
+        // One that writes a result in which no sample has a part has most likely taken samples for a table.
+        variants.sort_by_key(|it| it.effects.inputs.iter().any(|access| access.filled));
+        self.with_waves.extend(variants);
     }
 
     /// If another function can set a global that this one reads, adds the variants in which an integer is a handle

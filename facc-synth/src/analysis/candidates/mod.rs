@@ -9,6 +9,7 @@
 //! | `pointed` | Which pointers lead to one integer? |
 //! | `roles` | Which of those fit what the code does? |
 //! | `constructors` | Which calls must come first, to make a plan or fill a table? |
+//! | `waves` | Which tables could the caller have computed? |
 //! | `interpretations` | Which variants are worth a try, and in what order? |
 //! | `admission` | Is this one safe to run and to replace? |
 //! | `analyses` | What can the verified calls do, and what can any call do? |
@@ -28,6 +29,7 @@ mod privacy;
 mod roles;
 mod sealing;
 pub(crate) mod state;
+mod waves;
 
 pub(crate) use analyses::{Pinned, may_be_gain, pinned, unpinned};
 pub(crate) use constructors::{Constructors, Setup};
@@ -83,6 +85,12 @@ impl Candidate<'_> {
     /// How many of its setups get the full search. The others, which come last, are in reserve.
     pub fn likely_setups(&self) -> usize {
         self.setups.iter().filter(|it| !it.is_in_reserve).count()
+    }
+
+    /// Whether its tables are ones that the caller computes.
+    pub fn has_waves(&self) -> bool {
+        let mut handed = self.setups[0].handed.iter();
+        handed.any(|(_, argument)| matches!(argument, Argument::Wave(..)))
     }
 
     /// The globals that it writes and that are no part of a setup.

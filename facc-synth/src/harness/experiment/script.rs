@@ -2,7 +2,7 @@
 
 use crate::harness::probe::{Address, Base, Call, Entry, Value};
 use crate::operator::Shape;
-use crate::spec::{Argument, Place, Recipe, Root, SetupCall, gain};
+use crate::spec::{Argument, Place, Recipe, Root, SetupCall, Wave, gain};
 
 #[derive(Default)]
 pub(crate) struct Script {
@@ -14,6 +14,7 @@ pub(crate) struct Script {
 #[derive(Clone, PartialEq)]
 struct Made {
     setup: Vec<SetupCall>,
+    waves: Vec<(usize, Wave)>,
     shape: Shape,
     /// The call that holds its spaces. The calls of the setup follow.
     start: usize,
@@ -38,7 +39,7 @@ fn room(shape: &Shape) -> usize {
 fn spaces(recipe: &Recipe, shape: &Shape) -> Vec<usize> {
     let mut spaces = Vec::new();
     for argument in recipe.all_arguments() {
-        if let Argument::Space(index) = *argument {
+        if let Argument::Space(index) | Argument::Wave(index, _) = *argument {
             spaces.resize(spaces.len().max(index + 1), 0);
             spaces[index] = room(shape);
         }
@@ -50,7 +51,11 @@ impl Script {
     /// Whether a call of this recipe would need no new setup.
     pub fn has_made(&self, recipe: &Recipe, shape: &Shape) -> bool {
         match &self.made {
-            Some(made) => made.setup == recipe.setup && made.shape == prepared(recipe, shape),
+            Some(made) => {
+                made.setup == recipe.setup
+                    && made.waves == recipe.waves()
+                    && made.shape == prepared(recipe, shape)
+            }
             None => false,
         }
     }
@@ -70,11 +75,15 @@ impl Script {
         for _ in 0..=shape.decoys {
             self.made = Some(Made {
                 setup: recipe.setup.clone(),
+                waves: recipe.waves(),
                 shape,
                 start: self.calls.len(),
             });
             let mut holder = Call::bare(Entry::Nothing);
             holder.spaces = spaces.clone();
+            for (space, wave) in recipe.waves() {
+                holder.waves.push((space, wave, shape.points));
+            }
             self.calls.push(holder);
 
             for setup_call in &recipe.setup {
@@ -107,7 +116,9 @@ impl Script {
             Argument::Float(value) => Value::Float(value),
             Argument::Gain => Value::Float(gain::USUAL[0]),
             Argument::Room => Value::Integer(room(shape) as i64),
-            Argument::Space(index) => Value::At(Address::of(Base::Space(start, index))),
+            Argument::Space(index) | Argument::Wave(index, _) => {
+                Value::At(Address::of(Base::Space(start, index)))
+            }
             Argument::Loaded(index) => Value::At(Address::of(Base::Space(start, index)).follow()),
             Argument::Result(setup_call) => {
                 Value::At(Address::of(Base::Result(self.index_of(setup_call))))

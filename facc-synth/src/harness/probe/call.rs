@@ -2,7 +2,7 @@
 
 use super::trace::Run;
 use crate::ir::{FunctionId, GlobalId};
-use crate::spec::Root;
+use crate::spec::{Root, Wave};
 use facc_core::reason::Failure;
 
 /// Something in a library that can be called.
@@ -145,6 +145,8 @@ pub(crate) struct Call {
     pub buffers: Vec<Buffer>,
     /// The sizes of blocks of zeros that last to the end of the sequence.
     pub spaces: Vec<usize>,
+    /// The spaces that start with a table, each with the points that it is for.
+    pub waves: Vec<(usize, Wave, usize)>,
     pub pokes: Vec<Poke>,
     pub peeks: Vec<Peek>,
     /// How many basic blocks it may run.
@@ -164,6 +166,7 @@ impl Call {
             arguments,
             buffers: Vec::new(),
             spaces: Vec::new(),
+            waves: Vec::new(),
             pokes: Vec::new(),
             peeks: Vec::new(),
             budget,

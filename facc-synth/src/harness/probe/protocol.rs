@@ -3,6 +3,7 @@
 
 use super::call::{Address, Base, Buffer, Call, Observation, Peek, Peeked, Poke, Value};
 use super::trace::Run;
+use crate::spec::Wave;
 use facc_core::reason::Failure;
 use std::io::{self, Read};
 
@@ -65,6 +66,15 @@ impl Message {
         self.0.resize(self.0.len().next_multiple_of(8), 0);
     }
 
+    fn wave(&mut self, &(space, wave, points): &(usize, Wave, usize)) {
+        self.put(&[
+            space as u64,
+            wave.scalar.bytes() as u64,
+            wave.entries as u64,
+        ]);
+        self.put(&[wave.period(points) as u64, wave.bytes(points) as u64]);
+    }
+
     fn poke(&mut self, poke: &Poke) {
         match poke {
             Poke::Word { to, value, bytes } => {
@@ -103,6 +113,7 @@ impl Message {
         ]);
 
         self.list(&call.spaces, Message::size);
+        self.list(&call.waves, Message::wave);
         self.list(&call.buffers, Message::buffer);
         self.list(&call.pokes, Message::poke);
         self.list(&call.arguments, Message::value);

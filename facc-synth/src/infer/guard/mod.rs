@@ -139,6 +139,15 @@ fn by_comparing(
     hints: &[&Hint],
     mut facts: Facts,
 ) -> Result<Learnt, Reason> {
+    // A table that the caller computes seldom has the very bits of the experiments', so only a pattern can match it.
+    let has_waves = inference.candidate.has_waves();
+    if has_waves {
+        domain.sizes.retain(|it| *it >= patterns::FEWEST_POINTS);
+        if domain.sizes.is_empty() {
+            return Err(Reason::NoSizes);
+        }
+    }
+
     // What is read of a table depends on both sizes of a grid.
     let has_one_size = !hypothesis.interface.is_grid() && !setup_takes_rows(hypothesis);
     domain.trials = has_one_size && can_check(inference, hypothesis);
@@ -164,12 +173,17 @@ fn by_comparing(
             .retain(|state| is_plain(&hypothesis.interface, state));
     }
 
-    if domain.trials && domain.family.is_some() && !may_spoil_tables(inference, &domain) {
+    let wants_patterns = domain.family.is_some() || has_waves;
+    if domain.trials && wants_patterns && !may_spoil_tables(inference, &domain) {
         let mut logs = Vec::new();
         for effects in first_call::analyse_modes(inference, hypothesis, &facts, &domain) {
             logs.push(effects.log);
         }
         states.patterns = patterns::learn(inference, hypothesis, &states, &facts, &logs);
+    }
+    if has_waves && states.patterns.len() < hypothesis.modes.len() {
+        let problem = "the caller computes them, and they cannot be checked at the first call";
+        return Err(Reason::Plan(problem.into()));
     }
     if states.patterns.is_empty() {
         domain.family = None;

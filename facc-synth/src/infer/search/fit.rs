@@ -51,11 +51,13 @@ pub(super) fn is_asked(inference: &Inference, points: usize) -> bool {
 pub(super) fn fit(inference: &mut Inference, recipe: &Recipe, mut shape: Shape) -> Tested<Fit> {
     let budget = budget(inference, &shape);
     if recipe.is_fixed() {
-        shape.points = inference
-            .named
-            .iter()
-            .copied()
-            .fold(LONGEST_FIXED, usize::max);
+        if recipe.has_waves() && shape == unknown_size() {
+            return fit_unknown_period(inference, recipe, budget);
+        }
+        if recipe.has_waves() {
+            shape.prepared = Some(shape.points);
+        }
+        shape.points = longest_fixed(inference);
     }
 
     let mut recipe = recipe.clone();
@@ -80,6 +82,29 @@ pub(super) fn fit(inference: &mut Inference, recipe: &Recipe, mut shape: Shape) 
         };
         if let Some(fit) = explain(inference, &recipe, shape, &work_arrays, observed)? {
             return Ok(Ok(fit));
+        }
+    }
+    Ok(Err(Failure::Wrong))
+}
+
+fn longest_fixed(inference: &Inference) -> usize {
+    let named = inference.named.iter().copied();
+    named.fold(LONGEST_FIXED, usize::max)
+}
+
+/// A table must be computed for the function's one size, so a call with any table first shows what that may be.
+fn fit_unknown_period(inference: &mut Inference, recipe: &Recipe, budget: u64) -> Tested<Fit> {
+    let shape = Shape::line(longest_fixed(inference));
+    let observed = match noise_call::observe(inference, recipe, &shape, budget, LEVELS[0])? {
+        Ok(observed) => observed,
+        Err(failure) => return Ok(Err(failure)),
+    };
+
+    let mut sizes = possible_sizes(&observed.arrays, shape.points);
+    sizes.retain(|points| points % 2 == 0);
+    for points in sizes {
+        if let Ok(found) = fit(inference, recipe, Shape::line(points))? {
+            return Ok(Ok(found));
         }
     }
     Ok(Err(Failure::Wrong))
@@ -165,7 +190,9 @@ fn explain(
     work_arrays: &[usize],
     observed: Observed,
 ) -> Result<Option<Fit>, Reason> {
-    let sizes = if recipe.is_fixed() {
+    let sizes = if let Some(points) = shape.prepared {
+        vec![points]
+    } else if recipe.is_fixed() {
         possible_sizes(&observed.arrays, shape.points)
     } else {
         vec![shape.points]
@@ -183,7 +210,11 @@ fn explain(
             let evidence = Evidence {
                 ports: &observed.ports,
                 arrays: &observed.arrays,
-                shape: Shape { points, ..shape },
+                shape: Shape {
+                    points,
+                    prepared: None,
+                    ..shape
+                },
                 is_odd: recipe.is_odd(),
                 may_spill: noise_call::may_spill(inference, recipe, &shape),
                 excluded,

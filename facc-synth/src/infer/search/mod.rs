@@ -77,7 +77,10 @@ fn search_sized(
     explained: &[Recipe],
 ) -> Result<Searched, Reason> {
     let guesses = roles::guesses_for_all(inference.candidate, setups);
-    let is_promising = inference.candidate.effects.mixes_deeply && !inference.is_part;
+    // Every filter and every product of matrices looks like a function whose tables the caller computes.
+    let is_promising = inference.candidate.effects.mixes_deeply
+        && !inference.is_part
+        && !inference.candidate.has_waves();
     let is_thorough = is_promising && explained.is_empty();
 
     let mut sizes = if is_thorough {

@@ -125,7 +125,9 @@ fn checks_paragraph(plan: &AdapterPlan) -> String {
     }
     text += ", go to the original.";
 
-    if spec.states().is_some() {
+    if spec.modes[0].recipe.has_waves() {
+        text += " So does a call whose tables are off by more than rounding, or fail the first-call check.";
+    } else if spec.states().is_some() {
         text += " So does a call whose plan or tables differ in any byte that the original reads.";
     }
     text

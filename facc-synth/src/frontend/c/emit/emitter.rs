@@ -54,7 +54,8 @@ fn port_names(ports: &[Port], original: &str) -> Vec<String> {
 
 /// Whether some calls are compared with the original at run time.
 fn has_trials(spec: &Spec) -> bool {
-    spec.domain.trials && (spec.domain.family.is_some() || !spec.extras().is_empty())
+    let has_waves = spec.modes[0].recipe.has_waves();
+    spec.domain.trials && (spec.domain.family.is_some() || !spec.extras().is_empty() || has_waves)
 }
 
 /// Whether the adapter need not tell two modes apart.

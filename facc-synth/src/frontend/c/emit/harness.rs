@@ -3,7 +3,7 @@
 //! It has a *case* for each verified shape: a function that makes the plan, one that calls the original, one
 //! that calls the adapter, and some facts about the call. `harness.h` declares the tables.
 
-use super::{dispatch, syntax};
+use super::{dispatch, guard, syntax};
 use crate::analysis::sources::Sources;
 use crate::backend::plan::{AdapterPlan, Scope};
 use crate::harness::experiment::{Script, TestCase};
@@ -204,6 +204,11 @@ fn setup_calls(sources: &Sources, plan: &AdapterPlan, calls: &[Call]) -> String 
     for (index, call) in calls.iter().enumerate() {
         for (space, bytes) in call.spaces.iter().enumerate() {
             text += &format!("facc_s[{index}][{space}] = calloc(1, {bytes}); ");
+        }
+        for &(space, wave, points) in &call.waves {
+            let contents = guard::waves::description(wave, &points.to_string());
+            let bytes = wave.bytes(points);
+            text += &format!("facc_fill_wave(facc_s[{index}][{space}], {contents}, {bytes}); ");
         }
         if let Entry::Function(id) = call.entry {
             let symbol = &plan.constructors[&id].symbol;

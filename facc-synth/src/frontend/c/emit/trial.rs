@@ -113,6 +113,7 @@ pub(super) fn function(emitter: &Emitter) -> String {
     let rounds = powers.len() + 1;
     let powers: String = powers.iter().map(|power| format!("{power}, ")).collect();
     text += &format!("    int passed = 1, powers[] = {{{powers}FACC_IMPULSE}};\n");
+    text += &guard::waves::statements(emitter);
 
     // The guards are off meanwhile. C++ may leave by an exception, which must end the trial too.
     let may_throw = emitter.plan.signature.cpp.is_some();

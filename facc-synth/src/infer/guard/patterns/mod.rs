@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use traces::{Stretch, Traces};
 
 /// Smaller sizes often take a short cut.
-const FEWEST_POINTS: usize = 32;
+pub(super) const FEWEST_POINTS: usize = 32;
 /// Two sizes fit any law.
 const FEWEST_SIZES: usize = 4;
 /// `FACC_MOST_RULES` of the runtime.
@@ -31,12 +31,16 @@ pub(super) fn learn(
 ) -> Vec<Pattern> {
     let mut arguments = hypothesis.modes[0].recipe.arguments.iter();
     let call_has_size = arguments.any(|argument| argument.dimension() == Some(Dimension::Points));
-    if !has_only_pointer_roots(inference, hypothesis)
-        || (!call_has_size && states.selector.is_none())
-    {
+    let knows_size = call_has_size || states.selector.is_some() || hypothesis.is_fixed();
+    if !has_only_pointer_roots(inference, hypothesis) || !knows_size {
         return Vec::new();
     }
 
+    let fewest_sizes = if hypothesis.is_fixed() {
+        1
+    } else {
+        FEWEST_SIZES
+    };
     let mut patterns = Vec::new();
     for (mode, log) in logs.iter().enumerate() {
         let mut traces = Traces { states: Vec::new() };
@@ -51,7 +55,7 @@ pub(super) fn learn(
 
         // The first-call check must leave the tables as they were.
         if log.stores_only_scratch(|area| is_table(inference, area))
-            && traces.states.len() >= FEWEST_SIZES
+            && traces.states.len() >= fewest_sizes
         {
             patterns.extend(pattern(inference, &traces, facts, mode, log));
         }

@@ -41,7 +41,11 @@ impl Traces<'_> {
         for state in &self.states {
             values.push((state.shape.points, value(state)?));
         }
-        fit_law(&values)
+        // Only a function that has one size is traced at just one.
+        match values[..] {
+            [(_, only)] => Some(Law::constant(only)),
+            _ => fit_law(&values),
+        }
     }
 
     /// The largest power of two, up to 16, that divides every size. The laws are not known between its multiples.

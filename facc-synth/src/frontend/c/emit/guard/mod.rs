@@ -9,6 +9,7 @@ mod patterns;
 mod pointers;
 mod sizes;
 mod tables;
+pub(super) mod waves;
 
 pub(super) use modes::{call as mode_call, flags};
 pub(super) use patterns::has_patterns;

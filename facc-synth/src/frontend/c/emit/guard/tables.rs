@@ -180,8 +180,21 @@ fn lookup(emitter: &Emitter, states: &States) -> String {
     text += &format!("    unsigned modes = {modes};\n");
     text += "again:;\n";
     text += &format!("    const facc_state *state = facc_match({known}, key, modes, pointers);\n");
-    text += &format!("    if (!state && {may_run}(key) && !facc_verified{suffix}(key))\n");
-    text + &format!("        state = facc_learn(&facc_others{suffix}, key, modes, pointers);\n")
+
+    // Tables that the caller computes may be rounded otherwise, also at a size that was verified.
+    let recipe = &emitter.spec.modes[0].recipe;
+    let mut points = "key".to_owned();
+    let mut may_learn = format!("{may_run}(key) && !facc_verified{suffix}(key)");
+    if recipe.has_waves() {
+        if recipe.is_fixed() {
+            points = emitter.spec.domain.sizes[0].to_string();
+        }
+        may_learn = format!("{may_run}({points})");
+    }
+    text += &format!("    if (!state && {may_learn})\n");
+    text + &format!(
+        "        state = facc_learn(&facc_others{suffix}, {points}, modes, pointers);\n"
+    )
 }
 
 /// The most pointers that any state or pattern adds to the roots.

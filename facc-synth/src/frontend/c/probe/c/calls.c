@@ -101,6 +101,19 @@ static poke take_poke(void)
     return p;
 }
 
+/* A trace must know that the table was set, or it would take each gap between two reads for padding. */
+static void take_wave(unsigned char **spaces)
+{
+    unsigned char *table = spaces[take()];
+    const int64_t scalar = take(), wave = take(), period = take(), bytes = take();
+#ifdef FACC_BARE /* which has no first-call check, and so takes no such table */
+    (void)scalar, (void)wave, (void)period;
+#else
+    facc_fill_wave(table, (facc_scalar)scalar, (facc_wave)wave, period, bytes);
+#endif
+    facc_probe_trace((uintptr_t)table, bytes, STORE_ANY);
+}
+
 static void tell_peek(void)
 {
     const unsigned char *at = take_value().pointer;
@@ -126,6 +139,8 @@ static void make_call(size_t index)
         if (bytes)
             add_block(made[index].spaces[i] = map_alone(bytes), bytes, 0);
     }
+    for (int64_t count = take(); count--;)
+        take_wave(made[index].spaces);
     call_number++;
     trace_begin((int)traced);
     buffer_count = 0;
