@@ -3,13 +3,18 @@
 use crate::harness::{Route::Slow, SINGLE, both, compare, floats};
 
 both! {
+    pub fn configured_fft(plan: *const u8, z: *mut f32);
     pub fn crowded_fft(plan: *const u8, z: *mut f32);
     pub fn ticket_fft(ticket: usize, z: *mut f32) -> i32;
     pub fn brought_fft(z: *mut f32, roots: *const f32, n: i32);
     pub fn brought_fixed_fft(z: *mut f32, c: *const f32, s: *const f32);
 }
 
+#[repr(C)]
+struct Configuration(i32, i32, f32);
+
 unsafe extern "C" {
+    fn configured_open(wanted: &Configuration) -> *const u8;
     fn crowd_plain(n: i32, options: *const i32) -> *const u8;
     fn crowd_skewed_1(n: i32) -> *const u8;
     fn ticket_open(n: i32) -> usize;
@@ -81,6 +86,18 @@ fn a_function_of_one_size_takes_the_callers_tables_for_that_size() {
             let (s, c): (Vec<f32>, Vec<f32>) = half_turn(made, -1.0).unzip();
             let mut z = floats(256);
             brought_fixed_fft(z.as_mut_ptr(), c.as_ptr(), s.as_ptr());
+            z
+        });
+    }
+}
+
+#[test]
+fn a_constructor_may_read_its_arguments_from_a_struct() {
+    for (is_inverse, skew, route) in [(0, 0.0, SINGLE), (1, 0.0, SINGLE), (0, 0.01, Slow)] {
+        compare!(route, configured_fft, {
+            let mut z = floats(512);
+            let plan = configured_open(&Configuration(is_inverse, 256, skew));
+            configured_fft(plan, z.as_mut_ptr());
             z
         });
     }

@@ -29,7 +29,9 @@ impl<'a> Arguments<'a> {
         let mut passed = Vec::new();
         for setup_call in &recipe.setup {
             let parameters = &sources.signatures[&setup_call.function].parameters;
-            for (argument, slot) in setup_call.arguments.iter().zip(parameters) {
+            let options = setup_call.options.iter().map(|member| &member.slot);
+            let slots = parameters.iter().chain(options);
+            for (argument, slot) in setup_call.arguments.iter().zip(slots) {
                 passed.push(Passed {
                     argument,
                     slot,

@@ -29,7 +29,7 @@ pub(crate) use mode::{Mode, Number, Returns};
 pub(crate) use operand::{Axes, Lane, Operand, Pitch};
 pub(crate) use pattern::{Law, Pattern, Rule, RuleTest};
 pub(crate) use port::{Port, RESULT, Role, is_in_plan};
-pub(crate) use recipe::{Argument, Encoding, Recipe, SetupCall};
+pub(crate) use recipe::{Argument, Encoding, OptionMember, Recipe, SetupCall};
 pub(crate) use wave::{Entries, Wave};
 
 use crate::ir::{FunctionId, GlobalId};

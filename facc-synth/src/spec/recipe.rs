@@ -1,7 +1,7 @@
 //! How to call a function at any size, and the calls that must come first.
 
 use super::Wave;
-use crate::ir::FunctionId;
+use crate::ir::{FunctionId, Slot};
 use crate::operator::{Dimension, Shape};
 
 /// How an integer gives the number of complex points.
@@ -83,11 +83,21 @@ pub(crate) enum Argument {
     Left,
 }
 
+/// A number in a struct of options, to which one of a constructor's parameters points.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct OptionMember {
+    pub parameter: usize,
+    pub offset: usize,
+    pub slot: Slot,
+}
+
 /// A call that prepares for the transform.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct SetupCall {
     pub function: FunctionId,
+    /// One for each parameter, and then one for each of the options.
     pub arguments: Vec<Argument>,
+    pub options: Vec<OptionMember>,
 }
 
 /// How to call a function: `plan = make(n, 0); run(plan, in, out)` is one setup call and three arguments.

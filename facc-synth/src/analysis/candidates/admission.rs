@@ -189,6 +189,7 @@ impl<'s> Judge<'_, 's> {
             id: self.id,
             kinds: Vec::new(),
             choices: Vec::new(),
+            options: Vec::new(),
         };
         for (index, port) in ports.iter().enumerate() {
             let kind = &port.slot.kind;

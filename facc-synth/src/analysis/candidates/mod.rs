@@ -43,7 +43,7 @@ use super::sources::Sources;
 use super::{Assumptions, Effects, Stored};
 use crate::analysis;
 use crate::ir::{FunctionId, GlobalId, Record, Signature, Type};
-use crate::spec::{Argument, Port, Root};
+use crate::spec::{Argument, OptionMember, Port, Root};
 use facc_core::reason::Reason;
 
 /// The most values that are tried for one integer flag.
@@ -55,6 +55,8 @@ pub(crate) struct Callee {
     pub id: FunctionId,
     pub kinds: Vec<Type>,
     pub choices: Vec<Vec<Argument>>,
+    /// For a constructor, where the arguments after its parameters go.
+    pub options: Vec<OptionMember>,
 }
 
 /// One interpretation of a function that is ready for experiments.

@@ -1,6 +1,7 @@
 //! Turns recipes into the calls of one sequence, and makes each plan only once.
 
-use crate::harness::probe::{Address, Base, Call, Entry, Value};
+use crate::harness::probe::{Address, Base, Call, Entry, Poke, Value};
+use crate::ir::{Scalar, Type};
 use crate::operator::Shape;
 use crate::spec::{Argument, Place, Recipe, Root, SetupCall, Wave, gain};
 
@@ -87,14 +88,37 @@ impl Script {
             self.calls.push(holder);
 
             for setup_call in &recipe.setup {
-                let mut arguments = Vec::new();
-                for argument in &setup_call.arguments {
-                    arguments.push(self.value(argument, &shape));
-                }
-                let entry = Entry::Function(setup_call.function);
-                self.calls.push(Call::new(entry, arguments, budget));
+                self.calls.push(self.setup_call(setup_call, &shape, budget));
             }
         }
+    }
+
+    fn setup_call(&self, setup_call: &SetupCall, shape: &Shape, budget: u64) -> Call {
+        let mut arguments = Vec::new();
+        for argument in &setup_call.arguments {
+            arguments.push(self.value(argument, shape));
+        }
+        let options = arguments.split_off(arguments.len() - setup_call.options.len());
+
+        let mut call = Call::new(Entry::Function(setup_call.function), arguments, budget);
+        for (member, value) in setup_call.options.iter().zip(options) {
+            let Value::At(holder) = &call.arguments[member.parameter] else {
+                unreachable!("options lie in a space");
+            };
+            let value = match (value, &member.slot.kind) {
+                (Value::Float(number), Type::Float(Scalar::F32)) => {
+                    Value::Integer((number as f32).to_bits().into())
+                }
+                (Value::Float(number), _) => Value::Integer(number.to_bits() as i64),
+                (value, _) => value,
+            };
+            call.pokes.push(Poke::Word {
+                to: holder.plus(member.offset as i64),
+                value,
+                bytes: member.slot.kind.bytes(),
+            });
+        }
+        call
     }
 
     fn setup_start(&self) -> usize {

@@ -53,6 +53,7 @@ fn a_plan_is_made_once_for_each_size_in_a_row() {
     spec.modes[0].recipe.setup = vec![SetupCall {
         function: 7,
         arguments: vec![Argument::Space(0)],
+        options: Vec::new(),
     }];
 
     let mut script = Script::default();

@@ -337,6 +337,7 @@ pub(super) fn recipes(candidate: &Candidate, guess: &Guess) -> Likeliest<Recipe>
             setup_calls.push(SetupCall {
                 function: constructor.id,
                 arguments: arguments.drain(..constructor.kinds.len()).collect(),
+                options: constructor.options.clone(),
             });
         }
         recipes.push(Recipe {

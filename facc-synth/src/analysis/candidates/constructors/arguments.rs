@@ -30,6 +30,7 @@ impl Constructors<'_, '_> {
             id,
             kinds: Vec::new(),
             choices: Vec::new(),
+            options: Vec::new(),
         };
         for (index, slot) in self.sources.signatures[&id].parameters.iter().enumerate() {
             let is_supply = supplies.iter().any(

@@ -2,10 +2,11 @@
 //!
 //! The function that they prepare for is the *client*, and what it wants are its *needs*. `offers` finds how a
 //! constructor can meet a need, `arguments` what to call it with, and `setups` combines calls until all needs are met.
-//! `sizing` adds the plans that get their size from a second call.
+//! `sizing` adds the plans that get their size from a second call, and `options` those that get it from a struct.
 
 mod arguments;
 mod offers;
+mod options;
 mod setups;
 mod sizing;
 
@@ -175,7 +176,10 @@ impl<'a, 's> Constructors<'a, 's> {
                 }
             }
         }
-        matches!(need, Need::Port(port) if self.has_sizer(client, port))
+        let Need::Port(port) = need else {
+            return false;
+        };
+        self.has_sizer(client, port) || !self.setups_with_options(client, port, &[]).is_empty()
     }
 
     /// For each way in which a function can meet a need, the port that it then supplies. A global takes no port.

@@ -138,7 +138,9 @@ impl Constructors<'_, '_> {
 
         let mut list = search.found;
         if let [Need::Port(port)] = *needs {
+            let with_options = self.setups_with_options(client, port, &list);
             list.extend(self.sized_setups(client, port, &list));
+            list.extend(with_options);
         }
         list.sort_by_key(|setup| setup.rank(client.id));
         let is_complete = list.len() <= MOST_SETUPS && search.passes <= MOST_PASSES;

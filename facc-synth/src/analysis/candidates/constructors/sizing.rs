@@ -18,7 +18,7 @@ struct Sizer {
 }
 
 /// Booleans and enums count nothing.
-fn may_be_size(kind: &Type) -> bool {
+pub(super) fn may_be_size(kind: &Type) -> bool {
     matches!(kind, Type::Integer(integer) if !integer.is_bool() && integer.named.is_empty())
 }
 

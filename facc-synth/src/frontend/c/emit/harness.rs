@@ -121,10 +121,7 @@ fn case(sources: &Sources, plan: &AdapterPlan, spec: &Spec, shape: Shape, number
     let mut before_each = String::new();
     for poke in &call.pokes {
         match poke {
-            Poke::Word { to, value, bytes } => {
-                let word = format!("&(size_t){{(size_t){}}}", expression(value));
-                prepare += &format!(" memcpy({}, {word}, {bytes});", address(to));
-            }
+            Poke::Word { to, value, bytes } => prepare += &poke_statement(to, value, *bytes),
             Poke::Buffer { to, index } => {
                 let bytes = call.buffers[*index].bytes.len();
                 before_each += &format!("memcpy({}, facc_b[{index}], {bytes}); ", address(to));
@@ -210,12 +207,22 @@ fn setup_calls(sources: &Sources, plan: &AdapterPlan, calls: &[Call]) -> String 
             let bytes = wave.bytes(points);
             text += &format!("facc_fill_wave(facc_s[{index}][{space}], {contents}, {bytes}); ");
         }
+        for poke in &call.pokes {
+            if let Poke::Word { to, value, bytes } = poke {
+                text += &poke_statement(to, value, *bytes);
+            }
+        }
         if let Entry::Function(id) = call.entry {
             let symbol = &plan.constructors[&id].symbol;
             text += &call_statement(symbol, sources.signatures[&id], index, call);
         }
     }
     text
+}
+
+fn poke_statement(to: &Address, value: &Value, bytes: usize) -> String {
+    let word = format!("&(size_t){{(size_t){}}}", expression(value));
+    format!(" memcpy({}, {word}, {bytes});", address(to))
 }
 
 /// Statements that fill `facc_b`. The program supplies the arrays, which come first.
