@@ -91,6 +91,13 @@ impl Solver<'_> {
         true
     }
 
+    /// The place for a struct that the entry point returns through a hidden pointer, if it does.
+    pub(super) fn hidden_result(&self) -> Option<Object> {
+        let place = Object::Stack(ENTRY, 0);
+        let mut parameters = self.frames[ENTRY].registers[..self.body(ENTRY).parameters].iter();
+        parameters.next()?.objects().find(|object| *object == place)
+    }
+
     fn is_outlet(&self, object: Object) -> bool {
         matches!(object, Object::Parameter(index) if self.given.inputs[index].holds == Holds::Outlet)
     }

@@ -274,6 +274,7 @@ impl Solver<'_> {
         // To hand an argument back tells the caller nothing new.
         let mut returned = self.frames[ENTRY].result.pointers.clone();
         returned.retain(|it| !(matches!(it.object, Object::Parameter(_)) && it.is_start()));
+        returned.extend(self.hidden_result().map(Pointer::to));
         for area in self.areas_behind(returned) {
             self.effects.log.escapes.push((area, None));
         }

@@ -164,6 +164,11 @@ fn whatever_else_makes_writes_or_reads_a_plan_is_found() {
             "float peek(void *p) { return ((struct plan *)p)->scratch[0]; }",
             "sealed, peek reads",
         ),
+        (
+            "struct view { float *data; long n, step; };\n\
+             struct view look(void *p) { return (struct view){((struct plan *)p)->scratch, 1, 1}; }",
+            "sealed, look writes, look reads",
+        ),
         ("struct plan ready = {8};", "not sealed"),
         (
             "void *load(void) { remove(\"file\"); return malloc(24); }",
