@@ -41,6 +41,7 @@ pub enum Failure {
     SetsErrno,
     /// It returns something else than at the other sizes.
     Returns,
+    LeavesRoom,
     /// It changes memory that is not its output.
     Strays,
     Wrong,
@@ -58,6 +59,7 @@ impl fmt::Display for Failure {
             Failure::Prints => "prints",
             Failure::SetsErrno => "sets errno",
             Failure::Returns => "returns another status",
+            Failure::LeavesRoom => "returns a vector that is empty or has room to spare",
             Failure::Strays => "writes outside its output",
             Failure::Wrong => "does not compute this transform",
             Failure::Inexact => "is too far from the true DFT",

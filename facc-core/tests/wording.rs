@@ -142,6 +142,7 @@ fn failures_of_a_call() {
         Prints => "prints",
         SetsErrno => "sets errno",
         Returns => "returns another status",
+        LeavesRoom => "returns a vector that is empty or has room to spare",
         Strays => "writes outside its output",
         Wrong => "does not compute this transform",
         Inexact => "is too far from the true DFT",

@@ -11,6 +11,7 @@ unsafe extern "C" {
     fn spilling_call(samples: *mut f32, n: c_int, bins: *mut f32);
     fn resized_call(z: *mut f32, n: c_int, gain: f64);
     fn owned_call(z: *mut f32, n: c_int, is_edited: c_int);
+    fn returned_call(z: *mut f32, count: usize, is_roomy: c_int) -> usize;
     safe static made_pointers: [Made; 2];
 }
 
@@ -140,4 +141,17 @@ fn a_plan_from_a_smart_pointer_is_compared() {
     }
     assert_close(&wanted, &wide(&z), 1e-5);
     assert_eq!(counts("owned_fft"), (1, 1));
+}
+
+#[test]
+fn a_returned_vector_has_the_size_and_the_capacity_of_the_originals() {
+    for (count, is_roomy, capacity) in [(256, 0, 256), (256, 1, 264), (14, 0, 14)] {
+        let mut z = floats(count);
+        let wanted = dft(&wide(&z), -1.0);
+        // SAFETY: the array has as many numbers as the call says.
+        let found = unsafe { returned_call(z.as_mut_ptr(), count, is_roomy) };
+        assert_close(&wanted, &wide(&z), 1e-5);
+        assert_eq!(found, capacity);
+    }
+    assert_eq!(counts("returned_fft"), (1, 1));
 }

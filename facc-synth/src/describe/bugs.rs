@@ -16,6 +16,7 @@ fn words(failure: Failure) -> Option<&'static str> {
         Failure::EatsMemory => Some("asks for more than 128 MB"),
         Failure::Exits
         | Failure::Jumps
+        | Failure::LeavesRoom
         | Failure::Prints
         | Failure::SetsErrno
         | Failure::Returns => None,

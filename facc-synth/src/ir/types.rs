@@ -164,6 +164,11 @@ impl Type {
         }
     }
 
+    /// Whether it is a `std::vector` that is returned by value.
+    pub fn is_vector(&self) -> bool {
+        matches!(self, Type::Struct(record) if record.is_vector())
+    }
+
     pub fn is_number(&self) -> bool {
         matches!(self, Type::Integer(_) | Type::Float(_))
     }
@@ -276,6 +281,15 @@ pub(crate) struct Record {
     pub align: usize,
     /// Its members, each with its offset in bytes. Those of inner structs are included.
     pub members: Vec<(usize, Slot)>,
+}
+
+impl Record {
+    /// Whether it is a `std::vector`: a pointer to its elements, one to their end, and one to the end of their block.
+    pub fn is_vector(&self) -> bool {
+        let has_end = matches!(&self.members[..], [_, (_, end), _]
+            if end.kind.pointee().is_some_and(|it| it.is_end));
+        has_end && self.name.replace("__1::", "").starts_with("std::vector<")
+    }
 }
 
 #[cfg(test)]

@@ -74,7 +74,9 @@ fn check_definition(sources: &Sources, id: FunctionId) -> Result<(), Reason> {
     }
 
     let result = &signature.result;
-    if let Type::Float(_) | Type::Struct(_) | Type::Other(_) = result.kind {
+    if let Type::Float(_) | Type::Struct(_) | Type::Other(_) = result.kind
+        && ports::vector_element(&result.kind).is_none()
+    {
         let what = format!("it returns a `{}`", result.spelling);
         return Err(Reason::Signature(what));
     }

@@ -325,6 +325,9 @@ impl Search<'_, '_> {
 
     /// Adds a block that the function may allocate and leave in `holder`, with its members if it is a struct.
     fn add_block(&self, ports: &mut Vec<Port>, slot: Slot, holder: usize) {
+        if slot.kind.is_vector() {
+            return add_vector(ports, slot);
+        }
         let Some(pointee) = slot.kind.pointee() else {
             return;
         };
@@ -351,6 +354,38 @@ impl Search<'_, '_> {
             add_members(ports, block, record, role_in_new_record);
         }
     }
+}
+
+/// The element of a `std::vector` of floats that is returned by value.
+pub(super) fn vector_element(kind: &Type) -> Option<Element> {
+    match kind {
+        Type::Struct(vector) if vector.is_vector() => {
+            samples(vector.members[0].1.kind.pointee()?).filter(|it| it.scalar.is_float())
+        }
+        _ => None,
+    }
+}
+
+/// Adds a returned `std::vector` and its block. Its other two pointers get no ports, since they must point to the end
+/// of that block.
+fn add_vector(ports: &mut Vec<Port>, slot: Slot) {
+    let (Type::Struct(vector), Some(element)) = (&slot.kind, vector_element(&slot.kind)) else {
+        return;
+    };
+    let block = Port {
+        slot: Slot {
+            name: "std::vector".into(),
+            ..vector.members[0].1.clone()
+        },
+        within: Some((ports.len(), 0)),
+        role: Role::NewSamples(element),
+    };
+    ports.push(Port {
+        role: Role::NewRecord(vector.bytes),
+        within: Some((RESULT, 0)),
+        slot,
+    });
+    ports.push(block);
 }
 
 fn has_only_numbers_and_pointers(record: &Record) -> bool {

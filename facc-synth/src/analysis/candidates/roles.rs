@@ -37,6 +37,7 @@ fn input(ports: &[Port], index: usize) -> Input {
     let receives_block = members.any(Port::is_new);
 
     let holds = match (&port.role, &port.slot.kind) {
+        (Role::NewRecord(_), Type::Struct(_)) => Holds::Exactly(0),
         (_, Type::Struct(record)) => Holds::Struct(record.bytes),
         (_, kind) if kind.counts().is_some() => Holds::End,
         (Role::Samples(_), _) => Holds::Samples,

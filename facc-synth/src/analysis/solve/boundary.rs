@@ -125,6 +125,15 @@ impl Solver<'_> {
             }
         }
 
+        // The one struct that an adapter returns is a `std::vector`, whose block comes from `new`.
+        if let Some(holder) = self.hidden_result() {
+            for object in self.memory.reachable(|object| object == holder) {
+                let is_new = matches!(object, Object::Heap { .. }) && !kept.contains(&object);
+                self.effects.returns_shared |= object != holder && !is_new;
+            }
+            self.effects.returns_shared |= kept.contains(&holder);
+        }
+
         for &object in handed.iter().chain(&returned) {
             if let Object::Heap {
                 frame, register, ..

@@ -47,6 +47,8 @@ impl Finished<'_> {
             Some(Failure::Crashes)
         } else if observation.prints {
             Some(Failure::Prints)
+        } else if !self.vector_is_full() {
+            Some(Failure::LeavesRoom)
         } else if !gave_back {
             Some(Failure::Returns)
         } else if observation.sets_errno {
@@ -143,6 +145,23 @@ impl Finished<'_> {
             Returns::Parameter(index) => result == self.observation.arguments[index],
             Returns::Block => true,
         }
+    }
+
+    /// Whether a returned `std::vector`, if there is one, has the size and the capacity of its whole block.
+    fn vector_is_full(&self) -> bool {
+        let ports = &self.test_case.interface.ports;
+        let Some(vector) = ports.iter().position(|port| port.slot.kind.is_vector()) else {
+            return true;
+        };
+        let (Some(own), Some(block)) = (self.layout.blocks[vector], self.layout.blocks[vector + 1])
+        else {
+            return false;
+        };
+
+        let block = &self.observation.peeks[block];
+        let end = block.address + block.bytes.len() as u64;
+        let wanted = [block.address, end, end].map(u64::to_ne_bytes);
+        self.observation.peeks[own].bytes == wanted.as_flattened()
     }
 
     /// The size in bytes of the block that the call allocated for a port.

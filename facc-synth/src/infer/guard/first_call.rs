@@ -19,6 +19,7 @@ pub(in crate::infer) fn can_check(inference: &Inference, hypothesis: &Hypothesis
         || inference.region_size().is_some()
         || inference.candidate.effects.tests_nan
         || interface.is_fixed_point()
+        || inference.candidate.signature.result.kind.is_vector()
     {
         return false;
     }

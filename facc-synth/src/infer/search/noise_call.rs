@@ -205,6 +205,11 @@ impl Returned<'_> {
             }
         }
 
+        // An adapter can make only a vector that has elements.
+        if kind.is_vector() {
+            let has_block = matches!(ports.last()?.role, Role::NewSamples(_));
+            return has_block.then_some(Returns::Block);
+        }
         if !matches!(kind, Type::Pointer(_)) || result == 0 {
             return Some(Returns::Number(Number::constant(result)));
         }

@@ -1,7 +1,7 @@
 //! Puts one adapter together. It includes nothing of the user's, so that no macro of theirs can change it.
 
 use super::emitter::Emitter;
-use super::{call, dispatch, entry, guard, syntax, trial};
+use super::{call, dispatch, entry, guard, syntax, trial, vector};
 use crate::backend::plan::AdapterPlan;
 use crate::{describe, ir};
 use facc_core::{device, text};
@@ -138,6 +138,9 @@ fn declarations(emitter: &Emitter) -> String {
     let plan = emitter.plan;
     let mut text = original_declaration(emitter);
     text += &engine_declarations(plan);
+    if emitter.result().is_vector() {
+        text += vector::DECLARATIONS;
+    }
 
     for address in plan.addresses.values() {
         text += &match &address.accessor {
@@ -162,7 +165,8 @@ fn original_declaration(emitter: &Emitter) -> String {
     let result = emitter.result();
     let parameters = emitter.original_parameters();
 
-    let mut text = ir::definitions(plan.signature.parameters.iter().map(|slot| &slot.kind));
+    let kinds = plan.signature.parameters.iter().map(|slot| &slot.kind);
+    let mut text = ir::definitions(kinds.chain([result]));
     text += &syntax::call(0, &result.declare(&plan.original), &parameters, ";");
     if emitter.original_name() != plan.original {
         let start = format!("FACC_INLINE {}", result.declare(emitter.original_name()));

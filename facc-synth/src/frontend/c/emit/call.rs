@@ -5,7 +5,7 @@
 
 use super::emitter::{Emitter, is_returned};
 use super::syntax::{self, Parameter};
-use super::{dispatch, guard, job, trial};
+use super::{dispatch, guard, job, trial, vector};
 use crate::ir::Type;
 use crate::operator::Dimension;
 use crate::spec::Role;
@@ -92,6 +92,10 @@ pub(super) fn fast_function(emitter: &Emitter) -> String {
     text += &guard::statements(emitter);
     if emitter.has_trials() {
         text += &trial::statement(emitter);
+    }
+
+    if emitter.result().is_vector() {
+        return text + &vector::run_and_return(emitter) + "}\n";
     }
 
     let mut blocks = Vec::new();

@@ -28,6 +28,7 @@ mod syntax;
 #[cfg(test)]
 pub(crate) mod tests;
 mod trial;
+mod vector;
 
 pub(crate) use adapter::adapter;
 pub(crate) use harness::harness;

@@ -100,6 +100,13 @@ pub(super) fn returned_class(class: CXType) -> Option<Type> {
         stand_in.members = vec![(0, hidden("pointer", "pointer", pointer))];
     }
 
+    // An adapter can make a vector only if its elements lie in a block from plain `operator new`.
+    let allocator = canonical(ask!(clang_Type_getTemplateArgumentAsType(class, 1)));
+    let allocator = spelling(allocator).replace("__1::", "");
+    if stand_in.is_vector() && !allocator.starts_with("std::allocator<") {
+        stand_in.members.clear();
+    }
+
     stand_in.bytes = stand_in.bytes.max(LEAST_RETURNED_BYTES);
     Some(Type::Struct(stand_in.into()))
 }

@@ -26,6 +26,10 @@ const HELD_WITHOUT_THREADS: &str = "extern int facc2_held;\n";
 const SAME: &str = "template <class, class> struct facc_same { enum { value = 0 }; };\n\
     template <class T> struct facc_same<T, T> { enum { value = 1 }; };\n";
 
+/// Moves a vector out of a variable, as whichever type the function returns.
+const MOVED: &str = "struct facc_moved { void *facc_from; explicit facc_moved(void *facc_at) : facc_from(facc_at) {}\n\
+    template <class T> operator T() const { T facc_to; facc_to.swap(*(T *)facc_from); return facc_to; } };\n";
+
 /// What these plans need of unit number `index`. The error names the function that cannot have its guard.
 pub(crate) fn patch(
     index: usize,
@@ -64,6 +68,9 @@ pub(crate) fn patch(
         let is_bare = plans.iter().any(|plan| plan.target.is_bare);
         let held = if is_bare { HELD_WITHOUT_THREADS } else { HELD };
         before = prelude(format!("{held}{declarations}"), unit);
+        if unit.is_cpp {
+            before += MOVED;
+        }
     }
     Ok(Patch {
         before,
@@ -190,7 +197,10 @@ fn guard_insertion(plan: &AdapterPlan, unit: &Unit) -> Result<Insertion, Reason>
 fn adapter_declaration(plan: &AdapterPlan) -> String {
     let signature = plan.signature;
     let mut types = Vec::new();
-    if signature.result.kind != Type::Void {
+    // This comes before the unit's own text, and so before the header of a vector.
+    if signature.result.kind.is_vector() {
+        types.push("void *".into());
+    } else if signature.result.kind != Type::Void {
         types.push(declare_loosely(&signature.result, "*"));
     }
     for slot in &signature.parameters {
@@ -240,6 +250,14 @@ fn function_guard(plan: &AdapterPlan, conditions: &[String]) -> String {
     if signature.cpp.is_some() {
         declaration = in_cpp(&declaration);
         result = format!("({}){result}", signature.result.spelling);
+    }
+    // A cast would copy a vector, and the other instances of a template may return other types.
+    if signature.result.kind.is_vector() {
+        declaration = declaration.trim_start_matches("const ").to_owned();
+        result = match conditions {
+            [] => "facc_result".into(),
+            _ => "facc_moved(&facc_result)".into(),
+        };
     }
     format!(
         " {{ {declaration}; if ({test} && {symbol}(&facc_result, {arguments})) return {result}; }}"
