@@ -4,7 +4,7 @@ use crate::harness::{Route::Slow, SINGLE, both, compare, floats};
 
 both! {
     pub fn configured_fft(plan: *const u8, z: *mut f32);
-    pub fn crowded_fft(plan: *const u8, z: *mut f32);
+    pub fn throng_fft(plan: *const u8, z: *mut f32);
     pub fn ticket_fft(ticket: usize, z: *mut f32) -> i32;
     pub fn brought_fft(z: *mut f32, roots: *const f32, n: i32);
     pub fn brought_fixed_fft(z: *mut f32, c: *const f32, s: *const f32);
@@ -15,8 +15,8 @@ struct Configuration(i32, i32, f32);
 
 unsafe extern "C" {
     fn configured_open(wanted: &Configuration) -> *const u8;
-    fn crowd_plain(n: i32, options: *const i32) -> *const u8;
-    fn crowd_skewed_1(n: i32) -> *const u8;
+    fn throng_plain(n: i32, options: *const i32) -> *const u8;
+    fn throng_skewed_1(n: i32) -> *const u8;
     fn ticket_open(n: i32) -> usize;
     fn ticket_mute(ticket: usize, k: i32);
 }
@@ -24,14 +24,14 @@ unsafe extern "C" {
 #[test]
 fn of_many_constructors_only_the_right_ones_plans_are_taken() {
     for (is_plain, route) in [(true, SINGLE), (false, Slow)] {
-        compare!(route, crowded_fft, {
+        compare!(route, throng_fft, {
             let plan = if is_plain {
-                crowd_plain(256, std::ptr::null())
+                throng_plain(256, std::ptr::null())
             } else {
-                crowd_skewed_1(256)
+                throng_skewed_1(256)
             };
             let mut z = floats(512);
-            crowded_fft(plan, z.as_mut_ptr());
+            throng_fft(plan, z.as_mut_ptr());
             z
         });
     }
