@@ -95,6 +95,7 @@ struct job *new_job(int line, void *plan, int n)
     job->n = n > 0 ? n : 1;
     job->length = n;
     job->stride = 1;
+    job->gain = 0.3;
     job->level = layout.sample_bytes == 2 ? 6000 : 1;
     return job;
 }
@@ -213,6 +214,8 @@ static void read_output(const struct job *job, int first_bin, double *numbers)
 void observe(struct job *job)
 {
     see_integer(job->line, "the return value", job->status);
+    see_integer(job->line, "the stored status", job->stored_status);
+    see_integer(job->line, "the length", job->length);
     see_integer(job->line, "errno", job->error);
     see_integer(job->line, "whether a whole block was returned", job->is_block_whole);
 

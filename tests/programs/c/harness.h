@@ -24,6 +24,8 @@ struct job {
     int n, length; /* The points that the arrays hold, and the number that the library is told. */
     int direction, stride, operation;
     enum signal signal;
+    double gain;
+    int stored_status; /* What the library may read and write through a pointer. */
     double level, offset;
     double spike; /* Unless it is zero, one sample has this value. */
     enum placement placement;
@@ -46,7 +48,7 @@ void invoke(struct job *job);
 void make_calls(void);
 
 /* Noise in aligned arrays that lie apart. The line of the caller seeds the noise, and names the call in the record. */
-#define NEW_JOB(plan, n) new_job(__LINE__, plan, n)
+#define NEW_JOB(plan, n) new_job(__LINE__, (void *)(plan), n)
 struct job *new_job(int line, void *plan, int n);
 
 /* The three parts of a call, and all of them in turn. */

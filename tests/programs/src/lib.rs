@@ -8,6 +8,7 @@ mod compile;
 mod dice;
 mod environment;
 pub mod generate;
+pub mod habit;
 pub mod judge;
 pub mod recipe;
 mod record;

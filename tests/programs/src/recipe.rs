@@ -6,6 +6,7 @@
 )]
 
 use crate::dice::Dice;
+use crate::habit::{HABITS, Habit};
 use crate::trap::{KINDS, Trap};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +58,8 @@ pub enum Holder {
     OpenStruct,
     IncompleteStruct,
     VoidPointer,
+    /// The plan's address, as a `uintptr_t`.
+    Integer,
     Class,
 }
 
@@ -76,6 +79,8 @@ pub enum Scratch {
     Stack,
     Heap,
     Static,
+    /// A `std::vector` at file scope.
+    Container,
     Plan,
 }
 
@@ -97,12 +102,19 @@ pub enum Refusal {
     Message,
     Exit,
     Throw,
+    /// A message to a `FILE *` that the caller chooses.
+    Stream,
+    /// A call through a pointer that the caller sets.
+    Handler,
+    /// A `longjmp`.
+    Jump,
 }
 
 #[derive(Clone, Debug)]
 pub struct Recipe {
     pub seed: u64,
     pub traps: Vec<Trap>,
+    pub habit: Option<Habit>,
     pub language: Language,
     pub sample: Sample,
     pub core: Core,
@@ -146,6 +158,14 @@ impl Recipe {
         self.traps.contains(&trap)
     }
 
+    pub fn has_habit(&self, habit: Habit) -> bool {
+        self.habit == Some(habit)
+    }
+
+    pub fn has_struct(&self) -> bool {
+        self.has_plan() && self.holder != Holder::Class
+    }
+
     pub fn has_plan(&self) -> bool {
         !matches!(self.holder, Holder::Nothing | Holder::CallerTable)
     }
@@ -168,8 +188,11 @@ impl Recipe {
 
     /// Whether calls with different plans and arrays may run at the same time.
     pub fn is_reentrant(&self) -> bool {
-        let has_static_state =
-            self.uses_scratch(Scratch::Static) || self.roots == Roots::Cache || self.is_host;
+        let has_static_state = self.uses_scratch(Scratch::Static)
+            || self.uses_scratch(Scratch::Container)
+            || self.roots == Roots::Cache
+            || self.refusal == Refusal::Jump
+            || self.is_host;
         !has_static_state && self.traps.iter().all(|trap| trap.is_stateless())
     }
 
@@ -192,7 +215,9 @@ impl Recipe {
 
     fn is_possible(&self) -> bool {
         let is_cpp = self.language == Language::Cpp;
-        let needs_cpp = self.holder == Holder::Class || self.refusal == Refusal::Throw;
+        let needs_cpp = self.holder == Holder::Class
+            || self.refusal == Refusal::Throw
+            || self.scratch == Scratch::Container;
         let needs_plan = self.scratch == Scratch::Plan || self.direction == Direction::Planned;
         let fits_roots = match self.holder {
             Holder::Nothing => self.roots != Roots::Table,
@@ -204,6 +229,7 @@ impl Recipe {
             needs_cpp && !is_cpp,
             needs_plan && !self.has_plan(),
             !fits_roots,
+            self.habit.is_some_and(|habit| !habit.fits(self)),
             !self.is_everywhere && (is_cpp || self.is_host),
             self.is_split && self.output == Output::Allocated,
             self.is_real && (self.output == Output::InPlace || self.is_split),
@@ -249,6 +275,7 @@ fn draw_library(seed: u64, traps: &[Trap], dice: &mut Dice) -> Recipe {
         OpenStruct,
         IncompleteStruct,
         VoidPointer,
+        Integer,
         Class,
         Class,
     ];
@@ -256,6 +283,11 @@ fn draw_library(seed: u64, traps: &[Trap], dice: &mut Dice) -> Recipe {
     Recipe {
         seed,
         traps: traps.to_vec(),
+        habit: if dice.percent(55) {
+            Some(dice.pick(&HABITS))
+        } else {
+            None
+        },
         language: if dice.percent(12) {
             Language::Cpp
         } else {
@@ -296,10 +328,13 @@ fn draw_library(seed: u64, traps: &[Trap], dice: &mut Dice) -> Recipe {
             Scratch::Heap,
             Scratch::Heap,
             Scratch::Static,
+            Scratch::Container,
             Scratch::Plan,
         ]),
         direction: dice.pick(&[Forward, Forward, Backward, Argument, Planned]),
-        refusal: dice.pick(&[Silent, Silent, Errno, Message, Exit, Throw]),
+        refusal: dice.pick(&[
+            Silent, Silent, Errno, Message, Exit, Throw, Stream, Handler, Jump,
+        ]),
         is_host: dice.percent(if traps.is_empty() { 30 } else { 8 }),
         has_second_file: dice.percent(20),
         is_everywhere: dice.percent(75),

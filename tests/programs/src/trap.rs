@@ -1,6 +1,7 @@
 //! Traps: what a library may have beside its transform that an adapter could overlook.
 
-use crate::recipe::{Holder, Language, Output, Recipe, Sample, Scratch};
+use crate::habit::Habit;
+use crate::recipe::{Holder, Language, Output, Recipe, Refusal, Sample, Scratch};
 
 /// A library that has a trap may be kept or accelerated, but its caller must see no difference.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,10 +51,18 @@ pub enum Trap {
     Callback,
     RareError,
     TwinHeaders,
+    BentGain,
+    RememberedGain,
+    WrittenLength,
+    InheritedStatus,
+    OddConstructor,
+    CountedResize,
+    RoughTable,
+    LatchedError,
 }
 
 /// The traps by kind. A library draws a kind first, so each kind is equally likely.
-pub const KINDS: [(&str, &[Trap]); 16] = {
+pub const KINDS: [(&str, &[Trap]); 19] = {
     use Trap::*;
     [
         (
@@ -95,8 +104,11 @@ pub const KINDS: [(&str, &[Trap]); 16] = {
         ("type-traits", &[TypeTrait]),
         ("interruptions", &[Fork, Signal]),
         ("callbacks", &[Callback]),
-        ("error-paths", &[RareError]),
+        ("error-paths", &[RareError, LatchedError]),
         ("headers", &[TwinHeaders]),
+        ("gains", &[BentGain, RememberedGain]),
+        ("side-results", &[WrittenLength, InheritedStatus]),
+        ("origins", &[OddConstructor, CountedResize, RoughTable]),
     ]
 };
 
@@ -119,15 +131,19 @@ impl Trap {
     pub(crate) fn fits(self, recipe: &Recipe) -> bool {
         use Trap::*;
         let is_float = recipe.sample != Sample::Q15;
-        let has_struct = recipe.has_plan() && recipe.holder != Holder::Class;
+        let has_struct = recipe.has_struct();
         let shows_layout = matches!(recipe.holder, Holder::SourceStruct | Holder::OpenStruct);
 
         match self {
-            Percentage | OptionsByPointer | OptionsByValue | OptionString => recipe.has_plan(),
+            Percentage | OptionString => recipe.has_plan(),
+            // The structs of options are the caller's, so no constructor of the library could pass one.
+            OptionsByPointer | OptionsByValue => {
+                recipe.has_plan() && !recipe.has_habit(Habit::ManyConstructors)
+            }
             ChainedSetter | CastSetter => has_struct,
             FreeingSetter => has_struct && is_float,
             NullInput => recipe.output != Output::InPlace && !recipe.is_split && !recipe.has_stride,
-            ZeroLength => !recipe.has_plan(),
+            ZeroLength => !recipe.has_plan() && !recipe.has_habit(Habit::LengthByPointer),
             CallerReads => shows_layout,
             CallerWrites => shows_layout || recipe.holder == Holder::CallerTable,
             Touching => recipe.output == Output::Apart,
@@ -145,6 +161,13 @@ impl Trap {
                     && recipe.output != Output::Allocated
             }
             TwinHeaders => recipe.is_everywhere,
+            BentGain | RememberedGain => recipe.has_habit(Habit::Gain),
+            WrittenLength => recipe.has_habit(Habit::LengthByPointer),
+            InheritedStatus => recipe.has_habit(Habit::StatusByPointer),
+            OddConstructor => recipe.has_habit(Habit::ManyConstructors),
+            CountedResize => recipe.has_habit(Habit::SizedLater),
+            RoughTable => recipe.has_habit(Habit::CallerComputesTable),
+            LatchedError => !recipe.has_plan() && recipe.refusal != Refusal::Exit,
             _ => true,
         }
     }
@@ -161,6 +184,8 @@ impl Trap {
             Mutex | SpinLock => matches!(other, NanGap | QuietInput | NullInput),
             Fork | Signal => !other.is_stateless(),
             NullInput => matches!(other, QuietInput),
+            // Its constructor is written before the options are known.
+            OddConstructor => other.kind() == "options",
             _ => false,
         }
     }

@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use super::text::{self, block};
 use super::{files, plan};
-use crate::recipe::{Holder, Language, Output, Sample, Scratch};
+use crate::recipe::{Holder, Language, Output, Refusal, Sample, Scratch};
 use crate::trap::Trap;
 
 /// How many plans are alive at a time.
@@ -72,6 +72,10 @@ fn invocation(draft: &Draft) -> String {
     } else {
         format!("{call};")
     };
+    if recipe.refusal == Refusal::Jump {
+        let escape = block("if (setjmp(lib_escape))", "job->status = 2000000;\nreturn;");
+        return format!("{escape}\n{statement}");
+    }
     if recipe.language == Language::C {
         return statement;
     }
@@ -280,7 +284,7 @@ impl Caller<'_, '_> {
         let plan = match recipe.holder {
             Holder::Nothing | Holder::CallerTable => format!("plans[{slot}]"),
             Holder::Class => self.construction(size, true),
-            _ => return format!("SEE_INTEGER({} == NULL);", self.construction(size, true)),
+            _ => return format!("SEE_INTEGER({} == 0);", self.construction(size, true)),
         };
         block(
             "if (BEGIN_CHILD())",

@@ -43,6 +43,7 @@ pub struct Function {
 #[derive(Default)]
 pub struct Stages {
     pub before_size_check: Vec<String>,
+    pub on_refusal: Vec<String>,
     /// These may return early.
     pub checks: Vec<String>,
     pub before_reading: Vec<String>,
@@ -59,6 +60,8 @@ pub struct Draft<'r> {
 
     /// Declarations that the library and its caller both see.
     pub public: Vec<String>,
+    /// Those that need the plan's type, and so come after it.
+    pub last_prototypes: Vec<String>,
     /// Declarations that all files of the library see.
     pub private: Vec<String>,
     /// Definitions before and after the public functions of the main file, and in the second file.
@@ -96,6 +99,7 @@ impl<'r> Draft<'r> {
             returns_status: recipe.output != Output::Allocated && dice.percent(70),
             dice,
             public: Vec::new(),
+            last_prototypes: Vec::new(),
             private: Vec::new(),
             helpers: Vec::new(),
             trailer: Vec::new(),

@@ -6,7 +6,9 @@
 mod caller;
 mod draft;
 mod files;
+mod habits;
 mod plan;
+mod refusals;
 mod text;
 mod transform;
 mod traps;
@@ -36,6 +38,10 @@ pub fn program(recipe: &Recipe) -> Program {
     plan::add_accessors(&mut draft);
     for trap in &recipe.traps {
         traps::add(&mut draft, *trap);
+    }
+    // A habit's calls pass the options that traps have added.
+    if let Some(habit) = recipe.habit {
+        habits::add(&mut draft, habit);
     }
 
     transform::define(&mut draft);

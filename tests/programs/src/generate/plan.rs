@@ -3,13 +3,17 @@
 use super::draft::{Draft, Function, Variable};
 use super::text::{self, block};
 use super::transform;
+use crate::habit::Habit;
 use crate::recipe::{Holder, Recipe};
+
+const ALLOCATE: &str = "struct lib_plan *plan = (struct lib_plan *)calloc(1, sizeof *plan);";
 
 /// The type of what the caller holds.
 pub fn handle_type(recipe: &Recipe) -> &'static str {
     match recipe.holder {
         Holder::Nothing | Holder::VoidPointer => "void *",
         Holder::CallerTable => "number *",
+        Holder::Integer => "__UINTPTR_TYPE__ ",
         Holder::Class => "lib_plan *",
         _ => "struct lib_plan *",
     }
@@ -67,6 +71,7 @@ pub fn define(draft: &mut Draft) {
         place.push(definition);
     }
 
+    prototypes.append(&mut draft.last_prototypes);
     let prototypes = prototypes.join("\n");
     if draft.recipe.holder == Holder::Class {
         draft.public.push(
@@ -81,10 +86,10 @@ pub fn define(draft: &mut Draft) {
 }
 
 /// What `@` stands for.
-fn state_prefix(recipe: &Recipe) -> &'static str {
+pub fn state_prefix(recipe: &Recipe) -> &'static str {
     match recipe.holder {
         Holder::Nothing | Holder::CallerTable => "lib_state_",
-        Holder::VoidPointer => "((struct lib_plan *)plan)->",
+        Holder::VoidPointer | Holder::Integer => "((struct lib_plan *)plan)->",
         Holder::Class => "this->",
         _ => "plan->",
     }
@@ -139,7 +144,8 @@ fn define_statics(draft: &mut Draft) -> Vec<String> {
         }
     }
 
-    if draft.recipe.holder == Holder::Nothing {
+    if draft.recipe.holder == Holder::Nothing || draft.recipe.has_habit(Habit::CallerComputesTable)
+    {
         return Vec::new();
     }
     let head = "void lib_fill(number *table, int n)";
@@ -162,26 +168,70 @@ fn define_struct(draft: &mut Draft) -> Vec<String> {
         _ => draft.private.push(layout),
     }
 
-    let handle = handle_type(recipe);
-    let create = format!("{handle}lib_create({})", constructor_parameters(draft));
-    let destroy = format!("void lib_destroy({handle}plan)");
-    let check = block(
-        &format!("if ({})", transform::is_bad_size(recipe)),
-        "return NULL;",
-    );
-    let allocate = "struct lib_plan *plan = (struct lib_plan *)calloc(1, sizeof *plan);";
-    let construction = construction(draft).replace('@', "plan->");
+    let mut prototypes = if recipe.has_habit(Habit::SizedLater) {
+        define_two_steps(draft)
+    } else {
+        define_constructor(draft)
+    };
+
+    let destroy = format!("void lib_destroy({}plan)", handle_type(recipe));
     let destruction = destruction(draft).replace('@', state_prefix(recipe));
+    add_lifetime(
+        draft,
+        format!("{destroy}\n{{\n{destruction}\nfree((void *)plan);\n}}"),
+    );
+    prototypes.push(format!("{destroy};"));
+    prototypes
+}
+
+fn define_constructor(draft: &mut Draft) -> Vec<String> {
+    let handle = handle_type(draft.recipe);
+    let create = format!("{handle}lib_create({})", constructor_parameters(draft));
+    let check = size_check(draft.recipe);
+    let construction = construction(draft).replace('@', "plan->");
 
     add_lifetime(
         draft,
-        format!("{create}\n{{\n{check}\n{allocate}\n{construction}\nreturn plan;\n}}"),
+        format!("{create}\n{{\n{check}\n{ALLOCATE}\n{construction}\nreturn ({handle})plan;\n}}"),
+    );
+    vec![format!("{create};")]
+}
+
+/// The library has `lib_new` and `lib_resize`, which its caller joins into a `lib_create` of its own.
+fn define_two_steps(draft: &mut Draft) -> Vec<String> {
+    let handle = handle_type(draft.recipe);
+    let parameters = constructor_parameters(draft);
+    let new = format!("{handle}lib_new(void)");
+    let resize = format!("int lib_resize({handle}plan, {parameters})");
+    let check = size_check(draft.recipe);
+    let sizing =
+        (destruction(draft) + &construction(draft)).replace('@', state_prefix(draft.recipe));
+
+    add_lifetime(
+        draft,
+        format!("{new}\n{{\n{ALLOCATE}\nreturn ({handle})plan;\n}}"),
     );
     add_lifetime(
         draft,
-        format!("{destroy}\n{{\n{destruction}\nfree(plan);\n}}"),
+        format!("{resize}\n{{\n{check}\n{sizing}\nreturn 1;\n}}"),
     );
-    vec![format!("{create};"), format!("{destroy};")]
+
+    let mut names = vec!["n"];
+    for option in &draft.options {
+        names.extend(option.declaration.rsplit([' ', '*']).next());
+    }
+    let result = format!("lib_resize(plan, {}) ? plan : 0", text::list(&names));
+    draft.caller_definitions.push(format!(
+        "static {handle}lib_create({parameters})\n{{\n{handle}plan = lib_new();\nreturn {result};\n}}"
+    ));
+    vec![format!("{new};"), format!("{resize};")]
+}
+
+fn size_check(recipe: &Recipe) -> String {
+    block(
+        &format!("if ({})", transform::is_bad_size(recipe)),
+        "return 0;",
+    )
 }
 
 fn define_class_lifetime(draft: &mut Draft) -> Vec<String> {

@@ -1,8 +1,10 @@
 //! The transform: it checks its arguments, gathers the samples in `w`, runs a core there, and scatters the bins.
 
 use super::draft::{Draft, Parameter};
+use super::refusals;
 use super::text::{self, block};
-use crate::recipe::{Core, Direction, Holder, Output, Recipe, Refusal, Roots, Sample, Scratch};
+use crate::habit::Habit;
+use crate::recipe::{Core, Direction, Holder, Output, Recipe, Roots, Sample, Scratch};
 use crate::trap::Trap;
 
 const REVERSAL: &str = include_str!("../../c/cores/reversal.in");
@@ -15,6 +17,7 @@ const QUADRATIC: &str = include_str!("../../c/cores/quadratic.in");
 
 pub const EACH_POINT: &str = "for (int i = 0; i < n; i++)";
 pub const EACH_NUMBER: &str = "for (int i = 0; i < 2 * n; i++)";
+pub const CONJUGATE: &str = "w[2 * i + 1] = (number)-w[2 * i + 1];";
 
 /// Adds what the recipe asks for, apart from its traps.
 pub fn add_parts(draft: &mut Draft) {
@@ -130,9 +133,12 @@ fn add_parameters(draft: &mut Draft) {
     draft.parameters.extend(arrays);
     if !recipe.has_plan() {
         let position = draft.dice.pick(&[0, draft.parameters.len()]);
-        draft
-            .parameters
-            .insert(position, Parameter::new("int n", &["job->length"]));
+        let length = if recipe.has_habit(Habit::LengthByPointer) {
+            Parameter::new("const int *length", &["&job->length"])
+        } else {
+            Parameter::new("int n", &["job->length"])
+        };
+        draft.parameters.insert(position, length);
     }
     if recipe.has_stride {
         draft
@@ -247,6 +253,12 @@ fn add_scratch(draft: &mut Draft) {
         let definition = match recipe.scratch {
             Scratch::Stack => format!("number {name}[2 * LIB_LIMIT];"),
             Scratch::Static => format!("static number {name}[2 * LIB_LIMIT];"),
+            Scratch::Container => {
+                draft.helpers.push(format!(
+                    "#include <vector>\nstatic std::vector<number> {name}_store;"
+                ));
+                format!("{name}_store.resize(2 * n);\nnumber *{name} = {name}_store.data();")
+            }
             Scratch::Heap => {
                 draft.stages.before_return.push(format!("free({name});"));
                 format!("number *{name} = (number *)malloc(2 * n * sizeof(number));")
@@ -363,6 +375,10 @@ fn core(draft: &mut Draft) -> String {
         }
     };
 
+    if recipe.has_habit(Habit::LoopPragmas) {
+        statements = format!("\n{statements}").replace("\nfor", "\n#pragma GCC unroll 2\nfor");
+    }
+
     // Without a plan, the core is what the second file holds.
     let is_apart = recipe.has_core_function && recipe.has_second_file && !recipe.has_plan();
     if recipe.has_core_function {
@@ -391,44 +407,17 @@ fn core(draft: &mut Draft) -> String {
     statements.replace("$root", &root)
 }
 
-/// The statements that refuse bad arguments. A constructor that returns a plan has checked the size already.
-fn argument_check(draft: &mut Draft) -> String {
-    let recipe = draft.recipe;
-    let mut faults = Vec::new();
-    if !recipe.has_plan() || recipe.holder == Holder::Class {
-        faults.push(is_bad_size(recipe).to_owned());
-    }
-    if !recipe.has(Trap::NullInput) && draft.dice.percent(50) {
-        faults.push(format!("!{}", input(recipe)));
-        let call = "$job\nprepare(job);\njob->in = NULL;\nrun(job);\nSEE_INTEGER(job->status);\nSEE_INTEGER(job->error);";
-        draft.actions.push(block(
-            "if (BEGIN_CHILD())",
-            &format!("{call}\nend_child();"),
-        ));
-    }
-    if faults.is_empty() {
-        return String::new();
-    }
-
-    let complaint = match recipe.refusal {
-        Refusal::Silent => "",
-        Refusal::Errno => "errno = EINVAL;",
-        Refusal::Message => r#"fprintf(stderr, "cannot transform %d points\n", n);"#,
-        Refusal::Exit => "exit(3);",
-        Refusal::Throw => "throw n;",
-    };
-    block(
-        &format!("if ({})", faults.join(" || ")),
-        &format!("{complaint}\n{}", draft.give_up(-1)),
-    )
-}
-
 /// Joins the stages into the function `run`.
 pub fn define(draft: &mut Draft) {
     let recipe = draft.recipe;
-    let (check, core) = (argument_check(draft), core(draft));
+    let (check, core) = (refusals::argument_check(draft), core(draft));
     let (result, last) = if recipe.output == Output::Allocated {
         ("sample *", "return out;")
+    } else if recipe.has_habit(Habit::ReturnsStages) {
+        (
+            "int",
+            "int stages = 0;\nwhile (1 << stages < n) stages++;\nreturn stages;",
+        )
     } else if draft.returns_status {
         (
             "int",
@@ -442,6 +431,8 @@ pub fn define(draft: &mut Draft) {
     let body = [
         if recipe.has_plan() {
             "const int n = @n;".into()
+        } else if recipe.has_habit(Habit::LengthByPointer) {
+            "const int n = *length;".into()
         } else {
             String::new()
         },

@@ -4,6 +4,7 @@ mod conditions;
 mod memory;
 mod settings;
 mod surroundings;
+mod twists;
 
 use super::draft::Draft;
 use crate::trap::Trap::{self, *};
@@ -40,6 +41,15 @@ pub fn add(draft: &mut Draft, trap: Trap) {
         Callback => surroundings::callback(draft),
         TypeTrait => surroundings::type_trait(draft),
         TwinHeaders => surroundings::twin_headers(draft),
+
+        BentGain => twists::bent_gain(draft),
+        RememberedGain => twists::remembered_gain(draft),
+        WrittenLength => twists::written_length(draft),
+        InheritedStatus => twists::inherited_status(draft),
+        OddConstructor => twists::odd_constructor(draft),
+        CountedResize => twists::counted_resize(draft),
+        RoughTable => twists::rough_table(draft),
+        LatchedError => twists::latched_error(draft),
 
         // The type `number` is wider than the samples, so weak bins survive beside an offset.
         DoubleInside | LongDoubleInside => {

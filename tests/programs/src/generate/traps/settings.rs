@@ -2,7 +2,7 @@
 
 use crate::generate::draft::{Draft, Parameter};
 use crate::generate::text::block;
-use crate::generate::transform::{EACH_NUMBER, EACH_POINT};
+use crate::generate::transform::{CONJUGATE, EACH_NUMBER, EACH_POINT};
 use crate::recipe::{Holder, Sample};
 use crate::trap::Trap;
 
@@ -15,8 +15,6 @@ enum Setting {
     /// A flag that conjugates the bins.
     Mirror,
 }
-
-const CONJUGATE: &str = "w[2 * i + 1] = (number)-w[2 * i + 1];";
 
 impl Setting {
     fn draw(draft: &mut Draft) -> Setting {
@@ -150,10 +148,7 @@ pub fn setter(draft: &mut Draft, trap: Trap) {
     match trap {
         Trap::ChainedSetter => {
             result = crate::generate::plan::handle_type(draft.recipe);
-            body = format!(
-                "{}\n{body}\nreturn plan;",
-                block("if (!plan)", "return NULL;")
-            );
+            body = format!("{}\n{body}\nreturn plan;", block("if (!plan)", "return 0;"));
         }
         Trap::FreeingSetter => {
             body = format!(

@@ -1,0 +1,91 @@
+//! Traps that look like a harmless habit.
+
+use crate::generate::draft::Draft;
+use crate::generate::habits;
+use crate::generate::text::block;
+use crate::generate::transform::{CONJUGATE, EACH_POINT};
+
+/// The gain is not quite the factor that it seems to be.
+pub fn bent_gain(draft: &mut Draft) {
+    let bend = draft.dice.pick(&[
+        "gain = gain > 500 ? 500 : gain;",
+        "gain = gain < -2 ? -2 : gain;",
+        "gain = gain == 777 ? 1 : gain;",
+        "gain += 1e-5f * gain * gain * gain;",
+        "gain = (sample)fabs(gain);",
+        "gain += 1e-12f;",
+    ]);
+    draft.stages.before_reading.push(bend.into());
+}
+
+/// A gain of zero stands for that of the call before.
+pub fn remembered_gain(draft: &mut Draft) {
+    draft.add_variable("sample", "last_gain");
+    draft
+        .stages
+        .before_reading
+        .push("gain = gain == 0 ? @last_gain : gain;\n@last_gain = gain;".into());
+
+    draft
+        .actions
+        .push("$transform\n$job\njob->gain = 0;\nperform(job);".into());
+}
+
+/// At some sizes the transform writes to its length.
+pub fn written_length(draft: &mut Draft) {
+    let sizes = draft.dice.pick(&["n == 128", "n >= 256", "n % 7 == 3"]);
+    draft
+        .stages
+        .before_return
+        .push(block(&format!("if ({sizes})"), "*(int *)length = n / 2;"));
+}
+
+/// The transform does nothing if the status holds an earlier error.
+pub fn inherited_status(draft: &mut Draft) {
+    let is_error = draft
+        .dice
+        .pick(&["if (*status)", "if (*status > 0)", "if (*status == 5)"]);
+    let check = block(is_error, &draft.give_up(-6));
+    draft.stages.before_size_check.insert(0, check);
+}
+
+/// Adds a variable that conjugates the bins while `condition` holds.
+fn add_mirror(draft: &mut Draft, name: &str, condition: &str) {
+    draft.add_variable("int", name);
+    draft.stages.on_bins.push(block(
+        &format!("if ({condition})"),
+        &block(EACH_POINT, CONJUGATE),
+    ));
+}
+
+/// One of many constructors makes plans that compute something else.
+pub fn odd_constructor(draft: &mut Draft) {
+    add_mirror(draft, "is_odd", "@is_odd");
+    habits::add_constructor(draft, "special", 128, "@is_odd = 1;");
+}
+
+/// A plan that has been sized twice computes something else.
+pub fn counted_resize(draft: &mut Draft) {
+    add_mirror(draft, "sizings", "@sizings > 1");
+    draft.setup.push("@sizings++;".into());
+}
+
+/// The caller's table is close to the true one, but not to within rounding.
+pub fn rough_table(draft: &mut Draft) {
+    let roughen = block(
+        "for (int i = 0; i < 2 * $n; i++)",
+        "$plan[i] = (number)(round($plan[i] * 100) / 100);",
+    );
+    draft
+        .actions
+        .push(format!("$transform\n{roughen}\n$transform"));
+}
+
+/// The error path leaves a mark, which later calls obey.
+pub fn latched_error(draft: &mut Draft) {
+    add_mirror(draft, "has_failed", "@has_failed");
+    draft.stages.on_refusal.push("@has_failed = 1;".into());
+
+    let calls = "$transform\nperform(NEW_JOB($plan, 1));\n$transform\nend_child();";
+    draft.actions.push(block("if (BEGIN_CHILD())", calls));
+}
