@@ -11,6 +11,7 @@ pub const EVERYWHERE: &[&str] = &[
     "c/dft/bluestein.c",
     "c/dft/dft.c",
     "c/dft/fixed.c",
+    "c/dft/grid.c",
     PASSES,
     "c/dft/plan.c",
     "c/dft/portable.c",

@@ -21,6 +21,7 @@
 #define facc_enabled facc2_enabled
 #define facc_set_enabled facc2_set_enabled
 #define facc_run_rows facc2_run_rows
+#define facc_run_grid facc2_run_grid
 #define facc_run_fixed facc2_run_fixed
 #define facc_claim facc2_claim
 #define facc_libraries facc2_libraries
@@ -209,6 +210,14 @@ FACC_INLINE facc_array facc_row(const facc_dft *job, int is_output, size_t row)
     return array;
 }
 
+/* The job for one row. */
+FACC_INLINE facc_dft facc_one_row(const facc_dft *job, size_t row)
+{
+    facc_dft line = *job;
+    line.input = facc_row(job, 0, row), line.output = facc_row(job, 1, row), line.rows = NULL;
+    return line;
+}
+
 /* One transform with floating-point output, in the scratch that its plan asks for. If `dry`, it only
    checks the samples. */
 int facc_complex_line(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, char *work, int dry);
@@ -231,6 +240,7 @@ void facc_record_verdict(facc_verdicts *verdicts, const facc_shape *shape, int v
 
 int facc_run_relative(const facc_dft *job);
 int facc_run_rows(const facc_dft *job, facc_scalar scalar, const facc_plan *plan);
+int facc_run_grid(const facc_dft *job, facc_scalar scalar, const facc_plan *plan);
 int facc_run_fixed(const facc_dft *job, facc_scalar scalar, const facc_plan *plan);
 
 #endif

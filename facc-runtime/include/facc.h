@@ -11,6 +11,7 @@
 #define facc_verdict facc2_verdict
 #define facc_trial_begin facc2_trial_begin
 #define facc_trial_buffer facc2_trial_buffer
+#define facc_trial_work facc2_trial_work
 #define facc_trial_rows facc2_trial_rows
 #define facc_trial_copy facc2_trial_copy
 #define facc_trial_arm facc2_trial_arm
@@ -109,9 +110,14 @@ typedef struct {
    are tables of row pointers, and the parts start this many numbers into each row. */
 typedef struct { size_t pitch, re, im; } facc_pitch;
 
+/* A batch has no planes. Otherwise the `count` rows make up so many planes of equal height, and the columns are
+   transformed too, as are the lines through the planes.
+
+   Each row of a real transform's spectrum is then taken as complex numbers, whose columns get the sign that the rows'
+   imaginary parts have. If both real bins share the first pair of a row, there must be one plane. The first column then
+   holds bin 0 in its upper half, and i times bin n / 2 in its lower half. */
 typedef struct {
-    size_t count;
-    int across; /* whether the columns are transformed too */
+    size_t count, planes;
     facc_pitch input, output;
 } facc_rows;
 
@@ -150,7 +156,7 @@ typedef struct {
     /* For a listed input, the place of each sample; for a listed output, the bin in each place. */
     const unsigned short *list;
     const facc_headroom *headroom; /* set if the output is integers */
-    const facc_rows *rows;         /* set for a batch, or for two dimensions */
+    const facc_rows *rows;         /* set for a batch, or for two or three dimensions */
     const facc_relative *relative; /* set for any other transform, which is of one row of floats or doubles */
     const void *window;            /* its weight for each sample, if it has a window */
     facc_library *library;         /* whose kernels and tuned plans to use: `facc_run` sets it */
@@ -174,6 +180,8 @@ FACC_INLINE void facc_conjugate(const facc_dft *job)
 }
 
 FACC_INLINE int facc_power_of_two(size_t n) { return (n & (n - 1)) == 0; }
+
+FACC_INLINE size_t facc_max(size_t a, size_t b) { return a > b ? a : b; }
 
 /* Rounded down. */
 FACC_INLINE int facc_log2(size_t n)
@@ -322,7 +330,9 @@ int facc_verdict(facc_verdicts *verdicts, const facc_shape *shape);
 facc_trial *facc_trial_begin(void);
 /* A private buffer with wide margins. If `scratch`, the original may leave anything in it. */
 void *facc_trial_buffer(facc_trial *trial, size_t bytes, int scratch);
-/* The same as a table of pointers to rows of `bytes` each. */
+/* A private work array, whose margins are as wide as those of `beside` bytes of samples. */
+void *facc_trial_work(facc_trial *trial, size_t bytes, size_t beside);
+/* A private table of pointers to rows of `bytes` each. */
 void *facc_trial_rows(facc_trial *trial, size_t rows, size_t bytes, int scratch);
 /* A private copy of a struct. */
 void *facc_trial_copy(facc_trial *trial, const void *record, size_t bytes);

@@ -11,6 +11,7 @@ mod cpp;
 mod faults;
 #[cfg(feature = "default")]
 mod gains;
+mod grids;
 #[cfg(feature = "default")]
 mod guards;
 mod harness;
@@ -42,3 +43,5 @@ mod soundness;
 mod tables;
 #[cfg(feature = "default")]
 mod twins;
+#[cfg(feature = "default")]
+mod worked;

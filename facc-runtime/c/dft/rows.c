@@ -1,10 +1,5 @@
-/* Batches of transforms, and transforms in two dimensions. Every row is checked before any is written. */
-#include <string.h>
-
+/* Transforms of several rows: checks that the rows lie apart, and runs a batch. Every row is checked before any is written. */
 #include "../internal.h"
-
-/* How many columns are brought together at a time: a cache line's worth, or two. */
-enum { BLOCK = 8 };
 
 /* The memory of one lane of one row, or of two lanes that are interleaved. */
 typedef struct { size_t start, end; int written; } stretch;
@@ -29,13 +24,19 @@ static int add_stretches(stretch *all, size_t *count, const facc_dft *job, int i
     return 1;
 }
 
-/* Rows behind pointers must be apart, unless they are only read. */
-static int pointed_rows_are_apart(const facc_dft *job, stretch *all)
+/* Rows behind pointers must be apart, unless they are only read. `all` has room for four stretches of each row. */
+static int stretches_are_apart(const facc_dft *job, stretch *all)
 {
     size_t count = 0, read_end = 0, written_end = 0;
     const int in_place = job->input.re == job->output.re || job->input.re == job->output.im;
     if (!add_stretches(all, &count, job, 1) || (!in_place && !add_stretches(all, &count, job, 0)))
         return 0;
+    /* In place, a spectrum may reach further than the samples that it becomes. */
+    if (in_place && job->packing && job->sign > 0 && !job->input.im) {
+        const size_t bytes = facc_lane_length(job, 0) * facc_width(job->input.scalar);
+        for (size_t i = 0; i < count; i++)
+            all[i].end = facc_max(all[i].end, all[i].start + bytes);
+    }
     /* Shell's sort, since qsort may allocate. */
     for (size_t gap = count / 3 + 1;; gap = gap / 3 + 1) {
         for (size_t i = gap, j; i < count; i++) {
@@ -56,6 +57,12 @@ static int pointed_rows_are_apart(const facc_dft *job, stretch *all)
     return 1;
 }
 
+static int pointed_rows_are_apart(const facc_dft *job)
+{
+    char *work = facc_claim(64 + 4 * job->rows->count * sizeof(stretch));
+    return work && facc_unclaim(work, stretches_are_apart(job, (stretch *)work));
+}
+
 /* Rows at a pitch must follow each other, or be interleaved. */
 static int pitched_rows_are_apart(const facc_dft *job, int is_output)
 {
@@ -64,125 +71,31 @@ static int pitched_rows_are_apart(const facc_dft *job, int is_output)
     return job->rows->count == 1 || pitch >= facc_lane_length(job, is_output) * step || step >= job->rows->count * pitch;
 }
 
-FACC_INLINE facc_dft one_row(const facc_dft *job, size_t row)
+static int run_batch(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, char *work)
 {
-    facc_dft line = *job;
-    line.input = facc_row(job, 0, row), line.output = facc_row(job, 1, row), line.rows = NULL;
-    return line;
-}
-
-static int all_in_range(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, char *work)
-{
-    const facc_passes *passes = facc_passes_for(scalar);
-    uint32_t highest = 0;
     for (size_t row = 0; row < job->rows->count; row++) {
-        const facc_dft line = one_row(job, row);
-        if (job->rows->across) {
-            const facc_array *input = &line.input;
-            uint32_t peak = facc_interleaved(input, scalar) ? passes->peak(input->re, job->n) : passes->gather(work, input, job->n);
-            highest = peak > highest ? peak : highest;
-        } else if (!facc_line(&line, scalar, plan, work, 1)) {
+        const facc_dft line = facc_one_row(job, row);
+        if (!facc_line(&line, scalar, plan, work, 1))
             return 0;
-        }
     }
-    return facc_in_range(highest, scalar, job->range);
-}
-
-/* Copies `width` columns from `first` on into lines of `room` bytes each, or back. */
-FACC_INLINE void move_columns(const facc_dft *job, facc_scalar scalar, char *lines, size_t room, size_t first, size_t width, int back)
-{
     for (size_t row = 0; row < job->rows->count; row++) {
-        const facc_array array = facc_row(job, 1, row);
-        char *line = lines + 2 * row * scalar, *pair = (char *)array.re + 2 * first * scalar;
-        if (facc_interleaved(&array, scalar)) {
-            for (size_t k = 0; k < width; k++, line += room, pair += 2 * scalar)
-                memcpy(back ? pair : line, back ? line : pair, 2 * scalar);
-            continue;
-        }
-        for (size_t at = first * array.step; at < (first + width) * array.step; at += array.step, line += room)
-            if (back) {
-                facc_store(array.re, at, array.scalar, facc_load(line, 0, scalar));
-                facc_store(array.im, at, array.scalar, facc_load(line, 1, scalar));
-            } else {
-                facc_store(line, 0, scalar, facc_load(array.re, at, array.scalar));
-                facc_store(line, 1, scalar, facc_load(array.im, at, array.scalar));
-            }
-    }
-}
-
-/* An odd number of cache lines, so that the lines of a block do not fall into one set of the cache. */
-static size_t column_room(const facc_dft *job, facc_scalar scalar) { return facc_room(job->rows->count, scalar) | 64; }
-
-FACC_INLINE void columns(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, char *work, char *lines)
-{
-    const size_t room = column_room(job, scalar);
-    for (size_t first = 0; first < job->n; first += BLOCK) {
-        const size_t width = job->n - first < BLOCK ? job->n - first : BLOCK;
-        move_columns(job, scalar, lines, room, first, width, 0);
-        for (char *at = lines; at < lines + width * room; at += room) {
-            const facc_array input = {at, at + scalar, 2, scalar, job->input.order};
-            const facc_array output = {at, at + scalar, 2, scalar, job->output.order};
-            const facc_dft line = {.n = job->rows->count, .sign = job->sign, .range = FACC_ANY_RANGE, .scale = 1, .input = input, .output = output};
-            facc_complex_line(&line, scalar, plan, work, 0);
-        }
-        move_columns(job, scalar, lines, room, first, width, 1);
-    }
-}
-
-static void transform_all(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, const facc_plan *down, char *work, char *lines)
-{
-    for (size_t row = 0; row < job->rows->count; row++) {
-        facc_dft line = one_row(job, row);
+        facc_dft line = facc_one_row(job, row);
         line.range = FACC_ANY_RANGE;
         facc_line(&line, scalar, plan, work, 0);
     }
-    if (job->rows->across && job->rows->count > 1) {
-        if (scalar == FACC_F32)
-            columns(job, FACC_F32, down, work, lines);
-        else
-            columns(job, FACC_F64, down, work, lines);
-    }
-}
-
-/* For an output that is narrower than the working precision. It would round the rows before the columns are
-   transformed, so until then they stay in `grid`. */
-static void transform_in_grid(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, const facc_plan *down, char *work, char *lines,
-                              char *grid)
-{
-    facc_rows spacing = *job->rows;
-    facc_dft staged = *job;
-    spacing.output = (facc_pitch){2 * job->n, 0, 0};
-    staged.rows = &spacing;
-    staged.output = (facc_array){grid, grid + scalar, 2, scalar, job->output.order};
-    transform_all(&staged, scalar, plan, down, work, lines);
-
-    for (size_t row = 0; row < spacing.count; row++) {
-        const facc_array output = facc_row(job, 1, row);
-        facc_passes_for(scalar)->scatter(&output, facc_row(&staged, 1, row).re, job->n, 1);
-    }
+    return 1;
 }
 
 int facc_run_rows(const facc_dft *job, facc_scalar scalar, const facc_plan *plan)
 {
     const facc_rows *rows = job->rows;
-    const int across = rows->across && rows->count > 1, pointed = !rows->input.pitch || !rows->output.pitch;
-    const facc_plan *down = across ? facc_plan_for(job->library, rows->count, scalar) : plan;
-    if (!down || (rows->input.pitch && !pitched_rows_are_apart(job, 0)) || (rows->output.pitch && !pitched_rows_are_apart(job, 1)))
+    if ((rows->input.pitch && !pitched_rows_are_apart(job, 0)) || (rows->output.pitch && !pitched_rows_are_apart(job, 1)))
         return 0;
-    if (!(plan->reversed && down->reversed) && (job->input.order == FACC_BIT_REVERSED || job->output.order == FACC_BIT_REVERSED))
+    if ((!rows->input.pitch || !rows->output.pitch) && !pointed_rows_are_apart(job))
         return 0;
-    const size_t planned = facc_round_up(plan->scratch_bytes > down->scratch_bytes ? plan->scratch_bytes : down->scratch_bytes);
-    const size_t lines = across ? BLOCK * column_room(job, scalar) : 0;
-    const size_t grid = across && job->output.scalar != scalar ? facc_room(rows->count * job->n, scalar) : 0;
-    char *work = facc_claim(64 + planned + lines + grid + (pointed ? 4 * rows->count * sizeof(stretch) : 0));
-    if (!work)
-        return 0;
-    if ((pointed && !pointed_rows_are_apart(job, (stretch *)(work + planned + lines + grid))) || !all_in_range(job, scalar, plan, work))
-        return facc_unclaim(work, 0);
+    if (rows->planes && rows->count > 1)
+        return facc_run_grid(job, scalar, plan);
 
-    if (grid)
-        transform_in_grid(job, scalar, plan, down, work, work + planned, work + planned + lines);
-    else
-        transform_all(job, scalar, plan, down, work, work + planned);
-    return facc_unclaim(work, 1);
+    char *work = facc_claim(64 + plan->scratch_bytes);
+    return work && facc_unclaim(work, run_batch(job, scalar, plan, work));
 }

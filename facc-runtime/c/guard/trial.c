@@ -72,10 +72,12 @@ static void *take(facc_trial *trial, size_t bytes)
     return block;
 }
 
-static buffer *add_buffer(facc_trial *trial, size_t bytes, int scratch)
+/* An original that rounds the size up, or steps back from the start, stays inside a block with this margin. */
+static size_t margin_for(size_t bytes) { return facc_round_up(bytes < WIDEST_MARGIN ? bytes : WIDEST_MARGIN) + 256; }
+
+static buffer *add_buffer(facc_trial *trial, size_t bytes, size_t margin, int scratch)
 {
-    /* An original that rounds the size up, or steps back from the start, stays inside the block. */
-    const size_t margin = facc_round_up(bytes < WIDEST_MARGIN ? bytes : WIDEST_MARGIN) + 256, total = facc_round_up(bytes) + 4 * margin;
+    const size_t total = facc_round_up(bytes) + 4 * margin;
     unsigned char *block = trial->count < MOST_BUFFERS && bytes <= LARGEST_BUFFER ? take(trial, total) : NULL;
     if (!block) {
         trial->lacks_means = 1;
@@ -89,7 +91,13 @@ static buffer *add_buffer(facc_trial *trial, size_t bytes, int scratch)
 
 void *facc_trial_buffer(facc_trial *trial, size_t bytes, int scratch)
 {
-    const buffer *added = add_buffer(trial, bytes, scratch);
+    const buffer *added = add_buffer(trial, bytes, margin_for(bytes), scratch);
+    return added ? (void *)added->data : trial;
+}
+
+void *facc_trial_work(facc_trial *trial, size_t bytes, size_t beside)
+{
+    const buffer *added = add_buffer(trial, bytes, margin_for(facc_max(bytes, beside)), 1);
     return added ? (void *)added->data : trial;
 }
 
@@ -98,7 +106,8 @@ static unsigned char *row_of(const buffer *b, size_t row) { return b->data + (b-
 
 void *facc_trial_rows(facc_trial *trial, size_t rows, size_t bytes, int scratch)
 {
-    buffer *b = add_buffer(trial, rows * (facc_round_up(bytes) + ROW_GAP), scratch);
+    const size_t all = rows * (facc_round_up(bytes) + ROW_GAP);
+    buffer *b = add_buffer(trial, all, margin_for(all), scratch);
     if (!b || !(b->table = take(trial, 4 * rows * sizeof *b->table)))
         return trial;
 
@@ -110,7 +119,7 @@ void *facc_trial_rows(facc_trial *trial, size_t rows, size_t bytes, int scratch)
 
 void *facc_trial_copy(facc_trial *trial, const void *record, size_t bytes)
 {
-    buffer *b = add_buffer(trial, bytes, 0);
+    buffer *b = add_buffer(trial, bytes, margin_for(bytes), 0);
     if (!b || !(b->watched = take(trial, bytes)))
         return NULL;
     return memcpy(b->data, record, bytes);
@@ -258,7 +267,7 @@ static int reference(facc_trial *trial, const facc_dft *job, int back)
         pitches[i] = (facc_pitch){sides[i].lanes * sides[i].length, 0, 0};
     }
 
-    const facc_rows rows = {sides[0].rows, job->rows && job->rows->across, pitches[back], pitches[!back]};
+    const facc_rows rows = {sides[0].rows, job->rows ? job->rows->planes : 0, pitches[back], pitches[!back]};
     facc_dft dense = {.n = job->n, .sign = back ? -job->sign : job->sign, .range = FACC_ANY_RANGE, .scale = back ? 1 : job->scale,
                       .input = arrays[back], .output = arrays[!back], .packing = job->packing, .rows = &rows, .relative = job->relative};
     facc_relative other;
@@ -416,7 +425,7 @@ int facc_trial_judge(facc_trial *trial, const facc_dft *job, double tolerance)
         return 1;
 
     /* A fault in one column is spread thinly over all bins; transformed back, it stands out. */
-    const double total = (double)job->n * (job->rows && job->rows->across ? (double)wanted.rows : 1);
+    const double total = (double)job->n * (job->rows && job->rows->planes ? (double)wanted.rows : 1);
     const double gain = fabs(job->scale) * total * (job->packing ? 2 : 1);
     return reference(trial, job, 1) && within(trial->signal, numbers(given), tolerance * gain);
 }

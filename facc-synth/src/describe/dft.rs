@@ -11,7 +11,11 @@ fn kinds(modes: &[Mode]) -> BTreeSet<Kind> {
 }
 
 /// Such as "A real DFT of `n` points".
-pub(super) fn title(interface: &Interface, modes: &[Mode], length: &str, rows: &str) -> String {
+pub(super) fn title(
+    interface: &Interface,
+    modes: &[Mode],
+    [planes, rows, length]: [&str; 3],
+) -> String {
     if interface.is_related() {
         let names: Vec<String> = kinds(modes).into_iter().map(Kind::name).collect();
         let names = names.join(" or ");
@@ -32,6 +36,7 @@ pub(super) fn title(interface: &Interface, modes: &[Mode], length: &str, rows: &
         Rows::One => format!("A {signal} DFT of {length} points"),
         Rows::Batch => format!("A batch of {rows} {signal} DFTs of {length} points"),
         Rows::Grid { .. } => format!("A {signal} DFT of {rows} by {length} points"),
+        Rows::Volume => format!("A {signal} DFT of {planes} by {rows} by {length} points"),
     }
 }
 

@@ -43,8 +43,10 @@ pub(crate) fn convention(
         None => length.clone(),
     };
 
+    let planes = arguments.size(Dimension::Planes).unwrap_or(length.clone());
+
     let mut text = match modes[0].operator {
-        Operator::Dft(_) => dft::title(interface, modes, &length, &rows),
+        Operator::Dft(_) => dft::title(interface, modes, [&planes, &rows, &length]),
     };
     if modes[0].recipe.is_odd() {
         text += ", if that is odd";

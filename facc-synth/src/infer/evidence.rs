@@ -6,8 +6,8 @@
 use crate::harness::experiment;
 use crate::ir::{Element, Scalar};
 use crate::operator::samples::Samples;
-use crate::operator::{Operator, Shape, SizeExpr};
-use crate::spec::{Array, Axes, Interface, Lane, Operand, Pitch, Port, Role, Rows, Signal};
+use crate::operator::{Extent, Operator, Shape, SizeExpr};
+use crate::spec::{Array, Axes, Growth, Interface, Lane, Operand, Pitch, Port, Role, Rows, Signal};
 
 /// What one array held before and after the call.
 pub(super) struct ArrayChange {
@@ -33,7 +33,7 @@ impl ArrayChange {
     }
 }
 
-fn changed_numbers(before: &[u8], after: &[u8], width: usize) -> Vec<usize> {
+pub(super) fn changed_numbers(before: &[u8], after: &[u8], width: usize) -> Vec<usize> {
     // Most of an array is unchanged, and whole chunks are much quicker to compare than numbers.
     const CHUNK: usize = 256;
 
@@ -83,6 +83,17 @@ pub(super) struct Layout {
     extent: SizeExpr,
 }
 
+impl Layout {
+    /// The same, with each row padded to the length of the other's rows, if the two share an array.
+    pub fn padded_to(mut self, other: &Layout, points: usize) -> Layout {
+        let shares_array = other.operand.uses(self.operand.re.array);
+        if shares_array && other.extent.at(points) > self.extent.at(points) {
+            self.operand.pitch = other.operand.pitch;
+        }
+        self
+    }
+}
+
 /// What the arrays of one operand must have in common.
 #[derive(PartialEq)]
 struct ArrayKind {
@@ -99,6 +110,16 @@ fn lane(array: usize, offset: usize) -> Lane {
 }
 
 impl Evidence<'_> {
+    /// The sizes of the call, if its rows have this length. Several rows are taken for a grid.
+    pub fn extent(&self, length: usize) -> Extent {
+        Extent {
+            length,
+            rows: self.shape.all_rows(),
+            planes: self.shape.planes,
+            across: true,
+        }
+    }
+
     pub fn has_changes(&self) -> bool {
         self.arrays.iter().any(|array| !array.changed.is_empty())
     }
@@ -224,7 +245,7 @@ impl Evidence<'_> {
             axes: Axes::ROWS_OF_POINTS,
         };
 
-        let bytes = extent.at(self.shape.points) * self.shape.rows * kind.scalar.bytes();
+        let bytes = extent.at(self.shape.points) * self.shape.all_rows() * kind.scalar.bytes();
         for lane in operand.lanes() {
             let array = &self.arrays[lane.array];
             if self.kind(lane.array) != kind
@@ -299,7 +320,9 @@ impl Evidence<'_> {
             arrays.push(self.array(index, input, output));
         }
 
-        let rows = if self.shape.rows > 1 {
+        let rows = if self.shape.planes > 1 {
+            Rows::Volume
+        } else if self.shape.rows > 1 {
             Rows::Grid { square: true }
         } else {
             Rows::One
@@ -329,18 +352,25 @@ impl Evidence<'_> {
         };
 
         let spills = self.may_spill
-            && self.shape.rows == 1
+            && self.shape.all_rows() == 1
             && !self.is_new(index)
             && written > extent.at(points);
         if spills {
             extent = SizeExpr::new(written.div_ceil(points), 0);
         }
 
+        // On the way from a spectrum to samples in its place, the rest of each row may keep what is left of the spectrum.
+        let fills_padding = self.shape.all_rows() > 1
+            && is_output
+            && input.operand.uses(index)
+            && change.changed.len() > output.operand.numbers(&self.shape);
+
         Array {
             port: change.port,
             scalar: change.element.scalar,
             extent,
-            scratch: spills || (written > 0 && !is_output),
+            growth: Growth::Points,
+            scratch: spills || fills_padding || (written > 0 && !is_output),
             spills,
         }
     }

@@ -47,6 +47,8 @@ pub(crate) struct Inference<'a, 'l> {
     pub is_one_of_many: bool,
     /// Whether an operator has been recognised under this interpretation yet.
     pub has_found: bool,
+    /// Whether one of two or three dimensions has.
+    pub has_found_grid: bool,
 }
 
 /// A call that behaved, and how far its result is from the true one.
@@ -179,5 +181,5 @@ impl Inference<'_, '_> {
 
 /// How many samples the call, or the setup before it, works on.
 fn cells(shape: &Shape) -> f64 {
-    (shape.prepared.unwrap_or(shape.points) * shape.rows) as f64
+    (shape.prepared.unwrap_or(shape.points) * shape.all_rows()) as f64
 }

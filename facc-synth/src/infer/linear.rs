@@ -205,7 +205,7 @@ fn check_linearity(
     let single = f64::from(f32::EPSILON);
     let double = (4.0 * error).clamp(f64::EPSILON, single);
     let rounding = hypothesis.interface.coarser().pick(single, double);
-    let total = (shape.points * shape.rows) as f64;
+    let total = shape.cells() as f64;
     if distance(&sum(of_x, of_y), of_sum).0 > 4.0 * rounding * total.sqrt() {
         return Err(Reason::NotLinear(
             "the transform of a sum is not the sum of the transforms",

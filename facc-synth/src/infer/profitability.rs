@@ -66,7 +66,7 @@ pub(super) fn is_as_fast(
         if let Some(Ok(second)) = outcomes.pop()
             && mode.recipe.can_say(&shape)
         {
-            let cells = (shape.points * shape.rows) as u64;
+            let cells = shape.cells() as u64;
             let steps = second.observation.steps;
             let does_several = 2 * steps < cells * u64::from(cells.ilog2());
 

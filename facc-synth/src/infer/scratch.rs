@@ -26,7 +26,7 @@ pub(super) fn check(
         if hints.contains(&&hint) {
             // The hint may be about calls that this hypothesis does not cover.
             let may_be_scratch = inference.candidate.effects.inputs[array.port].written
-                && !interface.output.uses(index)
+                && (!interface.output.uses(index) || interface.is_real() && interface.is_grid())
                 && hypothesis.has_others();
             if !has_scratch_named(interface, &hint.subject) && !may_be_scratch {
                 return Err(contradiction(hint, interface, index));

@@ -2,13 +2,14 @@
 
 /// What an integer argument can say of the data.
 ///
-/// There are three sizes. A DFT has `Points`, and `Rows` if it is a batch or a grid. A matrix product
-/// makes `Rows` by `Points` sums of `Depth` terms each.
+/// A DFT has `Points`, `Rows` if it is a batch or a grid, and in three dimensions `Planes` of so many rows each.
+/// A matrix product makes `Rows` by `Points` sums of `Depth` terms each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Dimension {
     Points,
     Rows,
-    #[allow(dead_code, reason = "a DFT has only two sizes")]
+    Planes,
+    #[allow(dead_code, reason = "a DFT has no such size")]
     Depth,
     /// The distance between neighbouring samples. Operands may share one, or each have its own.
     Stride(usize),
@@ -24,7 +25,9 @@ pub(crate) struct Shape {
     /// How many other handles are opened first, so that the call's handle is not always the first.
     pub decoys: usize,
     pub points: usize,
+    /// The rows of one plane.
     pub rows: usize,
+    pub planes: usize,
     pub depth: usize,
     /// There is room for one of each for two inputs and an output.
     pub strides: [usize; 3],
@@ -39,16 +42,28 @@ impl Shape {
             decoys: 0,
             points,
             rows: 1,
+            planes: 1,
             depth: 1,
             strides: [1; 3],
             pitches: [1; 3],
         }
     }
 
+    /// The rows of all planes, which follow each other in memory.
+    pub fn all_rows(&self) -> usize {
+        self.rows * self.planes
+    }
+
+    /// The points of all rows.
+    pub fn cells(&self) -> usize {
+        self.points * self.all_rows()
+    }
+
     pub fn get(&self, dimension: Dimension) -> usize {
         match dimension {
             Dimension::Points => self.points,
             Dimension::Rows => self.rows,
+            Dimension::Planes => self.planes,
             Dimension::Depth => self.depth,
             Dimension::Stride(index) => self.strides[index],
             Dimension::Pitch(index) => self.pitches[index],
@@ -100,12 +115,19 @@ impl SizeExpr {
 pub(crate) struct Extent {
     /// The number of samples in a row.
     pub length: usize,
+    /// The rows of all planes.
     pub rows: usize,
+    pub planes: usize,
     /// Whether each result depends on all rows, and not just on its own.
     pub across: bool,
 }
 
 impl Extent {
+    /// The rows of one plane.
+    pub fn height(self) -> usize {
+        self.rows / self.planes
+    }
+
     /// How many samples go into each result.
     pub fn total(self) -> usize {
         if self.across {

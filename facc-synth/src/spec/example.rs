@@ -36,6 +36,7 @@ pub(crate) fn array(port: usize, scalar: Scalar, extent: SizeExpr) -> Array {
         port,
         scalar,
         extent,
+        growth: super::Growth::Points,
         scratch: false,
         spills: false,
     }

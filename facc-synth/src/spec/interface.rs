@@ -7,6 +7,8 @@ use super::port::{Port, Role};
 use crate::ir::Scalar;
 use crate::operator::{Dimension, Extent, Shape, SizeExpr};
 
+const LONGEST_EDGE: usize = 32;
+
 /// The memory behind one port.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Array {
@@ -14,10 +16,37 @@ pub(crate) struct Array {
     pub scalar: Scalar,
     /// How many numbers one row without a stride takes.
     pub extent: SizeExpr,
+    /// For an array that holds no operand, what its extent goes by.
+    pub growth: Growth,
     /// Whether the function leaves intermediate results there.
     pub scratch: bool,
     /// Whether it does so beyond the samples, as far as `extent` at the sizes that were tried.
     pub spills: bool,
+}
+
+/// How a work array grows with the sizes of a call.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Growth {
+    Points,
+    /// With the longest column: the rows of a plane, or the planes.
+    Column,
+    /// With the longest row or column.
+    Longest,
+    /// With the points, and there is that much for each row.
+    EachRow,
+}
+
+impl Growth {
+    /// The size at which an extent is evaluated, and how many times over the array has that.
+    pub fn at(self, shape: &Shape) -> (usize, usize) {
+        let column = shape.rows.max(shape.planes);
+        match self {
+            Growth::Points => (shape.points, 1),
+            Growth::Column => (column, 1),
+            Growth::Longest => (column.max(shape.points), 1),
+            Growth::EachRow => (shape.points, shape.all_rows()),
+        }
+    }
 }
 
 /// What kind of numbers the samples are, which decides how points relate to the length that a user counts.
@@ -48,10 +77,12 @@ pub(crate) enum Rows {
     One,
     /// Each row is computed on its own.
     Batch,
-    /// The columns are transformed too. If `square`, the plain shapes have as many rows as points.
+    /// The columns are transformed too. If `square`, the plain shapes have as many rows as a row has samples.
     Grid {
         square: bool,
     },
+    /// So are the lines through several planes of rows. The plain shapes are cubes.
+    Volume,
 }
 
 /// How a function takes and gives its data. It is the same in every mode.
@@ -94,8 +125,19 @@ impl Interface {
         matches!(self.signal, Signal::Related(_))
     }
 
+    /// Whether it has two or three dimensions.
     pub fn is_grid(&self) -> bool {
-        matches!(self.rows, Rows::Grid { .. })
+        matches!(self.rows, Rows::Grid { .. } | Rows::Volume)
+    }
+
+    /// Whether all the sides of a plain shape are equally long.
+    pub fn is_square(&self) -> bool {
+        matches!(self.rows, Rows::Grid { square: true } | Rows::Volume)
+    }
+
+    /// Whether the plain shape is a cube that takes too long to try unasked.
+    pub fn is_huge(&self, points: usize) -> bool {
+        self.rows == Rows::Volume && self.length(points) > LONGEST_EDGE
     }
 
     /// Whether a call transforms two signals, each in arrays of its own.
@@ -130,7 +172,8 @@ impl Interface {
     pub fn extent(&self, shape: &Shape) -> Extent {
         Extent {
             length: self.size().at(shape.points),
-            rows: shape.rows,
+            rows: shape.all_rows(),
+            planes: shape.planes,
             across: self.is_grid(),
         }
     }
@@ -143,10 +186,13 @@ impl Interface {
     /// The call with no gaps, and with one row unless it must be square or has twins.
     pub fn plain(&self, points: usize) -> Shape {
         let mut shape = Shape::line(points);
-        if self.rows == (Rows::Grid { square: true }) {
-            shape.rows = points;
+        if self.is_square() {
+            shape.rows = self.length(points);
         } else if self.has_twins() {
             shape.rows = 2;
+        }
+        if self.rows == Rows::Volume {
+            shape.planes = shape.rows;
         }
         self.padded(shape, 0)
     }
@@ -220,11 +266,17 @@ impl Interface {
         self.inputs.iter().find(|input| input.uses(array))
     }
 
+    /// Whether the caller passes the array as one block, and it holds no operand.
+    pub fn is_work(&self, array: usize) -> bool {
+        self.operand_in(array).is_none() && matches!(self.port(array).role, Role::Samples(_))
+    }
+
     /// How many numbers of an array a call can touch, or of one row if each has a pointer.
     pub fn reach(&self, array: usize, shape: &Shape) -> usize {
         let extent = self.arrays[array].extent;
         let Some(operand) = self.operand_in(array) else {
-            return extent.at(shape.points);
+            let (size, times) = self.arrays[array].growth.at(shape);
+            return extent.at(size) * times;
         };
 
         let first_row = extent.at(operand.size_at(shape));

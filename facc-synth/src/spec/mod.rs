@@ -24,7 +24,7 @@ mod wave;
 
 pub(crate) use domain::{Domain, Family, Precise, Tolerance};
 pub(crate) use guard::{Facts, Guard, Member, Place, Root, Seal, Span, State, States, Test};
-pub(crate) use interface::{Array, Interface, Rows, Signal};
+pub(crate) use interface::{Array, Growth, Interface, Rows, Signal};
 pub(crate) use mode::{Mode, Number, Returns};
 pub(crate) use operand::{Axes, Lane, Operand, Pitch};
 pub(crate) use pattern::{Law, Pattern, Rule, RuleTest};

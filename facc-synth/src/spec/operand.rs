@@ -79,7 +79,7 @@ impl Operand {
     }
 
     pub fn rows_at(&self, shape: &Shape) -> usize {
-        shape.get(self.axes.across)
+        shape.get(self.axes.across) * shape.planes
     }
 
     pub fn count_at(&self, shape: &Shape) -> usize {

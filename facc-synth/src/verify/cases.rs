@@ -28,7 +28,7 @@ impl<'p> Cases<'p> {
         let mut usual = spec.interface.plain(spec.domain.sizes[0]);
         for &points in &spec.domain.sizes {
             let shape = spec.interface.plain(points);
-            if points * shape.rows >= 64 {
+            if shape.cells() >= 64 {
                 usual = shape;
                 break;
             }
@@ -81,7 +81,7 @@ impl<'p> Cases<'p> {
 
         let mut test_cases = Vec::new();
         for shape in shapes {
-            let is_small = shape.points * shape.rows <= MOST_CELLS_FOR_VARIANTS;
+            let is_small = shape.cells() <= MOST_CELLS_FOR_VARIANTS;
             for mode in 0..modes.len() {
                 test_cases.push(self.fresh_noise(mode, shape, mode));
                 if !is_small || mode != shape.points % modes.len() {
@@ -291,7 +291,7 @@ impl<'p> Cases<'p> {
 
         for points in HELD_OUT {
             let was_tried = domain.sizes.contains(&points) || domain.failures.contains_key(&points);
-            if !was_tried && family.has(points) {
+            if !was_tried && family.has(points) && !self.spec.interface.is_huge(points) {
                 return Some(points);
             }
         }

@@ -15,7 +15,7 @@ const VECTOR_MARGIN: f64 = 1.25;
 
 /// How many complex points the kernel transforms, over all rows.
 fn cells(interface: &Interface, transform: &Transform, points: usize) -> f64 {
-    (transform.kind().kernel(points) * interface.plain(points).rows) as f64
+    (transform.kind().kernel(points) * interface.plain(points).all_rows()) as f64
 }
 
 /// Each cell goes through log2 stages, and real data through about two more.

@@ -275,6 +275,7 @@ impl<'c> Examination<'c, '_> {
             is_part: self.effort.is_part,
             is_one_of_many: self.effort.is_one_of_many,
             has_found: false,
+            has_found_grid: false,
         };
         let hypothesis = match inference.discover(&[]) {
             Ok(hypothesis) => hypothesis,

@@ -151,7 +151,7 @@ impl Builder<'_> {
 
     /// The rows lie in their buffer backwards, so that code which takes them to follow each other is found out.
     fn add_row_table(&mut self, buffer: usize, pointer_width: usize) -> Value {
-        let rows = self.shape.rows;
+        let rows = self.shape.all_rows();
         let pitch = self.call.buffers[buffer].bytes.len() / rows;
         let samples = Address::of(Base::Buffer(buffer));
         let table = Address::of(Base::Buffer(self.call.buffers.len()));

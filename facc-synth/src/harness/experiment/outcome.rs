@@ -109,7 +109,7 @@ impl Finished<'_> {
         }
         let before = memory::read(&sent, written, interface.scalar(written), shape);
 
-        let row_length = output.len() / shape.rows;
+        let row_length = output.len() / shape.all_rows();
         let mut are_unchanged = true;
         for in_first_row in unwritten {
             for at in (in_first_row..before.len()).step_by(row_length) {

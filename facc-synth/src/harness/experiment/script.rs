@@ -27,13 +27,14 @@ fn prepared(recipe: &Recipe, shape: &Shape) -> Shape {
     prepared.decoys = shape.decoys;
     if !recipe.setup.is_empty() || recipe.fills_itself() {
         prepared.rows = shape.rows;
+        prepared.planes = shape.planes;
     }
     prepared
 }
 
 /// Ample for any table. Pages that are not touched cost nothing.
 fn room(shape: &Shape) -> usize {
-    (1 << 20) + 256 * shape.points * shape.rows
+    (1 << 20) + 256 * shape.cells()
 }
 
 /// The size of each space, by number. One that the recipe does not use is empty.

@@ -216,7 +216,7 @@ impl<'a> TestCase<'a> {
     }
 
     /// One for each array that the caller passes, with the input in its places.
-    pub(super) fn buffers(&self) -> Vec<Buffer> {
+    pub fn buffers(&self) -> Vec<Buffer> {
         let mut contents = Vec::new();
         for (array, _) in self.interface.passed() {
             contents.push(self.filling(array));
@@ -258,7 +258,7 @@ impl<'a> TestCase<'a> {
         if self.interface.is_pointed(array) {
             let rows = match self.interface.operand_in(array) {
                 Some(operand) => operand.rows_at(&self.shape),
-                None => self.shape.rows,
+                None => self.shape.all_rows(),
             };
             count = (count.next_multiple_of(16) + 16) * rows;
         }

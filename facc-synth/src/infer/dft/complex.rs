@@ -29,11 +29,7 @@ pub(super) fn recognise(
     conventions: Conventions,
 ) -> Result<Option<Recognised>, Reason> {
     let layouts = evidence.complex_layouts();
-    let extent = Extent {
-        length: evidence.shape.points,
-        rows: evidence.shape.rows,
-        across: true,
-    };
+    let extent = evidence.extent(evidence.shape.points);
 
     let mut best: Option<(Doubt, Recognised)> = None;
     for output in outputs(evidence, &layouts) {

@@ -1,13 +1,14 @@
 //! Recognises the DFT and its relatives, and answers [`super::recogniser`]'s questions about them.
 //!
-//! [`complex`], [`real`] and [`relative`] each try the layouts of one kind of transform. They rely on
-//! [`scale`], [`order`], [`packing`] and [`window`] for one convention each.
+//! [`complex`], [`real`], [`real_grid`] and [`relative`] each try the layouts of one kind of transform. They
+//! rely on [`scale`], [`order`], [`packing`] and [`window`] for one convention each.
 
 mod complex;
 mod headroom;
 mod order;
 mod packing;
 mod real;
+mod real_grid;
 mod relative;
 mod scale;
 #[cfg(test)]
@@ -67,15 +68,14 @@ pub(super) fn recognise(
     if !evidence.has_changes() {
         return Ok(None);
     }
+    if evidence.shape.all_rows() > 1 {
+        return recognise_grid(oracle, evidence);
+    }
     if evidence.is_odd {
         return real::recognise(oracle, evidence, Signal::OddReal, None);
     }
 
     let mut found = complex::recognise(oracle, evidence, Conventions::Usual)?;
-    if evidence.shape.rows != 1 {
-        return Ok(found);
-    }
-
     if !is_conclusive(&found) {
         found = real::recognise(oracle, evidence, Signal::Real, None)?.or(found);
     }
@@ -100,6 +100,23 @@ pub(super) fn recognise(
     Ok(found)
 }
 
+/// In two and three dimensions only the usual conventions are known, and no fixed point.
+fn recognise_grid(
+    oracle: &mut dyn Oracle,
+    evidence: &Evidence,
+) -> Result<Option<Recognised>, Reason> {
+    let mut found;
+    if evidence.is_odd {
+        found = real_grid::recognise(oracle, evidence, Signal::OddReal)?;
+    } else {
+        found = complex::recognise(oracle, evidence, Conventions::Usual)?;
+        if !is_conclusive(&found) {
+            found = real_grid::recognise(oracle, evidence, Signal::Real)?.or(found);
+        }
+    }
+    Ok(found.filter(|it| !it.interface.is_fixed_point()))
+}
+
 /// A real transform or a relative may leave behind the DFT that it is built on. So a transform that does
 /// not account for all that changed may be only a step on the way.
 fn is_conclusive(found: &Option<Recognised>) -> bool {
@@ -122,6 +139,7 @@ fn one_row(length: usize) -> Extent {
     Extent {
         length,
         rows: 1,
+        planes: 1,
         across: false,
     }
 }

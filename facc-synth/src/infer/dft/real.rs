@@ -48,17 +48,51 @@ pub(super) fn recognise(
     Ok(search.best)
 }
 
+/// Where the spectrum may lie. Each length is given for one array, and for each of two.
+pub(super) fn spectrum_layouts(
+    evidence: &Evidence,
+    signal: Signal,
+    direction: Direction,
+) -> Vec<Layout> {
+    let length = signal.length();
+    let with_mirror_image = (length.times(2), Some(length));
+    let all_pairs = (SizeExpr::new(2, 2), Some(SizeExpr::new(1, 1)));
+    let one_spare = (SizeExpr::new(2, 1), None);
+    let dense = match signal {
+        Signal::Real => (length, Some(SizeExpr::POINTS)),
+        _ => (length, None),
+    };
+    let lengths = match direction {
+        Direction::ToSpectrum => vec![with_mirror_image, all_pairs, one_spare, dense],
+        Direction::FromSpectrum => vec![dense, all_pairs],
+    };
+
+    let mut layouts = Vec::new();
+    for (count, split) in lengths {
+        layouts.extend(evidence.real_layouts(count, split));
+    }
+    if direction == Direction::ToSpectrum {
+        // The imaginary parts of the two real bins may be left as they were.
+        layouts.retain(|layout| evidence.can_be_output(&layout.operand, 2));
+    }
+    layouts
+}
+
+/// Where the real samples may lie.
+pub(super) fn sample_layouts(evidence: &Evidence, signal: Signal) -> Vec<Layout> {
+    let mut layouts = evidence.real_layouts(signal.length(), None);
+    layouts.extend(evidence.real_part_layouts(signal.length()));
+    layouts
+}
+
 impl Search<'_> {
     fn try_direction(&mut self, direction: Direction) -> Result<(), Reason> {
-        let spectra = self.spectrum_layouts(direction);
+        let spectra = spectrum_layouts(self.evidence, self.signal, direction);
         if spectra.is_empty() {
             return Ok(());
         }
 
-        let length = self.signal.length();
-        let mut layouts = self.evidence.real_layouts(length, None);
-        layouts.extend(self.evidence.real_part_layouts(length));
-        for layout in layouts {
+        for layout in sample_layouts(self.evidence, self.signal) {
             let Some(samples) = self.samples(&layout.operand, direction) else {
                 continue;
             };
@@ -72,32 +106,6 @@ impl Search<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Where the spectrum may lie. Each length is given for one array, and for each of two.
-    fn spectrum_layouts(&self, direction: Direction) -> Vec<Layout> {
-        let length = self.signal.length();
-        let with_mirror_image = (length.times(2), Some(length));
-        let all_pairs = (SizeExpr::new(2, 2), Some(SizeExpr::new(1, 1)));
-        let one_spare = (SizeExpr::new(2, 1), None);
-        let dense = match self.signal {
-            Signal::Real => (length, Some(SizeExpr::POINTS)),
-            _ => (length, None),
-        };
-        let lengths = match direction {
-            Direction::ToSpectrum => vec![with_mirror_image, all_pairs, one_spare, dense],
-            Direction::FromSpectrum => vec![dense, all_pairs],
-        };
-
-        let mut layouts = Vec::new();
-        for (count, split) in lengths {
-            layouts.extend(self.evidence.real_layouts(count, split));
-        }
-        if direction == Direction::ToSpectrum {
-            // The imaginary parts of the two real bins may be left as they were.
-            layouts.retain(|layout| self.evidence.can_be_output(&layout.operand, 2));
-        }
-        layouts
     }
 
     /// The real samples, if they can lie in this operand.

@@ -11,13 +11,15 @@ use super::linear::Accuracy;
 use super::{Hypothesis, Inference, profitability, search};
 use crate::ir::Scalar;
 use crate::operator::{ROUNDING, Shape};
-use crate::spec::{Domain, Precise, Tolerance};
+use crate::spec::{Domain, Precise, Rows, Tolerance};
 use facc_core::reason::Reason;
 use std::collections::{BTreeMap, BTreeSet};
 use sweep::Sweep;
 
 /// The most points of a shape with several rows that is tried at build time.
 const MOST_CELLS: usize = 65536;
+/// How many of the sizes in use are combined into the sides of grids.
+const MOST_NAMED_SIDES: usize = 4;
 
 /// What is known beforehand of the sizes that will not be tried.
 pub(super) struct Untried {
@@ -129,7 +131,7 @@ pub(super) fn add_shapes(
         return Ok(domain);
     }
 
-    let shapes = shapes_to_try(hypothesis, &domain);
+    let shapes = shapes_to_try(hypothesis, &domain, inference.asked);
     let mut sweep = Sweep::new(inference, hypothesis, domain);
     for shape in shapes {
         if sweep.can_ask_for(&shape) && sweep.test_shape(shape)?.is_ok() {
@@ -141,13 +143,21 @@ pub(super) fn add_shapes(
 
 /// Where the first-call check takes the other shapes, a few awkward ones are enough. Otherwise only the
 /// shapes that are tried are ever accelerated, so they are the common ones.
-fn shapes_to_try(hypothesis: &Hypothesis, domain: &Domain) -> BTreeSet<Shape> {
+fn shapes_to_try(hypothesis: &Hypothesis, domain: &Domain, asked: &[usize]) -> BTreeSet<Shape> {
     let interface = &hypothesis.interface;
     let mut sizes = domain.sizes.clone();
     let row_counts: &[usize] = if domain.trials {
-        sizes.retain(|points| *points >= 32);
+        let least = if interface.rows == Rows::Volume {
+            16
+        } else {
+            32
+        };
+        sizes.retain(|points| *points >= least);
         sizes.truncate(1);
         &[2, 8]
+    } else if interface.rows == Rows::Volume {
+        sizes.retain(|points| points.is_power_of_two());
+        &[4, 8, 16, 32]
     } else if interface.is_grid() {
         sizes.retain(|points| points.is_power_of_two() && *points <= 256);
         &[4, 8, 16, 32, 64, 128, 256]
@@ -157,17 +167,43 @@ fn shapes_to_try(hypothesis: &Hypothesis, domain: &Domain) -> BTreeSet<Shape> {
     };
     let strides = if domain.trials { [1, 3] } else { [1, 2] };
 
+    let mut shapes = variants(hypothesis, &sizes, row_counts, &strides);
+    shapes.retain(|shape| shape.cells() <= MOST_CELLS);
+
+    // A grid may have any of the sizes that are in use on any side.
+    if !domain.trials && interface.is_grid() {
+        let sides = &asked[..asked.len().min(MOST_NAMED_SIDES)];
+        let mut sizes = domain.sizes.clone();
+        sizes.retain(|points| sides.contains(&interface.length(*points)));
+        shapes.extend(variants(hypothesis, &sizes, sides, &[1]));
+    }
+    shapes
+}
+
+/// Each shape but the plain ones that has one of these sizes, counts of rows and of planes, and strides.
+fn variants(
+    hypothesis: &Hypothesis,
+    sizes: &[usize],
+    row_counts: &[usize],
+    strides: &[usize],
+) -> BTreeSet<Shape> {
+    let (interface, recipe) = (&hypothesis.interface, &hypothesis.modes[0].recipe);
     let mut shapes = BTreeSet::new();
-    for points in sizes {
+    for &points in sizes {
         for &rows in row_counts {
-            for stride in strides {
-                let shape =
-                    search::variant(interface, &hypothesis.modes[0].recipe, points, rows, stride);
-                if shape != interface.plain(points) && points * shape.rows <= MOST_CELLS {
-                    shapes.insert(shape);
+            for &planes in row_counts {
+                for &stride in strides {
+                    shapes.insert(search::variant(
+                        interface,
+                        recipe,
+                        points,
+                        [rows, planes],
+                        stride,
+                    ));
                 }
             }
         }
+        shapes.remove(&interface.plain(points));
     }
     shapes
 }

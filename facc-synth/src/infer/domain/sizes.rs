@@ -3,7 +3,7 @@
 use super::sweep::Sweep;
 use super::{MOST_CELLS, Untried};
 use crate::infer::{Hypothesis, Inference, recogniser};
-use crate::spec::{Rows, Signal};
+use crate::spec::Signal;
 use facc_core::config::MAX_POINTS;
 use facc_core::reason::Reason;
 use std::collections::{BTreeMap, BTreeSet};
@@ -31,8 +31,8 @@ pub(super) fn last(inference: &Inference, hypothesis: &Hypothesis, untried: &Unt
     let interface = &hypothesis.interface;
     let per_point = interface.signal.length().per_point;
 
-    let last = if interface.rows == (Rows::Grid { square: true }) {
-        MOST_CELLS.isqrt()
+    let last = if interface.is_square() {
+        MOST_CELLS.isqrt() / per_point
     } else if let Some(longest) = recogniser::longest_table(hypothesis) {
         longest
     } else if interface.is_fixed_point() || inference.must_compare_tables() {

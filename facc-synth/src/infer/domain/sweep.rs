@@ -78,7 +78,15 @@ impl<'s, 'a, 'l> Sweep<'s, 'a, 'l> {
                 return false;
             }
         }
-        inline_arrays_have_room(interface, shape) && shape.points * shape.rows <= MAX_POINTS
+        if interface.is_huge(shape.points)
+            && !self
+                .inference
+                .asked
+                .contains(&interface.length(shape.points))
+        {
+            return false;
+        }
+        inline_arrays_have_room(interface, shape) && shape.cells() <= MAX_POINTS
     }
 
     /// Tests a shape in every mode, and also in place as long as that has never failed.

@@ -148,6 +148,9 @@ impl<'a> Function<'a> {
     pub fn steps_at(self, sizes: &BTreeSet<usize>) -> Vec<Step<'a>> {
         let mut steps = Vec::new();
         for &points in sizes {
+            if self.spec.interface.is_huge(points) {
+                continue;
+            }
             for mode in self.spec.modes.iter().take(2) {
                 if mode.recipe.can_say(&self.spec.interface.plain(points)) {
                     steps.push(Step::TestCase(self.call(mode, points, SEED)));

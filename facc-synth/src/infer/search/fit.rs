@@ -47,7 +47,7 @@ pub(super) fn is_asked(inference: &Inference, points: usize) -> bool {
 }
 
 /// Gives `Failure::Wrong` if the call returned and computed no operator. A shape with rows asks for a
-/// square transform in two dimensions.
+/// transform in two or three dimensions.
 pub(super) fn fit(inference: &mut Inference, recipe: &Recipe, mut shape: Shape) -> Tested<Fit> {
     let budget = budget(inference, &shape);
     if recipe.is_fixed() {
@@ -121,7 +121,7 @@ fn budget(inference: &Inference, shape: &Shape) -> u64 {
         return most;
     }
 
-    let cells = (shape.points * shape.rows) as u64;
+    let cells = shape.cells() as u64;
     (500_000 + 100 * cells.pow(2)).min(most)
 }
 
@@ -200,7 +200,7 @@ fn explain(
 
     // What a hint calls scratch may hold a transform on the way to the result, so it is looked at last.
     let mut exclusions = vec![work_arrays.to_vec()];
-    let hinted = hinted_members(inference, recipe);
+    let hinted = hinted_arrays(inference, recipe);
     if !hinted.is_empty() {
         exclusions.insert(0, [work_arrays, &hinted].concat());
     }
@@ -260,12 +260,11 @@ fn possible_sizes(arrays: &[ArrayChange], most: usize) -> Vec<usize> {
     sizes
 }
 
-/// The arrays that are members of a struct, and that a hint names.
-fn hinted_members(inference: &Inference, recipe: &Recipe) -> Vec<usize> {
+/// The arrays that a hint names.
+fn hinted_arrays(inference: &Inference, recipe: &Recipe) -> Vec<usize> {
     let mut hinted = Vec::new();
     for (index, port) in inference.candidate.ports.iter().enumerate() {
         if recipe.arguments[index] == Argument::Array
-            && port.within.is_some()
             && inference
                 .hints
                 .iter()

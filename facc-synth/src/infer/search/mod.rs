@@ -2,14 +2,17 @@
 //!
 //! [`roles`] guesses which arguments give the size, and [`trials`] tries the guesses until [`fit`] recognises
 //! one call. Then [`shapes`] looks for strides and rows, and [`modes`] tries every setting of the flags.
+//! [`grids`] tries two and three sizes at once, and [`work`] measures the work arrays beside several rows.
 
 mod fit;
+mod grids;
 mod modes;
 mod noise_call;
 mod roles;
 mod rows;
 mod shapes;
 mod trials;
+mod work;
 
 pub(super) use fit::Fit;
 pub(super) use roles::Guess;
@@ -76,6 +79,13 @@ fn search_sized(
     setups: usize,
     explained: &[Recipe],
 ) -> Result<Searched, Reason> {
+    // With other flags, such a function most likely has as many dimensions.
+    if inference.has_found_grid
+        && let Some(found) = grids::search(inference, setups, explained)?
+    {
+        return Ok(Ok(found));
+    }
+
     let guesses = roles::guesses_for_all(inference.candidate, setups);
     // Every filter and every product of matrices looks like a function whose tables the caller computes.
     let is_promising = inference.candidate.effects.mixes_deeply
@@ -105,6 +115,12 @@ fn search_sized(
         let guesses = roles::off_by_one(&guesses);
         searched = trials::search(inference, &guesses, &shapes[..1], explained)?.or(searched);
     }
+    if searched.is_err()
+        && is_thorough
+        && let Some(found) = grids::search(inference, setups, explained)?
+    {
+        return Ok(Ok(found));
+    }
     Ok(searched)
 }
 
@@ -129,7 +145,10 @@ fn second_size(inference: &mut Inference, first: &Fit) -> Result<Option<usize>, 
 
     for points in sizes {
         let shape = first.interface.plain(points);
-        if points == first.points || !first.recipe.can_say(&shape) {
+        if points == first.points
+            || !first.recipe.can_say(&shape)
+            || first.interface.is_huge(points)
+        {
             continue;
         }
         if let Ok(second) = fit::fit(inference, &first.recipe, shape)?
@@ -173,9 +192,18 @@ fn widen(
     let Found { mut guess, fit } = found;
     let mut hypothesis = start_hypothesis(&fit, second);
     inference.has_found = true;
+    inference.has_found_grid |= fit.interface.is_square();
 
     if let Some(mode) = modes::identify(inference, &mut hypothesis, &fit.recipe)? {
-        shapes::extend(inference, &mut hypothesis, &mut guess, mode)?;
+        let unexplained = shapes::extend(inference, &mut hypothesis, &mut guess, mode)?;
+        let known = &hypothesis.interface;
+        if let Some(wider) =
+            grids::search_beyond(inference, known, guess.setup, &unexplained, explained)?
+            && let Some(second) = second_size(inference, &wider.fit)?
+            && let Ok(wider) = widen(inference, wider, Some(second), explained)
+        {
+            return Ok(wider);
+        }
     }
 
     for setup in 0..inference.candidate.setups.len() {
@@ -210,7 +238,7 @@ pub(super) fn discover_odd(
     inference: &mut Inference,
     even: &Hypothesis,
 ) -> Result<Option<Hypothesis>, Reason> {
-    if even.interface.signal != Signal::Real {
+    if even.interface.signal != Signal::Real || even.interface.rows == Rows::Volume {
         return Ok(None);
     }
 
@@ -237,8 +265,12 @@ pub(super) fn discover_odd(
             sizes.push(length / 2);
         }
     }
+    let of_odd_length = Interface {
+        signal: Signal::OddReal,
+        ..even.interface.clone()
+    };
     for points in sizes {
-        if let Ok(first) = fit::fit(inference, recipe, even.interface.plain(points))? {
+        if let Ok(first) = fit::fit(inference, recipe, of_odd_length.plain(points))? {
             let mut odd = start_hypothesis(&first, second_size(inference, &first)?);
             odd.guesses = guesses;
             shapes::carry_over(&even.interface, &mut odd.interface);

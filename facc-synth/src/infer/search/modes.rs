@@ -1,7 +1,7 @@
 //! Finds what each setting of the flags computes.
 
 use super::fit::{self, Fit};
-use super::{roles, trials};
+use super::{roles, trials, work};
 use crate::infer::{Hypothesis, Inference, recogniser};
 use crate::operator::Dimension;
 use crate::spec::{Argument, Interface, Mode, Number, Operand, Recipe, Returns};
@@ -35,6 +35,7 @@ pub(super) fn find_all(
     if hypothesis.modes.is_empty() {
         return Err(Reason::NotDft(None));
     }
+    work::measure(inference, &mut hypothesis)?;
     Ok(hypothesis)
 }
 

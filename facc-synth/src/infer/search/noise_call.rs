@@ -38,7 +38,9 @@ struct Returned<'a> {
 /// Whether the function is a recursion, which may keep its halves behind the caller's samples.
 pub(super) fn may_spill(inference: &Inference, recipe: &Recipe, shape: &Shape) -> bool {
     let candidate = inference.candidate;
-    candidate.effects.calls.contains(&candidate.callee.id) && !recipe.is_fixed() && shape.rows == 1
+    candidate.effects.calls.contains(&candidate.callee.id)
+        && !recipe.is_fixed()
+        && shape.all_rows() == 1
 }
 
 /// Gives `Failure::Wrong` if the call returned something that no adapter could. Integer noise is at `level`.
@@ -105,7 +107,7 @@ fn buffer(
     } else {
         element.length.clamp(4, 16)
     };
-    let mut count = ((shape.points + 8) * per_point + element.length) * shape.rows;
+    let mut count = ((shape.points + 8) * per_point + element.length) * shape.all_rows();
     if let Type::Array(_, bytes) = ports[port].slot.kind {
         count = count.min(bytes / element.scalar.bytes());
     }

@@ -4,7 +4,7 @@
 //! that makes a call reach further is tried as a stride, and then as a count of rows.
 
 use super::roles::{self, Guess, Position, SizeArgument};
-use super::rows;
+use super::{rows, work};
 use crate::infer::{Hypothesis, Inference, recogniser};
 use crate::operator::{Dimension, Shape, SizeExpr};
 use crate::spec::{Argument, Encoding, Interface, Mode, Operand, Pitch, Recipe, Role, Rows};
@@ -24,20 +24,21 @@ struct Widest<'w> {
     mode: Mode,
 }
 
-/// Changes the hypothesis's interface to the widest one that holds, and the guess with it.
+/// Changes the hypothesis's interface to the widest one that holds, and the guess with it. Gives the flags that
+/// make a call reach further, and that it has found no meaning for.
 pub(super) fn extend(
     inference: &mut Inference,
     hypothesis: &mut Hypothesis,
     guess: &mut Guess,
     mode: Mode,
-) -> Result<(), Reason> {
+) -> Result<Vec<Position>, Reason> {
     let interface = &hypothesis.interface;
     let has_inline_array = interface
         .ports
         .iter()
         .any(|port| matches!(port.role, Role::Inline(_)));
     if has_inline_array || !recogniser::properties(&mode.operator, interface).takes_shapes {
-        return Ok(());
+        return Ok(Vec::new());
     }
 
     let counters = roles::counters(inference.candidate, guess.setup);
@@ -52,7 +53,7 @@ pub(super) fn extend(
     // A square call may have been given its one size twice.
     let lengths: Vec<Position> = guess.sizes.iter().map(|size| size.position).collect();
     let mut may_count_rows = reaching.clone();
-    if interface.is_grid() {
+    if interface.is_grid() && interface.rows != Rows::Volume && !interface.is_real() {
         may_count_rows.extend(&lengths);
     }
 
@@ -61,7 +62,7 @@ pub(super) fn extend(
         guess,
         mode,
     };
-    for position in reaching {
+    for &position in &reaching {
         let proposals = widest.as_stride(position);
         widest.adopt_first_right(inference, proposals)?;
     }
@@ -69,7 +70,9 @@ pub(super) fn extend(
         let proposals = widest.as_rows(position, &counters, &lengths);
         widest.adopt_first_right(inference, proposals)?;
     }
-    Ok(())
+
+    reaching.retain(|position| position.get(&widest.mode.recipe).is_flag());
+    Ok(reaching)
 }
 
 /// Whether a larger value of a flag makes the call leave its arrays.
@@ -183,12 +186,13 @@ impl Widest<'_> {
                 let argument = size.argument(inference.candidate, self.guess.setup);
                 size.position.set(&mut mode.recipe, argument);
             }
-            let wider = Hypothesis {
+            let mut wider = Hypothesis {
                 interface,
                 ..self.hypothesis.clone()
             };
+            work::make_ample(&mut wider.interface);
 
-            let spread = variant(&wider.interface, &mode.recipe, wider.points, 4, 3);
+            let spread = variant(&wider.interface, &mode.recipe, wider.points, [4, 2], 3);
             let test_cases = [
                 inference.test_case(&wider, &mode, spread, 30),
                 inference.test_case(&wider, &mode, wider.shape(), 30),
@@ -260,22 +264,25 @@ pub(super) fn carry_over(even: &Interface, odd: &mut Interface) {
     }
 }
 
-/// A shape with so many rows and about this stride, as far as the recipe can ask for them.
+/// A shape with so many rows and planes and about this stride, as far as the recipe can ask for them.
 ///
 /// A stride above two asks for the awkward case, with unequal strides and gaps between the rows.
 pub(in crate::infer) fn variant(
     interface: &Interface,
     recipe: &Recipe,
     points: usize,
-    rows: usize,
+    [rows, planes]: [usize; 2],
     stride: usize,
 ) -> Shape {
     let mut shape = Shape::line(points);
-    shape.rows = if recipe.has(Dimension::Rows) {
-        rows
-    } else {
-        interface.plain(points).rows
-    };
+    let plain = interface.plain(points);
+    (shape.rows, shape.planes) = (plain.rows, plain.planes);
+    if recipe.has(Dimension::Rows) {
+        shape.rows = rows;
+    }
+    if recipe.has(Dimension::Planes) {
+        shape.planes = planes;
+    }
 
     let are_rows_interleaved = matches!(
         interface.input().pitch,

@@ -19,6 +19,8 @@ const ALL_FEW_TRIALS: usize = 24;
 /// The same for a function that is a part of another transform.
 const PART_TRIALS: usize = 24;
 const ALL_PART_TRIALS: usize = 60;
+/// How many calls are tried in search of two or three dimensions.
+const GRID_TRIALS: usize = 40;
 /// A large call that hangs uses up its whole budget of steps, so a search tolerates only this many.
 const MOST_HANGS: usize = 8;
 
@@ -45,7 +47,7 @@ pub(super) fn search(
 
     for (index, shape) in shapes.iter().enumerate() {
         let is_unknown = *shape == fit::unknown_size();
-        let is_large = is_unknown || shape.points * shape.rows > 64;
+        let is_large = is_unknown || shape.cells() > 64;
         let possible = recipes
             .iter()
             .filter(|(_, recipe)| is_unknown || recipe.can_say(shape));
@@ -68,6 +70,41 @@ pub(super) fn search(
         }
     }
     Ok(Err(failure))
+}
+
+/// Tries guesses that each have a shape of their own. A less likely setting of the flags counts as twelve less
+/// likely guesses.
+pub(super) fn search_each(
+    inference: &mut Inference,
+    guesses: &[(Guess, Shape)],
+    explained: &[Recipe],
+) -> Result<Option<Found>, Reason> {
+    let mut ranked = Vec::new();
+    for (guess_rank, (guess, shape)) in guesses.iter().enumerate() {
+        let mut recipes = roles::recipes(inference.candidate, guess).all;
+        recipes.retain(|recipe| recipe.can_say(shape) && !is_explained(recipe, explained));
+        for (rank, recipe) in recipes.into_iter().enumerate() {
+            ranked.push((guess_rank + 12 * rank, guess, *shape, recipe));
+        }
+    }
+    ranked.sort_by_key(|(cost, ..)| *cost);
+    ranked.truncate(GRID_TRIALS);
+
+    let mut hangs = 0;
+    for (_, guess, shape, recipe) in ranked {
+        if count_trial(inference) || hangs > MOST_HANGS {
+            break;
+        }
+        match fit::fit(inference, &recipe, shape)? {
+            Ok(fit) => {
+                let guess = guess.clone();
+                return Ok(Some(Found { guess, fit }));
+            }
+            Err(Failure::Hangs) => hangs += 1,
+            Err(_) => {}
+        }
+    }
+    Ok(None)
 }
 
 /// The recipes of all the guesses. A less likely setting of the flags counts as four less likely guesses

@@ -1,5 +1,6 @@
 //! The discrete Fourier transform, with the conventions in which libraries differ.
 
+mod columns;
 mod packing;
 mod reference;
 mod relative;

@@ -4,6 +4,7 @@
 //! and last are real, so libraries pack them in many ways. `[r0, r(N/2), r1, i1, r2, i2, ...]` is four
 //! runs: the first bin, the last bin, the real parts of the inner bins, and their imaginary parts.
 
+use crate::operator::Extent;
 use std::ops::Range;
 
 /// Room for the inner bins and their mirror image, the two real bins, and their imaginary parts.
@@ -83,6 +84,22 @@ impl Packing {
             count += run.bins.range(length).len();
         }
         count
+    }
+
+    /// In a grid, each row of the spectrum is taken as complex numbers. This tells whether that can be done.
+    pub fn suits_grid(&self, extent: Extent) -> bool {
+        let is_pairs = self.numbers(extent.length).is_multiple_of(2) && self.skipped.is_empty();
+        is_pairs && (extent.planes == 1 || !self.shares_first_pair(extent.length))
+    }
+
+    /// Whether the spectrum has no more numbers than its samples, so that both real bins lie in one pair.
+    pub(super) fn shares_first_pair(&self, length: usize) -> bool {
+        self.numbers(length) == length
+    }
+
+    /// Whether the first run of imaginary parts is negated.
+    pub(super) fn is_conjugated(&self) -> bool {
+        self.runs[1].gain < 0.0
     }
 
     /// Each run's bins, with the interleaved index of their numbers.

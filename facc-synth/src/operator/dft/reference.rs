@@ -1,7 +1,7 @@
 //! What a transform should give, and how far a result is from that.
 
 use super::relative_reference::{self, turned, weighed};
-use super::{Kind, Order, Packing, Transform};
+use super::{Kind, Order, Packing, Transform, columns};
 use crate::operator::samples::{Samples, distance, levels, scaled};
 use crate::operator::{Extent, Oracle};
 use facc_core::reason::Reason;
@@ -25,42 +25,66 @@ impl Direction {
 
 /// The DFT of real samples, with real and imaginary parts in turn.
 pub(crate) fn real_bins(oracle: &mut dyn Oracle, samples: &[f64]) -> Result<Samples, Reason> {
+    bins_of_rows(oracle, samples, 1)
+}
+
+fn bins_of_rows(oracle: &mut dyn Oracle, samples: &[f64], rows: usize) -> Result<Samples, Reason> {
     let mut pairs = vec![0.0; 2 * samples.len()];
     for (index, sample) in samples.iter().enumerate() {
         pairs[2 * index] = *sample;
     }
-    oracle.dft(&pairs, -1, 1, false)
+    oracle.dft(&pairs, -1, rows, false)
 }
 
 fn to_spectrum(
     oracle: &mut dyn Oracle,
     packing: &Packing,
     samples: &[f64],
+    extent: Extent,
 ) -> Result<Samples, Reason> {
-    let bins = real_bins(oracle, samples)?;
+    let length = samples.len() / extent.rows;
+    let all_bins = bins_of_rows(oracle, samples, extent.rows)?;
 
-    let mut spectrum = vec![0.0; packing.numbers(samples.len())];
-    for (run, bin, index) in packing.places(samples.len()) {
-        spectrum[index] = run.gain * bins[2 * bin + run.part];
+    let places: Vec<_> = packing.places(length).collect();
+    let numbers = packing.numbers(length);
+    let mut spectra = vec![0.0; numbers * extent.rows];
+    for (spectrum, bins) in spectra.chunks_mut(numbers).zip(all_bins.chunks(2 * length)) {
+        for &(run, bin, index) in &places {
+            spectrum[index] = run.gain * bins[2 * bin + run.part];
+        }
     }
-    Ok(spectrum)
+
+    if extent.across && extent.rows > 1 {
+        return columns::transform_spectra(oracle, packing, spectra, -1, extent);
+    }
+    Ok(spectra)
 }
 
 fn from_spectrum(
     oracle: &mut dyn Oracle,
     packing: &Packing,
-    spectrum: &[f64],
-    length: usize,
+    spectra: &[f64],
+    extent: Extent,
 ) -> Result<Samples, Reason> {
-    // Twice the lower half of the bins gives the same real parts as both halves.
-    let mut bins = vec![0.0; 2 * length];
-    for (run, bin, index) in packing.places(length) {
-        let has_mirror_image = bin != 0 && 2 * bin != length;
-        let copies = if has_mirror_image { 2.0 } else { 1.0 };
-        bins[2 * bin + run.part] += run.gain * spectrum[index] * copies;
+    let mut spectra = spectra.to_vec();
+    if extent.across && extent.rows > 1 {
+        spectra = columns::transform_spectra(oracle, packing, spectra, 1, extent)?;
     }
 
-    let pairs = oracle.dft(&bins, 1, 1, false)?;
+    // Twice the lower half of the bins gives the same real parts as both halves.
+    let length = extent.length;
+    let places: Vec<_> = packing.places(length).collect();
+    let numbers = spectra.len() / extent.rows;
+    let mut all_bins = vec![0.0; 2 * length * extent.rows];
+    for (spectrum, bins) in spectra.chunks(numbers).zip(all_bins.chunks_mut(2 * length)) {
+        for &(run, bin, index) in &places {
+            let has_mirror_image = bin != 0 && 2 * bin != length;
+            let copies = if has_mirror_image { 2.0 } else { 1.0 };
+            bins[2 * bin + run.part] += run.gain * spectrum[index] * copies;
+        }
+    }
+
+    let pairs = oracle.dft(&all_bins, 1, extent.rows, false)?;
     Ok(pairs.into_iter().step_by(2).collect())
 }
 
@@ -68,6 +92,12 @@ fn from_spectrum(
 pub(super) fn reversed(index: usize, count: usize) -> usize {
     let unused_bits = usize::BITS - count.ilog2();
     index.reverse_bits().checked_shr(unused_bits).unwrap_or(0)
+}
+
+/// The same for a row of a grid, whose plane is reversed on its own.
+fn reversed_row(row: usize, extent: Extent) -> usize {
+    let height = extent.height();
+    reversed(row / height, extent.planes) * height + reversed(row % height, height)
 }
 
 /// Takes each pair from the place that the order gives for it, or going back, puts it there.
@@ -90,7 +120,7 @@ fn reorder(
         let column = here % extent.length;
         let (other_row, other_column) = match list {
             Some(list) => (row, usize::from(list[column])),
-            None if extent.across => (reversed(row, extent.rows), reversed(column, extent.length)),
+            None if extent.across => (reversed_row(row, extent), reversed(column, extent.length)),
             None => (row, reversed(column, extent.length)),
         };
 
@@ -132,7 +162,12 @@ fn apply_complex(
     };
     let given = reorder(given, first_order, transform, extent, direction);
 
-    let bins = oracle.dft(&given, sign, extent.rows, extent.across)?;
+    // The oracle itself goes down the columns of one plane only.
+    let has_planes = extent.planes > 1;
+    let mut bins = oracle.dft(&given, sign, extent.rows, extent.across && !has_planes)?;
+    if has_planes {
+        bins = columns::transform(oracle, bins, sign, extent)?;
+    }
 
     let bins = reorder(bins, last_order, transform, extent, direction);
     if transform.conjugated && direction == Direction::Forward {
@@ -170,15 +205,11 @@ fn apply_in(
     let Some(packing) = &transform.packing else {
         return apply_complex(oracle, transform, given, extent, direction);
     };
-    let mut result = Vec::new();
-    for row in given.chunks(given.len() / extent.rows) {
-        if sign < 0 {
-            result.extend(to_spectrum(oracle, packing, row)?);
-        } else {
-            result.extend(from_spectrum(oracle, packing, row, extent.length)?);
-        }
+    if sign < 0 {
+        to_spectrum(oracle, packing, given, extent)
+    } else {
+        from_spectrum(oracle, packing, given, extent)
     }
-    Ok(result)
 }
 
 /// The transform without its scale or window, from the order of the input's memory to the order of the

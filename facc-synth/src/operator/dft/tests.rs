@@ -11,18 +11,20 @@ use std::f64::consts::PI;
 pub(crate) struct Direct;
 
 impl Oracle for Direct {
-    fn dft(&mut self, pairs: &[f64], sign: i32, _: usize, _: bool) -> Result<Samples, Reason> {
-        let n = pairs.len() / 2;
-        let mut bins = vec![0.0; 2 * n];
-        for k in 0..n {
-            for t in 0..n {
-                let angle = f64::from(sign) * 2.0 * PI * (k * t) as f64 / n as f64;
-                let (sine, cosine) = angle.sin_cos();
-                bins[2 * k] += pairs[2 * t] * cosine - pairs[2 * t + 1] * sine;
-                bins[2 * k + 1] += pairs[2 * t] * sine + pairs[2 * t + 1] * cosine;
+    fn dft(&mut self, pairs: &[f64], sign: i32, rows: usize, _: bool) -> Result<Samples, Reason> {
+        let n = pairs.len() / 2 / rows;
+        let mut all_bins = vec![0.0; pairs.len()];
+        for (pairs, bins) in pairs.chunks(2 * n).zip(all_bins.chunks_mut(2 * n)) {
+            for k in 0..n {
+                for t in 0..n {
+                    let angle = f64::from(sign) * 2.0 * PI * (k * t) as f64 / n as f64;
+                    let (sine, cosine) = angle.sin_cos();
+                    bins[2 * k] += pairs[2 * t] * cosine - pairs[2 * t + 1] * sine;
+                    bins[2 * k + 1] += pairs[2 * t] * sine + pairs[2 * t + 1] * cosine;
+                }
             }
         }
-        Ok(bins)
+        Ok(all_bins)
     }
 }
 
@@ -30,6 +32,7 @@ fn line(length: usize) -> Extent {
     Extent {
         length,
         rows: 1,
+        planes: 1,
         across: false,
     }
 }

@@ -4,12 +4,14 @@ use super::syntax::{self, Parameter};
 use crate::backend::plan::AdapterPlan;
 use crate::ir::Type;
 use crate::operator::Dimension;
-use crate::spec::{Guard, Mode, Number, Pitch, Port, RESULT, Returns, Role, Rows, Spec};
+use crate::spec::{
+    Array, Growth, Guard, Mode, Number, Pitch, Port, RESULT, Returns, Role, Rows, Spec,
+};
 use facc_core::text;
 
 /// The adapter's own local names, and what `<stddef.h>` or a C23 compiler defines.
 const RESERVED: &str = "points mode modes aliased result job trial passed round powers verdict \
-    done made shape state pointers spacing row rows twins stride stride2 pitch pitch2 size_t ptrdiff_t \
+    done made shape state pointers spacing row rows planes twins stride stride2 pitch pitch2 size_t ptrdiff_t \
     wchar_t NULL offsetof max_align_t bool true false nullptr unix linux";
 
 /// Writes the part of an adapter that serves one spec.
@@ -308,16 +310,43 @@ impl<'p> Emitter<'p> {
         stores
     }
 
-    /// The number of rows.
-    pub fn rows(&self) -> &'static str {
+    /// The number of samples in a row, as a factor.
+    pub fn length(&self) -> String {
+        let length = syntax::size(self.spec.interface.signal.length());
+        if length == "points" {
+            return length;
+        }
+        format!("({length})")
+    }
+
+    /// The number of rows in a plane.
+    pub fn height(&self) -> String {
         if self.spec.extras().contains(&Dimension::Rows) {
-            "rows"
-        } else if self.spec.interface.rows == (Rows::Grid { square: true }) {
-            "points"
+            "rows".into()
+        } else if self.spec.interface.is_square() {
+            self.length()
         } else if self.spec.interface.has_twins() {
-            "2"
+            "2".into()
         } else {
-            "1"
+            "1".into()
+        }
+    }
+
+    /// The number of planes as the runtime counts them. A batch has none.
+    pub fn planes(&self) -> String {
+        match self.spec.interface.rows {
+            Rows::One | Rows::Batch => "0".into(),
+            Rows::Grid { .. } => "1".into(),
+            Rows::Volume if self.spec.extras().contains(&Dimension::Planes) => "planes".into(),
+            Rows::Volume => self.length(),
+        }
+    }
+
+    /// The number of rows in all.
+    pub fn rows(&self) -> String {
+        match self.spec.interface.rows {
+            Rows::Volume => format!("({} * {})", self.planes(), self.height()),
+            _ => self.height(),
         }
     }
 
@@ -327,7 +356,7 @@ impl<'p> Emitter<'p> {
         let width = interface.arrays[array].scalar.bytes();
         let mut sum = syntax::size(interface.arrays[array].extent.times(width));
         let Some(operand) = interface.operand_in(array) else {
-            return sum;
+            return self.work_bytes(&interface.arrays[array]);
         };
 
         if let Some(stride) = operand.stride {
@@ -343,6 +372,22 @@ impl<'p> Emitter<'p> {
             sum += &format!(" + ({} - 1) * {pitch}", self.rows());
         }
         sum
+    }
+
+    /// The same for an array that holds no operand. This is `Growth::at` in C.
+    fn work_bytes(&self, array: &Array) -> String {
+        let bytes = array.extent.times(array.scalar.bytes());
+        let mut column = self.height();
+        if self.spec.interface.rows == Rows::Volume {
+            column = format!("facc_max({column}, {})", self.planes());
+        }
+
+        match array.growth {
+            Growth::Points => syntax::size(bytes),
+            Growth::Column => syntax::size_at(bytes, &column),
+            Growth::Longest => syntax::size_at(bytes, &format!("facc_max({column}, points)")),
+            Growth::EachRow => format!("{} * {}", syntax::product(bytes, None), self.rows()),
+        }
     }
 
     /// Each output array that a call may also pass as an input, with that input array.

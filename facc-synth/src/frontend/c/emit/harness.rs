@@ -159,7 +159,7 @@ fn facts(spec: &Spec, test_case: &TestCase) -> [usize; 9] {
     let shape = test_case.shape;
     let scalar = interface.input_scalar();
 
-    let is_irregular = shape != interface.plain(shape.points) || shape.rows > 1;
+    let is_irregular = shape != interface.plain(shape.points) || shape.all_rows() > 1;
     let is_real = interface.signal != Signal::Complex;
     let is_direct = dispatch::is_direct(spec, test_case.mode, &shape);
     let is_in_place = *interface.input() == interface.output;
@@ -172,7 +172,7 @@ fn facts(spec: &Spec, test_case: &TestCase) -> [usize; 9] {
 
     [
         interface.length(shape.points),
-        shape.rows,
+        shape.all_rows(),
         is_irregular.into(),
         is_real.into(),
         scalar.bytes(),

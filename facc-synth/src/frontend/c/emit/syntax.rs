@@ -89,6 +89,7 @@ pub(super) fn variable(dimension: Dimension) -> &'static str {
     match dimension {
         Dimension::Points => "points",
         Dimension::Rows => "rows",
+        Dimension::Planes => "planes",
         Dimension::Depth => "depth",
         Dimension::Stride(index) => ["stride", "stride2", "stride3"][index],
         Dimension::Pitch(index) => ["pitch", "pitch2", "pitch3"][index],
@@ -97,11 +98,16 @@ pub(super) fn variable(dimension: Dimension) -> &'static str {
 
 /// A count in terms of `points`, such as `2 * points + 2`.
 pub(super) fn size(count: SizeExpr) -> String {
+    size_at(count, "points")
+}
+
+/// The same in terms of another size.
+pub(super) fn size_at(count: SizeExpr, size: &str) -> String {
     let SizeExpr { per_point, fixed } = count;
     let growing = match per_point {
         0 => return fixed.to_string(),
-        1 => "points".into(),
-        _ => format!("{per_point} * points"),
+        1 => size.into(),
+        _ => format!("{per_point} * {size}"),
     };
     match fixed {
         0 => growing,

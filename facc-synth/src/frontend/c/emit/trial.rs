@@ -6,7 +6,7 @@
 use super::emitter::{Emitter, field_type, is_returned};
 use super::syntax::{self, Parameter};
 use super::{guard, job};
-use crate::spec::{Interface, Port, Role, gain};
+use crate::spec::{Interface, Port, Role, Rows, gain};
 
 /// A trial takes all from the real call but the arrays.
 fn parameters(emitter: &Emitter) -> Vec<Parameter> {
@@ -167,6 +167,10 @@ fn private_arrays(emitter: &Emitter) -> String {
         let mut value = if interface.is_pointed(array) {
             let rows = emitter.rows();
             format!("facc_trial_rows(trial, {rows}, {bytes}, {is_scratch})")
+        } else if interface.rows != Rows::One && interface.is_work(array) && is_scratch == 1 {
+            // At a shape that was not tried, it may need as much room as the samples.
+            let beside = emitter.bytes(interface.output.re.array);
+            format!("facc_trial_work(trial, {bytes}, {beside})")
         } else {
             format!("facc_trial_buffer(trial, {bytes}, {is_scratch})")
         };

@@ -39,8 +39,10 @@ pub(crate) fn kernel_sizes(spec: &Spec, shape: &Shape) -> Vec<usize> {
         Signal::OddReal => interface.length(shape.points),
         _ => spec.modes[0].dft().kind().kernel(shape.points),
     }];
-    if interface.is_grid() && shape.rows > 1 {
-        sizes.push(shape.rows);
+    for column in [shape.rows, shape.planes] {
+        if interface.is_grid() && column > 1 {
+            sizes.push(column);
+        }
     }
     sizes
 }

@@ -164,7 +164,7 @@ fn add_relative<'t>(emitter: &Emitter<'t>, transform: &'t Transform, members: &m
 fn scale(emitter: &Emitter, scale: Scale) -> String {
     let interface = &emitter.spec.interface;
     let total = if interface.is_grid() {
-        format!("(points * {})", emitter.rows())
+        format!("({} * {})", emitter.length(), emitter.rows())
     } else if interface.is_real() {
         format!("({})", syntax::size(interface.signal.length()))
     } else {
@@ -217,7 +217,7 @@ fn lane_start(emitter: &Emitter, operand: &Operand, lane: Lane) -> String {
 /// A statement that fills the `facc_rows`.
 fn spacing(emitter: &Emitter) -> String {
     let interface = &emitter.spec.interface;
-    let mut members = format!("{}, {}", emitter.rows(), u8::from(interface.is_grid()));
+    let mut members = format!("{}, {}", emitter.rows(), emitter.planes());
     for operand in interface.operands() {
         members += &match operand.pitch {
             Pitch::Spaced(unit, factor) => format!(", {{{}, 0, 0}}", syntax::product(unit, factor)),

@@ -33,7 +33,7 @@ pub(crate) fn stated_sizes(emitter: &Emitter, dimension: Dimension) -> Vec<Strin
     sizes
 }
 
-/// The stated sizes of a dimension other than the points, and the rows that a compared table was made for.
+/// The stated sizes of a dimension other than the points, and those that a compared table was made for.
 fn extra_sizes(emitter: &Emitter, dimension: Dimension) -> Vec<String> {
     let spec = emitter.spec;
     let mut sizes = stated_sizes(emitter, dimension);
@@ -42,6 +42,12 @@ fn extra_sizes(emitter: &Emitter, dimension: Dimension) -> Vec<String> {
         if prepared.any(|it| it.dimension() == Some(dimension)) || spec.interface.is_grid() {
             sizes.push("state->rows".into());
         }
+    }
+    if emitter.compares_tables() && dimension == Dimension::Planes {
+        let suffix = &emitter.suffix;
+        sizes.push(format!(
+            "facc_state_planes{suffix}[state - facc_state_list{suffix}]"
+        ));
     }
     sizes
 }
@@ -90,11 +96,16 @@ pub(super) fn faults(emitter: &Emitter) -> Vec<String> {
     }
     // A grid's columns are transformed too, so a trial must not run the original at a height that is
     // like the sizes at which it overran its arrays.
-    if spec.interface.is_grid() && spec.extras().contains(&Dimension::Rows) {
-        let test = size_test(emitter);
-        faults.push(format!(
-            "!({test}(rows) || rows == 1 || rows == 2 || rows == 4)"
-        ));
+    for dimension in [Dimension::Rows, Dimension::Planes] {
+        if spec.interface.is_grid() && spec.extras().contains(&dimension) {
+            let (test, name) = (size_test(emitter), syntax::variable(dimension));
+            faults.push(format!(
+                "!({test}({name}) || {name} == 1 || {name} == 2 || {name} == 4)"
+            ));
+        }
+    }
+    if spec.interface.rows == Rows::Volume {
+        faults.push(format!("!facc_modest{}", emitter.rows()));
     }
     faults
 }
@@ -104,10 +115,12 @@ pub(super) fn faults(emitter: &Emitter) -> Vec<String> {
 pub(crate) fn irregularities(spec: &Spec) -> Option<Vec<String>> {
     let mut terms = Vec::new();
     for dimension in spec.extras() {
-        let plain = match (dimension, spec.interface.rows) {
-            (Dimension::Pitch(_), _) => return None,
-            (Dimension::Rows, Rows::Grid { square: true }) => "points",
-            _ => "1",
+        let plain = match dimension {
+            Dimension::Pitch(_) => return None,
+            Dimension::Rows | Dimension::Planes if spec.interface.is_square() => {
+                syntax::size(spec.interface.signal.length())
+            }
+            _ => "1".into(),
         };
         terms.push(format!("{} != {plain}", syntax::variable(dimension)));
     }

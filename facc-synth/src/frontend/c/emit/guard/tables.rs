@@ -10,8 +10,8 @@ use crate::operator::Dimension;
 use crate::spec::{Place, Role, Root, RuleTest, Span, State, States, Test};
 use std::collections::BTreeMap;
 
-/// A state's key is its points, plus the rows of a grid shifted by this many bits.
-const ROWS_SHIFT: usize = 20;
+/// A state's key is its points, plus the other sizes of a grid shifted by so many bits.
+const SHIFTS: [(Dimension, usize); 2] = [(Dimension::Rows, 20), (Dimension::Planes, 10)];
 
 /// The definition of `facc_known`, and of the tables that it points to.
 pub(super) fn data(emitter: &Emitter, states: &States) -> String {
@@ -36,10 +36,13 @@ pub(super) fn data(emitter: &Emitter, states: &States) -> String {
             "    {{{key}, {}, {}, {mode}, {first}, {count}, 0}},\n",
             shape.points, shape.rows
         );
-        keyed_rows.push((key, row));
+        keyed_rows.push((key, row, shape.planes.to_string()));
     }
-    keyed_rows.sort_by_key(|(key, _)| *key);
-    let state_rows: String = keyed_rows.into_iter().map(|(_, row)| row).collect();
+    keyed_rows.sort_by_key(|(key, ..)| *key);
+    let (state_rows, planes): (String, Vec<String>) = keyed_rows
+        .into_iter()
+        .map(|(_, row, planes)| (row, planes + ","))
+        .unzip();
 
     // C has no empty arrays, so there is one span to spare.
     all_spans += "    {FACC_SCRATCH, 0, 0, 0, 0, 0}\n";
@@ -47,7 +50,14 @@ pub(super) fn data(emitter: &Emitter, states: &States) -> String {
 
     let suffix = &emitter.suffix;
     let state_count = states.all.len();
-    format!(
+    let mut text = String::new();
+    if emitter.spec.extras().contains(&Dimension::Planes) {
+        let planes = syntax::wrap(&planes, "    ");
+        text += &format!(
+            "static const unsigned facc_state_planes{suffix}[] = {{\n    {planes}\n}};\n\n"
+        );
+    }
+    text + &format!(
         "static const facc_span facc_spans{suffix}[] = {{\n{all_spans}}};\n\n\
          static const facc_state facc_state_list{suffix}[] = {{\n{state_rows}}};\n\n\
          static void *facc_copies{suffix}[{span_count}];\n\
@@ -97,8 +107,10 @@ fn state_key(emitter: &Emitter, states: &States, state: &State) -> usize {
     if !stated_sizes(emitter, Dimension::Points).is_empty() || states.selector.is_some() {
         key += state.shape.points;
     }
-    if stated_height(emitter).is_some() {
-        key += state.shape.rows << ROWS_SHIFT;
+    for (dimension, shift) in SHIFTS {
+        if stated_side(emitter, dimension).is_some() {
+            key += state.shape.get(dimension) << shift;
+        }
     }
     key
 }
@@ -116,18 +128,20 @@ fn call_key(emitter: &Emitter, states: &States) -> String {
         "0".into()
     };
 
-    if let Some(rows) = stated_height(emitter) {
-        key += &format!(" + ({rows} << {ROWS_SHIFT})");
+    for (dimension, shift) in SHIFTS {
+        if let Some(side) = stated_side(emitter, dimension) {
+            key += &format!(" + ({side} << {shift})");
+        }
     }
     key
 }
 
-/// The rows of a grid, if the call itself says how many there are.
-fn stated_height(emitter: &Emitter) -> Option<String> {
+/// The rows or planes of a grid, if the call itself says how many there are.
+fn stated_side(emitter: &Emitter, dimension: Dimension) -> Option<String> {
     if !emitter.spec.interface.is_grid() {
         return None;
     }
-    stated_sizes(emitter, Dimension::Rows).into_iter().next()
+    stated_sizes(emitter, dimension).into_iter().next()
 }
 
 /// Statements that find `state`, and from it `points` and `mode`, or return 0.

@@ -149,7 +149,7 @@ static void reference_dft(word *request)
 {
     size_t count = request[0].integer, n = request[1].integer;
     facc_array array = {request + 4, request + 5, 2, FACC_F64, FACC_NATURAL};
-    facc_rows rows = {count, (int)request[3].integer, {2 * n, 0, 0}, {2 * n, 0, 0}};
+    facc_rows rows = {count, (size_t)request[3].integer, {2 * n, 0, 0}, {2 * n, 0, 0}};
     if (!facc_run(&(facc_dft){n, (int)request[2].integer, 1000, 1, array, array, .rows = count > 1 ? &rows : NULL}))
         memset(request + 4, 0xFF /* NaN */, 16 * n * count);
     tell(request + 4, 16 * n * count);

@@ -1,0 +1,106 @@
+/* FACC's adapter for `column_fft2`, at line 25 of worked.c.
+ *
+ * Found: A complex DFT of `height` by `width` points, in place on `z` (interleaved double). It has
+ * sign -, scale 1.
+ *
+ * Sizes: powers of two from 8 to 16384; larger powers of two are checked at their first call; each
+ * stride and count of rows is checked at its first call.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
+ * null pointer, and samples that are not finite or are beyond 2^900 either way, go to the original.
+ */
+#include "facc.h"
+
+void column_fft2(double *z, double *column, int height, int width);
+FACC_COUNTER(facc_calls, "worked", "column_fft2");
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    return points >= 8 && points <= 16384 && facc_power_of_two(points);
+}
+
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return (points >= 16385 && points <= 4194304 && facc_power_of_two(points))
+        || facc_verified(points);
+}
+
+FACC_INLINE facc_dft facc_job(size_t points, size_t rows, const double *z, facc_rows *spacing)
+{
+    *spacing = (facc_rows){rows, 1, {2 * points, 0, 0}, {2 * points, 0, 0}};
+    facc_dft job = {
+        .n = points,
+        .sign = -1,
+        .range = 900,
+        .scale = 1.0,
+        .input = {z, z + 1, 2, FACC_F64, FACC_NATURAL},
+        .output = {z, z + 1, 2, FACC_F64, FACC_NATURAL},
+        .rows = spacing,
+    };
+    return job;
+}
+
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
+FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, size_t rows, int height,
+    int width)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    void *column = facc_trial_work(trial, 16 * rows, 16 * points + (rows - 1) * 16 * points);
+    void *z = facc_trial_buffer(trial, 16 * points + (rows - 1) * 16 * points, 0);
+    facc_rows spacing;
+    facc_dft job = facc_job(points, rows, z, &spacing);
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
+    facc_held++;
+    for (int round = 0; passed && round < 2; round++) {
+        if (!(passed = facc_trial_arm(trial, &job, powers[round])))
+            break;
+        column_fft2(z, column, height, width);
+        passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-10, 1e-15, points));
+    }
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, shape, passed);
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_OUTLINE int facc_fast(size_t points, double *z, double *column, int height, int width)
+{
+    size_t rows = (size_t)height;
+    if (!facc_modest(rows)
+        || !(facc_possible(rows) || rows == 1 || rows == 2 || rows == 4)
+        || !facc_aligned(z, 8)
+        || !facc_aligned(column, 8)
+        || !facc_apart(z, 16 * points + (rows - 1) * 16 * points, column, 16 * rows))
+        return 0;
+    if (!facc_verified(points) || rows != 1) {
+        facc_shape shape = {{0, points, rows}};
+        int verdict = facc_verdict(&facc_tried, &shape);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(&shape, points, rows, height, width);
+        if (verdict != FACC_PASSED)
+            return 0;
+    }
+    facc_rows spacing;
+    facc_dft job = facc_job(points, rows, z, &spacing);
+    return facc_run(&job);
+}
+
+/* Gives 1 if the call was run, -1 if its flags are not for this function, and otherwise 0. */
+FACC_INLINE int facc_take(double *z, double *column, int height, int width)
+{
+    size_t points = (size_t)width;
+    return facc_possible(points) && facc_fast(points, z, column, height, width);
+}
+
+void facc_facc_tests_918347ea_column_fft2(double *z, double *column, int height, int width)
+{
+    int done = facc_take(z, column, height, width);
+    FACC_COUNT(facc_calls, done > 0);
+    if (done <= 0)
+        column_fft2(z, column, height, width);
+}
