@@ -119,6 +119,14 @@ impl Build {
         self
     }
 
+    /// Examines only this function, or the functions of this source file, and keeps all others. Call it again to name more.
+    ///
+    /// That is quick in a large library. Name a transform's inverse too, if the two share a plan or a table.
+    pub fn only(&mut self, function_or_file: &str) -> &mut Build {
+        self.config.only.push(function_or_file.to_owned());
+        self
+    }
+
     /// Verifies these numbers of points, complex or real, at build time, beside those that are tried anyway.
     pub fn sizes(&mut self, sizes: impl IntoIterator<Item = usize>) -> &mut Build {
         self.config.sizes.extend(sizes);

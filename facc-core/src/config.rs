@@ -70,6 +70,8 @@ pub struct Config {
     /// The function and the text of each hint, which has not been parsed yet.
     pub hints: Vec<(String, String)>,
     pub required: Vec<String>,
+    /// The only functions and source files to examine. If there is none, all are examined.
+    pub only: Vec<String>,
     #[serde(with = "os_text")]
     pub frozen: Option<PathBuf>,
     pub prefix: Option<String>,
@@ -130,6 +132,10 @@ impl Config {
         }
         if let Some(bytes) = self.engine_memory {
             calls += &format!(".engine_memory({bytes})");
+        }
+
+        for name in self.only.iter().collect::<BTreeSet<_>>() {
+            calls += &format!(".only({name:?})");
         }
 
         let mut hints = BTreeSet::new();

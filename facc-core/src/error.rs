@@ -85,6 +85,11 @@ pub enum Fault {
         files: Vec<PathBuf>,
         similar: Option<String>,
     },
+    /// `.only(…)` names neither a function nor a source file.
+    UnknownChoice {
+        name: String,
+        similar: Option<String>,
+    },
     /// A required function was kept. `why` ends with its own help.
     Required {
         name: String,
@@ -140,6 +145,11 @@ impl Fault {
                     list_of(files)
                 )
             }
+            Fault::UnknownChoice { name, .. } => {
+                format!(
+                    "`only` names {name:?}, which is no function and no source file of the library"
+                )
+            }
             Fault::Required { name, why } => {
                 format!("`{name}` is required, but was not accelerated\n{why}")
             }
@@ -181,7 +191,14 @@ impl Fault {
             Fault::UnknownFunction {
                 similar: Some(name),
                 ..
+            }
+            | Fault::UnknownChoice {
+                similar: Some(name),
+                ..
             } => &format!("did you mean `{name}`?"),
+            Fault::UnknownChoice { .. } => {
+                "name a function that is compiled, or a file that is no mere header"
+            }
             Fault::UnknownFunction { .. } => {
                 "correct the name in build.rs, or add the file that defines it"
             }

@@ -67,11 +67,33 @@ impl fmt::Display for Failure {
     }
 }
 
+impl Failure {
+    /// What came of a call, in words that blame nobody, since the call itself may have been wrong.
+    pub fn outcome(self) -> &'static str {
+        match self {
+            Failure::Hangs => "a run beyond the step budget",
+            Failure::Crashes => "a bad access or a signal",
+            Failure::Exits => "an exit or an exception",
+            Failure::Jumps => "a `longjmp`",
+            Failure::EatsMemory => "a request for too much memory",
+            Failure::Prints => "a printed message",
+            Failure::SetsErrno => "a change of errno",
+            Failure::Returns => "another status",
+            Failure::LeavesRoom => "a vector that is empty or has room to spare",
+            Failure::Strays => "a write outside the output",
+            Failure::Wrong => "another result than the transform",
+            Failure::Inexact => "a result that is too far from the transform",
+        }
+    }
+}
+
 /// Why FACC leaves a function as it is.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reason {
     /// Its parameters cannot be read as those of a transform.
     Signature(String),
+    /// It needs a plan, a table or another argument that FACC cannot make, as these words say.
+    NoArgument(String),
     Unused,
     /// The linker may pick another definition of it.
     Replaceable,
@@ -92,8 +114,10 @@ pub enum Reason {
     LargeGlobals,
     /// No output depends on more than one sample.
     NoMixing,
-    /// It has too little arithmetic to be worth a closer look.
+    /// The quick look at its code gave no cause for a closer one.
     Unlikely,
+    /// The builder has `.only(…)`, for other functions.
+    NotChosen,
     /// The ranker gave it no chance.
     Skipped,
     /// The build is for `cargo facc profile`.
@@ -216,7 +240,8 @@ impl fmt::Display for Reason {
         };
 
         let sentence = match self {
-            Reason::Signature(what) => &format!("it does not have the shape of an FFT: {what}"),
+            Reason::Signature(what) => &format!("FACC cannot call it as a transform: {what}"),
+            Reason::NoArgument(what) => &format!("no valid call was found: {what}"),
             Reason::Unused => "it is static or inline, and nothing uses it",
             Reason::Replaceable => {
                 "it is weak or defined twice, so the linker may pick another definition"
@@ -236,17 +261,21 @@ impl fmt::Display for Reason {
             Reason::LargeGlobals => "its static data is too large to run it",
             Reason::NoMixing => "it never adds samples together, so it is not a transform",
             Reason::TooLarge => "it was not run, since it reaches more code than FACC follows",
-            Reason::Unlikely => "it has too little arithmetic on arrays to be a transform",
-            Reason::Skipped => {
-                "it was not run, since it is unlike any transform that the ranker knows"
-            }
+            Reason::Unlikely => "it was not examined, since it does not look like a transform",
+            Reason::NotChosen => "it was not examined, since `.only(…)` names others",
+            Reason::Skipped => "it was not run, since the ranker gave it too little chance",
             Reason::Profiled => "this build is for `cargo facc profile`, which times the originals",
             Reason::Probe(message) => &format!("it could not be run: {message}"),
             Reason::Uncallable(why) => {
                 &format!("it was not run, since FACC cannot write a call of it: {why}")
             }
-            Reason::NotDft(None) => "it did not compute a DFT or a relative in any experiment",
-            Reason::NotDft(Some(failure)) => &format!("it {failure} in the experiments"),
+            Reason::NotDft(None) => {
+                "no valid call was found: none that FACC tried gave a DFT or a relative"
+            }
+            Reason::NotDft(Some(failure)) => &format!(
+                "no valid call was found: the arguments that FACC guessed led to {}",
+                failure.outcome()
+            ),
             Reason::DependsOnSamples { how, .. } => {
                 &format!("{how}{at}, so some input may be treated differently")
             }
@@ -260,6 +289,9 @@ impl fmt::Display for Reason {
             Reason::ReadsErrno { .. } => &format!("it reads errno{at}"),
             Reason::Frees(name) => &format!("it may free `{name}`"),
             Reason::ReturnsShared => "it returns memory that is not simply a new block from malloc",
+            Reason::Misbehaves(Failure::Crashes) => {
+                "it computes a DFT, but no valid call was found: one with arrays of just that length led to a bad access"
+            }
             Reason::Misbehaves(failure) => &format!("it computes a DFT, but it also {failure}"),
             Reason::NotLinear(test) => &format!("it is not linear: {test}"),
             Reason::Inexact { points, error } => &format!(

@@ -37,7 +37,8 @@ fn scratch(subject: &str) -> Hint {
 #[test]
 fn reasons() {
     check_wording! { Reason, show,
-        Signature("it has no array".into()) => "it does not have the shape of an FFT: it has no array",
+        Signature("it has no array".into()) => "FACC cannot call it as a transform: it has no array",
+        NoArgument("`w` is a table".into()) => "no valid call was found: `w` is a table",
         Unused => "it is static or inline, and nothing uses it",
         Replaceable => "it is weak or defined twice, so the linker may pick another definition",
         External { name: "log".into(), at: Some(line()) } => "it uses `log` at a.c:7, whose effects are unknown, so it was not run",
@@ -47,14 +48,15 @@ fn reasons() {
         CompilerSpecific(line()) => "the C compiler sees other code than clang, which FACC reads, at a.c:7",
         LargeGlobals => "its static data is too large to run it",
         NoMixing => "it never adds samples together, so it is not a transform",
-        Unlikely => "it has too little arithmetic on arrays to be a transform",
-        Skipped => "it was not run, since it is unlike any transform that the ranker knows",
+        Unlikely => "it was not examined, since it does not look like a transform",
+        NotChosen => "it was not examined, since `.only(…)` names others",
+        Skipped => "it was not run, since the ranker gave it too little chance",
         Profiled => "this build is for `cargo facc profile`, which times the originals",
         TooLarge => "it was not run, since it reaches more code than FACC follows",
         Probe("no linker".into()) => "it could not be run: no linker",
         Uncallable("it has no name".into()) => "it was not run, since FACC cannot write a call of it: it has no name",
-        NotDft(None) => "it did not compute a DFT or a relative in any experiment",
-        NotDft(Some(Failure::Exits)) => "it ends the program in the experiments",
+        NotDft(None) => "no valid call was found: none that FACC tried gave a DFT or a relative",
+        NotDft(Some(Failure::Exits)) => "no valid call was found: the arguments that FACC guessed led to an exit or an exception",
         DependsOnSamples { how: SampleUse::Divisor, at: Some(line()) }
             => "it divides by a sample at a.c:7, so some input may be treated differently",
         Overridable { name: "step".into(), at: Some(line()) }
@@ -65,6 +67,8 @@ fn reasons() {
         Frees("in".into()) => "it may free `in`",
         ReturnsShared => "it returns memory that is not simply a new block from malloc",
         Misbehaves(Failure::Prints) => "it computes a DFT, but it also prints",
+        Misbehaves(Failure::Crashes)
+            => "it computes a DFT, but no valid call was found: one with arrays of just that length led to a bad access",
         NotLinear("silence gives noise") => "it is not linear: silence gives noise",
         Inexact { points: 64, error: 0.00123 }
             => "it is only near a DFT: the error at 64 points is 1.2e-3, which is more than rounding",
@@ -190,6 +194,8 @@ fn faults_that_end_a_build() {
         UnknownFunction { call: ".require()".into(), name: "dct".into(), files: vec!["a.c".into(); 5], similar: None }
             => "`.require()`: no function \"dct\" is defined in the 5 files that could hold a transform\n\
             help: correct the name in build.rs, or add the file that defines it",
+        UnknownChoice { name: "ftt".into(), similar: Some("fft".into()) }
+            => "`only` names \"ftt\", which is no function and no source file of the library\nhelp: did you mean `fft`?",
         Required { name: "fft".into(), why: "help: mend it".into() } => "`fft` is required, but was not accelerated\nhelp: mend it",
     }
 }

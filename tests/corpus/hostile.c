@@ -2,14 +2,14 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-// kept: spinning does not finish within its step budget
+// kept: spinning led to a run beyond the step budget
 void spinning(float *z, int n)
 {
     for (unsigned i = n; i != 0xDEAD0001u || n; i += 2)
         z[0] += z[1];
 }
 
-// kept: idling does not finish within its step budget
+// kept: idling led to a run beyond the step budget
 void idling(float *z, int n)
 {
     for (z[0] += z[n & 1];;)
@@ -25,10 +25,10 @@ void blocking(float *z, int n)
     z[0] += z[n & 1];
 }
 
-// kept: wandering crashes or overruns a buffer
+// kept: wandering guessed led to a bad access
 void wandering(float *z, int n) { z[n + 5000000] += z[0]; }
 
-// kept: bottomless crashes or overruns a buffer
+// kept: bottomless guessed led to a bad access
 void bottomless(float *z, int n)
 {
     volatile char frame[4096];
@@ -37,10 +37,10 @@ void bottomless(float *z, int n)
     z[frame[0]] += z[1];
 }
 
-// kept: leaving ends the program
+// kept: leaving led to an exit
 void leaving(float *z, int n) { z[0] += z[1], exit(n); }
 
-// kept: aborting ends the program
+// kept: aborting led to an exit
 void aborting(float *z) { z[0] += z[1], abort(); }
 
 // kept: greedy asks for too much memory

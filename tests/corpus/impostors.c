@@ -50,13 +50,13 @@ void forgetful(float *z, int n) { FFT(z, n), errno = 0; }
 // kept: wary it reads errno
 void wary(float *z, int n) { radix2(z, z + 1, 2, n, errno == EINTR ? 1 : -1); }
 
-// kept: terminated it also crashes or overruns a buffer
+// kept: terminated arrays of just that length led to a bad access
 void terminated(float *z, int n) { FFT(z, n), z[2 * n] = 0; }
 
-// kept: overreaching it also crashes or overruns a buffer
+// kept: overreaching arrays of just that length led to a bad access
 void overreaching(float *z, int n) { FFT(z, n), z[2 * n] /= n; }
 
-// kept: underreaching it also crashes or overruns a buffer
+// kept: underreaching arrays of just that length led to a bad access
 void underreaching(float *z, int n) { FFT(z, n), z[-50] /= n; }
 
 // kept: logged it uses `fopen`
@@ -138,5 +138,5 @@ static inline void unused_fft(float *z, int n) { FFT(z, n); }
 // kept: doubled it never adds samples together
 void doubled(float *z, int n) { z[n - 1] *= 2; }
 
-// kept: untyped it does not have the shape of an FFT
+// kept: untyped cannot call it as a transform
 void untyped(char *z, int n) { z[n] = 0; }

@@ -4,7 +4,7 @@
 // accelerated: mirrored_rfft Im of bin 1 times -1 at N-1 of the second and on by -1
 // accelerated: unlisted_rfft Im of bin 1 times -2 at 0 and on by 1
 // accelerated: sparing_rfft bin N/2 at N; nothing at 1; nothing at N+1
-// kept: leaky_irfft did not compute a DFT
+// kept: leaky_irfft no valid call was found
 // size: 400
 #include <math.h>
 #include <stdlib.h>

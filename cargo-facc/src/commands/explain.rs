@@ -1,7 +1,7 @@
 //! `cargo facc explain`: the evidence for one function, or why it was kept.
 
 use super::Answer;
-use crate::project::reports::{Entry, Reports, Workspace};
+use crate::project::reports::{Entry, Reports, Workspace, answers_to};
 use crate::render::diagnostic;
 use anyhow::{Result, bail};
 use clap::Args;
@@ -53,32 +53,4 @@ pub fn run(options: &Options) -> Result<Answer> {
         Answer::text(explanations.join("\n"))
     };
     Ok(answer.yes_if(is_accelerated))
-}
-
-/// The user may leave out a C++ function's namespaces and template arguments.
-fn answers_to(name: &str, wanted: &str) -> bool {
-    let path = name.split('<').next().unwrap_or(name);
-    name == wanted || path == wanted || path.ends_with(&format!("::{wanted}"))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_name_may_be_given_in_part() {
-        let cases = [
-            ("dsp::Fft::run<float>", true),
-            ("dsp::Fft::run", true),
-            ("Fft::run", true),
-            ("run", true),
-            ("un", false),
-            ("Fft", false),
-        ];
-        for (wanted, matches) in cases {
-            assert_eq!(
-                super::answers_to("dsp::Fft::run<float>", wanted),
-                matches,
-                "{wanted}"
-            );
-        }
-    }
 }

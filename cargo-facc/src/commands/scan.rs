@@ -2,13 +2,16 @@
 
 use super::Answer;
 use super::sources::{BuildFolder, ReportJson, Sources};
-use crate::render;
+use crate::render::report::{self, Listing};
 use anyhow::Result;
 use clap::Args;
 use facc_build::standalone::Purpose;
 
 #[derive(Args)]
 pub struct Options {
+    /// Also list the functions that do not look like a transform
+    #[arg(long)]
+    all: bool,
     /// Print the report as JSON, with every function that was looked at
     #[arg(long)]
     json: bool,
@@ -24,5 +27,10 @@ pub fn run(options: &Options) -> Result<Answer> {
     if options.json {
         return Answer::json(&ReportJson::new(&report));
     }
-    Ok(Answer::text(render::report::findings(&report)))
+    let listing = if options.all {
+        Listing::All
+    } else {
+        Listing::Transforms
+    };
+    Ok(Answer::text(report::findings(&report, &config, listing)))
 }

@@ -23,6 +23,9 @@ pub struct Sources {
     /// Files, folders, or a compile_commands.json, which together are one library
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Examine only this function or source file, as a part of the library
+    #[arg(long, value_name = "FUNCTION|FILE")]
+    only: Vec<String>,
     /// Verify these sizes too
     #[arg(long, value_name = "POINTS,...", value_delimiter = ',')]
     sizes: Vec<usize>,
@@ -45,6 +48,7 @@ impl Sources {
         Config {
             purpose,
             files: self.paths.clone(),
+            only: self.only.clone(),
             sizes: self.sizes.clone(),
             hints: self.hint.clone(),
             fixed_point: self.fixed_point,

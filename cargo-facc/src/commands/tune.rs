@@ -107,7 +107,8 @@ fn goal_of(package: &Package) -> Result<Goal> {
     for function in &build.functions {
         match Racer::link(&build, function) {
             Ok(racer) => {
-                goal.functions.insert(key(function), racer.kernel_sizes);
+                let sizes = goal.functions.entry(key(function)).or_default();
+                sizes.extend(racer.kernel_sizes);
             }
             Err(error) => progress::say(left_out(function, &error)),
         }
@@ -214,17 +215,18 @@ fn race_originals(store: &mut Store, goal: &Goal, package: &Package) -> Result<(
     }
 
     let build = package.build_with_harnesses()?;
-    let progress = Progress::new(due.len());
-    for function in &build.functions {
-        if !due.contains(&&key(function)) {
-            continue;
-        }
+    let mut functions: Vec<&Function> = build.functions.iter().collect();
+    functions.retain(|function| due.contains(&&key(function)));
 
+    let progress = Progress::new(functions.len());
+    for function in functions {
         progress.begin(function.label());
         match race(&build, function, &progress) {
             Ok(kept) => {
                 let result = render::tuning::kept_sizes(&kept);
-                store.tuning.originals.insert(key(function), kept);
+                // Overloads share an entry, so a size at which one original wins is left to them all.
+                let entry = store.tuning.originals.entry(key(function)).or_default();
+                entry.extend(kept);
                 store.save()?;
                 progress.end(result);
             }

@@ -2,7 +2,7 @@
 
 use super::Size;
 use crate::project::package::{Function, HarnessBuild};
-use crate::system::env;
+use crate::system::{env, files};
 use anyhow::{Context, Result, bail};
 use facc_kernels::Precision;
 use serde::{Deserialize, Serialize};
@@ -76,7 +76,7 @@ impl BackEnd {
 impl Racer {
     pub fn link(build: &HarnessBuild, function: &Function) -> Result<Racer> {
         let work = function.harness.with_file_name("work");
-        let folder = work.join(format!("{}.racer", function.name));
+        let folder = work.join(files::name(&function.harness) + ".racer");
         write_sources(&folder, &function.harness)
             .with_context(|| format!("cannot write in {}", folder.display()))?;
 

@@ -3,10 +3,10 @@
 use super::machine;
 use super::originals::{BackEnd, RaceResult, Racer};
 use crate::project::package::{Function, HarnessBuild, Package};
-use crate::project::reports::{Entry, Library};
+use crate::project::reports::{Entry, answers_to};
 use crate::system::files;
 use crate::system::progress::Progress;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
@@ -24,6 +24,9 @@ pub struct FunctionTimes {
     pub package: String,
     pub library: String,
     pub name: String,
+    /// Its file and line, if the name alone does not tell which function it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
     /// What the build had found the function to compute. If that changes, the times are stale.
     pub convention: String,
     /// There is at least one, and all have the same sizes.
@@ -51,6 +54,7 @@ impl FunctionTimes {
         self.package == entry.library.package
             && self.library == entry.library.name
             && self.name == entry.function.name
+            && self.place == entry.place_among_namesakes()
             && Some(&self.convention) == entry.function.convention.as_ref()
     }
 }
@@ -75,8 +79,8 @@ pub fn measure(package: &Package, only: &[String]) -> Result<Vec<FunctionTimes>>
         match time(package, &build, function, &progress) {
             Ok(times) => measured.push(times),
             Err(error) => {
-                let name = &function.name;
-                progress.say(format!("warning: `{name}` cannot be timed: {error:#}"));
+                let name = function.label();
+                progress.say(format!("warning: {name} cannot be timed: {error:#}"));
             }
         }
         progress.end("done");
@@ -100,14 +104,14 @@ fn select<'b>(
     let mut selected = Vec::new();
     for function in &build.functions {
         names.push(function.name.clone());
-        if only.is_empty() || only.contains(&function.name) {
+        if only.is_empty() || only.iter().any(|name| answers_to(&function.name, name)) {
             selected.push(function);
         }
     }
 
     for name in only {
         ensure!(
-            names.contains(name),
+            names.iter().any(|known| answers_to(known, name)),
             "`{name}` is not accelerated in `{}`\nhelp: name one of: {}",
             package.name,
             names.join(", ")
@@ -123,7 +127,6 @@ fn time(
     progress: &Progress,
 ) -> Result<FunctionTimes> {
     let racer = Racer::link(build, function)?;
-    let convention = convention(function)?;
 
     let mut backends = Vec::new();
     for (name, back_end) in back_ends(build) {
@@ -137,22 +140,10 @@ fn time(
         package: package.name.clone(),
         library: function.library.clone(),
         name: function.name.clone(),
-        convention,
+        place: function.place.clone(),
+        convention: function.convention.clone(),
         backends,
     })
-}
-
-fn convention(function: &Function) -> Result<String> {
-    let file = function.harness.with_file_name("report.json");
-    let library =
-        Library::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
-
-    for entry in library.entries() {
-        if entry.function.name == function.name {
-            return Ok(entry.function.convention.clone().unwrap_or_default());
-        }
-    }
-    Ok(String::new())
 }
 
 /// The back ends to time, by name. The runtime does not use an unoptimised rustfft beside `native`.
@@ -175,7 +166,7 @@ fn save(package: &Package, measured: &[FunctionTimes], only: &[String]) -> Resul
     let mut functions = measured.to_vec();
     if !only.is_empty() {
         let earlier = saved(&package.results, &package.name).into_iter();
-        functions.extend(earlier.filter(|times| !only.contains(&times.name)));
+        functions.extend(earlier.filter(|times| measured.iter().all(|it| it.name != times.name)));
     }
 
     // As a `Value` the keys are sorted, as in all of FACC's JSON.

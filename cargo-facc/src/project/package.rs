@@ -3,6 +3,7 @@
 //! Each build sets a variable that the package's build script reads through facc-build.
 
 use super::cargo::{self, BuildLog};
+use super::reports::Library;
 use crate::system::files;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cargo_metadata::{Artifact, BuildScript, PackageId};
@@ -73,6 +74,10 @@ pub struct HarnessBuild {
 pub struct Function {
     pub library: String,
     pub name: String,
+    /// Its file and line, if another accelerated function of the library has its name.
+    pub place: Option<String>,
+    /// What the build has found it to compute.
+    pub convention: String,
     /// The object file that calls the function and its adapter.
     pub harness: PathBuf,
 }
@@ -244,7 +249,10 @@ impl HarnessBuild {
 impl Function {
     /// How a message names it.
     pub fn label(&self) -> String {
-        format!("`{}` of library {}", self.name, self.library)
+        match &self.place {
+            Some(place) => format!("`{}` ({place}) of library {}", self.name, self.library),
+            None => format!("`{}` of library {}", self.name, self.library),
+        }
     }
 }
 
@@ -284,16 +292,25 @@ fn search_paths(log: &BuildLog) -> BTreeSet<String> {
     paths
 }
 
-/// Finds each `<library>/<function>.harness.o` in the folder.
+/// The accelerated functions of each library in the folder. A harness lies beside its adapter.
 fn functions_with_harnesses(folder: &Path) -> Vec<Function> {
     let mut functions = Vec::new();
-    for library in files::list(folder) {
-        for file in files::list(&library) {
-            if let Some(name) = files::name(&file).strip_suffix(".harness.o") {
+    for library_folder in files::list(folder) {
+        let Some(library) = Library::read(&library_folder.join("report.json")) else {
+            continue;
+        };
+        for entry in library.entries() {
+            let Some(adapter) = &entry.function.adapter else {
+                continue;
+            };
+            let harness = adapter.with_extension("").with_extension("harness.o");
+            if harness.exists() {
                 functions.push(Function {
-                    library: files::name(&library),
-                    name: name.into(),
-                    harness: file,
+                    library: library.name.clone(),
+                    name: entry.function.name.clone(),
+                    place: entry.place_among_namesakes(),
+                    convention: entry.function.convention.clone().unwrap_or_default(),
+                    harness,
                 });
             }
         }

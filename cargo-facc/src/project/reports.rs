@@ -212,7 +212,7 @@ impl Library {
         }
     }
 
-    /// The accelerated functions first, then the other transforms, and then the rest.
+    /// The accelerated functions first, then the other transforms, then what looks like one, and then the rest.
     pub fn entries(&self) -> Vec<Entry<'_>> {
         let mut entries = Vec::new();
         for (index, function) in self.functions.iter().enumerate() {
@@ -222,7 +222,14 @@ impl Library {
                 json: &self.json["functions"][index],
             });
         }
-        entries.sort_by_key(|entry| (!entry.is_accelerated(), !entry.may_be_transform()));
+        entries.sort_by_key(|entry| {
+            let is_known = entry.function.convention.is_some();
+            (
+                !entry.is_accelerated(),
+                !is_known,
+                !entry.may_be_transform(),
+            )
+        });
         entries
     }
 
@@ -247,18 +254,26 @@ impl Entry<'_> {
         format!("{}:{}", self.function.file, self.function.line)
     }
 
+    /// Its location, if another accelerated function of the library has its name, as an overload does.
+    pub fn place_among_namesakes(self) -> Option<String> {
+        let mut namesakes = self.library.entries();
+        namesakes.retain(|it| it.is_accelerated() && it.function.name == self.function.name);
+        (namesakes.len() > 1).then(|| self.location())
+    }
+
     pub fn is_accelerated(self) -> bool {
         self.function.status == Status::Accelerated
     }
 
     pub fn may_be_transform(self) -> bool {
-        may_be_transform(self.function)
+        self.function.may_be_transform()
     }
 }
 
-/// Whether a function is known to be a transform, or a line in build.rs may show it to be one.
-pub fn may_be_transform(function: &FunctionReport) -> bool {
-    function.convention.is_some() || function.unlock.is_some()
+/// The user may leave out a C++ function's namespaces and template arguments.
+pub fn answers_to(name: &str, wanted: &str) -> bool {
+    let path = name.split('<').next().unwrap_or(name);
+    name == wanted || path == wanted || path.ends_with(&format!("::{wanted}"))
 }
 
 #[cfg(test)]
@@ -293,6 +308,25 @@ pub mod tests {
         {
             assert_eq!(entry.function.name, name);
             assert_eq!(entry.json["name"], name);
+        }
+    }
+
+    #[test]
+    fn a_name_may_be_given_in_part() {
+        let cases = [
+            ("dsp::Fft::run<float>", true),
+            ("dsp::Fft::run", true),
+            ("Fft::run", true),
+            ("run", true),
+            ("un", false),
+            ("Fft", false),
+        ];
+        for (wanted, matches) in cases {
+            assert_eq!(
+                answers_to("dsp::Fft::run<float>", wanted),
+                matches,
+                "{wanted}"
+            );
         }
     }
 

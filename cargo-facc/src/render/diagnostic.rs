@@ -137,6 +137,9 @@ fn remarks(function: &FunctionReport) -> Vec<(&'static str, String)> {
     if let Some(range) = &function.range {
         remarks.push(("sizes", range.clone()));
     }
+    for calls in &function.fallbacks {
+        remarks.push(("not for", format!("calls {calls}")));
+    }
     if let Some(error) = function.error {
         remarks.push((
             "error",
@@ -144,6 +147,9 @@ fn remarks(function: &FunctionReport) -> Vec<(&'static str, String)> {
         ));
     }
 
+    for limit in &function.evidence.limits {
+        remarks.push(("limit", limit.clone()));
+    }
     for bug in &function.evidence.bugs {
         remarks.push(("bug in the C", bug.clone()));
     }

@@ -120,7 +120,9 @@ fn facts(function: &FunctionReport) -> String {
         ("Kept because", function.reason.as_slice()),
         ("Add to the builder", function.unlock.as_slice()),
         ("Sizes", function.range.as_slice()),
+        ("Not for calls", &function.fallbacks),
         ("Back end", function.backend.as_slice()),
+        ("Limit", &function.evidence.limits),
         ("Bug in the C", &function.evidence.bugs),
         (
             "Counterexample",

@@ -1,7 +1,8 @@
 //! A library's report, as text for a terminal.
 
-use crate::project::reports::{Entry, Library, may_be_transform};
+use crate::project::reports::{Entry, Library, answers_to};
 use console::style;
+use facc_build::standalone::Config;
 use facc_build::{FunctionReport, Report};
 use facc_core::text::one_line;
 
@@ -44,29 +45,60 @@ fn function(entry: Entry) -> String {
     };
 
     let name = style(one_line(&function.name)).bold();
-    let mut text = format!("  {status}  {name} ({})\n", one_line(&entry.location()));
-    if let Some(detail) = detail {
-        text += &format!("               {}\n", one_line(detail));
+    let mut text = format!("  {status}  {name} ({})", one_line(&entry.location()));
+    if function.looks_like_transform {
+        text += ", which looks like a transform";
+    }
+    text += "\n";
+
+    let mut lines = Vec::new();
+    lines.extend(detail.clone());
+    if let Some(statement) = &function.evidence.statement {
+        lines.push(format!("| {statement}"));
+    }
+    for calls in &function.fallbacks {
+        lines.push(format!("not for calls {calls}"));
+    }
+    if function.looks_like_transform {
+        lines.extend_from_slice(&function.notes);
     }
     if let Some(call) = &function.unlock {
-        text += &format!("               add {}\n", one_line(call));
+        lines.push(format!("add {call}"));
+    }
+
+    for line in lines {
+        text += &format!("               {}\n", one_line(&line));
     }
     text
 }
 
-/// What `scan` and `emit` show: the transforms, and the functions that a line in build.rs may show to be one.
-pub fn findings(report: &Report) -> String {
+/// What `scan` and `emit` show: the transforms, the functions that look like one, and those that `only` names.
+pub fn findings(report: &Report, config: &Config, listing: Listing) -> String {
     let mut found: Vec<&FunctionReport> = report.functions.iter().collect();
-    found.retain(|function| may_be_transform(function));
-    found.sort_by_key(|function| function.reason.is_some());
+    found.retain(|it| {
+        listing == Listing::All
+            || it.may_be_transform()
+            || config.only.iter().any(|name| answers_to(&it.name, name))
+    });
+    found.sort_by_key(|function| {
+        (
+            function.reason.is_some(),
+            function.convention.is_none(),
+            !function.may_be_transform(),
+        )
+    });
+
+    let unlisted = report.functions.len() - found.len();
 
     let mut text = String::new();
     let mut transforms = 0;
     let mut replaced = 0;
+    let mut alike = 0;
     for function in found {
         text += &format!("{function}\n");
         transforms += usize::from(function.convention.is_some());
         replaced += usize::from(function.reason.is_none());
+        alike += usize::from(function.looks_like_transform);
     }
 
     for note in &report.notes {
@@ -78,7 +110,20 @@ pub fn findings(report: &Report) -> String {
             "note: {count} unlikely functions were skipped; --exhaustive tries them too\n"
         );
     }
-    text + &format!("Transforms found: {transforms}. Of those, FACC would replace {replaced}.\n")
+    if transforms + alike == 0 && unlisted > 0 {
+        text += &format!(
+            "note: {unlisted} functions do not look like a transform; `scan --all` lists them\n"
+        );
+    }
+    if transforms + alike == 0 && !config.fixed_point {
+        text += "note: transforms of integers were not looked for; --fixed-point does that\n";
+    }
+
+    text += &format!("Transforms found: {transforms}. Of those, FACC would replace {replaced}.");
+    if alike > 0 {
+        text += &format!(" Other functions that look like one: {alike}.");
+    }
+    text + "\n"
 }
 
 #[cfg(test)]

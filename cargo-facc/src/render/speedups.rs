@@ -24,11 +24,28 @@ pub fn table(times: &FunctionTimes) -> String {
     }
 
     let table = table::markdown(&head, &rows);
-    format!("`{}` of library {}\n{table}\n", times.name, times.library)
+    format!(
+        "`{}`{} of library {}\n{table}\n",
+        times.name,
+        place(times),
+        times.library
+    )
+}
+
+/// What tells a function from its overloads, to follow its name.
+fn place(times: &FunctionTimes) -> String {
+    match &times.place {
+        Some(place) => format!(" ({place})"),
+        None => String::new(),
+    }
 }
 
 pub fn plot(times: &FunctionTimes) -> Plot {
-    let mut plot = Plot::new(format!("{}: times as fast as the original", times.name));
+    let mut plot = Plot::new(format!(
+        "{}{}: times as fast as the original",
+        times.name,
+        place(times)
+    ));
     for backend in &times.backends {
         let mut line = Line::new(&backend.name);
         for result in &backend.sizes {

@@ -62,3 +62,50 @@ fn a_size_that_only_a_profile_shows_is_verified_and_specialised() {
         saved
     );
 }
+
+/// `twice` calls the transform `fft`. `stubborn` is one too, but may not be run.
+const NESTED: &str = r#"
+char *getenv(const char *);
+void twice(Complex *data, int n) { fft(data, n); for (int k = 0; k < n; k++) data[k].re *= 2, data[k].im *= 2; }
+void stubborn(const double *x, double *y, int n) {
+    for (int k = 0; k < n; k++)
+        for (int t = 0; t < n && !getenv("NO_DFT"); t++) y[2 * k] += x[t] * cos(k * t), y[2 * k + 1] -= x[t] * sin(k * t);
+}"#;
+const NESTED_MAIN: &str = r#"
+#[facc::accelerate]
+extern "C" { fn twice(z: *mut f32, n: i32); fn stubborn(x: *const f64, y: *mut f64, n: i32); }
+fn main() {
+    unsafe { twice([0.0; 512].as_mut_ptr(), 256) };
+    unsafe { stubborn([1.0; 64].as_ptr(), [0.0; 128].as_mut_ptr(), 64) };
+}"#;
+
+#[test]
+fn only_the_outermost_transform_is_timed_and_a_kept_one_is_shown() {
+    let script = r#"facc_build::Build::new().file("fft.c").everywhere().compile("fft");"#;
+    let folder = Folder::tiny("nested", script);
+    let fft = include_str!("../../../examples/tiny/vendor/fft.c");
+    folder.write("fft.c", &format!("{fft}{NESTED}"));
+    folder.write("main.rs", NESTED_MAIN);
+
+    let [table, _] = succeeds(folder.facc("profile -- cargo run"));
+    let row = |call: &str| {
+        table
+            .lines()
+            .find(|it| it.ends_with(call))
+            .unwrap_or_default()
+    };
+    assert!(row("yes        twice(n = 256)").contains('%'), "{table}");
+    assert!(
+        row("yes        fft(n = 256)").starts_with(" inner"),
+        "{table}"
+    );
+    assert!(row("likely     stubborn(n = 64)").contains('%'), "{table}");
+    assert!(table.contains("look like one take another"), "{table}");
+
+    let [report, _] = succeeds(folder.facc("report"));
+    assert!(
+        report.contains("which looks like a transform")
+            && report.contains("| for (int t = 0; t < n && !getenv"),
+        "{report}"
+    );
+}

@@ -60,7 +60,8 @@ fn a_build_is_reported_explained_timed_and_shown() {
 
     let [short, _] = succeeds(folder.facc("explain short_dft"));
     assert!(
-        short.contains("bug in the C: silently wrong above n = 256")
+        short.contains("limit: the original works up to n = 256")
+            && !short.contains("bug")
             && short.contains("counterexample: at n = 480"),
         "{short}"
     );
@@ -148,4 +149,26 @@ fn a_build_that_replaces_nothing_says_so_once() {
         &format!(r#"fn main() {{ {script} facc_build::accelerate("fft.c"); }}"#),
     );
     assert_eq!(warnings(), 0);
+}
+
+#[test]
+fn each_overload_is_timed_under_its_own_line() {
+    let folder = Folder::tiny(
+        "overloaded",
+        r#"facc_build::Build::new().file("two.cpp").everywhere().compile("two");"#,
+    );
+    let body = crate::instances::BODY.replace('\n', " ");
+    folder.write(
+        "two.cpp",
+        &format!("void dft(const double *x, double *y, int n) {body}\nvoid dft(const double *x, int n, double *y) {body}"),
+    );
+    folder.write("main.rs", "use facc as _; fn main() {}");
+
+    let [table, _] = succeeds(folder.facc("bench dft --profile dev"));
+    for title in [
+        "`dft` (two.cpp:1) of library two",
+        "`dft` (two.cpp:2) of library two",
+    ] {
+        assert!(table.contains(title), "{table}");
+    }
 }

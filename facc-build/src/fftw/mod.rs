@@ -1,6 +1,8 @@
 //! FFTW's basic interface for C that calls it. The layer is plain C with a plain FFT inside, which is then
 //! accelerated and verified like any other.
 
+pub(crate) mod offer;
+
 use facc_core::config::{Config, Origin};
 use facc_core::env::Environment;
 use facc_core::error::Error;

@@ -1,10 +1,11 @@
 //! Hands a product over: it changes the archives, and writes the report and the routes.
 
+use crate::fftw::offer;
 use crate::origin::{self, Library, Renamed};
 use facc_core::error::{self, BuildError, Error, Fault};
 use facc_core::kernels::Kernels;
 use facc_core::product::Product;
-use facc_core::report::Report;
+use facc_core::report::{Report, Status};
 use facc_core::routes;
 use std::path::PathBuf;
 
@@ -74,6 +75,9 @@ fn describe(library: &Library, product: &Product, renamed: &Renamed) -> Delivery
     report.notes = warnings(library, product);
     let warning = report.notes.first().cloned();
     report.notes.extend_from_slice(&library.originals.foreign);
+    if may_want_fftw(library, product) {
+        report.notes.extend(offer::note(library.originals));
+    }
 
     Delivery {
         report,
@@ -82,6 +86,21 @@ fn describe(library: &Library, product: &Product, renamed: &Renamed) -> Delivery
         has_failed: product.failure.is_some(),
         kernels: None,
     }
+}
+
+/// Whether the library was examined, does not use the FFTW layer, and has an FFT that is kept or none that is replaced.
+fn may_want_fftw(library: &Library, product: &Product) -> bool {
+    let config = library.config;
+    let has_fftw = config.is_layer
+        || config.layer_prefix.is_some()
+        || library.environment.runtime.kernels == "fftw";
+    if has_fftw || !product.gaps.is_empty() {
+        return false;
+    }
+
+    let functions = &product.functions;
+    functions.iter().all(|it| it.status == Status::Kept)
+        || functions.iter().any(|it| it.looks_like_transform)
 }
 
 /// The reasons why less may be accelerated than the user expects.

@@ -17,6 +17,7 @@ impl fmt::Display for FunctionReport {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let status = match self.status {
             Status::Accelerated => "accelerated",
+            Status::Kept if self.looks_like_transform => "kept, though it looks like a transform",
             Status::Kept => "kept",
         };
         let file = text::one_line(&self.file);
@@ -32,13 +33,19 @@ impl fmt::Display for FunctionReport {
         let rows = [
             ("computes", &self.convention),
             ("because", &self.reason),
+            ("cause", &self.evidence.statement),
             ("sizes", &self.range),
-            ("back end", &self.backend),
         ];
         for (label, value) in rows {
             if let Some(value) = value {
                 write_row(f, label, value)?;
             }
+        }
+        for calls in &self.fallbacks {
+            write_row(f, "not for", &format!("calls {calls}"))?;
+        }
+        if let Some(backend) = &self.backend {
+            write_row(f, "back end", backend)?;
         }
         if let Some(error) = self.error {
             write_row(
@@ -46,6 +53,12 @@ impl fmt::Display for FunctionReport {
                 "error",
                 &format!("at most {error:.1e} of the RMS, against the original"),
             )?;
+        }
+        for limit in &self.evidence.limits {
+            write_row(f, "limit", limit)?;
+        }
+        for bug in &self.evidence.bugs {
+            write_row(f, "bug", bug)?;
         }
         for note in &self.notes {
             write_row(f, "note", note)?;
@@ -85,8 +98,8 @@ impl fmt::Display for Report {
         }
 
         for functions in [&mut accelerated, &mut kept] {
-            // Transforms come before other functions.
-            functions.sort_by_key(|function| function.convention.is_none());
+            // Transforms come first, and then what looks like one.
+            functions.sort_by_key(|it| (it.convention.is_none(), !it.may_be_transform()));
             for function in functions {
                 write!(f, "\n{function}")?;
             }

@@ -10,11 +10,17 @@ pub struct Evidence {
     pub lines: Option<[u32; 2]>,
     /// The line that the reason for keeping the function is about.
     pub cause: Option<Location>,
+    /// The text of that line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub statement: Option<String>,
     /// For each size, the largest difference between adapter and original.
     #[serde(deserialize_with = "finite_errors")]
     pub errors: Vec<(usize, f64)>,
     /// The faults that were found in the original.
     pub bugs: Vec<String>,
+    /// The sizes that the original does not support, with what came of each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub limits: Vec<String>,
     /// A call whose result is not the transform's.
     pub counterexample: Option<String>,
 }

@@ -63,10 +63,16 @@ pub struct FunctionReport {
     pub unlock: Option<String>,
     /// What it computes, in words, if it is a DFT.
     pub convention: Option<String>,
+    /// Whether it is one of the functions that look most like a transform, though no experiment has shown it to be one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub looks_like_transform: bool,
     /// The numbers of points that were verified at build time.
     pub sizes: Vec<usize>,
     /// The same in words, with the sizes that are checked at their first call.
     pub range: Option<String>,
+    /// The calls that run the original even at those sizes, such as "with `inverse` = 2".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fallbacks: Vec<String>,
     /// Those of the sizes that go to the target's accelerator, if it has one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub engine_sizes: Vec<usize>,
@@ -100,8 +106,10 @@ impl FunctionReport {
             reason: None,
             unlock: None,
             convention: None,
+            looks_like_transform: false,
             sizes: Vec::new(),
             range: None,
+            fallbacks: Vec::new(),
             engine_sizes: Vec::new(),
             backend: None,
             error: None,
@@ -110,6 +118,12 @@ impl FunctionReport {
             notes: Vec::new(),
             evidence: Evidence::default(),
         }
+    }
+
+    /// Whether it is known to be a transform, or looks like one. An earlier release marked those only by a line to add.
+    #[doc(hidden)]
+    pub fn may_be_transform(&self) -> bool {
+        self.convention.is_some() || self.looks_like_transform || self.unlock.is_some()
     }
 
     /// Records why the function is kept, and what the user can do about it.

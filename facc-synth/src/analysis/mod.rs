@@ -15,6 +15,7 @@
 //! | `host` | Can an adapter replace a region in the function around it? |
 //! | `unseen` | What is unknown because the user's compiler sees other code than clang? |
 //! | `candidates`, `rank` | Which functions may be transforms, and which should be tried first? |
+//! | `likeness` | Which of the kept functions should the report show as likely transforms? |
 
 mod arguments;
 pub(crate) mod candidates;
@@ -22,6 +23,7 @@ mod effects;
 mod exposure;
 mod host;
 mod known;
+pub(crate) mod likeness;
 mod log;
 mod memory;
 mod provenance;

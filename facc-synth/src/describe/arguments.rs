@@ -115,6 +115,15 @@ impl<'a> Arguments<'a> {
     /// Each constant that is passed, such as "`inverse` = 1".
     pub fn flags(&self) -> Vec<String> {
         let mut flags = Vec::new();
+        for (slot, value) in self.constants() {
+            flags.push(format!("`{}` = {value}", slot.name));
+        }
+        flags
+    }
+
+    /// Each parameter or member that is given a constant, with that constant in words.
+    pub fn constants(&self) -> Vec<(&'a Slot, String)> {
+        let mut constants = Vec::new();
         for passed in &self.passed {
             let value = match (passed.argument, &passed.slot.kind) {
                 (Argument::Integer(value), Type::Integer(integer)) => {
@@ -129,9 +138,9 @@ impl<'a> Arguments<'a> {
                 (Argument::Wave(_, wave), _) => self.wave(*wave),
                 _ => continue,
             };
-            flags.push(format!("`{}` = {value}", passed.slot.name));
+            constants.push((passed.slot, value));
         }
-        flags
+        constants
     }
 }
 
@@ -143,7 +152,7 @@ pub(super) fn names(sources: &Sources, functions: &[FunctionId]) -> Vec<String> 
 }
 
 /// Whether it points to nothing but numbers.
-fn is_table(pointee: &Pointee) -> bool {
+pub(super) fn is_table(pointee: &Pointee) -> bool {
     match pointee.floats() {
         Some(element) if element.members.len() == element.length => true,
         _ => pointee.integer,

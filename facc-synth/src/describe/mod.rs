@@ -1,13 +1,16 @@
 //! Says what was found in plain words, for the report and for the head of each adapter.
 
 mod arguments;
-pub(crate) mod bugs;
 mod dft;
+mod fallbacks;
+mod limits;
 mod operand;
 mod range;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use fallbacks::fallbacks;
+pub(crate) use limits::{bugs, limits};
 pub(crate) use range::{lengths, notes, range, sizes, split_sizes};
 
 use crate::analysis::sources::Sources;

@@ -1,8 +1,7 @@
 //! Which calls an adapter takes, in words.
 
 use crate::spec::{Domain, Family, Interface, Precise, Spec};
-use facc_core::reason::Failure;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 /// The ends of the longest run of three or more powers of two, and the other sizes.
 pub(crate) fn split_sizes(sizes: &[usize]) -> (Option<(usize, usize)>, Vec<usize>) {
@@ -100,22 +99,7 @@ pub(crate) fn range(specs: &[Spec]) -> String {
 
 /// What the user may like to know about the original.
 pub(crate) fn notes(interface: &Interface, domain: &Domain) -> Vec<String> {
-    let mut by_failure: BTreeMap<Failure, Vec<usize>> = BTreeMap::new();
-    for (points, (_, failure)) in &domain.failures {
-        by_failure
-            .entry(*failure)
-            .or_default()
-            .push(interface.length(*points));
-    }
-
     let mut notes = Vec::new();
-    for (failure, sizes) in &by_failure {
-        let sizes = list(sizes);
-        notes.push(format!(
-            "at {sizes} points the original {failure}, and is not replaced"
-        ));
-    }
-
     let error = domain.error;
     if !interface.is_fixed_point() && error > interface.coarser().pick(3e-6, 1e-12) {
         notes.push(format!(

@@ -1,5 +1,5 @@
 use super::arguments::{Arguments, Passed};
-use super::{bugs::bugs, operand, range, sizes};
+use super::{bugs, limits, operand, range, sizes};
 use crate::ir::Scalar;
 use crate::operator::Dimension;
 use crate::spec::example::{complex_dft, lane, samples};
@@ -102,14 +102,25 @@ fn each_arrangement_of_samples_has_its_words() {
 }
 
 #[test]
-fn a_refusal_is_no_bug_and_a_limit_covers_the_sizes_beyond_it() {
-    let mut spec = complex_dft(Scalar::F32, &[64, 128]);
-    for points in [3, 5, 256, 300] {
+fn a_failure_is_a_bug_only_between_powers_of_two_that_are_right() {
+    let mut spec = complex_dft(Scalar::F32, &[16, 128]);
+    for points in [3, 5, 32, 256, 300] {
         spec.domain.failures.insert(points, (0, Failure::Wrong));
     }
-    spec.domain.failures.insert(7, (0, Failure::Exits));
+    spec.domain.failures.insert(64, (0, Failure::Exits));
+
     assert_eq!(
         bugs(&spec),
-        ["silently wrong above n = 128", "silently wrong at n = 3, 5"]
+        [
+            "n = 32 gives another result than the transform, though smaller and larger powers of two are right"
+        ]
+    );
+    assert_eq!(
+        limits(&spec),
+        [
+            "the original works up to n = 128; at 256 FACC's calls led to another result than the transform",
+            "the original does not support n = 64, where FACC's calls led to an exit or an exception",
+            "the original needs a power of two; at other sizes FACC's calls led to another result than the transform",
+        ]
     );
 }

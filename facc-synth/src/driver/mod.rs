@@ -84,6 +84,7 @@ fn examine_library(
         Ok(selection) => selection,
         Err(why) => return Ok(Product::unexamined(why)),
     };
+    names::check_only(request, &selection.outlined.outlines)?;
 
     let entry = ProductEntry::new(request, &cache, measurements, &selection);
     let mut product = match entry.get() {
@@ -197,7 +198,7 @@ fn examine_on(
 
     let assembly = assemble::assemble(&context, specs, &mut findings)?;
     if request.config.purpose.needs_harness() {
-        tuning::write_harnesses(&request.folder, sources, &assembly.adapters)?;
+        tuning::write_harnesses(request, sources, &assembly.adapters)?;
     }
     let product = product_of(&context, &findings, &assembly);
     if request.config.purpose == Purpose::Freeze {

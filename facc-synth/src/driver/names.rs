@@ -1,11 +1,13 @@
 //! Checks the names in the builder's calls against the sources. A name that matches nothing is an error.
 
 use crate::analysis::sources::Sources;
-use facc_core::error::Error;
+use crate::frontend::c::{clang, prefilter};
+use facc_core::error::{Error, Fault};
 use facc_core::hint::{Claim, Hint};
 use facc_core::report::FunctionReport;
 use facc_core::request::Request;
 use facc_core::text;
+use facc_core::toolchain::Compilation;
 
 /// Checks what each hint is about. Hints for unknown functions are left to `check_functions`.
 pub(super) fn check_subjects(hints: &[Hint], sources: &Sources) -> Result<(), Error> {
@@ -82,8 +84,52 @@ pub(super) fn check_functions(
 /// Whether the builder names the function with this symbol. Such a function is always examined in full.
 pub(super) fn is_named(request: &Request, symbol: &str) -> bool {
     let hinted = request.hints.iter().map(|hint| &hint.function);
-    let mut names = request.config.required.iter().chain(hinted);
+    let config = &request.config;
+    let mut names = config.required.iter().chain(&config.only).chain(hinted);
     names.any(|name| may_be_symbol_of(symbol, name))
+}
+
+/// Whether `.only(…)` lets the function with this symbol, in the request's unit of this number, be examined.
+pub(super) fn is_chosen(request: &Request, unit: usize, symbol: &str) -> bool {
+    let only = &request.config.only;
+    let is_in_file = only
+        .iter()
+        .any(|name| is_file_of(&request.units()[unit], name));
+    only.is_empty() || is_in_file || is_named(request, symbol)
+}
+
+fn is_file_of(unit: &Compilation, name: &str) -> bool {
+    unit.file.ends_with(name.trim_start_matches("./"))
+}
+
+/// Checks that each name in `.only(…)` is that of a source file, or of a function in one of these outlines.
+pub(super) fn check_only(request: &Request, outlines: &[String]) -> Result<(), Error> {
+    for name in &request.config.only {
+        let symbols: Vec<&str> = outlines
+            .iter()
+            .flat_map(|it| prefilter::functions(it))
+            .collect();
+        if symbols.iter().any(|symbol| may_be_symbol_of(symbol, name))
+            || request.units().iter().any(|unit| is_file_of(unit, name))
+        {
+            continue;
+        }
+
+        let mut known: Vec<String> = symbols.into_iter().map(clang::source_name).collect();
+        known.extend(
+            request
+                .units()
+                .iter()
+                .map(|it| it.file.display().to_string()),
+        );
+        let similar = text::most_like(name, known.iter().map(String::as_str));
+        let fault = Fault::UnknownChoice {
+            name: name.clone(),
+            similar: similar.map(str::to_owned),
+        };
+        return Err(fault.into());
+    }
+    Ok(())
 }
 
 /// A mangled symbol is matched by the last part of the name alone, so it may match more than it should.

@@ -23,10 +23,9 @@ pub(super) fn instrument(context: &Context, findings: &mut Findings) -> Result<P
 
     let mut rows = String::new();
     let mut patches: BTreeMap<usize, Patch> = BTreeMap::new();
-    for (number, id) in watched(context, findings).into_iter().enumerate() {
+    for (number, (id, kind)) in watched(context, findings).into_iter().enumerate() {
         let signature = sources.signatures[&id];
-        let is_transform = findings.conventions.contains_key(&id);
-        rows += &table_row(&request.library, signature, is_transform);
+        rows += &table_row(&request.library, signature, kind);
 
         let index = sources.unit_of(id);
         let unit = &sources.units[index];
@@ -45,8 +44,9 @@ pub(super) fn instrument(context: &Context, findings: &mut Findings) -> Result<P
     let replaced = compiled.into_iter().collect::<Result<_, Error>>()?;
     let recorder = compile_recorder(request, &prefix, &rows)?;
 
+    // A transform that any build would keep has a better reason already.
     for id in findings.conventions.keys() {
-        findings.kept.insert(*id, Reason::Profiled);
+        findings.kept.entry(*id).or_insert(Reason::Profiled);
     }
     let mut product = report::list(context, findings, &[]);
     product.replaced = replaced;
@@ -54,27 +54,60 @@ pub(super) fn instrument(context: &Context, findings: &mut Findings) -> Result<P
     Ok(product)
 }
 
-/// The functions whose calls are recorded. Those that the report would not show on their own are left out.
-fn watched(context: &Context, findings: &Findings) -> Vec<FunctionId> {
+/// What a watched function is known to be. Its value is what the recorder writes for it.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Other = 0,
+    Transform = 1,
+    /// It looks like a transform, but is kept without having been shown to be one.
+    Alike = 2,
+}
+
+/// The functions whose calls are recorded. The parts of a transform are left out, since they are called too often.
+fn watched(context: &Context, findings: &Findings) -> BTreeMap<FunctionId, Kind> {
     let sources = context.sources;
+    let likeness = report::likeness(context, findings);
     let mut shown_regions = Vec::new();
     for unit in 0..sources.units.len() {
         shown_regions.extend(report::shown_regions(sources, unit, findings, &[]));
     }
 
-    let mut watched = Vec::new();
+    let mut watched = BTreeMap::new();
     for &id in &findings.chosen {
+        let is_transform = findings.conventions.contains_key(&id);
         let is_watched = if sources.region(id).is_some() {
             let symbol = &sources.signatures[&id].symbol;
             shown_regions.iter().any(|it| it.symbol == *symbol)
         } else {
-            !matches!(findings.kept.get(&id), Some(Reason::Inner(_)))
+            !likeness.parts.contains_key(&id) && !is_leaf(context, findings, id)
         };
         if is_watched {
-            watched.push(id);
+            watched.insert(
+                id,
+                if is_transform {
+                    Kind::Transform
+                } else {
+                    Kind::Other
+                },
+            );
+        }
+    }
+
+    for id in likeness.wholes {
+        if sources.signatures.contains_key(&id) {
+            watched.insert(id, Kind::Alike);
         }
     }
     watched
+}
+
+/// Whether a function serves a transform, and has nothing to gain by itself.
+fn is_leaf(context: &Context, findings: &Findings, id: FunctionId) -> bool {
+    match findings.kept.get(&id) {
+        Some(Reason::Inner(_)) => true,
+        Some(Reason::NoSizes) => !context.sources.uses.is_entry(id),
+        _ => false,
+    }
 }
 
 struct Parameter<'s> {
@@ -110,14 +143,15 @@ fn is_array(kind: &Type) -> bool {
 }
 
 /// The function's entry in the recorder's table. Its text starts each line that is recorded for the function.
-fn table_row(library: &str, signature: &Signature, is_transform: bool) -> String {
+fn table_row(library: &str, signature: &Signature, kind: Kind) -> String {
     let integers = parameters(signature, is_integer);
     let names: Vec<&str> = integers.iter().map(|it| it.name).collect();
-    let is_transform = u8::from(is_transform);
+    let is_transform = u8::from(kind == Kind::Transform);
 
     let start = format!(
-        "{library}\t{}\t{is_transform}\t{}",
+        "{library}\t{}\t{}\t{}",
         signature.name,
+        kind as u8,
         names.join(" ")
     );
     let start = text::c_string(&start);
@@ -126,7 +160,7 @@ fn table_row(library: &str, signature: &Signature, is_transform: bool) -> String
 
 fn recorder_declarations(prefix: &str) -> String {
     format!(
-        "struct facc_visit {{ void *row; long long start; int function; }};\n\
+        "struct facc_visit {{ void *row; long long start, earlier; int function; }};\n\
          struct facc_visit {prefix}_enter(int, unsigned long, const long long *);\n\
          void {prefix}_leave(struct facc_visit *);\n"
     )

@@ -39,9 +39,12 @@ pub(super) fn select(
     // A single file of C is small enough for all its functions to be examined.
     let is_single_file =
         request.lists_files() && matches!(request.units(), [only] if only.language == Language::C);
-    let (parts, skipped) = prefilter::choose(&outlined.outlines, search(request), |symbol| {
-        is_single_file || names::is_named(request, symbol)
-    });
+    let (parts, skipped) = prefilter::choose(
+        &outlined.outlines,
+        search(request),
+        |symbol| is_single_file || names::is_named(request, symbol),
+        |unit, symbol| names::is_chosen(request, unit, symbol),
+    );
 
     let suspects = count_suspects(&parts);
     if suspects > MOST_SUSPECTS {

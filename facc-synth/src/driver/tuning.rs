@@ -6,7 +6,7 @@ use crate::frontend::c::emit;
 use facc_core::config::{Config, Purpose};
 use facc_core::env::Environment;
 use facc_core::error::{self, Error, Fault};
-use facc_core::report::{FunctionReport, Status};
+use facc_core::report::FunctionReport;
 use facc_core::request::Request;
 use facc_core::{cargo, text, toolchain};
 use facc_kernels::Tuning;
@@ -40,44 +40,49 @@ pub(super) fn read(
     Ok(tuning)
 }
 
-fn harness_file(folder: &Path, function: &str, extension: &str) -> PathBuf {
-    folder.join(format!("{function}.harness.{extension}"))
+/// A harness lies beside its adapter, whose name tells overloads and regions apart.
+fn harness_file(adapter: &Path, extension: &str) -> PathBuf {
+    let stem = adapter.with_extension("");
+    stem.with_extension(format!("harness.{extension}"))
 }
 
-/// Writes `<function>.harness.c` for each adapter.
+/// Writes a harness in C for each adapter.
 pub(super) fn write_harnesses(
-    folder: &Path,
+    request: &Request,
     sources: &Sources,
     adapters: &[Adapter],
 ) -> Result<(), Error> {
-    // Two regions of one function have the same file, and the first is to have the last word.
-    for Adapter { plan, .. } in adapters.iter().rev() {
-        let file = harness_file(folder, &plan.signature.name, "c");
+    // FACC's own benchmark knows a function by its name. Of two regions of one function, the first has the last word.
+    for Adapter { plan, file, .. } in adapters.iter().rev() {
+        let file = match request.config.purpose {
+            Purpose::Benchmark => request
+                .folder
+                .join(format!("{}.harness.c", plan.signature.name)),
+            _ => harness_file(file, "c"),
+        };
         error::write(&file, emit::harness(sources, plan))?;
     }
     Ok(())
 }
 
-/// Makes `<function>.harness.o`, whose table is named `facc_harness`, for each accelerated function.
+/// Makes an object, whose table is named `facc_harness`, of the harness of each accelerated function.
 pub(super) fn compile_harnesses(
     request: &Request,
     functions: &[FunctionReport],
 ) -> Result<(), Error> {
     let library = text::identifier(&request.library);
     for function in functions {
-        if function.status != Status::Accelerated {
+        let Some(adapter) = &function.adapter else {
             continue;
-        }
+        };
         let name = text::identifier(&function.name);
 
         let mut command = request.tools.own();
         command.args(["-c", "-w"]);
         command.arg(format!("-Dfacc_harness_{library}_{name}=facc_harness"));
         command.arg("-I").arg(&request.environment.runtime.include);
-        command.arg(harness_file(&request.folder, &function.name, "c"));
-        command
-            .arg("-o")
-            .arg(harness_file(&request.folder, &function.name, "o"));
+        command.arg(harness_file(adapter, "c"));
+        command.arg("-o").arg(harness_file(adapter, "o"));
         if let Err(message) = toolchain::run(&mut command) {
             return Err(Error::Failure(toolchain::gist(&message)));
         }

@@ -29,6 +29,10 @@ impl Hypothesis {
         !self.others.is_empty()
     }
 
+    pub(super) fn recipes(&self) -> Vec<Recipe> {
+        self.modes.iter().map(|it| it.recipe.clone()).collect()
+    }
+
     /// Whether the function has only one size, which no argument gives.
     pub(super) fn is_fixed(&self) -> bool {
         self.modes[0].recipe.is_fixed()

@@ -79,6 +79,7 @@ impl Inference<'_, '_> {
         // Which modes are right? One that is only nearly so must go first, or it could stand for an exact one.
         gain::generalise(self, &mut hypothesis)?;
         let accuracy = linear::check(self, &mut hypothesis)?;
+        let taken = hypothesis.recipes();
         if self.must_compare_tables() {
             guard::drop_equivalent_modes(self, &mut hypothesis, hints)?;
         }
@@ -95,11 +96,16 @@ impl Inference<'_, '_> {
 
         // How does the adapter know such a call when it sees one?
         let learnt = guard::learn(self, &mut hypothesis, domain, hints)?;
-        self.spec(hypothesis, learnt)
+        self.spec(hypothesis, taken, learnt)
     }
 
     /// Joins what the experiments found with what the analysis of the code says.
-    fn spec(&mut self, hypothesis: Hypothesis, learnt: guard::Learnt) -> Result<Spec, Reason> {
+    fn spec(
+        &mut self,
+        hypothesis: Hypothesis,
+        taken: Vec<Recipe>,
+        learnt: guard::Learnt,
+    ) -> Result<Spec, Reason> {
         let candidate = self.candidate;
         let effects = &candidate.effects;
         let has_float_input = hypothesis.interface.input_scalar().is_float();
@@ -115,6 +121,7 @@ impl Inference<'_, '_> {
             interface: hypothesis.interface,
             modes: hypothesis.modes,
             others: hypothesis.others,
+            taken,
             domain: learnt.domain,
             guard: learnt.guard,
             facts: learnt.facts,

@@ -23,13 +23,22 @@ const MOST_VALUES: usize = 16;
 struct Calls {
     arguments: BTreeMap<String, i64>,
     seconds: f64,
+    /// How many there were. A transform inside another is not timed, so this is all that ranks its calls.
+    #[serde(default)]
+    calls: u64,
     /// The alignment of the least aligned pointer, up to 64 bytes.
     alignment: usize,
 }
 
 impl Hash for Calls {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.arguments, self.seconds.to_bits(), self.alignment).hash(state);
+        (
+            &self.arguments,
+            self.seconds.to_bits(),
+            self.calls,
+            self.alignment,
+        )
+            .hash(state);
     }
 }
 
@@ -91,7 +100,9 @@ impl Profile {
             };
             calls.sort_by(|a, b| {
                 let by_time = b.seconds.total_cmp(&a.seconds);
-                by_time.then(a.arguments.cmp(&b.arguments))
+                by_time
+                    .then(b.calls.cmp(&a.calls))
+                    .then(a.arguments.cmp(&b.arguments))
             });
             profile.0.insert(name.clone(), calls);
         }

@@ -1,5 +1,6 @@
 /* Counts and times the calls of a library's candidates, and writes them to a file in FACC_PROFILE_DIR at the end.
-   NAME(x) makes a symbol of this library, and `functions` has a line's start for each: see synthesis/record.rs. */
+   NAME(x) makes a symbol of this library, and `functions` has a line's start for each: see driver/profile.rs.
+   Nothing is timed inside a transform, where the clock would add to its time. An inner transform is only counted. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,13 +11,13 @@ enum { FUNCTIONS = sizeof functions / sizeof *functions, MOST_INTEGERS = 12, MOS
 
 /* The calls with the same integers. The last row of a function takes those that find no other. */
 struct row {
-    long long integers[MOST_INTEGERS], calls, nanoseconds, outermost;
+    long long integers[MOST_INTEGERS], calls, nanoseconds;
     unsigned long addresses;
 };
 
 struct facc_visit {
     void *row;
-    long long start;
+    long long start, earlier;
     int function;
 };
 
@@ -25,6 +26,8 @@ static int used[FUNCTIONS];
 static char lock;
 static long long begun;
 static __thread int depths[FUNCTIONS], transforms;
+/* The time of the timed calls that the running one has made so far. */
+static __thread long long in_callees;
 
 static long long now(clockid_t clock)
 {
@@ -49,31 +52,41 @@ static struct row *find(int function, const long long *integers)
 /* `function` is negative where shared text is some other function. A recursion counts as one call. */
 struct facc_visit NAME(enter)(int function, unsigned long addresses, const long long *integers)
 {
-    struct facc_visit visit = {NULL, 0, function};
-    if (function >= 0 && depths[function]++ == 0) {
-        struct row *row = visit.row = find(function, integers);
-        __atomic_or_fetch(&row->addresses, addresses, __ATOMIC_RELAXED);
-        transforms += functions[function].is_transform;
-        visit.start = now(CLOCK_MONOTONIC);
-    }
+    struct facc_visit visit = {NULL, 0, 0, function};
+    struct row *row;
+    if (function < 0 || depths[function]++ > 0 || (transforms && !functions[function].is_transform))
+        return visit;
+
+    row = find(function, integers);
+    __atomic_or_fetch(&row->addresses, addresses, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&row->calls, 1, __ATOMIC_RELAXED);
+    if (transforms)
+        return visit;
+
+    transforms = functions[function].is_transform;
+    visit.row = row;
+    visit.earlier = in_callees;
+    in_callees = 0;
+    visit.start = now(CLOCK_MONOTONIC);
     return visit;
 }
 
 void NAME(leave)(struct facc_visit *visit)
 {
     struct row *row = visit->row;
-    if (visit->function >= 0 && --depths[visit->function] == 0) {
+    if (visit->function >= 0)
+        depths[visit->function]--;
+    if (row) {
         long long time = now(CLOCK_MONOTONIC) - visit->start;
-        __atomic_add_fetch(&row->calls, 1, __ATOMIC_RELAXED);
-        __atomic_add_fetch(&row->nanoseconds, time, __ATOMIC_RELAXED);
-        if (functions[visit->function].is_transform && --transforms == 0)
-            __atomic_add_fetch(&row->outermost, time, __ATOMIC_RELAXED);
+        __atomic_add_fetch(&row->nanoseconds, time - in_callees, __ATOMIC_RELAXED);
+        in_callees = visit->earlier + time;
+        transforms = 0;
     }
 }
 
 __attribute__((constructor)) static void start(void) { begun = now(CLOCK_MONOTONIC); }
 
-/* A line for the process, and one for each row: calls, time, time outside other transforms, alignment, integers. */
+/* A line for the process, and one for each row: calls, time outside other rows, alignment, integers. */
 __attribute__((destructor)) static void finish(void)
 {
     const char *folder = getenv("FACC_PROFILE_DIR");
@@ -87,7 +100,7 @@ __attribute__((destructor)) static void finish(void)
         for (struct row *row = rows[function]; row <= rows[function] + MOST_ROWS; row++) {
             if (!row->calls)
                 continue;
-            fprintf(file, "%s\t%lld %lld %lld %d", functions[function].start, row->calls, row->nanoseconds, row->outermost,
+            fprintf(file, "%s\t%lld %lld %d", functions[function].start, row->calls, row->nanoseconds,
                     1 << __builtin_ctzl(row->addresses | 64));
             for (int at = 0; at < functions[function].integers && row < rows[function] + MOST_ROWS; at++)
                 fprintf(file, " %lld", row->integers[at]);

@@ -110,6 +110,7 @@ pub(crate) fn complex_dft(scalar: Scalar, sizes: &[usize]) -> Spec {
         guard: Guard::Nothing,
         facts: Facts::default(),
         others: Vec::new(),
+        taken: Vec::new(),
         compares_arrays: false,
         alignments: Vec::new(),
         scratch_roots: BTreeSet::new(),

@@ -47,6 +47,8 @@ pub(crate) struct Spec {
     pub facts: Facts,
     /// Settings of the flags that were tried, and that go to the original.
     pub others: Vec<Recipe>,
+    /// The settings that the adapter takes. Beside the modes' own, these are those that make the same plan as a mode's.
+    pub taken: Vec<Recipe>,
     /// Whether it asks if two arrays are the same, so that even those that it only reads must lie apart.
     pub compares_arrays: bool,
     /// The ports other than arrays whose addresses it looks at, with the alignment that was verified.

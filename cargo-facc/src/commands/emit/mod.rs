@@ -101,7 +101,10 @@ pub fn run(options: &Options) -> Result<Answer> {
             written: written.as_ref(),
         })?
     } else {
-        Answer::text(render::report::findings(report) + &instructions(options, written.as_ref()))
+        Answer::text(
+            render::report::findings(report, &config, render::report::Listing::Transforms)
+                + &instructions(options, written.as_ref()),
+        )
     };
     Ok(answer.yes_if(written.is_some()))
 }

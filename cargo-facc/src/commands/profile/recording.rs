@@ -4,8 +4,11 @@
 //! has these fields, separated by tabs, for all the calls of a function with the same integer arguments:
 //!
 //! ```text
-//! LIBRARY  FUNCTION  IS_TRANSFORM  ARGUMENT_NAMES  COUNT NANOSECONDS OUTERMOST_NANOSECONDS ALIGNMENT ARGUMENT_VALUES
+//! LIBRARY  FUNCTION  KIND  ARGUMENT_NAMES  COUNT NANOSECONDS ALIGNMENT ARGUMENT_VALUES
 //! ```
+//!
+//! No time counts in two lines. That of a transform has all that it calls, and that of another function all but the
+//! functions that have lines of their own.
 
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -17,15 +20,21 @@ pub struct Recording {
     calls: BTreeMap<Call, Totals>,
     /// The time of all the processes together.
     seconds: f64,
-    /// The part of that in transforms. One that another has called counts only once.
-    seconds_in_transforms: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Transform,
+    /// It looks like a transform, and is kept.
+    Alike,
+    Other,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Call {
     library: String,
     function: String,
-    is_transform: bool,
+    kind: Kind,
     arguments: BTreeMap<String, i64>,
 }
 
@@ -55,8 +64,9 @@ struct ProfileEntry<'r> {
 }
 
 impl Recording {
+    /// Whether no process has run with the recorder in it.
     pub fn is_empty(&self) -> bool {
-        self.calls.is_empty()
+        self.seconds == 0.0
     }
 
     pub fn add_process(&mut self, text: &str) {
@@ -74,11 +84,11 @@ impl Recording {
     /// A line that is cut short is skipped.
     fn add_calls(&mut self, line: &str) {
         let fields: Vec<&str> = line.split('\t').collect();
-        let [library, function, is_transform, names, numbers] = fields[..] else {
+        let [library, function, kind, names, numbers] = fields[..] else {
             return;
         };
         let numbers: Vec<i64> = numbers.split(' ').flat_map(str::parse).collect();
-        let [count, time, outermost, alignment, ref values @ ..] = numbers[..] else {
+        let [count, time, alignment, ref values @ ..] = numbers[..] else {
             return;
         };
 
@@ -86,7 +96,11 @@ impl Recording {
         let call = Call {
             library: library.into(),
             function: function.into(),
-            is_transform: is_transform == "1",
+            kind: match kind {
+                "1" => Kind::Transform,
+                "2" => Kind::Alike,
+                _ => Kind::Other,
+            },
             arguments: names.zip(values.iter().copied()).collect(),
         };
         let totals = self.calls.entry(call).or_insert(Totals {
@@ -98,19 +112,24 @@ impl Recording {
         totals.count += count;
         totals.seconds += time as f64 * 1e-9;
         totals.alignment = totals.alignment.min(alignment);
-        self.seconds_in_transforms += outermost as f64 * 1e-9;
     }
 
-    /// The share of the time that is spent in transforms. It stays below one, so that the gain is finite.
-    fn share(&self) -> f64 {
-        (self.seconds_in_transforms / self.seconds).min(0.999)
+    /// The share of the time that is spent in functions of one kind. It stays below one, so that the gain is finite.
+    fn share(&self, kind: Kind) -> f64 {
+        let mut seconds = 0.0;
+        for (call, totals) in &self.calls {
+            if call.kind == kind {
+                seconds += totals.seconds;
+            }
+        }
+        (seconds / self.seconds).min(0.999)
     }
 
     pub fn profile(&self) -> Profile<'_> {
         let mut profile = Profile {
             version: 1,
             seconds: six_decimals(self.seconds),
-            share: six_decimals(self.share()),
+            share: six_decimals(self.share(Kind::Transform)),
             libraries: BTreeMap::new(),
         };
 
@@ -130,20 +149,27 @@ impl Recording {
     /// The calls that took the most time, and what can be gained.
     pub fn table(&self) -> String {
         let mut rows: Vec<(&Call, &Totals)> = self.calls.iter().collect();
-        rows.sort_by(|(_, a), (_, b)| b.seconds.total_cmp(&a.seconds));
+        rows.sort_by(|(_, a), (_, b)| b.seconds.total_cmp(&a.seconds).then(b.count.cmp(&a.count)));
 
         let mut text = String::from("  time      calls alignment  transform  function\n");
         for (call, totals) in rows.into_iter().take(MAX_ROWS) {
             text += &self.row(call, totals);
         }
 
+        let share = self.share(Kind::Transform);
         text += &format!(
             "\nTransforms take {:.1}% of {:.2} s, so the run can gain {:.2}x at most.\n",
-            100.0 * self.share(),
+            100.0 * share,
             self.seconds,
-            1.0 / (1.0 - self.share())
+            1.0 / (1.0 - share)
         );
-        if self.calls.keys().any(|call| !call.is_transform) {
+        if self.calls.keys().any(|call| call.kind == Kind::Alike) {
+            text += &format!(
+                "Kept functions that look like one take another {:.1}%. `cargo facc report` says what keeps them.\n",
+                100.0 * self.share(Kind::Alike)
+            );
+        }
+        if self.calls.keys().any(|call| call.kind != Kind::Transform) {
             text +=
                 "The next build tries the other functions with these values, and may find more.\n";
         }
@@ -156,12 +182,21 @@ impl Recording {
             arguments.push(format!("{name} = {value}"));
         }
 
+        // A transform that only another has called was not timed.
+        let mut time = String::from("inner");
+        if totals.seconds > 0.0 {
+            time = format!("{:.1}%", 100.0 * totals.seconds / self.seconds);
+        }
+        let kind = match call.kind {
+            Kind::Transform => "yes",
+            Kind::Alike => "likely",
+            Kind::Other => "no",
+        };
+
         format!(
-            "{:>5.1}% {:>10} {:>9}  {:<9}  {}({})\n",
-            100.0 * totals.seconds / self.seconds,
+            "{time:>6} {:>10} {:>9}  {kind:<9}  {}({})\n",
             totals.count,
             totals.alignment,
-            if call.is_transform { "yes" } else { "no" },
             call.function,
             arguments.join(", ")
         )
@@ -180,17 +215,16 @@ mod tests {
     #[test]
     fn the_calls_of_two_processes_add_up() {
         let mut recording = Recording::default();
+        recording.add_process("1000000000\ndsp\tfft\t1\tn\t3 300000000 64 256\n900000000\n");
         recording
-            .add_process("1000000000\ndsp\tfft\t1\tn\t3 600000000 500000000 64 256\n900000000\n");
-        recording
-            .add_process("1000000000\ndsp\tfft\t1\tn\t2 400000000 0 16 256\ndsp\tfft\t1\tn\t7 1");
+            .add_process("1000000000\ndsp\tfft\t1\tn\t2 200000000 16 256\ndsp\tfft\t1\tn\t7 1");
 
-        let entry = json!({"arguments": {"n": 256}, "calls": 5, "seconds": 1.0, "alignment": 16});
+        let entry = json!({"arguments": {"n": 256}, "calls": 5, "seconds": 0.5, "alignment": 16});
         let wanted = json!({"version": 1, "seconds": 2.0, "share": 0.25, "libraries": {"dsp": {"fft": [entry]}}});
         assert_eq!(json!(recording.profile()), wanted);
 
         let table = "  time      calls alignment  transform  function
- 50.0%          5        16  yes        fft(n = 256)
+ 25.0%          5        16  yes        fft(n = 256)
 
 Transforms take 25.0% of 2.00 s, so the run can gain 1.33x at most.
 ";

@@ -146,8 +146,8 @@ impl<'s> Judge<'_, 's> {
         let Some(&port) = made.first() else {
             return Err(Reason::NoMixing);
         };
-        Err(Reason::Signature(format!(
-            "no function in the sources makes what `{}` points to",
+        Err(Reason::NoArgument(format!(
+            "FACC found no function that it may run to make what `{}` points to",
             ports[port].slot.name
         )))
     }

@@ -6,7 +6,7 @@
 
 use super::admission::{Judge, MOST_ARRAYS};
 use super::constructors::{Client, Constructors, Need};
-use super::{Candidate, is_void_pointer, pointed, ports, roles, waves};
+use super::{Candidate, is_void_pointer, misreading, pointed, ports, roles, waves};
 use crate::analysis::sources::Sources;
 use crate::analysis::{Effects, Integers};
 use crate::ir::{FunctionId, Scalar, Type};
@@ -38,7 +38,9 @@ pub(crate) fn find<'s>(
         constructors.can_make(Client { id, ports, reads }, Need::Port(port))
     });
     if interpretations.is_empty() {
-        return Err(Reason::Signature("it takes no array of samples".into()));
+        return Err(Reason::Signature(
+            "it takes no array of `float`, `double`, or 16- or 32-bit integers".into(),
+        ));
     }
     check_definition(sources, id)?;
 
@@ -157,10 +159,10 @@ impl<'s> Search<'_, 's> {
             }
 
             if let Err(reason) = self.add_variants(ports) {
-                // That an interpretation does not suit the signature says least.
-                let says_more = matches!(refusal, Some(Reason::Signature(_)))
-                    && !matches!(reason, Reason::Signature(_));
-                if refusal.is_none() || says_more {
+                if refusal
+                    .as_ref()
+                    .is_none_or(|it| weight(&reason) > weight(it))
+                {
                     refusal = Some(reason);
                 }
             }
@@ -190,7 +192,15 @@ impl<'s> Search<'_, 's> {
             }
         }
         self.add_with_waves(&base);
-        plain
+        match plain {
+            Err(reason) if self.found.is_empty() => Err(misreading::corrected(
+                &mut self.judge,
+                &base.ports,
+                &base.effects,
+                reason,
+            )),
+            other => other,
+        }
     }
 
     /// Analyses an interpretation, and corrects its roles by what the code does.
@@ -374,6 +384,15 @@ impl<'s> Search<'_, 's> {
             self.found.push(typed);
         }
         Ok(())
+    }
+}
+
+/// How much a refusal says. That an interpretation does not suit the signature says least.
+fn weight(refusal: &Reason) -> u8 {
+    match refusal {
+        Reason::Signature(_) => 0,
+        Reason::NoArgument(_) => 1,
+        _ => 2,
     }
 }
 

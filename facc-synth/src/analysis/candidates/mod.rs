@@ -12,6 +12,7 @@
 //! | `waves` | Which tables could the caller have computed? |
 //! | `interpretations` | Which variants are worth a try, and in what order? |
 //! | `admission` | Is this one safe to run and to replace? |
+//! | `misreading` | Is the reason for refusing it true of the function, or only of this interpretation? |
 //! | `analyses` | What can the verified calls do, and what can any call do? |
 //! | `opacity`, `sealing`, `privacy` | Who else can touch a plan? |
 //! | `lifetime` | Does a constructor or destructor at file scope share the state? |
@@ -22,6 +23,7 @@ mod analyses;
 mod constructors;
 mod interpretations;
 mod lifetime;
+mod misreading;
 mod opacity;
 mod pointed;
 mod ports;

@@ -110,8 +110,8 @@ fn settled_role(ports: &[Port], index: usize, effects: &Effects) -> Result<Role,
 }
 
 fn has_no_role(port: &Port) -> Reason {
-    Reason::Signature(format!(
-        "`{}`, a `{}`, is no number, array of samples or plan",
+    Reason::NoArgument(format!(
+        "FACC has nothing to pass for `{}`, a `{}`",
         port.slot.name, port.slot.spelling
     ))
 }

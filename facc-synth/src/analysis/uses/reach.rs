@@ -43,6 +43,12 @@ impl Uses<'_> {
         Some(found)
     }
 
+    /// Whether any function or initialiser of the sources names this function.
+    pub fn is_mentioned(&self, function: FunctionId) -> bool {
+        let address = Operand::Function(function);
+        !self.mentions(address).is_empty() || self.in_initialisers.contains(&address)
+    }
+
     /// Whether a function can be called other than by a plain call in the sources.
     pub fn is_entry(&self, function: FunctionId) -> bool {
         let address = Operand::Function(function);

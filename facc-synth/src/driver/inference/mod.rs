@@ -16,7 +16,7 @@ mod unwritten;
 
 pub(super) use ranking::export_for_training;
 
-use super::{Context, Findings};
+use super::{Context, Findings, names};
 use crate::analysis::candidates::{self, Candidate, Constructors};
 use crate::infer::Trust;
 use crate::ir::FunctionId;
@@ -103,6 +103,9 @@ fn find_candidates<'s>(
 ) -> Candidates<'s> {
     let fixed_point = context.request.config.fixed_point;
     let verdicts = parallel::map(context.jobs(), functions, |id| {
+        if !is_chosen(context, id) {
+            return (id, Err(Reason::NotChosen));
+        }
         if !is_suspect(context, id) {
             return (id, Err(Reason::Unlikely));
         }
@@ -125,6 +128,13 @@ fn find_candidates<'s>(
         }
     }
     candidates
+}
+
+/// A region is outlined only from a host that was chosen.
+fn is_chosen(context: &Context, id: FunctionId) -> bool {
+    let unit = context.parts[context.sources.unit_of(id)].unit;
+    let signature = context.sources.signatures[&id];
+    signature.region.is_some() || names::is_chosen(context.request, unit, &signature.symbol)
 }
 
 fn is_suspect(context: &Context, id: FunctionId) -> bool {

@@ -1,7 +1,7 @@
 //! The entry of a function that has an adapter, with notes on the calls that will not gain.
 
 use crate::backend::plan::{AdapterPlan, Kept, Scope};
-use crate::describe::{self, bugs};
+use crate::describe;
 use crate::driver::Context;
 use crate::driver::assemble::Adapter;
 use crate::frontend::c::probe::Platform;
@@ -25,7 +25,13 @@ pub(super) fn describe(
     entry.error = Some(adapter.verified.error());
     entry.adapter = Some(adapter.file.clone());
     entry.evidence.errors = adapter.verified.errors();
-    entry.evidence.bugs = plan.specs.iter().flat_map(bugs::bugs).collect();
+    entry.evidence.bugs = plan.specs.iter().flat_map(describe::bugs).collect();
+    entry.evidence.limits = plan.specs.iter().flat_map(describe::limits).collect();
+    entry.evidence.limits.dedup();
+    // A region's flags are its host's variables, which no caller sets.
+    if plan.signature.region.is_none() {
+        entry.fallbacks = describe::fallbacks(context.sources, plan.signature, &plan.specs);
+    }
 
     let mut notes = Vec::new();
     for spec in &plan.specs {

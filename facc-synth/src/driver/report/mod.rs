@@ -2,9 +2,12 @@
 
 mod accelerated;
 mod routes;
+mod statements;
+mod suspects;
 mod undescribed;
 mod unexamined;
 
+pub(super) use suspects::likeness;
 pub(super) use unexamined::add_unexamined;
 
 use super::assemble::Adapter;
@@ -22,6 +25,7 @@ use facc_kernels::Tuning;
 /// A product with the entries and routes of the examined units, and as yet no objects.
 pub(super) fn list(context: &Context, findings: &Findings, adapters: &[Adapter]) -> Product {
     let sources = context.sources;
+    let likeness = suspects::likeness(context, findings);
     let mut product = Product::default();
     for index in 0..sources.units.len() {
         let regions = shown_regions(sources, index, findings, adapters);
@@ -37,6 +41,10 @@ pub(super) fn list(context: &Context, findings: &Findings, adapters: &[Adapter])
                 .iter()
                 .find(|it| it.plan.unit == index && Some(it.plan.id) == id);
             let mut entry = entry(context, findings, signature, id, adapter, adapters);
+            if let Some(id) = id {
+                suspects::mark(context, findings, &likeness, id, &mut entry);
+            }
+            statements::quote(&mut entry);
 
             if let Some(region) = &signature.region {
                 entry.region = Some(region.lines[0]..=region.lines[1]);
@@ -55,29 +63,34 @@ pub(super) fn list(context: &Context, findings: &Findings, adapters: &[Adapter])
                 ));
             }
 
-            // A host is listed as its regions. A header's static function is listed once, unless the units
-            // that include it differ in its status.
-            let is_repeat = !signature.public
-                && product
-                    .functions
-                    .iter()
-                    .any(|it| is_same_function(it, &entry) && it.status == entry.status);
-            if !hosts.contains(&&signature.symbol) && !is_repeat {
+            // A host is listed as its regions, unless it looks like more of a transform than those are.
+            if hosts.contains(&&signature.symbol) && !entry.looks_like_transform {
+                continue;
+            }
+            if signature.public {
                 product.functions.push(entry);
+            } else {
+                add_once(&mut product.functions, entry);
             }
         }
 
-        for entry in undescribed::entries(context, index) {
-            if !product
-                .functions
-                .iter()
-                .any(|it| is_same_function(it, &entry))
-            {
-                product.functions.push(entry);
-            }
+        for (id, mut entry) in undescribed::entries(context, index) {
+            suspects::mark(context, findings, &likeness, id, &mut entry);
+            add_once(&mut product.functions, entry);
         }
     }
     product
+}
+
+/// A header's static function is listed once, unless the units that include it differ in its status. The entry that
+/// says most stands for the others.
+fn add_once(entries: &mut Vec<FunctionReport>, entry: FunctionReport) {
+    let mut earlier = entries.iter_mut();
+    match earlier.find(|it| is_same_function(it, &entry) && it.status == entry.status) {
+        Some(same) if entry.may_be_transform() && !same.may_be_transform() => *same = entry,
+        Some(_) => {}
+        None => entries.push(entry),
+    }
 }
 
 /// All the functions of a C file that the builder names, and of other units those that were read.
@@ -156,7 +169,11 @@ fn entry(
     entry.evidence.counterexample = findings.examples.get(&id).cloned();
 
     let Some(adapter) = adapter else {
-        entry.keep(findings.kept.get(&id).unwrap_or(&Reason::Unused));
+        let reason = findings.kept.get(&id).unwrap_or(&Reason::Unused);
+        entry.keep(reason);
+        if entry.evidence.cause.is_none() {
+            entry.evidence.cause = statements::place_of_global(context.sources, id, reason);
+        }
         return entry;
     };
     entry.declaration = clang::rust_declaration(signature);

@@ -2,14 +2,15 @@
 
 use crate::driver::Context;
 use crate::frontend::c::clang;
+use crate::ir::FunctionId;
 use facc_core::reason::Reason;
 use facc_core::report::FunctionReport;
 
-const WHY: &str =
-    "it is an operator or a lambda, or has a type that FACC cannot name or pass, such as a vector";
+const WHY: &str = "it is an operator, a lambda or a private virtual function, \
+    or has a type that FACC cannot name or pass, such as a class by value";
 
 /// Those of one unit. Only the IR tells of them, so each is placed at its first instruction.
-pub(super) fn entries(context: &Context, unit: usize) -> Vec<FunctionReport> {
+pub(super) fn entries(context: &Context, unit: usize) -> Vec<(FunctionId, FunctionReport)> {
     let program = context.sources.program;
     let declared = &context.sources.units[unit];
 
@@ -32,7 +33,7 @@ pub(super) fn entries(context: &Context, unit: usize) -> Vec<FunctionReport> {
 
         let mut entry = FunctionReport::new(&clang::source_name(symbol), &file, line);
         entry.keep(&Reason::Uncallable(WHY.into()));
-        entries.push(entry);
+        entries.push((id, entry));
     }
     entries
 }

@@ -2,6 +2,7 @@
 
 use super::{blank_entry, is_same_function, routes};
 use crate::cache::Cache;
+use crate::driver::names;
 use crate::driver::selection::Selection;
 use crate::frontend::c::{clang, prefilter};
 use facc_core::product::Product;
@@ -37,15 +38,18 @@ pub(in crate::driver) fn add_unexamined(
             product.others.extend(prefilter::public_functions(outline));
         } else if unit.language == Language::C && !examined.contains(&index) {
             match listing(request, cache, index) {
-                Some(listing) => add_listing(listing, product),
+                Some(listing) => add_listing(request, index, listing, product),
                 None => product.complete = false,
             }
         }
     }
 }
 
-fn add_listing(listing: Listing, product: &mut Product) {
-    for (entry, route) in listing {
+fn add_listing(request: &Request, unit: usize, listing: Listing, product: &mut Product) {
+    for (mut entry, route) in listing {
+        if !names::is_chosen(request, unit, &entry.name) {
+            entry.keep(&Reason::NotChosen);
+        }
         if !product
             .functions
             .iter()

@@ -21,6 +21,8 @@ const HELPER_DEPTH: usize = 4;
 const WRAPPER_DEPTH: usize = 3;
 /// How many calls may lie between a constant size and the transform that it is passed to.
 const CALLER_DEPTH: usize = 2;
+/// A function that leads to more functions than this may use a framework, which takes long to read.
+const FEW_FUNCTIONS: usize = 32;
 
 /// How widely to look.
 #[derive(Clone, Copy)]
@@ -73,7 +75,10 @@ impl Arithmetic {
                 total.instructions += node.item.instructions;
             }
             total.has_sines |= node.calls_trigonometry();
-            total.scales_integers |= node.has(Trait::Scales);
+            total.scales_integers |= node.has(Trait::Scales)
+                || node.has(Trait::ShiftsProduct)
+                    && index != function
+                    && graph.nodes[function].has(Trait::Nests);
         }
         total
     }
@@ -92,6 +97,11 @@ struct Cores {
     likely: Set,
     /// The likely ones that may have a transform among their statements.
     hosts: Set,
+    /// The likely ones that have the work of a whole transform and lead to little other code. They are suspects even if
+    /// they cannot be run or take no pointer, so that the report can say so.
+    plain: Set,
+    /// The likely ones that have a butterfly's work, and whose address is in a variable's initialiser.
+    tabled: Set,
 }
 
 fn cores(graph: &Graph, search: Search) -> Cores {
@@ -125,8 +135,48 @@ fn cores(graph: &Graph, search: Search) -> Cores {
         if node.has(Trait::Nests) && !node.item.is_cpp() && has_work {
             cores.hosts.insert(index);
         }
+
+        let is_in_table = node
+            .users
+            .iter()
+            .any(|it| graph.nodes[*it].has(Trait::Global));
+        if is_in_table && has_work {
+            cores.tabled.insert(index);
+        }
+
+        let has_stages = node.has(Trait::Nests) || node.uses.contains(&index);
+        if has_stages && has_work && leads_to_little(graph, index) {
+            cores.plain.insert(index);
+        }
     }
     cores
+}
+
+fn leads_to_little(graph: &Graph, function: usize) -> bool {
+    let mut code = graph.reachable([function].into());
+    code.retain(|index| graph.nodes[*index].is_own_function());
+    code.len() <= FEW_FUNCTIONS
+}
+
+/// The functions that call through a pointer in a loop, and use a struct that may have got one of `tabled` from its
+/// table. A transform whose plan lists its passes mentions none of them.
+fn dispatchers(graph: &Graph, tabled: Set) -> Set {
+    let mut tables = graph.spread(tabled, Towards::Users, 1, |_| true);
+    tables.retain(|index| graph.nodes[*index].has(Trait::Global));
+
+    // The function that reads a table may hand what it finds to its caller.
+    let mut records: BTreeSet<&str> = BTreeSet::new();
+    for planner in graph.spread(tables, Towards::Users, 2, |_| true) {
+        records.extend(&graph.nodes[planner].item.records);
+    }
+
+    graph.select(|node| {
+        let shares_record = node.item.records.iter().any(|it| records.contains(it));
+        node.is_own_function()
+            && node.has(Trait::CallsPointer)
+            && node.has(Trait::Loops)
+            && shares_record
+    })
 }
 
 /// The cores and their wrappers, as far as they can be given samples.
@@ -229,10 +279,12 @@ fn is_harmful(node: &Node) -> bool {
 /// Gives a part for each unit that must be read, and the number of functions that pruning spared.
 ///
 /// `is_named` tells the symbols that the user may have asked for. Those are suspects in any case.
+/// `is_chosen` tells, by unit and symbol, the functions that may be examined at all.
 pub(crate) fn choose(
     outlines: &[String],
     search: Search,
     is_named: impl Fn(&str) -> bool,
+    is_chosen: impl Fn(usize, &str) -> bool,
 ) -> (Vec<Part>, usize) {
     let graph = Graph::new(outlines);
     let named = graph.select(|node| node.is_own_function() && is_named(node.item.name));
@@ -241,9 +293,16 @@ pub(crate) fn choose(
         unrunnable = &unrunnable_cpp(&graph) - &named;
     }
 
-    let Cores { all, likely, hosts } = cores(&graph, search);
-    let suspects = &(&with_wrappers(&graph, likely) | &named) - &unrunnable;
-    let unpruned = &with_wrappers(&graph, all) | &named;
+    let mut cores = cores(&graph, search);
+    cores.likely.extend(dispatchers(&graph, cores.tabled));
+    let mut suspects = &(&with_wrappers(&graph, cores.likely) | &named) - &unrunnable;
+    suspects.extend(cores.plain);
+    let unpruned = &with_wrappers(&graph, cores.all) | &suspects;
+
+    let chosen = graph.select(|node| is_chosen(node.unit, node.item.name));
+    let suspects = &suspects & &chosen;
+    let unpruned = &unpruned & &chosen;
+    let hosts = &cores.hosts & &chosen;
     let read = code_to_read(&graph, &(&suspects | &hosts), &unrunnable);
 
     let mut parts: BTreeMap<usize, Part> = BTreeMap::new();
@@ -286,7 +345,12 @@ mod tests {
             .iter()
             .map(|unit| unit.replace('|', "\t").replace(' ', "\n"))
             .collect();
-        choose(&outlines, search, |symbol| symbol == "named")
+        choose(
+            &outlines,
+            search,
+            |symbol| symbol == "named",
+            |_, symbol| symbol != "unchosen",
+        )
     }
 
     fn list(parts: &[Part], field: fn(&Part) -> &BTreeSet<String>) -> String {
@@ -307,6 +371,8 @@ mod tests {
             ("f|pl|0|0|50|add add||1|0|5", "f"),
             ("f|plx|0|0|50", ""),
             ("named||0|0|1", "named"),
+            ("f|ln|4|4|50", "f"),
+            ("unchosen|pl|2|0|50", ""),
             (
                 "a|pl|2|0|9 b|p|0|0|9|a c|p|0|0|9|b d|p|0|0|9|c e|p|0|0|9|d",
                 "a b c d",

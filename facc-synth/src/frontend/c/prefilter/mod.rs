@@ -130,6 +130,13 @@ pub(crate) fn public_functions(outline: &str) -> impl Iterator<Item = String> {
         .map(|item| item.name.into())
 }
 
+/// The symbols of all the functions that a unit defines.
+pub(crate) fn functions(outline: &str) -> impl Iterator<Item = &str> {
+    outline::items(outline)
+        .filter(|item| !item.has(Trait::Global))
+        .map(|item| item.name)
+}
+
 /// The IR of a unit as the analysis reads it, with line numbers.
 pub(crate) fn read_ir(request: &Request, unit: &Compilation) -> Result<String, String> {
     lower(request, unit, &["-gline-tables-only"])

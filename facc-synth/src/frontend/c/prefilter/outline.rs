@@ -34,6 +34,9 @@ pub(super) enum Trait {
     Nests = b'n',
     /// It multiplies, subtracts and shifts or divides integers, as fixed point does.
     Scales = b'x',
+    /// It multiplies and shifts integers, and may be the product of such code.
+    ShiftsProduct = b'h',
+    CallsPointer = b'i',
     Assembly = b'a',
 }
 
@@ -130,6 +133,7 @@ struct Summary<'i> {
     subtracts_integers: bool,
     divides_integers: bool,
     has_assembly: bool,
+    calls_pointer: bool,
 }
 
 impl<'i> Summary<'i> {
@@ -174,6 +178,7 @@ impl<'i> Summary<'i> {
                 }
             }
             "call" if operands.contains(" asm ") => self.has_assembly = true,
+            "call" | "invoke" => self.calls_pointer |= calls_register(operands),
             _ => {}
         }
 
@@ -204,6 +209,11 @@ impl<'i> Summary<'i> {
             (Trait::Loops, self.loops > 0),
             (Trait::Nests, self.loops > 1),
             (Trait::Scales, scales),
+            (
+                Trait::ShiftsProduct,
+                !scales && self.multiplies_integers && self.divides_integers,
+            ),
+            (Trait::CallsPointer, self.calls_pointer),
             (Trait::Assembly, self.has_assembly),
         ] {
             if is_present {
@@ -241,6 +251,18 @@ impl<'i> Summary<'i> {
     }
 }
 
+/// Whether the operands of a call are like `void %5(ptr %x)`.
+fn calls_register(operands: &str) -> bool {
+    let mut heads = operands
+        .split_inclusive('(')
+        .filter_map(|it| it.strip_suffix('('));
+    heads.any(|head| {
+        head.rsplit(' ')
+            .next()
+            .is_some_and(|it| it.starts_with('%'))
+    })
+}
+
 /// A name as the linker has it. The IR escapes each byte that is not ASCII.
 fn plain(name: &str) -> String {
     if name.contains('\\') {
@@ -274,7 +296,8 @@ fn symbols(line: &str) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     /// A bar in an expected outline stands for a tab.
-    const CASES: [(&str, &str); 9] = [
+    const CASES: [(&str, &str); 10] = [
+        ("define void @v() {\n  call void %f(i32 1)\n}", "v|i|0|0|1"),
         ("@x = external global i32", ""),
         ("@t = internal global [1 x ptr] [ptr @f]", "t|gs|0|0|0|f"),
         ("@s = private constant [3 x i8] c\"a@b\"", "s|gs|0|0|0"),

@@ -208,6 +208,18 @@ impl<'s> Lowering<'_, 's> {
             return Some((Kind::Rearrange, Vec::new()));
         }
 
+        // The address of a member with `__attribute__((annotate))` goes through this, and comes back unchanged.
+        if cursor.peek().starts_with("@llvm.ptr.annotation") {
+            cursor.next();
+            cursor.expect("(")?;
+            let address = self.typed_value(cursor)?;
+            while !cursor.eat(")") {
+                cursor.expect(",")?;
+                self.typed_value(cursor)?;
+            }
+            return Some((Kind::Copy, vec![address]));
+        }
+
         let mut operands = vec![self.value(cursor)?];
         cursor.expect("(")?;
         while !cursor.eat(")") {

@@ -93,7 +93,7 @@ fn a_function_that_no_adapter_could_stand_for_is_refused() {
     let cases = [
         (
             "void f(int n) { }",
-            signature("it takes no array of samples"),
+            signature("it takes no array of `float`, `double`, or 16- or 32-bit integers"),
         ),
         (
             "void f(float *x, ...) { }",
