@@ -46,7 +46,7 @@ pub(crate) use provenance::hands_other_memory;
 pub(crate) use ranges::only_values;
 pub(crate) use solve::analyse;
 pub(crate) use unseen::allow_for;
-pub(crate) use uses::Uses;
+pub(crate) use uses::{Origin, Site, Source, Uses};
 
 #[cfg(test)]
 mod tests;

@@ -151,14 +151,20 @@ impl<'s> Sources<'s> {
         let kind = &parameters[parameter].kind;
         let is_word =
             matches!(kind, Type::Integer(_)) && kind.bytes() as u64 == self.program.pointer_bytes;
+        is_word && self.keeps_places(function) && self.uses.is_only_address(function, parameter)
+    }
 
-        // A struct that is passed or returned may shift the places of the parameters in the IR.
+    /// Whether the IR numbers a function's parameters as the source does. A struct that is passed or returned may
+    /// shift their places.
+    pub fn keeps_places(&self, function: FunctionId) -> bool {
+        let Some(Signature { parameters, .. }) = self.signatures.get(&function) else {
+            return false;
+        };
         let body = self.program.functions[function].body.as_ref();
-        let keeps_places = body.is_some_and(|body| body.parameters == parameters.len())
+        body.is_some_and(|body| body.parameters == parameters.len())
             && parameters
                 .iter()
-                .all(|slot| slot.kind.is_number() || slot.kind.pointee().is_some());
-        is_word && keeps_places && self.uses.is_only_address(function, parameter)
+                .all(|slot| slot.kind.is_number() || slot.kind.pointee().is_some())
     }
 
     /// Whether code that only the user's compiler sees may use a struct: it names it, a member, or a type that leads to it.

@@ -181,7 +181,7 @@ fn divide(selector: &Selector, specs: &[Spec]) -> Result<(Vec<Spec>, Vec<Share>)
     }
 }
 
-/// The globals and functions that the guards compare or start from.
+/// The globals and functions that the guards compare or start from, and the constants that verification passes.
 fn addresses(symbols: &Symbols, specs: &[Spec]) -> BTreeMap<Root, Address> {
     let mut addresses = BTreeMap::new();
     for spec in specs {
@@ -199,6 +199,9 @@ fn addresses(symbols: &Symbols, specs: &[Spec]) -> BTreeMap<Root, Address> {
 
         for root in spec.roots() {
             addresses.extend(symbols.address(root));
+        }
+        for global in spec.modes.iter().flat_map(|mode| mode.recipe.constants()) {
+            addresses.extend(symbols.address(Root::Global(global)));
         }
     }
     addresses

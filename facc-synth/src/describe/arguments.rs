@@ -151,6 +151,24 @@ pub(super) fn names(sources: &Sources, functions: &[FunctionId]) -> Vec<String> 
     quoted.collect()
 }
 
+/// The names of the globals in which these modes find their plans and tables. Each mode has one entry at most.
+pub(super) fn constants(sources: &Sources, modes: &[Mode]) -> Vec<String> {
+    let mut all = Vec::new();
+    for mode in modes {
+        let mut names = Vec::new();
+        for global in mode.recipe.constants() {
+            names.push(format!("`{}`", sources.program.globals[global].c_name()));
+        }
+        names.dedup();
+
+        let entry = names.join(" and ");
+        if !names.is_empty() && !all.contains(&entry) {
+            all.push(entry);
+        }
+    }
+    all
+}
+
 /// Whether it points to nothing but numbers.
 pub(super) fn is_table(pointee: &Pointee) -> bool {
     match pointee.floats() {
@@ -167,6 +185,12 @@ pub(super) fn preparation(sources: &Sources, interface: &Interface, modes: &[Mod
     }
     if recipe.has_waves() {
         return ", with tables that the caller computes".into();
+    }
+    if recipe.example.is_some() {
+        return ", as the example calls it".into();
+    }
+    if recipe.constants().next().is_some() {
+        return format!(", with what lies in {}", constants(sources, modes).join(" or "));
     }
     if recipe.setup.is_empty() {
         return String::new();
@@ -190,5 +214,9 @@ pub(super) fn preparation(sources: &Sources, interface: &Interface, modes: &[Mod
         Type::Pointer(pointee) if is_table(pointee) => "table",
         _ => "plan",
     };
+    let mut arguments = recipe.arguments.iter();
+    if arguments.any(|it| matches!(it, Argument::Found(_))) {
+        return format!(", with a {what} in a struct from {constructors}");
+    }
     format!(", with a {what} from {constructors}")
 }

@@ -81,6 +81,7 @@ fn each_mode(
     let setups_differ = modes
         .iter()
         .any(|mode| mode.recipe.setup_functions() != first_setup);
+    let constants_differ = arguments::constants(sources, modes).len() > 1;
 
     let mut groups: Vec<(String, Vec<String>)> = Vec::new();
     for mode in modes {
@@ -97,6 +98,9 @@ fn each_mode(
         let mut conditions = Vec::new();
         if setups_differ {
             conditions = arguments::names(sources, &mode.recipe.setup_functions());
+        }
+        if constants_differ {
+            conditions.extend(arguments::constants(sources, std::slice::from_ref(mode)));
         }
         conditions.extend(Arguments::new(sources, interface, &mode.recipe).flags());
         let setting = conditions.join(" and ");

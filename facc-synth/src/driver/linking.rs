@@ -1,7 +1,8 @@
 //! What must go into a shared library for the probe, which holds only a part of the user's library.
 
 use crate::analysis::sources::Sources;
-use crate::ir::{FunctionId, Program, library};
+use crate::ir::{FunctionId, Operand, Program, library};
+use crate::spec::Root;
 use std::collections::BTreeSet;
 
 /// The units that are needed to run these functions, and to run the initialisers that those units bring along.
@@ -20,6 +21,14 @@ pub(super) fn needed_units(
         if functions.len() == known {
             return units;
         }
+    }
+}
+
+/// The units that define a global, and all that its initialiser leads to.
+pub(super) fn units_behind(sources: &Sources, root: Root) -> BTreeSet<usize> {
+    match root {
+        Root::Global(global) => sources.uses.units_of(vec![Operand::Global(global)]),
+        _ => BTreeSet::new(),
     }
 }
 

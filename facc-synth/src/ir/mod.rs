@@ -33,6 +33,6 @@ pub(crate) use instruction::{
 pub(crate) use llvm::{instrument, link};
 pub(crate) use program::{Function, FunctionId, Global, GlobalId, MemberId, Program};
 pub(crate) use region::{POISON, Region};
-pub(crate) use signature::{Cpp, Form, Signature, Unit};
+pub(crate) use signature::{Cpp, Form, Signature, StaticStruct, Unit};
 pub(crate) use types::{BASE, Element, Integer, Pointee, Record, Scalar, Slot, Type, definitions};
 pub(crate) use unseen::Unseen;

@@ -59,6 +59,14 @@ impl Signature {
     }
 }
 
+/// A struct that is a variable at file scope, or lies in one.
+#[derive(Clone, Debug)]
+pub(crate) struct StaticStruct {
+    pub variable: String,
+    pub record: String,
+    pub offset: usize,
+}
+
 /// One translation unit, without its system headers. A file has one spelling within a unit.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Unit {
@@ -68,6 +76,7 @@ pub(crate) struct Unit {
     /// The name and file of each declaration that is not a definition.
     pub prototypes: Vec<(String, String)>,
     pub records: Vec<Record>,
+    pub static_structs: Vec<StaticStruct>,
     pub inclusions: Vec<Inclusion>,
     /// The names, without scopes, of the functions and static variables that are private or protected members.
     pub private_members: BTreeSet<String>,

@@ -77,6 +77,7 @@ pub(crate) fn complex_dft(scalar: Scalar, sizes: &[usize]) -> Spec {
         recipe: Recipe {
             arguments: vec![Argument::Array, Argument::Array],
             setup: Vec::new(),
+            example: None,
             global: false,
         },
         operator: Operator::Dft(Transform::plain(-1)),

@@ -20,6 +20,7 @@ mod port;
 mod recipe;
 #[cfg(test)]
 mod tests;
+mod trail;
 mod wave;
 
 pub(crate) use domain::{Domain, Family, Precise, Tolerance};
@@ -30,6 +31,7 @@ pub(crate) use operand::{Axes, Lane, Operand, Pitch};
 pub(crate) use pattern::{Law, Pattern, Rule, RuleTest};
 pub(crate) use port::{Port, RESULT, Role, is_in_plan};
 pub(crate) use recipe::{Argument, Encoding, OptionMember, Recipe, SetupCall};
+pub(crate) use trail::{ExampleCall, Path, Start, Trail};
 pub(crate) use wave::{Entries, Wave};
 
 use crate::ir::{FunctionId, GlobalId};

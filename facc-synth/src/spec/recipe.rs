@@ -1,7 +1,7 @@
 //! How to call a function at any size, and the calls that must come first.
 
-use super::Wave;
-use crate::ir::{FunctionId, Slot};
+use super::{ExampleCall, Start, Trail, Wave};
+use crate::ir::{FunctionId, GlobalId, Slot};
 use crate::operator::{Dimension, Shape};
 
 /// How an integer gives the number of complex points.
@@ -79,6 +79,8 @@ pub(crate) enum Argument {
     Result(usize),
     /// The pointer that lies at this offset in the class that this call of the setup returned.
     InResult(usize, usize),
+    /// What lies at the end of a trail.
+    Found(Trail),
     /// Nothing is passed: the port is put together from others, or stays as it is.
     Left,
 }
@@ -106,6 +108,8 @@ pub(crate) struct Recipe {
     /// One for each port.
     pub arguments: Vec<Argument>,
     pub setup: Vec<SetupCall>,
+    /// Set if the user's example is run first, as far as this call.
+    pub example: Option<ExampleCall>,
     /// Whether the setup writes to globals, so that one process can have only one.
     pub global: bool,
 }
@@ -144,6 +148,11 @@ impl Recipe {
     /// The functions that its setup calls, in order.
     pub fn setup_functions(&self) -> Vec<FunctionId> {
         self.setup.iter().map(|call| call.function).collect()
+    }
+
+    /// The globals in which it finds its plans and tables.
+    pub fn constants(&self) -> impl Iterator<Item = GlobalId> {
+        self.arguments.iter().filter_map(Argument::constant)
     }
 
     pub fn has(&self, dimension: Dimension) -> bool {
@@ -206,7 +215,7 @@ impl Recipe {
 
     /// Whether the two have the same setup and flags, whichever numbers they take for sizes.
     pub fn is_like(&self, other: &Recipe) -> bool {
-        if self.setup_functions() != other.setup_functions() {
+        if self.setup_functions() != other.setup_functions() || self.example != other.example {
             return false;
         }
 
@@ -219,6 +228,29 @@ impl Argument {
     pub fn dimension(&self) -> Option<Dimension> {
         match self {
             Argument::Size(dimension, ..) => Some(*dimension),
+            _ => None,
+        }
+    }
+
+    /// The call of the setup whose result it is, or is found in.
+    pub fn result(&self) -> Option<usize> {
+        match *self {
+            Argument::Result(setup_call)
+            | Argument::Found(Trail {
+                start: Start::Result(setup_call),
+                ..
+            }) => Some(setup_call),
+            _ => None,
+        }
+    }
+
+    /// The global that it is found in, if it is static data.
+    pub fn constant(&self) -> Option<GlobalId> {
+        match self {
+            Argument::Found(Trail {
+                start: Start::Global(global),
+                ..
+            }) => Some(*global),
             _ => None,
         }
     }

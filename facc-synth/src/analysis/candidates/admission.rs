@@ -137,7 +137,8 @@ impl<'s> Judge<'_, 's> {
             for (space, &port) in made.iter().enumerate() {
                 blank.handed.push((port, Argument::Space(space)));
             }
-            setups.list.insert(0, blank);
+            let ready = setups.list.partition_point(|setup| setup.is_ready);
+            setups.list.insert(ready, blank);
         }
 
         if !setups.list.is_empty() {

@@ -91,6 +91,11 @@ impl Candidate<'_> {
         self.setups.iter().filter(|it| !it.is_in_reserve).count()
     }
 
+    /// How many of its setups are ready-made. They come first.
+    pub fn ready_setups(&self) -> usize {
+        self.setups.iter().filter(|it| it.is_ready).count()
+    }
+
     /// Whether its tables are ones that the caller computes.
     pub fn has_waves(&self) -> bool {
         let mut handed = self.setups[0].handed.iter();

@@ -47,7 +47,7 @@ fn is_constructed(candidate: &Candidate, port: usize) -> bool {
     // A class that is returned by value is the caller's too, and so is every pointer in it.
     let mut handed = likeliest.handed.iter();
     handed.any(|(to, argument)| {
-        *to == port && !matches!(argument, Argument::Space(_) | Argument::InResult(..))
+        *to == port && matches!(argument, Argument::Result(_) | Argument::Loaded(_))
     })
 }
 

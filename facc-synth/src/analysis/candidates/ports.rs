@@ -25,6 +25,18 @@ pub(super) fn interpretations(
     id: FunctionId,
     can_make: &dyn Fn(&[Port], usize) -> bool,
 ) -> Vec<Vec<Port>> {
+    let mut search = Search {
+        sources,
+        id,
+        can_make,
+        found: Vec::new(),
+    };
+    search.assign(parameter_ports(sources, id), 0);
+    search.found
+}
+
+/// A port for each parameter, as yet without a role.
+pub(super) fn parameter_ports(sources: &Sources, id: FunctionId) -> Vec<Port> {
     let mut parameters = Vec::new();
     for (index, slot) in sources.signatures[&id].parameters.iter().enumerate() {
         let mut slot = slot.clone();
@@ -42,15 +54,7 @@ pub(super) fn interpretations(
             role: Role::Held,
         });
     }
-
-    let mut search = Search {
-        sources,
-        id,
-        can_make,
-        found: Vec::new(),
-    };
-    search.assign(parameters, 0);
-    search.found
+    parameters
 }
 
 /// The struct that a port is or points to.

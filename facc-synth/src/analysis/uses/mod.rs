@@ -1,12 +1,16 @@
 //! An index from each value to the instructions that use it, for questions about the whole program.
 //!
 //! The solver follows one entry point. These questions are about all the other code too: who else can write a global
-//! (`writers`), who can reach a function or a global (`reach`), and what is done with a parameter (`parameters`).
+//! (`writers`), who can reach a function or a global (`reach`), what is done with a parameter (`parameters`), and
+//! what its callers pass there (`origins`).
 
 mod addresses;
+mod origins;
 mod parameters;
 mod reach;
 mod writers;
+
+pub(crate) use origins::{Origin, Site, Source};
 
 use crate::ir::library::{Model, model};
 use crate::ir::{FunctionId, GlobalId, Instruction, Kind, Operand, Program};

@@ -130,7 +130,11 @@ impl Uses<'_> {
 
     /// The units that define these functions, and all that they mention, directly or not.
     pub fn units_below(&self, functions: BTreeSet<FunctionId>) -> BTreeSet<usize> {
-        let mut pending: Vec<Operand> = functions.into_iter().map(Operand::Function).collect();
+        self.units_of(functions.into_iter().map(Operand::Function).collect())
+    }
+
+    /// The same for functions and globals.
+    pub fn units_of(&self, mut pending: Vec<Operand>) -> BTreeSet<usize> {
         let mut seen = HashSet::new();
         let mut units = BTreeSet::new();
         while let Some(operand) = pending.pop() {

@@ -54,6 +54,9 @@ fn try_link(
     }
     let mut units = linking::needed_units(context.sources, called);
     units.extend(objects.patched.keys());
+    for root in plans.iter().flat_map(|plan| plan.addresses.keys()) {
+        units.extend(linking::units_behind(context.sources, *root));
+    }
 
     let tasks = units.iter().copied().collect();
     let found = parallel::map(context.jobs(), tasks, |unit| {

@@ -379,7 +379,10 @@ fn all_kinds(
     let mut specs = Vec::new();
     let mut explained = Vec::new();
     let mut hypothesis = first;
-    for _ in 0..MOST_KINDS {
+    let mut first_refusal = None;
+    // Each ready-made setup may have a size of its own, and so be a kind of its own.
+    let ready = inference.candidate.ready_setups();
+    for _ in 0..MOST_KINDS.max(2 * ready) {
         explained.extend(hypothesis.modes.iter().map(|mode| mode.recipe.clone()));
         match inference.establish(hypothesis.clone(), hints) {
             Ok(spec) => {
@@ -389,11 +392,11 @@ fn all_kinds(
                     specs.extend(inference.establish(odd, hints).ok());
                 }
             }
-            Err(reason) if specs.is_empty() => return Err(reason),
-            Err(_) => {}
+            Err(reason) if specs.is_empty() && ready == 0 => return Err(reason),
+            Err(reason) => first_refusal = first_refusal.or(Some(reason)),
         }
 
-        if !hypothesis.has_others() {
+        if !hypothesis.has_others() && ready < 2 {
             break;
         }
         match inference.discover(&explained) {
@@ -401,5 +404,9 @@ fn all_kinds(
             Err(_) => break,
         }
     }
-    Ok(specs)
+
+    match first_refusal {
+        Some(reason) if specs.is_empty() => Err(reason),
+        _ => Ok(specs),
+    }
 }

@@ -4,7 +4,7 @@
 //! must reach something static in it.
 
 use super::Candidates;
-use crate::analysis::candidates::{self, Candidate};
+use crate::analysis::candidates::{self, Candidate, Setup};
 use crate::analysis::sources::Sources;
 use crate::driver::{Context, Findings, culprits, linking};
 use crate::frontend::c::emit;
@@ -241,6 +241,8 @@ fn roots(candidates: &[&Candidate]) -> BTreeSet<Root> {
     for candidate in candidates {
         roots.extend(candidate.guarded.iter().map(|(id, _)| Root::Global(*id)));
         roots.extend(&candidate.roots);
+        let constants = candidate.setups.iter().flat_map(Setup::constants);
+        roots.extend(constants.map(Root::Global));
         roots.extend(candidate.assumptions.code.iter().copied().map(Root::Code));
     }
     roots
@@ -280,6 +282,7 @@ fn contents(context: &Context, candidates: &[&Candidate]) -> Result<Contents, Ve
             let unit = address.unit;
             additions[unit] += &emit::accessor(&symbol, &address.name, &sources.units[unit]);
             units.insert(unit);
+            units.extend(linking::units_behind(sources, root));
             exports.push(Export::accessor(entry, symbol));
         }
     }

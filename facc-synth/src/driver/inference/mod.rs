@@ -9,6 +9,7 @@ mod hints;
 mod hosts;
 mod libraries;
 mod ranking;
+mod ready;
 mod sizes;
 mod state;
 mod suggestions;
@@ -73,6 +74,10 @@ pub(super) fn infer_library(
     let Some(libraries) = libraries::build(context, &mut candidates, findings) else {
         return Specs::new();
     };
+    for (id, reason) in ready::inspect_all(&libraries, &mut candidates) {
+        candidates.remove(&id);
+        findings.kept.insert(id, reason);
+    }
     order.retain(|id| candidates.contains_key(id));
 
     let mut experimenter = Experimenter {

@@ -14,6 +14,8 @@ use std::ops::RangeInclusive;
 
 /// A constant that is passed outside this range is not taken for a size.
 const CONSTANT_SIZES: RangeInclusive<i64> = 16..=16384;
+/// The same for an integer in a constant plan, or in a call of the example.
+const READY_SIZES: RangeInclusive<i64> = 16..=65536;
 /// The most sizes that are taken from the sources' constants, and the most from the profile.
 const MOST_GUESSES: usize = 8;
 /// Of the numbers that a region spells out, only those above this are added to the usual sizes.
@@ -49,6 +51,11 @@ pub(super) fn named(context: &Context, candidate: &Candidate) -> Vec<usize> {
         guesses.extend(region.size);
     }
     guesses.extend(observed.into_iter().map(|value| value as usize));
+    for number in candidate.setups.iter().flat_map(|setup| &setup.numbers) {
+        if READY_SIZES.contains(number) && !guesses.contains(&(*number as usize)) {
+            guesses.push(*number as usize);
+        }
+    }
     guesses.retain(|size| *size <= MAX_POINTS);
 
     let mut sizes = context.request.config.sizes.clone();

@@ -87,10 +87,12 @@ impl Builder<'_> {
     fn add(&mut self, index: usize, argument: &Argument, target: Option<usize>) {
         let port = &self.ports[index];
         let value = self.value(index, argument, target);
-        if let (Argument::Result(setup_call), Type::Pointer(_)) = (argument, &port.slot.kind) {
+        if let Some(setup_call) = argument.result()
+            && let Type::Pointer(_) = port.slot.kind
+        {
             self.layout
                 .constructors
-                .push(self.script.index_of(*setup_call));
+                .push(self.script.index_of(setup_call));
         }
 
         let is_given = *argument != Argument::Left

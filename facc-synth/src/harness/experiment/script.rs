@@ -3,7 +3,10 @@
 use crate::harness::probe::{Address, Base, Call, Entry, Poke, Value};
 use crate::ir::{Scalar, Type};
 use crate::operator::Shape;
-use crate::spec::{Argument, Place, Recipe, Root, SetupCall, Wave, gain};
+use crate::spec::{Argument, ExampleCall, Place, Recipe, Root, SetupCall, Start, Trail, Wave, gain};
+
+/// The most steps that the user's example may take before it gets to a call.
+const EXAMPLE_BUDGET: u64 = 1_000_000_000;
 
 #[derive(Default)]
 pub(crate) struct Script {
@@ -15,6 +18,7 @@ pub(crate) struct Script {
 #[derive(Clone, PartialEq)]
 struct Made {
     setup: Vec<SetupCall>,
+    example: Option<ExampleCall>,
     waves: Vec<(usize, Wave)>,
     shape: Shape,
     /// The call that holds its spaces. The calls of the setup follow.
@@ -55,6 +59,7 @@ impl Script {
         match &self.made {
             Some(made) => {
                 made.setup == recipe.setup
+                    && made.example == recipe.example
                     && made.waves == recipe.waves()
                     && made.shape == prepared(recipe, shape)
             }
@@ -64,12 +69,15 @@ impl Script {
 
     /// Adds the calls of the setup, unless they were the last ones to be made.
     pub fn prepare(&mut self, recipe: &Recipe, shape: &Shape, budget: u64) {
+        for global in recipe.constants() {
+            self.fetch(Entry::Global(global));
+        }
         if self.has_made(recipe, shape) {
             return;
         }
         let shape = prepared(recipe, shape);
         let spaces = spaces(recipe, &shape);
-        if spaces.is_empty() && recipe.setup.is_empty() {
+        if spaces.is_empty() && recipe.setup.is_empty() && recipe.example.is_none() {
             return;
         }
 
@@ -77,6 +85,7 @@ impl Script {
         for _ in 0..=shape.decoys {
             self.made = Some(Made {
                 setup: recipe.setup.clone(),
+                example: recipe.example,
                 waves: recipe.waves(),
                 shape,
                 start: self.calls.len(),
@@ -90,6 +99,11 @@ impl Script {
 
             for setup_call in &recipe.setup {
                 self.calls.push(self.setup_call(setup_call, &shape, budget));
+            }
+            if let Some(ExampleCall { callee, earlier }) = recipe.example {
+                let arguments = [callee, earlier].map(|it| Value::Integer(it as i64));
+                let call = Call::new(Entry::Example, arguments.into(), EXAMPLE_BUDGET);
+                self.calls.push(call);
             }
         }
     }
@@ -152,8 +166,30 @@ impl Script {
                 let holder = Address::of(Base::Result(self.index_of(setup_call)));
                 Value::At(holder.plus(offset as i64).follow())
             }
+            Argument::Found(trail) => Value::At(self.end_of(trail)),
             Argument::Array | Argument::Null | Argument::Left => Value::Integer(0),
         }
+    }
+
+    fn end_of(&self, Trail { start, path }: Trail) -> Address {
+        let space = |index| Address::of(Base::Space(self.setup_start(), index));
+        let mut address = match start {
+            Start::Global(global) => {
+                let mut calls = self.calls.iter();
+                let fetched = calls.position(|call| call.entry == Entry::Global(global));
+                Address::of(Base::Result(fetched.expect("`prepare` has fetched it")))
+            }
+            // A recipe with an example has no other setup.
+            Start::Example => Address::of(Base::Result(self.index_of(0))),
+            Start::Result(setup_call) => Address::of(Base::Result(self.index_of(setup_call))),
+            Start::Space(index) => space(index),
+            Start::Loaded(index) => space(index).follow(),
+        };
+
+        for &offset in path.loads() {
+            address = address.plus(offset).follow();
+        }
+        address.plus(path.offset)
     }
 
     /// A place in what the last setup made. This may add a call, which fetches an address.

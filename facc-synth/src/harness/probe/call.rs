@@ -17,6 +17,8 @@ pub(crate) enum Entry {
     Code(FunctionId),
     /// This call of the target's description, in a library that has no functions.
     Engine(usize),
+    /// Runs the user's example as far as an `ExampleCall`, and returns the address of that call's arguments.
+    Example,
     /// For a call that only peeks, or only makes spaces.
     Nothing,
 }
@@ -35,6 +37,7 @@ impl Entry {
     pub fn code(self) -> u64 {
         let code = match self {
             Entry::Nothing => 0,
+            Entry::Example => i32::MAX as usize,
             Entry::Function(id) | Entry::Engine(id) => 4 * id + 1,
             Entry::Adapter(id) => 4 * id + 2,
             Entry::Global(id) => 4 * id + 3,

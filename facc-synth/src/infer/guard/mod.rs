@@ -269,6 +269,7 @@ pub(super) fn read_globals(inference: &mut Inference) -> Result<Vec<(GlobalId, V
     let no_setup = Recipe {
         arguments: Vec::new(),
         setup: Vec::new(),
+        example: None,
         global: false,
     };
     let mut all_seen =

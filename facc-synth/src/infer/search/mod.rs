@@ -39,9 +39,13 @@ pub(super) fn discover(
     inference: &mut Inference,
     explained: &[Recipe],
 ) -> Result<Hypothesis, Reason> {
+    if let Ok(found) = search_ready(inference, explained)? {
+        return widen(inference, found, None, explained);
+    }
+
     // A function that fills its own tables does so after any setup, so one setup stands for all.
     let setups = if explained.iter().any(Recipe::fills_itself) {
-        1
+        inference.candidate.ready_setups() + 1
     } else {
         inference.candidate.likely_setups()
     };
@@ -54,7 +58,8 @@ pub(super) fn discover(
 
     // What passed for the only valid length may have been a flag that was not zero.
     if second.is_none() && explained.iter().all(Recipe::is_fixed) {
-        let guesses: Vec<Guess> = (0..setups).map(Guess::fixed).collect();
+        let others = inference.candidate.ready_setups()..setups;
+        let guesses: Vec<Guess> = others.map(Guess::fixed).collect();
         let fixed = trials::search(inference, &guesses, &[fit::unknown_size()], explained)?;
         if fixed.is_ok() || matches!(searched, Err(None)) {
             searched = fixed;
@@ -71,6 +76,22 @@ pub(super) fn discover(
         }
         Err(failure) => Err(Reason::NotDft(failure)),
     }
+}
+
+/// Tries each ready-made setup, for which the size is whatever the call turns out to have.
+fn search_ready(inference: &mut Inference, explained: &[Recipe]) -> Result<Searched, Reason> {
+    let candidate = inference.candidate;
+    for setup in 0..candidate.ready_setups() {
+        // Each has its own allowance, since the library or the user has shown that it is meant for this function.
+        let trials = std::mem::take(inference.trials);
+        let guesses = [Guess::fixed(setup)];
+        let searched = trials::search(inference, &guesses, &[fit::unknown_size()], explained)?;
+        *inference.trials = trials;
+        if searched.is_ok() {
+            return Ok(searched);
+        }
+    }
+    Ok(Err(None))
 }
 
 /// Tries the guesses in which an argument gives the size. If none fits, the first search's failure is given.
@@ -226,6 +247,9 @@ fn guess_for_setup(
     setup: usize,
 ) -> Result<Option<Guess>, Reason> {
     let guesses = roles::guesses_like(inference.candidate, known, setup);
+    if inference.candidate.setups[setup].is_ready && known.sizes.is_empty() {
+        return Ok(Some(Guess::fixed(setup)));
+    }
     match trials::search(inference, &guesses, &[hypothesis.shape()], &[])? {
         Ok(found) => Ok(Some(found.guess)),
         // Plans that are of no use here must still be told from the others, however their size is given.

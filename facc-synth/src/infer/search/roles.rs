@@ -3,7 +3,7 @@
 //! For `fft(float *data, int n, int sign)` the first guess is that `n` is the count of points. Later ones
 //! take `sign` for that, or `n` for a logarithm. Each guess gives one [`Recipe`] for each setting of the flags.
 
-use crate::analysis::candidates::{Callee, Candidate};
+use crate::analysis::candidates::{Callee, Candidate, Setup};
 use crate::ir::Type;
 use crate::operator::Dimension;
 use crate::spec::{Argument, Encoding, Recipe, Root, SetupCall};
@@ -107,9 +107,14 @@ fn callees<'c>(candidate: &'c Candidate, setup: usize) -> Vec<&'c Callee> {
 /// The integers that could count something. Booleans and enums do not.
 pub(super) fn counters(candidate: &Candidate, setup: usize) -> Vec<Position> {
     let mut counters = Vec::new();
+    let Setup {
+        handed, is_ready, ..
+    } = &candidate.setups[setup];
     for (call, callee) in callees(candidate, setup).into_iter().enumerate() {
         for (index, kind) in callee.kinds.iter().enumerate() {
+            let is_given = *is_ready && handed.iter().any(|(port, _)| *port == index);
             if let Type::Integer(integer) = kind
+                && !is_given
                 && !integer.is_bool()
                 && integer.named.is_empty()
                 && callee.choices[index].iter().any(Argument::is_flag)
@@ -343,7 +348,9 @@ pub(super) fn recipes(candidate: &Candidate, guess: &Guess) -> Likeliest<Recipe>
         recipes.push(Recipe {
             setup: setup_calls,
             arguments,
-            global,
+            example: setup.example,
+            // An example that was stopped half way cannot be run again in the same process.
+            global: global || setup.example.is_some(),
         });
     }
 

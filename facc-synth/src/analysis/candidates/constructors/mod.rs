@@ -3,10 +3,13 @@
 //! The function that they prepare for is the *client*, and what it wants are its *needs*. `offers` finds how a
 //! constructor can meet a need, `arguments` what to call it with, and `setups` combines calls until all needs are met.
 //! `sizing` adds the plans that get their size from a second call, and `options` those that get it from a struct.
+//! Where no constructor hands a plan over, `constants` looks for it in static data, and `owners` in a larger struct.
 
 mod arguments;
+mod constants;
 mod offers;
 mod options;
+mod owners;
 mod setups;
 mod sizing;
 
@@ -179,7 +182,10 @@ impl<'a, 's> Constructors<'a, 's> {
         let Need::Port(port) = need else {
             return false;
         };
-        self.has_sizer(client, port) || !self.setups_with_options(client, port, &[]).is_empty()
+        let is_struct = client.ports[port].slot.kind.record().is_some();
+        self.has_sizer(client, port)
+            || !self.setups_with_options(client, port, &[]).is_empty()
+            || is_struct && !self.found_setups(client, &[port]).is_empty()
     }
 
     /// For each way in which a function can meet a need, the port that it then supplies. A global takes no port.

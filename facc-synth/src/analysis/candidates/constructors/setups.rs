@@ -7,7 +7,7 @@ use crate::analysis::Effects;
 use crate::analysis::candidates::Callee;
 use crate::analysis::candidates::ports::record_of;
 use crate::ir::{FunctionId, GlobalId, Type};
-use crate::spec::Argument;
+use crate::spec::{Argument, ExampleCall};
 use std::collections::BTreeSet;
 
 /// How many setups get the full search.
@@ -35,6 +35,12 @@ pub(crate) struct Setup {
     pub pure: bool,
     /// Whether there are many likelier setups, so that this one gets only a few trials.
     pub is_in_reserve: bool,
+    /// Whether it takes no size, since it hands over what is there already: constants, or an example's arguments.
+    pub is_ready: bool,
+    /// Set if it is a call in the user's example.
+    pub example: Option<ExampleCall>,
+    /// The integers that were seen in a ready setup. One of them may be its size.
+    pub numbers: Vec<i64>,
 }
 
 pub(in crate::analysis::candidates) struct Setups {
@@ -51,6 +57,11 @@ impl Setup {
         arguments
             .filter(|it| matches!(it, Argument::Space(_)))
             .count()
+    }
+
+    /// The globals in which it finds plans and tables.
+    pub fn constants(&self) -> impl Iterator<Item = GlobalId> {
+        self.handed.iter().filter_map(|(_, it)| it.constant())
     }
 
     /// Whether it has a call of this function.
@@ -121,6 +132,42 @@ impl Setup {
 impl Constructors<'_, '_> {
     /// The ways to meet all the needs.
     pub(in crate::analysis::candidates) fn setups(&self, client: Client, needs: &[Need]) -> Setups {
+        let mut setups = self.constructed(client, needs);
+        let mut made = Vec::new();
+        for need in needs {
+            match need {
+                Need::Port(port) => made.push(*port),
+                Need::Global(_) => return setups,
+            }
+        }
+
+        // Any function that fills an array passes for the constructor of a table, so what callers pass is likelier.
+        let has_table = made.iter().any(|port| is_table(&client.ports[*port].slot));
+        if has_table || setups.list.is_empty() {
+            setups.list.splice(..0, self.found_setups(client, &made));
+        }
+        setups
+    }
+
+    /// The setups that find the `made` ports in constants, or in the struct of a caller.
+    pub(super) fn found_setups(&self, client: Client, made: &[usize]) -> Vec<Setup> {
+        let mut ports = made.iter().map(|port| &client.ports[*port]);
+        let are_parameters = ports.all(|port| port.within.is_none() && !port.slot.kind.is_number());
+        if made.is_empty() || !are_parameters {
+            return Vec::new();
+        }
+
+        let mut sites = Vec::new();
+        if self.sources.keeps_places(client.id) {
+            sites = self.sources.uses.sites(client.id);
+        }
+        let mut setups = self.constant_setups(client, made, &sites);
+        setups.extend(self.owner_setups(client, made, &sites));
+        setups
+    }
+
+    /// The ways in which constructors meet all the needs themselves.
+    pub(super) fn constructed(&self, client: Client, needs: &[Need]) -> Setups {
         let mut search = Search {
             constructors: self,
             client,

@@ -10,7 +10,7 @@ use crate::harness::experiment::{Script, TestCase};
 use crate::harness::probe::{Address, Base, Call, Entry, Peek, Poke, Value};
 use crate::ir::{self, Signature, Type};
 use crate::operator::Shape;
-use crate::spec::{Interface, Signal, Spec};
+use crate::spec::{Interface, Root, Signal, Spec};
 use facc_core::text;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -96,6 +96,9 @@ fn declarations(sources: &Sources, plan: &AdapterPlan) -> String {
         }
         types.push(&signature.result.kind);
         prototypes += &syntax::call(0, &signature.result.kind.declare(symbol), &parameters, ";");
+    }
+    for accessor in plan.addresses.values().flat_map(|it| &it.accessor) {
+        prototypes += &format!("const void *{accessor}(void);\n");
     }
     ir::definitions(types) + &prototypes
 }
@@ -211,6 +214,11 @@ fn setup_calls(sources: &Sources, plan: &AdapterPlan, calls: &[Call]) -> String 
             if let Poke::Word { to, value, bytes } = poke {
                 text += &poke_statement(to, value, *bytes);
             }
+        }
+        if let Entry::Global(id) = call.entry
+            && let Some(accessor) = &plan.addresses[&Root::Global(id)].accessor
+        {
+            text += &format!("facc_r[{index}] = (char *){accessor}(); ");
         }
         if let Entry::Function(id) = call.entry {
             let symbol = &plan.constructors[&id].symbol;

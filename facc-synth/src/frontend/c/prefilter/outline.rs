@@ -139,7 +139,10 @@ struct Summary<'i> {
 impl<'i> Summary<'i> {
     fn new(first_line: &'i str) -> Summary<'i> {
         let mut named = symbols(first_line);
+        // A constant struct may be a plan, so it counts as a user of that struct.
+        let constant = before(first_line, " c\"").split_once(" constant %");
         Summary {
+            records: constant.map(|it| leading_name(it.1)).into_iter().collect(),
             first_line,
             name: named.next().unwrap_or_default(),
             symbols: named.collect(),

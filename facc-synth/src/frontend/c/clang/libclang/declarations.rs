@@ -1,7 +1,7 @@
 //! Collects the functions, structs and inclusions of a parsed unit, leaving out the system's headers.
 
 use super::cursor::{self, children, extent, place_of, spelling, text, written_at};
-use super::{access, cpp, types};
+use super::{access, cpp, statics, types};
 use crate::frontend::c::clang::Symbols;
 use crate::ir::{Signature, Slot, Unit};
 use clang_sys::*;
@@ -64,6 +64,9 @@ fn visit_function_or_variable(cursor: CXCursor, unit: &mut Unit, definitions: &m
     }
 
     if cursor.kind == CXCursor_VarDecl {
+        if is_definition(cursor) {
+            unit.static_structs.extend(statics::structs_in(cursor));
+        }
         // A variable's initialiser may be the only mention of a template's instance.
         if unit.is_cpp {
             definitions.push(cursor);

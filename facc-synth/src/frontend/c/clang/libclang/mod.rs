@@ -18,6 +18,7 @@ mod cursor;
 mod declarations;
 mod diagnostics;
 mod resources;
+mod statics;
 mod types;
 
 pub(super) use resources::resource_folder;

@@ -30,7 +30,7 @@ pub(super) fn spelling(of: CXType) -> String {
 }
 
 /// The size in bytes, or zero for a type that has none.
-fn size(of: CXType) -> usize {
+pub(super) fn size(of: CXType) -> usize {
     match of.kind {
         CXType_Void | CXType_FunctionProto | CXType_FunctionNoProto => 0,
         _ => ask!(clang_Type_getSizeOf(of)).max(0) as usize,
@@ -155,7 +155,7 @@ pub(super) fn record(of: CXType) -> Record {
 }
 
 /// The tag, or for a struct without one, its typedef.
-fn record_name(record: CXType) -> String {
+pub(super) fn record_name(record: CXType) -> String {
     let declaration = ask!(clang_getTypeDeclaration(record));
     let name = spelling(of(declaration));
     name.trim_start_matches("struct ").to_owned()
@@ -367,7 +367,7 @@ fn members(record: CXType, offset: usize) -> Vec<(usize, Slot)> {
 pub(super) struct Field {
     cursor: CXCursor,
     /// In bytes.
-    offset: usize,
+    pub offset: usize,
     pub of: CXType,
 }
 
