@@ -12,6 +12,8 @@ pub(crate) struct Sources<'s> {
     profile: &'s Profile,
     /// Every function that has both a definition in the user's files and code.
     pub signatures: BTreeMap<FunctionId, &'s Signature>,
+    /// The structs by name, each with its unit.
+    records: HashMap<&'s str, Vec<(usize, &'s Record)>>,
     pub unread: &'s Unread,
 }
 
@@ -40,7 +42,14 @@ impl<'s> Sources<'s> {
         }
 
         let mut signatures = BTreeMap::new();
+        let mut records: HashMap<&str, Vec<(usize, &Record)>> = HashMap::new();
         for (index, unit) in units.iter().enumerate() {
+            for record in &unit.records {
+                records
+                    .entry(&record.name)
+                    .or_default()
+                    .push((index, record));
+            }
             for signature in &unit.functions {
                 if let Some(&id) = defined.get(&(index, signature.symbol.as_str()))
                     && !program.functions[id].inline
@@ -56,6 +65,7 @@ impl<'s> Sources<'s> {
             uses: Uses::new(program),
             profile,
             signatures,
+            records,
             unread,
         }
     }
@@ -130,9 +140,13 @@ impl<'s> Sources<'s> {
 
     /// The struct of this name, as the function's own unit has it if it does.
     pub fn record(&self, function: FunctionId, name: &str) -> Option<&'s Record> {
-        let own = &self.units[self.unit_of(function)].records;
-        let all = self.units.iter().flat_map(|unit| &unit.records);
-        own.iter().chain(all).find(|record| record.name == name)
+        let namesakes = self.records.get(name)?;
+        let own = self.unit_of(function);
+        let (_, record) = namesakes
+            .iter()
+            .find(|(unit, _)| *unit == own)
+            .unwrap_or(&namesakes[0]);
+        Some(record)
     }
 
     /// The struct that a parameter is, points to, or is cast to from `void *`.

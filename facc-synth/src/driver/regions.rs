@@ -4,7 +4,8 @@
 //! function that it came from is its *host*.
 
 use super::program::{self, Code};
-use super::{Context, Findings};
+use super::{Context, Findings, selection};
+use crate::analysis::rank;
 use crate::analysis::sources::Sources;
 use crate::frontend::c::{clang, region};
 use crate::ir::{FunctionId, Region, Signature, Unit};
@@ -27,8 +28,12 @@ pub(super) fn outline(context: &Context, findings: &mut Findings, ir: &[String])
     let request = context.request;
     let mut hosts: Vec<FunctionId> = context.sources.signatures.keys().copied().collect();
     hosts.retain(|id| may_be_host(context, findings, *id));
-    findings.skipped += hosts.len().saturating_sub(MOST_HOSTS);
+    let possible = hosts.len();
+    if selection::is_large(request, context.parts) {
+        hosts.retain(|id| rank::has_rotating_nest(context.sources.program, *id));
+    }
     hosts.truncate(MOST_HOSTS);
+    findings.skipped += possible - hosts.len();
 
     let proposed = propose(context, &hosts);
     let tasks = proposed.iter().enumerate().collect();

@@ -9,6 +9,8 @@ use crate::ir::Unseen;
 use facc_core::request::Request;
 use facc_core::toolchain::Language;
 
+const MANY_SUSPECTS: usize = 32;
+
 /// The most functions that are examined in one library. A large codec has a few hundred suspects.
 const MOST_SUSPECTS: usize = 4000;
 
@@ -75,8 +77,13 @@ pub(super) fn search(request: &Request) -> Search {
     }
 }
 
-pub(super) fn count_suspects(parts: &[Part]) -> usize {
+fn count_suspects(parts: &[Part]) -> usize {
     parts.iter().map(|part| part.suspects.len()).sum()
+}
+
+/// Whether the library has too many suspects for a full search of each, and the user has not asked for one.
+pub(super) fn is_large(request: &Request, parts: &[Part]) -> bool {
+    count_suspects(parts) > MANY_SUSPECTS && !request.lists_files() && !request.config.exhaustive
 }
 
 /// The code that the user's compiler sees and clang does not.

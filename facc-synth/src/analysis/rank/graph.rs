@@ -2,6 +2,7 @@
 //!
 //! The graph has no names in it, so that a function is judged by its code and not by being called `fft`.
 
+use super::arithmetic::callee;
 use crate::ir::{
     Block, Conversion, FloatOperation, FunctionId, Instruction, IntegerOperation, Kind, Operand,
     Program, library,
@@ -143,13 +144,6 @@ impl Graph {
     /// The graph as the trainer reads it.
     pub fn json(&self) -> Value {
         json!({"nodes": self.nodes, "edges": self.edges()})
-    }
-}
-
-fn callee(instruction: &Instruction) -> Option<FunctionId> {
-    match (&instruction.kind, instruction.operands.first()) {
-        (Kind::Call, Some(Operand::Function(id))) => Some(*id),
-        _ => None,
     }
 }
 

@@ -114,6 +114,9 @@ fn find_candidates<'s>(
         if !is_suspect(context, id) {
             return (id, Err(Reason::Unlikely));
         }
+        if ranking::is_passed_over(context, id) {
+            return (id, Err(Reason::Skipped));
+        }
         let hints = context.hints(id);
         (
             id,
@@ -128,6 +131,7 @@ fn find_candidates<'s>(
                 candidates.insert(id, interpretations);
             }
             Err(reason) => {
+                findings.skipped += usize::from(matches!(reason, Reason::Skipped));
                 findings.kept.insert(id, reason);
             }
         }

@@ -2,7 +2,7 @@
 //!
 //! A trained ranker scores each function. It decides only what is tried and for how long, never what is replaced.
 
-use crate::analysis::rank::{Graph, Ranker};
+use crate::analysis::rank::{self, Graph, Ranker};
 use crate::analysis::sources::Sources;
 use crate::driver::{Context, Findings, names, selection};
 use crate::ir::FunctionId;
@@ -13,8 +13,7 @@ use serde_json::{Value, json};
 
 /// This many of the best candidates are tried whatever they score.
 const ALWAYS: usize = 3;
-/// In a library with more than `MANY_SUSPECTS`, only the best `FAVOURITES` get the full search.
-const MANY_SUSPECTS: usize = 32;
+/// In a large library, only so many of the best get the full search.
 const FAVOURITES: usize = 6;
 
 /// The ranker was trained on whole functions of floats. Files that the builder names one by one are searched in full.
@@ -28,6 +27,18 @@ fn applies(context: &Context, candidates: &[FunctionId]) -> bool {
 
 fn is_named(context: &Context, id: FunctionId) -> bool {
     names::is_named(context.request, &context.sources.signatures[&id].symbol)
+}
+
+/// Whether a function of a large library is not even analysed. That would take long for a whole decoder, say, whose
+/// transforms are examined on their own. Unoptimised C++ is sparse whatever it does.
+pub(super) fn is_passed_over(context: &Context, id: FunctionId) -> bool {
+    let sources = context.sources;
+    selection::is_large(context.request, context.parts)
+        && !context.request.config.fixed_point
+        && !sources.units[sources.unit_of(id)].is_cpp
+        && !is_named(context, id)
+        && !context.measurements.profile.has(sources.name(id))
+        && rank::is_long_and_sparse(sources.program, id)
 }
 
 /// The candidates that are to be tried, the likeliest first.
@@ -65,9 +76,7 @@ fn best(
 
 /// Those of the `ranked` candidates that get the full search.
 pub(super) fn favourites(context: &Context, ranked: &[FunctionId]) -> Vec<FunctionId> {
-    let request = context.request;
-    let is_small = selection::count_suspects(context.parts) <= MANY_SUSPECTS;
-    if is_small || request.lists_files() || request.config.exhaustive {
+    if !selection::is_large(context.request, context.parts) {
         return ranked.to_vec();
     }
 

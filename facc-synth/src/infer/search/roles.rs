@@ -365,23 +365,44 @@ fn settings(choices: &[Vec<Argument>]) -> Likeliest<Vec<Argument>> {
     let mut ranked: Vec<(usize, Vec<Argument>)> = vec![(0, Vec::new())];
     let mut is_complete = true;
     for options in choices {
-        let mut longer = Vec::new();
-        for (rank, start) in &ranked {
-            for (index, option) in options.iter().enumerate() {
-                longer.push((rank + index, [&start[..], &[*option]].concat()));
+        // Most arguments have one choice, which changes no rank.
+        if let [only] = options[..] {
+            for (_, setting) in &mut ranked {
+                setting.push(only);
             }
+            continue;
         }
-
-        longer.sort_by_key(|(rank, _)| *rank);
-        is_complete &= longer.len() <= MOST_SETTINGS;
-        longer.truncate(MOST_SETTINGS);
-        ranked = longer;
+        is_complete &= ranked.len() * options.len() <= MOST_SETTINGS;
+        ranked = likeliest_extensions(&ranked, options);
     }
 
     Likeliest {
         all: ranked.into_iter().map(|(_, setting)| setting).collect(),
         is_complete,
     }
+}
+
+/// The settings of lowest rank that continue one of `starts` by one of `options`. `starts` are in order of rank.
+fn likeliest_extensions(
+    starts: &[(usize, Vec<Argument>)],
+    options: &[Argument],
+) -> Vec<(usize, Vec<Argument>)> {
+    let highest = starts.last().map_or(0, |(rank, _)| rank + options.len());
+    let mut longer = Vec::new();
+    for wanted in 0..highest {
+        for (rank, start) in starts.iter().take_while(|(rank, _)| *rank <= wanted) {
+            let Some(option) = options.get(wanted - rank) else {
+                continue;
+            };
+            let mut setting = start.clone();
+            setting.push(*option);
+            longer.push((wanted, setting));
+            if longer.len() == MOST_SETTINGS {
+                return longer;
+            }
+        }
+    }
+    longer
 }
 
 #[cfg(test)]

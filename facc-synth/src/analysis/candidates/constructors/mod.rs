@@ -54,6 +54,8 @@ pub(super) struct Client<'a> {
 pub(crate) struct Constructors<'a, 's> {
     sources: &'a Sources<'s>,
     effects: BTreeMap<FunctionId, OnceLock<Option<Effects>>>,
+    /// For each client, the functions that could be called before it.
+    usable: BTreeMap<FunctionId, OnceLock<Vec<FunctionId>>>,
     /// For each global, the functions that mention it, themselves or through a callee.
     reachers: Vec<OnceLock<BTreeSet<FunctionId>>>,
 }
@@ -71,7 +73,8 @@ impl<'a, 's> Constructors<'a, 's> {
         let functions = sources.signatures.keys();
         Constructors {
             sources,
-            effects: functions.map(|id| (*id, OnceLock::new())).collect(),
+            effects: functions.clone().map(|id| (*id, OnceLock::new())).collect(),
+            usable: functions.map(|id| (*id, OnceLock::new())).collect(),
             reachers: vec![OnceLock::new(); sources.program.globals.len()],
         }
     }
@@ -107,8 +110,13 @@ impl<'a, 's> Constructors<'a, 's> {
 
     /// The functions that the client's callers could call first, and that the experiments can.
     fn usable(&self, client: Client) -> impl Iterator<Item = FunctionId> {
-        let functions = self.sources.signatures.keys().copied();
-        functions.filter(move |id| self.is_usable(*id, client.id))
+        let list = self.usable[&client.id].get_or_init(|| {
+            let functions = self.sources.signatures.keys().copied();
+            functions
+                .filter(|id| self.is_usable(*id, client.id))
+                .collect()
+        });
+        list.iter().copied()
     }
 
     fn is_usable(&self, id: FunctionId, client: FunctionId) -> bool {
