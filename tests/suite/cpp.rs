@@ -12,6 +12,7 @@ unsafe extern "C" {
     fn resized_call(z: *mut f32, n: c_int, gain: f64);
     fn owned_call(z: *mut f32, n: c_int, is_edited: c_int);
     fn returned_call(z: *mut f32, count: usize, is_roomy: c_int) -> usize;
+    fn viewed_call(z: *mut f32, count: usize) -> c_int;
     safe static made_pointers: [Made; 2];
 }
 
@@ -154,4 +155,15 @@ fn a_returned_vector_has_the_size_and_the_capacity_of_the_originals() {
         assert_eq!(found, capacity);
     }
     assert_eq!(counts("returned_fft"), (1, 1));
+}
+
+#[test]
+fn a_view_is_passed_by_value() {
+    let mut z = floats(256);
+    let wanted = dft(&wide(&z), -1.0);
+    // SAFETY: the array has as many numbers as the call says.
+    let copies = unsafe { viewed_call(z.as_mut_ptr(), z.len()) };
+    assert_close(&wanted, &wide(&z), 1e-5);
+    assert_eq!(copies, 1);
+    assert_eq!(counts("viewed_fft"), (1, 0));
 }

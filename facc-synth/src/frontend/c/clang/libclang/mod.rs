@@ -13,6 +13,7 @@ macro_rules! ask {
 }
 
 mod access;
+mod copying;
 mod cpp;
 mod cursor;
 mod declarations;

@@ -1,5 +1,6 @@
 //! Converts libclang's types to the plain data of `ir::Type`.
 
+use super::copying;
 use super::cursor::{self, children, place_of, text};
 use crate::ir::{BASE, Element, Integer, Pointee, Record, Scalar, Slot, Type};
 use clang_sys::*;
@@ -69,7 +70,7 @@ pub(super) fn convert(of: CXType) -> Type {
         CXType_ConstantArray | CXType_IncompleteArray | CXType_VariableArray => {
             Type::Pointer(array_element(of))
         }
-        CXType_Record if ask!(clang_isPODType(of)) != 0 => {
+        CXType_Record if copying::is_plain(of) => {
             let record = record(of);
             if is_passable(&record) {
                 Type::Struct(record.into())
