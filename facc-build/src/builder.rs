@@ -145,6 +145,15 @@ impl Build {
         self
     }
 
+    /// Names a C or C++ program whose `main` sets up and calls the library's transforms, for those whose plans or tables
+    /// FACC cannot make by itself. Each size and setting that it shows can then be accelerated.
+    ///
+    /// The build runs the example. It is never linked into your program. A library has one, so a later call replaces this.
+    pub fn example(&mut self, path: impl AsRef<Path>) -> &mut Build {
+        self.config.example = Some(path.as_ref().to_owned());
+        self
+    }
+
     /// Makes it an error if `function` is not accelerated, unless acceleration is switched off.
     pub fn require(&mut self, function: &str) -> &mut Build {
         self.config.required.push(function.to_owned());

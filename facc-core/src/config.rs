@@ -1,6 +1,7 @@
 //! What the user asked for: the settings of `facc_build::Build` as plain data.
 
 use crate::error::{BuildError, Fault};
+use crate::toolchain::Language;
 use crate::{os_text, text};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -72,6 +73,8 @@ pub struct Config {
     pub required: Vec<String>,
     /// The only functions and source files to examine. If there is none, all are examined.
     pub only: Vec<String>,
+    #[serde(with = "os_text")]
+    pub example: Option<PathBuf>,
     #[serde(with = "os_text")]
     pub frozen: Option<PathBuf>,
     pub prefix: Option<String>,
@@ -173,7 +176,33 @@ impl Config {
                 return Err(Fault::Source { path, problem }.into());
             }
         }
+        self.validate_example()?;
         Ok(())
+    }
+
+    /// Whether this file is the example, and so no part of the library.
+    pub fn is_example(&self, file: &Path) -> bool {
+        match self.example.as_ref().map(|example| example.canonicalize()) {
+            Some(Ok(example)) => file.canonicalize().is_ok_and(|file| file == example),
+            _ => false,
+        }
+    }
+
+    fn validate_example(&self) -> Result<(), Fault> {
+        let Some(path) = self.example.clone() else {
+            return Ok(());
+        };
+
+        let problem = if let Err(error) = File::open(&path) {
+            error.to_string()
+        } else if path.is_dir() || Language::of(&path).is_none() {
+            "it is not a C or C++ file".into()
+        } else if self.files.iter().any(|file| self.is_example(file)) {
+            "it is also one of the library's files".into()
+        } else {
+            return Ok(());
+        };
+        Err(Fault::Example { path, problem })
     }
 
     fn validate_origin(&self, library: &str) -> Result<(), Fault> {

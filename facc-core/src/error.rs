@@ -42,6 +42,11 @@ pub enum Fault {
         path: PathBuf,
         problem: String,
     },
+    /// The file that `.example(…)` names cannot be used.
+    Example {
+        path: PathBuf,
+        problem: String,
+    },
     Compile {
         path: PathBuf,
         message: String,
@@ -111,6 +116,9 @@ impl Fault {
             Fault::NoFiles(name) => format!("the library `{name}` has no source files"),
             Fault::Size { size, .. } => format!("`.sizes(…)` lists {size}"),
             Fault::Source { path, problem } => format!("cannot read {}: {problem}", path.display()),
+            Fault::Example { path, problem } => {
+                format!("cannot use the example {}: {problem}", path.display())
+            }
             Fault::Tree { path, problem }
             | Fault::Project { path, problem }
             | Fault::Stored { path, problem } => {
@@ -173,6 +181,9 @@ impl Fault {
             }
             Fault::Tree { .. } => {
                 "name the folder of a library's sources with the flags that they need, or its compile_commands.json"
+            }
+            Fault::Example { .. } => {
+                "an example is a file of its own, whose `main` only computes, allocates, prints and calls the library"
             }
             Fault::Compile { .. } => {
                 "if it needs headers or macros, use `Build` with `.include(…)` and `.define(…)`"

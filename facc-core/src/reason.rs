@@ -128,6 +128,8 @@ pub enum Reason {
     Probe(String),
     /// FACC cannot write the code that calls it, for this cause.
     Uncallable(String),
+    /// The user's example does not get to a call of it, for this cause.
+    Example(String),
     /// No experiment gave a transform. This has the failure if no call ever came back clean.
     NotDft(Option<Failure>),
     DependsOnSamples {
@@ -266,6 +268,7 @@ impl fmt::Display for Reason {
             Reason::Skipped => "it was not run, since the ranker gave it too little chance",
             Reason::Profiled => "this build is for `cargo facc profile`, which times the originals",
             Reason::Probe(message) => &format!("it could not be run: {message}"),
+            Reason::Example(why) => &format!("the example shows no call of it: {why}"),
             Reason::Uncallable(why) => {
                 &format!("it was not run, since FACC cannot write a call of it: {why}")
             }

@@ -10,6 +10,7 @@ unsafe extern "C" {
     fn cpp_array(z: *mut f32, n: c_int, by_class: c_int);
     fn spilling_call(samples: *mut f32, n: c_int, bins: *mut f32);
     fn resized_call(z: *mut f32, n: c_int, gain: f64);
+    fn settings_call(z: *mut f32, n: c_int, skew: f32, is_copied: bool);
     fn owned_call(z: *mut f32, n: c_int, is_edited: c_int);
     fn returned_call(z: *mut f32, count: usize, is_roomy: c_int) -> usize;
     fn viewed_call(z: *mut f32, count: usize) -> c_int;
@@ -128,6 +129,21 @@ fn an_object_that_a_method_sizes_is_replaced_until_a_setter_changes_it() {
         unsafe { resized_call(z.as_mut_ptr(), 256, gain) };
         assert_close(&wanted, &wide(&z), 1e-5);
         assert_eq!(counts("Resized::run"), calls);
+    }
+}
+
+#[test]
+fn a_size_may_come_in_an_object_of_settings() {
+    for (name, is_copied) in [("Copied::run", true), ("Referred::run", false)] {
+        let (mut z, mut skewed) = (floats(512), floats(512));
+        let wanted = dft(&wide(&z), -1.0);
+        // SAFETY: both arrays have 256 pairs.
+        unsafe {
+            settings_call(z.as_mut_ptr(), 256, 0.0, is_copied);
+            settings_call(skewed.as_mut_ptr(), 256, 0.5, is_copied);
+        }
+        assert_close(&wanted, &wide(&z), 1e-5);
+        assert_eq!(counts(name), (1, 1));
     }
 }
 

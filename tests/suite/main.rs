@@ -10,6 +10,8 @@ mod conventions;
 mod cpp;
 mod faults;
 #[cfg(feature = "default")]
+mod found;
+#[cfg(feature = "default")]
 mod gains;
 mod grids;
 #[cfg(feature = "default")]

@@ -1,7 +1,7 @@
 //! A folder of C as a list of libraries: each `.c` file is one, and so is each subfolder.
 //!
 //! Comments that start a line configure the build: `// define: NAME VALUE`, `// hint: FUNCTION HINT`,
-//! `// size: POINTS`, `// fixed point` and `// everywhere`.
+//! `// size: POINTS`, `// example: FILE`, `// fixed point` and `// everywhere`.
 
 use std::path::{Path, PathBuf};
 

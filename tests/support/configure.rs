@@ -18,5 +18,8 @@ pub fn configure(case: &Case) -> facc_build::Build {
     for (function, hint) in case.settings("hint") {
         build.hint(function, hint);
     }
+    for (file, _) in case.settings("example") {
+        build.example(case.files[0].with_file_name(file));
+    }
     build
 }

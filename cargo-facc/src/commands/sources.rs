@@ -32,6 +32,9 @@ pub struct Sources {
     /// As `.hint(…)` in build.rs: --hint 'fft=scratch(work)'
     #[arg(long, value_name = "FUNCTION=HINT", value_parser = parse_hint)]
     hint: Vec<(String, String)>,
+    /// As `.example(…)` in build.rs: a program that sets up and calls the transforms
+    #[arg(long, value_name = "FILE")]
+    example: Option<PathBuf>,
     /// Look for transforms of integers too
     #[arg(long)]
     fixed_point: bool,
@@ -51,6 +54,7 @@ impl Sources {
             only: self.only.clone(),
             sizes: self.sizes.clone(),
             hints: self.hint.clone(),
+            example: self.example.clone(),
             fixed_point: self.fixed_point,
             exhaustive: self.exhaustive,
             flags: self.flags.clone(),

@@ -83,7 +83,9 @@ impl Collector<'_> {
 
         let listed = commands::listed(path, self.environment)?;
         for unit in listed.units {
-            self.pending.push((unit, Mention::Found));
+            if !self.config.is_example(&unit.file) {
+                self.pending.push((unit, Mention::Found));
+            }
         }
         self.originals.skipped.extend(listed.skipped);
         self.foreign.extend(listed.foreign);
@@ -100,7 +102,8 @@ impl Collector<'_> {
             cargo::watch([path.to_owned()], self.environment);
         }
 
-        let tree = Tree::of(path)?;
+        let mut tree = Tree::of(path)?;
+        tree.sources.retain(|file| !self.config.is_example(file));
         self.add_sources(&tree.sources, &tree.includes, Mention::Found)?;
         self.originals.skipped.extend(tree.skipped);
         for file in tree.foreign {

@@ -70,6 +70,7 @@ pub(crate) fn run(
         archives = origin::archives(&library);
         if environment.is_build_script() {
             cargo::watch(inputs.iter().cloned(), environment);
+            cargo::watch(config.example.clone(), environment);
             watch::package(config, environment);
         }
     }

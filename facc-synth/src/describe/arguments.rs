@@ -190,7 +190,10 @@ pub(super) fn preparation(sources: &Sources, interface: &Interface, modes: &[Mod
         return ", as the example calls it".into();
     }
     if recipe.constants().next().is_some() {
-        return format!(", with what lies in {}", constants(sources, modes).join(" or "));
+        return format!(
+            ", with what lies in {}",
+            constants(sources, modes).join(" or ")
+        );
     }
     if recipe.setup.is_empty() {
         return String::new();

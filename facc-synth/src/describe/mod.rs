@@ -81,6 +81,9 @@ fn each_mode(
     let setups_differ = modes
         .iter()
         .any(|mode| mode.recipe.setup_functions() != first_setup);
+    let calls_differ = modes
+        .iter()
+        .any(|it| it.recipe.example != modes[0].recipe.example);
     let constants_differ = arguments::constants(sources, modes).len() > 1;
 
     let mut groups: Vec<(String, Vec<String>)> = Vec::new();
@@ -98,6 +101,9 @@ fn each_mode(
         let mut conditions = Vec::new();
         if setups_differ {
             conditions = arguments::names(sources, &mode.recipe.setup_functions());
+        }
+        if let Some(call) = mode.recipe.example.filter(|_| calls_differ) {
+            conditions.push(format!("its call {}", call.earlier + 1));
         }
         if constants_differ {
             conditions.extend(arguments::constants(sources, std::slice::from_ref(mode)));

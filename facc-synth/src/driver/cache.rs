@@ -7,6 +7,7 @@ use super::engine;
 use super::selection::{self, Selection};
 use crate::analysis::sources::Unread;
 use crate::cache::{self, Cache};
+use crate::frontend::c::example::Example;
 use crate::frontend::c::prefilter::Part;
 use crate::profile::Profile;
 use facc_core::config::Purpose;
@@ -27,6 +28,7 @@ struct Key<'k> {
     /// The keys of all units if the product is to be frozen, since a frozen entry names them all.
     all_units: Option<&'k [String]>,
     unread: &'k Unread,
+    example: Option<&'k Example>,
 
     symbol_prefix: String,
     settings: String,
@@ -76,6 +78,7 @@ impl<'e> ProductEntry<'e> {
                 _ => None,
             },
             unread: &selection.unread,
+            example: selection.example.as_ref(),
             symbol_prefix: request.symbol_prefix(),
             settings: request.settings(),
             purpose: discriminant(&config.purpose),

@@ -1,8 +1,10 @@
 //! What the stages share: the `Context` that they read, and the `Findings` that they add to.
 
+use super::selection::Selection;
 use super::tuning;
 use crate::analysis::sources::Sources;
 use crate::backend::plan::Symbols;
+use crate::frontend::c::example::Example;
 use crate::frontend::c::prefilter::Part;
 use crate::frontend::c::probe::Server;
 use crate::ir::{FunctionId, Region};
@@ -38,6 +40,7 @@ pub(super) struct Context<'s> {
     pub request: &'s Request,
     pub measurements: &'s Measurements,
     pub parts: &'s [Part],
+    pub example: Option<&'s Example>,
     pub sources: &'s Sources<'s>,
     pub symbols: Symbols<'s>,
     pub server: &'s Server,
@@ -49,7 +52,7 @@ impl<'s> Context<'s> {
     pub fn new(
         request: &'s Request,
         measurements: &'s Measurements,
-        parts: &'s [Part],
+        selection: &'s Selection,
         sources: &'s Sources<'s>,
         server: &'s Server,
         model: &'s [PathBuf],
@@ -57,7 +60,8 @@ impl<'s> Context<'s> {
         Context {
             request,
             measurements,
-            parts,
+            parts: &selection.parts,
+            example: selection.example.as_ref(),
             sources,
             symbols: Symbols::new(request, sources),
             server,

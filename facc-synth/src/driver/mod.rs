@@ -18,6 +18,7 @@ mod culprits;
 mod dft;
 mod dispatch;
 mod engine;
+mod example;
 mod freeze;
 mod inference;
 mod linking;
@@ -33,7 +34,7 @@ mod tuning;
 use crate::analysis::sources::Sources;
 use crate::cache::Cache;
 use crate::frontend::c::clang;
-use crate::frontend::c::prefilter::Part;
+use crate::frontend::c::example::Example;
 use crate::frontend::c::probe::{Platform, Server};
 use assemble::Assembly;
 use cache::ProductEntry;
@@ -80,11 +81,15 @@ fn examine_library(
         Ok(cache) => cache,
         Err(why) => return Ok(Product::unexamined(why)),
     };
-    let mut selection = match selection::select(request, &cache, unparsable) {
+    let example = Example::read(request)?;
+    let mut selection = match selection::select(request, &cache, unparsable, example) {
         Ok(selection) => selection,
         Err(why) => return Ok(Product::unexamined(why)),
     };
     names::check_only(request, &selection.outlined.outlines)?;
+    if let Some(example) = &selection.example {
+        example::check_imports(request, example, &selection.outlined.outlines)?;
+    }
 
     let entry = ProductEntry::new(request, &cache, measurements, &selection);
     let mut product = match entry.get() {
@@ -148,7 +153,14 @@ fn examine_selection(
     names::check_subjects(&request.hints, &sources)?;
 
     platforms.examine(request, parts, &code.units, |platform| {
-        examine_on(platform, request, measurements, parts, &sources, &code.ir)
+        examine_on(
+            platform,
+            request,
+            measurements,
+            selection,
+            &sources,
+            &code.ir,
+        )
     })
 }
 
@@ -157,7 +169,7 @@ fn examine_on(
     platform: &Platform,
     request: &Request,
     measurements: &Measurements,
-    parts: &[Part],
+    selection: &Selection,
     sources: &Sources,
     ir: &[String],
 ) -> Result<Product, Error> {
@@ -169,7 +181,7 @@ fn examine_on(
         }
     };
     let model = engine::checked_model(request, &server)?;
-    let context = Context::new(request, measurements, parts, sources, &server, &model);
+    let context = Context::new(request, measurements, selection, sources, &server, &model);
 
     let mut findings = Findings::default();
     let functions = sources.signatures.keys().copied().collect();
@@ -188,7 +200,7 @@ fn examine_on(
         )
     });
     let sources = with_regions.as_ref().unwrap_or(sources);
-    let context = Context::new(request, measurements, parts, sources, &server, &model);
+    let context = Context::new(request, measurements, selection, sources, &server, &model);
     let regions = regions::all(sources);
     specs.extend(inference::infer_library(&context, &mut findings, regions));
 

@@ -4,6 +4,7 @@ use super::names;
 use super::program::Unparsable;
 use crate::analysis::sources::Unread;
 use crate::cache::Cache;
+use crate::frontend::c::example::Example;
 use crate::frontend::c::prefilter::{self, Outlined, Part, Search};
 use crate::ir::Unseen;
 use facc_core::request::Request;
@@ -24,6 +25,7 @@ pub(super) struct Selection {
     /// The code that analysis cannot see, and must assume the worst of.
     pub unread: Unread,
     pub outlined: Outlined,
+    pub example: Option<Example>,
 }
 
 /// Fails, with the reason, if the library cannot be examined at all.
@@ -31,6 +33,7 @@ pub(super) fn select(
     request: &Request,
     cache: &Cache,
     unparsable: &Unparsable,
+    example: Option<Example>,
 ) -> Result<Selection, String> {
     let mut outlined = prefilter::outline_units(request, cache)?;
     for (unit, why) in unparsable {
@@ -41,10 +44,11 @@ pub(super) fn select(
     // A single file of C is small enough for all its functions to be examined.
     let is_single_file =
         request.lists_files() && matches!(request.units(), [only] if only.language == Language::C);
+    let is_shown = |symbol: &str| example.as_ref().is_some_and(|it| it.imports(symbol));
     let (parts, skipped) = prefilter::choose(
         &outlined.outlines,
         search(request),
-        |symbol| is_single_file || names::is_named(request, symbol),
+        |symbol| is_single_file || is_shown(symbol) || names::is_named(request, symbol),
         |unit, symbol| names::is_chosen(request, unit, symbol),
     );
 
@@ -65,6 +69,7 @@ pub(super) fn select(
         has_all_sources,
         unread,
         outlined,
+        example,
     })
 }
 

@@ -75,6 +75,28 @@ impl<'s> Judge<'_, 's> {
         self.admit_after(ports, setups, base)
     }
 
+    /// The candidate with these ports, which is given what the user's example passes.
+    pub fn admit_as_shown(
+        &mut self,
+        ports: Vec<Port>,
+        base: &Effects,
+    ) -> Result<Candidate<'s>, Reason> {
+        check_arrays(&ports)?;
+        let mut list = self.constructors.shown_setups(Client {
+            id: self.id,
+            ports: &ports,
+            reads: &base.reads,
+        });
+
+        // The example may have set any global that the function only reads, so each is compared like a table.
+        let settable = &(&base.reads - &base.writes) - &base.hooks;
+        for setup in &mut list {
+            setup.writes.extend(&settable);
+        }
+        let is_complete = false;
+        self.admit_after(ports, Setups { list, is_complete }, base)
+    }
+
     fn admit_after(
         &mut self,
         ports: Vec<Port>,
@@ -191,6 +213,7 @@ impl<'s> Judge<'_, 's> {
             kinds: Vec::new(),
             choices: Vec::new(),
             options: Vec::new(),
+            selectors: Vec::new(),
         };
         for (index, port) in ports.iter().enumerate() {
             let kind = &port.slot.kind;
@@ -203,6 +226,7 @@ impl<'s> Judge<'_, 's> {
                 _ => vec![Argument::Left],
             });
         }
+        callee.mark_selectors(self.sources);
         callee
     }
 

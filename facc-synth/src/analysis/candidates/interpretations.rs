@@ -22,6 +22,8 @@ const MOST_TABLE_WORK: u64 = 1_000_000;
 const MOST_CANDIDATES: usize = 8;
 /// How many more there may be whose tables the caller computes.
 const MOST_WITH_WAVES: usize = 2;
+/// How many more that are called as in the user's example.
+const MOST_SHOWN: usize = 6;
 
 /// The candidates of a function, the likeliest first, or why it has none.
 ///
@@ -37,7 +39,14 @@ pub(crate) fn find<'s>(
         let reads = &BTreeSet::new();
         constructors.can_make(Client { id, ports, reads }, Need::Port(port))
     });
-    if interpretations.is_empty() {
+    // The example can make anything.
+    let mut as_shown = Vec::new();
+    if constructors.is_shown(id) {
+        as_shown = ports::interpretations(sources, id, &|_, _| true);
+        as_shown.extend_from_slice(&interpretations);
+        as_shown.dedup();
+    }
+    if interpretations.is_empty() && as_shown.is_empty() {
         return Err(Reason::Signature(
             "it takes no array of `float`, `double`, or 16- or 32-bit integers".into(),
         ));
@@ -58,13 +67,16 @@ pub(crate) fn find<'s>(
     };
     let refusal = search.try_all(interpretations);
 
+    let shown = search.all_as_shown(as_shown);
+
     let mut found = search.found;
-    if found.is_empty() {
+    if found.is_empty() && shown.is_empty() {
         return Err(refusal.unwrap_or(Reason::NoMixing));
     }
     found.truncate(MOST_CANDIDATES);
     check_opaque_hints(&found, hints)?;
     found.extend(search.with_waves.into_iter().take(MOST_WITH_WAVES));
+    found.extend(shown);
     Ok(found)
 }
 
@@ -125,6 +137,34 @@ impl Base {
         }
         arrays.truncate(MOST_ARRAYS);
         arrays
+    }
+
+    /// The ports with each set of arrays that could be tables, the smallest sets first.
+    fn with_tables(&self) -> Vec<Vec<Port>> {
+        // A table that is taken for samples is multiplied by samples or used as an index, or has another type.
+        let effects = &self.effects;
+        if !effects.maybe_nonlinear && effects.objection.is_none() && !self.converts_integers {
+            return Vec::new();
+        }
+
+        let arrays = self.arrays();
+        let mut subsets: Vec<u32> = (1..1 << arrays.len()).collect();
+        subsets.retain(|bits| bits.count_ones() <= MOST_TABLES);
+        subsets.sort_by_key(|bits| bits.count_ones());
+        let affordable = (MOST_TABLE_WORK / effects.work.max(1)) as usize;
+        subsets.truncate(affordable.max(MOST_ARRAYS));
+
+        let mut variants = Vec::new();
+        for bits in subsets {
+            let mut tables = Vec::new();
+            for (bit, &port) in arrays.iter().enumerate() {
+                if bits & (1 << bit) != 0 {
+                    tables.push(port);
+                }
+            }
+            variants.push(self.with_role(&tables, Role::Made));
+        }
+        variants
     }
 
     fn with_role(&self, changed: &[usize], role: Role) -> Vec<Port> {
@@ -251,31 +291,33 @@ impl<'s> Search<'_, 's> {
 
     /// The variants in which some of the arrays are tables, those with the fewest tables first.
     fn with_tables(&mut self, base: &Base) -> Vec<Candidate<'s>> {
-        // A table that is taken for samples is multiplied by samples or used as an index, or has another type.
-        let effects = &base.effects;
-        if !effects.maybe_nonlinear && effects.objection.is_none() && !base.converts_integers {
-            return Vec::new();
-        }
-
-        let arrays = base.arrays();
-        let mut subsets: Vec<u32> = (1..1 << arrays.len()).collect();
-        subsets.retain(|bits| bits.count_ones() <= MOST_TABLES);
-        subsets.sort_by_key(|bits| bits.count_ones());
-        let affordable = (MOST_TABLE_WORK / effects.work.max(1)) as usize;
-        subsets.truncate(affordable.max(MOST_ARRAYS));
-
         let mut variants = Vec::new();
-        for bits in subsets {
-            let mut tables = Vec::new();
-            for (bit, &port) in arrays.iter().enumerate() {
-                if bits & (1 << bit) != 0 {
-                    tables.push(port);
-                }
-            }
-            let ports = base.with_role(&tables, Role::Made);
-            variants.extend(self.judge.admit(ports, &[], effects));
+        for ports in base.with_tables() {
+            variants.extend(self.judge.admit(ports, &[], &base.effects));
         }
         variants
+    }
+
+    /// The candidates that are called as in the user's example. They are tried last, since they have only its sizes.
+    fn all_as_shown(&mut self, interpretations: Vec<Vec<Port>>) -> Vec<Candidate<'s>> {
+        let mut shown: Vec<Candidate> = Vec::new();
+        for ports in interpretations {
+            let Ok(base) = self.settle(ports) else {
+                continue;
+            };
+            for ports in [vec![base.ports.clone()], base.with_tables()].concat() {
+                if shown.iter().all(|known| known.ports != ports)
+                    && let Ok(candidate) = self.judge.admit_as_shown(ports, &base.effects)
+                {
+                    shown.extend(with_each_type(candidate));
+                }
+            }
+        }
+
+        // One that may be nonlinear has most likely taken a table for samples, and one that writes a table the reverse.
+        shown.sort_by_key(|it| (it.effects.maybe_nonlinear, it.writes_context()));
+        shown.truncate(MOST_SHOWN);
+        shown
     }
 
     /// Adds the variants in which the caller computes the tables. The tables of a static function are made in the library.
@@ -355,34 +397,10 @@ impl<'s> Search<'_, 's> {
         }
     }
 
-    /// Adds a variant, with its `void *` arrays as each kind of float that the code does not rule out.
+    /// Adds a variant, once for each type that its samples may have.
     fn add_typed(&mut self, ports: Vec<Port>, globals: &[Need], base: &Base) -> Result<(), Reason> {
         let candidate = self.judge.admit(ports, globals, &base.effects)?;
-
-        let mut untyped = Vec::new();
-        let mut seen_widths = BTreeSet::new();
-        for (index, port) in candidate.ports.iter().enumerate() {
-            if matches!(port.role, Role::Samples(_)) && is_void_pointer(&port.slot.kind) {
-                untyped.push(index);
-                seen_widths.insert(candidate.effects.inputs[index].float_bytes);
-            }
-        }
-        // Zero says that the analysis saw no float there.
-        seen_widths.remove(&0);
-
-        let scalars: &[Scalar] = match seen_widths.first() {
-            _ if untyped.is_empty() => &[Scalar::F32],
-            Some(4) => &[Scalar::F32],
-            Some(8) => &[Scalar::F64],
-            _ => &[Scalar::F32, Scalar::F64],
-        };
-        for &scalar in scalars {
-            let mut typed = candidate.clone();
-            for &index in &untyped {
-                typed.ports[index].role = Role::Samples(ports::untyped(scalar));
-            }
-            self.found.push(typed);
-        }
+        self.found.extend(with_each_type(candidate));
         Ok(())
     }
 }
@@ -394,6 +412,36 @@ fn weight(refusal: &Reason) -> u8 {
         Reason::NoArgument(_) => 1,
         _ => 2,
     }
+}
+
+/// The candidate with its `void *` arrays as each kind of float that the code does not rule out.
+fn with_each_type(candidate: Candidate) -> Vec<Candidate> {
+    let mut untyped = Vec::new();
+    let mut seen_widths = BTreeSet::new();
+    for (index, port) in candidate.ports.iter().enumerate() {
+        if matches!(port.role, Role::Samples(_)) && is_void_pointer(&port.slot.kind) {
+            untyped.push(index);
+            seen_widths.insert(candidate.effects.inputs[index].float_bytes);
+        }
+    }
+    // Zero says that the analysis saw no float there.
+    seen_widths.remove(&0);
+
+    let scalars: &[Scalar] = match seen_widths.first() {
+        _ if untyped.is_empty() => &[Scalar::F32],
+        Some(4) => &[Scalar::F32],
+        Some(8) => &[Scalar::F64],
+        _ => &[Scalar::F32, Scalar::F64],
+    };
+    let mut all = Vec::new();
+    for &scalar in scalars {
+        let mut typed = candidate.clone();
+        for &index in &untyped {
+            typed.ports[index].role = Role::Samples(ports::untyped(scalar));
+        }
+        all.push(typed);
+    }
+    all
 }
 
 fn has_two_array_parameters(candidate: &Candidate) -> bool {

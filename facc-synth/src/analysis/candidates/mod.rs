@@ -34,7 +34,7 @@ pub(crate) mod state;
 mod waves;
 
 pub(crate) use analyses::{Pinned, may_be_gain, pinned, unpinned};
-pub(crate) use constructors::{Constructors, Setup};
+pub(crate) use constructors::{Constructors, Setup, Shown};
 pub(crate) use interpretations::find;
 pub(crate) use lifetime::only_constructs;
 pub(crate) use opacity::is_hidden;
@@ -59,6 +59,25 @@ pub(crate) struct Callee {
     pub choices: Vec<Vec<Argument>>,
     /// For a constructor, where the arguments after its parameters go.
     pub options: Vec<OptionMember>,
+    /// The integers that are known to be no sizes.
+    pub selectors: Vec<usize>,
+}
+
+impl Callee {
+    /// Notes the parameters that pick one of a few members, and tries them with no index beyond those.
+    fn mark_selectors(&mut self, sources: &Sources) {
+        let parameters = &sources.signatures[&self.id].parameters;
+        for (index, slot) in parameters.iter().enumerate() {
+            if slot.kind.is_number()
+                && sources.keeps_places(self.id)
+                && let Some(count) = sources.uses.selects_among(self.id, index)
+            {
+                self.selectors.push(index);
+                let has_element = |it: &Argument| matches!(it, Argument::Integer(value) if (0..count).contains(value));
+                self.choices[index].retain(|it| !it.is_flag() || has_element(it));
+            }
+        }
+    }
 }
 
 /// One interpretation of a function that is ready for experiments.
@@ -94,6 +113,11 @@ impl Candidate<'_> {
     /// How many of its setups are ready-made. They come first.
     pub fn ready_setups(&self) -> usize {
         self.setups.iter().filter(|it| it.is_ready).count()
+    }
+
+    /// Whether it is called as the user's example calls it.
+    pub fn is_shown(&self) -> bool {
+        self.setups[0].example.is_some()
     }
 
     /// Whether its tables are ones that the caller computes.

@@ -1,7 +1,9 @@
 //! What a function does with a parameter, and what its callers pass for it.
 
 use super::{Uses, ValueIn};
-use crate::ir::{Compared, Conversion, FunctionId, Instruction, IntegerOperation, Kind, Operand};
+use crate::ir::{
+    Compared, Conversion, FunctionId, Instruction, IntegerOperation, Kind, Operand, Step,
+};
 use std::collections::{BTreeSet, HashSet};
 
 /// Whether an instruction picks out particular values or bits of an integer, as code does with a flag.
@@ -16,10 +18,33 @@ fn tests_flag(instruction: &Instruction) -> bool {
     }
 }
 
+/// The index into a longer array could be the logarithm of a size.
+const MOST_SELECTED: u64 = 4;
+
 impl<'p> Uses<'p> {
     pub fn is_used(&self, function: FunctionId, parameter: usize) -> bool {
         let users = self.users(function, Operand::Register(parameter));
         !users.is_empty()
+    }
+
+    /// The length of a short array from which a parameter picks, as `b` does in `f->tables[b]`. It is then no size.
+    pub fn selects_among(&self, function: FunctionId, parameter: usize) -> Option<i64> {
+        let mut indices = vec![Operand::Register(parameter)];
+        for (_, user) in self.users(function, indices[0]) {
+            if user.kind.conversion().is_some() {
+                indices.extend(user.value());
+            }
+        }
+
+        for (_, user) in indices.into_iter().flat_map(|it| self.users(function, it)) {
+            if let Kind::Address { steps, scales, .. } = &user.kind
+                && let ([Step::Element(bytes)], [_, width]) = (&steps[..], &scales[..])
+                && let Some(count @ 2..=MOST_SELECTED) = bytes.checked_div(*width)
+            {
+                return Some(count as i64);
+            }
+        }
+        None
     }
 
     /// Whether a pointer parameter is compared with null.

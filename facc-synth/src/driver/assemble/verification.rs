@@ -2,7 +2,7 @@
 
 use super::{Objects, Setback, collect};
 use crate::backend::plan::{AdapterPlan, Scope};
-use crate::driver::{Context, linking};
+use crate::driver::{Context, example, linking};
 use crate::frontend::c::probe::Export;
 use crate::harness::probe::{Entry, Library, Probe};
 use crate::verify::{self, Verified};
@@ -58,6 +58,12 @@ fn try_link(
         units.extend(linking::units_behind(context.sources, *root));
     }
 
+    let specs = plans.iter().flat_map(|plan| &plan.specs);
+    let modes = specs.flat_map(|spec| &spec.modes);
+    let shown = modes.filter_map(|mode| Some(mode.recipe.example?.callee));
+    let example = example::Linked::new(context, shown.collect());
+    units.extend(&example.units);
+
     let tasks = units.iter().copied().collect();
     let found = parallel::map(context.jobs(), tasks, |unit| {
         unit_object(context, unit, objects)
@@ -67,11 +73,14 @@ fn try_link(
         .collect::<Result<Vec<PathBuf>, String>>()?;
     all.extend_from_slice(&objects.added);
     all.extend_from_slice(context.model);
+    all.extend(example.compile(context, name, false)?);
+    let mut exports = exports(plans);
+    exports.extend(example.export());
 
     let absent = linking::absent_symbols(context.sources.program, &units);
     context
         .server
-        .link(context.request, name, &all, &exports(plans), &absent)
+        .link(context.request, name, &all, &exports, &absent)
 }
 
 /// Wherever it can be, this is the very object that the program will link.

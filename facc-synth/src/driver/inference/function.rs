@@ -170,7 +170,7 @@ impl<'c> Examination<'c, '_> {
             }
 
             let is_wanted = if found.is_empty() {
-                !first_refusal.as_ref().is_some_and(Refusal::is_final)
+                candidate.is_shown() || !first_refusal.as_ref().is_some_and(Refusal::is_final)
             } else {
                 candidate.additional
             };
@@ -254,6 +254,11 @@ impl<'c> Examination<'c, '_> {
         candidate: &'c Candidate<'c>,
         progress: &mut Progress,
     ) -> Attempt<'c> {
+        // What the user has shown is not left untried because FACC's own guesses have used up the trials.
+        if candidate.is_shown() {
+            progress.trials = 0;
+        }
+
         let context = self.context;
         let sources = context.sources;
         let libraries = self.libraries;

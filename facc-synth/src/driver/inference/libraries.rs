@@ -6,7 +6,7 @@
 use super::Candidates;
 use crate::analysis::candidates::{self, Candidate, Setup};
 use crate::analysis::sources::Sources;
-use crate::driver::{Context, Findings, culprits, linking};
+use crate::driver::{Context, Findings, culprits, example, linking};
 use crate::frontend::c::emit;
 use crate::frontend::c::probe::Export;
 use crate::harness::probe::{Entry, Library};
@@ -32,6 +32,7 @@ struct Contents {
     /// The source of each unit, or its extended copy.
     sources: BTreeMap<usize, Source>,
     exports: Vec<Export>,
+    example: example::Linked,
 }
 
 /// Why a library cannot be built or loaded.
@@ -257,13 +258,18 @@ fn contents(context: &Context, candidates: &[&Candidate]) -> Result<Contents, Ve
     linked.extend(candidates.iter().flat_map(|it| &it.assumptions.code));
     let mut units = linking::needed_units(sources, linked);
 
+    let setups = candidates.iter().flat_map(|it| &it.setups);
+    let shown = setups.filter_map(|setup| Some(setup.example?.callee));
+    let example = example::Linked::new(context, shown.collect());
+    units.extend(&example.units);
+
     // This is the text that is appended to each unit.
     let mut additions = Vec::new();
     for unit in 0..sources.units.len() {
         additions.push(region_definitions(sources, &called, unit));
     }
 
-    let mut exports = Vec::new();
+    let mut exports = Vec::from_iter(example.export());
     for id in called {
         let signature = sources.signatures[&id];
         let symbol = context.symbols.original(id);
@@ -291,7 +297,11 @@ fn contents(context: &Context, candidates: &[&Candidate]) -> Result<Contents, Ve
         Ok((unit, extended(context, unit, &additions[unit])?))
     });
     let sources = copies.into_iter().collect::<Result<_, Vec<Obstacle>>>()?;
-    Ok(Contents { sources, exports })
+    Ok(Contents {
+        sources,
+        exports,
+        example,
+    })
 }
 
 /// The outlined copies of those of the functions that are regions of this unit.
@@ -391,6 +401,11 @@ fn link(
     let units = contents.sources.keys().copied().collect();
     let absent = linking::absent_symbols(context.sources.program, &units);
     let name = variant.file_stem();
+    let is_traced = matches!(variant, Variant::Traced);
+    match contents.example.compile(context, name, is_traced) {
+        Ok(files) => objects.extend(files),
+        Err(message) => return Err(vec![Obstacle::failed_tool(None, &message)]),
+    }
     let library = context
         .server
         .link(context.request, name, &objects, &contents.exports, &absent);

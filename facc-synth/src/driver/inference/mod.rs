@@ -17,7 +17,7 @@ mod unwritten;
 
 pub(super) use ranking::export_for_training;
 
-use super::{Context, Findings, names};
+use super::{Context, Findings, example, names};
 use crate::analysis::candidates::{self, Candidate, Constructors};
 use crate::infer::Trust;
 use crate::ir::FunctionId;
@@ -65,7 +65,7 @@ pub(super) fn infer_library(
         return Specs::new();
     }
 
-    let constructors = Constructors::new(context.sources);
+    let constructors = Constructors::new(context.sources, example::shown(context));
     let mut candidates = find_candidates(context, &constructors, functions, findings);
     let mut order = ranking::rank(context, candidates.keys().copied().collect());
     let favourites = ranking::favourites(context, &order);
@@ -74,10 +74,7 @@ pub(super) fn infer_library(
     let Some(libraries) = libraries::build(context, &mut candidates, findings) else {
         return Specs::new();
     };
-    for (id, reason) in ready::inspect_all(&libraries, &mut candidates) {
-        candidates.remove(&id);
-        findings.kept.insert(id, reason);
-    }
+    let problems = ready::inspect_all(&libraries, &mut candidates, findings);
     order.retain(|id| candidates.contains_key(id));
 
     let mut experimenter = Experimenter {
@@ -91,6 +88,11 @@ pub(super) fn infer_library(
     experimenter.retry_likely_inverses(findings);
     experimenter.settle(findings);
     suggestions::check_all(&experimenter, findings);
+    for (id, problem) in problems {
+        if !findings.conventions.contains_key(&id) {
+            findings.kept.insert(id, problem);
+        }
+    }
 
     let mut specs = Specs::new();
     for (id, all) in experimenter.results {

@@ -26,7 +26,9 @@ fn applies(context: &Context, candidates: &[FunctionId]) -> bool {
 }
 
 fn is_named(context: &Context, id: FunctionId) -> bool {
-    names::is_named(context.request, &context.sources.signatures[&id].symbol)
+    let symbol = &context.sources.signatures[&id].symbol;
+    let is_shown = context.example.and_then(|it| it.number_of(symbol));
+    is_shown.is_some() || names::is_named(context.request, symbol)
 }
 
 /// Whether a function of a large library is not even analysed. That would take long for a whole decoder, say, whose

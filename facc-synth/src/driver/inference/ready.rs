@@ -5,39 +5,43 @@
 use super::Candidates;
 use super::libraries::Libraries;
 use crate::analysis::candidates::{Candidate, Setup};
+use crate::driver::Findings;
 use crate::harness::experiment::{self, Look};
 use crate::harness::probe::{Peeked, Probe};
 use crate::ir::{FunctionId, Type};
 use crate::operator::Shape;
-use crate::spec::{Argument, Place, Port, Recipe, Role, Root, Trail};
+use crate::spec::{Argument, ExampleCall, Place, Port, Recipe, Role, Root, Trail};
 use facc_core::reason::Reason;
+use std::collections::BTreeMap;
 
 /// So many bytes at the start of a struct are searched for its size.
 const HEAD_BYTES: usize = 32;
 
-/// Gives each ready setup its numbers, and drops those that cannot be used. Returns the functions that are left
-/// without a candidate.
+/// Gives each ready setup its numbers, and drops those that cannot be used, and the functions that are left with none.
+///
+/// Returns why the example is of no use for some functions.
 pub(super) fn inspect_all(
     libraries: &Libraries,
     candidates: &mut Candidates,
-) -> Vec<(FunctionId, Reason)> {
+    findings: &mut Findings,
+) -> BTreeMap<FunctionId, Reason> {
     let mut probe = Probe::new(libraries.instrumented());
-    let mut dropped = Vec::new();
+    let mut problems = BTreeMap::new();
     for (&id, interpretations) in candidates.iter_mut() {
-        let mut reason = Reason::NotDft(None);
         for candidate in interpretations.iter_mut() {
             if let Err(why) = inspect(&mut probe, candidate) {
                 candidate.setups.clear();
-                reason = why;
+                problems.insert(id, why);
             }
         }
 
         interpretations.retain(|candidate| !candidate.setups.is_empty());
         if interpretations.is_empty() {
-            dropped.push((id, reason));
+            findings.kept.insert(id, Reason::NotDft(None));
         }
     }
-    dropped
+    candidates.retain(|_, interpretations| !interpretations.is_empty());
+    problems
 }
 
 fn inspect(probe: &mut Probe, candidate: &mut Candidate) -> Result<(), Reason> {
@@ -46,6 +50,11 @@ fn inspect(probe: &mut Probe, candidate: &mut Candidate) -> Result<(), Reason> {
         if !setup.is_ready {
             candidate.setups.push(setup);
             continue;
+        }
+        if let Some(call) = setup.example
+            && !is_reached(probe, call)?
+        {
+            break;
         }
         let Some(setup) = with_values(probe, &candidate.ports, setup)? else {
             continue;
@@ -60,8 +69,23 @@ fn inspect(probe: &mut Probe, candidate: &mut Candidate) -> Result<(), Reason> {
     Ok(())
 }
 
+/// Whether the example gets to this call. Fails if it does not get to the function at all.
+fn is_reached(probe: &mut Probe, call: ExampleCall) -> Result<bool, Reason> {
+    let problem = match experiment::run_example(probe, call)? {
+        Ok(true) => return Ok(true),
+        _ if call.earlier > 0 => return Ok(false),
+        Ok(false) => "it ends without calling this function".into(),
+        Err(failure) => format!("it {failure} before it calls this function"),
+    };
+    Err(Reason::Example(problem))
+}
+
 /// The setup with a value in place of each trail to a number. `None` if it does not suit the ports' roles.
-fn with_values(probe: &mut Probe, ports: &[Port], mut setup: Setup) -> Result<Option<Setup>, Reason> {
+fn with_values(
+    probe: &mut Probe,
+    ports: &[Port],
+    mut setup: Setup,
+) -> Result<Option<Setup>, Reason> {
     let mut recipe = Recipe {
         arguments: vec![Argument::Left; ports.len()],
         setup: Vec::new(),
@@ -128,5 +152,8 @@ fn value_of(port: &Port, trail: Argument, seen: &Peeked) -> Option<Argument> {
 
 fn integers(bytes: &[u8]) -> Vec<i64> {
     let (words, _) = bytes.as_chunks();
-    words.iter().map(|it| i32::from_ne_bytes(*it).into()).collect()
+    words
+        .iter()
+        .map(|it| i32::from_ne_bytes(*it).into())
+        .collect()
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod clang;
 pub(crate) mod emit;
+pub(crate) mod example;
 pub(crate) mod prefilter;
 pub(crate) mod probe;
 pub(crate) mod region;

@@ -21,7 +21,7 @@ pub(crate) use test_case::{Look, Placement, TestCase};
 
 use super::probe::{Call, Entry, Peeked, Probe, Reply};
 use crate::operator::Shape;
-use crate::spec::Recipe;
+use crate::spec::{ExampleCall, Recipe};
 use facc_core::reason::{Failure, Reason};
 use outcome::Finished;
 
@@ -138,4 +138,16 @@ pub(crate) fn inspect(
         Some(observation) if reply.failure.is_none() => Ok(observation.peeks),
         _ => Ok(Vec::new()),
     }
+}
+
+/// Runs the user's example, and tells whether it gets to this call.
+pub(crate) fn run_example(
+    probe: &mut Probe,
+    call: ExampleCall,
+) -> Result<Result<bool, Failure>, Reason> {
+    let reply = probe.run(&[script::example_call(call)])?;
+    Ok(match reply.observations.first() {
+        Some(observation) => Ok(observation.result != 0),
+        None => Err(reply.failure.unwrap_or(Failure::Crashes)),
+    })
 }

@@ -3,10 +3,12 @@
 use crate::harness::probe::{Address, Base, Call, Entry, Poke, Value};
 use crate::ir::{Scalar, Type};
 use crate::operator::Shape;
-use crate::spec::{Argument, ExampleCall, Place, Recipe, Root, SetupCall, Start, Trail, Wave, gain};
+use crate::spec::{
+    Argument, ExampleCall, Place, Recipe, Root, SetupCall, Start, Trail, Wave, gain,
+};
 
 /// The most steps that the user's example may take before it gets to a call.
-const EXAMPLE_BUDGET: u64 = 1_000_000_000;
+const EXAMPLE_BUDGET: u64 = 200_000_000;
 
 #[derive(Default)]
 pub(crate) struct Script {
@@ -51,6 +53,12 @@ fn spaces(recipe: &Recipe, shape: &Shape) -> Vec<usize> {
         }
     }
     spaces
+}
+
+/// The call that runs the user's example as far as this call of its own.
+pub(super) fn example_call(ExampleCall { callee, earlier }: ExampleCall) -> Call {
+    let arguments = [callee, earlier].map(|it| Value::Integer(it as i64));
+    Call::new(Entry::Example, arguments.into(), EXAMPLE_BUDGET)
 }
 
 impl Script {
@@ -100,11 +108,7 @@ impl Script {
             for setup_call in &recipe.setup {
                 self.calls.push(self.setup_call(setup_call, &shape, budget));
             }
-            if let Some(ExampleCall { callee, earlier }) = recipe.example {
-                let arguments = [callee, earlier].map(|it| Value::Integer(it as i64));
-                let call = Call::new(Entry::Example, arguments.into(), EXAMPLE_BUDGET);
-                self.calls.push(call);
-            }
+            self.calls.extend(recipe.example.map(example_call));
         }
     }
 

@@ -227,10 +227,12 @@ fn widen(
         }
     }
 
-    for setup in 0..inference.candidate.setups.len() {
+    let setups = &inference.candidate.setups;
+    for (setup, other) in setups.iter().enumerate() {
+        let lacks_tables = other.is_in_reserve && !other.has_sines && setups[guess.setup].has_sines;
         if setup == guess.setup {
             hypothesis.guesses.push(guess.clone());
-        } else if !fit.recipe.fills_itself() {
+        } else if !fit.recipe.fills_itself() && !lacks_tables {
             let other = guess_for_setup(inference, &hypothesis, &guess, setup)?;
             hypothesis.guesses.extend(other);
         }

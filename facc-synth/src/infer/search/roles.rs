@@ -115,6 +115,7 @@ pub(super) fn counters(candidate: &Candidate, setup: usize) -> Vec<Position> {
             let is_given = *is_ready && handed.iter().any(|(port, _)| *port == index);
             if let Type::Integer(integer) = kind
                 && !is_given
+                && !callee.selectors.contains(&index)
                 && !integer.is_bool()
                 && integer.named.is_empty()
                 && callee.choices[index].iter().any(Argument::is_flag)

@@ -74,7 +74,7 @@ pub(crate) fn instrument(ir: &str) -> String {
 }
 
 /// The text of `line` from the first of these tokens, which must be slices of it, to the last.
-fn spelling<'s>(line: &'s str, tokens: &[&str]) -> Option<&'s str> {
+pub(super) fn spelling<'s>(line: &'s str, tokens: &[&str]) -> Option<&'s str> {
     let first = tokens.first()?;
     let last = tokens.last()?;
     let start = first.as_ptr().addr() - line.as_ptr().addr();
@@ -83,7 +83,7 @@ fn spelling<'s>(line: &'s str, tokens: &[&str]) -> Option<&'s str> {
 }
 
 /// Splits the tokens at the commas that are in no brackets.
-fn split_at_commas<'t, 's>(tokens: &'t [&'s str]) -> Vec<&'t [&'s str]> {
+pub(super) fn split_at_commas<'t, 's>(tokens: &'t [&'s str]) -> Vec<&'t [&'s str]> {
     let mut cursor = Cursor::new(tokens);
     let mut start = 0;
     let mut parts = Vec::new();
@@ -99,7 +99,7 @@ fn split_at_commas<'t, 's>(tokens: &'t [&'s str]) -> Vec<&'t [&'s str]> {
 
 /// The type and the value of an argument, without the attributes between them. The value is a name or a constant
 /// expression.
-fn without_attributes(line: &str, argument: &[&str]) -> Option<String> {
+pub(super) fn without_attributes(line: &str, argument: &[&str]) -> Option<String> {
     let mut cursor = Cursor::new(argument);
     types::parse(&mut cursor)?;
     let of = spelling(line, &argument[..cursor.at])?;

@@ -1,4 +1,4 @@
-//! Reads the text of LLVM's IR, and adds reports of loads and stores to it.
+//! Reads the text of LLVM's IR, and adds to it: reports of loads and stores (`instrument`), and `stops`.
 //!
 //! `lex` splits a line into tokens, and `types` and `layout` give sizes and offsets. `unit` finds the functions and
 //! globals of one file, `link` resolves their names across files, and `lower` turns each function's text into a `Body`.
@@ -13,12 +13,14 @@ mod lex;
 mod link;
 mod lower;
 pub(crate) mod opcodes;
+mod stops;
 mod types;
 mod unit;
 
 pub(crate) use instrument::instrument;
 pub(crate) use lex::unquote;
 pub(crate) use link::link;
+pub(crate) use stops::{imports, mentions, with_stops};
 
 #[cfg(test)]
 pub(crate) mod tests;

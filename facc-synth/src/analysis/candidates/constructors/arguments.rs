@@ -31,6 +31,7 @@ impl Constructors<'_, '_> {
             kinds: Vec::new(),
             choices: Vec::new(),
             options: Vec::new(),
+            selectors: Vec::new(),
         };
         for (index, slot) in self.sources.signatures[&id].parameters.iter().enumerate() {
             let is_supply = supplies.iter().any(
@@ -40,9 +41,11 @@ impl Constructors<'_, '_> {
             callee.choices.push(match slot.kind {
                 _ if is_supply => vec![Argument::Space(index)],
                 Type::Pointer(_) => vec![self.pointer_argument(id, index, other_tables)?],
+                Type::Struct(_) => return None,
                 _ => self.number_arguments(id, index),
             });
         }
+        callee.mark_selectors(self.sources);
         Some(callee)
     }
 

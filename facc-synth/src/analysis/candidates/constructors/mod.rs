@@ -4,6 +4,7 @@
 //! constructor can meet a need, `arguments` what to call it with, and `setups` combines calls until all needs are met.
 //! `sizing` adds the plans that get their size from a second call, and `options` those that get it from a struct.
 //! Where no constructor hands a plan over, `constants` looks for it in static data, and `owners` in a larger struct.
+//! `shown` takes it from the user's example.
 
 mod arguments;
 mod constants;
@@ -11,10 +12,12 @@ mod offers;
 mod options;
 mod owners;
 mod setups;
+mod shown;
 mod sizing;
 
 pub(crate) use setups::Setup;
 pub(super) use setups::Setups;
+pub(crate) use shown::Shown;
 
 use super::admission::made_ports;
 use crate::analysis::sources::Sources;
@@ -58,6 +61,7 @@ pub(crate) struct Constructors<'a, 's> {
     usable: BTreeMap<FunctionId, OnceLock<Vec<FunctionId>>>,
     /// For each global, the functions that mention it, themselves or through a callee.
     reachers: Vec<OnceLock<BTreeSet<FunctionId>>>,
+    shown: Shown,
 }
 
 /// Whether a parameter points to floats with nothing between them.
@@ -69,13 +73,14 @@ fn is_table(slot: &Slot) -> bool {
 }
 
 impl<'a, 's> Constructors<'a, 's> {
-    pub fn new(sources: &'a Sources<'s>) -> Constructors<'a, 's> {
+    pub fn new(sources: &'a Sources<'s>, shown: Shown) -> Constructors<'a, 's> {
         let functions = sources.signatures.keys();
         Constructors {
             sources,
             effects: functions.clone().map(|id| (*id, OnceLock::new())).collect(),
             usable: functions.map(|id| (*id, OnceLock::new())).collect(),
             reachers: vec![OnceLock::new(); sources.program.globals.len()],
+            shown,
         }
     }
 
@@ -100,6 +105,7 @@ impl<'a, 's> Constructors<'a, 's> {
                     ..Holds::Object.into()
                 },
                 Type::Integer(_) | Type::Float(_) => Holds::Number.into(),
+                Type::Struct(ref record) => Holds::Struct(record.bytes).into(),
                 _ => return None,
             });
         }
@@ -126,8 +132,9 @@ impl<'a, 's> Constructors<'a, 's> {
         // A static function can be called only where the client is called from the same unit.
         let own = sources.signatures[&client];
         let is_client_local = !own.public || own.region.is_some();
-        let is_visible =
-            signature.public || (is_client_local && sources.unit_of(id) == sources.unit_of(client));
+        let is_visible = signature.public
+            || (is_client_local && sources.unit_of(id) == sources.unit_of(client))
+            || (!is_client_local && self.is_inline_constructor(id));
 
         let can_be_called = !signature.variadic
             && signature.parameters.len() <= MOST_PARAMETERS
@@ -137,6 +144,20 @@ impl<'a, 's> Constructors<'a, 's> {
             && id != client
             && signature.region.is_none()
             && !sources.program.functions[id].replaceable
+    }
+
+    /// Whether it is a constructor of C++ that callers have from a header. The first unit's copy stands for all.
+    fn is_inline_constructor(&self, id: FunctionId) -> bool {
+        let Sources {
+            program,
+            signatures,
+            ..
+        } = self.sources;
+        let signature = signatures[&id];
+        let mut earlier = signatures.range(..id);
+        program.functions[id].is_shared
+            && signature.is_constructor()
+            && earlier.all(|(_, other)| other.symbol != signature.symbol)
     }
 
     /// Whether a call from C gets the function's result. It expects a struct of more than two words to come through a

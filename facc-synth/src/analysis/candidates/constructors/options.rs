@@ -1,4 +1,5 @@
 //! Constructors that read their size or their flags from a struct of *options*, as in `plan_create(&options)`.
+//! It may also be passed by value.
 //!
 //! Each number in the struct is tried like a parameter. Its other members are zero.
 
@@ -8,7 +9,7 @@ use super::sizing::may_be_size;
 use super::{Client, Constructors, Setup, is_table};
 use crate::analysis::candidates::ports::record_of;
 use crate::analysis::candidates::{Callee, choices};
-use crate::ir::{FunctionId, Record};
+use crate::ir::{FunctionId, Record, Slot};
 use crate::spec::OptionMember;
 
 /// A struct with more numbers than this is the state of something larger.
@@ -45,11 +46,10 @@ impl Constructors<'_, '_> {
         setups
     }
 
-    /// The first parameter that points to a small struct other than the plan, and that struct.
+    /// The first parameter that is or points to a small struct other than the plan, and that struct.
     fn options_of(&self, id: FunctionId, plan: &Record) -> Option<(usize, &Record)> {
         for (index, slot) in self.sources.signatures[&id].parameters.iter().enumerate() {
-            if slot.kind.pointee().is_some()
-                && !is_table(slot)
+            if !is_table(slot)
                 && let Some(record) = self.sources.record_of(id, index)
                 && record.name != plan.name
             {
@@ -71,7 +71,8 @@ impl Constructors<'_, '_> {
     ) -> Option<Setup> {
         let effects = self.effects(id)?;
         let access = effects.inputs[parameter];
-        if !access.read || access.written {
+        let slot = &self.sources.signatures[&id].parameters[parameter];
+        if slot.kind.pointee().is_some() && (!access.read || access.written) {
             return None;
         }
 
@@ -81,8 +82,7 @@ impl Constructors<'_, '_> {
             ..supply
         };
         let mut callee = self.callee(id, &[supply, space], OtherTables::AreBlank)?;
-        let name = &self.sources.signatures[&id].parameters[parameter].name;
-        add_members(&mut callee, parameter, name, options);
+        add_members(&mut callee, parameter, slot, options);
 
         let mut setup = Setup::default();
         setup.add_call(callee, &[supply], effects);
@@ -91,7 +91,12 @@ impl Constructors<'_, '_> {
 }
 
 /// Adds each number among the options as a further argument.
-fn add_members(callee: &mut Callee, parameter: usize, name: &str, options: &Record) {
+fn add_members(callee: &mut Callee, parameter: usize, holder: &Slot, options: &Record) {
+    let joint = if holder.kind.pointee().is_some() {
+        "->"
+    } else {
+        "."
+    };
     for (offset, member) in &options.members {
         if !member.kind.is_number() {
             continue;
@@ -100,7 +105,7 @@ fn add_members(callee: &mut Callee, parameter: usize, name: &str, options: &Reco
         callee.choices.push(choices(&member.kind, [0]));
 
         let mut slot = member.clone();
-        slot.name = format!("{name}->{}", member.name);
+        slot.name = format!("{}{joint}{}", holder.name, member.name);
         callee.options.push(OptionMember {
             parameter,
             offset: *offset,

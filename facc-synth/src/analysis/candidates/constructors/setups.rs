@@ -33,6 +33,8 @@ pub(crate) struct Setup {
     pub code: BTreeSet<FunctionId>,
     /// Whether what they make depends on their arguments alone.
     pub pure: bool,
+    /// Whether they compute sines or cosines.
+    pub has_sines: bool,
     /// Whether there are many likelier setups, so that this one gets only a few trials.
     pub is_in_reserve: bool,
     /// Whether it takes no size, since it hands over what is there already: constants, or an example's arguments.
@@ -104,6 +106,7 @@ impl Setup {
 
         self.writes.extend(&effects.writes);
         self.code.extend(&effects.code);
+        self.has_sines |= effects.trigonometry;
         // Through a global or a function's address, something other than the arguments could shape the plan.
         self.pure &= effects.reads.is_empty()
             && effects.writes.is_empty()
@@ -191,7 +194,7 @@ impl Constructors<'_, '_> {
         }
         list.sort_by_key(|setup| setup.rank(client.id));
         let is_complete = list.len() <= MOST_SETUPS && search.passes <= MOST_PASSES;
-        let rest = list.split_off(list.len().min(MOST_SETUPS));
+        let rest = split_off_unlikely(&mut list);
         list.extend(self.reserve(client, needs, rest));
         Setups { list, is_complete }
     }
@@ -230,6 +233,19 @@ impl Constructors<'_, '_> {
         let mut usable = self.usable(client);
         usable.any(|id| !self.offers(id, client, port).is_empty())
     }
+}
+
+/// Leaves the setups that get the full search. Dozens of functions may fill some part of a large struct, such as a
+/// decoder, but only those that compute sines can fill its tables.
+fn split_off_unlikely(setups: &mut Vec<Setup>) -> Vec<Setup> {
+    let mut likely = setups.len().min(MOST_SETUPS);
+    if setups.len() > MOST_SETUPS && setups.iter().any(|setup| setup.has_sines) {
+        setups.sort_by_key(|setup| !setup.has_sines);
+        let calls = setups[0].constructors.len();
+        let best = setups.partition_point(|it| it.has_sines && it.constructors.len() == calls);
+        likely = likely.min(best);
+    }
+    setups.split_off(likely)
 }
 
 struct Search<'a, 's> {

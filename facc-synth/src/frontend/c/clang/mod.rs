@@ -119,6 +119,13 @@ pub(crate) fn lower(
     run(request, unit, source, &[flags, &EMIT_IR].concat())
 }
 
+/// The unoptimised IR of a file that only clang compiles.
+pub(crate) fn lower_plainly(request: &Request, unit: &Compilation) -> Result<String, String> {
+    let mut command = Command::new(&request.environment.clang);
+    command.args(plain_clang_flags(request, unit)).arg("-fPIC");
+    toolchain::ask(command.args(EMIT_IR).arg(toolchain::argument(&unit.file)))
+}
+
 /// The flags with which clang sees as much as it can of what the user's compiler sees.
 pub(crate) fn clang_flags(request: &Request, unit: &Compilation) -> Vec<String> {
     let view = differences::view(request, unit);

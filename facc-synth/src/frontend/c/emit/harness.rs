@@ -31,6 +31,10 @@ pub(crate) fn harness(sources: &Sources, plan: &AdapterPlan) -> String {
     let mut entries = Vec::new();
     let mut kernels = BTreeSet::new();
     for spec in &plan.specs {
+        // Only the probe has the user's example, so its calls cannot be timed.
+        if spec.modes[0].recipe.example.is_some() {
+            continue;
+        }
         let interface = &spec.interface;
         let input_bytes = interface.input_scalar().pick(4, 8);
         let float_bytes = input_bytes.max(interface.output_scalar().pick(4, 8));

@@ -3,7 +3,7 @@
 //! It takes the number of an entry and an array of words, and calls that entry with the words as its arguments.
 
 use crate::harness::probe::Entry;
-use crate::ir::{self, Pointee, Signature, Type};
+use crate::ir::{self, Integer, Pointee, Signature, Type};
 
 /// A symbol that the server may call. Nothing else in a library is ever called.
 pub(crate) struct Export {
@@ -31,6 +31,21 @@ impl Export {
             symbol,
             parameters: Vec::new(),
             result: Type::Pointer(Pointee::default()),
+        }
+    }
+
+    /// `facc_example_run` of `c/example.c`.
+    pub fn example() -> Export {
+        let int = Type::Integer(Integer {
+            c_name: "int",
+            bytes: 4,
+            signed: true,
+            named: Vec::new(),
+            counts: None,
+        });
+        Export {
+            parameters: vec![int.clone(), int],
+            ..Export::accessor(Entry::Example, "facc_example_run".into())
         }
     }
 

@@ -82,6 +82,20 @@ impl Server {
         Ok(())
     }
 
+    /// Compiles the IR of the user's example, and gives the files that a library needs to run it.
+    pub fn example(request: &Request, ir: &str, object: &Path) -> Result<Vec<PathBuf>, String> {
+        let code = object.with_extension("ll");
+        let support = object.with_extension("c");
+        write(&code, ir)?;
+        write(&support, include_str!("c/example.c"))?;
+
+        let mut command = Command::new(&request.environment.clang);
+        command.args(["-c", "-w", "-O0", "-fPIC", "-fsanitize-coverage=trace-pc"]);
+        command.arg(format!("--target={}", request.environment.target));
+        toolchain::run(command.arg(code).arg("-o").arg(object))?;
+        Ok(vec![object.into(), support])
+    }
+
     /// Links objects into a library. Each of the `absent` symbols, which no experiment uses, becomes a trap, so that
     /// the library loads.
     pub fn link(
@@ -110,10 +124,10 @@ impl Server {
         link.args(["-shared", "-fPIC", "-w", "-O0", "-fno-builtin"]);
         link.arg(dispatch_file).args(objects).arg(traps_file);
         link.args(self.platform.libraries(&request.tools));
-        if request
-            .units()
-            .iter()
-            .any(|it| it.language == Language::Cpp)
+        let example = request.config.example.as_deref();
+        let mut units = request.units().iter();
+        if units.any(|it| it.language == Language::Cpp)
+            || example.and_then(Language::of) == Some(Language::Cpp)
         {
             link.arg("-lstdc++");
         }

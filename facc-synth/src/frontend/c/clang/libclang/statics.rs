@@ -10,7 +10,12 @@ const MOST_STRUCTS: usize = 64;
 
 pub(super) fn structs_in(variable: CXCursor) -> Vec<StaticStruct> {
     let mut found = Vec::new();
-    add(&cursor::spelling(variable), types::of(variable), 0, &mut found);
+    add(
+        &cursor::spelling(variable),
+        types::of(variable),
+        0,
+        &mut found,
+    );
     found
 }
 

@@ -31,7 +31,13 @@ fn first_candidate(
     let sources = Sources::new(&units, &program, &profile, &unread);
 
     let id = program.definition(0, "f").unwrap();
-    let found = candidates::find(&sources, &Constructors::new(&sources), id, &[], false)?;
+    let found = candidates::find(
+        &sources,
+        &Constructors::new(&sources, Default::default()),
+        id,
+        &[],
+        false,
+    )?;
     Ok(describe(&sources, &found[0]))
 }
 
