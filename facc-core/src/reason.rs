@@ -398,8 +398,11 @@ impl Reason {
             }
             Reason::Skipped => Some("`.exhaustive()` tries it too"),
             Reason::NotDft(_) => Some(
-                "if it works at unusual sizes only, name one with `.sizes([…])`, or run `cargo facc profile`",
+                "if it is a transform, show a call of it with `.example(\"calls.c\")`, or name an unusual size with `.sizes([…])`",
             ),
+            Reason::NoArgument(_) => {
+                Some("if it is a transform, show a call of it with `.example(\"calls.c\")`")
+            }
             _ => None,
         }
     }
