@@ -6,7 +6,7 @@
 
 use super::declarations::Declaration;
 use super::{Both, SIDES, Side};
-use facc_core::preprocess::{Origin, Output, SourceFile};
+use facc_core::preprocess::{Origin, Output, SourceFile, lex};
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
@@ -101,7 +101,8 @@ impl<'v> StandardMacros<'v> {
         let user = &self.outputs.user.macros;
         if clang.is_own(name) || user.is_own(name) {
             return self.own_definitions(Side::Clang, name)
-                == self.own_definitions(Side::User, name);
+                == self.own_definitions(Side::User, name)
+                || self.is_supplied_alike(name);
         }
 
         if clang.is_predefined(name) || user.is_predefined(name) {
@@ -120,6 +121,27 @@ impl<'v> StandardMacros<'v> {
             (Some(first), Some(second)) => first == second,
             _ => true,
         }
+    }
+
+    /// Whether the user defines a macro just as the other side's standard header does, as under `#ifndef _MM_ALIGN16`.
+    fn is_supplied_alike(&self, name: &str) -> bool {
+        let definitions = self.outputs.map(|output| output.macros.definitions(name));
+        let ([clang], [user]) = (definitions.clang, definitions.user) else {
+            return false;
+        };
+        if clang.text.is_none() || clang.normal() != user.normal() {
+            return false;
+        }
+
+        // The two are defined at different times. A use between those would leave the name itself in one side's code.
+        for side in SIDES {
+            for line in &self.outputs[side].lines {
+                if line.defines.is_none() && lex::tokens(line.text).contains(&name) {
+                    return false;
+                }
+            }
+        }
+        true
     }
 
     /// Where the user defines a macro, and as what. A flag has no place.

@@ -55,6 +55,22 @@ fn standard_macros_are_no_difference() {
     );
 }
 
+/// Of the two compilers' headers, only clang's defines `_MM_ALIGN16`.
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_macro_that_one_header_lacks_may_be_supplied() {
+    let scratch = Scratch::new("supplied-macro");
+    for (bytes, wanted) in [(16, ""), (32, "swap")] {
+        let text = format!(
+            "#include <xmmintrin.h>\n#ifndef _MM_ALIGN16\n\
+            #define _MM_ALIGN16 __attribute__ ((aligned ({bytes})))\n#endif\n\
+            __m128 swap(__m128 v) {{ _MM_ALIGN16 float t[4]; return _mm_shuffle_ps(v, v, 1); }}\n"
+        );
+        let view = view_of(&scratch, "a.c", &text, "-O2");
+        assert_eq!(declared(&view.unseen), wanted);
+    }
+}
+
 #[test]
 fn clang_is_made_to_see_what_the_compiler_sees() {
     let scratch = Scratch::new("imitation");
