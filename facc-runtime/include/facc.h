@@ -71,7 +71,8 @@
 
 /* The low four bits are the width in bytes. */
 typedef enum { FACC_F32 = 4, FACC_F64 = 8, FACC_I16 = 16 + 2, FACC_I32 = 16 + 4 } facc_scalar;
-typedef enum { FACC_NATURAL, FACC_BIT_REVERSED, FACC_LISTED } facc_order;
+/* The last two are for the input of one line, of which only the real or only the imaginary parts are bit-reversed. */
+typedef enum { FACC_NATURAL, FACC_BIT_REVERSED, FACC_LISTED, FACC_RE_REVERSED, FACC_IM_REVERSED } facc_order;
 
 /* Complex numbers in memory: number k is re[k * step] + i im[k * step]. Real samples have no `im`.
    For a packed spectrum, `re` and `im` are its one or two arrays. */

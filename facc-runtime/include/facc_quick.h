@@ -105,7 +105,7 @@ FACC_INLINE void facc_set_gains(facc_call *call, facc_scalar scalar, double inpu
 /* FACC_LAYOUTS for an array that must be converted first. */
 FACC_INLINE facc_layout facc_layout_of(const facc_array *array, facc_scalar scalar)
 {
-    if (array->scalar != scalar || array->order == FACC_LISTED)
+    if (array->scalar != scalar || array->order > FACC_BIT_REVERSED)
         return FACC_LAYOUTS;
     if (array->step == 2 && (const char *)array->im == (const char *)array->re + scalar)
         return array->order == FACC_NATURAL ? FACC_PAIRS : FACC_REVERSED;

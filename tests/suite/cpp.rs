@@ -11,6 +11,9 @@ unsafe extern "C" {
     fn spilling_call(samples: *mut f32, n: c_int, bins: *mut f32);
     fn resized_call(z: *mut f32, n: c_int, gain: f64);
     fn settings_call(z: *mut f32, n: c_int, skew: f32, is_copied: bool);
+    fn enclosed_call(z: *mut f32, n: c_int) -> f32;
+    fn aligning_call(z: *mut f32, n: c_int, gain: f32, is_capped: c_int);
+    fn unmoved_call(re: *mut f64, im: *mut f64, n: c_int, way: c_int);
     fn owned_call(z: *mut f32, n: c_int, is_edited: c_int);
     fn returned_call(z: *mut f32, count: usize, is_roomy: c_int) -> usize;
     fn viewed_call(z: *mut f32, count: usize) -> c_int;
@@ -145,6 +148,60 @@ fn a_size_may_come_in_an_object_of_settings() {
         assert_close(&wanted, &wide(&z), 1e-5);
         assert_eq!(counts(name), (1, 1));
     }
+}
+
+#[test]
+fn a_work_array_goes_unwritten_only_if_nothing_else_can_look_into_it() {
+    let mut z = floats(512);
+    let wanted = dft(&wide(&z), -1.0);
+    // SAFETY: the array has 256 pairs.
+    let tripled = unsafe { enclosed_call(z.as_mut_ptr(), 256) };
+    assert_close(&wanted, &wide(&z), 1e-5);
+    assert_close(&[3.0 * wanted[2]], &[tripled.into()], 1e-4);
+    assert_eq!(counts("Enclosed<float>::run"), (1, 0));
+}
+
+#[test]
+fn a_gain_may_be_passed_on_by_reference_unless_that_changes_it() {
+    for (name, is_capped, factor, calls) in [
+        ("Aligning<float>::run", 0, 150.0, (1, 0)),
+        ("Aligning<float>::run_capped", 1, 100.0, (0, 1)),
+    ] {
+        let mut z = floats(512);
+        let mut wanted = dft(&wide(&z), -1.0);
+        wanted.iter_mut().for_each(|number| *number *= factor);
+        // SAFETY: the array has 256 pairs.
+        unsafe { aligning_call(z.as_mut_ptr(), 256, 150.0, is_capped) };
+        assert_close(&wanted, &wide(&z), 1e-5);
+        assert_eq!(counts(name), calls);
+    }
+}
+
+#[test]
+fn imaginary_parts_that_the_original_does_not_move_stay_unmoved() {
+    for (is_back, sign) in [(0, -1.0), (1, 1.0)] {
+        let mut re = doubles(256);
+        let mut im: Vec<f64> = re.iter().rev().copied().collect();
+        let mut pairs = Vec::new();
+        for index in 0..=u8::MAX {
+            let place = if is_back == 1 {
+                index
+            } else {
+                index.reverse_bits()
+            };
+            pairs.extend([re[usize::from(index)], im[usize::from(place)]]);
+        }
+
+        // SAFETY: both arrays have 256 numbers.
+        unsafe { unmoved_call(re.as_mut_ptr(), im.as_mut_ptr(), 256, is_back) };
+        let got: Vec<f64> = re.into_iter().zip(im).flat_map(<[f64; 2]>::from).collect();
+        assert_close(&dft(&pairs, sign), &got, 1e-12);
+    }
+
+    let (mut re, mut im) = (doubles(256), doubles(256));
+    // SAFETY: both arrays have 256 numbers.
+    unsafe { unmoved_call(re.as_mut_ptr(), im.as_mut_ptr(), 256, 2) };
+    assert_eq!(counts("Unmoved::run"), (2, 1));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #ifdef FACC_NATIVE
 #include "fused.h"
@@ -15,6 +16,14 @@ static int direct(const facc_array *array, facc_scalar scalar, const facc_kernel
 {
     return facc_interleaved(array, scalar) && array->order == FACC_NATURAL
         && ((size_t)array->re & (kernel->alignment - 1)) == 0;
+}
+
+/* Copies n pairs, taking one part of each from the bit-reversed place. */
+FACC_INLINE void reverse_part(char *to, const char *from, size_t n, const unsigned *reversed, size_t width, size_t part)
+{
+    memcpy(to, from, 2 * n * width);
+    for (size_t k = 0; k < n; k++)
+        memcpy(to + (2 * k + part) * width, from + (2 * (size_t)reversed[k] + part) * width, width);
 }
 
 static void reorder(const facc_dft *job, const facc_plan *plan, const facc_passes *passes, facc_order order, void *to,
@@ -34,7 +43,8 @@ int facc_complex_line(const facc_dft *job, facc_scalar scalar, const facc_plan *
     const size_t n = job->n, room = facc_room(n, scalar);
     char *first = work, *second = work + room, *scratch = work + 2 * room;
     const int straight_out = direct(output, scalar, kernel);
-    if (!plan->reversed && (input->order == FACC_BIT_REVERSED || output->order == FACC_BIT_REVERSED))
+    const int reverses_part = input->order == FACC_RE_REVERSED || input->order == FACC_IM_REVERSED;
+    if (!plan->reversed && (reverses_part || input->order == FACC_BIT_REVERSED || output->order == FACC_BIT_REVERSED))
         return 0;
 
     const void *from = input->re;
@@ -48,7 +58,13 @@ int facc_complex_line(const facc_dft *job, facc_scalar scalar, const facc_plan *
     if (!as_it_is)
         from = first;
     if (input->order != FACC_NATURAL) {
-        reorder(job, plan, passes, input->order, second, from);
+        const size_t part = input->order == FACC_IM_REVERSED;
+        if (!reverses_part)
+            reorder(job, plan, passes, input->order, second, from);
+        else if (scalar == FACC_F32)
+            reverse_part(second, from, n, plan->reversed, sizeof(float), part);
+        else
+            reverse_part(second, from, n, plan->reversed, sizeof(double), part);
         from = second;
     }
 

@@ -2,7 +2,7 @@
 //! that it can then have, through all its callees.
 
 use super::known::{Known, Points};
-use super::log::Log;
+use super::log::{Loaded, Log};
 use crate::ir::{FunctionId, GlobalId};
 use facc_core::reason::Reason;
 use std::collections::{BTreeMap, BTreeSet};
@@ -67,6 +67,16 @@ pub(crate) enum Integers {
     FixedPoint,
 }
 
+/// A transform that the entry point may call on a plan that it has made itself.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Watch {
+    pub transform: FunctionId,
+    /// The places among its parameters in the IR that may have the plan.
+    pub parameters: Range<usize>,
+    /// The functions whose loads from the plan are judged elsewhere: transforms and constructors.
+    pub trusted: Vec<FunctionId>,
+}
+
 /// What an analysis takes for granted. Its result holds only for calls of which all this is true.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Assumptions {
@@ -93,6 +103,8 @@ pub(crate) struct Assumptions {
     pub plans_are_sealed: bool,
     /// Whether `Effects::log` is wanted.
     pub logs: bool,
+    /// Set, together with `logs`, if `Effects::own_plan_loads` is wanted.
+    pub watch: Option<Watch>,
 }
 
 /// What the entry point may do with one input, and with the memory behind it.
@@ -176,6 +188,8 @@ pub(crate) struct Effects {
     pub on_error_paths: BTreeSet<GlobalId>,
     /// The functions of the sources that it calls, directly or not.
     pub calls: BTreeSet<FunctionId>,
+    /// What it may load of the bytes that the watched transform writes in a plan of the entry point's own making.
+    pub own_plan_loads: Vec<Loaded>,
     /// Empty unless `Assumptions::logs` is set.
     pub log: Log,
 }

@@ -23,7 +23,7 @@ pub(crate) enum Known {
     Log2 {
         plus: i64,
     },
-    /// The float that was passed for `Holds::Gain`, unchanged.
+    /// The float that was passed for `Holds::Gain`, unchanged, or else a number that depends on no sample and no gain.
     Gain,
     Anything,
 }

@@ -204,7 +204,11 @@ impl Value {
 
     /// Widens this value to cover `other`, and tells whether that changed it.
     pub fn join(&mut self, other: &Value) -> bool {
-        let known = self.known.join(other.known);
+        let known = match (self.known, other.known) {
+            (Known::Gain, _) if !other.sample => Known::Gain,
+            (_, Known::Gain) if !self.sample => Known::Gain,
+            (own, theirs) => own.join(theirs),
+        };
         let mut changed = known != self.known
             || other.sample && !self.sample
             || other.direct && !self.direct
@@ -268,6 +272,21 @@ impl Memory {
             if overlap(span, &wanted) {
                 into.join(value);
             }
+        }
+    }
+
+    /// Whether the gain was stored in just these bytes, and no sample in any of them.
+    pub fn holds_gain(&self, pointer: Pointer, bytes: u64) -> bool {
+        let wanted = pointer.span(bytes);
+        let mut stored = self
+            .contents_of(pointer.object)
+            .iter()
+            .filter(|(span, _)| overlap(span, &wanted));
+        match (stored.next(), stored.next()) {
+            (Some((span, value)), None) => {
+                pointer.is_exact() && *span == wanted && value.known == Known::Gain
+            }
+            _ => false,
         }
     }
 

@@ -35,7 +35,7 @@ mod unseen;
 mod uses;
 
 pub(crate) use arguments::fate;
-pub(crate) use effects::{Assumptions, Effects, Holds, Input, Integers};
+pub(crate) use effects::{Assumptions, Effects, Holds, Input, Integers, Watch};
 pub(crate) use exposure::{Exposure, MOST_CELLS, exposure};
 pub(crate) use host::{
     Confirmed, Leftover, Objection, Owner, PlanScratch, confirm, intruder, marks,

@@ -69,6 +69,10 @@ fn complex(transform: &Transform) -> String {
         match order {
             Order::Natural => {}
             Order::BitReversed => text += &format!(", bit-reversed {side}"),
+            Order::PartReversed(part) => {
+                let parts = ["real", "imaginary"][part];
+                text += &format!(", bit-reversed {parts} parts in the {side}");
+            }
             Order::Listed => text += &format!(", permuted {side}"),
         }
     }

@@ -18,6 +18,8 @@ pub(crate) struct Trust {
     pub sealed: bool,
     /// The roots behind which samples may be left.
     pub private: Vec<Root>,
+    /// The vectors in other roots in which samples may be left, each with its offset.
+    pub enclosed: Vec<(Root, usize)>,
 }
 
 /// A candidate, and the means to run it.

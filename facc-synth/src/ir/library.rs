@@ -50,6 +50,21 @@ pub(crate) enum Model {
     Message,
 }
 
+/// What a member function of `std::vector` does, if it gives its caller no way to the elements.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum VectorCall {
+    /// It makes or ends the vector, or tells or changes its length.
+    Sizes,
+    /// It copies or moves another vector into this one.
+    Copies,
+}
+
+/// How the mangled names of `VectorCall::Sizes` go on after the arguments of the vector's template.
+const SIZING_MEMBERS: &str = "E4sizeEv E5emptyEv E8capacityEv E5clearEv E6resizeEm E7reserveEm E6assignEm \
+    E13shrink_to_fitEv EC2Ev EC2Em ED2Ev";
+/// The same for `VectorCall::Copies`.
+const COPYING_MEMBERS: &str = "EC2ERKS EC2EOS EaSERKS EaSEOS";
+
 /// The functions that are `Model::Pure`, without the `f` or `l` that chooses a precision.
 const PURE: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log log2 \
     log10 log1p logb ilogb pow powi sqrt cbrt hypot fabs floor ceil trunc round roundeven lround llround rint lrint \
@@ -76,6 +91,9 @@ const RUNTIME_PREFIXES: &str = "__cxa_ __gxx_ __clang_call __dso_handle __libc_s
 /// How the symbols begin that containers, strings and classes need, and that touch nothing but memory.
 const CONTAINER_PREFIXES: &str = "_ZNSt8ios_base4Init _ZNKSt8__detail _ZNSt8__detail \
     _ZSt11_Hash_bytes _ZTI _ZTV __gxx_personality __dso_handle __libc_single __cxa_pure_virtual";
+
+/// `std::thread::hardware_concurrency`. Libraries ask it for a constant at file scope.
+const COUNT_OF_CORES: &str = "_ZNSt6thread20hardware_concurrencyEv";
 
 /// The functions that may return twice. The C library's headers do not mark them, since compilers know them by name.
 const RETURN_TWICE: &str = "setjmp setjmp3 setjmpex sigsetjmp savectx getcontext swapcontext vfork";
@@ -133,6 +151,9 @@ fn x86_intrinsic(extension: &str, operation: &str) -> Option<Model> {
         None
     } else if is_listed(operation, "addsub hadd hsub") {
         Some(Model::Sum)
+    } else if operation == "sfence" {
+        // It only waits for the code's own streaming stores. An adapter's plain stores need no such wait.
+        Some(Model::Nothing)
     } else {
         has_prefix(operation, PURE_X86).then_some(Model::Pure)
     }
@@ -218,6 +239,19 @@ pub(crate) fn is_message(name: &str) -> bool {
     }
 }
 
+/// `None` for any other symbol, such as that of `data` or `operator[]`.
+pub(crate) fn vector_call(name: &str) -> Option<VectorCall> {
+    if !has_prefix(name, "_ZNSt6vectorI _ZNKSt6vectorI") {
+        return None;
+    }
+    let is_among = |list: &str| list.split_ascii_whitespace().any(|it| name.contains(it));
+    if is_among(SIZING_MEMBERS) {
+        Some(VectorCall::Sizes)
+    } else {
+        is_among(COPYING_MEMBERS).then_some(VectorCall::Copies)
+    }
+}
+
 /// Whether a symbol belongs to the standard library of C++ or its runtime.
 pub(crate) fn is_standard(name: &str) -> bool {
     match name.strip_prefix("_Z") {
@@ -240,7 +274,7 @@ pub(crate) fn is_harmless(name: &str) -> bool {
         || is_constant_member
         || has_prefix(name, CONTAINER_PREFIXES)
         || model(name).is_some()
-        || matches!(name, "stdout" | "stderr" | "_impure_ptr")
+        || matches!(name, "stdout" | "stderr" | "_impure_ptr" | COUNT_OF_CORES)
 }
 
 /// Whether it is `longjmp` or the like. These have no model, since only the solver knows what to make of them.
@@ -288,6 +322,7 @@ mod tests {
             ("_ZSt20__throw_length_errorPKc", Some(Model::Exit)),
             ("_ZNSt13runtime_errorC1EPKc", Some(Model::Message)),
             ("llvm.x86.sse.movmsk.ps", Some(Model::Pure)),
+            ("llvm.x86.sse.sfence", Some(Model::Nothing)),
             ("llvm.x86.sse.ldmxcsr", None),
             ("freef", None),
             ("fopen", None),
@@ -308,6 +343,8 @@ mod tests {
                 true,
             ),
             ("_ZNKSt12__basic_fileIcE7is_openEv", false),
+            (COUNT_OF_CORES, true),
+            ("_ZNSt6thread4joinEv", false),
         ];
         for (name, wanted) in cases {
             assert_eq!(is_harmless(name), wanted, "{name}");

@@ -281,6 +281,8 @@ pub(crate) struct Record {
     pub align: usize,
     /// Its members, each with its offset in bytes. Those of inner structs are included.
     pub members: Vec<(usize, Slot)>,
+    /// The offsets of its own members that are a plain `std::vector` of floats, and that only its methods can name.
+    pub private_vectors: Vec<usize>,
 }
 
 impl Record {

@@ -4,7 +4,7 @@
 
 use super::Candidate;
 use crate::analysis::sources::Sources;
-use crate::analysis::{self, Area, Assumptions, Effects, Holds, Input, Known, Stored};
+use crate::analysis::{self, Area, Assumptions, Effects, Holds, Input, Known, Stored, Watch};
 use crate::ir::{FunctionId, GlobalId, Type};
 use crate::operator::Dimension;
 use crate::spec::{Argument, Encoding, Member, Role, Root};
@@ -112,8 +112,10 @@ pub(super) fn blind(
     sources: &Sources,
     id: FunctionId,
     code: &BTreeSet<FunctionId>,
+    watch: Option<Watch>,
 ) -> Option<Effects> {
     let mut given = Assumptions {
+        watch,
         code: code.clone(),
         logs: true,
         is_safe_or_nothing: true,

@@ -15,12 +15,14 @@
 //! | `misreading` | Is the reason for refusing it true of the function, or only of this interpretation? |
 //! | `analyses` | What can the verified calls do, and what can any call do? |
 //! | `opacity`, `sealing`, `privacy` | Who else can touch a plan? |
+//! | `enclosed` | Which vectors of an object can only its transforms look into? |
 //! | `lifetime` | Does a constructor or destructor at file scope share the state? |
 //! | `state` | What do the calls that are not replaced do with the state? |
 
 mod admission;
 mod analyses;
 mod constructors;
+mod enclosed;
 mod interpretations;
 mod lifetime;
 mod misreading;
@@ -35,6 +37,7 @@ mod waves;
 
 pub(crate) use analyses::{Pinned, may_be_gain, pinned, unpinned};
 pub(crate) use constructors::{Constructors, Setup, Shown};
+pub(crate) use enclosed::enclosed_vectors;
 pub(crate) use interpretations::find;
 pub(crate) use lifetime::only_constructs;
 pub(crate) use opacity::is_hidden;

@@ -73,6 +73,11 @@ pub(crate) fn is_hidden(
     if record.name.contains('<') || has_base {
         return false;
     }
+    is_out_of_sight(sources, id, record)
+}
+
+/// Whether the callers of a function lack the definition of a struct, and every source that has it was read.
+pub(super) fn is_out_of_sight(sources: &Sources, id: FunctionId, record: &Record) -> bool {
     // A source that was not read may have the struct's definition.
     if sources.unread.has_sources {
         return false;

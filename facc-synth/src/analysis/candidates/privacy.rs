@@ -5,7 +5,7 @@
 
 use super::{Candidate, analyses, is_void_pointer, opacity, sealing};
 use crate::analysis::sources::Sources;
-use crate::analysis::{Area, Cell, Effects, Loaded, Stored};
+use crate::analysis::{Area, Cell, Effects, Loaded, Stored, Watch};
 use crate::ir::{FunctionId, GlobalId, Pointee, Record, Type};
 use crate::spec::{Argument, Root};
 use facc_core::hint::Hint;
@@ -48,12 +48,14 @@ pub(crate) fn reader(
         sources,
         candidate,
         transforms,
+        watch: None,
         left: own.log.stores().map(|(_, cell, it)| (cell, it)).collect(),
     };
 
     match root {
         Root::Port(port) => {
             search.left.retain(|it| it.0.area.input() == Some(port));
+            search.watch = Some(watch(sources, candidate, port, transforms));
             search.in_plan(port)
         }
         Root::Global(global) | Root::Entry { global, .. } => {
@@ -64,10 +66,34 @@ pub(crate) fn reader(
     }
 }
 
+fn watch(
+    sources: &Sources,
+    candidate: &Candidate,
+    mut port: usize,
+    transforms: &[FunctionId],
+) -> Watch {
+    while let Some(parent) = candidate.ports[port].parent() {
+        port = parent;
+    }
+
+    // A struct that is passed or returned may move a parameter to a later place in the IR, or give it two.
+    let transform = candidate.callee.id;
+    let body = sources.program.functions[transform].body.as_ref();
+    let count = body.map_or(0, |body| body.parameters);
+    let further = count.saturating_sub(candidate.signature.parameters.len());
+    Watch {
+        transform,
+        parameters: port.min(count)..(port + further + 1).min(count),
+        trusted: [&[transform], transforms, &sealing::constructors(candidate)].concat(),
+    }
+}
+
 struct Search<'a, 's> {
     sources: &'a Sources<'s>,
     candidate: &'a Candidate<'a>,
     transforms: &'a [FunctionId],
+    /// Set if the root is a plan, which other functions may also make for themselves.
+    watch: Option<Watch>,
     /// Where the transform may store behind the root, and what.
     left: Vec<(Cell, Stored)>,
 }
@@ -93,7 +119,12 @@ impl Search<'_, '_> {
             if self.transforms.contains(&id) || id == self.candidate.callee.id {
                 continue;
             }
-            match analyses::blind(self.sources, id, &self.candidate.assumptions.code) {
+            match analyses::blind(
+                self.sources,
+                id,
+                &self.candidate.assumptions.code,
+                self.watch.clone(),
+            ) {
                 Some(effects) if !sees(id, &effects) => {}
                 _ => return Some(id),
             }
@@ -212,6 +243,14 @@ impl Search<'_, '_> {
     fn reads_plan(&self, plan: &Plan, id: FunctionId, effects: &Effects) -> bool {
         let plans = sealing::plan_parameters(self.sources, id, &plan.names);
         let parameters = &self.sources.signatures[&id].parameters;
+
+        if effects
+            .own_plan_loads
+            .iter()
+            .any(|loaded| self.may_see_behind(*loaded))
+        {
+            return true;
+        }
 
         let mut loads = effects.log.loads();
         loads.any(|(_, cell, loaded)| match cell.area {

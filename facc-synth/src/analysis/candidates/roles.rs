@@ -95,6 +95,10 @@ fn settled_role(ports: &[Port], index: usize, effects: &Effects) -> Result<Role,
                 _ => return Err(has_no_role(port)),
             }
         }
+        // A method that ignores its object needs no constructor.
+        (Role::Made, None) if !is_touched && is_plain_object(ports, index) => {
+            Role::Record(port.slot.kind.pointee().map_or(0, |object| object.bytes))
+        }
         (Role::Held, Some(Role::Made)) if is_touched => Role::Held,
         // The experiments have nothing to pass for a port that got no role, so it must not matter.
         (Role::Held, _) if is_touched || is_passed_by_value => return Err(has_no_role(port)),
@@ -107,6 +111,11 @@ fn settled_role(ports: &[Port], index: usize, effects: &Effects) -> Result<Role,
         (_, Some(_)) if !is_touched && !port.is_new() => Role::Unused,
         (role, _) => role.clone(),
     })
+}
+
+/// Whether a port is the object of a method, and none of its members are ports.
+fn is_plain_object(ports: &[Port], index: usize) -> bool {
+    ports[index].slot.name == "this" && ports.iter().all(|it| it.parent() != Some(index))
 }
 
 fn has_no_role(port: &Port) -> Reason {

@@ -206,7 +206,7 @@ fn may_write_through_cast(sources: &Sources, id: FunctionId, names: &[&str]) -> 
 }
 
 /// Whether a transform stores nothing but samples in the plan, so that its tables stay as they were made.
-fn leaves_only_samples(
+pub(super) fn leaves_only_samples(
     sources: &Sources,
     candidate: &Candidate,
     id: FunctionId,
@@ -292,7 +292,7 @@ pub(crate) fn is_setter(
     sealed: &Sealed,
     id: FunctionId,
 ) -> bool {
-    let Some(effects) = analyses::blind(sources, id, &candidate.assumptions.code) else {
+    let Some(effects) = analyses::blind(sources, id, &candidate.assumptions.code, None) else {
         return false;
     };
 

@@ -51,7 +51,10 @@ impl Solver<'_> {
         }
 
         if is_decided_for_gain(site, predicate, &a, &b) {
-            return Value::unknown();
+            return Value {
+                origins: a.origins | b.origins,
+                ..Value::unknown()
+            };
         }
 
         // The experiments find the level from which a clamp changes the result, and the guard stays below it.

@@ -33,10 +33,19 @@ impl LibraryCall<'_, '_> {
         arguments.skip(positions.start).any(|value| value.sample)
     }
 
+    /// Whether the arguments point to blocks that the entry point has allocated, and to nothing else.
+    fn has_only_new_blocks(&self) -> bool {
+        let mut objects = self.all.objects();
+        !self.all.pointers.is_empty() && objects.all(|it| matches!(it, Object::Heap { .. }))
+    }
+
     /// Whether a sample is among the arguments in which a function of this model is not linear.
     fn has_nonlinear_sample(&self, model: Model) -> bool {
         match model {
             Model::Nothing | Model::Sum | Model::Product(_) => false,
+            // An aligning allocator keeps the address of its block in that block, beside the samples. No caller can
+            // tell which of the call's own blocks is freed.
+            Model::Free if self.has_only_new_blocks() => false,
             Model::Linear => self.has_sample_in(2..usize::MAX),
             Model::Scale => self.has_sample_in(1..usize::MAX),
             Model::Quotient => self.has_sample_in(2..4),

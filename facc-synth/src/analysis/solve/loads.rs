@@ -78,6 +78,14 @@ impl Solver<'_> {
             value.known = value.known.join(known);
         }
 
+        // A variable lies in memory if it is passed by reference.
+        if let [from] = address.pointers[..]
+            && matches!(from.object, Object::Stack(..))
+            && self.memory.holds_gain(from, read.bytes)
+        {
+            value.known = Known::Gain;
+        }
+
         if address.pointers.is_empty() {
             self.check_unknown_address(site, address);
         }

@@ -114,9 +114,6 @@ impl Solver<'_> {
         if !self.is_logging() {
             return;
         }
-        let Some(cell) = self.cell(from, read.bytes) else {
-            return;
-        };
 
         let loaded = match &site.instruction.kind {
             _ if read.may_be_sample => Loaded::Numbers,
@@ -125,13 +122,18 @@ impl Solver<'_> {
             Kind::Load(_) => Loaded::Integer,
             _ => Loaded::Numbers,
         };
-        self.add_event(site, Event::Load(self.site_id(site), cell, loaded));
+        self.note_own_load(site, from, read.bytes, loaded);
+        if let Some(cell) = self.cell(from, read.bytes) {
+            self.add_event(site, Event::Load(self.site_id(site), cell, loaded));
+        }
     }
 
     pub(super) fn log_store(&mut self, site: Site, to: Pointer, bytes: u64, value: &Value) {
         if !self.is_logging() {
             return;
         }
+
+        self.note_own_store(site, to, bytes);
 
         // An address that is left among the samples has reached the caller.
         if stores_address(site, value)
@@ -164,11 +166,20 @@ impl Solver<'_> {
             Stored::Constant
         } else if is_from_same_global && self.is_increment(site) {
             Stored::Count
-        } else if is_address {
+        } else if is_address && !self.is_only_stream(value) {
             Stored::Pointer
         } else {
             Stored::Other
         }
+    }
+
+    /// Callers have `stdout` and `stderr` anyway, so a pointer to one of them gives nothing away.
+    fn is_standard_stream(&self, object: Object) -> bool {
+        matches!(object, Object::Held(id, _) if self.is_stream(id))
+    }
+
+    fn is_only_stream(&self, value: &Value) -> bool {
+        !value.pointers.is_empty() && value.objects().all(|it| self.is_standard_stream(it))
     }
 
     /// Whether the value that is stored was loaded from the same place, and has had something added or subtracted.
@@ -246,6 +257,7 @@ impl Solver<'_> {
 
             match pointer.object.area() {
                 Some(Area::Behind(_, Via::Integer) | Area::Held(_, Via::Integer)) => {}
+                Some(_) if self.is_standard_stream(pointer.object) => {}
                 Some(area) => found.push(area),
                 None => pending.extend(self.memory.pointers_in(pointer.object)),
             }

@@ -23,6 +23,7 @@ mod library;
 mod loads;
 mod logging;
 mod numbers;
+mod own_plans;
 mod reports;
 mod signs;
 
@@ -111,6 +112,7 @@ struct Solver<'p> {
     exit_handler: Option<Reason>,
     landmarks: error_paths::Landmarks,
     masks: signs::Masks,
+    own_accesses: own_plans::Accesses,
     effects: Effects,
     /// Whether the current pass has learnt anything, so that another is needed.
     changed: bool,
@@ -169,6 +171,7 @@ impl<'p> Solver<'p> {
             exit_handler: None,
             landmarks: error_paths::Landmarks::default(),
             masks: signs::Masks::default(),
+            own_accesses: own_plans::Accesses::default(),
             effects: Effects {
                 inputs: vec![Access::default(); given.inputs.len()],
                 ..Effects::default()
@@ -285,6 +288,7 @@ impl<'p> Solver<'p> {
         self.check_masks();
         self.judge_results();
         self.log_escapes();
+        self.judge_own_plans();
         self.set_error_paths_aside();
 
         if self.calls_print

@@ -8,6 +8,7 @@ mod addresses;
 mod origins;
 mod parameters;
 mod reach;
+mod vectors;
 mod writers;
 
 pub(crate) use origins::{Origin, Site, Source};

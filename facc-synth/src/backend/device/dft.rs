@@ -27,7 +27,8 @@ fn arithmetics(spec: &Spec) -> Result<&'static [Arithmetic], &'static str> {
     if interface.rows != Rows::One || has_row_pointers {
         return Err("an engine is given one line at a time, and it has rows");
     }
-    if spec.modes.iter().any(|mode| mode.dft().relative.is_some()) {
+    let mut transforms = spec.modes.iter().map(|mode| mode.dft());
+    if transforms.any(|it| it.relative.is_some() || it.has_reversed_part()) {
         return Err("an engine is given only a plain DFT");
     }
     if spec.domain.precise != Precise::Never {

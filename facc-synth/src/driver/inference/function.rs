@@ -139,14 +139,23 @@ pub(super) fn trust(
     };
 
     let mut private = Vec::new();
+    let mut enclosed = Vec::new();
     if candidate.writes_context() {
         for &root in &candidate.roots {
             if candidates::is_private(sources, candidate, root, transforms, hints) {
                 private.push(root);
+                continue;
+            }
+            for offset in candidates::enclosed_vectors(sources, candidate, root, transforms) {
+                enclosed.push((root, offset));
             }
         }
     }
-    Trust { sealed, private }
+    Trust {
+        sealed,
+        private,
+        enclosed,
+    }
 }
 
 impl<'c> Examination<'c, '_> {

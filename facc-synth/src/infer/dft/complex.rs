@@ -133,6 +133,9 @@ fn identify_unusual(
         found.transform.conjugated = true;
         return Ok(Some(found));
     }
+    if let Some(found) = order::identify_reversed_part(oracle, samples, bins, extent)? {
+        return Ok(Some(found));
+    }
     if let Some(found) = order::identify(oracle, samples, bins, extent)? {
         return Ok(Some(found));
     }

@@ -161,7 +161,9 @@ pub(super) fn generalise(
 
     let has_strides = interface.operands().any(|operand| operand.stride.is_some());
     let has_shapes = interface.rows != Rows::One || has_strides;
-    if has_shapes && (transform.conjugated || transform.relative.is_some()) {
+    let is_plain =
+        !transform.conjugated && transform.relative.is_none() && !transform.has_reversed_part();
+    if has_shapes && !is_plain {
         return None;
     }
 
@@ -204,7 +206,8 @@ pub(super) fn is_defined_at(transform: &Transform, interface: &Interface, shape:
     if transform.kind().is_halved() && !shape.points.is_multiple_of(2) {
         return false;
     }
-    if transform.has_order(Order::BitReversed) && !interface.total(shape).is_power_of_two() {
+    let reverses = transform.has_order(Order::BitReversed) || transform.has_reversed_part();
+    if reverses && !interface.total(shape).is_power_of_two() {
         return false;
     }
     !transform.has_order(Order::Listed) || shape.points <= order::MOST_POINTS
@@ -221,7 +224,9 @@ pub(super) fn properties(transform: &Transform, interface: &Interface) -> Proper
     let scale = transform.scale;
 
     Properties {
-        takes_shapes: !is_irregular && transform.relative.is_none(),
+        takes_shapes: !is_irregular
+            && transform.relative.is_none()
+            && !transform.has_reversed_part(),
         can_be_checked: !is_irregular && !has_window && !skips_numbers,
         has_measured_weights: has_window,
         has_modest_gain: (1.0 / 16.0..=16.0).contains(&scale.factor.abs())

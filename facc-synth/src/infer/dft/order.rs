@@ -48,6 +48,32 @@ pub(super) fn identify(
     scale::fit(oracle, transform, samples, bins, extent)
 }
 
+/// Finds a transform of one row that takes one part of its input in bit-reversed order.
+pub(super) fn identify_reversed_part(
+    oracle: &mut dyn Oracle,
+    samples: &[f64],
+    bins: &[f64],
+    extent: Extent,
+) -> Result<Option<Match>, Reason> {
+    let can_reverse = extent.rows == 1 && extent.length >= 8 && extent.length.is_power_of_two();
+    if !can_reverse || !scale::starts_with_sum(bins, samples, 0.02) {
+        return Ok(None);
+    }
+
+    for part in [1, 0] {
+        for sign in [-1, 1] {
+            let transform = Transform {
+                input: Order::PartReversed(part),
+                ..Transform::plain(sign)
+            };
+            if let Some(found) = scale::fit(oracle, transform, samples, bins, extent)? {
+                return Ok(Some(found));
+            }
+        }
+    }
+    Ok(None)
+}
+
 /// For each pair of `got`, the index of the pair of `known` that it is, but for one common real factor.
 fn permutation(known: &[f64], got: &[f64]) -> Option<Vec<u16>> {
     permutation_with_sign(known, got, 1.0).or_else(|| permutation_with_sign(known, got, -1.0))

@@ -3,7 +3,7 @@
 
 use super::tracer::{Trace, Tracer};
 use super::{footprint, handles, selector};
-use crate::infer::{Hypothesis, Inference};
+use crate::infer::{Hypothesis, Inference, Trust};
 use crate::operator::{Dimension, Shape};
 use crate::spec::{Argument, Domain, Mode, Span, State, States};
 use facc_core::hint::Hint;
@@ -117,12 +117,26 @@ fn trace_shapes(
 
 /// An adapter leaves no samples in a plan, so nothing may be able to look for them there.
 fn check_privacy(tracer: &Tracer, trace: Trace) -> Result<Trace, Reason> {
-    for root in footprint::scratch_roots(&trace.footprint.spans) {
+    let mut spans = trace.footprint.spans.clone();
+    spans.retain(|span| !is_enclosed(tracer.inference.trust, span));
+    for root in footprint::scratch_roots(&spans) {
         if !tracer.is_called_scratch(root) && !tracer.inference.trust.private.contains(&root) {
             return Err(Reason::Scratch(vec![tracer.scratch_hint(root)]));
         }
     }
     Ok(trace)
+}
+
+/// Whether a span lies among the elements of an enclosed vector. A trace may come to them by its start or by its end.
+fn is_enclosed(trust: &Trust, span: &Span) -> bool {
+    const TO_END: i64 = 8;
+    let [pointer] = span.place.path[..] else {
+        return false;
+    };
+    let mut vectors = trust.enclosed.iter();
+    vectors.any(|&(root, offset)| {
+        root == span.place.root && matches!(pointer - offset as i64, 0 | TO_END)
+    })
 }
 
 /// Tables for a much larger size take longer to compare than the transform does to run.

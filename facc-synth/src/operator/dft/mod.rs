@@ -22,6 +22,9 @@ pub(crate) enum Order {
     BitReversed,
     /// Any other, measured at each size and kept in [`Transform::lists`]. At most one side has it.
     Listed,
+    /// The real parts (0) or the imaginary parts (1) are bit-reversed, and the others are in natural order. Code for
+    /// real samples takes its input so, when it does not trouble to move imaginary parts that are all zero.
+    PartReversed(usize),
 }
 
 /// `factor * total^(half_powers / 2)`, where the total is the number of samples in each bin.
@@ -110,6 +113,11 @@ impl Transform {
     /// Whether the input or the output has this order.
     pub fn has_order(&self, order: Order) -> bool {
         self.input == order || self.output == order
+    }
+
+    /// Whether the two parts of its input are in different orders.
+    pub fn has_reversed_part(&self) -> bool {
+        matches!(self.input, Order::PartReversed(_))
     }
 
     /// The loudest noise that the guard is sure to admit, by its test of the input or of the output.

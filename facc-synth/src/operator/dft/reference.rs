@@ -110,7 +110,7 @@ fn reorder(
 ) -> Samples {
     let list = match order {
         Order::Natural => return samples,
-        Order::BitReversed => None,
+        Order::BitReversed | Order::PartReversed(_) => None,
         Order::Listed => transform.lists.get(&extent.length),
     };
 
@@ -129,8 +129,11 @@ fn reorder(
             Direction::Forward => (here, there),
             Direction::Back => (there, here),
         };
-        moved[2 * to] = samples[2 * from];
-        moved[2 * to + 1] = samples[2 * from + 1];
+        for part in 0..2 {
+            if order != Order::PartReversed(1 - part) {
+                moved[2 * to + part] = samples[2 * from + part];
+            }
+        }
     }
     moved
 }

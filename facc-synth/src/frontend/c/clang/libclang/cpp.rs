@@ -31,10 +31,12 @@ const OVERLOAD: &str = "template <class... A> struct facc_overload {\n\
     template <class R, class C> static void of_const(R (C::*)(A...) const);\n};\n";
 
 /// Source text that mentions each explicit instance of a template, since libclang shows an instance only where it is used.
+/// It mentions constructors too, which may be used only inside the standard library, as by `std::make_shared`.
 pub(super) fn mentions(wanted: &Symbols) -> String {
     let mut statements = String::new();
     for (mangled, symbol) in wanted {
-        if !symbol.public || !symbol.name.contains('<') {
+        let is_unseen = symbol.public || symbol.constructed().is_some();
+        if !is_unseen || !symbol.name.contains('<') {
             continue;
         }
 
@@ -329,6 +331,10 @@ fn as_c_argument(parameter: CXCursor, slot: &Slot, declared: CXType) -> Option<S
         Type::Other(_) => return None,
         // The function cannot use a parameter without a name.
         _ if spelling(parameter).is_empty() => "0".into(),
+        // An `enum class` does not become an integer by itself.
+        Type::Integer(integer) if declared.kind == CXType_Enum => {
+            format!("({}){name}", integer.c_name.replace("_Bool", "bool"))
+        }
         Type::Integer(_) | Type::Float(_) => name.clone(),
         Type::Pointer(_) if declared.kind != CXType_LValueReference => format!("(void *){name}"),
         _ => format!("(void *)&{name}"),

@@ -102,9 +102,7 @@ pub(super) fn returned_class(class: CXType) -> Option<Type> {
     }
 
     // An adapter can make a vector only if its elements lie in a block from plain `operator new`.
-    let allocator = canonical(ask!(clang_Type_getTemplateArgumentAsType(class, 1)));
-    let allocator = spelling(allocator).replace("__1::", "");
-    if stand_in.is_vector() && !allocator.starts_with("std::allocator<") {
+    if stand_in.is_vector() && !has_standard_allocator(class) {
         stand_in.members.clear();
     }
 
@@ -152,7 +150,50 @@ pub(super) fn record(of: CXType) -> Record {
         bytes: size(of),
         align: ask!(clang_Type_getAlignOf(of)).max(1) as usize,
         members: members(of, 0),
+        private_vectors: private_vectors(of),
     }
+}
+
+fn private_vectors(class: CXType) -> Vec<usize> {
+    let mut offsets = Vec::new();
+    for field in fields(class) {
+        let of = canonical(field.of);
+        if ask!(clang_getCXXAccessSpecifier(field.cursor)) == CX_CXXPrivate
+            && of.kind == CXType_Record
+            && let Some(pointers) = vector_members(of, 0)
+            && pointers[0]
+                .1
+                .kind
+                .pointee()
+                .is_some_and(|it| it.floats().is_some())
+            && has_standard_allocator(of)
+        {
+            offsets.push(field.offset);
+        }
+    }
+    if !offsets.is_empty() && has_friends(class) {
+        offsets.clear();
+    }
+    offsets
+}
+
+/// libclang shows the declarations of an instance only in its template.
+fn has_friends(class: CXType) -> bool {
+    let declaration = ask!(clang_getTypeDeclaration(class));
+    let template = ask!(clang_getSpecializedCursorTemplate(declaration));
+    let mut declarations = children(declaration);
+    if ask!(clang_Cursor_isNull(template)) == 0 {
+        declarations.extend(children(ask!(clang_getCursorDefinition(template))));
+    }
+    declarations.iter().any(|it| it.kind == CXCursor_FriendDecl)
+}
+
+/// Whether the elements of a `std::vector` lie in a block from plain `operator new`.
+fn has_standard_allocator(vector: CXType) -> bool {
+    let allocator = canonical(ask!(clang_Type_getTemplateArgumentAsType(vector, 1)));
+    spelling(allocator)
+        .replace("__1::", "")
+        .starts_with("std::allocator<")
 }
 
 /// The tag, or for a struct without one, its typedef.

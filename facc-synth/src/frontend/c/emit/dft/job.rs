@@ -197,6 +197,8 @@ fn array(emitter: &Emitter, operand: &Operand, order: Order) -> String {
         Order::Natural => "FACC_NATURAL",
         Order::BitReversed => "FACC_BIT_REVERSED",
         Order::Listed => "FACC_LISTED",
+        Order::PartReversed(0) => "FACC_RE_REVERSED",
+        Order::PartReversed(_) => "FACC_IM_REVERSED",
     };
     format!("{{{re}, {im}, {step}, {scalar}, {order}}}")
 }

@@ -1,0 +1,115 @@
+//! Finds where an entry point looks into a plan of its own making, in which a transform has left something.
+//!
+//! ```c
+//! struct plan *plan = make(n);
+//! fft(plan, z);
+//! return plan->scratch[0];
+//! ```
+//!
+//! The log does not show that load, since it has only the memory that was there before the call.
+
+use super::{ENTRY, FrameId, Site, Solver};
+use crate::analysis::effects::Watch;
+use crate::analysis::log::Loaded;
+use crate::analysis::memory::{Object, Pointer, Span, overlap};
+use crate::ir::FunctionId;
+use std::collections::BTreeSet;
+
+/// Some bytes of a local variable or a new block, and the frame that loads or stores them.
+struct Access {
+    frame: FrameId,
+    object: Object,
+    span: Span,
+}
+
+/// What the last pass collects, if a transform is watched.
+#[derive(Default)]
+pub(super) struct Accesses {
+    loads: Vec<(Access, Loaded)>,
+    stores: Vec<Access>,
+}
+
+impl Solver<'_> {
+    fn own_access(&self, site: Site, pointer: Pointer, bytes: u64) -> Option<Access> {
+        let is_own = matches!(pointer.object, Object::Stack(..) | Object::Heap { .. });
+        (is_own && self.given.watch.is_some()).then(|| Access {
+            frame: site.frame,
+            object: pointer.object,
+            span: pointer.span(bytes),
+        })
+    }
+
+    pub(super) fn note_own_load(&mut self, site: Site, from: Pointer, bytes: u64, loaded: Loaded) {
+        if let Some(access) = self.own_access(site, from, bytes) {
+            self.own_accesses.loads.push((access, loaded));
+        }
+    }
+
+    pub(super) fn note_own_store(&mut self, site: Site, to: Pointer, bytes: u64) {
+        if let Some(access) = self.own_access(site, to, bytes) {
+            self.own_accesses.stores.push(access);
+        }
+    }
+
+    /// Fills `Effects::own_plan_loads`.
+    pub(super) fn judge_own_plans(&mut self) {
+        let Some(watch) = &self.given.watch else {
+            return;
+        };
+        let mut calls = BTreeSet::new();
+        for (id, frame) in self.frames.iter().enumerate() {
+            if frame.function == watch.transform {
+                calls.insert(id);
+            }
+        }
+        if calls.is_empty() {
+            return;
+        }
+
+        let plans = self.plan_objects(&calls, watch);
+        let inside = self.with_callees(calls, &[]);
+        let mut left: Vec<&Access> = self.own_accesses.stores.iter().collect();
+        left.retain(|store| inside.contains(&store.frame) && plans.contains(&store.object));
+
+        let outside = self.with_callees([ENTRY].into(), &watch.trusted);
+        for (load, loaded) in &self.own_accesses.loads {
+            let is_left = |it: &&Access| it.object == load.object && overlap(&it.span, &load.span);
+            if outside.contains(&load.frame) && left.iter().any(is_left) {
+                self.effects.own_plan_loads.push(*loaded);
+            }
+        }
+    }
+
+    /// All that the plans of these calls are made of.
+    fn plan_objects(&self, calls: &BTreeSet<FrameId>, watch: &Watch) -> BTreeSet<Object> {
+        let mut plans = BTreeSet::new();
+        for &frame in calls {
+            for parameter in &self.frames[frame].registers[watch.parameters.clone()] {
+                plans.extend(parameter.objects());
+            }
+        }
+        let held = self.memory.reachable(|object| plans.contains(&object));
+        plans.extend(held);
+        plans
+    }
+
+    /// These frames and all that they call, but not through the functions in `stop`.
+    fn with_callees(
+        &self,
+        mut frames: BTreeSet<FrameId>,
+        stop: &[FunctionId],
+    ) -> BTreeSet<FrameId> {
+        loop {
+            let before = frames.len();
+            for (id, frame) in self.frames.iter().enumerate() {
+                let mut callers = frame.callers.iter();
+                if !stop.contains(&frame.function) && callers.any(|(it, _)| frames.contains(it)) {
+                    frames.insert(id);
+                }
+            }
+            if frames.len() == before {
+                return frames;
+            }
+        }
+    }
+}
