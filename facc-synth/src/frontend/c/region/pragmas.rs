@@ -1,4 +1,4 @@
-//! Finds the pragmas that belong to a loop, such as `#pragma GCC unroll 4`.
+//! Finds the directives that a region may have, above all the pragmas of a loop, such as `#pragma GCC unroll 4`.
 //!
 //! Nothing may come between such a pragma and its loop. So a region that starts with the loop starts before the pragma,
 //! and before any `#if` that encloses only that.
@@ -37,10 +37,25 @@ fn are_for_loop(directives: &[&[u8]]) -> bool {
     depth == 0
 }
 
-/// Whether a range has no directives but the pragmas of its loops.
-pub(super) fn are_all_for_loops(text: &[u8], range: Range<usize>) -> bool {
-    let groups = source::directives(text, range);
-    groups.iter().all(|group| are_for_loop(&group.directives))
+/// Whether a range has no directives but the pragmas of its loops, and whole conditionals such as `#ifdef DEBUG`.
+///
+/// Those must not ask for the value of a macro, since a copy of the range may give the size's macro another.
+pub(super) fn can_be_copied(text: &[u8], range: Range<usize>) -> bool {
+    let mut groups = source::directives(text, range);
+    groups.retain(|group| !are_for_loop(&group.directives));
+
+    let mut depth = 0;
+    for directive in groups.iter().flat_map(|group| &group.directives) {
+        match source::word(directive) {
+            b"ifdef" | b"ifndef" => depth += 1,
+            b"if" if matches!(directive[2..].trim_ascii(), b"0" | b"1") => depth += 1,
+            b"else" if depth > 0 => {}
+            b"endif" if depth > 0 => depth -= 1,
+            _ if is_for_loop(directive) => {}
+            _ => return false,
+        }
+    }
+    depth == 0
 }
 
 /// Where the statement at `start` begins, with its pragmas. `outer` is the start of a statement around it.

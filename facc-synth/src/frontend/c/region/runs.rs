@@ -121,7 +121,7 @@ impl<'f> Finder<'f, '_> {
         }
         if bytes.is_empty()
             || !self.has_own_text(statements, &bytes)
-            || !pragmas::are_all_for_loops(self.text, bytes.clone())
+            || !pragmas::can_be_copied(self.text, bytes.clone())
             || statements.iter().any(is_barrier)
         {
             return None;

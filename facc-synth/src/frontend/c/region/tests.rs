@@ -94,9 +94,14 @@ fn runs_lie_around_a_nest_and_stop_at_barriers() {
 }
 
 #[test]
-fn a_run_takes_the_pragmas_of_its_loops_and_no_other_directive() {
+fn a_run_takes_the_pragmas_of_its_loops_and_whole_conditionals() {
     let scratch = Scratch::new("pragmas");
-    let cases: [(&str, &[&str]); 5] = [
+    let cases: [(&str, &[&str]); 7] = [
+        (
+            "NEST\n#ifdef DEBUG\n, printf(\"\")\n#endif\n, 0;",
+            &["NEST\n#ifdef DEBUG\n, printf(\"\")\n#endif\n, 0;"],
+        ),
+        ("NEST\n#if N < 8\n, printf(\"\")\n#endif\n, 0;", &[]),
         (
             "\n#pragma GCC unroll 2\nNEST;",
             &["\n#pragma GCC unroll 2\nNEST;"],
