@@ -25,6 +25,7 @@
 #define facc_match facc2_match
 #define facc_learn facc2_learn
 #define facc_clear facc2_clear
+#define facc_store_spans facc2_store_spans
 #define facc_fingerprint facc2_fingerprint
 #define facc_fill_wave facc2_fill_wave
 #define facc_is_wave facc2_is_wave
@@ -252,8 +253,11 @@ typedef enum {
     FACC_NEAR,     /* a pointer that is `value` bytes from pointer number `to` */
     FACC_AT_LEAST, /* a count that is at least `value` above the integer in pointer number `to` */
     FACC_SCRATCH,  /* the original overwrites these bytes */
-    FACC_COPY      /* in a rule: whatever is there at first becomes the verified bytes */
+    FACC_COPY,     /* in a rule: whatever is there at first becomes the verified bytes */
+    FACC_STORE,    /* the original overwrites these bytes with those of the span's copy, and so must the adapter */
+    FACC_SPACED    /* as FACC_BYTES, but the original reads only the first FACC_ENTRY_BYTES of every 2^`to` */
 } facc_test;
+enum { FACC_ENTRY_BYTES = 16 };
 
 typedef struct {
     unsigned char test, from, to;
@@ -305,6 +309,8 @@ typedef struct {
 const facc_state *facc_learn(facc_patterns *all, size_t points, unsigned modes, const void **pointers);
 /* Whether an array lies apart from the tables that were just matched. */
 int facc_clear(const facc_states *known, const facc_state *state, const void **pointers, const void *array, size_t bytes);
+/* After a call has run: writes what the original would have written to the tables that were matched. */
+void facc_store_spans(const facc_states *known, const facc_state *state, const void **pointers);
 /* Up to eight bytes as they are, and a hash of more. */
 unsigned long long facc_fingerprint(const void *data, size_t bytes);
 

@@ -40,6 +40,8 @@ mod rotated;
 mod routing;
 mod shapes;
 #[cfg(feature = "default")]
+mod shared;
+#[cfg(feature = "default")]
 mod soundness;
 #[cfg(feature = "default")]
 mod tables;

@@ -57,6 +57,26 @@ FACC_OUTLINE int recognise(const facc_span *span, const void *data, _Atomic(void
     return (void)slot, 1;
 }
 
+static int entries_agree(const facc_span *span, const unsigned char *data, const unsigned char *copy)
+{
+    uint64_t differences = 0;
+    size_t at = 0;
+    for (; at + FACC_ENTRY_BYTES <= span->bytes; at += (size_t)1 << span->to)
+        for (size_t word = at; word < at + FACC_ENTRY_BYTES; word += 8)
+            differences |= few_bytes(data + word, 8) ^ few_bytes(copy + word, 8);
+    return !differences && (at >= span->bytes || memcmp(data + at, copy + at, span->bytes - at) == 0);
+}
+
+/* Whether a store leaves the rest of the tables alone, as it did in the experiments. Stores come after all pointers. */
+FACC_OUTLINE int stands_alone(const facc_states *known, const facc_state *state, const facc_span *store, const void **pointers)
+{
+    const char *at = (const char *)pointers[store->from] + store->offset;
+    for (const facc_span *span = known->spans + state->first, *end = span + state->count; span < end; span++)
+        if (span != store && !facc_apart(at, store->bytes, (const char *)pointers[span->from] + span->offset, span->bytes))
+            return 0;
+    return 1;
+}
+
 /* The spans are in the order in which the original reads them, so nothing is looked at that it would not reach. */
 int facc_matches(const facc_states *known, const facc_state *state, const void **pointers)
 {
@@ -67,13 +87,18 @@ int facc_matches(const facc_states *known, const facc_state *state, const void *
         int agrees = 1;
         if (span->test == FACC_BYTES && span->bytes <= 8) {
             agrees = few_bytes(at, span->bytes) == span->value;
-        } else if (span->test == FACC_BYTES) {
+        } else if (span->test == FACC_BYTES || span->test == FACC_SPACED) {
             _Atomic(void *) *slot = (_Atomic(void *) *)&known->copies[index];
             const void *copy = atomic_load_explicit(slot, memory_order_acquire);
-            agrees = copy && copy != slot ? memcmp(at, copy, span->bytes) == 0 : recognise(span, at, slot);
+            if (!copy || copy == slot)
+                agrees = recognise(span, at, slot);
+            else
+                agrees = span->test == FACC_SPACED ? entries_agree(span, at, copy) : memcmp(at, copy, span->bytes) == 0;
         } else if (span->test == FACC_AT_LEAST) {
             const uint64_t count = few_bytes(at, span->bytes);
             agrees = count >= (size_t)pointers[span->to] + span->value && count >> (8 * span->bytes - 1) == 0;
+        } else if (span->test == FACC_STORE) {
+            agrees = stands_alone(known, state, span, pointers);
         } else if (span->test != FACC_SCRATCH) {
             memcpy(&pointer, at, sizeof pointer);
             if (span->test == FACC_FOLLOW)
@@ -94,12 +119,27 @@ const facc_state *facc_match(facc_states *known, size_t key, unsigned modes, con
         return likely;
     /* The states are sorted by key. */
     const facc_state *state = known->states, *end = state + known->count;
+    for (unsigned hop = known->count / 2; hop > 4; hop /= 2)
+        if (hop < (size_t)(end - state) && state[hop].key < key)
+            state += hop;
     for (; state < end && state->key <= key; state++)
         if (state->key == key && state != likely && modes >> state->mode & 1 && facc_matches(known, state, pointers)) {
             atomic_store_explicit(last, (unsigned)(state - known->states), memory_order_relaxed);
             return state;
         }
     return NULL;
+}
+
+void facc_store_spans(const facc_states *known, const facc_state *state, const void **pointers)
+{
+    if (state->serial)
+        return;
+    for (unsigned index = state->first; index < state->first + state->count; index++) {
+        const facc_span *span = known->spans + index;
+        char *at = (char *)pointers[span->from] + span->offset;
+        if (span->test == FACC_STORE && memcmp(at, known->copies[index], span->bytes) != 0)
+            memcpy(at, known->copies[index], span->bytes);
+    }
 }
 
 int facc_clear(const facc_states *known, const facc_state *state, const void **pointers, const void *array, size_t bytes)

@@ -8,7 +8,7 @@ pub(crate) mod dft;
 pub(crate) mod samples;
 mod size;
 
-pub(crate) use size::{Dimension, Extent, Shape, SizeExpr};
+pub(crate) use size::{Dimension, Extent, Refill, Shape, SizeExpr};
 
 use facc_core::reason::Reason;
 use samples::Samples;

@@ -17,11 +17,23 @@ pub(crate) enum Dimension {
     Pitch(usize),
 }
 
+/// For a function that fills its own tables: it is made to forget a part of them, and fills that again for fewer points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Refill {
+    /// The integer that is set to zero: the port that points to its array, and its offset and size in bytes.
+    pub port: usize,
+    pub offset: usize,
+    pub bytes: usize,
+    pub points: usize,
+}
+
 /// The value of each [`Dimension`] in one call, and what was prepared before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Shape {
     /// The size that the tables were made for, if it is not the call's own.
     pub prepared: Option<usize>,
+    /// What has happened to those tables since.
+    pub refill: Option<Refill>,
     /// How many other handles are opened first, so that the call's handle is not always the first.
     pub decoys: usize,
     pub points: usize,
@@ -39,6 +51,7 @@ impl Shape {
     pub fn line(points: usize) -> Shape {
         Shape {
             prepared: None,
+            refill: None,
             decoys: 0,
             points,
             rows: 1,

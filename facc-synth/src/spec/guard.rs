@@ -105,6 +105,8 @@ pub(crate) enum Test {
     AtLeast(usize, u64),
     /// Bytes that the call writes before it reads them, so that they can be anything.
     Scratch,
+    /// The same, but it always writes these, and so does the adapter. They are read when the fingerprints are.
+    Store(Vec<u8>),
 }
 
 impl Test {
@@ -113,7 +115,7 @@ impl Test {
         match self {
             Test::Near(place) => Some(place.root),
             Test::AtLeast(port, _) => Some(Root::Port(*port)),
-            Test::Bytes(_) | Test::Follow | Test::Scratch => None,
+            Test::Bytes(_) | Test::Follow | Test::Scratch | Test::Store(_) => None,
         }
     }
 }
@@ -124,6 +126,13 @@ pub(crate) struct Span {
     pub place: Place,
     pub bytes: usize,
     pub test: Test,
+    /// Set for a table of which the call reads only entries that lie this far apart. It is a power of two.
+    pub step: Option<usize>,
+}
+
+impl Span {
+    /// `FACC_ENTRY_BYTES` of the runtime: how much is compared at each step.
+    pub const ENTRY_BYTES: usize = 16;
 }
 
 /// All that one call reads and writes of its plans and tables, in the order in which it is safe to look.

@@ -68,6 +68,12 @@ impl Port {
         matches!(self.role, Role::Record(_)) && pointee.is_some_and(|it| it.number.is_some())
     }
 
+    /// Whether it points to plain integers.
+    pub fn points_to_integers(&self) -> bool {
+        let pointee = self.slot.kind.pointee();
+        pointee.is_some_and(|it| it.integer && it.record.is_none())
+    }
+
     /// The port that it lies in, unless it is a parameter.
     pub fn parent(&self) -> Option<usize> {
         Some(self.within?.0)

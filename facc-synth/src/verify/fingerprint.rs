@@ -9,7 +9,7 @@ use crate::harness::probe::{Entry, Probe};
 use crate::spec::{Guard, Root, State, Test};
 use facc_core::reason::Reason;
 
-/// Replaces each fingerprint in the plan's guards.
+/// Replaces each fingerprint in the plan's guards, and the bytes that its adapters store.
 pub(crate) fn fingerprint(probe: &mut Probe, plan: &mut AdapterPlan) -> Result<(), Reason> {
     let entry = Entry::Function(plan.id);
     for spec in &mut plan.specs {
@@ -40,7 +40,7 @@ pub(crate) fn fingerprint(probe: &mut Probe, plan: &mut AdapterPlan) -> Result<(
 fn looks(state: &State, handles: &[i64]) -> Vec<Look> {
     let mut looks = Vec::new();
     for span in &state.spans {
-        if !matches!(span.test, Test::Bytes(_)) {
+        if !matches!(span.test, Test::Bytes(_) | Test::Store(_)) {
             continue;
         }
 
@@ -50,7 +50,10 @@ fn looks(state: &State, handles: &[i64]) -> Vec<Look> {
             let first_offset = place.path.first_mut().unwrap_or(&mut place.offset);
             *first_offset += stride as i64 * handles[1];
         }
-        looks.push(Look::Fingerprint(place, span.bytes));
+        looks.push(match span.test {
+            Test::Store(_) => Look::Bytes(place, span.bytes),
+            _ => Look::Fingerprint(place, span.bytes),
+        });
     }
     looks
 }
@@ -58,6 +61,12 @@ fn looks(state: &State, handles: &[i64]) -> Vec<Look> {
 fn store(state: &mut State, outcome: Outcome) -> Result<(), Reason> {
     let mut looks = outcome.looks.into_iter();
     for span in &mut state.spans {
+        if let Test::Store(contents) = &mut span.test {
+            *contents = looks.next().ok_or_else(unreadable)?.bytes;
+            if contents.len() != span.bytes {
+                return Err(unreadable());
+            }
+        }
         let Test::Bytes(fingerprint) = &mut span.test else {
             continue;
         };

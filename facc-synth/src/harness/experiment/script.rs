@@ -31,6 +31,7 @@ struct Made {
 fn prepared(recipe: &Recipe, shape: &Shape) -> Shape {
     let mut prepared = Shape::line(shape.prepared.unwrap_or(shape.points));
     prepared.decoys = shape.decoys;
+    prepared.refill = shape.refill;
     if !recipe.setup.is_empty() || recipe.fills_itself() {
         prepared.rows = shape.rows;
         prepared.planes = shape.planes;
@@ -138,6 +139,17 @@ impl Script {
             });
         }
         call
+    }
+
+    /// Adds a call that sets so many bytes of what the last setup made to zero.
+    pub(super) fn clear(&mut self, recipe: &Recipe, place: &Place, bytes: usize) {
+        let mut clearing = Call::bare(Entry::Nothing);
+        clearing.pokes.push(Poke::Word {
+            to: self.address(recipe, place),
+            value: Value::Integer(0),
+            bytes,
+        });
+        self.calls.push(clearing);
     }
 
     fn setup_start(&self) -> usize {

@@ -7,7 +7,7 @@ use crate::harness::probe::{Buffer, Call, Entry, Peek};
 use crate::ir::{Scalar, Type};
 use crate::operator::samples::{Samples, scaled};
 use crate::operator::{Extent, Shape};
-use crate::spec::{Argument, Interface, Mode, Place, Recipe, gain};
+use crate::spec::{Argument, Interface, Mode, Place, Recipe, Root, gain};
 
 /// Where the arrays of a call lie.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -209,10 +209,23 @@ impl<'a> TestCase<'a> {
             && is_new
             && recipe.fills_itself()
         {
-            let shape = self.interface.plain(points);
-            let first = TestCase::new(self.entry, self.interface, self.mode, shape, 0, self.budget);
-            first.write(script);
+            self.write_call_at(script, points);
+            if let Some(refill) = self.shape.refill {
+                let place = Place::of(Root::Port(refill.port)).plus(refill.offset as i64);
+                script.clear(recipe, &place, refill.bytes);
+                self.write_call_at(script, refill.points);
+            }
         }
+    }
+
+    /// Adds a plain call at another size, on the same tables.
+    fn write_call_at(&self, script: &mut Script, points: usize) {
+        let shape = Shape {
+            prepared: self.shape.prepared,
+            refill: self.shape.refill,
+            ..self.interface.plain(points)
+        };
+        TestCase::new(self.entry, self.interface, self.mode, shape, 0, self.budget).write(script);
     }
 
     /// One for each array that the caller passes, with the input in its places.

@@ -19,7 +19,7 @@ pub(crate) enum Entry {
     Engine(usize),
     /// Runs the user's example as far as an `ExampleCall`, and returns the address of that call's arguments.
     Example,
-    /// For a call that only peeks, or only makes spaces.
+    /// For a call that only peeks, or only makes spaces. Its pokes are not undone.
     Nothing,
 }
 

@@ -2,15 +2,16 @@
 //!
 //! No branch depends on a sample, so a call that finds the same bytes in all of these does the same thing.
 
+use super::runs::{Joined, joined};
 use crate::harness::probe::{Peeked, Run};
 use crate::spec::{Member, Place, Root, Span, State, Test};
 use facc_core::reason::Reason;
 
-/// With more runs than this in a block, neighbours are joined across what lies between them.
-const MOST_RUNS: usize = 16;
 const MOST_SPANS: usize = 120;
 /// A long table is told from another by this many bytes at its start, before all of it is read.
 const TABLE_HEAD: usize = 64;
+/// The bytes that an adapter stores are a part of its text.
+const MOST_STORED_BYTES: u64 = 1024;
 /// No padding is looked for further into a run than this.
 const LAST_PADDING: usize = 1024;
 
@@ -22,6 +23,8 @@ pub(super) struct Rules<'a> {
     pub is_padding: &'a dyn Fn(Root, i64) -> bool,
     /// Whether what the call writes behind a root is known to be of no interest.
     pub is_scratch: &'a dyn Fn(Root) -> bool,
+    /// The roots behind which an adapter can write what the call writes.
+    pub can_store: &'a [Root],
     /// Whether the function has private globals that lead to memory to which no root does.
     pub has_private_pointers: bool,
     pub has_integer_samples: bool,
@@ -53,12 +56,14 @@ pub(super) fn of(trace: &[Run], rules: &Rules) -> Result<Footprint, Reason> {
 
     // What steers the code is compared first, since it decides whether the rest is safe to look at.
     let mut waiting = joined(trace);
-    waiting.sort_by_key(|run| (run.target.is_none() && !run.steers, !run.read, run.time));
+    waiting.sort_by_key(|Joined { run, .. }| {
+        (run.target.is_none() && !run.steers, !run.read, run.time)
+    });
     while let Some((index, place)) = walk.first_reachable(&waiting) {
         walk.add(&waiting.remove(index), place)?;
     }
 
-    if !rules.has_private_pointers && waiting.iter().any(|run| !run.in_variable) {
+    if !rules.has_private_pointers && waiting.iter().any(|it| !it.run.in_variable) {
         return refuse("it uses memory that none of its arguments leads to");
     }
     if walk.spans.len() > MOST_SPANS {
@@ -84,37 +89,6 @@ pub(super) fn of(trace: &[Run], rules: &Rules) -> Result<Footprint, Reason> {
 
 fn refuse<T>(problem: &str) -> Result<T, Reason> {
     Err(Reason::Plan(problem.into()))
-}
-
-/// A table that is read at a stride has very many runs, which become one.
-fn joined(trace: &[Run]) -> Vec<Run> {
-    let mut all: Vec<Run> = Vec::new();
-    for block in trace.chunk_by(|a, b| a.block == b.block) {
-        all.push(block[0]);
-        for run in &block[1..] {
-            if block.len() > MOST_RUNS
-                && let Some(last) = all.last_mut()
-                && can_join(last, run)
-            {
-                last.bytes = run.start + run.bytes - last.start;
-                last.time = last.time.min(run.time);
-                last.punned |= run.punned;
-            } else {
-                all.push(*run);
-            }
-        }
-    }
-    all
-}
-
-fn can_join(last: &Run, next: &Run) -> bool {
-    next.joins
-        && last.target.is_none()
-        && next.target.is_none()
-        && last.read == next.read
-        && last.steers == next.steers
-        && last.written == next.written
-        && last.changed == next.changed
 }
 
 impl<'a> Walk<'a> {
@@ -151,8 +125,8 @@ impl<'a> Walk<'a> {
         )
     }
 
-    fn first_reachable(&self, runs: &[Run]) -> Option<(usize, Place)> {
-        for (index, run) in runs.iter().enumerate() {
+    fn first_reachable(&self, runs: &[Joined]) -> Option<(usize, Place)> {
+        for (index, Joined { run, .. }) in runs.iter().enumerate() {
             if let Some(place) = self.place_of(run.block, run.start) {
                 return Some((index, place));
             }
@@ -160,7 +134,8 @@ impl<'a> Walk<'a> {
         None
     }
 
-    fn add(&mut self, run: &Run, place: Place) -> Result<(), Reason> {
+    fn add(&mut self, piece: &Joined, place: Place) -> Result<(), Reason> {
+        let run = &piece.run;
         if run.read && run.changed {
             return Err(Reason::History(
                 "it changes a part of its plan or tables that it also reads",
@@ -175,6 +150,8 @@ impl<'a> Walk<'a> {
             Some(0) => self.pointer_to_code(run.value)?,
             Some(block) => self.pointer_into(block, run.value, &place),
             None if self.is_scratch(run, &place) => Test::Scratch,
+            None if self.is_stored(piece, &place) => Test::Store(vec![0; run.bytes as usize]),
+            None if piece.step.is_some() => Test::Bytes(0),
             None => {
                 self.add_bytes(run, &place);
                 return Ok(());
@@ -184,6 +161,7 @@ impl<'a> Walk<'a> {
             place,
             bytes: run.bytes as usize,
             test,
+            step: piece.step,
         });
         Ok(())
     }
@@ -219,6 +197,15 @@ impl<'a> Walk<'a> {
         !run.read && (self.rules.has_integer_samples || (self.rules.is_scratch)(place.root))
     }
 
+    /// Whether the adapter writes the run, and so does not mind what a call at another size has left there.
+    fn is_stored(&self, piece: &Joined, place: &Place) -> bool {
+        !piece.run.read
+            && !piece.has_gaps
+            && piece.run.bytes <= MOST_STORED_BYTES
+            && place.path.is_empty()
+            && self.rules.can_store.contains(&place.root)
+    }
+
     /// Adds the spans that compare a run's bytes, leaving out padding.
     fn add_bytes(&mut self, run: &Run, place: &Place) {
         let bytes = run.bytes as usize;
@@ -236,6 +223,7 @@ impl<'a> Walk<'a> {
                     place: place.plus(start as i64),
                     bytes: end - start,
                     test: Test::Bytes(fingerprint),
+                    step: None,
                 });
             }
             start = end.max(start + 1);
@@ -345,6 +333,7 @@ mod tests {
             roots: vec![(Root::Port(0), &plan)],
             is_padding: &|_, offset| (4..8).contains(&offset),
             is_scratch: &|_| false,
+            can_store: &[],
             has_private_pointers: false,
             has_integer_samples: false,
         };
@@ -382,6 +371,23 @@ mod tests {
         assert!(matches!(spans(&[run]), Err(Reason::History(_))));
         run.read = false;
         assert_eq!(spans(&[run]), Ok(vec![(vec![], 8, 32, Test::Scratch)]));
+    }
+
+    #[test]
+    fn entries_that_lie_far_apart_are_one_span_beside_a_table_that_is_read_whole() {
+        let mut trace = vec![pointer(16, 0), read(TABLE, 0, 100)];
+        for entry in (1..40).filter(|entry| *entry != 20) {
+            trace.push(Run {
+                joins: true,
+                ..read(TABLE, 1000 + 128 * entry, 8)
+            });
+        }
+        let wanted = vec![
+            (vec![], 16, 8, Test::Follow),
+            (vec![16], 0, 100, Test::Bytes(0)),
+            (vec![16], 1128, 38 * 128 + 8, Test::Bytes(0)),
+        ];
+        assert_eq!(spans(&trace), Ok(wanted));
     }
 
     #[test]

@@ -98,7 +98,7 @@ impl Handles {
     }
 
     fn merge(&self, earlier: &Span, later: &Span) -> Option<Span> {
-        if earlier.bytes != later.bytes {
+        if earlier.bytes != later.bytes || earlier.step != later.step {
             return None;
         }
 
@@ -117,6 +117,7 @@ impl Handles {
             place: self.merge_places(&earlier.place, &later.place),
             bytes: earlier.bytes,
             test,
+            step: earlier.step,
         })
     }
 
@@ -154,6 +155,7 @@ mod tests {
             place: Place::of(root).plus(offset),
             bytes: 4,
             test,
+            step: None,
         }
     }
 

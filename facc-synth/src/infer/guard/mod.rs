@@ -10,6 +10,8 @@ mod footprint;
 mod handles;
 mod patterns;
 mod plans;
+mod prepared;
+mod runs;
 mod seal;
 mod selector;
 mod states;
@@ -225,14 +227,17 @@ fn is_compared(state: &State, member: &Member) -> bool {
     let Some(place) = footprint::locate(state, member) else {
         return false;
     };
-    let mut spans = state.spans.iter();
-    spans.any(|span| span.test != Test::Scratch && footprint::covers(span, &place))
+    state.spans.iter().any(|span| {
+        let is_whole = span.step.is_none() && !matches!(span.test, Test::Scratch | Test::Store(_));
+        is_whole && footprint::covers(span, &place)
+    })
 }
 
 /// Whether it is the state of a call with no strides or batch.
 fn is_plain(interface: &Interface, state: &State) -> bool {
     let call = Shape {
         prepared: None,
+        refill: None,
         decoys: 0,
         ..state.shape
     };

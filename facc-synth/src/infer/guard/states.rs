@@ -2,15 +2,12 @@
 //! can compare all that the call depends on.
 
 use super::tracer::{Trace, Tracer};
-use super::{footprint, handles, selector};
+use super::{footprint, handles, prepared, selector};
 use crate::infer::{Hypothesis, Inference, Trust};
-use crate::operator::{Dimension, Shape};
-use crate::spec::{Argument, Domain, Mode, Span, State, States};
+use crate::operator::Shape;
+use crate::spec::{Domain, Mode, Span, State, States};
 use facc_core::hint::Hint;
 use facc_core::reason::{Failure, Reason};
-
-/// The largest size whose tables are tried with smaller ones.
-const MOST_PREPARED: usize = 16384;
 
 /// The tables that a call is traced with.
 #[derive(PartialEq)]
@@ -38,9 +35,10 @@ pub(super) fn trace(
     }
     shapes.extend(&domain.shapes);
     if tables == Tables::AlsoLarger {
-        shapes.extend(with_larger_tables(inference, hypothesis, domain)?);
+        shapes.extend(prepared::shapes(inference, hypothesis, domain, hints)?);
     }
 
+    let is_on_board = inference.longest_on_board.is_some();
     let mut tracer = Tracer::new(inference, hypothesis, hints)?;
     let (mut states, first_complaint) = trace_shapes(&mut tracer, &shapes, domain)?;
 
@@ -52,7 +50,7 @@ pub(super) fn trace(
         .retain(|shape| domain.sizes.contains(&shape.points));
     states
         .all
-        .retain(|state| domain.sizes.contains(&state.shape.points) && is_cheap(state));
+        .retain(|state| domain.sizes.contains(&state.shape.points) && is_cheap(state, is_on_board));
 
     // A function that is left with a few odd sizes is better kept, with the reason.
     let is_spoilt = domain.failures.contains_key(&hypothesis.points) || domain.sizes.is_empty();
@@ -140,66 +138,16 @@ fn is_enclosed(trust: &Trust, span: &Span) -> bool {
 }
 
 /// Tables for a much larger size take longer to compare than the transform does to run.
-fn is_cheap(state: &State) -> bool {
-    let bytes: usize = state.spans.iter().map(|span| span.bytes).sum();
+fn is_cheap(state: &State, is_on_board: bool) -> bool {
+    let mut bytes = 0;
+    for span in &state.spans {
+        // A board keeps no copy with which to compare single entries.
+        bytes += match span.step {
+            Some(step) if !is_on_board => span.bytes / step * 2 * Span::ENTRY_BYTES,
+            _ => span.bytes,
+        };
+    }
     state.shape.prepared.is_none() || bytes <= 64 * state.shape.points
-}
-
-/// The powers of two that are right with the tables of a larger one, up to the first tables that are not.
-fn with_larger_tables(
-    inference: &mut Inference,
-    hypothesis: &Hypothesis,
-    domain: &Domain,
-) -> Result<Vec<Shape>, Reason> {
-    let mut right = Vec::new();
-    let recipe = &hypothesis.modes[0].recipe;
-    let call_has_size = recipe.arguments.iter().any(is_length);
-    let tables_have_size = recipe.fills_itself() || recipe.setup_arguments().any(is_length);
-    if !call_has_size || !tables_have_size || hypothesis.interface.is_grid() {
-        return Ok(right);
-    }
-
-    let mut powers = domain.sizes.clone();
-    powers.retain(|points| points.is_power_of_two() && *points <= MOST_PREPARED);
-    for larger in 1..powers.len() {
-        let mut shapes = Vec::new();
-        for &points in &powers[..larger] {
-            let mut shape = hypothesis.interface.plain(points);
-            shape.prepared = Some(powers[larger]);
-            shapes.push(shape);
-        }
-
-        for mode in &hypothesis.modes {
-            if !are_right(inference, hypothesis, mode, &shapes, domain)? {
-                return Ok(right);
-            }
-        }
-        right.extend(shapes);
-    }
-    Ok(right)
-}
-
-fn is_length(argument: &Argument) -> bool {
-    argument.dimension() == Some(Dimension::Points)
-}
-
-fn are_right(
-    inference: &mut Inference,
-    hypothesis: &Hypothesis,
-    mode: &Mode,
-    shapes: &[Shape],
-    domain: &Domain,
-) -> Result<bool, Reason> {
-    let mut test_cases = Vec::new();
-    for &shape in shapes {
-        test_cases.push(inference.test_case(hypothesis, mode, shape, 40));
-    }
-    let Ok(measurements) = inference.measure(&test_cases)? else {
-        return Ok(false);
-    };
-
-    let mut results = measurements.iter().zip(shapes);
-    Ok(results.all(|(measured, shape)| measured.error <= domain.tolerance.at(shape.points)))
 }
 
 /// Takes out each mode whose setup differs from an earlier one's only in ways that the function never sees.

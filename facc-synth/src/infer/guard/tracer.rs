@@ -1,12 +1,14 @@
 //! Runs calls in the library whose accesses are traced, and gives the footprint of each.
 
 use super::footprint::{self, Footprint, Rules};
+use crate::analysis::Stored;
+use crate::analysis::candidates::{self, Candidate};
 use crate::harness::experiment::{self, Look, Outcome};
 use crate::harness::probe::{Peeked, Probe};
 use crate::infer::{Hypothesis, Inference};
 use crate::ir::Type;
 use crate::operator::Shape;
-use crate::spec::{Mode, Place, Role, Root};
+use crate::spec::{Mode, Place, Role, Root, Rows};
 use facc_core::hint::{Claim, Hint};
 use facc_core::reason::Reason;
 
@@ -20,6 +22,7 @@ pub(super) struct Tracer<'t, 'a, 'l> {
     pub roots: Vec<Root>,
     /// The port of the integer that names the plan, if the function has one.
     pub handle: Option<usize>,
+    can_store: Vec<Root>,
     hints: &'t [&'t Hint],
     probe: Probe<'l>,
 }
@@ -33,6 +36,55 @@ pub(super) struct Trace {
 
 /// A trace, or why the guard could not compare what that call depends on.
 pub(super) type Traced = Result<Trace, Reason>;
+
+/// The arrays of integers in which the function writes only what follows from its size, its flags and its tables.
+fn storable_roots(inference: &Inference, hypothesis: &Hypothesis) -> Vec<Root> {
+    let candidate = inference.candidate;
+    let mut arrays = Vec::new();
+    for &root in &candidate.roots {
+        if let Root::Port(port) = root
+            && candidate.ports[port].points_to_integers()
+            && candidate.writes_behind(port)
+        {
+            arrays.push(port);
+        }
+    }
+    if arrays.is_empty() || !depends_only_on_state(candidate, hypothesis) {
+        return Vec::new();
+    }
+    let Some(any_call) = candidates::unpinned(inference.sources, candidate, &[]) else {
+        return Vec::new();
+    };
+
+    for (_, cell, stored) in any_call.log.stores() {
+        if !matches!(stored, Stored::Constant | Stored::Other) {
+            arrays.retain(|port| cell.area.input() != Some(*port));
+        }
+    }
+    arrays.into_iter().map(Root::Port).collect()
+}
+
+/// Whether all that a call reads, but for its samples, is fixed by the state that the guard matches. Nor is there a
+/// struct or a global that a store to its tables could change.
+fn depends_only_on_state(candidate: &Candidate, hypothesis: &Hypothesis) -> bool {
+    let interface = &hypothesis.interface;
+    let has_strides = interface.operands().any(|it| it.stride.is_some());
+    let has_gain = hypothesis.modes.iter().any(|it| it.recipe.gain().is_some());
+    let has_only_parameters = interface.ports.iter().all(|it| it.within.is_none());
+    let has_only_pointers = candidate.roots.iter().all(|root| match *root {
+        Root::Port(port) => candidate.ports[port].slot.kind.pointee().is_some(),
+        _ => false,
+    });
+
+    interface.rows != Rows::Batch
+        && !interface.is_fixed_point()
+        && !has_strides
+        && !has_gain
+        && has_only_parameters
+        && has_only_pointers
+        && candidate.guarded.is_empty()
+        && candidate.effects.writes.is_empty()
+}
 
 impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
     pub fn new(
@@ -63,6 +115,7 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
             hypothesis,
             roots,
             handle,
+            can_store: storable_roots(inference, hypothesis),
             hints,
             probe: Probe::new((inference.traced)()?),
         })
@@ -117,6 +170,7 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
             roots: roots.iter().copied().zip(&outcome.looks).collect(),
             is_padding: &|root, offset| self.is_padding(root, offset),
             is_scratch: &|root| self.is_called_scratch(root),
+            can_store: &self.can_store,
             has_private_pointers: self.has_private_pointers(),
             has_integer_samples: self.hypothesis.interface.is_fixed_point(),
         };

@@ -37,7 +37,10 @@ pub(super) fn search(
 ) -> Result<Option<Found>, Reason> {
     let mut ranked = Vec::new();
     for setup in 0..setups {
-        ranked.extend(guesses(inference.candidate, setup).into_iter().enumerate());
+        let pace = roles::pace(inference.candidate, setup);
+        for (rank, guess) in guesses(inference.candidate, setup).into_iter().enumerate() {
+            ranked.push((rank / pace, guess));
+        }
     }
     ranked.sort_by_key(|(rank, _)| *rank);
 

@@ -249,11 +249,25 @@ pub(super) fn guesses_in_reserve(candidate: &Candidate) -> Vec<Guess> {
     interleaved_guesses(candidate, candidate.likely_setups()..candidate.setups.len())
 }
 
+/// How many of a setup's guesses are tried in one turn. Tables that a function fills itself are likelier than those
+/// of any one constructor.
+pub(super) fn pace(candidate: &Candidate, setup: usize) -> usize {
+    let setup = &candidate.setups[setup];
+    let is_blank = |(_, handed): &(usize, Argument)| matches!(handed, Argument::Space(_));
+    if setup.constructors.is_empty() && setup.handed.iter().all(is_blank) {
+        8
+    } else {
+        1
+    }
+}
+
 /// The likeliest guess of each setup, then the second likeliest, and so on.
 fn interleaved_guesses(candidate: &Candidate, setups: Range<usize>) -> Vec<Guess> {
     let mut ranked = Vec::new();
     for setup in setups {
-        ranked.extend(guesses(candidate, setup).into_iter().enumerate());
+        for (rank, guess) in guesses(candidate, setup).into_iter().enumerate() {
+            ranked.push((rank / pace(candidate, setup), guess));
+        }
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, guess)| guess).collect()

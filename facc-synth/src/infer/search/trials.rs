@@ -90,21 +90,29 @@ pub(super) fn search_each(
     ranked.sort_by_key(|(cost, ..)| *cost);
     ranked.truncate(GRID_TRIALS);
 
+    // These trials are not counted, so that they take none from the function's later interpretations.
+    let counted = *inference.trials;
+    if count_trial(inference) {
+        return Ok(None);
+    }
+
+    let mut found = None;
     let mut hangs = 0;
     for (_, guess, shape, recipe) in ranked {
-        if count_trial(inference) || hangs > MOST_HANGS {
+        if found.is_some() || hangs > MOST_HANGS {
             break;
         }
         match fit::fit(inference, &recipe, shape)? {
             Ok(fit) => {
                 let guess = guess.clone();
-                return Ok(Some(Found { guess, fit }));
+                found = Some(Found { guess, fit });
             }
             Err(Failure::Hangs) => hangs += 1,
             Err(_) => {}
         }
     }
-    Ok(None)
+    *inference.trials = counted;
+    Ok(found)
 }
 
 /// The recipes of all the guesses. A less likely setting of the flags counts as four less likely guesses

@@ -126,7 +126,7 @@ fn allocation(emitter: &Emitter, port: usize) -> String {
 /// Statements that run the job, and change the caller's structs only if it has run. `blocks` are the ports
 /// that were allocated.
 fn run_and_return(emitter: &Emitter, blocks: &[usize]) -> String {
-    let mut effects = dispatch::after_run(emitter);
+    let mut effects = dispatch::after_run(emitter) + &guard::store_statement(emitter);
     for &port in blocks {
         if !is_returned(&emitter.spec.interface.ports[port]) {
             effects += &format!("    {} = {};\n", emitter.field(port), emitter.names[port]);

@@ -301,11 +301,13 @@ fn states_are_sorted_by_size_and_share_their_spans() {
             place: table.clone(),
             bytes: 8,
             test: Test::Follow,
+            step: None,
         },
         Span {
             place: table.follow().plus(4),
             bytes: 32,
             test: Test::Bytes(0xABC),
+            step: None,
         },
     ];
     let states = [64, 16].map(|points| State {

@@ -319,6 +319,7 @@ mod tests {
             place: Place::of(Root::Port(0)).plus(offset as i64),
             bytes,
             test,
+            step: None,
         };
         State {
             mode: 0,

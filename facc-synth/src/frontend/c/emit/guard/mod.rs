@@ -14,6 +14,7 @@ pub(super) mod waves;
 pub(super) use modes::{call as mode_call, flags};
 pub(super) use patterns::has_patterns;
 pub(super) use sizes::{irregularities, size_test, stated_sizes};
+pub(super) use tables::store_statement;
 
 use super::emitter::Emitter;
 use super::syntax;

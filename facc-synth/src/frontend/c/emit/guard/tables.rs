@@ -18,14 +18,19 @@ pub(super) fn data(emitter: &Emitter, states: &States) -> String {
     let mut all_spans = String::new();
     let mut span_count = 0;
     // States with the same spans share them.
-    let mut first_span: BTreeMap<String, usize> = BTreeMap::new();
+    let mut first_span = BTreeMap::new();
+    let mut copies = String::new();
     let mut keyed_rows = Vec::new();
     for state in &states.all {
-        let spans = span_rows(emitter, &state.spans);
+        let spans = (span_rows(emitter, &state.spans), stores(state));
         let count = state.spans.len();
         if !first_span.contains_key(&spans) {
             first_span.insert(spans.clone(), span_count);
-            all_spans += &spans;
+            all_spans += &spans.0;
+            for (index, contents) in &spans.1 {
+                let contents = syntax::escape(contents);
+                copies += &format!("    [{}] = (void *)\"{contents}\",\n", span_count + index);
+            }
             span_count += count;
         }
 
@@ -48,6 +53,10 @@ pub(super) fn data(emitter: &Emitter, states: &States) -> String {
     all_spans += "    {FACC_SCRATCH, 0, 0, 0, 0, 0}\n";
     span_count += 1;
 
+    if !copies.is_empty() {
+        copies = format!(" = {{\n{copies}}}");
+    }
+
     let suffix = &emitter.suffix;
     let state_count = states.all.len();
     let mut text = String::new();
@@ -60,10 +69,31 @@ pub(super) fn data(emitter: &Emitter, states: &States) -> String {
     text + &format!(
         "static const facc_span facc_spans{suffix}[] = {{\n{all_spans}}};\n\n\
          static const facc_state facc_state_list{suffix}[] = {{\n{state_rows}}};\n\n\
-         static void *facc_copies{suffix}[{span_count}];\n\
+         static void *facc_copies{suffix}[{span_count}]{copies};\n\
          static facc_states facc_known{suffix} = \
          {{facc_state_list{suffix}, {state_count}, facc_spans{suffix}, facc_copies{suffix}, 0}};\n"
     )
+}
+
+/// What the adapter writes to the tables in this state, by the index of the span.
+fn stores(state: &State) -> Vec<(usize, &[u8])> {
+    let mut stores = Vec::new();
+    for (index, span) in state.spans.iter().enumerate() {
+        if let Test::Store(contents) = &span.test {
+            stores.push((index, &contents[..]));
+        }
+    }
+    stores
+}
+
+/// A statement that does so, if any state has such spans.
+pub(crate) fn store_statement(emitter: &Emitter) -> String {
+    let mut states = emitter.spec.states().into_iter().flat_map(|it| &it.all);
+    if states.all(|state| stores(state).is_empty()) {
+        return String::new();
+    }
+    let suffix = &emitter.suffix;
+    format!("    facc_store_spans(&facc_known{suffix}, state, pointers);\n")
 }
 
 /// A `facc_span` for each span.
@@ -72,7 +102,10 @@ fn span_rows(emitter: &Emitter, spans: &[Span]) -> String {
     let mut rows = String::new();
     for span in spans {
         let (test, to, value) = match &span.test {
-            Test::Bytes(fingerprint) => ("FACC_BYTES", 0, *fingerprint),
+            Test::Bytes(fingerprint) => match span.step {
+                Some(step) => ("FACC_SPACED", step.ilog2() as usize, *fingerprint),
+                None => ("FACC_BYTES", 0, *fingerprint),
+            },
             Test::Follow => ("FACC_FOLLOW", pointers.len(), 0),
             Test::Near(place) => ("FACC_NEAR", base_of(place, &pointers), place.offset as u64),
             Test::AtLeast(port, distance) => {
@@ -80,6 +113,7 @@ fn span_rows(emitter: &Emitter, spans: &[Span]) -> String {
                 ("FACC_AT_LEAST", base_of(&handle, &pointers), *distance)
             }
             Test::Scratch => ("FACC_SCRATCH", 0, 0),
+            Test::Store(_) => ("FACC_STORE", 0, 0),
         };
 
         let from = base_of(&span.place, &pointers);

@@ -177,8 +177,9 @@ static void make_call(size_t index)
     for (int64_t count = take(); count--;)
         tell_peek();
 
+    /* A call of nothing is made for the sake of its pokes, so those last. */
     for (poke *p = pokes + poke_count; p-- > pokes; free(p->held))
-        if (readable((uintptr_t)p->to) >= p->bytes) {
+        if (entry && readable((uintptr_t)p->to) >= p->bytes) {
             if (p->whole)
                 memcpy(p->whole->data, p->to, p->bytes);
             memcpy(p->to, p->held, p->bytes);

@@ -1,0 +1,68 @@
+/* FACC's adapter for `shared_fft`, at line 23 of shared.c.
+ *
+ * Found: A complex DFT of `n` points, in place on `z` (interleaved float), with work arrays that it
+ * fills itself. It has sign -, scale 2.
+ *
+ * Sizes: powers of two from 16 to 16384.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
+ * null pointer, and samples that are not finite or are beyond 2^80 either way, go to the original.
+ * So does a call whose plan or tables differ in any byte that the original reads.
+ */
+#include "facc.h"
+#include "shared_fft.adapter.h"
+
+void shared_fft(int n, float *z, void *known, float *w);
+FACC_COUNTER(facc_calls, "shared", "shared_fft");
+
+FACC_INLINE facc_dft facc_job(size_t points, const float *z)
+{
+    facc_dft job = {
+        .n = points,
+        .sign = -1,
+        .range = 80,
+        .scale = 2.0,
+        .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+    };
+    return job;
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_OUTLINE int facc_fast(int n, float *z, void *known, float *w)
+{
+    if (!known || !w)
+        return 0;
+    const void *pointers[2];
+    pointers[0] = known;
+    pointers[1] = w;
+    const facc_state *state = facc_match(&facc_known, (size_t)n, ~0u, pointers);
+    if (!state)
+        return 0;
+    size_t points = state->points;
+    if ((size_t)n != points || !facc_aligned(z, 4))
+        return 0;
+    if (!facc_clear(&facc_known, state, pointers, z, 8 * points))
+        return 0;
+    facc_dft job = facc_job(points, z);
+    if (!facc_run(&job)) {
+        return 0;
+    }
+    facc_store_spans(&facc_known, state, pointers);
+    return 1;
+}
+
+/* Gives 1 if the call was run, -1 if its flags are not for this function, and otherwise 0. */
+FACC_INLINE int facc_take(int n, float *z, void *known, float *w)
+{
+    return facc_fast(n, z, known, w);
+}
+
+void facc_facc_tests_0dd1fe4b_shared_fft(int n, float *z, void *known, float *w)
+{
+    int done = facc_take(n, z, known, w);
+    FACC_COUNT(facc_calls, done > 0);
+    if (done <= 0)
+        shared_fft(n, z, known, w);
+}
