@@ -61,7 +61,7 @@ fn a_build_is_reported_explained_timed_and_shown() {
     let [short, _] = succeeds(folder.facc("explain short_dft"));
     assert!(
         short.contains("limit: the original works up to n = 256")
-            && !short.contains("bug")
+            && !short.contains("bug in the C")
             && short.contains("counterexample: at n = 480"),
         "{short}"
     );

@@ -59,6 +59,11 @@ pub(crate) fn limits(spec: &Spec) -> Vec<String> {
                 spec.interface.length(largest_right),
                 failure.outcome()
             ));
+            let largest = spec.interface.length(largest_right);
+            for lengths in by_failure.values_mut() {
+                lengths.retain(|length| *length < largest);
+            }
+            by_failure.retain(|_, lengths| !lengths.is_empty());
             break;
         }
         by_failure.entry(failure).or_default().push(length);
