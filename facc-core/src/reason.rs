@@ -136,6 +136,11 @@ pub enum Reason {
         how: SampleUse,
         at: Option<Location>,
     },
+    /// It leaves samples in this plan, where the analysis cannot tell them from what steers the code.
+    Entangled {
+        plan: String,
+        at: Option<Location>,
+    },
     /// It calls a function that the linker may replace.
     Overridable {
         name: String,
@@ -282,6 +287,9 @@ impl fmt::Display for Reason {
             Reason::DependsOnSamples { how, .. } => {
                 &format!("{how}{at}, so some input may be treated differently")
             }
+            Reason::Entangled { plan, .. } => &format!(
+                "it also writes to `{plan}`, and FACC cannot show that no sample reaches a comparison or an index{at}"
+            ),
             Reason::Overridable { name, .. } => &format!(
                 "it uses `{name}`{at}, which is weak or defined twice, so the linker may pick another"
             ),
@@ -373,6 +381,7 @@ impl Reason {
             Reason::External { at, .. }
             | Reason::Unfollowed { at, .. }
             | Reason::DependsOnSamples { at, .. }
+            | Reason::Entangled { at, .. }
             | Reason::Overridable { at, .. }
             | Reason::Effect { at, .. }
             | Reason::Host { at, .. }
@@ -396,7 +405,9 @@ impl Reason {
             Reason::External { .. } => {
                 Some("if another C file defines it, add that file with `.file(…)`")
             }
-            Reason::Skipped => Some("`.exhaustive()` tries it too"),
+            Reason::Skipped => {
+                Some("`.exhaustive()` tries it too, and so does naming it in `.only(…)`")
+            }
             Reason::NotDft(_) => Some(
                 "if it is a transform, show a call of it with `.example(\"calls.c\")`, or name an unusual size with `.sizes([…])`",
             ),

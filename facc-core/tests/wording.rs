@@ -59,6 +59,8 @@ fn reasons() {
         NotDft(Some(Failure::Exits)) => "no valid call was found: the arguments that FACC guessed led to an exit or an exception",
         DependsOnSamples { how: SampleUse::Divisor, at: Some(line()) }
             => "it divides by a sample at a.c:7, so some input may be treated differently",
+        Entangled { plan: "this".into(), at: Some(line()) }
+            => "it also writes to `this`, and FACC cannot show that no sample reaches a comparison or an index at a.c:7",
         Overridable { name: "step".into(), at: Some(line()) }
             => "it uses `step` at a.c:7, which is weak or defined twice, so the linker may pick another",
         Effect { what: "prints", at: Some(line()) } => "it prints at a.c:7, which an adapter would not",

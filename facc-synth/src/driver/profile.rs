@@ -79,7 +79,7 @@ fn watched(context: &Context, findings: &Findings) -> BTreeMap<FunctionId, Kind>
             let symbol = &sources.signatures[&id].symbol;
             shown_regions.iter().any(|it| it.symbol == *symbol)
         } else {
-            !likeness.parts.contains_key(&id) && !is_leaf(context, findings, id)
+            !likeness.parts.contains(&id) && !is_leaf(context, findings, id)
         };
         if is_watched {
             watched.insert(

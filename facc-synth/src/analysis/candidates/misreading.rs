@@ -1,13 +1,14 @@
 //! Corrects a refusal that is true only because an interpretation has taken a table for samples.
 //!
 //! Where no constructor is found, the indices in `x[order[i]]` are analysed as samples. "An index depends on the
-//! samples' values" would then blame the function for what FACC could not make.
+//! samples' values" would then blame the function for what FACC could not make. Likewise, the analysis does not
+//! always tell the scratch in a plan from its other members.
 
 use super::admission::Judge;
 use super::ports;
 use crate::analysis::Effects;
 use crate::spec::{Port, Role};
-use facc_core::reason::Reason;
+use facc_core::reason::{Reason, SampleUse};
 
 /// The reason to give for an interpretation with these ports, which was refused for `reason`.
 pub(super) fn corrected(
@@ -16,6 +17,16 @@ pub(super) fn corrected(
     effects: &Effects,
     reason: Reason,
 ) -> Reason {
+    if let Reason::DependsOnSamples { how, at } = &reason
+        && matches!(how, SampleUse::Branch | SampleUse::Index)
+        && let Some(plan) = written_plan(ports, effects)
+    {
+        return Reason::Entangled {
+            plan: plan.slot.name.clone(),
+            at: at.clone(),
+        };
+    }
+
     let tables = integer_arrays(ports, effects);
     let has_floats = ports
         .iter()
@@ -40,6 +51,15 @@ pub(super) fn corrected(
         .admit(with_tables, &[], effects)
         .err()
         .unwrap_or(reason)
+}
+
+fn written_plan<'p>(ports: &'p [Port], effects: &Effects) -> Option<&'p Port> {
+    for (port, access) in ports.iter().zip(&effects.inputs) {
+        if port.role == Role::Made && access.written {
+            return Some(port);
+        }
+    }
+    None
 }
 
 /// The arrays of integers that the function is given and reads.

@@ -26,8 +26,10 @@ type Set = BTreeSet<FunctionId>;
 pub(crate) struct Likeness {
     /// The functions that look like a whole transform, the most alike first.
     pub wholes: Vec<FunctionId>,
-    /// For each function that is only a part of a transform or of one of those, a function around it.
-    pub parts: BTreeMap<FunctionId, FunctionId>,
+    /// Those of them that lead to another, or to a known transform.
+    pub wrappers: Set,
+    /// The functions that are only a part of a transform, or of one that looks like it.
+    pub parts: Set,
 }
 
 /// The traits of every function of the user's, each with those of its helpers: what it calls that has no loop.
@@ -55,7 +57,7 @@ pub(crate) fn find(uses: &Uses, subjects: &Set, transforms: &Set, integers: &Set
             let stands_alone = !is_known && code.can_be_named(inner) && code.has_stages(inner);
             let is_above = code.below(inner, &Set::new()).contains(&outer) && inner <= outer;
             if !transforms.contains(&inner) && !stands_alone && !is_above {
-                likeness.parts.entry(inner).or_insert(outer);
+                likeness.parts.insert(inner);
             }
         }
     }
@@ -64,10 +66,19 @@ pub(crate) fn find(uses: &Uses, subjects: &Set, transforms: &Set, integers: &Set
         // Without stages, a function that is called or put in a table is most likely one pass.
         let is_alone =
             !uses.is_mentioned(id) && code.can_be_named(id) && code.traits[&id].loops > 1;
-        if !likeness.parts.contains_key(&id) && (code.has_stages(id) || is_alone) {
+        if !likeness.parts.contains(&id) && (code.has_stages(id) || is_alone) {
             likeness.wholes.push(id);
         }
     }
+    for &id in &likeness.wholes {
+        let is_other = |it: &FunctionId| {
+            *it != id && (likeness.wholes.contains(it) || transforms.contains(it))
+        };
+        if code.below(id, &Set::new()).iter().any(is_other) {
+            likeness.wrappers.insert(id);
+        }
+    }
+
     likeness
         .wholes
         .sort_by(|a, b| strengths[b].total_cmp(&strengths[a]));

@@ -48,9 +48,12 @@ pub(in crate::driver) fn likeness(context: &Context, findings: &Findings) -> Lik
     }
 
     let mut likeness = likeness::find(&sources.uses, &subjects, &transforms, &integers);
-    likeness
-        .wholes
-        .retain(|id| findings.kept.get(id) != Some(&Reason::NoMixing) && !is_tiny(findings, *id));
+    likeness.wholes.retain(|id| match findings.kept.get(id) {
+        Some(Reason::NoMixing | Reason::NoSizes) => false,
+        // A function that is not even declared like a transform only uses the one that it calls.
+        Some(Reason::Signature(_)) => !likeness.wrappers.contains(id),
+        _ => true,
+    });
     likeness.wholes.truncate(MOST_SHOWN);
     likeness
 }
@@ -69,8 +72,8 @@ pub(super) fn mark(
         .region(id)
         .and_then(|it| context.host_of(id, it));
     let function = host.unwrap_or(id);
-    let is_part = likeness.parts.contains_key(&function)
-        || host.is_some_and(|it| likeness.wholes.contains(&it));
+    let is_part =
+        likeness.parts.contains(&function) || host.is_some_and(|it| likeness.wholes.contains(&it));
     if is_part && is_tiny(findings, id) {
         entry.convention = None;
     }
