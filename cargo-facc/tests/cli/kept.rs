@@ -128,7 +128,8 @@ fn the_modes_and_constructors_that_fall_back_are_listed() {
 
     let printed = unwrapped(&succeeds(folder.facc("scan a.c --only run"))[0]);
     assert!(
-        printed.contains("not for calls with `mode` other than PLAIN"),
+        printed.contains("not for calls with `mode` other than PLAIN")
+            && printed.contains("not for calls with a plan from `ask`"),
         "{printed}"
     );
 }

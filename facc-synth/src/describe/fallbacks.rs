@@ -26,6 +26,13 @@ fn verified(specs: &[Spec]) -> impl Iterator<Item = &Recipe> {
     specs.iter().flat_map(|spec| &spec.taken)
 }
 
+/// Whether FACC has looked for the plan inside something else. If such a call fails, FACC may only have looked in the
+/// wrong place, so that says nothing of the setup.
+fn has_found_plan(recipe: &Recipe) -> bool {
+    let mut arguments = recipe.arguments.iter();
+    arguments.any(|it| matches!(it, Argument::Found(_)))
+}
+
 fn is_taken(specs: &[Spec], recipe: &Recipe) -> bool {
     verified(specs).any(|known| {
         let mut pairs = known.all_arguments().zip(recipe.all_arguments());
@@ -51,13 +58,22 @@ fn good_values(sources: &Sources, specs: &[Spec]) -> BTreeMap<String, Vec<String
 }
 
 /// What sets apart a call that is not taken: each flag with a value that fails in any company, or else all the flags.
-fn causes(arguments: &Arguments, good: &BTreeMap<String, Vec<String>>) -> Vec<String> {
+fn causes(
+    arguments: &Arguments,
+    recipe: &Recipe,
+    good: &BTreeMap<String, Vec<String>>,
+) -> Vec<String> {
     let mut causes = Vec::new();
     for (slot, value) in arguments.constants() {
         let Some(values) = good.get(&slot.name) else {
             continue;
         };
-        if values.contains(&value) {
+        let is_own = arguments
+            .interface
+            .ports
+            .iter()
+            .any(|it| std::ptr::eq(&it.slot, slot));
+        if values.contains(&value) || has_found_plan(recipe) && !is_own {
             continue;
         }
 
@@ -73,7 +89,7 @@ fn causes(arguments: &Arguments, good: &BTreeMap<String, Vec<String>>) -> Vec<St
         ));
     }
 
-    if causes.is_empty() && !arguments.flags().is_empty() {
+    if causes.is_empty() && !has_found_plan(recipe) && !arguments.flags().is_empty() {
         causes.push(arguments.flags().join(" and "));
     }
     causes
@@ -90,7 +106,8 @@ fn other_flags(sources: &Sources, specs: &[Spec]) -> Option<String> {
             if !has_known_setup || recipe.has_waves() || is_taken(specs, recipe) {
                 continue;
             }
-            for cause in causes(&Arguments::new(sources, &spec.interface, recipe), &good) {
+            let arguments = Arguments::new(sources, &spec.interface, recipe);
+            for cause in causes(&arguments, recipe, &good) {
                 if !settings.contains(&cause) {
                     settings.push(cause);
                 }
@@ -119,7 +136,9 @@ fn other_constructors(sources: &Sources, signature: &Signature, specs: &[Spec]) 
         ports.any(|it| it.role == Role::Made && it.slot.kind.pointee().is_some_and(is_table));
     if !has_table {
         for recipe in specs.iter().flat_map(|spec| &spec.others) {
-            others.extend(recipe.setup_functions());
+            if !has_found_plan(recipe) {
+                others.extend(recipe.setup_functions());
+            }
         }
     }
 

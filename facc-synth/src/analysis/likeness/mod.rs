@@ -190,17 +190,23 @@ impl<'p> Code<'p> {
             return true;
         }
 
-        let mut passes = 0;
-        let mut recurses = false;
+        let mut passes = Set::new();
+        let mut repeats = traits.doubles && traits.loops > 1;
+        let mut repeats_pass = false;
+        let mut has_butterflies = traits.butterflies > 0;
         for call in &traits.calls {
             let callee = &self.traits[&call.callee];
-            recurses |= call.callee == id;
-            if callee.loops > 0 && callee.butterflies > 0 {
-                passes += if call.is_in_loop { 2 } else { 1 };
+            repeats |= call.callee == id;
+            has_butterflies |= callee.butterflies > 0;
+            if callee.loops > 0
+                && callee.butterflies > 0
+                && callee.rotations + callee.table_products > 0
+            {
+                passes.insert(call.callee);
+                repeats_pass |= call.is_in_loop;
             }
         }
-        let repeats = recurses || traits.doubles && traits.loops > 1;
-        passes > 1 || repeats && traits.butterflies + passes > 0
+        passes.len() > 1 || repeats_pass || repeats && has_butterflies
     }
 }
 

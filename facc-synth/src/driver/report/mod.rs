@@ -67,7 +67,8 @@ pub(super) fn list(context: &Context, findings: &Findings, adapters: &[Adapter])
             if hosts.contains(&&signature.symbol) && !entry.looks_like_transform {
                 continue;
             }
-            if signature.public {
+            let is_defined_twice = id.is_some_and(|id| sources.program.functions[id].replaceable);
+            if signature.public && !is_defined_twice {
                 product.functions.push(entry);
             } else {
                 add_once(&mut product.functions, entry);
