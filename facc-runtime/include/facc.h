@@ -163,6 +163,10 @@ typedef struct {
     const void *window;            /* its weight for each sample, if it has a window */
     facc_library *library;         /* whose kernels and tuned plans to use: `facc_run` sets it */
     int precise;                   /* set if floats or integers are to be computed in double */
+    /* Set for an MDCT with a window that is zero but for its middle n + overlap samples, which are all that it takes.
+       The inverse gives n + overlap / 2, and adds the first overlap / 2 that it finds there, mirrored, under the window's
+       falling slope. Unlike other relatives they take a step, but for the output of the inverse. */
+    int overlap;
 } facc_dft;
 
 /* Computes the transform. Returns 0, with nothing written, if a sample is out of range or not

@@ -210,6 +210,7 @@ FACC_INLINE int facc_run(const facc_dft *job)
     if (FACC_LIKELY(facc_run_quickly(job, &FACC_KERNELS)))
         return 1;
     const facc_dft copy = {job->n, job->sign, job->range, job->scale, facc_copy_of(&job->input), facc_copy_of(&job->output), job->packing,
-                           job->list, job->headroom, job->rows, job->relative, job->window, &FACC_KERNELS, job->precise};
+                           job->list, job->headroom, job->rows, job->relative, job->window, &FACC_KERNELS, job->precise,
+                           job->overlap};
     return facc_run_any(&copy);
 }

@@ -1,6 +1,6 @@
 //! Plans that no constructor hands over: constants, members of a decoder, and those of the user's example.
 
-use crate::harness::{Route::Slow, SINGLE, both, compare, floats};
+use crate::harness::{Route, Route::Slow, SINGLE, both, compare, floats};
 use std::ffi::c_char;
 use std::ptr::null_mut;
 
@@ -8,6 +8,8 @@ both! {
     pub fn constant_fft(plan: *const u8, input: *const f32, output: *mut f32);
     pub fn inner_fft(plan: *const u8, z: *mut f32);
     pub fn stream_fft(z: *mut f32, n: i32, stream: *const u8, block: i32);
+    pub fn lap_forward(input: *const f32, bins: *mut f32, slope: *const f32, overlap: i32, stride: i32, unused: i32);
+    pub fn lap_backward(bins: *const f32, output: *mut f32, slope: *const f32, overlap: i32, stride: i32);
     pub fn shown_fft(plan: *const u8, z: *mut f32);
     pub fn shown_keyed_fft(z: *mut f32, n: i32, key: i32);
 }
@@ -36,7 +38,11 @@ struct Decoder(f32, TabledPlan);
 #[repr(C)]
 struct Stream([i32; 8], [*mut f32; 2]);
 
+#[repr(C)]
+struct LapMode(i32, *const [f32; 12]);
+
 unsafe extern "C" {
+    static lap_modes: LapMode;
     static constant_modes: ConstantMode;
     fn decoder_open(n: i32) -> *mut Decoder;
     fn decoder_mute(decoder: *mut Decoder, k: i32);
@@ -131,6 +137,58 @@ fn only_the_numbers_that_the_example_shows_are_taken() {
             let mut z = floats(2 * n as usize);
             shown_keyed_fft(z.as_mut_ptr(), n, key);
             z
+        });
+    }
+}
+
+/// The overlap, the stride, a change to the slope, and where such a call must go.
+const LAPS: [(i32, i32, f32, Route); 5] = [
+    (12, 1, 0.0, SINGLE),
+    (12, 8, 0.0, SINGLE),
+    (12, 3, 0.0, Slow),
+    (10, 1, 0.0, Slow),
+    (12, 1, 1e-3, Slow),
+];
+
+#[test]
+fn an_mdct_with_a_low_overlap_takes_only_its_own_slope() {
+    for (overlap, stride, edit, route) in LAPS {
+        compare!(route, lap_forward, {
+            let mut slope = *lap_modes.1;
+            slope[7] += edit;
+            let mut bins = floats(64 * stride as usize);
+            lap_forward(
+                floats(76).as_ptr(),
+                bins.as_mut_ptr(),
+                slope.as_ptr(),
+                overlap,
+                stride,
+                77,
+            );
+            bins
+        });
+    }
+}
+
+#[test]
+fn its_inverse_adds_what_the_block_before_has_left() {
+    let calls = LAPS.map(|call| (call, 1.0));
+    for ((overlap, stride, edit, route), old) in
+        [&calls[..], &[((12, 1, 0.0, Slow), f32::INFINITY)]].concat()
+    {
+        compare!(route, lap_backward, {
+            let mut slope = *lap_modes.1;
+            slope[7] += edit;
+            let (bins, mut output) = (floats(64 * stride as usize), floats(80));
+            output[5] = old;
+            lap_backward(
+                bins.as_ptr(),
+                output.as_mut_ptr(),
+                slope.as_ptr(),
+                overlap,
+                stride,
+            );
+            output
         });
     }
 }

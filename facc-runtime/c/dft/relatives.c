@@ -199,6 +199,57 @@ static int real_line(line *l)
     return 1;
 }
 
+/* The input with no gaps, which is in `room` if it has any. */
+static const void *gathered(const line *l, void *room, size_t count)
+{
+    const facc_array *input = &l->job->input;
+    if (input->step == 1)
+        return input->re;
+    l->passes->stride(room, 1, input->re, (ptrdiff_t)input->step, count, 1);
+    return room;
+}
+
+static int low_mdct(line *l)
+{
+    const facc_dft *job = l->job;
+    const size_t n = l->n, given = n + (size_t)job->overlap, zeros = (n - (size_t)job->overlap) / 2;
+    const void *x = gathered(l, l->a, given);
+    if (!facc_in_range(l->passes->peak(x, given / 2), l->scalar, job->range))
+        return 0;
+
+    memset(l->b, 0, zeros * l->scalar);
+    l->passes->weigh(AT(l->b, zeros), x, l->window, given, 1);
+    memset(AT(l->b, zeros + given), 0, zeros * l->scalar);
+    real(l, job->output.step == 1 ? (void *)job->output.re : l->c, l->b);
+    if (job->output.step != 1)
+        l->passes->stride((void *)job->output.re, (ptrdiff_t)job->output.step, l->c, 1, n, 1);
+    return 1;
+}
+
+static int low_imdct(line *l)
+{
+    const facc_dft *job = l->job;
+    const size_t n = l->n, overlap = (size_t)job->overlap, carried = overlap / 2;
+    const void *x = gathered(l, l->b, n);
+    void *y = (void *)job->output.re;
+    /* The carry and its mirror image wait behind the room that the transform needs in `c`. */
+    char *carry = AT(l->c, n);
+    memcpy(carry, y, carried * l->scalar);
+    reverse(l, AT(carry, carried), y, carried, 1);
+    if (!facc_in_range(l->passes->peak(x, n / 2), l->scalar, job->range) ||
+        !facc_in_range(l->passes->peak(carry, carried), l->scalar, job->range))
+        return 0;
+
+    type4(l, l->c, x, 1);
+    memcpy(l->b, AT(l->c, n - carried), carried * l->scalar);
+    reverse(l, AT(l->b, carried), l->c, n, -1);
+    l->passes->weigh(AT(y, overlap), AT(l->b, overlap), AT(l->window, overlap), n - carried, 1);
+    l->passes->weigh(l->b, l->b, l->window, overlap, 1);
+    l->passes->weigh(carry, carry, l->window, overlap, 1);
+    l->passes->mix(y, l->b, AT(carry, overlap - 1), overlap, 1, 1 / facc_load(l->window, n + carried - 1, l->scalar));
+    return 1;
+}
+
 static int complex_line(line *l)
 {
     const facc_dft *job = l->job;
@@ -230,6 +281,8 @@ int facc_run_relative(const facc_dft *job)
     line l = {.job = job, .passes = facc_passes_for(scalar), .scalar = scalar, .n = n, .window = job->window};
     l.inner = (facc_dft){.n = is_halved ? n / 2 : n << is_doubled, .range = FACC_ANY_RANGE, .library = job->library};
     l.inner.packing = kin == FACC_DFT ? job->packing : is_halved ? NULL : &as_pairs[l.inner.n % 2];
+    if (job->overlap && (job->precise || (size_t)job->overlap > n))
+        return 0;
     if (n < 4 || (is_halved && n % 2) || !(l.plan = facc_line_plan(&l.inner, l.scalar)))
         return 0;
     if (kin == FACC_DFT ? job->relative->shifts[0] || job->relative->shifts[1] : kin != FACC_HARTLEY && !is_doubled) {
@@ -250,5 +303,7 @@ int facc_run_relative(const facc_dft *job)
         l.passes->widen(weights, 1, job->window, 1, facc_lane_length(job, job->relative->window_side), 1);
         l.window = weights;
     }
+    if (job->overlap)
+        return facc_unclaim(l.work, kin == FACC_MDCT ? low_mdct(&l) : low_imdct(&l));
     return facc_unclaim(l.work, kin == FACC_DFT && !job->packing ? complex_line(&l) : real_line(&l));
 }

@@ -54,6 +54,12 @@ pub(super) fn properties(transform: &Transform, modes: &[Mode]) -> String {
         _ => format!("scale {}", scale(transform.scale)),
     };
 
+    if kind.overlap() > 0 {
+        text += &format!(", an overlap of {}", kind.overlap());
+    }
+    if let Kind::LowImdct(_) = kind {
+        text += " with what the output starts with";
+    }
     if let Some(relative) = &transform.relative {
         text += &weights_and_shifts(relative, 0);
         text += &weights_and_shifts(relative, 1);

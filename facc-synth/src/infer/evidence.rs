@@ -61,6 +61,8 @@ pub(super) struct Evidence<'a> {
     pub is_odd: bool,
     /// Whether the function may use its arrays beyond their samples.
     pub may_spill: bool,
+    /// The arguments that could say by how many samples neighbouring blocks overlap.
+    pub overlaps: &'a [usize],
     /// The ports that are taken to be neither input nor output.
     pub excluded: &'a [usize],
     /// Whether the code is a part of a function, which can leave out the statements around the operator.

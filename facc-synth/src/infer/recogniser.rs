@@ -13,8 +13,9 @@ use facc_core::reason::Reason;
 
 /// What an operator, with the conventions that one mode has, allows of the later stages.
 pub(super) struct Properties {
-    /// Whether an adapter can run it with strides or on several rows.
-    pub takes_shapes: bool,
+    /// Whether an adapter can run it with strides, and on several rows.
+    pub takes_strides: bool,
+    pub takes_rows: bool,
     /// Whether the first-call check can vouch for a size that the build did not try.
     pub can_be_checked: bool,
     /// Whether it has weights that are measured from the original's results. They are known only at the

@@ -53,7 +53,7 @@ fn may_have_twins(inference: &Inference, hypothesis: &Hypothesis) -> bool {
 
     for mode in &hypothesis.modes {
         let has_stride = mode.recipe.has(Dimension::Stride(0));
-        if has_stride || !recogniser::properties(&mode.operator, interface).takes_shapes {
+        if has_stride || !recogniser::properties(&mode.operator, interface).takes_rows {
             return false;
         }
     }

@@ -92,6 +92,9 @@ impl<'s> Judge<'_, 's> {
         let settable = &(&base.reads - &base.writes) - &base.hooks;
         for setup in &mut list {
             setup.writes.extend(&settable);
+            setup
+                .handed
+                .retain(|(port, _)| !self.is_ignored(&ports, *port));
         }
         let is_complete = false;
         self.admit_after(ports, Setups { list, is_complete }, base)
@@ -219,6 +222,7 @@ impl<'s> Judge<'_, 's> {
             let kind = &port.slot.kind;
             callee.kinds.push(kind.clone());
             callee.choices.push(match port.role {
+                _ if self.is_ignored(ports, index) => vec![Argument::Left],
                 Role::Number if port.within.is_none() => choices(kind, self.flag_values(index)),
                 Role::Number => choices(kind, []),
                 Role::Samples(_) | Role::Rows(_) | Role::Inline(_) => vec![Argument::Array],
@@ -228,6 +232,16 @@ impl<'s> Judge<'_, 's> {
         }
         callee.mark_selectors(self.sources);
         callee
+    }
+
+    /// Whether a port is a number among the parameters that the code never uses. The guard takes any value there.
+    fn is_ignored(&self, ports: &[Port], parameter: usize) -> bool {
+        let sources = self.sources;
+        ports[parameter].role == Role::Number
+            && ports[parameter].within.is_none()
+            && sources.keeps_places(self.id)
+            && sources.region(self.id).is_none()
+            && !sources.uses.is_used(self.id, parameter)
     }
 
     /// The small values that the profile has for a parameter, and the constants that the code compares it with.

@@ -67,7 +67,7 @@ pub(crate) struct Callee {
 }
 
 impl Callee {
-    /// Notes the parameters that pick one of a few members, and tries them with no index beyond those.
+    /// Notes the parameters that pick one of a few members, and tries them with the index of each.
     fn mark_selectors(&mut self, sources: &Sources) {
         let parameters = &sources.signatures[&self.id].parameters;
         for (index, slot) in parameters.iter().enumerate() {
@@ -76,8 +76,11 @@ impl Callee {
                 && let Some(count) = sources.uses.selects_among(self.id, index)
             {
                 self.selectors.push(index);
-                let has_element = |it: &Argument| matches!(it, Argument::Integer(value) if (0..count).contains(value));
-                self.choices[index].retain(|it| !it.is_flag() || has_element(it));
+                let indices = [1, 0].into_iter().chain(2..count);
+                let choices = &mut self.choices[index];
+                if choices.iter().any(Argument::is_flag) {
+                    *choices = indices.map(Argument::Integer).collect();
+                }
             }
         }
     }

@@ -14,6 +14,7 @@ pub(super) fn undoes(first: &Transform, second: &Transform) -> bool {
             first.sign != second.sign && first.packing.is_some() == second.packing.is_some()
         }
         (Kind::Mdct, Kind::Imdct) | (Kind::Imdct, Kind::Mdct) => true,
+        (Kind::LowMdct(a), Kind::LowImdct(b)) | (Kind::LowImdct(a), Kind::LowMdct(b)) => a == b,
         (Kind::Hartley, Kind::Hartley) => true,
         (Kind::Dct(a), Kind::Dct(b))
         | (Kind::Dst(a), Kind::Dst(b))

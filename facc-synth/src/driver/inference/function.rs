@@ -396,7 +396,7 @@ fn all_kinds(
     let mut first_refusal = None;
     // Each ready-made setup may have a size of its own, and so be a kind of its own.
     let ready = inference.candidate.ready_setups();
-    for _ in 0..MOST_KINDS.max(2 * ready) {
+    for _ in 0..MOST_KINDS + 2 * ready {
         explained.extend(hypothesis.modes.iter().map(|mode| mode.recipe.clone()));
         match inference.establish(hypothesis.clone(), hints) {
             Ok(spec) => {

@@ -5,6 +5,7 @@
 
 mod complex;
 mod headroom;
+mod low_overlap;
 mod order;
 mod packing;
 mod real;
@@ -86,6 +87,10 @@ pub(super) fn recognise(
         found = relative::recognise(oracle, evidence, None)?.or(found);
     }
 
+    if found.is_none() {
+        found = low_overlap::recognise(oracle, evidence)?;
+    }
+
     // Each taper takes as long to look for as all of the above. A region can leave its window out.
     if evidence.is_promising && !evidence.is_region {
         for taper in window::TAPERS {
@@ -163,7 +168,7 @@ pub(super) fn generalise(
     let has_shapes = interface.rows != Rows::One || has_strides;
     let is_plain =
         !transform.conjugated && transform.relative.is_none() && !transform.has_reversed_part();
-    if has_shapes && !is_plain {
+    if has_shapes && !is_plain && transform.kind().overlap() == 0 {
         return None;
     }
 
@@ -203,7 +208,9 @@ pub(super) fn longest_table(hypothesis: &Hypothesis) -> Option<usize> {
 }
 
 pub(super) fn is_defined_at(transform: &Transform, interface: &Interface, shape: &Shape) -> bool {
-    if transform.kind().is_halved() && !shape.points.is_multiple_of(2) {
+    if transform.kind().is_halved() && !shape.points.is_multiple_of(2)
+        || shape.points < transform.kind().overlap()
+    {
         return false;
     }
     let reverses = transform.has_order(Order::BitReversed) || transform.has_reversed_part();
@@ -221,12 +228,12 @@ pub(super) fn properties(transform: &Transform, interface: &Interface) -> Proper
         None => false,
     };
     let is_complex_dft = interface.signal == Signal::Complex && transform.relative.is_none();
+    let is_plain = !is_irregular && transform.relative.is_none() && !transform.has_reversed_part();
     let scale = transform.scale;
 
     Properties {
-        takes_shapes: !is_irregular
-            && transform.relative.is_none()
-            && !transform.has_reversed_part(),
+        takes_strides: is_plain || transform.kind().overlap() > 0,
+        takes_rows: is_plain,
         can_be_checked: !is_irregular && !has_window && !skips_numbers,
         has_measured_weights: has_window,
         has_modest_gain: (1.0 / 16.0..=16.0).contains(&scale.factor.abs())

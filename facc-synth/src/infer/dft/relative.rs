@@ -111,7 +111,7 @@ fn looks_like(spectrum: &Spectrum, kind: Kind, sign: i32, got: &[f64]) -> bool {
 }
 
 /// The cosine of the angle between two lists, without its sign.
-fn likeness(a: &[f64], b: &[f64]) -> f64 {
+pub(super) fn likeness(a: &[f64], b: &[f64]) -> f64 {
     (dot(a, b) / (dot(a, a) * dot(b, b)).sqrt()).abs()
 }
 
@@ -123,7 +123,7 @@ fn edge_weights(kind: Kind, side: usize, points: usize) -> &'static [f64] {
     }
 }
 
-fn unscaled(relative: Relative, sign: i32) -> Transform {
+pub(super) fn unscaled(relative: Relative, sign: i32) -> Transform {
     Transform {
         relative: Some(relative),
         ..Transform::plain(sign)

@@ -55,6 +55,7 @@ fn recognise_call(after: &[f64]) -> Option<(Interface, Transform)> {
         shape: Shape::line(POINTS),
         is_odd: false,
         may_spill: false,
+        overlaps: &[],
         excluded: &[],
         is_region: false,
         is_promising: true,

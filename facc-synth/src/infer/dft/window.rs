@@ -72,7 +72,10 @@ pub(super) fn measure(
     };
 
     let noise = inference.test_case(hypothesis, mode, interface.plain(points), 40);
-    let count = interface.length(points);
+    let count = match mode.dft().kind() {
+        Kind::Dft => interface.length(points),
+        kind => kind.counts()[side].at(points),
+    };
     let measured = if side == INPUT {
         input_weights(inference, &noise, count)?
     } else {
@@ -138,7 +141,9 @@ fn finite_output(inference: &mut Inference, test_case: &TestCase) -> Tested<Samp
 fn output_weights(inference: &mut Inference, noise: &TestCase, count: usize) -> Tested<Vec<f64>> {
     let mut ratios = Ratios::new(count);
     for seed in 41..41 + SIGNALS {
-        let input = experiment::noise(noise.input.len(), seed, noise.interface.coarser());
+        let mut input = experiment::noise(noise.input.len(), seed, noise.interface.coarser());
+        // What a second input adds to the output does not go by these weights.
+        input[noise.interface.input().numbers(&noise.shape)..].fill(0.0);
         let plain = dft::apply(inference.probe, noise.mode.dft(), &input, noise.extent())?;
         match finite_output(inference, &noise.clone().with(input))? {
             Ok(weighted) => ratios.add(&plain, &weighted),
@@ -150,17 +155,19 @@ fn output_weights(inference: &mut Inference, noise: &TestCase, count: usize) -> 
 
 fn input_weights(inference: &mut Inference, noise: &TestCase, count: usize) -> Tested<Vec<f64>> {
     // An MDCT adds the samples of neighbouring quarters together, so they are measured in separate calls.
-    let groups = if noise.mode.dft().kind() == Kind::Mdct {
-        2
-    } else {
-        1
+    let kind = noise.mode.dft().kind();
+    let groups = match kind {
+        Kind::Mdct | Kind::LowMdct(_) => 2,
+        _ => 1,
     };
+    let left_out = kind.left_out(noise.shape.points);
 
     let mut weights = vec![0.0; count];
     for group in 0..groups {
         let mut mask = Vec::with_capacity(count);
         for t in 0..count {
-            mask.push(f64::from(4 * t / count % groups == group));
+            let quarter = 4 * (left_out + t) / (count + 2 * left_out);
+            mask.push(f64::from(quarter % groups == group));
         }
         if let Err(failure) = measure_masked(inference, noise, mask, &mut weights)? {
             return Ok(Err(failure));

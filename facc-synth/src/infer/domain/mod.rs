@@ -165,9 +165,16 @@ fn shapes_to_try(hypothesis: &Hypothesis, domain: &Domain, asked: &[usize]) -> B
         sizes.retain(|points| *points <= 4096);
         &[1, 2, 4]
     };
-    let strides = if domain.trials { [1, 3] } else { [1, 2] };
+    // A codec interleaves the bins of up to eight short blocks.
+    let strides: &[usize] = if domain.trials {
+        &[1, 3]
+    } else if interface.is_related() {
+        &[1, 2, 4, 8]
+    } else {
+        &[1, 2]
+    };
 
-    let mut shapes = variants(hypothesis, &sizes, row_counts, &strides);
+    let mut shapes = variants(hypothesis, &sizes, row_counts, strides);
     shapes.retain(|shape| shape.cells() <= MOST_CELLS);
 
     // A grid may have any of the sizes that are in use on any side.

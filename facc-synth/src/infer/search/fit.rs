@@ -10,6 +10,8 @@ use facc_core::reason::{Failure, Reason};
 
 /// The longest fixed length that is found without being named.
 const LONGEST_FIXED: usize = 4096;
+/// A smaller integer is a flag, and not the overlap of two blocks.
+const LEAST_OVERLAP: i64 = 10;
 /// So many of a function's first trials count as likely to be an operator.
 const PROMISING_TRIALS: usize = 6;
 /// The levels of integer noise, as fractions of full scale. It must be loud for a transform that scales it
@@ -190,10 +192,13 @@ fn explain(
     work_arrays: &[usize],
     observed: Observed,
 ) -> Result<Option<Fit>, Reason> {
+    let overlaps = possible_overlaps(recipe);
     let sizes = if let Some(points) = shape.prepared {
         vec![points]
     } else if recipe.is_fixed() {
-        possible_sizes(&observed.arrays, shape.points)
+        let mut sizes = possible_sizes(&observed.arrays, shape.points);
+        sizes.extend(sizes_with_carry(&observed.arrays, &overlaps, shape.points));
+        sizes
     } else {
         vec![shape.points]
     };
@@ -217,6 +222,7 @@ fn explain(
                 },
                 is_odd: recipe.is_odd(),
                 may_spill: noise_call::may_spill(inference, recipe, &shape),
+                overlaps: &overlaps,
                 excluded,
                 is_region: inference.region().is_some(),
                 is_promising: inference.has_found || *inference.trials <= PROMISING_TRIALS,
@@ -254,6 +260,32 @@ fn possible_sizes(arrays: &[ArrayChange], most: usize) -> Vec<usize> {
                 if (4..=most).contains(&size) && !sizes.contains(&size) {
                     sizes.push(size);
                 }
+            }
+        }
+    }
+    sizes
+}
+
+fn possible_overlaps(recipe: &Recipe) -> Vec<usize> {
+    let mut overlaps = Vec::new();
+    for argument in &recipe.arguments {
+        if let Argument::Integer(value @ LEAST_OVERLAP..) = *argument
+            && value % 2 == 0
+        {
+            overlaps.push(value as usize);
+        }
+    }
+    overlaps
+}
+
+/// The sizes of a function of fixed length whose output is longer by half an overlap.
+fn sizes_with_carry(arrays: &[ArrayChange], overlaps: &[usize], most: usize) -> Vec<usize> {
+    let mut sizes = Vec::new();
+    for array in arrays {
+        for &overlap in overlaps {
+            let size = array.changed.len().saturating_sub(overlap / 2);
+            if (overlap..=most).contains(&size) {
+                sizes.push(size);
             }
         }
     }

@@ -81,17 +81,17 @@ pub(super) fn discover(
 /// Tries each ready-made setup, for which the size is whatever the call turns out to have.
 fn search_ready(inference: &mut Inference, explained: &[Recipe]) -> Result<Searched, Reason> {
     let candidate = inference.candidate;
+    // They have an allowance of their own, since the library or the user has shown that they are for this function.
+    let trials = std::mem::take(inference.trials);
+    let mut searched = Err(None);
     for setup in 0..candidate.ready_setups() {
-        // Each has its own allowance, since the library or the user has shown that it is meant for this function.
-        let trials = std::mem::take(inference.trials);
-        let guesses = [Guess::fixed(setup)];
-        let searched = trials::search(inference, &guesses, &[fit::unknown_size()], explained)?;
-        *inference.trials = trials;
-        if searched.is_ok() {
-            return Ok(searched);
+        if searched.is_err() {
+            let guesses = [Guess::fixed(setup)];
+            searched = trials::search(inference, &guesses, &[fit::unknown_size()], explained)?;
         }
     }
-    Ok(Err(None))
+    *inference.trials = trials;
+    Ok(searched)
 }
 
 /// Tries the guesses in which an argument gives the size. If none fits, the first search's failure is given.

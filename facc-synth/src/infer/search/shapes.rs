@@ -37,7 +37,8 @@ pub(super) fn extend(
         .ports
         .iter()
         .any(|port| matches!(port.role, Role::Inline(_)));
-    if has_inline_array || !recogniser::properties(&mode.operator, interface).takes_shapes {
+    let properties = recogniser::properties(&mode.operator, interface);
+    if has_inline_array || !properties.takes_strides {
         return Ok(Vec::new());
     }
 
@@ -65,6 +66,9 @@ pub(super) fn extend(
     for &position in &reaching {
         let proposals = widest.as_stride(position);
         widest.adopt_first_right(inference, proposals)?;
+    }
+    if !properties.takes_rows {
+        may_count_rows.clear();
     }
     for position in may_count_rows {
         let proposals = widest.as_rows(position, &counters, &lengths);

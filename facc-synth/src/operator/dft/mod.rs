@@ -1,6 +1,7 @@
 //! The discrete Fourier transform, with the conventions in which libraries differ.
 
 mod columns;
+mod low_overlap;
 mod packing;
 mod reference;
 mod relative;

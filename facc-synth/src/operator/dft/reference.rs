@@ -1,7 +1,7 @@
 //! What a transform should give, and how far a result is from that.
 
 use super::relative_reference::{self, turned, weighed};
-use super::{Kind, Order, Packing, Transform, columns};
+use super::{Kind, Order, Packing, Transform, columns, low_overlap};
 use crate::operator::samples::{Samples, distance, levels, scaled};
 use crate::operator::{Extent, Oracle};
 use facc_core::reason::Reason;
@@ -192,6 +192,9 @@ fn apply_in(
     };
 
     if let Some(relative) = &transform.relative {
+        if relative.kind.overlap() > 0 {
+            return low_overlap::apply(oracle, relative.kind, given, extent.length, direction);
+        }
         if relative.kind != Kind::Dft {
             let (sign, points) = (transform.sign, extent.length);
             return relative_reference::apply(oracle, relative, sign, given, points, direction);
@@ -252,10 +255,13 @@ pub(crate) fn expected(
     };
 
     if window.side == 0 {
-        apply(oracle, transform, &weighed(input, weights), extent)
-    } else {
-        Ok(weighed(&apply(oracle, transform, input, extent)?, weights))
+        return apply(oracle, transform, &weighed(input, weights), extent);
     }
+    let mut output = weighed(&apply(oracle, transform, input, extent)?, weights);
+    if let Kind::LowImdct(_) = transform.kind() {
+        low_overlap::add_carry(&mut output, &input[extent.length..], weights);
+    }
+    Ok(output)
 }
 
 /// How far `got` is from the transform of `input`: the worst bin's error over the RMS of all bins.

@@ -10,6 +10,9 @@ pub(crate) enum Kind {
     Hartley,
     Mdct,
     Imdct,
+    /// With this overlap, which is even and at most the number of bins. See `low_overlap`.
+    LowMdct(usize),
+    LowImdct(usize),
     /// Of type 1 to 4.
     Dct(u8),
     Dst(u8),
@@ -62,8 +65,8 @@ impl Kind {
         match self {
             Kind::Dft => "DFT".into(),
             Kind::Hartley => "Hartley transform".into(),
-            Kind::Mdct => "MDCT".into(),
-            Kind::Imdct => "inverse MDCT".into(),
+            Kind::Mdct | Kind::LowMdct(_) => "MDCT".into(),
+            Kind::Imdct | Kind::LowImdct(_) => "inverse MDCT".into(),
             Kind::Dct(form) => format!("DCT-{}", numeral(form)),
             Kind::Dst(form) => format!("DST-{}", numeral(form)),
             Kind::RotatedDst(form) => format!("rotated DST-{}", numeral(form)),
@@ -75,6 +78,8 @@ impl Kind {
         match self {
             Kind::Mdct => [SizeExpr::POINTS.times(2), SizeExpr::POINTS],
             Kind::Imdct => [SizeExpr::POINTS, SizeExpr::POINTS.times(2)],
+            Kind::LowMdct(overlap) => [SizeExpr::new(1, overlap as isize), SizeExpr::POINTS],
+            Kind::LowImdct(overlap) => [SizeExpr::POINTS, SizeExpr::new(1, overlap as isize / 2)],
             Kind::Dct(1) => [SizeExpr::new(1, 1); 2],
             Kind::Dst(1) => [SizeExpr::new(1, -1); 2],
             _ => [SizeExpr::POINTS; 2],
@@ -83,16 +88,34 @@ impl Kind {
 
     /// The size as the user counts it.
     pub fn length(self) -> SizeExpr {
-        let [input, output] = self.counts();
-        if self == Kind::Imdct { output } else { input }
+        match self {
+            Kind::Imdct | Kind::LowMdct(_) | Kind::LowImdct(_) => SizeExpr::POINTS.times(2),
+            _ => self.counts()[0],
+        }
+    }
+
+    /// The overlap of an MDCT with a low one, and otherwise zero.
+    pub fn overlap(self) -> usize {
+        match self {
+            Kind::LowMdct(overlap) | Kind::LowImdct(overlap) => overlap,
+            _ => 0,
+        }
+    }
+
+    /// How many of a whole MDCT's samples come before the first that this one has.
+    pub fn left_out(self, points: usize) -> usize {
+        match self.overlap() {
+            0 => 0,
+            overlap => (points - overlap) / 2,
+        }
     }
 
     /// An entry of the matrix is a cosine or sine of pi (t + a) (k + b) / points. These are twice a and b.
     pub fn offsets(self, points: usize) -> [usize; 2] {
         match self {
             Kind::Dft | Kind::Hartley | Kind::Dct(1) => [0, 0],
-            Kind::Mdct => [points + 1, 1],
-            Kind::Imdct => [1, points + 1],
+            Kind::Mdct | Kind::LowMdct(_) => [points + 1, 1],
+            Kind::Imdct | Kind::LowImdct(_) => [1, points + 1],
             Kind::Dct(2) | Kind::RotatedDst(2) => [1, 0],
             Kind::Dct(3) | Kind::RotatedDst(_) => [0, 1],
             Kind::Dst(1) => [2, 2],
@@ -115,7 +138,7 @@ impl Kind {
 
     /// Whether it runs as a complex DFT of half as many points, which must then be even.
     pub fn is_halved(self) -> bool {
-        matches!(self, Kind::Mdct | Kind::Imdct | Kind::Dct(4) | Kind::Dst(4))
+        matches!(self, Kind::Mdct | Kind::Imdct | Kind::Dct(4) | Kind::Dst(4)) || self.overlap() > 0
     }
 
     /// The size of the complex DFT that it runs on.

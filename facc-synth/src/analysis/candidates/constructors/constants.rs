@@ -123,6 +123,7 @@ impl Constructors<'_, '_> {
             if made.contains(&port) {
                 handed.push((port, Argument::Found(trail?)));
             } else if client.ports[port].role == Role::Number
+                && self.sources.uses.is_used(client.id, port)
                 && let Type::Integer(_) = client.ports[port].slot.kind
             {
                 let number = trail.map(Argument::Found).or(literal(site, port));
@@ -169,9 +170,10 @@ impl Constructors<'_, '_> {
     }
 }
 
+/// A constant that is too large to be tried as a flag anyway.
 fn literal(site: &Site, port: usize) -> Option<Argument> {
     match site.arguments[port].first()?.source {
-        Source::Integer(value) => Some(Argument::Integer(value)),
+        Source::Integer(value @ (..-1 | 2..)) => Some(Argument::Integer(value)),
         _ => None,
     }
 }

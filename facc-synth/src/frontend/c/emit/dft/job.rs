@@ -153,6 +153,10 @@ fn add_relative<'t>(emitter: &Emitter<'t>, transform: &'t Transform, members: &m
         members.set("relative", "NULL".into());
     }
 
+    if emitter.modes().any(|mode| mode.dft().kind().overlap() > 0) {
+        members.set("overlap", transform.kind().overlap().to_string());
+    }
+
     if transform.window().is_some() {
         let function = measured::window_function(emitter, transform);
         members.set("window", format!("{function}(points)"));
@@ -290,8 +294,8 @@ fn relative_initialiser(relative: &Relative) -> String {
         Kind::RotatedDst(form) => format!("FACC_ROTATED_DST{form}"),
         Kind::Dft => "FACC_DFT".into(),
         Kind::Hartley => "FACC_HARTLEY".into(),
-        Kind::Mdct => "FACC_MDCT".into(),
-        Kind::Imdct => "FACC_IMDCT".into(),
+        Kind::Mdct | Kind::LowMdct(_) => "FACC_MDCT".into(),
+        Kind::Imdct | Kind::LowImdct(_) => "FACC_IMDCT".into(),
     };
     let side = match &relative.window {
         Some(window) => window.side,
