@@ -44,6 +44,8 @@ WORLD = """.include(world_src);
 VORBIS = wrapped("cc::Build::new()", ".include(&ogg_inc)", '.hint("drft_forward", "scratch(l)")')
 NO_SYSTEM_VORBIS = Edit("build.rs", "Ok(_) => return,", "Ok(_) => {}")
 
+OPUS = after_cmake("let mut out_dir = cmake.build();", "cmake", "out_dir", "opus")
+
 SUBJECTS = [
     Subject(
         "chromaprint", "chromaprint-sys-next", "1.6.0",
@@ -66,5 +68,6 @@ SUBJECTS = [
     ),
     Subject("rnnoise", "rnnoise-sys", "0.1.3", wrapped("cc::Build::new()", '.include("rnnoise/include")') + [newer_bindgen("0.53")]),
     *(Subject(f"vorbis_{way}", "vorbis-sys", "0.1.1", VORBIS, choices=[NO_SYSTEM_VORBIS]) for way in ("encode", "decode")),
+    *(Subject(f"opus_{way}", "opusic-sys", "0.7.7", OPUS) for way in ("encode", "decode")),
     Subject("pffft", "pffft_rust", "0.1.2", wrapped("cc::Build::new()", '.file("fftpack.c")') + [newer_bindgen("0.54.0")]),
 ]

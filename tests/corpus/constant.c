@@ -1,5 +1,7 @@
 /* Plans that are static data. No function makes one, or even returns one. */
 #include <math.h>
+#define REAL float
+#include "radix2.h"
 
 typedef struct { int n; float gain; const short *order; } constant_plan;
 typedef struct { int rate; constant_plan inner; const constant_plan *plans[2]; } constant_mode;
@@ -29,3 +31,14 @@ void constant_fft(const constant_plan *plan, const float *in, float *out)
             }
         }
 }
+
+/* This plan is not constant, and it chooses the code. */
+typedef struct { int n; void (*run)(float *z, int n); } chosen_plan;
+
+static void forward(float *z, int n) { radix2(z, z + 1, 2, n, -1); }
+static void halved(float *z, int n) { forward(z, n / 2); }
+chosen_plan chosen = {128, forward};
+void chosen_halve(void) { chosen.run = halved; }
+
+// accelerated: chosen_fft with what lies in `chosen`
+void chosen_fft(const chosen_plan *plan, float *z) { plan->run(z, plan->n); }

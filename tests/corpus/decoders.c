@@ -39,3 +39,27 @@ SETTER(0) SETTER(1) SETTER(2) SETTER(3) SETTER(4) SETTER(5) SETTER(6) SETTER(7)
 
 // accelerated: stream_fft with a plan from `stream_prepare`
 void stream_fft(float *z, int n, const stream *s, int block) { with_roots(z, n, s->roots[block], 1); }
+
+/* The owner reads what the transform leaves in the plan. */
+typedef struct { int n; float *w, *last; } noting_plan;
+typedef struct { int frames; noting_plan plan; } meter;
+
+meter *meter_open(int n)
+{
+    meter *m = malloc(sizeof *m);
+    m->plan.n = n, m->plan.w = malloc(n * sizeof(float)), m->plan.last = malloc(2 * n * sizeof(float));
+    fill_roots(m->plan.w, n, -1);
+    return m;
+}
+
+// kept: noting_fft `meter_read`
+void noting_fft(const noting_plan *plan, float *z)
+{
+    for (int k = 0; k < 2 * plan->n; k++)
+        plan->last[k] = z[k];
+    with_roots(plan->last, plan->n, plan->w, 1);
+    for (int k = 0; k < 2 * plan->n; k++)
+        z[k] = plan->last[k];
+}
+
+float meter_read(meter *m, float *z) { return noting_fft(&m->plan, z), m->plan.last[0]; }

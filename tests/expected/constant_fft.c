@@ -1,4 +1,4 @@
-/* FACC's adapter for `constant_fft`, at line 19 of constant.c.
+/* FACC's adapter for `constant_fft`, at line 21 of constant.c.
  *
  * Found: A complex DFT of 128 points, from `in` (interleaved float) to `out` (interleaved float),
  * with what lies in `large`. It has sign -, scale 1/N. Or: A complex DFT of 64 points, from `in`

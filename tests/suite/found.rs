@@ -10,6 +10,8 @@ both! {
     pub fn stream_fft(z: *mut f32, n: i32, stream: *const u8, block: i32);
     pub fn lap_forward(input: *const f32, bins: *mut f32, slope: *const f32, overlap: i32, stride: i32, unused: i32);
     pub fn lap_backward(bins: *const f32, output: *mut f32, slope: *const f32, overlap: i32, stride: i32);
+    pub fn chosen_fft(plan: *const u8, z: *mut f32);
+    pub fn shown_levelled_fft(z: *mut f32);
     pub fn shown_fft(plan: *const u8, z: *mut f32);
     pub fn shown_keyed_fft(z: *mut f32, n: i32, key: i32);
 }
@@ -42,6 +44,9 @@ struct Stream([i32; 8], [*mut f32; 2]);
 struct LapMode(i32, *const [f32; 12]);
 
 unsafe extern "C" {
+    static mut chosen: u8;
+    static mut shown_level: f32;
+    fn chosen_halve();
     static lap_modes: LapMode;
     static constant_modes: ConstantMode;
     fn decoder_open(n: i32) -> *mut Decoder;
@@ -189,6 +194,32 @@ fn its_inverse_adds_what_the_block_before_has_left() {
                 stride,
             );
             output
+        });
+    }
+}
+
+#[test]
+fn static_data_that_has_changed_is_not_taken() {
+    for route in [SINGLE, Slow] {
+        compare!(route, chosen_fft, {
+            if route == Slow {
+                chosen_halve();
+            }
+            let mut z = floats(256);
+            chosen_fft(&raw const chosen, z.as_mut_ptr());
+            z
+        });
+    }
+}
+
+#[test]
+fn a_global_must_be_as_the_example_has_set_it() {
+    for (level, route) in [(0.0, Slow), (1.0, SINGLE), (2.0, Slow)] {
+        compare!(route, shown_levelled_fft, {
+            shown_level = level;
+            let mut z = floats(512);
+            shown_levelled_fft(z.as_mut_ptr());
+            z
         });
     }
 }

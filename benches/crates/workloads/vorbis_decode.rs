@@ -1,18 +1,11 @@
-//! Decodes a minute at 44.1 kHz, four times. The first run keeps its packets in a file, so that all decode the same.
+//! Decodes a minute at 44.1 kHz, four times.
 
 mod common;
+mod packets;
 mod vorbis;
 
-use std::fs;
-
-/// It has each packet after its length.
-const FILE: &str = "packets";
-
 fn main() {
-    if !fs::exists(FILE).unwrap() {
-        save(&vorbis::encode(&common::sound(vorbis::RATE, 60.0)));
-    }
-    let packets = load();
+    let packets = packets::kept(|| vorbis::encode(&common::sound(vorbis::RATE, 60.0)));
 
     common::run(|| {
         let mut results = Vec::new();
@@ -22,25 +15,4 @@ fn main() {
         }
         results
     });
-}
-
-fn save(packets: &[Vec<u8>]) {
-    let mut bytes = Vec::new();
-    for packet in packets {
-        bytes.extend(packet.len().to_ne_bytes());
-        bytes.extend(packet);
-    }
-    fs::write(FILE, bytes).unwrap();
-}
-
-fn load() -> Vec<Vec<u8>> {
-    let bytes = fs::read(FILE).unwrap();
-    let mut packets = Vec::new();
-    let mut rest = &bytes[..];
-    while let Some((length, tail)) = rest.split_first_chunk() {
-        let (packet, after) = tail.split_at(usize::from_ne_bytes(*length));
-        packets.push(packet.to_vec());
-        rest = after;
-    }
-    packets
 }

@@ -30,7 +30,19 @@ pub(super) fn gains(
     points: usize,
     steps: u64,
 ) -> bool {
+    gains_beside(inference, hypothesis, points, steps, 0)
+}
+
+/// The same if the guard must also compare so many bytes of tables that were made for a larger size.
+pub(super) fn gains_beside(
+    inference: &Inference,
+    hypothesis: &Hypothesis,
+    points: usize,
+    steps: u64,
+    table_bytes: usize,
+) -> bool {
     let candidate = inference.candidate;
+    let global_bytes: usize = candidate.guarded.iter().map(|(_, bytes)| bytes).sum();
     cpu::gains(&Workload {
         interface: &hypothesis.interface,
         operator: &hypothesis.modes[0].operator,
@@ -39,7 +51,7 @@ pub(super) fn gains(
         lanes: candidate.effects.lanes,
         computes_roots: computes_roots(inference),
         compares_tables: inference.must_compare_tables(),
-        guarded_bytes: candidate.guarded.iter().map(|(_, bytes)| bytes).sum(),
+        guarded_bytes: global_bytes + table_bytes,
     })
 }
 

@@ -32,3 +32,16 @@ void shown_later_fft(const shown_plan *plan, float *z)
     if (plan->w[0] == 1 && plan->w[1] == 0)
         with_roots(z, plan->n, plan->w, 1);
 }
+
+// kept: shown_counted_fft earlier calls
+void shown_counted_fft(shown_plan *plan, float *z) { shown_fft(plan, z), plan->w[plan->n]++; }
+
+/* It is right only once the program has set the level. */
+float shown_level;
+
+// accelerated: shown_levelled_fft as the example calls it
+void shown_levelled_fft(float *z)
+{
+    radix2(z, z + 1, 2, 256, -1);
+    z[0] *= shown_level, z[1] *= shown_level;
+}

@@ -252,8 +252,14 @@ impl Search<'_, '_> {
             return true;
         }
 
+        // A plan that lies in something else can be read through that, whatever its type is.
+        let mut handed = self.candidate.setups.iter().flat_map(|setup| &setup.handed);
+        let is_found =
+            handed.any(|(port, it)| *port == plan.port && matches!(it, Argument::Found(_)));
+
         let mut loads = effects.log.loads();
         loads.any(|(_, cell, loaded)| match cell.area {
+            Area::Behind(..) | Area::Global(_) if is_found => self.may_see_behind(loaded),
             Area::Input(input) if plans.contains(&input) => {
                 !self.is_new_plan(plan, id, input) && self.is_left_in_plan(plan, cell)
             }

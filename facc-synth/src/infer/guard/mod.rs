@@ -20,7 +20,7 @@ mod tracer;
 pub(super) use first_call::{can_check, cuts};
 pub(super) use states::drop_equivalent_modes;
 
-use super::{Hypothesis, Inference, domain};
+use super::{Hypothesis, Inference, domain, profitability};
 use crate::analysis::candidates::Candidate;
 use crate::harness::experiment::{self, Look};
 use crate::ir::GlobalId;
@@ -162,6 +162,9 @@ fn by_comparing(
         hints,
         Tables::AlsoLarger,
     )?;
+    if hypothesis.is_fixed() && !still_gains(inference, hypothesis, &states) {
+        return Err(Reason::NoSizes);
+    }
     keep_compared(&mut facts, &states);
     domain.trials &= first_call::sees_all(inference, hypothesis, &facts, &domain);
 
@@ -197,6 +200,26 @@ fn by_comparing(
         guard: Guard::Compared(states),
         facts,
     })
+}
+
+/// A ready-made plan often shares its tables with a much larger one, and the guard compares all between the entries
+/// that a call reads.
+fn still_gains(inference: &Inference, hypothesis: &Hypothesis, states: &States) -> bool {
+    if inference.candidate.ready_setups() == 0 {
+        return true;
+    }
+
+    let mut bytes = 0;
+    for state in &states.all {
+        bytes = bytes.max(state.spans.iter().map(|span| span.bytes).sum());
+    }
+    profitability::gains_beside(
+        inference,
+        hypothesis,
+        hypothesis.points,
+        hypothesis.steps,
+        bytes,
+    )
 }
 
 /// Whether the function writes to its tables, and at some size was seen to write where it should not.
