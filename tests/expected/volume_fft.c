@@ -74,8 +74,8 @@ FACC_OUTLINE int facc_fast(size_t points, float *z, int nx, int ny, int nz)
     size_t planes = (size_t)nz;
     if (!facc_modest(rows)
         || !facc_modest(planes)
-        || !(facc_possible(rows) || rows == 1 || rows == 2 || rows == 4)
-        || !(facc_possible(planes) || planes == 1 || planes == 2 || planes == 4)
+        || !(facc_possible(rows) || (rows <= 8 && facc_power_of_two(rows)))
+        || !(facc_possible(planes) || (planes <= 8 && facc_power_of_two(planes)))
         || !facc_modest(planes * rows)
         || !facc_aligned(z, 4))
         return 0;

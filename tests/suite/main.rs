@@ -42,6 +42,8 @@ mod shapes;
 #[cfg(feature = "default")]
 mod shared;
 #[cfg(feature = "default")]
+mod sided;
+#[cfg(feature = "default")]
 mod soundness;
 #[cfg(feature = "default")]
 mod tables;

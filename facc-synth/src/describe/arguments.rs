@@ -126,6 +126,8 @@ impl<'a> Arguments<'a> {
         let mut constants = Vec::new();
         for passed in &self.passed {
             let value = match (passed.argument, &passed.slot.kind) {
+                // An entry in an array of sides that is no size is not read.
+                (Argument::Integer(0), _) if passed.slot.name.ends_with(']') => continue,
                 (Argument::Integer(value), Type::Integer(integer)) => {
                     match integer.named.iter().find(|(known, _)| known == value) {
                         Some((_, name)) => name.clone(),
@@ -180,6 +182,10 @@ pub(super) fn is_table(pointee: &Pointee) -> bool {
 /// Such as ", with a plan from `new`".
 pub(super) fn preparation(sources: &Sources, interface: &Interface, modes: &[Mode]) -> String {
     let recipe = &modes[0].recipe;
+    let mut passed = interface.ports.iter().zip(&recipe.arguments);
+    if passed.any(|(port, argument)| port.role == Role::Held && argument.dimension().is_some()) {
+        return String::new();
+    }
     if recipe.fills_itself() {
         return ", with work arrays that it fills itself".into();
     }

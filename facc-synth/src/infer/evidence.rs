@@ -235,7 +235,9 @@ impl Evidence<'_> {
         let pitch = if kind.has_row_pointers {
             Pitch::Pointed
         } else {
-            Pitch::Spaced(extent, None)
+            // Where an array counts from one, only its first row comes after an unused place.
+            let row = SizeExpr::new(extent.per_point, count.fixed * step as isize);
+            Pitch::Spaced(row, None)
         };
         let operand = Operand {
             re,
@@ -329,10 +331,14 @@ impl Evidence<'_> {
         } else {
             Rows::One
         };
+        let mut operands = [input.operand, output.operand];
+        if rows == Rows::One {
+            operands = operands.map(|operand| with_pitch(operand, &arrays));
+        }
         Interface {
             ports: self.ports.to_vec(),
-            inputs: vec![with_pitch(input.operand, &arrays)],
-            output: with_pitch(output.operand, &arrays),
+            inputs: vec![operands[0]],
+            output: operands[1],
             arrays,
             signal,
             rows,

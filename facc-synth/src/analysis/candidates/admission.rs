@@ -1,7 +1,7 @@
 //! Turns one interpretation into a candidate, if it is safe to run and an adapter could have all of its effects.
 
 use super::constructors::{Client, Constructors, Need, Setup, Setups};
-use super::{Callee, Candidate, choices, pointed, ports, roles, sealing, waves};
+use super::{Callee, Candidate, choices, pointed, ports, roles, sealing, sides, waves};
 use crate::analysis::sources::Sources;
 use crate::analysis::{self, Assumptions, Effects, Integers};
 use crate::ir::{FunctionId, GlobalId, Program, Region};
@@ -98,6 +98,27 @@ impl<'s> Judge<'_, 's> {
         }
         let is_complete = false;
         self.admit_after(ports, Setups { list, is_complete }, base)
+    }
+
+    /// The candidate in which the port `array` lists the sides of a grid.
+    pub fn admit_with_sides(
+        &mut self,
+        mut ports: Vec<Port>,
+        array: usize,
+        base: &Effects,
+    ) -> Result<Candidate<'s>, Reason> {
+        sides::add_ports(&mut ports, array);
+        check_arrays(&ports)?;
+        let mut blank = Setup::default();
+        blank.handed.push((array, Argument::Space(0)));
+        let setups = Setups {
+            list: vec![blank],
+            is_complete: false,
+        };
+
+        let mut candidate = self.admit_after(ports, setups, base)?;
+        candidate.callee.mark_sides(array);
+        Ok(candidate)
     }
 
     fn admit_after(
@@ -217,6 +238,7 @@ impl<'s> Judge<'_, 's> {
             choices: Vec::new(),
             options: Vec::new(),
             selectors: Vec::new(),
+            sides: 0..0,
         };
         for (index, port) in ports.iter().enumerate() {
             let kind = &port.slot.kind;

@@ -6,7 +6,7 @@
 
 use super::admission::{Judge, MOST_ARRAYS};
 use super::constructors::{Client, Constructors, Need};
-use super::{Candidate, is_void_pointer, misreading, pointed, ports, roles, waves};
+use super::{Candidate, is_void_pointer, misreading, pointed, ports, roles, sides, waves};
 use crate::analysis::sources::Sources;
 use crate::analysis::{Effects, Integers};
 use crate::ir::{FunctionId, Scalar, Type};
@@ -232,6 +232,7 @@ impl<'s> Search<'_, 's> {
             }
         }
         self.add_with_waves(&base);
+        self.add_with_sides(&base);
         match plain {
             Err(reason) if self.found.is_empty() => Err(misreading::corrected(
                 &mut self.judge,
@@ -318,6 +319,24 @@ impl<'s> Search<'_, 's> {
         shown.sort_by_key(|it| (it.effects.maybe_nonlinear, it.writes_context()));
         shown.truncate(MOST_SHOWN);
         shown
+    }
+
+    /// Adds the variant in which an array lists the sides of a grid, for a function that needs no plan or table.
+    fn add_with_sides(&mut self, base: &Base) {
+        let Some(array) = sides::parameter(self.judge.sources, self.judge.id, &base.effects) else {
+            return;
+        };
+        let mut others = base
+            .ports
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| *index != array);
+        let is_plain = others.all(|(_, port)| port.within.is_none() && port.role != Role::Made);
+        if is_plain && !self.found.iter().any(Candidate::has_sides) {
+            let ports = base.ports.clone();
+            self.found
+                .extend(self.judge.admit_with_sides(ports, array, &base.effects));
+        }
     }
 
     /// Adds the variants in which the caller computes the tables. The tables of a static function are made in the library.

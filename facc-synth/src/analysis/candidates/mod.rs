@@ -10,6 +10,7 @@
 //! | `roles` | Which of those fit what the code does? |
 //! | `constructors` | Which calls must come first, to make a plan or fill a table? |
 //! | `waves` | Which tables could the caller have computed? |
+//! | `sides` | Which array lists the sizes of a grid? |
 //! | `interpretations` | Which variants are worth a try, and in what order? |
 //! | `admission` | Is this one safe to run and to replace? |
 //! | `misreading` | Is the reason for refusing it true of the function, or only of this interpretation? |
@@ -32,6 +33,7 @@ mod ports;
 mod privacy;
 mod roles;
 mod sealing;
+mod sides;
 pub(crate) mod state;
 mod waves;
 
@@ -50,6 +52,7 @@ use crate::analysis;
 use crate::ir::{FunctionId, GlobalId, Record, Signature, Type};
 use crate::spec::{Argument, OptionMember, Port, Root};
 use facc_core::reason::Reason;
+use std::ops::Range;
 
 /// The most values that are tried for one integer flag.
 const MOST_CHOICES: usize = 8;
@@ -64,6 +67,8 @@ pub(crate) struct Callee {
     pub options: Vec<OptionMember>,
     /// The integers that are known to be no sizes.
     pub selectors: Vec<usize>,
+    /// The arguments that are the entries of an array of sides.
+    pub sides: Range<usize>,
 }
 
 impl Callee {
@@ -124,6 +129,14 @@ impl Candidate<'_> {
     /// Whether it is called as the user's example calls it.
     pub fn is_shown(&self) -> bool {
         self.setups[0].example.is_some()
+    }
+
+    /// Whether it, or one of its constructors, takes an array of sides.
+    pub fn has_sides(&self) -> bool {
+        let constructors = self.setups.iter().flat_map(|setup| &setup.constructors);
+        constructors
+            .chain([&self.callee])
+            .any(|it| !it.sides.is_empty())
     }
 
     /// Whether its tables are ones that the caller computes.

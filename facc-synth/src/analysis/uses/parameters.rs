@@ -144,6 +144,43 @@ impl<'p> Uses<'p> {
         is_accessed
     }
 
+    /// Whether an integer from the array that a parameter points to is multiplied by another variable, as the sides of a
+    /// grid are.
+    pub fn multiplies_elements(&self, function: FunctionId, parameter: usize) -> bool {
+        // Each value is a pointer into the array, or is an element.
+        let mut pending = vec![((function, Operand::Register(parameter)), false)];
+        let mut seen = HashSet::new();
+        while let Some(((owner, value), is_element)) = pending.pop() {
+            if !seen.insert((owner, value)) {
+                continue;
+            }
+            for &(_, user) in self.users(owner, value) {
+                match (&user.kind, user.value()) {
+                    (Kind::Copy | Kind::Phi(_) | Kind::Convert { .. }, Some(result)) => {
+                        pending.push(((owner, result), is_element));
+                    }
+                    (Kind::Address { .. }, Some(result)) if !is_element => {
+                        pending.push(((owner, result), false));
+                    }
+                    (Kind::Load(_), Some(result)) => pending.push(((owner, result), true)),
+                    (Kind::Call, _) => {
+                        let receivers = self.passed_on(user, value).unwrap_or_default();
+                        pending.extend(receivers.into_iter().map(|it| (it, is_element)));
+                    }
+                    (Kind::Integer { operation, .. }, _) => {
+                        let has_constant =
+                            user.operands.iter().any(|it| matches!(it, Operand::Int(_)));
+                        if *operation == IntegerOperation::Multiply && is_element && !has_constant {
+                            return true;
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        false
+    }
+
     /// Whether every path stores through a pointer parameter before it does anything else with it but compare it.
     pub fn stores_first(&self, function: FunctionId, parameter: usize) -> bool {
         let Some(body) = &self.program.functions[function].body else {

@@ -107,7 +107,8 @@ fn trace_shapes(
         }
     }
 
-    if tracer.handle.is_none() {
+    // A selector is read before the flags are, and an array of sides may then be too short for it.
+    if tracer.handle.is_none() && tracer.inference.candidate.callee.sides.is_empty() {
         states.selector = selector::find(&states.all, &heads, &tracer.roots);
     }
     Ok((states, first_complaint))

@@ -112,9 +112,16 @@ fn readings() -> Vec<Reading> {
 }
 
 fn guesses(candidate: &Candidate, setup: usize) -> Vec<(Guess, Shape)> {
-    let counters = roles::counters(candidate, setup);
+    let mut counters = roles::sides(candidate, setup);
+    let mut readings = readings();
+    if counters.is_empty() {
+        counters = roles::counters(candidate, setup);
+    } else {
+        readings.retain(|it| matches!(it.encoding, Encoding::Points | Encoding::Reals));
+    }
+
     let mut guesses = Vec::new();
-    for reading in readings() {
+    for reading in readings {
         // Each call is given the sizes in one of its ways, or is not given them.
         let mut all = vec![Vec::new()];
         for integers in counters.chunk_by(|a, b| a.call == b.call) {

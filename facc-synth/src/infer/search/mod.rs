@@ -100,11 +100,16 @@ fn search_sized(
     setups: usize,
     explained: &[Recipe],
 ) -> Result<Searched, Reason> {
-    // With other flags, such a function most likely has as many dimensions.
-    if inference.has_found_grid
+    // A function that has shown several dimensions most likely has as many with other flags.
+    if (inference.has_found_grid || inference.candidate.has_sides())
         && let Some(found) = grids::search(inference, setups, explained)?
     {
         return Ok(Ok(found));
+    }
+
+    // With one dimension, the guard would need the size before it knows how many entries the array has.
+    if !inference.candidate.callee.sides.is_empty() {
+        return Ok(Err(Some(Failure::Wrong)));
     }
 
     let guesses = roles::guesses_for_all(inference.candidate, setups);
@@ -138,6 +143,7 @@ fn search_sized(
     }
     if searched.is_err()
         && is_thorough
+        && !inference.candidate.has_sides()
         && let Some(found) = grids::search(inference, setups, explained)?
     {
         return Ok(Ok(found));

@@ -127,6 +127,17 @@ pub(super) fn counters(candidate: &Candidate, setup: usize) -> Vec<Position> {
     counters
 }
 
+/// The entries of the arrays of sides, if there are any.
+pub(super) fn sides(candidate: &Candidate, setup: usize) -> Vec<Position> {
+    let mut sides = Vec::new();
+    for (call, callee) in callees(candidate, setup).into_iter().enumerate() {
+        for index in callee.sides.clone() {
+            sides.push(Position { call, index });
+        }
+    }
+    sides
+}
+
 /// Some arguments that give the length. The higher its cost, the less likely that is.
 struct Assignment {
     cost: usize,

@@ -2,7 +2,7 @@
 
 use super::offers::{Offer, Supply};
 use super::{Constructors, is_table};
-use crate::analysis::candidates::{Callee, choices, is_void_pointer};
+use crate::analysis::candidates::{Callee, choices, is_void_pointer, sides};
 use crate::ir::{FunctionId, Type};
 use crate::spec::Argument;
 
@@ -24,7 +24,7 @@ impl Constructors<'_, '_> {
         other_tables: OtherTables,
     ) -> Option<Callee> {
         // A function that must not be run has no effects.
-        self.effects(id)?;
+        let effects = self.effects(id)?;
 
         let mut callee = Callee {
             id,
@@ -32,6 +32,7 @@ impl Constructors<'_, '_> {
             choices: Vec::new(),
             options: Vec::new(),
             selectors: Vec::new(),
+            sides: 0..0,
         };
         for (index, slot) in self.sources.signatures[&id].parameters.iter().enumerate() {
             let is_supply = supplies.iter().any(
@@ -46,6 +47,11 @@ impl Constructors<'_, '_> {
             });
         }
         callee.mark_selectors(self.sources);
+
+        if let Some(array) = sides::parameter(self.sources, id, effects) {
+            callee.choices[array] = vec![Argument::Space(array)];
+            callee.add_sides(array, &self.sources.signatures[&id].parameters[array]);
+        }
         Some(callee)
     }
 

@@ -88,6 +88,8 @@ impl Setup {
                 *index += first_space;
             }
         }
+        // A seal reads back a constructor's arguments, and an array may have more entries than were tried.
+        self.pure &= callee.sides.is_empty();
         self.constructors.push(callee);
 
         for supply in supplies {

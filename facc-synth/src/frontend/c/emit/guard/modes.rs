@@ -13,7 +13,8 @@ pub(crate) fn flags(emitter: &Emitter) -> Vec<usize> {
 
     let mut flags = Vec::new();
     for (index, port) in emitter.ports() {
-        let is_flag = spec.modes[0].recipe.arguments[index].is_flag();
+        // An entry in an array of sides is compared with the tables, if the call reads it.
+        let is_flag = spec.modes[0].recipe.arguments[index].is_flag() && port.role != Role::Held;
         if is_flag || is_sealed && port.role == Role::Made {
             flags.push(index);
         }
@@ -42,8 +43,9 @@ pub(super) fn function(emitter: &Emitter) -> String {
 fn conditions(emitter: &Emitter, mode: usize) -> Vec<String> {
     let mut conditions = Vec::new();
     let arguments = &emitter.spec.modes[mode].recipe.arguments;
-    for (argument, name) in arguments.iter().zip(&emitter.names) {
-        match argument {
+    for port in emitter.given_ports() {
+        let name = &emitter.names[port];
+        match arguments[port] {
             Argument::Integer(value) => conditions.push(format!("{name} == {value}")),
             Argument::Float(value) => conditions.push(format!("{name} == {value:?}")),
             Argument::Gain => conditions.push(format!("facc_is_gain({name})")),

@@ -5,7 +5,7 @@ use crate::describe;
 use crate::frontend::c::emit::emitter::Emitter;
 use crate::frontend::c::emit::syntax;
 use crate::operator::Dimension;
-use crate::spec::{Argument, Family, Guard, Rows, Spec};
+use crate::spec::{Argument, Family, Guard, Rows, Signal, Spec};
 
 /// An expression for each place in which the call says how large a dimension is. They must all agree.
 ///
@@ -13,11 +13,11 @@ use crate::spec::{Argument, Family, Guard, Rows, Spec};
 pub(crate) fn stated_sizes(emitter: &Emitter, dimension: Dimension) -> Vec<String> {
     let spec = emitter.spec;
     let mut sizes = Vec::new();
-    for (argument, name) in spec.modes[0].recipe.arguments.iter().zip(&emitter.names) {
-        if let Argument::Size(stated, encoding, _) = *argument
+    for port in emitter.given_ports() {
+        if let Argument::Size(stated, encoding, _) = spec.modes[0].recipe.arguments[port]
             && stated == dimension
         {
-            sizes.push(syntax::decode(encoding, name));
+            sizes.push(syntax::decode(encoding, &emitter.names[port]));
         }
     }
     if dimension == Dimension::Points
@@ -98,9 +98,9 @@ pub(super) fn faults(emitter: &Emitter) -> Vec<String> {
     // like the sizes at which it overran its arrays.
     for dimension in [Dimension::Rows, Dimension::Planes] {
         if spec.interface.is_grid() && spec.extras().contains(&dimension) {
-            let (test, name) = (size_test(emitter), syntax::variable(dimension));
             faults.push(format!(
-                "!({test}({name}) || {name} == 1 || {name} == 2 || {name} == 4)"
+                "!({})",
+                column_tests(emitter, dimension).join(" || ")
             ));
         }
     }
@@ -108,6 +108,25 @@ pub(super) fn faults(emitter: &Emitter) -> Vec<String> {
         faults.push(format!("!facc_modest{}", emitter.rows()));
     }
     faults
+}
+
+/// Expressions of which one is true if the original may be tried on columns of this length: it is like a size that
+/// was right, or is a power of two that was too small to gain.
+fn column_tests(emitter: &Emitter, dimension: Dimension) -> Vec<String> {
+    let (test, name) = (size_test(emitter), syntax::variable(dimension));
+    let least = emitter.spec.domain.sizes[0].max(8);
+    let mut tests = vec![
+        format!("{test}({name})"),
+        format!("({name} <= {least} && facc_power_of_two({name}))"),
+    ];
+
+    // The columns of a real square are twice as long as its points.
+    match emitter.spec.interface.signal {
+        Signal::Real => tests.push(format!("({name} % 2 == 0 && {test}({name} / 2))")),
+        Signal::OddReal => tests.push(format!("{test}({name} / 2)")),
+        Signal::Complex | Signal::Related(_) => {}
+    }
+    tests
 }
 
 /// Expressions of which one is true of any call that has gaps, or more rows than the plain shape.
