@@ -43,7 +43,7 @@ void leaving(float *z, int n) { z[0] += z[1], exit(n); }
 // kept: aborting led to an exit
 void aborting(float *z) { z[0] += z[1], abort(); }
 
-// kept: greedy asks for too much memory
+// kept: greedy led to a request for too much memory
 void greedy(float *z)
 {
     for (float *volatile block;; z[0] += z[1])

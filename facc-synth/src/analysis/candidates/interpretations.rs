@@ -198,13 +198,12 @@ impl<'s> Search<'_, 's> {
                 continue;
             }
 
-            if let Err(reason) = self.add_variants(ports) {
-                if refusal
+            if let Err(reason) = self.add_variants(ports)
+                && refusal
                     .as_ref()
                     .is_none_or(|it| weight(&reason) > weight(it))
-                {
-                    refusal = Some(reason);
-                }
+            {
+                refusal = Some(reason);
             }
         }
         refusal

@@ -60,7 +60,7 @@ fn first_piece(runs: &[Run]) -> (Joined, usize) {
     for (index, run) in runs.iter().enumerate() {
         let distance = run.start - runs[0].start;
         let is_entry = run.read && !run.written && run.bytes <= Span::ENTRY_BYTES as u64;
-        let is_in_step = distance % step == 0 && distance / step <= index as u64 + 2;
+        let is_in_step = distance.is_multiple_of(step) && distance / step <= index as u64 + 2;
         if !is_entry || !is_in_step || (index > 0 && !can_join(&runs[0], run)) {
             break;
         }
