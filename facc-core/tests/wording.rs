@@ -55,6 +55,7 @@ fn reasons() {
         TooLarge => "it was not run, since it reaches more code than FACC follows",
         Probe("no linker".into()) => "it could not be run: no linker",
         Uncallable("it has no name".into()) => "it was not run, since FACC cannot write a call of it: it has no name",
+        Example("it ends first".into()) => "the example shows no call of it: it ends first",
         NotDft(None) => "no valid call was found: none that FACC tried gave a DFT or a relative",
         NotDft(Some(Failure::Exits)) => "no valid call was found: the arguments that FACC guessed led to an exit or an exception",
         DependsOnSamples { how: SampleUse::Divisor, at: Some(line()) }
@@ -170,6 +171,8 @@ fn faults_that_end_a_build() {
             help: name a C file or a folder, by its path from the folder of Cargo.toml",
         Tree { path: "src".into(), problem: "it is empty".into() } => "cannot use src: it is empty\n\
             help: name the folder of a library's sources with the flags that they need, or its compile_commands.json",
+        Example { path: "calls.c".into(), problem: "it has no `main`".into() } => "cannot use the example calls.c: it has no `main`\n\
+            help: an example is a file of its own, whose `main` only computes, allocates, prints and calls the library",
         Compile { path: "a.c".into(), message: "a.c:1: error\n".into() } => "a.c does not compile\na.c:1: error\n\
             help: if it needs headers or macros, use `Build` with `.include(…)` and `.define(…)`",
         Cc { library: "fft".into(), message: "it failed".into() } => "`cc` cannot build `fft`: it failed\n\
