@@ -4,6 +4,7 @@
 //! must know which bytes, with what, and whether a store comes first.
 
 use crate::ir::{BlockId, GlobalId, MemberId};
+use std::collections::BTreeSet;
 
 /// Where a pointer was loaded from. It tells a plan's tables from its scratch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -141,6 +142,8 @@ pub(crate) struct Log {
     /// The blocks of each function, once for each place that calls it. The entry point comes first.
     pub frames: Vec<Vec<LoggedBlock>>,
     pub uses: Vec<Use>,
+    /// The stores that successful calls need not run, so that experiments say nothing of them.
+    pub untried: BTreeSet<SiteId>,
     /// Each area whose address escapes, with the area that it is left in, or with `None` if it is returned.
     pub escapes: Vec<(Area, Option<Area>)>,
 }

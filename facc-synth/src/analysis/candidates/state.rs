@@ -39,7 +39,9 @@ impl Tried {
             all.exposure.loads.extend(exposure.loads);
             all.exposure.first.extend(exposure.first);
             for (site, cell, _) in log.stores() {
-                all.stores.insert((site, cell));
+                if !log.untried.contains(&site) {
+                    all.stores.insert((site, cell));
+                }
             }
             for (used, index) in uses(log, sharer.cells) {
                 all.uses.insert((used.site, index));

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::mem::replace;
 
 /// A block in a frame.
-type Place = (FrameId, BlockId);
+pub(super) type Place = (FrameId, BlockId);
 
 /// Where things happen, as the last pass finds them.
 #[derive(Default)]
@@ -84,19 +84,40 @@ impl Solver<'_> {
         self.landmarks.recovers |= self.settled && self.can_return_from(site);
     }
 
-    /// Moves the globals that only error paths use from `reads` and `writes` to `on_error_paths`.
-    pub(super) fn set_error_paths_aside(&mut self) {
-        let applies = self.given.is_transform && self.effects.mixes && !self.landmarks.recovers;
-        if !applies || self.landmarks.globals.is_empty() {
-            return;
+    fn knows_error_paths(&self) -> bool {
+        self.given.is_transform && self.effects.mixes && !self.landmarks.recovers
+    }
+
+    /// The blocks that are known to be on error paths.
+    pub(super) fn error_paths(&self) -> BTreeSet<Place> {
+        let mut failing = BTreeSet::new();
+        if !self.knows_error_paths() {
+            return failing;
         }
 
         let paths = self.paths();
         let entered = self.entered(&paths);
+        for (frame, blocks) in paths.iter().enumerate() {
+            for (block, paths) in blocks.iter().enumerate() {
+                if !paths.may_succeed(entered[frame]) {
+                    failing.insert((frame, block));
+                }
+            }
+        }
+        failing
+    }
+
+    /// Moves the globals that only error paths use from `reads` and `writes` to `on_error_paths`.
+    pub(super) fn set_error_paths_aside(&mut self) {
+        if self.landmarks.globals.is_empty() || !self.knows_error_paths() {
+            return;
+        }
+
+        let failing = self.error_paths();
         let mut aside = &self.effects.reads | &self.effects.writes;
-        for &(id, (frame, block)) in &self.landmarks.globals {
-            if paths[frame][block].may_succeed(entered[frame]) {
-                aside.remove(&id);
+        for (id, place) in &self.landmarks.globals {
+            if !failing.contains(place) {
+                aside.remove(id);
             }
         }
 

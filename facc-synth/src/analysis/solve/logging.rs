@@ -64,7 +64,7 @@ impl Solver<'_> {
         }
     }
 
-    fn site_id(&self, site: Site) -> SiteId {
+    pub(super) fn site_id(&self, site: Site) -> SiteId {
         let call = match self.frames[site.frame].call {
             Some(call) => std::ptr::from_ref(call).addr(),
             None => 0,
@@ -147,6 +147,7 @@ impl Solver<'_> {
 
         if let Some(cell) = self.cell(to, bytes) {
             let stored = self.classify_store(site, cell, value);
+            self.note_store_to_state(site, to, cell);
             self.add_event(site, Event::Store(self.site_id(site), cell, stored));
         }
     }
@@ -232,6 +233,7 @@ impl Solver<'_> {
             return;
         }
 
+        self.note_use_of_state(site);
         let steers = match site.instruction.kind {
             Kind::Compare(..) | Kind::Switch | Kind::Address { .. } => true,
             Kind::Return => site.frame == ENTRY,

@@ -26,6 +26,7 @@ mod numbers;
 mod own_plans;
 mod reports;
 mod signs;
+mod untried;
 
 use super::effects::{Access, Assumptions, Effects};
 use super::known::{Known, Points};
@@ -112,6 +113,7 @@ struct Solver<'p> {
     exit_handler: Option<Reason>,
     landmarks: error_paths::Landmarks,
     masks: signs::Masks,
+    untried: untried::Notes,
     own_accesses: own_plans::Accesses,
     effects: Effects,
     /// Whether the current pass has learnt anything, so that another is needed.
@@ -171,6 +173,7 @@ impl<'p> Solver<'p> {
             exit_handler: None,
             landmarks: error_paths::Landmarks::default(),
             masks: signs::Masks::default(),
+            untried: untried::Notes::default(),
             own_accesses: own_plans::Accesses::default(),
             effects: Effects {
                 inputs: vec![Access::default(); given.inputs.len()],
@@ -289,6 +292,7 @@ impl<'p> Solver<'p> {
         self.judge_results();
         self.log_escapes();
         self.judge_own_plans();
+        self.log_untried_stores();
         self.set_error_paths_aside();
 
         if self.calls_print

@@ -12,6 +12,7 @@ fn log_of(body: &str) -> Log {
     let given = Assumptions {
         inputs: vec![Holds::Samples.into(), Holds::Number.into()],
         logs: true,
+        is_transform: true,
         ..Assumptions::default()
     };
     let f = program.definition(0, "f").unwrap();
@@ -47,5 +48,27 @@ fn a_store_is_logged_with_what_it_leaves() {
     for (body, wanted) in cases {
         let (_, _, stored) = log_of(body).stores().next().unwrap();
         assert_eq!(stored, wanted, "{body}");
+    }
+}
+
+#[test]
+fn a_store_is_untried_if_a_successful_call_need_not_run_it() {
+    let cases = [
+        ("count = 1;", false),
+        ("if (!count) count = 1;", false),
+        ("if (n < 0) return; if (!count) count = 1;", false),
+        ("if (n != count) count = n;", false),
+        ("if (n % 211 == 0) count = 1;", true),
+        ("if (!count && n % 211 == 0) count = 1;", true),
+        (
+            "for (int i = 0; i < count; i++) z[i] *= 2; if (n == 9) count = 1;",
+            true,
+        ),
+        ("if (n & 1) { count = n; return; }", true),
+        ("if (n & 1) { count++; __builtin_abort(); }", true),
+    ];
+    for (body, is_untried) in cases {
+        let log = log_of(&format!("{body} z[0] += z[1];"));
+        assert_eq!(log.untried.len(), usize::from(is_untried), "{body}");
     }
 }
