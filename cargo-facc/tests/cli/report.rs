@@ -155,7 +155,7 @@ fn a_build_that_replaces_nothing_says_so_once() {
 fn each_overload_is_timed_under_its_own_line() {
     let folder = Folder::tiny(
         "overloaded",
-        r#"facc_build::Build::new().file("two.cpp").everywhere().compile("two");"#,
+        r#"facc_build::Build::new().files(["two.cpp", "fft.c"]).only("dft").everywhere().compile("two");"#,
     );
     let body = crate::instances::BODY.replace('\n', " ");
     folder.write(
@@ -171,4 +171,7 @@ fn each_overload_is_timed_under_its_own_line() {
     ] {
         assert!(table.contains(title), "{table}");
     }
+
+    let left_out = denies(folder.facc("explain fft"));
+    assert!(left_out.contains("`.only(…)` names others"), "{left_out}");
 }
