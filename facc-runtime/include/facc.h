@@ -198,6 +198,16 @@ FACC_INLINE int facc_log2(size_t n)
     return bits;
 }
 
+/* Whether a grid's rows and columns are long enough to pay for a call of the kernel each. `saving` is what the kernel
+   saves on a point in one stage, and `per_row` what a row costs, both in tenths of a nanosecond. */
+FACC_INLINE int facc_grid_gains(size_t points, size_t rows, size_t planes, unsigned per_row, unsigned saving)
+{
+    const unsigned long long all_rows = (unsigned long long)rows * planes, cells = all_rows * points;
+    const unsigned long long columns = (unsigned long long)points * ((rows > 1 ? planes : 0) + (planes > 1 ? rows : 0));
+    const unsigned long long cost = 800 + per_row * all_rows + 110 * columns + 13 * cells;
+    return all_rows == 1 || cells * (unsigned)facc_log2((size_t)cells) * saving >= cost;
+}
+
 /* The number of points for a logarithm, or for a count of real numbers. Zero if there is none. */
 FACC_INLINE size_t facc_from_log2(long long bits) { return bits >= 0 && bits < 31 ? (size_t)1 << bits : 0; }
 FACC_INLINE size_t facc_from_reals(long long count) { return count > 0 && count % 2 == 0 ? (size_t)count / 2 : 0; }

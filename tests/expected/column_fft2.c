@@ -73,6 +73,7 @@ FACC_OUTLINE int facc_fast(size_t points, double *z, double *column, int height,
     size_t rows = (size_t)height;
     if (!facc_modest(rows)
         || !(facc_possible(rows) || (rows <= 8 && facc_power_of_two(rows)))
+        || !facc_grid_gains(points, rows, 1, 200, 16)
         || !facc_aligned(z, 8)
         || !facc_aligned(column, 8)
         || !facc_apart(z, 16 * points + (rows - 1) * 16 * points, column, 16 * rows))

@@ -73,6 +73,7 @@ FACC_OUTLINE int facc_fast(size_t points, void *lines, int height, int width)
     size_t rows = (size_t)height;
     if (!facc_modest(rows)
         || !(facc_possible(rows) || (rows <= 8 && facc_power_of_two(rows)))
+        || !facc_grid_gains(points, rows, 1, 200, 16)
         || !facc_aligned(lines, 8))
         return 0;
     if (!facc_verified(points) || rows != 1) {

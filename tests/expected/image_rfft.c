@@ -87,6 +87,7 @@ FACC_OUTLINE int facc_fast(size_t points, const float *image, float *bins, int h
     size_t rows = (size_t)height;
     if (!facc_modest(rows)
         || !(facc_possible(rows) || (rows <= 8 && facc_power_of_two(rows)) || (rows % 2 == 0 && facc_possible(rows / 2)))
+        || !facc_grid_gains(points, rows, 1, 400, 16)
         || !facc_aligned(image, 4)
         || !facc_aligned(bins, 4)
         || !facc_apart(image, 8 * points + (rows - 1) * 8 * points, bins, 8 * points + 8 + (rows - 1) * (8 * points + 8)))

@@ -98,6 +98,7 @@ FACC_OUTLINE int facc_fast(int mode, size_t points, float *z, int nx, int ny, in
     size_t rows = (size_t)ny;
     if (!facc_modest(rows)
         || !(facc_possible(rows) || (rows <= 8 && facc_power_of_two(rows)) || (rows % 2 == 0 && facc_possible(rows / 2)))
+        || !facc_grid_gains(points, rows, 1, 400, 32)
         || !facc_aligned(z, 4))
         return 0;
     if (!facc_verified(points) || rows != 2 * points) {
@@ -198,6 +199,7 @@ FACC_OUTLINE int facc_fast2(size_t points, float *z, int nx, int ny, int back)
     size_t rows = (size_t)ny;
     if (!facc_modest(rows)
         || !(facc_possible2(rows) || (rows <= 8 && facc_power_of_two(rows)) || (rows % 2 == 0 && facc_possible2(rows / 2)))
+        || !facc_grid_gains(points, rows, 1, 400, 16)
         || !facc_aligned(z, 4))
         return 0;
     if (!facc_verified2(points) || rows != 2 * points) {

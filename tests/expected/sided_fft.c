@@ -5,7 +5,7 @@
  * `nn[3]` points, in place on `z` (interleaved float, counting from one). With `ndim` = 3, it has
  * sign -, scale 1.
  *
- * Sizes: powers of two from 8 to 256; only 36 shapes with strides or more rows, which the adapter
+ * Sizes: powers of two from 8 to 256; only 35 shapes with strides or more rows, which the adapter
  * lists.
  *
  * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
@@ -22,11 +22,11 @@ FACC_COUNTER(facc_calls, "sided", "sided_fft");
 FACC_INLINE int facc_listed(size_t points, size_t rows)
 {
     static const unsigned shapes[][2] = {
-        {8, 4}, {8, 8}, {8, 16}, {8, 32}, {8, 64}, {8, 128}, {8, 256}, {16, 4}, {16, 8}, {16, 16},
-        {16, 32}, {16, 64}, {16, 128}, {16, 256}, {32, 4}, {32, 8}, {32, 16}, {32, 32}, {32, 64},
-        {32, 128}, {32, 256}, {64, 4}, {64, 8}, {64, 16}, {64, 32}, {64, 64}, {64, 128}, {64, 256},
-        {128, 4}, {128, 8}, {128, 16}, {128, 32}, {128, 64}, {128, 128}, {128, 256}, {256, 4},
-        {256, 8}, {256, 16}, {256, 32}, {256, 64}, {256, 128}, {256, 256},
+        {8, 8}, {8, 16}, {8, 32}, {8, 64}, {8, 128}, {8, 256}, {16, 4}, {16, 8}, {16, 16}, {16, 32},
+        {16, 64}, {16, 128}, {16, 256}, {32, 4}, {32, 8}, {32, 16}, {32, 32}, {32, 64}, {32, 128},
+        {32, 256}, {64, 4}, {64, 8}, {64, 16}, {64, 32}, {64, 64}, {64, 128}, {64, 256}, {128, 4},
+        {128, 8}, {128, 16}, {128, 32}, {128, 64}, {128, 128}, {128, 256}, {256, 4}, {256, 8},
+        {256, 16}, {256, 32}, {256, 64}, {256, 128}, {256, 256},
     };
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)
         if (shapes[i][0] == points && shapes[i][1] == rows)

@@ -77,6 +77,7 @@ FACC_OUTLINE int facc_fast(size_t points, float *z, int nx, int ny, int nz)
         || !(facc_possible(rows) || (rows <= 8 && facc_power_of_two(rows)))
         || !(facc_possible(planes) || (planes <= 8 && facc_power_of_two(planes)))
         || !facc_modest(planes * rows)
+        || !facc_grid_gains(points, rows, planes, 200, 16)
         || !facc_aligned(z, 4))
         return 0;
     if (!facc_verified(points) || rows != points || planes != points) {

@@ -76,15 +76,15 @@ static void share_column(char *line, size_t length, facc_scalar scalar, int join
     }
 }
 
-static void transform_line(const grid *g, const axis *along, char *at, int is_shared)
+/* `line` is the job for any line of the axis, but for where that lies. */
+FACC_INLINE void transform_line(const grid *g, const axis *along, facc_dft *line, char *at, int is_shared)
 {
-    const facc_array input = {at, at + g->scalar, 2, g->scalar, g->job->input.order};
-    const facc_array output = {at, at + g->scalar, 2, g->scalar, g->job->output.order};
-    const facc_dft line = {.n = along->length, .sign = g->sign, .range = FACC_ANY_RANGE, .scale = 1, .input = input, .output = output};
+    line->input.re = line->output.re = at;
+    line->input.im = line->output.im = at + g->scalar;
 
     if (is_shared && g->job->sign > 0)
         share_column(at, along->length, g->scalar, 1);
-    facc_complex_line(&line, g->scalar, along->plan, g->work, 0);
+    facc_line(line, g->scalar, along->plan, g->work, 0);
     if (is_shared && g->job->sign < 0)
         share_column(at, along->length, g->scalar, 0);
 }
@@ -94,6 +94,9 @@ FACC_INLINE void transform_sheet(const grid *g, facc_scalar scalar, const axis *
 {
     const size_t length = along->length, gap = along->gap, room = g->line_room;
     char *const lines = g->lines;
+    facc_dft line = {.n = length, .sign = g->sign, .range = FACC_ANY_RANGE, .scale = 1,
+                     .input = {NULL, NULL, 2, scalar, g->job->input.order}, .output = {NULL, NULL, 2, scalar, g->job->output.order}};
+
     for (size_t first = 0; first < g->width; first += BLOCK) {
         const size_t count = g->width - first < BLOCK ? g->width - first : BLOCK;
         for (size_t k = 0; k < length; k++) {
@@ -101,7 +104,7 @@ FACC_INLINE void transform_sheet(const grid *g, facc_scalar scalar, const axis *
             move_numbers(&row, first, count, scalar, lines + 2 * k * scalar, room, 0);
         }
         for (size_t k = 0; k < count; k++)
-            transform_line(g, along, lines + k * room, g->shares_first && first + k == 0);
+            transform_line(g, along, &line, lines + k * room, g->shares_first && first + k == 0);
         for (size_t k = 0; k < length; k++) {
             const facc_array row = pairs_of(to, top + k * gap);
             move_numbers(&row, first, count, scalar, lines + 2 * k * scalar, room, 1);
@@ -134,9 +137,10 @@ static void transform_across(const grid *g, side from, side to)
 
 static void transform_rows(const grid *g, const facc_dft *job)
 {
+    facc_dft line = facc_one_row(job, 0);
+    line.range = FACC_ANY_RANGE;
     for (size_t row = 0; row < job->rows->count; row++) {
-        facc_dft line = facc_one_row(job, row);
-        line.range = FACC_ANY_RANGE;
+        line.input = facc_row(job, 0, row), line.output = facc_row(job, 1, row);
         facc_line(&line, g->scalar, g->plan, g->work, 0);
     }
 }

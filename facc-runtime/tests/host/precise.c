@@ -85,8 +85,13 @@ static void check_rows(int sign)
     check((facc_dft){.n = 40, .sign = sign, .rows = &grid}, PAIRS, PAIRS);
     check((facc_dft){.n = 40, .sign = sign, .rows = &grid}, SPLIT, SPLIT);
     check((facc_dft){.n = 16, .sign = sign, .rows = &square}, PAIRS, REVERSED);
-    if (sign < 0)
+    const facc_rows volume = {24, 4, {100, 0, 0}, {90, 0, 0}};
+    check((facc_dft){.n = 40, .sign = sign, .rows = &volume}, PAIRS, SPLIT);
+    if (sign < 0) {
+        check((facc_dft){.n = 40, .sign = sign, .rows = &grid, .packing = &EVEN_BINS}, REALS, REALS);
+        check((facc_dft){.n = 40, .sign = sign, .rows = &volume, .packing = &EVEN_BINS}, REALS, REALS);
         check((facc_dft){.n = 120, .sign = sign, .rows = &batch, .packing = &EVEN_BINS}, REALS, REALS);
+    }
 }
 
 static void check_relatives(void)

@@ -4,7 +4,9 @@
 use super::{Hypothesis, Inference};
 use crate::backend::cpu::{self, Workload};
 use crate::harness::experiment;
+use crate::spec::GridCosts;
 use facc_core::reason::Reason;
+use std::collections::BTreeMap;
 
 /// A size at which any vector code is past its scalar beginnings.
 const LARGE: usize = 1024;
@@ -41,9 +43,38 @@ pub(super) fn gains_beside(
     steps: u64,
     table_bytes: usize,
 ) -> bool {
+    cpu::gains(&workload(inference, hypothesis, points, steps, table_bytes))
+}
+
+/// For a grid, the costs at whichever size the original is most efficient. `steps` are by size.
+pub(super) fn grid_costs(
+    inference: &Inference,
+    hypothesis: &Hypothesis,
+    steps: &BTreeMap<usize, u64>,
+) -> Option<GridCosts> {
+    if !hypothesis.interface.is_grid() {
+        return None;
+    }
+
+    let mut all = Vec::new();
+    for (&points, &steps) in steps {
+        all.push(cpu::grid_costs(&workload(
+            inference, hypothesis, points, steps, 0,
+        )));
+    }
+    all.into_iter().min_by_key(|costs| costs.saving)
+}
+
+fn workload<'h>(
+    inference: &Inference,
+    hypothesis: &'h Hypothesis,
+    points: usize,
+    steps: u64,
+    table_bytes: usize,
+) -> Workload<'h> {
     let candidate = inference.candidate;
     let global_bytes: usize = candidate.guarded.iter().map(|(_, bytes)| bytes).sum();
-    cpu::gains(&Workload {
+    Workload {
         interface: &hypothesis.interface,
         operator: &hypothesis.modes[0].operator,
         points,
@@ -52,7 +83,7 @@ pub(super) fn gains_beside(
         computes_roots: computes_roots(inference),
         compares_tables: inference.must_compare_tables(),
         guarded_bytes: global_bytes + table_bytes,
-    })
+    }
 }
 
 /// Whether it is vector code that does so many butterflies in each step that a back end would not gain.

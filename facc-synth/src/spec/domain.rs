@@ -58,6 +58,30 @@ impl Precise {
     }
 }
 
+/// The last two arguments of the runtime's `facc_grid_gains`, in tenths of a nanosecond.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GridCosts {
+    pub per_row: u64,
+    /// What the back end saves on a point in one stage.
+    pub saving: u64,
+}
+
+impl GridCosts {
+    /// `facc_grid_gains`. The figures are fitted to the `native` back end.
+    pub fn gains(self, shape: &Shape) -> bool {
+        let mut columns = 0;
+        for length in [shape.rows, shape.planes] {
+            if length > 1 {
+                columns += (shape.cells() / length) as u64;
+            }
+        }
+
+        let (rows, cells) = (shape.all_rows() as u64, shape.cells() as u64);
+        let cost = 800 + self.per_row * rows + 110 * columns + 13 * cells;
+        rows == 1 || cells * u64::from(cells.ilog2()) * self.saving >= cost
+    }
+}
+
 /// The calls that an adapter may take.
 #[derive(Clone, Debug)]
 pub(crate) struct Domain {
@@ -67,6 +91,8 @@ pub(crate) struct Domain {
     pub effort: BTreeMap<usize, f64>,
     /// The shapes with strides, pitches or more rows that are right too.
     pub shapes: Vec<Shape>,
+    /// For two or three dimensions, which shapes gain.
+    pub grid_costs: Option<GridCosts>,
     /// Whether a call may be compared with the original at run time.
     pub trials: bool,
     /// The sizes at which the original went wrong, each with the mode that did.
@@ -86,4 +112,11 @@ pub(crate) struct Domain {
     pub is_precise_elsewhere: bool,
     /// The original's distance from the true DFT at small sizes.
     pub error: f64,
+}
+
+impl Domain {
+    /// Whether a shape is no grid, or one whose rows and columns are long enough to gain.
+    pub fn is_worth_lines(&self, shape: &Shape) -> bool {
+        self.grid_costs.is_none_or(|costs| costs.gains(shape))
+    }
 }

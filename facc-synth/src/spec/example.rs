@@ -88,6 +88,7 @@ pub(crate) fn complex_dft(scalar: Scalar, sizes: &[usize]) -> Spec {
         sizes: sizes.to_vec(),
         effort: sizes.iter().map(|points| (*points, 0.0)).collect(),
         shapes: Vec::new(),
+        grid_costs: None,
         trials: true,
         failures: BTreeMap::new(),
         family: None,

@@ -23,7 +23,7 @@ mod tests;
 mod trail;
 mod wave;
 
-pub(crate) use domain::{Domain, Family, Precise, Tolerance};
+pub(crate) use domain::{Domain, Family, GridCosts, Precise, Tolerance};
 pub(crate) use guard::{Facts, Guard, Member, Place, Root, Seal, Span, State, States, Test};
 pub(crate) use interface::{Array, Growth, Interface, Rows, Signal};
 pub(crate) use mode::{Mode, Number, Returns};

@@ -3,12 +3,15 @@
 use super::{VECTOR_LANES, Workload};
 use crate::ir::Scalar;
 use crate::operator::dft::Transform;
-use crate::spec::{Interface, Rows, Spec};
+use crate::spec::{GridCosts, Interface, Rows, Spec};
 use facc_core::target::Target;
 
 /// The instructions for each point to fold a relative of the DFT into one, and to convert fixed point.
 const FOLD: f64 = 90.0;
 const CONVERT: f64 = 70.0;
+
+/// The nanoseconds that a point takes in one stage, at a power of two.
+const PER_BUTTERFLY: f64 = 0.17;
 
 /// Vector code must seem this many times slower than an adapter, since its steps say less of its time.
 const VECTOR_MARGIN: f64 = 1.25;
@@ -51,6 +54,21 @@ pub(super) fn instructions(target: &Target, spec: &Spec, points: usize) -> f64 {
     per_call + per_cell * cells + butterflies(cells, interface.is_real()) * per_butterfly
 }
 
+/// What the rows and the stages of a grid cost, beside an original that takes as long as this call.
+pub(super) fn grid_costs(workload: &Workload, transform: &Transform) -> GridCosts {
+    let interface = workload.interface;
+    let cells = cells(interface, transform, workload.points);
+    let (original, _) = nanoseconds(workload, transform);
+    let saving = original / butterflies(cells, interface.is_real()) - PER_BUTTERFLY;
+
+    // Powers of two keep the adapter the same when another compiler counts a few steps more.
+    let tenths = (10.0 * saving).clamp(1.0, 32.0) as u64;
+    GridCosts {
+        per_row: if interface.is_real() { 400 } else { 200 },
+        saving: 1 << tenths.ilog2(),
+    }
+}
+
 /// On a core with vectors: the least that the original takes, and the most that an adapter does.
 pub(super) fn nanoseconds(workload: &Workload, transform: &Transform) -> (f64, f64) {
     let interface = workload.interface;
@@ -82,6 +100,6 @@ pub(super) fn nanoseconds(workload: &Workload, transform: &Transform) -> (f64, f
         }
     }
 
-    let per_butterfly = if is_power_of_two { 0.17 } else { 0.3 };
+    let per_butterfly = if is_power_of_two { PER_BUTTERFLY } else { 0.3 };
     (original, butterflies * per_butterfly + overhead)
 }

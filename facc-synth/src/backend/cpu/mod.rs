@@ -7,7 +7,7 @@ mod dft;
 
 use super::{Backend, Method, Offer, Task};
 use crate::operator::Operator;
-use crate::spec::Interface;
+use crate::spec::{GridCosts, Interface};
 use facc_core::target::Target;
 
 pub(super) struct Cpu<'t> {
@@ -62,4 +62,11 @@ pub(crate) fn gains(workload: &Workload) -> bool {
         Operator::Dft(transform) => dft::nanoseconds(workload, transform),
     };
     original >= adapter
+}
+
+/// For a call in two or three dimensions: what decides which other shapes gain.
+pub(crate) fn grid_costs(workload: &Workload) -> GridCosts {
+    match workload.operator {
+        Operator::Dft(transform) => dft::grid_costs(workload, transform),
+    }
 }

@@ -73,6 +73,7 @@ fn untested_domain(hypothesis: &Hypothesis, accuracy: Accuracy) -> Domain {
         sizes: Vec::new(),
         effort: BTreeMap::new(),
         shapes: Vec::new(),
+        grid_costs: None,
         trials: false,
         failures: BTreeMap::new(),
         family: None,
@@ -99,12 +100,16 @@ fn float_tolerance(scalar: Scalar, error: f64, points: usize) -> Tolerance {
 /// Gives the domain those of the right sizes that gain, and starts its family above all that do not.
 fn keep_gaining(sweep: Sweep) -> Result<Domain, Reason> {
     let mut domain = sweep.domain;
+    domain.grid_costs = profitability::grid_costs(sweep.inference, sweep.hypothesis, &sweep.steps);
+
     let mut above_losing = 0;
     for (&points, &steps) in &sweep.steps {
         domain
             .effort
             .insert(points, profitability::effort(sweep.inference, steps));
-        if profitability::gains(sweep.inference, sweep.hypothesis, points, steps) {
+        if profitability::gains(sweep.inference, sweep.hypothesis, points, steps)
+            && domain.is_worth_lines(&sweep.hypothesis.interface.plain(points))
+        {
             domain.sizes.push(points);
         } else {
             above_losing = points + 1;
@@ -134,7 +139,10 @@ pub(super) fn add_shapes(
     let shapes = shapes_to_try(hypothesis, &domain, inference.asked);
     let mut sweep = Sweep::new(inference, hypothesis, domain);
     for shape in shapes {
-        if sweep.can_ask_for(&shape) && sweep.test_shape(shape)?.is_ok() {
+        if sweep.can_ask_for(&shape)
+            && sweep.domain.is_worth_lines(&shape)
+            && sweep.test_shape(shape)?.is_ok()
+        {
             sweep.domain.shapes.push(shape);
         }
     }

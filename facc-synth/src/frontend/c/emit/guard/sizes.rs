@@ -5,7 +5,7 @@ use crate::describe;
 use crate::frontend::c::emit::emitter::Emitter;
 use crate::frontend::c::emit::syntax;
 use crate::operator::Dimension;
-use crate::spec::{Argument, Family, Guard, Rows, Signal, Spec};
+use crate::spec::{Argument, Family, GridCosts, Guard, Rows, Signal, Spec};
 
 /// An expression for each place in which the call says how large a dimension is. They must all agree.
 ///
@@ -106,6 +106,14 @@ pub(super) fn faults(emitter: &Emitter) -> Vec<String> {
     }
     if spec.interface.rows == Rows::Volume {
         faults.push(format!("!facc_modest{}", emitter.rows()));
+    }
+    if let Some(GridCosts { per_row, saving }) = spec.domain.grid_costs
+        && spec.extras().contains(&Dimension::Rows)
+    {
+        let planes = emitter.planes();
+        faults.push(format!(
+            "!facc_grid_gains(points, rows, {planes}, {per_row}, {saving})"
+        ));
     }
     faults
 }
