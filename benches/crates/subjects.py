@@ -69,5 +69,6 @@ SUBJECTS = [
     Subject("rnnoise", "rnnoise-sys", "0.1.3", wrapped("cc::Build::new()", '.include("rnnoise/include")') + [newer_bindgen("0.53")]),
     *(Subject(f"vorbis_{way}", "vorbis-sys", "0.1.1", VORBIS, choices=[NO_SYSTEM_VORBIS]) for way in ("encode", "decode")),
     *(Subject(f"opus_{way}", "opusic-sys", "0.7.7", OPUS) for way in ("encode", "decode")),
+    Subject("signalsmith", "signalsmith-stretch", "0.1.3", wrapped("cc::Build::new()", '.std("c++14")')),
     Subject("pffft", "pffft_rust", "0.1.2", wrapped("cc::Build::new()", '.file("fftpack.c")') + [newer_bindgen("0.54.0")]),
 ]
