@@ -7,6 +7,8 @@ use crate::spec::Span;
 const MOST_RUNS: usize = 16;
 /// Entries that lie closer than this are compared as quickly with all that lies between them.
 const LEAST_STEP: u64 = 64;
+/// A gap of up to this many bytes is always joined.
+const NARROW_GAP: u64 = 1024;
 
 /// One run, or several with the gaps between them.
 #[derive(Clone, Copy)]
@@ -29,13 +31,18 @@ pub(super) fn joined(trace: &[Run]) -> Vec<Joined> {
         }
 
         if pieces.len() > MOST_RUNS {
+            // A wide gap lies between two tables, and would take long to compare.
+            let touched = block[block.len() - 1].start - block[0].start;
+            let wide = (touched / 4).max(NARROW_GAP);
             pieces.dedup_by(|next, last| {
-                let joins =
-                    last.step.is_none() && next.step.is_none() && can_join(&last.run, &next.run);
-                if joins {
-                    last.add(&next.run);
+                let gap = next.run.start - (last.run.start + last.run.bytes);
+                let is_apart =
+                    last.step.is_some() || next.step.is_some() || (next.run.read && gap > wide);
+                if is_apart || !can_join(&last.run, &next.run) {
+                    return false;
                 }
-                joins
+                last.add(&next.run);
+                true
             });
         }
         all.extend(pieces);
