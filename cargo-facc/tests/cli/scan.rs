@@ -174,3 +174,37 @@ fn a_tool_that_is_missing_or_crashes_is_named() {
         "{printed}"
     );
 }
+
+#[test]
+fn an_example_in_the_folder_is_no_part_of_the_library() {
+    let folder = Folder::new("scan-example");
+    fs::create_dir_all(folder.0.join("lib")).unwrap();
+    folder.write("lib/fft.c", &FFT.replace("void fft(", "static void fft("));
+    let calls = "#include <stdlib.h>\n#include \"fft.c\"\n\
+        int main(void) { static Complex z[64]; fft(z, atoi(\"64\")); }\n";
+    folder.write("lib/calls.c", calls);
+
+    assert!(entry(&folder.scan("lib"), "fft").is_some());
+    assert!(entry(&folder.scan("lib --example lib/calls.c"), "fft").is_none());
+}
+
+#[test]
+fn a_bad_example_is_an_error_that_names_its_cause() {
+    let folder = Folder::new("scan-bad-example");
+    folder.write("fft.c", FFT);
+    for (text, cause) in [
+        ("int first(void) { return 0; }", "no `main`"),
+        ("int main(void) { return missing; }", "undeclared"),
+        (
+            "int chdir(const char *); int main(void) { chdir(\".\"); }",
+            "`chdir`",
+        ),
+    ] {
+        folder.write("calls.c", text);
+        folder.refuses("scan fft.c --example calls.c", &["calls.c", cause]);
+    }
+    folder.refuses(
+        "scan fft.c --example fft.c",
+        &["one of the library's files"],
+    );
+}

@@ -24,10 +24,7 @@ pub(super) fn check_imports(
         .collect();
 
     for symbol in example.imported_functions() {
-        if !defined.contains(&symbol)
-            && !symbol.starts_with("llvm.")
-            && !ir::library::is_harmless(&symbol)
-        {
+        if !defined.contains(&symbol) && !ir::library::is_self_contained(&symbol) {
             let name = clang::source_name(&symbol);
             let problem = format!(
                 "it uses `{name}`, which is not in the library, and which FACC does not know to be harmless"

@@ -52,11 +52,9 @@ pub(super) fn absent_symbols(program: &Program, units: &BTreeSet<usize>) -> Vec<
     names.into_iter().collect()
 }
 
-/// Whether the compiler or a standard library defines a symbol.
+/// Whether the compiler or a standard library defines a symbol, and an experiment may get there.
 fn is_provided(name: &str) -> bool {
-    name.starts_with("llvm.")
-        || library::is_standard(name)
-        || library::is_harmless(name) && !is_data_of_class(name)
+    library::is_self_contained(name) && (library::is_standard(name) || !is_data_of_class(name))
 }
 
 /// The type information and the virtual table of a user's class are harmless, but only its own unit has them.

@@ -101,6 +101,16 @@ const RETURN_TWICE: &str = "setjmp setjmp3 setjmpex sigsetjmp savectx getcontext
 /// The functions that return to a `setjmp`.
 const JUMPS: &str = "longjmp _longjmp siglongjmp __longjmp_chk";
 
+/// Functions of the C library that have no model, and that touch nothing outside the process.
+const SELF_CONTAINED: &str = "atoi atol atoll atof strtol strtoul strtoll strtoull strtof strtod sscanf \
+    __isoc23_strtol __isoc23_strtoul __isoc23_strtoll __isoc23_strtoull __isoc99_sscanf __isoc23_sscanf \
+    __errno_location __ctype_b_loc tolower toupper isdigit isspace isalpha \
+    strlen strcmp strncmp strchr strrchr strstr strcpy strncpy strcat strdup strtok strspn strcspn memchr memcmp \
+    sprintf snprintf vsnprintf qsort bsearch rand srand drand48";
+
+/// The standard library of C++ reaches files and threads through symbols with these words in them.
+const SYSTEM_WORDS: &str = "fstream filebuf basic_file filesystem thread random_device";
+
 /// Whether `name` is one of the words in `list`.
 fn is_listed(name: &str, list: &str) -> bool {
     list.split_ascii_whitespace().any(|word| word == name)
@@ -275,6 +285,15 @@ pub(crate) fn is_harmless(name: &str) -> bool {
         || has_prefix(name, CONTAINER_PREFIXES)
         || model(name).is_some()
         || matches!(name, "stdout" | "stderr" | "_impure_ptr" | COUNT_OF_CORES)
+}
+
+/// Whether the user's example may use this external symbol. The example is not analysed, so it needs no model.
+pub(crate) fn is_self_contained(name: &str) -> bool {
+    let mut system = SYSTEM_WORDS.split(' ');
+    name.starts_with("llvm.")
+        || is_harmless(name)
+        || is_listed(name, SELF_CONTAINED)
+        || is_standard(name) && !system.any(|word| name.contains(word))
 }
 
 /// Whether it is `longjmp` or the like. These have no model, since only the solver knows what to make of them.
