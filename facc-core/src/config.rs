@@ -1,7 +1,6 @@
 //! What the user asked for: the settings of `facc_build::Build` as plain data.
 
 use crate::error::{BuildError, Fault};
-use crate::toolchain::Language;
 use crate::{os_text, text};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -195,8 +194,8 @@ impl Config {
 
         let problem = if let Err(error) = File::open(&path) {
             error.to_string()
-        } else if path.is_dir() || Language::of(&path).is_none() {
-            "it is not a C or C++ file".into()
+        } else if path.is_dir() {
+            "it is a folder".into()
         } else if self.files.iter().any(|file| self.is_example(file)) {
             "it is also one of the library's files".into()
         } else {
