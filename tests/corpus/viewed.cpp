@@ -3,8 +3,13 @@
 // accelerated: viewed_fft complex DFT
 // kept: tallied_fft cannot name or pass
 #include <stddef.h>
-#define REAL float
-#include "radix2.h"
+#include "stages.h"
+
+#define TRANSFORM(view)            \
+    float *z = view.data();        \
+    const int n = view.size() / 2; \
+    REORDER(float, EVEN, ODD, n)   \
+    STAGES(float, EVEN, ODD, n, -1)
 
 template <class T> class View {
     T *first;
@@ -17,7 +22,7 @@ public:
     size_t size() const { return count; }
 };
 
-void viewed_fft(View<float> z) { radix2(z.data(), z.data() + 1, 2, z.size() / 2, -1); }
+void viewed_fft(View<float> view) { TRANSFORM(view) }
 
 /* Code of its own runs when it is copied, so a call passes its address. */
 static int copies;
@@ -27,7 +32,7 @@ struct Tallied {
     Tallied(const Tallied &other) : view(other.view) { copies++; }
 };
 
-void tallied_fft(Tallied z) { radix2(z.view.data(), z.view.data() + 1, 2, z.view.size() / 2, -1); }
+void tallied_fft(Tallied tallied) { TRANSFORM(tallied.view) }
 
 extern "C" int viewed_call(float *z, size_t count)
 {
