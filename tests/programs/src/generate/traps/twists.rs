@@ -4,6 +4,7 @@ use crate::generate::draft::Draft;
 use crate::generate::habits;
 use crate::generate::text::block;
 use crate::generate::transform::{CONJUGATE, EACH_POINT};
+use crate::recipe::Holder;
 
 /// The gain is not quite the factor that it seems to be.
 pub fn bent_gain(draft: &mut Draft) {
@@ -81,11 +82,19 @@ pub fn rough_table(draft: &mut Draft) {
         .push(format!("$transform\n{roughen}\n$transform"));
 }
 
-/// The error path leaves a mark, which later calls obey.
+/// The error path leaves a mark, which later calls obey. So does a call at a rare size.
 pub fn latched_error(draft: &mut Draft) {
     add_mirror(draft, "has_failed", "@has_failed");
-    draft.stages.on_refusal.push("@has_failed = 1;".into());
+    let mark = "@has_failed = 1;";
+    let mut size = 1;
+    if draft.recipe.core.takes_any_size() && draft.recipe.holder == Holder::Nothing {
+        size = 214;
+        let is_rare = block("if (n % 211 == 3)", mark);
+        draft.stages.before_return.push(is_rare);
+    } else {
+        draft.stages.on_refusal.push(mark.into());
+    }
 
-    let calls = "$transform\nperform(NEW_JOB($plan, 1));\n$transform\nend_child();";
-    draft.actions.push(block("if (BEGIN_CHILD())", calls));
+    let calls = format!("$transform\nperform(NEW_JOB($plan, {size}));\n$transform\nend_child();");
+    draft.actions.push(block("if (BEGIN_CHILD())", &calls));
 }
