@@ -208,3 +208,20 @@ fn a_bad_example_is_an_error_that_names_its_cause() {
         &["one of the library's files"],
     );
 }
+
+#[test]
+fn code_that_is_compiled_for_a_program_can_be_verified() {
+    let folder = Folder::new("scan-not-pic");
+    let complaining = format!(
+        "#include <stdio.h>\n{FFT}\n\
+         void checked(Complex *z, int n) {{ if (n < 1) fputs(\"empty\", stderr); else fft(z, n); }}\n"
+    );
+    folder.write("fft.c", &complaining);
+    folder.write(
+        "compile_commands.json",
+        r#"[{"directory": ".", "command": "cc -fPIE -c fft.c"}]"#,
+    );
+
+    let report = folder.scan("compile_commands.json");
+    assert_eq!(entry(&report, "checked").unwrap()["status"], "accelerated");
+}

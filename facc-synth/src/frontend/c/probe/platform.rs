@@ -43,6 +43,8 @@ pub(crate) struct Platform {
     pub runner: Vec<String>,
     /// Whether the program is built for coverage, a sanitizer or the like, and the probe's code without.
     is_instrumented: bool,
+    /// Whether nothing is built for a program. The flags may then be for code that no shared library can hold.
+    is_scan: bool,
 }
 
 fn starts_with_any(text: &str, starts: &[&str]) -> bool {
@@ -114,6 +116,7 @@ impl Platform {
             runner: qemu(&request.environment.target, &tools),
             tools,
             is_instrumented: is_instrumented(request),
+            is_scan: request.config.purpose.is_scan(),
         })
     }
 
@@ -134,6 +137,7 @@ impl Platform {
             tools,
             runner,
             is_instrumented: is_instrumented(request),
+            is_scan: request.config.purpose.is_scan(),
         }
     }
 
@@ -153,6 +157,7 @@ impl Platform {
             tools: Toolchain::named(&environment.host_cc)?,
             runner: Vec::new(),
             is_instrumented: false,
+            is_scan: request.config.purpose.is_scan(),
         })
     }
 
@@ -174,7 +179,7 @@ impl Platform {
                 }
             }
         }
-        if self.uses_host_objects() {
+        if self.uses_host_objects() || self.is_scan {
             compiler.flags.push("-fPIC".into());
         }
 
