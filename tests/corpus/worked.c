@@ -1,5 +1,6 @@
 /* Work arrays beside several rows. */
 // hint: column_fft2 scratch(column)
+// hint: lined_fft2 scratch(column)
 // hint: staged_batch scratch(work)
 #define REAL double
 #include "radix2.h"
@@ -26,6 +27,20 @@ void column_fft2(double *z, double *column, int height, int width) { by_columns(
 
 // kept: unhinted_fft2 .hint("unhinted_fft2", "scratch(column)")
 void unhinted_fft2(double *z, double *column, int height, int width) { by_columns(z, column, height, width); }
+
+// accelerated: lined_fft2 by row pointers
+void lined_fft2(double **lines, double *column, int height, int width)
+{
+    for (int y = 0; y < height; y++)
+        radix2(lines[y], lines[y] + 1, 2, width, -1);
+    for (int x = 0; x < width; x++) {
+        for (int y = 0; y < height; y++)
+            copy(column + 2 * y, 2, lines[y] + 2 * x, 2, 1);
+        radix2(column, column + 1, 2, height, -1);
+        for (int y = 0; y < height; y++)
+            copy(lines[y] + 2 * x, 2, column + 2 * y, 2, 1);
+    }
+}
 
 // accelerated: staged_batch A batch of `count` complex DFTs of `n` points
 void staged_batch(double *z, double *work, int n, int count)

@@ -1,4 +1,4 @@
-/* FACC's adapter for `column_fft2`, at line 25 of worked.c.
+/* FACC's adapter for `column_fft2`, at line 26 of worked.c.
  *
  * Found: A complex DFT of `height` by `width` points, in place on `z` (interleaved double). It has
  * sign -, scale 1.

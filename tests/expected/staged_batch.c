@@ -1,4 +1,4 @@
-/* FACC's adapter for `staged_batch`, at line 31 of worked.c.
+/* FACC's adapter for `staged_batch`, at line 46 of worked.c.
  *
  * Found: A batch of `count` complex DFTs of `n` points, in place on `z` (interleaved double). It
  * has sign +, scale 1.

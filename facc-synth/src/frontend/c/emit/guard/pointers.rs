@@ -84,6 +84,27 @@ fn overlapping_arrays(emitter: &Emitter) -> Vec<String> {
     faults
 }
 
+/// Statements that return 0 if a work array runs into a row that has a pointer. The runtime knows of no work arrays.
+pub(super) fn refuse_work_among_rows(emitter: &Emitter) -> String {
+    let interface = &emitter.spec.interface;
+    let mut text = String::new();
+    for (work, _) in interface.passed() {
+        for (array, _) in interface.passed() {
+            if !interface.is_work(work) || !interface.is_pointed(array) {
+                continue;
+            }
+
+            let room = format!("{}, {}", emitter.array(work), emitter.bytes(work));
+            let (table, rows) = (emitter.array(array), emitter.rows());
+            let row = format!("((void **){table})[row], {}", emitter.bytes(array));
+            text += &format!("    for (size_t row = 0; row < {rows}; row++)\n");
+            text += &format!("        if (!facc_apart({room}, {row}))\n");
+            text += "            return 0;\n";
+        }
+    }
+    text
+}
+
 /// An expression that is true if two arrays lie to each other in a way that was verified.
 fn verified_placement(emitter: &Emitter, a: usize, b: usize) -> String {
     let interface = &emitter.spec.interface;

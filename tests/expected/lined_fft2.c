@@ -1,0 +1,110 @@
+/* FACC's adapter for `lined_fft2`, at line 32 of worked.c.
+ *
+ * Found: A complex DFT of `height` by `width` points, in place on `lines` (interleaved double, by
+ * row pointers). It has sign -, scale 1.
+ *
+ * Sizes: powers of two from 8 to 16384; larger powers of two are checked at their first call; each
+ * stride and count of rows is checked at its first call.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
+ * null pointer, and samples that are not finite or are beyond 2^900 either way, go to the original.
+ */
+#include "facc.h"
+
+void lined_fft2(void *lines, double *column, int height, int width);
+FACC_COUNTER(facc_calls, "worked", "lined_fft2");
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    return points >= 8 && points <= 16384 && facc_power_of_two(points);
+}
+
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return (points >= 16385 && points <= 4194304 && facc_power_of_two(points))
+        || facc_verified(points);
+}
+
+FACC_INLINE facc_dft facc_job(size_t points, size_t rows, const void *lines,
+    facc_rows *spacing)
+{
+    *spacing = (facc_rows){rows, 1, {0, 0, 1}, {0, 0, 1}};
+    facc_dft job = {
+        .n = points,
+        .sign = -1,
+        .range = 900,
+        .scale = 1.0,
+        .input = {lines, lines, 2, FACC_F64, FACC_NATURAL},
+        .output = {lines, lines, 2, FACC_F64, FACC_NATURAL},
+        .rows = spacing,
+    };
+    return job;
+}
+
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
+FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, size_t rows, int height,
+    int width)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    void *column = facc_trial_work(trial, 16 * rows, 16 * points);
+    void *lines = facc_trial_rows(trial, rows, 16 * points, 0);
+    facc_rows spacing;
+    facc_dft job = facc_job(points, rows, lines, &spacing);
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
+    facc_held++;
+    for (int round = 0; passed && round < 2; round++) {
+        if (!(passed = facc_trial_arm(trial, &job, powers[round])))
+            break;
+        lined_fft2(lines, column, height, width);
+        passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-10, 1e-15, points));
+    }
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, shape, passed);
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_OUTLINE int facc_fast(size_t points, void *lines, double *column, int height, int width)
+{
+    size_t rows = (size_t)height;
+    if (!facc_modest(rows)
+        || !(facc_possible(rows) || (rows <= 8 && facc_power_of_two(rows)))
+        || !facc_grid_gains(points, rows, 1, 200, 16)
+        || !facc_aligned(lines, 8)
+        || !facc_aligned(column, 8))
+        return 0;
+    for (size_t row = 0; row < rows; row++)
+        if (!facc_apart(column, 16 * rows, ((void **)lines)[row], 16 * points))
+            return 0;
+    if (!facc_verified(points) || rows != 1) {
+        facc_shape shape = {{0, points, rows}};
+        int verdict = facc_verdict(&facc_tried, &shape);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(&shape, points, rows, height, width);
+        if (verdict != FACC_PASSED)
+            return 0;
+    }
+    facc_rows spacing;
+    facc_dft job = facc_job(points, rows, lines, &spacing);
+    return facc_run(&job);
+}
+
+/* Gives 1 if the call was run, -1 if its flags are not for this function, and otherwise 0. */
+FACC_INLINE int facc_take(void *lines, double *column, int height, int width)
+{
+    size_t points = (size_t)width;
+    return facc_possible(points) && facc_fast(points, lines, column, height, width);
+}
+
+void facc_facc_tests_918347ea_lined_fft2(void *lines, double *column, int height, int width)
+{
+    int done = facc_take(lines, column, height, width);
+    FACC_COUNT(facc_calls, done > 0);
+    if (done <= 0)
+        lined_fft2(lines, column, height, width);
+}
