@@ -37,8 +37,8 @@ typedef struct { int n; void (*run)(float *z, int n); } chosen_plan;
 
 static void forward(float *z, int n) { radix2(z, z + 1, 2, n, -1); }
 static void halved(float *z, int n) { forward(z, n / 2); }
-chosen_plan chosen = {128, forward};
-void chosen_halve(void) { chosen.run = halved; }
+chosen_plan elected = {128, forward};
+void chosen_halve(void) { elected.run = halved; }
 
-// accelerated: chosen_fft with what lies in `chosen`
+// accelerated: chosen_fft with what lies in `elected`
 void chosen_fft(const chosen_plan *plan, float *z) { plan->run(z, plan->n); }

@@ -1,7 +1,7 @@
 /* FACC's adapter for `chosen_fft`, at line 44 of constant.c.
  *
  * Found: A complex DFT of 128 points, in place on `z` (interleaved float), with what lies in
- * `chosen`. It has sign -, scale 1.
+ * `elected`. It has sign -, scale 1.
  *
  * Sizes: 128.
  *
@@ -14,7 +14,7 @@
 #include "chosen_fft.adapter.h"
 
 void chosen_fft(const void *plan, float *z);
-__attribute__((weak)) const void *facc_facc_tests_4c1150de_address0_chosen(void);
+__attribute__((weak)) const void *facc_facc_tests_4c1150de_address0_elected(void);
 __attribute__((weak)) const void *facc_facc_tests_4c1150de_address0_forward(void);
 FACC_COUNTER(facc_calls, "constant", "chosen_fft");
 

@@ -44,7 +44,7 @@ struct Stream([i32; 8], [*mut f32; 2]);
 struct LapMode(i32, *const [f32; 12]);
 
 unsafe extern "C" {
-    static mut chosen: u8;
+    static mut elected: u8;
     static mut shown_level: f32;
     fn chosen_halve();
     static lap_modes: LapMode;
@@ -206,7 +206,7 @@ fn static_data_that_has_changed_is_not_taken() {
                 chosen_halve();
             }
             let mut z = floats(256);
-            chosen_fft(&raw const chosen, z.as_mut_ptr());
+            chosen_fft(&raw const elected, z.as_mut_ptr());
             z
         });
     }
