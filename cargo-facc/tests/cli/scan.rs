@@ -225,3 +225,25 @@ fn code_that_is_compiled_for_a_program_can_be_verified() {
     let report = folder.scan("compile_commands.json");
     assert_eq!(entry(&report, "checked").unwrap()["status"], "accelerated");
 }
+
+#[test]
+fn a_hint_may_name_a_plan_that_comes_in_an_integer() {
+    let folder = Folder::new("scan-integer-hint");
+    let planned = "#include <stdint.h>\n#include <stdlib.h>\n\
+        struct plan { int n; Complex *work; };\n\
+        uintptr_t make(int n) {\n\
+            struct plan *p = malloc(sizeof *p);\n\
+            *p = (struct plan){n, calloc(n, sizeof(Complex))};\n\
+            return (uintptr_t)p;\n\
+        }\n\
+        void run(uintptr_t handle, const Complex *in, Complex *out) {\n\
+            struct plan *p = (struct plan *)handle;\n\
+            for (int k = 0; k < p->n; k++) p->work[k] = in[k];\n\
+            fft(p->work, p->n);\n\
+            for (int k = 0; k < p->n; k++) out[k] = p->work[k];\n\
+        }\n";
+    folder.write("fft.c", &format!("{FFT}\n{planned}"));
+
+    let report = folder.scan("fft.c --hint run=scratch(handle)");
+    assert_eq!(entry(&report, "run").unwrap()["status"], "accelerated");
+}

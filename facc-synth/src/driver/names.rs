@@ -52,6 +52,14 @@ fn possible_subjects<'s>(hint: &Hint, sources: &Sources<'s>) -> Vec<&'s str> {
             names.push(slot.name.as_str());
         }
     }
+    // A plan's address may come in an integer.
+    for (&id, function) in &sources.signatures {
+        for (index, slot) in function.parameters.iter().enumerate() {
+            if function.name == hint.function && sources.is_address(id, index) {
+                names.push(&slot.name);
+            }
+        }
+    }
     if hint.claim == Claim::Scratch {
         for global in &sources.program.globals {
             if !global.constant {
