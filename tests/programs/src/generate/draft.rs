@@ -2,6 +2,7 @@
 
 use super::text;
 use crate::dice::Dice;
+use crate::habit::Habit;
 use crate::recipe::{Holder, Output, Recipe};
 
 /// A variable of the library's state. All start as zeros.
@@ -94,9 +95,10 @@ pub struct Draft<'r> {
 impl<'r> Draft<'r> {
     pub fn new(recipe: &'r Recipe) -> Draft<'r> {
         let mut dice = Dice::new(!recipe.seed);
+        let may_return_status = recipe.output != Output::Allocated && dice.percent(70);
         Draft {
             recipe,
-            returns_status: recipe.output != Output::Allocated && dice.percent(70),
+            returns_status: may_return_status || recipe.has_habit(Habit::ReturnsStages),
             dice,
             public: Vec::new(),
             last_prototypes: Vec::new(),

@@ -18,7 +18,7 @@ pub fn add(draft: &mut Draft, habit: Habit) {
         // The transform takes `const int *length`, as from Fortran.
         Habit::LengthByPointer => {}
         // The transform returns log2 n.
-        Habit::ReturnsStages => draft.returns_status = true,
+        Habit::ReturnsStages => {}
         // Each outermost loop of the core follows a pragma.
         Habit::LoopPragmas => {}
     }
