@@ -3,8 +3,9 @@
 //! Such a store could change what later calls of the original compute, unseen by the adapter. There are two kinds:
 //!
 //! - a store on an error path;
-//! - a store to a *flag*, which is a global that only gets constants, unless the state alone decides whether it runs.
+//! - a store to a *flag*, which is a global that only gets constants, unless the tests before it involve a global.
 //!   `if (!ready) { fill(); ready = 1; }` runs at the first call, and `if (n % 211 == 0) warned = 1;` may never.
+//!   A test of a global together with an argument passes too, though experiments may never have met it.
 
 use super::error_paths::Place;
 use super::{ENTRY, FrameId, Site, Solver};
