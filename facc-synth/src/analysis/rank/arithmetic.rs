@@ -2,7 +2,7 @@
 //!
 //! A fast transform multiplies complex numbers. That is a *rotation*: four products, a sum and a difference.
 
-use crate::ir::{Block, FloatOperation, FunctionId, Instruction, Kind, Operand, Program, library};
+use crate::ir::{Block, FloatOperation, FunctionId, Kind, Program, library};
 use std::collections::BTreeSet;
 
 /// How many calls may lie between a loop and its arithmetic.
@@ -31,7 +31,7 @@ impl Arithmetic {
                     FloatOperation::Subtract | FloatOperation::Negate => self.differences += 1,
                     FloatOperation::Divide | FloatOperation::Remainder => {}
                 }
-            } else if let Some(id) = callee(instruction) {
+            } else if let Some(id) = instruction.callee() {
                 self.add_call(program, id, depth);
             }
         }
@@ -61,13 +61,6 @@ impl Arithmetic {
 
     fn rotates(&self) -> bool {
         self.has_sines || (self.products >= 4 && self.sums >= 2 && self.differences >= 1)
-    }
-}
-
-pub(super) fn callee(instruction: &Instruction) -> Option<FunctionId> {
-    match (&instruction.kind, instruction.operands.first()) {
-        (Kind::Call, Some(Operand::Function(id))) => Some(*id),
-        _ => None,
     }
 }
 
@@ -108,7 +101,7 @@ pub(crate) fn is_long_and_sparse(program: &Program, function: FunctionId) -> boo
         for instruction in body.instructions() {
             all += 1;
             on_floats += usize::from(matches!(instruction.kind, Kind::Float { .. }));
-            if let Some(next) = callee(instruction)
+            if let Some(next) = instruction.callee()
                 && seen.insert(next)
             {
                 waiting.push(next);

@@ -2,7 +2,6 @@
 //!
 //! The graph has no names in it, so that a function is judged by its code and not by being called `fft`.
 
-use super::arithmetic::callee;
 use crate::ir::{
     Block, Conversion, FloatOperation, FunctionId, Instruction, IntegerOperation, Kind, Operand,
     Program, library,
@@ -77,7 +76,7 @@ impl Graph {
 
             for (node, block) in (first..).zip(blocks) {
                 graph.nodes[node][Feature::IsOwn as usize] = u16::from(id == function);
-                for callee in block.instructions.iter().filter_map(callee) {
+                for callee in block.instructions.iter().filter_map(Instruction::callee) {
                     if program.functions[callee].body.is_none() {
                         continue;
                     }
@@ -148,7 +147,7 @@ impl Graph {
 }
 
 fn feature(program: &Program, instruction: &Instruction) -> Feature {
-    if let Some(id) = callee(instruction)
+    if let Some(id) = instruction.callee()
         && program.functions[id].body.is_none()
     {
         return external_feature(&program.functions[id].name);

@@ -1,7 +1,6 @@
 //! Tells whether a class of C++ is passed as C passes a struct. One with code of its own for copying is passed by address.
 
-use super::cursor::children;
-use super::types::{canonical, fields};
+use super::types::{canonical, declarations_of, fields};
 use clang_sys::*;
 
 /// Whether nothing but its bytes is copied, as with a `std::span`. Such a class may have constructors and private members.
@@ -13,14 +12,7 @@ pub(super) fn is_plain(class: CXType) -> bool {
         return false;
     }
 
-    // libclang shows the declarations of an instance only in its template.
-    let declaration = ask!(clang_getTypeDeclaration(class));
-    let mut declarations = children(declaration);
-    let template = ask!(clang_getSpecializedCursorTemplate(declaration));
-    if ask!(clang_Cursor_isNull(template)) == 0 {
-        declarations.extend(children(ask!(clang_getCursorDefinition(template))));
-    }
-
+    let declarations = declarations_of(class);
     let shows_members = declarations.iter().any(|it| it.kind == CXCursor_FieldDecl);
     let members = fields(class);
     (shows_members || members.is_empty())

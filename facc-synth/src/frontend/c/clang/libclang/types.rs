@@ -177,14 +177,19 @@ fn private_vectors(class: CXType) -> Vec<usize> {
     offsets
 }
 
-/// libclang shows the declarations of an instance only in its template.
-fn has_friends(class: CXType) -> bool {
+/// What a class declares. libclang shows the declarations of an instance only in its template.
+pub(super) fn declarations_of(class: CXType) -> Vec<CXCursor> {
     let declaration = ask!(clang_getTypeDeclaration(class));
     let template = ask!(clang_getSpecializedCursorTemplate(declaration));
     let mut declarations = children(declaration);
     if ask!(clang_Cursor_isNull(template)) == 0 {
         declarations.extend(children(ask!(clang_getCursorDefinition(template))));
     }
+    declarations
+}
+
+fn has_friends(class: CXType) -> bool {
+    let declarations = declarations_of(class);
     declarations.iter().any(|it| it.kind == CXCursor_FriendDecl)
 }
 
