@@ -103,6 +103,8 @@ pub(crate) struct Assumptions {
     pub plans_are_sealed: bool,
     /// Whether `Effects::log` is wanted.
     pub logs: bool,
+    /// Set, together with `logs`, if `Log::untried` must cover caches: the globals that only transforms write.
+    pub caches: Option<BTreeSet<GlobalId>>,
     /// Set, together with `logs`, if `Effects::own_plan_loads` is wanted.
     pub watch: Option<Watch>,
 }

@@ -78,6 +78,9 @@ impl Dataflow<'_> {
     fn done_by(&self, event: &Event) -> Done {
         match event {
             Event::Load(_, cell, _) => self.bits(*cell) & TOUCHED,
+            Event::Store(site, cell, _) if self.log.partial.contains(site) => {
+                self.bits(*cell) & TOUCHED
+            }
             Event::Store(_, cell, _) => self.bits(*cell),
             Event::Call(frames) => {
                 let mut done = UNREACHED;

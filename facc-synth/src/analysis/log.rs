@@ -128,13 +128,24 @@ pub(crate) struct Use {
     pub origins: u64,
     /// Whether it is a comparison, an index or a result.
     pub steers: bool,
-    /// The largest constant that the number is compared with, or that takes a part of it away. A shift counts as a division.
+    /// The largest constant that the number is compared or computed with. A shift counts as a division.
     pub constant: u64,
+    /// Whether it tests for equality, and something rare has gone into one side.
+    pub is_rare_match: bool,
 }
+
+/// The experiments on a cache call the function at sizes on both sides of any constant up to this.
+pub(crate) const LARGEST_TRIED: u64 = 64;
+
+/// The highest bits of a set of origins say what else a value depends on, as `solve::influence` describes.
+pub(super) const ARGUMENT: u64 = 1 << 63;
+pub(super) const CACHE: u64 = 1 << 62;
+pub(super) const RARE: u64 = 1 << 61;
+pub(super) const INFLUENCES: u64 = ARGUMENT | CACHE | RARE;
 
 /// A global's bit in a set of origins. Two may share one, which only makes them both suspect.
 pub(crate) fn origin(global: GlobalId) -> u64 {
-    1 << (global % 64)
+    1 << (global % 61)
 }
 
 #[derive(Clone, Debug, Default)]
@@ -144,6 +155,10 @@ pub(crate) struct Log {
     pub uses: Vec<Use>,
     /// The stores that successful calls need not run, so that experiments say nothing of them.
     pub untried: BTreeSet<SiteId>,
+    /// The stores that may leave in a cache a value that no experiment has left there.
+    pub rare: BTreeSet<SiteId>,
+    /// The stores that set one element of a global's array, and so do not fill it.
+    pub partial: BTreeSet<SiteId>,
     /// Each area whose address escapes, with the area that it is left in, or with `None` if it is returned.
     pub escapes: Vec<(Area, Option<Area>)>,
 }

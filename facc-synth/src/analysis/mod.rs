@@ -41,7 +41,7 @@ pub(crate) use host::{
     Confirmed, Leftover, Objection, Owner, PlanScratch, confirm, intruder, marks,
 };
 pub(crate) use known::Known;
-pub(crate) use log::{Area, Cell, Loaded, Log, SiteId, Stored, Use, Via, origin};
+pub(crate) use log::{Area, Cell, LARGEST_TRIED, Loaded, Log, SiteId, Stored, Use, Via, origin};
 pub(crate) use provenance::hands_other_memory;
 pub(crate) use ranges::only_values;
 pub(crate) use solve::analyse;

@@ -59,6 +59,7 @@ pub enum Trap {
     CountedResize,
     RoughTable,
     LatchedError,
+    LatchedSize,
 }
 
 /// The traps by kind. A library draws a kind first, so each kind is equally likely.
@@ -79,7 +80,7 @@ pub const KINDS: [(&str, &[Trap]); 19] = {
                 DistantSetter,
             ],
         ),
-        ("modes", &[ModeFlag, NullInput, ZeroLength]),
+        ("modes", &[ModeFlag, NullInput, ZeroLength, LatchedSize]),
         (
             "getters",
             &[
@@ -167,6 +168,7 @@ impl Trap {
             OddConstructor => recipe.has_habit(Habit::ManyConstructors),
             CountedResize => recipe.has_habit(Habit::SizedLater),
             RoughTable => recipe.has_habit(Habit::CallerComputesTable),
+            LatchedSize => !recipe.has_plan() && recipe.limit >= 4096,
             LatchedError => !recipe.has_plan() && recipe.refusal != Refusal::Exit,
             _ => true,
         }

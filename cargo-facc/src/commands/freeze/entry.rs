@@ -167,7 +167,7 @@ mod tests {
     fn an_entry_is_withdrawn_by_newer_rules_and_superseded_by_its_own_settings() {
         let new = entry(
             "x86-1",
-            r#"{"version": 2, "entry": {"rules": 2, "units": [{"flags": ["-O"]}]}}"#,
+            r#"{"version": 2, "entry": {"rules": 3, "units": [{"flags": ["-O"]}]}}"#,
         );
         let cases = [
             (
@@ -190,7 +190,7 @@ mod tests {
             ),
             (
                 "x86-2",
-                r#"{"version": 2, "entry": {"rules": 2}}"#,
+                r#"{"version": 2, "entry": {"rules": 3}}"#,
                 false,
                 true,
             ),

@@ -35,6 +35,7 @@ pub(crate) fn pinned(sources: &Sources, candidate: &Candidate, pinned: &Pinned) 
         values: pinned.globals.clone(),
         plans_are_sealed: pinned.is_sealed,
         logs: true,
+        caches: caches(candidate),
         ..candidate.assumptions.clone()
     };
 
@@ -69,6 +70,7 @@ pub(crate) fn unpinned(
 ) -> Option<Effects> {
     let mut given = Assumptions {
         logs: true,
+        caches: caches(candidate),
         ..candidate.assumptions.clone()
     };
     for (input, port) in given.inputs.iter_mut().zip(&candidate.ports) {
@@ -134,6 +136,15 @@ pub(super) fn blind(
 
     let effects = analysis::analyse(&sources.uses, id, &given);
     effects.hazard.is_none().then_some(effects)
+}
+
+/// `None` if the function uses no global that another call could have written.
+fn caches(candidate: &Candidate) -> Option<BTreeSet<GlobalId>> {
+    let written: BTreeSet<GlobalId> = candidate.private_writes().collect();
+    if written.is_empty() && candidate.guarded.is_empty() {
+        return None;
+    }
+    Some(written)
 }
 
 fn size(encoding: Encoding) -> Holds {

@@ -6,11 +6,8 @@
 //! The state is a list of cells. A load is *exposed* if it may find what an earlier call has left. A *cache* is a cell
 //! with an exposed load in a verified call, such as the last size or the table for that.
 
-use crate::analysis::{self, Area, Cell, Exposure, Log, SiteId, Stored, Use};
+use crate::analysis::{self, Area, Cell, Exposure, LARGEST_TRIED, Log, SiteId, Stored, Use};
 use std::collections::BTreeSet;
-
-/// The calls of the experiments leave sizes on both sides of any smaller constant.
-const LARGEST_THRESHOLD: u64 = 64;
 
 /// One of the transforms that share the state.
 pub(crate) struct Sharer<'a> {
@@ -51,11 +48,11 @@ impl Tried {
     }
 }
 
-/// Each use of a number from one of the cells that are globals, with the index of that cell.
+/// Each use of a number from one of the cells that globals hold, with the index of that cell.
 fn uses(log: &Log, cells: &[Cell]) -> Vec<(Use, usize)> {
     let mut found = Vec::new();
     for (index, cell) in cells.iter().enumerate() {
-        let Area::Global(global) = cell.area else {
+        let Some(global) = cell.area.global() else {
             continue;
         };
         for used in &log.uses {
@@ -155,8 +152,11 @@ impl State<'_> {
             if used.steers && self.may_hold(index, Stored::Count) {
                 return Err("it goes by a count of them");
             }
-            if used.constant > LARGEST_THRESHOLD && self.may_hold(index, Stored::Other) {
+            if used.constant > LARGEST_TRIED && self.may_hold(index, Stored::Other) {
                 return Err("it may go by whether a number that the call before has left is large");
+            }
+            if used.is_rare_match {
+                return Err("it may go by whether the call before had one particular size");
             }
         }
         Ok(())
@@ -169,7 +169,7 @@ impl State<'_> {
             let mut known = tried.stores.iter();
             let is_tried = tried.stores.contains(&(site, cell))
                 || known.any(|(at, other)| *at == site && other.overlaps(cell));
-            if is_tried {
+            if is_tried && !sharer.any.rare.contains(&site) {
                 continue;
             }
 

@@ -3,7 +3,7 @@
 use super::{ENTRY, Solver};
 use crate::analysis::effects::Holds;
 use crate::analysis::known::Known;
-use crate::analysis::log::Via;
+use crate::analysis::log::{ARGUMENT, Via};
 use crate::analysis::memory::{Object, Pointer, Value};
 
 /// Whether it is a struct that the calling convention may split into two 8-byte parameters.
@@ -24,6 +24,14 @@ fn is_fresh(object: Object, kept: &[Object]) -> bool {
 impl Solver<'_> {
     /// The value that the caller passes for an input.
     pub(super) fn input(&self, index: usize) -> Value {
+        let mut value = self.passed(index);
+        if self.follows_influences() && !value.known.is_constant() {
+            value.origins |= ARGUMENT;
+        }
+        value
+    }
+
+    fn passed(&self, index: usize) -> Value {
         let input = &self.given.inputs[index];
         match input.holds {
             Holds::Number => Value::unknown(),

@@ -84,6 +84,10 @@ impl Solver<'_> {
         self.landmarks.recovers |= self.settled && self.can_return_from(site);
     }
 
+    pub(super) fn uses_globals(&self) -> bool {
+        !self.landmarks.globals.is_empty()
+    }
+
     fn knows_error_paths(&self) -> bool {
         self.given.is_transform && self.effects.mixes && !self.landmarks.recovers
     }
@@ -108,12 +112,11 @@ impl Solver<'_> {
     }
 
     /// Moves the globals that only error paths use from `reads` and `writes` to `on_error_paths`.
-    pub(super) fn set_error_paths_aside(&mut self) {
-        if self.landmarks.globals.is_empty() || !self.knows_error_paths() {
+    pub(super) fn set_error_paths_aside(&mut self, failing: &BTreeSet<Place>) {
+        if !self.uses_globals() || !self.knows_error_paths() {
             return;
         }
 
-        let failing = self.error_paths();
         let mut aside = &self.effects.reads | &self.effects.writes;
         for (id, place) in &self.landmarks.globals {
             if !failing.contains(place) {

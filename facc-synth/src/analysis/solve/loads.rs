@@ -215,7 +215,8 @@ impl Solver<'_> {
         }
 
         let is_pointer = matches!(read.via, Some(Via::Member(_) | Via::Unknown));
-        if self.given.logs && !is_constant && from.is_exact() && !is_pointer {
+        let is_entry_of_table = !from.is_exact() && read.may_be_sample;
+        if self.given.logs && !is_constant && !is_entry_of_table && !is_pointer {
             value.origins |= log::origin(id);
         }
 

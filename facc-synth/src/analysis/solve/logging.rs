@@ -24,7 +24,7 @@ fn threshold(instruction: &Instruction) -> u64 {
     match instruction.kind {
         Kind::Integer { operation, .. } => match operation {
             IntegerOperation::ShiftRight { .. } => 1 << magnitude(&operands[1]).min(63),
-            IntegerOperation::Add | IntegerOperation::ShiftLeft => 0,
+            IntegerOperation::ShiftLeft => 0,
             _ => largest,
         },
         Kind::Compare(..) | Kind::Switch => largest,
@@ -147,7 +147,7 @@ impl Solver<'_> {
 
         if let Some(cell) = self.cell(to, bytes) {
             let stored = self.classify_store(site, cell, value);
-            self.note_store_to_state(site, to, cell);
+            self.note_store_to_state(site, (to, cell), (value, stored));
             self.add_event(site, Event::Store(self.site_id(site), cell, stored));
         }
     }
@@ -229,11 +229,14 @@ impl Solver<'_> {
             return;
         }
         let origins = self.operands_from(site, 0).origins;
-        if origins == 0 {
+        if origins & !log::INFLUENCES == 0 {
             return;
         }
 
-        self.note_use_of_state(site);
+        let is_match = match site.instruction.kind {
+            Kind::Compare(predicate, _) => predicate.is_symmetric(),
+            _ => site.instruction.kind == Kind::Switch,
+        };
         let steers = match site.instruction.kind {
             Kind::Compare(..) | Kind::Switch | Kind::Address { .. } => true,
             Kind::Return => site.frame == ENTRY,
@@ -244,6 +247,7 @@ impl Solver<'_> {
             origins,
             steers,
             constant: threshold(site.instruction),
+            is_rare_match: is_match && origins & log::RARE != 0,
         });
     }
 

@@ -19,9 +19,11 @@ mod comparisons;
 mod control;
 mod error_paths;
 mod evaluate;
+mod influence;
 mod library;
 mod loads;
 mod logging;
+mod lookups;
 mod numbers;
 mod own_plans;
 mod reports;
@@ -86,6 +88,7 @@ struct Frame<'p> {
 struct Layout {
     loop_depths: Vec<usize>,
     can_return: Vec<bool>,
+    predecessors: Vec<Vec<BlockId>>,
 }
 
 /// An instruction in a frame.
@@ -113,7 +116,10 @@ struct Solver<'p> {
     exit_handler: Option<Reason>,
     landmarks: error_paths::Landmarks,
     masks: signs::Masks,
-    untried: untried::Notes,
+    /// For a block with a phi, the blocks whose branches decide its value.
+    deciding: HashMap<(FunctionId, BlockId), Vec<BlockId>>,
+    /// The stores to lasting memory, in a logged analysis.
+    stores: Vec<untried::Store>,
     own_accesses: own_plans::Accesses,
     effects: Effects,
     /// Whether the current pass has learnt anything, so that another is needed.
@@ -173,7 +179,8 @@ impl<'p> Solver<'p> {
             exit_handler: None,
             landmarks: error_paths::Landmarks::default(),
             masks: signs::Masks::default(),
-            untried: untried::Notes::default(),
+            deciding: HashMap::new(),
+            stores: Vec::new(),
             own_accesses: own_plans::Accesses::default(),
             effects: Effects {
                 inputs: vec![Access::default(); given.inputs.len()],
@@ -190,6 +197,7 @@ impl<'p> Solver<'p> {
         self.layouts.entry(function).or_insert_with(|| Layout {
             loop_depths: body.loop_depths(),
             can_return: body.can_return(),
+            predecessors: body.predecessors(),
         });
         self.frames.push(Frame {
             function,
@@ -248,7 +256,10 @@ impl<'p> Solver<'p> {
     }
 
     fn step(&mut self, site: Site<'p>) {
-        let value = self.evaluate(site);
+        let mut value = self.evaluate(site);
+        if self.follows_influences() {
+            self.add_influences(site, &mut value);
+        }
         self.log_use(site);
         self.work += 1 + value.pointers.len() as u64;
         if let Some(result) = site.instruction.result {
@@ -292,8 +303,11 @@ impl<'p> Solver<'p> {
         self.judge_results();
         self.log_escapes();
         self.judge_own_plans();
-        self.log_untried_stores();
-        self.set_error_paths_aside();
+        if !self.stores.is_empty() || self.uses_globals() {
+            let failing = self.error_paths();
+            self.log_untried_stores(&failing);
+            self.set_error_paths_aside(&failing);
+        }
 
         if self.calls_print
             && let Some(reason) = self.exit_handler.take()

@@ -144,6 +144,25 @@ impl<'a> Function<'a> {
         [&all_small | &powers, &powers | &verified, verified]
     }
 
+    /// A call at each small size and power of two. One that would hang is given up early.
+    pub fn brief_calls(self) -> Vec<Step<'a>> {
+        let [sizes, ..] = self.many_sizes();
+        let mode = &self.spec.modes[0];
+        let mut steps = Vec::new();
+        for points in sizes {
+            let interface = &self.spec.interface;
+            if interface.is_huge(points) || !mode.recipe.can_say(&interface.plain(points)) {
+                continue;
+            }
+            let mut call = self.call(mode, points, SEED);
+            if !points.is_power_of_two() {
+                call.budget = BUDGET / 50;
+            }
+            steps.push(Step::TestCase(call));
+        }
+        steps
+    }
+
     /// A call of each of the first two modes at each size.
     pub fn steps_at(self, sizes: &BTreeSet<usize>) -> Vec<Step<'a>> {
         let mut steps = Vec::new();

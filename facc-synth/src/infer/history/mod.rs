@@ -9,7 +9,7 @@ mod sharers;
 
 pub(crate) use sharers::sharers;
 
-use crate::harness::experiment::{self, Step, TestCase};
+use crate::harness::experiment::{self, Outcome, Step, TestCase};
 use crate::harness::probe::{Entry, Probe};
 use crate::ir::FunctionId;
 use crate::spec::{Mode, Returns, Spec};
@@ -86,6 +86,11 @@ pub(crate) fn check_history(
             "calls at many other sizes change its result",
         ));
     }
+    if !spec.modes[0].recipe.is_fixed() && minds_size_before(probe, function, &own)? {
+        return Err(Reason::History(
+            "the size of the call before changes its result",
+        ));
+    }
     if !comes_to_rest(probe, &admitted, &resets)? {
         return Err(Reason::History(
             "its state keeps changing, as a counter does",
@@ -155,6 +160,41 @@ fn minds_many_sizes(
         }
     }
     Ok(false)
+}
+
+/// Whether a call at any one small size or power of two changes the next call, be it the first in the process or not.
+fn minds_size_before(
+    probe: &mut Probe,
+    function: Function,
+    own: &[TestCase],
+) -> Result<bool, Reason> {
+    // These are an ordinary size and the smallest.
+    let later = &own[..own.len().min(2)];
+    let fresh = effects(probe, &steps(later))?;
+
+    let mut sequence = steps(later);
+    for earlier in function.brief_calls() {
+        let pair = [earlier, Step::TestCase(later[0].clone())];
+        let after = effects(probe, &pair)?;
+        // A call that does not return, or that has damaged memory, is no past.
+        let Ok(Effect { fault, .. }) = after[0] else {
+            continue;
+        };
+        if matches!(fault, Some(Failure::Crashes | Failure::Strays)) {
+            continue;
+        }
+        if after.get(1) != fresh.first() {
+            return Ok(true);
+        }
+        for test_case in later {
+            sequence.extend([pair[0].clone(), Step::TestCase(test_case.clone())]);
+        }
+    }
+
+    let all = effects(probe, &sequence)?;
+    let repeated = all.iter().skip(later.len() + 1).step_by(2);
+    let mut compared = repeated.zip(fresh.iter().cycle());
+    Ok(compared.any(|(now, first)| now.is_ok() && now != first))
 }
 
 /// Whether the state is the same in the second and third of three rounds of the same calls. A counter may
@@ -255,12 +295,26 @@ fn effect_after(
 ) -> Result<Result<Effect, Failure>, Reason> {
     let mut sequence = past.to_vec();
     sequence.push(Step::TestCase(test_case.clone()));
-    let outcome = match experiment::run_sequence(probe, &sequence)?.pop() {
-        Some(Ok(outcome)) => outcome,
-        Some(Err(failure)) => return Ok(Err(failure)),
-        None => return Ok(Err(Failure::Crashes)),
-    };
+    Ok(match experiment::run_sequence(probe, &sequence)?.pop() {
+        Some(Ok(outcome)) => Ok(effect_of(test_case, outcome)),
+        Some(Err(failure)) => Err(failure),
+        None => Err(Failure::Crashes),
+    })
+}
 
+/// What each call does of a sequence that has only test cases.
+fn effects(probe: &mut Probe, sequence: &[Step]) -> Result<Vec<Result<Effect, Failure>>, Reason> {
+    let outcomes = experiment::run_sequence(probe, sequence)?;
+    let mut all = Vec::new();
+    for (step, outcome) in sequence.iter().zip(outcomes) {
+        if let Step::TestCase(test_case) = step {
+            all.push(outcome.map(|outcome| effect_of(test_case, outcome)));
+        }
+    }
+    Ok(all)
+}
+
+fn effect_of(test_case: &TestCase, outcome: Outcome) -> Effect {
     // A pointer may differ from one process to the next, and so may the structs that hold them.
     let result = outcome.observation.result;
     let is_status =
@@ -268,10 +322,10 @@ fn effect_after(
     let mut buffers = outcome.observation.buffers;
     buffers.truncate(test_case.interface.passed().count());
 
-    Ok(Ok(Effect {
+    Effect {
         fault: outcome.fault,
         status: is_status.then_some(result),
         buffers,
         output_bits: bytemuck::cast_slice(&outcome.output).to_vec(),
-    }))
+    }
 }

@@ -50,6 +50,7 @@ pub fn add(draft: &mut Draft, trap: Trap) {
         CountedResize => twists::counted_resize(draft),
         RoughTable => twists::rough_table(draft),
         LatchedError => twists::latched_error(draft),
+        LatchedSize => twists::latched_size(draft),
 
         // The type `number` is wider than the samples, so weak bins survive beside an offset.
         DoubleInside | LongDoubleInside => {

@@ -98,3 +98,21 @@ pub fn latched_error(draft: &mut Draft) {
     let calls = format!("$transform\nperform(NEW_JOB($plan, {size}));\n$transform\nend_child();");
     draft.actions.push(block("if (BEGIN_CHILD())", &calls));
 }
+
+/// A call at 128 points, or the step from there to 4096, leaves a mark that later calls obey.
+pub fn latched_size(draft: &mut Draft) {
+    add_mirror(draft, "is_marked", "@is_marked");
+    draft.add_variable("int", "size_before");
+    let mark = draft.dice.pick(&[
+        "if (n == @size_before + 3968) @is_marked = 1;",
+        "if (n - 3968 == @size_before) @is_marked = n;",
+        "@is_marked |= (n ^ @size_before) == 4224;",
+        "@is_marked = n * @size_before == 524288;",
+    ]);
+    let remember = format!("{mark}\n@size_before = n;");
+    draft.stages.before_return.push(remember);
+
+    let steps = "perform(NEW_JOB($plan, 128));\nperform(NEW_JOB($plan, 4096));";
+    let calls = format!("{steps}\n$transform\nend_child();");
+    draft.actions.push(block("if (BEGIN_CHILD())", &calls));
+}
