@@ -17,15 +17,24 @@ pub(super) struct ArrayChange {
     after: Vec<u8>,
     /// The indices of the numbers that changed, in order.
     pub changed: Vec<usize>,
+    /// The same as a flag for each number, up to the last that changed.
+    is_changed: Vec<bool>,
 }
 
 impl ArrayChange {
     /// Gives `None` if the port has no samples.
     pub fn new(ports: &[Port], port: usize, before: Vec<u8>, after: &[u8]) -> Option<ArrayChange> {
         let element = ports[port].element()?.clone();
+        let changed = changed_numbers(&before, after, element.scalar.bytes());
+        let mut is_changed = vec![false; changed.last().map_or(0, |last| last + 1)];
+        for &index in &changed {
+            is_changed[index] = true;
+        }
+
         Some(ArrayChange {
             port,
-            changed: changed_numbers(&before, after, element.scalar.bytes()),
+            changed,
+            is_changed,
             element,
             before,
             after: after.to_vec(),
@@ -293,22 +302,20 @@ impl Evidence<'_> {
         };
 
         let numbers = array.after.len() / scalar.bytes();
+        let is_changed = &array.is_changed[..];
         let mut unchanged = 0;
         for start in experiment::row_starts(operand, lane, &self.shape, numbers) {
-            for index in 0..count {
-                if array
-                    .changed
-                    .binary_search(&(start + index * operand.step))
-                    .is_err()
-                {
+            // From the end, since a wrong layout most often reaches too far.
+            let mut left = count;
+            while left > 0 && unchanged <= allowed {
+                left -= 1;
+                let at = start + left * operand.step;
+                if at >= is_changed.len() || !is_changed[at] {
                     unchanged += 1;
-                    if unchanged > allowed {
-                        return false;
-                    }
                 }
             }
         }
-        true
+        unchanged <= allowed
     }
 
     /// Whether an adapter can go from this input to this output. None turns floats into integers.

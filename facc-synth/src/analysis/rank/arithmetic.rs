@@ -2,7 +2,7 @@
 //!
 //! A fast transform multiplies complex numbers. That is a *rotation*: four products, a sum and a difference.
 
-use crate::ir::{Block, FloatOperation, FunctionId, Kind, Program, library};
+use crate::ir::{Block, Body, FloatOperation, FunctionId, Instruction, IntegerOperation, Kind, Operand, Program, library};
 use std::collections::BTreeSet;
 
 /// How many calls may lie between a loop and its arithmetic.
@@ -88,24 +88,67 @@ pub(crate) fn has_rotating_nest(program: &Program, function: FunctionId) -> bool
     false
 }
 
-/// Whether a function is long together with all that it calls, and has little arithmetic for that length, as a whole
-/// decoder has.
-pub(crate) fn is_long_and_sparse(program: &Program, function: FunctionId) -> bool {
+/// Whether a function, or one that it calls, has what no fast transform does without: a rotation within one loop, or
+/// sines. Of code that calls through a pointer or works on vectors, that cannot be told by counting.
+pub(crate) fn may_rotate(program: &Program, function: FunctionId) -> bool {
+    for body in with_callees(program, function) {
+        let mut in_loop = Arithmetic::default();
+        let mut outside = Arithmetic::default();
+        for (block, depth) in body.blocks.iter().zip(body.loop_depths()) {
+            if depth == 0 {
+                in_loop = Arithmetic::default();
+                outside.add_block(program, block, 0);
+            } else {
+                in_loop.add_block(program, block, 0);
+            }
+            if in_loop.rotates() || outside.rotates() {
+                return true;
+            }
+        }
+
+        let is_uncountable = body.instructions().any(|it| match it.kind {
+            Kind::Call => it.callee().is_none(),
+            Kind::Float {
+                operation, lanes, ..
+            } => lanes > 1 && operation == FloatOperation::Subtract,
+            // A direct transform finds its roots in a table, at a product modulo its length.
+            Kind::Integer {
+                operation: IntegerOperation::Remainder { .. },
+                ..
+            } => !matches!(it.operands[1], Operand::Int(_)),
+            _ => false,
+        });
+        if is_uncountable {
+            return true;
+        }
+    }
+    false
+}
+
+/// The code of a function, and of all that it calls by name.
+fn with_callees(program: &Program, function: FunctionId) -> Vec<&Body> {
     let mut seen = BTreeSet::from([function]);
     let mut waiting = vec![function];
-    let (mut all, mut on_floats) = (0, 0);
+    let mut bodies = Vec::new();
     while let Some(id) = waiting.pop() {
         let Some(body) = &program.functions[id].body else {
             continue;
         };
+        bodies.push(body);
+        let callees = body.instructions().filter_map(Instruction::callee);
+        waiting.extend(callees.filter(|next| seen.insert(*next)));
+    }
+    bodies
+}
+
+/// Whether a function is long together with all that it calls, and has little arithmetic for that length, as a whole
+/// decoder has.
+pub(crate) fn is_long_and_sparse(program: &Program, function: FunctionId) -> bool {
+    let (mut all, mut on_floats) = (0, 0);
+    for body in with_callees(program, function) {
         for instruction in body.instructions() {
             all += 1;
             on_floats += usize::from(matches!(instruction.kind, Kind::Float { .. }));
-            if let Some(next) = instruction.callee()
-                && seen.insert(next)
-            {
-                waiting.push(next);
-            }
         }
     }
     all > LONG && 100 * on_floats < LEAST_PERCENT * all
@@ -146,6 +189,15 @@ mod tests {
         for (outer, inner, wanted) in cases {
             let (program, id) = nest(outer, inner);
             assert_eq!(has_rotating_nest(&program, id), wanted, "{outer}|{inner}");
+        }
+    }
+
+    #[test]
+    fn a_filter_does_not_rotate() {
+        let tap = "  %p = fmul float %x, %x\n  %s = fadd float %p, %x\n";
+        for (inner, wanted) in [(tap, false), (ROTATION, true)] {
+            let (program, id) = nest("", inner);
+            assert_eq!(may_rotate(&program, id), wanted, "{inner}");
         }
     }
 

@@ -275,7 +275,7 @@ impl<'c> Examination<'c, '_> {
         let named = sizes::named(context, candidate);
         let mut inference = Inference {
             probe,
-            traced: &|| libraries.traced(context),
+            traced: &|| libraries.traced(context, candidate.callee.id),
             sources,
             candidate,
             trust: &trust,

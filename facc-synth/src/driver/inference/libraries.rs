@@ -23,8 +23,12 @@ use std::sync::OnceLock;
 pub(super) struct Libraries {
     contents: Contents,
     instrumented: Library,
-    /// Few functions need this one, so it is built when it is first asked for.
-    traced: OnceLock<Result<Library, Vec<Obstacle>>>,
+    /// Few functions need a traced library, so one is built when it is first asked for, with only the units that they
+    /// need. This has one for each such set of units.
+    traced: BTreeMap<BTreeSet<usize>, OnceLock<Result<Library, Vec<Obstacle>>>>,
+    traced_objects: BTreeMap<usize, OnceLock<Result<PathBuf, Obstacle>>>,
+    /// The units that each function needs.
+    needs: BTreeMap<FunctionId, BTreeSet<usize>>,
 }
 
 /// What a library is built from.
@@ -36,6 +40,7 @@ struct Contents {
 }
 
 /// Why a library cannot be built or loaded.
+#[derive(Clone)]
 struct Obstacle {
     /// The unit that is to blame, if one is.
     unit: Option<usize>,
@@ -70,12 +75,20 @@ impl Libraries {
         &self.instrumented
     }
 
-    /// The library that reports each of its accesses to memory.
-    pub fn traced(&self, context: &Context) -> Result<&Library, Reason> {
-        match self
-            .traced
-            .get_or_init(|| link(context, &self.contents, Variant::Traced))
-        {
+    /// A library with this function that reports each of its accesses to memory.
+    pub fn traced(&self, context: &Context, id: FunctionId) -> Result<&Library, Reason> {
+        let units = &self.needs[&id];
+        let library = self.traced[units].get_or_init(|| {
+            let compiled = parallel::map(context.jobs(), units.iter().collect(), |unit| {
+                let source = &self.contents.sources[unit];
+                let object = &self.traced_objects[unit];
+                let build = || compile(context, *unit, source, Variant::Traced);
+                object.get_or_init(build).clone()
+            });
+            let name = format!("traced{id}-");
+            link(context, &self.contents, units, compiled, (Variant::Traced, &name))
+        });
+        match library {
             Ok(library) => Ok(library),
             Err(obstacles) => Err(obstacles[0].reason.clone()),
         }
@@ -124,11 +137,41 @@ fn try_build(context: &Context, candidates: &[&Candidate]) -> Result<Libraries, 
         return Err(hazards);
     }
 
+    let variant = Variant::Instrumented;
+    let units: BTreeSet<usize> = contents.sources.keys().copied().collect();
+    let compiled = parallel::map(context.jobs(), units.iter().collect(), |unit| {
+        compile(context, *unit, &contents.sources[unit], variant)
+    });
+    let instrumented = link(context, &contents, &units, compiled, (variant, "probed"))?;
+
+    let mut needs: BTreeMap<FunctionId, BTreeSet<usize>> = BTreeMap::new();
+    for candidate in candidates {
+        let own = needs.entry(candidate.callee.id).or_default();
+        own.extend(&units_for(context, candidate) & &units);
+        own.extend(&contents.example.units);
+    }
+    let sets = needs.values().cloned();
     Ok(Libraries {
-        instrumented: link(context, &contents, Variant::Instrumented)?,
-        traced: OnceLock::new(),
+        instrumented,
+        traced: sets.map(|it| (it, OnceLock::new())).collect(),
+        traced_objects: units.iter().map(|it| (*it, OnceLock::new())).collect(),
+        needs,
         contents,
     })
+}
+
+/// The units that the experiments on one candidate can get to.
+fn units_for(context: &Context, candidate: &Candidate) -> BTreeSet<usize> {
+    let mut functions = called_by([candidate]);
+    functions.extend(&candidate.assumptions.code);
+    let mut units = linking::needed_units(context.sources, functions);
+    for root in roots(&[candidate]) {
+        if let Some((root, address)) = context.symbols.address(root) {
+            units.insert(address.unit);
+            units.extend(linking::units_behind(context.sources, root));
+        }
+    }
+    units
 }
 
 fn load_hazard(context: &Context, unit: usize) -> Option<Reason> {
@@ -376,16 +419,14 @@ fn compile(
     }
 }
 
+/// Links the objects that were `compiled` from these units into a library of this name.
 fn link(
     context: &Context,
     contents: &Contents,
-    variant: Variant,
+    units: &BTreeSet<usize>,
+    compiled: Vec<Result<PathBuf, Obstacle>>,
+    (variant, name): (Variant, &str),
 ) -> Result<Library, Vec<Obstacle>> {
-    let tasks = contents.sources.iter().collect();
-    let compiled = parallel::map(context.jobs(), tasks, |(unit, source)| {
-        compile(context, *unit, source, variant)
-    });
-
     let mut objects = Vec::new();
     let mut obstacles = Vec::new();
     for result in compiled {
@@ -398,9 +439,7 @@ fn link(
         return Err(obstacles);
     }
 
-    let units = contents.sources.keys().copied().collect();
-    let absent = linking::absent_symbols(context.sources.program, &units);
-    let name = variant.file_stem();
+    let absent = linking::absent_symbols(context.sources.program, units);
     let is_traced = matches!(variant, Variant::Traced);
     match contents.example.compile(context, name, is_traced) {
         Ok(files) => objects.extend(files),

@@ -32,7 +32,7 @@ fn is_named(context: &Context, id: FunctionId) -> bool {
 }
 
 /// Whether a function of a large library is not even analysed. That would take long for a whole decoder, say, whose
-/// transforms are examined on their own. Unoptimised C++ is sparse whatever it does.
+/// transforms are examined on their own, and a codec has dozens of filters. Unoptimised C++ is sparse whatever it does.
 pub(super) fn is_passed_over(context: &Context, id: FunctionId) -> bool {
     let sources = context.sources;
     selection::is_large(context.request, context.parts)
@@ -40,7 +40,7 @@ pub(super) fn is_passed_over(context: &Context, id: FunctionId) -> bool {
         && !sources.units[sources.unit_of(id)].is_cpp
         && !is_named(context, id)
         && !context.measurements.profile.has(sources.name(id))
-        && rank::is_long_and_sparse(sources.program, id)
+        && (rank::is_long_and_sparse(sources.program, id) || !rank::may_rotate(sources.program, id))
 }
 
 /// The candidates that are to be tried, the likeliest first.

@@ -52,6 +52,8 @@ pub(super) fn is_asked(inference: &Inference, points: usize) -> bool {
 /// transform in two or three dimensions.
 pub(super) fn fit(inference: &mut Inference, recipe: &Recipe, mut shape: Shape) -> Tested<Fit> {
     let budget = budget(inference, &shape);
+    // Once an operator is found, a fixed length is of use only if it is the one that is asked for.
+    let wanted = (inference.has_found && shape != unknown_size()).then_some(shape.points);
     if recipe.is_fixed() {
         if recipe.has_waves() && shape == unknown_size() {
             return fit_unknown_period(inference, recipe, budget);
@@ -82,7 +84,9 @@ pub(super) fn fit(inference: &mut Inference, recipe: &Recipe, mut shape: Shape) 
             Err(Failure::Wrong) => continue,
             Err(failure) => return Ok(Err(failure)),
         };
-        if let Some(fit) = explain(inference, &recipe, shape, &work_arrays, observed)? {
+        let mut sizes = sizes_of_call(&recipe, &shape, &observed);
+        sizes.retain(|points| wanted.is_none_or(|wanted| *points == wanted));
+        if let Some(fit) = explain(inference, &recipe, shape, &sizes, &work_arrays, observed)? {
             return Ok(Ok(fit));
         }
     }
@@ -184,24 +188,42 @@ fn is_filled_with(bytes: &[u8], filling: u8) -> bool {
     !bytes.is_empty() && bytes.iter().all(|byte| *byte == filling)
 }
 
-/// Offers the call to the recognisers, at each size that it may have had.
+/// The sizes that a call may have had, the likeliest first.
+fn sizes_of_call(recipe: &Recipe, shape: &Shape, observed: &Observed) -> Vec<usize> {
+    if let Some(points) = shape.prepared {
+        return vec![points];
+    }
+    if !recipe.is_fixed() {
+        return vec![shape.points];
+    }
+
+    let mut sizes = possible_sizes(&observed.arrays, shape.points);
+    let overlaps = possible_overlaps(recipe);
+    sizes.extend(sizes_with_carry(&observed.arrays, &overlaps, shape.points));
+    // Few transforms have a length with a large prime factor.
+    sizes.sort_by_key(|points| !is_smooth(*points));
+    sizes
+}
+
+fn is_smooth(mut points: usize) -> bool {
+    for factor in [2, 3, 5] {
+        while points.is_multiple_of(factor) {
+            points /= factor;
+        }
+    }
+    points == 1
+}
+
+/// Offers the call to the recognisers, at each of these sizes.
 fn explain(
     inference: &mut Inference,
     recipe: &Recipe,
     shape: Shape,
+    sizes: &[usize],
     work_arrays: &[usize],
     observed: Observed,
 ) -> Result<Option<Fit>, Reason> {
     let overlaps = possible_overlaps(recipe);
-    let sizes = if let Some(points) = shape.prepared {
-        vec![points]
-    } else if recipe.is_fixed() {
-        let mut sizes = possible_sizes(&observed.arrays, shape.points);
-        sizes.extend(sizes_with_carry(&observed.arrays, &overlaps, shape.points));
-        sizes
-    } else {
-        vec![shape.points]
-    };
 
     // What a hint calls scratch may hold a transform on the way to the result, so it is looked at last.
     let mut exclusions = vec![work_arrays.to_vec()];
@@ -211,7 +233,7 @@ fn explain(
     }
 
     for excluded in &exclusions {
-        for &points in &sizes {
+        for &points in sizes {
             let evidence = Evidence {
                 ports: &observed.ports,
                 arrays: &observed.arrays,

@@ -41,6 +41,11 @@ pub(super) fn search(
     shapes: &[Shape],
     explained: &[Recipe],
 ) -> Result<Searched, Reason> {
+    let is_any_asked = shapes.iter().any(|it| fit::is_asked(inference, it.points));
+    if is_spent(inference) && !is_any_asked {
+        return Ok(Err(None));
+    }
+
     let recipes = ranked_recipes(inference, guesses, explained);
     let mut failure = None;
     let mut hangs = 0;
@@ -79,22 +84,28 @@ pub(super) fn search_each(
     guesses: &[(Guess, Shape)],
     explained: &[Recipe],
 ) -> Result<Option<Found>, Reason> {
+    // These trials are not counted, so that they take none from the function's later interpretations.
+    let counted = *inference.trials;
+    if count_trial(inference) {
+        return Ok(None);
+    }
+
     let mut ranked = Vec::new();
+    let mut usable_guesses = 0;
     for (guess_rank, (guess, shape)) in guesses.iter().enumerate() {
+        // Each guess comes before all later ones at least once.
+        if usable_guesses == GRID_TRIALS {
+            break;
+        }
         let mut recipes = roles::recipes(inference.candidate, guess).all;
         recipes.retain(|recipe| recipe.can_say(shape) && !is_explained(recipe, explained));
+        usable_guesses += usize::from(!recipes.is_empty());
         for (rank, recipe) in recipes.into_iter().enumerate() {
             ranked.push((guess_rank + 12 * rank, guess, *shape, recipe));
         }
     }
     ranked.sort_by_key(|(cost, ..)| *cost);
     ranked.truncate(GRID_TRIALS);
-
-    // These trials are not counted, so that they take none from the function's later interpretations.
-    let counted = *inference.trials;
-    if count_trial(inference) {
-        return Ok(None);
-    }
 
     let mut found = None;
     let mut hangs = 0;
@@ -160,10 +171,12 @@ fn allowance_at(inference: &Inference, shape: &Shape, index: usize) -> usize {
 /// Counts one more trial, and tells whether that is more than the function is allowed. What is tried after
 /// the first operator was found is not held against it.
 fn count_trial(inference: &mut Inference) -> bool {
-    if inference.has_found {
-        return false;
-    }
+    let was_spent = is_spent(inference);
+    *inference.trials += usize::from(!inference.has_found);
+    was_spent
+}
 
+fn is_spent(inference: &Inference) -> bool {
     let allowed = if !inference.candidate.effects.mixes_deeply {
         ALL_FEW_TRIALS
     } else if inference.is_part {
@@ -173,6 +186,5 @@ fn count_trial(inference: &mut Inference) -> bool {
     } else {
         ALL_TRIALS
     };
-    *inference.trials += 1;
-    *inference.trials > allowed
+    !inference.has_found && *inference.trials >= allowed
 }

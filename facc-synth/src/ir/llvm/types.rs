@@ -2,6 +2,7 @@
 
 use super::layout::DataLayout;
 use super::lex::Cursor;
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -151,6 +152,8 @@ impl Layout {
 pub(super) struct Types {
     pub pointer_bytes: u64,
     named: HashMap<String, Type>,
+    /// The layouts of the named types so far. A decoder's struct has hundreds of members, and is used often.
+    layouts: RefCell<HashMap<String, Layout>>,
     data_layout: DataLayout,
 }
 
@@ -161,6 +164,7 @@ impl Types {
         Types {
             pointer_bytes: data_layout.pointer_bytes,
             named: HashMap::new(),
+            layouts: RefCell::default(),
             data_layout,
         }
     }
@@ -169,6 +173,7 @@ impl Types {
     pub fn define(&mut self, name: &str, definition: &[&str]) {
         if let Some(parsed) = parse(&mut Cursor::new(definition)) {
             self.named.insert(name.to_owned(), parsed);
+            self.layouts.get_mut().clear();
         }
     }
 
@@ -186,6 +191,19 @@ impl Types {
     }
 
     fn layout(&self, of: &Type) -> Layout {
+        let Type::Named(name) = of else {
+            return self.new_layout(of);
+        };
+        if let Some(known) = self.layouts.borrow().get(name) {
+            return *known;
+        }
+
+        let layout = self.new_layout(of);
+        self.layouts.borrow_mut().insert(name.clone(), layout);
+        layout
+    }
+
+    fn new_layout(&self, of: &Type) -> Layout {
         let target = &self.data_layout;
         match self.resolve(of) {
             Type::Nothing => Layout { bytes: 0, align: 1 },

@@ -26,7 +26,7 @@ use crate::ir::{FunctionId, GlobalId, Pointee, Slot, Type};
 use crate::spec::Port;
 use arguments::OtherTables;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 const MOST_PARAMETERS: usize = 8;
 
@@ -59,6 +59,8 @@ pub(crate) struct Constructors<'a, 's> {
     effects: BTreeMap<FunctionId, OnceLock<Option<Effects>>>,
     /// For each client, the functions that could be called before it.
     usable: BTreeMap<FunctionId, OnceLock<Vec<FunctionId>>>,
+    /// For a client and the name of one of its ports, those of them whose types let them make it.
+    fitting: Mutex<BTreeMap<(FunctionId, String), Vec<FunctionId>>>,
     /// For each global, the functions that mention it, themselves or through a callee.
     reachers: Vec<OnceLock<BTreeSet<FunctionId>>>,
     shown: Shown,
@@ -79,6 +81,7 @@ impl<'a, 's> Constructors<'a, 's> {
             sources,
             effects: functions.clone().map(|id| (*id, OnceLock::new())).collect(),
             usable: functions.map(|id| (*id, OnceLock::new())).collect(),
+            fitting: Mutex::default(),
             reachers: vec![OnceLock::new(); sources.program.globals.len()],
             shown,
         }
@@ -123,6 +126,20 @@ impl<'a, 's> Constructors<'a, 's> {
                 .collect()
         });
         list.iter().copied()
+    }
+
+    /// The usable functions that may meet a need. A large library has hundreds of others.
+    fn suppliers(&self, client: Client, need: Need) -> Vec<FunctionId> {
+        let Need::Port(port) = need else {
+            return self.usable(client).collect();
+        };
+
+        let key = (client.id, client.ports[port].slot.name.clone());
+        let mut fitting = self.fitting.lock().unwrap_or_else(PoisonError::into_inner);
+        let list = fitting
+            .entry(key)
+            .or_insert_with(|| self.with_fitting_types(client, port));
+        list.clone()
     }
 
     fn is_usable(&self, id: FunctionId, client: FunctionId) -> bool {
@@ -201,7 +218,7 @@ impl<'a, 's> Constructors<'a, 's> {
             Need::Port(_) => OtherTables::MayBeMetLater,
             Need::Global(_) => OtherTables::AreBlank,
         };
-        for constructor in self.usable(client) {
+        for constructor in self.suppliers(client, need) {
             for met in self.ways_to_meet(constructor, client, need) {
                 if self.callee(constructor, &met, other_tables).is_some() {
                     return true;

@@ -127,6 +127,22 @@ fn table_scalar(pointee: &Pointee) -> Option<Scalar> {
 }
 
 impl Constructors<'_, '_> {
+    fn wanted<'a>(&'a self, client: Client<'a>, port: usize) -> Wanted<'a> {
+        let record = record_of(self.sources, client.id, client.ports, port);
+        Wanted {
+            kind: &client.ports[port].slot.kind,
+            record: record.map(|record| record.name.as_str()),
+            is_address: is_address(self.sources, client.id, client.ports, port),
+        }
+    }
+
+    /// The usable functions whose types allow an offer for a port.
+    pub(super) fn with_fitting_types(&self, client: Client, port: usize) -> Vec<FunctionId> {
+        let wanted = self.wanted(client, port);
+        let fits = |id: &FunctionId| !wanted.offers_of(self.sources.signatures[id]).is_empty();
+        self.usable(client).filter(fits).collect()
+    }
+
     /// The offers for a port that both the constructor's types and its effects bear out.
     pub(super) fn offers(
         &self,
@@ -135,12 +151,7 @@ impl Constructors<'_, '_> {
         port: usize,
     ) -> Vec<Offer> {
         let signature = self.sources.signatures[&constructor];
-        let record = record_of(self.sources, client.id, client.ports, port);
-        let wanted = Wanted {
-            kind: &client.ports[port].slot.kind,
-            record: record.map(|record| record.name.as_str()),
-            is_address: is_address(self.sources, client.id, client.ports, port),
-        };
+        let wanted = self.wanted(client, port);
 
         // The analysis is costly, so the types come first. A handle leads to globals that the client reads.
         let mut offers = wanted.offers_of(signature);

@@ -232,8 +232,8 @@ impl Constructors<'_, '_> {
         let Need::Port(port) = need else {
             return true;
         };
-        let mut usable = self.usable(client);
-        usable.any(|id| !self.offers(id, client, port).is_empty())
+        let mut suppliers = self.suppliers(client, need).into_iter();
+        suppliers.any(|id| !self.offers(id, client, port).is_empty())
     }
 }
 
@@ -269,7 +269,10 @@ impl Search<'_, '_> {
             return;
         }
 
-        for id in self.constructors.usable(self.client) {
+        for id in self.constructors.suppliers(self.client, *first) {
+            if self.found.len() >= MOST_GATHERED {
+                return;
+            }
             for supplies in self.constructors.ways_to_meet(id, self.client, *first) {
                 if self.found.len() < MOST_GATHERED {
                     self.go_on_with(&so_far, id, supplies, others);

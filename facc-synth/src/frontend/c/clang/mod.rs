@@ -3,15 +3,17 @@
 //! The user's own compiler makes the objects that are linked, so `differences` finds the code that
 //! clang sees otherwise, and `portable` tells whether the host may stand in for the target.
 
+mod batch;
 mod declarations;
 mod demangle;
 mod differences;
 mod libclang;
 mod portable;
 
+pub(crate) use batch::{batches, lower_all};
 pub(crate) use declarations::rust_declaration;
 pub(crate) use demangle::source_name;
-pub(crate) use differences::{check_compiler, unseen};
+pub(crate) use differences::{check_compiler, compare_all, unseen};
 pub(crate) use portable::means_the_same;
 
 use crate::ir::Unit;

@@ -21,6 +21,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// The most bytes of IR that are kept for later. Most of a large library's is never wanted again.
 const MOST_KEPT_BYTES: usize = 64 << 20;
 
+const LINE_TABLES: &str = "-gline-tables-only";
+
 /// All the units of a library, outlined.
 #[derive(Default)]
 pub(crate) struct Outlined {
@@ -45,12 +47,12 @@ pub(crate) fn outline_units(request: &Request, cache: &Cache) -> Result<Outlined
     let jobs = request.environment.jobs;
     let units: Vec<_> = request.units().iter().zip(&cache.units).collect();
     let kept_bytes = AtomicUsize::new(0);
-    let results = parallel::map(jobs, units.clone(), |(unit, key)| {
-        outline_unit(request, cache, unit, key, &kept_bytes)
+    let results = parallel::map(jobs, clang::batches(request), |batch| {
+        outline_batch(request, cache, &batch, &kept_bytes)
     });
 
     let mut all = Outlined::default();
-    for result in results {
+    for result in results.into_iter().flatten() {
         let unit = match result {
             Ok(unit) => unit,
             Err(why) if !request.config.is_tree() => return Err(why),
@@ -67,31 +69,64 @@ pub(crate) fn outline_units(request: &Request, cache: &Cache) -> Result<Outlined
     Ok(all)
 }
 
+/// `batch` has the numbers of some units that clang can read together.
+fn outline_batch(
+    request: &Request,
+    cache: &Cache,
+    batch: &[usize],
+    kept_bytes: &AtomicUsize,
+) -> Vec<Result<OutlinedUnit, String>> {
+    let mut cached = Vec::new();
+    let mut missing = Vec::new();
+    for &index in batch {
+        let unit = &request.units()[index];
+        let outline = cached_text(cache, &outline_name(unit), &cache.units[index]);
+        if outline.is_none() {
+            missing.push(unit);
+        }
+        cached.push(outline);
+    }
+
+    clang::compare_all(request, &missing);
+    let lowered = clang::lower_all(request, &missing, &[LINE_TABLES]);
+    let mut lowered = lowered.unwrap_or_default().into_iter();
+
+    let mut results = Vec::new();
+    for (&index, outline) in batch.iter().zip(cached) {
+        results.push(match outline {
+            Some(outline) => Ok(OutlinedUnit { outline, ir: None }),
+            None => outline_unit(request, cache, index, lowered.next(), kept_bytes),
+        });
+    }
+    results
+}
+
+fn outline_name(unit: &Compilation) -> String {
+    format!("outline {}", unit.object.display())
+}
+
 fn outline_unit(
     request: &Request,
     cache: &Cache,
-    unit: &Compilation,
-    key: &str,
+    index: usize,
+    ir_at_hand: Option<String>,
     kept_bytes: &AtomicUsize,
 ) -> Result<OutlinedUnit, String> {
-    let name = format!("outline {}", unit.object.display());
-    if let Some(outline) = cached_text(cache, &name, key) {
-        return Ok(OutlinedUnit { outline, ir: None });
-    }
+    let unit = &request.units()[index];
 
     // Line tables double the IR of C++, and few units of a tree are wanted again.
     let is_for_outline_only = request.config.is_tree() && unit.language == Language::Cpp;
-    let ir = if is_for_outline_only {
-        lower(request, unit, &[])
-    } else {
-        read_ir(request, unit)
+    let ir = match ir_at_hand {
+        Some(ir) => Ok(ir),
+        None if is_for_outline_only => lower(request, unit, &[]),
+        None => read_ir(request, unit),
     };
     request.progress("files", request.units().len(), &unit.file.to_string_lossy());
 
     let ir = ir?;
     clang::check_compiler(request, unit)?;
     let outline = outline::of(&ir);
-    cache.put(&name, key, &[&outline]);
+    cache.put(&outline_name(unit), &cache.units[index], &[&outline]);
 
     let is_kept =
         !is_for_outline_only && kept_bytes.fetch_add(ir.len(), Ordering::Relaxed) < MOST_KEPT_BYTES;
@@ -139,7 +174,7 @@ pub(crate) fn functions(outline: &str) -> impl Iterator<Item = &str> {
 
 /// The IR of a unit as the analysis reads it, with line numbers.
 pub(crate) fn read_ir(request: &Request, unit: &Compilation) -> Result<String, String> {
-    lower(request, unit, &["-gline-tables-only"])
+    lower(request, unit, &[LINE_TABLES])
 }
 
 fn lower(request: &Request, unit: &Compilation, flags: &[&str]) -> Result<String, String> {

@@ -48,7 +48,9 @@ pub(super) fn needed(statements: &[Node], after: &Live) -> Live {
 }
 
 fn without(live: &Live, variable: VariableId) -> Live {
-    live - &Live::from([variable])
+    let mut rest = live.clone();
+    rest.remove(&variable);
+    rest
 }
 
 impl Liveness {
@@ -65,16 +67,35 @@ impl Liveness {
         live
     }
 
+    fn note_after(&mut self, statement: &Node, after: &Live) {
+        self.after.entry(statement).or_default().extend(after);
+    }
+
+    fn before_block(&mut self, statements: &[Node], after: &Live) -> Live {
+        let mut live = after.clone();
+        for statement in statements.iter().rev() {
+            if self.reads_results {
+                self.note_after(statement, &live);
+            }
+            live = self.before(statement, &live);
+        }
+        live
+    }
+
     /// What is live before a node, given what is live after it.
     fn before(&mut self, node: &Node, after: &Live) -> Live {
-        self.after.entry(node).or_default().extend(after);
+        if self.reads_results && node.kind.ends_with("Stmt") {
+            self.note_after(node, after);
+        }
 
         if let Some(mention) = node.mention {
             if node.kind == "VarDecl" {
                 return self.before_all(&node.children, &without(after, mention.variable));
             }
             if mention.access != Access::Write {
-                return after | &Live::from([mention.variable]);
+                let mut live = after.clone();
+                live.insert(mention.variable);
+                return live;
             }
         }
         if node.is_assignment()
@@ -85,9 +106,8 @@ impl Liveness {
         }
 
         match (&*node.kind, &node.children[..]) {
-            ("CompoundStmt" | "DeclStmt" | "ParenExpr" | "ImplicitCastExpr", parts) => {
-                self.before_all(parts, after)
-            }
+            ("CompoundStmt", statements) => self.before_block(statements, after),
+            ("DeclStmt" | "ParenExpr" | "ImplicitCastExpr", parts) => self.before_all(parts, after),
             ("BinaryOperator", parts) if node.detail == "," => self.before_all(parts, after),
             ("IfStmt", [test, branches @ ..]) => self.before_if(test, branches, after),
             ("ForStmt", [start, _, test, step, body]) => {
@@ -106,8 +126,11 @@ impl Liveness {
             (_, parts) => {
                 // Any part may be skipped, and any may come first.
                 let mut live = after.clone();
+                let nothing = Live::new();
                 for part in parts {
-                    live.extend(self.before(part, after));
+                    // A statement among the parts must be told what is live after it.
+                    let has_statement = part.kind.contains("Stmt");
+                    live.extend(self.before(part, if has_statement { after } else { &nothing }));
                 }
                 live
             }

@@ -13,7 +13,7 @@ mod letters;
 mod openmp;
 mod standard_macros;
 
-use super::plain_clang_flags;
+use super::{batch, plain_clang_flags};
 use crate::cache;
 use crate::ir::Unseen;
 use facc_core::preprocess::{self, Output, StandardFolders};
@@ -109,8 +109,21 @@ pub(crate) fn check_compiler(request: &Request, compilation: &Compilation) -> Re
     view(request, compilation).error.clone().map_or(Ok(()), Err)
 }
 
+/// Compares the units of a batch ahead of their first use, which is quicker than one by one.
+pub(crate) fn compare_all(request: &Request, units: &[&Compilation]) {
+    let texts = batch::preprocess(request, units).unwrap_or_default();
+    for (unit, text) in units.iter().zip(texts) {
+        view_with(request, unit, Some(letters::unescaped(text)));
+    }
+}
+
 /// Each unit is compared once, when it is first asked for.
 pub(super) fn view(request: &Request, unit: &Compilation) -> Arc<View> {
+    view_with(request, unit, None)
+}
+
+/// `plain_text` is what clang's preprocessor makes of the unit with no further flags, if that is at hand.
+fn view_with(request: &Request, unit: &Compilation, plain_text: Option<String>) -> Arc<View> {
     static VIEWS: Mutex<BTreeMap<String, Arc<OnceLock<Arc<View>>>>> = Mutex::new(BTreeMap::new());
 
     // The map is not locked during a comparison, so that several units can be compared at once.
@@ -128,14 +141,14 @@ pub(super) fn view(request: &Request, unit: &Compilation) -> Arc<View> {
             is_msvc: false,
         };
         let folder = request.work().join("imitation").join(key);
-        Arc::new(View::of(unit, clang, &folder))
+        Arc::new(View::of(unit, clang, plain_text, &folder))
     });
     view.clone()
 }
 
 impl View {
     /// An imitation keeps its files in `folder`.
-    fn of(unit: &Compilation, clang: Compiler, folder: &Path) -> View {
+    fn of(unit: &Compilation, clang: Compiler, plain_text: Option<String>, folder: &Path) -> View {
         let mut view = View::default();
 
         // If nothing is known of what the user's compiler sees, all of the unit may differ.
@@ -160,7 +173,12 @@ impl View {
         by_clang.compiler.flags.extend(last_flags);
         openmp::drop_ignored(&mut user, &by_clang);
 
-        let mut found = closest_match(&by_clang, &user, StandardFolders::of(&by_clang), folder);
+        let attempt = match plain_text {
+            Some(text) if view.last_flags.is_empty() => Ok(text),
+            _ => preprocessed(&by_clang, &by_clang.source()),
+        };
+        let standard = StandardFolders::of(&by_clang);
+        let mut found = closest_match(&by_clang, attempt, &user, standard, folder);
         if !found.as_ref().is_some_and(|it| it.unseen.is_empty()) {
             found = match_with_borrowed_headers(&by_clang, &user, of_user, folder).or(found);
         }
@@ -193,14 +211,15 @@ struct Match {
 }
 
 /// The closest that clang comes to what the user's compiler sees. `None` if it cannot preprocess the unit at all.
+/// `attempt` is what its preprocessor makes of the unit as it is.
 fn closest_match(
     by_clang: &Compilation,
+    attempt: Result<String, String>,
     user: &Output,
     standard: StandardFolders,
     folder: &Path,
 ) -> Option<Match> {
     // An `#error` for compilers that the project does not know still leaves the predefined macros to go by.
-    let attempt = preprocessed(by_clang, &by_clang.source());
     let reads_unit = attempt.is_ok();
     let text = match attempt {
         Ok(text) => text,
@@ -239,7 +258,8 @@ fn match_with_borrowed_headers(
 
     let flags = ["-idirafter".to_owned(), lent.display().to_string()];
     let borrowing = with_leading_flags(by_clang, &flags);
-    let mut found = closest_match(&borrowing, user, standard, folder)?;
+    let attempt = preprocessed(&borrowing, &borrowing.source());
+    let mut found = closest_match(&borrowing, attempt, user, standard, folder)?;
     found.flags.extend(flags);
     Some(found)
 }
