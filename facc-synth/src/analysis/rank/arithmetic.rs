@@ -2,7 +2,10 @@
 //!
 //! A fast transform multiplies complex numbers. That is a *rotation*: four products, a sum and a difference.
 
-use crate::ir::{Block, Body, FloatOperation, FunctionId, Instruction, IntegerOperation, Kind, Operand, Program, library};
+use crate::ir::{
+    Block, Body, FloatOperation, FunctionId, Instruction, IntegerOperation, Kind, Operand, Program,
+    library,
+};
 use std::collections::BTreeSet;
 
 /// How many calls may lie between a loop and its arithmetic.

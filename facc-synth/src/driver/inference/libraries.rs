@@ -86,7 +86,13 @@ impl Libraries {
                 object.get_or_init(build).clone()
             });
             let name = format!("traced{id}-");
-            link(context, &self.contents, units, compiled, (Variant::Traced, &name))
+            link(
+                context,
+                &self.contents,
+                units,
+                compiled,
+                (Variant::Traced, &name),
+            )
         });
         match library {
             Ok(library) => Ok(library),
