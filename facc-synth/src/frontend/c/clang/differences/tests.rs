@@ -23,6 +23,7 @@ fn view_of(scratch: &Scratch, file: &str, text: &str, flags: &str) -> View {
     View::of(
         &scratch.unit(file, "gcc", None, flags),
         scratch.compiler("clang", &for_clang.join(" ")),
+        None,
         &scratch.0.join("imitation"),
     )
 }
