@@ -203,6 +203,8 @@ pub enum Reason {
     Integers,
     /// It is static, and the builder lacks `.everywhere()`.
     Static,
+    /// It takes a `std::vector` by value, and the builder lacks `.everywhere()`.
+    ByValue,
     /// It is a region, which is some statements of a function, and the builder lacks `.everywhere()`.
     Region,
     /// It is a region that cannot be taken out of its function.
@@ -339,6 +341,7 @@ impl fmt::Display for Reason {
             }
             Reason::Integers => "it works on integers, whose last bits a replacement would change",
             Reason::Static => "it is static, so only C can call it",
+            Reason::ByValue => "it takes a `std::vector` by value, so only C++ can call it",
             Reason::Region => {
                 "it is a part of a function, so only a guard in a copy of the source can replace it"
             }
@@ -370,7 +373,7 @@ impl Reason {
             Reason::Scratch(hints) => Some(hints.iter().map(Hint::call).collect()),
             Reason::Coarse { name, .. } => Some(format!(".require({name:?})")),
             Reason::Integers => Some(".fixed_point()".into()),
-            Reason::Static | Reason::Region => Some(".everywhere()".into()),
+            Reason::Static | Reason::ByValue | Reason::Region => Some(".everywhere()".into()),
             _ => None,
         }
     }

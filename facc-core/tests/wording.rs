@@ -117,6 +117,7 @@ fn what_unlocks_a_function() {
         ),
         (Reason::Integers, Some(".fixed_point()")),
         (Reason::Static, Some(".everywhere()")),
+        (Reason::ByValue, Some(".everywhere()")),
         (Reason::Region, Some(".everywhere()")),
         (Reason::NoMixing, None),
     ];

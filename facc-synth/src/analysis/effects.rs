@@ -86,6 +86,8 @@ pub(crate) struct Assumptions {
     pub is_transform: bool,
     /// The parameters, and then members.
     pub inputs: Vec<Input>,
+    /// The parameters that are vectors of samples, and are passed by value.
+    pub copied: BTreeSet<usize>,
     pub integers: Integers,
     /// The width of a fixed-point sample, in bytes.
     pub sample_bytes: u64,

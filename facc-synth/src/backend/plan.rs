@@ -92,7 +92,7 @@ impl AdapterPlan<'_> {
     /// Whether it needs a patched copy of this unit: for a guard, or to reach something static.
     pub fn patches(&self, unit: usize) -> bool {
         for constructor in self.constructors.values() {
-            if constructor.unit == unit && !constructor.signature.public {
+            if constructor.unit == unit && constructor.signature.needs_thunk() {
                 return true;
             }
         }

@@ -41,7 +41,8 @@ impl<'s> Symbols<'s> {
     /// The symbol by which another file calls this function.
     pub fn original(&self, id: FunctionId) -> String {
         let function = &self.sources.program.functions[id];
-        if function.public {
+        let signature = self.sources.signatures.get(&id);
+        if function.public && !signature.is_some_and(|it| it.copies_vector()) {
             function.name.clone()
         } else {
             self.local("original", function.unit, &function.name)
@@ -78,7 +79,7 @@ impl<'s> Symbols<'s> {
     /// The start of the symbols of a function's regions.
     pub fn region(&self, host: FunctionId) -> String {
         let unit = self.sources.unit_of(host);
-        self.local("region", unit, self.sources.name(host))
+        self.local("region", unit, &self.sources.signatures[&host].symbol)
     }
 
     pub(super) fn adapter(&self, id: FunctionId) -> String {

@@ -56,7 +56,7 @@ fn parse(
 ) -> Result<Vec<Unit>, String> {
     let mut units = Vec::new();
     for (part, ir) in parts.iter().zip(ir) {
-        let unit = clang::parse(request, &request.units()[part.unit], ir, &part.read);
+        let unit = clang::parse(request, &request.units()[part.unit], ir, &part.read, "");
         if let Err(why) = &unit {
             unparsable.insert(part.unit, why.clone());
         }

@@ -8,7 +8,7 @@ use super::{Context, Findings, selection};
 use crate::analysis::rank;
 use crate::analysis::sources::Sources;
 use crate::frontend::c::{clang, region};
-use crate::ir::{FunctionId, Region, Signature, Unit};
+use crate::ir::{FunctionId, Region, Signature, Slot, Unit};
 use facc_core::parallel;
 use facc_core::reason::{Failure, Reason};
 use std::collections::BTreeSet;
@@ -46,17 +46,21 @@ pub(super) fn outline(context: &Context, findings: &mut Findings, ir: &[String])
 
     let mut units = context.sources.units.to_vec();
     let mut ir = ir.to_vec();
+    let mut parts = context.parts.to_vec();
     for (index, (regions, lowered)) in proposed.into_iter().zip(lowered).enumerate() {
         let Some(lowered) = lowered else {
             continue;
         };
-        let definitions = Region::plain(&regions);
-        let parsed = clang::parse_with(request, context.compilation(index), &definitions).ok()?;
+        let read = &mut parts[index].read;
+        read.extend(regions.iter().map(|region| region.symbol.clone()));
+        let definitions = format!("\n\n{}", Region::plain(&regions));
+        let compilation = context.compilation(index);
+        let parsed = clang::parse(request, compilation, &lowered, read, &definitions).ok()?;
         add_regions(&mut units[index], regions, parsed)?;
         ir[index] = lowered;
     }
 
-    let program = program::link(request, context.parts, &ir, context.sources.program);
+    let program = program::link(request, &parts, &ir, context.sources.program);
     Some(Code { units, ir, program })
 }
 
@@ -72,7 +76,11 @@ fn may_be_host(context: &Context, findings: &Findings, id: FunctionId) -> bool {
     );
     // The linker may put another definition in place of a replaceable one.
     let is_replaceable = sources.program.functions[id].replaceable;
-    if sources.units[unit].is_cpp || !is_selected || is_replaceable || is_ruled_out {
+    if !is_selected || is_replaceable || is_ruled_out {
+        return false;
+    }
+    // Each look at a unit of C++ takes about a second.
+    if sources.units[unit].is_cpp && !rank::has_rotating_nest(sources.program, id) {
         return false;
     }
 
@@ -141,6 +149,7 @@ fn add_regions(unit: &mut Unit, regions: Vec<Region>, parsed: Unit) -> Option<()
             continue;
         };
         let signature = Signature {
+            parameters: with_host_names(copy, &region),
             name: host.name.clone(),
             file: host.file.clone(),
             line: region.lines[0],
@@ -153,4 +162,18 @@ fn add_regions(unit: &mut Unit, regions: Vec<Region>, parsed: Unit) -> Option<()
     }
     unit.records = parsed.records;
     Some(())
+}
+
+/// The parameters of a region's copy. In C++, a guard need not go by their names, so one that points to a variable of
+/// the host can have the name by which the user knows that.
+fn with_host_names(copy: &Signature, region: &Region) -> Vec<Slot> {
+    let mut parameters = copy.parameters.clone();
+    for (slot, argument) in parameters.iter_mut().zip(&region.arguments) {
+        if let Some(name) = argument.strip_prefix('&')
+            && copy.cpp.is_some()
+        {
+            slot.name = name.into();
+        }
+    }
+    parameters
 }

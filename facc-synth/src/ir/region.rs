@@ -22,6 +22,10 @@ pub(crate) struct Region {
     pub lines: [u32; 2],
     /// The struct for `facc_results`, if it leaves numbers that are read afterwards.
     pub declarations: String,
+    /// In C++, the starts of the host's namespaces and of `extern "C"`, in which the outlined function lies.
+    pub opening: String,
+    /// Their ends.
+    pub closing: String,
     /// The outlined function up to its first brace.
     pub head: String,
     /// The rest of the outlined function.
@@ -53,8 +57,10 @@ impl Region {
         let mut text = POISON.to_owned();
         for region in regions {
             text += &region.declarations;
+            text += &region.opening;
             text += &region.head;
             text += &region.body;
+            text += &region.closing;
         }
         text
     }

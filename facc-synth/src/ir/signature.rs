@@ -25,6 +25,8 @@ pub(crate) struct Cpp {
     pub conditions: Vec<String>,
     /// The function's own type, if it or a type of its parameters is private or protected.
     pub private_type: Option<String>,
+    /// The named namespaces that it lies in, the outermost first.
+    pub namespaces: Vec<String>,
 }
 
 /// The definition of a function, without its code.
@@ -52,6 +54,15 @@ pub(crate) struct Signature {
 }
 
 impl Signature {
+    pub fn copies_vector(&self) -> bool {
+        self.parameters.iter().any(|slot| slot.kind.is_copy())
+    }
+
+    /// Whether C can call it only through a function that FACC adds to its unit.
+    pub fn needs_thunk(&self) -> bool {
+        !self.public || self.copies_vector()
+    }
+
     pub fn is_constructor(&self) -> bool {
         self.cpp
             .as_ref()

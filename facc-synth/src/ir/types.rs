@@ -107,6 +107,8 @@ pub(crate) struct Pointee {
     pub void: bool,
     /// Whether the pointer marks the end of a `std::vector`.
     pub is_end: bool,
+    /// Whether it is a `std::vector` that is passed by value, so that the function has a copy of its own.
+    pub is_copy: bool,
     /// Whether it is an integer of any kind.
     pub integer: bool,
     /// Its type, if it is an integer or an enum that an adapter can name.
@@ -167,6 +169,11 @@ impl Type {
     /// Whether it is a `std::vector` that is returned by value.
     pub fn is_vector(&self) -> bool {
         matches!(self, Type::Struct(record) if record.is_vector())
+    }
+
+    /// Whether it stands for a `std::vector` that is passed by value.
+    pub fn is_copy(&self) -> bool {
+        self.pointee().is_some_and(|it| it.is_copy)
     }
 
     pub fn is_number(&self) -> bool {

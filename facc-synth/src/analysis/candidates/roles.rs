@@ -16,6 +16,11 @@ pub(super) fn assumptions(ports: &[Port]) -> Assumptions {
     };
     for index in 0..ports.len() {
         given.inputs.push(input(ports, index));
+        if let (Role::Samples(_), Some(parent)) = (&ports[index].role, ports[index].parent())
+            && ports.get(parent).is_some_and(|it| it.slot.kind.is_copy())
+        {
+            given.copied.insert(parent);
+        }
     }
 
     let elements = ports.iter().filter_map(Port::element);

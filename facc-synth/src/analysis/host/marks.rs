@@ -32,9 +32,9 @@ pub(super) const ALL: [&str; 10] = [
 /// The name of the copy. Unlike the marks, it is defined.
 pub(crate) const COPY: &str = "facc_marked_copy";
 
-/// The declarations of the marks, in C. `START` and `RESULTS` take any values, after a zero.
+/// The declarations of the marks, for C and C++. `START` and `RESULTS` take any values, after a zero.
 pub(crate) fn declarations() -> String {
-    let mut text = String::new();
+    let mut text = String::from("#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
     for name in ALL {
         let parameters = match name {
             START | RESULTS => "int, ...",
@@ -42,5 +42,5 @@ pub(crate) fn declarations() -> String {
         };
         text += &format!("__attribute__((__nothrow__)) int {name}({parameters});\n");
     }
-    text
+    text + "#ifdef __cplusplus\n}\n#endif\n"
 }

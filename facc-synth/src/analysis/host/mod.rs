@@ -40,7 +40,7 @@ pub(crate) use plans::intruder;
 use super::uses::Uses;
 use crate::ir::{Body, FunctionId, Instruction, Kind, Operand, Program};
 use accesses::Accesses;
-use compare::{Comparison, Pair, Stretch};
+use compare::{Comparison, Pair, Place, Stretch};
 use faults::Fault;
 use graph::{Graph, Position};
 use printing::Iteration;
@@ -87,6 +87,8 @@ pub(crate) struct Confirmed {
     pub members: BTreeMap<(String, u64), Leftover>,
     /// The size of the largest variable that is taken not to change in the region, though a pointer could lead to it.
     pub variable_bytes: u64,
+    /// Whether one of those is a member or a reference of C++. It is no float, but may lie in any struct or array.
+    pub has_indirect_variable: bool,
 }
 
 /// A host whose region has been compared with the copy.
@@ -268,12 +270,16 @@ impl Host<'_> {
     fn confirmed(&self, comparison: &Comparison) -> Result<Confirmed, Fault> {
         // The copy has these variables by value, which is the same only if the region does not change them.
         let mut variable_bytes = 0;
-        for &variable in &comparison.loaded_variables {
-            let writes = self.accesses(&[variable]).writes;
-            if let Some(write) = writes.intersection(&self.inside).next() {
+        let mut has_indirect_variable = false;
+        for (variable, &bytes) in &comparison.loaded_variables {
+            let writes = self.accesses(&[variable.base]).writes;
+            let mut writes = writes.intersection(&self.inside);
+            if let Some(write) = writes.find(|at| !self.is_in_array_beside(**at, *variable, bytes))
+            {
                 return Err(Fault::Differs(*write));
             }
-            variable_bytes = variable_bytes.max(self.graph.bytes_of(variable).unwrap_or(0));
+            variable_bytes = variable_bytes.max(bytes);
+            has_indirect_variable |= self.graph.is_parameter(variable.base);
         }
 
         let mut members = BTreeMap::new();
@@ -298,7 +304,21 @@ impl Host<'_> {
             arguments,
             members,
             variable_bytes,
+            has_indirect_variable,
         })
+    }
+
+    /// Whether a write is a store into an array that is another member of the object that has this variable.
+    fn is_in_array_beside(&self, write: Position, variable: Place, bytes: u64) -> bool {
+        let store = self.graph.at(write);
+        let Kind::Store(_) = store.kind else {
+            return false;
+        };
+        let address = self.graph.address(store.operands[1]);
+        let start = address.offset as u64;
+        address.base == variable.base
+            && !address.indices.is_empty()
+            && !(variable.offset..variable.offset + bytes).contains(&start)
     }
 }
 

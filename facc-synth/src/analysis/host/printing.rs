@@ -5,7 +5,7 @@
 
 use super::accesses::only_reads;
 use super::address::Address;
-use super::compare::{Comparison, Stretch};
+use super::compare::{Comparison, Place, Stretch};
 use super::graph::{Graph, Position};
 use super::{Fault, Host, marks};
 use crate::ir::library::Model;
@@ -247,7 +247,8 @@ impl Split<'_, '_> {
         // That the region does not write a scalar variable is checked later, with the others that it loads.
         let is_all_of_it = graph.bytes_of(address.base) == Some(bytes) || self.is_stream(pointer);
         if address.constant_offset() == Some(0) && is_all_of_it {
-            self.work.loaded_variables.insert(address.base);
+            let variable = Place::whole(address.base);
+            self.work.loaded_variables.insert(variable, bytes);
             return true;
         }
 
@@ -318,7 +319,10 @@ impl Split<'_, '_> {
     fn source(&self, pointer: Operand) -> Operand {
         if let Some(load) = self.host.graph.definition(pointer)
             && let (Kind::Load(_), &[variable]) = (&load.kind, &load.operands[..])
-            && self.work.loaded_variables.contains(&variable)
+            && self
+                .work
+                .loaded_variables
+                .contains_key(&Place::whole(variable))
         {
             return variable;
         }

@@ -4,10 +4,12 @@
 //! does not write the host's, nothing may read what the region would have left there.
 
 use super::accesses::{Accesses, copies_variable};
-use super::compare::{Comparison, Pair};
+use super::compare::{Comparison, Pair, Stretch};
+use super::graph::Position;
 use super::{Fault, Host};
 use crate::analysis::uses::Uses;
 use crate::ir::Operand;
+use std::collections::BTreeSet;
 
 /// Checks that, outside the region, each variable is given the same initial value as in the copy, and nothing else.
 /// Returns the variables that are given none.
@@ -39,9 +41,9 @@ fn compare_initial_value(
 ) -> Result<bool, Fault> {
     let region = comparison.stretches.left;
     let host = region.graph;
-    let copy = comparison.stretches.right.graph;
-    let in_host = Accesses::of(uses, host, &[variable.left]).outside(&comparison.visited.left);
-    let in_copy = Accesses::of(uses, copy, &[variable.right]).outside(&comparison.visited.right);
+    let copy = comparison.stretches.right;
+    let in_host = accesses_outside(uses, region, variable.left, &comparison.visited.left);
+    let in_copy = accesses_outside(uses, copy, variable.right, &comparison.visited.right);
     if let Some(escape) = in_host.escapes.first() {
         return Err(Fault::Escapes(*escape));
     }
@@ -62,6 +64,25 @@ fn compare_initial_value(
         comparison.compare_instructions(Pair { left, right })?;
     }
     Ok(!in_host.writes.is_empty())
+}
+
+/// What is done with a variable other than `inside` a stretch, and other than to destroy it if the stretch throws.
+fn accesses_outside(
+    uses: &Uses,
+    stretch: Stretch,
+    variable: Operand,
+    inside: &BTreeSet<Position>,
+) -> Accesses {
+    let graph = stretch.graph;
+    let mut accesses = Accesses::of(uses, graph, &[variable]).outside(inside);
+    accesses.escapes.retain(|at| {
+        let can_come_back = || {
+            let later = graph.blocks_after(at.block, |_| false);
+            later.contains(&stretch.begin.block)
+        };
+        !graph.dominates(stretch.begin, *at) || can_come_back()
+    });
+    accesses
 }
 
 impl Host<'_> {

@@ -85,6 +85,8 @@ impl Solver<'_> {
                 if spare > 0 && is_two_words(input.holds) {
                     values.push(self.load_input(index, 8..16, Some(Via::Unknown)));
                 }
+            } else if self.given.copied.contains(&index) {
+                values.push(self.copy_vector(index));
             } else {
                 values.push(self.input(index));
             }
@@ -97,6 +99,33 @@ impl Solver<'_> {
             *register = value;
         }
         true
+    }
+
+    /// A pointer to a copy of the vector in an input. The caller only destroys it after the call, so the function may
+    /// treat it as a local variable.
+    fn copy_vector(&mut self, index: usize) -> Value {
+        let word = self.program.pointer_bytes;
+        self.load_input(index, 0..2 * word, None);
+        for (data, _) in self.members(index, &(0..word)) {
+            self.effects.inputs[data].read = true;
+        }
+
+        // No instruction has these registers.
+        let [vector, block] = [0, 1].map(|part| Object::Heap {
+            frame: ENTRY,
+            register: usize::MAX - 2 * index - part,
+            aligned: true,
+        });
+        let samples = Value {
+            sample: true,
+            direct: true,
+            ..Value::unknown()
+        };
+        let block = Pointer::anywhere(block);
+        self.memory.store(block, word, &samples);
+        self.memory
+            .store(Pointer::to(vector), 3 * word, &Value::pointer(block));
+        Value::pointer(Pointer::to(vector))
     }
 
     /// The place for a struct that the entry point returns through a hidden pointer, if it does.

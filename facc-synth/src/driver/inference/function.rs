@@ -360,6 +360,9 @@ impl<'c> Examination<'c, '_> {
             if !self.signature().public {
                 return Err(Reason::Static);
             }
+            if self.signature().copies_vector() {
+                return Err(Reason::ByValue);
+            }
         }
         Ok(())
     }

@@ -124,8 +124,12 @@ impl<'c> Host<'c> {
 
             // The copy is given the host's variables by value, so it would not see a write to one through a
             // pointer. That cannot happen if all that it writes to is larger than any of those variables.
-            if let Some(bytes) = smallest_written(candidate, spec)
-                && bytes as u64 <= confirmed.variable_bytes
+            let structs = written_structs(candidate, spec);
+            let mut written = written_arrays(spec).chain(structs.iter().copied());
+            let writes_only_floats =
+                structs.is_empty() && interface.passed().all(|(_, it)| it.scalar.is_float());
+            if written.any(|bytes| bytes as u64 <= confirmed.variable_bytes)
+                || confirmed.has_indirect_variable && !writes_only_floats
             {
                 let what =
                     "it may write through a pointer to a variable that it also reads by name";
@@ -279,8 +283,8 @@ fn plan_parameters(sources: &Sources, record: &str) -> Option<Vec<(FunctionId, u
     Some(parameters)
 }
 
-/// The bytes of the smallest array or struct that a call may write to.
-fn smallest_written(candidate: &Candidate, spec: &Spec) -> Option<usize> {
+/// The least bytes of each array that a call may write to.
+fn written_arrays(spec: &Spec) -> impl Iterator<Item = usize> {
     let interface = &spec.interface;
     let mut sizes = Vec::new();
     for (index, array) in interface.passed() {
@@ -288,7 +292,13 @@ fn smallest_written(candidate: &Candidate, spec: &Spec) -> Option<usize> {
             sizes.push(array.extent.at(spec.domain.sizes[0]) * array.scalar.bytes());
         }
     }
-    for (index, port) in interface.ports.iter().enumerate() {
+    sizes.into_iter()
+}
+
+/// The bytes of each struct or pointer that a call may write to.
+fn written_structs(candidate: &Candidate, spec: &Spec) -> Vec<usize> {
+    let mut sizes = Vec::new();
+    for (index, port) in spec.interface.ports.iter().enumerate() {
         match port.role {
             // This struct is FACC's own, and so is none of the host's variables.
             _ if port.slot.name == "facc_results" => {}
@@ -297,5 +307,5 @@ fn smallest_written(candidate: &Candidate, spec: &Spec) -> Option<usize> {
             _ => {}
         }
     }
-    sizes.into_iter().min()
+    sizes
 }

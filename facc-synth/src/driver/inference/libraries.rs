@@ -322,7 +322,7 @@ fn contents(context: &Context, candidates: &[&Candidate]) -> Result<Contents, Ve
     for id in called {
         let signature = sources.signatures[&id];
         let symbol = context.symbols.original(id);
-        if !signature.public {
+        if signature.needs_thunk() {
             additions[sources.unit_of(id)] += &emit::thunk(&symbol, signature);
         }
         exports.push(Export::of(Entry::Function(id), symbol, signature));

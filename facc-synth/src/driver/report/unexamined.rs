@@ -72,7 +72,7 @@ fn listing(request: &Request, cache: &Cache, index: usize) -> Option<Listing> {
         return Some(listing);
     }
 
-    let unit = clang::parse(request, &request.units()[index], "", &BTreeSet::new()).ok()?;
+    let unit = clang::parse(request, &request.units()[index], "", &BTreeSet::new(), "").ok()?;
     let mut listing = Listing::new();
     for signature in &unit.functions {
         let mut entry = blank_entry(signature);

@@ -74,6 +74,27 @@ struct Value {
     operand: Operand,
 }
 
+/// Where a variable of the host lies in memory. For a member or a reference of C++, `base` is a pointer.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Place {
+    pub base: Operand,
+    pub offset: u64,
+}
+
+impl Place {
+    pub fn whole(base: Operand) -> Place {
+        Place { base, offset: 0 }
+    }
+
+    fn at(graph: &Graph, pointer: Operand) -> Option<Place> {
+        let address = graph.address(pointer);
+        Some(Place {
+            base: address.base,
+            offset: address.constant_offset()?,
+        })
+    }
+}
+
 /// Two values that must be equal.
 struct Claim {
     values: Pair<Value>,
@@ -99,9 +120,9 @@ pub(super) struct Comparison<'p> {
     /// The claims that are proved, or whose premises are among `claims`.
     assumed: HashSet<Pair<Value>>,
     /// The variables in memory that the copy is passed by value, each with the load that gives that value.
-    passed_variables: HashMap<Operand, Operand>,
-    /// Those of them that the left stretch loads.
-    pub loaded_variables: HashSet<Operand>,
+    passed_variables: HashMap<Place, Operand>,
+    /// Those of them that the left stretch loads, each with its bytes.
+    pub loaded_variables: HashMap<Place, u64>,
     /// The local variables in memory that stand for each other. The caller must see to their contents.
     pub variables: Vec<Pair<Operand>>,
     /// The instructions of each stretch.
@@ -146,7 +167,7 @@ impl<'p> Comparison<'p> {
             claims: Vec::new(),
             assumed: HashSet::new(),
             passed_variables: HashMap::new(),
-            loaded_variables: HashSet::new(),
+            loaded_variables: HashMap::new(),
             variables: Vec::new(),
             visited: Pair::default(),
         }
@@ -245,14 +266,17 @@ impl<'p> Comparison<'p> {
 }
 
 /// The variable in memory, if there is one, whose entire value an argument is at the time of the call.
-fn loaded_variable(host: &Graph, argument: Operand, call: Position) -> Option<Operand> {
+fn loaded_variable(host: &Graph, argument: Operand, call: Position) -> Option<Place> {
     let at = host.position_of(argument)?;
     let source = host.at(at);
     let Kind::Load(load) = source.kind else {
         return None;
     };
-    let variable = source.operands[0];
-    if at.block != call.block || !load.is_plain() || host.bytes_of(variable) != Some(load.bytes) {
+    let variable = Place::at(host, source.operands[0])?;
+    let is_whole = variable.offset == 0 && host.bytes_of(variable.base) == Some(load.bytes);
+    // A float that a pointer leads to could be one of the samples.
+    let is_indirect = host.is_parameter(variable.base) && load.float.is_none();
+    if at.block != call.block || !load.is_plain() || !(is_whole || is_indirect) {
         return None;
     }
 

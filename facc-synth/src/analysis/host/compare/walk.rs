@@ -1,6 +1,6 @@
 //! Pairs the loads, stores, calls and branches of two stretches, in the order in which they run.
 
-use super::{Claim, Comparison, Pair, Side, is_ordered, is_same_kind};
+use super::{Claim, Comparison, Pair, Place, Side, is_ordered, is_same_kind};
 use crate::analysis::host::graph::{Graph, Position};
 use crate::analysis::host::{Fault, marks};
 use crate::ir::{Instruction, Kind};
@@ -17,6 +17,16 @@ pub(super) enum Scope {
 fn is_iteration_mark(graph: &Graph, call: &Instruction) -> bool {
     let callee = graph.program.callee(call);
     callee.is_some_and(|callee| marks::ITERATION.contains(&callee.name.as_str()))
+}
+
+/// Where a call that may throw goes on if it returns.
+fn after_return(graph: &Graph, call: Position) -> Result<Position, Fault> {
+    match graph.successors(call.block) {
+        &[next, _] if graph.at(call).kind == Kind::Call && graph.predecessors[next].len() == 1 => {
+            Ok(Position::start_of(next))
+        }
+        _ => Err(Fault::Differs(call)),
+    }
 }
 
 impl Comparison<'_> {
@@ -37,14 +47,19 @@ impl Comparison<'_> {
             }
             self.match_instructions(at)?;
 
-            // A call ends its block if it may throw, and then must do so on both sides.
+            // A call ends its block if it may throw and there is something to destroy or a handler. The host may have
+            // more of those than the copy, but an adapter takes no call in which the statements would throw.
             match (
                 left.graph.ends_block(at.left),
                 right.graph.ends_block(at.right),
             ) {
                 (true, true) => self.match_successors(at, &mut pending)?,
                 (false, false) => pending.push(at.map(Position::next)),
-                _ => return Err(Fault::Differs(at.left)),
+                (true, false) => pending.push(Pair {
+                    left: after_return(left.graph, at.left)?,
+                    right: at.right.next(),
+                }),
+                (false, true) => return Err(Fault::Differs(at.left)),
             }
         }
         Ok(())
@@ -130,16 +145,19 @@ impl Comparison<'_> {
     /// If the host loads a variable that the copy has as a parameter, lets the load stand for the argument. Tells
     /// whether it did.
     fn bind_reload(&mut self, load: &Instruction) -> bool {
-        let variable = load.operands[0];
-        if let Some(&argument) = self.passed_variables.get(&variable)
-            && let Some(first_load) = self.stretches.left.graph.definition(argument)
+        let host = self.stretches.left.graph;
+        if let Some(variable) = Place::at(host, load.operands[0])
+            && let Some(&argument) = self.passed_variables.get(&variable)
+            && let Some(first_load) = host.definition(argument)
             && let Some(result) = load.value()
             && is_same_kind(first_load, load)
         {
             let result = self.value(Side::Left, result);
             self.aliases
                 .insert(result, self.value(Side::Left, argument));
-            self.loaded_variables.insert(variable);
+            if let Kind::Load(transfer) = load.kind {
+                self.loaded_variables.insert(variable, transfer.bytes);
+            }
             return true;
         }
         false

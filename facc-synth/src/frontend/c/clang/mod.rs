@@ -57,29 +57,22 @@ pub(crate) fn version(clang: &OsStr) -> Result<String, String> {
 
 /// Describes the functions and structs of a unit. Fails if libclang finds an error in it.
 ///
-/// For C++, `ir` is the unit's IR, and only the functions whose symbols are in `read` are described.
+/// For C++, `ir` is the unit's IR, and only the functions whose symbols are in `read` are described. The text
+/// `appended` is read after the unit, and a function in it that has an error is left out.
 /// This must run on the thread that called `version`.
 pub(crate) fn parse(
     request: &Request,
     unit: &Compilation,
     ir: &str,
     read: &BTreeSet<String>,
+    appended: &str,
 ) -> Result<Unit, String> {
     let wanted = match unit.language {
         Language::C => None,
         Language::Cpp => Some(demangle::symbols(ir, read)),
     };
-    run_libclang(request, unit, wanted.as_ref(), "")
+    run_libclang(request, unit, wanted.as_ref(), appended)
         .map_err(|error| format!("libclang cannot read {}: {error}", unit.file.display()))
-}
-
-/// Describes a unit of C with `appended` at its end. An appended function that has an error is left out.
-pub(crate) fn parse_with(
-    request: &Request,
-    unit: &Compilation,
-    appended: &str,
-) -> Result<Unit, String> {
-    run_libclang(request, unit, None, &format!("\n\n{appended}"))
 }
 
 fn run_libclang(

@@ -435,6 +435,7 @@ fn thunks_and_accessors_reach_what_is_static() {
         passed: Vec::new(),
         conditions: Vec::new(),
         private_type: None,
+        namespaces: Vec::new(),
     });
     let method = thunk("t", &function);
     assert!(method.starts_with("extern \"C\" {\n"));

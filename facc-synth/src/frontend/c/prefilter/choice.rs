@@ -130,9 +130,9 @@ fn cores(graph: &Graph, search: Search) -> Cores {
         }
         cores.likely.insert(index);
 
-        // Regions are found only in C.
         let has_work = sums + arithmetic.products >= BUTTERFLY_OPERATIONS || arithmetic.has_sines;
-        if node.has(Trait::Nests) && !node.item.is_cpp() && has_work {
+        let is_quick_to_read = || !node.item.is_cpp() || leads_to_little(graph, index);
+        if node.has(Trait::Nests) && has_work && is_quick_to_read() {
             cores.hosts.insert(index);
         }
 

@@ -6,6 +6,13 @@ use super::tree::{self, Access, Function, Mention, Node, Storage, Variable, Vari
 use crate::ir::library;
 use std::collections::BTreeMap;
 
+const ALIASES: [&str; 4] = [
+    "TypedefDecl",
+    "TypeAliasDecl",
+    "UsingDecl",
+    "UsingDirectiveDecl",
+];
+
 /// How the outlined copy comes by a variable of the host.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Capture<'f> {
@@ -27,6 +34,8 @@ pub(super) struct Boundary<'f> {
     pub captures: BTreeMap<VariableId, Capture<'f>>,
     /// The numbers that the run sets and that are read afterwards.
     pub results: Vec<VariableId>,
+    /// The host's own `typedef` and `using` declarations that the run can see.
+    pub aliases: Vec<&'f Node>,
 }
 
 impl<'f> Boundary<'f> {
@@ -188,7 +197,7 @@ impl<'f> Site<'_, 'f> {
     fn derivation(&self, id: VariableId) -> Option<&'f Node> {
         let variable = self.variable(id);
         let is_table = variable.is_array() && variable.is_constant();
-        if !variable.is_number() && !is_table {
+        if !variable.is_number() && !is_table || variable.storage == Storage::Indirect {
             return None;
         }
 
@@ -272,11 +281,11 @@ impl<'f> Site<'_, 'f> {
             return (!self.is_changed_inside(id)).then_some(Capture::Passed);
         }
 
-        // A macro makes a struct's name stand for its address, and would also rewrite a namesake.
+        // In C, a macro makes a struct's name stand for its address, and would also rewrite a namesake.
         let has_namesake = self.run.nodes().any(|node| {
             matches!(&*node.kind, "MemberExpr" | "VarDecl") && node.detail == variable.name
         });
-        (!has_namesake).then_some(Capture::Lent)
+        (self.function.is_cpp || !has_namesake).then_some(Capture::Lent)
     }
 
     /// The variables that the run names and does not declare. Gives `None` if it declares one for later code.
@@ -336,6 +345,8 @@ impl<'f> Site<'_, 'f> {
                 *capture = Capture::Passed;
             }
         }
+        boundary.aliases = self.earlier();
+        boundary.aliases.retain(|it| ALIASES.contains(&&*it.kind));
         boundary.results = results.into_iter().collect();
         Some(boundary)
     }

@@ -1,7 +1,7 @@
 //! Reads the JSON that `clang -ast-dump=json` prints into a `tree::Function`.
 
 use super::tree::{Access, Function, Mention, Node, Storage, Variable, VariableId};
-use super::{pragmas, source};
+use super::{cpp, pragmas, source};
 use serde_json::Value;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -23,12 +23,35 @@ const DETAIL_KEYS: [&str; 6] = [
 ///
 /// `dump` has each declaration whose name contains `name`, and `text` is the source file.
 pub(super) fn read(dump: &str, name: &str, text: &[u8]) -> Option<Function> {
-    let stream = serde_json::Deserializer::from_str(dump).into_iter::<Value>();
-    let mut declarations = stream.map_while(Result::ok);
-    let definition = declarations.find(|it| it["name"] == name && has_body(it))?;
+    let definition = declarations(dump).find(|it| it["name"] == name && has_body(it))?;
+    read_definition(&definition, text, false)
+}
 
+/// The same for C++, where only its symbol tells a function from others, and where it may lie in a class or namespace
+/// of the dump.
+pub(super) fn read_cpp(dump: &str, symbol: &str, text: &[u8]) -> Option<Function> {
+    for declaration in declarations(dump) {
+        let mut pending = vec![&declaration];
+        while let Some(next) = pending.pop() {
+            if !has_body(next) {
+                pending.extend(next["inner"].as_array().into_iter().flatten());
+            } else if next["mangledName"] == symbol {
+                return read_definition(next, text, true);
+            }
+        }
+    }
+    None
+}
+
+fn declarations(dump: &str) -> impl Iterator<Item = Value> {
+    let stream = serde_json::Deserializer::from_str(dump).into_iter::<Value>();
+    stream.map_while(Result::ok)
+}
+
+fn read_definition(definition: &Value, text: &[u8], is_cpp: bool) -> Option<Function> {
     let mut reader = Reader {
         text,
+        is_cpp,
         variables: Vec::new(),
         known: HashMap::new(),
         scope: Vec::new(),
@@ -56,6 +79,7 @@ pub(super) fn read(dump: &str, name: &str, text: &[u8]) -> Option<Function> {
         bytes,
         body,
         variables: reader.variables,
+        is_cpp,
     })
 }
 
@@ -104,6 +128,7 @@ fn child_access(parent: &Node, index: usize, access: Access) -> Access {
 
 struct Reader<'t> {
     text: &'t [u8],
+    is_cpp: bool,
     variables: Vec<Variable>,
     /// A local variable by clang's identifier, and a global by its name.
     known: HashMap<String, VariableId>,
@@ -156,7 +181,9 @@ impl Reader<'_> {
     /// The variable that `value` declares or names, if any. `node` is what has been read of `value`.
     fn mention(&mut self, value: &Value, node: &Node, access: Access) -> Option<Mention> {
         if node.kind.ends_with("VarDecl") {
-            let storage = if node.kind != "VarDecl" {
+            let storage = if node.c_type.ends_with('&') {
+                Storage::Indirect
+            } else if node.kind != "VarDecl" {
                 Storage::Parameter
             } else if value["storageClass"] == "static" {
                 Storage::Static
@@ -170,13 +197,22 @@ impl Reader<'_> {
         }
 
         let referenced = &value["referencedDecl"];
-        if !string(&referenced["kind"]).ends_with("VarDecl") {
+        let variable = if is_own_member(value) {
+            let key = string(&value["referencedMemberDecl"]);
+            self.add(key, value, Storage::Indirect, 0)
+        } else if !string(&referenced["kind"]).ends_with("VarDecl") {
             return None;
-        }
-        let variable = match self.known.get(&string(&referenced["id"])) {
-            Some(local) => *local,
-            None => self.add(node.detail.clone(), referenced, Storage::Global, 0),
+        } else if let Some(local) = self.known.get(&string(&referenced["id"])) {
+            *local
+        } else {
+            self.add(node.detail.clone(), referenced, Storage::Global, 0)
         };
+
+        // The declared type may be `auto`, a reference, or a name that only the class knows.
+        if self.is_cpp {
+            self.variables[variable].spelling = node.c_type.clone();
+            self.variables[variable].c_type = node.c_type.clone();
+        }
         Some(Mention { variable, access })
     }
 
@@ -211,7 +247,7 @@ impl Reader<'_> {
             mention: None,
             bytes: self.bytes(&value["range"]),
             is_from_macro: value["range"]["begin"].get("expansionLoc").is_some(),
-            children: Vec::new(),
+            ..Node::default()
         };
 
         // A variable is not yet in scope in its own lengths.
@@ -228,11 +264,22 @@ impl Reader<'_> {
         }
         node.children.extend(length_reads);
 
-        if node.is_block() || node.kind == "ForStmt" {
+        if node.is_block() || node.is_loop() {
             self.scope.truncate(outer_scope);
         }
-        without_attributes(node, self.text)
+        without_attributes(cpp::as_in_c(node), self.text)
     }
+}
+
+/// Whether it names a variable that is a member of `this`.
+fn is_own_member(value: &Value) -> bool {
+    let mut object = &value["inner"][0];
+    while object["kind"] == "ImplicitCastExpr" {
+        object = &object["inner"][0];
+    }
+    value["kind"] == "MemberExpr"
+        && value["valueCategory"] == "lvalue"
+        && object["kind"] == "CXXThisExpr"
 }
 
 /// The loop itself, if a pragma has made clang wrap it in another statement.

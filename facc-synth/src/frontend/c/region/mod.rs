@@ -1,15 +1,16 @@
-//! Finds *regions*: statements of a C function, the *host*, that may be a transform.
+//! Finds *regions*: statements of a function, the *host*, that may be a transform.
 //!
-//! `dump` reads clang's syntax tree of the host into a `tree`, `runs` picks the statements, with their `pragmas`,
-//! `liveness` and `capture` work out what goes in and out, `observer` splits printing off a loop, and `outline` writes
-//! the statements as a function. All of that is a proposal, and may be wrong: a region is replaced only if `confirm`
-//! finds in the IR that it is right.
+//! `dump` reads clang's syntax tree of the host into a `tree`, in which `cpp` makes C++ look like C. `runs` picks the
+//! statements, with their `pragmas`, `liveness` and `capture` work out what goes in and out, `observer` splits printing
+//! off a loop, and `outline` writes the statements as a function. All of that is a proposal, and may be wrong: a region
+//! is replaced only if `confirm` finds in the IR that it is right.
 //!
 //! The original statements stay where they are. The outlined copy only stands for them in experiments and in
 //! first-call checks.
 
 mod capture;
 mod confirm;
+mod cpp;
 mod dump;
 mod liveness;
 mod observer;
@@ -62,13 +63,17 @@ impl Host<'_> {
     fn regions(&self, request: &Request) -> Option<Vec<Region>> {
         let file = self.searchable_file()?;
         let text = std::fs::read(file).ok()?;
-        let function = dump::read(&self.dump(request)?, &self.signature.name, &text)?;
+        let function = match self.signature.cpp {
+            None => dump::read(&self.dump(request)?, &self.signature.name, &text)?,
+            Some(_) => dump::read_cpp(&self.dump(request)?, &self.signature.symbol, &text)?,
+        };
 
         let outliner = Outliner {
             host: &self.signature.symbol,
             file,
             text: &text,
             function: &function,
+            namespaces: self.signature.cpp.as_ref().map_or(&[], |it| &it.namespaces),
         };
         let mut regions = outline_runs(&outliner, &self.stem)?;
 
@@ -84,7 +89,11 @@ impl Host<'_> {
         let (file, _) = self.signature.body.as_ref()?;
         let inclusions = self.unit.inclusions.iter();
         let is_repeated = inclusions.filter(|it| it.included == *file).count() > 1;
-        if is_repeated || self.signature.is_from_macro || self.signature.lines.len() > MOST_LINES {
+        let is_template = self.signature.name.contains('<');
+        if is_repeated || is_template || self.signature.is_from_macro {
+            return None;
+        }
+        if self.signature.is_constructor() || self.signature.lines.len() > MOST_LINES {
             return None;
         }
         Some(file)
@@ -92,7 +101,12 @@ impl Host<'_> {
 
     /// clang's syntax tree of the host, as JSON.
     fn dump(&self, request: &Request) -> Option<String> {
-        let filter = format!("-ast-dump-filter={}", self.signature.name);
+        // clang's name for the host may have an anonymous namespace before any of its parts.
+        let mut name = self.signature.name.as_str();
+        if self.signature.symbol.contains("_GLOBAL__N") {
+            name = name.rsplit("::").next()?;
+        }
+        let filter = format!("-ast-dump-filter={name}");
         let flags = [
             "-fsyntax-only",
             "-Xclang",

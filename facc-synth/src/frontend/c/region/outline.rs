@@ -24,6 +24,8 @@ pub(super) struct Outliner<'a> {
     pub file: &'a str,
     pub text: &'a [u8],
     pub function: &'a Function,
+    /// In C++, the namespaces that the host lies in.
+    pub namespaces: &'a [String],
 }
 
 /// A macro that stands for one large `int`. In the copy it means `facc_size`.
@@ -120,15 +122,16 @@ impl Pieces<'_> {
     }
 
     /// The struct in which the copy hands back its results, or nothing if it has none.
-    fn results_struct(&self, symbol: &str) -> String {
+    fn results_struct(&self, symbol: &str, is_cpp: bool) -> String {
         if self.results.is_empty() {
             return String::new();
         }
 
         let mut members = String::new();
         for result in &self.results {
-            // The struct comes before the header that defines `bool`.
-            let c_type = result.c_type.replace("bool", "_Bool");
+            // In C, the struct comes before the header that defines `bool`.
+            let boolean = if is_cpp { "bool" } else { "_Bool" };
+            let c_type = result.c_type.replace("bool", boolean);
             members += &format!(" {c_type} {};", result.name);
         }
         // With a pointer in it, no interpretation takes the struct for an array of samples.
@@ -228,6 +231,7 @@ impl<'a> Outliner<'a> {
             }
         }
 
+        let (opening, closing) = self.scopes();
         let host_line = self.line(self.function.bytes.start);
         let host_text = source::copy(self.text, self.function.bytes.clone())?;
         Some(Region {
@@ -235,7 +239,7 @@ impl<'a> Outliner<'a> {
             file: self.file.into(),
             bytes: run.bytes.clone(),
             lines: [run.statements[0].bytes.start, run.bytes.end].map(|at| self.line(at)),
-            declarations: pieces.results_struct(&symbol),
+            declarations: pieces.results_struct(&symbol, self.function.is_cpp),
             head: format!("#line 1 {file}\n{head};\n{head} {{"),
             body: pieces.body(),
             arguments,
@@ -243,11 +247,26 @@ impl<'a> Outliner<'a> {
             constants: constants(run, boundary),
             captured,
             marks: self.marks(run, &pieces)?,
-            marked_copy: pieces.marked_copy(&file),
+            marked_copy: format!("{opening}{}{closing}", pieces.marked_copy(&file)),
+            opening,
+            closing,
             host_text: format!("#line {host_line} {file}\n{host_text}"),
             size: pieces.size.map(|size| size.value),
             symbol,
         })
+    }
+
+    /// What comes before and after the copy, so that it sees the names that the host sees and has a plain symbol.
+    fn scopes(&self) -> (String, String) {
+        if !self.function.is_cpp {
+            return Default::default();
+        }
+        let mut opening = String::new();
+        for name in self.namespaces {
+            opening += &format!("namespace {name} {{ ");
+        }
+        let closing = "}".repeat(self.namespaces.len() + 1);
+        (opening + "extern \"C\" {\n", closing + "\n")
     }
 
     fn line(&self, at: usize) -> u32 {
@@ -263,6 +282,10 @@ impl<'a> Outliner<'a> {
 
     fn pieces(&self, run: &Run, boundary: &Boundary) -> Option<Pieces<'a>> {
         let mut pieces = Pieces::default();
+        for alias in &boundary.aliases {
+            pieces.locals += &self.excerpt(alias.bytes.clone())?;
+            pieces.locals += ";";
+        }
         for (id, capture) in &boundary.captures {
             self.add_capture(&mut pieces, &self.function.variables[*id], *capture)?;
         }
@@ -291,8 +314,12 @@ impl<'a> Outliner<'a> {
             Capture::Lent => {
                 let pointer = format!("facc_{name}");
                 let parameter = format!("{} *{pointer}", variable.spelling);
-                pieces.renamings += &redefine(name, &format!("(*{pointer})"));
-                pieces.restorations += &restore(name);
+                if self.function.is_cpp {
+                    pieces.locals += &format!("\n{} &{name} = *{pointer};", variable.spelling);
+                } else {
+                    pieces.renamings += &redefine(name, &format!("(*{pointer})"));
+                    pieces.restorations += &restore(name);
+                }
                 pieces.pass(parameter, pointer, format!("&{name}"));
             }
             Capture::Fresh => pieces.locals += &format!("\n{declaration};"),
@@ -310,7 +337,7 @@ impl<'a> Outliner<'a> {
         Some(())
     }
 
-    /// The statements, without the observer, and with each exit as `return 1`.
+    /// The statements, without the observer and any `this->`, and with each exit as `return 1`.
     fn statements(&self, run: &Run) -> Option<String> {
         let mut replacements = Vec::new();
         for exit in &run.exits {
@@ -319,6 +346,13 @@ impl<'a> Outliner<'a> {
         if let Some(observer) = &run.observer {
             replacements.push((observer.bytes(), ""));
         }
+        for node in run.nodes().filter(|node| node.mention.is_some()) {
+            if node.kind == "MemberExpr" && source::word(&self.text[node.bytes.clone()]) == b"this"
+            {
+                replacements.push((node.bytes.clone(), &node.detail));
+            }
+        }
+        replacements.sort_by_key(|(bytes, _)| bytes.start);
 
         let mut text = String::new();
         let mut done = run.bytes.start;

@@ -187,12 +187,13 @@ fn float_operations(root: &Node, operators: [&str; 2]) -> usize {
     let mut count = 0;
     for node in root.walk() {
         let is_wanted = node.kind.ends_with("Operator") && operators.contains(&&*node.detail);
-        if is_wanted && tree::is_float(&node.c_type) {
-            count += if node.c_type.contains("_Complex") {
-                4
-            } else {
-                1
-            };
+        if !is_wanted {
+            continue;
+        }
+        if node.is_overloaded || node.c_type.contains("_Complex") {
+            count += 4;
+        } else if tree::is_float(&node.c_type) {
+            count += 1;
         }
     }
     count
@@ -218,9 +219,10 @@ fn is_barrier(statement: &Node) -> bool {
     if statement.callee().is_some() && statement.callees().any(library::is_printing) {
         return true;
     }
-    // A label can be entered from outside, and `__func__` would name the copy. A volatile access is an effect.
+    // A label can be entered from outside, `__func__` would name the copy, and the copy's lambda would be another
+    // function. A volatile access is an effect.
     statement.walk().any(|node| {
-        let is_tied_to_host = matches!(&*node.kind, "LabelStmt" | "PredefinedExpr");
+        let is_tied_to_host = matches!(&*node.kind, "LabelStmt" | "PredefinedExpr" | "LambdaExpr");
         (is_tied_to_host && !node.is_from_macro) || node.c_type.contains("volatile")
     })
 }
@@ -291,7 +293,9 @@ fn preamble_start(siblings: &[Node], first: usize, last: usize) -> usize {
             if let Some(Mention { variable, access }) = node.mention
                 && access == Access::Write
                 && needed.contains(&variable)
-                && (tree::is_float(&node.c_type) || changed.contains(&variable))
+                && (tree::is_float(&node.c_type)
+                    || tree::is_complex(&node.c_type)
+                    || changed.contains(&variable))
                 && !node.c_type.contains('*')
             {
                 start = at;

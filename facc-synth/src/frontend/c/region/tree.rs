@@ -48,6 +48,8 @@ pub(super) struct Node {
     /// Its text in the file, without a statement's semicolon. What a macro gives lies where the macro is used.
     pub bytes: Range<usize>,
     pub is_from_macro: bool,
+    /// Whether it is an operator of C++ that a class has defined.
+    pub is_overloaded: bool,
     pub children: Vec<Node>,
 }
 
@@ -57,6 +59,8 @@ pub(super) enum Storage {
     Automatic,
     Static,
     Global,
+    /// A reference of C++, or a member of the object that the host is a method of.
+    Indirect,
 }
 
 #[derive(Debug)]
@@ -77,11 +81,26 @@ pub(super) struct Function {
     pub bytes: Range<usize>,
     pub body: Node,
     pub variables: Vec<Variable>,
+    pub is_cpp: bool,
+}
+
+/// A type without the arguments of its templates: `std::vector *` for `std::vector<float> *`.
+fn without_arguments(c_type: &str) -> String {
+    match (c_type.find('<'), c_type.rfind('>')) {
+        (Some(start), Some(end)) => [&c_type[..start], &c_type[end + 1..]].concat(),
+        _ => c_type.into(),
+    }
+}
+
+/// Whether it is a `std::complex`.
+pub(super) fn is_complex(c_type: &str) -> bool {
+    let class = without_arguments(c_type);
+    c_type.contains('<') && class.rsplit([' ', ':']).next() == Some("complex")
 }
 
 pub(super) fn is_float(c_type: &str) -> bool {
     let mut words = c_type.split(' ');
-    words.any(|word| matches!(word, "float" | "double")) && !c_type.contains(['*', '['])
+    words.any(|word| matches!(word, "float" | "double")) && !c_type.contains(['*', '[', '<'])
 }
 
 pub(super) fn is_integer(c_type: &str) -> bool {
@@ -90,11 +109,12 @@ pub(super) fn is_integer(c_type: &str) -> bool {
 
 impl Variable {
     pub fn is_array(&self) -> bool {
-        self.c_type.contains('[') && !self.c_type.contains("(*")
+        let c_type = without_arguments(&self.c_type);
+        c_type.contains('[') && !c_type.contains("(*")
     }
 
     pub fn is_pointer(&self) -> bool {
-        self.c_type.contains('*') && !self.is_array()
+        without_arguments(&self.c_type).contains('*') && !self.is_array()
     }
 
     pub fn is_number(&self) -> bool {
@@ -115,7 +135,7 @@ impl Variable {
 
     /// Whether it outlives a call.
     pub fn is_shared(&self) -> bool {
-        matches!(self.storage, Storage::Static | Storage::Global)
+        !matches!(self.storage, Storage::Parameter | Storage::Automatic)
     }
 }
 
@@ -129,7 +149,10 @@ impl Node {
     }
 
     pub fn is_loop(&self) -> bool {
-        matches!(&*self.kind, "ForStmt" | "WhileStmt" | "DoStmt")
+        matches!(
+            &*self.kind,
+            "ForStmt" | "WhileStmt" | "DoStmt" | "CXXForRangeStmt"
+        )
     }
 
     pub fn is_assignment(&self) -> bool {

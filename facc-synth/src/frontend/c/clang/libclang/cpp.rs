@@ -255,6 +255,7 @@ fn signature(
         passed: Vec::new(),
         conditions: Vec::new(),
         private_type: None,
+        namespaces: namespaces_of(function),
     };
 
     let own_type = types::canonical(types::of(function));
@@ -263,6 +264,16 @@ fn signature(
         add_records(declared, DEPTH_FROM_PARAMETER, records);
 
         let parameter = ask!(clang_Cursor_getArgument(function, index));
+        if !spelling(parameter).is_empty()
+            && let Some(copy) = types::copied_vector(types::of(parameter))
+        {
+            // A thunk takes it by reference, and its call makes the copy.
+            slot.kind = copy;
+            cpp.passed.push(format!("(void *)&{}", slot.name));
+            cpp.types
+                .push(format!("const {} &", full_spelling(declared)));
+            continue;
+        }
         cpp.passed.push(as_c_argument(parameter, slot, declared)?);
         cpp.types.push(full_spelling(declared));
         if matches!(slot.kind, Type::Struct(_)) {
@@ -311,6 +322,18 @@ fn scope_of(declaration: CXCursor) -> String {
         CXCursor_Namespace | CXCursor_LinkageSpec | CXCursor_UnexposedDecl => scope_of(scope),
         _ => String::new(),
     }
+}
+
+fn namespaces_of(declaration: CXCursor) -> Vec<String> {
+    let mut names = Vec::new();
+    let mut scope = parent(declaration);
+    while scope.kind != CXCursor_TranslationUnit && ask!(clang_isInvalid(scope.kind)) == 0 {
+        if scope.kind == CXCursor_Namespace && !spelling(scope).is_empty() {
+            names.insert(0, spelling(scope));
+        }
+        scope = parent(scope);
+    }
+    names
 }
 
 /// A static method counts as a function.

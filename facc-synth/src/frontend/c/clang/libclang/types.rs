@@ -110,6 +110,29 @@ pub(super) fn returned_class(class: CXType) -> Option<Type> {
     Some(Type::Struct(stand_in.into()))
 }
 
+/// A `std::vector` of floats as a parameter that is passed by value. To the linker it is a pointer to the copy.
+pub(super) fn copied_vector(class: CXType) -> Option<Type> {
+    let class = canonical(class);
+    is_vector_of_floats(class).then(|| {
+        Type::Pointer(Pointee {
+            is_copy: true,
+            ..pointee(class)
+        })
+    })
+}
+
+/// Whether it is a `std::vector` of floats, or of structs of them, in a block from plain `operator new`.
+fn is_vector_of_floats(class: CXType) -> bool {
+    if class.kind != CXType_Record {
+        return false;
+    }
+    let Some(pointers) = vector_members(class, 0) else {
+        return false;
+    };
+    let element = pointers[0].1.kind.pointee();
+    element.is_some_and(|it| it.floats().is_some()) && has_standard_allocator(class)
+}
+
 /// How an adapter spells a built-in integer type.
 fn integer_name(of: CXType) -> Option<&'static str> {
     Some(match of.kind {
@@ -157,17 +180,8 @@ pub(super) fn record(of: CXType) -> Record {
 fn private_vectors(class: CXType) -> Vec<usize> {
     let mut offsets = Vec::new();
     for field in fields(class) {
-        let of = canonical(field.of);
-        if ask!(clang_getCXXAccessSpecifier(field.cursor)) == CX_CXXPrivate
-            && of.kind == CXType_Record
-            && let Some(pointers) = vector_members(of, 0)
-            && pointers[0]
-                .1
-                .kind
-                .pointee()
-                .is_some_and(|it| it.floats().is_some())
-            && has_standard_allocator(of)
-        {
+        let is_private = ask!(clang_getCXXAccessSpecifier(field.cursor)) == CX_CXXPrivate;
+        if is_private && is_vector_of_floats(canonical(field.of)) {
             offsets.push(field.offset);
         }
     }

@@ -30,6 +30,16 @@ const SAME: &str = "template <class, class> struct facc_same { enum { value = 0 
 const MOVED: &str = "struct facc_moved { void *facc_from; explicit facc_moved(void *facc_at) : facc_from(facc_at) {}\n\
     template <class T> operator T() const { T facc_to; facc_to.swap(*(T *)facc_from); return facc_to; } };\n";
 
+/// For a vector that is passed by value. The calls that were verified had no spare capacity. And a function may
+/// return that very vector, so a result of its length is put into its block, to which the caller may still point.
+const COPIES: &str = "inline bool facc_is_full(const void *facc_vector) { char *facc_at[3];\n\
+    __builtin_memcpy(facc_at, facc_vector, sizeof facc_at); return facc_at[1] == facc_at[2]; }\n\
+    inline void facc_reuse_block(void *facc_result, void *facc_given) { char *facc_new[3], *facc_old[3];\n\
+    __builtin_memcpy(facc_new, facc_result, sizeof facc_new); __builtin_memcpy(facc_old, facc_given, sizeof facc_old);\n\
+    if (facc_new[1] - facc_new[0] != facc_old[1] - facc_old[0]) return;\n\
+    __builtin_memcpy(facc_old[0], facc_new[0], (__SIZE_TYPE__)(facc_new[1] - facc_new[0]));\n\
+    __builtin_memcpy(facc_result, facc_old, sizeof facc_old); __builtin_memcpy(facc_given, facc_new, sizeof facc_new); }\n";
+
 /// What these plans need of unit number `index`. The error names the function that cannot have its guard.
 pub(crate) fn patch(
     index: usize,
@@ -55,7 +65,7 @@ pub(crate) fn patch(
             definitions.push(outlined_copy(plan, region));
         } else {
             insertions.push(guard_insertion(plan, unit).map_err(|reason| (plan.id, reason))?);
-            if !signature.public {
+            if signature.needs_thunk() {
                 definitions.push(with_visibility(plan, thunk(&plan.original, signature)));
             }
         }
@@ -70,6 +80,9 @@ pub(crate) fn patch(
         before = prelude(format!("{held}{declarations}"), unit);
         if unit.is_cpp {
             before += MOVED;
+        }
+        if unit.is_cpp && plans.iter().any(|plan| plan.signature.copies_vector()) {
+            before += COPIES;
         }
     }
     Ok(Patch {
@@ -99,7 +112,7 @@ fn ways_in(plan: &AdapterPlan, index: usize, unit: &Unit) -> Vec<String> {
         }
     }
     for constructor in plan.constructors.values() {
-        if constructor.unit == index && !constructor.signature.public {
+        if constructor.unit == index && constructor.signature.needs_thunk() {
             definitions.push(thunk(&constructor.symbol, constructor.signature));
         }
     }
@@ -116,7 +129,13 @@ fn with_visibility(plan: &AdapterPlan, definition: String) -> String {
 
 /// A region as a function of its own, which the adapter and verification call as the original.
 fn outlined_copy(plan: &AdapterPlan, region: &Region) -> String {
-    let Region { head, body, .. } = region;
+    let Region {
+        opening,
+        head,
+        body,
+        closing,
+        ..
+    } = region;
     let guard = function_guard(plan, &[]);
 
     // The pragma would also hide any function of the user's that the body declares.
@@ -124,7 +143,7 @@ fn outlined_copy(plan: &AdapterPlan, region: &Region) -> String {
     if plan.is_hidden {
         attribute = format!("{}\n", syntax::HIDDEN);
     }
-    format!("{POISON}{attribute}{head}{guard}{body}")
+    format!("{POISON}{opening}{attribute}{head}{guard}{body}{closing}")
 }
 
 /// The place just after the opening brace of a function's body.
@@ -240,6 +259,10 @@ fn function_guard(plan: &AdapterPlan, conditions: &[String]) -> String {
         test += &format!("({condition}) && ");
     }
     test += "!facc2_held";
+    let mut copies = signature.parameters.iter().filter(|it| it.kind.is_copy());
+    for slot in copies.clone() {
+        test += &format!(" && facc_is_full(&{})", slot.name);
+    }
 
     if signature.result.kind == Type::Void {
         return format!(" if ({test} && {symbol}({arguments})) return;");
@@ -259,9 +282,15 @@ fn function_guard(plan: &AdapterPlan, conditions: &[String]) -> String {
             _ => "facc_moved(&facc_result)".into(),
         };
     }
-    format!(
-        " {{ {declaration}; if ({test} && {symbol}(&facc_result, {arguments})) return {result}; }}"
-    )
+
+    let mut sequel = format!("return {result};");
+    if signature.result.kind.is_vector()
+        && let Some(slot) = copies.find(|it| it.kind.pointee().is_some_and(|it| !it.constant))
+    {
+        let name = &slot.name;
+        sequel = format!("{{ facc_reuse_block(&facc_result, (void *)&{name}); {sequel} }}");
+    }
+    format!(" {{ {declaration}; if ({test} && {symbol}(&facc_result, {arguments})) {sequel} }}")
 }
 
 /// What goes before and after a region's statements, which then run unless the adapter has taken their place.
