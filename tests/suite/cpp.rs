@@ -16,6 +16,9 @@ unsafe extern "C" {
     fn unmoved_call(re: *mut f64, im: *mut f64, n: c_int, way: c_int);
     fn owned_call(z: *mut f32, n: c_int, is_edited: c_int);
     fn returned_call(z: *mut f32, count: usize, is_roomy: c_int) -> usize;
+    fn copied_call(z: *mut f64, n: usize, spare: usize) -> std::ffi::c_long;
+    fn padded_call(x: *const f32, count: usize, z: *mut f64) -> usize;
+    fn meter_call(x: *const f64, re: *mut f64, im: *mut f64, size: c_int) -> f64;
     fn viewed_call(z: *mut f32, count: usize) -> c_int;
     safe static made_pointers: [Made; 2];
 }
@@ -239,4 +242,47 @@ fn a_view_is_passed_by_value() {
     assert_close(&wanted, &wide(&z), 1e-5);
     assert_eq!(copies, 1);
     assert_eq!(counts("viewed_fft"), (1, 0));
+}
+
+#[test]
+fn a_vector_that_is_moved_into_a_transform_keeps_its_block_and_its_room() {
+    for spare in [0, 8] {
+        let mut z = doubles(512);
+        let wanted = dft(&z, -1.0);
+        // SAFETY: the array has as many pairs as the call says.
+        let room = unsafe { copied_call(z.as_mut_ptr(), 256, spare) };
+        assert_close(&wanted, &z, 1e-12);
+        assert_eq!(room as usize, spare);
+    }
+    assert_eq!(counts("copied_fft").0, 1);
+}
+
+/// Real numbers as complex ones, followed by zeros up to `n` points.
+fn padded(x: &[f64], n: usize) -> Vec<f64> {
+    let mut z: Vec<f64> = x.iter().flat_map(|re| [*re, 0.0]).collect();
+    z.resize(2 * n, 0.0);
+    z
+}
+
+#[test]
+fn the_loops_of_a_function_that_resizes_its_vector_are_replaced() {
+    let (x, mut z) = (floats(200), vec![0.0; 512]);
+    // SAFETY: `z` has room for the next power of two.
+    let bins = unsafe { padded_call(x.as_ptr(), x.len(), z.as_mut_ptr()) };
+    assert_eq!(bins, 256);
+    assert_close(&dft(&padded(&wide(&x), 256), -1.0), &z, 1e-12);
+    assert_eq!(counts("hosts::padded"), (1, 0));
+}
+
+#[test]
+fn the_loops_of_a_method_are_replaced() {
+    let (x, mut re, mut im) = (doubles(128), vec![0.0; 128], vec![0.0; 128]);
+    // SAFETY: each array has as many numbers as the call says.
+    let peak = unsafe { meter_call(x.as_ptr(), re.as_mut_ptr(), im.as_mut_ptr(), 128) };
+
+    let z: Vec<f64> = re.iter().zip(&im).flat_map(|(re, im)| [*re, *im]).collect();
+    assert_close(&dft(&padded(&x, 128), -1.0), &z, 1e-12);
+    let lengths = z.chunks(2).map(|bin| bin[0].hypot(bin[1]));
+    assert_close(&[lengths.fold(0.0, f64::max)], &[peak], 1e-12);
+    assert_eq!(counts("hosts::Meter::peak"), (1, 0));
 }

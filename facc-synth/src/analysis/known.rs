@@ -14,6 +14,8 @@ pub(crate) enum Known {
     Unset,
     Exactly(i64),
     NotNull,
+    /// A pointer that is null or was never set. A program that follows it has no meaning, so it leads nowhere.
+    Blank,
     /// `times * points + plus`, for the call's number of points.
     Linear {
         times: i64,
@@ -123,6 +125,7 @@ impl Known {
         match (self, other) {
             (Known::Unset, known) | (known, Known::Unset) => known,
             (a, b) if a == b => a,
+            (Known::Blank, Known::Exactly(0)) | (Known::Exactly(0), Known::Blank) => Known::Blank,
             _ => Known::Anything,
         }
     }

@@ -43,6 +43,10 @@ impl Object {
         }
     }
 
+    pub fn is_from_malloc(self) -> bool {
+        matches!(self, Object::Heap { aligned: false, .. })
+    }
+
     /// The input through which it is reached, if there is one.
     pub fn input(self) -> Option<usize> {
         match self {
@@ -255,6 +259,8 @@ impl Value {
 #[derive(Default)]
 pub(super) struct Memory {
     contents: BTreeMap<Object, Vec<(Span, Value)>>,
+    /// For each block from `malloc`, the bytes that may have been given anything but zero.
+    filled: BTreeMap<Object, Vec<Span>>,
 }
 
 impl Memory {
@@ -288,6 +294,27 @@ impl Memory {
             }
             _ => false,
         }
+    }
+
+    /// Whether these bytes lie in a block from `malloc`, and are zero or were never set.
+    pub fn is_blank(&self, pointer: Pointer, bytes: u64) -> bool {
+        let wanted = pointer.span(bytes);
+        let mut filled = self.filled.get(&pointer.object).into_iter().flatten();
+        pointer.object.is_from_malloc() && !filled.any(|span| overlap(span, &wanted))
+    }
+
+    /// Notes that these bytes may hold anything, and tells whether that is new.
+    pub fn fill(&mut self, pointer: Pointer, bytes: u64) -> bool {
+        if !pointer.object.is_from_malloc() {
+            return false;
+        }
+        let span = pointer.span(bytes);
+        let filled = self.filled.entry(pointer.object).or_default();
+        let is_new = !filled.contains(&span);
+        if is_new {
+            filled.push(span);
+        }
+        is_new
     }
 
     /// Adds `value` to what these bytes may hold, and tells whether that changed anything.

@@ -231,7 +231,9 @@ impl Search<'_, '_> {
     /// Whether a parameter is the memory that a constructor is given to put a new plan in. No transform has left
     /// anything in that plan, and a pointer to it is the plan itself.
     fn is_new_plan(&self, plan: &Plan, id: FunctionId, input: usize) -> bool {
-        plan.constructors.contains(&id) && sealing::only_places(self.sources, id, input)
+        let is_this = input == 0 && self.sources.signatures[&id].is_constructor();
+        plan.constructors.contains(&id)
+            && (is_this || sealing::only_places(self.sources, id, input))
     }
 
     /// Whether a parameter may be a plan that has been used, or may lead to one.
@@ -329,12 +331,19 @@ impl Search<'_, '_> {
         for (area, _) in &effects.log.escapes {
             match area.input() {
                 Some(input) if self.is_new_plan(plan, id, input) => {}
+                None if self.is_virtual_table(*area) => {}
                 // A plan may keep its name, which is no scratch.
                 Some(input) if is_string(&parameters[input].kind) => {}
                 _ => return true,
             }
         }
         plan.constructors.contains(&id) && self.hands_out_more_than_plan(plan, id, effects)
+    }
+
+    /// Whether it is the table of virtual functions that a constructor of C++ puts into its object.
+    fn is_virtual_table(&self, area: Area) -> bool {
+        let globals = &self.sources.program.globals;
+        matches!(area, Area::Global(id) if globals[id].name.starts_with("_ZTV"))
     }
 
     /// A constructor hands over one pointer: the plan. A second one, in a global or through a parameter, may be to its

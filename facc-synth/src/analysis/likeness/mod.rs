@@ -82,6 +82,11 @@ pub(crate) fn find(uses: &Uses, subjects: &Set, transforms: &Set, integers: &Set
     likeness
         .wholes
         .sort_by(|a, b| strengths[b].total_cmp(&strengths[a]));
+    for &id in subjects.difference(transforms) {
+        if !strengths.contains_key(&id) && code.lacks_only_arithmetic(id) {
+            likeness.wholes.push(id);
+        }
+    }
     likeness
 }
 
@@ -170,6 +175,22 @@ impl<'p> Code<'p> {
             return None;
         }
         Some(alike_sums as f64 / (alike_sums + other_sums + 1) as f64)
+    }
+
+    /// Whether it has the loops and sines of a transform, and leaves its arithmetic to functions that the sources lack.
+    fn lacks_only_arithmetic(&self, id: FunctionId) -> bool {
+        let functions = &self.program.functions;
+        let mut missing: Set = functions[id]
+            .instructions()
+            .filter_map(|it| it.callee())
+            .collect();
+        missing.retain(|it| {
+            functions[*it].body.is_none() && !library::is_harmless(&functions[*it].name)
+        });
+
+        let traits = &self.traits[&id];
+        let has_no_sums = traits.additions + traits.subtractions == 0;
+        traits.loops >= 3 && traits.has_sines && has_no_sums && missing.len() >= 3
     }
 
     /// Whether it goes through all the stages of a transform, itself or in what it calls.

@@ -83,3 +83,15 @@ fn a_dft_by_its_definition_is_alike_and_other_arithmetic_is_not() {
         }";
     assert_eq!(wholes(source), "dft");
 }
+
+#[test]
+fn a_transform_is_shown_though_its_complex_arithmetic_is_in_a_missing_file() {
+    let source = "struct z { float re, im; } of(float, float), sum(struct z, struct z), product(struct z, struct z);
+        void fft(struct z *z, int n) {
+            for (int half = n / 2; half; half /= 2)
+                for (int i = 0; i < n; i += 2 * half)
+                    for (int k = 0; k < half; k++)
+                        z[i + k] = sum(z[i + k], product(z[i + k + half], of(cosf(k), sinf(k))));
+        }";
+    assert_eq!(wholes(source), "fft");
+}

@@ -98,6 +98,9 @@ impl Solver<'_> {
         let value = &self.as_stored(site, value);
         for to in &address.pointers {
             self.changed |= self.memory.store(*to, bytes, value);
+            if !matches!(value.known, Known::Unset | Known::Blank | Known::Exactly(0)) {
+                self.changed |= self.memory.fill(*to, bytes);
+            }
             self.log_store(site, *to, bytes, value);
             self.work += value.pointers.len() as u64;
 
@@ -192,10 +195,10 @@ impl Solver<'_> {
         }
     }
 
-    /// Checks an access through a pointer that points to no known object. Unless it is null, it could be a device
+    /// Checks an access through a pointer that points to no known object. Unless it is null or unset, it could be a device
     /// register or any other memory.
     pub(super) fn check_unknown_address(&mut self, site: Site, address: &Value) {
-        if self.settled && address.known != Known::Exactly(0) {
+        if self.settled && !matches!(address.known, Known::Exactly(0) | Known::Blank) {
             self.cannot_follow(site, "an address that is not a variable's");
         }
     }

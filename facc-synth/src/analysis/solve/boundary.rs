@@ -18,7 +18,7 @@ fn is_lasting(object: Object) -> bool {
 
 /// Whether it is a new block, such as `malloc` gives, to which the function keeps no pointer.
 fn is_fresh(object: Object, kept: &[Object]) -> bool {
-    matches!(object, Object::Heap { aligned: false, .. }) && !kept.contains(&object)
+    object.is_from_malloc() && !kept.contains(&object)
 }
 
 impl Solver<'_> {

@@ -215,6 +215,7 @@ impl<'p> Solver<'p> {
             for pointer in &argument.pointers {
                 self.note_written(call.site, pointer.object);
                 self.log_store(call.site, *pointer, 8, &call.number());
+                self.changed |= self.memory.fill(*pointer, ALL_BYTES);
                 if let Object::Parameter(index) = pointer.object {
                     self.effects.inputs[index].filled = true;
                 }
@@ -234,6 +235,7 @@ impl<'p> Solver<'p> {
         for pointer in &message.pointers {
             self.note_written(call.site, pointer.object);
             self.log_store(call.site, *pointer, ALL_BYTES, &call.number());
+            self.changed |= self.memory.fill(*pointer, ALL_BYTES);
         }
         message
     }

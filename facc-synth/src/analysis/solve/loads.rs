@@ -19,6 +19,10 @@ pub(super) struct Read {
 }
 
 impl Read {
+    fn is_pointer(self) -> bool {
+        matches!(self.via, Some(Via::Member(_) | Via::Unknown))
+    }
+
     /// A read of numbers, which may be samples but are no pointers.
     pub fn numbers(bytes: u64) -> Read {
         Read {
@@ -145,6 +149,9 @@ impl Solver<'_> {
                 self.add_objection(Reason::ReadsErrno { at });
                 Known::Anything
             }
+            Object::Heap { .. } if read.is_pointer() && self.memory.is_blank(from, read.bytes) => {
+                Known::Blank
+            }
             Object::Stack(..) | Object::Heap { .. } | Object::Function(_) => Known::Anything,
         }
     }
@@ -214,9 +221,8 @@ impl Solver<'_> {
             }
         }
 
-        let is_pointer = matches!(read.via, Some(Via::Member(_) | Via::Unknown));
         let is_entry_of_table = !from.is_exact() && read.may_be_sample;
-        if self.given.logs && !is_constant && !is_entry_of_table && !is_pointer {
+        if self.given.logs && !is_constant && !is_entry_of_table && !read.is_pointer() {
             value.origins |= log::origin(id);
         }
 

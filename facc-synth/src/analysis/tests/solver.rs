@@ -316,3 +316,22 @@ fn a_member_after_a_vector_lies_where_the_compiler_puts_it() {
         assert_eq!(sample_use(&before, &body), wanted, "{member}");
     }
 }
+
+#[test]
+fn a_pointer_in_a_new_block_leads_nowhere_until_it_is_set() {
+    let node = "struct node { struct node *next; int n; };";
+    let cases = [
+        ("it->next = 0;", false),
+        ("it->n = n;", false),
+        ("it->next = (struct node *)(long)n;", true),
+        ("memset(it, 1, sizeof *it);", true),
+        ("((int *)it)[n] = n;", true),
+    ];
+    for (setting, has_hazard) in cases {
+        let body = format!(
+            "struct node *it = malloc(sizeof *it); {setting} if (it->next) it->next->n = 1;"
+        );
+        let hazard = effects(node, &body).hazard;
+        assert_eq!(hazard.is_some(), has_hazard, "{setting}");
+    }
+}

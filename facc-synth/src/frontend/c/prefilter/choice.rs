@@ -121,6 +121,9 @@ fn cores(graph: &Graph, search: Search) -> Cores {
         let repeats = node.has(Trait::Loops) || node.uses.contains(&index);
         let is_core = sums >= MANY_SUMS || (repeats && (has_sums || is_fixed_point));
         if !is_core {
+            if may_have_arithmetic_elsewhere(graph, index, &arithmetic) {
+                cores.plain.insert(index);
+            }
             continue;
         }
         cores.all.insert(index);
@@ -150,6 +153,17 @@ fn cores(graph: &Graph, search: Search) -> Cores {
         }
     }
     cores
+}
+
+/// Whether it has the loops and sines of a transform, and calls enough unknown functions for a butterfly. The user may
+/// have left out the file with the complex arithmetic, and is then to be told.
+fn may_have_arithmetic_elsewhere(graph: &Graph, function: usize, arithmetic: &Arithmetic) -> bool {
+    let node = &graph.nodes[function];
+    let unknown = node.externals.iter().filter(|name| is_unknown(name));
+    node.has(Trait::Nests)
+        && arithmetic.has_sines
+        && unknown.count() >= 3
+        && leads_to_little(graph, function)
 }
 
 fn leads_to_little(graph: &Graph, function: usize) -> bool {
