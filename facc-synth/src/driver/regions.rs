@@ -89,13 +89,14 @@ fn may_be_host(context: &Context, findings: &Findings, id: FunctionId) -> bool {
     !callers.iter().any(|it| is_only_transform(findings, *it))
 }
 
-/// Whether a function is a transform and nothing else. If it also prints, say, or gets its memory in a way that an
-/// adapter would not, its loops may be replaced without it.
+/// Whether a function is a transform and nothing else. If it also prints, say, or keeps a cache that cannot be
+/// followed, its loops may be replaced without it.
 fn is_only_transform(findings: &Findings, id: FunctionId) -> bool {
     let has_effect = matches!(
         findings.kept.get(&id),
         Some(
             Reason::Effect { .. }
+                | Reason::History(_)
                 | Reason::Frees(_)
                 | Reason::ReturnsShared
                 | Reason::Misbehaves(Failure::Prints | Failure::SetsErrno | Failure::LeavesRoom)

@@ -48,6 +48,10 @@ pub(crate) enum Model {
     Catch,
     /// Makes, changes or ends the string or the exception at its first argument, from the others.
     Message,
+    /// Walks or relinks the tree of a `std::map` or `std::set`, from the nodes among its arguments.
+    Tree {
+        relinks: bool,
+    },
 }
 
 /// What a member function of `std::vector` does, if it gives its caller no way to the elements.
@@ -144,6 +148,10 @@ pub(crate) fn model(name: &str) -> Option<Model> {
     }
     if is_message(name) {
         return Some(Model::Message);
+    }
+    if name.starts_with("_ZSt") && name.contains("_Rb_tree_") {
+        let relinks = name.contains("rebalance");
+        return Some(Model::Tree { relinks });
     }
     if name.starts_with("_ZSt") && name.contains("__throw_") {
         return Some(Model::Exit);
@@ -275,13 +283,11 @@ pub(crate) fn is_standard(name: &str) -> bool {
 
 /// Whether code that is run may use this external symbol, even if the analyses cannot follow it.
 pub(crate) fn is_harmless(name: &str) -> bool {
-    let is_tree = name.starts_with("_ZSt") && name.contains("_Rb_tree_");
     // The table of virtual functions of a standard exception names its `what`, which is a constant member.
     let is_constant_member = name
         .strip_prefix("_ZNKS")
         .is_some_and(|rest| has_prefix(rest, MESSAGE_CLASSES));
-    is_tree
-        || is_constant_member
+    is_constant_member
         || has_prefix(name, CONTAINER_PREFIXES)
         || model(name).is_some()
         || matches!(name, "stdout" | "stderr" | "_impure_ptr" | COUNT_OF_CORES)

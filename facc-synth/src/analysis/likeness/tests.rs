@@ -95,3 +95,13 @@ fn a_transform_is_shown_though_its_complex_arithmetic_is_in_a_missing_file() {
         }";
     assert_eq!(wholes(source), "fft");
 }
+
+#[test]
+fn a_butterfly_may_compute_its_complex_product_twice() {
+    let source = "void fft(_Complex float *z, _Complex float *even, _Complex float *odd, _Complex float w, int n) {
+        if (n < 2) return;
+        fft(even, z, odd, w * w, n / 2);
+        for (int k = 0; k < n / 2; k++) z[k] = even[k] + w * odd[k], z[k + n / 2] = even[k] - w * odd[k];
+    }";
+    assert_eq!(wholes(source), "fft");
+}

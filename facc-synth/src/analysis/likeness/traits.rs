@@ -142,9 +142,9 @@ pub(super) fn of(program: &Program, body: &Body, integers: bool) -> Traits {
 fn doubles(body: &Body, instruction: &Instruction) -> bool {
     use IntegerOperation::{Add, Divide, Multiply, ShiftLeft, ShiftRight};
 
-    if instruction.kind.integer_operation() == Some(ShiftLeft) {
-        let exponent = body.definition(instruction.operands[1]);
-        return instruction.operands[0] == Operand::Int(1) && exponent.is_some();
+    if let Some(ShiftLeft | ShiftRight { .. }) = instruction.kind.integer_operation() {
+        let is_power = matches!(instruction.operands[0], Operand::Int(it) if it.count_ones() == 1);
+        return is_power && body.definition(instruction.operands[1]).is_some();
     }
     if !matches!(instruction.kind, Kind::Phi(_)) {
         return false;
@@ -206,6 +206,8 @@ impl<'p> Reader<'p> {
 
         match (&instruction.kind, &operands[..]) {
             (Kind::Copy | Kind::Convert { .. }, [only]) => *only,
+            // C's product of complex numbers is the plain one, unless both its parts are NaN.
+            (Kind::Phi(_), [plain, again, _]) if plain.form == again.form => *plain,
             (Kind::Alloca { .. } | Kind::Phi(_), _) => Value {
                 is_loaded: value.is_loaded,
                 ..Value::of_form(instruction.value())

@@ -147,6 +147,7 @@ impl<'p> Solver<'p> {
                 call.number()
             }
             Model::Message => self.build_message(call),
+            Model::Tree { relinks } => self.walk_tree(call, relinks),
             Model::Lock => {
                 self.has_side_effect(site, "takes a lock");
                 call.number()
@@ -238,6 +239,27 @@ impl<'p> Solver<'p> {
             self.changed |= self.memory.fill(*pointer, ALL_BYTES);
         }
         message
+    }
+
+    /// Gives any node that the links of the arguments lead to. If it `relinks`, any of those may then lead to any other.
+    fn walk_tree(&mut self, call: &LibraryCall, relinks: bool) -> Value {
+        // A node starts with its colour and three pointers.
+        let links = Read {
+            bytes: 4 * self.program.pointer_bytes,
+            via: Some(Via::Unknown),
+            may_be_sample: false,
+        };
+        let mut nodes = Value {
+            pointers: call.all.pointers.clone(),
+            ..call.number()
+        };
+        while nodes.join(&self.load(call.site, &nodes.clone(), links)) {}
+        self.note_untraceable(&nodes);
+
+        if relinks {
+            self.store(call.site, &nodes, links.bytes, &nodes);
+        }
+        nodes
     }
 
     fn register_exit_handler(&mut self, call: &LibraryCall<'_, 'p>) -> Value {

@@ -155,6 +155,20 @@ fn cores(graph: &Graph, search: Search) -> Cores {
     cores
 }
 
+/// The functions that call one of `cores` in nested loops, and take no pointer. Their samples may be globals, and the
+/// report is to show them.
+fn stages_without_arguments(graph: &Graph, cores: &Set) -> Set {
+    let mut callers = graph.spread(cores.clone(), Towards::Users, 1, |_| true);
+    callers.retain(|index| {
+        let node = &graph.nodes[*index];
+        node.is_own_function()
+            && node.has(Trait::Nests)
+            && !node.has(Trait::TakesPointer)
+            && leads_to_little(graph, *index)
+    });
+    callers
+}
+
 /// Whether it has the loops and sines of a transform, and calls enough unknown functions for a butterfly. The user may
 /// have left out the file with the complex arithmetic, and is then to be told.
 fn may_have_arithmetic_elsewhere(graph: &Graph, function: usize, arithmetic: &Arithmetic) -> bool {
@@ -308,6 +322,9 @@ pub(crate) fn choose(
     }
 
     let mut cores = cores(&graph, search);
+    cores
+        .plain
+        .extend(stages_without_arguments(&graph, &cores.likely));
     cores.likely.extend(dispatchers(&graph, cores.tabled));
     let mut suspects = &(&with_wrappers(&graph, cores.likely) | &named) - &unrunnable;
     suspects.extend(cores.plain);
