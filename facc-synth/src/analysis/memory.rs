@@ -35,7 +35,7 @@ pub(super) enum Object {
 impl Object {
     /// The object under which memory files its contents. Two pointers may lead to the same block, so all that lies
     /// behind one input or one global shares its contents.
-    fn merged(self) -> Object {
+    pub fn merged(self) -> Object {
         match self {
             Object::Behind(index, _) => Object::Behind(index, Via::Unknown),
             Object::Held(id, _) => Object::Held(id, Via::Unknown),

@@ -97,9 +97,12 @@ impl Solver<'_> {
     pub(super) fn store(&mut self, site: Site, address: &Value, bytes: u64, value: &Value) {
         let value = &self.as_stored(site, value);
         for to in &address.pointers {
-            self.changed |= self.memory.store(*to, bytes, value);
+            let mut has_grown = self.memory.store(*to, bytes, value);
             if !matches!(value.known, Known::Unset | Known::Blank | Known::Exactly(0)) {
-                self.changed |= self.memory.fill(*to, bytes);
+                has_grown |= self.memory.fill(*to, bytes);
+            }
+            if has_grown {
+                self.object_has_grown(to.object);
             }
             self.log_store(site, *to, bytes, value);
             self.work += value.pointers.len() as u64;
@@ -141,7 +144,9 @@ impl Solver<'_> {
         let members = self.members(index, &span);
         let mut hits_number = false;
         for &(member, _) in &members {
-            self.changed |= !std::mem::replace(&mut self.effects.inputs[member].stored, true);
+            if !std::mem::replace(&mut self.effects.inputs[member].stored, true) {
+                self.object_has_grown(to.object);
+            }
             hits_number |= self.given.inputs[member].holds == Holds::Number;
         }
 

@@ -133,13 +133,15 @@ impl<'p> Solver<'p> {
         let depth = (self.loop_depth(site) + usize::from(is_recursion)).min(NESTED);
         if depth > self.frames[frame].outer_loops {
             self.frames[frame].outer_loops = depth;
-            self.changed = true;
+            self.frame_has_grown(frame);
         }
 
         let missing = Value::unknown();
         for index in 0..self.body(frame).parameters {
             let argument = arguments.get(index).unwrap_or(&missing);
-            self.changed |= self.frames[frame].registers[index].join(argument);
+            if self.frames[frame].registers[index].join(argument) {
+                self.register_has_grown(frame, index);
+            }
         }
         frame
     }

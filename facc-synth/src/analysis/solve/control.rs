@@ -81,7 +81,9 @@ impl Solver<'_> {
 
         for block in taken {
             let from = &mut self.frames[site.frame].arrivals[*block].from;
-            self.changed |= from.insert(site.block);
+            if from.insert(site.block) {
+                self.block_has_grown(site.frame, *block);
+            }
         }
     }
 
@@ -118,10 +120,13 @@ impl Solver<'_> {
         }
 
         let arrivals = &mut self.frames[site.frame].arrivals;
+        let mut is_new = !replace(&mut arrivals[meeting].is_chosen, true);
         for arm in arms {
-            self.changed |= !replace(&mut arrivals[arm].is_chosen, true);
-            self.changed |= !replace(&mut arrivals[arm].is_optional, true);
+            is_new |= !replace(&mut arrivals[arm].is_chosen, true);
+            is_new |= !replace(&mut arrivals[arm].is_optional, true);
         }
-        self.changed |= !replace(&mut arrivals[meeting].is_chosen, true);
+        if is_new {
+            self.frame_has_grown(site.frame);
+        }
     }
 }

@@ -130,6 +130,8 @@ impl<'p> Solver<'p> {
             }
             self.forbid_address(site, value);
         }
-        self.changed |= self.frames[site.frame].result.join(value);
+        if self.frames[site.frame].result.join(value) {
+            self.result_has_grown(site.frame);
+        }
     }
 }

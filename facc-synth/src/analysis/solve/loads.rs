@@ -105,6 +105,7 @@ impl Solver<'_> {
         let was_sample = value.sample;
         let was_direct = value.direct;
         self.memory.load(from, read.bytes, value);
+        self.note_reader(site, from.object);
         self.log_load(site, from, read);
         self.work += value.pointers.len() as u64;
 

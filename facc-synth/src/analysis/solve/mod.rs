@@ -13,6 +13,7 @@
 
 mod access;
 mod addresses;
+mod agenda;
 mod boundary;
 mod calls;
 mod comparisons;
@@ -38,6 +39,7 @@ use crate::ir::{BlockId, Body, FunctionId, Instruction, MOST_INSTRUCTIONS, Progr
 use facc_core::config::MAX_POINTS;
 use facc_core::reason::{Location, Reason, SampleUse};
 use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
 /// The loop depth that counts as nested. Deeper nests are not told apart from it.
 const NESTED: usize = 2;
@@ -67,6 +69,8 @@ struct Arrival {
 /// The state of one function, as called from one place.
 struct Frame<'p> {
     function: FunctionId,
+    body: &'p Body,
+    layout: Rc<Layout>,
     /// The frame that first called this one.
     caller: FrameId,
     /// All frames that call it, each with the block of the call.
@@ -81,6 +85,9 @@ struct Frame<'p> {
     registers: Vec<Value>,
     /// One for each block.
     arrivals: Vec<Arrival>,
+    /// For each block, whether it is on the `agenda`, and the work that it last took.
+    is_stale: Vec<bool>,
+    work: Vec<u64>,
     result: Value,
 }
 
@@ -89,6 +96,14 @@ struct Layout {
     loop_depths: Vec<usize>,
     can_return: Vec<bool>,
     predecessors: Vec<Vec<BlockId>>,
+    dependants: Vec<Vec<BlockId>>,
+}
+
+/// The blocks that a pass evaluates.
+#[derive(Clone, Copy, PartialEq)]
+enum Blocks {
+    Stale,
+    All,
 }
 
 /// An instruction in a frame.
@@ -106,8 +121,9 @@ struct Solver<'p> {
     points: Points,
     frames: Vec<Frame<'p>>,
     callees: HashMap<calls::CallKey, FrameId>,
-    layouts: HashMap<FunctionId, Layout>,
+    layouts: HashMap<FunctionId, Rc<Layout>>,
     memory: Memory,
+    readers: agenda::Readers,
     /// The length in bytes of each block from `malloc` or `calloc`, by the call that allocates it.
     lengths: HashMap<(FrameId, Register), Known>,
     /// Whether any print call is reachable, even one that is followed by an exit.
@@ -126,7 +142,7 @@ struct Solver<'p> {
     changed: bool,
     /// Set for the last pass. Values no longer grow then, so the absence of a fact means something.
     settled: bool,
-    /// Counts the instructions that were evaluated, and the pointers that they handled.
+    /// Counts the instructions of all passes, skipped or not, and the pointers that they handled.
     work: u64,
 }
 
@@ -149,7 +165,12 @@ pub(crate) fn analyse(uses: &Uses, function: FunctionId, given: &Assumptions) ->
 
     while solver.changed {
         solver.changed = false;
-        solver.pass();
+        solver.pass(Blocks::Stale);
+        if !solver.changed {
+            let work = solver.work;
+            solver.pass(Blocks::All);
+            solver.work = work;
+        }
         if solver.should_give_up() {
             return solver.give_up();
         }
@@ -174,6 +195,7 @@ impl<'p> Solver<'p> {
             callees: HashMap::new(),
             layouts: HashMap::new(),
             memory: Memory::default(),
+            readers: agenda::Readers::new(),
             lengths: HashMap::new(),
             calls_print: false,
             exit_handler: None,
@@ -194,13 +216,20 @@ impl<'p> Solver<'p> {
 
     fn add_frame(&mut self, function: FunctionId) -> FrameId {
         let body = self.body_of(function);
-        self.layouts.entry(function).or_insert_with(|| Layout {
-            loop_depths: body.loop_depths(),
-            can_return: body.can_return(),
-            predecessors: body.predecessors(),
+        let layout = self.layouts.entry(function).or_insert_with(|| {
+            Rc::new(Layout {
+                loop_depths: body.loop_depths(),
+                can_return: body.can_return(),
+                predecessors: body.predecessors(),
+                dependants: agenda::dependants(body),
+            })
         });
         self.frames.push(Frame {
             function,
+            body,
+            layout: layout.clone(),
+            is_stale: vec![true; body.blocks.len()],
+            work: vec![0; body.blocks.len()],
             caller: ENTRY,
             callers: BTreeSet::new(),
             call: None,
@@ -220,7 +249,7 @@ impl<'p> Solver<'p> {
     }
 
     fn body(&self, frame: FrameId) -> &'p Body {
-        self.body_of(self.frames[frame].function)
+        self.frames[frame].body
     }
 
     fn is_reached(&self, frame: FrameId, block: BlockId) -> bool {
@@ -228,31 +257,43 @@ impl<'p> Solver<'p> {
     }
 
     fn layout(&self, frame: FrameId) -> &Layout {
-        &self.layouts[&self.frames[frame].function]
+        &self.frames[frame].layout
     }
 
     fn can_return_from(&self, site: Site) -> bool {
         self.layout(site.frame).can_return[site.block]
     }
 
-    /// Evaluates every reachable instruction once, including those of frames that are added on the way.
-    fn pass(&mut self) {
+    /// Evaluates the reachable ones of these blocks once, including those of frames that are added on the way.
+    fn pass(&mut self, blocks: Blocks) {
         let mut frame = ENTRY;
         while frame < self.frames.len() && !self.should_give_up() {
-            for (block, contents) in self.body(frame).blocks.iter().enumerate() {
-                if !self.is_reached(frame, block) {
-                    continue;
-                }
-                for instruction in &contents.instructions {
-                    self.step(Site {
-                        frame,
-                        block,
-                        instruction,
-                    });
+            for block in 0..self.body(frame).blocks.len() {
+                if blocks == Blocks::Stale && !self.frames[frame].is_stale[block] {
+                    self.work += self.frames[frame].work[block];
+                } else {
+                    self.evaluate_block(frame, block);
                 }
             }
             frame += 1;
         }
+    }
+
+    fn evaluate_block(&mut self, frame: FrameId, block: BlockId) {
+        self.frames[frame].is_stale[block] = false;
+        if !self.is_reached(frame, block) {
+            return;
+        }
+
+        let work_before = self.work;
+        for instruction in &self.body(frame).blocks[block].instructions {
+            self.step(Site {
+                frame,
+                block,
+                instruction,
+            });
+        }
+        self.frames[frame].work[block] = self.work - work_before;
     }
 
     fn step(&mut self, site: Site<'p>) {
@@ -262,8 +303,10 @@ impl<'p> Solver<'p> {
         }
         self.log_use(site);
         self.work += 1 + value.pointers.len() as u64;
-        if let Some(result) = site.instruction.result {
-            self.changed |= self.frames[site.frame].registers[result].join(&value);
+        if let Some(result) = site.instruction.result
+            && self.frames[site.frame].registers[result].join(&value)
+        {
+            self.register_has_grown(site.frame, result);
         }
     }
 
@@ -298,7 +341,7 @@ impl<'p> Solver<'p> {
     fn finish(mut self) -> Effects {
         self.settled = true;
         self.start_log();
-        self.pass();
+        self.pass(Blocks::All);
         self.check_masks();
         self.judge_results();
         self.log_escapes();
