@@ -19,6 +19,8 @@ class Subject(NamedTuple):
     choices: list[Edit] = []
     # Whether the results are words that must be the same, and not samples.
     is_exact: bool = False
+    # Whether the results are so coarse that the last bits of a transform need not show in them.
+    is_coarse: bool = False
 
 
 def wrapped(start: str, end: str, calls: str = "") -> list[Edit]:
@@ -68,7 +70,8 @@ SUBJECTS = [
     ),
     Subject("rnnoise", "rnnoise-sys", "0.1.3", wrapped("cc::Build::new()", '.include("rnnoise/include")') + [newer_bindgen("0.53")]),
     *(Subject(f"vorbis_{way}", "vorbis-sys", "0.1.1", VORBIS, choices=[NO_SYSTEM_VORBIS]) for way in ("encode", "decode")),
-    *(Subject(f"opus_{way}", "opusic-sys", "0.7.7", OPUS) for way in ("encode", "decode")),
+    Subject("opus_encode", "opusic-sys", "0.7.7", OPUS, is_coarse=True),
+    Subject("opus_decode", "opusic-sys", "0.7.7", OPUS),
     Subject("signalsmith", "signalsmith-stretch", "0.1.3", wrapped("cc::Build::new()", '.std("c++14")')),
     Subject("pffft", "pffft_rust", "0.1.2", wrapped("cc::Build::new()", '.file("fftpack.c")') + [newer_bindgen("0.54.0")]),
 ]

@@ -146,6 +146,8 @@ pub(crate) struct Effects {
     pub work: u64,
     /// Why it must not be replaced, even if it computes a DFT.
     pub objection: Option<Reason>,
+    /// Whether all that speaks against it is that it tests samples for equality, as code does that skips zeros.
+    pub only_matches_samples: bool,
     /// Whether it adds samples together, as every transform does.
     pub mixes: bool,
     /// Whether it does so in nested loops or a recursion, as a transform of any length does.

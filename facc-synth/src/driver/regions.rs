@@ -96,6 +96,7 @@ fn is_only_transform(findings: &Findings, id: FunctionId) -> bool {
         findings.kept.get(&id),
         Some(
             Reason::Effect { .. }
+                | Reason::DependsOnSamples { .. }
                 | Reason::History(_)
                 | Reason::Frees(_)
                 | Reason::ReturnsShared

@@ -140,7 +140,10 @@ impl<'s> Judge<'_, 's> {
             signature: self.sources.signatures[&self.id],
             callee: self.callee(&ports),
             roots: made_ports(&ports).into_iter().map(Root::Port).collect(),
-            doubt: effects.returns_shared.then_some(Reason::ReturnsShared),
+            doubt: effects
+                .objection
+                .clone()
+                .or(effects.returns_shared.then_some(Reason::ReturnsShared)),
             ports,
             assumptions,
             effects,
@@ -212,7 +215,10 @@ impl<'s> Judge<'_, 's> {
         if !effects.mixes {
             return Err(Reason::NoMixing);
         }
-        if let Some(objection) = &effects.objection {
+        // A transform that skips zeros is kept too, but the report can say what it computes.
+        if let Some(objection) = &effects.objection
+            && !effects.only_matches_samples
+        {
             return Err(objection.clone());
         }
         if assumptions.integers == Integers::FixedPoint && !self.fixed_point {

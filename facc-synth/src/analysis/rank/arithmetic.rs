@@ -151,7 +151,9 @@ pub(crate) fn is_long_and_sparse(program: &Program, function: FunctionId) -> boo
     for body in with_callees(program, function) {
         for instruction in body.instructions() {
             all += 1;
-            on_floats += usize::from(matches!(instruction.kind, Kind::Float { .. }));
+            if let Kind::Float { lanes, .. } = instruction.kind {
+                on_floats += lanes as usize;
+            }
         }
     }
     all > LONG && 100 * on_floats < LEAST_PERCENT * all

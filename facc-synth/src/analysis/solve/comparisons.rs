@@ -63,7 +63,11 @@ impl Solver<'_> {
             && self.is_fixed_point()
             && (is_clamp_limit(&a) || is_clamp_limit(&b));
         if has_sample && !is_clamp {
+            let effects = &self.effects;
+            let has_no_other = effects.objection.is_none() || effects.only_matches_samples;
             self.misuses_sample(site, SampleUse::Branch);
+            self.effects.only_matches_samples =
+                has_no_other && compared == Compared::Floats && predicate.is_symmetric();
         }
         if compared == Compared::Pointers || a.is_address || b.is_address {
             self.compare_addresses(site, predicate, &a, &b);

@@ -382,6 +382,7 @@ impl<'p> Solver<'p> {
     /// Records why the function must not be replaced. The first reason is the one that is reported.
     fn add_objection(&mut self, reason: Reason) {
         self.effects.objection.get_or_insert(reason);
+        self.effects.only_matches_samples = false;
     }
 
     /// Records why the function must not be run. The first reason is the one that is reported.

@@ -228,7 +228,11 @@ impl<'c> Examination<'c, '_> {
             {
                 (Some(convention), Err(reason))
             }
-            _ if found.is_empty() => (None, Err(first_failure.unwrap_or(Reason::NotDft(None)))),
+            _ if found.is_empty() => {
+                let objection = self.interpretations[0].effects.objection.clone();
+                let reason = objection.or(first_failure);
+                (None, Err(reason.unwrap_or(Reason::NotDft(None))))
+            }
             _ => (Some(self.conventions(&found)), Ok(found)),
         };
         Verdict {

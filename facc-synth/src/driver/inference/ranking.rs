@@ -2,6 +2,7 @@
 //!
 //! A trained ranker scores each function. It decides only what is tried and for how long, never what is replaced.
 
+use crate::analysis::likeness;
 use crate::analysis::rank::{self, Graph, Ranker};
 use crate::analysis::sources::Sources;
 use crate::driver::{Context, Findings, names, selection};
@@ -10,6 +11,7 @@ use facc_core::error::{self, Error};
 use facc_core::parallel;
 use facc_core::reason::Reason;
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 /// This many of the best candidates are tried whatever they score.
 const ALWAYS: usize = 3;
@@ -50,12 +52,18 @@ pub(super) fn rank(context: &Context, candidates: Vec<FunctionId>) -> Vec<Functi
     }
 
     let sources = context.sources;
+    // The report would call these transforms, so they deserve a try whatever they score.
+    let (subjects, none) = (candidates.iter().copied().collect(), BTreeSet::new());
+    let alike = likeness::find(&sources.uses, &subjects, &none, &none).wholes;
+
     let ranker = Ranker::trained();
     let scored = parallel::map(context.jobs(), candidates, |id| {
         (id, ranker.score(&Graph::of(sources.program, id)))
     });
     best(scored, ranker.threshold, |id| {
-        is_named(context, id) || context.measurements.profile.has(sources.name(id))
+        alike.contains(&id)
+            || is_named(context, id)
+            || context.measurements.profile.has(sources.name(id))
     })
 }
 

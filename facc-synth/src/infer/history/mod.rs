@@ -252,7 +252,12 @@ fn reads_leftovers(probe: &mut Probe, writer: Function, reader: Function) -> Res
         // A flag that is left to the original may ask for what the last call left.
         let mut later = Vec::new();
         if std::ptr::eq(reading, &reader.spec.modes[0]) && !writer.spec.scratch_roots.is_empty() {
-            later = calls::unusual_calls(probe, &usual, &unusual_modes)?;
+            for call in calls::unusual_calls(probe, &usual, &unusual_modes)? {
+                // With a size of zero, FFTPACK takes its scratch for its factors. No working program makes such a call.
+                if !breaks_after(probe, &past, &call)? {
+                    later.push(call);
+                }
+            }
         }
         later.push(usual);
 
@@ -286,6 +291,15 @@ fn steps<'a>(test_cases: &[TestCase<'a>]) -> Vec<Step<'a>> {
 /// Whether a call does something else after `past` than in a fresh process.
 fn is_changed_by(probe: &mut Probe, past: &[Step], test_case: &TestCase) -> Result<bool, Reason> {
     Ok(effect_after(probe, past, test_case)? != effect_after(probe, &[], test_case)?)
+}
+
+/// Whether a call crashes, or takes far longer than any transform of its size.
+fn breaks_after(probe: &mut Probe, past: &[Step], test_case: &TestCase) -> Result<bool, Reason> {
+    let failure = match effect_after(probe, past, test_case)? {
+        Ok(effect) => effect.fault,
+        Err(failure) => Some(failure),
+    };
+    Ok(matches!(failure, Some(Failure::Crashes | Failure::Hangs)))
 }
 
 fn effect_after(
