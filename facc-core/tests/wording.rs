@@ -90,6 +90,7 @@ fn reasons() {
         Coarser => "the replacement's last bits are further from the true DFT than the original's",
         Integers => "it works on integers, whose last bits a replacement would change",
         Static => "it is static, so only C can call it",
+        ByValue => "it takes a `std::vector` by value, so only C++ can call it",
         Region => "it is a part of a function, so only a guard in a copy of the source can replace it",
         Host { what: "a jump leads into it", at: Some(line()) } => "a jump leads into it at a.c:7",
         Leftover { name: "tmp".into(), why: "that is read".into(), at: Some(line()) }

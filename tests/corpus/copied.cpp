@@ -1,6 +1,6 @@
 // Transforms that take a vector by value. The C function at the end lets the tests call them.
 // everywhere
-// accelerated: copied_fft to a new `std::vector`
+// accelerated: moved_fft to a new `std::vector`
 // accelerated: copied_halves to a new `std::vector`
 // kept: copied_and_saved returns memory
 #include <cmath>
@@ -11,7 +11,7 @@ typedef std::complex<double> Number;
 typedef std::vector<Number> Signal;
 
 /* It returns the very block that it was given. */
-Signal copied_fft(Signal z)
+Signal moved_fft(Signal z)
 {
     const size_t n = z.size();
     for (size_t i = 1, j = 0; i < n; i++) {
@@ -73,7 +73,7 @@ extern "C" long copied_call(Number *z, size_t n, size_t spare)
     samples.assign(z, z + n);
     const Number *block = samples.data();
 
-    const Signal bins = copied_fft(std::move(samples));
+    const Signal bins = moved_fft(std::move(samples));
     std::copy(bins.begin(), bins.end(), z);
     return bins.data() == block ? (long)(bins.capacity() - n) : -1;
 }

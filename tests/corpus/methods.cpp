@@ -2,7 +2,9 @@
 // everywhere
 #include <cmath>
 #include <complex>
+#include <cstdio>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 #define STAGES(Number, z, n)                                                          \
@@ -109,6 +111,48 @@ double Meter::weighted_peak(const double &weight)
     return largest();
 }
 
+// accelerated: hosts::Spectrum<float>::first in place on `z->data` (interleaved float)
+// accelerated: hosts::Spectrum<double>::first in place on `z->data` (interleaved double)
+/* Its instances share their text, and a name of the class. It takes a class that no adapter could. */
+template <class Real> struct Spectrum {
+    typedef std::complex<Real> Number;
+    std::vector<Number> z;
+
+    Real first(std::string name, size_t n)
+    {
+        using std::swap;
+        z.resize(n);
+        STAGES(Number, z, n)
+        return z[name.size()].real();
+    }
+};
+
+#define SUMS(x, y, n)                                                   \
+    for (int k = 0; k < n; k++) {                                       \
+        sum = 0;                                                        \
+        for (int t = 0; t < n; t++)                                     \
+            sum += x[t] * std::polar(1.0, -2 * M_PI * (k * t % n) / n); \
+        y[k] = sum;                                                     \
+    }
+
+// accelerated: hosts::declared_early A complex DFT of `n` points
+// kept: hosts::read_late it writes to `sum`
+/* These have a complex variable from before the loops, and the second reads it after them. */
+double declared_early(std::complex<double> *x, std::complex<double> *y, int n)
+{
+    std::complex<double> sum;
+    std::puts("early");
+    SUMS(x, y, n)
+    return std::abs(y[0]);
+}
+
+double read_late(std::complex<double> *x, std::complex<double> *y, int n)
+{
+    std::complex<double> sum;
+    SUMS(x, y, n)
+    return std::abs(sum);
+}
+
 double cos(double angle) { return std::cos(angle); }
 
 struct Bent {
@@ -148,4 +192,18 @@ extern "C" double meter_call(const double *x, double *re, double *im, int size)
 {
     methods_calls = 2;
     return hosts::Meter(x, re, im, size).peak();
+}
+
+template <class Real> static void spectrum_of(std::complex<Real> *z, size_t n)
+{
+    hosts::Spectrum<Real> spectrum;
+    spectrum.z.assign(z, z + n);
+    methods_calls = spectrum.first("", n) > 0;
+    std::copy(spectrum.z.begin(), spectrum.z.end(), z);
+}
+
+extern "C" void spectra_call(std::complex<float> *narrow, std::complex<double> *wide, size_t n)
+{
+    spectrum_of(narrow, n);
+    spectrum_of(wide, n);
 }

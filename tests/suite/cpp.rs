@@ -19,6 +19,7 @@ unsafe extern "C" {
     fn copied_call(z: *mut f64, n: usize, spare: usize) -> std::ffi::c_long;
     fn padded_call(x: *const f32, count: usize, z: *mut f64) -> usize;
     fn meter_call(x: *const f64, re: *mut f64, im: *mut f64, size: c_int) -> f64;
+    fn spectra_call(narrow: *mut f32, wide: *mut f64, n: usize);
     fn viewed_call(z: *mut f32, count: usize) -> c_int;
     safe static made_pointers: [Made; 2];
 }
@@ -254,7 +255,7 @@ fn a_vector_that_is_moved_into_a_transform_keeps_its_block_and_its_room() {
         assert_close(&wanted, &z, 1e-12);
         assert_eq!(room as usize, spare);
     }
-    assert_eq!(counts("copied_fft").0, 1);
+    assert_eq!(counts("moved_fft").0, 1);
 }
 
 /// Real numbers as complex ones, followed by zeros up to `n` points.
@@ -285,4 +286,16 @@ fn the_loops_of_a_method_are_replaced() {
     let lengths = z.chunks(2).map(|bin| bin[0].hypot(bin[1]));
     assert_close(&[lengths.fold(0.0, f64::max)], &[peak], 1e-12);
     assert_eq!(counts("hosts::Meter::peak"), (1, 0));
+}
+
+#[test]
+fn each_instance_of_a_template_has_its_own_region() {
+    let (mut narrow, mut z) = (floats(256), doubles(256));
+    let wanted = [dft(&wide(&narrow), -1.0), dft(&z, -1.0)];
+    // SAFETY: each array has as many pairs as the call says.
+    unsafe { spectra_call(narrow.as_mut_ptr(), z.as_mut_ptr(), 128) };
+    assert_close(&wanted[0], &wide(&narrow), 1e-5);
+    assert_close(&wanted[1], &z, 1e-12);
+    assert_eq!(counts("hosts::Spectrum<float>::first"), (1, 0));
+    assert_eq!(counts("hosts::Spectrum<double>::first"), (1, 0));
 }

@@ -270,6 +270,11 @@ pub(crate) fn vector_call(name: &str) -> Option<VectorCall> {
     }
 }
 
+/// Whether a symbol is the constructor of a `std::complex` of floats or doubles from its two parts.
+pub(crate) fn is_complex_constructor(name: &str) -> bool {
+    is_listed(name, "_ZNSt7complexIfEC2Eff _ZNSt7complexIdEC2Edd")
+}
+
 /// Whether a symbol belongs to the standard library of C++ or its runtime.
 pub(crate) fn is_standard(name: &str) -> bool {
     match name.strip_prefix("_Z") {

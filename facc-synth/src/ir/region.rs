@@ -32,6 +32,8 @@ pub(crate) struct Region {
     pub body: String,
     /// The expressions that the host passes to it.
     pub arguments: Vec<String>,
+    /// If the host is an instance of a template, expressions that are true in no other.
+    pub conditions: Vec<String>,
     /// The statements that the host must run after the call.
     pub sequel: String,
     /// The value of `facc_size`, if a macro has become that parameter.
@@ -63,6 +65,14 @@ impl Region {
             text += &region.closing;
         }
         text
+    }
+
+    /// Whether the two have some of their text in common, but not all. Instances of one template may have such regions.
+    pub fn straddles(&self, other: &Region) -> bool {
+        self.file == other.file
+            && self.bytes != other.bytes
+            && self.bytes.start < other.bytes.end
+            && other.bytes.start < self.bytes.end
     }
 
     pub fn overlaps(&self, other: &Region) -> bool {

@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, Position};
 use crate::analysis::uses::Uses;
-use crate::ir::library::Model;
+use crate::ir::library::{self, Model};
 use crate::ir::{Instruction, Kind, Operand};
 use std::collections::{BTreeSet, HashSet};
 
@@ -55,6 +55,7 @@ impl Accesses {
             (Kind::Compare(..), ..) | (_, Some(Model::Free), _) => return None,
             (Kind::Store(_), _, 1) => &mut self.writes,
             (Kind::Load(_), ..) | (_, Some(Model::Copy), _) => &mut self.reads,
+            (Kind::Call, _, 1) if sets_complex_number(graph, user) => &mut self.writes,
             (Kind::Call, ..) if only_reads(uses, user, index) => &mut self.reads,
             _ => &mut self.escapes,
         };
@@ -79,6 +80,12 @@ impl Accesses {
     pub fn may_write_in(&self, positions: &BTreeSet<Position>) -> bool {
         !self.writes.is_disjoint(positions) || !self.escapes.is_disjoint(positions)
     }
+}
+
+/// Whether it calls the constructor of a `std::complex` that takes the two parts.
+fn sets_complex_number(graph: &Graph, call: &Instruction) -> bool {
+    let callee = graph.program.callee(call);
+    callee.is_some_and(|callee| library::is_complex_constructor(&callee.name))
 }
 
 /// Whether the callee is a function of the sources that neither writes through this operand of the call, nor keeps it.

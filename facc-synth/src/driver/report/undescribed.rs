@@ -7,7 +7,7 @@ use facc_core::reason::Reason;
 use facc_core::report::FunctionReport;
 
 const WHY: &str = "it is an operator, a lambda or a private virtual function, \
-    or has a type that FACC cannot name or pass, such as a `std::string` by value";
+    returns a reference, or has a type that FACC cannot name";
 
 /// Those of one unit. Only the IR tells of them, so each is placed at its first instruction.
 pub(super) fn entries(context: &Context, unit: usize) -> Vec<(FunctionId, FunctionReport)> {

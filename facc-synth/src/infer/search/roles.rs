@@ -7,6 +7,7 @@ use crate::analysis::candidates::{Callee, Candidate, Setup};
 use crate::ir::Type;
 use crate::operator::Dimension;
 use crate::spec::{Argument, Encoding, Recipe, Root, SetupCall};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// No more settings of the flags are tried than this.
@@ -212,6 +213,33 @@ fn assignments(integers: &[Position]) -> Vec<Assignment> {
     all
 }
 
+/// The same for a call whose `vectors` are lengths of `std::vector`. Those are neither flags nor logarithms: code that
+/// only asks whether a vector is empty would pass with any length, and the guard would then admit no real call.
+fn assignments_with_vectors(integers: &[Position], vectors: &[Position]) -> Vec<Assignment> {
+    let mut all = assignments(integers);
+    for (cost, encoding) in Encoding::USUAL.into_iter().enumerate() {
+        for &other in integers {
+            let mut positions = BTreeSet::from_iter(vectors.iter().copied());
+            positions.insert(other);
+            let mut sizes = Vec::new();
+            for position in positions {
+                sizes.push(SizeArgument::points(position, encoding));
+            }
+            if all.iter().all(|known| known.sizes != sizes) {
+                all.push(Assignment::new(6 + cost, &sizes));
+            }
+        }
+    }
+
+    all.retain(|it| {
+        let mut plain = it.sizes.clone();
+        plain.retain(|size| !matches!(size.encoding, Encoding::Log2 | Encoding::Log2Reals));
+        let is_length = |vector: &Position| plain.iter().any(|size| size.position == *vector);
+        vectors.iter().all(is_length)
+    });
+    all
+}
+
 /// The guesses for one setup in which some argument gives the length, the likeliest first.
 fn guesses(candidate: &Candidate, setup: usize) -> Vec<Guess> {
     let counters = counters(candidate, setup);
@@ -221,7 +249,15 @@ fn guesses(candidate: &Candidate, setup: usize) -> Vec<Guess> {
     for call in 0..=constructors {
         let mut integers = counters.clone();
         integers.retain(|position| position.call == call);
-        let mut options = assignments(&integers);
+        let mut vectors = integers.clone();
+        vectors.retain(|it| {
+            call == constructors && candidate.callee.kinds[it.index].counts().is_some()
+        });
+        let mut options = if vectors.is_empty() {
+            assignments(&integers)
+        } else {
+            assignments_with_vectors(&integers, &vectors)
+        };
         // A constructor that takes an integer is most likely given the length.
         if call < constructors && !integers.is_empty() {
             options[0].cost = 4;

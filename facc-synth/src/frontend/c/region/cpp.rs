@@ -13,6 +13,8 @@ const WRAPPERS: [&str; 3] = [
 pub(super) fn as_in_c(mut node: Node) -> Node {
     match &*node.kind {
         kind if WRAPPERS.contains(&kind) && node.children.len() == 1 => node.children.remove(0),
+        // It holds the parameter of a template, and then its value.
+        "SubstNonTypeTemplateParmExpr" => node.children.pop().unwrap_or_default(),
         "CXXOperatorCallExpr" => as_operator(node),
         "CXXMemberCallExpr" => Node {
             kind: "CallExpr".into(),

@@ -1,6 +1,7 @@
 //! Reads the JSON that `clang -ast-dump=json` prints into a `tree::Function`.
 
-use super::tree::{Access, Function, Mention, Node, Storage, Variable, VariableId};
+use super::names::{self, Names};
+use super::tree::{self, Access, Function, Mention, Node, Storage, Variable, VariableId};
 use super::{cpp, pragmas, source};
 use serde_json::Value;
 use std::collections::HashMap;
@@ -27,17 +28,14 @@ pub(super) fn read(dump: &str, name: &str, text: &[u8]) -> Option<Function> {
     read_definition(&definition, text, false)
 }
 
-/// The same for C++, where only its symbol tells a function from others, and where it may lie in a class or namespace
-/// of the dump.
+/// The same for C++, where only its symbol tells a function from others.
 pub(super) fn read_cpp(dump: &str, symbol: &str, text: &[u8]) -> Option<Function> {
     for declaration in declarations(dump) {
-        let mut pending = vec![&declaration];
-        while let Some(next) = pending.pop() {
-            if !has_body(next) {
-                pending.extend(next["inner"].as_array().into_iter().flatten());
-            } else if next["mangledName"] == symbol {
-                return read_definition(next, text, true);
-            }
+        let mut names = Names::new();
+        if let Some(definition) = names::find(&declaration, symbol, &mut names) {
+            names::add_aliases(definition, &mut names);
+            let function = read_definition(definition, text, true)?;
+            return Some(Function { names, ..function });
         }
     }
     None
@@ -80,6 +78,7 @@ fn read_definition(definition: &Value, text: &[u8], is_cpp: bool) -> Option<Func
         body,
         variables: reader.variables,
         is_cpp,
+        names: Names::new(),
     })
 }
 
@@ -173,7 +172,7 @@ impl Reader<'_> {
             c_type: plain_type(&declaration["type"]),
             storage,
             declared_at: at,
-            has_initialiser: declaration.get("init").is_some(),
+            has_initialiser: declaration.get("init").is_some() && !is_plain_complex(declaration),
         });
         id
     }
@@ -269,6 +268,15 @@ impl Reader<'_> {
         }
         without_attributes(cpp::as_in_c(node), self.text)
     }
+}
+
+/// Whether it declares a `std::complex` and gives it no value. That is zero, but is nearly always set before it is read.
+fn is_plain_complex(declaration: &Value) -> bool {
+    let call = &declaration["inner"][0];
+    let mut arguments = call["inner"].as_array().into_iter().flatten();
+    tree::is_complex(&plain_type(&declaration["type"]))
+        && call["kind"] == "CXXConstructExpr"
+        && arguments.all(|it| it["kind"] == "CXXDefaultArgExpr")
 }
 
 /// Whether it names a variable that is a member of `this`.

@@ -1,6 +1,6 @@
 //! Finds *regions*: statements of a function, the *host*, that may be a transform.
 //!
-//! `dump` reads clang's syntax tree of the host into a `tree`, in which `cpp` makes C++ look like C. `runs` picks the
+//! `dump` reads clang's syntax tree of the host into a `tree`, in which `cpp` and `names` deal with C++. `runs` picks the
 //! statements, with their `pragmas`, `liveness` and `capture` work out what goes in and out, `observer` splits printing
 //! off a loop, and `outline` writes the statements as a function. All of that is a proposal, and may be wrong: a region
 //! is replaced only if `confirm` finds in the IR that it is right.
@@ -13,6 +13,7 @@ mod confirm;
 mod cpp;
 mod dump;
 mod liveness;
+mod names;
 mod observer;
 mod outline;
 mod pragmas;
@@ -73,7 +74,7 @@ impl Host<'_> {
             file,
             text: &text,
             function: &function,
-            namespaces: self.signature.cpp.as_ref().map_or(&[], |it| &it.namespaces),
+            cpp: self.signature.cpp.as_ref(),
         };
         let mut regions = outline_runs(&outliner, &self.stem)?;
 
@@ -89,8 +90,7 @@ impl Host<'_> {
         let (file, _) = self.signature.body.as_ref()?;
         let inclusions = self.unit.inclusions.iter();
         let is_repeated = inclusions.filter(|it| it.included == *file).count() > 1;
-        let is_template = self.signature.name.contains('<');
-        if is_repeated || is_template || self.signature.is_from_macro {
+        if is_repeated || self.signature.is_from_macro {
             return None;
         }
         if self.signature.is_constructor() || self.signature.lines.len() > MOST_LINES {
@@ -101,8 +101,8 @@ impl Host<'_> {
 
     /// clang's syntax tree of the host, as JSON.
     fn dump(&self, request: &Request) -> Option<String> {
-        // clang's name for the host may have an anonymous namespace before any of its parts.
-        let mut name = self.signature.name.as_str();
+        // An instance is dumped with its template. And clang's name may have an anonymous namespace before any part.
+        let mut name = self.signature.name.split('<').next()?;
         if self.signature.symbol.contains("_GLOBAL__N") {
             name = name.rsplit("::").next()?;
         }

@@ -8,7 +8,7 @@ use super::runs::Run;
 use super::source;
 use super::tree::{Function, Node, Storage, Variable};
 use crate::analysis::marks::{self, ANY, BEGIN, BYPASS, BYPASSED, COPY, END};
-use crate::ir::Region;
+use crate::ir::{Cpp, Region};
 use facc_core::config::MAX_POINTS;
 use facc_core::text;
 use std::collections::BTreeSet;
@@ -24,8 +24,7 @@ pub(super) struct Outliner<'a> {
     pub file: &'a str,
     pub text: &'a [u8],
     pub function: &'a Function,
-    /// In C++, the namespaces that the host lies in.
-    pub namespaces: &'a [String],
+    pub cpp: Option<&'a Cpp>,
 }
 
 /// A macro that stands for one large `int`. In the copy it means `facc_size`.
@@ -248,6 +247,7 @@ impl<'a> Outliner<'a> {
             captured,
             marks: self.marks(run, &pieces)?,
             marked_copy: format!("{opening}{}{closing}", pieces.marked_copy(&file)),
+            conditions: self.cpp.map_or(Vec::new(), |it| it.conditions.clone()),
             opening,
             closing,
             host_text: format!("#line {host_line} {file}\n{host_text}"),
@@ -258,14 +258,14 @@ impl<'a> Outliner<'a> {
 
     /// What comes before and after the copy, so that it sees the names that the host sees and has a plain symbol.
     fn scopes(&self) -> (String, String) {
-        if !self.function.is_cpp {
+        let Some(Cpp { namespaces, .. }) = self.cpp else {
             return Default::default();
-        }
+        };
         let mut opening = String::new();
-        for name in self.namespaces {
+        for name in namespaces {
             opening += &format!("namespace {name} {{ ");
         }
-        let closing = "}".repeat(self.namespaces.len() + 1);
+        let closing = "}".repeat(namespaces.len() + 1);
         (opening + "extern \"C\" {\n", closing + "\n")
     }
 
@@ -282,6 +282,14 @@ impl<'a> Outliner<'a> {
 
     fn pieces(&self, run: &Run, boundary: &Boundary) -> Option<Pieces<'a>> {
         let mut pieces = Pieces::default();
+        let own_text = String::from_utf8_lossy(&self.text[self.function.bytes.clone()]);
+        let is_separator = |it: char| !it.is_alphanumeric() && it != '_';
+        let words: BTreeSet<&str> = own_text.split(is_separator).collect();
+        for (name, declaration) in &self.function.names {
+            if !name.is_empty() && words.contains(name.as_str()) {
+                pieces.locals += &format!("\n{declaration}");
+            }
+        }
         for alias in &boundary.aliases {
             pieces.locals += &self.excerpt(alias.bytes.clone())?;
             pieces.locals += ";";

@@ -184,7 +184,7 @@ fn a_copy_takes_its_size_hands_back_results_and_leaves_out_printing() {
         file: "a.c",
         text: text.as_bytes(),
         function: &function,
-        namespaces: &[],
+        cpp: None,
     };
 
     let region = &outline_runs(&outliner, "copy").unwrap()[0];

@@ -1,5 +1,6 @@
 //! One function as clang's syntax tree, reduced to what the search for regions needs.
 
+use super::names::Names;
 use std::ops::Range;
 
 /// An index into `Function::variables`.
@@ -82,6 +83,7 @@ pub(super) struct Function {
     pub body: Node,
     pub variables: Vec<Variable>,
     pub is_cpp: bool,
+    pub names: Names,
 }
 
 /// A type without the arguments of its templates: `std::vector *` for `std::vector<float> *`.

@@ -21,7 +21,7 @@ fn view_of(scratch: &Scratch, file: &str, text: &str, flags: &str) -> View {
     scratch.write(file, text);
     let for_clang: Vec<&str> = flags.split(' ').filter(|flag| flag.contains('$')).collect();
     View::of(
-        &scratch.unit(file, "gcc", None, flags),
+        &scratch.unit(file, "gcc", flags),
         scratch.compiler("clang", &for_clang.join(" ")),
         None,
         &scratch.0.join("imitation"),

@@ -274,7 +274,7 @@ fn signature(
                 .push(format!("const {} &", full_spelling(declared)));
             continue;
         }
-        cpp.passed.push(as_c_argument(parameter, slot, declared)?);
+        cpp.passed.push(as_c_argument(parameter, slot, declared));
         cpp.types.push(full_spelling(declared));
         if matches!(slot.kind, Type::Struct(_)) {
             slot.spelling = full_spelling(declared);
@@ -348,10 +348,9 @@ fn form(function: CXCursor) -> Form {
 }
 
 /// The expression with which a guard in the function's body hands a parameter to C.
-fn as_c_argument(parameter: CXCursor, slot: &Slot, declared: CXType) -> Option<String> {
+fn as_c_argument(parameter: CXCursor, slot: &Slot, declared: CXType) -> String {
     let name = &slot.name;
-    Some(match &slot.kind {
-        Type::Other(_) => return None,
+    match &slot.kind {
         // The function cannot use a parameter without a name.
         _ if spelling(parameter).is_empty() => "0".into(),
         // An `enum class` does not become an integer by itself.
@@ -361,7 +360,7 @@ fn as_c_argument(parameter: CXCursor, slot: &Slot, declared: CXType) -> Option<S
         Type::Integer(_) | Type::Float(_) => name.clone(),
         Type::Pointer(_) if declared.kind != CXType_LValueReference => format!("(void *){name}"),
         _ => format!("(void *)&{name}"),
-    })
+    }
 }
 
 fn this_parameter(method: CXCursor, class: CXType) -> Slot {

@@ -49,6 +49,7 @@ pub(crate) fn patch(
     let mut declarations = String::new();
     let mut insertions = Vec::new();
     let mut definitions = Vec::new();
+    let mut guarded: Vec<&Region> = Vec::new();
     for plan in plans {
         for way_in in ways_in(plan, index, unit) {
             definitions.push(with_visibility(plan, way_in));
@@ -60,6 +61,11 @@ pub(crate) fn patch(
         let signature = plan.signature;
         declarations += &adapter_declaration(plan);
         if let Some(region) = &signature.region {
+            if guarded.iter().any(|other| region.straddles(other)) {
+                let why = "another instance of its template has a guard around some of the same statements";
+                return Err((plan.id, Reason::Unpatchable(why.into())));
+            }
+            guarded.push(region);
             declarations += &region.declarations;
             insertions.extend(region_guard(plan, region));
             definitions.push(outlined_copy(plan, region));
@@ -247,18 +253,23 @@ fn guard_arguments(signature: &Signature) -> String {
     arguments.join(", ")
 }
 
+/// What a guard tests before it calls its adapter.
+fn first_test(conditions: &[String]) -> String {
+    // The parentheses keep a condition's commas out of a macro's arguments.
+    let mut test = String::new();
+    for condition in conditions {
+        test += &format!("({condition}) && ");
+    }
+    test + "!facc2_held"
+}
+
 /// The statement at the top of a function's body that returns if the adapter has taken the call.
 fn function_guard(plan: &AdapterPlan, conditions: &[String]) -> String {
     let signature = plan.signature;
     let symbol = &plan.symbol;
     let arguments = guard_arguments(signature);
 
-    // The parentheses keep a condition's commas out of a macro's arguments.
-    let mut test = String::new();
-    for condition in conditions {
-        test += &format!("({condition}) && ");
-    }
-    test += "!facc2_held";
+    let mut test = first_test(conditions);
     let mut copies = signature.parameters.iter().filter(|it| it.kind.is_copy());
     for slot in copies.clone() {
         test += &format!(" && facc_is_full(&{})", slot.name);
@@ -305,10 +316,14 @@ fn region_guard(plan: &AdapterPlan, region: &Region) -> [Insertion; 2] {
     if !region.declarations.is_empty() {
         start += &format!(" struct {}_results facc_results;", region.symbol);
     }
-    start += &format!(
-        " if (!facc2_held && {call}) {{{} }} else {{ ",
-        region.sequel
-    );
+    let test = first_test(&region.conditions);
+    start += &format!(" if ({test} && {call}) {{{} }} else {{ ", region.sequel);
+
+    // Equal insertions count as one, but each instance of a template needs its own braces.
+    let mut end = " } }".to_owned();
+    if !region.conditions.is_empty() {
+        end += &format!(" /* {} */", region.symbol);
+    }
 
     let before = Insertion {
         file: region.file.clone(),
@@ -318,7 +333,7 @@ fn region_guard(plan: &AdapterPlan, region: &Region) -> [Insertion; 2] {
     let after = Insertion {
         file: region.file.clone(),
         at: region.bytes.end,
-        text: " } }".into(),
+        text: end,
     };
     [before, after]
 }
