@@ -12,6 +12,7 @@
 #define facc_trial_begin facc2_trial_begin
 #define facc_trial_buffer facc2_trial_buffer
 #define facc_trial_work facc2_trial_work
+#define facc_trial_planes facc2_trial_planes
 #define facc_trial_rows facc2_trial_rows
 #define facc_trial_copy facc2_trial_copy
 #define facc_trial_arm facc2_trial_arm
@@ -355,6 +356,8 @@ void *facc_trial_buffer(facc_trial *trial, size_t bytes, int scratch);
 void *facc_trial_work(facc_trial *trial, size_t bytes, size_t beside);
 /* A private table of pointers to rows of `bytes` each. */
 void *facc_trial_rows(facc_trial *trial, size_t rows, size_t bytes, int scratch);
+/* A private table of pointers to planes, each of which is `height` entries of one such table. */
+void *facc_trial_planes(facc_trial *trial, size_t planes, size_t height, size_t bytes, int scratch);
 /* A private copy of a struct. */
 void *facc_trial_copy(facc_trial *trial, const void *record, size_t bytes);
 /* Writes noise of about 2^power to the job's input, and ordinary numbers to the rest of the buffers. With FACC_IMPULSE

@@ -1,6 +1,7 @@
 /* Real transforms in two dimensions, and transforms in three. */
 // hint: padded_fft2 scratch(z)
 #include <stdlib.h>
+#include <string.h>
 #define REAL float
 #include "radix2.h"
 
@@ -81,3 +82,31 @@ void cube_irfft(const float *bins, float *x, int n)
 }
 
 // on every back end
+
+// accelerated: tensor_fft A complex DFT of `nz` by `ny` by `nx` points
+/* Through a table of planes, and a table of rows for each. */
+void tensor_fft(float ***z, int nz, int ny, int nx)
+{
+    float *line = malloc(2 * (nz > ny ? nz : ny) * sizeof *line);
+    for (int plane = 0; plane < nz; plane++)
+        for (int row = 0; row < ny; row++)
+            radix2(z[plane][row], z[plane][row] + 1, 2, nx, -1);
+
+    for (int x = 0; x < 2 * nx; x += 2) {
+        for (int plane = 0; plane < nz; plane++) {
+            for (int row = 0; row < ny; row++)
+                memcpy(line + 2 * row, z[plane][row] + x, 2 * sizeof *line);
+            radix2(line, line + 1, 2, ny, -1);
+            for (int row = 0; row < ny; row++)
+                memcpy(z[plane][row] + x, line + 2 * row, 2 * sizeof *line);
+        }
+        for (int row = 0; row < ny; row++) {
+            for (int plane = 0; plane < nz; plane++)
+                line[2 * plane] = z[plane][row][x], line[2 * plane + 1] = z[plane][row][x + 1];
+            radix2(line, line + 1, 2, nz, -1);
+            for (int plane = 0; plane < nz; plane++)
+                z[plane][row][x] = line[2 * plane], z[plane][row][x + 1] = line[2 * plane + 1];
+        }
+    }
+    free(line);
+}

@@ -6,6 +6,7 @@ both! {
     pub fn image_rfft(image: *const f32, bins: *mut f32, height: i32, width: i32);
     pub fn padded_fft2(z: *mut f32, nx: i32, ny: i32, back: i32);
     pub fn volume_fft(z: *mut f32, nx: i32, ny: i32, nz: i32);
+    pub fn tensor_fft(z: *mut *mut *mut f32, nz: i32, ny: i32, nx: i32);
     pub fn cube_irfft(bins: *const f32, x: *mut f32, n: i32);
 }
 
@@ -79,6 +80,27 @@ fn a_real_cube_keeps_its_spectrum_and_a_large_unused_number_falls_back() {
             bins[1] = unused;
             cube_irfft(bins.as_ptr(), x.as_mut_ptr(), n as i32);
             [bins, x].concat()
+        });
+    }
+}
+
+#[test]
+fn planes_are_taken_only_if_they_follow_each_other_in_one_table() {
+    for ([nz, ny, nx], is_reversed, route) in [
+        ([16, 16, 16], false, SINGLE),
+        ([4, 8, 128], false, SINGLE),
+        ([16, 16, 16], true, Slow),
+        ([12, 16, 16], false, Slow),
+    ] {
+        compare!(route, tensor_fft, {
+            let mut z = floats(2 * nz * ny * nx);
+            let mut rows: Vec<_> = z.chunks_mut(2 * nx).map(<[f32]>::as_mut_ptr).collect();
+            let mut planes: Vec<_> = rows.chunks_mut(ny).map(<[_]>::as_mut_ptr).collect();
+            if is_reversed {
+                planes.reverse();
+            }
+            tensor_fft(planes.as_mut_ptr(), nz as i32, ny as i32, nx as i32);
+            z
         });
     }
 }

@@ -125,6 +125,19 @@ void *facc_trial_copy(facc_trial *trial, const void *record, size_t bytes)
     return memcpy(b->data, record, bytes);
 }
 
+void *facc_trial_planes(facc_trial *trial, size_t planes, size_t height, size_t bytes, int scratch)
+{
+    void **rows = facc_trial_rows(trial, planes * height, bytes, scratch);
+    void **table = (void *)rows == trial ? NULL : facc_trial_copy(trial, rows, planes * sizeof *table);
+    if (!table)
+        return trial;
+
+    for (size_t plane = 0; plane < planes; plane++)
+        table[plane] = rows + plane * height;
+    facc_trial_watch(trial);
+    return table;
+}
+
 static buffer *buffer_at(facc_trial *trial, const void *at)
 {
     for (buffer *b = trial->buffers; b < trial->buffers + trial->count; b++)

@@ -88,6 +88,8 @@ pub(crate) struct Assumptions {
     pub inputs: Vec<Input>,
     /// The parameters that are vectors of samples, and are passed by value.
     pub copied: BTreeSet<usize>,
+    /// The `Holds::Rows` that lead to their rows through a table of planes.
+    pub planes: BTreeSet<usize>,
     pub integers: Integers,
     /// The width of a fixed-point sample, in bytes.
     pub sample_bytes: u64,

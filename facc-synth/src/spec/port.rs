@@ -15,7 +15,7 @@ pub(crate) enum Role {
     Stored,
     /// A pointer to samples.
     Samples(Element),
-    /// A pointer to pointers to rows of samples.
+    /// A pointer to pointers to rows of samples, or one that `has_planes`.
     Rows(Element),
     /// A member that is itself an array of samples.
     Inline(Element),
@@ -60,6 +60,12 @@ impl Port {
     /// Whether the caller passes a pointer to samples, or to their rows.
     pub fn points_to_samples(&self) -> bool {
         matches!(self.role, Role::Samples(_) | Role::Rows(_))
+    }
+
+    /// Whether it leads to its rows through a table of planes, as a `double ***` does.
+    pub fn has_planes(&self) -> bool {
+        let row = self.slot.kind.pointee().and_then(|it| it.inner.as_ref());
+        matches!(self.role, Role::Rows(_)) && row.is_some_and(|it| it.inner.is_some())
     }
 
     /// Whether it points to one integer, which is then its only member.

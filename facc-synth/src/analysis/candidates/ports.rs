@@ -261,14 +261,15 @@ impl Search<'_, '_> {
             Type::Array(pointee, _) => {
                 roles.push(pointee.element.clone().map_or(Role::Held, Role::Inline))
             }
-            // A pointer to a pointer receives a new block, or leads to rows.
+            // A pointer to a pointer receives a new block, or leads to rows or to planes of them.
             Type::Pointer(Pointee {
                 inner: Some(inner), ..
             }) => {
                 if port.within.is_none() {
                     roles.push(Role::Outlet { reads: true });
                 }
-                roles.extend(samples(inner).map(Role::Rows));
+                let row = inner.inner.as_ref().unwrap_or(inner);
+                roles.extend(samples(row).map(Role::Rows));
                 if roles.len() < 2 {
                     roles.push(Role::Held);
                 }

@@ -21,6 +21,9 @@ pub(super) fn assumptions(ports: &[Port]) -> Assumptions {
         {
             given.copied.insert(parent);
         }
+        if ports[index].has_planes() {
+            given.planes.insert(index);
+        }
     }
 
     let elements = ports.iter().filter_map(Port::element);

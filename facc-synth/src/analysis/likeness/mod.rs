@@ -1,6 +1,6 @@
 //! Finds the functions that look like a whole transform, so that the report can show why those were kept.
 //!
-//! This decides only what is shown and timed, never what is replaced. A function is *alike* if most of the arithmetic
+//! This decides only what is tried, shown and timed, never what is replaced. A function is *alike* if most of the arithmetic
 //! that it leads to is butterflies and rotations, which `traits` defines. It is a *part* if it is only one pass of
 //! such a function, and *whole* otherwise.
 

@@ -111,10 +111,18 @@ impl Solver<'_> {
 
         // A plan's scratch and its integer tables are one object here. Samples that were left in a plan are taken to
         // come back only through a load of their type, and the trace finds any other.
-        if self.is_traced(from.object) {
+        // So it is with the rows behind a table of planes and their pointers, which the experiments see unchanged.
+        if self.is_traced(from.object) || self.loads_row(from, read) {
             value.sample &= was_sample || read.may_be_sample;
             value.direct = was_direct;
         }
+    }
+
+    /// Whether it is the load of a pointer to a row from one of the caller's planes.
+    fn loads_row(&self, from: Pointer, read: Read) -> bool {
+        matches!(from.object, Object::Behind(index, _) if self.given.planes.contains(&index))
+            && read.is_pointer()
+            && !read.may_be_sample
     }
 
     /// Widens `value` by what `from` may have held before the call, and returns what else is known of the number.
@@ -134,7 +142,9 @@ impl Solver<'_> {
                 Known::Unset
             }
             Object::Behind(index, _) => {
-                if self.given.inputs[index].holds == Holds::Rows {
+                if self.loads_row(from, read) {
+                    value.add(Pointer::anywhere(from.object));
+                } else if self.given.inputs[index].holds == Holds::Rows {
                     value.sample = true;
                     value.direct = true;
                 } else if let Some(via) = read.via {

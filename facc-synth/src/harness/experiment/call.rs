@@ -135,6 +135,9 @@ impl Builder<'_> {
                 self.call.peeks.push(Peek::Block(block.clone()));
                 Value::At(block)
             }
+            (Role::Rows(_), Some(buffer), _) if port.has_planes() => {
+                self.add_plane_table(buffer, width)
+            }
             (Role::Rows(_), Some(buffer), _) => self.add_row_table(buffer, width),
             (_, Some(buffer), _) => Value::At(Address::of(Base::Buffer(buffer))),
             _ => self.script.value(argument, self.shape),
@@ -166,6 +169,22 @@ impl Builder<'_> {
             });
         }
         self.add_buffer(vec![0; pointer_width * rows])
+    }
+
+    /// The planes share one table of rows, which is all that a guard admits.
+    fn add_plane_table(&mut self, buffer: usize, pointer_width: usize) -> Value {
+        let rows = Address::of(Base::Buffer(self.call.buffers.len()));
+        self.add_row_table(buffer, pointer_width);
+        let table = Address::of(Base::Buffer(self.call.buffers.len()));
+
+        for plane in 0..self.shape.planes {
+            self.call.pokes.push(Poke::Word {
+                to: table.plus((pointer_width * plane) as i64),
+                value: Value::At(rows.plus((pointer_width * plane * self.shape.rows) as i64)),
+                bytes: pointer_width,
+            });
+        }
+        self.add_buffer(vec![0; pointer_width * self.shape.planes])
     }
 
     fn set_member(

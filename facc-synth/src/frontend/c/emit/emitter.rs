@@ -11,7 +11,7 @@ use facc_core::text;
 
 /// The adapter's own local names, and what `<stddef.h>` or a C23 compiler defines.
 const RESERVED: &str = "points mode modes aliased result job trial passed round powers verdict \
-    done made shape state pointers spacing row rows planes twins stride stride2 pitch pitch2 size_t ptrdiff_t \
+    done made shape state pointers spacing row rows plane planes twins stride stride2 pitch pitch2 size_t ptrdiff_t \
     wchar_t NULL offsetof max_align_t bool true false nullptr unix linux";
 
 /// Writes the part of an adapter that serves one spec.
@@ -172,6 +172,23 @@ impl<'p> Emitter<'p> {
     /// The variable that points to an array.
     pub fn array(&self, array: usize) -> &str {
         &self.names[self.spec.interface.arrays[array].port]
+    }
+
+    /// An expression for the table of an array whose rows each have a pointer.
+    pub fn row_table(&self, array: usize) -> String {
+        let name = self.array(array);
+        if self.spec.interface.port(array).has_planes() {
+            return format!("(*(void *const *){name})");
+        }
+        name.into()
+    }
+
+    /// How many entries a table of planes has.
+    pub fn plane_count(&self) -> String {
+        match self.spec.interface.rows {
+            Rows::Volume => self.planes(),
+            _ => "1".into(),
+        }
     }
 
     pub fn result(&self) -> &'p Type {

@@ -164,7 +164,10 @@ fn private_arrays(emitter: &Emitter) -> String {
         }
 
         let is_scratch = u8::from(interface.arrays[array].scratch);
-        let mut value = if interface.is_pointed(array) {
+        let mut value = if interface.port(array).has_planes() {
+            let (planes, height) = (emitter.plane_count(), emitter.height());
+            format!("facc_trial_planes(trial, {planes}, {height}, {bytes}, {is_scratch})")
+        } else if interface.is_pointed(array) {
             let rows = emitter.rows();
             format!("facc_trial_rows(trial, {rows}, {bytes}, {is_scratch})")
         } else if interface.rows != Rows::One && interface.is_work(array) && is_scratch == 1 {

@@ -213,8 +213,11 @@ fn lane_start(emitter: &Emitter, operand: &Operand, lane: Lane) -> String {
         return format!("twins[{}]", lane.array);
     }
 
+    if operand.pitch == Pitch::Pointed {
+        return emitter.row_table(lane.array);
+    }
     let array = emitter.array(lane.array);
-    if lane.offset == SizeExpr::default() || operand.pitch == Pitch::Pointed {
+    if lane.offset == SizeExpr::default() {
         return array.into();
     }
     format!("{array} + {}", syntax::size(lane.offset))

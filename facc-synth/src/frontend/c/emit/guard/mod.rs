@@ -75,6 +75,7 @@ pub(super) fn statements(emitter: &Emitter) -> String {
         faults.push(format!("!facc_tables_unchanged{}()", emitter.suffix));
     }
     text += &syntax::refuse(&faults);
+    text += &pointers::refuse_scattered_planes(emitter);
     text += &pointers::refuse_work_among_rows(emitter);
 
     if emitter.compares_tables() {

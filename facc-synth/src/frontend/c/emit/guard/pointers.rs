@@ -84,6 +84,25 @@ fn overlapping_arrays(emitter: &Emitter) -> Vec<String> {
     faults
 }
 
+/// Statements that return 0 unless the planes of an array follow each other in one table of rows, as the runtime needs.
+pub(super) fn refuse_scattered_planes(emitter: &Emitter) -> String {
+    let interface = &emitter.spec.interface;
+    let mut text = String::new();
+    for (array, _) in interface.passed() {
+        if !interface.port(array).has_planes() {
+            continue;
+        }
+        let table = format!("((void ***){})", emitter.array(array));
+        let (count, height) = (emitter.plane_count(), emitter.height());
+        text += &format!("    for (size_t plane = 0; plane < {count}; plane++)\n");
+        text += &format!(
+            "        if (!{table}[plane] || {table}[plane] != {table}[0] + plane * {height})\n"
+        );
+        text += "            return 0;\n";
+    }
+    text
+}
+
 /// Statements that return 0 if a work array runs into a row that has a pointer. The runtime knows of no work arrays.
 pub(super) fn refuse_work_among_rows(emitter: &Emitter) -> String {
     let interface = &emitter.spec.interface;
@@ -95,7 +114,7 @@ pub(super) fn refuse_work_among_rows(emitter: &Emitter) -> String {
             }
 
             let room = format!("{}, {}", emitter.array(work), emitter.bytes(work));
-            let (table, rows) = (emitter.array(array), emitter.rows());
+            let (table, rows) = (emitter.row_table(array), emitter.rows());
             let row = format!("((void **){table})[row], {}", emitter.bytes(array));
             text += &format!("    for (size_t row = 0; row < {rows}; row++)\n");
             text += &format!("        if (!facc_apart({room}, {row}))\n");

@@ -349,7 +349,8 @@ pub(super) fn refuse_overlaps(emitter: &Emitter) -> String {
                 "    for (size_t row = 0; row < {}; row++)\n",
                 emitter.rows()
             );
-            loops += &format!("        if ({start}, ((void **){name})[row], {bytes}))\n");
+            let table = emitter.row_table(array);
+            loops += &format!("        if ({start}, ((void **){table})[row], {bytes}))\n");
             loops += "            return 0;\n";
         } else {
             faults.push(format!("{start}, {name}, {bytes})"));
