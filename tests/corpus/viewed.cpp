@@ -1,7 +1,7 @@
 // Transforms that take a view of their samples by value. The C function at the end lets the tests call them.
 // everywhere
 // accelerated: viewed_fft complex DFT
-// kept: tallied_fft cannot name or pass
+// kept: tallied_fft it takes a `Tallied` by value
 #include <stddef.h>
 #include "stages.h"
 

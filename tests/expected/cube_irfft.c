@@ -1,4 +1,4 @@
-/* FACC's adapter for `cube_irfft`, at line 69 of grids.c.
+/* FACC's adapter for `cube_irfft`, at line 70 of grids.c.
  *
  * Found: A real DFT of `n` by `n` by `n` points, from `bins` (float) to `x` (float). It has scale 1
  * and the spectrum as its input (Re of bin 1 at 2 and on by 2; Im of bin 1 at 3 and on by 2; bin 0

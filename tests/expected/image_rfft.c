@@ -1,4 +1,4 @@
-/* FACC's adapter for `image_rfft`, at line 38 of grids.c.
+/* FACC's adapter for `image_rfft`, at line 39 of grids.c.
  *
  * Found: A real DFT of `height` by `width` points, from `image` (float) to `bins` (float). It has
  * scale 1 and the spectrum as its output (Re of bin 1 at 2 and on by 2; Im of bin 1 at 3 and on by

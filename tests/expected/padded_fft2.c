@@ -1,4 +1,4 @@
-/* FACC's adapter for `padded_fft2`, at line 46 of grids.c.
+/* FACC's adapter for `padded_fft2`, at line 47 of grids.c.
  *
  * Found: A real DFT of `ny` by `nx` points, in place on `z` (float). With `back` = 1 or `back` =
  * -1, it has scale 1/N and the spectrum as its input (Re of bin 1 at 2 and on by 2; Im of bin 1 at

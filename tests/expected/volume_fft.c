@@ -1,4 +1,4 @@
-/* FACC's adapter for `volume_fft`, at line 59 of grids.c.
+/* FACC's adapter for `volume_fft`, at line 60 of grids.c.
  *
  * Found: A complex DFT of `nz` by `ny` by `nx` points, in place on `z` (interleaved float). It has
  * sign -, scale 1.

@@ -9,7 +9,7 @@ use super::constructors::{Client, Constructors, Need};
 use super::{Candidate, is_void_pointer, misreading, pointed, ports, roles, sides, waves};
 use crate::analysis::sources::Sources;
 use crate::analysis::{Effects, Integers};
-use crate::ir::{FunctionId, Scalar, Type};
+use crate::ir::{FunctionId, Scalar, Signature, Type};
 use crate::spec::{Port, Role, is_in_plan};
 use facc_core::hint::{Claim, Hint};
 use facc_core::reason::Reason;
@@ -35,6 +35,7 @@ pub(crate) fn find<'s>(
     hints: &[&Hint],
     fixed_point: bool,
 ) -> Result<Vec<Candidate<'s>>, Reason> {
+    check_parameters(sources.signatures[&id])?;
     let interpretations = ports::interpretations(sources, id, &|ports, port| {
         let reads = &BTreeSet::new();
         constructors.can_make(Client { id, ports, reads }, Need::Port(port))
@@ -78,6 +79,17 @@ pub(crate) fn find<'s>(
     found.extend(search.with_waves.into_iter().take(MOST_WITH_WAVES));
     found.extend(shown);
     Ok(found)
+}
+
+/// A class of C++ that is passed by value may have code of its own for copying, which no call from C would run.
+fn check_parameters(signature: &Signature) -> Result<(), Reason> {
+    for slot in &signature.parameters {
+        if signature.cpp.is_some() && matches!(slot.kind, Type::Other(_)) {
+            let why = format!("it takes a `{}` by value", slot.spelling);
+            return Err(Reason::Uncallable(why));
+        }
+    }
+    Ok(())
 }
 
 /// Refuses a function that no adapter could stand in for, however it is interpreted.

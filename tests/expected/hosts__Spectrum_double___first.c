@@ -1,0 +1,112 @@
+/* FACC's adapter for lines 125 to 125 of methods.cpp, in `hosts::Spectrum<double>::first`.
+ *
+ * Found: A complex DFT of `n` points, in place on `z->data` (interleaved double). It has sign -,
+ * scale 1.
+ *
+ * Sizes: powers of two from 8 to 16384; larger powers of two are checked at their first call.
+ *
+ * Checked: samples steer no branch, index or call; it is linear; it is the DFT; and this file
+ * agrees with it at each listed size, in one sequence of calls. Any other size, flag, overlap or
+ * null pointer, and samples that are not finite or are beyond 2^900 either way, go to the original.
+ */
+#include "facc.h"
+
+int facc_facc_tests_dc14b688_region0__ZN5hosts8SpectrumIdE5firstENSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEm_3(unsigned long long n,
+    void *z);
+FACC_INLINE int facc_original(unsigned long long n, void *z)
+{
+    return facc_facc_tests_dc14b688_region0__ZN5hosts8SpectrumIdE5firstENSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEm_3(n, z);
+}
+FACC_COUNTER(facc_calls, "methods", "hosts::Spectrum<double>::first");
+
+FACC_INLINE int facc_verified(size_t points)
+{
+    return points >= 8 && points <= 16384 && facc_power_of_two(points);
+}
+
+/* Verified, or of a kind that is checked at its first call. */
+FACC_INLINE int facc_possible(size_t points)
+{
+    return (points >= 16385 && points <= 4194304 && facc_power_of_two(points))
+        || facc_verified(points);
+}
+
+FACC_INLINE facc_dft facc_job(size_t points, const double *z_data)
+{
+    facc_dft job = {
+        .n = points,
+        .sign = -1,
+        .range = 900,
+        .scale = 1.0,
+        .input = {z_data, z_data + 1, 2, FACC_F64, FACC_NATURAL},
+        .output = {z_data, z_data + 1, 2, FACC_F64, FACC_NATURAL},
+    };
+    return job;
+}
+
+static facc_verdicts facc_tried;
+
+/* Compares the original with the back end on private noise and an impulse, once for each shape and setting. */
+FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, unsigned long long n,
+    void *z)
+{
+    facc_trial *trial = facc_trial_begin();
+    if (!trial)
+        return FACC_REFUSED;
+    void *z_data = facc_trial_buffer(trial, 16 * points, 0);
+    z = facc_trial_copy(trial, z, 24);
+    facc_dft job = facc_job(points, z_data);
+    int passed = 1, powers[] = {0, FACC_IMPULSE};
+    facc_held++;
+    facc_trial *unfinished FACC_FINALLY(facc_trial_abandon) = trial;
+    for (int round = 0; passed && round < 2; round++) {
+        if (!(passed = facc_trial_arm(trial, &job, powers[round])))
+            break;
+        FACC_FIELD(void *, z, 0) = (void *)z_data;
+        facc_trial_spoil((char *)z + 8, sizeof(unsigned long long));
+        facc_trial_watch(trial);
+        passed = facc_original(n, z) == (0);
+        passed = passed && facc_trial_judge(trial, &job, facc_tolerance(1e-10, 1e-15, points));
+    }
+    unfinished = NULL;
+    facc_held--;
+    return facc_trial_end(trial, &facc_tried, shape, passed);
+}
+
+/* Runs the call on the back end, or returns 0 with nothing written. */
+FACC_OUTLINE int facc_fast(int *result, size_t points, unsigned long long n, void *z,
+    double *z_data)
+{
+    if (!facc_aligned(z_data, 8))
+        return 0;
+    if (!facc_verified(points)) {
+        facc_shape shape = {{0, points}};
+        int verdict = facc_verdict(&facc_tried, &shape);
+        if (verdict == FACC_UNTRIED)
+            verdict = facc_try(&shape, points, n, z);
+        if (verdict != FACC_PASSED)
+            return 0;
+    }
+    facc_dft job = facc_job(points, z_data);
+    *result = 0;
+    return facc_run(&job);
+}
+
+/* Gives 1 if the call was run, -1 if its flags are not for this function, and otherwise 0. */
+FACC_INLINE int facc_take(int *result, unsigned long long n, void *z)
+{
+    if (!z)
+        return 0;
+    double *z_data = FACC_FIELD(void *, z, 0);
+    size_t points = (size_t)n;
+    return facc_possible(points) && facc_fast(result, points, n, z, z_data);
+}
+
+/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+int facc_facc_tests_dc14b688_region0__ZN5hosts8SpectrumIdE5firstENSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEm_3_fast(int *result,
+    unsigned long long n, void *z)
+{
+    int done = facc_take(result, n, z);
+    FACC_COUNT(facc_calls, done > 0);
+    return done > 0;
+}
