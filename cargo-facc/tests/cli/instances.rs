@@ -42,8 +42,11 @@ fn a_function_that_cannot_be_called_is_listed_and_costs_no_other() {
 
     let report = folder.scan("a.cpp");
     assert_eq!(verdict(&report, "dft<double>"), "accelerated");
-    for name in ["dft<double __vector(2)>", "hidden"] {
+    for (name, cause) in [
+        ("dft<double __vector(2)>", "cannot write a call"),
+        ("hidden", "a macro in its function"),
+    ] {
         let reason = verdict(&report, name);
-        assert!(reason.contains("cannot write a call"), "{reason}");
+        assert!(reason.contains(cause), "{reason}");
     }
 }

@@ -156,12 +156,12 @@ fn no_function_of_cpp_vanishes() {
     folder.write("a.cpp", &source);
 
     let report = folder.scan("a.cpp");
-    let mut alike = names_with(&report, "looks_like_transform");
-    alike.sort_unstable();
-    assert_eq!(alike, ["Engine::run", "noisy", "on_globals"]);
-    assert_eq!(verdict(&report, "Outer::inner<Outer::Tag>"), "accelerated");
+    assert_eq!(names_with(&report, "looks_like_transform"), ["Engine::run"]);
     assert!(verdict(&report, "Engine::run").contains("private virtual"));
-    assert!(verdict(&report, "noisy").contains("`getchar`"));
+    // The last two are replaced as regions.
+    for name in ["Outer::inner<Outer::Tag>", "noisy", "on_globals"] {
+        assert_eq!(verdict(&report, name), "accelerated");
+    }
 }
 
 #[test]
