@@ -151,12 +151,25 @@ pub(crate) fn is_long_and_sparse(program: &Program, function: FunctionId) -> boo
     for body in with_callees(program, function) {
         for instruction in body.instructions() {
             all += 1;
-            if let Kind::Float { lanes, .. } = instruction.kind {
-                on_floats += lanes as usize;
+            on_floats += float_lanes(instruction);
+
+            // An intrinsic such as `_mm_mul_ps` is a function of one block, which counts wherever it is called.
+            if let Some(callee) = instruction.callee()
+                && let Some(helper) = &program.functions[callee].body
+                && helper.blocks.len() == 1
+            {
+                on_floats += helper.instructions().map(float_lanes).sum::<usize>();
             }
         }
     }
     all > LONG && 100 * on_floats < LEAST_PERCENT * all
+}
+
+fn float_lanes(instruction: &Instruction) -> usize {
+    match instruction.kind {
+        Kind::Float { lanes, .. } => lanes as usize,
+        _ => 0,
+    }
 }
 
 #[cfg(test)]
@@ -216,6 +229,7 @@ mod tests {
             (filler(LONG, "xor i1 %c, %c"), true),
             (filler(LONG / 2, "xor i1 %c, %c"), false),
             (filler(LONG, "fadd float %x, %x"), false),
+            ("  call void @turn(float %x)\n".repeat(LONG), false),
         ];
         for (index, (outer, wanted)) in cases.iter().enumerate() {
             let (program, id) = nest(outer, ROTATION);
