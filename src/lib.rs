@@ -23,4 +23,6 @@ pub mod __private;
 pub use facc_macros::accelerate;
 #[cfg(feature = "stats")]
 pub use facc_runtime::{FunctionStats, stats};
-pub use facc_runtime::{set_enabled, warm_up};
+#[cfg(not(target_os = "none"))]
+pub use facc_runtime::{rehearse, set_real_time};
+pub use facc_runtime::{set_enabled, set_widest_vectors, warm_up};

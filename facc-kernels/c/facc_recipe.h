@@ -27,8 +27,8 @@ typedef struct {
 /* Nanoseconds for each point, when a butterfly's inputs are less than FACC_FAR bytes apart, and otherwise. */
 typedef struct { unsigned char role, radix; float near, far; } facc_cost;
 
-/* The second is the size from which an array is taken to lie beyond the inner caches. */
-enum { FACC_FAR = 4096, FACC_BEYOND = 1 << 21 };
+/* The others are the sizes from which an array is taken to lie beyond the inner caches, and from which twiddles are. */
+enum { FACC_FAR = 4096, FACC_BEYOND = 1 << 21, FACC_MANY_TWIDDLES = 1 << 18 };
 
 /* The cheapest whole kernel or passes for n points on vectors of `lanes` numbers of `width` bytes. Sets all
    of the recipe but `isa`. Returns nanoseconds, or zero if the codelets cannot make up n. If `reverses`, the passes
@@ -53,6 +53,9 @@ typedef struct {
     /* Of a middle pass whose radix has no codelet of its own. */
     size_t radix;
     const void *roots;
+    /* The twiddles for a specialised kernel that writes split arrays, whose vectors have their numbers in natural order. */
+    const void *natural_table;
+    size_t fetches; /* whether the twiddles are so many that the codelet is to ask for them ahead */
 } facc_pass;
 
 /* Sets all but the tables of a recipe's passes. Returns the last pass whose parts have no gaps between them. */

@@ -11,9 +11,14 @@
 #undef PAIR_AT
 #undef SHUFFLE
 #undef SWAP
+#undef MAGNITUDE
 #undef WATCH
 #undef SAMPLE
 #undef PEAK
+#undef START_SAMPLES
+#undef START_RUN
+#undef END_RUN
+#undef SIGNS
 #undef IS_WITHIN
 #undef BOUND
 #undef TOTAL
@@ -100,15 +105,22 @@ typedef short NAME(halves) __attribute__((vector_size(16)));
 #else
 #define HIGHER(a, b) ((a) ^ (((a) ^ (b)) & ((b) > (a))))
 #endif
-#define WATCH(x) peak = HIGHER(peak, (NAME(peak))((NAME(picks))(x) & ((BITS)0x7FFF << (8 * sizeof(REAL) - 16))))
+#define MAGNITUDE(x) ((NAME(peak))((NAME(picks))(x) & ((BITS)0x7FFF << (8 * sizeof(REAL) - 16))))
+#define WATCH(x) peak = HIGHER(peak, MAGNITUDE(x))
 #define FOLD(peak, ...) peak = HIGHER(peak, (NAME(peak))SHUFFLE((VECTOR)peak, (VECTOR)peak, __VA_ARGS__))
 #define UPPER(peak) ((uint32_t)peak[sizeof(REAL) / 8])
 
 #endif
 
-/* Each sample must be in a total. AVX-512 has the larger magnitude in one instruction, which passes over NaN: that
-   shows in the total, and stays there when it is multiplied by zero. */
+/* The range check. START_SAMPLES declares its variables, each of the caller's vectors goes through SAMPLE, and each must be in a
+   TOTAL. Then PEAK() gives the result for `facc_is_admitted`, or IS_WITHIN lets the lanes vote, which is quicker. */
+#define BOUND(bound) ((NAME(peak)){0} + (bound))
+
 #if defined X86_BUILTINS && BYTES == 64
+
+/* AVX-512 has the larger magnitude in one instruction, which passes over NaN: that shows in the total, and stays there when
+   it is multiplied by zero. */
+#define START_SAMPLES NAME(peak) peak = {0}; VECTOR poison = {0}
 #if LANES == 16
 #define SAMPLE(x) peak = (NAME(peak))__builtin_ia32_rangeps512_mask((VECTOR)peak, x, 11, x, 0xFFFF, 4)
 #else
@@ -116,18 +128,44 @@ typedef short NAME(halves) __attribute__((vector_size(16)));
 #endif
 #define TOTAL(x) poison += x * ALL(0)
 #define PEAK() (WATCH(poison), HIGHEST(peak))
-#else
-#define SAMPLE(x) WATCH(x)
-#define TOTAL(x) (void)0
-#define PEAK() HIGHEST(peak)
-#endif
-
-/* The peak need not be folded into one number if the lanes can vote. */
-#define BOUND(bound) ((NAME(peak)){0} + (bound))
-#if defined X86_BUILTINS && BYTES == 64
 #define IS_WITHIN(window) \
     (WATCH(poison), !__builtin_ia32_cmpd512_mask(peak, BOUND(window.most), 6, LANES == 16 ? 0xFFFF : 0xAAAA) \
          && __builtin_ia32_cmpd512_mask(peak, BOUND(window.least), 5, LANES == 16 ? 0xFFFF : 0xAAAA))
+
+#elif FACC_SUMS_SQUARES(BYTES)
+
+/* A square takes one instruction where a magnitude takes two. Each must wait for the one before, so they are summed in short
+   runs. A run starts at a number that is too small to count, but that keeps it from being subnormal, which is slow. */
+#define START_SAMPLES NAME(peak) peak; VECTOR energy = {0}, run
+#define START_RUN() run = ALL(sizeof(REAL) == 4 ? 0x1p-125 : 0x1p-1021)
+#define SAMPLE(x) run += x * x
+#define END_RUN() energy += run
+#define TOTAL(x) (void)0
+#define PEAK() (peak = MAGNITUDE(energy), HIGHEST(peak))
+#if defined __x86_64__ && !defined FACC_GENERIC
+#if LANES == 8
+#define SIGNS(x) __builtin_ia32_movmskps256((VECTOR)(x))
 #else
+#define SIGNS(x) __builtin_ia32_movmskpd256((VECTOR)(x))
+#endif
+#define IS_WITHIN(window) \
+    (peak = MAGNITUDE(energy), \
+     !SIGNS(BOUND(window.most_energy) - peak) && SIGNS(peak - BOUND(window.least_energy)) != (1 << LANES) - 1)
+#else
+#define IS_WITHIN(window) facc_is_admitted(PEAK(), BYTES, window)
+#endif
+
+#else
+
+#define START_SAMPLES NAME(peak) peak = {0}
+#define SAMPLE(x) WATCH(x)
+#define TOTAL(x) (void)0
+#define PEAK() HIGHEST(peak)
 #define IS_WITHIN(window) facc_is_within(PEAK(), window)
+
+#endif
+
+#ifndef START_RUN
+#define START_RUN() (void)0
+#define END_RUN() (void)0
 #endif

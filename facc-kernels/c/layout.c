@@ -11,7 +11,8 @@ unsigned facc_lay_out(const facc_recipe *recipe, size_t width, size_t lanes, fac
         const int is_inner = 2 * points * width < (size_t)1 << recipe->block;
         const size_t stride = extent + (!is_inner && recipe->padded ? 64 / width : 0);
         passes[level] = (facc_pass){stretch / first * blocks, 1, stride, points, first < lanes ? 2 * first - lanes : lanes, 2 * step,
-                                    2 * step + 2 * (first < lanes ? first : lanes), 0, 0, recipe->radix[level], 0};
+                                    2 * step + 2 * (first < lanes ? first : lanes), 0, 0, recipe->radix[level], 0, 0,
+                                    2 * points * width * recipe->radix[level] >= FACC_MANY_TWIDDLES};
         points *= recipe->radix[level], extent = stride * recipe->radix[level];
         if (is_inner)
             inner = level, stretch = points;

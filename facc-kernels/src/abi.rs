@@ -9,6 +9,8 @@ use std::ptr;
 pub const MOST_PASSES: usize = 23;
 /// `FACC_MOST_DENSE`: the longest transform that is computed as a product with its matrix.
 pub const MOST_DENSE: usize = 128;
+/// `FACC_MOST_ACROSS`: the longest row, and the largest radix, that is transformed with a line in each pair of lanes.
+pub const MOST_ACROSS: usize = 16;
 /// `FACC_FAR`: the inputs of a butterfly are far if they are at least this many bytes apart.
 pub const FAR: usize = 4096;
 /// The primes from `FACC_LEAST_PRIME` to `FACC_MOST_PRIME`. Their middle passes share one codelet, which loops over
@@ -99,6 +101,8 @@ pub struct Pass {
     pub reversed: *const c_uint,
     pub radix: usize,
     pub roots: *const c_void,
+    pub natural_table: *const c_void,
+    pub fetches: usize,
 }
 
 impl Pass {
@@ -114,6 +118,8 @@ impl Pass {
         reversed: ptr::null(),
         radix: 0,
         roots: ptr::null(),
+        natural_table: ptr::null(),
+        fetches: 0,
     };
 }
 

@@ -36,7 +36,7 @@ const MIDDLE: &[Row] = &[
     (6, 1.14, 1.2),
     (7, 1.84, 1.9),
     (8, 1.18, 1.35),
-    (10, 1.7, 1.9),
+    (10, 1.6, 1.9),
     (11, 2.7, 2.7),
     (12, 1.4, 1.8),
     (13, 3.15, 3.3),
@@ -76,16 +76,26 @@ pub fn costs(unit: Unit) -> Vec<Cost> {
     for (role, rows) in tables {
         for &(radix, near, far) in rows {
             if has_codelet(unit, role, radix) {
+                let factor = slowdown * register_factor(unit, role, radix);
                 costs.push(Cost {
                     role,
                     radix,
-                    near: near * slowdown,
-                    far: far * slowdown,
+                    near: near * factor,
+                    far: far * factor,
                 });
             }
         }
     }
     costs
+}
+
+/// With AVX2's sixteen registers, a first pass of radix 8 is the largest that keeps all its values in them.
+fn register_factor(unit: Unit, role: Role, radix: u8) -> f32 {
+    if (unit.isa, role, radix) == (Isa::Avx2, Role::First, 8) {
+        0.9
+    } else {
+        1.0
+    }
 }
 
 fn shared_prime_row(radix: u8) -> Row {
@@ -96,6 +106,22 @@ fn shared_prime_row(radix: u8) -> Row {
 fn whole_kernel_row(points: u8) -> Row {
     let time = 0.6 * f32::from(points.max(2)).log2();
     (points, time, time)
+}
+
+/// The lengths of the rows that are transformed whole, several at a time.
+pub(crate) fn short_rows(unit: Unit) -> Vec<usize> {
+    let mut lengths = vec![4, 6, 8, 10, 12, 16];
+    lengths.retain(|points| !is_fallback(unit) && 2 * points >= unit.lanes());
+    lengths
+}
+
+/// The radices of the passes down the columns of a grid: of the first, which has no twiddles, or of the others.
+pub(crate) fn column_radices(has_twiddles: bool) -> &'static [usize] {
+    if has_twiddles {
+        &[2, 3, 4, 5, 8]
+    } else {
+        &[2, 3, 4, 5, 8, 16]
+    }
 }
 
 /// Whether most machines have wider vectors than this unit. Its large composite radices would then add more compile

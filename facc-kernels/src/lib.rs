@@ -19,6 +19,7 @@ pub mod flags;
 pub mod library;
 pub mod parallel;
 mod plan;
+mod sets;
 pub mod special;
 mod text;
 #[cfg(feature = "tuning")]

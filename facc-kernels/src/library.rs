@@ -1,19 +1,22 @@
-//! The C files of the runtime's codelets: one for each [`Unit`], and an index of them.
+//! The C files of the runtime's codelets: one for each [`Set`] and precision, and an index of them.
 
 use crate::abi::{Cost, Role};
-use crate::catalogue::{costs, is_shared};
-use crate::codelets::{self, Gains, Layout, RealPass, Sides};
+use crate::catalogue::costs;
 use crate::expression::Lanes;
+use crate::sets;
 use crate::text::list;
 use crate::unit::{Isa, Precision, Unit};
 
+pub use crate::sets::Set;
+
 /// The hand-written C that goes with generated code, by file name.
-pub const SOURCES: [(&str, &str); 7] = [
+pub const SOURCES: [(&str, &str); 8] = [
     ("facc_recipe.h", include_str!("../c/facc_recipe.h")),
     ("facc_codelet.h", include_str!("../c/facc_codelet.h")),
     ("facc_unit.h", include_str!("../c/facc_unit.h")),
     ("facc_dense.h", include_str!("../c/facc_dense.h")),
     ("facc_prime.h", include_str!("../c/facc_prime.h")),
+    ("facc_scan.h", include_str!("../c/facc_scan.h")),
     ("estimate.c", include_str!("../c/estimate.c")),
     ("layout.c", include_str!("../c/layout.c")),
 ];
@@ -92,115 +95,64 @@ fn flipped_lanes(lanes: usize, bits: usize) -> String {
     list((0..lanes).map(|lane| lane ^ bits))
 }
 
-/// The file of one unit, while it is written. Each `define_` method adds functions, and returns how C refers to them.
-struct UnitFile {
-    lanes: Lanes,
-    text: String,
-}
-
-impl UnitFile {
-    fn define_whole(&mut self, points: usize) -> String {
-        let name = format!("whole{points}");
-        self.text += &codelets::whole(
-            &name,
-            self.lanes,
-            points,
-            Sides::both(Layout::Pairs),
-            Sides::both(Gains::Given),
-        );
-        format!("NAME({name})")
-    }
-
-    /// Defines a pass in each layout that it can serve. The others get a null pointer.
-    fn define_passes(&mut self, role: Role, radix: usize) -> String {
-        let mut functions = Vec::new();
-        for layout in Layout::ALL {
-            if !codelets::has_pass(self.lanes, role, radix, layout) {
-                functions.push("0".to_owned());
-            } else if is_shared(role, radix) {
-                functions.push("NAME(prime)".to_owned());
-            } else {
-                let name = format!("{}{radix}_{}", role.name(), layout.name());
-                self.text += &codelets::pass(&name, self.lanes, role, radix, layout, Gains::Given);
-                functions.push(format!("NAME({name})"));
-            }
-        }
-        list(functions)
-    }
-
-    fn define_real_passes(&mut self, pass: RealPass) -> String {
-        let mut functions = Vec::new();
-        for layout in Layout::ALL {
-            let name = format!("{}_{}", pass.name(), layout.name());
-            self.text += &codelets::real_pass(&name, self.lanes, layout, pass);
-            functions.push(format!("NAME({name})"));
-        }
-        list(functions)
-    }
-
-    fn define_product(&mut self) -> &'static str {
-        self.text += &codelets::product(self.lanes);
-        "NAME(product)"
-    }
-
-    /// The product with the matrix is hand-written, and needs vectors.
-    fn define_dense(&mut self) -> &'static str {
-        if self.lanes.count == 1 {
-            return "0";
-        }
-        self.text += "#include \"facc_dense.h\"\n\n";
-        "NAME(dense)"
-    }
-}
-
-/// The file of one unit. It defines `facc2_unit_` and the unit's name.
-pub fn codelets(unit: Unit) -> String {
-    let lanes = Lanes::of(unit);
-    let costs = costs(unit);
-    let text = format!(
-        "#include \"facc_codelet.h\"\n\n#define CODELET FUNCTION\n{}",
-        preamble(unit)
+/// The file of one set in one precision, for each of these instruction sets.
+///
+/// It is one member of the runtime's archive, which an adapter gets by referring to `facc2_with_` and the file's stem.
+pub fn codelets(set: Set, precision: Precision, isas: &[Isa]) -> String {
+    let mut text = format!(
+        "#include \"facc_codelet.h\"\n\nconst char facc2_with_{} = 1;\n\n#define CODELET FUNCTION\n",
+        set.stem(precision)
     );
-    let mut file = UnitFile { lanes, text };
-
-    let mut pass_rows = String::new();
-    let mut wholes = Vec::new();
-    for cost in &costs {
-        if cost.role == Role::Whole {
-            wholes.push(file.define_whole(cost.radix.into()));
-        } else {
-            pass_rows += &format!(
-                "    {{{}}},\n",
-                file.define_passes(cost.role, cost.radix.into())
-            );
-        }
+    for &isa in isas {
+        let unit = Unit { isa, precision };
+        text += &preamble(unit);
+        text += &sets::definition(set, unit);
     }
-    let untangle = file.define_real_passes(RealPass::Untangle);
-    let tangle = file.define_real_passes(RealPass::Tangle);
-    let product = file.define_product();
-    let dense = file.define_dense();
+    text
+}
 
-    let functions = file.text;
-    let order = list(lanes.order());
-    let cost_rows: String = costs.iter().map(cost_row).collect();
-    let kernels = list(&wholes);
-    let counts = list([costs.len(), wholes.len()]);
+/// The file that defines `facc_units`, for a build with both precisions of these instruction sets.
+pub fn index(isas: &[Isa]) -> String {
+    let mut text = String::from("#include \"facc_codelet.h\"\n\n");
+    let mut rows = String::new();
+    for &isa in isas {
+        let units = Precision::ALL.map(|precision| Unit { isa, precision });
+        text.extend(units.map(unit_definition));
+        let addresses = list(units.map(|unit| format!("&unit_{}", unit.name())));
+        rows += &format!("    [{}] = {{{addresses}}},\n", isa as u8);
+    }
+
+    let mask: u32 = isas.iter().map(|isa| 1 << *isa as u8).sum();
     format!(
-        r#"{functions}#include "facc_prime.h"
+        "{text}const facc_unit *const facc_units[FACC_ISAS][2] = {{
+{rows}}};
+const unsigned facc_isas = {mask};
+"
+    )
+}
 
-static const unsigned char order[] = {{{order}}};
-static const facc_cost costs[] = {{
+fn unit_definition(unit: Unit) -> String {
+    let name = unit.name();
+    let costs = costs(unit);
+    let wholes = costs.iter().filter(|cost| cost.role == Role::Whole);
+    let counts = list([costs.len(), wholes.count()]);
+    let cost_rows: String = costs.iter().map(cost_row).collect();
+    let lanes = unit.lanes();
+    let order = list(Lanes::of(unit).order());
+
+    let symbols = Set::ALL.map(|set| set.symbol(unit));
+    let declarations: String = symbols
+        .iter()
+        .map(|symbol| format!("FACC_OPTIONAL extern const facc_set {symbol};\n"))
+        .collect();
+    let sets = symbols.join(", &");
+    format!(
+        "{declarations}static const unsigned char order_{name}[] = {{{order}}};
+static const facc_cost costs_{name}[] = {{
 {cost_rows}}};
-static const facc_codelet codelets[][FACC_LAYOUTS] = {{
-{pass_rows}}};
-static const facc_fused kernels[] = {{{kernels}}};
-const facc_unit NAME(facc2_unit) = {{
-    LANES, order, {counts}, costs, codelets, kernels,
-    {{{untangle}}},
-    {{{tangle}}},
-    {product}, {dense}
-}};
-"#
+static const facc_unit unit_{name} = {{{lanes}, order_{name}, {counts}, costs_{name}, {{&{sets}}}}};
+
+"
     )
 }
 
@@ -208,27 +160,5 @@ fn cost_row(cost: &Cost) -> String {
     format!(
         "    {{{}, {}, {:?}f, {:?}f}},\n",
         cost.role as u8, cost.radix, cost.near, cost.far
-    )
-}
-
-/// The file that defines `facc_units`, for a build with both precisions of these instruction sets.
-pub fn index(isas: &[Isa]) -> String {
-    let mut symbols = Vec::new();
-    let mut rows = String::new();
-    for &isa in isas {
-        let pair = Precision::ALL
-            .map(|precision| format!("facc2_unit_{}", Unit { isa, precision }.name()));
-        rows += &format!("    [{}] = {{&{}}},\n", isa as u8, pair.join(", &"));
-        symbols.extend(pair);
-    }
-
-    let symbols = list(symbols);
-    format!(
-        r#"#include "facc_codelet.h"
-
-extern const facc_unit {symbols};
-const facc_unit *const facc_units[FACC_ISAS][2] = {{
-{rows}}};
-"#
     )
 }

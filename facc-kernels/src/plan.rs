@@ -4,7 +4,6 @@
 //! time as at run time.
 
 use crate::abi::{self, Cost, MOST_PASSES, Pass, Recipe, Role, method};
-use crate::codelets::Layout;
 use crate::text::list;
 use crate::unit::{Isa, Unit};
 
@@ -124,14 +123,14 @@ impl From<&Recipe> for Plan {
 
 /// The whole kernel or the passes that `costs` make cheapest on this unit, with their nanoseconds.
 pub fn estimate(points: usize, unit: Unit, costs: &[Cost]) -> Option<(Plan, f32)> {
-    estimate_for_output(points, unit, Layout::Pairs, costs)
+    estimate_reversing(points, unit, false, costs)
 }
 
-/// Like [`estimate`], but only among the passes that can write bit-reversed order if `output` asks for that.
-pub(crate) fn estimate_for_output(
+/// Like [`estimate`], but only among the passes that can write bit-reversed order if `reverses` asks for that.
+pub(crate) fn estimate_reversing(
     points: usize,
     unit: Unit,
-    output: Layout,
+    reverses: bool,
     costs: &[Cost],
 ) -> Option<(Plan, f32)> {
     // The C would divide by a radix of zero, and would never finish with a middle radix of one.
@@ -145,7 +144,7 @@ pub(crate) fn estimate_for_output(
             points,
             unit.precision.bytes(),
             unit.lanes(),
-            (output == Layout::Reversed).into(),
+            reverses.into(),
             usable.as_ptr(),
             usable.len(),
             &mut recipe,

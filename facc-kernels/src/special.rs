@@ -1,26 +1,27 @@
 //! The C file in which a library states its preferences: the plans that tuning chose, and kernels that are specialised
-//! for the calls that the library is known to make.
+//! for the calls that the library is known or likely to make.
 //!
-//! A specialised kernel has its size, layouts and sign as constants, which saves the loads and branches of a general one.
+//! A specialised kernel has its size, layouts and sign as constants, which saves the loads, products and branches of a
+//! general one.
 
 use crate::abi::{Pass, Recipe, Role};
 use crate::catalogue::{costs, is_shared};
-use crate::codelets::{self, Gains, Sides};
+use crate::codelets::{self, Gains, Side, Sides};
 use crate::expression::Lanes;
 use crate::library::preamble;
-use crate::plan::{Passes, Plan, estimate_for_output, lay_out};
+use crate::plan::{Passes, Plan, estimate_reversing, lay_out};
 use crate::text::list;
 use crate::unit::{Isa, Precision, Unit};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use crate::codelets::Layout;
 
-/// A library gets kernels for this many calls, smallest first, each for the two widest instruction sets.
-const MOST_CALLS: usize = 24;
-/// Above this size, constant strides and gains buy nothing that can be measured.
-const MOST_POINTS: usize = 4096;
+/// Above this size, constant strides and gains buy little.
+pub const MOST_POINTS: usize = 4096;
 /// The most vectors that a kernel without a loop holds.
-const MOST_VECTORS: usize = 16;
+const MOST_VECTORS: usize = 32;
+/// The kernels for larger powers of two share their codelets, which costs them 2% and saves two thirds of their code.
+const MOST_INLINED_BYTES: usize = 2048;
 
 /// One form of call at one size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,15 +50,41 @@ impl Call {
         Sides { input, output }
     }
 
-    /// An inverse transform is a forward one between two conjugations.
+    /// A forward call with gains may also be a part of a real transform, which gives the two parts opposite ones.
     fn gains(self) -> Sides<Gains> {
-        let input = if self.inverse {
-            Gains::Conjugate
-        } else {
-            Gains::One
+        let output = match (self.scaled, self.inverse) {
+            (false, _) => Gains::One,
+            (true, true) => Gains::Scale,
+            (true, false) => Gains::Given,
         };
-        let output = if self.scaled { Gains::Given } else { input };
-        Sides { input, output }
+        Sides {
+            input: Gains::One,
+            output,
+        }
+    }
+
+    /// What the pass in this role must know of the call.
+    fn side(self, role: Role) -> Side {
+        let (layout, gains) = match role {
+            Role::First => (self.sides().input, self.gains().input),
+            Role::Last => (self.sides().output, self.gains().output),
+            _ => return Side::general(Layout::Pairs),
+        };
+        Side {
+            layout,
+            gains,
+            is_inverse: self.inverse,
+            has_natural_lanes: self.has_natural_lanes(),
+        }
+    }
+
+    fn has_natural_lanes(self) -> bool {
+        self.sides().output == Layout::Split
+    }
+
+    /// Whether the runtime asks for a plan of the kind `FACC_REVERSING`.
+    fn reverses(self) -> bool {
+        self.layouts.contains(&Layout::Reversed)
     }
 
     fn unit(self, isa: Isa) -> Unit {
@@ -79,7 +106,7 @@ pub fn file(symbol: &str, isas: &[Isa], calls: &BTreeSet<Call>, tuned: &Tuned) -
     }
 
     let small_calls = calls.iter().filter(|call| call.points <= MOST_POINTS);
-    for (index, &call) in small_calls.take(MOST_CALLS).enumerate() {
+    for (index, &call) in small_calls.enumerate() {
         for plan in plans(call, isas, tuned) {
             preferences.add_specialised(index, call, &plan);
         }
@@ -88,18 +115,22 @@ pub fn file(symbol: &str, isas: &[Isa], calls: &BTreeSet<Call>, tuned: &Tuned) -
     if preferences.rows.is_empty() {
         return None;
     }
-    let kernels: String = preferences.kernels.into_values().collect();
+    let kernels: String = preferences.units.into_values().map(|it| it.text).collect();
     let rows = preferences.rows;
+    let link_back_end = if tuned.values().any(Option::is_none) {
+        "FACC_LINK(facc2_with_back_end); "
+    } else {
+        ""
+    };
     Some(format!(
         r#"#include "facc_codelet.h"
 
-#define CODELET FUNCTION inline __attribute__((always_inline))
 {kernels}static const facc_preference wishes[] = {{
 {rows}}};
 
 facc_library {symbol} = {{.preferences = wishes, .count = sizeof wishes / sizeof *wishes}};
 
-__attribute__((constructor)) static void introduce(void) {{ facc_introduce(&{symbol}); }}
+__attribute__((constructor)) static void introduce(void) {{ {link_back_end}facc_introduce(&{symbol}); }}
 "#
     ))
 }
@@ -108,8 +139,55 @@ __attribute__((constructor)) static void introduce(void) {{ facc_introduce(&{sym
 struct Preferences {
     /// The initialisers of the `facc_preference`s, one on each line.
     rows: String,
-    /// The functions that the rows name, after the preamble of their unit.
-    kernels: BTreeMap<Unit, String>,
+    /// The functions that the rows name.
+    units: BTreeMap<Unit, Functions>,
+}
+
+/// What makes a codelet of a pass differ from another on its unit.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Codelet {
+    role: Role,
+    radix: usize,
+    side: Side,
+    is_inlined: bool,
+}
+
+/// The functions for one unit, after its preamble.
+struct Functions {
+    unit: Unit,
+    text: String,
+    names: BTreeMap<Codelet, String>,
+}
+
+impl Functions {
+    fn new(unit: Unit) -> Functions {
+        Functions {
+            unit,
+            text: preamble(unit),
+            names: BTreeMap::new(),
+        }
+    }
+
+    /// The name of a codelet, which is defined at its first use.
+    fn name_of(&mut self, codelet: Codelet) -> String {
+        if let Some(name) = self.names.get(&codelet) {
+            return name.clone();
+        }
+
+        let Codelet {
+            role, radix, side, ..
+        } = codelet;
+        let name = format!("{}{radix}_{}", role.name(), self.names.len());
+        let attribute = if codelet.is_inlined {
+            "inline __attribute__((always_inline))"
+        } else {
+            "__attribute__((noinline))"
+        };
+        self.text += &format!("#undef CODELET\n#define CODELET FUNCTION {attribute}\n");
+        self.text += &codelets::pass(&name, Lanes::of(self.unit), role, radix, side);
+        self.names.insert(codelet, name.clone());
+        name
+    }
 }
 
 impl Preferences {
@@ -131,19 +209,23 @@ impl Preferences {
             return;
         };
         let unit = call.unit(isa);
+        let functions = self
+            .units
+            .entry(unit)
+            .or_insert_with(|| Functions::new(unit));
 
         let name;
         let kernel = if let Plan::Passes(passes) = plan {
             // A call can have two plans on one unit. The rows only grow, so their length tells the two apart.
             name = format!("passes{index}_{}", self.rows.len());
-            kernel_of_passes(&name, call, passes)
+            kernel_of_passes(&name, call, passes, functions)
         } else {
             name = format!("whole{index}");
             whole_kernel(&name, call, unit)
         };
         let Some(kernel) = kernel else { return };
 
-        *self.kernels.entry(unit).or_insert_with(|| preamble(unit)) += &kernel;
+        functions.text += &kernel;
         self.rows += &format!(
             "    {{FACC_SPECIALISED, {}, {}, {}, {}, {name}_{}}},\n",
             call.points,
@@ -159,7 +241,7 @@ impl Preferences {
 fn plans(call: Call, isas: &[Isa], tuned: &Tuned) -> BTreeSet<Plan> {
     // Tuning times natural order, and its winner may be unable to write any other.
     let tuned = match tuned.get(&(call.points, call.precision)) {
-        Some(Some(Plan::Passes(passes))) if call.sides().output != Layout::Reversed => Some(passes),
+        Some(Some(Plan::Passes(passes))) if !call.reverses() => Some(passes),
         _ => None,
     };
 
@@ -189,10 +271,10 @@ fn plan_on(call: Call, isas: &[Isa], tuned: Option<&Passes>) -> Option<Plan> {
     let mut estimates = Vec::new();
     for &isa in isas {
         let unit = call.unit(isa);
-        estimates.extend(estimate_for_output(
+        estimates.extend(estimate_reversing(
             call.points,
             unit,
-            call.sides().output,
+            call.reverses(),
             &costs(unit),
         ));
     }
@@ -213,11 +295,17 @@ fn whole_kernel(name: &str, call: Call, unit: Unit) -> Option<String> {
         call.points,
         call.sides(),
         call.gains(),
+        call.inverse,
     ))
 }
 
-/// A `facc_fused` whose passes are inlined, with everything but the tables constant.
-fn kernel_of_passes(name: &str, call: Call, plan: &Passes) -> Option<String> {
+/// A `facc_fused` that runs passes, with everything but the tables constant. Their codelets are added to `functions`.
+fn kernel_of_passes(
+    name: &str,
+    call: Call,
+    plan: &Passes,
+    functions: &mut Functions,
+) -> Option<String> {
     let unit = call.unit(plan.isa);
     let lanes = Lanes::of(unit);
     let laid_out = lay_out(plan, unit);
@@ -228,32 +316,36 @@ fn kernel_of_passes(name: &str, call: Call, plan: &Passes) -> Option<String> {
     }
 
     let is_ragged = usize::from(plan.radices[0]) % lanes.count != 0;
-    let mut definitions = String::new();
-    let mut invocations = Vec::new();
-    for (level, pass) in laid_out.passes.iter().enumerate() {
-        let role = plan.role(level);
-        let radix = usize::from(plan.radices[level]);
-        let (layout, gains) = match role {
-            Role::First => (call.sides().input, call.gains().input),
-            Role::Last => (call.sides().output, call.gains().output),
-            _ => (Layout::Pairs, Gains::One),
-        };
+    let is_inlined = !call.points.is_power_of_two()
+        || 2 * call.points * call.precision.bytes() <= MOST_INLINED_BYTES;
+    let mut needed = Vec::new();
+    for (level, &radix) in plan.radices.iter().enumerate() {
+        let (role, radix) = (plan.role(level), usize::from(radix));
+        let side = call.side(role);
         if is_shared(role, radix)
-            || !codelets::has_pass(lanes, role, radix, layout)
-            || (is_ragged && layout != Layout::Pairs)
+            || !codelets::has_pass(lanes, role, radix, side.layout)
+            || (is_ragged && side.layout != Layout::Pairs)
         {
             return None;
         }
-
-        definitions += &codelets::pass(
-            &format!("{name}_{level}"),
-            lanes,
+        needed.push(Codelet {
             role,
             radix,
-            layout,
-            gains,
-        );
-        invocations.push(invocation(name, level, role, pass));
+            side,
+            is_inlined,
+        });
+    }
+
+    let mut invocations = Vec::new();
+    for (level, codelet) in needed.into_iter().enumerate() {
+        let pass = pass_argument(call, level, &laid_out.passes[level], is_inlined);
+        let arguments = match codelet.role {
+            Role::First => "work, (void *)input, (void *)call->input_im, gains",
+            Role::Last => "work, output, call->output_im, gains + 2",
+            _ => "part, 0, 0, 0",
+        };
+        let name = functions.name_of(codelet);
+        invocations.push(format!("NAME({name})({pass}, {arguments})"));
     }
 
     let parts = if laid_out.last_contiguous == last {
@@ -269,11 +361,11 @@ fn kernel_of_passes(name: &str, call: Call, plan: &Passes) -> Option<String> {
         middle_passes += &format!("        {invocation};\n");
     }
     Some(format!(
-        "{definitions}FUNCTION int NAME({name})(const void *state, const void *input, void *output, facc_call *call)
+        "FUNCTION int NAME({name})(const void *state, const void *input, void *output, facc_call *call)
 {{
     const facc_pass *passes = state;
     REAL *work = call->work, *gains = (REAL *)&call->gains;
-    if (!facc_is_within({first_pass}, call->window))
+    if (!facc_is_admitted({first_pass}, BYTES, call->window))
         return 0;
     for (REAL *part = work; part < work + {parts} * {stride}; part += {stride}) {{
 {middle_passes}    }}
@@ -285,8 +377,16 @@ fn kernel_of_passes(name: &str, call: Call, plan: &Passes) -> Option<String> {
     ))
 }
 
-/// The call of one pass within a specialised kernel.
-fn invocation(name: &str, level: usize, role: Role, pass: &Pass) -> String {
+/// The `facc_pass` that a specialised kernel gives to one of its codelets. An inlined one gets its numbers as constants.
+fn pass_argument(call: Call, level: usize, pass: &Pass, is_inlined: bool) -> String {
+    let table = if call.has_natural_lanes() && level > 0 {
+        "natural_table"
+    } else if is_inlined {
+        "table"
+    } else {
+        return format!("passes + {level}");
+    };
+
     let numbers = list([
         pass.count,
         pass.groups,
@@ -296,13 +396,7 @@ fn invocation(name: &str, level: usize, role: Role, pass: &Pass) -> String {
         pass.step,
         pass.steps,
     ]);
-    let tables = format!("passes[{level}].table, passes[{level}].reversed");
-    let arguments = match role {
-        Role::First => "work, (void *)input, (void *)call->input_im, gains",
-        Role::Last => "work, output, call->output_im, gains + 2",
-        _ => "part, 0, 0, 0",
-    };
-    format!("NAME({name}_{level})(&(facc_pass){{{numbers}, {tables}}}, {arguments})")
+    format!("&(facc_pass){{{numbers}, passes[{level}].{table}, passes[{level}].reversed}}")
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use crate::settings::{self, Kernels, Settings};
 use crate::{files, write};
 use facc_kernels::compiler::Compiler;
-use facc_kernels::{Isa, Precision, Unit, library};
+use facc_kernels::{Isa, Precision, library};
 use std::path::PathBuf;
 
 /// A C file, and the flags that only it has.
@@ -55,22 +55,29 @@ impl Sources {
 
         if settings.has_native {
             sources.generate_native(settings, compiler);
-            sources.add_shared(settings, files::NATIVE_PLANNER, &[]);
-            sources.add_shared(settings, files::NATIVE_GLUE, &[level]);
+            sources.add_shared(settings, files::NATIVE_PLANNER, level);
+            sources.add_shared(settings, files::NATIVE_GLUE, level);
+        } else {
+            sources.add_shared(settings, &[files::NO_CODELETS], level);
         }
-        sources.add_shared(settings, files::EVERYWHERE, &[level]);
+        sources.add_shared(settings, files::EVERYWHERE, level);
         if !settings.is_bare {
-            sources.add_shared(settings, files::HOSTED, &[level]);
+            sources.add_shared(settings, files::HOSTED, level);
         }
 
         sources.add_for_target(settings, level);
         sources
     }
 
-    fn add_shared(&mut self, settings: &Settings, files: &[&str], flags: &[&str]) {
+    /// Only the loops over samples get the `level`. The rest would just be larger with it, and take longer to compile.
+    fn add_shared(&mut self, settings: &Settings, files: &[&str], level: &str) {
         for file in files {
+            // On x86-64 the plain copy of the passes serves only processors that are too old for the other.
+            let is_spare = *file == files::PASSES && settings.has_avx2;
+            let is_hot = files::VECTORISED.contains(file) && !is_spare;
+            let flags = [if is_hot { level } else { "-O2" }];
             self.shared
-                .push(Source::new(settings.root.join(file), flags));
+                .push(Source::new(settings.root.join(file), &flags));
         }
     }
 
@@ -87,11 +94,10 @@ impl Sources {
         } else {
             library::flags(compiler.tool.is_like_clang())
         };
-        for &isa in isas.iter().rev() {
+        for set in library::Set::ALL {
             for precision in Precision::ALL {
-                let unit = Unit { isa, precision };
-                let path = settings.out.join(format!("{}.c", unit.name()));
-                write(&path, &library::codelets(unit));
+                let path = settings.out.join(format!("{}.c", set.stem(precision)));
+                write(&path, &library::codelets(set, precision, isas));
                 self.codelets.push(Source::new(path, flags));
             }
         }

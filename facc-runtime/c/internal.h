@@ -23,10 +23,19 @@
 #define facc_run_rows facc2_run_rows
 #define facc_run_grid facc2_run_grid
 #define facc_run_fixed facc2_run_fixed
+#define facc_plan_on_back_end facc2_plan_on_back_end
+#define facc_may_prepare facc2_may_prepare
 #define facc_claim facc2_claim
 #define facc_libraries facc2_libraries
 #define facc_enlist facc2_enlist
 #define facc_record_verdict facc2_record_verdict
+
+/* Whether FACC's own kernels take every size that tuning does not give away. `fused.c` explains FACC_NATIVE. */
+#if defined FACC_NATIVE && FACC_NATIVE > 0 && defined __ELF__
+#define FACC_NATIVE_TAKES_ALL 1
+#else
+#define FACC_NATIVE_TAKES_ALL 0
+#endif
 
 #define FACC_PI 3.14159265358979323846
 
@@ -61,8 +70,14 @@ extern const facc_passes facc_passes_plain[2], facc_passes_avx2[2];
 
 facc_outcome facc_bluestein_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel, const facc_allocator *memory);
 
-void *facc_untangling_table(size_t n, facc_scalar scalar, const facc_allocator *memory);
-void *facc_turns_table(size_t n, facc_scalar scalar, const facc_allocator *memory);
+/* The same as `facc_backend_kernel`, but a size that it declines becomes a convolution. */
+#if FACC_NATIVE_TAKES_ALL
+FACC_OPTIONAL
+#endif
+facc_outcome facc_plan_on_back_end(size_t n, facc_scalar scalar, facc_kernel *kernel, const facc_allocator *memory);
+
+FACC_OPTIONAL void *facc_untangling_table(size_t n, facc_scalar scalar, const facc_allocator *memory);
+FACC_OPTIONAL void *facc_turns_table(size_t n, facc_scalar scalar, const facc_allocator *memory);
 
 FACC_INLINE const facc_passes *facc_passes_for(facc_scalar scalar)
 {
@@ -84,20 +99,6 @@ FACC_INLINE int facc_in_range(uint32_t peak, facc_scalar scalar, int range)
 }
 
 FACC_INLINE size_t facc_width(facc_scalar scalar) { return scalar & 15; }
-FACC_INLINE int facc_is_float(facc_scalar scalar) { return scalar < 16; }
-
-/* The precision that a job is computed in. */
-FACC_INLINE facc_scalar facc_working(const facc_dft *job)
-{
-    facc_scalar in = job->input.scalar, out = job->output.scalar;
-    if (job->precise)
-        return FACC_F64;
-    if (!facc_is_float(out))
-        return in == FACC_I16 && out == FACC_I16 ? FACC_F32 : FACC_F64;
-    if (job->packing)
-        return job->sign < 0 ? out : in;
-    return in == FACC_F64 ? in : out;
-}
 
 /* An even number of real samples runs as half as many pairs. */
 FACC_INLINE const facc_plan *facc_line_plan(const facc_dft *job, facc_scalar scalar)
@@ -142,6 +143,9 @@ FACC_INLINE size_t facc_round_up(size_t bytes) { return (bytes + 63) & ~(size_t)
 
 /* The room that n complex numbers take in scratch. */
 FACC_INLINE size_t facc_room(size_t n, facc_scalar scalar) { return facc_round_up(2 * n * scalar); }
+
+/* All the scratch that a line of n points may need, if its kernel needs so many bytes. */
+FACC_INLINE size_t facc_line_scratch(size_t n, facc_scalar scalar, size_t kernel_bytes) { return 64 + 2 * facc_room(n + 1, scalar) + kernel_bytes; }
 
 FACC_INLINE int facc_interleaved(const facc_array *array, facc_scalar scalar)
 {
@@ -221,7 +225,7 @@ FACC_INLINE facc_dft facc_one_row(const facc_dft *job, size_t row)
 /* One transform with floating-point output, in the scratch that its plan asks for. If `dry`, it only
    checks the samples. */
 int facc_complex_line(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, char *work, int dry);
-int facc_real_line(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, char *work, int dry);
+FACC_OPTIONAL int facc_real_line(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, char *work, int dry);
 
 /* Either of the two, and without a copy where FACC's own kernels can take it. */
 int facc_line(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, char *work, int dry);
@@ -234,13 +238,16 @@ void facc_set_enabled(int enabled);
 /* The libraries whose short way may be open. `facc_enlist` adds one, and says whether it is in the list by now. */
 extern _Atomic(facc_library *) facc_libraries;
 int facc_enlist(facc_library *library);
+
+/* Whether this thread may plan, check and map memory: not in real-time mode, unless it is rehearsing. */
+int facc_may_prepare(void);
 #endif
 
 void facc_record_verdict(facc_verdicts *verdicts, const facc_shape *shape, int verdict);
 
-int facc_run_relative(const facc_dft *job);
-int facc_run_rows(const facc_dft *job, facc_scalar scalar, const facc_plan *plan);
+FACC_OPTIONAL int facc_run_relative(const facc_dft *job);
+FACC_OPTIONAL int facc_run_rows(const facc_dft *job, facc_scalar scalar, const facc_plan *plan);
 int facc_run_grid(const facc_dft *job, facc_scalar scalar, const facc_plan *plan);
-int facc_run_fixed(const facc_dft *job, facc_scalar scalar, const facc_plan *plan);
+FACC_OPTIONAL int facc_run_fixed(const facc_dft *job, facc_scalar scalar, const facc_plan *plan);
 
 #endif

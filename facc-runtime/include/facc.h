@@ -15,7 +15,7 @@
 #define facc_trial_planes facc2_trial_planes
 #define facc_trial_rows facc2_trial_rows
 #define facc_trial_copy facc2_trial_copy
-#define facc_trial_arm facc2_trial_arm
+#define facc_trial_arm_for facc2_trial_arm_for
 #define facc_trial_spoil facc2_trial_spoil
 #define facc_trial_watch facc2_trial_watch
 #define facc_trial_excuse facc2_trial_excuse
@@ -34,18 +34,13 @@
 #define facc_release facc2_release
 #define facc_same_bytes facc2_same_bytes
 #define facc_root facc2_root
-#define facc_held facc2_held
 
 #ifdef _MSC_VER
 #define FACC_THREAD_LOCAL __declspec(thread)
 #define FACC_INLINE static __forceinline
 #define FACC_OUTLINE static __declspec(noinline)
 #else
-#ifdef FACC_BARE /* no operating system */
-#define FACC_THREAD_LOCAL
-#else
 #define FACC_THREAD_LOCAL __thread
-#endif
 #define FACC_INLINE static inline __attribute__((always_inline))
 #define FACC_OUTLINE static __attribute__((noinline))
 #endif
@@ -168,13 +163,16 @@ typedef struct {
        The inverse gives n + overlap / 2, and adds the first overlap / 2 that it finds there, mirrored, under the window's
        falling slope. Unlike other relatives they take a step, but for the output of the inverse. */
     int overlap;
+    int only_powers_of_two; /* set if the adapter has no other length, so that the code for those need not be linked */
 } facc_dft;
 
 /* Computes the transform. Returns 0, with nothing written, if a sample is out of range or not
    finite, if rows overlap, or if no plan or scratch can be had. Never changes errno. */
 int facc_run_any(const facc_dft *job);
 
+#include "facc_parts.h"
 #include "facc_quick.h"
+#include "facc_thread.h"
 
 /* Negates the imaginary parts of one row of float or double that a job has written. */
 FACC_INLINE void facc_conjugate(const facc_dft *job)
@@ -225,9 +223,6 @@ FACC_INLINE int facc_is_gain(double gain)
     const double magnitude = gain < 0 ? -gain : gain;
     return gain != 1 && magnitude >= 1 / 4294967296.0 && magnitude <= 4294967296.0;
 }
-
-/* Set while an original runs in place of its adapter, so that the guards inside it stand aside. */
-extern FACC_THREAD_LOCAL int facc_held;
 
 FACC_INLINE int facc_aligned(const void *p, size_t bytes) { return p && (size_t)p % bytes == 0; }
 
@@ -348,7 +343,7 @@ enum { FACC_UNTRIED, FACC_REFUSED, FACC_PASSED };
 
 /* What is known of this shape. Once 512 shapes are known, any other is FACC_REFUSED. */
 int facc_verdict(facc_verdicts *verdicts, const facc_shape *shape);
-/* Starts a trial, or returns NULL if there is no memory for one or FACC is switched off. */
+/* Starts a trial, or returns NULL if there is no memory for one, or FACC is switched off or in real-time mode. */
 facc_trial *facc_trial_begin(void);
 /* A private buffer with wide margins. If `scratch`, the original may leave anything in it. */
 void *facc_trial_buffer(facc_trial *trial, size_t bytes, int scratch);
@@ -363,7 +358,11 @@ void *facc_trial_copy(facc_trial *trial, const void *record, size_t bytes);
 /* Writes noise of about 2^power to the job's input, and ordinary numbers to the rest of the buffers. With FACC_IMPULSE
    it writes an impulse, and NaN to the rest. Returns 0 if the original must not be called. */
 enum { FACC_IMPULSE = 2048 };
-int facc_trial_arm(facc_trial *trial, const facc_dft *job, int power);
+int facc_trial_arm_for(facc_library *library, facc_trial *trial, const facc_dft *job, int power);
+FACC_INLINE int facc_trial_arm(facc_trial *trial, const facc_dft *job, int power)
+{
+    return facc_trial_arm_for(&FACC_KERNELS, trial, job, power);
+}
 /* Changes every bit of a copy's member that the original does not read, so that a store to it shows. */
 void facc_trial_spoil(void *member, size_t bytes);
 /* Notes what the copies hold, just before the original is called. */
@@ -390,7 +389,7 @@ int facc_trial_end(facc_trial *trial, facc_verdicts *verdicts, const facc_shape 
 #define FACC_FINALLY(function)
 #endif
 void facc_trial_abandon(facc_trial **trial);
-static inline void facc_let_go(int **flag) { **flag = 0; }
+static inline void facc_let_go(facc_thread **thread) { (*thread)->held = 0, (*thread)->inside = NULL; }
 
 /* Call counts, under the `stats` feature. */
 

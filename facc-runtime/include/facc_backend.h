@@ -10,6 +10,9 @@
 #define facc_plan_for facc2_plan_for
 #define facc_cached_plan facc2_cached_plan
 #define facc_warm_up facc2_warm_up
+#define facc_begin_rehearsal facc2_begin_rehearsal
+#define facc_end_rehearsal facc2_end_rehearsal
+#define facc_set_real_time facc2_set_real_time
 #define facc_at_unload facc2_at_unload
 #define facc_thread_scratch facc2_thread_scratch
 
@@ -49,7 +52,7 @@ void facc_at_unload(void (*release)(void));
 
 typedef struct {
     facc_kernel kernel;
-    const unsigned *reversed; /* the bit reversal, if the size is a power of two */
+    const unsigned *reversed; /* the bit reversal, in a plan for FACC_REVERSING */
     const void *untangling;   /* n factors, in a plan for real data; or the table of FACC_TURNS */
     const facc_quick *quick;  /* set if the kernel is FACC's own */
     size_t scratch_bytes;     /* all that a call needs */
@@ -72,8 +75,18 @@ const facc_plan *facc_plan_for(const facc_library *library, size_t n, unsigned k
 const facc_plan *facc_cached_plan(const facc_library *library, size_t n, unsigned kind);
 #endif
 
-/* Makes every library's plans for n points, and the calling thread's scratch. Returns 0 if it could not. */
+/* Makes every library's plans for n points, and scratch for them. Returns 0 if it could not. */
 int facc_warm_up(size_t n);
+
+#ifndef FACC_BARE
+/* In real-time mode, a call that would have to plan, check or map anything runs its original. */
+void facc_set_real_time(int is_on);
+
+/* Between these two, the calling thread may do all that in any mode. The second leaves enough scratch for other
+   threads to repeat its calls, and returns 0 if it could not. */
+void facc_begin_rehearsal(void);
+int facc_end_rehearsal(void);
+#endif
 
 #ifdef FACC_BARE
 /* The one scratch, or NULL. Its first 64 bytes start as zeros, and it does not move while the first of them is set. */

@@ -7,6 +7,7 @@
 #include "facc_recipe.h"
 
 #define facc_native_has facc2_native_has
+#define facc_set_widest_vectors facc2_set_widest_vectors
 #define facc_native_estimate facc2_native_estimate
 #define facc_native_plan facc2_native_plan
 #define facc_native_scratch facc2_native_scratch
@@ -23,7 +24,10 @@ typedef struct facc_native facc_native;
 /* Whether this build and this machine have an instruction set. */
 int facc_native_has(facc_isa isa);
 
-/* The default recipe, which depends only on the size and on the machine's instruction sets. Returns its
+/* Plans that are made from now on use vectors of up to so many bits, whatever their size. 128 bits are always allowed. */
+void facc_set_widest_vectors(unsigned bits);
+
+/* The default recipe, which depends only on the size and on the kind of processor. Returns its
    estimated nanoseconds, or zero if n is zero or too large. */
 float facc_native_estimate(size_t n, facc_scalar scalar, facc_recipe *recipe);
 

@@ -18,16 +18,19 @@ enum { FACC_OPPOSED = FACC_REVERSED };
 /* A range that lets every sample, and any number in an unused slot, pass. */
 enum { FACC_ANY_RANGE = 1024, FACC_FORMS = 64, FACC_QUICK_SLOTS = 256 };
 
-/* The peaks that are certainly in range, as the upper 32 bits of a magnitude. Silence is not: a tiny number looks like it. */
-typedef struct { int least, most; } facc_window;
+/* The peaks that are certainly in range, as the upper 32 bits of a magnitude. Silence is not: a tiny number looks like it.
+
+   Some kernels sum the squares of the samples instead, which is quicker. Such an *energy* lies between the square of the
+   peak and 2^26 times that. Its bounds also keep clear of overflow and underflow, so they leave out the ends of the range. */
+typedef struct { int least, most, least_energy, most_energy; } facc_window;
 
 FACC_INLINE facc_window facc_window_of(int range, facc_scalar scalar)
 {
     const int bias = scalar == FACC_F32 ? 127 : 1023, shift = scalar == FACC_F32 ? 23 : 20, bits = range < bias ? range : bias - 1;
-    facc_window window = {0, 0x7FFFFFFF};
-    if (range != FACC_ANY_RANGE)
-        window.least = (bias - bits) << shift, window.most = ((bias + bits) << shift) - 1;
-    return window;
+    const int below = 2 * bits - 26 < bias - 7 ? 2 * bits - 26 : bias - 7, above = 2 * bits - 1 < bias ? 2 * bits - 1 : bias;
+    if (range == FACC_ANY_RANGE)
+        return (facc_window){0, 0x7FFFFFFF, 0, 0x7FFFFFFF};
+    return (facc_window){(bias - bits) << shift, ((bias + bits) << shift) - 1, (bias - below) << shift, ((bias + above) << shift) - 1};
 }
 
 /* A kernel only computes forward transforms. `gains` multiply the input's real and imaginary parts, and then
@@ -68,12 +71,12 @@ struct facc_library {
 #endif
 extern facc_library facc_common_library, FACC_KERNELS;
 
-/* Added to a scalar, they ask for a plan for real samples, or for one that writes bit-reversed order. */
+/* Added to a scalar, they ask for a plan for real samples, or for one that reads or writes bit-reversed order. */
 enum { FACC_REAL = 1, FACC_REVERSING = 2 };
 
 FACC_INLINE unsigned facc_kind(const facc_dft *job, facc_scalar scalar)
 {
-    return scalar + (job->packing ? FACC_REAL : job->output.order == FACC_BIT_REVERSED ? FACC_REVERSING : 0);
+    return scalar + (job->packing ? FACC_REAL : facc_reverses(job) ? FACC_REVERSING : 0);
 }
 
 FACC_INLINE size_t facc_quick_key(size_t n, unsigned kind) { return 16 * n + kind; }
@@ -211,6 +214,7 @@ FACC_INLINE int facc_run(const facc_dft *job)
         return 1;
     const facc_dft copy = {job->n, job->sign, job->range, job->scale, facc_copy_of(&job->input), facc_copy_of(&job->output), job->packing,
                            job->list, job->headroom, job->rows, job->relative, job->window, &FACC_KERNELS, job->precise,
-                           job->overlap};
+                           job->overlap, job->only_powers_of_two};
+    facc_link_parts(job);
     return facc_run_any(&copy);
 }

@@ -69,8 +69,20 @@ pub struct Counter {
 }
 
 unsafe extern "C" {
-    /// Makes every library's plans for this size, and the calling thread's scratch. Returns 0 if it could not.
+    /// Makes every library's plans for this size, and scratch for them. Returns 0 if it could not.
     pub safe fn facc2_warm_up(points: usize) -> c_int;
+
+    /// Lets the calling thread prepare in any mode, until the rehearsal ends.
+    pub safe fn facc2_begin_rehearsal();
+
+    /// Ends a rehearsal that the calling thread has begun, and reserves scratch for its calls. Returns 0 if it could not.
+    pub fn facc2_end_rehearsal() -> c_int;
+
+    /// Switches the real-time mode on or off.
+    pub safe fn facc2_set_real_time(is_on: c_int);
+
+    /// Has the plans of FACC's own kernels use vectors of up to so many bits.
+    pub safe fn facc2_set_widest_vectors(bits: c_uint);
 
     /// Switches every adapter off or on.
     pub safe fn facc2_set_enabled(enabled: c_int);

@@ -16,9 +16,13 @@
 pub mod abi;
 #[cfg(any(kernels = "fftw", kernels = "rustfft"))]
 mod backend;
+#[cfg(not(target_os = "none"))]
+mod realtime;
 #[cfg(feature = "stats")]
 mod stats;
 
+#[cfg(not(target_os = "none"))]
+pub use realtime::{rehearse, set_real_time};
 #[cfg(feature = "stats")]
 pub use stats::{FunctionStats, stats};
 
@@ -28,14 +32,25 @@ pub fn set_enabled(enabled: bool) {
     abi::facc2_set_enabled(enabled.into());
 }
 
-/// Does now what the calling thread's first transform of `points` points, complex or real,
-/// would do: it plans the size and maps the thread's scratch, so that later calls ask nothing of the system.
-/// With the feature `fftw` it waits for FFTW's planner, which no transform does.
+/// Has FACC's own kernels use vectors of up to `bits` bits: 512 for AVX-512, 256 for AVX2, or 128. Call it before the
+/// first transform, since a size keeps the plan that it has.
+///
+/// By default they use the widest that the processor has, except for short transforms on those of Intel's processors
+/// that lower their clock for 512 bits. It has no effect on rustfft and FFTW.
+pub fn set_widest_vectors(bits: u32) {
+    #[cfg(feature = "native")]
+    abi::facc2_set_widest_vectors(bits);
+    #[cfg(not(feature = "native"))]
+    let _ = bits;
+}
+
+/// Plans `points` points for each kind of transform that the program's adapters compute, and reserves scratch that any
+/// thread can use. With the feature `fftw` it waits for FFTW's planner, which no transform does.
 ///
 /// Returns `false` if that could not be done; calls at this size then run the original.
 ///
-/// A size that the build did not verify is still compared with the original at its first call. For
-/// real-time code, name such sizes in `Build::sizes`. Without an operating system, call the function itself early instead:
+/// It runs none of your C, so a size or a stride that the build did not verify is still compared with the original at
+/// its first call. `rehearse` covers those too. Without an operating system, call the function itself early instead:
 /// this plans every kind of transform, which may fill the arena.
 pub fn warm_up(points: usize) -> bool {
     #[cfg(kernels = "fftw")]

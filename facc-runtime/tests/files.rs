@@ -30,8 +30,13 @@ fn every_file_is_listed() {
         files::NATIVE_PLANNER,
         files::NATIVE_GLUE,
         files::HEADERS,
-        &[files::BARE, files::NO_BACKEND],
+        &[files::BARE, files::NO_BACKEND, files::NO_CODELETS],
     ];
     let listed: BTreeSet<PathBuf> = groups.concat().iter().map(|file| root.join(file)).collect();
     assert_eq!(found, listed);
+    assert!(
+        files::VECTORISED
+            .iter()
+            .all(|file| found.contains(&root.join(file)))
+    );
 }

@@ -45,6 +45,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *z)
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     if (mode == 1) {
         job.scale = -1.0;
@@ -118,24 +119,25 @@ FACC_INLINE int facc_take(const void *this, float *z, float gain)
     return facc_fast(this, z, gain);
 }
 
-static FACC_THREAD_LOCAL int facc_inside;
+static char facc_mark;
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. A fallback
-   holds the guards inside it, so that the result is the original's to the last bit. */
+/* The original calls this first, and goes on if it returns 0. A fallback holds the guards inside it,
+   so that the result is the original's to the last bit. */
 int facc_facc_tests_7adf16b1_static0__ZNK8AligningIfE10run_cappedEPff(const void *this,
     float *z, float gain)
 {
-    if (facc_inside)
+    facc_thread *facc_self = facc_this_thread();
+    if (facc_self->held || facc_self->inside == &facc_mark)
         return 0;
     int done = facc_take(this, z, gain);
     FACC_COUNT(facc_calls, done > 0);
     if (done <= 0) {
-        int *facc_held_now FACC_FINALLY(facc_let_go) = &facc_held;
-        int *facc_inside_now FACC_FINALLY(facc_let_go) = &facc_inside;
+        facc_thread *facc_holder FACC_FINALLY(facc_let_go) = facc_self;
         /* With other flags it may be a loop around other transforms, which can still gain. */
-        facc_inside = 1, facc_held = done == 0;
+        const void *facc_outer = facc_self->inside;
+        facc_self->inside = &facc_mark, facc_self->held = done == 0;
         facc_facc_tests_7adf16b1_original0__ZNK8AligningIfE10run_cappedEPff(this, z, gain);
-        facc_inside = facc_held = 0;
+        facc_self->inside = facc_outer, facc_self->held = 0;
     }
     return 1;
 }

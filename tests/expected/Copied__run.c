@@ -38,6 +38,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *z)
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     if (mode == 1) {
         job.sign = -1;
@@ -110,9 +111,11 @@ FACC_INLINE int facc_take(const void *this, float *z)
     return facc_fast(this, z);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_011770b3__ZNK6Copied3runEPf(const void *this, float *z)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(this, z);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

@@ -25,6 +25,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *z)
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -54,17 +55,20 @@ FACC_INLINE int facc_take(void *this, float *z)
     return facc_fast(this, z);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. A fallback
-   holds the guards inside it, so that the result is the original's to the last bit. */
+/* The original calls this first, and goes on if it returns 0. A fallback holds the guards inside it,
+   so that the result is the original's to the last bit. */
 int facc_facc_tests_0af61475_static0__ZN8EnclosedIfE3runEPf(void *this, float *z)
 {
+    facc_thread *facc_self = facc_this_thread();
+    if (facc_self->held)
+        return 0;
     int done = facc_take(this, z);
     FACC_COUNT(facc_calls, done > 0);
     if (done <= 0) {
-        int *facc_held_now FACC_FINALLY(facc_let_go) = &facc_held;
-        facc_held = 1;
+        facc_thread *facc_holder FACC_FINALLY(facc_let_go) = facc_self;
+        facc_self->held = 1;
         facc_facc_tests_0af61475_original0__ZN8EnclosedIfE3runEPf(this, z);
-        facc_held = 0;
+        facc_self->held = 0;
     }
     return 1;
 }

@@ -47,6 +47,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const double *re, const d
         .scale = 1.0,
         .input = {re, im, 1, FACC_F64, FACC_IM_REVERSED},
         .output = {re, im, 1, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     if (mode == 1) {
         job.sign = 1;
@@ -113,10 +114,12 @@ FACC_INLINE int facc_take(const void *this, double *re, double *im, int n, int w
     return facc_possible(points) && facc_fast(mode, points, this, re, im, n, way);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_b422e5f0_static0__ZNK7Unmoved3runEPdS0_i3Way(const void *this, double *re,
     double *im, int n, int way)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(this, re, im, n, way);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

@@ -47,6 +47,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *z)
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     if (mode == 1) {
         job.sign = -1;
@@ -137,6 +138,7 @@ FACC_INLINE facc_dft facc_job2(size_t points, const float *z)
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
         .relative = &facc_relative2_0,
         .window = facc_weights2_0(points),
     };
@@ -168,10 +170,12 @@ FACC_INLINE int facc_take2(float *z, int n, const float *w, int hop)
     return facc_fast2(z, n, w, hop);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_7adf16b1_static0__ZL13aligning_corePfiPKfi(float *z, int n, const float *w,
     int hop)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(z, n, w, hop);
     if (done <= 0) {
         int verdict = facc_take2(z, n, w, hop);

@@ -35,6 +35,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *z)
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_BIT_REVERSED},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -85,9 +86,11 @@ FACC_INLINE int facc_take(float *z, int n)
     return facc_possible(points) && facc_fast(points, z, n);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_0adc6120_static0_any_size(float *z, int n)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(z, n);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

@@ -39,6 +39,7 @@ FACC_INLINE facc_dft facc_job(size_t points, size_t rows, size_t pitch, const fl
         .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .rows = spacing,
+        .only_powers_of_two = 1,
     };
     return job;
 }

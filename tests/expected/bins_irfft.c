@@ -48,6 +48,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *bins, const float *x)
         .output = {x, NULL, 1, FACC_F32, FACC_NATURAL},
         .packing = &facc_packing_0,
         .precise = 1,
+        .only_powers_of_two = 1,
     };
     return job;
 }

@@ -27,6 +27,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *p_in, const float *p_o
         .scale = 1.0,
         .input = {p_in, p_in + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {p_out, p_out + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }

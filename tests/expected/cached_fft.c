@@ -36,6 +36,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *x, const float *y)
         .scale = 1.0,
         .input = {x, x + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {y, y + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }

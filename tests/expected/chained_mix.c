@@ -37,6 +37,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *z)
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -52,9 +53,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, const void *p)
     void *z = facc_trial_buffer(trial, 8 * points, 0);
     facc_dft job = facc_job(points, z);
     /* A faint product of samples shows at the ends of the range. */
-    int passed = 1, powers[] = {0, 79, -80, FACC_IMPULSE};
+    int passed = 1, powers[] = {79, -80, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 4; round++) {
+    for (int round = 0; passed && round < 3; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         chained_mix(p, z);

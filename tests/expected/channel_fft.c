@@ -49,6 +49,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const double *c_data_re,
         .scale = 1.0,
         .input = {c_data_re, c_data_im, 1, FACC_F64, FACC_NATURAL},
         .output = {c_data_re, c_data_im, 1, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     if (mode == 1) {
         job.sign = -1;

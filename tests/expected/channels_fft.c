@@ -38,6 +38,7 @@ FACC_INLINE facc_dft facc_job(size_t points, size_t rows, const float *z, facc_r
         .input = {z, z + 1, 2 * rows, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2 * rows, FACC_F32, FACC_NATURAL},
         .rows = spacing,
+        .only_powers_of_two = 1,
     };
     return job;
 }

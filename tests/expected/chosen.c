@@ -49,6 +49,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *z)
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_BIT_REVERSED},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     if (mode == 1) {
         job.sign = -1;
@@ -84,10 +85,12 @@ FACC_INLINE int facc_take(int *result, float *z, _Bool is_backward, _Bool is_don
         arg3);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_8f546d59_region0_chosen_0_fast(int *result, float *z, _Bool is_backward,
     _Bool is_done, void *arg3)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, z, is_backward, is_done, arg3);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

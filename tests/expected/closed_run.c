@@ -99,10 +99,12 @@ FACC_INLINE int facc_take(int *result, float *z, float *work, int n)
     return facc_possible(points) && facc_fast(result, points, z, work, n);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_8f546d59_region1_closed_run_1_fast(int *result, float *z, float *work,
     int n)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, z, work, n);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

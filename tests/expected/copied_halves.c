@@ -35,6 +35,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *z_data, const double 
         .scale = 1.0,
         .input = {z_data, z_data + 1, 2, FACC_F64, FACC_NATURAL},
         .output = {std__vector, std__vector + 1, 2, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -67,18 +68,21 @@ FACC_INLINE int facc_take(struct facc_std__vector_std__complex_double___24 *resu
     return facc_verified(points) && facc_fast(result, points, z, z_data, z_size);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. A fallback
-   holds the guards inside it, so that the result is the original's to the last bit. */
+/* The original calls this first, and goes on if it returns 0. A fallback holds the guards inside it,
+   so that the result is the original's to the last bit. */
 int facc_facc_tests_4c01e50a__Z13copied_halvesSt6vectorISt7complexIdESaIS1_EE(struct facc_std__vector_std__complex_double___24 *result,
     void *z)
 {
+    facc_thread *facc_self = facc_this_thread();
+    if (facc_self->held)
+        return 0;
     int done = facc_take(result, z);
     FACC_COUNT(facc_calls, done > 0);
     if (done <= 0) {
-        int *facc_held_now FACC_FINALLY(facc_let_go) = &facc_held;
-        facc_held = 1;
+        facc_thread *facc_holder FACC_FINALLY(facc_let_go) = facc_self;
+        facc_self->held = 1;
         *result = facc_original(z);
-        facc_held = 0;
+        facc_self->held = 0;
     }
     return 1;
 }

@@ -55,6 +55,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const double *x, const do
         .scale = 1.0,
         .input = {x, NULL, 1, FACC_F64, FACC_NATURAL},
         .output = {y, NULL, 1, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
         .relative = &facc_relative_0,
     };
     if (mode == 1) {

@@ -35,6 +35,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *a_data)
         .scale = 1.0,
         .input = {a_data, a_data + 1, 2, FACC_F64, FACC_NATURAL},
         .output = {a_data, a_data + 1, 2, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -52,10 +53,10 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *a,
     a = facc_trial_copy(trial, a, 24);
     facc_dft job = facc_job(points, a_data);
     /* A faint product of samples shows at the ends of the range. */
-    int passed = 1, powers[] = {0, 899, -900, FACC_IMPULSE};
+    int passed = 1, powers[] = {899, -900, FACC_IMPULSE};
     facc_held++;
     facc_trial *unfinished FACC_FINALLY(facc_trial_abandon) = trial;
-    for (int round = 0; passed && round < 4; round++) {
+    for (int round = 0; passed && round < 3; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         FACC_FIELD(void *, a, 0) = (void *)a_data;
@@ -99,17 +100,20 @@ FACC_INLINE int facc_take(void *a)
     return facc_possible(points) && facc_fast(points, a, a_data, a_size);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. A fallback
-   holds the guards inside it, so that the result is the original's to the last bit. */
+/* The original calls this first, and goes on if it returns 0. A fallback holds the guards inside it,
+   so that the result is the original's to the last bit. */
 int facc_facc_tests_77e491fe_static0__ZN3dsp12_GLOBAL__N_17halvingERSt6vectorISt7complexIdESaIS3_EE(void *a)
 {
+    facc_thread *facc_self = facc_this_thread();
+    if (facc_self->held)
+        return 0;
     int done = facc_take(a);
     FACC_COUNT(facc_calls, done > 0);
     if (done <= 0) {
-        int *facc_held_now FACC_FINALLY(facc_let_go) = &facc_held;
-        facc_held = 1;
+        facc_thread *facc_holder FACC_FINALLY(facc_let_go) = facc_self;
+        facc_self->held = 1;
         facc_facc_tests_77e491fe_original0__ZN3dsp12_GLOBAL__N_17halvingERSt6vectorISt7complexIdESaIS3_EE(a);
-        facc_held = 0;
+        facc_self->held = 0;
     }
     return 1;
 }

@@ -35,6 +35,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *a)
         .scale = 1.0,
         .input = {a, a + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {a, a + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -50,10 +51,10 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int n)
     void *a = facc_trial_buffer(trial, 8 * points, 0);
     facc_dft job = facc_job(points, a);
     /* A faint product of samples shows at the ends of the range. */
-    int passed = 1, powers[] = {0, 79, -80, FACC_IMPULSE};
+    int passed = 1, powers[] = {79, -80, FACC_IMPULSE};
     facc_held++;
     facc_trial *unfinished FACC_FINALLY(facc_trial_abandon) = trial;
-    for (int round = 0; passed && round < 4; round++) {
+    for (int round = 0; passed && round < 3; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         facc_facc_tests_77e491fe_original0__ZN3dsp6radix2IfLin1EEEvPSt7complexIT_Ei(a, n);
@@ -88,9 +89,11 @@ FACC_INLINE int facc_take(float *a, int n)
     return facc_possible(points) && facc_fast(points, a, n);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_77e491fe_static0__ZN3dsp6radix2IfLin1EEEvPSt7complexIT_Ei(float *a, int n)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(a, n);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

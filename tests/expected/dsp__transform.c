@@ -45,6 +45,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const double *a_data)
         .scale = 1.0,
         .input = {a_data, a_data + 1, 2, FACC_F64, FACC_NATURAL},
         .output = {a_data, a_data + 1, 2, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     if (mode == 1) {
         job.sign = -1;
@@ -65,10 +66,10 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, int mode, void
     a = facc_trial_copy(trial, a, 24);
     facc_dft job = facc_job(points, mode, a_data);
     /* A faint product of samples shows at the ends of the range. */
-    int passed = 1, powers[] = {0, 899, -900, FACC_IMPULSE};
+    int passed = 1, powers[] = {899, -900, FACC_IMPULSE};
     facc_held++;
     facc_trial *unfinished FACC_FINALLY(facc_trial_abandon) = trial;
-    for (int round = 0; passed && round < 4; round++) {
+    for (int round = 0; passed && round < 3; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         FACC_FIELD(void *, a, 0) = (void *)a_data;
@@ -116,10 +117,12 @@ FACC_INLINE int facc_take(void *a, _Bool back)
     return facc_possible(points) && facc_fast(mode, points, a, back, a_data, a_size);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_77e491fe__ZN3dsp9transformERSt6vectorISt7complexIdESaIS2_EEb(void *a,
     _Bool back)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(a, back);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

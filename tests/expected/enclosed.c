@@ -32,6 +32,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *z)
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_BIT_REVERSED},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -53,9 +54,11 @@ FACC_INLINE int facc_take(int *result, float *z)
     return facc_verified(points) && facc_fast(result, points, z);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_8f546d59_region0_enclosed_2_fast(int *result, float *z)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, z);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

@@ -45,6 +45,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *x)
         .input = {x, NULL, 1, FACC_F64, FACC_NATURAL},
         .output = {x, NULL, 1, FACC_F64, FACC_NATURAL},
         .packing = &facc_packing_0,
+        .only_powers_of_two = 1,
     };
     return job;
 }

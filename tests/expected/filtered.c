@@ -38,6 +38,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *z)
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F64, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -89,9 +90,11 @@ FACC_INLINE int facc_take(int *result, double *z, int n)
     return facc_possible(points) && facc_fast(result, points, z, n);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_30dfd543_region0_filtered_6_fast(int *result, double *z, int n)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, z, n);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

@@ -29,6 +29,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *in, const float *out)
         .scale = 1.0,
         .input = {in, in + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {out, out + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }

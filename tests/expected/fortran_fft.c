@@ -46,6 +46,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *job_)
         .scale = 1.0,
         .input = {job_ + 1, job_ + 2, 2, FACC_F32, FACC_NATURAL},
         .output = {job_ + 1, job_ + 2, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     if (mode == 1) {
         job.sign = -1;

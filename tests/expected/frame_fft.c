@@ -28,6 +28,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *f_z)
         .scale = 1.0,
         .input = {f_z, f_z + 1, 2, FACC_F64, FACC_NATURAL},
         .output = {f_z, f_z + 1, 2, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }

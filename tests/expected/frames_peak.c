@@ -32,6 +32,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *re, const double *im)
         .scale = 1.0,
         .input = {re, im, 1, FACC_F64, FACC_NATURAL},
         .output = {re, im, 1, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -55,9 +56,11 @@ FACC_INLINE int facc_take(int *result, double *re, double *im)
     return facc_verified(points) && facc_fast(result, points, re, im);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_30dfd543_region0_frames_peak_6_fast(int *result, double *re, double *im)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, re, im);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

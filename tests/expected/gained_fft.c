@@ -45,6 +45,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, double gain, const float 
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     job.scale *= mode == 1 ? gain : 1;
     return job;

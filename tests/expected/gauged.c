@@ -39,6 +39,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *block_re, const float 
         .scale = 1.0,
         .input = {block_re, block_im, 1, FACC_F32, FACC_NATURAL},
         .output = {block_re, block_im, 1, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -108,9 +109,11 @@ FACC_INLINE int facc_take(int *result, void *block)
         block_n);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_30dfd543_region0_gauged_1_fast(int *result, void *block)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, block);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

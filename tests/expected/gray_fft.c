@@ -30,6 +30,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *in, const float *out)
         .input = {in, in + 1, 2, FACC_F32, FACC_LISTED},
         .output = {out, out + 1, 2, FACC_F32, FACC_NATURAL},
         .list = facc_list_0(points),
+        .only_powers_of_two = 1,
     };
     return job;
 }

@@ -100,10 +100,12 @@ FACC_INLINE int facc_take(int *result, float *z, int longest, float *work)
     return facc_possible(points) && facc_fast(result, points, z, longest, work);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_8f546d59_region0_growing_0_fast(int *result, float *z, int longest,
     float *work)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, z, longest, work);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

@@ -38,6 +38,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *x)
         .scale = 1.4142135623730951 / facc_root(points),
         .input = {x, NULL, 1, FACC_F64, FACC_NATURAL},
         .output = {x, NULL, 1, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
         .relative = &facc_relative_0,
     };
     return job;

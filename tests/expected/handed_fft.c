@@ -35,6 +35,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *in, const double *new
         .scale = 1.0,
         .input = {in, in + 1, 2, FACC_F64, FACC_NATURAL},
         .output = {new_out, new_out + 1, 2, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }

@@ -34,6 +34,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *z)
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -84,16 +85,19 @@ FACC_INLINE int facc_take(float *z, int n)
     return facc_possible(points) && facc_fast(points, z, n);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. A fallback
-   holds the guards inside it, so that the result is the original's to the last bit. */
+/* The original calls this first, and goes on if it returns 0. A fallback holds the guards inside it,
+   so that the result is the original's to the last bit. */
 int facc_facc_tests_a94a5148_static0_hidden_fft(float *z, int n)
 {
+    facc_thread *facc_self = facc_this_thread();
+    if (facc_self->held)
+        return 0;
     int done = facc_take(z, n);
     FACC_COUNT(facc_calls, done > 0);
     if (done <= 0) {
-        facc_held = 1;
+        facc_self->held = 1;
         facc_facc_tests_a94a5148_original0_hidden_fft(z, n);
-        facc_held = 0;
+        facc_self->held = 0;
     }
     return 1;
 }

@@ -241,10 +241,12 @@ FACC_INLINE int facc_take2(int *result, int size, double *re, double *im, void *
     return facc_possible2(points) && facc_fast2(result, points, size, re, im, x, x_data);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_dc14b688_region0__ZN5hosts5Meter4peakEv_1_fast(int *result, int size,
     double *re, double *im, void *x)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, size, re, im, x);
     if (done <= 0) {
         int verdict = facc_take2(result, size, re, im, x);

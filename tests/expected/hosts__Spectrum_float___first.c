@@ -40,6 +40,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *z_data)
         .scale = 1.0,
         .input = {z_data, z_data + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z_data, z_data + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -102,10 +103,12 @@ FACC_INLINE int facc_take(int *result, unsigned long long n, void *z)
     return facc_possible(points) && facc_fast(result, points, n, z, z_data);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_dc14b688_region0__ZN5hosts8SpectrumIfE5firstENSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEm_3_fast(int *result,
     unsigned long long n, void *z)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, n, z);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

@@ -103,10 +103,12 @@ FACC_INLINE int facc_take(int *result, double *x, double *y, int n)
     return facc_possible(points) && facc_fast(result, points, x, y, n);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_dc14b688_region0__ZN5hosts14declared_earlyEPSt7complexIdES2_i_1_fast(int *result,
     double *x, double *y, int n)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, x, y, n);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

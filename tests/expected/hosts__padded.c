@@ -40,6 +40,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *bins_data)
         .scale = 1.0,
         .input = {bins_data, bins_data + 1, 2, FACC_F64, FACC_NATURAL},
         .output = {bins_data, bins_data + 1, 2, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -105,10 +106,12 @@ FACC_INLINE int facc_take(int *result, void *bins, unsigned long long n)
     return facc_possible(points) && facc_fast(result, points, bins, n, bins_data, bins_size);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_dc14b688_region0__ZN5hosts6paddedERKSt6vectorIfSaIfEERS0_ISt7complexIdESaIS6_EE_5_fast(int *result,
     void *bins, unsigned long long n)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, bins, n);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

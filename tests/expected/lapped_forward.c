@@ -37,6 +37,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *x, const float *bins)
         .scale = 1.0,
         .input = {x, NULL, 1, FACC_F32, FACC_NATURAL},
         .output = {bins, NULL, 1, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
         .relative = &facc_relative_0,
     };
     return job;

@@ -29,6 +29,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *p_from, const double 
         .scale = 1.0,
         .input = {p_from, p_from + 1, 2, FACC_F64, FACC_NATURAL},
         .output = {p_to, p_to + 1, 2, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }

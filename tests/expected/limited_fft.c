@@ -31,6 +31,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const short *z)
         .input = {z, z + 1, 2, FACC_I16, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_I16, FACC_BIT_REVERSED},
         .headroom = &facc_headroom_0,
+        .only_powers_of_two = 1,
     };
     return job;
 }

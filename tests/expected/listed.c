@@ -29,6 +29,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *rows_, const double *
         .scale = 1.0,
         .input = {rows_ + 1, rows_ + 2, 3, FACC_F64, FACC_NATURAL},
         .output = {re, im, 1, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -63,10 +64,12 @@ FACC_INLINE int facc_take(int *result, double *rows_, double *re, double *im, in
     return facc_fast(result, points, rows_, re, im, arg3, arg4);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_30dfd543_region0_listed_0_fast(int *result, double *rows_, double *re,
     double *im, int arg3, void *arg4)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, rows_, re, im, arg3, arg4);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

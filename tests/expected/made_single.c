@@ -96,9 +96,11 @@ FACC_INLINE int facc_take(const float *in, float *out, int n)
     return facc_possible(points) && facc_fast(points, in, out, n);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_46fe4787_static0_made_single(const float *in, float *out, int n)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(in, out, n);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

@@ -52,6 +52,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *x, const double *re,
         .input = {x, NULL, 1, FACC_F64, FACC_NATURAL},
         .output = {re, im, 1, FACC_F64, FACC_NATURAL},
         .packing = &facc_packing_0,
+        .only_powers_of_two = 1,
     };
     return job;
 }

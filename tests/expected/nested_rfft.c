@@ -60,6 +60,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *samples, const float *
         .input = {samples, NULL, 1, FACC_F32, FACC_NATURAL},
         .output = {bins, NULL, 1, FACC_F32, FACC_NATURAL},
         .packing = &facc_packing_0,
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -76,9 +77,9 @@ FACC_OUTLINE int facc_try(const facc_shape *shape, size_t points, void *plan)
     void *bins = facc_trial_buffer(trial, 8 * points + 8, 0);
     facc_dft job = facc_job(points, samples, bins);
     /* A faint product of samples shows at the ends of the range. */
-    int passed = 1, powers[] = {0, 79, -80, FACC_IMPULSE};
+    int passed = 1, powers[] = {79, -80, FACC_IMPULSE};
     facc_held++;
-    for (int round = 0; passed && round < 4; round++) {
+    for (int round = 0; passed && round < 3; round++) {
         if (!(passed = facc_trial_arm(trial, &job, powers[round])))
             break;
         nested_rfft(plan, samples, bins);

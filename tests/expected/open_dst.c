@@ -38,6 +38,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *x, const double *y)
         .scale = 1.0,
         .input = {x, NULL, 1, FACC_F64, FACC_NATURAL},
         .output = {y, NULL, 1, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
         .relative = &facc_relative_0,
     };
     return job;

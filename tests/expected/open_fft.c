@@ -38,6 +38,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *z)
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     if (mode == 1) {
         job.sign = -1;

@@ -40,6 +40,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *re, const double *im,
         .scale = 1.0,
         .input = {re, im, 1, FACC_F64, FACC_NATURAL},
         .output = {out, out + 1, 2, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -130,6 +131,7 @@ FACC_INLINE facc_dft facc_job2(size_t points, const double *re, const double *ou
         .input = {re, NULL, 1, FACC_F64, FACC_NATURAL},
         .output = {out, NULL, 1, FACC_F64, FACC_NATURAL},
         .packing = &facc_packing2_0,
+        .only_powers_of_two = 1,
     };
     return job;
 }

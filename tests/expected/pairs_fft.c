@@ -48,6 +48,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *data)
         .scale = 1.0 / (double)points,
         .input = {data, data + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {data, data + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     if (mode == 1) {
         job.sign = -1;

@@ -49,6 +49,7 @@ FACC_INLINE facc_dft facc_job(size_t points, size_t stride, const short *pcm,
         .input = {pcm, NULL, stride, FACC_I16, FACC_NATURAL},
         .output = {bins, NULL, 1, FACC_F32, FACC_NATURAL},
         .packing = &facc_packing_0,
+        .only_powers_of_two = 1,
     };
     return job;
 }

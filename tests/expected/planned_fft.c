@@ -38,6 +38,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const float *in, const fl
         .scale = 1.0,
         .input = {in, in + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {out, out + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     if (mode == 1) {
         job.sign = -1;

@@ -43,6 +43,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const short *x, const short *bins)
         .output = {bins, NULL, 1, FACC_I16, FACC_NATURAL},
         .packing = &facc_packing_0,
         .headroom = &facc_headroom_0,
+        .only_powers_of_two = 1,
     };
     return job;
 }

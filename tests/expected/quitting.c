@@ -40,6 +40,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *re, const float *im)
         .scale = 1.0,
         .input = {re, im, 1, FACC_F32, FACC_NATURAL},
         .output = {re, im, 1, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -66,10 +67,12 @@ FACC_INLINE int facc_take(int *result, float *re, float *im, int n, int sign)
     return facc_verified(points) && facc_fast(result, points, re, im, n, sign);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_30dfd543_region0_quitting_1_fast(int *result, float *re, float *im, int n,
     int sign)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, re, im, n, sign);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

@@ -73,10 +73,12 @@ FACC_INLINE int facc_take(struct facc_std__vector_float__24 *result, const void 
         samples_size);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_34b51a71__Z12returned_fftRKSt6vectorIfSaIfEE(struct facc_std__vector_float__24 *result,
     const void *samples)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, samples);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

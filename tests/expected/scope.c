@@ -32,6 +32,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *scope_re, const float 
         .scale = 1.0,
         .input = {scope_re, scope_im, 1, FACC_F32, FACC_NATURAL},
         .output = {scope_re, scope_im, 1, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -55,10 +56,12 @@ FACC_INLINE int facc_take(int *result, float *scope_re, float *scope_im)
     return facc_verified(points) && facc_fast(result, points, scope_re, scope_im);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_30dfd543_region0_scope_0_fast(int *result, float *scope_re,
     float *scope_im)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, scope_re, scope_im);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

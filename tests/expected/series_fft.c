@@ -37,6 +37,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *in_re, const double *
         .scale = 1.0,
         .input = {in_re, in_im, 1, FACC_F64, FACC_NATURAL},
         .output = {result_re, result_im, 1, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }

@@ -35,6 +35,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *x)
         .input = {x, NULL, 1, FACC_F32, FACC_NATURAL},
         .output = {x, NULL, 1, FACC_F32, FACC_NATURAL},
         .packing = &facc_packing_0,
+        .only_powers_of_two = 1,
     };
     return job;
 }

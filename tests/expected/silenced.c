@@ -32,6 +32,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *x, const float *re, co
         .scale = 1.0,
         .input = {x, x + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {re, im, 1, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -58,10 +59,12 @@ FACC_INLINE int facc_take(int *result, const float *x, float *re, float *im)
     return facc_verified(points) && facc_fast(result, points, x, re, im);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_8f546d59_region0_silenced_1_fast(int *result, const float *x, float *re,
     float *im)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, x, re, im);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

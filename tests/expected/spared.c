@@ -99,9 +99,11 @@ FACC_INLINE int facc_take(int *result, float *z, int n, float *work)
     return facc_possible(points) && facc_fast(result, points, z, n, work);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_30dfd543_region0_spared_2_fast(int *result, float *z, int n, float *work)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, z, n, work);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

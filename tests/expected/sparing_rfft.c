@@ -38,6 +38,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const double *x, const double *bins
         .input = {x, NULL, 1, FACC_F64, FACC_NATURAL},
         .output = {bins, NULL, 1, FACC_F64, FACC_NATURAL},
         .packing = &facc_packing_0,
+        .only_powers_of_two = 1,
     };
     return job;
 }

@@ -226,17 +226,20 @@ FACC_INLINE int facc_take(float *samples, int n, float *bins)
     return facc_verified(points) && facc_fast(points, samples, n, bins);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. A fallback
-   holds the guards inside it, so that the result is the original's to the last bit. */
+/* The original calls this first, and goes on if it returns 0. A fallback holds the guards inside it,
+   so that the result is the original's to the last bit. */
 int facc_facc_tests_547ec4d4_static0__ZL8spillingPfiS_(float *samples, int n, float *bins)
 {
+    facc_thread *facc_self = facc_this_thread();
+    if (facc_self->held)
+        return 0;
     int done = facc_take(samples, n, bins);
     FACC_COUNT(facc_calls, done > 0);
     if (done <= 0) {
-        int *facc_held_now FACC_FINALLY(facc_let_go) = &facc_held;
-        facc_held = 1;
+        facc_thread *facc_holder FACC_FINALLY(facc_let_go) = facc_self;
+        facc_self->held = 1;
         facc_facc_tests_547ec4d4_original0__ZL8spillingPfiS_(samples, n, bins);
-        facc_held = 0;
+        facc_self->held = 0;
     }
     return 1;
 }

@@ -45,6 +45,7 @@ FACC_INLINE facc_dft facc_job(size_t points, int mode, const double *re, const d
         .scale = 1.0,
         .input = {re, im, 1, FACC_F64, FACC_NATURAL},
         .output = {re, im, 1, FACC_F64, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     if (mode == 1) {
         job.sign = 1;

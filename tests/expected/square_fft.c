@@ -38,6 +38,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *re, const float *im,
         .input = {re, im, 1, FACC_F32, FACC_NATURAL},
         .output = {re, im, 1, FACC_F32, FACC_NATURAL},
         .rows = spacing,
+        .only_powers_of_two = 1,
     };
     return job;
 }

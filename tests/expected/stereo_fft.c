@@ -40,6 +40,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *left, const float *rig
         .input = {twins[0], twins[0], 2, FACC_F32, FACC_NATURAL},
         .output = {twins[0], twins[0], 2, FACC_F32, FACC_NATURAL},
         .rows = spacing,
+        .only_powers_of_two = 1,
     };
     return job;
 }

@@ -36,6 +36,7 @@ FACC_INLINE facc_dft facc_job(size_t points, size_t stride, const float *re, con
         .scale = 1.0,
         .input = {re, im, stride, FACC_F32, FACC_NATURAL},
         .output = {re, im, stride, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }

@@ -35,6 +35,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *to, const float *from)
         .scale = 1.0 / facc_root(points),
         .input = {from, from + 2, 3, FACC_F32, FACC_NATURAL},
         .output = {to, to + 2, 3, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }

@@ -46,6 +46,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *x, const float *y)
         .output = {y, NULL, 1, FACC_F32, FACC_NATURAL},
         .packing = &facc_packing_0,
         .precise = 1,
+        .only_powers_of_two = 1,
     };
     return job;
 }

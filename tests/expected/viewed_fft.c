@@ -36,6 +36,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *view_first)
         .scale = 1.0,
         .input = {view_first, view_first + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {view_first, view_first + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -98,9 +99,11 @@ FACC_INLINE int facc_take(void *view)
     return facc_possible(points) && facc_fast(points, view, view_first, view_count);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_47889376__Z10viewed_fft4ViewIfE(void *view)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(view);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

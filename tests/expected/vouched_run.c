@@ -31,6 +31,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *z)
         .scale = 1.0,
         .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
+        .only_powers_of_two = 1,
     };
     return job;
 }
@@ -54,9 +55,11 @@ FACC_INLINE int facc_take(int *result, float *z, float *work)
     return facc_verified(points) && facc_fast(result, points, z, work);
 }
 
-/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */
+/* The original calls this first, and goes on if it returns 0. */
 int facc_facc_tests_8f546d59_region1_vouched_run_1_fast(int *result, float *z, float *work)
 {
+    if (facc_held)
+        return 0;
     int done = facc_take(result, z, work);
     FACC_COUNT(facc_calls, done > 0);
     return done > 0;

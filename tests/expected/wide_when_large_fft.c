@@ -35,6 +35,7 @@ FACC_INLINE facc_dft facc_job(size_t points, const float *z)
         .input = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .output = {z, z + 1, 2, FACC_F32, FACC_NATURAL},
         .precise = !facc_verified(points),
+        .only_powers_of_two = 1,
     };
     return job;
 }

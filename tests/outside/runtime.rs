@@ -152,6 +152,73 @@ fn the_fftw_layer_leaves_a_real_fftw_its_symbols() {
     );
 }
 
+/// 1500 points are not among those that the build verifies.
+const FFTW_PLANNER: &str = r#"
+#include <fftw3.h>
+static float samples[1500], bins[751][2];
+static fftwf_plan plan;
+void make_plan(void) { plan = fftwf_plan_dft_r2c_1d(1500, samples, bins, FFTW_ESTIMATE); }
+float use_plan(void) { samples[7] = 2; fftwf_execute(plan); return bins[0][0]; }"#;
+
+const REAL_TIME_PROGRAM: &str = r#"
+extern "C" { fn make_plan(); fn use_plan() -> f32; }
+fn main() {
+    facc::set_real_time(true);
+    unsafe { make_plan() };
+    let bin = std::thread::spawn(|| unsafe { use_plan() }).join().unwrap();
+    let accelerated: u64 = facc::stats().iter().map(|it| it.accelerated).sum();
+    print!("{bin:.2} {accelerated}");
+}"#;
+
+#[test]
+fn planning_in_the_fftw_layer_prepares_the_transform_for_real_time() {
+    let script = r#"facc_build::Build::new().file("user.c").fftw_api().compile("user");"#;
+    let project = Project::new("real-time-fftw", script);
+    project
+        .features("native,stats")
+        .write("user.c", FFTW_PLANNER);
+
+    let run = project.write("src/main.rs", REAL_TIME_PROGRAM).run(&[]);
+    // One call is the plan's rehearsal. Without it, the mode would have refused the other.
+    assert_eq!(run.printed, "2.00 2", "{}", run.log);
+}
+
+#[test]
+fn an_optimised_library_has_kernels_for_common_sizes_and_links_only_what_it_reaches() {
+    let project = Project::new("common-sizes", &with_variable("OPT_LEVEL", "3", ONE_LINE));
+    project.works(&[]);
+    project.assert_accelerated();
+    let kernels = project.output("fft/kernels.c");
+    for points in [16, 256, 4096] {
+        assert!(
+            kernels.contains(&format!("{{FACC_SPECIALISED, {points}, 4, 0,")),
+            "{points}"
+        );
+    }
+
+    let program = project.outputs().join("../../../../common-sizes");
+    let symbols = std::process::Command::new("nm")
+        .arg("--defined-only")
+        .arg(program)
+        .output()
+        .unwrap();
+    let symbols = String::from_utf8(symbols.stdout).unwrap();
+    assert!(symbols.contains("facc2_powers_plain_f32"));
+    for unreached in [
+        "powers_plain_f64",
+        "others_plain_f32",
+        "real_plain_f32",
+        "run_rows",
+        "run_relative",
+        "run_fixed",
+    ] {
+        assert!(
+            !symbols.contains(&format!("facc2_{unreached}")),
+            "{unreached}"
+        );
+    }
+}
+
 /// Copies a part of the checkout as an incompatible release would have it: with another version and another ABI number.
 fn copy_as_next_release(from: &Path, to: &Path) {
     if from.is_dir() {

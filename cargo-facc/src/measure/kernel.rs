@@ -49,6 +49,9 @@ unsafe extern "C" fn resize(context: *mut c_void, block: *mut c_void, bytes: usi
 
 /// The instruction sets of this machine, narrowest first.
 pub fn isas() -> Vec<Isa> {
+    // The program has no adapter that would bring the codelets along.
+    native::facc2_link_everything();
+
     let mut isas = Isa::ALL.to_vec();
     isas.retain(|isa| native::facc2_native_has(*isa as c_uint) != 0);
     isas

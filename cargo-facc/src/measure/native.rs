@@ -11,6 +11,7 @@ pub struct Native {
 }
 
 unsafe extern "C" {
+    pub safe fn facc2_link_everything();
     pub safe fn facc2_native_has(isa: c_uint) -> c_int;
     pub safe fn facc2_native_estimate(points: usize, scalar: c_uint, recipe: &mut Recipe) -> f32;
     pub fn facc2_native_plan(

@@ -1,4 +1,4 @@
-/* FFTW's plans and memory. A plan only remembers its arguments. */
+/* FFTW's plans and memory. A plan remembers its arguments, and making it prepares its transform. */
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -29,10 +29,42 @@ void fftwf_destroy_plan(fftwf_plan plan)
     if (plan)
         plan->kind = FREE;
 }
+
+static void rehearse(struct fftwf_plan_s plan) { (void)plan; }
 #else
 enum { MOST_ON_STACK = 16383 };
 static fftwf_plan new_plan(void) { return malloc(sizeof(struct fftwf_plan_s)); }
 void fftwf_destroy_plan(fftwf_plan plan) { free(plan); }
+
+/* The runtime is linked only if some function has an adapter. */
+#ifdef __ELF__
+__attribute__((weak)) void facc2_begin_rehearsal(void);
+__attribute__((weak)) int facc2_end_rehearsal(void);
+#else
+static void (*const facc2_begin_rehearsal)(void) = NULL;
+static int (*const facc2_end_rehearsal)(void) = NULL;
+#endif
+
+/* No adapter takes more samples than this. */
+enum { MOST_REHEARSED = 1 << 23 };
+
+/* Runs the transform once on arrays of its own, so that the plan's first use has nothing to check, plan or allocate. */
+static void rehearse(struct fftwf_plan_s plan)
+{
+    const size_t numbers = 2 * (size_t)plan.n + 2;
+    float *arrays = plan.n <= MOST_REHEARSED ? calloc(2 * numbers, sizeof *arrays) : NULL;
+    if (!arrays)
+        return;
+
+    plan.out = plan.in == plan.out ? arrays : arrays + numbers;
+    plan.in = arrays;
+    if (facc2_begin_rehearsal)
+        facc2_begin_rehearsal();
+    fftwf_execute(&plan);
+    if (facc2_end_rehearsal)
+        facc2_end_rehearsal();
+    free(arrays);
+}
 #endif
 
 static fftwf_plan make(int kind, int n, int sign, void *in, void *out, unsigned flags)
@@ -43,8 +75,10 @@ static fftwf_plan make(int kind, int n, int sign, void *in, void *out, unsigned 
             rest /= factor;
     const int can = rest == 1 && n <= 1 << 28 && (kind == COMPLEX || n % 2 == 0 || n <= MOST_ON_STACK) && (sign == 1 || sign == -1);
     fftwf_plan plan = can && !(flags & FFTW_WISDOM_ONLY) ? new_plan() : NULL;
-    if (plan)
+    if (plan) {
         *plan = (struct fftwf_plan_s){kind, n, sign, in, out};
+        rehearse(*plan);
+    }
     return plan;
 }
 

@@ -10,4 +10,4 @@ mod stored;
 
 /// The revision of the rules by which FACC judges that an adapter is sound. Raise it when a rule turns out to admit a
 /// wrong adapter: builds then withdraw every entry that an older revision has judged.
-const RULES_REVISION: u64 = 3;
+const RULES_REVISION: u64 = 4;

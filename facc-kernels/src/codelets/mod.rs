@@ -3,14 +3,16 @@
 //! The order in which nodes are added to a graph decides the names of the temporaries and breaks the scheduler's ties.
 //! Reordering two calls that take the graph therefore changes the generated C.
 
+mod lines;
 mod passes;
 mod product;
 mod real;
 mod whole;
 
-pub(crate) use passes::{has_pass, pass};
+pub(crate) use lines::{columns, rows};
+pub(crate) use passes::{Side, has_pass, pass};
 pub(crate) use product::product;
-pub(crate) use real::{RealPass, real_pass};
+pub(crate) use real::{RealPass, packed_real_pass, real_pass};
 pub(crate) use whole::{has_whole, whole};
 
 use crate::expression::{Complex, Graph, Node, statements};
@@ -57,11 +59,12 @@ impl<T: Copy> Sides<T> {
 }
 
 /// What the real and imaginary parts of the caller's numbers are multiplied by, on the way in or out.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Gains {
     One,
-    Conjugate,
-    /// The gains are known only at run time.
+    /// Both parts have the gain of the real part, which is known only at run time.
+    Scale,
+    /// Each part has a gain that is known only at run time.
     Given,
 }
 
@@ -97,13 +100,14 @@ impl GainNames {
 
 impl Gains {
     fn apply(self, graph: &mut Graph, x: Complex, names: GainNames) -> Complex {
-        let packed = graph.put(Node::Parameter(names.packed));
-        let re = graph.put(Node::Parameter(names.re));
-        let im = graph.put(Node::Parameter(names.im));
+        let packed = graph.put(Node::Parameter(names.packed.into()));
+        let re = graph.put(Node::Parameter(names.re.into()));
+        let im = graph.put(Node::Parameter(names.im.into()));
 
         match (self, x) {
             (Gains::One, _) => x,
-            (Gains::Conjugate, _) => graph.conjugate(x),
+            (Gains::Scale, Complex::Packed(_)) => graph.weigh(x, Complex::Packed(re)),
+            (Gains::Scale, Complex::Split(..)) => graph.weigh(x, Complex::Split(re, re)),
             (Gains::Given, Complex::Packed(_)) => graph.weigh(x, Complex::Packed(packed)),
             (Gains::Given, Complex::Split(..)) => graph.weigh(x, Complex::Split(re, im)),
         }
@@ -125,10 +129,11 @@ fn reverse_bits(index: usize, count: usize) -> usize {
 }
 
 /// The variables that a codelet may use, each after the word in its body that calls for it.
-const DECLARATIONS: [(&str, &str); 15] = [
+const DECLARATIONS: [(&str, &str); 16] = [
     ("count", "const size_t count = pass->count"),
     ("stride", "const size_t stride = pass->stride"),
     ("gap", "const size_t gap = pass->gap"),
+    ("fetches", "const size_t fetches = pass->fetches"),
     ("entry", "const unsigned *entry = pass->table"),
     ("reversed", "const unsigned *reversed = pass->reversed"),
     ("work", "REAL *work = scratch"),
@@ -149,7 +154,7 @@ const DECLARATIONS: [(&str, &str); 15] = [
         "im_gain",
         "const VECTOR im_gain = ALL(((const REAL *)gains)[1])",
     ),
-    ("SAMPLE", "NAME(peak) peak = {0};\n    VECTOR poison = {0}"),
+    ("SAMPLE", "START_SAMPLES"),
 ];
 
 /// A `facc_codelet` that runs the graph within nested loops, whose heads are given from the outermost in.

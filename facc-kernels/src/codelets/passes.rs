@@ -7,8 +7,13 @@
 use super::{GainNames, Gains, Layout, codelet, reverse_bits};
 use crate::abi::Role;
 use crate::expression::{Complex, Direction, Graph, Lanes, Value, dft};
+use crate::text::list;
 
 const TWIDDLES: &str = "const REAL *w = pass->table;";
+
+/// How many bytes ahead a pass asks for its twiddles.
+const AHEAD: usize = 8192;
+const CACHE_LINE: usize = 64;
 
 /// Whether [`pass`] can generate such a codelet.
 pub(crate) fn has_pass(lanes: Lanes, role: Role, radix: usize, layout: Layout) -> bool {
@@ -23,24 +28,43 @@ pub(crate) fn has_pass(lanes: Lanes, role: Role, radix: usize, layout: Layout) -
     }
 }
 
-/// The C function of one pass. `layout` and `gains` are those of the caller's side, which a middle pass does not have.
-pub(crate) fn pass(
-    name: &str,
-    lanes: Lanes,
-    role: Role,
-    radix: usize,
-    layout: Layout,
-    gains: Gains,
-) -> String {
+/// What a first or a last pass knows of the caller's side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Side {
+    pub layout: Layout,
+    pub gains: Gains,
+    /// Whether the transform is an inverse. Scratch then has the real and the imaginary parts in each other's places,
+    /// on which the forward butterflies of the later passes compute the inverse.
+    pub is_inverse: bool,
+    /// Whether the vectors in scratch have their numbers in natural order, and not in that of [`Lanes::order`]. Split
+    /// arrays can then be written without a shuffle.
+    pub has_natural_lanes: bool,
+}
+
+impl Side {
+    /// The side of a codelet that serves every call in this layout.
+    pub fn general(layout: Layout) -> Side {
+        Side {
+            layout,
+            gains: Gains::Given,
+            is_inverse: false,
+            has_natural_lanes: false,
+        }
+    }
+}
+
+/// The C function of one pass. A middle pass takes no notice of the side.
+pub(crate) fn pass(name: &str, lanes: Lanes, role: Role, radix: usize, side: Side) -> String {
     let pass = Builder {
         graph: lanes.graph(),
         lanes,
         radix,
+        side,
     };
     match role {
-        Role::First => pass.first(name, layout, gains),
+        Role::First => pass.first(name),
         Role::Middle => pass.middle(name),
-        Role::Last | Role::Whole => pass.last(name, layout, gains),
+        Role::Last | Role::Whole => pass.last(name),
     }
 }
 
@@ -48,12 +72,14 @@ struct Builder {
     graph: Graph,
     lanes: Lanes,
     radix: usize,
+    side: Side,
 }
 
 impl Builder {
     /// Each turn of the loop transforms one vector of columns of the input. The pass's table has an entry for each
     /// packed vector: its first column, and then the place in scratch of each of its columns.
-    fn first(mut self, name: &str, layout: Layout, gains: Gains) -> String {
+    fn first(mut self, name: &str) -> String {
+        let Side { layout, gains, .. } = self.side;
         // A split vector has twice the columns of a packed one, so it takes two entries. The second has the lower columns.
         let entries = if layout == Layout::Split && self.lanes.count > 1 {
             2
@@ -63,10 +89,15 @@ impl Builder {
 
         let mut rows = self.load_rows(layout);
         gains.apply_to_all(&mut self.graph, &mut rows, GainNames::OF_PASS);
-        let bins = dft(&mut self.graph, &rows, 1);
+        let rotation = if self.side.is_inverse {
+            self.radix - 1
+        } else {
+            1
+        };
+        let bins = dft(&mut self.graph, &rows, rotation);
         self.graph.total(bins[0]);
         for block in 0..self.radix.div_ceil(self.lanes.count) {
-            self.store_block(&bins, block, entries);
+            self.store_block(&bins, block);
         }
 
         let turns = if entries == 2 {
@@ -75,11 +106,18 @@ impl Builder {
             "count"
         };
         let entry_length = self.lanes.pairs() + 1;
-        let head = format!(
+        let mut head = format!(
             "for (size_t i = {turns}; i; i--, entry += {}) {{\n    const size_t column = entry[{}];",
             entries * entry_length,
             (entries - 1) * entry_length
         );
+
+        // The places are read first, since the compiler must assume that each store changes the table.
+        let pairs = self.lanes.pairs();
+        for column in 0..entries * pairs {
+            let index = (entries - 1 - column / pairs) * entry_length + 1 + column % pairs;
+            head += &format!("\n    REAL *const place{column} = work + entry[{index}];");
+        }
         codelet(name, &[&head], &self.graph)
     }
 
@@ -132,13 +170,17 @@ impl Builder {
     }
 
     /// Transposes one block of bins, so that each column's bins lie in vectors of their own, and stores them.
-    fn store_block(&mut self, bins: &[Complex], block: usize, entries: usize) {
-        let pairs = self.lanes.pairs();
+    fn store_block(&mut self, bins: &[Complex], block: usize) {
         let is_packed = matches!(bins[0], Complex::Packed(_));
+        let slots = if self.side.has_natural_lanes {
+            (0..self.lanes.count).collect()
+        } else {
+            self.lanes.order()
+        };
 
         for part in 0..bins[0].parts().len() {
             let mut square = Vec::new();
-            for slot in self.lanes.order() {
+            for &slot in &slots {
                 square.push(bins[self.bin_in_slot(block, slot)].parts()[part]);
             }
 
@@ -149,10 +191,9 @@ impl Builder {
                 } else {
                     (lane, part)
                 };
-                let place = (entries - 1 - column / pairs) * (pairs + 1) + 1 + column % pairs;
-                let offset = (2 * block + part) * self.lanes.count;
-                self.graph
-                    .store(format!("work + entry[{place}] + {offset}"), value);
+                let offset =
+                    (2 * block + (part ^ usize::from(self.side.is_inverse))) * self.lanes.count;
+                self.graph.store(format!("place{column} + {offset}"), value);
             }
         }
     }
@@ -189,14 +230,21 @@ impl Builder {
             self.radix - 1
         );
         let blocks = format!(
-            "{TWIDDLES}\nfor (size_t i = count; i; i--, {}) {{",
-            self.next_block()
+            "{TWIDDLES}\nfor (size_t i = count; i; i--, {}) {{{}",
+            self.next_block(),
+            self.fetch_twiddles()
         );
         codelet(name, &[&groups, &blocks], &self.graph)
     }
 
-    fn last(mut self, name: &str, layout: Layout, gains: Gains) -> String {
+    fn last(mut self, name: &str) -> String {
+        let Side { layout, gains, .. } = self.side;
         let mut bins = self.twiddled_butterfly();
+        if self.side.is_inverse {
+            for bin in &mut bins {
+                *bin = Complex::Split(bin.parts()[1], bin.parts()[0]);
+            }
+        }
         gains.apply_to_all(&mut self.graph, &mut bins, GainNames::OF_PASS);
 
         let count = self.lanes.count;
@@ -215,10 +263,18 @@ impl Builder {
             }
         };
 
-        let head = format!(
-            "{TWIDDLES}\nfor (size_t i = count; i; i--, {}, {next_output}) {{",
-            self.next_block()
+        let mut head = format!(
+            "{TWIDDLES}\nfor (size_t i = count; i; i--, {}, {next_output}) {{{}",
+            self.next_block(),
+            self.fetch_twiddles()
         );
+        if layout == Layout::Reversed {
+            for butterfly in 0..count {
+                head += &format!(
+                    "\n    REAL *const place{butterfly} = re + 2 * (size_t)reversed[{butterfly}];"
+                );
+            }
+        }
         codelet(name, &[&head], &self.graph)
     }
 
@@ -226,6 +282,18 @@ impl Builder {
     fn next_block(&self) -> String {
         let block = 2 * self.lanes.count;
         format!("work += {block}, w += {}", block * (self.radix - 1))
+    }
+
+    /// The C that asks for the twiddles of a later turn. The processor does not do so early enough by itself.
+    fn fetch_twiddles(&self) -> String {
+        let bytes = 2 * self.lanes.bytes() * (self.radix - 1);
+        if self.lanes.count == 1 || bytes == 0 {
+            return String::new();
+        }
+
+        let lines = (0..bytes).step_by(CACHE_LINE);
+        let fetches = lines.map(|start| format!("FACC_FETCH((const char *)w + {})", AHEAD + start));
+        format!("\n    if (fetches)\n        {};", list(fetches))
     }
 
     /// Loads a block for each input, multiplies all but the first by their twiddles, and transforms them.
@@ -257,9 +325,12 @@ impl Builder {
     fn store_split(&mut self, bins: &[Complex]) {
         for (k, bin) in bins.iter().enumerate() {
             for (array, value) in ["re", "im"].into_iter().zip(bin.parts()) {
-                let value = self
-                    .lanes
-                    .restore(&mut self.graph, value, Direction::Forwards);
+                let value = if self.side.has_natural_lanes {
+                    value
+                } else {
+                    self.lanes
+                        .restore(&mut self.graph, value, Direction::Forwards)
+                };
                 self.graph.store(format!("{array} + {k} * gap"), value);
             }
         }
@@ -276,10 +347,8 @@ impl Builder {
         for (index, square) in scrambled.chunks(count).enumerate() {
             let transposed = self.lanes.transpose(&mut self.graph, square, 1);
             for (butterfly, value) in self.lanes.order().into_iter().zip(transposed) {
-                self.graph.store(
-                    format!("re + 2 * (size_t)reversed[{butterfly}] + {}", index * count),
-                    value,
-                );
+                self.graph
+                    .store(format!("place{butterfly} + {}", index * count), value);
             }
         }
     }

@@ -66,6 +66,47 @@ pub(crate) fn real_pass(name: &str, lanes: Lanes, layout: Layout, pass: RealPass
     codelet(name, &[&head], &graph)
 }
 
+/// The same pass for a spectrum of pairs, which it keeps packed. That saves the shuffles to split vectors and back.
+///
+/// For each vector of bins, the table has the real part of `w - 1` in both lanes of each pair, and then its imaginary part,
+/// negated in the first lane.
+pub(crate) fn packed_real_pass(name: &str, lanes: Lanes, pass: RealPass, gains: Gains) -> String {
+    let (input, output, before, after) = match pass {
+        RealPass::Untangle => ("work", "re", Gains::One, gains),
+        RealPass::Tangle => ("re", "work", gains, Gains::One),
+    };
+    let pairs = lanes.pairs();
+    let low_place = |array| format!("{array} + 2 * (k - 1)");
+    let high_place = |array| format!("{array} + 2 * (gap - k - {pairs})");
+    let backwards = |lane| lane ^ (lanes.count - 2);
+
+    let mut graph = lanes.graph();
+    let x = graph.load(low_place(input));
+    let mirrored = graph.load(high_place(input));
+    let mirrored = lanes.permute(&mut graph, mirrored, backwards);
+    let x = before.apply(&mut graph, Complex::Packed(x), GainNames::OF_PASS);
+    let mirrored = before.apply(&mut graph, Complex::Packed(mirrored), GainNames::OF_PASS);
+    let cos = graph.load("w + 4 * (k - 1)".to_owned());
+    let sin = graph.load(format!("w + 4 * (k - 1) + {}", lanes.count));
+
+    let c = graph.conjugate(mirrored);
+    let difference = graph.sub(x, c);
+    let twiddled = graph.times_signed(difference.parts()[0], cos, sin);
+    let low = graph.add(x, twiddled);
+    let conjugate = graph.conjugate(twiddled);
+    let high = graph.sub(mirrored, conjugate);
+
+    let low = after.apply(&mut graph, low, GainNames::OF_PASS).parts()[0];
+    let high = after.apply(&mut graph, high, GainNames::OF_PASS).parts()[0];
+    let high = lanes.permute(&mut graph, high, backwards);
+    graph.store(low_place(output), low);
+    graph.store(high_place(output), high);
+
+    let head =
+        format!("const REAL *w = pass->table;\nfor (size_t k = 1; k <= gap / 2; k += {pairs}) {{");
+    codelet(name, &[&head], &graph)
+}
+
 /// One side of the pass. Each of its arrays starts at bin one. A vector of bins goes forwards from bin `k`, or
 /// backwards from bin `gap - k`.
 #[derive(Clone, Copy)]

@@ -44,20 +44,16 @@ pub(crate) fn whole(
     lanes: Lanes,
     points: usize,
     layouts: Sides<Layout>,
-    mut gains: Sides<Gains>,
+    gains: Sides<Gains>,
+    is_inverse: bool,
 ) -> String {
     let mut kernel = Builder {
         graph: lanes.graph(),
         lanes,
         points,
-        rotation: 1,
+        rotation: if is_inverse { points - 1 } else { 1 },
     };
     kernel.graph.check = Some("if (!IS_WITHIN(call->window)) return 0;");
-    // A transform that is known to be an inverse uses the conjugate roots, and needs no conjugates of its samples.
-    if gains == Sides::both(Gains::Conjugate) {
-        gains = Sides::both(Gains::One);
-        kernel.rotation = points - 1;
-    }
 
     let mut x = kernel.load(layouts.input);
     gains
@@ -83,8 +79,7 @@ pub(crate) fn whole(
 {{
     const REAL *x = input, *x_im = call->input_im, *g = (const REAL *)&call->gains;
     REAL *y = output, *y_im = call->output_im;
-{packed_gains}    NAME(peak) peak = {{0}};
-    VECTOR poison = {{0}};
+{packed_gains}    START_SAMPLES;
 {statements}    return 1;
 }}
 

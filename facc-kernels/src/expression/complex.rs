@@ -94,6 +94,14 @@ impl Graph {
         self.add(first, second)
     }
 
+    /// As `times` for packed numbers, with an imaginary part that is already negated in the first lane of each pair.
+    pub fn times_signed(&mut self, x: Value, re: Value, signed_im: Value) -> Complex {
+        let swapped = self.put(Node::Swap(x));
+        let first = self.times_real(Complex::Packed(x), re);
+        let second = self.times_real(Complex::Packed(swapped), signed_im);
+        self.add(first, second)
+    }
+
     pub fn times_constant(&mut self, x: Complex, (re, im): (f64, f64)) -> Complex {
         let re = self.constant(&[re]);
         let im = self.constant(&[im]);

@@ -15,7 +15,7 @@ pub(super) fn evaluate(
         for i in 0..lanes {
             vector.push(match *node {
                 Node::Load(ref address) => given(address)[i],
-                Node::Parameter(name) => given(name)[i],
+                Node::Parameter(ref name) => given(name)[i],
                 Node::Constant(ref bits) => f64::from_bits(bits[i % bits.len()]),
                 Node::Add(a, b) => values[a][i] + values[b][i],
                 Node::Sub(a, b) => values[a][i] - values[b][i],

@@ -35,7 +35,7 @@ pub(crate) enum Node {
     /// Reads a vector from an address, which is an expression in C.
     Load(String),
     /// A vector that the code around the graph declares.
-    Parameter(&'static str),
+    Parameter(String),
     /// The bits of numbers that repeat across the lanes.
     Constant(Vec<u64>),
     Add(Value, Value),

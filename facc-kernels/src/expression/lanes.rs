@@ -56,6 +56,11 @@ impl Lanes {
         graph
     }
 
+    /// The size of a vector.
+    pub fn bytes(self) -> usize {
+        self.count * if self.is_double { 8 } else { 4 }
+    }
+
     /// How many complex numbers a packed vector holds.
     pub fn pairs(self) -> usize {
         self.count.div_ceil(2)

@@ -14,6 +14,7 @@ pub(super) fn lines(graph: &Graph, order: &[Value]) -> Vec<String> {
 
     let mut lines = Vec::new();
     let mut stores = Vec::new();
+    let mut runs = Runs::of(graph);
     for (index, &value) in order.iter().enumerate() {
         let name = operand(graph, value);
         if let Some(expression) = expression(graph, value) {
@@ -27,7 +28,7 @@ pub(super) fn lines(graph: &Graph, order: &[Value]) -> Vec<String> {
         for (subject, effect) in &graph.effects {
             match effect {
                 _ if *subject != value => {}
-                Effect::Sample => lines.push(format!("SAMPLE({name});")),
+                Effect::Sample => lines.push(runs.statement(&name)),
                 Effect::Total => lines.push(format!("TOTAL({name});")),
                 Effect::Store(address) => stores.push(format!("AT({address}) = {name};")),
             }
@@ -41,6 +42,37 @@ pub(super) fn lines(graph: &Graph, order: &[Value]) -> Vec<String> {
         }
     }
     lines
+}
+
+/// Divides the samples into the short runs that the range check sums on their own.
+struct Runs {
+    done: usize,
+    all: usize,
+}
+
+impl Runs {
+    const LENGTH: usize = 4;
+
+    fn of(graph: &Graph) -> Runs {
+        let effects = graph.effects.iter();
+        let all = effects.filter(|(_, it)| *it == Effect::Sample).count();
+        Runs { done: 0, all }
+    }
+
+    /// The statement that checks the next sample.
+    fn statement(&mut self, sample: &str) -> String {
+        let mut steps = Vec::new();
+        if self.done % Runs::LENGTH == 0 {
+            steps.push("START_RUN()".to_owned());
+        }
+        steps.push(format!("SAMPLE({sample})"));
+
+        self.done += 1;
+        if self.done % Runs::LENGTH == 0 || self.done == self.all {
+            steps.push("END_RUN()".to_owned());
+        }
+        list(steps) + ";"
+    }
 }
 
 fn is_load(graph: &Graph, value: Value) -> bool {
@@ -62,7 +94,7 @@ fn count_users(graph: &Graph, order: &[Value], value: Value) -> usize {
 /// How an expression refers to a value. Parameters and constants are written in place, and the rest have temporaries.
 fn operand(graph: &Graph, value: Value) -> String {
     match &graph.nodes[value] {
-        Node::Parameter(name) => (*name).to_owned(),
+        Node::Parameter(name) => name.clone(),
         Node::Constant(bits) => {
             let repeater = match bits.len() {
                 1 => "ALL",

@@ -9,7 +9,6 @@
 #endif
 #include "../internal.h"
 
-FACC_THREAD_LOCAL int facc_held;
 facc_library facc_common_library;
 
 static int direct(const facc_array *array, facc_scalar scalar, const facc_kernel *kernel)
@@ -95,7 +94,7 @@ int facc_line(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, ch
     call.work = work;
     if (fusion && !dry && !job->packing && facc_call_kernel(fusion->kernels, fusion->native, job, scalar, &call))
         return 1;
-    if (fusion && !dry && fusion->tangling.unit && facc_call_real(facc_real_kernel, fusion, job, scalar, &call))
+    if (fusion && !dry && fusion->tangling.set && facc_call_real(facc_real_kernel, fusion, job, scalar, &call))
         return 1;
 #endif
     return job->packing ? facc_real_line(job, scalar, plan, work, dry) : facc_complex_line(job, scalar, plan, work, dry);
@@ -120,10 +119,20 @@ FACC_OUTLINE int line_on_stack(const facc_dft *job, facc_scalar scalar, const fa
 }
 #endif
 
+/* Whether the program has the parts that a job needs. It has if the job is an adapter's. */
+FACC_INLINE int is_linked(const facc_dft *job)
+{
+    const int is_real = job->packing || (job->relative && job->relative->kin != FACC_DFT);
+    return (!is_real || FACC_IS_LINKED(facc_real_line)) && (!job->relative || FACC_IS_LINKED(facc_run_relative))
+        && (!job->rows || FACC_IS_LINKED(facc_run_rows)) && (!job->headroom || FACC_IS_LINKED(facc_run_fixed));
+}
+
 int facc_run_any(const facc_dft *job)
 {
     /* Only a first-call check takes any range, and one that has begun must not fail for the switch. */
     if (FACC_STANDS_ASIDE || (atomic_load(&facc_is_off) && job->range != FACC_ANY_RANGE))
+        return 0;
+    if (!is_linked(job))
         return 0;
     if (job->relative)
         return facc_run_relative(job);

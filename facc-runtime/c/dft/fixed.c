@@ -5,6 +5,8 @@
 
 #include "../internal.h"
 
+const char facc2_with_integers = 1;
+
 /* `widen` and `narrow` move `count` numbers, and `loudest` gives the largest square of a magnitude. */
 #define CONVERSIONS(name, REAL, BITS, WHOLE) \
     FACC_INLINE void widen_##name(REAL *restrict to, size_t to_step, const WHOLE *restrict from, size_t step, size_t count) \

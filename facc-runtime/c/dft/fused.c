@@ -3,7 +3,7 @@
 
 FACC_INLINE int run_kernel(const facc_fusion *fusion, const void *input, void *output, facc_call *call)
 {
-    return fusion->tangling.unit ? facc_real_kernel(fusion, input, output, call) : fusion->kernels[call->form](fusion->native, input, output, call);
+    return fusion->tangling.set ? facc_real_kernel(fusion, input, output, call) : fusion->kernels[call->form](fusion->native, input, output, call);
 }
 
 static int on_stack(const void *state, const void *input, void *output, facc_call *call)
@@ -19,7 +19,7 @@ static int on_stack(const void *state, const void *input, void *output, facc_cal
 static int in_scratch(const void *state, const void *input, void *output, facc_call *call)
 {
     const facc_fusion *fusion = state;
-    char *work = call->work = facc_claim(64 + fusion->scratch_bytes);
+    char *work = call->work = facc_claim(fusion->claimed_bytes);
     return work && facc_unclaim(work, run_kernel(fusion, input, output, call));
 }
 
@@ -32,8 +32,11 @@ static void run(const void *state, int sign, const void *input, void *output, vo
     fusion->kernels[call.form](fusion->native, input, output, &call);
 }
 
-/* FACC_NATIVE, unless `cargo facc bench` has set it: to 2 for these kernels alone, or to -1 for the other back end. */
-int facc2_share = FACC_NATIVE;
+/* FACC_NATIVE is 2 if there is no other back end, 1 beside rustfft, and 0 beside one that has priority. `cargo facc bench`
+   sets this variable instead: to 2 for these kernels alone, or to -1 for the other back end. It lies in `back_end.c`. */
+FACC_OPTIONAL extern int facc2_share;
+
+static int share(void) { return FACC_IS_LINKED(facc2_share) ? facc2_share : FACC_NATIVE; }
 
 /* rustfft's planner calls malloc, which a signal handler must not. So it is preferred only where there are no such handlers. */
 #if defined _WIN32 || defined __wasm__
@@ -64,6 +67,16 @@ static int rustfft_is_faster(size_t n, unsigned kind)
     return is_scalar && n > 16 && has_small_factor;
 }
 
+int facc_is_reachable(size_t n, unsigned kind)
+{
+    const facc_set *const *sets = facc_units[FACC_PLAIN][scalar_of(kind) == FACC_F64]->sets;
+    if (!sets[facc_power_of_two(n) ? FACC_SET_POWERS : FACC_SET_OTHERS])
+        return 0;
+    if (kind & FACC_REAL)
+        return sets[FACC_SET_REAL] != NULL || (kind & FACC_TURNS) == FACC_TURNS;
+    return !(kind & FACC_REVERSING) || sets[FACC_SET_REVERSED] != NULL;
+}
+
 int facc_has_wishes(const facc_library *library, size_t n, unsigned kind)
 {
     const facc_preference *wish;
@@ -82,11 +95,10 @@ static const facc_recipe *tuned_recipe(const facc_library *library, size_t n, un
     return NULL;
 }
 
-/* FACC_NATIVE is 2 if there is no other back end, 1 beside rustfft, and 0 beside one that has priority. */
 int facc_is_native(const facc_library *library, size_t n, unsigned kind)
 {
-    if (facc2_share < 0 || facc2_share == 2)
-        return facc2_share == 2;
+    if (share() < 0 || share() == 2)
+        return share() == 2;
 
     const facc_preference *wish;
     EACH_WISH(wish, library, n, scalar_of(kind))
@@ -94,7 +106,7 @@ int facc_is_native(const facc_library *library, size_t n, unsigned kind)
             return 0;
     if (tuned_recipe(library, n, kind))
         return 1;
-    return facc2_share == 1 && !(MAY_PREFER_RUSTFFT && rustfft_is_faster(n, kind));
+    return share() == 1 && !(MAY_PREFER_RUSTFFT && rustfft_is_faster(n, kind));
 }
 
 #ifndef FACC_BARE
@@ -106,51 +118,67 @@ void facc_introduce(facc_library *library)
         const facc_preference *wish = &library->preferences[index];
         facc_kernel kernel;
         if (wish->wish == FACC_OTHER_BACK_END)
-            facc_backend_kernel(wish->n, wish->scalar, &kernel, NULL);
+            facc_plan_on_back_end(wish->n, wish->scalar, &kernel, NULL);
     }
 }
 #endif
 
-static const facc_native *plan_native(const facc_library *library, size_t n, unsigned kind, const facc_allocator *memory)
+static facc_native *plan_native(const facc_library *library, size_t n, unsigned kind, const facc_allocator *memory)
 {
     const facc_recipe *tuned = tuned_recipe(library, n, kind);
     const facc_native *native = tuned ? facc_native_plan(n, scalar_of(kind), tuned, memory) : NULL;
     if (native)
-        return native;
+        return (facc_native *)native;
 
     facc_recipe recipe;
-    return estimate(n, kind, &recipe) ? facc_native_plan(n, scalar_of(kind), &recipe, memory) : NULL;
+    return estimate(n, kind, &recipe) ? (facc_native *)facc_native_plan(n, scalar_of(kind), &recipe, memory) : NULL;
 }
 
 /* A kernel of passes needs the tables of its own recipe. A whole one needs only its instructions, and the widest is taken.
    It also goes before a tuned plan, which was raced against general codelets only. */
-static void specialise(facc_fusion *fusion, const facc_library *library)
+static int specialise(facc_fusion *fusion, facc_native *native, const facc_library *library, const facc_allocator *memory)
 {
-    const facc_native *native = fusion->native;
     const facc_preference *wish;
     for (facc_isa isa = FACC_PLAIN; isa < FACC_ISAS; isa++)
         EACH_WISH(wish, library, native->n, native->scalar) {
             const facc_recipe *a = &wish->recipe, *b = &native->recipe;
             if (wish->wish != FACC_SPECIALISED || a->isa != isa)
                 continue;
-            if (a->method == FACC_WHOLE && facc_native_has(isa))
+            if (a->method == FACC_WHOLE && facc_isa_suits(isa, native->n)) {
                 fusion->quick.kernels[wish->form] = fusion->kernels[wish->form] = wish->kernel;
-            else if (fusion->kernels[wish->form] && memcmp(&a->method, &b->method, 6 + (size_t)a->count) == 0)
+            } else if (fusion->kernels[wish->form] && memcmp(&a->method, &b->method, 6 + (size_t)a->count) == 0) {
+                if ((wish->form >> 2 & 3) == FACC_SPLIT && !facc_plan_natural_lanes(native, memory))
+                    return 0;
                 fusion->kernels[wish->form] = wish->kernel;
+            }
         }
+    return 1;
+}
+
+static int plan_lines(facc_fusion *fusion, unsigned kind, const facc_allocator *memory)
+{
+    const size_t n = fusion->native->n;
+    size_t count = 0;
+    for (facc_isa isa = FACC_ISAS - 1; isa > FACC_PLAIN; isa--) {
+        const facc_unit *unit = facc_units[isa][scalar_of(kind) == FACC_F64];
+        if (facc_isa_suits(isa, n) && unit->sets[FACC_SET_LINES])
+            fusion->line_units[count++] = unit;
+    }
+    return count == 0 || kind != scalar_of(kind) || facc_plan_columns(&fusion->columns, n, scalar_of(kind), memory);
 }
 
 int facc_fuse(facc_plan *plan, const facc_library *library, size_t n, unsigned kind, const facc_allocator *memory)
 {
     const facc_scalar scalar = scalar_of(kind);
     const int is_real = kind & FACC_REAL;
-    const facc_native *native = plan_native(library, n, kind, memory);
+    facc_native *native = plan_native(library, n, kind, memory);
     facc_fusion *fusion = native ? facc_take(memory, sizeof *fusion) : NULL;
     if (!fusion)
         return 0;
     *fusion = (facc_fusion){.quick.key = facc_quick_key(is_real ? 2 * n : n, kind), .native = native};
-    fusion->scratch_bytes = native->scratch_bytes + (is_real ? facc_room(n, scalar) : 0);
-    const facc_fused with_scratch = fusion->scratch_bytes <= FACC_STACK_BYTES ? on_stack : in_scratch;
+    fusion->claimed_bytes = facc_line_scratch(n, scalar, native->scratch_bytes);
+    const size_t used_bytes = native->scratch_bytes + (is_real ? facc_room(n, scalar) : 0);
+    const facc_fused with_scratch = used_bytes <= FACC_STACK_BYTES ? on_stack : in_scratch;
     for (unsigned form = 0; form < FACC_FORMS; form++) {
         const unsigned input = form & 3, output = form >> 2 & 3;
         if (input == FACC_LAYOUTS || output == FACC_LAYOUTS || !(fusion->kernels[form] = native->run[input][output]))
@@ -158,10 +186,13 @@ int facc_fuse(facc_plan *plan, const facc_library *library, size_t n, unsigned k
         const int is_whole = native->recipe.method == FACC_WHOLE && input == FACC_PAIRS && output == FACC_PAIRS;
         fusion->quick.kernels[form] = is_whole ? fusion->kernels[form] : with_scratch;
     }
-    specialise(fusion, library);
+    if (!specialise(fusion, native, library, memory))
+        return 0;
     if (is_real)
         fusion->quick.kernels[0] = with_scratch;
     plan->quick = &fusion->quick;
     plan->kernel = (facc_kernel){run, fusion, native->scratch_bytes, scalar, 1};
+    if (!plan_lines(fusion, kind, memory))
+        return 0;
     return !is_real || facc_plan_tangling(&fusion->tangling, n, scalar, memory);
 }

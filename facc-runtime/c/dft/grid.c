@@ -4,7 +4,7 @@
    the output if that can hold them unrounded, and otherwise in a *stage* in scratch. */
 #include <math.h>
 
-#include "../internal.h"
+#include "across.h"
 
 /* How many columns are brought together at a time: a cache line's worth, or two. */
 enum { BLOCK = 8 };
@@ -89,16 +89,16 @@ FACC_INLINE void transform_line(const grid *g, const axis *along, facc_dft *line
         share_column(at, along->length, g->scalar, 0);
 }
 
-/* Transforms the lines that start in row `top`. */
-FACC_INLINE void transform_sheet(const grid *g, facc_scalar scalar, const axis *along, size_t top, side from, side to)
+/* Transforms the lines that start in row `top`, from column `start` up to `end`, by bringing each together. */
+FACC_INLINE void gather_sheet(const grid *g, facc_scalar scalar, const axis *along, size_t top, side from, side to, size_t start, size_t end)
 {
     const size_t length = along->length, gap = along->gap, room = g->line_room;
     char *const lines = g->lines;
     facc_dft line = {.n = length, .sign = g->sign, .range = FACC_ANY_RANGE, .scale = 1,
                      .input = {NULL, NULL, 2, scalar, g->job->input.order}, .output = {NULL, NULL, 2, scalar, g->job->output.order}};
 
-    for (size_t first = 0; first < g->width; first += BLOCK) {
-        const size_t count = g->width - first < BLOCK ? g->width - first : BLOCK;
+    for (size_t first = start; first < end; first += BLOCK) {
+        const size_t count = end - first < BLOCK ? end - first : BLOCK;
         for (size_t k = 0; k < length; k++) {
             const facc_array row = pairs_of(from, top + k * gap);
             move_numbers(&row, first, count, scalar, lines + 2 * k * scalar, room, 0);
@@ -112,14 +112,42 @@ FACC_INLINE void transform_sheet(const grid *g, facc_scalar scalar, const axis *
     }
 }
 
+FACC_OUTLINE void gather_lines(const grid *g, const axis *along, size_t top, side from, side to, size_t start, size_t end)
+{
+    if (g->scalar == FACC_F32)
+        gather_sheet(g, FACC_F32, along, top, from, to, start, end);
+    else
+        gather_sheet(g, FACC_F64, along, top, from, to, start, end);
+}
+
+static size_t pitch_of(side s) { return s.is_output ? s.job->rows->output.pitch : s.job->rows->input.pitch; }
+
+/* Transforms the same lines where they lie, from column `start` on, if they allow it. Returns the column after the last. */
+static size_t transform_in_lanes(const grid *g, const axis *along, size_t top, side from, side to, size_t start)
+{
+    const facc_array input = pairs_of(from, top), output = pairs_of(to, top);
+    if (!pitch_of(from) || !pitch_of(to) || !facc_interleaved(&input, g->scalar) || !facc_interleaved(&output, g->scalar))
+        return start;
+    if (input.order != FACC_NATURAL || g->job->input.order != FACC_NATURAL || g->job->output.order != FACC_NATURAL)
+        return start;
+
+    const size_t skipped = 2 * start * g->scalar;
+    const facc_columns columns = {along->length, g->width - start, g->sign, g->scalar, (const char *)input.re + skipped,
+                                  (char *)output.re + skipped, along->gap * pitch_of(from), along->gap * pitch_of(to)};
+    return start + facc_run_columns(&columns, along->plan, g->work);
+}
+
 static void transform_axis(const grid *g, const axis *along, side from, side to)
 {
+    const size_t shared = (size_t)g->shares_first;
     for (size_t start = 0; start < g->job->rows->count; start += along->length * along->gap)
-        for (size_t top = start; top < start + along->gap; top++)
-            if (g->scalar == FACC_F32)
-                transform_sheet(g, FACC_F32, along, top, from, to);
-            else
-                transform_sheet(g, FACC_F64, along, top, from, to);
+        for (size_t top = start; top < start + along->gap; top++) {
+            const size_t done = transform_in_lanes(g, along, top, from, to, shared);
+            if (shared)
+                gather_lines(g, along, top, from, to, 0, shared);
+            if (done < g->width)
+                gather_lines(g, along, top, from, to, done, g->width);
+        }
 }
 
 /* The grid has more than one row, so at least one axis brings the bins to `to`. */
@@ -137,6 +165,9 @@ static void transform_across(const grid *g, side from, side to)
 
 static void transform_rows(const grid *g, const facc_dft *job)
 {
+    if (facc_run_all_rows(job, g->scalar, g->plan, g->work))
+        return;
+
     facc_dft line = facc_one_row(job, 0);
     line.range = FACC_ANY_RANGE;
     for (size_t row = 0; row < job->rows->count; row++) {
@@ -175,6 +206,19 @@ static uint32_t input_peak(const grid *g)
         }
     }
     return (uint32_t)highest;
+}
+
+static int is_in_range(const grid *g)
+{
+    const facc_dft *job = g->job;
+    const size_t numbers = 2 * job->n, pitch = job->rows->input.pitch, count = job->rows->count;
+    if (pitch && !job->packing && facc_interleaved(&job->input, g->scalar)) {
+        /* Only the peak of the whole counts, so rows without gaps are taken as one. */
+        const int is_one = pitch == numbers;
+        if (facc_rows_are_in_range(g->plan, job->input.re, is_one ? 1 : count, is_one ? count * numbers : numbers, pitch, job->range))
+            return 1;
+    }
+    return facc_in_range(input_peak(g), g->scalar, job->range);
 }
 
 /* The stage. */
@@ -263,10 +307,10 @@ static int plan_axis(const grid *g, axis *along, size_t *scratch_bytes)
 {
     if (along->length == 1)
         return 1;
-    along->plan = facc_plan_for(g->job->library, along->length, g->scalar);
+    along->plan = facc_plan_for(g->job->library, along->length, g->scalar + (facc_reverses(g->job) ? FACC_REVERSING : 0));
     if (!along->plan)
         return 0;
-    *scratch_bytes = facc_max(*scratch_bytes, along->plan->scratch_bytes);
+    *scratch_bytes = facc_max(*scratch_bytes, facc_max(along->plan->scratch_bytes, facc_columns_scratch(along->plan)));
     return 1;
 }
 
@@ -296,7 +340,7 @@ int facc_run_grid(const facc_dft *job, facc_scalar scalar, const facc_plan *plan
     g.lines = g.work + planned;
     char *const stage = g.lines + BLOCK * g.line_room;
 
-    if (!facc_in_range(input_peak(&g), scalar, job->range))
+    if (!is_in_range(&g))
         return facc_unclaim(g.work, 0);
     if (goes_back)
         return facc_unclaim(g.work, back_through_stage(&g, stage));

@@ -4,14 +4,20 @@
 #include <string.h>
 
 #include "../internal.h"
+#include "roots.h"
+
+const char facc2_with_real = 1;
 
 void *facc_untangling_table(size_t n, facc_scalar scalar, const facc_allocator *memory)
 {
     void *table = facc_take(memory, 2 * n * scalar);
+    facc_roots roots = facc_roots_from(0, 1, 2 * n, scalar);
+    facc_pair some[FACC_ROOTS_AT_ONCE];
     for (size_t k = 0; table && k < n; k++) {
-        double angle = FACC_PI * (double)k / (double)n;
-        facc_store(table, 2 * k, scalar, (1 - sin(angle)) / 2);
-        facc_store(table, 2 * k + 1, scalar, -cos(angle) / 2);
+        if (k % FACC_ROOTS_AT_ONCE == 0)
+            facc_next_roots(&roots, some, FACC_ROOTS_AT_ONCE);
+        const facc_pair root = some[k % FACC_ROOTS_AT_ONCE];
+        facc_put_pair(table, 2 * k, 1, scalar, (facc_pair){(1 + root.im) / 2, -root.re / 2});
     }
     return table;
 }

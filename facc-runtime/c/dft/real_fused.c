@@ -6,6 +6,9 @@ FACC_INLINE int run(const facc_fusion *fusion, const void *input, void *output, 
 {
     const facc_tangling *tangling = &fusion->tangling;
     const unsigned layout = call->form >> 2 & 3;
+    const int is_packed = layout == FACC_PAIRS && tangling->packed.table;
+    const facc_pass *pass = is_packed ? &tangling->packed : &tangling->pass;
+    const facc_set *set = tangling->set;
     const char *gains = (const char *)&call->gains + 2 * scalar;
     char *pairs = call->work;
     facc_call half;
@@ -15,13 +18,15 @@ FACC_INLINE int run(const facc_fusion *fusion, const void *input, void *output, 
             return 0;
         const double a = facc_load(pairs, 0, scalar), b = facc_load(pairs, 1, scalar);
         call->ends[0] = a + b, call->ends[1] = a - b;
-        tangling->unit->untangle[layout](&tangling->pass, pairs + 2 * scalar, output, call->output_im, gains);
+        const int has_gains = facc_gain(call, scalar, 2) != 1 || facc_gain(call, scalar, 3) != 1;
+        const facc_codelet untangle = !is_packed ? set->untangle[layout] : has_gains ? set->packed_untangle : set->plain_untangle;
+        untangle(pass, pairs + 2 * scalar, output, call->output_im, gains);
         return 1;
     }
     /* The way back is the way forward between two conjugates. The pairs are within a factor of four of the bins. */
     facc_store(pairs, 0, scalar, (call->ends[0] + call->ends[1]) / 2);
     facc_store(pairs, 1, scalar, (call->ends[1] - call->ends[0]) / 2);
-    tangling->unit->tangle[layout](&tangling->pass, pairs + 2 * scalar, (void *)input, call->output_im, gains);
+    (is_packed ? set->packed_tangle : set->tangle[layout])(pass, pairs + 2 * scalar, (void *)input, call->output_im, gains);
     half.window = facc_narrower(call->window, scalar, 2), half.form = facc_form(FACC_PAIRS, FACC_PAIRS, -1, 2);
     facc_set_gains(&half, scalar, 1, facc_gain(call, scalar, 1), -facc_gain(call, scalar, 1));
     return fusion->kernels[half.form](fusion->native, pairs, output, &half);

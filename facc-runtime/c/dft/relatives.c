@@ -1,8 +1,10 @@
 /* The DFT's relatives. Each is one DFT on the back end, between passes that fold, turn or weigh its samples. */
-#include <math.h>
 #include <string.h>
 
 #include "../internal.h"
+#include "roots.h"
+
+const char facc2_with_relatives = 1;
 
 /* Three series of exp(-i pi x / n): x = k for k < n, x = k / 2 for k <= n / 2, and x = k + 1 / 8 for k < n / 2. */
 enum { WHOLES, HALVES, EIGHTHS };
@@ -11,13 +13,13 @@ static size_t series_start(size_t n, int series) { return series == WHOLES ? 0 :
 
 void *facc_turns_table(size_t n, facc_scalar scalar, const facc_allocator *memory)
 {
-    void *table = facc_take(memory, 2 * (2 * n + 1) * scalar);
-    for (size_t at = 0; table && at <= 2 * n; at++) {
-        const int series = (at >= series_start(n, HALVES)) + (at >= series_start(n, EIGHTHS));
-        const double k = (double)(at - series_start(n, series)), x = series == HALVES ? k / 2 : series == WHOLES ? k : k + 0.125;
-        facc_store(table, 2 * at, scalar, cos(FACC_PI * x / (double)n));
-        facc_store(table, 2 * at + 1, scalar, -sin(FACC_PI * x / (double)n));
-    }
+    char *table = facc_take(memory, 2 * (2 * n + 1) * scalar);
+    if (!table)
+        return NULL;
+
+    facc_put_roots(table, n, facc_roots_from(0, 1, 2 * n, scalar), scalar);
+    facc_put_roots(table + 2 * series_start(n, HALVES) * scalar, n / 2 + 1, facc_roots_from(0, 1, 4 * n, scalar), scalar);
+    facc_put_roots(table + 2 * series_start(n, EIGHTHS) * scalar, n - n / 2, facc_roots_from(1, 8, 16 * n, scalar), scalar);
     return table;
 }
 
@@ -277,7 +279,7 @@ int facc_run_relative(const facc_dft *job)
     const int is_halved = kin == FACC_MDCT || kin == FACC_IMDCT || kin == FACC_DCT4 || kin == FACC_DST4;
     const int is_doubled = kin == FACC_DCT1 || kin == FACC_DST1;
     const size_t n = job->n;
-    const facc_scalar scalar = job->precise ? FACC_F64 : job->input.scalar;
+    const facc_scalar scalar = facc_working(job);
     line l = {.job = job, .passes = facc_passes_for(scalar), .scalar = scalar, .n = n, .window = job->window};
     l.inner = (facc_dft){.n = is_halved ? n / 2 : n << is_doubled, .range = FACC_ANY_RANGE, .library = job->library};
     l.inner.packing = kin == FACC_DFT ? job->packing : is_halved ? NULL : &as_pairs[l.inner.n % 2];

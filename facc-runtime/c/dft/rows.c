@@ -1,5 +1,7 @@
 /* Transforms of several rows: checks that the rows lie apart, and runs a batch. Every row is checked before any is written. */
-#include "../internal.h"
+#include "across.h"
+
+const char facc2_with_rows = 1;
 
 /* The memory of one lane of one row, or of two lanes that are interleaved. */
 typedef struct { size_t start, end; int written; } stretch;
@@ -71,14 +73,49 @@ static int pitched_rows_are_apart(const facc_dft *job, int is_output)
     return job->rows->count == 1 || pitch >= facc_lane_length(job, is_output) * step || step >= job->rows->count * pitch;
 }
 
-static int run_batch(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, char *work)
+static int rows_are_in_range(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, char *work)
 {
+    const size_t pitch = job->rows->input.pitch;
+    if (pitch && !job->packing && facc_interleaved(&job->input, scalar)
+        && facc_rows_are_in_range(plan, job->input.re, job->rows->count, 2 * job->n, pitch, job->range))
+        return 1;
+
     for (size_t row = 0; row < job->rows->count; row++) {
         const facc_dft line = facc_one_row(job, row);
         if (!facc_line(&line, scalar, plan, work, 1))
             return 0;
     }
-    for (size_t row = 0; row < job->rows->count; row++) {
+    return 1;
+}
+
+/* Whether one side of a batch lies as the columns of a table do: the same number of each row beside the next one's. */
+static int lies_as_columns(const facc_array *array, size_t pitch, facc_scalar scalar)
+{
+    return pitch == 2 && array->order == FACC_NATURAL && array->scalar == scalar && (const char *)array->im == (const char *)array->re + scalar;
+}
+
+/* Transforms the first rows of a batch that lies as columns, and returns how many. */
+static size_t run_as_columns(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, char *work)
+{
+    const facc_rows *rows = job->rows;
+    if (job->packing || !lies_as_columns(&job->input, rows->input.pitch, scalar) || !lies_as_columns(&job->output, rows->output.pitch, scalar))
+        return 0;
+
+    const facc_columns columns = {job->n, rows->count, job->sign, scalar, job->input.re, (char *)job->output.re, job->input.step, job->output.step};
+    const size_t done = facc_run_columns(&columns, plan, work);
+    for (size_t k = 0; job->scale != 1 && k < job->n; k++)
+        facc_passes_for(scalar)->rescale(columns.output + k * columns.output_pitch * scalar, done, job->scale);
+    return done;
+}
+
+static int run_batch(const facc_dft *job, facc_scalar scalar, const facc_plan *plan, char *work)
+{
+    if (!rows_are_in_range(job, scalar, plan, work))
+        return 0;
+    if (facc_run_all_rows(job, scalar, plan, work))
+        return 1;
+
+    for (size_t row = run_as_columns(job, scalar, plan, work); row < job->rows->count; row++) {
         facc_dft line = facc_one_row(job, row);
         line.range = FACC_ANY_RANGE;
         facc_line(&line, scalar, plan, work, 0);
@@ -96,6 +133,6 @@ int facc_run_rows(const facc_dft *job, facc_scalar scalar, const facc_plan *plan
     if (rows->planes && rows->count > 1)
         return facc_run_grid(job, scalar, plan);
 
-    char *work = facc_claim(64 + plan->scratch_bytes);
+    char *work = facc_claim(64 + facc_max(plan->scratch_bytes, rows->input.pitch == 2 ? facc_columns_scratch(plan) : 0));
     return work && facc_unclaim(work, run_batch(job, scalar, plan, work));
 }

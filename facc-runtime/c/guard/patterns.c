@@ -100,7 +100,7 @@ const facc_state *facc_learn(facc_patterns *all, size_t points, unsigned modes, 
             others++;
         }
 
-        facc_learnt *learnt = others < MOST_OF_A_SIZE && facc_enabled() ? learn(all, pattern, points, pointers) : NULL;
+        facc_learnt *learnt = others < MOST_OF_A_SIZE && facc_enabled() && facc_may_prepare() ? learn(all, pattern, points, pointers) : NULL;
         if (learnt) {
             do
                 learnt->next = first;

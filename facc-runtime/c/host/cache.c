@@ -9,8 +9,8 @@
 #endif
 #include "memory.h"
 
-/* The sum of all planned sizes bounds the memory that plans hold. */
-enum { BUCKET_BITS = 10, MOST_PLANS = 1024, MOST_POINTS = 1 << 24 };
+/* The bytes are those of all plans but the largest, which is about as large as its data. */
+enum { BUCKET_BITS = 10, MOST_PLANS = 1024, MOST_BYTES = 64 << 20 };
 
 typedef struct entry {
     const facc_library *library;
@@ -20,7 +20,7 @@ typedef struct entry {
 } entry;
 
 static _Atomic(entry *) buckets[1 << BUCKET_BITS];
-static atomic_size_t plan_count, point_count;
+static atomic_size_t plan_count, all_bytes, largest_bytes;
 
 FACC_INLINE _Atomic(entry *) *bucket_of(size_t key) { return &buckets[(uint32_t)(key * 0x9E3779B1u) >> (32 - BUCKET_BITS)]; }
 
@@ -46,44 +46,85 @@ static entry *publish(entry *fresh)
     }
 }
 
-/* Makes an entry in the draft. Returns NULL if that failed for now, and may succeed later. */
-static entry *draft_entry(facc_draft *draft, const facc_library *library, size_t n, unsigned kind)
+/* Whether a plan of so many bytes has room. Threads that plan together may each find that it has. */
+static int has_room(size_t bytes)
 {
-    const facc_allocator memory = {facc_draft_resize, draft};
-    facc_plan plan;
-    const int saved = errno;
-    const facc_outcome outcome = facc_plan_init(&plan, library, n, kind, &memory);
-    errno = saved;
-    if (outcome == FACC_BUSY) {
-        atomic_fetch_add(&facc_setbacks, 1);
-        return NULL;
-    }
+    const size_t largest = facc_max(atomic_load(&largest_bytes), bytes);
+    return atomic_load(&all_bytes) + bytes <= MOST_BYTES + largest;
+}
 
-    struct { entry entry; facc_plan plan; } *made = facc_take(&memory, sizeof *made);
-    if (draft->ran_out)
+static void count_plan(size_t bytes)
+{
+    size_t largest = atomic_load(&largest_bytes);
+    while (bytes > largest && !atomic_compare_exchange_weak(&largest_bytes, &largest, bytes)) {
+    }
+    atomic_fetch_add(&all_bytes, bytes);
+    atomic_fetch_add(&plan_count, 1);
+}
+
+/* A plan's tables are all written at once. */
+static void *resize(void *draft, void *block, size_t bytes)
+{
+    void *given = facc_draft_resize(draft, block, bytes);
+    if (given)
+        facc_prefer_large_pages(given, bytes);
+    return given;
+}
+
+/* Remembers that a size has no plan. */
+static const facc_plan *add_refusal(const facc_library *library, size_t key)
+{
+    entry *fresh = facc_keep(sizeof *fresh);
+    if (!fresh)
         return NULL;
-    made->plan = plan;
-    made->entry = (entry){library, facc_quick_key(n, kind), outcome == FACC_PLANNED ? &made->plan : NULL, NULL};
-    return &made->entry;
+
+    *fresh = (entry){library, key, NULL, NULL};
+    const entry *published = publish(fresh);
+    if (published == fresh)
+        count_plan(0);
+    return published->plan;
 }
 
 FACC_OUTLINE const facc_plan *add_plan(const facc_library *library, size_t n, unsigned kind)
 {
-    if (atomic_load(&plan_count) >= MOST_PLANS || atomic_load(&point_count) + n > MOST_POINTS)
+    if (!facc_may_prepare()) {
+        atomic_fetch_add(&facc_setbacks, 1);
+        return NULL;
+    }
+
+    /* Another back end keeps its tables elsewhere. They are taken to be as large as the data. */
+    const size_t key = facc_quick_key(n, kind), data_bytes = facc_room(n, kind & (FACC_F32 | FACC_F64));
+    if (atomic_load(&plan_count) >= MOST_PLANS || !has_room(data_bytes))
         return NULL;
 
     facc_draft draft = {0};
-    entry *fresh = draft_entry(&draft, library, n, kind);
-    entry *published = fresh ? publish(fresh) : NULL;
-    if (!fresh || published != fresh) {
+    const facc_allocator memory = {resize, &draft};
+    struct { entry entry; facc_plan plan; } *made = facc_take(&memory, sizeof *made);
+    if (!made)
+        return NULL;
+
+    const int saved = errno;
+    const facc_outcome outcome = facc_plan_init(&made->plan, library, n, kind, &memory);
+    errno = saved;
+    if (outcome == FACC_BUSY)
+        atomic_fetch_add(&facc_setbacks, 1);
+
+    const size_t bytes = facc_max(draft.bytes, data_bytes);
+    const int may_go_better = outcome == FACC_BUSY || draft.ran_out;
+    if (may_go_better || outcome == FACC_DECLINED || !has_room(bytes)) {
         facc_draft_discard(&draft);
-        return published ? published->plan : NULL;
+        return may_go_better ? NULL : add_refusal(library, key);
     }
 
-    facc_draft_keep(&draft);
-    atomic_fetch_add(&plan_count, 1);
-    atomic_fetch_add(&point_count, n);
-    return fresh->plan;
+    made->entry = (entry){library, key, &made->plan, NULL};
+    const entry *published = publish(&made->entry);
+    if (published == &made->entry) {
+        facc_draft_keep(&draft);
+        count_plan(bytes);
+    } else {
+        facc_draft_discard(&draft);
+    }
+    return published->plan;
 }
 
 /* Where a library asks for nothing, its entry points to the common plan. */

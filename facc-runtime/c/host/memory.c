@@ -87,7 +87,7 @@ static void take_back(facc_draft *draft, char *block)
     chunk *newest = draft->newest;
     draft->next = block;
     if (block == (char *)newest + HEADER) {
-        *draft = (facc_draft){.newest = newest->older, .ran_out = draft->ran_out};
+        *draft = (facc_draft){.newest = newest->older, .bytes = draft->bytes, .ran_out = draft->ran_out};
         facc_unmap(newest, newest->bytes);
     }
 }
@@ -96,6 +96,7 @@ void *facc_draft_resize(void *context, void *block, size_t bytes)
 {
     facc_draft *draft = context;
     if (block) {
+        draft->bytes -= facc_round_up(bytes);
         take_back(draft, block);
         return NULL;
     }
@@ -114,6 +115,7 @@ void *facc_draft_resize(void *context, void *block, size_t bytes)
 
     block = draft->next;
     draft->next += facc_round_up(bytes);
+    draft->bytes += facc_round_up(bytes);
     return block;
 }
 

@@ -10,6 +10,7 @@
 #include <windows.h>
 #elif defined __unix__ || defined __APPLE__
 #include <sys/mman.h>
+#include <unistd.h>
 #else
 #include <stdlib.h>
 #endif
@@ -63,7 +64,7 @@ atomic_uint facc_setbacks;
 void *facc_map(size_t bytes)
 {
     const int saved = errno;
-    void *pages = map(bytes);
+    void *pages = facc_may_prepare() ? map(bytes) : NULL;
     errno = saved;
     if (!pages)
         atomic_fetch_add(&facc_setbacks, 1);
@@ -76,3 +77,43 @@ void facc_unmap(void *pages, size_t bytes)
     unmap(pages, bytes);
     errno = saved;
 }
+
+#if defined __linux__ && defined MADV_HUGEPAGE
+
+enum { LARGE_PAGE = 2 << 20 };
+
+static void advise(uintptr_t start, size_t bytes, int advice)
+{
+    const int saved = errno;
+    madvise((void *)start, bytes, advice);
+    errno = saved;
+}
+
+void facc_prefer_large_pages(void *start, size_t bytes)
+{
+    const uintptr_t first = ((uintptr_t)start + LARGE_PAGE - 1) / LARGE_PAGE, end = ((uintptr_t)start + bytes) / LARGE_PAGE;
+    if (first < end)
+        advise(first * LARGE_PAGE, (end - first) * LARGE_PAGE, MADV_HUGEPAGE);
+}
+
+void facc_avoid_large_pages(void *pages, size_t bytes) { advise((uintptr_t)pages, bytes, MADV_NOHUGEPAGE); }
+
+size_t facc_page_bytes(void) { return (size_t)sysconf(_SC_PAGESIZE); }
+
+int facc_find_present(void *pages, size_t count, unsigned char *is_present)
+{
+    const int saved = errno, failed = mincore(pages, count * facc_page_bytes(), is_present);
+    errno = saved;
+    for (size_t page = 0; !failed && page < count; page++)
+        is_present[page] &= 1;
+    return !failed;
+}
+
+#else
+
+void facc_prefer_large_pages(void *start, size_t bytes) { (void)start, (void)bytes; }
+void facc_avoid_large_pages(void *pages, size_t bytes) { (void)pages, (void)bytes; }
+size_t facc_page_bytes(void) { return 0; }
+int facc_find_present(void *pages, size_t count, unsigned char *is_present) { return (void)pages, (void)count, (void)is_present, 0; }
+
+#endif

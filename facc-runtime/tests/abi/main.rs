@@ -70,6 +70,17 @@ fn the_runtime() {
 
     assert_function!(check, "facc2_warm_up", runtime::facc2_warm_up(_));
     assert_function!(check, "facc2_set_enabled", runtime::facc2_set_enabled(_));
+    assert_function!(
+        check,
+        "facc2_set_real_time",
+        runtime::facc2_set_real_time(_)
+    );
+    assert_function!(
+        check,
+        "facc2_begin_rehearsal",
+        runtime::facc2_begin_rehearsal()
+    );
+    assert_function!(check, "facc2_end_rehearsal", runtime::facc2_end_rehearsal());
     assert_function!(check, "facc2_at_unload", runtime::facc2_at_unload(_));
     assert_function!(
         check,
@@ -125,7 +136,9 @@ fn the_types_and_functions_of_the_kernels() {
             table,
             reversed,
             radix,
-            roots
+            roots,
+            natural_table,
+            fetches
         }
     );
 
@@ -178,6 +191,13 @@ fn the_constants_of_the_kernels() {
     check.value("FACC_MOST_PRIME", most_prime);
     check.value("FACC_MOST_PASSES", kernels::MOST_PASSES);
     check.value("FACC_MOST_DENSE", kernels::MOST_DENSE);
+    check.value("FACC_MOST_ACROSS", kernels::MOST_ACROSS);
+    for set in facc_kernels::library::Set::ALL {
+        check.value(
+            &format!("FACC_SET_{}", set.name().to_uppercase()),
+            set as u8,
+        );
+    }
     check.value("FACC_FAR", kernels::FAR);
     assert_compiles(&check, "constants");
 }
@@ -185,6 +205,16 @@ fn the_constants_of_the_kernels() {
 #[test]
 fn the_planner_as_the_tuner_calls_it() {
     let mut check = Check::including(&["facc_native.h"]);
+    assert_function!(
+        check,
+        "facc_link_everything",
+        native::facc2_link_everything()
+    );
+    assert_function!(
+        check,
+        "facc_set_widest_vectors",
+        runtime::facc2_set_widest_vectors(_)
+    );
     assert_function!(check, "facc_native_has", native::facc2_native_has(_));
     assert_function!(
         check,

@@ -5,17 +5,8 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
+#include "allocator.h"
 #include "support.h"
-
-/* The C library's allocator, counted. */
-static _Thread_local size_t allocator_calls;
-void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t), *__libc_memalign(size_t, size_t), __libc_free(void *);
-void *malloc(size_t bytes) { return allocator_calls++, __libc_malloc(bytes); }
-void *calloc(size_t count, size_t bytes) { return allocator_calls++, __libc_calloc(count, bytes); }
-void *realloc(void *block, size_t bytes) { return allocator_calls++, __libc_realloc(block, bytes); }
-void *aligned_alloc(size_t alignment, size_t bytes) { return allocator_calls++, __libc_memalign(alignment, bytes); }
-int posix_memalign(void **block, size_t alignment, size_t bytes) { return (*block = aligned_alloc(alignment, bytes)) ? 0 : ENOMEM; }
-void free(void *block) { allocator_calls++, __libc_free(block); }
 
 /* A first-call check in which the runtime itself is the original. */
 static int passes_check(facc_verdicts *verdicts, size_t n)
@@ -104,7 +95,7 @@ static void signals_interrupt_planning(void)
     signal(SIGPROF, on_signal);
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
     for (size_t round = 0; handled < SIGNALS; round++)
-        REQUIRE(transforms(large, 20000 + round % 100));
+        REQUIRE(transforms(large, 6000 + round % 100));
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
 }
 

@@ -22,11 +22,18 @@ static void the_cache_holds_1024_plans(void)
     REQUIRE(plan_of(64, FACC_F32));
 }
 
-static void the_cache_holds_2_to_the_24_points(void)
+/* Each of these has 16 bytes a point, so the first has 64 MB and the next four have almost as much together. */
+static void the_cache_holds_64_megabytes_and_its_largest_plan(void)
 {
-    for (size_t less = 0; less < 5; less++)
-        REQUIRE(!!plan_of(FACC_MAX_POINTS - less, FACC_F32 + FACC_TURNS) == (less < 4));
-    REQUIRE(plan_of(6, FACC_F32) && !plan_of(1, FACC_F32));
+    REQUIRE(plan_of(FACC_MAX_POINTS, FACC_F32 + FACC_TURNS));
+    for (size_t index = 0; index < 5; index++)
+        REQUIRE(!!plan_of((1 << 20) - 100 - index, FACC_F32 + FACC_TURNS) == (index < 4));
+    REQUIRE(plan_of(6, FACC_F32 + FACC_TURNS));
+
+    const long before = mapped_kilobytes();
+    for (int round = 0; round < 100; round++)
+        REQUIRE(!plan_of(4096, FACC_F32) && !plan_of(700, FACC_F32 + FACC_TURNS));
+    REQUIRE(mapped_kilobytes() - before < 64);
 }
 
 static void an_adapter_holds_512_verdicts(void)
@@ -85,7 +92,7 @@ static void ending_threads_leave_a_bounded_pool(void)
         REQUIRE(!pthread_create(&thread, &settings, set_key, z));
         pthread_join(thread, NULL);
     }
-    REQUIRE(mapped_kilobytes() - before < 9 << 10);
+    REQUIRE(mapped_kilobytes() - before < 1 << 10);
 }
 
 /* Each check starts with empty caches. */
@@ -103,7 +110,7 @@ int main(int count, char **arguments)
     choose_back_end(arguments);
     alone(a_size_is_planned_once_for_each_precision);
     alone(the_cache_holds_1024_plans);
-    alone(the_cache_holds_2_to_the_24_points);
+    alone(the_cache_holds_64_megabytes_and_its_largest_plan);
     alone(an_adapter_holds_512_verdicts);
     alone(racing_threads_get_one_plan);
     alone(ending_threads_leave_a_bounded_pool);

@@ -68,6 +68,23 @@ fn the_first_call_check_refuses_each_kind_of_fault() {
 }
 
 #[test]
+fn the_first_call_check_watches_wide_gaps_without_filling_them() {
+    on_each_back_end("gaps");
+}
+
+#[test]
+fn batches_and_grids_are_right_in_every_shape() {
+    on_each_back_end("lines");
+}
+
+#[test]
+#[cfg(feature = "native")]
+fn the_width_of_vectors_follows_the_switch_and_the_processor() {
+    let internal = format!("-I{RUNTIME}/c/dft/native");
+    run(Command::new(build("widths", &[&internal])).arg("native"));
+}
+
+#[test]
 #[cfg(feature = "native")]
 fn a_library_runs_only_its_own_kernels() {
     run(Command::new(build("libraries", &[])).arg("native"));
@@ -96,4 +113,10 @@ fn the_users_flags_neither_break_nor_weaken_the_runtime() {
 fn an_unloaded_plugin_leaves_nothing_behind() {
     let plugin = build("plugin", &["-shared", "-fPIC"]);
     run(Command::new(build("loader", &[])).arg(plugin));
+}
+
+#[test]
+fn a_new_thread_allocates_nothing_in_a_rehearsed_plugin() {
+    let plugin = build("rehearsed_plugin", &["-shared", "-fPIC"]);
+    run(Command::new(build("audio_host", &[])).arg(plugin));
 }

@@ -26,6 +26,7 @@ static inline int choose_back_end(char **arguments)
     extern int facc2_share;
     facc2_share = is_native ? 2 : -1;
 #endif
+    facc_link_everything();
     /* A hang ends the program. */
     alarm(300);
     return is_native;

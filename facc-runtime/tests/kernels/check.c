@@ -96,11 +96,11 @@ static void check_form(const facc_native *plan, facc_fused kernel, unsigned form
     }
 
     const size_t spoilt = below(2 * n);
-    const facc_wide kept = get(input, spoilt), bad[] = {NAN, -INFINITY, -1e14};
-    facc_put(input, spoilt, scalar, bad[below(3)]);
+    const facc_wide kept = get(input, spoilt), bad[] = {NAN, -NAN, -INFINITY, -1e14, 1.2e12, 1e30};
+    facc_put(input, spoilt, scalar, bad[below(sizeof bad / sizeof *bad)]);
     REQUIRE(!kernel(plan, input, apart, &call) && is_marked(apart, bytes), "%s takes a bad number at %zu in form %u", what, spoilt, form);
     facc_put(input, spoilt, scalar, kept);
-    call.window.least = call.window.most - 1;
+    call.window.least = call.window.most - 1, call.window.least_energy = call.window.most_energy - 1;
     REQUIRE(!kernel(plan, input, apart, &call) && is_marked(apart, bytes), "%s takes a faint signal in form %u", what, form);
     call.window = facc_window_of(40, scalar);
 
@@ -155,12 +155,15 @@ static void check_codelet(const facc_unit *unit, facc_isa isa, const facc_cost *
 }
 
 /* Between the transform of n pairs and the inner bins of their 2n samples, in both directions. */
-static void check_tangling(size_t n, int layout)
+static void check_tangling(size_t n, int layout, int is_packed)
 {
     facc_tangling tangling;
     facc_call call;
     arena = (facc_arena){pool, pool + sizeof pool};
     REQUIRE(facc_plan_tangling(&tangling, n, scalar, &memory), "n = %zu", n);
+    if (is_packed && !tangling.packed.table)
+        return;
+    const facc_pass *pass = is_packed ? &tangling.packed : &tangling.pass;
     new_signal(2 * n, 1);
     const size_t bytes = 2 * (n - 1) * scalar;
     const ptrdiff_t step = layout == FACC_PAIRS ? 2 : 1, im_step = layout == FACC_OPPOSED ? -1 : step;
@@ -172,9 +175,9 @@ static void check_tangling(size_t n, int layout)
         facc_put(pairs, 2 * k - 1, scalar, (a.im + b.im) / 2 + (d.re * w.re + d.im * w.im));
     }
     facc_set_gains(&call, scalar, -0.5, 2, -1);
-    tangling.unit->untangle[layout](&tangling.pass, pairs, re, im, (char *)&call.gains + 2 * scalar);
+    (is_packed ? tangling.set->packed_untangle : tangling.set->untangle[layout])(pass, pairs, re, im, (char *)&call.gains + 2 * scalar);
     facc_set_gains(&call, scalar, 1, 0.5, 1);
-    tangling.unit->tangle[layout](&tangling.pass, back, re, im, (char *)&call.gains + 2 * scalar);
+    (is_packed ? tangling.set->packed_tangle : tangling.set->tangle[layout])(pass, back, re, im, (char *)&call.gains + 2 * scalar);
     REQUIRE(fence_stands(re, bytes) && fence_stands(back, bytes), "n = %zu in layout %d", n, layout);
     for (size_t k = 1; k < n; k++) {
         const ptrdiff_t at = (ptrdiff_t)k - 1;
@@ -182,6 +185,11 @@ static void check_tangling(size_t n, int layout)
         const double and_back = hypot(get(back, 2 * at) - get(pairs, 2 * at), get(back, 2 * at + 1) + get(pairs, 2 * at + 1));
         REQUIRE(there <= bound(n) && and_back <= bound(n), "n = %zu in layout %d: %g, %g at bin %zu", n, layout, there, and_back, k);
     }
+    if (!is_packed)
+        return;
+    tangling.set->plain_untangle(pass, pairs, re, NULL, NULL);
+    for (size_t k = 1; k < n; k++)
+        REQUIRE(hypot(get(re, 2 * k - 2) - spectrum[k].re, get(re, 2 * k - 1) - spectrum[k].im) <= bound(n), "n = %zu at bin %zu", n, k);
 }
 
 static void check_default(size_t n, facc_isa isa)
@@ -217,6 +225,7 @@ static int check_wishes(void)
         arena = (facc_arena){pool, pool + sizeof pool};
         const facc_native whole = {.n = wish->n}, *plan = wish->recipe.method == FACC_WHOLE ? &whole : facc_native_plan(wish->n, scalar, &wish->recipe, &memory);
         REQUIRE(plan, "the recipe of a kernel for n = %u makes no plan", wish->n);
+        REQUIRE(plan == &whole || facc_plan_natural_lanes((facc_native *)plan, &memory), "n = %u", wish->n);
         new_signal(wish->n, 0);
         check_form(plan, wish->kernel, wish->form, "a specialised kernel"), count++;
     }
@@ -232,6 +241,7 @@ int main(int count, char **arguments)
     }
     if (!facc_native_has(isa))
         return puts("absent"), 0;
+    facc_set_widest_vectors(512);
     int specialised = 0;
     for (scalar = FACC_F32; scalar <= FACC_F64; scalar += FACC_F32) {
         const facc_unit *unit = facc_units[isa][scalar == FACC_F64];
@@ -241,9 +251,11 @@ int main(int count, char **arguments)
             check_default(sizes[index], isa);
         for (size_t index = 0; index < unit->count - unit->wholes; index++)
             check_codelet(unit, isa, &unit->costs[index], most < 8192 ? most : 8192);
-        for (size_t n = 2; n <= 100; n++)
+        for (size_t n = 2; n <= 100; n++) {
             for (int layout = 0; layout < FACC_LAYOUTS; layout++)
-                check_tangling(n, layout);
+                check_tangling(n, layout, 0);
+            check_tangling(n, FACC_PAIRS, 1);
+        }
         specialised += check_wishes();
     }
     printf("%lu checks, and %d specialised kernels\n", checks, specialised);

@@ -5,7 +5,7 @@
 mod files;
 
 use facc_kernels::special::{self, Call, Layout};
-use facc_kernels::{Isa, Precision, Unit, library};
+use facc_kernels::{Isa, Precision, library};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -37,7 +37,9 @@ fn output(command: &mut Command) -> String {
 
 /// Every pair of layouts, sign and scale is in some call, on whole kernels and on passes, full and ragged.
 fn calls() -> BTreeSet<Call> {
-    let sizes: [usize; 11] = [16, 32, 64, 128, 256, 1024, 48, 120, 1000, 64, 512];
+    let sizes: [usize; 13] = [
+        16, 32, 64, 128, 256, 1024, 48, 120, 1000, 64, 512, 2048, 512,
+    ];
     let mut calls = BTreeSet::new();
     for (index, points) in sizes.into_iter().enumerate() {
         for precision in Precision::ALL {
@@ -55,6 +57,17 @@ fn calls() -> BTreeSet<Call> {
                 scaled: index % 3 == 1,
             });
         }
+    }
+
+    // Split arrays have twiddles of their own, with shared codelets and with inlined ones.
+    for (points, inverse) in [(256, true), (1024, false), (1024, true)] {
+        calls.insert(Call {
+            points,
+            precision: Precision::F32,
+            layouts: [Layout::Split; 2],
+            inverse,
+            scaled: inverse,
+        });
     }
     calls
 }
@@ -97,7 +110,7 @@ impl Build {
     /// Compiles the hand-written C that plans and runs the kernels, and returns its objects.
     fn compile_planner(&self) -> Vec<PathBuf> {
         let mut sources = vec![PathBuf::from("estimate.c"), PathBuf::from("layout.c")];
-        for file in files::NATIVE_PLANNER {
+        for file in files::NATIVE_PLANNER.iter().chain([&files::ROOTS]) {
             sources.push(Path::new(RUNTIME).join(file));
         }
         output(
@@ -124,11 +137,14 @@ impl Build {
         let preferences = special::file("library", isas, &calls(), &special::Tuned::new()).unwrap();
         let preferences = self.compile_generated("preferences", &preferences);
 
-        for (position, &isa) in isas.iter().enumerate() {
+        for set in library::Set::ALL {
             for precision in Precision::ALL {
-                let unit = Unit { isa, precision };
-                objects.push(self.compile_generated(&unit.name(), &library::codelets(unit)));
+                let text = library::codelets(set, precision, isas);
+                objects.push(self.compile_generated(&set.stem(precision), &text));
             }
+        }
+
+        for (position, &isa) in isas.iter().enumerate() {
             let index = self.compile_generated("index", &library::index(&isas[..=position]));
             output(
                 self.command()

@@ -1,23 +1,10 @@
 /* The default plan of a size, by estimate. */
 #include "native.h"
 
-int facc_native_has(facc_isa isa)
-{
-    if ((unsigned)isa >= FACC_ISAS || !facc_units[isa][0])
-        return 0;
-#if defined __x86_64__ && defined __GNUC__ && !defined FACC_GENERIC
-    __builtin_cpu_init();
-    if (isa == FACC_AVX2 || isa == FACC_AVX512)
-        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")
-            && (isa == FACC_AVX2 || (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")));
-#endif
-    return 1;
-}
-
 static facc_isa widest(facc_scalar scalar, size_t most_lanes)
 {
     facc_isa isa = FACC_ISAS;
-    while (--isa > FACC_PLAIN && !(facc_native_has(isa) && facc_units[isa][scalar == FACC_F64]->lanes <= most_lanes)) {
+    while (--isa > FACC_PLAIN && !(facc_isa_suits(isa, most_lanes) && facc_units[isa][scalar == FACC_F64]->lanes <= most_lanes)) {
     }
     return isa;
 }
@@ -43,13 +30,20 @@ static void consider(offer *best, facc_recipe recipe, float time)
         *best = (offer){recipe, time};
 }
 
+/* No codelet takes fewer nanoseconds for a vector of points in one stage of radix two. */
+#define LEAST_STAGE_TIME 0.38f
+
 static offer by_codelets(size_t n, facc_scalar scalar, int reverses)
 {
     offer best = {0}, trial;
-    for (facc_isa isa = FACC_PLAIN; isa < FACC_ISAS; isa++) {
-        if (!facc_native_has(isa))
+    for (int isa = FACC_ISAS - 1; isa >= FACC_PLAIN; isa--) {
+        if (!facc_isa_suits((facc_isa)isa, n))
             continue;
+
+        /* The search takes some microseconds, so it is left out where the unit cannot win. */
         const facc_unit *unit = facc_units[isa][scalar == FACC_F64];
+        if (best.time && best.time * (float)unit->lanes < LEAST_STAGE_TIME * (float)n * (float)facc_log2(n))
+            continue;
         trial.time = facc_estimate(n, scalar, unit->lanes, reverses, unit->costs, unit->count, &trial.recipe);
         trial.recipe.isa = (unsigned char)isa;
         consider(&best, trial.recipe, trial.time);
@@ -71,7 +65,7 @@ float facc_native_estimate(size_t n, facc_scalar scalar, facc_recipe *recipe)
     offer best = by_codelets(n, scalar, 0);
     const facc_isa isa = widest(scalar, n);
     /* A matrix beats a convolution while it fits the first cache. */
-    if (isa != FACC_PLAIN && n <= (best.time ? FACC_MOST_DENSE : scalar == FACC_F32 ? 80 : 64)) {
+    if (isa != FACC_PLAIN && !facc_power_of_two(n) && n <= (best.time ? FACC_MOST_DENSE : scalar == FACC_F32 ? 80 : 64)) {
         const size_t lanes = facc_units[isa][scalar == FACC_F64]->lanes, vectors = (n / 2 * 2 + lanes - 1) / lanes;
         consider(&best, (facc_recipe){.method = FACC_DENSE, .isa = isa}, 8 + (float)vectors * (3 + 0.3f * (float)n));
     }
@@ -84,6 +78,8 @@ float facc_native_estimate(size_t n, facc_scalar scalar, facc_recipe *recipe)
             size_t m = odd;
             while (m < 2 * n - 1)
                 m *= 2;
+            if (best.time && best.time * (float)facc_unit_for(scalar, m)->lanes < 2 * LEAST_STAGE_TIME * (float)m * (float)facc_log2(m))
+                continue;
             const float time = 2 * by_codelets(m, scalar, 0).time + 2 * per_point * (float)m;
             consider(&best, (facc_recipe){.method = FACC_BLUESTEIN, .length = (unsigned)m}, time);
         }

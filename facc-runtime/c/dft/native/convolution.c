@@ -7,27 +7,30 @@ enum { MOST_PRECISE = 1 << 14 };
 static facc_number times(facc_number a, facc_number b) { return (facc_number){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
 
 /* Stockham's algorithm, one prime at a time. Returns whichever of the two arrays holds the result. */
-static facc_number *precise_dft(facc_number *from, facc_number *to, const facc_number *roots, size_t n)
-{
-    for (size_t done = 1, radix = 2; done < n; done *= radix) {
-        while (n / done % radix)
-            radix++;
-        const size_t rest = n / done / radix;
-        for (size_t k = 0; k < done * radix; k++)
-            for (size_t column = 0; column < rest; column++) {
-                const facc_number *part = from + k % done * radix * rest + column;
-                facc_number sum = *part;
-                for (size_t j = 1, turn = k * rest; j < radix; j++, turn += k * rest) {
-                    const facc_number term = times(part[j * rest], roots[turn < n ? turn : (turn -= n)]);
-                    sum.re += term.re, sum.im += term.im;
-                }
-                to[k * rest + column] = sum;
-            }
-        facc_number *spare = from;
-        from = to, to = spare;
+#define PRECISE_DFT(name, NUMBER) \
+    static NUMBER *name(NUMBER *from, NUMBER *to, const NUMBER *roots, size_t n) \
+    { \
+        for (size_t done = 1, radix = 2; done < n; done *= radix) { \
+            while (n / done % radix) \
+                radix++; \
+            const size_t rest = n / done / radix; \
+            for (size_t k = 0, own = 0; k < done * radix; k++, own = own + 1 < done ? own + 1 : 0) \
+                for (size_t column = 0; column < rest; column++) { \
+                    const NUMBER *part = from + own * radix * rest + column; \
+                    NUMBER sum = *part; \
+                    for (size_t j = 1, turn = k * rest; j < radix; j++, turn += k * rest) { \
+                        const NUMBER x = part[j * rest], root = roots[turn < n ? turn : (turn -= n)]; \
+                        sum.re += x.re * root.re - x.im * root.im, sum.im += x.re * root.im + x.im * root.re; \
+                    } \
+                    to[k * rest + column] = sum; \
+                } \
+            NUMBER *spare = from; \
+            from = to, to = spare; \
+        } \
+        return from; \
     }
-    return from;
-}
+PRECISE_DFT(dft_for_floats, facc_pair)
+PRECISE_DFT(dft_for_doubles, facc_number)
 
 static void put_number(void *table, size_t index, facc_scalar scalar, facc_number number)
 {
@@ -35,33 +38,61 @@ static void put_number(void *table, size_t index, facc_scalar scalar, facc_numbe
     facc_put(table, 2 * index + 1, scalar, number.im);
 }
 
+/* Number j of what a plan convolves with. */
+typedef facc_number tap_function(const facc_native *plan, size_t j);
+
+static facc_number scaled(facc_number tap, size_t m) { return times(tap, (facc_number){1 / (facc_wide)m, 0}); }
+
+/* Each of these makes the filter, in a type that is wider than its own. `spare` has room for three arrays of that type. */
+static void make_filter_of_floats(const facc_native *plan, float *filter, size_t m, tap_function *tap, facc_pair *spare)
+{
+    for (size_t j = 0; j < m; j++) {
+        const facc_number number = tap(plan, j);
+        spare[j] = (facc_pair){(double)number.re / (double)m, (double)number.im / (double)m};
+    }
+    facc_put_roots(spare + 2 * m, m, facc_roots_from(0, 1, m, FACC_F32), FACC_F64);
+
+    const facc_pair *bins = dft_for_floats(spare, spare + m, spare + 2 * m, m);
+    for (size_t k = 0; k < m; k++)
+        facc_put_pair(filter, 2 * k, 1, FACC_F32, bins[k]);
+}
+
+static void make_filter_of_doubles(const facc_native *plan, double *filter, size_t m, tap_function *tap, facc_number *spare)
+{
+    for (size_t j = 0; j < m; j++)
+        spare[j] = scaled(tap(plan, j), m), spare[2 * m + j] = facc_root_of_unity(j, m);
+
+    const facc_number *bins = dft_for_doubles(spare, spare + m, spare + 2 * m, m);
+    for (size_t k = 0; k < m; k++)
+        put_number(filter, k, FACC_F64, bins[k]);
+}
+
 /* Plans the convolution of length m with the numbers that `tap` gives. */
-static int plan_cyclic(facc_native *plan, size_t m, facc_number (*tap)(const facc_native *, size_t), const facc_allocator *memory)
+static int plan_cyclic(facc_native *plan, size_t m, tap_function *tap, const facc_allocator *memory)
 {
     facc_recipe recipe;
     const facc_scalar scalar = plan->scalar;
     if (!facc_native_estimate(m, scalar, &recipe) || !(plan->cyclic = facc_native_plan(m, scalar, &recipe, memory)))
         return 0;
-    const size_t bytes = m <= MOST_PRECISE ? 3 * m * sizeof(facc_number) : plan->cyclic->scratch_bytes;
+
+    const size_t wider = scalar == FACC_F32 ? sizeof(facc_pair) : sizeof(facc_number);
+    const size_t bytes = m <= MOST_PRECISE ? 3 * m * wider : plan->cyclic->scratch_bytes;
     void *filter = facc_take(memory, 2 * m * scalar);
-    facc_number *spare = filter ? facc_take(memory, bytes) : NULL;
+    void *spare = filter ? facc_take(memory, bytes) : NULL;
     if (!spare)
         return 0;
-    for (size_t j = 0; j < m; j++) {
-        const facc_number number = times(tap(plan, j), (facc_number){1 / (facc_wide)m, 0});
-        if (m <= MOST_PRECISE)
-            spare[j] = number, spare[2 * m + j] = facc_root_of_unity(j, m);
-        else
-            put_number(filter, j, scalar, number);
-    }
-    if (m <= MOST_PRECISE) {
-        const facc_number *bins = precise_dft(spare, spare + m, spare + 2 * m, m);
-        for (size_t k = 0; k < m; k++)
-            put_number(filter, k, scalar, bins[k]);
-    } else {
+
+    if (m > MOST_PRECISE) {
+        for (size_t j = 0; j < m; j++)
+            put_number(filter, j, scalar, scaled(tap(plan, j), m));
         facc_native_run(plan->cyclic, -1, filter, filter, spare);
+    } else if (scalar == FACC_F32) {
+        make_filter_of_floats(plan, filter, m, tap, spare);
+    } else {
+        make_filter_of_doubles(plan, filter, m, tap, spare);
     }
     memory->resize(memory->context, spare, bytes);
+
     plan->filter = filter, plan->unit = facc_unit_for(scalar, plan->n < m ? plan->n : m);
     plan->scratch_bytes = 2 * facc_lines(2 * m * scalar) + plan->cyclic->scratch_bytes;
     return 1;
@@ -86,7 +117,7 @@ FACC_INLINE void multiply(const facc_native *plan, void *to, const void *from, c
 {
     facc_pass pass;
     pass.count = count, pass.table = by;
-    plan->unit->product(&pass, to, (void *)from, NULL, &call->gains);
+    plan->unit->sets[FACC_SET_OTHERS]->product(&pass, to, (void *)from, NULL, &call->gains);
 }
 
 /* The table has the powers of a generator. A second forward transform in place of the inverse reverses the
@@ -177,20 +208,28 @@ static int bluestein(const void *state, const void *input, void *output, facc_ca
     return 1;
 }
 
-static facc_number chirp(size_t k, size_t n) { return facc_root_of_unity((uint64_t)k * k, 2 * n); }
-
+/* The conjugate of the chirp, as the plan's table has it. */
 static facc_number bluestein_tap(const facc_native *plan, size_t j)
 {
     const size_t distance = j < plan->n ? j : plan->recipe.length - j;
-    const facc_number number = distance < plan->n ? chirp(distance, plan->n) : (facc_number){0, 0};
-    return (facc_number){number.re, -number.im};
+    if (distance >= plan->n)
+        return (facc_number){0, 0};
+
+    const float *singles = (const float *)plan->table + 2 * distance;
+    const double *doubles = (const double *)plan->table + 2 * distance;
+    return plan->scalar == FACC_F32 ? (facc_number){singles[0], -singles[1]} : (facc_number){doubles[0], -doubles[1]};
 }
 
 int facc_plan_bluestein(facc_native *plan, const facc_allocator *memory)
 {
     void *table = plan->recipe.length >= 2 * plan->n - 1 ? facc_take(memory, 2 * plan->n * plan->scalar) : NULL;
-    for (size_t k = 0; table && k < plan->n; k++)
-        put_number(table, k, plan->scalar, chirp(k, plan->n));
+    /* The second half of the chirp mirrors the first, and is negated if n is odd. */
+    for (size_t k = 0; table && 2 * k <= plan->n; k++) {
+        const facc_number chirp = facc_root_of_unity((uint64_t)k * k, 2 * plan->n);
+        put_number(table, k, plan->scalar, chirp);
+        if (k > 0)
+            put_number(table, plan->n - k, plan->scalar, plan->n % 2 ? (facc_number){-chirp.re, -chirp.im} : chirp);
+    }
     plan->table = table, plan->run[FACC_PAIRS][FACC_PAIRS] = bluestein;
     return table && plan_cyclic(plan, plan->recipe.length, bluestein_tap, memory);
 }

@@ -1,43 +1,52 @@
 /* Plans of passes: their tables, and the order in which their codelets run. */
 #include "native.h"
 
-/* A pass, and where it has got to. */
+/* The caller's side of a last pass. */
 typedef struct {
-    facc_codelet codelet;
-    facc_pass pass;
+    facc_layout layout;
     char *re, *im;
     const void *gains;
-    size_t table_step, output_step;
-} cursor;
+} destination;
 
-/* Runs a pass over a part that the passes up to `level` have made, one stretch without gaps at a time. */
-static void sweep(const facc_native *plan, cursor *at, unsigned level, char *work)
+static const destination IN_SCRATCH = {FACC_PAIRS, NULL, NULL, NULL};
+
+/* The passes up to `inner` make *stretches*, which have no gaps. A later pass runs on one stretch of each of its inputs at a time. */
+static size_t stretch_points(const facc_native *plan) { return plan->passes[plan->inner + 1].gap; }
+static size_t count_stretches(const facc_native *plan, unsigned level) { return plan->passes[level].gap / stretch_points(plan); }
+
+/* Runs a pass after `inner` on the stretches with this index. */
+static void run_stretch(const facc_native *plan, unsigned level, size_t index, char *work, const destination *to)
 {
-    if (level > plan->inner) {
-        for (unsigned part = 0; part < plan->radix[level]; part++)
-            sweep(plan, at, level - 1, work + part * plan->passes[level].stride * plan->scalar);
+    facc_pass pass = plan->passes[level];
+    for (unsigned lower = plan->inner + 1, rest = (unsigned)index; lower < level; rest /= plan->radix[lower++])
+        work += rest % plan->radix[lower] * plan->passes[lower].stride * plan->scalar;
+    pass.table = (const char *)pass.table + index * 2 * pass.count * plan->unit->lanes * (plan->radix[level] - 1u) * plan->scalar;
+
+    if (level + 1 < plan->count) {
+        plan->middle[level](&pass, work, NULL, NULL, NULL);
         return;
     }
-    at->codelet(&at->pass, work, at->re, at->im, at->gains);
-    at->pass.table = (const char *)at->pass.table + at->table_step;
-    if (at->re)
-        at->re += at->output_step;
-    if (at->im)
-        at->im += at->output_step;
-    if (at->pass.reversed)
-        at->pass.reversed += at->pass.count * plan->unit->lanes;
+
+    const size_t points = index * stretch_points(plan), bytes = points * plan->scalar;
+    if (to->layout == FACC_REVERSED) {
+        pass.reversed += points;
+        plan->last[FACC_REVERSED](&pass, work, to->re, NULL, to->gains);
+    } else if (to->layout == FACC_SPLIT) {
+        plan->last[FACC_SPLIT](&pass, work, to->re + bytes, to->im + bytes, to->gains);
+    } else {
+        plan->last[FACC_PAIRS](&pass, work, to->re + 2 * bytes, NULL, to->gains);
+    }
 }
 
-FACC_INLINE void run_pass(const facc_native *plan, unsigned level, char *work, unsigned layout, void *re, void *im, const void *gains)
+FACC_INLINE void run_pass(const facc_native *plan, unsigned level, char *work, const destination *to)
 {
-    const facc_pass *pass = &plan->passes[level];
     if (level <= plan->inner + 1) {
-        plan->codelets[level][layout](pass, work, re, im, gains);
+        const facc_codelet codelet = level + 1 < plan->count ? plan->middle[level] : plan->last[to->layout];
+        codelet(&plan->passes[level], work, to->re, to->im, to->gains);
         return;
     }
-    const size_t table = 2 * pass->count * plan->unit->lanes * (plan->radix[level] - 1u), bytes = plan->passes[plan->inner + 1].gap * plan->scalar;
-    cursor at = {plan->codelets[level][layout], *pass, re, im, gains, table * plan->scalar, layout == FACC_PAIRS ? 2 * bytes : layout == FACC_SPLIT ? bytes : 0};
-    sweep(plan, &at, level - 1, work);
+    for (size_t index = 0, count = count_stretches(plan, level); index < count; index++)
+        run_stretch(plan, level, index, work, to);
 }
 
 /* The middle passes up to `level`, on one part. Depth first, a part is finished while it is in the cache. */
@@ -46,26 +55,20 @@ static void descend(const facc_native *plan, unsigned level, char *work)
     const unsigned last = plan->count - 1;
     if (level <= plan->inner) {
         for (unsigned index = 1; index <= level && index < last; index++)
-            plan->codelets[index][0](&plan->passes[index], work, NULL, NULL, NULL);
+            plan->middle[index](&plan->passes[index], work, NULL, NULL, NULL);
         return;
     }
     for (unsigned part = 0; part < plan->radix[level]; part++)
         descend(plan, level - 1, work + part * plan->passes[level].stride * plan->scalar);
     if (level < last)
-        run_pass(plan, level, work, FACC_PAIRS, NULL, NULL, NULL);
+        run_pass(plan, level, work, &IN_SCRATCH);
 }
 
-#ifdef __GNUC__
-#define FETCH(address) __builtin_prefetch(address, 0, 2)
-#else
-#define FETCH(address) (void)(address)
-#endif
-
-/* A first pass over more than the inner caches hold. It has too many streams for the processor to follow, so
-   it is run a vector of split columns at a time, and what it will soon touch is asked for. */
+/* A first pass over more than the inner caches hold. The processor cannot foresee where it writes, or follow all the
+   rows of a large radix. So it is run on a few columns at a time, and what it will soon touch is asked for. */
 static uint32_t first_from_afar(const facc_native *plan, const char *input, const facc_call *call)
 {
-    enum { STEP = 2, AHEAD = 4 };
+    enum { STEP = 4, AHEAD = 8, FOLLOWED_STREAMS = 8 };
     const facc_layout layout = call->form & 3;
     const size_t pairs = (plan->unit->lanes + 1) / 2, radix = plan->radix[0], width = plan->scalar;
     facc_pass pass = plan->passes[0];
@@ -75,13 +78,13 @@ static uint32_t first_from_afar(const facc_native *plan, const char *input, cons
         pass.count = left < AHEAD + STEP ? left : STEP;
         for (size_t turn = AHEAD; left > pass.count && turn < AHEAD + STEP; turn++) {
             const unsigned *next = entry + turn * (pairs + 1);
-            for (size_t row = 0, at = *next; row < radix; row++, at += pass.gap)
-                FETCH(layout == FACC_PAIRS ? input + 2 * at * width : (turn % 2 ? input : (const char *)call->input_im) + at * width);
+            for (size_t row = 0, at = *next; radix > FOLLOWED_STREAMS && row < radix; row++, at += pass.gap)
+                FACC_FETCH(layout == FACC_PAIRS ? input + 2 * at * width : (turn % 2 ? input : (const char *)call->input_im) + at * width);
             for (size_t column = 1; column <= pairs; column++)
                 for (size_t byte = 0; byte < 2 * radix * width; byte += 64)
-                    FETCH((char *)call->work + next[column] * width + byte);
+                    FACC_FETCH((char *)call->work + next[column] * width + byte);
         }
-        const uint32_t own = plan->codelets[0][layout](&pass, call->work, (void *)input, (void *)call->input_im, &call->gains);
+        const uint32_t own = plan->first[layout](&pass, call->work, (void *)input, (void *)call->input_im, &call->gains);
         peak = own > peak ? own : peak;
         pass.table = entry + STEP * (pairs + 1);
     }
@@ -95,12 +98,14 @@ static int run(const void *state, const void *input, void *output, facc_call *ca
     const facc_layout layout = call->form & 3;
     const uint32_t peak = plan->scratch_bytes >= FACC_BEYOND && layout != FACC_REVERSED && plan->unit->lanes > 2
         ? first_from_afar(plan, input, call)
-        : plan->codelets[0][layout](plan->passes, call->work, (void *)input, (void *)call->input_im, gains);
-    if (!facc_is_within(peak, call->window))
+        : plan->first[layout](plan->passes, call->work, (void *)input, (void *)call->input_im, gains);
+    if (!facc_is_admitted(peak, plan->unit->lanes * plan->scalar, call->window))
         return 0;
+
+    const destination to = {call->form >> 2 & 3, output, call->output_im, gains + 2 * plan->scalar};
     if (plan->count > 2)
         descend(plan, plan->count - 1, call->work);
-    run_pass(plan, plan->count - 1, call->work, call->form >> 2 & 3, output, call->output_im, gains + 2 * plan->scalar);
+    run_pass(plan, plan->count - 1, call->work, &to);
     return 1;
 }
 
@@ -108,7 +113,7 @@ static int run(const void *state, const void *input, void *output, facc_call *ca
 static void each_part(const facc_native *plan, unsigned index, unsigned level, char *work)
 {
     if (level <= index || level <= plan->inner)
-        run_pass(plan, index, work, FACC_PAIRS, NULL, NULL, NULL);
+        run_pass(plan, index, work, &IN_SCRATCH);
     else
         for (unsigned part = 0; part < plan->radix[level]; part++)
             each_part(plan, index, level - 1, work + part * plan->passes[level].stride * plan->scalar);
@@ -119,11 +124,19 @@ void facc_native_pass(const facc_native *plan, unsigned index, const void *input
     facc_call call;
     facc_set_gains(&call, plan->scalar, 1, 1, 1);
     if (index == 0 && plan->count)
-        plan->codelets[0][FACC_PAIRS](plan->passes, scratch, (void *)input, NULL, &call.gains);
+        plan->first[FACC_PAIRS](plan->passes, scratch, (void *)input, NULL, &call.gains);
     else if (index + 1 == plan->count)
-        run_pass(plan, index, scratch, FACC_PAIRS, output, NULL, &call.gains);
+        run_pass(plan, index, scratch, &(destination){FACC_PAIRS, output, NULL, &call.gains});
     else if (index < plan->count)
         each_part(plan, index, plan->count - 1, scratch);
+}
+
+/* The codelet for one of a unit's costs, or NULL if there is none for the layout, or its set is not linked. */
+static facc_codelet codelet_of(const facc_unit *unit, size_t index, facc_layout layout)
+{
+    const facc_set_name for_pairs = facc_power_of_two(unit->costs[index].radix) ? FACC_SET_POWERS : FACC_SET_OTHERS;
+    const facc_set *set = unit->sets[layout == FACC_SPLIT ? FACC_SET_SPLIT : layout == FACC_REVERSED ? FACC_SET_REVERSED : for_pairs];
+    return set ? set->passes[index] : NULL;
 }
 
 /* Finds the codelets, and checks that they make up the size. */
@@ -138,9 +151,11 @@ static int find_codelets(facc_native *plan, const facc_recipe *recipe)
         size_t index = 0;
         while (index < unit->count && (unit->costs[index].role != role || unit->costs[index].radix != recipe->radix[level]))
             index++;
-        if (index == unit->count || rest % recipe->radix[level])
+        if (index == unit->count || rest % recipe->radix[level] || !(plan->middle[level] = codelet_of(unit, index, FACC_PAIRS)))
             return 0;
-        plan->codelets[level] = unit->codelets[index], plan->radix[level] = recipe->radix[level];
+        for (facc_layout layout = FACC_PAIRS; layout < FACC_LAYOUTS && role != FACC_ROLE_MIDDLE; layout++)
+            (role == FACC_ROLE_FIRST ? plan->first : plan->last)[layout] = codelet_of(unit, index, layout);
+        plan->radix[level] = recipe->radix[level];
         rest /= recipe->radix[level];
     }
     plan->count = recipe->count;
@@ -155,19 +170,49 @@ static size_t held(size_t first, size_t lanes, size_t block, size_t slot)
     return block / blocks * first + (is_early ? own * lanes + slot : first + slot - lanes);
 }
 
-static int make_twiddles(facc_native *plan, unsigned level, const facc_allocator *memory)
+/* Writes the twiddles of input j of each butterfly. They are made for whole outputs of first butterflies at a time. */
+static void put_twiddles(const facc_native *plan, unsigned level, size_t j, const unsigned char *order, void *table)
 {
     const size_t points = plan->passes[level].gap, radix = plan->radix[level], lanes = plan->unit->lanes, first = plan->radix[0];
-    const size_t blocks = points / first * facc_blocks(first, lanes);
+    const size_t most = FACC_ROOTS_AT_ONCE / first * first, most_slots = most / first * facc_blocks(first, lanes) * lanes;
+
+    unsigned char numbers[2 * FACC_ROOTS_AT_ONCE];
+    for (size_t slot = 0; slot < most_slots; slot++)
+        numbers[slot] = (unsigned char)held(first, lanes, slot / lanes, order ? order[slot % lanes] : slot % lanes);
+
+    facc_roots roots = facc_roots_from(0, j, points * radix, plan->scalar);
+    size_t at = 2 * lanes * (j - 1);
+    for (size_t done = 0; done < points; done += most) {
+        const size_t count = points - done < most ? points - done : most;
+        facc_pair some[FACC_ROOTS_AT_ONCE];
+        facc_next_roots(&roots, some, count);
+
+        const unsigned char *number = numbers;
+        for (size_t blocks = count / first * facc_blocks(first, lanes); blocks; blocks--, at += 2 * lanes * (radix - 1))
+            for (size_t lane = 0; lane < lanes; lane++)
+                facc_put_pair(table, at + lane, lanes, plan->scalar, some[*number++]);
+    }
+}
+
+/* Without an order of the lanes, they have the natural one. */
+static const void *make_twiddles(const facc_native *plan, unsigned level, const unsigned char *order, const facc_allocator *memory)
+{
+    const size_t radix = plan->radix[level], lanes = plan->unit->lanes, first = plan->radix[0];
+    const size_t blocks = plan->passes[level].gap / first * facc_blocks(first, lanes);
     void *table = facc_take(memory, 2 * blocks * lanes * (radix - 1) * plan->scalar + 1);
-    for (size_t block = 0, at = 0; table && block < blocks; block++)
-        for (size_t j = 1; j < radix; j++, at += 2 * lanes)
-            for (size_t lane = 0; lane < lanes; lane++) {
-                const facc_number root = facc_root_of_unity(j * held(first, lanes, block, plan->unit->order[lane]), points * radix);
-                facc_put(table, at + lane, plan->scalar, root.re);
-                facc_put(table, at + lanes + lane, plan->scalar, root.im);
-            }
-    return (plan->passes[level].table = table) != NULL;
+    for (size_t j = 1; table && j < radix; j++)
+        put_twiddles(plan, level, j, order, table);
+    return table;
+}
+
+int facc_plan_natural_lanes(facc_native *plan, const facc_allocator *memory)
+{
+    for (unsigned level = 1; level < plan->count; level++) {
+        facc_pass *pass = &plan->passes[level];
+        if (!pass->natural_table && !(pass->natural_table = make_twiddles(plan, level, NULL, memory)))
+            return 0;
+    }
+    return 1;
 }
 
 static int make_roots(facc_pass *pass, facc_scalar scalar, const facc_allocator *memory)
@@ -231,16 +276,20 @@ int facc_plan_passes(facc_native *plan, const facc_recipe *recipe, const facc_al
         return 0;
     plan->inner = facc_lay_out(recipe, plan->scalar, plan->unit->lanes, plan->passes);
     plan->scratch_bytes = facc_lines(plan->passes[plan->count - 1].stride * plan->radix[plan->count - 1] * plan->scalar);
-    for (unsigned level = 1; level < plan->count; level++)
-        if (!make_twiddles(plan, level, memory) || (plan->radix[level] >= FACC_LEAST_PRIME && !make_roots(&plan->passes[level], plan->scalar, memory)))
+    for (unsigned level = 1; level < plan->count; level++) {
+        facc_pass *pass = &plan->passes[level];
+        if (!(pass->table = make_twiddles(plan, level, plan->unit->order, memory)))
             return 0;
-    const int reverses = facc_power_of_two(plan->n);
+        if (plan->radix[level] >= FACC_LEAST_PRIME && !make_roots(pass, plan->scalar, memory))
+            return 0;
+    }
+    const int reverses = facc_power_of_two(plan->n) && plan->unit->sets[FACC_SET_REVERSED];
     if (!make_entries(plan, recipe->tile, memory) || (reverses && !make_reversal(plan, memory)))
         return 0;
     const int reads[FACC_LAYOUTS] = {1, plan->passes[0].gap >= plan->unit->lanes, reverses}, writes[FACC_LAYOUTS] = {1, plan->radix[0] % plan->unit->lanes == 0, reverses};
     for (int input = 0; input < FACC_LAYOUTS; input++)
         for (int output = 0; output < FACC_LAYOUTS; output++)
-            if (reads[input] && plan->codelets[0][input] && writes[output] && plan->codelets[plan->count - 1][output])
+            if (reads[input] && plan->first[input] && writes[output] && plan->last[output])
                 plan->run[input][output] = run;
     return 1;
 }

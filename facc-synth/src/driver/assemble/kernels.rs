@@ -1,14 +1,26 @@
-//! Chooses the kernels that a library brings along: one for each call that the program is known to make.
+//! Chooses the kernels that a library brings along: one for each call that the program is known to make, and for
+//! the calls at the most common sizes.
 
 use crate::backend::plan::AdapterPlan;
 use crate::driver::{Context, dispatch};
 use crate::ir::FunctionId;
 use crate::spec::Spec;
+use facc_core::config::Purpose;
 use facc_core::error::Error;
 use facc_core::kernels::{self, Kernels};
-use facc_kernels::special::{Call, Tuned};
+use facc_core::request::Request;
+use facc_core::toolchain::Compilation;
+use facc_kernels::special::{Call, MOST_POINTS, Tuned};
 use facc_kernels::{Choice, Tuning};
 use std::collections::BTreeSet;
+
+/// How many kernels a library gets for known sizes, and how many more for common ones. The smallest sizes gain most, and
+/// come first.
+const MOST_KNOWN: usize = 24;
+const MOST_COMMON: usize = 36;
+
+/// The common sizes are the powers of two from this one on.
+const LEAST_COMMON_POINTS: usize = 16;
 
 pub(super) fn compile(context: &Context, plans: &[AdapterPlan]) -> Result<Option<Kernels>, Error> {
     if plans.is_empty() {
@@ -26,25 +38,54 @@ pub(in crate::driver) fn kernel_calls<'a, 's: 'a>(
     context: &Context,
     plans: impl IntoIterator<Item = &'a AdapterPlan<'s>>,
 ) -> BTreeSet<Call> {
-    let mut calls = BTreeSet::new();
+    let mut known = BTreeSet::new();
+    let mut common = BTreeSet::new();
     for plan in plans {
         for spec in &plan.specs {
-            for points in known_sizes(context, plan.id, spec) {
-                // A call that is converted to `double` runs on the general kernels.
-                if spec.domain.precise.at(points) {
-                    continue;
-                }
-                for mode in &spec.modes {
-                    // A gain needs the kernel that scales, as a change of sign does.
-                    let operator = match mode.recipe.gain() {
-                        Some(_) => &mode.operator.negated(),
-                        None => &mode.operator,
-                    };
-                    calls.extend(dispatch::kernel_call(&spec.interface, operator, points));
-                }
-            }
+            known.extend(calls_at(spec, &known_sizes(context, plan.id, spec)));
+            common.extend(calls_at(spec, &spec.domain.sizes));
         }
     }
+
+    let mut calls: BTreeSet<Call> = known.into_iter().take(MOST_KNOWN).collect();
+    if is_unoptimised(context.request) {
+        return calls;
+    }
+
+    common.retain(|call| {
+        call.points.is_power_of_two() && call.points >= LEAST_COMMON_POINTS && !calls.contains(call)
+    });
+    calls.extend(common.into_iter().take(MOST_COMMON));
+    calls
+}
+
+/// Whether this is a build for development. The kernels for common sizes would cost it a second, and gain it little.
+fn is_unoptimised(request: &Request) -> bool {
+    let has_level_zero = |unit: &Compilation| {
+        let mut flags = unit.compiler.flags.iter().filter_map(|flag| flag.to_str());
+        flags.rfind(|flag| flag.starts_with("-O")) == Some("-O0")
+    };
+    request.config.purpose == Purpose::Build && request.units().iter().all(has_level_zero)
+}
+
+/// The calls of kernels that a spec makes at these sizes, but for those that are too large to be specialised.
+fn calls_at(spec: &Spec, sizes: &[usize]) -> Vec<Call> {
+    let mut calls = Vec::new();
+    for &points in sizes {
+        // A call that is converted to `double` runs on the general kernels.
+        if spec.domain.precise.at(points) {
+            continue;
+        }
+        for mode in &spec.modes {
+            // A gain needs the kernel that scales, as a change of sign does.
+            let operator = match mode.recipe.gain() {
+                Some(_) => &mode.operator.negated(),
+                None => &mode.operator,
+            };
+            calls.extend(dispatch::kernel_call(&spec.interface, operator, points));
+        }
+    }
+    calls.retain(|call| call.points <= MOST_POINTS);
     calls
 }
 

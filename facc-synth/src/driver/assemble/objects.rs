@@ -1,7 +1,7 @@
 //! Writes and compiles the adapters, and the patched copies of the user's units.
 
 use super::{Setback, collect, verification};
-use crate::backend::plan::AdapterPlan;
+use crate::backend::plan::{AdapterPlan, Scope};
 use crate::driver::{Context, Findings, culprits};
 use crate::frontend::c::emit;
 use crate::harness::probe::Probe;
@@ -139,7 +139,13 @@ impl Builder<'_> {
         plans: &mut [AdapterPlan],
         objects: &Objects,
     ) -> Result<Vec<PathBuf>, Setback> {
-        let library = verification::link(self.context, "originals", plans, objects)?;
+        let mut linked = Objects {
+            patched: objects.patched.clone(),
+            added: objects.added.clone(),
+        };
+        linked.added.push(self.write_stand_ins(plans)?);
+        let library = verification::link(self.context, "originals", plans, &linked)?;
+
         let waiting = plans
             .iter_mut()
             .filter(|plan| self.needs_fingerprints(plan));
@@ -152,6 +158,20 @@ impl Builder<'_> {
                 Err(reason) => Err(Setback::keep(plan.id, reason)),
             },
         ))
+    }
+
+    /// C for the adapters that are not compiled yet, which the guards in the originals call. Each takes no call.
+    fn write_stand_ins(&self, plans: &[AdapterPlan]) -> Result<PathBuf, Setback> {
+        let mut text = String::new();
+        for plan in plans {
+            if self.needs_fingerprints(plan) && plan.scope == Scope::Everywhere {
+                text += &format!("int {}(void) {{ return 0; }}\n", plan.symbol);
+            }
+        }
+
+        let source = self.context.request.work().join("stand_ins.c");
+        error::write(&source, text)?;
+        Ok(source)
     }
 
     fn compile_unit(&self, unit: usize, plans: &[AdapterPlan]) -> Result<PathBuf, Setback> {

@@ -92,10 +92,10 @@ fn open_guarded(first: &Emitter) -> String {
 }
 
 fn guarded(emitters: &[Emitter]) -> String {
-    let mut text = String::from(
-        "/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. */\n",
-    );
+    let mut text =
+        String::from("/* The original calls this first, and goes on if it returns 0. */\n");
     text += &open_guarded(&emitters[0]);
+    text += "    if (facc_held)\n        return 0;\n";
     text += &attempts(emitters);
     text + "    return done > 0;\n}\n"
 }
@@ -108,37 +108,38 @@ fn nesting(emitters: &[Emitter]) -> String {
 
     let mut text = String::new();
     if has_flags {
-        text += "static FACC_THREAD_LOCAL int facc_inside;\n\n";
+        text += "static char facc_mark;\n\n";
     }
-    text += "/* Unless `facc_held` is set, the original calls this first, and goes on if it returns 0. A fallback\n";
-    text +=
-        "   holds the guards inside it, so that the result is the original's to the last bit. */\n";
+    text += "/* The original calls this first, and goes on if it returns 0. A fallback holds the guards inside it,\n";
+    text += "   so that the result is the original's to the last bit. */\n";
     text += &open_guarded(first);
-    if has_flags {
-        text += "    if (facc_inside)\n        return 0;\n";
-    }
+    text += "    facc_thread *facc_self = facc_this_thread();\n";
+    let is_inside = if has_flags {
+        " || facc_self->inside == &facc_mark"
+    } else {
+        ""
+    };
+    text += &format!("    if (facc_self->held{is_inside})\n        return 0;\n");
     text += &attempts(emitters);
     text += "    if (done <= 0) {\n";
 
     // C++ may leave the original by an exception, and the guards must come back on then too.
     if first.plan.signature.cpp.is_some() {
-        text += "        int *facc_held_now FACC_FINALLY(facc_let_go) = &facc_held;\n";
-        if has_flags {
-            text += "        int *facc_inside_now FACC_FINALLY(facc_let_go) = &facc_inside;\n";
-        }
+        text += "        facc_thread *facc_holder FACC_FINALLY(facc_let_go) = facc_self;\n";
     }
 
     let store = if first.has_result() { "*result = " } else { "" };
     let fallback = format!("        {store}{};\n", first.original_call());
     if has_flags {
         text += "        /* With other flags it may be a loop around other transforms, which can still gain. */\n";
-        text += "        facc_inside = 1, facc_held = done == 0;\n";
+        text += "        const void *facc_outer = facc_self->inside;\n";
+        text += "        facc_self->inside = &facc_mark, facc_self->held = done == 0;\n";
         text += &fallback;
-        text += "        facc_inside = facc_held = 0;\n";
+        text += "        facc_self->inside = facc_outer, facc_self->held = 0;\n";
     } else {
-        text += "        facc_held = 1;\n";
+        text += "        facc_self->held = 1;\n";
         text += &fallback;
-        text += "        facc_held = 0;\n";
+        text += "        facc_self->held = 0;\n";
     }
     text + "    }\n    return 1;\n}\n"
 }

@@ -279,7 +279,7 @@ fn a_trial_has_more_rounds_for_state_and_for_products_of_samples() {
     for (stateful, maybe_nonlinear, powers, rounds) in [
         (false, false, "0", 2),
         (true, false, "0, 0", 3),
-        (true, true, "0, 59, -60", 4),
+        (true, true, "59, -60", 3),
     ] {
         let mut example = Example::new(&[64]);
         example.spec.stateful = stateful;
@@ -373,7 +373,7 @@ fn an_original_that_nests_runs_with_its_guards_off() {
 
     plan.nests = true;
     assert!(squeezed(&adapter(&plan, "", "").source).ends_with(
-        "if (done <= 0) { facc_held = 1; fft(in, out, n); facc_held = 0; } return 1; }"
+        "if (done <= 0) { facc_self->held = 1; fft(in, out, n); facc_self->held = 0; } return 1; }"
     ));
 }
 
@@ -401,7 +401,7 @@ fn a_guard_goes_after_the_brace_and_only_there() {
     let plain = guarded(Example::new(&[64]), "f() { work(); }", 4);
     assert_eq!(
         plain,
-        format!("f() {{ if (!facc2_held && facc_lib_fft({arguments})) return; work(); }}")
+        format!("f() {{ if (facc_lib_fft({arguments})) return; work(); }}")
     );
 
     let mut from_macro = Example::new(&[64]);
@@ -411,7 +411,7 @@ fn a_guard_goes_after_the_brace_and_only_there() {
     assert_eq!(
         guarded(from_macro, "{}", 0),
         format!(
-            "{{ {{ int facc_result; if ((sizeof __func__ == 2) && (__func__[0] == 102) && !facc2_held \
+            "{{ {{ int facc_result; if ((sizeof __func__ == 2) && (__func__[0] == 102) \
              && facc_lib_fft(&facc_result, {arguments})) return facc_result; }}}}"
         )
     );

@@ -105,7 +105,7 @@ pub(super) fn function(emitter: &Emitter) -> String {
     let mut powers = vec![0];
     if spec.maybe_nonlinear {
         text += "    /* A faint product of samples shows at the ends of the range. */\n";
-        powers.extend([spec.domain.range - 1, -spec.domain.range]);
+        powers = vec![spec.domain.range - 1, -spec.domain.range];
     } else if spec.stateful || spec.writes_tables {
         text += "    /* The first call may build a table, and the second use it. */\n";
         powers.push(0);

@@ -6,9 +6,9 @@
 use super::{JOB_TYPE, constant_name, measured, transforms};
 use crate::frontend::c::emit::emitter::Emitter;
 use crate::frontend::c::emit::{job, syntax};
-use crate::operator::SizeExpr;
 use crate::operator::dft::{Bins, Headroom, Kind, Order, Packing, Relative, Scale, Transform};
-use crate::spec::{Interface, Lane, Operand, Pitch, Precise};
+use crate::operator::{Dimension, SizeExpr};
+use crate::spec::{Interface, Lane, Operand, Pitch, Precise, Spec};
 use std::collections::BTreeSet;
 
 /// The members of a `facc_dft` for one transform.
@@ -136,9 +136,32 @@ fn members<'t>(emitter: &Emitter<'t>, transform: &'t Transform) -> Members {
     if job::has_spacing(interface) {
         members.set("rows", "spacing".into());
     }
+    if has_only_powers_of_two(emitter.spec) {
+        members.set("only_powers_of_two", "1".into());
+    }
 
     add_relative(emitter, transform, &mut members);
     members
+}
+
+/// Whether every length that the adapter can transform is a power of two, along the columns of a grid too.
+fn has_only_powers_of_two(spec: &Spec) -> bool {
+    let Spec {
+        interface, domain, ..
+    } = spec;
+    let has_other_sides = interface.is_grid()
+        && [Dimension::Rows, Dimension::Planes]
+            .iter()
+            .any(|side| spec.extras().contains(side));
+    let is_power =
+        |&points: &usize| points.is_power_of_two() && interface.size().at(points).is_power_of_two();
+
+    !has_other_sides
+        && domain.sizes.iter().all(is_power)
+        && domain
+            .family
+            .as_ref()
+            .is_none_or(|family| family.powers_of_two)
 }
 
 /// Adds the members for a transform that is not simply a DFT. If any mode has one of them, all modes set it,

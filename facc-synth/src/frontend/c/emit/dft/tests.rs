@@ -7,7 +7,7 @@ fn a_job_describes_the_arrays_and_the_transform() {
     Example::new(&[4]).assert_has(
         "facc_dft job = { .n = points, .sign = -1, .range = 60, .scale = 1.0, \
          .input = {in, in + 1, 2, FACC_F32, FACC_NATURAL}, \
-         .output = {out, out + 1, 2, FACC_F32, FACC_NATURAL}, }; return job;",
+         .output = {out, out + 1, 2, FACC_F32, FACC_NATURAL}, .only_powers_of_two = 1, }; return job;",
     );
 }
 

@@ -4,7 +4,7 @@
 //! A guard goes right after the function's opening brace, on the same line, so line numbers do not change:
 //!
 //! ```c
-//! void fft(float *x, int n) { if (!facc2_held && facc_lib_fft((void *)x, n)) return;
+//! void fft(float *x, int n) { if (facc_lib_fft((void *)x, n)) return;
 //! ```
 
 mod access;
@@ -16,11 +16,6 @@ use crate::backend::plan::{AdapterPlan, Scope};
 use crate::ir::{FunctionId, POISON, Region, Signature, Slot, Type, Unit};
 use facc_core::patch::{Insertion, Patch};
 use facc_core::reason::Reason;
-
-/// Declares the runtime's flag that switches the guards off, so that the original can be run.
-const HELD: &str = "#ifdef _MSC_VER\nextern __declspec(thread) int facc2_held;\n\
-    #else\nextern __thread int facc2_held;\n#endif\n";
-const HELD_WITHOUT_THREADS: &str = "extern int facc2_held;\n";
 
 /// `std::is_same`, without a header that the user's macros could change.
 const SAME: &str = "template <class, class> struct facc_same { enum { value = 0 }; };\n\
@@ -81,9 +76,7 @@ pub(crate) fn patch(
 
     let mut before = String::new();
     if !declarations.is_empty() {
-        let is_bare = plans.iter().any(|plan| plan.target.is_bare);
-        let held = if is_bare { HELD_WITHOUT_THREADS } else { HELD };
-        before = prelude(format!("{held}{declarations}"), unit);
+        before = prelude(declarations, unit);
         if unit.is_cpp {
             before += MOVED;
         }
@@ -253,14 +246,14 @@ fn guard_arguments(signature: &Signature) -> String {
     arguments.join(", ")
 }
 
-/// What a guard tests before it calls its adapter.
+/// What a guard tests before it calls its adapter. Each condition ends in `&&`.
 fn first_test(conditions: &[String]) -> String {
     // The parentheses keep a condition's commas out of a macro's arguments.
     let mut test = String::new();
     for condition in conditions {
         test += &format!("({condition}) && ");
     }
-    test + "!facc2_held"
+    test
 }
 
 /// The statement at the top of a function's body that returns if the adapter has taken the call.
@@ -272,11 +265,11 @@ fn function_guard(plan: &AdapterPlan, conditions: &[String]) -> String {
     let mut test = first_test(conditions);
     let mut copies = signature.parameters.iter().filter(|it| it.kind.is_copy());
     for slot in copies.clone() {
-        test += &format!(" && facc_is_full(&{})", slot.name);
+        test += &format!("facc_is_full(&{}) && ", slot.name);
     }
 
     if signature.result.kind == Type::Void {
-        return format!(" if ({test} && {symbol}({arguments})) return;");
+        return format!(" if ({test}{symbol}({arguments})) return;");
     }
 
     let mut declaration = declare_loosely(&signature.result, "facc_result");
@@ -301,7 +294,7 @@ fn function_guard(plan: &AdapterPlan, conditions: &[String]) -> String {
         let name = &slot.name;
         sequel = format!("{{ facc_reuse_block(&facc_result, (void *)&{name}); {sequel} }}");
     }
-    format!(" {{ {declaration}; if ({test} && {symbol}(&facc_result, {arguments})) {sequel} }}")
+    format!(" {{ {declaration}; if ({test}{symbol}(&facc_result, {arguments})) {sequel} }}")
 }
 
 /// What goes before and after a region's statements, which then run unless the adapter has taken their place.
@@ -317,7 +310,7 @@ fn region_guard(plan: &AdapterPlan, region: &Region) -> [Insertion; 2] {
         start += &format!(" struct {}_results facc_results;", region.symbol);
     }
     let test = first_test(&region.conditions);
-    start += &format!(" if ({test} && {call}) {{{} }} else {{ ", region.sequel);
+    start += &format!(" if ({test}{call}) {{{} }} else {{ ", region.sequel);
 
     // Equal insertions count as one, but each instance of a template needs its own braces.
     let mut end = " } }".to_owned();
