@@ -1,8 +1,8 @@
 # `make demo [WAV=file.wav]`, `make test`, `make bench [DIR=folder] [FEATURES=fftw] [PROFILE=dev]`, `make races`, `make mutants [COUNT=1000]`,
-# `make peers [ONLY="small f32 64-1024"] [ONLY=accuracy] [FEATURES=rustfft] [NAMED=0] [PLOTS=docs]`, `make ablation [SIZES=960,4096]`,
+# `make peers [ONLY="small f32 64-1024"] [ONLY=accuracy] [ONLY=avx2] [FEATURES=rustfft] [PLOTS=docs]`, `make ablation [SIZES=960,4096]`,
 # `make crates [ONLY="soxr aubio"]`, `make boards [ONLY="--native powerquad"]`, `make hosts`, `make ranker`, `make package`,
 # `make programs [COUNT=2000] [FIRST=0] [TRAP=setters] [SANITIZE=1]`
-export WAV DIR ONLY PLOTS NAMED
+export WAV DIR ONLY PLOTS
 
 mutants: COUNT ?= 1000
 programs: COUNT ?= 2000
@@ -12,7 +12,7 @@ PROFILE ?= release
 # FEATURES names all the back ends that a benchmark is built with.
 BACKENDS = $(if $(FEATURES),--no-default-features --features "$(FEATURES)")
 WORKSPACE = cargo test --locked --workspace --exclude facc-bench --exclude facc-mutants --exclude 'facc-peers*' --exclude facc-programs --exclude facc-races
-OTHER_BACK_END = cargo test --locked --package facc-tests --test corpus --test allocation --no-default-features --features
+OTHER_BACK_END = cargo test --locked --package facc-tests --test corpus --test allocation --test realtime --no-default-features --features
 
 .PHONY: demo test test-rest bench boards crates hosts peers ablation mutants programs races ranker package tools
 
@@ -77,7 +77,7 @@ bench: tools
 	@$(if $(DIR)$(filter-out release,$(PROFILE)),true,$(MAKE) --no-print-directory peers)
 
 peers: tools
-	@export FACC_PEERS="$${CARGO_TARGET_DIR:-target}/peers" FACC_PLOTS="$$PLOTS" FACC_NAMED="$$NAMED" && \
+	@export FACC_PEERS="$${CARGO_TARGET_DIR:-target}/peers" FACC_PLOTS="$$PLOTS" && \
 		tools/peers "$$FACC_PEERS" && cargo run --release --locked --package facc-peers $(BACKENDS) -- "$$ONLY"
 
 ablation:

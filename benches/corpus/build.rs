@@ -56,6 +56,11 @@ fn main() {
         .define("NAME", "unguarded")
         .objects(objects)
         .compile("harnesses");
+    facc_build::Build::new()
+        .file("c/first_calls.c")
+        .require("column_fft")
+        .require("any_fft")
+        .compile("facc-first-calls");
     refusing("routed").compile("facc-routed");
     refusing("patched").everywhere().compile("facc-patched");
     refusing("recursive")

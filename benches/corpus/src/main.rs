@@ -3,6 +3,7 @@
 mod arrays;
 mod bare;
 mod fallbacks;
+mod first_calls;
 mod gains;
 mod libraries;
 mod sweep;
@@ -13,6 +14,9 @@ use libraries::{Function, Library};
 const ROUNDS: usize = 301;
 
 fn main() {
+    // This comes first, so that its children find nothing planned.
+    first_calls::print();
+
     let libraries = libraries::all();
     let functions: Vec<&Function> = libraries
         .iter()

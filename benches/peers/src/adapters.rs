@@ -14,6 +14,7 @@ type Data = *mut c_void;
 enum Function {
     InPlace(unsafe extern "C" fn(Data, c_int)),
     Apart(unsafe extern "C" fn(Data, Data, c_int)),
+    Batch(unsafe extern "C" fn(Data, Data, c_int, c_int)),
     Split(unsafe extern "C" fn(Data, Data, Data, Data, c_int)),
 }
 
@@ -49,18 +50,22 @@ functions! {
     Bins: Apart(x: Data, y: Data, n: c_int) bins_f32 bins_f64;
     Ooura: InPlace(x: Data, n: c_int) ooura_f32 ooura_f64;
     Fftpack: InPlace(x: Data, n: c_int) fftpack_f32 fftpack_f64;
+    Batch: Batch(x: Data, y: Data, n: c_int, count: c_int) batch_f32 batch_f64;
+    Square: Apart(x: Data, y: Data, n: c_int) square_f32 square_f64;
 }
 
 fn contestant<T: Real>(case: &Case<T>, function: Function) -> Contestant<'static> {
     // In the other layouts, the imaginary parts have no arrays of their own.
     let [x, xi, y, yi] = case.split_arrays();
     let n = case.points as c_int;
+    let rows = case.layout.rows(case.points) as c_int;
 
     // SAFETY: the function is the one for the case's layout and precision, for which its arrays have room.
     unsafe {
         match function {
             Function::InPlace(function) => Box::new(move || function(x, n)),
             Function::Apart(function) => Box::new(move || function(x, y, n)),
+            Function::Batch(function) => Box::new(move || function(x, y, n, rows)),
             Function::Split(function) => Box::new(move || function(x, xi, y, yi, n)),
         }
     }

@@ -44,8 +44,9 @@ pub struct Plain<T> {
 
 impl<T: Real> Case<T> {
     pub fn new(layout: Layout, points: usize, offset: usize) -> Case<T> {
-        let gap = points + 3 * STAGGER / size_of::<T>();
-        let length = points + gap;
+        let all_points = points * layout.rows(points);
+        let gap = all_points + 3 * STAGGER / size_of::<T>();
+        let length = all_points + gap;
 
         let mut blocks = Vec::new();
         let input = allocate(&mut blocks, length, offset);
@@ -98,7 +99,9 @@ impl<T: Real> Case<T> {
 
     pub fn plain(&self) -> Plain<T> {
         let (from, destructible, to) = match self.layout {
-            Layout::Complex | Layout::Bins => (self.input, self.zeros, self.output),
+            Layout::Complex | Layout::Bins | Layout::Batch | Layout::Square => {
+                (self.input, self.zeros, self.output)
+            }
             Layout::Reversed => (self.input, self.zeros, self.spare_output),
             Layout::Ooura | Layout::Fftpack => (self.input, self.input, self.spare_output),
             Layout::Split => (self.spare_input, self.spare_input, self.spare_output),

@@ -38,7 +38,7 @@ pub fn from_plain<T: Real>(case: &Case<T>, transform: Contestant<'static>) -> Co
     assert!(suits_the_loops || !needs_conversion);
 
     match case.layout {
-        Layout::Complex | Layout::Bins => transform,
+        Layout::Complex | Layout::Bins | Layout::Batch | Layout::Square => transform,
         Layout::Ooura => packed(case, transform, OOURA_OF_BINS),
         Layout::Fftpack => packed(case, transform, FFTPACK_OF_BINS),
         Layout::Split => split(case, transform),

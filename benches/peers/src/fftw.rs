@@ -38,6 +38,23 @@ type PlanSplit = unsafe extern "C" fn(
     Data,
     c_uint,
 ) -> Plan;
+type PlanSquare = unsafe extern "C" fn(c_int, c_int, Data, Data, c_int, c_uint) -> Plan;
+/// After the rank, the lengths and the count, each side has its array, its embedding, its stride and its distance.
+type PlanMany = unsafe extern "C" fn(
+    c_int,
+    *const c_int,
+    c_int,
+    Data,
+    *const c_int,
+    c_int,
+    c_int,
+    Data,
+    *const c_int,
+    c_int,
+    c_int,
+    c_int,
+    c_uint,
+) -> Plan;
 type Execute = unsafe extern "C" fn(Plan);
 type ForgetWisdom = unsafe extern "C" fn();
 type WisdomFile = unsafe extern "C" fn(*const c_char) -> c_int;
@@ -111,12 +128,12 @@ impl Fftw {
             self.function::<WisdomFile>("import_wisdom_from_filename")(file.as_ptr());
         }
 
-        let mut contestants = vec![self.converted(case)];
-        match case.layout {
-            Layout::Split => contestants.push(self.split(case)),
-            Layout::Ooura | Layout::Fftpack => contestants.push(self.half_complex(case)),
-            _ => {}
-        }
+        let contestants = match case.layout {
+            Layout::Split => vec![self.converted(case), self.split(case)],
+            Layout::Ooura | Layout::Fftpack => vec![self.converted(case), self.half_complex(case)],
+            Layout::Batch | Layout::Square => vec![self.of_rows(case)],
+            _ => vec![self.converted(case)],
+        };
 
         // SAFETY: as above.
         unsafe { self.function::<WisdomFile>("export_wisdom_to_filename")(file.as_ptr()) };
@@ -159,6 +176,26 @@ impl Fftw {
         let plan = unsafe {
             let plan: PlanSplit = self.function("plan_guru_split_dft");
             plan(1, &dimension, 0, ptr::null(), xr, xi, yr, yi, MEASURE)
+        };
+        self.executor(plan)
+    }
+
+    fn of_rows<T: Real>(&self, case: &Case<T>) -> Contestant<'static> {
+        let n = case.points as c_int;
+        let rows = case.layout.rows(case.points) as c_int;
+        let (from, to) = (case.input.cast(), case.output.cast());
+        let sign = Kind::ComplexForward.sign();
+
+        // SAFETY: these are the functions' types, and the arrays are the case's.
+        let plan = unsafe {
+            if case.layout == Layout::Square {
+                self.function::<PlanSquare>("plan_dft_2d")(rows, n, from, to, sign, MEASURE)
+            } else {
+                let (plan, dense): (PlanMany, _) = (self.function("plan_many_dft"), ptr::null());
+                plan(
+                    1, &n, rows, from, dense, 1, n, to, dense, 1, n, sign, MEASURE,
+                )
+            }
         };
         self.executor(plan)
     }

@@ -9,6 +9,8 @@ use std::ops::RangeInclusive;
 pub struct Filter {
     /// Whether errors are measured, in place of times.
     pub accuracy: bool,
+    /// Whether FACC and the peers are held to AVX2.
+    pub is_held: bool,
     rows: Vec<&'static str>,
     precisions: Vec<Precision>,
     sizes: Vec<RangeInclusive<usize>>,
@@ -35,6 +37,7 @@ impl Filter {
         match word {
             "" => {}
             "accuracy" => self.accuracy = true,
+            "avx2" => self.is_held = true,
             "f32" => self.precisions.push(Precision::F32),
             "f64" => self.precisions.push(Precision::F64),
             _ => {
@@ -45,7 +48,7 @@ impl Filter {
                 } else {
                     let rows = rows.join(", ");
                     return Err(format!(
-                        "`{word}` is not f32, f64, a size, a range such as 64-512, accuracy, or a row: {rows}"
+                        "`{word}` is not f32, f64, a size, a range such as 64-512, accuracy, avx2, or a row: {rows}"
                     ));
                 }
             }

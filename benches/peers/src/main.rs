@@ -44,10 +44,14 @@ fn run() -> Result<(), String> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let filter = Filter::parse(&arguments.join(" "))?;
 
-    let processor = processor::describe();
+    if filter.is_held {
+        facc::set_widest_vectors(256);
+    }
+
+    let processor = processor::describe(filter.is_held);
     println!("Processor: {processor}\nFACC: on {}", env!("FACC_BACKEND"));
     let folder = folder_in("FACC_PEERS").unwrap_or("target/peers".into());
-    let peers = Peers::load(&folder);
+    let peers = Peers::load(&folder, filter.is_held);
 
     if filter.accuracy {
         let samples = accuracy::measure(&peers, &filter);
@@ -62,7 +66,7 @@ fn run() -> Result<(), String> {
     if all.is_empty() {
         return Err(NO_SIZE.into());
     }
-    speed::print_summary(&all);
+    speed::print_summary(&all, !filter.is_held && processor::has_avx512());
 
     let folder = folder_in("FACC_PLOTS").unwrap_or(folder);
     plots::draw(&all, &processor, &folder)

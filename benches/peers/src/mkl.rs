@@ -11,6 +11,7 @@ use std::ptr;
 
 // Constants of `mkl_service.h` and `mkl_dfti.h`.
 const SEQUENTIAL: c_int = 1;
+const AVX2: c_int = 2;
 const CONJUGATE_EVEN_STORAGE: c_int = 10;
 const PLACEMENT: c_int = 11;
 const COMPLEX: c_int = 32;
@@ -21,7 +22,7 @@ const NOT_IN_PLACE: c_int = 44;
 type Descriptor = *mut c_void;
 
 // The types of MKL's functions.
-type SetThreading = unsafe extern "C" fn(c_int) -> c_int;
+type Choose = unsafe extern "C" fn(c_int) -> c_int;
 type GetVersion = unsafe extern "C" fn(*mut u8, c_int);
 type Create = unsafe extern "C" fn(*mut Descriptor, c_int, c_long) -> c_long;
 type Set = unsafe extern "C" fn(Descriptor, c_int, ...) -> c_long;
@@ -34,14 +35,17 @@ pub struct Mkl {
 }
 
 impl Mkl {
-    pub fn load(folder: &Path) -> Result<Mkl, String> {
+    pub fn load(folder: &Path, is_held: bool) -> Result<Mkl, String> {
         let file = find_library(folder).ok_or(format!("it is not in {}", folder.display()))?;
         let library = Library::open(&file)?;
 
         let mut text = [0; 256];
         // SAFETY: these are the functions' types, and the text has more room than MKL is told.
         unsafe {
-            library.function::<SetThreading>("MKL_Set_Threading_Layer")(SEQUENTIAL);
+            library.function::<Choose>("MKL_Set_Threading_Layer")(SEQUENTIAL);
+            if is_held {
+                library.function::<Choose>("MKL_Enable_Instructions")(AVX2);
+            }
             library.function::<GetVersion>("MKL_Get_Version_String")(text.as_mut_ptr(), 255);
         }
 

@@ -23,17 +23,24 @@ pub struct Peers {
 
 impl Peers {
     /// Also prints the version of each, or why it is left out. `folder` is where `tools/peers` put them.
-    pub fn load(folder: &Path) -> Peers {
-        let wisdom = folder.join("wisdom");
+    ///
+    /// If `is_held`, each is held to AVX2. The system's FFTW and rustfft have nothing wider.
+    pub fn load(folder: &Path, is_held: bool) -> Peers {
+        let variant = if is_held { "avx2" } else { "" };
+        let wisdom = folder.join("wisdom").join(variant);
         let system = load_fftw(FFTWS[0], Path::new(""), &wisdom);
-        let wide = load_fftw(FFTWS[1], &folder.join("fftw"), &wisdom);
+        let wide = load_fftw(FFTWS[1], &folder.join("fftw").join(variant), &wisdom);
 
-        let mut fftws =
-            vec![system.expect("the system's FFTW is needed: `tools/install` installs it")];
+        let system = system.expect("the system's FFTW is needed: `tools/install` installs it");
+        assert!(
+            !is_held || system.iter().all(|it| !it.version.contains("avx512")),
+            "the system's FFTW cannot be held to AVX2"
+        );
+        let mut fftws = vec![system];
         fftws.extend(wide);
 
         // MKL comes last, since it makes its own FFTW names visible to all that is loaded after it.
-        let mkl = Mkl::load(&folder.join("mkl"));
+        let mkl = Mkl::load(&folder.join("mkl"), is_held);
         match &mkl {
             Ok(mkl) => println!("{MKL}: {}", mkl.version),
             Err(error) => println!("{MKL}: skipped, since {error}"),
@@ -51,6 +58,11 @@ impl Peers {
             *contestants = builds[T::INDEX].contestants(case);
         }
         let [system, wide] = fftws;
+
+        // Batches and grids are compared with FFTW's plans for them.
+        if case.layout.rows(case.points) > 1 {
+            return [Vec::new(), system, wide, Vec::new()];
+        }
 
         let rust = rust::contestants(case);
         let mkl = match &self.mkl {

@@ -11,10 +11,14 @@ const VECTORS: [(&str, &str); 4] = [
 ];
 
 /// Its name, and its model's numbers, since a virtual machine may give only the brand.
-pub fn describe() -> String {
+pub fn describe(is_held: bool) -> String {
     let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let name = field(&info, "model name").unwrap_or(env::consts::ARCH);
-    let vectors = widest_vectors(&info);
+    let vectors = if is_held && has_avx512() {
+        "held to AVX2"
+    } else {
+        widest_vectors(&info)
+    };
 
     match (field(&info, "cpu family"), field(&info, "model")) {
         (Some(family), Some(model)) => {
@@ -22,6 +26,10 @@ pub fn describe() -> String {
         }
         _ => format!("{name} ({vectors})"),
     }
+}
+
+pub fn has_avx512() -> bool {
+    widest_vectors(&fs::read_to_string("/proc/cpuinfo").unwrap_or_default()) == "AVX-512"
 }
 
 fn widest_vectors(info: &str) -> &'static str {

@@ -101,7 +101,9 @@ impl<T: Real> Race<T> {
     }
 
     fn visit(&mut self) {
-        let rounds = ((1 << 24) / self.case.points).clamp(15, 400) / VISITS;
+        let rounds = ((1 << 24) / self.case.points / self.case.layout.rows(self.case.points))
+            .clamp(15, 400)
+            / VISITS;
         self.case.reset();
 
         let times = if self.case.layout.is_in_place() {

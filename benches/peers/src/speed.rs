@@ -17,10 +17,7 @@ pub struct Series {
 
 /// Prints each series as soon as it is measured.
 pub fn measure(peers: &Peers, filter: &Filter) -> Vec<Series> {
-    let max_named = env!("FACC_MAX_NAMED");
-    println!(
-        "Times are nanoseconds for a call. FACC is built with the sizes up to {max_named} named."
-    );
+    println!("Times are nanoseconds for a call.");
 
     let mut all = Vec::new();
     for row in ROWS {
@@ -48,7 +45,13 @@ pub fn measure(peers: &Peers, filter: &Filter) -> Vec<Series> {
 }
 
 fn print_head(row: &Row, precision: Precision) {
-    println!("\n{} ({} {})", row.title, row.name, precision.name());
+    let naming = if row.is_named { ", named to FACC" } else { "" };
+    println!(
+        "\n{}{naming} ({} {})",
+        row.title,
+        row.name,
+        precision.name()
+    );
     print!("  points{FACC:>11}");
     for name in PEERS {
         print!("{name:>11}");
@@ -68,14 +71,14 @@ fn print_timing(timing: &Timing) {
     println!("{:>10.2}x", timing.ratio);
 }
 
-pub fn print_summary(all: &[Series]) {
+pub fn print_summary(all: &[Series], has_avx512: bool) {
     println!(
         "\nFACC's speed over the fastest of rustfft and the FFTWs: the geometric mean, and the worst size."
     );
     println!("{:<34}{:<20}measured", "", "target");
 
     for series in all {
-        let mut target = format!("{:.2}", series.target());
+        let mut target = format!("{:.2}", series.target(has_avx512));
         if let Some(floor) = series.row.floor {
             target += &format!(", each {floor:.2}");
         }
@@ -83,18 +86,21 @@ pub fn print_summary(all: &[Series]) {
         println!(
             "{:<29}{precision:<5}{target:<17}{}",
             series.row.title,
-            series.verdict()
+            series.verdict(has_avx512)
         );
     }
 }
 
 impl Series {
-    fn target(&self) -> f64 {
-        self.row.targets[self.precision as usize]
+    fn target(&self, has_avx512: bool) -> f64 {
+        match self.row.wide_targets {
+            Some(targets) if has_avx512 => targets[self.precision as usize],
+            _ => self.row.targets[self.precision as usize],
+        }
     }
 
     /// The mean and the worst size, and whether they reach the target.
-    fn verdict(&self) -> String {
+    fn verdict(&self, has_avx512: bool) -> String {
         let ratios: Vec<f64> = self.timings.iter().map(|timing| timing.ratio).collect();
         let mean = geometric_mean(&ratios);
         let worst = self
@@ -105,7 +111,9 @@ impl Series {
 
         let word = if ratios.len() < self.row.sizes.len() {
             "part"
-        } else if mean >= self.target() && self.row.floor.is_none_or(|floor| worst.ratio >= floor) {
+        } else if mean >= self.target(has_avx512)
+            && self.row.floor.is_none_or(|floor| worst.ratio >= floor)
+        {
             "met"
         } else {
             "MISSED"
