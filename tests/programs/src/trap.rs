@@ -168,7 +168,8 @@ impl Trap {
             OddConstructor => recipe.has_habit(Habit::ManyConstructors),
             CountedResize => recipe.has_habit(Habit::SizedLater),
             RoughTable => recipe.has_habit(Habit::CallerComputesTable),
-            LatchedSize => !recipe.has_plan() && recipe.limit >= 4096,
+            // Its calls have sizes of their own, which no plan or table was made for.
+            LatchedSize => recipe.holder == Holder::Nothing && recipe.limit >= 4096,
             LatchedError => !recipe.has_plan() && recipe.refusal != Refusal::Exit,
             _ => true,
         }
