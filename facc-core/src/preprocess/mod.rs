@@ -5,6 +5,7 @@
 //! and `file` reads the project's files themselves. `lex` splits C into tokens, and `normal` gives equivalent tokens
 //! one spelling.
 
+pub mod declarations;
 mod file;
 pub mod lex;
 mod macros;

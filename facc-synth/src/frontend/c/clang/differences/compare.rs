@@ -2,10 +2,10 @@
 //!
 //! A declaration *differs* if the other side has none like it, or if it uses a name that a differing one declares.
 
-use super::declarations::{Code, Declaration};
 use super::standard_macros::StandardMacros;
 use super::{Both, SIDES, Side};
 use crate::ir::Unseen;
+use facc_core::preprocess::declarations::{Code, Declaration};
 use facc_core::preprocess::{Output, lex, normal};
 use facc_core::reason::Location;
 use facc_core::toolchain::Language;

@@ -7,7 +7,6 @@
 
 mod borrowed;
 mod compare;
-mod declarations;
 mod imitation;
 mod letters;
 mod openmp;

@@ -7,7 +7,7 @@
 //! With any other pragma clang compiles the unit for OpenMP. The functions with pragmas then call its runtime, which
 //! the analysis does not know, and are kept.
 
-use super::declarations::Code;
+use facc_core::preprocess::declarations::Code;
 use facc_core::preprocess::{Output, lex};
 use facc_core::toolchain::Compilation;
 

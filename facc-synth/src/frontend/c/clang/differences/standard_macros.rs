@@ -4,8 +4,8 @@
 //! both took the same stretches of the same files for the declaration, and every macro that those lines lead to is
 //! either a standard one of the same value, or is defined alike by the user.
 
-use super::declarations::Declaration;
 use super::{Both, SIDES, Side};
+use facc_core::preprocess::declarations::Declaration;
 use facc_core::preprocess::{Origin, Output, SourceFile, lex};
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;

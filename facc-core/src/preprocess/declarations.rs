@@ -2,8 +2,8 @@
 //!
 //! It goes by brackets alone. In doubt a declaration is taken to be longer, and to declare more.
 
-use facc_core::preprocess::{Output, lex};
-use facc_core::toolchain::Language;
+use super::{Output, lex};
+use crate::toolchain::Language;
 use std::collections::BTreeSet;
 
 const KEYWORDS: &str = "void char short int long float double signed unsigned _Bool bool _Complex const volatile restrict \
@@ -23,7 +23,7 @@ fn is_name(token: &str) -> bool {
 
 /// Where a token comes from. The fields are those of a line of the preprocessor's output.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Place {
+pub struct Place {
     pub file: usize,
     pub line: u32,
     pub visit: u32,
@@ -31,13 +31,13 @@ pub(super) struct Place {
 
 /// The project's code in one compiler's output for a unit. A pragma is one token.
 #[derive(Default)]
-pub(super) struct Code<'t> {
+pub struct Code<'t> {
     pub tokens: Vec<&'t str>,
     /// The place of each token.
     places: Vec<Place>,
 }
 
-pub(super) struct Declaration<'c> {
+pub struct Declaration<'c> {
     pub tokens: &'c [&'c str],
     pub places: &'c [Place],
     /// Where the body starts, if it defines a function.
