@@ -74,6 +74,8 @@ pub struct CompilerSettings {
 pub struct Package {
     pub name: String,
     pub version: String,
+    /// The features that are on.
+    pub features: Vec<String>,
 }
 
 /// The values of Rust's `cfg(target_…)` keys that decide how C lays out its types.
@@ -132,6 +134,7 @@ impl Environment {
         let package = Package {
             name: from_cargo("CARGO_PKG_NAME")?,
             version: from_cargo("CARGO_PKG_VERSION")?,
+            features: features(),
         };
         let cfg = TargetCfg::from_cargo();
         let jobs = env::var("NUM_JOBS").unwrap_or_default();
@@ -178,6 +181,7 @@ impl Environment {
             package: Package {
                 name: package.into(),
                 version: "0".into(),
+                features: Vec::new(),
             },
             cross: false,
             target: target.into(),
@@ -247,6 +251,11 @@ impl Runtime {
 /// Reads a variable that Cargo sets for every build script.
 fn from_cargo(name: &'static str) -> Result<String, Fault> {
     env::var(name).map_err(|_| Fault::NotABuildScript(name))
+}
+
+fn features() -> Vec<String> {
+    let list = env::var("CARGO_CFG_FEATURE").unwrap_or_default();
+    list.split_terminator(',').map(String::from).collect()
 }
 
 /// Reads a value that the build script of the `facc` crate hands to those of its dependents.

@@ -24,6 +24,7 @@ pub mod error;
 pub mod failure;
 pub mod frozen;
 pub mod hint;
+mod json;
 pub mod kernels;
 pub mod originals;
 mod os_text;

@@ -93,7 +93,7 @@ pub fn folder_of(library: &str, environment: &Environment) -> PathBuf {
 ///
 /// They are unique to the crate, its version and the library, so that two copies of the same C link together.
 pub fn symbol_prefix(library: &str, environment: &Environment) -> String {
-    let Package { name, version } = &environment.package;
+    let Package { name, version, .. } = &environment.package;
 
     // This is FNV-1a, since the standard library's hash may change between releases.
     let mut hash = 0x811C_9DC5_u32;

@@ -49,6 +49,7 @@ pub const HOSTED: &[&str] = &[
     "c/guard/fence.c",
     "c/guard/patterns.c",
     "c/guard/rounds.c",
+    "c/guard/sketch.c",
     "c/guard/trial.c",
     "c/guard/verdicts.c",
     "c/guard/waves.c",

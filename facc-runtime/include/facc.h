@@ -39,10 +39,12 @@
 #define FACC_THREAD_LOCAL __declspec(thread)
 #define FACC_INLINE static __forceinline
 #define FACC_OUTLINE static __declspec(noinline)
+#define FACC_WEAK
 #else
 #define FACC_THREAD_LOCAL __thread
 #define FACC_INLINE static inline __attribute__((always_inline))
 #define FACC_OUTLINE static __attribute__((noinline))
+#define FACC_WEAK __attribute__((weak))
 #endif
 
 /* Goes before an adapter that the user's own C calls. An emitted folder gives it a visibility. */
@@ -280,12 +282,21 @@ typedef struct {
    One that was met at run time has a serial number, and is yet to pass a first-call check. */
 typedef struct { unsigned key, points, rows, mode, first, count, serial; } facc_state;
 
+/* Two weighted sums of the numbers in a span. A frozen adapter knows a table by them if it is rounded otherwise, or if
+   its integers have another width. The tolerance is zero for integers, and the width is zero if there is no sketch. */
+typedef struct {
+    double sums[2];
+    float tolerance;
+    unsigned width;
+} facc_sketch;
+
 typedef struct {
     const facc_state *states;
     unsigned count;
     const facc_span *spans;
     void **copies; /* for each span, the verified bytes once they have been met */
     unsigned last;
+    const facc_sketch *sketches; /* one for each span, or NULL */
 } facc_states;
 
 /* The state that the tables are in, among those with this key and one of these modes, or NULL.

@@ -1,7 +1,7 @@
 //! Compiles the adapters, the kernels and the patched units of an entry that fits.
 
 use super::sources::UnitPatch;
-use facc_core::frozen::format::Entry;
+use facc_core::frozen::format::{Entry, Kernel};
 use facc_core::product::Product;
 use facc_core::request::Request;
 use facc_core::{error, kernels, parallel};
@@ -11,6 +11,12 @@ use std::path::{Path, PathBuf};
 pub(super) struct AdapterFile {
     pub path: PathBuf,
     pub text: String,
+}
+
+impl AdapterFile {
+    pub fn is_source(&self) -> bool {
+        self.path.extension() == Some("c".as_ref())
+    }
 }
 
 /// What one object is made of.
@@ -30,12 +36,12 @@ pub(super) fn compile(
     let mut tasks: Vec<Task> = patches.iter().map(Task::Unit).collect();
     for file in files {
         error::write(&file.path, &file.text).map_err(|error| error.to_string())?;
-        if file.path.extension() == Some("c".as_ref()) {
+        if file.is_source() {
             tasks.push(Task::Adapter(&file.path));
         }
     }
 
-    let calls = entry.kernels.iter().copied().collect();
+    let calls = entry.kernels.iter().filter_map(Kernel::call).collect();
     let kernels = kernels::compile(request, &calls, &Default::default())
         .map_err(|error| error.to_string())?;
     let symbol = kernels.as_ref().map(|kernels| kernels.symbol.as_str());

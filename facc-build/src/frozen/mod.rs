@@ -7,14 +7,15 @@ mod compile;
 mod sources;
 
 use compile::AdapterFile;
+use facc_core::env::Package;
 use facc_core::frozen::format::{self, Entry, Unusable};
-use facc_core::frozen::key;
+use facc_core::frozen::{key, measure};
 use facc_core::product::Product;
 use facc_core::report::Status;
 use facc_core::request::Request;
+use facc_core::routes::Route;
 use facc_core::{cargo, digest, toolchain};
-use sources::Sources;
-use std::collections::BTreeSet;
+use sources::{Fit, Sources};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -25,7 +26,7 @@ pub(crate) fn load(request: &Request, folder: &Path) -> Product {
     let folder = folder.join(&request.library);
 
     let mut faults = Vec::new();
-    for variant in variants(&folder, &request.environment.target) {
+    for variant in variants(&folder, request, &sources) {
         match open(request, &sources, &variant) {
             Ok(product) => return product,
             Err(fault) => faults.push(format!("{} {fault}", variant.display())),
@@ -36,28 +37,40 @@ pub(crate) fn load(request: &Request, folder: &Path) -> Product {
         faults.push(format!("{} has no frozen adapters", folder.display()));
     }
     let faults = faults.join("; ");
+    let command = freeze_command(request);
     Product::unexamined(format!(
-        "{faults}; the crate's maintainer can run `cargo facc freeze`"
+        "{faults}; the crate's maintainer can run `{command}` on Linux"
     ))
 }
 
-/// The folders of the variants. Those that were frozen for `target` come first.
-fn variants(folder: &Path, target: &str) -> Vec<PathBuf> {
-    let mut for_target = BTreeSet::new();
-    let mut others = BTreeSet::new();
+/// The command that freezes an entry for this very build.
+fn freeze_command(request: &Request) -> String {
+    let environment = &request.environment;
+    let Package { name, features, .. } = &environment.package;
+    let mut command = format!(
+        "cargo facc freeze --package {name} --target {}",
+        environment.target
+    );
+    if !features.is_empty() {
+        command += &format!(" --no-default-features --features {}", features.join(","));
+    }
+    command
+}
+
+/// The folders of the variants. Those that were frozen with this build's flags come first, and then those for its target.
+fn variants(folder: &Path, request: &Request, sources: &Sources) -> Vec<PathBuf> {
+    let own = key::variant(request, &sources.roots);
+    let mut found = Vec::new();
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
         // A hidden folder is left from a `freeze` that did not finish.
-        if !entry.path().is_dir() || name.starts_with('.') {
-            continue;
-        }
-        if name.starts_with(target) {
-            for_target.insert(entry.path());
-        } else {
-            others.insert(entry.path());
+        if entry.path().is_dir() && !name.starts_with('.') {
+            let is_for_target = name.starts_with(&request.environment.target);
+            found.push((name != own, !is_for_target, entry.path()));
         }
     }
-    for_target.into_iter().chain(others).collect()
+    found.sort();
+    found.into_iter().map(|(.., path)| path).collect()
 }
 
 /// Checks and compiles one variant. The error is a sentence that goes on from the variant's name.
@@ -68,14 +81,16 @@ fn open(request: &Request, sources: &Sources, variant: &Path) -> Result<Product,
     // Symbols are derived from the package's version, which may have changed since the freeze.
     let stored_prefix = entry.symbols.clone();
     entry.rename(&stored_prefix, &request.symbol_prefix());
-    let files = read_adapters(&entry, variant, request)?;
+    let mut files = read_adapters(&entry, variant, request)?;
 
-    let patches = sources
-        .fit(&entry)
-        .map_err(|why| format!("is stale: {why}"))?;
-    let mut product = compile::compile(request, &entry, &patches, &files)
+    let fit = sources.fit(&entry)?;
+    for file in files.iter_mut().filter(|file| file.is_source()) {
+        file.text = fit.definitions.clone() + &measure::resize_integers(&file.text, &fit.values);
+    }
+    let mut product = compile::compile(request, &entry, &fit.patches, &files)
         .map_err(|message| format!("does not compile: {}", toolchain::gist(&message)))?;
 
+    let is_abroad = entry.target != request.environment.target;
     for function in &mut entry.functions {
         function.file = sources.roots.expand(&function.file);
         if let Some(adapter) = &mut function.adapter {
@@ -85,10 +100,37 @@ fn open(request: &Request, sources: &Sources, variant: &Path) -> Result<Product,
             Status::Accelerated => Some(request.target.name.clone()),
             _ => None,
         };
+        if is_abroad && function.status == Status::Accelerated {
+            let note = format!(
+                "it was verified for {}, where its code means the same",
+                entry.target
+            );
+            function.notes.push(note);
+        }
+    }
+    for route in &mut entry.routes {
+        fit_types(route, &fit, is_abroad);
     }
     product.functions = entry.functions;
     product.routes = entry.routes;
     Ok(product)
+}
+
+/// Gives a route this target's sizes, against which the attribute checks Rust's declarations.
+fn fit_types(route: &mut Route, fit: &Fit, is_abroad: bool) {
+    for (_, shape) in &mut route.types {
+        let mut words: Vec<String> = shape.split(' ').map(String::from).collect();
+        for word in &mut words {
+            if let Some(value) = fit.values.get(word) {
+                *word = value.to_string();
+            }
+        }
+        // Some targets align a `double` otherwise. Zeros admit a pointer to anything.
+        *shape = match words[0].as_str() {
+            "Pointer" if is_abroad => "Pointer 0 0".into(),
+            _ => words.join(" "),
+        };
+    }
 }
 
 fn read(variant: &Path, name: &str) -> Result<Vec<u8>, String> {
@@ -106,19 +148,18 @@ fn describe_unusable(unusable: Unusable) -> String {
     }
 }
 
-/// Fails unless the entry is for the builder's settings, and for a target with the same types.
+/// Fails unless the entry is for the builder's settings, and may serve this target.
 fn check_settings(entry: &Entry, request: &Request) -> Result<(), String> {
     if entry.settings != request.settings() {
         return Err(format!("is stale: it is for `Build{}`", entry.settings));
     }
 
-    let layout = key::layout(&request.environment);
-    for (name, value) in &entry.layout {
-        if layout.get(name) != Some(value) {
-            return Err(format!("is for another target, with {name} {value}"));
+    match &entry.confined {
+        Some(why) if entry.target != request.environment.target => {
+            Err(format!("is only for {}: {why}", entry.target))
         }
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 /// Reads the adapters and their headers, and gives them this build's symbols.

@@ -1,13 +1,15 @@
-//! Checks that the library's sources are those that an entry was verified with.
+//! Checks that the library means to this build's compiler what it meant when an entry was verified.
 
-use facc_core::frozen::format::{self, Entry, Place};
+use facc_core::frozen::format::{self, Entry, Grounds, Place, Usage};
 use facc_core::frozen::key::{self, Roots};
-use facc_core::frozen::snapshot::{self, Digests, Snapshot};
+use facc_core::frozen::reach::Library;
+use facc_core::frozen::snapshot::{File, Snapshot};
+use facc_core::frozen::{grounds, measure};
 use facc_core::parallel;
 use facc_core::patch::{Inclusion, Insertion, Patch};
 use facc_core::request::Request;
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 /// A stored patch, with the paths and offsets that it has on this machine.
 pub(super) struct UnitPatch {
@@ -17,19 +19,22 @@ pub(super) struct UnitPatch {
     pub patch: Patch,
 }
 
+/// How an entry applies to this build.
+#[derive(Default)]
+pub(super) struct Fit {
+    pub patches: Vec<UnitPatch>,
+    /// The value of each measure that the adapters use, by the name of its macro.
+    pub values: BTreeMap<String, u64>,
+    /// The directives that define those macros.
+    pub definitions: String,
+}
+
 /// The library's sources as they are now.
 pub(super) struct Sources<'r> {
     request: &'r Request,
     pub roots: Roots,
     /// Preprocessing takes time, so it waits until the first entry gets that far.
     snapshots: OnceCell<Result<Vec<Snapshot>, String>>,
-}
-
-/// A unit of the library that no unit of the entry has been matched with yet.
-struct Unmatched {
-    index: usize,
-    name: String,
-    flags: Vec<String>,
 }
 
 impl<'r> Sources<'r> {
@@ -41,164 +46,165 @@ impl<'r> Sources<'r> {
         }
     }
 
-    /// Fails unless the library is the one that was frozen. Gives the patches for its units.
-    pub fn fit(&self, entry: &Entry) -> Result<Vec<UnitPatch>, String> {
-        if entry.is_whole && !key::is_whole(self.request) {
-            return Err("the library now has a part that FACC cannot read".into());
-        }
-        let matches = self.match_units(entry)?;
-        let all = self.snapshots()?;
-        check_files(entry, all)?;
-
-        let mut patches = Vec::new();
-        for (frozen, unit) in entry.units.iter().zip(matches) {
-            check_unit(frozen, &all[unit])?;
-            if let Some(patch) = &frozen.patch {
-                let Some(patch) = localise(unit, patch, &all[unit]) else {
-                    return Err(format!("its patch does not fit {}", frozen.file));
-                };
-                patches.push(patch);
-            }
-        }
-        Ok(patches)
-    }
-
-    fn snapshots(&self) -> Result<&[Snapshot], String> {
+    /// The error is a sentence that goes on from the variant's name.
+    pub fn fit(&self, entry: &Entry) -> Result<Fit, String> {
+        let stale = |why| format!("is stale: {why}");
         let snapshots = self
             .snapshots
-            .get_or_init(|| preprocess_all(self.request, &self.roots));
-        snapshots.as_deref().map_err(String::clone)
+            .get_or_init(|| Snapshot::of_all(self.request, &self.roots));
+        let snapshots = snapshots.as_deref().map_err(String::clone).map_err(stale)?;
+        let units = self.match_units(entry, snapshots).map_err(stale)?;
+        let values = self.measure(entry, &units)?;
+
+        let mut fit = Fit {
+            definitions: "#define FACC_MEASURED\n".into(),
+            ..Fit::default()
+        };
+        for (frozen, values) in entry.units.iter().zip(&values) {
+            for (measure, &value) in frozen.measures.iter().zip(values) {
+                if fit.values.insert(measure.name.clone(), value).is_none() {
+                    fit.definitions += &measure.definition(value);
+                }
+            }
+        }
+        fit.values.remove("");
+
+        for ((frozen, unit), values) in entry.units.iter().zip(units).zip(&values) {
+            let Some(stored) = &frozen.patch else {
+                continue;
+            };
+            let snapshot = &snapshots[unit];
+            let mut patch = localise(unit, stored, snapshot, &self.roots).map_err(stale)?;
+            let Patch {
+                before,
+                insertions,
+                after,
+            } = &mut patch.patch;
+            for text in insertions
+                .iter_mut()
+                .map(|it| &mut it.text)
+                .chain([before, after])
+            {
+                *text = measure::resize_integers(text, &fit.values);
+            }
+            patch.patch.after += &measure::assertions(snapshot.language, &frozen.measures, values);
+            fit.patches.push(patch);
+        }
+        Ok(fit)
     }
 
-    /// For each unit of the entry, the index of the library's unit with that file and those flags. No unit may be left over.
-    fn match_units(&self, entry: &Entry) -> Result<Vec<usize>, String> {
-        let mut unmatched = Vec::new();
-        for (index, unit) in self.request.units().iter().enumerate() {
-            unmatched.push(Unmatched {
-                index,
-                name: self
-                    .roots
-                    .name(&unit.file.canonicalize().unwrap_or_default()),
-                flags: key::flags(unit, &self.roots),
-            });
+    /// For each unit of the entry, the index of the library's unit with the same grounds. No other may have any.
+    fn match_units(&self, entry: &Entry, snapshots: &[Snapshot]) -> Result<Vec<usize>, String> {
+        if entry.whole && !key::is_whole(self.request) {
+            return Err("the library now has a part that FACC cannot read".into());
         }
+        let codes = Library::split(snapshots);
+        let mut unmatched = grounds::of(&Library::new(snapshots, &codes), &entry.seeds);
 
         let mut matches = Vec::new();
         for frozen in &entry.units {
-            let index = self.best_match(frozen, &unmatched)?;
-            unmatched.retain(|unit| unit.index != index);
+            let index = find_unit(&frozen.grounds, &unmatched)?;
+            unmatched.remove(&index);
             matches.push(index);
         }
 
-        match unmatched.first() {
-            Some(unit) => Err(format!("{} has been added to the library", unit.name)),
+        match unmatched.values().next() {
+            Some(Grounds { file, .. }) => Err(format!(
+                "{file} now has code that the transforms use, or that can reach their state"
+            )),
             None => Ok(matches),
         }
     }
 
-    fn best_match(&self, frozen: &format::Unit, unmatched: &[Unmatched]) -> Result<usize, String> {
-        let file = &frozen.file;
-        let mut candidates: Vec<&Unmatched> =
-            unmatched.iter().filter(|unit| unit.name == *file).collect();
-        if candidates.is_empty() {
-            return Err(format!("{file} is no longer a part of the library"));
-        }
-        candidates.retain(|unit| key::flags_fit(&frozen.flags, &unit.flags));
+    /// The values of each unit's measures. Fails if one that must be the same is not.
+    fn measure(&self, entry: &Entry, units: &[usize]) -> Result<Vec<Vec<u64>>, String> {
+        let request = self.request;
+        let tasks = entry.units.iter().zip(units).collect();
+        let results = parallel::map(request.environment.jobs, tasks, |(frozen, &unit)| {
+            let stem = request.work().join(format!("measure{unit}"));
+            let values = measure::take(&request.units()[unit], &frozen.measures, &stem).map_err(
+                |message| format!("has types that this compiler cannot measure: {message}"),
+            )?;
 
-        // Files outside the package may have one name. Then their contents decide, and after those the exact flags.
-        if candidates.len() > 1 {
-            let all = self.snapshots()?;
-            candidates.sort_by_key(|unit| {
-                (
-                    all[unit.index].reads() != frozen.reads,
-                    unit.flags != frozen.flags,
-                )
-            });
-        }
-        match candidates.first() {
-            Some(unit) => Ok(unit.index),
-            None => Err(format!(
-                "it is for {file} with the flags {:?}",
-                frozen.flags
-            )),
-        }
-    }
-}
-
-fn preprocess_all(request: &Request, roots: &Roots) -> Result<Vec<Snapshot>, String> {
-    let digests = Digests::default();
-    let units = request.units().iter().collect();
-    let results = parallel::map(request.environment.jobs, units, |unit| {
-        Snapshot::of(unit, roots, &digests)
-    });
-    results.into_iter().collect()
-}
-
-/// Fails if a unit reads a file whose contents the entry does not know.
-fn check_files(entry: &Entry, all: &[Snapshot]) -> Result<(), String> {
-    let known: BTreeSet<&String> = entry.sources.iter().map(|(_, digest)| digest).collect();
-    for unit in all {
-        for file in &unit.files {
-            if known.contains(&file.digest) {
-                continue;
+            for (measure, value) in frozen.measures.iter().zip(&values) {
+                if measure.usage == Usage::Same && measure.verified != *value {
+                    return Err(format!(
+                        "is for another target, where {}",
+                        measure.condition()
+                    ));
+                }
             }
-            let is_listed = entry.sources.iter().any(|(name, _)| *name == file.name);
-            let change = if is_listed { "has changed" } else { "is new" };
-            return Err(format!("{} {change}", file.name));
+            Ok(values)
+        });
+        results.into_iter().collect()
+    }
+}
+
+/// Several units may have one name: a file may be compiled twice, and only its own name is known of one outside the package.
+fn find_unit(frozen: &Grounds, candidates: &BTreeMap<usize, Grounds>) -> Result<usize, String> {
+    let mut fault = format!(
+        "{} no longer has the code that the transforms use",
+        frozen.file
+    );
+    for (index, now) in candidates.iter().filter(|(_, now)| now.file == frozen.file) {
+        match grounds::compare(frozen, now) {
+            Ok(()) => return Ok(*index),
+            Err(difference) => fault = difference,
         }
     }
-    Ok(())
+    Err(fault)
 }
 
-/// Fails unless the unit means to this compiler what it meant when it was frozen.
-fn check_unit(frozen: &format::Unit, snapshot: &Snapshot) -> Result<(), String> {
-    let file = &frozen.file;
-    if snapshot.reads() != frozen.reads {
-        return Err(format!("{file} includes other files than it did"));
+/// The files of a patch, as this build reads them. It need not read one that is only included.
+fn find_files<'s>(
+    stored: &format::Patch,
+    snapshot: &'s Snapshot,
+    roots: &Roots,
+) -> Result<Vec<Option<&'s File>>, String> {
+    let mut found = Vec::new();
+    for (name, digest) in &stored.files {
+        let mut namesakes = snapshot.files.iter().filter(|file| file.name == *name);
+        found.push(match digest {
+            Some(digest) => {
+                let same = namesakes.find(|file| roots.digest(file) == *digest);
+                Some(same.ok_or(format!("{name} has changed"))?)
+            }
+            None => namesakes.next(),
+        });
     }
-    if snapshot.meaning != frozen.meaning {
-        return Err(format!(
-            "this compiler and target take other branches of `#if` in {file}, or have other macros"
-        ));
-    }
-    if let Some(name) = snapshot::differing_macro(&frozen.macros, &snapshot.macros) {
-        return Err(format!(
-            "this compiler and target give `{name}` another value in {file}"
-        ));
-    }
-    Ok(())
+    Ok(found)
 }
 
-fn path_of(snapshot: &Snapshot, file: usize) -> Option<String> {
-    Some(snapshot.files.get(file)?.path.clone())
-}
+/// Turns a stored patch's file numbers and places into paths and offsets.
+fn localise(
+    unit: usize,
+    stored: &format::Patch,
+    snapshot: &Snapshot,
+    roots: &Roots,
+) -> Result<UnitPatch, String> {
+    let files = find_files(stored, snapshot, roots)?;
+    let file = |index: usize| files.get(index).copied().flatten();
+    let offset = |file: &File, place: Place| key::offset(&file.source.bytes, place);
 
-fn offset_of(snapshot: &Snapshot, file: usize, place: Place) -> Option<usize> {
-    Some(key::offset(&snapshot.files.get(file)?.source.bytes, place))
-}
-
-/// Turns a stored patch's file numbers and places into paths and offsets. `None` if it names a file that the unit lacks.
-fn localise(unit: usize, stored: &format::Patch, snapshot: &Snapshot) -> Option<UnitPatch> {
     let mut inclusions = Vec::new();
     for &(from, included, start, end) in &stored.inclusions {
-        let mut inclusion = Inclusion {
-            from: String::new(),
-            included: path_of(snapshot, included)?,
-            directive: 0..0,
+        let Some(included) = file(included) else {
+            continue;
         };
-        if let Some(from) = from {
-            inclusion.from = path_of(snapshot, from)?;
-            inclusion.directive =
-                offset_of(snapshot, from, start)?..offset_of(snapshot, from, end)?;
-        }
-        inclusions.push(inclusion);
+        let from = from.and_then(file);
+        inclusions.push(Inclusion {
+            from: from.map(|from| from.path.clone()).unwrap_or_default(),
+            included: included.path.clone(),
+            directive: from.map_or(0..0, |from| offset(from, start)..offset(from, end)),
+        });
     }
 
     let mut insertions = Vec::new();
-    for (file, place, text) in &stored.insertions {
+    for (index, place, text) in &stored.insertions {
+        let file = file(*index).ok_or(format!("its patch does not fit {}", snapshot.name()))?;
         insertions.push(Insertion {
-            file: path_of(snapshot, *file)?,
-            at: offset_of(snapshot, *file, *place)?,
+            file: file.path.clone(),
+            at: offset(file, *place),
             text: text.clone(),
         });
     }
@@ -208,7 +214,7 @@ fn localise(unit: usize, stored: &format::Patch, snapshot: &Snapshot) -> Option<
         insertions,
         after: stored.after.clone(),
     };
-    Some(UnitPatch {
+    Ok(UnitPatch {
         unit,
         inclusions,
         patch,

@@ -2,18 +2,20 @@
 //!
 //! The file is `{"version": …, "digest": …, "entry": {…}}`, where the digest is that of the entry and shows an edit.
 
-use super::{RULES_REVISION, stored};
+pub use super::stored::Kernel;
+
+use super::RULES_REVISION;
+use crate::json::{by_fields, by_names};
 use crate::report::FunctionReport;
 use crate::routes::Route;
 use crate::{digest, text};
-use facc_kernels::special::Call;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 pub const FILE: &str = "frozen.json";
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 
 /// A place in a source, as a line and a column, so that line endings do not matter.
 pub type Place = [usize; 2];
@@ -21,48 +23,88 @@ pub type Place = [usize; 2];
 /// An `#include`: the file that has it, or none for the flag `-include`; the included file; and its start and end.
 pub type Inclusion = (Option<usize>, usize, Place, Place);
 
-/// The frozen adapters of one library, for one set of settings and one kind of target.
-#[derive(Default, Serialize, Deserialize)]
+/// The frozen adapters of one library, for one set of settings.
+#[derive(Default)]
 pub struct Entry {
     /// See `Request::settings`.
     pub settings: String,
-    /// The facts of `key::layout` that the adapters depend on.
-    pub layout: BTreeMap<String, String>,
+    /// The triple that the adapters were verified for.
+    pub target: String,
+    /// Why they serve no other, if that is so.
+    pub confined: Option<String>,
+    /// The macros that tell targets or compilers apart, and that the units with grounds test.
+    pub conditions: Vec<String>,
     /// What the adapters' symbols start with.
     pub symbols: String,
-    /// Whether the units were all of the library.
-    #[serde(rename = "whole")]
-    pub is_whole: bool,
+    /// Whether FACC could read all of the library.
+    pub whole: bool,
+    pub seeds: Seeds,
+    /// The units with code that the adapters rest on.
     pub units: Vec<Unit>,
-    /// The name and the digest of each file that the units read, but for the standard headers.
-    #[serde(with = "stored::sources")]
-    pub sources: BTreeSet<(String, String)>,
     /// The digest of each adapter and header beside this file.
     pub files: BTreeMap<String, String>,
     /// The transforms for which the library gets kernels of its own.
-    #[serde(with = "stored::kernels")]
-    pub kernels: Vec<Call>,
+    pub kernels: Vec<Kernel>,
     pub functions: Vec<FunctionReport>,
     pub routes: Vec<Route>,
 }
 
-/// A translation unit of the library. `reads`, `meaning` and `macros` are as in `Snapshot`.
-#[derive(Default, Serialize, Deserialize)]
+/// Where `reach` starts.
+#[derive(Default)]
+pub struct Seeds {
+    /// The names of the transforms, of their constructors and of the globals that guards read, each after its unit's file.
+    /// An empty name stands for all of the unit.
+    pub names: Vec<(String, String)>,
+    /// The structs whose other users the verdicts depend on.
+    pub records: Vec<String>,
+}
+
+/// A translation unit of the library.
+#[derive(Default)]
 pub struct Unit {
-    pub file: String,
-    pub flags: Vec<String>,
-    pub reads: String,
-    pub meaning: String,
-    pub macros: BTreeMap<String, String>,
+    pub grounds: Grounds,
+    pub measures: Vec<Measure>,
     pub patch: Option<Patch>,
 }
 
+/// The code of one unit that the adapters rest on. `flags`, `macros` and `assertions` are as in `Snapshot`.
+#[derive(Default)]
+pub struct Grounds {
+    pub file: String,
+    pub flags: Vec<String>,
+    /// For each declaration, a digest of its tokens and then the names that it declares.
+    pub declarations: Vec<String>,
+    pub macros: BTreeMap<String, String>,
+    pub assertions: String,
+}
+
+/// A number that only the target's compiler knows, such as the offset of a member.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Measure {
+    /// A constant expression, for the end of the unit.
+    pub expression: String,
+    pub usage: Usage,
+    /// The macro by which the adapters know it, if they do.
+    pub name: String,
+    /// Its value where the adapters were verified.
+    pub verified: u64,
+}
+
+/// What becomes of a measure.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usage {
+    /// The entry is stale unless it has the verified value.
+    #[default]
+    Same,
+    /// Its macro has its value. It may also be the size of integers that are marked with the macro's name.
+    Number,
+}
+
 /// What is added to a unit. A file is given by its index in `files`.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Patch {
-    /// The names of the files that the unit reads, in their order.
-    pub files: Vec<String>,
-    #[serde(with = "stored::inclusions")]
+    /// The name of each file that the patch knows of, and its digest if it has places in it.
+    pub files: Vec<(String, Option<String>)>,
     pub inclusions: Vec<Inclusion>,
     /// The text before the unit's first line.
     pub before: String,
@@ -71,6 +113,43 @@ pub struct Patch {
     /// The text after the unit's last line.
     pub after: String,
 }
+
+by_fields!(Entry {
+    settings,
+    target,
+    confined,
+    conditions,
+    symbols,
+    whole,
+    seeds,
+    units,
+    files,
+    kernels,
+    functions,
+    routes
+});
+by_fields!(Seeds { names, records });
+by_fields!(Unit {
+    grounds,
+    measures,
+    patch
+});
+by_fields!(Grounds {
+    file,
+    flags,
+    declarations,
+    macros,
+    assertions
+});
+by_fields!(Measure { expression, usage, name if String::is_empty, verified });
+by_fields!(Patch {
+    files,
+    inclusions,
+    before,
+    insertions,
+    after
+});
+by_names!(Usage { Same = "same", Number = "number" });
 
 /// Why an entry cannot be used by this release at all.
 #[derive(Debug, PartialEq)]
@@ -157,7 +236,7 @@ impl Entry {
 mod tests {
     use super::*;
     use facc_kernels::Precision;
-    use facc_kernels::special::Layout;
+    use facc_kernels::special::{Call, Layout};
 
     fn example() -> String {
         let patch = Patch {
@@ -172,18 +251,16 @@ mod tests {
             },
             Unit::default(),
         ];
-        let sources = [("my \"a\".h".into(), "0f".into())].into();
         Entry {
             symbols: "facc_a".into(),
             units,
-            sources,
-            kernels: vec![Call {
+            kernels: vec![Kernel::new(&Call {
                 points: 64,
                 precision: Precision::ALL[0],
                 layouts: [Layout::Pairs, Layout::Reversed],
                 inverse: true,
                 scaled: false,
-            }],
+            })],
             ..Entry::default()
         }
         .text()
@@ -215,25 +292,24 @@ mod tests {
             Err(Unusable::Damaged("frozen.json was edited".into()))
         );
         assert_eq!(
-            again(&text.replace("\"version\": 2", "\"version\": 3")),
+            again(&text.replace("\"version\": 3", "\"version\": 4")),
             Err(Unusable::Newer)
         );
     }
 
     #[test]
-    fn the_stored_form_is_that_of_version_2() {
+    fn the_stored_form_is_that_of_version_3() {
         let file: Value = serde_json::from_str(&example()).unwrap();
         let entry = &file["entry"];
 
         assert_eq!(entry["whole"], false);
-        assert_eq!(entry["sources"], json!(["0f my \"a\".h"]));
         assert_eq!(
             entry["kernels"],
             json!([{"points": 64, "precision": "f32", "layouts": ["pairs", "reversed"], "inverse": true, "scaled": false}])
         );
         assert_eq!(
             entry["units"][0]["patch"]["inclusions"],
-            json!(["[0,1,[1,0],[1,9]]", "[null,2,[1,0],[1,0]]"])
+            json!([[0, 1, [1, 0], [1, 9]], [null, 2, [1, 0], [1, 0]]])
         );
         assert_eq!(
             entry["units"][0]["patch"]["insertions"],

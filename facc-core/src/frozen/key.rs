@@ -1,19 +1,19 @@
 //! What a frozen entry depends on, spelled in the same way on every machine.
 
 use super::format::Place;
-use crate::env::{Environment, TargetCfg};
+use super::snapshot::File;
+use crate::env::Environment;
 use crate::request::Request;
 use crate::toolchain::Compilation;
 use crate::{digest, text};
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-/// The starts of the flags that define macros, or change what a type or a statement means.
-const KEY_FLAGS: [&str; 13] = [
-    "-D",
-    "-U",
-    "-include",
-    "-imacros",
+/// The starts of the flags that define macros.
+const MACRO_FLAGS: [&str; 4] = ["-D", "-U", "-include", "-imacros"];
+
+/// The starts of the flags that change what a type or a statement means.
+const MEANING_FLAGS: [&str; 8] = [
     "-fshort-",
     "-fpack-struct",
     "-fsigned-char",
@@ -21,7 +21,6 @@ const KEY_FLAGS: [&str; 13] = [
     "-fno-signed-char",
     "-fno-unsigned-char",
     "-fwrapv",
-    "-mms-bitfields",
     "-mlong-double-",
 ];
 
@@ -37,6 +36,31 @@ pub struct Roots {
 
 fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace('\\', "/")
+}
+
+fn is_in_name(letter: char) -> bool {
+    letter.is_alphanumeric() || "_-.+~".contains(letter)
+}
+
+/// Replaces `folder` where a path starts with it: not inside a longer path, and not as the start of a longer name.
+fn replace_folder(text: &str, folder: &str, placeholder: &str) -> String {
+    let mut replaced = String::new();
+    let mut done = 0;
+    for (start, _) in text.match_indices(folder) {
+        let end = start + folder.len();
+        // A flag such as `-I` may be joined to the path.
+        let word = text[..start]
+            .rsplit(|letter| !is_in_name(letter) && letter != '/')
+            .next();
+        let starts_path =
+            word.is_none_or(|word| word.is_empty() || word.starts_with('-') && !word.contains('/'));
+        if starts_path && !text[end..].starts_with(is_in_name) {
+            replaced += &text[done..start];
+            replaced += placeholder;
+            done = end;
+        }
+    }
+    replaced + &text[done..]
 }
 
 impl Roots {
@@ -70,7 +94,7 @@ impl Roots {
             text = text.replace('\\', "/");
         }
         for (folder, placeholder) in &self.placeholders {
-            text = text.replace(folder, placeholder);
+            text = replace_folder(&text, folder, placeholder);
         }
         text
     }
@@ -88,7 +112,7 @@ impl Roots {
     pub fn shorten_strings(&self, code: &str) -> String {
         let mut code = code.to_owned();
         for (folder, placeholder) in self.placeholders.iter().take(2) {
-            code = code.replace(&format!("\"{folder}"), &format!("\"{placeholder}"));
+            code = replace_folder(&code, &format!("\"{folder}"), &format!("\"{placeholder}"));
         }
         code
     }
@@ -115,13 +139,13 @@ impl Roots {
         builds.ends_with("build") && file.starts_with(builds)
     }
 
-    /// The digest of the file with this real path. One that the build generates may have the build's folders in it.
-    pub fn digest(&self, file: &Path, bytes: &[u8]) -> String {
-        match std::str::from_utf8(bytes) {
-            Ok(text) if file.starts_with(&self.out_dir) => {
+    /// The digest of one of a unit's files. One that the build generates may have the build's folders in it.
+    pub fn digest(&self, file: &File) -> String {
+        match std::str::from_utf8(&file.source.bytes) {
+            Ok(text) if file.name.starts_with("$OUT_DIR") => {
                 digest::of_text(self.shorten_strings(text).as_bytes())
             }
-            _ => digest::of_text(bytes),
+            _ => digest::of_text(&file.source.bytes),
         }
     }
 }
@@ -131,46 +155,33 @@ pub fn is_whole(request: &Request) -> bool {
     request.originals.skipped.is_empty() && request.originals.foreign.is_empty()
 }
 
-/// The unit's defines, and its flags that change what a type or a statement means.
+/// The unit's defines, and its flags that change what a type or a statement means. A variant is named after them.
 pub fn flags(unit: &Compilation, roots: &Roots) -> Vec<String> {
     let mut flags = Vec::new();
     for (flag, value) in unit.meaningful_flags() {
-        if text::starts_with_any(&flag, &KEY_FLAGS) {
+        if text::starts_with_any(&flag, &MACRO_FLAGS)
+            || text::starts_with_any(&flag, &MEANING_FLAGS)
+        {
             flags.push(roots.shorten(&(flag + &value.unwrap_or_default())));
         }
     }
     flags
 }
 
-/// Whether an entry with the flags `frozen` may serve a unit with the flags `given`.
-///
-/// What was verified with assertions holds without them, and an `#if` on `NDEBUG` shows in the unit's meaning.
-pub fn flags_fit(frozen: &[String], given: &[String]) -> bool {
-    let with_assertions = given.iter().filter(|flag| *flag != "-DNDEBUG");
-    frozen == given || frozen.iter().eq(with_assertions)
+/// Those of the flags whose effect shows in no token.
+pub(super) fn meaning_flags(unit: &Compilation) -> Vec<String> {
+    let mut flags: Vec<String> = unit.meaningful_flags().into_iter().map(|it| it.0).collect();
+    flags.retain(|flag| text::starts_with_any(flag, &MEANING_FLAGS));
+    flags
 }
 
-/// All the facts about the target's types that could matter. An entry keeps those that its sources depend on.
-pub fn layout(environment: &Environment) -> BTreeMap<String, String> {
-    let TargetCfg {
-        pointer_width,
-        os,
-        arch,
-        endian,
-    } = &environment.cfg;
-    let long_width = if os == "windows" { "32" } else { pointer_width };
-    let is_char_signed = arch.starts_with("x86") || os == "windows" || environment.is_apple();
-    let char_sign = if is_char_signed { "signed" } else { "unsigned" };
-
-    BTreeMap::from([
-        (
-            "pointers".into(),
-            format!("{pointer_width} bits, {endian} endian"),
-        ),
-        ("long".into(), format!("{long_width} bits")),
-        ("char".into(), char_sign.into()),
-        ("C++".into(), format!("as on {os}")),
-    ])
+/// The name of the folder for an entry that is frozen by this build: one for each target and set of flags.
+pub fn variant(request: &Request, roots: &Roots) -> String {
+    let units = request.units().iter();
+    let flags: BTreeSet<String> = units.flat_map(|unit| flags(unit, roots)).collect();
+    // Packages have folders that are named after this very text, so it must not change.
+    let digest = digest::of(format!("{flags:?}"));
+    format!("{}-{}", request.environment.target, &digest[24..])
 }
 
 /// The length of the byte-order mark, which counts towards no column.
@@ -229,5 +240,27 @@ mod tests {
         let short = roots.shorten("-I/w/p/a -I/w/b");
         assert_eq!(short, "-I$PACKAGE/a -I$PACKAGE/../b");
         assert_eq!(roots.expand(&short), "-I/w/p/a -I/w/b");
+    }
+
+    #[test]
+    fn a_folder_is_replaced_only_where_a_path_starts_with_it() {
+        let roots = Roots::new(Path::new("/t/out"), Path::new("/p"));
+        for same in [
+            "vendor/plain.c",
+            "vendor/p/a.c",
+            "/plain.c",
+            "-I/q/p",
+            "../p",
+        ] {
+            assert_eq!(roots.shorten(same), same);
+        }
+        assert_eq!(
+            roots.shorten("-DA=\"/p\" /p/p.c"),
+            "-DA=\"$PACKAGE\" $PACKAGE/p.c"
+        );
+        assert_eq!(
+            roots.shorten_strings("f(\"/plain\", \"/p/a\")"),
+            "f(\"/plain\", \"$PACKAGE/a\")"
+        );
     }
 }

@@ -124,7 +124,7 @@ fn is_forced(header: &str, inclusions: &[Inclusion]) -> bool {
 }
 
 /// The included files that have an insertion, and all on the way to those. A unit that includes itself is among them.
-fn headers_to_copy<'p>(patch: &'p Patch, inclusions: &'p [Inclusion]) -> Vec<&'p str> {
+pub(super) fn headers_to_copy<'p>(patch: &'p Patch, inclusions: &'p [Inclusion]) -> Vec<&'p str> {
     let mut waiting: Vec<&str> = patch
         .insertions
         .iter()

@@ -72,6 +72,11 @@ impl Patch {
         Ok(source)
     }
 
+    /// The headers that are copied with the unit.
+    pub fn headers_to_copy<'p>(&'p self, inclusions: &'p [Inclusion]) -> Vec<&'p str> {
+        copies::headers_to_copy(self, inclusions)
+    }
+
     /// Writes a copy that only clang reads, to see what the added text means.
     pub fn write_unchecked(
         &self,

@@ -66,6 +66,20 @@ impl<'t> Code<'t> {
         code
     }
 
+    /// Code without line markers, whose tokens have no places.
+    pub fn of_text(text: &'t str) -> Code<'t> {
+        let mut tokens = Vec::new();
+        for line in text.lines() {
+            if line.starts_with('#') {
+                tokens.push(line);
+            } else {
+                tokens.append(&mut lex::tokens(line));
+            }
+        }
+        let places = vec![Place::default(); tokens.len()];
+        Code { tokens, places }
+    }
+
     /// Assertions and lone semicolons declare nothing and do nothing, so they are left out.
     pub fn declarations(&self) -> Vec<Declaration<'_>> {
         let mut all = Vec::new();
@@ -277,11 +291,7 @@ mod tests {
 
     /// The names of each declaration, with a bar between declarations.
     fn names(text: &str, language: Language) -> String {
-        let tokens = lex::tokens(text);
-        let code = Code {
-            places: vec![Place::default(); tokens.len()],
-            tokens,
-        };
+        let code = Code::of_text(text);
 
         let mut all = Vec::new();
         for declaration in code.declarations() {

@@ -1,6 +1,7 @@
 //! One of the project's files as it is written: its directives, and the words between them.
 //!
-//! A *stretch* is the text between one conditional directive and the next. A compiler takes all of it or none.
+//! A *stretch* is the text between one conditional directive and the next. A compiler takes all of it or none. A
+//! *passage* is the code between one directive of any kind and the next.
 
 use super::lex;
 use crate::parallel::lock;
@@ -26,6 +27,8 @@ pub struct SourceFile {
     pub is_irregular: bool,
     /// The words before the parentheses that have a conditional directive inside.
     pub around_conditionals: BTreeSet<String>,
+    /// The lines and the bytes of each passage.
+    passages: Vec<(RangeInclusive<u32>, Range<usize>)>,
     /// The line of each conditional directive.
     conditionals: Vec<u32>,
     /// The words outside directives. One in parentheses counts for the line where those begin, as a macro's output does.
@@ -66,12 +69,16 @@ impl SourceFile {
         };
         reader.file.stretches.push(BTreeSet::new());
 
+        let mut follows_code = false;
         for line in logical_lines(&bytes) {
-            if bytes[line[0].bytes.clone()] == *b"#" {
-                reader.directive(&line);
-            } else {
+            let is_code = bytes[line[0].bytes.clone()] != *b"#";
+            if is_code {
                 reader.code(&line);
+                reader.extend_passage(&line, follows_code);
+            } else {
+                reader.directive(&line);
             }
+            follows_code = is_code;
         }
 
         let mut file = reader.file;
@@ -84,6 +91,15 @@ impl SourceFile {
     pub fn stretch(&self, line: u32) -> usize {
         self.conditionals
             .partition_point(|conditional| *conditional < line)
+    }
+
+    /// The bytes of the passage that a line lies in, unless the line has a directive.
+    pub fn passage(&self, line: u32) -> Option<Range<usize>> {
+        let index = self
+            .passages
+            .partition_point(|(lines, _)| *lines.end() < line);
+        let (lines, bytes) = self.passages.get(index)?;
+        lines.contains(&line).then(|| bytes.clone())
     }
 
     /// The words outside directives that count for these lines.
@@ -197,6 +213,19 @@ impl<'t> Reader<'t> {
             }
             self.previous = counted;
         }
+    }
+
+    fn extend_passage(&mut self, line: &[Token], follows_code: bool) {
+        let (first, last) = (&line[0], &line[line.len() - 1]);
+        let passages = &mut self.file.passages;
+        let (start_line, start) = match passages.last().cloned() {
+            Some((lines, bytes)) if follows_code => {
+                passages.pop();
+                (*lines.start(), bytes.start)
+            }
+            _ => (first.line, first.bytes.start),
+        };
+        passages.push((start_line..=last.line, start..last.bytes.end));
     }
 
     fn word(&mut self, mut token: Token) {

@@ -3,7 +3,8 @@
 //! The headers of the C library and of the compiler are the *standard* ones, and every other file is the *project's*.
 //! `standard` tells them apart, `output` reads what the preprocessor prints, `macros` follows the definitions in it,
 //! and `file` reads the project's files themselves. `lex` splits C into tokens, and `normal` gives equivalent tokens
-//! one spelling.
+//! one spelling. `declarations` splits the project's code at file scope, and `own` gives it without the text of
+//! standard macros.
 
 pub mod declarations;
 mod file;
@@ -11,6 +12,7 @@ pub mod lex;
 mod macros;
 pub mod normal;
 mod output;
+pub mod own;
 mod standard;
 
 pub use file::SourceFile;

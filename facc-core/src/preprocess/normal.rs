@@ -5,11 +5,12 @@ use std::borrow::Cow;
 
 /// Attributes that change warnings, optimisation or export, and never what a valid program computes.
 const ADVICE: &str = "always_inline noinline noclone flatten artificial hot cold likely unlikely unused maybe_unused \
-    deprecated fallthrough format format_arg warn_unused_result nodiscard visibility no_sanitize no_sanitize_address";
+    deprecated fallthrough format format_arg warn_unused_result nodiscard visibility no_sanitize no_sanitize_address \
+    dllexport dllimport";
 
 /// The pragmas that are as harmless, by their first word after `GCC` or `clang`.
 const ADVISING_PRAGMAS: &str = "diagnostic warning message once system_header poison push_macro pop_macro mark region \
-    endregion visibility unroll nounroll ivdep loop";
+    endregion visibility unroll nounroll ivdep loop comment";
 
 fn is_among(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|known| known == word)
@@ -40,6 +41,7 @@ pub fn normalise<'t>(tokens: &[&'t str]) -> Vec<Cow<'t, str>> {
                 }
                 at = end;
             }
+            ["__declspec", "(", word, ")", ..] if is_among(ADVICE, word) => at += 3,
             ["[", "[", ..] if are_advice(&tokens[at..=lex::closing(tokens, at)]) => {
                 at = lex::closing(tokens, at)
             }
@@ -51,12 +53,13 @@ pub fn normalise<'t>(tokens: &[&'t str]) -> Vec<Cow<'t, str>> {
                 at += 5;
             }
             [
-                "__extension__" | "register" | "restrict" | "__restrict" | "__restrict__",
+                "__extension__" | "register" | "restrict" | "__restrict" | "__restrict__"
+                | "__cdecl",
                 ..,
             ] => {}
             // Only on a function with external linkage does `inline` decide which definition is linked.
-            ["inline" | "__inline" | "__inline__", ..] if follows_static => {}
-            ["__inline" | "__inline__", ..] => normal.push("inline".into()),
+            ["inline" | "__inline" | "__inline__" | "__forceinline", ..] if follows_static => {}
+            ["__inline" | "__inline__" | "__forceinline", ..] => normal.push("inline".into()),
             _ => {
                 follows_static = tokens[at] == "static";
                 normal.push(number(tokens[at]));

@@ -93,13 +93,10 @@ fn searched_by_default(unit: &Compilation) -> Vec<PathBuf> {
 /// The command that makes the unit's compiler list its own folders.
 fn query(unit: &Compilation) -> Vec<OsString> {
     let mut words = vec![unit.compiler.program.clone()];
-    let mut flags = unit.compiler.flags.iter().peekable();
+    let (leading, flags) = unit.compiler.flags.split_at(unit.compiler.leading_words());
+    words.extend_from_slice(leading);
 
-    // Words before the first flag belong to the program, as in `ccache cc` and `zig cc`.
-    while let Some(word) = flags.next_if(|word| !word.to_string_lossy().starts_with(['-', '@'])) {
-        words.push(word.clone());
-    }
-
+    let mut flags = flags.iter();
     while let Some(flag) = flags.next() {
         let name = &*flag.to_string_lossy();
         if text::starts_with_any(name, &MOVING_FLAGS)

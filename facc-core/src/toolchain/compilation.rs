@@ -47,6 +47,15 @@ pub struct Compiler {
 }
 
 impl Compiler {
+    /// How many of the flags are really words that belong to the program, as in `ccache cc` and `zig cc`.
+    pub fn leading_words(&self) -> usize {
+        let is_flag = |word: &&OsString| {
+            let word = word.to_string_lossy();
+            word.starts_with(['-', '@']) || self.is_msvc && word.starts_with('/')
+        };
+        self.flags.iter().take_while(|word| !is_flag(word)).count()
+    }
+
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command

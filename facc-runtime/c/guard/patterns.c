@@ -56,7 +56,7 @@ static facc_learnt *copy_state(facc_patterns *all, const facc_pattern *pattern, 
     facc_span *own = memcpy((char *)learnt + facc_round_up(sizeof *learnt), spans, pattern->count * sizeof *spans);
     void **copies = (void **)(own + pattern->count);
     learnt->state = (facc_state){(unsigned)points, (unsigned)points, 1, pattern->mode, 0, pattern->count, serial};
-    learnt->own = (facc_states){&learnt->state, 1, own, copies, 0};
+    learnt->own = (facc_states){&learnt->state, 1, own, copies, 0, NULL};
 
     for (unsigned index = 0; index < pattern->count; index++) {
         if (rules[index].test != FACC_COPY)
@@ -75,7 +75,7 @@ FACC_OUTLINE facc_learnt *learn(facc_patterns *all, const facc_pattern *pattern,
 {
     facc_span spans[FACC_MOST_RULES];
     const facc_state outline = {0, 0, 0, 0, 0, pattern->count, 0};
-    const facc_states known = {&outline, 1, spans, NULL, 0};
+    const facc_states known = {&outline, 1, spans, NULL, 0, NULL};
     if (!make_spans(all->rules + pattern->first, pattern->count, points, spans) || !facc_matches(&known, &outline, pointers))
         return NULL;
     return copy_state(all, pattern, points, spans, pointers);

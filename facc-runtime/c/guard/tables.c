@@ -41,10 +41,19 @@ unsigned long long facc_fingerprint(const void *data, size_t bytes)
     return hash;
 }
 
-/* While the copy is being made, `slot` points to itself. */
-FACC_OUTLINE int recognise(const facc_span *span, const void *data, _Atomic(void *) *slot)
+FACC_INLINE int is_alike(const facc_states *known, const facc_span *span, const void *data)
 {
-    if (facc_fingerprint(data, span->bytes) != span->value)
+#ifdef FACC_BARE
+    return (void)known, (void)span, (void)data, 0;
+#else
+    return known->sketches && facc_fits_sketch(known->sketches + (span - known->spans), data, span->bytes);
+#endif
+}
+
+/* While the copy is being made, `slot` points to itself. */
+FACC_OUTLINE int recognise(const facc_states *known, const facc_span *span, const void *data, _Atomic(void *) *slot)
+{
+    if (facc_fingerprint(data, span->bytes) != span->value && !is_alike(known, span, data))
         return 0;
 #ifndef FACC_BARE /* which may have no heap, and goes by the fingerprint each time */
     /* Of threads that meet the table together, one copies it. The others go by the fingerprint meanwhile. */
@@ -86,12 +95,12 @@ int facc_matches(const facc_states *known, const facc_state *state, const void *
         const char *pointer;
         int agrees = 1;
         if (span->test == FACC_BYTES && span->bytes <= 8) {
-            agrees = few_bytes(at, span->bytes) == span->value;
+            agrees = few_bytes(at, span->bytes) == span->value || is_alike(known, span, at);
         } else if (span->test == FACC_BYTES || span->test == FACC_SPACED) {
             _Atomic(void *) *slot = (_Atomic(void *) *)&known->copies[index];
             const void *copy = atomic_load_explicit(slot, memory_order_acquire);
             if (!copy || copy == slot)
-                agrees = recognise(span, at, slot);
+                agrees = recognise(known, span, at, slot);
             else
                 agrees = span->test == FACC_SPACED ? entries_agree(span, at, copy) : memcmp(at, copy, span->bytes) == 0;
         } else if (span->test == FACC_AT_LEAST) {

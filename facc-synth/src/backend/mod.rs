@@ -6,6 +6,7 @@
 
 pub(crate) mod cpu;
 mod device;
+pub(crate) mod layout;
 mod original;
 pub(crate) mod plan;
 mod select;

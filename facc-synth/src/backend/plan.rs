@@ -3,6 +3,7 @@
 pub(crate) use super::symbols::{Address, Symbols};
 
 use super::device::Device;
+use super::layout::Layout;
 use super::select::Selector;
 use super::{Arithmetic, EngineCall, Share};
 use crate::ir::{Function, FunctionId, Instruction, Signature, library};
@@ -67,6 +68,8 @@ pub(crate) struct AdapterPlan<'s> {
     pub nests: bool,
     /// Whether its symbols are hidden, so that a shared library which has them does not export them.
     pub is_hidden: bool,
+    /// Set for an adapter that is to be frozen, and so to serve other targets too.
+    pub layout: Option<Layout<'s>>,
 }
 
 impl AdapterPlan<'_> {
@@ -279,6 +282,7 @@ pub(crate) fn plan<'s>(
         constructors: constructors(symbols, &specs),
         nests: calls_replaced && sources.region(id).is_none(),
         is_hidden: request.config.purpose == Purpose::Emit,
+        layout: None,
         specs,
         shares,
         target: &request.target,

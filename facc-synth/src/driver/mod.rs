@@ -214,7 +214,7 @@ fn examine_on(
     }
     let product = product_of(&context, &findings, &assembly);
     if request.config.purpose == Purpose::Freeze {
-        freeze::freeze(&context, &assembly.adapters, &product)?;
+        freeze::freeze(&context, &findings, assembly.adapters, &product)?;
     }
     Ok(product)
 }

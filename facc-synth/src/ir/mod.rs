@@ -34,5 +34,7 @@ pub(crate) use llvm::{instrument, link};
 pub(crate) use program::{Function, FunctionId, Global, GlobalId, MemberId, Program};
 pub(crate) use region::{POISON, Region};
 pub(crate) use signature::{Cpp, Form, Signature, StaticStruct, Unit};
-pub(crate) use types::{BASE, Element, Integer, Pointee, Record, Scalar, Slot, Type, definitions};
+pub(crate) use types::{
+    BASE, Element, Field, Integer, Outline, Pointee, Record, Scalar, Slot, Type, definitions,
+};
 pub(crate) use unseen::Unseen;

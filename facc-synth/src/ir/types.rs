@@ -257,7 +257,7 @@ pub(crate) fn definitions<'t>(types: impl IntoIterator<Item = &'t Type>) -> Stri
 /// Members that make a struct travel in a call as `record` does. Up to two words, the members' types choose the
 /// registers. Above that only the size and the alignment matter.
 fn stand_in_members(record: &Record) -> String {
-    if record.bytes > 16 {
+    if record.is_passed_in_memory() {
         return format!(" _Alignas({}) char bytes[{}];", record.align, record.bytes);
     }
     let mut text = String::new();
@@ -290,9 +290,45 @@ pub(crate) struct Record {
     pub members: Vec<(usize, Slot)>,
     /// The offsets of its own members that are a plain `std::vector` of floats, and that only its methods can name.
     pub private_vectors: Vec<usize>,
+    pub outline: Outline,
+}
+
+/// A struct as code at the end of its unit can name it and its members.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Outline {
+    pub spelling: String,
+    /// Those of inner structs are included, and those of bases are not. It is empty if there is a bit-field.
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Field {
+    /// What `offsetof` takes, such as `tables.forward`.
+    pub designator: String,
+    pub offset: usize,
+    /// If the member is a standard class that consists of pointers: which of them this is, and how many there are.
+    pub pointers: Option<[usize; 2]>,
+    pub kind: Type,
+}
+
+impl Outline {
+    /// Whether the spelling names this very struct on every target. A `long` in it may stand for a `size_t`, and FACC
+    /// itself declares the struct for the results of a region.
+    pub fn can_be_named(&self) -> bool {
+        let mut words = self
+            .spelling
+            .split(|it: char| !it.is_alphanumeric() && it != '_');
+        !self.spelling.contains(['(', '{'])
+            && !words.any(|word| word == "long" || word.starts_with("facc_"))
+    }
 }
 
 impl Record {
+    /// Whether only its size and its alignment decide how it is passed by value.
+    pub fn is_passed_in_memory(&self) -> bool {
+        self.bytes > 16
+    }
+
     /// Whether it is a `std::vector`: a pointer to its elements, one to their end, and one to the end of their block.
     pub fn is_vector(&self) -> bool {
         let has_end = matches!(&self.members[..], [_, (_, end), _]

@@ -4,15 +4,15 @@
 
 use super::BUDGET;
 use crate::backend::plan::AdapterPlan;
-use crate::harness::experiment::{self, Look, Outcome, TestCase};
-use crate::harness::probe::{Entry, Probe};
+use crate::harness::experiment::{self, Look, TestCase};
+use crate::harness::probe::{Entry, Peeked, Probe};
 use crate::spec::{Guard, Root, State, Test};
 use facc_core::reason::Reason;
 
 /// Replaces each fingerprint in the plan's guards, and the bytes that its adapters store.
 pub(crate) fn fingerprint(probe: &mut Probe, plan: &mut AdapterPlan) -> Result<(), Reason> {
     let entry = Entry::Function(plan.id);
-    for spec in &mut plan.specs {
+    for (number, spec) in plan.specs.iter_mut().enumerate() {
         let Guard::Compared(states) = &mut spec.guard else {
             continue;
         };
@@ -22,18 +22,45 @@ pub(crate) fn fingerprint(probe: &mut Probe, plan: &mut AdapterPlan) -> Result<(
             let mode = &spec.modes[state.mode];
             let mut test_case = TestCase::new(entry, &spec.interface, mode, state.shape, 0, BUDGET);
             test_case.looks = looks(state, &states.handles);
+            if plan.layout.is_some() {
+                test_case.looks.extend(contents(&test_case.looks));
+            }
             test_cases.push(test_case);
         }
 
         let outcomes = experiment::run_cases(probe, &test_cases)?;
-        for (state, outcome) in states.all.iter_mut().zip(outcomes) {
-            let Ok(outcome) = outcome else {
-                return Err(unreadable());
-            };
-            store(state, outcome)?;
+        for (index, (state, outcome)) in states.all.iter_mut().zip(outcomes).enumerate() {
+            let mut seen = outcome.map_err(|_| unreadable())?.looks.into_iter();
+            store(state, &mut seen)?;
+
+            if let Some(layout) = &mut plan.layout {
+                let spans = state.spans.iter().enumerate();
+                for ((at, span), look) in spans
+                    .filter(|it| matches!(it.1.test, Test::Bytes(_)))
+                    .zip(seen)
+                {
+                    layout.sketch(
+                        &spec.interface.ports,
+                        [number, index, at],
+                        span,
+                        &look.bytes,
+                    );
+                }
+            }
         }
     }
     Ok(())
+}
+
+/// Looks at the very bytes of which these take fingerprints. A frozen adapter has sketches of them.
+fn contents(looks: &[Look]) -> Vec<Look> {
+    let mut contents = Vec::new();
+    for look in looks {
+        if let Look::Fingerprint(place, bytes) = look {
+            contents.push(Look::Bytes(place.clone(), *bytes));
+        }
+    }
+    contents
 }
 
 /// One look for each span of bytes.
@@ -58,8 +85,7 @@ fn looks(state: &State, handles: &[i64]) -> Vec<Look> {
     looks
 }
 
-fn store(state: &mut State, outcome: Outcome) -> Result<(), Reason> {
-    let mut looks = outcome.looks.into_iter();
+fn store(state: &mut State, looks: &mut impl Iterator<Item = Peeked>) -> Result<(), Reason> {
     for span in &mut state.spans {
         if let Test::Store(contents) = &mut span.test {
             *contents = looks.next().ok_or_else(unreadable)?.bytes;

@@ -184,6 +184,26 @@ fn make_plan<'s>(
     }
 }
 
+/// Builds and verifies plans again that have been changed. Gives the source of each adapter, or why one has failed.
+pub(super) fn verify_again(
+    context: &Context,
+    plans: &mut [AdapterPlan],
+    kernels: Option<&Kernels>,
+    findings: &Findings,
+) -> Result<Result<Vec<PathBuf>, String>, Error> {
+    match attempt(context, plans, kernels, findings) {
+        Ok(_) => Ok(Ok(plans
+            .iter()
+            .map(|plan| objects::adapter_file(context, plan))
+            .collect())),
+        Err(Setback::Keep(kept)) => {
+            let (id, reason) = &kept[0];
+            Ok(Err(format!("`{}`: {reason}", context.sources.name(*id))))
+        }
+        Err(Setback::Fatal(error)) => Err(error),
+    }
+}
+
 /// Builds all the plans and verifies them. Gives the objects for the program, and a proof for each plan.
 fn attempt(
     context: &Context,

@@ -1,53 +1,53 @@
 //! Writes a frozen entry, without anything that belongs to this machine or to this version of the package.
 
-use super::{Contents, units};
-use facc_core::error::{Error, Fault};
+use super::{Contents, name_of};
+use facc_core::error::Error;
 use facc_core::frozen::format::{self, Entry};
-use facc_core::frozen::key::Roots;
+use facc_core::frozen::key::{self, Roots};
 use facc_core::product::Product;
 use facc_core::report::FunctionReport;
 use facc_core::request::Request;
 use facc_core::{digest, error};
 use serde_json::json;
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 const DEFAULT_FOLDER: &str = "facc-frozen";
 
+/// Completes the entry, and writes it beside its adapters.
 pub(super) fn write(
     request: &Request,
+    roots: &Roots,
+    mut entry: Entry,
     contents: &Contents,
     product: &Product,
 ) -> Result<(), Error> {
-    let roots = Roots::of(&request.environment);
-    let mut entry = units::describe(request, &roots, &contents.units).map_err(Error::Failure)?;
-    let variant = variant_name(&request.environment.target, &entry);
+    let variant = key::variant(request, roots);
     let folder = request.folder.join("frozen").join(&variant);
 
     // The usual prefix of the symbols changes with the package's version.
     let own_prefix = request.symbol_prefix();
-    let frozen_prefix = format!("facc_frozen_{}", short_digest(&request.library));
-    for file in &contents.files {
-        let name = file.file_name().unwrap_or_default();
-        let text = read_text(file)?.replace(&own_prefix, &frozen_prefix);
-        entry.files.insert(
-            name.to_string_lossy().into(),
-            digest::of_text(text.as_bytes()),
-        );
+    let frozen_prefix = format!("facc_frozen_{}", &digest::of(&request.library)[24..]);
+    for (name, text) in &contents.files {
+        let text = text.replace(&own_prefix, &frozen_prefix);
+        entry
+            .files
+            .insert(name.clone(), digest::of_text(text.as_bytes()));
         error::write(&folder.join(name), text)?;
     }
 
-    entry.settings = request.settings();
-    entry.kernels = contents.kernels.iter().copied().collect();
     for function in &product.functions {
         if function.convention.is_some() {
-            entry.functions.push(portable(function, &roots));
+            entry.functions.push(portable(function, roots, contents));
         }
     }
-    for route in &product.routes {
-        if route.symbol.is_some() {
-            entry.routes.push(route.clone());
+    for route in product.routes.iter().filter(|route| route.symbol.is_some()) {
+        let mut route = route.clone();
+        for (index, bytes) in contents.shapes.get(&route.name).into_iter().flatten() {
+            let (_, shape) = &mut route.types[*index];
+            let class = shape.split(' ').next().unwrap_or_default();
+            *shape = format!("{class} {bytes} 0");
         }
+        entry.routes.push(route);
     }
     entry.symbols = frozen_prefix.clone();
     entry.rename(&own_prefix, &frozen_prefix);
@@ -74,36 +74,15 @@ fn write_instructions(request: &Request, variant: &str) -> Result<(), Error> {
     )
 }
 
-/// The name of the entry's folder. A package may have one for each target and set of flags.
-fn variant_name(target: &str, entry: &Entry) -> String {
-    let flags: BTreeSet<&String> = entry.units.iter().flat_map(|unit| &unit.flags).collect();
-    // Packages have folders that are named after this very text, so it must not change.
-    format!("{target}-{}", short_digest(&format!("{flags:?}")))
-}
-
-fn short_digest(text: &str) -> String {
-    digest::of(text)[24..].to_owned()
-}
-
-fn read_text(file: &Path) -> Result<String, Fault> {
-    match std::fs::read(file) {
-        Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into()),
-        Err(error) => Err(Fault::Source {
-            path: file.into(),
-            problem: error.to_string(),
-        }),
-    }
-}
-
 /// Paths and the last digits of an error are this machine's, and the back end is the choice of whoever builds.
-fn portable(function: &FunctionReport, roots: &Roots) -> FunctionReport {
+fn portable(function: &FunctionReport, roots: &Roots, contents: &Contents) -> FunctionReport {
     let mut portable = function.clone();
     portable.file = roots.shorten(&function.file);
     portable.reason = function.reason.as_deref().map(|it| roots.shorten(it));
     portable.adapter = function
         .adapter
         .as_deref()
-        .and_then(Path::file_name)
+        .and_then(|file| contents.names.get(&name_of(file)))
         .map(PathBuf::from);
     portable.backend = None;
     portable.error = None;

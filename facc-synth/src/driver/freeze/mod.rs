@@ -1,110 +1,155 @@
 //! The build's side of `cargo facc freeze`, which stores adapters so that a package builds without synthesis.
 //!
-//! The entry is written to `frozen/` in the library's folder, from where the command takes it.
+//! 1. `seeds` names the code that the adapters rest on.
+//! 2. `meaning` finds what in that code may mean something else on another target.
+//! 3. `travel` restates each adapter so that it has no offset or C++ name of this target's, and it is verified again.
+//! 4. `units` has this target's compiler confirm the sizes and offsets, and `entry` writes it all down.
+//!
+//! If step 3 or 4 fails, the first adapters are stored, and the entry is *confined* to this target.
+//! It is written to `frozen/` in the library's folder, from where the command takes it.
 
 mod entry;
+mod meaning;
+mod seeds;
+mod travel;
 mod units;
 
-use super::Context;
 use super::assemble::{self, Adapter};
-use crate::analysis::sources::Sources;
+use super::{Context, Findings};
 use crate::backend::plan::AdapterPlan;
 use crate::frontend::c::emit;
-use crate::ir;
-use facc_core::error::Error;
+use facc_core::error::{Error, Fault};
+use facc_core::frozen::format::{Entry, Kernel, Measure};
+use facc_core::frozen::key::{self, Roots};
+use facc_core::frozen::reach::Library;
+use facc_core::frozen::snapshot::Snapshot;
+use facc_core::kernels::Kernels;
 use facc_core::patch::Patch;
 use facc_core::product::Product;
-use facc_core::toolchain::Compilation;
-use facc_kernels::special::Call;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-/// Structs up to this size are taken for samples, such as complex numbers, and not for plans.
-const LARGEST_SAMPLE: usize = 16;
-
-/// What is to be frozen.
-struct Contents<'c> {
-    units: Vec<RelevantUnit<'c>>,
-    /// The adapters and their headers.
-    files: Vec<PathBuf>,
-    kernels: BTreeSet<Call>,
-}
-
-/// A unit with code that the adapters stand for, call or rely on.
-struct RelevantUnit<'c> {
-    compilation: &'c Compilation,
-    declarations: &'c ir::Unit,
-    patch: Patch,
+/// The adapters as they are to be stored. Units are numbered by their place in the context's parts.
+#[derive(Default)]
+struct Contents {
+    /// The text of each adapter and header, by its name.
+    files: BTreeMap<String, String>,
+    /// For the name of an adapter's first file, the name that it is stored under.
+    names: BTreeMap<String, String>,
+    patches: BTreeMap<usize, Patch>,
+    measures: BTreeMap<usize, BTreeSet<Measure>>,
+    /// For the symbol of a function, the macro for the size of each type of its route that depends on the target.
+    shapes: BTreeMap<String, BTreeMap<usize, String>>,
 }
 
 pub(super) fn freeze(
     context: &Context,
-    adapters: &[Adapter],
+    findings: &Findings,
+    adapters: Vec<Adapter>,
     product: &Product,
 ) -> Result<(), Error> {
-    let plans: Vec<&AdapterPlan> = adapters.iter().map(|it| &it.plan).collect();
+    let request = context.request;
+    let roots = Roots::of(&request.environment);
+    let snapshots = Snapshot::of_all(request, &roots).map_err(Error::Failure)?;
+    let codes = Library::split(&snapshots);
+    let library = Library::new(&snapshots, &codes);
 
-    let mut units = Vec::new();
-    for index in relevant_units(context.sources, &plans) {
-        let declarations = &context.sources.units[index];
-        let mut own = plans.clone();
-        own.retain(|plan| plan.patches(index));
-        units.push(RelevantUnit {
-            compilation: context.compilation(index),
-            declarations,
-            patch: emit::patch(index, declarations, &own).unwrap_or_default(),
-        });
-    }
-
-    let mut files = Vec::new();
-    for adapter in adapters {
-        files.extend([adapter.file.clone(), adapter.file.with_extension("h")]);
-    }
-    files.retain(|file| file.exists());
-
-    let kernels = assemble::kernel_calls(context, plans);
-    let contents = Contents {
-        units,
-        files,
-        kernels,
+    let (mut plans, files): (Vec<AdapterPlan>, Vec<PathBuf>) =
+        adapters.into_iter().map(|it| (it.plan, it.file)).unzip();
+    let mut entry = Entry {
+        settings: request.settings(),
+        target: request.environment.target.clone(),
+        whole: key::is_whole(request),
+        seeds: seeds::of(context, &library, &plans),
+        kernels: assemble::kernel_calls(context, &plans)
+            .iter()
+            .map(Kernel::new)
+            .collect(),
+        ..Entry::default()
     };
-    entry::write(context.request, &contents, product)
-}
+    let at_home = Contents::of(context, &mut plans, &files, &files)?;
 
-fn relevant_units(sources: &Sources, plans: &[&AdapterPlan]) -> BTreeSet<usize> {
-    let mut called = BTreeSet::new();
-    let mut units = BTreeSet::new();
-    for plan in plans {
-        called.insert(plan.id);
-        called.extend(plan.constructors.keys());
-        units.extend(plan.addresses.values().map(|address| address.unit));
-        if relies_on_other_users(plan) {
-            units.extend(units_using_its_structs(sources, plan));
+    let layouts = travel::layouts(context, &library, &plans);
+    let signatures = travel::signatures(&plans, &layouts);
+    let mut plans = travel::plans(plans, &signatures, layouts);
+    let kernels = Kernels::of(product, request);
+    let travelling = match assemble::verify_again(context, &mut plans, kernels.as_ref(), findings)?
+    {
+        Ok(new_files) => {
+            for plan in &plans {
+                meaning::require_layouts(context, &library, plan);
+            }
+            units::confirm(
+                context,
+                Contents::of(context, &mut plans, &files, &new_files)?,
+            )
         }
-    }
-    units.extend(sources.uses.units_below(called));
-    units
+        Err(why) => Err(why),
+    };
+
+    let contents = travelling.unwrap_or_else(|why| {
+        let why = roots.shorten(&why);
+        entry.confined = Some(format!(
+            "its adapters cannot be restated for others ({why})"
+        ));
+        at_home
+    });
+    units::describe(context, &library, &roots, &contents, &mut entry).map_err(Error::Failure)?;
+    entry::write(request, &roots, entry, &contents, product)
 }
 
-/// A plan that the original writes to, or that the guard does not compare, is trusted because of what the
-/// other users of its members do.
-fn relies_on_other_users(plan: &AdapterPlan) -> bool {
-    plan.specs.iter().any(|spec| {
-        let is_sealed = spec.states().is_none() && !spec.modes[0].recipe.setup.is_empty();
-        is_sealed || spec.writes_tables
-    })
-}
-
-fn units_using_its_structs(sources: &Sources, plan: &AdapterPlan) -> Vec<usize> {
-    let mut units = Vec::new();
-    for parameter in 0..plan.signature.parameters.len() {
-        if let Some(record) = sources.record_of(plan.id, parameter)
-            && record.bytes > LARGEST_SAMPLE
-        {
-            for user in sources.uses.record_users(&record.name) {
-                units.push(sources.unit_of(user));
+impl Contents {
+    /// Each plan's adapter was first written to its file among `first_files`, and is now in that among `files`.
+    fn of(
+        context: &Context,
+        plans: &mut [AdapterPlan],
+        first_files: &[PathBuf],
+        files: &[PathBuf],
+    ) -> Result<Contents, Fault> {
+        let mut contents = Contents::default();
+        for (first, file) in first_files.iter().zip(files) {
+            contents.names.insert(name_of(first), name_of(file));
+            for file in [file.clone(), file.with_extension("h")] {
+                if file.exists() {
+                    contents.files.insert(name_of(&file), read_text(file)?);
+                }
             }
         }
+
+        // Only verification calls the constructors.
+        let constructors: Vec<_> = plans
+            .iter_mut()
+            .map(|plan| std::mem::take(&mut plan.constructors))
+            .collect();
+        for (index, unit) in context.sources.units.iter().enumerate() {
+            let own: Vec<&AdapterPlan> = plans.iter().filter(|plan| plan.patches(index)).collect();
+            let patch = emit::patch(index, unit, &own).unwrap_or_default();
+            if patch != Patch::default() {
+                contents.patches.insert(index, patch);
+            }
+        }
+
+        for (plan, constructors) in plans.iter_mut().zip(constructors) {
+            plan.constructors = constructors;
+            travel::add_measures(plan, &mut contents);
+        }
+        Ok(contents)
     }
-    units
+}
+
+fn name_of(file: &std::path::Path) -> String {
+    file.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into()
+}
+
+fn read_text(path: PathBuf) -> Result<String, Fault> {
+    match std::fs::read(&path) {
+        Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into()),
+        Err(error) => Err(Fault::Source {
+            path,
+            problem: error.to_string(),
+        }),
+    }
 }

@@ -1,7 +1,7 @@
 //! Puts one adapter together. It includes nothing of the user's, so that no macro of theirs can change it.
 
 use super::emitter::Emitter;
-use super::{call, dispatch, entry, guard, syntax, trial, vector};
+use super::{call, dispatch, entry, guard, layout, syntax, trial, vector};
 use crate::backend::plan::AdapterPlan;
 use crate::{describe, ir};
 use facc_core::{device, text};
@@ -28,11 +28,8 @@ pub(crate) fn adapter(plan: &AdapterPlan, convention: &str, header_name: &str) -
         Some(_) => "#include \"facc_engine.h\"\n",
         None => "#include \"facc.h\"\n",
     };
-    if header.is_some() {
-        top += &format!("#include {}\n", text::c_string(header_name));
-    }
 
-    let mut parts = vec![top, declarations(&emitters[0])];
+    let mut parts = vec![declarations(&emitters[0])];
     for emitter in &emitters {
         parts.extend(guard::functions(emitter));
         parts.extend(dispatch::job_functions(emitter));
@@ -44,7 +41,11 @@ pub(crate) fn adapter(plan: &AdapterPlan, convention: &str, header_name: &str) -
     }
     parts.push(entry::function(&emitters));
 
-    let source = parts.join("\n");
+    top.extend(plan.layout.as_ref().map(layout::definitions));
+    if header.is_some() {
+        top += &format!("#include {}\n", text::c_string(header_name));
+    }
+    let source = format!("{top}\n{}", parts.join("\n"));
     AdapterText { source, header }
 }
 
@@ -139,13 +140,17 @@ fn declarations(emitter: &Emitter) -> String {
     let mut text = original_declaration(emitter);
     text += &engine_declarations(plan);
     if emitter.result().is_vector() {
-        text += vector::DECLARATIONS;
+        text += &vector::declarations(plan);
     }
 
+    let weak = match plan.layout {
+        Some(_) => "FACC_WEAK",
+        None => "__attribute__((weak))",
+    };
     for address in plan.addresses.values() {
         text += &match &address.accessor {
             // Another crate's copy of the same C may be linked in place of the one that defines this.
-            Some(accessor) => format!("__attribute__((weak)) const void *{accessor}(void);\n"),
+            Some(accessor) => format!("{weak} const void *{accessor}(void);\n"),
             None => format!("extern unsigned char {}[];\n", address.name),
         };
     }
@@ -165,8 +170,7 @@ fn original_declaration(emitter: &Emitter) -> String {
     let result = emitter.result();
     let parameters = emitter.original_parameters();
 
-    let kinds = plan.signature.parameters.iter().map(|slot| &slot.kind);
-    let mut text = ir::definitions(kinds.chain([result]));
+    let mut text = layout::stand_ins(plan);
     text += &syntax::call(0, &result.declare(&plan.original), &parameters, ";");
     if emitter.original_name() != plan.original {
         let start = format!("FACC_INLINE {}", result.declare(emitter.original_name()));

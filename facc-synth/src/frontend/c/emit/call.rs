@@ -66,7 +66,8 @@ fn read_members(emitter: &Emitter) -> String {
     let mut text = String::new();
     for index in emitter.given_ports() {
         let port = &emitter.spec.interface.ports[index];
-        if let Some((parent, offset)) = port.within {
+        if let Some(parent) = port.parent() {
+            let offset = emitter.member_offset(index);
             let value = match port.role {
                 Role::Inline(_) => format!("(char *){} + {offset}", emitter.names[parent]),
                 _ => emitter.field(index),
@@ -113,7 +114,7 @@ pub(super) fn fast_function(emitter: &Emitter) -> String {
 fn allocation(emitter: &Emitter, port: usize) -> String {
     let interface = &emitter.spec.interface;
     let bytes = match interface.ports[port].role {
-        Role::NewRecord(bytes) => bytes.to_string(),
+        Role::NewRecord(bytes) => emitter.bytes_behind(port, bytes),
         _ => {
             let array = interface.arrays.iter().position(|it| it.port == port);
             emitter.bytes(array.unwrap_or(0))

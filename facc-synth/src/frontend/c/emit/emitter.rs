@@ -55,17 +55,22 @@ fn port_names(ports: &[Port], original: &str) -> Vec<String> {
 }
 
 /// Whether some calls are compared with the original at run time.
-fn has_trials(spec: &Spec) -> bool {
+fn has_trials(plan: &AdapterPlan, spec: &Spec) -> bool {
     let has_waves = spec.modes[0].recipe.has_waves();
-    spec.domain.trials && (spec.domain.family.is_some() || !spec.extras().is_empty() || has_waves)
+    let checks_widths = plan
+        .layout
+        .as_ref()
+        .is_some_and(|it| !it.checked_widths.is_empty());
+    spec.domain.trials
+        && (spec.domain.family.is_some() || !spec.extras().is_empty() || has_waves || checks_widths)
 }
 
 /// Whether the adapter need not tell two modes apart.
-fn are_equivalent(spec: &Spec, a: usize, b: usize) -> bool {
+fn are_equivalent(plan: &AdapterPlan, spec: &Spec, a: usize, b: usize) -> bool {
     if !spec.modes[a].acts_like(&spec.modes[b]) {
         return false;
     }
-    if !has_trials(spec) {
+    if !has_trials(plan, spec) {
         return true;
     }
 
@@ -77,12 +82,12 @@ fn are_equivalent(spec: &Spec, a: usize, b: usize) -> bool {
     have_same_plans && spec.modes[a].recipe.arguments == spec.modes[b].recipe.arguments
 }
 
-fn group_modes(spec: &Spec) -> Vec<Vec<usize>> {
+fn group_modes(plan: &AdapterPlan, spec: &Spec) -> Vec<Vec<usize>> {
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for mode in 0..spec.modes.len() {
         match groups
             .iter_mut()
-            .find(|it| are_equivalent(spec, it[0], mode))
+            .find(|it| are_equivalent(plan, spec, it[0], mode))
         {
             Some(group) => group.push(mode),
             None => groups.push(vec![mode]),
@@ -124,7 +129,7 @@ impl<'p> Emitter<'p> {
             index,
             suffix,
             names: port_names(&spec.interface.ports, &plan.original),
-            groups: group_modes(spec),
+            groups: group_modes(plan, spec),
         }
     }
 
@@ -145,7 +150,7 @@ impl<'p> Emitter<'p> {
     }
 
     pub fn has_trials(&self) -> bool {
-        has_trials(self.spec)
+        has_trials(self.plan, self.spec)
     }
 
     /// Whether the guard compares plans or tables. The state that matches then gives the size and the mode.
@@ -271,8 +276,8 @@ impl<'p> Emitter<'p> {
     /// A port that is a member, as it lies in its struct.
     pub fn field(&self, port: usize) -> String {
         let member = &self.spec.interface.ports[port];
-        let (parent, offset) = member.within.unwrap_or_default();
-        let parent = &self.names[parent];
+        let parent = &self.names[member.parent().unwrap_or_default()];
+        let offset = self.member_offset(port);
         match member.slot.kind.counts() {
             Some(bytes) => format!("FACC_LENGTH({parent}, {offset}, {bytes})"),
             None => format!("FACC_FIELD({}, {parent}, {offset})", field_type(member)),

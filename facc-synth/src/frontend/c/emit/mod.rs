@@ -23,6 +23,7 @@ mod entry;
 mod guard;
 mod harness;
 mod job;
+mod layout;
 mod patch;
 mod syntax;
 #[cfg(test)]

@@ -140,6 +140,7 @@ impl Example {
             addresses: BTreeMap::new(),
             constructors: BTreeMap::new(),
             nests: false,
+            layout: None,
             is_hidden: false,
         }
     }

@@ -35,6 +35,9 @@ fn variant(emitter: &Emitter) -> String {
     if guard::has_patterns(emitter) {
         terms.push("64 * state->serial");
     }
+    if emitter.compares_tables() && !emitter.other_widths().is_empty() {
+        terms.push("65536 * state->first");
+    }
     match (emitter.has_modes(), !emitter.aliases().is_empty()) {
         (true, true) => terms.push("2 * mode + aliased"),
         (true, false) => terms.push("mode"),
@@ -51,7 +54,7 @@ fn variant(emitter: &Emitter) -> String {
 /// A statement that returns 0 unless the call's shape was verified or has passed its trial.
 pub(super) fn statement(emitter: &Emitter) -> String {
     let suffix = &emitter.suffix;
-    let mut unverified = Vec::new();
+    let mut unverified = emitter.other_widths();
     if guard::has_patterns(emitter) {
         unverified.push("state->serial".into());
     } else if emitter.spec.domain.family.is_some() {
@@ -204,9 +207,10 @@ fn is_copied(port: &Port) -> bool {
 /// Statements that replace each of the caller's structs by a private copy.
 fn private_structs(emitter: &Emitter) -> String {
     let mut text = String::new();
-    for (port, name) in emitter.spec.interface.ports.iter().zip(&emitter.names) {
+    for (index, port) in emitter.ports() {
+        let name = &emitter.names[index];
         let bytes = match port.role {
-            Role::Record(bytes) => bytes.to_string(),
+            Role::Record(bytes) => emitter.bytes_behind(index, bytes),
             Role::Outlet { .. } => "sizeof(void *)".into(),
             _ => continue,
         };
@@ -230,9 +234,10 @@ fn copied_members<'p>(emitter: &Emitter<'p>) -> Vec<(usize, &'p Port)> {
 }
 
 /// The address and the size of a member, as two arguments.
-fn member_span(emitter: &Emitter, member: &Port) -> String {
-    let (parent, offset) = member.within.unwrap_or_default();
-    let parent = &emitter.names[parent];
+fn member_span(emitter: &Emitter, port: usize) -> String {
+    let member = &emitter.spec.interface.ports[port];
+    let parent = &emitter.names[member.parent().unwrap_or_default()];
+    let offset = emitter.member_offset(port);
     format!(
         "(char *){parent} + {offset}, sizeof({})",
         field_type(member)
@@ -269,7 +274,7 @@ fn round(emitter: &Emitter) -> String {
         if port.is_new() || emitter.is_stored(index) {
             text += &format!(
                 "facc_trial_excuse(trial, {});\n",
-                member_span(emitter, port)
+                member_span(emitter, index)
             );
         }
     }
@@ -299,8 +304,8 @@ fn reset_members(emitter: &Emitter) -> String {
             }
             // The length of a `std::vector` lies in memory as a pointer to its end, after that to its start.
             (Role::Number, Some(bytes)) => {
-                let (parent, offset) = port.within.unwrap_or_default();
-                let vector = &emitter.names[parent];
+                let vector = &emitter.names[port.parent().unwrap_or_default()];
+                let offset = emitter.member_offset(index);
                 let end = format!("(size_t){} + {bytes} * {name}", emitter.names[index - 1]);
                 format!("FACC_FIELD(size_t, {vector}, {offset}) = {end};\n")
             }
@@ -311,9 +316,9 @@ fn reset_members(emitter: &Emitter) -> String {
     }
 
     // The numbers that the original does not read are changed, so that any store to them shows.
-    for (_, port) in members {
+    for (index, port) in members {
         if matches!(port.role, Role::Stored | Role::Unused) && port.slot.kind.is_number() {
-            text += &format!("facc_trial_spoil({});\n", member_span(emitter, port));
+            text += &format!("facc_trial_spoil({});\n", member_span(emitter, index));
         }
     }
     if emitter.spec.interface.ports.iter().any(is_copied) {

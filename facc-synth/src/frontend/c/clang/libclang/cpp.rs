@@ -301,11 +301,13 @@ fn signature(
     if !can_be_called(function, symbol, &cpp, result) {
         return None;
     }
-    cpp.private_type = match access::of(function, symbol.public) {
-        Access::Public => None,
-        Access::ByPointer => Some(full_spelling(own_type)),
-        Access::None => return None,
-    };
+    // A frozen adapter has a thunk even for a function with a symbol, since each compiler has its own names.
+    match access::of(function, false) {
+        Access::Public => {}
+        Access::ByPointer => cpp.private_type = Some(full_spelling(own_type)),
+        Access::None if matches!(access::of(function, symbol.public), Access::None) => return None,
+        Access::None => {}
+    }
     cpp.conditions = conditions(function, symbol)?;
     signature.cpp = Some(cpp);
     Some(signature)

@@ -18,6 +18,7 @@ mod cpp;
 mod cursor;
 mod declarations;
 mod diagnostics;
+mod outline;
 mod resources;
 mod statics;
 mod types;

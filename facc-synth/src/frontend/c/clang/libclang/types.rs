@@ -1,7 +1,7 @@
 //! Converts libclang's types to the plain data of `ir::Type`.
 
-use super::copying;
 use super::cursor::{self, children, place_of, text};
+use super::{copying, outline};
 use crate::ir::{BASE, Element, Integer, Pointee, Record, Scalar, Slot, Type};
 use clang_sys::*;
 use std::cell::Cell;
@@ -174,6 +174,7 @@ pub(super) fn record(of: CXType) -> Record {
         align: ask!(clang_Type_getAlignOf(of)).max(1) as usize,
         members: members(of, 0),
         private_vectors: private_vectors(of),
+        outline: outline::of(of),
     }
 }
 
@@ -366,7 +367,7 @@ fn inherited_bytes(class: CXType) -> usize {
 }
 
 /// The three pointers of a `std::vector` that lies at `offset`. libclang does not show the bases that hold them.
-fn vector_members(class: CXType, offset: usize) -> Option<Vec<(usize, Slot)>> {
+pub(super) fn vector_members(class: CXType, offset: usize) -> Option<Vec<(usize, Slot)>> {
     let name = record_name(class).replace("__1::", "");
     let element = ask!(clang_Type_getTemplateArgumentAsType(class, 0));
     if !name.starts_with("std::vector<") || size(class) != 24 || element.kind == CXType_Bool {
@@ -426,21 +427,25 @@ fn members(record: CXType, offset: usize) -> Vec<(usize, Slot)> {
 
 /// A member as a struct declares it.
 pub(super) struct Field {
-    cursor: CXCursor,
+    pub cursor: CXCursor,
     /// In bytes.
     pub offset: usize,
     pub of: CXType,
 }
 
+/// The type as a member has it, which may be an array.
+pub(super) fn member_type(of: CXType) -> Type {
+    match of.kind {
+        CXType_ConstantArray | CXType_IncompleteArray => Type::Array(array_element(of), size(of)),
+        _ => convert(of),
+    }
+}
+
 impl Field {
     fn slot(&self) -> Slot {
-        let of = canonical(self.of);
-        let kind = match of.kind {
-            CXType_ConstantArray | CXType_IncompleteArray => {
-                Type::Array(array_element(of), size(of))
-            }
-            _ if ask!(clang_Cursor_isBitField(self.cursor)) != 0 => Type::Other(size(self.of)),
-            _ => convert(self.of),
+        let kind = match ask!(clang_Cursor_isBitField(self.cursor)) {
+            0 => member_type(canonical(self.of)),
+            _ => Type::Other(size(self.of)),
         };
         Slot {
             name: cursor::spelling(self.cursor),

@@ -18,7 +18,7 @@ pub(super) use tables::store_statement;
 
 use super::emitter::Emitter;
 use super::syntax;
-use crate::spec::{Member, Root};
+use crate::spec::{Member, Place, Root};
 use facc_core::text;
 
 /// The functions that the guard calls.
@@ -90,15 +90,18 @@ fn plan_member(emitter: &Emitter, member: &Member) -> String {
         Root::Port(port) => emitter.names[port].clone(),
         _ => String::new(),
     };
-    for offset in &member.place.path {
-        holder = format!("FACC_FIELD(void *, {holder}, {offset})");
+    let mut place = Place::of(member.place.root);
+    for &offset in &member.place.path {
+        place = place.plus(offset);
+        holder = format!("FACC_FIELD(void *, {holder}, {})", emitter.offset(&place));
+        place = place.follow();
     }
 
     let c_type = match member.slot.kind.pointee() {
         Some(_) => "void *".into(),
         None => member.slot.kind.declare(""),
     };
-    let offset = member.place.offset;
+    let offset = emitter.offset(&member.place);
     let name = text::c_comment(&member.slot.name);
     format!("FACC_FIELD({c_type}, {holder}, {offset} /* {name} */)")
 }

@@ -1,6 +1,7 @@
 //! The data with which an adapter compares tables at sizes that the build did not try.
 
 use crate::frontend::c::emit::emitter::Emitter;
+use crate::frontend::c::emit::layout::numbers;
 use crate::spec::{Law, Pattern, Place, Rule, RuleTest};
 
 pub(crate) fn has_patterns(emitter: &Emitter) -> bool {
@@ -18,7 +19,7 @@ pub(super) fn data(emitter: &Emitter, patterns: &[Pattern]) -> String {
     for pattern in patterns {
         let mut pointers: Vec<Place> = emitter.spec.roots().into_iter().map(Place::of).collect();
         for rule in &pattern.rules {
-            rule_rows += &rule_row(rule, &pointers);
+            rule_rows += &rule_row(emitter, rule, &pointers);
             if rule.test == RuleTest::Follow {
                 pointers.push(rule.base.plus(rule.offset.fixed).follow());
             }
@@ -43,25 +44,26 @@ pub(super) fn data(emitter: &Emitter, patterns: &[Pattern]) -> String {
 }
 
 /// A `facc_rule`. `pointers` are those that the runtime has collected when it comes to this rule.
-fn rule_row(rule: &Rule, pointers: &[Place]) -> String {
-    let zero = Law::constant(0);
+fn rule_row(emitter: &Emitter, rule: &Rule, pointers: &[Place]) -> String {
+    let zero = numbers(Law::constant(0));
     let (test, to, value, constant) = match &rule.test {
-        RuleTest::Equals(constant, value) => ("FACC_BYTES", 0, *value, *constant),
+        RuleTest::Equals(constant, value) => ("FACC_BYTES", 0, numbers(*value), *constant),
         RuleTest::Copy => ("FACC_COPY", 0, zero, 0),
         RuleTest::Follow => ("FACC_FOLLOW", pointers.len(), zero, 0),
-        RuleTest::Near(place, distance) => ("FACC_NEAR", index_of(place, pointers), *distance, 0),
+        RuleTest::Near(place, distance) => {
+            let distance = emitter.distance(&rule.base.plus(rule.offset.fixed), place, *distance);
+            ("FACC_NEAR", index_of(place, pointers), distance, 0)
+        }
         RuleTest::Scratch => ("FACC_SCRATCH", 0, zero, 0),
     };
 
     let from = index_of(&rule.base, pointers);
-    let [offset, bytes, value] = [rule.offset, rule.bytes, value].map(initialiser);
+    let [offset, bytes] = emitter.stretch(&rule.base, rule.offset, rule.bytes);
+    let [offset, bytes, value] =
+        [offset, bytes, value].map(|law| format!("{{{}}}", law.join(", ")));
     format!("    {{{test}, {from}, {to}, {offset}, {bytes}, {value}, {constant:#x}u}},\n")
 }
 
 fn index_of(place: &Place, pointers: &[Place]) -> usize {
     pointers.iter().position(|it| it == place).unwrap_or(0)
-}
-
-fn initialiser(law: Law) -> String {
-    format!("{{{}, {}, {}}}", law.per_pair, law.per_odd, law.fixed)
 }

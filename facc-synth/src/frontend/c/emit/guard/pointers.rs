@@ -46,9 +46,9 @@ fn misaligned_arrays(emitter: &Emitter) -> Vec<String> {
     let mut faults = Vec::new();
     for (array, _) in interface.passed() {
         let alignment = if interface.is_pointed(array) {
-            interface.port(array).slot.kind.bytes()
+            emitter.pointer_bytes(interface.port(array).slot.kind.bytes())
         } else {
-            emitter.spec.domain.alignment
+            emitter.spec.domain.alignment.to_string()
         };
         faults.push(format!(
             "!facc_aligned({}, {alignment})",
@@ -173,7 +173,7 @@ fn overlapping_structs(emitter: &Emitter) -> Vec<String> {
     let mut structs = Vec::new();
     for (index, port) in emitter.ports() {
         let bytes = match port.role {
-            Role::Record(bytes) => bytes.to_string(),
+            Role::Record(bytes) => emitter.bytes_behind(index, bytes),
             Role::Outlet { .. } => "sizeof(void *)".into(),
             _ => continue,
         };
@@ -201,6 +201,7 @@ fn numbers_among_samples(emitter: &Emitter) -> Vec<String> {
         let (true, Role::Record(bytes)) = (port.points_to_number(), &port.role) else {
             continue;
         };
+        let bytes = emitter.bytes_behind(index, *bytes);
         for (array, _) in interface.passed() {
             if !interface.is_pointed(array) {
                 faults.push(format!(

@@ -5,9 +5,9 @@
 
 use super::{flags, has_patterns, mode_call, size_test, stated_sizes};
 use crate::frontend::c::emit::emitter::Emitter;
-use crate::frontend::c::emit::syntax;
+use crate::frontend::c::emit::{layout, syntax};
 use crate::operator::Dimension;
-use crate::spec::{Place, Role, Root, RuleTest, Span, State, States, Test};
+use crate::spec::{Law, Place, Role, Root, RuleTest, Span, State, States, Test};
 use std::collections::BTreeMap;
 
 /// A state's key is its points, plus the other sizes of a grid shifted by so many bits.
@@ -21,7 +21,8 @@ pub(super) fn data(emitter: &Emitter, states: &States) -> String {
     let mut first_span = BTreeMap::new();
     let mut copies = String::new();
     let mut keyed_rows = Vec::new();
-    for state in &states.all {
+    let mut sketches = String::new();
+    for (number, state) in states.all.iter().enumerate() {
         let spans = (span_rows(emitter, &state.spans), stores(state));
         let count = state.spans.len();
         if !first_span.contains_key(&spans) {
@@ -30,6 +31,12 @@ pub(super) fn data(emitter: &Emitter, states: &States) -> String {
             for (index, contents) in &spans.1 {
                 let contents = syntax::escape(contents);
                 copies += &format!("    [{}] = (void *)\"{contents}\",\n", span_count + index);
+            }
+            for index in 0..count {
+                let known = emitter
+                    .layout()
+                    .and_then(|it| it.sketches.get(&[emitter.index, number, index]));
+                sketches.extend(known.map(|sketch| layout::sketch_row(span_count + index, sketch)));
             }
             span_count += count;
         }
@@ -66,12 +73,19 @@ pub(super) fn data(emitter: &Emitter, states: &States) -> String {
             "static const unsigned facc_state_planes{suffix}[] = {{\n    {planes}\n}};\n\n"
         );
     }
+    let mut sketch_list = "NULL".to_owned();
+    if !sketches.is_empty() {
+        sketch_list = format!("facc_sketches{suffix}");
+        text += &format!(
+            "static const facc_sketch {sketch_list}[{span_count}] = {{\n{sketches}}};\n\n"
+        );
+    }
     text + &format!(
         "static const facc_span facc_spans{suffix}[] = {{\n{all_spans}}};\n\n\
          static const facc_state facc_state_list{suffix}[] = {{\n{state_rows}}};\n\n\
          static void *facc_copies{suffix}[{span_count}]{copies};\n\
          static facc_states facc_known{suffix} = \
-         {{facc_state_list{suffix}, {state_count}, facc_spans{suffix}, facc_copies{suffix}, 0}};\n"
+         {{facc_state_list{suffix}, {state_count}, facc_spans{suffix}, facc_copies{suffix}, 0, {sketch_list}}};\n"
     )
 }
 
@@ -117,10 +131,13 @@ fn span_rows(emitter: &Emitter, spans: &[Span]) -> String {
         };
 
         let from = base_of(&span.place, &pointers);
-        rows += &format!(
-            "    {{{test}, {from}, {to}, {}, {}, {value:#x}u}},\n",
-            span.place.offset, span.bytes
-        );
+        let mut value = format!("{value:#x}u");
+        if let (Test::Near(target), Some(_)) = (&span.test, emitter.layout()) {
+            [.., value] = emitter.distance(&span.place, target, Law::constant(target.offset));
+        }
+        let [offset, bytes] = [span.place.offset, span.bytes as i64].map(Law::constant);
+        let [[.., offset], [.., bytes]] = emitter.stretch(&span.place, offset, bytes);
+        rows += &format!("    {{{test}, {from}, {to}, {offset}, {bytes}, {value}}},\n");
         if span.test == Test::Follow {
             pointers.push(span.place.follow());
         }
@@ -156,7 +173,10 @@ fn call_key(emitter: &Emitter, states: &States) -> String {
     } else if let Some((place, encoding)) = &states.selector {
         let roots = emitter.spec.roots();
         let root = roots.iter().position(|it| *it == place.root).unwrap_or(0);
-        let selector = format!("FACC_FIELD(int, pointers[{root}], {})", place.offset);
+        let selector = format!(
+            "FACC_FIELD(int, pointers[{root}], {})",
+            emitter.offset(place)
+        );
         syntax::decode(*encoding, &selector)
     } else {
         "0".into()

@@ -11,7 +11,7 @@ mod access;
 
 pub(crate) use access::{accessor, thunk};
 
-use super::syntax;
+use super::{syntax, vector};
 use crate::backend::plan::{AdapterPlan, Scope};
 use crate::ir::{FunctionId, POISON, Region, Signature, Slot, Type, Unit};
 use facc_core::patch::{Insertion, Patch};
@@ -55,6 +55,7 @@ pub(crate) fn patch(
 
         let signature = plan.signature;
         declarations += &adapter_declaration(plan);
+        definitions.extend(vector::allocator(plan));
         if let Some(region) = &signature.region {
             if guarded.iter().any(|other| region.straddles(other)) {
                 let why = "another instance of its template has a guard around some of the same statements";
