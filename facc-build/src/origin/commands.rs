@@ -6,10 +6,9 @@ use facc_core::env::Environment;
 use facc_core::error::{Error, Fault};
 use facc_core::toolchain::Compilation;
 use facc_core::{cargo, text};
-use serde::Deserialize;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Path};
 use std::{fs, mem};
 
 /// The units of a project that has been built in `folder`: one for each object of C or C++ that exists.
@@ -118,15 +117,6 @@ fn expand_response_files(
     Ok(())
 }
 
-/// One entry of a compilation database.
-#[derive(Deserialize)]
-struct DatabaseEntry {
-    directory: PathBuf,
-    arguments: Option<Vec<String>>,
-    /// The same as one line for a shell. `arguments` takes priority.
-    command: Option<String>,
-}
-
 fn read_database(path: &Path) -> Result<Vec<CommandLine>, String> {
     parse_database(&fs::read(path).map_err(|error| error.to_string())?)
 }
@@ -147,14 +137,15 @@ fn parse_database(text: &[u8]) -> Result<Vec<CommandLine>, String> {
     Ok(commands)
 }
 
-fn command_of(entry: Value) -> Option<CommandLine> {
-    let entry = DatabaseEntry::deserialize(entry).ok()?;
-    let words = match entry.arguments {
+/// Reads one entry of a compilation database. Its `command` is its `arguments` as one line for a shell.
+fn command_of(mut entry: Value) -> Option<CommandLine> {
+    let arguments = entry.get_mut("arguments").map(Value::take);
+    let words = match serde_json::from_value(arguments.unwrap_or_default()).ok()? {
         Some(words) => words,
-        None => split_line(&entry.command?)?,
+        None => split_line(entry["command"].as_str()?)?,
     };
     Some(CommandLine {
-        folder: entry.directory,
+        folder: entry["directory"].as_str()?.into(),
         words,
     })
 }
