@@ -4,8 +4,8 @@
 
 use std::env;
 
-const KEYS: [&str; 7] = [
-    "INCLUDE", "ARCHIVE", "BACKEND", "KERNELS", "STATS", "BOARD", "MODEL",
+const KEYS: [&str; 8] = [
+    "INCLUDE", "ARCHIVE", "BACKEND", "KERNELS", "STATS", "BOARD", "MODEL", "FAILURE",
 ];
 
 fn main() {

@@ -11,7 +11,16 @@ use std::path::{Path, PathBuf};
 fn main() {
     println!("cargo:rerun-if-changed=c");
     let out = PathBuf::from(std::env::var_os("OUT_DIR").expect("Cargo sets it"));
-    let compiler = compiler::Compiler::find();
+    if let Err(why) = build(&out) {
+        eprintln!(
+            "\nerror: facc: {why}\nhelp: install a C compiler for the machine that builds, or name one in HOST_CC\n"
+        );
+        std::process::exit(1);
+    }
+}
+
+fn build(out: &Path) -> Result<(), String> {
+    let compiler = compiler::Compiler::find()?;
     // The runtime has the same two functions, and a program may link both.
     let names = [
         "-Dfacc_estimate=facc2_host_estimate",
@@ -21,8 +30,10 @@ fn main() {
     let mut archive = cc::Build::new();
     for name in ["estimate", "layout"] {
         let object = out.join(format!("{name}.o"));
-        compiler.compile(Path::new(&format!("c/{name}.c")), &names, &object);
+        compiler.compile(Path::new(&format!("c/{name}.c")), &names, &object)?;
         archive.object(object);
     }
-    archive.compile("facc_kernels2");
+    archive
+        .try_compile("facc_kernels2")
+        .map_err(|error| error.to_string())
 }

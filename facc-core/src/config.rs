@@ -1,8 +1,7 @@
 //! What the user asked for: the settings of `facc_build::Build` as plain data.
 
 use crate::error::{BuildError, Fault};
-use crate::{os_text, text};
-use serde::{Deserialize, Serialize};
+use crate::text;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -11,19 +10,21 @@ use std::path::{Path, PathBuf};
 pub const MAX_POINTS: usize = 1 << 22;
 
 /// Who says how the library is compiled.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub enum Origin {
     /// FACC compiles the builder's files.
     #[default]
     Files,
     /// The user's `cc::Build` does. Synthesis needs only the commands that it ran, so it is not serialised.
-    Cc(#[serde(skip)] Box<cc::Build>),
+    Cc(#[cfg_attr(feature = "synthesis", serde(skip))] Box<cc::Build>),
     /// CMake, autotools or make has built the library in this folder.
-    Project(#[serde(with = "os_text")] PathBuf),
+    Project(#[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))] PathBuf),
 }
 
 /// What the result of a build is for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub enum Purpose {
     /// To be linked into the user's program.
     #[default]
@@ -54,12 +55,13 @@ impl Purpose {
 }
 
 /// The settings for one library. Most fields are documented at the method of `facc_build::Build` that sets them.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub struct Config {
     pub origin: Origin,
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub files: Vec<PathBuf>,
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub includes: Vec<PathBuf>,
     pub defines: Vec<(String, Option<String>)>,
     pub flags: Vec<String>,
@@ -72,12 +74,12 @@ pub struct Config {
     pub required: Vec<String>,
     /// The only functions and source files to examine. If there is none, all are examined.
     pub only: Vec<String>,
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub example: Option<PathBuf>,
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub frozen: Option<PathBuf>,
     pub prefix: Option<String>,
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub target_file: Option<PathBuf>,
     pub engine_memory: Option<usize>,
     pub fftw_api: bool,

@@ -9,20 +9,20 @@
 
 use crate::config::Purpose;
 use crate::error::{BuildError, Fault};
-use crate::{os_text, text};
-use serde::{Deserialize, Serialize};
+use crate::text;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
 /// Where a build happens, for which target, and with which tools.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub struct Environment {
     pub caller: Caller,
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub out_dir: PathBuf,
     /// The folder of the package's `Cargo.toml`.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub manifest_dir: PathBuf,
     pub package: Package,
     /// Whether the target differs from the machine that builds.
@@ -37,14 +37,14 @@ pub struct Environment {
     /// Set if a command of `cargo facc` started this build through Cargo. It overrides the builder's purpose.
     pub purpose: Option<Purpose>,
     /// Where the ranker's trainer wants its examples.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub graphs: Option<PathBuf>,
     /// The command that Cargo runs the target's programs with.
     pub runner: Option<String>,
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub clang: OsString,
     /// The host's C compiler, in a cross build.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub host_cc: OsString,
     /// How many jobs may run at once.
     pub jobs: usize,
@@ -52,7 +52,8 @@ pub struct Environment {
 }
 
 /// Who has asked for the build.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub enum Caller {
     /// Cargo says how C is compiled, and reads the directives that FACC prints.
     BuildScript,
@@ -61,16 +62,18 @@ pub enum Caller {
 }
 
 /// How the user's C is compiled outside a build script. The `cc` crate still honours `CC`, `CFLAGS` and their like.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub struct CompilerSettings {
     pub opt_level: u32,
     /// Takes the place of the C compiler that `cc` would find.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub c_compiler: Option<PathBuf>,
 }
 
 /// The package whose library is built. The adapters' symbols are derived from it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub struct Package {
     pub name: String,
     pub version: String,
@@ -78,17 +81,21 @@ pub struct Package {
     pub features: Vec<String>,
 }
 
-/// The values of Rust's `cfg(target_…)` keys that decide how C lays out its types.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// The values of Rust's `cfg(target_…)` keys that decide how C lays out its types, and which vectors it may use.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub struct TargetCfg {
     pub arch: String,
     pub os: String,
     pub endian: String,
     pub pointer_width: String,
+    /// A list with commas, such as `fxsr,sse,sse2`.
+    pub features: String,
 }
 
 /// A setting that switches acceleration off.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub enum Off {
     ByUser,
     ByDocsRs,
@@ -104,13 +111,14 @@ impl fmt::Display for Off {
 }
 
 /// The runtime that the program will link. The `facc` crate tells a build script about it.
-#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub struct Runtime {
     /// The folder of `facc.h`.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub include: PathBuf,
     /// The runtime's C as a static library. Its generated headers lie beside it.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub archive: PathBuf,
     /// The back end that the features select, such as `native+rustfft`.
     pub backend: String,
@@ -119,10 +127,12 @@ pub struct Runtime {
     /// Whether adapters count their calls.
     pub stats: bool,
     /// The description of the board that a feature selects.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub board: Option<PathBuf>,
     /// Whether the engine's model is to stand in for the device.
     pub model: bool,
+    /// Why its C could not be built, if it could not.
+    pub failure: Option<String>,
 }
 
 impl Environment {
@@ -215,6 +225,7 @@ impl TargetCfg {
             os: env::var("CARGO_CFG_TARGET_OS").unwrap_or_default(),
             endian: env::var("CARGO_CFG_TARGET_ENDIAN").unwrap_or_default(),
             pointer_width: env::var("CARGO_CFG_TARGET_POINTER_WIDTH").unwrap_or_default(),
+            features: env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default(),
         }
     }
 
@@ -229,6 +240,7 @@ impl TargetCfg {
             os: env::consts::OS.into(),
             endian: endian.into(),
             pointer_width: usize::BITS.to_string(),
+            features: String::new(),
         }
     }
 }
@@ -244,6 +256,7 @@ impl Runtime {
             stats: from_facc("STATS")? == "true",
             board: board.map(PathBuf::from),
             model: from_facc("MODEL").unwrap_or_default() == "true",
+            failure: from_facc("FAILURE").ok().filter(|why| !why.is_empty()),
         })
     }
 }
@@ -258,9 +271,11 @@ fn features() -> Vec<String> {
     list.split_terminator(',').map(String::from).collect()
 }
 
-/// Reads a value that the build script of the `facc` crate hands to those of its dependents.
+/// Reads a value that the build script of `facc`, or of `facc-runtime`, hands to those of its dependents.
 fn from_facc(key: &str) -> Result<String, Fault> {
-    env::var(format!("DEP_FACC2_{key}")).map_err(|_| Fault::NoRuntime)
+    env::var(format!("DEP_FACC2_{key}"))
+        .or(env::var(format!("DEP_FACC_RUNTIME2_{key}")))
+        .map_err(|_| Fault::NoRuntime)
 }
 
 /// Reads a variable that the user may set, and has Cargo watch it.

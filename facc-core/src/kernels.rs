@@ -5,7 +5,6 @@ use crate::product::Product;
 use crate::request::Request;
 use crate::{cargo, toolchain};
 use facc_kernels::special::{self, Call, Tuned};
-use facc_kernels::{Isa, library};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -51,8 +50,8 @@ pub fn compile(
     }
 
     let kernels = Kernels::named_for(request);
-    let isa = Isa::of_target(&request.environment.target);
-    let Some(text) = special::file(&kernels.symbol, isa, &calls, tuned) else {
+    let dialect = request.tools.dialect(&request.environment);
+    let Some(text) = special::file(&kernels.symbol, dialect.isas, &calls, tuned) else {
         return Ok(None);
     };
     error::write(&kernels.source, text)?;
@@ -60,11 +59,19 @@ pub fn compile(
     let mut command = request.tools.own();
     command
         .arg("-c")
-        .args(library::flags(request.tools.is_clang));
+        .args(dialect.family.codelet_flags())
+        .args(dialect.flags);
     command.arg("-I").arg(&runtime.include);
     // The generated headers lie beside the runtime's archive.
     command.arg("-I").arg(runtime.archive.with_file_name(""));
-    command.arg(&kernels.source).arg("-o").arg(&kernels.object);
+    if request.environment.target.starts_with("wasm") {
+        command.arg("-ffreestanding");
+    }
+    command.args(
+        request
+            .tools
+            .source_and_object(&kernels.source, &kernels.object),
+    );
 
     if let Err(message) = toolchain::run(&mut command) {
         let warning = format!(

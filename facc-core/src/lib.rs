@@ -27,6 +27,7 @@ pub mod hint;
 mod json;
 pub mod kernels;
 pub mod originals;
+#[cfg(feature = "synthesis")]
 mod os_text;
 pub mod patch;
 pub mod preprocess;

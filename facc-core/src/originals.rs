@@ -1,20 +1,19 @@
 //! The library as it is built without FACC.
 
-use crate::os_text;
 use crate::toolchain::Compilation;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub struct Originals {
     /// The translation units of C and C++.
     pub units: Vec<Compilation>,
     /// The objects that FACC has compiled from sources in other languages.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub other_objects: Vec<PathBuf>,
     /// The archives that another build has made of the units.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub archives: Vec<PathBuf>,
     /// Notes for the report on what may be C or C++ of the library but is not among the units, and why.
     pub skipped: Vec<String>,

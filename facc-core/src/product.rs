@@ -1,20 +1,19 @@
 //! The result of synthesis, or of opening a frozen entry.
 
-use crate::os_text;
 use crate::report::FunctionReport;
 use crate::routes::Route;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// What is to change in the library, and what is to be reported. The default changes nothing.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub struct Product {
     /// For the index of each patched unit, the object that takes the place of the unit's own.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub replaced: BTreeMap<usize, PathBuf>,
     /// The objects of adapters and kernels.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub added: Vec<PathBuf>,
     pub functions: Vec<FunctionReport>,
     pub routes: Vec<Route>,

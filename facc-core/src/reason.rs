@@ -3,15 +3,17 @@
 //! A reason is shown as a sentence about the function, after the word "because". `tests/wording.rs` has an example of each.
 
 use crate::hint::Hint;
-use serde::{Deserialize, Serialize};
+use crate::json::by_fields;
 use std::fmt;
 
 /// A line of the user's sources.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Location {
     pub file: String,
     pub line: u32,
 }
+
+by_fields!(Location { file, line });
 
 /// A use of a sample that a linear transform would not make.
 #[derive(Clone, Debug, PartialEq)]

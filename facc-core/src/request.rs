@@ -10,14 +10,13 @@ use crate::originals::Originals;
 use crate::target::{DescriptionFile, Target};
 use crate::text;
 use crate::toolchain::{Compilation, Toolchain};
-use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
 /// One library, as it is built without FACC, and all the settings for it.
 ///
 /// The fields that are not serialised follow from those that are.
-#[derive(Serialize, Deserialize)]
-#[serde(try_from = "Inputs")]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "synthesis", serde(try_from = "Inputs"))]
 pub struct Request {
     pub config: Config,
     pub library: String,
@@ -25,20 +24,24 @@ pub struct Request {
     pub environment: Environment,
     /// The compiler for FACC's own C.
     pub tools: Toolchain,
+    #[cfg_attr(
+        not(feature = "synthesis"),
+        expect(dead_code, reason = "it is for the child process")
+    )]
     description: Option<DescriptionFile>,
-    #[serde(skip)]
+    #[cfg_attr(feature = "synthesis", serde(skip))]
     pub hints: Vec<Hint>,
-    #[serde(skip_serializing)]
+    #[cfg_attr(feature = "synthesis", serde(skip_serializing))]
     pub target: Target,
     /// `OUT_DIR/facc/<library>`
-    #[serde(skip)]
+    #[cfg_attr(feature = "synthesis", serde(skip))]
     pub folder: PathBuf,
-    #[serde(skip)]
+    #[cfg_attr(feature = "synthesis", serde(skip))]
     lists_files: bool,
 }
 
 /// The serialised fields of a [`Request`].
-#[derive(Deserialize)]
+#[cfg_attr(feature = "synthesis", derive(serde::Deserialize))]
 struct Inputs {
     config: Config,
     library: String,

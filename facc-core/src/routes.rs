@@ -5,14 +5,14 @@
 
 use crate::env::Environment;
 use crate::error::{self, Error};
+use crate::json::by_fields;
 use crate::{cargo, text};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 /// What the attribute needs to check and redirect the declarations of one function.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Route {
     pub name: String,
     /// The adapter, if declarations must be pointed at it.
@@ -23,6 +23,14 @@ pub struct Route {
     /// For each parameter and then the result: its C type, and its shape as `facc::__private` knows it.
     pub types: Vec<(String, String)>,
 }
+
+by_fields!(Route {
+    name,
+    symbol,
+    expected,
+    variadic,
+    types
+});
 
 impl Route {
     fn line(&self) -> String {

@@ -18,7 +18,20 @@
 #define FACC_AVX512_FEATURES "avx512f,avx512dq,fma"
 #endif
 
-#ifdef __GNUC__
+/* Starts the definition of a function. On WebAssembly, such a function could have the linker wrap every export. */
+#if defined __wasm__
+#define FACC_BEFORE_MAIN(name) __attribute__((unused)) static void name(void)
+#elif defined FACC_GNU
+#define FACC_BEFORE_MAIN(name) __attribute__((constructor)) static void name(void)
+#else
+#pragma section(".CRT$XCU", read)
+#define FACC_BEFORE_MAIN(name) \
+    static void name(void); \
+    __declspec(allocate(".CRT$XCU")) void (*name##_pointer)(void) = name; \
+    static void name(void)
+#endif
+
+#ifdef FACC_GNU
 #define FACC_FETCH(address) __builtin_prefetch(address, 0, 2)
 #else
 #define FACC_FETCH(address) (void)(address)

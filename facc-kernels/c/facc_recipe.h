@@ -9,7 +9,7 @@
 #define facc_lay_out facc2_lay_out
 #endif
 
-typedef enum { FACC_PLAIN, FACC_SSE2, FACC_AVX2, FACC_AVX512, FACC_NEON, FACC_ISAS } facc_isa;
+typedef enum { FACC_PLAIN, FACC_SSE2, FACC_AVX2, FACC_AVX512, FACC_NEON, FACC_SIMD128, FACC_ISAS } facc_isa;
 typedef enum { FACC_WHOLE, FACC_PASSES, FACC_DENSE, FACC_RADER, FACC_BLUESTEIN } facc_method;
 typedef enum { FACC_ROLE_FIRST, FACC_ROLE_MIDDLE, FACC_ROLE_LAST, FACC_ROLE_WHOLE } facc_role;
 

@@ -3,7 +3,12 @@
    SWAPPED, BACKWARDS, TWICE(a, b) and HALF(x). With FACC_GENERIC, no instruction set is asked for, so that any machine runs any width. */
 #undef VECTOR
 #undef FUNCTION
-#undef AT
+#undef LOAD
+#undef STORE
+#undef ADD
+#undef SUB
+#undef MUL
+#undef NEGATED
 #undef HOLD
 #undef ALL
 #undef PAIRS
@@ -25,13 +30,24 @@
 #undef HIGHER
 #undef FOLD
 #undef UPPER
+#undef MARK_BELOW
+#undef UNMARKED
 
 #if defined __x86_64__ && !defined __clang__ && defined __GNUC__ && !defined FACC_GENERIC
 #define X86_BUILTINS
 #endif
 
 #define VECTOR NAME(vector)
-#define AT(address) (*(NAME(loose) *)(address))
+
+#if LANES == 1 || (defined FACC_GNU && !defined FACC_INTRINSICS)
+#define LOAD(address) (*(const NAME(loose) *)(address))
+#define STORE(address, x) (*(NAME(loose) *)(address) = (x))
+#define ADD(a, b) ((a) + (b))
+#define SUB(a, b) ((a) - (b))
+#define MUL(a, b) ((a) * (b))
+#define NEGATED(x) (-(x))
+#define BOUND(bound) ((NAME(peak)){0} + (bound))
+#endif
 
 /* Keeps a loaded value in its register. gcc would load it again at each use, and loads are scarce. */
 #if defined X86_BUILTINS && BYTES >= 32
@@ -56,6 +72,10 @@ typedef BITS NAME(peak);
 #define HIGHER(a, b) ((a) > (b) ? (a) : (b))
 #define WATCH(x) peak = HIGHER(peak, NAME(bits)(x) & (BITS)(UINT64_MAX >> (65 - 8 * sizeof(REAL))))
 #define UPPER(peak) ((uint32_t)(peak >> (8 * sizeof(REAL) - 32)))
+
+#elif !defined FACC_GNU || defined FACC_INTRINSICS
+
+#include "facc_intrinsics.h"
 
 #else
 
@@ -92,7 +112,6 @@ typedef float NAME(pair) __attribute__((vector_size(16), aligned(8), may_alias))
 #else
 #define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (NAME(picks)){__VA_ARGS__})
 #endif
-#define SWAP(x) SHUFFLE(x, x, SWAPPED)
 
 /* Magnitudes order as their bits do, and NaN comes above infinity. Only the upper 16 bits are kept. */
 #if defined X86_BUILTINS && BYTES == 64
@@ -102,20 +121,28 @@ typedef float NAME(pair) __attribute__((vector_size(16), aligned(8), may_alias))
 #elif defined __x86_64__ && !defined __clang__ && BYTES == 16
 typedef short NAME(halves) __attribute__((vector_size(16)));
 #define HIGHER(a, b) ((NAME(peak))__builtin_ia32_pmaxsw128((NAME(halves))(a), (NAME(halves))(b)))
+#elif defined __wasm_simd128__ && __clang_major__ >= 14
+#define HIGHER(a, b) __builtin_elementwise_max(a, b)
 #else
 #define HIGHER(a, b) ((a) ^ (((a) ^ (b)) & ((b) > (a))))
 #endif
 #define MAGNITUDE(x) ((NAME(peak))((NAME(picks))(x) & ((BITS)0x7FFF << (8 * sizeof(REAL) - 16))))
-#define WATCH(x) peak = HIGHER(peak, MAGNITUDE(x))
 #define FOLD(peak, ...) peak = HIGHER(peak, (NAME(peak))SHUFFLE((VECTOR)peak, (VECTOR)peak, __VA_ARGS__))
 #define UPPER(peak) ((uint32_t)peak[sizeof(REAL) / 8])
 
+/* The sign marks a lane that has been below the bound. The result of the second is a peak, which is zero if all have been. */
+#define MARK_BELOW(marks, peak, least) ((marks) | ((peak) - BOUND(least)))
+#define UNMARKED(marks) (((marks) >= 0) & BOUND(0x7FFF0000))
+
+#endif
+
+#if LANES > 1
+#define SWAP(x) SHUFFLE(x, x, SWAPPED)
+#define WATCH(x) peak = HIGHER(peak, MAGNITUDE(x))
 #endif
 
 /* The range check. START_SAMPLES declares its variables, each of the caller's vectors goes through SAMPLE, and each must be in a
    TOTAL. Then PEAK() gives the result for `facc_is_admitted`, or IS_WITHIN lets the lanes vote, which is quicker. */
-#define BOUND(bound) ((NAME(peak)){0} + (bound))
-
 #if defined X86_BUILTINS && BYTES == 64
 
 /* AVX-512 has the larger magnitude in one instruction, which passes over NaN: that shows in the total, and stays there when

@@ -12,11 +12,11 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    /// Finds the compiler, or ends the build script if there is none.
-    pub fn find() -> Compiler {
-        Compiler {
-            tool: cc::Build::new().get_compiler(),
-        }
+    /// Fails, with the reason, if there is none.
+    pub fn find() -> Result<Compiler, String> {
+        let tool = cc::Build::new().try_get_compiler();
+        tool.map(|tool| Compiler { tool })
+            .map_err(|error| error.to_string())
     }
 
     fn command(&self) -> Command {
@@ -33,8 +33,13 @@ impl Compiler {
         command
     }
 
-    /// Compiles one file, or ends the build script if it does not compile.
-    pub fn compile(&self, source: &Path, flags: &[impl AsRef<OsStr>], object: &Path) {
+    /// Compiles one file. What the compiler prints goes to the build script's log.
+    pub fn compile(
+        &self,
+        source: &Path,
+        flags: &[impl AsRef<OsStr>],
+        object: &Path,
+    ) -> Result<(), String> {
         let output_flag = if self.tool.is_like_msvc() {
             "-Fo"
         } else {
@@ -43,19 +48,24 @@ impl Compiler {
         let mut output = OsString::from(output_flag);
         output.push(object);
         let mut command = self.command();
-        command.args(flags).arg(output).arg("-c").arg(source);
+        command.args(flags).arg(output).arg("-c");
+        // clang-cl would take a path such as `/Users/…` for a flag.
+        if self.tool.is_like_clang_cl() {
+            command.arg("--");
+        }
+        command.arg(source);
 
         // Cargo would take what MSVC prints for directives.
         let problem = match command.stdout(std::io::stderr()).status() {
-            Ok(status) if status.success() => return,
+            Ok(status) if status.success() => return Ok(()),
             Ok(status) => status.to_string(),
             Err(error) => error.to_string(),
         };
-        eprintln!(
-            "\nerror: facc: cannot compile {} ({problem}) with {command:?}",
+        eprintln!("{command:?}");
+        let program = command.get_program().to_string_lossy();
+        Err(format!(
+            "{program} cannot compile {} ({problem})",
             source.display()
-        );
-        eprintln!("help: install a C compiler for the target, or name one in CC\n");
-        std::process::exit(1)
+        ))
     }
 }

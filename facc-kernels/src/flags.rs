@@ -195,7 +195,7 @@ fn select(flags: &[OsString], is_msvc: bool, wanted: Purpose) -> Vec<OsString> {
 pub fn for_own_c(flags: &[OsString], is_msvc: bool) -> Vec<OsString> {
     // These come last, in case a response file or a wrapper says otherwise.
     let own: &[&str] = if is_msvc {
-        &["-std:c11", "-O2"]
+        &["-std:c11", "-experimental:c11atomics", "-O2"]
     } else {
         &["-std=gnu11", "-O2", "-fno-fast-math"]
     };
@@ -252,7 +252,9 @@ mod tests {
         );
         assert_eq!(
             for_own_c(&given, true),
-            words("-nologo -MD /arch:AVX2 /D _WIN32_WINNT=0x601 /I /Users/include -std:c11 -O2")
+            words(
+                "-nologo -MD /arch:AVX2 /D _WIN32_WINNT=0x601 /I /Users/include -std:c11 -experimental:c11atomics -O2"
+            )
         );
     }
 }

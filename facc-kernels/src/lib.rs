@@ -14,6 +14,7 @@ pub mod abi;
 mod catalogue;
 mod codelets;
 pub mod compiler;
+mod dialect;
 mod expression;
 pub mod flags;
 pub mod library;
@@ -28,6 +29,7 @@ mod unit;
 
 pub use abi::{Cost, Recipe, Role};
 pub use catalogue::costs;
+pub use dialect::{Dialect, Family};
 pub use plan::{Passes, Plan, estimate};
 #[cfg(feature = "tuning")]
 pub use tuning::{Choice, Strides, Transform, Tuning, TuningError, feasible};

@@ -10,42 +10,17 @@ use crate::unit::{Isa, Precision, Unit};
 pub use crate::sets::Set;
 
 /// The hand-written C that goes with generated code, by file name.
-pub const SOURCES: [(&str, &str); 8] = [
+pub const SOURCES: [(&str, &str); 9] = [
     ("facc_recipe.h", include_str!("../c/facc_recipe.h")),
     ("facc_codelet.h", include_str!("../c/facc_codelet.h")),
     ("facc_unit.h", include_str!("../c/facc_unit.h")),
+    ("facc_intrinsics.h", include_str!("../c/facc_intrinsics.h")),
     ("facc_dense.h", include_str!("../c/facc_dense.h")),
     ("facc_prime.h", include_str!("../c/facc_prime.h")),
     ("facc_scan.h", include_str!("../c/facc_scan.h")),
     ("estimate.c", include_str!("../c/estimate.c")),
     ("layout.c", include_str!("../c/layout.c")),
 ];
-
-/// How gcc or clang must compile generated code, after any other flags. The code is already scheduled, and
-/// gcc's higher levels only take longer over it.
-pub fn flags(is_clang: bool) -> &'static [&'static str] {
-    if is_clang {
-        &[
-            "-O2",
-            "-g0",
-            "-w",
-            "-fno-fast-math",
-            "-ffp-contract=fast",
-            "-fno-vectorize",
-            "-fno-unroll-loops",
-        ]
-    } else {
-        &[
-            "-O1",
-            "-g0",
-            "-w",
-            "-fno-fast-math",
-            "-ffp-contract=fast",
-            "-fexpensive-optimizations",
-            "-fno-tree-ter",
-        ]
-    }
-}
 
 /// Sets the macros that the codelets after it are written in.
 pub(crate) fn preamble(unit: Unit) -> String {

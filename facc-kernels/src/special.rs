@@ -130,7 +130,7 @@ pub fn file(symbol: &str, isas: &[Isa], calls: &BTreeSet<Call>, tuned: &Tuned) -
 
 facc_library {symbol} = {{.preferences = wishes, .count = sizeof wishes / sizeof *wishes}};
 
-__attribute__((constructor)) static void introduce(void) {{ {link_back_end}facc_introduce(&{symbol}); }}
+FACC_BEFORE_MAIN({symbol}_introduce) {{ {link_back_end}facc_introduce(&{symbol}); }}
 "#
     ))
 }
@@ -179,9 +179,9 @@ impl Functions {
         } = codelet;
         let name = format!("{}{radix}_{}", role.name(), self.names.len());
         let attribute = if codelet.is_inlined {
-            "inline __attribute__((always_inline))"
+            "FACC_ALWAYS_INLINED"
         } else {
-            "__attribute__((noinline))"
+            "FACC_NEVER_INLINED"
         };
         self.text += &format!("#undef CODELET\n#define CODELET FUNCTION {attribute}\n");
         self.text += &codelets::pass(&name, Lanes::of(self.unit), role, radix, side);

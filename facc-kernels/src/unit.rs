@@ -13,11 +13,20 @@ pub enum Isa {
     Avx512,
     /// 128 bits on AArch64.
     Neon,
+    /// 128 bits on WebAssembly.
+    Simd128,
 }
 
 impl Isa {
     /// Every instruction set, in the order of their values.
-    pub const ALL: [Isa; 5] = [Isa::Plain, Isa::Sse2, Isa::Avx2, Isa::Avx512, Isa::Neon];
+    pub const ALL: [Isa; 6] = [
+        Isa::Plain,
+        Isa::Sse2,
+        Isa::Avx2,
+        Isa::Avx512,
+        Isa::Neon,
+        Isa::Simd128,
+    ];
 
     /// The name in symbols and tuning files.
     pub fn name(self) -> &'static str {
@@ -27,18 +36,7 @@ impl Isa {
             Isa::Avx2 => "avx2",
             Isa::Avx512 => "avx512",
             Isa::Neon => "neon",
-        }
-    }
-
-    /// The instruction sets that a machine of this target may have, narrowest first. Vectors need gcc or clang.
-    pub fn of_target(triple: &str) -> &'static [Isa] {
-        if triple.contains("msvc") || triple.contains("-none") || triple.contains("uefi") {
-            return &[Isa::Plain];
-        }
-        match triple.split('-').next() {
-            Some("x86_64") => &[Isa::Plain, Isa::Sse2, Isa::Avx2, Isa::Avx512],
-            Some("aarch64") => &[Isa::Plain, Isa::Neon],
-            _ => &[Isa::Plain],
+            Isa::Simd128 => "simd128",
         }
     }
 }
@@ -87,7 +85,7 @@ impl Unit {
     pub fn lanes(self) -> usize {
         match self.isa {
             Isa::Plain => 1,
-            Isa::Sse2 | Isa::Neon => 16 / self.precision.bytes(),
+            Isa::Sse2 | Isa::Neon | Isa::Simd128 => 16 / self.precision.bytes(),
             Isa::Avx2 => 32 / self.precision.bytes(),
             Isa::Avx512 => 64 / self.precision.bytes(),
         }

@@ -6,6 +6,7 @@
 pub const EVERYWHERE: &[&str] = &[
     "c/host/count.c",
     "c/host/engine.c",
+    PROCESSOR,
     "c/host/switch.c",
     "c/host/thread.c",
     "c/guard/tables.c",
@@ -36,6 +37,9 @@ pub const VECTORISED: &[&str] = &[
     "c/guard/fence.c",
 ];
 
+/// Asks an x86-64 processor what it can do.
+pub const PROCESSOR: &str = "c/host/processor.c";
+
 /// The roots of unity for all tables.
 pub const ROOTS: &str = "c/dft/roots.c";
 
@@ -64,7 +68,8 @@ pub const NO_BACKEND: &str = "c/dft/no_backend.c";
 /// Takes the place of the generated codelets without the `native` back end.
 pub const NO_CODELETS: &str = "c/dft/no_codelets.c";
 
-/// Plans and runs the generated kernels of the `native` back end. It needs nothing else of the runtime but `ROOTS`.
+/// Plans and runs the generated kernels of the `native` back end. It needs nothing else of the runtime but `ROOTS` and
+/// `PROCESSOR`.
 pub const NATIVE_PLANNER: &[&str] = &[
     "c/dft/native/choose.c",
     "c/dft/native/columns.c",
@@ -90,6 +95,7 @@ pub const HEADERS: &[&str] = &[
     "include/facc_thumb.h",
     "c/internal.h",
     "c/host/memory.h",
+    "c/host/processor.h",
     "c/guard/fence.h",
     "c/guard/tables.h",
     "c/guard/trial.h",
@@ -101,3 +107,6 @@ pub const HEADERS: &[&str] = &[
     "c/dft/roots.h",
     "c/dft/native/native.h",
 ];
+
+/// The folder with headers that take the place of the C library's on WebAssembly.
+pub const LIBC: &str = "c/libc";

@@ -7,8 +7,8 @@ mod settings;
 mod sources;
 
 use facc_kernels::compiler::Compiler;
-use facc_kernels::parallel;
-use settings::Settings;
+use facc_kernels::{Dialect, Family, parallel};
+use settings::{Kernels, Settings};
 use sources::{Source, Sources};
 use std::path::{Path, PathBuf};
 use std::{fs, process};
@@ -19,17 +19,48 @@ fn main() {
     println!("cargo:rerun-if-changed=c");
     println!("cargo:rerun-if-changed=include");
 
-    let settings = Settings::from_environment();
     println!(
         "cargo:rustc-check-cfg=cfg(kernels, values(\"fftw\", \"rustfft\", \"portable\", \"none\"))"
     );
-    println!("cargo:rustc-cfg=kernels=\"{}\"", settings.kernels.name());
+    println!("cargo:rustc-check-cfg=cfg(c_is_absent)");
 
-    let compiler = Compiler::find();
-    let sources = Sources::prepare(&settings, &compiler);
-    sources.write_lists(&settings);
-    build_archives(&settings, &compiler, &sources);
-    describe(&settings);
+    let mut settings = Settings::from_environment();
+    let failure = build(&settings).err();
+    if let Some(why) = &failure {
+        println!(
+            "cargo:warning=facc: the originals run, since the runtime cannot be built: {}",
+            why.replace('\n', " ")
+        );
+        println!("cargo:rustc-cfg=c_is_absent");
+        settings.kernels = Kernels::None;
+    }
+    println!("cargo:rustc-cfg=kernels=\"{}\"", settings.kernels.name());
+    describe(&settings, &failure.unwrap_or_default());
+}
+
+/// Builds the C with vectors, or else without. An old assembler, for one, does not know the wide ones.
+fn build(settings: &Settings) -> Result<(), String> {
+    let compiler = Compiler::find()?;
+    let tool = &compiler.tool;
+    let family = Family::of(
+        tool.is_like_clang() || tool.is_like_clang_cl(),
+        tool.is_like_msvc(),
+    );
+    let dialect = Dialect::new(&settings.target, &settings.target_features, family);
+
+    let build_for = |dialect: &Dialect| {
+        let sources = Sources::prepare(settings, dialect);
+        sources.write_lists(settings);
+        build_archives(settings, &compiler, &sources)
+    };
+    match build_for(&dialect) {
+        Err(why) if dialect != dialect.plain() => {
+            build_for(&dialect.plain())?;
+            println!("cargo:warning=facc: the kernels use no vectors, since {why}");
+            Ok(())
+        }
+        result => result,
+    }
 }
 
 fn fail(message: &str) -> ! {
@@ -44,18 +75,23 @@ fn write(file: &Path, text: &str) {
 }
 
 /// Builds the plain archive, which the verifier always uses. Under a sanitizer the program links a second one.
-fn build_archives(settings: &Settings, compiler: &Compiler, sources: &Sources) {
+fn build_archives(
+    settings: &Settings,
+    compiler: &Compiler,
+    sources: &Sources,
+) -> Result<(), String> {
     let all = [&sources.codelets[..], &sources.shared, &sources.for_target].concat();
     let mut flags = [&sources.shared_flags[..], &sources.target_flags].concat();
     let sanitizer_flags = sanitizer_flags(compiler);
 
-    let objects = compile_all(compiler, &all, &flags, &settings.out, settings.jobs);
+    let objects = compile_all(compiler, &all, &flags, &settings.out, settings.jobs)?;
     cc::Build::new()
         .objects(&objects)
         .cargo_metadata(sanitizer_flags.is_empty())
-        .compile(LIBRARY);
+        .try_compile(LIBRARY)
+        .map_err(|error| error.to_string())?;
     if sanitizer_flags.is_empty() {
-        return;
+        return Ok(());
     }
 
     let folder = settings.out.join("sanitized");
@@ -69,12 +105,13 @@ fn build_archives(settings: &Settings, compiler: &Compiler, sources: &Sources) {
     // The generated codelets call nothing that a sanitizer sees, so their objects are used again.
     let codelets = sources.codelets.len();
     flags.extend(sanitizer_flags.iter().map(ToString::to_string));
-    let sanitized = compile_all(compiler, &all[codelets..], &flags, &folder, settings.jobs);
+    let sanitized = compile_all(compiler, &all[codelets..], &flags, &folder, settings.jobs)?;
     cc::Build::new()
         .objects(&objects[..codelets])
         .objects(sanitized)
         .out_dir(folder)
-        .compile(LIBRARY);
+        .try_compile(LIBRARY)
+        .map_err(|error| error.to_string())
 }
 
 /// Compiles each source with the `common` flags and then its own. Returns the objects, in the order of the sources.
@@ -84,14 +121,15 @@ fn compile_all(
     common: &[String],
     folder: &Path,
     jobs: usize,
-) -> Vec<PathBuf> {
+) -> Result<Vec<PathBuf>, String> {
     let numbered = sources.iter().enumerate().collect();
-    parallel::map_widely(jobs, numbered, |(index, source)| {
+    let objects = parallel::map_widely(jobs, numbered, |(index, source)| {
         let stem = source.path.file_stem().unwrap_or_default();
         let object = folder.join(format!("{index}-{}.o", stem.to_string_lossy()));
-        compiler.compile(&source.path, &[common, &source.flags].concat(), &object);
-        object
-    })
+        compiler.compile(&source.path, &[common, &source.flags].concat(), &object)?;
+        Ok(object)
+    });
+    objects.into_iter().collect()
 }
 
 /// The flags with which the runtime gives no false alarm under the sanitizer that `CFLAGS` ask for.
@@ -119,8 +157,8 @@ fn sanitizer_flags(compiler: &Compiler) -> &'static [&'static str] {
     }
 }
 
-/// Sets the metadata that the `facc` crate hands on to its users' build scripts.
-fn describe(settings: &Settings) {
+/// Sets the metadata that the `facc` crate hands on to its users' build scripts. `failure` is empty if the C was built.
+fn describe(settings: &Settings, failure: &str) {
     let archive = settings.out.join(format!("lib{LIBRARY}.a"));
     let board = settings.board.clone().unwrap_or_default();
 
@@ -130,5 +168,6 @@ fn describe(settings: &Settings) {
     println!("cargo:KERNELS={}", settings.kernels.name());
     println!("cargo:STATS={}", settings.has_stats);
     println!("cargo:BOARD={}", board.display());
+    println!("cargo:FAILURE={}", failure.replace('\n', " "));
     println!("cargo:MODEL={}", settings.has_model);
 }

@@ -50,8 +50,8 @@ pub struct Settings {
     pub target: String,
     /// Whether the target has no operating system.
     pub is_bare: bool,
-    /// Whether the compiler can make a second copy of the loops over samples for AVX2.
-    pub has_avx2: bool,
+    /// Cargo's list of the target's features.
+    pub target_features: String,
     pub has_native: bool,
     pub has_stats: bool,
     pub has_model: bool,
@@ -73,8 +73,7 @@ impl Settings {
             out: variable("OUT_DIR").into(),
             target: variable("TARGET"),
             is_bare,
-            has_avx2: variable("CARGO_CFG_TARGET_ARCH") == "x86_64"
-                && variable("CARGO_CFG_TARGET_ENV") != "msvc",
+            target_features: variable("CARGO_CFG_TARGET_FEATURE"),
             has_native: has_feature("native"),
             has_stats: has_feature("stats"),
             has_model: has_feature("model"),
@@ -90,6 +89,11 @@ impl Settings {
                 .unwrap_or(1)
                 .clamp(1, MOST_JOBS),
         }
+    }
+
+    /// Whether the compiler may have no C library for the target. Emscripten brings its own.
+    pub fn needs_own_headers(&self) -> bool {
+        self.target.starts_with("wasm") && !self.target.contains("emscripten")
     }
 
     /// The back end as reports name it.

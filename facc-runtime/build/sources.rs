@@ -2,8 +2,7 @@
 
 use crate::settings::{self, Kernels, Settings};
 use crate::{files, write};
-use facc_kernels::compiler::Compiler;
-use facc_kernels::{Isa, Precision, library};
+use facc_kernels::{Dialect, Family, Isa, Precision, library};
 use std::path::PathBuf;
 
 /// A C file, and the flags that only it has.
@@ -34,18 +33,25 @@ pub struct Sources {
     /// The flags that every file gets when it is compiled for the target, after `shared_flags`.
     pub target_flags: Vec<String>,
     pub headers: Vec<PathBuf>,
+    /// Whether there is a second copy of the loops over samples, for AVX2.
+    has_avx2: bool,
 }
 
 impl Sources {
     /// Writes the generated files to `OUT_DIR`.
-    pub fn prepare(settings: &Settings, compiler: &Compiler) -> Sources {
-        let level = if settings.is_bare || compiler.tool.is_like_msvc() {
+    pub fn prepare(settings: &Settings, dialect: &Dialect) -> Sources {
+        let level = if settings.is_bare || matches!(dialect.family, Family::Msvc | Family::ClangCl)
+        {
             "-O2"
         } else {
             "-O3"
         };
 
-        let mut sources = Sources::default();
+        let mut sources = Sources {
+            has_avx2: dialect.isas.contains(&Isa::Avx2),
+            target_flags: dialect.flags.iter().map(ToString::to_string).collect(),
+            ..Sources::default()
+        };
         sources
             .shared_flags
             .push(format!("-I{}", settings.out.display()));
@@ -54,7 +60,7 @@ impl Sources {
             .extend(files::HEADERS.iter().map(|file| settings.root.join(file)));
 
         if settings.has_native {
-            sources.generate_native(settings, compiler);
+            sources.generate_native(settings, dialect);
             sources.add_shared(settings, files::NATIVE_PLANNER, level);
             sources.add_shared(settings, files::NATIVE_GLUE, level);
         } else {
@@ -73,7 +79,7 @@ impl Sources {
     fn add_shared(&mut self, settings: &Settings, files: &[&str], level: &str) {
         for file in files {
             // On x86-64 the plain copy of the passes serves only processors that are too old for the other.
-            let is_spare = *file == files::PASSES && settings.has_avx2;
+            let is_spare = *file == files::PASSES && self.has_avx2;
             let is_hot = files::VECTORISED.contains(file) && !is_spare;
             let flags = [if is_hot { level } else { "-O2" }];
             self.shared
@@ -82,18 +88,14 @@ impl Sources {
     }
 
     /// Generates the codelets for each instruction set of the target, and copies the C that `facc-kernels` holds.
-    fn generate_native(&mut self, settings: &Settings, compiler: &Compiler) {
+    fn generate_native(&mut self, settings: &Settings, dialect: &Dialect) {
         self.shared_flags.push(format!(
             "-DFACC_NATIVE={}",
             settings.kernels.as_native_macro()
         ));
 
-        let isas = Isa::of_target(&settings.target);
-        let flags = if compiler.tool.is_like_msvc() {
-            &[]
-        } else {
-            library::flags(compiler.tool.is_like_clang())
-        };
+        let isas = dialect.isas;
+        let flags = &dialect.family.codelet_flags();
         for set in library::Set::ALL {
             for precision in Precision::ALL {
                 let path = settings.out.join(format!("{}.c", set.stem(precision)));
@@ -119,6 +121,10 @@ impl Sources {
 
     fn add_for_target(&mut self, settings: &Settings, level: &str) {
         self.target_flags.push("-Iinclude".into());
+        if settings.needs_own_headers() {
+            self.target_flags
+                .extend(["-nostdlibinc".into(), format!("-I{}", files::LIBC)]);
+        }
 
         if settings.is_bare {
             self.target_flags.push("-DFACC_BARE".into());
@@ -136,7 +142,7 @@ impl Sources {
             ));
         }
 
-        if settings.has_avx2 {
+        if self.has_avx2 {
             self.target_flags.push("-DFACC_HAVE_AVX2".into());
             let flags = [level, "-mavx2", "-DFACC_PASSES=facc_passes_avx2"];
             self.for_target

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "facc_backend.h"
+#include "host/processor.h"
 
 #define facc_passes_plain facc2_passes_plain
 #define facc_passes_avx2 facc2_passes_avx2
@@ -82,7 +83,7 @@ FACC_OPTIONAL void *facc_turns_table(size_t n, facc_scalar scalar, const facc_al
 FACC_INLINE const facc_passes *facc_passes_for(facc_scalar scalar)
 {
 #ifdef FACC_HAVE_AVX2
-    if (__builtin_cpu_supports("avx2"))
+    if (facc_processor_has(FACC_HAS_AVX2))
         return &facc_passes_avx2[scalar == FACC_F64];
 #endif
     return &facc_passes_plain[scalar == FACC_F64];

@@ -35,17 +35,24 @@
 #define facc_same_bytes facc2_same_bytes
 #define facc_root facc2_root
 
+/* clang-cl has the extensions of GNU C, though it does not say so. */
+#if defined __GNUC__ || defined __clang__
+#define FACC_GNU
+#endif
+
 #ifdef _MSC_VER
 #define FACC_THREAD_LOCAL __declspec(thread)
-#define FACC_INLINE static __forceinline
-#define FACC_OUTLINE static __declspec(noinline)
+#define FACC_ALWAYS_INLINED __forceinline
+#define FACC_NEVER_INLINED __declspec(noinline)
 #define FACC_WEAK
 #else
 #define FACC_THREAD_LOCAL __thread
-#define FACC_INLINE static inline __attribute__((always_inline))
-#define FACC_OUTLINE static __attribute__((noinline))
+#define FACC_ALWAYS_INLINED inline __attribute__((always_inline))
+#define FACC_NEVER_INLINED __attribute__((noinline))
 #define FACC_WEAK __attribute__((weak))
 #endif
+#define FACC_INLINE static FACC_ALWAYS_INLINED
+#define FACC_OUTLINE static FACC_NEVER_INLINED
 
 /* Goes before an adapter that the user's own C calls. An emitted folder gives it a visibility. */
 #ifndef FACC_ROUTE
@@ -394,7 +401,7 @@ FACC_INLINE double facc_tolerance(double least, double per_point, size_t n)
 int facc_trial_end(facc_trial *trial, facc_verdicts *verdicts, const facc_shape *shape, int passed);
 
 /* An original in C++ may throw through its adapter, which then tidies up by these. */
-#ifdef __GNUC__
+#ifdef FACC_GNU
 #define FACC_FINALLY(function) __attribute__((cleanup(function)))
 #else
 #define FACC_FINALLY(function)

@@ -2,7 +2,7 @@
    Part of facc.h. All that it asks of a job is known when the adapter is compiled, but for the size.
    No pointer into a job may be chosen by a condition: gcc would then keep the job in memory. */
 
-#ifdef __GNUC__
+#ifdef FACC_GNU
 #define FACC_UNROLLED _Pragma("GCC unroll 8")
 #define FACC_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #else
@@ -90,7 +90,7 @@ FACC_INLINE unsigned facc_form(facc_layout input, facc_layout output, int sign, 
 /* Kernels load a pair of gains at once, which would stall if it had been stored in halves. */
 FACC_INLINE void facc_set_gains(facc_call *call, facc_scalar scalar, double input_im, double output_re, double output_im)
 {
-#ifdef __GNUC__
+#ifdef FACC_GNU
     typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
     typedef double two __attribute__((vector_size(16), aligned(4), may_alias));
 #else
@@ -188,12 +188,16 @@ FACC_INLINE int facc_call_real(facc_fused kernel, const void *state, const facc_
 
 FACC_INLINE int facc_run_quickly(const facc_dft *job, facc_library *library)
 {
-#if defined __GNUC__ && !defined FACC_BARE
+#if (defined FACC_GNU || defined _M_X64 || defined _M_IX86) && !defined FACC_BARE
     const facc_scalar scalar = job->output.scalar;
     if (job->rows || job->relative || (scalar != FACC_F64 && (scalar != FACC_F32 || job->precise)))
         return 0;
     const size_t key = facc_quick_key(job->n, facc_kind(job, scalar));
+#ifdef FACC_GNU
     const facc_quick *quick = __atomic_load_n(&library->quick[facc_quick_slot(key)], __ATOMIC_ACQUIRE);
+#else /* On x86, Microsoft's compiler gives a volatile load that order. */
+    const facc_quick *quick = *(const facc_quick *volatile *)&library->quick[facc_quick_slot(key)];
+#endif
     facc_call call;
     if (!FACC_LIKELY(quick && quick->key == key))
         return 0;

@@ -10,10 +10,13 @@
 //! | `dft/` | The DFT and its relatives. `dft/native/` plans and runs the generated kernels. |
 
 #![warn(clippy::disallowed_methods)]
-#![cfg_attr(target_os = "none", no_std)]
+// rustfft and FFTW need `std`.
+#![cfg_attr(not(any(kernels = "fftw", kernels = "rustfft")), no_std)]
 
 #[doc(hidden)]
 pub mod abi;
+#[cfg(c_is_absent)]
+mod absent;
 #[cfg(any(kernels = "fftw", kernels = "rustfft"))]
 mod backend;
 #[cfg(not(target_os = "none"))]

@@ -33,6 +33,7 @@ fn every_file_is_listed() {
         &[files::BARE, files::NO_BACKEND, files::NO_CODELETS],
     ];
     let listed: BTreeSet<PathBuf> = groups.concat().iter().map(|file| root.join(file)).collect();
+    found.retain(|file| !file.starts_with(root.join(files::LIBC)));
     assert_eq!(found, listed);
     assert!(
         files::VECTORISED

@@ -10,7 +10,7 @@ use cargo_metadata::{Artifact, BuildScript, PackageId};
 use clap::Args;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 /// Which package is built, and how.
 #[derive(Args)]
@@ -27,9 +27,9 @@ pub struct Selection {
     /// Build it without its default features
     #[arg(long)]
     no_default_features: bool,
-    /// The profile to build it in
-    #[arg(long, value_name = "NAME", default_value = "release")]
-    profile: String,
+    /// The profile to build it in [default: release, and for `freeze` also dev]
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
 }
 
 impl Selection {
@@ -40,7 +40,19 @@ impl Selection {
             manifest_path: Some(manifest.into()),
             features: Vec::new(),
             no_default_features: false,
-            profile: "release".into(),
+            profile: None,
+        }
+    }
+
+    fn profile(&self) -> &str {
+        self.profile.as_deref().unwrap_or("release")
+    }
+
+    /// The profiles that `freeze` covers.
+    pub fn profiles(&self) -> Vec<&str> {
+        match &self.profile {
+            Some(profile) => vec![profile],
+            None => vec!["release", "dev"],
         }
     }
 }
@@ -51,6 +63,7 @@ pub struct Package<'a> {
     /// Where the commands keep their own results.
     pub results: PathBuf,
     id: PackageId,
+    can_be_published: bool,
     /// The name that the package gives its dependency on `facc-build`, if it has one.
     facc_build_name: Option<String>,
     selection: &'a Selection,
@@ -112,14 +125,15 @@ impl Package<'_> {
             manifest: member.manifest_path.clone().into(),
             results: cargo::results_folder(&metadata),
             id: member.id.clone(),
+            can_be_published: member.publish != Some(Vec::new()),
             facc_build_name: facc_build_name(member),
             selection,
         })
     }
 
     /// Has the build script freeze its adapters. Returns the folder in `OUT_DIR` of each of its libraries.
-    pub fn freeze(&self, target: Option<&str>) -> Result<Vec<PathBuf>> {
-        let mut command = self.command("check");
+    pub fn freeze(&self, target: Option<&str>, profile: &str) -> Result<Vec<PathBuf>> {
+        let mut command = self.command("check", profile);
         if let Some(facc_build) = &self.facc_build_name {
             command.arg(format!("--features={facc_build}/synthesis"));
         }
@@ -144,17 +158,43 @@ impl Package<'_> {
         Ok(folders)
     }
 
+    /// Whether `cargo publish` would leave this file out. False if Cargo cannot tell.
+    pub fn leaves_out(&self, file: &Path) -> bool {
+        if !self.can_be_published {
+            return false;
+        }
+        let mut command = cargo::command(
+            &["package", "--list", "--allow-dirty"],
+            Some(&self.manifest),
+        );
+        command
+            .arg(format!("--package={}", self.id))
+            .stderr(Stdio::null());
+        match command.output() {
+            Ok(output) if output.status.success() => {
+                let listed = String::from_utf8_lossy(&output.stdout);
+                !listed
+                    .lines()
+                    .any(|name| self.manifest.with_file_name(name) == file)
+            }
+            _ => false,
+        }
+    }
+
     /// Builds the package with the original functions, and a timer in each.
     pub fn build_for_profiler(&self) -> Result<()> {
-        self.run(self.command("build").env("FACC_PROFILE", &self.name))?;
+        self.run(
+            self.command("build", self.selection.profile())
+                .env("FACC_PROFILE", &self.name),
+        )?;
         Ok(())
     }
 
     /// Builds the package with harnesses, and with the plans that the tuning file has now.
     pub fn build_with_harnesses(&self) -> Result<HarnessBuild> {
-        let mut command = self.command("build");
+        let mut command = self.command("build", self.selection.profile());
         // Under link-time optimisation an rlib holds no machine code for the racer to link.
-        let profile = &self.selection.profile;
+        let profile = self.selection.profile();
         command.arg(format!("--config=profile.{profile}.lto=false"));
         let log = self.run(command.env("FACC_TUNER", "1"))?;
 
@@ -185,10 +225,10 @@ impl Package<'_> {
         })
     }
 
-    fn command(&self, verb: &str) -> Command {
+    fn command(&self, verb: &str, profile: &str) -> Command {
         let arguments = [verb, "--message-format=json-render-diagnostics"];
         let mut command = cargo::command(&arguments, Some(&self.manifest));
-        command.arg(format!("--profile={}", self.selection.profile));
+        command.arg(format!("--profile={profile}"));
         command.arg(format!("--package={}", self.id));
 
         for features in &self.selection.features {

@@ -154,6 +154,12 @@ fn check_settings(entry: &Entry, request: &Request) -> Result<(), String> {
         return Err(format!("is stale: it is for `Build{}`", entry.settings));
     }
 
+    if entry.endian != request.environment.cfg.endian {
+        return Err(format!(
+            "is for another target, which is {} endian",
+            entry.endian
+        ));
+    }
     match &entry.confined {
         Some(why) if entry.target != request.environment.target => {
             Err(format!("is only for {}: {why}", entry.target))

@@ -147,6 +147,9 @@ fn obstacle(request: &Request) -> Option<String> {
     if let Some(switch) = request.environment.off {
         return Some(format!("{switch} is set"));
     }
+    if let Some(why) = &request.environment.runtime.failure {
+        return Some(format!("FACC's runtime cannot be built: {why}"));
+    }
     if request.units().is_empty() {
         let skipped = request.originals.skipped.first().cloned();
         return Some(skipped.unwrap_or("no static library in OUT_DIR holds its objects".into()));

@@ -9,10 +9,10 @@ use crate::json::{by_fields, by_names};
 use crate::report::FunctionReport;
 use crate::routes::Route;
 use crate::{digest, text};
-use serde::Deserialize;
+use serde_core::Deserialize;
 use serde_json::{Value, json};
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub const FILE: &str = "frozen.json";
 const VERSION: u64 = 3;
@@ -30,6 +30,10 @@ pub struct Entry {
     pub settings: String,
     /// The triple that the adapters were verified for.
     pub target: String,
+    /// Each set of flags that a unit had then. They decide nothing, and tell which older entry this one succeeds.
+    pub flags: BTreeSet<Vec<String>>,
+    /// That target's byte order.
+    pub endian: String,
     /// Why they serve no other, if that is so.
     pub confined: Option<String>,
     /// The macros that tell targets or compilers apart, and that the units with grounds test.
@@ -50,7 +54,7 @@ pub struct Entry {
 }
 
 /// Where `reach` starts.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Seeds {
     /// The names of the transforms, of their constructors and of the globals that guards read, each after its unit's file.
     /// An empty name stands for all of the unit.
@@ -117,6 +121,8 @@ pub struct Patch {
 by_fields!(Entry {
     settings,
     target,
+    flags,
+    endian,
     confined,
     conditions,
     symbols,

@@ -3,14 +3,14 @@
 //! The records lie beside the copies, so the cache keeps and restores them together.
 
 use crate::error;
-use serde::{Deserialize, Serialize};
+use crate::json::by_fields;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 const FOLDER: &str = ".manifests";
 
 /// The copies that are compiled in place of one unit.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PatchedUnit {
     /// The user's file, as its compiler spells it.
     pub original: String,
@@ -19,6 +19,12 @@ pub struct PatchedUnit {
     /// The copies of headers. They lie beside `copy`, and are included by their file names.
     pub headers: Vec<PathBuf>,
 }
+
+by_fields!(PatchedUnit {
+    original,
+    copy,
+    headers
+});
 
 impl PatchedUnit {
     /// All the units that have been patched into `folder`, in the order of their copies' names.

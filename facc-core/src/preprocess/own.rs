@@ -76,7 +76,7 @@ fn at_start(output: &Output, written: &HashSet<&str>) -> String {
                 directives.insert(format!("#undef {name}\n#define {name}{text}\n"));
             }
             Some(_) if written.contains(name) => {
-                drop(directives.insert(format!("#undef {name}\n")))
+                directives.insert(format!("#undef {name}\n"));
             }
             _ => {}
         }

@@ -4,9 +4,9 @@ mod display;
 pub mod evidence;
 
 use crate::env::Environment;
+use crate::json::{by_fields, by_names};
 use crate::reason::Reason;
 use crate::report::evidence::Evidence;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -32,8 +32,7 @@ pub struct Report {
 }
 
 /// Whether a function has a fast path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
     /// Calls in the verified range run on the back end.
@@ -43,7 +42,7 @@ pub enum Status {
 }
 
 /// What was found out about one C function.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FunctionReport {
     /// Its name.
@@ -53,7 +52,6 @@ pub struct FunctionReport {
     /// The line of its name in that file.
     pub line: u32,
     /// Set if the entry is about these lines of the function only. `line` is then the first of them.
-    #[serde(default, skip_serializing_if = "Option::is_none", with = "line_range")]
     pub region: Option<RangeInclusive<u32>>,
     /// Whether it has a fast path.
     pub status: Status,
@@ -64,17 +62,14 @@ pub struct FunctionReport {
     /// What it computes, in words, if it is a DFT.
     pub convention: Option<String>,
     /// Whether it is one of the functions that look most like a transform, though no experiment has shown it to be one.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub looks_like_transform: bool,
     /// The numbers of points that were verified at build time.
     pub sizes: Vec<usize>,
     /// The same in words, with the sizes that are checked at their first call.
     pub range: Option<String>,
     /// The calls that run the original even at those sizes, such as "with `inverse` = 2".
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fallbacks: Vec<String>,
     /// Those of the sizes that go to the target's accelerator, if it has one.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub engine_sizes: Vec<usize>,
     /// The back end that runs it.
     pub backend: Option<String>,
@@ -82,16 +77,37 @@ pub struct FunctionReport {
     /// over the RMS of all bins.
     pub error: Option<f64>,
     /// The generated C.
-    #[serde(serialize_with = "lossy_path")]
     pub adapter: Option<PathBuf>,
     /// How Rust declares it, in bindgen's manner.
     pub declaration: Option<String>,
     /// Anything else worth knowing, such as sizes at which the original is wrong.
     pub notes: Vec<String>,
     #[doc(hidden)]
-    #[serde(default, skip_serializing_if = "Evidence::is_absent")]
     pub evidence: Evidence,
 }
+
+by_names!(Status { Accelerated = "accelerated", Kept = "kept" });
+by_fields!(FunctionReport {
+    name,
+    file,
+    line,
+    region with line_range if Option::is_none,
+    status,
+    reason,
+    unlock,
+    convention,
+    looks_like_transform if std::ops::Not::not,
+    sizes,
+    range,
+    fallbacks if Vec::is_empty,
+    engine_sizes if Vec::is_empty,
+    backend,
+    error,
+    adapter with lossy_path,
+    declaration,
+    notes,
+    evidence if Evidence::is_absent,
+});
 
 impl FunctionReport {
     /// A function that is kept, so far for no reason.
@@ -181,34 +197,35 @@ impl Report {
 }
 
 /// A path that is not UTF-8 must not keep the report from being written.
-fn lossy_path<S: serde::Serializer>(path: &Option<PathBuf>, output: S) -> Result<S::Ok, S::Error> {
-    path.as_ref()
-        .map(|path| path.to_string_lossy())
-        .serialize(output)
+mod lossy_path {
+    use std::path::PathBuf;
+
+    pub fn store(path: &Option<PathBuf>) -> Option<String> {
+        path.as_ref().map(|path| path.to_string_lossy().into())
+    }
+
+    pub fn load(path: Option<PathBuf>) -> Option<PathBuf> {
+        path
+    }
 }
 
 /// Stores a range of lines as `[first, last]`.
 mod line_range {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
     type Lines = Option<std::ops::RangeInclusive<u32>>;
 
-    pub fn serialize<S: Serializer>(lines: &Lines, output: S) -> Result<S::Ok, S::Error> {
-        lines
-            .as_ref()
-            .map(|lines| [lines.start(), lines.end()])
-            .serialize(output)
+    pub fn store(lines: &Lines) -> Option<[u32; 2]> {
+        lines.as_ref().map(|lines| [*lines.start(), *lines.end()])
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Lines, D::Error> {
-        let ends = Option::<[u32; 2]>::deserialize(input)?;
-        Ok(ends.map(|[first, last]| first..=last))
+    pub fn load(ends: Option<[u32; 2]>) -> Lines {
+        ends.map(|[first, last]| first..=last)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use serde_core::Deserialize;
 
     #[test]
     fn an_entry_stores_optional_parts_only_if_it_has_them() {

@@ -1,9 +1,11 @@
 //! What the program can run a transform on: an accelerator, software, both or neither.
 
 mod description;
+#[cfg(feature = "descriptions")]
 mod fields;
+#[cfg(feature = "descriptions")]
 mod read;
-#[cfg(test)]
+#[cfg(all(test, feature = "descriptions"))]
 mod tests;
 
 pub use description::{Aliasing, Call, Code, Description, Element, Scaling, Spectrum};
@@ -11,8 +13,7 @@ pub use description::{Aliasing, Call, Code, Description, Element, Scaling, Spect
 use crate::config::Config;
 use crate::env::{Environment, Runtime};
 use crate::error::{Error, Fault};
-use crate::{cargo, digest, os_text};
-use serde::{Deserialize, Serialize};
+use crate::{cargo, digest};
 use std::fs;
 use std::path::PathBuf;
 
@@ -40,9 +41,10 @@ pub struct Target {
 }
 
 /// A target description that has been read from the disk, but not yet parsed.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub struct DescriptionFile {
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     path: PathBuf,
     text: String,
 }
@@ -69,6 +71,15 @@ impl DescriptionFile {
         }
     }
 
+    #[cfg(not(feature = "descriptions"))]
+    fn parse(&self) -> Result<Description, Error> {
+        let path = self.path.display();
+        Err(Error::Failure(format!(
+            "{path} cannot be read without the feature `descriptions` of facc-build"
+        )))
+    }
+
+    #[cfg(feature = "descriptions")]
     fn parse(&self) -> Result<Description, Fault> {
         let text = self.text.trim_start_matches('\u{FEFF}');
         read::description(text, &self.path).map_err(|problem| Fault::Description {

@@ -1,13 +1,13 @@
 //! How one of the user's files is compiled.
 
 use super::run::{argument, run};
-use crate::{os_text, text};
-use serde::{Deserialize, Serialize};
+use crate::text;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub enum Language {
     C,
     Cpp,
@@ -33,15 +33,16 @@ impl Language {
 }
 
 /// A compiler with its flags.
-#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub struct Compiler {
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub program: OsString,
     /// The flags, without those for the source, the output and the list of dependencies.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub flags: Vec<OsString>,
     /// The environment variables that the compiler needs.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub variables: Vec<(OsString, OsString)>,
     pub is_msvc: bool,
 }
@@ -109,17 +110,18 @@ impl Source {
 }
 
 /// One translation unit of the library.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub struct Compilation {
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub file: PathBuf,
     pub language: Language,
     pub compiler: Compiler,
     /// The object of the unpatched file.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub object: PathBuf,
     /// The file, and all that it includes.
-    #[serde(with = "os_text")]
+    #[cfg_attr(feature = "synthesis", serde(with = "crate::os_text"))]
     pub reads: Vec<PathBuf>,
 }
 

@@ -10,13 +10,14 @@ pub use run::{Complaint, argument, ask, attempt, gist, run};
 
 use crate::env::{Caller, Environment};
 use crate::error::Error;
-use serde::{Deserialize, Serialize};
+use facc_kernels::{Dialect, Family};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The compiler for FACC's own C, which is always optimised.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "synthesis", derive(serde::Serialize, serde::Deserialize))]
 pub struct Toolchain {
     pub compiler: Compiler,
     pub is_clang: bool,
@@ -57,7 +58,7 @@ impl Toolchain {
                 .debug(false),
         )?;
         Ok(Toolchain {
-            is_clang: tool.is_like_clang(),
+            is_clang: tool.is_like_clang() || tool.is_like_clang_cl(),
             compiler: tool.into(),
         })
     }
@@ -76,6 +77,24 @@ impl Toolchain {
             compiler,
             is_clang: version.contains("clang"),
         })
+    }
+
+    /// What FACC's kernels are compiled for.
+    pub fn dialect(&self, environment: &Environment) -> Dialect {
+        let family = Family::of(self.is_clang, self.compiler.is_msvc);
+        Dialect::new(&environment.target, &environment.cfg.features, family)
+    }
+
+    /// The flags with which the command compiles a file of C to `object`.
+    pub fn source_and_object(&self, source: &Path, object: &Path) -> [OsString; 3] {
+        let (language, output) = if self.compiler.is_msvc {
+            ("-Tc", "-Fo")
+        } else {
+            ("-xc", "-o")
+        };
+        let mut output = OsString::from(output);
+        output.push(object);
+        [language.into(), source.into(), output]
     }
 
     /// The same compiler with one more flag.
@@ -122,19 +141,16 @@ impl Toolchain {
         if environment.runtime.stats {
             command.arg("-DFACC_STATS");
         }
-        command.arg(file);
-
-        if self.compiler.is_msvc {
-            command.arg(format!("-Fo{}", object.display()));
-        } else {
+        if !self.compiler.is_msvc {
             // Tables for unwinding would bring the unwinder into a board's flash.
             let platform = if environment.is_bare {
                 "-DFACC_BARE"
             } else {
                 "-fexceptions"
             };
-            command.args(["-fno-builtin", platform, "-o"]).arg(object);
+            command.args(["-fno-builtin", platform]);
         }
+        command.args(self.source_and_object(file, object));
         run(&mut command).map(drop)
     }
 }

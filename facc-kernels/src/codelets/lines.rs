@@ -75,7 +75,7 @@ pub(crate) fn columns(name: &str, lanes: Lanes, radix: usize, has_twiddles: bool
         head += "const REAL *table = pass->table;\n";
         for index in 0..radix - 1 {
             head += &format!(
-                "const VECTOR cos{index} = ALL(table[{}]), sin{index} = ALL(table[{}]) * PAIRS(-1, 1);\n",
+                "const VECTOR cos{index} = ALL(table[{}]), sin{index} = MUL(ALL(table[{}]), PAIRS(-1, 1));\n",
                 2 * index,
                 2 * index + 1
             );

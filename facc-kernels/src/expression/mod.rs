@@ -53,7 +53,7 @@ mod tests {
             graph.add(a, scaled)
         });
         assert!(
-            text.ends_with("VECTOR t3 = t0 - ALL(0.5) * t1;\nAT(y) = t3;\n"),
+            text.ends_with("VECTOR t3 = SUB(t0, MUL(ALL(0.5), t1));\nSTORE(y, t3);\n"),
             "{text}"
         );
     }
@@ -65,6 +65,6 @@ mod tests {
             let zero = graph.scale(b, 0.0);
             graph.add(same, zero)
         });
-        assert_eq!(text, "VECTOR t0 = AT(a);\nAT(y) = t0;\n");
+        assert_eq!(text, "VECTOR t0 = LOAD(a);\nSTORE(y, t0);\n");
     }
 }

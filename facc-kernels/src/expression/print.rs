@@ -30,7 +30,7 @@ pub(super) fn lines(graph: &Graph, order: &[Value]) -> Vec<String> {
                 _ if *subject != value => {}
                 Effect::Sample => lines.push(runs.statement(&name)),
                 Effect::Total => lines.push(format!("TOTAL({name});")),
-                Effect::Store(address) => stores.push(format!("AT({address}) = {name};")),
+                Effect::Store(address) => stores.push(format!("STORE({address}, {name});")),
             }
         }
 
@@ -121,26 +121,26 @@ fn expression(graph: &Graph, value: Value) -> Option<String> {
 
     Some(match node {
         Node::Parameter(_) | Node::Constant(_) => return None,
-        Node::Load(address) => format!("AT({address})"),
-        Node::Add(..) => operands.join(" + "),
-        Node::Sub(..) => operands.join(" - "),
-        Node::Mul(..) => operands.join(" * "),
+        Node::Load(address) => format!("LOAD({address})"),
+        Node::Add(..) => format!("ADD({})", list(&operands)),
+        Node::Sub(..) => format!("SUB({})", list(&operands)),
+        Node::Mul(..) => format!("MUL({})", list(&operands)),
         // A product and its sum are one expression, which lets every compiler fuse them.
         Node::MulAdd {
             product_sign,
             addend_sign,
             ..
         } => {
-            let negation = if *addend_sign == Sign::Minus { "-" } else { "" };
-            let operator = if *product_sign == Sign::Minus {
-                '-'
-            } else {
-                '+'
+            let addend = match addend_sign {
+                Sign::Minus => format!("NEGATED({})", operands[2]),
+                Sign::Plus => operands[2].clone(),
             };
-            format!(
-                "{negation}{} {operator} {} * {}",
-                operands[2], operands[0], operands[1]
-            )
+            let sum = if *product_sign == Sign::Minus {
+                "SUB"
+            } else {
+                "ADD"
+            };
+            format!("{sum}({addend}, MUL({}, {}))", operands[0], operands[1])
         }
         Node::Swap(_) => format!("SWAP({})", operands[0]),
         Node::Shuffle(_, _, picks) => format!("SHUFFLE({}, {})", list(&operands), list(picks)),

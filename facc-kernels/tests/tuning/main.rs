@@ -189,7 +189,7 @@ fn random_tuning(random: &mut Xoshiro256PlusPlus) -> Tuning {
     for _ in 0..random.random_range(0..12) {
         let precision = Precision::ALL[random.random_range(0..2)];
         let unit = Unit {
-            isa: Isa::ALL[random.random_range(0..5)],
+            isa: Isa::ALL[random.random_range(0..Isa::ALL.len())],
             precision,
         };
         let points = random.random_range(1..999);

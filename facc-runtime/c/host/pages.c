@@ -6,9 +6,13 @@
 
 #include <errno.h>
 
-#if defined _WIN32
+#if defined __EMSCRIPTEN__ || defined __wasi__
+#include <stdlib.h>
+#elif defined _WIN32
+#define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 #elif defined __unix__ || defined __APPLE__
+#define HAS_MMAP
 #include <sys/mman.h>
 #include <unistd.h>
 #else
@@ -33,7 +37,7 @@ static void unmap(void *pages, size_t bytes)
     VirtualFree(pages, 0, MEM_RELEASE);
 }
 
-#elif defined __unix__ || defined __APPLE__
+#elif defined HAS_MMAP
 
 static void *map(size_t bytes)
 {
@@ -42,6 +46,58 @@ static void *map(size_t bytes)
 }
 
 static void unmap(void *pages, size_t bytes) { munmap(pages, bytes); }
+
+#elif defined __wasm__ && !defined __wasi__ && !defined __EMSCRIPTEN__
+
+/* There may be no allocator at all. Memory can only grow, so what is given back is kept in a list. */
+enum { PAGE_BYTES = 64 << 10 };
+
+typedef struct spare { struct spare *next; size_t pages; } spare;
+static _Atomic(spare *) spares;
+
+static size_t pages_for(size_t bytes) { return (bytes + PAGE_BYTES - 1) / PAGE_BYTES; }
+
+static void put_back(spare *block)
+{
+    spare *head = atomic_load(&spares);
+    do
+        block->next = head;
+    while (!atomic_compare_exchange_weak(&spares, &head, block));
+}
+
+static void unmap(void *block, size_t bytes)
+{
+    ((spare *)block)->pages = pages_for(bytes);
+    put_back(block);
+}
+
+/* The smallest spare block that has so many pages. The whole list is taken meanwhile, so no other thread changes it. */
+static spare *take_spare(size_t pages)
+{
+    spare *best = NULL, *next;
+    for (spare *block = atomic_exchange(&spares, NULL); block; block = next) {
+        next = block->next;
+        spare *unwanted = block;
+        if (block->pages >= pages && (!best || block->pages < best->pages))
+            unwanted = best, best = block;
+        if (unwanted)
+            put_back(unwanted);
+    }
+    return best;
+}
+
+static void *map(size_t bytes)
+{
+    const size_t pages = pages_for(bytes);
+    spare *block = take_spare(pages);
+    if (!block) {
+        const size_t first = __builtin_wasm_memory_grow(0, pages);
+        return first == SIZE_MAX ? NULL : (void *)(first * PAGE_BYTES);
+    }
+    if (block->pages > pages)
+        unmap((char *)block + pages * PAGE_BYTES, (block->pages - pages) * PAGE_BYTES);
+    return memset(block, 0, bytes);
+}
 
 #else /* A system without pages, such as WASI, has neither signal handlers nor fork. */
 

@@ -5,7 +5,7 @@
 mod files;
 
 use facc_kernels::special::{self, Call, Layout};
-use facc_kernels::{Isa, Precision, library};
+use facc_kernels::{Dialect, Family, Isa, Precision, library};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -72,6 +72,10 @@ fn calls() -> BTreeSet<Call> {
     calls
 }
 
+fn isas_of(triple: &str) -> &'static [Isa] {
+    Dialect::new(triple, "", Family::Gcc).isas
+}
+
 impl Build {
     fn new(name: &str, compiler: &'static [&'static str]) -> Build {
         let build = Build {
@@ -102,7 +106,7 @@ impl Build {
     fn compile_generated(&self, name: &str, text: &str) -> PathBuf {
         let source = self.folder.join(format!("{name}.c"));
         fs::write(&source, text).unwrap();
-        let flags = library::flags(self.compiler[0] == "clang");
+        let flags = Family::of(self.compiler[0] == "clang", false).codelet_flags();
         output(self.command().args(flags).arg("-c").arg(&source));
         source.with_extension("o")
     }
@@ -110,7 +114,10 @@ impl Build {
     /// Compiles the hand-written C that plans and runs the kernels, and returns its objects.
     fn compile_planner(&self) -> Vec<PathBuf> {
         let mut sources = vec![PathBuf::from("estimate.c"), PathBuf::from("layout.c")];
-        for file in files::NATIVE_PLANNER.iter().chain([&files::ROOTS]) {
+        for file in files::NATIVE_PLANNER
+            .iter()
+            .chain([&files::ROOTS, &files::PROCESSOR])
+        {
             sources.push(Path::new(RUNTIME).join(file));
         }
         output(
@@ -181,13 +188,20 @@ impl Build {
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn gcc_on_each_width_that_the_machine_has() {
-    Build::new("gcc", &["gcc"]).check(Isa::of_target("x86_64-unknown-linux-gnu"), "env", 262144);
+    Build::new("gcc", &["gcc"]).check(isas_of("x86_64-unknown-linux-gnu"), "env", 262144);
 }
 
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn clang_on_each_width_that_the_machine_has() {
-    Build::new("clang", &["clang"]).check(Isa::of_target("x86_64-unknown-linux-gnu"), "env", 4096);
+    Build::new("clang", &["clang"]).check(isas_of("x86_64-unknown-linux-gnu"), "env", 4096);
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn the_intrinsics_that_microsofts_compiler_gets() {
+    let build = Build::new("intrinsics", &["clang", "-DFACC_INTRINSICS"]);
+    build.check(&[Isa::Plain, Isa::Sse2], "env", 4096);
 }
 
 #[test]
@@ -205,11 +219,7 @@ fn neon_under_emulation_and_without_a_c_library() {
         "neon",
         &["aarch64-linux-gnu-gcc", "-static", "-fno-stack-protector"],
     );
-    let objects = build.check(
-        Isa::of_target("aarch64-unknown-linux-gnu"),
-        "qemu-aarch64",
-        1024,
-    );
+    let objects = build.check(isas_of("aarch64-unknown-linux-gnu"), "qemu-aarch64", 1024);
     let program = format!("{RUNTIME}/tests/kernels/bare.c");
     output(
         build

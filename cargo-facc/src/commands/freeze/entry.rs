@@ -33,7 +33,10 @@ struct Contents {
     /// The revision of the rules that judged the entry.
     rules: Option<u64>,
     files: Option<BTreeMap<String, IgnoredAny>>,
+    /// Up to version 2, each unit has its flags.
     units: Vec<Unit>,
+    /// From version 3 on, they are here.
+    flags: Vec<Value>,
 }
 
 #[derive(Deserialize)]
@@ -120,13 +123,18 @@ impl Entry {
     /// Whether it is for the same target and flags. The folders' names cannot tell, since version 1 named a variant
     /// after the flags of only some units.
     pub fn has_settings_of(&self, new: &Entry) -> bool {
-        let mut units = self.description.entry.units.iter();
-        self.target() == new.target() && units.all(|unit| new.has_unit_with(&unit.flags))
+        let theirs = new.flags();
+        self.target() == new.target() && self.flags().iter().all(|flags| theirs.contains(flags))
     }
 
-    fn has_unit_with(&self, flags: &Value) -> bool {
-        let mut units = self.description.entry.units.iter();
-        units.any(|unit| unit.flags == *flags)
+    /// The flags of the units.
+    fn flags(&self) -> Vec<&Value> {
+        let Contents { units, flags, .. } = &self.description.entry;
+        let of_units = units
+            .iter()
+            .map(|unit| &unit.flags)
+            .filter(|it| !it.is_null());
+        of_units.chain(flags).collect()
     }
 
     /// The revision of the rules that judged it. Version 1 of the format had only the first.

@@ -1,8 +1,9 @@
 //! `cargo facc freeze`: has the build script make a frozen entry for each library, and copies those to the package.
 //!
-//! An entry is a folder, `facc-frozen/<library>/<variant>/`. A variant is one target with one set of flags. With
+//! An entry is a folder, `facc-frozen/<library>/<variant>/`. A variant is named after the target and the flags that it was verified with. With
 //! `--check`, the entries are only compared.
 
+mod coverage;
 mod entry;
 mod replace;
 
@@ -11,7 +12,9 @@ use crate::project::package::{Package, Selection};
 use crate::system::{files, progress};
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use coverage::Coverage;
 use entry::Entry;
+use facc_core::frozen::{format, grounds};
 use serde::{Deserialize, Serialize};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -24,7 +27,7 @@ pub struct Options {
     /// Write nothing, and exit with 3 unless the folder has what would be written
     #[arg(long)]
     check: bool,
-    /// The target to verify for, under QEMU [default: this machine]
+    /// The target to verify for, if the entry from this machine does not cover it [default: this machine]
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
     #[command(flatten, next_help_heading = "Package")]
@@ -45,6 +48,7 @@ struct Request {
 /// A new entry in `OUT_DIR`, and its place in the package.
 struct Update {
     new: Entry,
+    contents: format::Entry,
     destination: PathBuf,
     request: Request,
 }
@@ -61,10 +65,13 @@ struct Summary {
 struct EntrySummary {
     folder: String,
     adapters: usize,
+    #[serde(flatten)]
+    coverage: Coverage,
 }
 
 pub fn run(options: &Options) -> Result<Answer> {
-    let updates = build(options)?;
+    let package = Package::find(&options.selection)?;
+    let updates = build(&package, options)?;
 
     let mut summary = Summary {
         version: 1,
@@ -79,6 +86,18 @@ pub fn run(options: &Options) -> Result<Answer> {
         let name = unused.request.folder.file_name().unwrap_or_default();
         text +=
             &format!("To build from them, add `.frozen({name:?})` to the builder in build.rs.\n");
+    }
+
+    if let Some(update) = updates.first()
+        && update.destination.exists()
+        && package.leaves_out(&update.destination.join(entry::DESCRIPTION))
+    {
+        progress::say(format!(
+            "warning: `cargo publish` would leave {} out, so the package's users would not gain\n\
+             help: add the folder to `include` in {}, and take it out of `exclude` and .gitignore",
+            update.request.folder.display(),
+            package.manifest.display()
+        ));
     }
 
     let is_current = !options.check || summary.changed.is_empty();
@@ -99,18 +118,32 @@ pub fn run(options: &Options) -> Result<Answer> {
 }
 
 /// Reads every library's entry before any is copied, so that a failure changes nothing.
-fn build(options: &Options) -> Result<Vec<Update>> {
-    let package = Package::find(&options.selection)?;
+fn build(package: &Package, options: &Options) -> Result<Vec<Update>> {
+    let mut updates: Vec<Update> = Vec::new();
+    for profile in options.selection.profiles() {
+        for library in package.freeze(options.target.as_deref(), profile)? {
+            let Some(mut update) = Update::read(&library) else {
+                bail!(
+                    "{} has no frozen entry\nhelp: use the same version of FACC in the package",
+                    library.display()
+                );
+            };
 
-    let mut updates = Vec::new();
-    for library in package.freeze(options.target.as_deref())? {
-        let Some(update) = Update::read(&library) else {
-            bail!(
-                "{} has no frozen entry\nhelp: use the same version of FACC in the package",
-                library.display()
-            );
-        };
-        updates.push(update);
+            // Most libraries are the same code in every profile.
+            if updates.iter().any(|earlier| earlier.serves_for(&update)) {
+                continue;
+            }
+            if updates
+                .iter()
+                .any(|earlier| earlier.destination == update.destination)
+            {
+                update
+                    .destination
+                    .as_mut_os_string()
+                    .push(format!(".{profile}"));
+            }
+            updates.push(update);
+        }
     }
     Ok(updates)
 }
@@ -139,12 +172,20 @@ fn process(update: &Update, options: &Options, summary: &mut Summary) -> Result<
     let adapters = update.new.adapter_count();
     let plural = if adapters == 1 { "" } else { "s" };
     let mut text = format!("{folder}: {adapters} adapter{plural}\n");
+    let coverage = Coverage::of(&update.contents);
+    if adapters > 0 {
+        text += &coverage.text();
+    }
     for old in remaining {
         let advice = "run `cargo facc freeze` with its target and features, or delete it";
         text += &format!("{} is withdrawn: {advice}\n", old.folder.display());
     }
 
-    summary.entries.push(EntrySummary { folder, adapters });
+    summary.entries.push(EntrySummary {
+        folder,
+        adapters,
+        coverage,
+    });
     Ok(text)
 }
 
@@ -158,15 +199,28 @@ impl Update {
         if !new.is_complete() {
             return None;
         }
+        let contents = format::Entry::parse(new.files.get(entry::DESCRIPTION)?.as_bytes()).ok()?;
         let destination = request
             .folder
             .join(library.file_name()?)
             .join(&request.variant);
         Some(Update {
             new,
+            contents,
             destination,
             request,
         })
+    }
+
+    /// Whether the build that has made `other` could use this entry instead, and would gain on the same functions.
+    fn serves_for(&self, other: &Update) -> bool {
+        let (own, theirs) = (&self.contents, &other.contents);
+        let mut units = own.units.iter().zip(&theirs.units);
+        self.destination.parent() == other.destination.parent()
+            && own.settings == theirs.settings
+            && own.seeds == theirs.seeds
+            && own.units.len() == theirs.units.len()
+            && units.all(|(a, b)| grounds::compare(&a.grounds, &b.grounds).is_ok())
     }
 
     /// The library's other variants that no build uses any more, since older rules have judged them.

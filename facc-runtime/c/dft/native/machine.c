@@ -1,11 +1,11 @@
 /* Which instruction sets this machine has, and for which sizes they are worth using. */
 #include <stdatomic.h>
 
+#include "../../host/processor.h"
 #include "native.h"
 
-#if defined __x86_64__ && defined __GNUC__ && !defined FACC_GENERIC
+#if defined __x86_64__ && defined FACC_GNU && !defined FACC_GENERIC
 #define ASKS_THE_PROCESSOR
-#include <cpuid.h>
 #endif
 
 /* A core that lowers its clock for 512-bit arithmetic stalls for some microseconds, and then runs all code more slowly
@@ -28,10 +28,8 @@ int facc_native_has(facc_isa isa)
     if ((unsigned)isa >= FACC_ISAS || !(facc_isas >> isa & 1) || !is_allowed(isa))
         return 0;
 #ifdef ASKS_THE_PROCESSOR
-    __builtin_cpu_init();
     if (isa == FACC_AVX2 || isa == FACC_AVX512)
-        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")
-            && (isa == FACC_AVX2 || (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")));
+        return facc_processor_has(isa == FACC_AVX2 ? FACC_HAS_AVX2 : FACC_HAS_AVX512);
 #endif
     return 1;
 }
@@ -39,12 +37,10 @@ int facc_native_has(facc_isa isa)
 #ifdef __x86_64__
 atomic_int facc_clock;
 
-/* Intel's cores lower it, up to Ice Lake and Rocket Lake. The later ones are those with AVX512-FP16. */
 static facc_clock_habit find_clock_habit(void)
 {
 #ifdef ASKS_THE_PROCESSOR
-    unsigned eax, ebx, ecx, edx;
-    if (__builtin_cpu_is("intel") && __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && !(edx >> 23 & 1))
+    if (facc_processor_has(FACC_LOWERS_CLOCK))
         return FACC_CLOCK_DROPS;
 #endif
     return FACC_CLOCK_STAYS;

@@ -59,6 +59,12 @@ pub(super) fn freeze(
     let mut entry = Entry {
         settings: request.settings(),
         target: request.environment.target.clone(),
+        flags: request
+            .units()
+            .iter()
+            .map(|unit| key::flags(unit, &roots))
+            .collect(),
+        endian: request.environment.cfg.endian.clone(),
         whole: key::is_whole(request),
         seeds: seeds::of(context, &library, &plans),
         kernels: assemble::kernel_calls(context, &plans)

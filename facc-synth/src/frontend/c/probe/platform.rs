@@ -147,7 +147,7 @@ impl Platform {
         let target = &environment.target;
         let is_alike = starts_with_any(target, &HOST_LIKE_TARGETS)
             && (environment.is_bare || target.contains("-linux-"))
-            && Isa::of_target(target) == [Isa::Plain];
+            && request.tools.dialect(environment).isas == [Isa::Plain];
         if !(CAN_RUN_PROBE && environment.cross && is_alike) {
             return None;
         }
