@@ -3,7 +3,7 @@
 //! A compiler's own mark for a system header will not do: it also puts that on what `-isystem` and `-idirafter` find.
 
 use crate::parallel::lock;
-use crate::toolchain::Compilation;
+use crate::toolchain::{Compilation, Language};
 use crate::{env, text};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -12,12 +12,16 @@ use std::process::{Command, Stdio};
 use std::sync::Mutex;
 
 /// The flags that move the compiler's own folders, and whose value may be the next argument.
-const MOVING_FLAGS: [&str; 5] = [
+const MOVING_FLAGS: [&str; 9] = [
     "--sysroot",
     "-isysroot",
     "-target",
     "--target",
     "-resource-dir",
+    "-imsvc",
+    "/imsvc",
+    "-winsysroot",
+    "/winsysroot",
 ];
 /// The starts of those whose value is always joined to them.
 const JOINED_MOVING_FLAGS: [&str; 4] = ["-stdlib=", "--gcc-toolchain=", "-specs=", "--specs="];
@@ -27,17 +31,23 @@ pub struct StandardFolders(pub Vec<PathBuf>);
 
 impl StandardFolders {
     pub fn of(unit: &Compilation) -> StandardFolders {
-        let mut folders = if unit.compiler.is_msvc {
-            of_msvc(unit)
-        } else {
-            searched_by_default(unit)
-        };
+        let mut folders = searched_by_default(unit);
+        if unit.compiler.is_msvc {
+            folders.extend(of_msvc(unit));
+        }
 
         // Some toolchains are told with `-isystem` where their C library is.
         for (flag, value) in unit.meaningful_flags() {
             let Some(folder) = value else { continue };
             if flag == "-isystem" && has_c_library(Path::new(&folder)) {
                 folders.push(folder.into());
+            }
+        }
+
+        // A folder may hold only links to the C library's headers, as MinGW's does in Debian.
+        for folder in folders.clone() {
+            if let Ok(header) = folder.join("stdio.h").canonicalize() {
+                folders.push(header.with_file_name(""));
             }
         }
 
@@ -67,7 +77,7 @@ fn has_c_library(folder: &Path) -> bool {
         .all(|header| folder.join(header).is_file())
 }
 
-/// Microsoft's compiler takes its folders from the variable `INCLUDE`.
+/// Microsoft's compiler takes its folders from the variable `INCLUDE`, and lists none. clang-cl has more.
 fn of_msvc(unit: &Compilation) -> Vec<PathBuf> {
     let variables = &unit.compiler.variables;
     let list = match variables
@@ -110,7 +120,17 @@ fn query(unit: &Compilation) -> Vec<OsString> {
         }
     }
 
-    words.extend(["-E", "-v", "-x", unit.language.name(), "-"].map(OsString::from));
+    let language: &[&str] = match (unit.compiler.is_msvc, unit.language) {
+        (true, Language::C) => &["-TC"],
+        (true, Language::Cpp) => &["-TP"],
+        (false, language) => &["-x", language.name()],
+    };
+    words.extend(
+        [&["-E", "-v"], language, &["-"]]
+            .concat()
+            .iter()
+            .map(OsString::from),
+    );
     words
 }
 

@@ -1,0 +1,22 @@
+//! With `require`, the build fails unless the frozen entries apply.
+
+use facc_build::Build;
+
+fn main() {
+    let mut plans = Build::new();
+    plans.file("c/plan.c").everywhere().frozen("facc-frozen");
+    plans
+        .require("plan_run")
+        .require("tables_run")
+        .compile("plan");
+
+    let mut routed = Build::new();
+    routed.file("c/routed.c").frozen("facc-frozen");
+    routed.require("routed_fft").compile("routed");
+
+    let mut cpp = cc::Build::new();
+    cpp.cpp(true).std("c++17").file("c/engine.cpp");
+    let mut engine = Build::from_cc(&cpp);
+    engine.everywhere().frozen("facc-frozen");
+    engine.require("dsp::Engine::forward").compile("engine");
+}
