@@ -5,7 +5,7 @@
 // accelerated: dsp::radix2<double,1> sign +
 // accelerated: dsp::Engine::run with a plan from `dsp::Engine::Engine`
 // accelerated: dsp::halving in place
-// kept: dsp::clipping `cabs` at corpus/classes.cpp
+// kept: dsp::clipping ` at corpus/classes.cpp
 #include <cmath>
 #include <complex>
 #include <map>

@@ -3,6 +3,8 @@
 //! The sources do not define these, so the analyses use a [`Model`] in place of their code. A function that calls an
 //! external with no model is never run.
 
+use std::borrow::Cow;
+
 /// The behaviour of an external function.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Model {
@@ -74,15 +76,32 @@ const PURE: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh 
     log10 log1p logb ilogb pow powi sqrt cbrt hypot fabs floor ceil trunc round roundeven lround llround rint lrint \
     llrint nearbyint fmod remainder fmin fmax fdim copysign nextafter erf erfc tgamma j0 j1 jn sinpi cospi cexp clog \
     cpow csqrt csin ccos ctan csinh ccosh cabs carg cproj minnum maxnum isnan isinf finite __isnan __isinf __finite \
-    __fpclassify __signbit abs labs llabs ffs ffsll div ldiv ctlz cttz ctpop bswap bitreverse fshl fshr smin smax umin \
+    fpclassify __fpclassify __signbit abs labs llabs ffs ffsll div ldiv ctlz cttz ctpop bswap bitreverse fshl fshr smin smax umin \
     umax umul smul uadd sadd usub ssub is objectsize strlen strcmp strncmp memcmp";
 
 /// How the x86 operations begin that are `Model::Pure`: they test, compare, round, convert or shift lanes.
 const PURE_X86: &str =
     "movmsk pmovmskb ptest vtest cmp comi ucomi min max blendv round rcp rsqrt cvt psll psrl psra";
 
+/// The operators of one object and of arrays, with a `size_t` of 64 or of 32 bits. `delete` may be told the size.
+const NEW: &str = "_Znwm _Znam _Znwj _Znaj";
+const DELETE: &str = "_ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvj _ZdaPvj";
+/// Either may also take an alignment, `std::nothrow` or both.
+const FURTHER_PARAMETERS: [&str; 4] = [
+    "",
+    "St11align_val_t",
+    "RKSt9nothrow_t",
+    "St11align_val_tRKSt9nothrow_t",
+];
+
+/// How the functions begin that end the program: `std::terminate`, and those for a failed assertion of either library.
+const ENDING: &str = "_ZSt9terminatev _ZSt21__glibcxx_assert_fail _ZNSt22__libcpp_verbose_abort";
+
+/// `std::__1`, and what Android and libc++'s unstable ABI have in its place.
+const LIBCXX_NAMESPACES: [&str; 3] = ["St3__1", "St6__ndk1", "St3__2"];
+
 /// How the mangled names of `std::string`, its allocator and the standard exceptions go on after `_ZNS`.
-const MESSAGE_CLASSES: &str = "t7__cxx1112basic_stringIc aIcE t11logic_error t12domain_error t16invalid_argument \
+const MESSAGE_CLASSES: &str = "t7__cxx1112basic_stringIc t12basic_stringIc aIcE t11logic_error t12domain_error t16invalid_argument \
     t12length_error t12out_of_range t13runtime_error t11range_error t14overflow_error t15underflow_error t9bad_alloc \
     t20bad_array_new_length t8bad_cast t9exception";
 
@@ -94,7 +113,7 @@ const RUNTIME_PREFIXES: &str = "__cxa_ __gxx_ __clang_call __dso_handle __libc_s
 
 /// How the symbols begin that containers, strings and classes need, and that touch nothing but memory.
 const CONTAINER_PREFIXES: &str = "_ZNSt8ios_base4Init _ZNKSt8__detail _ZNSt8__detail \
-    _ZSt11_Hash_bytes _ZTI _ZTV __gxx_personality __dso_handle __libc_single __cxa_pure_virtual";
+    _ZSt11_Hash_bytes _ZSt7nothrow _ZTI _ZTV __gxx_personality __dso_handle __libc_single __cxa_pure_virtual";
 
 /// `std::thread::hardware_concurrency`. Libraries ask it for a constant at file scope.
 const COUNT_OF_CORES: &str = "_ZNSt6thread20hardware_concurrencyEv";
@@ -133,6 +152,7 @@ pub(crate) fn base_name(name: &str) -> &str {
         return rest.split('.').nth(1).unwrap_or(rest);
     }
     match name.strip_prefix("llvm.") {
+        Some(rest) if rest.starts_with("is.fpclass") => "fpclassify",
         Some(rest) => rest.split('.').next().unwrap_or(rest),
         None => name,
     }
@@ -146,6 +166,27 @@ pub(crate) fn model(name: &str) -> Option<Model> {
     if has_prefix(name, "llvm.eh.typeid.for llvm.var.annotation") {
         return Some(Model::Nothing);
     }
+    if name.starts_with("_Z") {
+        return of_cpp(&as_in_libstdcxx(name));
+    }
+
+    let name = base_name(name);
+    by_exact_name(name)
+        .or_else(|| mathematical(name))
+        .or_else(|| mathematical(name.strip_suffix(['f', 'l'])?))
+}
+
+/// `name` is spelled as in libstdc++.
+fn of_cpp(name: &str) -> Option<Model> {
+    if is_form_of(name, NEW) {
+        return Some(Model::AllocateAligned);
+    }
+    if is_form_of(name, DELETE) {
+        return Some(Model::Free);
+    }
+    if has_prefix(name, ENDING) {
+        return Some(Model::Exit);
+    }
     if is_message(name) {
         return Some(Model::Message);
     }
@@ -153,14 +194,54 @@ pub(crate) fn model(name: &str) -> Option<Model> {
         let relinks = name.contains("rebalance");
         return Some(Model::Tree { relinks });
     }
-    if name.starts_with("_ZSt") && name.contains("__throw_") {
+    if has_prefix(name, "_ZSt _ZNSt") && name.contains("__throw_") {
         return Some(Model::Exit);
     }
+    // libc++ asks this for the number of a hash table's buckets.
+    (name == "_ZNSt12__next_primeEm").then_some(Model::Pure)
+}
 
-    let name = base_name(name);
-    by_exact_name(name)
-        .or_else(|| mathematical(name))
-        .or_else(|| mathematical(name.strip_suffix(['f', 'l'])?))
+/// Whether `name` is one of `operators`, with any of the `FURTHER_PARAMETERS`.
+fn is_form_of(name: &str, operators: &str) -> bool {
+    let mut endings = operators.split(' ').filter_map(|it| name.strip_prefix(it));
+    endings.any(|ending| FURTHER_PARAMETERS.contains(&ending))
+}
+
+/// The symbols of every `new` and `delete` that has a model.
+pub(crate) fn new_and_delete() -> Vec<String> {
+    let mut symbols = Vec::new();
+    for operator in NEW.split(' ').chain(DELETE.split(' ')) {
+        symbols.extend(FURTHER_PARAMETERS.map(|ending| format!("{operator}{ending}")));
+    }
+    symbols
+}
+
+/// A mangled name without what libc++ adds: its inline namespace after `std`, and the tags with its version.
+/// So `_ZNKSt3__16vectorIfEE4sizeB9nqe220102Ev` becomes `_ZNKSt6vectorIfEE4sizeEv`.
+fn as_in_libstdcxx(name: &str) -> Cow<'_, str> {
+    let Some(namespace) = LIBCXX_NAMESPACES.into_iter().find(|it| name.contains(it)) else {
+        return name.into();
+    };
+
+    let plain = name.replace(namespace, "St");
+    let mut pieces = plain.split('B');
+    let mut untagged = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match after_version_tag(piece) {
+            Some(rest) => untagged += rest,
+            None => untagged.extend(["B", piece]),
+        }
+    }
+    untagged.into()
+}
+
+/// What follows a tag such as `9nqe220102`: its length, some letters for the library's options, and the version.
+fn after_version_tag(text: &str) -> Option<&str> {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let length = text[..text.len() - rest.len()].parse().ok()?;
+    let (tag, rest) = rest.split_at_checked(length)?;
+    let version = tag.trim_start_matches(|c: char| c.is_ascii_lowercase());
+    (version.len() >= 5 && version.parse::<u32>().is_ok()).then_some(rest)
 }
 
 /// Most vector arithmetic is plain instructions in the IR. Of the intrinsics, only sums across lanes are linear.
@@ -186,23 +267,14 @@ fn by_exact_name(name: &str) -> Option<Model> {
         "malloc" | "calloc" => Model::Allocate,
         "aligned_alloc" | "memalign" => Model::AllocateAligned,
         "posix_memalign" => Model::AllocateInto,
-        "_Znwm" | "_Znam" | "_Znwj" | "_Znaj" | "__cxa_allocate_exception" => {
-            Model::AllocateAligned
-        }
-        "_ZdlPv"
-        | "_ZdaPv"
-        | "_ZdlPvm"
-        | "_ZdaPvm"
-        | "_ZdlPvj"
-        | "_ZdaPvj"
-        | "__cxa_free_exception" => Model::Free,
+        "__cxa_allocate_exception" => Model::AllocateAligned,
+        "__cxa_free_exception" => Model::Free,
         "__cxa_throw"
         | "__cxa_rethrow"
         | "__cxa_throw_bad_array_new_length"
         | "__cxa_call_unexpected"
         | "__cxa_bad_cast"
-        | "__cxa_bad_typeid"
-        | "_ZSt9terminatev" => Model::Exit,
+        | "__cxa_bad_typeid" => Model::Exit,
         "__cxa_begin_catch" => Model::Catch,
         "__cxa_end_catch" | "invariant" => Model::Nothing,
         "__cxa_atexit" => Model::AtExit,
@@ -216,9 +288,8 @@ fn by_exact_name(name: &str) -> Option<Model> {
         "fprintf" | "vfprintf" | "__fprintf_chk" | "fflush" => Model::Print(Some(0)),
         "fputs" | "fputc" | "putc" => Model::Print(Some(1)),
         "fwrite" => Model::Print(Some(3)),
-        "exit" | "_exit" | "_Exit" | "abort" | "__assert_fail" | "__assert_func" | "trap" => {
-            Model::Exit
-        }
+        "exit" | "_exit" | "_Exit" | "abort" | "__assert_fail" | "__assert_func" | "trap"
+        | "ubsantrap" => Model::Exit,
         "__errno_location" | "__errno" => Model::Errno,
         "pthread_mutex_lock" | "pthread_mutex_unlock" => Model::Lock,
         "pthread_once" | "call_once" => Model::Once,
@@ -251,7 +322,7 @@ pub(crate) fn product_bits(name: &str) -> u64 {
 
 /// Whether a symbol is a member of `std::string`, its allocator or a standard exception.
 pub(crate) fn is_message(name: &str) -> bool {
-    match name.strip_prefix("_ZNS") {
+    match as_in_libstdcxx(name).strip_prefix("_ZNS") {
         Some(rest) => has_prefix(rest, MESSAGE_CLASSES),
         None => false,
     }
@@ -259,6 +330,7 @@ pub(crate) fn is_message(name: &str) -> bool {
 
 /// `None` for any other symbol, such as that of `data` or `operator[]`.
 pub(crate) fn vector_call(name: &str) -> Option<VectorCall> {
+    let name = &*as_in_libstdcxx(name);
     if !has_prefix(name, "_ZNSt6vectorI _ZNKSt6vectorI") {
         return None;
     }
@@ -272,7 +344,10 @@ pub(crate) fn vector_call(name: &str) -> Option<VectorCall> {
 
 /// Whether a symbol is the constructor of a `std::complex` of floats or doubles from its two parts.
 pub(crate) fn is_complex_constructor(name: &str) -> bool {
-    is_listed(name, "_ZNSt7complexIfEC2Eff _ZNSt7complexIdEC2Edd")
+    is_listed(
+        &as_in_libstdcxx(name),
+        "_ZNSt7complexIfEC2Eff _ZNSt7complexIdEC2Edd",
+    )
 }
 
 /// Whether a symbol belongs to the standard library of C++ or its runtime.
@@ -288,6 +363,7 @@ pub(crate) fn is_standard(name: &str) -> bool {
 
 /// Whether code that is run may use this external symbol, even if the analyses cannot follow it.
 pub(crate) fn is_harmless(name: &str) -> bool {
+    let name = &*as_in_libstdcxx(name);
     // The table of virtual functions of a standard exception names its `what`, which is a constant member.
     let is_constant_member = name
         .strip_prefix("_ZNKS")
@@ -354,6 +430,14 @@ mod tests {
             ("llvm.x86.sse.movmsk.ps", Some(Model::Pure)),
             ("llvm.x86.sse.sfence", Some(Model::Nothing)),
             ("llvm.x86.sse.ldmxcsr", None),
+            (
+                "_ZnamSt11align_val_tRKSt9nothrow_t",
+                Some(Model::AllocateAligned),
+            ),
+            ("_ZdlPvmSt11align_val_t", Some(Model::Free)),
+            ("_ZnwmP5Arena", None),
+            ("_ZSt21__glibcxx_assert_failPKciS0_S0_", Some(Model::Exit)),
+            ("_ZNSt3__122__libcpp_verbose_abortEPKcz", Some(Model::Exit)),
             ("freef", None),
             ("fopen", None),
         ];
@@ -378,6 +462,24 @@ mod tests {
         ];
         for (name, wanted) in cases {
             assert_eq!(is_harmless(name), wanted, "{name}");
+        }
+    }
+
+    #[test]
+    fn names_of_libcxx_lose_their_namespace_and_version() {
+        let cases = [
+            (
+                "_ZNSt3__17complexIfEC2B9nqe220102Eff",
+                "_ZNSt7complexIfEC2Eff",
+            ),
+            (
+                "_ZNKSt6__ndk16vectorI3BinE4sizeB7v160006Ev",
+                "_ZNKSt6vectorI3BinE4sizeEv",
+            ),
+            ("_ZN1a1bB5cxx11ERNSt3__11cE", "_ZN1a1bB5cxx11ERNSt1cE"),
+        ];
+        for (name, wanted) in cases {
+            assert_eq!(as_in_libstdcxx(name), wanted);
         }
     }
 

@@ -17,6 +17,11 @@ pub(super) fn tokens(line: &str) -> Vec<&str> {
                 at += 1;
                 continue;
             }
+            // LLVM explains some numbers, as in `/* (nan) */ i32 3`.
+            b'/' if line[at..].starts_with("/*") => {
+                at = line[at..].find("*/").map_or(line.len(), |end| at + end + 2);
+                continue;
+            }
             byte if is_punctuation(byte) => at += 1,
             _ => {
                 let mut quoted = false;
@@ -122,11 +127,12 @@ impl<'t, 's> Cursor<'t, 's> {
                 "noundef" | "nonnull" | "signext" | "zeroext" | "noext" | "noalias"
                 | "nocapture" | "readonly" | "writeonly" | "readnone" | "returned" | "immarg"
                 | "inreg" | "nofree" | "writable" | "allocalign" | "allocptr"
-                | "dead_on_unwind" | "dead_on_return" | "inbounds" | "nuw" | "nsw" | "nusw"
-                | "exact" | "disjoint" | "nneg" | "samesign" | "fast" | "nnan" | "ninf" | "nsz"
-                | "arcp" | "contract" | "afn" | "reassoc" | "ccc" | "fastcc" | "coldcc"
-                | "arm_aapcscc" | "arm_aapcs_vfpcc" | "win64cc" | "x86_vectorcallcc"
-                | "aarch64_vector_pcs" => self.at += 1,
+                | "dead_on_unwind" | "inbounds" | "nuw" | "nsw" | "nusw" | "exact" | "disjoint"
+                | "nneg" | "samesign" | "fast" | "nnan" | "ninf" | "nsz" | "arcp" | "contract"
+                | "afn" | "reassoc" | "ccc" | "fastcc" | "coldcc" | "arm_aapcscc"
+                | "arm_aapcs_vfpcc" | "win64cc" | "x86_vectorcallcc" | "aarch64_vector_pcs" => {
+                    self.at += 1
+                }
                 "align" => self.at += 2,
                 "byval"
                 | "sret"
@@ -135,6 +141,7 @@ impl<'t, 's> Cursor<'t, 's> {
                 | "elementtype"
                 | "nofpclass"
                 | "captures"
+                | "dead_on_return"
                 | "range"
                 | "initializes"
                 | "alignstack"
@@ -177,6 +184,7 @@ mod tests {
             ("[2 x <4 x float>]*", "[|2|x|<|4|x|float|>|]|*"),
             (r#"@"a, b" = c"(;\00""#, r#"@"a, b"|=|c"(;\00""#),
             ("for.end:  ; preds = %1", "for.end|:"),
+            ("%x, /* (nan inf) */ i32 519", "%x|,|i32|519"),
         ];
         for (line, wanted) in cases {
             assert_eq!(tokens(line).join("|"), wanted);
@@ -198,7 +206,8 @@ mod tests {
 
     #[test]
     fn only_known_annotations_are_skipped() {
-        let line = tokens("noundef align 8 byval({ i32, i32 }) unheard_of %p");
+        let line =
+            tokens("dead_on_return dead_on_return(24) align 8 byval({ i32, i32 }) unheard_of %p");
         let mut cursor = Cursor::new(&line);
         cursor.skip_annotations();
         assert_eq!(cursor.rest(), ["unheard_of", "%p"]);

@@ -7,6 +7,7 @@
 //! that can reach one is run or replaced. So a new clang can cost a replacement, but cannot make one wrong.
 
 mod debug_info;
+mod floats;
 mod instrument;
 mod layout;
 mod lex;

@@ -43,7 +43,7 @@ pub(crate) fn conversion(opcode: &str) -> Option<Conversion> {
         "fptosi" => Conversion::FromFloat { signed: true },
         "fptoui" => Conversion::FromFloat { signed: false },
         "fpext" | "fptrunc" => Conversion::Round,
-        "ptrtoint" => Conversion::PointerToInteger,
+        "ptrtoint" | "ptrtoaddr" => Conversion::PointerToInteger,
         "inttoptr" => Conversion::IntegerToPointer,
         "bitcast" => Conversion::Reinterpret,
         _ => return None,
@@ -69,6 +69,17 @@ pub(crate) fn predicate(name: &str, compared: Compared) -> Option<Predicate> {
         greater: relation.contains('>'),
         unordered: compared == Compared::Floats && name.starts_with('u'),
     })
+}
+
+/// The predicate that asks what `llvm.is.fpclass` does with this set of classes, if that is only whether a number is NaN.
+pub(crate) fn nan_test(classes: i64) -> Option<Predicate> {
+    const NANS: i64 = 0b11;
+    const NUMBERS: i64 = 0b11_1111_1100;
+    match classes {
+        NANS => predicate("uno", Compared::Floats),
+        NUMBERS => predicate("ord", Compared::Floats),
+        _ => None,
+    }
 }
 
 /// Whether the word starts a constant whose operands follow in parentheses.

@@ -14,7 +14,8 @@ pub(crate) fn program_of(units: &[&str]) -> Program {
 pub(crate) fn body_of(code: &str) -> Body {
     let unit = format!(
         "%struct.plan = type {{ i32, ptr, [4 x float], [2 x i32] }}\n\
-         define i32 @f(ptr noundef %p, i32 %n, i1 %c, float %f) {{\n{code}\n}}\n"
+         define i32 @f(ptr noundef %p, i32 %n, i1 %c, float %f) {{\n{code}\n}}\n\
+         declare i1 @llvm.is.fpclass.f32(float, i32)\n"
     );
     program_of(&[&unit]).functions.remove(0).body.unwrap()
 }
@@ -55,6 +56,40 @@ fn an_instruction_keeps_its_operation_widths_and_constants() {
     for (code, kind, operands) in cases {
         assert_eq!(lowered(&format!("%r = {code}")), (kind, operands), "{code}");
     }
+}
+
+#[test]
+fn what_newer_clangs_write_is_read_as_what_older_ones_did() {
+    let cases = [
+        (
+            "fmul float %f, f0x3F3504F3",
+            "fmul float %f, 0x3FE6A09E60000000",
+        ),
+        (
+            "fcmp oeq float %f, +inf",
+            "fcmp oeq float %f, 0x7FF0000000000000",
+        ),
+        ("ptrtoaddr ptr %p to i64", "ptrtoint ptr %p to i64"),
+        (
+            "call i32 @f(ptr dead_on_return(24) captures(none) %p)",
+            "call i32 @f(ptr %p)",
+        ),
+        (
+            "call i1 @llvm.is.fpclass.f32(float %f, /* (nan) */ i32 3)",
+            "fcmp uno float %f, %f",
+        ),
+    ];
+    for (new, old) in cases {
+        assert_eq!(
+            lowered(&format!("%r = {new}")),
+            lowered(&format!("%r = {old}"))
+        );
+    }
+
+    let (kind, _) = lowered("%r = call i1 @llvm.is.fpclass.f32(float %f, i32 519)");
+    assert_eq!(kind, Kind::Call);
+    let payloads = [1, 2].map(|payload| lowered(&format!("%r = fmul float +nan(0x{payload}), %f")));
+    assert!(payloads[0] != payloads[1] && payloads[0].1[1] == Register(3));
 }
 
 #[test]

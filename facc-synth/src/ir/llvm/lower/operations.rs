@@ -44,7 +44,7 @@ impl<'s> Lowering<'_, 's> {
 
         let mut operands = Vec::with_capacity(2);
         if is_store {
-            operands.push(self.value(cursor)?);
+            operands.push(self.value(&moved, cursor)?);
         }
         cursor.expect(",")?;
         operands.push(self.typed_value(cursor)?);
@@ -109,9 +109,9 @@ impl<'s> Lowering<'_, 's> {
         };
 
         if opcode == "fneg" {
-            Some((kind, vec![self.value(cursor)?]))
+            Some((kind, vec![self.value(&of, cursor)?]))
         } else {
-            Some((kind, self.two_values(cursor)?))
+            Some((kind, self.two_values(&of, cursor)?))
         }
     }
 
@@ -119,7 +119,8 @@ impl<'s> Lowering<'_, 's> {
     fn compare(&mut self, opcode: &str, cursor: &mut Cursor<'_, 's>) -> Option<Operation> {
         cursor.skip_annotations();
         let name = cursor.next()?;
-        let compared = match types::parse(cursor)? {
+        let of = types::parse(cursor)?;
+        let compared = match of {
             _ if opcode == "fcmp" => Compared::Floats,
             Type::Pointer => Compared::Pointers,
             _ => Compared::Integers {
@@ -128,7 +129,10 @@ impl<'s> Lowering<'_, 's> {
         };
 
         let predicate = opcodes::predicate(name, compared)?;
-        Some((Kind::Compare(predicate, compared), self.two_values(cursor)?))
+        Some((
+            Kind::Compare(predicate, compared),
+            self.two_values(&of, cursor)?,
+        ))
     }
 
     /// `sext i32 %a to i64`
@@ -138,7 +142,7 @@ impl<'s> Lowering<'_, 's> {
         cursor: &mut Cursor<'_, 's>,
     ) -> Option<Operation> {
         let from = types::parse(cursor)?;
-        let operand = self.value(cursor)?;
+        let operand = self.value(&from, cursor)?;
         cursor.expect("to")?;
         let to = types::parse(cursor)?;
 
@@ -160,11 +164,11 @@ impl<'s> Lowering<'_, 's> {
 
     /// `phi i32 [ 0, %entry ], [ %next, %loop ]`
     fn phi(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<Operation> {
-        types::parse(cursor)?;
+        let of = types::parse(cursor)?;
         let mut blocks = Vec::new();
         let mut operands = Vec::new();
         while cursor.eat("[") {
-            operands.push(self.value(cursor)?);
+            operands.push(self.value(&of, cursor)?);
             cursor.expect(",")?;
             // Only the first block may have no label.
             blocks.push(self.block(cursor.next()?).unwrap_or(0));
@@ -220,11 +224,20 @@ impl<'s> Lowering<'_, 's> {
             return Some((Kind::Copy, vec![address]));
         }
 
-        let mut operands = vec![self.value(cursor)?];
+        let tests_class = cursor.peek().starts_with("@llvm.is.fpclass.");
+        let mut operands = vec![self.value(&Type::Pointer, cursor)?];
         cursor.expect("(")?;
         while !cursor.eat(")") {
             operands.push(self.typed_value(cursor)?);
             cursor.eat(",");
+        }
+
+        // Older clangs write `isnan(x)` as a comparison of `x` with itself, which is the form that the analyses know.
+        if tests_class
+            && let [_, number, Operand::Int(classes)] = operands[..]
+            && let Some(predicate) = opcodes::nan_test(classes)
+        {
+            return Some((Kind::Compare(predicate, Compared::Floats), vec![number; 2]));
         }
         Some((Kind::Call, operands))
     }

@@ -2,19 +2,23 @@
 
 use super::Lowering;
 use crate::ir::llvm::lex::{Cursor, fingerprint};
-use crate::ir::llvm::{opcodes, types};
+use crate::ir::llvm::types::{self, Type};
+use crate::ir::llvm::{floats, opcodes};
 use crate::ir::{Instruction, Kind, Operand, sign_masks};
 
-/// A number that fits in 64 bits.
-fn narrow_number(token: &str) -> Option<Operand> {
-    // A `float` or `double` that decimals cannot spell exactly is written as the bits of a `double`.
-    if let Some(digits) = token.strip_prefix("0x") {
-        Some(Operand::Float(u64::from_str_radix(digits, 16).ok()?))
-    } else if token.contains('.') {
-        Some(Operand::Float(token.parse::<f64>().ok()?.to_bits()))
-    } else {
-        Some(Operand::Int(token.parse().ok()?))
+/// Reads the rest of a float that starts with `token`.
+fn float(token: &str, bits: u64, cursor: &mut Cursor) -> Option<Operand> {
+    if let Some(value) = floats::value(token, bits) {
+        return Some(Operand::Float(value.to_bits()));
     }
+
+    // The same digits are another number in another type. A NaN's payload follows in parentheses.
+    let width = bits.to_string();
+    let mut spelling = vec![width.as_str(), token];
+    if token.ends_with("nan") && cursor.peek() == "(" {
+        spelling.extend(cursor.group()?);
+    }
+    Some(Operand::Literal(fingerprint(&spelling)))
 }
 
 /// Whether the token starts metadata, an `align` or `addrspace` clause, or the number of a member.
@@ -36,29 +40,39 @@ impl<'s> Lowering<'_, 's> {
     }
 
     /// `%a, %b`
-    pub(super) fn two_values(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<Vec<Operand>> {
-        let first = self.value(cursor)?;
+    pub(super) fn two_values(
+        &mut self,
+        of: &Type,
+        cursor: &mut Cursor<'_, 's>,
+    ) -> Option<Vec<Operand>> {
+        let first = self.value(of, cursor)?;
         cursor.expect(",")?;
-        Some(vec![first, self.value(cursor)?])
+        Some(vec![first, self.value(of, cursor)?])
     }
 
     /// `i32 %a`
     pub(super) fn typed_value(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<Operand> {
-        types::parse(cursor)?;
-        self.value(cursor)
+        let of = types::parse(cursor)?;
+        self.value(&of, cursor)
     }
 
     /// Reads the next value, after any annotations.
-    pub(super) fn value(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<Operand> {
+    pub(super) fn value(&mut self, of: &Type, cursor: &mut Cursor<'_, 's>) -> Option<Operand> {
         cursor.skip_annotations();
         let group = cursor.group()?;
         let token = group[0];
+        if let Type::Float { bits } = *of
+            && floats::is_constant(token)
+        {
+            return float(token, bits, cursor);
+        }
+
         match token.as_bytes()[0] {
             b'%' => Some(Operand::Register(self.register(token))),
             b'@' => self.symbols.get(token).copied(),
-            b'0'..=b'9' | b'-' => match narrow_number(token) {
-                None => Some(Operand::Literal(fingerprint(group))),
-                number => number,
+            b'0'..=b'9' | b'-' => match token.parse() {
+                Ok(number) => Some(Operand::Int(number)),
+                Err(_) => Some(Operand::Literal(fingerprint(group))),
             },
             b'<' => Some(self.vector(group)),
             b'[' | b'{' => Some(self.other_constant(group)),

@@ -65,11 +65,21 @@ void *__wrap_facc2_allocate(size_t bytes) { return __wrap_malloc(bytes); }
 void __wrap_facc2_release(void *start) { __wrap_free(start); }
 
 /* `new` and `delete`, of one object and of arrays. */
-void *__wrap__Znwm(size_t) __attribute__((alias("__wrap_malloc"))), *__wrap__Znam(size_t) __attribute__((alias("__wrap_malloc")));
-void __wrap__ZdlPv(void *) __attribute__((alias("__wrap_free"))), __wrap__ZdlPvm(void *) __attribute__((alias("__wrap_free")));
-void __wrap__ZdaPv(void *) __attribute__((alias("__wrap_free"))), __wrap__ZdaPvm(void *) __attribute__((alias("__wrap_free")));
-void *__wrap__Znwj(size_t) __attribute__((alias("__wrap_malloc"))), *__wrap__Znaj(size_t) __attribute__((alias("__wrap_malloc")));
-void __wrap__ZdlPvj(void *) __attribute__((alias("__wrap_free"))), __wrap__ZdaPvj(void *) __attribute__((alias("__wrap_free")));
+static void *new_aligned(size_t bytes, size_t alignment) { return __wrap_memalign(alignment, bytes); }
+
+/* The arguments that an alias lacks are ignored. `size` is how a mangled name spells a size_t. */
+#define NEW(name, size) \
+    void *__wrap_##name##size(size_t) __attribute__((alias("__wrap_malloc"))); \
+    void *__wrap_##name##size##RKSt9nothrow_t(size_t) __attribute__((alias("__wrap_malloc"))); \
+    void *__wrap_##name##size##St11align_val_t(size_t, size_t) __attribute__((alias("new_aligned"))); \
+    void *__wrap_##name##size##St11align_val_tRKSt9nothrow_t(size_t, size_t) __attribute__((alias("new_aligned")));
+#define DELETE(name) \
+    void __wrap_##name(void *) __attribute__((alias("__wrap_free"))); \
+    void __wrap_##name##RKSt9nothrow_t(void *) __attribute__((alias("__wrap_free"))); \
+    void __wrap_##name##St11align_val_t(void *) __attribute__((alias("__wrap_free"))); \
+    void __wrap_##name##St11align_val_tRKSt9nothrow_t(void *) __attribute__((alias("__wrap_free")));
+NEW(_Znw, m) NEW(_Zna, m) NEW(_Znw, j) NEW(_Zna, j)
+DELETE(_ZdlPv) DELETE(_ZdaPv) DELETE(_ZdlPvm) DELETE(_ZdaPvm) DELETE(_ZdlPvj) DELETE(_ZdaPvj)
 
 int __wrap_facc2_trial_adopt(void *to, void *start, size_t bytes)
 {
