@@ -136,6 +136,20 @@ pub(crate) fn option_macros(request: &Request, unit: &Compilation) -> Vec<String
     differences::view(request, unit).option_macros.clone()
 }
 
+/// The linker's arguments for the standard library of C++ that the units use. `None` if all of them are C.
+pub(crate) fn cpp_library(request: &Request) -> Option<Vec<String>> {
+    let units = request.units().iter();
+    let mut found = None;
+    for unit in units.filter(|unit| unit.language == Language::Cpp) {
+        // A unit that includes none of its headers cannot show that the library is not the usual one.
+        let library = differences::view(request, unit).cpp_library;
+        if found.is_none() || library != Default::default() {
+            found = Some((library, unit));
+        }
+    }
+    found.map(|(library, unit)| library.link_arguments(unit))
+}
+
 /// The flags for reading the unit as clang would by itself, without imitating the user's compiler.
 fn plain_clang_flags(request: &Request, unit: &Compilation) -> Vec<String> {
     let language = unit.language.name();
@@ -153,8 +167,16 @@ fn plain_clang_flags(request: &Request, unit: &Compilation) -> Vec<String> {
         flags.push("-std=gnu++17".into());
     }
     for (flag, value) in unit.meaningful_flags() {
-        flags.push(flag);
-        flags.extend(value);
+        match value {
+            // The driver would take a precompiled header that lies beside this one, even if it is gcc's.
+            Some(header) if flag == "-include" => {
+                flags.extend(["-Xclang".into(), flag, "-Xclang".into(), header]);
+            }
+            _ => {
+                flags.push(flag);
+                flags.extend(value);
+            }
+        }
     }
     flags
 }

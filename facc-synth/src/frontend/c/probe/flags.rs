@@ -45,6 +45,17 @@ pub(super) fn for_probe(compiler: &Compiler) -> Compiler {
     plain
 }
 
+/// Keeps the compiler from using a precompiled header that lies beside a source header. Both gcc and clang do that only for
+/// the first that is included. It was made with other options: clang refuses it, and gcc may crash.
+pub(super) fn ignore_precompiled(compiler: &mut Compiler) {
+    let flags = &mut compiler.flags;
+    let first = flags
+        .iter()
+        .position(|flag| flag.to_string_lossy().starts_with("-include"));
+    let at = first.unwrap_or(flags.len());
+    flags.splice(at..at, ["-include".into(), "/dev/null".into()]);
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,7 +2,7 @@
 
 use super::dispatch::{self, Export};
 use super::platform::Kind;
-use super::{SANITIZER, Server, write};
+use super::{SANITIZER, Server, flags, write};
 use crate::frontend::c::clang;
 use crate::harness::probe::Library;
 use crate::ir;
@@ -14,8 +14,7 @@ use std::process::Command;
 
 /// A library's calls of these go to the server, which watches allocations, locks, jumps and the use of the runtime.
 const WRAPPED: &str = "malloc calloc realloc free memalign aligned_alloc posix_memalign facc2_allocate facc2_release facc2_run facc2_trial_adopt \
-    _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _Znwj _Znaj _ZdlPvj _ZdaPvj facc2_engine_end pthread_mutex_lock \
-    longjmp _longjmp siglongjmp __longjmp_chk";
+    facc2_engine_end pthread_mutex_lock longjmp _longjmp siglongjmp __longjmp_chk";
 
 /// With these the linker can drop the code that no experiment reaches, and so all that only that code needs.
 const SEPARATE_SECTIONS: [&str; 2] = ["-ffunction-sections", "-fdata-sections"];
@@ -32,7 +31,10 @@ impl Server {
         source: &Source,
         object: &Path,
     ) -> Result<(), String> {
-        let mut command = self.platform.unit(unit).command(source);
+        let mut for_probe = self.platform.unit(unit);
+        flags::ignore_precompiled(&mut for_probe.compiler);
+
+        let mut command = for_probe.command(source);
         command.args(["-c", "-w", "-O1", "-g0", "-fPIC", "-fno-lto"]);
         command.args(SEPARATE_SECTIONS);
         command.arg("-fsanitize-coverage=trace-pc");
@@ -123,12 +125,15 @@ impl Server {
         let mut link = self.platform.tools.own();
         link.args(["-shared", "-fPIC", "-w", "-O0", "-fno-builtin"]);
         link.arg(dispatch_file).args(objects).arg(traps_file);
-        link.args(self.platform.libraries(&request.tools));
+        link.args(self.platform.libraries(request));
         let example = request.config.example.as_deref();
-        let mut units = request.units().iter();
-        if units.any(|it| it.language == Language::Cpp)
-            || example.and_then(Language::of) == Some(Language::Cpp)
-        {
+        let has_cpp = request
+            .units()
+            .iter()
+            .any(|it| it.language == Language::Cpp);
+        if has_cpp && self.platform.kind == Kind::Target {
+            link.args(clang::cpp_library(request).unwrap_or_default());
+        } else if has_cpp || example.and_then(Language::of) == Some(Language::Cpp) {
             link.arg("-lstdc++");
         }
         link.args(openmp);
@@ -137,7 +142,11 @@ impl Server {
         // `-Wl` would split a path at its commas.
         link.args(["-Xlinker", "--version-script", "-Xlinker"]);
         link.arg(script_file);
-        for symbol in WRAPPED.split(' ') {
+        for symbol in WRAPPED
+            .split(' ')
+            .map(String::from)
+            .chain(ir::library::new_and_delete())
+        {
             link.arg(format!("-Wl,--wrap={symbol}"));
         }
 

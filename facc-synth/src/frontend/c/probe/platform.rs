@@ -28,7 +28,7 @@ const HOST_LIKE_TARGETS: [&str; 4] = ["arm-", "armv", "thumb", "riscv"];
 pub(crate) enum Kind {
     /// The program's own objects, on this machine or under an emulator of the target's Linux.
     Target,
-    /// A microcontroller's code from its own compiler, inside a Linux program for a larger core of its family.
+    /// A board's code from its own compiler, inside a Linux program for a core of its family.
     Sibling,
     /// The sources, compiled again for the host. They must mean the same there.
     Host,
@@ -83,9 +83,10 @@ impl Platform {
 
         let environment = &request.environment;
         let target = environment.target.as_str();
-        let is_cortex_m = target.starts_with("thumb") && target.ends_with("eabihf");
+        let has_sibling =
+            starts_with_any(target, &["thumb", "armv7a"]) && target.ends_with("eabihf");
         let can_run = !environment.cross || starts_with_any(target, &EMULATED_TARGETS);
-        let platform = if environment.is_bare && is_cortex_m {
+        let platform = if environment.is_bare && has_sibling {
             Platform::sibling(request)?
         } else if target.contains("-linux-") && can_run {
             Platform::linux(request)
@@ -173,7 +174,7 @@ impl Platform {
             compiler = self.tools.compiler.clone();
             for (flag, value) in unit.meaningful_flags() {
                 // These choose the target's processor and C library.
-                if !flag.starts_with("-m") && flag != "--sysroot" {
+                if !flag.starts_with("-m") && !flag.ends_with("sysroot") {
                     compiler.flags.push(flag.into());
                     compiler.flags.extend(value.map(Into::into));
                 }
@@ -198,10 +199,12 @@ impl Platform {
         }
     }
 
-    /// A board's own sines and helpers, so that tables come out as they will there. `board` is its compiler.
-    pub(super) fn libraries(&self, board: &Toolchain) -> Vec<PathBuf> {
+    /// A board's own sines and helpers, so that tables come out as they will there. Those of a Cortex-A have
+    /// addresses in their code, which no shared library can hold, so it gets those of Linux.
+    pub(super) fn libraries(&self, request: &Request) -> Vec<PathBuf> {
+        let board = &request.tools;
         let mut libraries = Vec::new();
-        if self.kind == Kind::Sibling {
+        if self.kind == Kind::Sibling && !request.environment.target.contains("v7a-") {
             libraries.extend(board.file("libm.a"));
             libraries.extend(board.file("libgcc.a"));
         }

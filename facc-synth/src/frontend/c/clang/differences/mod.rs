@@ -3,10 +3,12 @@
 //! An example is code under `#ifndef __clang__`. Both compilers preprocess the unit, and `compare` looks at the
 //! project's code in the two outputs. If that differs, clang tries again in `imitation` of the user's compiler, and
 //! the analysis reads that version if it compiles. What still differs is reported as `Unseen`. Standard headers
-//! that clang lacks are `borrowed`, and `openmp` decides whether it follows the pragmas of OpenMP.
+//! that clang lacks are `borrowed`, `openmp` decides whether it follows the pragmas of OpenMP, and `cpp_library` gives
+//! it the user's standard library of C++.
 
 mod borrowed;
 mod compare;
+mod cpp_library;
 mod declarations;
 mod imitation;
 mod letters;
@@ -16,6 +18,7 @@ mod standard_macros;
 use super::{batch, plain_clang_flags};
 use crate::cache;
 use crate::ir::Unseen;
+use cpp_library::CppLibrary;
 use facc_core::preprocess::{self, Output, StandardFolders};
 use facc_core::reason::Location;
 use facc_core::request::Request;
@@ -40,6 +43,7 @@ pub(super) struct View {
     pub project_files: BTreeSet<PathBuf>,
     /// Flags that give the macros of `OPTION_MACROS` the values that they have in the user's build.
     pub option_macros: Vec<String>,
+    pub cpp_library: CppLibrary,
 }
 
 /// The macros that show options which FACC changes for its experiments.
@@ -169,6 +173,8 @@ impl View {
             ..unit.clone()
         };
         view.last_flags = openmp::flags(unit, &user);
+        view.last_flags.extend(cpp_library::flags(&user, &of_user));
+        view.cpp_library = CppLibrary::of(unit, &user);
         let last_flags = view.last_flags.iter().map(OsString::from);
         by_clang.compiler.flags.extend(last_flags);
         openmp::drop_ignored(&mut user, &by_clang);
@@ -177,7 +183,7 @@ impl View {
             Some(text) if view.last_flags.is_empty() => Ok(text),
             _ => preprocessed(&by_clang, &by_clang.source()),
         };
-        let standard = StandardFolders::of(&by_clang);
+        let standard = standard_folders(&by_clang);
         let mut found = closest_match(&by_clang, attempt, &user, standard, folder);
         if !found.as_ref().is_some_and(|it| it.unseen.is_empty()) {
             found = match_with_borrowed_headers(&by_clang, &user, of_user, folder).or(found);
@@ -202,6 +208,16 @@ impl View {
         }
         view
     }
+}
+
+/// clang's own, and those of the user's libc++ if it is given them.
+fn standard_folders(by_clang: &Compilation) -> StandardFolders {
+    let mut standard = StandardFolders::of(by_clang);
+    let flags = by_clang.compiler.flags.iter().map(PathBuf::from);
+    standard
+        .0
+        .splice(..0, flags.filter(|it| cpp_library::is_folder_of_libcxx(it)));
+    standard
 }
 
 /// Flags for clang, and what it misses with them.
@@ -249,7 +265,7 @@ fn match_with_borrowed_headers(
     folder: &Path,
 ) -> Option<Match> {
     let lent = folder.with_extension("borrowed");
-    let mut standard = StandardFolders::of(by_clang);
+    let mut standard = standard_folders(by_clang);
     if !borrowed::lend(user, &of_user, &standard, &lent) {
         return None;
     }
