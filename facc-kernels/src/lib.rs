@@ -16,6 +16,7 @@ mod codelets;
 pub mod compiler;
 mod expression;
 pub mod flags;
+mod jobserver;
 pub mod library;
 pub mod parallel;
 mod plan;

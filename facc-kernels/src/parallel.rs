@@ -1,11 +1,15 @@
 //! Runs independent jobs on a few threads. A panic in a job goes on in the caller.
 //!
+//! One thread works in the place of the caller, which waits. In a build script, each other needs a token of Cargo's `jobserver`.
+//!
 //! The threads are started by code that is not generic. Every user's clean build compiles FACC, and the standard
 //! library's machinery for threads would otherwise be compiled again for each call.
 
+use crate::jobserver;
 use std::panic;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread::{self, ScopedJoinHandle};
+use std::thread;
 
 /// Each probe may hold a good deal of memory, so more threads than this are not used.
 const MOST_THREADS: usize = 4;
@@ -48,7 +52,8 @@ fn share_out<T: Send, State, R: Send>(
     let slots = Mutex::new(slots);
     let queue = Mutex::new(items.into_iter().enumerate());
 
-    on_threads(threads.max(1).min(count), &|| {
+    let has_items = || lock(&queue).len() > 0;
+    on_threads(threads.max(1).min(count), &has_items, &|| {
         let mut state = state();
         loop {
             // The lock is released at the end of this statement, before the work starts.
@@ -67,7 +72,7 @@ fn share_out<T: Send, State, R: Send>(
     results
 }
 
-/// Runs two jobs at once. `first` runs on this thread.
+/// Runs two jobs at once, or without a token one after the other. `first` runs on this thread.
 pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
     let mut first_result = None;
     let mut second_result = None;
@@ -81,28 +86,47 @@ pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + 
 }
 
 fn run_both(first: Box<dyn FnOnce() + '_>, second: Box<dyn FnOnce() + Send + '_>) {
+    let is_first_over = AtomicBool::new(false);
     thread::scope(|scope| {
-        let thread = scope.spawn(second);
-        first();
-        join(thread);
+        let thread = scope.spawn(|| {
+            let _token = jobserver::borrow(&|| !is_first_over.load(Ordering::Relaxed));
+            second();
+        });
+
+        let outcome = panic::catch_unwind(panic::AssertUnwindSafe(first));
+        is_first_over.store(true, Ordering::Relaxed);
+        go_on_from(outcome.and(thread.join()));
     });
 }
 
-/// Runs `worker` once on each of `count` new threads, and waits for them all.
-fn on_threads(count: usize, worker: &(dyn Fn() + Sync)) {
+/// Runs `worker` once on each of up to `count` new threads, and waits for them all. A thread that still has no token
+/// when there is no more work does not run it.
+fn on_threads(count: usize, has_work: &(dyn Fn() -> bool + Sync), worker: &(dyn Fn() + Sync)) {
+    // After a panic, work may be left that nobody will do.
+    let is_first_over = AtomicBool::new(false);
+    let with_token = || {
+        if let Some(_token) =
+            jobserver::borrow(&|| has_work() && !is_first_over.load(Ordering::Relaxed))
+        {
+            worker();
+        }
+    };
+
     thread::scope(|scope| {
         let mut threads = Vec::new();
-        for _ in 0..count {
-            threads.push(scope.spawn(worker));
+        for index in 0..count {
+            threads.push(scope.spawn(if index == 0 { worker } else { &with_token }));
         }
         for thread in threads {
-            join(thread);
+            let outcome = thread.join();
+            is_first_over.store(true, Ordering::Relaxed);
+            go_on_from(outcome);
         }
     });
 }
 
-fn join(thread: ScopedJoinHandle<()>) {
-    if let Err(payload) = thread.join() {
+fn go_on_from(outcome: thread::Result<()>) {
+    if let Err(payload) = outcome {
         panic::resume_unwind(payload);
     }
 }

@@ -198,3 +198,28 @@ fn code_that_cannot_be_read_or_safely_loaded_is_kept() {
         );
     }
 }
+
+/// Eight threads are asked for, twice. The first two jobs wait for each other, so one token must be taken each time.
+const CROWD: &str = r#"use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+    let (running, most, meeting) = (AtomicU32::new(0), AtomicU32::new(0), std::sync::Barrier::new(2));
+    for _ in 0..2 {
+        facc_kernels::parallel::map_widely(8, (0..16).collect(), |job: u32| {
+            most.fetch_max(running.fetch_add(1, SeqCst) + 1, SeqCst);
+            if job < 2 { meeting.wait(); }
+            std::thread::sleep(std::time::Duration::from_millis(10));
+            running.fetch_sub(1, SeqCst);
+        });
+    }
+    println!("cargo:rustc-env=MOST={most:?}");"#;
+
+#[test]
+fn the_thread_pool_stays_within_cargos_jobs() {
+    let project = Project::new("jobserver", CROWD);
+    let kernels = crate::project::checkout().join("facc-kernels");
+    project
+        .manifest("", &format!("facc-kernels.path = {kernels:?}"))
+        .write("src/main.rs", r#"fn main() { print!(env!("MOST")); }"#);
+
+    let run = project.run(&[("CARGO_BUILD_JOBS", "2")]);
+    assert_eq!(run.printed, "2", "{}", run.log);
+}
