@@ -95,7 +95,7 @@ FACC_INLINE int facc_exponent(uint32_t peak, facc_scalar scalar)
 
 FACC_INLINE int facc_in_range(uint32_t peak, facc_scalar scalar, int range)
 {
-    return peak == 0 || (facc_exponent(peak, scalar) >= -range && facc_exponent(peak, scalar) < range);
+    return peak == 0 || range == FACC_ANY_RANGE || (facc_exponent(peak, scalar) >= -range && facc_exponent(peak, scalar) < range);
 }
 
 FACC_INLINE size_t facc_width(facc_scalar scalar) { return scalar & 15; }
