@@ -188,7 +188,7 @@ impl Build {
         self
     }
 
-    /// Lets the C call FFTW's basic single-precision interface without FFTW: it gets an `fftw3.h`, and a small layer
+    /// Lets the C call FFTW's interface in single and double precision without FFTW: it gets an `fftw3.h`, and a layer
     /// that runs on the selected back end. What the layer lacks is a link error.
     pub fn fftw_api(&mut self) -> &mut Build {
         self.config.fftw_api = true;

@@ -68,19 +68,21 @@ fn compile_with_layer(
     name: &str,
     environment: &Environment,
 ) -> Result<Report, Error> {
-    let layer = Layer::new(name, environment)?;
-    let mut report = compile(&layer.caller_config(config), name)?;
-
-    let Some(layer_config) = layer.write_sources(config, environment)? else {
+    let layer = Layer::new(name, config, environment);
+    let caller = layer.caller_config()?;
+    let mut report = compile(&caller, name)?;
+    if caller.layer_prefix.is_none() {
         let note = "FFTW's own functions serve the C, since the feature `fftw` links them";
         report.notes.push(note.into());
-        return Ok(report);
-    };
-    for function in compile(&layer_config, &format!("{name}_fftw"))?.functions {
+    }
+
+    let on_engine = layer.compile(|config, name| Ok(compile(config, name)?))?;
+    for function in on_engine.into_iter().flat_map(|it| it.functions) {
         if function.convention.is_some() {
             report.functions.push(function);
         }
     }
+    warning::note_fast_transforms();
     Ok(report)
 }
 

@@ -28,7 +28,7 @@ pub(crate) fn consider(delivery: &Delivery, environment: &Environment) {
 
     let mut functions = delivery.report.functions.iter();
     if functions.any(|function| function.status == Status::Accelerated) {
-        HAS_ACCELERATED.store(true, Ordering::Relaxed);
+        note_fast_transforms();
     }
 
     // A build for the profiler is meant to keep every original.
@@ -38,6 +38,11 @@ pub(crate) fn consider(delivery: &Delivery, environment: &Environment) {
             watch::atexit(warn_if_nothing);
         });
     }
+}
+
+/// Says that the script has not been in vain.
+pub(crate) fn note_fast_transforms() {
+    HAS_ACCELERATED.store(true, Ordering::Relaxed);
 }
 
 /// Runs at the script's exit, where a panic would abort it. So it does not use `println!`.

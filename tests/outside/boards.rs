@@ -65,39 +65,3 @@ fn without_an_emulator_only_what_means_the_same_on_the_host_is_replaced() {
         );
     }
 }
-
-#[test]
-fn c_that_calls_fftw_runs_on_the_engine() {
-    let project = Project::new(
-        "fftw-api",
-        r#"facc_build::Build::new().file("vendor/user.c").fftw_api().compile("user");"#,
-    );
-    project
-        .features("powerquad")
-        .write("vendor/user.c", include_str!("fftw_user.c"));
-    project.write(
-        "src/main.rs",
-        "use facc as _;\nextern \"C\" { fn run() -> i32; }\nfn main() { print!(\"{}\", unsafe { run() }); }",
-    );
-    let run = project.run(&[]);
-    assert!(
-        run.printed
-            .parse()
-            .is_ok_and(|engine_calls: u32| engine_calls >= 12),
-        "{}{}",
-        run.printed,
-        run.log
-    );
-    project.assert_on_engine(
-        "user_fftw/facc_fftw_api_user_complex user_fftw/facc_fftw_api_user_to_bins user_fftw/facc_fftw_api_user_to_samples",
-        512,
-    );
-
-    let lacking = "void *fftwf_plan_dft_2d(void);\nint run(void) { return !fftwf_plan_dft_2d(); }";
-    let run = project.write("vendor/user.c", lacking).run(&[]);
-    assert!(
-        !run.success && run.log.contains("undefined") && run.log.contains("fftwf_plan_dft_2d"),
-        "{}",
-        run.log
-    );
-}

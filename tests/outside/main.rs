@@ -4,6 +4,7 @@ mod bad_input;
 mod boards;
 mod builds;
 mod failures;
+mod fftw;
 mod flags;
 mod maintainers;
 mod manual;

@@ -1,112 +1,190 @@
-//! FFTW's basic interface for C that calls it. The layer is plain C with a plain FFT inside, which is then
-//! accelerated and verified like any other.
+//! FFTW's interface for C that calls it, without FFTW. The layer is the C in `c/`, which calls the runtime as an adapter does.
+//!
+//! `plans.c` has the planners. It includes, from the top down, `execute.inc` for a plan's life, `shapes.inc` for arrays,
+//! `lines.inc` for one line, `jobs.inc` for the back end and `plain.inc` for an FFT of last resort.
 
+mod engine;
+pub(crate) mod names;
 pub(crate) mod offer;
 
 use facc_core::config::{Config, Origin};
 use facc_core::env::Environment;
 use facc_core::error::Error;
-use facc_core::{error, text};
+use facc_core::report::Report;
+use facc_core::target::{DescriptionFile, Target};
+use facc_core::toolchain::{self, Compiler, Language, Toolchain};
+use facc_core::{error, parallel, text};
 use std::path::PathBuf;
 
-const HEADER: &str = include_str!("fftw3.h");
-const SOURCES: [(&str, &str); 2] = [
-    ("plans.c", include_str!("plans.c")),
-    ("transforms.c", include_str!("transforms.c")),
+const HEADER: &str = include_str!("c/fftw3.h");
+const SOURCES: [(&str, &str); 9] = [
+    ("engine.c", include_str!("c/engine.c")),
+    ("execute.inc", include_str!("c/execute.inc")),
+    ("jobs.inc", include_str!("c/jobs.inc")),
+    ("lines.inc", include_str!("c/lines.inc")),
+    ("memory.c", include_str!("c/memory.c")),
+    ("plain.inc", include_str!("c/plain.inc")),
+    ("plans.c", include_str!("c/plans.c")),
+    ("precision.h", include_str!("c/precision.h")),
+    ("shapes.inc", include_str!("c/shapes.inc")),
 ];
 
-/// What the header declares, after `fftwf_`.
-const FUNCTIONS: &str = "plan_dft_1d plan_dft_r2c_1d plan_dft_c2r_1d destroy_plan execute execute_dft execute_dft_r2c \
-    execute_dft_c2r malloc alloc_real alloc_complex free cleanup forget_wisdom set_timelimit";
+/// The layer's objects: a source, and the bytes of a number. A program links only those that it calls.
+const OBJECTS: [(&str, usize); 4] = [("plans", 4), ("plans", 8), ("memory", 4), ("memory", 8)];
 
-/// The header, with each function under a symbol that is not FFTW's.
-fn header_with(prefix: &str) -> String {
-    let mut header = String::new();
-    for function in FUNCTIONS.split(' ') {
-        header += &format!("#define fftwf_{function} {prefix}fftwf_{function}\n");
-    }
-    header + HEADER
-}
-
-/// The layer that one library calls. It is built as a second library.
-pub(crate) struct Layer {
-    /// Holds the header and the sources.
-    folder: PathBuf,
+/// The layer that one library calls.
+pub(crate) struct Layer<'a> {
+    /// What the report and the counts of calls know it by.
+    name: String,
+    /// Holds the header and nothing else, since it goes on the library's include path.
+    header_folder: PathBuf,
     /// What the layer's symbols start with. `None` if the feature `fftw` links the real FFTW, which then serves.
     prefix: Option<String>,
+    config: &'a Config,
+    environment: &'a Environment,
 }
 
-impl Layer {
-    /// Writes the header that `library` is to include.
-    pub fn new(library: &str, environment: &Environment) -> Result<Layer, Error> {
-        let folder = environment.out_dir.join("facc/.fftw").join(library);
-        let header = folder.join("fftw3.h");
-        if environment.runtime.kernels == "fftw" {
-            error::write(&header, HEADER)?;
-            return Ok(Layer {
-                folder,
-                prefix: None,
-            });
-        }
-
+impl<'a> Layer<'a> {
+    pub fn new(library: &str, config: &'a Config, environment: &'a Environment) -> Layer<'a> {
         // The prefix lacks the package's version, which would make each new version's frozen adapters stale.
         let package = text::identifier(&environment.package.name);
         let prefix = format!("facc_{package}_{}_", text::identifier(library));
-        error::write(&header, header_with(&prefix))?;
-        Ok(Layer {
-            folder,
-            prefix: Some(prefix),
-        })
+        Layer {
+            name: format!("{library}_fftw"),
+            header_folder: environment.out_dir.join("facc/.fftw").join(library),
+            prefix: (environment.runtime.kernels != "fftw").then_some(prefix),
+            config,
+            environment,
+        }
     }
 
-    /// The user's settings, changed so that the library calls this layer.
-    pub fn caller_config(&self, config: &Config) -> Config {
-        let mut config = config.clone();
+    /// Writes the header, and gives the user's settings, changed so that the library calls this layer.
+    pub fn caller_config(&self) -> Result<Config, Error> {
+        let mut config = self.config.clone();
         config.fftw_api = false;
         config.layer_prefix = self.prefix.clone();
+        error::write(&self.header_folder.join("fftw3.h"), self.header())?;
 
         // A project is built already, with a header of its own.
-        if !matches!(config.origin, Origin::Project(_)) {
-            config.includes.push(self.folder.clone());
+        let is_built = matches!(config.origin, Origin::Project(_));
+        if !is_built && (self.prefix.is_some() || !self.finds_real_header()?) {
+            config.includes.push(self.header_folder.clone());
         }
-        config
+        Ok(config)
     }
 
-    /// Writes the layer's sources, and gives the settings to build them with. `None` if the real FFTW serves.
-    pub fn write_sources(
+    /// The header, with each function under a symbol that is not FFTW's.
+    fn header(&self) -> String {
+        let mut header = String::new();
+        if let Some(prefix) = &self.prefix {
+            for function in names::provided() {
+                header += &format!("#define {function} {prefix}{function}\n");
+            }
+        }
+        header + HEADER
+    }
+
+    /// Whether the library's compiler has an `fftw3.h` on its include path. A cross build may have only FFTW's libraries.
+    fn finds_real_header(&self) -> Result<bool, Error> {
+        let file = self.source_folder().join("real_header.c");
+        error::write(&file, "#include <fftw3.h>\n")?;
+
+        let mut build = match &self.config.origin {
+            Origin::Cc(build) => (**build).clone(),
+            _ => toolchain::quiet_build(self.environment, Language::C),
+        };
+        let mut command =
+            Compiler::from(toolchain::tool(build.includes(&self.config.includes))?).command();
+        Ok(toolchain::attempt(command.args(["-w", "-E"]).arg(file)).is_ok())
+    }
+
+    fn source_folder(&self) -> PathBuf {
+        self.environment
+            .out_dir
+            .join("facc/.fftw-layers")
+            .join(&self.name)
+    }
+
+    /// Builds the layer and has Cargo link it. `accelerate` builds a library as the build script would.
+    /// Returns the report on the functions that use an accelerator, if the target has one.
+    pub fn compile(
         &self,
-        config: &Config,
-        environment: &Environment,
-    ) -> Result<Option<Config>, Error> {
+        accelerate: impl FnOnce(&Config, &str) -> Result<Report, Error>,
+    ) -> Result<Option<Report>, Error> {
         let Some(prefix) = &self.prefix else {
             return Ok(None);
         };
-
-        let mut defines = String::new();
-        if environment.is_bare {
-            defines += "#define FACC_BARE\n";
-        }
-        // Each library has transforms of its own too, with the sizes and kernels that it was verified with.
-        for transform in ["complex", "to_bins", "to_samples"] {
-            defines += &format!("#define facc_fftw_{transform} {prefix}{transform}\n");
-        }
-
-        let mut files = Vec::new();
+        let folder = self.source_folder();
         for (name, text) in SOURCES {
-            let file = self.folder.join(name);
-            error::write(&file, defines.clone() + text)?;
-            files.push(file);
+            error::write(&folder.join(name), text)?;
+        }
+        error::write(&folder.join("fftw3.h"), self.header())?;
+
+        // A linker may need each archive before those that it calls.
+        let archive = format!("{}_api", self.name);
+        println!("cargo:rustc-link-lib=static={archive}");
+
+        let description = DescriptionFile::find(self.config, self.environment)?;
+        let target = Target::new(self.environment, description.as_ref())?;
+        let is_on = self.environment.off.is_none();
+        let mut report = None;
+        if is_on && target.engine.is_some() {
+            report = Some(accelerate(
+                &engine::config(self.config, prefix, &folder)?,
+                &self.name,
+            )?);
         }
 
-        Ok(Some(Config {
-            files,
-            is_layer: true,
-            everywhere: true,
-            sizes: config.sizes.clone(),
-            frozen: config.frozen.clone(),
-            target_file: config.target_file.clone(),
-            engine_memory: config.engine_memory,
-            ..Config::default()
-        }))
+        let mut settings = format!("#define LIBRARY_NAME {:?}\n", self.name);
+        if is_on && target.has_software {
+            settings += "#define HAS_RUNTIME\n";
+        }
+        let engine_settings = engine::settings(prefix, report.as_ref());
+        toolchain::quiet_build(self.environment, Language::C)
+            .objects(self.objects(&settings, &engine_settings)?)
+            .cargo_metadata(false)
+            .try_compile(&archive)
+            .map_err(|error| Error::Failure(format!("the archiver failed: {error}")))?;
+        Ok(report)
     }
+
+    /// The settings are macros. Those for the accelerator apply to single precision.
+    fn objects(&self, settings: &str, engine_settings: &str) -> Result<Vec<PathBuf>, Error> {
+        let tools = Toolchain::find(self.environment)?;
+        let objects = parallel::map(self.environment.jobs, OBJECTS.into(), |(source, bytes)| {
+            let file = self.source_folder().join(format!("{source}{bytes}.c"));
+            let object = file.with_extension("o");
+            let engine = if bytes == 4 { engine_settings } else { "" };
+            let text = format!(
+                "{settings}{engine}#define NUMBER_BYTES {bytes}\n#include \"{source}.c\"\n"
+            );
+            error::write(&file, text)?;
+
+            match tools.compile_adapter(self.environment, &file, None, &object) {
+                Ok(()) => Ok(object),
+                Err(message) => Err(Error::Failure(format!(
+                    "{} does not compile: {}",
+                    file.display(),
+                    toolchain::gist(&message)
+                ))),
+            }
+        });
+        objects.into_iter().collect()
+    }
+}
+
+/// What the report of a library that calls the layer says of it.
+pub(crate) fn note(config: &Config, environment: &Environment) -> Option<String> {
+    config.layer_prefix.as_ref()?;
+    let description = DescriptionFile::find(config, environment).ok()?;
+    let target = Target::new(environment, description.as_ref()).ok()?;
+
+    let has_back_end =
+        environment.off.is_none() && (target.has_software || target.engine.is_some());
+    let back_end = if has_back_end {
+        &target.name
+    } else {
+        "a plain FFT, which is slow"
+    };
+    Some(format!("its calls of FFTW run on {back_end}"))
 }

@@ -3,7 +3,7 @@
 //! Such code is not compiled, being in a branch that is left out or in a file of its own. So this reads the text of
 //! the files that lie beside the sources.
 
-use super::FUNCTIONS;
+use super::names;
 use facc_core::originals::Originals;
 use std::collections::BTreeSet;
 use std::fs;
@@ -11,8 +11,6 @@ use std::path::{Path, PathBuf};
 
 /// A larger file is not read.
 const MOST_BYTES: u64 = 1 << 20;
-/// The types among the words that start like FFTW's functions.
-const TYPES: [&str; 3] = ["complex", "plan", "plan_s"];
 
 /// A note for the report, if a file makes plans that the layer provides.
 pub(crate) fn note(originals: &Originals) -> Option<String> {
@@ -67,16 +65,15 @@ fn note_on(file: &Path, bytes: &[u8]) -> Option<String> {
 
     let mut first_plan = None;
     let mut lacking = BTreeSet::new();
-    for (at, start) in text.match_indices("fftwf_") {
-        let rest = &text[at + start.len()..];
-        let word = rest
+    for (at, _) in text.match_indices("fftw") {
+        let word = text[at..]
             .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
             .next()?;
 
-        if !FUNCTIONS.split(' ').chain(TYPES).any(|known| known == word) {
-            lacking.insert(format!("`fftwf_{word}`"));
-        } else if word.starts_with("plan_dft") {
+        if names::is_provided(word) && word.contains("_plan_") && !word.ends_with("threads") {
             first_plan = first_plan.or(Some(at));
+        } else if !names::is_provided(word) && names::is_of_fftw(word) {
+            lacking.insert(format!("`{word}`"));
         }
     }
 
@@ -99,11 +96,11 @@ mod tests {
     #[test]
     fn the_layer_is_offered_only_for_a_plan_that_it_provides() {
         let note = |text: &str| note_on(Path::new("a.c"), text.as_bytes());
-        assert_eq!(note("fftw_plan p = fftw_plan_dft_1d(n);"), None);
-        assert_eq!(note("fftwf_plan p = fftwf_plan_r2r_1d(n);"), None);
+        assert_eq!(note("fftwl_plan p = fftwl_plan_dft_1d(n);"), None);
+        assert_eq!(note("fftwf_plan p = fftwf_plan_guru64_dft(n);"), None);
         assert_eq!(note("int main() { fftwf_plan_dft_1d(n); }"), None);
 
-        let plain = note("fftwf_plan p;\np = fftwf_plan_dft_1d(n);").unwrap();
+        let plain = note("fftwf_plan p;\np = fftw_plan_r2r_1d(n);").unwrap();
         assert!(
             plain.starts_with("a.c:2 can") && plain.ends_with("back end"),
             "{plain}"

@@ -1,6 +1,7 @@
 //! Renames symbols in finished archives, with `nm` and `objcopy`.
 
 use super::{Library, Renamed};
+use crate::fftw::names;
 use facc_core::error::{self, Error};
 use facc_core::toolchain::{self, Toolchain};
 use std::collections::{BTreeMap, BTreeSet};
@@ -82,7 +83,7 @@ pub(super) fn add_prefix(
 /// Sends the archives' calls of FFTW to the library's own layer, where FACC's `fftw3.h` has not done so: the C may have
 /// another header, or have been built already. A real FFTW in the same program then keeps its symbols.
 ///
-/// Every function of single precision is renamed. One that the layer lacks must not be taken from a real FFTW, whose plans
+/// Every function of single or double precision is renamed. One that the layer lacks must not be taken from a real FFTW, whose plans
 /// are not the layer's.
 pub(super) fn redirect_fftw_calls(
     library: &Library,
@@ -101,7 +102,7 @@ pub(super) fn redirect_fftw_calls(
         };
         for (symbol, kind) in symbols(&String::from_utf8_lossy(&listing)) {
             let name = symbol.strip_prefix(underscore).unwrap_or_default();
-            if !name.starts_with("fftwf_") {
+            if !names::is_of_fftw(name) {
                 continue;
             }
             if kind == UNDEFINED {

@@ -1,6 +1,6 @@
 //! Hands a product over: it changes the archives, and writes the report and the routes.
 
-use crate::fftw::offer;
+use crate::fftw::{self, offer};
 use crate::origin::{self, Library, Renamed};
 use facc_core::error::{self, BuildError, Error, Fault};
 use facc_core::kernels::Kernels;
@@ -75,6 +75,9 @@ fn describe(library: &Library, product: &Product, renamed: &Renamed) -> Delivery
     report.notes = warnings(library, product);
     let warning = report.notes.first().cloned();
     report.notes.extend_from_slice(&library.originals.foreign);
+    report
+        .notes
+        .extend(fftw::note(library.config, library.environment));
     if may_want_fftw(library, product) {
         report.notes.extend(offer::note(library.originals));
     }
