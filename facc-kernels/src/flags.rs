@@ -113,7 +113,7 @@ fn starts_with_any(text: &str, starts: &[&str]) -> bool {
 fn purpose_of_gcc_pair(flag: &str, next: &str) -> Option<Purpose> {
     match flag {
         "-D" | "-U" => Some(purpose_of_macro(next)),
-        "-include" | "-imacros" => Some(Purpose::Macros),
+        "-include" | "-include-pch" | "-imacros" => Some(Purpose::Macros),
         "-x" | "-Xpreprocessor" => Some(Purpose::Other),
         "-Xclang" | "-Xlinker" | "-Xassembler" | "-mllvm" => Some(Purpose::Target),
         _ => None,
@@ -142,6 +142,10 @@ fn purpose_of_gcc_flag(flag: &str) -> Purpose {
 
 /// Returns the purpose of a flag, and how many words it has.
 fn purpose_for_gcc(flag: &str, next: &str) -> (Purpose, usize) {
+    // The path of a forced header then follows a second `-Xclang`.
+    if flag == "-Xclang" && next.starts_with("-include") {
+        return (Purpose::Macros, 4);
+    }
     match purpose_of_gcc_pair(flag, next) {
         Some(purpose) => (purpose, 2),
         None => (purpose_of_gcc_flag(flag), 1),

@@ -36,10 +36,7 @@ fn prints(project: &Project, rate: &str) -> String {
 #[test]
 fn a_cmake_project_is_followed_and_never_stale() {
     let project = Project::new("followed", CMAKE);
-    let start = r#"extern "C" { fn rate() -> i32; } fn main() { print!("{} ", unsafe { rate() });"#;
-    project
-        .write("src/main.rs", MAIN.replace("fn main() {", start))
-        .write("vendor/CMakeLists.txt", LISTS);
+    with_rate(&project).write("vendor/CMakeLists.txt", LISTS);
     project.write("vendor/my headers/compat.h", "#define UNIT 1\n");
     project.write(
         "vendor/fft.c",
@@ -110,9 +107,97 @@ fn make_gets_the_targets_compiler() {
         "libdsp.a: fft.o\n\taarch64-linux-gnu-ar rcs $@ $^\nfft.o: fft.c\n\t$(CC) @flags $<\n";
     project.write("vendor/Makefile", rules).works(&[]);
     project.assert_accelerated();
+}
 
-    let log = project
-        .write("vendor/Makefile", rules.replace("rcs", "rcsT"))
-        .works(&[]);
-    assert!(log.contains("is a thin archive"), "{log}");
+/// The build folder is kept, so make adds to the archive that FACC has changed.
+const KEPT_MAKE: &str = r#"let (out, compiler) = (std::env::var("OUT_DIR").unwrap(), facc_build::c_compiler());
+    let rules = std::fs::canonicalize("vendor/Makefile").unwrap();
+    let mut make = std::process::Command::new("make");
+    make.args(["-C", &out, "-f"]).arg(&rules).env("VPATH", rules.parent().unwrap()).env("CC", compiler);
+    assert!(make.status().unwrap().success());
+    facc_build::Build::from_project(&out).everywhere().compile("fft");
+    println!("cargo:rustc-link-search={out}\ncargo:rustc-link-lib=static=dsp");"#;
+
+fn with_rate(project: &Project) -> &Project {
+    let start = r#"extern "C" { fn rate() -> i32; } fn main() { print!("{} ", unsafe { rate() });"#;
+    project.write("src/main.rs", MAIN.replace("fn main() {", start))
+}
+
+#[test]
+fn a_thin_archive_stays_thin_and_is_never_stale() {
+    let project = Project::new("thin", KEPT_MAKE);
+    let rules = "libdsp.a: objects/fft.o objects/rate.o\n\tar rcsT $@ $?\n\
+        objects/%.o: %.c\n\tmkdir -p objects && $(CC) -fPIC -c $< -o $@\n";
+    with_rate(&project).write("vendor/Makefile", rules);
+
+    for (rate, comment) in [("1", ""), ("2", ""), ("3", "/* new */")] {
+        if rate != "2" {
+            project.write("vendor/fft.c", format!("{FFT}{comment}"));
+        }
+        project.write(
+            "vendor/rate.c",
+            format!("int rate(void) {{ return {rate}; }}\n"),
+        );
+        assert!(!prints(&project, rate).contains("facc: "));
+        project.assert_accelerated();
+
+        let archive = fs::read(project.outputs().join("../libdsp.a")).unwrap();
+        let symbols = String::from_utf8_lossy(&archive);
+        assert!(symbols.starts_with("!<thin>") && symbols.contains("facc_thin"));
+    }
+}
+
+#[test]
+fn members_may_be_named_with_their_folders() {
+    let project = Project::new("member-paths", MAKE);
+    let rules = "libdsp.a: fft.c\n\tmkdir -p CMakeFiles/dsp.dir && $(CC) -fPIC -c $< -o CMakeFiles/dsp.dir/fft.c.obj\n\
+        \tar rcsP $@ CMakeFiles/dsp.dir/fft.c.obj\n";
+    project.write("vendor/Makefile", rules).works(&[]);
+    project.assert_accelerated();
+}
+
+/// `TURN` comes only from the precompiled header, and `<turn.h>` only through a wrapped flag.
+const PRECOMPILING_LISTS: &str = r#"cmake_minimum_required(VERSION 3.16)
+set(CMAKE_C_COMPILER COMPILER)
+project(dsp C)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_library(dsp STATIC fft.c)
+target_precompile_headers(dsp PRIVATE all.h)
+file(COPY turn.h DESTINATION made)
+target_compile_options(dsp PRIVATE -O2 -Wp,-MMD,unused.d,-Imade "SHELL:-isysroot /")
+"#;
+
+#[test]
+fn precompiled_headers_and_wrapped_flags_are_honoured() {
+    for compiler in ["gcc", "clang"] {
+        let project = Project::new(&format!("precompiled-{compiler}"), CMAKE);
+        project
+            .write(
+                "vendor/CMakeLists.txt",
+                PRECOMPILING_LISTS.replace(" COMPILER", &format!(" {compiler}")),
+            )
+            .write("vendor/all.h", "#include <math.h>\n#include <turn.h>\n")
+            .write("vendor/turn.h", "#define TURN (2 * M_PI)\n")
+            .write("vendor/fft.c", FFT.replace("M_PI", "(TURN / 2)"));
+        let log = project.works(&[]);
+        assert!(FFT.contains("M_PI") && !log.contains("facc: "), "{log}");
+        project.assert_accelerated();
+    }
+}
+
+#[test]
+fn a_precompiled_header_with_macros_of_its_own_keeps_the_original() {
+    let project = Project::new("precompiled-apart", MAKE);
+    let rules = "libdsp.a: fft.c\n\tclang -fPIC -DRATE=2 -x c-header all.h -o all.pch\n\
+        \tclang -fPIC -c fft.c -include-pch all.pch\n\tar rcs $@ fft.o\n\
+        \techo '[{\"directory\": \"$(CURDIR)\", \"file\": \"fft.c\", \"command\": \"clang -fPIC -c fft.c -include-pch all.pch\"}]' >compile_commands.json\n";
+    with_rate(&project)
+        .write("vendor/Makefile", rules)
+        .write("vendor/all.h", "#ifndef RATE\n#define RATE 1\n#endif\n")
+        .write(
+            "vendor/fft.c",
+            format!("{FFT}int rate(void) {{ return RATE; }}\n"),
+        );
+    assert!(prints(&project, "2").contains("other code without its precompiled header"));
 }

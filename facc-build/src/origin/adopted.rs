@@ -61,7 +61,7 @@ pub(super) fn by_cc(
             foreign.insert(member.name);
             continue;
         };
-        if let Some(unit) = run.unit(file, archive.with_file_name(&member.name)) {
+        if let Some(unit) = run.unit(file, archive.with_file_name(member.file_name())) {
             units.push(unit);
         } else {
             foreign.insert(file.display().to_string());
@@ -159,13 +159,6 @@ pub(super) fn by_project(
     let mut archived = BTreeSet::new();
     let mut foreign = BTreeSet::new();
     for path in archive::under(folder, &environment.out_dir) {
-        if archive::is_thin(&path) {
-            let note = format!(
-                "{} is a thin archive, which FACC does not change",
-                path.display()
-            );
-            originals.skipped.push(note);
-        }
         // A project may leave files that only look like archives.
         let Ok(members) = archive::members(&path) else {
             continue;

@@ -4,28 +4,30 @@
 //! the object that it stands for, and can be put back.
 
 use super::Library;
+use super::ar_format::{self, Member};
 use facc_core::digest;
 use facc_core::error::{self, Error};
 use facc_core::product::Product;
+use facc_core::toolchain::{self, Language};
 use std::collections::{BTreeSet, HashMap};
-use std::fs::{self, File};
-use std::io::{self, BufReader, Read};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 /// What the names of adapters and kernels in an archive start with.
 const ADDED: &str = "facc-added-";
 /// A folder in OUT_DIR. For each stand-in, a file of its name there holds the path of its object.
 const STAND_INS: &str = "facc/.members";
-
-pub(super) struct Member {
-    pub name: String,
-    data: Vec<u8>,
-}
+/// A folder in OUT_DIR, with the files of the members that FACC has put into thin archives.
+const THIN_MEMBERS: &str = "facc/.thin-members";
 
 impl Member {
     fn load(name: String, file: &Path) -> Result<Member, Error> {
         match fs::read(file) {
-            Ok(data) => Ok(Member { name, data }),
+            Ok(data) => Ok(Member {
+                name,
+                data,
+                file: None,
+            }),
             Err(error) => Err(Error::Failure(format!(
                 "{} cannot be read: {error}",
                 file.display()
@@ -35,18 +37,18 @@ impl Member {
 
     /// Whether an earlier run has added this member.
     pub fn is_added(&self) -> bool {
-        self.name.starts_with(ADDED)
+        self.file_name().starts_with(ADDED)
     }
 
     fn is_stand_in(&self) -> bool {
-        let rest = self.name.strip_prefix("facc-").unwrap_or_default();
+        let rest = self.file_name().strip_prefix("facc-").unwrap_or_default();
         let digest = rest.strip_suffix(".o").unwrap_or_default();
         digest.len() == 16 && digest.bytes().all(|byte| byte.is_ascii_hexdigit())
     }
 
     /// Whether it has the name and the contents of the file `object`.
     fn is_copy_of(&self, object: &Path) -> bool {
-        object.file_name() == Path::new(&self.name).file_name()
+        object.file_name() == Some(self.file_name().as_ref())
             && fs::read(object).is_ok_and(|data| data == self.data)
     }
 }
@@ -86,36 +88,12 @@ pub(super) fn under(folder: &Path, out_dir: &Path) -> Vec<PathBuf> {
 
 /// The members of the archive at `path`, without its table of symbols.
 pub(super) fn members(path: &Path) -> Result<Vec<Member>, Error> {
-    read_members(path).map_err(|error| {
+    ar_format::read(path).map_err(|error| {
         Error::Failure(format!(
             "the archive {} cannot be read: {error}",
             path.display()
         ))
     })
-}
-
-fn read_members(path: &Path) -> io::Result<Vec<Member>> {
-    let mut archive = ar::Archive::new(BufReader::new(File::open(path)?));
-    let mut members = Vec::new();
-    while let Some(mut entry) = archive.next_entry().transpose()? {
-        let name = String::from_utf8_lossy(entry.header().identifier()).into_owned();
-        let mut data = Vec::new();
-        entry.read_to_end(&mut data)?;
-
-        if !name.starts_with("__.SYMDEF") {
-            members.push(Member { name, data });
-        }
-    }
-    Ok(members)
-}
-
-/// A thin archive holds only the paths of its members.
-pub(super) fn is_thin(path: &Path) -> bool {
-    let Ok(mut file) = File::open(path) else {
-        return false;
-    };
-    let mut magic = [0; 8];
-    file.read_exact(&mut magic).is_ok() && magic == *b"!<thin>\n"
 }
 
 /// Whether an earlier run has left members of its own in the archive.
@@ -135,7 +113,7 @@ pub(super) fn owners(members: &[Member], objects: &[PathBuf]) -> Vec<Option<usiz
 
     let mut owners = Vec::new();
     for member in members {
-        owners.push(match by_stand_in.get(&member.name) {
+        owners.push(match by_stand_in.get(member.file_name()) {
             Some(&index) => Some(index),
             None => objects.iter().position(|object| member.is_copy_of(object)),
         });
@@ -148,6 +126,7 @@ fn record_path(library: &Library, stand_in: &str) -> PathBuf {
 }
 
 /// The objects of the units, and then those of members that an earlier run changed and that are no units now.
+/// In a thin archive the object of every member is known.
 fn known_objects(library: &Library, members: &[Member]) -> Vec<PathBuf> {
     let mut objects: Vec<PathBuf> = library
         .originals
@@ -156,14 +135,15 @@ fn known_objects(library: &Library, members: &[Member]) -> Vec<PathBuf> {
         .map(|unit| unit.object.clone())
         .collect();
     for member in members {
-        if !member.is_stand_in() {
-            continue;
-        }
-        let Ok(object) = fs::read_to_string(record_path(library, &member.name)) else {
-            continue;
+        let object = if member.is_stand_in() {
+            let record = fs::read_to_string(record_path(library, member.file_name()));
+            record.ok().map(PathBuf::from)
+        } else if member.is_added() || objects.iter().any(|object| member.is_copy_of(object)) {
+            None
+        } else {
+            member.file.clone()
         };
-        let object = PathBuf::from(object);
-        if !objects.contains(&object) {
+        if let Some(object) = object.filter(|object| !objects.contains(object)) {
             objects.push(object);
         }
     }
@@ -225,16 +205,46 @@ pub(super) fn new_members(
     write_members(&new, work)
 }
 
-/// Members may have the same name, so each gets a folder of its own.
+/// Members may have the same name, so each gets a folder of its own. One that has a file already keeps it.
 fn write_members(members: &[Member], work: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     for (index, member) in members.iter().enumerate() {
-        let name = Path::new(&member.name)
-            .file_name()
-            .unwrap_or("member.o".as_ref());
-        let file = work.join(index.to_string()).join(name);
+        let copy = work.join(index.to_string()).join(member.file_name());
+        if member.file.is_none() {
+            error::write(&copy, &member.data)?;
+        }
+        files.push(member.file.clone().unwrap_or(copy));
+    }
+    Ok(files)
+}
+
+/// Makes the archive at `path`, whose members are copies of `objects` with their symbols renamed, a thin one.
+/// Its build may want to add to it, and `ar` cannot change an archive's form.
+pub(super) fn make_thin(library: &Library, path: &Path, objects: &[PathBuf]) -> Result<(), Error> {
+    let out_dir = &library.environment.out_dir;
+    let mut files = Vec::new();
+    for (member, object) in members(path)?.iter().zip(objects) {
+        if !object.starts_with(library.folder) && member.is_copy_of(object) {
+            files.push(object.clone());
+            continue;
+        }
+
+        // The library's own folder is emptied at the next run, when the archive must still be readable.
+        let folder = out_dir.join(THIN_MEMBERS).join(digest::of(&member.data));
+        let file = folder.join(member.file_name());
         error::write(&file, &member.data)?;
         files.push(file);
     }
-    Ok(files)
+
+    fs::remove_file(path).map_err(|error| error::cannot_write(path, &error))?;
+    let mut archiver = toolchain::quiet_build(library.environment, Language::C)
+        .try_get_archiver()
+        .map_err(|error| Error::Failure(error.to_string()))?;
+    match toolchain::run(archiver.arg("qcsT").arg(path).args(files)) {
+        Ok(_) => Ok(()),
+        Err(message) => Err(Error::Failure(format!(
+            "the archiver failed: {}",
+            toolchain::gist(&message)
+        ))),
+    }
 }

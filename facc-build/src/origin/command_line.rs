@@ -4,7 +4,7 @@
 //! flag `-I /b/../inc`.
 
 use super::{dependencies, tree};
-use facc_core::toolchain::{Compilation, Compiler, Language, PATH_FLAGS};
+use facc_core::toolchain::{self, Compilation, Compiler, Language, PATH_FLAGS};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -97,7 +97,15 @@ impl CommandLine {
         if programs.is_empty() {
             return None;
         }
-        let arguments = Arguments::parse(&self.words[programs.len()..], self.dialect())?;
+        let words: Vec<OsString> = self.words[programs.len()..]
+            .iter()
+            .map(Into::into)
+            .collect();
+        let mut words_unwrapped = Vec::new();
+        for word in toolchain::unwrapped(&words) {
+            words_unwrapped.push(word.into_string().ok()?);
+        }
+        let arguments = Arguments::parse(&words_unwrapped, self.dialect())?;
         let ([file], true) = (&arguments.files[..], arguments.compiles) else {
             return None;
         };
@@ -228,7 +236,8 @@ impl Arguments {
 
 /// Whether the next word is this flag's value, and so no source even if it looks like one.
 fn takes_next_word(word: &str, dialect: Dialect) -> bool {
-    ["-D", "-U", "-MF", "-MQ"].contains(&word) || word == "-MT" && dialect == Dialect::Gcc
+    ["-D", "-U", "-MF", "-MQ", "-Xclang", "-Xpreprocessor"].contains(&word)
+        || word == "-MT" && dialect == Dialect::Gcc
 }
 
 fn language_named(name: &str) -> Option<Language> {

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// The compiler without the flags that ask for a list of dependencies.
+/// The compiler without the flags that ask for a list of dependencies, and with wrapped flags unwrapped.
 ///
 /// Such a list may lack headers, and would take the place of FACC's.
 pub(super) fn without_listing(compiler: Compiler) -> Compiler {
@@ -15,12 +15,12 @@ pub(super) fn without_listing(compiler: Compiler) -> Compiler {
     }
 
     let mut flags: Vec<OsString> = Vec::new();
-    let mut given = compiler.flags.into_iter();
+    let mut given = toolchain::unwrapped(&compiler.flags).into_iter();
     while let Some(flag) = given.next() {
         let text = flag.to_string_lossy();
         if ["-MF", "-MT", "-MQ", "-MJ"].contains(&&*text) {
             given.next();
-        } else if !text.starts_with("-M") && !text.starts_with("-Wp,-M") {
+        } else if !text.starts_with("-M") {
             flags.push(flag);
         }
     }

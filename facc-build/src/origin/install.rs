@@ -2,7 +2,7 @@
 //!
 //! What another build has made is changed in its archive, so that all its settings and directives still hold.
 
-use super::{Library, Renamed, archive, symbols};
+use super::{Library, Renamed, ar_format, archive, symbols};
 use facc_core::config::Origin;
 use facc_core::error::{self, Error, Fault};
 use facc_core::product::Product;
@@ -86,22 +86,32 @@ fn write_archives(
     archives: &[PathBuf],
     temporaries: &[PathBuf],
 ) -> Result<Renamed, Error> {
-    let work = library.work().join("members");
-    for (path, temporary) in archives.iter().zip(temporaries) {
+    let mut thin = Vec::new();
+    for (index, (path, temporary)) in archives.iter().zip(temporaries).enumerate() {
+        let work = library.work().join("members").join(index.to_string());
         let objects = match library.config.origin {
             Origin::Files => own_objects(library, product),
             _ => archive::new_members(library, path, product, &work)?,
         };
-        make_archive(library, objects, &work, temporary)?;
+        make_archive(library, &objects, &work, temporary)?;
+        if ar_format::is_thin(path) {
+            thin.push((temporary, objects));
+        }
     }
 
     if let Some(layer_prefix) = &library.config.layer_prefix {
         symbols::redirect_fftw_calls(library, layer_prefix, temporaries)?;
     }
-    match &library.config.prefix {
-        Some(prefix) => symbols::add_prefix(library, prefix, temporaries),
-        None => Ok(Renamed::new()),
+    let renamed = match &library.config.prefix {
+        Some(prefix) => symbols::add_prefix(library, prefix, temporaries)?,
+        None => Renamed::new(),
+    };
+
+    // This comes last, since `objcopy` takes no thin archive.
+    for (temporary, objects) in thin {
+        archive::make_thin(library, temporary, &objects)?;
     }
+    Ok(renamed)
 }
 
 /// The archives of a library whose plain form is finished.
@@ -139,7 +149,7 @@ fn own_objects(library: &Library, product: &Product) -> Vec<PathBuf> {
 
 fn make_archive(
     library: &Library,
-    objects: Vec<PathBuf>,
+    objects: &[PathBuf],
     work: &Path,
     path: &Path,
 ) -> Result<(), Error> {

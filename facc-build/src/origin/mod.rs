@@ -3,9 +3,11 @@
 //! - `listed` compiles the files that the builder lists, and `tree` finds those in a folder.
 //! - `adopted` finds the units of a library that `cc` or a project has built.
 //! - `commands` reads a project's commands, which `launcher` can record, and `command_line` takes one apart.
-//! - `install` puts a product into the archives, with `archive` for members and `symbols` for renaming.
+//! - `precompiled` rids a unit of its precompiled header.
+//! - `install` puts a product into the archives, with `archive` and `ar_format` for members and `symbols` for renaming.
 
 mod adopted;
+mod ar_format;
 mod archive;
 mod command_line;
 mod commands;
@@ -13,6 +15,7 @@ mod dependencies;
 mod install;
 mod launcher;
 mod listed;
+mod precompiled;
 mod response;
 mod symbols;
 mod tree;
@@ -67,12 +70,14 @@ pub(crate) fn build(
     environment: &Environment,
     work: &Path,
 ) -> Result<Originals, Error> {
-    match &config.origin {
+    let mut originals = match &config.origin {
         Origin::Files => listed::build(config, environment, work),
         Origin::Cc(build) => {
             let mut build = configured((**build).clone(), config);
             adopted::by_cc(build.files(&config.files), library, environment, work)
         }
         Origin::Project(folder) => adopted::by_project(folder, config, environment, work),
-    }
+    }?;
+    precompiled::replace(&mut originals, environment.jobs, work);
+    Ok(originals)
 }

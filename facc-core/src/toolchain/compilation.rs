@@ -1,6 +1,7 @@
 //! How one of the user's files is compiled.
 
 use super::run::{argument, run};
+use super::unwrapped;
 use crate::{os_text, text};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
@@ -114,14 +115,16 @@ pub struct Compilation {
     pub reads: Vec<PathBuf>,
 }
 
-/// Flags whose value is a path, which may be the next argument.
-pub const PATH_FLAGS: [&str; 7] = [
+/// Flags whose value is a path, which may be the next argument. None is the start of a later one.
+pub const PATH_FLAGS: [&str; 9] = [
     "-I",
+    "-include-pch",
     "-include",
     "-imacros",
     "-isystem",
     "-iquote",
     "-idirafter",
+    "-isysroot",
     "--sysroot",
 ];
 
@@ -177,27 +180,14 @@ impl Compilation {
         run(&mut self.compiling(source, object)).map(drop)
     }
 
-    /// The flags, with those that are passed on to the preprocessor taken out of their wrapping.
-    fn unwrapped_flags(&self) -> Vec<String> {
-        let mut flags = Vec::new();
-        for flag in &self.compiler.flags {
-            let flag = flag.to_string_lossy();
-            if let Some(passed) = flag.strip_prefix("-Wp,") {
-                flags.extend(passed.split(',').map(String::from));
-            } else if flag != "-Xpreprocessor" {
-                flags.push(flag.into());
-            }
-        }
-        flags
-    }
-
     /// Those of the flags that change what the source means, each with its value.
     pub fn meaningful_flags(&self) -> Vec<(String, Option<String>)> {
         let switches: Vec<&str> = MEANINGFUL_SWITCHES.split_ascii_whitespace().collect();
         let is_cpp = self.language == Language::Cpp;
 
         let mut found = Vec::new();
-        let mut flags = self.unwrapped_flags().into_iter();
+        let flags = unwrapped(&self.compiler.flags);
+        let mut flags = flags.iter().map(|it| it.to_string_lossy().into_owned());
         while let Some(mut flag) = flags.next() {
             if flag.starts_with("/D") {
                 flag.replace_range(..1, "-");
@@ -274,6 +264,10 @@ mod tests {
             ("-O2 -g -Wall -fPIC", ""),
             ("-DA=1 -D B /DC -U D", "-D:A=1 -D:B -D:C -U:D"),
             ("-Wp,-DA,-Iinc -Xpreprocessor -DB", "-D:A -I:inc -D:B"),
+            (
+                "-isysroot /sdk -include-pch a.pch",
+                "-isysroot:/sdk -include-pch:a.pch",
+            ),
             ("--sysroot=/sdk -include a.h", "--sysroot:/sdk -include:a.h"),
             (
                 "-std=c++17 -std=c99 -mavx2 -fwrapv",

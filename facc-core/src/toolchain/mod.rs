@@ -3,10 +3,12 @@
 mod compilation;
 mod listing;
 mod run;
+mod wrapped;
 
 pub use compilation::{Compilation, Compiler, Language, PATH_FLAGS, Source};
 pub use listing::prerequisites;
 pub use run::{Complaint, argument, ask, attempt, gist, run};
+pub use wrapped::unwrapped;
 
 use crate::env::{Caller, Environment};
 use crate::error::Error;
