@@ -1,5 +1,6 @@
 /* Chooses between the library's small and large transforms, keeps their tables, and listens for errors. */
 #include <errno.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 #include "facc_ffta.h"
@@ -17,8 +18,12 @@ static const float *twiddles_for(size_t n)
 {
     static float *tables[32];
     float **table = &tables[__builtin_ctz((unsigned)n)];
-    if (!*table && (*table = aligned_alloc(FACC_FFTA_ALIGNMENT, 2 * n * sizeof(float))))
+    /* newlib's `aligned_alloc` does not link. */
+    char *block = *table ? NULL : malloc(2 * n * sizeof(float) + FACC_FFTA_ALIGNMENT);
+    if (block) {
+        *table = (float *)(block + -(uintptr_t)block % FACC_FFTA_ALIGNMENT);
         accel_twidfft(*table, (int)n);
+    }
     return *table;
 }
 

@@ -1,16 +1,13 @@
 //! What the firmware's programs share: the C, and a way to start, print and stop on either board.
 
-#![cfg_attr(target_os = "none", no_std)]
+#![no_std]
 
 #[cfg(feature = "model")]
 pub mod runtime;
 #[cfg(feature = "model")]
 pub mod subjects;
 
-#[cfg(target_os = "none")]
 pub use semihosting::{println, process::exit};
-#[cfg(not(target_os = "none"))]
-pub use std::{println, process::exit};
 
 use core::ffi::c_int;
 
@@ -37,7 +34,8 @@ pub mod original {
 #[macro_export]
 macro_rules! start {
     ($run:expr) => {
-        #[cfg_attr(target_os = "none", cortex_m_rt::entry)]
+        #[cfg_attr(feature = "powerquad", cortex_m_rt::entry)]
+        #[cfg_attr(feature = "ffta", unsafe(no_mangle))]
         fn main() -> ! {
             ($run)();
             $crate::exit(0)

@@ -1,7 +1,8 @@
 //! Compares each adapter with its original, in range and out of it. Prints a line for each size: the name, the size,
 //! the calls of the engine and the error.
 
-#![cfg_attr(target_os = "none", no_std, no_main)]
+#![no_std]
+#![no_main]
 
 use firmware::println;
 use firmware::runtime::{facc2_engine_begin, facc2_engine_end};

@@ -1,7 +1,8 @@
 //! Makes each call between two of `mark`, so that the emulator's log shows its instructions. Prints the name and size of
 //! each pair of calls, of which the original's comes first.
 
-#![cfg_attr(target_os = "none", no_std, no_main)]
+#![no_std]
+#![no_main]
 
 use firmware::println;
 use firmware::subjects::{SUBJECTS, Samples, model};

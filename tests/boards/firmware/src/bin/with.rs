@@ -1,6 +1,7 @@
 //! The least program that calls the FFT through FACC.
 
-#![cfg_attr(target_os = "none", no_std, no_main)]
+#![no_std]
+#![no_main]
 
 use core::hint::black_box;
 

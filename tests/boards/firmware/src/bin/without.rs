@@ -1,6 +1,7 @@
 //! The same as `with`, but for FACC. The difference in their sizes is what FACC adds.
 
-#![cfg_attr(target_os = "none", no_std, no_main)]
+#![no_std]
+#![no_main]
 
 use core::hint::black_box;
 
