@@ -114,4 +114,46 @@ fn cmsis_dsp_is_a_target_too() {
         "fft/fft split/split_fft fft/bins_rfft32 fft/bins_irfft32",
         1024,
     );
+    run_cmsis_with_helium(&project);
+}
+
+/// Builds the description's sources for a Cortex-M55, and runs each of its calls on an emulated one.
+fn run_cmsis_with_helium(project: &Project) {
+    let description = include_str!("../boards/cmsis.toml");
+    let mut calls = String::new();
+    for transform in description.split("[[transform]]").skip(1) {
+        let field = |name: &str| {
+            let (_, rest) = transform.split_once(&format!("\n{name} = "))?;
+            Some(rest.lines().next()?.trim_matches('"'))
+        };
+        let [call, element, sign, scale] =
+            ["call", "element", "sign", "scale"].map(|it| field(it).unwrap());
+        let [is_divided, is_real] = [scale == "1/n", field("spectrum").is_some()].map(u8::from);
+        calls += &format!("CALL({element}, {sign}, {is_divided}, {is_real}, {call})\n");
+    }
+    project
+        .write("calls.h", calls)
+        .write("helium.c", include_str!("../boards/helium.c"));
+
+    let sources: Vec<_> = description
+        .split('"')
+        .filter(|it| it.ends_with(".c"))
+        .collect();
+    let compile = format!(
+        "arm-none-eabi-gcc -O2 -mcpu=cortex-m55 -mfloat-abi=hard -D__GNUC_PYTHON__ -Icmsis-dsp/Include \
+        -Icmsis-dsp/PrivateInclude helium.c {} --specs=rdimon.specs -lm -o helium \
+        -Wl,--section-start=.vectors=0,-Ttext-segment=0x60000000",
+        sources.join(" ")
+    );
+    let emulate = "timeout 100 qemu-system-arm -M mps3-an547 -nographic -monitor none -serial none -semihosting -kernel helium";
+    for line in [&compile, emulate] {
+        let words: Vec<_> = line.split(' ').collect();
+        let mut command = Command::new(words[0]);
+        let output = command
+            .args(&words[1..])
+            .current_dir(&project.folder)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
 }

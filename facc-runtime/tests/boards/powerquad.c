@@ -42,7 +42,27 @@ static int misses(const int32_t *samples, const int32_t *bins, size_t n, int pre
     return most;
 }
 
-/* The two vectors of NXP's examples for the PowerQuad. */
+/* NXP's example of the inverse. How the device rounds there is not known, and the model does it otherwise. */
+static void published_inverse(void)
+{
+    static const int32_t bins[64] = {
+        100, 0, 76, -50, 29, -62, -1, -34, 10, -3, 42, -8, 51, -47, 12, -84, -50, -70, -82, -4, -46, 67,
+        40, 82, 109, 17, 98, -86, 5, -147, -110, -113, -160, 0, -110, 113, 5, 147, 98, 86, 109, -17, 40, -83,
+        -46, -67, -82, 4, -50, 70, 12, 84, 51, 47, 42, 8, 10, 3, -1, 34, 29, 62, 76, 50};
+    static const int32_t samples[64] = {
+        9, 0, 29, 0, 9, 0, 29, 0, -51, -1, 69, -1, -1, 0, -1, 0, 0, -1, 0, -1, 0, -1, 0, -1, 0, -1, 0, -1, 0, -1, 0, -1,
+        0, -1, 0, -1, 0, -1, 0, -1, 0, -1, 0, -1, 0, -1, 0, -1, 0, -1, 0, -1, 0, 0, 0, -1, 0, 0, -1, 0, -1, 0};
+    assert(facc_pq_transform(FACC_PQ_INVERSE, FACC_PQ_INT32, bins, out, 32, 0));
+
+    int count = 0;
+    for (size_t at = 0; at < 64; at++) {
+        assert(abs(out[at] - samples[at]) <= 1);
+        count += out[at] != samples[at];
+    }
+    assert(count == 37);
+}
+
+/* The two forward vectors of NXP's examples for the PowerQuad. */
 static void published_vectors(void)
 {
     static const int32_t samples[32] = {10, 30, 10, 30, -50, 70}, bins[64] = {
@@ -106,6 +126,7 @@ static void sharing(void)
 int main(void)
 {
     published_vectors();
+    published_inverse();
     mistakes();
     sharing();
 }
