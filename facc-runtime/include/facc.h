@@ -210,6 +210,7 @@ FACC_INLINE int facc_grid_gains(size_t points, size_t rows, size_t planes, unsig
 /* The number of points for a logarithm, or for a count of real numbers. Zero if there is none. */
 FACC_INLINE size_t facc_from_log2(long long bits) { return bits >= 0 && bits < 31 ? (size_t)1 << bits : 0; }
 FACC_INLINE size_t facc_from_reals(long long count) { return count > 0 && count % 2 == 0 ? (size_t)count / 2 : 0; }
+FACC_INLINE size_t facc_from_half(long long half) { return half > 0 && half < 1 << 30 ? 2 * (size_t)half : 0; }
 FACC_INLINE size_t facc_from_odd(long long count) { return count > 0 && count % 2 == 1 ? (size_t)count / 2 : 0; }
 
 /* Whether a count or a stride is positive, and small enough for products of two of them to be exact. */

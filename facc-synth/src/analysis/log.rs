@@ -15,6 +15,8 @@ pub(crate) enum Via {
     Unknown,
     /// It was loaded as an integer, and is most likely only that.
     Integer,
+    /// It was loaded from one of the caller's planes, and so points to a row of samples.
+    Plane,
 }
 
 /// Memory that outlives a call.

@@ -78,6 +78,13 @@ impl<'s> Sources<'s> {
         }
     }
 
+    /// Whether it is a private or protected member of a class, or has the name of one.
+    pub fn is_private_member(&self, function: FunctionId) -> bool {
+        let name = self.name(function).rsplit("::").next().unwrap_or_default();
+        let unit = &self.units[self.unit_of(function)];
+        unit.private_members.contains(name)
+    }
+
     pub fn unit_of(&self, function: FunctionId) -> usize {
         self.program.functions[function].unit
     }

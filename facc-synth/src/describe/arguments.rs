@@ -79,7 +79,8 @@ impl<'a> Arguments<'a> {
                 format!("`{name}`")
             }
             (Encoding::Log2, false) | (Encoding::Log2Reals, true) => format!("2^`{name}`"),
-            (Encoding::Points, true) => format!("2 `{name}`"),
+            (Encoding::Points, true) | (Encoding::Half, false) => format!("2 `{name}`"),
+            (Encoding::Half, true) => format!("4 `{name}`"),
             (Encoding::Log2, true) => format!("2 * 2^`{name}`"),
             (Encoding::Reals | Encoding::Odd, false) => format!("`{name}`/2"),
             (Encoding::Log2Reals, false) => format!("2^`{name}`/2"),
@@ -200,6 +201,9 @@ pub(super) fn preparation(sources: &Sources, interface: &Interface, modes: &[Mod
             ", with what lies in {}",
             constants(sources, modes).join(" or ")
         );
+    }
+    if recipe.setup.is_empty() && recipe.global {
+        return ", with global tables that it fills itself or that have their initial values".into();
     }
     if recipe.setup.is_empty() {
         return String::new();

@@ -12,6 +12,8 @@ pub(crate) enum Encoding {
     /// The number of real numbers: twice the points.
     Reals,
     Log2Reals,
+    /// Half the points, which only goes with another argument that gives them all.
+    Half,
     /// An odd number of real numbers: twice the points, and one.
     Odd,
     /// The count of a transform of type I: the points, and this many.
@@ -33,6 +35,7 @@ impl Encoding {
             Encoding::Log2 => points.is_power_of_two().then(|| points.ilog2().into()),
             Encoding::Reals => Some(2 * points as i64),
             Encoding::Log2Reals => Encoding::Log2.encode(2 * points),
+            Encoding::Half => points.is_multiple_of(2).then_some(points as i64 / 2),
             Encoding::Odd => Some(2 * points as i64 + 1),
             Encoding::Plus(more) => Some(points as i64 + more),
         }
@@ -44,6 +47,7 @@ impl Encoding {
         let guesses = [
             value,
             value / 2,
+            value.saturating_mul(2),
             power,
             power / 2,
             value + 1,

@@ -75,6 +75,24 @@ impl<'s> Judge<'_, 's> {
         self.admit_after(ports, setups, base)
     }
 
+    /// The candidate for which the `globals` are tables that need no setup: they have their initial values, or the
+    /// function fills them at its first call.
+    pub fn admit_with_own_globals(
+        &mut self,
+        like: &Candidate,
+        globals: &BTreeSet<GlobalId>,
+    ) -> Result<Candidate<'s>, Reason> {
+        let mut list = like.setups.clone();
+        for setup in &mut list {
+            setup.writes.extend(globals);
+        }
+        let is_complete = false;
+        let setups = Setups { list, is_complete };
+        let mut candidate = self.admit_after(like.ports.clone(), setups, &like.effects)?;
+        candidate.is_last_resort = true;
+        Ok(candidate)
+    }
+
     /// The candidate with these ports, which is given what the user's example passes.
     pub fn admit_as_shown(
         &mut self,
@@ -151,6 +169,8 @@ impl<'s> Judge<'_, 's> {
             sealed: None,
             guarded: Vec::new(),
             additional: false,
+            looks_whole: false,
+            is_last_resort: false,
         };
         add_globals(self.sources.program, &mut candidate);
         if let Some(region) = &candidate.signature.region {

@@ -123,15 +123,26 @@ pub(super) fn blind(
         is_safe_or_nothing: true,
         ..Assumptions::default()
     };
-    for slot in &sources.signatures.get(&id)?.parameters {
-        given.inputs.push(match &slot.kind {
-            Type::Pointer(_) => Input {
-                optional: true,
-                ..Holds::Object.into()
-            },
-            Type::Struct(record) => Holds::Struct(record.bytes).into(),
-            _ => Holds::Number.into(),
-        });
+    let object = Input {
+        optional: true,
+        ..Holds::Object.into()
+    };
+    match sources.signatures.get(&id) {
+        Some(signature) => {
+            for slot in &signature.parameters {
+                given.inputs.push(match &slot.kind {
+                    Type::Pointer(_) => object.clone(),
+                    Type::Struct(record) => Holds::Struct(record.bytes).into(),
+                    _ => Holds::Number.into(),
+                });
+            }
+        }
+        // A destructor has no signature, and nor has a function that C cannot call. Any argument may be a pointer.
+        None => {
+            let function = &sources.program.functions[id];
+            let body = function.body.as_ref().filter(|_| !function.replaceable)?;
+            given.inputs = vec![object; body.parameters];
+        }
     }
 
     let effects = analysis::analyse(&sources.uses, id, &given);
@@ -155,6 +166,8 @@ fn size(encoding: Encoding) -> Holds {
         Encoding::Plus(plus) => Known::Linear { times: 1, plus },
         Encoding::Log2 => Known::Log2 { plus: 0 },
         Encoding::Log2Reals => Known::Log2 { plus: 1 },
+        // That is all that is known of `n / 2` where the code computes it.
+        Encoding::Half => Known::Anything,
     })
 }
 

@@ -8,11 +8,12 @@ use super::admission::{Judge, MOST_ARRAYS};
 use super::constructors::{Client, Constructors, Need};
 use super::{Candidate, is_void_pointer, misreading, pointed, ports, roles, sides, waves};
 use crate::analysis::sources::Sources;
-use crate::analysis::{Effects, Integers};
+use crate::analysis::{Effects, Integers, likeness};
 use crate::ir::{FunctionId, Scalar, Signature, Type};
 use crate::spec::{Port, Role, is_in_plan};
 use facc_core::hint::{Claim, Hint};
 use facc_core::reason::Reason;
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 const MOST_PARAMETERS: usize = 12;
@@ -22,6 +23,8 @@ const MOST_TABLE_WORK: u64 = 1_000_000;
 const MOST_CANDIDATES: usize = 8;
 /// How many more there may be whose tables the caller computes.
 const MOST_WITH_WAVES: usize = 2;
+/// How many more whose globals are all compared.
+const MOST_LAST_RESORTS: usize = 2;
 /// How many more that are called as in the user's example.
 const MOST_SHOWN: usize = 6;
 
@@ -65,6 +68,7 @@ pub(crate) fn find<'s>(
         },
         found: Vec::new(),
         with_waves: Vec::new(),
+        looks_whole: OnceCell::new(),
     };
     let refusal = search.try_all(interpretations);
 
@@ -76,9 +80,34 @@ pub(crate) fn find<'s>(
     }
     found.truncate(MOST_CANDIDATES);
     check_opaque_hints(&found, hints)?;
+    let last_resorts = with_own_globals(&mut search.judge, &found);
     found.extend(search.with_waves.into_iter().take(MOST_WITH_WAVES));
     found.extend(shown);
+    found.extend(last_resorts);
     Ok(found)
+}
+
+/// The variants of the first candidates in which the guard compares all the globals that they read and that it can name.
+fn with_own_globals<'s>(judge: &mut Judge<'_, 's>, found: &[Candidate]) -> Vec<Candidate<'s>> {
+    let globals = &judge.sources.program.globals;
+    let mut variants = Vec::new();
+    for candidate in found.iter().filter(|it| !it.additional) {
+        let effects = &candidate.effects;
+        let mut tables = &effects.reads - &effects.hooks;
+        tables.retain(|id| globals[*id].at_file_scope());
+
+        let is_in_doubt = matches!(candidate.doubt, Some(Reason::Unguardable(_)))
+            || candidate.private_writes().any(|id| tables.contains(&id));
+        if is_in_doubt
+            && candidate.callee.sides.is_empty()
+            && variants.len() < MOST_LAST_RESORTS
+            && let Ok(variant) = judge.admit_with_own_globals(candidate, &tables)
+            && variant.doubt.is_none()
+        {
+            variants.push(variant);
+        }
+    }
+    variants
 }
 
 /// A class of C++ that is passed by value may have code of its own for copying, which no call from C would run.
@@ -193,6 +222,7 @@ struct Search<'a, 's> {
     found: Vec<Candidate<'s>>,
     /// These are tried last, when no function of the library has made tables that work.
     with_waves: Vec<Candidate<'s>>,
+    looks_whole: OnceCell<bool>,
 }
 
 impl<'s> Search<'_, 's> {
@@ -350,20 +380,39 @@ impl<'s> Search<'_, 's> {
         }
     }
 
-    /// Adds the variants in which the caller computes the tables. The tables of a static function are made in the library.
+    /// Whether the code has the butterflies and the stages of a transform.
+    fn looks_whole(&self) -> bool {
+        *self.looks_whole.get_or_init(|| {
+            let Judge { sources, id, .. } = self.judge;
+            likeness::is_whole(&sources.uses, id)
+        })
+    }
+
+    /// Adds the variants in which the caller computes the tables.
     fn add_with_waves(&mut self, base: &Base) {
-        let signature = self.judge.sources.signatures[&self.judge.id];
-        if !signature.public || signature.region.is_some() {
+        let mut sets = waves::possible_tables(&base.ports, &base.effects);
+        if sets.is_empty() {
             return;
         }
 
-        let mut sets = waves::possible_tables(&base.ports, &base.effects);
+        // Every filter and every pass of a transform has such arrays. Only a public function's own parameters are
+        // worth a try whatever its code is like.
+        let looks_whole = self.looks_whole();
+        if !looks_whole {
+            let signature = self.judge.sources.signatures[&self.judge.id];
+            let is_public = signature.public && signature.region.is_none();
+            sets.retain(|set| is_public && set.iter().all(|it| base.ports[*it].within.is_none()));
+        }
         let affordable = (MOST_TABLE_WORK / base.effects.work.max(1)) as usize;
         sets.truncate(affordable.max(MOST_ARRAYS));
         let mut variants = Vec::new();
         for tables in sets {
             let ports = base.with_role(&tables, Role::Made);
             variants.extend(self.judge.admit_with_waves(ports, &tables, &base.effects));
+        }
+
+        for variant in &mut variants {
+            variant.looks_whole = looks_whole;
         }
 
         // If one has become linear, the others have taken a table for samples.

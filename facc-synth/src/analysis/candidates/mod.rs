@@ -43,7 +43,7 @@ pub(crate) use enclosed::enclosed_vectors;
 pub(crate) use interpretations::find;
 pub(crate) use lifetime::only_constructs;
 pub(crate) use opacity::is_hidden;
-pub(crate) use privacy::{is_private, reader};
+pub(crate) use privacy::{Entries, is_private, reader};
 pub(crate) use sealing::{Sealed, is_setter, writers};
 
 use super::sources::Sources;
@@ -51,6 +51,7 @@ use super::{Assumptions, Effects, Stored};
 use crate::analysis;
 use crate::ir::{FunctionId, GlobalId, Record, Signature, Type};
 use crate::spec::{Argument, OptionMember, Port, Root};
+use facc_core::hint::{Claim, Hint};
 use facc_core::reason::Reason;
 use std::ops::Range;
 
@@ -111,6 +112,11 @@ pub(crate) struct Candidate<'s> {
     pub guarded: Vec<(GlobalId, usize)>,
     /// Whether it is for other calls than the candidates before it, and so is tried even if one of those was right.
     pub additional: bool,
+    /// Whether its code has the stages of a transform, and its tables are waves. It then has trials of its own.
+    pub looks_whole: bool,
+    /// Whether it has the guard compare the globals that an earlier candidate takes for private state or for settings.
+    /// It is tried only if that one is kept because of them.
+    pub is_last_resort: bool,
     /// Why the function must be kept even if it is a transform. That is only worth saying if it is one.
     pub doubt: Option<Reason>,
 }
@@ -154,6 +160,18 @@ impl Candidate<'_> {
     /// The struct that a port is or points to.
     pub fn record<'s>(&self, sources: &Sources<'s>, port: usize) -> Option<&'s Record> {
         ports::record_of(sources, self.callee.id, &self.ports, port)
+    }
+
+    /// The hint by which the user says that what a call leaves behind this root is of no interest.
+    pub fn scratch_hint(&self, sources: &Sources, root: Root) -> Hint {
+        let subject = match root {
+            Root::Port(port) => self.ports[port].subject(),
+            Root::Global(global) | Root::Entry { global, .. } => {
+                sources.program.globals[global].c_name()
+            }
+            Root::Code(function) => sources.name(function),
+        };
+        Hint::new(&self.signature.name, Claim::Scratch, subject)
     }
 
     /// Whether it may write to what a port, or a member of it, points to.

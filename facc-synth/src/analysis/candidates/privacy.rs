@@ -5,7 +5,7 @@
 
 use super::{Candidate, analyses, is_void_pointer, opacity, sealing};
 use crate::analysis::sources::Sources;
-use crate::analysis::{Area, Cell, Effects, Loaded, Stored, Watch};
+use crate::analysis::{self, Area, Cell, Effects, Loaded, Stored, Watch};
 use crate::ir::{FunctionId, GlobalId, Pointee, Record, Type};
 use crate::spec::{Argument, Root};
 use facc_core::hint::Hint;
@@ -29,7 +29,15 @@ pub(crate) fn is_private(
         },
         Root::Code(_) => false,
     };
-    is_hidden && reader(sources, candidate, root, transforms).is_none()
+    is_hidden && reader(sources, candidate, root, transforms, Entries::All).is_none()
+}
+
+/// The functions that callers are taken to call.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Entries {
+    All,
+    /// Not the private members of a class, which only a friend could call.
+    Public,
 }
 
 /// An entry point of the library, other than `transforms`, that may read what the function leaves behind this root,
@@ -39,6 +47,7 @@ pub(crate) fn reader(
     candidate: &Candidate,
     root: Root,
     transforms: &[FunctionId],
+    entries: Entries,
 ) -> Option<FunctionId> {
     // If not all calls of the function can be followed, it may itself be such a reader.
     let Some(own) = analyses::unpinned(sources, candidate, &[]) else {
@@ -48,6 +57,7 @@ pub(crate) fn reader(
         sources,
         candidate,
         transforms,
+        entries,
         watch: None,
         left: own.log.stores().map(|(_, cell, it)| (cell, it)).collect(),
     };
@@ -92,6 +102,7 @@ struct Search<'a, 's> {
     sources: &'a Sources<'s>,
     candidate: &'a Candidate<'a>,
     transforms: &'a [FunctionId],
+    entries: Entries,
     /// Set if the root is a plan, which other functions may also make for themselves.
     watch: Option<Watch>,
     /// Where the transform may store behind the root, and what.
@@ -117,6 +128,9 @@ impl Search<'_, '_> {
     ) -> Option<FunctionId> {
         for id in entries {
             if self.transforms.contains(&id) || id == self.candidate.callee.id {
+                continue;
+            }
+            if self.entries == Entries::Public && self.sources.is_private_member(id) {
                 continue;
             }
             match analyses::blind(
@@ -231,20 +245,35 @@ impl Search<'_, '_> {
     /// Whether a parameter is the memory that a constructor is given to put a new plan in. No transform has left
     /// anything in that plan, and a pointer to it is the plan itself.
     fn is_new_plan(&self, plan: &Plan, id: FunctionId, input: usize) -> bool {
+        if !plan.constructors.contains(&id) {
+            return false;
+        }
         let is_this = input == 0 && self.sources.signatures[&id].is_constructor();
-        plan.constructors.contains(&id)
-            && (is_this || sealing::only_places(self.sources, id, input))
+        is_this || sealing::only_places(self.sources, id, input)
+    }
+
+    /// The type of a parameter, if the function has a signature.
+    fn kind(&self, id: FunctionId, input: usize) -> Option<&Type> {
+        Some(&self.sources.signatures.get(&id)?.parameters[input].kind)
     }
 
     /// Whether a parameter may be a plan that has been used, or may lead to one.
     fn may_hold_plan(&self, plan: &Plan, id: FunctionId, input: usize) -> bool {
-        let kind = &self.sources.signatures[&id].parameters[input].kind;
-        !self.is_new_plan(plan, id, input) && may_lead_to(self.sources, id, kind, &plan.names)
+        let kind = self.kind(id, input);
+        !self.is_new_plan(plan, id, input)
+            && kind.is_none_or(|kind| may_lead_to(self.sources, id, kind, &plan.names))
     }
 
     fn reads_plan(&self, plan: &Plan, id: FunctionId, effects: &Effects) -> bool {
-        let plans = sealing::plan_parameters(self.sources, id, &plan.names);
-        let parameters = &self.sources.signatures[&id].parameters;
+        let mut plans = Vec::new();
+        if self.sources.signatures.contains_key(&id) {
+            plans = sealing::plan_parameters(self.sources, id, &plan.names);
+        }
+        let renewed: Vec<usize> = plans
+            .iter()
+            .copied()
+            .filter(|input| follows_only_new_pointers(effects, *input))
+            .collect();
 
         if effects
             .own_plan_loads
@@ -268,9 +297,10 @@ impl Search<'_, '_> {
             // Another struct is not the plan, though it may point to one.
             Area::Input(input) => {
                 self.may_hold_plan(plan, id, input)
-                    && parameters[input].kind.record().is_none()
+                    && self.kind(id, input).and_then(Type::record).is_none()
                     && self.may_see_behind(loaded)
             }
+            Area::Behind(input, _) if renewed.contains(&input) => false,
             Area::Behind(input, _) => {
                 self.may_hold_plan(plan, id, input) && self.may_see_behind(loaded)
             }
@@ -327,23 +357,25 @@ impl Search<'_, '_> {
     /// Whether a function lets go of a pointer, or puts one of its caller's into a plan. Either way, the caller may then
     /// have the plan's scratch.
     fn shares_memory(&self, plan: &Plan, id: FunctionId, effects: &Effects) -> bool {
-        let parameters = &self.sources.signatures[&id].parameters;
         for (area, _) in &effects.log.escapes {
             match area.input() {
                 Some(input) if self.is_new_plan(plan, id, input) => {}
-                None if self.is_virtual_table(*area) => {}
+                None if self.is_constant(*area) => {}
                 // A plan may keep its name, which is no scratch.
-                Some(input) if is_string(&parameters[input].kind) => {}
+                Some(input) if self.kind(id, input).is_some_and(is_string) => {}
                 _ => return true,
             }
         }
         plan.constructors.contains(&id) && self.hands_out_more_than_plan(plan, id, effects)
     }
 
-    /// Whether it is the table of virtual functions that a constructor of C++ puts into its object.
-    fn is_virtual_table(&self, area: Area) -> bool {
-        let globals = &self.sources.program.globals;
-        matches!(area, Area::Global(id) if globals[id].name.starts_with("_ZTV"))
+    /// Whether it is a table that no scratch can lie in or behind: one of numbers, or that of a class's virtual functions.
+    fn is_constant(&self, area: Area) -> bool {
+        let Area::Global(id) = area else {
+            return false;
+        };
+        let global = &self.sources.program.globals[id];
+        global.name.starts_with("_ZTV") || self.sources.uses.is_constant(id) && !global.has_pointers
     }
 
     /// A constructor hands over one pointer: the plan. A second one, in a global or through a parameter, may be to its
@@ -369,6 +401,28 @@ impl Search<'_, '_> {
         });
         receivers.len() > usize::from(has_outlet)
     }
+}
+
+/// Whether a function sets each pointer of a struct before it loads it, as one does that initialises a plan. What it
+/// then reads behind them is not what an earlier call has left.
+fn follows_only_new_pointers(effects: &Effects, input: usize) -> bool {
+    const NARROWEST_POINTER: u64 = 4;
+    let mut cells = BTreeSet::new();
+    for (_, cell, _) in effects.log.loads() {
+        if cell.area == Area::Input(input) && cell.end - cell.start >= NARROWEST_POINTER {
+            cells.insert(cell);
+        }
+    }
+
+    // A store counts for each cell that it overlaps, so all of them must be whole members.
+    let mut stores = effects.log.stores().map(|(_, cell, _)| cell);
+    let are_stores_whole = stores.all(|to| cells.iter().all(|it| !it.overlaps(to) || *it == to));
+    let cells: Vec<Cell> = cells.into_iter().collect();
+    are_stores_whole
+        && !cells.is_empty()
+        && cells.iter().all(|cell| cell.end - cell.start <= 8)
+        && cells.len() <= analysis::MOST_CELLS
+        && analysis::exposure(&effects.log, &cells).loads.is_empty()
 }
 
 fn is_behind_any(area: Area, inputs: &[usize]) -> bool {

@@ -1,6 +1,6 @@
 //! Tables that the caller computes, as `c` and `s` are in `fft(re, im, c, s, n)`.
 //!
-//! No function of the library makes them, so the experiments try the tables that such transforms commonly take.
+//! No constructor hands them over, so the experiments try the tables that such transforms commonly take.
 
 use super::Setup;
 use crate::analysis::Effects;
@@ -38,7 +38,8 @@ pub(super) fn possible_tables(ports: &[Port], effects: &Effects) -> Vec<Vec<usiz
     let mut tables = Vec::new();
     for (index, port) in ports.iter().enumerate() {
         let access = effects.inputs[index];
-        if port.within.is_none() && scalar(port).is_some() && access.read && !access.written {
+        let is_array = matches!(port.role, Role::Samples(_)) && scalar(port).is_some();
+        if is_array && access.read && !access.written {
             tables.push(index);
         }
     }

@@ -90,6 +90,12 @@ pub(crate) fn find(uses: &Uses, subjects: &Set, transforms: &Set, integers: &Set
     likeness
 }
 
+/// Whether one function of floats looks like a whole transform.
+pub(crate) fn is_whole(uses: &Uses, id: FunctionId) -> bool {
+    let code = Code::read(uses, Set::from([id]), &Set::new());
+    code.strength(id, &Set::new()).is_some() && code.has_stages(id)
+}
+
 impl<'p> Code<'p> {
     fn read(uses: &Uses<'p>, roots: Set, integers: &Set) -> Code<'p> {
         let program = uses.program;

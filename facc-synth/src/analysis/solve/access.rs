@@ -4,7 +4,7 @@ use super::{Site, Solver};
 use crate::analysis::effects::Holds;
 use crate::analysis::known::Known;
 use crate::analysis::memory::{Object, Pointer, Span, Value, overlap};
-use crate::ir::{GlobalId, Transfer};
+use crate::ir::{GlobalId, Kind, Transfer};
 use facc_core::reason::SampleUse;
 
 impl Solver<'_> {
@@ -21,12 +21,42 @@ impl Solver<'_> {
                 Object::Parameter(index) => self.require_alignment(index, transfer.align),
                 _ => {}
             }
-            if transfer.volatile {
+            if transfer.volatile && !self.is_only_cast_to_volatile(site, address) {
                 self.has_side_effect(site, "accesses volatile memory");
             } else if transfer.atomic && !self.is_initialisation_flag(pointer.object) {
                 self.has_side_effect(site, "accesses atomic memory");
             }
         }
+    }
+
+    /// Whether a volatile access is to an array of samples that the same block also accesses plainly. No volatile
+    /// object may be accessed so, and the cast can only be there to steer the compiler.
+    fn is_only_cast_to_volatile(&self, site: Site, address: &Value) -> bool {
+        let [Pointer { object, .. }] = address.pointers[..] else {
+            return false;
+        };
+        if !matches!(object, Object::Parameter(it) if self.given.inputs[it].holds == Holds::Samples)
+        {
+            return false;
+        }
+        // The addresses of the block's later accesses are not known before the last pass.
+        if !self.settled {
+            return true;
+        }
+
+        let instructions = &self.body(site.frame).blocks[site.block].instructions;
+        instructions.iter().any(|instruction| {
+            let position = match instruction.kind {
+                Kind::Load(load) if load.is_plain() => 0,
+                Kind::Store(store) if store.is_plain() => 1,
+                _ => return false,
+            };
+            let other = Site {
+                instruction,
+                ..site
+            };
+            self.operand(other, position).objects().eq([object])
+        })
     }
 
     /// Whether it is the flag in which C++ looks up whether a static variable has been initialised.

@@ -4,11 +4,11 @@
 //! another or apart from it, and its alignment. Any other use of such an address is an objection, since the function
 //! could then behave differently for arrays that lie elsewhere than those of the experiments.
 
-use super::{FrameId, Site, Solver};
+use super::{FrameId, Site, Solver, bases};
 use crate::analysis::effects::Holds;
 use crate::analysis::known::Known;
 use crate::analysis::memory::{Object, Pointer, Value};
-use crate::ir::{Body, Conversion, IntegerOperation, Kind, Operand, Predicate};
+use crate::ir::{Conversion, IntegerOperation, Operand, Predicate};
 use facc_core::reason::Reason;
 use std::collections::BTreeSet;
 
@@ -17,7 +17,7 @@ const ARRAY_ALIGNMENT: u64 = 64;
 /// The alignment of all other memory, which is what `malloc` and the stack give.
 const OWN_ALIGNMENT: u64 = 16;
 /// How many frames up the call chain are asked whether two parameters point into one array.
-const MOST_CALLERS: usize = 4;
+const MOST_CALLERS: usize = 8;
 
 fn is_null(value: &Value) -> bool {
     value.known == Known::Exactly(0)
@@ -26,61 +26,6 @@ fn is_null(value: &Value) -> bool {
 /// Whether it is a part of an address, which points nowhere.
 fn is_low_bits(value: &Value) -> bool {
     value.is_address && value.pointers.is_empty() && !is_null(value)
-}
-
-fn is_pointer_to_integer(kind: &Kind) -> bool {
-    kind.conversion() == Some(Conversion::PointerToInteger)
-}
-
-/// Whether the result is an address in the same array as the first operand.
-fn is_offset(kind: &Kind) -> bool {
-    matches!(kind, Kind::Address { .. } | Kind::Copy) || is_pointer_to_integer(kind)
-}
-
-/// The values that a pointer is an offset from, nearest first, itself included.
-fn bases(body: &Body, mut pointer: Operand) -> Vec<Operand> {
-    let mut found = vec![pointer];
-    while let Some(instruction) = body.definition(pointer)
-        && is_offset(&instruction.kind)
-    {
-        pointer = instruction.operands[0];
-        found.push(pointer);
-    }
-    found
-}
-
-/// The values that a pointer comes from, through offsets and loops, not looking past `stop`.
-fn roots(body: &Body, pointer: Operand, stop: Option<Operand>) -> Vec<Operand> {
-    let mut pending = vec![pointer];
-    let mut seen = Vec::new();
-    let mut found = Vec::new();
-    while let Some(value) = pending.pop() {
-        if seen.contains(&value) {
-            continue;
-        }
-        seen.push(value);
-
-        match body.definition(value) {
-            _ if Some(value) == stop => found.push(value),
-            Some(source) if is_offset(&source.kind) => pending.push(source.operands[0]),
-            Some(source) if matches!(source.kind, Kind::Phi(_)) => pending.extend(&source.operands),
-            _ => found.push(value),
-        }
-    }
-    found
-}
-
-/// Whether, within one function, both pointers are always offsets from the same value.
-fn have_common_base(body: &Body, a: Operand, b: Operand) -> bool {
-    let mut candidates = bases(body, a);
-    candidates.extend(bases(body, b));
-    candidates.extend(roots(body, a, None));
-    for base in candidates {
-        if roots(body, a, Some(base)) == [base] && roots(body, b, Some(base)) == [base] {
-            return true;
-        }
-    }
-    false
 }
 
 impl Solver<'_> {
@@ -113,7 +58,7 @@ impl Solver<'_> {
     /// If `pointer` is an offset from one parameter, the argument that the frame's call passes for it.
     fn argument_behind(&self, frame: FrameId, pointer: Operand) -> Option<Operand> {
         let body = self.body(frame);
-        match roots(body, pointer, None)[..] {
+        match bases::roots(self.program, body, pointer, None)[..] {
             [Operand::Register(index)] if index < body.parameters => {
                 self.frames[frame].call?.operands.get(index + 1).copied()
             }
@@ -124,7 +69,7 @@ impl Solver<'_> {
     /// Whether both are offsets from one pointer, here or in a caller, whichever array that points to.
     fn have_one_base(&self, mut frame: FrameId, mut a: Operand, mut b: Operand) -> bool {
         for _ in 0..MOST_CALLERS {
-            if have_common_base(self.body(frame), a, b) {
+            if bases::have_common(self.program, self.body(frame), a, b) {
                 return true;
             }
 
@@ -266,7 +211,7 @@ impl Solver<'_> {
         }
         let operand = site.instruction.operands[position];
         let source = self.body(site.frame).definition(operand);
-        source.is_some_and(|source| is_pointer_to_integer(&source.kind))
+        source.is_some_and(|source| source.kind.conversion() == Some(Conversion::PointerToInteger))
     }
 
     /// An operation on integers of which one or both are addresses.

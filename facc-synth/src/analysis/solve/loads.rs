@@ -20,7 +20,7 @@ pub(super) struct Read {
 
 impl Read {
     fn is_pointer(self) -> bool {
-        matches!(self.via, Some(Via::Member(_) | Via::Unknown))
+        self.via.is_some_and(|via| via != Via::Integer)
     }
 
     /// A read of numbers, which may be samples but are no pointers.
@@ -120,9 +120,11 @@ impl Solver<'_> {
 
     /// Whether it is the load of a pointer to a row from one of the caller's planes.
     fn loads_row(&self, from: Pointer, read: Read) -> bool {
-        matches!(from.object, Object::Behind(index, _) if self.given.planes.contains(&index))
-            && read.is_pointer()
-            && !read.may_be_sample
+        let Object::Behind(index, via) = from.object else {
+            return false;
+        };
+        let is_plane = self.given.planes.contains(&index) && via != Via::Plane;
+        is_plane && read.is_pointer() && !read.may_be_sample
     }
 
     /// Widens `value` by what `from` may have held before the call, and returns what else is known of the number.
@@ -143,7 +145,7 @@ impl Solver<'_> {
             }
             Object::Behind(index, _) => {
                 if self.loads_row(from, read) {
-                    value.add(Pointer::anywhere(from.object));
+                    value.add(Pointer::anywhere(Object::Behind(index, Via::Plane)));
                 } else if self.given.inputs[index].holds == Holds::Rows {
                     value.sample = true;
                     value.direct = true;

@@ -123,7 +123,9 @@ impl Solver<'_> {
             _ => Loaded::Numbers,
         };
         self.note_own_load(site, from, read.bytes, loaded);
-        if let Some(cell) = self.cell(from, read.bytes) {
+        if let Some(cell) = self.cell(from, read.bytes)
+            && !self.is_judged_elsewhere(site.frame)
+        {
             self.add_event(site, Event::Load(self.site_id(site), cell, loaded));
         }
     }

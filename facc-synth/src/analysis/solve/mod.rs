@@ -14,6 +14,7 @@
 mod access;
 mod addresses;
 mod agenda;
+mod bases;
 mod boundary;
 mod calls;
 mod comparisons;
@@ -341,6 +342,7 @@ impl<'p> Solver<'p> {
     fn finish(mut self) -> Effects {
         self.settled = true;
         self.start_log();
+        self.find_judged_frames();
         self.pass(Blocks::All);
         self.check_masks();
         self.judge_results();

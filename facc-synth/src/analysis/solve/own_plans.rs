@@ -27,6 +27,8 @@ struct Access {
 pub(super) struct Accesses {
     loads: Vec<(Access, Loaded)>,
     stores: Vec<Access>,
+    /// The frames that run only within calls of trusted functions.
+    judged: BTreeSet<FrameId>,
 }
 
 impl Solver<'_> {
@@ -37,6 +39,44 @@ impl Solver<'_> {
             object: pointer.object,
             span: pointer.span(bytes),
         })
+    }
+
+    /// A function that only hands its own arguments to a transform sees no more than its caller could by calling that
+    /// itself. So the loads of such a call are left out of the log.
+    pub(super) fn find_judged_frames(&mut self) {
+        let Some(watch) = &self.given.watch else {
+            return;
+        };
+        let outside = self.with_callees([ENTRY].into(), &watch.trusted);
+        let mut inside = BTreeSet::new();
+        for (id, frame) in self.frames.iter().enumerate() {
+            if outside.contains(&id) {
+                continue;
+            }
+            let is_called_from_outside = frame.callers.iter().any(|(it, _)| outside.contains(it));
+            if is_called_from_outside && !self.has_plain_arguments(id) {
+                return;
+            }
+            inside.insert(id);
+        }
+        self.own_accesses.judged = inside;
+    }
+
+    /// Whether a frame is given only what the entry point's caller has passed, and memory that leads to nothing older.
+    fn has_plain_arguments(&self, frame: FrameId) -> bool {
+        let parameters = &self.frames[frame].registers[..self.body(frame).parameters];
+        let mut pointers = parameters.iter().flat_map(|it| &it.pointers);
+        pointers.all(|pointer| match pointer.object {
+            Object::Parameter(_) => pointer.is_start(),
+            object => {
+                let held = self.memory.reachable(|it| it == object);
+                object.area().is_none() && held.iter().all(|it| it.area().is_none())
+            }
+        })
+    }
+
+    pub(super) fn is_judged_elsewhere(&self, frame: FrameId) -> bool {
+        self.own_accesses.judged.contains(&frame)
     }
 
     pub(super) fn note_own_load(&mut self, site: Site, from: Pointer, bytes: u64, loaded: Loaded) {

@@ -3,13 +3,15 @@
 use super::function::{self, Effort, Examination, Verdict};
 use super::libraries::Libraries;
 use super::{Candidates, Found, Results, ranking, state};
+use crate::analysis::candidates::Candidate;
 use crate::driver::{Context, Findings};
 use crate::harness::probe::Probe;
 use crate::ir::FunctionId;
 use crate::spec::{Argument, Guard, Spec};
+use facc_core::hint::Hint;
 use facc_core::parallel;
 use facc_core::reason::Reason;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 /// A function with this many parameters that another candidate calls is most likely one pass of a transform.
@@ -22,6 +24,10 @@ pub(super) struct Experimenter<'c> {
     /// The candidates that get the full search. The others get a part of its budget.
     pub favourites: Vec<FunctionId>,
     pub results: Results<'c>,
+    /// The hints that some of the `results` lack. Those will not be replaced, but are known to be harmless to the others.
+    pub lacking: BTreeMap<FunctionId, Vec<Hint>>,
+    /// The functions that have come to their last resorts, each with the reason why its other candidates failed.
+    pub retried: BTreeMap<FunctionId, Reason>,
 }
 
 impl<'c> Experimenter<'c> {
@@ -86,9 +92,49 @@ impl<'c> Experimenter<'c> {
                 }
             }
             if misled.is_empty() {
-                return;
+                break;
             }
             self.examine(misled, &transforms, findings);
+        }
+
+        for (id, reason) in &self.retried {
+            if !self.results.contains_key(id) {
+                findings.kept.insert(*id, reason.clone());
+            }
+        }
+    }
+
+    /// Examines a function whose state is unsafe again, with a guard that compares its globals.
+    fn retry_with_globals(&mut self, dropped: Vec<(FunctionId, Reason)>, findings: &mut Findings) {
+        let mut again = Vec::new();
+        for (id, reason) in dropped {
+            let has_last_resort = self.candidates[&id].iter().any(|it| it.is_last_resort);
+            let is_mistake = matches!(reason, Reason::Contradicts(..));
+            if has_last_resort && !is_mistake && !self.retried.contains_key(&id) {
+                self.retried.insert(id, reason);
+                findings.kept.remove(&id);
+                again.push(id);
+            }
+        }
+
+        let transforms: Vec<FunctionId> = self.results.keys().chain(&again).copied().collect();
+        self.examine(again, &transforms, findings);
+    }
+
+    /// The user's hints for a function, and those that it lacks.
+    fn hints(&self, id: FunctionId) -> Vec<&Hint> {
+        let mut hints: Vec<&Hint> = self.context.hints(id);
+        hints.extend(self.lacking.get(&id).into_iter().flatten());
+        hints
+    }
+
+    /// The candidates of a function that are still worth a try.
+    fn interpretations(&self, id: FunctionId) -> &'c [Candidate<'c>] {
+        let all = &self.candidates[&id];
+        if self.retried.contains_key(&id) {
+            &all[all.partition_point(|it| !it.is_last_resort)..]
+        } else {
+            all
         }
     }
 
@@ -104,7 +150,7 @@ impl<'c> Experimenter<'c> {
 
     /// The examination of a function with the user's hints, in which `transforms` count as transforms.
     pub fn examination<'e>(
-        &self,
+        &'e self,
         id: FunctionId,
         transforms: &'e [FunctionId],
         effort: Effort,
@@ -115,9 +161,9 @@ impl<'c> Experimenter<'c> {
         Examination {
             context: self.context,
             libraries: self.libraries,
-            interpretations: &self.candidates[&id],
+            interpretations: self.interpretations(id),
             transforms,
-            hints: self.context.hints(id),
+            hints: self.hints(id),
             effort,
         }
     }
@@ -252,19 +298,23 @@ impl<'c> Experimenter<'c> {
         let mut stateful: Vec<&Found> = self.results.values().flatten().collect();
         stateful.retain(|found| found.keeps_state());
         let verdicts = self.with_probes(stateful, |probe, found| {
-            let hints = self.context.hints(found.id());
+            let hints = self.hints(found.id());
             let verdict = state::check(self.context.sources, probe, found, &self.results, &hints);
             (found.id(), verdict)
         });
+        let mut dropped = BTreeMap::new();
         for (id, verdict) in verdicts {
             if let Err(reason) = verdict {
-                findings.kept.insert(id, reason);
+                self.results.remove(&id);
+                findings.kept.insert(id, reason.clone());
+                dropped.insert(id, reason);
             }
         }
 
-        let before = self.results.len();
-        self.results.retain(|id, _| !findings.kept.contains_key(id));
-        self.results.len() < before
+        let has_dropped = !dropped.is_empty();
+        dropped.retain(|id, _| !self.lacking.contains_key(id));
+        self.retry_with_globals(dropped.into_iter().collect(), findings);
+        has_dropped
     }
 
     /// Whether the experiments took something for granted that does not hold of these `transforms`.
@@ -276,7 +326,7 @@ impl<'c> Experimenter<'c> {
         if !is_sealed && !found.candidate.writes_context() {
             return false;
         }
-        let hints = self.context.hints(found.id());
+        let hints = self.hints(found.id());
         function::trust(self.context.sources, found.candidate, transforms, &hints) != found.trust
     }
 }

@@ -170,6 +170,18 @@ impl<'c> Examination<'c, '_> {
         let mut first_refusal = None;
         let mut first_failure = None;
         for candidate in self.interpretations {
+            let is_unguardable = matches!(
+                first_refusal,
+                Some(Refusal {
+                    reason: Reason::Unguardable(_),
+                    ..
+                })
+            );
+            let is_retry = self.interpretations[0].is_last_resort;
+            if candidate.is_last_resort && !is_retry && !is_unguardable {
+                continue;
+            }
+
             if let [only] = &mut found[..]
                 && !candidate.additional
                 && (may_be_leaves(only) || may_lack_roots(only))
@@ -267,8 +279,8 @@ impl<'c> Examination<'c, '_> {
         candidate: &'c Candidate<'c>,
         progress: &mut Progress,
     ) -> Attempt<'c> {
-        // What the user has shown is not left untried because FACC's own guesses have used up the trials.
-        if candidate.is_shown() {
+        // What is likely to be right is not left untried because other guesses have used up the trials.
+        if candidate.is_shown() || candidate.looks_whole || candidate.is_last_resort {
             progress.trials = 0;
         }
 
@@ -391,7 +403,7 @@ impl<'c> Examination<'c, '_> {
     }
 }
 
-/// The spec of the first hypothesis, which must hold, and that of each other kind of transform that holds.
+/// The spec of the first hypothesis, and that of each other kind of transform that holds.
 fn all_kinds(
     inference: &mut Inference,
     first: Hypothesis,
@@ -413,7 +425,12 @@ fn all_kinds(
                     specs.extend(inference.establish(odd, hints).ok());
                 }
             }
-            Err(reason) if specs.is_empty() && ready == 0 => return Err(reason),
+            // With other flags or another plan, the function may go straight to what looked like a second result.
+            Err(reason)
+                if specs.is_empty() && ready == 0 && !matches!(reason, Reason::SecondResult(_)) =>
+            {
+                return Err(reason);
+            }
             Err(reason) => first_refusal = first_refusal.or(Some(reason)),
         }
 

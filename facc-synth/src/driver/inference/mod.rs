@@ -83,11 +83,14 @@ pub(super) fn infer_library(
         libraries: &libraries,
         favourites,
         results: Results::new(),
+        lacking: BTreeMap::new(),
+        retried: BTreeMap::new(),
     };
     experimenter.examine_in_order(order, findings);
     experimenter.retry_likely_inverses(findings);
+    suggestions::assume_hints(&mut experimenter, findings);
     experimenter.settle(findings);
-    suggestions::check_all(&experimenter, findings);
+    suggestions::check_all(&mut experimenter, findings);
     for (id, problem) in problems {
         if !findings.conventions.contains_key(&id) {
             findings.kept.insert(id, problem);

@@ -30,7 +30,10 @@ pub(super) fn check(
     let all_specs = specs_of(results, &transforms);
     for spec in &found.specs {
         if spec.writes_tables {
-            infer::check_sharing(probe, (id, spec), &all_specs)?;
+            let mut roots = spec.scratch_roots.iter();
+            let is_vouched =
+                roots.all(|root| hints.contains(&&found.candidate.scratch_hint(sources, *root)));
+            infer::check_sharing(probe, (id, spec), &all_specs, is_vouched)?;
         }
     }
 

@@ -5,9 +5,9 @@
 
 use super::experiments::Experimenter;
 use super::function::Effort;
-use super::state;
+use super::{Found, state};
 use crate::analysis::Log;
-use crate::analysis::candidates::{self, Candidate};
+use crate::analysis::candidates::{self, Candidate, Entries};
 use crate::analysis::sources::Sources;
 use crate::driver::Findings;
 use crate::harness::probe::Probe;
@@ -15,34 +15,83 @@ use crate::ir::FunctionId;
 use crate::spec::Root;
 use facc_core::hint::Hint;
 use facc_core::reason::Reason;
+use std::collections::BTreeSet;
 
-/// Replaces each reason that suggests hints by what is found with those hints.
-pub(super) fn check_all(experimenter: &Experimenter, findings: &mut Findings) {
-    // A function that needs a hint counts as a transform here, since it may be the inverse of another that does.
-    let mut transforms: Vec<FunctionId> = experimenter.results.keys().copied().collect();
+/// Each function that is kept for want of hints, with those.
+fn suggested(experimenter: &Experimenter, findings: &Findings) -> Vec<(FunctionId, Vec<Hint>)> {
     let mut suggestions = Vec::new();
     for (&id, reason) in &findings.kept {
         if let Reason::Scratch(hints) = reason
             && experimenter.candidates.contains_key(&id)
         {
-            transforms.push(id);
             suggestions.push((id, hints.clone()));
         }
     }
-
-    let reasons = experimenter.with_probes(suggestions, |probe, (id, hints)| {
-        (id, check(experimenter, probe, id, hints, &transforms))
-    });
-    findings.kept.extend(reasons);
+    suggestions
 }
 
-/// Gives `Reason::Scratch` with all the hints that the function needs, or what else keeps it.
+/// Takes the functions that only lack a hint for transforms, until `check_all`. An inverse that spoils its input is then
+/// judged by what it does with the scratch that it shares with the forward transform, and does not count as its reader.
+pub(super) fn assume_hints(experimenter: &mut Experimenter, findings: &mut Findings) {
+    let mut results = experimenter.results.values().flatten();
+    if !results.any(Found::keeps_state) {
+        return;
+    }
+
+    let transforms: Vec<FunctionId> = experimenter.candidates.keys().copied().collect();
+    let suggestions = suggested(experimenter, findings);
+    let verdicts = experimenter.with_probes(suggestions, |probe, (id, hints)| {
+        let mut examination = experimenter.examination(id, &transforms, Effort::default());
+        examination.hints.extend(&hints);
+        let result = examination.run(probe).result;
+        (id, hints, result)
+    });
+    for (id, hints, result) in verdicts {
+        if let Ok(found) = result {
+            findings.kept.remove(&id);
+            experimenter.results.insert(id, found);
+            experimenter.lacking.insert(id, hints);
+        }
+    }
+}
+
+/// Replaces each reason that suggests hints by what is found with those hints.
+pub(super) fn check_all(experimenter: &mut Experimenter, findings: &mut Findings) {
+    let mut have_passed = BTreeSet::new();
+    for (id, hints) in std::mem::take(&mut experimenter.lacking) {
+        if experimenter.results.contains_key(&id) {
+            have_passed.insert(id);
+        }
+        findings.kept.insert(id, Reason::Scratch(hints));
+    }
+    // The hints that are suggested are for the candidates that come before the last resorts.
+    experimenter.retried.clear();
+
+    // A function that needs a hint counts as a transform here, since it may be the inverse of another that does.
+    let suggestions = suggested(experimenter, findings);
+    let mut transforms: Vec<FunctionId> = experimenter.results.keys().copied().collect();
+    transforms.extend(suggestions.iter().map(|(id, _)| *id));
+
+    let reasons = experimenter.with_probes(suggestions, |probe, (id, hints)| {
+        let has_passed = have_passed.contains(&id);
+        let reason = check(experimenter, probe, id, hints, &transforms, has_passed);
+        (id, reason)
+    });
+    findings.kept.extend(reasons);
+    experimenter
+        .results
+        .retain(|id, _| !have_passed.contains(id));
+}
+
+/// Gives `Reason::Scratch` with all the hints that the function needs, or what else keeps it. `has_passed` tells
+/// whether the experiments have passed with these hints already.
 fn check<'c>(
     experimenter: &Experimenter<'c>,
     probe: &mut Probe<'c>,
     id: FunctionId,
     mut hints: Vec<Hint>,
     transforms: &[FunctionId],
+    has_passed: bool,
 ) -> Reason {
     let sources = experimenter.context.sources;
     loop {
@@ -54,6 +103,9 @@ fn check<'c>(
             }
         }
 
+        if has_passed {
+            return Reason::Scratch(hints);
+        }
         match try_with(experimenter, probe, id, &hints, transforms) {
             Ok(()) => return Reason::Scratch(hints),
             Err(Reason::Scratch(more)) if more.iter().all(|hint| !hints.contains(hint)) => {
@@ -106,7 +158,7 @@ fn objection(
     let is_plain_table =
         matches!(root, Root::Port(port) if candidate.record(sources, port).is_none());
     if !is_plain_table
-        && let Some(reader) = candidates::reader(sources, candidate, root, transforms)
+        && let Some(reader) = candidates::reader(sources, candidate, root, transforms, Entries::Public)
     {
         return Some(Reason::SharedState {
             state: hint.subject.clone(),

@@ -171,7 +171,7 @@ fn entry(
 
     let Some(adapter) = adapter else {
         let reason = findings.kept.get(&id).unwrap_or(&Reason::Unused);
-        entry.keep(reason);
+        entry.keep(&with_source_names(reason.clone()));
         if entry.evidence.cause.is_none() {
             entry.evidence.cause = statements::place_of_global(context.sources, id, reason);
         }
@@ -187,6 +187,17 @@ fn entry(
         accelerated::describe(context, &mut entry, adapter, all_adapters);
     }
     entry
+}
+
+/// The analysis knows a function of C++ that has no signature only by its symbol.
+fn with_source_names(mut reason: Reason) -> Reason {
+    if let Reason::External { name, .. }
+    | Reason::Overridable { name, .. }
+    | Reason::SharedState { with: name, .. } = &mut reason
+    {
+        *name = clang::source_name(name);
+    }
+    reason
 }
 
 /// The symbol that Rust's declaration of the function is pointed at, if it is not the function's own.

@@ -86,7 +86,7 @@ impl Script {
         }
         let shape = prepared(recipe, shape);
         let spaces = spaces(recipe, &shape);
-        if spaces.is_empty() && recipe.setup.is_empty() && recipe.example.is_none() {
+        if spaces.is_empty() && recipe.setup.is_empty() && !recipe.global {
             return;
         }
 

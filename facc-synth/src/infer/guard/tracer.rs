@@ -9,7 +9,7 @@ use crate::infer::{Hypothesis, Inference};
 use crate::ir::Type;
 use crate::operator::Shape;
 use crate::spec::{Mode, Place, Role, Root, Rows};
-use facc_core::hint::{Claim, Hint};
+use facc_core::hint::Hint;
 use facc_core::reason::Reason;
 
 /// How many bytes are read at the start of each root, where the size is looked for.
@@ -213,19 +213,9 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
         used.any(|id| !self.roots.contains(&Root::Global(*id)) && globals[*id].has_pointers)
     }
 
-    /// The hint by which the user says that what a call leaves behind this root is of no interest.
     pub fn scratch_hint(&self, root: Root) -> Hint {
-        let Inference {
-            candidate, sources, ..
-        } = self.inference;
-        let subject = match root {
-            Root::Port(port) => candidate.ports[port].subject(),
-            Root::Global(global) | Root::Entry { global, .. } => {
-                sources.program.globals[global].c_name()
-            }
-            Root::Code(function) => sources.name(function),
-        };
-        Hint::new(&candidate.signature.name, Claim::Scratch, subject)
+        let inference = self.inference;
+        inference.candidate.scratch_hint(inference.sources, root)
     }
 
     pub fn is_called_scratch(&self, root: Root) -> bool {

@@ -219,14 +219,17 @@ fn comes_to_rest(
 }
 
 /// An adapter leaves no samples in a plan, so no transform that can be given the same plan may read them.
+///
+/// `is_vouched` tells whether the user's hints call all that the function leaves there scratch.
 pub(crate) fn check_sharing(
     probe: &mut Probe,
     (id, spec): (FunctionId, &Spec),
     others: &[(FunctionId, &Spec)],
+    is_vouched: bool,
 ) -> Result<(), Reason> {
     let writer = Function { id, spec };
     for &(id, spec) in others {
-        if reads_leftovers(probe, writer, Function { id, spec })? {
+        if reads_leftovers(probe, writer, Function { id, spec }, is_vouched)? {
             return Err(Reason::History(
                 "what it leaves in its plan changes the result of a later call",
             ));
@@ -236,7 +239,12 @@ pub(crate) fn check_sharing(
 }
 
 /// Whether a call of `writer` changes the next call of `reader` on the same plan.
-fn reads_leftovers(probe: &mut Probe, writer: Function, reader: Function) -> Result<bool, Reason> {
+fn reads_leftovers(
+    probe: &mut Probe,
+    writer: Function,
+    reader: Function,
+    is_vouched: bool,
+) -> Result<bool, Reason> {
     let mut sizes = writer.spec.domain.sizes.iter();
     let Some(&points) =
         sizes.find(|points| **points >= 32 && reader.spec.domain.sizes.contains(points))
@@ -253,8 +261,9 @@ fn reads_leftovers(probe: &mut Probe, writer: Function, reader: Function) -> Res
         let mut later = Vec::new();
         if std::ptr::eq(reading, &reader.spec.modes[0]) && !writer.spec.scratch_roots.is_empty() {
             for call in calls::unusual_calls(probe, &usual, &unusual_modes)? {
-                // With a size of zero, FFTPACK takes its scratch for its factors. No working program makes such a call.
-                if !breaks_after(probe, &past, &call)? {
+                // With a size of zero, a function may take its scratch for its tables and crash. That does not refute
+                // a hint, since no working program makes such a call.
+                if !is_vouched || !breaks_after(probe, &past, &call)? {
                     later.push(call);
                 }
             }

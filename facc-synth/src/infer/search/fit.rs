@@ -128,7 +128,12 @@ fn budget(inference: &Inference, shape: &Shape) -> u64 {
     }
 
     let cells = shape.cells() as u64;
-    (500_000 + 100 * cells.pow(2)).min(most)
+    // The first call, or its setup, may fill global tables for every size.
+    let candidate = inference.candidate;
+    let fills_globals = candidate.private_writes().next().is_some()
+        || candidate.roots.iter().any(|it| matches!(it, Root::Global(_)));
+    let least = if fills_globals { 10_000_000 } else { 500_000 };
+    (least + 100 * cells.pow(2)).min(most)
 }
 
 /// Looks at the arrays that a plan holds, as its constructor leaves them.

@@ -16,6 +16,16 @@ const MOST_GUESSES: usize = 40;
 /// The same for a setup that is in reserve.
 const MOST_GUESSES_IN_RESERVE: usize = 3;
 
+/// How two arguments may give the length together, with the cost of each way: beside the length itself come its
+/// logarithm, the same again, or its half.
+const PAIRS: [(usize, Encoding, Encoding); 5] = [
+    (4, Encoding::Points, Encoding::Log2),
+    (5, Encoding::Points, Encoding::Points),
+    (6, Encoding::Reals, Encoding::Log2Reals),
+    (7, Encoding::Points, Encoding::Half),
+    (7, Encoding::Reals, Encoding::Points),
+];
+
 /// One argument of one call of a recipe. The constructors come first, and the function itself last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Position {
@@ -180,21 +190,16 @@ fn assignments(integers: &[Position]) -> Vec<Assignment> {
         }
     }
 
-    // A length and its logarithm, or the same length twice.
-    for &a in integers {
-        let first = SizeArgument::points(a, Encoding::Points);
-        for &b in integers {
-            if a != b {
-                all.push(Assignment::new(
-                    4,
-                    &[first, SizeArgument::points(b, Encoding::Log2)],
-                ));
-            }
-            if a < b {
-                all.push(Assignment::new(
-                    5,
-                    &[first, SizeArgument::points(b, Encoding::Points)],
-                ));
+    for (cost, first, second) in PAIRS {
+        for &a in integers {
+            for &b in integers {
+                if a < b || a > b && first != second {
+                    let sizes = [
+                        SizeArgument::points(a, first),
+                        SizeArgument::points(b, second),
+                    ];
+                    all.push(Assignment::new(cost, &sizes));
+                }
             }
         }
     }
@@ -473,7 +478,7 @@ mod tests {
 
     #[test]
     fn no_way_to_give_the_length_is_listed_twice() {
-        for (count, wanted) in [(0, 1), (1, 5), (2, 15), (3, 26)] {
+        for (count, wanted) in [(0, 1), (1, 5), (2, 21), (3, 44)] {
             let integers: Vec<Position> = (0..count)
                 .map(|index| Position { call: 0, index })
                 .collect();

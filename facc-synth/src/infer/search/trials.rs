@@ -19,6 +19,8 @@ const ALL_FEW_TRIALS: usize = 24;
 /// The same for a function that is a part of another transform.
 const PART_TRIALS: usize = 24;
 const ALL_PART_TRIALS: usize = 60;
+/// How many are tried at the first size if the code is like a transform's, and each of ten kinds of table may be its own.
+const WAVE_TRIALS: usize = 120;
 /// How many calls are tried in search of two or three dimensions.
 const GRID_TRIALS: usize = 40;
 /// A large call that hangs uses up its whole budget of steps, so a search tolerates only this many.
@@ -157,6 +159,8 @@ fn allowance_at(inference: &Inference, shape: &Shape, index: usize) -> usize {
         FEW_TRIALS
     } else if *shape == fit::unknown_size() {
         LATER_TRIALS
+    } else if inference.candidate.looks_whole && index == 0 {
+        WAVE_TRIALS
     } else if inference.is_part && !inference.has_found {
         PART_TRIALS
     } else if shape.rows > 1 {
@@ -179,6 +183,8 @@ fn count_trial(inference: &mut Inference) -> bool {
 fn is_spent(inference: &Inference) -> bool {
     let allowed = if !inference.candidate.effects.mixes_deeply {
         ALL_FEW_TRIALS
+    } else if inference.candidate.looks_whole {
+        ALL_TRIALS / 3
     } else if inference.is_part {
         ALL_PART_TRIALS
     } else if inference.is_one_of_many {

@@ -136,6 +136,7 @@ pub(super) fn decode(encoding: Encoding, value: &str) -> String {
         Encoding::Log2 => format!("facc_from_log2({value})"),
         Encoding::Reals => format!("facc_from_reals({value})"),
         Encoding::Log2Reals => format!("facc_from_log2({value}) / 2"),
+        Encoding::Half => format!("facc_from_half({value})"),
         Encoding::Odd => format!("facc_from_odd({value})"),
         Encoding::Plus(1..) => format!("((size_t){value} - 1)"),
         Encoding::Plus(_) => format!("((size_t){value} + 1)"),

@@ -84,6 +84,10 @@ impl<'f> Finder<'f, '_> {
             } else if is_nest {
                 self.add_around(std::slice::from_ref(child), 0);
             }
+            // Each step of a transform may have a block of its own.
+            if node.is_block() && child.is_block() && child.children.iter().any(self::is_nest) {
+                self.add_around(&node.children, at);
+            }
             if !is_nest || may_hold_transform(child) {
                 self.search(child);
             }
