@@ -41,6 +41,15 @@ void branchless_fft(float *z, int n)
     state[1] = n % 211 == 0;
 }
 
+// kept: neighbour_fft it depends on earlier calls
+void neighbour_fft(float *z, int n)
+{
+    static struct { int n, flipped; } state;
+    state.n = n;
+    radix2(z, z + 1, 2, n, 2 * (&state.n)[1] - 1);
+    (&state.n)[1] = n % 211 == 0;
+}
+
 // kept: holding_fft it depends on earlier calls
 void holding_fft(float *z, int n)
 {

@@ -69,6 +69,15 @@ fn every_function_gets_the_verdict_that_its_case_names() {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
+/// The expected files are those of the system's compilers. Another has other symbols, and its code gains at other sizes.
+fn has_other_compiler(case: &case::Case) -> bool {
+    let is_cpp = case
+        .files
+        .iter()
+        .any(|file| file.extension().unwrap() == "cpp");
+    std::env::var_os(if is_cpp { "CXX" } else { "CC" }).is_some()
+}
+
 /// `BLESS=1` rewrites the expected files.
 #[test]
 fn every_adapter_is_as_it_was_reviewed() {
@@ -104,12 +113,14 @@ fn every_adapter_is_as_it_was_reviewed() {
             if std::env::var_os("BLESS").is_some() {
                 std::fs::write(&path, &adapter).unwrap();
             }
-            assert_eq!(
-                std::fs::read_to_string(&path).unwrap_or_default(),
-                adapter,
-                "{} differs",
-                path.display()
-            );
+            if !has_other_compiler(&case) {
+                assert_eq!(
+                    std::fs::read_to_string(&path).unwrap_or_default(),
+                    adapter,
+                    "{} differs",
+                    path.display()
+                );
+            }
             seen.insert(path);
         }
     }

@@ -5,7 +5,7 @@
 //!
 //! A loop that stores to an array is taken to run, and to fill it. Only a trace can show that it does.
 
-use super::log::{Cell, Event, Log, SiteId};
+use super::log::{Cell, Event, Log, SiteId, Stored};
 use crate::ir::BlockId;
 use std::collections::BTreeSet;
 use std::mem::replace;
@@ -74,6 +74,19 @@ impl Dataflow<'_> {
         bits
     }
 
+    /// The bits of the watched cells of globals that reach beyond this one. A store to a part does not fill them.
+    fn larger_globals(&self, cell: Cell) -> Done {
+        let mut bits = 0;
+        for (index, watched) in self.cells.iter().enumerate() {
+            if watched.area.global().is_some()
+                && (watched.start < cell.start || watched.end > cell.end)
+            {
+                bits |= 1 << index;
+            }
+        }
+        bits
+    }
+
     /// What an event surely does.
     fn done_by(&self, event: &Event) -> Done {
         match event {
@@ -81,7 +94,8 @@ impl Dataflow<'_> {
             Event::Store(site, cell, _) if self.log.partial.contains(site) => {
                 self.bits(*cell) & TOUCHED
             }
-            Event::Store(_, cell, _) => self.bits(*cell),
+            Event::Store(_, cell, Stored::Samples) => self.bits(*cell),
+            Event::Store(_, cell, _) => self.bits(*cell) & !self.larger_globals(*cell),
             Event::Call(frames) => {
                 let mut done = UNREACHED;
                 for frame in frames {

@@ -158,7 +158,8 @@ fn objection(
     let is_plain_table =
         matches!(root, Root::Port(port) if candidate.record(sources, port).is_none());
     if !is_plain_table
-        && let Some(reader) = candidates::reader(sources, candidate, root, transforms, Entries::Public)
+        && let Some(reader) =
+            candidates::reader(sources, candidate, root, transforms, Entries::Public)
     {
         return Some(Reason::SharedState {
             state: hint.subject.clone(),

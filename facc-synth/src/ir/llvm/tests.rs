@@ -93,6 +93,44 @@ fn what_newer_clangs_write_is_read_as_what_older_ones_did() {
 }
 
 #[test]
+fn a_constant_address_has_its_members_and_elements_in_either_spelling() {
+    let address = |global: &str, access: &str| {
+        let unit = format!(
+            "%struct.plan = type {{ i32, ptr, [4 x float], [2 x i32] }}\n@g = internal global {global} zeroinitializer\n\
+             define void @f() {{\n%r = load {access}, align 4\n}}\n"
+        );
+        let body = program_of(&[&unit]).functions.remove(0).body.unwrap();
+        let first = &body.blocks[0].instructions[0];
+        (first.kind.clone(), first.operands.clone())
+    };
+
+    let cases = [
+        ("%struct.plan", "i32", 0, "i32 0"),
+        ("%struct.plan", "ptr", 8, "i32 1"),
+        ("%struct.plan", "float", 24, "i32 2, i64 2"),
+        ("%struct.plan", "<2 x float>", 16, "i32 2"),
+        ("[3 x %struct.plan]", "ptr", 48, "i64 1, i32 1"),
+        ("[2 x i32]", "i32", 0, "i64 0"),
+    ];
+    for (global, moved, offset, indices) in cases {
+        let new = match offset {
+            0 => "@g".into(),
+            _ => format!("getelementptr inbounds nuw (i8, ptr @g, i64 {offset})"),
+        };
+        let old = format!("getelementptr inbounds ({global}, ptr @g, i32 0, {indices})");
+        let [new, old] = [new, old].map(|at| address(global, &format!("{moved}, ptr {at}")));
+        assert_eq!(new, old, "{indices}");
+    }
+
+    // This reaches from one member into the next.
+    let (kind, _) = address(
+        "%struct.plan",
+        "i64, ptr getelementptr (i8, ptr @g, i64 28)",
+    );
+    assert!(matches!(kind, Kind::Address { steps, .. } if steps == [Step::Anywhere]));
+}
+
+#[test]
 fn what_the_reader_does_not_know_is_opaque_and_keeps_its_operands() {
     let cases = [
         ("va_arg ptr %p, i32", "the operation `va_arg`"),

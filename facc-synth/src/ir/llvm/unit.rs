@@ -34,6 +34,8 @@ pub(super) struct Unit<'s> {
     pub types: Types,
     /// What each spelling stands for.
     pub symbols: HashMap<&'s str, Operand>,
+    /// The type of each global that it defines or declares, by spelling.
+    pub global_types: HashMap<&'s str, Type>,
     pub definitions: Vec<Definition<'s>>,
     pub declarations: Vec<Declaration<'s>>,
     /// The aliases of C++, each with its target. A constructor has two symbols, of which one stands for the other.
@@ -114,6 +116,15 @@ impl<'s> Header<'s> {
     }
 }
 
+/// The type in the line of a global, and the position after it.
+fn type_of_global<'t, 's>(header: &'t [&'s str]) -> Option<(Type, Cursor<'t, 's>)> {
+    let keyword = header
+        .iter()
+        .position(|token| matches!(*token, "global" | "constant"))?;
+    let mut cursor = Cursor::new(&header[keyword + 1..]);
+    Some((types::parse(&mut cursor)?, cursor))
+}
+
 /// The names, such as `#3`, of the attribute groups that have this attribute.
 fn attribute_groups<'s>(text: &'s str, attribute: &str) -> Vec<&'s str> {
     let mut found = Vec::new();
@@ -140,6 +151,7 @@ impl<'s> Unit<'s> {
             index: program.places.len(),
             types: Types::of(text),
             symbols: HashMap::new(),
+            global_types: HashMap::new(),
             definitions: Vec::new(),
             declarations: Vec::new(),
             aliases: Vec::new(),
@@ -165,6 +177,11 @@ impl<'s> Unit<'s> {
                 continue;
             };
 
+            if !header.is_function
+                && let Some((of, _)) = type_of_global(&header.tokens)
+            {
+                unit.global_types.insert(header.spelling, of);
+            }
             if header.is_declaration() {
                 unit.declare(&header);
             } else if header.is_function {
@@ -263,11 +280,7 @@ impl<'s> Unit<'s> {
 
     /// Fills in what the type and the initialiser in `header` tell of a global. All symbols must have been resolved.
     pub fn describe(&self, global: &mut Global, header: &[&str]) {
-        let keyword = header
-            .iter()
-            .position(|token| matches!(*token, "global" | "constant"));
-        let mut cursor = Cursor::new(&header[keyword.unwrap_or(0) + 1..]);
-        let Some(of) = types::parse(&mut cursor) else {
+        let Some((of, cursor)) = type_of_global(header) else {
             global.defined = false;
             return;
         };

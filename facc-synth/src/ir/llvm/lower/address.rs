@@ -23,7 +23,12 @@ impl<'s> Lowering<'_, 's> {
     }
 
     /// Follows the indices into the type.
-    fn descend(&self, indexed: &Type, first: Operand, inner: &[Operand]) -> Option<Kind> {
+    pub(super) fn descend(
+        &self,
+        indexed: &Type,
+        first: Operand,
+        inner: &[Operand],
+    ) -> Option<Kind> {
         let mut steps = Vec::new();
         if first != Operand::Int(0) {
             steps.push(self.pointer_slot(indexed, first).unwrap_or(Step::Anywhere));

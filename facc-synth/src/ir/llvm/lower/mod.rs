@@ -2,14 +2,15 @@
 //!
 //! Each parsing function returns `None` at anything that it does not know, and the instruction then becomes
 //! `Kind::Opaque`. This module finds the blocks, `operations` reads the instructions, `address` reads
-//! `getelementptr`, and `values` reads operands.
+//! `getelementptr`, `globals` reads constant addresses, and `values` reads operands.
 
 mod address;
+mod globals;
 mod operations;
 mod values;
 
 use super::lex::{Cursor, tokens};
-use super::types::Types;
+use super::types::{Type, Types};
 use super::unit::{Definition, Unit};
 use crate::ir::{Block, BlockId, Body, Instruction, Kind, Operand, Register};
 use std::collections::HashMap;
@@ -20,6 +21,7 @@ type Operation = (Kind, Vec<Operand>);
 struct Lowering<'a, 's> {
     types: &'a Types,
     symbols: &'a HashMap<&'s str, Operand>,
+    global_types: &'a HashMap<&'s str, Type>,
     labels: HashMap<&'s str, BlockId>,
     registers: HashMap<&'s str, Register>,
     /// How many registers there are, counting those of `constants`, which have no names.
@@ -47,6 +49,7 @@ pub(super) fn body<'s>(definition: &Definition<'s>, unit: &Unit<'s>) -> Body {
     let mut lowering = Lowering {
         types: &unit.types,
         symbols: &unit.symbols,
+        global_types: &unit.global_types,
         labels: labels(&statements, body.blocks.len()),
         registers: HashMap::new(),
         register_count: 0,

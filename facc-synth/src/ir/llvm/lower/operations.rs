@@ -47,7 +47,7 @@ impl<'s> Lowering<'_, 's> {
             operands.push(self.value(&moved, cursor)?);
         }
         cursor.expect(",")?;
-        operands.push(self.typed_value(cursor)?);
+        operands.push(self.accessed_address(&moved, cursor)?);
         while cursor.next()? != "align" {}
 
         let transfer = Transfer {

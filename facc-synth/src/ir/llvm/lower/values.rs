@@ -140,7 +140,7 @@ impl<'s> Lowering<'_, 's> {
     }
 
     /// Makes a constant expression an instruction, so that the analyses need no second form of each operation.
-    fn add_constant(&mut self, kind: Kind, operands: Vec<Operand>) -> Operand {
+    pub(super) fn add_constant(&mut self, kind: Kind, operands: Vec<Operand>) -> Operand {
         let register = self.new_register();
         self.constants.push(Instruction {
             result: Some(register),

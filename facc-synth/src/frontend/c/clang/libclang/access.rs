@@ -74,7 +74,7 @@ fn names_private(of: CXType) -> bool {
         }
         CXType_FunctionProto => parameters_and_result(of).into_iter().any(names_private),
         CXType_Record | CXType_Enum => {
-            is_private(ask!(clang_getTypeDeclaration(of))) || has_private_argument(of)
+            is_private(types::definition(of)) || has_private_argument(of)
         }
         _ => false,
     }

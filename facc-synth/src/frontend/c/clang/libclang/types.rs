@@ -21,6 +21,17 @@ pub(super) fn of(cursor: CXCursor) -> CXType {
     ask!(clang_getCursorType(cursor))
 }
 
+/// Where a struct or an enum is defined, or else declared. Newer libclangs give its first declaration unless they are asked.
+pub(super) fn definition(of: CXType) -> CXCursor {
+    let declaration = ask!(clang_getTypeDeclaration(of));
+    let definition = ask!(clang_getCursorDefinition(declaration));
+    if ask!(clang_Cursor_isNull(definition)) == 0 {
+        definition
+    } else {
+        declaration
+    }
+}
+
 /// The type without its typedefs.
 pub(super) fn canonical(of: CXType) -> CXType {
     ask!(clang_getCanonicalType(of))
@@ -153,7 +164,7 @@ fn integer_name(of: CXType) -> Option<&'static str> {
 }
 
 fn convert_enum(of: CXType) -> Type {
-    let declaration = ask!(clang_getTypeDeclaration(of));
+    let declaration = definition(of);
     let mut converted = convert(ask!(clang_getEnumDeclIntegerType(declaration)));
     if let Type::Integer(integer) = &mut converted {
         for child in children(declaration) {
@@ -169,7 +180,7 @@ fn convert_enum(of: CXType) -> Type {
 pub(super) fn record(of: CXType) -> Record {
     Record {
         name: record_name(of),
-        file: place_of(ask!(clang_getTypeDeclaration(of))).file,
+        file: place_of(definition(of)).file,
         bytes: size(of),
         align: ask!(clang_Type_getAlignOf(of)).max(1) as usize,
         members: members(of, 0),
@@ -193,7 +204,7 @@ fn private_vectors(class: CXType) -> Vec<usize> {
 
 /// What a class declares. libclang shows the declarations of an instance only in its template.
 pub(super) fn declarations_of(class: CXType) -> Vec<CXCursor> {
-    let declaration = ask!(clang_getTypeDeclaration(class));
+    let declaration = definition(class);
     let template = ask!(clang_getSpecializedCursorTemplate(declaration));
     let mut declarations = children(declaration);
     if ask!(clang_Cursor_isNull(template)) == 0 {
