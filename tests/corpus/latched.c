@@ -50,6 +50,31 @@ void neighbour_fft(float *z, int n)
     (&state.n)[1] = n % 211 == 0;
 }
 
+static void set_all(int *signs, int n)
+{
+    for (int k = 0; k < n; k++)
+        signs[k] = 1;
+}
+
+/* Each fills an array in a way that does not show where that ends. */
+#define BESIDE_ARRAY(name, MEMBERS, FILL) \
+    void name(float *z, int n) \
+    { \
+        static struct { MEMBERS } state; \
+        if (n < 1 || n > 512) \
+            return; \
+        FILL; \
+        radix2(z, z + 1, 2, n, (2 * state.flipped - 1) * state.signs[0]); \
+        state.flipped = n % 211 == 0; \
+    }
+
+// kept: after_array_fft it depends on earlier calls
+BESIDE_ARRAY(after_array_fft, int signs[512]; int flipped;, set_all((int *)&state, n))
+// kept: before_arrays_fft it depends on earlier calls
+BESIDE_ARRAY(before_arrays_fft, int flipped; int unused[3]; int signs[512];, set_all(state.signs, n))
+// kept: cleared_fft it depends on earlier calls
+BESIDE_ARRAY(cleared_fft, int signs[512]; int flipped;, (__builtin_memset(state.signs, 0, 4 * n), state.signs[0] = 1))
+
 // kept: holding_fft it depends on earlier calls
 void holding_fft(float *z, int n)
 {

@@ -62,6 +62,18 @@ pub(crate) fn exposure(log: &Log, cells: &[Cell]) -> Exposure {
     }
 }
 
+/// Whether a store to some bytes of a global sets all of a cell that overlaps them.
+fn fills(store: Cell, stored: Stored, cell: Cell) -> bool {
+    /// A cell up to this size is a variable, and no array.
+    const MOST_VARIABLE_BYTES: u64 = 16;
+
+    // A store whose end is not known fills its array, but not the other members of a struct around that.
+    if store.end == u64::MAX {
+        return cell.start == store.start && cell.end - cell.start > MOST_VARIABLE_BYTES;
+    }
+    stored == Stored::Samples || store.start <= cell.start && cell.end <= store.end
+}
+
 impl Dataflow<'_> {
     /// The bits of the watched cells that overlap this one, with `TOUCHED` if there are any.
     fn bits(&self, cell: Cell) -> Done {
@@ -74,14 +86,12 @@ impl Dataflow<'_> {
         bits
     }
 
-    /// The bits of the watched cells of globals that reach beyond this one. A store to a part does not fill them.
-    fn larger_globals(&self, cell: Cell) -> Done {
-        let mut bits = 0;
+    /// As `bits`, for the cells that a store to this one is taken to fill.
+    fn filled_by(&self, cell: Cell, stored: Stored) -> Done {
+        let mut bits = self.bits(cell);
         for (index, watched) in self.cells.iter().enumerate() {
-            if watched.area.global().is_some()
-                && (watched.start < cell.start || watched.end > cell.end)
-            {
-                bits |= 1 << index;
+            if watched.area.global().is_some() && !fills(cell, stored, *watched) {
+                bits &= !(1 << index);
             }
         }
         bits
@@ -94,8 +104,7 @@ impl Dataflow<'_> {
             Event::Store(site, cell, _) if self.log.partial.contains(site) => {
                 self.bits(*cell) & TOUCHED
             }
-            Event::Store(_, cell, Stored::Samples) => self.bits(*cell),
-            Event::Store(_, cell, _) => self.bits(*cell) & !self.larger_globals(*cell),
+            Event::Store(_, cell, stored) => self.filled_by(*cell, *stored),
             Event::Call(frames) => {
                 let mut done = UNREACHED;
                 for frame in frames {

@@ -122,6 +122,21 @@ fn a_constant_address_has_its_members_and_elements_in_either_spelling() {
         assert_eq!(new, old, "{indices}");
     }
 
+    // Passed on, an address in an array stays there, unless another array may be meant.
+    for (offset, wanted) in [
+        (20, "[Anywhere]"),
+        (16, "[Member(16), Element(16)]"),
+        (32, "[Member(32)]"),
+    ] {
+        let unit = format!(
+            "%struct.plan = type {{ i32, ptr, [4 x float], [2 x i32] }}\n@g = global %struct.plan zeroinitializer\n\
+             define ptr @f() {{\nret ptr getelementptr (i8, ptr @g, i64 {offset})\n}}\n"
+        );
+        let body = program_of(&[&unit]).functions.remove(0).body.unwrap();
+        let kind = format!("{:?}", body.blocks[0].instructions[0].kind);
+        assert!(kind.contains(wanted), "{kind}");
+    }
+
     // This reaches from one member into the next.
     let (kind, _) = address(
         "%struct.plan",

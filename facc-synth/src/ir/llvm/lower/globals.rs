@@ -9,13 +9,8 @@ use crate::ir::Operand;
 use crate::ir::llvm::lex::Cursor;
 use crate::ir::llvm::types::Type;
 
-/// Reads `ptr @g` or `ptr getelementptr inbounds (i8, ptr @g, i64 4)`, and gives the global's spelling and the offset.
+/// Reads `inbounds (i8, ptr @g, i64 4)`, and gives the global's spelling and the offset.
 fn global_and_offset<'s>(cursor: &mut Cursor<'_, 's>) -> Option<(&'s str, u64)> {
-    cursor.expect("ptr")?;
-    if !cursor.eat("getelementptr") {
-        return Some((cursor.next()?, 0));
-    }
-
     cursor.skip_annotations();
     match cursor.group()? {
         ["(", "i8", ",", "ptr", global, ",", _, offset, ")"] => {
@@ -43,14 +38,59 @@ impl<'s> Lowering<'_, 's> {
 
     /// `None` unless the address is that of a member or an element of a global, and the value fits in that.
     fn part_of_global(&mut self, moved: &Type, cursor: &mut Cursor<'_, 's>) -> Option<Operand> {
-        let (spelling, offset) = global_and_offset(cursor)?;
+        cursor.expect("ptr")?;
+        let (spelling, offset) = match cursor.next()? {
+            "getelementptr" => global_and_offset(cursor)?,
+            spelling => (spelling, 0),
+        };
         let whole = self.global_types.get(spelling)?;
         let indices = self.indices_to(whole, offset, self.types.bytes(moved))?;
-        if indices.is_empty() {
-            return None;
+        self.address_in(spelling, indices)
+    }
+
+    /// Reads what follows `getelementptr` in a constant, if that is a member of a global. Takes nothing otherwise.
+    pub(super) fn member_of_global(&mut self, cursor: &mut Cursor<'_, 's>) -> Option<Operand> {
+        let mut ahead = Cursor::new(cursor.rest());
+        let (spelling, mut offset) = global_and_offset(&mut ahead)?;
+
+        let mut indices = Vec::new();
+        let mut current = self.global_types.get(spelling)?;
+        while offset > 0 {
+            let Type::Struct { members, .. } = self.types.resolve(current) else {
+                return None;
+            };
+            let (index, start, part) = self.part_at(current, offset)?;
+            indices.push(Operand::Int(index as i64));
+            offset -= start;
+            current = part;
+
+            // An address in an array stays in it, unless it may just as well be the end of the array before, or lie
+            // a little before the next.
+            let rival = if offset == 0 {
+                index.wrapping_sub(1)
+            } else {
+                index + 1
+            };
+            let is_array = |member: &Type| matches!(member, Type::Array(..));
+            if is_array(part) && !members.get(rival as usize).is_some_and(is_array) {
+                let (element, start, _) = self.part_at(part, offset)?;
+                if start != offset {
+                    return None;
+                }
+                indices.push(Operand::Int(element as i64));
+                break;
+            }
         }
 
-        let kind = self.descend(whole, Operand::Int(0), &indices)?;
+        let address = self.address_in(spelling, indices)?;
+        cursor.at += ahead.at;
+        Some(address)
+    }
+
+    /// `None` if there are no indices.
+    fn address_in(&mut self, spelling: &str, indices: Vec<Operand>) -> Option<Operand> {
+        indices.first()?;
+        let kind = self.descend(self.global_types.get(spelling)?, Operand::Int(0), &indices)?;
         let mut operands = vec![*self.symbols.get(spelling)?, Operand::Int(0)];
         operands.extend(indices);
         Some(self.add_constant(kind, operands))

@@ -88,6 +88,9 @@ impl<'s> Lowering<'_, 's> {
             "undef" | "poison" => Operand::Constant,
             _ if word.starts_with("c\"") => Operand::Literal(fingerprint(&[word])),
             "getelementptr" => {
+                if let Some(member) = self.member_of_global(cursor) {
+                    return Some(member);
+                }
                 let (kind, operands) = self.address(cursor)?;
                 cursor.expect(")")?;
                 self.add_constant(kind, operands)
