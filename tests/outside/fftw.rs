@@ -11,8 +11,9 @@ const COMPARISON: &str = r#"
 
 /// Prints how many problems were compared, and how many calls ran the plain FFT with FACC on and then off.
 const COMPARING_PROGRAM: &str = r#"
-extern "C" { fn compare(first_seed: i32, count: i32) -> i32; }
+extern "C" { fn compare(first_seed: i32, count: i32) -> i32; fn compare_long() -> i32; }
 fn main() {
+    assert_eq!(unsafe { compare_long() }, 1);
     let plain = || facc::stats().iter().map(|it| it.fallback).sum::<u64>();
     print!("{} ", unsafe { compare(0, 3000) });
     print!("{} ", plain());
@@ -123,6 +124,7 @@ fn the_fftw_layer_leaves_a_real_fftw_its_symbols() {
 
 const FFTW_PLANNER: &str = r#"
 #include <fftw3.h>
+fftwl_plan fftwl_plan_dft_1d(int, fftwl_complex *, fftwl_complex *, int, unsigned);
 static float samples[1500], bins[751][2];
 static fftwf_plan plan;
 void make_plan(void) { plan = fftwf_plan_dft_r2c_1d(1500, samples, bins, FFTW_ESTIMATE); }

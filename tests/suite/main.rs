@@ -1,6 +1,8 @@
 //! The corpus: what the build said of each case, and how its adapters behave beside the originals.
 
 #[cfg(feature = "default")]
+mod checked;
+#[cfg(feature = "default")]
 mod constructors;
 #[cfg(feature = "default")]
 mod containers;

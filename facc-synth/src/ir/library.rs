@@ -97,6 +97,9 @@ const FURTHER_PARAMETERS: [&str; 4] = [
 /// How the functions begin that end the program: `std::terminate`, and those for a failed assertion of either library.
 const ENDING: &str = "_ZSt9terminatev _ZSt21__glibcxx_assert_fail _ZNSt22__libcpp_verbose_abort";
 
+/// `std::to_string` and the sum of two strings, which libc++ does not define in its headers.
+const STRING_MAKERS: &str = "_ZNSt9to_stringE _ZNStplIc";
+
 /// `std::__1`, and what Android and libc++'s unstable ABI have in its place.
 const LIBCXX_NAMESPACES: [&str; 3] = ["St3__1", "St6__ndk1", "St3__2"];
 
@@ -187,7 +190,7 @@ fn of_cpp(name: &str) -> Option<Model> {
     if has_prefix(name, ENDING) {
         return Some(Model::Exit);
     }
-    if is_message(name) {
+    if is_message(name) || has_prefix(name, STRING_MAKERS) {
         return Some(Model::Message);
     }
     if name.starts_with("_ZSt") && name.contains("_Rb_tree_") {

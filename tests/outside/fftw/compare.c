@@ -164,6 +164,24 @@ static int try_problem(const problem *p, int seed)
     return has_plan;
 }
 
+/* A length that the runtime takes only in parts. */
+int compare_long(void)
+{
+    const problem p = {.family = BACKWARD, .is_in_place = 1, .rank = 1, .n = {3 << 21}};
+    float *arrays[2];
+    for (int side = 0; side < 2; side++) {
+        arrays[side] = calloc(2 * (size_t)p.n[0], sizeof(float));
+        arrays[side][2] = 1, arrays[side][24691] = -2;
+        (side ? by_fftw : by_layer)(&p, arrays[side], arrays[side], arrays[side], arrays[side]);
+    }
+
+    int is_alike = arrays[0][0] != 0;
+    for (int at = 0; at < 2 * p.n[0]; at++)
+        is_alike &= fabsf(arrays[0][at] - arrays[1][at]) < 1e-5f;
+    free(arrays[0]), free(arrays[1]);
+    return is_alike;
+}
+
 /* Returns how many of so many problems were compared. */
 int compare(int first_seed, int count)
 {

@@ -12,22 +12,25 @@ extern "C" {
 #if !defined __cplusplus && !defined FFTW_NO_Complex && defined _Complex_I && defined complex && defined I
 typedef float _Complex fftwf_complex;
 typedef double _Complex fftw_complex;
+typedef long double _Complex fftwl_complex;
 #else
 typedef float fftwf_complex[2];
 typedef double fftw_complex[2];
+typedef long double fftwl_complex[2];
 #endif
 
 typedef struct fftwf_plan_s *fftwf_plan;
 typedef struct fftw_plan_s *fftw_plan;
+typedef struct fftwl_plan_s *fftwl_plan;
 
 typedef enum {
     FFTW_R2HC, FFTW_HC2R, FFTW_DHT,
     FFTW_REDFT00, FFTW_REDFT01, FFTW_REDFT10, FFTW_REDFT11,
     FFTW_RODFT00, FFTW_RODFT01, FFTW_RODFT10, FFTW_RODFT11
-} fftwf_r2r_kind, fftw_r2r_kind;
+} fftwf_r2r_kind, fftw_r2r_kind, fftwl_r2r_kind;
 
 /* A length, with the strides of the input and the output. */
-typedef struct { int n, is, os; } fftwf_iodim, fftw_iodim;
+typedef struct { int n, is, os; } fftwf_iodim, fftw_iodim, fftwl_iodim;
 
 #define FFTW_FORWARD (-1)
 #define FFTW_BACKWARD (+1)
@@ -115,6 +118,10 @@ typedef struct { int n, is, os; } fftwf_iodim, fftw_iodim;
 #define FACC_FFTW_DOUBLE(name) fftw_##name
 FACC_FFTW_DECLARE(FACC_FFTW_SINGLE, float, fftwf_complex)
 FACC_FFTW_DECLARE(FACC_FFTW_DOUBLE, double, fftw_complex)
+
+/* These are not defined. Templates of C++ name every precision, and use only one. */
+#define FACC_FFTW_LONG(name) fftwl_##name
+FACC_FFTW_DECLARE(FACC_FFTW_LONG, long double, fftwl_complex)
 
 #ifdef __cplusplus
 }

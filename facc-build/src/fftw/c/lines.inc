@@ -38,7 +38,7 @@ static int dft(number *z, size_t n, int sign, number *work);
 static int by_convolution(number *z, size_t n, int sign, number *work)
 {
     const size_t length = convolution_length(n);
-    number *signal = work, *filter = work + 2 * length;
+    number *signal = work, *filter = work + 2 * length, *rest = work + 4 * length;
     clear_numbers(work, 4 * length);
 
     /* The chirp is kept in `z`. */
@@ -51,14 +51,37 @@ static int by_convolution(number *z, size_t n, int sign, number *work)
         tap[1] = mirrored[1] = -chirp[1] / (number)length;
     }
 
-    int is_fast = dft(signal, length, -1, NULL);
-    is_fast &= dft(filter, length, -1, NULL);
+    int is_fast = dft(signal, length, -1, rest);
+    is_fast &= dft(filter, length, -1, rest);
     for (size_t k = 0; k < length; k++)
         multiply(signal + 2 * k, signal + 2 * k, filter + 2 * k);
-    is_fast &= dft(signal, length, 1, NULL);
+    is_fast &= dft(signal, length, 1, rest);
 
     for (size_t k = 0; k < n; k++)
         multiply(z + 2 * k, z + 2 * k, signal + 2 * k);
+    return is_fast;
+}
+
+/* The runtime takes no more points than this. */
+enum { MOST_AT_ONCE = 1 << 22 };
+
+/* One pass leaves shorter transforms, each of which has every so many of the bins. */
+static int by_parts(number *z, size_t n, int sign, number *work)
+{
+    const size_t parts = least_factor(n), each = n / parts;
+    if (parts == 2)
+        pass_of_two(z, n, n, sign);
+    else
+        pass(z, n, n, parts, sign, work);
+
+    int is_fast = 1;
+    for (size_t part = 0; part < parts; part++)
+        is_fast &= dft(z + 2 * part * each, each, sign, work);
+
+    copy_numbers(work, z, 2 * n);
+    for (size_t part = 0; part < parts; part++)
+        for (size_t k = 0; k < each; k++)
+            copy_numbers(z + 2 * (k * parts + part), work + 2 * (part * each + k), 2);
     return is_fast;
 }
 
@@ -68,6 +91,8 @@ static int dft(number *z, size_t n, int sign, number *work)
         return 1;
     if (largest_factor(n) > MOST_RADIX)
         return by_convolution(z, n, sign, work);
+    if (n > MOST_AT_ONCE)
+        return by_parts(z, n, sign, work);
     by_passes(z, n, sign, work);
     return 0;
 }
@@ -75,7 +100,9 @@ static int dft(number *z, size_t n, int sign, number *work)
 static size_t dft_work(size_t n)
 {
     const size_t radix = largest_factor(n);
-    return radix > MOST_RADIX ? 4 * convolution_length(n) : 6 * radix;
+    if (radix > MOST_RADIX)
+        return 4 * convolution_length(n) + dft_work(convolution_length(n));
+    return n > MOST_AT_ONCE ? 2 * n : 6 * radix;
 }
 
 /* Real samples to their bins, or to sums of the bins' parts. */

@@ -54,7 +54,10 @@ pub(super) fn compare(outputs: Both<&Output>, language: Language) -> Unseen {
 fn header_settings<'t>(output: &Output<'t>) -> Vec<(&'t str, Option<String>)> {
     let mut settings = Vec::new();
     for (name, definition) in output.macros.settings() {
-        settings.push((name, definition.normal()));
+        // clang is told these so that it does as the user's compiler does, which may need no telling.
+        if !super::cpp_library::ASSERTION_MACROS.contains(&name) {
+            settings.push((name, definition.normal()));
+        }
     }
     settings.dedup();
     settings

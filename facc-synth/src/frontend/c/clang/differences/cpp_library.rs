@@ -4,6 +4,9 @@ use facc_core::preprocess::{Output, StandardFolders};
 use facc_core::toolchain::{self, Compilation, Language};
 use std::path::Path;
 
+/// These switch libstdc++'s assertions on and off.
+pub(super) const ASSERTION_MACROS: [&str; 2] = ["_GLIBCXX_ASSERTIONS", "_GLIBCXX_NO_ASSERTIONS"];
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(in crate::frontend::c::clang) enum CppLibrary {
     /// gcc's libstdc++. It also stands for a unit that includes no header of either.
@@ -71,11 +74,8 @@ pub(super) fn flags(user: &Output, folders: &StandardFolders) -> Vec<String> {
     } else if defines(user, "__GLIBCXX__") {
         flags.push("-stdlib=libstdc++".into());
         // From version 15 on, libstdc++ checks each index unless `__OPTIMIZE__` is defined, which it never is for clang.
-        flags.push(if defines(user, "_GLIBCXX_ASSERTIONS") {
-            "-D_GLIBCXX_ASSERTIONS".into()
-        } else {
-            "-D_GLIBCXX_NO_ASSERTIONS".into()
-        });
+        let [on, off] = ASSERTION_MACROS;
+        flags.push(format!("-D{}", if defines(user, on) { on } else { off }));
     }
     flags
 }
