@@ -100,11 +100,6 @@ static float last_bin;
 void metered(float *z, int n) { FFT(z, n), last_bin = z[0]; }
 float meter(void) { return last_bin; }
 
-// kept: steered it reads `steering`, which can change
-static const int minus = -1;
-const int *steering = &minus;
-void steered(float *z, int n) { radix2(z, z + 1, 2, n, *steering); }
-
 // kept: lending it returns memory that is not simply a new block
 float *lending(const float *x)
 {

@@ -11,10 +11,10 @@
  */
 #include "facc.h"
 
-int facc_facc_tests_8f546d59_region0_enclosed_2(float *z);
+int facc_facc_tests_8f546d59_region0_enclosed_3(float *z);
 FACC_INLINE int facc_original(float *z)
 {
-    return facc_facc_tests_8f546d59_region0_enclosed_2(z);
+    return facc_facc_tests_8f546d59_region0_enclosed_3(z);
 }
 FACC_COUNTER(facc_calls, "hosts", "enclosed");
 
@@ -55,7 +55,7 @@ FACC_INLINE int facc_take(int *result, float *z)
 }
 
 /* The original calls this first, and goes on if it returns 0. */
-int facc_facc_tests_8f546d59_region0_enclosed_2_fast(int *result, float *z)
+int facc_facc_tests_8f546d59_region0_enclosed_3_fast(int *result, float *z)
 {
     if (facc_held)
         return 0;

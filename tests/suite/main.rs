@@ -24,6 +24,8 @@ mod masked;
 mod misread;
 #[cfg(feature = "default")]
 mod objects;
+#[cfg(feature = "default")]
+mod primed;
 mod real;
 #[cfg(feature = "default")]
 mod regions;

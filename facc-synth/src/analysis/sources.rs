@@ -78,13 +78,6 @@ impl<'s> Sources<'s> {
         }
     }
 
-    /// Whether it is a private or protected member of a class, or has the name of one.
-    pub fn is_private_member(&self, function: FunctionId) -> bool {
-        let name = self.name(function).rsplit("::").next().unwrap_or_default();
-        let unit = &self.units[self.unit_of(function)];
-        unit.private_members.contains(name)
-    }
-
     pub fn unit_of(&self, function: FunctionId) -> usize {
         self.program.functions[function].unit
     }
@@ -163,7 +156,16 @@ impl<'s> Sources<'s> {
             Type::Pointer(pointee) if pointee.void => self.uses.struct_cast_to(function, parameter),
             _ => kind.record(),
         };
-        self.record(function, name?)
+        let name = name?;
+        self.record(function, name)
+            .or_else(|| self.only_instance(function, name))
+    }
+
+    /// The instance of a class template that the IR knows by this name, if the function's unit has only one.
+    fn only_instance(&self, function: FunctionId, template: &str) -> Option<&'s Record> {
+        let records = self.units[self.unit_of(function)].records.iter();
+        let mut instances = records.filter(|it| without_arguments(&it.name) == template);
+        instances.next().filter(|_| instances.next().is_none())
     }
 
     /// Whether a parameter is an integer that the function uses only as a pointer.
@@ -210,5 +212,40 @@ impl<'s> Sources<'s> {
             }
         }
         false
+    }
+}
+
+/// The name that the IR has for all instances of a class template: `dsp::Fft` for `dsp::Fft<float>`.
+///
+/// The arguments of an enclosing template stay, as they do in the IR.
+pub(crate) fn without_arguments(class: &str) -> String {
+    if !class.ends_with('>') {
+        return class.into();
+    }
+
+    let mut depth = 0;
+    for (at, letter) in class.char_indices().rev() {
+        match letter {
+            '>' => depth += 1,
+            '<' if depth == 1 => return class[..at].into(),
+            '<' => depth -= 1,
+            _ => {}
+        }
+    }
+    class.into()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_the_last_arguments_are_dropped() {
+        for (class, wanted) in [
+            ("Fft", "Fft"),
+            ("dsp::Fft<std::complex<float>, 2>", "dsp::Fft"),
+            ("Outer<int>::Fft<float>", "Outer<int>::Fft"),
+            ("Outer<int>::Fft", "Outer<int>::Fft"),
+        ] {
+            assert_eq!(super::without_arguments(class), wanted);
+        }
     }
 }

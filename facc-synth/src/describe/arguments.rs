@@ -203,7 +203,8 @@ pub(super) fn preparation(sources: &Sources, interface: &Interface, modes: &[Mod
         );
     }
     if recipe.setup.is_empty() && recipe.global {
-        return ", with global tables that it fills itself or that have their initial values".into();
+        return ", with global tables that it fills itself or that have their initial values"
+            .into();
     }
     if recipe.setup.is_empty() {
         return String::new();

@@ -12,7 +12,6 @@ pub(crate) enum Encoding {
     /// The number of real numbers: twice the points.
     Reals,
     Log2Reals,
-    /// Half the points, which only goes with another argument that gives them all.
     Half,
     /// An odd number of real numbers: twice the points, and one.
     Odd,

@@ -131,6 +131,17 @@ pub(super) fn blind(
         Some(signature) => {
             for slot in &signature.parameters {
                 given.inputs.push(match &slot.kind {
+                    // What is copied between a plan and an array of floats is no pointer.
+                    Type::Pointer(to)
+                        if given.watch.is_some()
+                            && to.floats().is_some()
+                            && to.record.is_none() =>
+                    {
+                        Input {
+                            optional: true,
+                            ..Holds::Samples.into()
+                        }
+                    }
                     Type::Pointer(_) => object.clone(),
                     Type::Struct(record) => Holds::Struct(record.bytes).into(),
                     _ => Holds::Number.into(),

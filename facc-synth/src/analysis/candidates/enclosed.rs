@@ -15,7 +15,7 @@
 //! not write such a vector. What the transforms themselves read there is left to `state`.
 
 use super::{Candidate, opacity, sealing};
-use crate::analysis::sources::Sources;
+use crate::analysis::sources::{Sources, without_arguments};
 use crate::ir::{FunctionId, Record};
 use crate::spec::Root;
 
@@ -74,39 +74,4 @@ fn own_transforms(
         }
     }
     found
-}
-
-/// The name that the IR has for all instances of a class template: `dsp::Fft` for `dsp::Fft<float>`.
-///
-/// The arguments of an enclosing template stay, as they do in the IR.
-fn without_arguments(class: &str) -> String {
-    if !class.ends_with('>') {
-        return class.into();
-    }
-
-    let mut depth = 0;
-    for (at, letter) in class.char_indices().rev() {
-        match letter {
-            '>' => depth += 1,
-            '<' if depth == 1 => return class[..at].into(),
-            '<' => depth -= 1,
-            _ => {}
-        }
-    }
-    class.into()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn only_the_last_arguments_are_dropped() {
-        for (class, wanted) in [
-            ("Fft", "Fft"),
-            ("dsp::Fft<std::complex<float>, 2>", "dsp::Fft"),
-            ("Outer<int>::Fft<float>", "Outer<int>::Fft"),
-            ("Outer<int>::Fft", "Outer<int>::Fft"),
-        ] {
-            assert_eq!(super::without_arguments(class), wanted);
-        }
-    }
 }

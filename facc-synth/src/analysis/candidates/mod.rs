@@ -43,7 +43,7 @@ pub(crate) use enclosed::enclosed_vectors;
 pub(crate) use interpretations::find;
 pub(crate) use lifetime::only_constructs;
 pub(crate) use opacity::is_hidden;
-pub(crate) use privacy::{Entries, is_private, reader};
+pub(crate) use privacy::{is_private, reader};
 pub(crate) use sealing::{Sealed, is_setter, writers};
 
 use super::sources::Sources;

@@ -3,8 +3,8 @@
 //! A build never sees the callers that are in Rust or in other libraries. Only opacity says that they leave the members
 //! alone. The evidence for it is a `void *`, a header that leaves the struct incomplete, or the user's `opaque` hint.
 
-use super::{Candidate, ports};
-use crate::analysis::sources::Sources;
+use super::{Candidate, is_void_pointer, ports};
+use crate::analysis::sources::{Sources, without_arguments};
 use crate::ir::{BASE, FunctionId, Record, Signature, Type};
 use crate::spec::Argument;
 use facc_core::hint::{Claim, Hint};
@@ -32,6 +32,30 @@ pub(super) fn is_opaque(
 
     let is_vouched = hints.contains(&&hint(candidate, port));
     is_constructed(candidate, port) && is_hidden(sources, candidate.callee.id, record, is_vouched)
+}
+
+/// Whether callers have the plan only as `void *`, and a search by its name in the IR finds all its users. That name is
+/// the same for all instances of a template, so the search may find others too.
+pub(super) fn is_hidden_class(
+    sources: &Sources,
+    candidate: &Candidate,
+    port: usize,
+    record: &Record,
+) -> bool {
+    // A pointer to virtual functions looks like a base too, but is no struct in the IR.
+    let name = without_arguments(&record.name);
+    let is_derived = has_base(record) && sources.program.with_bases(&name).len() > 1;
+    !name.contains('<')
+        && !is_derived
+        && is_void_pointer(&candidate.ports[port].slot.kind)
+        && !ports::is_address(sources, candidate.callee.id, &candidate.ports, port)
+        && is_constructed(candidate, port)
+        && !sources.is_named_by_unread_code(record)
+        && is_out_of_sight(sources, candidate.callee.id, record)
+}
+
+fn has_base(record: &Record) -> bool {
+    matches!(record.members.first(), Some((0, slot)) if slot.spelling == BASE)
 }
 
 /// Whether a port's memory belongs to the library. A caller that provides the memory, or holds the struct by value,
@@ -69,8 +93,7 @@ pub(crate) fn is_hidden(
     }
 
     // The IR does not tell the instances of a template apart, nor a base from its class, so their users cannot be found.
-    let has_base = matches!(record.members.first(), Some((0, slot)) if slot.spelling == BASE);
-    if record.name.contains('<') || has_base {
+    if record.name.contains('<') || has_base(record) {
         return false;
     }
     is_out_of_sight(sources, id, record)

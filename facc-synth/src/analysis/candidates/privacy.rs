@@ -4,7 +4,7 @@
 //! memory is *private*: callers cannot name it, and no other function reads it or hands out a pointer to it.
 
 use super::{Candidate, analyses, is_void_pointer, opacity, sealing};
-use crate::analysis::sources::Sources;
+use crate::analysis::sources::{Sources, without_arguments};
 use crate::analysis::{self, Area, Cell, Effects, Loaded, Stored, Watch};
 use crate::ir::{FunctionId, GlobalId, Pointee, Record, Type};
 use crate::spec::{Argument, Root};
@@ -24,20 +24,15 @@ pub(crate) fn is_private(
             sources.uses.accessors(global).is_some()
         }
         Root::Port(port) => match candidate.record(sources, port) {
-            Some(record) => opacity::is_opaque(sources, candidate, port, record, hints),
+            Some(record) => {
+                opacity::is_opaque(sources, candidate, port, record, hints)
+                    || opacity::is_hidden_class(sources, candidate, port, record)
+            }
             None => false,
         },
         Root::Code(_) => false,
     };
-    is_hidden && reader(sources, candidate, root, transforms, Entries::All).is_none()
-}
-
-/// The functions that callers are taken to call.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Entries {
-    All,
-    /// Not the private members of a class, which only a friend could call.
-    Public,
+    is_hidden && reader(sources, candidate, root, transforms).is_none()
 }
 
 /// An entry point of the library, other than `transforms`, that may read what the function leaves behind this root,
@@ -47,7 +42,6 @@ pub(crate) fn reader(
     candidate: &Candidate,
     root: Root,
     transforms: &[FunctionId],
-    entries: Entries,
 ) -> Option<FunctionId> {
     // If not all calls of the function can be followed, it may itself be such a reader.
     let Some(own) = analyses::unpinned(sources, candidate, &[]) else {
@@ -57,7 +51,6 @@ pub(crate) fn reader(
         sources,
         candidate,
         transforms,
-        entries,
         watch: None,
         left: own.log.stores().map(|(_, cell, it)| (cell, it)).collect(),
     };
@@ -102,7 +95,6 @@ struct Search<'a, 's> {
     sources: &'a Sources<'s>,
     candidate: &'a Candidate<'a>,
     transforms: &'a [FunctionId],
-    entries: Entries,
     /// Set if the root is a plan, which other functions may also make for themselves.
     watch: Option<Watch>,
     /// Where the transform may store behind the root, and what.
@@ -128,9 +120,6 @@ impl Search<'_, '_> {
     ) -> Option<FunctionId> {
         for id in entries {
             if self.transforms.contains(&id) || id == self.candidate.callee.id {
-                continue;
-            }
-            if self.entries == Entries::Public && self.sources.is_private_member(id) {
                 continue;
             }
             match analyses::blind(
@@ -211,10 +200,13 @@ impl Search<'_, '_> {
     fn in_plan(&self, port: usize) -> Option<FunctionId> {
         let sources = self.sources;
         let record = self.candidate.record(sources, port)?;
+        let template = without_arguments(&record.name);
+        let mut names = sources.program.with_bases(&template);
+        names.push(&record.name);
         let plan = Plan {
             port,
             record,
-            names: sources.program.with_bases(&record.name),
+            names,
             constructors: sealing::constructors(self.candidate),
         };
 
@@ -293,6 +285,10 @@ impl Search<'_, '_> {
             Area::Behind(..) | Area::Global(_) if is_found => self.may_see_behind(loaded),
             Area::Input(input) if plans.contains(&input) => {
                 !self.is_new_plan(plan, id, input) && self.is_left_in_plan(plan, cell)
+            }
+            // With no signature, it may be the plan itself.
+            Area::Input(input) if self.kind(id, input).is_none() => {
+                loaded == Loaded::Numbers || self.is_left_in_plan(plan, cell)
             }
             // Another struct is not the plan, though it may point to one.
             Area::Input(input) => {

@@ -21,7 +21,11 @@ impl Solver<'_> {
                 Object::Parameter(index) => self.require_alignment(index, transfer.align),
                 _ => {}
             }
-            if transfer.volatile && !self.is_only_cast_to_volatile(site, address) {
+            // The guard reads a global table on every call too.
+            let is_table = matches!(pointer.object, Object::Global(_))
+                && self.is_traced(pointer.object)
+                && matches!(site.instruction.kind, Kind::Load(load) if load.float.is_some());
+            if transfer.volatile && !is_table && !self.is_only_cast_to_volatile(site, address) {
                 self.has_side_effect(site, "accesses volatile memory");
             } else if transfer.atomic && !self.is_initialisation_flag(pointer.object) {
                 self.has_side_effect(site, "accesses atomic memory");

@@ -100,7 +100,9 @@ impl<'p> Solver<'p> {
             }
         }
 
-        if !is_complete && self.is_handler_call(site, callee, arguments) {
+        if !is_complete && self.passes_only_own_plan(arguments) {
+            targets.extend(self.uses.stored_functions(1));
+        } else if !is_complete && self.is_handler_call(site, callee, arguments) {
             targets.extend(self.call_handler(site, callee, arguments));
         } else if self.settled && !is_complete {
             self.cannot_follow(site, "a call through a pointer that others can set");

@@ -124,7 +124,7 @@ impl Solver<'_> {
         };
         self.note_own_load(site, from, read.bytes, loaded);
         if let Some(cell) = self.cell(from, read.bytes)
-            && !self.is_judged_elsewhere(site.frame)
+            && !self.is_left_out(site)
         {
             self.add_event(site, Event::Load(self.site_id(site), cell, loaded));
         }

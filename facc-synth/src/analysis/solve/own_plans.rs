@@ -11,8 +11,8 @@
 use super::{ENTRY, FrameId, Site, Solver};
 use crate::analysis::effects::Watch;
 use crate::analysis::log::Loaded;
-use crate::analysis::memory::{Object, Pointer, Span, overlap};
-use crate::ir::FunctionId;
+use crate::analysis::memory::{Object, Pointer, Span, Value, overlap};
+use crate::ir::{FunctionId, Instruction, Kind};
 use std::collections::BTreeSet;
 
 /// Some bytes of a local variable or a new block, and the frame that loads or stores them.
@@ -75,8 +75,29 @@ impl Solver<'_> {
         })
     }
 
-    pub(super) fn is_judged_elsewhere(&self, frame: FrameId) -> bool {
-        self.own_accesses.judged.contains(&frame)
+    /// Whether a call through a pointer is given nothing but the entry point's only argument, as a virtual destructor
+    /// is. If it leads out of the library, the code there learns nothing that the caller does not know.
+    pub(super) fn passes_only_own_plan(&self, arguments: &[Value]) -> bool {
+        let plan = [Pointer::to(Object::Parameter(0))];
+        self.given.watch.is_some()
+            && self.given.inputs.len() == 1
+            && matches!(arguments, [only] if only.pointers == plan)
+    }
+
+    /// Whether a load says nothing of what the watched transform has left: it is judged elsewhere, or only fetches a
+    /// function to call.
+    pub(super) fn is_left_out(&self, site: Site) -> bool {
+        if self.given.watch.is_none() {
+            return false;
+        }
+        let fetches_code = site.instruction.value().is_some_and(|value| {
+            let users = self.uses.users(self.frames[site.frame].function, value);
+            let is_callee = |call: &Instruction| {
+                call.kind == Kind::Call && !call.operands[1..].contains(&value)
+            };
+            matches!(users, [(_, only)] if is_callee(only))
+        });
+        fetches_code || self.own_accesses.judged.contains(&site.frame)
     }
 
     pub(super) fn note_own_load(&mut self, site: Site, from: Pointer, bytes: u64, loaded: Loaded) {

@@ -61,10 +61,17 @@ impl Uses<'_> {
 
     /// The functions with so many parameters whose addresses the code that was read could store.
     pub fn possible_handlers(&self, parameters: usize) -> Vec<FunctionId> {
+        let mut found = self.stored_functions(parameters);
+        found.retain(|id| self.program.functions[*id].is_read);
+        found
+    }
+
+    /// The same among all the functions of the sources.
+    pub fn stored_functions(&self, parameters: usize) -> Vec<FunctionId> {
         let mut found = Vec::new();
         for (id, function) in self.program.functions.iter().enumerate() {
             let fits = matches!(&function.body, Some(body) if body.parameters == parameters);
-            if fits && function.is_read && !is_standard(&function.name) && self.is_stored(id) {
+            if fits && !is_standard(&function.name) && self.is_stored(id) {
                 found.push(id);
             }
         }

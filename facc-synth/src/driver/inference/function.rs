@@ -84,6 +84,10 @@ impl Refusal {
         )
     }
 
+    fn is_unguardable(&self) -> bool {
+        matches!(self.reason, Reason::Unguardable(_))
+    }
+
     /// A hint that an earlier reading bore out is not called untrue because of a later one.
     fn says_more_than_misreading(&self) -> bool {
         !self.may_be_misreading() && !matches!(self.reason, Reason::Contradicts(..))
@@ -170,13 +174,7 @@ impl<'c> Examination<'c, '_> {
         let mut first_refusal = None;
         let mut first_failure = None;
         for candidate in self.interpretations {
-            let is_unguardable = matches!(
-                first_refusal,
-                Some(Refusal {
-                    reason: Reason::Unguardable(_),
-                    ..
-                })
-            );
+            let is_unguardable = first_refusal.as_ref().is_some_and(Refusal::is_unguardable);
             let is_retry = self.interpretations[0].is_last_resort;
             if candidate.is_last_resort && !is_retry && !is_unguardable {
                 continue;
@@ -209,12 +207,19 @@ impl<'c> Examination<'c, '_> {
                 doubtful_example = progress.example.take();
             }
 
+            // The function is a transform, and only the way in which its globals are set is still unknown.
+            if is_unguardable {
+                progress.trials = 0;
+            }
+
             match self.attempt(probe, candidate, &mut progress) {
                 Attempt::Found(more) => {
                     found.push(more);
                     continue;
                 }
-                Attempt::Kept(refusal) if was_misread && refusal.says_more_than_misreading() => {
+                Attempt::Kept(refusal)
+                    if (was_misread || is_unguardable) && refusal.says_more_than_misreading() =>
+                {
                     first_refusal = Some(refusal);
                     continue;
                 }
@@ -280,7 +285,7 @@ impl<'c> Examination<'c, '_> {
         progress: &mut Progress,
     ) -> Attempt<'c> {
         // What is likely to be right is not left untried because other guesses have used up the trials.
-        if candidate.is_shown() || candidate.looks_whole || candidate.is_last_resort {
+        if candidate.is_shown() || candidate.looks_whole {
             progress.trials = 0;
         }
 

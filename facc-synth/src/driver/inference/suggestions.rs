@@ -7,7 +7,7 @@ use super::experiments::Experimenter;
 use super::function::Effort;
 use super::{Found, state};
 use crate::analysis::Log;
-use crate::analysis::candidates::{self, Candidate, Entries};
+use crate::analysis::candidates::{self, Candidate};
 use crate::analysis::sources::Sources;
 use crate::driver::Findings;
 use crate::harness::probe::Probe;
@@ -158,7 +158,7 @@ fn objection(
     let is_plain_table =
         matches!(root, Root::Port(port) if candidate.record(sources, port).is_none());
     if !is_plain_table
-        && let Some(reader) = candidates::reader(sources, candidate, root, transforms, Entries::Public)
+        && let Some(reader) = candidates::reader(sources, candidate, root, transforms)
     {
         return Some(Reason::SharedState {
             state: hint.subject.clone(),

@@ -8,8 +8,8 @@
 use super::{Found, Results};
 use crate::analysis::candidates::state::Sharer;
 use crate::analysis::candidates::{self, Pinned};
-use crate::analysis::sources::Sources;
-use crate::analysis::{Area, Cell, Log};
+use crate::analysis::sources::{Sources, without_arguments};
+use crate::analysis::{Area, Cell, Log, Via};
 use crate::ir::GlobalId;
 use crate::spec::{Guard, Member, Root};
 use facc_core::hint::{Claim, Hint};
@@ -48,6 +48,8 @@ pub(super) fn check(
     }
     let (cells, is_unguarded): (Vec<Cell>, Vec<bool>) = unwritten.into_iter().unzip();
 
+    check_inputs(sources, found, &cells, results)?;
+
     let parties = parties(sources, found, &cells, results);
     for key in keys(sources, found, &cells)? {
         let mut sharers = Vec::new();
@@ -62,6 +64,54 @@ pub(super) fn check(
         candidates::state::check(&sharers, &is_unguarded).map_err(Reason::History)?;
     }
     Ok(())
+}
+
+/// Samples are no part of a log, so this looks for a transform that takes one of the cells for its input, as in
+/// `fft(other, plan->work, out)`.
+fn check_inputs(
+    sources: &Sources,
+    found: &Found,
+    cells: &[Cell],
+    results: &Results,
+) -> Result<(), Reason> {
+    for other in results.values().flatten() {
+        for interface in other.specs.iter().map(|spec| &spec.interface) {
+            for lane in interface.inputs.iter().flat_map(|input| input.lanes()) {
+                let port = interface.port(lane.array);
+                if let Some((parent, offset)) = port.within
+                    && let Some(record) = other.candidate.record(sources, parent)
+                    && cells
+                        .iter()
+                        .any(|cell| may_be_member(sources, found, *cell, &record.name, offset))
+                {
+                    return Err(Reason::SharedState {
+                        state: port.subject().into(),
+                        with: sources.name(other.id()).into(),
+                    });
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether a cell of `found` may lie in this member of a struct, or in the array that it points to.
+fn may_be_member(
+    sources: &Sources,
+    found: &Found,
+    cell: Cell,
+    record: &str,
+    offset: usize,
+) -> bool {
+    let is_plan = |port| plan_type(sources, found, port).is_none_or(|name| name == record);
+    match cell.area {
+        Area::Behind(_, Via::Member(member)) | Area::Held(_, Via::Member(member)) => {
+            sources.program.members[member] == (without_arguments(record), offset as u64)
+        }
+        Area::Behind(port, _) => is_plan(port),
+        Area::Input(port) => is_plan(port) && (cell.start..cell.end).contains(&(offset as u64)),
+        Area::Global(_) | Area::Held(..) => false,
+    }
 }
 
 /// What a function does with any arguments, if its plan is of this kind.

@@ -131,7 +131,10 @@ fn budget(inference: &Inference, shape: &Shape) -> u64 {
     // The first call, or its setup, may fill global tables for every size.
     let candidate = inference.candidate;
     let fills_globals = candidate.private_writes().next().is_some()
-        || candidate.roots.iter().any(|it| matches!(it, Root::Global(_)));
+        || candidate
+            .roots
+            .iter()
+            .any(|it| matches!(it, Root::Global(_)));
     let least = if fills_globals { 10_000_000 } else { 500_000 };
     (least + 100 * cells.pow(2)).min(most)
 }

@@ -190,6 +190,12 @@ fn assignments(integers: &[Position]) -> Vec<Assignment> {
         }
     }
 
+    // A region may be given only the counter of its stages.
+    for &position in integers {
+        let half = SizeArgument::points(position, Encoding::Half);
+        all.push(Assignment::new(7, &[half]));
+    }
+
     for (cost, first, second) in PAIRS {
         for &a in integers {
             for &b in integers {
@@ -478,7 +484,7 @@ mod tests {
 
     #[test]
     fn no_way_to_give_the_length_is_listed_twice() {
-        for (count, wanted) in [(0, 1), (1, 5), (2, 21), (3, 44)] {
+        for (count, wanted) in [(0, 1), (1, 6), (2, 23), (3, 47)] {
             let integers: Vec<Position> = (0..count)
                 .map(|index| Position { call: 0, index })
                 .collect();

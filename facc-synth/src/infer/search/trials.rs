@@ -6,7 +6,7 @@ use super::fit::{self, Fit};
 use super::roles::{self, Guess};
 use crate::infer::Inference;
 use crate::operator::Shape;
-use crate::spec::Recipe;
+use crate::spec::{Argument, Encoding, Recipe};
 use facc_core::reason::{Failure, Reason};
 
 /// How many calls are tried at the first size of a search, at each later one, and for one function in all.
@@ -141,12 +141,31 @@ fn ranked_recipes<'g>(
         let mut recipes = roles::recipes(inference.candidate, guess).all;
         recipes.retain(|recipe| !is_explained(recipe, explained));
         for (rank, recipe) in recipes.into_iter().enumerate() {
-            ranked.push((guess_rank + 4 * setups * rank, (guess, recipe)));
+            let cost = if inference.candidate.looks_whole {
+                // There are many kinds of table, so each guess is first tried with the usual ones and flags.
+                guess_rank + guesses.len() * (rank + usize::from(!has_usual_period(&recipe)))
+            } else {
+                guess_rank + 4 * setups * rank
+            };
+            ranked.push((cost, (guess, recipe)));
         }
     }
 
     ranked.sort_by_key(|(cost, _)| *cost);
     ranked.into_iter().map(|(_, trial)| trial).collect()
+}
+
+/// Whether the period of the recipe's waves is the length that its arguments give.
+fn has_usual_period(recipe: &Recipe) -> bool {
+    let counts_reals = recipe.arguments.iter().any(|argument| {
+        matches!(
+            argument,
+            Argument::Size(_, Encoding::Reals | Encoding::Log2Reals, _)
+        )
+    });
+    let usual = if counts_reals { 2 } else { 1 };
+    let waves = recipe.waves();
+    waves.iter().all(|(_, wave)| wave.steps_per_point == usual)
 }
 
 pub(super) fn is_explained(recipe: &Recipe, explained: &[Recipe]) -> bool {
