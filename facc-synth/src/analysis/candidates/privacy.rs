@@ -4,8 +4,8 @@
 //! memory is *private*: callers cannot name it, and no other function reads it or hands out a pointer to it.
 
 use super::{Candidate, analyses, is_void_pointer, opacity, sealing};
-use crate::analysis::sources::Sources;
-use crate::analysis::{Area, Cell, Effects, Loaded, Stored, Watch};
+use crate::analysis::sources::{Sources, without_arguments};
+use crate::analysis::{self, Area, Cell, Effects, Loaded, Stored, Watch};
 use crate::ir::{FunctionId, GlobalId, Pointee, Record, Type};
 use crate::spec::{Argument, Root};
 use facc_core::hint::Hint;
@@ -24,7 +24,10 @@ pub(crate) fn is_private(
             sources.uses.accessors(global).is_some()
         }
         Root::Port(port) => match candidate.record(sources, port) {
-            Some(record) => opacity::is_opaque(sources, candidate, port, record, hints),
+            Some(record) => {
+                opacity::is_opaque(sources, candidate, port, record, hints)
+                    || opacity::is_hidden_class(sources, candidate, port, record)
+            }
             None => false,
         },
         Root::Code(_) => false,
@@ -197,10 +200,13 @@ impl Search<'_, '_> {
     fn in_plan(&self, port: usize) -> Option<FunctionId> {
         let sources = self.sources;
         let record = self.candidate.record(sources, port)?;
+        let template = without_arguments(&record.name);
+        let mut names = sources.program.with_bases(&template);
+        names.push(&record.name);
         let plan = Plan {
             port,
             record,
-            names: sources.program.with_bases(&record.name),
+            names,
             constructors: sealing::constructors(self.candidate),
         };
 
@@ -231,20 +237,35 @@ impl Search<'_, '_> {
     /// Whether a parameter is the memory that a constructor is given to put a new plan in. No transform has left
     /// anything in that plan, and a pointer to it is the plan itself.
     fn is_new_plan(&self, plan: &Plan, id: FunctionId, input: usize) -> bool {
+        if !plan.constructors.contains(&id) {
+            return false;
+        }
         let is_this = input == 0 && self.sources.signatures[&id].is_constructor();
-        plan.constructors.contains(&id)
-            && (is_this || sealing::only_places(self.sources, id, input))
+        is_this || sealing::only_places(self.sources, id, input)
+    }
+
+    /// The type of a parameter, if the function has a signature.
+    fn kind(&self, id: FunctionId, input: usize) -> Option<&Type> {
+        Some(&self.sources.signatures.get(&id)?.parameters[input].kind)
     }
 
     /// Whether a parameter may be a plan that has been used, or may lead to one.
     fn may_hold_plan(&self, plan: &Plan, id: FunctionId, input: usize) -> bool {
-        let kind = &self.sources.signatures[&id].parameters[input].kind;
-        !self.is_new_plan(plan, id, input) && may_lead_to(self.sources, id, kind, &plan.names)
+        let kind = self.kind(id, input);
+        !self.is_new_plan(plan, id, input)
+            && kind.is_none_or(|kind| may_lead_to(self.sources, id, kind, &plan.names))
     }
 
     fn reads_plan(&self, plan: &Plan, id: FunctionId, effects: &Effects) -> bool {
-        let plans = sealing::plan_parameters(self.sources, id, &plan.names);
-        let parameters = &self.sources.signatures[&id].parameters;
+        let mut plans = Vec::new();
+        if self.sources.signatures.contains_key(&id) {
+            plans = sealing::plan_parameters(self.sources, id, &plan.names);
+        }
+        let renewed: Vec<usize> = plans
+            .iter()
+            .copied()
+            .filter(|input| follows_only_new_pointers(effects, *input))
+            .collect();
 
         if effects
             .own_plan_loads
@@ -265,12 +286,17 @@ impl Search<'_, '_> {
             Area::Input(input) if plans.contains(&input) => {
                 !self.is_new_plan(plan, id, input) && self.is_left_in_plan(plan, cell)
             }
+            // With no signature, it may be the plan itself.
+            Area::Input(input) if self.kind(id, input).is_none() => {
+                loaded == Loaded::Numbers || self.is_left_in_plan(plan, cell)
+            }
             // Another struct is not the plan, though it may point to one.
             Area::Input(input) => {
                 self.may_hold_plan(plan, id, input)
-                    && parameters[input].kind.record().is_none()
+                    && self.kind(id, input).and_then(Type::record).is_none()
                     && self.may_see_behind(loaded)
             }
+            Area::Behind(input, _) if renewed.contains(&input) => false,
             Area::Behind(input, _) => {
                 self.may_hold_plan(plan, id, input) && self.may_see_behind(loaded)
             }
@@ -327,23 +353,25 @@ impl Search<'_, '_> {
     /// Whether a function lets go of a pointer, or puts one of its caller's into a plan. Either way, the caller may then
     /// have the plan's scratch.
     fn shares_memory(&self, plan: &Plan, id: FunctionId, effects: &Effects) -> bool {
-        let parameters = &self.sources.signatures[&id].parameters;
         for (area, _) in &effects.log.escapes {
             match area.input() {
                 Some(input) if self.is_new_plan(plan, id, input) => {}
-                None if self.is_virtual_table(*area) => {}
+                None if self.is_constant(*area) => {}
                 // A plan may keep its name, which is no scratch.
-                Some(input) if is_string(&parameters[input].kind) => {}
+                Some(input) if self.kind(id, input).is_some_and(is_string) => {}
                 _ => return true,
             }
         }
         plan.constructors.contains(&id) && self.hands_out_more_than_plan(plan, id, effects)
     }
 
-    /// Whether it is the table of virtual functions that a constructor of C++ puts into its object.
-    fn is_virtual_table(&self, area: Area) -> bool {
-        let globals = &self.sources.program.globals;
-        matches!(area, Area::Global(id) if globals[id].name.starts_with("_ZTV"))
+    /// Whether it is a table that no scratch can lie in or behind: one of numbers, or that of a class's virtual functions.
+    fn is_constant(&self, area: Area) -> bool {
+        let Area::Global(id) = area else {
+            return false;
+        };
+        let global = &self.sources.program.globals[id];
+        global.name.starts_with("_ZTV") || self.sources.uses.is_constant(id) && !global.has_pointers
     }
 
     /// A constructor hands over one pointer: the plan. A second one, in a global or through a parameter, may be to its
@@ -369,6 +397,28 @@ impl Search<'_, '_> {
         });
         receivers.len() > usize::from(has_outlet)
     }
+}
+
+/// Whether a function sets each pointer of a struct before it loads it, as one does that initialises a plan. What it
+/// then reads behind them is not what an earlier call has left.
+fn follows_only_new_pointers(effects: &Effects, input: usize) -> bool {
+    const NARROWEST_POINTER: u64 = 4;
+    let mut cells = BTreeSet::new();
+    for (_, cell, _) in effects.log.loads() {
+        if cell.area == Area::Input(input) && cell.end - cell.start >= NARROWEST_POINTER {
+            cells.insert(cell);
+        }
+    }
+
+    // A store counts for each cell that it overlaps, so all of them must be whole members.
+    let mut stores = effects.log.stores().map(|(_, cell, _)| cell);
+    let are_stores_whole = stores.all(|to| cells.iter().all(|it| !it.overlaps(to) || *it == to));
+    let cells: Vec<Cell> = cells.into_iter().collect();
+    are_stores_whole
+        && !cells.is_empty()
+        && cells.iter().all(|cell| cell.end - cell.start <= 8)
+        && cells.len() <= analysis::MOST_CELLS
+        && analysis::exposure(&effects.log, &cells).loads.is_empty()
 }
 
 fn is_behind_any(area: Area, inputs: &[usize]) -> bool {

@@ -84,6 +84,10 @@ impl Refusal {
         )
     }
 
+    fn is_unguardable(&self) -> bool {
+        matches!(self.reason, Reason::Unguardable(_))
+    }
+
     /// A hint that an earlier reading bore out is not called untrue because of a later one.
     fn says_more_than_misreading(&self) -> bool {
         !self.may_be_misreading() && !matches!(self.reason, Reason::Contradicts(..))
@@ -170,6 +174,12 @@ impl<'c> Examination<'c, '_> {
         let mut first_refusal = None;
         let mut first_failure = None;
         for candidate in self.interpretations {
+            let is_unguardable = first_refusal.as_ref().is_some_and(Refusal::is_unguardable);
+            let is_retry = self.interpretations[0].is_last_resort;
+            if candidate.is_last_resort && !is_retry && !is_unguardable {
+                continue;
+            }
+
             if let [only] = &mut found[..]
                 && !candidate.additional
                 && (may_be_leaves(only) || may_lack_roots(only))
@@ -197,12 +207,19 @@ impl<'c> Examination<'c, '_> {
                 doubtful_example = progress.example.take();
             }
 
+            // The function is a transform, and only the way in which its globals are set is still unknown.
+            if is_unguardable {
+                progress.trials = 0;
+            }
+
             match self.attempt(probe, candidate, &mut progress) {
                 Attempt::Found(more) => {
                     found.push(more);
                     continue;
                 }
-                Attempt::Kept(refusal) if was_misread && refusal.says_more_than_misreading() => {
+                Attempt::Kept(refusal)
+                    if (was_misread || is_unguardable) && refusal.says_more_than_misreading() =>
+                {
                     first_refusal = Some(refusal);
                     continue;
                 }
@@ -267,8 +284,8 @@ impl<'c> Examination<'c, '_> {
         candidate: &'c Candidate<'c>,
         progress: &mut Progress,
     ) -> Attempt<'c> {
-        // What the user has shown is not left untried because FACC's own guesses have used up the trials.
-        if candidate.is_shown() {
+        // What is likely to be right is not left untried because other guesses have used up the trials.
+        if candidate.is_shown() || candidate.looks_whole {
             progress.trials = 0;
         }
 
@@ -391,7 +408,7 @@ impl<'c> Examination<'c, '_> {
     }
 }
 
-/// The spec of the first hypothesis, which must hold, and that of each other kind of transform that holds.
+/// The spec of the first hypothesis, and that of each other kind of transform that holds.
 fn all_kinds(
     inference: &mut Inference,
     first: Hypothesis,
@@ -413,7 +430,12 @@ fn all_kinds(
                     specs.extend(inference.establish(odd, hints).ok());
                 }
             }
-            Err(reason) if specs.is_empty() && ready == 0 => return Err(reason),
+            // With other flags or another plan, the function may go straight to what looked like a second result.
+            Err(reason)
+                if specs.is_empty() && ready == 0 && !matches!(reason, Reason::SecondResult(_)) =>
+            {
+                return Err(reason);
+            }
             Err(reason) => first_refusal = first_refusal.or(Some(reason)),
         }
 

@@ -6,7 +6,7 @@ use super::fit::{self, Fit};
 use super::roles::{self, Guess};
 use crate::infer::Inference;
 use crate::operator::Shape;
-use crate::spec::Recipe;
+use crate::spec::{Argument, Encoding, Recipe};
 use facc_core::reason::{Failure, Reason};
 
 /// How many calls are tried at the first size of a search, at each later one, and for one function in all.
@@ -19,6 +19,8 @@ const ALL_FEW_TRIALS: usize = 24;
 /// The same for a function that is a part of another transform.
 const PART_TRIALS: usize = 24;
 const ALL_PART_TRIALS: usize = 60;
+/// How many are tried at the first size if the code is like a transform's, and each of ten kinds of table may be its own.
+const WAVE_TRIALS: usize = 120;
 /// How many calls are tried in search of two or three dimensions.
 const GRID_TRIALS: usize = 40;
 /// A large call that hangs uses up its whole budget of steps, so a search tolerates only this many.
@@ -139,12 +141,31 @@ fn ranked_recipes<'g>(
         let mut recipes = roles::recipes(inference.candidate, guess).all;
         recipes.retain(|recipe| !is_explained(recipe, explained));
         for (rank, recipe) in recipes.into_iter().enumerate() {
-            ranked.push((guess_rank + 4 * setups * rank, (guess, recipe)));
+            let cost = if inference.candidate.looks_whole {
+                // There are many kinds of table, so each guess is first tried with the usual ones and flags.
+                guess_rank + guesses.len() * (rank + usize::from(!has_usual_period(&recipe)))
+            } else {
+                guess_rank + 4 * setups * rank
+            };
+            ranked.push((cost, (guess, recipe)));
         }
     }
 
     ranked.sort_by_key(|(cost, _)| *cost);
     ranked.into_iter().map(|(_, trial)| trial).collect()
+}
+
+/// Whether the period of the recipe's waves is the length that its arguments give.
+fn has_usual_period(recipe: &Recipe) -> bool {
+    let counts_reals = recipe.arguments.iter().any(|argument| {
+        matches!(
+            argument,
+            Argument::Size(_, Encoding::Reals | Encoding::Log2Reals, _)
+        )
+    });
+    let usual = if counts_reals { 2 } else { 1 };
+    let waves = recipe.waves();
+    waves.iter().all(|(_, wave)| wave.steps_per_point == usual)
 }
 
 pub(super) fn is_explained(recipe: &Recipe, explained: &[Recipe]) -> bool {
@@ -157,6 +178,8 @@ fn allowance_at(inference: &Inference, shape: &Shape, index: usize) -> usize {
         FEW_TRIALS
     } else if *shape == fit::unknown_size() {
         LATER_TRIALS
+    } else if inference.candidate.looks_whole && index == 0 {
+        WAVE_TRIALS
     } else if inference.is_part && !inference.has_found {
         PART_TRIALS
     } else if shape.rows > 1 {
@@ -179,6 +202,8 @@ fn count_trial(inference: &mut Inference) -> bool {
 fn is_spent(inference: &Inference) -> bool {
     let allowed = if !inference.candidate.effects.mixes_deeply {
         ALL_FEW_TRIALS
+    } else if inference.candidate.looks_whole {
+        ALL_TRIALS / 3
     } else if inference.is_part {
         ALL_PART_TRIALS
     } else if inference.is_one_of_many {

@@ -14,7 +14,8 @@ pub(crate) fn program_of(units: &[&str]) -> Program {
 pub(crate) fn body_of(code: &str) -> Body {
     let unit = format!(
         "%struct.plan = type {{ i32, ptr, [4 x float], [2 x i32] }}\n\
-         define i32 @f(ptr noundef %p, i32 %n, i1 %c, float %f) {{\n{code}\n}}\n"
+         define i32 @f(ptr noundef %p, i32 %n, i1 %c, float %f) {{\n{code}\n}}\n\
+         declare i1 @llvm.is.fpclass.f32(float, i32)\n"
     );
     program_of(&[&unit]).functions.remove(0).body.unwrap()
 }
@@ -55,6 +56,93 @@ fn an_instruction_keeps_its_operation_widths_and_constants() {
     for (code, kind, operands) in cases {
         assert_eq!(lowered(&format!("%r = {code}")), (kind, operands), "{code}");
     }
+}
+
+#[test]
+fn what_newer_clangs_write_is_read_as_what_older_ones_did() {
+    let cases = [
+        (
+            "fmul float %f, f0x3F3504F3",
+            "fmul float %f, 0x3FE6A09E60000000",
+        ),
+        (
+            "fcmp oeq float %f, +inf",
+            "fcmp oeq float %f, 0x7FF0000000000000",
+        ),
+        ("ptrtoaddr ptr %p to i64", "ptrtoint ptr %p to i64"),
+        (
+            "call i32 @f(ptr dead_on_return(24) captures(none) %p)",
+            "call i32 @f(ptr %p)",
+        ),
+        (
+            "call i1 @llvm.is.fpclass.f32(float %f, /* (nan) */ i32 3)",
+            "fcmp uno float %f, %f",
+        ),
+    ];
+    for (new, old) in cases {
+        assert_eq!(
+            lowered(&format!("%r = {new}")),
+            lowered(&format!("%r = {old}"))
+        );
+    }
+
+    let (kind, _) = lowered("%r = call i1 @llvm.is.fpclass.f32(float %f, i32 519)");
+    assert_eq!(kind, Kind::Call);
+    let payloads = [1, 2].map(|payload| lowered(&format!("%r = fmul float +nan(0x{payload}), %f")));
+    assert!(payloads[0] != payloads[1] && payloads[0].1[1] == Register(3));
+}
+
+#[test]
+fn a_constant_address_has_its_members_and_elements_in_either_spelling() {
+    let address = |global: &str, access: &str| {
+        let unit = format!(
+            "%struct.plan = type {{ i32, ptr, [4 x float], [2 x i32] }}\n@g = internal global {global} zeroinitializer\n\
+             define void @f() {{\n%r = load {access}, align 4\n}}\n"
+        );
+        let body = program_of(&[&unit]).functions.remove(0).body.unwrap();
+        let first = &body.blocks[0].instructions[0];
+        (first.kind.clone(), first.operands.clone())
+    };
+
+    let cases = [
+        ("%struct.plan", "i32", 0, "i32 0"),
+        ("%struct.plan", "ptr", 8, "i32 1"),
+        ("%struct.plan", "float", 24, "i32 2, i64 2"),
+        ("%struct.plan", "<2 x float>", 16, "i32 2"),
+        ("[3 x %struct.plan]", "ptr", 48, "i64 1, i32 1"),
+        ("[2 x i32]", "i32", 0, "i64 0"),
+    ];
+    for (global, moved, offset, indices) in cases {
+        let new = match offset {
+            0 => "@g".into(),
+            _ => format!("getelementptr inbounds nuw (i8, ptr @g, i64 {offset})"),
+        };
+        let old = format!("getelementptr inbounds ({global}, ptr @g, i32 0, {indices})");
+        let [new, old] = [new, old].map(|at| address(global, &format!("{moved}, ptr {at}")));
+        assert_eq!(new, old, "{indices}");
+    }
+
+    // Passed on, an address in an array stays there, unless another array may be meant.
+    for (offset, wanted) in [
+        (20, "[Anywhere]"),
+        (16, "[Member(16), Element(16)]"),
+        (32, "[Member(32)]"),
+    ] {
+        let unit = format!(
+            "%struct.plan = type {{ i32, ptr, [4 x float], [2 x i32] }}\n@g = global %struct.plan zeroinitializer\n\
+             define ptr @f() {{\nret ptr getelementptr (i8, ptr @g, i64 {offset})\n}}\n"
+        );
+        let body = program_of(&[&unit]).functions.remove(0).body.unwrap();
+        let kind = format!("{:?}", body.blocks[0].instructions[0].kind);
+        assert!(kind.contains(wanted), "{kind}");
+    }
+
+    // This reaches from one member into the next.
+    let (kind, _) = address(
+        "%struct.plan",
+        "i64, ptr getelementptr (i8, ptr @g, i64 28)",
+    );
+    assert!(matches!(kind, Kind::Address { steps, .. } if steps == [Step::Anywhere]));
 }
 
 #[test]
