@@ -83,9 +83,9 @@ const PURE: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh 
 const PURE_X86: &str =
     "movmsk pmovmskb ptest vtest cmp comi ucomi min max blendv round rcp rsqrt cvt psll psrl psra";
 
-/// The operators of one object and of arrays, with a `size_t` of 64 or of 32 bits. `delete` may be told the size.
-const NEW: &str = "_Znwm _Znam _Znwj _Znaj";
-const DELETE: &str = "_ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvj _ZdaPvj";
+/// The operators of one object and of arrays, with each system's `size_t`. `delete` may be told the size.
+const NEW: &str = "_Znwm _Znam _Znwj _Znaj _Znwy _Znay";
+const DELETE: &str = "_ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvj _ZdaPvj _ZdlPvy _ZdaPvy";
 /// Either may also take an alignment, `std::nothrow` or both.
 const FURTHER_PARAMETERS: [&str; 4] = [
     "",
@@ -292,8 +292,8 @@ fn by_exact_name(name: &str) -> Option<Model> {
         "fputs" | "fputc" | "putc" => Model::Print(Some(1)),
         "fwrite" => Model::Print(Some(3)),
         "exit" | "_exit" | "_Exit" | "abort" | "__assert_fail" | "__assert_func" | "trap"
-        | "ubsantrap" => Model::Exit,
-        "__errno_location" | "__errno" => Model::Errno,
+        | "ubsantrap" | "_assert" | "_wassert" => Model::Exit,
+        "__errno_location" | "__errno" | "_errno" => Model::Errno,
         "pthread_mutex_lock" | "pthread_mutex_unlock" => Model::Lock,
         "pthread_once" | "call_once" => Model::Once,
         _ => return None,

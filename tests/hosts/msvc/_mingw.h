@@ -4,4 +4,5 @@
 #include_next <_mingw.h>
 #undef __GNUC__
 #undef __GNUC_MINOR__
+#undef __forceinline
 #define __MINGW_IMPORT extern __declspec(dllimport)

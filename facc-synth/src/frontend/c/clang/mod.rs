@@ -150,6 +150,12 @@ pub(crate) fn cpp_library(request: &Request) -> Option<Vec<String>> {
     found.map(|(library, unit)| library.link_arguments(unit))
 }
 
+/// Names the target as every clang knows it.
+pub(crate) fn target_flag(request: &Request) -> String {
+    let target = request.environment.target.replace("riscv64gc", "riscv64");
+    format!("--target={}", target.replace("wasip1", "wasi"))
+}
+
 /// The flags for reading the unit as clang would by itself, without imitating the user's compiler.
 fn plain_clang_flags(request: &Request, unit: &Compilation) -> Vec<String> {
     let language = unit.language.name();
@@ -158,8 +164,7 @@ fn plain_clang_flags(request: &Request, unit: &Compilation) -> Vec<String> {
     // At -O0 clang leaves out the bodies of C99 inline functions.
     flags.extend(["-O1", "-U__OPTIMIZE__"].map(String::from));
 
-    let target = request.environment.target.replace("riscv64gc", "riscv64");
-    flags.push(format!("--target={target}"));
+    flags.push(target_flag(request));
     flags.extend_from_slice(board_flags(request));
 
     // This is gcc's default, which older clangs lack. A flag of the user's comes later, and wins.

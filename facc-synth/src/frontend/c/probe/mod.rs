@@ -1,11 +1,12 @@
 //! Builds the *probe*: a server that runs experiments in its own process, and the user's C as libraries for it to load.
 //!
-//! `platform` decides where that runs, `server` builds the server from the C in `c/`, and `library` compiles and links
-//! the user's code, with a `dispatch` function as the only way in.
+//! `platform` decides where that runs, `server` builds the server from the C in `c/`, `library` compiles the user's
+//! code, and `link` links it, with a `dispatch` function as the only way in.
 
 mod dispatch;
 mod flags;
 mod library;
+mod link;
 mod platform;
 mod server;
 

@@ -1,9 +1,10 @@
 //! The *platform*: where experiments run, and how code is compiled to run there.
 //!
 //! In a native build that is simply this machine. In a cross build it is an emulator, or the host if the sources mean
-//! the same there.
+//! the same there. Freezing may also use Wine, Node, and QEMU for 32-bit x86.
 
 use super::flags;
+use facc_core::config::Purpose;
 use facc_core::request::Request;
 use facc_core::toolchain::{Compilation, Toolchain};
 use facc_kernels::Isa;
@@ -21,12 +22,17 @@ const EMULATED_TARGETS: [&str; 6] = [
     "armv7-",
     "thumbv7neon-",
 ];
+/// The same for freezing alone.
+const FROZEN_LINUX_TARGETS: [&str; 1] = ["i686-"];
 /// The starts of the targets that the host may stand in for.
 const HOST_LIKE_TARGETS: [&str; 4] = ["arm-", "armv", "thumb", "riscv"];
 
+/// Wine's services would keep the server's standard error open, whose end shows that it has started.
+const WINE: [&str; 4] = ["sh", "-c", "WINEDEBUG=-all exec wine \"$@\" 2>/dev/null", "wine"];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
-    /// The program's own objects, on this machine or under an emulator of the target's Linux.
+    /// The program's own objects, on this machine or under an emulator of the target's system.
     Target,
     /// A board's code from its own compiler, inside a Linux program for a core of its family.
     Sibling,
@@ -34,9 +40,18 @@ pub(crate) enum Kind {
     Host,
 }
 
+/// The operating system that the server is a program of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum System {
+    Linux,
+    Windows,
+    Wasi,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Platform {
     pub kind: Kind,
+    pub(super) system: System,
     /// The compiler for the server, and for what else is no part of the product.
     pub tools: Toolchain,
     /// The emulator and its arguments. It is empty if programs run as they are.
@@ -56,6 +71,8 @@ fn qemu(target: &str, tools: &Toolchain) -> Vec<String> {
     let mut architecture = target.split('-').next().unwrap_or_default();
     if starts_with_any(architecture, &["arm", "thumb"]) {
         architecture = "arm";
+    } else if starts_with_any(target, &FROZEN_LINUX_TARGETS) {
+        architecture = "i386";
     }
     let mut command = vec![format!("qemu-{}", architecture.trim_end_matches("gc"))];
 
@@ -85,23 +102,42 @@ impl Platform {
         let target = environment.target.as_str();
         let has_sibling =
             starts_with_any(target, &["thumb", "armv7a"]) && target.ends_with("eabihf");
-        let can_run = !environment.cross || starts_with_any(target, &EMULATED_TARGETS);
+        let is_freezing = request.config.purpose == Purpose::Freeze;
+        let can_run = !environment.cross
+            || starts_with_any(target, &EMULATED_TARGETS)
+            || is_freezing && starts_with_any(target, &FROZEN_LINUX_TARGETS);
         let platform = if environment.is_bare && has_sibling {
             Platform::sibling(request)?
         } else if target.contains("-linux-") && can_run {
             Platform::linux(request)
+        } else if is_freezing && target == "x86_64-pc-windows-gnu" {
+            Platform::target(request, System::Windows, WINE.map(String::from).into())
+        } else if is_freezing && target == "wasm32-wasip1" {
+            Platform::target(request, System::Wasi, vec!["node".into()])
         } else {
             return Err(format!("its experiments cannot run code for {target}"));
         };
 
-        if let Some(program) = platform.runner.first()
+        if let Some(program) = platform.emulator()
             && Command::new(program).arg("--version").output().is_err()
         {
+            let package = match platform.system {
+                System::Linux => "qemu-user",
+                System::Windows => "wine",
+                System::Wasi => "nodejs",
+            };
             return Err(format!(
-                "its experiments need {program} in a cross build; install the package `qemu-user`"
+                "its experiments need {program} in a cross build; install the package `{package}`"
             ));
         }
         Ok(platform)
+    }
+
+    fn emulator(&self) -> Option<&str> {
+        match self.system {
+            System::Windows => Some("wine"),
+            _ => self.runner.first().map(String::as_str),
+        }
     }
 
     fn sibling(request: &Request) -> Result<Platform, String> {
@@ -114,6 +150,7 @@ impl Platform {
             .with("-Wl,--no-warn-mismatch,--no-enum-size-warning");
         Ok(Platform {
             kind: Kind::Sibling,
+            system: System::Linux,
             runner: qemu(&request.environment.target, &tools),
             tools,
             is_instrumented: is_instrumented(request),
@@ -130,11 +167,15 @@ impl Platform {
             Some(runner) => runner.split_whitespace().map(String::from).collect(),
             None => qemu(&environment.target, &request.tools),
         };
+        Platform::target(request, System::Linux, runner)
+    }
 
+    fn target(request: &Request, system: System, runner: Vec<String>) -> Platform {
         let mut tools = request.tools.clone();
         tools.compiler = flags::for_probe(&tools.compiler);
         Platform {
             kind: Kind::Target,
+            system,
             tools,
             runner,
             is_instrumented: is_instrumented(request),
@@ -155,6 +196,7 @@ impl Platform {
 
         Some(Platform {
             kind: Kind::Host,
+            system: System::Linux,
             tools: Toolchain::named(&environment.host_cc)?,
             runner: Vec::new(),
             is_instrumented: false,
@@ -216,6 +258,6 @@ impl Platform {
         if self.kind == Kind::Host {
             return Some("on the host, where its source means the same".into());
         }
-        Some(format!("under {}", self.runner.first()?))
+        Some(format!("under {}", self.emulator()?))
     }
 }

@@ -1,6 +1,6 @@
 //! Builds the server from the C in `c/`, with the runtime that the program will link.
 
-use super::platform::{Kind, Platform};
+use super::platform::{Kind, Platform, System};
 use super::{SANITIZER, write};
 use crate::harness::probe::Launch;
 use facc_core::env::Environment;
@@ -20,6 +20,10 @@ const SOURCES: [(&str, &str); 6] = [
     ("host.c", include_str!("c/host.c")),
 ];
 
+const LINUX: (&str, &str) = ("linux.c", include_str!("c/linux.c"));
+const WINDOWS: (&str, &str) = ("windows.c", include_str!("c/windows.c"));
+const WASI: (&str, &str) = ("wasi.c", include_str!("c/wasi.c"));
+
 /// These files of the runtime compute the reference transforms, so they are optimised. The rest is only checked.
 const OPTIMISED: [&str; 2] = ["passes.c", "portable.c"];
 
@@ -29,6 +33,8 @@ pub(crate) struct Server {
     pub platform: Platform,
     /// Without AddressSanitizer, only overruns of the caller's buffers are seen.
     pub(super) is_sanitized: bool,
+    /// What each library must be linked with, where it cannot find the server's symbols by itself.
+    pub(super) parts: Vec<PathBuf>,
 }
 
 impl Server {
@@ -82,21 +88,58 @@ impl Builder<'_> {
         let mut server = Server {
             program: self.folder.join("server"),
             platform: self.platform.clone(),
-            is_sanitized: true,
+            is_sanitized: false,
+            parts: Vec::new(),
         };
+        match self.platform.system {
+            System::Linux => self.link_for_linux(&mut server, &object, &runtime)?,
+            System::Windows => self.link_for_windows(&mut server, &object, &runtime)?,
+            System::Wasi => {
+                server.program.set_extension("mjs");
+                write(&server.program, include_str!("c/wasi.mjs"))?;
+                server.parts = [vec![object], runtime].concat();
+            }
+        }
+        Ok(server)
+    }
+
+    fn link_for_windows(
+        &self,
+        server: &mut Server,
+        object: &Path,
+        runtime: &[PathBuf],
+    ) -> Result<(), String> {
+        server.program.set_extension("exe");
+        server.parts = vec![self.folder.join("server.a")];
+
+        let mut link = self.platform.tools.own();
+        link.args(["-municode", "-static"]).arg(object);
+        link.arg("-Wl,--whole-archive").args(runtime);
+        link.arg("-Wl,--no-whole-archive,--export-all-symbols,--wrap=facc2_map,--wrap=facc2_unmap");
+        link.args(["-Xlinker", "--out-implib", "-Xlinker"]);
+        toolchain::run(link.args(&server.parts).arg("-o").arg(&server.program))?;
+        toolchain::run(&mut server.launch().command()).map(drop)
+    }
+
+    fn link_for_linux(
+        &self,
+        server: &mut Server,
+        object: &Path,
+        runtime: &[PathBuf],
+    ) -> Result<(), String> {
+        server.is_sanitized = true;
         // Under an emulator each fork with the sanitizer's shadow memory would take seconds. Elsewhere the compiler may
         // lack the sanitizer, and a server that links may still not run on this kernel.
         if self.platform.runner.is_empty()
-            && toolchain::attempt(&mut self.link_command(&server, &object, &runtime)).is_ok()
+            && toolchain::attempt(&mut self.link_command(server, object, runtime)).is_ok()
             && server.runs()
         {
-            return Ok(server);
+            return Ok(());
         }
 
         server.is_sanitized = false;
-        toolchain::run(&mut self.link_command(&server, &object, &runtime))?;
-        toolchain::run(&mut server.launch().command())?;
-        Ok(server)
+        toolchain::run(&mut self.link_command(server, object, runtime))?;
+        toolchain::run(&mut server.launch().command()).map(drop)
     }
 
     /// A command that compiles against the runtime's headers.
@@ -112,8 +155,13 @@ impl Builder<'_> {
 
     /// Compiles the server's own C. It goes into one unit, which compiles sooner than several.
     fn compile_server(&self) -> Result<PathBuf, String> {
+        let of_system = match self.platform.system {
+            System::Linux => LINUX,
+            System::Windows => WINDOWS,
+            System::Wasi => WASI,
+        };
         let mut includes = String::new();
-        for (name, text) in SOURCES {
+        for (name, text) in SOURCES.into_iter().chain([of_system]) {
             write(&self.folder.join(name), text)?;
             if name.ends_with(".c") {
                 includes += &format!("#include \"{name}\"\n");

@@ -1,16 +1,11 @@
 /* Reads the calls of a sequence, lays out their memory, makes them and reports what they did. */
 #include "probe.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "facc.h"
 
-/* Each buffer of a sequence keeps its gaps, so they are narrow where addresses are few. */
-enum { GAP = sizeof(void *) == 8 ? 1 << 26 : 1 << 17, MARGIN = 256, MOST = 32 };
+enum { MOST = 32 };
 enum { PLAIN, AT_BUFFER, AT_SPACE, AT_RESULT };
 enum { PEEK_BYTES, PEEK_BLOCK, PEEK_FINGERPRINT };
 
@@ -26,17 +21,9 @@ static int64_t buffer_count;
 
 static int64_t take(void) { return next++->integer; }
 
-static unsigned char *map_alone(size_t mapped)
-{
-    unsigned char *region = mmap(NULL, mapped + 2 * GAP, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (region == MAP_FAILED || mprotect(region + GAP, mapped, PROT_READ | PROT_WRITE))
-        give_up(END_EATS_MEMORY);
-    return region + GAP;
-}
-
 static buffer take_buffer(void)
 {
-    const size_t bytes = take(), shift = take(), page = getpagesize();
+    const size_t bytes = take(), shift = take(), page = page_bytes();
     const int fill = (int)take();
     const size_t mapped = (bytes + shift + 2 * MARGIN + page - 1) / page * page;
     unsigned char *region = map_alone(mapped);
@@ -64,7 +51,7 @@ static size_t readable(uintptr_t address)
         if (address - (uintptr_t)b->data < b->bytes)
             return (uintptr_t)b->data + b->bytes - address;
     const block *found = block_at(address);
-    return found ? (uintptr_t)found->start + found->bytes - address : image_bytes(library, address);
+    return found ? (uintptr_t)found->start + found->bytes - address : image_bytes(address);
 }
 
 static word take_value(void)
@@ -92,9 +79,9 @@ static poke take_poke(void)
         p.value = take_value();
     else
         p.whole = buffers + take(), p.bytes = p.whole->bytes;
-    if (readable((uintptr_t)p.to) < p.bytes || !(p.held = malloc(p.bytes + 1)))
+    if (readable((uintptr_t)p.to) < p.bytes)
         give_up(END_CRASHES);
-    memcpy(p.held, p.to, p.bytes);
+    p.held = memcpy(allocate_zeros(p.bytes + 1), p.to, p.bytes);
     memcpy(p.to, p.whole ? p.whole->data : (void *)&p.value, p.bytes);
     if (p.whole)
         trace_ignore(p.to, p.bytes), facc_probe_trace((uintptr_t)p.to, p.bytes, FORGET);
@@ -147,7 +134,7 @@ static void make_call(size_t index)
     for (int64_t count = take(); buffer_count < count; buffer_count++)
         buffers[buffer_count] = take_buffer();
     const int64_t poke_count = take();
-    poke *pokes = calloc(poke_count + 1, sizeof *pokes);
+    poke *pokes = allocate_zeros((poke_count + 1) * sizeof *pokes);
     for (int64_t i = 0; i < poke_count; i++)
         pokes[i] = take_poke();
     word arguments[MOST];
@@ -159,17 +146,16 @@ static void make_call(size_t index)
         facc_probe_trace(address, take(), LOAD_ANY);
     }
 
-    const off_t printed = lseek(1, 0, SEEK_CUR);
+    const uint64_t printed = printed_bytes();
     int sets_errno, overrun = 0, repoints = 0;
     adapter_runs = 0, facc_held = held;
     const uint64_t steps = run_counted(entry, arguments, &made[index].result, budget, &sets_errno);
-    fflush(NULL);
     for (const poke *p = pokes; p < pokes + poke_count; p++)
         repoints |= readable((uintptr_t)p->to) < p->bytes || (!p->whole && memcmp(p->to, &p->value, p->bytes));
     for (int64_t i = 0; i < buffer_count; i++)
         overrun |= overran(&buffers[i]);
-    uint64_t report[] = {TELL_CALL, made[index].result.integer, sets_errno, lseek(1, 0, SEEK_CUR) != printed, overrun,
-                         repoints, steps, adapter_runs, digest ? state_digest(library) : 0};
+    uint64_t report[] = {TELL_CALL, made[index].result.integer, sets_errno, printed_bytes() != printed, overrun,
+                         repoints, steps, adapter_runs, digest ? state_digest() : 0};
     tell(report, sizeof report);
     tell(arguments, argument_count * sizeof *arguments);
     if (traced)
@@ -178,17 +164,16 @@ static void make_call(size_t index)
         tell_peek();
 
     /* A call of nothing is made for the sake of its pokes, so those last. */
-    for (poke *p = pokes + poke_count; p-- > pokes; free(p->held))
+    for (poke *p = pokes + poke_count; p-- > pokes; release_aligned(p->held))
         if (entry && readable((uintptr_t)p->to) >= p->bytes) {
             if (p->whole)
                 memcpy(p->whole->data, p->to, p->bytes);
             memcpy(p->to, p->held, p->bytes);
         }
-    free(pokes);
+    release_aligned(pokes);
     for (const buffer *b = buffers; b < buffers + buffer_count; b++) {
         tell(b->data, b->bytes);
-        /* The addresses stay taken, so a pointer that was kept can only crash. */
-        mmap(b->region, b->mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+        retire(b->region, b->mapped);
     }
 }
 
@@ -196,7 +181,7 @@ void make_calls(const word *request)
 {
     next = request;
     const size_t count = take();
-    made = calloc(count + 1, sizeof *made);
+    made = allocate_zeros((count + 1) * sizeof *made);
     for (size_t index = 0; index < count; index++)
         make_call(index);
 }

@@ -1,14 +1,13 @@
 /* The library's allocator: it keeps a list of blocks, fills new ones with NaN, and caps their sum. */
 #include "probe.h"
 
-#include <link.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_BYTES = 128 << 20, OVERHEAD = 128 };
 
 block *blocks;
 size_t block_count, call_number;
+int is_forgetting;
 static size_t room, total;
 
 static block *find(const void *start)
@@ -32,17 +31,22 @@ block *block_at(uintptr_t address)
 
 void add_block(void *start, size_t bytes, int is_variable)
 {
-    if (block_count == room && !(blocks = realloc(blocks, (room = 2 * room + 64) * sizeof *blocks)))
-        give_up(END_EATS_MEMORY);
+    if (block_count == room) {
+        block *old = blocks;
+        blocks = allocate_zeros((room = 2 * room + 64) * sizeof *blocks);
+        if (old)
+            memcpy(blocks, old, block_count * sizeof *blocks);
+        release_aligned(old);
+    }
     blocks[block_count++] = (block){start, bytes, 0, call_number, is_variable};
 }
 
 void *__wrap_memalign(size_t alignment, size_t bytes)
 {
-    void *start;
     if (bytes > MOST_BYTES || (total += bytes + OVERHEAD) > MOST_BYTES)
         give_up(END_EATS_MEMORY);
-    if (posix_memalign(&start, alignment < 16 ? 16 : alignment, bytes))
+    void *start = allocate_aligned(alignment < 16 ? 16 : alignment, bytes);
+    if (!start)
         give_up(END_EATS_MEMORY);
     add_block(start, bytes, 0);
     facc_probe_trace((uintptr_t)start, bytes, FORGET);
@@ -51,12 +55,14 @@ void *__wrap_memalign(size_t alignment, size_t bytes)
 
 void __wrap_free(void *start)
 {
+    if (is_forgetting)
+        return;
     block *found = find(start);
     if (found) {
         total -= found->bytes + OVERHEAD;
         memmove(found, found + 1, (blocks + --block_count - found) * sizeof *found);
     }
-    free(start);
+    release_aligned(start);
 }
 
 void *__wrap_malloc(size_t bytes) { return __wrap_memalign(16, bytes); }
@@ -64,7 +70,8 @@ void *__wrap_aligned_alloc(size_t alignment, size_t bytes) { return __wrap_memal
 void *__wrap_facc2_allocate(size_t bytes) { return __wrap_malloc(bytes); }
 void __wrap_facc2_release(void *start) { __wrap_free(start); }
 
-/* `new` and `delete`, of one object and of arrays. */
+/* `new` and `delete`, of one object and of arrays. Elsewhere they are linked into the library, and call `malloc` and `free`. */
+#ifdef __linux__
 static void *new_aligned(size_t bytes, size_t alignment) { return __wrap_memalign(alignment, bytes); }
 
 /* The arguments that an alias lacks are ignored. `size` is how a mangled name spells a size_t. */
@@ -80,6 +87,7 @@ static void *new_aligned(size_t bytes, size_t alignment) { return __wrap_memalig
     void __wrap_##name##St11align_val_tRKSt9nothrow_t(void *) __attribute__((alias("__wrap_free")));
 NEW(_Znw, m) NEW(_Zna, m) NEW(_Znw, j) NEW(_Zna, j)
 DELETE(_ZdlPv) DELETE(_ZdaPv) DELETE(_ZdlPvm) DELETE(_ZdaPvm) DELETE(_ZdlPvj) DELETE(_ZdaPvj)
+#endif
 
 int __wrap_facc2_trial_adopt(void *to, void *start, size_t bytes)
 {
@@ -116,7 +124,7 @@ void *__wrap_realloc(void *old, size_t bytes)
     return start;
 }
 
-typedef struct { const char *library; uint64_t hash; size_t visits, *queue; } walk;
+typedef struct { uint64_t hash; size_t visits, *queue; } walk;
 
 static void mix(walk *w, uint64_t value) { w->hash = (w->hash ^ w->hash >> 29 ^ value) * 0x9E3779B97F4A7C15u; }
 
@@ -142,50 +150,37 @@ static void scan(walk *w, const volatile unsigned char *at, size_t bytes)
     }
 }
 
-static int scan_segments(struct dl_phdr_info *info, size_t size, void *data)
+static void scan_segment(void *w, uintptr_t start, size_t bytes, int is_writable)
 {
-    walk *w = data;
-    (void)size;
-    for (int i = 0; !strcmp(info->dlpi_name, w->library) && i < info->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = info->dlpi_phdr + i;
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
-            scan(w, (unsigned char *)(info->dlpi_addr + segment->p_vaddr), segment->p_memsz);
-        if (segment->p_type == PT_TLS && info->dlpi_tls_data)
-            scan(w, info->dlpi_tls_data, segment->p_memsz);
-    }
-    return 0;
+    if (is_writable)
+        scan(w, (unsigned char *)start, bytes);
 }
 
-typedef struct { const char *library; uintptr_t address; size_t bytes; } query;
+typedef struct { uintptr_t address; size_t bytes; } query;
 
-static int find_segment(struct dl_phdr_info *info, size_t size, void *data)
+static void find_segment(void *data, uintptr_t start, size_t bytes, int is_writable)
 {
     query *q = data;
-    (void)size;
-    for (int i = 0; !strcmp(info->dlpi_name, q->library) && i < info->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = info->dlpi_phdr + i;
-        uintptr_t start = segment->p_type == PT_TLS ? (uintptr_t)info->dlpi_tls_data : info->dlpi_addr + segment->p_vaddr;
-        if ((segment->p_type == PT_LOAD || segment->p_type == PT_TLS) && start && q->address - start < segment->p_memsz)
-            q->bytes = start + segment->p_memsz - q->address;
-    }
-    return 0;
+    (void)is_writable;
+    if (start && q->address - start < bytes)
+        q->bytes = start + bytes - q->address;
 }
 
-size_t image_bytes(const char *library, uintptr_t address)
+size_t image_bytes(uintptr_t address)
 {
-    query q = {library, address, 0};
-    dl_iterate_phdr(find_segment, &q);
+    query q = {address, 0};
+    visit_segments(find_segment, &q);
     return q.bytes;
 }
 
-uint64_t state_digest(const char *library)
+uint64_t state_digest(void)
 {
-    walk w = {library, 0, 0, calloc(block_count + 1, sizeof(size_t))};
+    walk w = {0, 0, allocate_zeros((block_count + 1) * sizeof(size_t))};
     for (size_t i = 0; i < block_count; i++)
         blocks[i].visit = 0;
-    dl_iterate_phdr(scan_segments, &w);
+    visit_segments(scan_segment, &w);
     for (size_t i = 0; i < w.visits; i++)
         scan(&w, blocks[w.queue[i]].start, blocks[w.queue[i]].bytes);
-    free(w.queue);
+    release_aligned(w.queue);
     return w.hash;
 }

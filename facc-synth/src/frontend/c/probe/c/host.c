@@ -42,8 +42,8 @@ static void *resize(void *context, void *block, size_t bytes)
 {
     (void)context;
     if (block)
-        return free(block), NULL;
-    return posix_memalign(&block, 64, bytes) ? NULL : block;
+        return release_aligned(block), NULL;
+    return allocate_aligned(64, bytes);
 }
 
 /* Plans for which the runtime has no room: those of the reference, and those beyond the limits of its cache or arena,
@@ -56,7 +56,8 @@ static const facc_plan *unlimited_plan(const facc_library *owner, size_t n, unsi
         found = found->next;
     if (found)
         return &found->plan;
-    if (!(found = malloc(sizeof *found)) || facc_plan_init(&found->plan, owner, n, real_backend ? kind : kind | FACC_NOT_NATIVE, &memory) != FACC_PLANNED)
+    found = allocate_zeros(sizeof *found);
+    if (facc_plan_init(&found->plan, owner, n, real_backend ? kind : kind | FACC_NOT_NATIVE, &memory) != FACC_PLANNED)
         return NULL;
     found->library = owner, found->n = n, found->kind = kind, found->next = plans, plans = found;
     return &found->plan;

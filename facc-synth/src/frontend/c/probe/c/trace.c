@@ -1,7 +1,6 @@
 /* Records what a call of a traced library does to memory that was there before it. `probe/trace.rs` reads the result. */
 #include "probe.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { PAGE = 4096, BUCKETS = 4096, MOST_IGNORED = 64, LARGEST_VARIABLE = 4 << 20 };
@@ -32,8 +31,7 @@ static inline page *page_of(uintptr_t address, int make)
     while (found && found->number != address / PAGE)
         found = found->next;
     if (!found && make) {
-        if (!(found = calloc(1, sizeof *found)))
-            give_up(END_EATS_MEMORY);
+        found = allocate_zeros(sizeof *found);
         found->number = address / PAGE, found->next = *bucket, found->older = newest;
         *bucket = newest = found;
     }
@@ -118,7 +116,7 @@ static uintptr_t pointer_at(uintptr_t address, uintptr_t end)
     __builtin_memcpy(&value, (void *)address, sizeof value);
     int is_typed = flags_at(address) & flags_at(address + sizeof value - 1) & (AS_POINTER | SET_AS_POINTER);
     /* Only a wide address is unlike any float. */
-    return is_typed || ((uint64_t)value >> 32 && (uint64_t)value >> 48 == 0 && (block_at(value) || image_bytes(library, value))) ? value : 0;
+    return is_typed || ((uint64_t)value >> 32 && (uint64_t)value >> 48 == 0 && (block_at(value) || image_bytes(value))) ? value : 0;
 }
 
 /* Each run is its block, address, length, flags, time and first word, for a pointer the block that it points into,
