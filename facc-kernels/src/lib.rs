@@ -17,6 +17,7 @@ pub mod compiler;
 mod dialect;
 mod expression;
 pub mod flags;
+mod jobserver;
 pub mod library;
 pub mod parallel;
 mod plan;

@@ -1,6 +1,8 @@
 //! The corpus: what the build said of each case, and how its adapters behave beside the originals.
 
 #[cfg(feature = "default")]
+mod checked;
+#[cfg(feature = "default")]
 mod constructors;
 #[cfg(feature = "default")]
 mod containers;
@@ -24,6 +26,8 @@ mod masked;
 mod misread;
 #[cfg(feature = "default")]
 mod objects;
+#[cfg(feature = "default")]
+mod primed;
 mod real;
 #[cfg(feature = "default")]
 mod regions;

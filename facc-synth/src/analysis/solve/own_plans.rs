@@ -11,8 +11,8 @@
 use super::{ENTRY, FrameId, Site, Solver};
 use crate::analysis::effects::Watch;
 use crate::analysis::log::Loaded;
-use crate::analysis::memory::{Object, Pointer, Span, overlap};
-use crate::ir::FunctionId;
+use crate::analysis::memory::{Object, Pointer, Span, Value, overlap};
+use crate::ir::{FunctionId, Instruction, Kind};
 use std::collections::BTreeSet;
 
 /// Some bytes of a local variable or a new block, and the frame that loads or stores them.
@@ -27,6 +27,8 @@ struct Access {
 pub(super) struct Accesses {
     loads: Vec<(Access, Loaded)>,
     stores: Vec<Access>,
+    /// The frames that run only within calls of trusted functions.
+    judged: BTreeSet<FrameId>,
 }
 
 impl Solver<'_> {
@@ -37,6 +39,65 @@ impl Solver<'_> {
             object: pointer.object,
             span: pointer.span(bytes),
         })
+    }
+
+    /// A function that only hands its own arguments to a transform sees no more than its caller could by calling that
+    /// itself. So the loads of such a call are left out of the log.
+    pub(super) fn find_judged_frames(&mut self) {
+        let Some(watch) = &self.given.watch else {
+            return;
+        };
+        let outside = self.with_callees([ENTRY].into(), &watch.trusted);
+        let mut inside = BTreeSet::new();
+        for (id, frame) in self.frames.iter().enumerate() {
+            if outside.contains(&id) {
+                continue;
+            }
+            let is_called_from_outside = frame.callers.iter().any(|(it, _)| outside.contains(it));
+            if is_called_from_outside && !self.has_plain_arguments(id) {
+                return;
+            }
+            inside.insert(id);
+        }
+        self.own_accesses.judged = inside;
+    }
+
+    /// Whether a frame is given only what the entry point's caller has passed, and memory that leads to nothing older.
+    fn has_plain_arguments(&self, frame: FrameId) -> bool {
+        let parameters = &self.frames[frame].registers[..self.body(frame).parameters];
+        let mut pointers = parameters.iter().flat_map(|it| &it.pointers);
+        pointers.all(|pointer| match pointer.object {
+            Object::Parameter(_) => pointer.is_start(),
+            object => {
+                let held = self.memory.reachable(|it| it == object);
+                object.area().is_none() && held.iter().all(|it| it.area().is_none())
+            }
+        })
+    }
+
+    /// Whether a call through a pointer is given nothing but the entry point's only argument, as a virtual destructor
+    /// is. If it leads out of the library, the code there learns nothing that the caller does not know.
+    pub(super) fn passes_only_own_plan(&self, arguments: &[Value]) -> bool {
+        let plan = [Pointer::to(Object::Parameter(0))];
+        self.given.watch.is_some()
+            && self.given.inputs.len() == 1
+            && matches!(arguments, [only] if only.pointers == plan)
+    }
+
+    /// Whether a load says nothing of what the watched transform has left: it is judged elsewhere, or only fetches a
+    /// function to call.
+    pub(super) fn is_left_out(&self, site: Site) -> bool {
+        if self.given.watch.is_none() {
+            return false;
+        }
+        let fetches_code = site.instruction.value().is_some_and(|value| {
+            let users = self.uses.users(self.frames[site.frame].function, value);
+            let is_callee = |call: &Instruction| {
+                call.kind == Kind::Call && !call.operands[1..].contains(&value)
+            };
+            matches!(users, [(_, only)] if is_callee(only))
+        });
+        fetches_code || self.own_accesses.judged.contains(&site.frame)
     }
 
     pub(super) fn note_own_load(&mut self, site: Site, from: Pointer, bytes: u64, loaded: Loaded) {
