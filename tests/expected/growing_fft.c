@@ -1,4 +1,4 @@
-/* FACC's adapter for `growing_fft`, at line 109 of latched.c.
+/* FACC's adapter for `growing_fft`, at line 143 of latched.c.
  *
  * Found: A complex DFT of `n` points, in place on `z` (interleaved float). It has sign -, scale 1,
  * bit-reversed output, and returns 0.

@@ -1,4 +1,4 @@
-/* FACC's adapter for `indexed_fft`, at line 136 of latched.c.
+/* FACC's adapter for `indexed_fft`, at line 170 of latched.c.
  *
  * Found: A complex DFT of `n` points, in place on `z` (interleaved float). It has sign -, scale 1,
  * bit-reversed output, and returns 0.
