@@ -1,7 +1,7 @@
 //! FFTW's interface for C that calls it, without FFTW. The layer is the C in `c/`, which calls the runtime as an adapter does.
 //!
 //! `plans.c` has the planners. It includes, from the top down, `execute.inc` for a plan's life, `shapes.inc` for arrays,
-//! `lines.inc` for one line, `jobs.inc` for the back end and `plain.inc` for an FFT of last resort.
+//! `lines.inc` for one line, `dft.inc` for a complex one, `jobs.inc` for the back end and `plain.inc` for an FFT of last resort.
 
 mod engine;
 pub(crate) mod names;
@@ -13,11 +13,12 @@ use facc_core::error::Error;
 use facc_core::report::Report;
 use facc_core::target::{DescriptionFile, Target};
 use facc_core::toolchain::{self, Compiler, Language, Toolchain};
-use facc_core::{error, parallel, text};
+use facc_core::{cargo, error, parallel, text};
 use std::path::PathBuf;
 
 const HEADER: &str = include_str!("c/fftw3.h");
-const SOURCES: [(&str, &str); 9] = [
+const SOURCES: [(&str, &str); 10] = [
+    ("dft.inc", include_str!("c/dft.inc")),
     ("engine.c", include_str!("c/engine.c")),
     ("execute.inc", include_str!("c/execute.inc")),
     ("jobs.inc", include_str!("c/jobs.inc")),
@@ -135,13 +136,28 @@ impl<'a> Layer<'a> {
             )?);
         }
 
-        let mut settings = format!("#define LIBRARY_NAME {:?}\n", self.name);
-        if is_on && target.has_software {
-            settings += "#define HAS_RUNTIME\n";
-        }
         let engine_settings = engine::settings(prefix, report.as_ref());
+        let mut objects = None;
+        if is_on && target.has_software {
+            let settings = format!(
+                "#define HAS_RUNTIME\n#define LIBRARY_NAME {:?}\n",
+                self.name
+            );
+            match self.objects(&settings, &engine_settings) {
+                Ok(compiled) => objects = Some(compiled),
+                Err(error) => cargo::warn(
+                    &format!("calls of FFTW run on a plain FFT, because {error}"),
+                    self.environment,
+                ),
+            }
+        }
+        let objects = match objects {
+            Some(objects) => objects,
+            None => self.objects("", &engine_settings)?,
+        };
+
         toolchain::quiet_build(self.environment, Language::C)
-            .objects(self.objects(&settings, &engine_settings)?)
+            .objects(objects)
             .cargo_metadata(false)
             .try_compile(&archive)
             .map_err(|error| Error::Failure(format!("the archiver failed: {error}")))?;

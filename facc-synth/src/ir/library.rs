@@ -3,7 +3,7 @@
 //! The sources do not define these, so the analyses use a [`Model`] in place of their code. A function that calls an
 //! external with no model is never run.
 
-use std::borrow::Cow;
+use super::libcxx::as_in_libstdcxx;
 
 /// The behaviour of an external function.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,9 +99,6 @@ const ENDING: &str = "_ZSt9terminatev _ZSt21__glibcxx_assert_fail _ZNSt22__libcp
 
 /// `std::to_string` and the sum of two strings, which libc++ does not define in its headers.
 const STRING_MAKERS: &str = "_ZNSt9to_stringE _ZNStplIc";
-
-/// `std::__1`, and what Android and libc++'s unstable ABI have in its place.
-const LIBCXX_NAMESPACES: [&str; 3] = ["St3__1", "St6__ndk1", "St3__2"];
 
 /// How the mangled names of `std::string`, its allocator and the standard exceptions go on after `_ZNS`.
 const MESSAGE_CLASSES: &str = "t7__cxx1112basic_stringIc t12basic_stringIc aIcE t11logic_error t12domain_error t16invalid_argument \
@@ -217,34 +214,6 @@ pub(crate) fn new_and_delete() -> Vec<String> {
         symbols.extend(FURTHER_PARAMETERS.map(|ending| format!("{operator}{ending}")));
     }
     symbols
-}
-
-/// A mangled name without what libc++ adds: its inline namespace after `std`, and the tags with its version.
-/// So `_ZNKSt3__16vectorIfEE4sizeB9nqe220102Ev` becomes `_ZNKSt6vectorIfEE4sizeEv`.
-fn as_in_libstdcxx(name: &str) -> Cow<'_, str> {
-    let Some(namespace) = LIBCXX_NAMESPACES.into_iter().find(|it| name.contains(it)) else {
-        return name.into();
-    };
-
-    let plain = name.replace(namespace, "St");
-    let mut pieces = plain.split('B');
-    let mut untagged = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        match after_version_tag(piece) {
-            Some(rest) => untagged += rest,
-            None => untagged.extend(["B", piece]),
-        }
-    }
-    untagged.into()
-}
-
-/// What follows a tag such as `9nqe220102`: its length, some letters for the library's options, and the version.
-fn after_version_tag(text: &str) -> Option<&str> {
-    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let length = text[..text.len() - rest.len()].parse().ok()?;
-    let (tag, rest) = rest.split_at_checked(length)?;
-    let version = tag.trim_start_matches(|c: char| c.is_ascii_lowercase());
-    (version.len() >= 5 && version.parse::<u32>().is_ok()).then_some(rest)
 }
 
 /// Most vector arithmetic is plain instructions in the IR. Of the intrinsics, only sums across lanes are linear.
@@ -465,24 +434,6 @@ mod tests {
         ];
         for (name, wanted) in cases {
             assert_eq!(is_harmless(name), wanted, "{name}");
-        }
-    }
-
-    #[test]
-    fn names_of_libcxx_lose_their_namespace_and_version() {
-        let cases = [
-            (
-                "_ZNSt3__17complexIfEC2B9nqe220102Eff",
-                "_ZNSt7complexIfEC2Eff",
-            ),
-            (
-                "_ZNKSt6__ndk16vectorI3BinE4sizeB7v160006Ev",
-                "_ZNKSt6vectorI3BinE4sizeEv",
-            ),
-            ("_ZN1a1bB5cxx11ERNSt3__11cE", "_ZN1a1bB5cxx11ERNSt1cE"),
-        ];
-        for (name, wanted) in cases {
-            assert_eq!(as_in_libstdcxx(name), wanted);
         }
     }
 

@@ -14,6 +14,7 @@
 
 mod body;
 mod instruction;
+mod libcxx;
 pub(crate) mod library;
 pub(crate) mod llvm;
 mod members;

@@ -1,4 +1,4 @@
-/* Transforms arrays of any shape, as passes of lines. As in `lines.inc`, each function returns whether it did without the
+/* Transforms arrays of any shape, as passes of lines. As in `dft.inc`, each function returns whether it did without the
    plain FFT. */
 #include "lines.inc"
 
