@@ -62,6 +62,12 @@ pub(super) fn is_folder_of_libcxx(path: &Path) -> bool {
     path.is_absolute() && path.ends_with("c++/v1")
 }
 
+/// clang does not find MinGW's libstdc++ where Debian keeps it.
+pub(super) fn is_folder_of_mingw(path: &Path) -> bool {
+    let text = path.to_string_lossy();
+    path.is_absolute() && text.contains("-w64-mingw32/") && text.contains("/include/c++")
+}
+
 /// The flags that go after the user's. `folders` are those of the user's compiler.
 pub(super) fn flags(user: &Output, folders: &StandardFolders) -> Vec<String> {
     let mut flags = Vec::new();
@@ -73,6 +79,9 @@ pub(super) fn flags(user: &Output, folders: &StandardFolders) -> Vec<String> {
         }
     } else if defines(user, "__GLIBCXX__") {
         flags.push("-stdlib=libstdc++".into());
+        for folder in folders.0.iter().filter(|it| is_folder_of_mingw(it)) {
+            flags.extend(["-isystem".into(), folder.display().to_string()]);
+        }
         // From version 15 on, libstdc++ checks each index unless `__OPTIMIZE__` is defined, which it never is for clang.
         let [on, off] = ASSERTION_MACROS;
         flags.push(format!("-D{}", if defines(user, on) { on } else { off }));

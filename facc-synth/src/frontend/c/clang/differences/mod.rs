@@ -209,13 +209,13 @@ impl View {
     }
 }
 
-/// clang's own, and those of the user's libc++ if it is given them.
+/// clang's own, and those of the user's library of C++ if it is given them.
 fn standard_folders(by_clang: &Compilation) -> StandardFolders {
     let mut standard = StandardFolders::of(by_clang);
     let flags = by_clang.compiler.flags.iter().map(PathBuf::from);
-    standard
-        .0
-        .splice(..0, flags.filter(|it| cpp_library::is_folder_of_libcxx(it)));
+    let given = flags
+        .filter(|it| cpp_library::is_folder_of_libcxx(it) || cpp_library::is_folder_of_mingw(it));
+    standard.0.splice(..0, given);
     standard
 }
 
