@@ -165,7 +165,7 @@ impl Builder<'_> {
         let mut text = String::new();
         for plan in plans {
             if self.needs_fingerprints(plan) && plan.scope == Scope::Everywhere {
-                text += &format!("int {}(void) {{ return 0; }}\n", plan.symbol);
+                text += &emit::stand_in(plan);
             }
         }
 

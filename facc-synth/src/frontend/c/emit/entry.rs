@@ -91,6 +91,20 @@ fn open_guarded(first: &Emitter) -> String {
     syntax::open_function(&start, parameters)
 }
 
+/// What a guard calls before its adapter is compiled. It takes no call. WebAssembly minds the parameters' types.
+pub(crate) fn stand_in(plan: &AdapterPlan) -> String {
+    let first = Emitter::new(plan, 0);
+    let mut parameters = Vec::from_iter(first.has_result().then(|| "void *result".to_owned()));
+    for (slot, name) in plan.signature.parameters.iter().zip(&first.names) {
+        parameters.push(match slot.kind {
+            Type::Struct(_) => format!("void *{name}"),
+            _ => slot.kind.declare(name),
+        });
+    }
+    let parameters = parameters.join(", ");
+    format!("int {}({parameters}) {{ return 0; }}\n", plan.symbol)
+}
+
 fn guarded(emitters: &[Emitter]) -> String {
     let mut text =
         String::from("/* The original calls this first, and goes on if it returns 0. */\n");

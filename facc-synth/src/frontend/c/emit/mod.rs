@@ -32,5 +32,6 @@ mod trial;
 mod vector;
 
 pub(crate) use adapter::adapter;
+pub(crate) use entry::stand_in;
 pub(crate) use harness::harness;
 pub(crate) use patch::{accessor, opening, patch, prelude, thunk};
