@@ -49,4 +49,4 @@ pub(crate) use unseen::allow_for;
 pub(crate) use uses::{Origin, Site, Source, Uses};
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

@@ -14,7 +14,7 @@ fn compile(source: &str) -> Program {
 }
 
 /// The program of one unit, which may use the usual headers of the C library.
-pub(super) fn compile_with(source: &str, flags: &[&str]) -> Program {
+pub(crate) fn compile_with(source: &str, flags: &[&str]) -> Program {
     let mut clang = Command::new("clang");
     clang.args("-x c -O0 -gline-tables-only -fno-builtin -w -S -emit-llvm -o - -".split(' '));
     for header in ["complex.h", "math.h", "stdio.h", "stdlib.h", "string.h"] {
