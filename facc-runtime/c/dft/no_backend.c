@@ -6,7 +6,7 @@
 #endif
 
 /* Weak, so that the verifier can bring its own. */
-#ifdef __ELF__
+#if defined __ELF__ || defined __wasm__
 __attribute__((weak))
 #endif
 facc_outcome facc_backend_kernel(size_t n, facc_scalar scalar, facc_kernel *kernel, const facc_allocator *memory)

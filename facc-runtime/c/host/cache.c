@@ -156,7 +156,7 @@ FACC_INLINE const facc_plan *look_up(const facc_library *library, size_t n, unsi
 const facc_plan *facc_cached_plan(const facc_library *library, size_t n, unsigned kind) { return look_up(library, n, kind); }
 
 /* Weak, so that the verifier can keep its reference plans out of the cache. For adapters it calls the function above. */
-#ifdef __ELF__
+#if defined __ELF__ || defined __wasm__
 __attribute__((weak))
 #endif
 const facc_plan *facc_plan_for(const facc_library *library, size_t n, unsigned kind) { return look_up(library, n, kind); }

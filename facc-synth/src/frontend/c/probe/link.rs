@@ -39,6 +39,9 @@ impl Server {
 
         let mut link = self.platform.tools.own();
         link.args(["-w", "-O0", "-fno-builtin"]);
+        if self.platform.system == System::Wasi {
+            link.arg(write_marker(&stem, "first")?);
+        }
         link.arg(dispatch_file).args(objects);
         wrap(&mut link, WRAPPED.split(' '));
 
@@ -99,28 +102,33 @@ impl Server {
         link.args(["-shared", "-static"]);
         link.arg(write_traps(stem, absent, "")?);
         link.args(has_cpp(request).then_some("-lstdc++"));
-        link.arg("-Wl,--gc-sections,--allow-multiple-definition,--export-all-symbols,--exclude-libs=ALL");
+        link.arg(
+            "-Wl,--gc-sections,--allow-multiple-definition,--export-all-symbols,--exclude-libs=ALL",
+        );
         wrap(&mut link, WRAPPED_ON_WINDOWS.split(' '));
+        // The C library comes after the server, and calls some of these.
+        for symbol in WRAPPED.split(' ').chain(WRAPPED_ON_WINDOWS.split(' ')) {
+            link.arg(format!("-Wl,--undefined=__wrap_{symbol}"));
+        }
         finish(link.args(&self.parts), stem.with_extension("dll"))
     }
 
-    /// The library is first made into one object, so that only its own calls are wrapped. The linker makes the traps.
+    /// The linker makes the traps itself. It wraps the calls of the server and of the runtime too, which `c/wasi.c` allows for.
     fn link_for_wasi(
         &self,
         request: &Request,
         mut link: Command,
         stem: &Path,
     ) -> Result<PathBuf, String> {
-        link.args(["-nostdlib", "-r", "-Wl,-r"]);
         if has_cpp(request) {
             link.args(["-lc++", "-lc++abi"]);
         }
-        let library = finish(&mut link, stem.with_extension("whole.o"))?;
-
-        let mut link = self.platform.tools.own();
-        link.arg(write_marker(stem, "first")?).arg(library);
         link.arg(write_marker(stem, "last")?).args(&self.parts);
-        link.args(["-nostartfiles", "-Wl,--no-entry,--unresolved-symbols=ignore-all"]);
+        wrap(&mut link, ["facc2_map", "facc2_unmap"]);
+        link.args([
+            "-nostartfiles",
+            "-Wl,--no-entry,--unresolved-symbols=ignore-all",
+        ]);
         // A stack that overflows then leaves the memory, and does not run into the variables.
         link.arg("-Wl,--stack-first,-z,stack-size=8388608");
         finish(&mut link, stem.with_extension("wasm"))

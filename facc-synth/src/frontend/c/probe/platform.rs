@@ -28,7 +28,12 @@ const FROZEN_LINUX_TARGETS: [&str; 1] = ["i686-"];
 const HOST_LIKE_TARGETS: [&str; 4] = ["arm-", "armv", "thumb", "riscv"];
 
 /// Wine's services would keep the server's standard error open, whose end shows that it has started.
-const WINE: [&str; 4] = ["sh", "-c", "WINEDEBUG=-all exec wine \"$@\" 2>/dev/null", "wine"];
+const WINE: [&str; 4] = [
+    "sh",
+    "-c",
+    "WINEDEBUG=-all exec wine \"$@\" 2>/dev/null",
+    "wine",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {

@@ -116,6 +116,8 @@ impl Builder<'_> {
         link.args(["-municode", "-static"]).arg(object);
         link.arg("-Wl,--whole-archive").args(runtime);
         link.arg("-Wl,--no-whole-archive,--export-all-symbols,--wrap=facc2_map,--wrap=facc2_unmap");
+        // This does what weak symbols do elsewhere: the server's definitions come before the runtime's.
+        link.arg("-Wl,--allow-multiple-definition");
         link.args(["-Xlinker", "--out-implib", "-Xlinker"]);
         toolchain::run(link.args(&server.parts).arg("-o").arg(&server.program))?;
         toolchain::run(&mut server.launch().command()).map(drop)

@@ -18,6 +18,10 @@ void use_real_backend(void) { plans = NULL, real_backend = 1; }
 /* Each call is to come by here, so the short way is opened once the plan is known, and then closed. */
 int __wrap_facc2_run(const facc_dft *job)
 {
+#ifdef __wasm__ /* where the runtime's own call during a first-call check comes by too */
+    if (facc_held)
+        return facc_run_any(job);
+#endif
     int done = 0;
 #ifndef FACC_BARE
     facc_library *owner = job->library;

@@ -5,6 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* There the server is linked with the library, so its own calls would be wrapped too. */
+#ifdef __wasm__
+#define facc2_run __real_facc2_run
+#define facc2_engine_end __real_facc2_engine_end
+#endif
+
 typedef union { int64_t integer; double real; void *pointer; } word;
 
 enum { ASK_RUN = 1, ASK_DFT };

@@ -3,7 +3,6 @@
 #include "probe.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define IMPORTED(name) __attribute__((import_module("probe"), import_name(#name)))
@@ -16,6 +15,8 @@ IMPORTED(printed) double count_printed(void);
 
 void facc_probe_dispatch(long long entry, word *arguments, word *result);
 void __wasm_call_ctors(void);
+void *__real_aligned_alloc(size_t alignment, size_t bytes);
+void __real_free(void *block);
 
 /* The library's variables lie between these, which `link.rs` links before and after it. */
 extern unsigned char facc_first_data[], facc_last_data[], facc_first_zeros[], facc_last_zeros[], __global_base[], __data_end[];
@@ -33,8 +34,8 @@ uint64_t printed_bytes(void)
     return (uint64_t)count_printed();
 }
 
-void *allocate_aligned(size_t alignment, size_t bytes) { return aligned_alloc(alignment, (bytes + alignment) / alignment * alignment); }
-void release_aligned(void *start) { free(start); }
+void *allocate_aligned(size_t alignment, size_t bytes) { return __real_aligned_alloc(alignment, (bytes + alignment) / alignment * alignment); }
+void release_aligned(void *start) { __real_free(start); }
 
 size_t page_bytes(void) { return 4096; }
 
@@ -45,6 +46,15 @@ unsigned char *map_alone(size_t bytes)
         give_up(END_EATS_MEMORY);
     return memset(start, 0, bytes);
 }
+
+/* The runtime's memory is not the library's. */
+void *__wrap_facc2_map(size_t bytes)
+{
+    void *start = allocate_aligned(64, bytes);
+    return start ? memset(start, 0, bytes) : NULL;
+}
+
+void __wrap_facc2_unmap(void *start, size_t bytes) { (void)bytes, release_aligned(start); }
 
 /* No memory can be made inaccessible. A pointer that was kept finds NaN, for as long as the block is not used again. */
 void retire(unsigned char *start, size_t bytes) { release_aligned(memset(start, 0xFF, bytes)); }

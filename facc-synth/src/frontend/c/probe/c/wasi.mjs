@@ -1,5 +1,5 @@
 // Runs the module that `wasi.c` is a part of: node wasi.mjs MODULE. Each sequence of calls gets a new instance.
-import { closeSync, readFileSync, readSync, writeSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readSync, writeSync } from "node:fs";
 import { Script, createContext } from "node:vm";
 
 const [ASK_RUN, TELL_READY, TELL_END] = [1, 1n, 4n];
@@ -70,7 +70,9 @@ function runSequence(module, bytes) {
 if (process.argv.length > 2) {
     const module = new WebAssembly.Module(readFileSync(process.argv[2]));
     const forReferences = instantiate(module);
+    // The end of standard error tells the host that all is loaded. Node must not reuse its number.
     closeSync(2);
+    openSync("/dev/null", "w");
     tellWords(TELL_READY);
 
     const head = new BigUint64Array(2);
