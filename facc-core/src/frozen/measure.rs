@@ -11,6 +11,7 @@ use std::path::Path;
 pub const POINTER: &str = "sizeof(void *)";
 pub const LONG: &str = "sizeof(long)";
 pub const LONG_DOUBLE: &str = "sizeof(long double)";
+pub const LONG_DOUBLE_DIGITS: &str = "FACC_LONG_DOUBLE_DIGITS";
 pub const SIGNED_CHAR: &str = "((char)-1 < 0)";
 /// Microsoft's rules put bit-fields of different types into different words.
 pub const BIT_FIELDS: &str = "sizeof(struct facc_bit_fields)";
@@ -29,6 +30,11 @@ struct facc_bit_fields { char facc_a : 1; int facc_b : 1; };
 #define FACC_IS_MICROSOFT 1
 #else
 #define FACC_IS_MICROSOFT 0
+#endif
+#ifdef __LDBL_MANT_DIG__
+#define FACC_LONG_DOUBLE_DIGITS __LDBL_MANT_DIG__
+#else
+#define FACC_LONG_DOUBLE_DIGITS 53
 #endif
 #if defined __GLIBCXX__
 #define FACC_LIBRARY 1
@@ -201,6 +207,7 @@ impl Measure {
             POINTER => format!("a pointer has {value} bytes"),
             LONG => format!("a `long` has {value} bytes"),
             LONG_DOUBLE => format!("a `long double` has {value} bytes"),
+            LONG_DOUBLE_DIGITS => format!("a `long double` has {value} binary digits"),
             SIGNED_CHAR => either("a `char` is signed", "a `char` is unsigned"),
             BIT_FIELDS => "bit-fields are laid out otherwise".into(),
             MICROSOFT => either(

@@ -4,12 +4,14 @@
 //! |---|---|
 //! | computes with a `long`, a `size_t` or a `long double` | Each first call is checked. If none can be, the entry is stale. |
 //! | can tell how wide those are, and so take a path that the analysis never saw | The entry is stale. |
+//! | has a `long double` in the transform itself, whose digits may decide a branch | The entry is stale. |
 //! | depends on the sign of `char`, or has bit-fields | The entry is stale. |
 //! | reads sines from a table | They may differ by rounding, unless one steers the code. |
 //!
-//! `tokens` looks at the source, and `code` at the IR.
+//! `tokens` looks at the source, and `code` and `constants` at the IR.
 
 mod code;
+mod constants;
 mod tokens;
 
 use super::seeds;
@@ -88,7 +90,13 @@ pub(super) fn judge(
     }
 
     let is_declared = |name: &str| library.declares(name);
-    let can_tell = tokens::shows_widths(&transform) || tokens::tests_size(&all);
+    let own_widths = tokens::widths(&transform, false, is_declared);
+    if own_widths.contains("long double") {
+        layout.require(measure::LONG_DOUBLE_DIGITS);
+    }
+    let can_tell = tokens::shows_widths(&transform)
+        || tokens::tests_size(&all)
+        || !own_widths.is_empty() && constants::may_wrap(program, &called);
     let chooses_by_type = tokens::chooses_by_type(&all);
     if can_tell || chooses_by_type {
         for width in tokens::widths(&all, true, is_declared) {
