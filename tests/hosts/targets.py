@@ -55,7 +55,8 @@ def mingw() -> Tools:
 
 def wasi() -> Tools:
     """clang 14 knows the target only by its older name, and Debian keeps its libraries under that."""
-    runner = f"node --no-warnings {HERE / 'wasi.mjs'}"
+    # Node 20 can crash in a fast call of WASI.
+    runner = f"node --no-warnings --no-turbo-fast-api-calls {HERE / 'wasi.mjs'}"
     builtins = subprocess.check_output(["clang", "--target=wasm32-wasi", "-print-libgcc-file-name"], text=True).strip()
     libraries = [f"{WASI_LIBRARIES}/libc++.a", f"{WASI_LIBRARIES}/libc++abi.a", builtins]
     rustflags = "-Ctarget-feature=+simd128" + "".join(f" -Clink-arg={library}" for library in libraries)
@@ -88,6 +89,12 @@ def zig_with_headers(target: str, folders: list[str], flags: str = "") -> Tools:
     return zig(target, flags=flags)._replace(linker="")
 
 
+def ios() -> Tools:
+    """The `cc` crate asks Xcode for the SDK, unless a folder is named."""
+    tools = zig_with_headers("aarch64-ios", ["any-macos-any"])
+    return tools._replace(variables=tools.variables | {"SDKROOT": str(TOOLS)})
+
+
 def android() -> Tools:
     """libc++ expects two functions of Android's that musl lacks."""
     flags = " ".join(f"'-D{name}_l(a,b,c,d)={name}(a,b,c)'" for name in ("strtoll", "strtoull"))
@@ -111,7 +118,7 @@ TARGETS: dict[str, Callable[[], Tools]] = {
     "aarch64-unknown-linux-gnu": lambda: gcc("aarch64-linux-gnu", "qemu-aarch64 -L /usr/aarch64-linux-gnu"),
     "x86_64-apple-darwin": lambda: zig("x86_64-macos"),
     "aarch64-apple-darwin": lambda: zig("aarch64-macos"),
-    "aarch64-apple-ios": lambda: zig_with_headers("aarch64-ios", ["any-macos-any"]),
+    "aarch64-apple-ios": ios,
     "aarch64-linux-android": android,
     "x86_64-pc-windows-msvc": clang_cl,
 }

@@ -18,7 +18,7 @@ fn it_is_an_error_and_the_good_adapters_stay() {
     folder.write("compiler", COMPILER);
     fs::set_permissions(folder.0.join("compiler"), fs::Permissions::from_mode(0o755)).unwrap();
     folder.write(".full", "none of them");
-    assert!(succeeds(folder.facc("freeze --profile dev"))[0].ends_with(": 1 adapter\n"));
+    assert!(succeeds(folder.facc("freeze --profile dev"))[0].contains(": 1 adapter\n"));
     succeeds(folder.command("cp", "-r facc-frozen before"));
 
     // An edit keeps the cache from answering.

@@ -1,4 +1,4 @@
-//! A library of several folders: its patched copies mean what its sources do, and its frozen entry stands for all of it.
+//! A library of several folders: its patched copies mean what its sources do, and its frozen entry minds only the code that matters.
 
 use crate::folder::{Folder, succeeds};
 use std::fs;
@@ -70,7 +70,7 @@ fn runs(folder: &Folder, wanted: &str) -> String {
 }
 
 #[test]
-fn an_entry_holds_for_the_library_that_was_frozen_and_for_no_other() {
+fn an_entry_holds_for_the_code_that_was_frozen_and_for_no_other() {
     let folder = library();
     let edit = |file: &str, old: &str, new: &str| {
         folder.write(
@@ -80,7 +80,7 @@ fn an_entry_holds_for_the_library_that_was_frozen_and_for_no_other() {
                 .replace(old, new),
         );
     };
-    assert!(succeeds(folder.facc("freeze --profile dev"))[0].ends_with(": 1 adapter\n"));
+    assert!(succeeds(folder.facc("freeze --profile dev"))[0].contains(": 1 adapter\n"));
 
     // As an editor on Windows saves them, and in the package's next version, which has another OUT_DIR.
     for file in [
@@ -95,25 +95,23 @@ fn an_entry_holds_for_the_library_that_was_frozen_and_for_no_other() {
     edit("Cargo.toml", "edition", "version = '2.0.0'\nedition");
     runs(&folder, "accelerated");
 
+    // Code that has nothing to do with the transform may change, come and go.
+    edit("c/other.c", "return 1", "return 2");
+    edit("build.rs", "c/other.c", "c/more.c");
+    runs(&folder, "accelerated");
+
     let changes = [
         (
             "system/transform.h",
             "s = -sin",
             "s = +sin",
-            "system/transform.h has changed",
-        ),
-        ("c/other.c", "return 1", "return 2", "c/other.c has changed"),
-        (
-            "build.rs",
-            ".everywhere()",
-            r#".file("c/more.c").everywhere()"#,
-            "c/more.c has been added",
+            "`transform` in c/fft.c has changed",
         ),
         (
-            "build.rs",
-            r#".file("c/other.c")"#,
-            "/* gone */",
-            "c/other.c is no longer a part",
+            "c/more.c",
+            "int more(",
+            "double cos(double x) { return x; }\nint more(",
+            "c/more.c now has code that the transforms use",
         ),
     ];
     for (file, old, new, cause) in changes {

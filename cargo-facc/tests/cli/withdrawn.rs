@@ -44,7 +44,8 @@ fn the_original_runs_with_one_warning_unless_an_adapter_is_required() {
     assert_eq!(printed, "[0, 0] 256");
     assert_eq!(log.matches("facc: ").count(), 1, "{log}");
     assert!(
-        log.contains("is withdrawn") && log.contains("run `cargo facc freeze`"),
+        log.contains("is withdrawn")
+            && log.contains("run `cargo facc freeze --package withdrawn --target x86_64-"),
         "{log}"
     );
 

@@ -19,4 +19,14 @@ fn main() {
     let mut engine = Build::from_cc(&cpp);
     engine.everywhere().frozen("facc-frozen");
     engine.require("dsp::Engine::forward").compile("engine");
+
+    for entry in std::fs::read_dir("c/traps").unwrap() {
+        let file = entry.unwrap().path();
+        if file.extension().is_some_and(|it| it != "h") {
+            let name = file.file_stem().unwrap().to_str().unwrap();
+            let mut trap = Build::new();
+            trap.file(&file).everywhere().frozen("facc-frozen");
+            trap.compile(name);
+        }
+    }
 }

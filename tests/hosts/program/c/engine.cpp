@@ -32,7 +32,8 @@ void Engine::forward(std::complex<float> *z) const
     for (std::size_t half = 1; half < points; half *= 2)
         for (std::size_t start = 0; start < points; start += 2 * half)
             for (std::size_t k = 0; k < half; k++) {
-                const std::complex<float> turned = z[start + half + k] * roots[k * (points / half / 2)];
+                const std::complex<float> b = z[start + half + k], w = roots[k * (points / half / 2)];
+                const std::complex<float> turned(b.real() * w.real() - b.imag() * w.imag(), b.real() * w.imag() + b.imag() * w.real());
                 z[start + half + k] = z[start + k] - turned;
                 z[start + k] += turned;
             }

@@ -1,5 +1,7 @@
 //! Calls each transform, and fails unless it is right and has run on FACC's kernels.
 
+mod traps;
+
 use std::f64::consts::TAU;
 use std::ffi::{c_char, c_int, c_long, c_void};
 use std::mem::MaybeUninit;
@@ -155,5 +157,7 @@ fn main() {
     check_changed_tables(1024);
     SIZES.into_iter().for_each(check_all);
     check_changed_tables(1024);
-    println!("{} calls were accelerated and right", accelerated_calls());
+    let calls = accelerated_calls();
+    let traps = traps::check().join(" ");
+    println!("{calls} calls were accelerated and right; traps that gain: {traps}");
 }
