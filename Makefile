@@ -1,6 +1,6 @@
 # `make demo [WAV=file.wav]`, `make test`, `make bench [DIR=folder] [FEATURES=fftw] [PROFILE=dev]`, `make races`, `make mutants [COUNT=1000]`,
 # `make peers [ONLY="small f32 64-1024"] [ONLY=accuracy] [ONLY=avx2] [FEATURES=rustfft] [PLOTS=docs]`, `make ablation [SIZES=960,4096]`,
-# `make crates [ONLY="soxr aubio"]`, `make boards [ONLY="--native powerquad"]`, `make hosts`, `make ranker`, `make package`,
+# `make crates [ONLY="soxr aubio"]`, `make boards [ONLY="--native powerquad"]`, `make hosts [ONLY=wasm32-wasip1]`, `make ranker`, `make package`,
 # `make programs [COUNT=2000] [FIRST=0] [TRAP=setters] [SANITIZE=1]`
 export WAV DIR ONLY PLOTS
 
@@ -44,9 +44,11 @@ boards:
 	@tools/install tests
 	@tests/boards/run $(ONLY)
 
-# Type checks for systems that cannot synthesise. The runtime's C needs their headers, which Zig ships.
+# Runs frozen adapters on other systems. Then it checks FACC's own crates for those that cannot synthesise, and times real crates under Wine.
 hosts:
-	@tools/hosts
+	@tools/install hosts
+	@tests/hosts/run $(ONLY)
+	@$(if $(ONLY),true,tools/hosts && tools/install tests && benches/crates/run --wine soxr chromaprint world)
 
 mutants: tools
 	cargo run --release --locked --package facc-mutants -- $(COUNT)
