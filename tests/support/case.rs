@@ -2,6 +2,8 @@
 //!
 //! Comments that start a line configure the build: `// define: NAME VALUE`, `// hint: FUNCTION HINT`,
 //! `// size: POINTS`, `// example: FILE`, `// fixed point` and `// everywhere`.
+//!
+//! If the variable `FACC_CASES` is set, only the cases that it names count.
 
 use std::path::{Path, PathBuf};
 
@@ -51,7 +53,11 @@ pub fn cases(folder: &Path) -> Vec<Case> {
             comments,
         })
     };
-    entries(folder).into_iter().filter_map(case).collect()
+    let mut all: Vec<Case> = entries(folder).into_iter().filter_map(case).collect();
+    if let Ok(names) = std::env::var("FACC_CASES") {
+        all.retain(|case| names.split_whitespace().any(|name| name == case.name));
+    }
+    all
 }
 
 impl Case {
