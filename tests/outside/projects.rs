@@ -165,7 +165,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_library(dsp STATIC fft.c)
 target_precompile_headers(dsp PRIVATE all.h)
 file(COPY turn.h DESTINATION made)
-target_compile_options(dsp PRIVATE -O2 -Wp,-MMD,unused.d,-Imade "SHELL:-isysroot /")
+target_compile_options(dsp PRIVATE -O2 -Wp,-DUNUSED,-Imade "SHELL:-isysroot /")
 "#;
 
 #[test]

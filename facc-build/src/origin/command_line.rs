@@ -4,7 +4,7 @@
 //! flag `-I /b/../inc`.
 
 use super::{dependencies, tree};
-use facc_core::toolchain::{self, Compilation, Compiler, Language, PATH_FLAGS};
+use facc_core::toolchain::{Compilation, Compiler, Language, PATH_FLAGS};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -97,15 +97,12 @@ impl CommandLine {
         if programs.is_empty() {
             return None;
         }
-        let words: Vec<OsString> = self.words[programs.len()..]
-            .iter()
-            .map(Into::into)
-            .collect();
-        let mut words_unwrapped = Vec::new();
-        for word in toolchain::unwrapped(&words) {
-            words_unwrapped.push(word.into_string().ok()?);
+        let rest: Vec<OsString> = self.words[1..].iter().map(Into::into).collect();
+        let mut words = Vec::new();
+        for word in dependencies::unwrapped(programs[0].as_ref(), &rest) {
+            words.push(word.into_string().ok()?);
         }
-        let arguments = Arguments::parse(&words_unwrapped, self.dialect())?;
+        let arguments = Arguments::parse(&words[programs.len() - 1..], self.dialect())?;
         let ([file], true) = (&arguments.files[..], arguments.compiles) else {
             return None;
         };

@@ -1,7 +1,7 @@
 //! Lists every file that a unit reads.
 
 use facc_core::toolchain::{self, Compilation, Compiler, Complaint};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -15,7 +15,7 @@ pub(super) fn without_listing(compiler: Compiler) -> Compiler {
     }
 
     let mut flags: Vec<OsString> = Vec::new();
-    let mut given = toolchain::unwrapped(&compiler.flags).into_iter();
+    let mut given = unwrapped(&compiler.program, &compiler.flags).into_iter();
     while let Some(flag) = given.next() {
         let text = flag.to_string_lossy();
         if ["-MF", "-MT", "-MQ", "-MJ"].contains(&&*text) {
@@ -25,6 +25,30 @@ pub(super) fn without_listing(compiler: Compiler) -> Compiler {
         }
     }
     Compiler { flags, ..compiler }
+}
+
+/// The flags as `program` takes them, without their wrapping. In `-Wp,-MD,a.d,-DA`, gcc heeds the macro and clang does not.
+pub(super) fn unwrapped(program: &OsStr, flags: &[OsString]) -> Vec<OsString> {
+    let is_ambiguous = |flag: &OsString| {
+        let text = flag.to_string_lossy();
+        let items: Vec<&str> = text.split(',').collect();
+        matches!(items[..], ["-Wp", "-MD" | "-MMD", _, _, ..])
+    };
+
+    let mut flags = flags.to_vec();
+    if flags.iter().any(is_ambiguous) && is_clang(program, &flags) {
+        flags.retain(|flag| !is_ambiguous(flag));
+    }
+    toolchain::unwrapped(&flags)
+}
+
+/// The words before the first flag belong to the program, as in `ccache cc`.
+fn is_clang(program: &OsStr, flags: &[OsString]) -> bool {
+    let rest_of_program = flags
+        .iter()
+        .take_while(|it| !it.to_string_lossy().starts_with('-'));
+    let version = toolchain::attempt(Command::new(program).args(rest_of_program).arg("--version"));
+    String::from_utf8_lossy(&version.unwrap_or_default()).contains("clang")
 }
 
 /// Compiles the unit, and gives what it has read.
@@ -67,4 +91,18 @@ fn list(
     }
     reads.extend(toolchain::prerequisites(listing));
     Ok(reads)
+}
+
+#[cfg(test)]
+mod tests {
+    use facc_core::scratch::Scratch;
+
+    #[test]
+    fn what_follows_a_wrapped_listing_counts_only_where_the_compiler_heeds_it() {
+        for (program, wanted) in [("gcc", "-O2 -DA"), ("clang", "-O2")] {
+            let compiler = Scratch::new("wrapped").compiler(program, "-Wp,-MD,a.d,-DA -O2");
+            let flags = super::without_listing(compiler).flags;
+            assert_eq!(flags.join(" ".as_ref()), wanted);
+        }
+    }
 }
