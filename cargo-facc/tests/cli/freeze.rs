@@ -29,7 +29,7 @@ fn only_an_entry_that_fits_is_used() {
     edit(&source, |text| format!("#include \"way.h\"\n{text}"));
     folder.write(
         "way.h",
-        "#include <math.h>\n#if __has_include(\"absent.h\") || defined A\n#define sin(x) -sin(x)\n#endif\n",
+        "#include <math.h>\n#if __has_include(\"absent.h\") || defined A\n#define sin(x) (1 * sin(x))\n#endif\n",
     );
     assert!(log(&folder).contains("has no frozen adapters"));
     folder.refuses(
@@ -124,8 +124,11 @@ fn one_run_serves_both_profiles_and_says_what_it_covers() {
     let other = source.replace("void fft", "void other");
     folder.write("signed.c", &other.replace("-sin", "(char)SIGN * sin"));
     edit(&folder.0.join("Cargo.toml"), |text| {
-        // Without kernels the second profile builds sooner.
-        let text = text.replace("facc.path =", "facc = { default-features = false, path =");
+        // Without rustfft the second profile builds sooner.
+        let text = text.replace(
+            "facc.path =",
+            "facc = { default-features = false, features = ['native'], path =",
+        );
         let text = text.replace("\n[build-dep", " }\n[build-dep");
         text.replace(
             "edition",
