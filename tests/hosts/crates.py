@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 from targets import HERE, TOOLS, Variables
 
@@ -40,7 +39,7 @@ class Crate:
     def cargo(self, arguments: list[str], variables: Variables) -> str:
         """Returns all that it printed."""
         environment = os.environ | {"CARGO_TARGET_DIR": str(BUILDS)} | variables
-        done = subprocess.run(["cargo", *arguments], cwd=self.folder, env=environment, capture_output=True, text=True)
+        done = subprocess.run(["cargo", *arguments], cwd=self.folder, env=environment, capture_output=True, text=True, check=False)
         lines = [line for line in done.stderr.splitlines() if not re.match(r" *(cargo:|[\w-]+ = |Compiling|Checking)", line)]
         log = "\n".join([*lines, done.stdout])
         expect(done.returncode == 0, log[-4000:])

@@ -26,7 +26,7 @@ class Tools(NamedTuple):
     runner: str = ""
     rustflags: str = ""
     flags: str = ""
-    variables: Variables = {}
+    variables: Variables | None = None
 
 
 def script(name: str, body: str) -> str:
@@ -92,7 +92,7 @@ def zig_with_headers(target: str, folders: list[str], flags: str = "") -> Tools:
 def ios() -> Tools:
     """The `cc` crate asks Xcode for the SDK, unless a folder is named."""
     tools = zig_with_headers("aarch64-ios", ["any-macos-any"])
-    return tools._replace(variables=tools.variables | {"SDKROOT": str(TOOLS)})
+    return tools._replace(variables={"SDKROOT": str(TOOLS)})
 
 
 def android() -> Tools:
@@ -104,7 +104,7 @@ def android() -> Tools:
 def clang_cl() -> Tools:
     """MinGW's headers and libc++ stand in for Microsoft's."""
     headers = f"-imsvc {shlex.quote(str(HERE / 'msvc'))} -imsvc /usr/x86_64-w64-mingw32/include -D_UCRT -w"
-    libcxx = "-imsvc /usr/include/wasm32-wasi/c++/v1 -D_LIBCPP_NO_VCRUNTIME"
+    libcxx = "-imsvc /usr/include/wasm32-wasi/c++/v1 -D_LIBCPP_NO_VCRUNTIME -D_strtof_l=_strtod_l -D_strtold_l=_strtod_l"
     cc = script("msvc/c/clang-cl", f'exec clang --driver-mode=cl {headers} "$@"')
     cxx = script("msvc/c++/clang-cl", f'exec clang --driver-mode=cl {libcxx} {headers} "$@"')
     return Tools(cc, cxx, script("msvc/llvm-lib", 'exec lld-link -lib "$@"'))
@@ -145,4 +145,4 @@ def variables(target: str) -> Variables:
         f"{cargo}_RUNNER": tools.runner,
         f"{cargo}_RUSTFLAGS": tools.rustflags,
     }
-    return {name: value for name, value in found.items() if value} | tools.variables
+    return {name: value for name, value in found.items() if value} | (tools.variables or {})
