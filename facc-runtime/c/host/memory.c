@@ -137,6 +137,8 @@ void facc_at_unload(void (*release)(void)) { atomic_store(&release_back_end, rel
 #ifdef __GLIBC__
 
 int dlclose(void *handle) __attribute__((weak, visibility("default")));
+/* A static program lacks this. Its tables for unwinding are gone by now, and the unwinder would abort. */
+extern char _DYNAMIC[] __attribute__((weak));
 
 static _Unwind_Reason_Code look_for_dlclose(struct _Unwind_Context *frame, void *is_found)
 {
@@ -150,7 +152,7 @@ __attribute__((destructor(101))) static void unload(void)
 {
     void (*release)(void) = atomic_load(&release_back_end);
     int is_unloading = 0;
-    if (dlclose && (atomic_load(&kept) || release))
+    if (_DYNAMIC && dlclose && (atomic_load(&kept) || release))
         _Unwind_Backtrace(look_for_dlclose, &is_unloading);
     if (!is_unloading)
         return;

@@ -18,7 +18,8 @@ fn run(command: &mut Command) {
 }
 
 fn build(name: &str, flags: &[&str]) -> PathBuf {
-    let output = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("host-{name}"));
+    let file = format!("host-{name}-{}", flags.len());
+    let output = Path::new(env!("CARGO_TARGET_TMPDIR")).join(file);
     let mut compiler = Command::new("cc");
     compiler
         .args(["-O1", "-Wall", "-Wextra", "-Werror", "-pthread"])
@@ -119,4 +120,9 @@ fn an_unloaded_plugin_leaves_nothing_behind() {
 fn a_new_thread_allocates_nothing_in_a_rehearsed_plugin() {
     let plugin = build("rehearsed_plugin", &["-shared", "-fPIC"]);
     run(Command::new(build("audio_host", &[])).arg(plugin));
+}
+
+#[test]
+fn a_static_program_ends_well() {
+    run(Command::new(build("precise", &["-static"])).arg("portable"));
 }
