@@ -151,7 +151,9 @@ static void run_sequence(const word *request)
             _exit(1);
         sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_timer, .sa_flags = SA_RESTART}, NULL);
         sigaction(SIGVTALRM, &(struct sigaction){.sa_sigaction = on_tick, .sa_flags = SA_RESTART | SA_SIGINFO}, NULL);
+#ifndef __i386__ /* where a signal under QEMU 7 damages the registers for floats */
         setitimer(ITIMER_VIRTUAL, &(struct itimerval){{0, 4000}, {0, 4000}}, NULL);
+#endif
         use_real_backend();
         make_calls(request);
         give_up(END_CLEAN);
