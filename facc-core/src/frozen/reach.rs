@@ -78,6 +78,11 @@ impl<'c> Item<'c> {
         words
     }
 
+    /// Whether C++ gives it the symbol that C would, though it may lie in a namespace.
+    fn has_c_linkage(&self) -> bool {
+        self.scope.contains("\"C\"") || self.head.contains(&"\"C\"")
+    }
+
     /// Whether it is, or has in it, a variable that outlives a call and can be written.
     fn has_state(&self) -> bool {
         let inner = match self.tokens.iter().position(|token| *token == "{") {
@@ -244,7 +249,11 @@ impl<'c> Library<'c> {
     /// What a word may stand for in a unit: its declarations there, and unless it is static, its definitions elsewhere.
     fn meanings(&self, unit: usize, word: &str) -> Vec<Id> {
         let mut all = self.by_name.get(word).cloned().unwrap_or_default();
-        let is_static = self.snapshots[unit].language == Language::C
+        let is_c = self.snapshots[unit].language == Language::C;
+        if is_c && !all.iter().any(|id| self.item(*id).has_c_linkage()) {
+            all.retain(|id| !self.item(*id).scope.contains("namespace"));
+        }
+        let is_static = is_c
             && all
                 .iter()
                 .any(|id| id.0 == unit && self.item(*id).head[0] == "static");

@@ -4,13 +4,17 @@ use super::*;
 use crate::frozen::key::Roots;
 use crate::scratch::Scratch;
 
-/// Whether an entry for `f` in the first text, which relies on the struct `plan`, would be used by the other build.
 fn travels(extension: &str, texts: &[&str]) -> bool {
+    travels_with(&[extension; 2], texts)
+}
+
+/// Whether an entry for `f` in the first text, which relies on the struct `plan`, would be used by the other build.
+fn travels_with(extensions: &[&str], texts: &[&str]) -> bool {
     let scratch = Scratch::new(&digest::of(texts.concat()));
     scratch.write("one.inc", "1,");
     let roots = Roots::new(&scratch.0.join("out"), &scratch.0);
     let seeds = Seeds {
-        names: vec![(format!("0.{extension}"), "f".into())],
+        names: vec![(format!("0.{}", extensions[0]), "f".into())],
         records: vec!["plan".into()],
     };
 
@@ -18,7 +22,7 @@ fn travels(extension: &str, texts: &[&str]) -> bool {
     let [first, second] = builds.map(|(program, flags)| {
         let mut snapshots = Vec::new();
         for (index, text) in texts.iter().enumerate() {
-            let file = format!("{index}.{extension}");
+            let file = format!("{index}.{}", extensions[index]);
             scratch.write(&file, text);
             let unit = scratch.unit(&file, program, flags);
             snapshots.push(Snapshot::of(&unit, &roots, &scratch.0.join("own.c")).unwrap());
@@ -114,6 +118,31 @@ fn in_cpp_a_class_counts_with_all_its_methods_and_any_operator_counts() {
     for (code, wanted) in cases {
         assert_eq!(
             travels("cpp", &[&format!("{start}{code}\n#endif\n")]),
+            wanted,
+            "{code}"
+        );
+    }
+}
+
+#[test]
+fn c_reaches_into_a_namespace_only_by_its_own_linkage() {
+    let first = "int g(void); int f(void) { return g(); }";
+    let cases = [
+        ("namespace n { int g() { return 1; } }", true),
+        ("namespace n { extern \"C\" int g() { return 1; } }", false),
+        (
+            "extern \"C\" { namespace n { int g() { return 1; } } }",
+            false,
+        ),
+        (
+            "namespace n { extern \"C\" int g(); int g() { return 1; } }",
+            false,
+        ),
+    ];
+    for (code, wanted) in cases {
+        let second = format!("#ifdef OTHER\n{code}\n#endif\nint spare;\n");
+        assert_eq!(
+            travels_with(&["c", "cpp"], &[first, &second]),
             wanted,
             "{code}"
         );
