@@ -315,10 +315,13 @@ impl<'s> Layout<'s> {
         let loaded = self.loaded_floats.as_deref()?;
         match (self.innermost(block, span.place.offset), loaded) {
             (Block::Numbers(Some(scalar)), _) => Some(scalar),
-            (Block::Struct(record), _) => match blocks::field_at(record, span.place.offset)?.kind {
-                Type::Float(scalar) => Some(scalar),
-                _ => None,
-            },
+            // What lies after a struct, in the same block, has no type.
+            (Block::Struct(record), _) if span.place.offset < record.bytes as i64 => {
+                match blocks::field_at(record, span.place.offset)?.kind {
+                    Type::Float(scalar) => Some(scalar),
+                    _ => None,
+                }
+            }
             // A lone integer could pass for a float.
             (_, [only]) if span.bytes > WORD as usize => Some(*only),
             _ => None,
