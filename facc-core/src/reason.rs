@@ -44,6 +44,8 @@ pub enum Failure {
     LeavesRoom,
     /// It changes memory that is not its output.
     Strays,
+    /// It is right, but leaves or reads something in its tables that an adapter could not answer for.
+    Unguarded,
     Wrong,
     Inexact,
 }
@@ -61,6 +63,7 @@ impl fmt::Display for Failure {
             Failure::Returns => "returns another status",
             Failure::LeavesRoom => "returns a vector that is empty or has room to spare",
             Failure::Strays => "writes outside its output",
+            Failure::Unguarded => "uses scratch or tables that the guard cannot check",
             Failure::Wrong => "does not compute this transform",
             Failure::Inexact => "is too far from the true DFT",
         })
@@ -81,6 +84,7 @@ impl Failure {
             Failure::Returns => "another status",
             Failure::LeavesRoom => "a vector that is empty or has room to spare",
             Failure::Strays => "a write outside the output",
+            Failure::Unguarded => "a use of scratch or tables that the guard cannot check",
             Failure::Wrong => "another result than the transform",
             Failure::Inexact => "a result that is too far from the transform",
         }

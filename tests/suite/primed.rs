@@ -10,6 +10,7 @@ both! {
     pub fn sibling_fft(plan: *mut std::ffi::c_void, input: *const f32, out: *mut f32);
     pub fn resumed_fft(plan: *mut std::ffi::c_void, input: *const f32, out: *mut f32);
     pub fn swapped_fft(plan: *mut std::ffi::c_void, z: *mut f32);
+    pub fn mingled_fft(plan: *mut std::ffi::c_void, input: *const f32, out: *mut f32);
 }
 
 #[facc::accelerate]
@@ -26,6 +27,8 @@ unsafe extern "C" {
     safe fn resumed_new(n: i32) -> *mut c_void;
     fn resumed_again(plan: *mut c_void, out: *mut f32);
     safe fn swapped_new(n: i32) -> *mut c_void;
+    safe fn mingled_new(n: i32) -> *mut c_void;
+    fn mingled_left(plan: *mut c_void, k: i32) -> f32;
     fn handed_call(z: *mut f32, n: i32, half: i32, skew: f32);
 }
 
@@ -141,4 +144,16 @@ fn scratch_that_another_transform_takes_for_its_input_is_still_written() {
         out
     });
     assert_eq!(slow, fast);
+}
+
+#[test]
+fn only_the_sizes_that_use_no_scratch_gain_if_it_is_mingled_with_the_tables() {
+    for (n, route) in [(256, SINGLE), (240, Slow)] {
+        compare!(route, mingled_fft, {
+            let (plan, mut out) = (mingled_new(n), vec![0.0; 2 * n as usize]);
+            mingled_fft(plan, floats(2 * n as usize).as_ptr(), out.as_mut_ptr());
+            out.push(mingled_left(plan, 7));
+            out
+        });
+    }
 }

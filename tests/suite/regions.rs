@@ -30,6 +30,8 @@ unsafe extern "C" {
     fn constant_sizes(z: *mut f32, is_wide: i32) -> f32;
     fn unrolled(z: *mut f32, n: i32) -> f32;
     fn announced(z: *mut f32, n: i32);
+    fn lodged_fft(input: *const f32, out: *mut f32, n: i32);
+    static mut lodged_work: [f32; 2048];
     fn fmemopen(buffer: *mut u8, bytes: usize, mode: *const c_char) -> *mut c_void;
     fn fclose(stream: *mut c_void) -> i32;
 }
@@ -65,6 +67,17 @@ fn between_a_window_and_a_magnitude() {
             power
         });
     }
+}
+
+#[test]
+fn the_scratch_of_a_whole_transform_is_still_written() {
+    compare!(SINGLE, "lodged_fft", {
+        let mut out = vec![0.0; 512];
+        lodged_work = [0.0; 2048];
+        lodged_fft(floats(512).as_ptr(), out.as_mut_ptr(), 256);
+        out.extend(lodged_work);
+        out
+    });
 }
 
 #[test]

@@ -53,7 +53,8 @@ pub(crate) fn limits(spec: &Spec) -> Vec<String> {
         let length = spec.interface.length(points);
 
         // One power of two that is too large stands for all the sizes beyond it.
-        if points > largest_right && points.is_power_of_two() && failure != Failure::Hangs {
+        let may_work = matches!(failure, Failure::Hangs | Failure::Unguarded);
+        if points > largest_right && points.is_power_of_two() && !may_work {
             limits.push(format!(
                 "the original works up to n = {}; at {length} FACC's calls led to {}",
                 spec.interface.length(largest_right),
@@ -72,7 +73,8 @@ pub(crate) fn limits(spec: &Spec) -> Vec<String> {
     let needs_powers = domain.effort.keys().all(|it| it.is_power_of_two());
     for (failure, lengths) in by_failure {
         let has_no_power = !lengths.iter().any(|it| it.is_power_of_two());
-        if needs_powers && has_no_power && spec.interface.signal.length().fixed == 0 {
+        let is_refusal = failure != Failure::Unguarded;
+        if is_refusal && needs_powers && has_no_power && spec.interface.signal.length().fixed == 0 {
             limits.push(format!(
                 "the original needs a power of two; at other sizes FACC's calls led to {}",
                 failure.outcome()
@@ -85,6 +87,7 @@ pub(crate) fn limits(spec: &Spec) -> Vec<String> {
             Failure::Hangs => {
                 format!("the original did not finish within the step budget at n = {lengths}")
             }
+            Failure::Unguarded => format!("at n = {lengths} the original works, but {failure}"),
             _ => format!(
                 "the original does not support n = {lengths}, where FACC's calls led to {}",
                 failure.outcome()

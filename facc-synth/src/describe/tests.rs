@@ -124,3 +124,19 @@ fn a_failure_is_a_bug_only_between_powers_of_two_that_are_right() {
         ]
     );
 }
+
+#[test]
+fn a_size_that_only_the_guard_lacks_is_no_fault_of_the_original() {
+    let mut spec = complex_dft(Scalar::F32, &[16, 128]);
+    for points in [24, 32, 256] {
+        spec.domain.failures.insert(points, (0, Failure::Unguarded));
+    }
+
+    assert!(bugs(&spec).is_empty());
+    assert_eq!(
+        limits(&spec),
+        [
+            "at n = 24, 32, 256 the original works, but uses scratch or tables that the guard cannot check"
+        ]
+    );
+}

@@ -5,8 +5,8 @@
 
 use super::program::{self, Code};
 use super::{Context, Findings, selection};
-use crate::analysis::rank;
 use crate::analysis::sources::Sources;
+use crate::analysis::{likeness, rank};
 use crate::frontend::c::{clang, region};
 use crate::ir::{FunctionId, Region, Signature, Slot, Unit};
 use facc_core::parallel;
@@ -86,7 +86,30 @@ fn may_be_host(context: &Context, findings: &Findings, id: FunctionId) -> bool {
 
     // A transform, or a part of one, has no other transform among its statements that is worth finding.
     let callers = sources.uses.reaching(BTreeSet::from([id]), &[]);
-    !callers.iter().any(|it| is_only_transform(findings, *it))
+    let mut transforms = callers
+        .iter()
+        .filter(|it| is_only_transform(findings, **it));
+    if transforms.clone().next().is_none() {
+        return true;
+    }
+
+    // A region can do its work in the very scratch that keeps the whole. A single pass cannot be one.
+    transforms.all(|it| is_kept_for_its_memory(findings, *it))
+        && rank::has_rotating_nest(sources.program, id)
+        && likeness::is_whole(&sources.uses, id)
+}
+
+fn is_kept_for_its_memory(findings: &Findings, id: FunctionId) -> bool {
+    matches!(
+        findings.kept.get(&id),
+        Some(
+            Reason::Scratch(_)
+                | Reason::SecondResult(_)
+                | Reason::SharedState { .. }
+                | Reason::Unguardable(_)
+                | Reason::Plan(_)
+        )
+    )
 }
 
 /// Whether a function is a transform and nothing else. If it also prints, say, or keeps a cache that cannot be

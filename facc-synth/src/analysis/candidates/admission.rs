@@ -1,7 +1,7 @@
 //! Turns one interpretation into a candidate, if it is safe to run and an adapter could have all of its effects.
 
 use super::constructors::{Client, Constructors, Need, Setup, Setups};
-use super::{Callee, Candidate, choices, pointed, ports, roles, sealing, sides, waves};
+use super::{Callee, Candidate, choices, misreading, pointed, ports, roles, sealing, sides, waves};
 use crate::analysis::sources::Sources;
 use crate::analysis::{self, Assumptions, Effects, Integers};
 use crate::ir::{FunctionId, GlobalId, Program, Region};
@@ -151,7 +151,18 @@ impl<'s> Judge<'_, 's> {
             assumptions.code.extend(&setup.code);
             assumptions.traced.extend(&setup.writes & &base.reads);
         }
-        let effects = self.analyse(&assumptions);
+        let mut effects = self.analyse(&assumptions);
+
+        // An entry that is copied from a plan as bytes may be taken for the scratch beside it. The calls that use no
+        // scratch are free of that doubt.
+        if misreading::entangled(&ports, &effects).is_some() {
+            let mut narrower = assumptions.clone();
+            narrower.has_no_scratch = true;
+            let without_scratch = self.analyse(&narrower);
+            if without_scratch.objection.is_none() {
+                (assumptions, effects) = (narrower, without_scratch);
+            }
+        }
         self.check_effects(&ports, &assumptions, &effects)?;
 
         let mut candidate = Candidate {
@@ -178,7 +189,7 @@ impl<'s> Judge<'_, 's> {
         }
 
         // A constructor that was left out could make a plan that no experiment has seen.
-        if setups.is_complete {
+        if setups.is_complete && !candidate.assumptions.has_no_scratch {
             candidate.sealed = sealing::sealed(self.sources, &candidate, self.hints);
         }
         if candidate.doubt.is_none() {

@@ -17,14 +17,10 @@ pub(super) fn corrected(
     effects: &Effects,
     reason: Reason,
 ) -> Reason {
-    if let Reason::DependsOnSamples { how, at } = &reason
-        && matches!(how, SampleUse::Branch | SampleUse::Index)
-        && let Some(plan) = written_plan(ports, effects)
+    if matches!(reason, Reason::DependsOnSamples { .. })
+        && let Some(entangled) = entangled(ports, effects)
     {
-        return Reason::Entangled {
-            plan: plan.slot.name.clone(),
-            at: at.clone(),
-        };
+        return entangled;
     }
 
     let tables = integer_arrays(ports, effects);
@@ -53,13 +49,21 @@ pub(super) fn corrected(
         .unwrap_or(reason)
 }
 
-fn written_plan<'p>(ports: &'p [Port], effects: &Effects) -> Option<&'p Port> {
-    for (port, access) in ports.iter().zip(&effects.inputs) {
-        if port.role == Role::Made && access.written {
-            return Some(port);
-        }
-    }
-    None
+/// The truer reason, if samples seem to steer a function that also writes to its plan.
+pub(super) fn entangled(ports: &[Port], effects: &Effects) -> Option<Reason> {
+    let Some(Reason::DependsOnSamples {
+        how: SampleUse::Branch | SampleUse::Index,
+        at,
+    }) = &effects.objection
+    else {
+        return None;
+    };
+    let mut accesses = ports.iter().zip(&effects.inputs);
+    let (plan, _) = accesses.find(|(port, access)| port.role == Role::Made && access.written)?;
+    Some(Reason::Entangled {
+        plan: plan.slot.name.clone(),
+        at: at.clone(),
+    })
 }
 
 /// The arrays of integers that the function is given and reads.

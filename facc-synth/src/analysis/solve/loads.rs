@@ -113,7 +113,7 @@ impl Solver<'_> {
         // come back only through a load of their type, and the trace finds any other.
         // So it is with the rows behind a table of planes and their pointers, which the experiments see unchanged.
         if self.is_traced(from.object) || self.loads_row(from, read) {
-            value.sample &= was_sample || read.may_be_sample;
+            value.sample &= was_sample || read.may_be_sample && !self.given.has_no_scratch;
             value.direct = was_direct;
         }
     }

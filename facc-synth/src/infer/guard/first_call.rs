@@ -18,6 +18,7 @@ pub(in crate::infer) fn can_check(inference: &Inference, hypothesis: &Hypothesis
     if inference.longest_on_board.is_some()
         || inference.region_size().is_some()
         || inference.candidate.effects.tests_nan
+        || inference.candidate.assumptions.has_no_scratch
         || interface.is_fixed_point()
         || inference.candidate.signature.result.kind.is_vector()
     {

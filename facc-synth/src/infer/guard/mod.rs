@@ -228,7 +228,7 @@ fn may_spoil_tables(inference: &Inference, domain: &Domain) -> bool {
         && domain
             .failures
             .values()
-            .any(|(_, failure)| *failure == Failure::Strays)
+            .any(|(_, failure)| matches!(failure, Failure::Strays | Failure::Unguarded))
 }
 
 fn all_scratch_roots(states: &States) -> BTreeSet<Root> {

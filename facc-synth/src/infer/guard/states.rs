@@ -100,7 +100,7 @@ fn trace_shapes(
                     if shape == hypothesis.interface.plain(shape.points) {
                         domain
                             .failures
-                            .insert(shape.points, (index, Failure::Strays));
+                            .insert(shape.points, (index, Failure::Unguarded));
                     }
                 }
             }
@@ -117,6 +117,13 @@ fn trace_shapes(
 /// An adapter leaves no samples in a plan, so nothing may be able to look for them there.
 fn check_privacy(tracer: &Tracer, trace: Trace) -> Result<Trace, Reason> {
     let mut spans = trace.footprint.spans.clone();
+    if tracer.inference.candidate.assumptions.has_no_scratch
+        && let Some(&root) = footprint::scratch_roots(&spans).first()
+    {
+        let plan = tracer.scratch_hint(root).subject;
+        return Err(Reason::Entangled { plan, at: None });
+    }
+
     spans.retain(|span| !is_enclosed(tracer.inference.trust, span));
     for root in footprint::scratch_roots(&spans) {
         if !tracer.is_called_scratch(root) && !tracer.inference.trust.private.contains(&root) {

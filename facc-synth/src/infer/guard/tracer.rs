@@ -166,10 +166,11 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
             roots = &roots[..roots.len() - 1];
         }
 
+        let must_not_write = self.inference.candidate.assumptions.has_no_scratch;
         let rules = Rules {
             roots: roots.iter().copied().zip(&outcome.looks).collect(),
             is_padding: &|root, offset| self.is_padding(root, offset),
-            is_scratch: &|root| self.is_called_scratch(root),
+            is_scratch: &|root| must_not_write || self.is_called_scratch(root),
             can_store: &self.can_store,
             has_private_pointers: self.has_private_pointers(),
             has_integer_samples: self.hypothesis.interface.is_fixed_point(),
