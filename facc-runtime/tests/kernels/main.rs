@@ -141,7 +141,9 @@ impl Build {
             self.command()
                 .args(["-c", "-O1", &format!("{RUNTIME}/tests/kernels/check.c")]),
         );
-        let preferences = special::file("library", isas, &calls(), &special::Tuned::new()).unwrap();
+        // Narrow vectors get no specialised kernels.
+        let preferences = special::file("library", isas, &calls(), &special::Tuned::new())
+            .unwrap_or("#include \"facc.h\"\nfacc_library library;\n".into());
         let preferences = self.compile_generated("preferences", &preferences);
 
         for set in library::Set::ALL {
