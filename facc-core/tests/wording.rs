@@ -153,6 +153,7 @@ fn failures_of_a_call() {
         Returns => "returns another status",
         LeavesRoom => "returns a vector that is empty or has room to spare",
         Strays => "writes outside its output",
+        Unguarded => "uses scratch or tables that the guard cannot check",
         Wrong => "does not compute this transform",
         Inexact => "is too far from the true DFT",
     }

@@ -25,6 +25,8 @@ mod misread;
 #[cfg(feature = "default")]
 mod objects;
 #[cfg(feature = "default")]
+mod placed;
+#[cfg(feature = "default")]
 mod primed;
 mod real;
 #[cfg(feature = "default")]

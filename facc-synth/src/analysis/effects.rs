@@ -105,6 +105,8 @@ pub(crate) struct Assumptions {
     pub marked: Option<usize>,
     /// Whether callers have no pointer into a plan, so that no array of theirs is one that it points to.
     pub plans_are_sealed: bool,
+    /// Set if the arrays of samples lie apart, but for these pairs of inputs, which may be the same.
+    pub may_coincide: Option<Vec<(usize, usize)>>,
     /// Whether the calls leave no samples in their plans, though others may. Only a trace can show that.
     pub has_no_scratch: bool,
     /// Whether `Effects::log` is wanted.

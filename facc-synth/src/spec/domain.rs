@@ -2,7 +2,7 @@
 
 use crate::operator::Shape;
 use facc_core::reason::Failure;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 /// The error that a size may have: `facc_tolerance` of the runtime.
@@ -97,6 +97,8 @@ pub(crate) struct Domain {
     pub trials: bool,
     /// The sizes at which the original went wrong, each with the mode that did.
     pub failures: BTreeMap<usize, (usize, Failure)>,
+    /// Each of these starts a class of sizes that the code treats alike.
+    pub cuts: BTreeSet<usize>,
     pub family: Option<Family>,
     /// Whether no call can have another size than these.
     pub is_certain: bool,

@@ -91,6 +91,7 @@ pub(crate) fn complex_dft(scalar: Scalar, sizes: &[usize]) -> Spec {
         grid_costs: None,
         trials: true,
         failures: BTreeMap::new(),
+        cuts: Default::default(),
         family: None,
         is_certain: false,
         aliased: false,

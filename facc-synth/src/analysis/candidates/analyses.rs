@@ -25,6 +25,8 @@ pub(crate) struct Pinned<'a> {
     pub globals: BTreeMap<GlobalId, i64>,
     /// The sizes of the calls.
     pub points: Option<RangeInclusive<usize>>,
+    /// Set if their arrays lie apart, but for these pairs of ports.
+    pub may_coincide: Option<Vec<(usize, usize)>>,
 }
 
 /// What the calls that the guard pins so can do.
@@ -34,6 +36,7 @@ pub(crate) fn pinned(sources: &Sources, candidate: &Candidate, pinned: &Pinned) 
         points: points.map(|points| *points.start() as i64..=*points.end() as i64),
         values: pinned.globals.clone(),
         plans_are_sealed: pinned.is_sealed,
+        may_coincide: pinned.may_coincide.clone(),
         logs: true,
         caches: caches(candidate),
         ..candidate.assumptions.clone()

@@ -119,6 +119,28 @@ impl Solver<'_> {
             })
     }
 
+    /// Whether the two surely start arrays of samples that the guard keeps apart.
+    pub(super) fn are_other_arrays(&self, a: &Value, b: &Value) -> bool {
+        let (Some(pairs), Some(a), Some(b)) =
+            (&self.given.may_coincide, self.array_of(a), self.array_of(b))
+        else {
+            return false;
+        };
+        a != b && !pairs.contains(&(a, b)) && !pairs.contains(&(b, a))
+    }
+
+    /// The input whose samples a value surely points to the start of.
+    fn array_of(&self, value: &Value) -> Option<usize> {
+        let [pointer] = value.pointers[..] else {
+            return None;
+        };
+        let Object::Parameter(index) = pointer.object else {
+            return None;
+        };
+        let is_array = self.given.inputs[index].holds == Holds::Samples;
+        (is_array && pointer.is_start() && value.known == Known::NotNull).then_some(index)
+    }
+
     /// The address of a weak declaration is null or not by what else is linked, which a build script cannot see.
     fn check_presence(&mut self, site: Site, value: &Value) {
         let program = self.program;

@@ -89,7 +89,7 @@ impl Solver<'_> {
         }
         if compared == Compared::Pointers
             && predicate.is_symmetric()
-            && (self.are_apart(a, b) || self.are_apart(b, a))
+            && (self.are_apart(a, b) || self.are_apart(b, a) || self.are_other_arrays(a, b))
         {
             return Known::truth(predicate.holds_if_unequal());
         }

@@ -9,7 +9,7 @@ use crate::analysis::sources::Sources;
 use crate::harness::probe::Probe;
 use crate::infer;
 use crate::ir::FunctionId;
-use crate::spec::Spec;
+use crate::spec::{Root, Spec};
 use facc_core::hint::Hint;
 use facc_core::reason::Reason;
 
@@ -39,7 +39,7 @@ pub(super) fn check(
 
     // Private globals are shared with the transforms that use them, and with this function's other specs.
     for spec in &found.specs {
-        if !spec.stateful {
+        if !spec.stateful && !has_lasting_scratch(spec) {
             continue;
         }
         let mut siblings = specs_of(results, &[id]);
@@ -58,6 +58,13 @@ pub(super) fn check(
         return Err(reason);
     }
     Ok(())
+}
+
+/// Whether it leaves samples in a global that the guard compares and that no setup renews.
+fn has_lasting_scratch(spec: &Spec) -> bool {
+    let mut roots = spec.scratch_roots.iter();
+    roots.any(|root| matches!(root, Root::Global(_)))
+        && spec.modes.iter().any(|mode| mode.recipe.setup.is_empty())
 }
 
 fn specs_of<'r, 'f>(

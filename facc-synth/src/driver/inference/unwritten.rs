@@ -11,7 +11,8 @@ use crate::analysis::candidates::{self, Pinned};
 use crate::analysis::sources::{Sources, without_arguments};
 use crate::analysis::{Area, Cell, Log, Via};
 use crate::ir::GlobalId;
-use crate::spec::{Guard, Member, Root};
+use crate::operator::Dimension;
+use crate::spec::{Argument, Guard, Member, Mode, Root, Spec};
 use facc_core::hint::{Claim, Hint};
 use facc_core::reason::Reason;
 use std::collections::{BTreeMap, BTreeSet};
@@ -220,19 +221,66 @@ fn verified_calls(sources: &Sources, found: &Found, all: &[Found]) -> Vec<Log> {
         for spec in specs {
             let sizes = &spec.domain.sizes;
             for (mode, members) in spec.modes.iter().zip(&spec.facts.constants) {
-                let pinned = Pinned {
-                    arguments: &mode.recipe.arguments,
-                    members,
-                    length: spec.facts.lengths.first(),
-                    globals: guarded_integers(&spec.guarded),
-                    points: Some(sizes[0]..=sizes[sizes.len() - 1]),
-                    ..Pinned::default()
-                };
-                logs.push(candidates::pinned(sources, candidate, &pinned).log);
+                for arguments in tried_arguments(spec, mode) {
+                    let pinned = Pinned {
+                        arguments: &arguments,
+                        members,
+                        length: spec.facts.lengths.first(),
+                        globals: guarded_integers(&spec.guarded),
+                        may_coincide: Some(ports_in_place(spec)),
+                        points: Some(sizes[0]..=sizes[sizes.len() - 1]),
+                        ..Pinned::default()
+                    };
+                    logs.push(candidates::pinned(sources, candidate, &pinned).log);
+                }
             }
         }
     }
     logs
+}
+
+/// The arguments of a mode with the strides, pitches and count of rows of a few verified shapes. A grid's sides stay
+/// open, as the length does.
+fn tried_arguments(spec: &Spec, mode: &Mode) -> Vec<Vec<Argument>> {
+    let (sizes, shapes) = (&spec.domain.sizes, &spec.domain.shapes);
+    let plain = spec.interface.plain(sizes[0]);
+
+    let mut all = Vec::new();
+    for shape in [Some(&plain), shapes.first(), shapes.last()]
+        .into_iter()
+        .flatten()
+    {
+        let mut arguments = mode.recipe.arguments.clone();
+        for argument in &mut arguments {
+            let Argument::Size(dimension, encoding, _) = *argument else {
+                continue;
+            };
+            let is_side = match dimension {
+                Dimension::Stride(_) | Dimension::Pitch(_) => false,
+                Dimension::Rows => spec.interface.is_grid(),
+                _ => true,
+            };
+            if !is_side && let Some(value) = encoding.encode(shape.get(dimension)) {
+                *argument = Argument::Integer(value);
+            }
+        }
+        if !all.contains(&arguments) {
+            all.push(arguments);
+        }
+    }
+    all
+}
+
+/// The pairs of ports that a verified call may give the same array.
+fn ports_in_place(spec: &Spec) -> Vec<(usize, usize)> {
+    let arrays = &spec.interface.arrays;
+    let mut pairs = Vec::new();
+    if spec.domain.aliased {
+        for (output, input) in spec.interface.aliases() {
+            pairs.push((arrays[output].port, arrays[input].port));
+        }
+    }
+    pairs
 }
 
 /// The values of those guarded globals that are small enough to be one signed integer.

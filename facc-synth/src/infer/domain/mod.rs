@@ -39,6 +39,7 @@ pub(super) fn explore(
 ) -> Result<Domain, Reason> {
     let mut domain = untested_domain(hypothesis, accuracy);
     domain.trials = untried.can_be_checked;
+    domain.cuts = untried.cuts.clone();
     let last = sizes::last(inference, hypothesis, untried);
     let mut sweep = Sweep::new(inference, hypothesis, domain);
 
@@ -76,6 +77,7 @@ fn untested_domain(hypothesis: &Hypothesis, accuracy: Accuracy) -> Domain {
         grid_costs: None,
         trials: false,
         failures: BTreeMap::new(),
+        cuts: BTreeSet::new(),
         family: None,
         is_certain: false,
         aliased: !interface.aliases().is_empty(),

@@ -8,6 +8,7 @@
 mod first_call;
 mod footprint;
 mod handles;
+mod in_place;
 mod patterns;
 mod plans;
 mod prepared;

@@ -2,7 +2,8 @@
 //! can compare all that the call depends on.
 
 use super::tracer::{Trace, Tracer};
-use super::{footprint, handles, prepared, selector};
+use super::{footprint, handles, in_place, prepared, selector};
+use crate::harness::experiment::Placement;
 use crate::infer::{Hypothesis, Inference, Trust};
 use crate::operator::Shape;
 use crate::spec::{Domain, Mode, Span, State, States};
@@ -52,12 +53,35 @@ pub(super) fn trace(
         .all
         .retain(|state| domain.sizes.contains(&state.shape.points) && is_cheap(state, is_on_board));
 
+    if domain.aliased && tracer.inference.candidate.effects.compares_arrays {
+        shapes.retain(|shape| domain.sizes.contains(&shape.points));
+        match with_calls_in_place(&mut tracer, &shapes, domain, &states.all) {
+            Some(all) => states.all = all,
+            None => domain.aliased = false,
+        }
+    }
+
     // A function that is left with a few odd sizes is better kept, with the reason.
     let is_spoilt = domain.failures.contains_key(&hypothesis.points) || domain.sizes.is_empty();
     match first_complaint {
         Some(reason) if is_spoilt => Err(reason),
         _ => Ok(states),
     }
+}
+
+/// The states that also serve the calls in place, if there are such.
+fn with_calls_in_place(
+    tracer: &mut Tracer,
+    shapes: &[Shape],
+    domain: &Domain,
+    apart: &[State],
+) -> Option<Vec<State>> {
+    if apart.is_empty() {
+        return None;
+    }
+    tracer.placement = Placement::Aliased;
+    let (in_place, _) = trace_shapes(tracer, shapes, &mut domain.clone()).ok()?;
+    in_place::merge_all(apart, &in_place.all)
 }
 
 /// The states of all modes, and why the first call that has none has none. Such calls fail in the domain.

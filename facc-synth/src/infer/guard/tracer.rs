@@ -3,7 +3,7 @@
 use super::footprint::{self, Footprint, Rules};
 use crate::analysis::Stored;
 use crate::analysis::candidates::{self, Candidate};
-use crate::harness::experiment::{self, Look, Outcome};
+use crate::harness::experiment::{self, Look, Outcome, Placement};
 use crate::harness::probe::{Peeked, Probe};
 use crate::infer::{Hypothesis, Inference};
 use crate::ir::Type;
@@ -22,6 +22,8 @@ pub(super) struct Tracer<'t, 'a, 'l> {
     pub roots: Vec<Root>,
     /// The port of the integer that names the plan, if the function has one.
     pub handle: Option<usize>,
+    /// Where the arrays of the traced calls lie.
+    pub placement: Placement,
     can_store: Vec<Root>,
     hints: &'t [&'t Hint],
     probe: Probe<'l>,
@@ -115,6 +117,7 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
             hypothesis,
             roots,
             handle,
+            placement: Placement::Apart(0),
             can_store: storable_roots(inference, hypothesis),
             hints,
             probe: Probe::new((inference.traced)()?),
@@ -125,8 +128,9 @@ impl<'t, 'a, 'l> Tracer<'t, 'a, 'l> {
     pub fn run(&mut self, mode: &Mode, shapes: &[Shape]) -> Result<Vec<Traced>, Reason> {
         let mut test_cases = Vec::new();
         for &shape in shapes {
-            let first = self.inference.test_case(self.hypothesis, mode, shape, 50);
+            let mut first = self.inference.test_case(self.hypothesis, mode, shape, 50);
             let mut second = self.inference.test_case(self.hypothesis, mode, shape, 51);
+            (first.placement, second.placement) = (self.placement, self.placement);
             second.traced = Some(self.copied_members());
             for &root in &self.roots {
                 second.looks.push(Look::Bytes(Place::of(root), HEAD));

@@ -66,7 +66,7 @@ impl<'a> Function<'a> {
         calls
     }
 
-    /// Calls at sizes that are left to the original: some that failed but returned, and the smallest.
+    /// Calls at sizes that are left to the original: the smallest, and some of each class that failed but returned.
     pub fn refused_calls(self) -> Vec<TestCase<'a>> {
         let Spec {
             interface,
@@ -75,6 +75,7 @@ impl<'a> Function<'a> {
             ..
         } = self.spec;
         let mut calls = Vec::new();
+        let mut classes = BTreeSet::new();
         for (&points, &(mode, failure)) in &domain.failures {
             let is_fatal = matches!(
                 failure,
@@ -84,7 +85,11 @@ impl<'a> Function<'a> {
                     | Failure::Jumps
                     | Failure::EatsMemory
             );
-            if !is_fatal && calls.len() < MOST_FAILED_SIZES {
+            if is_fatal {
+                continue;
+            }
+            let is_new_class = classes.insert(domain.cuts.range(..=points).count());
+            if is_new_class || calls.len() < MOST_FAILED_SIZES {
                 calls.push(self.call_with_digest(&modes[mode], points));
             }
         }
@@ -98,23 +103,55 @@ impl<'a> Function<'a> {
         calls
     }
 
-    /// Arguments that no guard admits, and that a library may give a meaning: other flags, and a size of zero
-    /// or less. Only the recipes of these modes mean anything.
+    /// The ways in which arrays may lie that the function can tell from the usual one.
+    pub fn other_placements(self) -> Vec<Placement> {
+        let interface = &self.spec.interface;
+        let mut placements = Vec::new();
+        if self.spec.compares_arrays && !interface.aliases().is_empty() {
+            placements.push(Placement::Aliased);
+        }
+        let number = interface.input_scalar().bytes();
+        if self.spec.domain.alignment > number {
+            placements.push(Placement::Apart(number));
+        }
+        placements
+    }
+
+    /// The admitted calls again, in each of the other placements in which they return.
+    pub fn displaced_calls(self, probe: &mut Probe) -> Result<Vec<TestCase<'a>>, Reason> {
+        let mut calls = Vec::new();
+        for placement in self.other_placements() {
+            for call in self.admitted_calls() {
+                let displaced = TestCase { placement, ..call };
+                if all_return(probe, &[Step::TestCase(displaced.clone())])? {
+                    calls.push(displaced);
+                }
+            }
+        }
+        Ok(calls)
+    }
+
+    /// Arguments that no guard admits, and that a library may give a meaning: other flags, and a size, count
+    /// or stride of zero or less. Only the recipes of these modes mean anything.
     pub fn unusual_modes(self) -> Vec<Mode> {
         let first = &self.spec.modes[0];
         let mut recipes = self.spec.others.clone();
         recipes.retain(|recipe| recipe.setup == first.recipe.setup);
         recipes.truncate(MOST_OTHERS);
 
-        for size in [0, -1] {
-            let mut recipe = first.recipe.clone();
-            for argument in &mut recipe.arguments {
-                if argument.dimension() == Some(Dimension::Points) {
-                    *argument = Argument::Integer(size);
+        let arguments = first.recipe.arguments.iter();
+        let dimensions: BTreeSet<Dimension> = arguments.filter_map(Argument::dimension).collect();
+        for dimension in dimensions {
+            for size in [0, -1] {
+                let mut recipe = first.recipe.clone();
+                for argument in &mut recipe.arguments {
+                    if argument.dimension() == Some(dimension) {
+                        *argument = Argument::Integer(size);
+                    }
                 }
-            }
-            if recipe != first.recipe {
-                recipes.push(recipe);
+                if recipe != first.recipe {
+                    recipes.push(recipe);
+                }
             }
         }
 

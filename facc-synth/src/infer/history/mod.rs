@@ -57,9 +57,11 @@ pub(crate) fn check_history(
     let mut admitted = own.clone();
     let mut refused = function.refused_calls();
     refused.extend_from_slice(&unusual);
+    refused.extend(function.displaced_calls(probe)?);
     for &(id, spec) in transforms {
         admitted.extend(Function { id, spec }.admitted_calls());
         refused.extend(Function { id, spec }.refused_calls());
+        refused.extend(Function { id, spec }.displaced_calls(probe)?);
     }
 
     if !unusual.is_empty() && minds_unusual_calls(probe, usual, &unusual)? {
@@ -267,6 +269,12 @@ fn reads_leftovers(
                     later.push(call);
                 }
             }
+        }
+        for placement in reader.other_placements() {
+            later.push(TestCase {
+                placement,
+                ..usual.clone()
+            });
         }
         later.push(usual);
 
