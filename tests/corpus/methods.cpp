@@ -67,7 +67,7 @@ double Meter::largest() const
     return most;
 }
 
-// accelerated: hosts::Meter::peak A real DFT of `size` points
+// accelerated: hosts::Meter::peak A real DFT of `size`
 /* Its numbers and arrays are members, with and without `this`. */
 double Meter::peak()
 {

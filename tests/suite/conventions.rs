@@ -1,6 +1,6 @@
 //! Each way to write an FFT gives the original's result, on the back end.
 
-use crate::harness::{DOUBLE, Route::Slow, SINGLE, both, compare, doubles, floats};
+use crate::harness::{DOUBLE, Route::Slow, SINGLE, at_8_points, both, compare, doubles, floats};
 
 both! {
     pub fn split_fft(bits: u8, re: *mut f64, im: *mut f64, way: u32);
@@ -121,7 +121,7 @@ fn one_based_arrays_with_a_count_of_reals() {
 #[test]
 fn bit_reversed_output_and_input() {
     for (n, route) in [
-        (8, SINGLE),
+        (8, at_8_points(SINGLE)),
         (16, SINGLE),
         (512, SINGLE),
         (4096, SINGLE),

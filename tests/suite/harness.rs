@@ -43,6 +43,14 @@ pub enum Route {
 pub const SINGLE: Route = Route::Fast(1e-5);
 pub const DOUBLE: Route = Route::Fast(1e-12);
 
+/// The route of a row of 8 points. That gains on gcc's code, but not on clang's, which `tools/compilers` names in `CC`.
+pub fn at_8_points(route: Route) -> Route {
+    match std::env::var_os("CC") {
+        Some(_) => Route::Slow,
+        None => route,
+    }
+}
+
 pub fn doubles(count: usize) -> Vec<f64> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(count as u64);
     (0..count).map(|_| random.random_range(-1.0..1.0)).collect()

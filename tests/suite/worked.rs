@@ -1,6 +1,6 @@
 //! Work arrays beside several rows. The guard must know how far each reaches.
 
-use crate::harness::{DOUBLE, Route::Slow, both, compare, doubles};
+use crate::harness::{DOUBLE, Route::Slow, at_8_points, both, compare, doubles};
 
 both! {
     pub fn column_fft2(z: *mut f64, column: *mut f64, height: i32, width: i32);
@@ -13,7 +13,7 @@ fn a_column_may_lie_just_before_the_samples_but_not_run_into_them() {
     for (height, width, overlap, route) in [
         (32, 32, 0, DOUBLE),
         (4, 128, 0, DOUBLE),
-        (256, 8, 0, DOUBLE),
+        (256, 8, 0, at_8_points(DOUBLE)),
         (256, 8, 2, Slow),
     ] {
         compare!(route, column_fft2, {
