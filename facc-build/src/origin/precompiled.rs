@@ -23,17 +23,18 @@ pub(super) fn replace(originals: &mut Originals, jobs: usize, work: &Path) {
     let empty_file = work.join("empty");
     let _ = error::write(&empty_file, "");
     let units = parallel::map(jobs, mem::take(&mut originals.units), |unit| {
-        if has_flag(&unit) {
-            with_source(&unit, &empty_file).ok_or(unit)
+        let plain = if has_flag(&unit) {
+            with_source(&unit, &empty_file)
         } else {
-            Ok(unit)
-        }
+            Some(unit.clone())
+        };
+        (unit, plain)
     });
 
-    for unit in units {
-        match unit {
-            Ok(unit) => originals.units.push(unit),
-            Err(unit) => {
+    for (unit, plain) in units {
+        match plain {
+            Some(plain) => originals.units.push(plain),
+            None => {
                 originals.skipped.push(format!(
                     "{} is not read, since it is other code without its precompiled header; give both the same flags",
                     unit.file.display()
