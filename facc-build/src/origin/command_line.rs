@@ -97,7 +97,12 @@ impl CommandLine {
         if programs.is_empty() {
             return None;
         }
-        let arguments = Arguments::parse(&self.words[programs.len()..], self.dialect())?;
+        let rest: Vec<OsString> = self.words[1..].iter().map(Into::into).collect();
+        let mut words = Vec::new();
+        for word in dependencies::unwrapped(programs[0].as_ref(), &rest) {
+            words.push(word.into_string().ok()?);
+        }
+        let arguments = Arguments::parse(&words[programs.len() - 1..], self.dialect())?;
         let ([file], true) = (&arguments.files[..], arguments.compiles) else {
             return None;
         };
@@ -228,7 +233,8 @@ impl Arguments {
 
 /// Whether the next word is this flag's value, and so no source even if it looks like one.
 fn takes_next_word(word: &str, dialect: Dialect) -> bool {
-    ["-D", "-U", "-MF", "-MQ"].contains(&word) || word == "-MT" && dialect == Dialect::Gcc
+    ["-D", "-U", "-MF", "-MQ", "-Xclang", "-Xpreprocessor"].contains(&word)
+        || word == "-MT" && dialect == Dialect::Gcc
 }
 
 fn language_named(name: &str) -> Option<Language> {

@@ -5,7 +5,7 @@
 //!
 //! A loop that stores to an array is taken to run, and to fill it. Only a trace can show that it does.
 
-use super::log::{Cell, Event, Log, SiteId};
+use super::log::{Cell, Event, Log, SiteId, Stored};
 use crate::ir::BlockId;
 use std::collections::BTreeSet;
 use std::mem::replace;
@@ -62,6 +62,18 @@ pub(crate) fn exposure(log: &Log, cells: &[Cell]) -> Exposure {
     }
 }
 
+/// Whether a store to some bytes of a global sets all of a cell that overlaps them.
+fn fills(store: Cell, stored: Stored, cell: Cell) -> bool {
+    /// A cell up to this size is a variable, and no array.
+    const MOST_VARIABLE_BYTES: u64 = 16;
+
+    // A store whose end is not known fills its array, but not the other members of a struct around that.
+    if store.end == u64::MAX {
+        return cell.start == store.start && cell.end - cell.start > MOST_VARIABLE_BYTES;
+    }
+    stored == Stored::Samples || store.start <= cell.start && cell.end <= store.end
+}
+
 impl Dataflow<'_> {
     /// The bits of the watched cells that overlap this one, with `TOUCHED` if there are any.
     fn bits(&self, cell: Cell) -> Done {
@@ -74,6 +86,17 @@ impl Dataflow<'_> {
         bits
     }
 
+    /// As `bits`, for the cells that a store to this one is taken to fill.
+    fn filled_by(&self, cell: Cell, stored: Stored) -> Done {
+        let mut bits = self.bits(cell);
+        for (index, watched) in self.cells.iter().enumerate() {
+            if watched.area.global().is_some() && !fills(cell, stored, *watched) {
+                bits &= !(1 << index);
+            }
+        }
+        bits
+    }
+
     /// What an event surely does.
     fn done_by(&self, event: &Event) -> Done {
         match event {
@@ -81,7 +104,7 @@ impl Dataflow<'_> {
             Event::Store(site, cell, _) if self.log.partial.contains(site) => {
                 self.bits(*cell) & TOUCHED
             }
-            Event::Store(_, cell, _) => self.bits(*cell),
+            Event::Store(_, cell, stored) => self.filled_by(*cell, *stored),
             Event::Call(frames) => {
                 let mut done = UNREACHED;
                 for frame in frames {
