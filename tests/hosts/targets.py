@@ -75,8 +75,10 @@ def zig(target: str, runner: str = "", rustflags: str = "", flags: str = "") -> 
     """Zig has its own names for targets, brings its own unwinder, and has no iconv, which Rust does not use."""
     program = shlex.quote(str(zig_folder() / "zig"))
     drop = 'for word; do shift; case $word in --target=* | -liconv | -lgcc_s | -nodefaultlibs) ;; *) set -- "$@" "$word" ;; esac; done'
+    # It leaves an empty object wherever the `cc` crate asks for its family.
+    move = 'case "$*" in *detect_compiler_family*) cd "$(dirname "$0")" ;; esac'
     cc, cxx = (
-        script(f"{target}/{name}", f'{drop}\nexec {program} {name} -target {target} -fno-sanitize=undefined {flags} "$@"')
+        script(f"{target}/{name}", f'{drop}\n{move}\nexec {program} {name} -target {target} -fno-sanitize=undefined {flags} "$@"')
         for name in ("cc", "c++")
     )
     return Tools(cc, cxx, "llvm-ar", linker=cxx, runner=runner, rustflags=rustflags, variables={"CXXSTDLIB": "c++"})
