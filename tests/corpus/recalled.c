@@ -39,6 +39,9 @@ FROM_VARIABLE(recalled_if_misaligned, (size_t)z % 16)
 // kept: recalled_at_one_size depends on earlier calls
 FROM_VARIABLE(recalled_at_one_size, n == 1000)
 
+// kept: recalled_at_rare_sizes depends on earlier calls
+FROM_SCRATCH(recalled_at_rare_sizes, n % 211 == 0)
+
 // kept: recalled_in_place depends on earlier calls
 FROM_SCRATCH(recalled_in_place, in == out)
 

@@ -14,6 +14,7 @@ mod sizes;
 mod state;
 mod suggestions;
 mod unwritten;
+mod verified;
 
 pub(super) use ranking::export_for_training;
 

@@ -5,14 +5,14 @@
 //! question and each transform that shares it, and `candidates::state` compares their possible calls with
 //! their verified ones.
 
+use super::verified::{self, Lengths};
 use super::{Found, Results};
+use crate::analysis::candidates;
 use crate::analysis::candidates::state::Sharer;
-use crate::analysis::candidates::{self, Pinned};
 use crate::analysis::sources::{Sources, without_arguments};
-use crate::analysis::{Area, Cell, Log, Via};
+use crate::analysis::{self, Area, Cell, Log, Stored, Via};
 use crate::ir::GlobalId;
-use crate::operator::Dimension;
-use crate::spec::{Argument, Guard, Member, Mode, Root, Spec};
+use crate::spec::{Guard, Member, Root};
 use facc_core::hint::{Claim, Hint};
 use facc_core::reason::Reason;
 use std::collections::{BTreeMap, BTreeSet};
@@ -64,7 +64,54 @@ pub(super) fn check(
         }
         candidates::state::check(&sharers, &is_unguarded).map_err(Reason::History)?;
     }
+
+    let with_samples = cells_with_samples(&any, &cells);
+    for party in &parties {
+        check_sizes_between(sources, party, &with_samples, results)?;
+    }
     Ok(())
+}
+
+fn cells_with_samples(log: &Log, cells: &[Cell]) -> BTreeSet<usize> {
+    let mut indices = BTreeSet::new();
+    for (_, written, stored) in log.stores() {
+        if stored == Stored::Samples {
+            indices.extend((0..cells.len()).filter(|index| cells[*index].overlaps(written)));
+        }
+    }
+    indices
+}
+
+/// The range of the verified sizes also holds sizes that were not tried, such as those with `n % 211 == 0`. If old
+/// samples may be read somewhere in the range, but not at single sizes that were verified, the experiments have not
+/// shown that to be harmless.
+fn check_sizes_between(
+    sources: &Sources,
+    party: &Party,
+    with_samples: &BTreeSet<usize>,
+    results: &Results,
+) -> Result<(), Reason> {
+    let exposed_in = |logs: &[Log]| {
+        let mut indices = BTreeSet::new();
+        for log in logs {
+            let loads = analysis::exposure(log, &party.cells).loads;
+            indices.extend(loads.iter().map(|(_, index)| *index));
+        }
+        &indices & with_samples
+    };
+
+    let in_range = exposed_in(&party.verified);
+    if in_range.is_empty() {
+        return Ok(());
+    }
+    let all = &results[&party.found.id()];
+    let at_few = verified::calls(sources, party.found, all, Lengths::AFew);
+    if in_range.is_subset(&exposed_in(&at_few)) {
+        return Ok(());
+    }
+    Err(Reason::History(
+        "at other sizes it may read the samples that the call before has left",
+    ))
 }
 
 /// Samples are no part of a log, so this looks for a transform that takes one of the cells for its input, as in
@@ -184,7 +231,7 @@ fn parties<'p>(
     let mut parties = vec![Party {
         found,
         cells: cells.to_vec(),
-        verified: verified_calls(sources, found, &results[&found.id()]),
+        verified: verified::calls(sources, found, &results[&found.id()], Lengths::Range),
     }];
 
     for (id, all) in results {
@@ -200,101 +247,11 @@ fn parties<'p>(
             parties.push(Party {
                 found: other,
                 cells: theirs.into_iter().map(|it| it.unwrap_or(NOWHERE)).collect(),
-                verified: verified_calls(sources, other, all),
+                verified: verified::calls(sources, other, all, Lengths::Range),
             });
         }
     }
     parties
-}
-
-/// What a function does in each verified mode. `all` has all its interpretations, of which those count that
-/// have the same plans and tables as `found`.
-fn verified_calls(sources: &Sources, found: &Found, all: &[Found]) -> Vec<Log> {
-    let mut logs = Vec::new();
-    for Found {
-        candidate, specs, ..
-    } in all
-    {
-        if candidate.roots != found.candidate.roots {
-            continue;
-        }
-        for spec in specs {
-            let sizes = &spec.domain.sizes;
-            for (mode, members) in spec.modes.iter().zip(&spec.facts.constants) {
-                for arguments in tried_arguments(spec, mode) {
-                    let pinned = Pinned {
-                        arguments: &arguments,
-                        members,
-                        length: spec.facts.lengths.first(),
-                        globals: guarded_integers(&spec.guarded),
-                        may_coincide: Some(ports_in_place(spec)),
-                        points: Some(sizes[0]..=sizes[sizes.len() - 1]),
-                        ..Pinned::default()
-                    };
-                    logs.push(candidates::pinned(sources, candidate, &pinned).log);
-                }
-            }
-        }
-    }
-    logs
-}
-
-/// The arguments of a mode with the strides, pitches and count of rows of a few verified shapes. A grid's sides stay
-/// open, as the length does.
-fn tried_arguments(spec: &Spec, mode: &Mode) -> Vec<Vec<Argument>> {
-    let (sizes, shapes) = (&spec.domain.sizes, &spec.domain.shapes);
-    let plain = spec.interface.plain(sizes[0]);
-
-    let mut all = Vec::new();
-    for shape in [Some(&plain), shapes.first(), shapes.last()]
-        .into_iter()
-        .flatten()
-    {
-        let mut arguments = mode.recipe.arguments.clone();
-        for argument in &mut arguments {
-            let Argument::Size(dimension, encoding, _) = *argument else {
-                continue;
-            };
-            let is_side = match dimension {
-                Dimension::Stride(_) | Dimension::Pitch(_) => false,
-                Dimension::Rows => spec.interface.is_grid(),
-                _ => true,
-            };
-            if !is_side && let Some(value) = encoding.encode(shape.get(dimension)) {
-                *argument = Argument::Integer(value);
-            }
-        }
-        if !all.contains(&arguments) {
-            all.push(arguments);
-        }
-    }
-    all
-}
-
-/// The pairs of ports that a verified call may give the same array.
-fn ports_in_place(spec: &Spec) -> Vec<(usize, usize)> {
-    let arrays = &spec.interface.arrays;
-    let mut pairs = Vec::new();
-    if spec.domain.aliased {
-        for (output, input) in spec.interface.aliases() {
-            pairs.push((arrays[output].port, arrays[input].port));
-        }
-    }
-    pairs
-}
-
-/// The values of those guarded globals that are small enough to be one signed integer.
-fn guarded_integers(guarded: &[(GlobalId, Vec<u8>)]) -> BTreeMap<GlobalId, i64> {
-    let mut values = BTreeMap::new();
-    for (id, contents) in guarded {
-        if (1..=8).contains(&contents.len()) {
-            let mut word = [0; 8];
-            word[..contents.len()].copy_from_slice(contents);
-            let unused_bits = 64 - 8 * contents.len();
-            values.insert(*id, i64::from_le_bytes(word) << unused_bits >> unused_bits);
-        }
-    }
-    values
 }
 
 /// The kinds of plan in which an adapter may leave something unwritten.
