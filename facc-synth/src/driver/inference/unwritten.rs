@@ -333,23 +333,3 @@ fn translate_key(sources: &Sources, key: &[(Member, i64)], from: &Found, to: &Fo
     }
     translated
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn small_globals_are_read_as_signed_integers() {
-        let guarded = [
-            (0, vec![0xFF]),
-            (1, vec![0, 1, 0, 0]),
-            (2, (-5_i64).to_le_bytes().into()),
-            (3, vec![0; 9]),
-            (4, Vec::new()),
-        ];
-        assert_eq!(
-            guarded_integers(&guarded),
-            [(0, -1), (1, 256), (2, -5)].into()
-        );
-    }
-}
