@@ -155,7 +155,7 @@ impl<'s> Judge<'_, 's> {
 
         // An entry that is copied from a plan as bytes may be taken for the scratch beside it. The calls that use no
         // scratch are free of that doubt.
-        if misreading::entangled(&ports, &effects).is_some() {
+        if misreading::entangled(&ports, &effects).is_some() && !ports.iter().any(is_made_array) {
             let mut narrower = assumptions.clone();
             narrower.has_no_scratch = true;
             let without_scratch = self.analyse(&narrower);
@@ -310,6 +310,13 @@ impl<'s> Judge<'_, 's> {
         values.extend(self.sources.uses.compared_with(self.id, parameter));
         values
     }
+}
+
+/// Whether a constructor's part is only to fill a plain array of floats.
+fn is_made_array(port: &Port) -> bool {
+    let pointee = port.slot.kind.pointee();
+    port.role == Role::Made
+        && pointee.is_some_and(|to| to.floats().is_some() && to.record.is_none())
 }
 
 fn check_arrays(ports: &[Port]) -> Result<(), Reason> {
