@@ -82,7 +82,7 @@ impl<'c> Experimenter<'c> {
     pub fn settle(&mut self, findings: &mut Findings) {
         loop {
             // The others may have relied on a function that is dropped here.
-            while self.drop_unsafe_state(findings) {}
+            while self.drop_unsafe_state(findings) || self.drop_narrow_callers() {}
 
             let transforms: Vec<FunctionId> = self.results.keys().copied().collect();
             let mut misled = Vec::new();
@@ -315,6 +315,27 @@ impl<'c> Experimenter<'c> {
         dropped.retain(|id, _| !self.lacking.contains_key(id));
         self.retry_with_globals(dropped.into_iter().collect(), findings);
         has_dropped
+    }
+
+    /// A guard that compares a cache refuses each call at another size than the cache is for, and a refused call does
+    /// not reach the guards inside it. So such a function gives way to a transform that it calls.
+    fn drop_narrow_callers(&mut self) -> bool {
+        if !self.context.request.config.everywhere {
+            return false;
+        }
+        let is_narrow = |id: &FunctionId| self.results[id][0].candidate.is_last_resort;
+        let (mut narrow, others): (Vec<FunctionId>, Vec<FunctionId>) =
+            self.results.keys().copied().partition(is_narrow);
+        narrow.retain(|id| others.iter().any(|other| self.calls(*id, *other)));
+
+        for id in &narrow {
+            self.results.remove(id);
+            let problem = "it would refuse calls that a transform inside it can take";
+            self.retried
+                .entry(*id)
+                .or_insert(Reason::Plan(problem.into()));
+        }
+        !narrow.is_empty()
     }
 
     /// Whether the experiments took something for granted that does not hold of these `transforms`.
