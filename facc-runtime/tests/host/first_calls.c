@@ -29,7 +29,7 @@ static void nothing_is_allocated(void)
         REQUIRE(transforms(z, sizes[i]) && passes_check(&verdicts, sizes[i]));
 
     const facc_span span = {.test = FACC_BYTES, .bytes = sizeof z, .value = facc_fingerprint(z, sizeof z)};
-    facc_states tables = {&(facc_state){.count = 1}, 1, &span, &copy, 0};
+    facc_states tables = {&(facc_state){.count = 1}, 1, &span, &copy, 0, NULL};
     const void *roots[] = {z};
     REQUIRE(facc_match(&tables, 0, 1, roots) && copy && facc_match(&tables, 0, 1, roots));
     z[77]++;
