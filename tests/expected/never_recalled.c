@@ -1,4 +1,4 @@
-/* FACC's adapter for `never_recalled`, at line 68 of recalled.c.
+/* FACC's adapter for `never_recalled`, at line 71 of recalled.c.
  *
  * Found: A batch of `rows` complex DFTs of `n` points, from `in` (interleaved float) to `out`
  * (interleaved float). It has sign -, scale 1.
