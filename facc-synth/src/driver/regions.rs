@@ -85,16 +85,17 @@ fn may_be_host(context: &Context, findings: &Findings, id: FunctionId) -> bool {
     }
 
     // A transform, or a part of one, has no other transform among its statements that is worth finding.
-    let callers = sources.uses.reaching(BTreeSet::from([id]), &[]);
-    let mut transforms = callers
-        .iter()
-        .filter(|it| is_only_transform(findings, **it));
-    if transforms.clone().next().is_none() {
+    let mut transforms = sources.uses.reaching(BTreeSet::from([id]), &[]);
+    transforms.retain(|it| is_only_transform(findings, *it));
+    if transforms.is_empty() {
         return true;
     }
 
-    // A region can do its work in the very scratch that keeps the whole. A single pass cannot be one.
-    transforms.all(|it| is_kept_for_its_memory(findings, *it))
+    // If the whole is kept only for the memory that it uses, a region can still do its work in that memory. That takes
+    // all the stages of a transform, so a function with a single pass is not searched.
+    transforms
+        .iter()
+        .all(|it| is_kept_for_its_memory(findings, *it))
         && rank::has_rotating_nest(sources.program, id)
         && likeness::is_whole(&sources.uses, id)
 }

@@ -154,7 +154,7 @@ impl<'s> Judge<'_, 's> {
         let mut effects = self.analyse(&assumptions);
 
         // An entry that is copied from a plan as bytes may be taken for the scratch beside it. The calls that use no
-        // scratch are free of that doubt.
+        // scratch are free of that doubt. A plain array of floats has no such entries, so there the objection stands.
         if misreading::entangled(&ports, &effects).is_some() && !ports.iter().any(is_made_array) {
             let mut narrower = assumptions.clone();
             narrower.has_no_scratch = true;
@@ -312,7 +312,7 @@ impl<'s> Judge<'_, 's> {
     }
 }
 
-/// Whether a constructor's part is only to fill a plain array of floats.
+/// Whether a port is a plain array of floats that a constructor fills.
 fn is_made_array(port: &Port) -> bool {
     let pointee = port.slot.kind.pointee();
     port.role == Role::Made

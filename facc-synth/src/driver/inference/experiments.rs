@@ -26,7 +26,8 @@ pub(super) struct Experimenter<'c> {
     pub results: Results<'c>,
     /// The hints that some of the `results` lack. Those will not be replaced, but are known to be harmless to the others.
     pub lacking: BTreeMap<FunctionId, Vec<Hint>>,
-    /// The functions that have come to their last resorts, each with the reason why its other candidates failed.
+    /// The functions that are examined again with a guard that compares their globals, each with the reason why it
+    /// was kept before.
     pub retried: BTreeMap<FunctionId, Reason>,
 }
 
@@ -105,7 +106,11 @@ impl<'c> Experimenter<'c> {
     }
 
     /// Examines a function whose state is unsafe again, with a guard that compares its globals.
-    fn retry_with_globals(&mut self, dropped: Vec<(FunctionId, Reason)>, findings: &mut Findings) {
+    fn retry_with_globals(
+        &mut self,
+        dropped: BTreeMap<FunctionId, Reason>,
+        findings: &mut Findings,
+    ) {
         let mut again = Vec::new();
         for (id, reason) in dropped {
             let has_last_resort = self.candidates[&id].iter().any(|it| it.is_last_resort);
@@ -313,7 +318,7 @@ impl<'c> Experimenter<'c> {
 
         let has_dropped = !dropped.is_empty();
         dropped.retain(|id, _| !self.lacking.contains_key(id));
-        self.retry_with_globals(dropped.into_iter().collect(), findings);
+        self.retry_with_globals(dropped, findings);
         has_dropped
     }
 

@@ -190,14 +190,11 @@ fn unwritten_cells(
 
     let mut cells = BTreeMap::new();
     for (_, cell, _) in any.stores() {
-        let (root, subject) = match cell.area {
-            Area::Input(port) | Area::Behind(port, _) => {
-                (Root::Port(port), candidate.ports[port].subject())
-            }
-            Area::Global(id) | Area::Held(id, _) => {
-                (Root::Global(id), sources.program.globals[id].c_name())
-            }
+        let root = match cell.area {
+            Area::Input(port) | Area::Behind(port, _) => Root::Port(port),
+            Area::Global(id) | Area::Held(id, _) => Root::Global(id),
         };
+        let subject = candidate.scratch_hint(sources, root).subject;
         if hints
             .iter()
             .any(|hint| hint.claim == Claim::Scratch && hint.subject == subject)
