@@ -57,6 +57,9 @@ pub const HOSTED: &[&str] = &[
     "c/guard/trial.c",
     "c/guard/verdicts.c",
     "c/guard/waves.c",
+    "c/sum/level.c",
+    "c/sum/pack.c",
+    "c/sum/panel.c",
 ];
 
 /// Holds plans and scratch in a static arena where there is no operating system.
@@ -88,9 +91,11 @@ pub const HEADERS: &[&str] = &[
     "include/facc_backend.h",
     "include/facc_engine.h",
     "include/facc_engine.inc",
+    "include/facc_lanes.h",
     "include/facc_native.h",
     "include/facc_parts.h",
     "include/facc_quick.h",
+    "include/facc_sums.h",
     "include/facc_thread.h",
     "include/facc_thumb.h",
     "c/internal.h",
@@ -106,6 +111,7 @@ pub const HEADERS: &[&str] = &[
     "c/dft/portable.inc",
     "c/dft/roots.h",
     "c/dft/native/native.h",
+    "c/sum/transpose.inc",
 ];
 
 /// The folder with headers that take the place of the C library's on WebAssembly.

@@ -28,6 +28,7 @@ static unsigned ask(void)
 {
     enum { FMA = 1 << 12, OSXSAVE = 1 << 27, AVX = 1 << 28 };
     enum { AVX2 = 1 << 5, AVX512F = 1 << 16, AVX512DQ = 1 << 17, AVX512FP16 = 1 << 23 };
+    const unsigned AVX512BW_AND_VL = 3u << 30;
     enum { YMM = 0x06, ZMM = 0xE6, START_OF_INTELS_NAME = 0x756E6547 };
 
     const registers maker = cpuid(0);
@@ -38,7 +39,7 @@ static unsigned ask(void)
     const unsigned saved = saved_registers();
     if (!has_all(saved, YMM) || !has_all(extended.b, AVX2))
         return 0;
-    if (!has_all(saved, ZMM) || !has_all(extended.b, AVX512F | AVX512DQ))
+    if (!has_all(saved, ZMM) || !has_all(extended.b, AVX512F | AVX512DQ | AVX512BW_AND_VL))
         return FACC_HAS_AVX2;
 
     const int lowers_clock = maker.b == START_OF_INTELS_NAME && !has_all(extended.d, AVX512FP16);

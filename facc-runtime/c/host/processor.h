@@ -10,7 +10,7 @@
 #define facc_abilities facc2_abilities
 #define facc_find_abilities facc2_find_abilities
 
-/* AVX2 counts only with FMA, and AVX-512 only with its DQ instructions. Intel's cores lower their clock for 512-bit
+/* AVX2 counts only with FMA, and AVX-512 only with its DQ, BW and VL instructions. Intel's cores lower their clock for 512-bit
    arithmetic, up to Ice Lake and Rocket Lake. */
 enum { FACC_IS_KNOWN = 1, FACC_HAS_AVX2 = 2, FACC_HAS_AVX512 = 4, FACC_LOWERS_CLOCK = 8 };
 

@@ -1,0 +1,82 @@
+/* Transposes one vector's rows. `pack.c` includes this once for each level.
+
+   A vector is filled with pieces of 16 bytes from several rows, which takes only loads. What is left is a transposition
+   within each piece, which is the cheapest kind of shuffle. */
+
+#undef PATTERN
+#if FACC_LEVEL == 2
+#define PATTERN(a, b, c, d) AT(0, a, b, c, d), AT(4, a, b, c, d), AT(8, a, b, c, d), AT(12, a, b, c, d)
+#elif FACC_LEVEL == 1
+#define PATTERN(a, b, c, d) AT(0, a, b, c, d), AT(4, a, b, c, d)
+#else
+#define PATTERN(a, b, c, d) AT(0, a, b, c, d)
+
+/* Words 0 to 3 are those of a piece of the first vector, and 4 to 7 those of the second. */
+#define WORD(start, word) ((start) + (word) % 4 + (word) / 4 * FACC_WIDTH)
+#define AT(start, a, b, c, d) WORD(start, a), WORD(start, b), WORD(start, c), WORD(start, d)
+#ifdef __clang__
+#define SHUFFLE(x, y, a, b, c, d) __builtin_shufflevector(x, y, PATTERN(a, b, c, d))
+#else
+#define SHUFFLE(x, y, a, b, c, d) __builtin_shuffle(x, y, (int32s){PATTERN(a, b, c, d)})
+#endif
+#define PIECE(address) (*(const char(*)[16])(address))
+#endif
+
+/* The piece at `offset` of every `apart`-th row from `row` on. */
+#undef PIECES
+#if FACC_LEVEL == 2
+#define PIECES(row, apart) \
+    ({ \
+        int32s all; \
+        __asm__("vmovups {%1, %x0|%x0, %1}\n\tvinserti32x4 {$1, %2, %0, %0|%0, %0, %2, 1}\n\t" \
+                "vinserti32x4 {$2, %3, %0, %0|%0, %0, %3, 2}\n\tvinserti32x4 {$3, %4, %0, %0|%0, %0, %4, 3}" \
+                : "=v"(all) \
+                : "m"(PIECE(rows[row] + offset)), "m"(PIECE(rows[row + apart] + offset)), \
+                  "m"(PIECE(rows[row + 2 * apart] + offset)), "m"(PIECE(rows[row + 3 * apart] + offset))); \
+        all; \
+    })
+#elif FACC_LEVEL == 1
+#define PIECES(row, apart) \
+    ({ \
+        int32s all; \
+        __asm__("vmovups {%1, %x0|%x0, %1}\n\tvinserti128 {$1, %2, %0, %0|%0, %0, %2, 1}" \
+                : "=x"(all) \
+                : "m"(PIECE(rows[row] + offset)), "m"(PIECE(rows[row + apart] + offset))); \
+        all; \
+    })
+#else
+#define PIECES(row, apart) FACC_LOAD(int32s, rows[row] + offset)
+#endif
+
+FACC_TARGET static void FACC_NAMED(transpose)(char *restrict to, char *const *restrict rows, const pieces *work)
+{
+    FACC_VECTOR_TYPES;
+    const facc_long pitch = work->pitch, from_step = work->from_step, to_step = work->to_step;
+    const int bytes = work->bytes;
+    facc_long offset = work->offset;
+
+    for (facc_long left = work->count; left > 0; left--, offset += from_step, to += to_step) {
+        if (bytes == 8) {
+            const int32s even = PIECES(0, 2), odd = PIECES(1, 2);
+            FACC_STORE(int32s, to, SHUFFLE(even, odd, 0, 1, 4, 5));
+            FACC_STORE(int32s, to + pitch, SHUFFLE(even, odd, 2, 3, 6, 7));
+            continue;
+        }
+
+        const int32s a = PIECES(0, 4), b = PIECES(1, 4), c = PIECES(2, 4), d = PIECES(3, 4);
+        const int32s low_ab = SHUFFLE(a, b, 0, 4, 1, 5), high_ab = SHUFFLE(a, b, 2, 6, 3, 7);
+        const int32s low_cd = SHUFFLE(c, d, 0, 4, 1, 5), high_cd = SHUFFLE(c, d, 2, 6, 3, 7);
+        const int32s words[4] = {
+            SHUFFLE(low_ab, low_cd, 0, 1, 4, 5), SHUFFLE(low_ab, low_cd, 2, 3, 6, 7),
+            SHUFFLE(high_ab, high_cd, 0, 1, 4, 5), SHUFFLE(high_ab, high_cd, 2, 3, 6, 7),
+        };
+
+        if (bytes == 4) {
+            FACC_EACH(word, 4) FACC_STORE(int32s, to + word * pitch, words[word]);
+        } else if (bytes == 2) {
+            FACC_EACH(half, 8) FACC_STORE(int32s, to + half * pitch, words[half / 2] >> half % 2 * 16);
+        } else {
+            FACC_EACH(byte, 16) FACC_STORE(int32s, to + byte * pitch, words[byte / 4] >> byte % 4 * 8);
+        }
+    }
+}
