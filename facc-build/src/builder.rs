@@ -112,6 +112,21 @@ impl Build {
         self
     }
 
+    /// Leaves alone all loops that sum products, such as filters and products of matrices.
+    pub fn only_transforms(&mut self) -> &mut Build {
+        self.config.only_transforms = true;
+        self
+    }
+
+    /// Lets sums of floats be taken in another order, and with fused multiply-adds. Their last bits then change.
+    ///
+    /// A sum of k terms moves by at most about 2 k times the precision of its type, times the sum of the terms' magnitudes.
+    /// Lone sums, such as a dot product, gain only with this. A compensated sum is never touched.
+    pub fn reorder_sums(&mut self) -> &mut Build {
+        self.config.reorder_sums = true;
+        self
+    }
+
     /// Also tries the functions of a folder that have little arithmetic, or that the ranker gives no chance, and gives each
     /// function of a large library all the experiments. That takes longer.
     pub fn exhaustive(&mut self) -> &mut Build {

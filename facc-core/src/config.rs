@@ -67,6 +67,8 @@ pub struct Config {
     pub flags: Vec<String>,
     pub everywhere: bool,
     pub fixed_point: bool,
+    pub only_transforms: bool,
+    pub reorder_sums: bool,
     pub exhaustive: bool,
     pub sizes: Vec<usize>,
     /// The function and the text of each hint, which has not been parsed yet.
@@ -127,6 +129,12 @@ impl Config {
         }
         if self.fixed_point {
             calls += ".fixed_point()";
+        }
+        if self.only_transforms {
+            calls += ".only_transforms()";
+        }
+        if self.reorder_sums {
+            calls += ".reorder_sums()";
         }
         if !self.sizes.is_empty() {
             let mut sizes = self.sizes.clone();

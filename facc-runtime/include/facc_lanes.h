@@ -9,6 +9,7 @@
 #undef FACC_REGISTERS
 #undef FACC_WIDTH
 #undef FACC_ALL_LANES
+#undef FACC_BACKWARDS
 
 #if FACC_LEVEL == 2
 #define FACC_TARGET __attribute__((target("avx2,fma,avx512f,avx512dq,avx512bw,avx512vl")))
@@ -37,15 +38,19 @@
 #if FACC_VECTOR_BYTES / FACC_LANE_BYTES == 16
 #define FACC_WIDTH 16
 #define FACC_ALL_LANES(x) x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], x[8], x[9], x[10], x[11], x[12], x[13], x[14], x[15]
+#define FACC_BACKWARDS(x) x[15], x[14], x[13], x[12], x[11], x[10], x[9], x[8], x[7], x[6], x[5], x[4], x[3], x[2], x[1], x[0]
 #elif FACC_VECTOR_BYTES / FACC_LANE_BYTES == 8
 #define FACC_WIDTH 8
 #define FACC_ALL_LANES(x) x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7]
+#define FACC_BACKWARDS(x) x[7], x[6], x[5], x[4], x[3], x[2], x[1], x[0]
 #elif FACC_VECTOR_BYTES / FACC_LANE_BYTES == 4
 #define FACC_WIDTH 4
 #define FACC_ALL_LANES(x) x[0], x[1], x[2], x[3]
+#define FACC_BACKWARDS(x) x[3], x[2], x[1], x[0]
 #else
 #define FACC_WIDTH 2
 #define FACC_ALL_LANES(x) x[0], x[1]
+#define FACC_BACKWARDS(x) x[1], x[0]
 #endif
 
 #ifndef FACC_LANES_H
@@ -60,6 +65,10 @@
 
 #define FACC_LOAD(type, address) ({ type loaded_; __builtin_memcpy(&loaded_, address, sizeof loaded_); loaded_; })
 #define FACC_STORE(type, address, value) do { const type stored_ = (value); __builtin_memcpy(address, &stored_, sizeof stored_); } while (0)
+
+/* The first lane is at the address, and the others lie before it. */
+#define FACC_LOAD_BACKWARDS(type, address) \
+    ({ const type forwards_ = FACC_LOAD(type, (address) - (sizeof(type) - sizeof(type) / FACC_WIDTH)); (type){FACC_BACKWARDS(forwards_)}; })
 
 /* Subtracting zero changes no number, not even a negative zero, so the compiler only copies it to each lane. */
 #define FACC_SPLAT(type, number) ((number) - (type){0})

@@ -71,6 +71,13 @@ FACC_ALIASING(pointer);
 #define FACC_EACH(name, count) _Pragma("GCC unroll 16") for (int name = 0; name < (count); name++)
 #endif
 
+/* Marks a function whose loops the compiler is to vectorise. clang does that anyway. */
+#ifdef __clang__
+#define FACC_VECTORISED
+#else
+#define FACC_VECTORISED __attribute__((optimize("O3", "fp-contract=off")))
+#endif
+
 /* How many of the outputs that are left the next tile takes. It never leaves less than one vector of them, so the last
    vector of a tile can overlap the one before it, and nothing beyond the last output is read or written. */
 FACC_INLINE facc_long facc_tile(facc_long left, int width, int vectors)

@@ -38,6 +38,12 @@ pub struct Sources {
     /// Look for transforms of integers too
     #[arg(long)]
     fixed_point: bool,
+    /// Leave filters, products of matrices and other sums alone
+    #[arg(long)]
+    only_transforms: bool,
+    /// Let sums of floats be taken in another order
+    #[arg(long)]
+    reorder_sums: bool,
     /// Also try the functions that have little arithmetic, or that the ranker gives no chance
     #[arg(long)]
     exhaustive: bool,
@@ -56,6 +62,8 @@ impl Sources {
             hints: self.hint.clone(),
             example: self.example.clone(),
             fixed_point: self.fixed_point,
+            only_transforms: self.only_transforms,
+            reorder_sums: self.reorder_sums,
             exhaustive: self.exhaustive,
             flags: self.flags.clone(),
             ..Config::default()

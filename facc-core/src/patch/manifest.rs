@@ -47,6 +47,21 @@ impl PatchedUnit {
         units.sort_by(|a, b| a.copy.cmp(&b.copy));
         units
     }
+
+    /// The copies that are named after `stem`, and their record.
+    pub fn files(stem: &Path) -> Vec<PathBuf> {
+        let name = stem.file_name().unwrap_or_default();
+        let start = format!("{}-", name.to_string_lossy());
+        let beside = stem
+            .with_file_name("")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
+        let copies = beside.filter(|it| it.file_name().to_string_lossy().starts_with(&start));
+        let record = stem.with_file_name(FOLDER).join(name);
+        copies.map(|it| it.path()).chain([record]).collect()
+    }
 }
 
 /// Records the `copies` that are named after `stem`. The first is that of `original`.

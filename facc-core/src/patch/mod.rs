@@ -26,7 +26,7 @@ pub struct Inclusion {
 }
 
 /// Text to put before byte number `at` of a file.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Insertion {
     pub file: String,
     pub at: usize,
@@ -34,7 +34,7 @@ pub struct Insertion {
 }
 
 /// What is added to one unit.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Patch {
     /// The text before the unit's first line.
     pub before: String,
@@ -44,6 +44,13 @@ pub struct Patch {
 }
 
 impl Patch {
+    /// Adds another patch. Where both insert at one place, its text comes second.
+    pub fn extend(&mut self, other: &Patch) {
+        self.before += &other.before;
+        self.insertions.extend_from_slice(&other.insertions);
+        self.after += &other.after;
+    }
+
     /// Gives the file to compile in place of `unit`. The copies are named after `stem`.
     ///
     /// Fails unless the unit's compiler preprocesses the copy to the original's tokens and this patch.

@@ -53,13 +53,15 @@ pub struct FunctionReport {
     pub line: u32,
     /// Set if the entry is about these lines of the function only. `line` is then the first of them.
     pub region: Option<RangeInclusive<u32>>,
+    /// Whether the entry is about a loop that sums products, as a filter or a product of matrices does, and not about a transform.
+    pub is_sum: bool,
     /// Whether it has a fast path.
     pub status: Status,
     /// Why it was kept.
     pub reason: Option<String>,
     /// The calls to add to the builder that would remove that reason.
     pub unlock: Option<String>,
-    /// What it computes, in words, if it is a DFT.
+    /// What it computes, in words, if that is known.
     pub convention: Option<String>,
     /// Whether it is one of the functions that look most like a transform, though no experiment has shown it to be one.
     pub looks_like_transform: bool,
@@ -92,6 +94,7 @@ by_fields!(FunctionReport {
     file,
     line,
     region with line_range if Option::is_none,
+    is_sum if std::ops::Not::not,
     status,
     reason,
     unlock,
@@ -118,6 +121,7 @@ impl FunctionReport {
             file: file.into(),
             line,
             region: None,
+            is_sum: false,
             status: Status::Kept,
             reason: None,
             unlock: None,
@@ -165,12 +169,18 @@ impl Report {
         }
     }
 
-    /// The function of this name. If several files define one, an accelerated one comes first.
+    /// The function of this name. If it has several entries, a transform comes first, and then what is accelerated.
     pub fn function(&self, name: &str) -> Option<&FunctionReport> {
         self.functions
             .iter()
             .filter(|function| function.name == name)
-            .min_by_key(|f| f.status != Status::Accelerated)
+            .min_by_key(|it| {
+                (
+                    it.is_sum || it.convention.is_none(),
+                    it.status != Status::Accelerated,
+                    it.is_sum,
+                )
+            })
     }
 
     /// The symbol that a declaration of the function or variable `name` is to be linked to, if that is not

@@ -13,6 +13,7 @@
 //! | `ranges` | Which values can a parameter have? |
 //! | `arguments`, `provenance` | What does a constructor do with its arguments, and who else hands out plans? |
 //! | `host` | Can an adapter replace a region in the function around it? |
+//! | `sums` | Which loops sum products, and what exactly does each of their outputs get? |
 //! | `unseen` | What is unknown because the user's compiler sees other code than clang? |
 //! | `candidates`, `rank` | Which functions may be transforms, and which should be tried first? |
 //! | `likeness` | Which of the kept functions should the report show as likely transforms? |
@@ -31,6 +32,7 @@ mod ranges;
 pub(crate) mod rank;
 mod solve;
 pub(crate) mod sources;
+pub(crate) mod sums;
 mod unseen;
 mod uses;
 

@@ -12,6 +12,7 @@ use crate::frontend::c::prefilter::Part;
 use crate::profile::Profile;
 use facc_core::config::Purpose;
 use facc_core::error;
+use facc_core::patch::Patch;
 use facc_core::product::Product;
 use facc_core::request::Request;
 use serde_json::{Value, json};
@@ -27,6 +28,8 @@ struct Key<'k> {
     parts: Vec<(&'k str, Part)>,
     /// The keys of all units if the product is to be frozen, since a frozen entry names them all.
     all_units: Option<&'k [String]>,
+    /// The hooks of loops, which go into the same copies as the guards, and the loops that the profiler is to time.
+    sums: Vec<(&'k Patch, Vec<&'k String>)>,
     unread: &'k Unread,
     example: Option<&'k Example>,
 
@@ -77,6 +80,11 @@ impl<'e> ProductEntry<'e> {
                 Purpose::Freeze => Some(&cache.units),
                 _ => None,
             },
+            sums: selection
+                .sums
+                .values()
+                .map(|it| (&it.patch, it.timed.iter().map(|it| &it.0).collect()))
+                .collect(),
             unread: &selection.unread,
             example: selection.example.as_ref(),
             symbol_prefix: request.symbol_prefix(),

@@ -1,6 +1,7 @@
 //! What the stages share: the `Context` that they read, and the `Findings` that they add to.
 
 use super::selection::Selection;
+use super::sums::Sums;
 use super::tuning;
 use crate::analysis::sources::Sources;
 use crate::backend::plan::Symbols;
@@ -41,6 +42,7 @@ pub(super) struct Context<'s> {
     pub measurements: &'s Measurements,
     pub parts: &'s [Part],
     pub example: Option<&'s Example>,
+    pub sums: &'s Sums,
     pub sources: &'s Sources<'s>,
     pub symbols: Symbols<'s>,
     pub server: &'s Server,
@@ -62,6 +64,7 @@ impl<'s> Context<'s> {
             measurements,
             parts: &selection.parts,
             example: selection.example.as_ref(),
+            sums: &selection.sums,
             sources,
             symbols: Symbols::new(request, sources),
             server,

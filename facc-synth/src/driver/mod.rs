@@ -1,6 +1,7 @@
 //! The order of the stages, from a library's sources to the verified objects that replace parts of it.
 //!
 //! 1. `selection` looks quickly at every unit, and chooses those that are worth reading.
+//!    `sums` then deals with each unit's sums of products, which need none of the steps below.
 //! 2. `cache` gives the product of an earlier build, if nothing that it depends on has changed.
 //! 3. `program` reads the chosen units with clang, and links their IR.
 //! 4. `platform` chooses where the experiments run, and `engine` checks the target's accelerator there.
@@ -29,6 +30,7 @@ mod program;
 mod regions;
 mod report;
 mod selection;
+mod sums;
 mod tuning;
 
 use crate::analysis::sources::Sources;
@@ -91,6 +93,8 @@ fn examine_library(
         example::check_imports(request, example, &selection.outlined.outlines)?;
     }
 
+    selection.sums = sums::find(request, &cache, measurements, &selection.outlined);
+
     let entry = ProductEntry::new(request, &cache, measurements, &selection);
     let mut product = match entry.get() {
         Some(product) => product,
@@ -114,6 +118,7 @@ fn examine_library(
     };
 
     report::add_unexamined(request, &cache, &selection, &mut product);
+    sums::add(request, &selection.sums, &mut product)?;
     // Otherwise a name that is not among the functions may be in a source that was left out.
     if selection.has_all_sources {
         names::check_functions(request, &product.functions)?;

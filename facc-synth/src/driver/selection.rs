@@ -2,6 +2,7 @@
 
 use super::names;
 use super::program::Unparsable;
+use super::sums::Sums;
 use crate::analysis::sources::Unread;
 use crate::cache::Cache;
 use crate::frontend::c::example::Example;
@@ -26,6 +27,8 @@ pub(super) struct Selection {
     pub unread: Unread,
     pub outlined: Outlined,
     pub example: Option<Example>,
+    /// What has become of the loops that sum, once they have been looked for.
+    pub sums: Sums,
 }
 
 /// Fails, with the reason, if the library cannot be examined at all.
@@ -70,6 +73,7 @@ pub(super) fn select(
         unread,
         outlined,
         example,
+        sums: Sums::new(),
     })
 }
 

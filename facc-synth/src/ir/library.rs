@@ -281,6 +281,14 @@ fn mathematical(name: &str) -> Option<Model> {
     }
 }
 
+/// Whether an external function ends the program at once, as a failed assertion does.
+pub(crate) fn aborts(name: &str) -> bool {
+    is_listed(
+        base_name(name),
+        "abort __assert_fail __assert_func _assert _wassert trap",
+    ) || has_prefix(&as_in_libstdcxx(name), ENDING)
+}
+
 /// The width in bits of the floats in which a function that multiplies and adds does so.
 pub(crate) fn product_bits(name: &str) -> u64 {
     match (name, name.rsplit_once('f')) {

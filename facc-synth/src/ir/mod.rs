@@ -10,6 +10,7 @@
 //! | `ssa`, `members` | passes that run on the code after it is read |
 //! | `library` | what the functions that the sources do not define are known to do |
 //! | `types`, `signature`, `region` | the declarations |
+//! | `source` | where the loops and variables of a function are written |
 //! | `unseen` | code that the user's compiler sees otherwise than clang |
 
 mod body;
@@ -22,6 +23,7 @@ mod program;
 mod region;
 pub(crate) mod sign_masks;
 mod signature;
+pub(crate) mod source;
 pub(crate) mod ssa;
 mod types;
 mod unseen;
@@ -31,7 +33,7 @@ pub(crate) use instruction::{
     Compared, Conversion, FloatOperation, Instruction, IntegerOperation, Kind, Operand, Predicate,
     Register, Step, Transfer,
 };
-pub(crate) use llvm::{instrument, link};
+pub(crate) use llvm::{instrument, link, link_as_written};
 pub(crate) use program::{Function, FunctionId, Global, GlobalId, MemberId, Program};
 pub(crate) use region::{POISON, Region};
 pub(crate) use signature::{Cpp, Form, Signature, StaticStruct, Unit};

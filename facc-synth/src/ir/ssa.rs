@@ -59,12 +59,21 @@ pub(crate) fn promote(mut body: Body) -> Body {
     }
 
     body.registers = promotion.replacements.len();
-    body.definitions = vec![None; body.registers];
-    for (id, block) in body.blocks.iter_mut().enumerate() {
-        for (index, instruction) in block.instructions.iter_mut().enumerate() {
+    for block in &mut body.blocks {
+        for instruction in &mut block.instructions {
             for operand in &mut instruction.operands {
                 *operand = promotion.resolve(*operand);
             }
+        }
+    }
+    with_definitions(body)
+}
+
+/// Fills in a body's `definitions`.
+pub(crate) fn with_definitions(mut body: Body) -> Body {
+    body.definitions = vec![None; body.registers];
+    for (id, block) in body.blocks.iter().enumerate() {
+        for (index, instruction) in block.instructions.iter().enumerate() {
             if let Some(register) = instruction.result {
                 body.definitions[register] = Some((id, index));
             }

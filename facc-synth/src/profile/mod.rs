@@ -8,7 +8,7 @@ use facc_core::error::{Error, Fault};
 use facc_core::request::Request;
 use serde::Deserialize;
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 
 pub(crate) const FILE: &str = "facc-profile.json";
@@ -17,6 +17,8 @@ pub(crate) const RECORDER: &str = include_str!("recorder.c");
 const VERSION: u64 = 1;
 /// Each value may be a size, which takes time to verify and room for its kernel.
 const MOST_VALUES: usize = 16;
+/// A loop that takes less of a workload's time is left alone.
+const LEAST_SHARE: f64 = 0.002;
 
 /// The calls of one function that had the same integers.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -44,7 +46,16 @@ impl Hash for Calls {
 
 /// What was seen of one library: for each function, its calls, the costliest first.
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
-pub(crate) struct Profile(BTreeMap<String, Vec<Calls>>);
+pub(crate) struct Profile {
+    functions: BTreeMap<String, Vec<Calls>>,
+    /// The names of the loops that took a fair share of the time. `None` if loops were not timed.
+    costly_loops: Option<BTreeSet<String>>,
+}
+
+/// The name under which a loop is recorded.
+pub(crate) fn loop_name(function: &str, line: u32) -> String {
+    format!("{function}:{line}")
+}
 
 impl Profile {
     /// The package's profile of this library, which is empty without a file.
@@ -87,13 +98,23 @@ impl Profile {
         let Value::Object(libraries) = &file["libraries"] else {
             return Err("it has no `libraries`".into());
         };
+        let mut profile = Profile::default();
+        if let Value::Object(loops) = &file["loops"] {
+            let least = LEAST_SHARE * file["seconds"].as_f64().unwrap_or(0.0);
+            let own = loops
+                .get(library)
+                .and_then(Value::as_object)
+                .into_iter()
+                .flatten();
+            let costly = own.filter(|(_, seconds)| seconds.as_f64().is_none_or(|it| it >= least));
+            profile.costly_loops = Some(costly.map(|(name, _)| name.clone()).collect());
+        }
+
         let functions = match libraries.get(library) {
             Some(Value::Object(functions)) => functions,
             Some(_) => return Err(format!("the entry of `{library}` is damaged")),
-            None => return Ok(Profile::default()),
+            None => return Ok(profile),
         };
-
-        let mut profile = Profile::default();
         for (name, calls) in functions {
             let Ok(mut calls) = Vec::<Calls>::deserialize(calls) else {
                 return Err(format!("the calls of `{name}` are damaged"));
@@ -104,19 +125,31 @@ impl Profile {
                     .then(b.calls.cmp(&a.calls))
                     .then(a.arguments.cmp(&b.arguments))
             });
-            profile.0.insert(name.clone(), calls);
+            profile.functions.insert(name.clone(), calls);
         }
         Ok(profile)
     }
 
     pub fn has(&self, function: &str) -> bool {
-        self.0.contains_key(function)
+        self.functions.contains_key(function)
+    }
+
+    /// Whether a loop is worth replacing. `lines` are those of the loops that there are now. One that has moved since the
+    /// profile was made could be any of its function's.
+    pub fn loop_matters(&self, function: &str, line: u32, lines: &[u32]) -> bool {
+        let Some(costly) = &self.costly_loops else {
+            return true;
+        };
+        let mut own = costly
+            .iter()
+            .filter_map(|it| it.strip_prefix(function)?.strip_prefix(':')?.parse().ok());
+        own.any(|it| it == line || !lines.contains(&it))
     }
 
     /// The values of a parameter, those that took most time first.
     pub fn values(&self, function: &str, parameter: &str) -> Vec<i64> {
         let mut values = Vec::new();
-        for calls in self.0.get(function).into_iter().flatten() {
+        for calls in self.functions.get(function).into_iter().flatten() {
             if let Some(value) = calls.arguments.get(parameter)
                 && values.len() < MOST_VALUES
                 && !values.contains(value)
@@ -129,7 +162,7 @@ impl Profile {
 
     /// The alignment that all pointers had in all calls of a function.
     pub fn alignment(&self, function: &str) -> Option<usize> {
-        let all = self.0.get(function)?;
+        let all = self.functions.get(function)?;
         all.iter().map(|calls| calls.alignment).min()
     }
 }

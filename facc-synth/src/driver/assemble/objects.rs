@@ -220,6 +220,11 @@ impl Builder<'_> {
             Destination::Program => self.context.compilation(unit),
         };
 
+        let mut patch = patch.clone();
+        if let Some(sums) = self.context.sums.get(&self.context.parts[unit].unit) {
+            patch.extend(&sums.patch);
+        }
+
         let stem = request.folder.join(format!("patched/facc-{unit}"));
         let copy = patch.write(compilation, &sources.units[unit].inclusions, &stem)?;
         if request.config.purpose == Purpose::Emit && !copy.forced_copies.is_empty() {

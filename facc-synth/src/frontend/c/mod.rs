@@ -6,3 +6,4 @@ pub(crate) mod example;
 pub(crate) mod prefilter;
 pub(crate) mod probe;
 pub(crate) mod region;
+pub(crate) mod sums;

@@ -24,7 +24,7 @@ pub(super) fn location_number(line: &str) -> Option<u32> {
 }
 
 /// The text that follows `label` in a node, without quotes.
-fn field<'s>(node: &'s str, label: &str) -> Option<&'s str> {
+pub(super) fn field<'s>(node: &'s str, label: &str) -> Option<&'s str> {
     let (_, rest) = node.split_once(label)?;
     match rest.strip_prefix('"') {
         Some(text) => text.split('"').next(),
@@ -33,7 +33,7 @@ fn field<'s>(node: &'s str, label: &str) -> Option<&'s str> {
 }
 
 /// The node that a reference such as `!2` names.
-fn node<'s>(nodes: &[&'s str], reference: &str) -> Option<&'s str> {
+pub(super) fn node<'s>(nodes: &[&'s str], reference: &str) -> Option<&'s str> {
     let number: usize = reference.strip_prefix('!')?.parse().ok()?;
     nodes.get(number).copied()
 }

@@ -17,6 +17,30 @@ type PublicSymbols = HashMap<String, Operand>;
 /// Builds the program from each unit's IR. A unit with no slice is read in full. Each function and global that
 /// `earlier` has keeps its number.
 pub(crate) fn link(texts: &[String], slices: &[Option<Slice>], earlier: &Program) -> Program {
+    let mut program = link_with(texts, slices, earlier, ssa::promote);
+    members::label(&mut program);
+    program.initialisers = initialisers(&program);
+    program
+}
+
+/// Reads some functions of one unit, with their variables left in memory, as the source has them.
+pub(crate) fn link_as_written(text: &String, wanted: &BTreeSet<String>) -> Program {
+    let slice = Some((wanted, &BTreeSet::new()));
+    link_with(
+        std::slice::from_ref(text),
+        &[slice],
+        &Program::default(),
+        ssa::with_definitions,
+    )
+}
+
+/// `finish` is the last pass over each body.
+fn link_with(
+    texts: &[String],
+    slices: &[Option<Slice>],
+    earlier: &Program,
+    finish: fn(Body) -> Body,
+) -> Program {
     let mut program = Program::numbered_like(earlier);
     let mut units = Vec::new();
     for (text, slice) in texts.iter().zip(slices) {
@@ -29,12 +53,9 @@ pub(crate) fn link(texts: &[String], slices: &[Option<Slice>], earlier: &Program
         resolve_declarations(unit, &mut public, &mut program);
         prefer_external_definitions(unit, &public, &program);
         allow_for_unread_code(unit, *slice, &mut program);
-        lower_definitions(unit, &mut program);
+        lower_definitions(unit, &mut program, finish);
         program.bases.extend(unit.types.bases());
     }
-
-    members::label(&mut program);
-    program.initialisers = initialisers(&program);
     program
 }
 
@@ -163,11 +184,11 @@ fn allow_for_unread_code(unit: &Unit, slice: Option<Slice>, program: &mut Progra
     }
 }
 
-fn lower_definitions(unit: &Unit, program: &mut Program) {
+fn lower_definitions(unit: &Unit, program: &mut Program, finish: fn(Body) -> Body) {
     for definition in &unit.definitions {
         match definition.symbol {
             Operand::Function(id) if program.functions[id].is_read => {
-                program.functions[id].body = Some(ssa::promote(lower::body(definition, unit)));
+                program.functions[id].body = Some(finish(lower::body(definition, unit)));
             }
             Operand::Function(id) => program.functions[id].body = Some(Body::unread()),
             Operand::Global(id) => unit.describe(&mut program.globals[id], &definition.header),

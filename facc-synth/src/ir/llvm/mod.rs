@@ -14,13 +14,15 @@ mod lex;
 mod link;
 mod lower;
 pub(crate) mod opcodes;
+mod source_map;
 mod stops;
 mod types;
 mod unit;
 
 pub(crate) use instrument::instrument;
 pub(crate) use lex::unquote;
-pub(crate) use link::link;
+pub(crate) use link::{link, link_as_written};
+pub(crate) use source_map::read as source_map;
 pub(crate) use stops::{imports, mentions, with_stops};
 
 #[cfg(test)]

@@ -18,11 +18,12 @@ pub(crate) use portable::means_the_same;
 
 use crate::ir::Unit;
 use demangle::Symbols;
+use facc_core::patch::Inclusion;
 use facc_core::request::Request;
 use facc_core::toolchain::{self, Compilation, Language, Source};
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
@@ -90,6 +91,17 @@ fn run_libclang(
         wanted,
         appended,
     })
+}
+
+/// The `#include` directives that the unit's compiler follows. There are none if libclang cannot read the unit.
+pub(crate) fn inclusions(request: &Request, unit: &Compilation) -> Vec<Inclusion> {
+    let parsed = libclang::load().and_then(|()| parse(request, unit, "", &BTreeSet::new(), ""));
+    parsed.map(|it| it.inclusions).unwrap_or_default()
+}
+
+/// The real paths of the files that a unit reads, and that are not the system's.
+pub(crate) fn project_files(request: &Request, unit: &Compilation) -> BTreeSet<PathBuf> {
+    differences::view(request, unit).project_files.clone()
 }
 
 /// Runs clang on `source`, which is the unit or a copy of it, and gives what clang prints.

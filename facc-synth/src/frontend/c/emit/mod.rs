@@ -34,4 +34,4 @@ mod vector;
 pub(crate) use adapter::adapter;
 pub(crate) use entry::stand_in;
 pub(crate) use harness::harness;
-pub(crate) use patch::{accessor, opening, patch, prelude, thunk};
+pub(crate) use patch::{accessor, name_conditions, opening, patch, prelude, thunk};

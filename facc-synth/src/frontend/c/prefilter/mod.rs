@@ -1,21 +1,23 @@
 //! A quick look at every unit, to find the few that must be read in full.
 //!
 //! `outline` reduces a unit's IR to what each function mentions, `graph` joins the outlines, and `choice` follows
-//! the mentions from the functions that add numbers in loops.
+//! the mentions from the functions that add numbers in loops. `summing` marks those that may have sums of products.
 
 mod choice;
 mod graph;
 mod outline;
+mod summing;
 
 pub(crate) use choice::{Part, Search, choose};
 
 use super::clang;
 use crate::cache::Cache;
-use crate::ir::Unseen;
+use crate::ir::{Unseen, library};
 use facc_core::parallel;
 use facc_core::request::Request;
 use facc_core::toolchain::{self, Compilation, Language};
 use outline::Trait;
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The most bytes of IR that are kept for later. Most of a large library's is never wanted again.
@@ -170,6 +172,51 @@ pub(crate) fn functions(outline: &str) -> impl Iterator<Item = &str> {
     outline::items(outline)
         .filter(|item| !item.has(Trait::Global))
         .map(|item| item.name)
+}
+
+/// The functions of a unit that may have sums of products, and all that must be read to follow those.
+pub(crate) struct Summing {
+    pub suspects: Vec<String>,
+    pub wanted: BTreeSet<String>,
+}
+
+pub(crate) fn summing(outline: &str, takes_lone_sums: bool) -> Summing {
+    /// No loop that calls a longer function is followed.
+    const LONGEST_CALLEE: u32 = 3000;
+    const LONGEST_ACTIVATION: u32 = 200;
+
+    let items: Vec<_> = outline::items(outline)
+        .filter(|it| !it.has(Trait::Global))
+        .collect();
+    let mut waiting = Vec::new();
+    for item in items.iter().filter(|it| !library::is_standard(it.name)) {
+        if item.has(Trait::Sums) || takes_lone_sums && item.has(Trait::SumsOnce) {
+            waiting.push(item);
+        }
+    }
+    let suspects = waiting.iter().map(|it| it.name.into()).collect();
+    if waiting
+        .iter()
+        .any(|it| it.has(Trait::CallsPointer) && !it.is_cpp())
+    {
+        waiting.extend(
+            items
+                .iter()
+                .filter(|it| !it.has(Trait::Loops) && it.instructions < LONGEST_ACTIVATION),
+        );
+    }
+
+    let mut wanted = BTreeSet::new();
+    while let Some(item) = waiting.pop() {
+        if wanted.insert(item.name.to_owned()) {
+            waiting.extend(
+                items.iter().filter(|it| {
+                    it.instructions < LONGEST_CALLEE && item.symbols.contains(&it.name)
+                }),
+            );
+        }
+    }
+    Summing { suspects, wanted }
 }
 
 /// The IR of a unit as the analysis reads it, with line numbers.

@@ -4,6 +4,7 @@
 //! `fft  pl  6  4  120  cosf  %plan` takes a pointer, loops, has 6 sums and 4 products among 120 instructions, calls
 //! `cosf` and uses `struct plan`. The text is small, so the cache keeps it for every unit of a large library.
 
+use super::summing::{self, Depths};
 use crate::ir::llvm::unquote;
 use facc_core::text;
 use std::collections::BTreeSet;
@@ -38,6 +39,10 @@ pub(super) enum Trait {
     ShiftsProduct = b'h',
     CallsPointer = b'i',
     Assembly = b'a',
+    /// It may have a sum for each of several outputs, or one of products of integers.
+    Sums = b'u',
+    /// It may have a lone sum of floats.
+    SumsOnce = b'o',
 }
 
 /// One line of an outline.
@@ -91,6 +96,7 @@ pub(super) fn items(outline: &str) -> impl Iterator<Item = Item<'_>> {
 /// The outline of a unit's IR.
 pub(super) fn of(ir: &str) -> String {
     let mut outline = String::new();
+    let depths = summing::depths(ir);
     let mut lines = ir.lines();
     while let Some(line) = lines.next() {
         // Only metadata follows.
@@ -106,6 +112,7 @@ pub(super) fn of(ir: &str) -> String {
 
         let mut summary = Summary::new(line);
         if is_function {
+            summary.depths = depths.get(summary.name).copied().unwrap_or_default();
             for line in lines.by_ref().take_while(|line| *line != "}") {
                 summary.add_line(line);
             }
@@ -134,6 +141,7 @@ struct Summary<'i> {
     divides_integers: bool,
     has_assembly: bool,
     calls_pointer: bool,
+    depths: Depths,
 }
 
 impl<'i> Summary<'i> {
@@ -204,6 +212,12 @@ impl<'i> Summary<'i> {
         let takes_pointer = parameters.contains('*') || parameters.contains("ptr ");
         let scales = self.multiplies_integers && self.subtracts_integers && self.divides_integers;
 
+        let Depths {
+            floats,
+            integers,
+            products,
+        } = self.depths;
+
         let mut letters = String::new();
         for (kind, is_present) in [
             (Trait::Global, !is_function && !head.contains(" alias ")),
@@ -218,6 +232,11 @@ impl<'i> Summary<'i> {
             ),
             (Trait::CallsPointer, self.calls_pointer),
             (Trait::Assembly, self.has_assembly),
+            (
+                Trait::Sums,
+                self.loops > 0 && (floats.max(integers) > Some(1) || products > Some(0)),
+            ),
+            (Trait::SumsOnce, self.loops > 0 && floats == Some(1)),
         ] {
             if is_present {
                 letters.push(char::from(kind as u8));

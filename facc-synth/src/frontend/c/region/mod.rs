@@ -16,9 +16,9 @@ mod liveness;
 mod names;
 mod observer;
 mod outline;
-mod pragmas;
+pub(super) mod pragmas;
 mod runs;
-mod source;
+pub(super) mod source;
 mod tree;
 
 pub(crate) use confirm::confirm;

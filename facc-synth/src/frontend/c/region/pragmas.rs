@@ -59,7 +59,7 @@ pub(super) fn can_be_copied(text: &[u8], range: Range<usize>) -> bool {
 }
 
 /// Where the statement at `start` begins, with its pragmas. `outer` is the start of a statement around it.
-pub(super) fn start_with(text: &[u8], outer: usize, start: usize) -> usize {
+pub(crate) fn start_with(text: &[u8], outer: usize, start: usize) -> usize {
     match source::directives(text, outer..start).last() {
         Some(group) if group.bytes.end == start && are_for_loop(&group.directives) => {
             group.bytes.start

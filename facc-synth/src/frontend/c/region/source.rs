@@ -27,7 +27,7 @@ fn step(text: &[u8], at: usize) -> usize {
 }
 
 /// The offset of each byte from `next` on that is neither space nor comment. A literal counts as one byte.
-fn code(text: &[u8], mut next: usize) -> impl Iterator<Item = usize> {
+pub(crate) fn code(text: &[u8], mut next: usize) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         while next < text.len() {
             let at = next;
@@ -42,7 +42,7 @@ fn code(text: &[u8], mut next: usize) -> impl Iterator<Item = usize> {
 }
 
 /// The end of a macro's use, given the end of its name.
-pub(super) fn past_arguments(text: &[u8], at: usize) -> usize {
+pub(crate) fn past_arguments(text: &[u8], at: usize) -> usize {
     let mut depth = 0;
     for next in code(text, at) {
         match (text[next], depth) {
@@ -57,7 +57,7 @@ pub(super) fn past_arguments(text: &[u8], at: usize) -> usize {
 }
 
 /// The offset after the semicolon that comes next, or `at` if something else does.
-pub(super) fn past_semicolon(text: &[u8], at: usize) -> usize {
+pub(crate) fn past_semicolon(text: &[u8], at: usize) -> usize {
     match code(text, at).next() {
         Some(next) if text[next] == b';' => next + 1,
         _ => at,
@@ -65,7 +65,7 @@ pub(super) fn past_semicolon(text: &[u8], at: usize) -> usize {
 }
 
 /// Directives with no code between them.
-pub(super) struct Group<'t> {
+pub(crate) struct Group<'t> {
     /// From the end of the code before them to the start of the code after them.
     pub bytes: Range<usize>,
     /// The text of each after its `#`, such as `define N 8`.
@@ -73,7 +73,7 @@ pub(super) struct Group<'t> {
 }
 
 /// The directives in a range.
-pub(super) fn directives(text: &[u8], range: Range<usize>) -> Vec<Group<'_>> {
+pub(crate) fn directives(text: &[u8], range: Range<usize>) -> Vec<Group<'_>> {
     let text = &text[..range.end];
     let mut groups = Vec::new();
     let mut code_end = range.start;
@@ -111,7 +111,7 @@ fn directive_end(text: &[u8], mut at: usize) -> usize {
 }
 
 /// The identifier or number at the start of the text.
-pub(super) fn word(text: &[u8]) -> &[u8] {
+pub(crate) fn word(text: &[u8]) -> &[u8] {
     let mut words = text.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
     words.next().unwrap_or_default()
 }

@@ -190,7 +190,7 @@ pub(crate) fn opening<'s>(unit: &Unit, signature: &'s Signature) -> Result<Openi
 }
 
 /// Expressions that compare `__func__` with a function's name, one byte at a time.
-fn name_conditions(qualified_name: &str) -> Vec<String> {
+pub(crate) fn name_conditions(qualified_name: &str) -> Vec<String> {
     let name = qualified_name.rsplit("::").next().unwrap_or_default();
     let mut conditions = vec![format!("sizeof __func__ == {}", name.len() + 1)];
     for (index, byte) in name.bytes().enumerate() {

@@ -1,0 +1,409 @@
+//! Chooses which loop goes into the lanes of a vector, and says from what sizes on that pays.
+//!
+//! Costs are rough cycles for one vector of terms. They only rank the choices for one nest and for the nests around it.
+
+use super::lanes::{self, Layout};
+use super::{Job, Kernel, Piece, Store, Variant, interior, values};
+use crate::Refusal;
+use crate::expression::{Arithmetic, Graph, Id, Op, Type};
+
+/// The length that is assumed for a loop whose count only a call can tell.
+const USUAL_COUNT: f64 = 32.0;
+const USUAL_WIDTH: f64 = 8.0;
+const GUARD_COST: f64 = 40.0;
+
+/// The fewest outputs and terms at which a kernel is faster than the original.
+const FEWEST_OUTPUTS: i64 = 4;
+const LEAST_WORK: i64 = 256;
+const FEWEST_TERMS: i64 = 2;
+const FEWEST_TRANSPOSED_TERMS: i64 = 8;
+const FEWEST_GATHERED_TERMS: i64 = 24;
+const FEWEST_TERMS_AHEAD: i64 = 16;
+const FEWEST_TERMS_ALONG: i64 = 24;
+
+const TOO_SHORT: Refusal = "it is too short to gain";
+
+struct Choice {
+    kernel: Kernel,
+    cost: f64,
+    fewest_terms: i64,
+}
+
+/// The variant for a job, as yet without its guard.
+pub(super) fn choose(
+    graph: &mut Graph,
+    job: &Job,
+    reorders: bool,
+    is_ahead: bool,
+) -> Result<Variant, Refusal> {
+    if job.counters.len() > 4 {
+        return Err("its outputs have too many dimensions");
+    }
+
+    let mut refusal = "it is a lone sum, which could gain only in another order";
+    let mut best: Option<Choice> = along(graph, job, reorders);
+    for lanes in job.counters.iter().rev() {
+        match across(graph, job, *lanes) {
+            Ok(choice) if best.as_ref().is_none_or(|it| choice.cost < it.cost) => {
+                best = Some(choice)
+            }
+            Ok(_) => {}
+            Err(why) => refusal = why,
+        }
+    }
+    let best = best.ok_or(refusal)?;
+
+    let stores = match &best.kernel {
+        Kernel::Across { pieces, .. } if pieces.len() == 1 => &pieces[0].stores,
+        _ => &job.stores,
+    };
+    let (pays, work) = pays(graph, job, &values(stores), &best, is_ahead)
+        .ok_or("the length of its sums has no bound")?;
+    if pays.iter().any(|it| graph.is_false(*it)) {
+        return Err(TOO_SHORT);
+    }
+
+    let outputs: f64 = job
+        .counters
+        .iter()
+        .map(|it| usual_count(graph, *it))
+        .product();
+    let terms = usual_terms(graph, &values(stores));
+    let by_hooks = if is_ahead {
+        USUAL_WIDTH * 8.0 / terms
+    } else {
+        0.0
+    };
+    Ok(Variant {
+        guard: Vec::new(),
+        pays,
+        job: job.clone(),
+        lane_bytes: lane_bytes(graph, job),
+        cost: best.cost + by_hooks + GUARD_COST * USUAL_WIDTH / (outputs * terms),
+        kernel: best.kernel,
+        work,
+    })
+}
+
+/// The conditions for a gain, and a bound on the number of terms.
+fn pays(
+    graph: &mut Graph,
+    job: &Job,
+    roots: &[Id],
+    choice: &Choice,
+    is_ahead: bool,
+) -> Option<(Vec<Id>, Id)> {
+    let mut conditions = Vec::new();
+    if let Kernel::Across { lanes, .. } = choice.kernel {
+        let outputs = graph.most(graph.count_of(lanes), !0)?;
+        conditions.push(graph.reaches(outputs, FEWEST_OUTPUTS));
+    }
+
+    let mut longest = graph.number(0);
+    for fold in lanes::innermost_folds(graph, roots) {
+        let count = most_count(graph, graph.operand(fold, 0))?;
+        longest = if graph.is_false(longest) {
+            count
+        } else {
+            graph.larger(count, longest)
+        };
+    }
+    let terms = terms(graph, &lanes::folds(graph, roots))?;
+    let fewest = if is_ahead {
+        FEWEST_TERMS_AHEAD
+    } else {
+        FEWEST_TERMS
+    };
+    if choice.fewest_terms > FEWEST_TERMS {
+        conditions.push(graph.reaches(longest, choice.fewest_terms));
+    }
+    conditions.push(graph.reaches(terms, fewest));
+
+    let mut work = terms;
+    for counter in &job.counters {
+        let count = most_count(graph, *counter)?;
+        work = graph.times(work, count);
+    }
+    let least_work = if job.counters.is_empty() {
+        FEWEST_TERMS_ALONG * 2
+    } else {
+        LEAST_WORK
+    };
+    conditions.push(graph.reaches(work, least_work));
+    conditions.retain(|it| !graph.is_true(*it));
+    Some((conditions, work))
+}
+
+fn most_count(graph: &mut Graph, counter: Id) -> Option<Id> {
+    graph.most(graph.count_of(counter), !0)
+}
+
+/// A bound on the terms of these sums for one output.
+fn terms(graph: &mut Graph, folds: &[Id]) -> Option<Id> {
+    let mut total = graph.number(0);
+    for fold in folds {
+        let mut count = most_count(graph, graph.operand(*fold, 0))?;
+        let inner = lanes::inner_folds(graph, *fold);
+        if !inner.is_empty() {
+            let each = terms(graph, &inner)?;
+            count = graph.times(count, each);
+        }
+        total = graph.plus(total, count);
+    }
+    Some(total)
+}
+
+fn usual_count(graph: &Graph, counter: Id) -> f64 {
+    match graph.range(graph.count_of(counter)) {
+        (_, most @ 1..=64) => most as f64,
+        _ => USUAL_COUNT,
+    }
+}
+
+fn usual_terms(graph: &Graph, roots: &[Id]) -> f64 {
+    let mut total = 0.0;
+    for fold in lanes::folds(graph, roots) {
+        let inner = lanes::inner_folds(graph, fold);
+        let each = if inner.is_empty() {
+            1.0
+        } else {
+            usual_terms(graph, &inner)
+        };
+        total += usual_count(graph, graph.operand(fold, 0)) * each;
+    }
+    total
+}
+
+fn lane_bytes(graph: &Graph, job: &Job) -> i64 {
+    let mut widest = 4;
+    for id in graph.below(&values(&job.stores)) {
+        if *graph.op(id) == Op::Fold {
+            let mut types = graph.below(&[graph.operand(id, 2)]);
+            types.retain(|it| {
+                matches!(graph.op(*it), Op::Binary(_)) && graph.traits(*it).partials != 0
+            });
+            widest = types
+                .iter()
+                .map(|it| graph.bytes(graph.ty(*it)))
+                .fold(widest, i64::max);
+        }
+    }
+    widest
+}
+
+/// The kernel that takes neighbouring terms at once, if their order may change and they lie side by side.
+fn along(graph: &mut Graph, job: &Job, reorders: bool) -> Option<Choice> {
+    let folds = lanes::innermost_folds(graph, &values(&job.stores));
+    let are_integers = folds.iter().all(|it| matches!(graph.ty(*it), Type::Int(_)));
+    if folds.is_empty() || !(are_integers || reorders) {
+        return None;
+    }
+
+    let mut most_loads = 0;
+    for fold in &folds {
+        let (counter, step) = (graph.operand(*fold, 0), graph.operand(*fold, 2));
+        let mut nodes = lanes::vectors(graph, &[step], counter);
+        let is_product = |it: &Id| {
+            matches!(
+                graph.op(*it),
+                Op::Binary(Arithmetic::Multiply) | Op::Magnitude
+            )
+        };
+        let is_sum =
+            lanes::is_additive(graph, step) && lanes::check(graph, &[step], counter).is_ok();
+        let is_plain = !nodes
+            .iter()
+            .any(|it| lanes::is_lane_by_lane(graph, *it) || *graph.op(*it) == Op::Fold);
+        let has_own_type = are_integers || matches!(graph.ty(*fold), Type::Float(_));
+        if !(is_sum && is_plain && has_own_type) || are_integers && !nodes.iter().any(is_product) {
+            return None;
+        }
+
+        nodes.retain(|it| graph.is_load(*it));
+        for load in &nodes {
+            if lanes::layout(graph, graph.operand(*load, 0), graph.ty(*load), counter)
+                == Layout::Scattered
+            {
+                return None;
+            }
+        }
+        most_loads = most_loads.max(nodes.len());
+    }
+
+    let count = usual_count(graph, graph.operand(folds[0], 0));
+    let is_long =
+        graph.range(graph.count_of(graph.operand(folds[0], 0))).1 >= i128::from(FEWEST_TERMS_ALONG);
+    (most_loads > 0 && is_long).then_some(Choice {
+        kernel: if are_integers {
+            Kernel::Wider
+        } else {
+            Kernel::Along
+        },
+        cost: 0.5 + 0.5 * most_loads as f64 + 4.0 * USUAL_WIDTH / count,
+        fewest_terms: FEWEST_TERMS_ALONG,
+    })
+}
+
+/// The kernel with neighbouring values of this counter in its lanes.
+fn across(graph: &mut Graph, job: &Job, lanes: Id) -> Result<Choice, Refusal> {
+    let number = graph.loop_of(lanes);
+    if job
+        .counters
+        .iter()
+        .any(|it| graph.varies_with(graph.count_of(*it), number))
+    {
+        return Err("its outputs form no rectangle");
+    }
+    if graph.range(graph.count_of(lanes)).1 < i128::from(FEWEST_OUTPUTS) {
+        return Err(TOO_SHORT);
+    }
+
+    let mut refusal = "its terms do not lie evenly spaced in memory";
+    let mut rated = Vec::new();
+    for piece in interior::pieces(graph, &job.stores, &job.counters, lanes) {
+        match rate(graph, &piece.stores, lanes, None) {
+            Ok((cost, fewest_terms)) => rated.push((cost, fewest_terms, piece)),
+            Err(why) => refusal = why,
+        }
+    }
+    rated.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let &(mut cost, mut fewest_terms, _) = rated.first().ok_or(refusal)?;
+
+    // A convolution has two interiors, of which a call has one: it depends on which of its two arrays is longer.
+    let equal = rated.into_iter().take(2).filter(|it| it.0 <= cost * 1.01);
+    let pieces: Vec<Piece> = equal.map(|it| it.2).collect();
+
+    let mut rows = None;
+    for counter in job.counters.iter().filter(|it| **it != lanes) {
+        if pieces[0].stores == job.stores
+            && can_be_rows(graph, job, lanes, *counter)
+            && let Ok((tiled, fewest)) = rate(graph, &job.stores, lanes, Some(*counter))
+            && tiled < cost
+        {
+            (cost, fewest_terms, rows) = (tiled, fewest, Some(*counter));
+        }
+    }
+
+    // A vector that its outputs do not fill is wasted.
+    cost *= (USUAL_WIDTH * 2.0 / usual_count(graph, lanes)).max(1.0);
+    Ok(Choice {
+        kernel: Kernel::Across {
+            lanes,
+            rows,
+            pieces,
+        },
+        cost,
+        fewest_terms,
+    })
+}
+
+/// Whether all the outputs of a tile have the same terms. A term that may be skipped is better tested once for a long row.
+fn can_be_rows(graph: &Graph, job: &Job, lanes: Id, rows: Id) -> bool {
+    let of_tile = graph.traits(rows).loops | graph.traits(lanes).loops;
+    graph
+        .below(&job.expressions())
+        .into_iter()
+        .all(|id| match graph.op(id) {
+            Op::Counter(_) => graph.traits(graph.count_of(id)).loops & of_tile == 0,
+            Op::Select => {
+                graph.traits(id).partials == 0
+                    || lanes::is_vector(graph, graph.operand(id, 0), lanes)
+            }
+            _ => true,
+        })
+}
+
+/// The cost of these stores, and the fewest terms that gain.
+fn rate(
+    graph: &mut Graph,
+    stores: &[Store],
+    lanes: Id,
+    rows: Option<Id>,
+) -> Result<(f64, i64), Refusal> {
+    let roots = values(stores);
+    check_sums(graph, &roots, lanes)?;
+
+    let folds = lanes::innermost_folds(graph, &roots);
+    let (mut cost, mut fewest_terms, mut has_loads) = (0.0, FEWEST_TERMS, false);
+    let mut counters: Vec<Id> = folds.iter().map(|it| graph.operand(*it, 0)).collect();
+    counters.dedup();
+    for counter in counters {
+        let sharing: Vec<Id> = folds
+            .iter()
+            .copied()
+            .filter(|it| graph.operand(*it, 0) == counter)
+            .collect();
+        let steps: Vec<Id> = sharing.iter().map(|it| graph.operand(*it, 2)).collect();
+        let packs = lanes::packs(graph, &sharing, lanes)?;
+        cost += 0.5 * sharing.len() as f64;
+        if lanes::is_vector(graph, graph.count_of(counter), lanes) {
+            cost += 1.0;
+        }
+
+        for id in lanes::vectors(graph, &steps, lanes) {
+            if lanes::is_lane_by_lane(graph, id) {
+                return Err("its terms are computed from their position");
+            }
+            if !graph.is_load(id) {
+                continue;
+            }
+
+            let is_shared = rows.is_some_and(|rows| !graph.varies_with(id, graph.loop_of(rows)));
+            let (own, fewest) = match packs.iter().find(|it| it.loads.contains(&id)) {
+                None => (0.5, FEWEST_TERMS),
+                Some(_) if rows.is_some() && !is_shared => {
+                    return Err("its rows have nothing in common");
+                }
+                Some(pack) if pack.is_transposed(graph) => (2.0, FEWEST_TRANSPOSED_TERMS),
+                Some(_) if is_shared => (6.0, FEWEST_TRANSPOSED_TERMS),
+                Some(_) => (6.0, FEWEST_GATHERED_TERMS),
+            };
+            cost += if is_shared { own / 6.0 } else { own };
+            fewest_terms = fewest_terms.max(fewest);
+            has_loads = true;
+        }
+    }
+    cost /= folds.len() as f64;
+    if !has_loads {
+        return Err("all its outputs have the same terms");
+    }
+    if cost > 8.0 {
+        return Err("its terms lie too far apart in memory to gain");
+    }
+
+    let mut for_each_output = 2.0;
+    for store in stores {
+        if lanes::layout(graph, store.address, graph.ty(store.value), lanes) != Layout::Forwards {
+            for_each_output += USUAL_WIDTH;
+        }
+    }
+    Ok((
+        cost + for_each_output / usual_terms(graph, &roots),
+        fewest_terms,
+    ))
+}
+
+/// Fails unless vectors can compute these expressions, with their sums.
+fn check_sums(graph: &mut Graph, roots: &[Id], lanes: Id) -> Result<(), Refusal> {
+    lanes::check(graph, roots, lanes)?;
+    let folds = lanes::folds(graph, roots);
+    if folds.is_empty() {
+        return Ok(());
+    }
+
+    for fold in folds {
+        let [counter, start, step] = [0, 1, 2].map(|at| graph.operand(fold, at));
+        let count = graph.traits(graph.count_of(counter));
+        let is_ragged = count.loops & graph.traits(lanes).loops != 0;
+        let uses_outer_sum = graph.traits(step).partials & !graph.traits(counter).loops != 0;
+        let has_inner_sums = !lanes::inner_folds(graph, fold).is_empty();
+        let is_number = matches!(graph.ty(fold), Type::Int(_) | Type::Float(_));
+        let needs_other_sum = uses_outer_sum || graph.traits(step).has_fold && !has_inner_sums;
+        if count.has_fold || count.partials != 0 || is_ragged && needs_other_sum || !is_number {
+            return Err("what it reads or computes depends on the samples");
+        }
+        lanes::check(graph, &[start], lanes)?;
+        check_sums(graph, &[step], lanes)?;
+    }
+    Ok(())
+}
