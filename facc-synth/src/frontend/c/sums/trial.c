@@ -311,4 +311,5 @@ __attribute__((constructor(102))) static void run_cases(void)
     }
 }
 
-int main(void) { return 0; }
+/* The unit may have a `main` of its own. */
+__attribute__((weak)) int main(void) { return 0; }
