@@ -9,8 +9,10 @@ use rand::{RngExt, SeedableRng};
 
 /// An address is the number of its block times this, plus an offset of either sign.
 pub(super) const BLOCK_SPACING: i64 = 1 << 36;
-const MOST_STEPS: usize = 600_000;
+/// For one attempt, and for all that one case may take.
+const MOST_STEPS: [usize; 2] = [60_000, 150_000];
 const MOST_ITERATIONS: i64 = 1100;
+const MOST_LOOKED_AT: usize = 64;
 /// The distance between the two ends of an array is a multiple of this, and so of the size of most elements.
 const GRAIN: i64 = 24;
 
@@ -37,7 +39,7 @@ pub(super) struct Machine<'m> {
     invariants: Map<Id, i64>,
     pub counters: [i64; 64],
     partials: [i64; 64],
-    steps: usize,
+    steps: [usize; 2],
     /// The constants that the loops compare numbers with.
     constants: Vec<i64>,
     /// Pointers that are subtracted from an earlier one, each with that. They lie in the same block.
@@ -66,7 +68,7 @@ impl<'m> Machine<'m> {
             invariants: Map::default(),
             counters: [0; 64],
             partials: [0; 64],
-            steps: 0,
+            steps: [0; 2],
             constants: vec![1],
             companions: Vec::new(),
             may_be_null: Vec::new(),
@@ -109,11 +111,12 @@ impl<'m> Machine<'m> {
         self.found.clear();
         self.values.clear();
         self.blocks.clear();
-        self.steps = 0;
+        self.steps[0] = 0;
     }
 
     /// Forgets most of the numbers, so that the next case is another.
     pub fn shuffle(&mut self) {
+        self.steps[1] = 0;
         for (place, ..) in &self.found {
             if self.random.random_ratio(2, 3) {
                 self.drawn.remove(place);
@@ -121,9 +124,9 @@ impl<'m> Machine<'m> {
         }
     }
 
-    /// Forgets one or two of the numbers that were looked at last. `None` if there are none.
+    /// Forgets one or two of the numbers that were looked at last. `None` if there are none, or time is up.
     pub fn draw_again(&mut self) -> Option<()> {
-        if self.looked_at.is_empty() {
+        if self.looked_at.is_empty() || self.steps[1] > MOST_STEPS[1] {
             return None;
         }
         for _ in 0..self.random.random_range(1..=2) {
@@ -143,9 +146,11 @@ impl<'m> Machine<'m> {
         self.looked_at.clear();
         if let Form::Ahead(ahead) = &self.plan.form {
             // How many iterations there are depends on what ends the loop.
-            for condition in [ahead.reaches, ahead.again] {
+            let steps = ahead.stepped.iter().flat_map(|it| [it.entry, it.next]);
+            let saved = ahead.saved.iter().map(|it| it.value);
+            for id in steps.chain(saved).chain([ahead.reaches, ahead.again]) {
                 self.counters = [0; 64];
-                self.evaluate(condition);
+                self.evaluate(id);
             }
         }
     }
@@ -254,7 +259,8 @@ impl<'m> Machine<'m> {
             .map(|it| it.1);
         let may_be_null =
             node.is_some_and(|it| self.may_be_null.contains(&it) && self.target(it) == Target::Any);
-        if ty != Type::Pointer || companion.is_some() || may_be_null {
+        let is_drawn = ty != Type::Pointer || companion.is_some() || may_be_null;
+        if is_drawn && self.looked_at.len() < MOST_LOOKED_AT {
             self.looked_at.push(place);
         }
         if let Some(value) = self.values.get(&place) {
@@ -296,8 +302,9 @@ impl<'m> Machine<'m> {
         if is_invariant && let Some(value) = self.invariants.get(&id) {
             return Some(*value);
         }
-        self.steps += 1;
-        if self.steps > MOST_STEPS {
+        self.steps[0] += 1;
+        self.steps[1] += 1;
+        if self.steps[0] > MOST_STEPS[0] {
             return None;
         }
 
@@ -320,6 +327,8 @@ impl<'m> Machine<'m> {
                 let address = self.evaluate(operands[0])?;
                 self.read(Place::Memory(address), ty, Some(id))
             }
+            // Samples are not drawn here, and hardly any will be zero.
+            Op::Often if graph.traits(id).has_samples => Some(1),
             Op::Fold | Op::All | Op::Often => self.go_through(id),
             Op::Sum(factors, constant) => {
                 let mut total = *constant;

@@ -50,13 +50,16 @@ pub fn cases(plan: &Plan, targets: &[Target], each: usize) -> Vec<Case> {
 
         let before = all.len();
         for number in 0..each {
-            let wish = wishes.get(number % (wishes.len() + 1));
+            let wish = number.checked_sub(1).and_then(|it| wishes.get(it));
             let conditions = [&variant.guard[..], &sane].concat();
             let with_wish = [&conditions[..], wish.map_or(&[], |it| &it[..])].concat();
             machine.shuffle();
-            match search(&mut machine, plan, variant, &with_wish)
-                .or_else(|| search(&mut machine, plan, variant, &conditions))
-            {
+            let wanted = if all.len() == before {
+                &conditions
+            } else {
+                &with_wish
+            };
+            match search(&mut machine, plan, variant, wanted) {
                 Some(case) => all.push(case),
                 None if all.len() == before => return Vec::new(),
                 None => {}
@@ -92,15 +95,14 @@ fn attempt(
     if let Form::Ahead(ahead) = &plan.form {
         machine.run_ahead(ahead)?;
     }
+    let work = machine.look_at(variant.work)?;
+    if work > MOST_WORK[usize::from(!machine.has_looked())] {
+        return None;
+    }
     for condition in conditions {
         if machine.look_at(*condition)? == 0 {
             return None;
         }
-    }
-
-    let work = machine.look_at(variant.work)?;
-    if work > MOST_WORK[usize::from(!machine.has_looked())] {
-        return None;
     }
     layout::case(machine, plan, work)
 }

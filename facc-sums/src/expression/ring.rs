@@ -41,7 +41,8 @@ impl Graph {
             let (zero, jump) = (self.number(0), self.minus(other, usual));
             let back = self.scale(jump, -1);
 
-            let (size, least, most) = if self.is_false(below_zero) && self.is_invariant(other) {
+            let goes_to_end = self.is_invariant(other) && other != zero;
+            let (size, least, most) = if self.is_false(below_zero) && goes_to_end {
                 (self.offset(other, 1), self.number(-1), other)
             } else if self.is_false(below_zero) && self.is_invariant(jump) {
                 (

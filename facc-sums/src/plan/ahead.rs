@@ -86,6 +86,13 @@ impl Ahead {
     }
 }
 
+/// The copy of a number that the loop keeps in memory, such as a phase in a struct.
+struct Saved {
+    store: Store,
+    /// Whether each iteration reads it, so that the adapter may.
+    is_always_read: bool,
+}
+
 pub(super) struct Builder {
     pub setting: Setting,
     /// The counter of a block's iterations.
@@ -188,14 +195,7 @@ pub fn ahead(
         check_nan_spreads(graph, &task.job)?;
     }
     task.facts = facts_that_matter(graph, &body, sites, &ahead, &task.job);
-    add_what_is_used(
-        graph,
-        &mut ahead,
-        &task,
-        &mut stepped,
-        &saved,
-        body.watched[2],
-    )?;
+    add_what_is_used(graph, &mut ahead, &task, &mut stepped, &saved)?;
     task.also_computed = ahead.expressions();
 
     let variants = variants(&mut builder.setting, task)?;
@@ -242,11 +242,7 @@ impl Builder {
     }
 
     /// Memory that each iteration writes, such as a phase in a struct, is read only once. All other loads lose their scope.
-    fn save_cells(
-        &mut self,
-        body: &mut Iteration,
-        recurrences: &Recurrences,
-    ) -> Vec<(Store, Vec<Id>)> {
+    fn save_cells(&mut self, body: &mut Iteration, recurrences: &Recurrences) -> Vec<Saved> {
         let mut cells = Vec::new();
         for (write, variable) in &recurrences.cells {
             let ty = self.setting.graph.ty(body.variables[*variable].symbol);
@@ -285,15 +281,15 @@ impl Builder {
                 .facts
                 .iter()
                 .find(|fact| matches!(fact.claim, Claim::Reads(it) if it.address == address));
-            let when = first_read.map_or(vec![graph.truth(false)], |it| it.when.clone());
-            let value = graph.load(0, address, ty);
-            saved.push((
-                Store {
+            let known = graph.conjuncts(body.watched[2]);
+            saved.push(Saved {
+                is_always_read: first_read
+                    .is_some_and(|fact| fact.when.iter().all(|it| known.contains(it))),
+                store: Store {
                     address: place,
-                    value,
+                    value: graph.load(0, address, ty),
                 },
-                when,
-            ));
+            });
         }
         saved
     }
@@ -505,8 +501,7 @@ fn add_what_is_used(
     ahead: &mut Ahead,
     task: &Task,
     stepped: &mut Vec<Stepped>,
-    saved: &[(Store, Vec<Id>)],
-    known: Id,
+    saved: &[Saved],
 ) -> Result<(), Refusal> {
     let mut roots = [
         task.job.expressions(),
@@ -527,12 +522,11 @@ fn add_what_is_used(
             .iter()
             .position(|it| table_of(it).is_some_and(|it| used.contains(&it)))
         else {
-            let known = graph.conjuncts(known);
-            for (store, when) in saved.iter().filter(|it| used.contains(&it.0.address)) {
-                if !when.iter().all(|it| known.contains(it)) {
+            for cell in saved.iter().filter(|it| used.contains(&it.store.address)) {
+                if !cell.is_always_read {
                     return Err("it reads its state only in some iterations");
                 }
-                ahead.saved.push(*store);
+                ahead.saved.push(cell.store);
             }
             return Ok(());
         };

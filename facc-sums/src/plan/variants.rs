@@ -2,7 +2,7 @@
 
 use super::{Job, Setting, Variant, guard, kernel, lanes, reshape};
 use crate::Refusal;
-use crate::expression::{Graph, Id, Op, Rewriter};
+use crate::expression::{Graph, Id, Op, Relation, Rewriter};
 use crate::loops::{Change, Fact};
 
 /// Each variant is compiled several times.
@@ -66,7 +66,8 @@ pub(super) fn variants(setting: &mut Setting, mut task: Task) -> Result<Vec<Vari
         if let Some(flag) = next_flag(graph, &task.job) {
             for premise in [graph.not(flag), flag] {
                 let mut part = task.clone();
-                let mut rewriter = Rewriter::assuming(graph, &[premise]);
+                let known = with_consequences(graph, premise, &task.job);
+                let mut rewriter = Rewriter::assuming(graph, &known);
                 part.change(graph, &mut |graph, id| rewriter.apply(graph, id));
                 part.premises.push(premise);
                 waiting.push(part);
@@ -88,6 +89,21 @@ pub(super) fn variants(setting: &mut Setting, mut task: Task) -> Result<Vec<Vari
     } else {
         Ok(planned)
     }
+}
+
+/// A flag that has one value has no other, as in a `switch`.
+fn with_consequences(graph: &mut Graph, premise: Id, job: &Job) -> Vec<Id> {
+    let tested = |graph: &Graph, id: Id| match (graph.op(id), graph.operands(id)) {
+        (Op::Compare(Relation::Equal), &[flag, value]) => graph.as_constant(value).map(|_| flag),
+        _ => None,
+    };
+    let mut known = vec![premise];
+    for id in graph.below(&job.expressions()) {
+        if id != premise && tested(graph, id).is_some_and(|it| Some(it) == tested(graph, premise)) {
+            known.push(graph.not(id));
+        }
+    }
+    known
 }
 
 pub(super) fn as_index_condition(graph: &mut Graph, id: Id) -> Id {
@@ -113,10 +129,12 @@ fn next_flag(graph: &Graph, job: &Job) -> Option<Id> {
         if *graph.op(id) != Op::Select || !graph.is_invariant(graph.operand(id, 0)) {
             continue;
         }
-        let arms = graph.below(&graph.operands(id)[1..]);
-        let chooses_sum = arms
-            .iter()
-            .any(|it| *graph.op(*it) == Op::Fold && !certain.contains(it));
+        let [yes, no] = [1, 2].map(|arm| {
+            let mut sums = graph.below(&[graph.operand(id, arm)]);
+            sums.retain(|it| *graph.op(*it) == Op::Fold && !certain.contains(it));
+            sums
+        });
+        let chooses_sum = yes != no;
         if chooses_sum || graph.traits(id).loops & in_terms != 0 {
             let condition = graph.operand(id, 0);
             return Some(graph.conjuncts(condition)[0]);

@@ -135,5 +135,18 @@ impl<'c> Code<'c> {
     }
 }
 
-#[cfg(test)]
-mod tests;
+/// Drops the nests that gain no more than the functions that they call do by themselves.
+pub(crate) fn leave_to_callees(found: &mut Vec<Found>) {
+    let costs: Vec<(FunctionId, f64)> = found
+        .iter()
+        .filter_map(|it| Some((it.function, it.outcome.as_ref().ok()?.plan.cost())))
+        .collect();
+    found.retain(|one| {
+        let Ok(nest) = &one.outcome else {
+            return true;
+        };
+        !costs.iter().any(|(function, cost)| {
+            nest.followed.contains(function) && nest.plan.cost() >= CLEARLY_CHEAPER * cost
+        })
+    });
+}

@@ -57,6 +57,7 @@ pub(super) fn examine(
         let can_patch = |extent| texts.of_loop(function, extent).is_some();
         found.extend(Code::new(&program, &map, request.config.reorder_sums, &can_patch).find(id));
     }
+    analysis::sums::leave_to_callees(&mut found);
 
     let mut reading = Reading {
         request,

@@ -163,8 +163,12 @@ impl Writer<'_> {
     }
 
     fn argument(&self, source: &Source) -> String {
-        let Source::Value(part) = source else {
-            return format!("(facc_pointer){}", address_of(source.name(), self.is_cpp));
+        let part = match source {
+            Source::Value(part) => part,
+            Source::Address(array, _) if array.class == Class::Array => {
+                return format!("(facc_pointer){}", array.name);
+            }
+            _ => return format!("(facc_pointer){}", address_of(source.name(), self.is_cpp)),
         };
         let (ty, name) = (type_name(part.ty), &part.variable.name);
         match part.variable.class {
