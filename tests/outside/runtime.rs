@@ -138,7 +138,7 @@ fn copy_as_next_release(from: &Path, to: &Path) {
 fn an_incompatible_release_links_beside_this_one() {
     let next = scratch().join("next-release");
     for part in
-        "Cargo.toml build.rs src facc-build facc-core facc-synth facc-kernels facc-macros facc-runtime".split(' ')
+        "Cargo.toml build.rs src facc-build facc-core facc-sums facc-synth facc-kernels facc-macros facc-runtime".split(' ')
     {
         copy_as_next_release(&checkout().join(part), &next.join(part));
     }

@@ -52,6 +52,8 @@ mod sided;
 #[cfg(feature = "default")]
 mod soundness;
 #[cfg(feature = "default")]
+mod sums;
+#[cfg(feature = "default")]
 mod tables;
 #[cfg(feature = "default")]
 mod twins;

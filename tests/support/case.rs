@@ -1,7 +1,8 @@
 //! A folder of C as a list of libraries: each `.c` file is one, and so is each subfolder.
 //!
 //! Comments that start a line configure the build: `// define: NAME VALUE`, `// hint: FUNCTION HINT`,
-//! `// size: POINTS`, `// example: FILE`, `// fixed point` and `// everywhere`.
+//! `// size: POINTS`, `// example: FILE`, `// fixed point` and `// everywhere`. Loops that sum are replaced only
+//! with `// sums` or `// sums in any order`.
 //!
 //! If the variable `FACC_CASES` is set, only the cases that it names count.
 

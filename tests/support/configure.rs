@@ -12,6 +12,16 @@ pub fn configure(case: &Case) -> facc_build::Build {
     if case.comments.iter().any(|comment| comment == "fixed point") {
         build.fixed_point();
     }
+    match case
+        .comments
+        .iter()
+        .find(|it| it.starts_with("sums"))
+        .map(String::as_str)
+    {
+        Some("sums") => &mut build,
+        Some("sums in any order") => build.reorder_sums(),
+        _ => build.only_transforms(),
+    };
     for (name, value) in case.settings("define") {
         build.define(name, Some(value).filter(|value| !value.is_empty()));
     }

@@ -27,9 +27,12 @@ const DECLARATIONS: &str = "extern int facc_test_wanted;\n\
 const ENROLMENT: &str = "template <class T> struct facc_test_bare { typedef T type; };\n\
     template <class T> struct facc_test_bare<T &> { typedef T type; };\n\
     template <class T> struct facc_test_bare<T &&> { typedef T type; };\n\
+    struct facc_test_entry { facc_test_entry(int test, void (*start)()) { facc_test_enrol(test, start); } };\n\
     template <class facc_lambda, int facc_test> struct facc_test_of {\n\
     static void start() { (*(facc_lambda *)facc_test_variable(0))(); }\n\
-    __attribute__((constructor(101), used)) static void enrol() { facc_test_enrol(facc_test, start); } };\n";
+    static facc_test_entry enrol; };\n\
+    template <class facc_lambda, int facc_test> facc_test_entry facc_test_of<facc_lambda, facc_test>::enrol\n\
+    __attribute__((init_priority(101), used)) (facc_test, start);\n";
 
 /// A hooked loop, and its compiled adapter.
 pub(crate) struct Subject<'s> {

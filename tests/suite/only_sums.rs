@@ -1,0 +1,4 @@
+//! The tests of sums, which link even if `FACC_CASES` names only their cases.
+
+mod reports;
+mod sums;
