@@ -1,4 +1,3 @@
 //! The tests of sums, which link even if `FACC_CASES` names only their cases.
 
-mod reports;
 mod sums;

@@ -18,8 +18,10 @@ enum Numbers {
 
 /// Accelerated and fallback calls so far.
 fn counts(name: &str) -> (u64, u64) {
-    let own = facc::stats().into_iter().find(|it| it.name == name);
-    own.map_or((0, 0), |it| (it.accelerated, it.fallback))
+    let own = facc::stats().into_iter().filter(|it| it.name == name);
+    own.fold((0, 0), |sum, it| {
+        (sum.0 + it.accelerated, sum.1 + it.fallback)
+    })
 }
 
 /// Three arrays, one after the other. Some numbers are zeros of either sign, and in some calls a few are infinite.
@@ -100,6 +102,8 @@ same_bits! {
     plain_sparse, sums_sparse: Doubles, gains = true;
     plain_ragged, sums_ragged: Floats, gains = true;
     plain_ring, sums_ring: Floats, gains = true;
+    plain_shifted, sums_shifted: Floats, gains = true;
+    plain_scattered, sums_scattered: Doubles, gains = true;
     plain_phased, sums_phased: Floats, gains = true;
     plain_distances, sums_distances: Bytes, gains = true;
     plain_compensated, sums_compensated: Floats, gains = false;

@@ -44,6 +44,27 @@ impl Graph {
         Some(self.plus(fixed, bound))
     }
 
+    pub fn magnitude(&mut self, index: Id) -> Id {
+        if self.has_sign(index, 1) {
+            return index;
+        }
+        let opposite = self.scale(index, -1);
+        self.larger(index, opposite)
+    }
+
+    /// Whether an index is known to be zero or to have this sign.
+    fn has_sign(&self, index: Id, sign: i64) -> bool {
+        let (terms, constant) = self.terms(index);
+        let is_not_negative =
+            |atom: &Id| self.range(*atom).0 >= 0 || self.not_negative_atoms.contains(atom);
+        let by_terms = constant * sign >= 0
+            && terms.iter().all(|(term, factor)| {
+                factor * sign > 0 && self.atoms(*term).iter().all(is_not_negative)
+            });
+        let (least, most) = self.range(index);
+        by_terms || if sign > 0 { least >= 0 } else { most <= 0 }
+    }
+
     /// The bound of `slope * atom + rest`, where the atom lies between two ends, or is one of them.
     fn most_between(
         &mut self,
@@ -54,17 +75,17 @@ impl Graph {
         depth: usize,
     ) -> Option<Id> {
         let is_choice = *self.op(atom) == Op::Select;
-        let (least_slope, most_slope) = self.range(slope);
+        let (rises, falls) = (self.has_sign(slope, 1), self.has_sign(slope, -1));
         let parts = ends.map(|end| self.times(slope, end));
         let bound_with = |graph: &mut Graph, part: Id| {
             let whole = graph.plus(part, rest);
             graph.most_at(whole, loops, depth)
         };
 
-        if !is_choice && least_slope >= 0 {
+        if !is_choice && rises {
             return bound_with(self, parts[1]);
         }
-        if !is_choice && most_slope <= 0 {
+        if !is_choice && falls {
             return bound_with(self, parts[0]);
         }
         if parts.iter().all(|it| self.traits(*it).loops & loops == 0) {
@@ -74,8 +95,8 @@ impl Graph {
 
         let (a, b) = (bound_with(self, parts[0])?, bound_with(self, parts[1])?);
         match self.as_extreme(self.operands(atom)) {
-            Some(false) if is_choice && least_slope >= 0 => Some(self.smaller(a, b)),
-            Some(true) if is_choice && most_slope <= 0 => Some(self.smaller(a, b)),
+            Some(false) if is_choice && rises => Some(self.smaller(a, b)),
+            Some(true) if is_choice && falls => Some(self.smaller(a, b)),
             _ => Some(self.larger(a, b)),
         }
     }

@@ -47,9 +47,9 @@ impl Graph {
             Op::Constant(value) => self.number(extended(value, bits, true)),
             Op::Wrap => operands[0],
             Op::Convert(Conversion::Truncate) => self.congruent(operands[0], bits, signed),
-            Op::Convert(Conversion::Extend { signed }) => match self.ty(operands[0]) {
+            Op::Convert(Conversion::Extend { signed: by_sign }) => match self.ty(operands[0]) {
                 Type::Int(own) if own >= bits => self.congruent(operands[0], bits, signed),
-                _ => self.value(operands[0], signed),
+                _ => self.value(operands[0], by_sign),
             },
             Op::Binary(
                 operation @ (Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply),
@@ -100,7 +100,14 @@ impl Graph {
 
     /// The index for a division, or for a shift or a mask that stands for one.
     fn divided(&mut self, operation: Arithmetic, a: Id, b: Id) -> Option<Id> {
+        let is_power_of_two = self
+            .as_constant(b)
+            .is_some_and(|it| it > 0 && it.count_ones() == 1);
         match operation {
+            Arithmetic::Remainder { signed: false } if is_power_of_two => {
+                let mask = self.integer(self.as_constant(b)? - 1, self.ty(b));
+                self.masked(a, mask)
+            }
             Arithmetic::Divide { signed } | Arithmetic::Remainder { signed } => {
                 let (dividend, divisor) = (self.value(a, signed), self.value(b, signed));
                 let is_positive = self.reaches(divisor, 1);

@@ -215,6 +215,8 @@ pub struct Graph {
     unknowns: usize,
     /// The conditions under which the indices that were made since this was last emptied are right.
     pub needs: Vec<Id>,
+    /// Atoms that bounds may take not to be negative, because a guard has tested that first.
+    pub not_negative_atoms: Vec<Id>,
     pub pointer_bytes: i64,
 }
 
@@ -227,6 +229,7 @@ impl Graph {
             known: Map::default(),
             unknowns: 0,
             needs: Vec::new(),
+            not_negative_atoms: Vec::new(),
             pointer_bytes,
         }
     }

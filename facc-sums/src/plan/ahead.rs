@@ -141,7 +141,7 @@ pub fn ahead(
     };
     let saved = builder.save_cells(&mut body, &recurrences);
     let mut stepped = builder.step_variables(&mut body, &recurrences);
-    let feeds = delay::feeds(&mut builder, &mut body, sites)?;
+    let feeds = delay::feeds(&mut builder, &mut body, sites, &recurrences.cells)?;
 
     let graph = &mut builder.setting.graph;
     let (reaches, again) = (body.watched[0], graph.and(&body.again));
@@ -476,13 +476,14 @@ fn facts_that_matter(
         .collect();
     let end = sites.last().map_or(0, |it| it.facts.end);
     let reached = graph.conjuncts(ahead.reaches);
+    let has_history = !ahead.early.is_empty() || !ahead.lines.is_empty();
 
     let mut kept = Vec::new();
     for (index, fact) in body.facts.iter().enumerate() {
         let is_aside = match fact.claim {
             Claim::Reads(it) | Claim::Writes(it) if whole::is_local(graph, it.address) => true,
             Claim::Reads(it) if matches!(it.ty, Some(Type::Float(_))) => {
-                index >= end && ahead.early.is_empty() && !loaded.contains(&it.address)
+                index >= end && !has_history && !loaded.contains(&it.address)
             }
             _ => false,
         };

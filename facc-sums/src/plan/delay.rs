@@ -5,10 +5,12 @@
 
 use super::ahead::{BLOCK, Builder, Site};
 use super::guard::Guard;
+use super::shift::Shift;
 use super::{Store, lanes, variants};
 use crate::Refusal;
-use crate::expression::{Graph, Id, Op, Rewriter, bit};
+use crate::expression::{Graph, Id, Op, Rewriter, Type, bit};
 use crate::loops::{Access, Claim, Fact, Iteration, Write};
+use std::ops::Range;
 
 /// The most samples of history that a line holds. It lies on the stack.
 const HISTORY_BYTES: i64 = 8192;
@@ -47,7 +49,7 @@ impl Line {
 pub(super) struct Early {
     address: Id,
     readers: Vec<Id>,
-    is_ring: bool,
+    has_line: bool,
 }
 
 #[derive(Default)]
@@ -62,67 +64,102 @@ pub(super) fn feeds(
     builder: &mut Builder,
     body: &mut Iteration,
     sites: &[Site],
+    cells: &[(usize, usize)],
 ) -> Result<Feeds, Refusal> {
     let of_sites = sites[0].facts.start..sites[sites.len() - 1].facts.end;
     let mut feeds = Feeds::default();
+    for (write, _) in cells {
+        let newest = body.writes[*write].clone();
+        let graph = &mut builder.setting.graph;
+        if is_copy(graph, &newest)
+            && let Some(shift) = Shift::of(graph, body, &newest, &of_sites)
+        {
+            let (line, readers) = shift.straighten(builder, body, &newest);
+            feeds.lines.push(line);
+            feeds.allow(shift.to, readers.clone(), true);
+            feeds.allow(newest.address, readers, true);
+        }
+    }
+
     for index in 0..body.writes.len() {
         let graph = &mut builder.setting.graph;
         let write = body.writes[index].clone();
-        let traits = graph.traits(write.value);
-        let is_copy = traits.has_samples
-            && !traits.has_fold
-            && !traits.is_unknown
-            && !graph.traits(write.address).is_unknown;
-        if !is_copy || !write.counters.is_empty() || !graph.is_true(write.condition) {
+        if !is_copy(graph, &write) {
             continue;
         }
 
         let is_store =
             |fact: &Fact| matches!(fact.claim, Claim::Writes(it) if it.address == write.address);
+        let read_by = |fact: &Fact| match fact.claim {
+            Claim::Reads(read) => Some(read.address),
+            _ => None,
+        };
+        let mut readers: Vec<Id> = body.facts[of_sites.clone()]
+            .iter()
+            .filter_map(read_by)
+            .collect();
         let is_before = !body.facts[of_sites.start..].iter().any(is_store);
-        let is_after = !body.facts[..of_sites.end].iter().any(is_store);
-        let goes_on_after_sums = body.watched[0] == graph.and(&body.again);
+        let steps_on = graph.constant_stride(write.address, builder.iteration)
+            == Some(graph.bytes(graph.ty(write.value)));
 
-        let mut ring = None;
-        if is_before
-            && graph.constant_stride(write.address, builder.iteration)
-                == Some(graph.bytes(graph.ty(write.value)))
-        {
+        if is_before && steps_on {
             feeds.early.push(Store {
                 address: write.address,
                 value: write.value,
             });
-        } else if (is_before || is_after && goes_on_after_sums)
-            && let Some(found) = Ring::of(graph, &write, builder.iteration)
-        {
-            feeds
-                .lines
-                .push(found.straighten(builder, body, i64::from(is_after))?);
-            ring = Some(found);
-        } else {
-            continue;
+            feeds.allow(write.address, readers, false);
+        } else if let Some(ring) = Ring::of(graph, &write, builder.iteration) {
+            let Some(least_age) = ring.least_age(graph, body, write.address, &of_sites) else {
+                continue;
+            };
+            feeds.lines.push(ring.straighten(builder, body, least_age)?);
+            readers = body.facts[of_sites.clone()]
+                .iter()
+                .filter_map(read_by)
+                .collect();
+            readers.retain(|it| ring.has(&builder.setting.graph, *it));
+            feeds.allow(write.address, readers, true);
         }
-
-        let graph = &builder.setting.graph;
-        let mut readers = Vec::new();
-        for fact in &body.facts[of_sites.clone()] {
-            match fact.claim {
-                Claim::Reads(read)
-                    if ring.as_ref().is_none_or(|it| it.has(graph, read.address)) =>
-                {
-                    readers.push(read.address)
-                }
-                _ => {}
-            }
-        }
-        feeds.allowed.push(Early {
-            address: write.address,
-            readers,
-            is_ring: ring.is_some(),
-        });
     }
     builder.setting.graph.needs.clear();
     Ok(feeds)
+}
+
+impl Feeds {
+    fn allow(&mut self, address: Id, readers: Vec<Id>, has_line: bool) {
+        self.allowed.push(Early {
+            address,
+            readers,
+            has_line,
+        });
+    }
+}
+
+/// Whether each iteration stores one sample that is known before any sum is.
+fn is_copy(graph: &Graph, write: &Write) -> bool {
+    let traits = graph.traits(write.value);
+    traits.has_samples
+        && !traits.has_fold
+        && !traits.is_unknown
+        && !graph.traits(write.address).is_unknown
+        && write.counters.is_empty()
+        && graph.is_true(write.condition)
+}
+
+/// Gives the address of an iteration's own sample in a new line.
+pub(super) fn add_line(builder: &mut Builder, ty: Type) -> Id {
+    let bytes = builder.setting.graph.bytes(ty);
+    let line = builder.add_buffer("line", ty, HISTORY_BYTES / bytes + BLOCK);
+    let graph = &mut builder.setting.graph;
+    graph.combine(&[(line, 1), (builder.iteration, bytes)], HISTORY_BYTES)
+}
+
+/// Adds to the facts that a line holds so many old samples, and whatever else has been needed.
+pub(super) fn require_room(graph: &mut Graph, body: &mut Iteration, depth: Id, ty: Type) {
+    let room = graph.number(HISTORY_BYTES / graph.bytes(ty));
+    let fits = graph.at_least(room, depth);
+    graph.need(fits);
+    Fact::take_needs(graph, &[], &mut body.facts);
 }
 
 /// A store that goes round a ring buffer.
@@ -166,7 +203,33 @@ impl Ring {
         })
     }
 
-    /// `least_age` is that of the newest sample that a sum can find in the ring.
+    /// The age of the newest sample that a sum can find in the ring. `None` if the store comes between its loads.
+    fn least_age(
+        &self,
+        graph: &mut Graph,
+        body: &Iteration,
+        stored: Id,
+        sums: &Range<usize>,
+    ) -> Option<i64> {
+        let mut stores = Vec::new();
+        let mut loads = Vec::new();
+        for (index, fact) in body.facts.iter().enumerate() {
+            match fact.claim {
+                Claim::Writes(it) if it.address == stored => stores.push(index),
+                Claim::Reads(it) if sums.contains(&index) && self.has(graph, it.address) => {
+                    loads.push(index)
+                }
+                _ => {}
+            }
+        }
+        let goes_on_after_sums = body.watched[0] == graph.and(&body.again);
+        if stores.last()? < loads.first()? {
+            Some(0)
+        } else {
+            (stores.first() > loads.last() && goes_on_after_sums).then_some(1)
+        }
+    }
+
     fn straighten(
         &self,
         builder: &mut Builder,
@@ -175,9 +238,8 @@ impl Ring {
     ) -> Result<Line, Refusal> {
         let ty = builder.setting.graph.ty(self.value);
         let bytes = builder.setting.graph.bytes(ty);
-        let line = builder.add_buffer("line", ty, HISTORY_BYTES / bytes + BLOCK);
+        let newest = add_line(builder, ty);
         let graph = &mut builder.setting.graph;
-        let newest = graph.combine(&[(line, 1), (builder.iteration, bytes)], HISTORY_BYTES);
 
         let mut depth = graph.number(0);
         let mut is_straight = true;
@@ -224,10 +286,8 @@ impl Ring {
             }
         }
 
-        let (room, zero) = (graph.number(HISTORY_BYTES / bytes), graph.number(0));
-        let fits = graph.at_least(room, depth);
-        graph.need(fits);
-        Fact::take_needs(graph, &[], &mut body.facts);
+        require_room(graph, body, depth, ty);
+        let zero = graph.number(0);
         let first = graph.replace(self.position, builder.iteration, zero);
         Ok(Line {
             ring: self.start,
@@ -359,7 +419,7 @@ pub(super) fn allowance(
         .find(|it| it.address == store.address);
     if let Some(feed) = feed.filter(|feed| read.iter().all(|it| feed.readers.contains(&it.address)))
     {
-        if feed.is_ring {
+        if feed.has_line {
             return Ok(graph.truth(true));
         }
         // No sum may read what only a later iteration stores.

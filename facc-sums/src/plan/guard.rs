@@ -53,6 +53,8 @@ pub(super) fn build(
         guard.require(&[], condition)?;
     }
 
+    guard.graph.not_negative_atoms = not_negative_atoms(guard.graph, &guard.conditions);
+
     // A kernel computes the counts of its sums even where the original would have skipped them.
     for id in guard.graph.below(&variant.job.expressions()) {
         if matches!(guard.graph.op(id), Op::Counter(_)) {
@@ -76,6 +78,22 @@ pub(super) fn build(
         return Err("each output feeds a later one, or an index wraps around");
     }
     Ok(guard.conditions)
+}
+
+/// The atoms that these conditions show to be zero or more, as `n - 1 >= 0` does.
+fn not_negative_atoms(graph: &Graph, conditions: &[Id]) -> Vec<Id> {
+    let mut atoms = Vec::new();
+    for condition in conditions
+        .iter()
+        .filter(|it| *graph.op(**it) == Op::NotNegative)
+    {
+        if let (terms, ..=0) = graph.terms(graph.operand(*condition, 0))
+            && let [(atom, 1..)] = terms[..]
+        {
+            atoms.push(atom);
+        }
+    }
+    atoms
 }
 
 impl Guard<'_> {

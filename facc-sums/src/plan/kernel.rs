@@ -367,7 +367,7 @@ fn rate(
     if !has_loads {
         return Err("all its outputs have the same terms");
     }
-    if cost > 8.0 {
+    if cost > 10.0 {
         return Err("its terms lie too far apart in memory to gain");
     }
 

@@ -5,7 +5,7 @@
 //!
 //! | Module | Step |
 //! |---|---|
-//! | `whole`, `ahead`, `delay` | Make the job. |
+//! | `whole`, `scatter`, `ahead`, `delay`, `shift` | Make the job. |
 //! | `variants` | Splits it by the flags that choose among its sums. |
 //! | `reshape`, `interior` | Make its loops long and regular. |
 //! | `lanes`, `kernel` | Find which loop can go into the lanes of a vector, and choose the cheapest. |
@@ -19,12 +19,15 @@ mod kernel;
 pub(crate) mod lanes;
 mod overlap;
 mod reshape;
+mod scatter;
+mod shift;
 mod variants;
 mod whole;
 mod words;
 
 pub use ahead::{Ahead, BLOCK, Buffer, Site, Stepped, ahead};
 pub use delay::Line;
+pub use scatter::gathered;
 pub use whole::whole;
 
 use crate::expression::{Graph, Id, Op, Type};

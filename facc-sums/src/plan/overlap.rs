@@ -110,10 +110,11 @@ fn require_distinct_outputs(guard: &mut Guard, job: &Job) -> Result<(), Refusal>
     for run in runs(guard, &stores) {
         let bytes = guard.graph.as_constant(run.bytes).ok_or(UNBOUNDED)?;
         let condition = are_distinct(guard.graph, run.address, bytes, &job.counters);
-        guard.require(
+        // All that it reads has been prepared for the spans.
+        guard.push(
             &[],
             condition.ok_or("its outputs do not lie evenly spaced in memory")?,
-        )?;
+        );
     }
     Ok(())
 }
@@ -259,9 +260,8 @@ pub(super) fn are_distinct(
         let stride = graph
             .stride(address, *counter)
             .filter(|it| graph.is_invariant(*it))?;
-        let opposite = graph.scale(stride, -1);
         let count = graph.most(graph.count_of(*counter), !0)?;
-        axes.push((graph.larger(stride, opposite), count));
+        axes.push((graph.magnitude(stride), count));
     }
     let extent = graph.number(bytes);
     let are_nested = are_nested(graph, &axes, extent);

@@ -149,6 +149,8 @@ fn plan(graph: &mut Graph, mut task: Task, reorders: bool) -> Result<Variant, Re
     graph.needs.clear();
 
     let mut variant = kernel::choose(graph, &task.job, reorders, task.is_ahead)?;
-    variant.guard = guard::build(graph, &task, &entered, &variant)?;
+    let guard = guard::build(graph, &task, &entered, &variant);
+    graph.not_negative_atoms.clear();
+    variant.guard = guard?;
     Ok(variant)
 }

@@ -1,6 +1,7 @@
 /* Each function takes three sizes and three arrays, so that one test can call them all. */
 #include <math.h>
 #include <stdint.h>
+#include <string.h>
 
 void NAME(product)(int m, int n, int k, const float *a, const float *b, float *c)
 {
@@ -88,6 +89,40 @@ void NAME(ring)(int m, int n, int k, const float *x, const float *taps, float *y
             sum += taps[tap++] * ring[t];
         y[i] = sum;
     }
+}
+
+/* So does the history. It is moved before the sum if `m` is odd, and else after it. */
+void NAME(shifted)(int m, int n, int k, const float *x, const float *taps, float *y)
+{
+    float *past = y + 256;
+    if (k < 1)
+        return;
+    if (m % 2)
+        for (int i = 0; i < n; i++) {
+            float sum = 0;
+            memmove(past + 1, past, (k - 1) * sizeof *past);
+            past[0] = x[i];
+            for (int t = 0; t < k; t++)
+                sum += taps[t] * past[t];
+            y[i] = sum;
+        }
+    else
+        for (int i = 0; i < n; i++) {
+            float sum = 0;
+            past[k - 1] = x[i];
+            for (int t = 0; t < k; t++)
+                sum += taps[t] * past[t];
+            y[i] = sum;
+            for (int t = 1; t < k; t++)
+                past[t - 1] = past[t];
+        }
+}
+
+void NAME(scattered)(int m, int n, int k, const double *x, const double *taps, double *y)
+{
+    for (int i = 0; i < n; i++)
+        for (int t = 0; t < k; t++)
+            y[i + t + 1] += x[i] * taps[t] * m;
 }
 
 void NAME(phased)(int m, int n, int k, const float *x, const float *bank, float *y)

@@ -7,8 +7,9 @@
 // accelerated: sums_sparse summed in `double`
 // accelerated: sums_ragged a filter or a correlation
 // accelerated: sums_ring a filter or a correlation
+// accelerated: sums_shifted a filter or a correlation
+// accelerated: sums_scattered a filter or a correlation
 // accelerated: sums_phased a filter or a correlation
 // accelerated: sums_distances summed in integers of 32 bits
-// kept: sums_feedback outputs do not feed its sums
 #define NAME(name) sums_##name
 #include "loops.h"

@@ -73,6 +73,11 @@ impl Walker<'_> {
             .shape
             .storage
             .range(..frame.body.parameters)
+            .filter(|it| {
+                it.1.variable
+                    .as_ref()
+                    .is_some_and(|it| it.parameter.is_some())
+            })
             .all(|it| {
                 it.1.touches
                     .iter()
@@ -194,6 +199,9 @@ impl Walker<'_> {
         arguments: &[Value],
         state: &mut State,
     ) -> Result<Option<Value>, Refusal> {
+        if let Some(result) = self.complex_part(name, arguments) {
+            return Ok(Some(result));
+        }
         let mut numbers = Vec::new();
         for argument in arguments {
             let Value::One(number) = argument else {
@@ -241,6 +249,27 @@ impl Walker<'_> {
             _ => return Err(UNKNOWN),
         };
         Ok(Some(Value::One(result)))
+    }
+
+    /// `conj`, `creal` and `cimag`, for `float` and `double`.
+    fn complex_part(&mut self, name: &str, arguments: &[Value]) -> Option<Value> {
+        let parts = match arguments {
+            [Value::One(real), Value::One(imaginary)] => [*real, *imaginary],
+            [Value::Parts(parts)] if parts.len() == 2 => [parts[0].1, parts[1].1],
+            _ => return None,
+        };
+        let graph = &mut self.setting.graph;
+        let ty = Type::Float(if name.ends_with('f') { 32 } else { 64 });
+        let [real, imaginary] = parts.map(|it| as_type(graph, it, ty));
+        match name.trim_end_matches('f') {
+            "creal" => Some(Value::One(real)),
+            "cimag" => Some(Value::One(imaginary)),
+            "conj" => {
+                let negated = graph.node(Op::Negate, &[imaginary], ty);
+                Some(Value::Parts(vec![(0, real), (graph.bytes(ty), negated)]))
+            }
+            _ => None,
+        }
     }
 
     /// C calls a function for a product of complex numbers only if both its parts have come out as NaN.

@@ -1,7 +1,7 @@
 //! Gives each instruction its meaning as an expression.
 
 use super::memory::ODD_TYPE;
-use super::shape::{Point, Touch};
+use super::shape::{Point, Touch, position};
 use super::state::{PHIS, State, Value, alike, as_type};
 use super::variables::count_named;
 use super::walk::{Frame, TANGLED, Walker};
@@ -169,6 +169,15 @@ impl Walker<'_> {
         state: &mut State,
     ) -> Result<(), Refusal> {
         let operands = &instruction.operands;
+        let callee = self.code.program.callee(instruction);
+        if matches!(instruction.kind, Kind::Float { .. })
+            || callee.is_some_and(|it| it.name.contains("fmuladd"))
+        {
+            let place = position(self.code.map, instruction);
+            self.arithmetic
+                .extend(place.map(|it| (it, self.scope == 1)));
+        }
+
         let value = match (&instruction.kind, instruction.result) {
             (Kind::Alloca { bytes: Some(_) }, _) | (Kind::Rearrange, None) => return Ok(()),
             (Kind::Alloca { .. }, _) => {

@@ -77,6 +77,8 @@ pub(crate) struct Nest {
     pub constants: Vec<(String, Operand)>,
     /// The functions that it calls.
     pub followed: BTreeSet<FunctionId>,
+    /// Where the arithmetic on floats is written that the adapter takes over.
+    pub arithmetic: Vec<Position>,
 }
 
 pub(super) struct Attempt {
@@ -305,7 +307,12 @@ impl Walker<'_> {
             slots: round.slots.clone(),
             exit: round.exit,
         };
-        let after = self.finish(round, entry.clone())?;
+        let mut after = self.finish(round, entry.clone())?;
+        if let [only] = &mut after.writes[..]
+            && let Some(gathered) = plan::gathered(&mut self.setting.graph, only)
+        {
+            *only = gathered;
+        }
         let values: Vec<Id> = results
             .iter()
             .map(|(slot, ty, _)| self.read_slot(&after, *slot, *ty))
@@ -372,8 +379,7 @@ impl Walker<'_> {
                             .is_some_and(|it| it.variable.is_none())
                     })
                 };
-                let is_plain = writes.is_empty()
-                    && changed.iter().all(|it| is_temporary(&it.0))
+                let is_plain = changed.iter().all(|it| is_temporary(&it.0))
                     && matches!(graph.ty(result), Type::Float(_) | Type::Int(32..));
                 is_plain.then_some(())?;
                 values.push(result);
@@ -497,7 +503,12 @@ impl Walker<'_> {
             }
         }
 
+        let taken_over = self
+            .arithmetic
+            .iter()
+            .filter(|it| sites.is_empty() || !it.1);
         Ok(Nest {
+            arithmetic: taken_over.map(|it| it.0).collect(),
             plan,
             cases,
             sources,

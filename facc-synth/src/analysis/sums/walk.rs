@@ -4,12 +4,13 @@ use super::shape::{Point, Shape, Touch};
 use super::state::{PHIS, Slot, State, Value, stored_type};
 use super::variables::Variables;
 use super::{Code, Source};
+use crate::ir::source::Position;
 use crate::ir::{BlockId, Body, FunctionId, Instruction, Kind, Operand, library};
 use facc_sums::Refusal;
 use facc_sums::expression::{Id, Loop, MOST_LOOPS, Op, Relation, Type};
 use facc_sums::loops::{self, Claim, Fact, Iteration, Variable};
 use facc_sums::plan::Setting;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -74,6 +75,8 @@ pub(super) struct Walker<'w> {
     pub passages: Vec<Passage>,
     /// The state in which the outermost loop's body starts.
     pub at_body: Option<State>,
+    /// Where floats are added or multiplied, and whether that is in the outermost loop's own iteration.
+    pub arithmetic: BTreeSet<(Position, bool)>,
 }
 
 impl<'w> Walker<'w> {
@@ -98,6 +101,7 @@ impl<'w> Walker<'w> {
             marks: BTreeMap::new(),
             passages: Vec::new(),
             at_body: None,
+            arithmetic: BTreeSet::new(),
         }
     }
 

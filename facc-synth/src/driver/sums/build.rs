@@ -39,6 +39,8 @@ struct Hooked<'c> {
     symbol: String,
     hooks: Hooks,
     text: String,
+    /// Whether its kernels round a product and a sum only once.
+    fuses: bool,
     /// Its adapter's object and sources, by their paths in the library's folder.
     files: BTreeMap<PathBuf, Vec<u8>>,
 }
@@ -76,6 +78,9 @@ pub(super) fn build(
     let mut loops = Vec::new();
     for (index, candidate) in candidates.into_iter().enumerate() {
         loops.push(builder.hook(candidate, index, texts));
+    }
+    if builder.must_follow_fusing() {
+        builder.follow_fusing(&mut loops, texts);
     }
     for round in rounds(&loops) {
         builder.test(&mut loops, &round);
@@ -127,6 +132,12 @@ fn rounds(loops: &[Hooked]) -> Vec<Vec<usize>> {
     all
 }
 
+fn keep_for_fusing(entry: &mut FunctionReport) {
+    let why = "the compiler fuses some of its products and sums, in a way that no kernel repeats";
+    entry.reason.get_or_insert(why.into());
+    entry.unlock = Some(".reorder_sums()".into());
+}
+
 impl Hooked<'_> {
     fn subject(&self) -> Subject<'_> {
         Subject {
@@ -157,14 +168,43 @@ impl Builder<'_> {
         self.bench.unit.language == Language::Cpp
     }
 
+    fn must_follow_fusing(&self) -> bool {
+        self.arithmetic.can_fuse && !self.request.config.reorder_sums
+    }
+
+    /// Has each kernel fuse if its loop does, with hooks and without. A loop that fuses only in places is kept.
+    fn follow_fusing(&self, loops: &mut [Hooked], texts: &Texts) {
+        let hooks: Vec<&Hooks> = loops.iter().map(|it| &it.hooks).collect();
+        let both = self.bench.fusing(&hooks).unwrap_or_default();
+        for one in loops.iter_mut().filter(|it| it.own.nest.plan.has_floats()) {
+            let lines = one
+                .own
+                .nest
+                .arithmetic
+                .iter()
+                .map(|it| texts.line(*it))
+                .collect();
+            match both.each_ref().map(|it| it.of(&lines)) {
+                [Some(plain), Some(hooked)] if plain == hooked => one.fuses = plain,
+                _ => keep_for_fusing(&mut one.own.entry),
+            }
+        }
+    }
+
     fn hook<'c>(&self, mut own: Candidate<'c>, index: usize, texts: &Texts) -> Hooked<'c> {
         // The same loop of a header has the same adapter in each unit, which is then linked once.
+        // But each unit may fuse in its own way.
         let adapter = self.adapter(&own, "", "", false);
         let tag = digest::of(
             adapter.source
                 + &adapter.header
                 + &self.arithmetic.condition
-                + &self.arithmetic.can_fuse.to_string(),
+                + self
+                    .arithmetic
+                    .can_fuse
+                    .then(|| self.number.to_string())
+                    .as_deref()
+                    .unwrap_or(""),
         );
         let symbol = format!("{}_sum_{}", self.request.symbol_prefix(), &tag[..12]);
 
@@ -181,6 +221,7 @@ impl Builder<'_> {
         Hooked {
             text: texts.text(own.place.file, own.place.bytes.clone()),
             hooks: hooks.unwrap_or_default(),
+            fuses: self.request.config.reorder_sums,
             files: BTreeMap::new(),
             symbol,
             own,
@@ -209,11 +250,11 @@ impl Builder<'_> {
     }
 
     /// Gives the path of the adapter's object.
-    fn compile_adapter(&self, one: &mut Hooked, fuses: bool) -> Result<PathBuf, String> {
+    fn compile_adapter(&self, one: &mut Hooked) -> Result<PathBuf, String> {
         let stem = one.stem();
         let [source, header, object] =
             ["c", "h", "o"].map(|it| PathBuf::from(format!("{stem}.{it}")));
-        let adapter = self.adapter(&one.own, &one.symbol, &header.to_string_lossy(), fuses);
+        let adapter = self.adapter(&one.own, &one.symbol, &header.to_string_lossy(), one.fuses);
 
         // Another unit may be compiling the same adapter.
         let folder = self.bench.stem.with_file_name("");
@@ -272,25 +313,12 @@ impl Builder<'_> {
         }
     }
 
-    /// Where the compiler may fuse products and sums, only a test can tell whether it does.
     fn compare(&self, loops: &mut [Hooked], round: &[usize], object: &Path) -> Result<(), String> {
-        let reorders = self.request.config.reorder_sums;
         let mut adapters = Vec::new();
         for index in round {
-            adapters.push(self.compile_adapter(&mut loops[*index], reorders)?);
+            adapters.push(self.compile_adapter(&mut loops[*index])?);
         }
-        let mut verdicts = self.link_and_run(loops, round, object, &adapters)?;
-
-        if self.arithmetic.can_fuse && !reorders && verdicts.contains(&Verdict::Differs) {
-            for (index, _) in round
-                .iter()
-                .zip(&verdicts)
-                .filter(|it| *it.1 == Verdict::Differs)
-            {
-                self.compile_adapter(&mut loops[*index], true)?;
-            }
-            verdicts = self.link_and_run(loops, round, object, &adapters)?;
-        }
+        let verdicts = self.link_and_run(loops, round, object, &adapters)?;
 
         for (index, verdict) in round.iter().zip(verdicts) {
             let entry = &mut loops[*index].own.entry;
@@ -299,10 +327,7 @@ impl Builder<'_> {
                 Verdict::Agrees(_) => {
                     entry.reason = Some("no valid call was found to test it with".into())
                 }
-                Verdict::Differs if self.arithmetic.can_fuse && !reorders => {
-                    entry.reason = Some("the compiler fuses some of its products and sums, in a way that no kernel repeats".into());
-                    entry.unlock = Some(".reorder_sums()".into());
-                }
+                Verdict::Differs if self.must_follow_fusing() => keep_for_fusing(entry),
                 Verdict::Differs => {
                     entry.reason =
                         Some("its kernel and the compiled loop gave different results".into())

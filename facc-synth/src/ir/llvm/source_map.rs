@@ -6,6 +6,8 @@ use crate::ir::source::{Class, Extent, FunctionSource, Position, SourceMap, Vari
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
+const INDIRECT: &str = "!DIExpression(DW_OP_deref)";
+
 struct Reader<'s> {
     nodes: Vec<&'s str>,
     /// The number of each file, by the reference to a scope.
@@ -82,7 +84,7 @@ impl<'s> Reader<'s> {
             self.describe(pair[1], &mut function);
         }
 
-        let mut allocas = Vec::new();
+        let (mut allocas, mut returned) = (Vec::new(), Vec::new());
         let mut block = 0;
         for (number, line) in lines.enumerate() {
             if !line.starts_with(' ') {
@@ -110,7 +112,9 @@ impl<'s> Reader<'s> {
             if let Some((name, _)) = line.split_once(" = alloca ") {
                 allocas.push(name.trim_start());
             } else if let Some((name, variable)) = self.declaration(line) {
-                if let Some(number) = allocas.iter().position(|it| *it == name) {
+                if line.contains(INDIRECT) {
+                    returned.push((allocas.first() == Some(&name)).then_some(variable));
+                } else if let Some(number) = allocas.iter().position(|it| *it == name) {
                     function.of_allocas.insert(number, variable);
                 } else if let Some(register) =
                     parameter_names(header).iter().position(|it| *it == name)
@@ -118,6 +122,15 @@ impl<'s> Reader<'s> {
                     function.of_parameters.insert(register, variable);
                 }
             }
+        }
+
+        // A variable that is returned lies where the first parameter points. clang saves that in its first `alloca`.
+        let first_parameter = header.iter().skip_while(|it| !it.starts_with('@'));
+        let returns_in_memory = first_parameter
+            .take_while(|it| **it != ",")
+            .any(|it| *it == "sret");
+        if let ([Some(variable)], true) = (&returned[..], returns_in_memory) {
+            function.of_parameters.insert(0, variable.clone());
         }
         function
     }
@@ -217,8 +230,9 @@ impl<'s> Reader<'s> {
             .split_once("dbg.declare(")
             .or_else(|| line.split_once("dbg_declare("))?;
         let (before, after) = arguments
-            .split_once(", metadata !DIExpression()")
-            .or_else(|| arguments.split_once(", !DIExpression()"))?;
+            .split_once("!DIExpression()")
+            .or_else(|| arguments.split_once(INDIRECT))?;
+        let before = before.trim_end_matches("metadata ").strip_suffix(", ")?;
         let (address, reference) = before.rsplit_once(", ")?;
         let variable = self.node(reference.trim_start_matches("metadata "))?;
         let location = self.node(after.trim_end_matches(')').rsplit(' ').next()?)?;

@@ -83,6 +83,13 @@ impl<'t> Texts<'t> {
         (at < file.bytes.len()).then_some((&file.bytes, at))
     }
 
+    pub fn line(&self, position: Position) -> super::Line {
+        let name = self.map.files[position.file]
+            .file_name()
+            .unwrap_or_default();
+        (name.to_string_lossy().into(), position.line)
+    }
+
     /// The text of some bytes of a file, which must have been read.
     pub fn text(&self, file: usize, bytes: Range<usize>) -> String {
         self.file(file)

@@ -4,7 +4,7 @@
 //! loop's variables are hidden by new ones, which `trial.c` fills. Nothing else of the unit is run.
 
 use super::hooks::{self, Hooks, type_name};
-use super::{Place, script};
+use super::{Fusing, Place, script};
 use crate::analysis::sums::{Nest, Source};
 use crate::frontend::c::clang;
 use crate::frontend::c::probe::Platform;
@@ -100,6 +100,22 @@ impl Bench<'_> {
         }
         toolchain::run(&mut command)?;
         Ok(object)
+    }
+
+    /// Where the compiler fuses in the unit as it is, and in the unit with these hooks.
+    pub fn fusing(&self, hooks: &[&Hooks]) -> Result<[Fusing; 2], String> {
+        let file = toolchain::argument(&self.unit.file);
+        let patch = hooks::patch(hooks, self.condition, self.is_cpp());
+        let copy = patch.write_unchecked(&file.to_string_lossy(), self.inclusions, &self.stem)?;
+
+        let read = |source| {
+            let assembly = self.stem.with_extension("s");
+            let mut command = self.platform.unit(self.unit).compiling(source, &assembly);
+            toolchain::run(command.args(["-S", "-g1", "-w"]))?;
+            let text = std::fs::read(assembly).map_err(|error| error.to_string())?;
+            Ok::<_, String>(Fusing::read(&String::from_utf8_lossy(&text)))
+        };
+        Ok([read(&self.unit.source())?, read(&copy)?])
     }
 
     fn add_way_in(&self, subject: &Subject, test: usize, patch: &mut Patch) {
