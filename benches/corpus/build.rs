@@ -85,7 +85,7 @@ fn build_here(case: &Case) {
     let megabytes = peak_megabytes(libc::RUSAGE_SELF) + 2 * peak_megabytes(libc::RUSAGE_CHILDREN);
     print!("\n{megabytes}");
     for function in &report.functions {
-        if function.status == facc_build::Status::Accelerated {
+        if function.is_replaced_transform() {
             print!(" {}", function.name);
         }
     }

@@ -18,6 +18,7 @@ mod fftw;
 mod frozen;
 mod origin;
 mod pipeline;
+mod runtime;
 mod script;
 #[doc(hidden)]
 pub mod standalone;

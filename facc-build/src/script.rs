@@ -1,7 +1,7 @@
 //! What a build script does around the pipeline: it reads Cargo's environment, and tells Cargo the outcome.
 
 use crate::fftw::Layer;
-use crate::{pipeline, warning, watch};
+use crate::{pipeline, runtime, warning, watch};
 use facc_core::config::Config;
 use facc_core::env::Environment;
 use facc_core::error::{BuildError, Error, Fault};
@@ -98,6 +98,7 @@ fn compile_alone(
         warning::consider(&delivery, environment);
         watch::retry_after_failure(name, delivery.has_failed, environment);
     }
+    runtime::link_if_needed(&delivery.report);
     routes::publish(name, delivery.routes.as_deref(), environment);
     built_libraries().push(name.into());
 

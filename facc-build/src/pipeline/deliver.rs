@@ -5,7 +5,7 @@ use crate::origin::{self, Library, Renamed};
 use facc_core::error::{self, BuildError, Error, Fault};
 use facc_core::kernels::Kernels;
 use facc_core::product::Product;
-use facc_core::report::{Report, Status};
+use facc_core::report::Report;
 use facc_core::routes;
 use std::path::PathBuf;
 
@@ -102,7 +102,7 @@ fn may_want_fftw(library: &Library, product: &Product) -> bool {
     }
 
     let functions = &product.functions;
-    functions.iter().all(|it| it.status == Status::Kept)
+    !functions.iter().any(|it| it.is_replaced_transform())
         || functions.iter().any(|it| it.looks_like_transform)
 }
 

@@ -117,7 +117,8 @@ fn accelerate(
         return Err(Error::Failure(gap.clone()));
     }
 
-    if !product.added.is_empty() && !purpose.is_scan() && purpose != Purpose::Profile {
+    let has_transforms = product.functions.iter().any(|it| it.is_replaced_transform());
+    if has_transforms && !purpose.is_scan() {
         product.added.extend(engine_objects(&request)?);
     }
 

@@ -21,6 +21,7 @@ pub struct Report {
     pub library: String,
     /// Every function that the sources define, in source order. Empty if they were not examined. Of a library
     /// from `cc` or a project, and of C++, only those that could be a transform or serve one; if frozen, only the transforms.
+    /// Each loop that sums has an entry of its own, after those.
     pub functions: Vec<FunctionReport>,
     /// What concerns the whole library, such as a missing tool.
     pub notes: Vec<String>,
@@ -67,13 +68,14 @@ pub struct FunctionReport {
     pub looks_like_transform: bool,
     /// The numbers of points that were verified at build time.
     pub sizes: Vec<usize>,
-    /// The same in words, with the sizes that are checked at their first call.
+    /// The same in words, with the sizes that are checked at their first call. For a loop, which calls gain, and whether
+    /// they keep every bit.
     pub range: Option<String>,
     /// The calls that run the original even at those sizes, such as "with `inverse` = 2".
     pub fallbacks: Vec<String>,
     /// Those of the sizes that go to the target's accelerator, if it has one.
     pub engine_sizes: Vec<usize>,
-    /// The back end that runs it.
+    /// The back end that runs it. For a loop, how its kernel works.
     pub backend: Option<String>,
     /// The largest difference between adapter and original that was measured: the worst bin's,
     /// over the RMS of all bins.
@@ -143,7 +145,35 @@ impl FunctionReport {
     /// Whether it is known to be a transform, or looks like one. An earlier release marked those only by a line to add.
     #[doc(hidden)]
     pub fn may_be_transform(&self) -> bool {
-        self.convention.is_some() || self.looks_like_transform || self.unlock.is_some()
+        !self.is_sum && (self.convention.is_some() || self.looks_like_transform || self.unlock.is_some())
+    }
+
+    #[doc(hidden)]
+    pub fn is_replaced_transform(&self) -> bool {
+        !self.is_sum && self.status == Status::Accelerated
+    }
+
+    #[doc(hidden)]
+    pub fn is_replaced_loop(&self) -> bool {
+        self.is_sum && self.status == Status::Accelerated
+    }
+
+    /// Whether `cargo facc` lists it without being asked for all entries.
+    #[doc(hidden)]
+    pub fn is_notable(&self) -> bool {
+        self.may_be_transform() || self.is_replaced_loop()
+    }
+
+    /// What reports sort by: transforms, then what looks like one, then loops, and then the rest.
+    #[doc(hidden)]
+    pub fn rank(&self) -> impl Ord + use<> {
+        (self.is_sum || self.convention.is_none(), !self.may_be_transform(), !self.is_sum)
+    }
+
+    /// What its `range` is a range of.
+    #[doc(hidden)]
+    pub fn range_label(&self) -> &'static str {
+        if self.is_sum { "calls" } else { "sizes" }
     }
 
     /// Records why the function is kept, and what the user can do about it.

@@ -65,13 +65,13 @@ pub(super) fn write_harnesses(
     Ok(())
 }
 
-/// Makes an object, whose table is named `facc_harness`, of the harness of each accelerated function.
+/// Makes an object, whose table is named `facc_harness`, of the harness of each accelerated transform.
 pub(super) fn compile_harnesses(
     request: &Request,
     functions: &[FunctionReport],
 ) -> Result<(), Error> {
     let library = text::identifier(&request.library);
-    for function in functions {
+    for function in functions.iter().filter(|it| !it.is_sum) {
         let Some(adapter) = &function.adapter else {
             continue;
         };

@@ -203,7 +203,7 @@ impl Builder<'_> {
             header,
             comment: &text::wrap(text::c_comment(&comment).split(' '), 120, "   "),
             library: &text::c_string(&self.request.library),
-            function: &text::c_string(&entry.name),
+            function: &text::c_string(&crate::profile::loop_name(&entry.name, entry.line)),
         };
         print::adapter(&own.nest.plan, &names, fuses)
     }
