@@ -22,3 +22,6 @@ pub mod print;
 
 /// Why a loop stays as it is. The text goes on from "kept, because".
 pub type Refusal = &'static str;
+
+/// The refusal that leave to reorder sums takes away.
+pub const LONE_SUM: Refusal = "it is a lone sum, which could gain only in another order";

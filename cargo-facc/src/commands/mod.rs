@@ -57,7 +57,7 @@ pub enum Command {
         after_help = "Examples:\n  cargo facc bench\n  cargo facc bench fft --features facc/fftw --svg speed.svg"
     )]
     Bench(bench::Options),
-    /// Find the FFTs in C and C++, and say which of them FACC would replace
+    /// Find the FFTs, filters and products of matrices in C and C++, and say which of them FACC would replace
     ///
     /// It reports what `.everywhere()` would do on this machine, and writes nothing. Like a build, it runs the
     /// functions that only compute, under limits. A file that does not parse is reported and skipped.

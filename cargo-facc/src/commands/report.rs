@@ -21,7 +21,7 @@ pub struct Options {
     /// With --html: do not run `bench` for the functions that it has not measured
     #[arg(long, requires = "html")]
     no_bench: bool,
-    /// Also list the functions that are no transform
+    /// Also list the functions that are no transform, and the loops that are kept
     #[arg(long)]
     all: bool,
     /// Print each library's report as JSON
@@ -59,7 +59,7 @@ pub fn run(options: &Options) -> Result<Answer> {
     let listing = if options.all {
         Listing::All
     } else {
-        Listing::Transforms
+        Listing::Notable
     };
     let mut text = String::new();
     for library in &reports.libraries {

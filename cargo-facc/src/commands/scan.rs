@@ -9,7 +9,7 @@ use facc_build::standalone::Purpose;
 
 #[derive(Args)]
 pub struct Options {
-    /// Also list the functions that do not look like a transform
+    /// Also list the functions that do not look like a transform, and the loops that are kept
     #[arg(long)]
     all: bool,
     /// Print the report as JSON, with every function that was looked at
@@ -30,7 +30,7 @@ pub fn run(options: &Options) -> Result<Answer> {
     let listing = if options.all {
         Listing::All
     } else {
-        Listing::Transforms
+        Listing::Notable
     };
     Ok(Answer::text(report::findings(&report, &config, listing)))
 }

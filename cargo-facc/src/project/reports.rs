@@ -212,7 +212,7 @@ impl Library {
         }
     }
 
-    /// The accelerated functions first, then the other transforms, then what looks like one, and then the rest.
+    /// What is accelerated comes first. Within that, and within the rest, transforms do.
     pub fn entries(&self) -> Vec<Entry<'_>> {
         let mut entries = Vec::new();
         for (index, function) in self.functions.iter().enumerate() {
@@ -222,14 +222,7 @@ impl Library {
                 json: &self.json["functions"][index],
             });
         }
-        entries.sort_by_key(|entry| {
-            let is_known = entry.function.convention.is_some();
-            (
-                !entry.is_accelerated(),
-                !is_known,
-                !entry.may_be_transform(),
-            )
-        });
+        entries.sort_by_key(|entry| (!entry.is_accelerated(), entry.function.rank()));
         entries
     }
 
@@ -254,19 +247,15 @@ impl Entry<'_> {
         format!("{}:{}", self.function.file, self.function.line)
     }
 
-    /// Its location, if another accelerated function of the library has its name, as an overload does.
+    /// Its location, if it is a loop, or if another accelerated transform of the library has its name, as an overload does.
     pub fn place_among_namesakes(self) -> Option<String> {
         let mut namesakes = self.library.entries();
-        namesakes.retain(|it| it.is_accelerated() && it.function.name == self.function.name);
-        (namesakes.len() > 1).then(|| self.location())
+        namesakes.retain(|it| it.function.is_replaced_transform() && it.function.name == self.function.name);
+        (self.function.is_sum || namesakes.len() > 1).then(|| self.location())
     }
 
     pub fn is_accelerated(self) -> bool {
         self.function.status == Status::Accelerated
-    }
-
-    pub fn may_be_transform(self) -> bool {
-        self.function.may_be_transform()
     }
 }
 

@@ -35,12 +35,16 @@ fn diagnostic(entry: Entry<'_>) -> Group<'_> {
     if let Some(lines) = &function.region {
         subject = format!("lines {} to {} of {subject}", lines.start(), lines.end());
     }
+    if function.is_sum {
+        subject = format!("the loop at {subject}");
+    }
 
     let backend = function.backend.as_deref().unwrap_or_default();
+    let preposition = if function.is_sum { "as" } else { "on" };
     let (level, headline) = match &function.reason {
         None => (
             Level::NOTE.with_name("accelerated"),
-            format!("{subject}, on {backend}"),
+            format!("{subject}, {preposition} {backend}"),
         ),
         Some(reason) => (
             Level::WARNING.with_name("kept"),
@@ -135,7 +139,7 @@ fn remarks(function: &FunctionReport) -> Vec<(&'static str, String)> {
         remarks.push(("computes", convention.clone()));
     }
     if let Some(range) = &function.range {
-        remarks.push(("sizes", range.clone()));
+        remarks.push((function.range_label(), range.clone()));
     }
     for calls in &function.fallbacks {
         remarks.push(("not for", format!("calls {calls}")));

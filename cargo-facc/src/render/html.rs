@@ -42,16 +42,16 @@ impl<'r> Page<'r> {
         page + "</body></html>\n"
     }
 
-    /// A table of the library's functions, and then a section for each that may be a transform.
+    /// A table of the library's functions, and then a section for each transform, each function like one, and each replaced loop.
     fn library(&self, number: usize, library: &Library, times: &[FunctionTimes]) -> String {
-        let mut transforms = String::new();
+        let mut notable = String::new();
         let mut others = String::new();
         let mut sections = String::new();
         for (index, entry) in library.entries().into_iter().enumerate() {
-            let name = format!("<code>{}</code>", escape(&entry.function.name));
-            if entry.may_be_transform() {
+            let name = title(entry.function);
+            if entry.function.is_notable() {
                 let id = format!("f{number}-{index}");
-                transforms += &overview_row(entry, &format!("<a href=\"#{id}\">{name}</a>"));
+                notable += &overview_row(entry, &format!("<a href=\"#{id}\">{name}</a>"));
                 sections += &self.section(entry, &id, times);
             } else {
                 others += &overview_row(entry, &name);
@@ -66,7 +66,7 @@ impl<'r> Page<'r> {
         for note in &library.notes {
             html += &format!("<p>{}</p>\n", escape(note));
         }
-        html += &format!("<table>\n{transforms}</table>\n");
+        html += &format!("<table>\n{notable}</table>\n");
         if !others.is_empty() {
             html += "<details><summary>Other functions</summary>";
             html += &format!("<table>\n{others}</table></details>\n");
@@ -75,9 +75,9 @@ impl<'r> Page<'r> {
     }
 
     fn section(&self, entry: Entry, id: &str, times: &[FunctionTimes]) -> String {
-        let name = escape(&entry.function.name);
+        let name = title(entry.function);
         let status = status(entry);
-        let mut html = format!("<section id=\"{id}\"><h3><code>{name}</code>: {status}</h3>\n");
+        let mut html = format!("<section id=\"{id}\"><h3>{name}: {status}</h3>\n");
         html += &facts(entry.function);
         if entry.is_accelerated() {
             html += &plots(entry, times);
@@ -95,6 +95,14 @@ impl<'r> Page<'r> {
         }
         html + "</div></section>\n"
     }
+}
+
+fn title(function: &FunctionReport) -> String {
+    let name = format!("<code>{}</code>", escape(&function.name));
+    if function.is_sum {
+        return format!("the loop at line {} in {name}", function.line);
+    }
+    name
 }
 
 fn overview_row(entry: Entry, name: &str) -> String {
@@ -115,13 +123,14 @@ fn status(entry: Entry) -> String {
 }
 
 fn facts(function: &FunctionReport) -> String {
+    let (range, backend) = if function.is_sum { ("Calls", "Runs as") } else { ("Sizes", "Back end") };
     let rows = [
         ("Computes", function.convention.as_slice()),
         ("Kept because", function.reason.as_slice()),
         ("Add to the builder", function.unlock.as_slice()),
-        ("Sizes", function.range.as_slice()),
+        (range, function.range.as_slice()),
         ("Not for calls", &function.fallbacks),
-        ("Back end", function.backend.as_slice()),
+        (backend, function.backend.as_slice()),
         ("Limit", &function.evidence.limits),
         ("Bug in the C", &function.evidence.bugs),
         (
@@ -140,12 +149,15 @@ fn facts(function: &FunctionReport) -> String {
     html + "</table>\n"
 }
 
-/// The speed beside the error.
+/// The speed, and for a transform the error beside it.
 fn plots(entry: Entry, times: &[FunctionTimes]) -> String {
     let speed = match times.iter().find(|times| times.is_of(entry)) {
         Some(times) => plot::svg(&[speedups::plot(times)]),
         None => NOT_MEASURED.into(),
     };
+    if entry.function.is_sum {
+        return format!("<div class=\"pair\"><div>{speed}</div></div>\n");
+    }
 
     let mut line = Line::new("against the original");
     for &(size, error) in &entry.function.evidence.errors {

@@ -10,7 +10,8 @@ use facc_core::text::one_line;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Listing {
     All,
-    Transforms,
+    /// The transforms, what looks like one, and the loops that are replaced.
+    Notable,
 }
 
 /// What `cargo facc report` shows of a library that was built.
@@ -22,18 +23,33 @@ pub fn library(library: &Library, listing: Listing) -> String {
     }
 
     let mut unlisted = 0;
+    let mut kept_loops = Vec::new();
     for entry in library.entries() {
-        if listing == Listing::All || entry.may_be_transform() {
+        if listing == Listing::All || entry.function.is_notable() {
             text += &function(entry);
+        } else if entry.function.is_sum {
+            kept_loops.push(entry.function);
         } else {
             unlisted += 1;
         }
     }
 
+    if !kept_loops.is_empty() {
+        text += &format!("  Kept loops that sum: {}. --all lists them.", kept_loops.len());
+        match count_unlockable(&kept_loops) {
+            0 => text += "\n",
+            count => text += &format!(" .reorder_sums() may unlock {count}.\n"),
+        }
+    }
     if unlisted > 0 {
         text += &format!("  Other functions: {unlisted}. --all lists them.\n");
     }
     text + "\n"
+}
+
+/// How many of these loops are kept only so that no bit changes.
+fn count_unlockable(loops: &[&FunctionReport]) -> usize {
+    loops.iter().filter(|it| it.unlock.is_some()).count()
 }
 
 fn function(entry: Entry) -> String {
@@ -45,14 +61,20 @@ fn function(entry: Entry) -> String {
     };
 
     let name = style(one_line(&function.name)).bold();
-    let mut text = format!("  {status}  {name} ({})", one_line(&entry.location()));
+    let part = if function.is_sum { "a loop in " } else { "" };
+    let mut text = format!("  {status}  {part}{name} ({})", one_line(&entry.location()));
     if function.looks_like_transform {
         text += ", which looks like a transform";
     }
     text += "\n";
 
     let mut lines = Vec::new();
-    lines.extend(detail.clone());
+    if function.is_replaced_loop() {
+        lines.extend(function.convention.clone());
+        lines.extend(function.range.iter().map(|range| format!("calls: {range}")));
+    } else {
+        lines.extend(detail.clone());
+    }
     if let Some(statement) = &function.evidence.statement {
         lines.push(format!("| {statement}"));
     }
@@ -72,23 +94,19 @@ fn function(entry: Entry) -> String {
     text
 }
 
-/// What `scan` and `emit` show: the transforms, the functions that look like one, and those that `only` names.
+/// What `scan` and `emit` show: the entries of the listing, and those that `only` names.
 pub fn findings(report: &Report, config: &Config, listing: Listing) -> String {
     let mut found: Vec<&FunctionReport> = report.functions.iter().collect();
     found.retain(|it| {
         listing == Listing::All
-            || it.may_be_transform()
+            || it.is_notable()
             || config.only.iter().any(|name| answers_to(&it.name, name))
     });
-    found.sort_by_key(|function| {
-        (
-            function.reason.is_some(),
-            function.convention.is_none(),
-            !function.may_be_transform(),
-        )
-    });
+    found.sort_by_key(|function| (function.reason.is_some(), function.rank()));
 
-    let unlisted = report.functions.len() - found.len();
+    let loops: Vec<&FunctionReport> = report.functions.iter().filter(|it| it.is_sum).collect();
+    let listed = found.iter().filter(|it| !it.is_sum).count();
+    let unlisted = report.functions.len() - loops.len() - listed;
 
     let mut text = String::new();
     let mut transforms = 0;
@@ -96,8 +114,8 @@ pub fn findings(report: &Report, config: &Config, listing: Listing) -> String {
     let mut alike = 0;
     for function in found {
         text += &format!("{function}\n");
-        transforms += usize::from(function.convention.is_some());
-        replaced += usize::from(function.reason.is_none());
+        transforms += usize::from(!function.is_sum && function.convention.is_some());
+        replaced += usize::from(!function.is_sum && function.reason.is_none());
         alike += usize::from(function.looks_like_transform);
     }
 
@@ -123,7 +141,24 @@ pub fn findings(report: &Report, config: &Config, listing: Listing) -> String {
     if alike > 0 {
         text += &format!(" Other functions that look like one: {alike}.");
     }
-    text + "\n"
+    text + "\n" + &loop_totals(&loops, listing)
+}
+
+/// The last line of the findings, if there are loops that sum.
+fn loop_totals(loops: &[&FunctionReport], listing: Listing) -> String {
+    if loops.is_empty() {
+        return String::new();
+    }
+
+    let replaced = loops.iter().filter(|it| it.is_replaced_loop()).count();
+    let mut text = format!("Loops that sum: {}. Of those, FACC would replace {replaced}.", loops.len());
+    if replaced < loops.len() && listing != Listing::All {
+        text += " `scan --all` lists the others.";
+    }
+    match count_unlockable(loops) {
+        0 => text + "\n",
+        count => text + &format!(" --reorder-sums may unlock {count}.\n"),
+    }
 }
 
 #[cfg(test)]
@@ -133,7 +168,7 @@ mod tests {
 
     #[test]
     fn functions_that_are_no_transform_are_only_counted() {
-        let text = library(&example("/player".as_ref()), Listing::Transforms);
+        let text = library(&example("/player".as_ref()), Listing::Notable);
         let wanted = "\
 player, library dsp
   note: a note

@@ -26,7 +26,7 @@ impl fmt::Display for FunctionReport {
         if let Some(lines) = &self.region {
             write_row(
                 f,
-                "region",
+                if self.is_sum { "loop" } else { "region" },
                 &format!("lines {} to {}", lines.start(), lines.end()),
             )?;
         }
@@ -34,7 +34,7 @@ impl fmt::Display for FunctionReport {
             ("computes", &self.convention),
             ("because", &self.reason),
             ("cause", &self.evidence.statement),
-            ("sizes", &self.range),
+            (self.range_label(), &self.range),
         ];
         for (label, value) in rows {
             if let Some(value) = value {
@@ -45,7 +45,7 @@ impl fmt::Display for FunctionReport {
             write_row(f, "not for", &format!("calls {calls}"))?;
         }
         if let Some(backend) = &self.backend {
-            write_row(f, "back end", backend)?;
+            write_row(f, if self.is_sum { "runs as" } else { "back end" }, backend)?;
         }
         if let Some(error) = self.error {
             write_row(
@@ -72,19 +72,28 @@ impl fmt::Display for FunctionReport {
     }
 }
 
+/// Such as "1 of 4 functions and 2 of 2 loops".
+fn counts(entries: &[FunctionReport]) -> String {
+    let (loops, functions): (Vec<_>, Vec<_>) = entries.iter().partition(|it| it.is_sum);
+    let share = |all: &[&FunctionReport], noun: &str| {
+        let accelerated = all.iter().filter(|it| it.status == Status::Accelerated);
+        format!("{} of {} {noun}", accelerated.count(), all.len())
+    };
+
+    match (functions.len(), loops.len()) {
+        (_, 0) => share(&functions, "functions"),
+        (0, _) => share(&loops, "loops"),
+        _ => share(&functions, "functions") + " and " + &share(&loops, "loops"),
+    }
+}
+
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (mut accelerated, mut kept): (Vec<_>, Vec<_>) = self
             .functions
             .iter()
             .partition(|function| function.status == Status::Accelerated);
-        writeln!(
-            f,
-            "library {}: {} of {} functions accelerated",
-            self.library,
-            accelerated.len(),
-            self.functions.len()
-        )?;
+        writeln!(f, "library {}: {} accelerated", self.library, counts(&self.functions))?;
 
         for note in &self.notes {
             writeln!(f, "note: {}", text::one_line(note))?;
@@ -98,8 +107,7 @@ impl fmt::Display for Report {
         }
 
         for functions in [&mut accelerated, &mut kept] {
-            // Transforms come first, and then what looks like one.
-            functions.sort_by_key(|it| (it.convention.is_none(), !it.may_be_transform()));
+            functions.sort_by_key(|it| it.rank());
             for function in functions {
                 write!(f, "\n{function}")?;
             }

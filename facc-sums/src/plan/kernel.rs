@@ -40,7 +40,7 @@ pub(super) fn choose(
         return Err("its outputs have too many dimensions");
     }
 
-    let mut refusal = "it is a lone sum, which could gain only in another order";
+    let mut refusal = crate::LONE_SUM;
     let mut best: Option<Choice> = along(graph, job, reorders);
     for lanes in job.counters.iter().rev() {
         match across(graph, job, *lanes) {

@@ -102,7 +102,7 @@ pub fn run(options: &Options) -> Result<Answer> {
         })?
     } else {
         Answer::text(
-            render::report::findings(report, &config, render::report::Listing::Transforms)
+            render::report::findings(report, &config, render::report::Listing::Notable)
                 + &instructions(options, written.as_ref()),
         )
     };

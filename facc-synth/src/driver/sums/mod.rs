@@ -140,6 +140,10 @@ pub(super) fn add(request: &Request, sums: &Sums, product: &mut Product) -> Resu
 /// A loop stands for its function in the report, unless that has something of its own to say.
 fn add_entry(request: &Request, mut entry: FunctionReport, entries: &mut Vec<FunctionReport>) {
     entry.adapter = entry.adapter.map(|it| request.folder.join(it));
+    if entry.reason.as_deref() == Some(facc_sums::LONE_SUM) && !request.config.reorder_sums {
+        entry.unlock = Some(".reorder_sums()".into());
+    }
+
     let is_same = |it: &FunctionReport| {
         (&it.name, &it.file, &it.region, &it.convention)
             == (&entry.name, &entry.file, &entry.region, &entry.convention)
