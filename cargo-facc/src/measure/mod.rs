@@ -2,6 +2,7 @@
 //!
 //! FACC's own kernels are linked into this program, and `kernel` calls them. The user's C is not: `originals` links each
 //! of its functions into a small program of its own, the `racer`. Both use the one timer in `timing`.
+//! A loop that sums comes with a program that times it, which `loops` runs.
 
 pub mod arrays;
 // Only the racer reads a harness. It is compiled here to be linted and tested.
@@ -11,6 +12,7 @@ mod harness;
 pub mod kernel;
 #[cfg(test)]
 mod layouts;
+mod loops;
 pub mod machine;
 mod native;
 pub mod originals;

@@ -1,6 +1,6 @@
 //! Measures how much faster each adapter of a package is than its original, and saves that in the target folder.
 
-use super::machine;
+use super::{loops, machine};
 use super::originals::{BackEnd, RaceResult, Racer};
 use crate::project::package::{Function, HarnessBuild, Package};
 use crate::project::reports::{Entry, answers_to};
@@ -18,12 +18,15 @@ pub struct Record {
     functions: Vec<FunctionTimes>,
 }
 
-/// The times of one function.
+/// The times of one function, or of one loop in it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FunctionTimes {
     pub package: String,
     pub library: String,
     pub name: String,
+    /// Whether it is a loop that sums. Its sizes are then numbers of terms.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_sum: bool,
     /// Its file and line, if the name alone does not tell which function it is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<String>,
@@ -102,13 +105,14 @@ fn select<'b>(
 ) -> Result<Vec<&'b Function>> {
     let mut names = Vec::new();
     let mut selected = Vec::new();
-    for function in &build.functions {
+    for function in build.functions.iter().chain(&build.loops) {
         names.push(function.name.clone());
         if only.is_empty() || only.iter().any(|name| answers_to(&function.name, name)) {
             selected.push(function);
         }
     }
 
+    names.dedup();
     for name in only {
         ensure!(
             names.iter().any(|known| answers_to(known, name)),
@@ -126,20 +130,27 @@ fn time(
     function: &Function,
     progress: &Progress,
 ) -> Result<FunctionTimes> {
-    let racer = Racer::link(build, function)?;
-
     let mut backends = Vec::new();
-    for (name, back_end) in back_ends(build) {
+    if function.is_sum {
         backends.push(BackEndTimes {
-            name: name.into(),
-            sizes: racer.time_each_size(back_end, || progress.tick())?,
+            name: "adapter".into(),
+            sizes: loops::time(&function.harness)?,
         });
+    } else {
+        let racer = Racer::link(build, function)?;
+        for (name, back_end) in back_ends(build) {
+            backends.push(BackEndTimes {
+                name: name.into(),
+                sizes: racer.time_each_size(back_end, || progress.tick())?,
+            });
+        }
     }
 
     Ok(FunctionTimes {
         package: package.name.clone(),
         library: function.library.clone(),
         name: function.name.clone(),
+        is_sum: function.is_sum,
         place: function.place.clone(),
         convention: function.convention.clone(),
         backends,

@@ -71,8 +71,9 @@ pub struct Package<'a> {
 
 /// A build that has a harness for each accelerated function, and all that is needed to link one.
 pub struct HarnessBuild {
-    /// There is at least one.
+    /// The transforms. There is at least one of these or of the loops.
     pub functions: Vec<Function>,
+    pub loops: Vec<Function>,
     /// The rlib of `facc-runtime`.
     pub runtime: PathBuf,
     runtime_features: Vec<String>,
@@ -83,15 +84,16 @@ pub struct HarnessBuild {
     pub libraries: Vec<String>,
 }
 
-/// An accelerated C function.
+/// An accelerated C function, or a loop in one.
 pub struct Function {
     pub library: String,
     pub name: String,
-    /// Its file and line, if another accelerated function of the library has its name.
+    pub is_sum: bool,
+    /// Its file and line, if it is a loop, or if another accelerated function of the library has its name.
     pub place: Option<String>,
     /// What the build has found it to compute.
     pub convention: String,
-    /// The object file that calls the function and its adapter.
+    /// The object file that calls the function and its adapter. For a loop, the program that times both.
     pub harness: PathBuf,
 }
 
@@ -215,8 +217,10 @@ impl Package<'_> {
             self.name
         );
 
+        let (loops, functions) = functions.into_iter().partition(|it| it.is_sum);
         Ok(HarnessBuild {
             functions,
+            loops,
             runtime: rlib(runtime).context("Cargo made no rlib of facc-runtime")?,
             runtime_features: runtime.features.clone(),
             is_optimised: runtime.profile.opt_level != "0",
@@ -343,11 +347,16 @@ fn functions_with_harnesses(folder: &Path) -> Vec<Function> {
             let Some(adapter) = &entry.function.adapter else {
                 continue;
             };
-            let harness = adapter.with_extension("").with_extension("harness.o");
+            let harness = if entry.function.is_sum {
+                adapter.with_extension("timer")
+            } else {
+                adapter.with_extension("").with_extension("harness.o")
+            };
             if harness.exists() {
                 functions.push(Function {
                     library: library.name.clone(),
                     name: entry.function.name.clone(),
+                    is_sum: entry.function.is_sum,
                     place: entry.place_among_namesakes(),
                     convention: entry.function.convention.clone().unwrap_or_default(),
                     harness,

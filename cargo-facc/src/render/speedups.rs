@@ -6,7 +6,8 @@ use crate::measure::speedups::FunctionTimes;
 
 /// A row for each size, and two columns for each back end.
 pub fn table(times: &FunctionTimes) -> String {
-    let mut head = vec!["Size".to_owned(), "Original, ns".to_owned()];
+    let (part, size) = if times.is_sum { ("A loop in ", "Terms") } else { ("", "Size") };
+    let mut head = vec![size.to_owned(), "Original, ns".to_owned()];
     for backend in &times.backends {
         head.push(format!("{}, ns", backend.name));
         head.push("Gain".into());
@@ -25,7 +26,7 @@ pub fn table(times: &FunctionTimes) -> String {
 
     let table = table::markdown(&head, &rows);
     format!(
-        "`{}`{} of library {}\n{table}\n",
+        "{part}`{}`{} of library {}\n{table}\n",
         times.name,
         place(times),
         times.library
@@ -46,6 +47,9 @@ pub fn plot(times: &FunctionTimes) -> Plot {
         times.name,
         place(times)
     ));
+    if times.is_sum {
+        plot.caption = "terms".into();
+    }
     for backend in &times.backends {
         let mut line = Line::new(&backend.name);
         for result in &backend.sizes {
