@@ -8,6 +8,7 @@ use facc_core::{error, kernels, parallel};
 use std::path::{Path, PathBuf};
 
 /// An adapter or its header, and where this build is to write it.
+#[derive(Clone)]
 pub(super) struct AdapterFile {
     pub path: PathBuf,
     pub text: String,

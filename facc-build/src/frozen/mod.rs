@@ -4,6 +4,7 @@
 //! target is compiled. If none fits, the library stays as it is, and a note says what is wrong with each.
 
 mod compile;
+mod loops;
 mod sources;
 
 use compile::AdapterFile;
@@ -15,7 +16,10 @@ use facc_core::report::Status;
 use facc_core::request::Request;
 use facc_core::routes::Route;
 use facc_core::{cargo, digest, toolchain};
+use loops::UnitLoops;
 use sources::{Fit, Sources};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -37,14 +41,11 @@ pub(crate) fn load(request: &Request, folder: &Path) -> Product {
         faults.push(format!("{} has no frozen adapters", folder.display()));
     }
     let faults = faults.join("; ");
-    let command = freeze_command(request);
-    Product::unexamined(format!(
-        "{faults}; the crate's maintainer can run `{command}` on Linux"
-    ))
+    Product::unexamined(format!("{faults}; {}", advice(request)))
 }
 
-/// The command that freezes an entry for this very build.
-fn freeze_command(request: &Request) -> String {
+/// Names the command that freezes an entry for this very build.
+fn advice(request: &Request) -> String {
     let environment = &request.environment;
     let Package { name, features, .. } = &environment.package;
     let mut command = format!(
@@ -54,7 +55,7 @@ fn freeze_command(request: &Request) -> String {
     if !features.is_empty() {
         command += &format!(" --no-default-features --features {}", features.join(","));
     }
-    command
+    format!("the crate's maintainer can run `{command}` on Linux")
 }
 
 /// The folders of the variants. Those that were frozen with this build's flags come first, and then those for its target.
@@ -66,11 +67,33 @@ fn variants(folder: &Path, request: &Request, sources: &Sources) -> Vec<PathBuf>
         // A hidden folder is left from a `freeze` that did not finish.
         if entry.path().is_dir() && !name.starts_with('.') {
             let is_for_target = name.starts_with(&request.environment.target);
-            found.push((name != own, !is_for_target, entry.path()));
+            found.push((!name.starts_with(&own), !is_for_target, entry.path()));
         }
     }
     found.sort();
-    found.into_iter().map(|(.., path)| path).collect()
+    let mut variants: Vec<PathBuf> = found.into_iter().map(|(.., path)| path).collect();
+
+    // Two profiles with the same flags have an entry each if only their loops differ. The second has a suffix.
+    let is_own = |path: &&PathBuf| {
+        path.file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .starts_with(&own)
+    };
+    let count = variants.iter().take_while(is_own).count();
+    if count > 1 {
+        variants[..count]
+            .sort_by_cached_key(|path| Reverse(count_fitting_loops(request, sources, path)));
+    }
+    variants
+}
+
+/// For how many units a variant has loops that this build can use.
+fn count_fitting_loops(request: &Request, sources: &Sources, variant: &Path) -> usize {
+    let text = read(variant, format::FILE).unwrap_or_default();
+    let entry = Entry::parse(&text).unwrap_or_default();
+    let units = loops::fit(request, sources, &entry);
+    units.iter().filter(|unit| unit.hooks.is_ok()).count()
 }
 
 /// Checks and compiles one variant. The error is a sentence that goes on from the variant's name.
@@ -81,14 +104,15 @@ fn open(request: &Request, sources: &Sources, variant: &Path) -> Result<Product,
     // Symbols are derived from the package's version, which may have changed since the freeze.
     let stored_prefix = entry.symbols.clone();
     entry.rename(&stored_prefix, &request.symbol_prefix());
-    let mut files = read_adapters(&entry, variant, request)?;
+    let mut files = read_adapters(&entry, &entry.files, variant, request)?;
 
     let fit = sources.fit(&entry)?;
     for file in files.iter_mut().filter(|file| file.is_source()) {
         file.text = fit.definitions.clone() + &measure::resize_integers(&file.text, &fit.values);
     }
-    let mut product = compile::compile(request, &entry, &fit.patches, &files)
-        .map_err(|message| format!("does not compile: {}", toolchain::gist(&message)))?;
+    let mut loops = loops::fit(request, sources, &entry);
+    let mut product = compile_all(request, (&entry, variant), (&fit, &files), &mut loops)?;
+    let loop_entries = loops::entries(request, sources, &loops);
 
     let is_abroad = entry.target != request.environment.target;
     for function in &mut entry.functions {
@@ -112,8 +136,36 @@ fn open(request: &Request, sources: &Sources, variant: &Path) -> Result<Product,
         fit_types(route, &fit, is_abroad);
     }
     product.functions = entry.functions;
+    product.functions.extend(loop_entries);
     product.routes = entry.routes;
     Ok(product)
+}
+
+/// Compiles the transforms, whose `files` have been read, and the loops that fit. If that fails, the loops are given up.
+fn compile_all(
+    request: &Request,
+    (entry, variant): (&Entry, &Path),
+    (fit, files): (&Fit, &[AdapterFile]),
+    loops: &mut [UnitLoops],
+) -> Result<Product, String> {
+    let failure = |message: String| format!("does not compile: {}", toolchain::gist(&message));
+    let mut listed = BTreeMap::new();
+    for unit in loops.iter().filter(|unit| unit.hooks.is_ok()) {
+        listed.extend(unit.frozen.files.clone());
+    }
+
+    if !listed.is_empty() {
+        let all = [files, &read_adapters(entry, &listed, variant, request)?].concat();
+        let patches = loops::merge(&fit.patches, loops);
+        let why = match compile::compile(request, entry, &patches, &all) {
+            Ok(product) => return Ok(product),
+            Err(message) => format!("its frozen adapter {}", failure(message)),
+        };
+        for unit in loops.iter_mut().filter(|unit| unit.hooks.is_ok()) {
+            unit.hooks = Err(why.clone());
+        }
+    }
+    compile::compile(request, entry, &fit.patches, files).map_err(failure)
 }
 
 /// Gives a route this target's sizes, against which the attribute checks Rust's declarations.
@@ -168,15 +220,16 @@ fn check_settings(entry: &Entry, request: &Request) -> Result<(), String> {
     }
 }
 
-/// Reads the adapters and their headers, and gives them this build's symbols.
+/// Reads the `listed` adapters and headers, and gives them this build's symbols.
 fn read_adapters(
     entry: &Entry,
+    listed: &BTreeMap<String, String>,
     variant: &Path,
     request: &Request,
 ) -> Result<Vec<AdapterFile>, String> {
     let prefix = request.symbol_prefix();
     let mut files = Vec::new();
-    for (name, stored_digest) in &entry.files {
+    for (name, stored_digest) in listed {
         let text = read(variant, name)?;
         let is_bare_name = Path::new(name).file_name() == Some(name.as_ref());
         if digest::of_text(&text) != *stored_digest || !is_bare_name {

@@ -12,6 +12,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 /// A stored patch, with the paths and offsets that it has on this machine.
+#[derive(Clone)]
 pub(super) struct UnitPatch {
     /// The index of the library's unit.
     pub unit: usize,
@@ -46,13 +47,17 @@ impl<'r> Sources<'r> {
         }
     }
 
-    /// The error is a sentence that goes on from the variant's name.
-    pub fn fit(&self, entry: &Entry) -> Result<Fit, String> {
-        let stale = |why| format!("is stale: {why}");
+    pub fn snapshots(&self) -> Result<&[Snapshot], String> {
         let snapshots = self
             .snapshots
             .get_or_init(|| Snapshot::of_all(self.request, &self.roots));
-        let snapshots = snapshots.as_deref().map_err(String::clone).map_err(stale)?;
+        snapshots.as_deref().map_err(String::clone)
+    }
+
+    /// The error is a sentence that goes on from the variant's name.
+    pub fn fit(&self, entry: &Entry) -> Result<Fit, String> {
+        let stale = |why| format!("is stale: {why}");
+        let snapshots = self.snapshots().map_err(stale)?;
         let units = self.match_units(entry, snapshots).map_err(stale)?;
         let values = self.measure(entry, &units)?;
 
@@ -176,7 +181,7 @@ fn find_files<'s>(
 }
 
 /// Turns a stored patch's file numbers and places into paths and offsets.
-fn localise(
+pub(super) fn localise(
     unit: usize,
     stored: &format::Patch,
     snapshot: &Snapshot,

@@ -117,7 +117,10 @@ fn accelerate(
         return Err(Error::Failure(gap.clone()));
     }
 
-    let has_transforms = product.functions.iter().any(|it| it.is_replaced_transform());
+    let has_transforms = product
+        .functions
+        .iter()
+        .any(|it| it.is_replaced_transform());
     if has_transforms && !purpose.is_scan() {
         product.added.extend(engine_objects(&request)?);
     }

@@ -51,6 +51,30 @@ pub struct Entry {
     pub kernels: Vec<Kernel>,
     pub functions: Vec<FunctionReport>,
     pub routes: Vec<Route>,
+    /// The loops that sum, for each unit that has any. Nothing above is about them, so a release that knows no loops can use the rest.
+    pub loops: Vec<Loops>,
+}
+
+/// The replaced loops of one unit.
+#[derive(Default)]
+pub struct Loops {
+    pub basis: Basis,
+    /// Their hooks.
+    pub patch: Patch,
+    /// The digest of each of their adapters and headers.
+    pub files: BTreeMap<String, String>,
+    pub functions: Vec<FunctionReport>,
+}
+
+/// What the loops of one unit rest on.
+#[derive(Default)]
+pub struct Basis {
+    /// Those of all the unit's code, without `declarations`.
+    pub grounds: Grounds,
+    /// One digest for all those declarations.
+    pub code: String,
+    /// What must be the same of the compiler, its flags and its standard library.
+    pub compiler: Vec<String>,
 }
 
 /// Where `reach` starts.
@@ -132,7 +156,19 @@ by_fields!(Entry {
     files,
     kernels,
     functions,
-    routes
+    routes,
+    loops if Vec::is_empty
+});
+by_fields!(Loops {
+    basis,
+    patch,
+    files,
+    functions
+});
+by_fields!(Basis {
+    grounds,
+    code,
+    compiler
 });
 by_fields!(Seeds { names, records });
 by_fields!(Unit {
@@ -184,10 +220,9 @@ impl Entry {
         for route in &mut self.routes {
             texts.extend(&mut route.symbol);
         }
-        for unit in &mut self.units {
-            let Some(patch) = &mut unit.patch else {
-                continue;
-            };
+        let guards = self.units.iter_mut().flat_map(|unit| &mut unit.patch);
+        let hooks = self.loops.iter_mut().map(|loops| &mut loops.patch);
+        for patch in guards.chain(hooks) {
             texts.extend([&mut patch.before, &mut patch.after]);
             for (_, _, text) in &mut patch.insertions {
                 texts.push(text);

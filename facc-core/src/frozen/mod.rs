@@ -7,7 +7,10 @@
 //! |---|---|
 //! | `snapshot`, `reach`, `grounds` | that its compiler sees the same tokens in all the code that the adapters rest on |
 //! | `measure` | the sizes and offsets. The adapters take some as they come, and others must be as they were. |
+//!
+//! Loops that sum serve only the entry's own target, and `basis` checks them apart from the transforms.
 
+pub mod basis;
 pub mod format;
 pub mod grounds;
 pub mod key;

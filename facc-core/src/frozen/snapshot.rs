@@ -12,6 +12,16 @@ use std::sync::Arc;
 /// The starts of the macros that give the version of the compiler or of the C library.
 const VERSION_MACROS: [&str; 3] = ["__GNUC", "__clang", "__GLIBC_"];
 
+/// The macros that tell which standard library of C++ there is, and how its classes are laid out and checked.
+const LIBRARY_MACROS: [&str; 6] = [
+    "_GLIBCXX_USE_CXX11_ABI",
+    "_GLIBCXX_DEBUG",
+    "_GLIBCXX_ASSERTIONS",
+    "_LIBCPP_ABI_VERSION",
+    "_LIBCPP_HARDENING_MODE",
+    "_LIBCPP_ENABLE_ASSERTIONS",
+];
+
 /// One of the project's files.
 pub struct File {
     /// Its path, as the compiler spells it.
@@ -34,6 +44,10 @@ pub struct Snapshot {
     pub macros: BTreeMap<String, BTreeMap<String, String>>,
     /// Each definition of `NDEBUG`, in order. It is empty if assertions are on throughout.
     pub assertions: String,
+    /// The definition of the macro that gives the compiler's release.
+    pub compiler: String,
+    /// The definitions of those `LIBRARY_MACROS` that the unit has.
+    pub cpp_library: Vec<String>,
 }
 
 impl Snapshot {
@@ -62,6 +76,11 @@ impl Snapshot {
             flags: key::meaning_flags(unit),
             macros: standard_values(&output.macros, &code),
             assertions: assertions(&output.macros),
+            compiler: definition(&output.macros, "__VERSION__").unwrap_or_default(),
+            cpp_library: LIBRARY_MACROS
+                .iter()
+                .filter_map(|name| definition(&output.macros, name))
+                .collect(),
             code,
         })
     }
@@ -81,6 +100,11 @@ fn files_read(output: &Output, roots: &Roots) -> Result<Vec<File>, String> {
         });
     }
     Ok(files)
+}
+
+fn definition(macros: &Macros, name: &str) -> Option<String> {
+    let text = macros.definitions(name).last()?.text?;
+    Some(format!("{name}{text}"))
 }
 
 fn standard_values(macros: &Macros, code: &str) -> BTreeMap<String, BTreeMap<String, String>> {

@@ -93,7 +93,12 @@ impl fmt::Display for Report {
             .functions
             .iter()
             .partition(|function| function.status == Status::Accelerated);
-        writeln!(f, "library {}: {} accelerated", self.library, counts(&self.functions))?;
+        writeln!(
+            f,
+            "library {}: {} accelerated",
+            self.library,
+            counts(&self.functions)
+        )?;
 
         for note in &self.notes {
             writeln!(f, "note: {}", text::one_line(note))?;

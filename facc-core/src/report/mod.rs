@@ -145,7 +145,8 @@ impl FunctionReport {
     /// Whether it is known to be a transform, or looks like one. An earlier release marked those only by a line to add.
     #[doc(hidden)]
     pub fn may_be_transform(&self) -> bool {
-        !self.is_sum && (self.convention.is_some() || self.looks_like_transform || self.unlock.is_some())
+        !self.is_sum
+            && (self.convention.is_some() || self.looks_like_transform || self.unlock.is_some())
     }
 
     #[doc(hidden)]
@@ -167,7 +168,11 @@ impl FunctionReport {
     /// What reports sort by: transforms, then what looks like one, then loops, and then the rest.
     #[doc(hidden)]
     pub fn rank(&self) -> impl Ord + use<> {
-        (self.is_sum || self.convention.is_none(), !self.may_be_transform(), !self.is_sum)
+        (
+            self.is_sum || self.convention.is_none(),
+            !self.may_be_transform(),
+            !self.is_sum,
+        )
     }
 
     /// What its `range` is a range of.

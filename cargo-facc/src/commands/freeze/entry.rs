@@ -37,6 +37,14 @@ struct Contents {
     units: Vec<Unit>,
     /// From version 3 on, they are here.
     flags: Vec<Value>,
+    loops: Vec<Loops>,
+}
+
+/// The loops of one unit, which list their own files.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Loops {
+    files: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -50,9 +58,13 @@ impl Description {
         serde_json::from_str(&normalised_text(&folder.join(DESCRIPTION))?).ok()
     }
 
+    fn loop_files(&self) -> impl Iterator<Item = &String> {
+        self.entry.loops.iter().flat_map(|loops| loops.files.keys())
+    }
+
     /// Whether FACC wrote the file of this name. Without a list, only the name can tell.
     fn owns(&self, name: &str) -> bool {
-        if name == DESCRIPTION {
+        if name == DESCRIPTION || self.loop_files().any(|it| it == name) {
             return true;
         }
         match &self.entry.files {
@@ -86,14 +98,23 @@ impl Entry {
     /// Whether it has its description, and every file that this lists.
     pub fn is_complete(&self) -> bool {
         match &self.description.entry.files {
-            Some(listed) => listed.keys().all(|name| self.files.contains_key(name)),
+            Some(listed) => listed
+                .keys()
+                .chain(self.description.loop_files())
+                .all(|name| self.files.contains_key(name)),
             None => false,
         }
     }
 
-    pub fn adapter_count(&self) -> usize {
-        let names = self.files.keys();
-        names.filter(|name| name.ends_with(".adapter.c")).count()
+    /// How many adapters it has for transforms, and how many for loops.
+    pub fn adapter_counts(&self) -> (usize, usize) {
+        let adapters = self
+            .files
+            .keys()
+            .filter(|name| name.ends_with(".adapter.c"));
+        let (loops, transforms): (Vec<_>, Vec<_>) =
+            adapters.partition(|name| self.description.loop_files().any(|it| it == *name));
+        (transforms.len(), loops.len())
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {

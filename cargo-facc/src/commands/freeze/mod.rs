@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use coverage::Coverage;
 use entry::Entry;
-use facc_core::frozen::{format, grounds};
+use facc_core::frozen::{basis, format, grounds};
 use serde::{Deserialize, Serialize};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -64,7 +64,10 @@ struct Summary {
 #[derive(Serialize)]
 struct EntrySummary {
     folder: String,
+    /// Those of transforms, which `coverage` is about.
     adapters: usize,
+    /// Those of loops that sum, which serve only the entry's own target.
+    loops: usize,
     #[serde(flatten)]
     coverage: Coverage,
 }
@@ -169,12 +172,19 @@ fn process(update: &Update, options: &Options, summary: &mut Summary) -> Result<
         })?;
     }
 
-    let adapters = update.new.adapter_count();
+    let (adapters, loops) = update.new.adapter_counts();
     let plural = if adapters == 1 { "" } else { "s" };
-    let mut text = format!("{folder}: {adapters} adapter{plural}\n");
+    let mut text = match (adapters, loops) {
+        (0, 1..) => format!("{folder}: no transform\n"),
+        _ => format!("{folder}: {adapters} adapter{plural}\n"),
+    };
     let coverage = Coverage::of(&update.contents);
     if adapters > 0 {
         text += &coverage.text();
+    }
+    if loops > 0 {
+        let target = &update.contents.target;
+        text += &format!("  loops that sum: {loops}, only for {target}\n");
     }
     for old in remaining {
         let advice = "run `cargo facc freeze` with its target and features, or delete it";
@@ -184,6 +194,7 @@ fn process(update: &Update, options: &Options, summary: &mut Summary) -> Result<
     summary.entries.push(EntrySummary {
         folder,
         adapters,
+        loops,
         coverage,
     });
     Ok(text)
@@ -216,11 +227,14 @@ impl Update {
     fn serves_for(&self, other: &Update) -> bool {
         let (own, theirs) = (&self.contents, &other.contents);
         let mut units = own.units.iter().zip(&theirs.units);
+        let mut loops = own.loops.iter().zip(&theirs.loops);
         self.destination.parent() == other.destination.parent()
             && own.settings == theirs.settings
             && own.seeds == theirs.seeds
             && own.units.len() == theirs.units.len()
             && units.all(|(a, b)| grounds::compare(&a.grounds, &b.grounds).is_ok())
+            && own.loops.len() >= theirs.loops.len()
+            && loops.all(|(a, b)| basis::compare(&a.basis, &b.basis).is_ok())
     }
 
     /// The library's other variants that no build uses any more, since older rules have judged them.

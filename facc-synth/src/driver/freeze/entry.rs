@@ -9,6 +9,7 @@ use facc_core::report::FunctionReport;
 use facc_core::request::Request;
 use facc_core::{digest, error};
 use serde_json::json;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 const DEFAULT_FOLDER: &str = "facc-frozen";
@@ -18,7 +19,7 @@ pub(super) fn write(
     request: &Request,
     roots: &Roots,
     mut entry: Entry,
-    contents: &Contents,
+    (contents, loop_files): (&Contents, &BTreeMap<String, String>),
     product: &Product,
 ) -> Result<(), Error> {
     let variant = key::variant(request, roots);
@@ -27,12 +28,15 @@ pub(super) fn write(
     // The usual prefix of the symbols changes with the package's version.
     let own_prefix = request.symbol_prefix();
     let frozen_prefix = format!("facc_frozen_{}", &digest::of(&request.library)[24..]);
-    for (name, text) in &contents.files {
+    let store = |name: &str, text: &str| {
         let text = text.replace(&own_prefix, &frozen_prefix);
-        entry
-            .files
-            .insert(name.clone(), digest::of_text(text.as_bytes()));
-        error::write(&folder.join(name), text)?;
+        error::write(&folder.join(name), &text).map(|()| digest::of_text(text.as_bytes()))
+    };
+    for (name, text) in &contents.files {
+        entry.files.insert(name.clone(), store(name, text)?);
+    }
+    for (name, digest) in entry.loops.iter_mut().flat_map(|loops| &mut loops.files) {
+        *digest = store(name, &loop_files[name])?;
     }
 
     for function in &product.functions {

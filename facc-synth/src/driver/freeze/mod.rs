@@ -6,11 +6,13 @@
 //! 4. `units` has this target's compiler confirm the sizes and offsets, and `entry` writes it all down.
 //!
 //! If step 3 or 4 fails, the first adapters are stored, and the entry is *confined* to this target.
-//! It is written to `frozen/` in the library's folder, from where the command takes it.
+//! `sums` adds the loops, which always are.
+//! The entry is written to `frozen/` in the library's folder, from where the command takes it.
 
 mod entry;
 mod meaning;
 mod seeds;
+mod sums;
 mod travel;
 mod units;
 
@@ -101,7 +103,9 @@ pub(super) fn freeze(
         at_home
     });
     units::describe(context, &library, &roots, &contents, &mut entry).map_err(Error::Failure)?;
-    entry::write(request, &roots, entry, &contents, product)
+    let loop_files =
+        sums::describe(context, &snapshots, &roots, &mut entry).map_err(Error::Failure)?;
+    entry::write(request, &roots, entry, (&contents, &loop_files), product)
 }
 
 impl Contents {

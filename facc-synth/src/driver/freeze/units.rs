@@ -2,13 +2,12 @@
 
 use super::Contents;
 use crate::driver::Context;
-use crate::ir;
 use facc_core::frozen::format::{self, Entry, Measure, Usage};
 use facc_core::frozen::key::{self, Roots};
 use facc_core::frozen::reach::Library;
 use facc_core::frozen::snapshot::Snapshot;
 use facc_core::frozen::{grounds, measure};
-use facc_core::patch::Patch;
+use facc_core::patch::{Inclusion, Patch};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -77,7 +76,7 @@ pub(super) fn describe(
         if let Some(patch) = patch {
             unit.patch = Some(portable_patch(
                 patch,
-                &context.sources.units[number],
+                &context.sources.units[number].inclusions,
                 snapshot,
                 roots,
             )?);
@@ -94,9 +93,9 @@ pub(super) fn describe(
 }
 
 /// A unit's patch, with its places given in the files that the user's compiler reads.
-fn portable_patch(
+pub(super) fn portable_patch(
     patch: &Patch,
-    unit: &ir::Unit,
+    inclusions: &[Inclusion],
     snapshot: &Snapshot,
     roots: &Roots,
 ) -> Result<format::Patch, String> {
@@ -112,7 +111,7 @@ fn portable_patch(
     };
 
     // Only the files that are copied have places, so only those must be the very same in another build.
-    let mut copied = patch.headers_to_copy(&unit.inclusions);
+    let mut copied = patch.headers_to_copy(inclusions);
     copied.push(&snapshot.files[0].path);
     let copied: BTreeSet<usize> = copied
         .iter()
@@ -137,7 +136,7 @@ fn portable_patch(
         |index: usize, offset: usize| key::place(&snapshot.files[index].source.bytes, offset);
 
     // Inclusions that only clang follows are of no use.
-    for inclusion in &unit.inclusions {
+    for inclusion in inclusions {
         let Some(to) = index_of(&inclusion.included, &real_paths) else {
             continue;
         };
