@@ -102,7 +102,7 @@ pub fn run(options: &Options) -> Result<Answer> {
 /// Builds the package to learn which sizes it uses.
 fn goal_of(package: &Package) -> Result<Goal> {
     let build = package.build_with_harnesses()?;
-    anyhow::ensure!(
+    ensure!(
         !build.functions.is_empty(),
         "`{}` has no accelerated transform, and loops that sum need no tuning\nhelp: `cargo facc bench` times those",
         package.name

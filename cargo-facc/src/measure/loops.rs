@@ -16,7 +16,10 @@ pub fn time(timer: &Path) -> Result<Vec<RaceResult>> {
     let program = folder.path().join("timer");
     fs::copy(timer, &program)?;
     #[cfg(unix)]
-    fs::set_permissions(&program, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    fs::set_permissions(
+        &program,
+        std::os::unix::fs::PermissionsExt::from_mode(0o700),
+    )?;
 
     let cases = File::open(timer.with_extension("cases"))?;
     let output = Command::new(&program).stdin(cases).output();

@@ -1,7 +1,7 @@
 //! Measures how much faster each adapter of a package is than its original, and saves that in the target folder.
 
-use super::{loops, machine};
 use super::originals::{BackEnd, RaceResult, Racer};
+use super::{loops, machine};
 use crate::project::package::{Function, HarnessBuild, Package};
 use crate::project::reports::{Entry, answers_to};
 use crate::system::files;

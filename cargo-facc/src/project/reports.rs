@@ -250,7 +250,9 @@ impl Entry<'_> {
     /// Its location, if it is a loop, or if another accelerated transform of the library has its name, as an overload does.
     pub fn place_among_namesakes(self) -> Option<String> {
         let mut namesakes = self.library.entries();
-        namesakes.retain(|it| it.function.is_replaced_transform() && it.function.name == self.function.name);
+        namesakes.retain(|it| {
+            it.function.is_replaced_transform() && it.function.name == self.function.name
+        });
         (self.function.is_sum || namesakes.len() > 1).then(|| self.location())
     }
 

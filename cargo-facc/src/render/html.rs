@@ -123,7 +123,11 @@ fn status(entry: Entry) -> String {
 }
 
 fn facts(function: &FunctionReport) -> String {
-    let (range, backend) = if function.is_sum { ("Calls", "Runs as") } else { ("Sizes", "Back end") };
+    let (range, backend) = if function.is_sum {
+        ("Calls", "Runs as")
+    } else {
+        ("Sizes", "Back end")
+    };
     let rows = [
         ("Computes", function.convention.as_slice()),
         ("Kept because", function.reason.as_slice()),

@@ -35,7 +35,10 @@ pub fn library(library: &Library, listing: Listing) -> String {
     }
 
     if !kept_loops.is_empty() {
-        text += &format!("  Kept loops that sum: {}. --all lists them.", kept_loops.len());
+        text += &format!(
+            "  Kept loops that sum: {}. --all lists them.",
+            kept_loops.len()
+        );
         match count_unlockable(&kept_loops) {
             0 => text += "\n",
             count => text += &format!(" .reorder_sums() may unlock {count}.\n"),
@@ -151,7 +154,10 @@ fn loop_totals(loops: &[&FunctionReport], listing: Listing) -> String {
     }
 
     let replaced = loops.iter().filter(|it| it.is_replaced_loop()).count();
-    let mut text = format!("Loops that sum: {}. Of those, FACC would replace {replaced}.", loops.len());
+    let mut text = format!(
+        "Loops that sum: {}. Of those, FACC would replace {replaced}.",
+        loops.len()
+    );
     if replaced < loops.len() && listing != Listing::All {
         text += " `scan --all` lists the others.";
     }

@@ -6,7 +6,11 @@ use crate::measure::speedups::FunctionTimes;
 
 /// A row for each size, and two columns for each back end.
 pub fn table(times: &FunctionTimes) -> String {
-    let (part, size) = if times.is_sum { ("A loop in ", "Terms") } else { ("", "Size") };
+    let (part, size) = if times.is_sum {
+        ("A loop in ", "Terms")
+    } else {
+        ("", "Size")
+    };
     let mut head = vec![size.to_owned(), "Original, ns".to_owned()];
     for backend in &times.backends {
         head.push(format!("{}, ns", backend.name));

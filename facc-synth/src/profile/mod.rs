@@ -8,12 +8,12 @@ use facc_core::error::{Error, Fault};
 use facc_core::request::Request;
 use serde::Deserialize;
 use serde_json::Value;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
 pub(crate) const FILE: &str = "facc-profile.json";
 /// The C that a build for the profiler links.
-pub(crate) const RECORDER: &str = include_str!("recorder.c");
+pub(crate) const RECORDER: &str = concat!(include_str!("recorder.c"), include_str!("loops.c"));
 const VERSION: u64 = 1;
 /// Each value may be a size, which takes time to verify and room for its kernel.
 const MOST_VALUES: usize = 16;
@@ -48,8 +48,8 @@ impl Hash for Calls {
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub(crate) struct Profile {
     functions: BTreeMap<String, Vec<Calls>>,
-    /// The names of the loops that took a fair share of the time. `None` if loops were not timed.
-    costly_loops: Option<BTreeSet<String>>,
+    /// For the name of each loop that was recorded, whether it may have taken a fair share of the time.
+    loops: BTreeMap<String, bool>,
 }
 
 /// The name under which a loop is recorded.
@@ -99,15 +99,12 @@ impl Profile {
             return Err("it has no `libraries`".into());
         };
         let mut profile = Profile::default();
-        if let Value::Object(loops) = &file["loops"] {
+        if let Value::Object(loops) = &file["loops"][library] {
             let least = LEAST_SHARE * file["seconds"].as_f64().unwrap_or(0.0);
-            let own = loops
-                .get(library)
-                .and_then(Value::as_object)
-                .into_iter()
-                .flatten();
-            let costly = own.filter(|(_, seconds)| seconds.as_f64().is_none_or(|it| it >= least));
-            profile.costly_loops = Some(costly.map(|(name, _)| name.clone()).collect());
+            for (name, seconds) in loops {
+                let is_costly = seconds.as_f64().is_none_or(|it| it >= least);
+                profile.loops.insert(name.clone(), is_costly);
+            }
         }
 
         let functions = match libraries.get(library) {
@@ -135,15 +132,16 @@ impl Profile {
     }
 
     /// Whether a loop is worth replacing. `lines` are those of the loops that there are now. One that has moved since the
-    /// profile was made could be any of its function's.
+    /// profile was made could be any of its function's. One that the profile knows nothing of may matter.
     pub fn loop_matters(&self, function: &str, line: u32, lines: &[u32]) -> bool {
-        let Some(costly) = &self.costly_loops else {
-            return true;
-        };
-        let mut own = costly
-            .iter()
-            .filter_map(|it| it.strip_prefix(function)?.strip_prefix(':')?.parse().ok());
-        own.any(|it| it == line || !lines.contains(&it))
+        let line_of = |name: &str| name.strip_prefix(function)?.strip_prefix(':')?.parse().ok();
+        let mut verdicts = Vec::new();
+        for (name, is_costly) in &self.loops {
+            if line_of(name).is_some_and(|it: u32| it == line || !lines.contains(&it)) {
+                verdicts.push(*is_costly);
+            }
+        }
+        verdicts.is_empty() || verdicts.contains(&true)
     }
 
     /// The values of a parameter, those that took most time first.
@@ -185,6 +183,29 @@ mod tests {
         assert_eq!(profile.alignment("fft"), Some(4));
         assert!(!profile.has("other"));
         assert_eq!(Profile::parse(FIXTURE, "other"), Ok(Profile::default()));
+    }
+
+    #[test]
+    fn a_loop_is_left_alone_only_if_it_was_seen_to_be_cheap() {
+        assert!(parse(FIXTURE).unwrap().loop_matters("fir", 3, &[3]));
+
+        let loops = r#"{"fir:3": 0.5, "fir:9": 0.0, "iir:20": 0.001, "odd:30": null}"#;
+        let text = format!(
+            r#"{{"version": 1, "seconds": 1.0, "libraries": {{}}, "loops": {{"fft": {loops}}}}}"#
+        );
+        let cases: [(&str, u32, &[u32], bool); 7] = [
+            ("fir", 3, &[3, 9], true),
+            ("fir", 9, &[3, 9], false),
+            ("fir", 10, &[4, 10], true),
+            ("iir", 21, &[21], false),
+            ("iir", 25, &[20, 25], true),
+            ("odd", 30, &[30], true),
+            ("new", 40, &[40], true),
+        ];
+        for (function, line, lines, wanted) in cases {
+            let matters = parse(&text).unwrap().loop_matters(function, line, lines);
+            assert_eq!(matters, wanted, "{function}:{line}");
+        }
     }
 
     #[test]

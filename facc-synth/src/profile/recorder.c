@@ -1,5 +1,5 @@
 /* Counts and times the calls of a library's candidates, and writes them to a file in FACC_PROFILE_DIR at the end.
-   NAME(x) makes a symbol of this library, and `functions` has a line's start for each: see driver/profile.rs.
+   NAME(x) makes a symbol of this library, and `functions` has a line's start for each: see driver/profile.
    Nothing is timed inside a transform, where the clock would add to its time. An inner transform is only counted. */
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,14 +86,22 @@ void NAME(leave)(struct facc_visit *visit)
 
 __attribute__((constructor)) static void start(void) { begun = now(CLOCK_MONOTONIC); }
 
+/* This process's file, to be added to. NULL if there is none. */
+static FILE *open_record(void)
+{
+    const char *folder = getenv("FACC_PROFILE_DIR");
+    char path[4096];
+    if (!folder || snprintf(path, sizeof path, "%s/%ld", folder, (long)getpid()) >= (int)sizeof path)
+        return NULL;
+    return fopen(path, "a");
+}
+
 /* A line for the process, and one for each row: calls, time outside other rows, alignment, integers. */
 __attribute__((destructor)) static void finish(void)
 {
-    const char *folder = getenv("FACC_PROFILE_DIR");
     long long wall = now(CLOCK_MONOTONIC) - begun, busy = now(CLOCK_PROCESS_CPUTIME_ID);
-    char path[4096];
-    FILE *file;
-    if (!folder || snprintf(path, sizeof path, "%s/%ld", folder, (long)getpid()) >= (int)sizeof path || !(file = fopen(path, "a")))
+    FILE *file = open_record();
+    if (!file)
         return;
     fprintf(file, "%lld\n", wall > busy ? wall : busy);
     for (int function = 0; function < FUNCTIONS; function++)

@@ -1,5 +1,6 @@
 //! `cargo facc profile`: runs the user's command on a build that records its calls, and writes facc-profile.json.
 
+mod loops;
 mod recording;
 
 use super::Answer;
@@ -74,7 +75,7 @@ fn record(package: &Package, options: &Options) -> Result<Recording> {
     }
     ensure!(
         !recording.is_empty(),
-        "`{name}` called no function of `{}` that could be a transform\n\
+        "`{name}` called no function of `{}` that could be a transform or has a loop that sums\n\
          help: it must run a build of this package, such as `cargo run --release`, with FACC on, and end by itself",
         package.name
     );

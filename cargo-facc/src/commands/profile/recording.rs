@@ -1,6 +1,6 @@
 //! Adds up the calls that a workload's processes have recorded.
 //!
-//! A process's file has two kinds of line. One is a number alone: the nanoseconds that the process ran for. The other
+//! A process's file has two kinds of line beside those for `loops`. One is a number alone: the nanoseconds that the process ran for. The other
 //! has these fields, separated by tabs, for all the calls of a function with the same integer arguments:
 //!
 //! ```text
@@ -10,6 +10,7 @@
 //! No time counts in two lines. That of a transform has all that it calls, and that of another function all but the
 //! functions that have lines of their own.
 
+use super::loops::{self, Loops};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -18,6 +19,7 @@ const MAX_ROWS: usize = 20;
 #[derive(Default)]
 pub struct Recording {
     calls: BTreeMap<Call, Totals>,
+    loops: Loops,
     /// The time of all the processes together.
     seconds: f64,
 }
@@ -53,6 +55,8 @@ pub struct Profile<'r> {
     share: f64,
     /// By library, and then by function.
     libraries: BTreeMap<&'r str, BTreeMap<&'r str, Vec<ProfileEntry<'r>>>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    loops: loops::Seconds<'r>,
 }
 
 #[derive(Serialize)]
@@ -75,7 +79,10 @@ impl Recording {
         for line in text.lines() {
             match line.parse() {
                 Ok(total) => nanoseconds = nanoseconds.max(total),
-                Err(_) => self.add_calls(line),
+                Err(_) => {
+                    self.add_calls(line);
+                    self.loops.add_line(line);
+                }
             }
         }
         self.seconds += nanoseconds * 1e-9;
@@ -131,6 +138,7 @@ impl Recording {
             seconds: six_decimals(self.seconds),
             share: six_decimals(self.share(Kind::Transform)),
             libraries: BTreeMap::new(),
+            loops: self.loops.seconds(),
         };
 
         for (call, totals) in &self.calls {
@@ -151,18 +159,19 @@ impl Recording {
         let mut rows: Vec<(&Call, &Totals)> = self.calls.iter().collect();
         rows.sort_by(|(_, a), (_, b)| b.seconds.total_cmp(&a.seconds).then(b.count.cmp(&a.count)));
 
-        let mut text = String::from("  time      calls alignment  transform  function\n");
-        for (call, totals) in rows.into_iter().take(MAX_ROWS) {
-            text += &self.row(call, totals);
+        let mut text = String::new();
+        if !rows.is_empty() {
+            text += "  time      calls alignment  transform  function\n";
+            for (call, totals) in rows.into_iter().take(MAX_ROWS) {
+                text += &self.row(call, totals);
+            }
+            text += "\n";
+        }
+        if self.loops.have_run() {
+            text += &(self.loops.table(self.seconds) + "\n");
         }
 
-        let share = self.share(Kind::Transform);
-        text += &format!(
-            "\nTransforms take {:.1}% of {:.2} s, so the run can gain {:.2}x at most.\n",
-            100.0 * share,
-            self.seconds,
-            1.0 / (1.0 - share)
-        );
+        text += &self.best_gain();
         if self.calls.keys().any(|call| call.kind == Kind::Alike) {
             text += &format!(
                 "Kept functions that look like one take another {:.1}%. `cargo facc report` says what keeps them.\n",
@@ -174,6 +183,22 @@ impl Recording {
                 "The next build tries the other functions with these values, and may find more.\n";
         }
         text
+    }
+
+    fn best_gain(&self) -> String {
+        let mut share = self.share(Kind::Transform);
+        let mut text = format!("Transforms take {:.1}%", 100.0 * share);
+        if self.loops.have_run() {
+            let in_loops = self.loops.total_seconds() / self.seconds;
+            text += &format!(" and loops that sum {:.1}%", 100.0 * in_loops);
+            share = (share + in_loops).min(0.999);
+        }
+
+        let gain = 1.0 / (1.0 - share);
+        text + &format!(
+            " of {:.2} s, so the run can gain {gain:.2}x at most.\n",
+            self.seconds
+        )
     }
 
     fn row(&self, call: &Call, totals: &Totals) -> String {
@@ -203,7 +228,7 @@ impl Recording {
     }
 }
 
-fn six_decimals(number: f64) -> f64 {
+pub(super) fn six_decimals(number: f64) -> f64 {
     (number * 1e6).round() / 1e6
 }
 
@@ -227,6 +252,26 @@ mod tests {
  25.0%          5        16  yes        fft(n = 256)
 
 Transforms take 25.0% of 2.00 s, so the run can gain 1.33x at most.
+";
+        assert_eq!(recording.table(), table);
+    }
+
+    #[test]
+    fn a_loop_inside_another_counts_once_towards_the_gain() {
+        let mut recording = Recording::default();
+        recording.add_process(
+            "1000000000\ndsp\tfir:3\tloop\t2 500000000 500000000\ndsp\tdot:9\tloop\t40 400000000 0\n\
+             dsp\tidle:20\tloop\t0 0 0\ndsp\todd:30\tuntimed loop\t0 0 0\n",
+        );
+
+        let loops = json!({"dsp": {"fir:3": 0.5, "dot:9": 0.4, "idle:20": 0.0, "odd:30": null}});
+        assert_eq!(json!(recording.profile())["loops"], loops);
+
+        let table = "  time       runs  loop that sums, as function:line
+ 50.0%          2  fir:3
+ 40.0%         40  dot:9
+
+Transforms take 0.0% and loops that sum 50.0% of 1.00 s, so the run can gain 2.00x at most.
 ";
         assert_eq!(recording.table(), table);
     }
