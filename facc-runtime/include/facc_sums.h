@@ -6,14 +6,15 @@
 
 #include "facc.h"
 
-#define facc_vector_level facc2_vector_level
 #define facc_pack facc2_pack
 #define facc_claim_panel facc2_claim_panel
 #define facc_release_panel facc2_release_panel
 
 /* Level 0 has the vectors of 16 bytes that every processor of the target has. On x86-64, level 1 is AVX2 with FMA, and
    level 2 is AVX-512. The answer is negative while FACC is switched off. */
-int facc_vector_level(void);
+int facc2_vector_level(void);
+/* In an emitted folder, an adapter may have been compiled with flags that change its sums. */
+#define facc_vector_level() (FACC_STANDS_ASIDE ? -1 : facc2_vector_level())
 
 #ifdef __x86_64__
 #define FACC_HAS_WIDE_LEVELS 1

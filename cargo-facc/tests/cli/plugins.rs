@@ -134,16 +134,48 @@ float peak(const float *x, float *y, int n)
 }
 "#;
 
+const FILTER: &str = r#"
+void filter(int n, int taps, const float *x, const float *h, float *y)
+{
+    for (int i = 0; i < n; i++) {
+        float sum = 0;
+        for (int k = 0; k < taps; k++)
+            sum += h[k] * x[i + k];
+        y[i] = sum;
+    }
+}
+"#;
+
+const FILTER_HOST: &str = r#"
+#include <stdio.h>
+void filter(int, int, const float *, const float *, float *);
+int main(void) {
+    float x[200], y[100];
+    for (int t = 0; t < 200; t++) x[t] = 1.0f / (t + 3);
+    filter(100, 64, x, x, y);
+    fwrite(y, sizeof y, 1, stdout);
+}
+"#;
+
 #[test]
-fn a_plug_in_does_not_export_the_copy_of_a_region() {
+fn a_plug_in_exports_neither_the_copy_of_a_region_nor_the_adapter_of_a_loop() {
     let folder = Folder::new("plugin-region");
-    folder.write("peak.c", REGION);
+    folder.write("peak.c", &[REGION, FILTER].concat());
     let [said, _] = succeeds(folder.facc("emit peak.c --everywhere --out peak"));
-    assert!(said.contains("FACC would replace 1."), "{said}");
+    assert_eq!(said.matches("FACC would replace 1.").count(), 2, "{said}");
 
     let exported = shell(
         &folder,
         "cc -shared -fPIC peak/*.c -lm -o peak.so; nm -D --defined-only --format=just-symbols peak.so",
     );
-    assert_eq!(exported, "peak\n");
+    assert_eq!(exported, "filter\npeak\n");
+
+    folder.write("host.c", FILTER_HOST);
+    let [emitted, original] = ["./peak.so", "-O2 peak.c"].map(|library| {
+        shell(
+            &folder,
+            &format!("cc host.c {library} -lm -o host; ./host | od -x"),
+        )
+    });
+    assert!(emitted == original && emitted.len() > 400, "{emitted}");
 }

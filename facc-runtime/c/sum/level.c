@@ -4,7 +4,7 @@
 #ifdef FACC_GNU
 #include "facc_sums.h"
 
-int facc_vector_level(void)
+int facc2_vector_level(void)
 {
     if (atomic_load_explicit(&facc_is_off, memory_order_relaxed) || FACC_STANDS_ASIDE)
         return -1;

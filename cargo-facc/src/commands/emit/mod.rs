@@ -41,7 +41,7 @@ pub struct Options {
     /// Names the header, the CMake file and the symbols
     #[arg(long, default_value = "fft", value_parser = parse_name)]
     name: String,
-    /// Write copies of the sources with a guard in each transform, so that every caller gains and none changes
+    /// Write copies of the sources with a guard in each transform and around each loop that sums, so that every caller gains and none changes
     #[arg(long)]
     everywhere: bool,
     /// Print the report and the list of files as JSON
