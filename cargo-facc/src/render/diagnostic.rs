@@ -32,11 +32,10 @@ pub fn explanation(entry: Entry) -> String {
 fn diagnostic(entry: Entry<'_>) -> Group<'_> {
     let function = entry.function;
     let mut subject = format!("`{}`", function.name);
-    if let Some(lines) = &function.region {
-        subject = format!("lines {} to {} of {subject}", lines.start(), lines.end());
-    }
     if function.is_sum {
-        subject = format!("the loop at {subject}");
+        subject = format!("the loop at line {} of {subject}", function.line);
+    } else if let Some(lines) = &function.region {
+        subject = format!("lines {} to {} of {subject}", lines.start(), lines.end());
     }
 
     let backend = function.backend.as_deref().unwrap_or_default();

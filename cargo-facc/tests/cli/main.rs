@@ -8,6 +8,7 @@ mod freeze;
 mod frozen_library;
 mod instances;
 mod kept;
+mod loops;
 mod moved;
 mod names;
 mod openmp;
