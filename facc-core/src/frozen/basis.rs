@@ -64,17 +64,15 @@ pub fn of(
 
 /// Whether an attribute or a pragma may let the compiler fuse, whatever its flags are.
 fn names_own_target(code: &str) -> bool {
-    let tokens = lex::tokens(code);
-    let is_attribute = |pair: &[&str]| {
+    let is_keyword = |token: &str| {
         matches!(
-            pair[0].trim_matches('_'),
+            token.trim_matches('_'),
             "target" | "target_clones" | "optimize"
-        ) && pair[1] == "("
+        )
     };
-    let is_pragma = |token: &&str| {
-        token.contains("pragma") && (token.contains("target") || token.contains("optimize"))
-    };
-    tokens.windows(2).any(is_attribute) || tokens.iter().any(is_pragma)
+    lex::tokens(code).windows(2).any(|pair| {
+        is_keyword(pair[0]) && pair[1] == "(" || pair[0] == "GCC" && is_keyword(pair[1])
+    })
 }
 
 /// Fails, with the first difference, unless what was tested on the `frozen` basis holds on the one that there is `now`.
