@@ -1,16 +1,18 @@
 //! The build for `cargo facc profile`. It has no adapters, but each candidate reports its calls to a recorder.
 
+mod loops;
+
 use super::{Context, Findings, report};
 use crate::frontend::c::emit;
 use crate::ir::{FunctionId, Signature, Type, Unit};
 use crate::profile;
 use facc_core::error::Error;
-use facc_core::patch::{Insertion, Patch};
+use facc_core::patch::{Inclusion, Insertion, Patch};
 use facc_core::product::Product;
 use facc_core::reason::Reason;
 use facc_core::request::Request;
 use facc_core::{error, parallel, text, toolchain};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 /// The recorder has room for this many integers of a call.
@@ -29,20 +31,31 @@ pub(super) fn instrument(context: &Context, findings: &mut Findings) -> Result<P
 
         let index = sources.unit_of(id);
         let unit = &sources.units[index];
-        let patch = patches.entry(index).or_default();
+        let patch = patches.entry(context.parts[index].unit).or_default();
         patch.before = emit::prelude(recorder_declarations(&prefix), unit);
         patch
             .insertions
             .extend(insertions(&prefix, number, unit, signature));
     }
 
-    let patches = patches.into_iter().collect();
-    let compiled = parallel::map(context.jobs(), patches, |(unit, patch)| {
-        let object = compile_patched(context, unit, &patch)?;
-        Ok((context.parts[unit].unit, object))
+    let timers = loops::timers(request, context.sums);
+    let units: BTreeSet<usize> = patches.keys().chain(timers.keys()).copied().collect();
+    let compiled = parallel::map(context.jobs(), units.into_iter().collect(), |unit| {
+        let own = patches.get(&unit).cloned().unwrap_or_default();
+        let timers = timers.get(&unit).map(|it| &it.patch);
+        compile_unit(context, unit, &own, timers).map(|(object, is_timed)| (unit, object, is_timed))
     });
-    let replaced = compiled.into_iter().collect::<Result<_, Error>>()?;
-    let recorder = compile_recorder(request, &prefix, &rows)?;
+
+    let mut replaced = BTreeMap::new();
+    let mut loop_rows = String::new();
+    for outcome in compiled {
+        let (unit, object, is_timed) = outcome?;
+        replaced.insert(unit, object);
+        for name in timers.get(&unit).iter().flat_map(|it| &it.names) {
+            loop_rows += &loops::table_row(&request.library, name, is_timed);
+        }
+    }
+    let recorder = compile_recorder(request, &prefix, &rows, &loop_rows)?;
 
     // A transform that any build would keep has a better reason already.
     for id in findings.conventions.keys() {
@@ -221,10 +234,30 @@ fn failure(message: String) -> Error {
     Error::Failure(format!("cannot build for the profiler: {gist}"))
 }
 
+/// Gives the object of the request's `unit`, and whether that has the loops' `timers`. A `constexpr` function can have none.
+fn compile_unit(
+    context: &Context,
+    unit: usize,
+    patch: &Patch,
+    timers: Option<&Patch>,
+) -> Result<(PathBuf, bool), Error> {
+    if let Some(timers) = timers {
+        let mut both = patch.clone();
+        both.extend(timers);
+        if let Ok(object) = compile_patched(context, unit, &both) {
+            return Ok((object, true));
+        }
+    }
+    Ok((compile_patched(context, unit, patch)?, false))
+}
+
 fn compile_patched(context: &Context, unit: usize, patch: &Patch) -> Result<PathBuf, Error> {
     let work = context.request.work();
-    let compilation = context.compilation(unit);
-    let inclusions = &context.sources.units[unit].inclusions;
+    let compilation = &context.request.units()[unit];
+    let inclusions: &[Inclusion] = match context.parts.iter().position(|part| part.unit == unit) {
+        Some(index) => &context.sources.units[index].inclusions,
+        None => &context.sums[&unit].inclusions,
+    };
 
     let stem = work.join(format!("recording/facc-{unit}"));
     let copy = patch
@@ -235,11 +268,17 @@ fn compile_patched(context: &Context, unit: usize, patch: &Patch) -> Result<Path
     Ok(object)
 }
 
-fn compile_recorder(request: &Request, prefix: &str, rows: &str) -> Result<PathBuf, Error> {
+fn compile_recorder(
+    request: &Request,
+    prefix: &str,
+    rows: &str,
+    loop_rows: &str,
+) -> Result<PathBuf, Error> {
     let source = request.work().join("recorder.c");
     let head = format!(
         "#define NAME(x) {prefix}_##x\n\
-         static const struct {{ const char *start; int is_transform, integers; }} functions[] = {{\n{rows}}};\n"
+         static const struct {{ const char *start; int is_transform, integers; }} functions[] = {{\n{rows}}};\n\
+         static const char *const loops[] = {{\n{loop_rows}}};\n"
     );
     error::write(&source, head + profile::RECORDER)?;
 
