@@ -6,6 +6,7 @@
 
 #include "facc.h"
 
+#define facc_extreme facc2_extreme
 #define facc_pack facc2_pack
 #define facc_claim_panel facc2_claim_panel
 #define facc_release_panel facc2_release_panel
@@ -30,6 +31,18 @@ int facc2_vector_level(void);
 #define FACC_WIDEST(kernel, level, count, bytes) kernel##_0
 #endif
 
+/* The functions between these have fused multiply-adds at every level. */
+#if !defined __x86_64__
+#define FACC_BEGIN_FUSED
+#define FACC_END_FUSED
+#elif defined __clang__
+#define FACC_BEGIN_FUSED _Pragma("clang attribute push(__attribute__((target(\"fma\"))), apply_to = function)")
+#define FACC_END_FUSED _Pragma("clang attribute pop")
+#else
+#define FACC_BEGIN_FUSED _Pragma("GCC target(\"fma\")")
+#define FACC_END_FUSED
+#endif
+
 /* Counts, offsets and their bounds. A guard sees to it that none overflows. */
 typedef long long facc_long;
 
@@ -51,6 +64,9 @@ FACC_INLINE facc_long facc_modulo(facc_long a, facc_long b)
     facc_long name; \
     if (__builtin_mul_overflow(a, b, &name) || !facc_is_modest(name)) \
     return 0
+
+/* The least or the greatest of `start` and the numbers in a table of `int32_t`. */
+facc_long facc_extreme(const char *table, facc_long count, int wants_most, facc_long start);
 
 /* The number of this type at an address, whatever type the caller's memory has. */
 typedef char *pointer;

@@ -1,4 +1,4 @@
-/* Transposes the rows that a kernel's lanes read, so that each of its terms is one load. Nothing else is read. */
+/* Bounds and transposes the rows that a kernel's lanes read, so that each of its terms is one load. Nothing else is read. */
 #include "../internal.h"
 
 #if defined FACC_GNU && (defined __x86_64__ || defined __aarch64__ || defined __wasm__)
@@ -27,6 +27,27 @@ typedef struct {
 #include "facc_lanes.h"
 #include "transpose.inc"
 #endif
+
+/* The complement of the least number is the greatest of the complements. */
+facc_long facc_extreme(const char *table, facc_long count, int wants_most, facc_long start)
+{
+    typedef int32_t four __attribute__((vector_size(16)));
+    const int32_t flip = wants_most ? 0 : -1;
+    four parts[4];
+    facc_long at = 0, most = start ^ flip;
+    if (count >= 16) {
+        FACC_EACH(part, 4) parts[part] = FACC_SPLAT(four, INT32_MIN);
+        for (; at + 16 <= count; at += 16)
+            FACC_EACH(part, 4) {
+                const four next = FACC_LOAD(four, table + 4 * at + 16 * part) ^ flip, is_larger = next > parts[part];
+                parts[part] = FACC_SELECT(four, is_larger, next, parts[part]);
+            }
+        FACC_EACH(lane, 16) most = parts[lane / 4][lane % 4] > most ? parts[lane / 4][lane % 4] : most;
+    }
+    for (; at < count; at++)
+        most = (FACC_AT(int32_t, table + 4 * at) ^ flip) > most ? FACC_AT(int32_t, table + 4 * at) ^ flip : most;
+    return most ^ flip;
+}
 
 static int lane_bytes(int bytes) { return bytes == 8 ? 8 : 4; }
 
@@ -105,6 +126,37 @@ static int copy_neighbours(char *to, facc_long pitch, const facc_rows_to_pack *f
     return done;
 }
 
+/* In a filter over one of several channels, the next lane starts one term further. So each number is fetched only once,
+   into a line, and a term's lanes are a window on that. */
+static int copy_windows(char *to, facc_long pitch, const facc_rows_to_pack *from, facc_long offset, facc_long terms)
+{
+    enum { MOST_LANES = 64, TERMS_AT_ONCE = 128 };
+    const int size = lane_bytes(from->bytes), per_piece = 16 / size;
+    char line[8 * (MOST_LANES + TERMS_AT_ONCE)];
+    int done = 0;
+    while (from->members == 1 && done + per_piece <= from->lanes) {
+        char *const *rows = from->rows + done;
+        const facc_long apart = rows[1] - rows[0];
+        int lanes = 2;
+        while (lanes < MOST_LANES && done + lanes < from->lanes && rows[lanes] - rows[lanes - 1] == apart)
+            lanes++;
+        lanes -= lanes % per_piece;
+        if (lanes == 0 || (apart != from->step && apart != -from->step))
+            break;
+
+        for (facc_long first = 0; first < terms; first += TERMS_AT_ONCE) {
+            const facc_long count = facc_least(TERMS_AT_ONCE, terms - first), is_forwards = apart == from->step;
+            char *const start = rows[0] + offset + (is_forwards ? first : first + count - 1) * from->step;
+            gather(line, size, &(facc_rows_to_pack){&start, 1, from->bytes, 1, apart}, 0, lanes + count - 1, 0);
+            for (facc_long term = 0; term < count; term++)
+                for (int lane = 0; lane < lanes; lane += per_piece)
+                    memcpy(to + (first + term) * pitch + (done + lane) * size, line + ((is_forwards ? term : count - 1 - term) + lane) * size, 16);
+        }
+        done += lanes;
+    }
+    return done;
+}
+
 void facc_pack(int level, char *to, facc_long pitch, const facc_rows_to_pack *from, facc_long first, facc_long terms)
 {
     const facc_long offset = first * from->step, term_bytes = from->members * from->bytes;
@@ -113,8 +165,8 @@ void facc_pack(int level, char *to, facc_long pitch, const facc_rows_to_pack *fr
         done = pack_runs(level, to, pitch, from, offset, 1, terms * from->members);
     else if (term_bytes >= 16)
         done = pack_runs(level, to, pitch, from, offset, terms, from->members);
-    else
-        done = copy_neighbours(to, pitch, from, offset, terms);
+    else if (!(done = copy_neighbours(to, pitch, from, offset, terms)))
+        done = copy_windows(to, pitch, from, offset, terms);
 
     if (done < from->lanes)
         gather(to, pitch, from, offset, terms, done);

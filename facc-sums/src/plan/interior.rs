@@ -7,13 +7,17 @@ use crate::expression::{Graph, Id, Op, Rewriter};
 
 const MOST_TESTS: usize = 5;
 
-/// A piece for each way in which the tests can go. If there is no test, one piece has all the outputs.
-pub(super) fn pieces(graph: &mut Graph, stores: &[Store], outputs: &[Id], lanes: Id) -> Vec<Piece> {
-    let whole = Piece {
+pub(super) fn all_outputs(graph: &mut Graph, stores: &[Store], lanes: Id) -> Piece {
+    Piece {
         stores: stores.to_vec(),
         first: graph.number(0),
         end: graph.count_of(lanes),
-    };
+    }
+}
+
+/// A piece for each way in which the tests can go. If there is no test, one piece has all the outputs.
+pub(super) fn pieces(graph: &mut Graph, stores: &[Store], outputs: &[Id], lanes: Id) -> Vec<Piece> {
+    let whole = all_outputs(graph, stores, lanes);
     let of_outputs = outputs
         .iter()
         .fold(0, |all, it| all | graph.traits(*it).loops);

@@ -1,8 +1,9 @@
-//! Chooses which loop goes into the lanes of a vector, and says from what sizes on that pays.
+//! Chooses which loop goes into the lanes of a vector.
 //!
 //! Costs are rough cycles for one vector of terms. They only rank the choices for one nest and for the nests around it.
 
-use super::lanes::{self, Layout};
+use super::lanes::{self, Layout, Pack};
+use super::limits::Limits;
 use super::{Job, Kernel, Piece, Store, Variant, interior, values};
 use crate::Refusal;
 use crate::expression::{Arithmetic, Graph, Id, Op, Type};
@@ -12,21 +13,19 @@ const USUAL_COUNT: f64 = 32.0;
 const USUAL_WIDTH: f64 = 8.0;
 const GUARD_COST: f64 = 40.0;
 
-/// The fewest outputs and terms at which a kernel is faster than the original.
-const FEWEST_OUTPUTS: i64 = 4;
-const LEAST_WORK: i64 = 256;
-const FEWEST_TERMS: i64 = 2;
-const FEWEST_TRANSPOSED_TERMS: i64 = 8;
-const FEWEST_GATHERED_TERMS: i64 = 24;
-const FEWEST_TERMS_AHEAD: i64 = 16;
-const FEWEST_TERMS_ALONG: i64 = 24;
-
+const TOO_FAR_APART: Refusal = "its terms lie too far apart in memory to gain";
 const TOO_SHORT: Refusal = "it is too short to gain";
 
 struct Choice {
     kernel: Kernel,
     cost: f64,
-    fewest_terms: i64,
+    limits: Limits,
+}
+
+/// What some stores take in one kernel.
+struct Rating {
+    cost: f64,
+    limits: Limits,
 }
 
 /// The variant for a job, as yet without its guard.
@@ -42,6 +41,9 @@ pub(super) fn choose(
 
     let mut refusal = crate::LONE_SUM;
     let mut best: Option<Choice> = along(graph, job, reorders);
+    let is_vectorised = best
+        .as_ref()
+        .is_some_and(|it| matches!(it.kernel, Kernel::Wider));
     for lanes in job.counters.iter().rev() {
         match across(graph, job, *lanes) {
             Ok(choice) if best.as_ref().is_none_or(|it| choice.cost < it.cost) => {
@@ -51,13 +53,18 @@ pub(super) fn choose(
             Err(why) => refusal = why,
         }
     }
-    let best = best.ok_or(refusal)?;
+    let mut best = best.ok_or(refusal)?;
+    if is_vectorised && matches!(best.kernel, Kernel::Across { .. }) {
+        best.limits.raise(Limits::AGAINST_VECTORS);
+    }
 
     let stores = match &best.kernel {
         Kernel::Across { pieces, .. } if pieces.len() == 1 => &pieces[0].stores,
         _ => &job.stores,
     };
-    let (pays, work) = pays(graph, job, &values(stores), &best, is_ahead)
+    let (pays, work) = best
+        .limits
+        .conditions(graph, job, &values(stores), &best.kernel, is_ahead)
         .ok_or("the length of its sums has no bound")?;
     if pays.iter().any(|it| graph.is_false(*it)) {
         return Err(TOO_SHORT);
@@ -83,74 +90,6 @@ pub(super) fn choose(
         kernel: best.kernel,
         work,
     })
-}
-
-/// The conditions for a gain, and a bound on the number of terms.
-fn pays(
-    graph: &mut Graph,
-    job: &Job,
-    roots: &[Id],
-    choice: &Choice,
-    is_ahead: bool,
-) -> Option<(Vec<Id>, Id)> {
-    let mut conditions = Vec::new();
-    if let Kernel::Across { lanes, .. } = choice.kernel {
-        let outputs = graph.most(graph.count_of(lanes), !0)?;
-        conditions.push(graph.reaches(outputs, FEWEST_OUTPUTS));
-    }
-
-    let mut longest = graph.number(0);
-    for fold in lanes::innermost_folds(graph, roots) {
-        let count = most_count(graph, graph.operand(fold, 0))?;
-        longest = if graph.is_false(longest) {
-            count
-        } else {
-            graph.larger(count, longest)
-        };
-    }
-    let terms = terms(graph, &lanes::folds(graph, roots))?;
-    let fewest = if is_ahead {
-        FEWEST_TERMS_AHEAD
-    } else {
-        FEWEST_TERMS
-    };
-    if choice.fewest_terms > FEWEST_TERMS {
-        conditions.push(graph.reaches(longest, choice.fewest_terms));
-    }
-    conditions.push(graph.reaches(terms, fewest));
-
-    let mut work = terms;
-    for counter in &job.counters {
-        let count = most_count(graph, *counter)?;
-        work = graph.times(work, count);
-    }
-    let least_work = if job.counters.is_empty() {
-        FEWEST_TERMS_ALONG * 2
-    } else {
-        LEAST_WORK
-    };
-    conditions.push(graph.reaches(work, least_work));
-    conditions.retain(|it| !graph.is_true(*it));
-    Some((conditions, work))
-}
-
-fn most_count(graph: &mut Graph, counter: Id) -> Option<Id> {
-    graph.most(graph.count_of(counter), !0)
-}
-
-/// A bound on the terms of these sums for one output.
-fn terms(graph: &mut Graph, folds: &[Id]) -> Option<Id> {
-    let mut total = graph.number(0);
-    for fold in folds {
-        let mut count = most_count(graph, graph.operand(*fold, 0))?;
-        let inner = lanes::inner_folds(graph, *fold);
-        if !inner.is_empty() {
-            let each = terms(graph, &inner)?;
-            count = graph.times(count, each);
-        }
-        total = graph.plus(total, count);
-    }
-    Some(total)
 }
 
 fn usual_count(graph: &Graph, counter: Id) -> f64 {
@@ -231,8 +170,13 @@ fn along(graph: &mut Graph, job: &Job, reorders: bool) -> Option<Choice> {
     }
 
     let count = usual_count(graph, graph.operand(folds[0], 0));
+    let limits = if are_integers {
+        Limits::WIDER
+    } else {
+        Limits::ALONG
+    };
     let is_long =
-        graph.range(graph.count_of(graph.operand(folds[0], 0))).1 >= i128::from(FEWEST_TERMS_ALONG);
+        graph.range(graph.count_of(graph.operand(folds[0], 0))).1 >= i128::from(limits.terms);
     (most_loads > 0 && is_long).then_some(Choice {
         kernel: if are_integers {
             Kernel::Wider
@@ -240,7 +184,7 @@ fn along(graph: &mut Graph, job: &Job, reorders: bool) -> Option<Choice> {
             Kernel::Along
         },
         cost: 0.5 + 0.5 * most_loads as f64 + 4.0 * USUAL_WIDTH / count,
-        fewest_terms: FEWEST_TERMS_ALONG,
+        limits,
     })
 }
 
@@ -254,7 +198,7 @@ fn across(graph: &mut Graph, job: &Job, lanes: Id) -> Result<Choice, Refusal> {
     {
         return Err("its outputs form no rectangle");
     }
-    if graph.range(graph.count_of(lanes)).1 < i128::from(FEWEST_OUTPUTS) {
+    if graph.range(graph.count_of(lanes)).1 < i128::from(Limits::SIDE_BY_SIDE.outputs) {
         return Err(TOO_SHORT);
     }
 
@@ -262,38 +206,46 @@ fn across(graph: &mut Graph, job: &Job, lanes: Id) -> Result<Choice, Refusal> {
     let mut rated = Vec::new();
     for piece in interior::pieces(graph, &job.stores, &job.counters, lanes) {
         match rate(graph, &piece.stores, lanes, None) {
-            Ok((cost, fewest_terms)) => rated.push((cost, fewest_terms, piece)),
+            Ok(rating) => rated.push((rating, piece)),
             Err(why) => refusal = why,
         }
     }
-    rated.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let &(mut cost, mut fewest_terms, _) = rated.first().ok_or(refusal)?;
+    rated.sort_by(|a, b| a.0.cost.total_cmp(&b.0.cost));
+    let least_cost = rated.first().map_or(0.0, |it| it.0.cost);
 
     // A convolution has two interiors, of which a call has one: it depends on which of its two arrays is longer.
-    let equal = rated.into_iter().take(2).filter(|it| it.0 <= cost * 1.01);
-    let pieces: Vec<Piece> = equal.map(|it| it.2).collect();
+    let equal = rated
+        .into_iter()
+        .take(2)
+        .filter(|it| it.0.cost <= least_cost * 1.01);
+    let (ratings, mut pieces): (Vec<Rating>, Vec<Piece>) = equal.unzip();
+    let mut best = ratings.into_iter().next();
+    if pieces.is_empty() {
+        pieces.push(interior::all_outputs(graph, &job.stores, lanes));
+    }
 
     let mut rows = None;
     for counter in job.counters.iter().filter(|it| **it != lanes) {
         if pieces[0].stores == job.stores
             && can_be_rows(graph, job, lanes, *counter)
-            && let Ok((tiled, fewest)) = rate(graph, &job.stores, lanes, Some(*counter))
-            && tiled < cost
+            && let Ok(tiled) = rate(graph, &job.stores, lanes, Some(*counter))
+            && best.as_ref().is_none_or(|it| tiled.cost < it.cost)
         {
-            (cost, fewest_terms, rows) = (tiled, fewest, Some(*counter));
+            (best, rows) = (Some(tiled), Some(*counter));
         }
     }
 
     // A vector that its outputs do not fill is wasted.
-    cost *= (USUAL_WIDTH * 2.0 / usual_count(graph, lanes)).max(1.0);
+    let waste = (USUAL_WIDTH * 2.0 / usual_count(graph, lanes)).max(1.0);
+    let best = best.ok_or(refusal)?;
     Ok(Choice {
         kernel: Kernel::Across {
             lanes,
             rows,
             pieces,
         },
-        cost,
-        fewest_terms,
+        cost: best.cost * waste,
+        limits: best.limits,
     })
 }
 
@@ -313,18 +265,17 @@ fn can_be_rows(graph: &Graph, job: &Job, lanes: Id, rows: Id) -> bool {
         })
 }
 
-/// The cost of these stores, and the fewest terms that gain.
 fn rate(
     graph: &mut Graph,
     stores: &[Store],
     lanes: Id,
     rows: Option<Id>,
-) -> Result<(f64, i64), Refusal> {
+) -> Result<Rating, Refusal> {
     let roots = values(stores);
     check_sums(graph, &roots, lanes)?;
 
     let folds = lanes::innermost_folds(graph, &roots);
-    let (mut cost, mut fewest_terms, mut has_loads) = (0.0, FEWEST_TERMS, false);
+    let (mut cost, mut limits, mut has_loads) = (0.0, Limits::SIDE_BY_SIDE, false);
     let mut counters: Vec<Id> = folds.iter().map(|it| graph.operand(*it, 0)).collect();
     counters.dedup();
     for counter in counters {
@@ -338,8 +289,10 @@ fn rate(
         cost += 0.5 * sharing.len() as f64;
         if lanes::is_vector(graph, graph.count_of(counter), lanes) {
             cost += 1.0;
+            limits.raise(Limits::RAGGED);
         }
 
+        let mut packed = Vec::new();
         for id in lanes::vectors(graph, &steps, lanes) {
             if lanes::is_lane_by_lane(graph, id) {
                 return Err("its terms are computed from their position");
@@ -349,26 +302,37 @@ fn rate(
             }
 
             let is_shared = rows.is_some_and(|rows| !graph.varies_with(id, graph.loop_of(rows)));
-            let (own, fewest) = match packs.iter().find(|it| it.loads.contains(&id)) {
-                None => (0.5, FEWEST_TERMS),
+            let own = match packs.iter().find(|it| it.loads.contains(&id)) {
+                None => 0.5,
                 Some(_) if rows.is_some() && !is_shared => {
                     return Err("its rows have nothing in common");
                 }
-                Some(pack) if pack.is_transposed(graph) => (2.0, FEWEST_TRANSPOSED_TERMS),
-                Some(_) if is_shared => (6.0, FEWEST_TRANSPOSED_TERMS),
-                Some(_) => (6.0, FEWEST_GATHERED_TERMS),
+                Some(pack) if pack.is_transposed(graph) => 2.0,
+                Some(_) if is_shared => 6.0,
+                Some(pack) => {
+                    limits
+                        .strides
+                        .push(can_be_copied(graph, id, pack, lanes).ok_or(TOO_FAR_APART)?);
+                    limits.raise(Limits::COPIED);
+                    3.0
+                }
             };
+            if own > 1.0 && !is_shared {
+                packed.push(graph.bytes(graph.ty(id)).max(4));
+            }
             cost += if is_shared { own / 6.0 } else { own };
-            fewest_terms = fewest_terms.max(fewest);
             has_loads = true;
         }
+        let [numbers, bytes] =
+            [packed.len() as i64, packed.iter().sum()].map(|it| it / sharing.len() as i64);
+        limits.raise(Limits::packed(numbers, bytes).ok_or(TOO_FAR_APART)?);
     }
     cost /= folds.len() as f64;
     if !has_loads {
         return Err("all its outputs have the same terms");
     }
-    if cost > 10.0 {
-        return Err("its terms lie too far apart in memory to gain");
+    if cost > 6.0 {
+        return Err(TOO_FAR_APART);
     }
 
     let mut for_each_output = 2.0;
@@ -377,10 +341,32 @@ fn rate(
             for_each_output += USUAL_WIDTH;
         }
     }
-    Ok((
-        cost + for_each_output / usual_terms(graph, &roots),
-        fewest_terms,
-    ))
+    Ok(Rating {
+        cost: cost + for_each_output / usual_terms(graph, &roots),
+        limits,
+    })
+}
+
+/// The condition on which the runtime packs a load in whole pieces. Number by number it would be as slow as the original.
+fn can_be_copied(graph: &mut Graph, load: Id, pack: &Pack, lanes: Id) -> Option<Id> {
+    let bytes = graph.bytes(graph.ty(load));
+    let mut differences = vec![graph.offset(pack.step, -bytes)];
+    if let Some(stride) = graph.stride(graph.operand(load, 0), lanes) {
+        differences.extend([
+            graph.minus(stride, pack.step),
+            graph.plus(stride, pack.step),
+        ]);
+        differences.extend((bytes >= 4).then(|| graph.offset(stride, -bytes)));
+    }
+
+    let mut any = graph.truth(false);
+    for difference in differences {
+        if graph.is_invariant(difference) {
+            let is_equal = graph.is_zero(difference);
+            any = graph.or(any, is_equal);
+        }
+    }
+    (!graph.is_false(any)).then_some(any)
 }
 
 /// Fails unless vectors can compute these expressions, with their sums.

@@ -8,7 +8,7 @@
 //! | `whole`, `scatter`, `ahead`, `delay`, `shift` | Make the job. |
 //! | `variants` | Splits it by the flags that choose among its sums. |
 //! | `reshape`, `interior` | Make its loops long and regular. |
-//! | `lanes`, `kernel` | Find which loop can go into the lanes of a vector, and choose the cheapest. |
+//! | `lanes`, `kernel`, `limits` | Find which loop can go into the lanes of a vector, and choose the cheapest. |
 //! | `guard`, `overlap` | List what a call must satisfy. |
 
 mod ahead;
@@ -17,6 +17,7 @@ mod guard;
 mod interior;
 mod kernel;
 pub(crate) mod lanes;
+mod limits;
 mod overlap;
 mod reshape;
 mod scatter;

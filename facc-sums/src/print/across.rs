@@ -14,6 +14,7 @@ struct Tiles<'t, 'c> {
     code: &'t mut Code<'c>,
     lanes: Id,
     rows: Option<Id>,
+    is_narrow: bool,
     /// The counter of the sums whose numbers are packed once for all the rows, if there are such.
     panel: Option<Id>,
 }
@@ -30,7 +31,14 @@ struct Packed {
 }
 
 /// The body of a kernel for the outputs from `first` up to `end`. There must be a vector of them at least.
-pub(super) fn kernel(code: &mut Code, stores: &[Store], lanes: Id, rows: Option<Id>) {
+/// A narrow kernel has tiles of one vector by more rows.
+pub(super) fn kernel(
+    code: &mut Code,
+    stores: &[Store],
+    lanes: Id,
+    rows: Option<Id>,
+    is_narrow: bool,
+) {
     code.lanes = Some(lanes);
     let roots = values(stores);
     let folds = lanes::folds(code.graph, &roots);
@@ -47,7 +55,8 @@ pub(super) fn kernel(code: &mut Code, stores: &[Store], lanes: Id, rows: Option<
         code,
         lanes,
         rows,
-        panel: (rows.is_some() && has_one_loop && are_independent).then_some(counter),
+        is_narrow,
+        panel: (rows.is_some() && !is_narrow && has_one_loop && are_independent).then_some(counter),
     };
     tiles.declare(&folds, &innermost);
     tiles.go_through(stores);
@@ -67,6 +76,9 @@ impl Tiles<'_, '_> {
         };
         let sums = innermost.iter().map(at_once).max().unwrap_or(1).max(1);
         self.code.line(match self.rows {
+            Some(_) if self.is_narrow => {
+                format!("enum {{ VECTORS = 1, ROWS = {} }};", 8_usize.div_ceil(sums))
+            }
             Some(_) => format!(
                 "enum {{ VECTORS = 2, ROWS = (FACC_REGISTERS / 4 + {}) / {sums} }};",
                 sums - 1

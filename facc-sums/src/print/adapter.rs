@@ -23,8 +23,16 @@ pub struct Adapter {
     pub header: String,
 }
 
-/// `fuses` says whether the compiler may round a product and a sum only once.
-pub fn adapter(plan: &Plan, names: &Names, fuses: bool) -> Adapter {
+/// Whether a product and the sum that takes it are rounded only once.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fused {
+    Never,
+    WherePossible,
+    /// The program itself needs a processor that can.
+    Always,
+}
+
+pub fn adapter(plan: &Plan, names: &Names, fused: Fused) -> Adapter {
     let mut graph = plan.graph.clone();
     let members = member_names(plan);
     let inputs: Vec<String> = members.iter().map(|it| format!("job.{it}")).collect();
@@ -47,7 +55,7 @@ pub fn adapter(plan: &Plan, names: &Names, fuses: bool) -> Adapter {
     let header = kernels.text;
 
     let mut code = Code::new(&mut graph, &inputs);
-    write_top(&mut code, names, fuses);
+    write_top(&mut code, names, fused);
     write_job(&mut code, plan, &members);
     write_includes(&mut code, plan, names, lane_bytes);
     for (number, variant) in plan.variants.iter().enumerate() {
@@ -63,6 +71,9 @@ pub fn adapter(plan: &Plan, names: &Names, fuses: bool) -> Adapter {
     match &plan.form {
         Form::Whole { results } => write_entry(&mut code, plan, results, names, &members),
         Form::Ahead(state) => ahead::write(&mut code, plan, state, names, &members),
+    }
+    if fused == Fused::Always {
+        code.line("FACC_END_FUSED");
     }
     Adapter {
         source: code.text,
@@ -95,8 +106,8 @@ fn member_names(plan: &Plan) -> Vec<String> {
     names
 }
 
-fn write_top(code: &mut Code, names: &Names, fuses: bool) {
-    let contraction = if fuses { "fast" } else { "off" };
+fn write_top(code: &mut Code, names: &Names, fused: Fused) {
+    let contraction = if fused == Fused::Never { "off" } else { "fast" };
     code.line(format!("/* {} */", names.comment));
     code.line("#ifdef __clang__");
     code.line(format!("#pragma clang fp contract({contraction})"));
@@ -108,6 +119,9 @@ fn write_top(code: &mut Code, names: &Names, fuses: bool) {
     code.line("#pragma GCC diagnostic ignored \"-Wpsabi\"");
     code.line("");
     code.line("#include \"facc_sums.h\"");
+    if fused == Fused::Always {
+        code.line("FACC_BEGIN_FUSED");
+    }
 }
 
 fn write_job(code: &mut Code, plan: &Plan, members: &[String]) {
@@ -168,17 +182,30 @@ fn write_kernels(code: &mut Code, variant: &Variant, number: usize) {
     let parameters: String = (0..outer.len())
         .map(|it| format!(", facc_long outer{it}"))
         .collect();
-    for (index, piece) in pieces.iter().enumerate() {
+    let arguments: String = (0..outer.len()).map(|it| format!(", outer{it}")).collect();
+    let mut write = |name: String, piece: &Piece, is_narrow: bool| {
         code.open_function(format!(
-            "FACC_TARGET static void FACC_NAMED(kernel{number}{index})(const struct job *given, int level{parameters}, facc_long first, facc_long end)"
+            "FACC_TARGET __attribute__((noinline)) static void FACC_NAMED({name})(const struct job *given, int level{parameters}, facc_long first, facc_long end)"
         ));
+        if rows.is_some() && !is_narrow {
+            code.line(format!(
+                "if (end - first == FACC_WIDTH) {{ FACC_NAMED(narrow{number})(given, level{arguments}, first, end); return; }}"
+            ));
+        }
         code.line("FACC_VECTOR_TYPES;");
         code.line("const struct job job = *given;");
         for (index, counter) in outer.iter().enumerate() {
             code.bind_counter(*counter, &format!("outer{index}"));
         }
-        across::kernel(code, &piece.stores, *lanes, *rows);
+        across::kernel(code, &piece.stores, *lanes, *rows, is_narrow);
         code.close();
+    };
+
+    if rows.is_some() {
+        write(format!("narrow{number}"), &pieces[0], true);
+    }
+    for (index, piece) in pieces.iter().enumerate() {
+        write(format!("kernel{number}{index}"), piece, false);
     }
 }
 

@@ -1,21 +1,51 @@
 //! Writes the functions through which a loop has its sums computed ahead.
 //!
-//! The loop calls `_begin` before it starts, `_step` at the start of each iteration, and `_take` in the place of each sum.
-//! Once `_step` has answered 0 it calls neither again, and does all the work itself.
+//! The loop calls `_begin` before it starts, `_refill` at the start of each block, and `_take` in the place of each sum.
+//! `_refill` answers the length of the block. Once that is 0 the loop calls neither again, and does all the work itself.
 
 use super::adapter::{Names, parameters, write_choice};
 use super::code::{Code, bare, c_type};
-use crate::expression::Type;
-use crate::plan::{Ahead, BLOCK, Line, Plan};
+use crate::expression::{Id, Op, Type};
+use crate::plan::{Ahead, BLOCK, Buffer, Line, Plan};
 
 /// How many words of 8 bytes the loop must set aside for the adapter.
 pub fn state_words(plan: &Plan, ahead: &Ahead) -> i64 {
-    let buffers = ahead
-        .buffers
-        .iter()
-        .map(|it| it.length * plan.graph.bytes(it.ty) / 8 + 2);
+    let buffers = ahead.buffers.iter().map(|it| words(plan, it));
     let slots = if ahead.active.is_some() { BLOCK / 8 } else { 0 };
     buffers.sum::<i64>() + plan.inputs.len() as i64 + slots + 2
+}
+
+fn words(plan: &Plan, buffer: &Buffer) -> i64 {
+    (buffer.length * plan.graph.bytes(buffer.ty) + 7) / 8
+}
+
+/// If a site only takes sums from tables, the word of the state at which each table starts. It then needs no call.
+pub fn tables_of_site(plan: &Plan, ahead: &Ahead, site: usize) -> Option<Vec<i64>> {
+    let (graph, (values, stores)) = (&plan.graph, &ahead.takes[site]);
+    if !stores.is_empty() || ahead.leaves_nan || ahead.active.is_some() {
+        return None;
+    }
+
+    let start_of_table = |value: &Id| {
+        let address = *graph
+            .operands(*value)
+            .first()
+            .filter(|_| graph.is_load(*value))?;
+        let table = graph.base(address)?;
+        let (terms, constant) = graph.terms(address);
+        let is_entry = terms.len() == 2
+            && constant == 0
+            && terms.contains(&(ahead.iteration, graph.bytes(graph.ty(*value))));
+        let mut buffers = ahead.buffers.iter();
+        let number = buffers.position(|it| is_entry && *graph.op(table) == Op::Input(it.input))?;
+        Some(
+            ahead.buffers[..number]
+                .iter()
+                .map(|it| words(plan, it))
+                .sum(),
+        )
+    };
+    values.iter().map(start_of_table).collect()
 }
 
 pub(super) fn write(
@@ -27,7 +57,7 @@ pub(super) fn write(
 ) {
     write_state(code, plan, ahead, members);
     write_choice(code, plan, &mut |code| feed(code, ahead));
-    write_refill(code, ahead);
+    write_refill(code, ahead, names);
 
     let (declared, mut assigned) = parameters(plan, members);
     for buffer in &ahead.buffers {
@@ -44,33 +74,30 @@ pub(super) fn write(
         "state->job = (struct job){{{}}};",
         assigned.join(", ")
     ));
-    code.line("state->at = state->is_over = 0;");
+    code.line("state->is_over = 0;");
     code.line("return 1;");
     code.close();
 
-    code.open_function(format!("FACC_ROUTE int {}_step(void *room)", names.symbol));
-    code.line("struct state *state = room;");
-    code.line("return ++state->at < state->job.filled || refill(state);");
-    code.close();
-
     for number in 0..ahead.takes.len() {
-        write_take(code, ahead, number, names);
+        if tables_of_site(plan, ahead, number).is_none() {
+            write_take(code, ahead, number, names);
+        }
     }
 }
 
 fn write_state(code: &mut Code, plan: &Plan, ahead: &Ahead, members: &[String]) {
     code.line("");
     code.line("struct __attribute__((may_alias)) state {");
-    code.line("    struct job job;");
-    code.line("    int at, is_over;");
     for buffer in &ahead.buffers {
         code.line(format!(
-            "    {} {}[{}];",
+            "    _Alignas(8) {} {}[{}];",
             c_type(buffer.ty),
             members[buffer.input],
             buffer.length
         ));
     }
+    code.line("    struct job job;");
+    code.line("    int is_over;");
     if ahead.active.is_some() {
         code.line(format!("    uint8_t slots[{BLOCK}];"));
     }
@@ -138,8 +165,12 @@ fn copy_history(code: &mut Code, ahead: &Ahead, line: &Line) {
 }
 
 /// Writes the function that goes through the next block's indices, and then has its sums computed.
-fn write_refill(code: &mut Code, ahead: &Ahead) {
-    code.open_function("FACC_OUTLINE int refill(struct state *state)");
+fn write_refill(code: &mut Code, ahead: &Ahead, names: &Names) {
+    code.open_function(format!(
+        "FACC_ROUTE int {}_refill(void *room)",
+        names.symbol
+    ));
+    code.line("struct state *state = room;");
     code.line("struct job job = state->job;");
     code.line("if (state->is_over) return 0;");
     code.line("const int is_first = job.filled == 0;");
@@ -171,10 +202,9 @@ fn write_refill(code: &mut Code, ahead: &Ahead) {
     code.line("state->is_over = 1;");
     write_run_ahead(code, ahead, &variables);
     code.line("state->job = job;");
-    code.line("state->at = 0;");
     code.line("const int is_taken = job.filled > 0 && run(job);");
     code.line("if (is_first) FACC_COUNT(counter, is_taken);");
-    code.line("return is_taken;");
+    code.line("return is_taken ? job.filled : 0;");
     code.close();
 }
 
@@ -224,12 +254,12 @@ fn write_take(code: &mut Code, ahead: &Ahead, number: usize, names: &Names) {
         .map(|it| format!(", void *result{it}"))
         .collect();
     code.open_function(format!(
-        "FACC_ROUTE int {}_take{number}(void *room{parameters})",
+        "FACC_ROUTE int {}_take{number}(void *room, int at{parameters})",
         names.symbol
     ));
     code.line("const struct state *state = room;");
     code.line("const struct job job = state->job;");
-    code.line("const facc_long i = state->at;");
+    code.line("const facc_long i = at;");
     code.bind_counter(ahead.iteration, "i");
     if let Some((_, counter)) = ahead.active {
         code.bind_counter(counter, "(facc_long)state->slots[i]");

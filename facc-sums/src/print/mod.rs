@@ -11,6 +11,6 @@ mod code;
 mod scalar;
 mod vector;
 
-pub use adapter::{Adapter, Names, adapter};
-pub use ahead::state_words;
+pub use adapter::{Adapter, Fused, Names, adapter};
+pub use ahead::{state_words, tables_of_site};
 pub use scalar::quick_test;

@@ -408,6 +408,9 @@ impl Code<'_> {
 
     fn fold(&mut self, id: Id) -> String {
         let [counter, start, step] = [0, 1, 2].map(|at| self.graph.operand(id, at));
+        if let Some(extreme) = self.extreme_of_table(counter, start, step) {
+            return extreme;
+        }
         let (ty, inner) = (self.graph.ty(id), lanes::inner_folds(self.graph, id));
         for fixed in lanes::folds(self.graph, &[step])
             .into_iter()
@@ -425,6 +428,40 @@ impl Code<'_> {
         };
         self.finish_fold(id, &sum, &first, &count);
         sum
+    }
+
+    /// The least or the greatest of some `int`s that lie side by side, which the runtime finds with vectors.
+    fn extreme_of_table(&mut self, counter: Id, start: Id, step: Id) -> Option<String> {
+        let graph = &mut *self.graph;
+        let wants_most = graph
+            .as_extreme(graph.operands(step))
+            .filter(|_| *graph.op(step) == Op::Select)?;
+        let partial = graph.leaf(Op::Partial(graph.loop_of(counter)), Type::Index);
+        let entry = match graph.operands(step)[1..] {
+            [entry, other] | [other, entry] if other == partial => entry,
+            _ => return None,
+        };
+        let load = *graph
+            .operands(entry)
+            .first()
+            .filter(|_| *graph.op(entry) == Op::Value { signed: true })?;
+        let is_table = graph.is_load(load)
+            && graph.ty(load) == Type::Int(32)
+            && graph.constant_stride(graph.operand(load, 0), counter) == Some(4);
+        if !is_table {
+            return None;
+        }
+
+        let zero = graph.number(0);
+        let table = graph.replace(graph.operand(load, 0), counter, zero);
+        let (table, count, start) = (self.scalar(table), self.count(counter), self.scalar(start));
+        let call = format!(
+            "facc_extreme({}, {count}, {}, {})",
+            bare(&table),
+            u8::from(wants_most),
+            bare(&start)
+        );
+        Some(self.define("facc_long", "extreme", &call))
     }
 
     /// Adds the terms from `first` up to `end` to the variable `sum`.

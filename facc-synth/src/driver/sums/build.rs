@@ -13,7 +13,7 @@ use facc_core::report::{FunctionReport, Status};
 use facc_core::request::Request;
 use facc_core::toolchain::{self, Arithmetic, Language};
 use facc_core::{digest, error, text};
-use facc_sums::print::{self, Names};
+use facc_sums::print::{self, Fused, Names};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -29,7 +29,6 @@ pub(super) struct Candidate<'c> {
     pub conditions: Vec<String>,
     pub nest: Nest,
     pub place: Place,
-    pub grounds: Vec<String>,
     pub entry: FunctionReport,
 }
 
@@ -39,8 +38,7 @@ struct Hooked<'c> {
     symbol: String,
     hooks: Hooks,
     text: String,
-    /// Whether its kernels round a product and a sum only once.
-    fuses: bool,
+    fused: Fused,
     /// Its adapter's object and sources, by their paths in the library's folder.
     files: BTreeMap<PathBuf, Vec<u8>>,
 }
@@ -98,7 +96,6 @@ pub(super) fn build(
                     .cloned(),
             );
             sums.files.extend(one.files);
-            sums.grounds.extend(one.own.grounds);
         } else {
             (entry.adapter, entry.backend, entry.range) = (None, None, None);
         }
@@ -185,7 +182,8 @@ impl Builder<'_> {
                 .map(|it| texts.line(*it))
                 .collect();
             match both.each_ref().map(|it| it.of(&lines)) {
-                [Some(plain), Some(hooked)] if plain == hooked => one.fuses = plain,
+                [Some(false), Some(false)] => {}
+                [Some(true), Some(true)] => one.fused = Fused::Always,
                 _ => keep_for_fusing(&mut one.own.entry),
             }
         }
@@ -194,7 +192,7 @@ impl Builder<'_> {
     fn hook<'c>(&self, mut own: Candidate<'c>, index: usize, texts: &Texts) -> Hooked<'c> {
         // The same loop of a header has the same adapter in each unit, which is then linked once.
         // But each unit may fuse in its own way.
-        let adapter = self.adapter(&own, "", "", false);
+        let adapter = self.adapter(&own, "", "", Fused::Never);
         let tag = digest::of(
             adapter.source
                 + &adapter.header
@@ -221,14 +219,18 @@ impl Builder<'_> {
         Hooked {
             text: texts.text(own.place.file, own.place.bytes.clone()),
             hooks: hooks.unwrap_or_default(),
-            fuses: self.request.config.reorder_sums,
+            fused: if self.request.config.reorder_sums {
+                Fused::WherePossible
+            } else {
+                Fused::Never
+            },
             files: BTreeMap::new(),
             symbol,
             own,
         }
     }
 
-    fn adapter(&self, own: &Candidate, symbol: &str, header: &str, fuses: bool) -> print::Adapter {
+    fn adapter(&self, own: &Candidate, symbol: &str, header: &str, fused: Fused) -> print::Adapter {
         let entry = &own.entry;
         let file = Path::new(&entry.file)
             .file_name()
@@ -246,7 +248,7 @@ impl Builder<'_> {
             library: &text::c_string(&self.request.library),
             function: &text::c_string(&crate::profile::loop_name(&entry.name, entry.line)),
         };
-        print::adapter(&own.nest.plan, &names, fuses)
+        print::adapter(&own.nest.plan, &names, fused)
     }
 
     /// Gives the path of the adapter's object.
@@ -254,7 +256,7 @@ impl Builder<'_> {
         let stem = one.stem();
         let [source, header, object] =
             ["c", "h", "o"].map(|it| PathBuf::from(format!("{stem}.{it}")));
-        let adapter = self.adapter(&one.own, &one.symbol, &header.to_string_lossy(), one.fuses);
+        let adapter = self.adapter(&one.own, &one.symbol, &header.to_string_lossy(), one.fused);
 
         // Another unit may be compiling the same adapter.
         let folder = self.bench.stem.with_file_name("");

@@ -33,8 +33,6 @@ pub(super) struct UnitSums {
     pub inclusions: Vec<Inclusion>,
     /// In a build for the profiler, the start and the end of each loop, with its name.
     pub timed: Vec<(String, [Insertion; 2])>,
-    /// The names of the functions that the adapters rest on.
-    pub grounds: Vec<String>,
     /// The hooked unit's object, and those of its adapters.
     pub hooked: Option<PathBuf>,
     pub adapters: Vec<PathBuf>,

@@ -158,11 +158,7 @@ impl<'r> Reading<'r> {
             }
             match conditions {
                 Some(conditions) if entry.reason.is_none() => {
-                    let followed = nest.followed.iter().chain([&id]);
                     candidates.push(Candidate {
-                        grounds: followed
-                            .map(|it| clang::source_name(&self.program.functions[*it].name))
-                            .collect(),
                         parameters: plain_parameters(
                             function,
                             self.program.functions[id]

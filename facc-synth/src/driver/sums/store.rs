@@ -16,7 +16,6 @@ struct Description {
     insertions: Vec<StoredInsertion>,
     inclusions: Vec<(String, String, usize, usize)>,
     timed: Vec<(String, [StoredInsertion; 2])>,
-    grounds: Vec<String>,
     hooked: Option<PathBuf>,
     adapters: Vec<PathBuf>,
     files: Vec<PathBuf>,
@@ -53,7 +52,6 @@ pub(super) fn put(cache: &Cache, unit: usize, key: &str, sums: &UnitSums) {
             .iter()
             .map(|(name, ends)| (name.clone(), ends.each_ref().map(stored)))
             .collect(),
-        grounds: sums.grounds.clone(),
         hooked: sums.hooked.clone(),
         adapters: sums.adapters.clone(),
         files: sums.files.keys().cloned().collect(),
@@ -88,7 +86,6 @@ pub(super) fn get(cache: &Cache, unit: usize, key: &str) -> Option<UnitSums> {
             .into_iter()
             .map(|(name, ends)| (name, ends.map(loaded)))
             .collect(),
-        grounds: description.grounds,
         hooked: description.hooked,
         adapters: description.adapters,
         files: description.files.into_iter().zip(parts).collect(),

@@ -17,9 +17,10 @@ const ADDITIONS: [&str; 8] = [
 
 #[derive(Debug, Default)]
 pub(crate) struct Fusing {
-    fused: BTreeSet<Line>,
-    /// The lines with an addition that is not fused.
-    added: BTreeSet<Line>,
+    /// Each with its column.
+    fused: BTreeSet<(Line, u32)>,
+    /// The additions that are not fused.
+    added: BTreeSet<(Line, u32)>,
 }
 
 impl Fusing {
@@ -27,7 +28,7 @@ impl Fusing {
     pub fn read(assembly: &str) -> Fusing {
         let mut all = Fusing::default();
         let mut files = BTreeMap::new();
-        let mut line = Line::default();
+        let mut place = (Line::default(), 0);
         for statement in assembly.lines() {
             match statement.split_whitespace().collect::<Vec<&str>>()[..] {
                 [".file", number, _, ..] => {
@@ -35,15 +36,16 @@ impl Fusing {
                     files.insert(number, path.rsplit(['/', '\\']).next().unwrap_or(path));
                 }
                 // Code that the compiler has merged from several lines has line zero.
-                [".loc", file, number, ..] if number != "0" => {
+                [".loc", file, line, column, ..] if line != "0" => {
                     let name = files.get(file).copied().unwrap_or_default();
-                    line = (name.into(), number.parse().unwrap_or(0));
+                    let [line, column] = [line, column].map(|it| it.parse().unwrap_or(0));
+                    place = ((name.into(), line), column);
                 }
                 [name, ..] if facc_core::text::starts_with_any(name, &FUSED) => {
-                    all.fused.insert(line.clone());
+                    all.fused.insert(place.clone());
                 }
                 [name, ..] if facc_core::text::starts_with_any(name, &ADDITIONS) => {
-                    all.added.insert(line.clone());
+                    all.added.insert(place.clone());
                 }
                 _ => {}
             }
@@ -51,13 +53,12 @@ impl Fusing {
         all
     }
 
-    /// Whether these lines fuse. `None` if one of them does in some places only, or if none has any arithmetic to be seen.
+    /// Whether these lines fuse. `None` if an addition is fused in some copies only, or if none is to be seen.
     pub fn of(&self, lines: &BTreeSet<Line>) -> Option<bool> {
-        let has = |set: &BTreeSet<Line>| !set.is_disjoint(lines);
-        let is_mixed = lines
-            .iter()
-            .any(|it| self.fused.contains(it) && self.added.contains(it));
-        (!is_mixed && (has(&self.fused) || has(&self.added))).then_some(has(&self.fused))
+        let [fused, added] = [&self.fused, &self.added]
+            .map(|all| BTreeSet::from_iter(all.iter().filter(|it| lines.contains(&it.0))));
+        let is_clear = fused.is_disjoint(&added) && fused.len() + added.len() > 0;
+        is_clear.then_some(!fused.is_empty())
     }
 }
 

@@ -3,9 +3,9 @@
 //! ```c
 //! { if (facc_lib_a1(n, x, y)) { } else for (…) … }
 //!
-//! { state; int on = facc_lib_b2_begin(state, n, x);
-//!   for (…) { if (on) on = facc_lib_b2_step(state);
-//!     { float r; if (on && facc_lib_b2_take0(state, &r)) { sum = r; } else for (…) sum += …; }
+//! { state; int at = 0, block = facc_lib_b2_begin(state, n, x);
+//!   for (…) { if (block && ++at == block) at = 0, block = facc_lib_b2_refill(state);
+//!     { float r; if (block && facc_lib_b2_take0(state, at, &r)) { sum = r; } else for (…) sum += …; }
 //!     y[i] = activation(sum); } }
 //! ```
 
@@ -110,7 +110,9 @@ impl Hooks {
         let arguments: Vec<String> = parameters.iter().map(|it| values[*it].clone()).collect();
         match &nest.plan.form {
             Form::Whole { .. } => {
-                writer.replace(place, &test, "", (types, arguments), &nest.results)
+                let results = writer.results(&nest.results);
+                let call = writer.call("", (types, arguments), &results);
+                writer.replace(place, &format!("{test} && {call}"), &nest.results);
             }
             Form::Ahead(ahead) if place.tests_first == nest.tests_first => {
                 writer.begin(
@@ -120,7 +122,8 @@ impl Hooks {
                     print::state_words(&nest.plan, ahead),
                 );
                 for index in 0..nest.sites.len() {
-                    writer.take(index, texts, function)?;
+                    let tables = print::tables_of_site(&nest.plan, ahead, index);
+                    writer.take(index, tables, texts, function)?;
                 }
             }
             Form::Ahead(_) => return None,
@@ -178,35 +181,45 @@ impl Writer<'_> {
         }
     }
 
-    /// Puts a call of the adapter in front of a loop, which then runs only if that answers 0.
-    fn replace(
+    /// The variables in which the adapter leaves a loop's results.
+    fn results(&self, parts: &[Part]) -> Vec<(String, Type)> {
+        let name = |index: usize| format!("facc_result{}_{index}", self.number);
+        parts
+            .iter()
+            .enumerate()
+            .map(|(index, it)| (name(index), it.ty))
+            .collect()
+    }
+
+    /// Declares a function of the adapter, and gives its call.
+    fn call(
         &mut self,
-        place: &Place,
-        test: &str,
         suffix: &str,
         (mut types, mut arguments): (Vec<String>, Vec<String>),
-        results: &[Part],
-    ) {
+        results: &[(String, Type)],
+    ) -> String {
+        for (name, _) in results {
+            types.push("void *".into());
+            arguments.push(format!("&{name}"));
+        }
+        self.declare(suffix, &types);
+        format!("{}{suffix}({})", self.symbol, arguments.join(", "))
+    }
+
+    /// Puts an expression that sets the results in front of a loop, which then runs only if that is 0.
+    fn replace(&mut self, place: &Place, is_done: &str, parts: &[Part]) {
         let (mut declarations, mut assignments) = (String::new(), String::new());
-        for (index, part) in results.iter().enumerate() {
-            let (result, name) = (
-                format!("facc_result{}_{index}", self.number),
-                &part.variable.name,
-            );
-            declarations += &format!("{} {result}; ", type_name(part.ty));
+        for ((result, ty), part) in self.results(parts).into_iter().zip(parts) {
+            let name = &part.variable.name;
+            declarations += &format!("{} {result}; ", type_name(ty));
             assignments += &match part.variable.class {
                 Class::Scalar => format!("{name} = (__typeof__({name})){result}; "),
                 _ => format!("{} = {result}; ", self.member(part)),
             };
-            types.push("void *".into());
-            arguments.push(format!("&{result}"));
         }
-
-        self.declare(suffix, &types);
-        let call = format!("{}{suffix}({})", self.symbol, arguments.join(", "));
         self.insert(
             place.bytes.start,
-            format!(" {{ {declarations}if ({test} && {call}) {{ {assignments}}} else "),
+            format!(" {{ {declarations}if ({is_done}) {{ {assignments}}} else "),
         );
         self.insert(place.bytes.end, " } ".into());
     }
@@ -218,11 +231,11 @@ impl Writer<'_> {
         (mut types, mut arguments): (Vec<String>, Vec<String>),
         words: i64,
     ) {
-        let (symbol, state, is_on) = (self.symbol, self.state(), self.is_on());
+        let (symbol, [state, at, block]) = (self.symbol, self.variables());
         types.insert(0, "void *".into());
         arguments.insert(0, state.clone());
         self.declare("_begin", &types);
-        self.declare("_step", &types[..1]);
+        self.declare("_refill", &types[..1]);
 
         let mut declarations = format!("__INT64_TYPE__ {state}[{words}]; ");
         for (index, site) in self.nest.sites.iter().enumerate() {
@@ -233,7 +246,7 @@ impl Writer<'_> {
         let call = format!("{symbol}_begin({})", arguments.join(", "));
         self.insert(
             place.bytes.start,
-            format!(" {{ {declarations}int {is_on} = {test} && {call}; "),
+            format!(" {{ {declarations}int {at} = 0, {block} = {test} && {call}; "),
         );
 
         let (opening, closing) = if place.has_brace {
@@ -243,34 +256,50 @@ impl Writer<'_> {
         };
         self.insert(
             place.body,
-            format!("{opening} if ({is_on}) {is_on} = {symbol}_step({state}); "),
+            format!("{opening} if ({block} && ++{at} == {block}) {at} = 0, {block} = {symbol}_refill({state}); "),
         );
         self.insert(place.bytes.end, format!("{closing} }} "));
     }
 
-    fn take(&mut self, index: usize, texts: &Texts, function: &FunctionSource) -> Option<()> {
-        let (site, suffix) = (&self.nest.sites[index], format!("_take{index}"));
-        let (state, is_on) = (self.state(), self.is_on());
+    /// `tables` are the words at which the site's sums lie in the state, if it needs nothing else.
+    fn take(
+        &mut self,
+        index: usize,
+        tables: Option<Vec<i64>>,
+        texts: &Texts,
+        function: &FunctionSource,
+    ) -> Option<()> {
+        let (site, [state, at, block]) = (&self.nest.sites[index], self.variables());
+        let results = match site.spot {
+            Spot::Loop(_) => self.results(&site.results),
+            Spot::Call(_, _, ty) => vec![(format!("{state}_{index}"), ty)],
+        };
+        let taken = match tables {
+            Some(words) => {
+                let copies = results.iter().zip(words).map(|((name, ty), word)| {
+                    format!(
+                        "{name} = (({} *)({state} + {word}))[{at}], ",
+                        type_name(*ty)
+                    )
+                });
+                format!("({}1)", copies.collect::<String>())
+            }
+            None => {
+                let given = (vec!["void *".into(), "int".into()], vec![state, at]);
+                self.call(&format!("_take{index}"), given, &results)
+            }
+        };
+
         match &site.spot {
             Spot::Loop(extent) => {
                 let place = texts.of_loop(function, *extent)?;
-                self.replace(
-                    &place,
-                    &is_on,
-                    &suffix,
-                    (vec!["void *".into()], vec![state]),
-                    &site.results,
-                );
+                self.replace(&place, &format!("{block} && {taken}"), &site.results);
             }
             Spot::Call(position, name, _) => {
-                let (bytes, result) = (texts.of_call(*position, name)?, format!("{state}_{index}"));
-                self.declare(&suffix, &["void *".into(), "void *".into()]);
+                let bytes = texts.of_call(*position, name)?;
                 self.insert(
                     bytes.start,
-                    format!(
-                        "({is_on} && {}{suffix}({state}, &{result}) ? {result} : ",
-                        self.symbol
-                    ),
+                    format!("({block} && {taken} ? {} : ", results[0].0),
                 );
                 self.insert(bytes.end, ")".into());
             }
@@ -278,11 +307,8 @@ impl Writer<'_> {
         Some(())
     }
 
-    fn state(&self) -> String {
-        format!("facc_state{}", self.number)
-    }
-
-    fn is_on(&self) -> String {
-        format!("facc_is_on{}", self.number)
+    /// The adapter's state, the number of the iteration within its block, and the length of that.
+    fn variables(&self) -> [String; 3] {
+        ["state", "at", "block"].map(|it| format!("facc_{it}{}", self.number))
     }
 }
