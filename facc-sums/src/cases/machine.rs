@@ -278,7 +278,7 @@ impl<'m> Machine<'m> {
         let dice = self.drawn[&place];
         let value = match (ty, companion) {
             (Type::Float(_), _) => {
-                ([0.0, 1.0, -2.0, 3.0, 0.5][dice.rem_euclid(5) as usize] as f64).to_bits() as i64
+                [0.0_f64, 1.0, -2.0, 3.0, 0.5][dice.rem_euclid(5) as usize].to_bits() as i64
             }
             (Type::Int(bits), _) => Graph::extended(dice, bits, true),
             (_, Some(other)) if self.target(other) == Target::Function || dice.abs() < 3 => {

@@ -165,3 +165,6 @@ fn wishes(graph: &mut Graph, variant: &Variant) -> Vec<Vec<Id>> {
     }
     all
 }
+
+#[cfg(test)]
+mod tests;

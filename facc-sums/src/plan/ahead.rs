@@ -44,6 +44,9 @@ pub struct Stepped {
     pub next: Id,
 }
 
+/// The values of a site's variables, and its stores.
+pub type Take = (Vec<Id>, Vec<Store>);
+
 #[derive(Clone, Debug)]
 pub struct Ahead {
     /// The counter of a block's iterations. Its count is the input `filled`, and `start` counts those of earlier blocks.
@@ -59,8 +62,8 @@ pub struct Ahead {
     /// The loop's own stores that the sums read. They are made for a whole block before those.
     pub early: Vec<Store>,
     pub lines: Vec<Line>,
-    /// For each site, the values of its variables, and its stores.
-    pub takes: Vec<(Vec<Id>, Vec<Store>)>,
+    /// One for each site.
+    pub takes: Vec<Take>,
     /// Whether a sum that comes out as NaN must be left to the original.
     pub leaves_nan: bool,
     pub buffers: Vec<Buffer>,
@@ -374,7 +377,7 @@ impl Builder {
         mut watched: &[Id],
         sites: &[Site],
         task: &mut Task,
-    ) -> Result<Vec<(Vec<Id>, Vec<Store>)>, Refusal> {
+    ) -> Result<Vec<Take>, Refusal> {
         let counter = task.job.counters[0];
         let mut pairs = Vec::new();
         if counter != self.iteration {

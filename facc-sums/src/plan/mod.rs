@@ -31,7 +31,7 @@ pub use delay::Line;
 pub use scatter::gathered;
 pub use whole::whole;
 
-use crate::expression::{Graph, Id, Op, Type};
+use crate::expression::{Arithmetic, Graph, Id, Op, Type};
 use crate::loops::{Change, Fact};
 
 /// A value that the code around the loops hands over, or that the adapter adds.
@@ -189,6 +189,29 @@ impl Plan {
         }
         numbers.sort_unstable();
         numbers
+    }
+
+    /// Whether an index or a test rests on a product and a sum of floats. Fused otherwise than in the loop, it could be another.
+    pub fn is_steered_by_rounding(&self) -> bool {
+        let graph = &self.graph;
+        let mut steering = graph.below(&self.expressions());
+        steering.retain(|it| {
+            let is_test = graph.ty(*it) == Type::Bool && !graph.traits(*it).has_fold;
+            is_test || graph.is_index(*it)
+        });
+        if let Form::Ahead(ahead) = &self.form {
+            steering.extend(ahead.stepped.iter().map(|it| it.next));
+        }
+
+        let is_product =
+            |id: &Id| matches!(graph.op(*id), Op::Binary(Arithmetic::Multiply) | Op::Negate);
+        graph.below(&steering).into_iter().any(|id| {
+            matches!(
+                graph.op(id),
+                Op::Binary(Arithmetic::Add | Arithmetic::Subtract)
+            ) && matches!(graph.ty(id), Type::Float(_))
+                && graph.operands(id).iter().any(is_product)
+        })
     }
 
     /// Whether the adapter rounds any product of floats, so that it matters whether the compiler fuses.

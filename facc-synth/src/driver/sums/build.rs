@@ -219,7 +219,7 @@ impl Builder<'_> {
         Hooked {
             text: texts.text(own.place.file, own.place.bytes.clone()),
             hooks: hooks.unwrap_or_default(),
-            fused: if self.request.config.reorder_sums {
+            fused: if self.request.config.reorder_sums && !own.nest.plan.is_steered_by_rounding() {
                 Fused::WherePossible
             } else {
                 Fused::Never

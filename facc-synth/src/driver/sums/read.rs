@@ -195,6 +195,9 @@ impl<'r> Reading<'r> {
         let is_profiling = self.request.config.purpose == Purpose::Profile;
         let why = if nest.plan.needs_wider_vectors() && !arithmetic.has_narrow_vectors {
             "the compiler already vectorises it as widely as FACC would".into()
+        } else if arithmetic.can_fuse && nest.plan.is_steered_by_rounding() {
+            "an index or a test in it depends on whether the compiler fuses a product and a sum"
+                .into()
         } else if !is_told_apart {
             "other instances of its template share its text, and FACC cannot tell them apart".into()
         } else if !is_profiling && !profile.loop_matters(&entry.name, entry.line, lines) {
