@@ -15,6 +15,7 @@
 // Items are public only so that the sibling crates can use them.
 #![allow(missing_docs)]
 
+pub mod arithmetic;
 pub mod cargo;
 pub mod config;
 pub mod device;

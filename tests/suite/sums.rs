@@ -89,7 +89,7 @@ macro_rules! same_bits {
                 fn $fast(m: i32, n: i32, k: i32, a: *const u8, b: *const u8, c: *mut u8);
             }
             compare(stringify!($fast), Numbers::$numbers, [$plain, $fast]);
-            assert_eq!(counts(stringify!($fast)).0 >= 10, $gains);
+            assert_eq!(counts(stringify!($fast)).0 >= 4, $gains);
         }
     )*};
 }

@@ -8,8 +8,9 @@ use super::grounds;
 use super::key::Roots;
 use super::reach::Library;
 use super::snapshot::Snapshot;
+use crate::arithmetic::Arithmetic;
 use crate::preprocess::lex;
-use crate::toolchain::{self, Arithmetic, Compilation};
+use crate::toolchain::{self, Compilation};
 use crate::{digest, text};
 use std::slice;
 

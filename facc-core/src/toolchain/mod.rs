@@ -1,12 +1,10 @@
 //! Finds compilers, and runs them and their like.
 
-mod arithmetic;
 mod compilation;
 mod listing;
 mod run;
 mod wrapped;
 
-pub use arithmetic::Arithmetic;
 pub use compilation::{Compilation, Compiler, Language, PATH_FLAGS, Source};
 pub use listing::prerequisites;
 pub use run::{Complaint, argument, ask, attempt, gist, run};

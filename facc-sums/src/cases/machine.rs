@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 /// An address is the number of its block times this, plus an offset of either sign.
 pub(super) const BLOCK_SPACING: i64 = 1 << 36;
 /// For one attempt, and for all that one case may take.
-const MOST_STEPS: [usize; 2] = [60_000, 150_000];
+const MOST_STEPS: [usize; 2] = [40_000, 300_000];
 const MOST_ITERATIONS: i64 = 1100;
 const MOST_LOOKED_AT: usize = 64;
 /// The distance between the two ends of an array is a multiple of this, and so of the size of most elements.
@@ -22,6 +22,9 @@ pub(super) enum Place {
     Input(usize),
     Memory(i64),
 }
+
+/// The dice of an attempt, and the places that it looked at last.
+pub(super) type Draws = (Map<Place, i64>, Vec<Place>);
 
 pub(super) struct Machine<'m> {
     pub graph: &'m Graph,
@@ -136,6 +139,14 @@ impl<'m> Machine<'m> {
         Some(())
     }
 
+    pub fn draws(&self) -> Draws {
+        (self.drawn.clone(), self.looked_at.clone())
+    }
+
+    pub fn restore(&mut self, draws: &Draws) {
+        (self.drawn, self.looked_at) = draws.clone();
+    }
+
     pub fn has_looked(&self) -> bool {
         !self.looked_at.is_empty()
     }
@@ -242,10 +253,10 @@ impl<'m> Machine<'m> {
     fn roll(&mut self) -> i64 {
         match self.random.random_range(0..20) {
             0..4 => self.random.random_range(0..=3),
-            4..7 => self.constants[self.random.random_range(0..self.constants.len())],
-            7 => 1 << self.random.random_range(3..8),
-            8..16 => self.random.random_range(4..=40),
-            16..19 => self.random.random_range(41..=150),
+            4..6 => self.constants[self.random.random_range(0..self.constants.len())],
+            6 => 1 << self.random.random_range(3..8),
+            7..14 => self.random.random_range(4..=40),
+            14..18 => self.random.random_range(41..=150),
             _ => self.random.random_range(151..=700),
         }
     }

@@ -13,7 +13,8 @@ use crate::loops::Claim;
 use crate::plan::{Form, Kernel, Plan, Variant};
 use machine::Machine;
 
-const MOST_TRIES: usize = 250;
+const MOST_TRIES: usize = 600;
+const PATIENCE: usize = 16;
 /// A loop whose sizes are constants may be longer than the others are allowed to be.
 const MOST_WORK: [i64; 2] = [60_000, 1 << 31];
 
@@ -75,21 +76,31 @@ fn search(
     variant: &Variant,
     conditions: &[Id],
 ) -> Option<Case> {
-    for _ in 0..MOST_TRIES {
-        if let Some(case) = attempt(machine, plan, variant, conditions) {
+    let mut best = None;
+    for tried in 0..MOST_TRIES {
+        let mut passed = 0;
+        if let Some(case) = attempt(machine, plan, variant, conditions, &mut passed) {
             return Some(case);
+        }
+
+        // Meeting one condition may break an earlier one, which the next few tries can mend. If they do not, go back.
+        match &best {
+            Some((most, _)) if passed < *most && tried % PATIENCE != 0 => {}
+            Some((most, draws)) if passed < *most => machine.restore(draws),
+            _ => best = Some((passed, machine.draws())),
         }
         machine.draw_again()?;
     }
     None
 }
 
-/// If it fails, the machine knows which numbers were looked at last.
+/// If it fails, `passed` counts the conditions that held, and the machine knows which numbers were looked at last.
 fn attempt(
     machine: &mut Machine,
     plan: &Plan,
     variant: &Variant,
     conditions: &[Id],
+    passed: &mut usize,
 ) -> Option<Case> {
     machine.start();
     if let Form::Ahead(ahead) = &plan.form {
@@ -103,6 +114,7 @@ fn attempt(
         if machine.look_at(*condition)? == 0 {
             return None;
         }
+        *passed += 1;
     }
     layout::case(machine, plan, work)
 }

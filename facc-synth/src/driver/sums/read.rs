@@ -11,11 +11,12 @@ use crate::frontend::c::{clang, emit};
 use crate::ir::source::{FunctionSource, SourceMap};
 use crate::ir::{self, Program, Unseen};
 use crate::profile::{self, Profile};
+use facc_core::arithmetic::Arithmetic;
 use facc_core::config::Purpose;
 use facc_core::patch::{Inclusion, Insertion};
 use facc_core::report::FunctionReport;
 use facc_core::request::Request;
-use facc_core::toolchain::{self, Arithmetic, Compilation};
+use facc_core::toolchain::{self, Compilation};
 use std::path::Path;
 
 /// One unit, read.

@@ -1,6 +1,6 @@
 //! How a unit's compiler rounds, as far as a kernel must do the same to keep every bit of a sum.
 
-use super::{Compilation, ask, unwrapped};
+use crate::toolchain::{Compilation, ask, unwrapped};
 use crate::{parallel, preprocess, text};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
