@@ -2,7 +2,7 @@
 //! that it can then have, through all its callees.
 
 use super::known::{Known, Points};
-use super::log::{Loaded, Log};
+use super::log::{Loaded, Log, SiteId};
 use crate::ir::{FunctionId, GlobalId};
 use facc_core::reason::Reason;
 use std::collections::{BTreeMap, BTreeSet};
@@ -77,6 +77,15 @@ pub(crate) struct Watch {
     pub trusted: Vec<FunctionId>,
 }
 
+/// The numbers whose effect on branches and addresses is followed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Settings {
+    pub inputs: BTreeSet<usize>,
+    pub globals: BTreeSet<GlobalId>,
+    /// The comparisons and switches whose results do not count as settings, since the experiments meet them all.
+    pub tried_tests: BTreeSet<SiteId>,
+}
+
 /// What an analysis takes for granted. Its result holds only for calls of which all this is true.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Assumptions {
@@ -113,6 +122,8 @@ pub(crate) struct Assumptions {
     pub logs: bool,
     /// Set, together with `logs`, if `Log::untried` must cover caches: the globals that only transforms write.
     pub caches: Option<BTreeSet<GlobalId>>,
+    /// Set, together with `logs`, if `Log::steering` is wanted. Settings are followed only if `caches` is set too.
+    pub settings: Option<Settings>,
     /// Set, together with `logs`, if `Effects::own_plan_loads` is wanted.
     pub watch: Option<Watch>,
 }

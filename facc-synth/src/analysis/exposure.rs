@@ -3,7 +3,8 @@
 //! An adapter does not write the original's scratch. That is safe only if no call, not even one that falls back to the
 //! original, reads the scratch before it writes it. This is the dataflow analysis of definite assignment, on a [`Log`].
 //!
-//! A loop that stores to an array is taken to run, and to fill it. Only a trace can show that it does.
+//! A loop that stores to an array is taken to run, and to fill it. Experiments show that it does, and
+//! [`steering`](super::steering) that they cover all the calls.
 
 use super::log::{Cell, Event, Log, SiteId, Stored};
 use crate::ir::BlockId;

@@ -4,7 +4,7 @@
 //! must know which bytes, with what, and whether a store comes first.
 
 use crate::ir::{BlockId, GlobalId, MemberId};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Where a pointer was loaded from. It tells a plan's tables from its scratch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -143,11 +143,38 @@ pub(crate) const LARGEST_TRIED: u64 = 64;
 pub(super) const ARGUMENT: u64 = 1 << 63;
 pub(super) const CACHE: u64 = 1 << 62;
 pub(super) const RARE: u64 = 1 << 61;
-pub(super) const INFLUENCES: u64 = ARGUMENT | CACHE | RARE;
+pub(super) const SETTING: u64 = 1 << 60;
+pub(super) const INFLUENCES: u64 = ARGUMENT | CACHE | RARE | SETTING;
 
 /// A global's bit in a set of origins. Two may share one, which only makes them both suspect.
 pub(crate) fn origin(global: GlobalId) -> u64 {
-    1 << (global % 61)
+    1 << (global % 60)
+}
+
+/// The outcomes of a comparison or a switch, by number.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outcomes {
+    pub met: BTreeSet<usize>,
+    /// How many there are.
+    pub possible: usize,
+}
+
+/// What the settings of a call decide, as `solve::settings` describes them. A place is a frame and one of its blocks.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Steering {
+    /// The loads and the stores whose address or length depends on a setting.
+    pub loads: BTreeSet<SiteId>,
+    pub stores: BTreeSet<SiteId>,
+    /// The places that end in a branch on a setting.
+    pub branches: BTreeSet<(usize, BlockId)>,
+    /// The places with a call of a function that a setting has chosen.
+    pub chosen_calls: BTreeSet<(usize, BlockId)>,
+    /// The places that store an integer or a pointer.
+    pub variable_stores: BTreeSet<(usize, BlockId)>,
+    /// The tests whose outcome is certain.
+    pub tests: BTreeMap<SiteId, Outcomes>,
+    /// The constants above `LARGEST_TRIED` that arguments are compared or computed with.
+    pub large_constants: BTreeSet<u64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -163,6 +190,8 @@ pub(crate) struct Log {
     pub partial: BTreeSet<SiteId>,
     /// Each area whose address escapes, with the area that it is left in, or with `None` if it is returned.
     pub escapes: Vec<(Area, Option<Area>)>,
+    /// Empty unless `Assumptions::settings` is set.
+    pub steering: Steering,
 }
 
 impl Log {
@@ -202,7 +231,7 @@ impl Log {
         }
     }
 
-    fn events(&self) -> impl Iterator<Item = &Event> {
+    pub(super) fn events(&self) -> impl Iterator<Item = &Event> {
         self.frames.iter().flatten().flat_map(|block| &block.events)
     }
 

@@ -138,7 +138,7 @@ impl Pointer {
 }
 
 /// All that a register or a piece of memory may hold. The default value is that of code which never runs.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(super) struct Value {
     /// Whether it may depend on the samples.
     pub sample: bool,
@@ -152,6 +152,17 @@ pub(super) struct Value {
     pub known: Known,
     /// Where it may point. There is at most one pointer for each object.
     pub pointers: Vec<Pointer>,
+}
+
+/// Most values have no pointers, and in an unoptimised build script even an empty list is slow to clone.
+impl Clone for Value {
+    fn clone(&self) -> Value {
+        let pointers = match self.pointers[..] {
+            [] => Vec::new(),
+            ref all => all.to_vec(),
+        };
+        Value { pointers, ..*self }
+    }
 }
 
 impl Value {
@@ -224,8 +235,27 @@ impl Value {
         self.direct |= other.direct;
         self.is_address |= other.is_address;
         self.origins |= other.origins;
-        for pointer in &other.pointers {
-            changed |= self.add(*pointer);
+        changed |= self.add_all(&other.pointers);
+        changed
+    }
+
+    fn add_all(&mut self, pointers: &[Pointer]) -> bool {
+        if pointers.is_empty() {
+            return false;
+        }
+        if self.pointers.is_empty() {
+            self.pointers = pointers.to_vec();
+            return true;
+        }
+
+        // Once the solver nears its end, both lists are the same, and no pointer need be searched for.
+        let mut changed = false;
+        let mut index = 0;
+        while index < pointers.len() {
+            if index >= self.pointers.len() || self.pointers[index] != pointers[index] {
+                changed |= self.add(pointers[index]);
+            }
+            index += 1;
         }
         changed
     }

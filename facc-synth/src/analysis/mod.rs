@@ -9,6 +9,7 @@
 //! | `solve` | What can one entry point do? It is asked and answers in the types of `effects`. |
 //! | `known`, `memory` | (The solver's abstract values.) |
 //! | `log`, `exposure` | What does it do to lasting state, and can it see what an earlier call left there? |
+//! | `steering` | Can a flag or a stride change which elements of that state it touches? |
 //! | `uses` | Who else in the program can write a global or a struct, or reach a function? |
 //! | `ranges` | Which values can a parameter have? |
 //! | `arguments`, `provenance` | What does a constructor do with its arguments, and who else hands out plans? |
@@ -31,20 +32,22 @@ mod ranges;
 pub(crate) mod rank;
 mod solve;
 pub(crate) mod sources;
+mod steering;
 mod unseen;
 mod uses;
 
 pub(crate) use arguments::fate;
-pub(crate) use effects::{Assumptions, Effects, Holds, Input, Integers, Watch};
+pub(crate) use effects::{Assumptions, Effects, Holds, Input, Integers, Settings, Watch};
 pub(crate) use exposure::{Exposure, MOST_CELLS, exposure};
 pub(crate) use host::{
     Confirmed, Leftover, Objection, Owner, PlanScratch, confirm, intruder, marks,
 };
 pub(crate) use known::Known;
-pub(crate) use log::{Area, Cell, LARGEST_TRIED, Loaded, Log, SiteId, Stored, Use, Via, origin};
+pub(crate) use log::{Area, Cell, LARGEST_TRIED, Loaded, Log, Outcomes, SiteId, Stored, Use, Via, origin};
 pub(crate) use provenance::hands_other_memory;
 pub(crate) use ranges::only_values;
 pub(crate) use solve::analyse;
+pub(crate) use steering::{Steered, steered};
 pub(crate) use unseen::allow_for;
 pub(crate) use uses::{Origin, Site, Source, Uses};
 

@@ -27,23 +27,15 @@ pub(super) struct Judge<'a, 's> {
     pub hints: &'a [&'a Hint],
     /// Whether the user allows samples that are all integers.
     pub fixed_point: bool,
-    /// The analyses so far. Many variants come to the same assumptions.
-    pub analysed: Vec<(Assumptions, Effects)>,
+    /// Whether an analysis of the function has run out of its budget.
+    pub has_given_up: bool,
 }
 
 impl<'s> Judge<'_, 's> {
     pub fn analyse(&mut self, given: &Assumptions) -> Effects {
-        if let Some((_, effects)) = self.analysed.iter().find(|(known, _)| known == given) {
-            return effects.clone();
-        }
         let effects = analysis::analyse(&self.sources.uses, self.id, given);
-        self.analysed.push((given.clone(), effects.clone()));
+        self.has_given_up |= effects.unfinished;
         effects
-    }
-
-    /// Whether an analysis of the function has run out of its budget.
-    pub fn has_given_up(&self) -> bool {
-        self.analysed.iter().any(|(_, effects)| effects.unfinished)
     }
 
     /// The candidate with these ports, for which `globals` are set first.

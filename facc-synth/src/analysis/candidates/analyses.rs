@@ -4,7 +4,7 @@
 
 use super::Candidate;
 use crate::analysis::sources::Sources;
-use crate::analysis::{self, Area, Assumptions, Effects, Holds, Input, Known, Stored, Watch};
+use crate::analysis::{self, Area, Assumptions, Effects, Holds, Input, Known, Log, Settings, SiteId, Stored, Watch};
 use crate::ir::{FunctionId, GlobalId, Type};
 use crate::operator::Dimension;
 use crate::spec::{Argument, Encoding, Member, Role, Root};
@@ -71,6 +71,14 @@ pub(crate) fn unpinned(
     candidate: &Candidate,
     members: &[(Member, i64)],
 ) -> Option<Effects> {
+    let mut given = any_call(candidate);
+    add_values(sources, &mut given, members);
+
+    let effects = analyse(sources, candidate, &given);
+    effects.hazard.is_none().then_some(effects)
+}
+
+fn any_call(candidate: &Candidate) -> Assumptions {
     let mut given = Assumptions {
         logs: true,
         caches: caches(candidate),
@@ -82,10 +90,60 @@ pub(crate) fn unpinned(
             input.holds = Holds::Object;
         }
     }
-    add_values(sources, &mut given, members);
+    given
+}
+
+/// The settings of a candidate.
+pub(crate) struct Varied<'a> {
+    pub ports: &'a BTreeSet<usize>,
+    pub members: &'a [Member],
+    pub globals: &'a BTreeSet<GlobalId>,
+    /// As in `Settings`.
+    pub tried_tests: BTreeSet<SiteId>,
+}
+
+/// What the settings can steer in any call. `None` if that cannot be followed.
+pub(crate) fn with_any_settings(
+    sources: &Sources,
+    candidate: &Candidate,
+    varied: &Varied,
+) -> Option<Log> {
+    let mut given = any_call(candidate);
+    let mut settings = Settings {
+        inputs: varied.ports.clone(),
+        globals: varied.globals.clone(),
+        tried_tests: varied.tried_tests.clone(),
+    };
+    for member in varied.members {
+        let input = add_member(sources, &mut given, member, Holds::Number);
+        settings.inputs.extend(input);
+    }
+    given.caches.get_or_insert_default();
+    given.settings = Some(settings);
 
     let effects = analyse(sources, candidate, &given);
-    effects.hazard.is_none().then_some(effects)
+    (!effects.unfinished).then_some(effects.log)
+}
+
+/// What the calls at any size do whose flags, members and globals have these values.
+pub(crate) fn with_settings(
+    sources: &Sources,
+    candidate: &Candidate,
+    arguments: &[Argument],
+    members: &[(Member, i64)],
+    globals: &BTreeMap<GlobalId, i64>,
+) -> Log {
+    let mut given = any_call(candidate);
+    let arguments = candidate.ports.iter().zip(arguments);
+    for (input, (port, argument)) in given.inputs.iter_mut().zip(arguments) {
+        if let (Role::Number, Argument::Integer(value)) = (&port.role, argument) {
+            input.holds = exactly(*value, &port.slot.kind);
+        }
+    }
+    add_values(sources, &mut given, members);
+    given.values = globals.clone();
+    given.settings = Some(Settings::default());
+    analyse(sources, candidate, &given).log
 }
 
 /// Whether the float in this port only goes into sums and products, and is not remembered. All that the function
@@ -203,17 +261,17 @@ fn add_values(sources: &Sources, given: &mut Assumptions, members: &[(Member, i6
     }
 }
 
-/// Adds a member of a plan to the inputs, with the pointers that lead to it.
-fn add_member(sources: &Sources, given: &mut Assumptions, member: &Member, holds: Holds) {
+/// Adds a member of a plan to the inputs, with the pointers that lead to it. Gives its index, unless a global holds it.
+fn add_member(sources: &Sources, given: &mut Assumptions, member: &Member, holds: Holds) -> Option<usize> {
     let Root::Port(mut parent) = member.place.root else {
-        return;
+        return None;
     };
     let pointer_bytes = sources.program.pointer_bytes as usize;
     for &offset in &member.place.path {
         parent = add_input(given, parent, offset, pointer_bytes, Holds::Object);
     }
     let bytes = member.slot.kind.bytes();
-    add_input(given, parent, member.place.offset, bytes, holds);
+    Some(add_input(given, parent, member.place.offset, bytes, holds))
 }
 
 /// Gives the index of the input for these bytes of `parent`. One that is there already changes only if it is any number.

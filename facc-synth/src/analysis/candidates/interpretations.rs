@@ -64,7 +64,7 @@ pub(crate) fn find<'s>(
             id,
             hints,
             fixed_point,
-            analysed: Vec::new(),
+            has_given_up: false,
         },
         found: Vec::new(),
         with_waves: Vec::new(),
@@ -231,7 +231,7 @@ impl<'s> Search<'_, 's> {
         let mut refusal = None;
         for ports in interpretations {
             // Another analysis would take as long, and be given up too.
-            if self.judge.has_given_up() {
+            if self.judge.has_given_up {
                 break;
             }
             // A function that is given a plan and two arrays looks for no more in the plan's members.

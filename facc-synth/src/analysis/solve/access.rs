@@ -3,6 +3,7 @@
 use super::{Site, Solver};
 use crate::analysis::effects::Holds;
 use crate::analysis::known::Known;
+use crate::analysis::log::SETTING;
 use crate::analysis::memory::{Object, Pointer, Span, Value, overlap};
 use crate::ir::{GlobalId, Kind, Transfer};
 use facc_core::reason::SampleUse;
@@ -163,6 +164,11 @@ impl Solver<'_> {
             is_address: self.is_callers_address(value),
             ..value.clone()
         };
+
+        // A plan's tables are one object with its integers, which must not seem to depend on the sign of a sine.
+        if matches!(site.instruction.kind, Kind::Store(store) if store.float.is_some()) {
+            stored.origins &= !SETTING;
+        }
 
         // If a sample decides whether the store happens, what is found there later depends on that sample.
         if self.frames[site.frame].arrivals[site.block].is_optional {

@@ -3,7 +3,7 @@
 use super::{ENTRY, Solver};
 use crate::analysis::effects::Holds;
 use crate::analysis::known::Known;
-use crate::analysis::log::{ARGUMENT, Via};
+use crate::analysis::log::{ARGUMENT, SETTING, Via};
 use crate::analysis::memory::{Object, Pointer, Value};
 
 /// Whether it is a struct that the calling convention may split into two 8-byte parameters.
@@ -27,6 +27,11 @@ impl Solver<'_> {
         let mut value = self.passed(index);
         if self.follows_influences() && !value.known.is_constant() {
             value.origins |= ARGUMENT;
+            if let Some(settings) = &self.given.settings
+                && settings.inputs.contains(&index)
+            {
+                value.origins |= SETTING;
+            }
         }
         value
     }

@@ -3,7 +3,7 @@
 use super::{ENTRY, FrameId, NESTED, Site, Solver, too_long};
 use crate::analysis::known::Known;
 use crate::analysis::memory::{Object, Value};
-use crate::ir::library::{Model, is_jump, is_message, is_standard, model};
+use crate::ir::library::{Model, is_jump};
 use crate::ir::{FunctionId, Instruction};
 use facc_core::reason::Reason;
 use std::collections::BTreeSet;
@@ -18,6 +18,14 @@ pub(super) struct CallKey {
     callee: FunctionId,
     /// The only frame whose call enters it, or `None` if all frames that make the call share it.
     caller: Option<FrameId>,
+}
+
+/// A call that has been followed before. Finding it among the few of its block is far quicker than by its `CallKey`.
+#[derive(Clone, Copy)]
+pub(super) struct Entered {
+    call: *const Instruction,
+    callee: FunctionId,
+    frame: FrameId,
 }
 
 impl<'p> Solver<'p> {
@@ -48,7 +56,7 @@ impl<'p> Solver<'p> {
         for id in self.targets(site, callee, arguments) {
             let function = &self.program.functions[id];
             let value = if function.body.is_none() {
-                self.call_external(site, &function.name, arguments)
+                self.call_external(site, id, arguments)
             } else if function.replaceable {
                 match &function.differs {
                     Some(location) => self.add_hazard(Reason::CompilerSpecific(location.clone())),
@@ -58,7 +66,7 @@ impl<'p> Solver<'p> {
             } else if self.body_of(id).is_too_long {
                 self.add_hazard(too_long(self.location(site)));
                 Value::unknown()
-            } else if is_message(&function.name) {
+            } else if self.symbol(id).is_message {
                 self.call_library(site, &function.name, Model::Message, arguments)
             } else {
                 let frame = self.enter(site, id, arguments);
@@ -73,7 +81,13 @@ impl<'p> Solver<'p> {
     }
 
     /// The functions that `callee` may point to. It is a hazard if there may be others.
-    fn targets(&mut self, site: Site, callee: &Value, arguments: &[Value]) -> BTreeSet<FunctionId> {
+    fn targets(&mut self, site: Site, callee: &Value, arguments: &[Value]) -> Vec<FunctionId> {
+        if let [only] = callee.pointers[..]
+            && let Object::Function(id) = only.object
+        {
+            return vec![id];
+        }
+
         let mut targets = BTreeSet::new();
         let mut is_complete = !callee.pointers.is_empty();
         for pointer in &callee.pointers {
@@ -107,11 +121,12 @@ impl<'p> Solver<'p> {
         } else if self.settled && !is_complete {
             self.cannot_follow(site, "a call through a pointer that others can set");
         }
-        targets
+        targets.into_iter().collect()
     }
 
-    fn call_external(&mut self, site: Site<'p>, name: &str, arguments: &[Value]) -> Value {
-        match model(name) {
+    fn call_external(&mut self, site: Site<'p>, id: FunctionId, arguments: &[Value]) -> Value {
+        let name = &self.program.functions[id].name;
+        match self.symbol(id).model {
             Some(model) => self.call_library(site, name, model, arguments),
             None if is_jump(name) => {
                 self.jump_out(site);
@@ -126,9 +141,7 @@ impl<'p> Solver<'p> {
 
     /// Passes the arguments to the callee's frame, and returns that frame.
     fn enter(&mut self, site: Site<'p>, function: FunctionId, arguments: &[Value]) -> FrameId {
-        let frame = self.frame_for(site, function);
-        self.effects.calls.insert(function);
-        self.frames[frame].callers.insert((site.frame, site.block));
+        let frame = self.link(site, function);
 
         // A function that calls itself repeats its work as a loop does.
         let is_recursion = frame <= site.frame && self.frames[site.frame].function == function;
@@ -145,6 +158,26 @@ impl<'p> Solver<'p> {
                 self.register_has_grown(frame, index);
             }
         }
+        frame
+    }
+
+    /// The frame in which this call runs `function`. The first time, it becomes one of that frame's callers.
+    fn link(&mut self, site: Site<'p>, function: FunctionId) -> FrameId {
+        let call = std::ptr::from_ref(site.instruction);
+        for known in &self.frames[site.frame].entered[site.block] {
+            if known.call == call && known.callee == function {
+                return known.frame;
+            }
+        }
+
+        let frame = self.frame_for(site, function);
+        self.effects.calls.insert(function);
+        self.frames[frame].callers.insert((site.frame, site.block));
+        self.frames[site.frame].entered[site.block].push(Entered {
+            call,
+            callee: function,
+            frame,
+        });
         frame
     }
 
@@ -191,9 +224,7 @@ impl<'p> Solver<'p> {
         let frame = self.add_frame(function);
         self.frames[frame].caller = site.frame;
         self.frames[frame].call = Some(site.instruction);
-        // The compiler's headers have their vector functions compiled without lines.
-        let has_lines = self.body(frame).instructions().any(|it| it.place.is_some());
-        if is_standard(&self.program.functions[function].name) || !has_lines {
+        if self.symbol(function).is_standard || !self.layout(frame).has_lines {
             self.frames[frame].user_location = self.location(site);
         }
         let key = if is_private { private } else { shared };

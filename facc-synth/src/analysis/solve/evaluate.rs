@@ -26,8 +26,14 @@ impl<'p> Solver<'p> {
     /// A value that covers all operands from the position `start` on.
     pub(super) fn operands_from(&self, site: Site, start: usize) -> Value {
         let mut all = Value::default();
-        for position in start..site.instruction.operands.len() {
-            all.join(&self.operand(site, position));
+        let operands = &site.instruction.operands[..];
+        let mut position = start;
+        while position < operands.len() {
+            match operands[position] {
+                Operand::Register(index) => all.join(&self.frames[site.frame].registers[index]),
+                _ => all.join(&self.operand(site, position)),
+            };
+            position += 1;
         }
         all
     }
@@ -35,25 +41,24 @@ impl<'p> Solver<'p> {
     /// Records the effects of an instruction, and returns its result.
     pub(super) fn evaluate(&mut self, site: Site<'p>) -> Value {
         let first = self.operand(site, 0);
-        let second = self.operand(site, 1);
         match &site.instruction.kind {
             &Kind::Float {
                 operation,
                 bits,
                 lanes,
-            } => self.float(site, operation, bits, lanes, first, second),
+            } => self.float(site, operation, bits, lanes, first, self.operand(site, 1)),
             &Kind::Integer {
                 operation,
                 bits,
                 lanes,
-            } => self.integer(site, operation, bits, lanes, first, second),
+            } => self.integer(site, operation, bits, lanes, first, self.operand(site, 1)),
             &Kind::Convert {
                 conversion,
                 from,
                 to,
             } => self.convert(site, conversion, from, to, first),
             &Kind::Compare(predicate, compared) => {
-                self.compare(site, predicate, compared, first, second)
+                self.compare(site, predicate, compared, first, self.operand(site, 1))
             }
             Kind::Copy => first,
             Kind::Phi(blocks) => self.phi(site, blocks),
@@ -63,10 +68,10 @@ impl<'p> Solver<'p> {
             },
             Kind::FromAddresses => self.constant_of_addresses(site),
             Kind::Select => self.select(site, first),
-            Kind::Address { steps, .. } => self.offset(site, &first, steps),
+            Kind::Address { steps, .. } => self.offset(site, first, steps),
             Kind::Load(transfer) => self.load_instruction(site, &first, transfer),
             Kind::Store(transfer) => {
-                self.store_instruction(site, &first, &second, transfer);
+                self.store_instruction(site, &first, &self.operand(site, 1), transfer);
                 Value::default()
             }
             Kind::Alloca { .. } => self.alloca(site, &first),
@@ -89,14 +94,14 @@ impl<'p> Solver<'p> {
     }
 
     /// The address of a member or an element. It points into the same objects as its base.
-    fn offset(&mut self, site: Site, base: &Value, steps: &[Step]) -> Value {
+    fn offset(&mut self, site: Site, base: Value, steps: &[Step]) -> Value {
         let indices = self.operands_from(site, 1);
         if base.sample || indices.sample {
             self.misuses_sample(site, SampleUse::Index);
         }
         self.forbid_address(site, &indices);
 
-        let mut pointers = base.pointers.clone();
+        let mut pointers = base.pointers;
         for pointer in &mut pointers {
             for step in steps {
                 *pointer = pointer.step(*step);

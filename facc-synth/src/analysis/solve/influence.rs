@@ -6,9 +6,8 @@
 
 use super::{FrameId, Site, Solver};
 use crate::analysis::known::Known;
-use crate::analysis::log::{ARGUMENT, CACHE, INFLUENCES, LARGEST_TRIED, RARE};
+use crate::analysis::log::{ARGUMENT, CACHE, INFLUENCES, LARGEST_TRIED, RARE, SETTING};
 use crate::analysis::memory::{Object, Value};
-use crate::ir::library::is_standard;
 use crate::ir::{BlockId, Body, Conversion, IntegerOperation, Kind, Operand};
 use std::collections::BTreeSet;
 
@@ -50,7 +49,7 @@ impl Solver<'_> {
     }
 
     pub(super) fn is_standard_frame(&self, frame: FrameId) -> bool {
-        is_standard(&self.program.functions[self.frames[frame].function].name)
+        self.symbol(self.frames[frame].function).is_standard
     }
 
     /// What the branch at the end of a block depends on. One that is decided depends on nothing.
@@ -70,6 +69,7 @@ impl Solver<'_> {
         let condition = self.operand(site, 0);
         match condition.known {
             Known::Exactly(_) => 0,
+            _ if self.is_tried_test(site) => condition.origins & INFLUENCES & !SETTING,
             _ => condition.origins & INFLUENCES | self.rarity(site, condition.origins),
         }
     }
@@ -100,7 +100,7 @@ impl Solver<'_> {
     fn deciding_influences(&mut self, site: Site) -> u64 {
         let body = self.body(site.frame);
         let function = self.frames[site.frame].function;
-        let predecessors = &self.layouts[&function].predecessors;
+        let predecessors = &self.layout(site.frame).predecessors;
         let key = (function, site.block);
         self.deciding
             .entry(key)
@@ -117,6 +117,7 @@ impl Solver<'_> {
     fn influence_of(&self, site: Site, object: Object, is_integer: bool) -> u64 {
         match object {
             Object::Global(id) if self.uses.is_constant(id) => 0,
+            Object::Global(id) if self.is_setting(id) => ARGUMENT | SETTING,
             Object::Global(id) | Object::Held(id, _) => match &self.given.caches {
                 Some(caches) if caches.contains(&id) => CACHE,
                 // A setting is as good as an argument.

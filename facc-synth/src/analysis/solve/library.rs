@@ -327,6 +327,9 @@ impl<'p> Solver<'p> {
             call.argument(1)
         };
         let destination = call.argument(0);
+        if model == Model::Copy && bytes >= self.program.pointer_bytes {
+            self.log_copied_members(call.site, &destination, &call.argument(1));
+        }
         self.store(call.site, &destination, bytes, &value);
         Some(destination)
     }

@@ -8,7 +8,7 @@ use crate::analysis::log::{
     self, Area, Cell, Event, Loaded, LoggedBlock, SiteId, Stored, Use, Via,
 };
 use crate::analysis::memory::{Object, Pointer, Value};
-use crate::ir::{Instruction, IntegerOperation, Kind, Operand};
+use crate::ir::{Instruction, IntegerOperation, Kind, Operand, Step};
 
 fn magnitude(operand: &Operand) -> u64 {
     match operand {
@@ -271,6 +271,34 @@ impl Solver<'_> {
             }
         }
         found
+    }
+
+    /// A `memcpy` between samples and a plan's arrays moves numbers. One between samples and the members of a plan may
+    /// move a pointer, and then the caller shares the memory behind that.
+    pub(super) fn log_copied_members(&mut self, site: Site, to: &Value, from: &Value) {
+        if !self.is_logging() || self.given.watch.is_none() {
+            return;
+        }
+        for (position, members, other) in [(1, to, from), (2, from, to)] {
+            let mut areas = other.objects().filter_map(Object::area);
+            if areas.any(|it| self.holds_samples(it)) && self.is_at_member(site, position, members) {
+                self.log_handed_over(members);
+            }
+        }
+    }
+
+    /// Whether an operand with this value points to a struct or to one of its members, and not into an array.
+    fn is_at_member(&self, site: Site, position: usize, value: &Value) -> bool {
+        let body = self.body(site.frame);
+        let mut source = body.definition(site.instruction.operands[position]);
+        while let Some(cast) = source.filter(|it| it.kind == Kind::Copy) {
+            source = body.definition(cast.operands[0]);
+        }
+
+        let takes_member = source.is_some_and(|it| {
+            matches!(&it.kind, Kind::Address { steps, .. } if matches!(steps[..], [Step::Member(_)]))
+        });
+        takes_member || value.pointers.iter().any(|pointer| pointer.is_exact())
     }
 
     /// Logs that the caller's own code is given this value.

@@ -14,6 +14,7 @@
 mod access;
 mod addresses;
 mod agenda;
+mod answers;
 mod bases;
 mod boundary;
 mod calls;
@@ -22,6 +23,7 @@ mod control;
 mod error_paths;
 mod evaluate;
 mod influence;
+mod layout;
 mod library;
 mod loads;
 mod logging;
@@ -29,8 +31,11 @@ mod lookups;
 mod numbers;
 mod own_plans;
 mod reports;
+mod settings;
 mod signs;
 mod untried;
+
+pub(super) use answers::Answers;
 
 use super::effects::{Access, Assumptions, Effects};
 use super::known::{Known, Points};
@@ -39,8 +44,8 @@ use super::uses::Uses;
 use crate::ir::{BlockId, Body, FunctionId, Instruction, MOST_INSTRUCTIONS, Program, Register};
 use facc_core::config::MAX_POINTS;
 use facc_core::reason::{Location, Reason, SampleUse};
+use layout::{Layout, Symbol};
 use std::collections::{BTreeSet, HashMap};
-use std::rc::Rc;
 
 /// The loop depth that counts as nested. Deeper nests are not told apart from it.
 const NESTED: usize = 2;
@@ -71,7 +76,9 @@ struct Arrival {
 struct Frame<'p> {
     function: FunctionId,
     body: &'p Body,
-    layout: Rc<Layout>,
+    layout: &'p Layout,
+    /// For each block, the frames that its calls have entered.
+    entered: Vec<Vec<calls::Entered>>,
     /// The frame that first called this one.
     caller: FrameId,
     /// All frames that call it, each with the block of the call.
@@ -92,16 +99,8 @@ struct Frame<'p> {
     result: Value,
 }
 
-/// What holds for each block of a function in all its frames.
-struct Layout {
-    loop_depths: Vec<usize>,
-    can_return: Vec<bool>,
-    predecessors: Vec<Vec<BlockId>>,
-    dependants: Vec<Vec<BlockId>>,
-}
-
 /// The blocks that a pass evaluates.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Blocks {
     Stale,
     All,
@@ -122,7 +121,6 @@ struct Solver<'p> {
     points: Points,
     frames: Vec<Frame<'p>>,
     callees: HashMap<calls::CallKey, FrameId>,
-    layouts: HashMap<FunctionId, Rc<Layout>>,
     memory: Memory,
     readers: agenda::Readers,
     /// The length in bytes of each block from `malloc` or `calloc`, by the call that allocates it.
@@ -149,6 +147,11 @@ struct Solver<'p> {
 
 /// Finds all that `function` can do when its arguments are as `given` says.
 pub(crate) fn analyse(uses: &Uses, function: FunctionId, given: &Assumptions) -> Effects {
+    let answer = uses.answers.place(function, given);
+    answer.get_or_init(|| solve(uses, function, given)).clone()
+}
+
+fn solve(uses: &Uses, function: FunctionId, given: &Assumptions) -> Effects {
     let mut solver = Solver::new(uses, given);
     if solver.body_of(function).is_too_long {
         solver.add_hazard(too_long(None));
@@ -194,7 +197,6 @@ impl<'p> Solver<'p> {
             points: given.points.clone().unwrap_or(1..=MAX_POINTS as i64),
             frames: Vec::new(),
             callees: HashMap::new(),
-            layouts: HashMap::new(),
             memory: Memory::default(),
             readers: agenda::Readers::new(),
             lengths: HashMap::new(),
@@ -217,18 +219,11 @@ impl<'p> Solver<'p> {
 
     fn add_frame(&mut self, function: FunctionId) -> FrameId {
         let body = self.body_of(function);
-        let layout = self.layouts.entry(function).or_insert_with(|| {
-            Rc::new(Layout {
-                loop_depths: body.loop_depths(),
-                can_return: body.can_return(),
-                predecessors: body.predecessors(),
-                dependants: agenda::dependants(body),
-            })
-        });
         self.frames.push(Frame {
             function,
             body,
-            layout: layout.clone(),
+            layout: self.uses.answers.layout(function, body),
+            entered: vec![Vec::new(); body.blocks.len()],
             is_stale: vec![true; body.blocks.len()],
             work: vec![0; body.blocks.len()],
             caller: ENTRY,
@@ -257,8 +252,12 @@ impl<'p> Solver<'p> {
         block == 0 || !self.frames[frame].arrivals[block].from.is_empty()
     }
 
-    fn layout(&self, frame: FrameId) -> &Layout {
-        &self.frames[frame].layout
+    fn layout(&self, frame: FrameId) -> &'p Layout {
+        self.frames[frame].layout
+    }
+
+    fn symbol(&self, function: FunctionId) -> Symbol {
+        self.uses.answers.symbol(self.program, function)
     }
 
     fn can_return_from(&self, site: Site) -> bool {
@@ -270,7 +269,7 @@ impl<'p> Solver<'p> {
         let mut frame = ENTRY;
         while frame < self.frames.len() && !self.should_give_up() {
             for block in 0..self.body(frame).blocks.len() {
-                if blocks == Blocks::Stale && !self.frames[frame].is_stale[block] {
+                if matches!(blocks, Blocks::Stale) && !self.frames[frame].is_stale[block] {
                     self.work += self.frames[frame].work[block];
                 } else {
                     self.evaluate_block(frame, block);
@@ -302,7 +301,12 @@ impl<'p> Solver<'p> {
         if self.follows_influences() {
             self.add_influences(site, &mut value);
         }
-        self.log_use(site);
+        if self.given.settings.is_some() {
+            self.follow_settings(site, &mut value);
+        }
+        if self.settled {
+            self.log_use(site);
+        }
         self.work += 1 + value.pointers.len() as u64;
         if let Some(result) = site.instruction.result
             && self.frames[site.frame].registers[result].join(&value)

@@ -13,6 +13,7 @@ mod writers;
 
 pub(crate) use origins::{Origin, Site, Source};
 
+use super::solve::Answers;
 use crate::ir::library::{Model, model};
 use crate::ir::{FunctionId, GlobalId, Instruction, Kind, Operand, Program};
 use std::collections::{HashMap, HashSet};
@@ -33,6 +34,8 @@ pub(crate) struct Uses<'p> {
     in_initialisers: HashSet<Operand>,
     /// For each global, the answer of `is_constant`.
     constant: Vec<bool>,
+    /// What the solver has found of this program so far.
+    pub(super) answers: Answers,
 }
 
 /// The key of an operand in the index. Numbers have none.
@@ -81,6 +84,7 @@ impl<'p> Uses<'p> {
             users: index(program),
             in_initialisers: HashSet::new(),
             constant: Vec::new(),
+            answers: Answers::new(program),
         };
         for global in &program.globals {
             uses.in_initialisers.extend(&global.refers_to);

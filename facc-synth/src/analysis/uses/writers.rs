@@ -138,6 +138,29 @@ impl Uses<'_> {
         count
     }
 
+    /// The functions that may write to a global.
+    pub fn global_setters(&self, global: GlobalId) -> BTreeSet<FunctionId> {
+        self.writers(vec![(ANY_FUNCTION, Operand::Global(global))], Depth::Shallow)
+    }
+
+    /// The functions that store anything but a constant to the member at this offset of a struct.
+    pub fn setters(&self, record: &str, offset: u64) -> BTreeSet<FunctionId> {
+        let mut found = BTreeSet::new();
+        for (id, function) in self.program.functions.iter().enumerate() {
+            for instruction in function.instructions() {
+                if let Kind::Store(store) = instruction.kind
+                    && let Some(member) = store.member
+                    && !matches!(instruction.operands[0], Operand::Int(_))
+                    && let (name, at) = &self.program.members[member]
+                    && (name.as_str(), *at) == (record, offset)
+                {
+                    found.insert(id);
+                }
+            }
+        }
+        found
+    }
+
     /// The functions that take a member of a struct of this name.
     pub fn record_users(&self, name: &str) -> BTreeSet<FunctionId> {
         let mut found = BTreeSet::new();

@@ -10,6 +10,7 @@ mod hosts;
 mod libraries;
 mod ranking;
 mod ready;
+mod settings;
 mod sizes;
 mod state;
 mod suggestions;

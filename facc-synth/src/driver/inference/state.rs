@@ -24,7 +24,7 @@ pub(super) fn check(
     let id = found.id();
     let transforms: Vec<FunctionId> = results.keys().copied().collect();
     let sharers = infer::sharers(sources, found.candidate, &transforms, hints)?;
-    unwritten::check(sources, found, results, hints)?;
+    let scratch = unwritten::check(sources, found, results, hints)?;
 
     // Any transform may be given the plan that this one writes to.
     let all_specs = specs_of(results, &transforms);
@@ -56,6 +56,12 @@ pub(super) fn check(
             return Err(Reason::Contradicts(hint.clone(), problem));
         }
         return Err(reason);
+    }
+
+    if let Some(scratch) = scratch {
+        for spec in &found.specs {
+            infer::check_leftovers(probe, (id, spec), &scratch)?;
+        }
     }
     Ok(())
 }

@@ -6,11 +6,12 @@
 //! their verified ones.
 
 use super::verified::{self, Lengths};
-use super::{Found, Results};
+use super::{Found, Results, settings};
 use crate::analysis::candidates;
 use crate::analysis::candidates::state::Sharer;
 use crate::analysis::sources::{Sources, without_arguments};
 use crate::analysis::{self, Area, Cell, Log, Stored, Via};
+use crate::infer::Scratch;
 use crate::ir::GlobalId;
 use crate::spec::{Guard, Member, Root};
 use facc_core::hint::{Claim, Hint};
@@ -36,16 +37,17 @@ struct Party<'p> {
     verified: Vec<Log>,
 }
 
+/// Gives what experiments must still try, if the function leaves samples in that state.
 pub(super) fn check(
     sources: &Sources,
     found: &Found,
     results: &Results,
     hints: &[&Hint],
-) -> Result<(), Reason> {
+) -> Result<Option<Scratch>, Reason> {
     let any = any_call(sources, found, &[])?;
     let unwritten = unwritten_cells(sources, found, &any, results, hints);
     if unwritten.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let (cells, is_unguarded): (Vec<Cell>, Vec<bool>) = unwritten.into_iter().unzip();
 
@@ -69,7 +71,19 @@ pub(super) fn check(
     for party in &parties {
         check_sizes_between(sources, party, &with_samples, results)?;
     }
-    Ok(())
+    if with_samples.is_empty() {
+        return Ok(None);
+    }
+
+    let scratch: Vec<Cell> = with_samples.iter().map(|index| cells[*index]).collect();
+    let is_global = scratch.iter().any(|cell| cell.area.global().is_some());
+    let mut guards = found.specs.iter().map(|spec| &spec.guard);
+    let is_sealed = !is_global && guards.all(|it| matches!(it, Guard::Sealed(_)));
+    let constants = settings::check(sources, found, &results[&found.id()], &scratch, is_sealed)?;
+    Ok(Some(Scratch {
+        is_global,
+        constants,
+    }))
 }
 
 fn cells_with_samples(log: &Log, cells: &[Cell]) -> BTreeSet<usize> {
@@ -305,15 +319,24 @@ fn translate_cell(sources: &Sources, cell: Cell, from: &Found, to: &Found) -> Op
         Area::Input(port) => Area::Input(translate_port(sources, port, from, to)?),
         Area::Behind(port, via) => Area::Behind(translate_port(sources, port, from, to)?, via),
         Area::Global(id) | Area::Held(id, _) => {
-            let effects = &to.candidate.effects;
-            let used = [&effects.reads, &effects.writes, &effects.on_error_paths];
-            if !used.iter().any(|globals| globals.contains(&id)) {
+            if !may_use(sources, to, id) {
                 return None;
             }
             cell.area
         }
     };
     Some(Cell { area, ..cell })
+}
+
+/// Whether any call may use a global, also one that the guard refuses for a null pointer.
+fn may_use(sources: &Sources, found: &Found, global: GlobalId) -> bool {
+    let uses = &sources.uses;
+    let effects = &found.candidate.effects;
+    let used = [&effects.reads, &effects.writes, &effects.on_error_paths];
+    let accessors = uses.accessors(global);
+    let accessors = accessors.unwrap_or_else(|| uses.functions_naming(global));
+    used.iter().any(|globals| globals.contains(&global))
+        || uses.reaching(accessors, &[]).contains(&found.id())
 }
 
 /// A key of `from` as `to` numbers its ports, without the members of plans that `to` is not given.

@@ -77,6 +77,19 @@ fn tried_arguments(spec: &Spec, mode: &Mode, lengths: Lengths) -> Vec<Vec<Argume
     all
 }
 
+/// The arguments of a mode with the strides and pitches of a few verified shapes. All sizes stay open.
+pub(super) fn with_tried_strides(spec: &Spec, mode: &Mode) -> Vec<Vec<Argument>> {
+    let mut all = tried_arguments(spec, mode, Lengths::Range);
+    for arguments in &mut all {
+        for (argument, open) in arguments.iter_mut().zip(&mode.recipe.arguments) {
+            if open.dimension() == Some(Dimension::Rows) {
+                *argument = *open;
+            }
+        }
+    }
+    all
+}
+
 fn few_shapes(spec: &Spec, lengths: Lengths) -> Vec<Shape> {
     let Domain { sizes, shapes, .. } = &spec.domain;
     let mut chosen = vec![sizes[0]];
@@ -105,7 +118,7 @@ fn ports_in_place(spec: &Spec) -> Vec<(usize, usize)> {
 }
 
 /// The values of those guarded globals that are small enough to be one signed integer.
-fn guarded_integers(guarded: &[(GlobalId, Vec<u8>)]) -> BTreeMap<GlobalId, i64> {
+pub(super) fn guarded_integers(guarded: &[(GlobalId, Vec<u8>)]) -> BTreeMap<GlobalId, i64> {
     let mut values = BTreeMap::new();
     for (id, contents) in guarded {
         if (1..=8).contains(&contents.len()) {

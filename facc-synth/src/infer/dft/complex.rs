@@ -31,20 +31,25 @@ pub(super) fn recognise(
     let layouts = evidence.complex_layouts();
     let extent = evidence.extent(evidence.shape.points);
 
+    let outputs = outputs(evidence, &layouts);
+    if outputs.is_empty() {
+        return Ok(None);
+    }
+    let all_samples: Vec<_> = layouts.iter().map(|it| evidence.before(&it.operand)).collect();
+
     let mut best: Option<(Doubt, Recognised)> = None;
-    for output in outputs(evidence, &layouts) {
+    for output in outputs {
         let bins = evidence.after(&output.operand);
-        for &input in &layouts {
+        for (&input, samples) in layouts.iter().zip(&all_samples) {
             let (from, to) = (&input.operand, &output.operand);
             if !evidence.can_feed(from, to) || !are_same_or_apart(from, to) {
                 continue;
             }
 
-            let samples = evidence.before(from);
             let found = match conventions {
-                Conventions::Usual => identify(oracle, &samples, &bins, extent)?,
+                Conventions::Usual => identify(oracle, samples, &bins, extent)?,
                 Conventions::Unusual => {
-                    identify_unusual(oracle, evidence, [from, to], &samples, &bins, extent)?
+                    identify_unusual(oracle, evidence, [from, to], samples, &bins, extent)?
                 }
             };
             let Some(found) = found else { continue };
@@ -93,7 +98,7 @@ fn identify(
     bins: &[f64],
     extent: Extent,
 ) -> Result<Option<Match>, Reason> {
-    if !scale::starts_with_sum(bins, samples, 0.3) {
+    if !scale::starts_with_sum(bins, samples, 0.3) || !scale::has_energy_of(bins, samples) {
         return Ok(None);
     }
 

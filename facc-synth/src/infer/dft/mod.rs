@@ -6,6 +6,7 @@
 mod complex;
 mod headroom;
 mod low_overlap;
+mod memo;
 mod order;
 mod packing;
 mod real;
@@ -27,6 +28,7 @@ use crate::operator::{Extent, Operator, Oracle, Shape};
 use crate::spec::{Interface, Mode, Operand, Pitch, Rows, Signal};
 use complex::Conventions;
 use facc_core::reason::Reason;
+use memo::Memo;
 
 /// The sides of a transform, as `Window::side` and the pairs of a `Relative` count them.
 const INPUT: usize = 0;
@@ -69,6 +71,7 @@ pub(super) fn recognise(
     if !evidence.has_changes() {
         return Ok(None);
     }
+    let oracle = &mut Memo::new(oracle);
     if evidence.shape.all_rows() > 1 {
         return recognise_grid(oracle, evidence);
     }

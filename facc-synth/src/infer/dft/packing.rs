@@ -29,8 +29,9 @@ struct Slot {
 struct Comparison<'a> {
     bins: &'a [f64],
     rms: f64,
-    /// The spectrum's one or two arrays.
-    arrays: Vec<Vec<f64>>,
+    /// Has a number of each of the one or two `arrays` in turn.
+    spectrum: &'a [f64],
+    arrays: usize,
     /// The number of real samples.
     length: usize,
     direction: Direction,
@@ -43,14 +44,11 @@ pub(super) fn derive(
     arrays: usize,
     direction: Direction,
 ) -> Option<Packing> {
-    let mut numbers = Vec::new();
-    for array in 0..arrays {
-        numbers.push(spectrum[array..].iter().step_by(arrays).copied().collect());
-    }
     let comparison = Comparison {
         bins,
         rms: samples::levels(bins).0,
-        arrays: numbers,
+        spectrum,
+        arrays,
         length: bins.len() / 2,
         direction,
     };
@@ -98,24 +96,26 @@ impl Comparison<'_> {
 
     /// Every run of numbers that is a multiple of one part of the inner bins, with that multiple as its gain.
     fn inner_runs(&self, part: usize) -> Vec<Run> {
-        let mut values = Vec::new();
-        for bin in 1..self.length.div_ceil(2) {
-            values.push(self.bins[2 * bin + part]);
+        // Plain indices are quick in an unoptimised build script.
+        let mut values = vec![0.0; self.length.div_ceil(2) - 1];
+        let values = &mut values[..];
+        let mut strongest = 0;
+        let mut count = 0;
+        while count < values.len() {
+            values[count] = self.bins[2 * count + 2 + part];
+            if values[count] * values[count] >= values[strongest] * values[strongest] {
+                strongest = count;
+            }
+            count += 1;
         }
-        let strongest = (0..values.len())
-            .max_by(|a, b| values[*a].abs().total_cmp(&values[*b].abs()))
-            .unwrap_or(0);
 
         let mut runs = Vec::new();
-        for (array, numbers) in self.arrays.iter().enumerate() {
-            for index in 0..numbers.len() {
-                // A run starts near a multiple of the points.
-                if (index + 4) % (self.length / 2) > 8 {
-                    continue;
-                }
+        let starts = self.possible_starts();
+        for array in 0..self.arrays {
+            for &index in &starts {
                 let start = Slot { array, index };
                 for step in [1, 2, -1, -2] {
-                    if let Some(ratio) = self.ratio(start, step, &values, strongest) {
+                    if let Some(ratio) = self.ratio(start, step, values, strongest) {
                         runs.push(self.run(Bins::Inner, part, start, step, ratio));
                     }
                 }
@@ -124,24 +124,46 @@ impl Comparison<'_> {
         runs
     }
 
+    /// The count of numbers in each array.
+    fn numbers(&self) -> usize {
+        self.spectrum.len() / self.arrays
+    }
+
+    /// A run starts near a multiple of the points.
+    fn possible_starts(&self) -> Vec<usize> {
+        const NEARBY: usize = 4;
+        let mut starts = Vec::new();
+        let mut next = 0;
+        for multiple in (0..self.numbers() + NEARBY).step_by(self.length / 2) {
+            let end = (multiple + NEARBY + 1).min(self.numbers());
+            starts.extend(next.max(multiple.saturating_sub(NEARBY))..end);
+            next = end;
+        }
+        starts
+    }
+
     /// The one factor by which the numbers from `start` on differ from `values`, if there is one.
     fn ratio(&self, start: Slot, step: isize, values: &[f64], strongest: usize) -> Option<f64> {
         // The last number must lie in the array too.
-        self.number(start, step, values.len() - 1)?;
+        let last = start.index as isize + (values.len() as isize - 1) * step;
+        if last < 0 || last >= self.numbers() as isize {
+            return None;
+        }
 
-        let ratio = self.number(start, step, strongest)? / values[strongest];
-        for (count, value) in values.iter().enumerate() {
-            let miss = (self.number(start, step, count)? / ratio - value).abs();
-            if !self.is_small(miss) {
+        let ratio = self.number(start, step, strongest) / values[strongest];
+        let mut count = 0;
+        while count < values.len() {
+            if !self.is_small((self.number(start, step, count) / ratio - values[count]).abs()) {
                 return None;
             }
+            count += 1;
         }
         Some(ratio)
     }
 
-    fn number(&self, start: Slot, step: isize, count: usize) -> Option<f64> {
-        let index = start.index.checked_add_signed(count as isize * step)?;
-        self.arrays[start.array].get(index).copied()
+    fn number(&self, start: Slot, step: isize, count: usize) -> f64 {
+        let index = start.index as isize + count as isize * step;
+        self.spectrum[index as usize * self.arrays + start.array]
     }
 
     fn is_small(&self, miss: f64) -> bool {
@@ -161,8 +183,8 @@ impl Comparison<'_> {
         }
 
         let mut free = Vec::new();
-        for (array, numbers) in self.arrays.iter().enumerate() {
-            for index in 0..numbers.len() {
+        for array in 0..self.arrays {
+            for index in 0..self.numbers() {
                 let slot = Slot { array, index };
                 if !taken.contains(&slot) {
                     free.push(slot);
@@ -187,7 +209,7 @@ impl Comparison<'_> {
     ) -> Option<Run> {
         let mut options = Vec::new();
         for (position, slot) in free.iter().enumerate() {
-            let number = self.arrays[slot.array][slot.index];
+            let number = self.number(*slot, 0, 0);
             let gain = self.usual_gain(number / value / unit);
             let to_bin = match self.direction {
                 Direction::ToSpectrum => 1.0 / gain,

@@ -92,6 +92,14 @@ impl Search<'_> {
             return Ok(());
         }
 
+        let mut all_packed = Vec::new();
+        for spectrum in &spectra {
+            all_packed.push(match direction {
+                Direction::ToSpectrum => self.evidence.after(&spectrum.operand),
+                Direction::FromSpectrum => self.evidence.before(&spectrum.operand),
+            });
+        }
+
         for layout in sample_layouts(self.evidence, self.signal) {
             let Some(samples) = self.samples(&layout.operand, direction) else {
                 continue;
@@ -101,8 +109,8 @@ impl Search<'_> {
                 bins: dft::real_bins(self.oracle, &samples)?,
                 samples,
             };
-            for &spectrum in &spectra {
-                self.try_pair(&time, spectrum, direction)?;
+            for (&spectrum, packed) in spectra.iter().zip(&all_packed) {
+                self.try_pair(&time, (spectrum, packed), direction)?;
             }
         }
         Ok(())
@@ -126,7 +134,7 @@ impl Search<'_> {
     fn try_pair(
         &mut self,
         time: &TimeSide,
-        spectrum: Layout,
+        (spectrum, packed): (Layout, &[f64]),
         direction: Direction,
     ) -> Result<(), Reason> {
         let evidence = self.evidence;
@@ -146,7 +154,7 @@ impl Search<'_> {
             return Ok(());
         }
 
-        let Some(mut found) = self.identify(time, &spectrum.operand, direction)? else {
+        let Some(mut found) = self.identify(time, (&spectrum.operand, packed), direction)? else {
             return Ok(());
         };
         // One number may be near a bin by chance, so a far closer fit beats an earlier one.
@@ -166,19 +174,16 @@ impl Search<'_> {
     fn identify(
         &mut self,
         time: &TimeSide,
-        spectrum: &Operand,
+        (spectrum, packed): (&Operand, &[f64]),
         direction: Direction,
     ) -> Result<Option<Match>, Reason> {
         let length = time.samples.len();
-        let mut packed = match direction {
-            Direction::ToSpectrum => self.evidence.after(spectrum),
-            Direction::FromSpectrum => self.evidence.before(spectrum),
-        };
         let arrays = spectrum.lanes().count();
-        let Some(mut packing) = packing::derive(&time.bins, &packed, arrays, direction) else {
+        let Some(mut packing) = packing::derive(&time.bins, packed, arrays, direction) else {
             return Ok(None);
         };
 
+        let mut packed = packed.to_vec();
         if direction == Direction::ToSpectrum {
             let untouched = self.untouched(spectrum, &packed);
             let Some(skipped) = skipped_runs(&packing, &untouched, length) else {

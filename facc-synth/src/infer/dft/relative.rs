@@ -14,6 +14,9 @@ use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 /// The weights that libraries give to a number on an axis of symmetry.
 const EDGE_WEIGHTS: [f64; 5] = [1.0, 0.5, FRAC_1_SQRT_2, SQRT_2, 2.0];
 
+/// How far the phases of a windowed transform may be off, as `skew` measures it.
+const MOST_SKEW: f64 = NEAR / 10.0;
+
 /// How many numbers of the output are compared before all are.
 const PREVIEW: usize = 14;
 
@@ -37,22 +40,24 @@ pub(super) fn recognise(
 
     for kinds in kinds.chunk_by(|a, b| a.counts() == b.counts()) {
         let [input_count, output_count] = kinds[0].counts();
+        let mut outputs = evidence.real_layouts(output_count, None);
+        outputs.retain(|output| evidence.can_be_output(&output.operand, 0));
+        if outputs.is_empty() {
+            continue;
+        }
         let inputs = evidence.real_layouts(input_count, None);
-        for output in evidence.real_layouts(output_count, None) {
-            if !evidence.can_be_output(&output.operand, 0) {
-                continue;
-            }
+        let all_given: Vec<_> = inputs.iter().map(|it| evidence.before(&it.operand)).collect();
 
+        for output in outputs {
             let got = evidence.after(&output.operand);
-            for &input in &inputs {
+            for (&input, given) in inputs.iter().zip(&all_given) {
                 if !suits_relative(evidence, &input.operand, &output.operand) {
                     continue;
                 }
 
-                let given = evidence.before(&input.operand);
                 let found = match taper {
-                    Some(taper) => identify_tapered(oracle, kinds[0], &given, &got, points, taper)?,
-                    None => identify(oracle, kinds, &given, &got, points)?,
+                    Some(taper) => identify_tapered(oracle, kinds[0], given, &got, points, taper)?,
+                    None => identify(oracle, kinds, given, &got, points)?,
                 };
                 if let Some(found) = found {
                     let signal = Signal::Related(found.transform.kind().length());
@@ -199,13 +204,20 @@ pub(super) fn identify_windowed(
     samples: &[f64],
     bins: &[f64],
 ) -> Result<Option<Match>, Reason> {
+    let (bins_rms, largest) = samples::levels(bins);
+    if !largest.is_finite() {
+        return Ok(None);
+    }
+    // An unscaled DFT raises the RMS by this much.
+    let gain = (bins.len() as f64 / 2.0).sqrt();
+
     for (side, sign) in [(INPUT, -1), (INPUT, 1), (OUTPUT, 1), (OUTPUT, -1)] {
         let error = if side == INPUT {
-            skew(&oracle.dft(bins, -sign, 1, false)?, samples)
+            skew(&oracle.dft(bins, -sign, 1, false)?, samples, bins_rms * gain)
         } else {
-            skew(bins, &oracle.dft(samples, sign, 1, false)?)
+            skew(bins, &oracle.dft(samples, sign, 1, false)?, bins_rms)
         };
-        if error <= NEAR / 10.0 {
+        if error <= MOST_SKEW {
             let mut transform = Transform::plain(sign);
             window::add_unmeasured(&mut transform, side);
             return Ok(Some(Match { transform, error }));
@@ -214,17 +226,16 @@ pub(super) fn identify_windowed(
     Ok(None)
 }
 
-/// How far the pairs of `weighted` are from being real multiples of those of `plain`, over their RMS.
-fn skew(weighted: &[f64], plain: &[f64]) -> f64 {
-    let (rms, largest) = samples::levels(weighted);
-    if !largest.is_finite() {
-        return f64::INFINITY;
-    }
-
+/// How far the pairs of `weighted` are from being real multiples of those of `plain`, over their `rms`. It stops at the
+/// first pair that is too far.
+fn skew(weighted: &[f64], plain: &[f64], rms: f64) -> f64 {
     let mut worst = 0f64;
     for (a, b) in weighted.chunks(2).zip(plain.chunks(2)) {
         let across = (a[0] * b[1] - a[1] * b[0]) / b[0].hypot(b[1]);
         worst = worst.max(across.abs());
+        if worst > MOST_SKEW * rms {
+            break;
+        }
     }
     worst / rms
 }

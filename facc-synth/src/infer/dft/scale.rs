@@ -6,7 +6,24 @@ use crate::operator::{Extent, Oracle, samples};
 use facc_core::reason::Reason;
 
 pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    // Slice patterns are quick in an unoptimised build script.
+    let mut sum = 0.0;
+    let mut rest = (a, b);
+    while let ([a, more_a @ ..], [b, more_b @ ..]) = rest {
+        sum += *a * *b;
+        rest = (more_a, more_b);
+    }
+    sum
+}
+
+/// The sum of the pairs.
+fn sum(mut pairs: &[f64]) -> (f64, f64) {
+    let mut sum = (0.0, 0.0);
+    while let [re, im, rest @ ..] = pairs {
+        sum = (sum.0 + *re, sum.1 + *im);
+        pairs = rest;
+    }
+    sum
 }
 
 /// Gives the unscaled transform the factor that suits `output` best, if its error is then small.
@@ -34,10 +51,22 @@ pub(super) fn fit(
 /// Whether the first pair of `first` is a real multiple of the sum of the pairs of `summed`, to within this
 /// angle. That holds of a DFT's bins and samples, and rules out most layouts without any transform.
 pub(super) fn starts_with_sum(first: &[f64], summed: &[f64], angle: f64) -> bool {
-    let re: f64 = summed.iter().step_by(2).sum();
-    let im: f64 = summed[1..].iter().step_by(2).sum();
+    let (re, im) = sum(summed);
     let tangent = (first[1] * re - first[0] * im) / (first[0] * re + first[1] * im);
     tangent.abs() <= angle
+}
+
+/// Whether the first bin is as strong beside the others as the sum of the samples says. By Parseval's theorem, that holds
+/// of a DFT with any scale and order.
+pub(super) fn has_energy_of(bins: &[f64], samples: &[f64]) -> bool {
+    let (re, im) = sum(samples);
+    let wanted = re.hypot(im) / dot(samples, samples).sqrt();
+    let rms = (2.0 * dot(bins, bins) / bins.len() as f64).sqrt();
+    let found = bins[0].hypot(bins[1]) / rms;
+
+    // Samples that are too large to square give NaN here, and are left to the fit.
+    let miss = (found - wanted).abs();
+    miss.is_nan() || miss <= 2.0 * NEAR * (1.0 + wanted)
 }
 
 /// The factor that was measured when `total` samples went into each bin.

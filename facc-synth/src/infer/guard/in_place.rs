@@ -3,24 +3,25 @@
 //! One state stands for both kinds of call. So it gains what only the call in place touches, provided that the guard
 //! can safely look at that in the other call too.
 
-use super::footprint::in_same_block;
-use crate::spec::{Span, State, Test};
+use super::footprint::{end, in_same_block};
+use crate::spec::{Root, Span, State, Test};
+use std::collections::BTreeMap;
 
-/// No more than this is compared of a struct's members, where only a call in place reads them.
-const MOST_MEMBER_BYTES: usize = 64;
+/// The size of the struct behind each root that has one.
+pub(super) type StructBytes = BTreeMap<Root, usize>;
 
 /// The states that serve both kinds of call, if every one of `apart` has such a state.
-pub(super) fn merge_all(apart: &[State], in_place: &[State]) -> Option<Vec<State>> {
+pub(super) fn merge_all(apart: &[State], in_place: &[State], struct_bytes: &StructBytes) -> Option<Vec<State>> {
     let mut merged = Vec::new();
     for state in apart {
         let mut others = in_place.iter();
         let other = others.find(|it| it.mode == state.mode && it.shape == state.shape)?;
-        merged.push(merge(state, other)?);
+        merged.push(merge(state, other, struct_bytes)?);
     }
     Some(merged)
 }
 
-fn merge(apart: &State, in_place: &State) -> Option<State> {
+fn merge(apart: &State, in_place: &State, struct_bytes: &StructBytes) -> Option<State> {
     // An adapter makes the same stores in both.
     let mut stores = apart.spans.iter().filter(|it| is_store(it));
     if !stores.all(|span| in_place.spans.contains(span)) {
@@ -32,7 +33,7 @@ fn merge(apart: &State, in_place: &State) -> Option<State> {
         if apart.spans.contains(span) {
             continue;
         }
-        if span.test != Test::Scratch && !is_member(apart, span) {
+        if span.test != Test::Scratch && !is_at_hand(apart, span, struct_bytes) {
             return None;
         }
         merged.spans.push(span.clone());
@@ -49,10 +50,15 @@ fn is_store(span: &Span) -> bool {
     matches!(span.test, Test::Store(_))
 }
 
-/// Whether a span is a few bytes of a block that the other call reads too.
-fn is_member(apart: &State, span: &Span) -> bool {
+/// Whether a span lies in memory that the other call must have too: a struct that is passed, or between the start of
+/// a block and bytes that the other call reads there. A table may well end after the last entry that a call reads.
+fn is_at_hand(apart: &State, span: &Span, struct_bytes: &StructBytes) -> bool {
     let mut read = apart.spans.iter().filter(|it| it.test != Test::Scratch);
+    let mut extent = 0;
+    if span.place.path.is_empty() {
+        extent = struct_bytes.get(&span.place.root).map_or(0, |it| *it as i64);
+    }
     !is_store(span)
-        && span.bytes <= MOST_MEMBER_BYTES
-        && read.any(|it| in_same_block(&it.place, &span.place))
+        && span.place.offset >= 0
+        && read.any(|it| in_same_block(&it.place, &span.place) && end(span) <= extent.max(end(it)))
 }

@@ -6,7 +6,7 @@ use super::{footprint, handles, in_place, prepared, selector};
 use crate::harness::experiment::Placement;
 use crate::infer::{Hypothesis, Inference, Trust};
 use crate::operator::Shape;
-use crate::spec::{Domain, Mode, Span, State, States};
+use crate::spec::{Domain, Mode, Root, Span, State, States};
 use facc_core::hint::Hint;
 use facc_core::reason::{Failure, Reason};
 
@@ -81,7 +81,19 @@ fn with_calls_in_place(
     }
     tracer.placement = Placement::Aliased;
     let (in_place, _) = trace_shapes(tracer, shapes, &mut domain.clone()).ok()?;
-    in_place::merge_all(apart, &in_place.all)
+
+    let Inference {
+        sources, candidate, ..
+    } = *tracer.inference;
+    let mut struct_bytes = in_place::StructBytes::new();
+    for &root in &candidate.roots {
+        if let Root::Port(port) = root
+            && let Some(record) = candidate.record(sources, port)
+        {
+            struct_bytes.insert(root, record.bytes);
+        }
+    }
+    in_place::merge_all(apart, &in_place.all, &struct_bytes)
 }
 
 /// The states of all modes, and why the first call that has none has none. Such calls fail in the domain.

@@ -181,23 +181,31 @@ impl<'a> Function<'a> {
         [&all_small | &powers, &powers | &verified, verified]
     }
 
-    /// A call at each small size and power of two. One that would hang is given up early.
+    /// A call at each small size and power of two.
     pub fn brief_calls(self) -> Vec<Step<'a>> {
         let [sizes, ..] = self.many_sizes();
         let mode = &self.spec.modes[0];
         let mut steps = Vec::new();
         for points in sizes {
-            let interface = &self.spec.interface;
-            if interface.is_huge(points) || !mode.recipe.can_say(&interface.plain(points)) {
-                continue;
+            if self.can_call(mode, points) {
+                steps.push(Step::TestCase(self.brief_call(mode, points)));
             }
-            let mut call = self.call(mode, points, SEED);
-            if !points.is_power_of_two() {
-                call.budget = BUDGET / 50;
-            }
-            steps.push(Step::TestCase(call));
         }
         steps
+    }
+
+    pub fn can_call(self, mode: &Mode, points: usize) -> bool {
+        let interface = &self.spec.interface;
+        !interface.is_huge(points) && mode.recipe.can_say(&interface.plain(points))
+    }
+
+    /// A call that is given up early if it would hang.
+    pub fn brief_call(self, mode: &'a Mode, points: usize) -> TestCase<'a> {
+        let mut call = self.call(mode, points, SEED);
+        if !points.is_power_of_two() {
+            call.budget = (BUDGET / 50).max(1000 * points as u64);
+        }
+        call
     }
 
     /// A call of each of the first two modes at each size.

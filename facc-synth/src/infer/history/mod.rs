@@ -5,8 +5,10 @@
 //! in a fresh process.
 
 mod calls;
+mod leftovers;
 mod sharers;
 
+pub(crate) use leftovers::{Scratch, check_leftovers, other_flags};
 pub(crate) use sharers::sharers;
 
 use crate::harness::experiment::{self, Outcome, Step, TestCase};

@@ -1,0 +1,47 @@
+//! What holds for a function in every frame of every analysis, and so is worked out only once.
+
+use super::agenda;
+use crate::ir::library::{Model, is_message, is_standard, model};
+use crate::ir::{BlockId, Body, Function};
+
+/// The shape of a function's body. The lists have an entry for each block, but `dependants` has one for each register.
+pub(super) struct Layout {
+    pub loop_depths: Vec<usize>,
+    pub can_return: Vec<bool>,
+    pub predecessors: Vec<Vec<BlockId>>,
+    pub dependants: Vec<Vec<BlockId>>,
+    /// The compiler's headers have their vector functions compiled without lines.
+    pub has_lines: bool,
+}
+
+impl Layout {
+    pub fn of(body: &Body) -> Layout {
+        Layout {
+            loop_depths: body.loop_depths(),
+            can_return: body.can_return(),
+            predecessors: body.predecessors(),
+            dependants: agenda::dependants(body),
+            has_lines: body.instructions().any(|it| it.place.is_some()),
+        }
+    }
+}
+
+/// What the standard libraries mean by a function's symbol.
+#[derive(Clone, Copy)]
+pub(super) struct Symbol {
+    pub model: Option<Model>,
+    pub is_message: bool,
+    pub is_standard: bool,
+}
+
+impl Symbol {
+    pub fn of(function: &Function) -> Symbol {
+        let name = &function.name;
+        Symbol {
+            // Only a call of a function without a body needs one.
+            model: function.body.is_none().then(|| model(name)).flatten(),
+            is_message: is_message(name),
+            is_standard: is_standard(name),
+        }
+    }
+}
