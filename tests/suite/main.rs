@@ -56,4 +56,6 @@ mod tables;
 #[cfg(feature = "default")]
 mod twins;
 #[cfg(feature = "default")]
+mod unusual;
+#[cfg(feature = "default")]
 mod worked;

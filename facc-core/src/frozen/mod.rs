@@ -12,6 +12,7 @@ pub mod format;
 pub mod grounds;
 pub mod key;
 pub mod measure;
+mod prototypes;
 pub mod reach;
 pub mod snapshot;
 mod stored;

@@ -8,6 +8,7 @@
 //! 3. all that this code names in turn.
 
 use super::format::Seeds;
+use super::prototypes;
 use super::snapshot::Snapshot;
 use crate::preprocess::declarations::{Code, Declaration};
 use crate::preprocess::lex;
@@ -29,6 +30,8 @@ pub struct Item<'c> {
     pub is_function: bool,
     /// Whether it defines a function or a variable that other units can link to.
     is_exported: bool,
+    /// Whether it ends as a function's prototype does, and surely is no variable with arguments for its constructor.
+    is_prototype: bool,
 }
 
 /// The declarations of all the units of a library.
@@ -39,21 +42,26 @@ pub struct Library<'c> {
 }
 
 impl<'c> Item<'c> {
-    fn new(declaration: &Declaration<'c>, scope: String, language: Language) -> Item<'c> {
+    /// `earlier` has the names that the unit has declared so far.
+    fn new(
+        declaration: &Declaration<'c>,
+        scope: String,
+        language: Language,
+        earlier: &HashSet<&str>,
+    ) -> Item<'c> {
         let head = declaration.head();
         let is_function = declaration.is_function();
         let outer = outside_brackets(head);
 
-        let is_prototype = outer.ends_with(&["(", ";"]) && !head.contains(&"=");
+        let is_prototype = outer.ends_with(&["(", ";"])
+            && (language == Language::C || prototypes::has_parameters(head, earlier));
         let only_declares = outer.contains(&"extern") && !outer.contains(&"=") && !is_function;
         let is_type = outer.ends_with(&["{", ";"]) && !outer.contains(&"=")
             || matches!(outer[..], ["struct" | "union" | "class", _, ";"]);
         let is_local = outer
             .iter()
             .any(|it| matches!(*it, "static" | "typedef" | "using"));
-        // In C++, `Plan shared(64);` looks like a prototype.
-        let has_value = head.iter().any(|it| it.as_bytes()[0].is_ascii_digit());
-        let defines_nothing = is_prototype && !(language == Language::Cpp && has_value);
+        let defines_nothing = is_prototype && !head.contains(&"=");
 
         Item {
             tokens: declaration.tokens,
@@ -62,6 +70,7 @@ impl<'c> Item<'c> {
             names: declaration.declared(language).unwrap_or_default(),
             is_function,
             is_exported: !(defines_nothing || only_declares || is_type || is_local),
+            is_prototype,
         }
     }
 
@@ -103,8 +112,7 @@ impl<'c> Item<'c> {
             .unwrap_or_default();
         let is_constant = before_value.contains(&"constexpr")
             || before_value.contains(&"const") && !before_value.contains(&"*");
-        let is_prototype =
-            outer.ends_with(&["(", ";"]) && outer.iter().filter(|it| **it == "(").count() == 1;
+        let is_prototype = self.is_prototype && outer.iter().filter(|it| **it == "(").count() == 1;
         let is_static_variable = outer.contains(&"static") && !is_prototype;
         let is_declared_variable = outer.contains(&"extern") && !is_prototype;
         !self.is_function
@@ -135,11 +143,16 @@ fn outside_brackets<'c>(tokens: &[&'c str]) -> Vec<&'c str> {
 fn items<'c>(code: &'c Code<'c>, language: Language) -> Vec<Item<'c>> {
     let mut items = Vec::new();
     let mut scopes = Vec::new();
+    let mut earlier = HashSet::new();
     for declaration in code.declarations() {
         match declaration.tokens {
             ["}"] => drop(scopes.pop()),
             [.., "{"] if declaration.is_context => scopes.push(declaration.tokens.join(" ")),
-            _ => items.push(Item::new(&declaration, scopes.concat(), language)),
+            _ => {
+                let item = Item::new(&declaration, scopes.concat(), language, &earlier);
+                earlier.extend(&item.names);
+                items.push(item);
+            }
         }
     }
     items

@@ -43,7 +43,9 @@ pub(crate) use host::{
     Confirmed, Leftover, Objection, Owner, PlanScratch, confirm, intruder, marks,
 };
 pub(crate) use known::Known;
-pub(crate) use log::{Area, Cell, LARGEST_TRIED, Loaded, Log, Outcomes, SiteId, Stored, Use, Via, origin};
+pub(crate) use log::{
+    Area, Cell, LARGEST_TRIED, Loaded, Log, Outcomes, SiteId, Stored, Use, Via, origin,
+};
 pub(crate) use provenance::hands_other_memory;
 pub(crate) use ranges::only_values;
 pub(crate) use solve::analyse;

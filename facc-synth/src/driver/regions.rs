@@ -31,6 +31,7 @@ pub(super) fn outline(context: &Context, findings: &mut Findings, ir: &[String])
     let possible = hosts.len();
     if selection::is_large(request, context.parts) {
         hosts.retain(|id| rank::has_rotating_nest(context.sources.program, *id));
+        hosts.retain(|id| likeness::has_own_stages(&context.sources.uses, *id));
     }
     hosts.truncate(MOST_HOSTS);
     findings.skipped += possible - hosts.len();

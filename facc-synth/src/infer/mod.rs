@@ -24,7 +24,9 @@ mod scratch;
 mod search;
 mod twins;
 
-pub(crate) use history::{Scratch, check_leftovers, other_flags, check_history, check_sharing, sharers};
+pub(crate) use history::{
+    Scratch, check_history, check_leftovers, check_sharing, other_flags, sharers,
+};
 pub(crate) use hypothesis::Hypothesis;
 pub(crate) use inference::{Inference, Trust};
 pub(crate) use precision::{LEAST_ORDINARY_ERROR, offset_error, with_offset};

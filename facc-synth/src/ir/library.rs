@@ -4,6 +4,7 @@
 //! external with no model is never run.
 
 use super::libcxx::as_in_libstdcxx;
+use super::streams;
 
 /// The behaviour of an external function.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +36,8 @@ pub(crate) enum Model {
     Fill,
     /// Prints to standard output or error, or to the stream at this argument.
     Print(Option<usize>),
+    /// Writes to the C++ stream at its first argument, and returns that.
+    Insert,
     Exit,
     /// Returns the address of `errno`.
     Errno,
@@ -187,6 +190,9 @@ fn of_cpp(name: &str) -> Option<Model> {
     if has_prefix(name, ENDING) {
         return Some(Model::Exit);
     }
+    if streams::is_insertion(name) {
+        return Some(Model::Insert);
+    }
     if is_message(name) || has_prefix(name, STRING_MAKERS) {
         return Some(Model::Message);
     }
@@ -292,8 +298,11 @@ pub(crate) fn product_bits(name: &str) -> u64 {
     }
 }
 
-/// Whether a symbol is a member of `std::string`, its allocator or a standard exception.
+/// Whether a symbol is a member of `std::string`, its allocator or a standard exception, or makes a string from a stream.
 pub(crate) fn is_message(name: &str) -> bool {
+    if streams::is_of_string_stream(name) {
+        return true;
+    }
     match as_in_libstdcxx(name).strip_prefix("_ZNS") {
         Some(rest) => has_prefix(rest, MESSAGE_CLASSES),
         None => false,
@@ -343,6 +352,7 @@ pub(crate) fn is_harmless(name: &str) -> bool {
     is_constant_member
         || has_prefix(name, CONTAINER_PREFIXES)
         || model(name).is_some()
+        || streams::is_standard_output(name)
         || matches!(name, "stdout" | "stderr" | "_impure_ptr" | COUNT_OF_CORES)
 }
 

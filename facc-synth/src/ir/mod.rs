@@ -23,6 +23,7 @@ mod region;
 pub(crate) mod sign_masks;
 mod signature;
 pub(crate) mod ssa;
+pub(crate) mod streams;
 mod types;
 mod unseen;
 

@@ -60,10 +60,14 @@ pub enum Trap {
     RoughTable,
     LatchedError,
     LatchedSize,
+    StaleInPlace,
+    StaleMisaligned,
+    StaleAtStride,
+    StaleAtSize,
 }
 
 /// The traps by kind. A library draws a kind first, so each kind is equally likely.
-pub const KINDS: [(&str, &[Trap]); 19] = {
+pub const KINDS: [(&str, &[Trap]); 20] = {
     use Trap::*;
     [
         (
@@ -110,6 +114,10 @@ pub const KINDS: [(&str, &[Trap]); 19] = {
         ("gains", &[BentGain, RememberedGain]),
         ("side-results", &[WrittenLength, InheritedStatus]),
         ("origins", &[OddConstructor, CountedResize, RoughTable]),
+        (
+            "leftovers",
+            &[StaleInPlace, StaleMisaligned, StaleAtStride, StaleAtSize],
+        ),
     ]
 };
 
@@ -134,6 +142,8 @@ impl Trap {
         let is_float = recipe.sample != Sample::Q15;
         let has_struct = recipe.has_struct();
         let shows_layout = matches!(recipe.holder, Holder::SourceStruct | Holder::OpenStruct);
+        // Memory from `malloc` would have no value before the first call.
+        let keeps_samples = !recipe.works_in_output() && recipe.scratch == Scratch::Static;
 
         match self {
             Percentage | OptionString => recipe.has_plan(),
@@ -171,6 +181,12 @@ impl Trap {
             // Its calls have sizes of their own, which no plan or table was made for.
             LatchedSize => recipe.holder == Holder::Nothing && recipe.limit >= 4096,
             LatchedError => !recipe.has_plan() && recipe.refusal != Refusal::Exit,
+            StaleInPlace => keeps_samples && recipe.output == Output::Apart,
+            StaleMisaligned => keeps_samples,
+            StaleAtStride => keeps_samples && recipe.has_stride,
+            StaleAtSize => {
+                keeps_samples && recipe.holder == Holder::Nothing && recipe.core.takes_any_size()
+            }
             _ => true,
         }
     }

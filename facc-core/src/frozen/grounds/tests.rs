@@ -125,6 +125,18 @@ fn in_cpp_a_class_counts_with_all_its_methods_and_any_operator_counts() {
 }
 
 #[test]
+fn in_cpp_a_variable_with_arguments_is_no_prototype() {
+    let start = "const int size = 8; struct counter { int n; counter(int n) : n(n) {} };\n";
+    let setter = "#ifdef OTHER\nvoid set() { shared.n = 1; }\n#endif\n";
+    for storage in ["", "static"] {
+        let text = format!(
+            "{start}{storage} counter shared(size); int f() {{ return shared.n; }}\n{setter}"
+        );
+        assert!(!travels("cpp", &[&text]), "{text}");
+    }
+}
+
+#[test]
 fn c_reaches_into_a_namespace_only_by_its_own_linkage() {
     let first = "int g(void); int f(void) { return g(); }";
     let cases = [

@@ -4,7 +4,9 @@
 
 use super::Candidate;
 use crate::analysis::sources::Sources;
-use crate::analysis::{self, Area, Assumptions, Effects, Holds, Input, Known, Log, Settings, SiteId, Stored, Watch};
+use crate::analysis::{
+    self, Area, Assumptions, Effects, Holds, Input, Known, Log, Settings, SiteId, Stored, Watch,
+};
 use crate::ir::{FunctionId, GlobalId, Type};
 use crate::operator::Dimension;
 use crate::spec::{Argument, Encoding, Member, Role, Root};
@@ -262,7 +264,12 @@ fn add_values(sources: &Sources, given: &mut Assumptions, members: &[(Member, i6
 }
 
 /// Adds a member of a plan to the inputs, with the pointers that lead to it. Gives its index, unless a global holds it.
-fn add_member(sources: &Sources, given: &mut Assumptions, member: &Member, holds: Holds) -> Option<usize> {
+fn add_member(
+    sources: &Sources,
+    given: &mut Assumptions,
+    member: &Member,
+    holds: Holds,
+) -> Option<usize> {
     let Root::Port(mut parent) = member.place.root else {
         return None;
     };

@@ -37,7 +37,9 @@ mod sides;
 pub(crate) mod state;
 mod waves;
 
-pub(crate) use analyses::{Pinned, Varied, may_be_gain, pinned, unpinned, with_any_settings, with_settings};
+pub(crate) use analyses::{
+    Pinned, Varied, may_be_gain, pinned, unpinned, with_any_settings, with_settings,
+};
 pub(crate) use constructors::{Constructors, Setup, Shown};
 pub(crate) use enclosed::enclosed_vectors;
 pub(crate) use interpretations::find;

@@ -96,6 +96,30 @@ pub(crate) fn is_whole(uses: &Uses, id: FunctionId) -> bool {
     code.strength(id, &Set::new()).is_some() && code.has_stages(id)
 }
 
+/// Whether a function of floats has the stages of a transform among its own statements, whatever else it does.
+pub(crate) fn has_own_stages(uses: &Uses, id: FunctionId) -> bool {
+    Code::read(uses, Set::from([id]), &Set::new()).runs_stages(id)
+}
+
+/// Whether a function of floats, or one that it calls, has any mark of a transform. A filter has none, however many
+/// products it adds.
+pub(crate) fn has_any_mark(uses: &Uses, id: FunctionId) -> bool {
+    let mut seen = Set::from([id]);
+    let mut pending = vec![id];
+    while let Some(next) = pending.pop() {
+        let Some(body) = &uses.program.functions[next].body else {
+            continue;
+        };
+        let traits = traits::of(uses.program, body, false);
+        if traits.butterflies + traits.rotations > 0 || traits.has_sines || traits.wraps_around {
+            return true;
+        }
+        let callees = traits.calls.iter().map(|call| call.callee);
+        pending.extend(callees.filter(|callee| seen.insert(*callee)));
+    }
+    false
+}
+
 impl<'p> Code<'p> {
     fn read(uses: &Uses<'p>, roots: Set, integers: &Set) -> Code<'p> {
         let program = uses.program;

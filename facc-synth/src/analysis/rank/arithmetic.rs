@@ -92,7 +92,7 @@ pub(crate) fn has_rotating_nest(program: &Program, function: FunctionId) -> bool
 }
 
 /// Whether a function, or one that it calls, has what no fast transform does without: a rotation within one loop, or
-/// sines. Of code that calls through a pointer or works on vectors, that cannot be told by counting.
+/// sines.
 pub(crate) fn may_rotate(program: &Program, function: FunctionId) -> bool {
     for body in with_callees(program, function) {
         let mut in_loop = Arithmetic::default();
@@ -108,7 +108,14 @@ pub(crate) fn may_rotate(program: &Program, function: FunctionId) -> bool {
                 return true;
             }
         }
+    }
+    false
+}
 
+/// Whether a function, or one that it calls, has code in which a transform cannot be told by counting: it calls through a
+/// pointer, or works on vectors.
+pub(crate) fn is_uncountable(program: &Program, function: FunctionId) -> bool {
+    for body in with_callees(program, function) {
         let is_uncountable = body.instructions().any(|it| match it.kind {
             Kind::Call => it.callee().is_none(),
             Kind::Float {

@@ -7,6 +7,6 @@ mod arithmetic;
 mod graph;
 mod network;
 
-pub(crate) use arithmetic::{has_rotating_nest, is_long_and_sparse, may_rotate};
+pub(crate) use arithmetic::{has_rotating_nest, is_long_and_sparse, is_uncountable, may_rotate};
 pub(crate) use graph::Graph;
 pub(crate) use network::Ranker;

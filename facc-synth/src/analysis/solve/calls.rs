@@ -3,7 +3,7 @@
 use super::{ENTRY, FrameId, NESTED, Site, Solver, too_long};
 use crate::analysis::known::Known;
 use crate::analysis::memory::{Object, Value};
-use crate::ir::library::{Model, is_jump};
+use crate::ir::library::is_jump;
 use crate::ir::{FunctionId, Instruction};
 use facc_core::reason::Reason;
 use std::collections::BTreeSet;
@@ -66,8 +66,8 @@ impl<'p> Solver<'p> {
             } else if self.body_of(id).is_too_long {
                 self.add_hazard(too_long(self.location(site)));
                 Value::unknown()
-            } else if self.symbol(id).is_message {
-                self.call_library(site, &function.name, Model::Message, arguments)
+            } else if let Some(model) = self.symbol(id).model {
+                self.call_library(site, &function.name, model, arguments)
             } else {
                 let frame = self.enter(site, id, arguments);
                 entered.push(frame);

@@ -2,7 +2,7 @@
 
 use super::agenda;
 use crate::ir::library::{Model, is_message, is_standard, model};
-use crate::ir::{BlockId, Body, Function};
+use crate::ir::{BlockId, Body, Function, streams};
 
 /// The shape of a function's body. The lists have an entry for each block, but `dependants` has one for each register.
 pub(super) struct Layout {
@@ -29,18 +29,18 @@ impl Layout {
 /// What the standard libraries mean by a function's symbol.
 #[derive(Clone, Copy)]
 pub(super) struct Symbol {
+    /// A function with a body has one only if that body is not to be followed.
     pub model: Option<Model>,
-    pub is_message: bool,
     pub is_standard: bool,
 }
 
 impl Symbol {
     pub fn of(function: &Function) -> Symbol {
         let name = &function.name;
+        let is_modelled =
+            function.body.is_none() || is_message(name) || streams::is_insertion(name);
         Symbol {
-            // Only a call of a function without a body needs one.
-            model: function.body.is_none().then(|| model(name)).flatten(),
-            is_message: is_message(name),
+            model: if is_modelled { model(name) } else { None },
             is_standard: is_standard(name),
         }
     }

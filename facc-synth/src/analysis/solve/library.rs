@@ -5,8 +5,8 @@ use super::{Site, Solver};
 use crate::analysis::known::{self, Known};
 use crate::analysis::log::Via;
 use crate::analysis::memory::{Object, Pointer, Value};
-use crate::ir::IntegerOperation;
 use crate::ir::library::{Model, base_name, is_trigonometric, product_bits};
+use crate::ir::{IntegerOperation, streams};
 use facc_core::reason::{Reason, SampleUse};
 use std::ops::Range;
 
@@ -132,11 +132,14 @@ impl<'p> Solver<'p> {
                 ..call.number()
             },
             Model::Product(parts) => self.multiply_add(call, parts),
+            // A small struct is passed as one value, so a number from it may seem to point where its neighbour does.
+            Model::Pure if call.name.starts_with("llvm.") => call.number(),
             Model::Pure => {
                 self.read_arguments(call, Read::numbers(ALL_BYTES));
                 call.number()
             }
             Model::Print(stream) => self.print(call, stream),
+            Model::Insert => self.insert(call),
             Model::Outputs | Model::Guard => {
                 self.write_arguments(call);
                 call.number()
@@ -343,10 +346,44 @@ impl<'p> Solver<'p> {
                 self.read_argument(call, argument, Read::numbers(ALL_BYTES));
             }
         }
+        self.note_print(call.site);
+        call.number()
+    }
+
+    fn note_print(&mut self, site: Site) {
         self.calls_print = true;
 
         // A message that is always followed by an exit is an error path, which the guard leaves to the original.
-        self.effects.prints |= self.can_return_from(call.site);
-        call.number()
+        self.effects.prints |= self.can_return_from(site);
+    }
+
+    /// `stream << value`. A stream of the call's own is a string stream, since no other has a constructor with a model.
+    fn insert(&mut self, call: &mut LibraryCall) -> Value {
+        let (site, program) = (call.site, self.program);
+        for argument in call.arguments.iter().skip(1) {
+            self.read_argument(call, argument, Read::numbers(ALL_BYTES));
+            for object in argument.objects() {
+                if let Object::Function(id) = object
+                    && !streams::is_manipulator(&program.functions[id].name)
+                {
+                    self.uses_external(site, &program.functions[id].name);
+                }
+            }
+        }
+
+        let stream = call.argument(0);
+        for object in stream.objects() {
+            match object {
+                Object::Stack(..) | Object::Heap { .. } => self.note_written(site, object),
+                Object::Global(id) if streams::is_standard_output(&program.globals[id].name) => {
+                    self.note_print(site);
+                }
+                _ => self.uses_external(site, call.name),
+            }
+        }
+        if stream.pointers.is_empty() {
+            self.check_unknown_address(site, &stream);
+        }
+        stream
     }
 }

@@ -281,7 +281,8 @@ impl Solver<'_> {
         }
         for (position, members, other) in [(1, to, from), (2, from, to)] {
             let mut areas = other.objects().filter_map(Object::area);
-            if areas.any(|it| self.holds_samples(it)) && self.is_at_member(site, position, members) {
+            if areas.any(|it| self.holds_samples(it)) && self.is_at_member(site, position, members)
+            {
                 self.log_handed_over(members);
             }
         }

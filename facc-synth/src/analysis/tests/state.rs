@@ -1,7 +1,9 @@
 //! The log of what a function does to its globals, and the loads that see an earlier call's values.
 
 use super::compile;
-use crate::analysis::{Assumptions, Holds, Log, Stored, Uses, analyse, exposure};
+use crate::analysis::{
+    Assumptions, Holds, Log, Settings, Steered, Stored, Uses, analyse, exposure, steered,
+};
 
 /// The log of `void f(float *z, int n) { body }`, which has the globals `t` and `count`.
 fn log_of(body: &str) -> Log {
@@ -109,5 +111,58 @@ fn a_store_is_rare_if_a_large_constant_decides_what_it_leaves_for_other_sizes() 
     for (body, is_rare) in cases {
         let log = log_of(&format!("{body} z[0] += z[1];"));
         assert_eq!(log.rare.len(), usize::from(is_rare), "{body}");
+    }
+}
+
+#[test]
+fn a_setting_may_decide_only_whether_the_scratch_is_read() {
+    let fill = "for (int i = 0; i < n; i++) t[i] = z[i * s];";
+    let cases = [
+        (fill.to_owned(), Steered::No),
+        (format!("{fill} if (s == 7) z[1] *= 2;"), Steered::No),
+        (format!("if (s > 9) return; {fill}"), Steered::AllOrNothing),
+        (fill.replace("i < n", "i < n && s != 99"), Steered::Yes),
+        (fill.replace("i < n", "i < s"), Steered::Yes),
+        (fill.replace("i < n", "i < n && n % 211 != 5"), Steered::Yes),
+        (fill.replace("i = 0", "i = s / 50"), Steered::Yes),
+        (fill.replace("t[i]", "t[i + s - 1]"), Steered::Yes),
+        (format!("*t = *z; if (s != 99) {fill}"), Steered::Yes),
+        (format!("{fill} if (s == 99) *z = t[n];"), Steered::Yes),
+        ("__builtin_memcpy(t, z, 4 * s);".into(), Steered::Yes),
+        ("__builtin_memcpy(t, z + s, 4 * n);".into(), Steered::No),
+        (
+            "for (int i = 0; i < n; i++) { t[i] = z[i]; if (s == 99) break; }".into(),
+            Steered::Yes,
+        ),
+        (
+            "int m[1]; *m = n; if (s == 99) *m = 1; __builtin_memcpy(t, z, 4 * *m);".into(),
+            Steered::Yes,
+        ),
+    ];
+
+    let mut text = String::from("static float t[64];");
+    for (index, (body, _)) in cases.iter().enumerate() {
+        text += &format!("void f{index}(float *z, int n, int s) {{ {body} *z += t[n - 1]; }}");
+    }
+    let program = compile(&text);
+    let uses = Uses::new(&program);
+    let given = Assumptions {
+        inputs: [Holds::Samples, Holds::Number, Holds::Number]
+            .map(Into::into)
+            .into(),
+        logs: true,
+        caches: Some([].into()),
+        settings: Some(Settings {
+            inputs: [2].into(),
+            ..Settings::default()
+        }),
+        ..Assumptions::default()
+    };
+
+    for (index, (body, wanted)) in cases.iter().enumerate() {
+        let function = program.definition(0, &format!("f{index}")).unwrap();
+        let log = analyse(&uses, function, &given).log;
+        let scratch: Vec<_> = log.stores().map(|(_, cell, _)| cell).collect();
+        assert_eq!(steered(&log, &scratch), *wanted, "{body}");
     }
 }

@@ -8,6 +8,7 @@ mod addresses;
 mod origins;
 mod parameters;
 mod reach;
+mod statics;
 mod vectors;
 mod writers;
 

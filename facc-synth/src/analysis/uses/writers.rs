@@ -140,7 +140,10 @@ impl Uses<'_> {
 
     /// The functions that may write to a global.
     pub fn global_setters(&self, global: GlobalId) -> BTreeSet<FunctionId> {
-        self.writers(vec![(ANY_FUNCTION, Operand::Global(global))], Depth::Shallow)
+        self.writers(
+            vec![(ANY_FUNCTION, Operand::Global(global))],
+            Depth::Shallow,
+        )
     }
 
     /// The functions that store anything but a constant to the member at this offset of a struct.

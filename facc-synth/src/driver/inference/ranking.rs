@@ -42,7 +42,12 @@ pub(super) fn is_passed_over(context: &Context, id: FunctionId) -> bool {
         && !sources.units[sources.unit_of(id)].is_cpp
         && !is_named(context, id)
         && !context.measurements.profile.has(sources.name(id))
-        && (rank::is_long_and_sparse(sources.program, id) || !rank::may_rotate(sources.program, id))
+        && (rank::is_long_and_sparse(sources.program, id) || !may_transform(sources, id))
+}
+
+fn may_transform(sources: &Sources, id: FunctionId) -> bool {
+    rank::is_uncountable(sources.program, id)
+        || rank::may_rotate(sources.program, id) && likeness::has_any_mark(&sources.uses, id)
 }
 
 /// The candidates that are to be tried, the likeliest first.

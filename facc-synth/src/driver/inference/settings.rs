@@ -48,7 +48,8 @@ pub(super) fn check(
     if analysis::steered(&any, scratch) != Steered::No {
         let tried = tried_calls(sources, found, all, &varied);
         varied.tried_tests = tried_tests(&tried);
-        let any = candidates::with_any_settings(sources, found.candidate, &varied).ok_or(UNFILLED)?;
+        let any =
+            candidates::with_any_settings(sources, found.candidate, &varied).ok_or(UNFILLED)?;
 
         let tried_loads = tried.iter().flat_map(|log| loads(log, scratch)).collect();
         if analysis::steered(&any, scratch) == Steered::Yes
@@ -100,7 +101,11 @@ fn contents(spec: &Spec, mode: usize, global: GlobalId) -> Vec<Vec<&Span>> {
     for state in spec.states().iter().flat_map(|states| &states.all) {
         if state.mode == mode {
             let spans = state.spans.iter();
-            all.push(spans.filter(|it| it.place.root == Root::Global(global)).collect());
+            all.push(
+                spans
+                    .filter(|it| it.place.root == Root::Global(global))
+                    .collect(),
+            );
         }
     }
     all.retain(|spans: &Vec<&Span>| !spans.is_empty());
@@ -115,7 +120,11 @@ fn varies_with_size(spec: &Spec, global: GlobalId) -> bool {
 }
 
 /// The integers that the guard asks for in globals, for one mode and all sizes.
-fn global_values(spec: &Spec, mode: usize, globals: &BTreeSet<GlobalId>) -> BTreeMap<GlobalId, i64> {
+fn global_values(
+    spec: &Spec,
+    mode: usize,
+    globals: &BTreeSet<GlobalId>,
+) -> BTreeMap<GlobalId, i64> {
     let mut guarded = spec.guarded.clone();
     for &global in globals {
         // The fingerprint of a few bytes is their value.
@@ -161,8 +170,8 @@ fn independent_lengths(sources: &Sources, found: &Found, spec: &Spec) -> Vec<Mem
         // A plan does not hold the same number twice unless the two can differ.
         let is_for_callers =
             encoding == first_encoding && !found.trust.private.contains(&member.place.root);
-        let has_own_setter = member.record == first.record
-            && setters(sources, member) != setters(sources, first);
+        let has_own_setter =
+            member.record == first.record && setters(sources, member) != setters(sources, first);
         if takes_two_lengths || is_for_callers || has_own_setter {
             independent.push(member.clone());
         }

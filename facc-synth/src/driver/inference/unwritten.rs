@@ -208,6 +208,9 @@ fn unwritten_cells(
             Area::Input(port) | Area::Behind(port, _) => Root::Port(port),
             Area::Global(id) | Area::Held(id, _) => Root::Global(id),
         };
+        if matches!(root, Root::Global(id) if sources.uses.is_late_constant(id)) {
+            continue;
+        }
         let subject = candidate.scratch_hint(sources, root).subject;
         if hints
             .iter()

@@ -35,7 +35,10 @@ pub(super) fn recognise(
     if outputs.is_empty() {
         return Ok(None);
     }
-    let all_samples: Vec<_> = layouts.iter().map(|it| evidence.before(&it.operand)).collect();
+    let all_samples: Vec<_> = layouts
+        .iter()
+        .map(|it| evidence.before(&it.operand))
+        .collect();
 
     let mut best: Option<(Doubt, Recognised)> = None;
     for output in outputs {

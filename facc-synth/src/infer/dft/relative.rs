@@ -46,7 +46,10 @@ pub(super) fn recognise(
             continue;
         }
         let inputs = evidence.real_layouts(input_count, None);
-        let all_given: Vec<_> = inputs.iter().map(|it| evidence.before(&it.operand)).collect();
+        let all_given: Vec<_> = inputs
+            .iter()
+            .map(|it| evidence.before(&it.operand))
+            .collect();
 
         for output in outputs {
             let got = evidence.after(&output.operand);
@@ -213,7 +216,11 @@ pub(super) fn identify_windowed(
 
     for (side, sign) in [(INPUT, -1), (INPUT, 1), (OUTPUT, 1), (OUTPUT, -1)] {
         let error = if side == INPUT {
-            skew(&oracle.dft(bins, -sign, 1, false)?, samples, bins_rms * gain)
+            skew(
+                &oracle.dft(bins, -sign, 1, false)?,
+                samples,
+                bins_rms * gain,
+            )
         } else {
             skew(bins, &oracle.dft(samples, sign, 1, false)?, bins_rms)
         };

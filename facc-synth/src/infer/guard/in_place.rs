@@ -11,7 +11,11 @@ use std::collections::BTreeMap;
 pub(super) type StructBytes = BTreeMap<Root, usize>;
 
 /// The states that serve both kinds of call, if every one of `apart` has such a state.
-pub(super) fn merge_all(apart: &[State], in_place: &[State], struct_bytes: &StructBytes) -> Option<Vec<State>> {
+pub(super) fn merge_all(
+    apart: &[State],
+    in_place: &[State],
+    struct_bytes: &StructBytes,
+) -> Option<Vec<State>> {
     let mut merged = Vec::new();
     for state in apart {
         let mut others = in_place.iter();
@@ -56,9 +60,54 @@ fn is_at_hand(apart: &State, span: &Span, struct_bytes: &StructBytes) -> bool {
     let mut read = apart.spans.iter().filter(|it| it.test != Test::Scratch);
     let mut extent = 0;
     if span.place.path.is_empty() {
-        extent = struct_bytes.get(&span.place.root).map_or(0, |it| *it as i64);
+        extent = struct_bytes
+            .get(&span.place.root)
+            .map_or(0, |it| *it as i64);
     }
     !is_store(span)
         && span.place.offset >= 0
         && read.any(|it| in_same_block(&it.place, &span.place) && end(span) <= extent.max(end(it)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::operator::Shape;
+    use crate::spec::Place;
+
+    fn reading(stretches: &[(i64, usize)]) -> State {
+        let mut spans = Vec::new();
+        for &(offset, bytes) in stretches {
+            spans.push(Span {
+                place: Place::of(Root::Port(0)).plus(offset),
+                bytes,
+                test: Test::Bytes(0),
+                step: None,
+            });
+        }
+        State {
+            mode: 0,
+            shape: Shape::line(8),
+            spans,
+            block_ends: Vec::new(),
+        }
+    }
+
+    #[test]
+    fn the_guard_reads_no_further_than_a_table_surely_goes() {
+        let apart = reading(&[(8, 24)]);
+        let (table, record) = (StructBytes::new(), [(Root::Port(0), 40)].into());
+        let cases = [
+            ((0, 4), &table, true),
+            ((32, 4), &table, false),
+            ((-4, 4), &table, false),
+            ((32, 4), &record, true),
+            ((40, 4), &record, false),
+        ];
+        for (further, struct_bytes, wanted) in cases {
+            let in_place = reading(&[(8, 24), further]);
+            let merged = merge(&apart, &in_place, struct_bytes);
+            assert_eq!(merged.is_some(), wanted, "{further:?}");
+        }
+    }
 }

@@ -28,6 +28,9 @@ pub(crate) fn sharers(
     let mut missing = Vec::new();
 
     for global in candidate.private_writes() {
+        if sources.uses.is_late_constant(global) {
+            continue;
+        }
         let name = sources.program.globals[global].c_name();
         let hint = Hint::new(sources.name(id), Claim::Scratch, name);
         let is_vouched = hints.contains(&&hint);

@@ -1,6 +1,7 @@
 //! A library and its caller in parts, while features are being added.
 
 use super::text;
+use super::transform::EACH_POINT;
 use crate::dice::Dice;
 use crate::habit::Habit;
 use crate::recipe::{Holder, Output, Recipe};
@@ -81,6 +82,8 @@ pub struct Draft<'r> {
     /// The transform's parameters after the plan.
     pub parameters: Vec<Parameter>,
     pub stages: Stages,
+    /// The head of the loop that gathers the samples in `w`.
+    pub gathering_loop: String,
     pub returns_status: bool,
 
     /// Definitions in the caller's file.
@@ -115,6 +118,7 @@ impl<'r> Draft<'r> {
             setup: Vec::new(),
             parameters: Vec::new(),
             stages: Stages::default(),
+            gathering_loop: EACH_POINT.into(),
             caller_definitions: Vec::new(),
             actions: Vec::new(),
             directions: Vec::new(),

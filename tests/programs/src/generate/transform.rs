@@ -305,7 +305,8 @@ fn parts(recipe: &Recipe, array: &str, index: &str) -> [String; 2] {
     }
 }
 
-fn gather(recipe: &Recipe) -> String {
+fn gather(draft: &Draft) -> String {
+    let recipe = draft.recipe;
     if recipe.output == Output::InPlace && recipe.works_in_output() {
         return String::new();
     }
@@ -316,7 +317,7 @@ fn gather(recipe: &Recipe) -> String {
         parts(recipe, input(recipe), index)
     };
     block(
-        EACH_POINT,
+        &draft.gathering_loop,
         &format!("w[2 * i] = {re};\nw[2 * i + 1] = {im};"),
     )
 }
@@ -440,7 +441,7 @@ pub fn define(draft: &mut Draft) {
         check,
         stages.checks.join("\n"),
         stages.before_reading.join("\n"),
-        gather(recipe),
+        gather(draft),
         stages.on_samples.join("\n"),
         core,
         stages.on_bins.join("\n"),

@@ -7,6 +7,7 @@ mod batch;
 mod declarations;
 mod demangle;
 mod differences;
+mod leniency;
 mod libclang;
 mod portable;
 
@@ -111,7 +112,12 @@ pub(crate) fn lower(
     source: &Source,
     flags: &[&str],
 ) -> Result<String, String> {
-    run(request, unit, source, &[flags, &EMIT_IR].concat())
+    loop {
+        match run(request, unit, source, &[flags, &EMIT_IR].concat()) {
+            Err(errors) if leniency::add_remedy(request, unit, &errors) => {}
+            result => return result,
+        }
+    }
 }
 
 /// The unoptimised IR of a file that only clang compiles.
@@ -124,7 +130,8 @@ pub(crate) fn lower_plainly(request: &Request, unit: &Compilation) -> Result<Str
 /// The flags with which clang sees as much as it can of what the user's compiler sees.
 pub(crate) fn clang_flags(request: &Request, unit: &Compilation) -> Vec<String> {
     let view = differences::view(request, unit);
-    let mut flags = view.flags.clone();
+    let mut flags = leniency::flags(request, unit);
+    flags.extend_from_slice(&view.flags);
     flags.extend(plain_clang_flags(request, unit));
     flags.extend_from_slice(&view.last_flags);
     flags

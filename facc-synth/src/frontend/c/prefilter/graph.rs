@@ -1,7 +1,7 @@
 //! The outlines of all units as one graph, with an edge from each function or global to what it mentions.
 
 use super::outline::{self, Item, Trait};
-use crate::ir::library;
+use crate::ir::{library, streams};
 use std::collections::{BTreeSet, HashMap};
 
 /// Indices into `Graph::nodes`.
@@ -67,6 +67,9 @@ impl<'o> Graph<'o> {
         }
 
         for index in 0..nodes.len() {
+            if streams::is_known(nodes[index].item.name) {
+                continue;
+            }
             for name in nodes[index].item.symbols.clone() {
                 let local = definitions.get(&(Some(nodes[index].unit), name));
                 let Some(targets) = local.or_else(|| definitions.get(&(None, name))) else {

@@ -166,8 +166,12 @@ fn mark(name: &str, values: &[String]) -> String {
 
 /// Puts a name into a type: `float (*)[2]` and `x` give `float (*x)[2]`.
 fn declare(c_type: &str, name: &str) -> String {
-    let follower = if c_type.contains("(*") { ')' } else { '[' };
-    let (start, end) = c_type.split_at(c_type.find(follower).unwrap_or(c_type.len()));
+    let followers: &[char] = if c_type.contains("(*") {
+        &[')', '[']
+    } else {
+        &['[']
+    };
+    let (start, end) = c_type.split_at(c_type.find(followers).unwrap_or(c_type.len()));
     let space = if start.ends_with(['*', ' ']) { "" } else { " " };
     format!("{start}{space}{name}{end}")
 }

@@ -1,6 +1,7 @@
 //! Adds a trap to a library, and the calls that spring it to its caller.
 
 mod conditions;
+mod leftovers;
 mod memory;
 mod settings;
 mod surroundings;
@@ -28,6 +29,10 @@ pub fn add(draft: &mut Draft, trap: Trap) {
             memory::last_spectrum(draft, trap)
         }
         IntegerGetter | PrintingGetter => memory::statistic(draft, trap),
+
+        StaleInPlace | StaleMisaligned | StaleAtStride | StaleAtSize => {
+            leftovers::short_fill(draft, trap)
+        }
 
         Touching => conditions::touching(draft),
         Alignment => conditions::alignment(draft),

@@ -1,0 +1,90 @@
+/* Calls that go to the original, and that fill less of their scratch than they read. */
+#include "stages.h"
+#include <stdlib.h>
+#include <string.h>
+
+#define TRANSFORM \
+    REORDER(float, EVEN, ODD, n) \
+    STAGES(float, EVEN, ODD, n, -1) \
+    memcpy(out, z, 2 * n * sizeof(float));
+
+#define GATHERED(name, LOOP) \
+    static float name##_work[2 * 256]; \
+    void name(const float *in, float *out, int n, int stride) \
+    { \
+        float *z = name##_work; \
+        if (n > 256 || stride > 1000) \
+            return; \
+        LOOP \
+            z[2 * k] = in[2 * k * stride], z[2 * k + 1] = in[2 * k * stride + 1]; \
+        TRANSFORM \
+    }
+
+// accelerated: filled_always complex DFT
+GATHERED(filled_always, for (int k = 0; k < n; k++))
+
+// kept: unfilled_at_one_stride may fill less of its scratch
+GATHERED(unfilled_at_one_stride, for (int k = 0; k < n && stride != 99; k++))
+
+// kept: unfilled_at_small_sizes reads the samples that the call before has left
+GATHERED(unfilled_at_small_sizes, for (int k = 0; k < n && n % 37 != 0; k++))
+
+// kept: unfilled_at_one_alignment reads the samples that the call before has left
+GATHERED(unfilled_at_one_alignment, for (int k = 0; k < n && (size_t)out % 16 != 8; k++))
+
+static int skipped;
+
+void unfilled_skip(int count) { skipped = count; }
+
+// kept: unfilled_by_global may fill less of its scratch
+GATHERED(unfilled_by_global, for (int k = skipped; k < n; k++))
+
+#define PLANNED(name, count) \
+    struct name { int n, length; float *work; }; \
+    void *name##_new(int n) \
+    { \
+        struct name *p = malloc(sizeof *p); \
+        p->n = p->length = n, p->work = calloc(2 * n, sizeof(float)); \
+        return p; \
+    } \
+    void name##_fft(void *plan, const float *in, float *out) \
+    { \
+        struct name *p = plan; \
+        float *z = p->work; \
+        int n = p->n; \
+        memcpy(z, in, 2 * count * sizeof(float)); \
+        TRANSFORM \
+    }
+
+// kept: shortened_fft may fill less of its scratch
+PLANNED(shortened, p->length)
+
+void shortened_set(void *plan, int length) { ((struct shortened *)plan)->length = length; }
+
+// kept: punned_fft `punned_export` also uses
+PLANNED(punned, n)
+
+/* The caller gets a pointer to the scratch, in the guise of floats. */
+void punned_export(void *plan, float *words) { memcpy(words, &((struct punned *)plan)->work, sizeof(float *)); }
+
+static float lent_work[2 * 256];
+
+// kept: lending_fft depends on earlier calls
+void lending_fft(const float *in, float *out, int n)
+{
+    float *z = lent_work;
+    if (n > 256)
+        return;
+    memcpy(z, in, 2 * n * sizeof(float));
+    TRANSFORM
+}
+
+/* Without an input, it transforms what the other function has left. */
+void borrowing_fft(const float *in, float *z, int n)
+{
+    if (n > 256)
+        return;
+    memcpy(z, in ? in : lent_work, 2 * n * sizeof(float));
+    REORDER(float, EVEN, ODD, n)
+    STAGES(float, EVEN, ODD, n, -1)
+}
