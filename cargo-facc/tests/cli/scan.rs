@@ -247,3 +247,18 @@ fn a_hint_may_name_a_plan_that_comes_in_an_integer() {
     let report = folder.scan("fft.c --hint run=scratch(handle)");
     assert_eq!(entry(&report, "run").unwrap()["status"], "accelerated");
 }
+
+#[test]
+fn code_that_only_gcc_accepts_is_read() {
+    let folder = Folder::new("scan-lenient");
+    let constants = "#include <math.h>\nconst double half_turn = acos(-1), root = 1 / sqrt(2);\n";
+    folder.write("fft.c", &format!("{constants}{FFT}"));
+    folder.write(
+        "low.cpp",
+        "struct alignas(4) Low { double x; };\ndouble get(Low *low) { return low->x; }\n",
+    );
+
+    let report = folder.scan("fft.c low.cpp");
+    assert_eq!(entry(&report, "fft").unwrap()["status"], "accelerated");
+    assert!(!report.to_string().contains("cannot read"), "{report}");
+}

@@ -46,7 +46,7 @@ pub(crate) use interpretations::find;
 pub(crate) use lifetime::only_constructs;
 pub(crate) use opacity::is_hidden;
 pub(crate) use privacy::{is_private, reader};
-pub(crate) use sealing::{Sealed, is_setter, writers};
+pub(crate) use sealing::{Sealed, constructors as plan_makers, is_setter, writers};
 
 use super::sources::Sources;
 use super::{Assumptions, Effects, Stored};

@@ -104,7 +104,7 @@ fn has_other_supplier(sources: &Sources, candidate: &Candidate, sealed: &Sealed)
 }
 
 /// The constructors that hand out the plan. One that fills a plan that it is given could be called again, as a setter.
-pub(super) fn constructors(candidate: &Candidate) -> Vec<FunctionId> {
+pub(crate) fn constructors(candidate: &Candidate) -> Vec<FunctionId> {
     let mut found = Vec::new();
     for setup in &candidate.setups {
         if setup.fills() == 0 {

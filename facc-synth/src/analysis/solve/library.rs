@@ -113,7 +113,12 @@ impl<'p> Solver<'p> {
         };
 
         if call.misuses_sample {
-            self.misuses_sample(site, SampleUse::Call(base_name(name).into()));
+            let name = if model == Model::Insert {
+                "operator<<"
+            } else {
+                base_name(name)
+            };
+            self.misuses_sample(site, SampleUse::Call(name.into()));
         }
         result
     }

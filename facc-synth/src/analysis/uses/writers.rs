@@ -146,18 +146,17 @@ impl Uses<'_> {
         )
     }
 
-    /// The functions that store anything but a constant to the member at this offset of a struct.
-    pub fn setters(&self, record: &str, offset: u64) -> BTreeSet<FunctionId> {
-        let mut found = BTreeSet::new();
+    /// Each function that stores to the member at this offset of a struct, with what it stores.
+    pub fn member_stores(&self, record: &str, offset: u64) -> Vec<(FunctionId, Operand)> {
+        let mut found = Vec::new();
         for (id, function) in self.program.functions.iter().enumerate() {
             for instruction in function.instructions() {
                 if let Kind::Store(store) = instruction.kind
                     && let Some(member) = store.member
-                    && !matches!(instruction.operands[0], Operand::Int(_))
                     && let (name, at) = &self.program.members[member]
                     && (name.as_str(), *at) == (record, offset)
                 {
-                    found.insert(id);
+                    found.push((id, instruction.operands[0]));
                 }
             }
         }

@@ -9,9 +9,9 @@ use crate::analysis::candidates::{self, Varied};
 use crate::analysis::sources::{Sources, without_arguments};
 use crate::analysis::{self, Cell, Loaded, Log, Outcomes, SiteId, Steered};
 use crate::infer;
-use crate::ir::{FunctionId, GlobalId, Type};
+use crate::ir::{FunctionId, GlobalId, Operand, Type};
 use crate::operator::Dimension;
-use crate::spec::{Argument, Member, Role, Root, Span, Spec, Test};
+use crate::spec::{Argument, Guard, Member, Role, Root, Span, Spec, Test};
 use facc_core::reason::Reason;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,18 +22,17 @@ const UNFILLED: Reason = Reason::History(
     "with other arguments or settings it may fill less of its scratch than it reads",
 );
 
-/// Gives the large constants that the function puts to its arguments. `all` has all its interpretations, and
-/// `is_sealed` tells that the scratch lies in a sealed plan, whose members are then the same in every call.
+/// Gives the large constants that the function puts to its arguments. `all` has all its interpretations.
 pub(super) fn check(
     sources: &Sources,
     found: &Found,
     all: &[Found],
     scratch: &[Cell],
-    is_sealed: bool,
 ) -> Result<BTreeSet<u64>, Reason> {
-    let mut members = Vec::new();
-    if !is_sealed {
-        members = setting_members(sources, found);
+    // Scratch in a plan meets only the members of that plan, so those that never change do not count.
+    let mut members = setting_members(sources, found);
+    if scratch.iter().all(|cell| cell.area.input().is_some()) {
+        members.retain(|member| may_change(sources, found, member));
     }
     let ports = setting_ports(found);
     let globals = setting_globals(sources, found);
@@ -179,9 +178,43 @@ fn independent_lengths(sources: &Sources, found: &Found, spec: &Spec) -> Vec<Mem
     independent
 }
 
-fn setters(sources: &Sources, member: &Member) -> BTreeSet<FunctionId> {
+fn stores(sources: &Sources, member: &Member) -> Vec<(FunctionId, Operand)> {
     let record = without_arguments(&member.record);
-    sources.uses.setters(&record, member.place.offset as u64)
+    sources
+        .uses
+        .member_stores(&record, member.place.offset as u64)
+}
+
+/// The functions that store more than a constant to a member.
+fn setters(sources: &Sources, member: &Member) -> BTreeSet<FunctionId> {
+    let mut stores = stores(sources, member);
+    stores.retain(|(_, value)| !matches!(value, Operand::Int(_)));
+    stores.into_iter().map(|(function, _)| function).collect()
+}
+
+/// Whether a member may get another value once its plan has been made.
+fn may_change(sources: &Sources, found: &Found, member: &Member) -> bool {
+    let mut guards = found.specs.iter().map(|spec| &spec.guard);
+    if guards.all(|guard| matches!(guard, Guard::Sealed(_))) {
+        return false;
+    }
+
+    let writers: BTreeSet<FunctionId> = stores(sources, member).iter().map(|it| it.0).collect();
+    if writers.is_empty() || !found.trust.private.contains(&member.place.root) {
+        return true;
+    }
+
+    // A function that returns such a struct and is given none makes an inner plan.
+    let mut makers = candidates::plan_makers(found.candidate);
+    let is_plan = |kind: &Type| kind.record() == Some(&member.record);
+    for (&id, signature) in &sources.signatures {
+        let mut parameters = signature.parameters.iter();
+        if is_plan(&signature.result.kind) && parameters.all(|it| it.kind.record().is_none()) {
+            makers.push(id);
+        }
+    }
+    let entries = sources.uses.entries(writers, &makers);
+    !entries.iter().all(|entry| makers.contains(entry))
 }
 
 /// What the function does at any size with each of the settings that the experiments try.

@@ -77,9 +77,7 @@ pub(super) fn check(
 
     let scratch: Vec<Cell> = with_samples.iter().map(|index| cells[*index]).collect();
     let is_global = scratch.iter().any(|cell| cell.area.global().is_some());
-    let mut guards = found.specs.iter().map(|spec| &spec.guard);
-    let is_sealed = !is_global && guards.all(|it| matches!(it, Guard::Sealed(_)));
-    let constants = settings::check(sources, found, &results[&found.id()], &scratch, is_sealed)?;
+    let constants = settings::check(sources, found, &results[&found.id()], &scratch)?;
     Ok(Some(Scratch {
         is_global,
         constants,

@@ -360,23 +360,29 @@ pub(super) fn guesses_like(candidate: &Candidate, known: &Guess, setup: usize) -
     alike
 }
 
-/// The likeliest plain guess, for a function that is given one more or one less than its points. A DCT-I
+/// The likeliest plain guess of each setup, for a function that is given one more or one less than its points. A DCT-I
 /// of 64 points has 65 numbers.
 pub(super) fn off_by_one(guesses: &[Guess]) -> Vec<Guess> {
-    let plain = guesses
-        .iter()
-        .find(|guess| guess.sizes.iter().all(|it| it.encoding == Encoding::Points));
-    let Some(plain) = plain else {
-        return Vec::new();
-    };
+    // A constructor and the function may each be told the length, or both.
+    let mut plain: Vec<&Guess> = Vec::new();
+    for guess in guesses {
+        let is_plain = guess.sizes.iter().all(|it| it.encoding == Encoding::Points);
+        let is_alike =
+            |known: &&Guess| known.setup == guess.setup && known.sizes.len() == guess.sizes.len();
+        if is_plain && !plain.iter().any(is_alike) {
+            plain.push(guess);
+        }
+    }
 
     let mut changed = Vec::new();
-    for more in [1, -1] {
-        let mut guess = plain.clone();
-        for size in &mut guess.sizes {
-            size.encoding = Encoding::Plus(more);
+    for guess in plain {
+        for more in [1, -1] {
+            let mut guess = guess.clone();
+            for size in &mut guess.sizes {
+                size.encoding = Encoding::Plus(more);
+            }
+            changed.push(guess);
         }
-        changed.push(guess);
     }
     changed
 }
