@@ -5,6 +5,7 @@
 use super::{Output, lex};
 use crate::toolchain::Language;
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 const KEYWORDS: &str = "void char short int long float double signed unsigned _Bool bool _Complex const volatile restrict \
     __restrict __restrict__ static extern inline __inline __inline__ typedef struct union enum class typename template \
@@ -18,7 +19,13 @@ fn is_among(list: &str, token: &str) -> bool {
 }
 
 fn is_name(token: &str) -> bool {
-    lex::is_word(token) && !is_among(KEYWORDS, token) && !is_among(ANNOTATIONS, token)
+    static RESERVED: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+        let keywords = KEYWORDS.split_ascii_whitespace();
+        keywords
+            .chain(ANNOTATIONS.split_ascii_whitespace())
+            .collect()
+    });
+    lex::is_word(token) && !RESERVED.contains(token)
 }
 
 /// Where a token comes from. The fields are those of a line of the preprocessor's output.

@@ -138,8 +138,11 @@ fn search_sized(
         searched = trials::search(inference, &guesses, &[square], explained)?.or(searched);
     }
     if searched.is_err() && is_promising {
+        // These trials are not counted, so that they take none from the function's later interpretations.
+        let counted = *inference.trials;
         let guesses = roles::off_by_one(&guesses);
         searched = trials::search(inference, &guesses, &shapes[..1], explained)?.or(searched);
+        *inference.trials = counted;
     }
     if searched.is_err()
         && is_thorough

@@ -360,16 +360,16 @@ pub(super) fn guesses_like(candidate: &Candidate, known: &Guess, setup: usize) -
     alike
 }
 
-/// The likeliest plain guess of each setup, for a function that is given one more or one less than its points. A DCT-I
+/// The likeliest plain guesses, for a function that is given one more or one less than its points. A DCT-I
 /// of 64 points has 65 numbers.
 pub(super) fn off_by_one(guesses: &[Guess]) -> Vec<Guess> {
-    // A constructor and the function may each be told the length, or both.
+    // Beside the first, these are for tables that a constructor fills and that come with the length again.
     let mut plain: Vec<&Guess> = Vec::new();
     for guess in guesses {
         let is_plain = guess.sizes.iter().all(|it| it.encoding == Encoding::Points);
-        let is_alike =
-            |known: &&Guess| known.setup == guess.setup && known.sizes.len() == guess.sizes.len();
-        if is_plain && !plain.iter().any(is_alike) {
+        let is_told_twice = matches!(guess.sizes[..], [a, b] if a.position.call != b.position.call);
+        let is_new = is_told_twice && plain.iter().all(|known| known.setup != guess.setup);
+        if is_plain && (plain.is_empty() || is_new) {
             plain.push(guess);
         }
     }

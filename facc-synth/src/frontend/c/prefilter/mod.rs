@@ -21,6 +21,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// The most bytes of IR that are kept for later. Most of a large library's is never wanted again.
 const MOST_KEPT_BYTES: usize = 64 << 20;
 
+/// Of a library with no more units, most are read in full.
+const FEW_UNITS: usize = 40;
+
 const LINE_TABLES: &str = "-gline-tables-only";
 
 /// All the units of a library, outlined.
@@ -114,8 +117,8 @@ fn outline_unit(
 ) -> Result<OutlinedUnit, String> {
     let unit = &request.units()[index];
 
-    // Line tables double the IR of C++, and few units of a tree are wanted again.
-    let is_for_outline_only = request.config.is_tree() && unit.language == Language::Cpp;
+    // Line tables double the IR of C++, and few units of a large tree are wanted again.
+    let is_for_outline_only = request.units().len() > FEW_UNITS && unit.language == Language::Cpp;
     let ir = match ir_at_hand {
         Some(ir) => Ok(ir),
         None if is_for_outline_only => lower(request, unit, &[]),

@@ -119,6 +119,16 @@ static uintptr_t pointer_at(uintptr_t address, uintptr_t end)
     return is_typed || ((uint64_t)value >> 32 && (uint64_t)value >> 48 == 0 && (block_at(value) || image_bytes(value))) ? value : 0;
 }
 
+/* A table that is read with a stride has thousands of runs, so they are told many at a time. */
+static uint64_t untold[128][8];
+static size_t untold_count;
+
+static void tell_untold(void)
+{
+    tell(untold, untold_count * sizeof *untold);
+    untold_count = 0;
+}
+
 /* Each run is its block, address, length, flags, time and first word, for a pointer the block that it points into,
    and the length and kind of its own block. */
 static void tell_runs(const block *b)
@@ -149,7 +159,9 @@ static void tell_runs(const block *b)
         said |= pointer ? AS_POINTER | (is_ignored(pointer) ? TO_SAMPLES : 0) : 0;
         uint64_t run[] = {(uintptr_t)b->start, start, at - start, said, when, first, target ? (uintptr_t)target->start : 0,
                           (uint64_t)b->bytes << 1 | (uint64_t)b->is_variable};
-        tell(run, sizeof run);
+        memcpy(untold[untold_count++], run, sizeof run);
+        if (untold_count == sizeof untold / sizeof *untold)
+            tell_untold();
         joins = 1;
     }
 }
@@ -159,5 +171,6 @@ void tell_trace(void)
     for (size_t i = 0; i < block_count; i++)
         if (blocks[i].born != call_number)
             tell_runs(blocks + i);
+    tell_untold();
     tell((uint64_t[8]){0}, sizeof(uint64_t[8]));
 }
