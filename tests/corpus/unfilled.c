@@ -39,12 +39,12 @@ void unfilled_skip(int count) { skipped = count; }
 // kept: unfilled_by_global may fill less of its scratch
 GATHERED(unfilled_by_global, for (int k = skipped; k < n; k++))
 
-#define PLANNED(name, count) \
-    struct name { int n, length; float *work; }; \
+#define PLANNED(name, BYTES) \
+    struct name { int n; struct { int bytes; } copied; float *work; }; \
     void *name##_new(int n) \
     { \
         struct name *p = malloc(sizeof *p); \
-        p->n = p->length = n, p->work = calloc(2 * n, sizeof(float)); \
+        p->n = n, p->copied.bytes = 2 * n * sizeof(float), p->work = calloc(2 * n, sizeof(float)); \
         return p; \
     } \
     void name##_fft(void *plan, const float *in, float *out) \
@@ -52,17 +52,17 @@ GATHERED(unfilled_by_global, for (int k = skipped; k < n; k++))
         struct name *p = plan; \
         float *z = p->work; \
         int n = p->n; \
-        memcpy(z, in, 2 * count * sizeof(float)); \
+        memcpy(z, in, BYTES); \
         TRANSFORM \
     }
 
 // kept: shortened_fft may fill less of its scratch
-PLANNED(shortened, p->length)
+PLANNED(shortened, p->copied.bytes)
 
-void shortened_set(void *plan, int length) { ((struct shortened *)plan)->length = length; }
+void shortened_set(void *plan, int bytes) { ((struct shortened *)plan)->copied.bytes = bytes; }
 
 // kept: punned_fft `punned_export` also uses
-PLANNED(punned, n)
+PLANNED(punned, 2 * n * sizeof(float))
 
 /* The caller gets a pointer to the scratch, in the guise of floats. */
 void punned_export(void *plan, float *words) { memcpy(words, &((struct punned *)plan)->work, sizeof(float *)); }
@@ -79,6 +79,7 @@ void lending_fft(const float *in, float *out, int n)
     TRANSFORM
 }
 
+// accelerated: borrowing_fft complex DFT
 /* Without an input, it transforms what the other function has left. */
 void borrowing_fft(const float *in, float *z, int n)
 {

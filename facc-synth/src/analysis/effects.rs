@@ -3,7 +3,7 @@
 
 use super::known::{Known, Points};
 use super::log::{Loaded, Log, SiteId};
-use crate::ir::{FunctionId, GlobalId};
+use crate::ir::{FunctionId, GlobalId, MemberId};
 use facc_core::reason::Reason;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -81,6 +81,8 @@ pub(crate) struct Watch {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Settings {
     pub inputs: BTreeSet<usize>,
+    /// These count only in memory that outlives the call, and that is no input itself.
+    pub members: BTreeSet<MemberId>,
     pub globals: BTreeSet<GlobalId>,
     /// The comparisons and switches whose results do not count as settings, since the experiments meet them all.
     pub tried_tests: BTreeSet<SiteId>,

@@ -7,7 +7,7 @@ use crate::analysis::sources::Sources;
 use crate::analysis::{
     self, Area, Assumptions, Effects, Holds, Input, Known, Log, Settings, SiteId, Stored, Watch,
 };
-use crate::ir::{FunctionId, GlobalId, Type};
+use crate::ir::{FunctionId, GlobalId, MemberId, Type};
 use crate::operator::Dimension;
 use crate::spec::{Argument, Encoding, Member, Role, Root};
 use std::collections::{BTreeMap, BTreeSet};
@@ -99,6 +99,8 @@ fn any_call(candidate: &Candidate) -> Assumptions {
 pub(crate) struct Varied<'a> {
     pub ports: &'a BTreeSet<usize>,
     pub members: &'a [Member],
+    /// Further members, wherever in the plans they lie.
+    pub set_members: BTreeSet<MemberId>,
     pub globals: &'a BTreeSet<GlobalId>,
     /// As in `Settings`.
     pub tried_tests: BTreeSet<SiteId>,
@@ -113,6 +115,7 @@ pub(crate) fn with_any_settings(
     let mut given = any_call(candidate);
     let mut settings = Settings {
         inputs: varied.ports.clone(),
+        members: varied.set_members.clone(),
         globals: varied.globals.clone(),
         tried_tests: varied.tried_tests.clone(),
     };

@@ -6,7 +6,7 @@
 use super::{Site, Solver};
 use crate::analysis::known::Known;
 use crate::analysis::log::{ARGUMENT, LARGEST_TRIED, Outcomes, SETTING};
-use crate::analysis::memory::Value;
+use crate::analysis::memory::{Object, Value};
 use crate::ir::library::Model;
 use crate::ir::{Compared, Conversion, GlobalId, Instruction, IntegerOperation, Kind, Operand};
 
@@ -22,7 +22,7 @@ fn is_usual_float_test(instruction: &Instruction) -> bool {
 impl Solver<'_> {
     /// Corrects whether the result of an instruction depends on a setting, and in the last pass logs what that steers.
     pub(super) fn follow_settings(&mut self, site: Site, result: &mut Value) {
-        if self.has_rare_period(site) {
+        if self.has_rare_period(site) || self.loads_setting(site) {
             result.origins |= SETTING;
         }
         if result.sample || is_usual_float_test(site.instruction) || self.is_tried_test(site) {
@@ -45,6 +45,23 @@ impl Solver<'_> {
     pub(super) fn is_setting(&self, global: GlobalId) -> bool {
         let settings = self.given.settings.as_ref();
         settings.is_some_and(|it| it.globals.contains(&global))
+    }
+
+    fn loads_setting(&self, site: Site) -> bool {
+        let (Kind::Load(load), Some(settings)) = (&site.instruction.kind, &self.given.settings)
+        else {
+            return false;
+        };
+        if !load.member.is_some_and(|it| settings.members.contains(&it)) {
+            return false;
+        }
+
+        // A member that is an input may be the size, so `Settings::inputs` alone decides on it.
+        let pointers = self.operand(site, 0).pointers;
+        pointers.iter().any(|from| match from.object {
+            Object::Parameter(index) => self.members(index, &from.span(load.bytes)).is_empty(),
+            object => object.area().is_some(),
+        })
     }
 
     /// Whether it is a division such as `n % 211`. The experiments cannot try each remainder, so it counts as a setting.

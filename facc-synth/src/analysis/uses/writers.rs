@@ -6,7 +6,7 @@
 use super::{ANY_FUNCTION, Uses, ValueIn};
 use crate::ir::library::{Model, model};
 use crate::ir::{FunctionId, GlobalId, Instruction, Kind, MemberId, Operand};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 /// Which memory a search for writers watches.
 #[derive(Clone, Copy, PartialEq)]
@@ -146,17 +146,17 @@ impl Uses<'_> {
         )
     }
 
-    /// Each function that stores to the member at this offset of a struct, with what it stores.
-    pub fn member_stores(&self, record: &str, offset: u64) -> Vec<(FunctionId, Operand)> {
-        let mut found = Vec::new();
+    /// For each member that holds an integer, the functions that store to it.
+    pub fn integer_writers(&self) -> BTreeMap<MemberId, BTreeSet<FunctionId>> {
+        let mut found: BTreeMap<MemberId, BTreeSet<FunctionId>> = BTreeMap::new();
         for (id, function) in self.program.functions.iter().enumerate() {
             for instruction in function.instructions() {
                 if let Kind::Store(store) = instruction.kind
                     && let Some(member) = store.member
-                    && let (name, at) = &self.program.members[member]
-                    && (name.as_str(), *at) == (record, offset)
+                    && !store.pointer
+                    && store.float.is_none()
                 {
-                    found.push((id, instruction.operands[0]));
+                    found.entry(member).or_default().insert(id);
                 }
             }
         }

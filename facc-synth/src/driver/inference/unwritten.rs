@@ -77,7 +77,7 @@ pub(super) fn check(
 
     let scratch: Vec<Cell> = with_samples.iter().map(|index| cells[*index]).collect();
     let is_global = scratch.iter().any(|cell| cell.area.global().is_some());
-    let constants = settings::check(sources, found, &results[&found.id()], &scratch)?;
+    let constants = settings::check(sources, found, results, &scratch)?;
     Ok(Some(Scratch {
         is_global,
         constants,
