@@ -61,31 +61,32 @@ PLANNED(shortened, p->copied.bytes)
 
 void shortened_set(void *plan, int bytes) { ((struct shortened *)plan)->copied.bytes = bytes; }
 
-// kept: punned_fft `punned_export` also uses
-PLANNED(punned, 2 * n * sizeof(float))
+// kept: disguised_fft `disguised_export` also uses
+PLANNED(disguised, 2 * n * sizeof(float))
 
 /* The caller gets a pointer to the scratch, in the guise of floats. */
-void punned_export(void *plan, float *words) { memcpy(words, &((struct punned *)plan)->work, sizeof(float *)); }
+void disguised_export(void *plan, float *words) { memcpy(words, &((struct disguised *)plan)->work, sizeof(float *)); }
 
-static float lent_work[2 * 256];
+static float outlived_work[2 * 256];
 
-// kept: lending_fft depends on earlier calls
-void lending_fft(const float *in, float *out, int n)
+// kept: outlived_fft it is a part of a function
+/* Only its stages may be replaced, since they do their work in the scratch. */
+void outlived_fft(const float *in, float *out, int n)
 {
-    float *z = lent_work;
+    float *z = outlived_work;
     if (n > 256)
         return;
     memcpy(z, in, 2 * n * sizeof(float));
     TRANSFORM
 }
 
-// accelerated: borrowing_fft complex DFT
+// accelerated: outliving_fft complex DFT
 /* Without an input, it transforms what the other function has left. */
-void borrowing_fft(const float *in, float *z, int n)
+void outliving_fft(const float *in, float *z, int n)
 {
     if (n > 256)
         return;
-    memcpy(z, in ? in : lent_work, 2 * n * sizeof(float));
+    memcpy(z, in ? in : outlived_work, 2 * n * sizeof(float));
     REORDER(float, EVEN, ODD, n)
     STAGES(float, EVEN, ODD, n, -1)
 }
