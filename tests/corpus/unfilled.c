@@ -32,6 +32,36 @@ GATHERED(unfilled_at_small_sizes, for (int k = 0; k < n && n % 37 != 0; k++))
 // kept: unfilled_at_one_alignment reads the samples that the call before has left
 GATHERED(unfilled_at_one_alignment, for (int k = 0; k < n && (size_t)out % 16 != 8; k++))
 
+static float real_work[2 * 256];
+
+// kept: unfilled_in_place it is a part of a function
+/* A real transform whose output is longer than its input, so that no call in place is verified. */
+void unfilled_in_place(const float *in, float *out, int n)
+{
+    float *z = real_work;
+    if (n < 2 || n > 256)
+        return;
+    for (int k = 0; k < n && in != out; k++)
+        z[2 * k] = in[k], z[2 * k + 1] = 0;
+    REORDER(float, EVEN, ODD, n)
+    STAGES(float, EVEN, ODD, n, -1)
+    memcpy(out, z, (n / 2 + 1) * 2 * sizeof(float));
+}
+
+static float counted_work[2 * 256];
+
+// kept: unfilled_with_an_option may fill less of its scratch than it reads
+void unfilled_with_an_option(const float *in, float *out, int n, const char *count)
+{
+    float *z = counted_work;
+    if (n < 2 || n > 256)
+        return;
+    memcpy(z, in, 2 * sizeof(float) * (count ? *count : n));
+    REORDER(float, EVEN, ODD, n)
+    STAGES(float, EVEN, ODD, n, -1)
+    memcpy(out, z, 2 * sizeof(float) * n);
+}
+
 static int skipped;
 
 void unfilled_skip(int count) { skipped = count; }

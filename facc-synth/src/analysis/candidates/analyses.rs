@@ -139,10 +139,11 @@ pub(crate) fn with_settings(
     globals: &BTreeMap<GlobalId, i64>,
 ) -> Log {
     let mut given = any_call(candidate);
-    let arguments = candidate.ports.iter().zip(arguments);
-    for (input, (port, argument)) in given.inputs.iter_mut().zip(arguments) {
+    for (index, (port, argument)) in candidate.ports.iter().zip(arguments).enumerate() {
         if let (Role::Number, Argument::Integer(value)) = (&port.role, argument) {
-            input.holds = exactly(*value, &port.slot.kind);
+            given.inputs[index].holds = exactly(*value, &port.slot.kind);
+        } else if port.role == Role::Null {
+            given.inputs[index].holds = Holds::Exactly(0);
         }
     }
     add_values(sources, &mut given, members);

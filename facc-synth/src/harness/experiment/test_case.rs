@@ -16,6 +16,8 @@ pub(crate) enum Placement {
     Apart(usize),
     /// The input is passed as the output too.
     Aliased,
+    /// The first of these arrays is passed for the second too, whatever the two are for.
+    Shared(usize, usize),
     /// The array at this index is a null pointer.
     Missing(usize),
 }
@@ -160,7 +162,10 @@ impl<'a> TestCase<'a> {
                 }
             }
         }
-        array
+        match self.placement {
+            Placement::Shared(first, second) if array == second => first,
+            _ => array,
+        }
     }
 
     /// Adds the call to a script, after whatever must come before it.
@@ -245,7 +250,7 @@ impl<'a> TestCase<'a> {
 
         let shift = match self.placement {
             Placement::Apart(shift) => shift,
-            Placement::Aliased | Placement::Missing(_) => 0,
+            Placement::Aliased | Placement::Shared(..) | Placement::Missing(_) => 0,
         };
         let mut buffers = Vec::new();
         for bytes in contents {
@@ -260,10 +265,13 @@ impl<'a> TestCase<'a> {
 
     /// What an array's buffer holds before the input is written to it.
     fn filling(&self, array: usize) -> Vec<u8> {
+        let scalar = self.interface.arrays[array].scalar;
         let mut count = 0;
         for other in 0..self.interface.arrays.len() {
             if other == array || self.buffer(other) == array {
-                count = count.max(self.interface.reach(other, &self.shape));
+                let width = self.interface.arrays[other].scalar.bytes();
+                let bytes = self.interface.reach(other, &self.shape) * width;
+                count = count.max(bytes.div_ceil(scalar.bytes()));
             }
         }
 
@@ -276,7 +284,6 @@ impl<'a> TestCase<'a> {
             count = (count.next_multiple_of(16) + 16) * rows;
         }
 
-        let scalar = self.interface.arrays[array].scalar;
         if self.poison {
             vec![0xFF; count * scalar.bytes()]
         } else {

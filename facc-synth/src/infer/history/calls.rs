@@ -4,7 +4,7 @@ use crate::harness::experiment::{self, Placement, Step, TestCase};
 use crate::harness::probe::{Entry, Probe};
 use crate::ir::FunctionId;
 use crate::operator::Dimension;
-use crate::spec::{Argument, Mode, Spec};
+use crate::spec::{Argument, Mode, Role, Spec};
 use facc_core::reason::{Failure, Reason};
 use std::collections::BTreeSet;
 
@@ -110,9 +110,30 @@ impl<'a> Function<'a> {
         if self.spec.compares_arrays && !interface.aliases().is_empty() {
             placements.push(Placement::Aliased);
         }
+        if self.spec.compares_arrays {
+            placements.extend(self.shared_placements());
+        }
         let number = interface.input_scalar().bytes();
         if self.spec.domain.alignment > number {
             placements.push(Placement::Apart(number));
+        }
+        placements
+    }
+
+    /// Each two arrays as one, unless that is just the call in place.
+    fn shared_placements(self) -> Vec<Placement> {
+        let interface = &self.spec.interface;
+        let mut arrays: Vec<usize> = interface.passed().map(|(array, _)| array).collect();
+        arrays.retain(|array| matches!(interface.port(*array).role, Role::Samples(_)));
+
+        let in_place = interface.aliases();
+        let mut placements = Vec::new();
+        for (position, &first) in arrays.iter().enumerate() {
+            for &second in &arrays[position + 1..] {
+                if in_place != [(first, second)] && in_place != [(second, first)] {
+                    placements.push(Placement::Shared(first, second));
+                }
+            }
         }
         placements
     }

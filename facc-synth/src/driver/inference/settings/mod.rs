@@ -37,7 +37,7 @@ pub(super) fn check(
     if scratch.iter().all(|cell| cell.area.input().is_some()) {
         members.retain(|member| members::may_change(sources, found, member, &writers));
     }
-    let ports = setting_ports(found);
+    let ports = setting_ports(found, &results[&found.id()]);
     let globals = globals::settings(sources, found);
     let mut varied = Varied {
         ports: &ports,
@@ -64,8 +64,9 @@ pub(super) fn check(
     Ok(any.steering.large_constants)
 }
 
-/// The ports with numbers, but for the first that gives each size.
-fn setting_ports(found: &Found) -> BTreeSet<usize> {
+/// The ports with numbers, but for the first that gives each size, and the pointers that no experiment passes.
+/// `all` has all the interpretations of the function.
+fn setting_ports(found: &Found, all: &[Found]) -> BTreeSet<usize> {
     let mut ports = BTreeSet::new();
     let mut sizes = BTreeSet::new();
     let arguments = &found.specs[0].modes[0].recipe.arguments;
@@ -74,7 +75,11 @@ fn setting_ports(found: &Found) -> BTreeSet<usize> {
             None | Some(Dimension::Stride(_) | Dimension::Pitch(_)) => false,
             Some(size) => sizes.insert(size),
         };
-        if port.role == Role::Number && !is_size {
+        let is_null = |it: &Found| {
+            let same = it.candidate.ports.get(index);
+            same.is_none_or(|it| it.role == Role::Null)
+        };
+        if port.role == Role::Number && !is_size || all.iter().all(is_null) {
             ports.insert(index);
         }
     }
