@@ -50,7 +50,7 @@ void unfilled_in_place(const float *in, float *out, int n)
 
 static float counted_work[2 * 256];
 
-// kept: unfilled_with_an_option may fill less of its scratch than it reads
+// kept: unfilled_with_an_option it is a part of a function
 void unfilled_with_an_option(const float *in, float *out, int n, const char *count)
 {
     float *z = counted_work;
