@@ -48,6 +48,18 @@ void unfilled_in_place(const float *in, float *out, int n)
     memcpy(out, z, (n / 2 + 1) * 2 * sizeof(float));
 }
 
+// accelerated: filled_unless_same complex DFT
+/* `done` is only compared. It stands for a result that is there already. */
+void filled_unless_same(const float *in, float *z, int n, const float *done)
+{
+    if (n < 2 || n > 256 || in == done)
+        return;
+    for (int k = 0; k < 2 * n; k++)
+        z[k] = in[k];
+    REORDER(float, EVEN, ODD, n)
+    STAGES(float, EVEN, ODD, n, -1)
+}
+
 static float counted_work[2 * 256];
 
 // kept: unfilled_with_an_option it is a part of a function

@@ -4,6 +4,7 @@ use crate::harness::{Route::Slow, SINGLE, both, compare, floats};
 
 both! {
     pub fn filled_always(input: *const f32, out: *mut f32, n: i32, stride: i32);
+    pub fn filled_unless_same(input: *const f32, z: *mut f32, n: i32, done: *const f32);
     pub fn streamed_complaint(z: *mut f32, n: i32) -> i32;
     pub fn streamed_exception(z: *mut f32, n: i32);
     pub fn streamed_with_late_constant(z: *mut f32, n: i32);
@@ -23,6 +24,18 @@ fn a_stride_that_steers_no_store_to_the_scratch_may_be_any() {
             let (input, mut out) = (floats(256 * stride as usize), floats(256));
             filled_always(input.as_ptr(), out.as_mut_ptr(), 128, stride);
             out
+        });
+    }
+}
+
+#[test]
+fn an_array_that_is_only_compared_must_be_another() {
+    for (is_same, route) in [(false, SINGLE), (true, Slow)] {
+        compare!(route, filled_unless_same, {
+            let (input, other, mut z) = (floats(256), floats(1), floats(256));
+            let done = if is_same { &input } else { &other };
+            filled_unless_same(input.as_ptr(), z.as_mut_ptr(), 128, done.as_ptr());
+            z
         });
     }
 }

@@ -151,14 +151,23 @@ fn verified_placement(emitter: &Emitter, a: usize, b: usize) -> String {
 
     let apart = format!(
         "facc_apart({first}, {}, {second}, {})",
-        emitter.bytes(a),
-        emitter.bytes(b)
+        noticed_bytes(emitter, a),
+        noticed_bytes(emitter, b)
     );
     if placements.is_empty() {
         return apart;
     }
     placements.push(apart);
     format!("({})", placements.join(" || "))
+}
+
+/// The bytes of an array, but at least the first if the original compares arrays. An empty one is apart from any other.
+fn noticed_bytes(emitter: &Emitter, array: usize) -> String {
+    let bytes = emitter.bytes(array);
+    if bytes == "0" && emitter.spec.compares_arrays {
+        return "1".into();
+    }
+    bytes
 }
 
 /// Whether a call writes to a member of the struct in this port.
