@@ -1,4 +1,4 @@
-/* FACC's adapter for `outliving_fft`, at line 84 of unfilled.c.
+/* FACC's adapter for `outliving_fft`, at line 127 of unfilled.c.
  *
  * Found: A complex DFT of `n` points, from `in` (interleaved float) to `z` (interleaved float). It
  * has sign -, scale 1.
