@@ -25,6 +25,7 @@ pub(crate) mod sign_masks;
 mod signature;
 pub(crate) mod source;
 pub(crate) mod ssa;
+pub(crate) mod streams;
 mod types;
 mod unseen;
 

@@ -37,14 +37,16 @@ mod sides;
 pub(crate) mod state;
 mod waves;
 
-pub(crate) use analyses::{Pinned, may_be_gain, pinned, unpinned};
+pub(crate) use analyses::{
+    Pinned, Varied, may_be_gain, pinned, unpinned, with_any_settings, with_settings,
+};
 pub(crate) use constructors::{Constructors, Setup, Shown};
 pub(crate) use enclosed::enclosed_vectors;
 pub(crate) use interpretations::find;
 pub(crate) use lifetime::only_constructs;
 pub(crate) use opacity::is_hidden;
 pub(crate) use privacy::{is_private, reader};
-pub(crate) use sealing::{Sealed, is_setter, writers};
+pub(crate) use sealing::{Sealed, constructors as plan_makers, is_setter, writers};
 
 use super::sources::Sources;
 use super::{Assumptions, Effects, Stored};

@@ -6,7 +6,7 @@
 use super::{ANY_FUNCTION, Uses, ValueIn};
 use crate::ir::library::{Model, model};
 use crate::ir::{FunctionId, GlobalId, Instruction, Kind, MemberId, Operand};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 /// Which memory a search for writers watches.
 #[derive(Clone, Copy, PartialEq)]
@@ -136,6 +136,31 @@ impl Uses<'_> {
             }
         }
         count
+    }
+
+    /// The functions that may write to a global.
+    pub fn global_setters(&self, global: GlobalId) -> BTreeSet<FunctionId> {
+        self.writers(
+            vec![(ANY_FUNCTION, Operand::Global(global))],
+            Depth::Shallow,
+        )
+    }
+
+    /// For each member that holds an integer, the functions that store to it.
+    pub fn integer_writers(&self) -> BTreeMap<MemberId, BTreeSet<FunctionId>> {
+        let mut found: BTreeMap<MemberId, BTreeSet<FunctionId>> = BTreeMap::new();
+        for (id, function) in self.program.functions.iter().enumerate() {
+            for instruction in function.instructions() {
+                if let Kind::Store(store) = instruction.kind
+                    && let Some(member) = store.member
+                    && !store.pointer
+                    && store.float.is_none()
+                {
+                    found.entry(member).or_default().insert(id);
+                }
+            }
+        }
+        found
     }
 
     /// The functions that take a member of a struct of this name.

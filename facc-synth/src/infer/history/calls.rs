@@ -4,7 +4,7 @@ use crate::harness::experiment::{self, Placement, Step, TestCase};
 use crate::harness::probe::{Entry, Probe};
 use crate::ir::FunctionId;
 use crate::operator::Dimension;
-use crate::spec::{Argument, Mode, Spec};
+use crate::spec::{Argument, Mode, Role, Spec};
 use facc_core::reason::{Failure, Reason};
 use std::collections::BTreeSet;
 
@@ -110,9 +110,30 @@ impl<'a> Function<'a> {
         if self.spec.compares_arrays && !interface.aliases().is_empty() {
             placements.push(Placement::Aliased);
         }
+        if self.spec.compares_arrays {
+            placements.extend(self.shared_placements());
+        }
         let number = interface.input_scalar().bytes();
         if self.spec.domain.alignment > number {
             placements.push(Placement::Apart(number));
+        }
+        placements
+    }
+
+    /// Each two arrays as one, unless that is just the call in place.
+    fn shared_placements(self) -> Vec<Placement> {
+        let interface = &self.spec.interface;
+        let mut arrays: Vec<usize> = interface.passed().map(|(array, _)| array).collect();
+        arrays.retain(|array| matches!(interface.port(*array).role, Role::Samples(_)));
+
+        let in_place = interface.aliases();
+        let mut placements = Vec::new();
+        for (position, &first) in arrays.iter().enumerate() {
+            for &second in &arrays[position + 1..] {
+                if in_place != [(first, second)] && in_place != [(second, first)] {
+                    placements.push(Placement::Shared(first, second));
+                }
+            }
         }
         placements
     }
@@ -181,23 +202,31 @@ impl<'a> Function<'a> {
         [&all_small | &powers, &powers | &verified, verified]
     }
 
-    /// A call at each small size and power of two. One that would hang is given up early.
+    /// A call at each small size and power of two.
     pub fn brief_calls(self) -> Vec<Step<'a>> {
         let [sizes, ..] = self.many_sizes();
         let mode = &self.spec.modes[0];
         let mut steps = Vec::new();
         for points in sizes {
-            let interface = &self.spec.interface;
-            if interface.is_huge(points) || !mode.recipe.can_say(&interface.plain(points)) {
-                continue;
+            if self.can_call(mode, points) {
+                steps.push(Step::TestCase(self.brief_call(mode, points)));
             }
-            let mut call = self.call(mode, points, SEED);
-            if !points.is_power_of_two() {
-                call.budget = BUDGET / 50;
-            }
-            steps.push(Step::TestCase(call));
         }
         steps
+    }
+
+    pub fn can_call(self, mode: &Mode, points: usize) -> bool {
+        let interface = &self.spec.interface;
+        !interface.is_huge(points) && mode.recipe.can_say(&interface.plain(points))
+    }
+
+    /// A call that is given up early if it would hang.
+    pub fn brief_call(self, mode: &'a Mode, points: usize) -> TestCase<'a> {
+        let mut call = self.call(mode, points, SEED);
+        if !points.is_power_of_two() {
+            call.budget = (BUDGET / 50).max(1000 * points as u64);
+        }
+        call
     }
 
     /// A call of each of the first two modes at each size.
