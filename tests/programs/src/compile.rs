@@ -16,7 +16,7 @@ const SANITIZERS: [&str; 3] = [
     "-Drun_program=main",
 ];
 
-fn run(command: &mut Command) -> Result<()> {
+pub fn run(command: &mut Command) -> Result<()> {
     let output = command
         .output()
         .with_context(|| format!("cannot run {command:?}"))?;

@@ -10,6 +10,7 @@ mod environment;
 pub mod generate;
 pub mod habit;
 pub mod judge;
+pub mod loops;
 pub mod recipe;
 mod record;
 pub mod summary;

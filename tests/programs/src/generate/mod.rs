@@ -9,7 +9,7 @@ mod files;
 mod habits;
 mod plan;
 mod refusals;
-mod text;
+pub(crate) mod text;
 mod transform;
 mod traps;
 

@@ -1,0 +1,13 @@
+/* Starts the random arguments of a call. */
+#ifndef ARGUMENTS_H
+#define ARGUMENTS_H
+
+#include <stdint.h>
+
+/* The same seed gives the same arguments, at the same addresses. */
+void arguments_start(uint64_t seed);
+
+/* The sizes, pitches, factors and overlaps that were drawn since then, in order. */
+const char *arguments_drawn(void);
+
+#endif
