@@ -1,12 +1,13 @@
 # `make demo [WAV=file.wav]`, `make test`, `make bench [DIR=folder] [FEATURES=fftw] [PROFILE=dev]`, `make races`, `make mutants [COUNT=1000]`,
-# `make peers [ONLY="small f32 64-1024"] [ONLY=accuracy] [ONLY=avx2] [FEATURES=rustfft] [PLOTS=docs]`, `make ablation [SIZES=960,4096]`,
+# `make peers [ONLY="small f32 64-1024"] [ONLY=accuracy] [ONLY=avx2] [ONLY=products] [FEATURES=rustfft] [PLOTS=docs]`, `make ablation [SIZES=960,4096]`,
 # `make crates [ONLY="soxr aubio"]`, `make boards [ONLY="--native powerquad"]`, `make hosts [ONLY=wasm32-wasip1]`, `make ranker`, `make package`,
-# `make programs [COUNT=2000] [FIRST=0] [TRAP=setters] [SANITIZE=1]`
-export WAV DIR ONLY PLOTS
+# `make programs [COUNT=2000] [FIRST=0] [TRAP=setters] [SANITIZE=1]`, `make loops [LIBRARIES=100] [FIRST=0] [SHAPE=ring] [MUTATE=1]`
+export WAV DIR ONLY PLOTS SHAPE
 
 mutants: COUNT ?= 1000
 programs: COUNT ?= 2000
 FIRST ?= 0
+LIBRARIES ?= 100
 SIZES ?= 480,1024,4096,16384,65536
 PROFILE ?= release
 # FEATURES names all the back ends that a benchmark is built with.
@@ -14,7 +15,7 @@ BACKENDS = $(if $(FEATURES),--no-default-features --features "$(FEATURES)")
 WORKSPACE = cargo test --locked --workspace --exclude facc-bench --exclude facc-mutants --exclude 'facc-peers*' --exclude facc-programs --exclude facc-races
 OTHER_BACK_END = cargo test --locked --package facc-tests --test corpus --test allocation --test realtime --no-default-features --features
 
-.PHONY: demo test test-rest bench boards crates hosts peers ablation mutants programs races ranker package tools
+.PHONY: demo test test-rest bench boards crates hosts peers ablation mutants programs loops races ranker package tools
 
 demo: tools
 	@cargo run --release --locked --package spectrum -- $${WAV:+"$$WAV"}
@@ -33,6 +34,7 @@ test-rest:
 	cargo run --locked --package facc-mutants -- 26
 	cargo test --locked --package facc-programs
 	cargo run --locked --package facc-programs -- --first 100 --count 40
+	cargo run --locked --package facc-programs --bin facc-loops -- --count 1
 	benches/crates/run --quick world soxr
 	tests/boards/run
 
@@ -52,10 +54,16 @@ hosts:
 
 mutants: tools
 	cargo run --release --locked --package facc-mutants -- $(COUNT)
+	@$(MAKE) --no-print-directory loops MUTATE=1
 
 programs: tools
 	cargo run --release --locked --package facc-programs -- --count $(COUNT) --first $(FIRST) \
 		$(if $(TRAP),--trap $(TRAP)) $(if $(SANITIZE),--sanitize)
+	@$(if $(TRAP)$(SANITIZE)$(filter command,$(origin COUNT)),true,$(MAKE) --no-print-directory loops)
+
+loops: tools
+	cargo run --release --locked --package facc-programs --bin facc-loops -- --count $(LIBRARIES) --first $(FIRST) \
+		--shape "$$SHAPE" $(if $(MUTATE),--mutate)
 
 # Follows the README from the packages alone, with the oldest Rust that they name, and installs the program from Git.
 package: tools
@@ -78,9 +86,14 @@ bench: tools
 		cargo run --profile $(PROFILE) --locked --package facc-bench $(BACKENDS)
 	@$(if $(DIR)$(filter-out release,$(PROFILE)),true,$(MAKE) --no-print-directory peers)
 
+peers: export FACC_PEERS = $(or $(CARGO_TARGET_DIR),target)/peers
 peers: tools
-	@export FACC_PEERS="$${CARGO_TARGET_DIR:-target}/peers" FACC_PLOTS="$$PLOTS" && \
-		tools/peers "$$FACC_PEERS" && cargo run --release --locked --package facc-peers $(BACKENDS) -- "$$ONLY"
+ifeq ($(filter products,$(ONLY)),)
+	@tools/peers "$$FACC_PEERS" && FACC_PLOTS="$$PLOTS" cargo run --release --locked --package facc-peers $(BACKENDS) -- "$$ONLY"
+endif
+ifeq ($(filter-out products,$(ONLY)),)
+	@tools/peers "$$FACC_PEERS" products && cargo run --release --locked --package facc-peers-products
+endif
 
 ablation:
 	@cargo run --release --locked --package cargo-facc -- facc ablation --precision f32 --sizes "$(SIZES)"
