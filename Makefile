@@ -1,13 +1,15 @@
 # `make demo [WAV=file.wav]`, `make test`, `make bench [DIR=folder] [FEATURES=fftw] [PROFILE=dev]`, `make races`, `make mutants [COUNT=1000]`,
 # `make peers [ONLY="small f32 64-1024"] [ONLY=accuracy] [ONLY=avx2] [ONLY=products] [FEATURES=rustfft] [PLOTS=docs]`, `make ablation [SIZES=960,4096]`,
 # `make crates [ONLY="soxr aubio"]`, `make boards [ONLY="--native powerquad"]`, `make hosts [ONLY=wasm32-wasip1]`, `make ranker`, `make package`,
-# `make programs [COUNT=2000] [FIRST=0] [TRAP=setters] [SANITIZE=1]`, `make loops [LIBRARIES=100] [FIRST=0] [SHAPE=ring] [MUTATE=1]`
+# `make programs [COUNT=2000] [FIRST=0] [TRAP=setters] [SANITIZE=1]`, `make loops [LIBRARIES=100] [FIRST=0] [SHAPE=ring] [MUTATE=1] [REORDER=1]`
 export WAV DIR ONLY PLOTS SHAPE
 
 mutants: COUNT ?= 1000
 programs: COUNT ?= 2000
 FIRST ?= 0
 LIBRARIES ?= 100
+# A run with a COUNT of its own is about transforms, and leaves the loops out.
+IS_COUNTED := $(COUNT)
 SIZES ?= 480,1024,4096,16384,65536
 PROFILE ?= release
 # FEATURES names all the back ends that a benchmark is built with.
@@ -54,16 +56,16 @@ hosts:
 
 mutants: tools
 	cargo run --release --locked --package facc-mutants -- $(COUNT)
-	@$(MAKE) --no-print-directory loops MUTATE=1
+	@$(if $(IS_COUNTED),true,$(MAKE) --no-print-directory loops MUTATE=1)
 
 programs: tools
 	cargo run --release --locked --package facc-programs -- --count $(COUNT) --first $(FIRST) \
 		$(if $(TRAP),--trap $(TRAP)) $(if $(SANITIZE),--sanitize)
-	@$(if $(TRAP)$(SANITIZE)$(filter command,$(origin COUNT)),true,$(MAKE) --no-print-directory loops)
+	@$(if $(TRAP)$(SANITIZE)$(IS_COUNTED),true,$(MAKE) --no-print-directory loops && $(MAKE) --no-print-directory loops REORDER=1)
 
 loops: tools
 	cargo run --release --locked --package facc-programs --bin facc-loops -- --count $(LIBRARIES) --first $(FIRST) \
-		--shape "$$SHAPE" $(if $(MUTATE),--mutate)
+		--shape "$$SHAPE" $(if $(MUTATE),--mutate) $(if $(REORDER),--reorder)
 
 # Follows the README from the packages alone, with the oldest Rust that they name, and installs the program from Git.
 package: tools

@@ -10,6 +10,11 @@ fn product(name: &str) -> Build {
 
 fn main() {
     product("original").only_transforms().compile("original");
-    product("same_bits").require("same_bits").compile("same_bits");
-    product("reordered").reorder_sums().require("reordered").compile("reordered");
+    product("same_bits")
+        .require("same_bits")
+        .compile("same_bits");
+    product("reordered")
+        .reorder_sums()
+        .require("reordered")
+        .compile("reordered");
 }

@@ -37,12 +37,16 @@ impl Matrices {
     fn new(size: usize) -> Matrices {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(size as u64);
         let numbers = (0..3 * size * size + 16).map(|_| random.random_range(-1.0..1.0));
-        Matrices { size, numbers: numbers.collect() }
+        Matrices {
+            size,
+            numbers: numbers.collect(),
+        }
     }
 
     fn addresses(&mut self) -> [*mut f32; 3] {
         let start = self.numbers.as_mut_ptr();
-        [0, 1, 2].map(|index| start.wrapping_add(start.align_offset(64) + index * self.size * self.size))
+        [0, 1, 2]
+            .map(|index| start.wrapping_add(start.align_offset(64) + index * self.size * self.size))
     }
 }
 
@@ -56,7 +60,11 @@ fn contestants(size: usize, [a, b, c]: [*mut f32; 3], openblas: &OpenBlas) -> [C
             Box::new(move || same_bits(n, n, n, a, b, c)),
             Box::new(move || reordered(n, n, n, a, b, c)),
             Box::new(move || openblas.multiply(n, a, b, c)),
-            Box::new(move || matrixmultiply::sgemm(size, size, size, 1.0, a, pitch, 1, b, pitch, 1, 0.0, c, pitch, 1)),
+            Box::new(move || {
+                matrixmultiply::sgemm(
+                    size, size, size, 1.0, a, pitch, 1, b, pitch, 1, 0.0, c, pitch, 1,
+                )
+            }),
         ]
     }
 }
@@ -77,8 +85,15 @@ fn check(size: usize, output: *mut f32, contestants: &mut [Contestant]) {
     let bound = (size * size) as f32 * f32::EPSILON;
     for (index, result) in results.iter().enumerate() {
         for (found, wanted) in result.iter().zip(&results[0]) {
-            let is_right = if index == 1 { found.to_bits() == wanted.to_bits() } else { (found - wanted).abs() <= bound };
-            assert!(is_right, "at size {size}, contestant {index} gives {found} for {wanted}");
+            let is_right = if index == 1 {
+                found.to_bits() == wanted.to_bits()
+            } else {
+                (found - wanted).abs() <= bound
+            };
+            assert!(
+                is_right,
+                "at size {size}, contestant {index} gives {found} for {wanted}"
+            );
         }
     }
 }
@@ -94,21 +109,42 @@ fn race(size: usize, openblas: &OpenBlas) {
 
     print!("{size:>5}");
     for rounds in &times {
-        print!("{:>16.1}", 2.0 * size.pow(3) as f64 / median(rounds.clone()));
+        print!(
+            "{:>16.1}",
+            2.0 * size.pow(3) as f64 / median(rounds.clone())
+        );
     }
     let over_peers = median_ratio(&times[3], &times[2]).min(median_ratio(&times[4], &times[2]));
-    println!("{over_peers:>15.2}x{:>15.0}%", 100.0 * median_ratio(&times[2], &times[1]));
+    println!(
+        "{over_peers:>15.2}x{:>15.0}%",
+        100.0 * median_ratio(&times[2], &times[1])
+    );
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(env::var_os("FACC_PEERS").unwrap_or("target/peers".into()));
-    let openblas = OpenBlas::load(&folder).map_err(|error| format!("{error}: run `make peers ONLY=products`"))?;
-    println!("Processor: {}\n{}", processor::describe(false), openblas.description);
+    let openblas = OpenBlas::load(&folder)
+        .map_err(|error| format!("{error}: run `make peers ONLY=products`"))?;
+    println!(
+        "Processor: {}\n{}",
+        processor::describe(false),
+        openblas.description
+    );
     println!("Square products of float on one thread, in GFLOP/s.");
-    println!("The last two columns are `reordered` over the faster peer, and `same bits` over `reordered`.\n");
+    println!(
+        "The last two columns are `reordered` over the faster peer, and `same bits` over `reordered`.\n"
+    );
 
     print!("{:>5}", "size");
-    for title in ["original", "same bits", "reordered", "OpenBLAS", "matrixmultiply", "over peers", "same/reordered"] {
+    for title in [
+        "original",
+        "same bits",
+        "reordered",
+        "OpenBLAS",
+        "matrixmultiply",
+        "over peers",
+        "same/reordered",
+    ] {
         print!("{title:>16}");
     }
     println!();

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SLOTS = 24, SLOT_BYTES = 1 << 25, LARGEST_ARRAY = 1 << 22 };
+enum { SLOTS = 24, SLOT_BYTES = 1 << 25 };
 
 /* A range of addresses for one array and those that overlap it. Only the pages from `low` to `high` can be read. */
 static struct slot {
@@ -55,7 +55,7 @@ void arena_clear(void)
 
 char *arena_place(enum kind kind, size_t bytes, long count, int is_shared)
 {
-    if (used == SLOTS || count > LARGEST_ARRAY / (long)bytes)
+    if (used == SLOTS)
         abort();
 
     struct slot *slot = &slots[used];
@@ -77,7 +77,7 @@ char *arena_overlap(enum kind kind, size_t bytes, long count)
     for (int index = 0; index < used; index++)
         if (slots[index].kind == kind && slots[index].is_shared)
             partners[found++] = &slots[index];
-    if (found == 0 || count > LARGEST_ARRAY / (long)bytes)
+    if (found == 0)
         return NULL;
 
     struct slot *slot = partners[between(0, found - 1)];
@@ -112,7 +112,7 @@ static double number_at(enum kind kind, const char *address)
     }
 }
 
-int arena_differs(char *message, size_t room)
+int arena_differs(double tolerance, char *message, size_t room)
 {
     static const long BYTES[] = {[OTHER] = 1, [FLOAT] = 4, [DOUBLE] = 8, [BITS8] = 1, [BITS16] = 2, [BITS32] = 4, [BITS64] = 8};
     for (int index = 0; index < used; index++) {
@@ -124,6 +124,8 @@ int arena_differs(char *message, size_t room)
         for (long at = 0; at < length; at += bytes) {
             const double expected = number_at(slot->kind, slot->saved + at), found = number_at(slot->kind, slot->low + at);
             if (memcmp(slot->saved + at, slot->low + at, (size_t)bytes) == 0 || (isnan(expected) && isnan(found)))
+                continue;
+            if ((slot->kind == FLOAT || slot->kind == DOUBLE) && fabs(found - expected) < tolerance * (1 + fabs(expected)))
                 continue;
             snprintf(message, room, "element %ld of array %d is %.17g, not %.17g", (long)(slot->low + at - slot->array) / bytes,
                      index, found, expected);

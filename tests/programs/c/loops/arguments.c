@@ -11,7 +11,7 @@ static uint64_t state;
 static char drawn[400];
 
 /* What a trial is like. Most are odd in one way at most, so that their calls get past the guard. */
-static enum { NOISE, SPARSE, NEGATIVE_ZEROS, SPECIAL, WIDE, EXTREME } numbers;
+static enum { NOISE, SPARSE, NEGATIVE_ZEROS, SPECIAL, WIDE, EXTREME, TAME } numbers;
 static int has_odd_sizes, has_odd_pitches, has_overlaps, is_large;
 
 static uint64_t random_bits(void)
@@ -25,14 +25,14 @@ static uint64_t random_bits(void)
 long between(long low, long high) { return high <= low ? low : low + (long)(random_bits() % (uint64_t)(high - low + 1)); }
 int percent(int chance) { return between(1, 100) <= chance; }
 
-void arguments_start(uint64_t seed)
+void arguments_start(uint64_t seed, int is_tame)
 {
     state = seed;
     drawn[0] = 0;
-    numbers = percent(45) ? NOISE : between(SPARSE, EXTREME);
+    numbers = is_tame ? TAME : percent(45) ? NOISE : between(SPARSE, EXTREME);
     has_odd_sizes = percent(20);
     has_odd_pitches = percent(20);
-    has_overlaps = percent(35);
+    has_overlaps = !is_tame && percent(35);
     is_large = percent(4);
     arena_clear();
 }
@@ -56,6 +56,7 @@ static double some_real(double largest, double least)
     case SPECIAL: return between(0, 150) ? noise : specials[between(0, 7)];
     case WIDE: return ldexp(noise, (int)between(-20, 20));
     case EXTREME: return percent(70) ? (double)between(-2, 2) : specials[between(0, 4)];
+    case TAME: return (double)between(-3, 3);
     default: return noise;
     }
 }
@@ -65,6 +66,7 @@ static int64_t some_integer(int bits)
     const int64_t any = (int64_t)random_bits() >> (64 - bits), least = INT64_MIN >> (64 - bits);
     switch (numbers) {
     case SPARSE: return percent(50) ? any % 100 : 0;
+    case TAME:
     case NEGATIVE_ZEROS: return any % 4;
     case SPECIAL: return percent(2) ? least : any % 128;
     case WIDE: return any;
@@ -114,12 +116,15 @@ long some_pitch(long width, int is_signed)
 double some_factor(void)
 {
     const double special[] = {0, 0, 1, 1, -1, -0.0, INFINITY};
+    if (numbers == TAME)
+        return note("factor", (double)between(-2, 2));
     return note("factor", percent(50) ? special[between(0, 6)] : (double)between(-3000, 3000) / 997);
 }
 
 void *some_array(enum kind kind, size_t bytes, long first, long end, int is_shared)
 {
-    const long count = end > first ? end - first : 0;
+    /* A huge count is a negative one in an unsigned type. */
+    const long count = end > first && end - first <= LARGEST_ARRAY / (long)bytes ? end - first : 0;
     char *array = NULL;
     if (is_shared && kind != OTHER && has_overlaps && percent(55))
         array = arena_overlap(kind, bytes, count);

@@ -14,7 +14,7 @@ struct trials {
     void *checked; /* traps where the plain version has undefined behaviour */
     int *widest_level;
     uint64_t seed;
-    int count;
+    int count, reorders;
 
     int compared;
     char difference[600];
@@ -22,6 +22,9 @@ struct trials {
 
 /* In microseconds of the processor. Arguments that make the original run longer are not used. */
 enum { PLAIN_LIMIT = 150000, GENEROUS_LIMIT = 10000000, MOST_TIMEOUTS = 4 };
+
+/* Sums of whole numbers are exact in any order, but one that follows an activation is not. */
+static const double REORDERED_TOLERANCE = 1e-4;
 
 static sigjmp_buf escape;
 static const int SIGNALS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGVTALRM};
@@ -42,7 +45,7 @@ static void set_timer(long limit)
 /* Returns the signal that ended the call, or 0. */
 static int attempt(const struct trials *trials, void *function, int trial, long limit)
 {
-    arguments_start(trials->seed << 20 | (uint64_t)trial);
+    arguments_start(trials->seed << 20 | (uint64_t)trial, trials->reorders);
     const int number = sigsetjmp(escape, 1);
     if (number == 0) {
         set_timer(limit);
@@ -66,7 +69,7 @@ void run_trials(struct trials *trials)
         char what[150];
         *trials->widest_level = trial % 3;
         const int number = attempt(trials, trials->with_facc, trial, GENEROUS_LIMIT);
-        if (number == 0 && !arena_differs(what, sizeof what)) {
+        if (number == 0 && !arena_differs(trials->reorders ? REORDERED_TOLERANCE : 0, what, sizeof what)) {
             trials->compared++;
             continue;
         }

@@ -27,6 +27,10 @@ struct Options {
     #[arg(long)]
     mutate: bool,
 
+    /// Builds with `.reorder_sums()`, and calls with small whole numbers, whose sums are exact in any order
+    #[arg(long, conflicts_with = "mutate")]
+    reorder: bool,
+
     /// How many libraries to build at a time [default: one for each core]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
     jobs: Option<u32>,
@@ -37,7 +41,7 @@ struct Options {
 }
 
 fn judge_here(options: &Options, shapes: &Shapes, root: &Path, seed: u64) -> Result<()> {
-    let mut library = Library::new(shapes, seed)?;
+    let mut library = Library::new(shapes, seed, options.reorder)?;
     if options.mutate {
         library.mutate()?;
     }
@@ -60,12 +64,19 @@ fn judge_in_child(seed: u64) -> Result<Vec<Outcome>> {
         .arg(format!("--seed={seed}"))
         .output()?;
     if !output.status.success() {
-        let message = format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr));
+        let message = format!(
+            "{}: {}",
+            output.status,
+            String::from_utf8_lossy(&output.stderr)
+        );
         return Ok(vec![Outcome::failure(seed, message)]);
     }
 
     let lines = String::from_utf8(output.stdout)?;
-    lines.lines().map(|line| Outcome::from_line(seed, line)).collect()
+    lines
+        .lines()
+        .map(|line| Outcome::from_line(seed, line))
+        .collect()
 }
 
 /// Takes seeds from `next` until none is left.
@@ -91,7 +102,9 @@ fn judge_all(options: &Options) -> Result<Vec<Outcome>> {
     let next = AtomicU64::new(options.first);
 
     thread::scope(|scope| {
-        let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(|| work(options, &next))).collect();
+        let workers: Vec<_> = (0..jobs)
+            .map(|_| scope.spawn(|| work(options, &next)))
+            .collect();
         let mut outcomes = Vec::new();
         for worker in workers {
             outcomes.extend(worker.join().map_err(|_| anyhow!("a worker panicked"))??);
@@ -103,7 +116,11 @@ fn judge_all(options: &Options) -> Result<Vec<Outcome>> {
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
     let shapes = Shapes::read(&options.shape)?;
-    let root = env::current_exe()?.with_file_name(if options.mutate { "loop-mutants" } else { "loops" });
+    let root = env::current_exe()?.with_file_name(if options.mutate {
+        "loop-mutants"
+    } else {
+        "loops"
+    });
     if let Some(seed) = options.seed {
         judge_here(&options, &shapes, &root, seed)?;
         return Ok(ExitCode::SUCCESS);
@@ -116,6 +133,13 @@ fn main() -> Result<ExitCode> {
     loops::harness(&root)?;
 
     let passes = summary::print(&judge_all(&options)?);
-    println!("Each library that is listed, or was run alone, is in {}/SEED.", root.display());
-    Ok(if passes { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    println!(
+        "Each library that is listed, or was run alone, is in {}/SEED.",
+        root.display()
+    );
+    Ok(if passes {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

@@ -7,7 +7,8 @@ use crate::dice::Dice;
 use crate::generate::text::indent;
 use anyhow::{Context, Result, ensure};
 
-const INCLUDES: &str = "#include <math.h>\n#include <stddef.h>\n#include <stdint.h>\n#include <string.h>\n";
+const INCLUDES: &str =
+    "#include <math.h>\n#include <stddef.h>\n#include <stdint.h>\n#include <string.h>\n";
 
 /// Sharing a build makes a function far cheaper to test.
 const FUNCTIONS: usize = 12;
@@ -17,13 +18,15 @@ pub struct Function {
     pub shape: String,
     /// Whether FACC should accelerate it: it is neither a trap nor a mutant.
     pub is_ordinary: bool,
-    source: String,
+    pub source: String,
     call: String,
 }
 
 /// One source file of generated functions.
 pub struct Library {
     pub(super) seed: u64,
+    /// Whether it is built with `.reorder_sums()`.
+    pub(super) reorders: bool,
     pub(super) is_cpp: bool,
     pub(super) compiler: &'static str,
     pub(super) opt_level: u32,
@@ -33,19 +36,39 @@ pub struct Library {
 
 impl Library {
     /// Neighbouring seeds take the shapes in turn, so a few of them cover all.
-    pub fn new(shapes: &Shapes, seed: u64) -> Result<Library> {
+    pub fn new(shapes: &Shapes, seed: u64, reorders: bool) -> Result<Library> {
         let mut dice = Dice::new(seed);
-        let is_cpp = seed % 5 == 4 || shapes.0.iter().all(|shape| shape.needs_cpp);
+        let is_cpp = dice.percent(20) || shapes.0.iter().all(|shape| shape.needs_cpp);
         let mut library = Library {
             seed,
+            reorders,
             is_cpp,
-            compiler: if is_cpp { "c++" } else { dice.pick(&["cc", "cc", "clang"]) },
+            compiler: if is_cpp {
+                "c++"
+            } else {
+                dice.pick(&["cc", "cc", "clang"])
+            },
             opt_level: dice.pick(&[0, 1, 2, 2, 3, 3]),
-            flags: dice.pick(&[vec![], vec![], vec![], vec![], vec!["-fwrapv"], vec!["-fno-strict-aliasing"], vec!["-march=native"]]),
+            flags: dice.pick(&[
+                vec![],
+                vec![],
+                vec![],
+                vec![],
+                vec!["-fwrapv"],
+                vec!["-fno-strict-aliasing"],
+                vec!["-march=native"],
+            ]),
             functions: Vec::new(),
         };
 
-        let (classes, plain): (Vec<&Shape>, Vec<&Shape>) = shapes.0.iter().partition(|shape| shape.needs_cpp);
+        // In a trap, a change in rounding may decide a branch, or grow by feedback.
+        let fitting = shapes.0.iter().filter(|shape| !(reorders && shape.is_trap));
+        let (classes, plain): (Vec<&Shape>, Vec<&Shape>) =
+            fitting.partition(|shape| shape.needs_cpp);
+        ensure!(
+            classes.len() + plain.len() > 0,
+            "traps are not tested in another order"
+        );
         for index in 0..FUNCTIONS {
             let shape = if plain.is_empty() || (is_cpp && index < 3 && !classes.is_empty()) {
                 dice.pick(&classes)
@@ -54,7 +77,9 @@ impl Library {
                 plain[(seed as usize * FUNCTIONS + index) * 1009 % plain.len()]
             };
             let function = Function::new(shape, format!("loop{index}"), &mut dice);
-            library.functions.push(function.with_context(|| format!("in `{}`", shape.name))?);
+            library
+                .functions
+                .push(function.with_context(|| format!("in `{}`", shape.name))?);
         }
         Ok(library)
     }
@@ -73,7 +98,11 @@ impl Library {
             }
 
             let function = &mut self.functions[index];
-            ensure!(compiling.is_some(), "no mutant of `{}` compiles", function.shape);
+            ensure!(
+                compiling.is_some(),
+                "no mutant of `{}` compiles",
+                function.shape
+            );
             function.source = compiling.unwrap_or_default();
             function.is_ordinary = false;
         }
@@ -81,14 +110,15 @@ impl Library {
     }
 
     pub(super) fn source(&self) -> String {
-        let mut text = INCLUDES.to_owned();
+        let mut text = format!("{INCLUDES}\nstatic volatile int is_called;\n");
         for function in &self.functions {
             text += &format!("\n/* {} */\n", function.shape);
-            if self.is_cpp {
-                text += &function.source.replace(function.head(), &format!("extern \"C\" {}", function.head()));
-            } else {
-                text += &function.source;
-            }
+            // The search for transforms would take most of the time. A volatile store ends it at once.
+            let linkage = if self.is_cpp { "extern \"C\" " } else { "" };
+            let start = format!("{}\n{{\n", function.head());
+            text += &function
+                .source
+                .replace(&start, &format!("{linkage}{start}    is_called = 1;\n"));
         }
         text
     }
@@ -99,11 +129,17 @@ impl Library {
         for function in &self.functions {
             let Function { name, call, .. } = function;
             text += "\n";
-            for line in function.source.lines().filter(|line| line.starts_with("typedef ")) {
+            for line in function
+                .source
+                .lines()
+                .filter(|line| line.starts_with("typedef "))
+            {
                 text += &format!("{line}\n");
             }
             text += &format!("{};\n", function.head());
-            text += &indent(&format!("void call_{name}(__typeof__({name}) *{name})\n{{\n{call}\n}}"));
+            text += &indent(&format!(
+                "void call_{name}(__typeof__({name}) *{name})\n{{\n{call}\n}}"
+            ));
         }
         text
     }

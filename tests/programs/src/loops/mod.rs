@@ -11,6 +11,8 @@ mod run;
 mod shapes;
 mod spell;
 pub mod summary;
+#[cfg(test)]
+mod tests;
 
 pub use compile::harness;
 pub use library::Library;

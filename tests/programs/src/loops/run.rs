@@ -13,7 +13,7 @@ const TRIALS: c_int = 300;
 
 /// `struct trials` in c/loops/trials.c.
 #[repr(C)]
-struct Trials {
+pub(super) struct Trials {
     call: *mut c_void,
     plain: *mut c_void,
     with_facc: *mut c_void,
@@ -21,8 +21,17 @@ struct Trials {
     widest_level: *mut c_void,
     seed: u64,
     count: c_int,
+    reorders: c_int,
     compared: c_int,
     difference: [c_char; 600],
+}
+
+impl Trials {
+    pub fn difference(&self) -> Option<String> {
+        // SAFETY: the text started as zeros, and `snprintf` wrote to it.
+        let text = unsafe { CStr::from_ptr(self.difference.as_ptr()) };
+        (!text.is_empty()).then(|| text.to_string_lossy().into())
+    }
 }
 
 /// What became of one function.
@@ -55,7 +64,12 @@ fn accelerated_calls() -> u64 {
     facc::stats().iter().map(|it| it.accelerated).sum()
 }
 
-fn run_trials(folder: &Path, name: &str, seed: u64) -> Result<Trials> {
+pub(super) fn run_trials(
+    library: &Library,
+    folder: &Path,
+    name: &str,
+    seed: u64,
+) -> Result<Trials> {
     let mut trials = Trials {
         call: symbol(folder, "callers.so", &format!("call_{name}"))?,
         plain: symbol(folder, "plain.so", name)?,
@@ -64,6 +78,7 @@ fn run_trials(folder: &Path, name: &str, seed: u64) -> Result<Trials> {
         widest_level: symbol(folder, "facc.so", "widest_level")?,
         seed,
         count: TRIALS,
+        reorders: library.reorders.into(),
         compared: 0,
         difference: [0; 600],
     };
@@ -78,7 +93,10 @@ fn run_trials(folder: &Path, name: &str, seed: u64) -> Result<Trials> {
 fn reason(report: &Report, function: &Function) -> String {
     let mut entries = report.functions.iter();
     match entries.find(|entry| entry.is_sum && function.owns(&entry.name)) {
-        Some(entry) => entry.reason.clone().unwrap_or("every call fell back".into()),
+        Some(entry) => entry
+            .reason
+            .clone()
+            .unwrap_or("every call fell back".into()),
         None => "no sum was found".into(),
     }
 }
@@ -87,20 +105,25 @@ fn reason(report: &Report, function: &Function) -> String {
 pub fn judge(library: &Library, folder: &Path) -> Result<Vec<Outcome>> {
     compile::without_facc(library, folder).context("the shapes are at fault")?;
     let report = compile::with_facc(library, folder).context("FACC's build failed")?;
-    ensure!(report.notes.is_empty(), "FACC's build says {:?}", report.notes);
+    ensure!(
+        report.notes.is_empty(),
+        "FACC's build says {:?}",
+        report.notes
+    );
 
     let mut outcomes = Vec::new();
     for (index, function) in (0..).zip(&library.functions) {
         let before = accelerated_calls();
-        let trials = run_trials(folder, &function.name, library.seed * 100 + index)?;
+        let trials = run_trials(library, folder, &function.name, library.seed * 100 + index)?;
         let accelerated = accelerated_calls() - before;
 
-        // SAFETY: the text started as zeros, and `snprintf` wrote to it.
-        let difference = unsafe { CStr::from_ptr(trials.difference.as_ptr()) };
-        let verdict = if !difference.is_empty() {
-            Verdict::Wrong(difference.to_string_lossy().into())
+        let verdict = if let Some(difference) = trials.difference() {
+            Verdict::Wrong(difference)
         } else if function.is_ordinary && trials.compared < TRIALS / 4 {
-            Verdict::Broken(format!("only {} calls of the original returned", trials.compared))
+            Verdict::Broken(format!(
+                "only {} calls of the original returned",
+                trials.compared
+            ))
         } else if accelerated > 0 {
             Verdict::Accelerated
         } else {

@@ -44,7 +44,13 @@ impl<'a> Speller<'a> {
                     self.expand(option, arguments)?
                 }
                 (Some(value), _) => value.clone(),
-                (None, Some(Definition::Macro { parameters, text: body })) => {
+                (
+                    None,
+                    Some(Definition::Macro {
+                        parameters,
+                        text: body,
+                    }),
+                ) => {
                     let given = self.take_arguments(&mut text, parameters, arguments)?;
                     self.expand(body, &given)?
                 }
@@ -55,13 +61,21 @@ impl<'a> Speller<'a> {
     }
 
     /// A parameter called `body` takes the block that follows the others.
-    fn take_arguments(&mut self, text: &mut &str, parameters: &[String], outer: &Values) -> Result<Values> {
+    fn take_arguments(
+        &mut self,
+        text: &mut &str,
+        parameters: &[String],
+        outer: &Values,
+    ) -> Result<Values> {
         let mut given = take_group(text, ',')?;
         if parameters.last().is_some_and(|last| last == "body") {
             *text = text.trim_start();
             given.extend(take_group(text, '\0')?);
         }
-        ensure!(given.len() == parameters.len(), "{given:?} do not fit {parameters:?}");
+        ensure!(
+            given.len() == parameters.len(),
+            "{given:?} do not fit {parameters:?}"
+        );
 
         let mut arguments = Values::new();
         for (parameter, argument) in parameters.iter().zip(given) {

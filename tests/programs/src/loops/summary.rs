@@ -40,7 +40,13 @@ impl Outcome {
 
     /// A line of fields with tabs between.
     pub fn to_line(&self) -> String {
-        let Outcome { function, shape, is_ordinary, calls: [compared, accelerated], .. } = self;
+        let Outcome {
+            function,
+            shape,
+            is_ordinary,
+            calls: [compared, accelerated],
+            ..
+        } = self;
         let (word, why) = self.words();
         let why = why.replace(['\n', '\t'], " ");
         format!("{function}\t{shape}\t{is_ordinary}\t{compared}\t{accelerated}\t{word}\t{why}")
@@ -49,7 +55,16 @@ impl Outcome {
     /// Reads what `to_line` wrote.
     pub fn from_line(seed: u64, line: &str) -> Result<Outcome> {
         let fields: Vec<&str> = line.split('\t').collect();
-        let [function, shape, is_ordinary, compared, accelerated, word, why] = fields[..] else {
+        let [
+            function,
+            shape,
+            is_ordinary,
+            compared,
+            accelerated,
+            word,
+            why,
+        ] = fields[..]
+        else {
             bail!("`{line}` is no verdict");
         };
         Ok(Outcome {
@@ -71,17 +86,27 @@ impl Outcome {
 /// Prints a function that is wrong, or that is ordinary and was kept.
 pub fn print_one(outcome: &Outcome) {
     let (word, why) = outcome.words();
-    println!("{word}: seed {}, {} ({}): {why}", outcome.seed, outcome.function, outcome.shape);
+    println!(
+        "{word}: seed {}, {} ({}): {why}",
+        outcome.seed, outcome.function, outcome.shape
+    );
 }
 
 /// Prints the totals, and returns whether the test passes.
 pub fn print(outcomes: &[Outcome]) -> bool {
     let (mut ordinary, mut others, mut failures, mut calls) = ([0, 0], [0, 0], 0, [0, 0]);
     for outcome in outcomes {
-        let counts = if outcome.is_ordinary { &mut ordinary } else { &mut others };
+        let counts = if outcome.is_ordinary {
+            &mut ordinary
+        } else {
+            &mut others
+        };
         counts[0] += usize::from(outcome.verdict == Verdict::Accelerated);
         counts[1] += 1;
-        failures += usize::from(matches!(outcome.verdict, Verdict::Wrong(_) | Verdict::Broken(_)));
+        failures += usize::from(matches!(
+            outcome.verdict,
+            Verdict::Wrong(_) | Verdict::Broken(_)
+        ));
         calls = [calls[0] + outcome.calls[0], calls[1] + outcome.calls[1]];
     }
 
@@ -89,12 +114,17 @@ pub fn print(outcomes: &[Outcome]) -> bool {
         "Kernels ran in {} of {} ordinary functions, and in {} of {} traps and mutants.",
         ordinary[0], ordinary[1], others[0], others[1]
     );
-    println!("{} calls were compared, and kernels ran {} times.", calls[0], calls[1]);
+    println!(
+        "{} calls were compared, and kernels ran {} times.",
+        calls[0], calls[1]
+    );
     println!("{failures} of {} functions failed.", outcomes.len());
 
     let is_enough = calls[1] > 0 && ordinary[0] * 100 >= ordinary[1] * LEAST_PERCENT;
     if !is_enough {
-        println!("Too few kernels ran: they must in {LEAST_PERCENT}% of the ordinary functions, and at least once.");
+        println!(
+            "Too few kernels ran: they must in {LEAST_PERCENT}% of the ordinary functions, and at least once."
+        );
     }
     is_enough && failures == 0
 }
