@@ -8,7 +8,6 @@ mod processor;
 
 use facc as _;
 use facc_bench_support::contest::{self, Contestant};
-use facc_bench_support::timing::{median, median_ratio};
 use openblas::OpenBlas;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use std::env;
@@ -107,21 +106,31 @@ fn race(size: usize, openblas: &OpenBlas) {
     let mut times = contest::rounds(ORIGINAL_ROUNDS, &mut all[..1]);
     times.extend(contest::rounds(ROUNDS, &mut all[1..]));
 
-    print!("{size:>5}");
-    for rounds in &times {
-        print!(
-            "{:>16.1}",
-            2.0 * size.pow(3) as f64 / median(rounds.clone())
-        );
+    // A large product outlasts the scheduler's turn on a busy machine, so only its least time says much.
+    let operations = 2.0 * size.pow(3) as f64;
+    let mut speeds = Vec::new();
+    for rounds in times {
+        speeds.push(operations / rounds.into_iter().fold(f64::INFINITY, f64::min));
     }
-    let over_peers = median_ratio(&times[3], &times[2]).min(median_ratio(&times[4], &times[2]));
+
+    print!("{size:>5}");
+    for speed in &speeds {
+        print!("{speed:>16.1}");
+    }
+    let over_peers = speeds[2] / speeds[3].max(speeds[4]);
     println!(
         "{over_peers:>15.2}x{:>15.0}%",
-        100.0 * median_ratio(&times[2], &times[1])
+        100.0 * speeds[1] / speeds[2]
     );
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
+    // OpenBLAS takes its AVX2 kernels on some processors that have AVX-512, such as Zen 5.
+    if processor::has_avx512() && env::var_os("OPENBLAS_CORETYPE").is_none() {
+        // SAFETY: there is no other thread yet.
+        unsafe { env::set_var("OPENBLAS_CORETYPE", "SkylakeX") };
+    }
+
     let folder = PathBuf::from(env::var_os("FACC_PEERS").unwrap_or("target/peers".into()));
     let openblas = OpenBlas::load(&folder)
         .map_err(|error| format!("{error}: run `make peers ONLY=products`"))?;
