@@ -40,7 +40,7 @@ pub(super) fn choose(
         return Err("its outputs have too many dimensions");
     }
 
-    let mut refusal = "it is a lone sum, which could gain only in another order";
+    let mut refusal = crate::LONE_SUM;
     let mut best: Option<Choice> = along(graph, job, reorders);
     for lanes in job.counters.iter().rev() {
         match across(graph, job, *lanes) {
@@ -367,7 +367,7 @@ fn rate(
     if !has_loads {
         return Err("all its outputs have the same terms");
     }
-    if cost > 8.0 {
+    if cost > 10.0 {
         return Err("its terms lie too far apart in memory to gain");
     }
 
