@@ -1,4 +1,4 @@
-//! Resamples two minutes from 44.1 to 48 kHz, at speexdsp's quality for desktops.
+//! Resamples a minute from 44.1 to 48 kHz, at speexdsp's quality for desktops.
 
 mod common;
 
@@ -27,9 +27,9 @@ unsafe extern "C" {
 }
 
 fn main() {
-    let input = common::sound(44100.0, 120.0);
+    let input = common::sound(44100.0, 60.0);
     // The results' pages are touched before the clock starts.
-    let mut results = vec![1.0; 48000 * 121];
+    let mut results = vec![1.0; 48000 * 61];
     common::run(|| {
         // SAFETY: the error may be null.
         let state = unsafe { speex_resampler_init(1, 44100, 48000, QUALITY, std::ptr::null_mut()) };

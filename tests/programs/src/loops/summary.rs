@@ -5,7 +5,7 @@ use crate::judge::Verdict;
 use anyhow::{Result, bail};
 
 /// The share of the ordinary functions in which a kernel must run.
-const LEAST_PERCENT: usize = 50;
+const LEAST_PERCENT: usize = 75;
 
 impl Outcome {
     /// For a library that could not be built or run.
