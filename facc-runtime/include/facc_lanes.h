@@ -73,6 +73,10 @@
 /* Subtracting zero changes no number, not even a negative zero, so the compiler only copies it to each lane. */
 #define FACC_SPLAT(type, number) ((number) - (type){0})
 
+/* Integers that grow by one step from each lane to the next. */
+static const int facc_lane_numbers[16] __attribute__((unused)) = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+#define FACC_STEPS(type, first, step) ((first) + (step) * (type){FACC_ALL_LANES(facc_lane_numbers)})
+
 /* `mask` has integers as wide as the lanes, each with all its bits set or none. */
 #define FACC_SELECT(type, mask, yes, no) ((type)(((mask) & (__typeof__(mask))(yes)) | (~(mask) & (__typeof__(mask))(no))))
 

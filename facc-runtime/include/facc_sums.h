@@ -76,7 +76,7 @@ FACC_ALIASING(double);
 FACC_ALIASING(int8_t);
 FACC_ALIASING(int16_t);
 FACC_ALIASING(int32_t);
-FACC_ALIASING(int64_t);
+typedef int64_t __attribute__((may_alias, aligned(4))) facc_any_int64_t; /* which may be a pair of floats */
 FACC_ALIASING(pointer);
 #define FACC_AT(type, address) (*(facc_any_##type *)(address))
 #define FACC_BITS(to, from, value) (((union { from given; to wanted; }){.given = (value)}).wanted)

@@ -51,6 +51,7 @@ pub type Take = (Vec<Id>, Vec<Store>);
 pub struct Ahead {
     /// The counter of a block's iterations. Its count is the input `filled`, and `start` counts those of earlier blocks.
     pub iteration: Id,
+    pub start: Id,
     /// Whether an iteration gets as far as the sums, and whether another follows it.
     pub reaches: Id,
     pub again: Id,
@@ -70,6 +71,13 @@ pub struct Ahead {
 }
 
 impl Ahead {
+    /// A condition without which the loop ends before the iteration of this number. It may be wrong if an index wraps.
+    pub(crate) fn gets_to(&self, graph: &mut Graph, number: i64) -> Id {
+        let pairs = [(self.iteration, graph.number(number)), (self.start, graph.number(0))];
+        let reaches = graph.exit_condition(self.reaches);
+        Rewriter::new(&pairs).apply(graph, reaches)
+    }
+
     pub(super) fn expressions(&self) -> Vec<Id> {
         let mut all = vec![self.reaches, self.again];
         all.extend(self.active.map(|it| it.0));
@@ -100,6 +108,8 @@ pub(super) struct Builder {
     pub setting: Setting,
     /// The counter of a block's iterations.
     pub iteration: Id,
+    /// How many iterations the earlier blocks had.
+    start: Id,
     buffers: Vec<Buffer>,
 }
 
@@ -137,8 +147,11 @@ pub fn ahead(
     let filled = setting.add_input("filled", Type::Int(32));
     let filled = setting.graph.value(filled, true);
     let iteration = setting.graph.counter(body.number, filled);
+    let start = setting.add_input("start", Type::Int(64));
+    let start = setting.graph.value(start, true);
     let mut builder = Builder {
         setting,
+        start,
         iteration,
         buffers: Vec::new(),
     };
@@ -180,6 +193,7 @@ pub fn ahead(
             .any(|it| it.claim == Claim::MultipliesComplex)
     });
     let mut ahead = Ahead {
+        start,
         iteration,
         reaches,
         again,
@@ -320,11 +334,9 @@ impl Builder {
             }
         }
 
-        let start = self.setting.add_input("start", Type::Int(64));
-        let start = self.setting.graph.value(start, true);
         let mut pairs = vec![(
             recurrences.iteration,
-            self.setting.graph.plus(start, self.iteration),
+            self.setting.graph.plus(self.start, self.iteration),
         )];
         let mut stepped = Vec::new();
         for symbol in &recurrences.open {

@@ -11,6 +11,7 @@ use crate::expression::{Arithmetic, Graph, Id, Op, Type};
 /// The length that is assumed for a loop whose count only a call can tell.
 const USUAL_COUNT: f64 = 32.0;
 const USUAL_WIDTH: f64 = 8.0;
+const OPERATIONS_FOR_A_FETCH: usize = 12;
 const GUARD_COST: f64 = 40.0;
 
 const TOO_FAR_APART: Refusal = "its terms lie too far apart in memory to gain";
@@ -130,7 +131,7 @@ fn lane_bytes(graph: &Graph, job: &Job) -> i64 {
     widest
 }
 
-/// The kernel that takes neighbouring terms at once, if their order may change and they lie side by side.
+/// The kernel that takes neighbouring terms at once, if their order may change.
 fn along(graph: &mut Graph, job: &Job, reorders: bool) -> Option<Choice> {
     let folds = lanes::innermost_folds(graph, &values(&job.stores));
     let are_integers = folds.iter().all(|it| matches!(graph.ty(*it), Type::Int(_)));
@@ -138,35 +139,29 @@ fn along(graph: &mut Graph, job: &Job, reorders: bool) -> Option<Choice> {
         return None;
     }
 
-    let mut most_loads = 0;
+    let (mut most_loads, mut most_fetched) = (0, 0);
     for fold in &folds {
-        let (counter, step) = (graph.operand(*fold, 0), graph.operand(*fold, 2));
-        let mut nodes = lanes::vectors(graph, &[step], counter);
-        let is_product = |it: &Id| {
-            matches!(
-                graph.op(*it),
-                Op::Binary(Arithmetic::Multiply) | Op::Magnitude
-            )
-        };
-        let is_sum =
-            lanes::is_additive(graph, step) && lanes::check(graph, &[step], counter).is_ok();
-        let is_plain = !nodes
-            .iter()
-            .any(|it| lanes::is_lane_by_lane(graph, *it) || *graph.op(*it) == Op::Fold);
+        let counter = graph.operand(*fold, 0);
+        let sharing = folds.iter().filter(|it| graph.operand(**it, 0) == counter);
+        let steps: Vec<Id> = sharing.map(|it| graph.operand(*it, 2)).collect();
+        let nodes = lanes::vectors(graph, &steps, counter);
+        let is_product = |it: &Id| matches!(graph.op(*it), Op::Binary(Arithmetic::Multiply) | Op::Magnitude);
+        let is_sum = steps.iter().all(|it| lanes::is_additive(graph, *it))
+            && lanes::check(graph, &steps, counter).is_ok()
+            && !nodes.iter().any(|it| *graph.op(*it) == Op::Fold);
         let has_own_type = are_integers || matches!(graph.ty(*fold), Type::Float(_));
-        if !(is_sum && is_plain && has_own_type) || are_integers && !nodes.iter().any(is_product) {
+        if !(is_sum && has_own_type) || are_integers && !nodes.iter().any(is_product) {
             return None;
         }
 
-        nodes.retain(|it| graph.is_load(*it));
-        for load in &nodes {
-            if lanes::layout(graph, graph.operand(*load, 0), graph.ty(*load), counter)
-                == Layout::Scattered
-            {
-                return None;
-            }
+        // Numbers that are fetched lane by lane pay only among much arithmetic.
+        let fetched = fetched_by_lane(graph, &steps, counter, are_integers);
+        if fetched > 0 && (are_integers || nodes.len() < OPERATIONS_FOR_A_FETCH * fetched) {
+            return None;
         }
-        most_loads = most_loads.max(nodes.len());
+        let loads = nodes.iter().filter(|it| graph.is_load(**it)).count();
+        most_loads = most_loads.max(loads.div_ceil(steps.len()));
+        most_fetched = most_fetched.max(fetched);
     }
 
     let count = usual_count(graph, graph.operand(folds[0], 0));
@@ -183,9 +178,26 @@ fn along(graph: &mut Graph, job: &Job, reorders: bool) -> Option<Choice> {
         } else {
             Kernel::Along
         },
-        cost: 0.5 + 0.5 * most_loads as f64 + 4.0 * USUAL_WIDTH / count,
+        cost: 0.5 + 0.5 * most_loads as f64 + 6.0 * most_fetched as f64 + 4.0 * USUAL_WIDTH / count,
         limits,
     })
+}
+
+/// How many vectors of some terms must be put together from single numbers, or from pairs if `only_plain` is false.
+fn fetched_by_lane(graph: &mut Graph, steps: &[Id], counter: Id, only_plain: bool) -> usize {
+    let pairs = if only_plain { Vec::new() } else { lanes::pairs(graph, steps, counter) };
+    let mut count = 0;
+    for id in lanes::vectors(graph, steps, counter) {
+        let first = graph.operands(id).first().copied().unwrap_or(id);
+        let is_fetched = match pairs.iter().find(|it| it.contains(&id)) {
+            Some(pair) => id == pair[0] && lanes::layout(graph, first, Type::Int(64), counter) == Layout::Scattered,
+            None if graph.is_load(id) => lanes::layout(graph, first, graph.ty(id), counter) == Layout::Scattered,
+            None if *graph.op(id) == Op::Wrap && !only_plain => graph.stride(first, counter).is_none(),
+            None => lanes::is_lane_by_lane(graph, id),
+        };
+        count += usize::from(is_fetched);
+    }
+    count
 }
 
 /// The kernel with neighbouring values of this counter in its lanes.
@@ -322,6 +334,10 @@ fn rate(
             }
             cost += if is_shared { own / 6.0 } else { own };
             has_loads = true;
+        }
+        // The compiler keeps a few outputs in registers, and their sums then overlap.
+        if !packed.is_empty() && graph.range(graph.count_of(lanes)).1 < 16 {
+            return Err(TOO_SHORT);
         }
         let [numbers, bytes] =
             [packed.len() as i64, packed.iter().sum()].map(|it| it / sharing.len() as i64);

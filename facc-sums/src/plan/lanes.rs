@@ -275,3 +275,26 @@ pub(crate) fn is_additive(graph: &Graph, step: Id) -> bool {
         _ => false,
     }
 }
+
+/// The scattered loads of 32 bits in these terms that lie next to each other, such as two channels of one sample.
+pub(crate) fn pairs(graph: &mut Graph, steps: &[Id], lanes: Id) -> Vec<[Id; 2]> {
+    let always = certain(graph, steps);
+    let mut loads = vectors(graph, steps, lanes);
+    loads.retain(|it| {
+        let ty = graph.ty(*it);
+        graph.is_load(*it)
+            && always.contains(it)
+            && graph.bytes(ty) == 4
+            && layout(graph, graph.operand(*it, 0), ty, lanes) == Layout::Scattered
+    });
+    loads.sort_by_key(|it| graph.terms(graph.operand(*it, 0)).1);
+
+    let mut found: Vec<[Id; 2]> = Vec::new();
+    for load in &loads {
+        let next = graph.offset(graph.operand(*load, 0), 4);
+        let is_free = !found.iter().flatten().any(|it| it == load);
+        let second = loads.iter().find(|it| is_free && graph.operand(**it, 0) == next);
+        found.extend(second.map(|it| [*load, *it]));
+    }
+    found
+}

@@ -12,6 +12,8 @@ pub(super) struct Limits {
     pub outputs: i64,
     /// In the longest innermost sum.
     pub terms: i64,
+    /// The same in a loop that runs ahead, if that is more.
+    terms_ahead: i64,
     /// The terms of all the outputs.
     work: i64,
     /// What the strides must be.
@@ -20,6 +22,7 @@ pub(super) struct Limits {
 
 /// A loop that runs ahead also has work for each output.
 const FEWEST_TERMS_AHEAD: i64 = 16;
+const LEAST_WORK_AHEAD: i64 = 512;
 const FEWEST_TERMS: i64 = 2;
 
 impl Limits {
@@ -38,6 +41,7 @@ impl Limits {
         Limits {
             outputs,
             terms,
+            terms_ahead: 0,
             work,
             strides: Vec::new(),
         }
@@ -48,7 +52,7 @@ impl Limits {
         match (numbers, bytes) {
             (_, 0) => Some(Limits::SIDE_BY_SIDE),
             (_, ..8) => Some(Limits::new(4, 8, 768)),
-            (..2, ..16) => Some(Limits::new(8, 32, 1024)),
+            (..2, ..16) => Some(Limits { terms_ahead: 56, ..Limits::new(8, 32, 1024) }),
             (_, ..16) => Some(Limits::new(8, 48, 1536)),
             _ => None,
         }
@@ -57,6 +61,7 @@ impl Limits {
     pub fn raise(&mut self, other: Limits) {
         self.outputs = self.outputs.max(other.outputs);
         self.terms = self.terms.max(other.terms);
+        self.terms_ahead = self.terms_ahead.max(other.terms_ahead);
         self.work = self.work.max(other.work);
     }
 
@@ -80,8 +85,12 @@ impl Limits {
             let count = most_count(graph, graph.operand(fold, 0))?;
             longest = Some(longest.map_or(count, |other| graph.larger(count, other)));
         }
-        if self.terms > 0 {
-            conditions.push(graph.reaches(longest?, self.terms));
+        let (least_terms, least_work) = match is_ahead {
+            true => (self.terms.max(self.terms_ahead), self.work.max(LEAST_WORK_AHEAD)),
+            false => (self.terms, self.work),
+        };
+        if least_terms > 0 {
+            conditions.push(graph.reaches(longest?, least_terms));
         }
         let terms = terms(graph, &lanes::folds(graph, roots))?;
         let fewest = if is_ahead {
@@ -96,7 +105,7 @@ impl Limits {
             let count = most_count(graph, *counter)?;
             work = graph.times(work, count);
         }
-        conditions.push(graph.reaches(work, self.work));
+        conditions.push(graph.reaches(work, least_work));
         conditions.retain(|it| !graph.is_true(*it));
         Some((conditions, work))
     }

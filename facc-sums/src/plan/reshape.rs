@@ -100,6 +100,12 @@ fn narrow(graph: &mut Graph, counter: Id, start: Id, step: Id) -> Option<Id> {
                 let lowest = graph.scale(rest, -1);
                 first = graph.larger(lowest, first);
             }
+            Some(slope @ 2..) => {
+                let (short, size) = (graph.combine(&[(rest, -1)], slope - 1), graph.number(slope));
+                let short = graph.larger(short, zero);
+                let lowest = graph.divide(Op::Quotient, short, size);
+                first = graph.larger(lowest, first);
+            }
             Some(-1) => {
                 let beyond = graph.offset(rest, 1);
                 end = graph.smaller(beyond, end);

@@ -4,18 +4,23 @@
 
 use super::code::{Code, bare, c_type};
 use crate::expression::{Arithmetic, Conversion, Graph, Id, Op, Relation, Type};
-use crate::plan::{Plan, Store, lanes};
+use crate::plan::{Form, Plan, Store, lanes};
 
 /// A test of the sizes that a call must pass, as far as it needs only variables. `inputs` has the C for each.
 ///
 /// It goes in front of the call, where the compiler can fold it away for a loop that is always short.
 pub fn quick_test(plan: &Plan, inputs: &[String]) -> Option<String> {
-    let graph = &plan.graph;
+    let graph = &mut plan.graph.clone();
+    let mut conditions = plan.variants[0].pays.clone();
+    conditions.retain(|condition| plan.variants.iter().all(|it| it.pays.contains(condition)));
+    if let Form::Ahead(ahead) = &plan.form {
+        let gets_far = ahead.gets_to(graph, 3);
+        conditions.extend(graph.conjuncts(gets_far));
+    }
+
     let mut tests = Vec::new();
-    for condition in &plan.variants[0].pays {
-        if plan.variants.iter().all(|it| it.pays.contains(condition))
-            && *graph.op(*condition) == Op::NotNegative
-        {
+    for condition in &conditions {
+        if *graph.op(*condition) == Op::NotNegative {
             tests.extend(
                 in_doubles(graph, graph.operand(*condition, 0), inputs)
                     .map(|it| format!("{it} >= 0")),
@@ -168,8 +173,18 @@ impl Code<'_> {
 
     /// Computes the sums that these expressions are sure to need, so that none is written twice in the arms of a choice.
     fn sum_up(&mut self, roots: &[Id]) {
-        for fold in lanes::folds(self.graph, roots) {
-            self.scalar(fold);
+        let folds = lanes::folds(self.graph, roots);
+        for fold in &folds {
+            let graph = &*self.graph;
+            let mut group = folds.clone();
+            group.retain(|it| {
+                let has_no_other_sum = !graph.operands(*it).iter().any(|it| graph.traits(*it).has_fold);
+                has_no_other_sum && graph.operand(*it, 0) == graph.operand(*fold, 0)
+            });
+            if self.is_along && group.contains(fold) && self.name_of((*fold, false)).is_none() {
+                self.fold_together(&group);
+            }
+            self.scalar(*fold);
         }
     }
 
@@ -411,23 +426,36 @@ impl Code<'_> {
         if let Some(extreme) = self.extreme_of_table(counter, start, step) {
             return extreme;
         }
-        let (ty, inner) = (self.graph.ty(id), lanes::inner_folds(self.graph, id));
-        for fixed in lanes::folds(self.graph, &[step])
-            .into_iter()
-            .filter(|it| !inner.contains(it))
-        {
-            self.scalar(fixed);
+        let inner = lanes::inner_folds(self.graph, id);
+        for fixed in lanes::folds(self.graph, &[step]) {
+            if !inner.contains(&fixed) {
+                self.scalar(fixed);
+            }
+        }
+        self.fold_together(&[id]).remove(0)
+    }
+
+    /// Computes sums that have the same counter, and gives their variables.
+    fn fold_together(&mut self, folds: &[Id]) -> Vec<String> {
+        let mut sums = Vec::new();
+        for fold in folds {
+            let ty = self.graph.ty(*fold);
+            let (start, sum) = (self.like(self.graph.operand(*fold, 1), ty), self.fresh("sum"));
+            self.line(format!("{} {sum} = {};", c_type(ty), bare(&start)));
+            sums.push((*fold, sum));
         }
 
-        let (start, count, sum) = (self.like(start, ty), self.count(counter), self.fresh("sum"));
-        self.line(format!("{} {sum} = {};", c_type(ty), bare(&start)));
-        let first = if self.is_along && inner.is_empty() {
-            self.sum_along(id, &sum, &count)
+        let count = self.count(self.graph.operand(folds[0], 0));
+        let first = if self.is_along && lanes::inner_folds(self.graph, folds[0]).is_empty() {
+            self.sum_along(&sums, &count)
         } else {
             "0".into()
         };
-        self.finish_fold(id, &sum, &first, &count);
-        sum
+        for (fold, sum) in &sums {
+            self.finish_fold(*fold, sum, &first, &count);
+            self.remember((*fold, false), sum);
+        }
+        sums.into_iter().map(|it| it.1).collect()
     }
 
     /// The least or the greatest of some `int`s that lie side by side, which the runtime finds with vectors.

@@ -78,6 +78,12 @@ impl Code<'_> {
             let sign = if ty == Type::Bool { "-" } else { "" };
             return format!("FACC_SPLAT({own}, {sign}{})", self.scalar(id));
         }
+        if let (Op::Wrap, Type::Int(bits @ 32..)) = (self.graph.op(id), ty)
+            && let Some(stride) = self.graph.stride(operands[0], lanes)
+        {
+            let [first, stride] = [operands[0], stride].map(|it| self.index(it));
+            return format!("(({own})FACC_STEPS(uint{bits}s, (uint{bits}_t){first}, (uint{bits}_t){stride}))");
+        }
         if lanes::is_lane_by_lane(self.graph, id) {
             return self.lane_by_lane(id);
         }
@@ -234,9 +240,10 @@ impl Code<'_> {
     pub fn open_lanes(&mut self) -> String {
         let (counter, lane) = (self.lane_counter(), self.fresh("lane"));
         let first = self.counter_name(self.graph.loop_of(counter));
-        self.open(format!(
-            "for (int {lane} = 0; {lane} < FACC_WIDTH; {lane}++)"
-        ));
+        self.open(match self.is_along {
+            true => format!("FACC_EACH({lane}, FACC_WIDTH)"),
+            false => format!("for (int {lane} = 0; {lane} < FACC_WIDTH; {lane}++)"),
+        });
         self.bind_counter(counter, &format!("({first} + {lane})"));
         lane
     }
@@ -253,7 +260,10 @@ impl Code<'_> {
         let value = self.scalar(id);
         self.line(format!("{numbers}[{lane}] = {sign}{value};"));
         self.close();
-        format!("FACC_LOAD({}, {numbers})", self.vector_type(ty))
+        match self.is_along {
+            true => format!("(({}){{FACC_ALL_LANES({numbers})}})", self.vector_type(ty)),
+            false => format!("FACC_LOAD({}, {numbers})", self.vector_type(ty)),
+        }
     }
 
     pub fn store_vector(&mut self, address: Id, ty: Type, value: &str) {
