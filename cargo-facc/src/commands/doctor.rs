@@ -40,7 +40,7 @@ enum Need {
     CrossBuild(&'static str),
 }
 
-const REQUIREMENTS: [Requirement; 9] = [
+const REQUIREMENTS: [Requirement; 10] = [
     Requirement {
         name: "C compiler",
         purpose: "builds the C",
@@ -88,6 +88,14 @@ const REQUIREMENTS: [Requirement; 9] = [
         works: |source| links(Tool::CCompiler.command(), source, &["-lfftw3", "-lfftw3f"]),
         apt: "libfftw3-dev",
         dnf: "fftw-devel",
+    },
+    Requirement {
+        name: "JDK",
+        purpose: "for `cargo facc jvm`",
+        need: Need::Optional,
+        works: |_| facc_jvm::Tools::jdk_of(&env::javac()).is_ok(),
+        apt: "default-jdk-headless",
+        dnf: "java-21-openjdk-devel",
     },
     Requirement {
         name: "AArch64 tools",

@@ -16,6 +16,9 @@ pub struct Options {
     /// Print its entries of the report as JSON
     #[arg(long)]
     json: bool,
+    /// Explain a function of the agent that `cargo facc jvm` wrote to this folder, by its name or its FILE:LINE
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["package", "manifest_path"])]
+    jvm: Option<std::path::PathBuf>,
     #[command(flatten)]
     workspace: Workspace,
 }
@@ -27,6 +30,10 @@ struct Json<'r> {
 }
 
 pub fn run(options: &Options) -> Result<Answer> {
+    if let Some(folder) = &options.jvm {
+        return super::jvm::explain(folder, &options.function, options.json);
+    }
+
     let reports = Reports::find(&options.workspace)?;
     let wanted = &options.function;
 

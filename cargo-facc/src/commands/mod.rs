@@ -9,6 +9,7 @@ mod doctor;
 mod emit;
 mod explain;
 mod freeze;
+mod jvm;
 mod profile;
 mod report;
 mod scan;
@@ -26,7 +27,7 @@ Exit codes:
   0  done
   1  an error
   2  a mistake in the arguments
-  3  the answer is no: see the help of explain, emit, freeze and doctor
+  3  the answer is no: see the help of explain, emit, jvm, freeze and doctor
 
 Example:
   cargo build && cargo facc report";
@@ -72,6 +73,14 @@ pub enum Command {
         after_help = "Examples:\n  cargo facc emit fft.c --out fast && cc -O2 -Ifast main.c fft.c fast/*.c -lm\n  cargo facc emit src --everywhere -- -DFLOAT"
     )]
     Emit(emit::Options),
+    /// Write a Java agent that accelerates a program's FFTs, and the functions that it hands to Spark
+    ///
+    /// The jars are not changed. The agent is for this machine's system and architecture. The exit code is 3 if there is
+    /// nothing to accelerate.
+    #[command(
+        after_help = "Examples:\n  cargo facc jvm app.jar --out fast && java -javaagent:fast/facc-agent.jar -cp app.jar Main\n  cargo facc jvm job.jar --out fast --class-path 'spark/jars/*'"
+    )]
+    Jvm(jvm::Options),
     /// Run a workload, record its sizes, flags and times, and write facc-profile.json
     ///
     /// Later builds verify and specialise those sizes. The command runs on a build that has the original functions with
@@ -110,6 +119,7 @@ pub fn run(command: &Command) -> Result<Answer> {
         Command::Bench(options) => bench::run(options),
         Command::Scan(options) => scan::run(options),
         Command::Emit(options) => emit::run(options),
+        Command::Jvm(options) => jvm::run(options),
         Command::Profile(options) => profile::run(options),
         Command::Tune(options) => tune::run(options),
         Command::Freeze(options) => freeze::run(options),

@@ -27,6 +27,9 @@ pub struct Options {
     /// Print each library's report as JSON
     #[arg(long)]
     json: bool,
+    /// Report on the agent that `cargo facc jvm` wrote to this folder
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["html", "package", "manifest_path"])]
+    jvm: Option<PathBuf>,
     #[command(flatten)]
     workspace: Workspace,
 }
@@ -38,6 +41,10 @@ struct Json<'r> {
 }
 
 pub fn run(options: &Options) -> Result<Answer> {
+    if let Some(folder) = &options.jvm {
+        return super::jvm::report(folder, options.all, options.json);
+    }
+
     let reports = Reports::find(&options.workspace)?;
     if let Some(file) = &options.html {
         let default_file = reports.results.join("report.html");

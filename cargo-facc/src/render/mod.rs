@@ -2,6 +2,7 @@
 
 pub mod diagnostic;
 pub mod html;
+pub mod jvm;
 pub mod plot;
 pub mod report;
 pub mod speedups;

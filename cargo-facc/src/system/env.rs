@@ -4,6 +4,7 @@
 
 use std::env;
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::process::Command;
 use std::thread;
 
@@ -56,6 +57,13 @@ pub fn rustc() -> Command {
 
 pub fn clang() -> Command {
     program("CLANG_PATH", "clang")
+}
+
+pub fn javac() -> PathBuf {
+    match env::var_os("JAVA_HOME") {
+        Some(home) if !home.is_empty() => PathBuf::from(home).join("bin/javac"),
+        _ => "javac".into(),
+    }
 }
 
 fn program(variable: &str, usual_name: &str) -> Command {

@@ -29,7 +29,7 @@ fn a_missing_tool_comes_with_the_command_that_installs_it() {
 #[test]
 fn each_command_has_an_example_and_json() {
     let folder = Folder::new("help");
-    for command in "report explain bench scan emit profile tune freeze doctor".split(' ') {
+    for command in "report explain bench scan emit jvm profile tune freeze doctor".split(' ') {
         let [help, _] = succeeds(folder.facc(&format!("{command} --help")));
         assert!(
             help.contains(&format!("cargo facc {command}"))

@@ -5,15 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// Each of the product's crates, with those that it may depend on.
-const CRATES: [(&str, &[&str]); 8] = [
+const CRATES: [(&str, &[&str]); 9] = [
     ("facc-kernels", &[]),
     ("facc-core", &["facc-kernels"]),
     ("facc-synth", &["facc-core", "facc-kernels"]),
     ("facc-build", &["facc-synth", "facc-core", "facc-kernels"]),
+    ("facc-jvm", &["facc-kernels"]),
     (
         "cargo-facc",
         &[
             "facc-build",
+            "facc-jvm",
             "facc-synth",
             "facc-core",
             "facc-kernels",
