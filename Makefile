@@ -1,6 +1,7 @@
 # `make demo [WAV=file.wav]`, `make test`, `make bench [DIR=folder] [FEATURES=fftw] [PROFILE=dev]`, `make races`, `make mutants [COUNT=1000]`,
 # `make peers [ONLY="small f32 64-1024"] [ONLY=accuracy] [ONLY=avx2] [FEATURES=rustfft] [PLOTS=docs]`, `make ablation [SIZES=960,4096]`,
 # `make crates [ONLY="soxr aubio"]`, `make boards [ONLY="--native powerquad"]`, `make hosts [ONLY=wasm32-wasip1]`, `make ranker`, `make package`,
+# `make spark [ONLY="ffts local cluster"]`,
 # `make programs [COUNT=2000] [FIRST=0] [TRAP=setters] [SANITIZE=1]`
 export WAV DIR ONLY PLOTS
 
@@ -14,7 +15,7 @@ BACKENDS = $(if $(FEATURES),--no-default-features --features "$(FEATURES)")
 WORKSPACE = cargo test --locked --workspace --exclude facc-bench --exclude facc-mutants --exclude 'facc-peers*' --exclude facc-programs --exclude facc-races
 OTHER_BACK_END = cargo test --locked --package facc-tests --test corpus --test allocation --test realtime --no-default-features --features
 
-.PHONY: demo test test-rest bench boards crates hosts peers ablation mutants programs races ranker package tools
+.PHONY: demo test test-rest bench boards crates hosts peers ablation mutants programs races ranker package spark tools
 
 demo: tools
 	@cargo run --release --locked --package spectrum -- $${WAV:+"$$WAV"}
@@ -49,6 +50,10 @@ hosts:
 	@tools/install hosts
 	@tests/hosts/run $(ONLY)
 	@$(if $(ONLY),true,tools/hosts && tools/install tests && benches/crates/run --wine soxr chromaprint world)
+
+spark:
+	@tools/install spark
+	@tests/spark/run $(ONLY)
 
 mutants: tools
 	cargo run --release --locked --package facc-mutants -- $(COUNT)

@@ -90,6 +90,8 @@ public final class Ffts {
 
     private static void check(ClassLoader loader) throws Exception {
         for (String name : NAMES) {
+            // A call that initialises a class runs the original.
+            make(name, 256).accept(noise(name, 256));
             for (int n : new int[] {8, 128, 1024, 2048}) {
                 compare(loader, name, n, rows -> {}, n > 8);
             }

@@ -115,9 +115,27 @@ object Jobs {
     measure("fft", 5 * signals.count(), peaks, peaks)
   }
 
+  /** What the JVM has allocated for `Unsafe`, in KB. */
+  def besideHeap(): Long = {
+    val command = new javax.management.ObjectName("com.sun.management:type=DiagnosticCommand")
+    val summary = java.lang.management.ManagementFactory.getPlatformMBeanServer
+      .invoke(command, "vmNativeMemory", Array[AnyRef](Array("summary")), Array(classOf[Array[String]].getName))
+    "Other \\(reserved=(\\d+)KB".r.findFirstMatchIn(summary.toString).get.group(1).toLong
+  }
+
+  def memory(jobs: Jobs): Unit = {
+    val centres = Array.tabulate(32)(seed => point(new Random(seed), 32))
+    val before = besideHeap()
+    for (count <- Seq(200000, 2000000)) {
+      jobs.context.parallelize(0 until count, 2).map(seed => Array.fill(32)(seed.toDouble)).map(closest(_, centres)).count()
+      println(s"memory $count ${besideHeap() - before}")
+    }
+  }
+
   def main(arguments: Array[String]): Unit = {
     val context = new SparkContext()
     val jobs = new Jobs(context, arguments.contains("time"))
+    if (arguments.contains("memory")) memory(jobs)
     jobs.check("java")(JavaJobs.run(new org.apache.spark.api.java.JavaSparkContext(context)))
     eight(jobs)
     Habits.run(jobs)

@@ -100,6 +100,7 @@ abstract class Records {
     private boolean open() {
         Workspace.Task task = Workspace.task();
         if (task.root == null || !isStored && !source.willBeDrained()) {
+            Agent.log(kernel.name + " runs its original in a stage that computes its records and may not use them all");
             return false;
         }
         workspace = task.take();

@@ -7,7 +7,7 @@ import java.util.Optional;
 
 /** What is known of the code before and after a function in a stage of Spark's. Whatever is not listed here is unknown. */
 final class Stage {
-    /** Iterators that only pass on the one in their field {@code delegate} or {@code sub}. */
+    /** Iterators that only pass on the one in their field {@code delegate} or {@code iter}. */
     private static final List<String> WRAPPERS = List.of(
         "org.apache.spark.InterruptibleIterator", "org.apache.spark.rdd.RDD$$anon$", "org.apache.spark.util.CompletionIterator$$anon$");
     /** Iterators over records that are in memory, or that are read from a cached block. */
@@ -36,7 +36,7 @@ final class Stage {
         String name = iterator.getClass().getName();
         if (startsWithAny(name, WRAPPERS)) {
             for (Slot slot : Slot.of(iterator.getClass())) {
-                if (slot.field.getName().equals("delegate") || slot.field.getName().equals("sub")) {
+                if (slot.field.getName().equals("delegate") || slot.field.getName().equals("iter")) {
                     return isStored(slot.reference(iterator));
                 }
             }

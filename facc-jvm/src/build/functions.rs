@@ -34,7 +34,7 @@ pub fn search(request: &Request, path: &ClassPath, transforms: &[Replaced]) -> (
         match judge(&found, path, transforms) {
             Ok(translation) => match why_it_loses(&translation.kernel, kind).filter(|_| !request.always) {
                 Some(why) => {
-                    entry.is_minor = kind == Kind::Map;
+                    entry.is_minor = kind == Kind::Map || found.user.is_none();
                     kept.push(entry.kept(why, None));
                 }
                 None => {

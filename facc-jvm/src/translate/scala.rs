@@ -4,6 +4,7 @@ use super::value::{Kind, Value};
 use super::{Step, Translator, is_scala, refuse};
 use crate::class::{Member, Name, descriptor};
 use crate::kernel::{Binary, Comparison, Operand};
+use crate::shape;
 
 const SEQUENCE: &str = "scala/collection/IndexedSeq";
 const LENGTH: [&str; 3] = [SEQUENCE, "length", "()I"];
@@ -30,6 +31,10 @@ impl Translator<'_> {
 
         let result = match (&*member.owner, &*member.name, arguments) {
             ("scala/runtime/Statics", "releaseFence", []) => None,
+            // That is how the library's iterators throw at their end.
+            ("scala/collection/Iterator", "next", [iterator]) if self.is_empty_iterator(iterator) => {
+                return self.give_up();
+            }
             ("scala/Array$", "copy", [_, source, from, target, to, count]) => {
                 let (from, to) = (from.number()?, to.number()?);
                 self.copy_elements((source, from), (target, to), count.number()?)?;
@@ -103,11 +108,20 @@ impl Translator<'_> {
             && (self.hierarchy).is_subtype(&ty, &descriptor::of_class(class))?)
     }
 
+    fn is_empty_iterator(&self, value: &Value) -> bool {
+        let Some(Kind::Outside(node)) = value.kind() else {
+            return false;
+        };
+        matches!(&self.tree.nodes[*node].step, shape::Step::Field { field, .. }
+            if &*field.owner == "scala/collection/Iterator$" && field.name.ends_with("_empty"))
+    }
+
     fn is_range(&self, value: &Value) -> Step<bool> {
         self.is_made_as(value, "scala/collection/immutable/Range")
     }
 
     fn zip(&mut self, array: &Value, other: &Value) -> Step<Value> {
+        let other = &self.non_null(other)?;
         if !self.is_made_as(other, SEQUENCE)? {
             return refuse("it zips an array with something else than an array or a range");
         }
