@@ -28,7 +28,7 @@ int facc_transform(int transform, const char *shared, char *const *ports);
 extern __thread int facc_is_priming;
 
 /* The most values in one call of `facc_host`. */
-enum { FACC_HOST_LANES = 16 };
+enum { FACC_HOST_LANES = 32 };
 
 /* Has the JVM compute values[i] = function(values[i], values[FACC_HOST_LANES + i]), for each bit i of `lanes`. */
 void facc_host(int function, f64 *values, unsigned lanes);

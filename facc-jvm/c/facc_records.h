@@ -8,11 +8,11 @@
 #include "facc_agent.h"
 #include <string.h>
 
-/* FACC_REGISTERS is how many registers 32 bits of each lane fill. */
+/* FACC_REGISTERS is how many registers 32 bits of each lane fill. With two, one computes while the other waits for a result. */
 #if defined FACC_ONE_LANE
 enum { FACC_WIDTH = 1, FACC_REGISTERS = 1 };
 #elif defined __AVX512F__
-enum { FACC_WIDTH = 16, FACC_REGISTERS = 1 };
+enum { FACC_WIDTH = 32, FACC_REGISTERS = 2 };
 #elif defined __AVX2__
 enum { FACC_WIDTH = 16, FACC_REGISTERS = 2 };
 #else
@@ -27,21 +27,23 @@ enum { FACC_WIDTH = 8, FACC_REGISTERS = 2 };
 FACC_VECTOR(i8) FACC_VECTOR(i16) FACC_VECTOR(i32) FACC_VECTOR(i64) FACC_VECTOR(f32) FACC_VECTOR(f64)
 FACC_VECTOR(u8) FACC_VECTOR(u16) FACC_VECTOR(u32) FACC_VECTOR(u64)
 
+#define FACC_SIGNS(type, instruction) ({ \
+    type __attribute__((vector_size(sizeof mask / 2))) halves[2]; \
+    memcpy(halves, &mask, sizeof mask); \
+    (unsigned)instruction(halves[0]) | (unsigned)instruction(halves[1]) << FACC_WIDTH / 2; \
+})
+
 /* A bit for each lane of a mask. */
 FACC_HELPER unsigned facc_lane_bits(vi32 mask)
 {
 #if defined FACC_ONE_LANE
     return mask[0] < 0;
 #elif defined __AVX512F__
-    return __builtin_ia32_cvtd2mask512(mask);
+    return FACC_SIGNS(i32, __builtin_ia32_cvtd2mask512);
 #elif defined __AVX2__
-    const vf32 signs = (vf32)mask;
-    return __builtin_ia32_movmskps256(__builtin_shufflevector(signs, signs, 0, 1, 2, 3, 4, 5, 6, 7))
-        | __builtin_ia32_movmskps256(__builtin_shufflevector(signs, signs, 8, 9, 10, 11, 12, 13, 14, 15)) << 8;
+    return FACC_SIGNS(f32, __builtin_ia32_movmskps256);
 #elif defined __SSE2__
-    const vf32 signs = (vf32)mask;
-    return __builtin_ia32_movmskps(__builtin_shufflevector(signs, signs, 0, 1, 2, 3))
-        | __builtin_ia32_movmskps(__builtin_shufflevector(signs, signs, 4, 5, 6, 7)) << 4;
+    return FACC_SIGNS(f32, __builtin_ia32_movmskps);
 #else
     unsigned bits = 0;
     FACC_FOR_LANES bits |= (unsigned)(mask[lane] < 0) << lane;

@@ -36,11 +36,37 @@ enum { FACC_MOVE_WORK = 3 };
     default: action(i64); \
     }
 
-/* Goes through long arrays in pieces, so that the vectors stay in the cache from one lane to the next. */
+/* Eight numbers of 64 bits from each of eight arrays become eight lanes of eight vectors. */
+FACC_HELPER void facc_transpose_square(i64 *vectors, const char *const *arrays, i64 start)
+{
+    typedef i64 eight __attribute__((vector_size(64), aligned(8)));
+    eight rows[8], mixed[8];
+    _Pragma("unroll") for (int row = 0; row < 8; row++)
+        rows[row] = *(const eight *)((const i64 *)arrays[row] + start);
+
+    _Pragma("unroll") for (int round = 0; round < 3; round++) {
+        _Pragma("unroll") for (int row = 0; row < 4; row++) {
+            mixed[2 * row] = __builtin_shufflevector(rows[row], rows[row + 4], 0, 8, 1, 9, 2, 10, 3, 11);
+            mixed[2 * row + 1] = __builtin_shufflevector(rows[row], rows[row + 4], 4, 12, 5, 13, 6, 14, 7, 15);
+        }
+        memcpy(rows, mixed, sizeof rows);
+    }
+    _Pragma("unroll") for (int row = 0; row < 8; row++)
+        *(eight *)(vectors + (start + row) * FACC_WIDTH) = rows[row];
+}
+
 FACC_HELPER void facc_transpose(char *vectors, const char *const *arrays, const i64 *lengths, i64 longest, int bytes)
 {
-    enum { PIECE = 128 };
-    for (i64 start = 0; start < longest; start += PIECE)
+    i64 start = 0, shortest = longest;
+    for (int lane = 0; lane < FACC_WIDTH; lane++)
+        shortest = facc_min_i64(shortest, lengths[lane]);
+    for (; bytes == 8 && FACC_WIDTH >= 8 && start + 8 <= shortest; start += 8)
+        for (int lane = 0; lane < FACC_WIDTH; lane += 8)
+            facc_transpose_square((i64 *)vectors + lane, arrays + lane, start);
+
+    /* The rest goes in pieces, so that the vectors stay in the cache from one lane to the next. */
+    enum { PIECE = 64 };
+    for (; start < longest; start += PIECE)
         for (int lane = 0; lane < FACC_WIDTH; lane++) {
             const i64 end = facc_min_i64(start + PIECE, lengths[lane]);
 #define FACC_COPY_IN(type) \

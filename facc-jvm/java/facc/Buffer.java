@@ -6,7 +6,7 @@ import java.util.Arrays;
 /** Memory beside the heap, which grows up to a limit. It holds rows and arrays as src/kernel/layout.rs describes them. */
 final class Buffer {
     private static final Cleaner CLEANER = Cleaner.create();
-    private static final long ALIGNMENT = 128;
+    private static final long ALIGNMENT = 256;
     private static final Full FULL = new Full();
 
     private final long limit;

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 /** The agent's library. Its side of these methods is in glue.c. */
 final class Native {
     /** The most values in one call of {@link #host}. */
-    private static final int HOST_LANES = 16;
+    private static final int HOST_LANES = 32;
 
     /** The kind of vectors that kernels use, as {@link #start} counts them. */
     static int vectors;

@@ -10,9 +10,10 @@ import java.util.Arrays;
  */
 abstract class Records {
     static final int MOST_IN_BATCH = 256;
-    static final int LANES = 16;
-    /** A batch ends at the next full vector after so many bytes. */
-    private static final long BATCH_BYTES = 256 << 10;
+    static final int LANES = 32;
+    /** A batch has as many full vectors of records as take about so many bytes. */
+    private static final long BATCH_BYTES = 128 << 10;
+    private static final long MOST_REMEMBERED_BYTES = 8 << 20;
     /** So many records of a source that runs the user's code go one by one, to see whether it reuses objects. */
     private static final int WATCHED_RECORDS = 4;
 
@@ -45,6 +46,7 @@ abstract class Records {
     final Object[] batch = new Object[MOST_IN_BATCH];
     int count;
     private int batchSize = LANES;
+    private long bytesPacked;
     /** What the source threw after the records of the batch, and whether that was in {@code hasNext}. */
     Throwable failure;
     boolean failedToTell;
@@ -72,7 +74,7 @@ abstract class Records {
         recordsToWatch = isStored ? 1 : WATCHED_RECORDS;
     }
 
-    /** Packs a record as soon as it has been read. Returns the bytes of the batch so far. */
+    /** Packs a record before anything can have changed it. Returns the bytes of the batch so far. */
     abstract long pack(int index);
 
     /** Packs what does not depend on the records, if the workspace is new. */
@@ -158,26 +160,32 @@ abstract class Records {
             goesOn = accept();
         }
 
-        if (!isStored) {
+        if (isStored) {
+            // In a loop of their own, the records' misses in the cache overlap.
+            for (int index = 0; index < count; index++) {
+                bytesPacked = pack(index);
+            }
+        } else {
             noteSharedChange();
             wereRecordsChanged = earlier.keepChanged();
             mayBatch &= !wereRecordsChanged && !wasSharedChanged;
         }
-        batchSize = Math.min(4 * batchSize, MOST_IN_BATCH);
+
+        long fitting = BATCH_BYTES * count / (bytesPacked + 1);
+        batchSize = (int) Math.max(LANES, Math.min(fitting, MOST_IN_BATCH) / LANES * LANES);
     }
 
     /** Takes in the record that has just been read. Returns whether the batch has room for another. */
     private boolean accept() {
-        boolean isSafe = true;
-        if (!isStored) {
-            noteSharedChange();
-            isSafe = earlier.addRecord(batch[count]) && !wasSharedChanged;
-            starts[count + 1] = earlier.size;
-            mayBatch &= isSafe;
+        if (isStored) {
+            return ++count < batchSize;
         }
 
-        long bytes = pack(count++);
-        return isSafe && count < batchSize && (count % LANES != 0 || bytes < BATCH_BYTES);
+        noteSharedChange();
+        mayBatch &= earlier.addRecord(batch[count]) && !wasSharedChanged;
+        starts[count + 1] = earlier.size;
+        bytesPacked = pack(count++);
+        return mayBatch && count < batchSize && earlier.bytes < MOST_REMEMBERED_BYTES;
     }
 
     private void noteSharedChange() {

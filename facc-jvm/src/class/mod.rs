@@ -72,7 +72,7 @@ pub struct Method {
 pub struct Code {
     /// Where the attribute's contents lie in the class file, and where its bytecode does.
     attribute: Range<usize>,
-    bytecode: Range<usize>,
+    pub bytecode: Range<usize>,
     pub locals: usize,
     /// The offset at which each line starts.
     lines: Vec<(u16, u16)>,
