@@ -113,9 +113,13 @@ public final class Rehearsal {
             .thenComparing(Constructor::getParameterCount).thenComparing(Constructor::toString));
         for (Constructor<?> constructor : constructors) {
             Object[] values = new Object[constructor.getParameterCount()];
+            int number = size;
             for (int index = 0; index < values.length; index++) {
-                List<Object> choices = choices(constructor.getParameterTypes()[index], size);
+                Class<?> parameter = constructor.getParameterTypes()[index];
+                List<Object> choices = choices(parameter, number);
                 values[index] = choices.isEmpty() ? null : choices.get(0);
+                // An integer after the size is most often the sign of a forward transform.
+                number = parameter == int.class || parameter == long.class ? -1 : number;
             }
             try {
                 if (!Arrays.asList(values).contains(null)) {

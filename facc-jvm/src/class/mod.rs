@@ -100,6 +100,10 @@ struct Attribute {
 }
 
 impl Flags {
+    pub fn is_public(self) -> bool {
+        self.0 & 0x1 != 0
+    }
+
     pub fn is_private(self) -> bool {
         self.0 & 0x2 != 0
     }

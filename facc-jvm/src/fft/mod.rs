@@ -4,6 +4,7 @@
 //! that the method reads from fields. The *path check* has no samples. The agent runs it on a real call's fields, to see
 //! that the call stays on translated code and within its arrays.
 
+mod samples;
 mod source;
 mod state;
 
@@ -13,10 +14,11 @@ pub use state::State;
 use crate::classpath::MethodRef;
 use crate::kernel::flow::Flow;
 use crate::kernel::{
-    self, Binary, Element, Expression, Input, Kernel, Memory, Operand, Statement, Type, Unary, Variable, walk,
+    self, Binary, Element, Expression, Input, Kernel, Operand, Statement, Unary, Variable, walk,
 };
 use crate::shape::{NodeId, Part, SHARED_ROW, Step};
 use crate::translate::{Refusal, Translation};
+use samples::Samples;
 use std::collections::HashSet;
 
 /// A method that only adds, subtracts and scales its samples, and that they do not steer.
@@ -44,14 +46,17 @@ impl Candidate {
         let mut candidate = Candidate {
             method: method.clone(),
             result: (translation.kernel.main.results.first()).and_then(|one| one.ty().element()),
-            path_check: without_samples(&translation.kernel),
+            path_check: Kernel::default(),
             ports: Vec::new(),
             translation,
         };
 
         let gap = candidate.translation.first_gap.clone();
         let is_written = candidate.find_ports()?;
-        let is_mixing = candidate.check_arithmetic()?;
+        let ports = candidate.ports.iter().map(|port| Operand::Input(port.address));
+        let samples = Samples::find(&candidate.translation.kernel, ports.collect());
+        candidate.path_check = without_samples(&candidate.translation.kernel, &samples);
+        let is_mixing = candidate.check_arithmetic(&samples)?;
         let returns_floats = candidate.result.is_some_and(|one| one.loaded().is_floating());
         if !is_mixing || candidate.ports.is_empty() || !is_written && !returns_floats {
             return Err(gap.unwrap_or("it does not add and scale samples into an array".into()));
@@ -80,31 +85,28 @@ impl Candidate {
         }
     }
 
-    /// Refuses what noise would not show. Returns whether numbers from arrays are added together.
-    fn check_arithmetic(&self) -> Result<bool, Refusal> {
-        if let Some(load) = self.sample_loads(&self.path_check).first() {
+    /// Refuses what noise would not show. Returns whether samples are added together.
+    fn check_arithmetic(&self, samples: &Samples) -> Result<bool, Refusal> {
+        if let Some(load) = samples.loads(&self.path_check).first() {
             let why = "a branch or an index depends on its samples";
             return Err(self.refusal(why, *load));
         }
 
-        let kernel = &self.translation.kernel;
-        let loads = self.sample_loads(kernel).into_iter().map(Operand::from).collect();
-        let samples = Flow::without_loads(kernel).made_from(loads);
         let mut is_mixing = false;
-        for statement in kernel.statements() {
+        for statement in self.translation.kernel.statements() {
             let Statement::Let { target, value } = statement else {
                 continue;
             };
             let operands = value.operands();
-            let count = operands.iter().filter(|one| samples.contains(one)).count();
+            let count = operands.iter().filter(|one| samples.values.contains(one)).count();
 
             match value {
-                Expression::Binary(Binary::Add | Binary::Subtract, ..) => is_mixing |= count == 2,
-                Expression::Binary(Binary::Multiply | Binary::Divide, ..)
-                | Expression::Unary(Unary::Negate, _)
-                | Expression::Copy(_) => {}
-                Expression::Convert(_) if target.ty.is_floating() => {}
                 _ if count == 0 => {}
+                Expression::Binary(Binary::Add | Binary::Subtract, ..) => is_mixing |= count == 2,
+                Expression::Binary(Binary::Multiply, ..) if count == 1 => {}
+                Expression::Binary(Binary::Divide, _, by) if !samples.values.contains(by) => {}
+                Expression::Unary(Unary::Negate, _) | Expression::Copy(_) => {}
+                Expression::Convert(_) if target.ty.is_floating() => {}
                 _ => return Err(self.refusal("it is not linear in its samples", *target)),
             }
         }
@@ -160,32 +162,15 @@ impl Candidate {
         });
         Ok(any_is_written)
     }
-
-    /// The loads of floats from anything but the state's tables, which the agent's guard compares.
-    fn sample_loads(&self, kernel: &Kernel) -> Vec<Variable> {
-        let ports = self.ports.iter().map(|port| Operand::Input(port.address));
-        let in_ports = Flow::without_loads(kernel).made_from(ports.collect());
-
-        let mut loads = Vec::new();
-        for statement in kernel.statements() {
-            if let Statement::Let { target, value: Expression::Load(array, _) } = statement
-                && target.ty.is_floating()
-                && (in_ports.contains(array) || matches!(array.ty(), Type::Address(Memory::Own, _)))
-            {
-                loads.push(*target);
-            }
-        }
-        loads
-    }
 }
 
 /// Only the kernel's branches and checks, and what they need.
-fn without_samples(kernel: &Kernel) -> Kernel {
+fn without_samples(kernel: &Kernel, samples: &Samples) -> Kernel {
     let mut kernel = kernel.clone();
     kernel.main.results.clear();
     for routine in kernel.all_routines_mut() {
         walk::retain(&mut routine.body, &|statement| match statement {
-            Statement::Store { value, .. } => !value.ty().is_floating(),
+            Statement::Store { array, .. } => !samples.arrays.contains(array),
             _ => true,
         });
     }

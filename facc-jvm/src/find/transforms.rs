@@ -13,7 +13,7 @@ const MOST_FOLLOWED: usize = 3000;
 pub struct Methods {
     /// Those with the types of a transform. A library's come after their callers.
     pub candidates: Vec<MethodRef>,
-    /// The known callers of each method. The application's `main`, and a method that the user names, have none.
+    /// The known callers of each method. Anything may call a public method of the application, or one that the user names, so those are not listed.
     pub callers: BTreeMap<Member, BTreeSet<Member>>,
 }
 
@@ -30,7 +30,8 @@ impl Methods {
         }
         let mut seen = BTreeSet::new();
         methods.retain(|method| seen.insert(method.member().clone()));
-        let most = methods.len() + MOST_FOLLOWED;
+        let own_count = methods.len();
+        let most = own_count + MOST_FOLLOWED;
 
         let mut callers: BTreeMap<Member, BTreeSet<Member>> = BTreeMap::new();
         let mut next = 0;
@@ -48,8 +49,10 @@ impl Methods {
             }
         }
 
-        for method in named {
-            callers.remove(method.member());
+        for (index, method) in methods[..own_count].iter().enumerate() {
+            if index < named.len() || method.method().flags.is_public() {
+                callers.remove(method.member());
+            }
         }
         methods.retain(has_types_of_transform);
         Methods {
@@ -95,8 +98,9 @@ fn has_types_of_transform(method: &MethodRef) -> bool {
     };
     let flags = method.method().flags;
     let mut fields = method.class.fields.iter();
+    let takes_only_numbers = signature.parameters.iter().all(|ty| descriptor::element(ty).is_some());
     let has_samples = signature.parameters.iter().any(|ty| holds_floats(ty))
-        || !flags.is_static() && fields.any(|field| holds_floats(&field.member.descriptor));
+        || !flags.is_static() && takes_only_numbers && fields.any(|field| holds_floats(&field.member.descriptor));
 
     has_samples
         && (&*signature.result == "V" || signature.result.len() == 2 && holds_floats(&signature.result))

@@ -163,6 +163,9 @@ impl Translator<'_> {
 
     /// A new array, by the descriptor of its elements.
     pub(super) fn new_array(&mut self, component: &str, length: Operand) -> Step<Value> {
+        if component == "V" {
+            return self.give_up();
+        }
         self.check_length(length)?;
         if let Some(element) = descriptor::element(component) {
             let parts = [self.allocate(element, length), length, Operand::int(0)];

@@ -119,6 +119,10 @@ impl Translator<'_> {
             {
                 self.new_array(&described, *length)?
             }
+            ("java/lang/Class", "equals", [this, other]) => {
+                let is_same = self.is_same(this, other)?;
+                Value::Number(self.boolean(is_same))
+            }
             ("java/lang/Class", "getComponentType", [_]) if described.starts_with('[') => {
                 Value::new(Kind::Class(described[1..].into()), &[])
             }

@@ -257,6 +257,9 @@ impl Translator<'_> {
             let ty = descriptor::names_of(element).descriptor;
             return Ok(Value::new(Kind::Class(ty.into()), &[]));
         }
+        if (&*wanted.owner, &*wanted.name) == ("java/lang/Void", "TYPE") {
+            return Ok(Value::new(Kind::Class("V".into()), &[]));
+        }
         if is_jdk(&wanted.owner) {
             return refuse(format!("it uses `{wanted}`, which FACC does not translate"));
         }

@@ -35,6 +35,14 @@ impl Translator<'_> {
             ("scala/collection/Iterator", "next", [iterator]) if self.is_empty_iterator(iterator) => {
                 return self.give_up();
             }
+            ("scala/runtime/BoxesRunTime", "equals", [a, b])
+                if matches!(a.kind(), Some(Kind::Boxed(_))) && a.kind() == b.kind() =>
+            {
+                // A box of NaN equals only itself, and boxes have no identity here.
+                self.check_that(a.part(0), Comparison::Equal, a.part(0))?;
+                let is_equal = self.compare(Comparison::Equal, a.part(0), b.part(0))?;
+                Some(Value::Number(self.boolean(is_equal)))
+            }
             ("scala/Array$", "copy", [_, source, from, target, to, count]) => {
                 let (from, to) = (from.number()?, to.number()?);
                 self.copy_elements((source, from), (target, to), count.number()?)?;
