@@ -188,7 +188,9 @@ fn verdict(function: &FunctionReport, symbol: Option<&str>) -> Result<Adapter, S
         return Err(function.reason.clone().unwrap_or("its C has no adapter".into()));
     };
 
-    let mut details = Vec::from_iter(function.convention.clone());
+    // Only the C has a status.
+    let conventions = function.convention.iter();
+    let mut details = Vec::from_iter(conventions.map(|text| text.replace(", and returns 0", "")));
     details.extend(function.range.iter().map(|range| format!("Its C was verified at {range}.")));
     Ok(Adapter {
         symbol: symbol.into(),

@@ -13,7 +13,6 @@ abstract class Records {
     static final int LANES = 32;
     /** A batch has as many full vectors of records as take about so many bytes. */
     private static final long BATCH_BYTES = 128 << 10;
-    private static final long MOST_REMEMBERED_BYTES = 8 << 20;
     /** So many records of a source that runs the user's code go one by one, to see whether it reuses objects. */
     private static final int WATCHED_RECORDS = 4;
 
@@ -185,7 +184,7 @@ abstract class Records {
         mayBatch &= earlier.addRecord(batch[count]) && !wasSharedChanged;
         starts[count + 1] = earlier.size;
         bytesPacked = pack(count++);
-        return mayBatch && count < batchSize && earlier.bytes < MOST_REMEMBERED_BYTES;
+        return mayBatch && count < batchSize;
     }
 
     private void noteSharedChange() {

@@ -10,6 +10,8 @@ final class Snapshot {
     /** The most objects in one record. */
     private static final int MOST_OBJECTS = 4096;
     private static final int MOST_DEPTH = 8;
+    /** For the records of one batch. */
+    private static final long MOST_BYTES = 8 << 20;
 
     private Object[] holders = new Object[16];
     /** Null for an array. */
@@ -55,7 +57,11 @@ final class Snapshot {
     /** Adds all that can change in a record. Returns false if that is too much, or is not plain data. */
     boolean addRecord(Object record) {
         objectsLeft = MOST_OBJECTS;
-        return addReachable(record, 0);
+        try {
+            return addReachable(record, 0);
+        } catch (LinkageError missingClass) {
+            return false;
+        }
     }
 
     private boolean addReachable(Object object, int depth) {
@@ -67,6 +73,9 @@ final class Snapshot {
         }
 
         if (object.getClass().isArray()) {
+            if (bytes + Array.getLength(object) > MOST_BYTES) {
+                return false;
+            }
             add(object, null);
             if (object instanceof Object[]) {
                 for (Object element : (Object[]) object) {

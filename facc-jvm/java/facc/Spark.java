@@ -57,7 +57,17 @@ public final class Spark {
     /** For {@code RDD.filter}. */
     public static Iterator<Object> filter(Iterator<Object> records, Function1<Object, Object> predicate) {
         Closure closure = closureOf(predicate, false);
-        return closure == null ? records.filter(predicate) : new Filtered(new Applying(records, closure, predicate));
+        if (closure == null) {
+            return records.filter(predicate);
+        }
+
+        return new Filtered(new Applying(records, closure, predicate) {
+            /** Null is false for Scala, and an exception for Java. */
+            @Override
+            Object complete(Object record, Object verdict) {
+                return verdict == null ? original(record) : verdict;
+            }
+        });
     }
 
     /** For {@code RDD.reduce}, on a partition that has a record. */

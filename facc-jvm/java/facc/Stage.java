@@ -46,8 +46,12 @@ final class Stage {
 
     /** Looks at the callers, which are the code that uses the function's results. */
     static boolean willBeDrained() {
-        Optional<StackFrame> user = WALKER.walk(frames -> frames.filter(frame -> !passesOn(frame)).findFirst());
-        return user.isPresent() && startsWithAny(user.get().getClassName() + "." + user.get().getMethodName(), DRAINING);
+        try {
+            Optional<StackFrame> user = WALKER.walk(frames -> frames.filter(frame -> !passesOn(frame)).findFirst());
+            return user.isPresent() && startsWithAny(user.get().getClassName() + "." + user.get().getMethodName(), DRAINING);
+        } catch (InternalError | LinkageError unknownClass) {
+            return false;
+        }
     }
 
     /** Whether a caller asks for as many records as its own caller has it do. */

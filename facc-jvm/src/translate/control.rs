@@ -1,6 +1,6 @@
 //! Jumps, the labels at which they meet, and loops.
 
-use super::value::{Heap, ObjectId, Value};
+use super::value::{Heap, Kind, ObjectId, Value};
 use super::{Step, Stop, Translator, refuse};
 use crate::kernel::{
     Binary, Block, Carried, Comparison, Expression, Label, Loop, Operand, Statement, walk,
@@ -228,6 +228,7 @@ impl Translator<'_> {
                         self.roll_back(start);
                         continue;
                     }
+                    self.count_boxes(&head, first_in_loop);
                 }
                 Ok(_) => return Err(super::invalid()),
                 // A loop with no second round is left for `tidy` to unwrap.
@@ -239,6 +240,16 @@ impl Translator<'_> {
             return Ok(());
         }
         refuse("it builds ever larger objects in a loop")
+    }
+
+    /// The JVM must allocate a box that passes from one round to the next. Those of integers may be cached.
+    fn count_boxes(&mut self, head: &[Value], first_in_loop: u32) {
+        let is_boxed = |value: &&Value| matches!(value.kind(), Some(Kind::Boxed(_)));
+        for value in head.iter().filter(is_boxed) {
+            if matches!(value.part(0), Operand::Variable(one) if one.number >= first_in_loop && one.ty.is_floating()) {
+                self.body.push(Statement::SavedAllocation);
+            }
+        }
     }
 
     fn count_frozen(&self, heap: &Heap) -> usize {

@@ -139,6 +139,13 @@ impl Translator<'_> {
         for (index, ty) in types.iter().enumerate() {
             arguments.push(self.argument(index, ty)?);
         }
+        // The agent's trial calls the method by reflection, which would run one that overrides it.
+        if !method.method().flags.is_static() {
+            let receiver = super::outside::node_of(&arguments[0])?;
+            self.tree.nodes[receiver].is_exact = true;
+            self.require(receiver)?;
+        }
+
         if let Some(result) = self.run_method(method, arguments)? {
             let array = self.non_null(&result)?;
             if array.kind() != Some(&Kind::Array(Origin::Own)) {
