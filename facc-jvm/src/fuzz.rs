@@ -14,8 +14,17 @@ fn compiled_cases() -> Vec<Rc<Class>> {
     let sources = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/translator/java");
     let folder = tempfile::tempdir().unwrap();
     let mut javac = Command::new("javac");
-    javac.current_dir(sources).args(["-J-XX:TieredStopAtLevel=1", "-g", "-d"]).arg(folder.path());
-    assert!(javac.args(["Cases.java", "In.java", "Function.java"]).status().unwrap().success());
+    javac
+        .current_dir(sources)
+        .args(["-J-XX:TieredStopAtLevel=1", "-g", "-d"])
+        .arg(folder.path());
+    assert!(
+        javac
+            .args(["Cases.java", "In.java", "Function.java"])
+            .status()
+            .unwrap()
+            .success()
+    );
 
     let mut classes = Vec::new();
     for entry in fs::read_dir(&folder).unwrap() {
@@ -30,7 +39,9 @@ fn compiled_cases() -> Vec<Rc<Class>> {
 /// Half of the changes are in one method's bytecode, which is where most of the translator can be reached from.
 fn damaged(class: &Class, random: &mut Rng) -> Vec<u8> {
     let mut bytes = class.bytes.clone();
-    let method = random.choice(&class.methods).and_then(|method| method.code.as_ref());
+    let method = random
+        .choice(&class.methods)
+        .and_then(|method| method.code.as_ref());
     let range = match method {
         Some(code) if random.bool() => code.bytecode.clone(),
         _ => 0..bytes.len(),
@@ -56,13 +67,20 @@ fn use_fully(class: Rc<Class>, path: &ClassPath) -> usize {
     let mut patch = Patch::new(&class);
     for (index, method) in class.methods.iter().enumerate() {
         let _ = patch.guard(method, &hook);
-        let method = MethodRef { class: class.clone(), index };
+        let method = MethodRef {
+            class: class.clone(),
+            index,
+        };
         if method.member().descriptor.contains('[') {
-            let _ = translate::transform(path, &method).and_then(|one| Candidate::judge(&method, one));
+            let _ =
+                translate::transform(path, &method).and_then(|one| Candidate::judge(&method, one));
         }
     }
     if let Ok(patched) = patch.finish() {
-        assert_eq!(Class::parse(patched).unwrap().methods.len(), class.methods.len());
+        assert_eq!(
+            Class::parse(patched).unwrap().methods.len(),
+            class.methods.len()
+        );
     }
 
     find::Methods::find(path, &[]);
@@ -78,7 +96,10 @@ fn use_fully(class: Rc<Class>, path: &ClassPath) -> usize {
 
 /// `FUZZ` sets the number of seeds.
 #[test]
-#[allow(clippy::disallowed_methods, reason = "a test is given its length in the environment")]
+#[allow(
+    clippy::disallowed_methods,
+    reason = "a test is given its length in the environment"
+)]
 fn no_damage_causes_a_panic() {
     let seeds = env::var("FUZZ").map_or(100, |text| text.parse().unwrap());
     let classes = compiled_cases();
@@ -87,7 +108,11 @@ fn no_damage_causes_a_panic() {
     for seed in 0..seeds {
         let mut random = Rng::with_seed(seed);
         // The first class has most of the code.
-        let index = if random.u8(..4) > 0 { 0 } else { random.usize(..classes.len()) };
+        let index = if random.u8(..4) > 0 {
+            0
+        } else {
+            random.usize(..classes.len())
+        };
         for _ in 0..20 {
             refused += usize::from(Class::parse(damaged(&classes[index], &mut random)).is_err());
         }

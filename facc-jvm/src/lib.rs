@@ -32,6 +32,4 @@ mod translate;
 #[cfg(test)]
 mod fuzz;
 
-pub use build::{
-    Adapter, Outcome, Program, Request, Synthesis, Synthesised, Tools, build,
-};
+pub use build::{Adapter, Outcome, Program, Request, Synthesis, Synthesised, Tools, build};

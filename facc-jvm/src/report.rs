@@ -99,10 +99,11 @@ impl Report {
     pub fn read(folder: &Path) -> Result<Report> {
         let file = folder.join(FILE);
         let text = fs::read_to_string(&file).map_err(|error| error.to_string());
-        text.and_then(|text| Report::parse(&text)).map_err(|problem| {
-            let help = "name the --out folder of `cargo facc jvm`, or run that again";
-            anyhow!("cannot use {}: {problem}\nhelp: {help}", file.display())
-        })
+        text.and_then(|text| Report::parse(&text))
+            .map_err(|problem| {
+                let help = "name the --out folder of `cargo facc jvm`, or run that again";
+                anyhow!("cannot use {}: {problem}\nhelp: {help}", file.display())
+            })
     }
 
     fn parse(text: &str) -> Result<Report, String> {
@@ -129,6 +130,10 @@ mod tests {
 
         let newer = VERSION_1.replace(":1,", ":2,");
         assert!(Report::parse(&newer).unwrap_err().contains("version 2"));
-        assert!(Report::parse(&VERSION_1[..40]).unwrap_err().contains("damaged"));
+        assert!(
+            Report::parse(&VERSION_1[..40])
+                .unwrap_err()
+                .contains("damaged")
+        );
     }
 }

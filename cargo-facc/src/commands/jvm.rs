@@ -55,7 +55,10 @@ pub fn run(options: &Options) -> Result<Answer> {
     );
     let agent_file = options.out.join(AGENT);
     ensure!(
-        !options.jars.iter().any(|jar| is_same_file(jar, &agent_file)),
+        !options
+            .jars
+            .iter()
+            .any(|jar| is_same_file(jar, &agent_file)),
         "{} would be overwritten\nhelp: name another folder with --out",
         agent_file.display()
     );
@@ -93,7 +96,11 @@ pub fn run(options: &Options) -> Result<Answer> {
         None => "Nothing was accelerated, so no agent was written.\n".into(),
     };
     let listing = render::jvm::listing(&outcome.report, options.all) + &last_line;
-    let answer = if options.json { stored } else { Answer::text(listing) };
+    let answer = if options.json {
+        stored
+    } else {
+        Answer::text(listing)
+    };
     Ok(answer.yes_if(outcome.agent.is_some()))
 }
 
@@ -102,7 +109,9 @@ fn is_same_file(a: &Path, b: &Path) -> bool {
 }
 
 fn program(command: &Command) -> Program {
-    let words = [command.get_program()].into_iter().chain(command.get_args());
+    let words = [command.get_program()]
+        .into_iter()
+        .chain(command.get_args());
     Program(words.map(Into::into).collect())
 }
 
@@ -121,9 +130,13 @@ pub fn explain(folder: &Path, wanted: &str, json: bool) -> Result<Answer> {
         .collect();
     if found.is_empty() {
         let methods = report.functions.iter().map(method_of);
-        let help = match text::most_like(wanted, methods.filter_map(|name| name.rsplit('.').next())) {
+        let help = match text::most_like(wanted, methods.filter_map(|name| name.rsplit('.').next()))
+        {
             Some(name) => format!("did you mean `{name}`?"),
-            None => format!("`cargo facc report --jvm {} --all` lists them", folder.display()),
+            None => format!(
+                "`cargo facc report --jvm {} --all` lists them",
+                folder.display()
+            ),
         };
         bail!("`cargo facc jvm` looked at no function `{wanted}`\nhelp: {help}");
     }
@@ -131,9 +144,19 @@ pub fn explain(folder: &Path, wanted: &str, json: bool) -> Result<Answer> {
     let answer = if json {
         Answer::json(&json!({"version": 1, "functions": found}))?
     } else {
-        Answer::text(found.iter().copied().map(render::jvm::explanation).collect())
+        Answer::text(
+            found
+                .iter()
+                .copied()
+                .map(render::jvm::explanation)
+                .collect(),
+        )
     };
-    Ok(answer.yes_if(found.iter().any(|entry| entry.status == report::Status::Accelerated)))
+    Ok(answer.yes_if(
+        found
+            .iter()
+            .any(|entry| entry.status == report::Status::Accelerated),
+    ))
 }
 
 /// Its name without the types of its parameters.
@@ -143,7 +166,8 @@ fn method_of(entry: &Entry) -> &str {
 
 fn answers_to(entry: &Entry, wanted: &str) -> bool {
     let method = method_of(entry);
-    [&*entry.name, &entry.place, method].contains(&wanted) || method.ends_with(&format!(".{wanted}"))
+    [&*entry.name, &entry.place, method].contains(&wanted)
+        || method.ends_with(&format!(".{wanted}"))
 }
 
 /// The synthesis that `scan` and `emit` use, on the runtime that this program carries.
@@ -153,7 +177,12 @@ struct OfC {
 }
 
 impl Synthesis for OfC {
-    fn synthesise(&self, library: &str, functions: &[(String, PathBuf)], flags: &[String]) -> Result<Synthesised> {
+    fn synthesise(
+        &self,
+        library: &str,
+        functions: &[(String, PathBuf)],
+        flags: &[String],
+    ) -> Result<Synthesised> {
         let (only, files) = functions.iter().cloned().unzip();
         let config = Config {
             purpose: Purpose::Emit,
@@ -171,27 +200,42 @@ impl Synthesis for OfC {
         for (name, _) in functions {
             verdicts.push(match report.function(name) {
                 Some(function) => verdict(function, report.link_name(name)),
-                None => Err(format!("its C was not examined: {}", report.notes.join("; "))),
+                None => Err(format!(
+                    "its C was not examined: {}",
+                    report.notes.join("; ")
+                )),
             });
         }
         Ok(Synthesised {
             verdicts,
             include: self.folder.runtime.include.clone(),
             runtime: self.folder.runtime.archive.clone(),
-            kernels: outcome.kernels.map(|kernels| (kernels.symbol, kernels.object)),
+            kernels: outcome
+                .kernels
+                .map(|kernels| (kernels.symbol, kernels.object)),
         })
     }
 }
 
 fn verdict(function: &FunctionReport, symbol: Option<&str>) -> Result<Adapter, String> {
-    let (Status::Accelerated, Some(symbol), Some(source)) = (function.status, symbol, &function.adapter) else {
-        return Err(function.reason.clone().unwrap_or("its C has no adapter".into()));
+    let (Status::Accelerated, Some(symbol), Some(source)) =
+        (function.status, symbol, &function.adapter)
+    else {
+        return Err(function
+            .reason
+            .clone()
+            .unwrap_or("its C has no adapter".into()));
     };
 
     // Only the C has a status.
     let conventions = function.convention.iter();
     let mut details = Vec::from_iter(conventions.map(|text| text.replace(", and returns 0", "")));
-    details.extend(function.range.iter().map(|range| format!("Its C was verified at {range}.")));
+    details.extend(
+        function
+            .range
+            .iter()
+            .map(|range| format!("Its C was verified at {range}.")),
+    );
     Ok(Adapter {
         symbol: symbol.into(),
         source: source.clone(),

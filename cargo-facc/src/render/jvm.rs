@@ -29,7 +29,11 @@ fn summary(entry: &Entry) -> String {
         Status::Accelerated => style("accelerated").green(),
         Status::Kept => style("kept       ").yellow(),
     };
-    let mut text = format!("{status}  {} ({})\n", printable(&entry.name), printable(&entry.place));
+    let mut text = format!(
+        "{status}  {} ({})\n",
+        printable(&entry.name),
+        printable(&entry.place)
+    );
 
     if let Some(reason) = &entry.reason {
         let cause = entry.cause.as_ref().map(|cause| format!("{cause}: "));

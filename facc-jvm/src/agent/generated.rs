@@ -35,9 +35,13 @@ pub fn source(routes: &[Route]) -> String {
     }
     out.line("};");
 
-    out.line("static Packer packer(int route, ClassLoader loader) throws ReflectiveOperationException {");
+    out.line(
+        "static Packer packer(int route, ClassLoader loader) throws ReflectiveOperationException {",
+    );
     for number in 0..routes.len() {
-        out.line(format!("if (route == {number}) return new Packer{number}(loader);"));
+        out.line(format!(
+            "if (route == {number}) return new Packer{number}(loader);"
+        ));
     }
     out.line("return null;");
     out.line("}");
@@ -64,7 +68,11 @@ fn kernel(start: &str, function: &Function, translation: &Translation) -> String
         Function::Lambda(lambda) => {
             let Signature { parameters, result } = &lambda.signature;
             let (target, captured) = (&lambda.target, lambda.captured.len());
-            let descriptor = format!("{}{captured}({}){result}", target.descriptor, parameters.concat());
+            let descriptor = format!(
+                "{}{captured}({}){result}",
+                target.descriptor,
+                parameters.concat()
+            );
             identity(&target.owner, &target.name, &descriptor)
         }
     };
@@ -84,11 +92,19 @@ fn transform(start: &str, candidate: &Candidate, largest_plan: usize) -> String 
         let place = match &port.step {
             Some(Step::At(row)) => format!("{row}, null, null"),
             Some(Step::Field { field, .. }) => {
-                format!("-1, {}, {}", quoted(&field.owner.replace('/', ".")), quoted(&field.name))
+                format!(
+                    "-1, {}, {}",
+                    quoted(&field.owner.replace('/', ".")),
+                    quoted(&field.name)
+                )
             }
             _ => "-1, null, null".into(),
         };
-        ports += &format!("new Port({}, {place}, {}), ", port.argument, shift_of(port.element));
+        ports += &format!(
+            "new Port({}, {place}, {}), ",
+            port.argument,
+            shift_of(port.element)
+        );
     }
 
     let member = candidate.method.member();
@@ -104,9 +120,16 @@ fn host(out: &mut Text) {
     out.line("static double host(int function, double a, double b) {");
     out.line("switch (function) {");
     for (index, function) in HOST_FUNCTIONS.iter().enumerate() {
-        let class = if function.is_strict { "StrictMath" } else { "Math" };
+        let class = if function.is_strict {
+            "StrictMath"
+        } else {
+            "Math"
+        };
         let arguments = ["a", "b"][..function.arguments].join(", ");
-        out.line(format!("case {index}: return {class}.{}({arguments});", function.name));
+        out.line(format!(
+            "case {index}: return {class}.{}({arguments});",
+            function.name
+        ));
     }
     out.line("default: throw new IllegalArgumentException();");
     out.line("}");
@@ -141,7 +164,10 @@ fn print_hook(out: &mut Text, number: usize, candidate: &Candidate) {
         declared.push(format!("{} a{index}", descriptor::source_name(ty)));
         names.push(format!("a{index}"));
     }
-    out.line(format!("public static Object transform{number}({}) {{", declared.join(", ")));
+    out.line(format!(
+        "public static Object transform{number}({}) {{",
+        declared.join(", ")
+    ));
 
     // A short transform is so quick that even the guard's first steps would show.
     let mut lengths = Vec::new();
@@ -154,8 +180,14 @@ fn print_hook(out: &mut Text, number: usize, candidate: &Candidate) {
         lengths.push(format!("Port.length(a{}, {row})", port.argument));
     }
     if lengths.len() == candidate.ports.len() {
-        out.line(format!("if ({} < Transform.LEAST_NUMBERS) return null;", lengths.join(" + ")));
+        out.line(format!(
+            "if ({} < Transform.LEAST_NUMBERS) return null;",
+            lengths.join(" + ")
+        ));
     }
-    out.line(format!("return ((Transform) ROUTES[{number}]).run(new Object[] {{{}}});", names.join(", ")));
+    out.line(format!(
+        "return ((Transform) ROUTES[{number}]).run(new Object[] {{{}}});",
+        names.join(", ")
+    ));
     out.line("}");
 }

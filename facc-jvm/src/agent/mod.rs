@@ -23,9 +23,26 @@ macro_rules! java {
 
 /// The classes of every agent, with their sources.
 pub const SOURCES: &[(&str, &str)] = java![
-    "Agent", "Buffer", "Classes", "Closure", "Folding", "Kernel", "Mapping", "Memory", "Native",
-    "Packer", "Port", "Reads", "Records", "Rehearsal", "Route", "Slot", "Snapshot", "Transform",
-    "Trial", "Workspace"
+    "Agent",
+    "Buffer",
+    "Classes",
+    "Closure",
+    "Folding",
+    "Kernel",
+    "Mapping",
+    "Memory",
+    "Native",
+    "Packer",
+    "Port",
+    "Reads",
+    "Records",
+    "Rehearsal",
+    "Route",
+    "Slot",
+    "Snapshot",
+    "Transform",
+    "Trial",
+    "Workspace"
 ];
 /// Those that are compiled against Spark.
 pub const SPARK_SOURCES: &[(&str, &str)] = java!["Spark", "Stage"];

@@ -14,14 +14,18 @@ pub fn print(out: &mut Text, class: &str, tree: &Tree, result: &Built) {
         members: Vec::new(),
         results: 0,
     };
-    printer.out.line(format!("private static final class {class} extends Packer {{"));
+    printer.out.line(format!(
+        "private static final class {class} extends Packer {{"
+    ));
     printer.methods(result);
 
     let Printer { out, members, .. } = printer;
     for (index, (ty, _)) in members.iter().enumerate() {
         out.line(format!("private final {ty} m{index};"));
     }
-    out.line(format!("{class}(ClassLoader loader) throws ReflectiveOperationException {{"));
+    out.line(format!(
+        "{class}(ClassLoader loader) throws ReflectiveOperationException {{"
+    ));
     out.line("super(loader);");
     for (index, (_, value)) in members.iter().enumerate() {
         out.line(format!("m{index} = {value};"));
@@ -76,20 +80,23 @@ impl Printer<'_> {
 
     fn methods(&mut self, result: &Built) {
         self.out.line("@Override");
-        self.out.line("void shared(Object[] arguments, Buffer out, Reads reads) {");
+        self.out
+            .line("void shared(Object[] arguments, Buffer out, Reads reads) {");
         let width = self.tree.width(crate::shape::SHARED_ROW);
         self.out.line(format!("long row = out.cells({width});"));
         self.roots(Side::Shared, None);
         self.out.line("}");
 
         self.out.line("@Override");
-        self.out.line("boolean record(Object record, Buffer out, long row) {");
+        self.out
+            .line("boolean record(Object record, Buffer out, long row) {");
         self.roots(Side::Record, Some("return false;".into()));
         self.out.line("return true;");
         self.out.line("}");
 
         self.out.line("@Override");
-        self.out.line("Object result(Buffer in, long row, Buffer records, Buffer shared) {");
+        self.out
+            .line("Object result(Buffer in, long row, Buffer records, Buffer shared) {");
         let value = self.build(result, "row");
         self.out.line(format!("return {value};"));
         self.out.line("}");
@@ -107,7 +114,8 @@ impl Printer<'_> {
 
     fn set(&mut self, id: NodeId, part: Part, row: &Row, value: impl std::fmt::Display) {
         if let Some(cell) = self.tree.used_cell(id, part) {
-            self.out.line(format!("out.set({}, {value});", row.cell(cell)));
+            self.out
+                .line(format!("out.set({}, {value});", row.cell(cell)));
         }
     }
 
@@ -115,7 +123,9 @@ impl Printer<'_> {
     fn note(&mut self, id: NodeId, method: &str, arguments: &str) {
         if self.tree.nodes[id].side == Side::Shared {
             let is_static = matches!(self.tree.root(id).step, Step::Class(_));
-            self.out.line(format!("if (reads != null) reads.{method}({arguments}, {is_static});"));
+            self.out.line(format!(
+                "if (reads != null) reads.{method}({arguments}, {is_static});"
+            ));
         }
     }
 
@@ -126,7 +136,8 @@ impl Printer<'_> {
         let node = &self.tree.nodes[id];
         if let Step::Class(name) = &node.step {
             let class = self.class(&descriptor::of_class(name));
-            self.out.line(format!("if (Memory.isInitialised({class})) {{"));
+            self.out
+                .line(format!("if (Memory.isInitialised({class})) {{"));
             self.contents(id, row);
             return self.out.line("}");
         }
@@ -141,8 +152,13 @@ impl Printer<'_> {
 
         let parts = [Part::Status, Part::Number, Part::Length];
         let is_looked_at = node.is_guarded
-            || parts.iter().any(|part| self.tree.used_cell(id, *part).is_some())
-            || node.children.iter().any(|child| self.tree.is_needed(*child));
+            || parts
+                .iter()
+                .any(|part| self.tree.used_cell(id, *part).is_some())
+            || node
+                .children
+                .iter()
+                .any(|child| self.tree.is_needed(*child));
         if !is_looked_at {
             return;
         }
@@ -169,7 +185,9 @@ impl Printer<'_> {
             Step::Text(text) => quoted(text),
             Step::Element => format!("((Object[]) n{parent})[at{id}]"),
             Step::At(index @ 0..) => {
-                format!("{index} < ((Object[]) n{parent}).length ? ((Object[]) n{parent})[{index}] : null")
+                format!(
+                    "{index} < ((Object[]) n{parent}).length ? ((Object[]) n{parent})[{index}] : null"
+                )
             }
             Step::At(_) | Step::Class(_) => "null".into(),
             Step::PairItem(item) => format!("((scala.Tuple2<?, ?>) n{parent})._{item}()"),
@@ -189,8 +207,15 @@ impl Printer<'_> {
                 }
 
                 let element = descriptor::element(&field.descriptor);
-                let mask = if element == Some(Element::Char) { " & 0xFFFF" } else { "" };
-                format!("Memory.get{}({holder}, {slot}.offset){mask}", accessor(element).0)
+                let mask = if element == Some(Element::Char) {
+                    " & 0xFFFF"
+                } else {
+                    ""
+                };
+                format!(
+                    "Memory.get{}({holder}, {slot}.offset){mask}",
+                    accessor(element).0
+                )
             }
         }
     }
@@ -198,7 +223,9 @@ impl Printer<'_> {
     fn guard(&mut self, id: NodeId) -> String {
         let node = &self.tree.nodes[id];
         let ty = &*node.descriptor;
-        let is_box = descriptor::class(ty).and_then(descriptor::boxed_in).is_some();
+        let is_box = descriptor::class(ty)
+            .and_then(descriptor::boxed_in)
+            .is_some();
         if node.element().is_some() || is_box {
             return format!("n{id} instanceof {}", descriptor::source_name(ty));
         }
@@ -237,7 +264,9 @@ impl Printer<'_> {
 
     fn array(&mut self, id: NodeId, row: &Row) {
         let node = &self.tree.nodes[id];
-        let keyword = node.element().map_or("Object", |one| descriptor::names_of(one).keyword);
+        let keyword = node
+            .element()
+            .map_or("Object", |one| descriptor::names_of(one).keyword);
         let length = format!("(({keyword}[]) n{id}).length");
         self.set(id, Part::Length, row, &length);
         if self.tree.used_cell(id, Part::Address).is_none() {
@@ -247,18 +276,31 @@ impl Printer<'_> {
 
         let Some(child) = self.tree.elements_of(id) else {
             let shift = node.element().map_or(0, shift_of);
-            return self.set(id, Part::Address, row, format!("out.array(n{id}, {length}, {shift})"));
+            return self.set(
+                id,
+                Part::Address,
+                row,
+                format!("out.array(n{id}, {length}, {shift})"),
+            );
         };
         let width = self.tree.width(self.tree.nodes[child].row);
-        self.out.line(format!("long rows{child} = out.reserve({}L * {length});", 8 * width));
+        self.out.line(format!(
+            "long rows{child} = out.reserve({}L * {length});",
+            8 * width
+        ));
         self.set(id, Part::Address, row, format!("rows{child} / 8"));
 
         let inner = Row {
             start: format!("row{child}"),
             failure: Some((row.failure.clone()).unwrap_or(format!("break guard{id};"))),
         };
-        self.out.line(format!("for (int at{child} = 0; at{child} < {length}; at{child}++) {{"));
-        self.out.line(format!("long row{child} = rows{child} + {}L * at{child};", 8 * width));
+        self.out.line(format!(
+            "for (int at{child} = 0; at{child} < {length}; at{child}++) {{"
+        ));
+        self.out.line(format!(
+            "long row{child} = rows{child} + {}L * at{child};",
+            8 * width
+        ));
         self.visit(child, &inner);
         self.out.line("}");
     }
@@ -272,7 +314,9 @@ impl Printer<'_> {
         match built {
             Built::Null => return "null".into(),
             Built::Number(_, at) => return cell(*at),
-            Built::Handle(at) => return format!("Buffer.object((int) {}, records, shared)", cell(*at)),
+            Built::Handle(at) => {
+                return format!("Buffer.object((int) {}, records, shared)", cell(*at));
+            }
             Built::Boxed(element, at) => {
                 let class = descriptor::names_of(*element).class.replace('/', ".");
                 return format!("{class}.valueOf({})", number_of(*element, &cell(*at)));
@@ -286,11 +330,14 @@ impl Printer<'_> {
             }
             Built::Object(class, fields) => {
                 let class = self.class(&descriptor::of_class(class));
-                self.out.line(format!("Object {made} = Memory.newObject({class});"));
+                self.out
+                    .line(format!("Object {made} = Memory.newObject({class});"));
                 for (field, inner) in fields.iter().filter(|(_, inner)| *inner != Built::Null) {
                     let (kind, cast) = accessor(descriptor::element(&field.descriptor));
                     let (slot, value) = (self.slot(field), self.build(inner, row));
-                    self.out.line(format!("Memory.put{kind}({made}, {slot}.offset, {cast}{value});"));
+                    self.out.line(format!(
+                        "Memory.put{kind}({made}, {slot}.offset, {cast}{value});"
+                    ));
                 }
             }
             Built::Numbers(slot) => return build_numbers(slot, &cell),
@@ -304,8 +351,12 @@ impl Printer<'_> {
                 self.out.line(format!(
                     "Object[] {made} = (Object[]) java.lang.reflect.Array.newInstance({class}.getComponentType(), (int) {length});"
                 ));
-                self.out.line(format!("for (int at_{made} = 0; at_{made} < {made}.length; at_{made}++) {{"));
-                self.out.line(format!("long row_{made} = 8 * ({address} + {width}L * at_{made});"));
+                self.out.line(format!(
+                    "for (int at_{made} = 0; at_{made} < {made}.length; at_{made}++) {{"
+                ));
+                self.out.line(format!(
+                    "long row_{made} = 8 * ({address} + {width}L * at_{made});"
+                ));
                 let value = self.build(inner, &format!("row_{made}"));
                 self.out.line(format!("{made}[at_{made}] = {value};"));
                 self.out.line("}");
@@ -324,7 +375,9 @@ fn build_numbers(slot: &ArraySlot, cell: &dyn Fn(u32) -> String) -> String {
     let copy = format!("in.read(new {keyword}[(int) {length}], {address}, {length}, {shift})");
 
     match slot.handle.map(cell) {
-        Some(handle) => format!("({handle} != 0 ? Buffer.object((int) {handle}, records, shared) : {copy})"),
+        Some(handle) => {
+            format!("({handle} != 0 ? Buffer.object((int) {handle}, records, shared) : {copy})")
+        }
         None => copy,
     }
 }

@@ -42,7 +42,11 @@ const REDIRECTIONS: [Redirection; 6] = [
     Redirection {
         class: RDD,
         caller: "$anonfun$reduce$",
-        callee: [ITERATOR, "reduceLeft", "(Lscala/Function2;)Ljava/lang/Object;"],
+        callee: [
+            ITERATOR,
+            "reduceLeft",
+            "(Lscala/Function2;)Ljava/lang/Object;",
+        ],
         hook: "reduceLeft",
     },
     Redirection {
@@ -97,7 +101,10 @@ pub fn files(path: &ClassPath, routes: &[(usize, Route)], has_spark: bool) -> Re
     let mut list = String::new();
     for (index, class) in classes.values().enumerate() {
         let name = &class.name;
-        ensure!(!name.contains('\n'), "cannot use the class {name:?}: its name has a line break\nhelp: rename it");
+        ensure!(
+            !name.contains('\n'),
+            "cannot use the class {name:?}: its name has a line break\nhelp: rename it"
+        );
         let mut file = "-".to_owned();
         if let Some(bytes) = patched(class, routes, spark.contains(name))? {
             file = format!("patch{index}.bin");
@@ -110,12 +117,17 @@ pub fn files(path: &ClassPath, routes: &[(usize, Route)], has_spark: bool) -> Re
 }
 
 fn unknown_spark() -> anyhow::Error {
-    anyhow!("the Spark on the class path runs its tasks in a way that FACC does not know\nhelp: use Spark 4 with Scala 2.13")
+    anyhow!(
+        "the Spark on the class path runs its tasks in a way that FACC does not know\nhelp: use Spark 4 with Scala 2.13"
+    )
 }
 
 fn patched(class: &Class, routes: &[(usize, Route)], is_spark: bool) -> Result<Option<Vec<u8>>> {
     let failed = |damage| {
-        anyhow!("cannot patch {}: {damage}\nhelp: name the other functions with --only", class.name)
+        anyhow!(
+            "cannot patch {}: {damage}\nhelp: name the other functions with --only",
+            class.name
+        )
     };
     let mut patch = Patch::new(class);
     let mut is_patched = is_spark;
@@ -125,15 +137,24 @@ fn patched(class: &Class, routes: &[(usize, Route)], is_spark: bool) -> Result<O
             && candidate.method.class.name == class.name
         {
             let hook = generated::hook(*number, candidate);
-            patch.guard(candidate.method.method(), &hook).map_err(failed)?;
+            patch
+                .guard(candidate.method.method(), &hook)
+                .map_err(failed)?;
             is_patched = true;
         }
     }
 
-    for redirection in REDIRECTIONS.iter().filter(|one| is_spark && one.class == &*class.name) {
+    for redirection in REDIRECTIONS
+        .iter()
+        .filter(|one| is_spark && one.class == &*class.name)
+    {
         let [owner, name, descriptor] = redirection.callee;
         let callee = Member::new(owner, name, descriptor);
-        let hook = Member::new("facc/Spark", redirection.hook, &format!("(L{owner};{}", &descriptor[1..]));
+        let hook = Member::new(
+            "facc/Spark",
+            redirection.hook,
+            &format!("(L{owner};{}", &descriptor[1..]),
+        );
 
         let mut calls = 0;
         for method in &class.methods {

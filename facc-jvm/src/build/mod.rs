@@ -52,7 +52,12 @@ pub struct Request {
 /// FACC's synthesis, which this crate does not depend on.
 pub trait Synthesis {
     /// Examines C functions, each given by its name and its file, as one library that is compiled with `flags`.
-    fn synthesise(&self, library: &str, functions: &[(String, PathBuf)], flags: &[String]) -> Result<Synthesised>;
+    fn synthesise(
+        &self,
+        library: &str,
+        functions: &[(String, PathBuf)],
+        flags: &[String],
+    ) -> Result<Synthesised>;
 }
 
 /// What synthesis has made. Its files must last until the build ends.
@@ -91,7 +96,8 @@ pub struct Outcome {
 impl Request {
     fn wants(&self, member: &Member) -> bool {
         let (method, class) = (member.to_string(), member.owner.replace('/', "."));
-        let names = |name: &String| *name == method || *name == class || format!("{name}$") == class;
+        let names =
+            |name: &String| *name == method || *name == class || format!("{name}$") == class;
         self.only.is_empty() || self.only.iter().any(names)
     }
 
@@ -108,7 +114,11 @@ impl Request {
 }
 
 /// `on_step` hears of each step as it begins.
-pub fn build(request: &Request, synthesis: &dyn Synthesis, on_step: &dyn Fn(&str)) -> Result<Outcome> {
+pub fn build(
+    request: &Request,
+    synthesis: &dyn Synthesis,
+    on_step: &dyn Fn(&str),
+) -> Result<Outcome> {
     let path = ClassPath::open(&request.jars, &request.class_path)?;
     for name in &path.application {
         path.class(name);
@@ -155,7 +165,12 @@ pub fn build(request: &Request, synthesis: &dyn Synthesis, on_step: &dyn Fn(&str
 fn names_spark(path: &ClassPath) -> bool {
     let package = b"org/apache/spark/";
     let mut classes = path.application.iter().filter_map(|name| path.class(name));
-    classes.any(|class| class.bytes.windows(package.len()).any(|part| part == package))
+    classes.any(|class| {
+        class
+            .bytes
+            .windows(package.len())
+            .any(|part| part == package)
+    })
 }
 
 /// Changes the entries of the transforms that fail on the JVM, and leaves their classes unpatched.
@@ -179,7 +194,10 @@ fn make_agent(
 
     let has_spark = !functions.is_empty() && path.class(RDD).is_some();
     let mut files: Files = compile::java(request, path, &routes, has_spark)?;
-    files.insert("libfacc.so".into(), compile::library(request, &routes, transforms)?);
+    files.insert(
+        "libfacc.so".into(),
+        compile::library(request, &routes, transforms)?,
+    );
 
     let mut numbered: Vec<(usize, Route)> = routes.iter().copied().enumerate().collect();
     let mut entries = Vec::new();
@@ -187,16 +205,28 @@ fn make_agent(
         let mut all = files.clone();
         all.extend(agent::routing_files(path, &numbered, has_spark)?);
         let sizes = [&VERIFIED_SIZES[..], &request.sizes].concat();
-        let answers = rehearsal::ask(request, path, (&all, transforms.len()), Question::Verify, &sizes)?;
+        let answers = rehearsal::ask(
+            request,
+            path,
+            (&all, transforms.len()),
+            Question::Verify,
+            &sizes,
+        )?;
         for (number, transform) in transforms.iter().enumerate() {
             entries.push(verified_entry(transform, &answers, number));
         }
     }
 
-    numbered.retain(|(number, _)| entries.get(*number).is_none_or(|one| one.status == Status::Accelerated));
+    numbered.retain(|(number, _)| {
+        entries
+            .get(*number)
+            .is_none_or(|one| one.status == Status::Accelerated)
+    });
     files.retain(|name, _| !name.starts_with("Rehearsal"));
     files.extend(agent::routing_files(path, &numbered, has_spark)?);
-    let jar = (!numbered.is_empty()).then(|| agent::jar(&files)).transpose()?;
+    let jar = (!numbered.is_empty())
+        .then(|| agent::jar(&files))
+        .transpose()?;
 
     for (transform, entry) in transforms.iter_mut().zip(entries) {
         transform.entry = entry;
@@ -210,18 +240,27 @@ fn verified_entry(transform: &Replaced, answers: &Answers, number: usize) -> Ent
 
     match answers.verdict(number) {
         Err(why) => entry.kept(why, None),
-        Ok(verdict) if verdict.disagreed > 0 => entry.kept("its adapter disagrees with it on the JVM", None),
-        Ok(verdict) if verdict.passed == 0 => {
-            entry.kept("its adapter took none of the calls that FACC tried on the JVM", None)
+        Ok(verdict) if verdict.disagreed > 0 => {
+            entry.kept("its adapter disagrees with it on the JVM", None)
         }
+        Ok(verdict) if verdict.passed == 0 => entry.kept(
+            "its adapter took none of the calls that FACC tried on the JVM",
+            None,
+        ),
         Ok(verdict) => {
             entry.details.push(format!(
                 "On the JVM it agreed with its adapter in {} settings, to {:.0e}. The agent checks each other setting at its first call.",
                 verdict.passed, verdict.error
             ));
             if let Some(gap) = &transform.candidate.translation.first_gap {
-                let place = gap.place.as_ref().map_or(String::new(), |place| format!(" at {place}"));
-                entry.details.push(format!("Some calls run the original, such as those in which {}{place}.", gap.why));
+                let place = gap
+                    .place
+                    .as_ref()
+                    .map_or(String::new(), |place| format!(" at {place}"));
+                entry.details.push(format!(
+                    "Some calls run the original, such as those in which {}{place}.",
+                    gap.why
+                ));
             }
             entry
         }

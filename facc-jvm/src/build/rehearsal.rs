@@ -54,7 +54,8 @@ pub fn ask(
     fs::write(folder.join("policy"), POLICY)?;
 
     let mut java = request.tools.jdk_tool("java");
-    java.current_dir(&folder).args(["-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]);
+    java.current_dir(&folder)
+        .args(["-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]);
     if request.tools.has_security_manager() {
         java.args(["-Djava.security.manager", "-Djava.security.policy=policy"]);
     }
@@ -63,7 +64,11 @@ pub fn ask(
         Question::Verify => ("-javaagent:agent.jar", "verify"),
     };
 
-    let jars = path.files.iter().map(absolute).collect::<Result<Vec<_>, _>>()?;
+    let jars = path
+        .files
+        .iter()
+        .map(absolute)
+        .collect::<Result<Vec<_>, _>>()?;
     let sizes: Vec<String> = sizes.iter().map(usize::to_string).collect();
     java.args([agent, "-cp"]).arg(std::env::join_paths(jars)?);
     java.args(["facc.Rehearsal", word, &sizes.join(",")]);

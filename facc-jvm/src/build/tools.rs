@@ -39,14 +39,22 @@ impl Tools {
     /// Finds the JDK that a `javac` belongs to, which may be just a name on the path.
     pub fn jdk_of(javac: &Path) -> Result<PathBuf> {
         let mut command = Command::new(javac);
-        let output = command.args(["-J-XshowSettings:properties", "-version"]).output();
-        let output = output.with_context(|| format!("cannot run {}\n{SEE_DOCTOR}", javac.display()))?;
+        let output = command
+            .args(["-J-XshowSettings:properties", "-version"])
+            .output();
+        let output =
+            output.with_context(|| format!("cannot run {}\n{SEE_DOCTOR}", javac.display()))?;
 
         let text = String::from_utf8_lossy(&output.stderr);
-        let home = text.lines().find_map(|line| line.trim().strip_prefix("java.home = "));
+        let home = text
+            .lines()
+            .find_map(|line| line.trim().strip_prefix("java.home = "));
         match home.map(PathBuf::from) {
             Some(home) if home.join("include/jni.h").exists() => Ok(home),
-            _ => bail!("{} belongs to no JDK with include/jni.h\n{SEE_DOCTOR}", javac.display()),
+            _ => bail!(
+                "{} belongs to no JDK with include/jni.h\n{SEE_DOCTOR}",
+                javac.display()
+            ),
         }
     }
 
@@ -59,7 +67,9 @@ impl Tools {
         let release = fs::read_to_string(self.jdk.join("release")).unwrap_or_default();
         let version = release.split("JAVA_VERSION=\"").nth(1).unwrap_or_default();
         let major = version.split(|c: char| !c.is_ascii_digit()).next();
-        major.and_then(|major| major.parse().ok()).is_some_and(|major: u32| major < 24)
+        major
+            .and_then(|major| major.parse().ok())
+            .is_some_and(|major: u32| major < 24)
     }
 }
 
@@ -71,14 +81,23 @@ pub fn run(command: &mut Command) -> Result<()> {
 
     let printed = String::from_utf8_lossy(&output.stderr);
     let start: Vec<&str> = printed.lines().take(30).collect();
-    ensure!(output.status.success(), "{program} cannot build the agent:\n{}\n{SEE_DOCTOR}", start.join("\n"));
+    ensure!(
+        output.status.success(),
+        "{program} cannot build the agent:\n{}\n{SEE_DOCTOR}",
+        start.join("\n")
+    );
     Ok(())
 }
 
 /// Runs a program that may not end. What it prints on standard error goes to a file.
 pub fn run_at_most(command: &mut Command, limit: Duration, errors: &Path) -> Result<()> {
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(errors)?);
-    let mut child = command.spawn().with_context(|| format!("cannot run java\n{SEE_DOCTOR}"))?;
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(File::create(errors)?);
+    let mut child = command
+        .spawn()
+        .with_context(|| format!("cannot run java\n{SEE_DOCTOR}"))?;
 
     let start = Instant::now();
     while child.try_wait()?.is_none() {

@@ -57,7 +57,10 @@ pub fn search(
     let candidates = &mut search.methods.candidates;
     candidates.retain(|method| request.wants(method.member()));
     if !request.only.is_empty() {
-        search.methods.callers.retain(|_, callers| callers.iter().all(|one| request.wants(one)));
+        search
+            .methods
+            .callers
+            .retain(|_, callers| callers.iter().all(|one| request.wants(one)));
     }
 
     for round in 0..MOST_ROUNDS {
@@ -161,7 +164,12 @@ impl Search<'_> {
             (0..tree.nodes.len()).any(|node| candidate.is_state(node) && tree.is_needed(node))
         };
         if !candidates.iter().any(has_state) {
-            let none = || Ok(vec![State { size: 0, bytes: Vec::new() }]);
+            let none = || {
+                Ok(vec![State {
+                    size: 0,
+                    bytes: Vec::new(),
+                }])
+            };
             return Ok(candidates.iter().map(|_| none()).collect());
         }
 
@@ -179,10 +187,17 @@ impl Search<'_> {
         let sizes = Vec::from_iter(sizes);
         let agent = (&files, routes.len());
         let answers = rehearsal::ask(self.request, self.path, agent, Question::States, &sizes)?;
-        Ok((0..routes.len()).map(|route| answers.states(route)).collect())
+        Ok((0..routes.len())
+            .map(|route| answers.states(route))
+            .collect())
     }
 
-    fn examine(&mut self, candidates: Vec<Candidate>, round: usize, synthesis: &dyn Synthesis) -> Result<()> {
+    fn examine(
+        &mut self,
+        candidates: Vec<Candidate>,
+        round: usize,
+        synthesis: &dyn Synthesis,
+    ) -> Result<()> {
         let folder = self.request.new_folder("transforms")?;
         let states = self.states(&candidates)?;
         let mut written = Vec::new();
@@ -202,7 +217,9 @@ impl Search<'_> {
             return Ok(());
         }
 
-        let functions = written.iter().map(|(_, source, file)| (source.symbol.clone(), file.clone()));
+        let functions = written
+            .iter()
+            .map(|(_, source, file)| (source.symbol.clone(), file.clone()));
         let mut flags = compile::JAVA_ARITHMETIC.map(String::from).to_vec();
         flags.push(format!("-I{}", self.request.headers().display()));
         let name = format!("jvm{round}");

@@ -32,12 +32,19 @@ impl Cost {
             Statement::Let { target, value } => {
                 self.add_value(value, target.ty, lanes.is_varying((*target).into()), lanes);
             }
-            Statement::Store { array, index, value } => {
+            Statement::Store {
+                array,
+                index,
+                value,
+            } => {
                 self.jvm += 1;
                 self.add_access([*array, *index], value.ty(), lanes);
             }
             // The JVM's compiler moves most checks out of loops.
-            Statement::Check { condition: when, .. } | Statement::Jump { when, .. } => {
+            Statement::Check {
+                condition: when, ..
+            }
+            | Statement::Jump { when, .. } => {
                 if lanes.is_varying(*when) {
                     self.per_register += 2;
                 } else {
@@ -51,7 +58,9 @@ impl Cost {
 
     fn add_value(&mut self, value: &Expression, ty: Type, is_varying: bool, lanes: &Divergence) {
         let (weight, is_lane_by_lane) = match *value {
-            Expression::Copy(_) | Expression::Bits(_) | Expression::Unary(Unary::Not, _) => (0, false),
+            Expression::Copy(_) | Expression::Bits(_) | Expression::Unary(Unary::Not, _) => {
+                (0, false)
+            }
             Expression::Compare(crate::kernel::Comparison::Below, ..) => (0, false),
             Expression::Allocate(_) => (ALLOCATION, false),
             Expression::Host(..) => {

@@ -9,8 +9,8 @@ use super::cost::Cost;
 use super::divergence::Divergence;
 use super::expression::{self, element_type, name, scalar_type};
 use crate::kernel::{
-    Block, Content, Expression, Kernel, Label, Layout, Loop, Memory, Operand, Side, Statement, Type,
-    Variable, walk,
+    Block, Content, Expression, Kernel, Label, Layout, Loop, Memory, Operand, Side, Statement,
+    Type, Variable, walk,
 };
 
 /// One C file with these kernels, each under its number. It defines the function that the macro `FACC_RUN` names.
@@ -25,7 +25,9 @@ pub fn file(kernels: &[(usize, &Kernel)]) -> String {
     out.line("");
     out.line("void FACC_RUN(int kernel, facc_batch *batch) {");
     for (number, _) in kernels {
-        out.line(format!("if (kernel == {number}) facc_run_batch(&kernel{number}, batch);"));
+        out.line(format!(
+            "if (kernel == {number}) facc_run_batch(&kernel{number}, batch);"
+        ));
     }
     out.line("}");
     out.text
@@ -63,7 +65,10 @@ fn print_layout(out: &mut Text, symbol: &str, layout: &Layout) {
             }
         };
         let (address, handle) = (cell(array.address), cell(array.handle));
-        slots.push(format!("{{{}, {address}, {handle}, {content}}}, ", array.length));
+        slots.push(format!(
+            "{{{}, {address}, {handle}, {content}}}, ",
+            array.length
+        ));
     }
     for (cell, element) in &layout.floating {
         slots.push(format!("{{{cell}, -1, -1, {}, 1, 0}}, ", element.bytes()));
@@ -71,7 +76,9 @@ fn print_layout(out: &mut Text, symbol: &str, layout: &Layout) {
 
     let (width, arrays, all) = (layout.width, layout.arrays.len(), slots.len());
     let slots = slots.concat();
-    out.line(format!("static const facc_slot {symbol}_slots[] = {{{slots}{{0}}}};"));
+    out.line(format!(
+        "static const facc_slot {symbol}_slots[] = {{{slots}{{0}}}};"
+    ));
     out.line(format!(
         "static const facc_layout {symbol} = {{{width}, {arrays}, {all}, {symbol}_slots}};"
     ));
@@ -104,7 +111,9 @@ impl Printer<'_> {
             let bits = Expression::Bits(*result);
             let cell = expression::vector(&bits, Type::Long, &[printer.vector(*result)]);
             let place = kernel.record.width as usize + index;
-            printer.out.line(format!("((vi64 *)own)[{place}] = {cell};"));
+            printer
+                .out
+                .line(format!("((vi64 *)own)[{place}] = {cell};"));
         }
         printer.out.line("finished:");
         printer.out.line("FACC_END;");
@@ -136,7 +145,11 @@ impl Printer<'_> {
     }
 
     fn declaration(&self, operand: Operand) -> String {
-        let prefix = if self.lanes.is_varying(operand) { "v" } else { "" };
+        let prefix = if self.lanes.is_varying(operand) {
+            "v"
+        } else {
+            ""
+        };
         format!("{prefix}{} {}", scalar_type(operand.ty()), name(operand))
     }
 
@@ -198,7 +211,10 @@ impl Printer<'_> {
     fn sequence(&mut self, body: &[Statement]) {
         for statement in body {
             self.uncounted.add(statement, &self.lanes);
-            let is_fork = matches!(statement, Statement::Jump { .. } | Statement::Block(_) | Statement::Loop(_));
+            let is_fork = matches!(
+                statement,
+                Statement::Jump { .. } | Statement::Block(_) | Statement::Loop(_)
+            );
             if is_fork && !self.uncounted.is_slight() {
                 self.count();
             }
@@ -269,7 +285,10 @@ impl Printer<'_> {
     /// The index of an element in its memory, and whether that varies.
     fn position(&self, array: Operand, index: Operand) -> (String, bool) {
         if self.lanes.is_varying(array) || self.lanes.is_varying(index) {
-            (format!("{} + {}", self.vector(array), self.vector(index)), true)
+            (
+                format!("{} + {}", self.vector(array), self.vector(index)),
+                true,
+            )
         } else {
             (format!("(i64){} + {}", name(array), name(index)), false)
         }
@@ -283,16 +302,24 @@ impl Printer<'_> {
 
         let loaded = match (memory, self.position(array, index)) {
             (Memory::Shared, (at, false)) => return format!("((const {element} *)shared)[{at}]"),
-            (Memory::Shared, (at, true)) => format!("facc_look_up_{element}(shared, {at}, running)"),
+            (Memory::Shared, (at, true)) => {
+                format!("facc_look_up_{element}(shared, {at}, running)")
+            }
             (Memory::Own, (at, false)) => format!("((v{element} *)own)[{at}]"),
             (Memory::Own, (at, true)) => format!("facc_gather_{element}(own, {at}, running)"),
         };
-        format!("__builtin_convertvector({loaded}, v{})", scalar_type(target.ty))
+        format!(
+            "__builtin_convertvector({loaded}, v{})",
+            scalar_type(target.ty)
+        )
     }
 
     fn store(&mut self, array: Operand, index: Operand, value: Operand) {
         let element = element_type(array.ty().element().expect("a kernel is well typed"));
-        let value = format!("__builtin_convertvector({}, v{element})", self.vector(value));
+        let value = format!(
+            "__builtin_convertvector({}, v{element})",
+            self.vector(value)
+        );
 
         let line = match self.position(array, index) {
             (at, true) => format!("facc_scatter_{element}(own, {at}, {value}, running);"),
@@ -310,7 +337,9 @@ impl Printer<'_> {
         }
 
         let (holds, skip) = (name(condition), self.skip());
-        self.out.line(format!("if (__builtin_expect(facc_any(running & ~{holds}), 0)) {{"));
+        self.out.line(format!(
+            "if (__builtin_expect(facc_any(running & ~{holds}), 0)) {{"
+        ));
         self.out.line(format!("running &= {holds};"));
         self.out.line(format!("if (!facc_any(running)) {skip}"));
         self.out.line("}");
@@ -354,8 +383,10 @@ impl Printer<'_> {
 
         let is_varying = self.lanes.is_varying(when);
         if is_varying {
-            self.out.line(format!("if (facc_any(running & {})) {{", name(when)));
-            self.out.line(format!("const vi32 leaving = running & {};", name(when)));
+            self.out
+                .line(format!("if (facc_any(running & {})) {{", name(when)));
+            self.out
+                .line(format!("const vi32 leaving = running & {};", name(when)));
         } else {
             self.out.line(format!("if ({}) {{", name(when)));
             self.out.line("const vi32 leaving = running;");
@@ -363,7 +394,9 @@ impl Printer<'_> {
         for (result, value) in results.into_iter().zip(values) {
             let (ty, value) = (scalar_type(result.ty), self.vector(*value));
             let result = name(result.into());
-            self.out.line(format!("{result} = facc_select_v{ty}(leaving, {value}, {result});"));
+            self.out.line(format!(
+                "{result} = facc_select_v{ty}(leaving, {value}, {result});"
+            ));
         }
 
         let skip = self.skip();
@@ -376,10 +409,12 @@ impl Printer<'_> {
     fn repeat(&mut self, repeated: &Loop) {
         for one in &repeated.carried {
             let first = self.like(one.variable, one.first);
-            self.out.line(format!("{} = {first};", name(one.variable.into())));
+            self.out
+                .line(format!("{} = {first};", name(one.variable.into())));
         }
         if repeated.frees_arrays {
-            self.out.line("for (const i64 top_before = top;; top = top_before) {");
+            self.out
+                .line("for (const i64 top_before = top;; top = top_before) {");
         } else {
             self.out.line("for (;;) {");
         }
@@ -396,7 +431,8 @@ impl Printer<'_> {
             self.out.line(format!("const {declared}_next = {next};"));
         }
         for one in &repeated.carried {
-            self.out.line(format!("{0} = {0}_next;", name(one.variable.into())));
+            self.out
+                .line(format!("{0} = {0}_next;", name(one.variable.into())));
         }
         self.out.line("}");
     }

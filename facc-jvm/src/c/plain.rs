@@ -40,7 +40,9 @@ pub fn print(out: &mut Text, symbol: &str, kernel: &Kernel, purpose: Use) -> Str
 
     let called = kernel.called_routines();
     let routines = kernel.routines.iter().enumerate();
-    let routines: Vec<_> = routines.filter(|(index, _)| called.contains(index)).collect();
+    let routines: Vec<_> = routines
+        .filter(|(index, _)| called.contains(index))
+        .collect();
     for (index, routine) in &routines {
         let head = printer.head(*index, routine);
         printer.out.line(format!("{head};"));
@@ -119,11 +121,16 @@ impl Printer<'_> {
             declared.push(format!("{}{RESULT}", c_type(array.ty())));
             arguments.push(RESULT.into());
             let (array, length) = (c_pointer(array), name(length));
-            epilogue.push(format!("for (i32 at = 0; at < {length}; at++) {RESULT}[at] = {array}[at];"));
+            epilogue.push(format!(
+                "for (i32 at = 0; at < {length}; at++) {RESULT}[at] = {array}[at];"
+            ));
         }
 
         let symbol = self.symbol;
-        let head = format!("static int {symbol}_main({})", self.list(declared, "int depth"));
+        let head = format!(
+            "static int {symbol}_main({})",
+            self.list(declared, "int depth")
+        );
         self.function(&head, &kernel.main, &epilogue);
         format!("{symbol}_main({})", self.list(arguments, "0"))
     }
@@ -133,10 +140,17 @@ impl Printer<'_> {
         self.out.line(format!("{head} {{"));
         let mut arrays = Vec::new();
         for statement in walk::statements(&routine.body) {
-            let is_allocation = matches!(statement, Statement::Let { value: Expression::Allocate(_), .. });
+            let is_allocation = matches!(
+                statement,
+                Statement::Let {
+                    value: Expression::Allocate(_),
+                    ..
+                }
+            );
             for target in statement.targets() {
                 let start = if is_allocation { " = 0" } else { "" };
-                self.out.line(format!("{}{start};", declaration(target.into())));
+                self.out
+                    .line(format!("{}{start};", declaration(target.into())));
                 arrays.extend(is_allocation.then(|| name(target.into())));
             }
         }
@@ -169,10 +183,12 @@ impl Printer<'_> {
                     value,
                 } => {
                     let (array, index) = (c_pointer(*array), name(*index));
-                    self.out.line(format!("{array}[{index}] = {};", name(*value)));
+                    self.out
+                        .line(format!("{array}[{index}] = {};", name(*value)));
                 }
                 Statement::Check { condition, .. } => {
-                    self.out.line(format!("if (!{}) goto given_up;", name(*condition)));
+                    self.out
+                        .line(format!("if (!{}) goto given_up;", name(*condition)));
                 }
                 Statement::Block(block) => {
                     self.results.insert(block.label, block.results.clone());
@@ -206,13 +222,19 @@ impl Printer<'_> {
             }
             Expression::Host(function, ..) => {
                 let function = HOST_FUNCTIONS[function];
-                format!("{}({})", function.name, names[..function.arguments].join(", "))
+                format!(
+                    "{}({})",
+                    function.name,
+                    names[..function.arguments].join(", ")
+                )
             }
             // Each array is freed when its function returns, so there can be only one from each place.
             Expression::Allocate(_) => {
                 let length = &names[0];
                 self.out.line(format!("if ({variable}) goto given_up;"));
-                self.out.line(format!("{variable} = calloc((size_t){length} + 1, sizeof *{variable});"));
+                self.out.line(format!(
+                    "{variable} = calloc((size_t){length} + 1, sizeof *{variable});"
+                ));
                 return self.out.line(format!("if (!{variable}) goto given_up;"));
             }
             _ => expression::scalar(value, target.ty, &names),
@@ -235,7 +257,11 @@ impl Printer<'_> {
 
     fn repeat(&mut self, repeated: &Loop) {
         for one in &repeated.carried {
-            self.out.line(format!("{} = {};", name(one.variable.into()), name(one.first)));
+            self.out.line(format!(
+                "{} = {};",
+                name(one.variable.into()),
+                name(one.first)
+            ));
         }
         self.out.line("for (;;) {");
         self.sequence(&repeated.body);
@@ -246,10 +272,12 @@ impl Printer<'_> {
         // The next values are all read before any is assigned.
         for one in &repeated.carried {
             let declared = declaration(one.variable.into());
-            self.out.line(format!("{declared}_next = {};", name(one.next)));
+            self.out
+                .line(format!("{declared}_next = {};", name(one.next)));
         }
         for one in &repeated.carried {
-            self.out.line(format!("{0} = {0}_next;", name(one.variable.into())));
+            self.out
+                .line(format!("{0} = {0}_next;", name(one.variable.into())));
         }
         self.out.line("}");
     }
@@ -263,7 +291,9 @@ impl Printer<'_> {
 
         let list = self.list(names, "depth + 1");
         let symbol = self.symbol;
-        self.out.line(format!("if ({symbol}_part{routine}({list})) goto given_up;"));
+        self.out.line(format!(
+            "if ({symbol}_part{routine}({list})) goto given_up;"
+        ));
     }
 }
 

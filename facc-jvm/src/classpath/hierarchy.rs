@@ -166,9 +166,8 @@ impl<'p> Hierarchy<'p> {
 
         // Nothing in the JDK extends a class from outside it, or one that is final.
         let is_final = to == "java/lang/String" || descriptor::boxed_in(to).is_some();
-        let is_known = |one: &Name| {
-            !is_jdk(one) || KNOWN_JDK_TYPES.iter().any(|(known, _)| *known == &**one)
-        };
+        let is_known =
+            |one: &Name| !is_jdk(one) || KNOWN_JDK_TYPES.iter().any(|(known, _)| *known == &**one);
         if !is_jdk(to) || is_final || supertypes.iter().all(is_known) {
             return Ok(false);
         }
@@ -182,14 +181,19 @@ impl<'p> Hierarchy<'p> {
         for ancestor in ancestors {
             let mut candidates = vec![ancestor.clone()];
             for interface in &ancestor.interfaces {
-                for name in self.supertypes(interface)?.iter().filter(|one| !is_jdk(one)) {
+                for name in self
+                    .supertypes(interface)?
+                    .iter()
+                    .filter(|one| !is_jdk(one))
+                {
                     candidates.push(self.class(name)?);
                 }
             }
 
             for class in candidates {
                 let fields = &class.fields;
-                let mut named = (0..fields.len()).filter(|&at| fields[at].member.name == wanted.name);
+                let mut named =
+                    (0..fields.len()).filter(|&at| fields[at].member.name == wanted.name);
                 match (named.next(), named.next()) {
                     (None, _) => {}
                     (Some(at), None) if fields[at].member.descriptor == wanted.descriptor => {

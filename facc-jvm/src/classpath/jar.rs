@@ -87,7 +87,8 @@ impl Jar {
         let read = entry.take(size + 1).read_to_end(&mut bytes);
         read.map_err(|error| damaged(inside, error))?;
 
-        let class = Class::parse(bytes).map_err(|damage| problem(inside, damage, &damage.help()))?;
+        let class =
+            Class::parse(bytes).map_err(|damage| problem(inside, damage, &damage.help()))?;
         // The JVM would not load a class from another's place.
         Ok((&*class.name == name).then_some(class))
     }

@@ -53,11 +53,16 @@ impl Candidate {
 
         let gap = candidate.translation.first_gap.clone();
         let is_written = candidate.find_ports()?;
-        let ports = candidate.ports.iter().map(|port| Operand::Input(port.address));
+        let ports = candidate
+            .ports
+            .iter()
+            .map(|port| Operand::Input(port.address));
         let samples = Samples::find(&candidate.translation.kernel, ports.collect());
         candidate.path_check = without_samples(&candidate.translation.kernel, &samples);
         let is_mixing = candidate.check_arithmetic(&samples)?;
-        let returns_floats = candidate.result.is_some_and(|one| one.loaded().is_floating());
+        let returns_floats = candidate
+            .result
+            .is_some_and(|one| one.loaded().is_floating());
         if !is_mixing || candidate.ports.is_empty() || !is_written && !returns_floats {
             return Err(gap.unwrap_or("it does not add and scale samples into an array".into()));
         }
@@ -98,7 +103,10 @@ impl Candidate {
                 continue;
             };
             let operands = value.operands();
-            let count = operands.iter().filter(|one| samples.values.contains(one)).count();
+            let count = operands
+                .iter()
+                .filter(|one| samples.values.contains(one))
+                .count();
 
             match value {
                 _ if count == 0 => {}
@@ -131,7 +139,8 @@ impl Candidate {
             else {
                 continue;
             };
-            let is_written = written.contains(&Operand::Input(address)) && element.loaded().is_floating();
+            let is_written =
+                written.contains(&Operand::Input(address)) && element.loaded().is_floating();
             any_is_written |= is_written;
             if self.is_state(node) && !is_written {
                 continue;
@@ -146,7 +155,9 @@ impl Candidate {
                 (Step::At(0..) | Step::Field { .. }, Some(Step::Argument(index))) => {
                     (*index, Some(own.step.clone()))
                 }
-                _ => return Err("it has samples in a static array, or deep inside an object".into()),
+                _ => {
+                    return Err("it has samples in a static array, or deep inside an object".into());
+                }
             };
             self.ports.push(Port {
                 node,

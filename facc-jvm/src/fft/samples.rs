@@ -44,7 +44,10 @@ impl Samples {
     pub fn loads(&self, kernel: &Kernel) -> Vec<Variable> {
         let mut loads = Vec::new();
         for statement in kernel.statements() {
-            if let Statement::Let { target, value: Expression::Load(array, _) } = statement
+            if let Statement::Let {
+                target,
+                value: Expression::Load(array, _),
+            } = statement
                 && self.arrays.contains(array)
             {
                 loads.push(*target);

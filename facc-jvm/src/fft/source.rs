@@ -2,9 +2,9 @@
 
 use super::state::Held;
 use super::{Candidate, State};
+use crate::c::Text;
 use crate::c::expression::{element_type, from_cell, name};
 use crate::c::plain::{self, RESULT, Use, c_type};
-use crate::c::Text;
 use crate::kernel::{self, Expression, Input, Kernel, Operand, Statement, Type, walk};
 use crate::shape::{NodeId, PRESENT, Part, Step};
 use crate::translate::Refusal;
@@ -73,10 +73,21 @@ impl Source {
         }
     }
 
-    fn add_parameters(&mut self, candidate: &Candidate, inputs: &BTreeSet<Input>, origins: &BTreeMap<Input, Origin>) {
+    fn add_parameters(
+        &mut self,
+        candidate: &Candidate,
+        inputs: &BTreeSet<Input>,
+        origins: &BTreeMap<Input, Origin>,
+    ) {
         for (index, port) in candidate.ports.iter().enumerate() {
-            if let (true, Origin::Parameter(name)) = (inputs.contains(&port.address), &origins[&port.address]) {
-                self.add(c_type(port.address.ty), name, format!("(void *)ports[{index}]"));
+            if let (true, Origin::Parameter(name)) =
+                (inputs.contains(&port.address), &origins[&port.address])
+            {
+                self.add(
+                    c_type(port.address.ty),
+                    name,
+                    format!("(void *)ports[{index}]"),
+                );
             }
         }
         if let Some(element) = candidate.result {
@@ -87,16 +98,26 @@ impl Source {
         let tree = &candidate.translation.tree;
         for input in inputs {
             if let Origin::Parameter(name) = &origins[input] {
-                let node = tree.owner_of(input.cell).map(|(node, _)| &*tree.nodes[node].descriptor);
+                let node = tree
+                    .owner_of(input.cell)
+                    .map(|(node, _)| &*tree.nodes[node].descriptor);
                 let is_boolean = matches!(node, Some("Z" | "Ljava/lang/Boolean;"));
-                let c_type = if is_boolean { "_Bool".into() } else { c_type(input.ty) };
+                let c_type = if is_boolean {
+                    "_Bool".into()
+                } else {
+                    c_type(input.ty)
+                };
                 self.add(c_type, name, cell_value(*input));
             }
         }
     }
 
     /// At run time the size is told by a number that differs in all the states.
-    fn add_size(&mut self, states: &[State], origins: &BTreeMap<Input, Origin>) -> Result<(), Refusal> {
+    fn add_size(
+        &mut self,
+        states: &[State],
+        origins: &BTreeMap<Input, Origin>,
+    ) -> Result<(), Refusal> {
         for (input, origin) in origins {
             let Origin::BySize(all) = origin else {
                 continue;
@@ -123,7 +144,10 @@ impl Source {
     }
 
     fn head(&self, symbol: &str) -> String {
-        let declared = self.parameters.iter().map(|one| format!("{} {}", one.c_type, one.name));
+        let declared = self
+            .parameters
+            .iter()
+            .map(|one| format!("{} {}", one.c_type, one.name));
         format!("int {symbol}({})", declared.collect::<Vec<_>>().join(", "))
     }
 
@@ -142,7 +166,8 @@ impl Source {
                 Origin::Same(held) => tables.value(&mut out, held, input.ty),
                 Origin::BySize(all) => {
                     for (case, held) in cases.iter_mut().zip(all) {
-                        *case += &format!("{variable} = {}; ", tables.value(&mut out, held, input.ty));
+                        *case +=
+                            &format!("{variable} = {}; ", tables.value(&mut out, held, input.ty));
                     }
                     "0".into()
                 }
@@ -191,9 +216,16 @@ impl Tables {
         let known = self.printed.iter().position(|one| *one == table);
         let index = known.unwrap_or(self.printed.len());
         if known.is_none() {
-            out.line(format!("static const {} table{index}[] = {{", element_type(element)));
+            out.line(format!(
+                "static const {} table{index}[] = {{",
+                element_type(element)
+            ));
             for line in entries.chunks(4) {
-                out.line(line.iter().map(|entry| name(*entry) + ", ").collect::<String>());
+                out.line(
+                    line.iter()
+                        .map(|entry| name(*entry) + ", ")
+                        .collect::<String>(),
+                );
             }
             out.line("};");
             self.printed.push(table);
@@ -209,7 +241,10 @@ fn origin(candidate: &Candidate, states: &[State], input: Input) -> Origin {
     let constant = |value| Origin::Same(Held::Number(Operand::int(value)));
 
     if candidate.is_state(node) && !is_port {
-        let mut all: Vec<Held> = states.iter().map(|one| one.held(tree, node, input)).collect();
+        let mut all: Vec<Held> = states
+            .iter()
+            .map(|one| one.held(tree, node, input))
+            .collect();
         if all.iter().all(|held| *held == all[0]) {
             return Origin::Same(all.swap_remove(0));
         }
@@ -258,7 +293,9 @@ fn specialised(candidate: &Candidate, origins: &BTreeMap<Input, Origin>) -> Kern
 
     let tree = &candidate.translation.tree;
     let later_ports = candidate.ports.iter().skip(1);
-    let later_lengths: Vec<u32> = later_ports.filter_map(|port| tree.used_cell(port.node, Part::Length)).collect();
+    let later_lengths: Vec<u32> = later_ports
+        .filter_map(|port| tree.used_cell(port.node, Part::Length))
+        .collect();
     let is_later_length = |operand: &Operand| matches!(operand, Operand::Input(input) if later_lengths.contains(&input.cell));
     let mut about_lengths = BTreeSet::new();
 
@@ -266,13 +303,19 @@ fn specialised(candidate: &Candidate, origins: &BTreeMap<Input, Origin>) -> Kern
         for statement in walk::statements(&routine.body) {
             if let Statement::Let { target, value } = statement
                 && target.ty == Type::Bool
-                && value.operands().iter().any(|one| is_later_length(one) || about_lengths.contains(one))
+                && value
+                    .operands()
+                    .iter()
+                    .any(|one| is_later_length(one) || about_lengths.contains(one))
             {
                 about_lengths.insert(Operand::from(*target));
             }
         }
         walk::retain(&mut routine.body, &|statement| match statement {
-            Statement::Check { array: Some(element), .. } => !element.loaded().is_floating(),
+            Statement::Check {
+                array: Some(element),
+                ..
+            } => !element.loaded().is_floating(),
             Statement::Check { condition, .. } => !about_lengths.contains(condition),
             _ => true,
         });
@@ -310,14 +353,23 @@ pub fn glue(transforms: &[(usize, &Candidate, &Source, &str)]) -> String {
     let (mut follows, mut runs) = (Vec::new(), Vec::new());
 
     for (number, candidate, source, adapter) in transforms {
-        let call = plain::print(&mut out, &format!("path{number}"), &candidate.path_check, Use::Agent);
+        let call = plain::print(
+            &mut out,
+            &format!("path{number}"),
+            &candidate.path_check,
+            Use::Agent,
+        );
         follows.push(format!("if (transform == {number}) {{"));
         for input in candidate.path_check.inputs() {
             let value = match input.ty.element() {
                 Some(_) => format!("({})shared + {}", c_type(input.ty), cell_value(input)),
                 None => cell_value(input),
             };
-            follows.push(format!("{} {} = {value};", c_type(input.ty), name(Operand::Input(input))));
+            follows.push(format!(
+                "{} {} = {value};",
+                c_type(input.ty),
+                name(Operand::Input(input))
+            ));
         }
         follows.extend([format!("return {call} == 0;"), "}".into()]);
 
@@ -328,16 +380,30 @@ pub fn glue(transforms: &[(usize, &Candidate, &Source, &str)]) -> String {
         out.line(format!("{};", source.head(&original)));
         out.line(format!("{} {{", source.head(&source.symbol)));
         if source.largest_plan.is_none() {
-            out.line(format!("if (facc_is_priming) return {original}({});", names.join(", ")));
+            out.line(format!(
+                "if (facc_is_priming) return {original}({});",
+                names.join(", ")
+            ));
         }
         out.line("return 1;");
         out.line("}");
-        runs.push(format!("if (transform == {number}) return {adapter}({});", values.join(", ")));
+        runs.push(format!(
+            "if (transform == {number}) return {adapter}({});",
+            values.join(", ")
+        ));
     }
 
     for (head, lines, otherwise) in [
-        ("facc_follows(int transform, const char *shared)", follows, 0),
-        ("facc_transform(int transform, const char *shared, char *const *ports)", runs, 1),
+        (
+            "facc_follows(int transform, const char *shared)",
+            follows,
+            0,
+        ),
+        (
+            "facc_transform(int transform, const char *shared, char *const *ports)",
+            runs,
+            1,
+        ),
     ] {
         out.line(format!("int {head} {{"));
         for line in lines {

@@ -21,7 +21,14 @@ const INTERFACES: [(&str, &str, &str); 6] = [
 ];
 
 /// The methods of RDDs, in Scala and in Java, that end in a call which the agent sees.
-const OPERATIONS: [&str; 6] = ["map", "mapValues", "filter", "reduce", "mapToPair", "mapToDouble"];
+const OPERATIONS: [&str; 6] = [
+    "map",
+    "mapValues",
+    "filter",
+    "reduce",
+    "mapToPair",
+    "mapToDouble",
+];
 
 pub struct Found {
     pub function: Function,
@@ -48,7 +55,10 @@ pub fn functions(path: &ClassPath) -> Vec<Found> {
         own.extend(function_class(&class, &hierarchy));
 
         for one in own {
-            match found.iter_mut().find(|known| known.function == one.function) {
+            match found
+                .iter_mut()
+                .find(|known| known.function == one.function)
+            {
                 Some(known) if known.is_out_of_reach() => *known = one,
                 Some(_) => {}
                 None => found.push(one),
@@ -59,7 +69,8 @@ pub fn functions(path: &ClassPath) -> Vec<Found> {
 }
 
 fn is_interface(name: &str, wanted: &str) -> bool {
-    name == wanted && name.starts_with("scala/") || name.strip_prefix(JAVA_FUNCTIONS) == Some(wanted)
+    name == wanted && name.starts_with("scala/")
+        || name.strip_prefix(JAVA_FUNCTIONS) == Some(wanted)
 }
 
 fn is_function(lambda: &Lambda) -> bool {
@@ -92,7 +103,10 @@ fn lambdas(class: &Class) -> Parsed<Vec<Found>> {
             };
 
             let user = user_of(class, &instructions[index + 1..])?;
-            if user.as_ref().is_some_and(|user| user.owner.starts_with("scala/")) {
+            if user
+                .as_ref()
+                .is_some_and(|user| user.owner.starts_with("scala/"))
+            {
                 continue;
             }
             let own = class.method_index(&lambda.target.name, &lambda.target.descriptor);

@@ -1,8 +1,8 @@
 //! Finds the methods that could be transforms: the application's own, and those of libraries that it hands arrays to.
 
+use crate::class::Member;
 use crate::class::descriptor::{self, Signature};
 use crate::class::instruction::Operation;
-use crate::class::Member;
 use crate::classpath::{ClassPath, Hierarchy, MethodRef, Resolved, is_jdk};
 use crate::kernel::Binary;
 use std::collections::{BTreeMap, BTreeSet};
@@ -74,7 +74,11 @@ fn callees(method: &MethodRef, hierarchy: &Hierarchy) -> Vec<MethodRef> {
     for operation in operations(method) {
         if let Operation::Invoke(_, index) = operation
             && let Ok(member) = method.class.pool.member(index)
-            && member.descriptor.split(')').next().is_some_and(|taken| taken.contains('['))
+            && member
+                .descriptor
+                .split(')')
+                .next()
+                .is_some_and(|taken| taken.contains('['))
             && !is_jdk(&member.owner)
             && !member.owner.starts_with("scala/")
             && !member.owner.starts_with('[')
@@ -87,7 +91,11 @@ fn callees(method: &MethodRef, hierarchy: &Hierarchy) -> Vec<MethodRef> {
 }
 
 fn holds_floats(ty: &str) -> bool {
-    let element = descriptor::array_element(ty.strip_prefix('[').filter(|row| row.starts_with('[')).unwrap_or(ty));
+    let element = descriptor::array_element(
+        ty.strip_prefix('[')
+            .filter(|row| row.starts_with('['))
+            .unwrap_or(ty),
+    );
     element.is_some_and(|element| element.loaded().is_floating())
 }
 
@@ -98,12 +106,18 @@ fn has_types_of_transform(method: &MethodRef) -> bool {
     };
     let flags = method.method().flags;
     let mut fields = method.class.fields.iter();
-    let takes_only_numbers = signature.parameters.iter().all(|ty| descriptor::element(ty).is_some());
+    let takes_only_numbers = signature
+        .parameters
+        .iter()
+        .all(|ty| descriptor::element(ty).is_some());
     let has_samples = signature.parameters.iter().any(|ty| holds_floats(ty))
-        || !flags.is_static() && takes_only_numbers && fields.any(|field| holds_floats(&field.member.descriptor));
+        || !flags.is_static()
+            && takes_only_numbers
+            && fields.any(|field| holds_floats(&field.member.descriptor));
 
     has_samples
-        && (&*signature.result == "V" || signature.result.len() == 2 && holds_floats(&signature.result))
+        && (&*signature.result == "V"
+            || signature.result.len() == 2 && holds_floats(&signature.result))
         && method.code().is_some()
         && !flags.is_bridge()
         && !member.name.starts_with('<')

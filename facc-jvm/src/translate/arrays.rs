@@ -88,7 +88,12 @@ impl Translator<'_> {
         }))
     }
 
-    pub(super) fn store_element(&mut self, array: &Value, index: Operand, value: Value) -> Step<()> {
+    pub(super) fn store_element(
+        &mut self,
+        array: &Value,
+        index: Operand,
+        value: Value,
+    ) -> Step<()> {
         let array = self.checked(array, index)?;
         let origin = match array.kind() {
             Some(Kind::Array(origin)) => *origin,
@@ -112,7 +117,13 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn store_row(&mut self, table: usize, address: Operand, index: Operand, value: Value) -> Step<()> {
+    fn store_row(
+        &mut self,
+        table: usize,
+        address: Operand,
+        index: Operand,
+        value: Value,
+    ) -> Step<()> {
         let ty = self.tables[table].descriptor.clone();
         let value = self.cast(value, &ty[1..])?;
         let heap = self.heap.clone();
@@ -128,7 +139,10 @@ impl Translator<'_> {
         if self.tables[table].was_read_while_empty || value.leaves().len() > MOST_CELLS_IN_ROW {
             return refuse("it fills an array of objects in a way that FACC does not follow");
         }
-        let template = self.tables[table].template.get_or_insert(value.clone()).clone();
+        let template = self.tables[table]
+            .template
+            .get_or_insert(value.clone())
+            .clone();
         let unified = self.unify_all(&[(value, &heap), (template.clone(), &heap)]);
         if !unified[0].has_form_of(&template) {
             return refuse("it puts different kinds of objects in one array");
@@ -200,7 +214,11 @@ impl Translator<'_> {
         let stride = self.emit(Expression::AtLeast(stride), Type::Int);
         let [a, b] = [rows, stride].map(|side| self.convert(side, Type::Long));
         let size = self.binary(Binary::Multiply, a, b)?;
-        self.check_that(size, Comparison::Less, Operand::long(i64::from(MOST_ELEMENTS) * 4))?;
+        self.check_that(
+            size,
+            Comparison::Less,
+            Operand::long(i64::from(MOST_ELEMENTS) * 4),
+        )?;
 
         let size = self.convert(size, Type::Int);
         let parts = [self.allocate(element, size), rows, stride, columns];
@@ -253,7 +271,12 @@ impl Translator<'_> {
     }
 
     /// A new array of `length` elements that starts with those of `source` from `start` on.
-    pub(super) fn copy_of(&mut self, source: &Value, start: Operand, length: Operand) -> Step<Value> {
+    pub(super) fn copy_of(
+        &mut self,
+        source: &Value,
+        start: Operand,
+        length: Operand,
+    ) -> Step<Value> {
         let source = self.array(source)?;
         let available = self.length(&source)?;
         self.check_range(&source, start, available)?;

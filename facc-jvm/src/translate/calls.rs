@@ -246,7 +246,9 @@ fn check_overrides(found: &MethodRef, named: Option<&MethodRef>) -> Step<()> {
 
     if is_hidden || flags.is_private() || flags.is_static() {
         let member = found.member();
-        return refuse(format!("it calls `{member}`, which may not override what it seems to"));
+        return refuse(format!(
+            "it calls `{member}`, which may not override what it seems to"
+        ));
     }
     Ok(())
 }

@@ -121,7 +121,9 @@ impl Translator<'_> {
         let mut merged = Vec::new();
         for slot in 0..states[0].len() {
             let held = states.iter().zip(&edges);
-            let held: Vec<_> = held.map(|(all, edge)| (all[slot].clone(), &edge.heap)).collect();
+            let held: Vec<_> = held
+                .map(|(all, edge)| (all[slot].clone(), &edge.heap))
+                .collect();
             let unified = self.unify_all(&held);
 
             let mut leaves: Vec<_> = unified.iter().map(|one| one.leaves().into_iter()).collect();
@@ -246,7 +248,8 @@ impl Translator<'_> {
     fn count_boxes(&mut self, head: &[Value], first_in_loop: u32) {
         let is_boxed = |value: &&Value| matches!(value.kind(), Some(Kind::Boxed(_)));
         for value in head.iter().filter(is_boxed) {
-            if matches!(value.part(0), Operand::Variable(one) if one.number >= first_in_loop && one.ty.is_floating()) {
+            if matches!(value.part(0), Operand::Variable(one) if one.number >= first_in_loop && one.ty.is_floating())
+            {
                 self.body.push(Statement::SavedAllocation);
             }
         }
@@ -314,12 +317,7 @@ impl Translator<'_> {
         is_stable
     }
 
-    fn finish_loop(
-        &mut self,
-        start: Checkpoint,
-        first_in_loop: u32,
-        carried: Vec<Carried>,
-    ) {
+    fn finish_loop(&mut self, start: Checkpoint, first_in_loop: u32, carried: Vec<Carried>) {
         for pending in self.pending.values_mut() {
             for edge in &mut pending.edges {
                 if edge.serial > start.serial {

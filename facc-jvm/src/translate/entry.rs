@@ -159,7 +159,9 @@ impl Translator<'_> {
     fn finish(mut self, outcome: Step<Built>) -> Result<Translation, Refusal> {
         let result = match outcome.and_then(|built| self.close_main().map(|()| built)) {
             Ok(built) => built,
-            Err(Stop::Ended) => return Err(self.first_gap.take().unwrap_or(self.refusal(Stop::Ended))),
+            Err(Stop::Ended) => {
+                return Err(self.first_gap.take().unwrap_or(self.refusal(Stop::Ended)));
+            }
             Err(stop) => return Err(self.refusal(stop)),
         };
 

@@ -2,8 +2,8 @@
 
 use super::value::{Kind, Origin, Value};
 use super::{Step, Translator, invalid, refuse};
-use crate::class::descriptor::{self, Signature};
 use crate::class::Member;
+use crate::class::descriptor::{self, Signature};
 use crate::kernel::{
     Binary, Comparison, Element, Expression, HOST_FUNCTIONS, Operand, Type, Unary,
 };
@@ -44,7 +44,9 @@ impl Translator<'_> {
 
         match result {
             Some(value) => Ok(Some(self.as_declared(value, &signature.result)?)),
-            None => refuse(format!("it calls `{member}`, which FACC does not translate")),
+            None => refuse(format!(
+                "it calls `{member}`, which FACC does not translate"
+            )),
         }
     }
 
@@ -131,10 +133,8 @@ impl Translator<'_> {
     }
 
     fn of_string(&mut self, name: &str, arguments: &[Value]) -> Known<Value> {
-        let (
-            "length" | "isEmpty" | "charAt" | "toCharArray",
-            Some((text, others)),
-        ) = (name, arguments.split_first())
+        let ("length" | "isEmpty" | "charAt" | "toCharArray", Some((text, others))) =
+            (name, arguments.split_first())
         else {
             return Ok(None);
         };
@@ -187,12 +187,16 @@ impl Translator<'_> {
             false => Type::Int,
         };
         Ok(Some(match (element, name, numbers) {
-            (Int | Long | Float | Double, "min" | "max", _) => return self.math(name, false, numbers),
+            (Int | Long | Float | Double, "min" | "max", _) => {
+                return self.math(name, false, numbers);
+            }
             (Int | Long | Float | Double, "sum", &[a, b]) => self.binary(Binary::Add, a, b)?,
             (Int | Long, "compare", &[a, b]) => self.order(a, b, 0)?,
             (Int | Long, "signum", &[a]) => self.order(a, Operand::constant(a.ty(), 0), 0)?,
             (Int | Long, "bitCount", &[a]) => self.count_bits(Unary::BitCount, a)?,
-            (Int | Long, "numberOfLeadingZeros", &[a]) => self.count_bits(Unary::LeadingZeros, a)?,
+            (Int | Long, "numberOfLeadingZeros", &[a]) => {
+                self.count_bits(Unary::LeadingZeros, a)?
+            }
             (Int | Long, "numberOfTrailingZeros", &[a]) => {
                 self.count_bits(Unary::TrailingZeros, a)?
             }
@@ -322,7 +326,12 @@ impl Translator<'_> {
         }))
     }
 
-    fn floating_math(&mut self, name: &str, is_strict: bool, numbers: &[Operand]) -> Known<Operand> {
+    fn floating_math(
+        &mut self,
+        name: &str,
+        is_strict: bool,
+        numbers: &[Operand],
+    ) -> Known<Operand> {
         let ty = numbers[0].ty();
         let constant = |value| Operand::floating(ty, value);
         let integer = if ty.is_wide() { Type::Long } else { Type::Int };
@@ -354,7 +363,8 @@ impl Translator<'_> {
             }
             ("copySign", &[a, sign]) => {
                 let bits = self.bits_of_number(sign, integer)?;
-                let is_negative = self.compare(Comparison::Less, bits, Operand::constant(integer, 0))?;
+                let is_negative =
+                    self.compare(Comparison::Less, bits, Operand::constant(integer, 0))?;
                 let size = self.unary(Unary::Abs, a);
                 let negated = self.unary(Unary::Negate, size);
                 self.select(is_negative, negated, size)

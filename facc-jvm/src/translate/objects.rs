@@ -14,7 +14,9 @@ impl Translator<'_> {
         let (ancestors, base) = self.hierarchy.ancestors(class)?;
         let is_plain = matches!(&*base, "java/lang/Object" | "java/lang/Record");
         if ancestors.is_empty() || !is_plain {
-            return refuse(format!("it makes a `{name}`, which FACC does not translate"));
+            return refuse(format!(
+                "it makes a `{name}`, which FACC does not translate"
+            ));
         }
         if (ancestors.iter()).any(|one| one.method_index("finalize", "()V").is_some()) {
             return refuse(format!("it makes a `{name}`, which has a finalizer"));
@@ -85,7 +87,11 @@ impl Translator<'_> {
                     "it changes `{field}` in an object that it has put in an array, or chosen among several"
                 ));
             }
-            _ => return refuse(format!("it writes to `{field}` of an object that it did not make")),
+            _ => {
+                return refuse(format!(
+                    "it writes to `{field}` of an object that it did not make"
+                ));
+            }
         };
 
         let mut fields = self.heap.get(&id).ok_or_else(unusable)?.to_vec();

@@ -2,8 +2,8 @@
 
 use super::value::{Kind, Origin, Value};
 use super::{Purpose, Step, Stop, Translator, refuse};
-use crate::class::descriptor::{self, Signature};
 use crate::class::Member;
+use crate::class::descriptor::{self, Signature};
 use crate::classpath::MethodRef;
 use crate::kernel::{Operand, Routine, Statement};
 use std::mem;
@@ -21,7 +21,11 @@ pub struct Outlined {
 }
 
 impl Translator<'_> {
-    pub(super) fn call(&mut self, method: &MethodRef, arguments: Vec<Value>) -> Step<Option<Value>> {
+    pub(super) fn call(
+        &mut self,
+        method: &MethodRef,
+        arguments: Vec<Value>,
+    ) -> Step<Option<Value>> {
         let signature = Signature::parse(&method.member().descriptor)?;
         let result = descriptor::element(&signature.result).map(|element| element.loaded());
         let is_large = method.code().is_some_and(|code| code.bytes() > LEAST_BYTES);
@@ -34,8 +38,13 @@ impl Translator<'_> {
         }
         if !arguments.iter().all(can_be_passed) {
             return match method.code() {
-                Some(code) if code.bytes() <= MOST_INLINED_BYTES => self.run_method(method, arguments),
-                _ => refuse(format!("it hands an object of its own to `{}`", method.member())),
+                Some(code) if code.bytes() <= MOST_INLINED_BYTES => {
+                    self.run_method(method, arguments)
+                }
+                _ => refuse(format!(
+                    "it hands an object of its own to `{}`",
+                    method.member()
+                )),
             };
         }
 

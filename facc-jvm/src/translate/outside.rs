@@ -110,7 +110,9 @@ impl Translator<'_> {
         let has_elements = self.tree.elements_of(node).is_some();
         if has_elements || !self.hierarchy.is_subtype(ty, &known)? {
             let [known, ty] = [&known, ty].map(descriptor::source_name);
-            return refuse(format!("it takes one input both for a `{known}` and for a `{ty}`"));
+            return refuse(format!(
+                "it takes one input both for a `{known}` and for a `{ty}`"
+            ));
         }
         if let Some(class) = descriptor::class(ty.trim_start_matches('[')) {
             self.hierarchy.supertypes(class)?;

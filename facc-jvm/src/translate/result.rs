@@ -63,12 +63,16 @@ impl Translator<'_> {
                 let element = descriptor::element(ty).ok_or_else(super::invalid)?;
                 Built::Number(element, row.number(element))
             }
-            Value::Reference(Kind::Boxed(element), _) => Built::Boxed(*element, row.number(*element)),
+            Value::Reference(Kind::Boxed(element), _) => {
+                Built::Boxed(*element, row.number(*element))
+            }
             Value::Reference(Kind::Maybe, parts) => {
                 row.layout.width += 1;
                 Built::Maybe(first, Box::new(self.lay_out(&parts[1], ty, row)?))
             }
-            Value::Reference(Kind::Frozen(class), parts) => self.lay_out_object(class, parts, row)?,
+            Value::Reference(Kind::Frozen(class), parts) => {
+                self.lay_out_object(class, parts, row)?
+            }
             _ if handle_of(value).is_some() => {
                 let cells = first..first + value.leaves().len() as u32;
                 let is_array = matches!(value.kind(), Some(Kind::Array(_)));
@@ -84,7 +88,9 @@ impl Translator<'_> {
             Value::Reference(Kind::Table(table), _) => self.lay_out_table(*table, row)?,
             _ => {
                 let name = descriptor::source_name(&self.type_of(value)?);
-                return refuse(format!("its result holds a `{name}`, which FACC cannot make"));
+                return refuse(format!(
+                    "its result holds a `{name}`, which FACC cannot make"
+                ));
             }
         };
         row.layout.width = first + value.leaves().len() as u32;

@@ -32,7 +32,9 @@ impl Translator<'_> {
         let result = match (&*member.owner, &*member.name, arguments) {
             ("scala/runtime/Statics", "releaseFence", []) => None,
             // That is how the library's iterators throw at their end.
-            ("scala/collection/Iterator", "next", [iterator]) if self.is_empty_iterator(iterator) => {
+            ("scala/collection/Iterator", "next", [iterator])
+                if self.is_empty_iterator(iterator) =>
+            {
                 return self.give_up();
             }
             ("scala/runtime/BoxesRunTime", "equals", [a, b])

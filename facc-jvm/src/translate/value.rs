@@ -141,6 +141,7 @@ impl Value {
 }
 
 pub fn unusable() -> Stop {
-    let why = "it uses a value that is a different kind of object or array on different ways through it";
+    let why =
+        "it uses a value that is a different kind of object or array on different ways through it";
     Stop::Refused(why.into())
 }

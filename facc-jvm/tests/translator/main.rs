@@ -18,7 +18,12 @@ const SUPPORT: [(&str, &str); 2] = [
 struct NoTransforms;
 
 impl Synthesis for NoTransforms {
-    fn synthesise(&self, _: &str, _: &[(String, PathBuf)], _: &[String]) -> anyhow::Result<Synthesised> {
+    fn synthesise(
+        &self,
+        _: &str,
+        _: &[(String, PathBuf)],
+        _: &[String],
+    ) -> anyhow::Result<Synthesised> {
         panic!("none of these methods mixes samples")
     }
 }
@@ -46,7 +51,11 @@ impl Folder {
         let mut words = line.split(' ');
         let mut command = Command::new(words.next().unwrap());
         let output = command.args(words).current_dir(&self.0).output().unwrap();
-        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{line}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         output
     }
 
@@ -55,7 +64,9 @@ impl Folder {
         for (class, source) in SUPPORT.into_iter().chain([(class, source)]) {
             fs::write(self.path(&format!("{class}.java")), source).unwrap();
         }
-        self.run(&format!("javac -J-XX:TieredStopAtLevel=1 -nowarn -d app In.java Function.java {class}.java"));
+        self.run(&format!(
+            "javac -J-XX:TieredStopAtLevel=1 -nowarn -d app In.java Function.java {class}.java"
+        ));
         self.run("jar cf app.jar -C app .");
     }
 
@@ -85,7 +96,9 @@ impl Folder {
     }
 
     fn compare(&self, class: &str) -> (Vec<Counts>, String) {
-        let output = self.run(&format!("java -javaagent:agent.jar=always -cp app.jar:. facc.Compare {class}"));
+        let output = self.run(&format!(
+            "java -javaagent:agent.jar=always -cp app.jar:. facc.Compare {class}"
+        ));
         let mut all = Vec::new();
         for line in String::from_utf8_lossy(&output.stdout).lines() {
             let numbers: Vec<u64> = line.split(' ').map(|word| word.parse().unwrap()).collect();
@@ -108,7 +121,10 @@ fn random_methods_give_the_bits_of_the_jvm() {
     folder.compile("Seeded", &random::class(first..first + count));
 
     for entry in folder.build_agent().functions {
-        assert!(entry.is_minor && !entry.name.contains("lambda") || entry.reason.is_none(), "{entry:?}");
+        assert!(
+            entry.is_minor && !entry.name.contains("lambda") || entry.reason.is_none(),
+            "{entry:?}"
+        );
     }
     let (all, _) = folder.compare("Seeded");
     assert_eq!(all.len() as u64, count);
@@ -131,38 +147,67 @@ fn each_case_is_taken_or_kept_as_its_comment_says() {
     assert_eq!(log, "");
 
     let lines = (1..).zip(CASES.lines());
-    let cases: Vec<_> = lines.filter(|(_, line)| line.contains("all.add(")).collect();
+    let cases: Vec<_> = lines
+        .filter(|(_, line)| line.contains("all.add("))
+        .collect();
     assert_eq!(cases.len(), all.len());
     for ((number, line), counts) in cases.into_iter().zip(all) {
         let place = format!("Cases.java:{number}");
-        let entry = report.functions.iter().find(|entry| entry.place == place).unwrap();
+        let entry = report
+            .functions
+            .iter()
+            .find(|entry| entry.place == place)
+            .unwrap();
         let reason = entry.reason.as_deref().unwrap_or_default();
         let context = format!("{line}\n{reason}\n{counts:?}");
         assert_eq!(counts.wrong, 0, "{context}");
 
         if let Some((_, wanted)) = line.split_once("// kept: ") {
-            assert!(reason.contains(wanted) && entry.cause.is_some(), "{context}");
+            assert!(
+                reason.contains(wanted) && entry.cause.is_some(),
+                "{context}"
+            );
             continue;
         }
-        let least: u64 = line.rsplit(' ').next().unwrap().trim_end_matches('%').parse().unwrap();
+        let least: u64 = line
+            .rsplit(' ')
+            .next()
+            .unwrap()
+            .trim_end_matches('%')
+            .parse()
+            .unwrap();
         let share = 100 * counts.accelerated / (counts.accelerated + counts.fallback).max(1);
-        assert!(reason.is_empty() && share >= least && (least > 0 || share == 0), "{context}");
+        assert!(
+            reason.is_empty() && share >= least && (least > 0 || share == 0),
+            "{context}"
+        );
     }
 
     falls_back_with_one_line(&folder);
 }
 
 fn falls_back_with_one_line(folder: &Folder) {
-    folder.compile("Cases", &CASES.replace("copy[at - 1] > number", "copy[at - 1] < number"));
+    folder.compile(
+        "Cases",
+        &CASES.replace("copy[at - 1] > number", "copy[at - 1] < number"),
+    );
     let (all, log) = folder.compare("Cases");
     assert!(all.iter().all(|counts| counts.accelerated == 0));
-    assert_eq!(log, "facc: Cases differs from the class that was verified, so the originals that use it run\n");
+    assert_eq!(
+        log,
+        "facc: Cases differs from the class that was verified, so the originals that use it run\n"
+    );
 
     fs::write(folder.path("facc/libfacc.so"), "no library").unwrap();
     folder.run("jar uf agent.jar facc/libfacc.so");
     let output = folder.run("java -XX:-PrintWarnings -javaagent:agent.jar -version");
     let log = String::from_utf8_lossy(&output.stderr);
-    assert_eq!(log.matches("facc: the originals run, since the agent cannot start").count(), 1, "{log}");
+    assert_eq!(
+        log.matches("facc: the originals run, since the agent cannot start")
+            .count(),
+        1,
+        "{log}"
+    );
 }
 
 #[test]
@@ -175,8 +220,15 @@ fn a_bad_jar_is_named_with_its_fault_and_a_way_out() {
     jar_of("new.jar", b"\xCA\xFE\xBA\xBE\0\0\0\x63");
     jar_of("short.jar", b"\xCA\xFE\xBA\xBE\0\0\0\x3D\0");
     jar_of("huge.jar", &vec![0; 17 << 20]);
-    fs::write(folder.path("cut.jar"), &fs::read(folder.path("new.jar")).unwrap()[..200]).unwrap();
-    fs::File::create(folder.path("sparse.jar")).unwrap().set_len(3 << 30).unwrap();
+    fs::write(
+        folder.path("cut.jar"),
+        &fs::read(folder.path("new.jar")).unwrap()[..200],
+    )
+    .unwrap();
+    fs::File::create(folder.path("sparse.jar"))
+        .unwrap()
+        .set_len(3 << 30)
+        .unwrap();
 
     let mut request = folder.request("");
     for (jar, fault) in [
@@ -188,7 +240,14 @@ fn a_bad_jar_is_named_with_its_fault_and_a_way_out() {
         ("missing.jar", "No such file"),
     ] {
         request.jars = vec![folder.path(jar)];
-        let error = facc_jvm::build(&request, &NoTransforms, &|_| {}).unwrap_err().to_string();
-        assert!([jar, fault, "\nhelp: "].iter().all(|part| error.contains(part)), "{error}");
+        let error = facc_jvm::build(&request, &NoTransforms, &|_| {})
+            .unwrap_err()
+            .to_string();
+        assert!(
+            [jar, fault, "\nhelp: "]
+                .iter()
+                .all(|part| error.contains(part)),
+            "{error}"
+        );
     }
 }

@@ -23,7 +23,8 @@ const DOUBLES: &str = "$d + $d; $d - $d; $d * $d + $d; $d / $d; $d % $d; -$d; (d
 const CONDITIONS: &str = "$i < $i; $i == $i; $i >= $i; $l > $l; $l != $l; $f <= $f; $f > $f; $d < $d; $d >= $d; $d == $d; \
     !($d <= $d); $z && $z; $z || $z; $z ^ $z; Double.isNaN($d); Float.isFinite($f); ($i & 1) == 0; table[1] > 0";
 
-const INT_LEAVES: &str = "i0; i1; i0; i1; in.i; in.b; in.c; 0; 1; 3; -1; 33; Integer.MIN_VALUE; table.length";
+const INT_LEAVES: &str =
+    "i0; i1; i0; i1; in.i; in.b; in.c; 0; 1; 3; -1; 33; Integer.MIN_VALUE; table.length";
 const LONG_LEAVES: &str = "l0; in.l; 0L; -1L; 0x123456789L; Long.MIN_VALUE";
 const FLOAT_LEAVES: &str = "f0; in.f; 0.1f; -0f; 3e9f";
 const DOUBLE_LEAVES: &str = "d0; d0; in.d; factor; 0.1; -0.0; 1e300";
@@ -34,7 +35,8 @@ const ASSIGNMENTS: &str = "i0 = $i; i1 += $i; i0 ^= $i; i1++; l0 = $l; l0 += $l;
     other = swapped(own, own = other)";
 const BOUNDS: &str = "3; in.xs.length; in.ds.length / 4; ($i & 3); table.length / 2; own.length";
 
-const RESULT: &str = "return new Out(i0, i1, l0, f0 == f0 ? f0 : 7, d0 == d0 ? d0 : 7, own, bytes, grid[1][1]);";
+const RESULT: &str =
+    "return new Out(i0, i1, l0, f0 == f0 ? f0 : 7, d0 == d0 ? d0 : 7, own, bytes, grid[1][1]);";
 
 struct Writer {
     random: Rng,
@@ -123,7 +125,11 @@ impl Writer {
         let condition = self.expression("z", 2);
         match if depth == 0 { 9 } else { self.random.u32(..12) } {
             0 => format!("if ({condition}) {}", self.block(depth)),
-            1 => format!("if ({condition}) {} else {}", self.block(depth), self.block(depth)),
+            1 => format!(
+                "if ({condition}) {} else {}",
+                self.block(depth),
+                self.block(depth)
+            ),
             2..=4 => {
                 let counter = format!("k{}", self.counters.len());
                 let bound = self.pick(BOUNDS);
@@ -131,7 +137,9 @@ impl Writer {
                 self.counters.push(counter.clone());
                 let body = self.block(depth);
                 self.counters.pop();
-                format!("{counter}: for (int {counter} = 0; {counter} < {bound}; {counter}++) {body}")
+                format!(
+                    "{counter}: for (int {counter} = 0; {counter} < {bound}; {counter}++) {body}"
+                )
             }
             5 => format!(
                 "switch (({}) % 4) {{ case 0: {} case 1: {} break; case -1: break; default: {} }}\n",
@@ -142,7 +150,11 @@ impl Writer {
             ),
             6 | 7 if !self.counters.is_empty() => {
                 let label = &self.counters[self.random.usize(..self.counters.len())];
-                let word = if self.random.bool() { "break" } else { "continue" };
+                let word = if self.random.bool() {
+                    "break"
+                } else {
+                    "continue"
+                };
                 format!("if ({condition}) {word} {label};\n")
             }
             8 => format!("if (({condition}) && (i0 & 7) == 1) {RESULT}\n"),
