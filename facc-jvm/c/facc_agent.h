@@ -6,15 +6,15 @@
 
 /* The buffers of one batch of records. Their rows are described in src/kernel/layout.rs.
 
-   The input starts with a row for each record. The output starts with a cell for the work that the JVM would have done
-   and one for the work that was done. Then each record has the row of its result, and a cell that tells whether it has one. */
+   The input starts with a row for each record. The output starts with three cells: the work that the JVM would have done,
+   the work that was done, and the number of results. Then each record has the row of its result, and a cell that tells whether it has one. */
 typedef struct {
     const char *shared, *input;
     char *output, *own;
     i64 records, output_bytes, own_bytes;
 } facc_batch;
 
-enum { FACC_HEADER_CELLS = 2 };
+enum { FACC_HEADER_CELLS = 3 };
 
 /* Each is a file of kernels, compiled for one kind of processor. Those of `reduce` have a single lane. */
 typedef void facc_runner(int kernel, facc_batch *batch);

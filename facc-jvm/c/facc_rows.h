@@ -210,6 +210,17 @@ static int facc_row_out(const facc_layout *layout, const vi64 *cells, i64 *row, 
     return 1;
 }
 
+FACC_HELPER int facc_result_out(const facc_layout *layout, const vi64 *cells, i64 *row, facc_writer *writer)
+{
+    /* The most common result is one integer. */
+    if (layout->width == 1 && !layout->slot_count) {
+        *row = ((const i64 *)cells)[writer->lane];
+        return 1;
+    }
+    writer->array_count = writer->highest = 0;
+    return facc_row_out(layout, cells, row, writer);
+}
+
 static int facc_has_even_lengths(const facc_layout *layout, const i64 *const *rows)
 {
     for (const facc_slot *slot = layout->slots; slot < layout->slots + layout->arrays; slot++)
@@ -228,6 +239,7 @@ __attribute__((noinline, unused)) static void facc_run_batch(const facc_lanes_ke
     facc_group group = {.own_bytes = batch->own_bytes};
     facc_writer writer = {.batch = batch, .end = (FACC_HEADER_CELLS + batch->records * (result->width + 1)) * 8};
 
+    header[2] = 0;
     for (i64 first = 0; first < batch->records; first += FACC_WIDTH) {
         /* Lanes beyond the last record repeat it. */
         group.records = facc_min_i64(FACC_WIDTH, batch->records - first);
@@ -242,8 +254,9 @@ __attribute__((noinline, unused)) static void facc_run_batch(const facc_lanes_ke
 
         for (writer.lane = 0; writer.lane < group.records; writer.lane++) {
             i64 *row = results + (first + writer.lane) * (result->width + 1);
-            writer.array_count = writer.highest = 0;
-            row[result->width] = (finished >> writer.lane & 1) && facc_row_out(result, cells + record->width, row, &writer);
+            const int has_result = (finished >> writer.lane & 1) && facc_result_out(result, cells + record->width, row, &writer);
+            row[result->width] = has_result;
+            header[2] += has_result;
         }
     }
     header[0] = group.jvm_work;

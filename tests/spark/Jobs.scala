@@ -9,7 +9,7 @@ import scala.util.Random
 import Kernels._
 
 /** Prints a digest of each job's results, with how many of its calls were accelerated. With `time`, also its times. */
-class Jobs(val context: SparkContext, isTimed: Boolean) {
+class Jobs(val context: SparkContext, isTimed: Boolean, timesOnlyFft: Boolean = false) {
   private val taskTime = new AtomicLong
   private val jobsEnded = new java.util.concurrent.Semaphore(0)
   context.addSparkListener(new SparkListener {
@@ -38,7 +38,7 @@ class Jobs(val context: SparkContext, isTimed: Boolean) {
     taskTime.get
   }
 
-  def measure(name: String, records: Long, original: () => Any, routed: () => Any): Unit = if (isTimed) {
+  def measure(name: String, records: Long, original: () => Any, routed: () => Any): Unit = if (isTimed && (name == "fft" || !timesOnlyFft)) {
     val times = Seq.fill(7)((time(original), time(routed)))
     println(s"time $name ${times.map(_._1).min.toDouble / records} ${times.map(_._2).min.toDouble / records}")
   }
@@ -134,7 +134,7 @@ object Jobs {
 
   def main(arguments: Array[String]): Unit = {
     val context = new SparkContext()
-    val jobs = new Jobs(context, arguments.contains("time"))
+    val jobs = new Jobs(context, arguments.contains("time"), arguments.contains("fft"))
     if (arguments.contains("memory")) memory(jobs)
     jobs.check("java")(JavaJobs.run(new org.apache.spark.api.java.JavaSparkContext(context)))
     eight(jobs)

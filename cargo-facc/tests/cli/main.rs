@@ -7,6 +7,7 @@ mod folder;
 mod freeze;
 mod frozen_library;
 mod instances;
+mod jvm;
 mod kept;
 mod moved;
 mod names;

@@ -47,7 +47,7 @@ abstract class Folding extends Records {
 
         boolean isUnchanged = !wereRecordsChanged && !wasSharedChanged && !before.hasChanged();
         boolean hasResult = isUnchanged && run(soFar) && workspace.hasResult(kernel, 0);
-        mayBatch &= hasResult && workspace.pays(count, count, workspace.shared.end + bytesWatched());
+        mayBatch &= hasResult && workspace.pays(kernel, count, workspace.shared.end + bytesWatched());
         if (hasResult && kernel.resultsToCheck <= 0) {
             tally(true, count);
             return workspace.result(closure, 0);

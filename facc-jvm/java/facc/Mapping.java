@@ -106,11 +106,7 @@ abstract class Mapping extends Records {
         readBatch();
 
         hasResults = rowCount > 0 && workspace.run(kernel, rowCount);
-        int finished = 0;
-        for (int row = 0; hasResults && row < rowCount; row++) {
-            finished += workspace.hasResult(kernel, row) ? 1 : 0;
-        }
-        mayBatch &= hasResults && workspace.pays(rowCount, finished, packedBytes() + bytesWatched());
+        mayBatch &= hasResults && workspace.pays(kernel, rowCount, packedBytes() + bytesWatched());
     }
 
     @Override

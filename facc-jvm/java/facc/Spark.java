@@ -3,7 +3,9 @@ package facc;
 import java.lang.invoke.SerializedLambda;
 import java.nio.ByteBuffer;
 import java.util.NoSuchElementException;
+import org.apache.spark.TaskContext;
 import org.apache.spark.serializer.SerializerInstance;
+import org.apache.spark.util.TaskCompletionListener;
 import scala.Function1;
 import scala.Function2;
 import scala.Tuple2;
@@ -17,9 +19,13 @@ public final class Spark {
 
     /** A task starts by reading its RDD and its functions. */
     public static Object deserialize(SerializerInstance serializer, ByteBuffer bytes, ClassLoader loader, ClassTag<Object> tag) {
-        Workspace.task().begin(null);
         Object root = serializer.deserialize(bytes, loader, tag);
-        Workspace.task().begin(root);
+        TaskContext context = TaskContext.get();
+        if (context != null) {
+            Workspace.Task task = Workspace.task();
+            task.root = root;
+            context.addTaskCompletionListener((TaskCompletionListener) done -> task.end());
+        }
         return root;
     }
 

@@ -2,20 +2,23 @@ package facc;
 
 import java.lang.ref.Reference;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
 
-/** The memory beside the heap of one running kernel. A thread keeps its workspaces from one task to the next. */
+/** The memory beside the heap of one running kernel. When its task ends, another may take it. */
 final class Workspace {
     private static final long MB = 1 << 20;
     private static final long OUTPUT_BYTES = 8 * MB;
     private static final long OWN_BYTES = 32 * MB;
     private static final int MOST_IN_A_TASK = 8;
-    private static final int HEADER_BYTES = 16;
+    private static final int HEADER_BYTES = 24;
 
     /** What a record costs beside its kernel, and what copying 8 bytes does, in the units of src/c/cost.rs. */
     private static final long WORK_PER_RECORD = 150;
     private static final long WORK_PER_CELL = 2;
 
+    private static final Deque<Workspace> FREE = new ConcurrentLinkedDeque<>();
     private static final ThreadLocal<Task> TASK = ThreadLocal.withInitial(Task::new);
 
     final Buffer shared = new Buffer(16 * MB);
@@ -33,29 +36,28 @@ final class Workspace {
         /** All of its functions can be reached from this. */
         Object root;
         private final List<Workspace> workspaces = new ArrayList<>();
-        private int taken;
 
         /** Gives null if the task has had all that it may. */
         Workspace take() {
-            if (taken == MOST_IN_A_TASK) {
+            if (workspaces.size() == MOST_IN_A_TASK) {
                 return null;
             }
-            if (taken == workspaces.size()) {
-                workspaces.add(new Workspace());
-            }
-            Workspace workspace = workspaces.get(taken++);
-            workspace.gain = 0;
+            Workspace free = FREE.pollFirst();
+            Workspace workspace = free == null ? new Workspace() : free;
+            workspaces.add(workspace);
             return workspace;
         }
 
-        void begin(Object newRoot) {
-            for (Workspace workspace : workspaces.subList(0, taken)) {
+        void end() {
+            for (Workspace workspace : workspaces) {
                 workspace.generation++;
+                workspace.gain = 0;
                 workspace.shared.clear();
                 workspace.input.clear();
+                FREE.addFirst(workspace);
             }
-            taken = 0;
-            root = newRoot;
+            workspaces.clear();
+            root = null;
         }
     }
 
@@ -93,10 +95,10 @@ final class Workspace {
 
     /**
      * Adds up what the last run has gained, and returns whether the kernel is still worth running. It must save a fifth
-     * of the JVM's work. {@code finished} of the records have a result, and {@code bytes} were copied or compared.
+     * of the JVM's work. The run had so many {@code records}, and {@code bytes} were copied or compared for it.
      */
-    boolean pays(int records, int finished, long bytes) {
-        long saved = finished == 0 ? 0 : output.get(0) / records * finished;
+    boolean pays(Kernel kernel, int records, long bytes) {
+        long saved = output.get(0) * output.get(16) / (kernel.isFold ? 1 : records);
         long spent = output.get(8) + records * WORK_PER_RECORD + bytes / 8 * WORK_PER_CELL;
         gain += saved - saved / 5 - spent;
         return Agent.always || gain > 0;

@@ -157,7 +157,7 @@ impl Translator<'_> {
                 value,
             });
         }
-        if matches!(unified[0].parts()[1].kind(), Some(Kind::Frozen(_))) {
+        for _ in 0..objects_in(&unified[0]) {
             self.body.push(Statement::SavedAllocation);
         }
         Ok(())
@@ -297,4 +297,13 @@ impl Translator<'_> {
         }
         self.type_of(array)
     }
+}
+
+/// How many objects the JVM surely makes for a value. A box of an integer may come from a cache.
+fn objects_in(value: &Value) -> usize {
+    let is_made = match value.kind() {
+        Some(Kind::Boxed(element)) => element.loaded().is_floating(),
+        kind => matches!(kind, Some(Kind::Frozen(_))),
+    };
+    usize::from(is_made) + value.parts().iter().map(objects_in).sum::<usize>()
 }

@@ -45,7 +45,8 @@ public final class Compare {
             int wrong = 0;
             for (int vectors = 0; closure != null && vectors <= widest; vectors++) {
                 Native.vectors = vectors;
-                Workspace.task().begin(function);
+                Workspace.task().end();
+                Workspace.task().root = function;
                 closure.kernel.resultsToCheck = 0;
                 Mapping mapping = mapping(function, closure, records);
                 for (Object record : records) {
