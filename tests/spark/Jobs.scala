@@ -151,7 +151,7 @@ object Habits {
   val table: Array[Array[Double]] = Array.tabulate(32, 32)((i, j) => math.sin(i * j))
 
   def failure(job: => Any): String =
-    try { job; "none" } catch { case thrown: Exception => thrown.getCause.toString }
+    try { job; "none" } catch { case thrown: Exception => println(s"failure ${thrown.getCause}"); thrown.getCause.toString }
 
   def run(jobs: Jobs): Unit = {
     import jobs._

@@ -16,6 +16,9 @@ use std::rc::Rc;
 /// The class by which Spark is known to be there.
 pub const RDD: &str = "org/apache/spark/rdd/RDD";
 
+/// A class, and the index of its jar.
+type Found = (Rc<Class>, usize);
+
 pub struct ClassPath {
     /// In the order of the search.
     jars: RefCell<Vec<Jar>>,
@@ -23,7 +26,7 @@ pub struct ClassPath {
     pub files: Vec<PathBuf>,
     /// The classes in the application's jars.
     pub application: Vec<Name>,
-    found: RefCell<HashMap<Name, Option<(Rc<Class>, usize)>>>,
+    found: RefCell<HashMap<Name, Option<Found>>>,
     /// The first class that could not be read. A search goes on as if it were missing.
     error: RefCell<Option<anyhow::Error>>,
 }
@@ -96,7 +99,7 @@ impl ClassPath {
         self.error.take().map_or(Ok(()), Err)
     }
 
-    fn find(&self, name: &str) -> Option<(Rc<Class>, usize)> {
+    fn find(&self, name: &str) -> Option<Found> {
         if let Some(known) = self.found.borrow().get(name) {
             return known.clone();
         }
@@ -110,7 +113,7 @@ impl ClassPath {
         found
     }
 
-    fn search(&self, name: &str) -> Option<(Rc<Class>, usize)> {
+    fn search(&self, name: &str) -> Option<Found> {
         for (index, jar) in self.jars.borrow_mut().iter_mut().enumerate() {
             match jar.class(name) {
                 Ok(Some(class)) => return Some((Rc::new(class), index)),

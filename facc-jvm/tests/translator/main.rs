@@ -97,7 +97,7 @@ impl Folder {
 
     fn compare(&self, class: &str) -> (Vec<Counts>, String) {
         let output = self.run(&format!(
-            "java -javaagent:agent.jar=always -cp app.jar:. facc.Compare {class}"
+            "java --enable-native-access=ALL-UNNAMED -javaagent:agent.jar=always -cp app.jar:. facc.Compare {class}"
         ));
         let mut all = Vec::new();
         for line in String::from_utf8_lossy(&output.stdout).lines() {
