@@ -191,6 +191,7 @@ impl Synthesis for OfC {
             flags: flags.to_vec(),
             sizes: self.sizes.clone(),
             exhaustive: true,
+            only_transforms: true,
             ..Config::default()
         };
         let outcome = self.folder.build(&config, library)?;

@@ -9,6 +9,7 @@ mod frozen_library;
 mod instances;
 mod jvm;
 mod kept;
+mod loops;
 mod moved;
 mod names;
 mod openmp;

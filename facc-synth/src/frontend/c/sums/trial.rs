@@ -4,7 +4,7 @@
 //! loop's variables are hidden by new ones, which `trial.c` fills. Nothing else of the unit is run.
 
 use super::hooks::{self, Hooks, type_name};
-use super::{Place, script};
+use super::{Fusing, Place, script};
 use crate::analysis::sums::{Nest, Source};
 use crate::frontend::c::clang;
 use crate::frontend::c::probe::Platform;
@@ -27,9 +27,12 @@ const DECLARATIONS: &str = "extern int facc_test_wanted;\n\
 const ENROLMENT: &str = "template <class T> struct facc_test_bare { typedef T type; };\n\
     template <class T> struct facc_test_bare<T &> { typedef T type; };\n\
     template <class T> struct facc_test_bare<T &&> { typedef T type; };\n\
+    struct facc_test_entry { facc_test_entry(int test, void (*start)()) { facc_test_enrol(test, start); } };\n\
     template <class facc_lambda, int facc_test> struct facc_test_of {\n\
     static void start() { (*(facc_lambda *)facc_test_variable(0))(); }\n\
-    __attribute__((constructor(101), used)) static void enrol() { facc_test_enrol(facc_test, start); } };\n";
+    static facc_test_entry enrol; };\n\
+    template <class facc_lambda, int facc_test> facc_test_entry facc_test_of<facc_lambda, facc_test>::enrol\n\
+    __attribute__((init_priority(101), used)) (facc_test, start);\n";
 
 /// A hooked loop, and its compiled adapter.
 pub(crate) struct Subject<'s> {
@@ -97,6 +100,22 @@ impl Bench<'_> {
         }
         toolchain::run(&mut command)?;
         Ok(object)
+    }
+
+    /// Where the compiler fuses in the unit as it is, and in the unit with these hooks.
+    pub fn fusing(&self, hooks: &[&Hooks]) -> Result<[Fusing; 2], String> {
+        let file = toolchain::argument(&self.unit.file);
+        let patch = hooks::patch(hooks, self.condition, self.is_cpp());
+        let copy = patch.write_unchecked(&file.to_string_lossy(), self.inclusions, &self.stem)?;
+
+        let read = |source| {
+            let assembly = self.stem.with_extension("s");
+            let mut command = self.platform.unit(self.unit).compiling(source, &assembly);
+            toolchain::run(command.args(["-S", "-g1", "-w"]))?;
+            let text = std::fs::read(assembly).map_err(|error| error.to_string())?;
+            Ok::<_, String>(Fusing::read(&String::from_utf8_lossy(&text)))
+        };
+        Ok([read(&self.unit.source())?, read(&copy)?])
     }
 
     fn add_way_in(&self, subject: &Subject, test: usize, patch: &mut Patch) {
