@@ -58,4 +58,6 @@ mod tables;
 #[cfg(feature = "default")]
 mod twins;
 #[cfg(feature = "default")]
+mod unusual;
+#[cfg(feature = "default")]
 mod worked;

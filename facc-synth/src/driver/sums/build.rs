@@ -7,11 +7,12 @@ use crate::frontend::c::probe::Platform;
 use crate::frontend::c::sums::{self, Bench, Hooks, Place, Subject, Texts, Verdict};
 use crate::ir::FunctionId;
 use crate::ir::source::FunctionSource;
+use facc_core::arithmetic::Arithmetic;
 use facc_core::config::Purpose;
 use facc_core::patch::{Patch, PatchedUnit};
 use facc_core::report::{FunctionReport, Status};
 use facc_core::request::Request;
-use facc_core::toolchain::{self, Arithmetic, Language};
+use facc_core::toolchain::{self, Language};
 use facc_core::{digest, error, text};
 use facc_sums::print::{self, Fused, Names};
 use std::collections::BTreeMap;
@@ -219,7 +220,7 @@ impl Builder<'_> {
         Hooked {
             text: texts.text(own.place.file, own.place.bytes.clone()),
             hooks: hooks.unwrap_or_default(),
-            fused: if self.request.config.reorder_sums {
+            fused: if self.request.config.reorder_sums && !own.nest.plan.is_steered_by_rounding() {
                 Fused::WherePossible
             } else {
                 Fused::Never

@@ -360,23 +360,29 @@ pub(super) fn guesses_like(candidate: &Candidate, known: &Guess, setup: usize) -
     alike
 }
 
-/// The likeliest plain guess, for a function that is given one more or one less than its points. A DCT-I
+/// The likeliest plain guesses, for a function that is given one more or one less than its points. A DCT-I
 /// of 64 points has 65 numbers.
 pub(super) fn off_by_one(guesses: &[Guess]) -> Vec<Guess> {
-    let plain = guesses
-        .iter()
-        .find(|guess| guess.sizes.iter().all(|it| it.encoding == Encoding::Points));
-    let Some(plain) = plain else {
-        return Vec::new();
-    };
+    // Beside the first, these are for tables that a constructor fills and that come with the length again.
+    let mut plain: Vec<&Guess> = Vec::new();
+    for guess in guesses {
+        let is_plain = guess.sizes.iter().all(|it| it.encoding == Encoding::Points);
+        let is_told_twice = matches!(guess.sizes[..], [a, b] if a.position.call != b.position.call);
+        let is_new = is_told_twice && plain.iter().all(|known| known.setup != guess.setup);
+        if is_plain && (plain.is_empty() || is_new) {
+            plain.push(guess);
+        }
+    }
 
     let mut changed = Vec::new();
-    for more in [1, -1] {
-        let mut guess = plain.clone();
-        for size in &mut guess.sizes {
-            size.encoding = Encoding::Plus(more);
+    for guess in plain {
+        for more in [1, -1] {
+            let mut guess = guess.clone();
+            for size in &mut guess.sizes {
+                size.encoding = Encoding::Plus(more);
+            }
+            changed.push(guess);
         }
-        changed.push(guess);
     }
     changed
 }
