@@ -73,7 +73,10 @@ pub struct Ahead {
 impl Ahead {
     /// A condition without which the loop ends before the iteration of this number. It may be wrong if an index wraps.
     pub(crate) fn gets_to(&self, graph: &mut Graph, number: i64) -> Id {
-        let pairs = [(self.iteration, graph.number(number)), (self.start, graph.number(0))];
+        let pairs = [
+            (self.iteration, graph.number(number)),
+            (self.start, graph.number(0)),
+        ];
         let reaches = graph.exit_condition(self.reaches);
         Rewriter::new(&pairs).apply(graph, reaches)
     }

@@ -145,7 +145,12 @@ fn along(graph: &mut Graph, job: &Job, reorders: bool) -> Option<Choice> {
         let sharing = folds.iter().filter(|it| graph.operand(**it, 0) == counter);
         let steps: Vec<Id> = sharing.map(|it| graph.operand(*it, 2)).collect();
         let nodes = lanes::vectors(graph, &steps, counter);
-        let is_product = |it: &Id| matches!(graph.op(*it), Op::Binary(Arithmetic::Multiply) | Op::Magnitude);
+        let is_product = |it: &Id| {
+            matches!(
+                graph.op(*it),
+                Op::Binary(Arithmetic::Multiply) | Op::Magnitude
+            )
+        };
         let is_sum = steps.iter().all(|it| lanes::is_additive(graph, *it))
             && lanes::check(graph, &steps, counter).is_ok()
             && !nodes.iter().any(|it| *graph.op(*it) == Op::Fold);
@@ -165,10 +170,10 @@ fn along(graph: &mut Graph, job: &Job, reorders: bool) -> Option<Choice> {
     }
 
     let count = usual_count(graph, graph.operand(folds[0], 0));
-    let limits = if are_integers {
-        Limits::WIDER
-    } else {
-        Limits::ALONG
+    let limits = match (are_integers, most_fetched) {
+        (true, _) => Limits::WIDER,
+        (false, 0) => Limits::ALONG,
+        (false, _) => Limits::FETCHED,
     };
     let is_long =
         graph.range(graph.count_of(graph.operand(folds[0], 0))).1 >= i128::from(limits.terms);
@@ -185,14 +190,25 @@ fn along(graph: &mut Graph, job: &Job, reorders: bool) -> Option<Choice> {
 
 /// How many vectors of some terms must be put together from single numbers, or from pairs if `only_plain` is false.
 fn fetched_by_lane(graph: &mut Graph, steps: &[Id], counter: Id, only_plain: bool) -> usize {
-    let pairs = if only_plain { Vec::new() } else { lanes::pairs(graph, steps, counter) };
+    let pairs = if only_plain {
+        Vec::new()
+    } else {
+        lanes::pairs(graph, steps, counter)
+    };
     let mut count = 0;
     for id in lanes::vectors(graph, steps, counter) {
         let first = graph.operands(id).first().copied().unwrap_or(id);
         let is_fetched = match pairs.iter().find(|it| it.contains(&id)) {
-            Some(pair) => id == pair[0] && lanes::layout(graph, first, Type::Int(64), counter) == Layout::Scattered,
-            None if graph.is_load(id) => lanes::layout(graph, first, graph.ty(id), counter) == Layout::Scattered,
-            None if *graph.op(id) == Op::Wrap && !only_plain => graph.stride(first, counter).is_none(),
+            Some(pair) => {
+                id == pair[0]
+                    && lanes::layout(graph, first, Type::Int(64), counter) == Layout::Scattered
+            }
+            None if graph.is_load(id) => {
+                lanes::layout(graph, first, graph.ty(id), counter) == Layout::Scattered
+            }
+            None if *graph.op(id) == Op::Wrap && !only_plain => {
+                graph.stride(first, counter).is_none()
+            }
             None => lanes::is_lane_by_lane(graph, id),
         };
         count += usize::from(is_fetched);
@@ -329,10 +345,16 @@ fn rate(
                     3.0
                 }
             };
-            if own > 1.0 && !is_shared {
+            if own > 1.0 && is_shared {
+                limits.raise(Limits::PACKED_FOR_ROWS);
+            } else if own > 1.0 {
                 packed.push(graph.bytes(graph.ty(id)).max(4));
             }
-            cost += if is_shared { own / 6.0 } else { own };
+            // A tile's rows share a load, and all the rows share its packing.
+            cost += match rows.filter(|_| is_shared) {
+                Some(rows) => 0.5 / 6.0 + (own - 0.5) / usual_count(graph, rows),
+                None => own,
+            };
             has_loads = true;
         }
         // The compiler keeps a few outputs in registers, and their sums then overlap.

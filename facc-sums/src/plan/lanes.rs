@@ -293,7 +293,9 @@ pub(crate) fn pairs(graph: &mut Graph, steps: &[Id], lanes: Id) -> Vec<[Id; 2]> 
     for load in &loads {
         let next = graph.offset(graph.operand(*load, 0), 4);
         let is_free = !found.iter().flatten().any(|it| it == load);
-        let second = loads.iter().find(|it| is_free && graph.operand(**it, 0) == next);
+        let second = loads
+            .iter()
+            .find(|it| is_free && graph.operand(**it, 0) == next);
         found.extend(second.map(|it| [*load, *it]));
     }
     found

@@ -30,11 +30,15 @@ impl Limits {
     pub const SIDE_BY_SIDE: Limits = Limits::new(4, 0, 256);
     /// The numbers have a stride that only a call can tell.
     pub const COPIED: Limits = Limits::new(16, 24, 1024);
+    /// The numbers are packed once for all the rows, of which there may be only one.
+    pub const PACKED_FOR_ROWS: Limits = Limits::new(4, 4, 512);
     /// The sums differ in length, and are finished one by one.
     pub const RAGGED: Limits = Limits::new(4, 100, 0);
     /// The original is vectorised along its sums.
     pub const AGAINST_VECTORS: Limits = Limits::new(32, 0, 0);
     pub const ALONG: Limits = Limits::new(0, 24, 48);
+    /// Along, with numbers that are fetched lane by lane.
+    pub const FETCHED: Limits = Limits::new(0, 64, 64);
     pub const WIDER: Limits = Limits::new(0, 32, 256);
 
     const fn new(outputs: i64, terms: i64, work: i64) -> Limits {
@@ -52,7 +56,10 @@ impl Limits {
         match (numbers, bytes) {
             (_, 0) => Some(Limits::SIDE_BY_SIDE),
             (_, ..8) => Some(Limits::new(4, 8, 768)),
-            (..2, ..16) => Some(Limits { terms_ahead: 56, ..Limits::new(8, 32, 1024) }),
+            (..2, ..16) => Some(Limits {
+                terms_ahead: 56,
+                ..Limits::new(8, 32, 1024)
+            }),
             (_, ..16) => Some(Limits::new(8, 48, 1536)),
             _ => None,
         }
@@ -86,7 +93,10 @@ impl Limits {
             longest = Some(longest.map_or(count, |other| graph.larger(count, other)));
         }
         let (least_terms, least_work) = match is_ahead {
-            true => (self.terms.max(self.terms_ahead), self.work.max(LEAST_WORK_AHEAD)),
+            true => (
+                self.terms.max(self.terms_ahead),
+                self.work.max(LEAST_WORK_AHEAD),
+            ),
             false => (self.terms, self.work),
         };
         if least_terms > 0 {

@@ -10,11 +10,21 @@ use crate::expression::{Id, Op, Type};
 use crate::plan::lanes::{self, Layout, Pack};
 use crate::plan::{Store, values};
 
+/// The shape of a tile, where the outputs have rows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tile {
+    Usual,
+    /// One vector wide.
+    Narrow,
+    /// One row high.
+    Flat,
+}
+
 struct Tiles<'t, 'c> {
     code: &'t mut Code<'c>,
     lanes: Id,
     rows: Option<Id>,
-    is_narrow: bool,
+    tile: Tile,
     /// The counter of the sums whose numbers are packed once for all the rows, if there are such.
     panel: Option<Id>,
 }
@@ -31,14 +41,7 @@ struct Packed {
 }
 
 /// The body of a kernel for the outputs from `first` up to `end`. There must be a vector of them at least.
-/// A narrow kernel has tiles of one vector by more rows.
-pub(super) fn kernel(
-    code: &mut Code,
-    stores: &[Store],
-    lanes: Id,
-    rows: Option<Id>,
-    is_narrow: bool,
-) {
+pub(super) fn kernel(code: &mut Code, stores: &[Store], lanes: Id, rows: Option<Id>, tile: Tile) {
     code.lanes = Some(lanes);
     let roots = values(stores);
     let folds = lanes::folds(code.graph, &roots);
@@ -55,8 +58,9 @@ pub(super) fn kernel(
         code,
         lanes,
         rows,
-        is_narrow,
-        panel: (rows.is_some() && !is_narrow && has_one_loop && are_independent).then_some(counter),
+        tile,
+        panel: (rows.is_some() && tile == Tile::Usual && has_one_loop && are_independent)
+            .then_some(counter),
     };
     tiles.declare(&folds, &innermost);
     tiles.go_through(stores);
@@ -76,14 +80,14 @@ impl Tiles<'_, '_> {
         };
         let sums = innermost.iter().map(at_once).max().unwrap_or(1).max(1);
         self.code.line(match self.rows {
-            Some(_) if self.is_narrow => {
+            Some(_) if self.tile == Tile::Narrow => {
                 format!("enum {{ VECTORS = 1, ROWS = {} }};", 8_usize.div_ceil(sums))
             }
-            Some(_) => format!(
+            Some(_) if self.tile == Tile::Usual => format!(
                 "enum {{ VECTORS = 2, ROWS = (FACC_REGISTERS / 4 + {}) / {sums} }};",
                 sums - 1
             ),
-            None => format!(
+            _ => format!(
                 "enum {{ VECTORS = {}, ROWS = 1 }};",
                 if sums > 2 { 2 } else { 4 }
             ),

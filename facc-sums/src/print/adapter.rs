@@ -1,5 +1,6 @@
 //! Puts an adapter together.
 
+use super::across::Tile;
 use super::code::{Code, bare, c_type};
 use super::{across, ahead};
 use crate::expression::{Id, Type};
@@ -183,29 +184,34 @@ fn write_kernels(code: &mut Code, variant: &Variant, number: usize) {
         .map(|it| format!(", facc_long outer{it}"))
         .collect();
     let arguments: String = (0..outer.len()).map(|it| format!(", outer{it}")).collect();
-    let mut write = |name: String, piece: &Piece, is_narrow: bool| {
+    let mut write = |name: String, piece: &Piece, tile: Tile| {
         code.open_function(format!(
             "FACC_TARGET __attribute__((noinline)) static void FACC_NAMED({name})(const struct job *given, int level{parameters}, facc_long first, facc_long end)"
         ));
-        if rows.is_some() && !is_narrow {
-            code.line(format!(
-                "if (end - first == FACC_WIDTH) {{ FACC_NAMED(narrow{number})(given, level{arguments}, first, end); return; }}"
-            ));
-        }
         code.line("FACC_VECTOR_TYPES;");
         code.line("const struct job job = *given;");
         for (index, counter) in outer.iter().enumerate() {
             code.bind_counter(*counter, &format!("outer{index}"));
         }
-        across::kernel(code, &piece.stores, *lanes, *rows, is_narrow);
+        if let (Some(rows), Tile::Usual) = (rows, tile) {
+            let height = code.count(*rows);
+            for (test, other) in [
+                ("end - first == FACC_WIDTH".into(), "narrow"),
+                (format!("{height} < 3"), "flat"),
+            ] {
+                code.line(format!("if ({test}) {{ FACC_NAMED({other}{number})(given, level{arguments}, first, end); return; }}"));
+            }
+        }
+        across::kernel(code, &piece.stores, *lanes, *rows, tile);
         code.close();
     };
 
     if rows.is_some() {
-        write(format!("narrow{number}"), &pieces[0], true);
+        write(format!("narrow{number}"), &pieces[0], Tile::Narrow);
+        write(format!("flat{number}"), &pieces[0], Tile::Flat);
     }
     for (index, piece) in pieces.iter().enumerate() {
-        write(format!("kernel{number}{index}"), piece, false);
+        write(format!("kernel{number}{index}"), piece, Tile::Usual);
     }
 }
 

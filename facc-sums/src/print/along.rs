@@ -21,7 +21,9 @@ impl Code<'_> {
             let (ty, parts) = (self.graph.ty(*fold), self.fresh("parts"));
             let (vectors, scalar) = (self.vector_type(ty), c_type(ty));
             self.line(format!("{vectors} {parts}[{length}];"));
-            self.line(format!("FACC_EACH(v, {length}) {parts}[v] = FACC_SPLAT({vectors}, ({scalar})-0.0);"));
+            self.line(format!(
+                "FACC_EACH(v, {length}) {parts}[v] = FACC_SPLAT({vectors}, ({scalar})-0.0);"
+            ));
             all_parts.push(parts);
         }
 
@@ -49,19 +51,28 @@ impl Code<'_> {
                 PARTS => format!("({parts}[0] + {parts}[1]) + ({parts}[2] + {parts}[3])"),
                 _ => format!("{parts}[0]"),
             };
-            self.line(format!("{sum} += FACC_TOTAL({}, {total});", c_type(self.graph.ty(*fold))));
+            self.line(format!(
+                "{sum} += FACC_TOTAL({}, {total});",
+                c_type(self.graph.ty(*fold))
+            ));
         }
         done
     }
 
     /// Fetches two neighbours of 32 bits as one number of 64, and parts them again.
     fn load_pair(&mut self, pair: [Id; 2]) {
-        let both = self.graph.load(0, self.graph.operand(pair[0], 0), Type::Int(64));
+        let both = self
+            .graph
+            .load(0, self.graph.operand(pair[0], 0), Type::Int(64));
         let both = self.vector(both);
         let both = self.define("int64s", "pair", &both);
         for (load, shift) in pair.into_iter().zip([0, 32]) {
             let ty = self.vector_type(self.graph.ty(load));
-            let half = self.define(&ty, "half", &format!("({ty})FACC_CONVERT(int32s, (uint64s){both} >> {shift})"));
+            let half = self.define(
+                &ty,
+                "half",
+                &format!("({ty})FACC_CONVERT(int32s, (uint64s){both} >> {shift})"),
+            );
             self.remember((load, true), &half);
         }
     }

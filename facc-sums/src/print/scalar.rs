@@ -178,7 +178,10 @@ impl Code<'_> {
             let graph = &*self.graph;
             let mut group = folds.clone();
             group.retain(|it| {
-                let has_no_other_sum = !graph.operands(*it).iter().any(|it| graph.traits(*it).has_fold);
+                let has_no_other_sum = !graph
+                    .operands(*it)
+                    .iter()
+                    .any(|it| graph.traits(*it).has_fold);
                 has_no_other_sum && graph.operand(*it, 0) == graph.operand(*fold, 0)
             });
             if self.is_along && group.contains(fold) && self.name_of((*fold, false)).is_none() {
@@ -440,7 +443,10 @@ impl Code<'_> {
         let mut sums = Vec::new();
         for fold in folds {
             let ty = self.graph.ty(*fold);
-            let (start, sum) = (self.like(self.graph.operand(*fold, 1), ty), self.fresh("sum"));
+            let (start, sum) = (
+                self.like(self.graph.operand(*fold, 1), ty),
+                self.fresh("sum"),
+            );
             self.line(format!("{} {sum} = {};", c_type(ty), bare(&start)));
             sums.push((*fold, sum));
         }

@@ -82,7 +82,9 @@ impl Code<'_> {
             && let Some(stride) = self.graph.stride(operands[0], lanes)
         {
             let [first, stride] = [operands[0], stride].map(|it| self.index(it));
-            return format!("(({own})FACC_STEPS(uint{bits}s, (uint{bits}_t){first}, (uint{bits}_t){stride}))");
+            return format!(
+                "(({own})FACC_STEPS(uint{bits}s, (uint{bits}_t){first}, (uint{bits}_t){stride}))"
+            );
         }
         if lanes::is_lane_by_lane(self.graph, id) {
             return self.lane_by_lane(id);

@@ -8,6 +8,7 @@
 //! |---|---|
 //! | `solve` | What can one entry point do? It is asked and answers in the types of `effects`. |
 //! | `known`, `memory` | (The solver's abstract values.) |
+//! | `answers`, `layout` | (What the solver keeps from one question to the next.) |
 //! | `log`, `exposure` | What does it do to lasting state, and can it see what an earlier call left there? |
 //! | `steering` | Can a flag or a stride change which elements of that state it touches? |
 //! | `uses` | Who else in the program can write a global or a struct, or reach a function? |
@@ -19,12 +20,14 @@
 //! | `candidates`, `rank` | Which functions may be transforms, and which should be tried first? |
 //! | `likeness` | Which of the kept functions should the report show as likely transforms? |
 
+mod answers;
 mod arguments;
 pub(crate) mod candidates;
 mod effects;
 mod exposure;
 mod host;
 mod known;
+mod layout;
 pub(crate) mod likeness;
 mod log;
 mod memory;

@@ -5,30 +5,11 @@
 
 use super::{FrameId, Site, Solver};
 use crate::analysis::memory::Object;
-use crate::ir::{BlockId, Body, Kind, Operand, Register};
+use crate::ir::{BlockId, Register};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The blocks that have loaded from each object.
 pub(super) type Readers = BTreeMap<Object, BTreeSet<(FrameId, BlockId)>>;
-
-/// For each register, the blocks to evaluate again if it grows. Later instructions of its own block see that at once.
-pub(super) fn dependants(body: &Body) -> Vec<Vec<BlockId>> {
-    let mut all = vec![Vec::new(); body.registers];
-    for (id, block) in body.blocks.iter().enumerate() {
-        for instruction in &block.instructions {
-            let is_phi = matches!(instruction.kind, Kind::Phi(_));
-            for operand in &instruction.operands {
-                if let Operand::Register(register) = *operand
-                    && (is_phi || body.definitions[register].is_none_or(|(own, _)| own != id))
-                    && all[register].last() != Some(&id)
-                {
-                    all[register].push(id);
-                }
-            }
-        }
-    }
-    all
-}
 
 impl Solver<'_> {
     pub(super) fn block_has_grown(&mut self, frame: FrameId, block: BlockId) {

@@ -14,7 +14,6 @@
 mod access;
 mod addresses;
 mod agenda;
-mod answers;
 mod bases;
 mod boundary;
 mod calls;
@@ -23,7 +22,6 @@ mod control;
 mod error_paths;
 mod evaluate;
 mod influence;
-mod layout;
 mod library;
 mod loads;
 mod logging;
@@ -35,16 +33,14 @@ mod settings;
 mod signs;
 mod untried;
 
-pub(super) use answers::Answers;
-
 use super::effects::{Access, Assumptions, Effects};
 use super::known::{Known, Points};
+use super::layout::{Layout, Symbol};
 use super::memory::{Memory, Object, Value};
 use super::uses::Uses;
 use crate::ir::{BlockId, Body, FunctionId, Instruction, MOST_INSTRUCTIONS, Program, Register};
 use facc_core::config::MAX_POINTS;
 use facc_core::reason::{Location, Reason, SampleUse};
-use layout::{Layout, Symbol};
 use std::collections::{BTreeSet, HashMap};
 
 /// The loop depth that counts as nested. Deeper nests are not told apart from it.

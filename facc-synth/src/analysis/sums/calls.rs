@@ -216,6 +216,7 @@ impl Walker<'_> {
             library::base_name(name),
             &numbers[..],
         ) {
+            (Model::Nothing, "stacksave", _) => graph.unknown(Type::Pointer),
             (Model::Nothing, ..) => return Ok(None),
             (Model::Linear, "expect" | "threadlocal", &[value, ..]) => value,
             (Model::Product(1), "fmuladd", &[a, b, c]) => {

@@ -179,10 +179,7 @@ impl Walker<'_> {
         }
 
         let value = match (&instruction.kind, instruction.result) {
-            (Kind::Alloca { bytes: Some(_) }, _) | (Kind::Rearrange, None) => return Ok(()),
-            (Kind::Alloca { .. }, _) => {
-                return Err("it declares an array whose length is a variable");
-            }
+            (Kind::Alloca { .. }, _) | (Kind::Rearrange, None) => return Ok(()),
             (Kind::Load(transfer), _) => {
                 let address = self.scalar(frame, operands[0], Some(Type::Pointer))?;
                 Some(self.load(state, address, *transfer)?)

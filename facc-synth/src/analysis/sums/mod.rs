@@ -102,7 +102,6 @@ impl<'c> Code<'c> {
             Some(why) => nest::Attempt::stopped(why),
             None => nest::attempt(self, function, head),
         };
-        if std::env::var("DBG").is_ok() { eprintln!("loop {} {:?} {} stopped {}", extent.first.line, attempt.nests.iter().map(|it| it.plan.cost()).collect::<Vec<_>>(), attempt.refusal, attempt.is_stopped); } // DBG
         let costs = inner
             .found
             .iter()

@@ -14,7 +14,7 @@ mod writers;
 
 pub(crate) use origins::{Origin, Site, Source};
 
-use super::solve::Answers;
+use super::answers::Answers;
 use crate::ir::library::{Model, model};
 use crate::ir::{FunctionId, GlobalId, Instruction, Kind, Operand, Program};
 use std::collections::{HashMap, HashSet};

@@ -1,8 +1,7 @@
 //! What holds for a function in every frame of every analysis, and so is worked out only once.
 
-use super::agenda;
 use crate::ir::library::{Model, is_message, is_standard, model};
-use crate::ir::{BlockId, Body, Function, streams};
+use crate::ir::{BlockId, Body, Function, Kind, Operand, streams};
 
 /// The shape of a function's body. The lists have an entry for each block, but `dependants` has one for each register.
 pub(super) struct Layout {
@@ -20,7 +19,7 @@ impl Layout {
             loop_depths: body.loop_depths(),
             can_return: body.can_return(),
             predecessors: body.predecessors(),
-            dependants: agenda::dependants(body),
+            dependants: dependants(body),
             has_lines: body.instructions().any(|it| it.place.is_some()),
         }
     }
@@ -44,4 +43,23 @@ impl Symbol {
             is_standard: is_standard(name),
         }
     }
+}
+
+/// For each register, the blocks to evaluate again if it grows. Later instructions of its own block see that at once.
+fn dependants(body: &Body) -> Vec<Vec<BlockId>> {
+    let mut all = vec![Vec::new(); body.registers];
+    for (id, block) in body.blocks.iter().enumerate() {
+        for instruction in &block.instructions {
+            let is_phi = matches!(instruction.kind, Kind::Phi(_));
+            for operand in &instruction.operands {
+                if let Operand::Register(register) = *operand
+                    && (is_phi || body.definitions[register].is_none_or(|(own, _)| own != id))
+                    && all[register].last() != Some(&id)
+                {
+                    all[register].push(id);
+                }
+            }
+        }
+    }
+    all
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 type Answer = Arc<OnceLock<Effects>>;
 
 /// Has an entry for each function.
-pub(in crate::analysis) struct Answers(Vec<OfFunction>);
+pub(super) struct Answers(Vec<OfFunction>);
 
 #[derive(Default)]
 struct OfFunction {
