@@ -126,7 +126,7 @@ fn race(size: usize, openblas: &OpenBlas) {
 
 fn main() -> Result<(), Box<dyn Error>> {
     // OpenBLAS takes its AVX2 kernels on some processors that have AVX-512, such as Zen 5.
-    if processor::has_avx512() && env::var_os("OPENBLAS_CORETYPE").is_none() {
+    if processor::has_avx512() {
         // SAFETY: there is no other thread yet.
         unsafe { env::set_var("OPENBLAS_CORETYPE", "SkylakeX") };
     }

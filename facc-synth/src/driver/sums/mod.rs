@@ -153,6 +153,13 @@ fn add_entry(request: &Request, mut entry: FunctionReport, entries: &mut Vec<Fun
         return;
     }
 
+    // A transform's own entry says more than why its loops are kept.
+    let is_its_transform =
+        |it: &FunctionReport| it.name == entry.name && !it.is_sum && it.convention.is_some();
+    if entry.status != Status::Accelerated && entries.iter().any(is_its_transform) {
+        return;
+    }
+
     if entry.status == Status::Accelerated {
         entries.retain(|it| {
             it.name != entry.name
