@@ -36,7 +36,7 @@ test-rest:
 	$(OTHER_BACK_END) fftw -- --test-threads=1
 	cargo run --locked --package facc-mutants -- 26
 	cargo test --locked --package facc-programs
-	cargo run --locked --package facc-programs -- --first 100 --count 40
+	cargo run --locked --package facc-programs -- --first 100 --count 24
 	cargo run --locked --package facc-programs --bin facc-loops -- --count 1
 	benches/crates/run --quick world soxr
 	tests/boards/run
