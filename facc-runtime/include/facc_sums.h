@@ -51,7 +51,13 @@ FACC_INLINE facc_long facc_least(facc_long a, facc_long b) { return a < b ? a : 
 FACC_INLINE facc_long facc_address(const void *pointer) { return (facc_long)(size_t)pointer; }
 
 /* These three are computed before a guard has checked the divisor, so they must not trap. */
-FACC_INLINE facc_long facc_quotient(facc_long a, facc_long b) { return b > 0 ? a / b : 0; }
+FACC_INLINE facc_long facc_quotient(facc_long a, facc_long b)
+{
+    /* A phase seldom passes its limit twice in one step, and a division would hold up the next step. */
+    if (a >= 0 && b > 0 && a - b < b)
+        return a >= b;
+    return b > 0 ? a / b : 0;
+}
 FACC_INLINE facc_long facc_remainder(facc_long a, facc_long b) { return b > 0 ? a % b : 0; }
 FACC_INLINE facc_long facc_modulo(facc_long a, facc_long b)
 {

@@ -48,6 +48,37 @@
 #define PIECES(row, apart) FACC_LOAD(int32s, rows[row] + offset)
 #endif
 
+#if FACC_LEVEL == 2
+#define EVERY_OTHER_PIECE(first) AT(first, 0, 1, 2, 3), AT(first + 8, 0, 1, 2, 3), AT(first + 16, 0, 1, 2, 3), AT(first + 24, 0, 1, 2, 3)
+#ifdef __clang__
+#define PICK(x, y, first) __builtin_shufflevector(x, y, EVERY_OTHER_PIECE(first))
+#else
+#define PICK(x, y, first) __builtin_shuffle(x, y, (int32s){EVERY_OTHER_PIECE(first)})
+#endif
+
+/* Two neighbouring pieces of `float`s at once, which takes half the loads. */
+FACC_TARGET FACC_INLINE void transpose_pairs(char *restrict to, char *const *restrict rows, facc_long offset, facc_long pitch, facc_long to_step)
+{
+    FACC_VECTOR_TYPES;
+    int32s words[2][4];
+    FACC_EACH(half, 2) {
+        int32s loaded[4];
+        FACC_EACH(row, 4)
+            __asm__("vmovups {%1, %t0|%t0, %1}\n\tvinserti64x4 {$1, %2, %0, %0|%0, %0, %2, 1}"
+                    : "=v"(loaded[row])
+                    : "m"(*(const char(*)[32])(rows[8 * half + row] + offset)), "m"(*(const char(*)[32])(rows[8 * half + row + 4] + offset)));
+        const int32s low_ab = SHUFFLE(loaded[0], loaded[1], 0, 4, 1, 5), high_ab = SHUFFLE(loaded[0], loaded[1], 2, 6, 3, 7);
+        const int32s low_cd = SHUFFLE(loaded[2], loaded[3], 0, 4, 1, 5), high_cd = SHUFFLE(loaded[2], loaded[3], 2, 6, 3, 7);
+        words[half][0] = SHUFFLE(low_ab, low_cd, 0, 1, 4, 5), words[half][1] = SHUFFLE(low_ab, low_cd, 2, 3, 6, 7);
+        words[half][2] = SHUFFLE(high_ab, high_cd, 0, 1, 4, 5), words[half][3] = SHUFFLE(high_ab, high_cd, 2, 3, 6, 7);
+    }
+    FACC_EACH(word, 4) {
+        FACC_STORE(int32s, to + word * pitch, PICK(words[0][word], words[1][word], 0));
+        FACC_STORE(int32s, to + to_step + word * pitch, PICK(words[0][word], words[1][word], 4));
+    }
+}
+#endif
+
 FACC_TARGET static void FACC_NAMED(transpose)(char *restrict to, char *const *restrict rows, const pieces *work)
 {
     FACC_VECTOR_TYPES;
@@ -55,7 +86,12 @@ FACC_TARGET static void FACC_NAMED(transpose)(char *restrict to, char *const *re
     const int bytes = work->bytes;
     facc_long offset = work->offset;
 
-    for (facc_long left = work->count; left > 0; left--, offset += from_step, to += to_step) {
+    facc_long left = work->count;
+#if FACC_LEVEL == 2
+    for (; bytes == 4 && from_step == 16 && left >= 2; left -= 2, offset += 32, to += 2 * to_step)
+        transpose_pairs(to, rows, offset, pitch, to_step);
+#endif
+    for (; left > 0; left--, offset += from_step, to += to_step) {
         if (bytes == 8) {
             const int32s even = PIECES(0, 2), odd = PIECES(1, 2);
             FACC_STORE(int32s, to, SHUFFLE(even, odd, 0, 1, 4, 5));
