@@ -19,8 +19,8 @@ fn add(hasher: &mut DefaultHasher, path: &Path) -> io::Result<()> {
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    // facc-core lies beside this crate only in a checkout. Anywhere else its version is pinned, and stands for its sources.
-    for folder in ["src", "../facc-core/src"] {
+    // The other crates lie beside this one only in a checkout. Anywhere else their versions are pinned, and stand for their sources.
+    for folder in ["src", "../facc-core/src", "../facc-sums/src"] {
         if Path::new(folder).exists() {
             add(&mut hasher, Path::new(folder))?;
             println!("cargo:rerun-if-changed={folder}");
