@@ -106,6 +106,7 @@ same_bits! {
     plain_scattered, sums_scattered: Doubles, gains = true;
     plain_phased, sums_phased: Floats, gains = true;
     plain_distances, sums_distances: Bytes, gains = true;
+    plain_peeking, sums_peeking: Floats, gains = false;
     plain_compensated, sums_compensated: Floats, gains = false;
     plain_feedback, sums_feedback: Floats, gains = false;
 }

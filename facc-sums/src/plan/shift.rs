@@ -42,10 +42,25 @@ impl Shift {
 
         let mut found =
             by_loop(graph, body, newest).or_else(|| by_memmove(graph, body, newest, stored))?;
+        if found.is_read_among(graph, &body.facts[..stored], newest) {
+            return None;
+        }
         let moved = place(found.to)?;
         let goes_on_after_sums = body.watched[0] == graph.and(&body.again);
         found.is_moved_first = moved < stored;
         (found.is_moved_first || moved >= sums.end && goes_on_after_sums).then_some(found)
+    }
+
+    /// Whether anything but the move may read the history. Before the newest sample is stored, the others have other ages.
+    fn is_read_among(&self, graph: &Graph, facts: &[Fact], newest: &Write) -> bool {
+        facts.iter().any(|fact| match fact.claim {
+            Claim::Reads(read) => {
+                read.address != self.from
+                    && read.ty == Some(graph.ty(newest.value))
+                    && graph.base(read.address) == graph.base(newest.address)
+            }
+            _ => false,
+        })
     }
 
     /// Points the sums at a line. Gives that, and the addresses in the history that they read.

@@ -118,6 +118,22 @@ void NAME(shifted)(int m, int n, int k, const float *x, const float *taps, float
         }
 }
 
+/* At one size, the sums start from a sample that is read before the history moves. */
+void NAME(peeking)(int m, int n, int k, const float *x, const float *taps, float *y)
+{
+    float *past = y + 256;
+    if (k < 3)
+        return;
+    for (int i = 0; i < n; i++) {
+        float sum = past[2] * (m == 131 && k * n == 131 * 131 ? 1 : 0) + 1;
+        memmove(past + 1, past, (k - 1) * sizeof *past);
+        past[0] = x[i];
+        for (int t = 0; t < k; t++)
+            sum += taps[t] * past[t];
+        y[i] = sum;
+    }
+}
+
 void NAME(scattered)(int m, int n, int k, const double *x, const double *taps, double *y)
 {
     for (int i = 0; i < n; i++)
